@@ -1,0 +1,28 @@
+#include "sim/base/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void *plaza_alloc(const plaza_allocator *allocator, size_t count, size_t size) {
+    if (count == 0 || size == 0) count = size = 1;
+    if (count > SIZE_MAX / size) return NULL;
+    /* calloc leaves large tables untouched, so capacity that is never used costs no resident memory. */
+    if (!allocator || !allocator->allocate) return calloc(count, size);
+    void *block = allocator->allocate(allocator->context, count * size);
+    return block ? memset(block, 0, count * size) : NULL;
+}
+
+void plaza_free(const plaza_allocator *allocator, void *block) {
+    if (!block) return;
+    if (allocator && allocator->release) {
+        allocator->release(allocator->context, block);
+    } else {
+        free(block);
+    }
+}
+
+void plaza_copy_struct(void *to, size_t to_size, const void *from, size_t from_size) {
+    size_t common = to_size < from_size ? to_size : from_size;
+    memcpy(to, from, common);
+    memset((char *)to + common, 0, to_size - common);
+}

@@ -1,0 +1,24 @@
+#ifndef PLAZA_ALLOC_H
+#define PLAZA_ALLOC_H
+
+#include <stddef.h>
+
+#include <plaza/base.h>
+
+#define PLAZA_COUNT(array) (sizeof(array) / sizeof *(array))
+
+/* A copy to keep in an object. NULL gives the zeroed allocator, which stands for malloc and free. */
+static inline plaza_allocator plaza_allocator_copy(const plaza_allocator *allocator) {
+    return allocator ? *allocator : (plaza_allocator){0};
+}
+
+/* A zeroed array, or NULL on failure. A count of 0 succeeds. */
+void *plaza_alloc(const plaza_allocator *allocator, size_t count, size_t size);
+
+/* Accepts NULL. The allocator may lie inside the block. */
+void plaza_free(const plaza_allocator *allocator, void *block);
+
+/* Copies between two versions of a struct that only grows at its end: what `from` lacks is zeroed in `to`. */
+void plaza_copy_struct(void *to, size_t to_size, const void *from, size_t from_size);
+
+#endif

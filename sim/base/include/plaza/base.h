@@ -1,0 +1,84 @@
+/* Types that every part of Plaza shares. Units are metres, seconds and radians; +Y is up; axes are right-handed. */
+#ifndef PLAZA_BASE_H
+#define PLAZA_BASE_H
+
+#include <stdint.h>
+
+#if defined(_WIN32) && defined(PLAZA_BUILDING)
+#define PLAZA_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
+#define PLAZA_API __attribute__((visibility("default")))
+#else
+#define PLAZA_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A value keeps its meaning for good. Later versions may add values. */
+typedef int32_t plaza_status;
+enum {
+    PLAZA_OK = 0,
+    PLAZA_ERR_ARGUMENT = 1,        /* The caller passed a value that cannot be used. */
+    PLAZA_ERR_STATE = 2,           /* The call makes no sense yet, or any more. */
+    PLAZA_ERR_MEMORY = 3,          /* An allocation failed. */
+    PLAZA_ERR_CONFIG = 4,          /* A park, a setting or a config struct is wrong. */
+    PLAZA_ERR_STALE_ID = 5,        /* The id names something that is gone. */
+    PLAZA_ERR_LIMIT = 6,           /* A table with a fixed capacity is full. */
+    PLAZA_ERR_FILE = 7,            /* A file cannot be read. */
+    PLAZA_ERR_NETWORK = 8,         /* A socket or a name look-up failed, or the other end hung up. */
+    PLAZA_ERR_ADDRESS_IN_USE = 9,  /* Another program has the port. */
+    PLAZA_ERR_TIMEOUT = 10,        /* The other end was silent for too long. */
+    PLAZA_ERR_PROTOCOL = 11,       /* The other end sent a malformed message. */
+    PLAZA_ERR_VERSION = 12,        /* The other end speaks another protocol version. */
+    PLAZA_ERR_SERVER_FULL = 13,    /* The server has no free place. */
+    PLAZA_ERR_SERVER_STOPPED = 14, /* The server is shutting down. */
+    PLAZA_ERR_REFUSED = 15         /* The server refused for a reason that only its message gives. */
+};
+
+/* Owned by the caller, who may pass NULL instead. Written only when a call fails. */
+typedef struct plaza_error {
+    plaza_status status; /* What a program branches on. */
+    int32_t cause;       /* The lower layer's code, such as an errno, or 0. */
+    char message[504];   /* UTF-8, for people: the place and the cause. */
+} plaza_error;
+
+/* Wherever an allocator is asked for, NULL means malloc and free. Blocks must be aligned as malloc's are. */
+typedef struct plaza_allocator {
+    void *(*allocate)(void *context, uint64_t size); /* Returns NULL on failure. */
+    void (*release)(void *context, void *block);
+    void *context;
+} plaza_allocator;
+
+typedef struct plaza_vec3 {
+    float x, y, z;
+} plaza_vec3;
+
+/* A box that stands upright and is turned about +Y. */
+typedef struct plaza_box {
+    plaza_vec3 center;
+    plaza_vec3 size; /* Whole side lengths. */
+    float yaw;
+} plaza_box;
+
+enum { PLAZA_STATE_GROUNDED = 0, PLAZA_STATE_AIRBORNE = 1, PLAZA_STATE_MAX = 255 };
+
+typedef struct plaza_pose {
+    plaza_vec3 position; /* Of the feet. */
+    float yaw;           /* About +Y; 0 faces +Z. */
+    uint32_t state;      /* PLAZA_STATE_*. Values from 128 to 255 are the studio's own. */
+    uint32_t user;       /* Four bytes for the studio, which cost no bandwidth while they are 0. */
+} plaza_pose;
+
+/* The library's version, such as "1.2.3". */
+PLAZA_API const char *plaza_version(void);
+
+/* The status as it is spelt in this header, such as "PLAZA_ERR_SERVER_FULL". Never NULL. */
+PLAZA_API const char *plaza_status_name(plaza_status status);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,24 @@
+#ifndef PLAZA_STATUS_H
+#define PLAZA_STATUS_H
+
+#include <plaza/base.h>
+
+#ifdef __GNUC__
+#define PLAZA_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define PLAZA_VPRINTF(format_index) __attribute__((format(printf, format_index, 0)))
+#else
+#define PLAZA_PRINTF(format_index)
+#define PLAZA_VPRINTF(format_index)
+#endif
+
+PLAZA_PRINTF(3) void plaza_error_set(plaza_error *error, plaza_status status, const char *format, ...);
+
+/* Fills `error`, which may be NULL, and yields `status`. A macro, so that analysers see that the call failed. */
+#define PLAZA_FAIL(error, status, ...) (plaza_error_set(error, status, __VA_ARGS__), (status))
+
+#define PLAZA_OUT_OF_MEMORY(error) PLAZA_FAIL(error, PLAZA_ERR_MEMORY, "out of memory")
+
+/* Puts "place: " before the message. */
+void plaza_error_prefix(plaza_error *error, const char *place);
+
+#endif

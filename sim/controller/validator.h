@@ -1,0 +1,42 @@
+/* The server's judgement of a move. It does not rerun the controller, so a host may move its avatar as it likes. */
+#ifndef PLAZA_VALIDATOR_H
+#define PLAZA_VALIDATOR_H
+
+#include "sim/park/park.h"
+
+enum {
+    /* How far a sample may be dated ahead of the server's clock. A fast clock gains this much time and no more. */
+    PLAZA_MAX_LEAD_MS = 250,
+    /* The most travel, in seconds at full speed, that is accepted at once after a stall of the link. */
+    PLAZA_BURST_SECONDS = 5,
+};
+
+/* Allowed beyond the speed limit: a share for clocks that are being adjusted, and metres for rounding. */
+#define PLAZA_SPEED_TOLERANCE 1.05F
+#define PLAZA_DISTANCE_SLACK 0.5F
+
+typedef enum plaza_verdict {
+    PLAZA_MOVE_ACCEPTED,
+    PLAZA_MOVE_TOO_FAST,
+    PLAZA_MOVE_BLOCKED, /* By a solid or the boundary. */
+} plaza_verdict;
+
+typedef struct plaza_validator {
+    float max_speed;
+    float slack, rise_slack; /* What is left of PLAZA_DISTANCE_SLACK, along the ground and upwards. */
+    float budget;            /* Metres earned by the server's own clock. */
+    int64_t budget_at_ms;
+} plaza_validator;
+
+typedef struct plaza_stretch {
+    plaza_vec3 from, to;
+    int64_t from_ms, to_ms; /* As the client dated them. */
+} plaza_stretch;
+
+plaza_validator plaza_validator_make(float max_speed, int64_t now_ms);
+
+/* A refused stretch costs nothing. */
+plaza_verdict plaza_validator_judge(plaza_validator *validator, const plaza_park *park, const plaza_stretch *stretch,
+                                    int64_t now_ms);
+
+#endif

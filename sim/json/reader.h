@@ -1,0 +1,51 @@
+/* Reads JSON that people write: comments and trailing commas are allowed, and every error names its place.
+ *
+ * A node is a value together with the way to it. The first failure is kept in the document and later ones are ignored,
+ * so a reader can go through all its fields and look at the status once. */
+#ifndef PLAZA_JSON_READER_H
+#define PLAZA_JSON_READER_H
+
+#include <stdbool.h>
+
+#include <jansson.h>
+
+#include "sim/base/status.h"
+
+typedef struct plaza_json_document {
+    json_t *root;
+    plaza_status status;
+    plaza_error *error;
+} plaza_json_document;
+
+/* A node borrows its parent, which must outlive it. */
+typedef struct plaza_json {
+    plaza_json_document *document;
+    json_t *value; /* NULL if absent. */
+    const struct plaza_json *parent;
+    const char *key; /* NULL for an element of an array, and for the root. */
+    size_t index;
+} plaza_json;
+
+/* Returns the root, which is absent if the text is not JSON. */
+plaza_json plaza_json_open(plaza_json_document *document, const char *text, size_t size, plaza_error *error);
+
+/* Frees the values and returns the status. */
+plaza_status plaza_json_close(plaza_json_document *document);
+
+/* Fails the document with "path: message". */
+PLAZA_PRINTF(2) void plaza_json_fail(const plaza_json *node, const char *format, ...);
+
+plaza_json plaza_json_optional(const plaza_json *object, const char *key);
+plaza_json plaza_json_required(const plaza_json *object, const char *key);
+plaza_json plaza_json_element(const plaza_json *array, size_t index);
+
+/* Checks that the node, if present, is an object with no keys but these. A misspelt key gets a suggestion. */
+void plaza_json_expect_keys(const plaza_json *object, const char *const *keys, size_t count);
+
+/* Each of these checks the type, and returns the fallback for a node that is absent or wrong. */
+size_t plaza_json_length(const plaza_json *array);
+double plaza_json_number(const plaza_json *node, double low, double high, double fallback);
+bool plaza_json_bool(const plaza_json *node, bool fallback);
+const char *plaza_json_string(const plaza_json *node, const char *fallback);
+
+#endif
