@@ -1,0 +1,25 @@
+plaza_module(plaza_client_core
+    SOURCES core/body.c core/client.c core/clock.c core/curve.c core/park_message.c core/playback.c core/profiles.c
+            core/reception.c core/roster.c core/sampler.c core/visit.c
+    USES plaza_protocol plaza_controller)
+target_include_directories(plaza_client_core PUBLIC include)
+
+plaza_module(plaza_client_enet
+    SOURCES transports/enet.c transports/lookup.c
+    USES plaza_protocol
+    LINKS PkgConfig::enet Threads::Threads)
+target_include_directories(plaza_client_enet PUBLIC include)
+
+# The SDK as a host links it: one library that shows only the public headers.
+set(parts base bvh collision park controller protocol client_core client_enet)
+list(TRANSFORM parts REPLACE "(.+)" "$<TARGET_OBJECTS:plaza_\\1>")
+foreach(kind static shared)
+    string(TOUPPER ${kind} type)
+    add_library(plaza_${kind} ${type} ${parts})
+    add_library(plaza::${kind} ALIAS plaza_${kind})
+    target_include_directories(plaza_${kind} INTERFACE
+        include ${PROJECT_SOURCE_DIR}/sim/base/include ${PROJECT_SOURCE_DIR}/sim/park/include)
+    target_link_libraries(plaza_${kind} PRIVATE PkgConfig::protobuf-c PkgConfig::enet Threads::Threads $<$<BOOL:${UNIX}>:m>)
+    set_target_properties(plaza_${kind} PROPERTIES OUTPUT_NAME plaza ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+endforeach()
+set_target_properties(plaza_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

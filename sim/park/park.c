@@ -114,20 +114,20 @@ static plaza_vec3 lenient_feet(plaza_vec3 feet) {
     return vec3(feet.x, feet.y + TOLERANCE, feet.z);
 }
 
-static bool within_boundary(const plaza_park *park, plaza_vec3 feet) {
+bool plaza_park_contains(const plaza_park *park, plaza_vec3 feet) {
     plaza_vec3 margin = vec3(TOLERANCE, TOLERANCE, TOLERANCE);
     return aabb_contains((plaza_aabb){vec3_sub(park->info.min, margin), vec3_add(park->info.max, margin)}, feet);
 }
 
 bool plaza_park_has_room(const plaza_park *park, plaza_vec3 feet) {
     plaza_vec3 normal;
-    return within_boundary(park, feet) &&
+    return plaza_park_contains(park, feet) &&
            plaza_world_penetration(park->world, lenient_avatar(park), lenient_feet(feet), &normal) == 0;
 }
 
 bool plaza_park_has_passage(const plaza_park *park, plaza_vec3 from, plaza_vec3 to) {
     plaza_hit hit;
-    return within_boundary(park, to) &&
+    return plaza_park_contains(park, to) &&
            !plaza_world_cast(park->world, lenient_avatar(park), lenient_feet(from), vec3_sub(to, from), &hit);
 }
 

@@ -51,7 +51,10 @@ static inline plaza_capsule plaza_park_avatar(const plaza_park *park) {
     return (plaza_capsule){park->info.avatar_radius, park->info.avatar_height};
 }
 
-/* Whether an avatar may be here: within the boundary, and in no solid by more than rounding explains. */
+/* Whether the feet are within the boundary, or outside it by no more than rounding explains. */
+bool plaza_park_contains(const plaza_park *park, plaza_vec3 feet);
+
+/* Whether an avatar may be here: within the boundary and in no solid, by the same measure. */
 bool plaza_park_has_room(const plaza_park *park, plaza_vec3 feet);
 
 /* Whether an avatar may go straight from one place to the other, by the same measure. */

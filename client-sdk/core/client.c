@@ -1,0 +1,360 @@
+/* The public API: it checks arguments, and ties a visit to the body, the roster and the event queue. */
+#include <plaza/client.h>
+
+#include <assert.h>
+
+#include "client-sdk/core/body.h"
+#include "client-sdk/core/park_message.h"
+#include "client-sdk/core/roster.h"
+#include "sim/base/alloc.h"
+#include "sim/base/text.h"
+#include "sim/collision/triggers.h"
+
+static_assert(sizeof(plaza_client_config) == 16 && sizeof(plaza_client_info) == 56 && sizeof(plaza_input) == 24 &&
+                  sizeof(plaza_avatar) == 56 && sizeof(plaza_event) == 32 && sizeof(plaza_error) == 512,
+              "bindings depend on these layouts");
+
+struct plaza_client {
+    plaza_allocator allocator;
+    plaza_client_config config;
+    plaza_profile profile;
+    plaza_park *park; /* Kept between visits, so that the same park is not fetched again. */
+    uint64_t park_hash;
+    bool entering;
+    uint32_t zone_count, zones[PLAZA_MAX_OVERLAPS];
+    plaza_body body;
+    plaza_visit visit;
+    plaza_roster roster;
+    plaza_events events;
+};
+
+static const plaza_client_config defaults = {
+    .size = sizeof defaults, .connect_timeout_ms = 10000, .timeout_ms = 30000, .playback = PLAZA_PLAYBACK_FAITHFUL};
+
+void plaza_client_config_defaults(plaza_client_config *config, uint32_t size) {
+    plaza_client_config sized = defaults;
+    sized.size = size;
+    plaza_copy_struct(config, size, &sized, sizeof sized);
+}
+
+plaza_status plaza_client_create(const plaza_client_config *config, const plaza_allocator *allocator,
+                                 plaza_client **out, plaza_error *error) {
+    *out = NULL;
+    if (!config) config = &defaults;
+    if (config->size != sizeof defaults) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
+                          "config.size is %u, where this library knows %zu; start from plaza_client_config_defaults",
+                          config->size, sizeof defaults);
+    }
+    if (config->connect_timeout_ms == 0 || config->timeout_ms < 2000) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "config.connect_timeout_ms must be at least 1, and timeout_ms 2000");
+    }
+    if (config->playback > PLAZA_PLAYBACK_LIVE) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "config.playback is %u, which is no mode", config->playback);
+    }
+    plaza_client *client = plaza_alloc(allocator, 1, sizeof *client);
+    if (!client) return PLAZA_OUT_OF_MEMORY(error);
+    client->allocator = plaza_allocator_copy(allocator);
+    client->config = *config;
+    plaza_text_copy(client->profile.name, sizeof client->profile.name, "Guest");
+    *out = client;
+    return PLAZA_OK;
+}
+
+void plaza_client_destroy(plaza_client *client) {
+    if (!client) return;
+    plaza_visit_end(&client->visit, NULL);
+    plaza_roster_release(&client->roster, 0);
+    plaza_park_destroy(client->park);
+    plaza_free(&client->allocator, client);
+}
+
+/* ---- Connecting */
+
+static plaza_status expect_offline(const plaza_client *client, plaza_error *error) {
+    if (client->visit.state == PLAZA_CLIENT_OFFLINE) return PLAZA_OK;
+    return PLAZA_FAIL(error, PLAZA_ERR_STATE, "the client is connected; wait for PLAZA_EVENT_DISCONNECTED");
+}
+
+plaza_status plaza_client_set_profile(plaza_client *client, const char *name, const char *const *outfit,
+                                      uint32_t outfit_slots, plaza_error *error) {
+    plaza_status status = expect_offline(client, error);
+    if (status == PLAZA_OK) status = plaza_check_profile(name, outfit, outfit_slots, PLAZA_ERR_ARGUMENT, error);
+    if (status != PLAZA_OK) return status;
+    plaza_profile *profile = &client->profile;
+    plaza_text_copy(profile->name, sizeof profile->name, name);
+    for (uint32_t i = 0; i < PLAZA_OUTFIT_SLOTS; i++) {
+        plaza_text_copy(profile->outfit[i], sizeof profile->outfit[i], i < outfit_slots ? outfit[i] : "");
+    }
+    return PLAZA_OK;
+}
+
+plaza_status plaza_client_connect(plaza_client *client, const plaza_transport *transport, plaza_error *error) {
+    if (transport->size < sizeof *transport || !transport->close) {
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the transport lacks its size or its close function");
+    }
+    plaza_status status = expect_offline(client, error);
+    if (!transport->receive || !transport->send || !transport->flush) {
+        status = PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the transport lacks one of its functions");
+    }
+    if (status != PLAZA_OK) {
+        transport->close(transport->context);
+        return status;
+    }
+    client->body = (plaza_body){0};
+    client->entering = false;
+    plaza_visit_open(&client->visit, &client->allocator, &client->config, &client->profile, transport);
+    return PLAZA_OK;
+}
+
+static plaza_status check_pose(const plaza_client *client, const plaza_pose *pose, plaza_error *error) {
+    plaza_vec3 at = pose->position;
+    if (!vec3_is_finite(at) || !isfinite(pose->yaw)) return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the pose is not finite");
+    if (pose->state > PLAZA_STATE_MAX) {
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the pose's state is %u, above %d", pose->state, PLAZA_STATE_MAX);
+    }
+    if (plaza_park_contains(client->park, at)) return PLAZA_OK;
+    return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "[%g, %g, %g] is outside the park", at.x, at.y, at.z);
+}
+
+plaza_status plaza_client_enter(plaza_client *client, const plaza_pose *pose, plaza_error *error) {
+    if (client->visit.state != PLAZA_CLIENT_READY) {
+        return PLAZA_FAIL(error, PLAZA_ERR_STATE, "a client enters once, after PLAZA_EVENT_READY");
+    }
+    if (pose) {
+        plaza_status status = check_pose(client, pose, error);
+        if (status != PLAZA_OK) return status;
+        if (!client->park->info.enter_anywhere) {
+            return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "this park is entered at its spawn points only; pass no pose");
+        }
+        if (!plaza_park_has_room(client->park, pose->position)) {
+            return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "[%g, %g, %g] is inside a solid", pose->position.x,
+                              pose->position.y, pose->position.z);
+        }
+    }
+    plaza_body_place(&client->body, pose ? pose : &client->visit.terms.spawn);
+    client->entering = true;
+    return PLAZA_OK;
+}
+
+static void tell(plaza_client *client, uint32_t kind, int32_t reason, uint32_t zone, int64_t time_us) {
+    plaza_events_push(&client->events, (plaza_event){.kind = kind, .reason = reason, .zone = zone, .time_us = time_us});
+}
+
+/* Closes everything that the host has been told is open. */
+static void wind_up(plaza_client *client) {
+    int64_t now_us = client->visit.now_us;
+    while (client->zone_count) {
+        tell(client, PLAZA_EVENT_ZONE_EXITED, PLAZA_ZONE_CONNECTION_LOST, client->zones[--client->zone_count], now_us);
+    }
+    plaza_roster_release(&client->roster, now_us);
+    tell(client, PLAZA_EVENT_DISCONNECTED, client->visit.ending.status, 0, now_us);
+}
+
+void plaza_client_disconnect(plaza_client *client) {
+    if (client->visit.state == PLAZA_CLIENT_OFFLINE) return;
+    plaza_visit_leave(&client->visit);
+    if (client->visit.state == PLAZA_CLIENT_OFFLINE) wind_up(client);
+}
+
+/* ---- The update */
+
+static plaza_status on_welcome(plaza_client *client, plaza_error *error) {
+    plaza_visit *visit = &client->visit;
+    if (!plaza_roster_init(&client->roster, &client->allocator, &visit->terms, &client->events)) {
+        return PLAZA_OUT_OF_MEMORY(error);
+    }
+    if (client->park && client->park_hash == visit->terms.park_hash) {
+        plaza_visit_use_park(visit, client->park);
+    } else {
+        plaza_visit_request_park(visit);
+    }
+    return PLAZA_OK;
+}
+
+static plaza_status on_park(plaza_client *client, ProtobufCBinaryData content, plaza_error *error) {
+    plaza_park *park = NULL;
+    plaza_status status = plaza_decode_park(&client->allocator, content, client->visit.terms.park_hash, &park, error);
+    if (status != PLAZA_OK) return status;
+    plaza_park_destroy(client->park);
+    client->park = park;
+    client->park_hash = client->visit.terms.park_hash;
+    plaza_visit_use_park(&client->visit, park);
+    return PLAZA_OK;
+}
+
+static int64_t local_time_us(const plaza_client *client, int64_t server_ms) {
+    return server_ms * 1000 - client->visit.clock.offset_us;
+}
+
+static plaza_status on_zone_event(plaza_client *client, const Plaza__ZoneEvent *event, plaza_error *error) {
+    uint32_t place = 0;
+    while (place < client->zone_count && client->zones[place] != event->zone) place++;
+    bool inside = place < client->zone_count;
+    if (inside == (event->entered != 0) || place == PLAZA_MAX_OVERLAPS) {
+        return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "the server sent an unpaired event for zone %u", event->zone);
+    }
+    if (inside) {
+        client->zones[place] = client->zones[--client->zone_count];
+    } else {
+        client->zones[client->zone_count++] = event->zone;
+    }
+    tell(client, inside ? PLAZA_EVENT_ZONE_EXITED : PLAZA_EVENT_ZONE_ENTERED, (int32_t)event->reason, event->zone,
+         local_time_us(client, event->time_ms));
+    return PLAZA_OK;
+}
+
+static plaza_status on_message(plaza_client *client, const Plaza__ServerMessage *message, plaza_error *error) {
+    switch (message->kind_case) {
+    case PLAZA__SERVER_MESSAGE__KIND_WELCOME: return on_welcome(client, error);
+    case PLAZA__SERVER_MESSAGE__KIND_PARK: return on_park(client, message->park, error);
+    case PLAZA__SERVER_MESSAGE__KIND_ZONE_EVENT: return on_zone_event(client, message->zone_event, error);
+    case PLAZA__SERVER_MESSAGE__KIND_PLACEMENT:
+        plaza_body_place(&client->body, &client->visit.sampler.previous);
+        client->body.input.yaw = client->body.pose.yaw;
+        tell(client, PLAZA_EVENT_PLACED, (int32_t)message->placement->reason, 0,
+             local_time_us(client, message->placement->time_ms));
+        return PLAZA_OK;
+    case PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT:
+        if (plaza_roster_apply(&client->roster, &client->visit, message->snapshot)) return PLAZA_OK;
+        return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "the server sent a malformed Snapshot");
+    default: return PLAZA_OK;
+    }
+}
+
+static void receive(plaza_client *client) {
+    plaza_decoder decoder;
+    for (const Plaza__ServerMessage *message; (message = plaza_visit_receive(&client->visit, &decoder));) {
+        plaza_error error;
+        if (on_message(client, message, &error) != PLAZA_OK) plaza_visit_end(&client->visit, &error);
+        plaza_decoder_release(&decoder);
+    }
+}
+
+void plaza_client_update(plaza_client *client, int64_t now_us) {
+    plaza_visit *visit = &client->visit;
+    uint32_t state = visit->state;
+    if (state == PLAZA_CLIENT_OFFLINE) return;
+    plaza_visit_begin(visit, now_us);
+    /* The host's pose goes first. It was chosen before any correction that is about to arrive. */
+    if (state == PLAZA_CLIENT_INSIDE) plaza_body_advance(&client->body, visit);
+    if (state == PLAZA_CLIENT_READY && client->entering) plaza_visit_enter(visit, &client->body.pose);
+    receive(client);
+    if (visit->wishes_due) plaza_roster_wish(&client->roster, visit, client->body.pose.position);
+    visit->wishes_due = false;
+    plaza_visit_finish(visit);
+
+    if (visit->state == PLAZA_CLIENT_OFFLINE) {
+        wind_up(client);
+    } else if (visit->state == PLAZA_CLIENT_READY && state != PLAZA_CLIENT_READY) {
+        plaza_body_place(&client->body, &visit->terms.spawn);
+        tell(client, PLAZA_EVENT_READY, 0, 0, visit->now_us);
+    } else if (visit->state >= PLAZA_CLIENT_INSIDE) {
+        plaza_roster_advance(&client->roster, visit, client->config.playback);
+    }
+}
+
+int32_t plaza_client_poll(plaza_client *client, plaza_event *event, uint32_t size) {
+    plaza_event next;
+    if (!plaza_events_pop(&client->events, &next)) return 0;
+    plaza_copy_struct(event, size, &next, sizeof next);
+    return 1;
+}
+
+void plaza_client_get_info(const plaza_client *client, plaza_client_info *info, uint32_t size) {
+    const plaza_visit *visit = &client->visit;
+    plaza_client_info whole = {.avatar = visit->terms.avatar,
+                               .server_time_us = visit->state >= PLAZA_CLIENT_READY ? plaza_visit_server_us(visit) : 0,
+                               .snapshots = visit->reception.regular_count,
+                               .state = visit->state,
+                               .max_visible = visit->terms.max_visible,
+                               .view_radius = visit->terms.view_radius,
+                               .upload_interval_ms = visit->terms.upload_interval_ms,
+                               .snapshot_interval_ms = visit->terms.snapshot_interval_ms,
+                               .round_trip_ms = (uint32_t)(visit->clock.round_trip_us / 1000),
+                               .delay_ms = (uint32_t)(plaza_roster_usual_delay_us(visit) / 1000)};
+    plaza_copy_struct(info, size, &whole, sizeof whole);
+}
+
+const plaza_error *plaza_client_disconnect_reason(const plaza_client *client) {
+    return &client->visit.ending;
+}
+
+const plaza_park *plaza_client_park(const plaza_client *client) {
+    return client->park;
+}
+
+/* ---- The client's own avatar */
+
+static plaza_status expect_inside(const plaza_client *client, plaza_error *error) {
+    if (client->visit.state == PLAZA_CLIENT_INSIDE || (client->visit.state == PLAZA_CLIENT_READY && client->entering)) {
+        return PLAZA_OK;
+    }
+    return PLAZA_FAIL(error, PLAZA_ERR_STATE, "the avatar is not in the park; see plaza_client_enter");
+}
+
+plaza_status plaza_client_set_input(plaza_client *client, const plaza_input *input, uint32_t size, plaza_error *error) {
+    plaza_input whole;
+    plaza_copy_struct(&whole, sizeof whole, input, size);
+    if (!isfinite(vec3_length(whole.velocity)) || !isfinite(whole.yaw)) {
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the input is not finite");
+    }
+    plaza_status status = expect_inside(client, error);
+    if (status == PLAZA_OK) plaza_body_set_input(&client->body, &whole);
+    return status;
+}
+
+plaza_status plaza_client_set_pose(plaza_client *client, const plaza_pose *pose, plaza_error *error) {
+    plaza_status status = expect_inside(client, error);
+    if (status == PLAZA_OK) status = check_pose(client, pose, error);
+    if (status == PLAZA_OK) plaza_body_set_pose(&client->body, pose);
+    return status;
+}
+
+void plaza_client_get_pose(const plaza_client *client, plaza_pose *pose) {
+    *pose = client->body.pose;
+}
+
+/* ---- Other avatars */
+
+uint32_t plaza_client_get_avatars(const plaza_client *client, plaza_avatar *avatars, uint32_t capacity, uint32_t size) {
+    uint32_t count = 0;
+    for (uint32_t place = 0; place < client->roster.count; place++) {
+        const plaza_member *member = client->roster.members[place];
+        if (!member->playback.shown) continue;
+        if (count < capacity) {
+            plaza_copy_struct((char *)avatars + (size_t)count * size, size, &member->avatar, sizeof member->avatar);
+        }
+        count++;
+    }
+    return count;
+}
+
+int32_t plaza_client_get_avatar(const plaza_client *client, plaza_avatar_id id, plaza_avatar *avatar, uint32_t size) {
+    const plaza_member *member = plaza_roster_find(&client->roster, id);
+    if (member) plaza_copy_struct(avatar, size, &member->avatar, sizeof member->avatar);
+    return member != NULL;
+}
+
+const char *plaza_client_avatar_name(const plaza_client *client, plaza_avatar_id id) {
+    const plaza_member *member = plaza_roster_find(&client->roster, id);
+    return member && member->introduced ? member->appearance.profile.name : NULL;
+}
+
+const char *plaza_client_avatar_outfit(const plaza_client *client, plaza_avatar_id id, uint32_t slot) {
+    const plaza_member *member = plaza_roster_find(&client->roster, id);
+    return member && member->introduced && slot < PLAZA_OUTFIT_SLOTS ? member->appearance.profile.outfit[slot] : NULL;
+}
+
+plaza_status plaza_client_set_playback(plaza_client *client, plaza_avatar_id id, uint32_t playback, plaza_error *error) {
+    if (playback > PLAZA_PLAYBACK_LIVE) return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "%u is no playback mode", playback);
+    if (id == 0) {
+        client->config.playback = playback;
+        return PLAZA_OK;
+    }
+    plaza_member *member = plaza_roster_find(&client->roster, id);
+    if (!member) return PLAZA_FAIL(error, PLAZA_ERR_STALE_ID, "avatar %llu is not in view", (unsigned long long)id);
+    member->has_own_mode = true;
+    member->mode = playback;
+    return PLAZA_OK;
+}

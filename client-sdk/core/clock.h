@@ -1,0 +1,46 @@
+/* Estimates the server's clock.
+ *
+ * Every trip up overstates the offset by the time that it took, and every trip down understates it. The estimate lies
+ * midway between the quickest quarter of each, which is steadier than the single quickest and ignores queues. The two
+ * clocks' difference in rate is fitted over minutes and taken out. */
+#ifndef PLAZA_CLOCK_H
+#define PLAZA_CLOCK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { PLAZA_CLOCK_READINGS = 64 };
+
+typedef struct plaza_readings {
+    uint32_t count; /* Ever taken; the newest PLAZA_CLOCK_READINGS are kept. */
+    struct plaza_reading {
+        int64_t local_us, offset_us;
+    } ring[PLAZA_CLOCK_READINGS];
+} plaza_readings;
+
+/* Zeroed, it knows nothing. */
+typedef struct plaza_clock {
+    plaza_readings up, down;
+    plaza_readings history; /* Of past estimates. */
+    int64_t history_us;
+    bool changed;
+    double skew;
+    struct plaza_reading estimate;
+    int64_t round_trip_us;
+    int64_t offset_us, advanced_us; /* The offset in use: server time minus local time. */
+} plaza_clock;
+
+/* A message that was sent at one time arrived at the other. */
+void plaza_clock_went_up(plaza_clock *clock, int64_t sent_local_us, int64_t arrived_server_us);
+void plaza_clock_came_down(plaza_clock *clock, int64_t sent_server_us, int64_t arrived_local_us);
+
+/* Moves the offset in use toward the estimate: smoothly, so that time never jumps, or at once. A gross error is
+ * always put right at once, and then it returns true. */
+bool plaza_clock_advance(plaza_clock *clock, int64_t now_us, bool smoothly);
+
+/* How many trips the estimate rests on, in the direction that has fewer. */
+static inline uint32_t plaza_clock_trips(const plaza_clock *clock) {
+    return clock->up.count < clock->down.count ? clock->up.count : clock->down.count;
+}
+
+#endif

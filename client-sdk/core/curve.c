@@ -1,0 +1,136 @@
+#include "client-sdk/core/curve.h"
+
+#include <string.h>
+
+#include "client-sdk/core/sampler.h"
+#include "sim/controller/controller.h"
+
+enum {
+    COARSE_CLEARANCE_MS = 60, /* A coarse sample this close to another would bend the curve by its rounding alone. */
+    SHORTEST_SLOPE_MS = 30,   /* Over less, a slope is mostly rounding too. */
+    VELOCITY_SPAN_MS = 60,
+    LONGEST_START_MS = 1000,
+};
+#define EASE_SECONDS 0.3F
+#define COARSE_TOLERANCE 0.3F
+#define BEND_RATIO 2.0F
+#define BALLISTIC_SPEED 1.5F /* Vertical speed that is taken for a jump or a fall rather than a slope. */
+
+void plaza_curve_merge(plaza_path *curve, const plaza_path *record) {
+    const plaza_sample *first = record->samples;
+    if (first->coarse && curve->count > 0) {
+        const plaza_sample *last = &curve->samples[curve->count - 1];
+        if (first->time_ms < last->time_ms + COARSE_CLEARANCE_MS) return;
+    }
+    for (; curve->count > 0; curve->count--) {
+        const plaza_sample *last = &curve->samples[curve->count - 1];
+        if (last->time_ms + (last->coarse ? COARSE_CLEARANCE_MS : 0) < first->time_ms) break;
+    }
+    uint32_t kept = PLAZA_MIN(curve->count, PLAZA_PATH_MAX_SAMPLES - record->count);
+    if (kept < curve->count) memmove(curve->samples, curve->samples + (curve->count - kept), kept * sizeof *first);
+    memcpy(curve->samples + kept, first, record->count * sizeof *first);
+    curve->count = kept + record->count;
+}
+
+static float seconds_between(const plaza_sample *a, const plaza_sample *b) {
+    return (float)(b->time_ms - a->time_ms) * 1e-3F;
+}
+
+/* From whole cells, so it is as exact far from the origin as near it. */
+static plaza_vec3 offset_between(const plaza_sample *a, const plaza_sample *b) {
+    plaza_vec3 cells = vec3((float)(b->cell[0] - a->cell[0]), (float)(b->cell[1] - a->cell[1]), (float)(b->cell[2] - a->cell[2]));
+    return vec3_scale(cells, 0.01F);
+}
+
+static plaza_vec3 slope_between(const plaza_sample *a, const plaza_sample *b) {
+    return vec3_scale(offset_between(a, b), 1 / seconds_between(a, b));
+}
+
+/* Half the acceleration of the parabola through three samples, if they lie on one stretch of motion. */
+static bool bend_at(const plaza_path *curve, const plaza_sample *middle, plaza_vec3 *bend) {
+    if (middle == curve->samples || middle == &curve->samples[curve->count - 1] || middle->resting) return false;
+    const plaza_sample *before = middle - 1, *after = middle + 1;
+    if (before->leg != after->leg || middle->time_ms - before->time_ms < SHORTEST_SLOPE_MS ||
+        after->time_ms - middle->time_ms < SHORTEST_SLOPE_MS) {
+        return false;
+    }
+    plaza_vec3 change = vec3_sub(slope_between(middle, after), slope_between(before, middle));
+    *bend = vec3_scale(change, 1 / seconds_between(before, after));
+    return true;
+}
+
+static plaza_vec3 no_larger_than(plaza_vec3 bend, plaza_vec3 other) {
+    plaza_vec3 limit = vec3_scale(vec3(fabsf(other.x), fabsf(other.y), fabsf(other.z)), BEND_RATIO);
+    return vec3_clamp(bend, vec3_scale(limit, -1), limit);
+}
+
+static plaza_curve_point held_at(const plaza_codec *codec, const plaza_sample *sample) {
+    return (plaza_curve_point){.pose = plaza_codec_pose(codec, sample), .leg = sample->leg};
+}
+
+/* A blend of the parabolas through each end and its neighbours, which is a Catmull-Rom spline where motion is smooth.
+ * A bend that is far larger at one end is a corner, such as a landing or a dead stop, and stays sharp. */
+static plaza_curve_point between(const plaza_path *curve, const plaza_codec *codec, const plaza_sample *from,
+                                 int64_t time_us) {
+    const plaza_sample *to = from + 1;
+    plaza_curve_point point = held_at(codec, from);
+    int64_t start_ms = from->resting ? PLAZA_MAX(from->time_ms, to->time_ms - LONGEST_START_MS) : from->time_ms;
+    if (from->leg != to->leg || time_us <= start_ms * 1000) return point;
+
+    float duration = (float)(to->time_ms - start_ms) * 1e-3F, u = plaza_seconds(time_us - start_ms * 1000) / duration;
+    point.pose.yaw = plaza_lerp_angle(point.pose.yaw, plaza_codec_pose(codec, to).yaw, u);
+    plaza_vec3 chord = offset_between(from, to), early = {0}, late = {0};
+    if (vec3_equal(chord, vec3(0, 0, 0))) return point;
+
+    bool has_early = bend_at(curve, from, &early), has_late = bend_at(curve, to, &late);
+    if (!has_early) early = late;
+    if (!has_late) late = early;
+    /* As metres that the curve bulges at its middle, times four. */
+    float most = 4 * (from->coarse || to->coarse ? COARSE_TOLERANCE : PLAZA_PATH_TOLERANCE);
+    plaza_vec3 first = vec3_limit(vec3_scale(no_larger_than(early, late), duration * duration), most);
+    plaza_vec3 last = vec3_limit(vec3_scale(no_larger_than(late, early), duration * duration), most);
+    plaza_vec3 bend = vec3_lerp(first, last, u);
+
+    plaza_vec3 offset = vec3_add_scaled(vec3_scale(chord, u), bend, u * (u - 1));
+    plaza_vec3 rate = vec3_add_scaled(vec3_add_scaled(chord, bend, 2 * u - 1), vec3_sub(last, first), u * (u - 1));
+    point.pose.position = vec3_add(point.pose.position, offset);
+    point.pose.position.y = PLAZA_MAX(point.pose.position.y, codec->origin.y);
+    point.velocity = vec3_scale(rate, 1 / duration);
+    return point;
+}
+
+static plaza_curve_point beyond(const plaza_path *curve, const plaza_codec *codec, const plaza_park *park,
+                                int64_t time_us, int64_t horizon_us) {
+    const plaza_sample *last = &curve->samples[curve->count - 1], *earlier = last;
+    plaza_curve_point point = held_at(codec, last);
+    if (last->resting) return point;
+    point.predicted = true;
+    while (earlier > curve->samples && earlier[-1].leg == last->leg && !earlier->resting &&
+           last->time_ms - earlier->time_ms < VELOCITY_SPAN_MS) {
+        earlier--;
+    }
+    if (earlier == last) return point;
+
+    float ahead = plaza_seconds(time_us - last->time_ms * 1000), horizon = plaza_seconds(horizon_us);
+    float easing = plaza_clampf(ahead - horizon, 0, EASE_SECONDS);
+    float travel = PLAZA_MIN(ahead, horizon) + easing - easing * easing / (2 * EASE_SECONDS);
+    plaza_vec3 velocity = slope_between(earlier, last);
+    velocity.y = last->state == PLAZA_STATE_AIRBORNE || fabsf(velocity.y) > BALLISTIC_SPEED
+                     ? velocity.y - PLAZA_GRAVITY * (seconds_between(earlier, last) + travel) / 2
+                     : 0;
+    plaza_vec3 start = point.pose.position;
+    point.pose.position = plaza_controller_slide(park, start, vec3_scale(velocity, travel));
+    /* The mean over the guess, so that an avatar which has met a wall does not run on the spot at full speed. */
+    float share = 1 - easing / EASE_SECONDS;
+    if (travel > 0.01F) velocity = vec3_scale(vec3_sub(point.pose.position, start), 1 / travel);
+    point.velocity = vec3_scale(velocity, share);
+    return point;
+}
+
+plaza_curve_point plaza_curve_at(const plaza_path *curve, const plaza_codec *codec, const plaza_park *park,
+                                 int64_t time_us, int64_t horizon_us) {
+    const plaza_sample *at = &curve->samples[curve->count - 1];
+    if (time_us >= at->time_ms * 1000) return beyond(curve, codec, park, time_us, horizon_us);
+    while (at > curve->samples && at->time_ms * 1000 > time_us) at--;
+    return curve->count > 1 ? between(curve, codec, at, time_us) : held_at(codec, at);
+}

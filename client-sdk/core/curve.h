@@ -1,0 +1,23 @@
+/* Where another avatar was, or probably is, at any moment: a curve through its samples, and a guess beyond them. */
+#ifndef PLAZA_CURVE_H
+#define PLAZA_CURVE_H
+
+#include "protocol/codec.h"
+#include "sim/park/park.h"
+
+typedef struct plaza_curve_point {
+    plaza_pose pose;
+    plaza_vec3 velocity;
+    uint8_t leg;
+    bool predicted;
+} plaza_curve_point;
+
+/* Adds what a record says. A path replaces whatever was known from its start on. */
+void plaza_curve_merge(plaza_path *curve, const plaza_path *record);
+
+/* The curve must have a sample. Past its end, the avatar keeps its velocity for `horizon_us` and then eases to rest,
+ * sliding along any solid in its way. */
+plaza_curve_point plaza_curve_at(const plaza_path *curve, const plaza_codec *codec, const plaza_park *park,
+                                 int64_t time_us, int64_t horizon_us);
+
+#endif

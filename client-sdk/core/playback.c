@@ -1,0 +1,117 @@
+#include "client-sdk/core/playback.h"
+
+#include "sim/controller/controller.h"
+
+enum {
+    BRIEF_US = 250000,       /* How long a prediction runs beyond what the link explains. */
+    OLDEST_AGE_US = 700000,  /* An older sample means that the avatar's link is down, which no delay should wait for. */
+    AGE_LENIENCE_US = 20000, /* So short a prediction is as good as data. */
+    AFTERGLOW_US = 50000,     /* Past the last sample of one who leaves, to cover the error of the clocks. */
+    LONGEST_BLOCK_US = 1000000, /* An avatar that has been guessed onto the wrong side of a wall for so long jumps. */
+};
+#define DELAY_SLEW 0.07F /* With the clock's own, the moment shown advances at 0.91 to 1.09 times real time. */
+#define AGE_DECAY 0.04F
+#define BLEND_SECONDS 0.1F
+#define DRAWN_SPEED 13.0F /* Motion and blending together stay below this, unless motion alone nearly reaches it. */
+#define LEAST_BLEND_SPEED 2.0F
+#define LONGEST_GLIDE 12.0F
+#define LONGEST_SNAP_GLIDE 0.5F
+
+static const plaza_sample *last_sample(const plaza_playback *playback) {
+    return &playback->curve.samples[playback->curve.count - 1];
+}
+
+void plaza_playback_add(plaza_playback *playback, const plaza_path *record, int64_t snapshot_us) {
+    plaza_curve_merge(&playback->curve, record);
+    playback->changed = true;
+    int64_t age_us = snapshot_us - last_sample(playback)->time_ms * 1000 - AGE_LENIENCE_US;
+    if (!last_sample(playback)->resting && age_us < OLDEST_AGE_US) playback->age_us = PLAZA_MAX(playback->age_us, age_us);
+}
+
+static plaza_curve_point point_at(const plaza_playback *playback, const plaza_playback_frame *frame) {
+    return plaza_curve_at(&playback->curve, frame->codec, frame->park, playback->shown_us, playback->horizon_us);
+}
+
+/* The curve, or the place on it, has changed under the avatar. The difference becomes an error to be blended away. */
+static void absorb_change(plaza_playback *playback, const plaza_playback_frame *frame) {
+    plaza_curve_point now = point_at(playback, frame);
+    if (now.leg != playback->point.leg) return;
+    playback->error = vec3_add(playback->error, vec3_sub(playback->point.pose.position, now.pose.position));
+    playback->yaw_error = plaza_wrap_angle(playback->yaw_error + playback->point.pose.yaw - now.pose.yaw);
+}
+
+static void blend_error_away(plaza_playback *playback, float seconds) {
+    if (playback->yaw_error == 0 && vec3_equal(playback->error, vec3(0, 0, 0))) return;
+    float share = 1 - expf(-seconds / BLEND_SECONDS);
+    float speed = fmaxf(DRAWN_SPEED - vec3_length(playback->point.velocity) * (1 + DELAY_SLEW), LEAST_BLEND_SPEED);
+    playback->error = vec3_sub(playback->error, vec3_limit(vec3_scale(playback->error, share), speed * seconds));
+    playback->yaw_error *= 1 - share;
+    if (vec3_length(playback->error) < 0.001F) playback->error = vec3(0, 0, 0);
+    if (fabsf(playback->yaw_error) < 0.001F) playback->yaw_error = 0;
+}
+
+/* A guess keeps out of solids, but the blend from one guess to the next could still cross one. */
+static void keep_out_of_solids(plaza_playback *playback, const plaza_playback_frame *frame, plaza_vec3 drawn_before) {
+    plaza_vec3 target = playback->point.pose.position, drawn = vec3_add(target, playback->error);
+    if (plaza_park_has_passage(frame->park, drawn_before, drawn)) {
+        playback->blocked_us = 0;
+        return;
+    }
+    drawn = plaza_controller_slide(frame->park, drawn_before, vec3_sub(drawn, drawn_before));
+    playback->error = vec3_sub(drawn, target);
+    if (vec3_length(playback->error) > LONGEST_SNAP_GLIDE) playback->blocked_us += frame->elapsed_us;
+}
+
+/* Sets the delay and the horizon for this frame, and absorbs whatever they and new data change. */
+static void retime(plaza_playback *playback, const plaza_playback_frame *frame, uint32_t mode) {
+    playback->age_us -= PLAZA_MIN(playback->age_us, (int64_t)((float)frame->elapsed_us * AGE_DECAY));
+    int64_t behind_us = frame->link_delay_us + PLAZA_MAX(playback->age_us, frame->usual_age_us);
+    int64_t wanted_us = mode == PLAZA_PLAYBACK_LIVE ? 0 : behind_us;
+    bool restart = !playback->shown || frame->snap || mode != playback->mode;
+    int64_t slew_us = (int64_t)((float)frame->elapsed_us * DELAY_SLEW);
+    int64_t change_us = wanted_us - playback->delay_us;
+    playback->delay_us += restart ? change_us : plaza_clamp(change_us, -slew_us, slew_us);
+    playback->mode = mode;
+    if (!restart && !playback->changed) return;
+
+    if (restart) playback->shown_us = frame->server_us - frame->elapsed_us - playback->delay_us;
+    playback->horizon_us = behind_us - wanted_us + BRIEF_US;
+    playback->changed = false;
+    if (playback->shown) absorb_change(playback, frame);
+}
+
+bool plaza_playback_advance(plaza_playback *playback, const plaza_playback_frame *frame, uint32_t mode,
+                            plaza_avatar *avatar) {
+    if (playback->curve.count == 0) return false;
+    plaza_vec3 drawn_before = vec3_add(playback->point.pose.position, playback->error);
+    retime(playback, frame, mode);
+    playback->shown_us = frame->server_us - playback->delay_us;
+    if (!playback->shown && playback->shown_us < playback->curve.samples[0].time_ms * 1000) return false;
+
+    uint8_t leg = playback->point.leg;
+    plaza_curve_point *point = &playback->point;
+    *point = point_at(playback, frame);
+    bool too_far = frame->snap ? vec3_distance(point->pose.position, drawn_before) > LONGEST_SNAP_GLIDE
+                               : vec3_length(playback->error) > LONGEST_GLIDE;
+    bool jumped = playback->shown && (point->leg != leg || too_far || playback->blocked_us > LONGEST_BLOCK_US);
+    if (jumped) {
+        playback->blocked_us = 0;
+        playback->error = vec3(0, 0, 0);
+        playback->yaw_error = 0;
+    }
+    blend_error_away(playback, plaza_seconds(frame->elapsed_us));
+    if (mode == PLAZA_PLAYBACK_LIVE && playback->shown && !jumped) keep_out_of_solids(playback, frame, drawn_before);
+    playback->shown = true;
+
+    avatar->source_time_us = frame->local_us - playback->delay_us;
+    avatar->pose = point->pose;
+    avatar->pose.position = vec3_add(point->pose.position, playback->error);
+    avatar->pose.yaw = plaza_wrap_angle(point->pose.yaw + playback->yaw_error);
+    avatar->velocity = point->velocity;
+    avatar->flags = (jumped ? PLAZA_AVATAR_JUMPED : 0U) | (point->predicted ? PLAZA_AVATAR_PREDICTED : 0U);
+    return true;
+}
+
+bool plaza_playback_has_ended(const plaza_playback *playback) {
+    return playback->curve.count == 0 || playback->shown_us > last_sample(playback)->time_ms * 1000 + AFTERGLOW_US;
+}

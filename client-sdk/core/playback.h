@@ -1,0 +1,41 @@
+/* Shows one avatar's curve: chooses the moment, and hides the changes that new data makes to it. */
+#ifndef PLAZA_PLAYBACK_H
+#define PLAZA_PLAYBACK_H
+
+#include <plaza/client.h>
+
+#include "client-sdk/core/curve.h"
+
+/* What all avatars share in one update. */
+typedef struct plaza_playback_frame {
+    const plaza_codec *codec;
+    const plaza_park *park;
+    int64_t server_us, local_us, elapsed_us;
+    int64_t link_delay_us; /* What this viewer's link needs. */
+    int64_t usual_age_us;  /* Of an avatar's newest sample when a snapshot leaves, if its link is like this one. */
+    bool snap;             /* The viewer has been away: jump to the present, and do not glide. */
+} plaza_playback_frame;
+
+/* Zeroed, it has no samples and is not shown. */
+typedef struct plaza_playback {
+    plaza_path curve;
+    bool shown, changed;
+    uint32_t mode;
+    int64_t age_us; /* The recent peak of this avatar's own age. */
+    int64_t delay_us, horizon_us, shown_us;
+    plaza_curve_point point; /* On the curve, at shown_us. */
+    plaza_vec3 error;        /* What is drawn, minus that point. */
+    float yaw_error;
+    int64_t blocked_us; /* How long a solid has kept that error from shrinking. */
+} plaza_playback;
+
+void plaza_playback_add(plaza_playback *playback, const plaza_path *record, int64_t snapshot_us);
+
+/* Fills all of `avatar` but its id. Returns false while the curve lies wholly ahead of the moment to be shown. */
+bool plaza_playback_advance(plaza_playback *playback, const plaza_playback_frame *frame, uint32_t mode,
+                            plaza_avatar *avatar);
+
+/* Whether the moment shown has passed the last sample. */
+bool plaza_playback_has_ended(const plaza_playback *playback);
+
+#endif

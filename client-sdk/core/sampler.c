@@ -1,0 +1,176 @@
+#include "client-sdk/core/sampler.h"
+
+#include <string.h>
+
+enum {
+    HITCH_MS = 250, /* Between frames. Nothing is known of what happened in so long a gap, so it gets no samples. */
+    UNTHINNED = PLAZA_PATH_MAX_SAMPLES / 3,
+};
+#define STILL_DISTANCE 0.002F
+
+static plaza_frame blend(const plaza_pose *a, const plaza_pose *b, float fraction, int64_t time_ms) {
+    plaza_frame frame = {time_ms, *b};
+    frame.pose.position = vec3_lerp(a->position, b->position, fraction);
+    frame.pose.yaw = plaza_lerp_angle(a->yaw, b->yaw, fraction);
+    return frame;
+}
+
+static plaza_sample sample_of(const plaza_sampler *sampler, const plaza_frame *frame) {
+    return plaza_codec_sample(sampler->codec, &frame->pose, frame->time_ms);
+}
+
+/* The server's own test, on the very positions that it will decode. */
+static bool is_passable(const plaza_sampler *sampler, plaza_sample from, plaza_sample to) {
+    return plaza_park_has_passage(sampler->park, plaza_codec_position(sampler->codec, &from),
+                                  plaza_codec_position(sampler->codec, &to));
+}
+
+static void remove_samples(plaza_path *path, uint32_t first, uint32_t count) {
+    path->count -= count;
+    memmove(&path->samples[first], &path->samples[first + count], (path->count - first) * sizeof *path->samples);
+}
+
+/* Makes room during an outage by dropping the sample that leaves the shortest gap and cuts no corner. The oldest are
+ * spared, because the server may already stand on one of them. */
+static void thin(plaza_sampler *sampler) {
+    plaza_path *path = &sampler->unacknowledged;
+    uint32_t best = 0;
+    int64_t best_gap_ms = INT64_MAX;
+    for (uint32_t i = UNTHINNED; i + 2 < path->count; i++) {
+        int64_t gap_ms = path->samples[i + 1].time_ms - path->samples[i - 1].time_ms;
+        if (gap_ms < best_gap_ms && is_passable(sampler, path->samples[i - 1], path->samples[i + 1])) {
+            best = i;
+            best_gap_ms = gap_ms;
+        }
+    }
+    remove_samples(path, best, 1);
+}
+
+static void emit(plaza_sampler *sampler, plaza_sample sample) {
+    plaza_path *path = &sampler->unacknowledged;
+    if (path->count == PLAZA_PATH_MAX_SAMPLES) thin(sampler);
+    sampler->last = path->samples[path->count++] = sample;
+}
+
+/* Emits what is needed strictly between two frames, as in the Douglas-Peucker algorithm. */
+static void refine(plaza_sampler *sampler, const plaza_frame *from, const plaza_frame *to) {
+    const plaza_frame *worst = NULL;
+    float worst_distance = -1;
+    for (const plaza_frame *frame = from + 1; frame < to; frame++) {
+        float fraction = (float)(frame->time_ms - from->time_ms) / (float)(to->time_ms - from->time_ms);
+        float distance = vec3_distance(frame->pose.position, vec3_lerp(from->pose.position, to->pose.position, fraction));
+        if (distance > worst_distance) {
+            worst = frame;
+            worst_distance = distance;
+        }
+    }
+    if (!worst) return;
+    if (worst_distance <= PLAZA_PATH_TOLERANCE && is_passable(sampler, sample_of(sampler, from), sample_of(sampler, to))) {
+        return;
+    }
+    refine(sampler, from, worst);
+    emit(sampler, sample_of(sampler, worst));
+    refine(sampler, worst, to);
+}
+
+static bool stood_still(const plaza_sampler *sampler) {
+    for (uint32_t i = 1; i < sampler->frame_count; i++) {
+        if (vec3_distance(sampler->frames[i].pose.position, sampler->frames[0].pose.position) > STILL_DISTANCE) return false;
+    }
+    return true;
+}
+
+static void close_interval(plaza_sampler *sampler) {
+    const plaza_frame *end = &sampler->frames[sampler->frame_count - 1];
+    plaza_sample sample = sample_of(sampler, end);
+    sample.resting = plaza_samples_look_alike(&sample, &sampler->last) && stood_still(sampler);
+    refine(sampler, sampler->frames, end);
+    emit(sampler, sample);
+    sampler->frames[0] = *end;
+    sampler->frame_count = 1;
+}
+
+/* At a high frame rate, a frame that follows its predecessor closely gives way to the next one. */
+static void keep_frame(plaza_sampler *sampler, plaza_frame frame) {
+    const plaza_frame *end = &sampler->frames[sampler->frame_count - 1];
+    if (frame.time_ms <= end->time_ms) return;
+    int64_t spacing_ms = sampler->codec->step_ms / (PLAZA_SAMPLER_FRAMES - 2) + 1;
+    if (sampler->frame_count >= 2 && end->time_ms - end[-1].time_ms < spacing_ms) sampler->frame_count--;
+    sampler->frames[sampler->frame_count++] = frame;
+}
+
+/* Dates the rest up to the last still frame, or viewers would glide away from a sample that is long past. */
+static void wake(plaza_sampler *sampler) {
+    plaza_sample anchor = sampler->last;
+    anchor.time_ms = sampler->frames[0].time_ms;
+    if (anchor.time_ms > sampler->last.time_ms) emit(sampler, anchor);
+    sampler->last.resting = false;
+}
+
+void plaza_sampler_start(plaza_sampler *sampler, const plaza_park *park, const plaza_codec *codec,
+                         const plaza_pose *pose, int64_t time_us) {
+    sampler->park = park;
+    sampler->codec = codec;
+    sampler->previous_us = time_us;
+    sampler->previous = *pose;
+    sampler->frames[0] = (plaza_frame){time_us / 1000, *pose};
+    sampler->frame_count = 1;
+    sampler->last = sample_of(sampler, sampler->frames);
+    sampler->last.resting = true;
+    sampler->unacknowledged.count = 0;
+}
+
+/* The pose at a whole millisecond between the previous frame and this one. */
+static plaza_frame frame_at(const plaza_sampler *sampler, const plaza_pose *pose, int64_t time_us, int64_t at_ms) {
+    float fraction = (float)(at_ms * 1000 - sampler->previous_us) / (float)(time_us - sampler->previous_us);
+    return blend(&sampler->previous, pose, PLAZA_MAX(fraction, 0), at_ms);
+}
+
+static bool follow(plaza_sampler *sampler, const plaza_pose *pose, int64_t time_us) {
+    int64_t time_ms = time_us / 1000;
+    if (sampler->last.resting) {
+        plaza_sample here = plaza_codec_sample(sampler->codec, pose, time_ms);
+        if (plaza_samples_look_alike(&here, &sampler->last)) {
+            sampler->frames[0] = (plaza_frame){time_ms, *pose};
+            return false;
+        }
+        wake(sampler);
+    }
+    if (time_us - sampler->previous_us > (int64_t)HITCH_MS * 1000) {
+        if (sampler->frame_count > 1) close_interval(sampler);
+        keep_frame(sampler, (plaza_frame){time_ms, *pose});
+        close_interval(sampler);
+        return true;
+    }
+    bool completed = false;
+    while (sampler->frames[0].time_ms + sampler->codec->step_ms <= time_ms) {
+        keep_frame(sampler, frame_at(sampler, pose, time_us, sampler->frames[0].time_ms + sampler->codec->step_ms));
+        close_interval(sampler);
+        completed = true;
+    }
+    if (!sampler->last.resting) keep_frame(sampler, frame_at(sampler, pose, time_us, time_ms));
+    return completed;
+}
+
+bool plaza_sampler_add(plaza_sampler *sampler, const plaza_pose *pose, int64_t time_us) {
+    if (time_us <= sampler->previous_us) return false;
+    bool completed = follow(sampler, pose, time_us);
+    sampler->previous_us = time_us;
+    sampler->previous = *pose;
+    return completed;
+}
+
+void plaza_sampler_flush(plaza_sampler *sampler) {
+    if (sampler->last.resting) {
+        wake(sampler);
+    } else if (sampler->frame_count > 1) {
+        close_interval(sampler);
+    }
+}
+
+void plaza_sampler_acknowledge(plaza_sampler *sampler, int64_t through_ms) {
+    plaza_path *path = &sampler->unacknowledged;
+    uint32_t count = 0;
+    while (count < path->count && path->samples[count].time_ms <= through_ms) count++;
+    remove_samples(path, 0, count);
+}

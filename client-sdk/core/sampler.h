@@ -1,0 +1,44 @@
+/* Turns the host's frames into the samples to upload, and keeps them until the server has acknowledged them.
+ *
+ * Samples lie one upload interval apart, whatever the frame rate. Where a straight line between two of them would stray
+ * from the real path or cut the corner of a solid, more are put in between. A resting avatar makes none. */
+#ifndef PLAZA_SAMPLER_H
+#define PLAZA_SAMPLER_H
+
+#include "protocol/codec.h"
+#include "sim/park/park.h"
+
+/* The real path is never further than this from the straight lines between its samples. Playback relies on it. */
+#define PLAZA_PATH_TOLERANCE 0.02F
+
+enum { PLAZA_SAMPLER_FRAMES = 40 };
+
+typedef struct plaza_frame {
+    int64_t time_ms;
+    plaza_pose pose;
+} plaza_frame;
+
+typedef struct plaza_sampler {
+    const plaza_park *park;
+    const plaza_codec *codec;
+    int64_t previous_us; /* The latest frame, as it was given. */
+    plaza_pose previous;
+    plaza_sample last; /* The latest sample. */
+    uint32_t frame_count;
+    plaza_frame frames[PLAZA_SAMPLER_FRAMES]; /* From the latest sample on. While resting, only the latest frame. */
+    plaza_path unacknowledged;
+} plaza_sampler;
+
+/* Starts over from a place and time that the server knows. Times are on the server's clock. */
+void plaza_sampler_start(plaza_sampler *sampler, const plaza_park *park, const plaza_codec *codec,
+                         const plaza_pose *pose, int64_t time_us);
+
+/* Returns whether this frame completed an interval, so that there is something new to upload. */
+bool plaza_sampler_add(plaza_sampler *sampler, const plaza_pose *pose, int64_t time_us);
+
+/* Makes a sample of the latest frame now, without waiting for the interval to end. */
+void plaza_sampler_flush(plaza_sampler *sampler);
+
+void plaza_sampler_acknowledge(plaza_sampler *sampler, int64_t through_ms);
+
+#endif

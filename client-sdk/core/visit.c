@@ -1,0 +1,335 @@
+#include "client-sdk/core/visit.h"
+
+#include <assert.h>
+
+#include "sim/base/alloc.h"
+
+static_assert((int)PLAZA_NAME_MAX == PLAZA_MAX_NAME && (int)PLAZA_OUTFIT_SLOTS == PLAZA_MAX_OUTFIT_SLOTS &&
+                  (int)PLAZA_OUTFIT_ITEM_MAX == PLAZA_MAX_STRING,
+              "the public limits are the protocol's");
+static_assert((int)PLAZA_CHANNEL_RELIABLE == PLAZA_RELIABLE && (int)PLAZA_CHANNEL_UNRELIABLE == PLAZA_UNRELIABLE,
+              "the public channels are the protocol's");
+
+enum {
+    /* The clock is set by a burst of pings, and kept right by uploads and snapshots. */
+    PING_INTERVAL_US = 15000,
+    TRIPS_TO_ENTER = 12,
+    TRIPS_TO_PING = 24,
+    KEEP_ALIVE_US = 1000000,
+    LEAVE_TIMEOUT_US = 3000000,
+    LATE_READ_US = 250000, /* After so long between updates, nobody knows when a message arrived. */
+    SUSPENSION_US = 1000000,
+    MAX_PATH_BYTES = 512,
+};
+/* Keeps arithmetic on a peer's times from overflowing. It is over a century. */
+#define MAX_TIME_US (INT64_C(1) << 52)
+
+static void send_message(plaza_visit *visit, plaza_channel channel, const Plaza__ClientMessage *message) {
+    uint8_t bytes[PLAZA_MAX_CLIENT_MESSAGE];
+    size_t size = plaza__client_message__pack(message, bytes);
+    visit->transport.send(visit->transport.context, channel, bytes, (uint32_t)size);
+    visit->unflushed = true;
+}
+
+void plaza_visit_open(plaza_visit *visit, const plaza_allocator *allocator, const plaza_client_config *config,
+                      const plaza_profile *profile, const plaza_transport *transport) {
+    *visit = (plaza_visit){.state = PLAZA_CLIENT_CONNECTING, .allocator = allocator, .config = *config, .profile = profile};
+    plaza_copy_struct(&visit->transport, sizeof visit->transport, transport, transport->size);
+}
+
+void plaza_visit_end(plaza_visit *visit, const plaza_error *reason) {
+    if (visit->state == PLAZA_CLIENT_OFFLINE) return;
+    if (reason && visit->state != PLAZA_CLIENT_LEAVING) {
+        visit->ending = *reason;
+        if (visit->transport.address) plaza_error_prefix(&visit->ending, visit->transport.address);
+    }
+    visit->state = PLAZA_CLIENT_OFFLINE;
+    visit->transport.close(visit->transport.context);
+}
+
+void plaza_visit_begin(plaza_visit *visit, int64_t now_us) {
+    if (!visit->started) visit->now_us = visit->heard_us = now_us;
+    visit->started = true;
+    visit->elapsed_us = PLAZA_MAX(now_us - visit->now_us, 0);
+    visit->now_us += visit->elapsed_us;
+    bool inside = visit->state >= PLAZA_CLIENT_INSIDE;
+    bool stepped = plaza_clock_advance(&visit->clock, visit->now_us, inside);
+    visit->discontinuous = stepped || visit->elapsed_us > SUSPENSION_US;
+}
+
+/* ---- Uploads */
+
+static void send_upload(plaza_visit *visit, bool leaving) {
+    uint8_t path[MAX_PATH_BYTES];
+    const plaza_path *samples = &visit->sampler.unacknowledged;
+    Plaza__Upload upload = PLAZA__UPLOAD__INIT;
+    upload.sequence = ++visit->upload;
+    upload.epoch = visit->epoch;
+    if (samples->count) {
+        upload.path.data = path;
+        upload.path.len = plaza_write_upload(&visit->codec, samples->samples, samples->count, path, sizeof path).size;
+    }
+    upload.snapshot = visit->acknowledged_snapshot = visit->reception.whole;
+    upload.overdue = visit->said_overdue = plaza_visit_server_us(visit) >= visit->reception.overdue_us;
+    upload.want_profiles = visit->wishes.profiles;
+    upload.n_want_profiles = visit->wishes.profile_count;
+    upload.want_strings = visit->wishes.strings;
+    upload.n_want_strings = visit->wishes.string_count;
+    visit->wishes.profile_count = visit->wishes.string_count = 0;
+    visit->uploads[visit->upload % PLAZA_VISIT_UPLOADS] =
+        (struct plaza_sent_upload){visit->now_us, visit->sampler.last.time_ms};
+    visit->has_samples = false;
+
+    if (leaving) {
+        Plaza__Leave leave = PLAZA__LEAVE__INIT;
+        leave.last = &upload;
+        send_message(visit, PLAZA_RELIABLE, &PLAZA_TO_SERVER(LEAVE, leave, &leave));
+    } else {
+        send_message(visit, PLAZA_UNRELIABLE, &PLAZA_TO_SERVER(UPLOAD, upload, &upload));
+    }
+}
+
+static bool upload_is_due(const plaza_visit *visit) {
+    bool overdue = plaza_visit_server_us(visit) >= visit->reception.overdue_us;
+    if (visit->has_samples || (overdue && !visit->said_overdue)) return true;
+    int64_t waited_us = visit->now_us - visit->uploads[visit->upload % PLAZA_VISIT_UPLOADS].local_us;
+    if (waited_us >= KEEP_ALIVE_US) return true;
+    /* While the avatar moves, anything else rides with its next samples. */
+    if (!visit->sampler.last.resting || waited_us < (int64_t)visit->codec.step_ms * 1000) return false;
+    return overdue || visit->sampler.unacknowledged.count || visit->acknowledged_snapshot != visit->reception.whole;
+}
+
+void plaza_visit_enter(plaza_visit *visit, const plaza_pose *pose) {
+    int64_t now_us = plaza_visit_server_us(visit);
+    plaza_sampler_start(&visit->sampler, visit->park, &visit->codec, pose, now_us);
+    plaza_reception_start(&visit->reception, (int64_t)visit->terms.snapshot_interval_ms * 1000,
+                          visit->clock.round_trip_us, now_us);
+    visit->uploads[0].local_us = visit->now_us;
+    visit->state = PLAZA_CLIENT_INSIDE;
+
+    uint8_t path[MAX_PATH_BYTES];
+    Plaza__Enter enter = PLAZA__ENTER__INIT;
+    enter.path.data = path;
+    enter.path.len = plaza_write_upload(&visit->codec, &visit->sampler.last, 1, path, sizeof path).size;
+    send_message(visit, PLAZA_RELIABLE, &PLAZA_TO_SERVER(ENTER, enter, &enter));
+}
+
+void plaza_visit_move(plaza_visit *visit, const plaza_pose *pose, int64_t local_us) {
+    if (visit->state != PLAZA_CLIENT_INSIDE) return;
+    visit->has_samples |= plaza_sampler_add(&visit->sampler, pose, local_us + visit->clock.offset_us);
+}
+
+void plaza_visit_leave(plaza_visit *visit) {
+    if (visit->state == PLAZA_CLIENT_OFFLINE || visit->state == PLAZA_CLIENT_LEAVING) return;
+    if (!visit->welcomed) {
+        plaza_visit_end(visit, NULL);
+        return;
+    }
+    if (visit->state == PLAZA_CLIENT_INSIDE) plaza_sampler_flush(&visit->sampler);
+    send_upload(visit, true);
+    visit->state = PLAZA_CLIENT_LEAVING;
+    visit->leaving_us = visit->now_us;
+}
+
+/* ---- The handshake */
+
+static void send_hello(plaza_visit *visit) {
+    char *outfit[PLAZA_OUTFIT_SLOTS];
+    Plaza__Hello hello = PLAZA__HELLO__INIT;
+    hello.protocol_version = PLAZA_PROTOCOL_VERSION;
+    hello.name = (char *)visit->profile->name;
+    hello.outfit = outfit;
+    for (size_t slot = 0; slot < PLAZA_OUTFIT_SLOTS; slot++) {
+        outfit[slot] = (char *)visit->profile->outfit[slot];
+        if (*outfit[slot]) hello.n_outfit = slot + 1;
+    }
+    visit->opened = true;
+    send_message(visit, PLAZA_RELIABLE, &PLAZA_TO_SERVER(HELLO, hello, &hello));
+}
+
+void plaza_visit_request_park(plaza_visit *visit) {
+    Plaza__ParkRequest request = PLAZA__PARK_REQUEST__INIT;
+    send_message(visit, PLAZA_RELIABLE, &PLAZA_TO_SERVER(PARK_REQUEST, park_request, &request));
+}
+
+void plaza_visit_use_park(plaza_visit *visit, const plaza_park *park) {
+    visit->park = park;
+    visit->codec = plaza_codec_make(plaza_park_boundary(park), visit->terms.slot_bits, visit->terms.upload_interval_ms);
+}
+
+static void ping_if_due(plaza_visit *visit) {
+    bool burst = plaza_clock_trips(&visit->clock) < TRIPS_TO_PING && visit->now_us - visit->heard_us < KEEP_ALIVE_US;
+    if (!burst && visit->state == PLAZA_CLIENT_INSIDE) return;
+    if (visit->now_us - visit->pinged_us < (burst ? PING_INTERVAL_US : KEEP_ALIVE_US)) return;
+    visit->pinged_us = visit->now_us;
+    Plaza__Ping ping = PLAZA__PING__INIT;
+    ping.client_time_us = visit->now_us;
+    send_message(visit, PLAZA_UNRELIABLE, &PLAZA_TO_SERVER(PING, ping, &ping));
+}
+
+/* ---- Receiving. Each handler returns whether the caller should see the message too. */
+
+static bool reject(plaza_visit *visit, const char *what) {
+    plaza_error error;
+    plaza_error_set(&error, PLAZA_ERR_PROTOCOL, "the server sent %s", what);
+    plaza_visit_end(visit, &error);
+    return false;
+}
+
+static bool on_goodbye(plaza_visit *visit, const Plaza__Goodbye *goodbye) {
+    plaza_status status = PLAZA_ERR_REFUSED;
+    switch (goodbye->reason) {
+    case PLAZA__GOODBYE__REASON__SERVER_FULL: status = PLAZA_ERR_SERVER_FULL; break;
+    case PLAZA__GOODBYE__REASON__SERVER_STOPPED: status = PLAZA_ERR_SERVER_STOPPED; break;
+    case PLAZA__GOODBYE__REASON__WRONG_VERSION: status = PLAZA_ERR_VERSION; break;
+    case PLAZA__GOODBYE__REASON__BAD_MESSAGE: status = PLAZA_ERR_PROTOCOL; break;
+    case PLAZA__GOODBYE__REASON__TIMEOUT: status = PLAZA_ERR_TIMEOUT; break;
+    default: break;
+    }
+    plaza_error error;
+    plaza_error_set(&error, status, "%s", goodbye->message);
+    plaza_visit_end(visit, &error);
+    return false;
+}
+
+static bool within(int64_t value, int64_t low, int64_t high) {
+    return value >= low && value <= high;
+}
+
+static bool on_welcome(plaza_visit *visit, const Plaza__Welcome *welcome) {
+    plaza_pose spawn = {.position = plaza_vec3_from_wire(welcome->spawn), .yaw = welcome->spawn_yaw};
+    if (visit->welcomed || !within(welcome->slot_bits, 1, PLAZA_MAX_SLOT_BITS) ||
+        !within(welcome->upload_interval_ms, 1, 10000) || !within(welcome->snapshot_interval_ms, 1, 10000) ||
+        !within(welcome->max_visible, 1, PLAZA_MAX_VISIBLE) || !vec3_is_finite(spawn.position) || !isfinite(spawn.yaw)) {
+        return reject(visit, "a Welcome that makes no sense");
+    }
+    visit->welcomed = true;
+    visit->pinged_us = visit->now_us - KEEP_ALIVE_US;
+    visit->terms = (plaza_terms){.avatar = welcome->avatar_id,
+                                 .slot_bits = welcome->slot_bits,
+                                 .upload_interval_ms = welcome->upload_interval_ms,
+                                 .snapshot_interval_ms = welcome->snapshot_interval_ms,
+                                 .max_visible = welcome->max_visible,
+                                 .view_radius = welcome->view_radius,
+                                 .park_hash = welcome->park_hash,
+                                 .spawn = spawn};
+    return true;
+}
+
+static bool is_timely(const plaza_visit *visit) {
+    return visit->elapsed_us <= LATE_READ_US;
+}
+
+static bool on_pong(plaza_visit *visit, const Plaza__Pong *pong) {
+    if (!within(pong->time_us, 0, MAX_TIME_US) ||
+        !within(pong->client_time_us, visit->now_us - MAX_TIME_US, visit->now_us)) {
+        return reject(visit, "a Pong that makes no sense");
+    }
+    plaza_clock_went_up(&visit->clock, pong->client_time_us, pong->time_us);
+    if (is_timely(visit) || visit->clock.down.count < TRIPS_TO_ENTER) {
+        plaza_clock_came_down(&visit->clock, pong->time_us, visit->now_us);
+    }
+    return false;
+}
+
+static bool on_placement(plaza_visit *visit, const Plaza__Placement *placement) {
+    if (visit->state != PLAZA_CLIENT_INSIDE) return false;
+    plaza_pose pose = visit->sampler.previous;
+    pose.position = plaza_vec3_from_wire(placement->position);
+    pose.yaw = placement->yaw;
+    if (!vec3_is_finite(pose.position) || !isfinite(pose.yaw) || !within(placement->time_ms, 0, MAX_TIME_US / 1000)) {
+        return reject(visit, "a Placement that makes no sense");
+    }
+    visit->epoch = placement->epoch;
+    visit->has_samples = false;
+    plaza_sampler_start(&visit->sampler, visit->park, &visit->codec, &pose, placement->time_ms * 1000);
+    plaza_visit_move(visit, &pose, visit->now_us);
+    for (size_t i = 0; i < PLAZA_VISIT_UPLOADS; i++) visit->uploads[i].through_ms = 0; /* Of the old epoch. */
+    return true;
+}
+
+static void on_acknowledgement(plaza_visit *visit, const Plaza__Snapshot *part) {
+    if (part->upload <= visit->acknowledged_upload || part->upload > visit->upload) return;
+    visit->acknowledged_upload = part->upload;
+    if (visit->upload - part->upload >= PLAZA_VISIT_UPLOADS) return;
+    const struct plaza_sent_upload *sent = &visit->uploads[part->upload % PLAZA_VISIT_UPLOADS];
+    plaza_sampler_acknowledge(&visit->sampler, sent->through_ms);
+    plaza_clock_went_up(&visit->clock, sent->local_us, visit->snapshot_us - part->upload_held_us);
+}
+
+static bool on_snapshot(plaza_visit *visit, const Plaza__Snapshot *part) {
+    if (visit->state != PLAZA_CLIENT_INSIDE) return false;
+    int64_t now_us = plaza_visit_server_us(visit), sent_us = plaza_restore_time(part->time_us, 32, now_us + INT32_MAX);
+    if (!plaza_reception_accept(&visit->reception, part, sent_us, now_us, is_timely(visit))) return false;
+    visit->snapshot_us = sent_us;
+    if (part->part == 0) {
+        if (is_timely(visit)) plaza_clock_came_down(&visit->clock, sent_us, visit->now_us);
+        on_acknowledgement(visit, part);
+    }
+    visit->wishes_due |= visit->reception.whole == part->sequence;
+    return true;
+}
+
+static bool dispatch(plaza_visit *visit, const Plaza__ServerMessage *message) {
+    if (!message) return reject(visit, "a message that is not protobuf");
+    switch (message->kind_case) {
+    case PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT: return on_snapshot(visit, message->snapshot);
+    case PLAZA__SERVER_MESSAGE__KIND_PONG: return on_pong(visit, message->pong);
+    case PLAZA__SERVER_MESSAGE__KIND_GOODBYE: return on_goodbye(visit, message->goodbye);
+    case PLAZA__SERVER_MESSAGE__KIND_WELCOME: return on_welcome(visit, message->welcome);
+    case PLAZA__SERVER_MESSAGE__KIND_PLACEMENT: return on_placement(visit, message->placement);
+    case PLAZA__SERVER_MESSAGE__KIND_PARK: return visit->welcomed && !visit->park;
+    case PLAZA__SERVER_MESSAGE__KIND_ZONE_EVENT:
+        if (visit->park && message->zone_event->zone < visit->park->info.zone_count &&
+            within(message->zone_event->time_ms, 0, MAX_TIME_US / 1000)) {
+            return true;
+        }
+        return reject(visit, "a ZoneEvent that makes no sense");
+    default: return false; /* From a newer server. */
+    }
+}
+
+const Plaza__ServerMessage *plaza_visit_receive(plaza_visit *visit, plaza_decoder *decoder) {
+    while (visit->state != PLAZA_CLIENT_OFFLINE) {
+        const uint8_t *data = NULL;
+        uint32_t size = 0;
+        plaza_error error;
+        int32_t found = visit->transport.receive(visit->transport.context, &data, &size, &error);
+        if (found == PLAZA_TRANSPORT_IDLE) break;
+        if (found == PLAZA_TRANSPORT_CLOSED) plaza_visit_end(visit, &error);
+        if (found == PLAZA_TRANSPORT_OPENED && !visit->opened) send_hello(visit);
+        if (found != PLAZA_TRANSPORT_MESSAGE) continue;
+
+        visit->heard_us = visit->now_us;
+        const Plaza__ServerMessage *message =
+            plaza_decode(decoder, visit->allocator, &plaza__server_message__descriptor, data, size);
+        if (dispatch(visit, message)) return message;
+        plaza_decoder_release(decoder);
+    }
+    return NULL;
+}
+
+static void check_timeouts(plaza_visit *visit) {
+    uint32_t limit_ms = visit->welcomed ? visit->config.timeout_ms : visit->config.connect_timeout_ms;
+    if (visit->state == PLAZA_CLIENT_LEAVING && visit->now_us - visit->leaving_us >= LEAVE_TIMEOUT_US) {
+        plaza_visit_end(visit, NULL);
+    } else if (visit->now_us - visit->heard_us >= (int64_t)limit_ms * 1000) {
+        plaza_error error;
+        plaza_error_set(&error, PLAZA_ERR_TIMEOUT, "%s for %g s",
+                        visit->welcomed ? "the server has been silent" : "no server has answered", limit_ms / 1000.0);
+        plaza_visit_end(visit, &error);
+    }
+}
+
+void plaza_visit_finish(plaza_visit *visit) {
+    if (visit->state != PLAZA_CLIENT_OFFLINE) check_timeouts(visit);
+    if (visit->state == PLAZA_CLIENT_OFFLINE) return;
+    if (visit->state == PLAZA_CLIENT_CONNECTING && visit->park && plaza_clock_trips(&visit->clock) >= TRIPS_TO_ENTER) {
+        plaza_clock_advance(&visit->clock, visit->now_us, false);
+        visit->state = PLAZA_CLIENT_READY;
+    }
+    if (visit->welcomed && visit->state != PLAZA_CLIENT_LEAVING) ping_if_due(visit);
+    if (visit->state == PLAZA_CLIENT_INSIDE && upload_is_due(visit)) send_upload(visit, false);
+    if (visit->unflushed) visit->transport.flush(visit->transport.context);
+    visit->unflushed = false;
+}

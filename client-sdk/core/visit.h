@@ -1,0 +1,106 @@
+/* One stay on a server, as far as the protocol goes: the handshake, the clock, uploads and acknowledgements.
+ * What the messages mean for the world is the caller's business. An update goes:
+ *
+ *     plaza_visit_begin, plaza_visit_move for each new pose, plaza_visit_receive until NULL, plaza_visit_finish */
+#ifndef PLAZA_VISIT_H
+#define PLAZA_VISIT_H
+
+#include <plaza/client.h>
+
+#include "client-sdk/core/clock.h"
+#include "client-sdk/core/reception.h"
+#include "client-sdk/core/sampler.h"
+
+enum { PLAZA_VISIT_UPLOADS = 64 };
+
+typedef struct plaza_profile {
+    char name[PLAZA_NAME_MAX + 1];
+    char outfit[PLAZA_OUTFIT_SLOTS][PLAZA_OUTFIT_ITEM_MAX + 1];
+} plaza_profile;
+
+/* What the server said in its Welcome. */
+typedef struct plaza_terms {
+    plaza_avatar_id avatar;
+    uint32_t slot_bits, upload_interval_ms, snapshot_interval_ms, max_visible;
+    float view_radius;
+    uint64_t park_hash;
+    plaza_pose spawn;
+} plaza_terms;
+
+/* To be sent with the next upload. A wish is repeated if it is still open once the server has had that upload. */
+typedef struct plaza_wishes {
+    uint32_t profile_count, string_count;
+    uint32_t profiles[PLAZA_MAX_WISHES];
+    uint64_t strings[PLAZA_MAX_WISHES];
+} plaza_wishes;
+
+typedef struct plaza_visit {
+    uint32_t state; /* PLAZA_CLIENT_*. A zeroed visit is offline. */
+    plaza_error ending;
+    const plaza_allocator *allocator;
+    plaza_client_config config;
+    const plaza_profile *profile;
+    plaza_transport transport;
+    bool started, opened, welcomed, unflushed;
+
+    int64_t now_us, elapsed_us; /* Of this update, and since the one before. */
+    int64_t heard_us, pinged_us, leaving_us;
+    plaza_terms terms;
+    const plaza_park *park;
+    plaza_codec codec;
+    plaza_clock clock;
+    bool discontinuous; /* In this update: the host was suspended, or the clock has been stepped. */
+
+    uint32_t epoch;
+    plaza_sampler sampler;
+    bool has_samples, said_overdue;
+    uint32_t upload, acknowledged_upload, acknowledged_snapshot;
+    struct plaza_sent_upload {
+        int64_t local_us, through_ms;
+    } uploads[PLAZA_VISIT_UPLOADS];
+
+    plaza_reception reception;
+    int64_t snapshot_us; /* When the latest snapshot was sent, on the server's clock. */
+    bool wishes_due;     /* The caller should fill `wishes` and clear this. */
+    plaza_wishes wishes;
+} plaza_visit;
+
+/* The allocator and the profile are borrowed until the visit is offline again. */
+void plaza_visit_open(plaza_visit *visit, const plaza_allocator *allocator, const plaza_client_config *config,
+                      const plaza_profile *profile, const plaza_transport *transport);
+
+void plaza_visit_begin(plaza_visit *visit, int64_t now_us);
+
+/* The next message that concerns the caller: a Welcome, the park, a Placement, a ZoneEvent or a part of a Snapshot.
+ * It lives in the decoder, which must be released before the next call. NULL needs no release. */
+const Plaza__ServerMessage *plaza_visit_receive(plaza_visit *visit, plaza_decoder *decoder);
+
+void plaza_visit_finish(plaza_visit *visit);
+
+/* After the Welcome: ask for the park, or go on with one that has the right hash. */
+void plaza_visit_request_park(plaza_visit *visit);
+void plaza_visit_use_park(plaza_visit *visit, const plaza_park *park);
+
+void plaza_visit_enter(plaza_visit *visit, const plaza_pose *pose);
+void plaza_visit_move(plaza_visit *visit, const plaza_pose *pose, int64_t local_us);
+void plaza_visit_leave(plaza_visit *visit);
+
+/* Hangs up at once. NULL means that all is well. */
+void plaza_visit_end(plaza_visit *visit, const plaza_error *reason);
+
+static inline int64_t plaza_visit_server_us(const plaza_visit *visit) {
+    return visit->now_us + visit->clock.offset_us;
+}
+
+/* `asked_in` is the upload that last carried the wish, or 0. */
+static inline bool plaza_visit_may_ask(const plaza_visit *visit, uint32_t asked_in) {
+    return asked_in <= visit->acknowledged_upload;
+}
+
+static inline void plaza_visit_wish_for_profile(plaza_visit *visit, uint32_t slot, uint32_t *asked_in) {
+    if (!plaza_visit_may_ask(visit, *asked_in) || visit->wishes.profile_count == PLAZA_MAX_WISHES) return;
+    visit->wishes.profiles[visit->wishes.profile_count++] = slot;
+    *asked_in = visit->upload + 1;
+}
+
+#endif

@@ -1,0 +1,195 @@
+/* A client of a Plaza server. docs/sdk.md is the guide.
+ *
+ * A client does its work inside plaza_client_update, and reads no clock. Use each client from one thread at a time.
+ * Structs only ever grow at their ends, so functions that fill one take the size that the caller was compiled with. */
+#ifndef PLAZA_CLIENT_H
+#define PLAZA_CLIENT_H
+
+#include <plaza/base.h>
+#include <plaza/park.h>
+#include <plaza/transport.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct plaza_client plaza_client;
+
+/* Never 0, and never given to another avatar while the server runs. */
+typedef uint64_t plaza_avatar_id;
+
+enum {
+    PLAZA_NAME_MAX = 47, /* Bytes of UTF-8. */
+    PLAZA_OUTFIT_SLOTS = 8,
+    PLAZA_OUTFIT_ITEM_MAX = 95
+};
+
+/* ---- Creating a client */
+
+enum {
+    PLAZA_PLAYBACK_FAITHFUL = 0, /* Replays the path that was taken, behind a delay that follows the link. */
+    PLAZA_PLAYBACK_LIVE = 1      /* Predicts where the avatar is now, and blends its mistakes away. */
+};
+
+typedef struct plaza_client_config {
+    uint32_t size;               /* Bytes of this struct as the caller knows it. */
+    uint32_t connect_timeout_ms; /* For the server's first answer. Default 10000. */
+    uint32_t timeout_ms;         /* Silence tolerated after that. Default 30000. */
+    uint32_t playback;           /* Default PLAZA_PLAYBACK_FAITHFUL. */
+} plaza_client_config;
+
+/* Sets config->size and the defaults. Writes at most `size` bytes. */
+PLAZA_API void plaza_client_config_defaults(plaza_client_config *config, uint32_t size);
+
+/* `config` and `allocator` may be NULL. */
+PLAZA_API plaza_status plaza_client_create(const plaza_client_config *config, const plaza_allocator *allocator,
+                                           plaza_client **out, plaza_error *error);
+
+/* Hangs up at once, if need be. Accepts NULL. */
+PLAZA_API void plaza_client_destroy(plaza_client *client);
+
+/* ---- Connecting */
+
+enum {
+    PLAZA_CLIENT_OFFLINE = 0,
+    PLAZA_CLIENT_CONNECTING = 1,
+    PLAZA_CLIENT_READY = 2, /* The park has arrived and the clock is set. Nobody sees the avatar yet. */
+    PLAZA_CLIENT_INSIDE = 3,
+    PLAZA_CLIENT_LEAVING = 4
+};
+
+/* The name and the outfit that others will see. An outfit is one string for each slot, such as an asset path.
+ * Call it while offline. Without it the name is "Guest". */
+PLAZA_API plaza_status plaza_client_set_profile(plaza_client *client, const char *name, const char *const *outfit,
+                                                uint32_t outfit_slots, plaza_error *error);
+
+/* Returns at once; PLAZA_EVENT_READY or PLAZA_EVENT_DISCONNECTED follows. Takes over the transport, even on failure. */
+PLAZA_API plaza_status plaza_client_connect(plaza_client *client, const plaza_transport *transport, plaza_error *error);
+
+/* Steps into the park with the next update, once the client is ready. NULL enters at the server's spawn point; a pose
+ * needs a park that has enter_anywhere. */
+PLAZA_API plaza_status plaza_client_enter(plaza_client *client, const plaza_pose *pose, plaza_error *error);
+
+/* Leaves in good order. Keep updating until PLAZA_EVENT_DISCONNECTED, which takes at most three seconds. */
+PLAZA_API void plaza_client_disconnect(plaza_client *client);
+
+/* Moves the avatar, exchanges messages and advances playback. Call it once a frame, with the time in microseconds on a
+ * clock that never goes back. */
+PLAZA_API void plaza_client_update(plaza_client *client, int64_t now_us);
+
+typedef struct plaza_client_info {
+    plaza_avatar_id avatar; /* The client's own. */
+    int64_t server_time_us; /* At the last update. */
+    uint64_t snapshots;     /* Regular snapshots that have arrived whole. */
+    uint32_t state;         /* PLAZA_CLIENT_*. */
+    uint32_t max_visible;   /* These four are the server's settings. */
+    float view_radius;
+    uint32_t upload_interval_ms;
+    uint32_t snapshot_interval_ms;
+    uint32_t round_trip_ms;
+    uint32_t delay_ms; /* Of faithful playback, for an avatar whose own link is as good as this one. */
+    uint32_t reserved;
+} plaza_client_info;
+
+PLAZA_API void plaza_client_get_info(const plaza_client *client, plaza_client_info *info, uint32_t size);
+
+/* Why the last connection ended; its status is PLAZA_OK if the client asked to leave. Never NULL. */
+PLAZA_API const plaza_error *plaza_client_disconnect_reason(const plaza_client *client);
+
+/* NULL until the first PLAZA_EVENT_READY. Valid until the client is destroyed or connects again. */
+PLAZA_API const plaza_park *plaza_client_park(const plaza_client *client);
+
+/* ---- The client's own avatar. Move it with input or with poses; the last call decides. */
+
+typedef struct plaza_input {
+    plaza_vec3 velocity; /* The wish along the ground, in m/s. It is cut to the park's max_speed; y is ignored. */
+    float yaw;
+    uint32_t jump; /* Non-zero jumps once, if there is ground underfoot at the next update. */
+    uint32_t user; /* Becomes plaza_pose.user. */
+} plaza_input;
+
+/* The built-in capsule follows this input until the next call. It slides along solids, falls and jumps. */
+PLAZA_API plaza_status plaza_client_set_input(plaza_client *client, const plaza_input *input, uint32_t size,
+                                              plaza_error *error);
+
+/* Where the host's own controller has the avatar at the time of the next update. */
+PLAZA_API plaza_status plaza_client_set_pose(plaza_client *client, const plaza_pose *pose, plaza_error *error);
+
+/* As of the last update. */
+PLAZA_API void plaza_client_get_pose(const plaza_client *client, plaza_pose *pose);
+
+/* ---- Other avatars */
+
+enum {
+    PLAZA_AVATAR_JUMPED = 1,   /* It did not travel here from where the last update had it. */
+    PLAZA_AVATAR_PREDICTED = 2 /* No data covers this moment, so the pose is a guess. */
+};
+
+typedef struct plaza_avatar {
+    plaza_avatar_id id;
+    int64_t source_time_us; /* The moment that is shown, on the clock of plaza_client_update. */
+    plaza_pose pose;
+    plaza_vec3 velocity; /* For animation. Exactly zero at rest. */
+    uint32_t flags;
+} plaza_avatar;
+
+/* The avatars to draw. Writes up to `capacity` of them, `size` bytes each, and returns how many there are, which can be
+ * somewhat more than max_visible while some are on their way out. */
+PLAZA_API uint32_t plaza_client_get_avatars(const plaza_client *client, plaza_avatar *avatars, uint32_t capacity,
+                                            uint32_t size);
+
+/* Returns 1, or 0 without writing if the avatar is not in view. */
+PLAZA_API int32_t plaza_client_get_avatar(const plaza_client *client, plaza_avatar_id id, plaza_avatar *avatar,
+                                          uint32_t size);
+
+/* NULL if the avatar is not in view, or before its PLAZA_EVENT_AVATAR_PROFILE. Valid until the next update.
+ * An empty outfit slot is "". */
+PLAZA_API const char *plaza_client_avatar_name(const plaza_client *client, plaza_avatar_id id);
+PLAZA_API const char *plaza_client_avatar_outfit(const plaza_client *client, plaza_avatar_id id, uint32_t slot);
+
+/* For one avatar while it stays in view, or with id 0 for all that have no mode of their own. */
+PLAZA_API plaza_status plaza_client_set_playback(plaza_client *client, plaza_avatar_id id, uint32_t playback,
+                                                 plaza_error *error);
+
+/* ---- Events */
+
+enum {
+    PLAZA_EVENT_READY = 1,
+    PLAZA_EVENT_DISCONNECTED = 2, /* `reason` is a plaza_status. Every avatar has left and every zone is exited. */
+    PLAZA_EVENT_PLACED = 3,       /* The server has moved the client's avatar; `reason` is a PLAZA_PLACED_*. */
+    PLAZA_EVENT_ZONE_ENTERED = 4, /* `reason` is a PLAZA_ZONE_*. Exactly one exit follows. */
+    PLAZA_EVENT_ZONE_EXITED = 5,
+    PLAZA_EVENT_AVATAR_ENTERED = 6, /* It came into view. Exactly one PLAZA_EVENT_AVATAR_LEFT follows. */
+    PLAZA_EVENT_AVATAR_LEFT = 7,
+    PLAZA_EVENT_AVATAR_PROFILE = 8, /* Its name and outfit are known. */
+    PLAZA_EVENT_AVATAR_JUMPED = 9,  /* As the flag PLAZA_AVATAR_JUMPED. */
+    PLAZA_EVENT_OVERFLOW = 10       /* Events were dropped here, because thousands went unpolled. */
+};
+
+enum { PLAZA_PLACED_TELEPORT = 0, PLAZA_PLACED_TOO_FAST = 1, PLAZA_PLACED_BLOCKED = 2 };
+
+enum {
+    PLAZA_ZONE_MOVED = 0,
+    PLAZA_ZONE_PLACED = 1, /* The avatar entered the park there, or was teleported. */
+    PLAZA_ZONE_AVATAR_LEFT = 2,
+    PLAZA_ZONE_REMOVED = 3,
+    PLAZA_ZONE_CONNECTION_LOST = -1 /* The server's own exit never arrived. */
+};
+
+typedef struct plaza_event {
+    uint32_t kind; /* Skip kinds that you do not know: later versions add some. */
+    int32_t reason;
+    plaza_avatar_id avatar; /* Of avatar events. */
+    int64_t time_us;        /* When it happened, on the clock of plaza_client_update. */
+    uint32_t zone;          /* Of zone events: an index for plaza_park_get_zone. */
+    uint32_t reserved;
+} plaza_event;
+
+/* Takes the oldest event. Returns 1, or 0 if there is none. */
+PLAZA_API int32_t plaza_client_poll(plaza_client *client, plaza_event *event, uint32_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,62 @@
+/* How Plaza's channels map onto ENet. For the shells on both ends; the cores know nothing of ENet. */
+#ifndef PLAZA_ENET_LINK_H
+#define PLAZA_ENET_LINK_H
+
+#include <stdbool.h>
+
+#include <enet/enet.h>
+
+#include "protocol/messages.h"
+
+/* One call of enet_host_service reads no more datagrams than this. */
+enum { PLAZA_ENET_BATCH = 256 };
+
+static inline ENetHost *plaza_enet_client_host(size_t peers) {
+    ENetHost *host = enet_host_create(NULL, peers, PLAZA_CHANNELS, 0, 0);
+    if (!host) return NULL;
+    host->mtu = PLAZA_MTU; /* The client proposes it for both directions. */
+    for (size_t i = 0; i < peers; i++) host->peers[i].mtu = PLAZA_MTU;
+    host->maximumPacketSize = PLAZA_MAX_SERVER_MESSAGE;
+    return host;
+}
+
+/* The cores time silence. ENet would give up after as little as five seconds. */
+static inline void plaza_enet_never_time_out(ENetPeer *peer) {
+    enum { DAY_MS = 86400000 };
+    enet_peer_timeout(peer, 0, DAY_MS, DAY_MS);
+}
+
+static inline ENetPeer *plaza_enet_connect(ENetHost *host, const ENetAddress *server) {
+    ENetPeer *peer = enet_host_connect(host, server, PLAZA_CHANNELS, 0);
+    if (peer) plaza_enet_never_time_out(peer);
+    return peer;
+}
+
+/* For a peer that has just connected. */
+static inline void plaza_enet_tune(ENetPeer *peer) {
+    enum { PING_MS = 2000 };
+    /* Left on, the throttle drops one unreliable packet in a hundred even on loopback. */
+    enet_peer_throttle_configure(peer, ENET_PEER_PACKET_THROTTLE_INTERVAL, ENET_PEER_PACKET_THROTTLE_SCALE, 0);
+    enet_peer_ping_interval(peer, PING_MS);
+    plaza_enet_never_time_out(peer);
+}
+
+/* Unreliable messages go unsequenced: they carry their own numbers, and ENet would discard one that was overtaken. */
+static inline void plaza_enet_send(ENetPeer *peer, plaza_channel channel, const uint8_t *data, size_t size) {
+    enet_uint32 flags = channel == PLAZA_RELIABLE ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED;
+    ENetPacket *packet = enet_packet_create(data, size, flags);
+    if (packet && enet_peer_send(peer, (enet_uint8)channel, packet) != 0) enet_packet_destroy(packet);
+}
+
+/* Sends and reads one batch, and returns whether more may be waiting. Drain enet_host_check_events before the next
+ * call: a DISCONNECT that it reads discards the packets which are still queued, such as a Goodbye. */
+static inline bool plaza_enet_service(ENetHost *host) {
+    /* Otherwise every join and leave sends a reliable message to every peer, about limits that Plaza does not use. */
+    host->recalculateBandwidthLimits = 0;
+    enet_uint32 before = host->totalReceivedPackets;
+    /* It fails on an oversized datagram and on a send error to one peer. Neither concerns the other peers. */
+    bool interrupted = enet_host_service(host, NULL, 0) < 0;
+    return interrupted || host->totalReceivedPackets - before >= PLAZA_ENET_BATCH;
+}
+
+#endif

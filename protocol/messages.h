@@ -1,0 +1,72 @@
+/* The protobuf messages, their limits, and decoding them without allocating. */
+#ifndef PLAZA_MESSAGES_H
+#define PLAZA_MESSAGES_H
+
+#include <stdalign.h>
+#include <stddef.h>
+
+#include <plaza.pb-c.h>
+
+#include "sim/base/status.h"
+
+enum {
+    PLAZA_PROTOCOL_VERSION = 1,
+
+    /* The largest UDP payload that crosses any IPv6 link whole, and so any phone network. */
+    PLAZA_MTU = 1232,
+    PLAZA_MAX_DATAGRAM = PLAZA_MTU - 28, /* An unreliable message. ENet would send a longer one reliably. */
+    PLAZA_MAX_CLIENT_MESSAGE = 4096,
+    PLAZA_MAX_SERVER_MESSAGE = 8 << 20, /* Holds the largest park. */
+
+    PLAZA_MAX_NAME = 47, /* Bytes. */
+    PLAZA_MAX_OUTFIT_SLOTS = 8,
+    PLAZA_MAX_STRING = 95,
+    PLAZA_MAX_VISIBLE = 1024,
+    PLAZA_MAX_PARTS = 32,  /* Datagrams of one snapshot. */
+    PLAZA_MAX_WISHES = 48, /* Profiles, and likewise strings, that one snapshot answers. */
+};
+
+/* Unreliable messages have a channel of their own, so that they never wait behind a lost reliable one. */
+typedef enum plaza_channel { PLAZA_RELIABLE, PLAZA_UNRELIABLE, PLAZA_CHANNELS } plaza_channel;
+
+/* Memory for one decoded message. An ordinary message fits in `space`; a park spills over into the allocator. */
+typedef struct plaza_decoder {
+    const plaza_allocator *allocator;
+    char *next;
+    size_t left;
+    void *spilled;
+    alignas(max_align_t) char space[16384];
+} plaza_decoder;
+
+/* The message, or NULL if it is malformed. Either way, plaza_decoder_release must follow. */
+void *plaza_decode(plaza_decoder *decoder, const plaza_allocator *allocator,
+                   const ProtobufCMessageDescriptor *descriptor, const uint8_t *data, size_t size);
+void plaza_decoder_release(plaza_decoder *decoder);
+
+/* Checks a name and an outfit against the limits above. `status` is what a failure is reported as. */
+plaza_status plaza_check_profile(const char *name, const char *const *outfit, size_t slots, plaza_status status,
+                                 plaza_error *error);
+
+static inline Plaza__Vec3 plaza_vec3_to_wire(plaza_vec3 value) {
+    Plaza__Vec3 wire = PLAZA__VEC3__INIT;
+    wire.x = value.x;
+    wire.y = value.y;
+    wire.z = value.z;
+    return wire;
+}
+
+static inline plaza_vec3 plaza_vec3_from_wire(const Plaza__Vec3 *wire) {
+    return wire ? (plaza_vec3){wire->x, wire->y, wire->z} : (plaza_vec3){0};
+}
+
+/* Initialisers for an envelope around one message: PLAZA_TO_SERVER(PING, ping, &ping). */
+#define PLAZA_TO_SERVER(KIND, field, value)                                                                            \
+    ((Plaza__ClientMessage){.base = PROTOBUF_C_MESSAGE_INIT(&plaza__client_message__descriptor),                       \
+                            .kind_case = PLAZA__CLIENT_MESSAGE__KIND_##KIND,                                           \
+                            .field = (value)})
+#define PLAZA_TO_CLIENT(KIND, field, value)                                                                            \
+    ((Plaza__ServerMessage){.base = PROTOBUF_C_MESSAGE_INIT(&plaza__server_message__descriptor),                       \
+                            .kind_case = PLAZA__SERVER_MESSAGE__KIND_##KIND,                                           \
+                            .field = (value)})
+
+#endif

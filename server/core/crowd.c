@@ -1,0 +1,180 @@
+#include "server/core/crowd.h"
+
+#include <assert.h>
+#include <string.h>
+
+#include "sim/base/alloc.h"
+
+enum {
+    INDEX_INTERVAL_MS = 100,
+    HISTORY_KEPT = 48,  /* Of a full history. */
+    DENSEST_PAIR_MS = 50, /* Viewers get at most three samples within this time, whatever the upload rate. */
+    LONG_PATH_MIN_MS = 1000,
+    /* An avatar whose last sample is this old is shown at rest, under a recent date that a record can still hold. */
+    STALE_MS = 2500,
+    RESTAMPED_AGE_MS = 1500,
+    GONE_MS = 3000,
+};
+static_assert(STALE_MS + 2 * INDEX_INTERVAL_MS < PLAZA_RECORD_MAX_AGE_MS, "records must be refreshed in time");
+static_assert(sizeof(plaza_records) == 128, "two cache lines");
+
+bool plaza_crowd_init(plaza_crowd *crowd, const plaza_allocator *allocator, const plaza_crowd_config *config) {
+    uint32_t capacity = config->max_avatars + config->max_avatars / 4 + 16; /* Spare slots for those who are gone. */
+    *crowd = (plaza_crowd){
+        .allocator = plaza_allocator_copy(allocator),
+        .codec = plaza_codec_make(config->boundary, plaza_bit_width(capacity - 1), config->upload_interval_ms),
+        .snapshot_interval_ms = config->snapshot_interval_ms,
+        .indexed_ms = INT64_MIN,
+        .capacity = capacity,
+    };
+    crowd->vacant = plaza_alloc(allocator, capacity, sizeof *crowd->vacant);
+    crowd->records = plaza_alloc(allocator, capacity, sizeof *crowd->records);
+    crowd->avatars = plaza_alloc(allocator, capacity, sizeof *crowd->avatars);
+    crowd->centers = plaza_alloc(allocator, capacity, sizeof *crowd->centers);
+    crowd->nearest = plaza_nearest_create(allocator, capacity, config->max_neighbours);
+    crowd->strings = plaza_strings_create(allocator, capacity * PLAZA_MAX_OUTFIT_SLOTS);
+    return crowd->vacant && crowd->records && crowd->avatars && crowd->centers && crowd->nearest && crowd->strings;
+}
+
+void plaza_crowd_release(plaza_crowd *crowd) {
+    plaza_free(&crowd->allocator, crowd->vacant);
+    plaza_free(&crowd->allocator, crowd->records);
+    plaza_free(&crowd->allocator, crowd->avatars);
+    plaza_free(&crowd->allocator, crowd->centers);
+    plaza_nearest_destroy(crowd->nearest);
+    plaza_strings_destroy(crowd->strings);
+}
+
+static void vacate(plaza_crowd *crowd, uint32_t slot) {
+    const plaza_figure *avatar = &crowd->avatars[slot];
+    for (size_t i = 0; i < PLAZA_MAX_OUTFIT_SLOTS; i++) plaza_strings_release(crowd->strings, avatar->outfit[i]);
+    crowd->records[slot].presence = PLAZA_VACANT;
+    crowd->vacant[crowd->vacant_count++] = slot;
+}
+
+/* After a mass departure, someone who is waiting matters more than the last steps of someone who has left. */
+static void vacate_all_gone(plaza_crowd *crowd) {
+    for (uint32_t slot = 0; slot < crowd->used; slot++) {
+        if (crowd->records[slot].presence == PLAZA_GONE) vacate(crowd, slot);
+    }
+}
+
+uint32_t plaza_crowd_add(plaza_crowd *crowd, const char *name, char *const *outfit, size_t outfit_slots) {
+    if (crowd->vacant_count == 0 && crowd->used == crowd->capacity) vacate_all_gone(crowd);
+    uint32_t slot = crowd->vacant_count ? crowd->vacant[--crowd->vacant_count] : crowd->used++;
+    plaza_records *records = &crowd->records[slot];
+    *records = (plaza_records){.generation = records->generation + 1, .presence = PLAZA_OUTSIDE};
+
+    plaza_figure *avatar = &crowd->avatars[slot];
+    avatar->history_count = 0;
+    for (size_t i = 0; i < PLAZA_MAX_OUTFIT_SLOTS; i++) {
+        avatar->outfit[i] = i < outfit_slots ? plaza_strings_intern(crowd->strings, outfit[i]) : 0;
+    }
+    Plaza__Profile profile = PLAZA__PROFILE__INIT;
+    profile.avatar_id = plaza_crowd_id(crowd, slot);
+    profile.name = (char *)name;
+    profile.outfit = avatar->outfit;
+    profile.n_outfit = outfit_slots;
+    static_assert(PLAZA_PROFILE_SIZE >= 11 + 2 + PLAZA_MAX_NAME + 2 + 10 * PLAZA_MAX_OUTFIT_SLOTS, "the longest fits");
+    avatar->profile_size = (uint8_t)plaza__profile__pack(&profile, avatar->profile);
+    return slot;
+}
+
+void plaza_crowd_remove(plaza_crowd *crowd, uint32_t slot, int64_t now_ms) {
+    plaza_records *records = &crowd->records[slot];
+    if (records->presence == PLAZA_OUTSIDE) {
+        vacate(crowd, slot);
+        return;
+    }
+    records->presence = PLAZA_GONE;
+    records->news++;
+    crowd->avatars[slot].left_ms = now_ms;
+}
+
+void plaza_crowd_append(plaza_crowd *crowd, uint32_t slot, const plaza_sample *sample) {
+    plaza_figure *avatar = &crowd->avatars[slot];
+    plaza_records *records = &crowd->records[slot];
+    if (avatar->history_count == PLAZA_HISTORY_CAPACITY) {
+        avatar->history_count = HISTORY_KEPT;
+        memmove(avatar->history, avatar->history + (PLAZA_HISTORY_CAPACITY - HISTORY_KEPT),
+                HISTORY_KEPT * sizeof *sample);
+    }
+    if (avatar->history_count == 0) {
+        records->presence = PLAZA_INSIDE;
+    } else {
+        const plaza_sample *last = plaza_crowd_latest(crowd, slot);
+        if (sample->resting != last->resting || sample->leg != last->leg ||
+            (sample->resting && !plaza_samples_look_alike(sample, last))) {
+            records->news++;
+        } else if (avatar->history_count >= 2 && sample->time_ms - last[-1].time_ms <= DENSEST_PAIR_MS &&
+                   last[-1].leg == last->leg && last[-1].resting == last->resting) {
+            avatar->history_count--;
+        }
+    }
+    avatar->history[avatar->history_count++] = *sample;
+}
+
+/* The newest sample that is at least `span_ms` older than the latest, or else the oldest there is. */
+static const plaza_sample *reach_back(const plaza_figure *avatar, int64_t span_ms) {
+    const plaza_sample *at = &avatar->history[avatar->history_count - 1];
+    int64_t wanted_ms = at->time_ms - span_ms;
+    while (at > avatar->history && at->time_ms > wanted_ms) at--;
+    return at;
+}
+
+static plaza_written write_path(const plaza_crowd *crowd, uint32_t slot, int64_t span_ms, int64_t now_ms, uint8_t *out,
+                                size_t capacity) {
+    const plaza_sample *latest = plaza_crowd_latest(crowd, slot);
+    if (now_ms - latest->time_ms >= STALE_MS) {
+        plaza_sample held = *latest;
+        held.time_ms = now_ms - RESTAMPED_AGE_MS;
+        held.resting = true;
+        return plaza_write_path_record(&crowd->codec, slot, &held, 1, out, capacity);
+    }
+    const plaza_sample *first = reach_back(&crowd->avatars[slot], span_ms);
+    return plaza_write_path_record(&crowd->codec, slot, first, (uint32_t)(latest - first + 1), out, capacity);
+}
+
+void plaza_crowd_publish(plaza_crowd *crowd, uint32_t slot, int64_t now_ms) {
+    plaza_figure *avatar = &crowd->avatars[slot];
+    plaza_records *records = &crowd->records[slot];
+    const plaza_sample *latest = plaza_crowd_latest(crowd, slot);
+    bool stale = now_ms - latest->time_ms >= STALE_MS, resting = latest->resting || stale;
+    if (resting != records->resting) records->news++;
+    records->resting = resting;
+
+    plaza_written path = write_path(crowd, slot, crowd->snapshot_interval_ms, now_ms, records->path, sizeof records->path);
+    records->path_size = (uint8_t)path.size;
+    records->oldest_ms = (uint32_t)path.oldest_ms;
+    records->newest_ms = (uint32_t)(stale ? path.oldest_ms : latest->time_ms);
+    records->coarse_size = (uint8_t)plaza_write_coarse_record(&crowd->codec, slot, latest, records->coarse);
+    avatar->long_path_size = 0;
+
+    int64_t half_ms = (crowd->snapshot_interval_ms - INDEX_INTERVAL_MS) / 2; /* The index adds the rest of the lag. */
+    const plaza_sample *middle = resting ? latest : reach_back(avatar, half_ms);
+    crowd->centers[slot] = plaza_codec_position(&crowd->codec, middle->leg == latest->leg ? middle : latest);
+}
+
+ProtobufCBinaryData plaza_crowd_long_path(plaza_crowd *crowd, uint32_t slot, int64_t now_ms) {
+    plaza_figure *avatar = &crowd->avatars[slot];
+    if (avatar->long_path_size == 0) {
+        int64_t span_ms = PLAZA_MAX(2 * crowd->snapshot_interval_ms + crowd->codec.step_ms, LONG_PATH_MIN_MS);
+        avatar->long_path_size =
+            (uint8_t)write_path(crowd, slot, span_ms, now_ms, avatar->long_path, sizeof avatar->long_path).size;
+    }
+    return (ProtobufCBinaryData){avatar->long_path_size, avatar->long_path};
+}
+
+void plaza_crowd_advance(plaza_crowd *crowd, int64_t now_ms) {
+    if (crowd->indexed_ms > now_ms - INDEX_INTERVAL_MS) return;
+    crowd->indexed_ms = now_ms;
+    plaza_nearest_clear(crowd->nearest);
+    for (uint32_t slot = 0; slot < crowd->used; slot++) {
+        const plaza_records *records = &crowd->records[slot];
+        if (records->presence == PLAZA_GONE && now_ms - crowd->avatars[slot].left_ms >= GONE_MS) vacate(crowd, slot);
+        if (records->presence != PLAZA_INSIDE && records->presence != PLAZA_GONE) continue;
+        if ((int32_t)((uint32_t)now_ms - records->newest_ms) >= STALE_MS) plaza_crowd_publish(crowd, slot, now_ms);
+        if (records->presence == PLAZA_INSIDE) plaza_nearest_add(crowd->nearest, slot, crowd->centers[slot]);
+    }
+    plaza_nearest_build(crowd->nearest);
+}

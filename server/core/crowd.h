@@ -1,0 +1,97 @@
+/* The avatars of a room as viewers see them: where each has been, and the records that say so.
+ * A record is encoded once, when its avatar moves, and copied into every snapshot that wants it. */
+#ifndef PLAZA_CROWD_H
+#define PLAZA_CROWD_H
+
+#include "protocol/codec.h"
+#include "protocol/messages.h"
+#include "server/core/interned.h"
+#include "server/core/nearest.h"
+
+enum {
+    PLAZA_HISTORY_CAPACITY = 64,
+    PLAZA_SHORT_PATH_SIZE = 91,
+    PLAZA_LONG_PATH_SIZE = 255,
+    PLAZA_PROFILE_SIZE = 160,
+};
+
+typedef enum plaza_presence {
+    PLAZA_VACANT,
+    PLAZA_OUTSIDE, /* It has an id, but has not entered. */
+    PLAZA_INSIDE,
+    PLAZA_GONE, /* It has left. Its slot is kept until viewers have had the end of its path. */
+} plaza_presence;
+
+/* All that a snapshot usually reads of an avatar, in two cache lines. */
+typedef struct plaza_records {
+    uint32_t generation;
+    uint32_t newest_ms, oldest_ms; /* Low bits of the times at the short path's ends. */
+    uint8_t presence;
+    uint8_t news; /* Counts what no viewer may miss: a stop, a start, a teleport, a departure. */
+    bool resting;
+    uint8_t coarse_size, path_size;
+    uint8_t coarse[PLAZA_COARSE_MAX_SIZE];
+    uint8_t path[PLAZA_SHORT_PATH_SIZE]; /* Covers one snapshot interval. */
+} plaza_records;
+
+/* The rest of an avatar. */
+typedef struct plaza_figure {
+    uint32_t history_count;
+    uint8_t long_path_size; /* 0 until a snapshot needs it. */
+    uint8_t profile_size;
+    int64_t left_ms;
+    plaza_sample history[PLAZA_HISTORY_CAPACITY];
+    uint8_t long_path[PLAZA_LONG_PATH_SIZE];
+    uint8_t profile[PLAZA_PROFILE_SIZE]; /* An encoded Profile. */
+    uint64_t outfit[PLAZA_MAX_OUTFIT_SLOTS];
+} plaza_figure;
+
+typedef struct plaza_crowd {
+    plaza_allocator allocator;
+    plaza_codec codec;
+    int64_t snapshot_interval_ms, indexed_ms;
+    uint32_t capacity, used; /* Slots from `used` on have never been taken. */
+    uint32_t *vacant, vacant_count;
+    plaza_records *records;
+    plaza_figure *avatars;
+    /* Where each avatar was in the middle of the path that viewers are about to be shown. */
+    plaza_vec3 *centers;
+    plaza_nearest *nearest;
+    plaza_strings *strings;
+} plaza_crowd;
+
+typedef struct plaza_crowd_config {
+    plaza_aabb boundary;
+    uint32_t max_avatars, max_neighbours;
+    uint32_t upload_interval_ms, snapshot_interval_ms;
+} plaza_crowd_config;
+
+/* Returns false when out of memory. Either way, plaza_crowd_release must follow. */
+bool plaza_crowd_init(plaza_crowd *crowd, const plaza_allocator *allocator, const plaza_crowd_config *config);
+void plaza_crowd_release(plaza_crowd *crowd);
+
+/* Returns the slot of a new avatar, still outside. The caller keeps to max_avatars and has checked the profile. */
+uint32_t plaza_crowd_add(plaza_crowd *crowd, const char *name, char *const *outfit, size_t outfit_slots);
+void plaza_crowd_remove(plaza_crowd *crowd, uint32_t slot, int64_t now_ms);
+
+/* Extends an avatar's path by a sample later than its last; the first one brings it inside. Viewers see new samples
+ * once they are published. */
+void plaza_crowd_append(plaza_crowd *crowd, uint32_t slot, const plaza_sample *sample);
+void plaza_crowd_publish(plaza_crowd *crowd, uint32_t slot, int64_t now_ms);
+
+/* Does the upkeep that is due: indexes the avatars, refreshes old records and frees the slots of those long gone. */
+void plaza_crowd_advance(plaza_crowd *crowd, int64_t now_ms);
+
+/* The record that bridges a lost snapshot, or gives a newcomer its past. */
+ProtobufCBinaryData plaza_crowd_long_path(plaza_crowd *crowd, uint32_t slot, int64_t now_ms);
+
+static inline uint64_t plaza_crowd_id(const plaza_crowd *crowd, uint32_t slot) {
+    return (uint64_t)crowd->records[slot].generation << crowd->codec.slot_bits | slot;
+}
+
+static inline const plaza_sample *plaza_crowd_latest(const plaza_crowd *crowd, uint32_t slot) {
+    const plaza_figure *avatar = &crowd->avatars[slot];
+    return &avatar->history[avatar->history_count - 1];
+}
+
+#endif

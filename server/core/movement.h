@@ -1,0 +1,19 @@
+/* The authoritative side of motion: validates each stretch, corrects with a new epoch, and fires zone events. */
+#ifndef PLAZA_MOVEMENT_H
+#define PLAZA_MOVEMENT_H
+
+#include "server/core/state.h"
+
+/* A free place around one of the park's spawn points. */
+plaza_pose plaza_movement_choose_spawn(plaza_room *room);
+
+/* These two return false if the path is malformed. */
+bool plaza_movement_enter(plaza_room *room, plaza_session *session, ProtobufCBinaryData path);
+bool plaza_movement_upload(plaza_room *room, plaza_session *session, const Plaza__Upload *upload);
+
+void plaza_movement_teleport(plaza_room *room, plaza_session *session, plaza_vec3 position, float yaw);
+
+/* Exits every zone. */
+void plaza_movement_leave(plaza_room *room, plaza_session *session);
+
+#endif

@@ -1,0 +1,92 @@
+#include "server/core/pace.h"
+
+#include "sim/base/vec.h"
+
+enum {
+    SILENCE_US = 2000000,   /* Twice the keep-alive interval of a resting client. */
+    QUEUE_US = 700000,      /* An acknowledgement this much later than loss explains means that a queue is growing. */
+    NEARLY_DUE_US = 40000,  /* A repair this close to a regular snapshot is left to it. */
+    WELCOME_SECONDS = 2,    /* Of budget granted on entry, when everyone in view is new. */
+};
+#define RESERVE_SNAPSHOTS 2.0F /* Kept back for repairs and for bursts of arrivals. */
+#define LEAST_SHARE 0.1F
+
+static float bytes_per_turn(const plaza_pace *pace) {
+    return pace->bytes_per_s * pace->share * plaza_seconds(pace->interval_us);
+}
+
+void plaza_pace_start(plaza_pace *pace, uint32_t interval_ms, uint32_t bytes_per_s, double phase, int64_t now_us) {
+    int64_t interval_us = (int64_t)interval_ms * 1000;
+    int64_t regular_us = now_us - now_us % interval_us + (int64_t)(phase * (double)interval_us);
+    *pace = (plaza_pace){.interval_us = interval_us,
+                         .regular_us = regular_us > now_us ? regular_us : regular_us + interval_us,
+                         .heard_us = now_us,
+                         .confirmed_us = now_us,
+                         .refilled_us = now_us,
+                         .extra_due = true,
+                         .bytes_per_s = (float)bytes_per_s,
+                         .share = 1};
+    pace->tokens = bytes_per_turn(pace) * RESERVE_SNAPSHOTS + pace->bytes_per_s * WELCOME_SECONDS;
+}
+
+static bool is_congested(const plaza_pace *pace, int64_t now_us) {
+    return now_us - pace->confirmed_us > 2 * pace->interval_us + QUEUE_US;
+}
+
+void plaza_pace_heard(plaza_pace *pace, uint32_t acknowledged, bool overdue, int64_t now_us) {
+    if (now_us - pace->heard_us > SILENCE_US) pace->confirmed_us = now_us; /* An outage, which is not congestion. */
+    pace->heard_us = now_us;
+    if (acknowledged > pace->acknowledged && acknowledged <= pace->sequence) {
+        pace->acknowledged = acknowledged;
+        if (pace->sequence - acknowledged < PLAZA_PACE_MEMORY) {
+            uint32_t age_ms = (uint32_t)(now_us / 1000) - pace->sent_ms[acknowledged % PLAZA_PACE_MEMORY];
+            pace->confirmed_us = PLAZA_MAX(pace->confirmed_us, now_us - (int64_t)age_ms * 1000);
+        }
+    }
+    /* The client goes on saying that it is waiting until the repair arrives. */
+    if (!overdue || now_us - pace->extra_us < pace->interval_us / 2) return;
+    if (pace->acknowledged == pace->sequence && !pace->lost) return;
+    pace->lost = true;
+    pace->extra_due |= pace->regular_us - now_us > NEARLY_DUE_US && !is_congested(pace, now_us);
+}
+
+/* The budget halves in about a second of congestion, and comes back in a few. */
+static void adapt(plaza_pace *pace, int64_t now_us) {
+    float seconds = plaza_seconds(pace->interval_us);
+    if (is_congested(pace, now_us)) {
+        pace->share = PLAZA_MAX(pace->share / (1 + seconds), LEAST_SHARE);
+    } else {
+        pace->share = PLAZA_MIN(pace->share * (1 + seconds / 4), 1);
+    }
+}
+
+bool plaza_pace_take_turn(plaza_pace *pace, int64_t now_us, plaza_turn *turn) {
+    bool extra = now_us < pace->regular_us;
+    pace->extra_due = false;
+    if (extra) {
+        pace->extra_us = now_us;
+    } else {
+        pace->regular_us += ((now_us - pace->regular_us) / pace->interval_us + 1) * pace->interval_us;
+    }
+    if (now_us - pace->heard_us > SILENCE_US) {
+        pace->lost = true;
+        return false;
+    }
+    if (!extra) adapt(pace, now_us);
+
+    float reserve = bytes_per_turn(pace) * RESERVE_SNAPSHOTS, full = reserve + 2 * bytes_per_turn(pace);
+    float refilled = pace->tokens + pace->bytes_per_s * pace->share * plaza_seconds(now_us - pace->refilled_us);
+    float ceiling = pace->share < 1 ? full : PLAZA_MAX(full, pace->tokens);
+    pace->tokens = PLAZA_MIN(refilled, ceiling);
+    pace->refilled_us = now_us;
+
+    pace->sent_ms[++pace->sequence % PLAZA_PACE_MEMORY] = (uint32_t)(now_us / 1000);
+    *turn = (plaza_turn){.sequence = pace->sequence,
+                         .next_ms = (uint32_t)((pace->regular_us - now_us) / 1000),
+                         .bytes = (uint32_t)PLAZA_MAX(pace->tokens, 0),
+                         .spare_bytes = (uint32_t)PLAZA_MAX(pace->tokens - reserve, 0),
+                         .extra = extra,
+                         .lost = pace->lost};
+    pace->lost = false;
+    return true;
+}

@@ -1,0 +1,50 @@
+/* When one viewer gets a snapshot, and how many bytes it may hold.
+ *
+ * ENet's own throttle is off, because it drops packets even on a perfect link, so this is what slows down for a weak
+ * one: the byte budget shrinks while acknowledgements lag, and snapshots pause while the client is silent. */
+#ifndef PLAZA_PACE_H
+#define PLAZA_PACE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { PLAZA_PACE_MEMORY = 64 };
+
+typedef struct plaza_pace {
+    int64_t interval_us;
+    int64_t regular_us;   /* When the next regular snapshot is due. */
+    int64_t heard_us;     /* The last upload. */
+    int64_t confirmed_us; /* Everything sent before this time is known to be off the link. */
+    int64_t extra_us;     /* The last snapshot out of turn. */
+    int64_t refilled_us;
+    uint32_t sequence, acknowledged;
+    bool extra_due;
+    bool lost; /* The viewer has missed a snapshot, so the next one must bridge the gap. */
+    float bytes_per_s, share, tokens;
+    uint32_t sent_ms[PLAZA_PACE_MEMORY];
+} plaza_pace;
+
+typedef struct plaza_turn {
+    uint32_t sequence;
+    uint32_t next_ms;
+    uint32_t bytes, spare_bytes; /* What may be spent in all, and how much of that on what can wait. */
+    bool extra, lost;
+} plaza_turn;
+
+/* `phase`, from 0 to 1, spreads the viewers over the interval. The first snapshot is due at once. */
+void plaza_pace_start(plaza_pace *pace, uint32_t interval_ms, uint32_t bytes_per_s, double phase, int64_t now_us);
+
+void plaza_pace_heard(plaza_pace *pace, uint32_t acknowledged, bool overdue, int64_t now_us);
+
+static inline int64_t plaza_pace_due_us(const plaza_pace *pace) {
+    return pace->extra_due ? INT64_MIN : pace->regular_us;
+}
+
+/* Takes the turn that is due. Returns false if nothing should be sent in it. */
+bool plaza_pace_take_turn(plaza_pace *pace, int64_t now_us, plaza_turn *turn);
+
+static inline void plaza_pace_spend(plaza_pace *pace, uint32_t bytes) {
+    pace->tokens -= (float)bytes;
+}
+
+#endif

@@ -1,0 +1,88 @@
+#include "server/core/packer.h"
+
+#include <string.h>
+
+#include "sim/base/bit_ops.h"
+
+void plaza_packer_begin(plaza_packer *packer, const Plaza__Snapshot *header, uint32_t max_datagram,
+                        plaza_packer_output *output, void *context) {
+    packer->output = output;
+    packer->context = context;
+    packer->capacity = max_datagram - PLAZA_PART_OVERHEAD;
+    packer->filled = packer->spent = 0;
+    packer->part = *header;
+    packer->part.arrivals = packer->arrivals;
+    packer->part.poses.data = packer->poses;
+    packer->part.departures = packer->departures;
+    packer->part.profiles = packer->profiles;
+    packer->part.strings = packer->string_pointers;
+}
+
+static void send_part(plaza_packer *packer, bool more) {
+    Plaza__Snapshot *part = &packer->part;
+    part->more = more;
+    uint8_t bytes[PLAZA_MAX_DATAGRAM];
+    size_t size = plaza__server_message__pack(&PLAZA_TO_CLIENT(SNAPSHOT, snapshot, part), bytes);
+    packer->output(packer->context, bytes, size);
+    packer->spent += (uint32_t)size + PLAZA_LINK_OVERHEAD;
+    packer->filled = 0;
+    part->part++;
+    part->upload = part->upload_held_us = 0;
+    part->n_arrivals = part->poses.len = part->n_departures = part->n_profiles = part->n_strings = 0;
+}
+
+uint32_t plaza_packer_end(plaza_packer *packer) {
+    send_part(packer, false);
+    return packer->spent;
+}
+
+static bool make_room(plaza_packer *packer, size_t size, uint32_t budget) {
+    size_t total = plaza_packer_size(packer) + size;
+    if (packer->filled + size > packer->capacity) {
+        total += PLAZA_LINK_OVERHEAD + PLAZA_PART_OVERHEAD;
+        if (total > budget || packer->part.part + 1 == PLAZA_MAX_PARTS) return false;
+        send_part(packer, true);
+    }
+    if (total > budget) return false;
+    packer->filled += (uint32_t)size;
+    return true;
+}
+
+static size_t varint_size(uint64_t value) {
+    return (plaza_bit_width(value | 1) + 6) / 7;
+}
+
+/* Of a field with a one-byte tag and a length. */
+static size_t field_size(size_t length) {
+    return 1 + varint_size(length) + length;
+}
+
+bool plaza_packer_add_avatar(plaza_packer *packer, const plaza_mention *mention, uint32_t budget) {
+    size_t size = mention->record.len;
+    if (mention->arrival) size += varint_size(mention->arrival);
+    if (mention->departs) size += varint_size(mention->slot);
+    if (!make_room(packer, size, budget)) return false;
+
+    Plaza__Snapshot *part = &packer->part;
+    if (mention->arrival) part->arrivals[part->n_arrivals++] = mention->arrival;
+    if (mention->departs) part->departures[part->n_departures++] = mention->slot;
+    if (mention->record.len) memcpy(part->poses.data + part->poses.len, mention->record.data, mention->record.len);
+    part->poses.len += mention->record.len;
+    return true;
+}
+
+bool plaza_packer_add_profile(plaza_packer *packer, ProtobufCBinaryData profile, uint32_t budget) {
+    if (!make_room(packer, field_size(profile.len), budget)) return false;
+    packer->profiles[packer->part.n_profiles++] = profile;
+    return true;
+}
+
+bool plaza_packer_add_string(plaza_packer *packer, uint64_t id, const char *text, uint32_t budget) {
+    if (!make_room(packer, field_size(1 + varint_size(id) + field_size(strlen(text))), budget)) return false;
+    Plaza__InternedString *string = &packer->strings[packer->part.n_strings];
+    plaza__interned_string__init(string);
+    string->id = id;
+    string->text = (char *)text;
+    packer->string_pointers[packer->part.n_strings++] = string;
+    return true;
+}

@@ -1,0 +1,56 @@
+/* Fills a snapshot's datagrams one after another, so that each stands alone and none is fragmented. */
+#ifndef PLAZA_PACKER_H
+#define PLAZA_PACKER_H
+
+#include <stdbool.h>
+
+#include "protocol/messages.h"
+
+enum {
+    /* Around each datagram: IPv4, UDP and ENet. */
+    PLAZA_LINK_OVERHEAD = 20 + 8 + 10,
+    /* Within it, at most: the envelope, the header's fields, and the tags and lengths of three packed fields. */
+    PLAZA_PART_OVERHEAD = 3 + 32 + 9,
+};
+
+typedef void plaza_packer_output(void *context, const uint8_t *data, size_t size);
+
+typedef struct plaza_packer {
+    plaza_packer_output *output;
+    void *context;
+    Plaza__Snapshot part;
+    uint32_t capacity, filled; /* Of this part's contents. */
+    uint32_t spent;            /* By the parts already sent, on the link. */
+    uint64_t arrivals[PLAZA_MAX_DATAGRAM];
+    uint32_t departures[PLAZA_MAX_DATAGRAM];
+    ProtobufCBinaryData profiles[PLAZA_MAX_WISHES];
+    Plaza__InternedString strings[PLAZA_MAX_WISHES], *string_pointers[PLAZA_MAX_WISHES];
+    uint8_t poses[PLAZA_MAX_DATAGRAM];
+} plaza_packer;
+
+void plaza_packer_begin(plaza_packer *packer, const Plaza__Snapshot *header, uint32_t max_datagram,
+                        plaza_packer_output *output, void *context);
+
+/* Sends the last part, even if it is empty. Returns the bytes that the whole snapshot takes on the link. */
+uint32_t plaza_packer_end(plaza_packer *packer);
+
+/* What is said of one avatar, which stays within one datagram. */
+typedef struct plaza_mention {
+    uint64_t arrival; /* Its id, or 0. */
+    ProtobufCBinaryData record;
+    bool departs;
+    uint32_t slot;
+} plaza_mention;
+
+/* Each returns false, and adds nothing, if the snapshot would then take more than `budget` bytes on the link.
+ * Profiles and strings are borrowed until the end, and there may be PLAZA_MAX_WISHES of each. */
+bool plaza_packer_add_avatar(plaza_packer *packer, const plaza_mention *mention, uint32_t budget);
+bool plaza_packer_add_profile(plaza_packer *packer, ProtobufCBinaryData profile, uint32_t budget);
+bool plaza_packer_add_string(plaza_packer *packer, uint64_t id, const char *text, uint32_t budget);
+
+/* What the snapshot would take on the link if it ended now, at most. */
+static inline uint32_t plaza_packer_size(const plaza_packer *packer) {
+    return packer->spent + PLAZA_LINK_OVERHEAD + PLAZA_PART_OVERHEAD + packer->filled;
+}
+
+#endif

@@ -1,0 +1,77 @@
+/* The server core: one instance of one park. It takes bytes and the time, and gives bytes to a sink.
+ * It opens no socket or file, reads no clock and keeps no globals. Times are microseconds on any steady clock. */
+#ifndef PLAZA_ROOM_H
+#define PLAZA_ROOM_H
+
+#include "protocol/messages.h"
+#include "sim/park/park.h"
+
+/* 101 Hz. A client sees the server's clock only at ticks, through its own frames. At 100 Hz these lock in phase with
+ * 60 Hz frames, which biases that view by up to 2 ms. At a prime rate the phases slide past each other. */
+enum { PLAZA_TICK_US = 9901 };
+
+typedef struct plaza_room plaza_room;
+typedef struct plaza_connection plaza_connection;
+
+typedef struct plaza_room_config {
+    uint32_t max_clients;
+    uint32_t upload_hz, snapshot_hz;
+    uint32_t max_visible;
+    uint32_t view_radius;     /* Metres. */
+    uint32_t max_bytes_per_s; /* Of snapshots to one client, with UDP and IP headers. 0 derives it from the rest. */
+    uint32_t timeout_s;       /* Silence after which a client is sent away. */
+} plaza_room_config;
+
+#define PLAZA_ROOM_DEFAULTS                                                                                            \
+    { .max_clients = 10000, .upload_hz = 10, .snapshot_hz = 5, .max_visible = 128, .view_radius = 50, .timeout_s = 30 }
+
+typedef enum plaza_log_level { PLAZA_LOG_DEBUG, PLAZA_LOG_INFO, PLAZA_LOG_WARN, PLAZA_LOG_ERROR } plaza_log_level;
+
+/* Where the room's output goes. `peer` is what the shell passed to plaza_room_open. None may call back into the room. */
+typedef struct plaza_room_sink {
+    void *context;
+    void (*send)(void *context, void *peer, plaza_channel channel, const uint8_t *data, size_t size);
+    /* The connection is gone from the room. The shell delivers what was sent, and then hangs up. */
+    void (*close)(void *context, void *peer);
+    /* `peer` may be NULL. */
+    void (*log)(void *context, void *peer, plaza_log_level level, const char *text);
+} plaza_room_sink;
+
+/* All but `clients` count from the room's creation. */
+typedef struct plaza_room_stats {
+    uint32_t clients;
+    uint64_t joins, refusals, bad_messages, uploads, snapshots, repairs, corrections, zone_events;
+} plaza_room_stats;
+
+/* The connections that a shell must be able to hold: more than max_clients, so that a full room can say so. */
+uint32_t plaza_room_connection_limit(const plaza_room_config *config);
+
+/* The snapshot budget that is in force. */
+uint32_t plaza_room_bytes_per_s(const plaza_room_config *config);
+
+/* The park must outlive the room. */
+plaza_status plaza_room_create(const plaza_allocator *allocator, const plaza_room_config *config,
+                               const plaza_park *park, const plaza_room_sink *sink, plaza_room **out,
+                               plaza_error *error);
+void plaza_room_destroy(plaza_room *room);
+
+/* `max_datagram` is the longest unreliable message that the link carries whole. Returns NULL after refusing the peer
+ * through the sink. */
+plaza_connection *plaza_room_open(plaza_room *room, void *peer, uint32_t max_datagram, int64_t now_us);
+void plaza_room_receive(plaza_room *room, plaza_connection *connection, const uint8_t *data, size_t size,
+                        int64_t now_us);
+/* The link is gone. The sink hears no more of this peer. */
+void plaza_room_lost(plaza_room *room, plaza_connection *connection, int64_t now_us);
+
+/* Call it every PLAZA_TICK_US. It sends the snapshots that are due. */
+void plaza_room_advance(plaza_room *room, int64_t now_us);
+
+/* PLAZA_ERR_STALE_ID if the avatar is not in the park; PLAZA_ERR_ARGUMENT if there is no room for it there. */
+plaza_status plaza_room_teleport(plaza_room *room, uint64_t avatar_id, plaza_vec3 position, float yaw, int64_t now_us);
+
+/* Sends everyone away with this explanation, and admits nobody afterwards. */
+void plaza_room_stop(plaza_room *room, const char *why, int64_t now_us);
+
+plaza_room_stats plaza_room_get_stats(const plaza_room *room);
+
+#endif

@@ -1,0 +1,188 @@
+#include "server/core/snapshot.h"
+
+enum {
+    /* Typical sizes in bytes, from which the default budget is derived. */
+    COARSE_BYTES = 7,
+    PATH_BYTES = 12, /* And one more for each sample. */
+    PROFILE_BYTES = 30,
+    TURNOVER_BYTES_PER_S = 16, /* For each place in a view: arrivals, their first paths and their profiles. */
+
+    MAX_PATHS = 2 * PLAZA_NEAR,
+    LEAST_VISIBLE = 4,
+};
+#define GOLDEN_RATIO 0.6180339887498949
+
+uint32_t plaza_room_bytes_per_s(const plaza_room_config *config) {
+    if (config->max_bytes_per_s) return config->max_bytes_per_s;
+    uint32_t near = PLAZA_MIN(config->max_visible, PLAZA_NEAR), far = config->max_visible - near;
+    uint32_t poses = near * (PATH_BYTES + config->upload_hz / config->snapshot_hz) + far * COARSE_BYTES;
+    uint32_t headers = (poses / PLAZA_MAX_DATAGRAM + 1) * (PLAZA_LINK_OVERHEAD + PLAZA_PART_OVERHEAD);
+    return (poses + headers) * config->snapshot_hz + PLAZA_MAX(config->max_visible, 64) * TURNOVER_BYTES_PER_S;
+}
+
+static void reschedule(plaza_room *room, const plaza_session *session) {
+    room->due_us[session - room->sessions] = plaza_pace_due_us(&session->pace);
+}
+
+void plaza_snapshots_start(plaza_room *room, plaza_session *session) {
+    size_t index = (size_t)(session - room->sessions);
+    uint32_t capacity = plaza_view_capacity(room->config.max_visible);
+    session->view = (plaza_view){.sightings = room->sightings + index * capacity, .capacity = capacity};
+    session->visible_limit = room->config.max_visible;
+    /* Multiples of the golden ratio are evenly spread however many there are. */
+    plaza_pace_start(&session->pace, plaza_interval_ms(room->config.snapshot_hz), plaza_room_bytes_per_s(&room->config),
+                     fmod((double)index * GOLDEN_RATIO, 1), room->now_us);
+    reschedule(room, session);
+}
+
+void plaza_snapshots_hear(plaza_room *room, plaza_session *session, const Plaza__Upload *upload) {
+    plaza_pace_heard(&session->pace, upload->snapshot, upload->overdue, room->now_us);
+    reschedule(room, session);
+    for (size_t i = 0; i < upload->n_want_profiles && session->wanted_profile_count < PLAZA_MAX_WISHES; i++) {
+        session->wanted_profiles[session->wanted_profile_count++] = upload->want_profiles[i];
+    }
+    for (size_t i = 0; i < upload->n_want_strings && session->wanted_string_count < PLAZA_MAX_WISHES; i++) {
+        session->wanted_strings[session->wanted_string_count++] = upload->want_strings[i];
+    }
+}
+
+typedef struct composition {
+    plaza_room *room;
+    plaza_session *session;
+    plaza_turn turn;
+    uint32_t pose_budget;
+} composition;
+
+/* The short path, unless it would leave a gap after what the viewer is known or hoped to have. */
+static ProtobufCBinaryData choose_path(const composition *c, const plaza_sighting *sighting, bool near) {
+    plaza_crowd *crowd = &c->room->crowd;
+    plaza_records *records = &crowd->records[sighting->slot];
+    bool continues = sighting->on_path && (int32_t)(records->oldest_ms - sighting->sent_ms) <= crowd->codec.step_ms;
+    bool repeated = sighting->pending && sighting->told_in;
+    if (c->turn.lost || (near ? !continues : repeated)) {
+        return plaza_crowd_long_path(crowd, sighting->slot, plaza_room_now_ms(c->room));
+    }
+    return (ProtobufCBinaryData){records->path_size, records->path};
+}
+
+static bool tell(const composition *c, plaza_sighting *sighting, const plaza_mention *mention) {
+    bool told = plaza_packer_add_avatar(&c->room->packer, mention, c->pose_budget);
+    if (!told) {
+        sighting->told_in = 0;
+    } else if (!sighting->told_in && (sighting->pending || sighting->departing)) {
+        sighting->told_in = c->turn.sequence;
+    }
+    return told;
+}
+
+/* One who left the park or was teleported away is shown to the end of their path. */
+static void add_departures(const composition *c) {
+    const plaza_view_scratch *scratch = &c->room->scratch;
+    for (uint32_t i = 0; i < scratch->departing_count; i++) {
+        plaza_sighting *sighting = scratch->departing[i];
+        const plaza_records *records = &c->room->crowd.records[sighting->slot];
+        plaza_mention mention = {.departs = true, .slot = sighting->slot};
+        if (sighting->pending && records->generation == sighting->generation && records->presence != PLAZA_VACANT) {
+            mention.record = choose_path(c, sighting, sighting->on_path);
+        }
+        tell(c, sighting, &mention);
+    }
+}
+
+/* Returns how many avatars the budget had no room for. */
+static uint32_t add_visible(const composition *c) {
+    const plaza_view_scratch *scratch = &c->room->scratch;
+    plaza_crowd *crowd = &c->room->crowd;
+    /* The bytes of the view's empty places buy more paths. */
+    uint32_t paths = PLAZA_MIN(PLAZA_NEAR + (c->session->visible_limit - scratch->visible_count) / 2, MAX_PATHS);
+    uint32_t starved = 0;
+    for (uint32_t rank = 0; rank < scratch->visible_count; rank++) {
+        plaza_sighting *sighting = scratch->visible[rank];
+        plaza_records *records = &crowd->records[sighting->slot];
+        if (records->resting && !sighting->pending) continue;
+        bool near = rank < paths, path = near || sighting->pending;
+        plaza_mention mention = {.arrival = sighting->known ? 0 : plaza_crowd_id(crowd, sighting->slot),
+                                 .record = {records->coarse_size, records->coarse}};
+        if (path) mention.record = choose_path(c, sighting, near);
+        bool told = tell(c, sighting, &mention);
+        sighting->on_path = told && path;
+        sighting->sent_ms = records->newest_ms;
+        starved += !told;
+    }
+    return starved;
+}
+
+/* What does not fit is forgotten. The client asks again, for those who are nearest by then. */
+static void grant_wishes(const composition *c, uint32_t budget) {
+    plaza_room *room = c->room;
+    plaza_session *session = c->session;
+    for (uint32_t i = 0; i < session->wanted_string_count; i++) {
+        const char *text = plaza_strings_text(room->crowd.strings, session->wanted_strings[i]);
+        if (text && !plaza_packer_add_string(&room->packer, session->wanted_strings[i], text, budget)) break;
+    }
+    for (uint32_t i = 0; i < session->wanted_profile_count; i++) {
+        uint32_t slot = session->wanted_profiles[i];
+        uint32_t index = slot < room->crowd.used ? room->scratch.index_of_slot[slot] : 0;
+        if (index == 0 || session->view.sightings[index - 1].departing) continue;
+        plaza_figure *avatar = &room->crowd.avatars[slot];
+        ProtobufCBinaryData profile = {avatar->profile_size, avatar->profile};
+        if (!plaza_packer_add_profile(&room->packer, profile, budget)) break;
+    }
+    session->wanted_profile_count = session->wanted_string_count = 0;
+}
+
+/* An avatar that is in view but gets no records would freeze. It is better for the furthest to leave. */
+static void fit_view_to_budget(const composition *c, uint32_t starved) {
+    uint32_t *limit = &c->session->visible_limit, most = c->room->config.max_visible;
+    if (starved) {
+        uint32_t fitting = c->room->scratch.visible_count - (starved + 1) / 2;
+        *limit = PLAZA_MAX(fitting, PLAZA_MIN(LEAST_VISIBLE, most));
+    } else if (c->turn.spare_bytes > plaza_packer_size(&c->room->packer)) {
+        *limit = PLAZA_MIN(*limit + *limit / 8 + 1, most);
+    }
+}
+
+static void send_datagram(void *context, const uint8_t *data, size_t size) {
+    const composition *c = context;
+    c->room->sink.send(c->room->sink.context, c->session->connection->peer, PLAZA_UNRELIABLE, data, size);
+}
+
+static void send_snapshot(plaza_room *room, plaza_session *session) {
+    composition c = {.room = room, .session = session};
+    if (!plaza_pace_take_turn(&session->pace, room->now_us, &c.turn)) return;
+    plaza_view_update(&session->view, &room->scratch, &room->crowd,
+                      &(plaza_view_request){.own_slot = session->slot,
+                                            .limit = session->visible_limit,
+                                            .radius = (float)room->config.view_radius,
+                                            .acknowledged = session->pace.acknowledged,
+                                            .now_ms = plaza_room_now_ms(room)});
+    Plaza__Snapshot header = PLAZA__SNAPSHOT__INIT;
+    header.sequence = c.turn.sequence;
+    header.time_us = (uint32_t)room->now_us;
+    header.next_ms = c.turn.next_ms;
+    header.extra = c.turn.extra;
+    header.upload = session->upload;
+    header.upload_held_us = session->upload ? (uint32_t)(room->now_us - session->upload_us) : 0;
+    plaza_packer_begin(&room->packer, &header, session->connection->max_datagram, send_datagram, &c);
+
+    /* Poses go first, but leave a little, or nobody would have a name on a weak link. */
+    uint32_t wished = (session->wanted_profile_count + 2 * session->wanted_string_count) * PROFILE_BYTES;
+    uint32_t left_for_wishes = PLAZA_MIN(wished, c.turn.bytes / 8);
+    c.pose_budget = c.turn.bytes - left_for_wishes;
+    add_departures(&c);
+    fit_view_to_budget(&c, add_visible(&c));
+    grant_wishes(&c, PLAZA_MAX(c.turn.spare_bytes, plaza_packer_size(&room->packer) + left_for_wishes));
+
+    plaza_pace_spend(&session->pace, plaza_packer_end(&room->packer));
+    plaza_view_finish(&session->view, &room->scratch);
+    room->stats.snapshots++;
+    room->stats.repairs += c.turn.lost;
+}
+
+void plaza_snapshots_send_due(plaza_room *room) {
+    for (uint32_t index = 0; index < room->sessions_used; index++) {
+        if (room->due_us[index] > room->now_us) continue;
+        send_snapshot(room, &room->sessions[index]);
+        reschedule(room, &room->sessions[index]);
+    }
+}

@@ -1,0 +1,90 @@
+/* A room's state, shared by the files that make up the core.
+ *
+ * A connection is a link, a session is someone who has been admitted, and an avatar is a figure in the crowd. They are
+ * separate because their lives differ: a link may be refused, and an avatar outlasts its session by a few seconds. */
+#ifndef PLAZA_ROOM_STATE_H
+#define PLAZA_ROOM_STATE_H
+
+#include "server/core/pace.h"
+#include "server/core/packer.h"
+#include "server/core/room.h"
+#include "server/core/view.h"
+#include "sim/base/random.h"
+#include "sim/collision/triggers.h"
+#include "sim/controller/validator.h"
+
+typedef struct plaza_session plaza_session;
+
+struct plaza_connection {
+    bool open;
+    void *peer; /* NULL once the link is lost. */
+    plaza_session *session;
+    uint32_t max_datagram;
+    int64_t deadline_us; /* For its Hello, and then for any message. */
+    plaza_connection *next_free;
+};
+
+struct plaza_session {
+    plaza_connection *connection; /* NULL while the session is free. */
+    uint32_t slot;                /* Of its avatar. */
+    bool inside, has_park;
+
+    uint32_t epoch;
+    uint32_t upload; /* The newest, and when it arrived. */
+    int64_t upload_us;
+    plaza_validator validator;
+    plaza_overlaps zones;
+
+    plaza_pace pace;
+    plaza_view view;
+    uint32_t visible_limit; /* max_visible, or fewer while the byte budget cannot carry so many. */
+    uint32_t wanted_profile_count, wanted_string_count;
+    uint32_t wanted_profiles[PLAZA_MAX_WISHES];
+    uint64_t wanted_strings[PLAZA_MAX_WISHES];
+
+    plaza_pose spawn;
+    char name[PLAZA_MAX_NAME + 1];
+    plaza_session *next_free;
+};
+
+struct plaza_room {
+    plaza_allocator allocator;
+    plaza_room_config config;
+    plaza_room_sink sink;
+    const plaza_park *park;
+    ProtobufCBinaryData park_message;
+    uint64_t park_hash;
+    int64_t now_us, swept_us;
+    bool stopped;
+    plaza_random random;
+    plaza_room_stats stats;
+
+    /* Each table is used from its start, so that capacity which is never needed is never touched. */
+    plaza_connection *connections, *free_connection;
+    plaza_session *sessions, *free_session;
+    uint32_t connections_used, sessions_used;
+    int64_t *due_us;           /* Each session's next snapshot, side by side for the tick to scan. */
+    plaza_sighting *sightings; /* The memory of all the views. */
+
+    plaza_crowd crowd;
+    plaza_view_scratch scratch;
+    plaza_packer packer;
+};
+
+static inline int64_t plaza_room_now_ms(const plaza_room *room) {
+    return room->now_us / 1000;
+}
+
+static inline uint32_t plaza_interval_ms(uint32_t hz) {
+    return (1000 + hz / 2) / hz;
+}
+
+/* For any message but the park and snapshots. */
+void plaza_room_send(plaza_room *room, const plaza_connection *connection, plaza_channel channel,
+                     const Plaza__ServerMessage *message);
+
+PLAZA_PRINTF(4)
+void plaza_room_log(plaza_room *room, const plaza_connection *connection, plaza_log_level level, const char *format,
+                    ...);
+
+#endif
