@@ -2,3 +2,20 @@ plaza_module(plaza_server_core
     SOURCES core/crowd.c core/interned.c core/movement.c core/nearest.c core/pace.c core/packer.c core/park_message.c
             core/room.c core/session.c core/snapshot.c core/state.c core/view.c
     USES plaza_protocol plaza_controller)
+
+# The core keeps to ISO C. What follows runs on Linux.
+plaza_module(plaza_cli SOURCES cli/file.c cli/options.c USES plaza_json)
+target_compile_definitions(plaza_cli PUBLIC _GNU_SOURCE)
+
+file(READ parks/field.json field HEX)
+string(REGEX REPLACE "(..)" "0x\\1," field ${field})
+file(CONFIGURE OUTPUT field.json.inc CONTENT "${field}\n")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS parks/field.json)
+
+plaza_module(plaza_server_shell
+    SOURCES shell/gate.c shell/listener.c shell/log.c shell/park_file.c shell/server.c shell/settings.c shell/ticker.c
+    USES plaza_server_core plaza_cli
+    LINKS PkgConfig::enet PkgConfig::uv)
+target_include_directories(plaza_server_shell PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+plaza_program(plaza-server SOURCES shell/main.c LINKS plaza_server_shell)

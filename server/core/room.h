@@ -33,7 +33,7 @@ typedef struct plaza_room_sink {
     void (*send)(void *context, void *peer, plaza_channel channel, const uint8_t *data, size_t size);
     /* The connection is gone from the room. The shell delivers what was sent, and then hangs up. */
     void (*close)(void *context, void *peer);
-    /* `peer` may be NULL. */
+    /* The text completes a sentence about the peer. */
     void (*log)(void *context, void *peer, plaza_log_level level, const char *text);
 } plaza_room_sink;
 
