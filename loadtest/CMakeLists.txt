@@ -1,0 +1,16 @@
+# Whatever links this has ENet's socket and clock functions replaced.
+plaza_module(plaza_network
+    SOURCES network/flight.c network/link.c network/network.c network/virtual_server.c
+    USES plaza_server_shell)
+
+plaza_module(plaza_process SOURCES process/child.c USES plaza_server_shell)
+
+plaza_module(plaza_load
+    SOURCES load/bots.c load/cast.c load/csv.c load/observer.c load/plan.c load/report.c load/route.c load/run.c
+            load/score.c load/target.c load/trace.c
+    USES plaza_network plaza_process plaza_client_core plaza_client_enet)
+
+plaza_program(plaza-load SOURCES load/main.c LINKS plaza_load)
+add_dependencies(plaza-load plaza-server)
+
+plaza_program(plaza-bench SOURCES bench/floor.c bench/floor_server.c bench/main.c LINKS plaza_process)

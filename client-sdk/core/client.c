@@ -262,17 +262,7 @@ int32_t plaza_client_poll(plaza_client *client, plaza_event *event, uint32_t siz
 }
 
 void plaza_client_get_info(const plaza_client *client, plaza_client_info *info, uint32_t size) {
-    const plaza_visit *visit = &client->visit;
-    plaza_client_info whole = {.avatar = visit->terms.avatar,
-                               .server_time_us = visit->state >= PLAZA_CLIENT_READY ? plaza_visit_server_us(visit) : 0,
-                               .snapshots = visit->reception.regular_count,
-                               .state = visit->state,
-                               .max_visible = visit->terms.max_visible,
-                               .view_radius = visit->terms.view_radius,
-                               .upload_interval_ms = visit->terms.upload_interval_ms,
-                               .snapshot_interval_ms = visit->terms.snapshot_interval_ms,
-                               .round_trip_ms = (uint32_t)(visit->clock.round_trip_us / 1000),
-                               .delay_ms = (uint32_t)(plaza_roster_usual_delay_us(visit) / 1000)};
+    plaza_client_info whole = plaza_visit_info(&client->visit);
     plaza_copy_struct(info, size, &whole, sizeof whole);
 }
 

@@ -138,15 +138,6 @@ void plaza_roster_wish(plaza_roster *roster, plaza_visit *visit, plaza_vec3 view
     }
 }
 
-/* A sample waits up to one upload interval for its successor, and then travels. */
-static int64_t usual_age_us(const plaza_visit *visit) {
-    return (int64_t)visit->terms.upload_interval_ms * 1000 + visit->clock.round_trip_us / 2;
-}
-
-int64_t plaza_roster_usual_delay_us(const plaza_visit *visit) {
-    return visit->reception.need_us + usual_age_us(visit);
-}
-
 /* Returns whether the member stays. */
 static bool advance_member(plaza_roster *roster, plaza_member *member, const plaza_playback_frame *frame, uint32_t mode) {
     plaza_playback *playback = &member->playback;
@@ -174,7 +165,7 @@ void plaza_roster_advance(plaza_roster *roster, const plaza_visit *visit, uint32
                                   .local_us = visit->now_us,
                                   .elapsed_us = visit->elapsed_us,
                                   .link_delay_us = visit->reception.need_us,
-                                  .usual_age_us = usual_age_us(visit),
+                                  .usual_age_us = plaza_visit_usual_age_us(visit),
                                   .snap = visit->now_us < roster->snap_until_us};
     for (uint32_t place = roster->count; place > 0; place--) {
         if (!advance_member(roster, roster->members[place - 1], &frame, mode)) remove_at(roster, place - 1, visit->now_us);

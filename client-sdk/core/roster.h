@@ -48,7 +48,4 @@ void plaza_roster_advance(plaza_roster *roster, const plaza_visit *visit, uint32
 /* NULL unless the avatar is being shown. */
 plaza_member *plaza_roster_find(const plaza_roster *roster, plaza_avatar_id id);
 
-/* The delay of faithful playback for an avatar whose link is like the viewer's. */
-int64_t plaza_roster_usual_delay_us(const plaza_visit *visit);
-
 #endif

@@ -16,7 +16,6 @@ enum {
     TRIPS_TO_ENTER = 12,
     TRIPS_TO_PING = 24,
     KEEP_ALIVE_US = 1000000,
-    LEAVE_TIMEOUT_US = 3000000,
     LATE_READ_US = 250000, /* After so long between updates, nobody knows when a message arrived. */
     SUSPENSION_US = 1000000,
     MAX_PATH_BYTES = 512,
@@ -55,6 +54,19 @@ void plaza_visit_begin(plaza_visit *visit, int64_t now_us) {
     bool inside = visit->state >= PLAZA_CLIENT_INSIDE;
     bool stepped = plaza_clock_advance(&visit->clock, visit->now_us, inside);
     visit->discontinuous = stepped || visit->elapsed_us > SUSPENSION_US;
+}
+
+plaza_client_info plaza_visit_info(const plaza_visit *visit) {
+    return (plaza_client_info){.avatar = visit->terms.avatar,
+                               .server_time_us = visit->state >= PLAZA_CLIENT_READY ? plaza_visit_server_us(visit) : 0,
+                               .snapshots = visit->reception.regular_count,
+                               .state = visit->state,
+                               .max_visible = visit->terms.max_visible,
+                               .view_radius = visit->terms.view_radius,
+                               .upload_interval_ms = visit->terms.upload_interval_ms,
+                               .snapshot_interval_ms = visit->terms.snapshot_interval_ms,
+                               .round_trip_ms = (uint32_t)(visit->clock.round_trip_us / 1000),
+                               .delay_ms = (uint32_t)((visit->reception.need_us + plaza_visit_usual_age_us(visit)) / 1000)};
 }
 
 /* ---- Uploads */
@@ -311,7 +323,7 @@ const Plaza__ServerMessage *plaza_visit_receive(plaza_visit *visit, plaza_decode
 
 static void check_timeouts(plaza_visit *visit) {
     uint32_t limit_ms = visit->welcomed ? visit->config.timeout_ms : visit->config.connect_timeout_ms;
-    if (visit->state == PLAZA_CLIENT_LEAVING && visit->now_us - visit->leaving_us >= LEAVE_TIMEOUT_US) {
+    if (visit->state == PLAZA_CLIENT_LEAVING && visit->now_us - visit->leaving_us >= PLAZA_LEAVE_TIMEOUT_US) {
         plaza_visit_end(visit, NULL);
     } else if (visit->now_us - visit->heard_us >= (int64_t)limit_ms * 1000) {
         plaza_error error;

@@ -11,7 +11,7 @@
 #include "client-sdk/core/reception.h"
 #include "client-sdk/core/sampler.h"
 
-enum { PLAZA_VISIT_UPLOADS = 64 };
+enum { PLAZA_VISIT_UPLOADS = 64, PLAZA_LEAVE_TIMEOUT_US = 3000000 };
 
 typedef struct plaza_profile {
     char name[PLAZA_NAME_MAX + 1];
@@ -87,6 +87,13 @@ void plaza_visit_leave(plaza_visit *visit);
 
 /* Hangs up at once. NULL means that all is well. */
 void plaza_visit_end(plaza_visit *visit, const plaza_error *reason);
+
+plaza_client_info plaza_visit_info(const plaza_visit *visit);
+
+/* How old an avatar's newest sample can be when a snapshot leaves, if its link is like this one. */
+static inline int64_t plaza_visit_usual_age_us(const plaza_visit *visit) {
+    return (int64_t)visit->terms.upload_interval_ms * 1000 + visit->clock.round_trip_us / 2;
+}
 
 static inline int64_t plaza_visit_server_us(const plaza_visit *visit) {
     return visit->now_us + visit->clock.offset_us;

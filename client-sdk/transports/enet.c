@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "client-sdk/transports/enet_event.h"
 #include "client-sdk/transports/lookup.h"
 #include "protocol/address.h"
-#include "protocol/enet_link.h"
 #include "sim/base/alloc.h"
 
 enum { MAX_BATCHES = 16 }; /* In one update. Enough to empty the socket after a suspension. */
@@ -24,22 +24,6 @@ typedef struct enet_transport {
 static void take_back(enet_transport *transport) {
     if (transport->lent) enet_packet_destroy(transport->lent);
     transport->lent = NULL;
-}
-
-static int32_t report(enet_transport *transport, const ENetEvent *event, const uint8_t **data, uint32_t *size,
-                      plaza_error *error) {
-    if (event->type == ENET_EVENT_TYPE_CONNECT) {
-        plaza_enet_tune(event->peer);
-        return PLAZA_TRANSPORT_OPENED;
-    }
-    if (event->type == ENET_EVENT_TYPE_DISCONNECT) {
-        plaza_error_set(error, PLAZA_ERR_NETWORK, "the connection was closed without a reason");
-        return PLAZA_TRANSPORT_CLOSED;
-    }
-    transport->lent = event->packet;
-    *data = event->packet->data;
-    *size = (uint32_t)event->packet->dataLength;
-    return PLAZA_TRANSPORT_MESSAGE;
 }
 
 static int32_t dial(enet_transport *transport, plaza_error *error) {
@@ -67,7 +51,10 @@ static int32_t receive_next(void *context, const uint8_t **data, uint32_t *size,
     if (!transport->peer) return dial(transport, error);
     for (;;) {
         ENetEvent event;
-        if (enet_host_check_events(transport->host, &event) > 0) return report(transport, &event, data, size, error);
+        if (enet_host_check_events(transport->host, &event) > 0) {
+            transport->lent = event.packet;
+            return plaza_enet_report(&event, data, size, error);
+        }
         if (transport->drained) break;
         transport->drained = !plaza_enet_service(transport->host) || ++transport->batches == MAX_BATCHES;
     }

@@ -1,0 +1,24 @@
+/* The least that a crowd can cost on ENet: the plain recipe, with fixed messages and no game behind it.
+ * Plaza is measured against it, so it shares none of the server's tick and stays as it is while that is tuned. */
+#ifndef PLAZA_FLOOR_H
+#define PLAZA_FLOOR_H
+
+#include <plaza/base.h>
+
+enum { PLAZA_FLOOR_UPLOAD_BYTES = 50, PLAZA_FLOOR_SNAPSHOT_BYTES = 1100 };
+
+typedef struct plaza_floor_config {
+    uint32_t clients, upload_hz, snapshot_hz;
+    double duration_s;
+} plaza_floor_config;
+
+typedef struct plaza_floor_result {
+    double server_cores, server_rss_mb, snapshots_received_percent;
+} plaza_floor_result;
+
+plaza_status plaza_floor_measure(const plaza_floor_config *config, plaza_floor_result *result, plaza_error *error);
+
+/* The server's side, as a plaza_child_main whose context is the config. It prints its address and runs until killed. */
+int plaza_floor_serve(void *config);
+
+#endif

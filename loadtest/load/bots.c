@@ -1,0 +1,260 @@
+#include "loadtest/load/bots.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "client-sdk/core/park_message.h"
+#include "client-sdk/core/profiles.h"
+#include "client-sdk/transports/enet_event.h"
+#include "loadtest/network/network.h"
+#include "server/shell/listener.h"
+#include "sim/base/alloc.h"
+
+enum { PHASES = 10, PHASE_US = 1000, UPKEEP_US = 50000, MAX_STRANGERS = 256 };
+
+typedef struct group {
+    ENetHost *host; /* NULL until its first bot joins. */
+    bool unflushed;
+    int64_t serviced_us;
+} group;
+
+typedef struct bot {
+    plaza_person *person; /* NULL while offline. */
+    group *group;
+    ENetPeer *peer;
+    const ENetEvent *mail;
+    plaza_visit visit;
+    uint32_t stranger_count; /* In view, but with no profile yet. */
+    struct stranger {
+        uint32_t slot, asked_in;
+    } strangers[MAX_STRANGERS];
+    uint32_t known[PLAZA_CACHED_PROFILES]; /* Stands in for the SDK's cache: the low bits of the ids that it would hold. */
+    plaza_profile profile;
+} bot;
+
+struct plaza_bots {
+    plaza_cast *cast;
+    ENetAddress server;
+    plaza_address_text server_name;
+    plaza_client_config config;
+    plaza_park *park; /* Every bot downloads it, but one copy serves them all. */
+    uint32_t count, per_socket, group_count;
+    bool returning;
+    int64_t next_phase;
+    group *groups;
+    bot *bots;
+};
+
+/* ---- A transport on a shared host */
+
+static int32_t receive_mail(void *context, const uint8_t **data, uint32_t *size, plaza_error *error) {
+    bot *self = context;
+    const ENetEvent *event = self->mail;
+    self->mail = NULL;
+    return event ? plaza_enet_report(event, data, size, error) : PLAZA_TRANSPORT_IDLE;
+}
+
+static void send_message(void *context, uint32_t channel, const uint8_t *data, uint32_t size) {
+    plaza_enet_send(((bot *)context)->peer, (plaza_channel)channel, data, size);
+}
+
+static void flush(void *context) {
+    ((bot *)context)->group->unflushed = true;
+}
+
+static void hang_up(void *context) {
+    bot *self = context;
+    self->peer->data = NULL;
+    enet_peer_disconnect_now(self->peer, 0);
+}
+
+/* ---- What a bot makes of its messages */
+
+static void forget_stranger(bot *self, uint32_t slot) {
+    for (uint32_t i = 0; i < self->stranger_count; i++) {
+        if (self->strangers[i].slot != slot) continue;
+        memmove(&self->strangers[i], &self->strangers[i + 1], (--self->stranger_count - i) * sizeof *self->strangers);
+        return;
+    }
+}
+
+static void on_snapshot(bot *self, const Plaza__Snapshot *part) {
+    uint32_t mask = (1U << self->visit.terms.slot_bits) - 1;
+    for (size_t i = 0; i < part->n_profiles; i++) {
+        plaza_decoder decoder;
+        const Plaza__Profile *profile =
+            plaza_decode(&decoder, NULL, &plaza__profile__descriptor, part->profiles[i].data, part->profiles[i].len);
+        if (profile) {
+            self->known[profile->avatar_id % PLAZA_CACHED_PROFILES] = (uint32_t)profile->avatar_id;
+            forget_stranger(self, (uint32_t)profile->avatar_id & mask);
+        }
+        plaza_decoder_release(&decoder);
+    }
+    for (size_t i = 0; i < part->n_departures; i++) forget_stranger(self, part->departures[i]);
+    for (size_t i = 0; i < part->n_arrivals; i++) {
+        uint32_t id = (uint32_t)part->arrivals[i], place = 0;
+        if (self->known[id % PLAZA_CACHED_PROFILES] == id) continue;
+        while (place < self->stranger_count && self->strangers[place].slot != (id & mask)) place++;
+        if (place == self->stranger_count && place < MAX_STRANGERS) {
+            self->strangers[self->stranger_count++] = (struct stranger){.slot = id & mask};
+        }
+    }
+}
+
+static void on_park(plaza_bots *bots, bot *self, ProtobufCBinaryData content) {
+    plaza_error error;
+    if (bots->park || plaza_decode_park(NULL, content, self->visit.terms.park_hash, &bots->park, &error) == PLAZA_OK) {
+        plaza_visit_use_park(&self->visit, bots->park);
+    } else {
+        plaza_visit_end(&self->visit, &error);
+    }
+}
+
+static void read_mail(plaza_bots *bots, bot *self, const ENetEvent *event) {
+    self->mail = event;
+    plaza_decoder decoder;
+    for (const Plaza__ServerMessage *message; (message = plaza_visit_receive(&self->visit, &decoder));) {
+        switch (message->kind_case) {
+        case PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT: on_snapshot(self, message->snapshot); break;
+        case PLAZA__SERVER_MESSAGE__KIND_WELCOME: plaza_visit_request_park(&self->visit); break;
+        case PLAZA__SERVER_MESSAGE__KIND_PARK: on_park(bots, self, message->park); break;
+        case PLAZA__SERVER_MESSAGE__KIND_PLACEMENT: bots->cast->tally.corrections++; break;
+        case PLAZA__SERVER_MESSAGE__KIND_ZONE_EVENT:
+            plaza_cast_zone_event(bots->cast, self->person, message->zone_event->zone, message->zone_event->entered);
+            break;
+        default: break;
+        }
+        plaza_decoder_release(&decoder);
+    }
+    plaza_cast_count_snapshots(bots->cast, self->person, self->visit.reception.regular_count);
+}
+
+/* ---- A turn */
+
+static void enter(plaza_bots *bots, bot *self, int64_t now_us) {
+    plaza_client_info info = plaza_visit_info(&self->visit);
+    if (!plaza_cast_ready(bots->cast, self->person, &info, bots->park, self->visit.terms.spawn.position, now_us)) return;
+    plaza_pose pose = plaza_route_at(&self->person->route, now_us).pose;
+    plaza_visit_enter(&self->visit, &pose);
+    plaza_cast_entered(bots->cast, self->person, now_us);
+}
+
+static void begin_turn(plaza_bots *bots, bot *self, int64_t now_us) {
+    plaza_visit_begin(&self->visit, now_us);
+    if (self->visit.state == PLAZA_CLIENT_READY) enter(bots, self, now_us);
+    if (self->visit.state != PLAZA_CLIENT_INSIDE) return;
+    plaza_route_extend(&self->person->route, now_us);
+    plaza_pose pose = plaza_route_at(&self->person->route, now_us).pose;
+    plaza_visit_move(&self->visit, &pose, now_us);
+}
+
+static void end_turn(plaza_bots *bots, bot *self, int64_t now_us) {
+    for (uint32_t i = 0; self->visit.wishes_due && i < self->stranger_count; i++) {
+        plaza_visit_wish_for_profile(&self->visit, self->strangers[i].slot, &self->strangers[i].asked_in);
+    }
+    self->visit.wishes_due = false;
+    plaza_visit_finish(&self->visit);
+    if (self->visit.state != PLAZA_CLIENT_OFFLINE) return;
+    bool returns = bots->returning && self->person->asked_to_leave;
+    plaza_cast_ended(bots->cast, self->person, &self->visit.ending, now_us);
+    self->person = NULL;
+    if (returns) plaza_bots_join(bots, (uint32_t)(self - bots->bots));
+}
+
+static void service(plaza_bots *bots, group *shared, int64_t now_us) {
+    if (!plaza_network_has_mail(shared->host->socket) && now_us - shared->serviced_us < UPKEEP_US) return;
+    shared->serviced_us = now_us;
+    plaza_enet_service(shared->host);
+    for (ENetEvent event; enet_host_check_events(shared->host, &event) > 0;) {
+        if (event.peer->data) read_mail(bots, event.peer->data, &event);
+        if (event.type == ENET_EVENT_TYPE_RECEIVE) enet_packet_destroy(event.packet);
+    }
+}
+
+static void take_turn(plaza_bots *bots, uint32_t index, int64_t now_us) {
+    group *shared = &bots->groups[index];
+    if (!shared->host) return;
+    bot *first = &bots->bots[(size_t)index * bots->per_socket];
+    bot *end = &bots->bots[PLAZA_MIN((index + 1) * bots->per_socket, bots->count)];
+    for (bot *self = first; self < end; self++) {
+        if (self->person) begin_turn(bots, self, now_us);
+    }
+    service(bots, shared, now_us);
+    for (bot *self = first; self < end; self++) {
+        if (self->person) end_turn(bots, self, now_us);
+    }
+    if (shared->unflushed) enet_host_flush(shared->host);
+    shared->unflushed = false;
+}
+
+void plaza_bots_step(plaza_bots *bots, int64_t now_us) {
+    int64_t phase = now_us / PHASE_US;
+    for (int64_t due = PLAZA_MAX(bots->next_phase, phase - PHASES + 1); due <= phase; due++) {
+        for (uint32_t index = (uint32_t)(due % PHASES); index < bots->group_count; index += PHASES) take_turn(bots, index, now_us);
+    }
+    bots->next_phase = phase + 1;
+}
+
+/* ---- Coming and going */
+
+bool plaza_bots_join(plaza_bots *bots, uint32_t index) {
+    bot *self = &bots->bots[index];
+    group *shared = &bots->groups[index / bots->per_socket];
+    if (self->person) return false;
+    if (!shared->host) shared->host = plaza_enet_client_host(bots->per_socket);
+    self->peer = shared->host ? plaza_enet_connect(shared->host, &bots->server) : NULL;
+    if (!self->peer) {
+        plaza_error_set(&bots->cast->fatal, PLAZA_ERR_NETWORK, "cannot open a socket for bot %u: %s", index + 1, strerror(errno));
+        return false;
+    }
+    self->person = plaza_cast_add(bots->cast, &self->profile);
+    self->group = shared;
+    self->peer->data = self;
+    self->stranger_count = 0;
+    memset(self->known, 0, sizeof self->known);
+    shared->unflushed = true;
+    plaza_transport transport = {sizeof transport, 0, self, bots->server_name.text, receive_mail, send_message, flush, hang_up};
+    plaza_visit_open(&self->visit, NULL, &bots->config, &self->profile, &transport);
+    return true;
+}
+
+bool plaza_bots_leave(plaza_bots *bots, uint32_t index) {
+    bot *self = &bots->bots[index];
+    if (!self->person || self->person->asked_to_leave || self->visit.state == PLAZA_CLIENT_OFFLINE) return false;
+    plaza_cast_leaving(bots->cast, self->person, self->visit.now_us);
+    plaza_visit_leave(&self->visit);
+    return true;
+}
+
+void plaza_bots_set_returning(plaza_bots *bots, bool returning) {
+    bots->returning = returning;
+}
+
+plaza_bots *plaza_bots_create(plaza_cast *cast, ENetAddress server, uint32_t count, uint32_t per_socket) {
+    plaza_bots *bots = plaza_alloc(NULL, 1, sizeof *bots);
+    if (!bots) return NULL;
+    *bots = (plaza_bots){.cast = cast,
+                         .server = server,
+                         .server_name = plaza_describe_address(&server),
+                         .count = count,
+                         .per_socket = per_socket,
+                         .group_count = (count + per_socket - 1) / per_socket};
+    plaza_client_config_defaults(&bots->config, sizeof bots->config);
+    bots->groups = plaza_alloc(NULL, bots->group_count, sizeof *bots->groups);
+    bots->bots = plaza_alloc(NULL, count, sizeof *bots->bots);
+    if (bots->groups && bots->bots) return bots;
+    plaza_bots_destroy(bots);
+    return NULL;
+}
+
+void plaza_bots_destroy(plaza_bots *bots) {
+    if (!bots) return;
+    for (uint32_t i = 0; bots->bots && i < bots->count; i++) plaza_visit_end(&bots->bots[i].visit, NULL);
+    for (uint32_t i = 0; bots->groups && i < bots->group_count; i++) {
+        if (bots->groups[i].host) enet_host_destroy(bots->groups[i].host);
+    }
+    plaza_park_destroy(bots->park);
+    plaza_free(NULL, bots->groups);
+    plaza_free(NULL, bots->bots);
+    plaza_free(NULL, bots);
+}

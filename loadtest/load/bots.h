@@ -1,0 +1,26 @@
+/* Light clients. They speak the whole protocol through the SDK's own visit, and ask for profiles as the SDK does, but
+ * they decode no poses and draw nothing. A few share each socket, which costs far less than one socket each. */
+#ifndef PLAZA_BOTS_H
+#define PLAZA_BOTS_H
+
+#include <enet/enet.h>
+
+#include "loadtest/load/cast.h"
+
+typedef struct plaza_bots plaza_bots;
+
+/* Returns NULL when out of memory. */
+plaza_bots *plaza_bots_create(plaza_cast *cast, ENetAddress server, uint32_t count, uint32_t per_socket);
+void plaza_bots_destroy(plaza_bots *bots);
+
+/* Each returns false if the bot is not in a state to do so. */
+bool plaza_bots_join(plaza_bots *bots, uint32_t index);
+bool plaza_bots_leave(plaza_bots *bots, uint32_t index);
+
+/* While set, a bot that has left comes back as someone new. */
+void plaza_bots_set_returning(plaza_bots *bots, bool returning);
+
+/* Call it every millisecond. Each socket has its turn in one of ten. */
+void plaza_bots_step(plaza_bots *bots, int64_t now_us);
+
+#endif

@@ -1,0 +1,158 @@
+#include "loadtest/load/cast.h"
+
+#include "sim/base/alloc.h"
+
+enum {
+    WARDROBE = 12,           /* Items to choose from for each slot. */
+    IDLE_ONE_IN = 10,
+};
+#define HOTSPOT_SIDE 30.0F
+
+bool plaza_cast_init(plaza_cast *cast, const plaza_plan *plan, const plaza_trace *trace) {
+    *cast = (plaza_cast){.plan = plan, .trace = trace, .capacity = plan->clients + trace->count};
+    if (plan->scenario == PLAZA_CHURN) cast->capacity += plan->clients / 4 + 16;
+    cast->people = plaza_alloc(NULL, cast->capacity, sizeof *cast->people);
+    cast->chains = plaza_alloc(NULL, cast->capacity, sizeof(void *));
+    return cast->people && cast->chains;
+}
+
+void plaza_cast_release(plaza_cast *cast) {
+    plaza_free(NULL, cast->people);
+    plaza_free(NULL, cast->chains);
+}
+
+/* The link that points at this avatar's person, or the NULL that ends its chain. */
+static plaza_person **link_to(const plaza_cast *cast, plaza_avatar_id avatar) {
+    plaza_person **link = &cast->chains[avatar % cast->capacity];
+    while (*link && (*link)->avatar != avatar) link = &(*link)->next_in_chain;
+    return link;
+}
+
+plaza_person *plaza_cast_find(const plaza_cast *cast, plaza_avatar_id avatar) {
+    return *link_to(cast, avatar);
+}
+
+static void dress(const plaza_cast *cast, const plaza_person *person, plaza_profile *profile) {
+    static const char *const slots[PLAZA_CAST_OUTFIT_SLOTS] = {"hair", "face", "top", "bottom", "shoes", "extra"};
+    plaza_random random = {(uint64_t)cast->plan->seed << 32 | person->serial};
+    *profile = (plaza_profile){0};
+    snprintf(profile->name, sizeof profile->name, "%s", person->name);
+    for (size_t i = 0; i < PLAZA_CAST_OUTFIT_SLOTS; i++) {
+        snprintf(profile->outfit[i], sizeof profile->outfit[i], "outfits/%s/%02u", slots[i], plaza_random_below(&random, WARDROBE));
+    }
+}
+
+/* Reuses the record that has rested longest, which under churn is for over ten seconds. */
+plaza_person *plaza_cast_add(plaza_cast *cast, plaza_profile *profile) {
+    plaza_person *person = &cast->people[cast->serials % cast->capacity];
+    for (uint32_t i = 0; cast->serials >= cast->capacity && i < cast->capacity; i++) {
+        if (!cast->people[i].active && (person->active || cast->people[i].left_us < person->left_us)) person = &cast->people[i];
+    }
+    if (person->avatar) *link_to(cast, person->avatar) = person->next_in_chain;
+    *person = (plaza_person){.serial = ++cast->serials, .active = true, .entered_us = PLAZA_NEVER, .left_us = PLAZA_NEVER};
+    snprintf(person->name, sizeof person->name, "guest%07u", person->serial % 10000000);
+    dress(cast, person, profile);
+    cast->tally.active++;
+    return person;
+}
+
+static plaza_status check_trace(const plaza_cast *cast, const plaza_park *park, plaza_error *error) {
+    if (cast->trace->count && !park->info.enter_anywhere) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "a trace needs a park with \"enter_anywhere\", which \"%s\" lacks", park->info.name);
+    }
+    for (const plaza_traced *traced = cast->trace->people; traced < cast->trace->people + cast->trace->count; traced++) {
+        for (const plaza_waypoint *point = traced->waypoints; point < traced->waypoints + traced->count; point++) {
+            plaza_vec3 at = point->position;
+            if (plaza_park_has_room(park, at)) continue;
+            return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "%s: %.2f s into the trace, id %s is at [%g, %g, %g], %s of the park \"%s\"",
+                              cast->plan->trace, (double)point->time_us * 1e-6, traced->id, at.x, at.y, at.z,
+                              plaza_park_contains(park, at) ? "inside a solid" : "outside the boundary", park->info.name);
+        }
+    }
+    return PLAZA_OK;
+}
+
+static plaza_status survey(plaza_cast *cast, const plaza_park *park) {
+    cast->park = park->info;
+    cast->area = plaza_whole_ground(park);
+    if (cast->plan->scenario == PLAZA_HOTSPOT && !plaza_find_open_ground(park, HOTSPOT_SIDE, &cast->area)) {
+        return PLAZA_FAIL(&cast->fatal, PLAZA_ERR_CONFIG, "hotspot needs %g x %g m of open ground, which \"%s\" lacks",
+                          HOTSPOT_SIDE, HOTSPOT_SIDE, park->info.name);
+    }
+    return check_trace(cast, park, &cast->fatal);
+}
+
+bool plaza_cast_ready(plaza_cast *cast, plaza_person *person, const plaza_client_info *info, const plaza_park *park,
+                      plaza_vec3 spawn, int64_t now_us) {
+    if (cast->server.avatar == 0) {
+        cast->server = *info;
+        survey(cast, park);
+    }
+    if (cast->fatal.status != PLAZA_OK) return false;
+    plaza_person **link = link_to(cast, info->avatar);
+    if (!*link) {
+        *link = person;
+        person->avatar = info->avatar;
+    }
+    if (person->route.traced) return true;
+
+    bool stands = cast->plan->scenario == PLAZA_IDLE && person->serial % IDLE_ONE_IN != 1;
+    plaza_random seeds = {~((uint64_t)cast->plan->seed << 32 | person->serial)};
+    if (plaza_route_walk(&person->route, park, cast->area, park->info.enter_anywhere ? NULL : &spawn, stands,
+                         plaza_random_next(&seeds), now_us)) {
+        return true;
+    }
+    plaza_error_set(&cast->fatal, PLAZA_ERR_CONFIG, "the park \"%s\" has no free ground to walk on", park->info.name);
+    return false;
+}
+
+void plaza_cast_entered(plaza_cast *cast, plaza_person *person, int64_t now_us) {
+    plaza_tally *tally = &cast->tally;
+    person->entered_us = now_us;
+    tally->joins++;
+    tally->inside++;
+    tally->peak_inside = PLAZA_MAX(tally->peak_inside, tally->inside);
+}
+
+void plaza_cast_zone_event(plaza_cast *cast, plaza_person *person, uint32_t zone, bool entered) {
+    uint32_t place = 0;
+    while (place < person->zone_count && person->zones[place] != zone) place++;
+    cast->tally.zone_events++;
+    if (entered == (place < person->zone_count) || place == PLAZA_MAX_OVERLAPS) {
+        cast->tally.unpaired_events++;
+    } else if (entered) {
+        person->zones[person->zone_count++] = zone;
+    } else {
+        person->zones[place] = person->zones[--person->zone_count];
+    }
+}
+
+void plaza_cast_count_snapshots(plaza_cast *cast, plaza_person *person, uint64_t so_far) {
+    cast->tally.snapshots += so_far - person->snapshots;
+    person->snapshots = so_far;
+}
+
+static void step_outside(plaza_cast *cast, plaza_person *person, int64_t time_us) {
+    if (person->left_us != PLAZA_NEVER) return;
+    person->left_us = time_us;
+    cast->tally.inside -= person->entered_us != PLAZA_NEVER;
+}
+
+void plaza_cast_leaving(plaza_cast *cast, plaza_person *person, int64_t last_pose_us) {
+    person->asked_to_leave = true;
+    step_outside(cast, person, last_pose_us);
+}
+
+void plaza_cast_ended(plaza_cast *cast, plaza_person *person, const plaza_error *reason, int64_t now_us) {
+    plaza_tally *tally = &cast->tally;
+    if (!person->asked_to_leave) {
+        ++*(person->entered_us == PLAZA_NEVER ? &tally->failed_joins : &tally->disconnects);
+        if (tally->first_failure.status == PLAZA_OK) tally->first_failure = *reason;
+    } else if (now_us - person->left_us < PLAZA_LEAVE_TIMEOUT_US) {
+        /* The server answered, so it has had its say about every zone. */
+        tally->unpaired_events += person->zone_count;
+    }
+    step_outside(cast, person, now_us);
+    person->active = false;
+    tally->active--;
+}

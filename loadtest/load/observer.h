@@ -1,0 +1,26 @@
+/* A full client: the SDK through its public API and its own transport, drawing 60 frames a second. */
+#ifndef PLAZA_OBSERVER_H
+#define PLAZA_OBSERVER_H
+
+#include "loadtest/load/score.h"
+
+/* Zeroed, it is offline. */
+typedef struct plaza_observer {
+    plaza_client *client;
+    plaza_person *person;
+    plaza_scorer scorer;
+    int64_t next_frame_us, posed_us;
+    bool ready;
+} plaza_observer;
+
+/* A traced observer waits outside until its first row, `offset_us` later than the trace says, and leaves after its
+ * last. Without a trace it walks like the bots. */
+void plaza_observer_join(plaza_observer *observer, plaza_cast *cast, const char *address, const plaza_traced *traced,
+                         int64_t offset_us, int64_t now_us);
+void plaza_observer_leave(plaza_observer *observer, plaza_cast *cast);
+void plaza_observer_release(plaza_observer *observer);
+
+/* Draws a frame if one is due. */
+void plaza_observer_step(plaza_observer *observer, plaza_cast *cast, plaza_score *score, int64_t now_us);
+
+#endif

@@ -1,0 +1,29 @@
+/* What plaza-load has been asked to do. */
+#ifndef PLAZA_PLAN_H
+#define PLAZA_PLAN_H
+
+#include "server/cli/options.h"
+
+typedef enum plaza_scenario { PLAZA_STROLL, PLAZA_HOTSPOT, PLAZA_IDLE, PLAZA_CHURN } plaza_scenario;
+
+typedef struct plaza_plan {
+    plaza_option_text connect, park, trace, outage;
+    bool spawn, is_virtual;
+    uint32_t clients, observers; /* The observers are among the clients. Traced clients come on top. */
+    double duration_s;           /* 0 for the trace's own. */
+    uint32_t scenario, playback;
+    uint32_t upload_hz, snapshot_hz, max_visible;
+    double loss_percent, latency_ms, jitter_ms;
+    uint32_t bandwidth;
+    double outage_start_s, outage_s;
+    uint32_t seed;
+    bool json, quiet, help, version;
+    bool configures_server; /* A flag was given that only a server of the tool's own can obey. */
+} plaza_plan;
+
+/* `arguments` omits the program's name. */
+plaza_status plaza_plan_read(plaza_plan *plan, int count, char *const *arguments, plaza_error *error);
+
+void plaza_plan_print_help(FILE *out);
+
+#endif

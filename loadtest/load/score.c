@@ -1,0 +1,188 @@
+#include "loadtest/load/score.h"
+
+#include <string.h>
+
+#include "sim/base/alloc.h"
+
+enum {
+    NEAR = 24,
+    SURVEYED = NEAR + 12, /* Some of the nearest may leave before the next survey. */
+    SURVEY_US = 250000,
+    GRACE_US = 1000000,
+};
+#define POP_DISTANCE 0.25F
+#define MOVING_SPEED 0.5F
+
+typedef struct plaza_memory {
+    uint32_t serial;
+    uint64_t drawn_in, near_in; /* Frames. */
+    plaza_vec3 drawn_at;
+    int64_t in_range_us; /* Since when, or PLAZA_NEVER. */
+    float distance;      /* During a survey. */
+} memory;
+
+bool plaza_scorer_init(plaza_scorer *scorer, const plaza_cast *cast) {
+    *scorer = (plaza_scorer){.frame = 1, .surveyed_us = INT64_MIN};
+    scorer->memories = plaza_alloc(NULL, cast->capacity, sizeof *scorer->memories);
+    scorer->candidates = plaza_alloc(NULL, cast->capacity, sizeof *scorer->candidates);
+    return scorer->memories && scorer->candidates;
+}
+
+void plaza_scorer_release(plaza_scorer *scorer) {
+    plaza_free(NULL, scorer->memories);
+    plaza_free(NULL, scorer->candidates);
+    *scorer = (plaza_scorer){0};
+}
+
+typedef struct judgement {
+    plaza_score *score;
+    plaza_scorer *scorer;
+    const plaza_cast *cast;
+    const plaza_drawing *drawing;
+    int64_t shown_us;
+} judgement;
+
+static void add(plaza_ratio *ratio, double value) {
+    ratio->part += value;
+    ratio->whole++;
+}
+
+static memory *memory_of(const judgement *j, const plaza_person *person) {
+    memory *found = &j->scorer->memories[person - j->cast->people];
+    if (found->serial != person->serial) *found = (memory){.serial = person->serial, .in_range_us = PLAZA_NEVER};
+    return found;
+}
+
+static plaza_vec3 position_of(const plaza_person *person, int64_t time_us) {
+    return plaza_route_at(&person->route, PLAZA_MAX(time_us, person->entered_us)).pose.position;
+}
+
+static bool is_scored(const judgement *j, const plaza_person *person) {
+    return person->route.traced || j->cast->trace->count == 0;
+}
+
+/* The few smallest of many distances, in order. */
+typedef struct shortlist {
+    uint32_t count, capacity;
+    struct {
+        float distance;
+        uint32_t index;
+    } items[SURVEYED + 1];
+} shortlist;
+
+static void consider(shortlist *list, float distance, uint32_t index) {
+    uint32_t at = list->count;
+    for (; at > 0 && distance < list->items[at - 1].distance; at--) list->items[at] = list->items[at - 1];
+    list->items[at].distance = distance;
+    list->items[at].index = index;
+    list->count += list->count < list->capacity;
+}
+
+/* Looks at everyone, to count those in range and to find all who can be near before the next survey. */
+static void survey(const judgement *j) {
+    const plaza_cast *cast = j->cast;
+    const plaza_person *observer = j->drawing->observer;
+    int64_t now_us = j->drawing->now_us, since_us = PLAZA_MAX(j->scorer->surveyed_us, observer->entered_us);
+    plaza_vec3 here = position_of(observer, now_us), then = position_of(observer, j->shown_us);
+    shortlist nearest = {.capacity = SURVEYED};
+    uint32_t in_range = 0;
+    for (const plaza_person *person = cast->people; person < cast->people + cast->capacity; person++) {
+        memory *noted = memory_of(j, person);
+        noted->distance = INFINITY;
+        if (!person->serial || person == observer || person->entered_us > now_us || person->left_us < j->shown_us) continue;
+        noted->distance = vec3_distance(position_of(person, j->shown_us), then);
+        if (person->entered_us <= j->shown_us) consider(&nearest, noted->distance, 0);
+        if (person->left_us < now_us) continue;
+        if (vec3_distance(position_of(person, now_us), here) > cast->server.view_radius) {
+            noted->in_range_us = PLAZA_NEVER;
+            continue;
+        }
+        in_range++;
+        if (noted->in_range_us == PLAZA_NEVER) noted->in_range_us = PLAZA_MAX(since_us, person->entered_us);
+    }
+    float drift = 4 * cast->park.max_speed * plaza_seconds(SURVEY_US); /* Two pairs, each at full speed. */
+    float reach = nearest.count == SURVEYED ? nearest.items[SURVEYED - 1].distance + drift : INFINITY;
+    j->scorer->candidate_count = 0;
+    for (uint32_t i = 0; i < cast->capacity; i++) {
+        if (j->scorer->memories[i].distance < reach) j->scorer->candidates[j->scorer->candidate_count++] = i;
+    }
+    add(&j->score->in_range, PLAZA_MIN(in_range, cast->server.max_visible));
+    j->scorer->surveyed_us = now_us;
+}
+
+static shortlist find_near(const judgement *j) {
+    plaza_vec3 then = position_of(j->drawing->observer, j->shown_us);
+    shortlist near = {.capacity = NEAR};
+    for (uint32_t i = 0; i < j->scorer->candidate_count; i++) {
+        const plaza_person *person = &j->cast->people[j->scorer->candidates[i]];
+        if (!plaza_person_is_present(person, j->shown_us)) continue;
+        consider(&near, vec3_distance(position_of(person, j->shown_us), then), j->scorer->candidates[i]);
+    }
+    for (uint32_t i = 0; i < near.count; i++) {
+        memory_of(j, &j->cast->people[near.items[i].index])->near_in = j->scorer->frame;
+    }
+    return near;
+}
+
+static void judge_step(const judgement *j, const plaza_avatar *avatar, const memory *noted, float true_speed) {
+    /* A frame that the tool itself drew late stands for several, and is allowed as much as they would have been. */
+    int64_t gap_us = j->drawing->now_us - j->scorer->frame_us, frames = (gap_us + PLAZA_FRAME_US / 2) / PLAZA_FRAME_US;
+    float moved = vec3_distance(avatar->pose.position, noted->drawn_at);
+    j->score->pops += moved > POP_DISTANCE * (float)PLAZA_MAX(frames, 1);
+    if (true_speed > MOVING_SPEED) add(&j->score->stalled, moved < 0.1F * true_speed * plaza_seconds(gap_us));
+}
+
+static void judge_avatar(const judgement *j, const plaza_avatar *avatar, const plaza_person *person) {
+    plaza_score *score = j->score;
+    memory *noted = memory_of(j, person);
+    int64_t now_us = j->drawing->now_us;
+    if (is_scored(j, person) && plaza_person_is_present(person, avatar->source_time_us)) {
+        plaza_truth truth = plaza_route_at(&person->route, avatar->source_time_us);
+        bool near = noted->near_in == j->scorer->frame;
+        plaza_histogram_add(near ? &score->path_error_cm : &score->far_path_error_cm,
+                            100 * vec3_distance(avatar->pose.position, truth.pose.position));
+        add(&score->delay_ms, (double)(now_us - avatar->source_time_us) * 1e-3);
+        if (noted->drawn_in == j->scorer->frame - 1) judge_step(j, avatar, noted, truth.speed);
+        if (near && plaza_person_is_present(person, now_us)) {
+            add(&score->live_error_cm, 100 * vec3_distance(avatar->pose.position, position_of(person, now_us)));
+        }
+        const char *name = near ? plaza_client_avatar_name(j->drawing->client, avatar->id) : NULL;
+        if (near) add(&score->named, name && strcmp(name, person->name) == 0);
+    }
+    noted->drawn_in = j->scorer->frame;
+    noted->drawn_at = avatar->pose.position;
+}
+
+/* Each avatar has its own moment, and they differ little. With none drawn, it is the moment that one would have. */
+static int64_t time_shown(const plaza_cast *cast, const plaza_drawing *drawing) {
+    if (cast->plan->playback == PLAZA_PLAYBACK_LIVE) return drawing->now_us;
+    int64_t delays_us = 0;
+    for (uint32_t i = 0; i < drawing->count; i++) delays_us += drawing->now_us - drawing->avatars[i].source_time_us;
+    if (drawing->count) return drawing->now_us - delays_us / drawing->count;
+    plaza_client_info info;
+    plaza_client_get_info(drawing->client, &info, sizeof info);
+    return drawing->now_us - (int64_t)info.delay_ms * 1000;
+}
+
+void plaza_score_frame(plaza_score *score, plaza_scorer *scorer, const plaza_cast *cast, const plaza_drawing *drawing) {
+    const judgement j = {score, scorer, cast, drawing, time_shown(cast, drawing)};
+    scorer->frame++;
+    score->frames++;
+    score->late_frames += scorer->frame_us && drawing->now_us - scorer->frame_us > PLAZA_FRAME_US * 3 / 2;
+    add(&score->visible, drawing->count);
+    if (scorer->surveyed_us <= drawing->now_us - SURVEY_US) survey(&j);
+
+    shortlist near = find_near(&j);
+    for (uint32_t i = 0; i < drawing->count; i++) {
+        const plaza_person *person = plaza_cast_find(cast, drawing->avatars[i].id);
+        if (person && person->entered_us != PLAZA_NEVER) judge_avatar(&j, &drawing->avatars[i], person);
+    }
+    for (uint32_t i = 0; i < PLAZA_MIN(near.count, cast->server.max_visible); i++) {
+        const plaza_person *person = &cast->people[near.items[i].index];
+        const memory *noted = memory_of(&j, person);
+        if (is_scored(&j, person) && noted->in_range_us < j.shown_us - GRACE_US) {
+            add(&score->missing, noted->drawn_in != scorer->frame);
+        }
+    }
+    scorer->frame_us = drawing->now_us;
+}

@@ -1,0 +1,43 @@
+/* Judges what observers draw against what the others truly did. docs/benchmarks.md defines each measure. */
+#ifndef PLAZA_SCORE_H
+#define PLAZA_SCORE_H
+
+#include "loadtest/load/cast.h"
+#include "sim/base/histogram.h"
+
+enum { PLAZA_FRAME_US = 16667 };
+
+typedef struct plaza_ratio {
+    double part, whole;
+} plaza_ratio;
+
+/* Summed over all observers. A zeroed score is empty. */
+typedef struct plaza_score {
+    plaza_histogram path_error_cm, far_path_error_cm;
+    plaza_ratio live_error_cm, delay_ms, visible, in_range, missing, stalled, named;
+    uint64_t pops, frames, late_frames;
+} plaza_score;
+
+/* What one observer remembers from frame to frame. */
+typedef struct plaza_scorer {
+    struct plaza_memory *memories; /* One for each record of the cast. */
+    uint32_t *candidates, candidate_count;
+    uint64_t frame;
+    int64_t frame_us, surveyed_us;
+} plaza_scorer;
+
+typedef struct plaza_drawing {
+    const plaza_client *client;
+    const plaza_person *observer;
+    const plaza_avatar *avatars;
+    uint32_t count;
+    int64_t now_us;
+} plaza_drawing;
+
+/* Returns false when out of memory. Either way, plaza_scorer_release must follow. */
+bool plaza_scorer_init(plaza_scorer *scorer, const plaza_cast *cast);
+void plaza_scorer_release(plaza_scorer *scorer);
+
+void plaza_score_frame(plaza_score *score, plaza_scorer *scorer, const plaza_cast *cast, const plaza_drawing *drawing);
+
+#endif

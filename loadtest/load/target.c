@@ -1,0 +1,130 @@
+#include "loadtest/load/target.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "loadtest/network/network.h"
+#include "server/shell/park_file.h"
+#include "server/shell/ticker.h"
+
+enum { STEP_US = 1000, LISTEN_INTERVAL_US = 50000, ANSWER_MS = 20000 };
+
+/* Passes on what the tester should know, and returns what follows `marker` in the first line that has it. */
+static const char *read_log(plaza_target *target, const char *marker, int timeout_ms) {
+    for (const char *line; (line = plaza_child_read_line(&target->child, timeout_ms));) {
+        const char *found = marker ? strstr(line, marker) : NULL;
+        if (found) return found + strlen(marker);
+        if (!strstr(line, "Z INFO ") || strstr(line, "was corrected")) fprintf(stderr, "server: %s\n", line);
+    }
+    return NULL;
+}
+
+/* The server must be the one that the plan describes, whatever settings this shell has. */
+static int run_server(void *arguments) {
+    for (char **variable = environ; *variable;) {
+        char name[64];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(*variable, "="), *variable);
+        const char *before = *variable;
+        if (strncmp(name, "PLAZA_", 6) == 0) unsetenv(name);
+        variable += *variable == before;
+    }
+    return plaza_child_exec(arguments);
+}
+
+static plaza_status spawn(plaza_target *target, const plaza_room_config *room, plaza_error *error) {
+    char program[4096 + 16], flags[4][32], park[sizeof(plaza_option_text) + 8];
+    size_t length = 4096;
+    if (uv_exepath(program, &length) != 0) return PLAZA_FAIL(error, PLAZA_ERR_FILE, "cannot find this program's folder");
+    snprintf(strrchr(program, '/'), 16, "/plaza-server");
+    snprintf(flags[0], sizeof *flags, "--max-clients=%u", room->max_clients);
+    snprintf(flags[1], sizeof *flags, "--upload-hz=%u", room->upload_hz);
+    snprintf(flags[2], sizeof *flags, "--snapshot-hz=%u", room->snapshot_hz);
+    snprintf(flags[3], sizeof *flags, "--max-visible=%u", room->max_visible);
+    snprintf(park, sizeof park, "--park=%s", target->plan->park);
+    const char *arguments[] = {program,  "--listen=127.0.0.1:0", "--stats-interval-s=0",           flags[0], flags[1],
+                               flags[2], flags[3],               *target->plan->park ? park : NULL, NULL};
+    plaza_status status = plaza_child_start(&target->child, run_server, arguments, error);
+    if (status != PLAZA_OK) return status;
+    plaza_child_pin(&target->child);
+    const char *address = read_log(target, "listening on ", ANSWER_MS);
+    if (!address) return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "the server did not start");
+    return plaza_resolve(address, &target->address, error);
+}
+
+static plaza_status start_network(plaza_target *target, plaza_error *error) {
+    const plaza_plan *plan = target->plan;
+    plaza_link link = {.loss = plan->loss_percent / 100,
+                       .latency_us = (int64_t)(plan->latency_ms * 1000),
+                       .jitter_us = (int64_t)(plan->jitter_ms * 1000),
+                       .bytes_per_s = plan->bandwidth};
+    plaza_status status = plaza_network_start(plan->is_virtual, &link, plan->seed, error);
+    target->has_network = status == PLAZA_OK;
+    target->epoch_us = plaza_now_us();
+    return status;
+}
+
+plaza_status plaza_target_start(plaza_target *target, const plaza_plan *plan, uint32_t places, plaza_error *error) {
+    *target = (plaza_target){.plan = plan};
+    plaza_room_config room = PLAZA_ROOM_DEFAULTS;
+    room.max_clients = places;
+    room.upload_hz = plan->upload_hz;
+    room.snapshot_hz = plan->snapshot_hz;
+    room.max_visible = plan->max_visible;
+
+    plaza_status status = plaza_resolve(*plan->connect ? plan->connect : PLAZA_VIRTUAL_ADDRESS, &target->address, error);
+    if (status == PLAZA_OK && !*plan->connect) status = plaza_load_park(plan->park, &target->park, error);
+    if (status == PLAZA_OK && plan->spawn) status = spawn(target, &room, error);
+    if (status == PLAZA_OK) status = start_network(target, error);
+    if (status != PLAZA_OK || !plan->is_virtual) return status;
+    return plaza_virtual_server_start(&target->virtual_server, &room, target->park, error);
+}
+
+plaza_status plaza_target_stop(plaza_target *target, plaza_error *error) {
+    plaza_virtual_server_stop(&target->virtual_server);
+    plaza_park_destroy(target->park);
+    if (target->has_network) plaza_network_stop();
+    if (target->child.pid) {
+        plaza_child_signal(&target->child, SIGTERM);
+        read_log(target, NULL, 5000);
+    }
+    int code = plaza_child_stop(&target->child);
+    return code == 0 ? PLAZA_OK : PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "the server ended with status %d", code);
+}
+
+plaza_status plaza_target_step(plaza_target *target, plaza_error *error) {
+    int64_t planned_us = (target->now_us / STEP_US + 1) * STEP_US;
+    if (target->plan->is_virtual) {
+        target->now_us = planned_us;
+        plaza_network_advance(target->now_us);
+        plaza_virtual_server_advance(&target->virtual_server);
+        return PLAZA_OK;
+    }
+    plaza_sleep_until(target->epoch_us + planned_us);
+    target->now_us = plaza_now_us() - target->epoch_us;
+    target->late_us = target->now_us - planned_us;
+    plaza_network_advance(target->now_us);
+    if (!target->plan->spawn || target->now_us - target->listened_us < LISTEN_INTERVAL_US) return PLAZA_OK;
+    target->listened_us = target->now_us;
+    read_log(target, NULL, 0);
+    if (plaza_child_is_running(&target->child)) return PLAZA_OK;
+    return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "the server died with status %d", target->child.exit_code);
+}
+
+void plaza_target_begin_measuring(plaza_target *target) {
+    plaza_child_signal(&target->child, SIGUSR1); /* Its statistics start over. */
+    target->measured_us = plaza_now_us();
+    target->measured_cpu_s = plaza_child_cpu_seconds(&target->child);
+}
+
+plaza_server_cost plaza_target_end_measuring(plaza_target *target) {
+    if (!target->plan->spawn) return (plaza_server_cost){NAN, NAN, NAN};
+    double seconds = (double)(plaza_now_us() - target->measured_us) * 1e-6;
+    plaza_server_cost cost = {(plaza_child_cpu_seconds(&target->child) - target->measured_cpu_s) / seconds,
+                              plaza_child_peak_mb(&target->child), NAN};
+    read_log(target, NULL, 0);
+    plaza_child_signal(&target->child, SIGUSR1);
+    const char *figure = read_log(target, "tick_ms_p99=", ANSWER_MS);
+    if (figure) cost.tick_ms_p99 = strtod(figure, NULL);
+    return cost;
+}

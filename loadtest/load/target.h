@@ -1,0 +1,41 @@
+/* The server under load, and the time in which the run takes place: real, or virtual. */
+#ifndef PLAZA_TARGET_H
+#define PLAZA_TARGET_H
+
+#include "loadtest/load/plan.h"
+#include "loadtest/network/virtual_server.h"
+#include "loadtest/process/child.h"
+
+/* NaN where unknown. */
+typedef struct plaza_server_cost {
+    double cores, rss_mb, tick_ms_p99;
+} plaza_server_cost;
+
+typedef struct plaza_target {
+    const plaza_plan *plan;
+    ENetAddress address;
+    bool has_network;
+    int64_t epoch_us, now_us;
+    int64_t late_us; /* How much later than planned the current step began. */
+
+    plaza_park *park;
+    plaza_virtual_server virtual_server;
+
+    plaza_child child;
+    int64_t listened_us, measured_us;
+    double measured_cpu_s;
+} plaza_target;
+
+/* The target must stay where it is. Whatever this returns, plaza_target_stop must follow. */
+plaza_status plaza_target_start(plaza_target *target, const plaza_plan *plan, uint32_t places, plaza_error *error);
+
+/* Fails if a server of the tool's own did not end cleanly. */
+plaza_status plaza_target_stop(plaza_target *target, plaza_error *error);
+
+/* Lets a millisecond pass. Fails if a server of the tool's own has died. */
+plaza_status plaza_target_step(plaza_target *target, plaza_error *error);
+
+void plaza_target_begin_measuring(plaza_target *target);
+plaza_server_cost plaza_target_end_measuring(plaza_target *target);
+
+#endif

@@ -1,0 +1,32 @@
+/* What a client's link does to datagrams, in each direction alike. */
+#ifndef PLAZA_LINK_H
+#define PLAZA_LINK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "sim/base/random.h"
+
+enum { PLAZA_IP_HEADERS = 28 }; /* IPv4 and UDP. */
+
+typedef enum plaza_direction { PLAZA_UP, PLAZA_DOWN, PLAZA_DIRECTIONS } plaza_direction;
+
+/* Zeroed, it is perfect. */
+typedef struct plaza_link {
+    double loss; /* From 0 to 1. */
+    int64_t latency_us;
+    int64_t jitter_us;    /* Uniform within plus and minus this. It may reorder. */
+    uint32_t bytes_per_s; /* 0 for no limit. Its queue holds one second, and drops what does not fit. */
+    bool cut[PLAZA_DIRECTIONS];
+    int64_t stalled_until_us; /* Nothing arrives before this time, and then everything does. */
+
+    int64_t busy_until_us[PLAZA_DIRECTIONS];
+    uint64_t bytes[PLAZA_DIRECTIONS]; /* Offered to the link so far, with headers. */
+    size_t largest[PLAZA_DIRECTIONS]; /* Of those datagrams, without headers. */
+} plaza_link;
+
+/* Returns whether a datagram that is sent now arrives, and if so, when. */
+bool plaza_link_carry(plaza_link *link, plaza_direction direction, size_t size, int64_t now_us, plaza_random *random,
+                      int64_t *arrival_us);
+
+#endif

@@ -1,0 +1,34 @@
+/* The network beneath ENet, for the load tool and the tests: real UDP or a virtual one, with seeded faults either way.
+ *
+ * A program that links this defines ENet's socket and clock functions itself, and ENet calls those. So the real ENet,
+ * the SDK's own transport and the server's own gate all run unchanged, and on the virtual network in virtual time.
+ * Those functions take no context, which is why there is one network for the process. */
+#ifndef PLAZA_NETWORK_H
+#define PLAZA_NETWORK_H
+
+#include <enet/enet.h>
+#include <plaza/base.h>
+
+#include "loadtest/network/link.h"
+
+/* Every client's socket gets a copy of `link`. A socket that is bound is a server's, and must be virtual. */
+plaza_status plaza_network_start(bool is_virtual, const plaza_link *link, uint64_t seed, plaza_error *error);
+void plaza_network_stop(void);
+
+/* Sets the time, and delivers what has arrived by then. */
+void plaza_network_advance(int64_t now_us);
+int64_t plaza_network_now_us(void);
+
+/* The link of the client socket that was opened last. Valid until that socket is closed. */
+plaza_link *plaza_network_newest_link(void);
+
+/* While set, nothing is carried for anyone. */
+void plaza_network_set_outage(bool outage);
+
+/* Offered by all the links so far, with headers. */
+uint64_t plaza_network_bytes(plaza_direction direction);
+
+/* Whether reading this socket would give anything. */
+bool plaza_network_has_mail(ENetSocket socket);
+
+#endif
