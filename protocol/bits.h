@@ -1,62 +1,50 @@
-/* Bit streams, least significant bit first. Running off the end sets a flag that is checked once, afterwards. */
+/* Bit streams, least significant bit first. */
 #ifndef PLAZA_BITS_H
 #define PLAZA_BITS_H
 
 #include <stdbool.h>
+#include <string.h>
 
 #include "sim/base/bit_ops.h"
 
+/* It stores eight bytes at a time and checks nothing, so its buffer needs that much more room than it will fill. */
 typedef struct plaza_bit_writer {
-    uint8_t *data;
-    size_t capacity;
-    size_t flushed; /* Counts on past the capacity, where nothing is stored. */
+    uint8_t *start, *next;
     uint64_t pending;
-    unsigned pending_bits;
+    unsigned pending_bits; /* Fewer than 8. */
 } plaza_bit_writer;
 
-static inline plaza_bit_writer bits_writer(uint8_t *data, size_t capacity) {
-    return (plaza_bit_writer){.data = data, .capacity = capacity};
+static inline plaza_bit_writer bits_writer(uint8_t *data) {
+    return (plaza_bit_writer){.start = data, .next = data};
 }
 
-static inline void bits_flush(plaza_bit_writer *writer, unsigned bytes) {
-    if (writer->flushed + bytes <= writer->capacity) {
-        for (unsigned i = 0; i < bytes; i++) writer->data[writer->flushed + i] = (uint8_t)(writer->pending >> 8 * i);
-    }
-    writer->flushed += bytes;
-}
-
-/* Writes the low `count` bits, at most 32. */
+/* Writes the low `count` bits, at most 56. */
 static inline void bits_write(plaza_bit_writer *writer, uint64_t value, unsigned count) {
-    writer->pending |= (value & ((UINT64_C(1) << count) - 1)) << writer->pending_bits;
-    writer->pending_bits += count;
-    if (writer->pending_bits < 32) return;
-    bits_flush(writer, 4);
-    writer->pending >>= 32;
-    writer->pending_bits -= 32;
+    uint64_t bits = writer->pending | (value & ((UINT64_C(1) << count) - 1)) << writer->pending_bits;
+    unsigned total = writer->pending_bits + count;
+    const uint8_t bytes[8] = {(uint8_t)bits,         (uint8_t)(bits >> 8),  (uint8_t)(bits >> 16), (uint8_t)(bits >> 24),
+                              (uint8_t)(bits >> 32), (uint8_t)(bits >> 40), (uint8_t)(bits >> 48), (uint8_t)(bits >> 56)};
+    uint8_t *next = writer->next;
+    *writer = (plaza_bit_writer){writer->start, next + total / 8, bits >> (total & ~7U), total % 8};
+    memcpy(next, bytes, sizeof bytes);
 }
 
 static inline size_t bits_written(const plaza_bit_writer *writer) {
-    return writer->flushed * 8 + writer->pending_bits;
+    return (size_t)(writer->next - writer->start) * 8 + writer->pending_bits;
 }
 
-/* Pads to a whole byte. Returns the size, or 0 if it did not fit. */
-static inline size_t bits_finish(plaza_bit_writer *writer) {
-    bits_flush(writer, (writer->pending_bits + 7) / 8);
-    return writer->flushed <= writer->capacity ? writer->flushed : 0;
-}
-
-/* An Exp-Golomb code, for a value below 2^30. Values below 2^order take order + 1 bits, and each doubling two more. */
+/* An Exp-Golomb code, for a value below 2^27. Values below 2^order take order + 1 bits, and each doubling two more. */
 static inline void bits_write_golomb(plaza_bit_writer *writer, uint32_t value, unsigned order) {
-    uint32_t shifted = value + (1U << order);
-    unsigned width = plaza_bit_width(shifted >> 1), zeros = width - order;
-    bits_write(writer, UINT64_C(1) << zeros, zeros + 1);
-    bits_write(writer, shifted, width);
+    uint64_t shifted = value + (1U << order);
+    unsigned width = plaza_bit_width(shifted) - 1, zeros = width - order;
+    bits_write(writer, (shifted << 1 | 1) << zeros, zeros + 1 + width);
 }
 
 static inline void bits_write_signed(plaza_bit_writer *writer, int32_t value, unsigned order) {
-    bits_write_golomb(writer, value < 0 ? ~((uint32_t)value << 1) : (uint32_t)value << 1, order);
+    bits_write_golomb(writer, (uint32_t)value << 1 ^ (0U - (value < 0)), order);
 }
 
+/* Running off the end sets a flag that is checked once, afterwards. */
 typedef struct plaza_bit_reader {
     const uint8_t *next, *end;
     uint64_t pending;

@@ -15,6 +15,7 @@ enum {
     RECORD_TIME_BITS = 12,
     RECORD_LEAD_MS = 512, /* How far past its snapshot a record's time may lie. */
     MAX_CELL_DELTA = 1 << 23,
+    SAMPLE_ROOM = 64, /* Bytes for the longest sample and the writer's overshoot. */
     /* Low bits that a coarse record drops. */
     COARSE_CELL_SHIFT = 3,
     COARSE_YAW_SHIFT = 5,
@@ -75,7 +76,7 @@ bool plaza_samples_look_alike(const plaza_sample *a, const plaza_sample *b) {
 
 /* ---- Parts that both kinds of record share */
 
-static void write_extras(plaza_bit_writer *writer, const plaza_sample *sample, const plaza_sample *assumed) {
+static inline void write_extras(plaza_bit_writer *writer, const plaza_sample *sample, const plaza_sample *assumed) {
     bool differ = !same_extras(sample, assumed);
     bits_write(writer, differ, 1);
     if (!differ) return;
@@ -91,7 +92,7 @@ static void read_extras(plaza_bit_reader *reader, plaza_sample *sample) {
     if (bits_read(reader, 1)) sample->user = bits_read(reader, 32);
 }
 
-static void write_whole(plaza_bit_writer *writer, const plaza_codec *codec, const plaza_sample *sample,
+static inline void write_whole(plaza_bit_writer *writer, const plaza_codec *codec, const plaza_sample *sample,
                         unsigned cell_shift, unsigned yaw_shift) {
     bits_write(writer, (uint32_t)sample->cell[X] >> cell_shift, codec->cell_bits[X] - cell_shift);
     bits_write(writer, (uint32_t)sample->cell[Z] >> cell_shift, codec->cell_bits[Z] - cell_shift);
@@ -186,25 +187,35 @@ static bool read_step(plaza_bit_reader *reader, const plaza_codec *codec, const 
     return true;
 }
 
-static plaza_written write_path(plaza_bit_writer writer, const plaza_codec *codec, unsigned time_bits,
-                                const plaza_sample *samples, uint32_t count) {
+static uint32_t copy_out(const plaza_bit_writer *writer, uint8_t *out) {
+    size_t size = (bits_written(writer) + 7) / 8;
+    memcpy(out, writer->start, size);
+    return (uint32_t)size;
+}
+
+static plaza_written write_path(const plaza_codec *codec, uint64_t prefix, unsigned prefix_bits, unsigned time_bits,
+                                const plaza_sample *samples, uint32_t count, uint8_t *out, size_t capacity) {
     enum { END_BITS = 2 };
+    uint8_t space[PLAZA_PATH_MAX_SIZE + SAMPLE_ROOM];
+    plaza_bit_writer writer = bits_writer(space);
     const plaza_sample *at = &samples[count - 1], *first = &samples[count - PLAZA_MIN(count, PLAZA_PATH_MAX_SAMPLES)];
+    bits_write(&writer, prefix, prefix_bits);
     bits_write(&writer, (uint64_t)at->time_ms, time_bits);
     write_whole(&writer, codec, at, 0, 0);
     bits_write(&writer, at->resting, 1);
     stride last = {.gap_ms = codec->step_ms};
     for (; at > first && at->time_ms - at[-1].time_ms <= PLAZA_PATH_MAX_GAP_MS; at--) {
-        plaza_bit_writer attempt = writer;
-        write_step(&attempt, at, at - 1, &last);
-        if (bits_written(&attempt) + END_BITS > writer.capacity * 8) break;
-        writer = attempt;
+        plaza_bit_writer before = writer;
+        write_step(&writer, at, at - 1, &last);
+        if (bits_written(&writer) + END_BITS <= capacity * 8) continue;
+        writer = before;
+        break;
     }
     bits_write(&writer, 0, END_BITS);
-    return (plaza_written){(uint32_t)bits_finish(&writer), at->time_ms};
+    return (plaza_written){copy_out(&writer, out), at->time_ms};
 }
 
-static void read_path(plaza_bit_reader *reader, const plaza_codec *codec, unsigned time_bits, int64_t latest_ms,
+static void read_path(plaza_bit_reader *reader, const plaza_codec *codec, unsigned time_bits, int64_t latest_ms, int64_t known_ms,
                       plaza_path *path) {
     int64_t time_ms = plaza_restore_time(bits_read(reader, time_bits), time_bits, latest_ms);
     plaza_sample *end = path->samples + PLAZA_PATH_MAX_SAMPLES, *at = end - 1, older;
@@ -212,7 +223,7 @@ static void read_path(plaza_bit_reader *reader, const plaza_codec *codec, unsign
     at->time_ms = time_ms;
     at->resting = bits_read(reader, 1);
     stride last = {.gap_ms = codec->step_ms};
-    while (read_step(reader, codec, at, &older, &last)) {
+    while (at->time_ms > known_ms && read_step(reader, codec, at, &older, &last)) {
         if (at == path->samples) {
             bits_fail(reader);
             break;
@@ -227,39 +238,37 @@ static void read_path(plaza_bit_reader *reader, const plaza_codec *codec, unsign
 
 plaza_written plaza_write_upload(const plaza_codec *codec, const plaza_sample *samples, uint32_t count, uint8_t *out,
                                  size_t capacity) {
-    return write_path(bits_writer(out, capacity), codec, UPLOAD_TIME_BITS, samples, count);
+    return write_path(codec, 0, 0, UPLOAD_TIME_BITS, samples, count, out, capacity);
 }
 
-bool plaza_read_upload(const plaza_codec *codec, const uint8_t *data, size_t size, int64_t now_ms, plaza_path *path) {
+bool plaza_read_upload(const plaza_codec *codec, const uint8_t *data, size_t size, int64_t now_ms, int64_t known_ms, plaza_path *path) {
     plaza_bit_reader reader = bits_reader(data, size);
-    read_path(&reader, codec, UPLOAD_TIME_BITS, now_ms + (1 << UPLOAD_TIME_BITS) / 4, path);
-    bits_skip_padding(&reader);
-    return !reader.failed && bits_at_end(&reader);
+    read_path(&reader, codec, UPLOAD_TIME_BITS, now_ms + (1 << UPLOAD_TIME_BITS) / 4, known_ms, path);
+    return !reader.failed;
 }
 
 plaza_written plaza_write_path_record(const plaza_codec *codec, uint32_t slot, const plaza_sample *samples,
                                       uint32_t count, uint8_t *out, size_t capacity) {
-    plaza_bit_writer writer = bits_writer(out, capacity);
-    bits_write(&writer, slot, codec->slot_bits);
-    bits_write(&writer, 1, 1);
-    return write_path(writer, codec, RECORD_TIME_BITS, samples, count);
+    uint32_t slot_and_kind = slot | 1U << codec->slot_bits;
+    return write_path(codec, slot_and_kind, codec->slot_bits + 1U, RECORD_TIME_BITS, samples, count, out, capacity);
 }
 
 uint32_t plaza_write_coarse_record(const plaza_codec *codec, uint32_t slot, const plaza_sample *sample,
                                    uint8_t out[PLAZA_COARSE_MAX_SIZE]) {
-    plaza_bit_writer writer = bits_writer(out, PLAZA_COARSE_MAX_SIZE);
+    uint8_t space[SAMPLE_ROOM];
+    plaza_bit_writer writer = bits_writer(space);
     bits_write(&writer, slot, codec->slot_bits);
     bits_write(&writer, 0, 1);
     bits_write(&writer, (uint64_t)sample->time_ms >> COARSE_TIME_SHIFT, RECORD_TIME_BITS - COARSE_TIME_SHIFT);
     write_whole(&writer, codec, sample, COARSE_CELL_SHIFT, COARSE_YAW_SHIFT);
-    return (uint32_t)bits_finish(&writer);
+    return copy_out(&writer, out);
 }
 
 bool plaza_read_record(const plaza_codec *codec, plaza_bit_reader *reader, int64_t now_ms, uint32_t *slot,
                        plaza_path *path) {
     *slot = bits_read(reader, codec->slot_bits);
     if (bits_read(reader, 1)) {
-        read_path(reader, codec, RECORD_TIME_BITS, now_ms + RECORD_LEAD_MS, path);
+        read_path(reader, codec, RECORD_TIME_BITS, now_ms + RECORD_LEAD_MS, INT64_MIN, path);
     } else {
         uint32_t time = bits_read(reader, RECORD_TIME_BITS - COARSE_TIME_SHIFT) << COARSE_TIME_SHIFT;
         time |= (1U << COARSE_TIME_SHIFT) / 2;

@@ -13,9 +13,11 @@ file(CONFIGURE OUTPUT field.json.inc CONTENT "${field}\n")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS parks/field.json)
 
 plaza_module(plaza_server_shell
-    SOURCES shell/gate.c shell/listener.c shell/log.c shell/park_file.c shell/server.c shell/settings.c shell/ticker.c
+    SOURCES shell/gate.c shell/listener.c shell/log.c shell/park_file.c shell/settings.c shell/ticker.c
     USES plaza_server_core plaza_cli
     LINKS PkgConfig::enet PkgConfig::uv)
 target_include_directories(plaza_server_shell PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-plaza_program(plaza-server SOURCES shell/main.c LINKS plaza_server_shell)
+plaza_program(plaza-server
+    SOURCES shell/batched_io.c shell/enet_pool.c shell/main.c shell/server.c
+    LINKS plaza_server_shell)

@@ -52,8 +52,8 @@ bool plaza_reception_accept(plaza_reception *reception, const Plaza__Snapshot *p
     if (reception->parts != reception->last_part * 2 - 1 || !reception->last_part) return true;
 
     if (timely) measure(reception, sent_us, now_us);
-    int64_t next_us = sent_us + (int64_t)part->next_ms * 1000 + TICK_US;
-    reception->overdue_us = next_us + reception->transit_us + PATIENCE_US;
+    reception->next_us = sent_us + (int64_t)part->next_ms * 1000;
+    reception->overdue_us = reception->next_us + TICK_US + reception->transit_us + PATIENCE_US;
     reception->regular_count += !part->extra;
     reception->whole = part->sequence;
     reception->whole_us = sent_us;

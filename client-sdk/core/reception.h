@@ -15,7 +15,7 @@ typedef struct plaza_reception {
     uint32_t whole;                      /* The newest that has all its parts. */
     int64_t whole_us;                    /* When that one was sent. */
     uint64_t regular_count;
-    int64_t overdue_us;
+    int64_t next_us, overdue_us; /* When the next regular one will be sent, and by when it should be here. */
     uint32_t measured;
     int32_t transits_us[PLAZA_RECEPTION_MEMORY], needs_us[PLAZA_RECEPTION_MEMORY];
     int64_t transit_us; /* Nine snapshots in ten are no slower than this, */

@@ -18,7 +18,6 @@ enum {
     KEEP_ALIVE_US = 1000000,
     LATE_READ_US = 250000, /* After so long between updates, nobody knows when a message arrived. */
     SUSPENSION_US = 1000000,
-    MAX_PATH_BYTES = 512,
 };
 /* Keeps arithmetic on a peer's times from overflowing. It is over a century. */
 #define MAX_TIME_US (INT64_C(1) << 52)
@@ -72,7 +71,7 @@ plaza_client_info plaza_visit_info(const plaza_visit *visit) {
 /* ---- Uploads */
 
 static void send_upload(plaza_visit *visit, bool leaving) {
-    uint8_t path[MAX_PATH_BYTES];
+    uint8_t path[PLAZA_PATH_MAX_SIZE];
     const plaza_path *samples = &visit->sampler.unacknowledged;
     Plaza__Upload upload = PLAZA__UPLOAD__INIT;
     upload.sequence = ++visit->upload;
@@ -119,7 +118,7 @@ void plaza_visit_enter(plaza_visit *visit, const plaza_pose *pose) {
     visit->uploads[0].local_us = visit->now_us;
     visit->state = PLAZA_CLIENT_INSIDE;
 
-    uint8_t path[MAX_PATH_BYTES];
+    uint8_t path[PLAZA_PATH_MAX_SIZE];
     Plaza__Enter enter = PLAZA__ENTER__INIT;
     enter.path.data = path;
     enter.path.len = plaza_write_upload(&visit->codec, &visit->sampler.last, 1, path, sizeof path).size;

@@ -25,7 +25,7 @@ static void service(generator *self, ENetHost *host) {
     plaza_enet_service(host);
     for (ENetEvent event; enet_host_check_events(host, &event) > 0;) {
         if (event.type == ENET_EVENT_TYPE_CONNECT) {
-            plaza_enet_tune(event.peer);
+            plaza_floor_tune(event.peer);
             self->connected++;
         } else if (event.type == ENET_EVENT_TYPE_DISCONNECT) {
             self->connected--;

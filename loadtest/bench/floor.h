@@ -3,9 +3,15 @@
 #ifndef PLAZA_FLOOR_H
 #define PLAZA_FLOOR_H
 
-#include <plaza/base.h>
+#include "protocol/enet_link.h"
 
 enum { PLAZA_FLOOR_UPLOAD_BYTES = 50, PLAZA_FLOOR_SNAPSHOT_BYTES = 1100 };
+
+static inline void plaza_floor_tune(ENetPeer *peer) {
+    enum { PING_MS = 2000 };
+    plaza_enet_tune(peer);
+    enet_peer_ping_interval(peer, PING_MS);
+}
 
 typedef struct plaza_floor_config {
     uint32_t clients, upload_hz, snapshot_hz;

@@ -33,7 +33,7 @@ static void on_tick(void *context) {
         for (int batch = 0; more && batch < MAX_BATCHES; batch++) {
             more = plaza_enet_service(host);
             for (ENetEvent event; enet_host_check_events(host, &event) > 0;) {
-                if (event.type == ENET_EVENT_TYPE_CONNECT) plaza_enet_tune(event.peer);
+                if (event.type == ENET_EVENT_TYPE_CONNECT) plaza_floor_tune(event.peer);
                 if (event.type == ENET_EVENT_TYPE_RECEIVE) enet_packet_destroy(event.packet);
             }
         }

@@ -6,20 +6,21 @@
 #include "client-sdk/core/park_message.h"
 #include "client-sdk/core/profiles.h"
 #include "client-sdk/transports/enet_event.h"
-#include "loadtest/network/network.h"
 #include "server/shell/listener.h"
 #include "sim/base/alloc.h"
 
-enum { PHASES = 10, PHASE_US = 1000, UPKEEP_US = 50000, MAX_STRANGERS = 256 };
+enum { PHASES = 10, PHASE_US = 1000, UPKEEP_US = 50000, LONGEST_SLEEP_US = 200000, MAX_STRANGERS = 256 };
 
+/* Bots that share a socket. */
 typedef struct group {
     ENetHost *host; /* NULL until its first bot joins. */
     bool unflushed;
-    int64_t serviced_us;
+    int64_t service_us; /* When one of them expects a snapshot, or it is time to look anyway. */
 } group;
 
 typedef struct bot {
     plaza_person *person; /* NULL while offline. */
+    bool awake;
     group *group;
     ENetPeer *peer;
     const ENetEvent *mail;
@@ -43,6 +44,7 @@ struct plaza_bots {
     int64_t next_phase;
     group *groups;
     bot *bots;
+    int64_t *wake_us; /* Of each bot, side by side: most turns find nothing to do. */
 };
 
 /* ---- A transport on a shared host */
@@ -140,12 +142,27 @@ static void enter(plaza_bots *bots, bot *self, int64_t now_us) {
 }
 
 static void begin_turn(plaza_bots *bots, bot *self, int64_t now_us) {
+    if (self->awake) return;
+    self->awake = true;
+    bots->wake_us[self - bots->bots] = now_us;
     plaza_visit_begin(&self->visit, now_us);
     if (self->visit.state == PLAZA_CLIENT_READY) enter(bots, self, now_us);
     if (self->visit.state != PLAZA_CLIENT_INSIDE) return;
-    plaza_route_extend(&self->person->route, now_us);
-    plaza_pose pose = plaza_route_at(&self->person->route, now_us).pose;
-    plaza_visit_move(&self->visit, &pose, now_us);
+    plaza_route *route = &self->person->route;
+    plaza_route_extend(route, now_us);
+    /* Between turns a bot goes straight, so the corner where it last turned is the only other frame that matters. */
+    const int64_t frames_us[] = {plaza_route_last_corner(route), now_us};
+    for (size_t i = frames_us[0] < now_us - self->visit.elapsed_us; i < PLAZA_COUNT(frames_us); i++) {
+        plaza_pose pose = plaza_route_at(route, frames_us[i]).pose;
+        plaza_visit_move(&self->visit, &pose, frames_us[i]);
+    }
+}
+
+/* When its next sample or snapshot is due. */
+static int64_t next_turn_us(const plaza_visit *visit) {
+    if (visit->state != PLAZA_CLIENT_INSIDE) return visit->now_us;
+    int64_t sample_us = (visit->sampler.frames[0].time_ms + visit->codec.step_ms) * 1000;
+    return PLAZA_MIN(sample_us, visit->reception.next_us) - visit->clock.offset_us;
 }
 
 static void end_turn(plaza_bots *bots, bot *self, int64_t now_us) {
@@ -154,6 +171,10 @@ static void end_turn(plaza_bots *bots, bot *self, int64_t now_us) {
     }
     self->visit.wishes_due = false;
     plaza_visit_finish(&self->visit);
+    self->awake = false;
+    bots->wake_us[self - bots->bots] = PLAZA_MIN(next_turn_us(&self->visit), now_us + LONGEST_SLEEP_US);
+    int64_t expects_us = self->visit.reception.next_us - self->visit.clock.offset_us;
+    self->group->service_us = PLAZA_MIN(self->group->service_us, self->visit.state == PLAZA_CLIENT_INSIDE ? expects_us : now_us);
     if (self->visit.state != PLAZA_CLIENT_OFFLINE) return;
     bool returns = bots->returning && self->person->asked_to_leave;
     plaza_cast_ended(bots->cast, self->person, &self->visit.ending, now_us);
@@ -162,11 +183,13 @@ static void end_turn(plaza_bots *bots, bot *self, int64_t now_us) {
 }
 
 static void service(plaza_bots *bots, group *shared, int64_t now_us) {
-    if (!plaza_network_has_mail(shared->host->socket) && now_us - shared->serviced_us < UPKEEP_US) return;
-    shared->serviced_us = now_us;
     plaza_enet_service(shared->host);
     for (ENetEvent event; enet_host_check_events(shared->host, &event) > 0;) {
-        if (event.peer->data) read_mail(bots, event.peer->data, &event);
+        bot *self = event.peer->data;
+        if (self) {
+            begin_turn(bots, self, now_us);
+            read_mail(bots, self, &event);
+        }
         if (event.type == ENET_EVENT_TYPE_RECEIVE) enet_packet_destroy(event.packet);
     }
 }
@@ -177,11 +200,14 @@ static void take_turn(plaza_bots *bots, uint32_t index, int64_t now_us) {
     bot *first = &bots->bots[(size_t)index * bots->per_socket];
     bot *end = &bots->bots[PLAZA_MIN((index + 1) * bots->per_socket, bots->count)];
     for (bot *self = first; self < end; self++) {
-        if (self->person) begin_turn(bots, self, now_us);
+        if (bots->wake_us[self - bots->bots] <= now_us && self->person) begin_turn(bots, self, now_us);
     }
-    service(bots, shared, now_us);
+    if (now_us >= shared->service_us) {
+        shared->service_us = now_us + UPKEEP_US;
+        service(bots, shared, now_us);
+    }
     for (bot *self = first; self < end; self++) {
-        if (self->person) end_turn(bots, self, now_us);
+        if (bots->wake_us[self - bots->bots] <= now_us && self->person) end_turn(bots, self, now_us);
     }
     if (shared->unflushed) enet_host_flush(shared->host);
     shared->unflushed = false;
@@ -209,6 +235,7 @@ bool plaza_bots_join(plaza_bots *bots, uint32_t index) {
     }
     self->person = plaza_cast_add(bots->cast, &self->profile);
     self->group = shared;
+    bots->wake_us[index] = 0;
     self->peer->data = self;
     self->stranger_count = 0;
     memset(self->known, 0, sizeof self->known);
@@ -223,6 +250,7 @@ bool plaza_bots_leave(plaza_bots *bots, uint32_t index) {
     if (!self->person || self->person->asked_to_leave || self->visit.state == PLAZA_CLIENT_OFFLINE) return false;
     plaza_cast_leaving(bots->cast, self->person, self->visit.now_us);
     plaza_visit_leave(&self->visit);
+    bots->wake_us[index] = 0;
     return true;
 }
 
@@ -242,7 +270,8 @@ plaza_bots *plaza_bots_create(plaza_cast *cast, ENetAddress server, uint32_t cou
     plaza_client_config_defaults(&bots->config, sizeof bots->config);
     bots->groups = plaza_alloc(NULL, bots->group_count, sizeof *bots->groups);
     bots->bots = plaza_alloc(NULL, count, sizeof *bots->bots);
-    if (bots->groups && bots->bots) return bots;
+    bots->wake_us = plaza_alloc(NULL, count, sizeof *bots->wake_us);
+    if (bots->groups && bots->bots && bots->wake_us) return bots;
     plaza_bots_destroy(bots);
     return NULL;
 }
@@ -256,5 +285,6 @@ void plaza_bots_destroy(plaza_bots *bots) {
     plaza_park_destroy(bots->park);
     plaza_free(NULL, bots->groups);
     plaza_free(NULL, bots->bots);
+    plaza_free(NULL, bots->wake_us);
     plaza_free(NULL, bots);
 }

@@ -34,6 +34,11 @@ bool plaza_route_walk(plaza_route *route, const plaza_park *park, plaza_aabb are
 /* Makes a walk up as far as this time. */
 void plaza_route_extend(plaza_route *route, int64_t time_us);
 
+/* When a walk began the leg that it has been extended into. */
+static inline int64_t plaza_route_last_corner(const plaza_route *route) {
+    return route->walk[route->count > 1 ? route->count - 2 : 0].time_us;
+}
+
 /* Before its start and after its end, a route stands still. */
 plaza_truth plaza_route_at(const plaza_route *route, int64_t time_us);
 

@@ -23,12 +23,17 @@ typedef struct endpoint {
     plaza_datagram *inbox, **inbox_end;
     size_t inbox_bytes;
     int descriptor; /* -1 if virtual. */
+    bool exhausted; /* The last read emptied it, and ENet has yet to hear so. */
     uv_poll_t poll;
     ENetAddress address; /* Of a server's socket. Otherwise its port is 0. */
 } endpoint;
 
 static struct {
     bool is_virtual, outage;
+    /* A delay must count from a real datagram's arrival, so then sockets are watched. Otherwise they are read on demand,
+     * because on loopback the kernel charges the waking of a watcher to the sender: the server under measurement. */
+    bool watches;
+    bool closing; /* A handle waits for the loop. */
     plaza_link link;
     plaza_random random;
     int64_t now_us;
@@ -103,11 +108,7 @@ static void carry(endpoint *client, plaza_direction direction, ENetAddress serve
     }
 }
 
-/* A real datagram is read as soon as it comes, so that the link's delay counts from then. */
-static void on_readable(uv_poll_t *poll, int status, int events) {
-    (void)status;
-    (void)events;
-    endpoint *client = poll->data;
+static void read_descriptor(endpoint *client) {
     uint8_t space[READ_BATCH][ENET_PROTOCOL_MAXIMUM_MTU];
     struct sockaddr_in from[READ_BATCH];
     struct iovec vectors[READ_BATCH];
@@ -117,10 +118,17 @@ static void on_readable(uv_poll_t *poll, int status, int events) {
         messages[i].msg_hdr = (struct msghdr){.msg_name = &from[i], .msg_namelen = sizeof from[i], .msg_iov = &vectors[i], .msg_iovlen = 1};
     }
     int count = recvmmsg(client->descriptor, messages, READ_BATCH, 0, NULL);
+    client->exhausted = count < READ_BATCH;
     for (int i = 0; i < count; i++) {
         ENetAddress server = {from[i].sin_addr.s_addr, ntohs(from[i].sin_port)};
         carry(client, PLAZA_DOWN, server, &(ENetBuffer){.data = space[i], .dataLength = messages[i].msg_len}, 1);
     }
+}
+
+static void on_readable(uv_poll_t *poll, int status, int events) {
+    (void)status;
+    (void)events;
+    read_descriptor(poll->data);
 }
 
 /* ---- What ENet calls. The program must export these, or ENet silently uses its own. */
@@ -132,7 +140,7 @@ static bool open_descriptor(endpoint *opened) {
     if (opened->descriptor < 0) return false;
     uv_poll_init(&network.loop, &opened->poll, opened->descriptor);
     opened->poll.data = opened;
-    uv_poll_start(&opened->poll, UV_READABLE, on_readable);
+    if (network.watches) uv_poll_start(&opened->poll, UV_READABLE, on_readable);
     return true;
 }
 
@@ -176,6 +184,7 @@ void enet_socket_destroy(ENetSocket socket) {
     }
     uv_close((uv_handle_t *)&closing->poll, on_closed);
     close(closing->descriptor);
+    network.closing = true;
 }
 
 int enet_socket_bind(ENetSocket socket, const ENetAddress *address) {
@@ -213,7 +222,9 @@ int enet_socket_send(ENetSocket socket, const ENetAddress *address, const ENetBu
 int enet_socket_receive(ENetSocket socket, ENetAddress *address, ENetBuffer *buffers, size_t count) {
     (void)count;
     endpoint *reader = endpoint_of(socket);
+    if (!reader->inbox && reader->descriptor >= 0 && !network.watches && !reader->exhausted) read_descriptor(reader);
     plaza_datagram *datagram = reader->inbox;
+    reader->exhausted &= datagram != NULL;
     if (!datagram) return 0;
     reader->inbox = datagram->next;
     if (!reader->inbox) reader->inbox_end = &reader->inbox;
@@ -238,6 +249,7 @@ enet_uint32 enet_time_get(void) {
 plaza_status plaza_network_start(bool is_virtual, const plaza_link *link, uint64_t seed, plaza_error *error) {
     memset(&network, 0, sizeof network);
     network.is_virtual = is_virtual;
+    network.watches = !is_virtual && (link->latency_us || link->jitter_us || link->bytes_per_s);
     network.link = *link;
     network.random.state = seed;
     int failure = uv_loop_init(&network.loop);
@@ -263,7 +275,8 @@ void plaza_network_stop(void) {
 
 void plaza_network_advance(int64_t now_us) {
     network.now_us = now_us;
-    if (!network.is_virtual) uv_run(&network.loop, UV_RUN_NOWAIT);
+    if (network.watches || network.closing) uv_run(&network.loop, UV_RUN_NOWAIT);
+    network.closing = false;
     for (plaza_datagram *datagram; (datagram = plaza_flight_pop(&network.flight, now_us));) deliver(datagram);
 }
 
@@ -281,8 +294,4 @@ void plaza_network_set_outage(bool outage) {
 
 uint64_t plaza_network_bytes(plaza_direction direction) {
     return network.bytes[direction];
-}
-
-bool plaza_network_has_mail(ENetSocket socket) {
-    return endpoint_of(socket)->inbox != NULL;
 }

@@ -28,7 +28,4 @@ void plaza_network_set_outage(bool outage);
 /* Offered by all the links so far, with headers. */
 uint64_t plaza_network_bytes(plaza_direction direction);
 
-/* Whether reading this socket would give anything. */
-bool plaza_network_has_mail(ENetSocket socket);
-
 #endif

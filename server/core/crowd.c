@@ -28,17 +28,20 @@ bool plaza_crowd_init(plaza_crowd *crowd, const plaza_allocator *allocator, cons
         .capacity = capacity,
     };
     crowd->vacant = plaza_alloc(allocator, capacity, sizeof *crowd->vacant);
-    crowd->records = plaza_alloc(allocator, capacity, sizeof *crowd->records);
+    crowd->records_block = plaza_alloc(allocator, capacity + 1, sizeof *crowd->records);
+    if (!crowd->records_block) return false;
+    size_t misalignment = (uintptr_t)crowd->records_block % sizeof *crowd->records;
+    crowd->records = (void *)((char *)crowd->records_block + sizeof *crowd->records - misalignment);
     crowd->avatars = plaza_alloc(allocator, capacity, sizeof *crowd->avatars);
     crowd->centers = plaza_alloc(allocator, capacity, sizeof *crowd->centers);
     crowd->nearest = plaza_nearest_create(allocator, capacity, config->max_neighbours);
     crowd->strings = plaza_strings_create(allocator, capacity * PLAZA_MAX_OUTFIT_SLOTS);
-    return crowd->vacant && crowd->records && crowd->avatars && crowd->centers && crowd->nearest && crowd->strings;
+    return crowd->vacant && crowd->avatars && crowd->centers && crowd->nearest && crowd->strings;
 }
 
 void plaza_crowd_release(plaza_crowd *crowd) {
     plaza_free(&crowd->allocator, crowd->vacant);
-    plaza_free(&crowd->allocator, crowd->records);
+    plaza_free(&crowd->allocator, crowd->records_block);
     plaza_free(&crowd->allocator, crowd->avatars);
     plaza_free(&crowd->allocator, crowd->centers);
     plaza_nearest_destroy(crowd->nearest);
@@ -143,11 +146,11 @@ void plaza_crowd_publish(plaza_crowd *crowd, uint32_t slot, int64_t now_ms) {
     if (resting != records->resting) records->news++;
     records->resting = resting;
 
-    plaza_written path = write_path(crowd, slot, crowd->snapshot_interval_ms, now_ms, records->path, sizeof records->path);
+    records->coarse_size = (uint8_t)plaza_write_coarse_record(&crowd->codec, slot, latest, records->bytes);
+    plaza_written path = write_path(crowd, slot, crowd->snapshot_interval_ms, now_ms, records->bytes + records->coarse_size, PLAZA_SHORT_PATH_SIZE);
     records->path_size = (uint8_t)path.size;
-    records->oldest_ms = (uint32_t)path.oldest_ms;
-    records->newest_ms = (uint32_t)(stale ? path.oldest_ms : latest->time_ms);
-    records->coarse_size = (uint8_t)plaza_write_coarse_record(&crowd->codec, slot, latest, records->coarse);
+    records->oldest_ms = (uint16_t)path.oldest_ms;
+    records->newest_ms = (uint16_t)(stale ? path.oldest_ms : latest->time_ms);
     avatar->long_path_size = 0;
 
     int64_t half_ms = (crowd->snapshot_interval_ms - INDEX_INTERVAL_MS) / 2; /* The index adds the rest of the lag. */
@@ -173,7 +176,7 @@ void plaza_crowd_advance(plaza_crowd *crowd, int64_t now_ms) {
         const plaza_records *records = &crowd->records[slot];
         if (records->presence == PLAZA_GONE && now_ms - crowd->avatars[slot].left_ms >= GONE_MS) vacate(crowd, slot);
         if (records->presence != PLAZA_INSIDE && records->presence != PLAZA_GONE) continue;
-        if ((int32_t)((uint32_t)now_ms - records->newest_ms) >= STALE_MS) plaza_crowd_publish(crowd, slot, now_ms);
+        if ((int16_t)(now_ms - records->newest_ms) >= STALE_MS) plaza_crowd_publish(crowd, slot, now_ms);
         if (records->presence == PLAZA_INSIDE) plaza_nearest_add(crowd->nearest, slot, crowd->centers[slot]);
     }
     plaza_nearest_build(crowd->nearest);

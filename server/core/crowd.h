@@ -7,10 +7,11 @@
 #include "protocol/messages.h"
 #include "server/core/interned.h"
 #include "server/core/nearest.h"
+#include "server/core/prefetch.h"
 
 enum {
     PLAZA_HISTORY_CAPACITY = 64,
-    PLAZA_SHORT_PATH_SIZE = 91,
+    PLAZA_SHORT_PATH_SIZE = 95, /* A short path covers one snapshot interval. */
     PLAZA_LONG_PATH_SIZE = 255,
     PLAZA_PROFILE_SIZE = 160,
 };
@@ -22,27 +23,25 @@ typedef enum plaza_presence {
     PLAZA_GONE, /* It has left. Its slot is kept until viewers have had the end of its path. */
 } plaza_presence;
 
-/* All that a snapshot usually reads of an avatar, in two cache lines. */
+/* All that a snapshot usually reads of an avatar. With records of the usual sizes, it lies in the first cache line. */
 typedef struct plaza_records {
-    uint32_t generation;
-    uint32_t newest_ms, oldest_ms; /* Low bits of the times at the short path's ends. */
+    alignas(PLAZA_CACHE_LINE) uint32_t generation;
+    uint16_t newest_ms, oldest_ms; /* Low bits of the times at the short path's ends. */
     uint8_t presence;
     uint8_t news; /* Counts what no viewer may miss: a stop, a start, a teleport, a departure. */
     bool resting;
     uint8_t coarse_size, path_size;
-    uint8_t coarse[PLAZA_COARSE_MAX_SIZE];
-    uint8_t path[PLAZA_SHORT_PATH_SIZE]; /* Covers one snapshot interval. */
+    uint8_t bytes[PLAZA_COARSE_MAX_SIZE + PLAZA_SHORT_PATH_SIZE]; /* The coarse record, then the short path. */
 } plaza_records;
 
 /* The rest of an avatar. */
 typedef struct plaza_figure {
     uint32_t history_count;
     uint8_t long_path_size; /* 0 until a snapshot needs it. */
-    uint8_t profile_size;
     int64_t left_ms;
     plaza_sample history[PLAZA_HISTORY_CAPACITY];
     uint8_t long_path[PLAZA_LONG_PATH_SIZE];
-    uint8_t profile[PLAZA_PROFILE_SIZE]; /* An encoded Profile. */
+    uint8_t profile_size, profile[PLAZA_PROFILE_SIZE]; /* An encoded Profile. */
     uint64_t outfit[PLAZA_MAX_OUTFIT_SLOTS];
 } plaza_figure;
 
@@ -52,6 +51,7 @@ typedef struct plaza_crowd {
     int64_t snapshot_interval_ms, indexed_ms;
     uint32_t capacity, used; /* Slots from `used` on have never been taken. */
     uint32_t *vacant, vacant_count;
+    void *records_block; /* Unaligned. */
     plaza_records *records;
     plaza_figure *avatars;
     /* Where each avatar was in the middle of the path that viewers are about to be shown. */
@@ -82,8 +82,15 @@ void plaza_crowd_publish(plaza_crowd *crowd, uint32_t slot, int64_t now_ms);
 /* Does the upkeep that is due: indexes the avatars, refreshes old records and frees the slots of those long gone. */
 void plaza_crowd_advance(plaza_crowd *crowd, int64_t now_ms);
 
-/* The record that bridges a lost snapshot, or gives a newcomer its past. */
+/* The record that bridges a lost snapshot. */
 ProtobufCBinaryData plaza_crowd_long_path(plaza_crowd *crowd, uint32_t slot, int64_t now_ms);
+
+/* For an avatar whose history is about to be read or extended. Its figure's first line should be on its way already. */
+static inline void plaza_crowd_prefetch_history(const plaza_crowd *crowd, uint32_t slot, uint32_t samples) {
+    const plaza_figure *avatar = &crowd->avatars[slot];
+    uint32_t count = PLAZA_MIN(avatar->history_count, samples);
+    plaza_prefetch(&avatar->history[avatar->history_count - count], (count + 1) * sizeof(plaza_sample));
+}
 
 static inline uint64_t plaza_crowd_id(const plaza_crowd *crowd, uint32_t slot) {
     return (uint64_t)crowd->records[slot].generation << crowd->codec.slot_bits | slot;

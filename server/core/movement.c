@@ -76,7 +76,7 @@ bool plaza_movement_enter(plaza_room *room, plaza_session *session, ProtobufCBin
     const plaza_codec *codec = &room->crowd.codec;
     int64_t now_ms = plaza_room_now_ms(room);
     plaza_path first;
-    if (!plaza_read_upload(codec, path.data, path.len, now_ms, &first) || first.count != 1) return false;
+    if (!plaza_read_upload(codec, path.data, path.len, now_ms, INT64_MIN, &first) || first.count != 1) return false;
     plaza_sample sample = first.samples[0];
     sample.time_ms = PLAZA_MIN(sample.time_ms, now_ms + PLAZA_MAX_LEAD_MS);
     sample.leg = 0;
@@ -122,8 +122,9 @@ static void follow(plaza_room *room, plaza_session *session, plaza_path *path) {
 
 bool plaza_movement_upload(plaza_room *room, plaza_session *session, const Plaza__Upload *upload) {
     if (upload->path.len == 0 || upload->epoch != session->epoch) return true;
+    int64_t known_ms = plaza_crowd_latest(&room->crowd, session->slot)->time_ms;
     plaza_path path;
-    if (!plaza_read_upload(&room->crowd.codec, upload->path.data, upload->path.len, plaza_room_now_ms(room), &path)) {
+    if (!plaza_read_upload(&room->crowd.codec, upload->path.data, upload->path.len, plaza_room_now_ms(room), known_ms, &path)) {
         return false;
     }
     follow(room, session, &path);

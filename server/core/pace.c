@@ -39,7 +39,7 @@ void plaza_pace_heard(plaza_pace *pace, uint32_t acknowledged, bool overdue, int
     if (acknowledged > pace->acknowledged && acknowledged <= pace->sequence) {
         pace->acknowledged = acknowledged;
         if (pace->sequence - acknowledged < PLAZA_PACE_MEMORY) {
-            uint32_t age_ms = (uint32_t)(now_us / 1000) - pace->sent_ms[acknowledged % PLAZA_PACE_MEMORY];
+            uint16_t age_ms = (uint16_t)(now_us / 1000 - pace->sent_ms[acknowledged % PLAZA_PACE_MEMORY]);
             pace->confirmed_us = PLAZA_MAX(pace->confirmed_us, now_us - (int64_t)age_ms * 1000);
         }
     }
@@ -80,7 +80,7 @@ bool plaza_pace_take_turn(plaza_pace *pace, int64_t now_us, plaza_turn *turn) {
     pace->tokens = PLAZA_MIN(refilled, ceiling);
     pace->refilled_us = now_us;
 
-    pace->sent_ms[++pace->sequence % PLAZA_PACE_MEMORY] = (uint32_t)(now_us / 1000);
+    pace->sent_ms[++pace->sequence % PLAZA_PACE_MEMORY] = (uint16_t)(now_us / 1000);
     *turn = (plaza_turn){.sequence = pace->sequence,
                          .next_ms = (uint32_t)((pace->regular_us - now_us) / 1000),
                          .bytes = (uint32_t)PLAZA_MAX(pace->tokens, 0),

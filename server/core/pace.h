@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { PLAZA_PACE_MEMORY = 64 };
+enum { PLAZA_PACE_MEMORY = 32 };
 
 typedef struct plaza_pace {
     int64_t interval_us;
@@ -21,7 +21,7 @@ typedef struct plaza_pace {
     bool extra_due;
     bool lost; /* The viewer has missed a snapshot, so the next one must bridge the gap. */
     float bytes_per_s, share, tokens;
-    uint32_t sent_ms[PLAZA_PACE_MEMORY];
+    uint16_t sent_ms[PLAZA_PACE_MEMORY];
 } plaza_pace;
 
 typedef struct plaza_turn {

@@ -1,15 +1,14 @@
 #include "server/core/packer.h"
 
-#include <string.h>
-
 #include "sim/base/bit_ops.h"
+#include "sim/base/vec.h"
 
 void plaza_packer_begin(plaza_packer *packer, const Plaza__Snapshot *header, uint32_t max_datagram,
                         plaza_packer_output *output, void *context) {
     packer->output = output;
     packer->context = context;
     packer->capacity = max_datagram - PLAZA_PART_OVERHEAD;
-    packer->filled = packer->spent = 0;
+    packer->filled = packer->limit = packer->budget = packer->spent = 0;
     packer->part = *header;
     packer->part.arrivals = packer->arrivals;
     packer->part.poses.data = packer->poses;
@@ -36,15 +35,17 @@ uint32_t plaza_packer_end(plaza_packer *packer) {
     return packer->spent;
 }
 
-static bool make_room(plaza_packer *packer, size_t size, uint32_t budget) {
-    size_t total = plaza_packer_size(packer) + size;
-    if (packer->filled + size > packer->capacity) {
-        total += PLAZA_LINK_OVERHEAD + PLAZA_PART_OVERHEAD;
-        if (total > budget || packer->part.part + 1 == PLAZA_MAX_PARTS) return false;
-        send_part(packer, true);
-    }
-    if (total > budget) return false;
-    packer->filled += (uint32_t)size;
+void plaza_packer_allow(plaza_packer *packer, uint32_t budget) {
+    int64_t left = (int64_t)budget - packer->spent - PLAZA_LINK_OVERHEAD - PLAZA_PART_OVERHEAD;
+    packer->budget = budget;
+    packer->limit = (uint32_t)plaza_clamp(left, 0, packer->capacity);
+}
+
+bool plaza_packer_turn_over(plaza_packer *packer, size_t size) {
+    size_t total = plaza_packer_size(packer) + PLAZA_LINK_OVERHEAD + PLAZA_PART_OVERHEAD + size;
+    if (total > packer->budget || packer->part.part + 1 == PLAZA_MAX_PARTS) return false;
+    send_part(packer, true);
+    plaza_packer_allow(packer, packer->budget);
     return true;
 }
 
@@ -57,28 +58,27 @@ static size_t field_size(size_t length) {
     return 1 + varint_size(length) + length;
 }
 
-bool plaza_packer_add_avatar(plaza_packer *packer, const plaza_mention *mention, uint32_t budget) {
+bool plaza_packer_add_mention(plaza_packer *packer, const plaza_mention *mention) {
     size_t size = mention->record.len;
     if (mention->arrival) size += varint_size(mention->arrival);
     if (mention->departs) size += varint_size(mention->slot);
-    if (!make_room(packer, size, budget)) return false;
+    if (!plaza_packer_reserve(packer, size)) return false;
 
     Plaza__Snapshot *part = &packer->part;
     if (mention->arrival) part->arrivals[part->n_arrivals++] = mention->arrival;
     if (mention->departs) part->departures[part->n_departures++] = mention->slot;
-    if (mention->record.len) memcpy(part->poses.data + part->poses.len, mention->record.data, mention->record.len);
-    part->poses.len += mention->record.len;
+    if (mention->record.len) plaza_packer_copy_record(packer, mention->record.data, mention->record.len);
     return true;
 }
 
-bool plaza_packer_add_profile(plaza_packer *packer, ProtobufCBinaryData profile, uint32_t budget) {
-    if (!make_room(packer, field_size(profile.len), budget)) return false;
+bool plaza_packer_add_profile(plaza_packer *packer, ProtobufCBinaryData profile) {
+    if (!plaza_packer_reserve(packer, field_size(profile.len))) return false;
     packer->profiles[packer->part.n_profiles++] = profile;
     return true;
 }
 
-bool plaza_packer_add_string(plaza_packer *packer, uint64_t id, const char *text, uint32_t budget) {
-    if (!make_room(packer, field_size(1 + varint_size(id) + field_size(strlen(text))), budget)) return false;
+bool plaza_packer_add_string(plaza_packer *packer, uint64_t id, const char *text) {
+    if (!plaza_packer_reserve(packer, field_size(1 + varint_size(id) + field_size(strlen(text))))) return false;
     Plaza__InternedString *string = &packer->strings[packer->part.n_strings];
     plaza__interned_string__init(string);
     string->id = id;

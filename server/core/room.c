@@ -21,21 +21,19 @@ static bool allocate_tables(plaza_room *room) {
     const plaza_room_config *config = &room->config;
     plaza_crowd_config crowd = {.boundary = plaza_park_boundary(room->park),
                                 .max_avatars = config->max_clients,
-                                .max_neighbours = plaza_view_neighbours(config->max_visible),
+                                .max_neighbours = PLAZA_VIEW_NEIGHBOURS(config->max_visible),
                                 .upload_interval_ms = plaza_interval_ms(config->upload_hz),
                                 .snapshot_interval_ms = plaza_interval_ms(config->snapshot_hz)};
     if (!plaza_crowd_init(&room->crowd, allocator, &crowd)) return false;
-    size_t sightings = plaza_view_capacity(config->max_visible);
+    size_t sightings = PLAZA_VIEW_CAPACITY(config->max_visible);
     room->park_message = plaza_encode_park(allocator, room->park, &room->park_hash);
     room->connections = plaza_alloc(allocator, plaza_room_connection_limit(config), sizeof *room->connections);
     room->sessions = plaza_alloc(allocator, config->max_clients, sizeof *room->sessions);
     room->due_us = plaza_alloc(allocator, config->max_clients, sizeof *room->due_us);
     room->sightings = plaza_alloc(allocator, config->max_clients, sightings * sizeof *room->sightings);
-    room->scratch.index_of_slot = plaza_alloc(allocator, room->crowd.capacity, sizeof *room->scratch.index_of_slot);
-    room->scratch.visible = plaza_alloc(allocator, sightings, sizeof(void *));
-    room->scratch.departing = plaza_alloc(allocator, sightings, sizeof(void *));
+    room->listing.place_of_slot = plaza_alloc(allocator, room->crowd.capacity, sizeof *room->listing.place_of_slot);
     return room->park_message.data && room->connections && room->sessions && room->due_us && room->sightings &&
-           room->scratch.index_of_slot && room->scratch.visible && room->scratch.departing;
+           room->listing.place_of_slot;
 }
 
 plaza_status plaza_room_create(const plaza_allocator *allocator, const plaza_room_config *config,
@@ -59,7 +57,7 @@ void plaza_room_destroy(plaza_room *room) {
     if (!room) return;
     plaza_crowd_release(&room->crowd);
     void *blocks[] = {room->park_message.data,     room->connections,     room->sessions,          room->due_us, room->sightings,
-                      room->scratch.index_of_slot, room->scratch.visible, room->scratch.departing, room};
+                      room->listing.place_of_slot, room};
     for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(&room->allocator, blocks[i]);
 }
 
@@ -83,6 +81,29 @@ plaza_connection *plaza_room_open(plaza_room *room, void *peer, uint32_t max_dat
     room->free_connection = connection->next_free;
     *connection = opened;
     return connection;
+}
+
+/* Each pass follows one more pointer, for all the connections at once. */
+void plaza_room_expect(const plaza_room *room, plaza_connection *const *connections, size_t count) {
+    enum { RECENT_SAMPLES = 7 };
+    const plaza_crowd *crowd = &room->crowd;
+    for (size_t i = 0; i < count; i++) plaza_prefetch_line(&connections[i]->session);
+    for (size_t i = 0; i < count; i++) {
+        const plaza_session *session = connections[i]->session;
+        if (!session) continue;
+        plaza_prefetch(session, offsetof(plaza_session, wanted_profiles));
+        plaza_prefetch_line(&session->zones);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const plaza_session *session = connections[i]->session;
+        if (!session) continue;
+        plaza_prefetch_line(&crowd->avatars[session->slot]);
+        plaza_prefetch_line(&crowd->records[session->slot]);
+        plaza_prefetch_line(&crowd->centers[session->slot]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (connections[i]->session) plaza_crowd_prefetch_history(crowd, connections[i]->session->slot, RECENT_SAMPLES);
+    }
 }
 
 void plaza_room_receive(plaza_room *room, plaza_connection *connection, const uint8_t *data, size_t size,

@@ -60,6 +60,8 @@ void plaza_room_destroy(plaza_room *room);
 plaza_connection *plaza_room_open(plaza_room *room, void *peer, uint32_t max_datagram, int64_t now_us);
 void plaza_room_receive(plaza_room *room, plaza_connection *connection, const uint8_t *data, size_t size,
                         int64_t now_us);
+/* Optional: says that messages from these connections are about to be received, which makes that faster. */
+void plaza_room_expect(const plaza_room *room, plaza_connection *const *connections, size_t count);
 /* The link is gone. The sink hears no more of this peer. */
 void plaza_room_lost(plaza_room *room, plaza_connection *connection, int64_t now_us);
 

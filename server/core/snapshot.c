@@ -26,7 +26,7 @@ static void reschedule(plaza_room *room, const plaza_session *session) {
 
 void plaza_snapshots_start(plaza_room *room, plaza_session *session) {
     size_t index = (size_t)(session - room->sessions);
-    uint32_t capacity = plaza_view_capacity(room->config.max_visible);
+    uint32_t capacity = PLAZA_VIEW_CAPACITY(room->config.max_visible);
     session->view = (plaza_view){.sightings = room->sightings + index * capacity, .capacity = capacity};
     session->visible_limit = room->config.max_visible;
     /* Multiples of the golden ratio are evenly spread however many there are. */
@@ -50,83 +50,90 @@ typedef struct composition {
     plaza_room *room;
     plaza_session *session;
     plaza_turn turn;
-    uint32_t pose_budget;
 } composition;
 
-/* The short path, unless it would leave a gap after what the viewer is known or hoped to have. */
-static ProtobufCBinaryData choose_path(const composition *c, const plaza_sighting *sighting, bool near) {
+/* The short path, unless it would leave a gap after what the viewer has been sent, or has missed. */
+static ProtobufCBinaryData choose_path(const composition *c, const plaza_sighting *sighting) {
     plaza_crowd *crowd = &c->room->crowd;
     plaza_records *records = &crowd->records[sighting->slot];
-    bool continues = sighting->on_path && (int32_t)(records->oldest_ms - sighting->sent_ms) <= crowd->codec.step_ms;
-    bool repeated = sighting->pending && sighting->told_in;
-    if (c->turn.lost || (near ? !continues : repeated)) {
+    bool gap = (sighting->flags & PLAZA_ON_PATH) && (int16_t)(records->oldest_ms - sighting->sent_ms) > crowd->codec.step_ms;
+    if (c->turn.lost || gap || sighting->told_in) {
         return plaza_crowd_long_path(crowd, sighting->slot, plaza_room_now_ms(c->room));
     }
-    return (ProtobufCBinaryData){records->path_size, records->path};
+    return (ProtobufCBinaryData){records->path_size, records->bytes + records->coarse_size};
 }
 
+/* For what must be repeated until it is acknowledged. */
 static bool tell(const composition *c, plaza_sighting *sighting, const plaza_mention *mention) {
-    bool told = plaza_packer_add_avatar(&c->room->packer, mention, c->pose_budget);
-    if (!told) {
-        sighting->told_in = 0;
-    } else if (!sighting->told_in && (sighting->pending || sighting->departing)) {
-        sighting->told_in = c->turn.sequence;
-    }
+    bool told = plaza_packer_add_mention(&c->room->packer, mention);
+    if (!told || !sighting->told_in) sighting->told_in = told ? c->turn.sequence : 0;
     return told;
 }
 
 /* One who left the park or was teleported away is shown to the end of their path. */
 static void add_departures(const composition *c) {
-    const plaza_view_scratch *scratch = &c->room->scratch;
-    for (uint32_t i = 0; i < scratch->departing_count; i++) {
-        plaza_sighting *sighting = scratch->departing[i];
-        const plaza_records *records = &c->room->crowd.records[sighting->slot];
+    const plaza_view_listing *listing = &c->room->listing;
+    for (uint32_t i = 0; i < listing->departing_count; i++) {
+        plaza_sighting *sighting = &c->session->view.sightings[listing->departing[i]];
         plaza_mention mention = {.departs = true, .slot = sighting->slot};
-        if (sighting->pending && records->generation == sighting->generation && records->presence != PLAZA_VACANT) {
-            mention.record = choose_path(c, sighting, sighting->on_path);
+        if ((sighting->flags & PLAZA_PENDING) && plaza_sighting_is_current(sighting, &c->room->crowd.records[sighting->slot])) {
+            mention.record = choose_path(c, sighting);
         }
         tell(c, sighting, &mention);
     }
 }
 
+static bool add_path(const composition *c, plaza_sighting *sighting) {
+    const plaza_crowd *crowd = &c->room->crowd;
+    plaza_mention mention = {.arrival = sighting->flags & PLAZA_UNKNOWN ? plaza_crowd_id(crowd, sighting->slot) : 0,
+                             .record = choose_path(c, sighting)};
+    bool added = sighting->flags & PLAZA_PENDING
+                     ? tell(c, sighting, &mention)
+                     : plaza_packer_add_record(&c->room->packer, mention.record.data, mention.record.len);
+    if (added) {
+        sighting->flags |= PLAZA_ON_PATH;
+        sighting->sent_ms = crowd->records[sighting->slot].newest_ms;
+    }
+    return added;
+}
+
 /* Returns how many avatars the budget had no room for. */
 static uint32_t add_visible(const composition *c) {
-    const plaza_view_scratch *scratch = &c->room->scratch;
-    plaza_crowd *crowd = &c->room->crowd;
+    const plaza_view_listing *listing = &c->room->listing;
+    const plaza_records *all = c->room->crowd.records;
+    plaza_sighting *sightings = c->session->view.sightings;
+    plaza_packer *packer = &c->room->packer;
     /* The bytes of the view's empty places buy more paths. */
-    uint32_t paths = PLAZA_MIN(PLAZA_NEAR + (c->session->visible_limit - scratch->visible_count) / 2, MAX_PATHS);
-    uint32_t starved = 0;
-    for (uint32_t rank = 0; rank < scratch->visible_count; rank++) {
-        plaza_sighting *sighting = scratch->visible[rank];
-        plaza_records *records = &crowd->records[sighting->slot];
-        if (records->resting && !sighting->pending) continue;
-        bool near = rank < paths, path = near || sighting->pending;
-        plaza_mention mention = {.arrival = sighting->known ? 0 : plaza_crowd_id(crowd, sighting->slot),
-                                 .record = {records->coarse_size, records->coarse}};
-        if (path) mention.record = choose_path(c, sighting, near);
-        bool told = tell(c, sighting, &mention);
-        sighting->on_path = told && path;
-        sighting->sent_ms = records->newest_ms;
-        starved += !told;
+    uint32_t count = listing->visible_count, starved = 0;
+    uint32_t paths = PLAZA_MIN(PLAZA_NEAR + (c->session->visible_limit - count) / 2, MAX_PATHS);
+    for (uint32_t rank = 0; rank < count; rank++) {
+        plaza_sighting *sighting = &sightings[listing->visible[rank]];
+        const plaza_records *records = &all[sighting->slot];
+        if (sighting->flags & PLAZA_PENDING || (rank < paths && !records->resting)) {
+            starved += !add_path(c, sighting);
+        } else if (!records->resting) {
+            sighting->flags &= (uint8_t)~PLAZA_ON_PATH;
+            starved += !plaza_packer_add_record(packer, records->bytes, records->coarse_size);
+        }
     }
     return starved;
 }
 
 /* What does not fit is forgotten. The client asks again, for those who are nearest by then. */
-static void grant_wishes(const composition *c, uint32_t budget) {
+static void grant_wishes(const composition *c) {
     plaza_room *room = c->room;
     plaza_session *session = c->session;
     for (uint32_t i = 0; i < session->wanted_string_count; i++) {
         const char *text = plaza_strings_text(room->crowd.strings, session->wanted_strings[i]);
-        if (text && !plaza_packer_add_string(&room->packer, session->wanted_strings[i], text, budget)) break;
+        if (text && !plaza_packer_add_string(&room->packer, session->wanted_strings[i], text)) break;
     }
     for (uint32_t i = 0; i < session->wanted_profile_count; i++) {
         uint32_t slot = session->wanted_profiles[i];
-        uint32_t index = slot < room->crowd.used ? room->scratch.index_of_slot[slot] : 0;
-        if (index == 0 || session->view.sightings[index - 1].departing) continue;
+        uint32_t index = slot < room->crowd.used ? room->listing.place_of_slot[slot] : 0;
+        if (index == 0 || session->view.sightings[index - 1].flags & PLAZA_DEPARTING) continue;
         plaza_figure *avatar = &room->crowd.avatars[slot];
         ProtobufCBinaryData profile = {avatar->profile_size, avatar->profile};
-        if (!plaza_packer_add_profile(&room->packer, profile, budget)) break;
+        if (!plaza_packer_add_profile(&room->packer, profile)) break;
     }
     session->wanted_profile_count = session->wanted_string_count = 0;
 }
@@ -135,10 +142,17 @@ static void grant_wishes(const composition *c, uint32_t budget) {
 static void fit_view_to_budget(const composition *c, uint32_t starved) {
     uint32_t *limit = &c->session->visible_limit, most = c->room->config.max_visible;
     if (starved) {
-        uint32_t fitting = c->room->scratch.visible_count - (starved + 1) / 2;
+        uint32_t fitting = c->room->listing.visible_count - (starved + 1) / 2;
         *limit = PLAZA_MAX(fitting, PLAZA_MIN(LEAST_VISIBLE, most));
     } else if (c->turn.spare_bytes > plaza_packer_size(&c->room->packer)) {
         *limit = PLAZA_MIN(*limit + *limit / 8 + 1, most);
+    }
+}
+
+static void prefetch_wishes(const plaza_room *room, const plaza_session *session) {
+    for (uint32_t i = 0; i < session->wanted_profile_count; i++) {
+        uint32_t slot = session->wanted_profiles[i];
+        if (slot < room->crowd.used) plaza_prefetch(&room->crowd.avatars[slot].profile_size, PROFILE_BYTES);
     }
 }
 
@@ -150,7 +164,7 @@ static void send_datagram(void *context, const uint8_t *data, size_t size) {
 static void send_snapshot(plaza_room *room, plaza_session *session) {
     composition c = {.room = room, .session = session};
     if (!plaza_pace_take_turn(&session->pace, room->now_us, &c.turn)) return;
-    plaza_view_update(&session->view, &room->scratch, &room->crowd,
+    plaza_view_update(&session->view, &room->listing, &room->crowd,
                       &(plaza_view_request){.own_slot = session->slot,
                                             .limit = session->visible_limit,
                                             .radius = (float)room->config.view_radius,
@@ -168,21 +182,36 @@ static void send_snapshot(plaza_room *room, plaza_session *session) {
     /* Poses go first, but leave a little, or nobody would have a name on a weak link. */
     uint32_t wished = (session->wanted_profile_count + 2 * session->wanted_string_count) * PROFILE_BYTES;
     uint32_t left_for_wishes = PLAZA_MIN(wished, c.turn.bytes / 8);
-    c.pose_budget = c.turn.bytes - left_for_wishes;
+    plaza_packer_allow(&room->packer, c.turn.bytes - left_for_wishes);
+    prefetch_wishes(room, session);
     add_departures(&c);
     fit_view_to_budget(&c, add_visible(&c));
-    grant_wishes(&c, PLAZA_MAX(c.turn.spare_bytes, plaza_packer_size(&room->packer) + left_for_wishes));
+    plaza_packer_allow(&room->packer, PLAZA_MAX(c.turn.spare_bytes, plaza_packer_size(&room->packer) + left_for_wishes));
+    grant_wishes(&c);
 
     plaza_pace_spend(&session->pace, plaza_packer_end(&room->packer));
-    plaza_view_finish(&session->view, &room->scratch);
+    plaza_view_finish(&session->view, &room->listing);
     room->stats.snapshots++;
     room->stats.repairs += c.turn.lost;
 }
 
+/* The first session from `index` on whose snapshot is due, or sessions_used. Its state is fetched meanwhile. */
+static uint32_t next_due(const plaza_room *room, uint32_t index) {
+    while (index < room->sessions_used && room->due_us[index] > room->now_us) index++;
+    if (index >= room->sessions_used) return room->sessions_used;
+    size_t limit = room->config.max_visible;
+    plaza_prefetch(&room->sessions[index], offsetof(plaza_session, wanted_profiles[PLAZA_MAX_WISHES / 2]));
+    plaza_prefetch(&room->sightings[(size_t)index * PLAZA_VIEW_CAPACITY(room->config.max_visible)],
+                   PLAZA_MIN(limit + limit / 8, 160) * sizeof *room->sightings);
+    return index;
+}
+
 void plaza_snapshots_send_due(plaza_room *room) {
-    for (uint32_t index = 0; index < room->sessions_used; index++) {
-        if (room->due_us[index] > room->now_us) continue;
+    uint32_t index = next_due(room, 0);
+    while (index < room->sessions_used) {
+        uint32_t following = next_due(room, index + 1);
         send_snapshot(room, &room->sessions[index]);
         reschedule(room, &room->sessions[index]);
+        index = following;
     }
 }

@@ -33,7 +33,6 @@ struct plaza_session {
     uint32_t upload; /* The newest, and when it arrived. */
     int64_t upload_us;
     plaza_validator validator;
-    plaza_overlaps zones;
 
     plaza_pace pace;
     plaza_view view;
@@ -42,6 +41,7 @@ struct plaza_session {
     uint32_t wanted_profiles[PLAZA_MAX_WISHES];
     uint64_t wanted_strings[PLAZA_MAX_WISHES];
 
+    plaza_overlaps zones;
     plaza_pose spawn;
     char name[PLAZA_MAX_NAME + 1];
     plaza_session *next_free;
@@ -67,7 +67,7 @@ struct plaza_room {
     plaza_sighting *sightings; /* The memory of all the views. */
 
     plaza_crowd crowd;
-    plaza_view_scratch scratch;
+    plaza_view_listing listing;
     plaza_packer packer;
 };
 

@@ -1,136 +1,189 @@
+/* This runs over every avatar in view for every snapshot, and which of them come and go cannot be predicted. So each
+ * long loop sorts without branching, by writing every item and counting only some, and a short loop does the work. */
 #include "server/core/view.h"
+
+#include <string.h>
 
 enum { MIN_STAY_MS = 5000 };
 
+enum { UNLISTED, IN_VIEW, RANKED };
+
 typedef struct update {
     plaza_view *view;
-    plaza_view_scratch *scratch;
-    const plaza_crowd *crowd;
-    const plaza_view_request *request;
+    plaza_view_listing *listing;
+    const plaza_records *records;
+    plaza_view_request request;
+    uint32_t in_view;
+    uint8_t standing[PLAZA_MAX_SIGHTINGS + 1]; /* By place. That of place 0, which is nobody's, stays UNLISTED. */
 } update;
 
-static void raise_news(plaza_sighting *sighting) {
-    sighting->pending = true;
-    sighting->told_in = 0;
+static void list_departure(update *u, uint32_t index) {
+    u->standing[index + 1] = UNLISTED;
+    u->listing->departing[u->listing->departing_count++] = (uint16_t)index;
+    u->in_view--;
 }
 
-static void depart(const update *u, plaza_sighting *sighting) {
-    sighting->departing = true;
-    sighting->told_in = 0;
-    u->scratch->departing[u->scratch->departing_count++] = sighting;
+static void depart(update *u, uint32_t index) {
+    u->view->sightings[index].flags |= PLAZA_DEPARTING;
+    u->view->sightings[index].told_in = 0;
+    list_departure(u, index);
 }
 
-static bool has_stayed(const update *u, const plaza_sighting *sighting) {
-    return (uint32_t)u->request->now_ms - sighting->entered_ms >= MIN_STAY_MS;
-}
-
-/* Forgets what has been acknowledged and notes what is new. Returns how many avatars are still in view. */
-static uint32_t settle(const update *u) {
-    plaza_view *view = u->view;
-    uint32_t kept = 0;
+/* Forgets what the viewer has acknowledged. */
+static void retire(plaza_view *view, uint32_t acknowledged) {
+    plaza_sighting *sightings = view->sightings;
+    uint16_t done[PLAZA_MAX_SIGHTINGS];
+    uint32_t count = 0;
     for (uint32_t i = 0; i < view->count; i++) {
-        plaza_sighting *sighting = &view->sightings[i];
-        if (sighting->told_in && u->request->acknowledged >= sighting->told_in) {
-            if (sighting->departing) continue;
-            sighting->pending = false;
-            sighting->known = true;
-            sighting->told_in = 0;
-        }
-        if (kept != i) view->sightings[kept] = *sighting;
-        sighting = &view->sightings[kept++];
-        sighting->ranked = false;
-        u->scratch->index_of_slot[sighting->slot] = (uint16_t)kept;
-        if (sighting->departing) {
-            u->scratch->departing[u->scratch->departing_count++] = sighting;
-            continue;
-        }
-        const plaza_records *records = &u->crowd->records[sighting->slot];
-        if (records->news != sighting->news) {
-            sighting->news = records->news;
-            raise_news(sighting);
-        }
-        if (records->generation != sighting->generation || records->presence != PLAZA_INSIDE) depart(u, sighting);
+        done[count] = (uint16_t)i;
+        count += sightings[i].told_in - 1 < acknowledged;
     }
-    view->count = kept;
-    return kept - u->scratch->departing_count;
+    while (count > 0) {
+        plaza_sighting *sighting = &sightings[done[--count]];
+        sighting->told_in = 0;
+        sighting->flags &= (uint8_t) ~(PLAZA_PENDING | PLAZA_UNKNOWN);
+        if (sighting->flags & PLAZA_DEPARTING) *sighting = sightings[--view->count];
+    }
 }
 
-static plaza_sighting *sighting_of(const update *u, uint32_t slot) {
-    uint32_t index = u->scratch->index_of_slot[slot];
-    return index ? &u->view->sightings[index - 1] : NULL;
+static void take_note(update *u, uint32_t index) {
+    plaza_sighting *sighting = &u->view->sightings[index];
+    const plaza_records *records = &u->records[sighting->slot];
+    if (sighting->flags & PLAZA_DEPARTING) {
+        list_departure(u, index);
+        return;
+    }
+    sighting->news = records->news;
+    sighting->flags |= PLAZA_PENDING;
+    sighting->told_in = 0;
+    if (!plaza_sighting_is_current(sighting, records) || records->presence != PLAZA_INSIDE) depart(u, index);
 }
 
-/* NULL if the avatar cannot be shown now. */
-static plaza_sighting *admit(const update *u, uint32_t slot) {
-    const plaza_records *records = &u->crowd->records[slot];
-    if (slot == u->request->own_slot || records->presence != PLAZA_INSIDE) return NULL; /* The index is a little old. */
-    if (u->view->count == u->view->capacity) return NULL;
-    plaza_sighting *sighting = &u->view->sightings[u->view->count++];
-    *sighting = (plaza_sighting){.slot = slot,
-                                 .generation = records->generation,
-                                 .entered_ms = (uint32_t)u->request->now_ms,
-                                 .news = records->news,
-                                 .pending = true,
-                                 .ranked = true};
-    u->scratch->index_of_slot[slot] = (uint16_t)u->view->count;
-    return sighting;
-}
-
-/* Sends away the furthest until the limit holds: first those who have had their time, then anyone. */
-static void evict(const update *u, uint32_t protected_count) {
-    plaza_view_scratch *scratch = u->scratch;
-    if (scratch->visible_count <= u->request->limit) return;
-    uint32_t excess = scratch->visible_count - u->request->limit;
-    for (int patient = 1; patient >= 0; patient--) {
-        uint32_t spared = patient ? PLAZA_MAX(protected_count, u->request->limit * 3 / 4) : 0;
-        for (uint32_t i = scratch->visible_count; i > spared && excess > 0; i--) {
-            plaza_sighting *sighting = scratch->visible[i - 1];
-            if (sighting->departing || (patient && !has_stayed(u, sighting))) continue;
-            depart(u, sighting);
-            excess--;
+/* Indexes the sightings by slot, and notes what is new about each. */
+static void review(update *u) {
+    plaza_sighting *sightings = u->view->sightings;
+    const plaza_records *all = u->records;
+    uint16_t *place_of_slot = u->listing->place_of_slot, now_ms = (uint16_t)u->request.now_ms;
+    uint32_t count = u->in_view = u->view->count;
+    u->standing[0] = UNLISTED;
+    memset(u->standing + 1, IN_VIEW, count);
+    for (uint32_t i = 0; i < count; i++) {
+        plaza_sighting seen = sightings[i];
+        const plaza_records *records = &all[seen.slot];
+        place_of_slot[seen.slot] = (uint16_t)(i + 1);
+        unsigned grown = (uint16_t)(now_ms - seen.entered_ms) >= MIN_STAY_MS;
+        sightings[i].flags = (uint8_t)(seen.flags & ~(grown * PLAZA_YOUNG));
+        if ((seen.news ^ records->news) | (uint16_t)(seen.generation ^ records->generation) | (seen.flags & PLAZA_DEPARTING)) {
+            take_note(u, i);
         }
     }
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < scratch->visible_count; i++) {
-        if (!scratch->visible[i]->departing) scratch->visible[kept++] = scratch->visible[i];
-    }
-    scratch->visible_count = kept;
 }
 
-void plaza_view_update(plaza_view *view, plaza_view_scratch *scratch, plaza_crowd *crowd,
+/* Marks those in view who are among the nearest. Lists the ranks of the others, and returns how many they are. */
+static uint32_t rank_sightings(update *u, plaza_neighbours near, uint16_t *outsiders) {
+    const uint16_t *place_of_slot = u->listing->place_of_slot;
+    uint32_t count = 0;
+    for (uint32_t rank = 0; rank < near.count; rank++) {
+        uint32_t place = place_of_slot[near.ids[rank]];
+        u->standing[place] = (uint8_t)(u->standing[place] * RANKED);
+        outsiders[count] = (uint16_t)rank;
+        count += place == 0;
+    }
+    return count;
+}
+
+/* Sends away those who have dropped out of the ranking. Lists the ones too new for that, and returns how many. */
+static uint32_t drop_unranked(update *u, uint16_t *lingering) {
+    uint32_t unranked = 0, kept = 0, count = u->view->count;
+    for (uint32_t i = 0; i < count; i++) {
+        lingering[unranked] = (uint16_t)i;
+        unranked += u->standing[i + 1] == IN_VIEW;
+    }
+    for (uint32_t i = 0; i < unranked; i++) {
+        if (u->view->sightings[lingering[i]].flags & PLAZA_YOUNG) {
+            lingering[kept++] = lingering[i];
+        } else {
+            depart(u, lingering[i]);
+        }
+    }
+    return kept;
+}
+
+static void admit(update *u, uint32_t slot) {
+    const plaza_records *records = &u->records[slot];
+    plaza_view *view = u->view;
+    if (slot == u->request.own_slot || records->presence != PLAZA_INSIDE) return; /* The index is a little old. */
+    view->sightings[view->count++] = (plaza_sighting){.slot = slot,
+                                                      .generation = (uint16_t)records->generation,
+                                                      .entered_ms = (uint16_t)u->request.now_ms,
+                                                      .news = records->news,
+                                                      .flags = PLAZA_PENDING | PLAZA_UNKNOWN | PLAZA_YOUNG};
+    u->listing->place_of_slot[slot] = (uint16_t)view->count;
+    u->standing[view->count] = RANKED;
+    u->in_view++;
+}
+
+static void admit_outsiders(update *u, plaza_neighbours near, const uint16_t *ranks, uint32_t count) {
+    /* Half of a small view is open to the nearest. Were all of it, two who tie for its last place would take turns.
+     * The viewer itself has one of the first ranks. */
+    uint32_t entitled = PLAZA_MIN(PLAZA_MIN(PLAZA_NEAR, u->request.limit / 2) + 1, near.clear);
+    for (uint32_t i = 0; i < PLAZA_MIN(count, PLAZA_NEAR); i++) plaza_prefetch_line(&u->records[near.ids[ranks[i]]]);
+    for (uint32_t i = 0; i < count && u->view->count < u->view->capacity; i++) {
+        if (ranks[i] >= entitled && u->in_view >= u->request.limit) break;
+        admit(u, near.ids[ranks[i]]);
+    }
+}
+
+static void list_visible(update *u, plaza_neighbours near, const uint16_t *lingering, uint32_t lingering_count) {
+    const uint16_t *place_of_slot = u->listing->place_of_slot;
+    uint16_t *visible = u->listing->visible;
+    uint32_t count = 0;
+    for (uint32_t rank = 0; rank < near.count; rank++) {
+        uint32_t place = place_of_slot[near.ids[rank]];
+        visible[count] = (uint16_t)(place - 1);
+        count += u->standing[place] == RANKED;
+    }
+    memcpy(visible + count, lingering, lingering_count * sizeof *visible);
+    u->listing->visible_count = count + lingering_count;
+}
+
+/* Sends away the furthest, from `spared` on, until the limit holds. Those with any of the flags are passed over. */
+static void evict(update *u, uint32_t spared, unsigned passed_over) {
+    uint16_t *visible = u->listing->visible;
+    uint32_t first = u->listing->visible_count;
+    while (first > spared && u->in_view > u->request.limit) {
+        if (!(u->view->sightings[visible[--first]].flags & passed_over)) depart(u, visible[first]);
+    }
+    uint32_t kept = first;
+    for (uint32_t i = first; i < u->listing->visible_count; i++) {
+        visible[kept] = visible[i];
+        kept += u->standing[visible[i] + 1] != UNLISTED;
+    }
+    u->listing->visible_count = kept;
+}
+
+void plaza_view_update(plaza_view *view, plaza_view_listing *listing, plaza_crowd *crowd,
                        const plaza_view_request *request) {
-    const update u = {view, scratch, crowd, request};
-    scratch->visible_count = scratch->departing_count = 0;
-    uint32_t in_view = settle(&u), old_count = view->count;
-
+    retire(view, request->acknowledged);
+    for (uint32_t i = 0; i < view->count; i++) plaza_prefetch_line(&crowd->records[view->sightings[i].slot]);
     plaza_neighbours near = plaza_nearest_find(crowd->nearest, crowd->centers[request->own_slot], request->radius,
-                                               plaza_view_neighbours(request->limit), &view->search_hint);
-    for (uint32_t rank = 0; rank < near.count; rank++) {
-        plaza_sighting *sighting = sighting_of(&u, near.ids[rank]);
-        if (sighting) sighting->ranked = true;
-    }
-    for (plaza_sighting *sighting = view->sightings; sighting < view->sightings + old_count; sighting++) {
-        if (sighting->ranked || sighting->departing || !has_stayed(&u, sighting)) continue;
-        depart(&u, sighting);
-        in_view--;
-    }
+                                               PLAZA_VIEW_NEIGHBOURS(request->limit), &view->search_hint);
+    update u; /* Set field by field, because most of `standing` is never used. */
+    u.view = view;
+    u.listing = listing;
+    u.records = crowd->records;
+    u.request = *request;
+    listing->departing_count = 0;
+    review(&u);
 
-    /* Half of a small view is open to the nearest. Were all of it, two who tie for its last place would take turns. */
-    uint32_t entitled = PLAZA_MIN(PLAZA_MIN(PLAZA_NEAR, request->limit / 2), near.clear);
-    for (uint32_t rank = 0; rank < near.count; rank++) {
-        plaza_sighting *sighting = sighting_of(&u, near.ids[rank]);
-        if (!sighting && (scratch->visible_count < entitled || in_view < request->limit)) {
-            sighting = admit(&u, near.ids[rank]);
-            in_view += sighting != NULL;
-        }
-        if (sighting && !sighting->departing) scratch->visible[scratch->visible_count++] = sighting;
-    }
-    for (plaza_sighting *sighting = view->sightings; sighting < view->sightings + old_count; sighting++) {
-        if (!sighting->ranked && !sighting->departing) scratch->visible[scratch->visible_count++] = sighting;
-    }
-    evict(&u, entitled);
+    uint16_t outsiders[PLAZA_MAX_SIGHTINGS], lingering[PLAZA_MAX_SIGHTINGS];
+    uint32_t outsider_count = rank_sightings(&u, near, outsiders), lingering_count = drop_unranked(&u, lingering);
+    admit_outsiders(&u, near, outsiders, outsider_count);
+    list_visible(&u, near, lingering, lingering_count);
+    evict(&u, request->limit - request->limit / 4, PLAZA_YOUNG);
+    evict(&u, 0, 0);
 }
 
-void plaza_view_finish(const plaza_view *view, plaza_view_scratch *scratch) {
-    for (uint32_t i = 0; i < view->count; i++) scratch->index_of_slot[view->sightings[i].slot] = 0;
+void plaza_view_finish(const plaza_view *view, plaza_view_listing *listing) {
+    for (uint32_t i = 0; i < view->count; i++) listing->place_of_slot[view->sightings[i].slot] = 0;
 }

@@ -9,17 +9,20 @@
 
 enum { PLAZA_NEAR = 32 }; /* These always get in, and get whole paths. */
 
+enum {
+    PLAZA_PENDING = 1,   /* Something must be repeated until it is acknowledged. */
+    PLAZA_UNKNOWN = 2,   /* The arrival is part of that. */
+    PLAZA_DEPARTING = 4, /* The departure must be. */
+    PLAZA_YOUNG = 8,     /* It has not had its five seconds. */
+    PLAZA_ON_PATH = 16, /* The last record was a path. */
+};
+
 typedef struct plaza_sighting {
-    uint32_t slot, generation;
-    uint32_t entered_ms;
-    uint32_t sent_ms; /* The newest sample that was sent as part of a path. */
-    uint32_t told_in; /* Every snapshot from this one on has carried what is pending; 0 if the last one did not. */
-    uint8_t news;     /* The avatar's count of news, when last looked at. */
-    bool pending : 1; /* Something must be repeated until it is acknowledged. */
-    bool known : 1;   /* The viewer has acknowledged the arrival. */
-    bool on_path : 1; /* The last record was a path. */
-    bool departing : 1;
-    bool ranked : 1; /* During an update: it is among the nearest. */
+    uint32_t slot;
+    uint32_t told_in; /* Every snapshot from this one on has carried what must be repeated; 0 if the last did not. */
+    uint16_t generation, entered_ms, sent_ms; /* Low bits. sent_ms is of the newest sample that was sent in a path. */
+    uint8_t news; /* The avatar's count of news, when last looked at. */
+    uint8_t flags;
 } plaza_sighting;
 
 typedef struct plaza_view {
@@ -28,13 +31,21 @@ typedef struct plaza_view {
     float search_hint;
 } plaza_view;
 
-/* Working memory that all the views of a room share, and the result of the latest update. */
-typedef struct plaza_view_scratch {
-    uint16_t *index_of_slot; /* One more than the slot's index in the view, or 0. All zero between snapshots. */
-    plaza_sighting **visible; /* Nearest first. */
-    plaza_sighting **departing;
+/* How many sightings a view needs room for: departures hold theirs until they are acknowledged. */
+#define PLAZA_VIEW_CAPACITY(limit) ((limit) + (limit) / 2 + PLAZA_NEAR)
+
+/* How far down the ranking an update looks, the viewer included. */
+#define PLAZA_VIEW_NEIGHBOURS(limit) ((limit) + (limit) / 4 + 2)
+
+enum { PLAZA_MAX_SIGHTINGS = PLAZA_VIEW_CAPACITY(PLAZA_MAX_VISIBLE) };
+
+/* The result of the latest update, as indices of sightings. All the views of a room share one. */
+typedef struct plaza_view_listing {
+    uint16_t *place_of_slot; /* One more than the index of the slot's sighting, or 0. All zero between snapshots. */
     uint32_t visible_count, departing_count;
-} plaza_view_scratch;
+    uint16_t visible[PLAZA_MAX_SIGHTINGS + 1]; /* Nearest first. */
+    uint16_t departing[PLAZA_MAX_SIGHTINGS];
+} plaza_view_listing;
 
 typedef struct plaza_view_request {
     uint32_t own_slot;
@@ -44,19 +55,14 @@ typedef struct plaza_view_request {
     int64_t now_ms;
 } plaza_view_request;
 
-/* How many sightings a view needs room for: departures hold theirs until they are acknowledged. */
-static inline uint32_t plaza_view_capacity(uint32_t limit) {
-    return limit + limit / 2 + PLAZA_NEAR;
-}
-
-/* How far down the ranking an update looks, the viewer included. */
-static inline uint32_t plaza_view_neighbours(uint32_t limit) {
-    return limit + limit / 4 + 2;
-}
-
-/* Brings the view up to date, and lists it in `scratch` until plaza_view_finish. */
-void plaza_view_update(plaza_view *view, plaza_view_scratch *scratch, plaza_crowd *crowd,
+/* Brings the view up to date, and lists it until plaza_view_finish. */
+void plaza_view_update(plaza_view *view, plaza_view_listing *listing, plaza_crowd *crowd,
                        const plaza_view_request *request);
-void plaza_view_finish(const plaza_view *view, plaza_view_scratch *scratch);
+void plaza_view_finish(const plaza_view *view, plaza_view_listing *listing);
+
+/* Whether the slot still holds the avatar that was sighted there, be it inside or gone. */
+static inline bool plaza_sighting_is_current(const plaza_sighting *sighting, const plaza_records *records) {
+    return sighting->generation == (uint16_t)records->generation && records->presence != PLAZA_VACANT;
+}
 
 #endif

@@ -2,6 +2,7 @@
 
 enum {
     MAX_BATCHES = 16, /* For each host in one tick, so that a flood cannot hold up the snapshots. */
+    EVENT_BATCH = 32,
     FAREWELL_MS = 5000,
     /* ENet's defaults are 32 MB each, and it allocates a message's declared size on its first fragment. The limit lies
      * above the room's own, so that a message which is merely too long gets a named refusal. */
@@ -65,14 +66,27 @@ static void handle(plaza_gate *gate, const ENetEvent *event, int64_t now_us) {
     }
 }
 
+static void drain(plaza_gate *gate, ENetHost *host) {
+    int64_t now_us = gate->clock_us();
+    for (size_t count = EVENT_BATCH; count == EVENT_BATCH;) {
+        ENetEvent events[EVENT_BATCH];
+        plaza_connection *senders[EVENT_BATCH];
+        size_t sender_count = 0;
+        for (count = 0; count < EVENT_BATCH && enet_host_check_events(host, &events[count]) > 0; count++) {
+            if (events[count].peer->data) senders[sender_count++] = events[count].peer->data;
+        }
+        plaza_room_expect(gate->room, senders, sender_count);
+        for (size_t i = 0; i < count; i++) handle(gate, &events[i], now_us);
+    }
+}
+
 void plaza_gate_tick(plaza_gate *gate) {
     for (uint32_t i = 0; i < gate->listener.host_count; i++) {
         ENetHost *host = gate->listener.hosts[i];
         bool more = true;
         for (int batch = 0; more && batch < MAX_BATCHES; batch++) {
             more = plaza_enet_service(host);
-            int64_t now_us = gate->clock_us();
-            for (ENetEvent event; enet_host_check_events(host, &event) > 0;) handle(gate, &event, now_us);
+            drain(gate, host);
         }
     }
     plaza_room_advance(gate->room, gate->clock_us());

@@ -2,6 +2,8 @@
 
 #include <signal.h>
 
+#include "server/shell/batched_io.h"
+#include "server/shell/enet_pool.h"
 #include "server/shell/gate.h"
 #include "server/shell/ticker.h"
 #include "sim/base/alloc.h"
@@ -80,6 +82,7 @@ static void on_tick(void *context) {
     server *self = context;
     int64_t start_us = plaza_now_us(), interval_us = (int64_t)self->settings->stats_interval_s * 1000000;
     plaza_gate_tick(&self->gate);
+    plaza_batched_io_flush();
     count_traffic(self);
     plaza_histogram_add(&self->period.ticks_ms, (double)(plaza_now_us() - start_us) * 1e-3);
     if (interval_us && start_us - self->period.start_us >= interval_us) log_stats(self);
@@ -117,6 +120,9 @@ static void announce(const server *self, const plaza_park *park) {
                   "net.core.wmem_max to %d",
                   listener->granted_buffer / 1000, PLAZA_SOCKET_BUFFER);
     }
+    if (!plaza_batched_io_is_used()) {
+        plaza_log(&self->logger, PLAZA_LOG_WARN, "this build of ENet does not let its system calls be batched, which costs CPU");
+    }
     plaza_log(&self->logger, PLAZA_LOG_INFO, "listening on %s", plaza_describe_address(&listener->address).text);
 }
 
@@ -131,6 +137,7 @@ static plaza_status run(server *self, const plaza_park *park, plaza_error *error
     signal(SIGPIPE, SIG_IGN); /* Whoever reads the log may go away. */
     begin_period(self);
     plaza_ticker_start(&self->ticker, &self->loop, PLAZA_TICK_US, on_tick, self);
+    on_tick(self);
     announce(self, park);
     uv_run(&self->loop, UV_RUN_DEFAULT);
     uv_loop_close(&self->loop);
@@ -141,9 +148,11 @@ static plaza_status run(server *self, const plaza_park *park, plaza_error *error
 plaza_status plaza_serve(const plaza_settings *settings, const plaza_park *park, ENetAddress address,
                          plaza_error *error) {
     server self = {.settings = settings, .logger.level = (plaza_log_level)settings->log_level};
+    plaza_enet_pool_install();
     plaza_status status = plaza_gate_open(&self.gate, &settings->room, park, &self.logger, plaza_now_us, error);
     if (status == PLAZA_OK) status = plaza_listener_bind(&self.gate.listener, address, error);
     if (status == PLAZA_OK) status = run(&self, park, error);
     plaza_gate_close(&self.gate);
+    plaza_enet_pool_release();
     return status;
 }

@@ -1,0 +1,16 @@
+/* Fewer system calls beneath ENet, which makes one for every datagram.
+ *
+ * A program that links this defines enet_socket_send and enet_socket_receive itself, and a shared ENet calls those. If
+ * it does not, it falls back on its own, which are only slower. They take no context, so their state is global. */
+#ifndef PLAZA_BATCHED_IO_H
+#define PLAZA_BATCHED_IO_H
+
+#include <stdbool.h>
+
+/* Sends what ENet has handed over since the last call. */
+void plaza_batched_io_flush(void);
+
+/* Whether ENet has called these functions yet, as any enet_host_service does. */
+bool plaza_batched_io_is_used(void);
+
+#endif
