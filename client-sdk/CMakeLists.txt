@@ -23,3 +23,10 @@ foreach(kind static shared)
     set_target_properties(plaza_${kind} PROPERTIES OUTPUT_NAME plaza ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endforeach()
 set_target_properties(plaza_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# The examples see only what a host sees. One links each kind of library.
+if(PLAZA_BUILD_PROGRAMS)
+    plaza_program(plaza-walker SOURCES examples/walker.c LINKS plaza::shared m)
+    plaza_program(plaza-map SOURCES examples/map/draw.c examples/map/main.c examples/map/screen.c LINKS plaza::static m)
+    set_property(TARGET plaza-walker plaza-map APPEND PROPERTY COMPILE_DEFINITIONS _DEFAULT_SOURCE)
+endif()

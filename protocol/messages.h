@@ -12,6 +12,12 @@
 enum {
     PLAZA_PROTOCOL_VERSION = 1,
 
+    /* The server reads and sends about 49 times a second. Each tick starts with cold caches and walks all of ENet's
+     * slots, so 100 would cost a quarter more. The period is odd on purpose: a client sees the server's clock only
+     * through ticks, and the phases of 1 to 10 Hz messages and of 60 Hz frames spread evenly over this one. A period
+     * that locks with them biases the client's clock by milliseconds. */
+    PLAZA_TICK_US = 20564,
+
     /* The largest UDP payload that crosses any IPv6 link whole, and so any phone network. */
     PLAZA_MTU = 1232,
     PLAZA_MAX_DATAGRAM = PLAZA_MTU - 28, /* An unreliable message. ENet would send a longer one reliably. */

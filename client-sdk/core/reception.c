@@ -3,13 +3,12 @@
 #include "sim/base/vec.h"
 
 enum {
-    TICK_US = 10000,    /* A snapshot leaves on the first server tick after it is due. */
     PATIENCE_US = 15000,
     LONGEST_US = 2000000, /* Beyond this, a wait is an outage, and no delay should try to cover it. */
 };
 
 void plaza_reception_start(plaza_reception *reception, int64_t interval_us, int64_t round_trip_us, int64_t now_us) {
-    int64_t transit_us = round_trip_us / 2 + TICK_US;
+    int64_t transit_us = round_trip_us / 2 + PLAZA_TICK_US;
     *reception = (plaza_reception){.interval_us = interval_us,
                                    .overdue_us = now_us + interval_us + round_trip_us,
                                    .transit_us = transit_us,
@@ -53,7 +52,7 @@ bool plaza_reception_accept(plaza_reception *reception, const Plaza__Snapshot *p
 
     if (timely) measure(reception, sent_us, now_us);
     reception->next_us = sent_us + (int64_t)part->next_ms * 1000;
-    reception->overdue_us = reception->next_us + TICK_US + reception->transit_us + PATIENCE_US;
+    reception->overdue_us = reception->next_us + PLAZA_TICK_US + reception->transit_us + PATIENCE_US;
     reception->regular_count += !part->extra;
     reception->whole = part->sequence;
     reception->whole_us = sent_us;

@@ -6,10 +6,6 @@
 #include "protocol/messages.h"
 #include "sim/park/park.h"
 
-/* 101 Hz. A client sees the server's clock only at ticks, through its own frames. At 100 Hz these lock in phase with
- * 60 Hz frames, which biases that view by up to 2 ms. At a prime rate the phases slide past each other. */
-enum { PLAZA_TICK_US = 9901 };
-
 typedef struct plaza_room plaza_room;
 typedef struct plaza_connection plaza_connection;
 

@@ -11,12 +11,13 @@
 enum {
     READ_BATCH = 64,
     READ_STRIDE = ENET_PROTOCOL_MAXIMUM_MTU + PLAZA_CACHE_LINE, /* Or the starts would compete for one cache set. */
-    SEND_BATCH = 128,
+    SEND_BATCH = 256,
     SEND_SPACE = 128 * 1024,
 };
 static_assert(PLAZA_ENET_BATCH % READ_BATCH == 0, "ENet must stop reading only where a batch ends");
 
 static struct {
+    const plaza_listener *listener;
     bool used;
     bool exhausted; /* The last batch was short, so the socket is empty. */
     int next, count;
@@ -43,6 +44,24 @@ static struct {
     uint8_t space[SEND_SPACE];
 } out;
 
+void plaza_batched_io_watch(const plaza_listener *listener) {
+    in.listener = listener;
+}
+
+static void prefetch_peers(const ENetHost *host) {
+    const ENetPeer *peers[READ_BATCH];
+    int count = 0;
+    for (int i = 0; i < in.count; i++) {
+        size_t index = (size_t)(in.space[i][0] << 8 | in.space[i][1]) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
+        if (index >= host->peerCount) continue;
+        peers[count] = &host->peers[index];
+        plaza_prefetch(peers[count++], offsetof(ENetPeer, unsequencedWindow[2]));
+    }
+    for (int i = 0; i < count; i++) {
+        if (peers[i]->channelCount > PLAZA_UNRELIABLE) plaza_prefetch(&peers[i]->channels[PLAZA_UNRELIABLE], sizeof(ENetChannel));
+    }
+}
+
 static void read_batch(ENetSocket socket) {
     for (int i = 0; i < (in.used ? in.count : READ_BATCH); i++) {
         in.vectors[i] = (struct iovec){in.space[i], ENET_PROTOCOL_MAXIMUM_MTU};
@@ -54,6 +73,9 @@ static void read_batch(ENetSocket socket) {
     in.next = 0;
     in.count = count > 0 ? count : 0;
     in.exhausted = in.count < READ_BATCH;
+    for (uint32_t i = 0; in.listener && i < in.listener->host_count; i++) {
+        if (in.listener->hosts[i]->socket == socket) prefetch_peers(in.listener->hosts[i]);
+    }
 }
 
 /* Not every network device can segment. Any other failure is one peer's loss, which UDP allows. */

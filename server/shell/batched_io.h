@@ -5,7 +5,10 @@
 #ifndef PLAZA_BATCHED_IO_H
 #define PLAZA_BATCHED_IO_H
 
-#include <stdbool.h>
+#include "server/shell/listener.h"
+
+/* Optional. With the hosts known, the peers that a batch of datagrams is for are fetched before ENet needs them. */
+void plaza_batched_io_watch(const plaza_listener *listener);
 
 /* Sends what ENet has handed over since the last call. */
 void plaza_batched_io_flush(void);

@@ -135,6 +135,7 @@ static plaza_status run(server *self, const plaza_park *park, plaza_error *error
         uv_signal_start(&self->signals[i], on_signal, handled_signals[i]);
     }
     signal(SIGPIPE, SIG_IGN); /* Whoever reads the log may go away. */
+    plaza_batched_io_watch(&self->gate.listener);
     begin_period(self);
     plaza_ticker_start(&self->ticker, &self->loop, PLAZA_TICK_US, on_tick, self);
     on_tick(self);

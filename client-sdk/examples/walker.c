@@ -1,0 +1,79 @@
+/* A complete client. It joins a park, walks in a circle, says what it sees, and leaves.
+ *
+ *     plaza-walker [HOST:PORT [SECONDS]]
+ */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include <plaza/client.h>
+#include <plaza/enet.h>
+
+static int64_t now_us(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+static void on_event(plaza_client *client, const plaza_event *event) {
+    plaza_park_info park;
+    plaza_zone zone;
+    plaza_avatar avatar;
+    switch (event->kind) {
+    case PLAZA_EVENT_READY: /* A game would build its scene from the park here, and enter when it is done. */
+        plaza_park_get_info(plaza_client_park(client), &park, sizeof park);
+        printf("Entering %s\n", park.name);
+        plaza_client_enter(client, NULL, NULL);
+        break;
+    case PLAZA_EVENT_ZONE_ENTERED:
+    case PLAZA_EVENT_ZONE_EXITED:
+        plaza_park_get_zone(plaza_client_park(client), event->zone, &zone, sizeof zone);
+        printf("%s %s\n", event->kind == PLAZA_EVENT_ZONE_ENTERED ? "Now in" : "No longer in", zone.name);
+        break;
+    case PLAZA_EVENT_AVATAR_PROFILE:
+        if (!plaza_client_get_avatar(client, event->avatar, &avatar, sizeof avatar)) break;
+        printf("I see %s at %.1f, %.1f, wearing \"%s\"\n", plaza_client_avatar_name(client, avatar.id),
+               avatar.pose.position.x, avatar.pose.position.z, plaza_client_avatar_outfit(client, avatar.id, 0));
+        break;
+    default: break;
+    }
+}
+
+/* Returns when the connection has ended. */
+static void play(plaza_client *client, double seconds) {
+    for (int64_t start_us = now_us();;) {
+        float time = (float)(now_us() - start_us) * 1e-6F, yaw = time / 2;
+        plaza_input input = {.velocity = {1.4F * sinf(yaw), 0, 1.4F * cosf(yaw)}, .yaw = yaw};
+        plaza_client_set_input(client, &input, sizeof input, NULL); /* Refused, harmlessly, until it has entered. */
+        if (time > seconds) plaza_client_disconnect(client);
+
+        plaza_client_update(client, now_us());
+        for (plaza_event event; plaza_client_poll(client, &event, sizeof event);) {
+            if (event.kind == PLAZA_EVENT_DISCONNECTED) return;
+            on_event(client, &event);
+        }
+        /* A game would draw here: plaza_client_get_pose for itself, and plaza_client_get_avatars for the others. */
+        nanosleep(&(struct timespec){.tv_nsec = 16000000}, NULL);
+    }
+}
+
+int main(int argc, char **argv) {
+    const char *address = argc > 1 ? argv[1] : "127.0.0.1:7777";
+    const char *outfit[] = {"hats/straw", "tops/yukata"};
+    plaza_client *client = NULL;
+    plaza_transport transport;
+    plaza_error error;
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    if (plaza_client_create(NULL, NULL, &client, &error) == PLAZA_OK &&
+        plaza_client_set_profile(client, "Walker", outfit, 2, &error) == PLAZA_OK &&
+        plaza_enet_open(address, &transport, sizeof transport, &error) == PLAZA_OK &&
+        plaza_client_connect(client, &transport, &error) == PLAZA_OK) {
+        play(client, argc > 2 ? strtod(argv[2], NULL) : 20);
+        error = *plaza_client_disconnect_reason(client);
+    }
+    plaza_client_destroy(client);
+    if (error.status == PLAZA_OK) return EXIT_SUCCESS;
+    fprintf(stderr, "%s (%s)\n", error.message, plaza_status_name(error.status));
+    return EXIT_FAILURE;
+}

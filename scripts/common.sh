@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# Set-up that the scripts share. Sourcing it moves to the project's root.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+build_packages=(gcc libc6-dev make cmake pkg-config
+  libuv1-dev libenet-dev libjansson-dev libprotobuf-c-dev protobuf-c-compiler)
+
+# need PACKAGE...: installs the Debian packages that are missing. Only then does it use sudo.
+need() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian, so nothing is installed for you. The build needs the equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status} ' "$package" 2>/dev/null) =~ (^| )installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "Some packages are missing, and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+      exit 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}"
+  quietly "${as_root[@]}" apt-get update
+  quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+# quietly COMMAND...: shows the command's output only if it fails.
+quietly() {
+  local output
+  if ! output=$("$@" 2>&1); then
+    printf '%s\nThis failed: %s\n' "$output" "$*" >&2
+    exit 1
+  fi
+}
+
+# build PRESET [CMAKE_OPTION]...
+build() {
+  echo "Building build/$1"
+  quietly cmake --preset "$@"
+  quietly cmake --build --preset "$1" --parallel "$(nproc)"
+}
