@@ -22,8 +22,9 @@ static inline plaza_bit_writer bits_writer(uint8_t *data) {
 static inline void bits_write(plaza_bit_writer *writer, uint64_t value, unsigned count) {
     uint64_t bits = writer->pending | (value & ((UINT64_C(1) << count) - 1)) << writer->pending_bits;
     unsigned total = writer->pending_bits + count;
-    const uint8_t bytes[8] = {(uint8_t)bits,         (uint8_t)(bits >> 8),  (uint8_t)(bits >> 16), (uint8_t)(bits >> 24),
-                              (uint8_t)(bits >> 32), (uint8_t)(bits >> 40), (uint8_t)(bits >> 48), (uint8_t)(bits >> 56)};
+    const uint8_t bytes[8] = {(uint8_t)bits,         (uint8_t)(bits >> 8),  (uint8_t)(bits >> 16),
+                              (uint8_t)(bits >> 24), (uint8_t)(bits >> 32), (uint8_t)(bits >> 40),
+                              (uint8_t)(bits >> 48), (uint8_t)(bits >> 56)};
     uint8_t *next = writer->next;
     *writer = (plaza_bit_writer){writer->start, next + total / 8, bits >> (total & ~7U), total % 8};
     memcpy(next, bytes, sizeof bytes);

@@ -50,7 +50,8 @@ plaza_sample plaza_codec_sample(const plaza_codec *codec, const plaza_pose *pose
 
 plaza_vec3 plaza_codec_position(const plaza_codec *codec, const plaza_sample *sample) {
     const double metres = 1 / CELLS_PER_METRE;
-    return vec3((float)(codec->origin.x + sample->cell[X] * metres), (float)(codec->origin.y + sample->cell[Y] * metres),
+    return vec3((float)(codec->origin.x + sample->cell[X] * metres),
+                (float)(codec->origin.y + sample->cell[Y] * metres),
                 (float)(codec->origin.z + sample->cell[Z] * metres));
 }
 
@@ -93,7 +94,7 @@ static void read_extras(plaza_bit_reader *reader, plaza_sample *sample) {
 }
 
 static inline void write_whole(plaza_bit_writer *writer, const plaza_codec *codec, const plaza_sample *sample,
-                        unsigned cell_shift, unsigned yaw_shift) {
+                               unsigned cell_shift, unsigned yaw_shift) {
     bits_write(writer, (uint32_t)sample->cell[X] >> cell_shift, codec->cell_bits[X] - cell_shift);
     bits_write(writer, (uint32_t)sample->cell[Z] >> cell_shift, codec->cell_bits[Z] - cell_shift);
     bits_write(writer, sample->cell[Y] != 0, 1);
@@ -141,7 +142,8 @@ static unsigned residual_order(const stride *last, bool regular, int axis) {
 
 static void write_step(plaza_bit_writer *writer, const plaza_sample *newer, const plaza_sample *sample, stride *last) {
     int32_t gap_ms = (int32_t)(newer->time_ms - sample->time_ms);
-    bool regular = gap_ms == last->gap_ms && !sample->resting && sample->leg == newer->leg && same_extras(sample, newer);
+    bool regular =
+        gap_ms == last->gap_ms && !sample->resting && sample->leg == newer->leg && same_extras(sample, newer);
     bits_write(writer, regular, 1);
     if (!regular) {
         bits_write(writer, 1, 1);
@@ -215,8 +217,8 @@ static plaza_written write_path(const plaza_codec *codec, uint64_t prefix, unsig
     return (plaza_written){copy_out(&writer, out), at->time_ms};
 }
 
-static void read_path(plaza_bit_reader *reader, const plaza_codec *codec, unsigned time_bits, int64_t latest_ms, int64_t known_ms,
-                      plaza_path *path) {
+static void read_path(plaza_bit_reader *reader, const plaza_codec *codec, unsigned time_bits, int64_t latest_ms,
+                      int64_t known_ms, plaza_path *path) {
     int64_t time_ms = plaza_restore_time(bits_read(reader, time_bits), time_bits, latest_ms);
     plaza_sample *end = path->samples + PLAZA_PATH_MAX_SAMPLES, *at = end - 1, older;
     *at = read_whole(reader, codec, 0, 0);
@@ -241,7 +243,8 @@ plaza_written plaza_write_upload(const plaza_codec *codec, const plaza_sample *s
     return write_path(codec, 0, 0, UPLOAD_TIME_BITS, samples, count, out, capacity);
 }
 
-bool plaza_read_upload(const plaza_codec *codec, const uint8_t *data, size_t size, int64_t now_ms, int64_t known_ms, plaza_path *path) {
+bool plaza_read_upload(const plaza_codec *codec, const uint8_t *data, size_t size, int64_t now_ms, int64_t known_ms,
+                       plaza_path *path) {
     plaza_bit_reader reader = bits_reader(data, size);
     read_path(&reader, codec, UPLOAD_TIME_BITS, now_ms + (1 << UPLOAD_TIME_BITS) / 4, known_ms, path);
     return !reader.failed;

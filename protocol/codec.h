@@ -8,7 +8,7 @@
 
 enum {
     PLAZA_PATH_MAX_SAMPLES = 64,
-    PLAZA_PATH_MAX_GAP_MS = 60000, /* Between two samples of one path. */
+    PLAZA_PATH_MAX_GAP_MS = 60000,  /* Between two samples of one path. */
     PLAZA_RECORD_MAX_AGE_MS = 3500, /* A record's time is ambiguous if its snapshot is later than this. */
     PLAZA_COARSE_MAX_SIZE = 20,
     PLAZA_PATH_MIN_SIZE = 24, /* Holds any one sample. */
@@ -52,7 +52,8 @@ plaza_pose plaza_codec_pose(const plaza_codec *codec, const plaza_sample *sample
 
 bool plaza_samples_look_alike(const plaza_sample *a, const plaza_sample *b);
 
-/* The writers take at least one sample, in order of time. They keep as many of the newest as fit in a capacity from PLAZA_PATH_MIN_SIZE to PLAZA_PATH_MAX_SIZE. */
+/* The writers take at least one sample, in order of time. They keep as many of the newest as fit in a capacity from
+ * PLAZA_PATH_MIN_SIZE to PLAZA_PATH_MAX_SIZE. */
 
 typedef struct plaza_written {
     uint32_t size;
@@ -69,7 +70,8 @@ uint32_t plaza_write_coarse_record(const plaza_codec *codec, uint32_t slot, cons
 /* The readers return false for malformed bytes. Times travel as their low bits, and are restored near `now_ms`. */
 
 /* Stops at the first sample that is no later than `known_ms`, since most of an upload is repetition. */
-bool plaza_read_upload(const plaza_codec *codec, const uint8_t *data, size_t size, int64_t now_ms, int64_t known_ms, plaza_path *path);
+bool plaza_read_upload(const plaza_codec *codec, const uint8_t *data, size_t size, int64_t now_ms, int64_t known_ms,
+                       plaza_path *path);
 
 /* Reads the next record of either kind. */
 bool plaza_read_record(const plaza_codec *codec, plaza_bit_reader *reader, int64_t now_ms, uint32_t *slot,

@@ -34,7 +34,8 @@ static inline ENetPeer *plaza_enet_connect(ENetHost *host, const ENetAddress *se
 
 /* For a peer that has just connected. */
 static inline void plaza_enet_tune(ENetPeer *peer) {
-    /* The cores keep the link alive, so pings only refresh the time-out for retransmission. Each costs two datagrams. */
+    /* The cores keep the link alive, so pings only refresh the time-out for retransmission. Each costs two datagrams.
+     */
     enum { PING_MS = 20000 };
     /* Left on, the throttle drops one unreliable packet in a hundred even on loopback. */
     enet_peer_throttle_configure(peer, ENET_PEER_PACKET_THROTTLE_INTERVAL, ENET_PEER_PACKET_THROTTLE_SCALE, 0);
@@ -47,6 +48,12 @@ static inline void plaza_enet_send(ENetPeer *peer, plaza_channel channel, const 
     enet_uint32 flags = channel == PLAZA_RELIABLE ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED;
     ENetPacket *packet = enet_packet_create(data, size, flags);
     if (packet && enet_peer_send(peer, (enet_uint8)channel, packet) != 0) enet_packet_destroy(packet);
+}
+
+/* The peer that a raw datagram is addressed to, or NULL. */
+static inline ENetPeer *plaza_enet_addressee(const ENetHost *host, const uint8_t *datagram, size_t size) {
+    size_t index = size >= 2 ? (size_t)(datagram[0] << 8 | datagram[1]) & ENET_PROTOCOL_MAXIMUM_PEER_ID : SIZE_MAX;
+    return index < host->peerCount ? &host->peers[index] : NULL;
 }
 
 /* Sends and reads one batch, and returns whether more may be waiting. Drain enet_host_check_events before the next

@@ -40,7 +40,8 @@ void plaza_body_advance(plaza_body *body, plaza_visit *visit) {
     for (int64_t steps = (left_us + longest_us - 1) / longest_us; steps > 0; steps--) {
         int64_t step_us = left_us / steps;
         left_us -= step_us;
-        plaza_controller_step(&body->controller, visit->park, body->input.velocity, body->input.jump, plaza_seconds(step_us));
+        plaza_controller_step(&body->controller, visit->park, body->input.velocity, body->input.jump,
+                              plaza_seconds(step_us));
         body->input.jump = 0;
         body->pose = (plaza_pose){.position = body->controller.position,
                                   .yaw = plaza_wrap_angle(body->input.yaw),

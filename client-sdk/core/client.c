@@ -109,7 +109,8 @@ plaza_status plaza_client_connect(plaza_client *client, const plaza_transport *t
 
 static plaza_status check_pose(const plaza_client *client, const plaza_pose *pose, plaza_error *error) {
     plaza_vec3 at = pose->position;
-    if (!vec3_is_finite(at) || !isfinite(pose->yaw)) return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the pose is not finite");
+    if (!vec3_is_finite(at) || !isfinite(pose->yaw))
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the pose is not finite");
     if (pose->state > PLAZA_STATE_MAX) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the pose's state is %u, above %d", pose->state, PLAZA_STATE_MAX);
     }
@@ -336,8 +337,10 @@ const char *plaza_client_avatar_outfit(const plaza_client *client, plaza_avatar_
     return member && member->introduced && slot < PLAZA_OUTFIT_SLOTS ? member->appearance.profile.outfit[slot] : NULL;
 }
 
-plaza_status plaza_client_set_playback(plaza_client *client, plaza_avatar_id id, uint32_t playback, plaza_error *error) {
-    if (playback > PLAZA_PLAYBACK_LIVE) return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "%u is no playback mode", playback);
+plaza_status plaza_client_set_playback(plaza_client *client, plaza_avatar_id id, uint32_t playback,
+                                       plaza_error *error) {
+    if (playback > PLAZA_PLAYBACK_LIVE)
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "%u is no playback mode", playback);
     if (id == 0) {
         client->config.playback = playback;
         return PLAZA_OK;

@@ -38,7 +38,8 @@ static float seconds_between(const plaza_sample *a, const plaza_sample *b) {
 
 /* From whole cells, so it is as exact far from the origin as near it. */
 static plaza_vec3 offset_between(const plaza_sample *a, const plaza_sample *b) {
-    plaza_vec3 cells = vec3((float)(b->cell[0] - a->cell[0]), (float)(b->cell[1] - a->cell[1]), (float)(b->cell[2] - a->cell[2]));
+    plaza_vec3 cells =
+        vec3((float)(b->cell[0] - a->cell[0]), (float)(b->cell[1] - a->cell[1]), (float)(b->cell[2] - a->cell[2]));
     return vec3_scale(cells, 0.01F);
 }
 

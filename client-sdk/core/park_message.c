@@ -62,7 +62,8 @@ plaza_status plaza_decode_park(const plaza_allocator *allocator, ProtobufCBinary
     }
     plaza_decoder decoder;
     const Plaza__Park *wire = plaza_decode(&decoder, allocator, &plaza__park__descriptor, content.data, content.len);
-    plaza_status status = wire ? build(allocator, wire, out, error) : PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "malformed");
+    plaza_status status =
+        wire ? build(allocator, wire, out, error) : PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "malformed");
     plaza_decoder_release(&decoder);
     if (status != PLAZA_OK) plaza_error_prefix(error, "the server's park");
     return status;

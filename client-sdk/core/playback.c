@@ -6,7 +6,7 @@ enum {
     BRIEF_US = 250000,       /* How long a prediction runs beyond what the link explains. */
     OLDEST_AGE_US = 700000,  /* An older sample means that the avatar's link is down, which no delay should wait for. */
     AGE_LENIENCE_US = 20000, /* So short a prediction is as good as data. */
-    AFTERGLOW_US = 50000,     /* Past the last sample of one who leaves, to cover the error of the clocks. */
+    AFTERGLOW_US = 50000,    /* Past the last sample of one who leaves, to cover the error of the clocks. */
     LONGEST_BLOCK_US = 1000000, /* An avatar that has been guessed onto the wrong side of a wall for so long jumps. */
 };
 #define DELAY_SLEW 0.07F /* With the clock's own, the moment shown advances at 0.91 to 1.09 times real time. */
@@ -25,7 +25,8 @@ void plaza_playback_add(plaza_playback *playback, const plaza_path *record, int6
     plaza_curve_merge(&playback->curve, record);
     playback->changed = true;
     int64_t age_us = snapshot_us - last_sample(playback)->time_ms * 1000 - AGE_LENIENCE_US;
-    if (!last_sample(playback)->resting && age_us < OLDEST_AGE_US) playback->age_us = PLAZA_MAX(playback->age_us, age_us);
+    if (!last_sample(playback)->resting && age_us < OLDEST_AGE_US)
+        playback->age_us = PLAZA_MAX(playback->age_us, age_us);
 }
 
 static plaza_curve_point point_at(const plaza_playback *playback, const plaza_playback_frame *frame) {

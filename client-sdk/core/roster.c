@@ -128,7 +128,8 @@ void plaza_roster_wish(plaza_roster *roster, plaza_visit *visit, plaza_vec3 view
         plaza_member *member = roster->members[place];
         const plaza_path *curve = &member->playback.curve;
         if (member->departed || curve->count == 0 || plaza_appearance_is_complete(&member->appearance)) continue;
-        member->distance = vec3_distance(viewer, plaza_codec_position(&visit->codec, &curve->samples[curve->count - 1]));
+        member->distance =
+            vec3_distance(viewer, plaza_codec_position(&visit->codec, &curve->samples[curve->count - 1]));
         roster->members[place] = roster->members[wanting];
         roster->members[wanting++] = member;
     }
@@ -139,7 +140,8 @@ void plaza_roster_wish(plaza_roster *roster, plaza_visit *visit, plaza_vec3 view
 }
 
 /* Returns whether the member stays. */
-static bool advance_member(plaza_roster *roster, plaza_member *member, const plaza_playback_frame *frame, uint32_t mode) {
+static bool advance_member(plaza_roster *roster, plaza_member *member, const plaza_playback_frame *frame,
+                           uint32_t mode) {
     plaza_playback *playback = &member->playback;
     bool was_shown = playback->shown;
     plaza_playback_advance(playback, frame, member->has_own_mode ? member->mode : mode, &member->avatar);
@@ -168,7 +170,8 @@ void plaza_roster_advance(plaza_roster *roster, const plaza_visit *visit, uint32
                                   .usual_age_us = plaza_visit_usual_age_us(visit),
                                   .snap = visit->now_us < roster->snap_until_us};
     for (uint32_t place = roster->count; place > 0; place--) {
-        if (!advance_member(roster, roster->members[place - 1], &frame, mode)) remove_at(roster, place - 1, visit->now_us);
+        if (!advance_member(roster, roster->members[place - 1], &frame, mode))
+            remove_at(roster, place - 1, visit->now_us);
     }
 }
 

@@ -24,7 +24,7 @@ typedef struct plaza_roster {
     uint32_t slot_mask;
     uint32_t count, capacity;
     plaza_member *memory;
-    plaza_member **members; /* Those in use first, and then the free ones. */
+    plaza_member **members;  /* Those in use first, and then the free ones. */
     uint16_t *index_of_slot; /* One more than a member's place in `memory`, or 0. */
     plaza_profile_cache *cache;
     int64_t snap_until_us;

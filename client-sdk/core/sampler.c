@@ -58,14 +58,16 @@ static void refine(plaza_sampler *sampler, const plaza_frame *from, const plaza_
     float worst_distance = -1;
     for (const plaza_frame *frame = from + 1; frame < to; frame++) {
         float fraction = (float)(frame->time_ms - from->time_ms) / (float)(to->time_ms - from->time_ms);
-        float distance = vec3_distance(frame->pose.position, vec3_lerp(from->pose.position, to->pose.position, fraction));
+        float distance =
+            vec3_distance(frame->pose.position, vec3_lerp(from->pose.position, to->pose.position, fraction));
         if (distance > worst_distance) {
             worst = frame;
             worst_distance = distance;
         }
     }
     if (!worst) return;
-    if (worst_distance <= PLAZA_PATH_TOLERANCE && is_passable(sampler, sample_of(sampler, from), sample_of(sampler, to))) {
+    if (worst_distance <= PLAZA_PATH_TOLERANCE &&
+        is_passable(sampler, sample_of(sampler, from), sample_of(sampler, to))) {
         return;
     }
     refine(sampler, from, worst);
@@ -75,7 +77,8 @@ static void refine(plaza_sampler *sampler, const plaza_frame *from, const plaza_
 
 static bool stood_still(const plaza_sampler *sampler) {
     for (uint32_t i = 1; i < sampler->frame_count; i++) {
-        if (vec3_distance(sampler->frames[i].pose.position, sampler->frames[0].pose.position) > STILL_DISTANCE) return false;
+        if (vec3_distance(sampler->frames[i].pose.position, sampler->frames[0].pose.position) > STILL_DISTANCE)
+            return false;
     }
     return true;
 }

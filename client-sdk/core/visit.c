@@ -31,7 +31,8 @@ static void send_message(plaza_visit *visit, plaza_channel channel, const Plaza_
 
 void plaza_visit_open(plaza_visit *visit, const plaza_allocator *allocator, const plaza_client_config *config,
                       const plaza_profile *profile, const plaza_transport *transport) {
-    *visit = (plaza_visit){.state = PLAZA_CLIENT_CONNECTING, .allocator = allocator, .config = *config, .profile = profile};
+    *visit =
+        (plaza_visit){.state = PLAZA_CLIENT_CONNECTING, .allocator = allocator, .config = *config, .profile = profile};
     plaza_copy_struct(&visit->transport, sizeof visit->transport, transport, transport->size);
 }
 
@@ -65,7 +66,8 @@ plaza_client_info plaza_visit_info(const plaza_visit *visit) {
                                .upload_interval_ms = visit->terms.upload_interval_ms,
                                .snapshot_interval_ms = visit->terms.snapshot_interval_ms,
                                .round_trip_ms = (uint32_t)(visit->clock.round_trip_us / 1000),
-                               .delay_ms = (uint32_t)((visit->reception.need_us + plaza_visit_usual_age_us(visit)) / 1000)};
+                               .delay_ms =
+                                   (uint32_t)((visit->reception.need_us + plaza_visit_usual_age_us(visit)) / 1000)};
 }
 
 /* ---- Uploads */
@@ -155,6 +157,7 @@ static void send_hello(plaza_visit *visit) {
         if (*outfit[slot]) hello.n_outfit = slot + 1;
     }
     visit->opened = true;
+    visit->heard_us = visit->now_us;
     send_message(visit, PLAZA_RELIABLE, &PLAZA_TO_SERVER(HELLO, hello, &hello));
 }
 
@@ -211,7 +214,8 @@ static bool on_welcome(plaza_visit *visit, const Plaza__Welcome *welcome) {
     plaza_pose spawn = {.position = plaza_vec3_from_wire(welcome->spawn), .yaw = welcome->spawn_yaw};
     if (visit->welcomed || !within(welcome->slot_bits, 1, PLAZA_MAX_SLOT_BITS) ||
         !within(welcome->upload_interval_ms, 1, 10000) || !within(welcome->snapshot_interval_ms, 1, 10000) ||
-        !within(welcome->max_visible, 1, PLAZA_MAX_VISIBLE) || !vec3_is_finite(spawn.position) || !isfinite(spawn.yaw)) {
+        !within(welcome->max_visible, 1, PLAZA_MAX_VISIBLE) || !vec3_is_finite(spawn.position) ||
+        !isfinite(spawn.yaw)) {
         return reject(visit, "a Welcome that makes no sense");
     }
     visit->welcomed = true;
@@ -321,13 +325,13 @@ const Plaza__ServerMessage *plaza_visit_receive(plaza_visit *visit, plaza_decode
 }
 
 static void check_timeouts(plaza_visit *visit) {
-    uint32_t limit_ms = visit->welcomed ? visit->config.timeout_ms : visit->config.connect_timeout_ms;
+    uint32_t limit_ms = visit->opened ? visit->config.timeout_ms : visit->config.connect_timeout_ms;
     if (visit->state == PLAZA_CLIENT_LEAVING && visit->now_us - visit->leaving_us >= PLAZA_LEAVE_TIMEOUT_US) {
         plaza_visit_end(visit, NULL);
     } else if (visit->now_us - visit->heard_us >= (int64_t)limit_ms * 1000) {
         plaza_error error;
         plaza_error_set(&error, PLAZA_ERR_TIMEOUT, "%s for %g s",
-                        visit->welcomed ? "the server has been silent" : "no server has answered", limit_ms / 1000.0);
+                        visit->opened ? "the server has been silent" : "no server has answered", limit_ms / 1000.0);
         plaza_visit_end(visit, &error);
     }
 }

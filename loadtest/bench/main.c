@@ -10,12 +10,15 @@ typedef struct request {
     bool json, help, version;
 } request;
 
-#define OPTION(name, kind, field, ...) {name, PLAZA_OPTION_##kind, offsetof(request, field), __VA_ARGS__}
+#define OPTION(name, kind, field, ...)                                                                                 \
+    { name, PLAZA_OPTION_##kind, offsetof(request, field), __VA_ARGS__ }
 
 static const plaza_option table[] = {
     OPTION("clients", COUNT, floor.clients, "N", "connections", .min = 1, .max = 100000),
-    OPTION("upload_hz", COUNT, floor.upload_hz, "N", "uploads a second from each", .min = 1, .max = PLAZA_MAX_UPLOAD_HZ),
-    OPTION("snapshot_hz", COUNT, floor.snapshot_hz, "N", "snapshots a second to each", .min = 1, .max = PLAZA_MAX_SNAPSHOT_HZ),
+    OPTION("upload_hz", COUNT, floor.upload_hz, "N", "uploads a second from each", .min = 1,
+           .max = PLAZA_MAX_UPLOAD_HZ),
+    OPTION("snapshot_hz", COUNT, floor.snapshot_hz, "N", "snapshots a second to each", .min = 1,
+           .max = PLAZA_MAX_SNAPSHOT_HZ),
     OPTION("duration", NUMBER, floor.duration_s, "S", "seconds to measure", .min = 0.1, .max = 3600),
     OPTION("json", SWITCH, json, .help = "print one JSON object"),
     OPTION("version", SWITCH, version, .help = "print the version and exit"),
@@ -31,9 +34,10 @@ static plaza_status run_floor(const request *asked, plaza_error *error) {
         printf("{\"clients\":%u,\"server_cores\":%.4f,\"server_rss_mb\":%.1f,\"snapshots_received_percent\":%.2f}\n",
                config->clients, result.server_cores, result.server_rss_mb, result.snapshots_received_percent);
     } else {
-        printf("Bare ENet with %u clients at %u Hz up and %u Hz down: %.3f cores, %.1f MB, %.1f%% of snapshots received\n",
-               config->clients, config->upload_hz, config->snapshot_hz, result.server_cores, result.server_rss_mb,
-               result.snapshots_received_percent);
+        printf(
+            "Bare ENet with %u clients at %u Hz up and %u Hz down: %.3f cores, %.1f MB, %.1f%% of snapshots received\n",
+            config->clients, config->upload_hz, config->snapshot_hz, result.server_cores, result.server_rss_mb,
+            result.snapshots_received_percent);
     }
     return PLAZA_OK;
 }
@@ -54,7 +58,8 @@ int main(int argc, char **argv) {
         printf("plaza-bench %s\n", plaza_version());
     } else if (status == PLAZA_OK) {
         bool known = named && strcmp(argv[1], "floor") == 0;
-        status = known ? run_floor(&asked, &error) : PLAZA_FAIL(&error, PLAZA_ERR_CONFIG, "name a benchmark: floor; see --help");
+        status = known ? run_floor(&asked, &error)
+                       : PLAZA_FAIL(&error, PLAZA_ERR_CONFIG, "name a benchmark: floor; see --help");
     }
     if (status == PLAZA_OK) return EXIT_SUCCESS;
     fprintf(stderr, "plaza-bench: %s\n", error.message);

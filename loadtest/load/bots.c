@@ -29,7 +29,8 @@ typedef struct bot {
     struct stranger {
         uint32_t slot, asked_in;
     } strangers[MAX_STRANGERS];
-    uint32_t known[PLAZA_CACHED_PROFILES]; /* Stands in for the SDK's cache: the low bits of the ids that it would hold. */
+    uint32_t
+        known[PLAZA_CACHED_PROFILES]; /* Stands in for the SDK's cache: the low bits of the ids that it would hold. */
     plaza_profile profile;
 } bot;
 
@@ -68,6 +69,17 @@ static void hang_up(void *context) {
     bot *self = context;
     self->peer->data = NULL;
     enet_peer_disconnect_now(self->peer, 0);
+}
+
+/* A bot that comes back has the socket and the peer number of the one that left, and until it is connected ENet cannot
+ * tell them apart. A late DISCONNECT for the old one must not reach the new. */
+static int ENET_CALLBACK drop_stale(ENetHost *host, ENetEvent *unused) {
+    (void)unused;
+    const ENetPeer *peer = plaza_enet_addressee(host, host->receivedData, host->receivedDataLength);
+    if (!peer || peer->state != ENET_PEER_STATE_CONNECTING) return 0;
+    const size_t command_at = sizeof(ENetProtocolHeader);
+    return host->receivedDataLength < command_at + sizeof(ENetProtocolVerifyConnect) ||
+           (host->receivedData[command_at] & ENET_PROTOCOL_COMMAND_MASK) != ENET_PROTOCOL_COMMAND_VERIFY_CONNECT;
 }
 
 /* ---- What a bot makes of its messages */
@@ -135,7 +147,8 @@ static void read_mail(plaza_bots *bots, bot *self, const ENetEvent *event) {
 
 static void enter(plaza_bots *bots, bot *self, int64_t now_us) {
     plaza_client_info info = plaza_visit_info(&self->visit);
-    if (!plaza_cast_ready(bots->cast, self->person, &info, bots->park, self->visit.terms.spawn.position, now_us)) return;
+    if (!plaza_cast_ready(bots->cast, self->person, &info, bots->park, self->visit.terms.spawn.position, now_us))
+        return;
     plaza_pose pose = plaza_route_at(&self->person->route, now_us).pose;
     plaza_visit_enter(&self->visit, &pose);
     plaza_cast_entered(bots->cast, self->person, now_us);
@@ -174,7 +187,8 @@ static void end_turn(plaza_bots *bots, bot *self, int64_t now_us) {
     self->awake = false;
     bots->wake_us[self - bots->bots] = PLAZA_MIN(next_turn_us(&self->visit), now_us + LONGEST_SLEEP_US);
     int64_t expects_us = self->visit.reception.next_us - self->visit.clock.offset_us;
-    self->group->service_us = PLAZA_MIN(self->group->service_us, self->visit.state == PLAZA_CLIENT_INSIDE ? expects_us : now_us);
+    self->group->service_us =
+        PLAZA_MIN(self->group->service_us, self->visit.state == PLAZA_CLIENT_INSIDE ? expects_us : now_us);
     if (self->visit.state != PLAZA_CLIENT_OFFLINE) return;
     bool returns = bots->returning && self->person->asked_to_leave;
     plaza_cast_ended(bots->cast, self->person, &self->visit.ending, now_us);
@@ -216,42 +230,47 @@ static void take_turn(plaza_bots *bots, uint32_t index, int64_t now_us) {
 void plaza_bots_step(plaza_bots *bots, int64_t now_us) {
     int64_t phase = now_us / PHASE_US;
     for (int64_t due = PLAZA_MAX(bots->next_phase, phase - PHASES + 1); due <= phase; due++) {
-        for (uint32_t index = (uint32_t)(due % PHASES); index < bots->group_count; index += PHASES) take_turn(bots, index, now_us);
+        for (uint32_t index = (uint32_t)(due % PHASES); index < bots->group_count; index += PHASES)
+            take_turn(bots, index, now_us);
     }
     bots->next_phase = phase + 1;
 }
 
 /* ---- Coming and going */
 
-bool plaza_bots_join(plaza_bots *bots, uint32_t index) {
+void plaza_bots_join(plaza_bots *bots, uint32_t index) {
     bot *self = &bots->bots[index];
     group *shared = &bots->groups[index / bots->per_socket];
-    if (self->person) return false;
     if (!shared->host) shared->host = plaza_enet_client_host(bots->per_socket);
     self->peer = shared->host ? plaza_enet_connect(shared->host, &bots->server) : NULL;
     if (!self->peer) {
-        plaza_error_set(&bots->cast->fatal, PLAZA_ERR_NETWORK, "cannot open a socket for bot %u: %s", index + 1, strerror(errno));
-        return false;
+        plaza_error_set(&bots->cast->fatal, PLAZA_ERR_NETWORK, "cannot open a socket for bot %u: %s", index + 1,
+                        strerror(errno));
+        return;
     }
     self->person = plaza_cast_add(bots->cast, &self->profile);
     self->group = shared;
+    shared->host->intercept = drop_stale;
     bots->wake_us[index] = 0;
     self->peer->data = self;
     self->stranger_count = 0;
     memset(self->known, 0, sizeof self->known);
     shared->unflushed = true;
-    plaza_transport transport = {sizeof transport, 0, self, bots->server_name.text, receive_mail, send_message, flush, hang_up};
+    plaza_transport transport = {sizeof transport, 0,     self,   bots->server_name.text, receive_mail,
+                                 send_message,     flush, hang_up};
     plaza_visit_open(&self->visit, NULL, &bots->config, &self->profile, &transport);
-    return true;
 }
 
-bool plaza_bots_leave(plaza_bots *bots, uint32_t index) {
+void plaza_bots_leave(plaza_bots *bots, uint32_t index) {
     bot *self = &bots->bots[index];
-    if (!self->person || self->person->asked_to_leave || self->visit.state == PLAZA_CLIENT_OFFLINE) return false;
+    if (!self->person || self->person->asked_to_leave || self->visit.state == PLAZA_CLIENT_OFFLINE) return;
     plaza_cast_leaving(bots->cast, self->person, self->visit.now_us);
     plaza_visit_leave(&self->visit);
     bots->wake_us[index] = 0;
-    return true;
+}
+
+bool plaza_bots_is_inside(const plaza_bots *bots, uint32_t index) {
+    return bots->bots[index].visit.state == PLAZA_CLIENT_INSIDE;
 }
 
 void plaza_bots_set_returning(plaza_bots *bots, bool returning) {

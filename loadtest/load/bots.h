@@ -13,9 +13,11 @@ typedef struct plaza_bots plaza_bots;
 plaza_bots *plaza_bots_create(plaza_cast *cast, ENetAddress server, uint32_t count, uint32_t per_socket);
 void plaza_bots_destroy(plaza_bots *bots);
 
-/* Each returns false if the bot is not in a state to do so. */
-bool plaza_bots_join(plaza_bots *bots, uint32_t index);
-bool plaza_bots_leave(plaza_bots *bots, uint32_t index);
+/* The bot must be offline. A failure is the cast's fatal error. */
+void plaza_bots_join(plaza_bots *bots, uint32_t index);
+/* Does nothing unless the bot is there to leave. */
+void plaza_bots_leave(plaza_bots *bots, uint32_t index);
+bool plaza_bots_is_inside(const plaza_bots *bots, uint32_t index);
 
 /* While set, a bot that has left comes back as someone new. */
 void plaza_bots_set_returning(plaza_bots *bots, bool returning);

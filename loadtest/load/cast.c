@@ -3,7 +3,7 @@
 #include "sim/base/alloc.h"
 
 enum {
-    WARDROBE = 12,           /* Items to choose from for each slot. */
+    WARDROBE = 12, /* Items to choose from for each slot. */
     IDLE_ONE_IN = 10,
 };
 #define HOTSPOT_SIDE 30.0F
@@ -38,7 +38,8 @@ static void dress(const plaza_cast *cast, const plaza_person *person, plaza_prof
     *profile = (plaza_profile){0};
     snprintf(profile->name, sizeof profile->name, "%s", person->name);
     for (size_t i = 0; i < PLAZA_CAST_OUTFIT_SLOTS; i++) {
-        snprintf(profile->outfit[i], sizeof profile->outfit[i], "outfits/%s/%02u", slots[i], plaza_random_below(&random, WARDROBE));
+        snprintf(profile->outfit[i], sizeof profile->outfit[i], "outfits/%s/%02u", slots[i],
+                 plaza_random_below(&random, WARDROBE));
     }
 }
 
@@ -46,10 +47,12 @@ static void dress(const plaza_cast *cast, const plaza_person *person, plaza_prof
 plaza_person *plaza_cast_add(plaza_cast *cast, plaza_profile *profile) {
     plaza_person *person = &cast->people[cast->serials % cast->capacity];
     for (uint32_t i = 0; cast->serials >= cast->capacity && i < cast->capacity; i++) {
-        if (!cast->people[i].active && (person->active || cast->people[i].left_us < person->left_us)) person = &cast->people[i];
+        if (!cast->people[i].active && (person->active || cast->people[i].left_us < person->left_us))
+            person = &cast->people[i];
     }
     if (person->avatar) *link_to(cast, person->avatar) = person->next_in_chain;
-    *person = (plaza_person){.serial = ++cast->serials, .active = true, .entered_us = PLAZA_NEVER, .left_us = PLAZA_NEVER};
+    *person =
+        (plaza_person){.serial = ++cast->serials, .active = true, .entered_us = PLAZA_NEVER, .left_us = PLAZA_NEVER};
     snprintf(person->name, sizeof person->name, "guest%07u", person->serial % 10000000);
     dress(cast, person, profile);
     cast->tally.active++;
@@ -58,15 +61,18 @@ plaza_person *plaza_cast_add(plaza_cast *cast, plaza_profile *profile) {
 
 static plaza_status check_trace(const plaza_cast *cast, const plaza_park *park, plaza_error *error) {
     if (cast->trace->count && !park->info.enter_anywhere) {
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "a trace needs a park with \"enter_anywhere\", which \"%s\" lacks", park->info.name);
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "a trace needs a park with \"enter_anywhere\", which \"%s\" lacks",
+                          park->info.name);
     }
-    for (const plaza_traced *traced = cast->trace->people; traced < cast->trace->people + cast->trace->count; traced++) {
+    for (const plaza_traced *traced = cast->trace->people; traced < cast->trace->people + cast->trace->count;
+         traced++) {
         for (const plaza_waypoint *point = traced->waypoints; point < traced->waypoints + traced->count; point++) {
             plaza_vec3 at = point->position;
             if (plaza_park_has_room(park, at)) continue;
-            return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "%s: %.2f s into the trace, id %s is at [%g, %g, %g], %s of the park \"%s\"",
-                              cast->plan->trace, (double)point->time_us * 1e-6, traced->id, at.x, at.y, at.z,
-                              plaza_park_contains(park, at) ? "inside a solid" : "outside the boundary", park->info.name);
+            return PLAZA_FAIL(
+                error, PLAZA_ERR_CONFIG, "%s: %.2f s into the trace, id %s is at [%g, %g, %g], %s of the park \"%s\"",
+                cast->plan->trace, (double)point->time_us * 1e-6, traced->id, at.x, at.y, at.z,
+                plaza_park_contains(park, at) ? "inside a solid" : "outside the boundary", park->info.name);
         }
     }
     return PLAZA_OK;

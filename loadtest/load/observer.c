@@ -58,7 +58,8 @@ static void move(plaza_observer *observer, plaza_cast *cast, int64_t now_us) {
     observer->posed_us = now_us;
     if (inside) {
         plaza_client_set_pose(observer->client, &pose, &cast->fatal);
-    } else if (plaza_client_enter(observer->client, cast->park.enter_anywhere ? &pose : NULL, &cast->fatal) == PLAZA_OK) {
+    } else if (plaza_client_enter(observer->client, cast->park.enter_anywhere ? &pose : NULL, &cast->fatal) ==
+               PLAZA_OK) {
         plaza_cast_entered(cast, person, now_us);
     }
 }
@@ -66,8 +67,8 @@ static void move(plaza_observer *observer, plaza_cast *cast, int64_t now_us) {
 static void on_ready(plaza_observer *observer, plaza_cast *cast, const plaza_client_info *info) {
     plaza_pose spawn;
     plaza_client_get_pose(observer->client, &spawn);
-    observer->ready = plaza_cast_ready(cast, observer->person, info, plaza_client_park(observer->client), spawn.position,
-                                       observer->next_frame_us + 1000);
+    observer->ready = plaza_cast_ready(cast, observer->person, info, plaza_client_park(observer->client),
+                                       spawn.position, observer->next_frame_us + 1000);
 }
 
 static void poll_events(plaza_observer *observer, plaza_cast *cast, const plaza_client_info *info, int64_t now_us) {

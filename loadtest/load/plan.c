@@ -7,22 +7,27 @@
 
 enum { DEFAULT_SECONDS = 20, MAX_SECONDS = 604800 };
 
-#define OPTION(name, kind, field, ...) {name, PLAZA_OPTION_##kind, offsetof(plaza_plan, field), __VA_ARGS__}
+#define OPTION(name, kind, field, ...)                                                                                 \
+    { name, PLAZA_OPTION_##kind, offsetof(plaza_plan, field), __VA_ARGS__ }
 
 static const plaza_option table[] = {
     OPTION("connect", TEXT, connect, "HOST:PORT", .help = "load a server that is already running"),
     OPTION("spawn", SWITCH, spawn, .help = "start a real server on loopback, and measure it too"),
     OPTION("virtual", SWITCH, is_virtual, .help = "run everything on the seeded virtual network, in virtual time"),
     OPTION("clients", COUNT, clients, "N", "people in the park; 0 with --trace", .max = PLAZA_MAX_CLIENTS / 2.0),
-    OPTION("observers", COUNT, observers, "N", "those of them who are full SDK clients and score what they draw", .max = 1000),
-    OPTION("duration", NUMBER, duration_s, "S", "seconds to measure (default 20, or the trace's length)", .min = 0.1, .max = MAX_SECONDS),
+    OPTION("observers", COUNT, observers, "N", "those of them who are full SDK clients and score what they draw",
+           .max = 1000),
+    OPTION("duration", NUMBER, duration_s, "S", "seconds to measure (default 20, or the trace's length)", .min = 0.1,
+           .max = MAX_SECONDS),
     OPTION("scenario", CHOICE, scenario, "stroll|hotspot|idle|churn", .help = "what people do"),
     OPTION("trace", PATH, trace, "FILE", .help = "replay a CSV of id,t,x,y,z[,yaw] with one observer for each id"),
     OPTION("playback", CHOICE, playback, "faithful|live", .help = "how observers show others"),
     OPTION("park", PATH, park, "FILE", .help = "the server's park (default: the field)"),
     OPTION("upload_hz", COUNT, upload_hz, "N", "the server's upload rate", .min = 1, .max = PLAZA_MAX_UPLOAD_HZ),
-    OPTION("snapshot_hz", COUNT, snapshot_hz, "N", "the server's snapshot rate", .min = 1, .max = PLAZA_MAX_SNAPSHOT_HZ),
-    OPTION("max_visible", COUNT, max_visible, "N", "avatars that the server shows each client", .min = 1, .max = PLAZA_MAX_VISIBLE),
+    OPTION("snapshot_hz", COUNT, snapshot_hz, "N", "the server's snapshot rate", .min = 1,
+           .max = PLAZA_MAX_SNAPSHOT_HZ),
+    OPTION("max_visible", COUNT, max_visible, "N", "avatars that the server shows each client", .min = 1,
+           .max = PLAZA_MAX_VISIBLE),
     OPTION("loss", NUMBER, loss_percent, "PERCENT", "datagrams lost, each way", .max = 100),
     OPTION("latency_ms", NUMBER, latency_ms, "N", "delay, each way", .max = 5000),
     OPTION("jitter_ms", NUMBER, jitter_ms, "N", "the delay varies by up to this, which may reorder", .max = 5000),
@@ -50,7 +55,8 @@ static plaza_status read_outage(plaza_plan *plan, plaza_error *error) {
     char *colon = NULL, *end = NULL;
     plan->outage_start_s = strtod(plan->outage, &colon);
     if (colon != plan->outage && *colon == ':') plan->outage_s = strtod(colon + 1, &end);
-    bool in_range = plan->outage_start_s >= 0 && plan->outage_s > 0 && plan->outage_start_s + plan->outage_s <= MAX_SECONDS;
+    bool in_range =
+        plan->outage_start_s >= 0 && plan->outage_s > 0 && plan->outage_start_s + plan->outage_s <= MAX_SECONDS;
     if (end && !*end && in_range) return PLAZA_OK;
     return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--outage: must be START:SECONDS, as in 10:2, not \"%s\"", plan->outage);
 }
@@ -60,18 +66,21 @@ plaza_status plaza_plan_read(plaza_plan *plan, int count, char *const *arguments
     plaza_status status = plaza_options_from_flags(&options, count, arguments, error);
     if (status != PLAZA_OK || plan->help || plan->version) return status;
     if ((*plan->connect != '\0') + plan->spawn + plan->is_virtual != 1) {
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "choose one of --connect HOST:PORT, --spawn and --virtual; see --help");
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
+                          "choose one of --connect HOST:PORT, --spawn and --virtual; see --help");
     }
     if (*plan->trace) {
         if (!plaza_options_given(&options, "clients")) plan->clients = 0;
         plan->observers = 0;
     } else {
-        if (plan->clients == 0) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--clients: must be at least 1 without --trace");
+        if (plan->clients == 0)
+            return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--clients: must be at least 1 without --trace");
         if (plan->duration_s == 0) plan->duration_s = DEFAULT_SECONDS;
         plan->observers = PLAZA_MIN(plan->observers, plan->clients);
     }
     plan->configures_server = *plan->park || plaza_options_given(&options, "upload_hz") ||
-                              plaza_options_given(&options, "snapshot_hz") || plaza_options_given(&options, "max_visible");
+                              plaza_options_given(&options, "snapshot_hz") ||
+                              plaza_options_given(&options, "max_visible");
     return *plan->outage ? read_outage(plan, error) : PLAZA_OK;
 }
 

@@ -8,7 +8,8 @@ static plaza_status find_fault(const plaza_report *report, plaza_error *why) {
                           report->failed_joins, report->disconnects, first->message, plaza_status_name(first->status));
     }
     if (report->generator_saturated) {
-        return PLAZA_FAIL(why, PLAZA_ERR_LIMIT, "this tool fell behind, so its figures are void; use fewer clients or observers");
+        return PLAZA_FAIL(why, PLAZA_ERR_LIMIT,
+                          "this tool fell behind, so its figures are void; use fewer clients or observers");
     }
     if (report->corrections > 0) {
         return PLAZA_FAIL(why, PLAZA_ERR_STATE, "the server corrected %.0f moves; the park allows %g m/s",
@@ -18,7 +19,8 @@ static plaza_status find_fault(const plaza_report *report, plaza_error *why) {
         return PLAZA_FAIL(why, PLAZA_ERR_STATE, "%.0f zone events were unpaired", report->unpaired_trigger_events);
     }
     bool long_enough = report->duration_s * 1000 > 2.0 * report->server.snapshot_interval_ms;
-    if (long_enough && report->snapshots_received_percent == 0) return PLAZA_FAIL(why, PLAZA_ERR_STATE, "no snapshot arrived");
+    if (long_enough && report->snapshots_received_percent == 0)
+        return PLAZA_FAIL(why, PLAZA_ERR_STATE, "no snapshot arrived");
     return PLAZA_OK;
 }
 
@@ -65,7 +67,8 @@ static void print_measurements(const plaza_report *r, const plaza_plan *plan, FI
     fprintf(out, "%.0f people in \"%s\" for %.1f s, at %.3g Hz up and %.3g Hz down, on %s\n", r->clients_connected,
             r->park.name, r->duration_s, round(1000.0 / r->server.upload_interval_ms),
             round(1000.0 / r->server.snapshot_interval_ms), plan->is_virtual ? "the virtual network" : "real sockets");
-    fprintf(out, "  Clients   %.0f joins, %.0f disconnects, %.0f corrections, %.0f zone events of which %.0f unpaired\n",
+    fprintf(out,
+            "  Clients   %.0f joins, %.0f disconnects, %.0f corrections, %.0f zone events of which %.0f unpaired\n",
             r->joins, r->disconnects, r->corrections, r->trigger_events, r->unpaired_trigger_events);
     if (isfinite(r->down_bytes_per_s)) {
         fprintf(out, "  Traffic   %.2f KB/s down and %.2f KB/s up for each client; %.1f%% of snapshots received\n",

@@ -53,7 +53,8 @@ static plaza_waypoint next_waypoint(plaza_route *route, const plaza_waypoint *fr
 void plaza_route_extend(plaza_route *route, int64_t time_us) {
     if (route->traced || route->stands) return;
     while (route->walk[route->count - 1].time_us <= time_us) {
-        if (route->count == PLAZA_WALK_MEMORY) memmove(route->walk, route->walk + 1, --route->count * sizeof *route->walk);
+        if (route->count == PLAZA_WALK_MEMORY)
+            memmove(route->walk, route->walk + 1, --route->count * sizeof *route->walk);
         route->walk[route->count] = next_waypoint(route, &route->walk[route->count - 1]);
         route->count++;
     }
@@ -73,7 +74,8 @@ plaza_truth plaza_route_at(const plaza_route *route, int64_t time_us) {
         *(points[middle].time_us <= time_us ? &low : &high) = middle;
     }
     const plaza_waypoint *from = &points[low], *to = &points[high];
-    float seconds = plaza_seconds(to->time_us - from->time_us), fraction = plaza_seconds(time_us - from->time_us) / seconds;
+    float seconds = plaza_seconds(to->time_us - from->time_us),
+          fraction = plaza_seconds(time_us - from->time_us) / seconds;
     return (plaza_truth){.pose = {.position = vec3_lerp(from->position, to->position, fraction),
                                   .yaw = route->traced ? plaza_lerp_angle(from->yaw, to->yaw, fraction) : to->yaw},
                          .speed = vec3_distance(from->position, to->position) / seconds};

@@ -47,8 +47,8 @@ static void show_progress(run *self, const char *stage, double done, double tota
     bool terminal = isatty(STDERR_FILENO);
     self->progress_us = plaza_now_us() + (terminal ? 200000 : 5000000);
     const plaza_tally *tally = &self->cast.tally;
-    fprintf(stderr, "%s%s: %.0f of %.0f %s; %u inside, %llu lost%s", terminal ? "\r\033[K" : "", stage, done, total, unit,
-            tally->inside, (unsigned long long)tally->disconnects + tally->failed_joins, terminal ? "\r" : "\n");
+    fprintf(stderr, "%s%s: %.0f of %.0f %s; %u inside, %llu lost%s", terminal ? "\r\033[K" : "", stage, done, total,
+            unit, tally->inside, (unsigned long long)tally->disconnects + tally->failed_joins, terminal ? "\r" : "\n");
 }
 
 static void start_traced(run *self) {
@@ -92,7 +92,8 @@ static void join(run *self) {
         step(self);
         show_progress(self, "joining", (double)tally->joins, clients, "clients");
         if (self->now_us - advanced_us > JOIN_PATIENCE_US) {
-            plaza_error_set(&self->trouble, PLAZA_ERR_TIMEOUT, "after a minute, only %u of %u clients were inside", tally->inside, clients);
+            plaza_error_set(&self->trouble, PLAZA_ERR_TIMEOUT, "after a minute, only %u of %u clients were inside",
+                            tally->inside, clients);
         }
     }
 }
@@ -104,14 +105,20 @@ static void settle(run *self) {
     while (can_go_on(self) && self->now_us < self->start_us) {
         start_traced(self);
         step(self);
-        show_progress(self, "settling", (double)(self->now_us - self->start_us + self->lead_us) * 1e-6, (double)self->lead_us * 1e-6, "s");
+        show_progress(self, "settling", (double)(self->now_us - self->start_us + self->lead_us) * 1e-6,
+                      (double)self->lead_us * 1e-6, "s");
     }
 }
 
 static void churn(run *self, double *owed) {
     if (self->plan->scenario != PLAZA_CHURN || self->bot_count == 0) return;
     *owed += CHURN_PER_SECOND * self->plan->clients * (double)self->elapsed_us * 1e-6;
-    while (*owed >= 1 && plaza_bots_leave(self->bots, plaza_random_below(&self->random, self->bot_count))) *owed -= 1;
+    while (*owed >= 1) {
+        uint32_t index = plaza_random_below(&self->random, self->bot_count);
+        if (!plaza_bots_is_inside(self->bots, index)) return; /* Another is picked on the next step. */
+        plaza_bots_leave(self->bots, index);
+        *owed -= 1;
+    }
 }
 
 static double ratio(plaza_ratio value, double scale) {
@@ -169,7 +176,8 @@ static void measure(run *self, plaza_report *report) {
     double expected = client_seconds * 1000 / self->cast.server.snapshot_interval_ms;
     report->snapshots_received_percent = 100 * (double)(tally->snapshots - snapshots) / expected;
     if (!plan->is_virtual) report->generator_cores = (double)(clock() - cpu) / CLOCKS_PER_SEC / seconds;
-    report->generator_saturated = late_seconds > TOLERATED_LATENESS * fmax(seconds, 10) || report->generator_cores > 0.95;
+    report->generator_saturated =
+        late_seconds > TOLERATED_LATENESS * fmax(seconds, 10) || report->generator_cores > 0.95;
     report_motion(self, report);
 }
 
@@ -191,7 +199,8 @@ static plaza_status count_bots_per_socket(const run *self, uint32_t *count, plaz
     uint32_t sockets = limit - PLAZA_MIN(limit / 2, SPARE_DESCRIPTORS + self->observer_count);
     uint32_t needed = (self->bot_count + sockets - 1) / sockets;
     if (needed > 1 && self->plan->bandwidth) {
-        return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "--bandwidth needs a socket for each client, but ulimit -n is %u", limit);
+        return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "--bandwidth needs a socket for each client, but ulimit -n is %u",
+                          limit);
     }
     *count = PLAZA_MAX(*count, needed);
     return PLAZA_OK;
@@ -251,7 +260,8 @@ plaza_status plaza_run(const plaza_plan *plan, const volatile sig_atomic_t *inte
     self->random.state = plan->seed;
     plaza_status status = prepare(self, error);
     if (status == PLAZA_OK) perform(self, report);
-    if (self->cast.fatal.status != PLAZA_OK) status = PLAZA_FAIL(error, self->cast.fatal.status, "%s", self->cast.fatal.message);
+    if (self->cast.fatal.status != PLAZA_OK)
+        status = PLAZA_FAIL(error, self->cast.fatal.status, "%s", self->cast.fatal.message);
 
     for (uint32_t i = 0; i < self->observers_started; i++) plaza_observer_release(&self->observers[i]);
     plaza_bots_destroy(self->bots);

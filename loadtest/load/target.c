@@ -35,15 +35,23 @@ static int run_server(void *arguments) {
 static plaza_status spawn(plaza_target *target, const plaza_room_config *room, plaza_error *error) {
     char program[4096 + 16], flags[4][32], park[sizeof(plaza_option_text) + 8];
     size_t length = 4096;
-    if (uv_exepath(program, &length) != 0) return PLAZA_FAIL(error, PLAZA_ERR_FILE, "cannot find this program's folder");
+    if (uv_exepath(program, &length) != 0)
+        return PLAZA_FAIL(error, PLAZA_ERR_FILE, "cannot find this program's folder");
     snprintf(strrchr(program, '/'), 16, "/plaza-server");
     snprintf(flags[0], sizeof *flags, "--max-clients=%u", room->max_clients);
     snprintf(flags[1], sizeof *flags, "--upload-hz=%u", room->upload_hz);
     snprintf(flags[2], sizeof *flags, "--snapshot-hz=%u", room->snapshot_hz);
     snprintf(flags[3], sizeof *flags, "--max-visible=%u", room->max_visible);
     snprintf(park, sizeof park, "--park=%s", target->plan->park);
-    const char *arguments[] = {program,  "--listen=127.0.0.1:0", "--stats-interval-s=0",           flags[0], flags[1],
-                               flags[2], flags[3],               *target->plan->park ? park : NULL, NULL};
+    const char *arguments[] = {program,
+                               "--listen=127.0.0.1:0",
+                               "--stats-interval-s=0",
+                               flags[0],
+                               flags[1],
+                               flags[2],
+                               flags[3],
+                               *target->plan->park ? park : NULL,
+                               NULL};
     plaza_status status = plaza_child_start(&target->child, run_server, arguments, error);
     if (status != PLAZA_OK) return status;
     plaza_child_pin(&target->child);
@@ -72,7 +80,8 @@ plaza_status plaza_target_start(plaza_target *target, const plaza_plan *plan, ui
     room.snapshot_hz = plan->snapshot_hz;
     room.max_visible = plan->max_visible;
 
-    plaza_status status = plaza_resolve(*plan->connect ? plan->connect : PLAZA_VIRTUAL_ADDRESS, &target->address, error);
+    plaza_status status =
+        plaza_resolve(*plan->connect ? plan->connect : PLAZA_VIRTUAL_ADDRESS, &target->address, error);
     if (status == PLAZA_OK && !*plan->connect) status = plaza_load_park(plan->park, &target->park, error);
     if (status == PLAZA_OK && plan->spawn) status = spawn(target, &room, error);
     if (status == PLAZA_OK) status = start_network(target, error);

@@ -73,12 +73,14 @@ static plaza_status read_header(reader *in) {
         if (best == REQUIRED) return PLAZA_OK;
     }
     if (best < 2) {
-        return PLAZA_FAIL(in->error, PLAZA_ERR_CONFIG, "found no header line that names each of id, t, x, y and z once");
+        return PLAZA_FAIL(in->error, PLAZA_ERR_CONFIG,
+                          "found no header line that names each of id, t, x, y and z once");
     }
     size_t missing = 0;
     while (in->layout.field_of[missing] != ABSENT) missing++;
-    return PLAZA_FAIL(in->error, PLAZA_ERR_CONFIG, "line %zu: the header has no column \"%s\"; a trace needs id, t, x, y and z",
-                      best_line, column_names[missing]);
+    return PLAZA_FAIL(in->error, PLAZA_ERR_CONFIG,
+                      "line %zu: the header has no column \"%s\"; a trace needs id, t, x, y and z", best_line,
+                      column_names[missing]);
 }
 
 /* A decimal comma is taken as a point. Coordinates are never written with thousands separators, so "1,234" is clear. */
@@ -126,7 +128,8 @@ static plaza_status read_rows(reader *in) {
         if ((*line == '#' || *line == '\x1A') && !has_separator) continue; /* A comment, or an old end-of-file mark. */
         plaza_csv_row fields;
         if (!plaza_csv_split(line, in->layout.separator, &fields)) {
-            return PLAZA_FAIL(in->error, PLAZA_ERR_CONFIG, "line %zu: has a quote that is never closed, or too many fields", in->line);
+            return PLAZA_FAIL(in->error, PLAZA_ERR_CONFIG,
+                              "line %zu: has a quote that is never closed, or too many fields", in->line);
         }
         size_t time_field = in->layout.field_of[T];
         bool repeats_header = time_field < fields.count && strcasecmp(fields.fields[time_field], column_names[T]) == 0;
@@ -170,7 +173,8 @@ static plaza_status collect_person(const reader *in, const row **next, double st
     for (; *next < in->rows + in->count && strcmp((*next)->id, id) == 0; ++*next) {
         const double *values = (*next)->values;
         if (values[T] - start > MAX_SECONDS) {
-            return PLAZA_FAIL(in->error, PLAZA_ERR_CONFIG, "line %zu: t is over a week after the start; it must be in seconds", (*next)->line);
+            return PLAZA_FAIL(in->error, PLAZA_ERR_CONFIG,
+                              "line %zu: t is over a week after the start; it must be in seconds", (*next)->line);
         }
         plaza_waypoint point = {llround((values[T] - start) * 1e6),
                                 vec3((float)values[X], (float)values[Y], (float)values[Z]), (float)values[YAW]};
@@ -178,8 +182,9 @@ static plaza_status collect_person(const reader *in, const row **next, double st
         if (!last || last->time_us != point.time_us) {
             out[person->count++] = point;
         } else if (!vec3_equal(last->position, point.position)) {
-            return PLAZA_FAIL(in->error, PLAZA_ERR_CONFIG, "line %zu: id %s is somewhere else at the same time on line %zu",
-                              (*next)->line, id, (*next)[-1].line);
+            return PLAZA_FAIL(in->error, PLAZA_ERR_CONFIG,
+                              "line %zu: id %s is somewhere else at the same time on line %zu", (*next)->line, id,
+                              (*next)[-1].line);
         }
     }
     fill_yaws(out, person->count);

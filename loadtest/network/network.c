@@ -30,8 +30,9 @@ typedef struct endpoint {
 
 static struct {
     bool is_virtual, outage;
-    /* A delay must count from a real datagram's arrival, so then sockets are watched. Otherwise they are read on demand,
-     * because on loopback the kernel charges the waking of a watcher to the sender: the server under measurement. */
+    /* A delay must count from a real datagram's arrival, so then sockets are watched. Otherwise they are read on
+     * demand, because on loopback the kernel charges the waking of a watcher to the sender: the server under
+     * measurement. */
     bool watches;
     bool closing; /* A handle waits for the loop. */
     plaza_link link;
@@ -64,7 +65,8 @@ static void put_in_inbox(endpoint *to, plaza_datagram *datagram) {
 }
 
 static struct sockaddr_in to_system(ENetAddress address) {
-    return (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons(address.port), .sin_addr.s_addr = address.host};
+    return (struct sockaddr_in){
+        .sin_family = AF_INET, .sin_port = htons(address.port), .sin_addr.s_addr = address.host};
 }
 
 static void deliver(plaza_datagram *datagram) {
@@ -73,7 +75,8 @@ static void deliver(plaza_datagram *datagram) {
         put_in_inbox(client, datagram);
     } else if (network.is_virtual) {
         /* As with SO_REUSEPORT, a client always reaches the same one of the server's sockets. */
-        endpoint *server = network.server_count ? endpoint_of(network.servers[(size_t)datagram->client % network.server_count]) : NULL;
+        endpoint *server =
+            network.server_count ? endpoint_of(network.servers[(size_t)datagram->client % network.server_count]) : NULL;
         put_in_inbox(server && server->address.port == datagram->server.port ? server : NULL, datagram);
     } else {
         struct sockaddr_in to = to_system(datagram->server);
@@ -93,10 +96,12 @@ static void carry(endpoint *client, plaza_direction direction, ENetAddress serve
     size_t size = total_size(buffers, count);
     int64_t arrival_us;
     network.bytes[direction] += size + PLAZA_IP_HEADERS;
-    if (!client || !plaza_link_carry(&client->link, direction, size, network.now_us, &network.random, &arrival_us)) return;
+    if (!client || !plaza_link_carry(&client->link, direction, size, network.now_us, &network.random, &arrival_us))
+        return;
     plaza_datagram *datagram = network.outage ? NULL : malloc(sizeof *datagram + size);
     if (!datagram) return;
-    *datagram = (plaza_datagram){.arrival_us = arrival_us, .direction = direction, .client = client->number, .server = server};
+    *datagram =
+        (plaza_datagram){.arrival_us = arrival_us, .direction = direction, .client = client->number, .server = server};
     for (size_t i = 0; i < count; i++) {
         memcpy(datagram->data + datagram->size, buffers[i].data, buffers[i].dataLength);
         datagram->size += buffers[i].dataLength;
@@ -115,7 +120,8 @@ static void read_descriptor(endpoint *client) {
     struct mmsghdr messages[READ_BATCH];
     for (int i = 0; i < READ_BATCH; i++) {
         vectors[i] = (struct iovec){space[i], sizeof space[i]};
-        messages[i].msg_hdr = (struct msghdr){.msg_name = &from[i], .msg_namelen = sizeof from[i], .msg_iov = &vectors[i], .msg_iovlen = 1};
+        messages[i].msg_hdr = (struct msghdr){
+            .msg_name = &from[i], .msg_namelen = sizeof from[i], .msg_iov = &vectors[i], .msg_iovlen = 1};
     }
     int count = recvmmsg(client->descriptor, messages, READ_BATCH, 0, NULL);
     client->exhausted = count < READ_BATCH;
@@ -155,7 +161,10 @@ ENetSocket enet_socket_create(ENetSocketType type) {
     }
     endpoint *opened = malloc(sizeof *opened);
     if (!opened) return ENET_SOCKET_NULL;
-    *opened = (endpoint){.number = (ENetSocket)network.endpoint_count, .link = network.link, .inbox_end = &opened->inbox, .descriptor = -1};
+    *opened = (endpoint){.number = (ENetSocket)network.endpoint_count,
+                         .link = network.link,
+                         .inbox_end = &opened->inbox,
+                         .descriptor = -1};
     if (!network.is_virtual && !open_descriptor(opened)) {
         free(opened);
         return ENET_SOCKET_NULL;
@@ -212,7 +221,8 @@ int enet_socket_set_option(ENetSocket socket, ENetSocketOption option, int value
 int enet_socket_send(ENetSocket socket, const ENetAddress *address, const ENetBuffer *buffers, size_t count) {
     endpoint *from = endpoint_of(socket);
     if (from->address.port) {
-        carry(endpoint_of((ENetSocket)(ntohl(address->host) - FIRST_VIRTUAL_HOST)), PLAZA_DOWN, from->address, buffers, count);
+        carry(endpoint_of((ENetSocket)(ntohl(address->host) - FIRST_VIRTUAL_HOST)), PLAZA_DOWN, from->address, buffers,
+              count);
     } else {
         carry(from, PLAZA_UP, *address, buffers, count);
     }

@@ -7,7 +7,7 @@
 
 enum {
     INDEX_INTERVAL_MS = 100,
-    HISTORY_KEPT = 48,  /* Of a full history. */
+    HISTORY_KEPT = 48,    /* Of a full history. */
     DENSEST_PAIR_MS = 50, /* Viewers get at most three samples within this time, whatever the upload rate. */
     LONG_PATH_MIN_MS = 1000,
     /* An avatar whose last sample is this old is shown at rest, under a recent date that a record can still hold. */
@@ -147,7 +147,8 @@ void plaza_crowd_publish(plaza_crowd *crowd, uint32_t slot, int64_t now_ms) {
     records->resting = resting;
 
     records->coarse_size = (uint8_t)plaza_write_coarse_record(&crowd->codec, slot, latest, records->bytes);
-    plaza_written path = write_path(crowd, slot, crowd->snapshot_interval_ms, now_ms, records->bytes + records->coarse_size, PLAZA_SHORT_PATH_SIZE);
+    plaza_written path = write_path(crowd, slot, crowd->snapshot_interval_ms, now_ms,
+                                    records->bytes + records->coarse_size, PLAZA_SHORT_PATH_SIZE);
     records->path_size = (uint8_t)path.size;
     records->oldest_ms = (uint16_t)path.oldest_ms;
     records->newest_ms = (uint16_t)(stale ? path.oldest_ms : latest->time_ms);

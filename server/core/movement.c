@@ -103,7 +103,8 @@ static void follow(plaza_room *room, plaza_session *session, plaza_path *path) {
     plaza_stretch stretch = {.to = plaza_codec_position(&crowd->codec, last), .to_ms = last->time_ms};
     for (plaza_sample *sample = path->samples; sample < path->samples + path->count; sample++) {
         if (sample->time_ms <= stretch.to_ms) continue;
-        stretch = (plaza_stretch){stretch.to, plaza_codec_position(&crowd->codec, sample), stretch.to_ms, sample->time_ms};
+        stretch =
+            (plaza_stretch){stretch.to, plaza_codec_position(&crowd->codec, sample), stretch.to_ms, sample->time_ms};
         last = plaza_crowd_latest(crowd, session->slot);
         plaza_verdict verdict = plaza_validator_judge(&session->validator, room->park, &stretch, now_ms);
         if (verdict != PLAZA_MOVE_ACCEPTED) {
@@ -113,8 +114,8 @@ static void follow(plaza_room *room, plaza_session *session, plaza_path *path) {
         sample->leg = last->leg; /* Only the server teleports. */
         plaza_crowd_append(crowd, session->slot, sample);
         plaza_trigger_events events;
-        plaza_triggers_sweep(&session->zones, room->park->world, plaza_park_avatar(room->park), stretch.from, stretch.to,
-                             &events);
+        plaza_triggers_sweep(&session->zones, room->park->world, plaza_park_avatar(room->park), stretch.from,
+                             stretch.to, &events);
         send_zone_events(room, session, &events, stretch.from_ms, stretch.to_ms);
     }
     plaza_crowd_publish(crowd, session->slot, now_ms);
@@ -124,7 +125,8 @@ bool plaza_movement_upload(plaza_room *room, plaza_session *session, const Plaza
     if (upload->path.len == 0 || upload->epoch != session->epoch) return true;
     int64_t known_ms = plaza_crowd_latest(&room->crowd, session->slot)->time_ms;
     plaza_path path;
-    if (!plaza_read_upload(&room->crowd.codec, upload->path.data, upload->path.len, plaza_room_now_ms(room), known_ms, &path)) {
+    if (!plaza_read_upload(&room->crowd.codec, upload->path.data, upload->path.len, plaza_room_now_ms(room), known_ms,
+                           &path)) {
         return false;
     }
     follow(room, session, &path);
@@ -133,7 +135,8 @@ bool plaza_movement_upload(plaza_room *room, plaza_session *session, const Plaza
 
 void plaza_movement_teleport(plaza_room *room, plaza_session *session, plaza_vec3 position, float yaw) {
     const plaza_sample *last = plaza_crowd_latest(&room->crowd, session->slot);
-    plaza_sample sample = plaza_codec_sample(&room->crowd.codec, &(plaza_pose){position, yaw, last->state, last->user}, 0);
+    plaza_sample sample =
+        plaza_codec_sample(&room->crowd.codec, &(plaza_pose){position, yaw, last->state, last->user}, 0);
     sample.leg = (uint8_t)((last->leg + 1) % PLAZA_LEGS);
     place(room, session, sample, PLAZA__PLACEMENT__REASON__TELEPORT);
 }

@@ -8,13 +8,14 @@ enum {
     LEAF_SIZE = 32,
     MAX_SPATIAL_DEPTH = 40, /* Below it nodes are halved by count, which bounds the depth. */
     MAX_DEPTH = MAX_SPATIAL_DEPTH + 32,
-    GATHER_FACTOR = 4, /* A search gives up on a radius that holds this many times what it wants. */
-    MAX_NARROWINGS = 2,
+    GATHER_FACTOR = 2, /* A search narrows its reach when it has this many times what it wants. */
     /* Squared distances are sorted by their exponent and four bits of mantissa, from 2^-10 to 2^22 square metres. */
     BUCKET_SHIFT = 19,
     FIRST_BUCKET = (127 - 10) << 4,
     BUCKETS = 32 << 4,
 };
+#define TOUCHING 0x1p-10F /* Added to every squared distance, so that none lies before the first bucket. */
+#define HINT_MARGIN 1.25F
 
 typedef struct point {
     float at[3];
@@ -27,18 +28,14 @@ typedef struct node {
     uint32_t count; /* 0 in an inner node. */
 } node;
 
-typedef struct found {
-    float squared;
-    uint32_t id;
-} found;
+typedef plaza_neighbour found;
 
 struct plaza_nearest {
     plaza_allocator allocator;
     point *points;
     node *nodes;
     uint32_t point_count, node_count;
-    found *gathered;
-    uint32_t *sorted;
+    found *gathered, *sorted; /* They change places with each sort. */
 };
 
 plaza_nearest *plaza_nearest_create(const plaza_allocator *allocator, uint32_t capacity, uint32_t max_wanted) {
@@ -94,7 +91,8 @@ static void build(plaza_nearest *nearest, node *subtree, uint32_t first, uint32_
     if (count <= LEAF_SIZE) return;
 
     int axis = vec3_longest_axis(aabb_size(bounds));
-    uint32_t below = depth < MAX_SPATIAL_DEPTH ? partition(points, count, axis, vec3_axis(aabb_center(bounds), axis)) : 0;
+    uint32_t below =
+        depth < MAX_SPATIAL_DEPTH ? partition(points, count, axis, vec3_axis(aabb_center(bounds), axis)) : 0;
     if (below == 0 || below == count) below = count / 2;
     *subtree = (node){bounds, nearest->node_count, 0};
     nearest->node_count += 2;
@@ -113,84 +111,104 @@ static float squared_distance_to(const node *subtree, plaza_vec3 center) {
     return vec3_dot(offset, offset);
 }
 
-/* Collects the points within `reach` (squared), nearer subtrees first, and stops once it has `enough`. */
-static uint32_t gather(plaza_nearest *nearest, plaza_vec3 center, float reach, uint32_t enough) {
-    uint32_t stack[MAX_DEPTH + 2], depth = 0, count = 0;
-    found *gathered = nearest->gathered;
-    if (nearest->node_count) stack[depth++] = 0;
-    while (depth > 0 && count < enough) {
-        const node *subtree = &nearest->nodes[stack[--depth]];
-        if (subtree->count == 0) {
-            uint32_t left = subtree->first;
-            float to[2] = {squared_distance_to(&nearest->nodes[left], center),
-                           squared_distance_to(&nearest->nodes[left + 1], center)};
-            uint32_t nearer = to[1] < to[0];
-            stack[depth] = left + (1 - nearer);
-            depth += to[1 - nearer] <= reach;
-            stack[depth] = left + nearer;
-            depth += to[nearer] <= reach;
-            continue;
-        }
-        const point *end = &nearest->points[subtree->first + subtree->count];
-        for (const point *p = &nearest->points[subtree->first]; p < end; p++) {
-            plaza_vec3 offset = vec3_sub(vec3(p->at[0], p->at[1], p->at[2]), center);
-            float squared = vec3_dot(offset, offset);
-            gathered[count] = (found){squared, p->id};
-            count += squared <= reach;
-        }
-    }
-    return count;
-}
-
 static uint32_t bucket_of(float squared) {
     uint32_t bits;
     memcpy(&bits, &squared, sizeof bits);
-    return (uint32_t)plaza_clamp((int64_t)(bits >> BUCKET_SHIFT) - FIRST_BUCKET, 0, BUCKETS - 1);
+    return PLAZA_MIN((bits >> BUCKET_SHIFT) - FIRST_BUCKET, BUCKETS - 1);
 }
 
-static float bucket_end(uint32_t bucket) {
-    uint32_t bits = (bucket + FIRST_BUCKET + 1) << BUCKET_SHIFT;
+static float bucket_start(uint32_t bucket) {
+    uint32_t bits = (bucket + FIRST_BUCKET) << BUCKET_SHIFT;
     float squared;
     memcpy(&squared, &bits, sizeof squared);
     return squared;
 }
 
-/* A counting sort of what was gathered. `reach` becomes a squared distance that holds the `wanted` nearest. */
-static plaza_neighbours sort(plaza_nearest *nearest, uint32_t count, uint32_t wanted, float *reach) {
+typedef struct search {
+    plaza_vec3 center;
+    uint32_t wanted, count;
+    float reach;    /* Points must be nearer than this. */
+    uint32_t clear; /* After a sort: the points in buckets before the last one that is wanted. */
+} search;
+
+/* Sorts by counting, and keeps what is wanted. Once that is all there, only a nearer bucket can improve on it, which is
+ * why a thousand people on one spot cost no more than a few. */
+static void keep_nearest(plaza_nearest *nearest, search *query) {
+    const found *gathered = nearest->gathered;
+    found *sorted = nearest->sorted;
+    uint32_t count = query->count, wanted = query->wanted;
     uint16_t place[BUCKETS] = {0};
-    for (uint32_t i = 0; i < count; i++) place[bucket_of(nearest->gathered[i].squared)]++;
-    plaza_neighbours result = {nearest->sorted, PLAZA_MIN(count, wanted), count};
+    for (uint32_t i = 0; i < count; i++) place[gathered[i].bucket]++;
+    query->clear = count;
     for (uint32_t bucket = 0, before = 0; before < count; bucket++) {
         uint32_t through = before + place[bucket];
         place[bucket] = (uint16_t)before;
-        if (before < wanted && through >= wanted) {
-            result.clear = before;
-            *reach = PLAZA_MIN(*reach, bucket_end(bucket));
-        }
         before = through;
     }
-    for (uint32_t i = 0; i < count; i++) {
-        nearest->sorted[place[bucket_of(nearest->gathered[i].squared)]++] = nearest->gathered[i].id;
+    for (uint32_t i = 0; i < count; i++) sorted[place[gathered[i].bucket]++] = gathered[i];
+    nearest->sorted = nearest->gathered;
+    nearest->gathered = sorted;
+    if (count < wanted) return;
+    uint32_t last = sorted[wanted - 1].bucket;
+    query->count = wanted;
+    query->clear = last ? place[last - 1] : 0;
+    query->reach = bucket_start(last);
+}
+
+static void gather_leaf(plaza_nearest *nearest, const node *leaf, search *query) {
+    found *gathered = nearest->gathered;
+    const point *points = &nearest->points[leaf->first];
+    const plaza_vec3 center = query->center;
+    const float reach = query->reach;
+    uint32_t count = query->count;
+    for (const point *p = points, *end = points + leaf->count; p < end; p++) {
+        plaza_vec3 offset = vec3_sub(vec3(p->at[0], p->at[1], p->at[2]), center);
+        float squared = vec3_dot(offset, offset) + TOUCHING;
+        gathered[count] = (found){p->id, bucket_of(squared)};
+        count += squared < reach;
     }
-    return result;
+    query->count = count;
+    if (count >= query->wanted * GATHER_FACTOR) keep_nearest(nearest, query);
+}
+
+/* Nearer subtrees first. */
+static void gather(plaza_nearest *nearest, search *query) {
+    struct pending {
+        uint32_t index;
+        float squared;
+    } stack[MAX_DEPTH + 2] = {{0, TOUCHING}};
+    for (uint32_t depth = nearest->node_count > 0; depth > 0;) {
+        struct pending next = stack[--depth];
+        const node *subtree = &nearest->nodes[next.index];
+        if (next.squared >= query->reach) continue;
+        if (subtree->count) {
+            gather_leaf(nearest, subtree, query);
+            continue;
+        }
+        struct pending children[2];
+        for (uint32_t i = 0; i < 2; i++) {
+            uint32_t index = subtree->first + i;
+            children[i] =
+                (struct pending){index, squared_distance_to(&nearest->nodes[index], query->center) + TOUCHING};
+        }
+        uint32_t nearer = children[1].squared < children[0].squared;
+        stack[depth] = children[1 - nearer];
+        depth += children[1 - nearer].squared < query->reach;
+        stack[depth] = children[nearer];
+        depth += children[nearer].squared < query->reach;
+    }
 }
 
 plaza_neighbours plaza_nearest_find(plaza_nearest *nearest, plaza_vec3 center, float radius, uint32_t wanted,
                                     float *hint) {
-    const float limit = radius * radius, margin = 1.2F;
-    uint32_t enough = wanted * GATHER_FACTOR;
+    const float limit = radius * radius + 2 * TOUCHING;
     float reach = *hint > 0 && *hint < limit ? *hint : limit;
-    uint32_t count = gather(nearest, center, reach, enough);
-    while (count < wanted && reach < limit) {
-        reach = fminf(limit, reach * 2 * (float)wanted / (float)(count + 1));
-        count = gather(nearest, center, reach, enough);
+    search query = {center, wanted, .reach = reach};
+    for (gather(nearest, &query); query.count < wanted && reach < limit; gather(nearest, &query)) {
+        reach = fminf(limit, reach * 2 * (float)wanted / (float)(query.count + 1));
+        query = (search){center, wanted, .reach = reach};
     }
-    plaza_neighbours result = sort(nearest, count, wanted, &reach);
-    /* A search that stopped early may have missed nearer points, but what it found says how near they must be. */
-    for (int narrowing = 0; count >= enough && result.clear > 0 && narrowing < MAX_NARROWINGS; narrowing++) {
-        count = gather(nearest, center, reach, enough);
-        result = sort(nearest, count, wanted, &reach);
-    }
-    *hint = reach * margin;
-    return result;
+    keep_nearest(nearest, &query);
+    *hint = query.reach * HINT_MARGIN;
+    return (plaza_neighbours){nearest->gathered, query.count, query.clear};
 }

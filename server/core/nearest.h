@@ -7,8 +7,13 @@
 
 typedef struct plaza_nearest plaza_nearest;
 
+typedef struct plaza_neighbour {
+    uint32_t id;
+    uint32_t bucket; /* Grows with the distance. */
+} plaza_neighbour;
+
 typedef struct plaza_neighbours {
-    const uint32_t *ids; /* Nearest first, to within 3% of the distance. Valid until the next search. */
+    const plaza_neighbour *list; /* Nearest first, to within 3% of the distance. Valid until the next search. */
     uint32_t count;
     uint32_t clear; /* This many are clearly nearer than every point that was left out. */
 } plaza_neighbours;

@@ -3,10 +3,11 @@
 #include "sim/base/vec.h"
 
 enum {
-    SILENCE_US = 2000000,   /* Twice the keep-alive interval of a resting client. */
-    QUEUE_US = 700000,      /* An acknowledgement this much later than loss explains means that a queue is growing. */
-    NEARLY_DUE_US = 40000,  /* A repair this close to a regular snapshot is left to it. */
-    WELCOME_SECONDS = 2,    /* Of budget granted on entry, when everyone in view is new. */
+    SILENCE_US = 2000000,  /* Twice the keep-alive interval of a resting client. */
+    QUEUE_MS = 350,        /* An acknowledgement this much slower than it could be has waited in a queue. */
+    FORGETTING_MS = 2,     /* For each one, so that the best case follows a link whose route has grown longer. */
+    NEARLY_DUE_US = 40000, /* A repair this close to a regular snapshot is left to it. */
+    WELCOME_SECONDS = 2,   /* Of budget granted on entry, when everyone in view is new. */
 };
 #define RESERVE_SNAPSHOTS 2.0F /* Kept back for repairs and for bursts of arrivals. */
 #define LEAST_SHARE 0.1F
@@ -15,7 +16,8 @@ static float bytes_per_turn(const plaza_pace *pace) {
     return pace->bytes_per_s * pace->share * plaza_seconds(pace->interval_us);
 }
 
-void plaza_pace_start(plaza_pace *pace, uint32_t interval_ms, uint32_t bytes_per_s, double phase, int64_t now_us) {
+void plaza_pace_start(plaza_pace *pace, uint32_t interval_ms, uint32_t upload_interval_ms, uint32_t bytes_per_s,
+                      double phase, int64_t now_us) {
     int64_t interval_us = (int64_t)interval_ms * 1000;
     int64_t regular_us = now_us - now_us % interval_us + (int64_t)(phase * (double)interval_us);
     *pace = (plaza_pace){.interval_us = interval_us,
@@ -23,6 +25,8 @@ void plaza_pace_start(plaza_pace *pace, uint32_t interval_ms, uint32_t bytes_per
                          .heard_us = now_us,
                          .confirmed_us = now_us,
                          .refilled_us = now_us,
+                         .quickest_ms = 1000,
+                         .patience_ms = (uint16_t)(upload_interval_ms + QUEUE_MS),
                          .extra_due = true,
                          .bytes_per_s = (float)bytes_per_s,
                          .share = 1};
@@ -30,7 +34,8 @@ void plaza_pace_start(plaza_pace *pace, uint32_t interval_ms, uint32_t bytes_per
 }
 
 static bool is_congested(const plaza_pace *pace, int64_t now_us) {
-    return now_us - pace->confirmed_us > 2 * pace->interval_us + QUEUE_US;
+    int64_t usual_us = (int64_t)(pace->quickest_ms + pace->patience_ms) * 1000;
+    return pace->queueing || now_us - pace->confirmed_us > usual_us + 2 * pace->interval_us;
 }
 
 void plaza_pace_heard(plaza_pace *pace, uint32_t acknowledged, bool overdue, int64_t now_us) {
@@ -41,6 +46,8 @@ void plaza_pace_heard(plaza_pace *pace, uint32_t acknowledged, bool overdue, int
         if (pace->sequence - acknowledged < PLAZA_PACE_MEMORY) {
             uint16_t age_ms = (uint16_t)(now_us / 1000 - pace->sent_ms[acknowledged % PLAZA_PACE_MEMORY]);
             pace->confirmed_us = PLAZA_MAX(pace->confirmed_us, now_us - (int64_t)age_ms * 1000);
+            pace->quickest_ms = (uint16_t)PLAZA_MIN(pace->quickest_ms + FORGETTING_MS, age_ms);
+            pace->queueing = age_ms > pace->quickest_ms + pace->patience_ms;
         }
     }
     /* The client goes on saying that it is waiting until the repair arrives. */

@@ -18,6 +18,9 @@ typedef struct plaza_pace {
     int64_t extra_us;     /* The last snapshot out of turn. */
     int64_t refilled_us;
     uint32_t sequence, acknowledged;
+    uint16_t quickest_ms,
+        patience_ms; /* Of an acknowledgement: the best case, and what may be added without a queue. */
+    bool queueing;
     bool extra_due;
     bool lost; /* The viewer has missed a snapshot, so the next one must bridge the gap. */
     float bytes_per_s, share, tokens;
@@ -32,7 +35,8 @@ typedef struct plaza_turn {
 } plaza_turn;
 
 /* `phase`, from 0 to 1, spreads the viewers over the interval. The first snapshot is due at once. */
-void plaza_pace_start(plaza_pace *pace, uint32_t interval_ms, uint32_t bytes_per_s, double phase, int64_t now_us);
+void plaza_pace_start(plaza_pace *pace, uint32_t interval_ms, uint32_t upload_interval_ms, uint32_t bytes_per_s,
+                      double phase, int64_t now_us);
 
 void plaza_pace_heard(plaza_pace *pace, uint32_t acknowledged, bool overdue, int64_t now_us);
 

@@ -22,9 +22,9 @@ typedef struct plaza_packer {
     void *context;
     Plaza__Snapshot part;
     uint32_t capacity, filled; /* Of this part's contents. */
-    uint32_t limit; /* The capacity, or less if the budget ends sooner. */
+    uint32_t limit;            /* The capacity, or less if the budget ends sooner. */
     uint32_t budget;
-    uint32_t spent;            /* By the parts already sent, on the link. */
+    uint32_t spent; /* By the parts already sent, on the link. */
     uint64_t arrivals[PLAZA_MAX_DATAGRAM];
     uint32_t departures[PLAZA_MAX_DATAGRAM];
     ProtobufCBinaryData profiles[PLAZA_MAX_WISHES];

@@ -56,8 +56,13 @@ plaza_status plaza_room_create(const plaza_allocator *allocator, const plaza_roo
 void plaza_room_destroy(plaza_room *room) {
     if (!room) return;
     plaza_crowd_release(&room->crowd);
-    void *blocks[] = {room->park_message.data,     room->connections,     room->sessions,          room->due_us, room->sightings,
-                      room->listing.place_of_slot, room};
+    void *blocks[] = {room->park_message.data,
+                      room->connections,
+                      room->sessions,
+                      room->due_us,
+                      room->sightings,
+                      room->listing.place_of_slot,
+                      room};
     for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(&room->allocator, blocks[i]);
 }
 
@@ -143,7 +148,8 @@ plaza_status plaza_room_teleport(plaza_room *room, uint64_t avatar_id, plaza_vec
     room->now_us = now_us;
     if (!plaza_park_has_room(room->park, position) || !isfinite(yaw)) return PLAZA_ERR_ARGUMENT;
     for (plaza_session *session = room->sessions; session < room->sessions + room->sessions_used; session++) {
-        if (!session->connection || !session->inside || plaza_crowd_id(&room->crowd, session->slot) != avatar_id) continue;
+        if (!session->connection || !session->inside || plaza_crowd_id(&room->crowd, session->slot) != avatar_id)
+            continue;
         plaza_movement_teleport(room, session, position, yaw);
         return PLAZA_OK;
     }

@@ -76,8 +76,8 @@ static plaza_status on_hello(plaza_room *room, plaza_connection *connection, con
         return PLAZA_FAIL(error, PLAZA_ERR_SERVER_FULL, "the server is full: all %u places are taken",
                           room->config.max_clients);
     }
-    plaza_status status =
-        plaza_check_profile(hello->name, (const char *const *)hello->outfit, hello->n_outfit, PLAZA_ERR_PROTOCOL, error);
+    plaza_status status = plaza_check_profile(hello->name, (const char *const *)hello->outfit, hello->n_outfit,
+                                              PLAZA_ERR_PROTOCOL, error);
     if (status == PLAZA_OK) welcome(room, connection, hello);
     return status;
 }
@@ -105,7 +105,8 @@ static plaza_status on_upload(plaza_room *room, plaza_session *session, const Pl
     session->upload_us = room->now_us;
     room->stats.uploads++;
     plaza_snapshots_hear(room, session, upload);
-    return plaza_movement_upload(room, session, upload) ? PLAZA_OK : bad_message(error, "an Upload with a malformed path");
+    return plaza_movement_upload(room, session, upload) ? PLAZA_OK
+                                                        : bad_message(error, "an Upload with a malformed path");
 }
 
 static plaza_status on_leave(plaza_room *room, plaza_session *session, const Plaza__Leave *leave, plaza_error *error) {
@@ -128,7 +129,8 @@ static plaza_status dispatch(plaza_room *room, plaza_connection *connection, con
                              plaza_error *error) {
     plaza_session *session = connection->session;
     if (message->kind_case == PLAZA__CLIENT_MESSAGE__KIND__NOT_SET) return PLAZA_OK; /* From a newer client. */
-    if (message->kind_case == PLAZA__CLIENT_MESSAGE__KIND_HELLO) return on_hello(room, connection, message->hello, error);
+    if (message->kind_case == PLAZA__CLIENT_MESSAGE__KIND_HELLO)
+        return on_hello(room, connection, message->hello, error);
     if (!session) return bad_message(error, "a message before Hello");
     switch (message->kind_case) {
     case PLAZA__CLIENT_MESSAGE__KIND_UPLOAD: return on_upload(room, session, message->upload, error);
@@ -166,7 +168,8 @@ void plaza_session_receive(plaza_room *room, plaza_connection *connection, const
         plaza_error_prefix(&error, "the server cannot accept what the client sent");
     } else {
         room->stats.refusals++;
-        reason = status == PLAZA_ERR_VERSION ? PLAZA__GOODBYE__REASON__WRONG_VERSION : PLAZA__GOODBYE__REASON__SERVER_FULL;
+        reason =
+            status == PLAZA_ERR_VERSION ? PLAZA__GOODBYE__REASON__WRONG_VERSION : PLAZA__GOODBYE__REASON__SERVER_FULL;
     }
     plaza_room_log(room, connection, PLAZA_LOG_WARN, "was sent away: %s", error.message);
     plaza_session_end(room, connection, reason, error.message);

@@ -30,7 +30,8 @@ void plaza_snapshots_start(plaza_room *room, plaza_session *session) {
     session->view = (plaza_view){.sightings = room->sightings + index * capacity, .capacity = capacity};
     session->visible_limit = room->config.max_visible;
     /* Multiples of the golden ratio are evenly spread however many there are. */
-    plaza_pace_start(&session->pace, plaza_interval_ms(room->config.snapshot_hz), plaza_room_bytes_per_s(&room->config),
+    plaza_pace_start(&session->pace, plaza_interval_ms(room->config.snapshot_hz),
+                     plaza_interval_ms(room->config.upload_hz), plaza_room_bytes_per_s(&room->config),
                      fmod((double)index * GOLDEN_RATIO, 1), room->now_us);
     reschedule(room, session);
 }
@@ -56,7 +57,8 @@ typedef struct composition {
 static ProtobufCBinaryData choose_path(const composition *c, const plaza_sighting *sighting) {
     plaza_crowd *crowd = &c->room->crowd;
     plaza_records *records = &crowd->records[sighting->slot];
-    bool gap = (sighting->flags & PLAZA_ON_PATH) && (int16_t)(records->oldest_ms - sighting->sent_ms) > crowd->codec.step_ms;
+    bool gap =
+        (sighting->flags & PLAZA_ON_PATH) && (int16_t)(records->oldest_ms - sighting->sent_ms) > crowd->codec.step_ms;
     if (c->turn.lost || gap || sighting->told_in) {
         return plaza_crowd_long_path(crowd, sighting->slot, plaza_room_now_ms(c->room));
     }
@@ -76,7 +78,8 @@ static void add_departures(const composition *c) {
     for (uint32_t i = 0; i < listing->departing_count; i++) {
         plaza_sighting *sighting = &c->session->view.sightings[listing->departing[i]];
         plaza_mention mention = {.departs = true, .slot = sighting->slot};
-        if ((sighting->flags & PLAZA_PENDING) && plaza_sighting_is_current(sighting, &c->room->crowd.records[sighting->slot])) {
+        if ((sighting->flags & PLAZA_PENDING) &&
+            plaza_sighting_is_current(sighting, &c->room->crowd.records[sighting->slot])) {
             mention.record = choose_path(c, sighting);
         }
         tell(c, sighting, &mention);
@@ -186,7 +189,8 @@ static void send_snapshot(plaza_room *room, plaza_session *session) {
     prefetch_wishes(room, session);
     add_departures(&c);
     fit_view_to_budget(&c, add_visible(&c));
-    plaza_packer_allow(&room->packer, PLAZA_MAX(c.turn.spare_bytes, plaza_packer_size(&room->packer) + left_for_wishes));
+    plaza_packer_allow(&room->packer,
+                       PLAZA_MAX(c.turn.spare_bytes, plaza_packer_size(&room->packer) + left_for_wishes));
     grant_wishes(&c);
 
     plaza_pace_spend(&session->pace, plaza_packer_end(&room->packer));

@@ -73,7 +73,8 @@ static void review(update *u) {
         place_of_slot[seen.slot] = (uint16_t)(i + 1);
         unsigned grown = (uint16_t)(now_ms - seen.entered_ms) >= MIN_STAY_MS;
         sightings[i].flags = (uint8_t)(seen.flags & ~(grown * PLAZA_YOUNG));
-        if ((seen.news ^ records->news) | (uint16_t)(seen.generation ^ records->generation) | (seen.flags & PLAZA_DEPARTING)) {
+        if ((seen.news ^ records->news) | (uint16_t)(seen.generation ^ records->generation) |
+            (seen.flags & PLAZA_DEPARTING)) {
             take_note(u, i);
         }
     }
@@ -84,7 +85,7 @@ static uint32_t rank_sightings(update *u, plaza_neighbours near, uint16_t *outsi
     const uint16_t *place_of_slot = u->listing->place_of_slot;
     uint32_t count = 0;
     for (uint32_t rank = 0; rank < near.count; rank++) {
-        uint32_t place = place_of_slot[near.ids[rank]];
+        uint32_t place = place_of_slot[near.list[rank].id];
         u->standing[place] = (uint8_t)(u->standing[place] * RANKED);
         outsiders[count] = (uint16_t)rank;
         count += place == 0;
@@ -127,10 +128,11 @@ static void admit_outsiders(update *u, plaza_neighbours near, const uint16_t *ra
     /* Half of a small view is open to the nearest. Were all of it, two who tie for its last place would take turns.
      * The viewer itself has one of the first ranks. */
     uint32_t entitled = PLAZA_MIN(PLAZA_MIN(PLAZA_NEAR, u->request.limit / 2) + 1, near.clear);
-    for (uint32_t i = 0; i < PLAZA_MIN(count, PLAZA_NEAR); i++) plaza_prefetch_line(&u->records[near.ids[ranks[i]]]);
+    for (uint32_t i = 0; i < PLAZA_MIN(count, PLAZA_NEAR); i++)
+        plaza_prefetch_line(&u->records[near.list[ranks[i]].id]);
     for (uint32_t i = 0; i < count && u->view->count < u->view->capacity; i++) {
         if (ranks[i] >= entitled && u->in_view >= u->request.limit) break;
-        admit(u, near.ids[ranks[i]]);
+        admit(u, near.list[ranks[i]].id);
     }
 }
 
@@ -139,7 +141,7 @@ static void list_visible(update *u, plaza_neighbours near, const uint16_t *linge
     uint16_t *visible = u->listing->visible;
     uint32_t count = 0;
     for (uint32_t rank = 0; rank < near.count; rank++) {
-        uint32_t place = place_of_slot[near.ids[rank]];
+        uint32_t place = place_of_slot[near.list[rank].id];
         visible[count] = (uint16_t)(place - 1);
         count += u->standing[place] == RANKED;
     }

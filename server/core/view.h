@@ -14,14 +14,14 @@ enum {
     PLAZA_UNKNOWN = 2,   /* The arrival is part of that. */
     PLAZA_DEPARTING = 4, /* The departure must be. */
     PLAZA_YOUNG = 8,     /* It has not had its five seconds. */
-    PLAZA_ON_PATH = 16, /* The last record was a path. */
+    PLAZA_ON_PATH = 16,  /* The last record was a path. */
 };
 
 typedef struct plaza_sighting {
     uint32_t slot;
     uint32_t told_in; /* Every snapshot from this one on has carried what must be repeated; 0 if the last did not. */
     uint16_t generation, entered_ms, sent_ms; /* Low bits. sent_ms is of the newest sample that was sent in a path. */
-    uint8_t news; /* The avatar's count of news, when last looked at. */
+    uint8_t news;                             /* The avatar's count of news, when last looked at. */
     uint8_t flags;
 } plaza_sighting;
 

@@ -52,13 +52,12 @@ static void prefetch_peers(const ENetHost *host) {
     const ENetPeer *peers[READ_BATCH];
     int count = 0;
     for (int i = 0; i < in.count; i++) {
-        size_t index = (size_t)(in.space[i][0] << 8 | in.space[i][1]) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
-        if (index >= host->peerCount) continue;
-        peers[count] = &host->peers[index];
-        plaza_prefetch(peers[count++], offsetof(ENetPeer, unsequencedWindow[2]));
+        peers[count] = plaza_enet_addressee(host, in.space[i], in.messages[i].msg_len);
+        if (peers[count]) plaza_prefetch(peers[count++], offsetof(ENetPeer, unsequencedWindow[2]));
     }
     for (int i = 0; i < count; i++) {
-        if (peers[i]->channelCount > PLAZA_UNRELIABLE) plaza_prefetch(&peers[i]->channels[PLAZA_UNRELIABLE], sizeof(ENetChannel));
+        if (peers[i]->channelCount > PLAZA_UNRELIABLE)
+            plaza_prefetch(&peers[i]->channels[PLAZA_UNRELIABLE], sizeof(ENetChannel));
     }
 }
 
@@ -83,7 +82,8 @@ static void recover(struct msghdr *failed, int cause) {
     if (failed->msg_iovlen == 1 || cause == EAGAIN) return;
     out.cannot_segment |= cause == EIO || cause == EINVAL || cause == ENOPROTOOPT;
     for (size_t i = 0; i < 2; i++) {
-        sendto(out.socket, failed->msg_iov[i].iov_base, failed->msg_iov[i].iov_len, 0, failed->msg_name, failed->msg_namelen);
+        sendto(out.socket, failed->msg_iov[i].iov_base, failed->msg_iov[i].iov_len, 0, failed->msg_name,
+               failed->msg_namelen);
     }
 }
 
@@ -100,7 +100,9 @@ void plaza_batched_io_flush(void) {
 /* Puts the datagram behind the last one for the same peer, if that is single and no shorter. */
 static bool pair_up(struct sockaddr_in to, struct iovec datagram) {
     unsigned at = out.cannot_segment ? 0 : out.count;
-    while (at > 0 && (out.parcels[at - 1].to.sin_port != to.sin_port || out.parcels[at - 1].to.sin_addr.s_addr != to.sin_addr.s_addr)) at--;
+    while (at > 0 && (out.parcels[at - 1].to.sin_port != to.sin_port ||
+                      out.parcels[at - 1].to.sin_addr.s_addr != to.sin_addr.s_addr))
+        at--;
     if (at == 0) return false;
     parcel *first = &out.parcels[at - 1];
     struct msghdr *message = &out.messages[at - 1].msg_hdr;
@@ -153,8 +155,8 @@ int enet_socket_send(ENetSocket socket, const ENetAddress *address, const ENetBu
     if (!pair_up(to, datagram)) {
         parcel *next = &out.parcels[out.count];
         *next = (parcel){.to = to, .parts = {datagram}};
-        out.messages[out.count++].msg_hdr =
-            (struct msghdr){.msg_name = &next->to, .msg_namelen = sizeof next->to, .msg_iov = next->parts, .msg_iovlen = 1};
+        out.messages[out.count++].msg_hdr = (struct msghdr){
+            .msg_name = &next->to, .msg_namelen = sizeof next->to, .msg_iov = next->parts, .msg_iovlen = 1};
     }
     return (int)datagram.iov_len;
 }

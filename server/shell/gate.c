@@ -30,31 +30,13 @@ static void log_line(void *context, void *handle, plaza_log_level level, const c
     plaza_log_client(gate->logger, level, plaza_describe_address(&peer->address).text, text);
 }
 
-plaza_status plaza_gate_open(plaza_gate *gate, const plaza_room_config *config, const plaza_park *park,
-                             plaza_logger *logger, int64_t (*clock_us)(void), plaza_error *error) {
-    *gate = (plaza_gate){.logger = logger, .clock_us = clock_us};
-    plaza_status status = plaza_listener_create(&gate->listener, plaza_room_connection_limit(config), error);
-    if (status != PLAZA_OK) return status;
-    for (uint32_t i = 0; i < gate->listener.host_count; i++) {
-        gate->listener.hosts[i]->maximumPacketSize = MAX_PACKET;
-        gate->listener.hosts[i]->maximumWaitingData = MAX_WAITING;
-    }
-    plaza_room_sink sink = {.context = gate, .send = send_message, .close = hang_up, .log = log_line};
-    return plaza_room_create(NULL, config, park, &sink, &gate->room, error);
-}
-
-void plaza_gate_close(plaza_gate *gate) {
-    plaza_room_destroy(gate->room);
-    plaza_listener_close(&gate->listener);
-    gate->room = NULL;
-}
-
 /* peer->data survives the reuse of a slot, so every way of ending a connection clears it. */
 static void handle(plaza_gate *gate, const ENetEvent *event, int64_t now_us) {
     ENetPeer *peer = event->peer;
     plaza_connection *connection = peer->data;
     if (event->type == ENET_EVENT_TYPE_RECEIVE) {
-        if (connection) plaza_room_receive(gate->room, connection, event->packet->data, event->packet->dataLength, now_us);
+        if (connection)
+            plaza_room_receive(gate->room, connection, event->packet->data, event->packet->dataLength, now_us);
         enet_packet_destroy(event->packet);
         return;
     }
@@ -80,7 +62,40 @@ static void drain(plaza_gate *gate, ENetHost *host) {
     }
 }
 
+/* ENet gives its intercept no context. */
+static _Thread_local plaza_gate *ticking;
+
+/* ENet discards a peer's messages until its CONNECT event has been taken. A Hello that is read in the same batch as the
+ * end of the handshake, as nearly all are, would cost its client half a second. */
+static int ENET_CALLBACK before_datagram(ENetHost *host, ENetEvent *unused) {
+    (void)unused;
+    const ENetPeer *peer = plaza_enet_addressee(host, host->receivedData, host->receivedDataLength);
+    if (peer && peer->state == ENET_PEER_STATE_CONNECTION_PENDING) drain(ticking, host);
+    return 0;
+}
+
+plaza_status plaza_gate_open(plaza_gate *gate, const plaza_room_config *config, const plaza_park *park,
+                             plaza_logger *logger, int64_t (*clock_us)(void), plaza_error *error) {
+    *gate = (plaza_gate){.logger = logger, .clock_us = clock_us};
+    plaza_status status = plaza_listener_create(&gate->listener, plaza_room_connection_limit(config), error);
+    if (status != PLAZA_OK) return status;
+    for (uint32_t i = 0; i < gate->listener.host_count; i++) {
+        gate->listener.hosts[i]->maximumPacketSize = MAX_PACKET;
+        gate->listener.hosts[i]->maximumWaitingData = MAX_WAITING;
+        gate->listener.hosts[i]->intercept = before_datagram;
+    }
+    plaza_room_sink sink = {.context = gate, .send = send_message, .close = hang_up, .log = log_line};
+    return plaza_room_create(NULL, config, park, &sink, &gate->room, error);
+}
+
+void plaza_gate_close(plaza_gate *gate) {
+    plaza_room_destroy(gate->room);
+    plaza_listener_close(&gate->listener);
+    gate->room = NULL;
+}
+
 void plaza_gate_tick(plaza_gate *gate) {
+    ticking = gate;
     for (uint32_t i = 0; i < gate->listener.host_count; i++) {
         ENetHost *host = gate->listener.hosts[i];
         bool more = true;
@@ -90,7 +105,8 @@ void plaza_gate_tick(plaza_gate *gate) {
         }
     }
     plaza_room_advance(gate->room, gate->clock_us());
-    /* Left to the next service, snapshots would be a tick older, and clients would set their clocks half a tick wrong. */
+    /* Left to the next service, snapshots would be a tick older, and clients would set their clocks half a tick wrong.
+     */
     for (uint32_t i = 0; i < gate->listener.host_count; i++) enet_host_flush(gate->listener.hosts[i]);
     plaza_log_catch_up(gate->logger);
 }

@@ -55,7 +55,8 @@ plaza_status plaza_listener_bind(plaza_listener *listener, ENetAddress address, 
         if (bind_host(listener, host)) {
             int cause = errno;
             plaza_status status = cause == EADDRINUSE ? PLAZA_ERR_ADDRESS_IN_USE : PLAZA_ERR_NETWORK;
-            plaza_error_set(error, status, "cannot listen on %s: %s", plaza_describe_address(&address).text, strerror(cause));
+            plaza_error_set(error, status, "cannot listen on %s: %s", plaza_describe_address(&address).text,
+                            strerror(cause));
             if (error) error->cause = cause;
             return status;
         }

@@ -20,8 +20,8 @@ static void describe(const plaza_settings *settings, const plaza_park *park) {
     const plaza_park_info *info = &park->info;
     const plaza_room_config *room = &settings->room;
     plaza_vec3 size = vec3_sub(info->max, info->min);
-    printf("Park      \"%s\" (%s), %g x %g m and %g m high\n", info->name, *settings->park ? settings->park : "built in",
-           size.x, size.z, size.y);
+    printf("Park      \"%s\" (%s), %g x %g m and %g m high\n", info->name,
+           *settings->park ? settings->park : "built in", size.x, size.z, size.y);
     printf("Contents  venues: %u, solids: %u, zones: %u, spawn points: %u\n", info->venue_count, info->solid_count,
            info->zone_count, park->spawn_count);
     printf("Avatars   up to %g m/s, jumps of %g m, entering %s\n", info->max_speed, info->jump_height,

@@ -45,7 +45,8 @@ static double cpu_seconds(void) {
 }
 
 static void begin_period(server *self) {
-    self->period = (period){.start_us = plaza_now_us(), .cpu_s = cpu_seconds(), .room = plaza_room_get_stats(self->gate.room)};
+    self->period =
+        (period){.start_us = plaza_now_us(), .cpu_s = cpu_seconds(), .room = plaza_room_get_stats(self->gate.room)};
 }
 
 static void log_stats(server *self) {
@@ -56,14 +57,15 @@ static void log_stats(server *self) {
     uv_resident_set_memory(&resident);
 #define SINCE(counter) (unsigned long long)(now.counter - since->room.counter)
     /* At any log level: it was asked for, by a setting or a signal. */
-    plaza_log(&(plaza_logger){0}, PLAZA_LOG_INFO,
-              "stats seconds=%.1f clients=%u cores=%.3f rss_mb=%.1f tick_ms_p99=%.3f in_kb_per_s=%.1f out_kb_per_s=%.1f "
-              "joins=%llu refusals=%llu bad_messages=%llu uploads=%llu snapshots=%llu repairs=%llu corrections=%llu "
-              "zone_events=%llu",
-              seconds, now.clients, (cpu_seconds() - since->cpu_s) / seconds, (double)resident * 1e-6,
-              plaza_histogram_quantile(&since->ticks_ms, 0.99), (double)since->bytes_in * 1e-3 / seconds,
-              (double)since->bytes_out * 1e-3 / seconds, SINCE(joins), SINCE(refusals), SINCE(bad_messages),
-              SINCE(uploads), SINCE(snapshots), SINCE(repairs), SINCE(corrections), SINCE(zone_events));
+    plaza_log(
+        &(plaza_logger){0}, PLAZA_LOG_INFO,
+        "stats seconds=%.1f clients=%u cores=%.3f rss_mb=%.1f tick_ms_p99=%.3f in_kb_per_s=%.1f out_kb_per_s=%.1f "
+        "joins=%llu refusals=%llu bad_messages=%llu uploads=%llu snapshots=%llu repairs=%llu corrections=%llu "
+        "zone_events=%llu",
+        seconds, now.clients, (cpu_seconds() - since->cpu_s) / seconds, (double)resident * 1e-6,
+        plaza_histogram_quantile(&since->ticks_ms, 0.99), (double)since->bytes_in * 1e-3 / seconds,
+        (double)since->bytes_out * 1e-3 / seconds, SINCE(joins), SINCE(refusals), SINCE(bad_messages), SINCE(uploads),
+        SINCE(snapshots), SINCE(repairs), SINCE(corrections), SINCE(zone_events));
 #undef SINCE
     begin_period(self);
 }
@@ -113,7 +115,8 @@ static void announce(const server *self, const plaza_park *park) {
     const plaza_listener *listener = &self->gate.listener;
     plaza_log(&self->logger, PLAZA_LOG_INFO,
               "plaza-server %s: park \"%s\", %u places, %u Hz up, %u Hz down, nearest %u within %u m", plaza_version(),
-              park->info.name, room->max_clients, room->upload_hz, room->snapshot_hz, room->max_visible, room->view_radius);
+              park->info.name, room->max_clients, room->upload_hz, room->snapshot_hz, room->max_visible,
+              room->view_radius);
     if ((size_t)listener->granted_buffer < listener->hosts[0]->peerCount * BUFFER_PER_PEER) {
         plaza_log(&self->logger, PLAZA_LOG_WARN,
                   "socket buffers are only %d KB, so a full park may lose uploads; raise net.core.rmem_max and "
@@ -121,7 +124,8 @@ static void announce(const server *self, const plaza_park *park) {
                   listener->granted_buffer / 1000, PLAZA_SOCKET_BUFFER);
     }
     if (!plaza_batched_io_is_used()) {
-        plaza_log(&self->logger, PLAZA_LOG_WARN, "this build of ENet does not let its system calls be batched, which costs CPU");
+        plaza_log(&self->logger, PLAZA_LOG_WARN,
+                  "this build of ENet does not let its system calls be batched, which costs CPU");
     }
     plaza_log(&self->logger, PLAZA_LOG_INFO, "listening on %s", plaza_describe_address(&listener->address).text);
 }

@@ -5,19 +5,24 @@
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
 
-#define OPTION(name, kind, field, ...) {name, PLAZA_OPTION_##kind, offsetof(plaza_settings, field), __VA_ARGS__}
+#define OPTION(name, kind, field, ...)                                                                                 \
+    { name, PLAZA_OPTION_##kind, offsetof(plaza_settings, field), __VA_ARGS__ }
 
 static const plaza_option table[] = {
     OPTION("config", PATH, config, "FILE", "a JSON file of settings; also PLAZA_CONFIG", .flag_only = true),
     OPTION("park", PATH, park, "FILE", .help = "the park (default: a built-in empty field)"),
     OPTION("listen", TEXT, listen, "HOST:PORT", .help = "the UDP address; port 0 takes any free port"),
     OPTION("allow_guests", SWITCH, allow_guests, .help = "listen beyond loopback, although anyone may then join"),
-    OPTION("upload_hz", COUNT, room.upload_hz, "N", "poses a second from each client", .min = 1, .max = PLAZA_MAX_UPLOAD_HZ),
-    OPTION("snapshot_hz", COUNT, room.snapshot_hz, "N", "snapshots a second to each client", .min = 1, .max = PLAZA_MAX_SNAPSHOT_HZ),
+    OPTION("upload_hz", COUNT, room.upload_hz, "N", "poses a second from each client", .min = 1,
+           .max = PLAZA_MAX_UPLOAD_HZ),
+    OPTION("snapshot_hz", COUNT, room.snapshot_hz, "N", "snapshots a second to each client", .min = 1,
+           .max = PLAZA_MAX_SNAPSHOT_HZ),
     OPTION("max_clients", COUNT, room.max_clients, "N", "places in the park", .min = 1, .max = PLAZA_MAX_CLIENTS),
-    OPTION("max_visible", COUNT, room.max_visible, "N", "avatars that each client sees", .min = 1, .max = PLAZA_MAX_VISIBLE),
+    OPTION("max_visible", COUNT, room.max_visible, "N", "avatars that each client sees", .min = 1,
+           .max = PLAZA_MAX_VISIBLE),
     OPTION("view_radius", COUNT, room.view_radius, "METRES", "how far each client sees", .min = 1, .max = 2000),
-    OPTION("max_bytes_per_s", COUNT, room.max_bytes_per_s, "N", "snapshot bytes to each client (default: what the view needs)", .max = 10000000),
+    OPTION("max_bytes_per_s", COUNT, room.max_bytes_per_s, "N",
+           "snapshot bytes to each client (default: what the view needs)", .max = 10000000),
     OPTION("timeout_s", COUNT, room.timeout_s, "N", "silence after which a client is sent away", .min = 3, .max = 3600),
     OPTION("log_level", CHOICE, log_level, "debug|info|warn|error", .help = "debug adds every join and leave"),
     OPTION("stats_interval_s", COUNT, stats_interval_s, "N", "between lines of statistics; 0 for none", .max = 86400),
@@ -63,7 +68,8 @@ void plaza_settings_print_help(FILE *out) {
     plaza_settings settings = defaults;
     fputs("Usage: plaza-server [OPTION]...\nRuns one park until SIGTERM or SIGINT. SIGUSR1 logs statistics.\n\n", out);
     plaza_options_print_help(&(plaza_options){.table = table, .count = PLAZA_COUNT(table), .values = &settings}, out);
-    fputs("\nA setting such as --max-visible can also be the variable PLAZA_MAX_VISIBLE, or the key \"max_visible\" in\n"
-          "the config file. Flags override variables, which override the file.\n",
-          out);
+    fputs(
+        "\nA setting such as --max-visible can also be the variable PLAZA_MAX_VISIBLE, or the key \"max_visible\" in\n"
+        "the config file. Flags override variables, which override the file.\n",
+        out);
 }

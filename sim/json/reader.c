@@ -61,7 +61,8 @@ static plaza_status parse(char *text, size_t size, json_t **root, plaza_error *e
 plaza_json plaza_json_open(plaza_json_document *document, const char *text, size_t size, plaza_error *error) {
     *document = (plaza_json_document){.error = error};
     char *copy = calloc(size + 1, 1);
-    document->status = copy ? parse(memcpy(copy, text, size), size, &document->root, error) : PLAZA_OUT_OF_MEMORY(error);
+    document->status =
+        copy ? parse(memcpy(copy, text, size), size, &document->root, error) : PLAZA_OUT_OF_MEMORY(error);
     free(copy);
     return (plaza_json){.document = document, .value = document->root};
 }

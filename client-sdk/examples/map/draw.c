@@ -23,7 +23,8 @@ static int row_of(const camera *view, float z) {
 
 static plaza_vec3 point_at(const camera *view, int column, int row) {
     int right = column - view->frame->columns / 2, down = row - view->frame->rows / 2;
-    return (plaza_vec3){view->center.x + (float)right * view->scale, 0, view->center.z + (float)down * view->scale * ROW_ASPECT};
+    return (plaza_vec3){view->center.x + (float)right * view->scale, 0,
+                        view->center.z + (float)down * view->scale * ROW_ASPECT};
 }
 
 static int clamp(int value, int count) {
@@ -39,7 +40,8 @@ static void draw_box(const camera *view, plaza_box box, uint8_t paper) {
     int last_row = clamp(row_of(view, box.center.z + reach), view->frame->rows);
     int last_column = clamp(column_of(view, box.center.x + reach), view->frame->columns);
     for (int row = clamp(row_of(view, box.center.z - reach), view->frame->rows); row <= last_row; row++) {
-        for (int column = clamp(column_of(view, box.center.x - reach), view->frame->columns); column <= last_column; column++) {
+        for (int column = clamp(column_of(view, box.center.x - reach), view->frame->columns); column <= last_column;
+             column++) {
             plaza_vec3 at = point_at(view, column, row);
             float x = at.x - box.center.x, z = at.z - box.center.z;
             if (fabsf(x * cosine - z * sine) <= half_x && fabsf(x * sine + z * cosine) <= half_z) {
@@ -70,7 +72,8 @@ static void draw_park(const camera *view, const plaza_park *park, float view_rad
     plaza_venue venue;
     for (uint32_t i = 0; plaza_park_get_venue(park, i, &venue, sizeof venue); i++) {
         int half_width = snprintf(NULL, 0, "%s", venue.name) / 2;
-        screen_write(view->frame, column_of(view, venue.position.x) - half_width, row_of(view, venue.position.z), LABEL, venue.name);
+        screen_write(view->frame, column_of(view, venue.position.x) - half_width, row_of(view, venue.position.z), LABEL,
+                     venue.name);
     }
 }
 
@@ -109,7 +112,8 @@ void draw_map(screen *frame, const plaza_client *client, float scale, const char
     uint32_t count = plaza_client_get_avatars(client, avatars, MAX_AVATARS, sizeof *avatars);
     const char *nearest = "nobody";
     float nearest_distance = INFINITY;
-    for (const plaza_avatar *avatar = avatars; avatar < avatars + (count < MAX_AVATARS ? count : MAX_AVATARS); avatar++) {
+    for (const plaza_avatar *avatar = avatars; avatar < avatars + (count < MAX_AVATARS ? count : MAX_AVATARS);
+         avatar++) {
         plaza_vec3 at = avatar->pose.position;
         screen_write(frame, column_of(&view, at.x), row_of(&view, at.z),
                      colour_of(plaza_client_avatar_outfit(client, avatar->id, 0)), glyph_of(avatar));
@@ -123,8 +127,8 @@ void draw_map(screen *frame, const plaza_client *client, float scale, const char
     screen_write(frame, frame->columns / 2, frame->rows / 2, WHITE, "@");
 
     char text[320];
-    snprintf(text, sizeof text, "%s%s%s | %u in view, shown %u ms late | nearest: %s", park.name, *place ? ": " : "", place,
-             count, info.delay_ms, nearest);
+    snprintf(text, sizeof text, "%s%s%s | %u in view, shown %u ms late | nearest: %s", park.name, *place ? ": " : "",
+             place, count, info.delay_ms, nearest);
     draw_bar(frame, 0, text);
     draw_bar(frame, frame->rows - 1, "arrows or WASD: walk | space: stop | t: tour | + and -: zoom | q: quit");
 }

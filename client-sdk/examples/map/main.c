@@ -138,8 +138,8 @@ static void summarise(const visitor *self) {
     plaza_client_get_info(self->client, &info, sizeof info);
     plaza_park_get_info(plaza_client_park(self->client), &park, sizeof park);
     printf("Walked through \"%s\" for %.0f s\n", park.name, (double)(now_us() - self->entered_us) * 1e-6);
-    printf("  Most in view at once   %u\n  People met by name     %u\n  Zones entered          %u\n", self->most_in_view,
-           self->met, self->zones_entered);
+    printf("  Most in view at once   %u\n  People met by name     %u\n  Zones entered          %u\n",
+           self->most_in_view, self->met, self->zones_entered);
     printf("  Snapshots received     %llu\n  Playback delay         %u ms\n  Corrections            %u\n",
            (unsigned long long)info.snapshots, info.delay_ms, self->corrections);
 }

@@ -1,0 +1,132 @@
+/* Whole runs of the load tool on the virtual network, where errors and byte counts are exact. */
+#include "tests/support/load.h"
+
+static plaza_report report;
+static plaza_error error;
+
+/* Twelve people who come and go, swerve, stop dead and jump, at 25 rows a second. */
+static const char *write_trace(void) {
+    static char text[400000];
+    size_t length = (size_t)snprintf(text, sizeof text, "id,t,x,y,z\n");
+    plaza_random random = {14};
+    for (int id = 0; id < 12; id++) {
+        plaza_vec3 at = vec3_flat(random_point(&random, 8)), velocity = {0};
+        for (int row = id * 20; row < 300 + id * 20; row++) {
+            if (row % 20 == 0)
+                velocity = vec3_scale(vec3_flat(random_point(&random, 4)), plaza_random_below(&random, 4) ? 1 : 0);
+            at = vec3_add_scaled(at, velocity, 0.04F);
+            double air = row % 100 * 0.04;
+            length += (size_t)snprintf(text + length, sizeof text - length, "%d,%.2f,%.3f,%.3f,%.3f\n", id, row * 0.04,
+                                       at.x, fmax(4 * air - 4.9 * air * air, 0), at.z);
+        }
+    }
+    return scratch_text("swerving.csv", text);
+}
+
+TEST(a_hard_trace_is_shown_faithfully_alone_and_in_a_crowd) {
+    const char *path = write_trace();
+    assert_ok(RUN_LOAD(&report, &error, "--trace", path, CLEAN_LINK));
+    assert_faithful(&report);
+    assert_true(report.joins == 12 && report.clients_connected == 12);
+    assert_near(report.duration_s, 20.76, 0.01);
+    assert_ok(RUN_LOAD(&report, &error, "--trace", path, "--clients=300", CLEAN_LINK));
+    assert_faithful(&report);
+    assert_near(report.clients_connected, 312, 0);
+}
+
+TEST(live_playback_is_nearer_to_the_present) {
+    assert_ok(RUN_LOAD(&report, &error, "--clients=40", MOBILE_LINK));
+    double faithful = report.live_error_cm_mean;
+    assert_ok(RUN_LOAD(&report, &error, "--clients=40", "--playback=live", MOBILE_LINK));
+    assert_sound(&report);
+    assert_between(report.live_error_cm_mean, 1, faithful / 5);
+    assert_true(isnan(report.path_error_cm_p99));
+}
+
+TEST(four_thousand_strollers_get_under_4_kb_a_second_each) {
+    assert_ok(RUN_LOAD(&report, &error, FESTIVAL, "--clients=4000", "--duration=10", CLEAN_LINK));
+    assert_sound(&report);
+    assert_near(report.clients_connected, 4000, 0);
+    assert_between(report.down_bytes_per_s, 2000, 4000);
+    assert_between(report.up_bytes_per_s, 400, 1000);
+    assert_between(report.snapshots_received_percent, 99, 101);
+    assert_near(report.visible_mean, 128, 128 * 0.05);
+    assert_between(report.missing_percent, 0, 1);
+    assert_between(report.named_percent, 95, 100);
+    assert_true(report.trigger_events > 1000);
+}
+
+TEST(every_scenario_is_sound_on_a_mobile_link) {
+    const char *scenarios[] = {"stroll", "hotspot", "idle", "churn"};
+    double bytes[PLAZA_COUNT(scenarios)];
+    for (size_t i = 0; i < PLAZA_COUNT(scenarios); i++) {
+        assert_ok(RUN_LOAD(&report, &error, FESTIVAL, "--clients=300", "--scenario", scenarios[i], MOBILE_LINK));
+        assert_sound(&report);
+        assert_near(report.visible_mean / report.in_range_mean, 1, 0.05);
+        assert_near(report.joins, i == 3 ? 300 + 0.02 * 300 * 20 : 300, i == 3 ? 3 : 0);
+        bytes[i] = report.down_bytes_per_s;
+    }
+    assert_true(bytes[2] < bytes[0] / 3 && bytes[1] > bytes[0]);
+}
+
+TEST(a_bad_link_costs_delay_and_nothing_else) {
+    assert_ok(RUN_LOAD(&report, &error, FESTIVAL, "--clients=200", BAD_LINK));
+    assert_sound(&report);
+    assert_between(report.delay_ms_mean, 800, 1300);
+    assert_between(report.snapshots_received_percent, 80, 92);
+    assert_between(report.missing_percent, 0, 1);
+}
+
+TEST(a_seed_decides_the_whole_run) {
+    plaza_report again;
+    assert_ok(RUN_LOAD(&report, &error, "--clients=30", "--seed=5", BAD_LINK));
+    assert_ok(RUN_LOAD(&again, &error, "--clients=30", "--seed=5", BAD_LINK));
+    assert_true(again.path_error_cm_mean == report.path_error_cm_mean &&
+                again.down_bytes_per_s == report.down_bytes_per_s);
+    assert_ok(RUN_LOAD(&again, &error, "--clients=30", "--seed=6", BAD_LINK));
+    assert_true(again.down_bytes_per_s != report.down_bytes_per_s);
+}
+
+TEST(a_short_outage_is_survived_and_a_long_one_fails_the_run) {
+    assert_ok(RUN_LOAD(&report, &error, "--clients=20", "--outage=5:2"));
+    assert_true(plaza_report_passed(&report, NULL));
+    assert_near(report.snapshots_received_percent, 90, 2);
+    assert_ok(RUN_LOAD(&report, &error, "--clients=20", "--outage=1:40", "--duration=45"));
+    assert_false(plaza_report_passed(&report, &error));
+    assert_contains(error.message, "20 were disconnected");
+}
+
+TEST(a_trace_that_is_too_fast_fails_and_one_outside_the_park_is_refused) {
+    assert_ok(RUN_LOAD(&report, &error, "--trace", scratch_text("fast.csv", "id,t,x,y,z\n1,0,0,0,0\n1,4,80,0,0\n")));
+    assert_false(plaza_report_passed(&report, &error));
+    assert_contains(error.message, "the park allows 10 m/s");
+    assert_status(
+        RUN_LOAD(&report, &error, "--trace", scratch_text("out.csv", "id,t,x,y,z\n1,0,99,0,0\n1,4,101,0,0\n")),
+        PLAZA_ERR_CONFIG);
+    assert_contains(error.message, "4.00 s into the trace, id 1 is at [101, 0, 0], outside the boundary");
+}
+
+TEST(a_park_with_spawn_points_only_is_entered_there) {
+    const char *park = scratch_text(
+        "small.json", json("{'name': 'Small', 'boundary': {'min': [0, 0, 0], 'max': [20, 5, 20]},"
+                           " 'avatar': {'max_speed': 1}, 'spawns': [{'position': [1, 0, 1], 'radius': 5}]}"));
+    assert_ok(RUN_LOAD(&report, &error, "--park", park, "--clients=30"));
+    assert_sound(&report);
+    assert_status(RUN_LOAD(&report, &error, "--park", park, "--scenario=hotspot"), PLAZA_ERR_CONFIG);
+    assert_contains(error.message, "30 x 30 m of open ground");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_hard_trace_is_shown_faithfully_alone_and_in_a_crowd),
+        cmocka_unit_test(live_playback_is_nearer_to_the_present),
+        cmocka_unit_test(four_thousand_strollers_get_under_4_kb_a_second_each),
+        cmocka_unit_test(every_scenario_is_sound_on_a_mobile_link),
+        cmocka_unit_test(a_bad_link_costs_delay_and_nothing_else),
+        cmocka_unit_test(a_seed_decides_the_whole_run),
+        cmocka_unit_test(a_short_outage_is_survived_and_a_long_one_fails_the_run),
+        cmocka_unit_test(a_trace_that_is_too_fast_fails_and_one_outside_the_park_is_refused),
+        cmocka_unit_test(a_park_with_spawn_points_only_is_entered_there),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,159 @@
+/* The real programs, on real sockets on loopback. */
+#include <signal.h>
+#include <unistd.h>
+
+#include "loadtest/process/child.h"
+#include "server/shell/listener.h"
+#include "tests/support/testing.h"
+
+enum { PATIENCE_MS = 60000 };
+
+#define FESTIVAL "--park=" PLAZA_SOURCE_DIR "/server/parks/festival.json"
+#define START(program, ...) start((const char *[]){PLAZA_BIN_DIR "/" program, __VA_ARGS__, NULL})
+
+static plaza_child children[16];
+static size_t child_count;
+static char output[65536]; /* Of the child that was last read to its end. */
+
+static plaza_child *start(const char **arguments) {
+    REQUIRE(child_count < PLAZA_COUNT(children));
+    plaza_child *child = &children[child_count++];
+    assert_ok(plaza_child_start(child, plaza_child_exec, arguments, NULL));
+    return child;
+}
+
+static int stop_all(void **state) {
+    (void)state;
+    while (child_count) plaza_child_stop(&children[--child_count]);
+    return 0;
+}
+#define PROGRAM_TEST(name) cmocka_unit_test_teardown(name, stop_all)
+
+/* Returns the rest of the first line that has `part`. */
+static const char *await(plaza_child *child, const char *part) {
+    for (const char *line; (line = plaza_child_read_line(child, PATIENCE_MS));) {
+        if (strstr(line, part)) return strstr(line, part) + strlen(part);
+    }
+    testing_fail(__FILE__, __LINE__, "the program never said \"%s\"", part);
+}
+
+static int finish(plaza_child *child) {
+    size_t length = 0;
+    output[0] = '\0';
+    for (const char *line; (line = plaza_child_read_line(child, PATIENCE_MS));) {
+        length += (size_t)snprintf(output + length, sizeof output - length, "%s\n", line);
+        REQUIRE(length < sizeof output);
+    }
+    for (int waited = 0; plaza_child_is_running(child) && waited < PATIENCE_MS; waited++) usleep(1000);
+    return plaza_child_stop(child);
+}
+
+static void assert_exits(plaza_child *child, int code, const char *part) {
+    int actual = finish(child);
+    assert_contains(output, part);
+    assert_int_equal(actual, code);
+}
+
+static const char *address_of(plaza_child *server) {
+    static char address[64];
+    snprintf(address, sizeof address, "%s", await(server, "listening on "));
+    return address;
+}
+
+static double figure(const char *key) {
+    assert_contains(output, key);
+    return strtod(strstr(output, key) + strlen(key) + 2, NULL);
+}
+
+TEST(the_server_describes_itself_and_checks_its_files) {
+    assert_exits(START("plaza-server", "--help"), 0, "--snapshot-hz N");
+    assert_exits(START("plaza-server", "--version"), 0, plaza_version());
+    assert_exits(START("plaza-server", "--check", FESTIVAL), 0, "venues: 30");
+    assert_exits(START("plaza-server", "--check", "--park", scratch_text("bad.json", "{\n,")), 1, "bad.json: line 2");
+    assert_exits(START("plaza-server", "--check", "--listen=0.0.0.0:7777"), 1, "--allow-guests");
+}
+
+TEST(a_second_server_cannot_take_the_same_port) {
+    const char *address = address_of(START("plaza-server", "--listen=127.0.0.1:0"));
+    assert_exits(START("plaza-server", "--listen", address), 1, "(PLAZA_ERR_ADDRESS_IN_USE)");
+}
+
+TEST(example_clients_meet_are_refused_when_full_and_are_told_of_a_stop) {
+    plaza_child *server = START("plaza-server", "--listen=127.0.0.1:0", "--max-clients=2");
+    const char *address = address_of(server);
+    char by_name[64];
+    snprintf(by_name, sizeof by_name, "localhost%s", strchr(address, ':'));
+    plaza_child *first = START("plaza-walker", address, "60"), *second = START("plaza-walker", by_name, "60");
+    assert_contains(await(first, "I see Walker"), "hats/straw");
+    await(second, "I see Walker");
+    assert_exits(START("plaza-walker", address), 1, "(PLAZA_ERR_SERVER_FULL)");
+
+    plaza_child_signal(server, SIGUSR1);
+    assert_contains(await(server, "stats "), "clients=2");
+    plaza_child_signal(server, SIGTERM);
+    assert_exits(first, 1, "the server is shutting down (PLAZA_ERR_SERVER_STOPPED)");
+    assert_exits(second, 1, "(PLAZA_ERR_SERVER_STOPPED)");
+    assert_exits(server, 0, "stopped");
+}
+
+TEST(junk_and_oversized_datagrams_disturb_nobody) {
+    plaza_child *server = START("plaza-server", "--listen=127.0.0.1:0", "--max-clients=2");
+    const char *address = address_of(server);
+    plaza_child *walker = START("plaza-walker", address, "3");
+    await(walker, "Entering");
+    ENetAddress to;
+    assert_ok(plaza_resolve(address, &to, NULL));
+    ENetSocket socket = enet_socket_create(ENET_SOCKET_TYPE_DATAGRAM);
+    plaza_random random = {15};
+    for (size_t i = 0; i < 200; i++) {
+        uint64_t junk[1024];
+        for (size_t j = 0; j < PLAZA_COUNT(junk); j++) junk[j] = plaza_random_next(&random);
+        assert_true(enet_socket_send(socket, &to, &(ENetBuffer){.data = junk, .dataLength = i % 10 ? i : i * 40}, 1) >=
+                    0);
+    }
+    enet_socket_destroy(socket);
+    assert_exits(walker, 0, "");
+    plaza_child_signal(server, SIGUSR1);
+    assert_true(strtol(await(server, " uploads="), NULL, 10) > 10);
+}
+
+TEST(real_sockets_carry_the_same_bytes_as_the_virtual_network) {
+    /* Whether the tool kept up depends on the machine, so its exit status is not looked at. */
+    finish(START("plaza-load", "--spawn", FESTIVAL, "--clients=200", "--observers=2", "--duration=6", "--latency-ms=20",
+                 "--loss=1", "--json"));
+    double down = figure("down_bytes_per_s"), up = figure("up_bytes_per_s");
+    assert_near(figure("clients_connected"), 200, 0);
+    assert_near(figure("\"disconnects") + figure("\"corrections") + figure("unpaired_trigger_events"), 0, 0);
+    assert_true(figure("server_cores") > 0 && figure("server_rss_mb") > 0 && figure("tick_ms_p99") > 0);
+    assert_exits(START("plaza-load", "--virtual", FESTIVAL, "--clients=200", "--observers=2", "--duration=6",
+                       "--latency-ms=20", "--loss=1", "--json"),
+                 0, "Passed");
+    assert_near(figure("down_bytes_per_s") / down, 1, 0.05);
+    assert_near(figure("up_bytes_per_s") / up, 1, 0.05);
+}
+
+TEST(the_load_tool_fails_when_people_cannot_get_in) {
+    const char *address = address_of(START("plaza-server", "--listen=127.0.0.1:0", "--max-clients=5"));
+    assert_exits(START("plaza-load", "--connect", address, "--clients=8", "--duration=0.5"), 1,
+                 "FAILED: 3 could not join");
+    assert_exits(START("plaza-load", "--clients=8"), 2, "choose one of");
+}
+
+TEST(the_floor_is_measured) {
+    assert_exits(START("plaza-bench", "floor", "--clients=50", "--duration=1", "--json"), 0, "{\"clients\":50,");
+    assert_true(figure("server_cores") > 0 && figure("snapshots_received_percent") > 0);
+    assert_exits(START("plaza-bench", "ceiling"), 1, "name a benchmark");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        PROGRAM_TEST(the_server_describes_itself_and_checks_its_files),
+        PROGRAM_TEST(a_second_server_cannot_take_the_same_port),
+        PROGRAM_TEST(example_clients_meet_are_refused_when_full_and_are_told_of_a_stop),
+        PROGRAM_TEST(junk_and_oversized_datagrams_disturb_nobody),
+        PROGRAM_TEST(real_sockets_carry_the_same_bytes_as_the_virtual_network),
+        PROGRAM_TEST(the_load_tool_fails_when_people_cannot_get_in),
+        PROGRAM_TEST(the_floor_is_measured),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

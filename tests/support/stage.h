@@ -1,0 +1,85 @@
+/* A server and SDK clients on the virtual network, over the real ENet. There is one stage at a time. */
+#ifndef PLAZA_STAGE_H
+#define PLAZA_STAGE_H
+
+#include <plaza/client.h>
+
+#include "loadtest/network/network.h"
+#include "loadtest/network/virtual_server.h"
+#include "tests/support/testing.h"
+
+enum { STAGE_MAX_ACTORS = 200, ACTOR_MAX_EVENTS = 4096 };
+
+typedef struct actor actor;
+
+/* Where an actor is, this many seconds after it was told to follow the script. */
+typedef plaza_pose script(const actor *self, double seconds);
+
+struct actor {
+    plaza_client *client;
+    plaza_avatar_id id;
+    plaza_link *link;
+    plaza_vec3 home;     /* Where it entered. */
+    plaza_vec3 velocity; /* For the script `straight`. */
+    script *script;
+    int64_t script_us;
+    double clock_rate; /* Against the network's. */
+    int64_t clock_shift_us;
+    int64_t frame_us, next_frame_us;
+    bool suspended;
+    size_t event_count;
+    plaza_event events[ACTOR_MAX_EVENTS];
+};
+
+typedef struct stage {
+    plaza_park *park;
+    plaza_virtual_server server;
+    size_t actor_count;
+    actor *actors[STAGE_MAX_ACTORS];
+} stage;
+
+/* What a viewer drew of another actor over some time. */
+typedef struct viewing {
+    uint32_t frames, drawn, jumps;
+    float worst_error;  /* Against the other's script, at the time shown. */
+    float longest_step; /* Between two frames, apart from jumps. */
+    double mean_delay_ms;
+} viewing;
+
+/* 10 Hz up and 2 Hz down, for 200. */
+plaza_room_config stage_config(void);
+
+/* Takes over the park. Every link has a latency of 20 ms. */
+stage *stage_open(plaza_park *park, plaza_room_config config);
+int stage_close(void **state);
+#define STAGE_TEST(name) cmocka_unit_test_teardown(name, stage_close)
+
+/* Starts to connect. Each actor's clock has an origin of its own. */
+actor *stage_connect(const char *name);
+void actor_reconnect(actor *self);
+/* Runs until the actor has entered, at `position` or else at the spawn point. */
+void actor_enter(actor *self, const plaza_vec3 *position);
+actor *stage_join(const char *name, plaza_vec3 position);
+
+void stage_run(double seconds);
+/* Runs until this actor has had its next frame. */
+void stage_frame(const actor *self);
+viewing stage_watch(const actor *viewer, const actor *other, double seconds);
+void stage_teleport(const actor *self, plaza_vec3 position);
+
+void actor_follow(actor *self, script *motion);
+void actor_walk(actor *self, plaza_vec3 velocity); /* With the built-in controller. */
+plaza_pose straight(const actor *self, double seconds);
+plaza_pose circling(const actor *self, double seconds); /* 5 m/s, on a circle of 10 m through its home. */
+
+plaza_vec3 actor_position(const actor *self);
+/* Fails the test if the other is not drawn. */
+plaza_avatar actor_sees(const actor *viewer, const actor *other);
+bool actor_can_see(const actor *viewer, const actor *other);
+/* Seconds into the other's script that the viewer shows. */
+double seconds_shown(const actor *viewer, const actor *other);
+size_t count_events(const actor *self, uint32_t kind);
+/* Fails the test if there is none. */
+plaza_event last_event(const actor *self, uint32_t kind);
+
+#endif

@@ -1,0 +1,42 @@
+/* A room with no network and no SDK, for saying things to it that no honest client would. There is one at a time. */
+#ifndef PLAZA_WIRE_H
+#define PLAZA_WIRE_H
+
+#include "protocol/codec.h"
+#include "server/core/room.h"
+#include "tests/support/testing.h"
+
+/* A peer, and what the room has told it. */
+typedef struct caller {
+    plaza_connection *connection;
+    bool closed;
+    Plaza__Goodbye__Reason goodbye;
+    char why[256];
+    uint64_t id;
+    plaza_codec codec;
+    uint32_t upload, epoch, snapshot;
+    uint32_t placements, datagrams, profiles;
+    Plaza__Placement__Reason placed_for;
+    plaza_vec3 placed_at;
+    size_t largest_datagram;
+} caller;
+
+/* Takes over the park. */
+plaza_room *wire_open(plaza_park *park, uint32_t max_clients, const plaza_allocator *allocator);
+int wire_close(void **state);
+#define WIRE_TEST(name) cmocka_unit_test_teardown(name, wire_close)
+
+int64_t wire_now_ms(void);
+void wire_run(int64_t milliseconds);
+
+caller *wire_dial(uint32_t max_datagram);
+void wire_say(caller *self, const Plaza__ClientMessage *message);
+void wire_say_bytes(caller *self, const void *data, size_t size);
+void wire_hello(caller *self, uint32_t version, const char *name);
+void wire_enter(caller *self, plaza_vec3 position);
+caller *wire_join(plaza_vec3 position);
+
+/* Uploads one sample in the caller's present epoch, and acknowledges its latest snapshot. */
+void wire_move(caller *self, plaza_vec3 position, int64_t time_ms);
+
+#endif
