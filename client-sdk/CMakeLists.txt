@@ -10,6 +10,16 @@ plaza_module(plaza_client_enet
     LINKS PkgConfig::enet Threads::Threads)
 target_include_directories(plaza_client_enet PUBLIC include)
 
+# The public headers are also gathered in one folder, for hosts that do not build with CMake.
+set(public_folders include ${PROJECT_SOURCE_DIR}/sim/base/include ${PROJECT_SOURCE_DIR}/sim/park/include)
+foreach(folder IN LISTS public_folders)
+    file(GLOB headers ${folder}/plaza/*.h)
+    foreach(header IN LISTS headers)
+        cmake_path(GET header FILENAME name)
+        configure_file(${header} ${PROJECT_BINARY_DIR}/include/plaza/${name} COPYONLY)
+    endforeach()
+endforeach()
+
 # The SDK as a host links it: one library that shows only the public headers.
 set(parts base bvh collision park controller protocol client_core client_enet)
 list(TRANSFORM parts REPLACE "(.+)" "$<TARGET_OBJECTS:plaza_\\1>")
@@ -17,8 +27,7 @@ foreach(kind static shared)
     string(TOUPPER ${kind} type)
     add_library(plaza_${kind} ${type} ${parts})
     add_library(plaza::${kind} ALIAS plaza_${kind})
-    target_include_directories(plaza_${kind} INTERFACE
-        include ${PROJECT_SOURCE_DIR}/sim/base/include ${PROJECT_SOURCE_DIR}/sim/park/include)
+    target_include_directories(plaza_${kind} INTERFACE ${public_folders})
     target_link_libraries(plaza_${kind} PRIVATE PkgConfig::protobuf-c PkgConfig::enet Threads::Threads $<$<BOOL:${UNIX}>:m>)
     set_target_properties(plaza_${kind} PROPERTIES OUTPUT_NAME plaza ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endforeach()

@@ -37,7 +37,7 @@ static inline size_t bits_written(const plaza_bit_writer *writer) {
 /* An Exp-Golomb code, for a value below 2^27. Values below 2^order take order + 1 bits, and each doubling two more. */
 static inline void bits_write_golomb(plaza_bit_writer *writer, uint32_t value, unsigned order) {
     uint64_t shifted = value + (1U << order);
-    unsigned width = plaza_bit_width(shifted) - 1, zeros = width - order;
+    unsigned zeros = plaza_bit_width(shifted >> (order + 1)), width = zeros + order;
     bits_write(writer, (shifted << 1 | 1) << zeros, zeros + 1 + width);
 }
 

@@ -11,6 +11,26 @@
 /* One call of enet_host_service reads no more datagrams than this. */
 enum { PLAZA_ENET_BATCH = 256 };
 
+/* The peer that a raw datagram is addressed to, or NULL. */
+static inline ENetPeer *plaza_enet_addressee(const ENetHost *host, const uint8_t *datagram, size_t size) {
+    size_t index = size >= 2 ? (size_t)(datagram[0] << 8 | datagram[1]) & ENET_PROTOCOL_MAXIMUM_PEER_ID : SIZE_MAX;
+    return index < host->peerCount ? &host->peers[index] : NULL;
+}
+
+/* ENet doubles its wait before each retransmission without limit, so after an outage or a run of losses a reliable
+ * message can lie for many seconds on a link that works. A client limits that wait always, and a server whenever it
+ * hears from the peer. */
+static inline void plaza_enet_limit_backoff(const ENetHost *host, ENetPeer *peer) {
+    enet_uint32 longest = 500 + peer->roundTripTime;
+    ENetList *sent = &peer->sentReliableCommands;
+    for (ENetListIterator at = enet_list_begin(sent); at != enet_list_end(sent); at = enet_list_next(at)) {
+        ENetOutgoingCommand *command = (ENetOutgoingCommand *)at;
+        if (command->roundTripTimeout <= longest || command->sendAttempts < 3) return;
+        command->roundTripTimeout = longest;
+        peer->nextTimeout = host->serviceTime;
+    }
+}
+
 static inline ENetHost *plaza_enet_client_host(size_t peers) {
     ENetHost *host = enet_host_create(NULL, peers, PLAZA_CHANNELS, 0, 0);
     if (!host) return NULL;
@@ -50,12 +70,6 @@ static inline void plaza_enet_send(ENetPeer *peer, plaza_channel channel, const 
     if (packet && enet_peer_send(peer, (enet_uint8)channel, packet) != 0) enet_packet_destroy(packet);
 }
 
-/* The peer that a raw datagram is addressed to, or NULL. */
-static inline ENetPeer *plaza_enet_addressee(const ENetHost *host, const uint8_t *datagram, size_t size) {
-    size_t index = size >= 2 ? (size_t)(datagram[0] << 8 | datagram[1]) & ENET_PROTOCOL_MAXIMUM_PEER_ID : SIZE_MAX;
-    return index < host->peerCount ? &host->peers[index] : NULL;
-}
-
 /* Sends and reads one batch, and returns whether more may be waiting. Drain enet_host_check_events before the next
  * call: a DISCONNECT that it reads discards the packets which are still queued, such as a Goodbye. */
 static inline bool plaza_enet_service(ENetHost *host) {
@@ -65,6 +79,11 @@ static inline bool plaza_enet_service(ENetHost *host) {
     /* It fails on an oversized datagram and on a send error to one peer. Neither concerns the other peers. */
     bool interrupted = enet_host_service(host, NULL, 0) < 0;
     return interrupted || host->totalReceivedPackets - before >= PLAZA_ENET_BATCH;
+}
+
+static inline bool plaza_enet_service_client(ENetHost *host) {
+    for (size_t i = 0; i < host->peerCount; i++) plaza_enet_limit_backoff(host, &host->peers[i]);
+    return plaza_enet_service(host);
 }
 
 #endif

@@ -56,7 +56,7 @@ static int32_t receive_next(void *context, const uint8_t **data, uint32_t *size,
             return plaza_enet_report(&event, data, size, error);
         }
         if (transport->drained) break;
-        transport->drained = !plaza_enet_service(transport->host) || ++transport->batches == MAX_BATCHES;
+        transport->drained = !plaza_enet_service_client(transport->host) || ++transport->batches == MAX_BATCHES;
     }
     transport->drained = false;
     transport->batches = 0;

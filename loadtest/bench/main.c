@@ -10,8 +10,7 @@ typedef struct request {
     bool json, help, version;
 } request;
 
-#define OPTION(name, kind, field, ...)                                                                                 \
-    { name, PLAZA_OPTION_##kind, offsetof(request, field), __VA_ARGS__ }
+#define OPTION(...) PLAZA_OPTION(request, __VA_ARGS__)
 
 static const plaza_option table[] = {
     OPTION("clients", COUNT, floor.clients, "N", "connections", .min = 1, .max = 100000),

@@ -197,7 +197,7 @@ static void end_turn(plaza_bots *bots, bot *self, int64_t now_us) {
 }
 
 static void service(plaza_bots *bots, group *shared, int64_t now_us) {
-    plaza_enet_service(shared->host);
+    plaza_enet_service_client(shared->host);
     for (ENetEvent event; enet_host_check_events(shared->host, &event) > 0;) {
         bot *self = event.peer->data;
         if (self) {

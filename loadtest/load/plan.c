@@ -7,8 +7,7 @@
 
 enum { DEFAULT_SECONDS = 20, MAX_SECONDS = 604800 };
 
-#define OPTION(name, kind, field, ...)                                                                                 \
-    { name, PLAZA_OPTION_##kind, offsetof(plaza_plan, field), __VA_ARGS__ }
+#define OPTION(...) PLAZA_OPTION(plaza_plan, __VA_ARGS__)
 
 static const plaza_option table[] = {
     OPTION("connect", TEXT, connect, "HOST:PORT", .help = "load a server that is already running"),

@@ -5,14 +5,15 @@
 #include "loadtest/load/cast.h"
 
 /* A figure that is unknown, or does not apply, is NaN here and null in JSON. */
-#define PLAZA_REPORT_FIGURES(X)                                                                                        \
-    X(clients_connected)                                                                                               \
-    X(joins) X(failed_joins) X(disconnects) X(corrections) X(trigger_events) X(unpaired_trigger_events)                \
-        X(visible_mean) X(in_range_mean) X(missing_percent) X(named_percent) X(path_error_cm_mean)                     \
-            X(path_error_cm_p95) X(path_error_cm_p99) X(far_path_error_cm_p95) X(live_error_cm_mean) X(delay_ms_mean)  \
-                X(pops) X(stalled_percent) X(snapshots_received_percent) X(down_bytes_per_s) X(up_bytes_per_s)         \
-                    X(server_cores) X(server_rss_mb) X(tick_ms_p99) X(generator_cores) X(late_frames_percent)          \
-                        X(duration_s)
+/* clang-format off */
+#define PLAZA_REPORT_FIGURES(X) \
+    X(clients_connected) X(joins) X(failed_joins) X(disconnects) X(corrections) X(trigger_events) \
+    X(unpaired_trigger_events) X(visible_mean) X(in_range_mean) X(missing_percent) X(named_percent) \
+    X(path_error_cm_mean) X(path_error_cm_p95) X(path_error_cm_p99) X(far_path_error_cm_p95) X(live_error_cm_mean) \
+    X(delay_ms_mean) X(pops) X(stalled_percent) X(snapshots_received_percent) X(down_bytes_per_s) \
+    X(up_bytes_per_s) X(server_cores) X(server_rss_mb) X(tick_ms_p99) X(generator_cores) X(late_frames_percent) \
+    X(duration_s)
+/* clang-format on */
 
 typedef struct plaza_report {
 #define PLAZA_FIELD(name) double name;

@@ -11,7 +11,7 @@ int64_t plaza_virtual_server_now_us(void) {
 
 plaza_status plaza_virtual_server_start(plaza_virtual_server *server, const plaza_room_config *config,
                                         const plaza_park *park, plaza_error *error) {
-    *server = (plaza_virtual_server){.logger.level = PLAZA_LOG_WARN, .next_tick_us = plaza_network_now_us()};
+    *server = (plaza_virtual_server){.logger.level = PLAZA_LOG_INFO, .next_tick_us = plaza_network_now_us()};
     ENetAddress address;
     plaza_status status = plaza_resolve(PLAZA_VIRTUAL_ADDRESS, &address, error);
     if (status != PLAZA_OK) return status;

@@ -57,8 +57,8 @@ static void *field(const plaza_options *options, const plaza_option *option) {
 }
 
 static const char *next_choice(const char *choice) {
-    const char *bar = strchr(choice, '|');
-    return bar ? bar + 1 : NULL;
+    choice += strcspn(choice, "|");
+    return *choice ? choice + 1 : choice;
 }
 
 static plaza_status set_number(plaza_options *options, const plaza_option *option, const char *text,
@@ -80,7 +80,7 @@ static plaza_status set_number(plaza_options *options, const plaza_option *optio
 
 static plaza_status choose(const char *choices, const char *text, uint32_t *index, plaza_error *error) {
     *index = 0;
-    for (const char *choice = choices; choice; choice = next_choice(choice), ++*index) {
+    for (const char *choice = choices; *choice; choice = next_choice(choice), ++*index) {
         size_t length = strcspn(choice, "|");
         if (strlen(text) == length && strncasecmp(choice, text, length) == 0) return PLAZA_OK;
     }
@@ -206,7 +206,7 @@ static void print_default(const plaza_options *options, const plaza_option *opti
         fprintf(out, " (default %s)", (const char *)value);
     } else if (option->kind == PLAZA_OPTION_CHOICE) {
         const char *choice = option->placeholder;
-        for (uint32_t i = 0; i < *(const uint32_t *)value && next_choice(choice); i++) choice = next_choice(choice);
+        for (uint32_t i = 0; i < *(const uint32_t *)value; i++) choice = next_choice(choice);
         fprintf(out, " (default %.*s)", (int)strcspn(choice, "|"), choice);
     }
 }
@@ -217,7 +217,8 @@ void plaza_options_print_help(const plaza_options *options, FILE *out) {
     spell(options, FLAG, &known);
     for (size_t i = 0; i < known.count; i++) {
         const plaza_option *option = known.options[i];
-        int width = fprintf(out, "  %s %s", known.names[i], option->placeholder ? option->placeholder : "");
+        int width =
+            fprintf(out, "  %s %s", known.names[i], option->kind == PLAZA_OPTION_SWITCH ? "" : option->placeholder);
         bool fits = width < COLUMN;
         fprintf(out, "%s%*s%s", fits ? "" : "\n", fits ? COLUMN - width : COLUMN, "", option->help);
         print_default(options, option, out);

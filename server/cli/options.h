@@ -24,12 +24,16 @@ typedef enum plaza_option_kind {
 
 typedef struct plaza_option {
     const char *name;
-    plaza_option_kind kind;
     size_t offset; /* Of its field in the program's struct. */
     const char *placeholder, *help;
     double min, max;
+    plaza_option_kind kind;
     bool flag_only;
 } plaza_option;
+
+/* A row of a table. What follows the field is the placeholder and the help, and then any other members by name. */
+#define PLAZA_OPTION(type, option, option_kind, field, ...)                                                            \
+    { .kind = PLAZA_OPTION_##option_kind, .name = (option), .offset = offsetof(type, field), __VA_ARGS__ }
 
 typedef struct plaza_options {
     const plaza_option *table;

@@ -7,7 +7,6 @@
 #include "sim/base/alloc.h"
 
 enum {
-    HELLO_TIMEOUT_US = 10000000,
     SWEEP_INTERVAL_US = 1000000,
     MIN_DATAGRAM = 512, /* Holds the longest record or profile. ENet's smallest MTU allows more. */
 };
@@ -66,12 +65,16 @@ void plaza_room_destroy(plaza_room *room) {
     for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(&room->allocator, blocks[i]);
 }
 
+static int64_t deadline_us(const plaza_room *room) {
+    return room->now_us + (int64_t)room->config.timeout_s * 1000000;
+}
+
 plaza_connection *plaza_room_open(plaza_room *room, void *peer, uint32_t max_datagram, int64_t now_us) {
     room->now_us = now_us;
     plaza_connection opened = {.open = true,
                                .peer = peer,
                                .max_datagram = (uint32_t)plaza_clamp(max_datagram, MIN_DATAGRAM, PLAZA_MAX_DATAGRAM),
-                               .deadline_us = now_us + HELLO_TIMEOUT_US};
+                               .deadline_us = deadline_us(room)};
     if (room->stopped) {
         plaza_session_say_goodbye(room, &opened, PLAZA__GOODBYE__REASON__SERVER_STOPPED, "the server is stopping");
         return NULL;
@@ -115,7 +118,7 @@ void plaza_room_receive(plaza_room *room, plaza_connection *connection, const ui
                         int64_t now_us) {
     room->now_us = now_us;
     plaza_session_receive(room, connection, data, size);
-    if (connection->session) connection->deadline_us = now_us + (int64_t)room->config.timeout_s * 1000000;
+    if (connection->session) connection->deadline_us = deadline_us(room);
 }
 
 void plaza_room_lost(plaza_room *room, plaza_connection *connection, int64_t now_us) {

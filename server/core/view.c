@@ -98,7 +98,7 @@ static uint32_t drop_unranked(update *u, uint16_t *lingering) {
     uint32_t unranked = 0, kept = 0, count = u->view->count;
     for (uint32_t i = 0; i < count; i++) {
         lingering[unranked] = (uint16_t)i;
-        unranked += u->standing[i + 1] == IN_VIEW;
+        unranked += u->standing[i + 1] == IN_VIEW ? 1 : 0;
     }
     for (uint32_t i = 0; i < unranked; i++) {
         if (u->view->sightings[lingering[i]].flags & PLAZA_YOUNG) {

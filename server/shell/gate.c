@@ -69,8 +69,11 @@ static _Thread_local plaza_gate *ticking;
  * end of the handshake, as nearly all are, would cost its client half a second. */
 static int ENET_CALLBACK before_datagram(ENetHost *host, ENetEvent *unused) {
     (void)unused;
-    const ENetPeer *peer = plaza_enet_addressee(host, host->receivedData, host->receivedDataLength);
-    if (peer && peer->state == ENET_PEER_STATE_CONNECTION_PENDING) drain(ticking, host);
+    ENetPeer *peer = plaza_enet_addressee(host, host->receivedData, host->receivedDataLength);
+    if (!peer || peer->address.host != host->receivedAddress.host || peer->address.port != host->receivedAddress.port)
+        return 0;
+    if (peer->state == ENET_PEER_STATE_CONNECTION_PENDING) drain(ticking, host);
+    plaza_enet_limit_backoff(host, peer);
     return 0;
 }
 

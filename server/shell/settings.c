@@ -5,8 +5,7 @@
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
 
-#define OPTION(name, kind, field, ...)                                                                                 \
-    { name, PLAZA_OPTION_##kind, offsetof(plaza_settings, field), __VA_ARGS__ }
+#define OPTION(...) PLAZA_OPTION(plaza_settings, __VA_ARGS__)
 
 static const plaza_option table[] = {
     OPTION("config", PATH, config, "FILE", "a JSON file of settings; also PLAZA_CONFIG", .flag_only = true),

@@ -7,7 +7,7 @@
 
 #include <plaza/base.h>
 
-#define PLAZA_PI 3.14159265358979f
+#define PLAZA_PI 3.14159265358979F
 
 /* These evaluate their arguments twice. Unlike fminf and fmaxf they compile to one instruction. */
 #define PLAZA_MIN(a, b) ((a) < (b) ? (a) : (b))

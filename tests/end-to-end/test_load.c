@@ -44,7 +44,7 @@ TEST(live_playback_is_nearer_to_the_present) {
 }
 
 TEST(four_thousand_strollers_get_under_4_kb_a_second_each) {
-    assert_ok(RUN_LOAD(&report, &error, FESTIVAL, "--clients=4000", "--duration=10", CLEAN_LINK));
+    assert_ok(RUN_LOAD(&report, &error, "--park", FESTIVAL, "--clients=4000", "--duration=10", CLEAN_LINK));
     assert_sound(&report);
     assert_near(report.clients_connected, 4000, 0);
     assert_between(report.down_bytes_per_s, 2000, 4000);
@@ -60,7 +60,8 @@ TEST(every_scenario_is_sound_on_a_mobile_link) {
     const char *scenarios[] = {"stroll", "hotspot", "idle", "churn"};
     double bytes[PLAZA_COUNT(scenarios)];
     for (size_t i = 0; i < PLAZA_COUNT(scenarios); i++) {
-        assert_ok(RUN_LOAD(&report, &error, FESTIVAL, "--clients=300", "--scenario", scenarios[i], MOBILE_LINK));
+        assert_ok(
+            RUN_LOAD(&report, &error, "--park", FESTIVAL, "--clients=300", "--scenario", scenarios[i], MOBILE_LINK));
         assert_sound(&report);
         assert_near(report.visible_mean / report.in_range_mean, 1, 0.05);
         assert_near(report.joins, i == 3 ? 300 + 0.02 * 300 * 20 : 300, i == 3 ? 3 : 0);
@@ -70,7 +71,7 @@ TEST(every_scenario_is_sound_on_a_mobile_link) {
 }
 
 TEST(a_bad_link_costs_delay_and_nothing_else) {
-    assert_ok(RUN_LOAD(&report, &error, FESTIVAL, "--clients=200", BAD_LINK));
+    assert_ok(RUN_LOAD(&report, &error, "--park", FESTIVAL, "--clients=200", BAD_LINK));
     assert_sound(&report);
     assert_between(report.delay_ms_mean, 800, 1300);
     assert_between(report.snapshots_received_percent, 80, 92);

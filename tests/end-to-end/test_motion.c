@@ -144,7 +144,7 @@ TEST(a_standing_avatar_is_perfectly_still_and_costs_almost_nothing) {
         assert_true(vec3_equal(now.pose.position, first.pose.position) && now.pose.yaw == first.pose.yaw);
         assert_true(vec3_equal(now.velocity, vec3(0, 0, 0)) && now.flags == 0);
     }
-    assert_between((mover->link->bytes[PLAZA_UP] - sent) / 20, 40, 120);
+    assert_between(mover->link->bytes[PLAZA_UP] - sent, 20 * 40, 20 * 120);
 }
 
 TEST(after_a_long_rest_the_first_step_is_drawn_at_its_true_speed) {
@@ -194,7 +194,8 @@ TEST(a_device_whose_clock_stopped_while_it_slept_finds_the_time_again) {
     stage_run(3);
     assert_true_to_life(stage_watch(viewer, mover, 3));
     assert_int_equal(count_events(viewer, PLAZA_EVENT_PLACED), 0);
-    assert_near(actor_sees(mover, viewer).pose.position.x, actor_position(viewer).x - 0.66, 0.1);
+    const actor *sleeper = viewer, *witness = mover;
+    assert_near(actor_sees(witness, sleeper).pose.position.x, actor_position(sleeper).x - 0.66, 0.1);
 }
 
 /* The wire's times wrap after 4 s, 66 s and 72 minutes. */
@@ -218,7 +219,7 @@ TEST(error_and_delay_stay_the_same_through_hours_of_drifting_clocks) {
 #define DEGREES (PLAZA_PI / 180)
 
 static plaza_pose turning(const actor *self, double seconds) {
-    return (plaza_pose){.position = self->home, .yaw = (seconds < 2 ? 179 : -179) * DEGREES};
+    return (plaza_pose){.position = self->home, .yaw = (seconds < 2 ? 179.0F : -179.0F) * DEGREES};
 }
 
 TEST(yaw_turns_the_short_way_round) {

@@ -8,8 +8,7 @@
 
 enum { PATIENCE_MS = 60000 };
 
-#define FESTIVAL "--park=" PLAZA_SOURCE_DIR "/server/parks/festival.json"
-#define START(program, ...) start((const char *[]){PLAZA_BIN_DIR "/" program, __VA_ARGS__, NULL})
+#define START(program, ...) start((const char *[]){(PLAZA_BIN_DIR "/" program), __VA_ARGS__, NULL})
 
 static plaza_child children[16];
 static size_t child_count;
@@ -68,7 +67,7 @@ static double figure(const char *key) {
 TEST(the_server_describes_itself_and_checks_its_files) {
     assert_exits(START("plaza-server", "--help"), 0, "--snapshot-hz N");
     assert_exits(START("plaza-server", "--version"), 0, plaza_version());
-    assert_exits(START("plaza-server", "--check", FESTIVAL), 0, "venues: 30");
+    assert_exits(START("plaza-server", "--check", "--park", FESTIVAL), 0, "venues: 30");
     assert_exits(START("plaza-server", "--check", "--park", scratch_text("bad.json", "{\n,")), 1, "bad.json: line 2");
     assert_exits(START("plaza-server", "--check", "--listen=0.0.0.0:7777"), 1, "--allow-guests");
 }
@@ -119,13 +118,13 @@ TEST(junk_and_oversized_datagrams_disturb_nobody) {
 
 TEST(real_sockets_carry_the_same_bytes_as_the_virtual_network) {
     /* Whether the tool kept up depends on the machine, so its exit status is not looked at. */
-    finish(START("plaza-load", "--spawn", FESTIVAL, "--clients=200", "--observers=2", "--duration=6", "--latency-ms=20",
-                 "--loss=1", "--json"));
+    finish(START("plaza-load", "--spawn", "--park", FESTIVAL, "--clients=200", "--observers=2", "--duration=6",
+                 "--latency-ms=20", "--loss=1", "--json"));
     double down = figure("down_bytes_per_s"), up = figure("up_bytes_per_s");
     assert_near(figure("clients_connected"), 200, 0);
     assert_near(figure("\"disconnects") + figure("\"corrections") + figure("unpaired_trigger_events"), 0, 0);
     assert_true(figure("server_cores") > 0 && figure("server_rss_mb") > 0 && figure("tick_ms_p99") > 0);
-    assert_exits(START("plaza-load", "--virtual", FESTIVAL, "--clients=200", "--observers=2", "--duration=6",
+    assert_exits(START("plaza-load", "--virtual", "--park", FESTIVAL, "--clients=200", "--observers=2", "--duration=6",
                        "--latency-ms=20", "--loss=1", "--json"),
                  0, "Passed");
     assert_near(figure("down_bytes_per_s") / down, 1, 0.05);

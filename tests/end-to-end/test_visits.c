@@ -8,7 +8,7 @@
 
 static plaza_park *festival(void) {
     plaza_park *park = NULL;
-    assert_ok(plaza_load_park(PLAZA_SOURCE_DIR "/server/parks/festival.json", &park, NULL));
+    assert_ok(plaza_load_park(FESTIVAL, &park, NULL));
     return park;
 }
 
@@ -164,6 +164,22 @@ TEST(one_who_leaves_is_shown_to_their_last_step_and_exits_their_zones) {
     assert_int_equal(last_event(ada, PLAZA_EVENT_ZONE_EXITED).reason, PLAZA_ZONE_AVATAR_LEFT);
 }
 
+TEST(an_event_held_up_by_an_outage_arrives_soon_after_it) {
+    stage_open(park_with(GATE), stage_config());
+    actor *ada = stage_join("Ada", vec3(-3, 0, 0));
+    stage_run(1);
+    ada->link->cut[PLAZA_DOWN] = true;
+    actor_walk(ada, vec3(2, 0, 0));
+    stage_run(1.5);
+    actor_walk(ada, vec3(0, 0, 0));
+    stage_run(0.5);
+    ada->link->cut[PLAZA_UP] = true;
+    stage_run(18);
+    ada->link->cut[PLAZA_UP] = ada->link->cut[PLAZA_DOWN] = false;
+    stage_run(1.5);
+    assert_int_equal(count_events(ada, PLAZA_EVENT_ZONE_ENTERED), 1);
+}
+
 TEST(a_lost_departure_is_repeated) {
     stage_open(park_with(""), stage_config());
     actor *ada = stage_join("Ada", vec3(0, 0, 0)), *viewer = stage_join("Viewer", vec3(0, 0, 9));
@@ -252,6 +268,7 @@ int main(void) {
         STAGE_TEST(honest_clients_are_never_corrected),
         STAGE_TEST(a_long_outage_near_a_corner_is_made_good_without_a_correction),
         STAGE_TEST(one_who_leaves_is_shown_to_their_last_step_and_exits_their_zones),
+        STAGE_TEST(an_event_held_up_by_an_outage_arrives_soon_after_it),
         STAGE_TEST(a_lost_departure_is_repeated),
         STAGE_TEST(a_dead_link_times_out_on_both_ends),
         STAGE_TEST(a_join_needs_no_retransmission),

@@ -14,9 +14,9 @@ TEST(a_trace_reads_the_same_however_it_was_saved) {
         "id,t,x,y,z\ra,10,1,0,-2\rb,11,7,0.5,8\rb,11.5,7,0.5,9\ra,12,3.5,0,-2\r",
         "sep=;\nID;T;X;Y;Z\na;10;1;0;-2\na;12;3,5;0;-2\nb;11;7;0,5;8\nb;11,5;7;0,5;9\n;;;;\n",
         "Z\tnote\tId\tY\tT\tX\n9\t\tb\t0.5\t11.5\t7\n8\thm\tb\t0.5\t11\t7\n-2\t\ta\t0\t12\t3.5\n-2\t\ta\t0\t10\t1\n",
-        "A title, of sorts\n\n\"id\", t , x,y,z,\n \"a\" ,1e1,+1,0,\xE2\x88\x92"
-        "2,\n\n# a comment\na,12,\"3,5\",0,-2\n"
-        "id,t,x,y,z\nb,11,7,.5,8\nb,11,7,.5,8\nb,11.5,7,0.5,9\n",
+        ("A title, of sorts\n\n\"id\", t , x,y,z,\n \"a\" ,1e1,+1,0,\xE2\x88\x92"
+         "2,\n\n# a comment\na,12,\"3,5\",0,-2\n"
+         "id,t,x,y,z\nb,11,7,.5,8\nb,11,7,.5,8\nb,11.5,7,0.5,9\n"),
     };
     for (size_t i = 0; i < PLAZA_COUNT(forms); i++) {
         plaza_trace trace;

@@ -28,10 +28,11 @@ TEST(another_protocol_version_is_refused_by_name) {
 TEST(a_connection_that_says_nothing_is_closed) {
     wire_open(park_with(""), 4, NULL);
     caller *mute = wire_dial(PLAZA_MAX_DATAGRAM), *quiet = wire_join(vec3(0, 0, 0));
-    wire_run(11000);
+    wire_run(29000);
+    wire_say_bytes(mute, "", 0); /* Only a Hello would do. */
+    assert_false(mute->closed || quiet->closed);
+    wire_run(2100);
     assert_sent_away(mute, PLAZA__GOODBYE__REASON__TIMEOUT, "silent");
-    assert_false(quiet->closed);
-    wire_run(20000);
     assert_sent_away(quiet, PLAZA__GOODBYE__REASON__TIMEOUT, "silent");
 }
 

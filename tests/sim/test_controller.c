@@ -60,7 +60,7 @@ TEST(it_lands_on_a_box_and_falls_off_its_far_side) {
 
 TEST(a_random_walk_through_the_festival_never_displeases_the_validator) {
     plaza_park *park = NULL;
-    assert_ok(plaza_load_park(PLAZA_SOURCE_DIR "/server/parks/festival.json", &park, NULL));
+    assert_ok(plaza_load_park(FESTIVAL, &park, NULL));
     plaza_random random = {5};
     plaza_controller body = {.position = park->spawns[0].position};
     plaza_validator validator = plaza_validator_make(park->info.max_speed, 0);

@@ -103,7 +103,7 @@ TEST(an_error_names_the_file) {
 
 TEST(each_of_the_festivals_thirty_venues_has_a_zone_with_room_in_it) {
     plaza_park *park = NULL;
-    assert_ok(plaza_load_park(PLAZA_SOURCE_DIR "/server/parks/festival.json", &park, NULL));
+    assert_ok(plaza_load_park(FESTIVAL, &park, NULL));
     assert_int_equal(park->info.venue_count, 30);
     uint32_t usable = 0;
     for (const plaza_zone *zone = park->zones; zone < park->zones + park->info.zone_count; zone++) {

@@ -4,7 +4,6 @@
 #include "loadtest/load/run.h"
 #include "tests/support/testing.h"
 
-#define FESTIVAL "--park=" PLAZA_SOURCE_DIR "/server/parks/festival.json"
 #define CLEAN_LINK "--latency-ms=20"
 #define MOBILE_LINK "--loss=2", "--latency-ms=50", "--jitter-ms=20"
 #define BAD_LINK "--loss=10", "--latency-ms=150", "--jitter-ms=50"

@@ -17,6 +17,8 @@
 #include "sim/base/status.h"
 #include "sim/park/park.h"
 
+#define FESTIVAL (PLAZA_SOURCE_DIR "/server/parks/festival.json")
+
 /* cmocka's own assertions return, as far as an analyser can tell. */
 #define REQUIRE(condition) ((condition) ? (void)0 : testing_fail(__FILE__, __LINE__, "%s is false", #condition))
 #define assert_ok(status) testing_status(status, PLAZA_OK, __FILE__, __LINE__)
