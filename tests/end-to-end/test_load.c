@@ -64,7 +64,8 @@ TEST(every_scenario_is_sound_on_a_mobile_link) {
             RUN_LOAD(&report, &error, "--park", FESTIVAL, "--clients=300", "--scenario", scenarios[i], MOBILE_LINK));
         assert_sound(&report);
         assert_near(report.visible_mean / report.in_range_mean, 1, 0.05);
-        assert_near(report.joins, i == 3 ? 300 + 0.02 * 300 * 20 : 300, i == 3 ? 3 : 0);
+        /* Under churn six leave each second, and those of the last second or two are not back yet. */
+        assert_between(report.joins - 300, i == 3 ? 6 * 18 : 0, i == 3 ? 6 * 20 : 0);
         bytes[i] = report.down_bytes_per_s;
     }
     assert_true(bytes[2] < bytes[0] / 3 && bytes[1] > bytes[0]);
