@@ -7,15 +7,18 @@ enum {
     PROFILE_BYTES = 30,
     TURNOVER_BYTES_PER_S = 16, /* For each place in a view: arrivals, their first paths and their profiles. */
 
-    MAX_PATHS = 2 * PLAZA_NEAR,
     LEAST_VISIBLE = 4,
 };
 #define GOLDEN_RATIO 0.6180339887498949
 
+static uint32_t path_bytes(const plaza_room_config *config) {
+    return PATH_BYTES + config->upload_hz / config->snapshot_hz;
+}
+
 uint32_t plaza_room_bytes_per_s(const plaza_room_config *config) {
     if (config->max_bytes_per_s) return config->max_bytes_per_s;
     uint32_t near = PLAZA_MIN(config->max_visible, PLAZA_NEAR), far = config->max_visible - near;
-    uint32_t poses = near * (PATH_BYTES + config->upload_hz / config->snapshot_hz) + far * COARSE_BYTES;
+    uint32_t poses = near * path_bytes(config) + far * COARSE_BYTES;
     uint32_t headers = (poses / PLAZA_MAX_DATAGRAM + 1) * (PLAZA_LINK_OVERHEAD + PLAZA_PART_OVERHEAD);
     return (poses + headers) * config->snapshot_hz + PLAZA_MAX(config->max_visible, 64) * TURNOVER_BYTES_PER_S;
 }
@@ -100,15 +103,23 @@ static bool add_path(const composition *c, plaza_sighting *sighting) {
     return added;
 }
 
+/* The bytes of a view's empty places buy more paths, as long as all the poses fit one datagram. */
+static uint32_t count_paths(const composition *c, uint32_t visible) {
+    const plaza_room_config *config = &c->room->config;
+    int64_t unused = (int64_t)(c->session->visible_limit - visible) * COARSE_BYTES;
+    int64_t upgrade = path_bytes(config) - COARSE_BYTES;
+    int64_t room = c->room->packer.capacity - (int64_t)visible * COARSE_BYTES - PLAZA_NEAR * upgrade;
+    return PLAZA_NEAR + (uint32_t)(plaza_clamp(room, 0, unused) / upgrade);
+}
+
 /* Returns how many avatars the budget had no room for. */
 static uint32_t add_visible(const composition *c) {
     const plaza_view_listing *listing = &c->room->listing;
     const plaza_records *all = c->room->crowd.records;
     plaza_sighting *sightings = c->session->view.sightings;
     plaza_packer *packer = &c->room->packer;
-    /* The bytes of the view's empty places buy more paths. */
     uint32_t count = listing->visible_count, starved = 0;
-    uint32_t paths = PLAZA_MIN(PLAZA_NEAR + (c->session->visible_limit - count) / 2, MAX_PATHS);
+    uint32_t paths = count_paths(c, count);
     for (uint32_t rank = 0; rank < count; rank++) {
         plaza_sighting *sighting = &sightings[listing->visible[rank]];
         const plaza_records *records = &all[sighting->slot];
