@@ -11,7 +11,7 @@ plaza_status plaza_address_parse(const char *text, plaza_address *address, plaza
     if (port && strchr(port, ':')) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "\"%s\" looks like IPv6, which ENet does not support", text);
     }
-    if (length == 0 || length >= sizeof address->host) {
+    if (length == 0 || *text == '-' || length >= sizeof address->host) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "\"%s\" names no host; write HOST:PORT, as in 127.0.0.1:%d", text,
                           PLAZA_DEFAULT_PORT);
     }

@@ -132,7 +132,9 @@ static void read_mail(plaza_bots *bots, bot *self, const ENetEvent *event) {
         case PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT: on_snapshot(self, message->snapshot); break;
         case PLAZA__SERVER_MESSAGE__KIND_WELCOME: plaza_visit_request_park(&self->visit); break;
         case PLAZA__SERVER_MESSAGE__KIND_PARK: on_park(bots, self, message->park); break;
-        case PLAZA__SERVER_MESSAGE__KIND_PLACEMENT: bots->cast->tally.corrections++; break;
+        case PLAZA__SERVER_MESSAGE__KIND_PLACEMENT:
+            plaza_cast_corrected(bots->cast, self->person, self->visit.sampler.previous.position, self->visit.now_us);
+            break;
         case PLAZA__SERVER_MESSAGE__KIND_ZONE_EVENT:
             plaza_cast_zone_event(bots->cast, self->person, message->zone_event->zone, message->zone_event->entered);
             break;

@@ -120,6 +120,11 @@ void plaza_cast_entered(plaza_cast *cast, plaza_person *person, int64_t now_us) 
     tally->peak_inside = PLAZA_MAX(tally->peak_inside, tally->inside);
 }
 
+void plaza_cast_corrected(plaza_cast *cast, plaza_person *person, plaza_vec3 position, int64_t now_us) {
+    cast->tally.corrections++;
+    plaza_route_divert(&person->route, position, now_us);
+}
+
 void plaza_cast_zone_event(plaza_cast *cast, plaza_person *person, uint32_t zone, bool entered) {
     uint32_t place = 0;
     while (place < person->zone_count && person->zones[place] != zone) place++;

@@ -60,6 +60,7 @@ plaza_person *plaza_cast_find(const plaza_cast *cast, plaza_avatar_id avatar);
 bool plaza_cast_ready(plaza_cast *cast, plaza_person *person, const plaza_client_info *info, const plaza_park *park,
                       plaza_vec3 spawn, int64_t now_us);
 void plaza_cast_entered(plaza_cast *cast, plaza_person *person, int64_t now_us);
+void plaza_cast_corrected(plaza_cast *cast, plaza_person *person, plaza_vec3 position, int64_t now_us);
 void plaza_cast_zone_event(plaza_cast *cast, plaza_person *person, uint32_t zone, bool entered);
 void plaza_cast_count_snapshots(plaza_cast *cast, plaza_person *person, uint64_t so_far);
 /* `last_pose_us` is the last moment for which the person gave a pose. */

@@ -64,11 +64,15 @@ static void move(plaza_observer *observer, plaza_cast *cast, int64_t now_us) {
     }
 }
 
+static plaza_vec3 own_position(const plaza_observer *observer) {
+    plaza_pose pose;
+    plaza_client_get_pose(observer->client, &pose);
+    return pose.position;
+}
+
 static void on_ready(plaza_observer *observer, plaza_cast *cast, const plaza_client_info *info) {
-    plaza_pose spawn;
-    plaza_client_get_pose(observer->client, &spawn);
     observer->ready = plaza_cast_ready(cast, observer->person, info, plaza_client_park(observer->client),
-                                       spawn.position, observer->next_frame_us + 1000);
+                                       own_position(observer), observer->next_frame_us + 1000);
 }
 
 static void poll_events(plaza_observer *observer, plaza_cast *cast, const plaza_client_info *info, int64_t now_us) {
@@ -76,7 +80,7 @@ static void poll_events(plaza_observer *observer, plaza_cast *cast, const plaza_
     while (observer->client && plaza_client_poll(observer->client, &event, sizeof event)) {
         switch (event.kind) {
         case PLAZA_EVENT_READY: on_ready(observer, cast, info); break;
-        case PLAZA_EVENT_PLACED: cast->tally.corrections++; break;
+        case PLAZA_EVENT_PLACED: plaza_cast_corrected(cast, observer->person, own_position(observer), now_us); break;
         case PLAZA_EVENT_ZONE_ENTERED:
         case PLAZA_EVENT_ZONE_EXITED:
             /* An exit that the SDK had to make up is not one that the server sent. */

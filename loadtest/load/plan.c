@@ -56,6 +56,10 @@ static plaza_status read_outage(plaza_plan *plan, plaza_error *error) {
     if (colon != plan->outage && *colon == ':') plan->outage_s = strtod(colon + 1, &end);
     bool in_range =
         plan->outage_start_s >= 0 && plan->outage_s > 0 && plan->outage_start_s + plan->outage_s <= MAX_SECONDS;
+    if (plan->duration_s > 0 && plan->outage_start_s >= plan->duration_s) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--outage: would start after the run has ended at %g s",
+                          plan->duration_s);
+    }
     if (end && !*end && in_range) return PLAZA_OK;
     return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--outage: must be START:SECONDS, as in 10:2, not \"%s\"", plan->outage);
 }
@@ -75,7 +79,8 @@ plaza_status plaza_plan_read(plaza_plan *plan, int count, char *const *arguments
         if (plan->clients == 0)
             return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--clients: must be at least 1 without --trace");
         if (plan->duration_s == 0) plan->duration_s = DEFAULT_SECONDS;
-        plan->observers = PLAZA_MIN(plan->observers, plan->clients);
+        /* Only bots come and go, so under churn some must be left. */
+        plan->observers = PLAZA_MIN(plan->observers, plan->scenario == PLAZA_CHURN ? plan->clients / 2 : plan->clients);
     }
     plan->configures_server = *plan->park || plaza_options_given(&options, "upload_hz") ||
                               plaza_options_given(&options, "snapshot_hz") ||

@@ -18,9 +18,9 @@ static plaza_status find_fault(const plaza_report *report, plaza_error *why) {
     if (report->unpaired_trigger_events > 0) {
         return PLAZA_FAIL(why, PLAZA_ERR_STATE, "%.0f zone events were unpaired", report->unpaired_trigger_events);
     }
-    bool long_enough = report->duration_s * 1000 > 2.0 * report->server.snapshot_interval_ms;
-    if (long_enough && report->snapshots_received_percent == 0)
-        return PLAZA_FAIL(why, PLAZA_ERR_STATE, "no snapshot arrived");
+    if (report->snapshots_received_percent < report->least_received_percent) {
+        return PLAZA_FAIL(why, PLAZA_ERR_STATE, "only %.1f%% of snapshots arrived", report->snapshots_received_percent);
+    }
     return PLAZA_OK;
 }
 
@@ -41,6 +41,7 @@ void plaza_report_print_json(const plaza_report *report, FILE *out) {
 #define PRINT(name) print_figure(#name, report->name, out);
     PLAZA_REPORT_FIGURES(PRINT)
 #undef PRINT
+    fprintf(out, "\"interrupted\":%s,", report->interrupted ? "true" : "false");
     fprintf(out, "\"generator_saturated\":%s,\"passed\":%s}\n", report->generator_saturated ? "true" : "false",
             plaza_report_passed(report, NULL) ? "true" : "false");
 }
@@ -86,7 +87,7 @@ void plaza_report_print_summary(const plaza_report *report, const plaza_plan *pl
     if (report->clients_connected > 0) print_measurements(report, plan, out);
     plaza_error why;
     if (plaza_report_passed(report, &why)) {
-        fputs("Passed\n", out);
+        fputs(report->interrupted ? "Passed, as far as it ran before it was interrupted\n" : "Passed\n", out);
     } else {
         fprintf(out, "FAILED: %s\n", why.message);
     }

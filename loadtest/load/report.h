@@ -19,7 +19,8 @@ typedef struct plaza_report {
 #define PLAZA_FIELD(name) double name;
     PLAZA_REPORT_FIGURES(PLAZA_FIELD)
 #undef PLAZA_FIELD
-    bool generator_saturated;
+    bool generator_saturated, interrupted;
+    double least_received_percent; /* Of snapshots, for the run to count. */
     plaza_client_info server;
     plaza_park_info park;
     plaza_error first_failure;

@@ -60,6 +60,12 @@ void plaza_route_extend(plaza_route *route, int64_t time_us) {
     }
 }
 
+void plaza_route_divert(plaza_route *route, plaza_vec3 position, int64_t now_us) {
+    if (route->traced) return;
+    route->count = 1;
+    route->walk[0] = (plaza_waypoint){now_us, position, 0};
+}
+
 plaza_truth plaza_route_at(const plaza_route *route, int64_t time_us) {
     const plaza_waypoint *points = route->traced ? route->traced->waypoints : route->walk;
     time_us -= route->offset_us;

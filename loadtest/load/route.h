@@ -34,6 +34,9 @@ bool plaza_route_walk(plaza_route *route, const plaza_park *park, plaza_aabb are
 /* Makes a walk up as far as this time. */
 void plaza_route_extend(plaza_route *route, int64_t time_us);
 
+/* A walk goes on from where the server has put the walker. A trace cannot. */
+void plaza_route_divert(plaza_route *route, plaza_vec3 position, int64_t now_us);
+
 /* When a walk began the leg that it has been extended into. */
 static inline int64_t plaza_route_last_corner(const plaza_route *route) {
     return route->walk[route->count > 1 ? route->count - 2 : 0].time_us;

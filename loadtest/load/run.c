@@ -175,6 +175,12 @@ static void measure(run *self, plaza_report *report) {
     report->up_bytes_per_s = (double)(plaza_network_bytes(PLAZA_UP) - up) / client_seconds;
     double expected = client_seconds * 1000 / self->cast.server.snapshot_interval_ms;
     report->snapshots_received_percent = 100 * (double)(tally->snapshots - snapshots) / expected;
+    /* Faults that were asked for may cost any share, and so may a trace's short stays. A short run counts too few. */
+    bool faultless =
+        plan->loss_percent == 0 && plan->jitter_ms == 0 && !plan->bandwidth && !*plan->outage && !*plan->trace;
+    if (expected >= 2 * fmax(tally->peak_inside, 1)) report->least_received_percent = 1;
+    if (faultless && expected >= 1000 && seconds >= 5) report->least_received_percent = 99;
+    report->interrupted = *self->interrupted;
     if (!plan->is_virtual) report->generator_cores = (double)(clock() - cpu) / CLOCKS_PER_SEC / seconds;
     report->generator_saturated =
         late_seconds > TOLERATED_LATENESS * fmax(seconds, 10) || report->generator_cores > 0.95;

@@ -121,6 +121,10 @@ plaza_status plaza_options_from_flags(plaza_options *options, int count, char *c
         const char *value = split(strcmp(arguments[i], "-h") == 0 ? "--help" : arguments[i], name);
         const plaza_option *option = find(&known, name);
         if (!option) {
+            if (*name != '-') {
+                return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "\"%s\" needs an option before it; see --help",
+                                  arguments[i]);
+            }
             const char *closest = plaza_text_closest(name, known.names, known.count);
             if (closest)
                 return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "unknown option %s; did you mean %s?", name, closest);

@@ -107,7 +107,7 @@ void plaza_crowd_append(plaza_crowd *crowd, uint32_t slot, const plaza_sample *s
     } else {
         const plaza_sample *last = plaza_crowd_latest(crowd, slot);
         if (sample->resting != last->resting || sample->leg != last->leg ||
-            (sample->resting && !plaza_samples_look_alike(sample, last))) {
+            ((sample->resting || records->resting) && !plaza_samples_look_alike(sample, last))) {
             records->news++;
         } else if (avatar->history_count >= 2 && sample->time_ms - last[-1].time_ms <= DENSEST_PAIR_MS &&
                    last[-1].leg == last->leg && last[-1].resting == last->resting) {

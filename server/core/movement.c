@@ -81,7 +81,8 @@ bool plaza_movement_enter(plaza_room *room, plaza_session *session, ProtobufCBin
     sample.time_ms = PLAZA_MIN(sample.time_ms, now_ms + PLAZA_MAX_LEAD_MS);
     sample.leg = 0;
 
-    session->validator = plaza_validator_make(room->park->info.max_speed, now_ms);
+    /* From the sample's time: the client has been on its way for as long as its Enter was. */
+    session->validator = plaza_validator_make(room->park->info.max_speed, PLAZA_MIN(sample.time_ms, now_ms));
     plaza_vec3 position = plaza_codec_position(codec, &sample);
     if (vec3_distance(position, session->spawn.position) <= SPAWN_TOLERANCE ||
         (room->park->info.enter_anywhere && plaza_park_has_room(room->park, position))) {
@@ -106,7 +107,7 @@ static void follow(plaza_room *room, plaza_session *session, plaza_path *path) {
         stretch =
             (plaza_stretch){stretch.to, plaza_codec_position(&crowd->codec, sample), stretch.to_ms, sample->time_ms};
         last = plaza_crowd_latest(crowd, session->slot);
-        plaza_verdict verdict = plaza_validator_judge(&session->validator, room->park, &stretch, now_ms);
+        plaza_verdict verdict = plaza_validator_judge(&session->validator, room->park, &stretch);
         if (verdict != PLAZA_MOVE_ACCEPTED) {
             correct(room, session, *last, stretch.to, verdict);
             return;
@@ -122,6 +123,7 @@ static void follow(plaza_room *room, plaza_session *session, plaza_path *path) {
 }
 
 bool plaza_movement_upload(plaza_room *room, plaza_session *session, const Plaza__Upload *upload) {
+    plaza_validator_hear(&session->validator, plaza_room_now_ms(room));
     if (upload->path.len == 0 || upload->epoch != session->epoch) return true;
     int64_t known_ms = plaza_crowd_latest(&room->crowd, session->slot)->time_ms;
     plaza_path path;

@@ -74,7 +74,8 @@ plaza_connection *plaza_room_open(plaza_room *room, void *peer, uint32_t max_dat
     plaza_connection opened = {.open = true,
                                .peer = peer,
                                .max_datagram = (uint32_t)plaza_clamp(max_datagram, MIN_DATAGRAM, PLAZA_MAX_DATAGRAM),
-                               .deadline_us = deadline_us(room)};
+                               .deadline_us = deadline_us(room),
+                               .quota_us = INT64_MIN};
     if (room->stopped) {
         plaza_session_say_goodbye(room, &opened, PLAZA__GOODBYE__REASON__SERVER_STOPPED, "the server is stopping");
         return NULL;

@@ -142,12 +142,20 @@ static plaza_status dispatch(plaza_room *room, plaza_connection *connection, con
     }
 }
 
+/* A client may send twice its uploads and a burst of pings, and deliver as much as a time-out's worth at once. */
+static bool take_quota(const plaza_room *room, plaza_connection *connection) {
+    int64_t earliest_us = room->now_us - (int64_t)room->config.timeout_s * 1000000;
+    connection->quota_us = PLAZA_MAX(connection->quota_us, earliest_us) + 1000000 / (2 * room->config.upload_hz + 80);
+    return connection->quota_us <= room->now_us;
+}
+
 static plaza_status decode_and_dispatch(plaza_room *room, plaza_connection *connection, const uint8_t *data,
                                         size_t size, plaza_error *error) {
     if (size > PLAZA_MAX_CLIENT_MESSAGE) {
         return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "a message of %zu bytes, where the limit is %d", size,
                           PLAZA_MAX_CLIENT_MESSAGE);
     }
+    if (!take_quota(room, connection)) return bad_message(error, "too many messages");
     plaza_decoder decoder;
     const Plaza__ClientMessage *message =
         plaza_decode(&decoder, &room->allocator, &plaza__client_message__descriptor, data, size);

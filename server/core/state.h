@@ -21,6 +21,7 @@ struct plaza_connection {
     plaza_session *session;
     uint32_t max_datagram;
     int64_t deadline_us; /* For its Hello, and then for any message. */
+    int64_t quota_us;    /* Each message moves it on. It may not get ahead of the time. */
     plaza_connection *next_free;
 };
 

@@ -8,12 +8,22 @@ enum {
      * above the room's own, so that a message which is merely too long gets a named refusal. */
     MAX_PACKET = 4 * PLAZA_MAX_CLIENT_MESSAGE,
     MAX_WAITING = 4 * MAX_PACKET,
+    MAX_UNACKNOWLEDGED = 16384, /* Bytes, which is about a thousand events. */
     ENET_HEADROOM = PLAZA_MTU - PLAZA_MAX_DATAGRAM,
 };
 
-static void send_message(void *context, void *peer, plaza_channel channel, const uint8_t *data, size_t size) {
+static void send_message(void *context, void *handle, plaza_channel channel, const uint8_t *data, size_t size) {
     (void)context;
+    ENetPeer *peer = handle;
+    /* ENet queues without bound for a peer that acknowledges nothing. No Goodbye would reach it, so it is timed out. */
+    if (channel == PLAZA_RELIABLE &&
+        peer->reliableDataInTransit > PLAZA_MIN(MAX_UNACKNOWLEDGED, peer->windowSize / 2)) {
+        enet_peer_timeout(peer, 1, 1, 1);
+    }
+    /* ENet has one limit for both directions, and the park is far larger than anything that a client may send. */
+    peer->host->maximumPacketSize = PLAZA_MAX_SERVER_MESSAGE;
     plaza_enet_send(peer, channel, data, size);
+    peer->host->maximumPacketSize = MAX_PACKET;
 }
 
 static void hang_up(void *context, void *handle) {

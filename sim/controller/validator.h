@@ -7,7 +7,7 @@
 enum {
     /* How far a sample may be dated ahead of the server's clock. A fast clock gains this much time and no more. */
     PLAZA_MAX_LEAD_MS = 250,
-    /* The most travel, in seconds at full speed, that is accepted at once after a stall of the link. */
+    /* The most travel, in seconds at full speed, that is accepted at once, beyond what a silence before it explains. */
     PLAZA_BURST_SECONDS = 5,
 };
 
@@ -25,7 +25,7 @@ typedef struct plaza_validator {
     float max_speed;
     float slack, rise_slack; /* What is left of PLAZA_DISTANCE_SLACK, along the ground and upwards. */
     float budget;            /* Metres earned by the server's own clock. */
-    int64_t budget_at_ms;
+    int64_t heard_ms, catch_up_until_ms;
 } plaza_validator;
 
 typedef struct plaza_stretch {
@@ -35,8 +35,10 @@ typedef struct plaza_stretch {
 
 plaza_validator plaza_validator_make(float max_speed, int64_t now_ms);
 
+/* Call it for every upload, with or without samples, before judging any. */
+void plaza_validator_hear(plaza_validator *validator, int64_t now_ms);
+
 /* A refused stretch costs nothing. */
-plaza_verdict plaza_validator_judge(plaza_validator *validator, const plaza_park *park, const plaza_stretch *stretch,
-                                    int64_t now_ms);
+plaza_verdict plaza_validator_judge(plaza_validator *validator, const plaza_park *park, const plaza_stretch *stretch);
 
 #endif

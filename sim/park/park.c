@@ -96,6 +96,12 @@ plaza_status plaza_park_finish(plaza_park *park, plaza_error *error) {
     }
     plaza_world_optimize(park->world);
 
+    for (uint32_t i = 0; i < park->info.venue_count; i++) {
+        plaza_vec3 at = park->venues[i].position;
+        if (plaza_park_contains(park, at)) continue;
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "venues[%u].position: [%g, %g, %g] is outside the boundary", i, at.x,
+                          at.y, at.z);
+    }
     for (uint32_t i = 0; i < park->spawn_count; i++) {
         plaza_vec3 at = park->spawns[i].position;
         if (plaza_park_has_room(park, at)) continue;

@@ -110,6 +110,14 @@ TEST(a_stalled_link_is_not_taken_for_speeding) {
     assert_near(actor_position(mover).x, -40, 0.2);
 }
 
+TEST(an_avatar_whose_uploads_are_seconds_late_is_still_seen_to_move) {
+    open_field();
+    mover->link->latency_us = 3000000;
+    actor_walk(mover, vec3(2, 0, 0));
+    stage_run(15);
+    assert_between(actor_sees(viewer, mover).pose.position.x, 20, 26);
+}
+
 static plaza_pose stopping(const actor *self, double seconds) {
     return straight(self, fmin(seconds, 2));
 }
@@ -311,6 +319,7 @@ int main(void) {
         STAGE_TEST(a_teleport_out_of_view_is_a_jump_and_then_a_departure),
         STAGE_TEST(uploads_from_before_a_teleport_are_ignored),
         STAGE_TEST(a_stalled_link_is_not_taken_for_speeding),
+        STAGE_TEST(an_avatar_whose_uploads_are_seconds_late_is_still_seen_to_move),
         STAGE_TEST(a_lost_stop_is_shown_within_a_second_plus_the_delay),
         STAGE_TEST(a_standing_avatar_is_perfectly_still_and_costs_almost_nothing),
         STAGE_TEST(after_a_long_rest_the_first_step_is_drawn_at_its_true_speed),

@@ -43,6 +43,50 @@ TEST(the_client_gets_the_servers_park_and_fetches_it_only_once) {
     assert_int_equal(count_events(ada, PLAZA_EVENT_PLACED), 0);
 }
 
+TEST(the_largest_park_reaches_a_client_on_a_lossy_link) {
+    plaza_park *small = park_with(""), *park = NULL;
+    plaza_park_info info = small->info;
+    plaza_park_destroy(small);
+    info.solid_count = info.zone_count = PLAZA_PARK_MAX_ITEMS;
+    assert_ok(plaza_park_allocate(NULL, &info, 1, &park, NULL));
+    for (uint32_t i = 0; i < PLAZA_PARK_MAX_ITEMS; i++) {
+        plaza_box box = {{5 + (float)(i % 150), 1, 5 + (float)(i % 149)}, {0.5F, 2, 0.5F}, 1};
+        park->solids[i] = (plaza_solid){box, PLAZA_NO_VENUE};
+        park->zones[i] = (plaza_zone){"A zone with a name of a realistic length", box, PLAZA_NO_VENUE};
+    }
+    assert_ok(plaza_park_finish(park, NULL));
+    stage_open(park, stage_config());
+    actor *ada = stage_connect("Ada");
+    ada->link->loss = 0.02;
+    stage_run(20);
+    assert_int_equal(count_events(ada, PLAZA_EVENT_READY), 1);
+    assert_memory_equal(plaza_client_park(ada->client)->solids, park->solids, info.solid_count * sizeof *park->solids);
+}
+
+TEST(a_client_that_acknowledges_nothing_cannot_pile_up_messages) {
+    stage *scene = stage_open(park_with(GATE), stage_config());
+    actor *deaf = stage_join("Deaf", vec3(0, 0, 0));
+    stage_run(1);
+    deaf->link->cut[PLAZA_DOWN] = true;
+    for (int i = 0; i < 1000; i++) stage_teleport(deaf, vec3((float)(i % 2 * 9), 0, 0));
+    stage_run(0.1);
+    plaza_room_teleport(scene->server.gate.room, deaf->id, vec3(0, 0, 0), 0, plaza_virtual_server_now_us());
+    stage_run(2);
+    assert_int_equal(plaza_room_get_stats(scene->server.gate.room).clients, 0);
+}
+
+TEST(running_flat_out_through_a_long_outage_is_not_speeding) {
+    stage_open(park_with(""), stage_config());
+    actor *ada = stage_join("Ada", vec3(-190, 0, 0));
+    actor_walk(ada, vec3(10, 0, 0));
+    stage_run(3);
+    ada->link->loss = 1;
+    stage_run(25);
+    ada->link->loss = 0;
+    stage_run(3);
+    assert_int_equal(count_events(ada, PLAZA_EVENT_PLACED) + count_events(ada, PLAZA_EVENT_DISCONNECTED), 0);
+}
+
 TEST(names_and_outfits_arrive_even_on_a_bad_link) {
     stage_open(park_with(""), stage_config());
     actor *zoe = stage_join("Zoë 桜", vec3(0, 0, 0)), *ben = stage_join("Ben", vec3(3, 0, 0));
@@ -261,6 +305,9 @@ TEST(a_stopping_server_exits_every_zone_and_says_why) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(the_client_gets_the_servers_park_and_fetches_it_only_once),
+        STAGE_TEST(the_largest_park_reaches_a_client_on_a_lossy_link),
+        STAGE_TEST(a_client_that_acknowledges_nothing_cannot_pile_up_messages),
+        STAGE_TEST(running_flat_out_through_a_long_outage_is_not_speeding),
         STAGE_TEST(names_and_outfits_arrive_even_on_a_bad_link),
         STAGE_TEST(a_thin_gate_at_full_speed_gives_one_enter_and_one_exit_to_that_client_alone),
         STAGE_TEST(a_teleport_over_a_zone_does_not_enter_it),

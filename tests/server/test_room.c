@@ -68,6 +68,16 @@ TEST(a_bad_message_ends_its_senders_stay_and_nobody_elses) {
     assert_int_equal(plaza_room_get_stats(room).bad_messages, PLAZA_COUNT(cases));
 }
 
+TEST(a_flood_of_messages_ends_its_senders_stay) {
+    wire_open(park_with(""), 2, NULL);
+    caller *bystander = wire_join(vec3(0, 0, 0)), *flooder = wire_join(vec3(1, 0, 0));
+    int sent = 0;
+    for (; !flooder->closed && sent < 100000; sent++) wire_say_bytes(flooder, "\x32\x00", 2);
+    assert_between(sent, 2990, 3000);
+    assert_sent_away(flooder, PLAZA__GOODBYE__REASON__BAD_MESSAGE, "too many messages");
+    assert_unharmed(bystander);
+}
+
 TEST(a_name_must_be_plain_text_and_come_first) {
     wire_open(park_with(""), 4, NULL);
     const char *names[] = {"", "a\033[2J", "\xFF\xFE", "a name that is far longer than any name may ever be"};
@@ -223,6 +233,7 @@ int main(void) {
         WIRE_TEST(a_connection_that_says_nothing_is_closed),
         WIRE_TEST(more_connections_than_the_room_can_hold_are_told_that_it_is_full),
         WIRE_TEST(a_bad_message_ends_its_senders_stay_and_nobody_elses),
+        WIRE_TEST(a_flood_of_messages_ends_its_senders_stay),
         WIRE_TEST(a_name_must_be_plain_text_and_come_first),
         WIRE_TEST(unknown_kinds_and_fields_are_skipped),
         WIRE_TEST(random_uploads_never_harm_a_bystander),

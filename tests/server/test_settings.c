@@ -45,7 +45,7 @@ TEST(flags_override_variables_which_override_the_file) {
 
 TEST(a_bad_flag_or_variable_is_named) {
     assert_refused(LIST("--snapshot-hx", "2"), NOTHING, "unknown option --snapshot-hx; did you mean --snapshot-hz?");
-    assert_refused(LIST("festival.json"), NOTHING, "unknown option festival.json; see --help");
+    assert_refused(LIST("festival.json"), NOTHING, "\"festival.json\" needs an option before it");
     assert_refused(LIST("--park", "--check"), NOTHING, "--park needs a value");
     assert_refused(LIST("--upload-hz", "0"), NOTHING, "--upload-hz: must be a whole number from 1 to 60, not \"0\"");
     assert_refused(LIST("--upload-hz", "2.5"), NOTHING, "whole number");

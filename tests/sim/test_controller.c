@@ -71,7 +71,8 @@ TEST(a_random_walk_through_the_festival_never_displeases_the_validator) {
         plaza_vec3 from = body.position, wish = vec3_add(vec3_sub(goal, from), random_point(&random, 6));
         plaza_controller_step(&body, park, vec3_scale(wish, 5), plaza_random_below(&random, 60) == 0, 0.016F);
         plaza_stretch stretch = {from, body.position, step * 16, step * 16 + 16};
-        assert_int_equal(plaza_validator_judge(&validator, park, &stretch, stretch.to_ms), PLAZA_MOVE_ACCEPTED);
+        plaza_validator_hear(&validator, stretch.to_ms);
+        assert_int_equal(plaza_validator_judge(&validator, park, &stretch), PLAZA_MOVE_ACCEPTED);
         highest = fmaxf(highest, body.position.y);
     }
     assert_true(highest > 2); /* So it did get onto things. */
@@ -80,7 +81,8 @@ TEST(a_random_walk_through_the_festival_never_displeases_the_validator) {
 
 static plaza_verdict judge(const plaza_park *park, plaza_vec3 to, int64_t to_ms) {
     plaza_validator validator = plaza_validator_make(10, 0);
-    return plaza_validator_judge(&validator, park, &(plaza_stretch){vec3(0, 0, 0), to, 0, to_ms}, 60000);
+    for (int64_t now_ms = 0; now_ms <= 60000; now_ms += 1000) plaza_validator_hear(&validator, now_ms);
+    return plaza_validator_judge(&validator, park, &(plaza_stretch){vec3(0, 0, 0), to, 0, to_ms});
 }
 
 TEST(the_validator_refuses_speed_walls_and_the_outside) {
@@ -97,13 +99,25 @@ TEST(the_validator_refuses_speed_walls_and_the_outside) {
     plaza_park_destroy(park);
 }
 
+TEST(a_silence_earns_its_length_but_cannot_be_saved_up) {
+    plaza_park *park = park_with("");
+    plaza_validator validator = plaza_validator_make(10, 0), hoarder = validator;
+    plaza_stretch far = {vec3(0, 0, 0), vec3(190, 0, 0), 0, 20000};
+    plaza_validator_hear(&validator, 20000);
+    assert_int_equal(plaza_validator_judge(&validator, park, &far), PLAZA_MOVE_ACCEPTED);
+    for (int64_t now_ms = 2500; now_ms <= 20000; now_ms += 2500) plaza_validator_hear(&hoarder, now_ms);
+    assert_int_equal(plaza_validator_judge(&hoarder, park, &far), PLAZA_MOVE_TOO_FAST);
+    plaza_park_destroy(park);
+}
+
 TEST(many_tiny_stretches_earn_no_extra_slack) {
     plaza_park *park = park_with("");
     plaza_validator validator = plaza_validator_make(10, 0);
     plaza_stretch stretch = {0};
     do {
         stretch = (plaza_stretch){stretch.to, vec3(stretch.to.x + 0.02F, 0, 0), stretch.to_ms, stretch.to_ms + 1};
-    } while (plaza_validator_judge(&validator, park, &stretch, stretch.to_ms) == PLAZA_MOVE_ACCEPTED);
+        plaza_validator_hear(&validator, stretch.to_ms);
+    } while (plaza_validator_judge(&validator, park, &stretch) == PLAZA_MOVE_ACCEPTED);
     assert_between(stretch.to.x, 1, 1.1);
     plaza_park_destroy(park);
 }
@@ -117,6 +131,7 @@ int main(void) {
         cmocka_unit_test(it_lands_on_a_box_and_falls_off_its_far_side),
         cmocka_unit_test(a_random_walk_through_the_festival_never_displeases_the_validator),
         cmocka_unit_test(the_validator_refuses_speed_walls_and_the_outside),
+        cmocka_unit_test(a_silence_earns_its_length_but_cannot_be_saved_up),
         cmocka_unit_test(many_tiny_stretches_earn_no_extra_slack),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -57,6 +57,7 @@ TEST(a_broken_park_is_refused_with_its_place_and_cause) {
         {"{'name': 'P', " BOUNDARY ", 'spawns': [{'position': [11, 0, 0]}]}", "would be outside the boundary"},
         {"{'name': 'P', 'boundary': {'min': [1, 0, 0], 'max': [0, 5, 5]}, 'spawns': [{'position': [0, 0, 0]}]}",
          "boundary: max minus min is -1"},
+        {"{" PARK ", 'venues': [{'name': 'V', 'position': [20, 0, 0]}]}", "venues[0].position: [20, 0, 0] is outside"},
         {"{" PARK ", 'avatar': {'max_speed': 0}}", "avatar.max_speed: must be from 0.1"},
         {"{" PARK ", 'zones': [{" BOX "}]}", "zones[0]: the key \"name\" is missing"},
         {"{" PARK ", 'zones': [{'name': 'a\\nb', " BOX "}]}", "zones[0].name: must be 1 to 63 bytes"},
