@@ -7,7 +7,9 @@ enum {
     QUEUE_MS = 350,        /* An acknowledgement this much slower than it could be has waited in a queue. */
     FORGETTING_MS = 2,     /* For each one, so that the best case follows a link whose route has grown longer. */
     NEARLY_DUE_US = 40000, /* A repair this close to a regular snapshot is left to it. */
-    WELCOME_SECONDS = 2,   /* Of budget granted on entry, when everyone in view is new. */
+    WARY_US = 15000000,
+    CUT_PATIENCE_US = 1000000,
+    WELCOME_SECONDS = 2, /* Of budget granted on entry, when everyone in view is new. */
 };
 #define RESERVE_SNAPSHOTS 2.0F /* Kept back for repairs and for bursts of arrivals. */
 #define LEAST_SHARE 0.1F
@@ -29,6 +31,7 @@ void plaza_pace_start(plaza_pace *pace, uint32_t interval_ms, uint32_t upload_in
                          .patience_ms = (uint16_t)(upload_interval_ms + QUEUE_MS),
                          .extra_due = true,
                          .bytes_per_s = (float)bytes_per_s,
+                         .spent_per_s = (float)bytes_per_s,
                          .share = 1};
     pace->tokens = bytes_per_turn(pace) * RESERVE_SNAPSHOTS + pace->bytes_per_s * WELCOME_SECONDS;
 }
@@ -57,13 +60,17 @@ void plaza_pace_heard(plaza_pace *pace, uint32_t acknowledged, bool overdue, int
     pace->extra_due |= pace->regular_us - now_us > NEARLY_DUE_US && !is_congested(pace, now_us);
 }
 
-/* The budget halves in about a second of congestion, and comes back in a few. */
+/* A cut takes a second or two to show, so the next one waits for that. Growth is slow while congestion is fresh in
+ * mind, which keeps a link that is narrow for good near its capacity, and fast once it is not. */
 static void adapt(plaza_pace *pace, int64_t now_us) {
-    float seconds = plaza_seconds(pace->interval_us);
-    if (is_congested(pace, now_us)) {
-        pace->share = PLAZA_MAX(pace->share / (1 + seconds), LEAST_SHARE);
-    } else {
-        pace->share = PLAZA_MIN(pace->share * (1 + seconds / 4), 1);
+    int64_t since_cut_us = now_us - pace->cut_us;
+    if (!is_congested(pace, now_us)) {
+        float growth = since_cut_us < WARY_US ? 0.02F : 0.25F;
+        pace->share = PLAZA_MIN(pace->share * (1 + growth * plaza_seconds(pace->interval_us)), 1);
+    } else if (pace->confirmed_us > pace->cut_us || since_cut_us > 2 * pace->interval_us + CUT_PATIENCE_US) {
+        float used = PLAZA_MIN(pace->share, pace->spent_per_s / pace->bytes_per_s);
+        pace->share = PLAZA_MAX(used * (pace->confirmed_us > pace->cut_us ? 0.75F : 0.5F), LEAST_SHARE);
+        pace->cut_us = now_us;
     }
 }
 
@@ -81,7 +88,9 @@ bool plaza_pace_take_turn(plaza_pace *pace, int64_t now_us, plaza_turn *turn) {
     }
     if (!extra) adapt(pace, now_us);
 
-    float reserve = bytes_per_turn(pace) * RESERVE_SNAPSHOTS, full = reserve + 2 * bytes_per_turn(pace);
+    /* On a narrow link a burst would itself be a queue. */
+    float burst = bytes_per_turn(pace) * (pace->share < 1 ? 0.2F : 1);
+    float reserve = burst * RESERVE_SNAPSHOTS, full = reserve + bytes_per_turn(pace) + burst;
     float refilled = pace->tokens + pace->bytes_per_s * pace->share * plaza_seconds(now_us - pace->refilled_us);
     float ceiling = pace->share < 1 ? full : PLAZA_MAX(full, pace->tokens);
     pace->tokens = PLAZA_MIN(refilled, ceiling);
@@ -96,4 +105,9 @@ bool plaza_pace_take_turn(plaza_pace *pace, int64_t now_us, plaza_turn *turn) {
                          .lost = pace->lost};
     pace->lost = false;
     return true;
+}
+
+void plaza_pace_spend(plaza_pace *pace, uint32_t bytes) {
+    pace->tokens -= (float)bytes;
+    pace->spent_per_s += ((float)bytes / plaza_seconds(pace->interval_us) - pace->spent_per_s) / 4;
 }

@@ -16,6 +16,7 @@ typedef struct plaza_pace {
     int64_t heard_us;     /* The last upload. */
     int64_t confirmed_us; /* Everything sent before this time is known to be off the link. */
     int64_t extra_us;     /* The last snapshot out of turn. */
+    int64_t cut_us;       /* When the share was last lowered. */
     int64_t refilled_us;
     uint32_t sequence, acknowledged;
     uint16_t quickest_ms,
@@ -24,6 +25,7 @@ typedef struct plaza_pace {
     bool extra_due;
     bool lost; /* The viewer has missed a snapshot, so the next one must bridge the gap. */
     float bytes_per_s, share, tokens;
+    float spent_per_s; /* Lately. */
     uint16_t sent_ms[PLAZA_PACE_MEMORY];
 } plaza_pace;
 
@@ -47,8 +49,6 @@ static inline int64_t plaza_pace_due_us(const plaza_pace *pace) {
 /* Takes the turn that is due. Returns false if nothing should be sent in it. */
 bool plaza_pace_take_turn(plaza_pace *pace, int64_t now_us, plaza_turn *turn);
 
-static inline void plaza_pace_spend(plaza_pace *pace, uint32_t bytes) {
-    pace->tokens -= (float)bytes;
-}
+void plaza_pace_spend(plaza_pace *pace, uint32_t bytes);
 
 #endif

@@ -159,7 +159,7 @@ static void fit_view_to_budget(const composition *c, uint32_t starved) {
         uint32_t fitting = c->room->listing.visible_count - (starved + 1) / 2;
         *limit = PLAZA_MAX(fitting, PLAZA_MIN(LEAST_VISIBLE, most));
     } else if (c->turn.spare_bytes > plaza_packer_size(&c->room->packer)) {
-        *limit = PLAZA_MIN(*limit + *limit / 8 + 1, most);
+        *limit = PLAZA_MIN(*limit + *limit / (c->session->pace.share < 1 ? 32 : 8) + 1, most);
     }
 }
 
