@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "sim/base/alloc.h"
+#include "sim/base/quad.h"
 
 enum {
-    LEAF_SIZE = 32,
+    LEAF_SIZE = 48,
     MAX_SPATIAL_DEPTH = 40, /* Below it nodes are halved by count, which bounds the depth. */
     MAX_DEPTH = MAX_SPATIAL_DEPTH + 32,
     GATHER_FACTOR = 2, /* A search narrows its reach when it has this many times what it wants. */
@@ -22,9 +23,15 @@ typedef struct point {
     uint32_t id;
 } point;
 
+/* A leaf's points, four at a time. Spare places lie infinitely far away. */
+typedef struct block {
+    float at[3][4];
+    uint32_t id[4];
+} block;
+
 typedef struct node {
     plaza_aabb bounds;
-    uint32_t first; /* Of a leaf's points, or of an inner node's two children. */
+    uint32_t first; /* Of a leaf's blocks, or of an inner node's two children. */
     uint32_t count; /* 0 in an inner node. */
 } node;
 
@@ -34,7 +41,8 @@ struct plaza_nearest {
     plaza_allocator allocator;
     point *points;
     node *nodes;
-    uint32_t point_count, node_count;
+    block *blocks;
+    uint32_t point_count, node_count, block_count;
     found *gathered, *sorted; /* They change places with each sort. */
 };
 
@@ -45,9 +53,10 @@ plaza_nearest *plaza_nearest_create(const plaza_allocator *allocator, uint32_t c
     nearest->allocator = plaza_allocator_copy(allocator);
     nearest->points = plaza_alloc(allocator, capacity, sizeof *nearest->points);
     nearest->nodes = plaza_alloc(allocator, (size_t)capacity * 2, sizeof *nearest->nodes);
+    nearest->blocks = plaza_alloc(allocator, capacity, sizeof *nearest->blocks);
     nearest->gathered = plaza_alloc(allocator, most_found, sizeof *nearest->gathered);
     nearest->sorted = plaza_alloc(allocator, most_found, sizeof *nearest->sorted);
-    if (nearest->points && nearest->nodes && nearest->gathered && nearest->sorted) return nearest;
+    if (nearest->points && nearest->nodes && nearest->blocks && nearest->gathered && nearest->sorted) return nearest;
     plaza_nearest_destroy(nearest);
     return NULL;
 }
@@ -56,13 +65,14 @@ void plaza_nearest_destroy(plaza_nearest *nearest) {
     if (!nearest) return;
     plaza_free(&nearest->allocator, nearest->points);
     plaza_free(&nearest->allocator, nearest->nodes);
+    plaza_free(&nearest->allocator, nearest->blocks);
     plaza_free(&nearest->allocator, nearest->gathered);
     plaza_free(&nearest->allocator, nearest->sorted);
     plaza_free(&nearest->allocator, nearest);
 }
 
 void plaza_nearest_clear(plaza_nearest *nearest) {
-    nearest->point_count = nearest->node_count = 0;
+    nearest->point_count = nearest->node_count = nearest->block_count = 0;
 }
 
 void plaza_nearest_add(plaza_nearest *nearest, uint32_t id, plaza_vec3 position) {
@@ -81,14 +91,28 @@ static uint32_t partition(point *points, uint32_t count, int axis, float pivot) 
     return below;
 }
 
+static node make_leaf(plaza_nearest *nearest, plaza_aabb bounds, const point *points, uint32_t count) {
+    node leaf = {bounds, nearest->block_count, (count + 3) / 4};
+    nearest->block_count += leaf.count;
+    for (uint32_t i = 0; i < leaf.count * 4; i++) {
+        block *four = &nearest->blocks[leaf.first + i / 4];
+        point next = i < count ? points[i] : (point){.at = {INFINITY}};
+        for (int axis = 0; axis < 3; axis++) four->at[axis][i % 4] = next.at[axis];
+        four->id[i % 4] = next.id;
+    }
+    return leaf;
+}
+
 static void build(plaza_nearest *nearest, node *subtree, uint32_t first, uint32_t count, uint32_t depth) {
     point *points = nearest->points + first;
     plaza_aabb bounds = aabb_empty();
     for (const point *p = points; p < points + count; p++) {
         bounds = aabb_include(bounds, vec3(p->at[0], p->at[1], p->at[2]));
     }
-    *subtree = (node){bounds, first, count};
-    if (count <= LEAF_SIZE) return;
+    if (count <= LEAF_SIZE) {
+        *subtree = make_leaf(nearest, bounds, points, count);
+        return;
+    }
 
     int axis = vec3_longest_axis(aabb_size(bounds));
     uint32_t below =
@@ -138,34 +162,42 @@ static void keep_nearest(plaza_nearest *nearest, search *query) {
     found *sorted = nearest->sorted;
     uint32_t count = query->count, wanted = query->wanted;
     uint16_t place[BUCKETS] = {0};
-    for (uint32_t i = 0; i < count; i++) place[gathered[i].bucket]++;
+    for (uint32_t i = 0; i < count; i++) place[bucket_of(gathered[i].squared)]++;
     query->clear = count;
     for (uint32_t bucket = 0, before = 0; before < count; bucket++) {
         uint32_t through = before + place[bucket];
         place[bucket] = (uint16_t)before;
         before = through;
     }
-    for (uint32_t i = 0; i < count; i++) sorted[place[gathered[i].bucket]++] = gathered[i];
+    for (uint32_t i = 0; i < count; i++) sorted[place[bucket_of(gathered[i].squared)]++] = gathered[i];
     nearest->sorted = nearest->gathered;
     nearest->gathered = sorted;
     if (count < wanted) return;
-    uint32_t last = sorted[wanted - 1].bucket;
+    uint32_t last = bucket_of(sorted[wanted - 1].squared);
     query->count = wanted;
     query->clear = last ? place[last - 1] : 0;
     query->reach = bucket_start(last);
 }
 
 static void gather_leaf(plaza_nearest *nearest, const node *leaf, search *query) {
-    found *gathered = nearest->gathered;
-    const point *points = &nearest->points[leaf->first];
-    const plaza_vec3 center = query->center;
+    const block *blocks = &nearest->blocks[leaf->first];
+    const quad center[3] = {quad_splat(query->center.x), quad_splat(query->center.y), quad_splat(query->center.z)};
     const float reach = query->reach;
+    found *gathered = nearest->gathered;
     uint32_t count = query->count;
-    for (const point *p = points, *end = points + leaf->count; p < end; p++) {
-        plaza_vec3 offset = vec3_sub(vec3(p->at[0], p->at[1], p->at[2]), center);
-        float squared = vec3_dot(offset, offset) + TOUCHING;
-        gathered[count] = (found){p->id, bucket_of(squared)};
-        count += squared < reach;
+    for (const block *four = blocks, *end = blocks + leaf->count; four < end; four++) {
+        quad sum = quad_splat(TOUCHING);
+        for (int axis = 0; axis < 3; axis++) {
+            quad offset = quad_sub(quad_load(four->at[axis]), center[axis]);
+            sum = quad_add(sum, quad_mul(offset, offset));
+        }
+        float squared[4];
+        quad_store(squared, sum);
+        uint32_t beyond = quad_at_most(quad_splat(reach), sum);
+        for (int i = 0; i < 4; i++) {
+            gathered[count] = (found){four->id[i], squared[i]};
+            count += ~beyond >> i & 1;
+        }
     }
     query->count = count;
     if (count >= query->wanted * GATHER_FACTOR) keep_nearest(nearest, query);

@@ -9,7 +9,7 @@ typedef struct plaza_nearest plaza_nearest;
 
 typedef struct plaza_neighbour {
     uint32_t id;
-    uint32_t bucket; /* Grows with the distance. */
+    float squared; /* The distance, roughly. */
 } plaza_neighbour;
 
 typedef struct plaza_neighbours {

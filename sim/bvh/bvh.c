@@ -2,6 +2,7 @@
 
 #include "sim/base/alloc.h"
 #include "sim/base/bit_ops.h"
+#include "sim/base/quad.h"
 #include "sim/bvh/tree.h"
 
 enum {
@@ -138,24 +139,24 @@ void plaza_bvh_remove(plaza_bvh *bvh, uint32_t proxy) {
 
 /* A moving box, reduced to a ray against boxes that are widened by its size. */
 typedef struct sweep {
-    float min[3], max[3], inverse[3];
+    quad min[3], max[3], inverse[3];
 } sweep;
 
-/* For each lane, the fraction of the sweep at which contact begins and ends. */
-static void contact_intervals(const bvh_node *node, const sweep *ray, float begins[BVH_WIDTH], float ends[BVH_WIDTH]) {
-    for (uint32_t lane = 0; lane < BVH_WIDTH; lane++) {
-        begins[lane] = 0;
-        ends[lane] = 1;
-    }
-    for (int axis = 0; axis < 3; axis++) {
-        for (uint32_t lane = 0; lane < BVH_WIDTH; lane++) {
-            float a = (node->min[axis][lane] - ray->max[axis]) * ray->inverse[axis];
-            float b = (node->max[axis][lane] - ray->min[axis]) * ray->inverse[axis];
-            float first = PLAZA_MIN(a, b), last = PLAZA_MAX(a, b);
-            begins[lane] = PLAZA_MAX(begins[lane], first);
-            ends[lane] = PLAZA_MIN(ends[lane], last);
+/* One bit for each lane that is touched. `begins` gets the fraction of the sweep at which that happens. */
+static uint32_t touched_lanes(const bvh_node *node, const sweep *ray, float begins[BVH_WIDTH]) {
+    uint32_t touched = 0;
+    for (uint32_t lane = 0; lane < BVH_WIDTH; lane += 4) {
+        quad first = quad_splat(0), last = quad_splat(1);
+        for (int axis = 0; axis < 3; axis++) {
+            quad a = quad_mul(quad_sub(quad_load(&node->min[axis][lane]), ray->max[axis]), ray->inverse[axis]);
+            quad b = quad_mul(quad_sub(quad_load(&node->max[axis][lane]), ray->min[axis]), ray->inverse[axis]);
+            first = quad_max(first, quad_min(a, b));
+            last = quad_min(last, quad_max(a, b));
         }
+        quad_store(&begins[lane], first);
+        touched |= quad_at_most(first, last) << lane;
     }
+    return touched & ((1U << node->lanes) - 1);
 }
 
 void plaza_bvh_sweep(const plaza_bvh *bvh, plaza_aabb bounds, plaza_vec3 delta, plaza_bvh_visitor *visit,
@@ -165,20 +166,17 @@ void plaza_bvh_sweep(const plaza_bvh *bvh, plaza_aabb bounds, plaza_vec3 delta, 
     sweep ray;
     for (int axis = 0; axis < 3; axis++) {
         float step = vec3_axis(delta, axis);
-        ray.min[axis] = vec3_axis(bounds.min, axis);
-        ray.max[axis] = vec3_axis(bounds.max, axis);
-        ray.inverse[axis] = fabsf(step) > 1e-20F ? 1 / step : 1e20F; /* Infinity times zero would be NaN. */
+        ray.min[axis] = quad_splat(vec3_axis(bounds.min, axis));
+        ray.max[axis] = quad_splat(vec3_axis(bounds.max, axis));
+        ray.inverse[axis] = quad_splat(fabsf(step) > 1e-20F ? 1 / step : 1e20F); /* Infinity times zero would be NaN. */
     }
     uint32_t stack[MAX_HEIGHT * BVH_WIDTH], depth = 0;
     stack[depth++] = BVH_ROOT;
     float reach = 1;
     while (depth > 0) {
         const bvh_node *node = &bvh->nodes[stack[--depth]];
-        float begins[BVH_WIDTH], ends[BVH_WIDTH];
-        contact_intervals(node, &ray, begins, ends);
-        uint32_t touched = 0;
-        for (uint32_t lane = 0; lane < BVH_WIDTH; lane++) touched |= (uint32_t)(begins[lane] <= ends[lane]) << lane;
-        for (touched &= (1U << node->lanes) - 1; touched; touched &= touched - 1) {
+        float begins[BVH_WIDTH];
+        for (uint32_t touched = touched_lanes(node, &ray, begins); touched; touched &= touched - 1) {
             uint32_t lane = plaza_lowest_bit(touched), child = node->child[lane];
             if (begins[lane] > reach) continue;
             if (child & BVH_PROXY) {

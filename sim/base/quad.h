@@ -1,0 +1,67 @@
+/* Four floats at a time: SSE2 where there is any, and plain C elsewhere. Compilers rarely find this by themselves. */
+#ifndef PLAZA_QUAD_H
+#define PLAZA_QUAD_H
+
+#include <stdint.h>
+
+#if (defined(__SSE2__) || defined(_M_X64)) && !defined(PLAZA_NO_SIMD)
+
+#include <emmintrin.h>
+
+typedef __m128 quad;
+
+#define quad_load _mm_loadu_ps
+#define quad_store _mm_storeu_ps
+#define quad_splat _mm_set1_ps
+#define quad_add _mm_add_ps
+#define quad_sub _mm_sub_ps
+#define quad_mul _mm_mul_ps
+#define quad_min _mm_min_ps
+#define quad_max _mm_max_ps
+
+/* One bit for each lane in which a <= b. */
+static inline uint32_t quad_at_most(quad a, quad b) {
+    return (uint32_t)_mm_movemask_ps(_mm_cmple_ps(a, b));
+}
+
+#else
+
+typedef struct quad {
+    float lane[4];
+} quad;
+
+static inline quad quad_load(const float *from) {
+    return (quad){{from[0], from[1], from[2], from[3]}};
+}
+
+static inline void quad_store(float *to, quad a) {
+    for (int i = 0; i < 4; i++) to[i] = a.lane[i];
+}
+
+static inline quad quad_splat(float value) {
+    return (quad){{value, value, value, value}};
+}
+
+#define QUAD_OPERATION(name, expression)                                                                               \
+    static inline quad name(quad left, quad right) {                                                                   \
+        for (int i = 0; i < 4; i++) {                                                                                  \
+            float a = left.lane[i], b = right.lane[i];                                                                 \
+            left.lane[i] = (expression);                                                                               \
+        }                                                                                                              \
+        return left;                                                                                                   \
+    }
+QUAD_OPERATION(quad_add, a + b)
+QUAD_OPERATION(quad_sub, a - b)
+QUAD_OPERATION(quad_mul, (a) * (b))
+QUAD_OPERATION(quad_min, a < b ? a : b)
+QUAD_OPERATION(quad_max, a > b ? a : b)
+#undef QUAD_OPERATION
+
+static inline uint32_t quad_at_most(quad a, quad b) {
+    uint32_t mask = 0;
+    for (int i = 0; i < 4; i++) mask |= (uint32_t)(a.lane[i] <= b.lane[i]) << i;
+    return mask;
+}
+
+#endif
+#endif
