@@ -17,15 +17,15 @@ static inline ENetPeer *plaza_enet_addressee(const ENetHost *host, const uint8_t
     return index < host->peerCount ? &host->peers[index] : NULL;
 }
 
-/* ENet doubles its wait before each retransmission without limit, so after an outage or a run of losses a reliable
- * message can lie for many seconds on a link that works. A client limits that wait always, and a server whenever it
- * hears from the peer. */
-static inline void plaza_enet_limit_backoff(const ENetHost *host, ENetPeer *peer) {
-    enet_uint32 longest = 500 + peer->roundTripTime;
+/* ENet starts by waiting over a second before it retransmits, and doubles that without limit, so a reliable message can
+ * lie for many seconds on a link that works. This cuts the wait, for a message that has been sent `attempts` times. */
+static inline void plaza_enet_limit_backoff(const ENetHost *host, ENetPeer *peer, unsigned attempts,
+                                            unsigned slack_ms) {
+    enet_uint32 longest = peer->roundTripTime + slack_ms;
     ENetList *sent = &peer->sentReliableCommands;
     for (ENetListIterator at = enet_list_begin(sent); at != enet_list_end(sent); at = enet_list_next(at)) {
         ENetOutgoingCommand *command = (ENetOutgoingCommand *)at;
-        if (command->roundTripTimeout <= longest || command->sendAttempts < 3) return;
+        if (command->roundTripTimeout <= longest || command->sendAttempts < attempts) return;
         command->roundTripTimeout = longest;
         peer->nextTimeout = host->serviceTime;
     }
@@ -81,8 +81,9 @@ static inline bool plaza_enet_service(ENetHost *host) {
     return interrupted || host->totalReceivedPackets - before >= PLAZA_ENET_BATCH;
 }
 
+/* A client's reliable messages are few and small, so it can afford to be impatient. */
 static inline bool plaza_enet_service_client(ENetHost *host) {
-    for (size_t i = 0; i < host->peerCount; i++) plaza_enet_limit_backoff(host, &host->peers[i]);
+    for (size_t i = 0; i < host->peerCount; i++) plaza_enet_limit_backoff(host, &host->peers[i], 1, 100);
     return plaza_enet_service(host);
 }
 

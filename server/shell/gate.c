@@ -83,7 +83,7 @@ static int ENET_CALLBACK before_datagram(ENetHost *host, ENetEvent *unused) {
     if (!peer || peer->address.host != host->receivedAddress.host || peer->address.port != host->receivedAddress.port)
         return 0;
     if (peer->state == ENET_PEER_STATE_CONNECTION_PENDING) drain(ticking, host);
-    plaza_enet_limit_backoff(host, peer);
+    plaza_enet_limit_backoff(host, peer, 3, 500); /* Gently, because a park may be queueing on a narrow link. */
     return 0;
 }
 
