@@ -12,7 +12,7 @@
 
 enum {
     COMINGS_PER_SECOND = 1000, /* And goings, at the start and the end of a run. */
-    SETTLE_US = 3000000,       /* For views to fill and names to arrive, and for traced clients to get ready. */
+    SETTLE_US = 5000000,       /* For the views to settle, and for traced clients to get ready. */
     JOIN_PATIENCE_US = 60000000,
     LATE_STEP_US = 20000,
     BOTS_PER_SOCKET = 4, /* Many more would spread unevenly over the server's hosts. */

@@ -29,6 +29,7 @@ void plaza_pace_start(plaza_pace *pace, uint32_t interval_ms, uint32_t upload_in
                          .refilled_us = now_us,
                          .quickest_ms = 1000,
                          .patience_ms = (uint16_t)(upload_interval_ms + QUEUE_MS),
+                         .cut_us = now_us - WARY_US,
                          .extra_due = true,
                          .bytes_per_s = (float)bytes_per_s,
                          .spent_per_s = (float)bytes_per_s,
@@ -38,7 +39,7 @@ void plaza_pace_start(plaza_pace *pace, uint32_t interval_ms, uint32_t upload_in
 
 static bool is_congested(const plaza_pace *pace, int64_t now_us) {
     int64_t usual_us = (int64_t)(pace->quickest_ms + pace->patience_ms) * 1000;
-    return pace->queueing || now_us - pace->confirmed_us > usual_us + 2 * pace->interval_us;
+    return pace->slow_answers >= 2 || now_us - pace->confirmed_us > usual_us + 2 * pace->interval_us;
 }
 
 void plaza_pace_heard(plaza_pace *pace, uint32_t acknowledged, bool overdue, int64_t now_us) {
@@ -50,7 +51,8 @@ void plaza_pace_heard(plaza_pace *pace, uint32_t acknowledged, bool overdue, int
             uint16_t age_ms = (uint16_t)(now_us / 1000 - pace->sent_ms[acknowledged % PLAZA_PACE_MEMORY]);
             pace->confirmed_us = PLAZA_MAX(pace->confirmed_us, now_us - (int64_t)age_ms * 1000);
             pace->quickest_ms = (uint16_t)PLAZA_MIN(pace->quickest_ms + FORGETTING_MS, age_ms);
-            pace->queueing = age_ms > pace->quickest_ms + pace->patience_ms;
+            bool slow = age_ms > pace->quickest_ms + pace->patience_ms;
+            pace->slow_answers = slow ? (uint8_t)PLAZA_MIN(pace->slow_answers + 1, 2) : 0;
         }
     }
     /* The client goes on saying that it is waiting until the repair arrives. */
@@ -60,15 +62,18 @@ void plaza_pace_heard(plaza_pace *pace, uint32_t acknowledged, bool overdue, int
     pace->extra_due |= pace->regular_us - now_us > NEARLY_DUE_US && !is_congested(pace, now_us);
 }
 
-/* A cut takes a second or two to show, so the next one waits for that. Growth is slow while congestion is fresh in
- * mind, which keeps a link that is narrow for good near its capacity, and fast once it is not. */
+/* A cut takes a second or two to show, so the next one waits for that. Growth is slow while repeated congestion is
+ * fresh in mind, which keeps a link that is narrow for good near its capacity, and fast once it is not. */
 static void adapt(plaza_pace *pace, int64_t now_us) {
     int64_t since_cut_us = now_us - pace->cut_us;
     if (!is_congested(pace, now_us)) {
-        float growth = since_cut_us < WARY_US ? 0.02F : 0.25F;
+        float growth = now_us < pace->wary_until_us ? 0.02F : 0.25F;
         pace->share = PLAZA_MIN(pace->share * (1 + growth * plaza_seconds(pace->interval_us)), 1);
     } else if (pace->confirmed_us > pace->cut_us || since_cut_us > 2 * pace->interval_us + CUT_PATIENCE_US) {
-        float used = PLAZA_MIN(pace->share, pace->spent_per_s / pace->bytes_per_s);
+        /* The first cut only takes away the headroom: on a lossy link it may be a false alarm. */
+        bool again = since_cut_us < WARY_US;
+        float used = PLAZA_MIN(pace->share, (again ? 1.0F : 2.0F) * pace->spent_per_s / pace->bytes_per_s);
+        if (again) pace->wary_until_us = now_us + WARY_US;
         pace->share = PLAZA_MAX(used * (pace->confirmed_us > pace->cut_us ? 0.75F : 0.5F), LEAST_SHARE);
         pace->cut_us = now_us;
     }

@@ -16,12 +16,13 @@ typedef struct plaza_pace {
     int64_t heard_us;     /* The last upload. */
     int64_t confirmed_us; /* Everything sent before this time is known to be off the link. */
     int64_t extra_us;     /* The last snapshot out of turn. */
-    int64_t cut_us;       /* When the share was last lowered. */
+    int64_t wary_until_us;
+    int64_t cut_us; /* When the share was last lowered. */
     int64_t refilled_us;
     uint32_t sequence, acknowledged;
     uint16_t quickest_ms,
-        patience_ms; /* Of an acknowledgement: the best case, and what may be added without a queue. */
-    bool queueing;
+        patience_ms;      /* Of an acknowledgement: the best case, and what may be added without a queue. */
+    uint8_t slow_answers; /* In a row. A single one may only mean that an upload was lost. */
     bool extra_due;
     bool lost; /* The viewer has missed a snapshot, so the next one must bridge the gap. */
     float bytes_per_s, share, tokens;

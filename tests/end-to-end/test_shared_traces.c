@@ -16,6 +16,7 @@ static void replay(const char *name) {
     assert_faithful(&report);
     assert_ok(RUN_LOAD(&report, NULL, "--trace", trace_path(name), BAD_LINK));
     assert_sound(&report);
+    assert_between(report.missing_percent, 0, 1);
 }
 
 TEST(people_in_a_corridor) {

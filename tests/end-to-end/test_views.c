@@ -152,6 +152,16 @@ TEST(a_weak_link_sees_fewer_harms_nobody_and_recovers) {
     assert_int_equal(count_in_view(viewer), 80);
 }
 
+TEST(loss_alone_is_not_taken_for_a_narrow_link) {
+    stage *scene = open_with_view(128, 0);
+    actor *viewer = gather_around(scene, 30, 0.5F);
+    *viewer->link = (plaza_link){.loss = 0.1, .latency_us = 150000, .jitter_us = 50000};
+    for (size_t i = 1; i <= 30; i++) actor_follow(scene->actors[i], pacing);
+    stage_run(120);
+    assert_int_equal(count_in_view(viewer), 30);
+    assert_int_equal(count_events(viewer, PLAZA_EVENT_AVATAR_LEFT), 0);
+}
+
 TEST(a_resting_crowd_costs_only_headers) {
     actor *viewer = gather_around(open_with_view(128, 0), 60, 0.5F);
     stage_run(10);
@@ -169,6 +179,7 @@ int main(void) {
         STAGE_TEST(near_avatars_get_paths_and_far_ones_are_still_smooth),
         STAGE_TEST(a_small_budget_is_kept_by_showing_fewer),
         STAGE_TEST(a_weak_link_sees_fewer_harms_nobody_and_recovers),
+        STAGE_TEST(loss_alone_is_not_taken_for_a_narrow_link),
         STAGE_TEST(a_resting_crowd_costs_only_headers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

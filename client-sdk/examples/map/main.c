@@ -13,7 +13,7 @@
 
 #include "draw.h"
 
-enum { HEADLESS_US = 6000000, FRAMES_PER_DRAW = 3, MAX_ZONES = 16 };
+enum { HEADLESS_US = 10000000, FRAMES_PER_DRAW = 3, MAX_ZONES = 16 };
 #define SPEED 4.0F
 
 typedef struct visitor {
