@@ -54,8 +54,7 @@ static inline ENetPeer *plaza_enet_connect(ENetHost *host, const ENetAddress *se
 
 /* For a peer that has just connected. */
 static inline void plaza_enet_tune(ENetPeer *peer) {
-    /* The cores keep the link alive, so pings only refresh the time-out for retransmission. Each costs two datagrams.
-     */
+    /* The cores keep the link alive, so pings only refresh the time-out for retransmission, at two datagrams each. */
     enum { PING_MS = 20000 };
     /* Left on, the throttle drops one unreliable packet in a hundred even on loopback. */
     enet_peer_throttle_configure(peer, ENET_PEER_PACKET_THROTTLE_INTERVAL, ENET_PEER_PACKET_THROTTLE_SCALE, 0);

@@ -109,8 +109,9 @@ plaza_status plaza_client_connect(plaza_client *client, const plaza_transport *t
 
 static plaza_status check_pose(const plaza_client *client, const plaza_pose *pose, plaza_error *error) {
     plaza_vec3 at = pose->position;
-    if (!vec3_is_finite(at) || !isfinite(pose->yaw))
+    if (!vec3_is_finite(at) || !isfinite(pose->yaw)) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the pose is not finite");
+    }
     if (pose->state > PLAZA_STATE_MAX) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the pose's state is %u, above %d", pose->state, PLAZA_STATE_MAX);
     }
@@ -339,8 +340,9 @@ const char *plaza_client_avatar_outfit(const plaza_client *client, plaza_avatar_
 
 plaza_status plaza_client_set_playback(plaza_client *client, plaza_avatar_id id, uint32_t playback,
                                        plaza_error *error) {
-    if (playback > PLAZA_PLAYBACK_LIVE)
+    if (playback > PLAZA_PLAYBACK_LIVE) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "%u is no playback mode", playback);
+    }
     if (id == 0) {
         client->config.playback = playback;
         return PLAZA_OK;

@@ -25,8 +25,9 @@ void plaza_playback_add(plaza_playback *playback, const plaza_path *record, int6
     plaza_curve_merge(&playback->curve, record);
     playback->changed = true;
     int64_t age_us = snapshot_us - last_sample(playback)->time_ms * 1000 - AGE_LENIENCE_US;
-    if (!last_sample(playback)->resting && age_us < OLDEST_AGE_US)
+    if (!last_sample(playback)->resting && age_us < OLDEST_AGE_US) {
         playback->age_us = PLAZA_MAX(playback->age_us, age_us);
+    }
 }
 
 static plaza_curve_point point_at(const plaza_playback *playback, const plaza_playback_frame *frame) {

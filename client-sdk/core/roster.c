@@ -170,8 +170,9 @@ void plaza_roster_advance(plaza_roster *roster, const plaza_visit *visit, uint32
                                   .usual_age_us = plaza_visit_usual_age_us(visit),
                                   .snap = visit->now_us < roster->snap_until_us};
     for (uint32_t place = roster->count; place > 0; place--) {
-        if (!advance_member(roster, roster->members[place - 1], &frame, mode))
+        if (!advance_member(roster, roster->members[place - 1], &frame, mode)) {
             remove_at(roster, place - 1, visit->now_us);
+        }
     }
 }
 

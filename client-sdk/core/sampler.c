@@ -77,8 +77,9 @@ static void refine(plaza_sampler *sampler, const plaza_frame *from, const plaza_
 
 static bool stood_still(const plaza_sampler *sampler) {
     for (uint32_t i = 1; i < sampler->frame_count; i++) {
-        if (vec3_distance(sampler->frames[i].pose.position, sampler->frames[0].pose.position) > STILL_DISTANCE)
+        if (vec3_distance(sampler->frames[i].pose.position, sampler->frames[0].pose.position) > STILL_DISTANCE) {
             return false;
+        }
     }
     return true;
 }

@@ -49,8 +49,9 @@ static void step(generator *self) {
         plaza_enet_send(peer, PLAZA_UNRELIABLE, upload, sizeof upload);
         enet_host_flush(host);
     }
-    for (uint64_t i = self->steps % PHASES; i < self->host_count && self->hosts[i]; i += PHASES)
+    for (uint64_t i = self->steps % PHASES; i < self->host_count && self->hosts[i]; i += PHASES) {
         service(self, self->hosts[i]);
+    }
 }
 
 static void run_for(generator *self, int64_t duration_us) {

@@ -20,8 +20,9 @@ static void send_snapshots(const floor_server *server, ENetHost *host) {
     uint64_t end = (server->tick + 1) * per_second / TICKS_PER_SECOND;
     for (uint64_t turn = server->tick * per_second / TICKS_PER_SECOND; turn < end; turn++) {
         ENetPeer *peer = &host->peers[turn % host->peerCount];
-        if (peer->state == ENET_PEER_STATE_CONNECTED)
+        if (peer->state == ENET_PEER_STATE_CONNECTED) {
             plaza_enet_send(peer, PLAZA_UNRELIABLE, snapshot, sizeof snapshot);
+        }
     }
 }
 

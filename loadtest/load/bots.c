@@ -149,8 +149,9 @@ static void read_mail(plaza_bots *bots, bot *self, const ENetEvent *event) {
 
 static void enter(plaza_bots *bots, bot *self, int64_t now_us) {
     plaza_client_info info = plaza_visit_info(&self->visit);
-    if (!plaza_cast_ready(bots->cast, self->person, &info, bots->park, self->visit.terms.spawn.position, now_us))
+    if (!plaza_cast_ready(bots->cast, self->person, &info, bots->park, self->visit.terms.spawn.position, now_us)) {
         return;
+    }
     plaza_pose pose = plaza_route_at(&self->person->route, now_us).pose;
     plaza_visit_enter(&self->visit, &pose);
     plaza_cast_entered(bots->cast, self->person, now_us);
@@ -232,8 +233,9 @@ static void take_turn(plaza_bots *bots, uint32_t index, int64_t now_us) {
 void plaza_bots_step(plaza_bots *bots, int64_t now_us) {
     int64_t phase = now_us / PHASE_US;
     for (int64_t due = PLAZA_MAX(bots->next_phase, phase - PHASES + 1); due <= phase; due++) {
-        for (uint32_t index = (uint32_t)(due % PHASES); index < bots->group_count; index += PHASES)
+        for (uint32_t index = (uint32_t)(due % PHASES); index < bots->group_count; index += PHASES) {
             take_turn(bots, index, now_us);
+        }
     }
     bots->next_phase = phase + 1;
 }

@@ -47,8 +47,9 @@ static void dress(const plaza_cast *cast, const plaza_person *person, plaza_prof
 plaza_person *plaza_cast_add(plaza_cast *cast, plaza_profile *profile) {
     plaza_person *person = &cast->people[cast->serials % cast->capacity];
     for (uint32_t i = 0; cast->serials >= cast->capacity && i < cast->capacity; i++) {
-        if (!cast->people[i].active && (person->active || cast->people[i].left_us < person->left_us))
+        if (!cast->people[i].active && (person->active || cast->people[i].left_us < person->left_us)) {
             person = &cast->people[i];
+        }
     }
     if (person->avatar) *link_to(cast, person->avatar) = person->next_in_chain;
     *person =

@@ -76,8 +76,9 @@ plaza_status plaza_plan_read(plaza_plan *plan, int count, char *const *arguments
         if (!plaza_options_given(&options, "clients")) plan->clients = 0;
         plan->observers = 0;
     } else {
-        if (plan->clients == 0)
+        if (plan->clients == 0) {
             return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--clients: must be at least 1 without --trace");
+        }
         if (plan->duration_s == 0) plan->duration_s = DEFAULT_SECONDS;
         /* Only bots come and go, so under churn some must be left. */
         plan->observers = PLAZA_MIN(plan->observers, plan->scenario == PLAZA_CHURN ? plan->clients / 2 : plan->clients);

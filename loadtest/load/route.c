@@ -53,8 +53,9 @@ static plaza_waypoint next_waypoint(plaza_route *route, const plaza_waypoint *fr
 void plaza_route_extend(plaza_route *route, int64_t time_us) {
     if (route->traced || route->stands) return;
     while (route->walk[route->count - 1].time_us <= time_us) {
-        if (route->count == PLAZA_WALK_MEMORY)
+        if (route->count == PLAZA_WALK_MEMORY) {
             memmove(route->walk, route->walk + 1, --route->count * sizeof *route->walk);
+        }
         route->walk[route->count] = next_waypoint(route, &route->walk[route->count - 1]);
         route->count++;
     }

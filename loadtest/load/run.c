@@ -266,8 +266,9 @@ plaza_status plaza_run(const plaza_plan *plan, const volatile sig_atomic_t *inte
     self->random.state = plan->seed;
     plaza_status status = prepare(self, error);
     if (status == PLAZA_OK) perform(self, report);
-    if (self->cast.fatal.status != PLAZA_OK)
+    if (self->cast.fatal.status != PLAZA_OK) {
         status = PLAZA_FAIL(error, self->cast.fatal.status, "%s", self->cast.fatal.message);
+    }
 
     for (uint32_t i = 0; i < self->observers_started; i++) plaza_observer_release(&self->observers[i]);
     plaza_bots_destroy(self->bots);

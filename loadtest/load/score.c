@@ -89,8 +89,9 @@ static void survey(const judgement *j) {
     for (const plaza_person *person = cast->people; person < cast->people + cast->capacity; person++) {
         memory *noted = memory_of(j, person);
         noted->distance = INFINITY;
-        if (!person->serial || person == observer || person->entered_us > now_us || person->left_us < j->shown_us)
+        if (!person->serial || person == observer || person->entered_us > now_us || person->left_us < j->shown_us) {
             continue;
+        }
         noted->distance = vec3_distance(position_of(person, j->shown_us), then);
         if (person->entered_us <= j->shown_us) consider(&nearest, noted->distance, 0);
         if (person->left_us < now_us) continue;

@@ -35,8 +35,9 @@ static int run_server(void *arguments) {
 static plaza_status spawn(plaza_target *target, const plaza_room_config *room, plaza_error *error) {
     char program[4096 + 16], flags[4][32], park[sizeof(plaza_option_text) + 8];
     size_t length = 4096;
-    if (uv_exepath(program, &length) != 0)
+    if (uv_exepath(program, &length) != 0) {
         return PLAZA_FAIL(error, PLAZA_ERR_FILE, "cannot find this program's folder");
+    }
     snprintf(strrchr(program, '/'), 16, "/plaza-server");
     snprintf(flags[0], sizeof *flags, "--max-clients=%u", room->max_clients);
     snprintf(flags[1], sizeof *flags, "--upload-hz=%u", room->upload_hz);

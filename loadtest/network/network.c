@@ -96,8 +96,9 @@ static void carry(endpoint *client, plaza_direction direction, ENetAddress serve
     size_t size = total_size(buffers, count);
     int64_t arrival_us;
     network.bytes[direction] += size + PLAZA_IP_HEADERS;
-    if (!client || !plaza_link_carry(&client->link, direction, size, network.now_us, &network.random, &arrival_us))
+    if (!client || !plaza_link_carry(&client->link, direction, size, network.now_us, &network.random, &arrival_us)) {
         return;
+    }
     plaza_datagram *datagram = network.outage ? NULL : malloc(sizeof *datagram + size);
     if (!datagram) return;
     *datagram =

@@ -20,8 +20,9 @@
 
 plaza_status plaza_child_start(plaza_child *child, plaza_child_main *main, void *context, plaza_error *error) {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (pipe2(ends, O_CLOEXEC) != 0) {
         return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "cannot open a pipe: %s", strerror(errno));
+    }
     fflush(NULL);
     pid_t pid = fork();
     if (pid == 0) {
@@ -99,8 +100,9 @@ int plaza_child_stop(plaza_child *child) {
     plaza_child_signal(child, SIGTERM);
     for (int64_t deadline_us = plaza_now_us() + 5000000;
          plaza_child_is_running(child) && plaza_now_us() < deadline_us;) {
-        if (!plaza_child_read_line(child, 0))
+        if (!plaza_child_read_line(child, 0)) {
             plaza_sleep_until(plaza_now_us() + 2000); /* A full pipe would block it. */
+        }
     }
     plaza_child_signal(child, SIGKILL);
     reap(child, 0);

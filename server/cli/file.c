@@ -17,8 +17,9 @@ static plaza_status read_all(FILE *stream, size_t max_size, plaza_text_file *fil
         file->size += fread(grown + file->size, 1, capacity - file->size, stream);
         grown[file->size] = '\0';
         if (ferror(stream)) return PLAZA_FAIL(error, PLAZA_ERR_FILE, "cannot be read: %s", strerror(errno));
-        if (file->size > max_size)
+        if (file->size > max_size) {
             return PLAZA_FAIL(error, PLAZA_ERR_FILE, "is larger than %zu MB", max_size / 1000000);
+        }
         if (file->size < capacity) return PLAZA_OK;
     }
 }

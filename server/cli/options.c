@@ -126,8 +126,9 @@ plaza_status plaza_options_from_flags(plaza_options *options, int count, char *c
                                   arguments[i]);
             }
             const char *closest = plaza_text_closest(name, known.names, known.count);
-            if (closest)
+            if (closest) {
                 return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "unknown option %s; did you mean %s?", name, closest);
+            }
             return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "unknown option %s; see --help", arguments[i]);
         }
         if (!value && option->kind == PLAZA_OPTION_SWITCH) value = "true";

@@ -17,8 +17,9 @@ static inline void plaza_prefetch_line(const void *address) {
 }
 
 static inline void plaza_prefetch(const void *start, size_t size) {
-    for (size_t offset = 0; offset < size; offset += PLAZA_CACHE_LINE)
+    for (size_t offset = 0; offset < size; offset += PLAZA_CACHE_LINE) {
         plaza_prefetch_line((const char *)start + offset);
+    }
     if (size) plaza_prefetch_line((const char *)start + size - 1);
 }
 

@@ -152,8 +152,9 @@ plaza_status plaza_room_teleport(plaza_room *room, uint64_t avatar_id, plaza_vec
     room->now_us = now_us;
     if (!plaza_park_has_room(room->park, position) || !isfinite(yaw)) return PLAZA_ERR_ARGUMENT;
     for (plaza_session *session = room->sessions; session < room->sessions + room->sessions_used; session++) {
-        if (!session->connection || !session->inside || plaza_crowd_id(&room->crowd, session->slot) != avatar_id)
+        if (!session->connection || !session->inside || plaza_crowd_id(&room->crowd, session->slot) != avatar_id) {
             continue;
+        }
         plaza_movement_teleport(room, session, position, yaw);
         return PLAZA_OK;
     }

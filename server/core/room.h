@@ -23,8 +23,8 @@ typedef struct plaza_room_config {
 
 typedef enum plaza_log_level { PLAZA_LOG_DEBUG, PLAZA_LOG_INFO, PLAZA_LOG_WARN, PLAZA_LOG_ERROR } plaza_log_level;
 
-/* Where the room's output goes. `peer` is what the shell passed to plaza_room_open. None may call back into the room.
- */
+/* Where the room's output goes. `peer` is what the shell passed to plaza_room_open.
+ * None of these may call back into the room. */
 typedef struct plaza_room_sink {
     void *context;
     void (*send)(void *context, void *peer, plaza_channel channel, const uint8_t *data, size_t size);

@@ -129,8 +129,9 @@ static plaza_status dispatch(plaza_room *room, plaza_connection *connection, con
                              plaza_error *error) {
     plaza_session *session = connection->session;
     if (message->kind_case == PLAZA__CLIENT_MESSAGE__KIND__NOT_SET) return PLAZA_OK; /* From a newer client. */
-    if (message->kind_case == PLAZA__CLIENT_MESSAGE__KIND_HELLO)
+    if (message->kind_case == PLAZA__CLIENT_MESSAGE__KIND_HELLO) {
         return on_hello(room, connection, message->hello, error);
+    }
     if (!session) return bad_message(error, "a message before Hello");
     switch (message->kind_case) {
     case PLAZA__CLIENT_MESSAGE__KIND_UPLOAD: return on_upload(room, session, message->upload, error);

@@ -128,8 +128,9 @@ static void admit_outsiders(update *u, plaza_neighbours near, const uint16_t *ra
     /* Three quarters of a small view are open to the nearest. Were all of it, two who tie for its last place would take
      * turns. The viewer itself has one of the first ranks. */
     uint32_t entitled = PLAZA_MIN(PLAZA_MIN(PLAZA_NEAR, u->request.limit * 3 / 4) + 1, near.clear);
-    for (uint32_t i = 0; i < PLAZA_MIN(count, PLAZA_NEAR); i++)
+    for (uint32_t i = 0; i < PLAZA_MIN(count, PLAZA_NEAR); i++) {
         plaza_prefetch_line(&u->records[near.list[ranks[i]].id]);
+    }
     for (uint32_t i = 0; i < count && u->view->count < u->view->capacity; i++) {
         if (ranks[i] >= entitled && u->in_view >= u->request.limit) break;
         admit(u, near.list[ranks[i]].id);

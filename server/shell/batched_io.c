@@ -56,8 +56,9 @@ static void prefetch_peers(const ENetHost *host) {
         if (peers[count]) plaza_prefetch(peers[count++], offsetof(ENetPeer, unsequencedWindow[2]));
     }
     for (int i = 0; i < count; i++) {
-        if (peers[i]->channelCount > PLAZA_UNRELIABLE)
+        if (peers[i]->channelCount > PLAZA_UNRELIABLE) {
             plaza_prefetch(&peers[i]->channels[PLAZA_UNRELIABLE], sizeof(ENetChannel));
+        }
     }
 }
 
@@ -101,8 +102,9 @@ void plaza_batched_io_flush(void) {
 static bool pair_up(struct sockaddr_in to, struct iovec datagram) {
     unsigned at = out.cannot_segment ? 0 : out.count;
     while (at > 0 && (out.parcels[at - 1].to.sin_port != to.sin_port ||
-                      out.parcels[at - 1].to.sin_addr.s_addr != to.sin_addr.s_addr))
+                      out.parcels[at - 1].to.sin_addr.s_addr != to.sin_addr.s_addr)) {
         at--;
+    }
     if (at == 0) return false;
     parcel *first = &out.parcels[at - 1];
     struct msghdr *message = &out.messages[at - 1].msg_hdr;

@@ -25,8 +25,9 @@ static void *take(size_t size) {
     shelf *fitting = &shelves[size > shelves[0].size];
     if (size > fitting->size) fitting = NULL;
     if (fitting && fitting->count) {
-        if (fitting->count > LOOK_AHEAD)
+        if (fitting->count > LOOK_AHEAD) {
             plaza_prefetch(fitting->blocks[fitting->count - LOOK_AHEAD], sizeof(header) + size);
+        }
         return fitting->blocks[--fitting->count] + 1;
     }
     header *block = malloc(sizeof *block + (fitting ? fitting->size : size));

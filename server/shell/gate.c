@@ -45,8 +45,9 @@ static void handle(plaza_gate *gate, const ENetEvent *event, int64_t now_us) {
     ENetPeer *peer = event->peer;
     plaza_connection *connection = peer->data;
     if (event->type == ENET_EVENT_TYPE_RECEIVE) {
-        if (connection)
+        if (connection) {
             plaza_room_receive(gate->room, connection, event->packet->data, event->packet->dataLength, now_us);
+        }
         enet_packet_destroy(event->packet);
         return;
     }
@@ -80,8 +81,9 @@ static _Thread_local plaza_gate *ticking;
 static int ENET_CALLBACK before_datagram(ENetHost *host, ENetEvent *unused) {
     (void)unused;
     ENetPeer *peer = plaza_enet_addressee(host, host->receivedData, host->receivedDataLength);
-    if (!peer || peer->address.host != host->receivedAddress.host || peer->address.port != host->receivedAddress.port)
+    if (!peer || peer->address.host != host->receivedAddress.host || peer->address.port != host->receivedAddress.port) {
         return 0;
+    }
     if (peer->state == ENET_PEER_STATE_CONNECTION_PENDING) drain(ticking, host);
     plaza_enet_limit_backoff(host, peer, 3, 500); /* Gently, because a park may be queueing on a narrow link. */
     return 0;
@@ -118,8 +120,7 @@ void plaza_gate_tick(plaza_gate *gate) {
         }
     }
     plaza_room_advance(gate->room, gate->clock_us());
-    /* Left to the next service, snapshots would be a tick older, and clients would set their clocks half a tick wrong.
-     */
+    /* Left to the next service, snapshots would be a tick older, and clients' clocks half a tick wrong. */
     for (uint32_t i = 0; i < gate->listener.host_count; i++) enet_host_flush(gate->listener.hosts[i]);
     plaza_log_catch_up(gate->logger);
 }

@@ -159,8 +159,9 @@ TEST(a_pose_that_is_not_finite_or_not_in_the_park_changes_nothing) {
     assert_contains(error.message, "inside a solid");
     assert_ok(plaza_client_enter(fake.client, &(plaza_pose){.position = {1, 0, 2}}, NULL));
     const plaza_pose bad[] = {{.position = {NAN, 0, 0}}, {.yaw = INFINITY}, {.position = {201, 0, 0}}, {.state = 256}};
-    for (size_t i = 0; i < PLAZA_COUNT(bad); i++)
+    for (size_t i = 0; i < PLAZA_COUNT(bad); i++) {
         assert_status(plaza_client_set_pose(fake.client, &bad[i], NULL), PLAZA_ERR_ARGUMENT);
+    }
     assert_status(plaza_client_set_input(fake.client, &(plaza_input){.velocity.x = NAN}, sizeof(plaza_input), NULL),
                   PLAZA_ERR_ARGUMENT);
     assert_int_equal(run(10), PLAZA_CLIENT_INSIDE);
@@ -238,8 +239,9 @@ TEST(random_snapshots_give_finite_poses_or_a_protocol_error) {
         run(4);
         plaza_avatar avatars[16];
         uint32_t count = plaza_client_get_avatars(fake.client, avatars, 16, sizeof *avatars);
-        for (uint32_t i = 0; i < count; i++)
+        for (uint32_t i = 0; i < count; i++) {
             assert_true(vec3_is_finite(avatars[i].pose.position) && vec3_is_finite(avatars[i].velocity));
+        }
         drawn += count;
         if (fake.closed) assert_status(plaza_client_disconnect_reason(fake.client)->status, PLAZA_ERR_PROTOCOL);
         if (drawn > 500) break;

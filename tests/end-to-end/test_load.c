@@ -12,8 +12,9 @@ static const char *write_trace(void) {
     for (int id = 0; id < 12; id++) {
         plaza_vec3 at = vec3_flat(random_point(&random, 8)), velocity = {0};
         for (int row = id * 20; row < 300 + id * 20; row++) {
-            if (row % 20 == 0)
+            if (row % 20 == 0) {
                 velocity = vec3_scale(vec3_flat(random_point(&random, 4)), plaza_random_below(&random, 4) ? 1 : 0);
+            }
             at = vec3_add_scaled(at, velocity, 0.04F);
             double air = row % 100 * 0.04;
             length += (size_t)snprintf(text + length, sizeof text - length, "%d,%.2f,%.3f,%.3f,%.3f\n", id, row * 0.04,

@@ -96,8 +96,9 @@ TEST(names_and_outfits_arrive_even_on_a_bad_link) {
     assert_int_equal(count_events(ben, PLAZA_EVENT_AVATAR_PROFILE), 1);
     assert_string_equal(plaza_client_avatar_name(ben->client, zoe->id), "Zoë 桜");
     const char *outfit[PLAZA_OUTFIT_SLOTS] = {"hats/straw", "", "badges/Zoë 桜", "", "", "", "", ""};
-    for (uint32_t i = 0; i < PLAZA_OUTFIT_SLOTS; i++)
+    for (uint32_t i = 0; i < PLAZA_OUTFIT_SLOTS; i++) {
         assert_string_equal(plaza_client_avatar_outfit(ben->client, zoe->id, i), outfit[i]);
+    }
     assert_null(plaza_client_avatar_outfit(ben->client, zoe->id, PLAZA_OUTFIT_SLOTS));
 }
 

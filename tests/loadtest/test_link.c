@@ -26,8 +26,9 @@ TEST(a_narrow_link_queues_for_a_second_and_drops_the_rest) {
     plaza_random random = {12};
     int64_t arrival_us = 0;
     int carried = 0;
-    while (plaza_link_carry(&link, PLAZA_DOWN, 72, 0, &random, &arrival_us))
+    while (plaza_link_carry(&link, PLAZA_DOWN, 72, 0, &random, &arrival_us)) {
         assert_int_equal(arrival_us, ++carried * 100000);
+    }
     assert_int_equal(carried, 11);
     assert_true(plaza_link_carry(&link, PLAZA_UP, 72, 0, &random, &arrival_us));
 }

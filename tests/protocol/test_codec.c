@@ -124,8 +124,9 @@ TEST(an_address_is_a_host_and_perhaps_a_port) {
     assert_ok(plaza_address_parse("localhost", &address, NULL));
     assert_int_equal(address.port, 7777);
     const char *bad[] = {"", ":80", "a:", "a:65536", "a:-1", "a:8o", "[::1]:80"};
-    for (size_t i = 0; i < PLAZA_COUNT(bad); i++)
+    for (size_t i = 0; i < PLAZA_COUNT(bad); i++) {
         assert_status(plaza_address_parse(bad[i], &address, NULL), PLAZA_ERR_ARGUMENT);
+    }
 }
 
 int main(void) {

@@ -107,8 +107,9 @@ TEST(random_uploads_never_harm_a_bystander) {
         caller *sender = wire_join(vec3(1, 0, 0));
         for (uint32_t sequence = 1; sequence < 50 && !sender->closed; sequence++) {
             uint64_t noise[8];
-            for (size_t i = 0; i < PLAZA_COUNT(noise); i++)
+            for (size_t i = 0; i < PLAZA_COUNT(noise); i++) {
                 noise[i] = plaza_random_next(&random) >> plaza_random_below(&random, 8) * 8;
+            }
             Plaza__Upload upload = {PROTOBUF_C_MESSAGE_INIT(&plaza__upload__descriptor),
                                     .sequence = sequence,
                                     .epoch = sender->epoch,

@@ -16,13 +16,15 @@ void testing_fail(const char *file, int line, const char *format, ...) {
 }
 
 void testing_status(plaza_status status, plaza_status expected, const char *file, int line) {
-    if (status != expected)
+    if (status != expected) {
         testing_fail(file, line, "%s, not %s", plaza_status_name(status), plaza_status_name(expected));
+    }
 }
 
 void testing_between(double value, double low, double high, const char *what, const char *file, int line) {
-    if (!(value >= low && value <= high))
+    if (!(value >= low && value <= high)) {
         testing_fail(file, line, "%s is %.9g, not from %.9g to %.9g", what, value, low, high);
+    }
 }
 
 void testing_contains(const char *text, const char *part, const char *file, int line) {

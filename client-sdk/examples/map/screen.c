@@ -29,8 +29,9 @@ void screen_close(void) {
 
 void screen_clear(screen *frame, uint8_t paper) {
     struct winsize size = {0};
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) {
         size = (struct winsize){.ws_row = 24, .ws_col = 80};
+    }
     frame->columns = size.ws_col < SCREEN_MAX_COLUMNS ? size.ws_col : SCREEN_MAX_COLUMNS;
     frame->rows = size.ws_row < SCREEN_MAX_ROWS ? size.ws_row : SCREEN_MAX_ROWS;
     for (int row = 0; row < frame->rows; row++) {
