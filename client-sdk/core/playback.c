@@ -82,13 +82,13 @@ static void retime(plaza_playback *playback, const plaza_playback_frame *frame, 
     if (playback->shown) absorb_change(playback, frame);
 }
 
-bool plaza_playback_advance(plaza_playback *playback, const plaza_playback_frame *frame, uint32_t mode,
+void plaza_playback_advance(plaza_playback *playback, const plaza_playback_frame *frame, uint32_t mode,
                             plaza_avatar *avatar) {
-    if (playback->curve.count == 0) return false;
+    if (playback->curve.count == 0) return;
     plaza_vec3 drawn_before = vec3_add(playback->point.pose.position, playback->error);
     retime(playback, frame, mode);
     playback->shown_us = frame->server_us - playback->delay_us;
-    if (!playback->shown && playback->shown_us < playback->curve.samples[0].time_ms * 1000) return false;
+    if (!playback->shown && playback->shown_us < playback->curve.samples[0].time_ms * 1000) return;
 
     uint8_t leg = playback->point.leg;
     plaza_curve_point *point = &playback->point;
@@ -111,7 +111,6 @@ bool plaza_playback_advance(plaza_playback *playback, const plaza_playback_frame
     avatar->pose.yaw = plaza_wrap_angle(point->pose.yaw + playback->yaw_error);
     avatar->velocity = point->velocity;
     avatar->flags = (jumped ? PLAZA_AVATAR_JUMPED : 0U) | (point->predicted ? PLAZA_AVATAR_PREDICTED : 0U);
-    return true;
 }
 
 bool plaza_playback_has_ended(const plaza_playback *playback) {

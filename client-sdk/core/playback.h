@@ -31,8 +31,8 @@ typedef struct plaza_playback {
 
 void plaza_playback_add(plaza_playback *playback, const plaza_path *record, int64_t snapshot_us);
 
-/* Fills all of `avatar` but its id. Returns false while the curve lies wholly ahead of the moment to be shown. */
-bool plaza_playback_advance(plaza_playback *playback, const plaza_playback_frame *frame, uint32_t mode,
+/* Fills all of `avatar` but its id. It is not shown while the curve lies wholly ahead of the moment. */
+void plaza_playback_advance(plaza_playback *playback, const plaza_playback_frame *frame, uint32_t mode,
                             plaza_avatar *avatar);
 
 /* Whether the moment shown has passed the last sample. */

@@ -35,15 +35,13 @@ typedef struct node {
     uint32_t count; /* 0 in an inner node. */
 } node;
 
-typedef plaza_neighbour found;
-
 struct plaza_nearest {
     plaza_allocator allocator;
     point *points;
     node *nodes;
     block *blocks;
     uint32_t point_count, node_count, block_count;
-    found *gathered, *sorted; /* They change places with each sort. */
+    plaza_neighbour *gathered, *sorted; /* They change places with each sort. */
 };
 
 plaza_nearest *plaza_nearest_create(const plaza_allocator *allocator, uint32_t capacity, uint32_t max_wanted) {
@@ -158,8 +156,8 @@ typedef struct search {
 /* Sorts by counting, and keeps what is wanted. Once that is all there, only a nearer bucket can improve on it, which is
  * why a thousand people on one spot cost no more than a few. */
 static void keep_nearest(plaza_nearest *nearest, search *query) {
-    const found *gathered = nearest->gathered;
-    found *sorted = nearest->sorted;
+    const plaza_neighbour *gathered = nearest->gathered;
+    plaza_neighbour *sorted = nearest->sorted;
     uint32_t count = query->count, wanted = query->wanted;
     uint16_t place[BUCKETS] = {0};
     for (uint32_t i = 0; i < count; i++) place[bucket_of(gathered[i].squared)]++;
@@ -183,7 +181,7 @@ static void gather_leaf(plaza_nearest *nearest, const node *leaf, search *query)
     const block *blocks = &nearest->blocks[leaf->first];
     const quad center[3] = {quad_splat(query->center.x), quad_splat(query->center.y), quad_splat(query->center.z)};
     const float reach = query->reach;
-    found *gathered = nearest->gathered;
+    plaza_neighbour *gathered = nearest->gathered;
     uint32_t count = query->count;
     for (const block *four = blocks, *end = blocks + leaf->count; four < end; four++) {
         quad sum = quad_splat(TOUCHING);
@@ -195,7 +193,7 @@ static void gather_leaf(plaza_nearest *nearest, const node *leaf, search *query)
         quad_store(squared, sum);
         uint32_t beyond = quad_at_most(quad_splat(reach), sum);
         for (int i = 0; i < 4; i++) {
-            gathered[count] = (found){four->id[i], squared[i]};
+            gathered[count] = (plaza_neighbour){four->id[i], squared[i]};
             count += ~beyond >> i & 1;
         }
     }
