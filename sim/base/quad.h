@@ -1,4 +1,4 @@
-/* Four floats at a time: SSE2 where there is any, and plain C elsewhere. Compilers rarely find this by themselves. */
+/* Four floats at a time: SSE2 or NEON where there is any, else plain C. Compilers rarely find this by themselves. */
 #ifndef PLAZA_QUAD_H
 #define PLAZA_QUAD_H
 
@@ -7,6 +7,8 @@
 #if (defined(__SSE2__) || defined(_M_X64)) && !defined(PLAZA_NO_SIMD)
 
 #include <emmintrin.h>
+
+#define QUAD_NAME "SSE2"
 
 typedef __m128 quad;
 
@@ -22,6 +24,28 @@ typedef __m128 quad;
 /* One bit for each lane in which a <= b. */
 static inline uint32_t quad_at_most(quad a, quad b) {
     return (uint32_t)_mm_movemask_ps(_mm_cmple_ps(a, b));
+}
+
+#elif (defined(__aarch64__) || defined(_M_ARM64)) && !defined(PLAZA_NO_SIMD)
+
+#include <arm_neon.h>
+
+#define QUAD_NAME "NEON"
+
+typedef float32x4_t quad;
+
+#define quad_load vld1q_f32
+#define quad_store vst1q_f32
+#define quad_splat vdupq_n_f32
+#define quad_add vaddq_f32
+#define quad_sub vsubq_f32
+#define quad_mul vmulq_f32
+#define quad_min vminq_f32
+#define quad_max vmaxq_f32
+
+static inline uint32_t quad_at_most(quad a, quad b) {
+    static const uint32_t bits[4] = {1, 2, 4, 8};
+    return vaddvq_u32(vandq_u32(vcleq_f32(a, b), vld1q_u32(bits)));
 }
 
 #else

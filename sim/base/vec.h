@@ -41,6 +41,14 @@ static inline plaza_vec3 vec3(float x, float y, float z) {
     return (plaza_vec3){x, y, z};
 }
 
+static inline plaza_vec3 vec3_splat(float value) {
+    return vec3(value, value, value);
+}
+
+static inline plaza_vec3 vec3_abs(plaza_vec3 a) {
+    return vec3(fabsf(a.x), fabsf(a.y), fabsf(a.z));
+}
+
 static inline plaza_vec3 vec3_add(plaza_vec3 a, plaza_vec3 b) {
     return vec3(a.x + b.x, a.y + b.y, a.z + b.z);
 }
@@ -66,12 +74,22 @@ static inline float vec3_dot(plaza_vec3 a, plaza_vec3 b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
+static inline plaza_vec3 vec3_cross(plaza_vec3 a, plaza_vec3 b) {
+    return vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+
 static inline float vec3_length(plaza_vec3 a) {
     return sqrtf(vec3_dot(a, a));
 }
 
 static inline float vec3_distance(plaza_vec3 a, plaza_vec3 b) {
     return vec3_length(vec3_sub(a, b));
+}
+
+/* Zero stays zero. */
+static inline plaza_vec3 vec3_unit(plaza_vec3 a) {
+    float length = vec3_length(a);
+    return length > 1e-18F ? vec3_scale(a, 1 / length) : vec3(0, 0, 0);
 }
 
 /* The part that lies along the ground. */
@@ -154,6 +172,19 @@ static inline plaza_vec3 aabb_size(plaza_aabb a) {
 static inline float aabb_area(plaza_aabb a) {
     plaza_vec3 size = aabb_size(a);
     return size.x * size.y + size.y * size.z + size.z * size.x;
+}
+
+static inline plaza_aabb aabb_widen(plaza_aabb a, plaza_vec3 margin) {
+    return (plaza_aabb){vec3_sub(a.min, margin), vec3_add(a.max, margin)};
+}
+
+static inline bool aabb_touches(plaza_aabb a, plaza_aabb b) {
+    return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y &&
+           a.min.z <= b.max.z && b.min.z <= a.max.z;
+}
+
+static inline bool aabb_is_finite(plaza_aabb a) {
+    return vec3_is_finite(a.min) && vec3_is_finite(a.max);
 }
 
 /* False for NaN. */

@@ -1,17 +1,25 @@
 /* A dynamic bounding volume hierarchy with eight children a node, shaped by the surface area heuristic (SAH).
  *
- * An insertion descends to where it adds the least area, and a move refits in place. A subtree that grows too tall is
- * rebuilt, and so is the whole tree once changes have raised its SAH cost by a fifth. Nothing allocates after creation.
- * Any number of threads may query between changes. */
+ * An insertion descends to where it adds the least area. A small move widens its ancestors in place, and a large one
+ * is inserted afresh. A subtree that grows too tall is rebuilt, and so is the whole tree once changes have raised its
+ * SAH cost by about a tenth. Nothing allocates after creation. Any number of threads may query between changes. */
 #ifndef PLAZA_BVH_H
 #define PLAZA_BVH_H
 
+#include <stddef.h>
+
 #include "sim/base/vec.h"
+
+enum { PLAZA_BVH_MAX_PROXIES = 1 << 24 };
 
 typedef struct plaza_bvh plaza_bvh;
 
 /* The caller numbers its proxies from 0 to capacity - 1. Returns NULL when out of memory. */
 plaza_bvh *plaza_bvh_create(const plaza_allocator *allocator, uint32_t capacity);
+
+/* A tree of these proxies that can only be queried, in half of the memory. */
+plaza_bvh *plaza_bvh_create_fixed(const plaza_allocator *allocator, const plaza_aabb *bounds, uint32_t count);
+
 void plaza_bvh_destroy(plaza_bvh *bvh);
 
 /* Bounds must be finite. */
@@ -22,17 +30,35 @@ void plaza_bvh_remove(plaza_bvh *bvh, uint32_t proxy);
 /* Builds the tree afresh, which is worth doing after many insertions. */
 void plaza_bvh_rebuild(plaza_bvh *bvh);
 
-/* Returns the fraction of the sweep that still matters: 1 to hear of everything, less to skip what lies beyond. */
+/* ---- Queries. One that is not finite finds nothing. */
+
+/* Takes the next few results. Returns whether it wants more. */
+typedef bool plaza_bvh_collector(void *context, const uint32_t *proxies, uint32_t count);
+
+/* Finds the proxies that `bounds` touches. */
+void plaza_bvh_overlap(const plaza_bvh *bvh, plaza_aabb bounds, plaza_bvh_collector *collect, void *context);
+
+/* Returns the fraction of the sweep that still matters: 1 to hear of everything, less to skip what lies beyond, and
+ * below 0 to stop. */
 typedef float plaza_bvh_visitor(void *context, uint32_t proxy);
 
-/* Visits, in no particular order, each proxy that `bounds` touches as it moves by `delta`, which may be zero. */
+/* Visits each proxy that `bounds` touches as it moves by `delta`, in no particular order. */
 void plaza_bvh_sweep(const plaza_bvh *bvh, plaza_aabb bounds, plaza_vec3 delta, plaza_bvh_visitor *visit,
                      void *context);
+
+/* Holds every proxy, and may be somewhat larger than that needs. */
+plaza_aabb plaza_bvh_bounds(const plaza_bvh *bvh);
+
+/* ---- For tests and benchmarks */
 
 /* The summed area of the nodes below the root, to which the cost of a query is proportional. */
 float plaza_bvh_cost(const plaza_bvh *bvh);
 
 /* The number of nodes on the longest way from the root to a proxy. */
 uint32_t plaza_bvh_height(const plaza_bvh *bvh);
+
+/* A tree queries with the widest instructions that the processor has. This chooses the set with the given index
+ * instead and returns its name, or returns NULL if there are no more. Index 0 is the widest, and the last is scalar. */
+const char *plaza_bvh_use_instructions(plaza_bvh *bvh, uint32_t index);
 
 #endif

@@ -92,6 +92,7 @@ static void *counted_allocate(void *context, uint64_t size) {
     counting_allocator *counter = context;
     if (++counter->calls == counter->fail_at) return NULL;
     counter->live++;
+    counter->bytes += size;
     return malloc(size);
 }
 

@@ -53,6 +53,7 @@ const char *scratch_text(const char *name, const char *text);
 typedef struct counting_allocator {
     plaza_allocator allocator;
     int64_t calls, live, fail_at;
+    uint64_t bytes; /* Ever asked for. */
 } counting_allocator;
 
 /* `fail_at` counts from 1; 0 never fails. */
