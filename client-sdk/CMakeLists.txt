@@ -1,7 +1,7 @@
 plaza_module(plaza_client_core
-    SOURCES core/body.c core/client.c core/clock.c core/curve.c core/park_message.c core/playback.c core/profiles.c
-            core/reception.c core/roster.c core/sampler.c core/visit.c
-    USES plaza_protocol plaza_controller)
+    SOURCES core/body.c core/client.c core/clock.c core/curve.c core/download.c core/park_message.c core/playback.c core/profiles.c
+            core/reception.c core/roster.c core/sampler.c core/stream.c core/visit.c
+    USES plaza_protocol plaza_park)
 target_include_directories(plaza_client_core PUBLIC include)
 
 plaza_module(plaza_client_enet
@@ -11,7 +11,9 @@ plaza_module(plaza_client_enet
 target_include_directories(plaza_client_enet PUBLIC include)
 
 # The public headers are also gathered in one folder, for hosts that do not build with CMake.
-set(public_folders include ${PROJECT_SOURCE_DIR}/sim/base/include ${PROJECT_SOURCE_DIR}/sim/park/include)
+set(public_folders base collision controller park)
+list(TRANSFORM public_folders REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/sim/\\1/include")
+list(APPEND public_folders ${CMAKE_CURRENT_SOURCE_DIR}/include)
 foreach(folder IN LISTS public_folders)
     file(GLOB headers ${folder}/plaza/*.h)
     foreach(header IN LISTS headers)

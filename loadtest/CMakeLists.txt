@@ -6,7 +6,7 @@ plaza_module(plaza_network
 plaza_module(plaza_process SOURCES process/child.c USES plaza_server_shell)
 
 plaza_module(plaza_load
-    SOURCES load/bots.c load/cast.c load/csv.c load/observer.c load/plan.c load/report.c load/route.c load/run.c
+    SOURCES load/bots.c load/cast.c load/csv.c load/observer.c load/plan.c load/rambler.c load/report.c load/route.c load/run.c
             load/score.c load/target.c load/trace.c
     USES plaza_network plaza_process plaza_client_core plaza_client_enet)
 

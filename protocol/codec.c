@@ -37,7 +37,8 @@ plaza_codec plaza_codec_make(plaza_aabb boundary, uint32_t slot_bits, uint32_t s
 }
 
 plaza_sample plaza_codec_sample(const plaza_codec *codec, const plaza_pose *pose, int64_t time_ms) {
-    plaza_sample sample = {.time_ms = time_ms, .user = pose->user, .state = (uint8_t)pose->state};
+    plaza_sample sample = {
+        .time_ms = time_ms, .user = pose->user, .platform = (uint16_t)pose->platform, .state = (uint8_t)pose->state};
     for (int axis = 0; axis < 3; axis++) {
         double cell = ((double)vec3_axis(pose->position, axis) - vec3_axis(codec->origin, axis)) * CELLS_PER_METRE;
         double last = (1 << codec->cell_bits[axis]) - 1;
@@ -64,11 +65,12 @@ plaza_pose plaza_codec_pose(const plaza_codec *codec, const plaza_sample *sample
     return (plaza_pose){.position = plaza_codec_position(codec, sample),
                         .yaw = (float)signed_yaw(sample->yaw) * (2 * PLAZA_PI / YAW_STEPS),
                         .state = sample->state,
-                        .user = sample->user};
+                        .user = sample->user,
+                        .platform = sample->platform};
 }
 
 static bool same_extras(const plaza_sample *a, const plaza_sample *b) {
-    return a->state == b->state && a->user == b->user;
+    return a->state == b->state && a->user == b->user && a->platform == b->platform;
 }
 
 bool plaza_samples_look_alike(const plaza_sample *a, const plaza_sample *b) {
@@ -84,6 +86,8 @@ static inline void write_extras(plaza_bit_writer *writer, const plaza_sample *sa
     bits_write_golomb(writer, sample->state, 1);
     bits_write(writer, sample->user != assumed->user, 1);
     if (sample->user != assumed->user) bits_write(writer, sample->user, 32);
+    bits_write(writer, sample->platform != assumed->platform, 1);
+    if (sample->platform != assumed->platform) bits_write(writer, sample->platform, PLAZA_PLATFORM_BITS);
 }
 
 /* The sample holds the assumed values. */
@@ -91,6 +95,7 @@ static void read_extras(plaza_bit_reader *reader, plaza_sample *sample) {
     if (!bits_read(reader, 1)) return;
     sample->state = (uint8_t)bits_read_golomb(reader, 1);
     if (bits_read(reader, 1)) sample->user = bits_read(reader, 32);
+    if (bits_read(reader, 1)) sample->platform = (uint16_t)bits_read(reader, PLAZA_PLATFORM_BITS);
 }
 
 static inline void write_whole(plaza_bit_writer *writer, const plaza_codec *codec, const plaza_sample *sample,

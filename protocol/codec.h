@@ -15,6 +15,7 @@ enum {
     PLAZA_PATH_MAX_SIZE = 512,
     PLAZA_MAX_SLOT_BITS = 20,
     PLAZA_LEGS = 4,
+    PLAZA_PLATFORM_BITS = 10,
 };
 
 /* A pose as it travels: in centimetres from the park's lowest corner, and in 1,024ths of a turn. */
@@ -23,6 +24,7 @@ typedef struct plaza_sample {
     int32_t cell[3];
     uint32_t user;
     uint16_t yaw;
+    uint16_t platform; /* If not 0, the cell and the yaw are those with that platform at rest. */
     uint8_t state;
     uint8_t leg;  /* Teleports so far, modulo PLAZA_LEGS. Nothing is drawn between samples of different legs. */
     bool resting; /* The avatar stays like this until a later sample says otherwise. */

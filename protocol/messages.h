@@ -2,6 +2,7 @@
 #ifndef PLAZA_MESSAGES_H
 #define PLAZA_MESSAGES_H
 
+#include <assert.h>
 #include <stdalign.h>
 #include <stddef.h>
 
@@ -22,7 +23,10 @@ enum {
     PLAZA_MTU = 1232,
     PLAZA_MAX_DATAGRAM = PLAZA_MTU - 28, /* An unreliable message. ENet would send a longer one reliably. */
     PLAZA_MAX_CLIENT_MESSAGE = 4096,
-    PLAZA_MAX_SERVER_MESSAGE = 8 << 20, /* Holds the largest park. */
+    PLAZA_MAX_SERVER_MESSAGE = 65536, /* Far above any of this version, to leave room for later ones. */
+    PLAZA_MAX_CONTENT = 1 << 28,      /* Holds the largest park with its meshes. */
+    PLAZA_MAX_FETCH = 40,             /* Chunks that one Fetch asks for. */
+    PLAZA_TRANSFORM_FLOATS = 12,
 
     PLAZA_MAX_NAME = 47, /* Bytes. */
     PLAZA_MAX_OUTFIT_SLOTS = 8,
@@ -63,6 +67,13 @@ static inline Plaza__Vec3 plaza_vec3_to_wire(plaza_vec3 value) {
 
 static inline plaza_vec3 plaza_vec3_from_wire(const Plaza__Vec3 *wire) {
     return wire ? (plaza_vec3){wire->x, wire->y, wire->z} : (plaza_vec3){0};
+}
+
+/* The wire's runs of floats have the layout of the vectors and transforms that they hold. */
+static inline float *plaza_floats_of(const void *vectors) {
+    static_assert(sizeof(plaza_vec3) == 3 * sizeof(float) && sizeof(plaza_transform) == 4 * sizeof(plaza_vec3),
+                  "packed");
+    return (float *)vectors;
 }
 
 /* Initialisers for an envelope around one message: PLAZA_TO_SERVER(PING, ping, &ping). */

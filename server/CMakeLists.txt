@@ -1,7 +1,7 @@
 plaza_module(plaza_server_core
-    SOURCES core/crowd.c core/interned.c core/movement.c core/nearest.c core/pace.c core/packer.c core/park_message.c
-            core/room.c core/session.c core/snapshot.c core/state.c core/view.c
-    USES plaza_protocol plaza_controller)
+    SOURCES core/changes.c core/content.c core/crowd.c core/interned.c core/movement.c core/nearest.c core/pace.c core/packer.c core/park_message.c core/revise.c
+            core/room.c core/session.c core/snapshot.c core/state.c core/view.c core/zones.c
+    USES plaza_protocol plaza_park)
 
 # The core keeps to ISO C. What follows runs on Linux.
 plaza_module(plaza_cli SOURCES cli/file.c cli/options.c USES plaza_json)
@@ -14,7 +14,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS parks/field.json)
 
 plaza_module(plaza_server_shell
     SOURCES shell/gate.c shell/listener.c shell/log.c shell/park_file.c shell/settings.c shell/ticker.c
-    USES plaza_server_core plaza_cli
+    USES plaza_server_core plaza_cli plaza_level
     LINKS PkgConfig::enet PkgConfig::uv)
 target_include_directories(plaza_server_shell PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -1,7 +1,7 @@
 include(CheckCSourceCompiles)
 
 plaza_module(plaza_base
-    SOURCES base/alloc.c base/histogram.c base/status.c base/text.c
+    SOURCES base/alloc.c base/histogram.c base/status.c base/text.c base/transform.c
     LINKS $<$<BOOL:${UNIX}>:m>)
 target_include_directories(plaza_base PUBLIC base/include)
 target_compile_definitions(plaza_base PRIVATE PLAZA_VERSION="${PROJECT_VERSION}")
@@ -17,13 +17,34 @@ if(PLAZA_CAN_CHOOSE_AVX2)
     target_compile_definitions(plaza_bvh PRIVATE PLAZA_BVH_AVX2)
     set_source_files_properties(bvh/walk_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mpopcnt")
 endif()
-plaza_module(plaza_collision SOURCES collision/shapes.c collision/triggers.c collision/world.c USES plaza_bvh)
+plaza_module(plaza_collision
+    SOURCES collision/contacts.c collision/convex.c collision/crossings.c collision/epa.c collision/gjk.c
+            collision/hull.c collision/motion.c collision/query.c collision/search.c collision/shape.c
+            collision/triggers.c collision/world.c
+    USES plaza_bvh)
+target_include_directories(plaza_collision PUBLIC collision/include)
 
-plaza_module(plaza_park SOURCES park/park.c USES plaza_collision)
+plaza_module(plaza_controller
+    SOURCES controller/controller.c controller/footing.c controller/steering.c controller/walker.c
+    USES plaza_collision)
+target_include_directories(plaza_controller PUBLIC controller/include)
+
+# The collision library by itself, as a game links it. The SDK holds all of it too.
+set(parts base bvh collision controller)
+list(TRANSFORM parts REPLACE "(.+)" "$<TARGET_OBJECTS:plaza_\\1>")
+add_library(plaza_sim STATIC ${parts})
+add_library(plaza::sim ALIAS plaza_sim)
+target_include_directories(plaza_sim INTERFACE base/include collision/include controller/include)
+target_link_libraries(plaza_sim PRIVATE $<$<BOOL:${UNIX}>:m>)
+set_target_properties(plaza_sim PROPERTIES OUTPUT_NAME plaza-sim ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+plaza_module(plaza_park SOURCES park/flight.c park/park.c park/passage.c park/validator.c USES plaza_controller)
 target_include_directories(plaza_park PUBLIC park/include)
 
-plaza_module(plaza_controller SOURCES controller/controller.c controller/validator.c USES plaza_park)
-
 if(PLAZA_BUILD_PROGRAMS)
-    plaza_module(plaza_json SOURCES json/park_json.c json/reader.c USES plaza_park LINKS PkgConfig::jansson)
+    plaza_module(plaza_json SOURCES json/reader.c USES plaza_base LINKS PkgConfig::jansson)
+    plaza_module(plaza_gltf
+        SOURCES gltf/accessor.c gltf/document.c gltf/geometry.c gltf/markup.c gltf/model.c gltf/physics.c
+        USES plaza_json plaza_park)
+    plaza_module(plaza_level SOURCES level/contents_json.c level/level.c level/park_json.c USES plaza_gltf)
 endif()

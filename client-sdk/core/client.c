@@ -3,24 +3,36 @@
 
 #include <assert.h>
 
+#include <plaza/triggers.h>
+
 #include "client-sdk/core/body.h"
-#include "client-sdk/core/park_message.h"
 #include "client-sdk/core/roster.h"
+#include "client-sdk/core/stream.h"
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
-#include "sim/collision/triggers.h"
 
 static_assert(sizeof(plaza_client_config) == 16 && sizeof(plaza_client_info) == 56 && sizeof(plaza_input) == 24 &&
-                  sizeof(plaza_avatar) == 56 && sizeof(plaza_event) == 32 && sizeof(plaza_error) == 512,
+                  sizeof(plaza_avatar) == 64 && sizeof(plaza_event) == 32 && sizeof(plaza_error) == 512,
               "bindings depend on these layouts");
+static_assert((int)PLAZA__PLACEMENT__REASON__TELEPORT == PLAZA_PLACED_TELEPORT &&
+                  (int)PLAZA__PLACEMENT__REASON__TOO_FAST == PLAZA_PLACED_TOO_FAST &&
+                  (int)PLAZA__PLACEMENT__REASON__BLOCKED == PLAZA_PLACED_BLOCKED &&
+                  (int)PLAZA__PLACEMENT__REASON__FLYING == PLAZA_PLACED_FLYING &&
+                  (int)PLAZA__PLACEMENT__REASON__TOO_STEEP == PLAZA_PLACED_TOO_STEEP &&
+                  (int)PLAZA__ZONE_EVENT__REASON__MOVED == PLAZA_ZONE_MOVED &&
+                  (int)PLAZA__ZONE_EVENT__REASON__PLACED == PLAZA_ZONE_PLACED &&
+                  (int)PLAZA__ZONE_EVENT__REASON__AVATAR_LEFT == PLAZA_ZONE_AVATAR_LEFT &&
+                  (int)PLAZA__ZONE_EVENT__REASON__ZONE_REMOVED == PLAZA_ZONE_REMOVED,
+              "the public reasons are the protocol's");
+
+#define ENTRY_RADIUS 10.0F /* Metres around the spawn point whose meshes must be there. */
 
 struct plaza_client {
     plaza_allocator allocator;
     plaza_client_config config;
     plaza_profile profile;
-    plaza_park *park; /* Kept between visits, so that the same park is not fetched again. */
-    uint64_t park_hash;
-    bool entering;
+    plaza_stream stream; /* Kept between visits, so that the same geometry is not fetched again. */
+    bool entering, told_complete;
     uint32_t zone_count, zones[PLAZA_MAX_OVERLAPS];
     plaza_body body;
     plaza_visit visit;
@@ -56,6 +68,7 @@ plaza_status plaza_client_create(const plaza_client_config *config, const plaza_
     if (!client) return PLAZA_OUT_OF_MEMORY(error);
     client->allocator = plaza_allocator_copy(allocator);
     client->config = *config;
+    client->stream.allocator = &client->allocator;
     plaza_text_copy(client->profile.name, sizeof client->profile.name, "Guest");
     *out = client;
     return PLAZA_OK;
@@ -65,7 +78,7 @@ void plaza_client_destroy(plaza_client *client) {
     if (!client) return;
     plaza_visit_end(&client->visit, NULL);
     plaza_roster_release(&client->roster, 0);
-    plaza_park_destroy(client->park);
+    plaza_stream_release(&client->stream);
     plaza_free(&client->allocator, client);
 }
 
@@ -102,7 +115,7 @@ plaza_status plaza_client_connect(plaza_client *client, const plaza_transport *t
         return status;
     }
     client->body = (plaza_body){0};
-    client->entering = false;
+    client->entering = client->told_complete = false;
     plaza_visit_open(&client->visit, &client->allocator, &client->config, &client->profile, transport);
     return PLAZA_OK;
 }
@@ -115,7 +128,10 @@ static plaza_status check_pose(const plaza_client *client, const plaza_pose *pos
     if (pose->state > PLAZA_STATE_MAX) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the pose's state is %u, above %d", pose->state, PLAZA_STATE_MAX);
     }
-    if (plaza_park_contains(client->park, at)) return PLAZA_OK;
+    if (pose->platform > client->stream.park->info.platform_count) {
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the park has no platform %u", pose->platform);
+    }
+    if (plaza_park_contains(client->stream.park, at)) return PLAZA_OK;
     return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "[%g, %g, %g] is outside the park", at.x, at.y, at.z);
 }
 
@@ -126,21 +142,22 @@ plaza_status plaza_client_enter(plaza_client *client, const plaza_pose *pose, pl
     if (pose) {
         plaza_status status = check_pose(client, pose, error);
         if (status != PLAZA_OK) return status;
-        if (!client->park->info.enter_anywhere) {
+        if (!client->stream.park->info.enter_anywhere) {
             return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "this park is entered at its spawn points only; pass no pose");
         }
-        if (!plaza_park_has_room(client->park, pose->position)) {
+        if (!plaza_park_has_room(client->stream.park, pose->position)) {
             return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "[%g, %g, %g] is inside a solid", pose->position.x,
                               pose->position.y, pose->position.z);
         }
     }
-    plaza_body_place(&client->body, pose ? pose : &client->visit.terms.spawn);
+    plaza_body_place(&client->body, pose ? *pose : client->visit.terms.spawn);
     client->entering = true;
     return PLAZA_OK;
 }
 
-static void tell(plaza_client *client, uint32_t kind, int32_t reason, uint32_t zone, int64_t time_us) {
-    plaza_events_push(&client->events, (plaza_event){.kind = kind, .reason = reason, .zone = zone, .time_us = time_us});
+static void tell(plaza_client *client, uint32_t kind, int32_t reason, uint32_t fixture, int64_t time_us) {
+    plaza_events_push(&client->events,
+                      (plaza_event){.kind = kind, .reason = reason, .fixture = fixture, .time_us = time_us});
 }
 
 /* Closes everything that the host has been told is open. */
@@ -162,27 +179,19 @@ void plaza_client_disconnect(plaza_client *client) {
 /* ---- The update */
 
 static plaza_status on_welcome(plaza_client *client, plaza_error *error) {
-    plaza_visit *visit = &client->visit;
-    if (!plaza_roster_init(&client->roster, &client->allocator, &visit->terms, &client->events)) {
+    if (!plaza_roster_init(&client->roster, &client->allocator, &client->visit.terms, &client->events)) {
         return PLAZA_OUT_OF_MEMORY(error);
     }
-    if (client->park && client->park_hash == visit->terms.park_hash) {
-        plaza_visit_use_park(visit, client->park);
-    } else {
-        plaza_visit_request_park(visit);
-    }
-    return PLAZA_OK;
+    return plaza_stream_begin(&client->stream, &client->visit, error);
 }
 
-static plaza_status on_park(plaza_client *client, ProtobufCBinaryData content, plaza_error *error) {
-    plaza_park *park = NULL;
-    plaza_status status = plaza_decode_park(&client->allocator, content, client->visit.terms.park_hash, &park, error);
-    if (status != PLAZA_OK) return status;
-    plaza_park_destroy(client->park);
-    client->park = park;
-    client->park_hash = client->visit.terms.park_hash;
-    plaza_visit_use_park(&client->visit, park);
-    return PLAZA_OK;
+static plaza_status on_changes(plaza_client *client, const Plaza__Changes *changes, plaza_error *error) {
+    plaza_status status = plaza_apply_changes(client->stream.park, changes, error);
+    for (size_t i = 0; status == PLAZA_OK && client->visit.state >= PLAZA_CLIENT_READY && i < changes->n_fixtures;
+         i++) {
+        tell(client, PLAZA_EVENT_FIXTURE_CHANGED, 0, changes->fixtures[i]->index, client->visit.now_us);
+    }
+    return status;
 }
 
 static int64_t local_time_us(const plaza_client *client, int64_t server_ms) {
@@ -209,10 +218,10 @@ static plaza_status on_zone_event(plaza_client *client, const Plaza__ZoneEvent *
 static plaza_status on_message(plaza_client *client, const Plaza__ServerMessage *message, plaza_error *error) {
     switch (message->kind_case) {
     case PLAZA__SERVER_MESSAGE__KIND_WELCOME: return on_welcome(client, error);
-    case PLAZA__SERVER_MESSAGE__KIND_PARK: return on_park(client, message->park, error);
+    case PLAZA__SERVER_MESSAGE__KIND_CHANGES: return on_changes(client, message->changes, error);
     case PLAZA__SERVER_MESSAGE__KIND_ZONE_EVENT: return on_zone_event(client, message->zone_event, error);
     case PLAZA__SERVER_MESSAGE__KIND_PLACEMENT:
-        plaza_body_place(&client->body, &client->visit.sampler.previous);
+        plaza_body_place(&client->body, plaza_visit_placed_pose(&client->visit));
         client->body.input.yaw = client->body.pose.yaw;
         tell(client, PLAZA_EVENT_PLACED, (int32_t)message->placement->reason, 0,
              local_time_us(client, message->placement->time_ms));
@@ -233,15 +242,34 @@ static void receive(plaza_client *client) {
     }
 }
 
+/* The meshes nearest to the avatar come first. */
+static void stream_park(plaza_client *client) {
+    plaza_visit *visit = &client->visit;
+    plaza_error error;
+    plaza_vec3 place =
+        visit->state == PLAZA_CLIENT_CONNECTING ? visit->terms.spawn.position : client->body.pose.position;
+    if (plaza_stream_absorb(&client->stream, visit, &error) != PLAZA_OK) {
+        plaza_visit_end(visit, &error);
+        return;
+    }
+    plaza_stream_request(&client->stream, visit, place);
+    if (visit->park && !visit->has_ground)
+        visit->has_ground = plaza_stream_known_radius(&client->stream, place) > ENTRY_RADIUS;
+}
+
 void plaza_client_update(plaza_client *client, int64_t now_us) {
     plaza_visit *visit = &client->visit;
     uint32_t state = visit->state;
     if (state == PLAZA_CLIENT_OFFLINE) return;
     plaza_visit_begin(visit, now_us);
     /* The host's pose goes first. It was chosen before any correction that is about to arrive. */
-    if (state == PLAZA_CLIENT_INSIDE) plaza_body_advance(&client->body, visit);
+    if (state == PLAZA_CLIENT_INSIDE) {
+        plaza_body_advance(&client->body, visit,
+                           plaza_stream_known_radius(&client->stream, client->body.pose.position));
+    }
     if (state == PLAZA_CLIENT_READY && client->entering) plaza_visit_enter(visit, &client->body.pose);
     receive(client);
+    if (visit->welcomed && visit->state != PLAZA_CLIENT_OFFLINE) stream_park(client);
     if (visit->wishes_due) plaza_roster_wish(&client->roster, visit, client->body.pose.position);
     visit->wishes_due = false;
     plaza_visit_finish(visit);
@@ -249,10 +277,15 @@ void plaza_client_update(plaza_client *client, int64_t now_us) {
     if (visit->state == PLAZA_CLIENT_OFFLINE) {
         wind_up(client);
     } else if (visit->state == PLAZA_CLIENT_READY && state != PLAZA_CLIENT_READY) {
-        plaza_body_place(&client->body, &visit->terms.spawn);
+        plaza_body_place(&client->body, visit->terms.spawn);
         tell(client, PLAZA_EVENT_READY, 0, 0, visit->now_us);
     } else if (visit->state >= PLAZA_CLIENT_INSIDE) {
         plaza_roster_advance(&client->roster, visit, client->config.playback);
+    }
+    if (visit->state >= PLAZA_CLIENT_READY && visit->has_ground && !client->told_complete &&
+        visit->park->info.missing_meshes == 0) {
+        client->told_complete = true;
+        tell(client, PLAZA_EVENT_PARK_COMPLETE, 0, 0, visit->now_us);
     }
 }
 
@@ -265,6 +298,7 @@ int32_t plaza_client_poll(plaza_client *client, plaza_event *event, uint32_t siz
 
 void plaza_client_get_info(const plaza_client *client, plaza_client_info *info, uint32_t size) {
     plaza_client_info whole = plaza_visit_info(&client->visit);
+    whole.held = client->body.held;
     plaza_copy_struct(info, size, &whole, sizeof whole);
 }
 
@@ -273,7 +307,7 @@ const plaza_error *plaza_client_disconnect_reason(const plaza_client *client) {
 }
 
 const plaza_park *plaza_client_park(const plaza_client *client) {
-    return client->park;
+    return client->stream.park;
 }
 
 /* ---- The client's own avatar */

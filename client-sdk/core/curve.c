@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "client-sdk/core/sampler.h"
-#include "sim/controller/controller.h"
 
 enum {
     COARSE_CLEARANCE_MS = 60, /* A coarse sample this close to another would bend the curve by its rounding alone. */
@@ -47,12 +46,16 @@ static plaza_vec3 slope_between(const plaza_sample *a, const plaza_sample *b) {
     return vec3_scale(offset_between(a, b), 1 / seconds_between(a, b));
 }
 
+static bool is_continuous(const plaza_sample *a, const plaza_sample *b) {
+    return a->leg == b->leg && a->platform == b->platform;
+}
+
 /* Half the acceleration of the parabola through three samples, if they lie on one stretch of motion. */
 static bool bend_at(const plaza_path *curve, const plaza_sample *middle, plaza_vec3 *bend) {
     if (middle == curve->samples || middle == &curve->samples[curve->count - 1] || middle->resting) return false;
     const plaza_sample *before = middle - 1, *after = middle + 1;
-    if (before->leg != after->leg || middle->time_ms - before->time_ms < SHORTEST_SLOPE_MS ||
-        after->time_ms - middle->time_ms < SHORTEST_SLOPE_MS) {
+    if (!is_continuous(before, middle) || !is_continuous(middle, after) ||
+        middle->time_ms - before->time_ms < SHORTEST_SLOPE_MS || after->time_ms - middle->time_ms < SHORTEST_SLOPE_MS) {
         return false;
     }
     plaza_vec3 change = vec3_sub(slope_between(middle, after), slope_between(before, middle));
@@ -71,16 +74,23 @@ static plaza_curve_point held_at(const plaza_codec *codec, const plaza_sample *s
 
 /* A blend of the parabolas through each end and its neighbours, which is a Catmull-Rom spline where motion is smooth.
  * A bend that is far larger at one end is a corner, such as a landing or a dead stop, and stays sharp. */
-static plaza_curve_point between(const plaza_path *curve, const plaza_codec *codec, const plaza_sample *from,
-                                 int64_t time_us) {
+static plaza_curve_point between(const plaza_path *curve, const plaza_codec *codec, const plaza_park *park,
+                                 const plaza_sample *from, int64_t time_us) {
     const plaza_sample *to = from + 1;
     plaza_curve_point point = held_at(codec, from);
     int64_t start_ms = from->resting ? PLAZA_MAX(from->time_ms, to->time_ms - LONGEST_START_MS) : from->time_ms;
     if (from->leg != to->leg || time_us <= start_ms * 1000) return point;
 
     float duration = (float)(to->time_ms - start_ms) * 1e-3F, u = plaza_seconds(time_us - start_ms * 1000) / duration;
-    point.pose.yaw = plaza_lerp_angle(point.pose.yaw, plaza_codec_pose(codec, to).yaw, u);
+    plaza_pose end = plaza_codec_pose(codec, to);
     plaza_vec3 chord = offset_between(from, to), early = {0}, late = {0};
+    if (from->platform != to->platform) { /* It is drawn as if it changed over at the end. */
+        end = plaza_park_pose_in_motion(park, end, to->time_ms * 1000);
+        end.platform = from->platform;
+        end = plaza_park_pose_at_rest(park, end, to->time_ms * 1000);
+        chord = vec3_sub(end.position, point.pose.position);
+    }
+    point.pose.yaw = plaza_lerp_angle(point.pose.yaw, end.yaw, u);
     if (vec3_equal(chord, vec3(0, 0, 0))) return point;
 
     bool has_early = bend_at(curve, from, &early), has_late = bend_at(curve, to, &late);
@@ -100,27 +110,57 @@ static plaza_curve_point between(const plaza_path *curve, const plaza_codec *cod
     return point;
 }
 
+plaza_vec3 plaza_slide(const plaza_park *park, int64_t time_us, plaza_vec3 feet, plaza_vec3 delta, bool on_ground) {
+    plaza_walker walker = plaza_park_walker(park, time_us);
+    plaza_footing footing = {.height = feet.y};
+    plaza_vec3 start = feet;
+    plaza_walker_walk(&walker, &feet, vec3_flat(delta), on_ground ? &footing : NULL);
+    if (on_ground) {
+        plaza_hit hit;
+        float drop = vec3_length(vec3_flat(vec3_sub(feet, start))) * plaza_walker_gradient(&walker);
+        plaza_walker_sweep(&walker, &feet, &(plaza_vec3){0, fminf(start.y - feet.y, 0) - drop, 0}, &hit);
+    } else if (delta.y > 0) {
+        plaza_walker_rise(&walker, &feet, delta.y);
+    } else {
+        plaza_walker_fall(&walker, &feet, -delta.y, &footing);
+    }
+    return feet;
+}
+
+/* A host need not say that its avatar is in the air. */
+static bool is_airborne(const plaza_park *park, const plaza_sample *sample, plaza_vec3 feet, float vertical_speed) {
+    if (sample->state == PLAZA_STATE_AIRBORNE) return true;
+    if (fabsf(vertical_speed) <= BALLISTIC_SPEED) return false;
+    plaza_walker walker = plaza_park_walker(park, sample->time_ms * 1000);
+    plaza_footing footing;
+    return plaza_walker_support(&walker, feet, PLAZA_PATH_TOLERANCE, &footing) != PLAZA_STANDING;
+}
+
 static plaza_curve_point beyond(const plaza_path *curve, const plaza_codec *codec, const plaza_park *park,
                                 int64_t time_us, int64_t horizon_us) {
     const plaza_sample *last = &curve->samples[curve->count - 1], *earlier = last;
     plaza_curve_point point = held_at(codec, last);
     if (last->resting) return point;
     point.predicted = true;
-    while (earlier > curve->samples && earlier[-1].leg == last->leg && !earlier->resting &&
+    while (earlier > curve->samples && is_continuous(earlier - 1, last) && !earlier->resting &&
            last->time_ms - earlier->time_ms < VELOCITY_SPAN_MS) {
         earlier--;
     }
-    if (earlier == last) return point;
+    if (earlier == last || (plaza_samples_look_alike(earlier, last) && last->state != PLAZA_STATE_AIRBORNE))
+        return point;
 
     float ahead = plaza_seconds(time_us - last->time_ms * 1000), horizon = plaza_seconds(horizon_us);
     float easing = plaza_clampf(ahead - horizon, 0, EASE_SECONDS);
     float travel = PLAZA_MIN(ahead, horizon) + easing - easing * easing / (2 * EASE_SECONDS);
     plaza_vec3 velocity = slope_between(earlier, last);
-    velocity.y = last->state == PLAZA_STATE_AIRBORNE || fabsf(velocity.y) > BALLISTIC_SPEED
-                     ? velocity.y - PLAZA_GRAVITY * (seconds_between(earlier, last) + travel) / 2
-                     : 0;
-    plaza_vec3 start = point.pose.position;
-    point.pose.position = plaza_controller_slide(park, start, vec3_scale(velocity, travel));
+    plaza_drift drift = plaza_park_drift(park, last->platform, last->time_ms * 1000);
+    plaza_vec3 start = point.pose.position, feet = plaza_drift_apply(&drift, start);
+    bool flies = park->info.can_fly && last->state != PLAZA_STATE_AIRBORNE;
+    bool falls = !flies && is_airborne(park, last, feet, velocity.y);
+    if (falls) velocity.y -= park->info.gravity * (seconds_between(earlier, last) + travel) / 2;
+    plaza_vec3 delta = vec3_turn(vec3_scale(velocity, travel), drift.sine, drift.cosine);
+    point.pose.position =
+        plaza_drift_undo(&drift, plaza_slide(park, last->time_ms * 1000, feet, delta, !falls && !flies));
     /* The mean over the guess, so that an avatar which has met a wall does not run on the spot at full speed. */
     float share = 1 - easing / EASE_SECONDS;
     if (travel > 0.01F) velocity = vec3_scale(vec3_sub(point.pose.position, start), 1 / travel);
@@ -133,5 +173,5 @@ plaza_curve_point plaza_curve_at(const plaza_path *curve, const plaza_codec *cod
     const plaza_sample *at = &curve->samples[curve->count - 1];
     if (time_us >= at->time_ms * 1000) return beyond(curve, codec, park, time_us, horizon_us);
     while (at > curve->samples && at->time_ms * 1000 > time_us) at--;
-    return curve->count > 1 ? between(curve, codec, at, time_us) : held_at(codec, at);
+    return curve->count > 1 ? between(curve, codec, park, at, time_us) : held_at(codec, at);
 }

@@ -3,10 +3,10 @@
 #define PLAZA_CURVE_H
 
 #include "protocol/codec.h"
-#include "sim/park/park.h"
+#include "sim/park/passage.h"
 
 typedef struct plaza_curve_point {
-    plaza_pose pose;
+    plaza_pose pose; /* On a platform, this and the velocity are those with the platform at rest. */
     plaza_vec3 velocity;
     uint8_t leg;
     bool predicted;
@@ -19,5 +19,9 @@ void plaza_curve_merge(plaza_path *curve, const plaza_path *record);
  * sliding along any solid in its way. */
 plaza_curve_point plaza_curve_at(const plaza_path *curve, const plaza_codec *codec, const plaza_park *park,
                                  int64_t time_us, int64_t horizon_us);
+
+/* Where an avatar ends up when it is pushed by `delta`, among the solids as they are at that time. One that is
+ * `on_ground` also goes down slopes and stairs. */
+plaza_vec3 plaza_slide(const plaza_park *park, int64_t time_us, plaza_vec3 feet, plaza_vec3 delta, bool on_ground);
 
 #endif

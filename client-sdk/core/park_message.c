@@ -1,6 +1,8 @@
 #include "client-sdk/core/park_message.h"
 
-#include "sim/base/bit_ops.h"
+#include <string.h>
+
+#include "sim/base/alloc.h"
 #include "sim/base/text.h"
 
 static void copy_name(char name[PLAZA_PARK_NAME_MAX + 1], const char *text) {
@@ -8,63 +10,139 @@ static void copy_name(char name[PLAZA_PARK_NAME_MAX + 1], const char *text) {
     plaza_text_clean(name);
 }
 
-static plaza_box box_of(const Plaza__Park__Box *wire) {
-    return (plaza_box){plaza_vec3_from_wire(wire->center), plaza_vec3_from_wire(wire->size), wire->yaw};
+static plaza_status malformed(plaza_error *error) {
+    return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "malformed");
 }
 
-static uint32_t venue_of(const Plaza__Park__Box *wire) {
-    return wire->venue ? wire->venue - 1 : PLAZA_NO_VENUE;
+static plaza_status blame_server(plaza_status status, plaza_error *error) {
+    if (status == PLAZA_OK || status == PLAZA_ERR_MEMORY) return status;
+    plaza_error_prefix(error, "the server's park");
+    if (error) error->status = PLAZA_ERR_PROTOCOL;
+    return PLAZA_ERR_PROTOCOL;
 }
 
-static plaza_status build(const plaza_allocator *allocator, const Plaza__Park *wire, plaza_park **out,
-                          plaza_error *error) {
-    plaza_park_info info = {.min = plaza_vec3_from_wire(wire->min),
-                            .max = plaza_vec3_from_wire(wire->max),
-                            .max_speed = wire->max_speed,
-                            .jump_height = wire->jump_height,
-                            .avatar_radius = wire->avatar_radius,
-                            .avatar_height = wire->avatar_height,
-                            .enter_anywhere = wire->enter_anywhere != 0,
-                            .venue_count = (uint32_t)wire->n_venues,
-                            .solid_count = (uint32_t)wire->n_solids,
-                            .zone_count = (uint32_t)wire->n_zones};
-    copy_name(info.name, wire->name);
-    plaza_park *park = NULL;
-    plaza_status status = plaza_park_allocate(allocator, &info, 0, &park, error);
-    if (status != PLAZA_OK) return status;
+/* A kind from a later version is left out. A transform of the wrong length stays zero, and is refused. */
+static plaza_fixture_spec spec_of(const Plaza__Fixture *wire) {
+    plaza_fixture_spec spec = {.kind = (uint32_t)wire->kind <= PLAZA_FIXTURE_ZONE ? (uint32_t)wire->kind : 0,
+                               .shape = wire->shape,
+                               .venue = wire->venue ? wire->venue - 1 : PLAZA_NO_VENUE,
+                               .platform = wire->platform};
+    copy_name(spec.name, wire->name);
+    if (wire->n_transform == PLAZA_TRANSFORM_FLOATS) memcpy(&spec.transform, wire->transform, sizeof spec.transform);
+    return spec;
+}
 
-    for (size_t i = 0; i < wire->n_venues; i++) {
-        copy_name(park->venues[i].name, wire->venues[i]->name);
-        park->venues[i].position = plaza_vec3_from_wire(wire->venues[i]->position);
-        park->venues[i].yaw = wire->venues[i]->yaw;
+static plaza_status add_venue(plaza_park *park, const Plaza__Park__Venue *wire, plaza_error *error) {
+    plaza_venue venue = {.position = plaza_vec3_from_wire(wire->position), .yaw = wire->yaw};
+    copy_name(venue.name, wire->name);
+    return plaza_park_add_venue(park, &venue, error);
+}
+
+static plaza_status add_platform(plaza_park *park, const Plaza__Park__Platform *wire, plaza_error *error) {
+    char name[PLAZA_PARK_NAME_MAX + 1];
+    plaza_keyframe keyframes[PLAZA_MAX_KEYFRAMES];
+    if (wire->n_path > PLAZA_MAX_KEYFRAMES) return malformed(error);
+    copy_name(name, wire->name);
+    for (size_t i = 0; i < wire->n_path; i++) {
+        const Plaza__Park__Keyframe *key = wire->path[i];
+        keyframes[i] = (plaza_keyframe){key->time_ms, key->eased != 0, plaza_vec3_from_wire(key->offset), key->yaw};
     }
-    for (size_t i = 0; i < wire->n_solids; i++) {
-        park->solids[i] = (plaza_solid){box_of(wire->solids[i]), venue_of(wire->solids[i])};
+    return plaza_park_add_platform(park, name, plaza_vec3_from_wire(wire->pivot), keyframes, (uint32_t)wire->n_path,
+                                   error);
+}
+
+static plaza_status make_compound(const plaza_park *park, const Plaza__Park__Shape *wire, plaza_shape **out,
+                                  plaza_error *error) {
+    if (wire->n_transforms != wire->n_children * PLAZA_TRANSFORM_FLOATS) return malformed(error);
+    plaza_shape **children = plaza_alloc(&park->allocator, wire->n_children, sizeof(void *));
+    if (!children) return PLAZA_OUT_OF_MEMORY(error);
+    for (size_t i = 0; i < wire->n_children; i++) {
+        plaza_shape *child = wire->children[i] < park->shape_count ? park->shapes[wire->children[i]].shape : NULL;
+        children[i] = child && plaza_shape_is_convex(child) ? child : NULL;
     }
-    for (size_t i = 0; i < wire->n_zones; i++) {
-        copy_name(park->zones[i].name, wire->zones[i]->name);
-        park->zones[i].box = box_of(wire->zones[i]);
-        park->zones[i].venue = venue_of(wire->zones[i]);
-    }
-    status = plaza_park_finish(park, error);
-    if (status == PLAZA_OK) {
-        *out = park;
-    } else {
-        plaza_park_destroy(park);
-    }
+    plaza_status status = plaza_shape_compound(children, (const void *)wire->transforms, (uint32_t)wire->n_children,
+                                               &park->allocator, out, error);
+    plaza_free(&park->allocator, children);
     return status;
 }
 
-plaza_status plaza_decode_park(const plaza_allocator *allocator, ProtobufCBinaryData content, uint64_t hash,
-                               plaza_park **out, plaza_error *error) {
-    if (plaza_hash(content.data, content.len) != hash) {
-        return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "the server's park does not match its hash");
+static plaza_status add_shape(plaza_park *park, const Plaza__Park__Shape *wire, plaza_error *error) {
+    if (wire->size) {
+        plaza_aabb bounds = {plaza_vec3_from_wire(wire->min), plaza_vec3_from_wire(wire->max)};
+        return plaza_park_add_shape(park, NULL, bounds, error);
     }
+    plaza_shape *shape = NULL;
+    plaza_status status = wire->n_children
+                              ? make_compound(park, wire, &shape, error)
+                              : plaza_shape_hull((const void *)wire->points, (uint32_t)(wire->n_points / 3),
+                                                 &park->allocator, &shape, error);
+    return status == PLAZA_OK ? plaza_park_add_shape(park, shape, shape->bounds, error) : status;
+}
+
+static plaza_status fill(plaza_park *park, const Plaza__Park *wire, plaza_mesh_source *sources, plaza_error *error) {
+    park->info = (plaza_park_info){.min = plaza_vec3_from_wire(wire->min),
+                                   .max = plaza_vec3_from_wire(wire->max),
+                                   .max_speed = wire->max_speed,
+                                   .jump_height = wire->jump_height,
+                                   .avatar_radius = wire->avatar_radius,
+                                   .avatar_height = wire->avatar_height,
+                                   .step_height = wire->step_height,
+                                   .slope_limit = wire->slope_limit,
+                                   .gravity = wire->gravity,
+                                   .can_fly = wire->can_fly != 0,
+                                   .enter_anywhere = wire->enter_anywhere != 0};
+    copy_name(park->info.name, wire->name);
+    park->fixture_limit = wire->fixture_limit;
+    plaza_status status = PLAZA_OK;
+    for (size_t i = 0; status == PLAZA_OK && i < wire->n_venues; i++) status = add_venue(park, wire->venues[i], error);
+    for (size_t i = 0; status == PLAZA_OK && i < wire->n_platforms; i++)
+        status = add_platform(park, wire->platforms[i], error);
+    for (size_t i = 0; status == PLAZA_OK && i < wire->n_shapes; i++) {
+        const Plaza__Park__Shape *shape = wire->shapes[i];
+        sources[PLAZA_UNIT_SHAPES + i] = (plaza_mesh_source){{shape->offset, shape->size}, shape->hash};
+        status = add_shape(park, shape, error);
+    }
+    for (size_t i = 0; status == PLAZA_OK && i < wire->n_fixtures; i++) {
+        plaza_fixture_spec spec = spec_of(wire->fixtures[i]);
+        status = plaza_park_add_fixture(park, &spec, error);
+    }
+    return status == PLAZA_OK ? plaza_park_finish(park, error) : status;
+}
+
+plaza_status plaza_decode_park(const plaza_allocator *allocator, ProtobufCBinaryData bytes, plaza_park **out,
+                               plaza_mesh_source **sources, plaza_error *error) {
     plaza_decoder decoder;
-    const Plaza__Park *wire = plaza_decode(&decoder, allocator, &plaza__park__descriptor, content.data, content.len);
-    plaza_status status =
-        wire ? build(allocator, wire, out, error) : PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "malformed");
+    const Plaza__Park *wire = plaza_decode(&decoder, allocator, &plaza__park__descriptor, bytes.data, bytes.len);
+    *out = NULL;
+    *sources = wire ? plaza_alloc(allocator, PLAZA_UNIT_SHAPES + wire->n_shapes, sizeof **sources) : NULL;
+    plaza_status status = wire ? plaza_park_create(allocator, out, error) : malformed(error);
+    if (status == PLAZA_OK) status = *sources ? fill(*out, wire, *sources, error) : PLAZA_OUT_OF_MEMORY(error);
     plaza_decoder_release(&decoder);
-    if (status != PLAZA_OK) plaza_error_prefix(error, "the server's park");
-    return status;
+    if (status != PLAZA_OK) {
+        plaza_park_destroy(*out);
+        plaza_free(allocator, *sources);
+    }
+    return blame_server(status, error);
+}
+
+plaza_status plaza_decode_mesh(const plaza_allocator *allocator, ProtobufCBinaryData bytes, plaza_shape **out,
+                               plaza_error *error) {
+    plaza_decoder decoder;
+    const Plaza__Mesh *wire = plaza_decode(&decoder, allocator, &plaza__mesh__descriptor, bytes.data, bytes.len);
+    plaza_status status = wire ? plaza_shape_mesh((const void *)wire->vertices, (uint32_t)(wire->n_vertices / 3),
+                                                  wire->indices, (uint32_t)(wire->n_indices / 3), allocator, out, error)
+                               : malformed(error);
+    plaza_decoder_release(&decoder);
+    return blame_server(status, error);
+}
+
+plaza_status plaza_apply_changes(plaza_park *park, const Plaza__Changes *changes, plaza_error *error) {
+    plaza_status status = PLAZA_OK;
+    for (size_t i = 0; status == PLAZA_OK && i < changes->n_fixtures; i++) {
+        const Plaza__Fixture *wire = changes->fixtures[i];
+        if (wire->index < park->info.fixture_count && wire->revision <= park->fixtures[wire->index].revision) continue;
+        plaza_fixture_spec spec = spec_of(wire);
+        status = plaza_park_set_fixture(park, wire->index, &spec, wire->revision, error);
+    }
+    return blame_server(status, error);
 }

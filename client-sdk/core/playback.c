@@ -1,7 +1,5 @@
 #include "client-sdk/core/playback.h"
 
-#include "sim/controller/controller.h"
-
 enum {
     BRIEF_US = 250000,       /* How long a prediction runs beyond what the link explains. */
     OLDEST_AGE_US = 700000,  /* An older sample means that the avatar's link is down, which no delay should wait for. */
@@ -31,21 +29,49 @@ void plaza_playback_add(plaza_playback *playback, const plaza_path *record, int6
 }
 
 static plaza_curve_point point_at(const plaza_playback *playback, const plaza_playback_frame *frame) {
-    return plaza_curve_at(&playback->curve, frame->codec, frame->park, playback->shown_us, playback->horizon_us);
+    plaza_curve_point point =
+        plaza_curve_at(&playback->curve, frame->codec, frame->park, playback->shown_us, playback->horizon_us);
+    if (point.pose.platform) {
+        float yaw = point.pose.yaw;
+        point.pose = plaza_park_pose_in_motion(frame->park, point.pose, playback->drawn_us);
+        point.velocity = vec3_turn(point.velocity, sinf(point.pose.yaw - yaw), cosf(point.pose.yaw - yaw));
+    }
+    return point;
+}
+
+static void absorb(plaza_playback *playback, const plaza_pose *expected, const plaza_pose *found) {
+    playback->error = vec3_add(playback->error, vec3_sub(expected->position, found->position));
+    playback->yaw_error = plaza_wrap_angle(playback->yaw_error + expected->yaw - found->yaw);
+}
+
+/* The avatar is shown late and its platform is not. One that boards or leaves would therefore jump by the platform's
+ * travel over the delay. */
+static void absorb_boarding(plaza_playback *playback, const plaza_park *park, uint32_t former) {
+    plaza_pose pose = plaza_park_pose_at_rest(park, playback->point.pose, playback->drawn_us);
+    pose = plaza_park_pose_in_motion(park, pose, playback->shown_us);
+    pose.platform = former;
+    pose = plaza_park_pose_at_rest(park, pose, playback->shown_us);
+    pose = plaza_park_pose_in_motion(park, pose, playback->drawn_us);
+    absorb(playback, &pose, &playback->point.pose);
 }
 
 /* The curve, or the place on it, has changed under the avatar. The difference becomes an error to be blended away. */
 static void absorb_change(plaza_playback *playback, const plaza_playback_frame *frame) {
     plaza_curve_point now = point_at(playback, frame);
     if (now.leg != playback->point.leg) return;
-    playback->error = vec3_add(playback->error, vec3_sub(playback->point.pose.position, now.pose.position));
-    playback->yaw_error = plaza_wrap_angle(playback->yaw_error + playback->point.pose.yaw - now.pose.yaw);
+    absorb(playback, &playback->point.pose, &now.pose);
+    playback->point.pose.platform = now.pose.platform;
 }
 
-static void blend_error_away(plaza_playback *playback, float seconds) {
+static void blend_error_away(plaza_playback *playback, const plaza_park *park, float seconds) {
     if (playback->yaw_error == 0 && vec3_equal(playback->error, vec3(0, 0, 0))) return;
     float share = 1 - expf(-seconds / BLEND_SECONDS);
-    float speed = fmaxf(DRAWN_SPEED - vec3_length(playback->point.velocity) * (1 + DELAY_SLEW), LEAST_BLEND_SPEED);
+    float motion = vec3_length(playback->point.velocity) * (1 + DELAY_SLEW);
+    if (playback->point.pose.platform) {
+        plaza_speeds carried = park->platforms[playback->point.pose.platform - 1].top_speeds;
+        motion += carried.level + carried.vertical;
+    }
+    float speed = fmaxf(DRAWN_SPEED - motion, LEAST_BLEND_SPEED);
     playback->error = vec3_sub(playback->error, vec3_limit(vec3_scale(playback->error, share), speed * seconds));
     playback->yaw_error *= 1 - share;
     if (vec3_length(playback->error) < 0.001F) playback->error = vec3(0, 0, 0);
@@ -55,11 +81,11 @@ static void blend_error_away(plaza_playback *playback, float seconds) {
 /* A guess keeps out of solids, but the blend from one guess to the next could still cross one. */
 static void keep_out_of_solids(plaza_playback *playback, const plaza_playback_frame *frame, plaza_vec3 drawn_before) {
     plaza_vec3 target = playback->point.pose.position, drawn = vec3_add(target, playback->error);
-    if (plaza_park_has_passage(frame->park, drawn_before, drawn)) {
+    if (plaza_park_is_clear(frame->park, drawn_before, drawn)) {
         playback->blocked_us = 0;
         return;
     }
-    drawn = plaza_controller_slide(frame->park, drawn_before, vec3_sub(drawn, drawn_before));
+    drawn = plaza_slide(frame->park, frame->server_us, drawn_before, vec3_sub(drawn, drawn_before), false);
     playback->error = vec3_sub(drawn, target);
     if (vec3_length(playback->error) > LONGEST_SNAP_GLIDE) playback->blocked_us += frame->elapsed_us;
 }
@@ -91,8 +117,11 @@ void plaza_playback_advance(plaza_playback *playback, const plaza_playback_frame
     if (!playback->shown && playback->shown_us < playback->curve.samples[0].time_ms * 1000) return;
 
     uint8_t leg = playback->point.leg;
+    uint32_t platform = playback->point.pose.platform;
     plaza_curve_point *point = &playback->point;
+    playback->drawn_us = frame->server_us;
     *point = point_at(playback, frame);
+    if (playback->shown && point->pose.platform != platform) absorb_boarding(playback, frame->park, platform);
     bool too_far = frame->snap ? vec3_distance(point->pose.position, drawn_before) > LONGEST_SNAP_GLIDE
                                : vec3_length(playback->error) > LONGEST_GLIDE;
     bool jumped = playback->shown && (point->leg != leg || too_far || playback->blocked_us > LONGEST_BLOCK_US);
@@ -101,7 +130,7 @@ void plaza_playback_advance(plaza_playback *playback, const plaza_playback_frame
         playback->error = vec3(0, 0, 0);
         playback->yaw_error = 0;
     }
-    blend_error_away(playback, plaza_seconds(frame->elapsed_us));
+    blend_error_away(playback, frame->park, plaza_seconds(frame->elapsed_us));
     if (mode == PLAZA_PLAYBACK_LIVE && playback->shown && !jumped) keep_out_of_solids(playback, frame, drawn_before);
     playback->shown = true;
 

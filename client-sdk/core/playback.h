@@ -23,7 +23,8 @@ typedef struct plaza_playback {
     uint32_t mode;
     int64_t age_us; /* The recent peak of this avatar's own age. */
     int64_t delay_us, horizon_us, shown_us;
-    plaza_curve_point point; /* On the curve, at shown_us. */
+    int64_t drawn_us;        /* The server's time at the last update. */
+    plaza_curve_point point; /* On the curve at shown_us, with its platform where it was at drawn_us. */
     plaza_vec3 error;        /* What is drawn, minus that point. */
     float yaw_error;
     int64_t blocked_us; /* How long a solid has kept that error from shrinking. */

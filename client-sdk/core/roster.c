@@ -102,6 +102,9 @@ bool plaza_roster_apply(plaza_roster *roster, const plaza_visit *visit, const Pl
         uint32_t slot;
         plaza_path record;
         if (!plaza_read_record(&visit->codec, &reader, visit->snapshot_us / 1000, &slot, &record)) return false;
+        for (uint32_t i = 0; i < record.count; i++) {
+            if (record.samples[i].platform > visit->park->info.platform_count) return false;
+        }
         plaza_member *member = in_slot(roster, slot);
         if (member) plaza_playback_add(&member->playback, &record, visit->snapshot_us);
     }
@@ -128,8 +131,9 @@ void plaza_roster_wish(plaza_roster *roster, plaza_visit *visit, plaza_vec3 view
         plaza_member *member = roster->members[place];
         const plaza_path *curve = &member->playback.curve;
         if (member->departed || curve->count == 0 || plaza_appearance_is_complete(&member->appearance)) continue;
+        plaza_pose last = plaza_codec_pose(&visit->codec, &curve->samples[curve->count - 1]);
         member->distance =
-            vec3_distance(viewer, plaza_codec_position(&visit->codec, &curve->samples[curve->count - 1]));
+            vec3_distance(viewer, plaza_park_pose_in_motion(visit->park, last, visit->snapshot_us).position);
         roster->members[place] = roster->members[wanting];
         roster->members[wanting++] = member;
     }

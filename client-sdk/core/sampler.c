@@ -19,10 +19,34 @@ static plaza_sample sample_of(const plaza_sampler *sampler, const plaza_frame *f
     return plaza_codec_sample(sampler->codec, &frame->pose, frame->time_ms);
 }
 
+static plaza_moment moment_of(const plaza_sampler *sampler, const plaza_sample *sample) {
+    return plaza_park_moment(sampler->park, plaza_codec_position(sampler->codec, sample), sample->platform,
+                             sample->time_ms);
+}
+
 /* The server's own test, on the very positions that it will decode. */
 static bool is_passable(const plaza_sampler *sampler, plaza_sample from, plaza_sample to) {
-    return plaza_park_has_passage(sampler->park, plaza_codec_position(sampler->codec, &from),
-                                  plaza_codec_position(sampler->codec, &to));
+    plaza_stretch stretch = {moment_of(sampler, &from), moment_of(sampler, &to), PLAZA_EVERY_REVISION};
+    return plaza_park_has_passage(sampler->park, &stretch);
+}
+
+/* Without the sample, the path must miss no landing or take-off, cut no corner and cross no gap. */
+static bool is_dispensable(const plaza_sampler *sampler, const plaza_sample *sample) {
+    const plaza_park *park = sampler->park;
+    if (sample[-1].platform != sample->platform || sample[1].platform != sample->platform) return false;
+    plaza_stretch stretch = {moment_of(sampler, sample - 1), moment_of(sampler, sample + 1), PLAZA_EVERY_REVISION};
+    plaza_moment middle = moment_of(sampler, sample);
+    float gap;
+    plaza_support support = plaza_flight_support(park, &middle, &gap);
+    if (support != PLAZA_UNSUPPORTED && (plaza_flight_support(park, &stretch.from, &gap) != support ||
+                                         plaza_flight_support(park, &stretch.to, &gap) != support)) {
+        return false;
+    }
+    plaza_limits limits = plaza_park_limits(park);
+    plaza_flight flight = plaza_flight_from(stretch.from.position);
+    plaza_speeds boost;
+    return plaza_park_has_passage(park, &stretch) &&
+           plaza_flight_follow(&flight, park, &limits, &stretch, &boost) == PLAZA_MOVE_ACCEPTED;
 }
 
 static void remove_samples(plaza_path *path, uint32_t first, uint32_t count) {
@@ -30,7 +54,7 @@ static void remove_samples(plaza_path *path, uint32_t first, uint32_t count) {
     memmove(&path->samples[first], &path->samples[first + count], (path->count - first) * sizeof *path->samples);
 }
 
-/* Makes room during an outage by dropping the sample that leaves the shortest gap and cuts no corner. The oldest are
+/* Makes room during an outage by dropping the dispensable sample that leaves the shortest gap. The oldest are
  * spared, because the server may already stand on one of them. */
 static void thin(plaza_sampler *sampler) {
     plaza_path *path = &sampler->unacknowledged;
@@ -38,7 +62,7 @@ static void thin(plaza_sampler *sampler) {
     int64_t best_gap_ms = INT64_MAX;
     for (uint32_t i = UNTHINNED; i + 2 < path->count; i++) {
         int64_t gap_ms = path->samples[i + 1].time_ms - path->samples[i - 1].time_ms;
-        if (gap_ms < best_gap_ms && is_passable(sampler, path->samples[i - 1], path->samples[i + 1])) {
+        if (gap_ms < best_gap_ms && is_dispensable(sampler, &path->samples[i])) {
             best = i;
             best_gap_ms = gap_ms;
         }
@@ -87,7 +111,7 @@ static bool stood_still(const plaza_sampler *sampler) {
 static void close_interval(plaza_sampler *sampler) {
     const plaza_frame *end = &sampler->frames[sampler->frame_count - 1];
     plaza_sample sample = sample_of(sampler, end);
-    sample.resting = plaza_samples_look_alike(&sample, &sampler->last) && stood_still(sampler);
+    sample.resting = !sample.platform && plaza_samples_look_alike(&sample, &sampler->last) && stood_still(sampler);
     refine(sampler, sampler->frames, end);
     emit(sampler, sample);
     sampler->frames[0] = *end;
@@ -134,13 +158,14 @@ static bool follow(plaza_sampler *sampler, const plaza_pose *pose, int64_t time_
     int64_t time_ms = time_us / 1000;
     if (sampler->last.resting) {
         plaza_sample here = plaza_codec_sample(sampler->codec, pose, time_ms);
-        if (plaza_samples_look_alike(&here, &sampler->last)) {
+        if (!here.platform && plaza_samples_look_alike(&here, &sampler->last)) {
             sampler->frames[0] = (plaza_frame){time_ms, *pose};
             return false;
         }
         wake(sampler);
     }
-    if (time_us - sampler->previous_us > (int64_t)HITCH_MS * 1000) {
+    /* Frames on different platforms cannot be blended, so boarding and leaving get a sample on either side. */
+    if (time_us - sampler->previous_us > (int64_t)HITCH_MS * 1000 || pose->platform != sampler->previous.platform) {
         if (sampler->frame_count > 1) close_interval(sampler);
         keep_frame(sampler, (plaza_frame){time_ms, *pose});
         close_interval(sampler);
@@ -158,6 +183,7 @@ static bool follow(plaza_sampler *sampler, const plaza_pose *pose, int64_t time_
 
 bool plaza_sampler_add(plaza_sampler *sampler, const plaza_pose *pose, int64_t time_us) {
     if (time_us <= sampler->previous_us) return false;
+    if (pose->platform != sampler->previous.platform && time_us / 1000 == sampler->previous_us / 1000) return false;
     bool completed = follow(sampler, pose, time_us);
     sampler->previous_us = time_us;
     sampler->previous = *pose;

@@ -1,12 +1,14 @@
 /* Turns the host's frames into the samples to upload, and keeps them until the server has acknowledged them.
  *
  * Samples lie one upload interval apart, whatever the frame rate. Where a straight line between two of them would stray
- * from the real path or cut the corner of a solid, more are put in between. A resting avatar makes none. */
+ * from the real path or cut the corner of a solid, more are put in between. A resting avatar makes none, unless it
+ * rides a platform, which takes it through zones and past other people. A rider's poses are those with the platform at
+ * rest. */
 #ifndef PLAZA_SAMPLER_H
 #define PLAZA_SAMPLER_H
 
 #include "protocol/codec.h"
-#include "sim/park/park.h"
+#include "sim/park/flight.h"
 
 /* The real path is never further than this from the straight lines between its samples. Playback relies on it. */
 #define PLAZA_PATH_TOLERANCE 0.02F

@@ -21,6 +21,7 @@ enum {
 };
 /* Keeps arithmetic on a peer's times from overflowing. It is over a century. */
 #define MAX_TIME_US (INT64_C(1) << 52)
+#define ABOARD_SLACK 0.01F /* Less than the server's, by more than rounding. */
 
 static void send_message(plaza_visit *visit, plaza_channel channel, const Plaza__ClientMessage *message) {
     uint8_t bytes[PLAZA_MAX_CLIENT_MESSAGE];
@@ -43,6 +44,7 @@ void plaza_visit_end(plaza_visit *visit, const plaza_error *reason) {
         if (visit->transport.address) plaza_error_prefix(&visit->ending, visit->transport.address);
     }
     visit->state = PLAZA_CLIENT_OFFLINE;
+    plaza_download_release(&visit->download);
     visit->transport.close(visit->transport.context);
 }
 
@@ -114,7 +116,9 @@ static bool upload_is_due(const plaza_visit *visit) {
 
 void plaza_visit_enter(plaza_visit *visit, const plaza_pose *pose) {
     int64_t now_us = plaza_visit_server_us(visit);
-    plaza_sampler_start(&visit->sampler, visit->park, &visit->codec, pose, now_us);
+    plaza_pose first = *pose;
+    first.platform = 0;
+    plaza_sampler_start(&visit->sampler, visit->park, &visit->codec, &first, now_us);
     plaza_reception_start(&visit->reception, (int64_t)visit->terms.snapshot_interval_ms * 1000,
                           visit->clock.round_trip_us, now_us);
     visit->uploads[0].local_us = visit->now_us;
@@ -127,9 +131,15 @@ void plaza_visit_enter(plaza_visit *visit, const plaza_pose *pose) {
     send_message(visit, PLAZA_RELIABLE, &PLAZA_TO_SERVER(ENTER, enter, &enter));
 }
 
-void plaza_visit_move(plaza_visit *visit, const plaza_pose *pose, int64_t local_us) {
+void plaza_visit_move(plaza_visit *visit, plaza_pose *pose, int64_t local_us) {
     if (visit->state != PLAZA_CLIENT_INSIDE) return;
-    visit->has_samples |= plaza_sampler_add(&visit->sampler, pose, local_us + visit->clock.offset_us);
+    int64_t time_us = local_us + visit->clock.offset_us;
+    plaza_pose at_rest = plaza_park_pose_at_rest(visit->park, *pose, time_us);
+    if (pose->platform && !plaza_park_is_aboard(visit->park, pose->platform, at_rest.position, ABOARD_SLACK)) {
+        pose->platform = 0;
+        at_rest = *pose;
+    }
+    visit->has_samples |= plaza_sampler_add(&visit->sampler, &at_rest, time_us);
 }
 
 void plaza_visit_leave(plaza_visit *visit) {
@@ -161,14 +171,25 @@ static void send_hello(plaza_visit *visit) {
     send_message(visit, PLAZA_RELIABLE, &PLAZA_TO_SERVER(HELLO, hello, &hello));
 }
 
-void plaza_visit_request_park(plaza_visit *visit) {
-    Plaza__ParkRequest request = PLAZA__PARK_REQUEST__INIT;
-    send_message(visit, PLAZA_RELIABLE, &PLAZA_TO_SERVER(PARK_REQUEST, park_request, &request));
+static void confirm_park(plaza_visit *visit) {
+    Plaza__ParkKnown known = PLAZA__PARK_KNOWN__INIT;
+    known.revision = visit->revision;
+    known.time_ms = visit->state == PLAZA_CLIENT_INSIDE ? plaza_visit_server_us(visit) / 1000 : 0;
+    send_message(visit, PLAZA_RELIABLE, &PLAZA_TO_SERVER(PARK_KNOWN, park_known, &known));
+}
+
+static void fetch_if_due(plaza_visit *visit) {
+    uint32_t chunks[PLAZA_MAX_FETCH];
+    Plaza__Fetch fetch = PLAZA__FETCH__INIT;
+    fetch.chunks = chunks;
+    fetch.n_chunks = plaza_download_take_wishes(&visit->download, chunks, visit->now_us);
+    if (fetch.n_chunks) send_message(visit, PLAZA_UNRELIABLE, &PLAZA_TO_SERVER(FETCH, fetch, &fetch));
 }
 
 void plaza_visit_use_park(plaza_visit *visit, const plaza_park *park) {
     visit->park = park;
     visit->codec = plaza_codec_make(plaza_park_boundary(park), visit->terms.slot_bits, visit->terms.upload_interval_ms);
+    confirm_park(visit);
 }
 
 static void ping_if_due(plaza_visit *visit) {
@@ -215,7 +236,9 @@ static bool on_welcome(plaza_visit *visit, const Plaza__Welcome *welcome) {
     if (visit->welcomed || !within(welcome->slot_bits, 1, PLAZA_MAX_SLOT_BITS) ||
         !within(welcome->upload_interval_ms, 1, 10000) || !within(welcome->snapshot_interval_ms, 1, 10000) ||
         !within(welcome->max_visible, 1, PLAZA_MAX_VISIBLE) || !vec3_is_finite(spawn.position) ||
-        !isfinite(spawn.yaw)) {
+        !isfinite(spawn.yaw) || !within(welcome->content_size, 1, PLAZA_MAX_CONTENT) ||
+        !within(welcome->park_size, 1, welcome->content_size) ||
+        !within(welcome->chunk_size, 256, PLAZA_MAX_SERVER_MESSAGE)) {
         return reject(visit, "a Welcome that makes no sense");
     }
     visit->welcomed = true;
@@ -227,6 +250,10 @@ static bool on_welcome(plaza_visit *visit, const Plaza__Welcome *welcome) {
                                  .max_visible = welcome->max_visible,
                                  .view_radius = welcome->view_radius,
                                  .park_hash = welcome->park_hash,
+                                 .park_size = welcome->park_size,
+                                 .content_size = welcome->content_size,
+                                 .chunk_size = welcome->chunk_size,
+                                 .park_revision = welcome->park_revision,
                                  .spawn = spawn};
     return true;
 }
@@ -252,15 +279,29 @@ static bool on_placement(plaza_visit *visit, const Plaza__Placement *placement) 
     plaza_pose pose = visit->sampler.previous;
     pose.position = plaza_vec3_from_wire(placement->position);
     pose.yaw = placement->yaw;
-    if (!vec3_is_finite(pose.position) || !isfinite(pose.yaw) || !within(placement->time_ms, 0, MAX_TIME_US / 1000)) {
+    pose.platform = placement->platform;
+    if (!vec3_is_finite(pose.position) || !isfinite(pose.yaw) || pose.platform > visit->park->info.platform_count ||
+        !within(placement->time_ms, 0, MAX_TIME_US / 1000)) {
         return reject(visit, "a Placement that makes no sense");
     }
     visit->epoch = placement->epoch;
-    visit->has_samples = false;
     plaza_sampler_start(&visit->sampler, visit->park, &visit->codec, &pose, placement->time_ms * 1000);
-    plaza_visit_move(visit, &pose, visit->now_us);
+    visit->has_samples = plaza_sampler_add(&visit->sampler, &pose, plaza_visit_server_us(visit));
     for (size_t i = 0; i < PLAZA_VISIT_UPLOADS; i++) visit->uploads[i].through_ms = 0; /* Of the old epoch. */
     return true;
+}
+
+/* The caller applies them in this same update, which is what the server is told. */
+static bool on_changes(plaza_visit *visit, const Plaza__Changes *changes) {
+    if (!visit->park || changes->n_fixtures == 0) return reject(visit, "Changes that make no sense");
+    visit->revision = changes->fixtures[changes->n_fixtures - 1]->revision;
+    confirm_park(visit);
+    return true;
+}
+
+static bool on_chunk(plaza_visit *visit, const Plaza__Chunk *chunk) {
+    if (!plaza_download_accept(&visit->download, chunk, visit->now_us)) reject(visit, "a Chunk that makes no sense");
+    return false;
 }
 
 static void on_acknowledgement(plaza_visit *visit, const Plaza__Snapshot *part) {
@@ -293,9 +334,10 @@ static bool dispatch(plaza_visit *visit, const Plaza__ServerMessage *message) {
     case PLAZA__SERVER_MESSAGE__KIND_GOODBYE: return on_goodbye(visit, message->goodbye);
     case PLAZA__SERVER_MESSAGE__KIND_WELCOME: return on_welcome(visit, message->welcome);
     case PLAZA__SERVER_MESSAGE__KIND_PLACEMENT: return on_placement(visit, message->placement);
-    case PLAZA__SERVER_MESSAGE__KIND_PARK: return visit->welcomed && !visit->park;
+    case PLAZA__SERVER_MESSAGE__KIND_CHANGES: return on_changes(visit, message->changes);
+    case PLAZA__SERVER_MESSAGE__KIND_CHUNK: return on_chunk(visit, message->chunk);
     case PLAZA__SERVER_MESSAGE__KIND_ZONE_EVENT:
-        if (visit->park && message->zone_event->zone < visit->park->info.zone_count &&
+        if (visit->park && message->zone_event->zone < visit->park->info.fixture_count &&
             within(message->zone_event->time_ms, 0, MAX_TIME_US / 1000)) {
             return true;
         }
@@ -339,11 +381,15 @@ static void check_timeouts(plaza_visit *visit) {
 void plaza_visit_finish(plaza_visit *visit) {
     if (visit->state != PLAZA_CLIENT_OFFLINE) check_timeouts(visit);
     if (visit->state == PLAZA_CLIENT_OFFLINE) return;
-    if (visit->state == PLAZA_CLIENT_CONNECTING && visit->park && plaza_clock_trips(&visit->clock) >= TRIPS_TO_ENTER) {
+    bool has_park = visit->has_ground && visit->revision >= visit->terms.park_revision;
+    if (visit->state == PLAZA_CLIENT_CONNECTING && has_park && plaza_clock_trips(&visit->clock) >= TRIPS_TO_ENTER) {
         plaza_clock_advance(&visit->clock, visit->now_us, false);
         visit->state = PLAZA_CLIENT_READY;
     }
-    if (visit->welcomed && visit->state != PLAZA_CLIENT_LEAVING) ping_if_due(visit);
+    if (visit->welcomed && visit->state != PLAZA_CLIENT_LEAVING) {
+        ping_if_due(visit);
+        fetch_if_due(visit);
+    }
     if (visit->state == PLAZA_CLIENT_INSIDE && upload_is_due(visit)) send_upload(visit, false);
     if (visit->unflushed) visit->transport.flush(visit->transport.context);
     visit->unflushed = false;

@@ -8,6 +8,7 @@
 #include <plaza/client.h>
 
 #include "client-sdk/core/clock.h"
+#include "client-sdk/core/download.h"
 #include "client-sdk/core/reception.h"
 #include "client-sdk/core/sampler.h"
 
@@ -24,6 +25,7 @@ typedef struct plaza_terms {
     uint32_t slot_bits, upload_interval_ms, snapshot_interval_ms, max_visible;
     float view_radius;
     uint64_t park_hash;
+    uint32_t park_size, content_size, chunk_size, park_revision;
     plaza_pose spawn;
 } plaza_terms;
 
@@ -46,7 +48,10 @@ typedef struct plaza_visit {
     int64_t now_us, elapsed_us; /* Of this update, and since the one before. */
     int64_t heard_us, pinged_us, leaving_us;
     plaza_terms terms;
+    plaza_download download;
     const plaza_park *park;
+    uint32_t revision; /* Of the park, as far as the server has told this visit. */
+    bool has_ground;   /* The caller sets it once there is enough geometry to enter. */
     plaza_codec codec;
     plaza_clock clock;
     bool discontinuous; /* In this update: the host was suspended, or the clock has been stepped. */
@@ -71,18 +76,18 @@ void plaza_visit_open(plaza_visit *visit, const plaza_allocator *allocator, cons
 
 void plaza_visit_begin(plaza_visit *visit, int64_t now_us);
 
-/* The next message that concerns the caller: a Welcome, the park, a Placement, a ZoneEvent or a part of a Snapshot.
+/* The next message that concerns the caller: a Welcome, Changes, a Placement, a ZoneEvent or a part of a Snapshot.
  * It lives in the decoder, which must be released before the next call. NULL needs no release. */
 const Plaza__ServerMessage *plaza_visit_receive(plaza_visit *visit, plaza_decoder *decoder);
 
 void plaza_visit_finish(plaza_visit *visit);
 
-/* After the Welcome: ask for the park, or go on with one that has the right hash. */
-void plaza_visit_request_park(plaza_visit *visit);
+/* After the Welcome, with a park that has the right hash, from the download or from an earlier visit. */
 void plaza_visit_use_park(plaza_visit *visit, const plaza_park *park);
 
 void plaza_visit_enter(plaza_visit *visit, const plaza_pose *pose);
-void plaza_visit_move(plaza_visit *visit, const plaza_pose *pose, int64_t local_us);
+/* A platform that the pose is not near is dropped from it. */
+void plaza_visit_move(plaza_visit *visit, plaza_pose *pose, int64_t local_us);
 void plaza_visit_leave(plaza_visit *visit);
 
 /* Hangs up at once. NULL means that all is well. */
@@ -97,6 +102,11 @@ static inline int64_t plaza_visit_usual_age_us(const plaza_visit *visit) {
 
 static inline int64_t plaza_visit_server_us(const plaza_visit *visit) {
     return visit->now_us + visit->clock.offset_us;
+}
+
+/* Where the server has just put the avatar. */
+static inline plaza_pose plaza_visit_placed_pose(const plaza_visit *visit) {
+    return plaza_park_pose_in_motion(visit->park, visit->sampler.previous, plaza_visit_server_us(visit));
 }
 
 /* `asked_in` is the upload that last carried the wish, or 0. */

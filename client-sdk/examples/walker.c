@@ -18,7 +18,7 @@ static int64_t now_us(void) {
 
 static void on_event(plaza_client *client, const plaza_event *event) {
     plaza_park_info park;
-    plaza_zone zone;
+    plaza_fixture zone;
     plaza_avatar avatar;
     switch (event->kind) {
     case PLAZA_EVENT_READY: /* A game would build its scene from the park here, and enter when it is done. */
@@ -28,7 +28,7 @@ static void on_event(plaza_client *client, const plaza_event *event) {
         break;
     case PLAZA_EVENT_ZONE_ENTERED:
     case PLAZA_EVENT_ZONE_EXITED:
-        plaza_park_get_zone(plaza_client_park(client), event->zone, &zone, sizeof zone);
+        plaza_park_get_fixture(plaza_client_park(client), event->fixture, &zone, sizeof zone);
         printf("%s %s\n", event->kind == PLAZA_EVENT_ZONE_ENTERED ? "Now in" : "No longer in", zone.name);
         break;
     case PLAZA_EVENT_AVATAR_PROFILE:

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "client-sdk/core/park_message.h"
 #include "client-sdk/core/profiles.h"
+#include "client-sdk/core/stream.h"
 #include "client-sdk/transports/enet_event.h"
 #include "server/shell/listener.h"
 #include "sim/base/alloc.h"
@@ -39,7 +39,7 @@ struct plaza_bots {
     ENetAddress server;
     plaza_address_text server_name;
     plaza_client_config config;
-    plaza_park *park; /* Every bot downloads it, but one copy serves them all. */
+    plaza_stream stream; /* Every bot downloads the park, but one copy serves them all. */
     uint32_t count, per_socket, group_count;
     bool returning;
     int64_t next_phase;
@@ -115,25 +115,46 @@ static void on_snapshot(bot *self, const Plaza__Snapshot *part) {
     }
 }
 
-static void on_park(plaza_bots *bots, bot *self, ProtobufCBinaryData content) {
+static void fail_if(bot *self, plaza_status status, const plaza_error *error) {
+    if (status != PLAZA_OK) plaza_visit_end(&self->visit, error);
+}
+
+/* The first bot to have all of the content builds the park from it. */
+static void download_park(plaza_bots *bots, bot *self) {
+    plaza_visit *visit = &self->visit;
+    plaza_range all = {0, visit->terms.content_size};
     plaza_error error;
-    if (bots->park || plaza_decode_park(NULL, content, self->visit.terms.park_hash, &bots->park, &error) == PLAZA_OK) {
-        plaza_visit_use_park(&self->visit, bots->park);
-    } else {
-        plaza_visit_end(&self->visit, &error);
+    plaza_download_wish(&visit->download, all);
+    if (!plaza_download_has(&visit->download, all)) return;
+    if (bots->stream.park) {
+        plaza_visit_use_park(visit, bots->stream.park);
+        plaza_download_release(&visit->download);
     }
+    while (visit->download.has_news) fail_if(self, plaza_stream_absorb(&bots->stream, visit, &error), &error);
+    visit->has_ground = true;
+}
+
+static void on_welcome(bot *self) {
+    plaza_visit *visit = &self->visit;
+    plaza_error error;
+    bool started = plaza_download_start(&visit->download, NULL, visit->terms.content_size, visit->terms.chunk_size);
+    fail_if(self, started ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(&error), &error);
 }
 
 static void read_mail(plaza_bots *bots, bot *self, const ENetEvent *event) {
     self->mail = event;
     plaza_decoder decoder;
+    plaza_error error;
     for (const Plaza__ServerMessage *message; (message = plaza_visit_receive(&self->visit, &decoder));) {
         switch (message->kind_case) {
         case PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT: on_snapshot(self, message->snapshot); break;
-        case PLAZA__SERVER_MESSAGE__KIND_WELCOME: plaza_visit_request_park(&self->visit); break;
-        case PLAZA__SERVER_MESSAGE__KIND_PARK: on_park(bots, self, message->park); break;
+        case PLAZA__SERVER_MESSAGE__KIND_WELCOME: on_welcome(self); break;
+        case PLAZA__SERVER_MESSAGE__KIND_CHANGES:
+            fail_if(self, plaza_apply_changes(bots->stream.park, message->changes, &error), &error);
+            break;
         case PLAZA__SERVER_MESSAGE__KIND_PLACEMENT:
-            plaza_cast_corrected(bots->cast, self->person, self->visit.sampler.previous.position, self->visit.now_us);
+            plaza_cast_corrected(bots->cast, self->person, plaza_visit_placed_pose(&self->visit).position,
+                                 self->visit.now_us);
             break;
         case PLAZA__SERVER_MESSAGE__KIND_ZONE_EVENT:
             plaza_cast_zone_event(bots->cast, self->person, message->zone_event->zone, message->zone_event->entered);
@@ -149,7 +170,8 @@ static void read_mail(plaza_bots *bots, bot *self, const ENetEvent *event) {
 
 static void enter(plaza_bots *bots, bot *self, int64_t now_us) {
     plaza_client_info info = plaza_visit_info(&self->visit);
-    if (!plaza_cast_ready(bots->cast, self->person, &info, bots->park, self->visit.terms.spawn.position, now_us)) {
+    if (!plaza_cast_ready(bots->cast, self->person, &info, bots->stream.park, self->visit.terms.spawn.position,
+                          now_us)) {
         return;
     }
     plaza_pose pose = plaza_route_at(&self->person->route, now_us).pose;
@@ -165,12 +187,13 @@ static void begin_turn(plaza_bots *bots, bot *self, int64_t now_us) {
     if (self->visit.state == PLAZA_CLIENT_READY) enter(bots, self, now_us);
     if (self->visit.state != PLAZA_CLIENT_INSIDE) return;
     plaza_route *route = &self->person->route;
-    plaza_route_extend(route, now_us);
-    /* Between turns a bot goes straight, so the corner where it last turned is the only other frame that matters. */
-    const int64_t frames_us[] = {plaza_route_last_corner(route), now_us};
-    for (size_t i = frames_us[0] < now_us - self->visit.elapsed_us; i < PLAZA_COUNT(frames_us); i++) {
-        plaza_pose pose = plaza_route_at(route, frames_us[i]).pose;
-        plaza_visit_move(&self->visit, &pose, frames_us[i]);
+    plaza_route_extend(route, now_us, self->visit.clock.offset_us);
+    /* A bot goes straight between waypoints, so those since its last turn are the only other frames that matter. */
+    for (const plaza_waypoint *next = plaza_route_after(route, now_us - self->visit.elapsed_us);; next++) {
+        int64_t frame_us = next < route->walk + route->count ? PLAZA_MIN(next->time_us, now_us) : now_us;
+        plaza_pose pose = plaza_route_at(route, frame_us).pose;
+        plaza_visit_move(&self->visit, &pose, frame_us);
+        if (frame_us == now_us) break;
     }
 }
 
@@ -186,6 +209,7 @@ static void end_turn(plaza_bots *bots, bot *self, int64_t now_us) {
         plaza_visit_wish_for_profile(&self->visit, self->strangers[i].slot, &self->strangers[i].asked_in);
     }
     self->visit.wishes_due = false;
+    if (self->visit.download.bytes) download_park(bots, self);
     plaza_visit_finish(&self->visit);
     self->awake = false;
     bots->wake_us[self - bots->bots] = PLAZA_MIN(next_turn_us(&self->visit), now_us + LONGEST_SLEEP_US);
@@ -305,7 +329,7 @@ void plaza_bots_destroy(plaza_bots *bots) {
     for (uint32_t i = 0; bots->groups && i < bots->group_count; i++) {
         if (bots->groups[i].host) enet_host_destroy(bots->groups[i].host);
     }
-    plaza_park_destroy(bots->park);
+    plaza_stream_release(&bots->stream);
     plaza_free(NULL, bots->groups);
     plaza_free(NULL, bots->bots);
     plaza_free(NULL, bots->wake_us);

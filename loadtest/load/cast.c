@@ -13,12 +13,14 @@ bool plaza_cast_init(plaza_cast *cast, const plaza_plan *plan, const plaza_trace
     if (plan->scenario == PLAZA_CHURN) cast->capacity += plan->clients / 4 + 16;
     cast->people = plaza_alloc(NULL, cast->capacity, sizeof *cast->people);
     cast->chains = plaza_alloc(NULL, cast->capacity, sizeof(void *));
-    return cast->people && cast->chains;
+    cast->walks = plaza_alloc(NULL, cast->capacity, PLAZA_WALK_MEMORY * sizeof *cast->walks);
+    return cast->people && cast->chains && cast->walks;
 }
 
 void plaza_cast_release(plaza_cast *cast) {
     plaza_free(NULL, cast->people);
     plaza_free(NULL, cast->chains);
+    plaza_free(NULL, cast->walks);
 }
 
 /* The link that points at this avatar's person, or the NULL that ends its chain. */
@@ -54,6 +56,7 @@ plaza_person *plaza_cast_add(plaza_cast *cast, plaza_profile *profile) {
     if (person->avatar) *link_to(cast, person->avatar) = person->next_in_chain;
     *person =
         (plaza_person){.serial = ++cast->serials, .active = true, .entered_us = PLAZA_NEVER, .left_us = PLAZA_NEVER};
+    person->route.walk = &cast->walks[(person - cast->people) * PLAZA_WALK_MEMORY];
     snprintf(person->name, sizeof person->name, "guest%07u", person->serial % 10000000);
     dress(cast, person, profile);
     cast->tally.active++;
@@ -79,10 +82,10 @@ static plaza_status check_trace(const plaza_cast *cast, const plaza_park *park, 
     return PLAZA_OK;
 }
 
-static plaza_status survey(plaza_cast *cast, const plaza_park *park) {
+static plaza_status survey(plaza_cast *cast, const plaza_park *park, plaza_vec3 spawn) {
     cast->park = park->info;
     cast->area = plaza_whole_ground(park);
-    if (cast->plan->scenario == PLAZA_HOTSPOT && !plaza_find_open_ground(park, HOTSPOT_SIDE, &cast->area)) {
+    if (cast->plan->scenario == PLAZA_HOTSPOT && !plaza_find_open_ground(park, spawn, HOTSPOT_SIDE, &cast->area)) {
         return PLAZA_FAIL(&cast->fatal, PLAZA_ERR_CONFIG, "hotspot needs %g x %g m of open ground, which \"%s\" lacks",
                           HOTSPOT_SIDE, HOTSPOT_SIDE, park->info.name);
     }
@@ -93,7 +96,7 @@ bool plaza_cast_ready(plaza_cast *cast, plaza_person *person, const plaza_client
                       plaza_vec3 spawn, int64_t now_us) {
     if (cast->server.avatar == 0) {
         cast->server = *info;
-        survey(cast, park);
+        survey(cast, park, spawn);
     }
     if (cast->fatal.status != PLAZA_OK) return false;
     plaza_person **link = link_to(cast, info->avatar);
@@ -105,8 +108,7 @@ bool plaza_cast_ready(plaza_cast *cast, plaza_person *person, const plaza_client
 
     bool stands = cast->plan->scenario == PLAZA_IDLE && person->serial % IDLE_ONE_IN != 1;
     plaza_random seeds = {~((uint64_t)cast->plan->seed << 32 | person->serial)};
-    if (plaza_route_walk(&person->route, park, cast->area, park->info.enter_anywhere ? NULL : &spawn, stands,
-                         plaza_random_next(&seeds), now_us)) {
+    if (plaza_route_walk(&person->route, park, cast->area, spawn, stands, plaza_random_next(&seeds), now_us)) {
         return true;
     }
     plaza_error_set(&cast->fatal, PLAZA_ERR_CONFIG, "the park \"%s\" has no free ground to walk on", park->info.name);
@@ -165,6 +167,7 @@ void plaza_cast_ended(plaza_cast *cast, plaza_person *person, const plaza_error 
         tally->unpaired_events += person->zone_count;
     }
     step_outside(cast, person, now_us);
+    tally->falls += person->route.rambler.falls;
     person->active = false;
     tally->active--;
 }

@@ -3,10 +3,11 @@
 #ifndef PLAZA_CAST_H
 #define PLAZA_CAST_H
 
+#include <plaza/triggers.h>
+
 #include "client-sdk/core/visit.h"
 #include "loadtest/load/plan.h"
 #include "loadtest/load/route.h"
-#include "sim/collision/triggers.h"
 
 enum { PLAZA_CAST_OUTFIT_SLOTS = 6 };
 
@@ -28,7 +29,7 @@ typedef struct plaza_person {
 
 typedef struct plaza_tally {
     uint32_t inside, peak_inside, active;
-    uint64_t joins, failed_joins, disconnects, corrections, zone_events, unpaired_events, snapshots;
+    uint64_t joins, failed_joins, disconnects, corrections, falls, zone_events, unpaired_events, snapshots;
     plaza_error first_failure; /* Of a join or a connection. */
 } plaza_tally;
 
@@ -37,6 +38,7 @@ typedef struct plaza_cast {
     const plaza_trace *trace;
     uint32_t capacity, serials;
     plaza_person *people, **chains;
+    plaza_waypoint *walks;
     plaza_tally tally;
     plaza_error fatal; /* Something that makes the run pointless, such as a trace that does not fit the park. */
 
@@ -56,7 +58,7 @@ plaza_person *plaza_cast_add(plaza_cast *cast, plaza_profile *profile);
 /* NULL for an avatar that the tool does not play. */
 plaza_person *plaza_cast_find(const plaza_cast *cast, plaza_avatar_id avatar);
 
-/* Gives a walker its route. The park must outlive the stay. Returns false if the run cannot go on. */
+/* Gives a walker its route. The park must be complete, and outlive the stay. Returns false if the run cannot go on. */
 bool plaza_cast_ready(plaza_cast *cast, plaza_person *person, const plaza_client_info *info, const plaza_park *park,
                       plaza_vec3 spawn, int64_t now_us);
 void plaza_cast_entered(plaza_cast *cast, plaza_person *person, int64_t now_us);

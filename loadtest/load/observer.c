@@ -53,7 +53,7 @@ static void move(plaza_observer *observer, plaza_cast *cast, int64_t now_us) {
         plaza_observer_leave(observer, cast);
         return;
     }
-    plaza_route_extend(route, now_us);
+    plaza_route_extend(route, now_us, observer->server_offset_us);
     plaza_pose pose = plaza_route_at(route, now_us).pose;
     observer->posed_us = now_us;
     if (inside) {
@@ -79,13 +79,13 @@ static void poll_events(plaza_observer *observer, plaza_cast *cast, const plaza_
     plaza_event event;
     while (observer->client && plaza_client_poll(observer->client, &event, sizeof event)) {
         switch (event.kind) {
-        case PLAZA_EVENT_READY: on_ready(observer, cast, info); break;
+        case PLAZA_EVENT_PARK_COMPLETE: on_ready(observer, cast, info); break;
         case PLAZA_EVENT_PLACED: plaza_cast_corrected(cast, observer->person, own_position(observer), now_us); break;
         case PLAZA_EVENT_ZONE_ENTERED:
         case PLAZA_EVENT_ZONE_EXITED:
             /* An exit that the SDK had to make up is not one that the server sent. */
             if (event.reason == PLAZA_ZONE_CONNECTION_LOST) break;
-            plaza_cast_zone_event(cast, observer->person, event.zone, event.kind == PLAZA_EVENT_ZONE_ENTERED);
+            plaza_cast_zone_event(cast, observer->person, event.fixture, event.kind == PLAZA_EVENT_ZONE_ENTERED);
             break;
         case PLAZA_EVENT_DISCONNECTED:
             plaza_cast_ended(cast, observer->person, plaza_client_disconnect_reason(observer->client), now_us);
@@ -103,12 +103,14 @@ void plaza_observer_step(plaza_observer *observer, plaza_cast *cast, plaza_score
     plaza_client_update(observer->client, now_us);
     plaza_client_info info;
     plaza_client_get_info(observer->client, &info, sizeof info);
+    observer->server_offset_us = info.server_time_us - now_us;
     plaza_cast_count_snapshots(cast, observer->person, info.snapshots);
     poll_events(observer, cast, &info, now_us);
     if (!observer->client || info.state != PLAZA_CLIENT_INSIDE) return;
 
     plaza_avatar avatars[MAX_DRAWN];
     uint32_t count = plaza_client_get_avatars(observer->client, avatars, MAX_DRAWN, sizeof *avatars);
-    plaza_drawing drawing = {observer->client, observer->person, avatars, PLAZA_MIN(count, MAX_DRAWN), now_us};
+    plaza_drawing drawing = {observer->client, observer->person,          avatars, PLAZA_MIN(count, MAX_DRAWN),
+                             now_us,           observer->server_offset_us};
     plaza_score_frame(score, &observer->scorer, cast, &drawing);
 }

@@ -11,6 +11,7 @@ typedef struct plaza_observer {
     plaza_scorer scorer;
     int64_t next_frame_us, posed_us;
     bool ready;
+    int64_t server_offset_us;
 } plaza_observer;
 
 /* A traced observer waits outside until its first row, `offset_us` later than the trace says, and leaves after its

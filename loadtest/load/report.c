@@ -15,6 +15,9 @@ static plaza_status find_fault(const plaza_report *report, plaza_error *why) {
         return PLAZA_FAIL(why, PLAZA_ERR_STATE, "the server corrected %.0f moves; the park allows %g m/s",
                           report->corrections, report->park.max_speed);
     }
+    if (report->falls_through > 0) {
+        return PLAZA_FAIL(why, PLAZA_ERR_STATE, "bots passed through a solid %.0f times", report->falls_through);
+    }
     if (report->unpaired_trigger_events > 0) {
         return PLAZA_FAIL(why, PLAZA_ERR_STATE, "%.0f zone events were unpaired", report->unpaired_trigger_events);
     }

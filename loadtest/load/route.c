@@ -2,69 +2,116 @@
 
 #include <string.h>
 
-#define SLOWEST 1.4F
-#define FASTEST 5.0F
 #define CLEARANCE 0.1F
-enum { TARGET_TRIES = 4, START_TRIES = 1000, SHORTEST_LEG_US = 500000 };
+enum { TARGET_TRIES = 4, START_TRIES = 1000, SHORTEST_LEG_US = 500000, LEGS_KEPT = 16 };
 
 void plaza_route_follow(plaza_route *route, const plaza_traced *traced, int64_t offset_us) {
     *route = (plaza_route){.traced = traced, .offset_us = offset_us, .count = traced->count};
 }
 
-static plaza_capsule roomy_avatar(const plaza_park *park) {
-    return (plaza_capsule){park->info.avatar_radius + CLEARANCE, park->info.avatar_height + 2 * CLEARANCE};
+static bool is_on_bare_ground(const plaza_park *park, plaza_vec3 feet) {
+    return feet.y < park->info.min.y + 0.005F;
 }
 
-static plaza_vec3 random_point(plaza_route *route, float height) {
-    float x = plaza_random_range(&route->random, route->area.min.x, route->area.max.x);
-    return vec3(x, height, plaza_random_range(&route->random, route->area.min.z, route->area.max.z));
+static bool is_level(const plaza_park *park, plaza_vec3 spawn) {
+    return park->triangle_count || park->info.platform_count || !is_on_bare_ground(park, spawn);
 }
 
-bool plaza_route_walk(plaza_route *route, const plaza_park *park, plaza_aabb area, const plaza_vec3 *start, bool stands,
-                      uint64_t seed, int64_t now_us) {
-    *route = (plaza_route){.count = 1, .park = park, .area = area, .random.state = seed, .stands = stands};
-    for (int try = 0; try < START_TRIES; try++) {
-        plaza_vec3 normal, place = start ? *start : random_point(route, area.min.y);
-        route->walk[0] = (plaza_waypoint){now_us, place, plaza_random_range(&route->random, -PLAZA_PI, PLAZA_PI)};
-        if (start || plaza_world_penetration(park->world, roomy_avatar(park), place, &normal) == 0) return true;
+static plaza_convex roomy_avatar(const plaza_park *park, plaza_vec3 feet) {
+    return plaza_convex_standing(feet, park->info.avatar_radius + CLEARANCE, park->info.avatar_height + 2 * CLEARANCE);
+}
+
+/* Where the spawn point is on the level's own ground, the bottom of the park is only what lies around it. */
+static bool find_start(plaza_route *route, plaza_vec3 spawn, plaza_vec3 *place) {
+    const plaza_park *park = route->park;
+    *place = spawn;
+    for (int try = 0; park->info.enter_anywhere && try < START_TRIES; try++) {
+        if (is_on_bare_ground(park, spawn)) {
+            *place = plaza_random_spot(&route->random, route->area, park->info.min.y);
+            plaza_convex avatar = roomy_avatar(park, *place);
+            if (plaza_scope_overlap(&park->walker.scope, &avatar, NULL, 0) == 0) return true;
+        } else {
+            *place = plaza_random_spot(&route->random, route->area, park->walker.bounds.max.y);
+            if (plaza_park_find_ground(park, place, 2 * PLAZA_PARK_REACH) && !is_on_bare_ground(park, *place))
+                return true;
+            *place = spawn;
+        }
     }
-    return false;
+    return vec3_equal(*place, spawn);
+}
+
+static void start_rambling(plaza_route *route) {
+    uint32_t falls = route->rambler.falls;
+    plaza_vec3 feet = route->walk[route->count - 1].position;
+    route->rambles = true;
+    route->rambler = (plaza_rambler){plaza_controller_make(&route->park->avatar, feet), .falls = falls};
+}
+
+bool plaza_route_walk(plaza_route *route, const plaza_park *park, plaza_aabb area, plaza_vec3 spawn, bool stands,
+                      uint64_t seed, int64_t now_us) {
+    *route = (plaza_route){.count = 1,
+                           .walk = route->walk,
+                           .park = park,
+                           .area = area,
+                           .random.state = seed,
+                           .stands = stands,
+                           .revision = park->info.revision};
+    *route->walk = (plaza_waypoint){.time_us = now_us};
+    bool found = find_start(route, spawn, &route->walk->position);
+    route->walk->yaw = plaza_random_range(&route->random, -PLAZA_PI, PLAZA_PI);
+    if (is_level(park, spawn)) start_rambling(route);
+    return found;
 }
 
 /* Heads for a random point that is in plain sight, or failing that, as far toward one as the solids allow. */
-static plaza_waypoint next_waypoint(plaza_route *route, const plaza_waypoint *from) {
+static plaza_waypoint next_leg(plaza_route *route, const plaza_waypoint *from) {
     plaza_vec3 best = {0};
+    plaza_convex avatar = roomy_avatar(route->park, from->position);
     for (int try = 0; try < TARGET_TRIES; try++) {
-        plaza_vec3 delta = vec3_sub(random_point(route, from->position.y), from->position);
+        plaza_vec3 delta = vec3_sub(plaza_random_spot(&route->random, route->area, from->position.y), from->position);
         plaza_hit hit;
-        if (!plaza_world_cast(route->park->world, roomy_avatar(route->park), from->position, delta, &hit)) {
+        if (!plaza_scope_cast(&route->park->walker.scope, &avatar, delta, &hit)) {
             best = delta;
             break;
         }
-        if (vec3_length(delta) * hit.fraction > vec3_length(best)) best = vec3_scale(delta, hit.fraction);
+        if (hit.distance > vec3_length(best)) best = vec3_limit(delta, hit.distance);
     }
-    float limit = route->park->info.max_speed;
-    float speed = plaza_random_range(&route->random, fminf(SLOWEST, limit), fminf(FASTEST, limit));
-    int64_t duration_us = (int64_t)(vec3_length(best) / speed * 1e6F);
-    return (plaza_waypoint){from->time_us + PLAZA_MAX(duration_us, SHORTEST_LEG_US), vec3_add(from->position, best),
-                            atan2f(best.x, best.z)};
+    int64_t duration_us = (int64_t)(vec3_length(best) / plaza_random_pace(&route->random, route->park) * 1e6F);
+    return (plaza_waypoint){.time_us = from->time_us + PLAZA_MAX(duration_us, SHORTEST_LEG_US),
+                            .position = vec3_add(from->position, best),
+                            .yaw = atan2f(best.x, best.z)};
 }
 
-void plaza_route_extend(plaza_route *route, int64_t time_us) {
-    if (route->traced || route->stands) return;
-    while (route->walk[route->count - 1].time_us <= time_us) {
-        if (route->count == PLAZA_WALK_MEMORY) {
-            memmove(route->walk, route->walk + 1, --route->count * sizeof *route->walk);
+void plaza_route_extend(plaza_route *route, int64_t time_us, int64_t server_offset_us) {
+    if (route->traced) return;
+    if (!route->rambles && route->park->info.revision != route->revision) { /* The leg may now lead through a wall. */
+        plaza_waypoint *end = &route->walk[route->count - 1];
+        if (end->time_us > time_us || route->stands) {
+            end->position = plaza_route_at(route, time_us).pose.position;
+            end->time_us = time_us;
         }
-        route->walk[route->count] = next_waypoint(route, &route->walk[route->count - 1]);
-        route->count++;
+        start_rambling(route);
+    }
+    if (route->stands && !route->rambles) return;
+    while (route->walk[route->count - 1].time_us <= time_us) {
+        uint32_t kept = route->rambles ? PLAZA_WALK_MEMORY / 2 : LEGS_KEPT;
+        if (route->count == 2 * kept) {
+            memmove(route->walk, route->walk + kept, kept * sizeof *route->walk);
+            route->count = kept;
+        }
+        plaza_waypoint *last = &route->walk[route->count++ - 1];
+        last[1] = route->rambles
+                      ? plaza_ramble(&route->rambler, route->park, route->stands ? aabb_empty() : route->area,
+                                     &route->random, last, server_offset_us)
+                      : next_leg(route, last);
     }
 }
 
 void plaza_route_divert(plaza_route *route, plaza_vec3 position, int64_t now_us) {
     if (route->traced) return;
     route->count = 1;
-    route->walk[0] = (plaza_waypoint){now_us, position, 0};
+    route->walk[0] = (plaza_waypoint){.time_us = now_us, .position = position};
+    if (route->rambles) start_rambling(route);
 }
 
 plaza_truth plaza_route_at(const plaza_route *route, int64_t time_us) {
@@ -73,7 +120,7 @@ plaza_truth plaza_route_at(const plaza_route *route, int64_t time_us) {
     uint32_t low = 0, high = route->count - 1;
     if (time_us <= points[low].time_us || time_us >= points[high].time_us) {
         const plaza_waypoint *end = time_us <= points[low].time_us ? &points[low] : &points[high];
-        return (plaza_truth){.pose = {.position = end->position, .yaw = end->yaw}};
+        return (plaza_truth){.pose = {.position = end->position, .yaw = end->yaw, .platform = end->platform}};
     }
     if (points[high - 1].time_us <= time_us) low = high - 1; /* As it nearly always is on a walk. */
     while (high - low > 1) {
@@ -84,7 +131,9 @@ plaza_truth plaza_route_at(const plaza_route *route, int64_t time_us) {
     float seconds = plaza_seconds(to->time_us - from->time_us),
           fraction = plaza_seconds(time_us - from->time_us) / seconds;
     return (plaza_truth){.pose = {.position = vec3_lerp(from->position, to->position, fraction),
-                                  .yaw = route->traced ? plaza_lerp_angle(from->yaw, to->yaw, fraction) : to->yaw},
+                                  .yaw = route->traced ? plaza_lerp_angle(from->yaw, to->yaw, fraction) : to->yaw,
+                                  .state = to->airborne ? PLAZA_STATE_AIRBORNE : PLAZA_STATE_GROUNDED,
+                                  .platform = from->platform},
                          .speed = vec3_distance(from->position, to->position) / seconds};
 }
 
@@ -96,22 +145,22 @@ plaza_aabb plaza_whole_ground(const plaza_park *park) {
 }
 
 static bool is_open(const plaza_park *park, plaza_aabb square) {
-    for (uint32_t i = 0; i < park->info.solid_count; i++) {
-        plaza_obb box = plaza_obb_from_box(park->solids[i].box);
-        plaza_aabb solid = plaza_obb_bounds(&box);
-        bool apart = solid.min.x >= square.max.x || solid.max.x <= square.min.x || solid.min.z >= square.max.z ||
-                     solid.max.z <= square.min.z || solid.max.y <= square.min.y ||
-                     solid.min.y >= square.min.y + park->info.avatar_height;
-        if (!apart) return false;
-    }
-    return true;
+    square.min.y += 0.01F;
+    square.max.y += park->info.avatar_height;
+    plaza_probe space = plaza_probe_box(aabb_center(square), (plaza_quat){0, 0, 0, 1}, aabb_size(square));
+    return plaza_world_overlap(park->world, &space, NULL, NULL, 0) == 0;
 }
 
-bool plaza_find_open_ground(const plaza_park *park, float side, plaza_aabb *area) {
+bool plaza_find_open_ground(const plaza_park *park, plaza_vec3 spawn, float side, plaza_aabb *area) {
     enum { STEPS = 50 };
     plaza_aabb ground = plaza_whole_ground(park);
     plaza_vec3 half = vec3(side / 2, 0, side / 2), play = vec3_sub(vec3_scale(aabb_size(ground), 0.5F), half);
     if (play.x < 0 || play.z < 0) return false;
+    if (is_level(park, spawn)) {
+        plaza_aabb centers = aabb_around(aabb_center(ground), play);
+        *area = aabb_around(vec3_clamp(spawn, centers.min, centers.max), half);
+        return true;
+    }
     float nearest = INFINITY;
     for (int i = -STEPS; i <= STEPS; i++) {
         for (int j = -STEPS; j <= STEPS; j++) {

@@ -1,22 +1,23 @@
-/* Where someone truly is at any time: a recorded trace, or a walk that is made up as it goes. */
+/* Where someone truly is at any time: a recorded trace, or a walk that is made up as it goes.
+ * On bare ground a walk is straight legs, which cost next to nothing. Anywhere else it is a rambler's steps. */
 #ifndef PLAZA_ROUTE_H
 #define PLAZA_ROUTE_H
 
-#include "loadtest/load/trace.h"
-#include "sim/base/random.h"
-#include "sim/park/park.h"
+#include "loadtest/load/rambler.h"
 
-enum { PLAZA_WALK_MEMORY = 24 }; /* Legs, which is over ten seconds. */
+enum { PLAZA_WALK_MEMORY = 512 }; /* Waypoints. Half of them cover six seconds of steps. */
 
 typedef struct plaza_route {
     const plaza_traced *traced; /* NULL for a walk. */
     int64_t offset_us;          /* Added to a trace's times. */
     uint32_t count;
-    plaza_waypoint walk[PLAZA_WALK_MEMORY];
+    plaza_waypoint *walk; /* The owner sets it. Legs touch only the start of it. */
     const plaza_park *park;
     plaza_aabb area;
     plaza_random random;
-    bool stands;
+    bool stands, rambles;
+    uint32_t revision; /* Of the park, when the walk began. */
+    plaza_rambler rambler;
 } plaza_route;
 
 typedef struct plaza_truth {
@@ -26,20 +27,22 @@ typedef struct plaza_truth {
 
 void plaza_route_follow(plaza_route *route, const plaza_traced *traced, int64_t offset_us);
 
-/* Walks and runs between random points of `area`. It starts at `start`, or anywhere in the area if that is NULL.
- * Returns false if no free place was found there. */
-bool plaza_route_walk(plaza_route *route, const plaza_park *park, plaza_aabb area, const plaza_vec3 *start, bool stands,
+/* Walks and runs between random points of `area`. It starts at the spawn point, or anywhere in the area if the park
+ * allows that. Returns false if no free place was found there. */
+bool plaza_route_walk(plaza_route *route, const plaza_park *park, plaza_aabb area, plaza_vec3 spawn, bool stands,
                       uint64_t seed, int64_t now_us);
 
-/* Makes a walk up as far as this time. */
-void plaza_route_extend(plaza_route *route, int64_t time_us);
+/* Makes a walk up as far as this time. The offset, to the server's clock, says where the platforms are. */
+void plaza_route_extend(plaza_route *route, int64_t time_us, int64_t server_offset_us);
 
 /* A walk goes on from where the server has put the walker. A trace cannot. */
 void plaza_route_divert(plaza_route *route, plaza_vec3 position, int64_t now_us);
 
-/* When a walk began the leg that it has been extended into. */
-static inline int64_t plaza_route_last_corner(const plaza_route *route) {
-    return route->walk[route->count > 1 ? route->count - 2 : 0].time_us;
+/* The first waypoint of a walk that is later than this time, or the end of the walk. */
+static inline const plaza_waypoint *plaza_route_after(const plaza_route *route, int64_t time_us) {
+    const plaza_waypoint *first = route->walk + route->count;
+    while (first > route->walk && first[-1].time_us > time_us) first--;
+    return first;
 }
 
 /* Before its start and after its end, a route stands still. */
@@ -48,7 +51,8 @@ plaza_truth plaza_route_at(const plaza_route *route, int64_t time_us);
 /* The ground of the whole park. */
 plaza_aabb plaza_whole_ground(const plaza_park *park);
 
-/* The square of open ground, `side` metres wide, that is nearest to the middle of the park. */
-bool plaza_find_open_ground(const plaza_park *park, float side, plaza_aabb *area);
+/* The square of open ground, `side` metres wide, that is nearest to the middle of the park. In a level, it is the
+ * square around the spawn point. */
+bool plaza_find_open_ground(const plaza_park *park, plaza_vec3 spawn, float side, plaza_aabb *area);
 
 #endif

@@ -235,6 +235,7 @@ static void report_clients(const run *self, plaza_report *report) {
     report->failed_joins = (double)tally->failed_joins;
     report->disconnects = (double)tally->disconnects;
     report->corrections = (double)tally->corrections;
+    report->falls_through = (double)tally->falls;
     report->trigger_events = (double)tally->zone_events;
     report->unpaired_trigger_events = (double)tally->unpaired_events;
     report->first_failure = tally->first_failure;

@@ -134,12 +134,21 @@ static void judge_step(const judgement *j, const plaza_avatar *avatar, const mem
     if (true_speed > MOVING_SPEED) add(&j->score->stalled, moved < 0.1F * true_speed * plaza_seconds(gap_us));
 }
 
+/* A rider's true place is the one on its platform, which is drawn where it is now. */
+static plaza_pose carried_to_now(const plaza_drawing *drawing, plaza_pose truth, const plaza_avatar *avatar) {
+    const plaza_park *park = plaza_client_park(drawing->client);
+    truth.platform = avatar->pose.platform;
+    truth = plaza_park_pose_at_rest(park, truth, avatar->source_time_us + drawing->server_offset_us);
+    return plaza_park_pose_in_motion(park, truth, drawing->now_us + drawing->server_offset_us);
+}
+
 static void judge_avatar(const judgement *j, const plaza_avatar *avatar, const plaza_person *person) {
     plaza_score *score = j->score;
     memory *noted = memory_of(j, person);
     int64_t now_us = j->drawing->now_us;
     if (is_scored(j, person) && plaza_person_is_present(person, avatar->source_time_us)) {
         plaza_truth truth = plaza_route_at(&person->route, avatar->source_time_us);
+        if (avatar->pose.platform) truth.pose = carried_to_now(j->drawing, truth.pose, avatar);
         bool near = noted->near_in == j->scorer->frame;
         plaza_histogram_add(near ? &score->path_error_cm : &score->far_path_error_cm,
                             100 * vec3_distance(avatar->pose.position, truth.pose.position));

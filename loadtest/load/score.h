@@ -32,6 +32,7 @@ typedef struct plaza_drawing {
     const plaza_avatar *avatars;
     uint32_t count;
     int64_t now_us;
+    int64_t server_offset_us;
 } plaza_drawing;
 
 /* Returns false when out of memory. Either way, plaza_scorer_release must follow. */

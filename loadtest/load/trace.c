@@ -177,7 +177,8 @@ static plaza_status collect_person(const reader *in, const row **next, double st
                               "line %zu: t is over a week after the start; it must be in seconds", (*next)->line);
         }
         plaza_waypoint point = {llround((values[T] - start) * 1e6),
-                                vec3((float)values[X], (float)values[Y], (float)values[Z]), (float)values[YAW]};
+                                vec3((float)values[X], (float)values[Y], (float)values[Z]), (float)values[YAW], 0,
+                                false};
         const plaza_waypoint *last = person->count ? &out[person->count - 1] : NULL;
         if (!last || last->time_us != point.time_us) {
             out[person->count++] = point;

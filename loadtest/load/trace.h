@@ -11,6 +11,8 @@ typedef struct plaza_waypoint {
     int64_t time_us;
     plaza_vec3 position;
     float yaw;
+    uint32_t platform; /* A trace has neither of these. */
+    bool airborne;
 } plaza_waypoint;
 
 typedef struct plaza_traced {

@@ -9,8 +9,8 @@ int64_t plaza_virtual_server_now_us(void) {
     return plaza_network_now_us() + CLOCK_OFFSET_US;
 }
 
-plaza_status plaza_virtual_server_start(plaza_virtual_server *server, const plaza_room_config *config,
-                                        const plaza_park *park, plaza_error *error) {
+plaza_status plaza_virtual_server_start(plaza_virtual_server *server, const plaza_room_config *config, plaza_park *park,
+                                        plaza_error *error) {
     *server = (plaza_virtual_server){.logger.level = PLAZA_LOG_INFO, .next_tick_us = plaza_network_now_us()};
     ENetAddress address;
     plaza_status status = plaza_resolve(PLAZA_VIRTUAL_ADDRESS, &address, error);

@@ -13,8 +13,8 @@ typedef struct plaza_virtual_server {
 } plaza_virtual_server;
 
 /* The server must stay where it is. Whatever this returns, plaza_virtual_server_stop must follow. */
-plaza_status plaza_virtual_server_start(plaza_virtual_server *server, const plaza_room_config *config,
-                                        const plaza_park *park, plaza_error *error);
+plaza_status plaza_virtual_server_start(plaza_virtual_server *server, const plaza_room_config *config, plaza_park *park,
+                                        plaza_error *error);
 void plaza_virtual_server_stop(plaza_virtual_server *server);
 
 /* Ticks if the network's time calls for it. */

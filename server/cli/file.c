@@ -49,17 +49,29 @@ static plaza_status decode(plaza_text_file *file, plaza_error *error) {
     return PLAZA_FAIL(error, PLAZA_ERR_FILE, "is not UTF-8 text: byte %zu is NUL", strlen(file->text));
 }
 
-plaza_status plaza_read_text_file(const char *path, size_t max_size, plaza_text_file *file, plaza_error *error) {
+static plaza_status release_on_failure(plaza_text_file *file, plaza_status status) {
+    if (status == PLAZA_OK) return status;
+    free(file->text);
+    *file = (plaza_text_file){0};
+    return status;
+}
+
+plaza_status plaza_read_file(const char *path, size_t max_size, plaza_text_file *file, plaza_error *error) {
     *file = (plaza_text_file){0};
     FILE *stream = fopen(path, "rb");
-    if (!stream) return PLAZA_FAIL(error, PLAZA_ERR_FILE, "%s: cannot be opened: %s", path, strerror(errno));
+    if (!stream) return PLAZA_FAIL(error, PLAZA_ERR_FILE, "cannot be opened: %s", strerror(errno));
     plaza_status status = read_all(stream, max_size, file, error);
     fclose(stream);
-    if (status == PLAZA_OK) status = decode(file, error);
-    if (status != PLAZA_OK) {
-        plaza_error_prefix(error, path);
-        free(file->text);
-        *file = (plaza_text_file){0};
-    }
+    return release_on_failure(file, status);
+}
+
+plaza_status plaza_decode_text(plaza_text_file *file, plaza_error *error) {
+    return release_on_failure(file, decode(file, error));
+}
+
+plaza_status plaza_read_text_file(const char *path, size_t max_size, plaza_text_file *file, plaza_error *error) {
+    plaza_status status = plaza_read_file(path, max_size, file, error);
+    if (status == PLAZA_OK) status = plaza_decode_text(file, error);
+    if (status != PLAZA_OK) plaza_error_prefix(error, path);
     return status;
 }

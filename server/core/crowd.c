@@ -16,13 +16,16 @@ enum {
     GONE_MS = 3000,
 };
 static_assert(STALE_MS + 2 * INDEX_INTERVAL_MS < PLAZA_RECORD_MAX_AGE_MS, "records must be refreshed in time");
+static_assert(PLAZA_PARK_MAX_PLATFORMS < 1 << PLAZA_PLATFORM_BITS, "a sample can name any platform");
 static_assert(sizeof(plaza_records) == 128, "two cache lines");
 
 bool plaza_crowd_init(plaza_crowd *crowd, const plaza_allocator *allocator, const plaza_crowd_config *config) {
     uint32_t capacity = config->max_avatars + config->max_avatars / 4 + 16; /* Spare slots for those who are gone. */
     *crowd = (plaza_crowd){
         .allocator = plaza_allocator_copy(allocator),
-        .codec = plaza_codec_make(config->boundary, plaza_bit_width(capacity - 1), config->upload_interval_ms),
+        .park = config->park,
+        .codec = plaza_codec_make(plaza_park_boundary(config->park), plaza_bit_width(capacity - 1),
+                                  config->upload_interval_ms),
         .snapshot_interval_ms = config->snapshot_interval_ms,
         .indexed_ms = INT64_MIN,
         .capacity = capacity,
@@ -106,11 +109,12 @@ void plaza_crowd_append(plaza_crowd *crowd, uint32_t slot, const plaza_sample *s
         records->presence = PLAZA_INSIDE;
     } else {
         const plaza_sample *last = plaza_crowd_latest(crowd, slot);
-        if (sample->resting != last->resting || sample->leg != last->leg ||
+        if (sample->resting != last->resting || sample->leg != last->leg || sample->platform != last->platform ||
             ((sample->resting || records->resting) && !plaza_samples_look_alike(sample, last))) {
             records->news++;
         } else if (avatar->history_count >= 2 && sample->time_ms - last[-1].time_ms <= DENSEST_PAIR_MS &&
-                   last[-1].leg == last->leg && last[-1].resting == last->resting) {
+                   last[-1].leg == last->leg && last[-1].platform == last->platform &&
+                   last[-1].resting == last->resting) {
             avatar->history_count--;
         }
     }
@@ -156,7 +160,7 @@ void plaza_crowd_publish(plaza_crowd *crowd, uint32_t slot, int64_t now_ms) {
 
     int64_t half_ms = (crowd->snapshot_interval_ms - INDEX_INTERVAL_MS) / 2; /* The index adds the rest of the lag. */
     const plaza_sample *middle = resting ? latest : reach_back(avatar, half_ms);
-    crowd->centers[slot] = plaza_codec_position(&crowd->codec, middle->leg == latest->leg ? middle : latest);
+    crowd->centers[slot] = plaza_crowd_moment(crowd, middle->leg == latest->leg ? middle : latest, now_ms).position;
 }
 
 ProtobufCBinaryData plaza_crowd_long_path(plaza_crowd *crowd, uint32_t slot, int64_t now_ms) {

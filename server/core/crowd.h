@@ -8,6 +8,7 @@
 #include "server/core/interned.h"
 #include "server/core/nearest.h"
 #include "server/core/prefetch.h"
+#include "sim/park/passage.h"
 
 enum {
     PLAZA_HISTORY_CAPACITY = 64,
@@ -47,6 +48,7 @@ typedef struct plaza_figure {
 
 typedef struct plaza_crowd {
     plaza_allocator allocator;
+    const plaza_park *park;
     plaza_codec codec;
     int64_t snapshot_interval_ms, indexed_ms;
     uint32_t capacity, used; /* Slots from `used` on have never been taken. */
@@ -61,7 +63,7 @@ typedef struct plaza_crowd {
 } plaza_crowd;
 
 typedef struct plaza_crowd_config {
-    plaza_aabb boundary;
+    const plaza_park *park;
     uint32_t max_avatars, max_neighbours;
     uint32_t upload_interval_ms, snapshot_interval_ms;
 } plaza_crowd_config;
@@ -90,6 +92,11 @@ static inline void plaza_crowd_prefetch_history(const plaza_crowd *crowd, uint32
     const plaza_figure *avatar = &crowd->avatars[slot];
     uint32_t count = PLAZA_MIN(avatar->history_count, samples);
     plaza_prefetch(&avatar->history[avatar->history_count - count], (count + 1) * sizeof(plaza_sample));
+}
+
+/* Where a sample puts an avatar at some time, which matters if it is on a platform. */
+static inline plaza_moment plaza_crowd_moment(const plaza_crowd *crowd, const plaza_sample *sample, int64_t time_ms) {
+    return plaza_park_moment(crowd->park, plaza_codec_position(&crowd->codec, sample), sample->platform, time_ms);
 }
 
 static inline uint64_t plaza_crowd_id(const plaza_crowd *crowd, uint32_t slot) {

@@ -1,7 +1,11 @@
 #include "server/core/movement.h"
 
+#include "server/core/changes.h"
+#include "server/core/zones.h"
+
 enum { SPAWN_TRIES = 16 };
 #define SPAWN_TOLERANCE 0.02F /* Rounding to the centimetre. */
+#define SPAWN_DROP 2.0F
 
 plaza_pose plaza_movement_choose_spawn(plaza_room *room) {
     const plaza_park *park = room->park;
@@ -10,38 +14,22 @@ plaza_pose plaza_movement_choose_spawn(plaza_room *room) {
         float angle = plaza_random_range(&room->random, 0, 2 * PLAZA_PI);
         float distance = spawn->radius * sqrtf(plaza_random_range(&room->random, 0, 1));
         plaza_vec3 place = vec3_add_scaled(spawn->position, vec3(sinf(angle), 0, cosf(angle)), distance);
-        if (plaza_park_has_passage(park, spawn->position, place)) return (plaza_pose){place, .yaw = spawn->yaw};
+        place.y += park->info.step_height;
+        if (plaza_park_find_ground(park, &place, SPAWN_DROP) && plaza_park_is_clear(park, spawn->position, place)) {
+            return (plaza_pose){place, .yaw = spawn->yaw};
+        }
     }
     return (plaza_pose){spawn->position, .yaw = spawn->yaw};
 }
 
-static void send_zone_events(plaza_room *room, const plaza_session *session, const plaza_trigger_events *events,
-                             int64_t from_ms, int64_t to_ms) {
-    static const Plaza__ZoneEvent__Reason reasons[] = {
-        [PLAZA_TRIGGER_MOVED] = PLAZA__ZONE_EVENT__REASON__MOVED,
-        [PLAZA_TRIGGER_PLACED] = PLAZA__ZONE_EVENT__REASON__PLACED,
-        [PLAZA_TRIGGER_OCCUPANT_GONE] = PLAZA__ZONE_EVENT__REASON__AVATAR_LEFT,
-        [PLAZA_TRIGGER_REMOVED] = PLAZA__ZONE_EVENT__REASON__ZONE_REMOVED,
-    };
-    for (const plaza_trigger_event *event = events->list; event < events->list + events->count; event++) {
-        Plaza__ZoneEvent wire = PLAZA__ZONE_EVENT__INIT;
-        wire.zone = event->tag;
-        wire.entered = event->entered;
-        wire.reason = reasons[event->reason];
-        wire.time_ms = from_ms + (int64_t)((float)(to_ms - from_ms) * event->fraction);
-        plaza_room_send(room, session->connection, PLAZA_RELIABLE, &PLAZA_TO_CLIENT(ZONE_EVENT, zone_event, &wire));
-    }
-    room->stats.zone_events += events->count;
-}
-
 /* Puts the avatar somewhere without a way there. */
 static void appear(plaza_room *room, plaza_session *session, const plaza_sample *sample) {
+    plaza_moment moment = plaza_crowd_moment(&room->crowd, sample, sample->time_ms);
+    session->footing = *sample;
+    session->validator.flight = plaza_flight_from(moment.position);
     plaza_crowd_append(&room->crowd, session->slot, sample);
     plaza_crowd_publish(&room->crowd, session->slot, plaza_room_now_ms(room));
-    plaza_trigger_events events;
-    plaza_triggers_place(&session->zones, room->park->world, plaza_park_avatar(room->park),
-                         plaza_codec_position(&room->crowd.codec, sample), &events);
-    send_zone_events(room, session, &events, sample->time_ms, sample->time_ms);
+    plaza_zones_place(room, session, &moment);
 }
 
 /* Overrules the client, and from now on ignores what it sent before hearing of that. */
@@ -59,17 +47,35 @@ static void place(plaza_room *room, plaza_session *session, plaza_sample sample,
     placement.time_ms = sample.time_ms;
     placement.position = &position;
     placement.yaw = pose.yaw;
+    placement.platform = pose.platform;
     plaza_room_send(room, session->connection, PLAZA_RELIABLE, &PLAZA_TO_CLIENT(PLACEMENT, placement, &placement));
     appear(room, session, &sample);
 }
 
 static void correct(plaza_room *room, plaza_session *session, plaza_sample good, plaza_vec3 refused,
                     plaza_verdict verdict) {
-    bool blocked = verdict == PLAZA_MOVE_BLOCKED;
+    static const struct {
+        Plaza__Placement__Reason reason;
+        const char *words;
+    } faults[] = {[PLAZA_MOVE_TOO_FAST] = {PLAZA__PLACEMENT__REASON__TOO_FAST, "too fast"},
+                  [PLAZA_MOVE_BLOCKED] = {PLAZA__PLACEMENT__REASON__BLOCKED, "blocked"},
+                  [PLAZA_MOVE_FLYING] = {PLAZA__PLACEMENT__REASON__FLYING, "flight"},
+                  [PLAZA_MOVE_TOO_STEEP] = {PLAZA__PLACEMENT__REASON__TOO_STEEP, "too steep"}};
     room->stats.corrections++;
     plaza_room_log(room, session->connection, PLAZA_LOG_INFO, "was corrected: its move to [%.2f, %.2f, %.2f] was %s",
-                   refused.x, refused.y, refused.z, blocked ? "blocked" : "too fast");
-    place(room, session, good, blocked ? PLAZA__PLACEMENT__REASON__BLOCKED : PLAZA__PLACEMENT__REASON__TOO_FAST);
+                   refused.x, refused.y, refused.z, faults[verdict].words);
+    place(room, session, good, faults[verdict].reason);
+}
+
+/* Where a refused avatar goes. One in the air goes back to where it last stood, or each correction would start a new
+ * jump. Viewers see that as a teleport. */
+static plaza_sample last_good(const plaza_room *room, const plaza_session *session) {
+    plaza_sample good = *plaza_crowd_latest(&room->crowd, session->slot);
+    if (session->validator.flight.standing || session->validator.limits.can_fly) return good;
+    uint8_t leg = (uint8_t)((good.leg + 1) % PLAZA_LEGS);
+    good = session->footing;
+    good.leg = leg;
+    return good;
 }
 
 bool plaza_movement_enter(plaza_room *room, plaza_session *session, ProtobufCBinaryData path) {
@@ -82,8 +88,10 @@ bool plaza_movement_enter(plaza_room *room, plaza_session *session, ProtobufCBin
     sample.leg = 0;
 
     /* From the sample's time: the client has been on its way for as long as its Enter was. */
-    session->validator = plaza_validator_make(room->park->info.max_speed, PLAZA_MIN(sample.time_ms, now_ms));
     plaza_vec3 position = plaza_codec_position(codec, &sample);
+    session->validator = plaza_validator_make(room->park, position, PLAZA_MIN(sample.time_ms, now_ms));
+    session->zones_ms = INT64_MIN;
+    if (sample.platform) return false;
     if (vec3_distance(position, session->spawn.position) <= SPAWN_TOLERANCE ||
         (room->park->info.enter_anywhere && plaza_park_has_room(room->park, position))) {
         appear(room, session, &sample);
@@ -101,29 +109,28 @@ static void follow(plaza_room *room, plaza_session *session, plaza_path *path) {
     int64_t now_ms = plaza_room_now_ms(room);
     if (path->samples[path->count - 1].time_ms <= last->time_ms) return;
 
-    plaza_stretch stretch = {.to = plaza_codec_position(&crowd->codec, last), .to_ms = last->time_ms};
+    plaza_stretch stretch = {.to = plaza_crowd_moment(crowd, last, last->time_ms)};
     for (plaza_sample *sample = path->samples; sample < path->samples + path->count; sample++) {
-        if (sample->time_ms <= stretch.to_ms) continue;
-        stretch =
-            (plaza_stretch){stretch.to, plaza_codec_position(&crowd->codec, sample), stretch.to_ms, sample->time_ms};
-        last = plaza_crowd_latest(crowd, session->slot);
+        if (sample->time_ms <= stretch.to.time_ms) continue;
+        stretch.from = stretch.to;
+        stretch.to = plaza_crowd_moment(crowd, sample, sample->time_ms);
+        stretch.revision = plaza_changes_binding(room, session, stretch.from.time_ms);
         plaza_verdict verdict = plaza_validator_judge(&session->validator, room->park, &stretch);
         if (verdict != PLAZA_MOVE_ACCEPTED) {
-            correct(room, session, *last, stretch.to, verdict);
+            correct(room, session, last_good(room, session), stretch.to.position, verdict);
             return;
         }
-        sample->leg = last->leg; /* Only the server teleports. */
+        sample->leg = plaza_crowd_latest(crowd, session->slot)->leg; /* Only the server teleports. */
+        if (session->validator.flight.standing) session->footing = *sample;
         plaza_crowd_append(crowd, session->slot, sample);
-        plaza_trigger_events events;
-        plaza_triggers_sweep(&session->zones, room->park->world, plaza_park_avatar(room->park), stretch.from,
-                             stretch.to, &events);
-        send_zone_events(room, session, &events, stretch.from_ms, stretch.to_ms);
+        plaza_zones_follow(room, session, &stretch);
     }
     plaza_crowd_publish(crowd, session->slot, now_ms);
 }
 
 bool plaza_movement_upload(plaza_room *room, plaza_session *session, const Plaza__Upload *upload) {
     plaza_validator_hear(&session->validator, plaza_room_now_ms(room));
+    if (upload->path.len == 0 && room->has_moving_zones) plaza_zones_review(room, session);
     if (upload->path.len == 0 || upload->epoch != session->epoch) return true;
     int64_t known_ms = plaza_crowd_latest(&room->crowd, session->slot)->time_ms;
     plaza_path path;
@@ -138,13 +145,7 @@ bool plaza_movement_upload(plaza_room *room, plaza_session *session, const Plaza
 void plaza_movement_teleport(plaza_room *room, plaza_session *session, plaza_vec3 position, float yaw) {
     const plaza_sample *last = plaza_crowd_latest(&room->crowd, session->slot);
     plaza_sample sample =
-        plaza_codec_sample(&room->crowd.codec, &(plaza_pose){position, yaw, last->state, last->user}, 0);
+        plaza_codec_sample(&room->crowd.codec, &(plaza_pose){position, yaw, last->state, last->user, 0}, 0);
     sample.leg = (uint8_t)((last->leg + 1) % PLAZA_LEGS);
     place(room, session, sample, PLAZA__PLACEMENT__REASON__TELEPORT);
-}
-
-void plaza_movement_leave(plaza_room *room, plaza_session *session) {
-    plaza_trigger_events events;
-    plaza_triggers_clear(&session->zones, &events);
-    send_zone_events(room, session, &events, plaza_room_now_ms(room), plaza_room_now_ms(room));
 }

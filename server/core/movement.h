@@ -1,4 +1,4 @@
-/* The authoritative side of motion: validates each stretch, corrects with a new epoch, and fires zone events. */
+/* The authoritative side of motion: validates each stretch, and corrects with a new epoch. */
 #ifndef PLAZA_MOVEMENT_H
 #define PLAZA_MOVEMENT_H
 
@@ -12,8 +12,5 @@ bool plaza_movement_enter(plaza_room *room, plaza_session *session, ProtobufCBin
 bool plaza_movement_upload(plaza_room *room, plaza_session *session, const Plaza__Upload *upload);
 
 void plaza_movement_teleport(plaza_room *room, plaza_session *session, plaza_vec3 position, float yaw);
-
-/* Exits every zone. */
-void plaza_movement_leave(plaza_room *room, plaza_session *session);
 
 #endif

@@ -1,82 +1,170 @@
+/* Messages that are concatenated read as one, with their lists joined. So each item is packed as a Park of its own, and
+ * nothing has to be laid out in memory for protobuf-c first. */
 #include "server/core/park_message.h"
+
+#include <string.h>
 
 #include "sim/base/alloc.h"
 #include "sim/base/bit_ops.h"
 
-/* protobuf-c wants every sub-message behind a pointer. This is the memory for one venue or box. */
-typedef struct item {
-    Plaza__Park__Venue venue;
-    Plaza__Park__Box box;
-    Plaza__Vec3 position, size;
-} item;
+static_assert((int)PLAZA__FIXTURE__KIND__SOLID == PLAZA_FIXTURE_SOLID &&
+                  (int)PLAZA__FIXTURE__KIND__ZONE == PLAZA_FIXTURE_ZONE,
+              "the wire's kinds are the public ones");
 
-static Plaza__Park__Box *fill_box(item *memory, plaza_box box, uint32_t venue) {
-    plaza__park__box__init(&memory->box);
-    memory->position = plaza_vec3_to_wire(box.center);
-    memory->size = plaza_vec3_to_wire(box.size);
-    memory->box.center = &memory->position;
-    memory->box.size = &memory->size;
-    memory->box.yaw = box.yaw;
-    memory->box.venue = venue == PLAZA_NO_VENUE ? 0 : venue + 1;
-    return &memory->box;
+typedef struct output {
+    const plaza_allocator *allocator;
+    uint8_t *bytes;
+    uint32_t size, capacity;
+    bool failed;
+} output;
+
+/* NULL on failure. */
+static uint8_t *extend(output *out, size_t size) {
+    uint8_t *grown =
+        out->failed ? NULL : plaza_reserve(out->allocator, out->bytes, &out->capacity, out->size + size, 1);
+    out->failed = !grown;
+    if (!grown) return NULL;
+    out->bytes = grown;
+    out->size += (uint32_t)size;
+    return grown + out->size - size;
 }
 
-static Plaza__Park__Venue *fill_venue(item *memory, plaza_venue *venue) {
-    plaza__park__venue__init(&memory->venue);
-    memory->position = plaza_vec3_to_wire(venue->position);
-    memory->venue.name = venue->name;
-    memory->venue.position = &memory->position;
-    memory->venue.yaw = venue->yaw;
-    return &memory->venue;
+static void append(output *out, const ProtobufCMessage *message) {
+    uint8_t *space = extend(out, protobuf_c_message_get_packed_size(message));
+    if (space) protobuf_c_message_pack(message, space);
 }
 
-static ProtobufCBinaryData pack(const plaza_allocator *allocator, const ProtobufCMessage *message) {
-    size_t size = protobuf_c_message_get_packed_size(message);
-    uint8_t *data = plaza_alloc(allocator, size, 1);
-    if (data) protobuf_c_message_pack(message, data);
-    return (ProtobufCBinaryData){size, data};
-}
+#define APPEND_ITEM(out, list, item)                                                                                   \
+    append(out, &(Plaza__Park){.base = PROTOBUF_C_MESSAGE_INIT(&plaza__park__descriptor),                              \
+                               .n_##list = 1,                                                                          \
+                               .list = (void *)(ProtobufCMessage *[]){&(item).base}}                                   \
+                     .base)
 
-ProtobufCBinaryData plaza_encode_park(const plaza_allocator *allocator, const plaza_park *park, uint64_t *hash) {
-    plaza_park_info info = park->info;
-    Plaza__Vec3 min = plaza_vec3_to_wire(info.min), max = plaza_vec3_to_wire(info.max);
+static void append_info(output *out, const plaza_park *park) {
+    const plaza_park_info *info = &park->info;
+    Plaza__Vec3 min = plaza_vec3_to_wire(info->min), max = plaza_vec3_to_wire(info->max);
     Plaza__Park wire = PLAZA__PARK__INIT;
-    wire.name = info.name;
+    wire.name = (char *)info->name;
     wire.min = &min;
     wire.max = &max;
-    wire.max_speed = info.max_speed;
-    wire.jump_height = info.jump_height;
-    wire.avatar_radius = info.avatar_radius;
-    wire.avatar_height = info.avatar_height;
-    wire.enter_anywhere = info.enter_anywhere != 0;
-    wire.venues = plaza_alloc(allocator, info.venue_count, sizeof(void *));
-    wire.solids = plaza_alloc(allocator, info.solid_count, sizeof(void *));
-    wire.zones = plaza_alloc(allocator, info.zone_count, sizeof(void *));
-    item *items = plaza_alloc(allocator, (size_t)info.venue_count + info.solid_count + info.zone_count, sizeof *items);
+    wire.max_speed = info->max_speed;
+    wire.jump_height = info->jump_height;
+    wire.avatar_radius = info->avatar_radius;
+    wire.avatar_height = info->avatar_height;
+    wire.enter_anywhere = info->enter_anywhere != 0;
+    wire.step_height = info->step_height;
+    wire.slope_limit = info->slope_limit;
+    wire.gravity = info->gravity;
+    wire.can_fly = info->can_fly != 0;
+    wire.fixture_limit = park->fixture_limit;
+    append(out, &wire.base);
+}
 
-    ProtobufCBinaryData content = {0}, message = {0};
-    if (items && wire.venues && wire.solids && wire.zones) {
-        item *next = items;
-        for (plaza_venue *venue = park->venues; venue < park->venues + info.venue_count; venue++) {
-            wire.venues[wire.n_venues++] = fill_venue(next++, venue);
-        }
-        for (plaza_solid *solid = park->solids; solid < park->solids + info.solid_count; solid++) {
-            wire.solids[wire.n_solids++] = fill_box(next++, solid->box, solid->venue);
-        }
-        for (plaza_zone *zone = park->zones; zone < park->zones + info.zone_count; zone++) {
-            wire.zones[wire.n_zones] = fill_box(next++, zone->box, zone->venue);
-            wire.zones[wire.n_zones++]->name = zone->name;
-        }
-        content = pack(allocator, &wire.base);
+static void append_venue(output *out, const plaza_venue *venue) {
+    Plaza__Vec3 position = plaza_vec3_to_wire(venue->position);
+    Plaza__Park__Venue wire = PLAZA__PARK__VENUE__INIT;
+    wire.name = (char *)venue->name;
+    wire.position = &position;
+    wire.yaw = venue->yaw;
+    APPEND_ITEM(out, venues, wire);
+}
+
+static void append_platform(output *out, const plaza_park_platform *platform) {
+    const plaza_motion *motion = platform->motion;
+    struct {
+        Plaza__Park__Keyframe wire;
+        Plaza__Vec3 offset;
+    } *keys = plaza_alloc(out->allocator, motion->count, sizeof *keys);
+    Plaza__Park__Keyframe *path[PLAZA_MAX_KEYFRAMES];
+    out->failed |= !keys;
+    if (!keys) return;
+    for (uint32_t i = 0; i < motion->count; i++) {
+        path[i] = &keys[i].wire;
+        plaza__park__keyframe__init(path[i]);
+        keys[i].offset = plaza_vec3_to_wire(motion->keyframes[i].offset);
+        path[i]->time_ms = motion->keyframes[i].time_ms;
+        path[i]->eased = motion->keyframes[i].eased != 0;
+        path[i]->offset = &keys[i].offset;
+        path[i]->yaw = motion->keyframes[i].yaw;
     }
-    if (content.data) {
-        *hash = plaza_hash(content.data, content.len);
-        message = pack(allocator, &PLAZA_TO_CLIENT(PARK, park, content).base);
+    Plaza__Vec3 pivot = plaza_vec3_to_wire(motion->pivot);
+    Plaza__Park__Platform wire = PLAZA__PARK__PLATFORM__INIT;
+    wire.name = (char *)platform->platform.name;
+    wire.pivot = &pivot;
+    wire.path = path;
+    wire.n_path = motion->count;
+    APPEND_ITEM(out, platforms, wire);
+    plaza_free(out->allocator, keys);
+}
+
+static void append_mesh(output *out, output *meshes, const plaza_shape *shape) {
+    Plaza__Mesh mesh = PLAZA__MESH__INIT;
+    mesh.vertices = plaza_floats_of(shape->points);
+    mesh.n_vertices = (size_t)3 * shape->point_count;
+    mesh.indices = shape->indices;
+    mesh.n_indices = (size_t)3 * shape->count;
+    Plaza__Vec3 min = plaza_vec3_to_wire(shape->bounds.min), max = plaza_vec3_to_wire(shape->bounds.max);
+    Plaza__Park__Shape wire = PLAZA__PARK__SHAPE__INIT;
+    wire.offset = meshes->size;
+    append(meshes, &mesh.base);
+    if (meshes->failed) return;
+    wire.size = meshes->size - wire.offset;
+    wire.hash = plaza_hash(meshes->bytes + wire.offset, wire.size);
+    wire.min = &min;
+    wire.max = &max;
+    APPEND_ITEM(out, shapes, wire);
+}
+
+static void append_shape(output *out, const plaza_park *park, const plaza_shape *shape) {
+    Plaza__Park__Shape wire = PLAZA__PARK__SHAPE__INIT;
+    wire.points = plaza_floats_of(shape->points);
+    wire.n_points = (size_t)3 * shape->point_count;
+    wire.transforms = plaza_floats_of(shape->transforms);
+    wire.n_transforms = (size_t)PLAZA_TRANSFORM_FLOATS * shape->count;
+    wire.children = plaza_alloc(out->allocator, shape->count, sizeof *wire.children);
+    out->failed |= !wire.children;
+    for (; wire.children && wire.n_children < shape->count; wire.n_children++) {
+        uint32_t *index = &wire.children[wire.n_children];
+        while (park->shapes[*index].shape != shape->children[wire.n_children]) ++*index;
     }
-    plaza_free(allocator, content.data);
-    plaza_free(allocator, items);
-    plaza_free(allocator, wire.venues);
-    plaza_free(allocator, wire.solids);
-    plaza_free(allocator, wire.zones);
-    return message;
+    APPEND_ITEM(out, shapes, wire);
+    plaza_free(out->allocator, wire.children);
+}
+
+Plaza__Fixture plaza_fixture_to_wire(const plaza_fixture_spec *spec) {
+    Plaza__Fixture wire = PLAZA__FIXTURE__INIT;
+    wire.kind = (Plaza__Fixture__Kind)spec->kind;
+    wire.shape = spec->shape;
+    wire.transform = plaza_floats_of(&spec->transform);
+    wire.n_transform = PLAZA_TRANSFORM_FLOATS;
+    wire.name = (char *)spec->name;
+    wire.venue = spec->venue == PLAZA_NO_VENUE ? 0 : spec->venue + 1;
+    wire.platform = spec->platform;
+    return wire;
+}
+
+plaza_content plaza_encode_park(const plaza_allocator *allocator, const plaza_park *park) {
+    output out = {.allocator = allocator}, meshes = out;
+    append_info(&out, park);
+    for (uint32_t i = 0; i < park->info.venue_count; i++) append_venue(&out, &park->venues[i]);
+    for (uint32_t i = 0; i < park->info.platform_count; i++) append_platform(&out, &park->platforms[i]);
+    for (uint32_t i = PLAZA_UNIT_SHAPES; i < park->shape_count; i++) {
+        const plaza_shape *shape = park->shapes[i].shape;
+        if (shape->kind == PLAZA_MESH) {
+            append_mesh(&out, &meshes, shape);
+        } else {
+            append_shape(&out, park, shape);
+        }
+    }
+    for (uint32_t i = 0; i < park->info.fixture_count; i++) {
+        Plaza__Fixture wire = plaza_fixture_to_wire(&park->fixtures[i].spec);
+        APPEND_ITEM(&out, fixtures, wire);
+    }
+    uint32_t park_size = out.size;
+    uint8_t *rest = meshes.failed ? NULL : extend(&out, meshes.size);
+    if (rest && meshes.size) memcpy(rest, meshes.bytes, meshes.size);
+    plaza_free(allocator, meshes.bytes);
+    if (rest) return (plaza_content){out.bytes, out.size, park_size, plaza_hash(out.bytes, park_size)};
+    plaza_free(allocator, out.bytes);
+    return (plaza_content){0};
 }

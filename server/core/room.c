@@ -1,7 +1,7 @@
 #include "server/core/room.h"
 
+#include "server/core/changes.h"
 #include "server/core/movement.h"
-#include "server/core/park_message.h"
 #include "server/core/session.h"
 #include "server/core/snapshot.h"
 #include "sim/base/alloc.h"
@@ -18,32 +18,35 @@ uint32_t plaza_room_connection_limit(const plaza_room_config *config) {
 static bool allocate_tables(plaza_room *room) {
     const plaza_allocator *allocator = &room->allocator;
     const plaza_room_config *config = &room->config;
-    plaza_crowd_config crowd = {.boundary = plaza_park_boundary(room->park),
+    plaza_crowd_config crowd = {.park = room->park,
                                 .max_avatars = config->max_clients,
                                 .max_neighbours = PLAZA_VIEW_NEIGHBOURS(config->max_visible),
                                 .upload_interval_ms = plaza_interval_ms(config->upload_hz),
                                 .snapshot_interval_ms = plaza_interval_ms(config->snapshot_hz)};
     if (!plaza_crowd_init(&room->crowd, allocator, &crowd)) return false;
     size_t sightings = PLAZA_VIEW_CAPACITY(config->max_visible);
-    room->park_message = plaza_encode_park(allocator, room->park, &room->park_hash);
+    room->content = plaza_encode_park(allocator, room->park);
+    room->changed = plaza_alloc(allocator, room->park->fixture_limit, sizeof *room->changed);
     room->connections = plaza_alloc(allocator, plaza_room_connection_limit(config), sizeof *room->connections);
     room->sessions = plaza_alloc(allocator, config->max_clients, sizeof *room->sessions);
     room->due_us = plaza_alloc(allocator, config->max_clients, sizeof *room->due_us);
     room->sightings = plaza_alloc(allocator, config->max_clients, sightings * sizeof *room->sightings);
     room->listing.place_of_slot = plaza_alloc(allocator, room->crowd.capacity, sizeof *room->listing.place_of_slot);
-    return room->park_message.data && room->connections && room->sessions && room->due_us && room->sightings &&
-           room->listing.place_of_slot;
+    return room->content.bytes && room->changed && room->connections && room->sessions && room->due_us &&
+           room->sightings && room->listing.place_of_slot;
 }
 
-plaza_status plaza_room_create(const plaza_allocator *allocator, const plaza_room_config *config,
-                               const plaza_park *park, const plaza_room_sink *sink, plaza_room **out,
-                               plaza_error *error) {
+plaza_status plaza_room_create(const plaza_allocator *allocator, const plaza_room_config *config, plaza_park *park,
+                               const plaza_room_sink *sink, plaza_room **out, plaza_error *error) {
     plaza_room *room = plaza_alloc(allocator, 1, sizeof *room);
     if (!room) return PLAZA_OUT_OF_MEMORY(error);
     room->allocator = plaza_allocator_copy(allocator);
     room->config = *config;
     room->park = park;
     room->sink = *sink;
+    for (uint32_t i = 0; i < park->info.fixture_count; i++) {
+        room->has_moving_zones |= plaza_is_moving_zone(&park->fixtures[i].spec);
+    }
     if (!allocate_tables(room)) {
         plaza_room_destroy(room);
         return PLAZA_OUT_OF_MEMORY(error);
@@ -55,13 +58,8 @@ plaza_status plaza_room_create(const plaza_allocator *allocator, const plaza_roo
 void plaza_room_destroy(plaza_room *room) {
     if (!room) return;
     plaza_crowd_release(&room->crowd);
-    void *blocks[] = {room->park_message.data,
-                      room->connections,
-                      room->sessions,
-                      room->due_us,
-                      room->sightings,
-                      room->listing.place_of_slot,
-                      room};
+    void *blocks[] = {room->content.bytes, room->changed,   room->connections,           room->sessions,
+                      room->due_us,        room->sightings, room->listing.place_of_slot, room};
     for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(&room->allocator, blocks[i]);
 }
 
@@ -132,7 +130,9 @@ void plaza_room_lost(plaza_room *room, plaza_connection *connection, int64_t now
 static void dismiss_the_silent(plaza_room *room) {
     for (uint32_t i = 0; i < room->connections_used; i++) {
         plaza_connection *connection = &room->connections[i];
-        if (!connection->open || room->now_us < connection->deadline_us) continue;
+        if (!connection->open) continue;
+        bool heedless = connection->session && plaza_changes_are_overdue(room, connection->session);
+        if (room->now_us < connection->deadline_us && !heedless) continue;
         plaza_room_log(room, connection, PLAZA_LOG_INFO, "timed out");
         plaza_session_end(room, connection, PLAZA__GOODBYE__REASON__TIMEOUT, "the client was silent for too long");
     }
@@ -140,6 +140,9 @@ static void dismiss_the_silent(plaza_room *room) {
 
 void plaza_room_advance(plaza_room *room, int64_t now_us) {
     room->now_us = now_us;
+    room->tick++;
+    room->chunks_in_tick = 0;
+    plaza_changes_announce(room);
     plaza_crowd_advance(&room->crowd, plaza_room_now_ms(room));
     plaza_snapshots_send_due(room);
     if (now_us - room->swept_us >= SWEEP_INTERVAL_US) {

@@ -46,10 +46,9 @@ uint32_t plaza_room_connection_limit(const plaza_room_config *config);
 /* The snapshot budget that is in force. */
 uint32_t plaza_room_bytes_per_s(const plaza_room_config *config);
 
-/* The park must outlive the room. */
-plaza_status plaza_room_create(const plaza_allocator *allocator, const plaza_room_config *config,
-                               const plaza_park *park, const plaza_room_sink *sink, plaza_room **out,
-                               plaza_error *error);
+/* The park must be unchanged since it was finished, and must outlive the room. Only the room may change it. */
+plaza_status plaza_room_create(const plaza_allocator *allocator, const plaza_room_config *config, plaza_park *park,
+                               const plaza_room_sink *sink, plaza_room **out, plaza_error *error);
 void plaza_room_destroy(plaza_room *room);
 
 /* `max_datagram` is the longest unreliable message that the link carries whole. Returns NULL after refusing the peer
@@ -67,6 +66,20 @@ void plaza_room_advance(plaza_room *room, int64_t now_us);
 
 /* PLAZA_ERR_STALE_ID if the avatar is not in the park; PLAZA_ERR_ARGUMENT if there is no room for it there. */
 plaza_status plaza_room_teleport(plaza_room *room, uint64_t avatar_id, plaza_vec3 position, float yaw, int64_t now_us);
+
+/* Adds, changes or removes a fixture; plaza_park_free_fixture gives the index for a new one. Clients hear of it with
+ * the next advance. */
+plaza_status plaza_room_set_fixture(plaza_room *room, uint32_t index, const plaza_fixture_spec *spec,
+                                    plaza_error *error);
+
+typedef struct plaza_revision_summary {
+    uint32_t added, changed, removed;
+} plaza_revision_summary;
+
+/* Makes the room's solids, zones and spawn points those of another version of its park. If the two differ in anything
+ * else, it says so and changes nothing. */
+plaza_status plaza_room_revise(plaza_room *room, const plaza_park *version, plaza_revision_summary *summary,
+                               plaza_error *error);
 
 /* Sends everyone away with this explanation, and admits nobody afterwards. */
 void plaza_room_stop(plaza_room *room, const char *why, int64_t now_us);

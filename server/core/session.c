@@ -1,7 +1,10 @@
 #include "server/core/session.h"
 
+#include "server/core/changes.h"
+#include "server/core/content.h"
 #include "server/core/movement.h"
 #include "server/core/snapshot.h"
+#include "server/core/zones.h"
 #include "sim/base/text.h"
 
 void plaza_session_say_goodbye(plaza_room *room, const plaza_connection *connection, Plaza__Goodbye__Reason reason,
@@ -19,7 +22,7 @@ void plaza_session_say_goodbye(plaza_room *room, const plaza_connection *connect
 void plaza_session_end(plaza_room *room, plaza_connection *connection, Plaza__Goodbye__Reason reason, const char *why) {
     plaza_session *session = connection->session;
     if (session) {
-        plaza_movement_leave(room, session);
+        plaza_zones_leave(room, session);
         plaza_crowd_remove(&room->crowd, session->slot, plaza_room_now_ms(room));
         room->due_us[session - room->sessions] = INT64_MAX;
         session->connection = NULL;
@@ -38,6 +41,7 @@ static void welcome(plaza_room *room, plaza_connection *connection, const Plaza_
     room->due_us[session - room->sessions] = INT64_MAX;
     *session = (plaza_session){.connection = connection,
                                .slot = plaza_crowd_add(&room->crowd, hello->name, hello->outfit, hello->n_outfit),
+                               .knowledge.binding = room->park->info.revision,
                                .spawn = plaza_movement_choose_spawn(room)};
     plaza_text_copy(session->name, sizeof session->name, hello->name);
     connection->session = session;
@@ -52,7 +56,11 @@ static void welcome(plaza_room *room, plaza_connection *connection, const Plaza_
     message.snapshot_interval_ms = plaza_interval_ms(room->config.snapshot_hz);
     message.max_visible = room->config.max_visible;
     message.view_radius = (float)room->config.view_radius;
-    message.park_hash = room->park_hash;
+    message.park_hash = room->content.park_hash;
+    message.park_size = room->content.park_size;
+    message.content_size = room->content.size;
+    message.chunk_size = plaza_chunk_size(connection);
+    message.park_revision = room->park->info.revision;
     message.spawn = &spawn;
     message.spawn_yaw = session->spawn.yaw;
     plaza_room_send(room, connection, PLAZA_RELIABLE, &PLAZA_TO_CLIENT(WELCOME, welcome, &message));
@@ -82,16 +90,9 @@ static plaza_status on_hello(plaza_room *room, plaza_connection *connection, con
     return status;
 }
 
-static plaza_status on_park_request(plaza_room *room, plaza_session *session, plaza_error *error) {
-    if (session->has_park) return bad_message(error, "a second request for the park");
-    session->has_park = true;
-    room->sink.send(room->sink.context, session->connection->peer, PLAZA_RELIABLE, room->park_message.data,
-                    room->park_message.len);
-    return PLAZA_OK;
-}
-
 static plaza_status on_enter(plaza_room *room, plaza_session *session, const Plaza__Enter *enter, plaza_error *error) {
     if (session->inside) return bad_message(error, "a second Enter");
+    if (!session->has_park) return bad_message(error, "an Enter before ParkKnown");
     if (!plaza_movement_enter(room, session, enter->path)) return bad_message(error, "an Enter with a malformed path");
     plaza_snapshots_start(room, session);
     return PLAZA_OK;
@@ -136,7 +137,9 @@ static plaza_status dispatch(plaza_room *room, plaza_connection *connection, con
     switch (message->kind_case) {
     case PLAZA__CLIENT_MESSAGE__KIND_UPLOAD: return on_upload(room, session, message->upload, error);
     case PLAZA__CLIENT_MESSAGE__KIND_PING: return on_ping(room, connection, message->ping);
-    case PLAZA__CLIENT_MESSAGE__KIND_PARK_REQUEST: return on_park_request(room, session, error);
+    case PLAZA__CLIENT_MESSAGE__KIND_FETCH: return plaza_content_fetch(room, session, message->fetch, error);
+    case PLAZA__CLIENT_MESSAGE__KIND_PARK_KNOWN:
+        return plaza_changes_confirm(room, session, message->park_known, error);
     case PLAZA__CLIENT_MESSAGE__KIND_ENTER: return on_enter(room, session, message->enter, error);
     case PLAZA__CLIENT_MESSAGE__KIND_LEAVE: return on_leave(room, session, message->leave, error);
     default: return PLAZA_OK;

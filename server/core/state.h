@@ -7,11 +7,12 @@
 
 #include "server/core/pace.h"
 #include "server/core/packer.h"
+#include "server/core/park_message.h"
 #include "server/core/room.h"
 #include "server/core/view.h"
 #include "sim/base/random.h"
-#include "sim/collision/triggers.h"
-#include "sim/controller/validator.h"
+#include "sim/collision/crossings.h"
+#include "sim/park/validator.h"
 
 typedef struct plaza_session plaza_session;
 
@@ -25,6 +26,14 @@ struct plaza_connection {
     plaza_connection *next_free;
 };
 
+/* How far a client has come with the park's changes. */
+typedef struct plaza_knowledge {
+    uint32_t binding;     /* Its moves are held to the solids of this revision. */
+    uint32_t sent, known; /* It has been sent this one, and has confirmed that one. */
+    uint32_t due;         /* This one binds from due_ms, confirmed or not. */
+    int64_t sent_ms, known_ms, due_ms;
+} plaza_knowledge;
+
 struct plaza_session {
     plaza_connection *connection; /* NULL while the session is free. */
     uint32_t slot;                /* Of its avatar. */
@@ -34,6 +43,9 @@ struct plaza_session {
     uint32_t upload; /* The newest, and when it arrived. */
     int64_t upload_us;
     plaza_validator validator;
+    plaza_knowledge knowledge;
+    plaza_sample footing; /* The last sample at which it stood. */
+    int64_t zones_ms;     /* The latest time at which its zones have been judged. */
 
     plaza_pace pace;
     plaza_view view;
@@ -44,6 +56,8 @@ struct plaza_session {
 
     plaza_overlaps zones;
     plaza_pose spawn;
+    uint32_t chunks_fetched, chunks_in_tick;
+    int64_t fetch_tick;
     char name[PLAZA_MAX_NAME + 1];
     plaza_session *next_free;
 };
@@ -52,9 +66,13 @@ struct plaza_room {
     plaza_allocator allocator;
     plaza_room_config config;
     plaza_room_sink sink;
-    const plaza_park *park;
-    ProtobufCBinaryData park_message;
-    uint64_t park_hash;
+    plaza_park *park;
+    plaza_content content;
+    int64_t tick;
+    uint32_t chunks_in_tick;
+    uint32_t *changed, changed_count; /* The fixtures that have ever changed, in order of revision. */
+    uint32_t announced;               /* The revision that every client has been offered. */
+    bool has_moving_zones;
     int64_t now_us, swept_us;
     bool stopped;
     plaza_random random;
@@ -80,7 +98,7 @@ static inline uint32_t plaza_interval_ms(uint32_t hz) {
     return (1000 + hz / 2) / hz;
 }
 
-/* For any message but the park and snapshots. */
+/* For any message but snapshots. */
 void plaza_room_send(plaza_room *room, const plaza_connection *connection, plaza_channel channel,
                      const Plaza__ServerMessage *message);
 

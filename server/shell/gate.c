@@ -5,7 +5,7 @@ enum {
     EVENT_BATCH = 32,
     FAREWELL_MS = 5000,
     /* ENet's defaults are 32 MB each, and it allocates a message's declared size on its first fragment. The limit lies
-     * above the room's own, so that a message which is merely too long gets a named refusal. */
+     * above the room's own, so that a message which is merely too long gets a named refusal. It also limits sending. */
     MAX_PACKET = 4 * PLAZA_MAX_CLIENT_MESSAGE,
     MAX_WAITING = 4 * MAX_PACKET,
     MAX_UNACKNOWLEDGED = 16384, /* Bytes, which is about a thousand events. */
@@ -20,10 +20,7 @@ static void send_message(void *context, void *handle, plaza_channel channel, con
         peer->reliableDataInTransit > PLAZA_MIN(MAX_UNACKNOWLEDGED, peer->windowSize / 2)) {
         enet_peer_timeout(peer, 1, 1, 1);
     }
-    /* ENet has one limit for both directions, and the park is far larger than anything that a client may send. */
-    peer->host->maximumPacketSize = PLAZA_MAX_SERVER_MESSAGE;
     plaza_enet_send(peer, channel, data, size);
-    peer->host->maximumPacketSize = MAX_PACKET;
 }
 
 static void hang_up(void *context, void *handle) {
@@ -85,12 +82,12 @@ static int ENET_CALLBACK before_datagram(ENetHost *host, ENetEvent *unused) {
         return 0;
     }
     if (peer->state == ENET_PEER_STATE_CONNECTION_PENDING) drain(ticking, host);
-    plaza_enet_limit_backoff(host, peer, 3, 500); /* Gently, because a park may be queueing on a narrow link. */
+    plaza_enet_limit_backoff(host, peer, 3, 500); /* Gently, because the link may be narrow. */
     return 0;
 }
 
-plaza_status plaza_gate_open(plaza_gate *gate, const plaza_room_config *config, const plaza_park *park,
-                             plaza_logger *logger, int64_t (*clock_us)(void), plaza_error *error) {
+plaza_status plaza_gate_open(plaza_gate *gate, const plaza_room_config *config, plaza_park *park, plaza_logger *logger,
+                             int64_t (*clock_us)(void), plaza_error *error) {
     *gate = (plaza_gate){.logger = logger, .clock_us = clock_us};
     plaza_status status = plaza_listener_create(&gate->listener, plaza_room_connection_limit(config), error);
     if (status != PLAZA_OK) return status;

@@ -13,8 +13,8 @@ typedef struct plaza_gate {
 } plaza_gate;
 
 /* The gate must stay where it is. Whatever this returns, plaza_gate_close must follow. */
-plaza_status plaza_gate_open(plaza_gate *gate, const plaza_room_config *config, const plaza_park *park,
-                             plaza_logger *logger, int64_t (*clock_us)(void), plaza_error *error);
+plaza_status plaza_gate_open(plaza_gate *gate, const plaza_room_config *config, plaza_park *park, plaza_logger *logger,
+                             int64_t (*clock_us)(void), plaza_error *error);
 void plaza_gate_close(plaza_gate *gate);
 
 /* Receives, advances the room and sends. Call it every PLAZA_TICK_US. */

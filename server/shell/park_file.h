@@ -3,7 +3,8 @@
 
 #include "sim/park/park.h"
 
-/* An empty path gives the field, which is built in so that the programs run from anywhere. */
+/* Reads a JSON, glTF or GLB file. An empty path gives the field, which is built in so that the programs run from
+ * anywhere. */
 plaza_status plaza_load_park(const char *path, plaza_park **out, plaza_error *error);
 
 #endif

@@ -5,6 +5,7 @@
 #include "server/shell/batched_io.h"
 #include "server/shell/enet_pool.h"
 #include "server/shell/gate.h"
+#include "server/shell/park_file.h"
 #include "server/shell/ticker.h"
 #include "sim/base/alloc.h"
 #include "sim/base/histogram.h"
@@ -14,7 +15,7 @@ enum {
     BUFFER_PER_PEER = 1024, /* Holds what a peer sends during a stall of 100 ms, as the kernel counts it. */
 };
 
-static const int handled_signals[] = {SIGTERM, SIGINT, SIGUSR1};
+static const int handled_signals[] = {SIGTERM, SIGINT, SIGUSR1, SIGHUP};
 
 /* What the last line of statistics ended with. */
 typedef struct period {
@@ -35,6 +36,12 @@ typedef struct server {
     bool stopping;
     int64_t stop_by_us;
     period period;
+    struct {
+        uv_work_t work;
+        bool running, wanted; /* Another reload is wanted after the one that is running. */
+        plaza_park *park;
+        plaza_error error;
+    } reload;
 } server;
 
 static double cpu_seconds(void) {
@@ -95,10 +102,44 @@ static void on_tick(void *context) {
     }
 }
 
+/* The file is read on another thread, since a large level takes seconds. */
+static void read_park_again(uv_work_t *work) {
+    server *self = work->data;
+    self->reload.park = NULL;
+    plaza_load_park(self->settings->park, &self->reload.park, &self->reload.error);
+}
+
+static void start_reload(server *self);
+
+static void finish_reload(uv_work_t *work, int status) {
+    (void)status;
+    server *self = work->data;
+    plaza_revision_summary summary;
+    if (self->reload.park &&
+        plaza_room_revise(self->gate.room, self->reload.park, &summary, &self->reload.error) == PLAZA_OK) {
+        plaza_log(&self->logger, PLAZA_LOG_INFO, "reloaded the park: %u added, %u changed, %u removed", summary.added,
+                  summary.changed, summary.removed);
+    } else {
+        plaza_log(&self->logger, PLAZA_LOG_ERROR, "the park stays as it was: %s", self->reload.error.message);
+    }
+    plaza_park_destroy(self->reload.park);
+    self->reload.running = false;
+    if (self->reload.wanted) start_reload(self);
+}
+
+static void start_reload(server *self) {
+    self->reload.wanted = self->reload.running;
+    if (self->reload.running || self->stopping) return;
+    self->reload.work.data = self;
+    self->reload.running = uv_queue_work(&self->loop, &self->reload.work, read_park_again, finish_reload) == 0;
+}
+
 static void on_signal(uv_signal_t *handle, int number) {
     server *self = handle->data;
     if (number == SIGUSR1) {
         log_stats(self);
+    } else if (number == SIGHUP) {
+        start_reload(self);
     } else if (self->stopping) {
         self->stop_by_us = 0; /* A second signal does not wait. */
     } else {
@@ -150,8 +191,7 @@ static plaza_status run(server *self, const plaza_park *park, plaza_error *error
     return PLAZA_OK;
 }
 
-plaza_status plaza_serve(const plaza_settings *settings, const plaza_park *park, ENetAddress address,
-                         plaza_error *error) {
+plaza_status plaza_serve(const plaza_settings *settings, plaza_park *park, ENetAddress address, plaza_error *error) {
     server self = {.settings = settings, .logger.level = (plaza_log_level)settings->log_level};
     plaza_enet_pool_install();
     plaza_status status = plaza_gate_open(&self.gate, &settings->room, park, &self.logger, plaza_now_us, error);

@@ -5,7 +5,6 @@
 #include "server/shell/settings.h"
 
 /* Serves the park on a libuv loop, and returns after SIGTERM or SIGINT once the clients have been told. */
-plaza_status plaza_serve(const plaza_settings *settings, const plaza_park *park, ENetAddress address,
-                         plaza_error *error);
+plaza_status plaza_serve(const plaza_settings *settings, plaza_park *park, ENetAddress address, plaza_error *error);
 
 #endif

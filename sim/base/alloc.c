@@ -21,6 +21,17 @@ void plaza_free(const plaza_allocator *allocator, void *block) {
     }
 }
 
+void *plaza_reserve(const plaza_allocator *allocator, void *array, uint32_t *capacity, size_t count, size_t size) {
+    if (array && count <= *capacity) return array;
+    size_t larger = count + count / 2 + 4;
+    void *grown = larger <= UINT32_MAX ? plaza_alloc(allocator, larger, size) : NULL;
+    if (!grown) return NULL;
+    if (array) memcpy(grown, array, *capacity * size);
+    plaza_free(allocator, array);
+    *capacity = (uint32_t)larger;
+    return grown;
+}
+
 void plaza_copy_struct(void *to, size_t to_size, const void *from, size_t from_size) {
     size_t common = to_size < from_size ? to_size : from_size;
     memcpy(to, from, common);

@@ -18,6 +18,10 @@ void *plaza_alloc(const plaza_allocator *allocator, size_t count, size_t size);
 /* Accepts NULL. The allocator may lie inside the block. */
 void plaza_free(const plaza_allocator *allocator, void *block);
 
+/* Makes room for `count` elements in an array that has room for *capacity. Returns the array, which may have moved, or
+ * NULL on failure, which leaves it as it was. New elements are zeroed. */
+void *plaza_reserve(const plaza_allocator *allocator, void *array, uint32_t *capacity, size_t count, size_t size);
+
 /* Copies between two versions of a struct that only grows at its end: what `from` lacks is zeroed in `to`. */
 void plaza_copy_struct(void *to, size_t to_size, const void *from, size_t from_size);
 

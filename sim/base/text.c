@@ -39,7 +39,10 @@ void plaza_text_clean(char *text) {
 
 void plaza_text_copy(char *to, size_t capacity, const char *from) {
     size_t length = strlen(from);
-    if (length >= capacity) length = capacity - 1;
+    if (length >= capacity) {
+        length = capacity - 1;
+        while (length > 0 && (from[length] & 0xC0) == 0x80) length--;
+    }
     memcpy(to, from, length);
     to[length] = '\0';
 }

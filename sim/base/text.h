@@ -10,7 +10,7 @@ bool plaza_text_is_plain(const char *text, size_t max_bytes);
 /* Replaces every byte that keeps the text from being plain with '?'. */
 void plaza_text_clean(char *text);
 
-/* Copies as much as fits, and always terminates. */
+/* Copies as many whole characters as fit, and always terminates. */
 void plaza_text_copy(char *to, size_t capacity, const char *from);
 
 /* The candidate that `word` is probably a misspelling of, or NULL. Case is ignored, and '-' equals '_'. */

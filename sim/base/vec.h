@@ -179,8 +179,8 @@ static inline plaza_aabb aabb_widen(plaza_aabb a, plaza_vec3 margin) {
 }
 
 static inline bool aabb_touches(plaza_aabb a, plaza_aabb b) {
-    return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y &&
-           a.min.z <= b.max.z && b.min.z <= a.max.z;
+    return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y && a.min.z <= b.max.z &&
+           b.min.z <= a.max.z;
 }
 
 static inline bool aabb_is_finite(plaza_aabb a) {

@@ -1,108 +1,203 @@
-#include "sim/collision/triggers.h"
+/* Events are made as they are polled, and a visitor's overlaps change only when the host is told. So whatever a handler
+ * does to the world, the overlaps are exactly the enters that still need an exit. */
+#include <plaza/triggers.h>
 
-typedef struct passage {
-    plaza_capsule capsule;
-    plaza_vec3 from, to;
-    plaza_trigger_reason reason;
-    const plaza_overlaps *before;
-    plaza_overlaps after;
-    plaza_trigger_events *events;
-} passage;
+#include <assert.h>
 
-static bool comes_before(const plaza_trigger_event *a, const plaza_trigger_event *b) {
-    if (a->fraction != b->fraction) return a->fraction < b->fraction;
-    return a->entered != b->entered ? b->entered : a->trigger < b->trigger;
+#include "sim/base/alloc.h"
+#include "sim/base/status.h"
+#include "sim/collision/crossings.h"
+
+static_assert(sizeof(plaza_trigger_event) == 48, "bindings depend on this layout");
+
+typedef struct visitor {
+    plaza_collider_id id; /* 0 once it has been removed and has made its exits. */
+    uint64_t user;
+    uint32_t layers, teleports;
+    bool placed; /* It has a position from which to sweep. */
+    dvec position;
+    int64_t time_us;
+    plaza_overlaps overlaps;
+} visitor;
+
+struct plaza_triggers {
+    const plaza_world *world;
+    visitor *visitors;
+    plaza_collider_id *watched; /* By the world's slot. */
+    uint32_t count, capacity;
+
+    uint64_t withdrawals;  /* The world's count when the search for what they ended began. */
+    uint32_t next_to_reap; /* How far that search has come. */
+
+    int64_t time_us;
+    bool in_round;
+    uint32_t next_to_move;
+    /* The turn of the visitor before that one. */
+    plaza_crossings crossings;
+    plaza_overlaps before;
+    uint32_t next_crossing, next_stay;
+    plaza_allocator allocator;
+};
+
+plaza_status plaza_triggers_create(const plaza_world *world, uint32_t max_visitors, const plaza_allocator *allocator,
+                                   plaza_triggers **out, plaza_error *error) {
+    plaza_triggers *triggers = plaza_alloc(allocator, 1, sizeof *triggers);
+    *out = NULL;
+    if (!triggers) return PLAZA_OUT_OF_MEMORY(error);
+    triggers->allocator = plaza_allocator_copy(allocator);
+    triggers->world = world;
+    triggers->capacity = max_visitors;
+    triggers->visitors = plaza_alloc(allocator, max_visitors, sizeof *triggers->visitors);
+    triggers->watched = plaza_alloc(allocator, world->capacity, sizeof *triggers->watched);
+    if (!triggers->visitors || !triggers->watched) {
+        plaza_triggers_destroy(triggers);
+        return PLAZA_OUT_OF_MEMORY(error);
+    }
+    *out = triggers;
+    return PLAZA_OK;
 }
 
-static void add_event(plaza_trigger_events *events, plaza_trigger_event event) {
-    uint32_t at = events->count++;
-    for (; at > 0 && comes_before(&event, &events->list[at - 1]); at--) events->list[at] = events->list[at - 1];
-    events->list[at] = event;
+void plaza_triggers_destroy(plaza_triggers *triggers) {
+    if (!triggers) return;
+    plaza_free(&triggers->allocator, triggers->visitors);
+    plaza_free(&triggers->allocator, triggers->watched);
+    plaza_free(&triggers->allocator, triggers);
 }
 
-static bool touches(const passage *move, plaza_vec3 feet, const plaza_collider *trigger) {
-    plaza_vec3 normal;
-    return plaza_capsule_gap(move->capsule, feet, &trigger->box, &normal) < 0;
+/* Closes the gaps that removed visitors have left, and keeps the order. */
+static void compact(plaza_triggers *triggers) {
+    uint32_t kept = 0, reaped = 0, moved = 0;
+    for (uint32_t i = 0; i < triggers->count; i++) {
+        bool has_turn = triggers->in_round && i + 1 == triggers->next_to_move;
+        if (triggers->visitors[i].id == 0 && !has_turn) continue;
+        if (kept != i) triggers->visitors[kept] = triggers->visitors[i];
+        kept++;
+        reaped += i < triggers->next_to_reap;
+        moved += i < triggers->next_to_move;
+    }
+    triggers->count = kept;
+    triggers->next_to_reap = reaped;
+    triggers->next_to_move = moved;
 }
 
-/* Where the capsule stops touching a trigger is where it would first touch it on the way back. */
-static float exit_fraction(const passage *move, const plaza_collider *trigger) {
-    plaza_hit hit;
-    bool found = plaza_capsule_cast(move->capsule, move->to, vec3_sub(move->from, move->to), &trigger->box, &hit);
-    return found ? 1 - hit.fraction : 0;
+plaza_status plaza_triggers_watch(plaza_triggers *triggers, plaza_collider_id id, uint32_t layers, plaza_error *error) {
+    const plaza_slot *slot = plaza_world_find(triggers->world, id);
+    if (!slot) return PLAZA_FAIL(error, PLAZA_ERR_STALE_ID, "the world has no collider %#llx", (unsigned long long)id);
+    if (!slot->shape || !plaza_shape_is_convex(slot->shape)) {
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "a visitor must be a sphere, a capsule, a box or a hull");
+    }
+    if (triggers->watched[(uint32_t)id] == id) return PLAZA_FAIL(error, PLAZA_ERR_STATE, "it is watched already");
+    if (triggers->count == triggers->capacity) compact(triggers);
+    if (triggers->count == triggers->capacity) {
+        return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "all %u places for visitors are taken", triggers->capacity);
+    }
+    triggers->watched[(uint32_t)id] = id;
+    triggers->visitors[triggers->count++] = (visitor){.id = id, .user = slot->collider.user, .layers = layers};
+    return PLAZA_OK;
 }
 
-static void find_exits(passage *move, const plaza_world *world) {
-    for (uint32_t i = 0; i < move->before->count; i++) {
-        struct plaza_overlap overlap = move->before->list[i];
-        const plaza_collider *trigger = plaza_world_find(world, overlap.trigger);
-        if (trigger && touches(move, move->to, trigger)) {
-            move->after.list[move->after.count++] = overlap;
-            continue;
+void plaza_triggers_step(plaza_triggers *triggers, int64_t time_us) {
+    triggers->in_round = false;
+    compact(triggers);
+    triggers->time_us = time_us;
+    triggers->in_round = true;
+    triggers->next_to_move = 0;
+    triggers->crossings.count = triggers->before.count = 0;
+}
+
+/* The reason for which it can be in no trigger, or else PLAZA_TRIGGER_MOVED. */
+static uint32_t visitor_withdrawal(const plaza_triggers *triggers, const visitor *self) {
+    const plaza_slot *slot = plaza_world_find(triggers->world, self->id);
+    if (!slot) return PLAZA_TRIGGER_VISITOR_REMOVED;
+    return plaza_world_is_enabled(triggers->world, slot) ? PLAZA_TRIGGER_MOVED : PLAZA_TRIGGER_VISITOR_DISABLED;
+}
+
+static plaza_trigger_event make_event(const visitor *self, uint32_t kind, const plaza_crossing *crossing) {
+    return (plaza_trigger_event){.trigger = crossing->overlap.trigger,
+                                 .visitor = self->id,
+                                 .trigger_user = crossing->overlap.user,
+                                 .visitor_user = self->user,
+                                 .kind = kind,
+                                 .reason = crossing->reason,
+                                 .fraction = crossing->fraction};
+}
+
+/* Finds an overlap that a removal or a disabling has ended. Those exits come before anything else. */
+static bool reap(plaza_triggers *triggers, plaza_trigger_event *event) {
+    if (triggers->withdrawals != triggers->world->withdrawals) triggers->next_to_reap = 0;
+    triggers->withdrawals = triggers->world->withdrawals;
+    for (; triggers->next_to_reap < triggers->count; triggers->next_to_reap++) {
+        visitor *self = &triggers->visitors[triggers->next_to_reap];
+        uint32_t own = visitor_withdrawal(triggers, self);
+        for (uint32_t i = 0; i < self->overlaps.count; i++) {
+            plaza_overlap overlap = self->overlaps.list[i];
+            plaza_crossing exit = {overlap,
+                                   .reason = own ? own : plaza_trigger_withdrawal(triggers->world, overlap.trigger)};
+            if (exit.reason == PLAZA_TRIGGER_MOVED) continue;
+            *event = make_event(self, PLAZA_TRIGGER_EXIT, &exit);
+            return plaza_overlaps_apply(&self->overlaps, &exit);
         }
-        add_event(move->events, (plaza_trigger_event){.trigger = overlap.trigger,
-                                                      .tag = overlap.tag,
-                                                      .fraction = trigger ? exit_fraction(move, trigger) : 0,
-                                                      .reason = trigger ? move->reason : PLAZA_TRIGGER_REMOVED});
+        if (own) self->placed = false;
+        if (own == PLAZA_TRIGGER_VISITOR_REMOVED) self->id = 0;
     }
+    return false;
 }
 
-static float find_enter(void *context, const plaza_collider *trigger) {
-    passage *move = context;
-    for (uint32_t i = 0; i < move->before->count; i++) {
-        if (move->before->list[i].trigger == trigger->id) return 1;
-    }
-    if (move->events->count + 2 > PLAZA_MAX_TRIGGER_EVENTS || move->after.count == PLAZA_MAX_OVERLAPS) return 1;
+static void begin_turn(plaza_triggers *triggers, visitor *self) {
+    const plaza_world *world = triggers->world;
+    triggers->crossings.count = triggers->before.count = triggers->next_crossing = triggers->next_stay = 0;
+    if (visitor_withdrawal(triggers, self)) return;
+    const plaza_slot *slot = plaza_world_find(world, self->id);
+    if (!plaza_shape_is_convex(slot->shape)) return;
+    plaza_transform transform = plaza_world_transform(world, slot, triggers->time_us);
+    plaza_convex shape = plaza_shape_place(slot->shape, &transform);
+    bool moved = self->placed && self->teleports == plaza_world_teleports(world, slot);
+    plaza_collider_id own = slot->collider.owner ? slot->collider.owner : slot->id;
+    plaza_scope scope = {.world = world,
+                         .filter = {.time_us = triggers->time_us, .except = own, .layers = self->layers}};
+    plaza_find_crossings(&scope, &self->overlaps, &shape,
+                         moved ? dvec_round(dvec_sub(shape.center, self->position)) : vec3(0, 0, 0),
+                         moved ? triggers->time_us - self->time_us : 0,
+                         moved ? PLAZA_TRIGGER_MOVED : PLAZA_TRIGGER_PLACED, &triggers->crossings);
+    triggers->before = self->overlaps;
+    self->placed = true;
+    self->position = shape.center;
+    self->time_us = triggers->time_us;
+    self->teleports = plaza_world_teleports(world, slot);
+}
 
-    plaza_hit hit = {0};
-    bool stays = touches(move, move->to, trigger);
-    bool crossed = plaza_capsule_cast(move->capsule, move->from, vec3_sub(move->to, move->from), &trigger->box, &hit);
-    if (!stays && !crossed) return 1;
-    plaza_trigger_event event = {trigger->id, trigger->tag, hit.fraction, move->reason, true};
-    add_event(move->events, event);
-    if (stays) {
-        move->after.list[move->after.count++] = (struct plaza_overlap){trigger->id, trigger->tag};
-    } else {
-        float left_at = exit_fraction(move, trigger);
-        event.fraction = left_at > event.fraction ? left_at : nextafterf(event.fraction, 2); /* Even if only grazed. */
-        event.entered = false;
-        add_event(move->events, event);
+static bool go_on_with_turn(plaza_triggers *triggers, visitor *self, plaza_trigger_event *event) {
+    if (visitor_withdrawal(triggers, self)) return false;
+    while (triggers->next_crossing < triggers->crossings.count) {
+        const plaza_crossing *crossing = &triggers->crossings.list[triggers->next_crossing++];
+        if (plaza_trigger_withdrawal(triggers->world, crossing->overlap.trigger)) continue;
+        *event = make_event(self, crossing->entered ? PLAZA_TRIGGER_ENTER : PLAZA_TRIGGER_EXIT, crossing);
+        if (plaza_overlaps_apply(&self->overlaps, crossing)) return true;
     }
+    while (triggers->next_stay < triggers->before.count) {
+        plaza_crossing stay = {triggers->before.list[triggers->next_stay++], .fraction = 1};
+        *event = make_event(self, PLAZA_TRIGGER_STAY, &stay);
+        for (uint32_t i = 0; i < self->overlaps.count; i++) {
+            if (self->overlaps.list[i].trigger == stay.overlap.trigger) return true;
+        }
+    }
+    return false;
+}
+
+static bool next_event(plaza_triggers *triggers, plaza_trigger_event *event) {
+    if (reap(triggers, event)) return true;
+    while (triggers->in_round) {
+        uint32_t next = triggers->next_to_move;
+        if (next > 0 && go_on_with_turn(triggers, &triggers->visitors[next - 1], event)) return true;
+        triggers->in_round = next < triggers->count;
+        if (triggers->in_round) begin_turn(triggers, &triggers->visitors[triggers->next_to_move++]);
+    }
+    return false;
+}
+
+int32_t plaza_triggers_poll(plaza_triggers *triggers, plaza_trigger_event *event, uint32_t size) {
+    plaza_trigger_event next;
+    if (!next_event(triggers, &next)) return 0;
+    plaza_copy_struct(event, size, &next, sizeof next);
     return 1;
-}
-
-static void pass(plaza_overlaps *overlaps, const plaza_world *world, plaza_capsule capsule, plaza_vec3 from,
-                 plaza_vec3 to, plaza_trigger_reason reason, plaza_trigger_events *events) {
-    passage move; /* Set field by field: this runs for every sample, and zeroing the lists would double its cost. */
-    move.capsule = capsule;
-    move.from = from;
-    move.to = to;
-    move.reason = reason;
-    move.before = overlaps;
-    move.after.count = 0;
-    move.events = events;
-    events->count = 0;
-    find_exits(&move, world);
-    plaza_world_nearby(world, PLAZA_LAYER_TRIGGER, capsule, from, vec3_sub(to, from), find_enter, &move);
-    if (events->count) *overlaps = move.after;
-}
-
-void plaza_triggers_sweep(plaza_overlaps *overlaps, const plaza_world *world, plaza_capsule capsule, plaza_vec3 from,
-                          plaza_vec3 to, plaza_trigger_events *events) {
-    pass(overlaps, world, capsule, from, to, PLAZA_TRIGGER_MOVED, events);
-}
-
-void plaza_triggers_place(plaza_overlaps *overlaps, const plaza_world *world, plaza_capsule capsule, plaza_vec3 feet,
-                          plaza_trigger_events *events) {
-    pass(overlaps, world, capsule, feet, feet, PLAZA_TRIGGER_PLACED, events);
-}
-
-void plaza_triggers_clear(plaza_overlaps *overlaps, plaza_trigger_events *events) {
-    events->count = 0;
-    for (uint32_t i = 0; i < overlaps->count; i++) {
-        add_event(events, (plaza_trigger_event){.trigger = overlaps->list[i].trigger,
-                                                .tag = overlaps->list[i].tag,
-                                                .reason = PLAZA_TRIGGER_OCCUPANT_GONE});
-    }
-    overlaps->count = 0;
 }

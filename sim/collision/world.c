@@ -1,159 +1,312 @@
 #include "sim/collision/world.h"
 
+#include <assert.h>
+
 #include "sim/base/alloc.h"
-#include "sim/bvh/bvh.h"
+#include "sim/base/status.h"
 
-typedef struct slot {
-    plaza_collider collider; /* Its id is 0 while the slot is free. */
-    uint32_t generation, next_free;
-} slot;
+static_assert(sizeof(plaza_collider) == 80 && sizeof(plaza_keyframe) == 24, "bindings depend on these layouts");
 
-struct plaza_world {
-    plaza_allocator allocator;
-    plaza_bvh *bvh;
-    uint32_t capacity, first_free; /* The free list ends at `capacity`. */
-    slot *slots;
-};
+enum { KNOWN_FLAGS = PLAZA_COLLIDER_TRIGGER | PLAZA_COLLIDER_KINEMATIC | PLAZA_COLLIDER_DISABLED };
 
-plaza_world *plaza_world_create(const plaza_allocator *allocator, uint32_t capacity) {
+plaza_status plaza_world_create(uint32_t capacity, const plaza_allocator *allocator, plaza_world **out,
+                                plaza_error *error) {
+    *out = NULL;
+    if (capacity > PLAZA_BVH_MAX_PROXIES) {
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "a world holds at most %d colliders", PLAZA_BVH_MAX_PROXIES);
+    }
     plaza_world *world = plaza_alloc(allocator, 1, sizeof *world);
-    if (!world) return NULL;
+    if (!world) return PLAZA_OUT_OF_MEMORY(error);
     world->allocator = plaza_allocator_copy(allocator);
     world->capacity = capacity;
     world->bvh = plaza_bvh_create(allocator, capacity);
     world->slots = plaza_alloc(allocator, capacity, sizeof *world->slots);
     if (!world->bvh || !world->slots) {
         plaza_world_destroy(world);
-        return NULL;
+        return PLAZA_OUT_OF_MEMORY(error);
     }
-    for (uint32_t i = 0; i < capacity; i++) world->slots[i].next_free = i + 1;
-    return world;
+    *out = world;
+    return PLAZA_OK;
+}
+
+static void vacate(plaza_world *world, plaza_slot *slot) {
+    plaza_shape_release(slot->shape);
+    if (slot->group) {
+        plaza_bvh_destroy(slot->group->bvh);
+        plaza_free(&world->allocator, slot->group->members);
+        plaza_free(&world->allocator, slot->group->motion);
+        plaza_free(&world->allocator, slot->group);
+    }
+    *slot = (plaza_slot){.proxy = world->first_free, .generation = slot->generation};
+    world->first_free = (uint32_t)(slot - world->slots);
+    world->free_count++;
 }
 
 void plaza_world_destroy(plaza_world *world) {
     if (!world) return;
+    for (uint32_t i = 0; i < world->used; i++) vacate(world, &world->slots[i]);
     plaza_bvh_destroy(world->bvh);
     plaza_free(&world->allocator, world->slots);
     plaza_free(&world->allocator, world);
 }
 
-static bool is_usable(plaza_box box) {
-    return vec3_is_finite(box.center) && vec3_is_finite(box.size) && isfinite(box.yaw) && box.size.x > 0 &&
-           box.size.y > 0 && box.size.z > 0;
+/* ---- Keeping the trees up to date */
+
+static plaza_aabb bounds_of(const plaza_slot *slot) {
+    const plaza_transform *transform = &slot->collider.transform;
+    if (slot->shape) return plaza_shape_bounds(slot->shape, transform);
+    plaza_aabb bounds = transform_bounds(transform, plaza_bvh_bounds(slot->group->bvh));
+    bounds = aabb_widen(bounds, vec3_splat(plaza_swelling(slot->group->largest_radius, transform)));
+    return slot->group->motion ? plaza_motion_envelope(slot->group->motion, bounds) : bounds;
 }
 
-const plaza_collider *plaza_world_find(const plaza_world *world, plaza_collider_id id) {
-    uint32_t index = (uint32_t)id;
-    if (id == 0 || index >= world->capacity) return NULL;
-    return world->slots[index].collider.id == id ? &world->slots[index].collider : NULL;
+static plaza_slot *owner_of(plaza_world *world, const plaza_slot *slot) {
+    return slot->collider.owner ? &world->slots[(uint32_t)slot->collider.owner] : NULL;
 }
 
-plaza_status plaza_world_add(plaza_world *world, plaza_layer layer, plaza_box box, uint32_t tag,
-                             plaza_collider_id *id) {
-    if (!is_usable(box)) return PLAZA_ERR_ARGUMENT;
-    uint32_t index = world->first_free;
-    if (index == world->capacity) return PLAZA_ERR_LIMIT;
-    slot *taken = &world->slots[index];
-    world->first_free = taken->next_free;
-    if (++taken->generation == 0) taken->generation = 1;
-    *id = (uint64_t)taken->generation << 32 | index;
-    taken->collider =
-        (plaza_collider){.id = *id, .revision = 1, .tag = tag, .layer = layer, .box = plaza_obb_from_box(box)};
-    plaza_bvh_insert(world->bvh, index, plaza_obb_bounds(&taken->collider.box));
+static void note_radius(plaza_group *group, const plaza_slot *member) {
+    if (member->shape->radius == 0) return;
+    float radius = member->shape->radius * plaza_transform_stretch(&member->collider.transform);
+    group->largest_radius = PLAZA_MAX(group->largest_radius, radius);
+}
+
+static void refit(plaza_world *world, plaza_slot *slot) {
+    plaza_slot *owner = owner_of(world, slot);
+    slot->collider.revision++;
+    if (owner) {
+        note_radius(owner->group, slot);
+        plaza_bvh_move(owner->group->bvh, slot->proxy, bounds_of(slot));
+        slot = owner;
+    }
+    if (slot->shape || slot->group->count) plaza_bvh_move(world->bvh, (uint32_t)slot->id, bounds_of(slot));
+}
+
+static bool make_room_in(plaza_world *world, plaza_group *group) {
+    if (group->count < group->capacity) return true;
+    uint32_t capacity = PLAZA_MAX(2 * group->capacity, 8);
+    uint32_t *members = plaza_alloc(&world->allocator, capacity, sizeof *members);
+    plaza_bvh *bvh = members ? plaza_bvh_create(&world->allocator, capacity) : NULL;
+    if (!bvh) {
+        plaza_free(&world->allocator, members);
+        return false;
+    }
+    for (uint32_t i = 0; i < group->count; i++) {
+        members[i] = group->members[i];
+        plaza_bvh_insert(bvh, i, bounds_of(&world->slots[members[i]]));
+    }
+    plaza_bvh_destroy(group->bvh);
+    plaza_free(&world->allocator, group->members);
+    group->bvh = bvh;
+    group->members = members;
+    group->capacity = capacity;
+    return true;
+}
+
+static void seat(plaza_group *group, plaza_slot *member, uint32_t proxy) {
+    member->proxy = proxy;
+    group->members[proxy] = (uint32_t)member->id;
+    plaza_bvh_insert(group->bvh, proxy, bounds_of(member));
+}
+
+static void join_group(plaza_world *world, plaza_slot *owner, plaza_slot *member) {
+    note_radius(owner->group, member);
+    seat(owner->group, member, owner->group->count++);
+    (owner->group->count == 1 ? plaza_bvh_insert : plaza_bvh_move)(world->bvh, (uint32_t)owner->id, bounds_of(owner));
+}
+
+static void leave_group(plaza_world *world, const plaza_slot *owner, const plaza_slot *member) {
+    plaza_group *group = owner->group;
+    uint32_t last = --group->count;
+    plaza_bvh_remove(group->bvh, member->proxy);
+    if (member->proxy != last) {
+        plaza_bvh_remove(group->bvh, last);
+        seat(group, &world->slots[group->members[last]], member->proxy);
+    }
+    if (last == 0) plaza_bvh_remove(world->bvh, (uint32_t)owner->id);
+}
+
+/* ---- Changes */
+
+static plaza_status check_transform(const plaza_transform *transform, plaza_error *error) {
+    if (plaza_transform_is_sound(transform)) return PLAZA_OK;
+    return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the transform is not finite, is vast, or flattens what it places");
+}
+
+static plaza_status check_room(const plaza_world *world, plaza_error *error) {
+    if (world->free_count || world->used < world->capacity) return PLAZA_OK;
+    return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "the world is full: it was created for %u colliders", world->capacity);
+}
+
+static plaza_status look_up(plaza_world *world, plaza_collider_id id, plaza_slot **slot, plaza_error *error) {
+    if (!plaza_world_find(world, id)) {
+        return PLAZA_FAIL(error, PLAZA_ERR_STALE_ID, "the world has no collider or group %#llx",
+                          (unsigned long long)id);
+    }
+    *slot = &world->slots[(uint32_t)id];
     return PLAZA_OK;
 }
 
-plaza_status plaza_world_reshape(plaza_world *world, plaza_collider_id id, plaza_box box) {
-    if (!plaza_world_find(world, id)) return PLAZA_ERR_STALE_ID;
-    if (!is_usable(box)) return PLAZA_ERR_ARGUMENT;
-    plaza_collider *collider = &world->slots[(uint32_t)id].collider;
-    collider->box = plaza_obb_from_box(box);
-    collider->revision++;
-    plaza_bvh_move(world->bvh, (uint32_t)id, plaza_obb_bounds(&collider->box));
+static plaza_status look_up_group(plaza_world *world, plaza_collider_id id, plaza_slot **slot, plaza_error *error) {
+    plaza_status status = look_up(world, id, slot, error);
+    if (status != PLAZA_OK || (*slot)->group) return status;
+    return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "%#llx is a collider, not a group", (unsigned long long)id);
+}
+
+static plaza_slot *occupy(plaza_world *world, plaza_collider collider) {
+    uint32_t index = world->free_count ? world->first_free : world->used++;
+    plaza_slot *slot = &world->slots[index];
+    if (world->free_count) {
+        world->free_count--;
+        world->first_free = slot->proxy;
+    }
+    if (++slot->generation == 0) slot->generation = 1;
+    slot->id = (uint64_t)slot->generation << 32 | index;
+    slot->collider = collider;
+    slot->collider.revision = 1;
+    return slot;
+}
+
+plaza_status plaza_world_add(plaza_world *world, plaza_shape *shape, const plaza_collider *collider, uint32_t size,
+                             plaza_collider_id *id, plaza_error *error) {
+    plaza_collider whole;
+    plaza_copy_struct(&whole, sizeof whole, collider, size);
+    if (!shape || whole.layer > 31 || whole.part > 31 || whole.flags & ~(uint32_t)KNOWN_FLAGS) {
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT,
+                          "a collider needs a shape, known flags, and a layer and a part below 32");
+    }
+    plaza_slot *owner = NULL;
+    plaza_status status = check_transform(&whole.transform, error);
+    if (status == PLAZA_OK) status = check_room(world, error);
+    if (status == PLAZA_OK && whole.owner) status = look_up_group(world, whole.owner, &owner, error);
+    if (status != PLAZA_OK) return status;
+    if (owner && !make_room_in(world, owner->group)) return PLAZA_OUT_OF_MEMORY(error);
+
+    plaza_slot *slot = occupy(world, whole);
+    slot->shape = plaza_shape_retain(shape);
+    if (owner) {
+        join_group(world, owner, slot);
+    } else {
+        plaza_bvh_insert(world->bvh, (uint32_t)slot->id, bounds_of(slot));
+    }
+    if (id) *id = slot->id;
     return PLAZA_OK;
 }
 
-plaza_status plaza_world_remove(plaza_world *world, plaza_collider_id id) {
-    if (!plaza_world_find(world, id)) return PLAZA_ERR_STALE_ID;
-    uint32_t index = (uint32_t)id;
-    plaza_bvh_remove(world->bvh, index);
-    world->slots[index].collider.id = 0;
-    world->slots[index].next_free = world->first_free;
-    world->first_free = index;
+plaza_status plaza_world_add_group(plaza_world *world, const plaza_transform *transform, plaza_collider_id *id,
+                                   plaza_error *error) {
+    plaza_status status = check_transform(transform, error);
+    if (status == PLAZA_OK) status = check_room(world, error);
+    if (status != PLAZA_OK) return status;
+    plaza_group *group = plaza_alloc(&world->allocator, 1, sizeof *group);
+    if (!group) return PLAZA_OUT_OF_MEMORY(error);
+    plaza_slot *slot = occupy(world, (plaza_collider){.transform = *transform, .flags = PLAZA_COLLIDER_KINEMATIC});
+    slot->group = group;
+    *id = slot->id;
+    return PLAZA_OK;
+}
+
+plaza_status plaza_world_remove(plaza_world *world, plaza_collider_id id, plaza_error *error) {
+    plaza_slot *slot;
+    plaza_status status = look_up(world, id, &slot, error);
+    if (status != PLAZA_OK) return status;
+    if (slot->collider.owner) {
+        leave_group(world, owner_of(world, slot), slot);
+    } else if (slot->shape || slot->group->count) {
+        plaza_bvh_remove(world->bvh, (uint32_t)id);
+    }
+    for (uint32_t i = 0; slot->group && i < slot->group->count; i++)
+        vacate(world, &world->slots[slot->group->members[i]]);
+    vacate(world, slot);
+    world->withdrawals++;
+    return PLAZA_OK;
+}
+
+plaza_status plaza_world_move(plaza_world *world, plaza_collider_id id, const plaza_transform *transform,
+                              plaza_error *error) {
+    plaza_slot *slot;
+    plaza_status status = look_up(world, id, &slot, error);
+    if (status == PLAZA_OK) status = check_transform(transform, error);
+    if (status != PLAZA_OK) return status;
+    slot->collider.transform = *transform;
+    refit(world, slot);
+    return PLAZA_OK;
+}
+
+plaza_status plaza_world_teleport(plaza_world *world, plaza_collider_id id, const plaza_transform *transform,
+                                  plaza_error *error) {
+    plaza_status status = plaza_world_move(world, id, transform, error);
+    if (status == PLAZA_OK) world->slots[(uint32_t)id].teleports++;
+    return status;
+}
+
+plaza_status plaza_world_set_shape(plaza_world *world, plaza_collider_id id, plaza_shape *shape, plaza_error *error) {
+    plaza_slot *slot;
+    plaza_status status = look_up(world, id, &slot, error);
+    if (status != PLAZA_OK) return status;
+    if (!shape || slot->group)
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the shape is NULL, or the id is a group's");
+    plaza_shape *former = slot->shape;
+    slot->shape = plaza_shape_retain(shape);
+    plaza_shape_release(former);
+    refit(world, slot);
+    return PLAZA_OK;
+}
+
+plaza_status plaza_world_set_enabled(plaza_world *world, plaza_collider_id id, int32_t enabled, plaza_error *error) {
+    plaza_slot *slot;
+    plaza_status status = look_up(world, id, &slot, error);
+    if (status != PLAZA_OK || !(slot->collider.flags & PLAZA_COLLIDER_DISABLED) == (enabled != 0)) return status;
+    slot->collider.flags ^= PLAZA_COLLIDER_DISABLED;
+    slot->collider.revision++;
+    world->withdrawals += !enabled;
+    return PLAZA_OK;
+}
+
+plaza_status plaza_world_set_motion(plaza_world *world, plaza_collider_id group, plaza_vec3 pivot,
+                                    const plaza_keyframe *keyframes, uint32_t count, plaza_error *error) {
+    plaza_slot *slot;
+    plaza_motion *motion = NULL;
+    plaza_status status = look_up_group(world, group, &slot, error);
+    if (status == PLAZA_OK && count)
+        status = plaza_motion_create(pivot, keyframes, count, &world->allocator, &motion, error);
+    if (status != PLAZA_OK) return status;
+    plaza_free(&world->allocator, slot->group->motion);
+    slot->group->motion = motion;
+    refit(world, slot);
     return PLAZA_OK;
 }
 
 void plaza_world_optimize(plaza_world *world) {
+    for (plaza_slot *slot = world->slots; slot < world->slots + world->used; slot++) {
+        if (!slot->group || slot->group->count == 0) continue;
+        plaza_bvh_rebuild(slot->group->bvh);
+        plaza_bvh_move(world->bvh, (uint32_t)slot->id, bounds_of(slot));
+    }
     plaza_bvh_rebuild(world->bvh);
 }
 
-typedef struct layer_filter {
-    const plaza_world *world;
-    plaza_layer layer;
-    plaza_collider_visitor *visit;
-    void *context;
-    float reach;
-} layer_filter;
+/* ---- Reading */
 
-static float filter_layer(void *context, uint32_t proxy) {
-    layer_filter *filter = context;
-    const plaza_collider *collider = &filter->world->slots[proxy].collider;
-    if (collider->layer == filter->layer) filter->reach = filter->visit(filter->context, collider);
-    return filter->reach;
+int32_t plaza_world_get(const plaza_world *world, plaza_collider_id id, plaza_collider *collider, uint32_t size) {
+    const plaza_slot *slot = plaza_world_find(world, id);
+    if (slot) plaza_copy_struct(collider, size, &slot->collider, sizeof slot->collider);
+    return slot != NULL;
 }
 
-void plaza_world_nearby(const plaza_world *world, plaza_layer layer, plaza_capsule capsule, plaza_vec3 feet,
-                        plaza_vec3 delta, plaza_collider_visitor *visit, void *context) {
-    layer_filter filter = {world, layer, visit, context, 1};
-    plaza_bvh_sweep(world->bvh, plaza_capsule_bounds(capsule, feet), delta, filter_layer, &filter);
-}
-
-typedef struct cast {
-    plaza_capsule capsule;
-    plaza_vec3 feet, delta;
-    plaza_hit first;
-    bool found;
-} cast;
-
-static float cast_against(void *context, const plaza_collider *collider) {
-    cast *query = context;
-    plaza_hit hit;
-    if (plaza_capsule_cast(query->capsule, query->feet, query->delta, &collider->box, &hit) &&
-        hit.fraction <= query->first.fraction) {
-        query->first = hit;
-        query->found = true;
+plaza_transform plaza_world_transform(const plaza_world *world, const plaza_slot *slot, int64_t time_us) {
+    const plaza_slot *owner = plaza_world_owner(world, slot);
+    if (owner) {
+        plaza_transform outer = plaza_world_transform(world, owner, time_us);
+        return transform_compose(&outer, &slot->collider.transform);
     }
-    return query->first.fraction;
+    if (!slot->group || !slot->group->motion) return slot->collider.transform;
+    plaza_drift drift = plaza_motion_at(slot->group->motion, time_us);
+    return plaza_drift_transform(&drift, &slot->collider.transform);
 }
 
-bool plaza_world_cast(const plaza_world *world, plaza_capsule capsule, plaza_vec3 feet, plaza_vec3 delta,
-                      plaza_hit *hit) {
-    cast query = {.capsule = capsule, .feet = feet, .delta = delta, .first.fraction = 1};
-    plaza_world_nearby(world, PLAZA_LAYER_SOLID, capsule, feet, delta, cast_against, &query);
-    *hit = query.first;
-    return query.found;
-}
-
-typedef struct penetration {
-    plaza_capsule capsule;
-    plaza_vec3 feet, normal;
-    float depth;
-} penetration;
-
-static float measure_against(void *context, const plaza_collider *collider) {
-    penetration *query = context;
-    plaza_vec3 normal;
-    float depth = -plaza_capsule_gap(query->capsule, query->feet, &collider->box, &normal);
-    if (depth > query->depth) {
-        query->depth = depth;
-        query->normal = normal;
-    }
-    return 1;
-}
-
-float plaza_world_penetration(const plaza_world *world, plaza_capsule capsule, plaza_vec3 feet, plaza_vec3 *normal) {
-    penetration query = {.capsule = capsule, .feet = feet};
-    plaza_world_nearby(world, PLAZA_LAYER_SOLID, capsule, feet, vec3(0, 0, 0), measure_against, &query);
-    *normal = query.normal;
-    return query.depth;
+int32_t plaza_world_locate(const plaza_world *world, plaza_collider_id id, int64_t time_us,
+                           plaza_transform *transform) {
+    const plaza_slot *slot = plaza_world_find(world, id);
+    if (slot) *transform = plaza_world_transform(world, slot, time_us);
+    return slot != NULL;
 }

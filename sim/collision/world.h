@@ -1,51 +1,62 @@
-/* The colliders of a park, solid and trigger alike, in one BVH. */
-#ifndef PLAZA_WORLD_H
-#define PLAZA_WORLD_H
+/* A world's memory, shared by its changes and its queries. */
+#ifndef PLAZA_WORLD_INTERNAL_H
+#define PLAZA_WORLD_INTERNAL_H
 
-#include "sim/collision/shapes.h"
+#include "sim/collision/motion.h"
+#include "sim/collision/shape.h"
 
-/* Low 32 bits: the slot. High 32 bits: its generation, never 0, so that 0 names nothing. */
-typedef uint64_t plaza_collider_id;
+/* A group's members lie in a tree of their own, in the group's coordinates. */
+typedef struct plaza_group {
+    plaza_bvh *bvh;
+    uint32_t *members; /* The slot of each proxy. */
+    uint32_t count, capacity;
+    float largest_radius; /* That a member has ever had. */
+    plaza_motion *motion;
+} plaza_group;
 
-typedef enum plaza_layer { PLAZA_LAYER_SOLID = 1, PLAZA_LAYER_TRIGGER = 2 } plaza_layer;
+/* A collider or a group. The low 32 bits of its id are its index, and the high ones count the slot's occupants. */
+typedef struct plaza_slot {
+    plaza_collider_id id; /* 0 while it is free. */
+    plaza_shape *shape;
+    plaza_group *group;
+    plaza_collider collider;
+    uint32_t proxy; /* In its owner's tree. In a free slot, the next free one. */
+    uint32_t generation, teleports;
+} plaza_slot;
 
-typedef struct plaza_collider {
-    plaza_collider_id id;
-    uint32_t revision; /* 1 at first, and one more after each change of shape. */
-    uint32_t tag;      /* The creator's own number for it. */
-    plaza_layer layer;
-    plaza_obb box;
-} plaza_collider;
-
-typedef struct plaza_world plaza_world;
-
-/* Returns NULL when out of memory. */
-plaza_world *plaza_world_create(const plaza_allocator *allocator, uint32_t capacity);
-void plaza_world_destroy(plaza_world *world);
-
-/* PLAZA_ERR_ARGUMENT for a box that is not finite or has no volume; PLAZA_ERR_LIMIT when the world is full. */
-plaza_status plaza_world_add(plaza_world *world, plaza_layer layer, plaza_box box, uint32_t tag, plaza_collider_id *id);
-plaza_status plaza_world_reshape(plaza_world *world, plaza_collider_id id, plaza_box box);
-plaza_status plaza_world_remove(plaza_world *world, plaza_collider_id id);
-
-/* Makes queries as fast as they can be. Worth calling after loading. */
-void plaza_world_optimize(plaza_world *world);
+struct plaza_world {
+    plaza_bvh *bvh; /* Of the groups that have members, and the colliders that are in none. A proxy is its slot. */
+    plaza_slot *slots;
+    uint32_t capacity, used, free_count, first_free; /* Slots from `used` on have never been taken. */
+    uint64_t withdrawals;                            /* Counts what has been removed or disabled. */
+    plaza_allocator allocator;
+};
 
 /* NULL if the id is stale. */
-const plaza_collider *plaza_world_find(const plaza_world *world, plaza_collider_id id);
+static inline const plaza_slot *plaza_world_find(const plaza_world *world, plaza_collider_id id) {
+    uint32_t index = (uint32_t)id;
+    return id != 0 && index < world->used && world->slots[index].id == id ? &world->slots[index] : NULL;
+}
 
-/* The first solid that the capsule runs into. */
-bool plaza_world_cast(const plaza_world *world, plaza_capsule capsule, plaza_vec3 feet, plaza_vec3 delta,
-                      plaza_hit *hit);
+static inline const plaza_slot *plaza_world_owner(const plaza_world *world, const plaza_slot *slot) {
+    return slot->collider.owner ? &world->slots[(uint32_t)slot->collider.owner] : NULL;
+}
 
-/* How deep the capsule is in the solid that it overlaps most, or 0, and the way out of that solid. */
-float plaza_world_penetration(const plaza_world *world, plaza_capsule capsule, plaza_vec3 feet, plaza_vec3 *normal);
+static inline bool plaza_world_is_enabled(const plaza_world *world, const plaza_slot *slot) {
+    const plaza_slot *owner = plaza_world_owner(world, slot);
+    return !((slot->collider.flags | (owner ? owner->collider.flags : 0)) & PLAZA_COLLIDER_DISABLED);
+}
 
-/* Returns the fraction of the sweep that still matters, as a plaza_bvh_visitor does. */
-typedef float plaza_collider_visitor(void *context, const plaza_collider *collider);
+/* Counts the teleports of a collider and its group. */
+static inline uint32_t plaza_world_teleports(const plaza_world *world, const plaza_slot *slot) {
+    const plaza_slot *owner = plaza_world_owner(world, slot);
+    return slot->teleports + (owner ? owner->teleports : 0);
+}
 
-/* Visits the colliders of a layer whose bounds the moving capsule's bounds touch. */
-void plaza_world_nearby(const plaza_world *world, plaza_layer layer, plaza_capsule capsule, plaza_vec3 feet,
-                        plaza_vec3 delta, plaza_collider_visitor *visit, void *context);
+static inline bool plaza_slot_is_kinematic(const plaza_slot *slot) {
+    return slot->collider.owner || slot->collider.flags & PLAZA_COLLIDER_KINEMATIC;
+}
+
+plaza_transform plaza_world_transform(const plaza_world *world, const plaza_slot *slot, int64_t time_us);
 
 #endif

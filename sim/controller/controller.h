@@ -1,20 +1,38 @@
-/* Moves an avatar's capsule through a park: it slides along solids and the boundary, falls and jumps. */
-#ifndef PLAZA_CONTROLLER_H
-#define PLAZA_CONTROLLER_H
+/* A controller's memory, for those that keep one inside their own. */
+#ifndef PLAZA_CONTROLLER_INTERNAL_H
+#define PLAZA_CONTROLLER_INTERNAL_H
 
-#include "sim/park/park.h"
+#include "sim/controller/walker.h"
 
-typedef struct plaza_controller {
-    plaza_vec3 position;
-    float vertical_speed;
-    bool grounded;
-} plaza_controller;
+/* Where it stands on a kinematic collider. */
+typedef struct plaza_ride {
+    plaza_collider_id collider; /* 0 if it rides nothing. */
+    uint32_t teleports;
+    plaza_vec3 spot, heading;             /* In the collider's coordinates. */
+    plaza_vec3 world_spot, world_heading; /* The same, where the last step left them. */
+} plaza_ride;
 
-/* `velocity` is the wish along the ground, and is cut to the park's speed limit. A jump needs ground underfoot. */
-void plaza_controller_step(plaza_controller *controller, const plaza_park *park, plaza_vec3 velocity, bool jump,
-                           float seconds);
+struct plaza_controller {
+    plaza_controller_config config;
+    plaza_controller_state state;
+    bool fresh; /* It has been placed, and has not yet looked for ground. */
+    float ground_height, vertical_speed;
+    plaza_ride ride;
+    plaza_vec3 carried; /* The velocity of what it stands on, which it keeps through a jump. */
+    int64_t time_us;
+    plaza_allocator allocator;
+};
 
-/* Where an avatar ends up when it is pushed by `delta` and slides along whatever it meets. */
-plaza_vec3 plaza_controller_slide(const plaza_park *park, plaza_vec3 feet, plaza_vec3 delta);
+/* The config must be sound. */
+static inline plaza_controller plaza_controller_make(const plaza_controller_config *config, plaza_vec3 feet) {
+    return (plaza_controller){.config = *config, .state.position = feet, .fresh = true};
+}
+
+static inline bool plaza_controller_is_grounded(const plaza_controller *controller) {
+    return controller->state.flags & PLAZA_CONTROLLER_GROUNDED;
+}
+
+/* Stays on its platform while a time passes in which it was not stepped. */
+void plaza_controller_wait(plaza_controller *controller, const plaza_world *world, int64_t time_us);
 
 #endif

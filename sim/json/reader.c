@@ -83,16 +83,22 @@ static void write_path(const plaza_json *node, char *path, size_t capacity) {
     }
 }
 
-void plaza_json_fail(const plaza_json *node, const char *format, ...) {
+void plaza_json_fail_with(const plaza_json *node, plaza_status status, const char *cause) {
     plaza_json_document *document = node->document;
     if (document->status != PLAZA_OK) return;
-    char path[128] = "", cause[360];
+    char path[128] = "";
     write_path(node, path, sizeof path);
+    if (status != PLAZA_ERR_MEMORY && status != PLAZA_ERR_FILE) status = PLAZA_ERR_CONFIG;
+    document->status = PLAZA_FAIL(document->error, status, "%s: %s", *path ? path : "top level", cause);
+}
+
+void plaza_json_fail(const plaza_json *node, const char *format, ...) {
+    char cause[360];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    document->status = PLAZA_FAIL(document->error, PLAZA_ERR_CONFIG, "%s: %s", *path ? path : "top level", cause);
+    plaza_json_fail_with(node, PLAZA_ERR_CONFIG, cause);
 }
 
 plaza_json plaza_json_optional(const plaza_json *object, const char *key) {
@@ -132,8 +138,12 @@ static void fail_unknown_key(const plaza_json *node, const char *const *keys, si
     plaza_json_fail(node, "unknown key; the keys here are %s", list);
 }
 
+bool plaza_json_is_object(const plaza_json *node) {
+    return expect(node, json_is_object(node->value), "an object");
+}
+
 void plaza_json_expect_keys(const plaza_json *object, const char *const *keys, size_t count) {
-    if (!expect(object, json_is_object(object->value), "an object")) return;
+    if (!plaza_json_is_object(object)) return;
     for (void *at = json_object_iter(object->value); at; at = json_object_iter_next(object->value, at)) {
         plaza_json member = plaza_json_optional(object, json_object_iter_key(at));
         size_t i = 0;
@@ -152,6 +162,29 @@ double plaza_json_number(const plaza_json *node, double low, double high, double
     if (value >= low && value <= high) return value;
     plaza_json_fail(node, "must be from %.10g to %.10g, not %.10g", low, high, value);
     return fallback;
+}
+
+uint32_t plaza_json_count(const plaza_json *node, uint32_t low, uint32_t high, uint32_t fallback) {
+    double value = plaza_json_number(node, low, high, fallback);
+    if (value == (uint32_t)value) return (uint32_t)value;
+    plaza_json_fail(node, "must be a whole number, not %.10g", value);
+    return fallback;
+}
+
+bool plaza_json_floats(const plaza_json *node, double low, double high, float *values, size_t count) {
+    size_t length = plaza_json_length(node);
+    if (node->value && length != count) plaza_json_fail(node, "must be %zu numbers, but has %zu", count, length);
+    for (size_t i = 0; length == count && i < count; i++) {
+        plaza_json element = plaza_json_element(node, i);
+        values[i] = (float)plaza_json_number(&element, low, high, values[i]);
+    }
+    return length == count;
+}
+
+plaza_vec3 plaza_json_vec3(const plaza_json *node, double low, double high, plaza_vec3 fallback) {
+    float values[] = {fallback.x, fallback.y, fallback.z};
+    plaza_json_floats(node, low, high, values, 3);
+    return (plaza_vec3){values[0], values[1], values[2]};
 }
 
 bool plaza_json_bool(const plaza_json *node, bool fallback) {

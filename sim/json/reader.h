@@ -35,6 +35,10 @@ plaza_status plaza_json_close(plaza_json_document *document);
 /* Fails the document with "path: message". */
 PLAZA_PRINTF(2) void plaza_json_fail(const plaza_json *node, const char *format, ...);
 
+/* The same for a cause that something else found. Running out of memory and a file that cannot be read keep their
+ * status. */
+void plaza_json_fail_with(const plaza_json *node, plaza_status status, const char *cause);
+
 plaza_json plaza_json_optional(const plaza_json *object, const char *key);
 plaza_json plaza_json_required(const plaza_json *object, const char *key);
 plaza_json plaza_json_element(const plaza_json *array, size_t index);
@@ -42,10 +46,20 @@ plaza_json plaza_json_element(const plaza_json *array, size_t index);
 /* Checks that the node, if present, is an object with no keys but these. A misspelt key gets a suggestion. */
 void plaza_json_expect_keys(const plaza_json *object, const char *const *keys, size_t count);
 
+#define PLAZA_JSON_KEYS(object, ...)                                                                                   \
+    plaza_json_expect_keys(object, (const char *const[]){__VA_ARGS__},                                                 \
+                           sizeof((const char *const[]){__VA_ARGS__}) / sizeof(const char *))
+
 /* Each of these checks the type, and returns the fallback for a node that is absent or wrong. */
+bool plaza_json_is_object(const plaza_json *node);
 size_t plaza_json_length(const plaza_json *array);
 double plaza_json_number(const plaza_json *node, double low, double high, double fallback);
+uint32_t plaza_json_count(const plaza_json *node, uint32_t low, uint32_t high, uint32_t fallback);
+plaza_vec3 plaza_json_vec3(const plaza_json *node, double low, double high, plaza_vec3 fallback);
 bool plaza_json_bool(const plaza_json *node, bool fallback);
 const char *plaza_json_string(const plaza_json *node, const char *fallback);
+
+/* Reads an array of exactly `count` numbers. Returns false if it is absent or of another length. */
+bool plaza_json_floats(const plaza_json *node, double low, double high, float *values, size_t count);
 
 #endif

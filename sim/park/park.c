@@ -1,71 +1,144 @@
 #include "sim/park/park.h"
 
+#include <assert.h>
+
 #include "sim/base/alloc.h"
 #include "sim/base/status.h"
+#include "sim/base/text.h"
 
-/* How far an avatar may reach into a solid. It covers rounding to the centimetre and the chord of a smooth curve. */
-#define TOLERANCE 0.05F
+static_assert(sizeof(plaza_park_info) == 144 && sizeof(plaza_fixture) == 112 && sizeof(plaza_platform) == 72,
+              "bindings depend on these layouts");
 
-plaza_status plaza_park_allocate(const plaza_allocator *allocator, const plaza_park_info *info, uint32_t spawn_count,
-                                 plaza_park **out, plaza_error *error) {
-    if (info->venue_count > PLAZA_PARK_MAX_ITEMS || info->solid_count > PLAZA_PARK_MAX_ITEMS ||
-        info->zone_count > PLAZA_PARK_MAX_ITEMS || spawn_count > PLAZA_PARK_MAX_ITEMS) {
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
-                          "%u venues, %u solids, %u zones and %u spawn points: a park holds at most %d of each",
-                          info->venue_count, info->solid_count, info->zone_count, spawn_count, PLAZA_PARK_MAX_ITEMS);
+static plaza_status add_unit_shapes(plaza_park *park, plaza_error *error) {
+    const plaza_allocator *allocator = &park->allocator;
+    plaza_shape *units[PLAZA_UNIT_SHAPES] = {0};
+    plaza_shape_box(vec3(1, 1, 1), allocator, &units[PLAZA_UNIT_BOX], NULL);
+    plaza_shape_sphere(1, allocator, &units[PLAZA_UNIT_SPHERE], NULL);
+    plaza_shape_capsule(1, 3, allocator, &units[PLAZA_UNIT_CAPSULE], NULL);
+    plaza_shape_cylinder(1, 1, 1, allocator, &units[PLAZA_UNIT_CYLINDER], NULL);
+    bool complete = true;
+    for (size_t i = 0; i < PLAZA_UNIT_SHAPES; i++) {
+        complete &= units[i] && plaza_park_add_shape(park, units[i], units[i]->bounds, NULL) == PLAZA_OK;
     }
+    return complete ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
+}
+
+plaza_status plaza_park_create(const plaza_allocator *allocator, plaza_park **out, plaza_error *error) {
     plaza_park *park = plaza_alloc(allocator, 1, sizeof *park);
     if (!park) return PLAZA_OUT_OF_MEMORY(error);
     park->allocator = plaza_allocator_copy(allocator);
-    park->info = *info;
-    park->spawn_count = spawn_count;
-    park->venues = plaza_alloc(allocator, info->venue_count, sizeof *park->venues);
-    park->solids = plaza_alloc(allocator, info->solid_count, sizeof *park->solids);
-    park->zones = plaza_alloc(allocator, info->zone_count, sizeof *park->zones);
-    park->spawns = plaza_alloc(allocator, spawn_count, sizeof *park->spawns);
-    park->world = plaza_world_create(allocator, info->solid_count + info->zone_count);
-    if (!park->venues || !park->solids || !park->zones || !park->spawns || !park->world) {
-        plaza_park_destroy(park);
-        return PLAZA_OUT_OF_MEMORY(error);
-    }
-    *out = park;
-    return PLAZA_OK;
+    plaza_controller_config *avatar = &park->avatar;
+    plaza_controller_config_defaults(avatar, sizeof *avatar);
+    park->info = (plaza_park_info){.max_speed = 7,
+                                   .jump_height = avatar->jump_height,
+                                   .avatar_radius = avatar->radius,
+                                   .avatar_height = avatar->height,
+                                   .step_height = avatar->step_height,
+                                   .slope_limit = avatar->slope_limit,
+                                   .gravity = avatar->gravity};
+    plaza_status status = add_unit_shapes(park, error);
+    if (status != PLAZA_OK) plaza_park_destroy(park);
+    *out = status == PLAZA_OK ? park : NULL;
+    return status;
 }
 
 void plaza_park_destroy(plaza_park *park) {
     if (!park) return;
     plaza_world_destroy(park->world);
-    plaza_free(&park->allocator, park->venues);
-    plaza_free(&park->allocator, park->solids);
-    plaza_free(&park->allocator, park->zones);
-    plaza_free(&park->allocator, park->spawns);
-    plaza_free(&park->allocator, park);
+    for (uint32_t i = 0; i < park->shape_count; i++) plaza_shape_release(park->shapes[i].shape);
+    for (uint32_t i = 0; i < park->info.platform_count; i++) plaza_free(&park->allocator, park->platforms[i].motion);
+    void *blocks[] = {park->venues, park->platforms, park->fixtures, park->shapes, park->spawns, park};
+    for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(&park->allocator, blocks[i]);
 }
 
-static bool within(float value, float low, float high) {
-    return value >= low && value <= high;
+/* ---- Putting one together */
+
+/* The array with room for one more, or NULL. */
+static void *extend(plaza_park *park, void *array, uint32_t *capacity, uint32_t count, size_t size, uint32_t limit,
+                    const char *what, plaza_status *status, plaza_error *error) {
+    if (count >= limit) {
+        *status = PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "a park holds at most %u %s", limit, what);
+        return NULL;
+    }
+    array = plaza_reserve(&park->allocator, array, capacity, (size_t)count + 1, size);
+    *status = array ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
+    return array;
+}
+
+#define APPEND(list, count, item, limit, what)                                                                         \
+    do {                                                                                                               \
+        void *grown =                                                                                                  \
+            extend(park, park->list, &park->capacity.list, count, sizeof *park->list, limit, what, &status, error);    \
+        if (!grown) break;                                                                                             \
+        park->list = grown;                                                                                            \
+        park->list[(count)++] = (item);                                                                                \
+    } while (0)
+
+plaza_status plaza_park_add_shape(plaza_park *park, plaza_shape *shape, plaza_aabb bounds, plaza_error *error) {
+    plaza_status status = PLAZA_OK;
+    APPEND(shapes, park->shape_count, ((plaza_park_shape){shape, bounds}), PLAZA_PARK_MAX_FIXTURES, "shapes");
+    if (status != PLAZA_OK) {
+        plaza_shape_release(shape);
+        return status;
+    }
+    park->info.missing_meshes += !shape;
+    if (shape && shape->kind == PLAZA_MESH) park->triangle_count += shape->count;
+    return PLAZA_OK;
+}
+
+plaza_status plaza_park_add_venue(plaza_park *park, const plaza_venue *venue, plaza_error *error) {
+    plaza_status status = PLAZA_OK;
+    APPEND(venues, park->info.venue_count, *venue, PLAZA_PARK_MAX_ITEMS, "venues");
+    return status;
+}
+
+plaza_status plaza_park_add_spawn(plaza_park *park, plaza_spawn spawn, plaza_error *error) {
+    plaza_status status = PLAZA_OK;
+    APPEND(spawns, park->spawn_count, spawn, PLAZA_PARK_MAX_ITEMS, "spawn points");
+    return status;
+}
+
+plaza_status plaza_park_add_platform(plaza_park *park, const char *name, plaza_vec3 pivot,
+                                     const plaza_keyframe *keyframes, uint32_t count, plaza_error *error) {
+    plaza_park_platform made = {.bounds = aabb_empty()};
+    plaza_text_copy(made.platform.name, sizeof made.platform.name, name);
+    plaza_status status = plaza_motion_create(pivot, keyframes, count, &park->allocator, &made.motion, error);
+    if (status != PLAZA_OK) return status;
+    APPEND(platforms, park->info.platform_count, made, PLAZA_PARK_MAX_PLATFORMS, "platforms");
+    if (status != PLAZA_OK) plaza_free(&park->allocator, made.motion);
+    return status;
+}
+
+plaza_status plaza_park_add_fixture(plaza_park *park, const plaza_fixture_spec *spec, plaza_error *error) {
+    plaza_status status = plaza_park_check_fixture(park, spec, error);
+    if (status != PLAZA_OK) return status;
+    APPEND(fixtures, park->info.fixture_count, ((plaza_park_fixture){.spec = *spec}), PLAZA_PARK_MAX_FIXTURES,
+           "solids and zones");
+    return status;
+}
+
+static plaza_aabb whole_reach(void) {
+    return aabb_around(vec3(0, 0, 0), vec3_splat(PLAZA_PARK_REACH));
 }
 
 static plaza_status check_info(const plaza_park_info *info, plaza_error *error) {
-    plaza_aabb reach = aabb_around(vec3(0, 0, 0), vec3(PLAZA_PARK_REACH, PLAZA_PARK_REACH, PLAZA_PARK_REACH));
-    if (!aabb_contains(reach, info->min) || !aabb_contains(reach, info->max)) {
+    if (!aabb_contains(whole_reach(), info->min) || !aabb_contains(whole_reach(), info->max)) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "boundary: must lie within %d m of the origin", PLAZA_PARK_REACH);
     }
-    if (!within(info->max_speed, 0.1F, PLAZA_PARK_MAX_SPEED)) {
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "avatar.max_speed: must be from 0.1 to %d m/s, not %g",
-                          PLAZA_PARK_MAX_SPEED, info->max_speed);
-    }
-    if (!within(info->jump_height, 0, 100)) {
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "avatar.jump_height: must be from 0 to 100 m, not %g",
-                          info->jump_height);
-    }
-    if (!within(info->avatar_radius, 0.1F, 5)) {
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "avatar.radius: must be from 0.1 to 5 m, not %g",
-                          info->avatar_radius);
-    }
-    if (!within(info->avatar_height, 2 * info->avatar_radius, 20)) {
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "avatar.height: must be from twice the radius to 20 m, not %g",
-                          info->avatar_height);
+    const struct {
+        const char *name;
+        float value, low, high;
+    } limits[] = {{"max_speed", info->max_speed, 0.1F, PLAZA_PARK_MAX_SPEED},
+                  {"jump_height", info->jump_height, 0, 100},
+                  {"radius", info->avatar_radius, 0.1F, 5},
+                  {"height", info->avatar_height, 2 * info->avatar_radius, 20},
+                  {"step_height", info->step_height, 0, info->avatar_height},
+                  {"slope_limit_degrees", info->slope_limit * 180 / PLAZA_PI, 4.999F, 80.001F},
+                  {"gravity", info->gravity, 0.5F, 100}};
+    for (size_t i = 0; i < PLAZA_COUNT(limits); i++) {
+        if (limits[i].value >= limits[i].low && limits[i].value <= limits[i].high) continue;
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "avatar.%s: must be from %.3g to %.3g, not %g", limits[i].name,
+                          limits[i].low, limits[i].high, limits[i].value);
     }
     plaza_vec3 size = vec3_sub(info->max, info->min);
     if (size.x < 2 * info->avatar_radius || size.z < 2 * info->avatar_radius || size.y < info->avatar_height) {
@@ -75,67 +148,158 @@ static plaza_status check_info(const plaza_park_info *info, plaza_error *error) 
     return PLAZA_OK;
 }
 
-static bool add_collider(plaza_park *park, plaza_layer layer, plaza_box box, uint32_t index, uint32_t venue) {
-    plaza_collider_id id;
-    bool has_venue = venue == PLAZA_NO_VENUE || venue < park->info.venue_count;
-    return has_venue && plaza_world_add(park->world, layer, box, index, &id) == PLAZA_OK;
+static void describe_avatar(plaza_park *park) {
+    const plaza_park_info *info = &park->info;
+    plaza_controller_config *avatar = &park->avatar;
+    avatar->radius = info->avatar_radius;
+    avatar->height = info->avatar_height;
+    avatar->snap_distance = avatar->step_height = info->step_height;
+    avatar->slope_limit = info->slope_limit;
+    avatar->gravity = info->gravity;
+    avatar->jump_height = info->jump_height;
+    avatar->recovery_speed = fminf(avatar->recovery_speed, info->max_speed);
+    avatar->min = info->min;
+    avatar->max = info->max;
+    park->walker = plaza_walker_make(avatar, park->world, 0);
+}
+
+/* ---- Fixtures and their colliders */
+
+plaza_aabb plaza_park_fixture_bounds(const plaza_park *park, const plaza_fixture_spec *spec) {
+    const plaza_park_shape *entry = &park->shapes[spec->shape];
+    return entry->shape ? plaza_shape_bounds(entry->shape, &spec->transform)
+                        : transform_bounds(&spec->transform, entry->bounds);
+}
+
+plaza_status plaza_park_check_fixture(const plaza_park *park, const plaza_fixture_spec *spec, plaza_error *error) {
+    if (spec->kind > PLAZA_FIXTURE_ZONE || spec->shape >= park->shape_count ||
+        spec->platform > park->info.platform_count ||
+        (spec->venue != PLAZA_NO_VENUE && spec->venue >= park->info.venue_count)) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "its kind, shape, venue or platform is unknown");
+    }
+    if (!plaza_transform_is_sound(&spec->transform)) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "its transform is not finite, is vast, or flattens it");
+    }
+    plaza_aabb bounds = plaza_park_fixture_bounds(park, spec), most = aabb_widen(whole_reach(), whole_reach().max);
+    if (aabb_contains(most, bounds.min) && aabb_contains(most, bounds.max)) return PLAZA_OK;
+    return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "it reaches beyond %d m from the origin", 2 * PLAZA_PARK_REACH);
+}
+
+static plaza_aabb reach_of(plaza_park *park, const plaza_fixture_spec *spec) {
+    plaza_aabb bounds = plaza_park_fixture_bounds(park, spec);
+    if (!spec->platform) return bounds;
+    plaza_park_platform *platform = &park->platforms[spec->platform - 1];
+    if (spec->kind == PLAZA_FIXTURE_SOLID) {
+        platform->bounds = aabb_union(platform->bounds, bounds);
+        plaza_aabb riders = aabb_widen(platform->bounds, vec3_splat(park->walker.radius));
+        platform->top_speeds = plaza_motion_top_speeds(platform->motion, riders);
+    }
+    return plaza_motion_envelope(platform->motion, bounds);
+}
+
+/* The collider stays 0 if the fixture is removed, or its mesh has not arrived. */
+static plaza_status add_collider(plaza_park *park, uint32_t index, const plaza_fixture_spec *spec,
+                                 plaza_collider_id *id, plaza_error *error) {
+    plaza_shape *shape = park->shapes[spec->shape].shape;
+    if (!shape || spec->kind == PLAZA_FIXTURE_REMOVED) return PLAZA_OK;
+    plaza_collider collider = {.transform = spec->transform,
+                               .owner = spec->platform ? park->platforms[spec->platform - 1].platform.group : 0,
+                               .user = index,
+                               .flags = spec->kind == PLAZA_FIXTURE_ZONE ? PLAZA_COLLIDER_TRIGGER : 0};
+    return plaza_world_add(park->world, shape, &collider, sizeof collider, id, error);
+}
+
+static plaza_status build_world(plaza_park *park, plaza_error *error) {
+    plaza_park_info *info = &park->info;
+    if (park->fixture_limit < info->fixture_count + 1)
+        park->fixture_limit = info->fixture_count + PLAZA_PARK_SPARE_FIXTURES;
+    park->fixture_limit = PLAZA_MIN(park->fixture_limit, 2 * PLAZA_PARK_MAX_FIXTURES);
+    /* A fixture that is replaced has two colliders for a moment. */
+    plaza_status status =
+        plaza_world_create(park->fixture_limit + info->platform_count + 1, &park->allocator, &park->world, error);
+    describe_avatar(park);
+    plaza_transform at_rest = transform_identity();
+    for (uint32_t i = 0; status == PLAZA_OK && i < info->platform_count; i++) {
+        const plaza_motion *motion = park->platforms[i].motion;
+        plaza_collider_id *group = &park->platforms[i].platform.group;
+        status = plaza_world_add_group(park->world, &at_rest, group, error);
+        if (status != PLAZA_OK) break;
+        status = plaza_world_set_motion(park->world, *group, motion->pivot, motion->keyframes, motion->count, error);
+    }
+    for (uint32_t i = 0; status == PLAZA_OK && i < info->fixture_count; i++) {
+        park->fixtures[i].reach = reach_of(park, &park->fixtures[i].spec);
+        status = add_collider(park, i, &park->fixtures[i].spec, &park->fixtures[i].collider, error);
+    }
+    if (status == PLAZA_OK) plaza_world_optimize(park->world);
+    return status;
 }
 
 plaza_status plaza_park_finish(plaza_park *park, plaza_error *error) {
     plaza_status status = check_info(&park->info, error);
-    if (status != PLAZA_OK) return status;
-    for (uint32_t i = 0; i < park->info.solid_count; i++) {
-        if (!add_collider(park, PLAZA_LAYER_SOLID, park->solids[i].box, i, park->solids[i].venue)) {
-            return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "solid %u has no usable box, or an unknown venue", i);
-        }
-    }
-    for (uint32_t i = 0; i < park->info.zone_count; i++) {
-        if (!add_collider(park, PLAZA_LAYER_TRIGGER, park->zones[i].box, i, park->zones[i].venue)) {
-            return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "zone %u has no usable box, or an unknown venue", i);
-        }
-    }
-    plaza_world_optimize(park->world);
+    return status == PLAZA_OK ? build_world(park, error) : status;
+}
 
-    for (uint32_t i = 0; i < park->info.venue_count; i++) {
-        plaza_vec3 at = park->venues[i].position;
-        if (plaza_park_contains(park, at)) continue;
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "venues[%u].position: [%g, %g, %g] is outside the boundary", i, at.x,
-                          at.y, at.z);
+plaza_status plaza_park_supply_mesh(plaza_park *park, uint32_t shape, plaza_shape *mesh, plaza_error *error) {
+    park->shapes[shape].shape = mesh;
+    park->info.missing_meshes--;
+    park->triangle_count += mesh->count;
+    plaza_status status = PLAZA_OK;
+    for (uint32_t i = 0; status == PLAZA_OK && i < park->info.fixture_count; i++) {
+        plaza_park_fixture *fixture = &park->fixtures[i];
+        if (fixture->spec.shape == shape) status = add_collider(park, i, &fixture->spec, &fixture->collider, error);
     }
-    for (uint32_t i = 0; i < park->spawn_count; i++) {
-        plaza_vec3 at = park->spawns[i].position;
-        if (plaza_park_has_room(park, at)) continue;
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "spawns[%u].position: an avatar at [%g, %g, %g] would be %s", i,
-                          at.x, at.y, at.z,
-                          aabb_contains(plaza_park_boundary(park), at) ? "inside a solid" : "outside the boundary");
+    if (park->info.missing_meshes == 0) plaza_world_optimize(park->world);
+    return status;
+}
+
+plaza_status plaza_park_set_fixture(plaza_park *park, uint32_t index, const plaza_fixture_spec *spec, uint32_t revision,
+                                    plaza_error *error) {
+    if (index >= park->fixture_limit) {
+        return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "the running park has room for %u solids and zones",
+                          park->fixture_limit);
     }
+    plaza_status status = plaza_park_check_fixture(park, spec, error);
+    if (status != PLAZA_OK) return status;
+    plaza_park_fixture *fixtures =
+        plaza_reserve(&park->allocator, park->fixtures, &park->capacity.fixtures, (size_t)index + 1, sizeof *fixtures);
+    if (!fixtures) return PLAZA_OUT_OF_MEMORY(error);
+    park->fixtures = fixtures;
+
+    /* A zone that only moves keeps its collider, so that those who are still inside hear nothing. */
+    plaza_park_fixture *old = &fixtures[index], made = {*spec, old->collider, .revision = revision, .born = old->born};
+    plaza_shape *shape = park->shapes[spec->shape].shape;
+    if (old->collider && shape && old->spec.kind == spec->kind && old->spec.platform == spec->platform) {
+        plaza_world_set_shape(park->world, old->collider, shape, NULL);
+        plaza_world_teleport(park->world, old->collider, &spec->transform, NULL);
+    } else {
+        made.collider = 0;
+        made.born = revision;
+        status = add_collider(park, index, spec, &made.collider, error);
+        if (status != PLAZA_OK) return status;
+        if (old->collider) plaza_world_remove(park->world, old->collider, NULL);
+    }
+    made.reach = reach_of(park, spec);
+    park->vacated[revision % PLAZA_PARK_RECENT_CHANGES] =
+        old->spec.kind == PLAZA_FIXTURE_SOLID ? old->reach : aabb_empty();
+    *old = made;
+    park->info.fixture_count = PLAZA_MAX(park->info.fixture_count, index + 1);
+    park->info.revision = PLAZA_MAX(park->info.revision, revision);
     return PLAZA_OK;
 }
 
-static plaza_capsule lenient_avatar(const plaza_park *park) {
-    return (plaza_capsule){park->info.avatar_radius - TOLERANCE, park->info.avatar_height - 2 * TOLERANCE};
+uint32_t plaza_park_free_fixture(const plaza_park *park) {
+    uint32_t best = park->info.fixture_count, oldest = UINT32_MAX;
+    if (best < park->fixture_limit) return best;
+    for (uint32_t i = 0; i < park->info.fixture_count; i++) {
+        const plaza_park_fixture *fixture = &park->fixtures[i];
+        if (fixture->spec.kind != PLAZA_FIXTURE_REMOVED || fixture->revision >= oldest) continue;
+        best = i;
+        oldest = fixture->revision;
+    }
+    return best;
 }
 
-static plaza_vec3 lenient_feet(plaza_vec3 feet) {
-    return vec3(feet.x, feet.y + TOLERANCE, feet.z);
-}
-
-bool plaza_park_contains(const plaza_park *park, plaza_vec3 feet) {
-    plaza_vec3 margin = vec3(TOLERANCE, TOLERANCE, TOLERANCE);
-    return aabb_contains((plaza_aabb){vec3_sub(park->info.min, margin), vec3_add(park->info.max, margin)}, feet);
-}
-
-bool plaza_park_has_room(const plaza_park *park, plaza_vec3 feet) {
-    plaza_vec3 normal;
-    return plaza_park_contains(park, feet) &&
-           plaza_world_penetration(park->world, lenient_avatar(park), lenient_feet(feet), &normal) == 0;
-}
-
-bool plaza_park_has_passage(const plaza_park *park, plaza_vec3 from, plaza_vec3 to) {
-    plaza_hit hit;
-    return plaza_park_contains(park, to) &&
-           !plaza_world_cast(park->world, lenient_avatar(park), lenient_feet(from), vec3_sub(to, from), &hit);
-}
+/* ---- The public view */
 
 void plaza_park_get_info(const plaza_park *park, plaza_park_info *info, uint32_t size) {
     plaza_copy_struct(info, size, &park->info, sizeof park->info);
@@ -147,14 +311,28 @@ int32_t plaza_park_get_venue(const plaza_park *park, uint32_t index, plaza_venue
     return 1;
 }
 
-int32_t plaza_park_get_solid(const plaza_park *park, uint32_t index, plaza_solid *solid, uint32_t size) {
-    if (index >= park->info.solid_count) return 0;
-    plaza_copy_struct(solid, size, &park->solids[index], sizeof *park->solids);
+int32_t plaza_park_get_fixture(const plaza_park *park, uint32_t index, plaza_fixture *fixture, uint32_t size) {
+    if (index >= park->info.fixture_count) return 0;
+    const plaza_park_fixture *own = &park->fixtures[index];
+    plaza_fixture whole = {.collider = own->collider,
+                           .kind = own->spec.kind,
+                           .venue = own->spec.kind ? own->spec.venue : PLAZA_NO_VENUE,
+                           .platform = own->spec.platform,
+                           .revision = own->revision};
+    plaza_text_copy(whole.name, sizeof whole.name, own->spec.name);
+    plaza_aabb bounds = plaza_park_fixture_bounds(park, &own->spec);
+    whole.min = bounds.min;
+    whole.max = bounds.max;
+    plaza_copy_struct(fixture, size, &whole, sizeof whole);
     return 1;
 }
 
-int32_t plaza_park_get_zone(const plaza_park *park, uint32_t index, plaza_zone *zone, uint32_t size) {
-    if (index >= park->info.zone_count) return 0;
-    plaza_copy_struct(zone, size, &park->zones[index], sizeof *park->zones);
+int32_t plaza_park_get_platform(const plaza_park *park, uint32_t number, plaza_platform *platform, uint32_t size) {
+    if (number == 0 || number > park->info.platform_count) return 0;
+    plaza_copy_struct(platform, size, &park->platforms[number - 1].platform, sizeof *platform);
     return 1;
+}
+
+const plaza_world *plaza_park_world(const plaza_park *park) {
+    return park->world;
 }

@@ -1,21 +1,30 @@
-/* Putting a park together. A reader allocates one, fills in its arrays and finishes it. */
+/* A park's memory. A reader creates one, adds to it and finishes it; after that only its fixtures change. */
 #ifndef PLAZA_PARK_INTERNAL_H
 #define PLAZA_PARK_INTERNAL_H
 
 #include <plaza/park.h>
 
-#include "sim/collision/world.h"
+#include "sim/controller/walker.h"
 
 enum {
-    PLAZA_PARK_MAX_ITEMS = 20000, /* Of each kind: venues, solids, zones and spawn points. */
-    PLAZA_PARK_REACH = 16000,     /* Metres from the origin. Within it a float resolves a millimetre. */
+    PLAZA_PARK_MAX_ITEMS = 20000, /* Of venues, and of spawn points. */
+    PLAZA_PARK_MAX_FIXTURES = 200000,
+    PLAZA_PARK_MAX_PLATFORMS = 1000,
+    PLAZA_PARK_MAX_TRIANGLES = 4000000, /* An instance adds none. */
+    PLAZA_PARK_SPARE_FIXTURES = 1024,   /* That can be added while it runs. */
+    PLAZA_PARK_REACH = 16000,           /* Metres from the origin. Within it a float resolves a millimetre. */
     PLAZA_PARK_MAX_SPEED = 100,
+    PLAZA_PARK_RECENT_CHANGES = 256,
 };
 
-#define PLAZA_GRAVITY 9.81F
-
-/* The gap that the controller keeps between an avatar and a solid. */
-#define PLAZA_SKIN 0.02F
+/* Every park's first shapes. With a transform they make any of their kind, so such a fixture needs no geometry. */
+enum {
+    PLAZA_UNIT_BOX,      /* With sides of 1. */
+    PLAZA_UNIT_SPHERE,   /* Of radius 1. */
+    PLAZA_UNIT_CAPSULE,  /* Of radius 1, with 1 between the centres of its caps. */
+    PLAZA_UNIT_CYLINDER, /* Of radius 1 and height 1. */
+    PLAZA_UNIT_SHAPES,
+};
 
 typedef struct plaza_spawn {
     plaza_vec3 position;
@@ -23,41 +32,108 @@ typedef struct plaza_spawn {
     float radius; /* People are scattered over this disc. */
 } plaza_spawn;
 
+typedef struct plaza_park_shape {
+    plaza_shape *shape; /* NULL for a mesh that has not arrived. */
+    plaza_aabb bounds;
+} plaza_park_shape;
+
+/* All that defines a fixture. */
+typedef struct plaza_fixture_spec {
+    char name[PLAZA_PARK_NAME_MAX + 1];
+    plaza_transform transform;
+    uint32_t kind, shape, venue, platform;
+} plaza_fixture_spec;
+
+typedef struct plaza_park_fixture {
+    plaza_fixture_spec spec;
+    plaza_collider_id collider;
+    plaza_aabb reach;        /* Its bounds, wherever its platform takes it. */
+    uint32_t revision, born; /* The park's revisions at its last change, and when it got its collider. */
+} plaza_park_fixture;
+
+typedef struct plaza_park_platform {
+    plaza_platform platform;
+    plaza_motion *motion;
+    plaza_aabb bounds; /* Of all that it has ever carried, at rest. */
+    plaza_speeds top_speeds;
+} plaza_park_platform;
+
 struct plaza_park {
     plaza_allocator allocator;
     plaza_park_info info;
+    plaza_controller_config avatar;
+    plaza_walker walker; /* The same, ready for use at time 0. */
     plaza_venue *venues;
-    plaza_solid *solids;
-    plaza_zone *zones;
+    plaza_park_platform *platforms;
+    plaza_park_fixture *fixtures;
+    plaza_park_shape *shapes;
     plaza_spawn *spawns; /* Only the server knows them. */
-    uint32_t spawn_count;
-    plaza_world *world; /* A collider's tag is its index among the solids or the zones. */
+    uint32_t shape_count, spawn_count, triangle_count;
+    uint32_t fixture_limit; /* Set it before finishing to override the usual room to spare. */
+    struct {
+        uint32_t venues, platforms, fixtures, shapes, spawns;
+    } capacity;
+    plaza_world *world;
+    /* By revision: where each recent change took a solid away from. */
+    plaza_aabb vacated[PLAZA_PARK_RECENT_CHANGES];
 };
 
-/* A park with zeroed arrays of the lengths that `info` gives. */
-plaza_status plaza_park_allocate(const plaza_allocator *allocator, const plaza_park_info *info, uint32_t spawn_count,
-                                 plaza_park **out, plaza_error *error);
+/* ---- Putting one together */
+
+/* It has the unit shapes and the default limits, and no name or boundary. */
+plaza_status plaza_park_create(const plaza_allocator *allocator, plaza_park **out, plaza_error *error);
+void plaza_park_destroy(plaza_park *park);
+
+/* Takes over the reference, even on failure. A NULL shape is a mesh with these bounds that will come later. */
+plaza_status plaza_park_add_shape(plaza_park *park, plaza_shape *shape, plaza_aabb bounds, plaza_error *error);
+plaza_status plaza_park_add_venue(plaza_park *park, const plaza_venue *venue, plaza_error *error);
+plaza_status plaza_park_add_spawn(plaza_park *park, plaza_spawn spawn, plaza_error *error);
+plaza_status plaza_park_add_platform(plaza_park *park, const char *name, plaza_vec3 pivot,
+                                     const plaza_keyframe *keyframes, uint32_t count, plaza_error *error);
+plaza_status plaza_park_add_fixture(plaza_park *park, const plaza_fixture_spec *spec, plaza_error *error);
 
 /* Checks that the park can be simulated, and builds its world. */
 plaza_status plaza_park_finish(plaza_park *park, plaza_error *error);
 
-void plaza_park_destroy(plaza_park *park);
+/* ---- Changing a finished one */
+
+/* Takes over the reference, even on failure. */
+plaza_status plaza_park_supply_mesh(plaza_park *park, uint32_t shape, plaza_shape *mesh, plaza_error *error);
+
+/* Adds, changes or removes the fixture with this index, as of this revision. A failure changes nothing. */
+plaza_status plaza_park_set_fixture(plaza_park *park, uint32_t index, const plaza_fixture_spec *spec, uint32_t revision,
+                                    plaza_error *error);
+
+plaza_status plaza_park_check_fixture(const plaza_park *park, const plaza_fixture_spec *spec, plaza_error *error);
+
+/* The index for a new fixture: one that has never been used, else the one that has been free longest, else the limit.
+ */
+uint32_t plaza_park_free_fixture(const plaza_park *park);
+
+/* ---- Reading */
+
+plaza_aabb plaza_park_fixture_bounds(const plaza_park *park, const plaza_fixture_spec *spec);
 
 static inline plaza_aabb plaza_park_boundary(const plaza_park *park) {
     return (plaza_aabb){park->info.min, park->info.max};
 }
 
-static inline plaza_capsule plaza_park_avatar(const plaza_park *park) {
-    return (plaza_capsule){park->info.avatar_radius, park->info.avatar_height};
+static inline plaza_walker plaza_park_walker(const plaza_park *park, int64_t time_us) {
+    plaza_walker walker = park->walker;
+    walker.scope.filter.time_us = time_us;
+    return walker;
 }
 
-/* Whether the feet are within the boundary, or outside it by no more than rounding explains. */
-bool plaza_park_contains(const plaza_park *park, plaza_vec3 feet);
+/* Platform 0, and any that the park lacks, never moves. */
+static inline plaza_drift plaza_park_drift(const plaza_park *park, uint32_t platform, int64_t time_us) {
+    bool moves = platform > 0 && platform <= park->info.platform_count;
+    return moves ? plaza_motion_at(park->platforms[platform - 1].motion, time_us) : PLAZA_NO_DRIFT;
+}
 
-/* Whether an avatar may be here: within the boundary and in no solid, by the same measure. */
-bool plaza_park_has_room(const plaza_park *park, plaza_vec3 feet);
-
-/* Whether an avatar may go straight from one place to the other, by the same measure. */
-bool plaza_park_has_passage(const plaza_park *park, plaza_vec3 from, plaza_vec3 to);
+/* The platform that a collider of the park's world belongs to, or 0. */
+static inline uint32_t plaza_park_platform_of(const plaza_park *park, plaza_collider_id collider) {
+    const plaza_slot *slot = plaza_world_find(park->world, collider);
+    return slot ? park->fixtures[slot->collider.user].spec.platform : 0;
+}
 
 #endif

@@ -8,8 +8,7 @@
 
 static struct {
     plaza_client *client;
-    ProtobufCBinaryData park;
-    uint64_t park_hash;
+    plaza_content content;
     int64_t now_us;
     bool opened, closed;
     size_t head, tail, sizes[16];
@@ -53,10 +52,15 @@ static void fake_send(void *context, uint32_t channel, const uint8_t *data, uint
                                   .upload_interval_ms = 100,
                                   .snapshot_interval_ms = 200,
                                   .max_visible = 2,
-                                  .park_hash = fake.park_hash};
+                                  .park_hash = fake.content.park_hash,
+                                  .park_size = fake.content.park_size,
+                                  .content_size = fake.content.size,
+                                  .chunk_size = 2000};
         queue(&PLAZA_TO_CLIENT(WELCOME, welcome, &welcome));
-    } else if (message->kind_case == PLAZA__CLIENT_MESSAGE__KIND_PARK_REQUEST) {
-        queue_bytes(fake.park.data, fake.park.len);
+    } else if (message->kind_case == PLAZA__CLIENT_MESSAGE__KIND_FETCH) {
+        Plaza__Chunk chunk = {
+            PROTOBUF_C_MESSAGE_INIT(&plaza__chunk__descriptor), 0, {fake.content.size, fake.content.bytes}};
+        queue(&PLAZA_TO_CLIENT(CHUNK, chunk, &chunk));
     } else if (message->kind_case == PLAZA__CLIENT_MESSAGE__KIND_PING) {
         Plaza__Pong pong = {PROTOBUF_C_MESSAGE_INIT(&plaza__pong__descriptor), message->ping->client_time_us,
                             fake.now_us + 5000000};
@@ -87,7 +91,7 @@ static uint32_t run(int frames) {
 static int clean_up(void **state) {
     (void)state;
     plaza_client_destroy(fake.client);
-    free(fake.park.data);
+    free(fake.content.bytes);
     memset(&fake, 0, sizeof fake);
     return 0;
 }
@@ -97,7 +101,7 @@ static plaza_status start(const plaza_allocator *allocator) {
     clean_up(NULL);
     plaza_park *park = park_with("'solids': [{'center': [5, 1, 0], 'size': [2, 2, 2]}],"
                                  "'zones': [{'name': 'Z', 'center': [0, 1, 0], 'size': [2, 2, 2]}]");
-    fake.park = plaza_encode_park(NULL, park, &fake.park_hash);
+    fake.content = plaza_encode_park(NULL, park);
     plaza_park_destroy(park);
     plaza_status status = plaza_client_create(NULL, allocator, &fake.client, NULL);
     return status == PLAZA_OK ? plaza_client_connect(fake.client, &transport, NULL) : status;
@@ -199,6 +203,8 @@ TEST(nonsense_from_the_server_ends_the_connection_with_its_cause) {
         {"\x12\x00", 2, "a Welcome"},
         {"\x2A\x02\x08\x05", 4, "a ZoneEvent"},
         {"\x2A\x00", 2, "an unpaired event"},
+        {"\x1A\x00", 2, "Changes"},
+        {"\x1A\x06\x0A\x04\x08\x01\x40\x01", 8, "the server's park: its transform"},
         {"\x22\x07\x22\x05\x0D\x00\x00\xC0\x7F", 9, "a Placement"},
         {"\x32\x05\x08\x01\x52\x01\xFF", 7, "a malformed Snapshot"},
     };
@@ -208,7 +214,7 @@ TEST(nonsense_from_the_server_ends_the_connection_with_its_cause) {
         assert_ended(PLAZA_ERR_PROTOCOL, cases[i].why);
     }
     assert_ok(start(NULL));
-    fake.park_hash++;
+    fake.content.park_hash++;
     assert_ended(PLAZA_ERR_PROTOCOL, "does not match its hash");
 }
 

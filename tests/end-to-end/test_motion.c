@@ -306,7 +306,7 @@ TEST(live_playback_shows_the_present_and_stays_out_of_walls) {
     assert_at(actor_sees(viewer, mover).pose.position, actor_position(mover), 0.15);
     for (int frame = 0; frame < 200; frame++) {
         stage_frame(viewer);
-        assert_true(plaza_park_has_passage(scene->park, vec3(0, 0, 0), actor_sees(viewer, mover).pose.position));
+        assert_true(plaza_park_is_clear(scene->park, vec3(0, 0, 0), actor_sees(viewer, mover).pose.position));
     }
     assert_at(actor_sees(viewer, mover).pose.position, vec3(19.68F, 0, 0), 0.01);
 }

@@ -95,6 +95,26 @@ TEST(example_clients_meet_are_refused_when_full_and_are_told_of_a_stop) {
     assert_exits(server, 0, "stopped");
 }
 
+#define YARD(more)                                                                                                     \
+    json("{'name': 'Yard', 'boundary': {'min': [-20, 0, -20], 'max': [20, 5, 20]}, 'spawns': [{'position': [0, 0, "    \
+         "0]}]" more "}")
+
+TEST(a_hangup_reloads_the_park_under_a_visitor_and_a_broken_file_changes_nothing) {
+    plaza_child *server = START("plaza-server", "--listen=127.0.0.1:0", "--park", scratch_text("yard.json", YARD("")));
+    plaza_child *walker = START("plaza-walker", address_of(server), "60");
+    await(walker, "Entering Yard");
+    scratch_text("yard.json", YARD(", 'zones': [{'name': 'Rain', 'center': [0, 2, 0], 'size': [40, 4, 40]}]"));
+    plaza_child_signal(server, SIGHUP);
+    assert_contains(await(server, "reloaded the park"), "1 added, 0 changed, 0 removed");
+    await(walker, "Now in Rain");
+    scratch_text("yard.json", YARD(", 'zone': []"));
+    plaza_child_signal(server, SIGHUP);
+    assert_contains(await(server, "the park stays as it was"), "did you mean \"zones\"");
+    scratch_text("yard.json", YARD(""));
+    plaza_child_signal(server, SIGHUP);
+    await(walker, "No longer in Rain");
+}
+
 TEST(junk_and_oversized_datagrams_disturb_nobody) {
     plaza_child *server = START("plaza-server", "--listen=127.0.0.1:0", "--max-clients=2");
     const char *address = address_of(server);
@@ -149,6 +169,7 @@ int main(void) {
         PROGRAM_TEST(the_server_describes_itself_and_checks_its_files),
         PROGRAM_TEST(a_second_server_cannot_take_the_same_port),
         PROGRAM_TEST(example_clients_meet_are_refused_when_full_and_are_told_of_a_stop),
+        PROGRAM_TEST(a_hangup_reloads_the_park_under_a_visitor_and_a_broken_file_changes_nothing),
         PROGRAM_TEST(junk_and_oversized_datagrams_disturb_nobody),
         PROGRAM_TEST(real_sockets_carry_the_same_bytes_as_the_virtual_network),
         PROGRAM_TEST(the_load_tool_fails_when_people_cannot_get_in),

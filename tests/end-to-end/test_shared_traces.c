@@ -1,39 +1,30 @@
 /* Recorded people, from the folder that PLAZA_SHARED_DIR names. Skipped where there is none. */
-#include <unistd.h>
-
 #include "tests/support/load.h"
-
-static const char *trace_path(const char *name) {
-    static char path[4096];
-    const char *folder = getenv("PLAZA_SHARED_DIR");
-    snprintf(path, sizeof path, "%s/traces/%s", folder ? folder : PLAZA_SOURCE_DIR "/../shared", name);
-    return path;
-}
 
 static void replay(const char *name) {
     plaza_report report;
-    assert_ok(RUN_LOAD(&report, NULL, "--trace", trace_path(name), CLEAN_LINK));
+    assert_ok(RUN_LOAD(&report, NULL, "--trace", shared_file(name), CLEAN_LINK));
     assert_faithful(&report);
-    assert_ok(RUN_LOAD(&report, NULL, "--trace", trace_path(name), BAD_LINK));
+    assert_ok(RUN_LOAD(&report, NULL, "--trace", shared_file(name), BAD_LINK));
     assert_sound(&report);
     assert_between(report.missing_percent, 0, 1);
 }
 
 TEST(people_in_a_corridor) {
-    replay("corridor.csv");
+    replay("traces/corridor.csv");
 }
 
 TEST(football_players) {
-    replay("football.csv");
+    replay("traces/football.csv");
 }
 
 TEST(avatars_on_joysticks) {
-    replay("joystick.csv");
+    replay("traces/joystick.csv");
 }
 
 int main(void) {
-    if (access(trace_path(""), R_OK) != 0) {
-        printf("skipped: there is no %s\n", trace_path(""));
+    if (!shared_file("traces")) {
+        puts("skipped: PLAZA_SHARED_DIR has no traces");
         return 77;
     }
     const struct CMUnitTest tests[] = {cmocka_unit_test(people_in_a_corridor), cmocka_unit_test(football_players),

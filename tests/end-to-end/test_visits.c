@@ -1,16 +1,9 @@
 /* A visit from beginning to end: joining, zones, corrections, and every way of leaving. */
-#include "server/shell/park_file.h"
 #include "tests/support/stage.h"
 
 #define GATE                                                                                                           \
     "'zones': [{'name': 'Gate', 'center': [5, 2, 0], 'size': [0.1, 4, 4]}, {'name': 'Yard', 'center': [0, 2, 0], "     \
     "'size': [2, 4, 2]}]"
-
-static plaza_park *festival(void) {
-    plaza_park *park = NULL;
-    assert_ok(plaza_load_park(FESTIVAL, &park, NULL));
-    return park;
-}
 
 static void assert_ended(const actor *self, plaza_status status, const char *why) {
     REQUIRE(self->event_count > 0);
@@ -19,48 +12,6 @@ static void assert_ended(const actor *self, plaza_status status, const char *why
     assert_contains(plaza_client_disconnect_reason(self->client)->message, why);
     assert_int_equal(count_events(self, PLAZA_EVENT_ZONE_ENTERED), count_events(self, PLAZA_EVENT_ZONE_EXITED));
     assert_int_equal(count_events(self, PLAZA_EVENT_AVATAR_ENTERED), count_events(self, PLAZA_EVENT_AVATAR_LEFT));
-}
-
-TEST(the_client_gets_the_servers_park_and_fetches_it_only_once) {
-    stage *scene = stage_open(festival(), stage_config());
-    actor *ada = stage_connect("Ada");
-    actor_enter(ada, NULL);
-    const plaza_park *park = plaza_client_park(ada->client);
-    const plaza_park_info *info = &scene->park->info;
-    assert_memory_equal(&park->info, info, sizeof *info);
-    assert_memory_equal(park->venues, scene->park->venues, info->venue_count * sizeof *park->venues);
-    assert_memory_equal(park->solids, scene->park->solids, info->solid_count * sizeof *park->solids);
-    assert_memory_equal(park->zones, scene->park->zones, info->zone_count * sizeof *park->zones);
-    assert_true(ada->link->bytes[PLAZA_DOWN] > 8000);
-
-    plaza_avatar_id first = ada->id;
-    plaza_client_disconnect(ada->client);
-    stage_run(1);
-    actor_reconnect(ada);
-    actor_enter(ada, NULL);
-    assert_true(ada->link->bytes[PLAZA_DOWN] < 2000 && ada->id != first);
-    stage_run(1);
-    assert_int_equal(count_events(ada, PLAZA_EVENT_PLACED), 0);
-}
-
-TEST(the_largest_park_reaches_a_client_on_a_lossy_link) {
-    plaza_park *small = park_with(""), *park = NULL;
-    plaza_park_info info = small->info;
-    plaza_park_destroy(small);
-    info.solid_count = info.zone_count = PLAZA_PARK_MAX_ITEMS;
-    assert_ok(plaza_park_allocate(NULL, &info, 1, &park, NULL));
-    for (uint32_t i = 0; i < PLAZA_PARK_MAX_ITEMS; i++) {
-        plaza_box box = {{5 + (float)(i % 150), 1, 5 + (float)(i % 149)}, {0.5F, 2, 0.5F}, 1};
-        park->solids[i] = (plaza_solid){box, PLAZA_NO_VENUE};
-        park->zones[i] = (plaza_zone){"A zone with a name of a realistic length", box, PLAZA_NO_VENUE};
-    }
-    assert_ok(plaza_park_finish(park, NULL));
-    stage_open(park, stage_config());
-    actor *ada = stage_connect("Ada");
-    ada->link->loss = 0.02;
-    stage_run(20);
-    assert_int_equal(count_events(ada, PLAZA_EVENT_READY), 1);
-    assert_memory_equal(plaza_client_park(ada->client)->solids, park->solids, info.solid_count * sizeof *park->solids);
 }
 
 TEST(a_client_that_acknowledges_nothing_cannot_pile_up_messages) {
@@ -111,7 +62,7 @@ TEST(a_thin_gate_at_full_speed_gives_one_enter_and_one_exit_to_that_client_alone
     assert_int_equal(count_events(runner, PLAZA_EVENT_ZONE_EXITED), 1);
     plaza_event enter = last_event(runner, PLAZA_EVENT_ZONE_ENTERED),
                 exit = last_event(runner, PLAZA_EVENT_ZONE_EXITED);
-    assert_true(enter.zone == 0 && exit.zone == 0 && enter.reason == PLAZA_ZONE_MOVED);
+    assert_true(enter.fixture == 0 && exit.fixture == 0 && enter.reason == PLAZA_ZONE_MOVED);
     assert_near(exit.time_us - enter.time_us, 70000, 3000); /* 0.7 m, with the avatar's own width. */
     assert_int_equal(count_events(watcher, PLAZA_EVENT_ZONE_ENTERED), 0);
 }
@@ -124,7 +75,7 @@ TEST(a_teleport_over_a_zone_does_not_enter_it) {
     stage_run(1);
     assert_int_equal(count_events(ada, PLAZA_EVENT_ZONE_ENTERED), 1);
     plaza_event exit = last_event(ada, PLAZA_EVENT_ZONE_EXITED);
-    assert_true(exit.zone == 1 && exit.reason == PLAZA_ZONE_PLACED);
+    assert_true(exit.fixture == 1 && exit.reason == PLAZA_ZONE_PLACED);
 }
 
 TEST(a_host_that_walks_through_a_wall_is_corrected_once_and_never_seen_beyond_it) {
@@ -150,7 +101,7 @@ TEST(a_host_that_walks_through_a_wall_is_corrected_once_and_never_seen_beyond_it
  * fails outright now and then. */
 TEST(honest_clients_are_never_corrected) {
     enum { RUNNERS = 6 };
-    stage *scene = stage_open(festival(), stage_config());
+    stage *scene = stage_open(park_file(FESTIVAL), stage_config());
     plaza_random random = {13};
     plaza_vec3 goals[RUNNERS] = {0};
     for (int i = 0; i < RUNNERS; i++) {
@@ -253,7 +204,7 @@ TEST(a_dead_link_times_out_on_both_ends) {
 }
 
 TEST(a_join_needs_no_retransmission) {
-    stage_open(festival(), stage_config());
+    stage_open(park_file(FESTIVAL), stage_config());
     actor_enter(stage_connect("Ada"), NULL);
     assert_between(plaza_network_now_us(), 0, 480000);
 }
@@ -305,8 +256,6 @@ TEST(a_stopping_server_exits_every_zone_and_says_why) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        STAGE_TEST(the_client_gets_the_servers_park_and_fetches_it_only_once),
-        STAGE_TEST(the_largest_park_reaches_a_client_on_a_lossy_link),
         STAGE_TEST(a_client_that_acknowledges_nothing_cannot_pile_up_messages),
         STAGE_TEST(running_flat_out_through_a_long_outage_is_not_speeding),
         STAGE_TEST(names_and_outfits_arrive_even_on_a_bad_link),

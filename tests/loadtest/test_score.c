@@ -10,8 +10,8 @@ static plaza_score score;
 
 /* An observer at the origin draws someone who passes at 2 m/s. */
 static void judge(fault *spoil) {
-    static const plaza_waypoint standing[] = {{0, {0, 0, 0}, 0}},
-                                passing[] = {{0, {-10, 0, 5}, 0}, {20000000, {30, 0, 5}, 0}};
+    static const plaza_waypoint standing[] = {{0}},
+                                passing[] = {{.position = {-10, 0, 5}}, {20000000, .position = {30, 0, 5}}};
     plaza_traced people[] = {{"observer", standing, 1}, {"other", passing, 2}};
     static const plaza_plan plan;
     plaza_cast cast;
@@ -35,7 +35,7 @@ static void judge(fault *spoil) {
         avatar.pose = plaza_route_at(&cast.people[1].route, avatar.source_time_us).pose;
         uint32_t count = 1;
         if (spoil) spoil(frame, &avatar, &count);
-        plaza_score_frame(&score, &scorer, &cast, &(plaza_drawing){client, &cast.people[0], &avatar, count, now_us});
+        plaza_score_frame(&score, &scorer, &cast, &(plaza_drawing){client, &cast.people[0], &avatar, count, now_us, 0});
     }
     plaza_client_destroy(client);
     plaza_scorer_release(&scorer);

@@ -28,6 +28,7 @@ static plaza_path wild_path(plaza_random *random, const plaza_codec *codec, floa
         pose.yaw = plaza_random_range(random, -10, 10);
         if (event == 1) pose.user = (uint32_t)plaza_random_next(random);
         if (event == 2) pose.state = plaza_random_below(random, 256);
+        if (event == 1 || event == 6) pose.platform = plaza_random_below(random, 1 << PLAZA_PLATFORM_BITS);
         if (event == 3) leg = (uint8_t)plaza_random_below(random, PLAZA_LEGS);
         path.samples[i - 1] = plaza_codec_sample(codec, &pose, time_ms);
         path.samples[i - 1].leg = leg;

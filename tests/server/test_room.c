@@ -1,4 +1,4 @@
-#include "sim/controller/validator.h"
+#include "sim/park/validator.h"
 #include "tests/support/wire.h"
 
 #define WALL "'solids': [{'center': [5, 2, 0], 'size': [0.1, 4, 20]}]"
@@ -23,6 +23,55 @@ TEST(another_protocol_version_is_refused_by_name) {
     caller *newer = wire_dial(PLAZA_MAX_DATAGRAM);
     wire_hello(newer, 2, "Ada");
     assert_sent_away(newer, PLAZA__GOODBYE__REASON__WRONG_VERSION, "protocol version 1, and the client 2");
+}
+
+static void fetch(caller *self, uint32_t chunk, size_t times) {
+    uint32_t chunks[500];
+    Plaza__Fetch message = PLAZA__FETCH__INIT;
+    message.chunks = chunks;
+    while (message.n_chunks < times) chunks[message.n_chunks++] = chunk;
+    wire_say(self, &PLAZA_TO_SERVER(FETCH, fetch, &message));
+}
+
+TEST(fetching_is_bounded_in_place_in_pace_and_in_total) {
+    wire_open(park_with(""), 4, NULL);
+    caller *bystander = wire_join(vec3(0, 0, 0)), *lost = wire_join(vec3(0, 0, 0)), *greedy = wire_join(vec3(0, 0, 0));
+    fetch(lost, 1, 1);
+    assert_sent_away(lost, PLAZA__GOODBYE__REASON__BAD_MESSAGE, "a Fetch of chunk 1, of 1");
+    fetch(greedy, 0, 500);
+    fetch(greedy, 0, 500);
+    assert_int_equal(greedy->chunks, 3 * PLAZA_MAX_FETCH);
+    for (int tick = 0; tick < 10; tick++) {
+        wire_run(21);
+        fetch(greedy, 0, 500);
+    }
+    assert_sent_away(greedy, PLAZA__GOODBYE__REASON__BAD_MESSAGE, "16 times over");
+    assert_unharmed(bystander);
+}
+
+TEST(a_new_wall_binds_once_it_is_confirmed_or_after_five_seconds_and_must_be_confirmed) {
+    plaza_room *room = wire_open(park_with(""), 4, NULL);
+    caller *honest = wire_join(vec3(4, 0, 0)), *deaf = wire_join(vec3(4, 0, 0)), *liar = wire_join(vec3(4, 0, 0));
+    plaza_fixture_spec wall = {
+        "", transform_scaling(vec3(5, 2, 0), vec3(0.1F, 4, 20)), PLAZA_FIXTURE_SOLID, PLAZA_UNIT_BOX, PLAZA_NO_VENUE,
+        0};
+    assert_ok(plaza_room_set_fixture(room, 0, &wall, NULL));
+    wire_run(500);
+    wire_confirm(liar, 2);
+    assert_sent_away(liar, PLAZA__GOODBYE__REASON__BAD_MESSAGE, "revision 2, where it has been sent 1");
+    wire_confirm(honest, 1);
+    for (int second = 1; second <= 7; second++) {
+        wire_run(1000);
+        wire_move(honest, vec3(second == 2 ? 4 : 6, 0, 0), wire_now_ms());
+        wire_move(deaf, vec3(second % 2 ? 6 : 4, 0, 0), wire_now_ms());
+        assert_int_equal(honest->placements, second > 1);
+        assert_int_equal(deaf->placements, second > 5);
+    }
+    for (int second = 0; second < 25; second++) {
+        wire_run(1000);
+        wire_move(deaf, vec3(6, 0, 0), wire_now_ms());
+    }
+    assert_sent_away(deaf, PLAZA__GOODBYE__REASON__TIMEOUT, "silent");
 }
 
 TEST(a_connection_that_says_nothing_is_closed) {
@@ -231,6 +280,8 @@ TEST(a_room_allocates_only_when_it_is_created_and_survives_each_failure) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         WIRE_TEST(another_protocol_version_is_refused_by_name),
+        WIRE_TEST(fetching_is_bounded_in_place_in_pace_and_in_total),
+        WIRE_TEST(a_new_wall_binds_once_it_is_confirmed_or_after_five_seconds_and_must_be_confirmed),
         WIRE_TEST(a_connection_that_says_nothing_is_closed),
         WIRE_TEST(more_connections_than_the_room_can_hold_are_told_that_it_is_full),
         WIRE_TEST(a_bad_message_ends_its_senders_stay_and_nobody_elses),

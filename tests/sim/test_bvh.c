@@ -1,5 +1,5 @@
 #include "sim/bvh/bvh.h"
-#include "tests/support/testing.h"
+#include "tests/support/checks.h"
 
 enum { COUNT = 5000 };
 
@@ -83,7 +83,8 @@ TEST(every_set_of_instructions_agrees_with_brute_force_through_random_changes) {
         uint32_t proxy = plaza_random_below(&random, PROXIES), emptying = change / 2500 % 2;
         plaza_vec3 nudge = random_point(&random, 1);
         bool nudged = present[proxy] && change % 2;
-        boxes[proxy] = nudged ? aabb_around(vec3_add(aabb_center(boxes[proxy]), nudge), vec3(1, 2, 1)) : random_box(&random);
+        boxes[proxy] =
+            nudged ? aabb_around(vec3_add(aabb_center(boxes[proxy]), nudge), vec3(1, 2, 1)) : random_box(&random);
         if (!present[proxy]) {
             present[proxy] = !emptying;
             if (present[proxy]) plaza_bvh_insert(bvh, proxy, boxes[proxy]);
@@ -148,9 +149,9 @@ TEST(sorted_identical_and_nested_boxes_are_all_found_in_a_low_tree) {
             if (i % 50 == 0) assert_between(plaza_bvh_height(bvh), 1, 14);
         }
         for (uint32_t set = 0; plaza_bvh_use_instructions(bvh, set); set++) {
-assert_int_equal(sweep(bvh, aabb_around(vec3(-1, 0, 0), vec3_splat(0.1F)), vec3(COUNT + 1, 0, 0)), COUNT);
-assert_int_equal(sweep(bvh, aabb_around(vec3(0, 0, 0), vec3_splat(COUNT)), vec3(0, 0, 0)), COUNT);
-}
+            assert_int_equal(sweep(bvh, aabb_around(vec3(-1, 0, 0), vec3_splat(0.1F)), vec3(COUNT + 1, 0, 0)), COUNT);
+            assert_int_equal(sweep(bvh, aabb_around(vec3(0, 0, 0), vec3_splat(COUNT)), vec3(0, 0, 0)), COUNT);
+        }
         plaza_bvh_destroy(bvh);
     }
 }

@@ -1,28 +1,61 @@
 #include "server/shell/park_file.h"
-#include "sim/json/park_json.h"
+#include "sim/level/level.h"
 #include "tests/support/testing.h"
 
 #define BOUNDARY "'boundary': {'min': [-10, 0, -10], 'max': [10, 5, 10]}"
 #define PARK "'name': 'P', " BOUNDARY ", 'spawns': [{'position': [0, 0, 0]}]"
+#define LIFT "'name': 'Lift', 'position': [5, 0, 5]"
 #define BOX "'center': [5, 1, 5], 'size': [1, 1, 1]"
 
 TEST(a_venues_boxes_are_written_in_its_own_frame) {
     plaza_park *park = park_with("'venues': [{'name': 'Stall', 'position': [10, 0, 20], 'yaw_degrees': 90,"
                                  " 'solids': [{'center': [0, 1, 3], 'size': [4, 2, 1]}],"
                                  " 'zones': [{" BOX "}, {'name': 'Queue', " BOX "}]}]");
-    plaza_solid solid;
-    plaza_zone zone;
-    assert_true(plaza_park_get_solid(park, 0, &solid, sizeof solid));
-    assert_at(solid.box.center, vec3(13, 1, 20), 1e-5);
-    assert_near(solid.box.yaw, M_PI / 2, 1e-6);
-    assert_int_equal(solid.venue, 0);
-    assert_true(plaza_park_get_zone(park, 0, &zone, sizeof zone));
-    assert_string_equal(zone.name, "Stall");
-    assert_true(plaza_park_get_zone(park, 1, &zone, sizeof zone));
-    assert_string_equal(zone.name, "Queue");
-    assert_false(plaza_park_get_zone(park, 2, &zone, sizeof zone));
+    plaza_fixture fixture;
+    assert_true(plaza_park_get_fixture(park, 0, &fixture, sizeof fixture));
+    assert_at(fixture.min, vec3(12.5F, 0, 18), 1e-5);
+    assert_at(fixture.max, vec3(13.5F, 2, 22), 1e-5);
+    assert_true(fixture.kind == PLAZA_FIXTURE_SOLID && fixture.venue == 0);
+    assert_true(plaza_park_get_fixture(park, 1, &fixture, sizeof fixture));
+    assert_string_equal(fixture.name, "Stall");
+    assert_true(plaza_park_get_fixture(park, 2, &fixture, sizeof fixture));
+    assert_string_equal(fixture.name, "Queue");
+    assert_int_equal(fixture.kind, PLAZA_FIXTURE_ZONE);
+    assert_false(plaza_park_get_fixture(park, 3, &fixture, sizeof fixture));
     assert_false(plaza_park_has_room(park, vec3(13, 0, 21.9F)));
     assert_true(plaza_park_has_room(park, vec3(14.9F, 0, 20)));
+    plaza_park_destroy(park);
+}
+
+TEST(each_shape_has_the_size_and_the_tilt_that_it_is_given) {
+    plaza_park *park = park_with(
+        "'solids': [{'shape': 'sphere', 'center': [0, 0, 0], 'radius': 2},"
+        "{'shape': 'capsule', 'center': [0, 0, 0], 'radius': 0.5, 'height': 4, 'pitch_degrees': 90},"
+        "{'shape': 'cylinder', 'center': [0, 0, 0], 'radius': 3, 'height': 4, 'roll_degrees': 90, 'yaw_degrees': 90},"
+        "{'shape': 'hull', 'center': [1, 1, 1], 'points': [[0, 0, 0], [1, 0, 0], [0, 2, 0]], 'roll_degrees': 90}]");
+    const plaza_vec3 corners[] = {{2, 2, 2}, {0.5F, 0.5F, 2}, {3, 3, 2}, {1, 2, 1}};
+    plaza_fixture fixture;
+    for (uint32_t i = 0; i < PLAZA_COUNT(corners); i++) {
+        assert_true(plaza_park_get_fixture(park, i, &fixture, sizeof fixture));
+        assert_at(fixture.max, corners[i], 1e-5);
+    }
+    plaza_park_destroy(park);
+}
+
+TEST(a_platform_moves_what_it_holds_and_what_it_carries_by_name) {
+    plaza_park *park = park_with("'solids': [{'name': 'Flag', " BOX "}], 'platforms': [{" LIFT ", 'yaw_degrees': 90,"
+                                 " 'carries': ['Flag'], 'solids': [{'center': [0, 0, 0], 'size': [1, 1, 1]}],"
+                                 " 'path': [{'time_s': 0}, {'time_s': 2, 'offset': [0, 0, 8]}, {'time_s': 4}]}]");
+    plaza_platform platform;
+    plaza_fixture flag;
+    plaza_transform place;
+    assert_false(plaza_park_get_platform(park, 0, &platform, sizeof platform));
+    assert_true(plaza_park_get_platform(park, 1, &platform, sizeof platform));
+    assert_true(plaza_world_locate(plaza_park_world(park), platform.group, 1000000, &place));
+    assert_at(place.position, vec3(4, 0, 0), 1e-5); /* Its path is written in its own frame too. */
+    assert_true(plaza_park_get_fixture(park, 0, &flag, sizeof flag));
+    assert_true(plaza_world_locate(plaza_park_world(park), flag.collider, 2000000, &place));
+    assert_at(place.position, vec3(13, 1, 5), 1e-5);
     plaza_park_destroy(park);
 }
 
@@ -47,7 +80,8 @@ TEST(a_broken_park_is_refused_with_its_place_and_cause) {
         {"{" PARK ", 'solid': []}", "solid: unknown key; did you mean \"solids\"?"},
         {"{" PARK ", 'solids': {}}", "solids: must be an array, not an object"},
         {"{" PARK ", 'solids': [{" BOX ", 'colour': 1}]}", "solids[0].colour: unknown key; the keys here are center,"},
-        {"{" PARK ", 'solids': [{" BOX "}, {'center': [1, 2], 'size': [1, 1, 1]}]}", "solids[1].center: must be three"},
+        {"{" PARK ", 'solids': [{" BOX "}, {'center': [1, 2], 'size': [1, 1, 1]}]}",
+         "solids[1].center: must be 3 numbers"},
         {"{" PARK ", 'solids': [{'center': [1, '2', 3], 'size': [1, 1, 1]}]}",
          "center[1]: must be a number, not a string"},
         {"{" PARK ", 'solids': [{'center': [1, 2, 3], 'size': [1, -1, 1]}]}", "solids[0].size[1]: must be from 0.001"},
@@ -58,6 +92,20 @@ TEST(a_broken_park_is_refused_with_its_place_and_cause) {
         {"{'name': 'P', 'boundary': {'min': [1, 0, 0], 'max': [0, 5, 5]}, 'spawns': [{'position': [0, 0, 0]}]}",
          "boundary: max minus min is -1"},
         {"{" PARK ", 'venues': [{'name': 'V', 'position': [20, 0, 0]}]}", "venues[0].position: [20, 0, 0] is outside"},
+        {"{" PARK ", 'solids': [{'shape': 'cone', " BOX "}]}",
+         "solids[0].shape: must be box, sphere, capsule, cylinder or hull"},
+        {"{" PARK ", 'solids': [{'shape': 'sphere', " BOX "}]}", "solids[0].size: unknown key"},
+        {"{" PARK ", 'solids': [{'shape': 'capsule', 'center': [5, 1, 5], 'radius': 1, 'height': 1}]}",
+         "solids[0].height: must be from 1.9"},
+        {"{" PARK ", 'platforms': [{" LIFT ", 'path': [{'time_s': 0}]}]}", "platforms[0].path: a motion needs"},
+        {"{" PARK ", 'platforms': [{" LIFT ", 'path': [{'time_s': 0}, {'time_s': 0}]}]}",
+         "path: keyframe 1: it must be later"},
+        {"{" PARK ", 'platforms': [{" LIFT ", 'path': [{'time_s': 0}, {'time_s': 1, 'offset': [0, 1, 0]}]}]}",
+         "keyframe 1: the last must"},
+        {"{" PARK ", 'platforms': [{" LIFT ", 'path': [{'time_s': 0}, {'time_s': 1}], 'carries': ['Door']}]}",
+         "carries[0]: no solid, zone, model or node is named \"Door\""},
+        {"{" PARK ", 'avatar': {'slope_limit_degrees': 90}}",
+         "avatar.slope_limit_degrees: must be from 5 to 80, not 90"},
         {"{" PARK ", 'avatar': {'max_speed': 0}}", "avatar.max_speed: must be from 0.1"},
         {"{" PARK ", 'zones': [{" BOX "}]}", "zones[0]: the key \"name\" is missing"},
         {"{" PARK ", 'zones': [{'name': 'a\\nb', " BOX "}]}", "zones[0].name: must be 1 to 63 bytes"},
@@ -71,7 +119,7 @@ TEST(a_broken_park_is_refused_with_its_place_and_cause) {
         const char *text = json(cases[i][0]);
         plaza_park *park = NULL;
         plaza_error error;
-        assert_status(plaza_park_from_json(NULL, text, strlen(text), &park, &error), PLAZA_ERR_CONFIG);
+        assert_status(plaza_park_from_json(NULL, text, strlen(text), NULL, &park, &error), PLAZA_ERR_CONFIG);
         assert_contains(error.message, cases[i][1]);
         assert_null(park);
     }
@@ -107,11 +155,11 @@ TEST(each_of_the_festivals_thirty_venues_has_a_zone_with_room_in_it) {
     assert_ok(plaza_load_park(FESTIVAL, &park, NULL));
     assert_int_equal(park->info.venue_count, 30);
     uint32_t usable = 0;
-    for (const plaza_zone *zone = park->zones; zone < park->zones + park->info.zone_count; zone++) {
-        plaza_vec3 inner = vec3_turn(vec3_scale(zone->box.size, 0.4F), sinf(zone->box.yaw), cosf(zone->box.yaw));
-        if (zone->venue != PLAZA_NO_VENUE && plaza_park_has_room(park, vec3_flat(vec3_add(zone->box.center, inner)))) {
+    for (uint32_t i = 0; i < park->info.fixture_count; i++) {
+        const plaza_fixture_spec *zone = &park->fixtures[i].spec;
+        if (zone->kind != PLAZA_FIXTURE_ZONE || zone->venue == PLAZA_NO_VENUE) continue;
+        if (plaza_park_has_room(park, vec3_flat(transform_point(&zone->transform, vec3_splat(0.4F)))))
             usable |= 1U << zone->venue;
-        }
     }
     assert_int_equal(usable, (1U << 30) - 1);
     plaza_park_destroy(park);
@@ -120,6 +168,8 @@ TEST(each_of_the_festivals_thirty_venues_has_a_zone_with_room_in_it) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_venues_boxes_are_written_in_its_own_frame),
+        cmocka_unit_test(each_shape_has_the_size_and_the_tilt_that_it_is_given),
+        cmocka_unit_test(a_platform_moves_what_it_holds_and_what_it_carries_by_name),
         cmocka_unit_test(comments_and_trailing_commas_are_allowed_but_strings_are_left_alone),
         cmocka_unit_test(a_broken_park_is_refused_with_its_place_and_cause),
         cmocka_unit_test(a_park_file_may_have_a_byte_order_mark_or_be_utf16),

@@ -2,34 +2,8 @@
 
 #include <unistd.h>
 
-#include "sim/json/park_json.h"
-
-void testing_fail(const char *file, int line, const char *format, ...) {
-    char text[4096];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    print_error("%s\n", text);
-    _fail(file, line);
-    abort();
-}
-
-void testing_status(plaza_status status, plaza_status expected, const char *file, int line) {
-    if (status != expected) {
-        testing_fail(file, line, "%s, not %s", plaza_status_name(status), plaza_status_name(expected));
-    }
-}
-
-void testing_between(double value, double low, double high, const char *what, const char *file, int line) {
-    if (!(value >= low && value <= high)) {
-        testing_fail(file, line, "%s is %.9g, not from %.9g to %.9g", what, value, low, high);
-    }
-}
-
-void testing_contains(const char *text, const char *part, const char *file, int line) {
-    if (!text || !strstr(text, part)) testing_fail(file, line, "\"%s\" is not in \"%s\"", part, text ? text : "(null)");
-}
+#include "server/shell/park_file.h"
+#include "sim/level/level.h"
 
 const char *json(const char *text) {
     static char converted[8192];
@@ -42,7 +16,7 @@ plaza_park *park_from(const char *text) {
     plaza_park *park = NULL;
     plaza_error error;
     const char *converted = json(text);
-    if (plaza_park_from_json(NULL, converted, strlen(converted), &park, &error) != PLAZA_OK) {
+    if (plaza_park_from_json(NULL, converted, strlen(converted), NULL, &park, &error) != PLAZA_OK) {
         testing_fail(__FILE__, __LINE__, "%s", error.message);
     }
     return park;
@@ -75,12 +49,15 @@ const char *scratch_file(const char *name, const void *data, size_t size) {
         REQUIRE(mkdtemp(scratch.folder));
         atexit(remove_scratch);
     }
-    REQUIRE(scratch.count < PLAZA_COUNT(scratch.paths));
     char path[sizeof *scratch.paths];
     snprintf(path, sizeof path, "%s/%s", scratch.folder, name);
     FILE *file = fopen(path, "wb");
     REQUIRE(file && fwrite(data, 1, size, file) == size);
     fclose(file);
+    for (size_t i = 0; i < scratch.count; i++) {
+        if (strcmp(scratch.paths[i], path) == 0) return scratch.paths[i];
+    }
+    REQUIRE(scratch.count < PLAZA_COUNT(scratch.paths));
     return memcpy(scratch.paths[scratch.count++], path, sizeof path);
 }
 
@@ -88,24 +65,59 @@ const char *scratch_text(const char *name, const char *text) {
     return scratch_file(name, text, strlen(text));
 }
 
-static void *counted_allocate(void *context, uint64_t size) {
-    counting_allocator *counter = context;
-    if (++counter->calls == counter->fail_at) return NULL;
-    counter->live++;
-    counter->bytes += size;
-    return malloc(size);
+const char *scratch_glb(const char *name, const char *text, const void *binary, size_t size) {
+    text = json(text);
+    uint32_t text_size = (uint32_t)(strlen(text) + 3) / 4 * 4, binary_size = (uint32_t)(size + 3) / 4 * 4;
+    const uint32_t head[] = {0x46546C67, 2, 28 + text_size + binary_size, text_size, 0x4E4F534A};
+    const uint32_t middle[] = {binary_size, 0x004E4942};
+    char *bytes = calloc(head[2] + 1, 1);
+    REQUIRE(bytes);
+    memcpy(bytes, head, sizeof head);
+    snprintf(bytes + sizeof head, text_size + 1, "%-*s", (int)text_size, text);
+    memcpy(bytes + sizeof head + text_size, middle, sizeof middle);
+    memcpy(bytes + sizeof head + text_size + sizeof middle, binary, size);
+    const char *path = scratch_file(name, bytes, head[2]);
+    free(bytes);
+    return path;
 }
 
-static void counted_release(void *context, void *block) {
-    ((counting_allocator *)context)->live--;
-    free(block);
+const char *scratch_hills(const char *name, uint32_t cells) {
+    uint32_t count = 6 * cells * cells;
+    plaza_vec3 *corners = calloc(count, sizeof *corners);
+    REQUIRE(corners);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t column = i / 6 % cells + (0x2C >> i % 6 & 1), row = i / 6 / cells + (0x32 >> i % 6 & 1);
+        corners[i] = vec3((float)column, 2 * sinf((float)column / 5) * sinf((float)row / 7), (float)row);
+    }
+    char text[512];
+    snprintf(text, sizeof text,
+             "{'asset': {'version': '2.0'}, 'nodes': [{'mesh': 0}], 'meshes': [{'primitives': [{'attributes': "
+             "{'POSITION': 0}}]}],"
+             "'accessors': [{'bufferView': 0, 'componentType': 5126, 'type': 'VEC3', 'count': %u}],"
+             "'bufferViews': [{'buffer': 0, 'byteLength': %u}], 'buffers': [{'byteLength': %u}]}",
+             count, 12 * count, 12 * count);
+    const char *path = scratch_glb(name, text, corners, count * sizeof *corners);
+    free(corners);
+    return path;
 }
 
-void counting_allocator_init(counting_allocator *counter, int64_t fail_at) {
-    *counter = (counting_allocator){{counted_allocate, counted_release, counter}, .fail_at = fail_at};
+plaza_park *park_file(const char *path) {
+    plaza_park *park = NULL;
+    plaza_error error;
+    if (plaza_load_park(path, &park, &error) != PLAZA_OK) testing_fail(__FILE__, __LINE__, "%s", error.message);
+    return park;
 }
 
-plaza_vec3 random_point(plaza_random *random, float reach) {
-    float x = plaza_random_range(random, -reach, reach), y = plaza_random_range(random, -reach, reach);
-    return vec3(x, y, plaza_random_range(random, -reach, reach));
+uint32_t fixture_named(const plaza_park *park, const char *name) {
+    for (uint32_t i = 0; i < park->info.fixture_count; i++) {
+        if (strcmp(park->fixtures[i].spec.name, name) == 0) return i;
+    }
+    testing_fail(__FILE__, __LINE__, "no fixture is named \"%s\"", name);
+}
+
+const char *shared_file(const char *name) {
+    static char path[4096];
+    const char *folder = getenv("PLAZA_SHARED_DIR");
+    snprintf(path, sizeof path, "%s/%s", folder ? folder : PLAZA_SOURCE_DIR "/../shared", name);
+    return access(path, R_OK) == 0 ? path : NULL;
 }

@@ -1,42 +1,12 @@
-/* cmocka, and what most tests share. */
+/* Parks and files for tests. */
 #ifndef PLAZA_TESTING_H
 #define PLAZA_TESTING_H
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include <cmocka.h>
-
-#include "sim/base/alloc.h"
-#include "sim/base/random.h"
-#include "sim/base/status.h"
-#include "sim/park/park.h"
+#include "sim/park/passage.h"
+#include "tests/support/checks.h"
 
 #define FESTIVAL (PLAZA_SOURCE_DIR "/server/parks/festival.json")
-
-/* cmocka's own assertions return, as far as an analyser can tell. */
-#define REQUIRE(condition) ((condition) ? (void)0 : testing_fail(__FILE__, __LINE__, "%s is false", #condition))
-#define assert_ok(status) testing_status(status, PLAZA_OK, __FILE__, __LINE__)
-#define assert_status(status, expected) testing_status(status, expected, __FILE__, __LINE__)
-#define assert_between(value, low, high)                                                                               \
-    testing_between((double)(value), (double)(low), (double)(high), #value, __FILE__, __LINE__)
-#define assert_near(value, expected, tolerance)                                                                        \
-    assert_between(value, (expected) - (tolerance), (expected) + (tolerance))
-#define assert_at(position, expected, tolerance) assert_between(vec3_distance(position, expected), 0, tolerance)
-#define assert_contains(text, part) testing_contains(text, part, __FILE__, __LINE__)
-
-/* Declares a test. Most have no use for cmocka's state. */
-#define TEST(name) static void name(__attribute__((unused)) void **state)
-
-PLAZA_PRINTF(3) _Noreturn void testing_fail(const char *file, int line, const char *format, ...);
-void testing_status(plaza_status status, plaza_status expected, const char *file, int line);
-void testing_between(double value, double low, double high, const char *what, const char *file, int line);
-void testing_contains(const char *text, const char *part, const char *file, int line);
+#define PLAYGROUND (PLAZA_SOURCE_DIR "/server/parks/playground.json")
 
 /* Single quotes stand for double ones, so that JSON stays readable in C. The result is valid until the next call. */
 const char *json(const char *text);
@@ -49,16 +19,18 @@ plaza_park *park_from(const char *text);
 const char *scratch_file(const char *name, const void *data, size_t size);
 const char *scratch_text(const char *name, const char *text);
 
-/* Counts blocks, and fails the allocation with a given number. */
-typedef struct counting_allocator {
-    plaza_allocator allocator;
-    int64_t calls, live, fail_at;
-    uint64_t bytes; /* Ever asked for. */
-} counting_allocator;
+/* A GLB of this JSON, written as for json(), and this binary chunk. */
+const char *scratch_glb(const char *name, const char *text, const void *binary, size_t size);
 
-/* `fail_at` counts from 1; 0 never fails. */
-void counting_allocator_init(counting_allocator *counter, int64_t fail_at);
+/* A GLB of rolling hills, `cells` metres square from the origin, in two triangles a square metre. */
+const char *scratch_hills(const char *name, uint32_t cells);
 
-plaza_vec3 random_point(plaza_random *random, float reach);
+plaza_park *park_file(const char *path);
+
+/* The index of the first fixture with this name. Fails the test if there is none. */
+uint32_t fixture_named(const plaza_park *park, const char *name);
+
+/* A file of the shared data, or NULL if that is not there. The path is valid until the next call. */
+const char *shared_file(const char *name);
 
 #endif

@@ -30,6 +30,7 @@ static void hear(caller *self, const Plaza__ServerMessage *message) {
         self->datagrams++;
         self->profiles += (uint32_t)message->snapshot->n_profiles;
         break;
+    case PLAZA__SERVER_MESSAGE__KIND_CHUNK: self->chunks++; break;
     default: break;
     }
 }
@@ -117,7 +118,15 @@ static ProtobufCBinaryData encode(const caller *self, plaza_vec3 position, int64
     return (ProtobufCBinaryData){plaza_write_upload(&self->codec, &sample, 1, bytes, PLAZA_PATH_MIN_SIZE).size, bytes};
 }
 
+void wire_confirm(caller *self, uint32_t revision) {
+    Plaza__ParkKnown known = PLAZA__PARK_KNOWN__INIT;
+    known.revision = revision;
+    known.time_ms = wire_now_ms();
+    wire_say(self, &PLAZA_TO_SERVER(PARK_KNOWN, park_known, &known));
+}
+
 void wire_enter(caller *self, plaza_vec3 position) {
+    wire_confirm(self, 0);
     uint8_t bytes[PLAZA_PATH_MIN_SIZE];
     Plaza__Enter enter = PLAZA__ENTER__INIT;
     enter.path = encode(self, position, wire_now_ms(), bytes);

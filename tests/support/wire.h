@@ -15,7 +15,7 @@ typedef struct caller {
     uint64_t id;
     plaza_codec codec;
     uint32_t upload, epoch, snapshot;
-    uint32_t placements, datagrams, profiles;
+    uint32_t placements, datagrams, profiles, chunks;
     Plaza__Placement__Reason placed_for;
     plaza_vec3 placed_at;
     size_t largest_datagram;
@@ -33,6 +33,7 @@ caller *wire_dial(uint32_t max_datagram);
 void wire_say(caller *self, const Plaza__ClientMessage *message);
 void wire_say_bytes(caller *self, const void *data, size_t size);
 void wire_hello(caller *self, uint32_t version, const char *name);
+void wire_confirm(caller *self, uint32_t revision);
 void wire_enter(caller *self, plaza_vec3 position);
 caller *wire_join(plaza_vec3 position);
 

@@ -1,16 +1,23 @@
 #include "draw.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 
-enum { OUTSIDE = 16, GRASS = 22, UNSEEN_GRASS = 234, ZONE = 94, SOLID = 244, BAR = 236, WHITE = 231, LABEL = 229 };
+#include <plaza/query.h>
+
+enum { OUTSIDE = 16, GRASS = 22, UNSEEN_GRASS = 234, ZONE = 94, SOLID = 244, PLATFORM = 25 };
+enum { BAR = 236, WHITE = 231, LABEL = 229 };
 enum { MAX_AVATARS = 2048 };
 #define ROW_ASPECT 2.0F /* A character is twice as tall as it is wide. */
+
+#define TERRAIN_SIZE 20.0F /* A solid that is wider than this is drawn as ground. */
 
 typedef struct camera {
     screen *frame;
     plaza_vec3 center;
-    float scale;
+    float scale, radius;
+    int64_t server_us;
 } camera;
 
 static int column_of(const camera *view, float x) {
@@ -27,47 +34,36 @@ static plaza_vec3 point_at(const camera *view, int column, int row) {
                         view->center.z + (float)down * view->scale * ROW_ASPECT};
 }
 
-static int clamp(int value, int count) {
-    if (value < 0) return 0;
-    return value < count ? value : count - 1;
+/* What is in the way of someone at the avatar's level, anywhere in the cell. Rising ground is not. */
+static uint8_t paper_of(const camera *view, const plaza_park *park, const plaza_park_info *info, plaza_vec3 at) {
+    const plaza_world *world = plaza_park_world(park);
+    plaza_filter filter = {.time_us = view->server_us};
+    plaza_probe head = plaza_probe_point((plaza_vec3){at.x, view->center.y + info->avatar_height, at.z});
+    plaza_hit ground;
+    bool has_ground = plaza_world_cast(world, &head, (plaza_vec3){0, info->min.y - head.center.y, 0}, &filter, &ground);
+    plaza_fixture fixture = {0};
+    if (has_ground) plaza_park_get_fixture(park, (uint32_t)ground.user, &fixture, sizeof fixture);
+    if (fixture.platform) return PLATFORM;
+
+    bool on_terrain = has_ground && fmaxf(fixture.max.x - fixture.min.x, fixture.max.z - fixture.min.z) > TERRAIN_SIZE;
+    float feet = on_terrain ? ground.point.y + view->scale : view->center.y, knee = feet + info->step_height;
+    plaza_vec3 size = {view->scale, info->avatar_height - info->step_height, view->scale * ROW_ASPECT};
+    plaza_probe cell = plaza_probe_box((plaza_vec3){at.x, knee + size.y / 2, at.z}, (plaza_quat){0, 0, 0, 1}, size);
+    if (plaza_world_overlap(world, &cell, &filter, NULL, 0)) return SOLID;
+    filter.flags = PLAZA_FIND_TRIGGERS | PLAZA_SKIP_SOLIDS;
+    if (plaza_world_overlap(world, &cell, &filter, NULL, 0)) return ZONE;
+    return hypotf(at.x - view->center.x, at.z - view->center.z) <= view->radius ? GRASS : UNSEEN_GRASS;
 }
 
-/* A wall that is thinner than a cell is widened to one. */
-static void draw_box(const camera *view, plaza_box box, uint8_t paper) {
-    float sine = sinf(box.yaw), cosine = cosf(box.yaw), reach = hypotf(box.size.x, box.size.z) / 2 + view->scale;
-    float half_x = fmaxf(box.size.x, view->scale * (fabsf(cosine) + ROW_ASPECT * fabsf(sine))) / 2;
-    float half_z = fmaxf(box.size.z, view->scale * (fabsf(sine) + ROW_ASPECT * fabsf(cosine))) / 2;
-    int last_row = clamp(row_of(view, box.center.z + reach), view->frame->rows);
-    int last_column = clamp(column_of(view, box.center.x + reach), view->frame->columns);
-    for (int row = clamp(row_of(view, box.center.z - reach), view->frame->rows); row <= last_row; row++) {
-        for (int column = clamp(column_of(view, box.center.x - reach), view->frame->columns); column <= last_column;
-             column++) {
-            plaza_vec3 at = point_at(view, column, row);
-            float x = at.x - box.center.x, z = at.z - box.center.z;
-            if (fabsf(x * cosine - z * sine) <= half_x && fabsf(x * sine + z * cosine) <= half_z) {
-                screen_paint(view->frame, column, row, paper);
-            }
-        }
-    }
-}
-
-static void draw_park(const camera *view, const plaza_park *park, float view_radius) {
+static void draw_park(const camera *view, const plaza_park *park) {
     plaza_park_info info;
     plaza_park_get_info(park, &info, sizeof info);
     for (int row = 0; row < view->frame->rows; row++) {
         for (int column = 0; column < view->frame->columns; column++) {
             plaza_vec3 at = point_at(view, column, row);
             if (at.x < info.min.x || at.x > info.max.x || at.z < info.min.z || at.z > info.max.z) continue;
-            bool in_sight = hypotf(at.x - view->center.x, at.z - view->center.z) <= view_radius;
-            screen_paint(view->frame, column, row, in_sight ? GRASS : UNSEEN_GRASS);
+            screen_paint(view->frame, column, row, paper_of(view, park, &info, at));
         }
-    }
-    plaza_zone zone;
-    for (uint32_t i = 0; plaza_park_get_zone(park, i, &zone, sizeof zone); i++) draw_box(view, zone.box, ZONE);
-    plaza_solid solid;
-    for (uint32_t i = 0; plaza_park_get_solid(park, i, &solid, sizeof solid); i++) {
-        bool overhead = solid.box.center.y - solid.box.size.y / 2 > view->center.y + info.avatar_height;
-        if (!overhead) draw_box(view, solid.box, SOLID);
     }
     plaza_venue venue;
     for (uint32_t i = 0; plaza_park_get_venue(park, i, &venue, sizeof venue); i++) {
@@ -105,9 +101,9 @@ void draw_map(screen *frame, const plaza_client *client, float scale, const char
     plaza_client_get_info(client, &info, sizeof info);
     plaza_park_get_info(plaza_client_park(client), &park, sizeof park);
     plaza_client_get_pose(client, &own);
-    const camera view = {frame, own.position, scale};
+    const camera view = {frame, own.position, scale, info.view_radius, info.server_time_us};
     screen_clear(frame, OUTSIDE);
-    draw_park(&view, plaza_client_park(client), info.view_radius);
+    draw_park(&view, plaza_client_park(client));
 
     uint32_t count = plaza_client_get_avatars(client, avatars, MAX_AVATARS, sizeof *avatars);
     const char *nearest = "nobody";

@@ -90,11 +90,11 @@ static void on_event(visitor *self, const plaza_event *event) {
         self->inside = plaza_client_enter(self->client, NULL, NULL) == PLAZA_OK;
         self->entered_us = event->time_us;
     } else if (event->kind == PLAZA_EVENT_ZONE_ENTERED && self->zone_count < MAX_ZONES) {
-        self->zones[self->zone_count++] = event->zone;
+        self->zones[self->zone_count++] = event->fixture;
         self->zones_entered++;
     } else if (event->kind == PLAZA_EVENT_ZONE_EXITED) {
         for (uint32_t i = 0; i < self->zone_count; i++) {
-            if (self->zones[i] == event->zone) self->zones[i] = self->zones[--self->zone_count];
+            if (self->zones[i] == event->fixture) self->zones[i] = self->zones[--self->zone_count];
         }
     }
     self->met += event->kind == PLAZA_EVENT_AVATAR_PROFILE;
@@ -103,9 +103,9 @@ static void on_event(visitor *self, const plaza_event *event) {
 
 static void show(const visitor *self) {
     static screen frame;
-    plaza_zone zone = {0};
+    plaza_fixture zone = {0};
     if (self->zone_count) {
-        plaza_park_get_zone(plaza_client_park(self->client), self->zones[self->zone_count - 1], &zone, sizeof zone);
+        plaza_park_get_fixture(plaza_client_park(self->client), self->zones[self->zone_count - 1], &zone, sizeof zone);
     }
     draw_map(&frame, self->client, self->scale, zone.name);
     screen_show(&frame);

@@ -53,7 +53,7 @@ PLAZA_API void plaza_client_destroy(plaza_client *client);
 enum {
     PLAZA_CLIENT_OFFLINE = 0,
     PLAZA_CLIENT_CONNECTING = 1,
-    PLAZA_CLIENT_READY = 2, /* The park has arrived and the clock is set. Nobody sees the avatar yet. */
+    PLAZA_CLIENT_READY = 2, /* The clock is set, and the park has arrived but for far meshes. The avatar is unseen. */
     PLAZA_CLIENT_INSIDE = 3,
     PLAZA_CLIENT_LEAVING = 4
 };
@@ -88,7 +88,7 @@ typedef struct plaza_client_info {
     uint32_t snapshot_interval_ms;
     uint32_t round_trip_ms;
     uint32_t delay_ms; /* Of faithful playback, for an avatar whose own link is as good as this one. */
-    uint32_t reserved;
+    uint32_t held;     /* 1 while the built-in capsule waits for the geometry around it to arrive. */
 } plaza_client_info;
 
 PLAZA_API void plaza_client_get_info(const plaza_client *client, plaza_client_info *info, uint32_t size);
@@ -96,7 +96,7 @@ PLAZA_API void plaza_client_get_info(const plaza_client *client, plaza_client_in
 /* Why the last connection ended; its status is PLAZA_OK if the client asked to leave. Never NULL. */
 PLAZA_API const plaza_error *plaza_client_disconnect_reason(const plaza_client *client);
 
-/* NULL until the first PLAZA_EVENT_READY. Valid until the client is destroyed or connects again. */
+/* Valid from PLAZA_EVENT_READY until the client is destroyed or connects again. It changes only in an update. */
 PLAZA_API const plaza_park *plaza_client_park(const plaza_client *client);
 
 /* ---- The client's own avatar. Move it with input or with poses; the last call decides. */
@@ -108,11 +108,13 @@ typedef struct plaza_input {
     uint32_t user; /* Becomes plaza_pose.user. */
 } plaza_input;
 
-/* The built-in capsule follows this input until the next call. It slides along solids, falls and jumps. */
+/* The built-in capsule follows this input until the next call. It is the controller of <plaza/controller.h>, with
+ * the park's limits. A platform that turns the avatar turns the input's yaw along. */
 PLAZA_API plaza_status plaza_client_set_input(plaza_client *client, const plaza_input *input, uint32_t size,
                                               plaza_error *error);
 
-/* Where the host's own controller has the avatar at the time of the next update. */
+/* Where the host's own controller has the avatar at the time of the next update. Give the platform that it
+ * stands on, so that others draw it there. */
 PLAZA_API plaza_status plaza_client_set_pose(plaza_client *client, const plaza_pose *pose, plaza_error *error);
 
 /* As of the last update. */
@@ -128,9 +130,10 @@ enum {
 typedef struct plaza_avatar {
     plaza_avatar_id id;
     int64_t source_time_us; /* The moment that is shown, on the clock of plaza_client_update. */
-    plaza_pose pose;
-    plaza_vec3 velocity; /* For animation. Exactly zero at rest. */
+    plaza_pose pose;        /* A rider is where it was on its platform then, with the platform where it is now. */
+    plaza_vec3 velocity;    /* For animation: relative to its platform, and exactly zero at rest. */
     uint32_t flags;
+    uint32_t reserved;
 } plaza_avatar;
 
 /* The avatars to draw. Writes up to `capacity` of them, `size` bytes each, and returns how many there are, which can be
@@ -161,15 +164,23 @@ enum {
     PLAZA_EVENT_ZONE_EXITED = 5,
     PLAZA_EVENT_AVATAR_ENTERED = 6, /* It came into view. Exactly one PLAZA_EVENT_AVATAR_LEFT follows. */
     PLAZA_EVENT_AVATAR_LEFT = 7,
-    PLAZA_EVENT_AVATAR_PROFILE = 8, /* Its name and outfit are known. */
-    PLAZA_EVENT_AVATAR_JUMPED = 9,  /* As the flag PLAZA_AVATAR_JUMPED. */
-    PLAZA_EVENT_OVERFLOW = 10       /* Events were dropped here, because thousands went unpolled. */
+    PLAZA_EVENT_AVATAR_PROFILE = 8,   /* Its name and outfit are known. */
+    PLAZA_EVENT_AVATAR_JUMPED = 9,    /* As the flag PLAZA_AVATAR_JUMPED. */
+    PLAZA_EVENT_OVERFLOW = 10,        /* Events were dropped here, because thousands went unpolled. */
+    PLAZA_EVENT_FIXTURE_CHANGED = 11, /* The server has added, changed or removed it. */
+    PLAZA_EVENT_PARK_COMPLETE = 12    /* Every mesh is there. It comes once in a stay, after PLAZA_EVENT_READY. */
 };
 
-enum { PLAZA_PLACED_TELEPORT = 0, PLAZA_PLACED_TOO_FAST = 1, PLAZA_PLACED_BLOCKED = 2 };
+enum {
+    PLAZA_PLACED_TELEPORT = 0,
+    PLAZA_PLACED_TOO_FAST = 1,
+    PLAZA_PLACED_BLOCKED = 2,
+    PLAZA_PLACED_FLYING = 3,
+    PLAZA_PLACED_TOO_STEEP = 4
+};
 
 enum {
-    PLAZA_ZONE_MOVED = 0,
+    PLAZA_ZONE_MOVED = 0,  /* The avatar did, or the zone. */
     PLAZA_ZONE_PLACED = 1, /* The avatar entered the park there, or was teleported. */
     PLAZA_ZONE_AVATAR_LEFT = 2,
     PLAZA_ZONE_REMOVED = 3,
@@ -181,7 +192,7 @@ typedef struct plaza_event {
     int32_t reason;
     plaza_avatar_id avatar; /* Of avatar events. */
     int64_t time_us;        /* When it happened, on the clock of plaza_client_update. */
-    uint32_t zone;          /* Of zone events: an index for plaza_park_get_zone. */
+    uint32_t fixture;       /* Of zone and fixture events: an index for plaza_park_get_fixture. */
     uint32_t reserved;
 } plaza_event;
 

@@ -55,20 +55,29 @@ typedef struct plaza_vec3 {
     float x, y, z;
 } plaza_vec3;
 
-/* A box that stands upright and is turned about +Y. */
-typedef struct plaza_box {
-    plaza_vec3 center;
-    plaza_vec3 size; /* Whole side lengths. */
-    float yaw;
-} plaza_box;
+typedef struct plaza_quat {
+    float x, y, z, w;
+} plaza_quat;
+
+/* Takes a point p to position + p.x * x + p.y * y + p.z * z. It may scale, mirror and shear, but not flatten. */
+typedef struct plaza_transform {
+    plaza_vec3 x, y, z, position;
+} plaza_transform;
+
+/* Scales, then rotates, then translates. The rotation need not be of unit length. */
+PLAZA_API plaza_transform plaza_transform_make(plaza_vec3 position, plaza_quat rotation, plaza_vec3 scale);
+
+/* Turns about +Y, then translates. */
+PLAZA_API plaza_transform plaza_transform_at(plaza_vec3 position, float yaw);
 
 enum { PLAZA_STATE_GROUNDED = 0, PLAZA_STATE_AIRBORNE = 1, PLAZA_STATE_MAX = 255 };
 
 typedef struct plaza_pose {
-    plaza_vec3 position; /* Of the feet. */
+    plaza_vec3 position; /* Of the feet, in the park's coordinates even on a platform. */
     float yaw;           /* About +Y; 0 faces +Z. */
     uint32_t state;      /* PLAZA_STATE_*. Values from 128 to 255 are the studio's own. */
     uint32_t user;       /* Four bytes for the studio, which cost no bandwidth while they are 0. */
+    uint32_t platform;   /* The number of the platform that the avatar rides, from 1, or 0. */
 } plaza_pose;
 
 /* The library's version, such as "1.2.3". */

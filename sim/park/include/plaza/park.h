@@ -1,16 +1,16 @@
-/* A park as the server sent it: what a host needs to draw it and to name its places. */
+/* A park as the server sent it: what a host needs to draw it, to name its places and to ask about its geometry. */
 #ifndef PLAZA_PARK_H
 #define PLAZA_PARK_H
 
-#include <plaza/base.h>
+#include <plaza/world.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-enum { PLAZA_PARK_NAME_MAX = 63 }; /* Bytes in the name of a park, a venue or a zone. */
+enum { PLAZA_PARK_NAME_MAX = 63 }; /* Bytes in the name of a park or of anything in it. */
 
-/* The `venue` of a solid or a zone that belongs to none. */
+/* The `venue` of a fixture that belongs to none. */
 #define PLAZA_NO_VENUE UINT32_MAX
 
 typedef struct plaza_park plaza_park;
@@ -19,13 +19,19 @@ typedef struct plaza_park plaza_park;
 
 typedef struct plaza_park_info {
     char name[PLAZA_PARK_NAME_MAX + 1];
-    plaza_vec3 min, max;     /* The boundary. The ground lies at min.y. */
+    plaza_vec3 min, max;     /* The boundary. Its bottom is ground. */
     float max_speed;         /* Along the ground, in m/s. */
-    float jump_height;       /* Of the built-in controller's jump. */
+    float jump_height;       /* Of the built-in controller's jump, and the most that the server allows. */
     float avatar_radius;     /* Of the capsule that meets solids and zones. */
     float avatar_height;     /* Of the same capsule. */
+    float step_height;       /* That an avatar can walk up. */
+    float slope_limit;       /* Likewise, in radians. */
+    float gravity;           /* In m/s each second. */
+    uint32_t can_fly;        /* 1 if the server lets avatars stay in the air. */
     uint32_t enter_anywhere; /* 1 if a client may choose where it enters. */
-    uint32_t venue_count, solid_count, zone_count;
+    uint32_t venue_count, platform_count, fixture_count;
+    uint32_t revision;       /* Counts the changes to fixtures since the server started. */
+    uint32_t missing_meshes; /* That have yet to arrive. */
 } plaza_park_info;
 
 typedef struct plaza_venue {
@@ -34,24 +40,40 @@ typedef struct plaza_venue {
     float yaw;
 } plaza_venue;
 
-typedef struct plaza_solid {
-    plaza_box box;
-    uint32_t venue; /* An index, or PLAZA_NO_VENUE. */
-} plaza_solid;
-
-/* A hot zone: the server tells a client when its avatar enters and leaves one. */
-typedef struct plaza_zone {
+/* A lift, a door or a roundabout. Platforms are numbered from 1. */
+typedef struct plaza_platform {
     char name[PLAZA_PARK_NAME_MAX + 1];
-    plaza_box box;
-    uint32_t venue; /* An index, or PLAZA_NO_VENUE. */
-} plaza_zone;
+    /* plaza_world_locate, at the server's time, gives the transform from where it is at rest to where it is then. */
+    plaza_collider_id group;
+} plaza_platform;
+
+enum {
+    PLAZA_FIXTURE_REMOVED = 0, /* It keeps its name until its index is used again. */
+    PLAZA_FIXTURE_SOLID = 1,
+    PLAZA_FIXTURE_ZONE = 2 /* The server tells a client when its avatar enters and leaves it. */
+};
+
+/* One collider of the park. */
+typedef struct plaza_fixture {
+    char name[PLAZA_PARK_NAME_MAX + 1]; /* May be empty, and need not be unique. */
+    plaza_collider_id collider;         /* 0 while its mesh has not arrived. Its `user` is the fixture's index. */
+    plaza_vec3 min, max;                /* Its bounds, at rest. */
+    uint32_t kind;
+    uint32_t venue;    /* An index, or PLAZA_NO_VENUE. */
+    uint32_t platform; /* That it moves with, or 0. */
+    uint32_t revision; /* The park's, when this last changed. */
+} plaza_fixture;
 
 PLAZA_API void plaza_park_get_info(const plaza_park *park, plaza_park_info *info, uint32_t size);
 
-/* Each returns 1, or 0 without writing when the index is past the end. */
+/* Each returns 1, or 0 without writing if there is no such thing. */
 PLAZA_API int32_t plaza_park_get_venue(const plaza_park *park, uint32_t index, plaza_venue *venue, uint32_t size);
-PLAZA_API int32_t plaza_park_get_solid(const plaza_park *park, uint32_t index, plaza_solid *solid, uint32_t size);
-PLAZA_API int32_t plaza_park_get_zone(const plaza_park *park, uint32_t index, plaza_zone *zone, uint32_t size);
+PLAZA_API int32_t plaza_park_get_fixture(const plaza_park *park, uint32_t index, plaza_fixture *fixture, uint32_t size);
+PLAZA_API int32_t plaza_park_get_platform(const plaza_park *park, uint32_t number, plaza_platform *platform,
+                                          uint32_t size);
+
+/* For <plaza/query.h>, and for controllers of the host's own. Its time is the server's. */
+PLAZA_API const plaza_world *plaza_park_world(const plaza_park *park);
 
 #ifdef __cplusplus
 }

@@ -2,7 +2,7 @@
 #ifndef PLAZA_VALIDATOR_H
 #define PLAZA_VALIDATOR_H
 
-#include "sim/park/park.h"
+#include "sim/park/flight.h"
 
 enum {
     /* How far a sample may be dated ahead of the server's clock. A fast clock gains this much time and no more. */
@@ -15,25 +15,16 @@ enum {
 #define PLAZA_SPEED_TOLERANCE 1.05F
 #define PLAZA_DISTANCE_SLACK 0.5F
 
-typedef enum plaza_verdict {
-    PLAZA_MOVE_ACCEPTED,
-    PLAZA_MOVE_TOO_FAST,
-    PLAZA_MOVE_BLOCKED, /* By a solid or the boundary. */
-} plaza_verdict;
-
 typedef struct plaza_validator {
-    float max_speed;
-    float slack, rise_slack; /* What is left of PLAZA_DISTANCE_SLACK, along the ground and upwards. */
-    float budget;            /* Metres earned by the server's own clock. */
+    plaza_limits limits;
+    float slack;  /* What is left of PLAZA_DISTANCE_SLACK. */
+    float budget; /* Metres earned by the server's own clock. */
+    plaza_flight flight;
     int64_t heard_ms, catch_up_until_ms;
 } plaza_validator;
 
-typedef struct plaza_stretch {
-    plaza_vec3 from, to;
-    int64_t from_ms, to_ms; /* As the client dated them. */
-} plaza_stretch;
-
-plaza_validator plaza_validator_make(float max_speed, int64_t now_ms);
+/* For an avatar at this place, with the park's limits. */
+plaza_validator plaza_validator_make(const plaza_park *park, plaza_vec3 feet, int64_t now_ms);
 
 /* Call it for every upload, with or without samples, before judging any. */
 void plaza_validator_hear(plaza_validator *validator, int64_t now_ms);

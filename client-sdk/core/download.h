@@ -1,0 +1,57 @@
+/* Fetches the park's content in chunks, in whatever order the caller wants them.
+ *
+ * It keeps as many on their way as the link carries without a queue building up, since snapshots would wait in that
+ * queue too. Loss alone does not slow it, unless it is heavy: a phone's link loses datagrams when it is idle. */
+#ifndef PLAZA_DOWNLOAD_H
+#define PLAZA_DOWNLOAD_H
+
+#include <stdbool.h>
+
+#include "protocol/messages.h"
+
+enum { PLAZA_DOWNLOAD_WINDOW = 256 };
+
+typedef struct plaza_range {
+    uint32_t offset, size;
+} plaza_range;
+
+/* Zeroed, it fetches nothing. */
+typedef struct plaza_download {
+    const plaza_allocator *allocator;
+    uint8_t *bytes, *states; /* A state for each chunk. */
+    uint32_t size, chunk_size;
+    bool has_news; /* The caller may clear it. */
+    struct plaza_chunk_request {
+        uint32_t chunk;
+        int64_t asked_us;
+    } * requests;
+    uint32_t sent, wished; /* The requests that are on their way, and those after them that have yet to go. */
+    int64_t asked_us;
+
+    float window;
+    int64_t delay_us, least_delay_us; /* From a request to its chunk: lately, and ever. */
+    struct plaza_download_round {
+        int64_t end_us, least_delay_us;
+        uint32_t arrived, lost;
+    } round;
+} plaza_download;
+
+/* Returns false when out of memory. */
+bool plaza_download_start(plaza_download *download, const plaza_allocator *allocator, uint32_t size,
+                          uint32_t chunk_size);
+void plaza_download_release(plaza_download *download);
+
+/* Asks for as much of the range as there is room for. Returns whether there is room left. */
+bool plaza_download_wish(plaza_download *download, plaza_range range);
+
+/* Whether all of the range has arrived or has been asked for. */
+bool plaza_download_covers(const plaza_download *download, plaza_range range);
+bool plaza_download_has(const plaza_download *download, plaza_range range);
+
+/* The chunks to ask for now. Call it in every update. */
+uint32_t plaza_download_take_wishes(plaza_download *download, uint32_t chunks[PLAZA_MAX_FETCH], int64_t now_us);
+
+/* Returns false if the chunk cannot be part of the content. */
+bool plaza_download_accept(plaza_download *download, const Plaza__Chunk *chunk, int64_t now_us);
+
+#endif

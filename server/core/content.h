@@ -1,0 +1,16 @@
+/* Hands out the park's content. A client asks for the chunks that it wants, at the pace that its link allows, and asks
+ * again for those that are lost. So nothing queues here, and no snapshot or event waits behind a mesh. */
+#ifndef PLAZA_CONTENT_H
+#define PLAZA_CONTENT_H
+
+#include "server/core/state.h"
+
+static inline uint32_t plaza_chunk_size(const plaza_connection *connection) {
+    enum { ENVELOPE = 16 };
+    return connection->max_datagram - ENVELOPE;
+}
+
+plaza_status plaza_content_fetch(plaza_room *room, plaza_session *session, const Plaza__Fetch *fetch,
+                                 plaza_error *error);
+
+#endif

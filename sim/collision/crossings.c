@@ -1,0 +1,137 @@
+#include "sim/collision/crossings.h"
+
+/* It gathers what the pieces of one trigger say, and reports when the next trigger comes. */
+typedef struct passage {
+    plaza_search search;
+    const plaza_scope *scope;
+    const plaza_overlaps *before;
+    plaza_convex end;
+    dvec origin; /* Of its centre. */
+    uint32_t reason;
+    uint32_t still_in; /* One bit for each of the overlaps before. */
+    float left_at[PLAZA_MAX_OVERLAPS];
+    plaza_crossings *crossings;
+
+    const plaza_slot *trigger;
+    plaza_convex start; /* These two are as the trigger sees them. */
+    dvec delta;
+    uint32_t place; /* Among the overlaps before, or their count. */
+    bool stays;
+    double first, last; /* The fractions between which it touches, if first <= last. */
+} passage;
+
+static bool comes_before(const plaza_crossing *a, const plaza_crossing *b) {
+    if (a->fraction != b->fraction) return a->fraction < b->fraction;
+    return a->entered != b->entered ? b->entered : a->overlap.trigger < b->overlap.trigger;
+}
+
+static void add_crossing(plaza_crossings *all, plaza_crossing crossing) {
+    uint32_t at = all->count++;
+    for (; at > 0 && comes_before(&crossing, &all->list[at - 1]); at--) all->list[at] = all->list[at - 1];
+    all->list[at] = crossing;
+}
+
+static uint32_t place_of(const plaza_overlaps *overlaps, plaza_collider_id trigger) {
+    uint32_t place = 0;
+    while (place < overlaps->count && overlaps->list[place].trigger != trigger) place++;
+    return place;
+}
+
+static void report_trigger(passage *move) {
+    if (!move->trigger) return;
+    if (move->place < move->before->count) {
+        move->still_in |= (uint32_t)move->stays << move->place;
+        move->left_at[move->place] = (float)fmax(move->last, 0);
+        return;
+    }
+    bool has_room = move->crossings->count + 2 + move->before->count <= PLAZA_MAX_CROSSINGS;
+    if (!has_room || (!move->stays && move->first > 1)) return;
+    plaza_crossing crossing = {{move->trigger->id, move->trigger->collider.user},
+                               move->first > 1 ? 0 : (float)move->first,
+                               move->reason,
+                               true};
+    add_crossing(move->crossings, crossing);
+    if (move->stays) return;
+    crossing.fraction = fmaxf((float)move->last, nextafterf(crossing.fraction, 2)); /* Even if it only grazed. */
+    crossing.entered = false;
+    add_crossing(move->crossings, crossing);
+}
+
+static void begin_trigger(passage *move, const plaza_slot *trigger) {
+    move->trigger = trigger;
+    move->place = place_of(move->before, trigger->id);
+    move->stays = false;
+    move->first = INFINITY;
+    move->last = -1;
+    move->start = move->end;
+    move->start.center = move->origin;
+    const plaza_slot *owner = plaza_world_owner(move->scope->world, trigger);
+    int64_t now_us = move->scope->filter.time_us, then_us = now_us - move->search.rewind_us;
+    if (owner && owner->group->motion && then_us != now_us) {
+        move->start.center =
+            dvec_from(plaza_motion_carry(owner->group->motion, dvec_round(move->origin), then_us, now_us));
+    }
+    move->delta = dvec_sub(move->end.center, move->start.center);
+}
+
+static void try_piece(plaza_search *search, const plaza_convex *piece) {
+    passage *move = (passage *)search;
+    if (search->slot != move->trigger) {
+        report_trigger(move);
+        begin_trigger(move, search->slot);
+    }
+    bool was_in = move->place < move->before->count;
+    move->stays = move->stays || plaza_convex_overlap(&move->end, piece);
+    search->settled = was_in && move->stays;
+    if (search->settled || dvec_dot(move->delta, move->delta) == 0) return;
+
+    plaza_touch touch;
+    double first = was_in ? 0 : plaza_convex_cast(&(plaza_sweep){&move->start, move->delta, false}, piece, 1, &touch);
+    if (first < 0) return;
+    move->first = fmin(move->first, first);
+    if (move->stays) return;
+    /* Where it stops touching is where it would first touch on the way back. */
+    double back = plaza_convex_cast(&(plaza_sweep){&move->end, dvec_scale(move->delta, -1), false}, piece, 1, &touch);
+    if (back >= 0) move->last = fmax(move->last, 1 - back);
+}
+
+uint32_t plaza_trigger_withdrawal(const plaza_world *world, plaza_collider_id trigger) {
+    const plaza_slot *slot = plaza_world_find(world, trigger);
+    if (!slot) return PLAZA_TRIGGER_REMOVED;
+    return plaza_world_is_enabled(world, slot) ? PLAZA_TRIGGER_MOVED : PLAZA_TRIGGER_DISABLED;
+}
+
+void plaza_find_crossings(const plaza_scope *scope, const plaza_overlaps *overlaps, const plaza_convex *shape,
+                          plaza_vec3 delta, int64_t elapsed_us, uint32_t reason, plaza_crossings *crossings) {
+    passage move = {.search = {.visit = try_piece, .rewind_us = elapsed_us},
+                    .scope = scope,
+                    .before = overlaps,
+                    .end = *shape,
+                    .origin = dvec_sub(shape->center, dvec_from(delta)),
+                    .reason = reason,
+                    .crossings = crossings};
+
+    plaza_scope triggers = *scope;
+    triggers.filter.flags = PLAZA_FIND_TRIGGERS | PLAZA_SKIP_SOLIDS;
+    crossings->count = 0;
+    plaza_search_run(&move.search, &triggers, plaza_convex_bounds(shape), vec3_scale(delta, -1));
+    report_trigger(&move);
+
+    for (uint32_t i = 0; i < overlaps->count; i++) {
+        if (move.still_in >> i & 1) continue;
+        uint32_t withdrawal = plaza_trigger_withdrawal(scope->world, overlaps->list[i].trigger);
+        add_crossing(crossings,
+                     (plaza_crossing){overlaps->list[i], move.left_at[i], withdrawal ? withdrawal : reason, false});
+    }
+}
+
+bool plaza_overlaps_apply(plaza_overlaps *overlaps, const plaza_crossing *crossing) {
+    uint32_t place = place_of(overlaps, crossing->overlap.trigger);
+    if (crossing->entered == (place < overlaps->count) || place == PLAZA_MAX_OVERLAPS) return false;
+    if (crossing->entered) {
+        overlaps->list[overlaps->count++] = crossing->overlap;
+    } else {
+        for (overlaps->count--; place < overlaps->count; place++) overlaps->list[place] = overlaps->list[place + 1];
+    }
+    return true;
+}

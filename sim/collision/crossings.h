@@ -1,0 +1,48 @@
+/* Which triggers one shape enters and exits on one straight stretch. */
+#ifndef PLAZA_CROSSINGS_H
+#define PLAZA_CROSSINGS_H
+
+#include <plaza/triggers.h>
+
+#include "sim/collision/search.h"
+
+/* A single stretch that crosses more triggers than fit reports some and skips the rest. */
+enum { PLAZA_MAX_CROSSINGS = 64 };
+
+typedef struct plaza_overlap {
+    plaza_collider_id trigger;
+    uint64_t user; /* Kept for the exit of a trigger that has been removed. */
+} plaza_overlap;
+
+/* Zeroed, it is in no trigger. */
+typedef struct plaza_overlaps {
+    uint32_t count;
+    plaza_overlap list[PLAZA_MAX_OVERLAPS];
+} plaza_overlaps;
+
+typedef struct plaza_crossing {
+    plaza_overlap overlap;
+    float fraction;  /* Of the stretch. */
+    uint32_t reason; /* PLAZA_TRIGGER_*. */
+    bool entered;
+} plaza_crossing;
+
+/* In the order in which they happened; at the same instant, exits first and then by the triggers' ids. */
+typedef struct plaza_crossings {
+    uint32_t count;
+    plaza_crossing list[PLAZA_MAX_CROSSINGS];
+} plaza_crossings;
+
+/* For a shape that has just come by `delta` in `elapsed_us`; both are zero if it appeared there. The scope's flags are
+ * ignored. A trigger that has a motion sees the stretch relative to itself. */
+void plaza_find_crossings(const plaza_scope *scope, const plaza_overlaps *overlaps, const plaza_convex *shape,
+                          plaza_vec3 delta, int64_t elapsed_us, uint32_t reason, plaza_crossings *crossings);
+
+/* The reason for which this trigger can hold nobody any more, or else PLAZA_TRIGGER_MOVED. */
+uint32_t plaza_trigger_withdrawal(const plaza_world *world, plaza_collider_id trigger);
+
+/* Records a crossing. Returns false, and so says that nobody should hear of it, for an enter that finds no room and
+ * for an exit that had no enter. */
+bool plaza_overlaps_apply(plaza_overlaps *overlaps, const plaza_crossing *crossing);
+
+#endif

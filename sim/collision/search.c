@@ -1,0 +1,142 @@
+#include "sim/collision/search.h"
+
+/* The swept box that is searched, in the world's coordinates. */
+typedef struct region {
+    plaza_search *search;
+    const plaza_scope *scope;
+    plaza_vec3 center, half, delta;
+} region;
+
+/* One tree on the way down. It belongs to the world, a group or a shape. */
+typedef struct level {
+    const region *region;
+    void (*enter)(const struct level *level, uint32_t proxy);
+    const plaza_transform *transform; /* From its coordinates to the world's. */
+    const plaza_group *group;
+    const plaza_shape *shape;
+} level;
+
+static float sweep_proxy(void *context, uint32_t proxy) {
+    const level *tree = context;
+    const plaza_search *search = tree->region->search;
+    tree->enter(tree, proxy);
+    return tree->shape && search->settled ? -1 : search->reach;
+}
+
+static bool overlap_proxies(void *context, const uint32_t *proxies, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (sweep_proxy(context, proxies[i]) < 0) return false;
+    }
+    return true;
+}
+
+static void walk(level *tree, const plaza_bvh *bvh, plaza_aabb bounds, plaza_vec3 delta) {
+    if (vec3_equal(delta, vec3(0, 0, 0))) {
+        plaza_bvh_overlap(bvh, bounds, overlap_proxies, tree);
+    } else {
+        plaza_bvh_sweep(bvh, bounds, delta, sweep_proxy, tree);
+    }
+}
+
+static void walk_placed(level *tree, const plaza_bvh *bvh, float largest_radius) {
+    const region *area = tree->region;
+    plaza_transform inverse = plaza_transform_invert_axes(tree->transform);
+    plaza_vec3 offset = vec3_sub(area->center, tree->transform->position), rounding = vec3_abs(offset);
+    float margin = plaza_swelling(largest_radius, tree->transform) + 1e-6F * (rounding.x + rounding.y + rounding.z);
+    plaza_vec3 half = transform_extent(&inverse, vec3_add(area->half, vec3_splat(margin)));
+    walk(tree, bvh, aabb_around(transform_vector(&inverse, offset), half), transform_vector(&inverse, area->delta));
+}
+
+static void enter_shape(const region *area, const plaza_shape *shape, const plaza_transform *transform);
+
+static void enter_triangle(const level *tree, uint32_t proxy) {
+    plaza_search *search = tree->region->search;
+    plaza_convex triangle;
+    if (tree->shape == search->slot->shape) search->piece = proxy;
+    if (plaza_shape_place_triangle(tree->shape, proxy, tree->transform, &triangle)) search->visit(search, &triangle);
+}
+
+static void enter_child(const level *tree, uint32_t proxy) {
+    plaza_search *search = tree->region->search;
+    plaza_transform transform = transform_compose(tree->transform, &tree->shape->transforms[proxy]);
+    if (tree->shape == search->slot->shape) search->piece = proxy;
+    enter_shape(tree->region, tree->shape->children[proxy], &transform);
+}
+
+static void enter_shape(const region *area, const plaza_shape *shape, const plaza_transform *transform) {
+    if (plaza_shape_is_convex(shape)) {
+        plaza_convex piece = plaza_shape_place(shape, transform);
+        area->search->visit(area->search, &piece);
+        return;
+    }
+    level tree = {area, shape->kind == PLAZA_MESH ? enter_triangle : enter_child, transform, .shape = shape};
+    walk_placed(&tree, shape->bvh, shape->radius);
+}
+
+static bool is_present(const plaza_scope *scope, const plaza_slot *slot) {
+    const plaza_filter *filter = &scope->filter;
+    uint32_t skipping = plaza_slot_is_kinematic(slot) ? PLAZA_SKIP_KINEMATIC : PLAZA_SKIP_STATIC;
+    return !(slot->collider.flags & PLAZA_COLLIDER_DISABLED) && slot->id != filter->except &&
+           slot->id != scope->also_except && !(filter->flags & skipping);
+}
+
+static bool is_wanted(const plaza_scope *scope, const plaza_slot *slot) {
+    const plaza_filter *filter = &scope->filter;
+    const plaza_collider *collider = &slot->collider;
+    bool trigger = collider->flags & PLAZA_COLLIDER_TRIGGER;
+    if (trigger ? !(filter->flags & PLAZA_FIND_TRIGGERS) : filter->flags & PLAZA_SKIP_SOLIDS) return false;
+    return is_present(scope, slot) && (!filter->layers || filter->layers >> collider->layer & 1) &&
+           (!filter->parts || filter->parts >> collider->part & 1) &&
+           (!scope->admits || scope->admits(scope->context, collider->user));
+}
+
+static void enter_collider(const region *area, const plaza_slot *slot, const plaza_transform *transform) {
+    area->search->slot = slot;
+    area->search->piece = 0;
+    area->search->settled = false;
+    enter_shape(area, slot->shape, transform);
+}
+
+static void enter_member(const level *tree, uint32_t proxy) {
+    const plaza_scope *scope = tree->region->scope;
+    const plaza_slot *slot = &scope->world->slots[tree->group->members[proxy]];
+    if (!is_wanted(scope, slot)) return;
+    plaza_transform transform = transform_compose(tree->transform, &slot->collider.transform);
+    enter_collider(tree->region, slot, &transform);
+}
+
+static void enter_slot(const level *tree, uint32_t proxy) {
+    const plaza_scope *scope = tree->region->scope;
+    const plaza_slot *slot = &scope->world->slots[proxy];
+    if (slot->shape ? !is_wanted(scope, slot) : !is_present(scope, slot) || slot->group->count == 0) return;
+    plaza_transform transform = plaza_world_transform(scope->world, slot, scope->filter.time_us);
+    if (slot->shape) {
+        enter_collider(tree->region, slot, &transform);
+        return;
+    }
+    region area = *tree->region;
+    if (slot->group->motion && area.search->rewind_us) {
+        int64_t now_us = scope->filter.time_us;
+        plaza_vec3 end = plaza_motion_carry(slot->group->motion, vec3_add(area.center, area.delta),
+                                            now_us - area.search->rewind_us, now_us);
+        area.delta = vec3_sub(end, area.center);
+    }
+    level members = {&area, enter_member, &transform, .group = slot->group};
+    walk_placed(&members, slot->group->bvh, slot->group->largest_radius);
+}
+
+void plaza_search_run(plaza_search *search, const plaza_scope *scope, plaza_aabb bounds, plaza_vec3 delta) {
+    /* The trees hold floats, and the exact tests doubles. The margin covers what lies between them. */
+    plaza_vec3 center = aabb_center(bounds), far = vec3_add(vec3_abs(center), vec3_abs(delta));
+    plaza_vec3 margin = vec3_splat(1e-4F + 4e-7F * (far.x + far.y + far.z));
+    region area = {search, scope, center, vec3_add_scaled(margin, aabb_size(bounds), 0.500001F), delta};
+    level top = {.region = &area, .enter = enter_slot};
+    search->reach = 1;
+    if (!scope->filter.only) {
+        walk(&top, scope->world->bvh, aabb_around(area.center, area.half), delta);
+        return;
+    }
+    const plaza_slot *only = plaza_world_find(scope->world, scope->filter.only);
+    const plaza_slot *owner = only ? plaza_world_owner(scope->world, only) : NULL;
+    if (only && (!owner || is_present(scope, owner))) enter_slot(&top, (uint32_t)only->id);
+}

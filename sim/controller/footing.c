@@ -1,0 +1,72 @@
+#include "sim/controller/walker.h"
+
+#define UPRIGHT 0.02F /* A surface whose normal rises less than this is a wall, and holds nothing up. */
+#define TOE_RADIUS 0.01F
+#define TOE_LIFT 0.06F
+
+/* Projected Gauss-Seidel: each contact in turn pushes as much as it needs to, and never pulls. */
+plaza_vec3 plaza_resolve_contacts(const plaza_contacts *contacts, plaza_vec3 wish) {
+    enum { SWEEPS = 64 };
+    float pushes[PLAZA_MAX_CONTACTS] = {0}, change = INFINITY;
+    for (int sweep = 0; sweep < SWEEPS && change > 1e-6F; sweep++) {
+        change = 0;
+        for (uint32_t i = 0; i < contacts->count; i++) {
+            const plaza_hit *contact = &contacts->list[i];
+            float push = fmaxf(-vec3_dot(wish, contact->normal) - contact->distance, -pushes[i]);
+            pushes[i] += push;
+            wish = vec3_add_scaled(wish, contact->normal, push);
+            change += fabsf(push);
+        }
+    }
+    return wish;
+}
+
+/* Feels for gentle ground with a small ball, from `lift` above a point down to it. */
+static bool feel(const plaza_walker *walker, plaza_vec3 point, float lift, float highest, plaza_footing *footing) {
+    plaza_convex toe = {.center = {point.x, (double)point.y + lift + TOE_RADIUS, point.z}, .radius = TOE_RADIUS};
+    plaza_hit hit;
+    if (!plaza_scope_cast(&walker->scope, &toe, vec3(0, -lift - TOE_RADIUS, 0), &hit)) return false;
+    *footing = (plaza_footing){hit.collider, hit.normal, hit.point.y, 0};
+    return hit.normal.y >= walker->least_up && hit.point.y <= highest;
+}
+
+/* A capsule meets the edge of a step with a steep normal, so the ground there has to be felt for: at the edge itself,
+ * and a little beyond it in case the edge is bevelled. */
+static bool is_ledge(const plaza_walker *walker, plaza_vec3 feet, const plaza_hit *contact, plaza_footing *footing) {
+    float highest = feet.y + walker->step_height + 0.002F;
+    if (contact->point.y > highest) return false;
+    plaza_vec3 beyond = vec3_add_scaled(contact->point, vec3_unit(vec3_flat(contact->normal)), -walker->radius / 2);
+    return feel(walker, contact->point, TOE_LIFT, highest, footing) ||
+           feel(walker, beyond, highest - contact->point.y + TOE_RADIUS, highest, footing);
+}
+
+static bool is_wedged(const plaza_walker *walker, plaza_contacts contacts) {
+    for (uint32_t i = 0; i < contacts.count; i++) contacts.list[i].distance = 0;
+    plaza_vec3 slip = plaza_resolve_contacts(&contacts, vec3(0, -1, 0));
+    return vec3_dot(slip, slip) <= 1 - walker->least_up * walker->least_up;
+}
+
+plaza_support plaza_walker_support(const plaza_walker *walker, plaza_vec3 feet, float reach, plaza_footing *footing) {
+    float floor = walker->bounds.min.y;
+    if (feet.y - floor <= reach) {
+        *footing = (plaza_footing){0, {0, 1, 0}, floor, feet.y - floor};
+        return PLAZA_STANDING;
+    }
+    plaza_contacts contacts;
+    plaza_convex shape = plaza_walker_shape(walker, feet);
+    plaza_find_contacts(&walker->scope, &shape, reach, &contacts);
+    const plaza_hit *end = contacts.list + contacts.count, *below = NULL;
+    for (const plaza_hit *contact = contacts.list; contact < end; contact++) {
+        if (contact->normal.y < walker->least_up) continue;
+        *footing = (plaza_footing){contact->collider, contact->normal, contact->point.y, contact->distance};
+        return PLAZA_STANDING;
+    }
+    for (const plaza_hit *contact = contacts.list; contact < end; contact++) {
+        if (contact->normal.y < UPRIGHT) continue;
+        if (is_ledge(walker, feet, contact, footing)) return PLAZA_STANDING;
+        below = contact;
+    }
+    if (!below) return PLAZA_UNSUPPORTED;
+    *footing = (plaza_footing){below->collider, {0, 1, 0}, feet.y, 0};
+    return contacts.count > 1 && is_wedged(walker, contacts) ? PLAZA_STANDING : PLAZA_SLIPPING;
+}

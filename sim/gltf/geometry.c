@@ -1,0 +1,182 @@
+#include "sim/gltf/geometry.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/base/alloc.h"
+#include "sim/base/bit_ops.h"
+#include "sim/gltf/accessor.h"
+
+enum { TRIANGLES = 4, STRIP = 5, FAN = 6 };
+#define FARTHEST 1e7
+
+typedef struct triangle {
+    plaza_vec3 corners[3];
+} triangle;
+
+typedef struct soup {
+    triangle *triangles;
+    uint32_t count, capacity;
+} soup;
+
+void plaza_geometry_init(plaza_geometry *geometry, const plaza_gltf *gltf, plaza_park *park) {
+    *geometry = (plaza_geometry){gltf, park, calloc(plaza_json_length(&gltf->meshes) + 1, sizeof *geometry->meshes), 0};
+    if (!geometry->meshes) plaza_json_fail_with(&gltf->meshes, PLAZA_ERR_MEMORY, "out of memory");
+}
+
+void plaza_geometry_release(plaza_geometry *geometry) {
+    free(geometry->meshes);
+}
+
+/* ---- Reading triangles */
+
+/* `indices` is NULL where the vertices come in order. */
+static plaza_vec3 read_corner(const plaza_json *primitive, const plaza_accessor *positions,
+                              const plaza_accessor *indices, uint32_t place) {
+    double vertex = indices ? plaza_accessor_get(indices, place, 0) : place, at[3];
+    if (vertex >= positions->count) {
+        plaza_json_fail(primitive, "index %.0f is out of range: there are %u vertices", vertex, positions->count);
+        return vec3(0, 0, 0);
+    }
+    for (uint32_t axis = 0; axis < 3; axis++) at[axis] = plaza_accessor_get(positions, (uint32_t)vertex, axis);
+    if (fabs(at[0]) + fabs(at[1]) + fabs(at[2]) <= FARTHEST) return vec3((float)at[0], (float)at[1], (float)at[2]);
+    plaza_json_fail(primitive, "vertex %.0f cannot be at [%g, %g, %g]", vertex, at[0], at[1], at[2]);
+    return vec3(0, 0, 0);
+}
+
+static bool make_room(plaza_geometry *geometry, const plaza_json *primitive, uint32_t count, soup *all) {
+    geometry->triangles_read += count;
+    if ((uint64_t)geometry->park->triangle_count + all->count + count > PLAZA_PARK_MAX_TRIANGLES ||
+        geometry->triangles_read > PLAZA_FITS * (uint64_t)PLAZA_PARK_MAX_TRIANGLES) {
+        plaza_json_fail(primitive, "a park holds at most %d triangles; mark simpler meshes as its colliders",
+                        PLAZA_PARK_MAX_TRIANGLES);
+        return false;
+    }
+    triangle *grown = plaza_reserve(NULL, all->triangles, &all->capacity, (size_t)all->count + count, sizeof *grown);
+    if (grown) all->triangles = grown;
+    if (!grown) plaza_json_fail_with(primitive, PLAZA_ERR_MEMORY, "out of memory");
+    return grown != NULL;
+}
+
+/* Triangles are solid from both sides, so their winding does not matter, and neither does a mirrored node. */
+static void read_primitive(plaza_geometry *geometry, const plaza_json *primitive, soup *all) {
+    const plaza_gltf *gltf = geometry->gltf;
+    plaza_json attributes = plaza_json_required(primitive, "attributes"),
+               mode_node = plaza_json_optional(primitive, "mode");
+    plaza_json position = plaza_json_optional(&attributes, "POSITION"),
+               index = plaza_json_optional(primitive, "indices");
+    plaza_json extensions = plaza_json_optional(primitive, "extensions");
+    uint32_t mode = plaza_json_count(&mode_node, 0, FAN, TRIANGLES);
+    plaza_accessor positions, indices;
+    if (mode < TRIANGLES || !plaza_accessor_open(&positions, gltf, &position, true)) return;
+    if (index.value && !plaza_accessor_open(&indices, gltf, &index, false)) return;
+    if (!positions.dense.data && plaza_json_optional(&extensions, "KHR_draco_mesh_compression").value) {
+        plaza_json_fail(primitive,
+                        "the extension KHR_draco_mesh_compression is not supported; export the file without it");
+    }
+    uint32_t places = index.value ? indices.count : positions.count;
+    uint32_t count = mode == TRIANGLES ? places / 3 : PLAZA_MAX(places, 2) - 2;
+    if (!make_room(geometry, primitive, count, all)) return;
+    for (uint32_t i = 0; i < count && plaza_gltf_ok(gltf); i++) {
+        plaza_vec3 *corners = all->triangles[all->count++].corners;
+        for (uint32_t corner = 0; corner < 3; corner++) {
+            uint32_t place = mode == FAN && corner == 0 ? 0 : (mode == TRIANGLES ? 3 * i : i) + corner;
+            corners[corner] = read_corner(primitive, &positions, index.value ? &indices : NULL, place);
+        }
+    }
+}
+
+/* ---- Making shapes */
+
+plaza_shape_run plaza_geometry_adopt(plaza_geometry *geometry, const plaza_json *place, plaza_status status,
+                                     plaza_shape *shape, plaza_error *cause) {
+    if (status == PLAZA_OK) status = plaza_park_add_shape(geometry->park, shape, shape->bounds, cause);
+    if (status != PLAZA_OK) plaza_json_fail_with(place, status, cause->message);
+    return (plaza_shape_run){geometry->park->shape_count - 1, status == PLAZA_OK, transform_identity()};
+}
+
+/* Exporters repeat a vertex for each of its normals and colours. Here it needs to be there only once. */
+static void add_piece(plaza_geometry *geometry, const plaza_json *mesh, const triangle *triangles, uint32_t count) {
+    enum { CORNERS = 3 * PLAZA_PIECE_TRIANGLES, TABLE = 8 * PLAZA_PIECE_TRIANGLES };
+    plaza_vec3 vertices[CORNERS];
+    uint32_t indices[CORNERS], vertex_count = 0;
+    uint16_t table[TABLE] = {0}; /* Vertices, counted from 1. */
+    for (uint32_t i = 0; i < 3 * count; i++) {
+        plaza_vec3 corner = triangles[i / 3].corners[i % 3];
+        size_t at = plaza_hash(&corner, sizeof corner) % TABLE;
+        while (table[at] && !vec3_equal(vertices[table[at] - 1], corner)) at = (at + 1) % TABLE;
+        if (!table[at]) {
+            vertices[vertex_count++] = corner;
+            table[at] = (uint16_t)vertex_count;
+        }
+        indices[i] = table[at] - 1U;
+    }
+    plaza_shape *shape = NULL;
+    plaza_error cause;
+    plaza_status status =
+        plaza_shape_mesh(vertices, vertex_count, indices, count, &geometry->park->allocator, &shape, &cause);
+    plaza_geometry_adopt(geometry, mesh, status, shape, &cause);
+}
+
+static plaza_vec3 center_of(const triangle *one) {
+    return vec3_scale(vec3_add(vec3_add(one->corners[0], one->corners[1]), one->corners[2]), 1.0F / 3);
+}
+
+static void add_pieces(plaza_geometry *geometry, const plaza_json *mesh, triangle *triangles, uint32_t count,
+                       int depth) {
+    enum { DEEPEST = 64 }; /* From there on it halves the count, and not the space. */
+    if (count <= PLAZA_PIECE_TRIANGLES) {
+        if (plaza_gltf_ok(geometry->gltf)) add_piece(geometry, mesh, triangles, count);
+        return;
+    }
+    plaza_aabb centers = aabb_empty();
+    for (uint32_t i = 0; i < count; i++) centers = aabb_include(centers, center_of(&triangles[i]));
+    int axis = vec3_longest_axis(aabb_size(centers));
+    uint32_t below = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        triangle one = triangles[i];
+        if (vec3_axis(center_of(&one), axis) >= vec3_axis(aabb_center(centers), axis)) continue;
+        triangles[i] = triangles[below];
+        triangles[below++] = one;
+    }
+    if (below == 0 || below == count || depth >= DEEPEST) below = count / 2;
+    add_pieces(geometry, mesh, triangles, below, depth + 1);
+    add_pieces(geometry, mesh, triangles + below, count - below, depth + 1);
+}
+
+static plaza_shape_run make_run(plaza_geometry *geometry, const plaza_json *mesh, const soup *all, plaza_fit fit) {
+    const plaza_vec3 *corners = (const void *)all->triangles;
+    if (fit == PLAZA_FIT_TRIANGLES) {
+        uint32_t first = geometry->park->shape_count;
+        add_pieces(geometry, mesh, all->triangles, all->count, 0);
+        return (plaza_shape_run){first, geometry->park->shape_count - first, transform_identity()};
+    }
+    if (fit == PLAZA_FIT_HULL) {
+        plaza_shape *shape = NULL;
+        plaza_error cause;
+        plaza_status status = plaza_shape_hull(corners, 3 * all->count, &geometry->park->allocator, &shape, &cause);
+        return plaza_geometry_adopt(geometry, mesh, status, shape, &cause);
+    }
+    plaza_aabb bounds = aabb_empty();
+    for (uint32_t i = 0; i < 3 * all->count; i++) bounds = aabb_include(bounds, corners[i]);
+    plaza_vec3 size = aabb_size(bounds);
+    return plaza_unit_run(PLAZA_UNIT_BOX, aabb_center(bounds), vec3_max(size, vec3_splat(1e-5F * vec3_length(size))));
+}
+
+plaza_shape_run plaza_geometry_fit(plaza_geometry *geometry, const plaza_json *reference, plaza_fit fit) {
+    plaza_json mesh = plaza_gltf_follow(reference, &geometry->gltf->meshes);
+    if (!mesh.value || !plaza_gltf_ok(geometry->gltf)) return (plaza_shape_run){0};
+    struct plaza_fitted_mesh *fitted = &geometry->meshes[mesh.index][fit];
+    if (fitted->made) return fitted->run;
+
+    soup all = {0};
+    plaza_json primitives = plaza_json_required(&mesh, "primitives");
+    for (size_t i = 0; i < plaza_json_length(&primitives) && plaza_gltf_ok(geometry->gltf); i++) {
+        plaza_json primitive = plaza_json_element(&primitives, i);
+        read_primitive(geometry, &primitive, &all);
+    }
+    if (all.count && plaza_gltf_ok(geometry->gltf)) fitted->run = make_run(geometry, &mesh, &all, fit);
+    fitted->made = true;
+    free(all.triangles);
+    return fitted->run;
+}

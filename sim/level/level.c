@@ -1,0 +1,100 @@
+#include "sim/level/level.h"
+
+#include <string.h>
+
+#include "sim/base/text.h"
+#include "sim/park/passage.h"
+
+#define LEAST_WIDTH 10.0F
+#define SPAWN_LIFT 0.5F
+#define SPAWN_RADIUS 3.0F
+
+void plaza_level_fit_boundary(plaza_park *park) {
+    plaza_park_info *info = &park->info;
+    plaza_aabb bounds = aabb_empty();
+    for (uint32_t i = 0; i < info->fixture_count; i++) {
+        const plaza_fixture_spec *spec = &park->fixtures[i].spec;
+        plaza_aabb own = plaza_park_fixture_bounds(park, spec);
+        if (spec->platform)
+            own = aabb_union(own, plaza_motion_envelope(park->platforms[spec->platform - 1].motion, own));
+        bounds = aabb_union(bounds, own);
+    }
+    for (uint32_t i = 0; i < park->spawn_count; i++) bounds = aabb_include(bounds, park->spawns[i].position);
+    if (!aabb_is_finite(bounds)) bounds = (plaza_aabb){0};
+    bounds = aabb_union(bounds, aabb_around(aabb_center(bounds), vec3(LEAST_WIDTH / 2, 0, LEAST_WIDTH / 2)));
+    info->min = bounds.min;
+    info->max = vec3_add(bounds.max, vec3(0, info->avatar_height + info->jump_height + 1, 0));
+}
+
+plaza_status plaza_level_check_places(plaza_park *park, plaza_error *error) {
+    for (uint32_t i = 0; i < park->info.venue_count; i++) {
+        plaza_vec3 at = park->venues[i].position;
+        if (plaza_park_contains(park, at)) continue;
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "venues[%u].position: [%g, %g, %g] is outside the boundary", i, at.x,
+                          at.y, at.z);
+    }
+    for (uint32_t i = 0; i < park->spawn_count; i++) {
+        plaza_vec3 at = park->spawns[i].position, lifted = vec3(at.x, at.y + SPAWN_LIFT, at.z);
+        if (plaza_park_has_room(park, at)) continue;
+        if (plaza_park_has_room(park, lifted) && plaza_park_find_ground(park, &lifted, SPAWN_LIFT)) {
+            park->spawns[i].position = lifted;
+            continue;
+        }
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "spawns[%u].position: an avatar at [%g, %g, %g] would be %s", i,
+                          at.x, at.y, at.z,
+                          aabb_contains(plaza_park_boundary(park), at) ? "inside a solid" : "outside the boundary");
+    }
+    return PLAZA_OK;
+}
+
+/* Under the open sky, near the middle, and low: so in the street, and not on a roof. */
+static plaza_spawn choose_spawn(const plaza_park *park) {
+    enum { STEPS = 10 };
+    plaza_aabb feet = park->walker.bounds;
+    plaza_vec3 middle = aabb_center(feet), pace = vec3_scale(aabb_size(feet), 0.5F / STEPS);
+    plaza_spawn best = {.position = {middle.x, feet.max.y, middle.z}, .radius = SPAWN_RADIUS};
+    float least = INFINITY;
+    for (int i = -STEPS; i <= STEPS; i++) {
+        for (int j = -STEPS; j <= STEPS; j++) {
+            plaza_vec3 offset = vec3(pace.x * (float)i, 0, pace.z * (float)j);
+            plaza_vec3 place = vec3(middle.x + offset.x, feet.max.y, middle.z + offset.z);
+            if (!plaza_park_find_ground(park, &place, 2 * PLAZA_PARK_REACH)) continue;
+            float cost = vec3_length(offset) + 4 * place.y;
+            if (cost >= least) continue;
+            least = cost;
+            best.position = place;
+        }
+    }
+    return best;
+}
+
+static void name_after(plaza_park *park, const char *path) {
+    const char *slash = strrchr(path, '/');
+    plaza_text_copy(park->info.name, sizeof park->info.name, slash ? slash + 1 : path);
+    char *dot = strrchr(park->info.name, '.');
+    if (dot && dot != park->info.name) memset(dot, 0, strlen(dot));
+    plaza_text_clean(park->info.name);
+}
+
+plaza_status plaza_park_from_model(const plaza_allocator *allocator, const plaza_files *files, const char *path,
+                                   plaza_park **out, plaza_error *error) {
+    plaza_park *park = NULL;
+    plaza_status status = plaza_park_create(allocator, &park, error);
+    if (status != PLAZA_OK) return status;
+    name_after(park, path);
+    plaza_model model;
+    const plaza_fixture_spec instance = {.transform = transform_identity(), .venue = PLAZA_NO_VENUE};
+    status = plaza_model_read(&model, park, files, path, error);
+    if (status == PLAZA_OK) status = plaza_model_place(&model, park, &instance, error);
+    plaza_model_release(&model);
+    plaza_level_fit_boundary(park);
+    if (status == PLAZA_OK) status = plaza_park_finish(park, error);
+    if (status == PLAZA_OK && park->spawn_count == 0) status = plaza_park_add_spawn(park, choose_spawn(park), error);
+    if (status == PLAZA_OK) status = plaza_level_check_places(park, error);
+    if (status != PLAZA_OK) {
+        plaza_park_destroy(park);
+        return status;
+    }
+    *out = park;
+    return PLAZA_OK;
+}

@@ -1,0 +1,107 @@
+#include "sim/park/flight.h"
+
+#include "sim/base/alloc.h"
+
+enum { PIECE_MS = 110, MAX_PIECES = 64 };
+
+#define REACH 0.12F /* Ground this near counts: a sample may have just missed a landing. */
+#define HEIGHT_SLACK 0.15F
+#define LATE_FALL 0.25F    /* Seconds. */
+#define LEAST_GRAVITY 0.8F /* As a share of the park's. */
+#define LEAST_FALL_SPEED 20.0F
+#define SLOPE_SLACK 0.025F /* About two degrees, in the upward part of a normal. */
+#define PLATFORM_REACH 0.5F
+
+static plaza_speeds faster(plaza_speeds a, plaza_speeds b) {
+    return (plaza_speeds){PLAZA_MAX(a.level, b.level), PLAZA_MAX(a.vertical, b.vertical)};
+}
+
+static plaza_speeds speeds_nearby(const plaza_park *park, const plaza_moment *moment) {
+    plaza_speeds speeds = {0};
+    if (park->info.platform_count == 0) return speeds;
+    plaza_scope scope = {.world = park->world, .filter = {moment->time_ms * 1000, .flags = PLAZA_SKIP_STATIC}};
+    plaza_convex around = plaza_walker_shape(&park->walker, moment->position);
+    around.radius += PLATFORM_REACH;
+    plaza_collider_id colliders[32];
+    uint32_t count = plaza_scope_overlap(&scope, &around, colliders, PLAZA_COUNT(colliders));
+    for (uint32_t i = 0; i < PLAZA_MIN(count, PLAZA_COUNT(colliders)); i++) {
+        speeds = faster(speeds, park->platforms[plaza_park_platform_of(park, colliders[i]) - 1].top_speeds);
+    }
+    return speeds;
+}
+
+/* The client may still be standing on a solid that has been moved or removed. */
+static bool stands_on_the_past(const plaza_park *park, uint32_t revision, plaza_vec3 feet) {
+    if (revision >= park->info.revision) return false;
+    if (park->info.revision - revision > PLAZA_PARK_RECENT_CHANGES) return true;
+    plaza_aabb near = aabb_around(feet, vec3_splat(park->walker.radius + REACH));
+    while (revision++ < park->info.revision) {
+        if (aabb_touches(park->vacated[revision % PLAZA_PARK_RECENT_CHANGES], near)) return true;
+    }
+    return false;
+}
+
+plaza_support plaza_flight_support(const plaza_park *park, const plaza_moment *moment, float *gap) {
+    plaza_walker walker = plaza_park_walker(park, moment->time_ms * 1000);
+    walker.least_up -= SLOPE_SLACK;
+    walker.step_height += REACH;
+    plaza_footing footing;
+    plaza_support support = plaza_walker_support(&walker, moment->position, REACH, &footing);
+    *gap = support == PLAZA_STANDING ? PLAZA_MAX(footing.gap, 0) : 0;
+    return support;
+}
+
+static float highest_now(const plaza_flight *flight, const plaza_park *park, const plaza_limits *limits) {
+    float gravity = park->info.gravity, speed = sqrtf(2 * gravity * limits->jump_height) + flight->boost.vertical;
+    float falling = PLAZA_MAX(flight->seconds - speed / gravity - LATE_FALL, 0);
+    float fallen = fminf(LEAST_GRAVITY * gravity * falling / 2, LEAST_FALL_SPEED) * falling;
+    return flight->base + speed * speed / (2 * gravity) + HEIGHT_SLACK - fallen;
+}
+
+static plaza_verdict follow_piece(plaza_flight *flight, const plaza_park *park, const plaza_limits *limits,
+                                  const plaza_stretch *piece, float seconds) {
+    plaza_vec3 from = piece->from.position, to = piece->to.position;
+    float gap;
+    plaza_support support = plaza_flight_support(park, &piece->to, &gap);
+    if (support != PLAZA_STANDING && stands_on_the_past(park, piece->revision, to)) support = PLAZA_STANDING;
+    flight->seconds += seconds;
+    if (to.y > park->info.min.y + REACH && !limits->can_fly) {
+        float highest = highest_now(flight, park, limits);
+        if (flight->standing) { /* It may have walked uphill, or been lifted. */
+            float uphill = vec3_length(vec3_flat(vec3_sub(to, from))) * plaza_walker_gradient(&park->walker);
+            float lifted = (flight->boost.vertical + park->avatar.recovery_speed) * seconds;
+            highest = fmaxf(highest, from.y + uphill + lifted + HEIGHT_SLACK);
+        }
+        if (flight->standing || support == PLAZA_STANDING) highest += park->info.step_height;
+        if (to.y > highest) return support == PLAZA_SLIPPING ? PLAZA_MOVE_TOO_STEEP : PLAZA_MOVE_FLYING;
+    }
+    flight->standing = support == PLAZA_STANDING;
+    if (support == PLAZA_UNSUPPORTED) return PLAZA_MOVE_ACCEPTED;
+    flight->seconds = 0;
+    flight->base = flight->standing ? to.y - gap : fminf(flight->base, to.y);
+    return PLAZA_MOVE_ACCEPTED;
+}
+
+plaza_verdict plaza_flight_follow(plaza_flight *flight, const plaza_park *park, const plaza_limits *limits,
+                                  const plaza_stretch *stretch, plaza_speeds *boost) {
+    *boost = flight->boost;
+    /* Time in which it does not move does not count: an app can be suspended in the middle of a jump. */
+    float rounding = stretch->from.platform == stretch->to.platform ? 0 : 0.03F;
+    if (vec3_distance(stretch->from.position, stretch->to.position) <= rounding) return PLAZA_MOVE_ACCEPTED;
+
+    int64_t duration_ms = stretch->to.time_ms - stretch->from.time_ms;
+    int pieces = (int)plaza_clamp((duration_ms + PIECE_MS - 1) / PIECE_MS, 1, MAX_PIECES);
+    plaza_stretch piece = {.to = stretch->from, .revision = stretch->revision};
+    for (int i = 1; i <= pieces; i++) {
+        piece.from = piece.to;
+        piece.to = plaza_stretch_at(park, stretch, (float)i / (float)pieces);
+        plaza_speeds nearby = speeds_nearby(park, &piece.to);
+        flight->boost = faster(flight->boost, nearby);
+        *boost = faster(*boost, nearby);
+        plaza_verdict verdict = follow_piece(flight, park, limits, &piece, (float)duration_ms / 1000 / (float)pieces);
+        if (verdict != PLAZA_MOVE_ACCEPTED) return verdict;
+        /* Ground that is only near may be passing under a jump from a platform. */
+        if (flight->standing && piece.to.position.y - flight->base < 0.02F) flight->boost = nearby;
+    }
+    return PLAZA_MOVE_ACCEPTED;
+}

@@ -1,0 +1,44 @@
+/* Whether an avatar could be as high as it says. From its last footing it may rise by one jump, and must then come
+ * down. Ground that is too steep slows its fall, but gives it nothing to jump from. */
+#ifndef PLAZA_FLIGHT_H
+#define PLAZA_FLIGHT_H
+
+#include "sim/park/passage.h"
+
+typedef enum plaza_verdict {
+    PLAZA_MOVE_ACCEPTED,
+    PLAZA_MOVE_TOO_FAST,
+    PLAZA_MOVE_BLOCKED, /* By a solid or the boundary. */
+    PLAZA_MOVE_FLYING,
+    PLAZA_MOVE_TOO_STEEP,
+} plaza_verdict;
+
+/* Of one avatar. */
+typedef struct plaza_limits {
+    float max_speed, jump_height;
+    bool can_fly;
+} plaza_limits;
+
+typedef struct plaza_flight {
+    float base;         /* The height that it may have jumped from. */
+    float seconds;      /* That it has moved since it last touched anything underneath. */
+    plaza_speeds boost; /* What platforms may have added to its speed since it last stood. */
+    bool standing;
+} plaza_flight;
+
+static inline plaza_limits plaza_park_limits(const plaza_park *park) {
+    return (plaza_limits){park->info.max_speed, park->info.jump_height, park->info.can_fly != 0};
+}
+
+static inline plaza_flight plaza_flight_from(plaza_vec3 feet) {
+    return (plaza_flight){.base = feet.y, .standing = true};
+}
+
+/* What is underneath, by the lenient measure that flight is judged by. `gap` gets the distance to a footing. */
+plaza_support plaza_flight_support(const plaza_park *park, const plaza_moment *moment, float *gap);
+
+/* Follows a stretch. `boost` gets what platforms may have added to the avatar's speed during it. */
+plaza_verdict plaza_flight_follow(plaza_flight *flight, const plaza_park *park, const plaza_limits *limits,
+                                  const plaza_stretch *stretch, plaza_speeds *boost);
+
+#endif

@@ -1,0 +1,139 @@
+#include "sim/park/passage.h"
+
+enum { LONG_WAIT_MS = 200 };
+#define TOLERANCE 0.05F
+#define ABOARD_MARGIN 1.0F
+
+plaza_moment plaza_stretch_at(const plaza_park *park, const plaza_stretch *stretch, float fraction) {
+    const plaza_moment *from = &stretch->from, *to = &stretch->to;
+    if (fraction >= 1) return *to;
+    int64_t time_ms = from->time_ms + (int64_t)((double)(to->time_ms - from->time_ms) * fraction);
+    if (from->platform != to->platform) {
+        return plaza_park_moment(park, vec3_lerp(from->position, to->position, fraction), 0, time_ms);
+    }
+    return plaza_park_moment(park, vec3_lerp(from->at_rest, to->at_rest, fraction), to->platform, time_ms);
+}
+
+plaza_pose plaza_park_pose_at_rest(const plaza_park *park, plaza_pose pose, int64_t time_us) {
+    if (!pose.platform) return pose;
+    plaza_drift drift = plaza_park_drift(park, pose.platform, time_us);
+    pose.position = plaza_drift_undo(&drift, pose.position);
+    pose.yaw = plaza_wrap_angle(pose.yaw - drift.yaw);
+    return pose;
+}
+
+plaza_pose plaza_park_pose_in_motion(const plaza_park *park, plaza_pose pose, int64_t time_us) {
+    if (!pose.platform) return pose;
+    plaza_drift drift = plaza_park_drift(park, pose.platform, time_us);
+    pose.position = plaza_drift_apply(&drift, pose.position);
+    pose.yaw = plaza_wrap_angle(pose.yaw + drift.yaw);
+    return pose;
+}
+
+bool plaza_park_is_aboard(const plaza_park *park, uint32_t platform, plaza_vec3 at_rest, float slack) {
+    if (platform == 0 || platform > park->info.platform_count) return false;
+    plaza_aabb near = aabb_widen(park->platforms[platform - 1].bounds, vec3_splat(park->walker.radius + ABOARD_MARGIN));
+    near.max.y += park->info.jump_height;
+    /* Only places within the boundary can travel. */
+    return near.min.x <= near.max.x && aabb_contains(aabb_widen(near, vec3_splat(slack)), at_rest) &&
+           aabb_contains(aabb_widen(plaza_park_boundary(park), vec3_splat(slack)), at_rest);
+}
+
+static plaza_convex lenient_avatar(const plaza_park *park, plaza_vec3 feet) {
+    return plaza_convex_standing(vec3(feet.x, feet.y + TOLERANCE, feet.z), park->info.avatar_radius - TOLERANCE,
+                                 park->info.avatar_height - 2 * TOLERANCE);
+}
+
+bool plaza_park_contains(const plaza_park *park, plaza_vec3 feet) {
+    return aabb_contains(aabb_widen(plaza_park_boundary(park), vec3_splat(TOLERANCE)), feet);
+}
+
+static plaza_scope fixed_solids(const plaza_park *park) {
+    return (plaza_scope){.world = park->world, .filter.flags = PLAZA_SKIP_KINEMATIC | PLAZA_FIND_START_OVERLAPS};
+}
+
+bool plaza_park_has_room(const plaza_park *park, plaza_vec3 feet) {
+    plaza_scope scope = fixed_solids(park);
+    plaza_convex avatar = lenient_avatar(park, feet);
+    return plaza_park_contains(park, feet) && plaza_scope_overlap(&scope, &avatar, NULL, 0) == 0;
+}
+
+static bool is_straight(const plaza_park *park, const plaza_scope *scope, plaza_vec3 from, plaza_vec3 to) {
+    plaza_convex avatar = lenient_avatar(park, from);
+    return !plaza_scope_cast_any(scope, &avatar, vec3_sub(to, from));
+}
+
+/* A controller takes a step by going up, across and down, and the line between its two ends cuts the step's corner. */
+static bool has_way(const plaza_park *park, const plaza_scope *scope, plaza_vec3 from, plaza_vec3 to) {
+    if (is_straight(park, scope, from, to)) return true;
+    float step = park->info.step_height;
+    if (fabsf(to.y - from.y) > step + vec3_length(vec3_flat(vec3_sub(to, from))) + TOLERANCE) return false;
+    const float heights[] = {fmaxf(from.y, to.y), fminf(from.y, to.y) + step};
+    for (size_t i = 0; i < 2 && heights[i] >= heights[0]; i++) {
+        plaza_vec3 up = vec3(from.x, heights[i], from.z), over = vec3(to.x, heights[i], to.z);
+        if (is_straight(park, scope, up, over) && is_straight(park, scope, from, up) &&
+            is_straight(park, scope, over, to)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool plaza_park_is_clear(const plaza_park *park, plaza_vec3 from, plaza_vec3 to) {
+    plaza_scope scope = fixed_solids(park);
+    return plaza_park_contains(park, to) && has_way(park, &scope, from, to);
+}
+
+typedef struct knowledge {
+    const plaza_park *park;
+    uint32_t revision;
+} knowledge;
+
+static bool is_known(const void *context, uint64_t fixture) {
+    const knowledge *known = context;
+    return known->park->fixtures[fixture].revision <= known->revision;
+}
+
+/* A platform can push an avatar, and can pass through one that has nowhere to go. So it only refuses a move that it
+ * was in the way of both at the start and at the end, and that did not begin inside it. The one that the avatar rides
+ * stands still relative to it, and is as strict as any wall. */
+static bool passes_platforms(const plaza_park *park, plaza_scope scope, const plaza_stretch *stretch) {
+    const plaza_moment *from = &stretch->from, *to = &stretch->to;
+    scope.filter = (plaza_filter){.time_us = to->time_ms * 1000, .flags = PLAZA_SKIP_STATIC};
+    if (to->platform && to->platform == from->platform) {
+        plaza_moment carried = plaza_park_moment(park, from->at_rest, to->platform, to->time_ms);
+        scope.filter.only = park->platforms[to->platform - 1].platform.group;
+        if (!has_way(park, &scope, carried.position, to->position)) return false;
+        scope.filter.except = scope.filter.only;
+        scope.filter.only = 0;
+    }
+    if (has_way(park, &scope, from->position, to->position)) return true;
+    scope.filter.time_us = from->time_ms * 1000;
+    return has_way(park, &scope, from->position, to->position);
+}
+
+bool plaza_park_has_passage(const plaza_park *park, const plaza_stretch *stretch) {
+    const plaza_moment *from = &stretch->from, *to = &stretch->to;
+    if (!plaza_park_contains(park, to->position)) return false;
+    if (to->platform && !plaza_park_is_aboard(park, to->platform, to->at_rest, TOLERANCE)) return false;
+    /* A rider whose app was suspended has gone wherever the platform went. */
+    bool waited = to->platform && to->platform == from->platform && to->time_ms - from->time_ms > LONG_WAIT_MS;
+    if (waited && vec3_distance(from->at_rest, to->at_rest) < 0.02F) return true;
+
+    knowledge known = {park, stretch->revision};
+    plaza_scope scope = fixed_solids(park);
+    scope.admits = stretch->revision < park->info.revision ? is_known : NULL;
+    scope.context = &known;
+    return has_way(park, &scope, from->position, to->position) &&
+           (park->info.platform_count == 0 || passes_platforms(park, scope, stretch));
+}
+
+bool plaza_park_find_ground(const plaza_park *park, plaza_vec3 *feet, float distance) {
+    plaza_walker walker = park->walker;
+    walker.scope = fixed_solids(park);
+    plaza_vec3 place = *feet;
+    plaza_footing footing;
+    if (!plaza_walker_settle(&walker, &place, distance, &footing) || !plaza_park_has_room(park, place)) return false;
+    *feet = place;
+    return true;
+}

@@ -1,0 +1,58 @@
+/* Where an avatar may be and go. The server and the client ask the same questions, with a capsule that is a little
+ * smaller than the avatar, to allow for rounding to the centimetre and for the chord of a smooth curve. */
+#ifndef PLAZA_PASSAGE_H
+#define PLAZA_PASSAGE_H
+
+#include "sim/park/park.h"
+
+/* An avatar's place at one time. */
+typedef struct plaza_moment {
+    plaza_vec3 position; /* In the park. */
+    plaza_vec3 at_rest;  /* Where that would be if its platform were at rest. This is what travels. */
+    uint32_t platform;
+    int64_t time_ms;
+} plaza_moment;
+
+#define PLAZA_EVERY_REVISION UINT32_MAX
+
+typedef struct plaza_stretch {
+    plaza_moment from, to;
+    uint32_t revision; /* A solid that has changed since then cannot be held against the avatar. */
+} plaza_stretch;
+
+static inline plaza_moment plaza_park_moment(const plaza_park *park, plaza_vec3 at_rest, uint32_t platform,
+                                             int64_t time_ms) {
+    plaza_moment moment = {at_rest, at_rest, platform, time_ms};
+    if (platform) {
+        plaza_drift drift = plaza_park_drift(park, platform, time_ms * 1000);
+        moment.position = plaza_drift_apply(&drift, at_rest);
+    }
+    return moment;
+}
+
+/* Where an avatar is part of the way. On one platform the way is straight on the platform, and not in the park. */
+plaza_moment plaza_stretch_at(const plaza_park *park, const plaza_stretch *stretch, float fraction);
+
+/* A pose on a platform, from the park's coordinates to those at rest, and back. */
+plaza_pose plaza_park_pose_at_rest(const plaza_park *park, plaza_pose pose, int64_t time_us);
+plaza_pose plaza_park_pose_in_motion(const plaza_park *park, plaza_pose pose, int64_t time_us);
+
+/* Whether a place at rest is near enough to a platform to be given relative to it. */
+bool plaza_park_is_aboard(const plaza_park *park, uint32_t platform, plaza_vec3 at_rest, float slack);
+
+/* Whether the feet are within the boundary. */
+bool plaza_park_contains(const plaza_park *park, plaza_vec3 feet);
+
+/* Whether an avatar may be here: within the boundary, and in no solid that stays put. */
+bool plaza_park_has_room(const plaza_park *park, plaza_vec3 feet);
+
+/* Whether an avatar may go from one place to the other, as far as the solids that stay put are concerned. */
+bool plaza_park_is_clear(const plaza_park *park, plaza_vec3 from, plaza_vec3 to);
+
+/* Whether an avatar may make this move, among platforms as they were at its time. */
+bool plaza_park_has_passage(const plaza_park *park, const plaza_stretch *stretch);
+
+/* Lowers the feet by at most `distance`, onto ground that stays put and has room. */
+bool plaza_park_find_ground(const plaza_park *park, plaza_vec3 *feet, float distance);
+
+#endif
