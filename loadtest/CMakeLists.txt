@@ -13,4 +13,7 @@ plaza_module(plaza_load
 plaza_program(plaza-load SOURCES load/main.c LINKS plaza_load)
 add_dependencies(plaza-load plaza-server)
 
-plaza_program(plaza-bench SOURCES bench/floor.c bench/floor_server.c bench/main.c LINKS plaza_process)
+plaza_program(plaza-bench
+    SOURCES bench/bvh.c bench/controller.c bench/floor.c bench/floor_server.c bench/main.c bench/own.c bench/workload.c
+    LINKS plaza_process)
+include(bench/peers.cmake)

@@ -1,24 +1,28 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "loadtest/bench/contest.h"
 #include "loadtest/bench/floor.h"
 #include "server/shell/settings.h"
 #include "sim/base/alloc.h"
 
 typedef struct request {
     plaza_floor_config floor;
+    uint32_t steps, seed;
     bool json, help, version;
 } request;
 
 #define OPTION(...) PLAZA_OPTION(request, __VA_ARGS__)
 
 static const plaza_option table[] = {
-    OPTION("clients", COUNT, floor.clients, "N", "connections", .min = 1, .max = 100000),
-    OPTION("upload_hz", COUNT, floor.upload_hz, "N", "uploads a second from each", .min = 1,
+    OPTION("clients", COUNT, floor.clients, "N", "avatars, or connections", .min = 1, .max = 100000),
+ OPTION("steps", COUNT, steps, "N", "of bvh and controller", .min = 1, .max = 1000000),
+ OPTION("seed", COUNT, seed, "N", "of bvh and controller", .min = 0, .max = UINT32_MAX),
+    OPTION("upload_hz", COUNT, floor.upload_hz, "N", "of floor: uploads a second from each", .min = 1,
            .max = PLAZA_MAX_UPLOAD_HZ),
-    OPTION("snapshot_hz", COUNT, floor.snapshot_hz, "N", "snapshots a second to each", .min = 1,
+    OPTION("snapshot_hz", COUNT, floor.snapshot_hz, "N", "of floor: snapshots a second to each", .min = 1,
            .max = PLAZA_MAX_SNAPSHOT_HZ),
-    OPTION("duration", NUMBER, floor.duration_s, "S", "seconds to measure", .min = 0.1, .max = 3600),
+    OPTION("duration", NUMBER, floor.duration_s, "S", "of floor: seconds to measure", .min = 0.1, .max = 3600),
     OPTION("json", SWITCH, json, .help = "print one JSON object"),
     OPTION("version", SWITCH, version, .help = "print the version and exit"),
     OPTION("help", SWITCH, help, .help = "print this and exit"),
@@ -41,24 +45,58 @@ static plaza_status run_floor(const request *asked, plaza_error *error) {
     return PLAZA_OK;
 }
 
+static plaza_contest contest_of(const request *asked) {
+    return (plaza_contest){asked->floor.clients, asked->steps, asked->seed, asked->json};
+}
+
+static plaza_status run_bvh(const request *asked, plaza_error *error) {
+    plaza_contest contest = contest_of(asked);
+    return plaza_contest_bvh(&contest, error);
+}
+
+static plaza_status run_controller(const request *asked, plaza_error *error) {
+    plaza_contest contest = contest_of(asked);
+    return plaza_contest_controller(&contest, error);
+}
+
+static const struct benchmark {
+    const char *name, *help;
+    uint32_t clients;
+    plaza_status (*run)(const request *asked, plaza_error *error);
+} benchmarks[] = {
+    {"bvh", "updates and queries of the broad phase, beside Jolt's and Bullet's", 10000, run_bvh},
+    {"controller", "a step of the capsule controller, beside Jolt's CharacterVirtual", 1000, run_controller},
+    {"floor", "what a crowd costs on bare ENet over loopback, to compare plaza-server with", 4000, run_floor},
+};
+
+static void print_help(const plaza_options *options) {
+    puts("Usage: plaza-bench BENCHMARK [OPTION]...\n");
+    for (size_t i = 0; i < PLAZA_COUNT(benchmarks); i++) {
+        printf("  %-12s%s; %u clients\n", benchmarks[i].name, benchmarks[i].help, benchmarks[i].clients);
+    }
+    putchar('\n');
+    plaza_options_print_help(options, stdout);
+}
+
 int main(int argc, char **argv) {
-    const request defaults = {.floor = {.clients = 4000, .upload_hz = 10, .snapshot_hz = 2, .duration_s = 10}};
+    int named = argc > 1 && argv[1][0] != '-';
+    const struct benchmark *chosen = NULL;
+    for (size_t i = 0; named && i < PLAZA_COUNT(benchmarks); i++) {
+        if (strcmp(argv[1], benchmarks[i].name) == 0) chosen = &benchmarks[i];
+    }
+    const request defaults = {{chosen ? chosen->clients : 0, .upload_hz = 10, .snapshot_hz = 2, .duration_s = 10}, .steps = 1000, .seed = 1};
     request asked = defaults;
     plaza_options options = {.table = table, .count = PLAZA_COUNT(table), .values = &asked};
-    int named = argc > 1 && argv[1][0] != '-';
     plaza_error error;
     plaza_status status = plaza_options_from_flags(&options, argc - 1 - named, argv + 1 + named, &error);
     if (status == PLAZA_OK && asked.help) {
         asked = defaults;
-        puts("Usage: plaza-bench floor [OPTION]...\n"
-             "Measures what a crowd costs on bare ENet over loopback: the floor that plaza-server is compared with.\n");
-        plaza_options_print_help(&options, stdout);
+        print_help(&options);
     } else if (status == PLAZA_OK && asked.version) {
         printf("plaza-bench %s\n", plaza_version());
     } else if (status == PLAZA_OK) {
-        bool known = named && strcmp(argv[1], "floor") == 0;
-        status = known ? run_floor(&asked, &error)
-                       : PLAZA_FAIL(&error, PLAZA_ERR_CONFIG, "name a benchmark: floor; see --help");
+        status = chosen ? chosen->run(&asked, &error)
+                        : PLAZA_FAIL(&error, PLAZA_ERR_CONFIG, "name a benchmark: bvh, controller or floor; see --help");
     }
     if (status == PLAZA_OK) return EXIT_SUCCESS;
     fprintf(stderr, "plaza-bench: %s\n", error.message);

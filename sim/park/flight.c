@@ -72,7 +72,7 @@ static plaza_verdict follow_piece(plaza_flight *flight, const plaza_park *park, 
             float lifted = (flight->boost.vertical + park->avatar.recovery_speed) * seconds;
             highest = fmaxf(highest, from.y + uphill + lifted + HEIGHT_SLACK);
         }
-        if (flight->standing || support == PLAZA_STANDING) highest += park->info.step_height;
+        highest += park->info.step_height; /* It may have taken a step between two samples, before or after a jump. */
         if (to.y > highest) return support == PLAZA_SLIPPING ? PLAZA_MOVE_TOO_STEEP : PLAZA_MOVE_FLYING;
     }
     flight->standing = support == PLAZA_STANDING;

@@ -1,0 +1,35 @@
+# Adds Jolt and Bullet to plaza-bench where they are installed. Nothing else needs them, or a C++ compiler.
+include(CheckLanguage)
+check_language(CXX)
+if(NOT CMAKE_CXX_COMPILER)
+    return()
+endif()
+enable_language(CXX)
+
+function(plaza_peer name source)
+    add_library(plaza_peer_${name} STATIC ${source})
+    target_compile_features(plaza_peer_${name} PRIVATE cxx_std_17)
+    target_compile_options(plaza_peer_${name} PRIVATE
+        -O2 -Wall -Wextra -Wpedantic -Wconversion -Wshadow $<$<BOOL:${PLAZA_WERROR}>:-Werror>)
+    target_link_libraries(plaza_peer_${name} PRIVATE plaza_base ${ARGN})
+    target_link_libraries(plaza-bench PRIVATE plaza_peer_${name})
+    target_compile_definitions(plaza-bench PRIVATE PLAZA_HAS_${name})
+endfunction()
+
+pkg_check_modules(bullet QUIET IMPORTED_TARGET bullet)
+if(bullet_FOUND)
+    plaza_peer(BULLET bench/bullet.cpp PkgConfig::bullet)
+endif()
+
+# scripts/bench puts Jolt in build/jolt.
+find_package(Jolt CONFIG QUIET HINTS ${PROJECT_SOURCE_DIR}/build/jolt $ENV{CONDA_PREFIX})
+if(Jolt_FOUND AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    # Its package switches features by the consumer's build type, where they must be those of its own.
+    get_target_property(built_as Jolt::Jolt IMPORTED_CONFIGURATIONS)
+    get_target_property(definitions Jolt::Jolt INTERFACE_COMPILE_DEFINITIONS)
+    if(built_as STREQUAL DISTRIBUTION)
+        list(FILTER definitions INCLUDE REGEX "^JPH_[A-Z0-9_]+$")
+        set_target_properties(Jolt::Jolt PROPERTIES INTERFACE_COMPILE_DEFINITIONS "${definitions};NDEBUG")
+    endif()
+    plaza_peer(JOLT bench/jolt.cpp Jolt::Jolt)
+endif()
