@@ -2,7 +2,7 @@
 #include "sim/base/quad.h"
 #include "sim/bvh/tree.h"
 
-enum { BINS = 16 };
+enum { BINS = 16, FEW = 64 /* Items for which half as many bins do as well. */ };
 
 /* The fourth lanes mean nothing. */
 typedef struct box {
@@ -75,24 +75,25 @@ static bool split_within(group *whole, plaza_aabb range, group *second) {
     int axis = vec3_longest_axis(aabb_size(range));
     float low = 2 * vec3_axis(range.min, axis), extent = 2 * vec3_axis(aabb_size(range), axis);
     if (!(extent > 1e-12F)) return false;
-    float scale = (BINS - 0.01F) / extent;
+    int bin_count = whole->count > FEW ? BINS : BINS / 2;
+    float scale = ((float)bin_count - 0.01F) / extent;
     box bins[BINS], right[BINS];
     uint32_t counts[BINS] = {0};
-    for (int bin = 0; bin < BINS; bin++) bins[bin] = box_empty();
+    for (int bin = 0; bin < bin_count; bin++) bins[bin] = box_empty();
     for (bvh_item *item = whole->items; item < whole->items + whole->count; item++) {
         float position = (item->min[axis] + item->max[axis] - low) * scale;
-        int bin = (int)position & (BINS - 1);
+        int bin = (int)position & (bin_count - 1);
         bins[bin] = box_union(bins[bin], box_of(item));
         counts[bin]++;
         item->bin = (float)bin;
     }
-    right[BINS - 1] = bins[BINS - 1];
-    for (int bin = BINS - 1; bin > 0; bin--) right[bin - 1] = box_union(right[bin], bins[bin - 1]);
+    right[bin_count - 1] = bins[bin_count - 1];
+    for (int bin = bin_count - 1; bin > 0; bin--) right[bin - 1] = box_union(right[bin], bins[bin - 1]);
 
     uint32_t on_left[BINS] = {0}, least = (whole->count + 7) / 8;
     int best = 0;
     float best_cost = INFINITY;
-    for (int bin = 1; bin < BINS; bin++) {
+    for (int bin = 1; bin < bin_count; bin++) {
         on_left[bin] = on_left[bin - 1] + counts[bin - 1];
         uint32_t on_right = whole->count - on_left[bin];
         float cost = sah_cost(bins[bin - 1], on_left[bin]) + sah_cost(right[bin], on_right);

@@ -9,7 +9,7 @@
 
 /* After so many reviews the tree is rebuilt anyway, because a fresh one may have become cheaper than the last. */
 enum { MOST_REVIEWS = 16 };
-#define COST_DRIFT 1.08F
+#define COST_DRIFT 1.12F
 
 /* ---- Creation */
 

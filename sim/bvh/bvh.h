@@ -2,7 +2,7 @@
  *
  * An insertion descends to where it adds the least area. A small move widens its ancestors in place, and a large one
  * is inserted afresh. A subtree that grows too tall is rebuilt, and so is the whole tree once changes have raised its
- * SAH cost by about a tenth. Nothing allocates after creation. Any number of threads may query between changes. */
+ * SAH cost by an eighth. Nothing allocates after creation. Any number of threads may query between changes. */
 #ifndef PLAZA_BVH_H
 #define PLAZA_BVH_H
 
