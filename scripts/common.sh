@@ -30,6 +30,19 @@ need() {
   quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"
 }
 
+# Installs the libraries that plaza-bench compares Plaza with. Debian has no Jolt; conda-forge has.
+need_peers() {
+  need g++ libbullet-dev
+  if [[ -d build/jolt ]]; then
+    return
+  elif command -v micromamba >/dev/null; then
+    echo "Installing Jolt into build/jolt"
+    quietly micromamba create --yes --prefix "$PWD/build/jolt" --override-channels --channel conda-forge jolt-physics=5.5
+  else
+    echo "There is no micromamba to install Jolt with, so Jolt is left out." >&2
+  fi
+}
+
 # quietly COMMAND...: shows the command's output only if it fails.
 quietly() {
   local output

@@ -47,4 +47,6 @@ if(PLAZA_BUILD_PROGRAMS)
         SOURCES gltf/accessor.c gltf/document.c gltf/geometry.c gltf/markup.c gltf/model.c gltf/physics.c
         USES plaza_json plaza_park)
     plaza_module(plaza_level SOURCES level/contents_json.c level/level.c level/park_json.c USES plaza_gltf)
+
+    plaza_program(plaza-courtyard SOURCES examples/courtyard.c LINKS plaza::sim)
 endif()

@@ -53,6 +53,6 @@ plaza_test(end-to-end/shared_levels plaza_load)
 plaza_test(end-to-end/shared_traces plaza_load)
 plaza_test(end-to-end/programs plaza_process)
 
-add_dependencies(test_programs plaza-server plaza-load plaza-bench plaza-walker)
+add_dependencies(test_programs plaza-server plaza-load plaza-bench plaza-walker plaza-courtyard)
 # It runs in real time, so it gets the machine to itself.
 set_tests_properties(end-to-end/programs PROPERTIES RUN_SERIAL ON)

@@ -83,7 +83,8 @@ uint32_t ray(void *context, plaza_vec3 origin, plaza_vec3 delta, uint32_t *found
         signs[axis] = inverse[axis] < 0 ? 1 : 0;
     }
     Collector collector(found);
-    self->dbvt.rayTestInternal(self->dbvt.m_root, from, from + way, inverse, signs, 1, none, none, self->stack, collector);
+    self->dbvt.rayTestInternal(self->dbvt.m_root, from, from + way, inverse, signs, 1, none, none, self->stack,
+                               collector);
     return collector.count();
 }
 

@@ -44,11 +44,13 @@ static void choose_queries(run *self) {
     plaza_random *random = &self->workload.random;
     for (int kind = AVATAR; kind < KINDS; kind++) {
         for (query *next = self->queries[kind]; next < self->queries[kind] + BATCH; next++) {
-            next->box = self->workload.boxes[PLAZA_WORKLOAD_BOXES + plaza_random_below(random, self->workload.avatar_count)];
+            next->box =
+                self->workload.boxes[PLAZA_WORKLOAD_BOXES + plaza_random_below(random, self->workload.avatar_count)];
             if (kind == AVATAR) continue;
             plaza_aabb around = aabb_around(vec3_lerp(next->box.min, next->box.max, 0.5F), vec3_splat(reaches[kind]));
             float angle = plaza_random_range(random, 0, 2 * PLAZA_PI), rise = plaza_random_range(random, -0.02F, 0.02F);
-            *next = (query){{around.min, around.max}, vec3_scale(vec3_unit(vec3(sinf(angle), rise, cosf(angle))), RAY_LENGTH)};
+            *next = (query){{around.min, around.max},
+                            vec3_scale(vec3_unit(vec3(sinf(angle), rise, cosf(angle))), RAY_LENGTH)};
         }
     }
 }
@@ -118,7 +120,8 @@ static plaza_status prepare(run *self, const plaza_contest *contest, plaza_error
     self->found = plaza_alloc(NULL, (size_t)self->count * BATCH, sizeof *self->found);
     self->kept = plaza_bvh_create(&(plaza_allocator){count_bytes, NULL, &self->bytes}, self->count);
     self->fresh = plaza_bvh_create(NULL, self->count);
-    if (!plaza_workload_init(&self->workload, contest->avatars, contest->seed) || !self->found || !self->kept || !self->fresh) {
+    if (!plaza_workload_init(&self->workload, contest->avatars, contest->seed) || !self->found || !self->kept ||
+        !self->fresh) {
         return PLAZA_OUT_OF_MEMORY(error);
     }
     for (uint32_t i = 0; i < self->count; i++) {
@@ -129,7 +132,8 @@ static plaza_status prepare(run *self, const plaza_contest *contest, plaza_error
     plaza_bvh_rebuild(self->kept);
     for (contender *next = self->contenders; next < self->contenders + CONTENDERS; next++) {
         if (next->kind) next->tree = next->kind->create(self->workload.boxes, PLAZA_WORKLOAD_BOXES, self->count);
-        if (next->kind && !next->tree) return PLAZA_FAIL(error, PLAZA_ERR_STATE, "%s did not start", names[next - self->contenders]);
+        if (next->kind && !next->tree)
+            return PLAZA_FAIL(error, PLAZA_ERR_STATE, "%s did not start", names[next - self->contenders]);
     }
     return PLAZA_OK;
 }
@@ -154,7 +158,8 @@ static void print_json(const run *self, const plaza_contest *contest, const char
     putchar('{');
     for (size_t i = 0; i < CONTENDERS; i++) {
         const contender *who = &self->contenders[i];
-        for (int kind = 0; kind < KINDS; kind++) plaza_print_figure(names[i], keys[kind], who->tree, mean_ns(who, contest, kind));
+        for (int kind = 0; kind < KINDS; kind++)
+            plaza_print_figure(names[i], keys[kind], who->tree, mean_ns(who, contest, kind));
         plaza_print_figure(names[i], "worst_step_ms", who->tree, (double)who->worst_step_ns * 1e-6);
     }
     printf("\"sah_ratio_worst\":%.4f,\"bytes_per_proxy\":%.1f,\"clients\":%u,\"steps\":%u,\"instructions\":\"%s\"}\n",
@@ -162,7 +167,8 @@ static void print_json(const run *self, const plaza_contest *contest, const char
 }
 
 static void print_table(const run *self, const plaza_contest *contest, const char *instructions) {
-    printf("%u avatars among %d boxes for %u steps; nanoseconds an operation\n", contest->avatars, PLAZA_WORKLOAD_BOXES, contest->steps);
+    printf("%u avatars among %d boxes for %u steps; nanoseconds an operation\n", contest->avatars, PLAZA_WORKLOAD_BOXES,
+           contest->steps);
     printf("%-8s%10s%10s%10s%10s%10s%14s\n", "", "update", "avatar", "3 m", "30 m", "50 m ray", "worst step");
     for (size_t i = 0; i < CONTENDERS; i++) {
         const contender *who = &self->contenders[i];
@@ -172,9 +178,10 @@ static void print_table(const run *self, const plaza_contest *contest, const cha
         puts(who->tree ? "" : "    not installed when this was built");
     }
     printf("%-18s", "boxes found");
-    for (int kind = AVATAR; kind < KINDS; kind++) printf("%10.1f", (double)self->results[kind] / contest->steps / BATCH);
-    printf("\nPlaza used %s and %.1f bytes a proxy; its SAH cost was at most %.3f times a fresh build's\n", instructions,
-           (double)self->bytes / self->count, self->worst_ratio);
+    for (int kind = AVATAR; kind < KINDS; kind++)
+        printf("%10.1f", (double)self->results[kind] / contest->steps / BATCH);
+    printf("\nPlaza used %s and %.1f bytes a proxy; its SAH cost was at most %.3f times a fresh build's\n",
+           instructions, (double)self->bytes / self->count, self->worst_ratio);
 }
 
 plaza_status plaza_contest_bvh(const plaza_contest *contest, plaza_error *error) {
@@ -182,8 +189,10 @@ plaza_status plaza_contest_bvh(const plaza_contest *contest, plaza_error *error)
                                {.kind = PLAZA_JOLT(plaza_jolt_broad_phase)},
                                {.kind = PLAZA_BULLET(plaza_bullet_broad_phase)}}};
     plaza_status status = prepare(&self, contest, error);
-    for (uint32_t step = 1; status == PLAZA_OK && step <= contest->steps; step++) status = take_step(&self, step, error);
-    if (status == PLAZA_OK) (contest->json ? print_json : print_table)(&self, contest, plaza_bvh_use_instructions(self.kept, 0));
+    for (uint32_t step = 1; status == PLAZA_OK && step <= contest->steps; step++)
+        status = take_step(&self, step, error);
+    if (status == PLAZA_OK)
+        (contest->json ? print_json : print_table)(&self, contest, plaza_bvh_use_instructions(self.kept, 0));
     for (const contender *next = self.contenders; next < self.contenders + CONTENDERS; next++) {
         if (next->tree) next->kind->destroy(next->tree);
     }

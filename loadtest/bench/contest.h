@@ -31,10 +31,10 @@ plaza_status plaza_contest_controller(const plaza_contest *contest, plaza_error 
 
 static inline void plaza_print_figure(const char *contender, const char *key, bool present, double value) {
     if (present) {
- printf("\"%s_%s\":%.2f,", contender, key, value);
- } else {
- printf("\"%s_%s\":null,", contender, key);
- }
+        printf("\"%s_%s\":%.2f,", contender, key, value);
+    } else {
+        printf("\"%s_%s\":null,", contender, key);
+    }
 }
 
 #endif

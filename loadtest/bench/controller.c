@@ -50,7 +50,8 @@ static plaza_status prepare(run *self, const plaza_contest *contest, plaza_error
         if (!next->feet) return PLAZA_OUT_OF_MEMORY(error);
         for (uint32_t i = 0; i < contest->avatars; i++) next->feet[i] = start_of(&self->workload, i);
         if (next->kind) next->crowd = next->kind->create(boxes, PLAZA_COUNT(boxes), next->feet, contest->avatars);
-        if (next->kind && !next->crowd) return PLAZA_FAIL(error, PLAZA_ERR_STATE, "%s did not start", names[next - self->contenders]);
+        if (next->kind && !next->crowd)
+            return PLAZA_FAIL(error, PLAZA_ERR_STATE, "%s did not start", names[next - self->contenders]);
     }
     return PLAZA_OK;
 }
@@ -66,20 +67,23 @@ static void take_step(run *self) {
         uint64_t start_ns = uv_hrtime();
         next->kind->step(next->crowd, self->velocities, STEP_SECONDS, next->feet);
         next->ns += uv_hrtime() - start_ns;
-        for (uint32_t i = 0; i < count; i++) next->metres += vec3_length(vec3_flat(vec3_sub(next->feet[i], self->before[i])));
+        for (uint32_t i = 0; i < count; i++)
+            next->metres += vec3_length(vec3_flat(vec3_sub(next->feet[i], self->before[i])));
     }
 }
 
 static plaza_status report(const run *self, const plaza_contest *contest, plaza_error *error) {
     const contender *own = self->contenders, *jolt = own + 1;
     if (jolt->crowd && fabs(own->metres - jolt->metres) > TOLERATED_DIFFERENCE * own->metres) {
-        return PLAZA_FAIL(error, PLAZA_ERR_STATE, "plaza's characters walked %.0f m and jolt's %.0f", own->metres, jolt->metres);
+        return PLAZA_FAIL(error, PLAZA_ERR_STATE, "plaza's characters walked %.0f m and jolt's %.0f", own->metres,
+                          jolt->metres);
     }
     if (contest->json) {
- putchar('{');
- } else {
- printf("%u characters among %d boxes for %u steps at 60 Hz\n", contest->avatars, PLAZA_WORKLOAD_BOXES, contest->steps);
- }
+        putchar('{');
+    } else {
+        printf("%u characters among %d boxes for %u steps at 60 Hz\n", contest->avatars, PLAZA_WORKLOAD_BOXES,
+               contest->steps);
+    }
     for (size_t i = 0; i < CONTENDERS; i++) {
         const contender *who = &self->contenders[i];
         double ns = (double)who->ns / contest->steps / contest->avatars, metres = who->metres / contest->avatars;
@@ -87,9 +91,9 @@ static plaza_status report(const run *self, const plaza_contest *contest, plaza_
             plaza_print_figure(names[i], "step_ns", who->crowd, ns);
             plaza_print_figure(names[i], "walked_m", who->crowd, metres);
         } else if (who->crowd) {
- printf("%-8s%6.0f ns a step; each walked %.1f m\n", names[i], ns, metres);
- } else {
- printf("%-8snot installed when this was built\n", names[i]);
+            printf("%-8s%6.0f ns a step; each walked %.1f m\n", names[i], ns, metres);
+        } else {
+            printf("%-8snot installed when this was built\n", names[i]);
         }
     }
     if (contest->json) printf("\"clients\":%u,\"steps\":%u}\n", contest->avatars, contest->steps);

@@ -109,7 +109,8 @@ void destroy_tree(void *self) {
 void prepare(void *context, const plaza_bench_box *boxes) {
     auto *self = static_cast<Tree *>(context);
     for (JPH::BodyID id : self->moving) {
-        self->bodies.GetBody(id).SetPositionAndRotationInternal(convert(boxes[id.GetIndex()]).GetCenter(), JPH::Quat::sIdentity());
+        self->bodies.GetBody(id).SetPositionAndRotationInternal(convert(boxes[id.GetIndex()]).GetCenter(),
+                                                                JPH::Quat::sIdentity());
     }
     self->batch = self->moving; /* The tree reorders it. */
 }
@@ -162,7 +163,8 @@ void *create_crowd(const plaza_bench_box *boxes, uint32_t box_count, const plaza
     settings->mMaxSlopeAngle = JPH::DegreesToRadians(45);
     settings->mSupportingVolume = JPH::Plane(JPH::Vec3::sAxisY(), -RADIUS);
     for (uint32_t i = 0; i < count; i++) {
-        self->characters.emplace_back(new JPH::CharacterVirtual(settings, convert(feet[i]), JPH::Quat::sIdentity(), &self->system));
+        self->characters.emplace_back(
+            new JPH::CharacterVirtual(settings, convert(feet[i]), JPH::Quat::sIdentity(), &self->system));
     }
     return self;
 }

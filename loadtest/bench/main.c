@@ -16,8 +16,8 @@ typedef struct request {
 
 static const plaza_option table[] = {
     OPTION("clients", COUNT, floor.clients, "N", "avatars, or connections", .min = 1, .max = 100000),
- OPTION("steps", COUNT, steps, "N", "of bvh and controller", .min = 1, .max = 1000000),
- OPTION("seed", COUNT, seed, "N", "of bvh and controller", .min = 0, .max = UINT32_MAX),
+    OPTION("steps", COUNT, steps, "N", "of bvh and controller", .min = 1, .max = 1000000),
+    OPTION("seed", COUNT, seed, "N", "of bvh and controller", .min = 0, .max = UINT32_MAX),
     OPTION("upload_hz", COUNT, floor.upload_hz, "N", "of floor: uploads a second from each", .min = 1,
            .max = PLAZA_MAX_UPLOAD_HZ),
     OPTION("snapshot_hz", COUNT, floor.snapshot_hz, "N", "of floor: snapshots a second to each", .min = 1,
@@ -84,7 +84,8 @@ int main(int argc, char **argv) {
     for (size_t i = 0; named && i < PLAZA_COUNT(benchmarks); i++) {
         if (strcmp(argv[1], benchmarks[i].name) == 0) chosen = &benchmarks[i];
     }
-    const request defaults = {{chosen ? chosen->clients : 0, .upload_hz = 10, .snapshot_hz = 2, .duration_s = 10}, .steps = 1000, .seed = 1};
+    const request defaults = {
+        {chosen ? chosen->clients : 0, .upload_hz = 10, .snapshot_hz = 2, .duration_s = 10}, .steps = 1000, .seed = 1};
     request asked = defaults;
     plaza_options options = {.table = table, .count = PLAZA_COUNT(table), .values = &asked};
     plaza_error error;
@@ -95,8 +96,9 @@ int main(int argc, char **argv) {
     } else if (status == PLAZA_OK && asked.version) {
         printf("plaza-bench %s\n", plaza_version());
     } else if (status == PLAZA_OK) {
-        status = chosen ? chosen->run(&asked, &error)
-                        : PLAZA_FAIL(&error, PLAZA_ERR_CONFIG, "name a benchmark: bvh, controller or floor; see --help");
+        status = chosen
+                     ? chosen->run(&asked, &error)
+                     : PLAZA_FAIL(&error, PLAZA_ERR_CONFIG, "name a benchmark: bvh, controller or floor; see --help");
     }
     if (status == PLAZA_OK) return EXIT_SUCCESS;
     fprintf(stderr, "plaza-bench: %s\n", error.message);

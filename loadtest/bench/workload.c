@@ -21,7 +21,9 @@ static float box_side(plaza_random *random) {
 }
 
 bool plaza_workload_init(plaza_workload *workload, uint32_t avatars, uint64_t seed) {
-    *workload = (plaza_workload){{seed}, avatars, plaza_alloc(NULL, avatars, sizeof *workload->avatars),
+    *workload = (plaza_workload){{seed},
+                                 avatars,
+                                 plaza_alloc(NULL, avatars, sizeof *workload->avatars),
                                  plaza_alloc(NULL, (size_t)PLAZA_WORKLOAD_BOXES + avatars, sizeof *workload->boxes)};
     if (!workload->avatars || !workload->boxes) return false;
     plaza_random *random = &workload->random;
@@ -31,7 +33,8 @@ bool plaza_workload_init(plaza_workload *workload, uint32_t avatars, uint64_t se
         workload->boxes[i] = standing_box(spot_in(random, field), vec3(x, y, z));
     }
     for (uint32_t i = 0; i < HOT_SPOTS; i++) {
-        spots[i] = aabb_around(spot_in(random, aabb_widen(field, vec3_splat(-HOT_SPOT_REACH))), vec3_splat(HOT_SPOT_REACH));
+        spots[i] =
+            aabb_around(spot_in(random, aabb_widen(field, vec3_splat(-HOT_SPOT_REACH))), vec3_splat(HOT_SPOT_REACH));
     }
     for (uint32_t i = 0; i < avatars; i++) {
         plaza_aabb area = i % 10 < 7 ? spots[plaza_random_below(random, HOT_SPOTS)] : field;

@@ -9,7 +9,7 @@
 
 static const plaza_option table[] = {
     OPTION("config", PATH, config, "FILE", "a JSON file of settings; also PLAZA_CONFIG", .flag_only = true),
-    OPTION("park", PATH, park, "FILE", .help = "the park (default: a built-in empty field)"),
+    OPTION("park", PATH, park, "FILE", .help = "the park: JSON, glTF or GLB (default: a built-in empty field)"),
     OPTION("listen", TEXT, listen, "HOST:PORT", .help = "the UDP address; port 0 takes any free port"),
     OPTION("allow_guests", SWITCH, allow_guests, .help = "listen beyond loopback, although anyone may then join"),
     OPTION("upload_hz", COUNT, room.upload_hz, "N", "poses a second from each client", .min = 1,

@@ -119,6 +119,14 @@ TEST(a_park_with_spawn_points_only_is_entered_there) {
     assert_contains(error.message, "30 x 30 m of open ground");
 }
 
+TEST(bots_ramble_over_stairs_and_platforms_on_the_bad_link_without_corrections) {
+    plaza_error why = {0};
+    assert_ok(
+        RUN_LOAD(&report, NULL, "--park", PLAYGROUND, "--clients=100", "--observers=2", "--duration=40", BAD_LINK));
+    if (!plaza_report_passed(&report, &why)) fail_msg("%s", why.message);
+    assert_true(report.trigger_events > 50);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_hard_trace_is_shown_faithfully_alone_and_in_a_crowd),
@@ -130,6 +138,7 @@ int main(void) {
         cmocka_unit_test(a_short_outage_is_survived_and_a_long_one_fails_the_run),
         cmocka_unit_test(a_trace_that_is_too_fast_fails_and_one_outside_the_park_is_refused),
         cmocka_unit_test(a_park_with_spawn_points_only_is_entered_there),
+        cmocka_unit_test(bots_ramble_over_stairs_and_platforms_on_the_bad_link_without_corrections),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

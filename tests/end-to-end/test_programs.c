@@ -164,6 +164,20 @@ TEST(the_floor_is_measured) {
     assert_exits(START("plaza-bench", "ceiling"), 1, "name a benchmark");
 }
 
+TEST(the_benchmarks_report_their_figures_and_agree_with_any_peers) {
+    assert_exits(START("plaza-bench", "bvh", "--clients=1000", "--steps=30", "--json"), 0, "\"bullet_ray_ns\":");
+    assert_between(figure("sah_ratio_worst"), 0.9, 1.2);
+    assert_between(figure("bytes_per_proxy"), 24, 100);
+    assert_exits(START("plaza-bench", "controller", "--clients=100", "--steps=60", "--json"), 0, "\"jolt_step_ns\":");
+    assert_between(figure("plaza_walked_m"), 1.4, 5);
+}
+
+TEST(the_collision_example_tells_its_story) {
+    assert_exits(
+        START("plaza-courtyard", ""), 0,
+        "The hero enters the gate\nThe hero exits the gate\nIt stands 0.20 m up, and sees the wall 0.32 m ahead");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(the_server_describes_itself_and_checks_its_files),
@@ -174,6 +188,8 @@ int main(void) {
         PROGRAM_TEST(real_sockets_carry_the_same_bytes_as_the_virtual_network),
         PROGRAM_TEST(the_load_tool_fails_when_people_cannot_get_in),
         PROGRAM_TEST(the_floor_is_measured),
+        PROGRAM_TEST(the_benchmarks_report_their_figures_and_agree_with_any_peers),
+        PROGRAM_TEST(the_collision_example_tells_its_story),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
