@@ -195,7 +195,7 @@ static void measure_distance(plaza_search *search, const plaza_convex *piece) {
 int32_t plaza_world_closest_point(const plaza_world *world, plaza_vec3 point, float max_distance,
                                   const plaza_filter *filter, plaza_hit *hit) {
     plaza_scope scope = scope_of(world, filter);
-    gap_search self = {.search.visit = measure_distance, .found = {hit, 1}};
+    gap_search self = {.search.visit = measure_distance, .found = {.hits = hit, .capacity = 1}};
     if (!(max_distance >= 0) || !plaza_convex_from_probe(&(plaza_probe){.center = point}, &self.shape)) return 0;
     max_distance = fminf(max_distance, FARTHEST);
     for (int round = 0;; round++) {
