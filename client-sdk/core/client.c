@@ -253,8 +253,9 @@ static void stream_park(plaza_client *client) {
         return;
     }
     plaza_stream_request(&client->stream, visit, place);
-    if (visit->park && !visit->has_ground)
+    if (visit->park && !visit->has_ground) {
         visit->has_ground = plaza_stream_known_radius(&client->stream, place) > ENTRY_RADIUS;
+    }
 }
 
 void plaza_client_update(plaza_client *client, int64_t now_us) {

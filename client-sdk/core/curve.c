@@ -146,8 +146,9 @@ static plaza_curve_point beyond(const plaza_path *curve, const plaza_codec *code
            last->time_ms - earlier->time_ms < VELOCITY_SPAN_MS) {
         earlier--;
     }
-    if (earlier == last || (plaza_samples_look_alike(earlier, last) && last->state != PLAZA_STATE_AIRBORNE))
+    if (earlier == last || (plaza_samples_look_alike(earlier, last) && last->state != PLAZA_STATE_AIRBORNE)) {
         return point;
+    }
 
     float ahead = plaza_seconds(time_us - last->time_ms * 1000), horizon = plaza_seconds(horizon_us);
     float easing = plaza_clampf(ahead - horizon, 0, EASE_SECONDS);

@@ -120,8 +120,9 @@ uint32_t plaza_download_take_wishes(plaza_download *download, uint32_t chunks[PL
 bool plaza_download_accept(plaza_download *download, const Plaza__Chunk *chunk, int64_t now_us) {
     if (!download->bytes) return true; /* A late copy. */
     uint64_t offset = (uint64_t)chunk->index * download->chunk_size;
-    if (offset >= download->size || chunk->data.len != PLAZA_MIN(download->chunk_size, download->size - offset))
+    if (offset >= download->size || chunk->data.len != PLAZA_MIN(download->chunk_size, download->size - offset)) {
         return false;
+    }
     bool late = true;
     for (uint32_t place = 0; late && place < download->sent; place++) {
         if (download->requests[place].chunk != chunk->index) continue;

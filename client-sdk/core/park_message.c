@@ -95,8 +95,9 @@ static plaza_status fill(plaza_park *park, const Plaza__Park *wire, plaza_mesh_s
     park->fixture_limit = wire->fixture_limit;
     plaza_status status = PLAZA_OK;
     for (size_t i = 0; status == PLAZA_OK && i < wire->n_venues; i++) status = add_venue(park, wire->venues[i], error);
-    for (size_t i = 0; status == PLAZA_OK && i < wire->n_platforms; i++)
+    for (size_t i = 0; status == PLAZA_OK && i < wire->n_platforms; i++) {
         status = add_platform(park, wire->platforms[i], error);
+    }
     for (size_t i = 0; status == PLAZA_OK && i < wire->n_shapes; i++) {
         const Plaza__Park__Shape *shape = wire->shapes[i];
         sources[PLAZA_UNIT_SHAPES + i] = (plaza_mesh_source){{shape->offset, shape->size}, shape->hash};

@@ -24,8 +24,9 @@ static plaza_shape *find_mesh(const plaza_stream *stream, uint32_t index, const 
     for (uint32_t i = 0; stream->park && i < stream->park->shape_count; i++) {
         uint32_t at = (index + i) % stream->park->shape_count;
         const plaza_mesh_source *source = &stream->sources[at];
-        if (source->hash == wanted->hash && source->range.size == wanted->range.size)
+        if (source->hash == wanted->hash && source->range.size == wanted->range.size) {
             return stream->park->shapes[at].shape;
+        }
     }
     return NULL;
 }
@@ -120,8 +121,9 @@ static const plaza_park_fixture *nearest_missing(const plaza_stream *stream, con
         const plaza_park_fixture *fixture = &park->fixtures[i];
         if (fixture->collider || fixture->spec.kind == PLAZA_FIXTURE_REMOVED) continue;
         float away = vec3_length(vec3_flat(vec3_sub(place, vec3_clamp(place, fixture->reach.min, fixture->reach.max))));
-        if (away >= *distance || (download && plaza_download_covers(download, range_of(stream, fixture->spec.shape))))
+        if (away >= *distance || (download && plaza_download_covers(download, range_of(stream, fixture->spec.shape)))) {
             continue;
+        }
         nearest = fixture;
         *distance = away;
     }

@@ -132,8 +132,9 @@ static plaza_status prepare(run *self, const plaza_contest *contest, plaza_error
     plaza_bvh_rebuild(self->kept);
     for (contender *next = self->contenders; next < self->contenders + CONTENDERS; next++) {
         if (next->kind) next->tree = next->kind->create(self->workload.boxes, PLAZA_WORKLOAD_BOXES, self->count);
-        if (next->kind && !next->tree)
+        if (next->kind && !next->tree) {
             return PLAZA_FAIL(error, PLAZA_ERR_STATE, "%s did not start", names[next - self->contenders]);
+        }
     }
     return PLAZA_OK;
 }
@@ -158,8 +159,9 @@ static void print_json(const run *self, const plaza_contest *contest, const char
     putchar('{');
     for (size_t i = 0; i < CONTENDERS; i++) {
         const contender *who = &self->contenders[i];
-        for (int kind = 0; kind < KINDS; kind++)
+        for (int kind = 0; kind < KINDS; kind++) {
             plaza_print_figure(names[i], keys[kind], who->tree, mean_ns(who, contest, kind));
+        }
         plaza_print_figure(names[i], "worst_step_ms", who->tree, (double)who->worst_step_ns * 1e-6);
     }
     printf("\"sah_ratio_worst\":%.4f,\"bytes_per_proxy\":%.1f,\"clients\":%u,\"steps\":%u,\"instructions\":\"%s\"}\n",
@@ -178,8 +180,9 @@ static void print_table(const run *self, const plaza_contest *contest, const cha
         puts(who->tree ? "" : "    not installed when this was built");
     }
     printf("%-18s", "boxes found");
-    for (int kind = AVATAR; kind < KINDS; kind++)
+    for (int kind = AVATAR; kind < KINDS; kind++) {
         printf("%10.1f", (double)self->results[kind] / contest->steps / BATCH);
+    }
     printf("\nPlaza used %s and %.1f bytes a proxy; its SAH cost was at most %.3f times a fresh build's\n",
            instructions, (double)self->bytes / self->count, self->worst_ratio);
 }
@@ -189,10 +192,12 @@ plaza_status plaza_contest_bvh(const plaza_contest *contest, plaza_error *error)
                                {.kind = PLAZA_JOLT(plaza_jolt_broad_phase)},
                                {.kind = PLAZA_BULLET(plaza_bullet_broad_phase)}}};
     plaza_status status = prepare(&self, contest, error);
-    for (uint32_t step = 1; status == PLAZA_OK && step <= contest->steps; step++)
+    for (uint32_t step = 1; status == PLAZA_OK && step <= contest->steps; step++) {
         status = take_step(&self, step, error);
-    if (status == PLAZA_OK)
+    }
+    if (status == PLAZA_OK) {
         (contest->json ? print_json : print_table)(&self, contest, plaza_bvh_use_instructions(self.kept, 0));
+    }
     for (const contender *next = self.contenders; next < self.contenders + CONTENDERS; next++) {
         if (next->tree) next->kind->destroy(next->tree);
     }

@@ -50,8 +50,9 @@ static plaza_status prepare(run *self, const plaza_contest *contest, plaza_error
         if (!next->feet) return PLAZA_OUT_OF_MEMORY(error);
         for (uint32_t i = 0; i < contest->avatars; i++) next->feet[i] = start_of(&self->workload, i);
         if (next->kind) next->crowd = next->kind->create(boxes, PLAZA_COUNT(boxes), next->feet, contest->avatars);
-        if (next->kind && !next->crowd)
+        if (next->kind && !next->crowd) {
             return PLAZA_FAIL(error, PLAZA_ERR_STATE, "%s did not start", names[next - self->contenders]);
+        }
     }
     return PLAZA_OK;
 }
@@ -67,8 +68,9 @@ static void take_step(run *self) {
         uint64_t start_ns = uv_hrtime();
         next->kind->step(next->crowd, self->velocities, STEP_SECONDS, next->feet);
         next->ns += uv_hrtime() - start_ns;
-        for (uint32_t i = 0; i < count; i++)
+        for (uint32_t i = 0; i < count; i++) {
             next->metres += vec3_length(vec3_flat(vec3_sub(next->feet[i], self->before[i])));
+        }
     }
 }
 

@@ -34,8 +34,9 @@ static void *create_tree(const plaza_bench_box *boxes, uint32_t fixed, uint32_t 
 
 static void update(void *context, const plaza_bench_box *boxes) {
     const tree *self = context;
-    for (uint32_t i = self->fixed; i < self->count; i++)
+    for (uint32_t i = self->fixed; i < self->count; i++) {
         plaza_bvh_move(self->bvh, i, (plaza_aabb){boxes[i].min, boxes[i].max});
+    }
 }
 
 static bool collect(void *context, const uint32_t *proxies, uint32_t count) {
@@ -93,8 +94,9 @@ static void *create_crowd(const plaza_bench_box *boxes, uint32_t box_count, cons
     plaza_shape_release(cube);
     for (; status == PLAZA_OK && self->count < count; self->count++) {
         status = plaza_controller_create(NULL, NULL, &self->controllers[self->count], NULL);
-        if (status == PLAZA_OK)
+        if (status == PLAZA_OK) {
             status = plaza_controller_place(self->controllers[self->count], feet[self->count], NULL);
+        }
     }
     if (status != PLAZA_OK) {
         destroy_crowd(self);

@@ -8,7 +8,7 @@ enable_language(CXX)
 
 function(plaza_peer name source)
     add_library(plaza_peer_${name} STATIC ${source})
-    target_compile_features(plaza_peer_${name} PRIVATE cxx_std_17)
+    set_target_properties(plaza_peer_${name} PROPERTIES CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
     target_compile_options(plaza_peer_${name} PRIVATE
         -O2 -Wall -Wextra -Wpedantic -Wconversion -Wshadow $<$<BOOL:${PLAZA_WERROR}>:-Werror>)
     target_link_libraries(plaza_peer_${name} PRIVATE plaza_base ${ARGN})

@@ -32,8 +32,9 @@ static bool find_start(plaza_route *route, plaza_vec3 spawn, plaza_vec3 *place) 
             if (plaza_scope_overlap(&park->walker.scope, &avatar, NULL, 0) == 0) return true;
         } else {
             *place = plaza_random_spot(&route->random, route->area, park->walker.bounds.max.y);
-            if (plaza_park_find_ground(park, place, 2 * PLAZA_PARK_REACH) && !is_on_bare_ground(park, *place))
+            if (plaza_park_find_ground(park, place, 2 * PLAZA_PARK_REACH) && !is_on_bare_ground(park, *place)) {
                 return true;
+            }
             *place = spawn;
         }
     }

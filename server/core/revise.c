@@ -46,8 +46,7 @@ static const char *find_fixed_difference(const plaza_park *old, const plaza_park
 }
 
 static uint64_t mix(uint64_t key, const void *data, size_t size) {
-    const uint64_t both[] = {key, plaza_hash(data, size)};
-    return plaza_hash(both, sizeof both);
+    return plaza_random_next(&(plaza_random){key}) ^ plaza_hash(data, size);
 }
 
 static uint64_t shape_key(const plaza_shape *shape) {
@@ -68,8 +67,9 @@ static int compare_entries(const void *first, const void *second) {
 static void match_shapes(const revision *self) {
     uint32_t count = self->old->shape_count, at = 0;
     for (uint32_t i = 0; i < count; i++) self->old_entries[i] = (entry){shape_key(self->old->shapes[i].shape), i};
-    for (uint32_t i = 0; i < self->next->shape_count; i++)
+    for (uint32_t i = 0; i < self->next->shape_count; i++) {
         self->new_entries[i] = (entry){shape_key(self->next->shapes[i].shape), i};
+    }
     qsort(self->old_entries, count, sizeof(entry), compare_entries);
     qsort(self->new_entries, self->next->shape_count, sizeof(entry), compare_entries);
     for (const entry *next = self->new_entries; next < self->new_entries + self->next->shape_count; next++) {
@@ -80,8 +80,7 @@ static void match_shapes(const revision *self) {
 }
 
 static uint64_t fixture_key(const plaza_park *park, const plaza_fixture_spec *spec, bool exact) {
-    const uint32_t identity[] = {spec->kind, spec->venue, spec->platform};
-    uint64_t key = mix(plaza_hash(identity, sizeof identity), spec->name, strlen(spec->name));
+    uint64_t key = mix((uint64_t)spec->venue << 32 | spec->platform << 8 | spec->kind, spec->name, strlen(spec->name));
     if (!exact) return key;
     /* A shape's bounds and size tell it from the others of a mesh, without hashing its triangles for every instance. */
     const plaza_shape *shape = park->shapes[spec->shape].shape;
@@ -94,8 +93,9 @@ static void match_fixtures(const revision *self, bool exact) {
     uint32_t old_count = 0, new_count = 0, at = 0;
     for (uint32_t i = 0; i < self->old->info.fixture_count; i++) {
         const plaza_fixture_spec *spec = &self->old->fixtures[i].spec;
-        if (spec->kind && !self->kept[i])
+        if (spec->kind && !self->kept[i]) {
             self->old_entries[old_count++] = (entry){fixture_key(self->old, spec, exact), i};
+        }
     }
     for (uint32_t i = 0; i < self->next->info.fixture_count; i++) {
         const plaza_fixture_spec *spec = &self->next->fixtures[i].spec;

@@ -264,8 +264,9 @@ void plaza_bvh_overlap(const plaza_bvh *bvh, plaza_aabb bounds, plaza_bvh_collec
 
 void plaza_bvh_sweep(const plaza_bvh *bvh, plaza_aabb bounds, plaza_vec3 delta, plaza_bvh_visitor *visit,
                      void *context) {
-    if (aabb_is_finite(bounds) && vec3_is_finite(delta))
+    if (aabb_is_finite(bounds) && vec3_is_finite(delta)) {
         bvh->queries->sweep(bvh->nodes, &bounds, delta, visit, context);
+    }
 }
 
 plaza_aabb plaza_bvh_bounds(const plaza_bvh *bvh) {

@@ -134,8 +134,9 @@ plaza_touch plaza_epa(const plaza_convex *a, const plaza_convex *b, const gjk_si
         }
         gjk_vertex next = gjk_support(a, b, nearest->normal);
         double depth = dvec_dot(next.difference, nearest->normal);
-        if (depth < THIN - best.gap)
+        if (depth < THIN - best.gap) {
             best = (plaza_touch){-depth, dvec_scale(nearest->normal, -1), witness(&body, nearest)};
+        }
         growing = depth - nearest->distance > THIN && expand(&body, next);
     }
     return best;

@@ -44,7 +44,7 @@ static void vacate(plaza_world *world, plaza_slot *slot) {
 
 void plaza_world_destroy(plaza_world *world) {
     if (!world) return;
-    for (uint32_t i = 0; i < world->used; i++) vacate(world, &world->slots[i]);
+    for (uint32_t i = 0; world->slots && i < world->used; i++) vacate(world, &world->slots[i]);
     plaza_bvh_destroy(world->bvh);
     plaza_free(&world->allocator, world->slots);
     plaza_free(&world->allocator, world);
@@ -214,8 +214,9 @@ plaza_status plaza_world_remove(plaza_world *world, plaza_collider_id id, plaza_
     } else if (slot->shape || slot->group->count) {
         plaza_bvh_remove(world->bvh, (uint32_t)id);
     }
-    for (uint32_t i = 0; slot->group && i < slot->group->count; i++)
+    for (uint32_t i = 0; slot->group && i < slot->group->count; i++) {
         vacate(world, &world->slots[slot->group->members[i]]);
+    }
     vacate(world, slot);
     world->withdrawals++;
     return PLAZA_OK;
@@ -243,8 +244,9 @@ plaza_status plaza_world_set_shape(plaza_world *world, plaza_collider_id id, pla
     plaza_slot *slot;
     plaza_status status = look_up(world, id, &slot, error);
     if (status != PLAZA_OK) return status;
-    if (!shape || slot->group)
+    if (!shape || slot->group) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the shape is NULL, or the id is a group's");
+    }
     plaza_shape *former = slot->shape;
     slot->shape = plaza_shape_retain(shape);
     plaza_shape_release(former);
@@ -267,8 +269,9 @@ plaza_status plaza_world_set_motion(plaza_world *world, plaza_collider_id group,
     plaza_slot *slot;
     plaza_motion *motion = NULL;
     plaza_status status = look_up_group(world, group, &slot, error);
-    if (status == PLAZA_OK && count)
+    if (status == PLAZA_OK && count) {
         status = plaza_motion_create(pivot, keyframes, count, &world->allocator, &motion, error);
+    }
     if (status != PLAZA_OK) return status;
     plaza_free(&world->allocator, slot->group->motion);
     slot->group->motion = motion;

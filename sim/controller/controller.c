@@ -84,8 +84,9 @@ void plaza_controller_destroy(plaza_controller *controller) {
 }
 
 plaza_status plaza_controller_place(plaza_controller *controller, plaza_vec3 feet, plaza_error *error) {
-    if (!(vec3_length(feet) <= FARTHEST))
+    if (!(vec3_length(feet) <= FARTHEST)) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the position is not finite, or is vast");
+    }
     plaza_controller placed = plaza_controller_make(&controller->config, feet);
     placed.allocator = controller->allocator;
     placed.time_us = controller->time_us;
@@ -257,8 +258,9 @@ plaza_status plaza_controller_step(plaza_controller *controller, const plaza_wor
     plaza_vec3 stride = vec3_scale(vec3_flat(velocity), seconds);
     stride = vec3_limit(stride, fmaxf(vec3_length(stride) - push_out(controller, &walker, seconds), 0));
     plaza_footing footing;
-    if (controller->fresh && plaza_walker_settle(&walker, &state->position, FIRST_SNAP, &footing))
+    if (controller->fresh && plaza_walker_settle(&walker, &state->position, FIRST_SNAP, &footing)) {
         stand_on(controller, &footing);
+    }
     controller->fresh = false;
 
     bool grounded = plaza_controller_is_grounded(controller);

@@ -67,8 +67,9 @@ static bool step_up(const plaza_walker *walker, plaza_vec3 *feet, plaza_vec3 *st
     if (vec3_dot(vec3_sub(place, raised), reach) < 0.05F * vec3_dot(reach, reach)) return false;
 
     plaza_footing found;
-    if (!plaza_walker_settle(walker, &place, place.y - feet->y + TOUCHING, &found) || found.height > highest)
+    if (!plaza_walker_settle(walker, &place, place.y - feet->y + TOUCHING, &found) || found.height > highest) {
         return false;
+    }
     *feet = place;
     *footing = found;
     *stride = vec3_sub(*stride, reach);

@@ -1,5 +1,6 @@
 #include "sim/gltf/accessor.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -75,8 +76,7 @@ static plaza_gltf_array locate(const plaza_gltf *gltf, const plaza_json *owner, 
     size_t size = array.stride;
     if (stride) array.stride = stride;
     if (start + length > bytes.size) {
-        plaza_json_fail(&view, "it ends at byte %llu of a buffer of %zu", (unsigned long long)(start + length),
-                        bytes.size);
+        plaza_json_fail(&view, "it ends at byte %" PRIu64 " of a buffer of %zu", start + length, bytes.size);
     } else if (array.stride < size || array.stride > 252) {
         plaza_json_fail(&view, "its byteStride of %zu does not suit elements of %zu bytes", array.stride, size);
     } else if (count && offset + (count - 1) * (uint64_t)array.stride + size > length) {

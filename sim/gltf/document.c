@@ -156,8 +156,9 @@ static void load_buffers(plaza_gltf *gltf, const plaza_files *files, const char 
             plaza_json_fail(&entry, "the buffer is missing: it has no uri, and is not the binary chunk of a GLB");
         }
         total += buffer->bytes.size;
-        if (total > PLAZA_GLTF_MAX_BYTES)
+        if (total > PLAZA_GLTF_MAX_BYTES) {
             plaza_json_fail(&list, "they hold over %d MB", PLAZA_GLTF_MAX_BYTES / 1000000);
+        }
         size_t declared = plaza_json_count(&length, 0, PLAZA_GLTF_MAX_BYTES, 0);
         if (declared > buffer->bytes.size) {
             plaza_json_fail(&entry, "truncated: its byteLength is %zu, but it has %zu bytes", declared,

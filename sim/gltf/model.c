@@ -114,8 +114,9 @@ static void add_parts(reading *self, const plaza_json *node, const heritage *fro
         return;
     }
     model->parts = parts;
-    for (part.spec.shape = run.first; part.spec.shape < run.first + run.count; part.spec.shape++)
+    for (part.spec.shape = run.first; part.spec.shape < run.first + run.count; part.spec.shape++) {
         parts[model->count++] = part;
+    }
 }
 
 /* Replaces the zone's pieces, which all come after `first`, with one compound. */

@@ -15,8 +15,9 @@ void plaza_level_fit_boundary(plaza_park *park) {
     for (uint32_t i = 0; i < info->fixture_count; i++) {
         const plaza_fixture_spec *spec = &park->fixtures[i].spec;
         plaza_aabb own = plaza_park_fixture_bounds(park, spec);
-        if (spec->platform)
+        if (spec->platform) {
             own = aabb_union(own, plaza_motion_envelope(park->platforms[spec->platform - 1].motion, own));
+        }
         bounds = aabb_union(bounds, own);
     }
     for (uint32_t i = 0; i < park->spawn_count; i++) bounds = aabb_include(bounds, park->spawns[i].position);

@@ -95,6 +95,9 @@ plaza_status plaza_park_add_fixture(plaza_park *park, const plaza_fixture_spec *
 /* Checks that the park can be simulated, and builds its world. */
 plaza_status plaza_park_finish(plaza_park *park, plaza_error *error);
 
+/* Its last step: gives every fixture its collider. */
+plaza_status plaza_park_place_fixtures(plaza_park *park, plaza_error *error);
+
 /* ---- Changing a finished one */
 
 /* Takes over the reference, even on failure. */

@@ -85,8 +85,9 @@ static float nearest_missing(const actor *self) {
     plaza_vec3 feet = actor_position(self);
     float nearest = INFINITY;
     for (uint32_t i = 0; plaza_park_get_fixture(plaza_client_park(self->client), i, &fixture, sizeof fixture); i++) {
-        if (!fixture.collider)
+        if (!fixture.collider) {
             nearest = fminf(nearest, vec3_distance(feet, vec3_clamp(feet, fixture.min, fixture.max)));
+        }
     }
     return nearest;
 }
@@ -235,8 +236,9 @@ TEST(runners_on_the_bad_link_are_never_corrected_while_solids_come_and_go_under_
 TEST(a_latecomer_and_one_who_returns_get_all_that_has_changed_before_they_enter) {
     scene = stage_open(park_file(FESTIVAL), stage_config());
     actor *ada = stage_join("Ada", vec3(0, 0, 8));
-    for (int i = 0; i < PLAZA_PARK_SPARE_FIXTURES; i++)
+    for (int i = 0; i < PLAZA_PARK_SPARE_FIXTURES; i++) {
         add(PLAZA_FIXTURE_SOLID, "Crate", vec3(90, (float)i / 64, 90), vec3(1, 1, 1));
+    }
     plaza_fixture_spec spec = scene->park->fixtures[0].spec;
     assert_status(plaza_room_set_fixture(scene->server.gate.room, plaza_park_free_fixture(scene->park), &spec, NULL),
                   PLAZA_ERR_LIMIT);

@@ -136,7 +136,7 @@ TEST(a_proxy_takes_at_most_a_hundred_bytes) {
     plaza_random random = {4};
     for (uint32_t i = 0; i < COUNT; i++) plaza_bvh_insert(bvh, i, random_box(&random));
     assert_int_equal(counter.calls, calls);
-    assert_between(counter.bytes / COUNT, 24, 100);
+    assert_between((double)counter.bytes / COUNT, 24, 100);
     plaza_bvh_destroy(bvh);
 }
 

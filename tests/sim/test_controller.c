@@ -88,8 +88,9 @@ TEST(stairs_are_climbed_and_descended_at_any_rate_without_leaving_the_ground) {
         int rate = rates[i / 2];
         float speed = i % 2 ? 5 : 1;
         start_at(vec3(-1, 0, 0));
-        for (int n = 0; n < 10; n++)
+        for (int n = 0; n < 10; n++) {
             add_box(vec3(10 + 0.28F * (float)n, 0.18F * (float)n + 0.09F, 0), vec3(20, 0.18F, 4));
+        }
         for (int n = 0; n < 10 * rate / (int)speed; n++) {
             step(vec3(n < 5 * rate / (int)speed ? speed : -speed, 0, 0), false, rate);
             assert_true(grounded());
@@ -154,8 +155,9 @@ TEST(it_slides_down_fifty_degrees_and_cannot_walk_or_jump_up_them) {
         push(vec3(0, 0, 0), 0.5);
         assert_int_equal(now.flags, PLAZA_CONTROLLER_SLIDING);
         assert_near(push(vec3(3, 0, 0), 3).y, 0, 0.001);
-        for (int i = 0; i < 600; i++)
+        for (int i = 0; i < 600; i++) {
             assert_between(step(vec3(5, 0, i % 200 < 100 ? 2 : -2), i > 200, 60).y, 0, i > 200 ? 1.21 : 0.001);
+        }
     }
 }
 
@@ -237,7 +239,10 @@ TEST(a_turning_platform_carries_it_round_and_turns_it) {
     add_platform(vec3(0, 0.1F, 0), vec3(10, 0.2F, 10), path, 2);
     step(vec3(0, 0, 0), false, 50);
     float turned = 0;
-    for (int i = 0; i < 100; i++, turned += now.turn) step(vec3(0, 0, 0), false, 50);
+    for (int i = 0; i < 100; i++) {
+        step(vec3(0, 0, 0), false, 50);
+        turned += now.turn;
+    }
     assert_at(now.position, vec3(4, 0.2F, 0), 0.002);
     assert_near(turned, PLAZA_PI / 2, 0.001);
     assert_at(now.velocity, vec3(0, 0, 0), 0.001);

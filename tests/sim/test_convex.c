@@ -16,6 +16,15 @@ static plaza_vec3 random_vector(plaza_random *random, float reach, bool on_grid)
     return on_grid ? vec3(roundf(v.x), roundf(v.y), roundf(v.z)) : v;
 }
 
+static void list_span(body *self) {
+    uint32_t axes = self->convex.count;
+    self->count = 1U << axes;
+    for (uint32_t i = 0; i < self->count; i++) {
+        plaza_vec3 signs = vec3(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1);
+        self->points[i] = vec3(axes > 0 ? signs.x : 0, axes > 1 ? signs.y : 0, axes > 2 ? signs.z : 0);
+    }
+}
+
 static void make_body(body *self, plaza_random *random, bool on_grid) {
     uint32_t kind = plaza_random_below(random, 6);
     plaza_convex *shape = &self->convex;
@@ -27,11 +36,7 @@ static void make_body(body *self, plaza_random *random, bool on_grid) {
     for (int i = 0; i < 3; i++) shape->axes[i] = dvec_from(kind == 4 ? random_vector(random, 3, false) : columns[i]);
     if (kind < 3 && plaza_random_below(random, 3)) shape->radius = on_grid ? 1 : plaza_random_range(random, 0.1F, 1);
 
-    self->count = 1U << shape->count;
-    for (uint32_t i = 0; i < self->count; i++) {
-        plaza_vec3 signs = vec3(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1);
-        self->points[i] = vec3(kind > 0 ? signs.x : 0, kind > 1 ? signs.y : 0, kind > 2 ? signs.z : 0);
-    }
+    list_span(self);
     if (kind == 4) {
         shape->kind = PLAZA_CORE_TRIANGLE;
         self->count = 3;

@@ -296,8 +296,9 @@ TEST(every_truncation_is_refused_and_no_damaged_byte_does_harm) {
     REQUIRE(file);
     size_t size = fread(whole, 1, sizeof whole, file), loaded = 0;
     fclose(file);
-    for (size_t length = 4; length < size; length += 7)
+    for (size_t length = 4; length < size; length += 7) {
         assert_refused(scratch_file("cut.glb", whole, length), "truncated");
+    }
 
     plaza_random random = {1};
     for (int trial = 0; trial < 1500; trial++) {

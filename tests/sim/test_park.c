@@ -158,8 +158,9 @@ TEST(each_of_the_festivals_thirty_venues_has_a_zone_with_room_in_it) {
     for (uint32_t i = 0; i < park->info.fixture_count; i++) {
         const plaza_fixture_spec *zone = &park->fixtures[i].spec;
         if (zone->kind != PLAZA_FIXTURE_ZONE || zone->venue == PLAZA_NO_VENUE) continue;
-        if (plaza_park_has_room(park, vec3_flat(transform_point(&zone->transform, vec3_splat(0.4F)))))
+        if (plaza_park_has_room(park, vec3_flat(transform_point(&zone->transform, vec3_splat(0.4F))))) {
             usable |= 1U << zone->venue;
+        }
     }
     assert_int_equal(usable, (1U << 30) - 1);
     plaza_park_destroy(park);

@@ -144,8 +144,9 @@ TEST(removing_or_disabling_either_side_gives_one_exit_with_that_reason) {
 }
 
 static void remove_whoever_enters_a(void) {
-    if (last.kind == PLAZA_TRIGGER_ENTER && last.trigger_user == 'A')
+    if (last.kind == PLAZA_TRIGGER_ENTER && last.trigger_user == 'A') {
         assert_ok(plaza_world_remove(world, last.visitor, NULL));
+    }
 }
 
 TEST(one_who_is_removed_by_an_enter_handler_exits_everything_and_enters_nothing_more) {

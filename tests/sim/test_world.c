@@ -188,8 +188,9 @@ TEST(what_is_not_finite_or_has_no_size_gives_an_error_or_nothing) {
     for (size_t i = 0; i < PLAZA_COUNT(faults); i++) {
         plaza_vec3 bad = vec3(faults[i], 0, 0);
         plaza_transform transforms[] = {plaza_transform_at(bad, 0), transform_scaling(vec3(0, 0, 0), bad)};
-        for (int j = 0; j < 2; j++)
+        for (int j = 0; j < 2; j++) {
             assert_status(plaza_world_move(world, box, &transforms[j], NULL), PLAZA_ERR_ARGUMENT);
+        }
         assert_status(plaza_shape_sphere(faults[i], NULL, &shape, NULL), PLAZA_ERR_ARGUMENT);
         assert_status(plaza_shape_hull(&bad, 1, NULL, &shape, NULL), PLAZA_ERR_ARGUMENT);
         plaza_probe probe = plaza_probe_sphere(vec3(0, 0, 0), faults[i]);
@@ -345,8 +346,9 @@ TEST(each_allocation_may_fail_and_nothing_leaks) {
         if (!status) status = plaza_shape_hull(corners, 3, allocator, &shapes[1], NULL);
         if (!status) status = plaza_shape_compound(shapes, places, 2, allocator, &shapes[2], NULL);
         if (!status) status = plaza_world_add_group(world, places, &member.owner, NULL);
-        for (int i = 0; !status && i < 20; i++)
+        for (int i = 0; !status && i < 20; i++) {
             status = plaza_world_add(world, shapes[2], &member, sizeof member, NULL, NULL);
+        }
         assert_status(status, counter.calls < fail_at ? PLAZA_OK : PLAZA_ERR_MEMORY);
         for (int i = 0; i < 3; i++) plaza_shape_release(shapes[i]);
         scene_close(NULL);
