@@ -3,6 +3,7 @@
 enum {
     LONGEST_FRAME_US = 250000, /* After a longer one the avatar has not walked on: the host was not running. */
     LONGEST_STEP_US = 17000,
+    LONGEST_RIDE_US = 30000000, /* That is made up for afterwards. It takes some milliseconds. */
 };
 #define KNOWN_MARGIN 1.0F
 
@@ -50,6 +51,19 @@ static void wait_until(plaza_body *body, plaza_visit *visit, int64_t local_us) {
     }
 }
 
+/* A platform went on while the host was not running, and took its rider along or left it at a wall. */
+static void ride_until(plaza_body *body, plaza_visit *visit, int64_t local_us) {
+    int64_t at_us = visit->now_us - visit->elapsed_us;
+    if (local_us - at_us > LONGEST_RIDE_US) wait_until(body, visit, at_us = local_us - LONGEST_RIDE_US);
+    while (at_us < local_us) {
+        int64_t step_us = PLAZA_MIN(local_us - at_us, LONGEST_STEP_US);
+        at_us += step_us;
+        plaza_controller_step(&body->controller, visit->park->world, vec3(0, 0, 0), 0, plaza_seconds(step_us),
+                              at_us + visit->clock.offset_us, NULL);
+        take_pose(body, visit, at_us);
+    }
+}
+
 void plaza_body_advance(plaza_body *body, plaza_visit *visit, float known_radius) {
     const plaza_park *park = visit->park;
     int64_t left_us = PLAZA_MIN(visit->elapsed_us, LONGEST_FRAME_US);
@@ -65,7 +79,11 @@ void plaza_body_advance(plaza_body *body, plaza_visit *visit, float known_radius
     float speed = vec3_length(velocity) + fabsf(body->controller.vertical_speed);
     body->held = known_radius < park->walker.radius + KNOWN_MARGIN + speed * plaza_seconds(left_us);
     if (body->held) left_us = 0;
-    if (left_us < visit->elapsed_us || visit->discontinuous) wait_until(body, visit, visit->now_us - left_us);
+    if (left_us < visit->elapsed_us && body->controller.ride.collider && !body->held) {
+        ride_until(body, visit, visit->now_us - left_us);
+    } else if (left_us < visit->elapsed_us || visit->discontinuous) {
+        wait_until(body, visit, visit->now_us - left_us);
+    }
 
     /* Each step is no longer than the capsule's radius, so the line from one to the next cuts no corner. */
     int64_t longest_us = (int64_t)fminf(LONGEST_STEP_US, 1e6F * park->info.avatar_radius / (speed + 0.1F));

@@ -114,7 +114,7 @@ plaza_vec3 plaza_slide(const plaza_park *park, int64_t time_us, plaza_vec3 feet,
     plaza_walker walker = plaza_park_walker(park, time_us);
     plaza_footing footing = {.height = feet.y};
     plaza_vec3 start = feet;
-    plaza_walker_walk(&walker, &feet, vec3_flat(delta), on_ground ? &footing : NULL);
+    plaza_walker_walk(&walker, &feet, vec3_flat(delta), &footing);
     if (on_ground) {
         plaza_hit hit;
         float drop = vec3_length(vec3_flat(vec3_sub(feet, start))) * plaza_walker_gradient(&walker);

@@ -63,19 +63,27 @@ static void absorb_change(plaza_playback *playback, const plaza_playback_frame *
     playback->point.pose.platform = now.pose.platform;
 }
 
+/* How fast the curve takes the avatar, with all that its platform may add. */
+static float motion_of(const plaza_curve_point *point, const plaza_park *park) {
+    plaza_speeds carried = point->pose.platform ? park->platforms[point->pose.platform - 1].top_speeds : (plaza_speeds){0};
+    return vec3_length(point->velocity) * (1 + DELAY_SLEW) + carried.level + carried.vertical;
+}
+
 static void blend_error_away(plaza_playback *playback, const plaza_park *park, float seconds) {
     if (playback->yaw_error == 0 && vec3_equal(playback->error, vec3(0, 0, 0))) return;
     float share = 1 - expf(-seconds / BLEND_SECONDS);
-    float motion = vec3_length(playback->point.velocity) * (1 + DELAY_SLEW);
-    if (playback->point.pose.platform) {
-        plaza_speeds carried = park->platforms[playback->point.pose.platform - 1].top_speeds;
-        motion += carried.level + carried.vertical;
-    }
-    float speed = fmaxf(DRAWN_SPEED - motion, LEAST_BLEND_SPEED);
+    float speed = fmaxf(DRAWN_SPEED - motion_of(&playback->point, park), LEAST_BLEND_SPEED);
     playback->error = vec3_sub(playback->error, vec3_limit(vec3_scale(playback->error, share), speed * seconds));
     playback->yaw_error *= 1 - share;
     if (vec3_length(playback->error) < 0.001F) playback->error = vec3(0, 0, 0);
     if (fabsf(playback->yaw_error) < 0.001F) playback->yaw_error = 0;
+}
+
+/* A guess over rough ground can leap from one frame to the next, as it finds a step or a ledge. */
+static void steady_guess(plaza_playback *playback, const plaza_playback_frame *frame, plaza_vec3 drawn_before) {
+    float speed = fmaxf(DRAWN_SPEED, motion_of(&playback->point, frame->park) + LEAST_BLEND_SPEED);
+    plaza_vec3 step = vec3_sub(vec3_add(playback->point.pose.position, playback->error), drawn_before);
+    playback->error = vec3_add(playback->error, vec3_sub(vec3_limit(step, speed * plaza_seconds(frame->elapsed_us)), step));
 }
 
 /* A guess keeps out of solids, but the blend from one guess to the next could still cross one. */
@@ -131,6 +139,7 @@ void plaza_playback_advance(plaza_playback *playback, const plaza_playback_frame
         playback->yaw_error = 0;
     }
     blend_error_away(playback, frame->park, plaza_seconds(frame->elapsed_us));
+    if (point->predicted && playback->shown && !jumped) steady_guess(playback, frame, drawn_before);
     if (mode == PLAZA_PLAYBACK_LIVE && playback->shown && !jumped) keep_out_of_solids(playback, frame, drawn_before);
     playback->shown = true;
 

@@ -85,6 +85,7 @@ static plaza_waypoint next_leg(plaza_route *route, const plaza_waypoint *from) {
 
 void plaza_route_extend(plaza_route *route, int64_t time_us, int64_t server_offset_us) {
     if (route->traced) return;
+    route->server_offset_us = server_offset_us;
     if (!route->rambles && route->park->info.revision != route->revision) { /* The leg may now lead through a wall. */
         plaza_waypoint *end = &route->walk[route->count - 1];
         if (end->time_us > time_us || route->stands) {
@@ -115,6 +116,13 @@ void plaza_route_divert(plaza_route *route, plaza_vec3 position, int64_t now_us)
     if (route->rambles) start_rambling(route);
 }
 
+/* Between two waypoints on one platform, the way is straight on the platform. */
+static plaza_vec3 carried(const plaza_route *route, const plaza_waypoint *point, const plaza_waypoint *other, int64_t time_us) {
+    if (!point->platform || point->platform != other->platform) return point->position;
+    return plaza_motion_carry(route->park->platforms[point->platform - 1].motion, point->position,
+                              point->time_us + route->server_offset_us, time_us + route->server_offset_us);
+}
+
 plaza_truth plaza_route_at(const plaza_route *route, int64_t time_us) {
     const plaza_waypoint *points = route->traced ? route->traced->waypoints : route->walk;
     time_us -= route->offset_us;
@@ -131,11 +139,11 @@ plaza_truth plaza_route_at(const plaza_route *route, int64_t time_us) {
     const plaza_waypoint *from = &points[low], *to = &points[high];
     float seconds = plaza_seconds(to->time_us - from->time_us),
           fraction = plaza_seconds(time_us - from->time_us) / seconds;
-    return (plaza_truth){.pose = {.position = vec3_lerp(from->position, to->position, fraction),
+    return (plaza_truth){.pose = {.position = vec3_lerp(carried(route, from, to, time_us), carried(route, to, from, time_us), fraction),
                                   .yaw = route->traced ? plaza_lerp_angle(from->yaw, to->yaw, fraction) : to->yaw,
                                   .state = to->airborne ? PLAZA_STATE_AIRBORNE : PLAZA_STATE_GROUNDED,
                                   .platform = from->platform},
-                         .speed = vec3_distance(from->position, to->position) / seconds};
+                         .speed = vec3_distance(carried(route, from, to, to->time_us), to->position) / seconds};
 }
 
 plaza_aabb plaza_whole_ground(const plaza_park *park) {

@@ -17,6 +17,7 @@ typedef struct plaza_route {
     plaza_random random;
     bool stands, rambles;
     uint32_t revision; /* Of the park, when the walk began. */
+    int64_t server_offset_us;
     plaza_rambler rambler;
 } plaza_route;
 

@@ -126,20 +126,20 @@ static shortlist find_near(const judgement *j) {
     return near;
 }
 
+/* A rider's true place is the one on its platform, which is drawn where it is now. */
+static plaza_vec3 carried_to_now(const plaza_drawing *drawing, uint32_t platform, plaza_vec3 place, int64_t time_us) {
+    if (!platform) return place;
+    return plaza_motion_carry(plaza_client_park(drawing->client)->platforms[platform - 1].motion, place,
+                              time_us + drawing->server_offset_us, drawing->now_us + drawing->server_offset_us);
+}
+
 static void judge_step(const judgement *j, const plaza_avatar *avatar, const memory *noted, float true_speed) {
     /* A frame that the tool itself drew late stands for several, and is allowed as much as they would have been. */
     int64_t gap_us = j->drawing->now_us - j->scorer->frame_us, frames = (gap_us + PLAZA_FRAME_US / 2) / PLAZA_FRAME_US;
-    float moved = vec3_distance(avatar->pose.position, noted->drawn_at);
+    plaza_vec3 before = carried_to_now(j->drawing, avatar->pose.platform, noted->drawn_at, j->scorer->frame_us);
+    float moved = vec3_distance(avatar->pose.position, before);
     j->score->pops += moved > POP_DISTANCE * (float)PLAZA_MAX(frames, 1);
     if (true_speed > MOVING_SPEED) add(&j->score->stalled, moved < 0.1F * true_speed * plaza_seconds(gap_us));
-}
-
-/* A rider's true place is the one on its platform, which is drawn where it is now. */
-static plaza_pose carried_to_now(const plaza_drawing *drawing, plaza_pose truth, const plaza_avatar *avatar) {
-    const plaza_park *park = plaza_client_park(drawing->client);
-    truth.platform = avatar->pose.platform;
-    truth = plaza_park_pose_at_rest(park, truth, avatar->source_time_us + drawing->server_offset_us);
-    return plaza_park_pose_in_motion(park, truth, drawing->now_us + drawing->server_offset_us);
 }
 
 static void judge_avatar(const judgement *j, const plaza_avatar *avatar, const plaza_person *person) {
@@ -148,7 +148,7 @@ static void judge_avatar(const judgement *j, const plaza_avatar *avatar, const p
     int64_t now_us = j->drawing->now_us;
     if (is_scored(j, person) && plaza_person_is_present(person, avatar->source_time_us)) {
         plaza_truth truth = plaza_route_at(&person->route, avatar->source_time_us);
-        if (avatar->pose.platform) truth.pose = carried_to_now(j->drawing, truth.pose, avatar);
+        truth.pose.position = carried_to_now(j->drawing, avatar->pose.platform, truth.pose.position, avatar->source_time_us);
         bool near = noted->near_in == j->scorer->frame;
         plaza_histogram_add(near ? &score->path_error_cm : &score->far_path_error_cm,
                             100 * vec3_distance(avatar->pose.position, truth.pose.position));

@@ -63,10 +63,13 @@ plaza_support plaza_walker_support(const plaza_walker *walker, plaza_vec3 feet, 
     }
     for (const plaza_hit *contact = contacts.list; contact < end; contact++) {
         if (contact->normal.y < UPRIGHT) continue;
-        if (is_ledge(walker, feet, contact, footing)) return PLAZA_STANDING;
+        if (is_ledge(walker, feet, contact, footing)) {
+ footing->gap = contact->distance;
+ return PLAZA_STANDING;
+ }
         below = contact;
     }
     if (!below) return PLAZA_UNSUPPORTED;
-    *footing = (plaza_footing){below->collider, {0, 1, 0}, feet.y, 0};
+    *footing = (plaza_footing){below->collider, {0, 1, 0}, feet.y, contacts.list->distance};
     return contacts.count > 1 && is_wedged(walker, contacts) ? PLAZA_STANDING : PLAZA_SLIPPING;
 }

@@ -40,10 +40,11 @@ static void find_parents(reading *self, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         plaza_json node = plaza_json_element(nodes, i), children = plaza_json_optional(&node, "children");
         plaza_json extensions = plaza_json_optional(&node, "extensions");
+        plaza_json body = plaza_json_optional(&extensions, "OMI_physics_body");
         char id[PLAZA_PARK_NAME_MAX + 1];
         plaza_json_is_object(&node);
         self->has_marked_solids |=
-            role_of(&node, id) >= PLAZA_ROLE_MESH || plaza_json_optional(&extensions, "OMI_physics_body").value;
+            role_of(&node, id) >= PLAZA_ROLE_MESH || plaza_json_optional(&body, "collider").value;
         for (size_t place = 0; place < plaza_json_length(&children); place++) {
             plaza_json reference = plaza_json_element(&children, place);
             uint32_t child = plaza_gltf_index(&reference, nodes);
@@ -102,6 +103,8 @@ static void add_parts(reading *self, const plaza_json *node, const heritage *fro
                              .node = from->node,
                              .zone_node = kind == PLAZA_FIXTURE_ZONE ? from->zone_node : PLAZA_GLTF_NONE};
     if (run.count == 0 || !keep_volume(&part.spec.transform)) return;
+    plaza_json extensions = plaza_json_optional(node, "extensions"), copies = plaza_json_optional(&extensions, "EXT_mesh_gpu_instancing");
+    if (copies.value) plaza_json_fail(&copies, "is not supported, so its copies would not collide; export them as nodes");
     plaza_text_copy(part.spec.name, sizeof part.spec.name, from->name);
     if (model->count + run.count > PLAZA_PARK_MAX_FIXTURES) {
         plaza_json_fail(node, "a park holds at most %d solids and zones", PLAZA_PARK_MAX_FIXTURES);
@@ -276,7 +279,7 @@ plaza_status plaza_model_place(const plaza_model *model, plaza_park *park, const
         spec.kind = part->spec.kind;
         spec.shape = part->spec.shape;
         spec.transform = transform_compose(&instance->transform, &part->spec.transform);
-        plaza_spawn spawn = {spec.transform.position, atan2f(spec.transform.z.x, spec.transform.z.z), 0};
+        plaza_spawn spawn = {spec.transform.position, atan2f(spec.transform.z.x, spec.transform.z.z), .node = part->node + 1};
         plaza_status status =
             spec.kind ? plaza_park_add_fixture(park, &spec, error) : plaza_park_add_spawn(park, spawn, error);
         if (status == PLAZA_OK) continue;

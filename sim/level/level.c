@@ -1,5 +1,6 @@
 #include "sim/level/level.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "sim/base/text.h"
@@ -12,6 +13,7 @@
 void plaza_level_fit_boundary(plaza_park *park) {
     plaza_park_info *info = &park->info;
     plaza_aabb bounds = aabb_empty();
+    float ground = INFINITY; /* A zone may reach below the floor, and must not lower the ground. */
     for (uint32_t i = 0; i < info->fixture_count; i++) {
         const plaza_fixture_spec *spec = &park->fixtures[i].spec;
         plaza_aabb own = plaza_park_fixture_bounds(park, spec);
@@ -19,7 +21,9 @@ void plaza_level_fit_boundary(plaza_park *park) {
             own = aabb_union(own, plaza_motion_envelope(park->platforms[spec->platform - 1].motion, own));
         }
         bounds = aabb_union(bounds, own);
+        if (spec->kind == PLAZA_FIXTURE_SOLID) ground = fminf(ground, own.min.y);
     }
+    if (isfinite(ground)) bounds.min.y = ground;
     for (uint32_t i = 0; i < park->spawn_count; i++) bounds = aabb_include(bounds, park->spawns[i].position);
     if (!aabb_is_finite(bounds)) bounds = (plaza_aabb){0};
     bounds = aabb_union(bounds, aabb_around(aabb_center(bounds), vec3(LEAST_WIDTH / 2, 0, LEAST_WIDTH / 2)));
@@ -41,7 +45,10 @@ plaza_status plaza_level_check_places(plaza_park *park, plaza_error *error) {
             park->spawns[i].position = lifted;
             continue;
         }
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "spawns[%u].position: an avatar at [%g, %g, %g] would be %s", i,
+        char place[48];
+        uint32_t node = park->spawns[i].node;
+        snprintf(place, sizeof place, node ? "nodes[%u], a model's spawn point" : "spawns[%u].position", node ? node - 1 : i);
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "%s: an avatar at [%g, %g, %g] would be %s", place,
                           at.x, at.y, at.z,
                           aabb_contains(plaza_park_boundary(park), at) ? "inside a solid" : "outside the boundary");
     }
@@ -88,6 +95,9 @@ plaza_status plaza_park_from_model(const plaza_allocator *allocator, const plaza
     status = plaza_model_read(&model, park, files, path, error);
     if (status == PLAZA_OK) status = plaza_model_place(&model, park, &instance, error);
     plaza_model_release(&model);
+    if (status == PLAZA_OK && park->info.fixture_count == 0) {
+        status = PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "its scene has no solid and no zone");
+    }
     plaza_level_fit_boundary(park);
     if (status == PLAZA_OK) status = plaza_park_finish(park, error);
     if (status == PLAZA_OK && park->spawn_count == 0) status = plaza_park_add_spawn(park, choose_spawn(park), error);

@@ -28,7 +28,7 @@ static plaza_vec3 read_position(const plaza_json *object, const char *key) {
 static void read_spawn(plaza_contents_reader *reader, const plaza_json *node) {
     PLAZA_JSON_KEYS(node, "position", "yaw_degrees", "radius");
     plaza_json radius = plaza_json_optional(node, "radius");
-    plaza_spawn spawn;
+    plaza_spawn spawn = {0};
     spawn.position = read_position(node, "position");
     spawn.yaw = plaza_read_degrees(node, "yaw_degrees");
     spawn.radius = (float)plaza_json_number(&radius, 0, PLAZA_PARK_REACH, 0);

@@ -2,15 +2,15 @@
 
 #include "sim/base/alloc.h"
 
-enum { PIECE_MS = 110, MAX_PIECES = 64 };
-
 #define REACH 0.12F /* Ground this near counts: a sample may have just missed a landing. */
 #define HEIGHT_SLACK 0.15F
 #define LATE_FALL 0.25F    /* Seconds. */
 #define LEAST_GRAVITY 0.8F /* As a share of the park's. */
 #define LEAST_FALL_SPEED 20.0F
+#define SPEED_SLACK 1.1F
 #define SLOPE_SLACK 0.025F /* About two degrees, in the upward part of a normal. */
 #define PLATFORM_REACH 0.5F
+#define STILL_DISTANCE 0.03F /* Two roundings of one place can be this far apart. */
 
 static plaza_speeds faster(plaza_speeds a, plaza_speeds b) {
     return (plaza_speeds){PLAZA_MAX(a.level, b.level), PLAZA_MAX(a.vertical, b.vertical)};
@@ -47,7 +47,7 @@ plaza_support plaza_flight_support(const plaza_park *park, const plaza_moment *m
     walker.step_height += REACH;
     plaza_footing footing;
     plaza_support support = plaza_walker_support(&walker, moment->position, REACH, &footing);
-    *gap = support == PLAZA_STANDING ? PLAZA_MAX(footing.gap, 0) : 0;
+    *gap = support == PLAZA_STANDING ? footing.gap : 0;
     return support;
 }
 
@@ -59,16 +59,20 @@ static float highest_now(const plaza_flight *flight, const plaza_park *park, con
 }
 
 static plaza_verdict follow_piece(plaza_flight *flight, const plaza_park *park, const plaza_limits *limits,
-                                  const plaza_stretch *piece, float seconds) {
+                                  const plaza_stretch *piece, float seconds, bool is_sample) {
     plaza_vec3 from = piece->from.position, to = piece->to.position;
     float gap;
     plaza_support support = plaza_flight_support(park, &piece->to, &gap);
+    /* Between two samples, the line may cut through a solid that the avatar went around. That is no footing. */
+    if (!is_sample && gap < -REACH) support = PLAZA_UNSUPPORTED;
     if (support != PLAZA_STANDING && stands_on_the_past(park, piece->revision, to)) support = PLAZA_STANDING;
-    flight->seconds += seconds;
+    /* However it is dated, a move through the air takes as long as it would at full speed. */
+    float level = vec3_length(vec3_flat(vec3_sub(to, from)));
+    flight->seconds += fmaxf(seconds, level / (limits->max_speed * SPEED_SLACK + flight->boost.level));
     if (to.y > park->info.min.y + REACH && !limits->can_fly) {
         float highest = highest_now(flight, park, limits);
         if (flight->standing) { /* It may have walked uphill, or been lifted. */
-            float uphill = vec3_length(vec3_flat(vec3_sub(to, from))) * plaza_walker_gradient(&park->walker);
+            float uphill = level * plaza_walker_gradient(&park->walker);
             float lifted = (flight->boost.vertical + park->avatar.recovery_speed) * seconds;
             highest = fmaxf(highest, from.y + uphill + lifted + HEIGHT_SLACK);
         }
@@ -78,7 +82,7 @@ static plaza_verdict follow_piece(plaza_flight *flight, const plaza_park *park, 
     flight->standing = support == PLAZA_STANDING;
     if (support == PLAZA_UNSUPPORTED) return PLAZA_MOVE_ACCEPTED;
     flight->seconds = 0;
-    flight->base = flight->standing ? to.y - gap : fminf(flight->base, to.y);
+    flight->base = flight->standing ? to.y - fmaxf(gap, 0) : fminf(flight->base, to.y);
     return PLAZA_MOVE_ACCEPTED;
 }
 
@@ -86,11 +90,10 @@ plaza_verdict plaza_flight_follow(plaza_flight *flight, const plaza_park *park, 
                                   const plaza_stretch *stretch, plaza_speeds *boost) {
     *boost = flight->boost;
     /* Time in which it does not move does not count: an app can be suspended in the middle of a jump. */
-    float rounding = stretch->from.platform == stretch->to.platform ? 0 : 0.03F;
-    if (vec3_distance(stretch->from.position, stretch->to.position) <= rounding) return PLAZA_MOVE_ACCEPTED;
-
-    int64_t duration_ms = stretch->to.time_ms - stretch->from.time_ms;
-    int pieces = (int)plaza_clamp((duration_ms + PIECE_MS - 1) / PIECE_MS, 1, MAX_PIECES);
+    float distance = vec3_distance(stretch->from.position, stretch->to.position);
+    if (distance == 0) return PLAZA_MOVE_ACCEPTED;
+    int64_t duration_ms = distance > STILL_DISTANCE ? stretch->to.time_ms - stretch->from.time_ms : 0;
+    int pieces = plaza_stretch_pieces(duration_ms);
     plaza_stretch piece = {.to = stretch->from, .revision = stretch->revision};
     for (int i = 1; i <= pieces; i++) {
         piece.from = piece.to;
@@ -98,7 +101,7 @@ plaza_verdict plaza_flight_follow(plaza_flight *flight, const plaza_park *park, 
         plaza_speeds nearby = speeds_nearby(park, &piece.to);
         flight->boost = faster(flight->boost, nearby);
         *boost = faster(*boost, nearby);
-        plaza_verdict verdict = follow_piece(flight, park, limits, &piece, (float)duration_ms / 1000 / (float)pieces);
+        plaza_verdict verdict = follow_piece(flight, park, limits, &piece, (float)duration_ms / 1000 / (float)pieces, i == pieces);
         if (verdict != PLAZA_MOVE_ACCEPTED) return verdict;
         /* Ground that is only near may be passing under a jump from a platform. */
         if (flight->standing && piece.to.position.y - flight->base < 0.02F) flight->boost = nearby;

@@ -34,7 +34,8 @@ static inline plaza_flight plaza_flight_from(plaza_vec3 feet) {
     return (plaza_flight){.base = feet.y, .standing = true};
 }
 
-/* What is underneath, by the lenient measure that flight is judged by. `gap` gets the distance to a footing. */
+/* What is underneath, by the lenient measure that flight is judged by. `gap` gets the distance to a footing,
+ * which is negative inside it. */
 plaza_support plaza_flight_support(const plaza_park *park, const plaza_moment *moment, float *gap);
 
 /* Follows a stretch. `boost` gets what platforms may have added to the avatar's speed during it. */

@@ -1,6 +1,5 @@
 #include "sim/park/passage.h"
 
-enum { LONG_WAIT_MS = 200 };
 #define TOLERANCE 0.05F
 #define ABOARD_MARGIN 1.0F
 
@@ -67,7 +66,7 @@ static bool is_straight(const plaza_park *park, const plaza_scope *scope, plaza_
 static bool has_way(const plaza_park *park, const plaza_scope *scope, plaza_vec3 from, plaza_vec3 to) {
     if (is_straight(park, scope, from, to)) return true;
     float step = park->info.step_height;
-    if (fabsf(to.y - from.y) > step + vec3_length(vec3_flat(vec3_sub(to, from))) + TOLERANCE) return false;
+    if (to.y - from.y > step + park->info.jump_height + TOLERANCE) return false;
     const float heights[] = {fmaxf(from.y, to.y), fminf(from.y, to.y) + step};
     for (size_t i = 0; i < 2 && heights[i] >= heights[0]; i++) {
         plaza_vec3 up = vec3(from.x, heights[i], from.z), over = vec3(to.x, heights[i], to.z);
@@ -94,18 +93,29 @@ static bool is_known(const void *context, uint64_t fixture) {
     return known->park->fixtures[fixture].revision <= known->revision;
 }
 
+/* Whether anything but its platform is against the avatar, and may be holding it while the platform moves on. */
+static bool is_pinned(const plaza_park *park, const plaza_moment *moment) {
+    plaza_scope others = {.world = park->world, .filter = {moment->time_ms * 1000, .except = park->platforms[moment->platform - 1].platform.group}};
+    plaza_convex around = plaza_walker_shape(&park->walker, moment->position);
+    around.radius += TOLERANCE;
+    return !aabb_contains(aabb_widen(park->walker.bounds, vec3_splat(-TOLERANCE)), moment->position) ||
+           plaza_scope_overlap(&others, &around, NULL, 0) > 0;
+}
+
 /* A platform can push an avatar, and can pass through one that has nowhere to go. So it only refuses a move that it
  * was in the way of both at the start and at the end, and that did not begin inside it. The one that the avatar rides
- * stands still relative to it, and is as strict as any wall. */
-static bool passes_platforms(const plaza_park *park, plaza_scope scope, const plaza_stretch *stretch) {
-    const plaza_moment *from = &stretch->from, *to = &stretch->to;
+ * stands still relative to it, and is as strict as any wall while nothing else holds the avatar. */
+static bool passes_platforms(const plaza_park *park, plaza_scope scope, const plaza_moment *from, const plaza_moment *to) {
     scope.filter = (plaza_filter){.time_us = to->time_ms * 1000, .flags = PLAZA_SKIP_STATIC};
     if (to->platform && to->platform == from->platform) {
         plaza_moment carried = plaza_park_moment(park, from->at_rest, to->platform, to->time_ms);
-        scope.filter.only = park->platforms[to->platform - 1].platform.group;
-        if (!has_way(park, &scope, carried.position, to->position)) return false;
-        scope.filter.except = scope.filter.only;
-        scope.filter.only = 0;
+        plaza_scope own = scope;
+        own.filter.only = park->platforms[to->platform - 1].platform.group;
+        if (has_way(park, &own, carried.position, to->position)) {
+            scope.filter.except = own.filter.only;
+        } else if (!is_pinned(park, to) && !is_pinned(park, from)) {
+            return false;
+        }
     }
     if (has_way(park, &scope, from->position, to->position)) return true;
     scope.filter.time_us = from->time_ms * 1000;
@@ -113,19 +123,22 @@ static bool passes_platforms(const plaza_park *park, plaza_scope scope, const pl
 }
 
 bool plaza_park_has_passage(const plaza_park *park, const plaza_stretch *stretch) {
-    const plaza_moment *from = &stretch->from, *to = &stretch->to;
-    if (!plaza_park_contains(park, to->position)) return false;
-    if (to->platform && !plaza_park_is_aboard(park, to->platform, to->at_rest, TOLERANCE)) return false;
-    /* A rider whose app was suspended has gone wherever the platform went. */
-    bool waited = to->platform && to->platform == from->platform && to->time_ms - from->time_ms > LONG_WAIT_MS;
-    if (waited && vec3_distance(from->at_rest, to->at_rest) < 0.02F) return true;
-
+    plaza_moment from = stretch->from, to = stretch->to;
+    if (!plaza_park_contains(park, to.position)) return false;
+    if (to.platform && !plaza_park_is_aboard(park, to.platform, to.at_rest, TOLERANCE)) return false;
     knowledge known = {park, stretch->revision};
     plaza_scope scope = fixed_solids(park);
     scope.admits = stretch->revision < park->info.revision ? is_known : NULL;
     scope.context = &known;
-    return has_way(park, &scope, from->position, to->position) &&
-           (park->info.platform_count == 0 || passes_platforms(park, scope, stretch));
+
+    /* A rider's way through the park is a curve. */
+    int pieces = to.platform && to.platform == from.platform ? plaza_stretch_pieces(to.time_ms - from.time_ms) : 1;
+    for (int i = 1; i <= pieces; i++, from = to) {
+        to = plaza_stretch_at(park, stretch, (float)i / (float)pieces);
+        if (!has_way(park, &scope, from.position, to.position)) return false;
+        if (park->info.platform_count && !passes_platforms(park, scope, &from, &to)) return false;
+    }
+    return true;
 }
 
 bool plaza_park_find_ground(const plaza_park *park, plaza_vec3 *feet, float distance) {

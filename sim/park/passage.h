@@ -33,6 +33,12 @@ static inline plaza_moment plaza_park_moment(const plaza_park *park, plaza_vec3 
 /* Where an avatar is part of the way. On one platform the way is straight on the platform, and not in the park. */
 plaza_moment plaza_stretch_at(const plaza_park *park, const plaza_stretch *stretch, float fraction);
 
+/* Into how many pieces a stretch is cut, where a test of its ends is not enough. One of the usual length is not cut. */
+static inline int plaza_stretch_pieces(int64_t duration_ms) {
+    enum { PIECE_MS = 110, MAX_PIECES = 64 };
+    return (int)plaza_clamp((duration_ms + PIECE_MS - 1) / PIECE_MS, 1, MAX_PIECES);
+}
+
 /* A pose on a platform, from the park's coordinates to those at rest, and back. */
 plaza_pose plaza_park_pose_at_rest(const plaza_park *park, plaza_pose pose, int64_t time_us);
 plaza_pose plaza_park_pose_in_motion(const plaza_park *park, plaza_pose pose, int64_t time_us);

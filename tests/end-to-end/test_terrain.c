@@ -135,6 +135,54 @@ TEST(an_app_that_is_suspended_in_the_middle_of_a_jump_is_not_taken_to_fly) {
     assert_near(actor_position(ada).y, 0, 0);
 }
 
+#define DECK(offset)                                                                                                   \
+    "'platforms': [{'name': 'Deck', 'position': [0, 0, 0], 'solids': [{'center': [0, 0.1, 0], 'size': [4, 0.2, 4]}],"     \
+    " 'path': [{'time_s': 0}, {'time_s': 2}, {'time_s': 10, 'offset': " offset "}, {'time_s': 18}]}]"
+
+static actor *board_deck(const char *keys) {
+    scene = stage_open(park_with(keys), stage_config());
+    actor *rider = stage_join("Ada", vec3(0, 0, 3));
+    wait_for_phase(18000, 0);
+    walk_to(rider, vec3(0, 0, 0));
+    return rider;
+}
+
+TEST(a_lift_passes_through_a_rider_whom_a_ceiling_or_the_boundary_holds) {
+    const char *const parks[] = {DECK("[0, 8, 0]") ", 'solids': [{'center': [0, 6, 0], 'size': [9, 0.5, 9]}]", DECK("[0, 24, 0]")};
+    for (size_t i = 0; i < PLAZA_COUNT(parks); i++) {
+        actor *rider = board_deck(parks[i]);
+        float highest = 0;
+        for (int frame = 0; frame < 60 * 18; frame++) {
+            stage_frame(rider);
+            highest = fmaxf(highest, actor_position(rider).y);
+        }
+        assert_near(highest, i ? 18.2 : 3.95, 0.01);
+        assert_int_equal(corrections(), 0);
+        stage_close(NULL);
+    }
+}
+
+TEST(a_wall_sweeps_a_suspended_rider_off_as_it_would_any_other) {
+    actor *rider = board_deck(DECK("[24, 0, 0]") ", 'solids': [{'center': [10, 2.3, 0], 'size': [1, 4, 9]}]");
+    stage_run(1);
+    rider->suspended = true;
+    stage_run(8);
+    rider->suspended = false;
+    assert_int_equal(corrections(), 0);
+    assert_at(actor_position(rider), vec3(9.18F, 0, 0), 0.15);
+}
+
+TEST(a_spawn_point_on_a_platform_puts_people_on_it) {
+    scene = stage_open(park_from("{'name': 'P', 'boundary': {'min': [-9, 0, -9], 'max': [9, 9, 9]}, 'spawns': [{'position': [0, 1.5, 0], 'radius': 1}],"
+        " 'platforms': [{'name': 'Deck', 'position': [0, 0, 0], 'solids': [{'center': [0, 1.4, 0], 'size': [4, 0.2, 4]}],"
+        " 'path': [{'time_s': 0}, {'time_s': 9, 'yaw_degrees': 360}]}]}"), stage_config());
+    actor *ada = stage_connect("Ada");
+    actor_enter(ada, NULL);
+    actor_walk(ada, vec3(0, 0, 0));
+    assert_int_equal(corrections(), 0);
+    assert_int_equal(pose_of(ada).platform, 1);
+}
+
 TEST(a_moving_zone_notices_someone_who_stands_still) {
     scene = stage_open(park_with("'platforms': [{'name': 'Beam', 'position': [0, 0, 0], 'zones': [{'center': [0, 1, "
                                  "10], 'size': [6, 2, 6]}],"
@@ -226,6 +274,9 @@ int main(void) {
         STAGE_TEST(a_roundabout_turns_its_rider_and_viewers_see_boarding_and_jumps_without_a_pop),
         STAGE_TEST(a_rider_whose_app_is_suspended_is_still_aboard_when_it_resumes),
         STAGE_TEST(an_app_that_is_suspended_in_the_middle_of_a_jump_is_not_taken_to_fly),
+        STAGE_TEST(a_lift_passes_through_a_rider_whom_a_ceiling_or_the_boundary_holds),
+        STAGE_TEST(a_wall_sweeps_a_suspended_rider_off_as_it_would_any_other),
+        STAGE_TEST(a_spawn_point_on_a_platform_puts_people_on_it),
         STAGE_TEST(a_moving_zone_notices_someone_who_stands_still),
         STAGE_TEST(honest_clients_are_never_corrected_on_the_bad_link),
         STAGE_TEST(one_who_flies_or_climbs_what_is_too_steep_is_put_back_on_the_ground),

@@ -102,6 +102,50 @@ TEST(one_long_stretch_cannot_cross_a_chasm) {
     plaza_park_destroy(park);
 }
 
+TEST(stopping_and_starting_gets_no_further_through_the_air_than_a_jump) {
+    const float strides[] = {0.02F, 0.45F};
+    plaza_park *park = park_with("'solids': [{'center': [-5, 5, 0], 'size': [10, 10, 10]}]");
+    for (size_t i = 0; i < PLAZA_COUNT(strides); i++) {
+        plaza_validator validator = plaza_validator_make(park, vec3(0, 10, 0), 0);
+        plaza_stretch stretch = stretch_of(park, vec3(0, 10, 0), vec3(0, 10, 0), 0, 0);
+        plaza_verdict verdict = PLAZA_MOVE_ACCEPTED;
+        for (int64_t n = 0; verdict == PLAZA_MOVE_ACCEPTED; n++) {
+            plaza_moment at = stretch.to;
+            stretch = stretch_of(park, at.position, vec3(at.position.x + (n % 2 ? strides[i] : 0), 10, 0), at.time_ms, at.time_ms + (n % 2 ? 1 : 99));
+            plaza_validator_hear(&validator, stretch.to.time_ms);
+            verdict = plaza_validator_judge(&validator, park, &stretch);
+        }
+        assert_int_equal(verdict, PLAZA_MOVE_FLYING);
+        assert_between(stretch.to.position.x, 11, 18); /* An honest jump at full speed comes level at 11. */
+    }
+    plaza_park_destroy(park);
+}
+
+TEST(no_single_stretch_gets_onto_a_wall_that_is_too_high_to_jump) {
+    plaza_park *park = park_with("'solids': [{'center': [20.4, 1.5, 0], 'size': [40, 3, 9]}]");
+    for (int64_t ms = 50; ms < 4000; ms += 50) {
+        for (int step = 0; step < 40; step++) {
+            plaza_vec3 from = vec3(0, step % 2 ? 1.5F : 0, 0), to = vec3(0.4F + (float)step / 4, 3, 0);
+            plaza_validator validator = plaza_validator_make(park, vec3(0, 0, 0), ms);
+            plaza_stretch stretch = stretch_of(park, from, to, 0, ms);
+            validator.flight.standing = from.y == 0;
+            assert_int_not_equal(plaza_validator_judge(&validator, park, &stretch), PLAZA_MOVE_ACCEPTED);
+        }
+    }
+    plaza_park_destroy(park);
+}
+
+TEST(naming_a_platform_gets_nobody_through_a_wall) {
+    plaza_park *park = park_with("'solids': [{'center': [10, 2, 5], 'size': [1, 4, 5]}], 'platforms': [{'name': 'Ferry', 'position': [0, 0, 0],"
+        " 'solids': [{'center': [0, 0.1, 0], 'size': [4, 0.2, 4]}], 'path': [{'time_s': 0}, {'time_s': 5, 'offset': [20, 0, 0]}, {'time_s': 10}]}]");
+    for (int beside = 0; beside < 2; beside++) {
+        plaza_vec3 place = beside ? vec3(0, 0, 3.2F) : vec3(0, 0.2F, 0);
+        plaza_stretch there_and_back = {plaza_park_moment(park, place, 1, 0), plaza_park_moment(park, place, 1, 10000), PLAZA_EVERY_REVISION};
+        assert_int_equal(plaza_park_has_passage(park, &there_and_back), !beside);
+    }
+    plaza_park_destroy(park);
+}
+
 TEST(a_slope_may_be_climbed_up_to_the_limit) {
     plaza_vec3 at = vec3(0, 0.13F, 0);
     assert_int_equal(go(park_with(RAMP(44)), &at, vec3(1, tanf(44 * PLAZA_PI / 180), 0)), PLAZA_MOVE_ACCEPTED);
@@ -168,6 +212,9 @@ int main(void) {
         cmocka_unit_test(the_validator_refuses_speed_walls_and_the_outside),
         cmocka_unit_test(nobody_rises_above_a_jump_or_stays_in_the_air_longer_than_one),
         cmocka_unit_test(one_long_stretch_cannot_cross_a_chasm),
+        cmocka_unit_test(stopping_and_starting_gets_no_further_through_the_air_than_a_jump),
+        cmocka_unit_test(no_single_stretch_gets_onto_a_wall_that_is_too_high_to_jump),
+        cmocka_unit_test(naming_a_platform_gets_nobody_through_a_wall),
         cmocka_unit_test(a_slope_may_be_climbed_up_to_the_limit),
         cmocka_unit_test(a_park_that_allows_flight_limits_only_the_speed_of_rising),
         cmocka_unit_test(a_door_blocks_as_it_stood_at_the_time_of_the_move),
