@@ -25,7 +25,8 @@ plaza_module(plaza_collision
 target_include_directories(plaza_collision PUBLIC collision/include)
 
 plaza_module(plaza_controller
-    SOURCES controller/controller.c controller/footing.c controller/steering.c controller/walker.c
+    SOURCES controller/controller.c controller/footing.c controller/ride.c controller/steering.c controller/step.c
+            controller/walker.c
     USES plaza_collision)
 target_include_directories(plaza_controller PUBLIC controller/include)
 

@@ -112,9 +112,9 @@ static plaza_curve_point between(const plaza_path *curve, const plaza_codec *cod
 
 plaza_vec3 plaza_slide(const plaza_park *park, int64_t time_us, plaza_vec3 feet, plaza_vec3 delta, bool on_ground) {
     plaza_walker walker = plaza_park_walker(park, time_us);
-    plaza_footing footing = {.height = feet.y};
+    plaza_footing footing;
     plaza_vec3 start = feet;
-    plaza_walker_walk(&walker, &feet, vec3_flat(delta), &footing);
+    plaza_walker_walk(&walker, &feet, vec3_flat(delta), true);
     if (on_ground) {
         plaza_hit hit;
         float drop = vec3_length(vec3_flat(vec3_sub(feet, start))) * plaza_walker_gradient(&walker);

@@ -65,7 +65,8 @@ static void absorb_change(plaza_playback *playback, const plaza_playback_frame *
 
 /* How fast the curve takes the avatar, with all that its platform may add. */
 static float motion_of(const plaza_curve_point *point, const plaza_park *park) {
-    plaza_speeds carried = point->pose.platform ? park->platforms[point->pose.platform - 1].top_speeds : (plaza_speeds){0};
+    plaza_speeds carried =
+        point->pose.platform ? park->platforms[point->pose.platform - 1].top_speeds : (plaza_speeds){0};
     return vec3_length(point->velocity) * (1 + DELAY_SLEW) + carried.level + carried.vertical;
 }
 
@@ -83,7 +84,8 @@ static void blend_error_away(plaza_playback *playback, const plaza_park *park, f
 static void steady_guess(plaza_playback *playback, const plaza_playback_frame *frame, plaza_vec3 drawn_before) {
     float speed = fmaxf(DRAWN_SPEED, motion_of(&playback->point, frame->park) + LEAST_BLEND_SPEED);
     plaza_vec3 step = vec3_sub(vec3_add(playback->point.pose.position, playback->error), drawn_before);
-    playback->error = vec3_add(playback->error, vec3_sub(vec3_limit(step, speed * plaza_seconds(frame->elapsed_us)), step));
+    playback->error =
+        vec3_add(playback->error, vec3_sub(vec3_limit(step, speed * plaza_seconds(frame->elapsed_us)), step));
 }
 
 /* A guess keeps out of solids, but the blend from one guess to the next could still cross one. */

@@ -12,7 +12,8 @@ static plaza_status find_fault(const plaza_report *report, plaza_error *why) {
                           "this tool fell behind, so its figures are void; use fewer clients or observers");
     }
     if (report->corrections > 0) {
-        return PLAZA_FAIL(why, PLAZA_ERR_STATE, "the server corrected %.0f moves, and its log says why; the park allows %g m/s",
+        return PLAZA_FAIL(why, PLAZA_ERR_STATE,
+                          "the server corrected %.0f moves, and its log says why; the park allows %g m/s",
                           report->corrections, report->park.max_speed);
     }
     if (report->falls_through > 0) {

@@ -117,7 +117,8 @@ void plaza_route_divert(plaza_route *route, plaza_vec3 position, int64_t now_us)
 }
 
 /* Between two waypoints on one platform, the way is straight on the platform. */
-static plaza_vec3 carried(const plaza_route *route, const plaza_waypoint *point, const plaza_waypoint *other, int64_t time_us) {
+static plaza_vec3 carried(const plaza_route *route, const plaza_waypoint *point, const plaza_waypoint *other,
+                          int64_t time_us) {
     if (!point->platform || point->platform != other->platform) return point->position;
     return plaza_motion_carry(route->park->platforms[point->platform - 1].motion, point->position,
                               point->time_us + route->server_offset_us, time_us + route->server_offset_us);
@@ -139,11 +140,12 @@ plaza_truth plaza_route_at(const plaza_route *route, int64_t time_us) {
     const plaza_waypoint *from = &points[low], *to = &points[high];
     float seconds = plaza_seconds(to->time_us - from->time_us),
           fraction = plaza_seconds(time_us - from->time_us) / seconds;
-    return (plaza_truth){.pose = {.position = vec3_lerp(carried(route, from, to, time_us), carried(route, to, from, time_us), fraction),
-                                  .yaw = route->traced ? plaza_lerp_angle(from->yaw, to->yaw, fraction) : to->yaw,
-                                  .state = to->airborne ? PLAZA_STATE_AIRBORNE : PLAZA_STATE_GROUNDED,
-                                  .platform = from->platform},
-                         .speed = vec3_distance(carried(route, from, to, to->time_us), to->position) / seconds};
+    return (plaza_truth){
+        .pose = {.position = vec3_lerp(carried(route, from, to, time_us), carried(route, to, from, time_us), fraction),
+                 .yaw = route->traced ? plaza_lerp_angle(from->yaw, to->yaw, fraction) : to->yaw,
+                 .state = to->airborne ? PLAZA_STATE_AIRBORNE : PLAZA_STATE_GROUNDED,
+                 .platform = from->platform},
+        .speed = vec3_distance(carried(route, from, to, to->time_us), to->position) / seconds};
 }
 
 plaza_aabb plaza_whole_ground(const plaza_park *park) {

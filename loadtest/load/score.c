@@ -148,7 +148,8 @@ static void judge_avatar(const judgement *j, const plaza_avatar *avatar, const p
     int64_t now_us = j->drawing->now_us;
     if (is_scored(j, person) && plaza_person_is_present(person, avatar->source_time_us)) {
         plaza_truth truth = plaza_route_at(&person->route, avatar->source_time_us);
-        truth.pose.position = carried_to_now(j->drawing, avatar->pose.platform, truth.pose.position, avatar->source_time_us);
+        truth.pose.position =
+            carried_to_now(j->drawing, avatar->pose.platform, truth.pose.position, avatar->source_time_us);
         bool near = noted->near_in == j->scorer->frame;
         plaza_histogram_add(near ? &score->path_error_cm : &score->far_path_error_cm,
                             100 * vec3_distance(avatar->pose.position, truth.pose.position));

@@ -12,13 +12,15 @@ plaza_pose plaza_movement_choose_spawn(plaza_room *room) {
     const plaza_park *park = room->park;
     const plaza_spawn *spawn = &park->spawns[plaza_random_below(&room->random, park->spawn_count)];
     /* One that is in the air, or on a platform, keeps its height. */
-    bool grounded = plaza_park_find_ground(park, &(plaza_vec3){spawn->position.x, spawn->position.y, spawn->position.z}, SPAWN_HOVER);
+    bool grounded = plaza_park_find_ground(park, &(plaza_vec3){spawn->position.x, spawn->position.y, spawn->position.z},
+                                           SPAWN_HOVER);
     for (int try = 0; try < SPAWN_TRIES; try++) {
         float angle = plaza_random_range(&room->random, 0, 2 * PLAZA_PI);
         float distance = spawn->radius * sqrtf(plaza_random_range(&room->random, 0, 1));
         plaza_vec3 place = vec3_add_scaled(spawn->position, vec3(sinf(angle), 0, cosf(angle)), distance);
         if (grounded) place.y += park->info.step_height;
-        if ((!grounded || plaza_park_find_ground(park, &place, SPAWN_DROP)) && plaza_park_is_clear(park, spawn->position, place)) {
+        if ((!grounded || plaza_park_find_ground(park, &place, SPAWN_DROP)) &&
+            plaza_park_is_clear(park, spawn->position, place)) {
             return (plaza_pose){place, .yaw = spawn->yaw};
         }
     }
@@ -83,7 +85,8 @@ static plaza_sample last_good(const plaza_room *room, const plaza_session *sessi
     plaza_moment then = plaza_crowd_moment(&room->crowd, &good, good.time_ms);
     plaza_stretch ride = {then, plaza_crowd_moment(&room->crowd, &good, plaza_room_now_ms(room)), PLAZA_EVERY_REVISION};
     if (!good.platform || plaza_park_has_passage(room->park, &ride)) return good;
-    plaza_pose pose = plaza_park_pose_in_motion(room->park, plaza_codec_pose(&room->crowd.codec, &good), good.time_ms * 1000);
+    plaza_pose pose =
+        plaza_park_pose_in_motion(room->park, plaza_codec_pose(&room->crowd.codec, &good), good.time_ms * 1000);
     pose.platform = 0;
     plaza_sample ashore = plaza_codec_sample(&room->crowd.codec, &pose, good.time_ms);
     ashore.leg = good.leg;

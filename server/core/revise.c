@@ -124,7 +124,8 @@ static plaza_status plan(const revision *self, plaza_error *error) {
         self->origins[i] = NONE;
         if (self->shapes[spec->shape] != NONE) continue;
         plaza_vec3 at = aabb_center(self->next->fixtures[i].reach);
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "a new mesh, hull or compound needs a restart, such as %s at [%.4g, %.4g, %.4g]",
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
+                          "a new mesh, hull or compound needs a restart, such as %s at [%.4g, %.4g, %.4g]",
                           *spec->name ? spec->name : "the one", at.x, at.y, at.z);
     }
     match_fixtures(self, true);

@@ -46,10 +46,11 @@ static void report_trigger(passage *move) {
     }
     bool has_room = move->crossings->count + 2 + move->before->count <= PLAZA_MAX_CROSSINGS;
     if (!has_room || (!move->stays && move->first > 1)) return;
-    plaza_crossing crossing = {{move->trigger->id, move->trigger->collider.user},
-                               move->first > 1 ? 0 : (float)move->first,
-                               move->reason,
-                               true};
+    plaza_crossing crossing = {
+        {move->trigger->id, move->trigger->collider.user, plaza_world_disablings(move->scope->world, move->trigger)},
+        move->first > 1 ? 0 : (float)move->first,
+        move->reason,
+        true};
     add_crossing(move->crossings, crossing);
     if (move->stays) return;
     crossing.fraction = fmaxf((float)move->last, nextafterf(crossing.fraction, 2)); /* Even if it only grazed. */
@@ -65,11 +66,10 @@ static void begin_trigger(passage *move, const plaza_slot *trigger) {
     move->last = -1;
     move->start = move->end;
     move->start.center = move->origin;
-    const plaza_slot *owner = plaza_world_owner(move->scope->world, trigger);
+    const plaza_motion *motion = plaza_world_motion(move->scope->world, trigger);
     int64_t now_us = move->scope->filter.time_us, then_us = now_us - move->search.rewind_us;
-    if (owner && owner->group->motion && then_us != now_us) {
-        move->start.center =
-            dvec_from(plaza_motion_carry(owner->group->motion, dvec_round(move->origin), then_us, now_us));
+    if (motion && then_us != now_us) {
+        move->start.center = dvec_from(plaza_motion_carry(motion, dvec_round(move->origin), then_us, now_us));
     }
     move->delta = dvec_sub(move->end.center, move->start.center);
 }
@@ -95,10 +95,10 @@ static void try_piece(plaza_search *search, const plaza_convex *piece) {
     if (back >= 0) move->last = fmax(move->last, 1 - back);
 }
 
-uint32_t plaza_trigger_withdrawal(const plaza_world *world, plaza_collider_id trigger) {
-    const plaza_slot *slot = plaza_world_find(world, trigger);
+uint32_t plaza_trigger_withdrawal(const plaza_world *world, const plaza_overlap *overlap) {
+    const plaza_slot *slot = plaza_world_find(world, overlap->trigger);
     if (!slot) return PLAZA_TRIGGER_REMOVED;
-    return plaza_world_is_enabled(world, slot) ? PLAZA_TRIGGER_MOVED : PLAZA_TRIGGER_DISABLED;
+    return plaza_world_disablings(world, slot) == overlap->disablings ? PLAZA_TRIGGER_MOVED : PLAZA_TRIGGER_DISABLED;
 }
 
 void plaza_find_crossings(const plaza_scope *scope, const plaza_overlaps *overlaps, const plaza_convex *shape,
@@ -119,7 +119,7 @@ void plaza_find_crossings(const plaza_scope *scope, const plaza_overlaps *overla
 
     for (uint32_t i = 0; i < overlaps->count; i++) {
         if (move.still_in >> i & 1) continue;
-        uint32_t withdrawal = plaza_trigger_withdrawal(scope->world, overlaps->list[i].trigger);
+        uint32_t withdrawal = plaza_trigger_withdrawal(scope->world, &overlaps->list[i]);
         add_crossing(crossings,
                      (plaza_crossing){overlaps->list[i], move.left_at[i], withdrawal ? withdrawal : reason, false});
     }

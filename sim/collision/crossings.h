@@ -12,6 +12,7 @@ enum { PLAZA_MAX_CROSSINGS = 64 };
 typedef struct plaza_overlap {
     plaza_collider_id trigger;
     uint64_t user; /* Kept for the exit of a trigger that has been removed. */
+    uint32_t disablings;
 } plaza_overlap;
 
 /* Zeroed, it is in no trigger. */
@@ -38,8 +39,8 @@ typedef struct plaza_crossings {
 void plaza_find_crossings(const plaza_scope *scope, const plaza_overlaps *overlaps, const plaza_convex *shape,
                           plaza_vec3 delta, int64_t elapsed_us, uint32_t reason, plaza_crossings *crossings);
 
-/* The reason for which this trigger can hold nobody any more, or else PLAZA_TRIGGER_MOVED. */
-uint32_t plaza_trigger_withdrawal(const plaza_world *world, plaza_collider_id trigger);
+/* The reason for which the trigger has ended this overlap, or else PLAZA_TRIGGER_MOVED. */
+uint32_t plaza_trigger_withdrawal(const plaza_world *world, const plaza_overlap *overlap);
 
 /* Records a crossing. Returns false, and so says that nobody should hear of it, for an enter that finds no room and
  * for an exit that had no enter. */

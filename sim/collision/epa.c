@@ -119,14 +119,10 @@ plaza_touch plaza_epa(const plaza_convex *a, const plaza_convex *b, const gjk_si
     body.face_count = 0;
     body.vertex_count = simplex->count;
     for (uint32_t i = 0; i < simplex->count; i++) body.vertices[i] = simplex->vertices[i];
-    plaza_touch best = {.normal = {0, 1, 0}, .point = plaza_convex_support(a, (dvec){0, -1, 0})};
-    if (!inflate(&body, a, b, &best.normal)) {
-        best.point = plaza_convex_support(a, dvec_scale(best.normal, -1));
-        return best;
-    }
-    best.normal = (dvec){0, 1, 0};
-    best.gap = gjk_support(a, b, (dvec){0, -1, 0}).difference.y;
-    best.point.y -= best.gap;
+    dvec across;
+    if (!inflate(&body, a, b, &across)) return (plaza_touch){0, across, simplex->meeting};
+    gjk_vertex lowest = gjk_support(a, b, (dvec){0, -1, 0});
+    plaza_touch best = {lowest.difference.y, {0, 1, 0}, lowest.on_b};
     for (bool growing = add_first_faces(&body); growing;) {
         const face *nearest = body.faces;
         for (const face *other = nearest + 1; other < body.faces + body.face_count; other++) {

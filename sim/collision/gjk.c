@@ -76,7 +76,10 @@ gjk_outcome plaza_gjk(const plaza_convex *a, const plaza_convex *b, double withi
     simplex->count = 1;
     nearest best = at_vertex(simplex->vertices, 0);
     for (int step = 0; step < MAX_STEPS; step++) {
-        if (best.squared <= TOUCHING * TOUCHING) return GJK_CROSSED;
+        if (best.squared <= TOUCHING * TOUCHING) {
+            simplex->meeting = best.point.on_b;
+            return GJK_CROSSED;
+        }
         gjk_vertex next = gjk_support(a, b, dvec_scale(best.point.difference, -1));
         double floor = dvec_dot(best.point.difference, next.difference); /* Over the distance, a lower bound on it. */
         if (floor > 0 && floor * floor > within * within * best.squared) return GJK_FAR;

@@ -13,6 +13,7 @@ typedef struct gjk_vertex {
 typedef struct gjk_simplex {
     gjk_vertex vertices[4];
     uint32_t count;
+    dvec meeting; /* A point of both cores, if it has fewer than four vertices. */
 } gjk_simplex;
 
 static inline gjk_vertex gjk_support(const plaza_convex *a, const plaza_convex *b, dvec direction) {

@@ -7,6 +7,7 @@ static_assert(sizeof(plaza_probe) == 52 && sizeof(plaza_filter) == 48 && sizeof(
               "bindings depend on these layouts");
 
 #define FARTHEST 1e9F
+#define LONGEST_CAST 1e6
 
 plaza_probe plaza_probe_point(plaza_vec3 point) {
     return (plaza_probe){.center = point};
@@ -84,8 +85,9 @@ static void cast_at(plaza_search *search, const plaza_convex *piece) {
 
 static uint32_t cast(const plaza_scope *scope, const plaza_convex *shape, plaza_vec3 delta, cast_mode mode,
                      plaza_hit *hits, uint32_t capacity) {
-    float length = vec3_length(delta);
-    if (!(length > 0 && length < FARTHEST)) return 0;
+    double length = dvec_length(dvec_from(delta));
+    if (!(length > 0 && isfinite(length))) return 0;
+    if (length > LONGEST_CAST) delta = dvec_round(dvec_scale(dvec_from(delta), LONGEST_CAST / length));
     cast_search self = {.search.visit = cast_at,
                         .cast = {shape, dvec_from(delta), scope->filter.flags & PLAZA_FIND_START_OVERLAPS},
                         .mode = mode,
@@ -111,7 +113,7 @@ static uint32_t cast_probe(const plaza_world *world, const plaza_probe *probe, p
 
 int32_t plaza_world_cast(const plaza_world *world, const plaza_probe *probe, plaza_vec3 delta,
                          const plaza_filter *filter, plaza_hit *hit) {
-    return cast_probe(world, probe, delta, filter, CAST_CLOSEST, hit, 1) > 0;
+    return cast_probe(world, probe, delta, filter, CAST_CLOSEST, hit, hit != NULL) > 0;
 }
 
 int32_t plaza_world_cast_any(const plaza_world *world, const plaza_probe *probe, plaza_vec3 delta,
@@ -195,7 +197,7 @@ static void measure_distance(plaza_search *search, const plaza_convex *piece) {
 int32_t plaza_world_closest_point(const plaza_world *world, plaza_vec3 point, float max_distance,
                                   const plaza_filter *filter, plaza_hit *hit) {
     plaza_scope scope = scope_of(world, filter);
-    gap_search self = {.search.visit = measure_distance, .found = {.hits = hit, .capacity = 1}};
+    gap_search self = {.search.visit = measure_distance, .found = {.hits = hit, .capacity = hit != NULL}};
     if (!(max_distance >= 0) || !plaza_convex_from_probe(&(plaza_probe){.center = point}, &self.shape)) return 0;
     max_distance = fminf(max_distance, FARTHEST);
     for (int round = 0;; round++) {

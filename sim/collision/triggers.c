@@ -13,8 +13,8 @@ static_assert(sizeof(plaza_trigger_event) == 48, "bindings depend on this layout
 typedef struct visitor {
     plaza_collider_id id; /* 0 once it has been removed and has made its exits. */
     uint64_t user;
-    uint32_t layers, teleports;
-    bool placed; /* It has a position from which to sweep. */
+    uint32_t layers, teleports, disablings; /* The counts as of its last turn. */
+    bool placed;                            /* It has a position from which to sweep. */
     dvec position;
     int64_t time_us;
     plaza_overlaps overlaps;
@@ -109,7 +109,10 @@ void plaza_triggers_step(plaza_triggers *triggers, int64_t time_us) {
 static uint32_t visitor_withdrawal(const plaza_triggers *triggers, const visitor *self) {
     const plaza_slot *slot = plaza_world_find(triggers->world, self->id);
     if (!slot) return PLAZA_TRIGGER_VISITOR_REMOVED;
-    return plaza_world_is_enabled(triggers->world, slot) ? PLAZA_TRIGGER_MOVED : PLAZA_TRIGGER_VISITOR_DISABLED;
+    bool unbroken = plaza_world_disablings(triggers->world, slot) == self->disablings || !self->placed;
+    return unbroken && plaza_world_is_enabled(triggers->world, slot) && plaza_shape_is_convex(slot->shape)
+               ? PLAZA_TRIGGER_MOVED
+               : PLAZA_TRIGGER_VISITOR_DISABLED;
 }
 
 static plaza_trigger_event make_event(const visitor *self, uint32_t kind, const plaza_crossing *crossing) {
@@ -131,8 +134,7 @@ static bool reap(plaza_triggers *triggers, plaza_trigger_event *event) {
         uint32_t own = visitor_withdrawal(triggers, self);
         for (uint32_t i = 0; i < self->overlaps.count; i++) {
             plaza_overlap overlap = self->overlaps.list[i];
-            plaza_crossing exit = {overlap,
-                                   .reason = own ? own : plaza_trigger_withdrawal(triggers->world, overlap.trigger)};
+            plaza_crossing exit = {overlap, .reason = own ? own : plaza_trigger_withdrawal(triggers->world, &overlap)};
             if (exit.reason == PLAZA_TRIGGER_MOVED) continue;
             *event = make_event(self, PLAZA_TRIGGER_EXIT, &exit);
             return plaza_overlaps_apply(&self->overlaps, &exit);
@@ -148,7 +150,7 @@ static void begin_turn(plaza_triggers *triggers, visitor *self) {
     triggers->crossings.count = triggers->before.count = triggers->next_crossing = triggers->next_stay = 0;
     if (visitor_withdrawal(triggers, self)) return;
     const plaza_slot *slot = plaza_world_find(world, self->id);
-    if (!plaza_shape_is_convex(slot->shape)) return;
+
     plaza_transform transform = plaza_world_transform(world, slot, triggers->time_us);
     plaza_convex shape = plaza_shape_place(slot->shape, &transform);
     bool moved = self->placed && self->teleports == plaza_world_teleports(world, slot);
@@ -161,16 +163,20 @@ static void begin_turn(plaza_triggers *triggers, visitor *self) {
                          moved ? PLAZA_TRIGGER_MOVED : PLAZA_TRIGGER_PLACED, &triggers->crossings);
     triggers->before = self->overlaps;
     self->placed = true;
+    self->disablings = plaza_world_disablings(world, slot);
     self->position = shape.center;
     self->time_us = triggers->time_us;
     self->teleports = plaza_world_teleports(world, slot);
 }
 
 static bool go_on_with_turn(plaza_triggers *triggers, visitor *self, plaza_trigger_event *event) {
-    if (visitor_withdrawal(triggers, self)) return false;
+    /* One that a handler has taken elsewhere does not go the rest of its way. */
+    if (!self->placed || visitor_withdrawal(triggers, self)) return false;
+    if (self->teleports != plaza_world_teleports(triggers->world, plaza_world_find(triggers->world, self->id)))
+        return false;
     while (triggers->next_crossing < triggers->crossings.count) {
         const plaza_crossing *crossing = &triggers->crossings.list[triggers->next_crossing++];
-        if (plaza_trigger_withdrawal(triggers->world, crossing->overlap.trigger)) continue;
+        if (plaza_trigger_withdrawal(triggers->world, &crossing->overlap)) continue;
         *event = make_event(self, crossing->entered ? PLAZA_TRIGGER_ENTER : PLAZA_TRIGGER_EXIT, crossing);
         if (plaza_overlaps_apply(&self->overlaps, crossing)) return true;
     }

@@ -250,6 +250,7 @@ plaza_status plaza_world_set_shape(plaza_world *world, plaza_collider_id id, pla
     plaza_shape *former = slot->shape;
     slot->shape = plaza_shape_retain(shape);
     plaza_shape_release(former);
+    world->withdrawals += !plaza_shape_is_convex(shape); /* Then it can be no visitor. */
     refit(world, slot);
     return PLAZA_OK;
 }
@@ -260,6 +261,7 @@ plaza_status plaza_world_set_enabled(plaza_world *world, plaza_collider_id id, i
     if (status != PLAZA_OK || !(slot->collider.flags & PLAZA_COLLIDER_DISABLED) == (enabled != 0)) return status;
     slot->collider.flags ^= PLAZA_COLLIDER_DISABLED;
     slot->collider.revision++;
+    slot->disablings += !enabled;
     world->withdrawals += !enabled;
     return PLAZA_OK;
 }
@@ -275,6 +277,7 @@ plaza_status plaza_world_set_motion(plaza_world *world, plaza_collider_id group,
     if (status != PLAZA_OK) return status;
     plaza_free(&world->allocator, slot->group->motion);
     slot->group->motion = motion;
+    slot->teleports++; /* It jumps to wherever the new motion has it. */
     refit(world, slot);
     return PLAZA_OK;
 }

@@ -21,7 +21,7 @@ typedef struct plaza_slot {
     plaza_group *group;
     plaza_collider collider;
     uint32_t proxy; /* In its owner's tree. In a free slot, the next free one. */
-    uint32_t generation, teleports;
+    uint32_t generation, teleports, disablings;
 } plaza_slot;
 
 struct plaza_world {
@@ -51,6 +51,18 @@ static inline bool plaza_world_is_enabled(const plaza_world *world, const plaza_
 static inline uint32_t plaza_world_teleports(const plaza_world *world, const plaza_slot *slot) {
     const plaza_slot *owner = plaza_world_owner(world, slot);
     return slot->teleports + (owner ? owner->teleports : 0);
+}
+
+/* Likewise, the times that they have been disabled. */
+static inline uint32_t plaza_world_disablings(const plaza_world *world, const plaza_slot *slot) {
+    const plaza_slot *owner = plaza_world_owner(world, slot);
+    return slot->disablings + (owner ? owner->disablings : 0);
+}
+
+/* Of a collider's group, or NULL. */
+static inline const plaza_motion *plaza_world_motion(const plaza_world *world, const plaza_slot *slot) {
+    const plaza_slot *owner = plaza_world_owner(world, slot);
+    return owner ? owner->group->motion : NULL;
 }
 
 static inline bool plaza_slot_is_kinematic(const plaza_slot *slot) {

@@ -4,10 +4,14 @@
 
 #include "sim/controller/walker.h"
 
+#define PLAZA_ROUNDING_DEPTH 0.0015F /* It is not pushed out of an overlap as shallow as this. */
+#define PLAZA_CONTROLLER_REACH 1e6F
+
 /* Where it stands on a kinematic collider. */
 typedef struct plaza_ride {
     plaza_collider_id collider; /* 0 if it rides nothing. */
     uint32_t teleports;
+    float seconds;                        /* Over which the collider's velocity has been averaged. */
     plaza_vec3 spot, heading;             /* In the collider's coordinates. */
     plaza_vec3 world_spot, world_heading; /* The same, where the last step left them. */
 } plaza_ride;
@@ -15,8 +19,9 @@ typedef struct plaza_ride {
 struct plaza_controller {
     plaza_controller_config config;
     plaza_controller_state state;
-    bool fresh; /* It has been placed, and has not yet looked for ground. */
-    float ground_height, vertical_speed;
+    bool fresh;    /* It has been placed, and has not yet looked for ground. */
+    bool embedded; /* The last step began with it inside something. */
+    float vertical_speed;
     plaza_ride ride;
     plaza_vec3 carried; /* The velocity of what it stands on, which it keeps through a jump. */
     int64_t time_us;
@@ -34,5 +39,9 @@ static inline bool plaza_controller_is_grounded(const plaza_controller *controll
 
 /* Stays on its platform while a time passes in which it was not stepped. */
 void plaza_controller_wait(plaza_controller *controller, const plaza_world *world, int64_t time_us);
+
+/* The two halves of riding: moving with the platform up to the walker's time, and noting the new place on it. */
+void plaza_controller_carry(plaza_controller *controller, const plaza_walker *walker, float seconds);
+void plaza_controller_note_ride(plaza_controller *controller, const plaza_world *world);
 
 #endif

@@ -30,17 +30,31 @@ static bool feel(const plaza_walker *walker, plaza_vec3 point, float lift, float
     return hit.normal.y >= walker->least_up && hit.point.y <= highest;
 }
 
+/* Whether the ground goes on from an edge, or at least no wall rises right behind it. */
+static bool has_tread(const plaza_walker *walker, plaza_vec3 edge, plaza_vec3 inward) {
+    plaza_convex toe = {.center = {edge.x, (double)edge.y + 2 * TOE_RADIUS, edge.z}, .radius = TOE_RADIUS};
+    plaza_hit hit;
+    return !plaza_scope_cast(&walker->scope, &toe, inward, &hit) || hit.normal.y >= walker->least_up;
+}
+
 /* A capsule meets the edge of a step with a steep normal, so the ground there has to be felt for: at the edge itself,
  * and a little beyond it in case the edge is bevelled. */
 static bool is_ledge(const plaza_walker *walker, plaza_vec3 feet, const plaza_hit *contact, plaza_footing *footing) {
     float highest = feet.y + walker->step_height + 0.002F;
     if (contact->point.y > highest) return false;
-    plaza_vec3 beyond = vec3_add_scaled(contact->point, vec3_unit(vec3_flat(contact->normal)), -walker->radius / 2);
-    return feel(walker, contact->point, TOE_LIFT, highest, footing) ||
-           feel(walker, beyond, highest - contact->point.y + TOE_RADIUS, highest, footing);
+    plaza_vec3 inward = vec3_scale(vec3_unit(vec3_flat(contact->normal)), -walker->radius / 2);
+    return (feel(walker, contact->point, TOE_LIFT, highest, footing) && has_tread(walker, contact->point, inward)) ||
+           feel(walker, vec3_add(contact->point, inward), highest - contact->point.y + TOE_RADIUS, highest, footing);
 }
 
-static bool is_wedged(const plaza_walker *walker, plaza_contacts contacts) {
+/* The sides of its box hold it as walls do. */
+static bool is_wedged(const plaza_walker *walker, plaza_vec3 feet, float reach, plaza_contacts contacts) {
+    const plaza_vec3 sides[] = {{1, 0, 0}, {0, 0, 1}, {-1, 0, 0}, {0, 0, -1}};
+    for (int i = 0; i < 4 && contacts.count < PLAZA_MAX_CONTACTS; i++) {
+        plaza_vec3 corner = i < 2 ? walker->bounds.min : walker->bounds.max;
+        float room = fabsf(i % 2 ? feet.z - corner.z : feet.x - corner.x);
+        if (room <= reach) contacts.list[contacts.count++].normal = sides[i];
+    }
     for (uint32_t i = 0; i < contacts.count; i++) contacts.list[i].distance = 0;
     plaza_vec3 slip = plaza_resolve_contacts(&contacts, vec3(0, -1, 0));
     return vec3_dot(slip, slip) <= 1 - walker->least_up * walker->least_up;
@@ -64,12 +78,12 @@ plaza_support plaza_walker_support(const plaza_walker *walker, plaza_vec3 feet, 
     for (const plaza_hit *contact = contacts.list; contact < end; contact++) {
         if (contact->normal.y < UPRIGHT) continue;
         if (is_ledge(walker, feet, contact, footing)) {
- footing->gap = contact->distance;
- return PLAZA_STANDING;
- }
+            footing->gap = contact->distance;
+            return PLAZA_STANDING;
+        }
         below = contact;
     }
     if (!below) return PLAZA_UNSUPPORTED;
     *footing = (plaza_footing){below->collider, {0, 1, 0}, feet.y, contacts.list->distance};
-    return contacts.count > 1 && is_wedged(walker, contacts) ? PLAZA_STANDING : PLAZA_SLIPPING;
+    return is_wedged(walker, feet, reach, contacts) ? PLAZA_STANDING : PLAZA_SLIPPING;
 }

@@ -5,6 +5,7 @@ enum { MAX_SLIDES = 4, MAX_WALK_CONTACTS = 16 };
 /* Left between the capsule and what stops it, so that a move along that surface does not graze every seam in it. */
 #define CLEARANCE 0.0002F
 #define TOUCHING 0.004F
+#define STEP_SLACK 0.001F
 #define LEAST_MOVE 1e-6F
 #define CEILING (-0.3F) /* A normal that points down more than this ends a jump. */
 
@@ -21,14 +22,27 @@ plaza_walker plaza_walker_make(const plaza_controller_config *config, const plaz
                                      vec3_sub(config->max, vec3(config->radius, config->height, config->radius))}};
 }
 
+/* The share of a move that stays within the sides of the bounds. If that is not all, `hit` gets the side. */
+static float share_within(plaza_aabb bounds, plaza_vec3 feet, plaza_vec3 way, plaza_hit *hit) {
+    plaza_vec3 allowed = vec3_clamp(way, vec3_sub(bounds.min, feet), vec3_sub(bounds.max, feet));
+    float along_x = allowed.x == way.x ? 1 : allowed.x / way.x, along_z = allowed.z == way.z ? 1 : allowed.z / way.z;
+    if (along_x == 1 && along_z == 1) return 1;
+    plaza_vec3 normal = along_x < along_z ? vec3(copysignf(1, -way.x), 0, 0) : vec3(0, 0, copysignf(1, -way.z));
+    *hit = (plaza_hit){.point = {feet.x, INFINITY, feet.z}, .normal = normal};
+    return fminf(along_x, along_z);
+}
+
 bool plaza_walker_sweep(const plaza_walker *walker, plaza_vec3 *feet, plaza_vec3 *delta, plaza_hit *hit) {
     /* One that starts outside its bounds is not pulled in. */
     plaza_aabb bounds = aabb_include(walker->bounds, *feet);
-    plaza_vec3 way = vec3_clamp(*delta, vec3_sub(bounds.min, *feet), vec3_sub(bounds.max, *feet));
+    plaza_vec3 way = vec3(delta->x, plaza_clampf(delta->y, bounds.min.y - feet->y, bounds.max.y - feet->y), delta->z);
     plaza_convex shape = plaza_walker_shape(walker, *feet);
-    float length = vec3_length(way), share = 1;
-    bool stopped = length > LEAST_MOVE && plaza_scope_cast(&walker->scope, &shape, way, hit);
-    if (stopped) share = fmaxf(hit->distance / length - CLEARANCE / fmaxf(-vec3_dot(hit->normal, way), 1e-9F), 0);
+    float length = vec3_length(way), share = share_within(bounds, *feet, way, hit);
+    bool stopped = share < 1;
+    if (length * share > LEAST_MOVE && plaza_scope_cast(&walker->scope, &shape, vec3_scale(way, share), hit)) {
+        share = fmaxf(hit->distance / length - CLEARANCE / fmaxf(-vec3_dot(hit->normal, way), 1e-9F), 0);
+        stopped = true;
+    }
     *feet = vec3_clamp(vec3_add_scaled(*feet, way, share), bounds.min, bounds.max);
     *delta = vec3_scale(way, 1 - share);
     return stopped;
@@ -56,43 +70,53 @@ bool plaza_walker_settle(const plaza_walker *walker, plaza_vec3 *feet, float dis
     return true;
 }
 
-/* Up, forward and down. It goes no further than half of its radius, so that a long stride takes stairs one by one. */
-static bool step_up(const plaza_walker *walker, plaza_vec3 *feet, plaza_vec3 *stride, plaza_footing *footing) {
-    float highest = footing->height + walker->step_height + 0.001F;
-    plaza_vec3 place = *feet, up = vec3(0, highest - feet->y, 0), reach = vec3_limit(*stride, walker->radius / 2);
+/* Up by `lift`, forward and down. */
+static bool step_over(const plaza_walker *walker, plaza_vec3 *feet, plaza_vec3 reach, float lift) {
+    plaza_vec3 place = *feet, up = vec3(0, lift, 0);
     plaza_hit hit;
     plaza_walker_sweep(walker, &place, &up, &hit);
     plaza_vec3 raised = place;
-    plaza_walker_walk(walker, &place, reach, NULL);
+    plaza_walker_walk(walker, &place, reach, false);
     if (vec3_dot(vec3_sub(place, raised), reach) < 0.05F * vec3_dot(reach, reach)) return false;
 
-    plaza_footing found;
-    if (!plaza_walker_settle(walker, &place, place.y - feet->y + TOUCHING, &found) || found.height > highest) {
+    plaza_footing footing;
+    if (!plaza_walker_settle(walker, &place, place.y - feet->y + TOUCHING, &footing) ||
+        footing.height > feet->y + walker->step_height + STEP_SLACK) {
         return false;
     }
     *feet = place;
-    *footing = found;
+    return true;
+}
+
+/* It goes no further than half of its radius, so that a long stride takes stairs one by one. It first rises only to
+ * what it has hit, in case there is a lintel above. */
+static bool step_up(const plaza_walker *walker, plaza_vec3 *feet, plaza_vec3 *stride, const plaza_hit *hit) {
+    float most = walker->step_height + STEP_SLACK, least = hit->point.y - feet->y + STEP_SLACK;
+    plaza_vec3 reach = vec3_limit(*stride, walker->radius / 2);
+    if (hit->normal.y < -0.01F || least > most) return false;
+    if (!step_over(walker, feet, reach, least) && !step_over(walker, feet, reach, most)) return false;
     *stride = vec3_sub(*stride, reach);
     return true;
 }
 
-bool plaza_walker_walk(const plaza_walker *walker, plaza_vec3 *feet, plaza_vec3 stride, plaza_footing *footing) {
-    plaza_vec3 previous_wall = {0};
-    plaza_hit hit;
+bool plaza_walker_walk(const plaza_walker *walker, plaza_vec3 *feet, plaza_vec3 wish, bool takes_steps) {
+    plaza_vec3 stride = wish, previous_wall = {0};
     int walls = 0;
-    for (int contact = 0; contact < MAX_WALK_CONTACTS && plaza_walker_sweep(walker, feet, &stride, &hit); contact++) {
+    for (int contact = 0; contact < MAX_WALK_CONTACTS; contact++) {
+        float length = vec3_length(vec3_flat(stride));
+        plaza_hit hit;
+        if (length < LEAST_MOVE || !plaza_walker_sweep(walker, feet, &stride, &hit)) break;
         stride = vec3_flat(stride);
-        if (hit.normal.y >= walker->least_up) {
-            stride.y = -vec3_dot(hit.normal, stride) / hit.normal.y; /* The speed along the level stays. */
-            if (footing) footing->height = hit.point.y;
-            continue;
-        }
-        bool low = footing && hit.normal.y > -0.01F && hit.point.y <= footing->height + walker->step_height + 0.001F;
-        if (low && step_up(walker, feet, &stride, footing)) continue;
+        bool gentle = hit.normal.y >= walker->least_up;
+        bool passed = gentle || (takes_steps && step_up(walker, feet, &stride, &hit));
+        wish = vec3_scale(wish, vec3_length(stride) / length);
+        if (gentle) stride.y = -vec3_dot(hit.normal, stride) / hit.normal.y; /* The speed along the level stays. */
+        if (passed) continue;
 
+        /* Each wall turns the wish itself. Turning what the last wall left of it would rock to and fro in a corner. */
         plaza_vec3 wall = vec3_unit(vec3_flat(hit.normal));
-        float into = vec3_dot(stride, wall);
-        stride = vec3_add_scaled(stride, wall, -into);
+        float into = vec3_dot(wish, wall);
+        stride = vec3_add_scaled(wish, wall, -into);
         /* Wedged: each wall leads into the other, or a slope leads into a ceiling. */
         if (++walls == MAX_SLIDES || into >= 0 || vec3_dot(stride, previous_wall) < -LEAST_MOVE) break;
         previous_wall = wall;

@@ -49,9 +49,8 @@ plaza_vec3 plaza_resolve_contacts(const plaza_contacts *contacts, plaza_vec3 wis
 /* Moves straight until something stops it, and returns whether anything did. `delta` becomes what is left. */
 bool plaza_walker_sweep(const plaza_walker *walker, plaza_vec3 *feet, plaza_vec3 *delta, plaza_hit *hit);
 
-/* Moves along the level `stride`, up gentle slopes and along walls, and up steps too if there is a footing, which they
- * update. Returns whether it met a wall. */
-bool plaza_walker_walk(const plaza_walker *walker, plaza_vec3 *feet, plaza_vec3 stride, plaza_footing *footing);
+/* Moves by the level `wish`, up gentle slopes and along walls. Returns whether it met a wall. */
+bool plaza_walker_walk(const plaza_walker *walker, plaza_vec3 *feet, plaza_vec3 wish, bool takes_steps);
 
 /* Goes straight down to stand on something within `distance`. Returns false, without moving, if it cannot. */
 bool plaza_walker_settle(const plaza_walker *walker, plaza_vec3 *feet, float distance, plaza_footing *footing);

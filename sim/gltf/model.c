@@ -103,8 +103,10 @@ static void add_parts(reading *self, const plaza_json *node, const heritage *fro
                              .node = from->node,
                              .zone_node = kind == PLAZA_FIXTURE_ZONE ? from->zone_node : PLAZA_GLTF_NONE};
     if (run.count == 0 || !keep_volume(&part.spec.transform)) return;
-    plaza_json extensions = plaza_json_optional(node, "extensions"), copies = plaza_json_optional(&extensions, "EXT_mesh_gpu_instancing");
-    if (copies.value) plaza_json_fail(&copies, "is not supported, so its copies would not collide; export them as nodes");
+    plaza_json extensions = plaza_json_optional(node, "extensions"),
+               copies = plaza_json_optional(&extensions, "EXT_mesh_gpu_instancing");
+    if (copies.value)
+        plaza_json_fail(&copies, "is not supported, so its copies would not collide; export them as nodes");
     plaza_text_copy(part.spec.name, sizeof part.spec.name, from->name);
     if (model->count + run.count > PLAZA_PARK_MAX_FIXTURES) {
         plaza_json_fail(node, "a park holds at most %d solids and zones", PLAZA_PARK_MAX_FIXTURES);
@@ -279,7 +281,8 @@ plaza_status plaza_model_place(const plaza_model *model, plaza_park *park, const
         spec.kind = part->spec.kind;
         spec.shape = part->spec.shape;
         spec.transform = transform_compose(&instance->transform, &part->spec.transform);
-        plaza_spawn spawn = {spec.transform.position, atan2f(spec.transform.z.x, spec.transform.z.z), .node = part->node + 1};
+        plaza_spawn spawn = {spec.transform.position, atan2f(spec.transform.z.x, spec.transform.z.z),
+                             .node = part->node + 1};
         plaza_status status =
             spec.kind ? plaza_park_add_fixture(park, &spec, error) : plaza_park_add_spawn(park, spawn, error);
         if (status == PLAZA_OK) continue;

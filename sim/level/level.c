@@ -47,9 +47,9 @@ plaza_status plaza_level_check_places(plaza_park *park, plaza_error *error) {
         }
         char place[48];
         uint32_t node = park->spawns[i].node;
-        snprintf(place, sizeof place, node ? "nodes[%u], a model's spawn point" : "spawns[%u].position", node ? node - 1 : i);
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "%s: an avatar at [%g, %g, %g] would be %s", place,
-                          at.x, at.y, at.z,
+        snprintf(place, sizeof place, node ? "nodes[%u], a model's spawn point" : "spawns[%u].position",
+                 node ? node - 1 : i);
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "%s: an avatar at [%g, %g, %g] would be %s", place, at.x, at.y, at.z,
                           aabb_contains(plaza_park_boundary(park), at) ? "inside a solid" : "outside the boundary");
     }
     return PLAZA_OK;

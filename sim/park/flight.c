@@ -101,7 +101,8 @@ plaza_verdict plaza_flight_follow(plaza_flight *flight, const plaza_park *park, 
         plaza_speeds nearby = speeds_nearby(park, &piece.to);
         flight->boost = faster(flight->boost, nearby);
         *boost = faster(*boost, nearby);
-        plaza_verdict verdict = follow_piece(flight, park, limits, &piece, (float)duration_ms / 1000 / (float)pieces, i == pieces);
+        plaza_verdict verdict =
+            follow_piece(flight, park, limits, &piece, (float)duration_ms / 1000 / (float)pieces, i == pieces);
         if (verdict != PLAZA_MOVE_ACCEPTED) return verdict;
         /* Ground that is only near may be passing under a jump from a platform. */
         if (flight->standing && piece.to.position.y - flight->base < 0.02F) flight->boost = nearby;

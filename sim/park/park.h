@@ -29,8 +29,8 @@ enum {
 typedef struct plaza_spawn {
     plaza_vec3 position;
     float yaw;
-    float radius; /* People are scattered over this disc. */
- uint32_t node; /* Of the model that it came from, counted from 1, or 0. */
+    float radius;  /* People are scattered over this disc. */
+    uint32_t node; /* Of the model that it came from, counted from 1, or 0. */
 } plaza_spawn;
 
 typedef struct plaza_park_shape {

@@ -95,7 +95,9 @@ static bool is_known(const void *context, uint64_t fixture) {
 
 /* Whether anything but its platform is against the avatar, and may be holding it while the platform moves on. */
 static bool is_pinned(const plaza_park *park, const plaza_moment *moment) {
-    plaza_scope others = {.world = park->world, .filter = {moment->time_ms * 1000, .except = park->platforms[moment->platform - 1].platform.group}};
+    plaza_scope others = {
+        .world = park->world,
+        .filter = {moment->time_ms * 1000, .except = park->platforms[moment->platform - 1].platform.group}};
     plaza_convex around = plaza_walker_shape(&park->walker, moment->position);
     around.radius += TOLERANCE;
     return !aabb_contains(aabb_widen(park->walker.bounds, vec3_splat(-TOLERANCE)), moment->position) ||
@@ -105,7 +107,8 @@ static bool is_pinned(const plaza_park *park, const plaza_moment *moment) {
 /* A platform can push an avatar, and can pass through one that has nowhere to go. So it only refuses a move that it
  * was in the way of both at the start and at the end, and that did not begin inside it. The one that the avatar rides
  * stands still relative to it, and is as strict as any wall while nothing else holds the avatar. */
-static bool passes_platforms(const plaza_park *park, plaza_scope scope, const plaza_moment *from, const plaza_moment *to) {
+static bool passes_platforms(const plaza_park *park, plaza_scope scope, const plaza_moment *from,
+                             const plaza_moment *to) {
     scope.filter = (plaza_filter){.time_us = to->time_ms * 1000, .flags = PLAZA_SKIP_STATIC};
     if (to->platform && to->platform == from->platform) {
         plaza_moment carried = plaza_park_moment(park, from->at_rest, to->platform, to->time_ms);

@@ -271,7 +271,8 @@ TEST(another_version_of_the_park_changes_only_what_differs) {
     scene =
         stage_open(park_with("'solids': [" CRATE(1) "," CRATE(2) "," CRATE(3) "," HULL("Rock", 1) "]"), stage_config());
     actor *ada = stage_join("Ada", vec3(0, 0, 0));
-    revise("'solids': [" HULL("Rock", 2) "]", "a new mesh, hull or compound needs a restart, such as Rock at [9.5, 1, 0.5]");
+    revise("'solids': [" HULL("Rock", 2) "]",
+           "a new mesh, hull or compound needs a restart, such as Rock at [9.5, 1, 0.5]");
     revise("'venues': [{'name': 'V', 'position': [0, 0, 0]}]", "a change to its venues needs a restart");
     assert_int_equal(scene->park->info.revision, 0);
     plaza_revision_summary summary =

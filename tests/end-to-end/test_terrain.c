@@ -125,18 +125,21 @@ TEST(a_rider_whose_app_is_suspended_is_still_aboard_when_it_resumes) {
 
 TEST(an_app_that_is_suspended_in_the_middle_of_a_jump_is_not_taken_to_fly) {
     actor *ada = join_playground(vec3(0, 0, 20));
-    assert_ok(
-        plaza_client_set_input(ada->client, &(plaza_input){.velocity.x = 3, .jump = 1}, sizeof(plaza_input), NULL));
-    stage_run(0.4);
-    ada->suspended = true;
-    stage_run(10);
-    ada->suspended = false;
+    for (int jump = 0; jump < 24; jump++) {
+        plaza_input input = {.velocity.x = jump % 2 ? -3.3F : 3.3F, .jump = 1};
+        assert_ok(plaza_client_set_input(ada->client, &input, sizeof input, NULL));
+        stage_run(0.05 + 0.037 * jump);
+        ada->suspended = true;
+        stage_run(1 + jump % 5);
+        ada->suspended = false;
+        stage_run(1);
+    }
     assert_int_equal(corrections(), 0);
     assert_near(actor_position(ada).y, 0, 0);
 }
 
 #define DECK(offset)                                                                                                   \
-    "'platforms': [{'name': 'Deck', 'position': [0, 0, 0], 'solids': [{'center': [0, 0.1, 0], 'size': [4, 0.2, 4]}],"     \
+    "'platforms': [{'name': 'Deck', 'position': [0, 0, 0], 'solids': [{'center': [0, 0.1, 0], 'size': [4, 0.2, 4]}],"  \
     " 'path': [{'time_s': 0}, {'time_s': 2}, {'time_s': 10, 'offset': " offset "}, {'time_s': 18}]}]"
 
 static actor *board_deck(const char *keys) {
@@ -148,7 +151,8 @@ static actor *board_deck(const char *keys) {
 }
 
 TEST(a_lift_passes_through_a_rider_whom_a_ceiling_or_the_boundary_holds) {
-    const char *const parks[] = {DECK("[0, 8, 0]") ", 'solids': [{'center': [0, 6, 0], 'size': [9, 0.5, 9]}]", DECK("[0, 24, 0]")};
+    const char *const parks[] = {DECK("[0, 8, 0]") ", 'solids': [{'center': [0, 6, 0], 'size': [9, 0.5, 9]}]",
+                                 DECK("[0, 24, 0]")};
     for (size_t i = 0; i < PLAZA_COUNT(parks); i++) {
         actor *rider = board_deck(parks[i]);
         float highest = 0;
@@ -173,9 +177,12 @@ TEST(a_wall_sweeps_a_suspended_rider_off_as_it_would_any_other) {
 }
 
 TEST(a_spawn_point_on_a_platform_puts_people_on_it) {
-    scene = stage_open(park_from("{'name': 'P', 'boundary': {'min': [-9, 0, -9], 'max': [9, 9, 9]}, 'spawns': [{'position': [0, 1.5, 0], 'radius': 1}],"
-        " 'platforms': [{'name': 'Deck', 'position': [0, 0, 0], 'solids': [{'center': [0, 1.4, 0], 'size': [4, 0.2, 4]}],"
-        " 'path': [{'time_s': 0}, {'time_s': 9, 'yaw_degrees': 360}]}]}"), stage_config());
+    scene = stage_open(park_from("{'name': 'P', 'boundary': {'min': [-9, 0, -9], 'max': [9, 9, 9]}, 'spawns': "
+                                 "[{'position': [0, 1.5, 0], 'radius': 1}],"
+                                 " 'platforms': [{'name': 'Deck', 'position': [0, 0, 0], 'solids': [{'center': [0, "
+                                 "1.4, 0], 'size': [4, 0.2, 4]}],"
+                                 " 'path': [{'time_s': 0}, {'time_s': 9, 'yaw_degrees': 360}]}]}"),
+                       stage_config());
     actor *ada = stage_connect("Ada");
     actor_enter(ada, NULL);
     actor_walk(ada, vec3(0, 0, 0));

@@ -136,6 +136,53 @@ TEST(it_comes_to_rest_in_a_wedge_without_trembling) {
     for (int i = 0; i < 60; i++) assert_at(step(vec3(0, 0, 4), false, 60), rest, 1e-4);
 }
 
+TEST(it_comes_to_rest_in_corners_of_every_angle) {
+    for (int degrees = 60; degrees < 180; degrees += 10) {
+        start_at(vec3(0.3F, 0, -3));
+        for (int side = -1; side <= 1; side += 2) {
+            plaza_transform wall = plaza_transform_at(vec3(0, 2, 0), (float)(side * degrees) * PLAZA_PI / 360);
+            wall.position = transform_point(&wall, vec3((float)-side / 2, 0, 0));
+            add_solid(box_shape(vec3(1, 4, 40)), wall);
+        }
+        plaza_vec3 rest = push(vec3(0.1F, 0, 5), 4);
+        assert_at(rest, vec3(0, 0, -0.32F / sinf((float)degrees * PLAZA_PI / 360)), 0.005);
+        for (int i = 0; i < 10; i++) assert_at(step(vec3(0.1F, 0, 5), false, 60), rest, 1e-4);
+    }
+}
+
+TEST(it_takes_a_step_under_a_lintel_that_just_leaves_room) {
+    for (size_t i = 0; i < PLAZA_COUNT(rates); i++) {
+        start_at(vec3(-1, 0, 0));
+        add_box(vec3(2, 0.09F, 0), vec3(4, 0.18F, 4));
+        add_box(vec3(2, 2.5F, 0), vec3(4, 1, 4));
+        assert_at(push_at(vec3(1.5F, 0, 0), 2, rates[i]), vec3(2, 0.18F, 0), 0.01);
+    }
+}
+
+TEST(slivers_of_ledge_are_no_stairs) {
+    const float risers[] = {0.28F, 0.2F, 0.1F};
+    for (size_t i = 0; i < 3 * PLAZA_COUNT(rates); i++) {
+        start_at(vec3(-1, 0, 0));
+        for (int n = 0; n < 20; n++)
+            add_box(vec3(5 + 0.03F * (float)n, risers[i % 3] * ((float)n + 0.5F), 0), vec3(10, risers[i % 3], 4));
+        assert_between(push_at(vec3(3, 0, 0), 2, rates[i / 3]).y, 0, 0.1);
+    }
+}
+
+TEST(it_can_stand_between_a_steep_slope_and_the_side_of_its_box) {
+    plaza_controller_config config;
+    plaza_controller_config_defaults(&config, sizeof config);
+    config.min.x = 1;
+    plaza_controller *usual = body;
+    assert_ok(plaza_controller_create(&config, NULL, &body, NULL));
+    start_at(vec3(2, 5, 0));
+    add_slope(60, false);
+    push(vec3(0, 0, 0), 2);
+    assert_true(grounded());
+    plaza_controller_destroy(body);
+    body = usual;
+}
+
 TEST(it_stands_still_on_thirty_degrees_and_walks_up_and_down_them) {
     for (int of_triangles = 0; of_triangles < 2; of_triangles++) {
         start_at(vec3(-1, 0, 0));
@@ -218,6 +265,9 @@ TEST(it_leaves_a_solid_that_appears_around_it_by_the_shortest_way) {
     add_box(vec3(0, 2, 0), vec3(2, 4, 2));
     assert_at(step(vec3(0, 0, 0), false, 60), vec3(0.65F, 0, 0.1F), 0.001);
     assert_at(push(vec3(0, 0, 0), 1), vec3(1.32F, 0, 0.1F), 0.002);
+    add_box(vec3(50, 1.5F, 0), vec3(9, 3, 20)); /* The shortest way out of this one is through the floor. */
+    assert_ok(plaza_controller_place(body, vec3(51, 0, 0), NULL));
+    assert_at(push(vec3(0, 0, 0), 2), vec3(54.82F, 0, 0), 0.003);
 }
 
 TEST(its_feet_stay_on_a_lift_up_and_down_and_a_jump_keeps_the_lifts_speed) {
@@ -260,6 +310,45 @@ TEST(a_collider_that_the_host_moves_carries_it_until_a_wall_scrapes_it_off) {
     }
     assert_near(now.position.y, 0, 0.001);
     assert_between(now.position.x, 4, 4.69);
+}
+
+TEST(a_jump_comes_down_on_its_spot_on_a_cart_that_moves_at_another_rate) {
+    for (int jump_at = 240; jump_at < 245; jump_at++) {
+        start_at(vec3(0, 1, 0));
+        plaza_collider cart = {plaza_transform_at(vec3(0, 0.5F, 0), 0), .flags = PLAZA_COLLIDER_KINEMATIC};
+        plaza_collider_id id = add_collider(box_shape(vec3(9, 1, 9)), cart);
+        for (int i = 0; i <= 600; i++) {
+            int ticks = i * 50 / 240;
+            move_to(id, vec3(0.08F * (float)ticks, 0.5F, 0));
+            step(vec3(0, 0, 0), i == jump_at, 240);
+        }
+        assert_at(now.position, vec3(10, 1, 0), 0.3);
+    }
+}
+
+TEST(a_new_motion_throws_nobody_and_a_launch_does) {
+    const plaza_keyframe path[] = {{0}, {10000, 0, {0, -20, 0}, 0}, {20000, 0, {0, 0, 0}, 0}};
+    start_at(vec3(0, 0.2F, 0));
+    plaza_collider_id lift = add_platform(vec3(0, 0.1F, 0), vec3(3, 0.2F, 3), NULL, 0);
+    push(vec3(0, 0, 0), 6);
+    assert_ok(plaza_world_set_motion(world, lift, vec3(0, 0, 0), path, 3, NULL));
+    step(vec3(0, 0, 0), true, 60);
+    assert_near(push(vec3(0, 0, 0), 0.48).y, 1.4, 0.01);
+    push(vec3(0, 0, 0), 1);
+    assert_ok(plaza_controller_launch(body, vec3(3, 9.81F, 0), NULL));
+    assert_at(push(vec3(0, 0, 0), 1), vec3(3, 4.905F, 0), 0.01);
+    assert_at(push(vec3(0, 0, 0), 2), vec3(6, 0, 0), 0.06);
+}
+
+TEST(a_bus_that_the_host_moves_far_in_one_step_still_pushes_it) {
+    start_at(vec3(3, 0, 0));
+    plaza_collider bus = {plaza_transform_at(vec3(0, 1.5F, 0), 0), .flags = PLAZA_COLLIDER_KINEMATIC};
+    plaza_collider_id id = add_collider(box_shape(vec3(4, 3, 3)), bus);
+    for (int i = 0; i <= 30; i++) {
+        move_to(id, vec3(0.4F * (float)i, 1.5F, 0));
+        step(vec3(0, 0, 0), false, 30);
+    }
+    assert_at(now.position, vec3(14.32F, 0, 0), 0.01);
 }
 
 TEST(a_door_pushes_it_along_but_never_through_a_wall) {
@@ -323,6 +412,10 @@ int main(void) {
         SCENE_TEST(a_step_just_under_the_step_height_is_climbed_and_a_higher_one_blocks),
         SCENE_TEST(a_bevelled_kerb_and_a_thin_rail_are_stepped_over),
         SCENE_TEST(it_comes_to_rest_in_a_wedge_without_trembling),
+        SCENE_TEST(it_comes_to_rest_in_corners_of_every_angle),
+        SCENE_TEST(it_takes_a_step_under_a_lintel_that_just_leaves_room),
+        SCENE_TEST(slivers_of_ledge_are_no_stairs),
+        SCENE_TEST(it_can_stand_between_a_steep_slope_and_the_side_of_its_box),
         SCENE_TEST(it_stands_still_on_thirty_degrees_and_walks_up_and_down_them),
         SCENE_TEST(it_slides_down_fifty_degrees_and_cannot_walk_or_jump_up_them),
         SCENE_TEST(it_can_stand_in_a_gully_and_jump_out_of_it),
@@ -334,6 +427,9 @@ int main(void) {
         SCENE_TEST(its_feet_stay_on_a_lift_up_and_down_and_a_jump_keeps_the_lifts_speed),
         SCENE_TEST(a_turning_platform_carries_it_round_and_turns_it),
         SCENE_TEST(a_collider_that_the_host_moves_carries_it_until_a_wall_scrapes_it_off),
+        SCENE_TEST(a_jump_comes_down_on_its_spot_on_a_cart_that_moves_at_another_rate),
+        SCENE_TEST(a_new_motion_throws_nobody_and_a_launch_does),
+        SCENE_TEST(a_bus_that_the_host_moves_far_in_one_step_still_pushes_it),
         SCENE_TEST(a_door_pushes_it_along_but_never_through_a_wall),
         SCENE_TEST(it_keeps_within_its_box_and_its_layers),
         SCENE_TEST(a_stick_steers_relative_to_the_camera),

@@ -72,6 +72,9 @@ TEST(no_direction_shows_a_larger_gap_or_a_shorter_way_out) {
         REQUIRE(plaza_convex_gap(&a.convex, &b.convex, INFINITY, &touch));
         assert_near(dvec_length(touch.normal), 1, 1e-9);
         assert_near(gap_along(&a, &b, touch.normal), touch.gap, 1e-5);
+        plaza_touch on_surface;
+        plaza_convex_gap(&(plaza_convex){.center = touch.point}, &b.convex, INFINITY, &on_surface);
+        assert_near(on_surface.gap, 0, touch.gap > 1e-6 ? 1e-5 : 1e-3 - touch.gap);
         if (touch.gap > 1e-6) assert_near(dvec_dot(touch.point, touch.normal), extent(&b, touch.normal), 1e-5);
         for (int try = 0; try < 60; try++) {
             dvec other = dvec_add(touch.normal, dvec_from(random_point(&random, try % 2 ? 5 : 0.01F)));

@@ -162,6 +162,50 @@ TEST(one_who_is_removed_by_an_enter_handler_exits_everything_and_enters_nothing_
     assert_round("");
 }
 
+TEST(being_disabled_only_between_two_rounds_still_exits_and_sweeps_nothing) {
+    open_triggers(3);
+    plaza_collider_id gate = add_gate('A', 0, 2), visitor = add_visitor('v', 0);
+    add_gate('B', 5, 2);
+    assert_round("v+A");
+    for (int enabled = 0; enabled < 2; enabled++) assert_ok(plaza_world_set_enabled(world, gate, enabled, NULL));
+    assert_round("v-A v+A");
+    for (int enabled = 0; enabled < 2; enabled++) assert_ok(plaza_world_set_enabled(world, visitor, enabled, NULL));
+    move_to(visitor, vec3(10, 0, 0));
+    assert_round("v-A");
+    assert_int_equal(last.reason, PLAZA_TRIGGER_VISITOR_DISABLED);
+}
+
+static float level(float x, float z) {
+    return 0 * (x + z);
+}
+
+TEST(a_visitor_that_is_given_a_mesh_exits) {
+    open_triggers(2);
+    add_gate('A', 0, 2);
+    plaza_collider_id visitor = add_visitor('v', 0);
+    assert_round("v+A");
+    plaza_shape *mesh = terrain_shape(1, level);
+    assert_ok(plaza_world_set_shape(world, visitor, mesh, NULL));
+    plaza_shape_release(mesh);
+    assert_round("v-A");
+}
+
+static void send_home(void) {
+    plaza_transform home = plaza_transform_at(vec3(-20, 0, 0), 0);
+    assert_ok(plaza_world_teleport(world, last.visitor, &home, NULL));
+}
+
+TEST(one_whom_a_portal_teleports_enters_nothing_behind_it) {
+    open_triggers(3);
+    add_gate('P', 1, 0.1F);
+    add_gate('B', 3, 0.1F);
+    plaza_collider_id visitor = add_visitor('v', 0);
+    assert_round("");
+    move_to(visitor, vec3(5, 0, 0));
+    assert_string_equal(round_with(0, send_home), "v+P");
+    assert_round("v-P");
+}
+
 TEST(when_a_slot_is_reused_within_a_round_the_old_id_exits_and_the_new_one_enters) {
     open_triggers(3);
     plaza_collider_id gate = add_gate('A', 0, 2), visitor = add_visitor('v', 0);
@@ -247,6 +291,9 @@ int main(void) {
         SCENE_TEST(a_visitor_enters_only_its_layers_and_never_its_own_triggers),
         SCENE_TEST(removing_or_disabling_either_side_gives_one_exit_with_that_reason),
         SCENE_TEST(one_who_is_removed_by_an_enter_handler_exits_everything_and_enters_nothing_more),
+        SCENE_TEST(being_disabled_only_between_two_rounds_still_exits_and_sweeps_nothing),
+        SCENE_TEST(a_visitor_that_is_given_a_mesh_exits),
+        SCENE_TEST(one_whom_a_portal_teleports_enters_nothing_behind_it),
         SCENE_TEST(when_a_slot_is_reused_within_a_round_the_old_id_exits_and_the_new_one_enters),
         SCENE_TEST(events_stay_paired_whatever_the_handlers_do),
     };

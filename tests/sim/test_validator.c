@@ -111,7 +111,8 @@ TEST(stopping_and_starting_gets_no_further_through_the_air_than_a_jump) {
         plaza_verdict verdict = PLAZA_MOVE_ACCEPTED;
         for (int64_t n = 0; verdict == PLAZA_MOVE_ACCEPTED; n++) {
             plaza_moment at = stretch.to;
-            stretch = stretch_of(park, at.position, vec3(at.position.x + (n % 2 ? strides[i] : 0), 10, 0), at.time_ms, at.time_ms + (n % 2 ? 1 : 99));
+            stretch = stretch_of(park, at.position, vec3(at.position.x + (n % 2 ? strides[i] : 0), 10, 0), at.time_ms,
+                                 at.time_ms + (n % 2 ? 1 : 99));
             plaza_validator_hear(&validator, stretch.to.time_ms);
             verdict = plaza_validator_judge(&validator, park, &stretch);
         }
@@ -136,11 +137,14 @@ TEST(no_single_stretch_gets_onto_a_wall_that_is_too_high_to_jump) {
 }
 
 TEST(naming_a_platform_gets_nobody_through_a_wall) {
-    plaza_park *park = park_with("'solids': [{'center': [10, 2, 5], 'size': [1, 4, 5]}], 'platforms': [{'name': 'Ferry', 'position': [0, 0, 0],"
-        " 'solids': [{'center': [0, 0.1, 0], 'size': [4, 0.2, 4]}], 'path': [{'time_s': 0}, {'time_s': 5, 'offset': [20, 0, 0]}, {'time_s': 10}]}]");
+    plaza_park *park = park_with(
+        "'solids': [{'center': [10, 2, 5], 'size': [1, 4, 5]}], 'platforms': [{'name': 'Ferry', 'position': [0, 0, 0],"
+        " 'solids': [{'center': [0, 0.1, 0], 'size': [4, 0.2, 4]}], 'path': [{'time_s': 0}, {'time_s': 5, 'offset': "
+        "[20, 0, 0]}, {'time_s': 10}]}]");
     for (int beside = 0; beside < 2; beside++) {
         plaza_vec3 place = beside ? vec3(0, 0, 3.2F) : vec3(0, 0.2F, 0);
-        plaza_stretch there_and_back = {plaza_park_moment(park, place, 1, 0), plaza_park_moment(park, place, 1, 10000), PLAZA_EVERY_REVISION};
+        plaza_stretch there_and_back = {plaza_park_moment(park, place, 1, 0), plaza_park_moment(park, place, 1, 10000),
+                                        PLAZA_EVERY_REVISION};
         assert_int_equal(plaza_park_has_passage(park, &there_and_back), !beside);
     }
     plaza_park_destroy(park);

@@ -197,9 +197,10 @@ TEST(what_is_not_finite_or_has_no_size_gives_an_error_or_nothing) {
         assert_int_equal(plaza_world_overlap(world, &probe, NULL, NULL, 0), 0);
         assert_int_equal(plaza_world_penetration(world, &probe, NULL, NULL, 0), 0);
         assert_false(plaza_world_closest_point(world, bad, INFINITY, NULL, &hit));
-        assert_near(ray(bad, vec3(-1, 0, 0), NULL).distance + ray(vec3(-5, 0, 0), bad, NULL).distance, -2, 0);
+        assert_near(ray(bad, vec3(-1, 0, 0), NULL).distance + ray(vec3(5, 0, 0), bad, NULL).distance, -2, 0);
     }
     assert_near(ray(vec3(1, 0, 0), vec3(0, 0, 0), NULL).distance, -1, 0);
+    assert_near(ray(vec3(-5, 0, 0), vec3(3e38F, 0, 0), NULL).distance, 4, 1e-4);
 
     const plaza_vec3 line[] = {{5, -1, 0}, {5, 0, 0}, {5, 1, 0}};
     plaza_error error;

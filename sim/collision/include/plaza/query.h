@@ -2,7 +2,8 @@
  *
  * No query writes to the world, locks or allocates. One with a value that is not finite, or a cast of no length, finds
  * nothing. A function with a `capacity` returns how many results there are and writes at most that many, so a larger
- * return value means that the buffer overflowed. The structs here keep their sizes for good. */
+ * return value means that the buffer overflowed. `filter` and `hit` may be NULL, and so may a buffer of capacity 0.
+ * The structs here keep their sizes for good. */
 #ifndef PLAZA_QUERY_H
 #define PLAZA_QUERY_H
 
@@ -40,7 +41,7 @@ typedef struct plaza_filter {
     plaza_collider_id except; /* Not this collider, or the members of this group. */
     uint32_t layers;          /* Bit n finds layer n. 0 finds all. */
     uint32_t parts;           /* Likewise. */
-    uint32_t flags;           /* PLAZA_FIND_* and PLAZA_SKIP_*. */
+    uint32_t flags;           /* PLAZA_FIND_* and PLAZA_SKIP_*; the other bits are zero. */
     uint32_t reserved[3];     /* Zero. */
 } plaza_filter;
 
@@ -53,7 +54,7 @@ typedef struct plaza_hit {
     uint32_t piece;    /* Which triangle of a mesh, or which shape of a compound. */
 } plaza_hit;
 
-/* Moves the probe by `delta`. Returns 1 and the first hit, or 0. */
+/* Moves the probe by `delta`, for at most 1,000 km. Returns 1 and the first hit, or 0. */
 PLAZA_API int32_t plaza_world_cast(const plaza_world *world, const plaza_probe *probe, plaza_vec3 delta,
                                    const plaza_filter *filter, plaza_hit *hit);
 

@@ -70,7 +70,7 @@ typedef struct plaza_keyframe {
 } plaza_keyframe;
 
 /* Makes a group's place a function of time, which every query supplies. The first keyframe is at time 0, and the last
- * looks like it; then the motion repeats. A count of 0 ends the motion. */
+ * looks like it; then the motion repeats. A count of 0 ends the motion. Either counts as a teleport. */
 PLAZA_API plaza_status plaza_world_set_motion(plaza_world *world, plaza_collider_id group, plaza_vec3 pivot,
                                               const plaza_keyframe *keyframes, uint32_t count, plaza_error *error);
 

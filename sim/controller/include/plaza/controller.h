@@ -41,8 +41,11 @@ PLAZA_API void plaza_controller_destroy(plaza_controller *controller);
 /* Puts its feet somewhere, at rest. */
 PLAZA_API plaza_status plaza_controller_place(plaza_controller *controller, plaza_vec3 feet, plaza_error *error);
 
+/* Throws it into the air, as a spring or a blow would. The level part of the velocity lasts until it lands. */
+PLAZA_API plaza_status plaza_controller_launch(plaza_controller *controller, plaza_vec3 velocity, plaza_error *error);
+
 /* Moves it through the `seconds` that end at `time_us`, which is the time for the world's motions. `velocity` is the
- * wish along the ground, on top of whatever carries it. A jump needs ground underfoot. */
+ * wish along the ground, on top of whatever carries it; its y is ignored. A jump needs ground underfoot. */
 PLAZA_API plaza_status plaza_controller_step(plaza_controller *controller, const plaza_world *world,
                                              plaza_vec3 velocity, int32_t jump, float seconds, int64_t time_us,
                                              plaza_error *error);

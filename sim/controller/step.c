@@ -1,0 +1,146 @@
+/* One step of a controller: it is carried, it is pushed out, and then it walks or flies. */
+#include "sim/base/status.h"
+#include "sim/controller/controller.h"
+
+#define FIRST_SNAP 0.05F
+#define LONGEST_STEP 10.0F
+#define LONGEST_PART 0.026F /* A longer step is taken in parts. */
+#define TOWERING 1000.0F
+
+/* The shortest way out of something that has come down on it is through the ground. A capsule so tall that it could
+ * only leave sideways finds the other. */
+static plaza_vec3 level_way_out(const plaza_walker *walker, plaza_vec3 feet, plaza_collider_id collider) {
+    plaza_scope scope = walker->scope;
+    scope.filter.only = collider;
+    plaza_convex tower = plaza_convex_standing(vec3(feet.x, feet.y - TOWERING, feet.z), walker->radius, 2 * TOWERING);
+    plaza_contacts contacts;
+    plaza_find_contacts(&scope, &tower, 0, &contacts);
+    return contacts.count ? vec3_scale(vec3_flat(contacts.list->normal), -contacts.list->distance) : vec3(0, 0, 0);
+}
+
+/* What moves into it pushes it aside at once. Anything else, such as a wall that has appeared, it leaves at the
+ * recovery speed. Returns how far it went for that second reason. */
+static float push_out(plaza_controller *controller, const plaza_walker *walker, float seconds) {
+    const plaza_world *world = walker->scope.world;
+    plaza_vec3 *feet = &controller->state.position;
+    plaza_convex shape = plaza_walker_shape(walker, *feet);
+    plaza_contacts contacts;
+    plaza_find_contacts(&walker->scope, &shape, 0.01F, &contacts);
+    float depth = contacts.count ? -contacts.list->distance : 0;
+    bool was_embedded = controller->embedded;
+    controller->embedded = false;
+    if (depth <= PLAZA_ROUNDING_DEPTH) return 0;
+
+    const plaza_slot *slot = plaza_world_find(world, contacts.list->collider);
+    bool kinematic = plaza_slot_is_kinematic(slot);
+    /* A motion is followed in small steps, but the host may move a collider any distance in one. */
+    float farthest = was_embedded || plaza_world_motion(world, slot) ? walker->radius : INFINITY;
+    bool shoved = kinematic && depth < farthest;
+    bool buried = !kinematic && contacts.list->normal.y < -walker->least_up && depth > walker->radius / 4 &&
+                  plaza_shape_is_convex(slot->shape);
+    plaza_vec3 before = *feet;
+    plaza_vec3 push =
+        buried ? level_way_out(walker, *feet, slot->id) : plaza_resolve_contacts(&contacts, vec3(0, 0, 0));
+    push = vec3_limit(push, shoved ? fminf(2 * depth, farthest) : controller->config.recovery_speed * seconds);
+    plaza_hit hit;
+    controller->embedded = !shoved;
+    if (plaza_walker_sweep(walker, feet, &push, &hit)) {
+        controller->embedded = true;
+        push = vec3_add_scaled(push, hit.normal, -vec3_dot(push, hit.normal));
+        plaza_walker_sweep(walker, feet, &push, &hit);
+    }
+    return shoved ? 0 : vec3_distance(before, *feet);
+}
+
+static void stand_on(plaza_controller *controller, const plaza_footing *footing) {
+    controller->state.flags |= PLAZA_CONTROLLER_GROUNDED;
+    controller->state.ground = footing->collider;
+    controller->state.ground_normal = footing->normal;
+    controller->vertical_speed = 0;
+}
+
+static void walk(plaza_controller *controller, const plaza_walker *walker, plaza_vec3 stride) {
+    plaza_controller_state *state = &controller->state;
+    plaza_footing footing;
+    if (plaza_walker_walk(walker, &state->position, stride, true)) state->flags |= PLAZA_CONTROLLER_HIT_WALL;
+    float snap = controller->config.snap_distance + vec3_length(stride) * plaza_walker_gradient(walker) + 0.001F;
+    if (plaza_walker_settle(walker, &state->position, snap, &footing)) {
+        stand_on(controller, &footing);
+    } else {
+        controller->vertical_speed = controller->carried.y;
+    }
+}
+
+static void fly(plaza_controller *controller, const plaza_walker *walker, plaza_vec3 stride, float seconds) {
+    plaza_controller_state *state = &controller->state;
+    if (plaza_walker_walk(walker, &state->position, stride, false)) state->flags |= PLAZA_CONTROLLER_HIT_WALL;
+    float before = controller->vertical_speed;
+    controller->vertical_speed =
+        fmaxf(before - controller->config.gravity * seconds, -controller->config.max_fall_speed);
+    /* Exact for a parabola, so a jump is the same at any frame rate. */
+    float height = (before + controller->vertical_speed) / 2 * seconds;
+    if (height > 0) {
+        if (!plaza_walker_rise(walker, &state->position, height)) return;
+        state->flags |= PLAZA_CONTROLLER_HIT_CEILING;
+        controller->vertical_speed = fminf(controller->vertical_speed, 0);
+        return;
+    }
+    plaza_footing footing;
+    plaza_support support = plaza_walker_fall(walker, &state->position, -height, &footing);
+    if (support == PLAZA_STANDING) stand_on(controller, &footing);
+    if (support == PLAZA_SLIPPING) state->flags |= PLAZA_CONTROLLER_SLIDING;
+}
+
+/* Returns how far it went by itself. */
+static plaza_vec3 take_part(plaza_controller *controller, const plaza_walker *walker, plaza_vec3 velocity, bool jump,
+                            float seconds) {
+    plaza_controller_state *state = &controller->state;
+    plaza_controller_carry(controller, walker, seconds);
+    plaza_vec3 stride = vec3_scale(vec3_flat(velocity), seconds);
+    stride = vec3_limit(stride, fmaxf(vec3_length(stride) - push_out(controller, walker, seconds), 0));
+    plaza_footing footing;
+    if (controller->fresh && plaza_walker_settle(walker, &state->position, FIRST_SNAP, &footing))
+        stand_on(controller, &footing);
+    controller->fresh = false;
+
+    bool grounded = plaza_controller_is_grounded(controller);
+    plaza_vec3 start = state->position, drift = vec3_scale(vec3_flat(controller->carried), seconds);
+    uint32_t hits = state->flags & (PLAZA_CONTROLLER_HIT_WALL | PLAZA_CONTROLLER_HIT_CEILING);
+    *state = (plaza_controller_state){.position = start, .turn = state->turn, .flags = hits};
+    if (grounded && !(jump && controller->config.jump_height > 0)) {
+        walk(controller, walker, stride);
+    } else if (grounded) { /* The platform has carried it through this part already. */
+        controller->vertical_speed = sqrtf(2 * controller->config.gravity * controller->config.jump_height);
+        fly(controller, walker, stride, seconds);
+        if (!plaza_controller_is_grounded(controller)) controller->vertical_speed += controller->carried.y;
+    } else {
+        fly(controller, walker, vec3_add(stride, drift), seconds);
+        start = vec3_add(start, drift);
+        if (state->flags & PLAZA_CONTROLLER_SLIDING) controller->carried = vec3(0, 0, 0);
+    }
+    plaza_controller_note_ride(controller, walker->scope.world);
+    return vec3_sub(state->position, start);
+}
+
+plaza_status plaza_controller_step(plaza_controller *controller, const plaza_world *world, plaza_vec3 velocity,
+                                   int32_t jump, float seconds, int64_t time_us, plaza_error *error) {
+    if (!(seconds >= 0 && seconds <= LONGEST_STEP && vec3_length(velocity) <= PLAZA_CONTROLLER_REACH)) {
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "a step needs a finite velocity and 0 to %g seconds",
+                          LONGEST_STEP);
+    }
+    plaza_controller_state *state = &controller->state;
+    state->turn = 0;
+    if (seconds < 1e-6F) return PLAZA_OK;
+    state->flags &= PLAZA_CONTROLLER_GROUNDED;
+    plaza_walker walker = plaza_walker_make(&controller->config, world, time_us);
+    int parts = (int)ceilf(seconds / LONGEST_PART);
+    int64_t span_us = controller->fresh ? (int64_t)(seconds * 1e6F) : time_us - controller->time_us;
+    plaza_vec3 way = {0};
+    for (int left = parts; left-- > 0;) {
+        walker.scope.filter.time_us = time_us - span_us / parts * left;
+        way =
+            vec3_add(way, take_part(controller, &walker, velocity, jump && left == parts - 1, seconds / (float)parts));
+    }
+    state->velocity = vec3_scale(way, 1 / seconds);
+    return PLAZA_OK;
+}
