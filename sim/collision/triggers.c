@@ -172,8 +172,9 @@ static void begin_turn(plaza_triggers *triggers, visitor *self) {
 static bool go_on_with_turn(plaza_triggers *triggers, visitor *self, plaza_trigger_event *event) {
     /* One that a handler has taken elsewhere does not go the rest of its way. */
     if (!self->placed || visitor_withdrawal(triggers, self)) return false;
-    if (self->teleports != plaza_world_teleports(triggers->world, plaza_world_find(triggers->world, self->id)))
+    if (self->teleports != plaza_world_teleports(triggers->world, plaza_world_find(triggers->world, self->id))) {
         return false;
+    }
     while (triggers->next_crossing < triggers->crossings.count) {
         const plaza_crossing *crossing = &triggers->crossings.list[triggers->next_crossing++];
         if (plaza_trigger_withdrawal(triggers->world, &crossing->overlap)) continue;

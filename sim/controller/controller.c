@@ -90,8 +90,9 @@ plaza_status plaza_controller_place(plaza_controller *controller, plaza_vec3 fee
 }
 
 plaza_status plaza_controller_launch(plaza_controller *controller, plaza_vec3 velocity, plaza_error *error) {
-    if (!(vec3_length(velocity) <= PLAZA_CONTROLLER_REACH))
+    if (!(vec3_length(velocity) <= PLAZA_CONTROLLER_REACH)) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the velocity is not finite, or is vast");
+    }
     controller->state.flags &= ~(uint32_t)PLAZA_CONTROLLER_GROUNDED;
     controller->ride.collider = 0;
     controller->fresh = false;

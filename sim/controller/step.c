@@ -99,8 +99,9 @@ static plaza_vec3 take_part(plaza_controller *controller, const plaza_walker *wa
     plaza_vec3 stride = vec3_scale(vec3_flat(velocity), seconds);
     stride = vec3_limit(stride, fmaxf(vec3_length(stride) - push_out(controller, walker, seconds), 0));
     plaza_footing footing;
-    if (controller->fresh && plaza_walker_settle(walker, &state->position, FIRST_SNAP, &footing))
+    if (controller->fresh && plaza_walker_settle(walker, &state->position, FIRST_SNAP, &footing)) {
         stand_on(controller, &footing);
+    }
     controller->fresh = false;
 
     bool grounded = plaza_controller_is_grounded(controller);

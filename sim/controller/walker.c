@@ -141,7 +141,7 @@ plaza_support plaza_walker_fall(const plaza_walker *walker, plaza_vec3 *feet, fl
 
 bool plaza_walker_rise(const plaza_walker *walker, plaza_vec3 *feet, float distance) {
     plaza_vec3 delta = vec3(0, distance, 0);
-    plaza_hit hit;
+    plaza_hit hit = {0};
     for (int contact = 0; plaza_walker_sweep(walker, feet, &delta, &hit); contact++) {
         if (hit.normal.y < CEILING || contact == MAX_SLIDES) return true;
         delta = vec3_add_scaled(delta, hit.normal, -vec3_dot(delta, hit.normal));

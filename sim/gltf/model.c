@@ -105,8 +105,9 @@ static void add_parts(reading *self, const plaza_json *node, const heritage *fro
     if (run.count == 0 || !keep_volume(&part.spec.transform)) return;
     plaza_json extensions = plaza_json_optional(node, "extensions"),
                copies = plaza_json_optional(&extensions, "EXT_mesh_gpu_instancing");
-    if (copies.value)
+    if (copies.value) {
         plaza_json_fail(&copies, "is not supported, so its copies would not collide; export them as nodes");
+    }
     plaza_text_copy(part.spec.name, sizeof part.spec.name, from->name);
     if (model->count + run.count > PLAZA_PARK_MAX_FIXTURES) {
         plaza_json_fail(node, "a park holds at most %d solids and zones", PLAZA_PARK_MAX_FIXTURES);

@@ -163,8 +163,9 @@ TEST(slivers_of_ledge_are_no_stairs) {
     const float risers[] = {0.28F, 0.2F, 0.1F};
     for (size_t i = 0; i < 3 * PLAZA_COUNT(rates); i++) {
         start_at(vec3(-1, 0, 0));
-        for (int n = 0; n < 20; n++)
+        for (int n = 0; n < 20; n++) {
             add_box(vec3(5 + 0.03F * (float)n, risers[i % 3] * ((float)n + 0.5F), 0), vec3(10, risers[i % 3], 4));
+        }
         assert_between(push_at(vec3(3, 0, 0), 2, rates[i / 3]).y, 0, 0.1);
     }
 }
