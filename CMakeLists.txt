@@ -17,9 +17,10 @@ endif()
 if(PLAZA_BUILD_SDK)
     pkg_check_modules(enet REQUIRED IMPORTED_TARGET libenet>=1.3.17)
     pkg_check_modules(protobuf-c REQUIRED IMPORTED_TARGET libprotobuf-c>=1.4)
+    pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson>=2.14)
 endif()
 if(PLAZA_BUILD_PROGRAMS)
-    pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson>=2.14)
+    
     pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv>=1.44)
 endif()
 

@@ -1,7 +1,7 @@
 plaza_module(plaza_client_core
-    SOURCES core/body.c core/client.c core/clock.c core/curve.c core/download.c core/park_message.c core/playback.c core/profiles.c
+    SOURCES core/body.c core/client.c core/clock.c core/curve.c core/download.c core/drive.c core/park_message.c core/playback.c core/profiles.c
             core/reception.c core/roster.c core/sampler.c core/stream.c core/visit.c
-    USES plaza_protocol plaza_park)
+    USES plaza_protocol plaza_park plaza_secondary)
 target_include_directories(plaza_client_core PUBLIC include)
 
 plaza_module(plaza_client_enet
@@ -11,7 +11,7 @@ plaza_module(plaza_client_enet
 target_include_directories(plaza_client_enet PUBLIC include)
 
 # The public headers are also gathered in one folder, for hosts that do not build with CMake.
-set(public_folders base collision controller park)
+set(public_folders base collision controller park secondary rig_file)
 list(TRANSFORM public_folders REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/sim/\\1/include")
 list(APPEND public_folders ${CMAKE_CURRENT_SOURCE_DIR}/include)
 foreach(folder IN LISTS public_folders)
@@ -23,21 +23,23 @@ foreach(folder IN LISTS public_folders)
 endforeach()
 
 # The SDK as a host links it: one library that shows only the public headers.
-set(parts base bvh collision park controller protocol client_core client_enet)
+set(parts base bvh collision park controller secondary json gltf_document rig_file protocol client_core client_enet)
 list(TRANSFORM parts REPLACE "(.+)" "$<TARGET_OBJECTS:plaza_\\1>")
 foreach(kind static shared)
     string(TOUPPER ${kind} type)
     add_library(plaza_${kind} ${type} ${parts})
     add_library(plaza::${kind} ALIAS plaza_${kind})
     target_include_directories(plaza_${kind} INTERFACE ${public_folders})
-    target_link_libraries(plaza_${kind} PRIVATE PkgConfig::protobuf-c PkgConfig::enet Threads::Threads $<$<BOOL:${UNIX}>:m>)
+    target_link_libraries(plaza_${kind} PRIVATE
+        PkgConfig::protobuf-c PkgConfig::enet PkgConfig::jansson Threads::Threads $<$<BOOL:${UNIX}>:m>)
     set_target_properties(plaza_${kind} PROPERTIES OUTPUT_NAME plaza ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endforeach()
 set_target_properties(plaza_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
-# The examples see only what a host sees. One links each kind of library.
+# The examples see only what a host sees. Both kinds of library get used.
 if(PLAZA_BUILD_PROGRAMS)
     plaza_program(plaza-walker SOURCES examples/walker.c LINKS plaza::shared m)
     plaza_program(plaza-map SOURCES examples/map/draw.c examples/map/main.c examples/map/screen.c LINKS plaza::static m)
-    set_property(TARGET plaza-walker plaza-map APPEND PROPERTY COMPILE_DEFINITIONS _DEFAULT_SOURCE)
+    plaza_program(plaza-twirl SOURCES examples/twirl/main.c examples/twirl/svg.c LINKS plaza::shared m)
+    set_property(TARGET plaza-walker plaza-map plaza-twirl APPEND PROPERTY COMPILE_DEFINITIONS _DEFAULT_SOURCE)
 endif()

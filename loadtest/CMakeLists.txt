@@ -13,7 +13,14 @@ plaza_module(plaza_load
 plaza_program(plaza-load SOURCES load/main.c LINKS plaza_load)
 add_dependencies(plaza-load plaza-server)
 
+set(rigs body cape necklace ponytail skirt)
+list(TRANSFORM rigs REPLACE "(.+)" "../client-sdk/rigs/\\1.json")
+plaza_embed(${rigs})
+plaza_module(plaza_cloth_trials SOURCES cloth/mocap.c cloth/specimens.c cloth/trials.c USES plaza_cli plaza_rig_file)
+target_include_directories(plaza_cloth_trials PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
 plaza_program(plaza-bench
-    SOURCES bench/bvh.c bench/controller.c bench/floor.c bench/floor_server.c bench/main.c bench/own.c bench/workload.c
-    LINKS plaza_process)
+    SOURCES bench/bvh.c bench/controller.c bench/floor.c bench/floor_server.c bench/main.c bench/own.c
+            bench/secondary.c bench/workload.c
+    LINKS plaza_process plaza_cloth_trials)
 include(bench/peers.cmake)

@@ -7,11 +7,7 @@ plaza_module(plaza_server_core
 plaza_module(plaza_cli SOURCES cli/file.c cli/options.c USES plaza_json)
 target_compile_definitions(plaza_cli PUBLIC _GNU_SOURCE)
 
-file(READ parks/field.json field HEX)
-string(REGEX REPLACE "(..)" "0x\\1," field ${field})
-file(CONFIGURE OUTPUT field.json.inc CONTENT "${field}\n")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS parks/field.json)
-
+plaza_embed(parks/field.json)
 plaza_module(plaza_server_shell
     SOURCES shell/gate.c shell/listener.c shell/log.c shell/park_file.c shell/settings.c shell/ticker.c
     USES plaza_server_core plaza_cli plaza_level

@@ -30,12 +30,24 @@ plaza_module(plaza_controller
     USES plaza_collision)
 target_include_directories(plaza_controller PUBLIC controller/include)
 
-# The collision library by itself, as a game links it. The SDK holds all of it too.
-set(parts base bvh collision controller)
+set(sources
+    character cloth cues detail draft frame grid inputs journey plan_bundles plan_links plan_skeleton plan_surfaces
+    results rig saving scenery secondary skeleton step surfaces surroundings topology triangle volume
+    kernels/quad kernels/scalar)
+list(TRANSFORM sources REPLACE "(.+)" "secondary/\\1.c")
+plaza_module(plaza_secondary SOURCES ${sources} USES plaza_collision)
+target_include_directories(plaza_secondary PUBLIC secondary/include)
+if(PLAZA_CAN_CHOOSE_AVX2)
+    target_sources(plaza_secondary PRIVATE secondary/kernels/avx2.c)
+    target_compile_definitions(plaza_secondary PRIVATE PLAZA_KERNELS_AVX2)
+    set_source_files_properties(secondary/kernels/avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
+endif()
+# Collision and secondary motion by themselves, as a game links them. The SDK holds all of that too.
+set(parts base bvh collision controller secondary)
 list(TRANSFORM parts REPLACE "(.+)" "$<TARGET_OBJECTS:plaza_\\1>")
 add_library(plaza_sim STATIC ${parts})
 add_library(plaza::sim ALIAS plaza_sim)
-target_include_directories(plaza_sim INTERFACE base/include collision/include controller/include)
+target_include_directories(plaza_sim INTERFACE base/include collision/include controller/include secondary/include)
 target_link_libraries(plaza_sim PRIVATE $<$<BOOL:${UNIX}>:m>)
 set_target_properties(plaza_sim PROPERTIES OUTPUT_NAME plaza-sim ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
@@ -44,11 +56,19 @@ plaza_module(plaza_park
     USES plaza_controller)
 target_include_directories(plaza_park PUBLIC park/include)
 
-if(PLAZA_BUILD_PROGRAMS)
+if(PLAZA_BUILD_SDK)
     plaza_module(plaza_json SOURCES json/reader.c USES plaza_base LINKS PkgConfig::jansson)
+    plaza_module(plaza_gltf_document SOURCES gltf/document.c gltf/nodes.c USES plaza_json)
+    plaza_module(plaza_rig_file
+        SOURCES rig_file/read.c rig_file/rig_json.c rig_file/strands_json.c rig_file/vrm.c
+        USES plaza_gltf_document plaza_secondary)
+    target_include_directories(plaza_rig_file PUBLIC rig_file/include)
+endif()
+
+if(PLAZA_BUILD_PROGRAMS)
     plaza_module(plaza_gltf
-        SOURCES gltf/accessor.c gltf/document.c gltf/geometry.c gltf/markup.c gltf/model.c gltf/physics.c
-        USES plaza_json plaza_park)
+        SOURCES gltf/accessor.c gltf/geometry.c gltf/markup.c gltf/model.c gltf/physics.c
+        USES plaza_gltf_document plaza_park)
     plaza_module(plaza_level SOURCES level/contents_json.c level/level.c level/park_json.c USES plaza_gltf)
 
     plaza_program(plaza-courtyard SOURCES examples/courtyard.c LINKS plaza::sim)

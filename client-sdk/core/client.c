@@ -6,6 +6,7 @@
 #include <plaza/triggers.h>
 
 #include "client-sdk/core/body.h"
+#include "client-sdk/core/drive.h"
 #include "client-sdk/core/roster.h"
 #include "client-sdk/core/stream.h"
 #include "sim/base/alloc.h"
@@ -33,6 +34,7 @@ struct plaza_client {
     plaza_profile profile;
     plaza_stream stream; /* Kept between visits, so that the same geometry is not fetched again. */
     bool entering, told_complete;
+    bool placed; /* By the server, in the last update. */
     uint32_t zone_count, zones[PLAZA_MAX_OVERLAPS];
     plaza_body body;
     plaza_visit visit;
@@ -223,6 +225,7 @@ static plaza_status on_message(plaza_client *client, const Plaza__ServerMessage 
     case PLAZA__SERVER_MESSAGE__KIND_PLACEMENT:
         plaza_body_place(&client->body, plaza_visit_placed_pose(&client->visit));
         client->body.input.yaw = client->body.pose.yaw;
+        client->placed = true;
         tell(client, PLAZA_EVENT_PLACED, (int32_t)message->placement->reason, 0,
              local_time_us(client, message->placement->time_ms));
         return PLAZA_OK;
@@ -262,6 +265,7 @@ void plaza_client_update(plaza_client *client, int64_t now_us) {
     plaza_visit *visit = &client->visit;
     uint32_t state = visit->state;
     if (state == PLAZA_CLIENT_OFFLINE) return;
+    client->placed = false;
     plaza_visit_begin(visit, now_us);
     /* The host's pose goes first. It was chosen before any correction that is about to arrive. */
     if (state == PLAZA_CLIENT_INSIDE) {
@@ -387,4 +391,14 @@ plaza_status plaza_client_set_playback(plaza_client *client, plaza_avatar_id id,
     member->has_own_mode = true;
     member->mode = playback;
     return PLAZA_OK;
+}
+
+plaza_status plaza_client_drive(const plaza_client *client, plaza_secondary *secondary, plaza_rig *rig, uint32_t flags,
+                                plaza_error *error) {
+    if (flags & ~(uint32_t)PLAZA_DRIVE_FEEL_PLATFORMS)
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "0x%x holds a flag that is unknown", flags);
+    const plaza_avatar own = {
+        .id = client->visit.terms.avatar, .pose = client->body.pose, .flags = client->placed ? PLAZA_AVATAR_JUMPED : 0};
+    const plaza_driver driver = {secondary, rig, flags, &client->visit, &client->roster, &own};
+    return plaza_drive(&driver, error);
 }

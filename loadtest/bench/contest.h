@@ -11,11 +11,14 @@
 typedef struct plaza_contest {
     uint32_t avatars, steps, seed;
     bool json;
+    const char *motion; /* A BVH file, or "". */
 } plaza_contest;
 
 /* Each prints its figures. It fails if the contenders disagree about what happened. */
 plaza_status plaza_contest_bvh(const plaza_contest *contest, plaza_error *error);
 plaza_status plaza_contest_controller(const plaza_contest *contest, plaza_error *error);
+plaza_status plaza_contest_springs(const plaza_contest *contest, plaza_error *error);
+plaza_status plaza_contest_rods(const plaza_contest *contest, plaza_error *error);
 
 /* A contender that is absent is NULL, and its figures are null. */
 #ifdef PLAZA_HAS_JOLT

@@ -9,6 +9,7 @@
 typedef struct request {
     plaza_floor_config floor;
     uint32_t steps, seed;
+    plaza_option_text motion;
     bool json, help, version;
 } request;
 
@@ -16,8 +17,9 @@ typedef struct request {
 
 static const plaza_option table[] = {
     OPTION("clients", COUNT, floor.clients, "N", "avatars, or connections", .min = 1, .max = 100000),
-    OPTION("steps", COUNT, steps, "N", "of bvh and controller", .min = 1, .max = 1000000),
+    OPTION("steps", COUNT, steps, "N", "or frames, of all but floor", .min = 1, .max = 1000000),
     OPTION("seed", COUNT, seed, "N", "of bvh and controller", .min = 0, .max = UINT32_MAX),
+    OPTION("motion", PATH, motion, "FILE", .help = "of rods: a BVH motion to measure stretch and penetration through"),
     OPTION("upload_hz", COUNT, floor.upload_hz, "N", "of floor: uploads a second from each", .min = 1,
            .max = PLAZA_MAX_UPLOAD_HZ),
     OPTION("snapshot_hz", COUNT, floor.snapshot_hz, "N", "of floor: snapshots a second to each", .min = 1,
@@ -45,29 +47,25 @@ static plaza_status run_floor(const request *asked, plaza_error *error) {
     return PLAZA_OK;
 }
 
-static plaza_contest contest_of(const request *asked) {
-    return (plaza_contest){asked->floor.clients, asked->steps, asked->seed, asked->json};
-}
-
-static plaza_status run_bvh(const request *asked, plaza_error *error) {
-    plaza_contest contest = contest_of(asked);
-    return plaza_contest_bvh(&contest, error);
-}
-
-static plaza_status run_controller(const request *asked, plaza_error *error) {
-    plaza_contest contest = contest_of(asked);
-    return plaza_contest_controller(&contest, error);
-}
-
 static const struct benchmark {
     const char *name, *help;
     uint32_t clients;
-    plaza_status (*run)(const request *asked, plaza_error *error);
+    plaza_status (*run)(const plaza_contest *contest, plaza_error *error); /* NULL for the floor. */
 } benchmarks[] = {
-    {"bvh", "updates and queries of the broad phase, beside Jolt's and Bullet's", 10000, run_bvh},
-    {"controller", "a step of the capsule controller, beside Jolt's CharacterVirtual", 1000, run_controller},
-    {"floor", "what a crowd costs on bare ENet over loopback, to compare plaza-server with", 4000, run_floor},
+    {"bvh", "updates and queries of the broad phase, beside Jolt's and Bullet's", 10000, plaza_contest_bvh},
+    {"controller", "a step of the capsule controller, beside Jolt's CharacterVirtual", 1000, plaza_contest_controller},
+    {"springs", "a frame of VRM springs, with each kind of instructions", 35, plaza_contest_springs},
+    {"rods", "the same for rods and cloth, and how true they are", 35, plaza_contest_rods},
+    {"floor", "what a crowd costs on bare ENet over loopback, to compare plaza-server with", 4000, NULL},
 };
+
+static plaza_status run(const struct benchmark *chosen, const request *asked, plaza_error *error) {
+    if (!chosen)
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
+                          "name a benchmark: bvh, controller, springs, rods or floor; see --help");
+    const plaza_contest contest = {asked->floor.clients, asked->steps, asked->seed, asked->json, asked->motion};
+    return chosen->run ? chosen->run(&contest, error) : run_floor(asked, error);
+}
 
 static void print_help(const plaza_options *options) {
     puts("Usage: plaza-bench BENCHMARK [OPTION]...\n");
@@ -96,9 +94,7 @@ int main(int argc, char **argv) {
     } else if (status == PLAZA_OK && asked.version) {
         printf("plaza-bench %s\n", plaza_version());
     } else if (status == PLAZA_OK) {
-        status = chosen
-                     ? chosen->run(&asked, &error)
-                     : PLAZA_FAIL(&error, PLAZA_ERR_CONFIG, "name a benchmark: bvh, controller or floor; see --help");
+        status = run(chosen, &asked, &error);
     }
     if (status == PLAZA_OK) return EXIT_SUCCESS;
     fprintf(stderr, "plaza-bench: %s\n", error.message);

@@ -18,6 +18,7 @@ typedef __m128 quad;
 #define quad_add _mm_add_ps
 #define quad_sub _mm_sub_ps
 #define quad_mul _mm_mul_ps
+#define quad_sqrt _mm_sqrt_ps
 #define quad_min _mm_min_ps
 #define quad_max _mm_max_ps
 
@@ -40,6 +41,7 @@ typedef float32x4_t quad;
 #define quad_add vaddq_f32
 #define quad_sub vsubq_f32
 #define quad_mul vmulq_f32
+#define quad_sqrt vsqrtq_f32
 #define quad_min vminq_f32
 #define quad_max vmaxq_f32
 

@@ -1,7 +1,10 @@
 #include "sim/base/text.h"
 
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "sim/base/status.h"
 
 /* The length of the character at `text`, or 0 if it is malformed or a control character. */
 static size_t plain_character(const char *text) {
@@ -84,4 +87,46 @@ const char *plaza_text_closest(const char *word, const char *const *candidates, 
         }
     }
     return best;
+}
+
+static char *put_utf8(char *to, uint32_t code) {
+    static const uint32_t leads[] = {0, 0xC0, 0xE0, 0xF0};
+    uint32_t following = (code >= 0x80 ? 1U : 0U) + (code >= 0x800) + (code >= 0x10000);
+    *to++ = (char)(leads[following] | code >> 6 * following);
+    while (following--) *to++ = (char)(0x80 | (code >> 6 * following & 0x3F));
+    return to;
+}
+
+/* Returns the end of the text, or NULL if it is malformed. */
+static char *from_utf16(const uint8_t *bytes, size_t size, char *to) {
+    size_t high_byte = bytes[0] == 0xFF;
+    uint32_t lead = 0;
+    for (size_t at = 2; at + 1 < size; at += 2) {
+        uint32_t unit = (uint32_t)bytes[at + high_byte] << 8 | bytes[at + 1 - high_byte];
+        if ((unit >> 10 == 0xDC00 >> 10) != (lead != 0)) return NULL;
+        if (unit >> 10 == 0xD800 >> 10) {
+            lead = unit;
+            continue;
+        }
+        to = put_utf8(to, lead ? 0x10000 + ((lead & 0x3FF) << 10 | (unit & 0x3FF)) : unit);
+        lead = 0;
+    }
+    return lead || size % 2 ? NULL : to;
+}
+
+plaza_status plaza_text_decode(const void *data, size_t *size, char **text, plaza_error *error) {
+    bool wide = *size >= 2 && (memcmp(data, "\xFF\xFE", 2) == 0 || memcmp(data, "\xFE\xFF", 2) == 0);
+    *text = calloc(*size + 1, wide ? 2 : 1);
+    if (!*text) return PLAZA_OUT_OF_MEMORY(error);
+    if (wide) {
+        const char *end = from_utf16(data, *size, *text);
+        if (!end) return PLAZA_FAIL(error, PLAZA_ERR_FILE, "is broken UTF-16; save it as UTF-8");
+        *size = (size_t)(end - *text);
+    } else if (*size) {
+        size_t mark = *size >= 3 && memcmp(data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+        *size -= mark;
+        memcpy(*text, (const char *)data + mark, *size);
+    }
+    if (strlen(*text) == *size) return PLAZA_OK;
+    return PLAZA_FAIL(error, PLAZA_ERR_FILE, "is not UTF-8 text: byte %zu is NUL", strlen(*text));
 }

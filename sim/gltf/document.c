@@ -169,23 +169,39 @@ static void load_buffers(plaza_gltf *gltf, const plaza_files *files, const char 
     }
 }
 
-void plaza_gltf_open(plaza_gltf *gltf, const plaza_files *files, const char *model, plaza_error *error) {
-    *gltf = (plaza_gltf){.document.error = error};
-    plaza_status status = files->read(files->context, model, NULL, &gltf->file, error);
-    plaza_bytes text = gltf->file, binary = {0};
-    if (status == PLAZA_OK && text.size >= 4 && memcmp(text.data, "glTF", 4) == 0) {
-        status = split_glb(gltf->file, &text, &binary, error);
-    }
-    gltf->document.status = status;
+/* ---- Opening */
+
+bool plaza_is_glb(const void *data, size_t size) {
+    return size >= 4 && memcmp(data, "glTF", 4) == 0;
+}
+
+/* Returns the binary chunk, if there is one. */
+static plaza_bytes parse(plaza_gltf *gltf, plaza_bytes file, plaza_status status, plaza_error *error) {
+    plaza_bytes text = file, binary = {0};
+    if (status == PLAZA_OK && plaza_is_glb(file.data, file.size)) status = split_glb(file, &text, &binary, error);
+    gltf->document = (plaza_json_document){.status = status, .error = error};
     gltf->root = status == PLAZA_OK ? plaza_json_open(&gltf->document, (const char *)text.data, text.size, error)
                                     : (plaza_json){.document = &gltf->document};
     gltf->nodes = plaza_json_optional(&gltf->root, "nodes");
     gltf->meshes = plaza_json_optional(&gltf->root, "meshes");
     gltf->accessors = plaza_json_optional(&gltf->root, "accessors");
     gltf->views = plaza_json_optional(&gltf->root, "bufferViews");
+    return binary;
+}
+
+void plaza_gltf_open(plaza_gltf *gltf, const plaza_files *files, const char *model, plaza_error *error) {
+    *gltf = (plaza_gltf){0};
+    plaza_status status = files->read(files->context, model, NULL, &gltf->file, error);
+    plaza_bytes binary = parse(gltf, gltf->file, status, error);
     if (!plaza_json_is_object(&gltf->root)) return;
     check_support(&gltf->root);
     load_buffers(gltf, files, model, binary);
+}
+
+void plaza_gltf_open_json(plaza_gltf *gltf, const void *data, size_t size, plaza_error *error) {
+    *gltf = (plaza_gltf){0};
+    parse(gltf, (plaza_bytes){(uint8_t *)data, size}, PLAZA_OK, error);
+    plaza_json_is_object(&gltf->root);
 }
 
 plaza_status plaza_gltf_close(plaza_gltf *gltf) {

@@ -41,6 +41,11 @@ typedef struct plaza_gltf {
 void plaza_gltf_open(plaza_gltf *gltf, const plaza_files *files, const char *model, plaza_error *error);
 plaza_status plaza_gltf_close(plaza_gltf *gltf);
 
+/* Opens only the JSON of a file in memory, whatever its buffers and extensions are. */
+void plaza_gltf_open_json(plaza_gltf *gltf, const void *data, size_t size, plaza_error *error);
+
+bool plaza_is_glb(const void *data, size_t size);
+
 static inline bool plaza_gltf_ok(const plaza_gltf *gltf) {
     return gltf->document.status == PLAZA_OK;
 }

@@ -1,12 +1,12 @@
 #include "sim/gltf/model.h"
 
-#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
 #include "sim/gltf/markup.h"
+#include "sim/gltf/nodes.h"
 #include "sim/gltf/physics.h"
 
 typedef struct reading {
@@ -14,9 +14,7 @@ typedef struct reading {
     plaza_geometry geometry;
     plaza_model *model;
     bool has_marked_solids; /* Then unmarked meshes are only to be looked at. */
-    struct links {
-        uint32_t parent, zone_node;
-    } * links;
+    uint32_t *parents, *zone_nodes;
 } reading;
 
 /* What a node hands down. */
@@ -34,52 +32,11 @@ static plaza_role role_of(const plaza_json *node, char id[PLAZA_PARK_NAME_MAX + 
     return plaza_read_markup(plaza_json_string(&name, ""), id);
 }
 
-static void find_parents(reading *self, uint32_t count) {
-    const plaza_json *nodes = &self->gltf.nodes;
-    for (uint32_t i = 0; i < count; i++) self->links[i] = (struct links){PLAZA_GLTF_NONE, PLAZA_GLTF_NONE};
-    for (uint32_t i = 0; i < count; i++) {
-        plaza_json node = plaza_json_element(nodes, i), children = plaza_json_optional(&node, "children");
-        plaza_json extensions = plaza_json_optional(&node, "extensions");
-        plaza_json body = plaza_json_optional(&extensions, "OMI_physics_body");
-        char id[PLAZA_PARK_NAME_MAX + 1];
-        plaza_json_is_object(&node);
-        self->has_marked_solids |=
-            role_of(&node, id) >= PLAZA_ROLE_MESH || plaza_json_optional(&body, "collider").value;
-        for (size_t place = 0; place < plaza_json_length(&children); place++) {
-            plaza_json reference = plaza_json_element(&children, place);
-            uint32_t child = plaza_gltf_index(&reference, nodes);
-            if (child == PLAZA_GLTF_NONE) continue;
-            if (self->links[child].parent != PLAZA_GLTF_NONE) {
-                plaza_json_fail(&reference,
-                                "nodes[%u] is a child of nodes[%u] already: that is a cycle or a shared node", child,
-                                self->links[child].parent);
-            }
-            self->links[child].parent = i;
-        }
-    }
-}
-
-static void check_depths(reading *self, uint32_t count) {
-    for (uint32_t i = 0; i < count && plaza_gltf_ok(&self->gltf); i++) {
-        uint32_t depth = 0, at = i;
-        for (; at != PLAZA_GLTF_NONE && depth <= count; depth++) at = self->links[at].parent;
-        plaza_json node = plaza_json_element(&self->gltf.nodes, at == PLAZA_GLTF_NONE ? i : at);
-        if (at != PLAZA_GLTF_NONE) plaza_json_fail(&node, "it is its own ancestor: the nodes form a cycle");
-        if (depth > PLAZA_GLTF_MAX_DEPTH) plaza_json_fail(&node, "nodes nest at most %d deep", PLAZA_GLTF_MAX_DEPTH);
-    }
-}
-
-static plaza_transform read_transform(const plaza_json *node) {
-    plaza_json matrix = plaza_json_optional(node, "matrix"), translation = plaza_json_optional(node, "translation");
-    plaza_json rotation = plaza_json_optional(node, "rotation"), scale = plaza_json_optional(node, "scale");
-    float m[16] = {0}, q[4] = {0, 0, 0, 1};
-    if (plaza_json_floats(&matrix, -FLT_MAX, FLT_MAX, m, 16)) {
-        return (plaza_transform){{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}, {m[12], m[13], m[14]}};
-    }
-    plaza_json_floats(&rotation, -2, 2, q, 4);
-    return plaza_transform_make(plaza_json_vec3(&translation, -FLT_MAX, FLT_MAX, vec3(0, 0, 0)),
-                                (plaza_quat){q[0], q[1], q[2], q[3]},
-                                plaza_json_vec3(&scale, -FLT_MAX, FLT_MAX, vec3(1, 1, 1)));
+static bool marks_solid(const plaza_json *node) {
+    plaza_json extensions = plaza_json_optional(node, "extensions");
+    plaza_json body = plaza_json_optional(&extensions, "OMI_physics_body");
+    char id[PLAZA_PARK_NAME_MAX + 1];
+    return role_of(node, id) >= PLAZA_ROLE_MESH || plaza_json_optional(&body, "collider").value;
 }
 
 /* ---- Parts */
@@ -177,7 +134,7 @@ static bool read_body(reading *self, const plaza_json *node, heritage *own) {
     for (size_t i = 0; i < plaza_json_length(&members); i++) {
         plaza_json reference = plaza_json_element(&members, i);
         uint32_t member = plaza_gltf_index(&reference, &self->gltf.nodes);
-        if (member != PLAZA_GLTF_NONE) self->links[member].zone_node = own->node;
+        if (member != PLAZA_GLTF_NONE) self->zone_nodes[member] = own->node;
     }
     if (trigger.value && !members.value) own->zone_node = own->node;
     return trigger.value != NULL;
@@ -203,7 +160,7 @@ static void read_role(reading *self, const plaza_json *node, const heritage *own
 static void read_node(reading *self, uint32_t index, const heritage *parent) {
     if (index == PLAZA_GLTF_NONE || !plaza_gltf_ok(&self->gltf)) return;
     plaza_json node = plaza_json_element(&self->gltf.nodes, index), children = plaza_json_optional(&node, "children");
-    plaza_transform local = read_transform(&node);
+    plaza_transform local = plaza_gltf_transform(&node);
     heritage own = *parent;
     own.node = index;
     own.transform = transform_compose(&parent->transform, &local);
@@ -211,7 +168,7 @@ static void read_node(reading *self, uint32_t index, const heritage *parent) {
     plaza_role mark = role_of(&node, id);
     if (*id) plaza_text_copy(own.name, sizeof own.name, id);
     if (mark) own.role = mark;
-    if (self->links[index].zone_node != PLAZA_GLTF_NONE) own.zone_node = self->links[index].zone_node;
+    if (self->zone_nodes[index] != PLAZA_GLTF_NONE) own.zone_node = self->zone_nodes[index];
     if (mark == PLAZA_ROLE_TRIGGER) own.zone_node = index;
 
     uint32_t first = self->model->count;
@@ -235,14 +192,14 @@ static void read_scene(reading *self, uint32_t count) {
         plaza_json reference = plaza_json_element(&roots, i);
         uint32_t root = plaza_gltf_index(&reference, &self->gltf.nodes);
         if (root == PLAZA_GLTF_NONE) return;
-        if (self->links[root].parent != PLAZA_GLTF_NONE) {
+        if (self->parents[root] != PLAZA_GLTF_NONE) {
             plaza_json_fail(&reference, "nodes[%u] cannot be a root: it is a child, or is listed twice", root);
         }
-        self->links[root].parent = root;
+        self->parents[root] = root;
         read_node(self, root, &top);
     }
     for (uint32_t i = 0; !scene.value && i < count; i++) {
-        if (self->links[i].parent == PLAZA_GLTF_NONE) read_node(self, i, &top);
+        if (self->parents[i] == PLAZA_GLTF_NONE) read_node(self, i, &top);
     }
 }
 
@@ -253,15 +210,20 @@ plaza_status plaza_model_read(plaza_model *model, plaza_park *park, const plaza_
     plaza_gltf_open(&self.gltf, files, path, error);
     plaza_geometry_init(&self.geometry, &self.gltf, park);
     uint32_t count = (uint32_t)plaza_json_length(&self.gltf.nodes);
-    self.links = plaza_alloc(NULL, count, sizeof *self.links);
-    if (self.links) {
-        find_parents(&self, count);
-        check_depths(&self, count);
+    self.parents = plaza_gltf_parents(&self.gltf);
+    self.zone_nodes = plaza_alloc(NULL, count, sizeof *self.zone_nodes);
+    if (self.parents && self.zone_nodes) {
+        for (uint32_t i = 0; i < count; i++) {
+            plaza_json node = plaza_json_element(&self.gltf.nodes, i);
+            self.has_marked_solids |= marks_solid(&node);
+            self.zone_nodes[i] = PLAZA_GLTF_NONE;
+        }
         read_scene(&self, count);
     } else {
         plaza_json_fail_with(&self.gltf.nodes, PLAZA_ERR_MEMORY, "out of memory");
     }
-    free(self.links);
+    free(self.parents);
+    free(self.zone_nodes);
     plaza_geometry_release(&self.geometry);
     return plaza_gltf_close(&self.gltf);
 }

@@ -7,6 +7,7 @@
 
 #include <plaza/base.h>
 #include <plaza/park.h>
+#include <plaza/secondary.h>
 #include <plaza/transport.h>
 
 #ifdef __cplusplus
@@ -153,6 +154,17 @@ PLAZA_API const char *plaza_client_avatar_outfit(const plaza_client *client, pla
 /* For one avatar while it stays in view, or with id 0 for all that have no mode of their own. */
 PLAZA_API plaza_status plaza_client_set_playback(plaza_client *client, plaza_avatar_id id, uint32_t playback,
                                                  plaza_error *error);
+
+/* ---- Hair and cloth */
+
+enum { PLAZA_DRIVE_FEEL_PLATFORMS = 1 }; /* Otherwise a rider's hair and cloth move as if its platform stood still. */
+
+/* Call it after each update, and before plaza_secondary_update. Every avatar in view, and the client's own, has the
+ * character with its id: this places each, keeping its scale, and tells it of jumps and corrections. It dresses one
+ * that is missing in `rig` unless that is NULL, removes those of avatars that have gone, and makes the park their
+ * world. */
+PLAZA_API plaza_status plaza_client_drive(const plaza_client *client, plaza_secondary *secondary, plaza_rig *rig,
+                                          uint32_t flags, plaza_error *error);
 
 /* ---- Events */
 

@@ -59,6 +59,13 @@ typedef struct plaza_quat {
     float x, y, z, w;
 } plaza_quat;
 
+/* Scales, then rotates, then translates. The rotation need not be of unit length, and zero stands for none. */
+typedef struct plaza_bone_pose {
+    plaza_vec3 position;
+    plaza_quat rotation;
+    float scale;
+} plaza_bone_pose;
+
 /* Takes a point p to position + p.x * x + p.y * y + p.z * z. It may scale, mirror and shear, but not flatten. */
 typedef struct plaza_transform {
     plaza_vec3 x, y, z, position;

@@ -1,0 +1,177 @@
+#include "sim/secondary/cloth.h"
+
+#include "sim/secondary/grid.h"
+
+/* In m/s. A link between rods that is drawn tight round a limb must give, and not jerk its ends through the limb in one
+ * substep. */
+#define LINK_SPEED 3.0F
+
+static const rig_strand *sheet_of(const plaza_rig *rig, uint32_t bundle) {
+    return &rig->strands.at[rig->bundles.at[bundle].lanes[0].strand];
+}
+
+static float sheet_factor(const plaza_character *self, uint32_t bundle, uint32_t kind) {
+    return self->bundles[bundle].factors[kind].lane[0];
+}
+
+/* ---- Self-collision */
+
+static void pair_with_later(plaza_character *self, const rig_strand *sheet, const plaza_grid *grid, uint32_t point,
+                            uint32_t limit) {
+    const rig_particle *particles = &self->rig->particles.at[sheet->particle];
+    const float distance = sheet->is.self_distance;
+    plaza_grid_run runs[PLAZA_GRID_RUNS];
+    for (uint32_t run = plaza_grid_near(grid, grid->points[point], runs); run--;) {
+        for (const uint32_t *other = runs[run].items; other < runs[run].end && self->frame.neighbour_count < limit;
+             other++) {
+            plaza_vec3 apart = vec3_sub(grid->points[*other], grid->points[point]);
+            if (*other <= point || vec3_dot(apart, apart) > grid->reach * grid->reach) continue;
+            /* Those that are nearer than that at rest may stay somewhat nearer still, or they would fight their links.
+             */
+            float least = fminf(distance, 0.7F * vec3_distance(particles[point].rest, particles[*other].rest));
+            self->neighbours[self->frame.neighbour_count++] =
+                (neighbour_pair){sheet->particle + point, sheet->particle + *other, least};
+        }
+    }
+}
+
+void plaza_cloth_find_neighbours(plaza_character *self) {
+    self->frame.neighbour_count = 0;
+    FOR_SPAN(bundle, self->rig->sheets) {
+        const rig_strand *sheet = sheet_of(self->rig, bundle);
+        if (sheet->is.self_distance == 0) continue;
+        const plaza_grid grid = {self->grid_points, sheet->point_count, 2 * sheet->is.self_distance, self->grid_starts,
+                                 self->grid_items};
+        for (uint32_t i = 0; i < grid.count; i++) self->grid_points[i] = VEC_OF(self->work, goal, sheet->particle + i);
+        plaza_grid_build(&grid);
+        uint32_t limit = self->frame.neighbour_count + NEIGHBOURS_PER_PARTICLE * grid.count;
+        for (uint32_t i = 0; i < grid.count; i++) pair_with_later(self, sheet, &grid, i, limit);
+    }
+}
+
+/* ---- Constraints */
+
+/* XPBD's update for a distance. The compliances are over the square of the step. It changes by at most `reach`.
+ * Returns the impulse that would pull without that limit. */
+static inline float hold(plaza_character *self, uint32_t a, uint32_t b, float length, float stretch, float squeeze,
+                         float reach) {
+    const rig_particle *particles = self->rig->particles.at;
+    plaza_vec3 from = VEC_OF(self->work, goal, a), to = VEC_OF(self->work, goal, b), way = vec3_sub(to, from);
+    float distance = vec3_length(way), yield = particles[a].inverse_mass + particles[b].inverse_mass;
+    if (distance < 1e-9F || yield == 0) return 0;
+    float impulse = (distance - length) / (yield + (distance > length ? stretch : squeeze));
+    float share = plaza_clampf(impulse * yield, -reach, reach) / (yield * distance);
+    SET_VEC_OF(self->work, goal, a, vec3_add_scaled(from, way, share * particles[a].inverse_mass));
+    SET_VEC_OF(self->work, goal, b, vec3_add_scaled(to, way, -share * particles[b].inverse_mass));
+    return impulse;
+}
+
+static float size_of(const plaza_character *self, uint32_t strand, uint32_t particle) {
+    return self->bundles[self->rig->strands.at[strand].bundle].size.lane[particle % ROW_LANES];
+}
+
+static void hold_links(plaza_character *self, const plaza_step *step) {
+    const plaza_rig *rig = self->rig;
+    const float per_squared = 1 / (step->seconds * step->seconds);
+    for (uint32_t i = 0; i < rig->links.count; i++) {
+        const rig_link *link = &rig->links.at[i];
+        if (self->broken[i]) continue;
+        uint32_t a = link->particles[0];
+        float softness =
+            self->cued ? per_squared / (plaza_factor_of(self, a, PLAZA_CUE_STIFFNESS) + 1e-6F) : per_squared;
+        float impulse = hold(self, a, link->particles[1], link->length * size_of(self, link->ends.strands[0], a),
+                             link->stretch_compliance * softness, link->squeeze_compliance * softness,
+                             i < rig->sheet_link ? LINK_SPEED * step->seconds : INFINITY);
+        if (link->tie.strength > 0 && !self->frame.settles && impulse * per_squared > link->tie.strength)
+            self->broken[i] = 1;
+    }
+}
+
+/* Neighbours take on each other's velocity. Without that, small wrinkles would ring and the cloth would flap at random.
+ */
+static void damp_sheets(plaza_character *self, const plaza_step *step) {
+    const plaza_rig *rig = self->rig;
+
+    for (uint32_t i = rig->sheet_link; i < rig->links.count; i++) {
+        const rig_link *link = &rig->links.at[i];
+        if (self->broken[i] || !link->is_edge) continue;
+        uint32_t a = link->particles[0], b = link->particles[1];
+        float share = fminf(rig->strands.at[link->ends.strands[0]].is.viscosity * step->seconds, 0.5F);
+        float yield_a = rig->particles.at[a].inverse_mass, yield_b = rig->particles.at[b].inverse_mass;
+        plaza_vec3 from = VEC_OF(self->work, goal, a), to = VEC_OF(self->work, goal, b);
+        plaza_vec3 slip = vec3_sub(vec3_sub(to, from),
+                                   vec3_sub(VEC_OF(self->motion, position, b), VEC_OF(self->motion, position, a)));
+        slip = vec3_scale(slip, share / (yield_a + yield_b + 1e-20F));
+        SET_VEC_OF(self->work, goal, a, vec3_add_scaled(from, slip, yield_a));
+        SET_VEC_OF(self->work, goal, b, vec3_add_scaled(to, slip, -yield_b));
+    }
+}
+
+static void keep_within(plaza_character *self, uint32_t particle, plaza_vec3 center, float radius) {
+    plaza_vec3 offset = vec3_sub(VEC_OF(self->work, goal, particle), center);
+    if (vec3_dot(offset, offset) > radius * radius)
+        SET_VEC_OF(self->work, goal, particle, vec3_add(center, vec3_limit(offset, radius)));
+}
+
+static void limit_sheets(plaza_character *self, float moment) {
+    const plaza_rig *rig = self->rig;
+    FOR_SPAN(bundle, rig->sheets) {
+        const rig_strand *sheet = sheet_of(rig, bundle);
+        float freedom = sheet_factor(self, bundle, PLAZA_CUE_MAX_DISTANCE);
+        for (uint32_t i = 0; i < sheet->point_count; i++) {
+            const rig_particle *particle = &rig->particles.at[sheet->particle + i];
+            if (particle->inverse_mass > 0 && particle->tether != NONE) {
+                plaza_vec3 pin = plaza_skin_at(self, sheet->first + particle->tether - sheet->particle, moment);
+                keep_within(self, sheet->particle + i, pin, particle->tether_length);
+            }
+            keep_within(self, sheet->particle + i, plaza_skin_at(self, sheet->first + i, moment),
+                        rig->vertices.at[sheet->first + i].max_distance * freedom);
+        }
+    }
+}
+
+void plaza_cloth_constrain(plaza_character *self, const plaza_step *step) {
+    limit_sheets(self, step->moment);
+    damp_sheets(self, step);
+    hold_links(self, step);
+    for (const neighbour_pair *pair = self->neighbours; pair < self->neighbours + self->frame.neighbour_count; pair++) {
+        plaza_vec3 way = vec3_sub(VEC_OF(self->work, goal, pair->a), VEC_OF(self->work, goal, pair->b));
+        if (vec3_dot(way, way) < pair->distance * pair->distance)
+            hold(self, pair->a, pair->b, pair->distance, 0, 0, INFINITY);
+    }
+    limit_sheets(self, step->moment);
+}
+
+/* ---- Results */
+
+void plaza_cloth_blend(plaza_character *self) {
+    FOR_SPAN(bundle, self->rig->sheets) {
+        const rig_strand *sheet = sheet_of(self->rig, bundle);
+        for (uint32_t i = 0; i < sheet->point_count; i++) {
+            uint32_t particle = sheet->particle + i;
+            float weight =
+                self->rig->particles.at[particle].inverse_mass > 0 ? sheet_factor(self, bundle, PLAZA_CUE_WEIGHT) : 0;
+            SET_VEC_OF(self->work, goal, particle,
+                       vec3_lerp(self->skin[sheet->first + i], VEC_OF(self->work, goal, particle), weight));
+        }
+    }
+}
+
+void plaza_cloth_conclude(plaza_character *self, const plaza_step *step) {
+    const plaza_rig *rig = self->rig;
+    FOR_SPAN(bundle, rig->sheets) {
+        const rig_strand *sheet = sheet_of(rig, bundle);
+        for (uint32_t i = 0; i < sheet->point_count; i++) {
+            uint32_t particle = sheet->particle + i;
+            plaza_vec3 goal = VEC_OF(self->work, goal, particle);
+            self->offsets[particle - rig->sheet_row * ROW_LANES].shown = vec3_sub(goal, self->skin[sheet->first + i]);
+            if (!step->commits) continue;
+            plaza_vec3 velocity = VEC_OF(self->motion, velocity, particle),
+                       moved = vec3_sub(goal, VEC_OF(self->motion, position, particle));
+            plaza_vec3 change = vec3_sub(vec3_scale(moved, 1 / step->seconds), velocity);
+            SET_VEC_OF(self->motion, velocity, particle,
+                       vec3_add(velocity, vec3_limit(change, GREATEST_ACCELERATION * step->seconds)));
+            SET_VEC_OF(self->motion, position, particle, goal);
+        }
+    }
+}

@@ -1,0 +1,35 @@
+/* The work that is done on several chains at once. One source is compiled for each width of instructions, and all give
+ * the same results to the bit: nothing is fused or estimated, and no lane affects another. */
+#ifndef PLAZA_KERNELS_H
+#define PLAZA_KERNELS_H
+
+#include "sim/secondary/character.h"
+
+/* What happens to particles between two frames. */
+typedef struct plaza_rebase {
+    plaza_bone_pose drift;
+    plaza_vec3 kick; /* Added to their velocities. */
+    float behind;    /* Seconds by which their positions are older than the moment at which that is due. */
+    float rewind;    /* Seconds by which they go back along their own velocities. */
+} plaza_rebase;
+
+typedef struct plaza_kernels {
+    const char *name;
+    /* Each of these takes the number of a bundle. */
+    void (*rebase)(plaza_character *self, uint32_t bundle, const plaza_rebase *change);
+    /* Sets the goals, from inertia, gravity and wind. */
+    void (*predict)(plaza_character *self, uint32_t bundle, const plaza_step *step);
+    /* Turns each joint toward its goal in turn. This is the springs' step, and how rods are shown between steps. */
+    void (*follow)(plaza_character *self, uint32_t bundle, const plaza_step *step);
+    void (*solve_rods)(plaza_character *self, uint32_t bundle, const plaza_step *step);
+    /* Presses the goals of links and sheets out of the volumes. */
+    void (*meet_edges)(plaza_character *self, const plaza_step *step);
+} plaza_kernels;
+
+#if defined(__GNUC__) && (defined(__SSE2__) || defined(__aarch64__)) && !defined(PLAZA_NO_SIMD)
+#define PLAZA_KERNELS_QUAD
+#endif
+
+extern const plaza_kernels plaza_kernels_avx2, plaza_kernels_quad, plaza_kernels_scalar;
+
+#endif

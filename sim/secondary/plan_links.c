@@ -1,0 +1,108 @@
+/* Finishing a rig's links: those that make up its sheets, the tethers that stop sheets from stretching, and the edges
+ * that meet volumes. */
+#include <stdlib.h>
+
+#include "sim/secondary/topology.h"
+
+static void add_sheet_link(plaza_rig *rig, uint32_t strand, uint32_t a, uint32_t b, plaza_rig_tie tie, bool is_edge) {
+    uint32_t first = rig->strands.at[strand].first;
+    if (a == b) return;
+    RIG_APPEND(rig, links,
+               (rig_link){.ends = {{strand, strand}, {a - first, b - first}}, .tie = tie, .is_edge = is_edge});
+}
+
+static uint32_t far_corner(const rig_triangle *triangle, uint32_t from) {
+    int corner = 0;
+    while (corner < 2 && triangle->neighbours[corner] != from) corner++;
+    return triangle->corners[corner];
+}
+
+static void link_sheet(plaza_rig *rig, uint32_t index) {
+    const rig_strand *strand = &rig->strands.at[index];
+    const rig_mesh *mesh = &rig->meshes.at[strand->mesh];
+    const plaza_rig_tie bend = {strand->is.bend_stiffness, strand->is.bend_stiffness, strand->tie.strength};
+    const plaza_rig_tie seam = {INFINITY, INFINITY, strand->tie.strength};
+    uint32_t *welds = plaza_weld(rig, mesh);
+    if (welds) plaza_join_triangles(rig, mesh->triangles, welds, strand->first);
+    for (uint32_t i = 0; !rig->starved && i < 3 * mesh->triangles.count; i++) {
+        uint32_t number = mesh->triangles.first + i / 3;
+        const rig_triangle *triangle = &rig->triangles.at[number];
+        uint32_t neighbour = triangle->neighbours[i % 3];
+        if (neighbour < number) continue;
+        add_sheet_link(rig, index, triangle->corners[(i + 1) % 3], triangle->corners[(i + 2) % 3], strand->tie, true);
+        if (neighbour == NONE || strand->is.bend_stiffness == 0) continue;
+        add_sheet_link(rig, index, triangle->corners[i % 3], far_corner(&rig->triangles.at[neighbour], number), bend,
+                       false);
+    }
+    for (uint32_t i = 0; welds && i < strand->point_count; i++) {
+        add_sheet_link(rig, index, strand->first + welds[i], strand->first + i, seam, true);
+    }
+    plaza_free(&rig->allocator, welds);
+}
+
+static void measure(const plaza_rig *rig, rig_link *link) {
+    for (int end = 0; end < 2; end++) {
+        link->particles[end] = plaza_strand_particle(&rig->strands.at[link->ends.strands[end]], link->ends.points[end]);
+    }
+    link->length =
+        vec3_distance(rig->particles.at[link->particles[0]].rest, rig->particles.at[link->particles[1]].rest);
+    link->stretch_compliance = 1 / (link->tie.stretch_stiffness + 1e-20F);
+    link->squeeze_compliance = 1 / (link->tie.squeeze_stiffness + 1e-20F);
+}
+
+/* Finds the shortest way from each particle to a pinned one, along edges that neither give nor break. */
+static void tether(plaza_rig *rig) {
+    rig_particle *particles = rig->particles.at;
+    for (uint32_t i = rig->sheet_row * ROW_LANES; i < rig->particles.count; i++) {
+        if (particles[i].inverse_mass == 0) particles[i].tether = i;
+    }
+    for (bool shortened = true; shortened;) {
+        shortened = false;
+        for (uint32_t i = 0; i < 2 * rig->links.count; i++) {
+            const rig_link *link = &rig->links.at[i / 2];
+            if (link->stretch_compliance > 0 || link->tie.strength > 0 || !link->is_edge) continue;
+            if (link->ends.strands[0] != link->ends.strands[1]) continue;
+            const rig_particle *from = &particles[link->particles[i % 2]];
+            rig_particle *to = &particles[link->particles[1 - i % 2]];
+            float length = from->tether_length + link->length;
+            if (from->tether == NONE || (to->tether != NONE && to->tether_length <= length)) continue;
+            to->tether = from->tether;
+            to->tether_length = length;
+            shortened = true;
+        }
+    }
+}
+
+static void end_edge_row(plaza_rig *rig, rig_edge_row *row) {
+    uint32_t strands[ROW_LANES];
+    for (uint32_t lane = 0; lane < row->count; lane++) strands[lane] = rig->particles.at[row->ends[0][lane]].strand;
+    row->pairs = plaza_plan_pairs(rig, strands, row->count);
+    if (row->count) RIG_APPEND(rig, edge_rows, *row);
+    *row = (rig_edge_row){0};
+}
+
+static void add_edge(plaza_rig *rig, rig_edge_row *row, uint32_t a, uint32_t b, uint32_t link) {
+    if (rig->particles.at[a].inverse_mass + rig->particles.at[b].inverse_mass == 0) return;
+    row->ends[0][row->count] = a;
+    row->ends[1][row->count] = b;
+    row->links[row->count] = link;
+    if (++row->count == ROW_LANES) end_edge_row(rig, row);
+}
+
+plaza_status plaza_plan_links(plaza_rig *rig, plaza_error *error) {
+    rig->sheet_link = rig->links.count;
+    for (uint32_t i = 0; i < rig->strands.count; i++) {
+        if (rig->strands.at[i].kind == STRAND_SHEET) link_sheet(rig, i);
+    }
+    for (uint32_t i = 0; i < rig->links.count; i++) measure(rig, &rig->links.at[i]);
+    tether(rig);
+
+    rig_edge_row row = {0};
+    for (uint32_t i = 0; i < rig->links.count; i++) {
+        const rig_link *link = &rig->links.at[i];
+        if (link->is_edge && link->length > 0) add_edge(rig, &row, link->particles[0], link->particles[1], i);
+    }
+    for (uint32_t i = rig->sheet_row * ROW_LANES; i < rig->particles.count; i++) add_edge(rig, &row, i, i, NONE);
+    end_edge_row(rig, &row);
+    return rig->starved ? PLAZA_OUT_OF_MEMORY(error) : PLAZA_OK;
+}

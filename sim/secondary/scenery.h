@@ -1,0 +1,17 @@
+/* Particles against the solids of a collision world, whatever their shapes. Once in a frame each particle asks the
+ * world's BVH for the faces near it, and the steps press it onto their planes. */
+#ifndef PLAZA_SCENERY_H
+#define PLAZA_SCENERY_H
+
+#include "sim/secondary/secondary.h"
+
+/* Whether any solid is within reach. Where those are goes into the character's stimulus. */
+bool plaza_scenery_is_near(const plaza_scenery *scenery, plaza_character *self);
+
+/* Finds the planes for the particles of these bundles, whose positions are `behind` seconds older than the frame's
+ * start. */
+void plaza_scenery_find_planes(const plaza_scenery *scenery, plaza_character *self, rig_span bundles, float behind);
+
+void plaza_scenery_press(plaza_character *self, const plaza_step *step);
+
+#endif

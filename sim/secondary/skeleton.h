@@ -1,0 +1,39 @@
+/* A character's bones and skin: where the animation puts them, and what is shown of them. */
+#ifndef PLAZA_SKELETON_H
+#define PLAZA_SKELETON_H
+
+#include "sim/secondary/character.h"
+
+/* Finds the models of the needed bones, and the locals of the attached ones. Joints are as they were last shown. */
+void plaza_pose_skeleton(plaza_character *self);
+
+plaza_vec3 plaza_skin_vertex(const plaza_character *self, uint32_t vertex);
+
+/* The share of what is shown that comes from its present source, and not from `faded_from`. */
+static inline float plaza_fade_share(const character_state *state) {
+    return state->fade * state->fade * (3 - 2 * state->fade);
+}
+
+/* Within its parent. */
+static inline plaza_quat plaza_shown_rotation(const plaza_character *self, uint32_t index) {
+    const rig_joint *joint = &self->rig->joints.at[index];
+    plaza_quat rotation = self->state->detail == PLAZA_DETAIL_REST ? self->locals[joint->is.bone].rotation
+                                                                   : QUAT_OF(self->motion, shown, joint->particle);
+    return self->state->fade < 1 ? quat_lerp(self->faded_from[index], rotation, plaza_fade_share(self->state))
+                                 : rotation;
+}
+
+static inline plaza_bone_pose plaza_shown_local(const plaza_character *self, uint32_t bone) {
+    plaza_bone_pose local = self->locals[bone];
+    uint32_t joint = self->rig->bones.at[bone].joint;
+    if (joint != NONE) local.rotation = plaza_shown_rotation(self, joint);
+    return local;
+}
+
+/* Of a sheet's particle, from its skin. */
+plaza_vec3 plaza_shown_offset(const plaza_character *self, uint32_t particle);
+
+/* Makes what is shown go over smoothly from what it is now to whatever comes next. */
+void plaza_start_fade(plaza_character *self);
+
+#endif
