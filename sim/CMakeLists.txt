@@ -31,7 +31,7 @@ plaza_module(plaza_controller
 target_include_directories(plaza_controller PUBLIC controller/include)
 
 set(sources
-    character cloth cues detail draft frame grid inputs journey plan_bundles plan_links plan_skeleton plan_surfaces
+    character cloth cues detail draft footprint frame grid inputs journey plan_bundles plan_links plan_skeleton plan_surfaces
     results rig saving scenery secondary skeleton step surfaces surroundings topology triangle volume
     kernels/quad kernels/scalar)
 list(TRANSFORM sources REPLACE "(.+)" "secondary/\\1.c")

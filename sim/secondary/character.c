@@ -3,7 +3,6 @@
 #include <stdint.h>
 
 #include "sim/base/transform.h"
-#include "sim/secondary/grid.h"
 
 enum { ALIGNMENT = sizeof(float_row) };
 
@@ -52,9 +51,10 @@ static size_t lay_out(plaza_character *self, layout parts) {
     TAKE(planes, PLANES_PER_PARTICLE * rig->particles.count);
     TAKE(probes, rig->probes.count);
     TAKE(neighbours, NEIGHBOURS_PER_PARTICLE * in_sheets);
-    TAKE(grid_points, in_grid);
-    TAKE(grid_starts, plaza_grid_starts(in_grid));
-    TAKE(grid_items, in_grid);
+    TAKE(grid.points, in_grid);
+    TAKE(grid.starts, plaza_grid_starts(in_grid));
+    TAKE(grid.items, in_grid);
+    for (int axis = 0; axis < 3; axis++) TAKE(grid.axes[axis], in_grid + PLAZA_GRID_SPARE);
     return parts.size;
 }
 

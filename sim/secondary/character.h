@@ -7,6 +7,7 @@
 
 #include <plaza/secondary.h>
 
+#include "sim/secondary/grid.h"
 #include "sim/secondary/rig.h"
 
 enum {
@@ -172,8 +173,7 @@ typedef struct plaza_character {
     world_plane *planes;
     uint32_t *probes; /* The triangle that each is over, or NONE while it is far from its surface. */
     neighbour_pair *neighbours;
-    plaza_vec3 *grid_points;
-    uint32_t *grid_starts, *grid_items;
+    plaza_grid grid;
     float collider_sizes[PARTS];
 } plaza_character;
 

@@ -1,7 +1,5 @@
 #include "sim/secondary/cloth.h"
 
-#include "sim/secondary/grid.h"
-
 /* In m/s. A link between rods that is drawn tight round a limb must give, and not jerk its ends through the limb in one
  * substep. */
 #define LINK_SPEED 3.0F
@@ -16,21 +14,20 @@ static float sheet_factor(const plaza_character *self, uint32_t bundle, uint32_t
 
 /* ---- Self-collision */
 
-static void pair_with_later(plaza_character *self, const rig_strand *sheet, const plaza_grid *grid, uint32_t point,
-                            uint32_t limit) {
+static void pair_with_later(plaza_character *self, const rig_strand *sheet, uint32_t point, uint32_t limit) {
     const rig_particle *particles = &self->rig->particles.at[sheet->particle];
-    const float distance = sheet->is.self_distance;
+    const plaza_grid *grid = &self->grid;
     plaza_grid_run runs[PLAZA_GRID_RUNS];
     for (uint32_t run = plaza_grid_near(grid, grid->points[point], runs); run--;) {
-        for (const uint32_t *other = runs[run].items; other < runs[run].end && self->frame.neighbour_count < limit;
-             other++) {
-            plaza_vec3 apart = vec3_sub(grid->points[*other], grid->points[point]);
-            if (*other <= point || vec3_dot(apart, apart) > grid->reach * grid->reach) continue;
-            /* Those that are nearer than that at rest may stay somewhat nearer still, or they would fight their links.
-             */
-            float least = fminf(distance, 0.7F * vec3_distance(particles[point].rest, particles[*other].rest));
+        for (uint32_t place = runs[run].first; place < runs[run].end && self->frame.neighbour_count < limit; place++) {
+            uint32_t other = grid->items[place];
+            plaza_vec3 apart = vec3_sub(grid->points[other], grid->points[point]);
+            if (other <= point || vec3_dot(apart, apart) > grid->reach * grid->reach) continue;
+            /* Those that are near at rest may come somewhat nearer still, or they would fight their links. */
+            float least =
+                fminf(sheet->is.self_distance, 0.7F * vec3_distance(particles[point].rest, particles[other].rest));
             self->neighbours[self->frame.neighbour_count++] =
-                (neighbour_pair){sheet->particle + point, sheet->particle + *other, least};
+                (neighbour_pair){sheet->particle + point, sheet->particle + other, least};
         }
     }
 }
@@ -39,13 +36,12 @@ void plaza_cloth_find_neighbours(plaza_character *self) {
     self->frame.neighbour_count = 0;
     FOR_SPAN(bundle, self->rig->sheets) {
         const rig_strand *sheet = sheet_of(self->rig, bundle);
+        const uint32_t count = sheet->point_count,
+                       limit = self->frame.neighbour_count + NEIGHBOURS_PER_PARTICLE * count;
         if (sheet->is.self_distance == 0) continue;
-        const plaza_grid grid = {self->grid_points, sheet->point_count, 2 * sheet->is.self_distance, self->grid_starts,
-                                 self->grid_items};
-        for (uint32_t i = 0; i < grid.count; i++) self->grid_points[i] = VEC_OF(self->work, goal, sheet->particle + i);
-        plaza_grid_build(&grid);
-        uint32_t limit = self->frame.neighbour_count + NEIGHBOURS_PER_PARTICLE * grid.count;
-        for (uint32_t i = 0; i < grid.count; i++) pair_with_later(self, sheet, &grid, i, limit);
+        for (uint32_t i = 0; i < count; i++) self->grid.points[i] = VEC_OF(self->work, goal, sheet->particle + i);
+        plaza_grid_build(&self->grid, count, 2 * sheet->is.self_distance);
+        for (uint32_t i = 0; i < count; i++) pair_with_later(self, sheet, i, limit);
     }
 }
 

@@ -1,7 +1,12 @@
 /* Adding to a rig. Each thing is checked here as far as it can be by itself. */
-#include <string.h>
+#include <assert.h>
 
 #include "sim/secondary/rig.h"
+
+static_assert(sizeof(plaza_rig_vertex) == 48 && sizeof(plaza_volume) == 48 && sizeof(plaza_rig_collider) == 72 &&
+                  sizeof(plaza_rig_strand) == 68 && sizeof(plaza_rig_joint) == 48 && sizeof(plaza_rig_tie) == 12 &&
+                  sizeof(plaza_rig_link) == 16,
+              "bindings depend on these layouts");
 
 #define REFUSE(error, ...) PLAZA_FAIL(error, PLAZA_ERR_CONFIG, __VA_ARGS__)
 #define LARGEST 1e6F

@@ -38,34 +38,34 @@ static float behind(const job *run, solver which) {
 
 /* ---- Taking over from the last frame */
 
-static void skin(plaza_character *self) {
+static void skin(plaza_character *self, const plaza_transform *drift) {
     const plaza_rig *rig = self->rig;
-    const plaza_transform drift =
-        plaza_transform_make(self->frame.drift.position, self->frame.drift.rotation, vec3_splat(1));
+
     bool has_history = self->frame.former_detail == PLAZA_DETAIL_FULL && !(self->frame.flags & PLAZA_CHARACTER_CUT);
     for (uint32_t mesh = 0; mesh < rig->meshes.count; mesh++) {
         if (!rig->meshes.at[mesh].simulated) continue;
         FOR_SPAN(i, rig->meshes.at[mesh].vertices) {
             plaza_vec3 now = plaza_skin_vertex(self, i);
             self->skin_then[i] =
-                self->frame.settles ? self->unskinned[i] : transform_point(&drift, has_history ? self->skin[i] : now);
+                self->frame.settles ? self->unskinned[i] : transform_point(drift, has_history ? self->skin[i] : now);
             self->skin[i] = now;
         }
     }
 }
 
-static void carry_over(const job *run, solver which) {
+static void carry_over(const job *run, solver which, const plaza_transform *drift) {
     plaza_character *self = run->self;
     const character_frame *frame = &self->frame;
+    const plaza_transform unmoved = transform_identity();
     FOR_SPAN(i, run->bundles[which]) {
         const rig_bundle *bundle = &self->rig->bundles.at[i];
         solver former =
             bundle->kind == STRAND_SPRING || frame->former_detail != PLAZA_DETAIL_FULL ? SPRING_SOLVER : ROD_SOLVER;
-        plaza_rebase change = {frame->drift, frame->kick, behind(run, which) - frame->kick_age,
+        plaza_rebase change = {drift, frame->kick, behind(run, which) - frame->kick_age,
                                behind(run, which) - behind(run, former)};
         if (frame->former_detail == PLAZA_DETAIL_REST || (bundle->kind == STRAND_SHEET && former != ROD_SOLVER)) {
             plaza_step_lay_out(self, (rig_span){i, 1});
-            change = (plaza_rebase){pose_identity(), frame->velocity, behind(run, which), 0};
+            change = (plaza_rebase){&unmoved, frame->velocity, behind(run, which), 0};
         } else if (bundle->center != NONE) {
             self->centers[i] = pose_compose(&frame->drift, &self->centers[i]);
         }
@@ -83,12 +83,13 @@ static void take_over(const job *run) {
     for (uint32_t i = 0; cut && i < rig->carriers.count; i++) {
         self->carriers[i].old = frame->settles ? rig->bones.at[rig->carriers.at[i].bone].model : self->carriers[i].now;
     }
-    if (frame->detail == PLAZA_DETAIL_FULL) skin(self);
+    const plaza_transform drift = plaza_transform_make(frame->drift.position, frame->drift.rotation, vec3_splat(1));
+    if (frame->detail == PLAZA_DETAIL_FULL) skin(self, &drift);
     for (solver which = 0; which < SOLVERS; which++) {
         if (cut) {
             plaza_step_lay_out(self, run->bundles[which]);
         } else {
-            carry_over(run, which);
+            carry_over(run, which, &drift);
         }
     }
     if (cut) self->state->owed[SPRING_SOLVER] = self->state->owed[ROD_SOLVER] = 0;

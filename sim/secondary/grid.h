@@ -5,26 +5,33 @@
 #include "sim/base/bit_ops.h"
 #include "sim/base/vec.h"
 
-enum { PLAZA_GRID_RUNS = 8 };
+enum { PLAZA_GRID_RUNS = 8, PLAZA_GRID_SPARE = 3 };
 
 typedef struct plaza_grid {
-    const plaza_vec3 *points;
+    plaza_vec3 *points;
     uint32_t count;
     float reach;
-    uint32_t *starts, *items; /* Room for plaza_grid_starts(count), and for count. */
+    uint32_t *starts; /* Room for plaza_grid_starts(count). */
+    uint32_t *items;  /* The points' numbers, bucket by bucket. */
+    float *axes[3];   /* Their coordinates in that order, with room for PLAZA_GRID_SPARE more. */
 } plaza_grid;
 
+/* Places in `items`. */
 typedef struct plaza_grid_run {
-    const uint32_t *items, *end;
+    uint32_t first, end;
 } plaza_grid_run;
 
 static inline uint32_t plaza_grid_starts(uint32_t count) {
     return (1U << plaza_bit_width(count)) + 1;
 }
 
-void plaza_grid_build(const plaza_grid *grid);
+/* Of the first `count` points. */
+void plaza_grid_build(plaza_grid *grid, uint32_t count, float reach);
 
-/* Finds runs of the points' numbers that hold each one within reach once, and some others. Returns how many. */
+/* Finds runs that hold each point within reach once, and some others. Returns how many. */
 uint32_t plaza_grid_near(const plaza_grid *grid, plaza_vec3 point, plaza_grid_run runs[PLAZA_GRID_RUNS]);
+
+/* The number of the nearest within reach, or UINT32_MAX. */
+uint32_t plaza_grid_nearest(const plaza_grid *grid, plaza_vec3 point);
 
 #endif

@@ -8,9 +8,12 @@ uint32_t plaza_secondary_get_joints(const plaza_secondary *secondary, plaza_char
     if (!self) return 0;
     const plaza_rig *rig = self->rig;
     uint32_t count = rig->joints.count + rig->attachments.count, written = PLAZA_MIN(count, capacity);
-    for (uint32_t i = 0; i < PLAZA_MIN(rig->joints.count, capacity); i++) {
-        uint32_t bone = rig->joints.at[i].is.bone;
-        joints[i] = (plaza_joint){bone, self->locals[bone].position, plaza_shown_rotation(self, i)};
+    const bool as_solved = self->state->detail != PLAZA_DETAIL_REST && self->state->fade >= 1;
+    const rig_joint *plan = rig->joints.at;
+    for (uint32_t i = 0, end = PLAZA_MIN(rig->joints.count, capacity); i < end; i++) {
+        joints[i].bone = plan[i].is.bone;
+        joints[i].position = self->locals[plan[i].is.bone].position;
+        joints[i].rotation = as_solved ? QUAT_OF(self->motion, shown, plan[i].particle) : plaza_shown_rotation(self, i);
     }
     for (uint32_t i = rig->joints.count; i < written; i++) {
         uint32_t bone = rig->attachments.at[i - rig->joints.count].bone;

@@ -1,5 +1,6 @@
 #include "sim/secondary/secondary.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "sim/secondary/cues.h"
@@ -7,11 +8,15 @@
 #include "sim/secondary/frame.h"
 #include "sim/secondary/journey.h"
 
+static_assert(sizeof(plaza_secondary_config) == 28 && sizeof(plaza_bone_pose) == 32 && sizeof(plaza_joint) == 32 &&
+                  sizeof(plaza_character_info) == 44 && sizeof(plaza_cue) == 32 && sizeof(plaza_cue_key) == 68,
+              "bindings depend on these layouts");
+
 enum { MAX_CAPACITY = 1 << 14 };
 
 static const plaza_secondary_config default_config = {sizeof default_config, .capacity = 1024,    .substep_hz = 240,
                                                       .gravity = 9.81F,      .full_distance = 15, .spring_distance = 40,
-                                                      .budget = 400000};
+                                                      .budget = 300000};
 static const plaza_scenery no_scenery = {.ground = -INFINITY};
 
 /* ---- The simulation */

@@ -7,7 +7,7 @@
 
 /* What happens to particles between two frames. */
 typedef struct plaza_rebase {
-    plaza_bone_pose drift;
+    const plaza_transform *drift;
     plaza_vec3 kick; /* Added to their velocities. */
     float behind;    /* Seconds by which their positions are older than the moment at which that is due. */
     float rewind;    /* Seconds by which they go back along their own velocities. */

@@ -13,7 +13,7 @@ WIDE uint32_t row_count(const plaza_character *self, uint32_t bundle, uint32_t f
 }
 
 static void rebase(plaza_character *self, uint32_t bundle, const plaza_rebase *change) {
-    const plaza_transform drift = plaza_transform_make(change->drift.position, change->drift.rotation, vec3_splat(1));
+    const plaza_transform drift = *change->drift;
     const wide_vec shift = splat_vec(vec3_add_scaled(drift.position, change->kick, -change->behind));
     for (uint32_t first = 0; first < self->rig->bundles.at[bundle].lane_count; first += WIDTH) {
         motion_row *row = cursor_at(self, bundle, first, 0).motion;

@@ -27,7 +27,7 @@ typedef struct plaza_secondary_config {
     float gravity;         /* On rods and sheets, in m/s each second. Default 9.81. */
     float full_distance;   /* From the view, within which a character gets PLAZA_DETAIL_FULL. Default 15. */
     float spring_distance; /* Likewise PLAZA_DETAIL_SPRINGS. Default 40. */
-    uint32_t budget;       /* Of work in a frame, in steps of one spring joint. Default 200000. */
+    uint32_t budget;       /* Of work in a frame, in steps of one spring joint. Default 300000. */
 } plaza_secondary_config;
 
 /* Sets config->size and the defaults. Writes at most `size` bytes. */
