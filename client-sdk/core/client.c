@@ -395,8 +395,9 @@ plaza_status plaza_client_set_playback(plaza_client *client, plaza_avatar_id id,
 
 plaza_status plaza_client_drive(const plaza_client *client, plaza_secondary *secondary, plaza_rig *rig, uint32_t flags,
                                 plaza_error *error) {
-    if (flags & ~(uint32_t)PLAZA_DRIVE_FEEL_PLATFORMS)
+    if (flags & ~(uint32_t)PLAZA_DRIVE_FEEL_PLATFORMS) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "0x%x holds a flag that is unknown", flags);
+    }
     const plaza_avatar own = {
         .id = client->visit.terms.avatar, .pose = client->body.pose, .flags = client->placed ? PLAZA_AVATAR_JUMPED : 0};
     const plaza_driver driver = {secondary, rig, flags, &client->visit, &client->roster, &own};

@@ -60,9 +60,10 @@ static const struct benchmark {
 };
 
 static plaza_status run(const struct benchmark *chosen, const request *asked, plaza_error *error) {
-    if (!chosen)
+    if (!chosen) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
                           "name a benchmark: bvh, controller, springs, rods or floor; see --help");
+    }
     const plaza_contest contest = {asked->floor.clients, asked->steps, asked->seed, asked->json, asked->motion};
     return chosen->run ? chosen->run(&contest, error) : run_floor(asked, error);
 }

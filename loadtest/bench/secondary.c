@@ -59,8 +59,9 @@ static plaza_status run_frames(contender *self, uint32_t count, plaza_error *err
             status = plaza_secondary_place(self->secondary, i + 1, &place, NULL, error);
         }
         if (status == PLAZA_OK) status = plaza_secondary_update(self->secondary, seconds, error);
-        for (uint32_t i = 0; i < self->avatars; i++)
+        for (uint32_t i = 0; i < self->avatars; i++) {
             plaza_secondary_get_joints(self->secondary, i + 1, joints, MOST_JOINTS);
+        }
     }
     return status;
 }
@@ -73,8 +74,9 @@ static plaza_status prepare(contender *self, plaza_error *error) {
     plaza_rig *rig = NULL;
     plaza_status status = plaza_specimen_make(self->is->specimen, &rig, error);
     if (status == PLAZA_OK) status = plaza_secondary_create(&config, NULL, &self->secondary, error);
-    for (uint32_t i = 0; status == PLAZA_OK && i < self->avatars; i++)
+    for (uint32_t i = 0; status == PLAZA_OK && i < self->avatars; i++) {
         status = plaza_secondary_dress(self->secondary, i + 1, rig, error);
+    }
     plaza_rig_release(rig);
     if (status != PLAZA_OK) return status;
     if (use_instructions(self->secondary, self->is->instructions)) return run_frames(self, WARM_UP_FRAMES, error);
@@ -92,8 +94,9 @@ static plaza_status take_turn(contender *self, uint32_t round, uint32_t frames, 
         plaza_character_info info;
         plaza_secondary_get_info(self->secondary, i + 1, &info, sizeof info);
         self->work += info.work;
-        if (info.detail != PLAZA_DETAIL_FULL || info.asleep)
+        if (info.detail != PLAZA_DETAIL_FULL || info.asleep) {
             status = PLAZA_FAIL(error, PLAZA_ERR_STATE, "avatar %u was not simulated", i);
+        }
     }
     return status;
 }
@@ -122,8 +125,9 @@ static plaza_status race(const plaza_contest *contest, const variant *variants, 
     }
     for (uint32_t turn = 0; status == PLAZA_OK && turn < ROUNDS * count; turn++) {
         contender *next = &all[turn % count];
-        if (next->secondary)
+        if (next->secondary) {
             status = take_turn(next, turn / (uint32_t)count, (contest->steps + ROUNDS - 1) / ROUNDS, error);
+        }
     }
     if (status == PLAZA_OK) {
         const char *widest = use_instructions(all->secondary, WIDEST);
@@ -164,8 +168,9 @@ plaza_status plaza_contest_rods(const plaza_contest *contest, plaza_error *error
     plaza_wear_result wear = {0};
     bool worn = *contest->motion;
     plaza_status status = worn ? try_motion(contest->motion, &wear, error) : PLAZA_OK;
-    for (size_t i = 0; status == PLAZA_OK && i < PLAZA_COUNT(rates); i++)
+    for (size_t i = 0; status == PLAZA_OK && i < PLAZA_COUNT(rates); i++) {
         status = plaza_trial_sag(rates[i], &sags[i], error);
+    }
     if (status == PLAZA_OK) status = plaza_trial_tangle(&tangle, error);
     if (status == PLAZA_OK) status = race(contest, of_rods, PLAZA_COUNT(of_rods), error);
     if (status != PLAZA_OK) return status;

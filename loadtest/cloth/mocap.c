@@ -112,8 +112,9 @@ static plaza_status parse(plaza_mocap *mocap, const plaza_text_file *file, plaza
     size_t count = PLAZA_MIN((size_t)mocap->frame_count * mocap->channel_count, file->size);
     mocap->values = plaza_alloc(NULL, count, sizeof *mocap->values);
     if (!mocap->values) return PLAZA_OUT_OF_MEMORY(error);
-    for (size_t i = 0; self.status == PLAZA_OK && i < count; i++)
+    for (size_t i = 0; self.status == PLAZA_OK && i < count; i++) {
         mocap->values[i] = next_number(&self, -1e9F, 1e9F, "a number");
+    }
     if (*next_until(&self, SPACE "\x1A")) fail(&self, "the end after the last frame");
     return self.status;
 }
@@ -196,8 +197,9 @@ uint32_t plaza_mocap_pose(const plaza_mocap *mocap, uint32_t frame, const plaza_
         if (joint == NONE) continue;
         plaza_bone_pose model = model_of(mocap, values, joint);
         plaza_quat above = quat_identity();
-        for (; parent != NONE; plaza_rig_get_bone(rig, parent, &parent, NULL))
+        for (; parent != NONE; plaza_rig_get_bone(rig, parent, &parent, NULL)) {
             above = quat_mul(locals[parent].rotation, above);
+        }
         locals[bone].rotation =
             quat_mul(quat_inverse(above), quat_mul(model.rotation, alignment(mocap, rig, bone, count)));
         if (bone == 0) locals->position = vec3_scale(model.position, locals->position.y / leg_length(mocap));

@@ -41,8 +41,9 @@ static uint32_t add_chain(builder *self, plaza_vec3 start, plaza_rig_strand stra
     }
     uint32_t index = plaza_rig_count(self->rig, PLAZA_RIG_STRANDS);
     BUILD(self, plaza_rig_add_chain, NULL, &strand, sizeof strand, joints, count, sizeof *joints);
-    for (uint32_t i = 0; i < plaza_rig_count(self->rig, PLAZA_RIG_COLLIDERS); i++)
+    for (uint32_t i = 0; i < plaza_rig_count(self->rig, PLAZA_RIG_COLLIDERS); i++) {
         BUILD(self, plaza_rig_collide, index, &i, 1);
+    }
     return index;
 }
 

@@ -39,8 +39,9 @@ plaza_status plaza_trial_sag(uint32_t substep_hz, float *sag, plaza_error *error
     plaza_status status = begin(&self, PLAZA_SPECIMEN_CANTILEVER, error);
     self.config.substep_hz = substep_hz;
     if (status == PLAZA_OK) status = plaza_secondary_configure(self.secondary, &self.config, error);
-    for (int frame = 0; status == PLAZA_OK && frame < 300; frame++)
+    for (int frame = 0; status == PLAZA_OK && frame < 300; frame++) {
         status = plaza_secondary_update(self.secondary, FRAME, error);
+    }
     plaza_vec3 points[PLAZA_CANTILEVER_JOINTS + 1] = {0};
     if (status == PLAZA_OK) plaza_secondary_get_points(self.secondary, ID, 0, points, PLAZA_COUNT(points));
     *sag = -points[PLAZA_CANTILEVER_JOINTS].y;
@@ -174,8 +175,9 @@ static void measure_frame(wear *self) {
     for (uint32_t i = 0; i < rig->links.count; i++) {
         const rig_link *link = &rig->links.at[i];
         double stretch = link->is_edge ? measure(self, &link->ends) : 0;
-        if (rig->strands.at[link->ends.strands[0]].kind == STRAND_SHEET)
+        if (rig->strands.at[link->ends.strands[0]].kind == STRAND_SHEET) {
             result->sheet_stretch = fmax(result->sheet_stretch, stretch);
+        }
     }
 }
 
@@ -194,8 +196,9 @@ static plaza_status play(wear *self, const plaza_mocap *mocap, plaza_error *erro
         locals->position = vec3(0, locals->position.y, 0);
         status = plaza_secondary_place(run->secondary, ID, &place, NULL, error);
         if (status == PLAZA_OK) status = plaza_secondary_animate(run->secondary, ID, NULL, locals, body, error);
-        if (status == PLAZA_OK)
+        if (status == PLAZA_OK) {
             status = plaza_secondary_update(run->secondary, (float)stride * mocap->frame_seconds, error);
+        }
         measure_frame(self);
     }
     return status;

@@ -68,8 +68,9 @@ static inline plaza_quat quat_lerp(plaza_quat a, plaza_quat b, float t) {
 /* A direction at right angles to one of unit length: as near to `wish` as can be, if that is not along it. */
 static inline plaza_vec3 vec3_across(plaza_vec3 direction, plaza_vec3 wish) {
     plaza_vec3 side = vec3_cross(direction, vec3_unit(wish));
-    if (vec3_dot(side, side) < 1e-6F)
+    if (vec3_dot(side, side) < 1e-6F) {
         side = vec3_cross(direction, fabsf(direction.z) < 0.7F ? vec3(0, 0, 1) : vec3(1, 0, 0));
+    }
     return vec3_unit(vec3_cross(side, direction));
 }
 

@@ -36,8 +36,9 @@ plaza_status plaza_rig_read(plaza_rig *rig, const void *data, uint64_t size, pla
     rig_mark mark;
     plaza_status status = plaza_rig_begin_adding(rig, &mark, error);
     if (status != PLAZA_OK) return status;
-    if (size > PLAZA_RIG_MAX_FILE)
+    if (size > PLAZA_RIG_MAX_FILE) {
         return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "the file is over %d MB", PLAZA_RIG_MAX_FILE / 1000000);
+    }
     size_t length = (size_t)size;
     char *text = NULL;
     if (!plaza_is_glb(data, length)) status = plaza_text_decode(data, &length, &text, error);

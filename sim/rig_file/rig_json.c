@@ -31,10 +31,12 @@ uint32_t plaza_json_named(const plaza_rig *rig, const plaza_json *name, uint32_t
 const char *plaza_json_new_name(const plaza_rig *rig, const plaza_json *object, uint32_t list) {
     plaza_json name = plaza_json_required(object, "name");
     const char *text = plaza_json_string(&name, "");
-    if (!*text || strlen(text) > PLAZA_RIG_NAME_MAX - 16)
+    if (!*text || strlen(text) > PLAZA_RIG_NAME_MAX - 16) {
         plaza_json_fail(&name, "must have 1 to %d bytes", PLAZA_RIG_NAME_MAX - 16);
-    if (plaza_rig_find(rig, list, text) != NONE)
+    }
+    if (plaza_rig_find(rig, list, text) != NONE) {
         plaza_json_fail(&name, "there is a %s \"%s\" already", nouns[list], text);
+    }
     return text;
 }
 
@@ -68,8 +70,9 @@ static void connect_bone(plaza_rig *rig, const plaza_json *node) {
     uint32_t bone = plaza_json_named(rig, &name, PLAZA_RIG_BONES),
              above = plaza_json_named(rig, &parent, PLAZA_RIG_BONES);
     uint32_t at = above;
-    for (uint32_t steps = 0; at < rig->bones.count && at != bone && steps < rig->bones.count; steps++)
+    for (uint32_t steps = 0; at < rig->bones.count && at != bone && steps < rig->bones.count; steps++) {
         at = rig->bones.at[at].parent;
+    }
     if (at == bone) plaza_json_fail(&parent, "the bone would be its own ancestor: the bones form a cycle");
     uint32_t attached_to = plaza_json_named(rig, &mesh, PLAZA_RIG_MESHES);
     if (!plaza_json_ok(node)) return;
@@ -129,8 +132,9 @@ static uint32_t read_triangles(const plaza_json *mesh, uint32_t vertex_count, ui
     if (!triangles.value == !columns.value) plaza_json_fail(mesh, "must have either \"triangles\" or \"columns\"");
     uint32_t width = plaza_json_count(&columns, 2, PLAZA_RIG_MAX_VERTICES, 0),
              count = (uint32_t)plaza_json_length(&triangles);
-    if (width && vertex_count % width)
+    if (width && vertex_count % width) {
         plaza_json_fail(&columns, "%u vertices do not make whole rows of %u", vertex_count, width);
+    }
     if (width && plaza_json_ok(mesh)) return cover_grid(width, vertex_count, indices);
     for (uint32_t i = 0; i < 3 * count; i++) {
         plaza_json triangle = plaza_json_element(&triangles, i / 3), corner = plaza_json_element(&triangle, i % 3);
@@ -233,11 +237,13 @@ void plaza_read_rig_json(plaza_rig *rig, const plaza_json *root) {
                  {"weaves", plaza_read_weave_json},
                  {"links", plaza_read_link_json}};
     plaza_json version = plaza_json_optional(root, "plaza_rig");
-    if (!version.value)
+    if (!version.value) {
         plaza_json_fail(root, "this is no glTF, and a JSON rig must have \"plaza_rig\": %d", FORMAT_VERSION);
+    }
     uint32_t number = plaza_json_count(&version, 1, UINT32_MAX, FORMAT_VERSION);
-    if (number > FORMAT_VERSION)
+    if (number > FORMAT_VERSION) {
         plaza_json_fail(&version, "version %u needs a newer Plaza; this one reads %d", number, FORMAT_VERSION);
+    }
     PLAZA_JSON_KEYS(root, "plaza_rig", "bones", "meshes", "colliders", "chains", "sheets", "weaves", "links");
     for (size_t i = 0; i < PLAZA_COUNT(lists); i++) {
         plaza_json list = plaza_json_optional(root, lists[i].key);

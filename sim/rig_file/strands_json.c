@@ -85,8 +85,9 @@ static void read_chain_of_bones(plaza_rig *rig, const plaza_json *node, const ch
         plaza_json reference = plaza_json_element(bones, i);
         uint32_t bone = plaza_json_named(rig, &reference, PLAZA_RIG_BONES);
         if (bone == NONE) return;
-        if (i > 0 && rig->bones.at[bone].parent != self->joints[i - 1].bone)
+        if (i > 0 && rig->bones.at[bone].parent != self->joints[i - 1].bone) {
             plaza_json_fail(&reference, "it is not a child of the bone before it");
+        }
         if (i < self->count) {
             self->joints[i].bone = bone;
         } else {
@@ -127,8 +128,9 @@ static void read_copies(plaza_rig *rig, const plaza_json *node, const char *name
         plaza_quat turn = quat_about(vec3(0, 1, 0), 2 * PLAZA_PI * (float)i / (float)count);
         full_name numbered;
         snprintf(numbered, sizeof numbered, copies.value ? "%s.%u" : "%s", name, i);
-        if (plaza_rig_find(rig, PLAZA_RIG_STRANDS, numbered) != NONE)
+        if (plaza_rig_find(rig, PLAZA_RIG_STRANDS, numbered) != NONE) {
             plaza_json_fail(node, "there is a chain \"%s\" already", numbered);
+        }
         self->strand.side = quat_rotate(turn, side);
         read_chain_of_points(rig, node, numbered, turn, self);
     }
@@ -148,8 +150,9 @@ void plaza_read_chain_json(plaza_rig *rig, const plaza_json *node) {
         if (!points.value) plaza_json_fail(node, "must have either \"bones\" or \"points\"");
     }
     const char *name = plaza_json_new_name(rig, node, PLAZA_RIG_STRANDS), *kind = plaza_json_string(&solver, "rod");
-    if (strcmp(kind, "rod") != 0 && strcmp(kind, "spring") != 0)
+    if (strcmp(kind, "rod") != 0 && strcmp(kind, "spring") != 0) {
         plaza_json_fail(&solver, "must be rod or spring, not \"%s\"", kind);
+    }
     const plaza_json *list = bones.value ? &bones : &points;
     size_t point_count = plaza_json_length(list) + (plaza_json_optional(node, "tip").value != NULL);
     if (point_count < 2 || point_count > PLAZA_RIG_MAX_CHAIN + 1) {
@@ -227,8 +230,9 @@ void plaza_read_link_json(plaza_rig *rig, const plaza_json *node) {
     for (int i = 0; i < 2; i++) {
         plaza_json end = plaza_json_required(node, i ? "to" : "from");
         plaza_json name = plaza_json_element(&end, 0), point = plaza_json_element(&end, 1);
-        if (plaza_json_length(&end) != 2)
+        if (plaza_json_length(&end) != 2) {
             plaza_json_fail(&end, "must be the name of a chain or a sheet, and the number of a point");
+        }
         link.strands[i] = plaza_json_named(rig, &name, PLAZA_RIG_STRANDS);
         link.points[i] = plaza_json_count(&point, 0, UINT32_MAX, 0);
     }

@@ -21,7 +21,7 @@ typedef struct reading {
     uint32_t arms[ARM_BONES]; /* Nodes whose colliders touch other people. */
 
     /* Of the spring that is being read. */
-    const plaza_json *spring;
+    plaza_json spring;
     plaza_rig_strand strand;
     uint32_t *colliders, collider_count;
     plaza_rig_joint joints[PLAZA_RIG_MAX_CHAIN];
@@ -69,16 +69,18 @@ static uint32_t node_at(const reading *self, const plaza_json *object, const cha
 
 static void add_collider(reading *self, const plaza_json *place, uint32_t node, plaza_volume volume) {
     plaza_rig_collider collider = {.bone = self->first_bone + node, .volume = volume};
-    for (int i = 0; i < ARM_BONES; i++)
+    for (int i = 0; i < ARM_BONES; i++) {
         collider.shared |= node == self->arms[i] && volume.shape <= PLAZA_VOLUME_CAPSULE;
+    }
     plaza_error cause;
-    if (plaza_json_ok(place))
+    if (plaza_json_ok(place)) {
         plaza_json_pass_on(place, plaza_rig_add_collider(self->rig, NULL, &collider, sizeof collider, &cause), &cause);
+    }
 }
 
 static void begin_spring(reading *self, const plaza_json *spring) {
     uint32_t center = node_at(self, spring, "center");
-    self->spring = spring;
+    self->spring = *spring;
     self->strand = (plaza_rig_strand){.part = (uint32_t)PLAZA_MIN(spring->index, LAST_PART),
                                       .center = center == NONE ? 0 : 1 + self->first_bone + center};
     self->collider_count = 0;
@@ -94,16 +96,17 @@ static void meet(reading *self, const plaza_json *place, uint32_t collider) {
 
 static void end_chain(reading *self) {
     plaza_json name =
-        plaza_json_optional(self->spring, plaza_json_optional(self->spring, "name").value ? "name" : "comment");
+        plaza_json_optional(&self->spring, plaza_json_optional(&self->spring, "name").value ? "name" : "comment");
     uint32_t count = self->joint_count, strand = self->rig->strands.count;
     self->joint_count = 0;
-    if (count == 0 || !plaza_json_ok(self->spring)) return;
+    if (count == 0 || !plaza_json_ok(&self->spring)) return;
     plaza_error cause;
     plaza_status status = plaza_rig_add_chain(self->rig, json_string_value(name.value), &self->strand,
                                               sizeof self->strand, self->joints, count, sizeof *self->joints, &cause);
-    if (status == PLAZA_OK)
+    if (status == PLAZA_OK) {
         status = plaza_rig_collide(self->rig, strand, self->colliders, self->collider_count, &cause);
-    plaza_json_pass_on(self->spring, status, &cause);
+    }
+    plaza_json_pass_on(&self->spring, status, &cause);
 }
 
 /* A chain goes on while each joint is a child of the one before. */
@@ -113,8 +116,9 @@ static void add_joint(reading *self, uint32_t node, plaza_rig_joint joint, plaza
     joint.bone = self->first_bone + node;
     uint32_t count = self->joint_count;
     if (count == PLAZA_RIG_MAX_CHAIN ||
-        (count && self->joints[count - 1].bone != self->rig->bones.at[joint.bone].parent))
+        (count && self->joints[count - 1].bone != self->rig->bones.at[joint.bone].parent)) {
         end_chain(self);
+    }
     self->joints[self->joint_count++] = joint;
     self->strand.tip = tail;
 }
@@ -142,8 +146,9 @@ static void read_old_arms(reading *self, const plaza_json *vrm) {
     for (size_t i = 0; i < plaza_json_length(&bones); i++) {
         plaza_json bone = plaza_json_element(&bones, i), name = plaza_json_optional(&bone, "bone");
         for (int arm = 0; arm < ARM_BONES; arm++) {
-            if (strcmp(plaza_json_string(&name, ""), arm_names[arm]) == 0)
+            if (strcmp(plaza_json_string(&name, ""), arm_names[arm]) == 0) {
                 self->arms[arm] = node_at(self, &bone, "node");
+            }
         }
     }
 }
@@ -165,8 +170,9 @@ static void add_descendants(reading *self, uint32_t index, const plaza_rig_joint
     plaza_json node = plaza_json_element(self->nodes, index), children = plaza_json_optional(&node, "children");
     size_t count = plaza_json_length(&children);
     if (self->taken[index]) return;
-    if (count == 0)
+    if (count == 0) {
         add_joint(self, index, *settings, vec3_scale(vec3_unit(rest_of(self, index)->position), VIRTUAL_TAIL));
+    }
     for (size_t i = 0; i < count; i++) {
         plaza_json reference = plaza_json_element(&children, i);
         uint32_t child = plaza_gltf_index(&reference, self->nodes);
@@ -183,8 +189,9 @@ static void read_old_spring(reading *self, const plaza_json *spring, const plaza
     for (size_t i = 0; i < plaza_json_length(&met); i++) {
         plaza_json reference = plaza_json_element(&met, i);
         uint32_t group = index_or_none(&reference, groups);
-        for (uint32_t k = group == NONE ? 0 : starts[group]; group != NONE && k < starts[group + 1]; k++)
+        for (uint32_t k = group == NONE ? 0 : starts[group]; group != NONE && k < starts[group + 1]; k++) {
             meet(self, &reference, k);
+        }
     }
     const plaza_rig_joint settings =
         read_settings(spring, "stiffiness", xyz_at(spring, "gravityDir", vec3(0, -1, 0)), 0.4F);
@@ -253,7 +260,7 @@ static void read_collider(reading *self, const plaza_json *collider) {
 static void meet_groups(reading *self, const plaza_json *extension, uint32_t first_collider) {
     plaza_json groups = plaza_json_optional(extension, "colliderGroups"),
                colliders = plaza_json_optional(extension, "colliders");
-    plaza_json met = plaza_json_optional(self->spring, "colliderGroups");
+    plaza_json met = plaza_json_optional(&self->spring, "colliderGroups");
     for (size_t i = 0; plaza_json_ok(extension) && i < plaza_json_length(&met); i++) {
         plaza_json reference = plaza_json_element(&met, i), group = plaza_gltf_follow(&reference, &groups);
         plaza_json members = plaza_json_optional(&group, "colliders");
@@ -266,15 +273,16 @@ static void meet_groups(reading *self, const plaza_json *extension, uint32_t fir
 
 /* Each joint's tail is the next, which may be any descendant. The last is only a tail. */
 static void read_joints(reading *self) {
-    plaza_json joints = plaza_json_required(self->spring, "joints");
+    plaza_json joints = plaza_json_required(&self->spring, "joints");
     for (size_t i = 1; i < plaza_json_length(&joints); i++) {
         plaza_json joint = plaza_json_element(&joints, i - 1), next = plaza_json_element(&joints, i);
         plaza_json from = plaza_json_required(&joint, "node"), to = plaza_json_required(&next, "node");
         uint32_t node = plaza_gltf_index(&from, self->nodes), at = plaza_gltf_index(&to, self->nodes);
         if (!plaza_json_ok(&joints)) return;
         plaza_vec3 tail = rest_of(self, at)->position;
-        for (at = self->parents[at]; at != node && at != PLAZA_GLTF_NONE; at = self->parents[at])
+        for (at = self->parents[at]; at != node && at != PLAZA_GLTF_NONE; at = self->parents[at]) {
             tail = pose_point(rest_of(self, at), tail);
+        }
         if (at != node) plaza_json_fail(&to, "it is not a descendant of the joint before it, nodes[%u]", node);
         add_joint(self, node,
                   read_settings(&joint, "stiffness", plaza_json_vec3_at(&joint, "gravityDir", vec3(0, -1, 0)), 0.5F),
@@ -309,8 +317,9 @@ static void read_new(reading *self, const plaza_json *extensions, const plaza_js
 void plaza_read_vrm(plaza_rig *rig, plaza_gltf *gltf) {
     reading self = {rig, &gltf->nodes, .first_bone = rig->bones.count, .arms = {NONE, NONE, NONE, NONE}};
     size_t count = plaza_json_length(self.nodes);
-    if (count > PLAZA_RIG_MAX_BONES)
+    if (count > PLAZA_RIG_MAX_BONES) {
         plaza_json_fail(self.nodes, "too many nodes: the limit is %d", PLAZA_RIG_MAX_BONES);
+    }
     self.taken = plaza_json_scratch(self.nodes, count, sizeof *self.taken);
     self.colliders = plaza_json_scratch(self.nodes, PLAZA_RIG_MAX_COLLIDERS, sizeof *self.colliders);
     if (self.taken && self.colliders) self.parents = plaza_gltf_parents(gltf);

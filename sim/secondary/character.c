@@ -23,8 +23,9 @@ static void *take(layout *from, size_t count, size_t size) {
 static size_t lay_out(plaza_character *self, layout parts) {
     const plaza_rig *rig = self->rig;
     uint32_t in_sheets = rig->particles.count - rig->sheet_row * ROW_LANES, in_grid = in_sheets;
-    for (uint32_t i = 0; i < rig->surfaces.count; i++)
+    for (uint32_t i = 0; i < rig->surfaces.count; i++) {
         in_grid = PLAZA_MAX(in_grid, rig->surfaces.at[i].triangles.count);
+    }
     TAKE(state, 1);
     TAKE(locals, rig->bones.count);
     TAKE(models, rig->bones.count);

@@ -78,8 +78,9 @@ static void hold_links(plaza_character *self, const plaza_step *step) {
         float impulse = hold(self, a, link->particles[1], link->length * size_of(self, link->ends.strands[0], a),
                              link->stretch_compliance * softness, link->squeeze_compliance * softness,
                              i < rig->sheet_link ? LINK_SPEED * step->seconds : INFINITY);
-        if (link->tie.strength > 0 && !self->frame.settles && impulse * per_squared > link->tie.strength)
+        if (link->tie.strength > 0 && !self->frame.settles && impulse * per_squared > link->tie.strength) {
             self->broken[i] = 1;
+        }
     }
 }
 
@@ -105,8 +106,9 @@ static void damp_sheets(plaza_character *self, const plaza_step *step) {
 
 static void keep_within(plaza_character *self, uint32_t particle, plaza_vec3 center, float radius) {
     plaza_vec3 offset = vec3_sub(VEC_OF(self->work, goal, particle), center);
-    if (vec3_dot(offset, offset) > radius * radius)
+    if (vec3_dot(offset, offset) > radius * radius) {
         SET_VEC_OF(self->work, goal, particle, vec3_add(center, vec3_limit(offset, radius)));
+    }
 }
 
 static void limit_sheets(plaza_character *self, float moment) {
@@ -132,8 +134,9 @@ void plaza_cloth_constrain(plaza_character *self, const plaza_step *step) {
     hold_links(self, step);
     for (const neighbour_pair *pair = self->neighbours; pair < self->neighbours + self->frame.neighbour_count; pair++) {
         plaza_vec3 way = vec3_sub(VEC_OF(self->work, goal, pair->a), VEC_OF(self->work, goal, pair->b));
-        if (vec3_dot(way, way) < pair->distance * pair->distance)
+        if (vec3_dot(way, way) < pair->distance * pair->distance) {
             hold(self, pair->a, pair->b, pair->distance, 0, 0, INFINITY);
+        }
     }
     limit_sheets(self, step->moment);
 }

@@ -26,12 +26,15 @@ static plaza_status prepare_key(const plaza_cue *is, plaza_cue_key *keys, uint32
     if (!(key->value >= 0 && key->value <= largest)) {
         return REFUSE(error, "key %u: its value must be from 0 to %g, not %g", index, largest, key->value);
     }
-    if (!(vec3_length(key->velocity) <= LARGEST))
+    if (!(vec3_length(key->velocity) <= LARGEST)) {
         return REFUSE(error, "key %u: its velocity is not below %g m/s", index, LARGEST);
-    if (key->volume.shape != keys->volume.shape)
+    }
+    if (key->volume.shape != keys->volume.shape) {
         return REFUSE(error, "key %u: its shape differs from the first key's", index);
-    if (is->kind == PLAZA_CUE_COLLIDER && key->volume.shape == PLAZA_VOLUME_NONE)
+    }
+    if (is->kind == PLAZA_CUE_COLLIDER && key->volume.shape == PLAZA_VOLUME_NONE) {
         return REFUSE(error, "a collider needs a shape");
+    }
     return plaza_volume_prepare(&key->volume, error);
 }
 
@@ -42,8 +45,9 @@ static void remove_at(plaza_secondary *secondary, uint32_t place) {
 }
 
 static plaza_status make_room(plaza_secondary *secondary, uint32_t place, plaza_error *error) {
-    if (secondary->cue_count == PLAZA_MAX_CUES)
+    if (secondary->cue_count == PLAZA_MAX_CUES) {
         return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "there are %d cues already", PLAZA_MAX_CUES);
+    }
     running_cue *cues = plaza_reserve(&secondary->allocator, secondary->cues, &secondary->cue_capacity,
                                       secondary->cue_count + 1, sizeof *cues);
     if (!cues) return PLAZA_OUT_OF_MEMORY(error);
@@ -68,8 +72,9 @@ plaza_status plaza_secondary_set_cue(plaza_secondary *secondary, uint64_t number
     if (!fresh.keys) return PLAZA_OUT_OF_MEMORY(error);
     memcpy(fresh.keys, keys, key_count * sizeof *keys);
     plaza_status status = check_cue(&fresh.is, error);
-    for (uint32_t i = 0; status == PLAZA_OK && i < key_count; i++)
+    for (uint32_t i = 0; status == PLAZA_OK && i < key_count; i++) {
         status = prepare_key(&fresh.is, fresh.keys, i, error);
+    }
     if (status == PLAZA_OK && !replaces) status = make_room(secondary, place, error);
     plaza_free(&secondary->allocator, status == PLAZA_OK ? secondary->cues[place].keys : fresh.keys);
     if (status == PLAZA_OK) secondary->cues[place] = fresh;

@@ -111,8 +111,9 @@ void plaza_choose_details(plaza_secondary *secondary, float seconds) {
     plaza_character **list = secondary->by_distance;
     float usual = seconds == 0 || seconds > LONGEST_FRAME ? 1.0F / SPRING_HZ : seconds;
     purse all = {.budget = secondary->config.budget};
-    for (solver i = 0; i < SOLVERS; i++)
+    for (solver i = 0; i < SOLVERS; i++) {
         all.steps[i] = (uint32_t)ceilf(usual * plaza_solver_hz(secondary, i) * (1 - BEAT_TOLERANCE));
+    }
     for (uint32_t i = 0; i < secondary->count; i++) {
         if (list[i]->frame.idle) continue;
         list[i]->frame.wanted_detail = detail_wanted(secondary, list[i]);

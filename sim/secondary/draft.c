@@ -100,10 +100,12 @@ plaza_status plaza_rig_add_mesh(plaza_rig *rig, const char *name, const plaza_ri
     plaza_status status = plaza_rig_begin_adding(rig, &mark, error);
     rig_mesh mesh = {.vertices = {mark.vertices, vertex_count}, .triangles = {mark.triangles, triangle_count}};
     if (status == PLAZA_OK && triangle_count == 0) status = REFUSE(error, "it has no triangles");
-    if (status == PLAZA_OK)
+    if (status == PLAZA_OK) {
         status = check_room((uint64_t)mark.vertices + vertex_count, PLAZA_RIG_MAX_VERTICES, "vertices", error);
-    if (status == PLAZA_OK)
+    }
+    if (status == PLAZA_OK) {
         status = check_room((uint64_t)mark.triangles + triangle_count, PLAZA_RIG_MAX_TRIANGLES, "triangles", error);
+    }
     for (uint32_t i = 0; status == PLAZA_OK && i < vertex_count; i++) status = add_vertex(rig, vertices[i], i, error);
     for (uint32_t i = 0; status == PLAZA_OK && i < triangle_count; i++) {
         status = add_triangle(rig, indices + 3 * i, mesh.vertices, i, error);
@@ -177,8 +179,9 @@ static plaza_status check_strand(const plaza_rig *rig, const rig_strand *strand,
                              {"viscosity", is->viscosity, 0, LARGEST},
                              {"bend_stiffness", is->bend_stiffness, 0, INFINITY}};
     plaza_status status = check_ranges(ranges, PLAZA_COUNT(ranges), error);
-    if (status == PLAZA_OK && is->center && strand->kind != STRAND_SPRING)
+    if (status == PLAZA_OK && is->center && strand->kind != STRAND_SPRING) {
         return REFUSE(error, "only springs have a center");
+    }
     return status == PLAZA_OK ? check_bone_or_none(rig, is->center - 1, error) : status;
 }
 
@@ -264,8 +267,9 @@ plaza_status plaza_rig_collide(plaza_rig *rig, uint32_t strand, const uint32_t *
     rig_mark mark;
     plaza_status status = plaza_rig_begin_adding(rig, &mark, error);
     if (status == PLAZA_OK) status = check_index(strand, mark.strands, "strand", error);
-    if (status == PLAZA_OK)
+    if (status == PLAZA_OK) {
         status = check_room((uint64_t)mark.meetings + count, MAX_MEETINGS, "pairs of strand and collider", error);
+    }
     for (uint32_t i = 0; status == PLAZA_OK && i < count; i++) {
         status = check_index(colliders[i], mark.colliders, "collider", error);
         RIG_APPEND(rig, meetings, (rig_meeting){strand, colliders[i], mark.meetings + i});
@@ -281,8 +285,9 @@ static plaza_status add_link(plaza_rig *rig, plaza_rig_link ends, plaza_rig_tie 
         plaza_status status = check_index(index, rig->strands.count, "strand", error);
         if (status != PLAZA_OK) return status;
         const rig_strand *strand = &rig->strands.at[index];
-        if (strand->kind == STRAND_SPRING)
+        if (strand->kind == STRAND_SPRING) {
             return RIG_FAIL(rig, PLAZA_RIG_STRANDS, index, error, "springs cannot be linked");
+        }
         if (ends.points[end] >= strand->point_count) {
             return RIG_FAIL(rig, PLAZA_RIG_STRANDS, index, error, "there is no point %u: it has %u", ends.points[end],
                             strand->point_count);
@@ -312,8 +317,9 @@ plaza_status plaza_rig_weave(plaza_rig *rig, const uint32_t *strands, uint32_t c
     uint32_t least = closed ? 3 : 2, length = count + (closed != 0);
     plaza_status status = plaza_rig_begin_adding(rig, &mark, error);
     if (status == PLAZA_OK) status = read_tie(&whole, tie, tie_size, error);
-    if (status == PLAZA_OK && count < least)
+    if (status == PLAZA_OK && count < least) {
         status = REFUSE(error, "this weave needs %u rods, but has %u", least, count);
+    }
     for (uint32_t i = 0; status == PLAZA_OK && i < count; i++) {
         status = check_index(strands[i], mark.strands, "strand", error);
         if (status == PLAZA_OK && rig->strands.at[strands[i]].kind != STRAND_ROD) {

@@ -97,8 +97,9 @@ bool plaza_footprint_near_border(const surface_view *of, uint32_t triangle, plaz
         plaza_get_corners(of, next, edge.corners);
         edge.corners[i % 3] = edge.corners[(i + 1) % 3];
         if (vec3_distance(point, plaza_triangle_point(edge.corners, plaza_triangle_nearest(edge.corners, point))) <
-            reach)
+            reach) {
             return true;
+        }
     }
     return false;
 }

@@ -107,8 +107,9 @@ static plaza_step first_step(const job *run, solver which) {
 }
 
 static void find_planes(const job *run, solver which) {
-    if (run->has_solids)
+    if (run->has_solids) {
         plaza_scenery_find_planes(&run->secondary->scenery, run->self, run->bundles[which], behind(run, which));
+    }
 }
 
 static void show(const job *run, plaza_step step, float share) {
@@ -126,8 +127,9 @@ static void settle(const job *run, solver which) {
 
     for (uint32_t i = 0; i < SETTLING_STEPS; i++) {
         if (i % STEPS_PER_LOOK == 0) find_planes(run, which);
-        if (which == ROD_SOLVER && (i < MOVING_STEPS || i % 2 == 0))
+        if (which == ROD_SOLVER && (i < MOVING_STEPS || i % 2 == 0)) {
             plaza_step_look_around(self, run->bundles[which], step.moment);
+        }
         float share = fminf((float)(i + 1) / MOVING_STEPS, 1);
         step.former_moment = step.moment;
         step.moment = share * share * (3 - 2 * share);
@@ -150,8 +152,9 @@ static void keep_beat(const job *run, solver which) {
     plaza_step step = first_step(run, which);
     for (uint32_t i = 0; i < count; i++) {
         step.former_moment = (float)fmax((i - start) / length, -EARLIEST_MOMENT);
-        if (which == ROD_SOLVER && i % STEPS_PER_LOOK == 0)
+        if (which == ROD_SOLVER && i % STEPS_PER_LOOK == 0) {
             plaza_step_look_around(self, run->bundles[which], step.former_moment);
+        }
         step.moment = on_beat && i + 1 == count ? 1 : (float)((i + 1 - start) / length);
         plaza_step_run(run->secondary->kernels, self, run->bundles[which], &step);
     }
@@ -189,8 +192,9 @@ static void recover(const job *run) {
     float_row sums = {0};
     FOR_SPAN(row, plaza_rig_rows_of(self->rig, bundles)) {
         const motion_row *motion = &self->motion[row];
-        for (uint32_t i = 0; i < ROW_LANES; i++)
+        for (uint32_t i = 0; i < ROW_LANES; i++) {
             sums.lane[i] += motion->position.x.lane[i] + motion->position.y.lane[i] + motion->shown.w.lane[i];
+        }
     }
     float sum = 0;
     for (uint32_t i = 0; i < ROW_LANES; i++) sum += sums.lane[i];
@@ -207,8 +211,9 @@ void plaza_frame_run(const plaza_secondary *secondary, plaza_character *self) {
     character_state *state = self->state;
     character_frame *frame = &self->frame;
     job run = {secondary, self, {rig->springs, join(rig->rods, rig->sheets)}, false};
-    if (frame->detail == PLAZA_DETAIL_SPRINGS)
+    if (frame->detail == PLAZA_DETAIL_SPRINGS) {
         run = (job){secondary, self, {join(rig->springs, rig->rods), {rig->sheets.first, 0}}, false};
+    }
     bool dozes = state->asleep && frame->still;
     if (!dozes) take_over(&run);
     plaza_surroundings_gather(secondary, self);

@@ -30,8 +30,9 @@ void plaza_grid_build(plaza_grid *grid, uint32_t count, float reach) {
     for (uint32_t i = 0; i < count + PLAZA_GRID_SPARE; i++) {
         uint32_t place = i < count ? --grid->starts[bucket_at(grid, grid->points[i])] : i;
         if (i < count) grid->items[place] = i;
-        for (int axis = 0; axis < 3; axis++)
+        for (int axis = 0; axis < 3; axis++) {
             grid->axes[axis][place] = i < count ? vec3_axis(grid->points[i], axis) : INFINITY;
+        }
     }
 }
 

@@ -52,8 +52,9 @@ plaza_status plaza_secondary_animate(plaza_secondary *secondary, plaza_character
     if (status != PLAZA_OK) return status;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t bone = bones ? bones[i] : i;
-        if (bone >= self->rig->origin)
+        if (bone >= self->rig->origin) {
             return REFUSE(error, id, "there is no bone %u: its rig has %u", bone, self->rig->origin);
+        }
         if (!pose_is_sound(&poses[i])) return REFUSE(error, id, "the pose of bone %u " UNSOUND, bone);
     }
     for (uint32_t i = 0; i < count; i++) set_local(self, bones ? bones[i] : i, tidy(&poses[i]));
@@ -65,14 +66,17 @@ plaza_status plaza_secondary_deform(plaza_secondary *secondary, plaza_character_
     plaza_character *self;
     plaza_status status = plaza_secondary_expect(secondary, id, &self, error);
     if (status != PLAZA_OK) return status;
-    if (mesh >= self->rig->meshes.count)
+    if (mesh >= self->rig->meshes.count) {
         return REFUSE(error, id, "there is no mesh %u: its rig has %u", mesh, self->rig->meshes.count);
+    }
     rig_span vertices = self->rig->meshes.at[mesh].vertices;
-    if (count != vertices.count)
+    if (count != vertices.count) {
         return REFUSE(error, id, "mesh %u has %u vertices, not %u", mesh, vertices.count, count);
+    }
     for (uint32_t i = 0; i < count; i++) {
-        if (!(vec3_dot(positions[i], positions[i]) <= 1e12F))
+        if (!(vec3_dot(positions[i], positions[i]) <= 1e12F)) {
             return REFUSE(error, id, "vertex %u of mesh %u is not finite", i, mesh);
+        }
     }
     for (uint32_t i = 0; i < count; i++) {
         if (!vec3_equal(positions[i], self->unskinned[vertices.first + i])) self->state->flags |= CHARACTER_STIRRED;

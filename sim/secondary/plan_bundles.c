@@ -51,8 +51,9 @@ static rig_span add_rows(plaza_rig *rig, uint32_t count) {
     }
     rig_span rows = {rig->rows.count, count};
     for (uint32_t i = 0; i < count; i++) RIG_APPEND(rig, rows, unused);
-    for (uint32_t i = 0; i < count * ROW_LANES; i++)
+    for (uint32_t i = 0; i < count * ROW_LANES; i++) {
         RIG_APPEND(rig, particles, (rig_particle){.strand = NONE, .tether = NONE});
+    }
     return rows;
 }
 
@@ -246,7 +247,8 @@ plaza_status plaza_plan_bundles(plaza_rig *rig, plaza_error *error) {
     }
     plaza_free(&rig->allocator, ranks);
     rig->bounds = (plaza_aabb){0};
-    for (uint32_t i = 0; i < rig->particles.count; i++)
+    for (uint32_t i = 0; i < rig->particles.count; i++) {
         rig->bounds = aabb_include(rig->bounds, rig->particles.at[i].rest);
+    }
     return status;
 }

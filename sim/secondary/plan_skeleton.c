@@ -50,8 +50,9 @@ static plaza_status assign_roles(plaza_rig *rig, plaza_error *error) {
 static plaza_status place_with_ancestors(plaza_rig *rig, uint32_t index, uint32_t *path, plaza_error *error) {
     uint32_t length = 0;
     for (; rig->bones.at[index].model.scale == 0; index = rig->bones.at[index].parent) {
-        if (length == rig->origin)
+        if (length == rig->origin) {
             return BONE_FAIL(rig, index, error, "it is its own ancestor: the bones form a cycle");
+        }
         path[length++] = index;
     }
     while (length--) {
@@ -74,8 +75,9 @@ static plaza_status place_with_ancestors(plaza_rig *rig, uint32_t index, uint32_
 static plaza_status order_bones(plaza_rig *rig, plaza_error *error) {
     uint32_t *spare = plaza_alloc(&rig->allocator, rig->origin, sizeof *spare), hanging = 0, free = 0;
     plaza_status status = spare ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
-    for (uint32_t i = 0; status == PLAZA_OK && i < rig->origin; i++)
+    for (uint32_t i = 0; status == PLAZA_OK && i < rig->origin; i++) {
         status = place_with_ancestors(rig, i, spare, error);
+    }
     for (uint32_t i = 0; status == PLAZA_OK && i < rig->order.count; i++) {
         uint32_t bone = rig->order.at[i];
         *(rig->bones.at[bone].hanging ? &spare[hanging++] : &rig->order.at[free++]) = bone;
@@ -99,8 +101,9 @@ static plaza_status plan_attachment(plaza_rig *rig, rig_attachment *attachment, 
         least = distance;
         *attachment = (rig_attachment){attachment->bone, attachment->mesh, i, shares, pose_within(&frame, model), area};
     }
-    if (least == INFINITY)
+    if (least == INFINITY) {
         return BONE_FAIL(rig, attachment->bone, error, "the mesh that it is attached to has no area");
+    }
     for (int k = 0; k < 3 * 4; k++) {
         uint32_t bone = rig->vertices.at[rig->triangles.at[attachment->triangle].corners[k / 4]].bones[k % 4];
         if (!rig->bones.at[bone].hanging) continue;

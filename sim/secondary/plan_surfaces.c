@@ -41,8 +41,9 @@ static void add_surface(plaza_rig *rig, rig_surface surface) {
         const rig_strand *strand = &rig->strands.at[i];
         for (uint32_t point = 0; point < strand->point_count && meets(rig, i, &surface); point++) {
             uint32_t particle = plaza_strand_particle(strand, point);
-            if (strand->kind == STRAND_ROD && point > 1)
+            if (strand->kind == STRAND_ROD && point > 1) {
                 add_probe(rig, &surface, particle - strand->stride, particle, NONE);
+            }
             add_probe(rig, &surface, particle, particle, NONE);
         }
     }
@@ -57,8 +58,9 @@ static float ray_score(const plaza_vec3 corners[3], plaza_vec3 direction) {
     plaza_vec3 on_sphere[3] = {vec3_unit(corners[0]), vec3_unit(corners[1]), vec3_unit(corners[2])};
     plaza_vec3 normal = plaza_triangle_normal(corners);
     bool hit = vec3_dot(normal, direction) > 0 && vec3_dot(normal, corners[0]) > 0;
-    for (int k = 0; hit && k < 3; k++)
+    for (int k = 0; hit && k < 3; k++) {
         hit = vec3_dot(vec3_cross(on_sphere[k], on_sphere[(k + 1) % 3]), direction) > -1e-6F;
+    }
     if (hit) return vec3_dot(normal, corners[0]) / vec3_dot(normal, direction);
     return -vec3_distance(vec3_unit(plaza_triangle_point(on_sphere, vec3_splat(1))), direction);
 }
@@ -73,8 +75,9 @@ static void map_face(plaza_rig *rig, const plaza_rig_collider *face, rig_span tr
         float best_score = -INFINITY;
         FOR_SPAN(i, triangles) {
             plaza_vec3 corners[3];
-            for (int k = 0; k < 3; k++)
+            for (int k = 0; k < 3; k++) {
                 corners[k] = vec3_sub(rig->vertices.at[rig->triangles.at[i].corners[k]].position, center);
+            }
             float score = ray_score(corners, direction);
             if (score > best_score) best = i;
             best_score = fmaxf(score, best_score);

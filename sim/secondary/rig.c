@@ -97,7 +97,9 @@ static uint64_t fingerprint(const plaza_rig *rig) {
                         RIG_DRAFT_LISTS(LENGTH) RIG_PLAN_LISTS(LENGTH)
 #undef LENGTH
     };
-    return plaza_hash(parts, sizeof parts);
+    uint64_t mixed = 0;
+    for (size_t i = 0; i < PLAZA_COUNT(parts); i++) mixed = mixed * 1000003 + parts[i];
+    return mixed;
 }
 
 plaza_status plaza_rig_finish(plaza_rig *rig, plaza_error *error) {

@@ -46,8 +46,9 @@ uint64_t plaza_secondary_save(const plaza_secondary *secondary, void *buffer, ui
 static plaza_status read_characters(plaza_secondary *secondary, const char *at, const char *end, uint64_t count,
                                     bool applies, plaza_error *error) {
     for (label next; count--; at += sizeof next + next.size) {
-        if ((size_t)(end - at) < sizeof next)
+        if ((size_t)(end - at) < sizeof next) {
             return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the saved state is cut short");
+        }
         memcpy(&next, at, sizeof next);
         plaza_character *character;
         plaza_status status = plaza_secondary_expect(secondary, next.id, &character, error);
@@ -69,8 +70,9 @@ plaza_status plaza_secondary_restore(plaza_secondary *secondary, const void *buf
     if (size < sizeof first || first.checksum != checksum(buffer, size)) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "these bytes are not a whole saved state");
     }
-    if (first.build != build())
+    if (first.build != build()) {
         return PLAZA_FAIL(error, PLAZA_ERR_VERSION, "the state was saved by another build of Plaza");
+    }
     const char *start = (const char *)buffer + sizeof first, *end = (const char *)buffer + size;
     plaza_status status = read_characters(secondary, start, end, first.count, false, error);
     if (status != PLAZA_OK) return status;

@@ -67,8 +67,10 @@ void plaza_scenery_find_planes(const plaza_scenery *scenery, plaza_character *se
     self->frame.plane_count = 0;
     FOR_SPAN(row, plaza_rig_rows_of(rig, bundles)) {
         for (uint32_t particle = row * ROW_LANES; particle < (row + 1) * ROW_LANES; particle++) {
-            if (rig->particles.at[particle].inverse_mass == 0 || plaza_factor_of(self, particle, PLAZA_CUE_WORLD) == 0)
+            if (rig->particles.at[particle].inverse_mass == 0 ||
+                plaza_factor_of(self, particle, PLAZA_CUE_WORLD) == 0) {
                 continue;
+            }
             plaza_vec3 start = vec3_add_scaled(VEC_OF(self->motion, position, particle),
                                                VEC_OF(self->motion, velocity, particle), behind);
             find_for_particle(&scope, scenery, self, particle, start, seconds);

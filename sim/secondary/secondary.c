@@ -180,8 +180,9 @@ static void dismiss(plaza_secondary *self, plaza_character *character) {
 plaza_status plaza_secondary_dress(plaza_secondary *secondary, plaza_character_id id, plaza_rig *rig,
                                    plaza_error *error) {
     if (id == 0) return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "a character's id cannot be 0");
-    if (!rig || rig->stage != RIG_FINISHED)
+    if (!rig || rig->stage != RIG_FINISHED) {
         return PLAZA_FAIL(error, PLAZA_ERR_STATE, "the rig is not finished; see plaza_rig_finish");
+    }
     plaza_character *former = plaza_secondary_find(secondary, id);
     if (former && former->rig == rig) return PLAZA_OK;
     if (!former && secondary->count == secondary->config.capacity) {

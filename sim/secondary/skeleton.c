@@ -23,8 +23,9 @@ static plaza_bone_pose attached_local(const plaza_character *self, const rig_att
     const rig_bone *bone = &rig->bones.at[attachment->bone];
     const plaza_bone_pose *parent = &self->models[bone->parent];
     plaza_vec3 corners[3];
-    for (int k = 0; k < 3; k++)
+    for (int k = 0; k < 3; k++) {
         corners[k] = plaza_skin_vertex(self, rig->triangles.at[attachment->triangle].corners[k]);
+    }
     plaza_bone_pose frame = plaza_triangle_frame(corners, attachment->shares);
     frame.scale = parent->scale / rig->bones.at[bone->parent].model.scale;
     float area = vec3_length(plaza_triangle_normal(corners)) / (attachment->area * frame.scale * frame.scale);
@@ -43,8 +44,9 @@ void plaza_pose_skeleton(plaza_character *self) {
     for (uint32_t i = 0; i < rig->needed.count; i++) {
         uint32_t index = rig->needed.at[i];
         const rig_bone *bone = &rig->bones.at[index];
-        if (bone->attachment != NONE)
+        if (bone->attachment != NONE) {
             self->locals[index] = attached_local(self, &rig->attachments.at[bone->attachment]);
+        }
         plaza_bone_pose local = plaza_shown_local(self, index), *model = &self->models[index];
         *model = pose_compose(&self->models[bone->parent], &local);
         /* Each pose is sound, but a long line of them can still overflow. */

@@ -11,8 +11,9 @@ static void move_to_moment(plaza_character *self, float moment) {
     for (uint32_t i = 0; i < rig->colliders.count; i++) {
         const rig_collider *collider = &rig->colliders.at[i];
         self->volumes[i] = plaza_volume_move(&self->carriers_at[collider->carrier], &collider->is.volume);
-        if (self->frame.resized)
+        if (self->frame.resized) {
             self->volumes[i] = plaza_volume_resize(&self->volumes[i], self->collider_sizes[collider->is.part]);
+        }
     }
     for (guest *next = self->guests; next < self->guests + self->frame.guest_count; next++) {
         next->volume = plaza_volume_lerp(&next->path.then, &next->path.now, moment);

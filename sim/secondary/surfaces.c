@@ -5,9 +5,10 @@
 #include "sim/secondary/press.h"
 #include "sim/secondary/triangle.h"
 
-#define MARGIN 0.06F          /* By which a probe may come nearer to a surface between two look-ups. */
-#define UNTANGLING_RATE 20.0F /* Per second, where that is slower than UNTANGLING_SPEED. Else resting layers chatter.  \
-                               */
+#define MARGIN 0.06F /* By which a probe may come nearer to a surface between two look-ups. */
+#define UNTANGLING_RATE                                                                                                \
+    20.0F /* Per second, where that is slower than UNTANGLING_SPEED. Else resting layers chatter.                      \
+           */
 #define LAYER_FRICTION 0.3F
 
 /* Of the probe and of the surface together. */
@@ -46,8 +47,9 @@ static void hash_triangles(plaza_character *self, const surface_view *of) {
 /* `face` is at the centre of the surface, if that is one. */
 static uint32_t triangle_near(const surface_view *of, const plaza_bone_pose *face, plaza_vec3 point) {
     const rig_surface *surface = of->surface;
-    if (surface->kind == SURFACE_FACE)
+    if (surface->kind == SURFACE_FACE) {
         return of->self->rig->face_maps.at[surface->map + plaza_cube_cell(pose_undo(face, point), FACE_MAP_SIDE)];
+    }
     uint32_t nearest = plaza_grid_nearest(&of->self->grid, point);
     return nearest == UINT32_MAX ? NONE : surface->triangles.first + nearest;
 }
@@ -146,8 +148,9 @@ static void press_probe(plaza_character *self, const surface_view *of, const pla
         slide = vec3_sub(at.offset, former);
     }
     if (of->surface->kind != SURFACE_CLOTH) {
-        if (gap < MARGIN)
+        if (gap < MARGIN) {
             plaza_press(self, step, probe->ends[0], probe->ends[1], 0.5F, normal, vec3_dot(normal, point) - gap);
+        }
     } else if (gap < 0) {
         plaza_vec3 friction =
             vec3_limit(vec3_add_scaled(slide, normal, -vec3_dot(slide, normal)), -gap * LAYER_FRICTION);

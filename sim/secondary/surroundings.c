@@ -61,8 +61,9 @@ static bool is_in_reach(const gathering *near, const moving_volume *path) {
 
 static void reset_factors(plaza_character *self) {
     for (uint32_t bundle = 0; bundle < self->rig->bundles.count; bundle++) {
-        for (uint32_t i = 0; i < FACTORS * ROW_LANES; i++)
+        for (uint32_t i = 0; i < FACTORS * ROW_LANES; i++) {
             self->bundles[bundle].factors[i / ROW_LANES].lane[i % ROW_LANES] = 1;
+        }
     }
     for (uint32_t part = 0; part < PARTS; part++) self->collider_sizes[part] = 1;
     self->cued = false;
@@ -81,8 +82,9 @@ static void apply_factor(plaza_character *self, const running_cue *cue) {
     }
     for (uint32_t bundle = 0; cue->is.kind < FACTORS && bundle < self->rig->bundles.count; bundle++) {
         uint32_t lanes = lanes_in_scope(&self->rig->bundles.at[bundle], cue->is.parts, cue->is.layers);
-        for (; lanes; lanes &= lanes - 1)
+        for (; lanes; lanes &= lanes - 1) {
             self->bundles[bundle].factors[cue->is.kind].lane[plaza_lowest_bit(lanes)] *= value;
+        }
     }
 }
 
@@ -114,8 +116,9 @@ static void add_wind(const gathering *near, const running_cue *cue) {
     plaza_character *self = near->self;
     wind_zone zone = {.path = path_of(self, cue)};
     if (self->frame.wind_count == MAX_WINDS || zone.path.now.shape != cue->now.volume.shape ||
-        !is_in_reach(near, &zone.path))
+        !is_in_reach(near, &zone.path)) {
         return;
+    }
     const plaza_bone_pose turning = {.rotation = self->state->place.rotation, .scale = self->state->place.scale};
     zone.velocity_then = pose_undo(&turning, cue->then.velocity);
     zone.velocity_now = pose_undo(&turning, cue->now.velocity);

@@ -21,8 +21,9 @@ uint32_t *plaza_weld(plaza_rig *rig, const rig_mesh *mesh) {
     place *places = plaza_alloc(&rig->allocator, count, sizeof *places);
     uint32_t *welds = places ? plaza_alloc(&rig->allocator, count, sizeof *welds) : NULL;
     rig->starved |= !welds;
-    for (uint32_t i = 0; welds && i < count; i++)
+    for (uint32_t i = 0; welds && i < count; i++) {
         places[i] = (place){rig->vertices.at[mesh->vertices.first + i].position, i};
+    }
     if (welds) qsort(places, count, sizeof *places, by_position);
     for (uint32_t i = 0, first = 0; welds && i < count; i++) {
         if (!vec3_equal(places[i].position, places[first].position)) first = i;

@@ -20,8 +20,9 @@ plaza_status plaza_volume_prepare(plaza_volume *volume, plaza_error *error) {
     }
     volume->extent = quat_rotate(volume->rotation, volume->extent);
     volume->rotation = quat_identity();
-    if (volume->shape == PLAZA_VOLUME_SPHERE || volume->shape == PLAZA_VOLUME_BEYOND_SPHERE)
+    if (volume->shape == PLAZA_VOLUME_SPHERE || volume->shape == PLAZA_VOLUME_BEYOND_SPHERE) {
         volume->extent = vec3(0, 0, 0);
+    }
     if (volume->shape != PLAZA_VOLUME_PLANE) return PLAZA_OK;
     volume->extent = vec3_unit(volume->extent);
     return vec3_length(volume->extent) > 0 ? PLAZA_OK

@@ -172,6 +172,27 @@ TEST(the_benchmarks_report_their_figures_and_agree_with_any_peers) {
     assert_between(figure("plaza_walked_m"), 1.4, 5);
 }
 
+TEST(the_benchmarks_of_hair_and_cloth_report_their_figures) {
+    assert_exits(START("plaza-bench", "springs", "--clients=2", "--steps=1", "--json"), 0, "\"scalar_frame_us\":");
+    assert_exits(START("plaza-bench", "rods", "--clients=1", "--steps=1", "--json"), 0, "\"penetration_mm_p99\":null");
+    assert_between(figure("sag_240_hz_mm"), 24, 26);
+    assert_exits(START("plaza-bench", "rods", "--motion=nowhere.bvh"), 1, "nowhere.bvh: cannot be opened");
+}
+
+#define EXAMPLE_RIG(name) (PLAZA_SOURCE_DIR "/client-sdk/rigs/" name ".json")
+
+TEST(the_twirl_example_draws_every_frame_of_another_clients_dance) {
+    const char *address = address_of(START("plaza-server", "--listen=127.0.0.1:0"));
+    assert_exits(START("plaza-twirl", address, EXAMPLE_RIG("skirt")), 1,
+                 "skirt.json: chains[0].parent: there is no bone \"Hips\"");
+    plaza_child *twirl = START("plaza-twirl", address, EXAMPLE_RIG("body"), EXAMPLE_RIG("ponytail"));
+    char first[4096];
+    snprintf(first, sizeof first, "%s", await(twirl, "animation-delay:0s"));
+    assert_string_not_equal(first, await(twirl, "animation-delay:1.2s"));
+    await(twirl, "animation-delay:5.45s");
+    assert_exits(twirl, 0, "</svg>");
+}
+
 TEST(the_collision_example_tells_its_story) {
     assert_exits(
         START("plaza-courtyard", ""), 0,
@@ -189,6 +210,8 @@ int main(void) {
         PROGRAM_TEST(the_load_tool_fails_when_people_cannot_get_in),
         PROGRAM_TEST(the_floor_is_measured),
         PROGRAM_TEST(the_benchmarks_report_their_figures_and_agree_with_any_peers),
+        PROGRAM_TEST(the_benchmarks_of_hair_and_cloth_report_their_figures),
+        PROGRAM_TEST(the_twirl_example_draws_every_frame_of_another_clients_dance),
         PROGRAM_TEST(the_collision_example_tells_its_story),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

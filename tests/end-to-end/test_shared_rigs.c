@@ -33,8 +33,9 @@ static plaza_bone_pose golden_place(double t) {
 static plaza_vec3 golden_point(const json_t *golden, const char *key, size_t frame, size_t joint) {
     const json_t *numbers = json_array_get(json_object_get(golden, key), frame);
     float metres[3];
-    for (size_t i = 0; i < 3; i++)
+    for (size_t i = 0; i < 3; i++) {
         metres[i] = (float)(json_number_value(json_array_get(numbers, 3 * joint + i)) * 1e-6);
+    }
     return vec3(metres[0], metres[1], metres[2]);
 }
 

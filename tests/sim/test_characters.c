@@ -77,10 +77,12 @@ TEST(a_runner_who_is_teleported_or_corrected_looks_like_one_who_is_not) {
             plaza_bone_pose shift = pose_identity();
             for (int frame = 1; frame < 240; frame++) {
                 const plaza_bone_pose running = standing_at(vec3(0, 0, 4 * FRAME * (float)frame));
-                if (frame == 180)
+                if (frame == 180) {
                     shift = (plaza_bone_pose){{jumps[i].metres, 0, 0}, quat_about(UP, jumps[i].radians), 1};
-                if (frame == 180 && jumps[i].told)
+                }
+                if (frame == 180 && jumps[i].told) {
                     assert_ok(plaza_secondary_notify(jumper, PUPPET, PLAZA_CHARACTER_TELEPORTED, NULL));
+                }
                 step_to(plain, running, FRAME);
                 step_to(jumper, pose_compose(&shift, &running), FRAME);
                 assert_between(distance_between(plain, jumper), 0, 0.002);
@@ -150,8 +152,9 @@ TEST(bones_of_no_length_and_particles_at_a_colliders_centre_stay_finite) {
         add_volume(rig, ROOT, (plaza_volume){PLAZA_VOLUME_SPHERE, {0, -0.1F, 0}, .radius = 0.05F});
         add_volume(rig, ROOT, (plaza_volume){PLAZA_VOLUME_CAPSULE, {1, -0.1F, 0}, .radius = 0.05F});
         add_volume(rig, ROOT, (plaza_volume){PLAZA_VOLUME_BOX, {2, -0.1F, 0}, .extent = {0.05F, 0.05F, 0.05F}});
-        for (int x = 0; x < 3; x++)
+        for (int x = 0; x < 3; x++) {
             add_chain(rig, ROOT, vec3((float)x, 0, 0), vec3(0, -0.1F, 0), 2, strand, usual_joint);
+        }
         uint32_t stub = add_chain(rig, ROOT, vec3(0, -0.1F, 0), vec3(0, 0, 0), 3, strand, usual_joint);
         plaza_secondary *secondary = wearing(rig);
         advance(secondary, 2);
@@ -266,9 +269,10 @@ static plaza_rig *apron_over_leg(void) {
     add_volume(rig, leg, (plaza_volume){PLAZA_VOLUME_CAPSULE, .extent = {0, -0.6F, 0}, .radius = 0.07F});
     plaza_rig_joint joint = usual_joint;
     joint.rod_stiffness = vec3(0.001F, 0.05F, 0.05F);
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 3; i++) {
         strands[i] =
             add_chain(rig, ROOT, vec3(0.08F * (float)(i - 1), 1.02F, 0.1F), vec3(0, -0.07F, 0), 5, as_rods, joint);
+    }
     assert_ok(plaza_rig_weave(rig, strands, 3, 0, &rigid_tie, sizeof rigid_tie, NULL));
     return rig;
 }

@@ -47,8 +47,9 @@ static float closest_strangers(const plaza_secondary *secondary, uint32_t side) 
     const figure all = figure_of(secondary, PUPPET);
     float least = INFINITY;
     for (uint32_t a = 0; a < all.count; a++) {
-        for (uint32_t b = (a / side + 3) * side; b < all.count; b++)
+        for (uint32_t b = (a / side + 3) * side; b < all.count; b++) {
             least = fminf(least, vec3_distance(all.points[a], all.points[b]));
+        }
     }
     return least;
 }
@@ -78,8 +79,9 @@ TEST(a_sheet_tears_under_too_much_load_and_its_seams_hold_otherwise) {
     plaza_rig_vertex vertices[8];
     static const uint32_t indices[] = {0, 2, 1, 1, 2, 3, 4, 6, 5, 5, 6, 7};
     static const float heights[] = {0, -0.2F, -0.2F, -0.4F};
-    for (int i = 0; i < 8; i++)
+    for (int i = 0; i < 8; i++) {
         vertices[i] = (plaza_rig_vertex){{i % 2 ? 0.2F : 0, heights[i / 2], 0}, {ROOT}, {1}, i < 2 ? 0 : 5};
+    }
     plaza_rig *rig = new_rig();
     assert_ok(plaza_rig_add_mesh(rig, NULL, vertices, 8, indices, 4, NULL));
     assert_ok(plaza_rig_add_sheet(rig, NULL, &as_sheet, sizeof as_sheet, 0, &(plaza_rig_tie){INFINITY, INFINITY, 1},
@@ -163,8 +165,9 @@ TEST(a_fringe_that_starts_deep_in_a_face_comes_out_and_stays_out) {
     plaza_rig_joint fine = usual_joint;
     fine.radius = 0.003F;
     fine.rod_stiffness = vec3_splat(1e-5F);
-    for (int i = -3; i <= 3; i++)
+    for (int i = -3; i <= 3; i++) {
         add_chain(rig, ROOT, vec3(0.012F * (float)i, 0.095F, 0.05F), vec3(0, -0.015F, 0), 10, as_rods, fine);
+    }
     plaza_secondary *secondary = wearing(rig);
     float nearest = INFINITY;
     for (int frame = 1; frame <= 120; frame++) {
@@ -172,8 +175,9 @@ TEST(a_fringe_that_starts_deep_in_a_face_comes_out_and_stays_out) {
         advance(secondary, FRAME);
         const figure all = figure_of(secondary, PUPPET);
         for (uint32_t i = 0; i < all.count; i++) {
-            if (all.points[i].z > 0.03F)
+            if (all.points[i].z > 0.03F) {
                 nearest = fminf(nearest, vec3_length(all.points[i]) - face_radius(vec3_unit(all.points[i])));
+            }
         }
     }
     assert_between(nearest, 0, 0.004);

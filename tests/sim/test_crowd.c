@@ -99,8 +99,9 @@ TEST(no_change_of_detail_shows_a_jump) {
         if (frame > 50) {
             usual = fmaxf(usual, figure_distance(&now, &last));
             assert_between(figure_distance(&now, &last), 0, frame % 71 < 2 ? 0.004 : 0.03);
-            for (uint32_t i = 0; i < count; i++)
+            for (uint32_t i = 0; i < count; i++) {
                 assert_between(quat_distance(joints[0][i].rotation, joints[1][i].rotation), 0, 0.25);
+            }
         }
         last = now;
     }
@@ -119,8 +120,9 @@ TEST(a_character_sleeps_when_all_is_still_and_wakes_at_once) {
         assert_between(figure_distance(&now, &sleeping), 0, 0);
         if (cause == 0) place(secondary, PUPPET, standing_at(vec3(0.02F, 0, 0)));
         if (cause == 1) move_bone(secondary, 1, standing_at(vec3(0, 1.02F, 0)));
-        if (cause == 2)
+        if (cause == 2) {
             set_cue(secondary, 1, (plaza_cue){.kind = PLAZA_CUE_WIND}, (plaza_cue_key){.velocity = {0.5F, 0, 0}});
+        }
         if (cause == 3) assert_ok(plaza_secondary_set_cue(secondary, 1, NULL, 0, NULL, 0, NULL));
         advance(secondary, FRAME);
         now = figure_of(secondary, PUPPET);
@@ -186,8 +188,9 @@ TEST(jobs_give_the_same_result_on_any_number_of_threads) {
 static plaza_status dress_and_cue(const plaza_allocator *allocator, plaza_rig *rig, plaza_secondary **secondary) {
     const plaza_cue wind = {.kind = PLAZA_CUE_WIND};
     plaza_status status = plaza_secondary_create(NULL, allocator, secondary, NULL);
-    for (plaza_character_id id = 1; status == PLAZA_OK && id <= CROWD; id++)
+    for (plaza_character_id id = 1; status == PLAZA_OK && id <= CROWD; id++) {
         status = plaza_secondary_dress(*secondary, id, rig, NULL);
+    }
     return status == PLAZA_OK
                ? plaza_secondary_set_cue(*secondary, 1, &wind, sizeof wind, &(plaza_cue_key){.value = 1}, 1, NULL)
                : status;

@@ -17,8 +17,9 @@ static plaza_rig *chimes(plaza_rig_strand strand) {
 /* A bit for each chime that is over 2 cm off the vertical. */
 static uint32_t moved_chimes(const plaza_secondary *secondary, plaza_character_id id) {
     uint32_t moved = 0;
-    for (uint32_t i = 0; i < 4; i++)
+    for (uint32_t i = 0; i < 4; i++) {
         moved |= (uint32_t)(vec3_distance(point_of(secondary, id, i, 6), vec3((float)i, 0.7F, 0)) > 0.02F) << i;
+    }
     return moved;
 }
 
@@ -64,8 +65,9 @@ TEST(a_cue_is_scoped_to_a_character_a_part_a_layer_or_a_zone) {
 TEST(turbulence_varies_in_time_and_from_place_to_place_but_not_with_the_frame_rate) {
     plaza_rig *rig = chimes(as_rods);
     plaza_secondary *slow = wearing(rig), *fast = wearing(rig);
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < 2; i++) {
         set_cue(i ? fast : slow, 1, (plaza_cue){.kind = PLAZA_CUE_WIND}, (plaza_cue_key){.value = 2});
+    }
     float low = INFINITY, high = -INFINITY, difference = 0;
     for (int frame = 0; frame < 150; frame++) {
         assert_ok(plaza_secondary_update(slow, 1.0F / 30, NULL));

@@ -200,9 +200,10 @@ TEST(a_weave_keeps_a_leg_from_slipping_between_its_rods) {
         uint32_t leg = add_bone(rig, ROOT, vec3(0, 0, -0.1F)), rods[2];
         add_volume(rig, leg,
                    (plaza_volume){PLAZA_VOLUME_CAPSULE, {0, -0.15F, 0}, .extent = {0, -0.5F, 0}, .radius = 0.04F});
-        for (int i = 0; i < 2; i++)
+        for (int i = 0; i < 2; i++) {
             rods[i] = add_chain(rig, ROOT, vec3(i ? 0.08F : -0.08F, 0, 0), vec3(0, -0.1F, 0), 4, as_rods,
                                 stiff(0.001F, 0.1F, 0.1F));
+        }
         if (woven) assert_ok(plaza_rig_weave(rig, rods, 2, 0, &rigid_tie, sizeof rigid_tie, NULL));
         plaza_secondary *secondary = wearing(rig);
         for (int frame = 1; frame <= 120; frame++) {

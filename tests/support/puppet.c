@@ -59,8 +59,9 @@ uint32_t add_volume(plaza_rig *rig, uint32_t bone, plaza_volume volume) {
 
 static uint32_t meet_all(plaza_rig *rig) {
     uint32_t strand = plaza_rig_count(rig, PLAZA_RIG_STRANDS) - 1;
-    for (uint32_t i = 0; i < plaza_rig_count(rig, PLAZA_RIG_COLLIDERS); i++)
+    for (uint32_t i = 0; i < plaza_rig_count(rig, PLAZA_RIG_COLLIDERS); i++) {
         assert_ok(plaza_rig_collide(rig, strand, &i, 1, NULL));
+    }
     return strand;
 }
 
@@ -153,8 +154,9 @@ plaza_secondary *new_simulation(void) {
 
 void dress(plaza_secondary *secondary, plaza_character_id id, plaza_rig *rig) {
     plaza_error error;
-    if (rig->stage == RIG_OPEN && plaza_rig_finish(rig, &error) != PLAZA_OK)
+    if (rig->stage == RIG_OPEN && plaza_rig_finish(rig, &error) != PLAZA_OK) {
         testing_fail(__FILE__, __LINE__, "%s", error.message);
+    }
     assert_ok(plaza_secondary_dress(secondary, id, rig, NULL));
 }
 
@@ -189,8 +191,9 @@ void set_cue(plaza_secondary *secondary, uint64_t number, plaza_cue cue, plaza_c
 }
 
 void advance(plaza_secondary *secondary, float seconds) {
-    for (long frames = lroundf(seconds / FRAME); frames > 0; frames--)
+    for (long frames = lroundf(seconds / FRAME); frames > 0; frames--) {
         assert_ok(plaza_secondary_update(secondary, FRAME, NULL));
+    }
 }
 
 plaza_bone_pose swaying(double seconds) {

@@ -135,8 +135,9 @@ static plaza_status film(game *self) {
         plaza_avatar avatar;
         if (simulate(self, seconds, &avatar)) {
             if (!seen++) start_us = time_us + (int64_t)(WARM_UP_SECONDS * 1e6F);
-            if (avatar.source_time_us - start_us >= frame * 1000000 / SVG_HZ)
+            if (avatar.source_time_us - start_us >= frame * 1000000 / SVG_HZ) {
                 svg_frame(frame++, self->secondary, self->dancer, self->rig);
+            }
         } else if (time_us > start_us) {
             self->error = (plaza_error){PLAZA_ERR_TIMEOUT, 0, "the viewer cannot see the dancer"};
             return PLAZA_ERR_TIMEOUT;

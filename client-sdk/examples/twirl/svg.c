@@ -51,7 +51,8 @@ static void add_body(picture *self) {
         float width;
         unsigned colour;
     } limbs[] = {{"Hips", "Spine1", 0.21F, 0xF4F1EA},           {"Neck", "Head", 0.08F, 0xE8B796},
-                 {"LeftArm", "RightArm", 0.11F, 0xF4F1EA},      {"Spine", "Neck", 0.13F, 0xF4F1EA},
+                 {"LeftArm", "RightArm", 0.11F, 0xF4F1EA},      {"Spine", "LeftArm", 0.11F, 0xF4F1EA},
+                 {"Spine", "RightArm", 0.11F, 0xF4F1EA},        {"Spine", "Neck", 0.13F, 0xF4F1EA},
                  {"LeftArm", "LeftForeArm", 0.07F, 0xE0AC88},   {"LeftForeArm", "LeftHand", 0.06F, 0xE0AC88},
                  {"RightArm", "RightForeArm", 0.07F, 0xEFC3A4}, {"RightForeArm", "RightHand", 0.06F, 0xEFC3A4},
                  {"LeftUpLeg", "LeftLeg", 0.12F, 0xE0AC88},     {"LeftLeg", "LeftFoot", 0.09F, 0xE0AC88},
