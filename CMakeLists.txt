@@ -20,7 +20,6 @@ if(PLAZA_BUILD_SDK)
     pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson>=2.14)
 endif()
 if(PLAZA_BUILD_PROGRAMS)
-    
     pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv>=1.44)
 endif()
 
