@@ -68,8 +68,10 @@ typedef struct character_state {
     uint32_t kicked;       /* The last frame was that next one. */
     uint32_t detail, detail_limit, work;
     float fade;       /* From 0 to 1, since what is shown last changed its source. */
+    float fade_step;  /* The share of the way to that source that this frame goes. */
     float wait, calm; /* Seconds until the budget may raise its detail, and seconds for which nothing has moved. */
     uint32_t asleep;
+    plaza_vec3 calm_up; /* The world's, in its own space, when it last began to keep still. */
 } character_state;
 
 /* ---- What lasts for one frame */

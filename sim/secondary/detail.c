@@ -11,6 +11,7 @@
 #define WAIT_SECONDS 1.0F /* After the budget has lowered its detail. */
 
 #define FADE_SECONDS 0.5F
+#define FRAME_JITTER 0.05F
 
 static bool is_new(const plaza_character *self) {
     return self->frame.flags & (CHARACTER_NEW | CHARACTER_DRESSED);
@@ -49,11 +50,11 @@ static void sort_by_distance(plaza_character **list, uint32_t count) {
 
 typedef struct purse {
     uint64_t spent, budget;
-    uint32_t steps[SOLVERS]; /* The most that a frame of this length takes. */
+    uint32_t steps[SOLVERS]; /* That a usual frame takes. */
 } purse;
 
 static uint64_t work_of(const plaza_rig *rig, uint32_t detail, const uint32_t steps[SOLVERS]) {
-    if (detail == PLAZA_DETAIL_SPRINGS) return (uint64_t)rig->joints.count * steps[SPRING_SOLVER];
+    if (detail == PLAZA_DETAIL_SPRINGS) return (uint64_t)rig->fallback_work * steps[SPRING_SOLVER];
     return (uint64_t)rig->spring_work * steps[SPRING_SOLVER] + (uint64_t)rig->substep_work * steps[ROD_SOLVER] +
            rig->frame_work;
 }
@@ -101,18 +102,34 @@ static void take_detail(plaza_character *self, float seconds) {
         plaza_start_fade(self);
         seconds = fminf(seconds, 1.0F / SPRING_HZ);
     }
+    plaza_advance_fade(self, seconds / FADE_SECONDS);
     state->asleep &= frame->detail == state->detail;
     state->detail = frame->detail;
-    state->fade = fminf(state->fade + seconds / FADE_SECONDS, 1);
     state->wait = fmaxf(state->wait - seconds, 0);
+}
+
+/* The median of the last few, so that one slow frame changes nobody's detail. */
+static float usual_seconds(plaza_secondary *secondary, float seconds) {
+    float *recent = secondary->recent_seconds;
+    if (seconds > 0 && seconds <= LONGEST_FRAME) {
+        for (int i = RECENT_FRAMES - 1; i > 0; i--) recent[i] = recent[0] > 0 ? recent[i - 1] : seconds;
+        recent[0] = seconds;
+    }
+    float median = LONGEST_FRAME;
+    for (int i = 0; i < RECENT_FRAMES; i++) {
+        int no_longer = 0;
+        for (int j = 0; j < RECENT_FRAMES; j++) no_longer += recent[j] <= recent[i];
+        if (no_longer > RECENT_FRAMES / 2) median = fminf(median, recent[i]);
+    }
+    return median > 0 ? median : 1.0F / SPRING_HZ;
 }
 
 void plaza_choose_details(plaza_secondary *secondary, float seconds) {
     plaza_character **list = secondary->by_distance;
-    float usual = seconds == 0 || seconds > LONGEST_FRAME ? 1.0F / SPRING_HZ : seconds;
+    float usual = usual_seconds(secondary, seconds);
     purse all = {.budget = secondary->config.budget};
     for (solver i = 0; i < SOLVERS; i++) {
-        all.steps[i] = (uint32_t)ceilf(usual * plaza_solver_hz(secondary, i) * (1 - BEAT_TOLERANCE));
+        all.steps[i] = (uint32_t)ceilf(usual * plaza_solver_hz(secondary, i) * (1 - FRAME_JITTER));
     }
     for (uint32_t i = 0; i < secondary->count; i++) {
         if (list[i]->frame.idle) continue;

@@ -13,7 +13,7 @@ static_assert(sizeof(plaza_rig_vertex) == 48 && sizeof(plaza_volume) == 48 && si
 #define LIGHTEST 1e-6F
 #define DEFAULT_DEPTH 0.05F
 
-enum { MAX_MEETINGS = 1 << 20, MAX_LINKS = 1 << 16, LAST_PART = 31 };
+enum { MAX_MEETINGS = 1 << 20, MAX_LINKS = 1 << 16, MAX_FACE_TRIANGLES = 8192, LAST_PART = 31 };
 
 typedef struct ranged {
     const char *name;
@@ -126,6 +126,18 @@ plaza_status plaza_rig_attach(plaza_rig *rig, uint32_t bone, uint32_t mesh, plaz
     return plaza_rig_end_adding(rig, &mark, status, error);
 }
 
+/* Colliders may share a mesh, and finishing takes time for each. A face takes by far the most. */
+static plaza_status check_surface_room(const plaza_rig *rig, const plaza_rig_collider *added, plaza_error *error) {
+    uint64_t triangles = rig->meshes.at[added->mesh].triangles.count;
+    for (uint32_t i = 0; i < rig->colliders.count; i++) {
+        const plaza_rig_collider *other = &rig->colliders.at[i].is;
+        if (other->kind == added->kind) triangles += rig->meshes.at[other->mesh].triangles.count;
+    }
+    return added->kind == PLAZA_RIG_FACE
+               ? check_room(triangles, MAX_FACE_TRIANGLES, "triangles in faces", error)
+               : check_room(triangles, PLAZA_RIG_MAX_TRIANGLES, "triangles in colliders", error);
+}
+
 static plaza_status prepare_collider(const plaza_rig *rig, plaza_rig_collider *collider, plaza_error *error) {
     const ranged ranges[] = {{"kind", (float)collider->kind, 0, PLAZA_RIG_FACE},
                              {"part", (float)collider->part, 0, LAST_PART},
@@ -142,7 +154,10 @@ static plaza_status prepare_collider(const plaza_rig *rig, plaza_rig_collider *c
     if (collider->shared && !aabb_is_finite(plaza_volume_bounds(&collider->volume))) {
         return REFUSE(error, "only a sphere, a capsule or a box can be shared");
     }
-    if (collider->kind != PLAZA_RIG_VOLUME) return check_index(collider->mesh, rig->meshes.count, "mesh", error);
+    if (collider->kind != PLAZA_RIG_VOLUME) {
+        status = check_index(collider->mesh, rig->meshes.count, "mesh", error);
+        return status == PLAZA_OK ? check_surface_room(rig, collider, error) : status;
+    }
     return collider->volume.shape == PLAZA_VOLUME_NONE ? REFUSE(error, "its volume has no shape") : PLAZA_OK;
 }
 
@@ -253,11 +268,15 @@ plaza_status plaza_rig_add_sheet(plaza_rig *rig, const char *name, const plaza_r
     if (status == PLAZA_OK) {
         added.first = rig->meshes.at[mesh].vertices.first;
         added.point_count = rig->meshes.at[mesh].vertices.count;
-        uint64_t total = added.point_count;
-        for (uint32_t i = 0; i < mark.strands; i++) {
-            if (rig->strands.at[i].kind == STRAND_SHEET) total += rig->strands.at[i].point_count;
+        uint64_t vertices = added.point_count, triangles = rig->meshes.at[mesh].triangles.count;
+        for (const rig_strand *other = rig->strands.at; mark.strands && other < rig->strands.at + mark.strands;
+             other++) {
+            if (other->kind != STRAND_SHEET) continue;
+            vertices += other->point_count;
+            triangles += rig->meshes.at[other->mesh].triangles.count;
         }
-        status = check_room(total, PLAZA_RIG_MAX_SHEET, "vertices in sheets", error);
+        status = check_room(vertices, PLAZA_RIG_MAX_SHEET, "vertices in sheets", error);
+        if (status == PLAZA_OK) status = check_room(triangles, 4 * PLAZA_RIG_MAX_SHEET, "triangles in sheets", error);
     }
     return end_strand(rig, &mark, name, added, status, error);
 }

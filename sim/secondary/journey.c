@@ -9,6 +9,7 @@
 #define JUMP_SPIN 15.0F
 
 #define MOTIONLESS 2e-5F /* Metres or radians in a frame, which rounding alone can give. */
+#define WAKING_TILT 0.002F
 
 static bool is_jump(const plaza_bone_pose *from, const plaza_bone_pose *to, float seconds) {
     plaza_vec3 way = vec3_sub(to->position, from->position);
@@ -60,6 +61,10 @@ static void feel_travel(plaza_character *self) {
     frame->older_ratio = new_velocity || ratio > 3 ? 0 : ratio;
     frame->still = !(frame->flags & (CHARACTER_STIRRED | PLAZA_CHARACTER_TELEPORTED | PLAZA_CHARACTER_MENDED)) &&
                    vec3_length(drift.position) < MOTIONLESS && vec3_length(quat_vector(drift.rotation)) < MOTIONLESS;
+    /* A platform that tilts is not felt, but it turns gravity. */
+    plaza_vec3 up = quat_rotate(quat_inverse(state->place.rotation), vec3(0, 1, 0));
+    frame->still &= vec3_distance(up, state->calm_up) < WAKING_TILT;
+    if (!frame->still) state->calm_up = up;
     state->true_drift = drift;
     state->adrift = jumped;
 }

@@ -8,6 +8,7 @@
 
 /* What things cost beside a step of one spring joint, as plaza-bench finds. */
 enum { ROD_WORK = 3, SHEET_WORK = 3, LINK_WORK = 1, EDGE_ROW_WORK = 12, PROBE_WORK = 3 };
+enum { USUAL_COLLIDERS = 8, COLLIDERS_PER_WORK = 16 }; /* Those costs include the first of these. */
 
 plaza_status plaza_rig_create(const plaza_allocator *allocator, plaza_rig **out, plaza_error *error) {
     *out = plaza_alloc(allocator, 1, sizeof **out);
@@ -76,18 +77,25 @@ plaza_status plaza_rig_blame(uint32_t list, uint32_t index, const char *name, pl
 /* ---- Finishing */
 
 static void weigh_work(plaza_rig *rig) {
+    uint32_t most_colliders = USUAL_COLLIDERS;
     for (uint32_t i = 0; i < rig->meshes.count; i++) {
         const rig_mesh *mesh = &rig->meshes.at[i];
         if (mesh->simulated) rig->frame_work += mesh->vertices.count + mesh->triangles.count;
     }
     for (uint32_t i = 0; i < rig->strands.count; i++) {
         const rig_strand *strand = &rig->strands.at[i];
-        if (strand->kind == STRAND_SPRING) rig->spring_work += strand->point_count - 1;
-        if (strand->kind == STRAND_ROD) rig->substep_work += ROD_WORK * (strand->point_count - 1);
-        if (strand->kind == STRAND_SHEET) rig->substep_work += SHEET_WORK * strand->point_count;
+        uint32_t moving = strand->point_count - (strand->kind != STRAND_SHEET);
+        uint32_t crowding =
+            (PLAZA_MAX(strand->meetings.count, USUAL_COLLIDERS) - USUAL_COLLIDERS) * moving / COLLIDERS_PER_WORK;
+        if (strand->kind != STRAND_SHEET) rig->fallback_work += moving + crowding;
+        if (strand->kind == STRAND_SPRING) rig->spring_work += moving + crowding;
+        if (strand->kind == STRAND_ROD) rig->substep_work += ROD_WORK * moving + crowding;
+        if (strand->kind == STRAND_SHEET) rig->substep_work += SHEET_WORK * moving + crowding;
+        most_colliders = PLAZA_MAX(most_colliders, strand->meetings.count);
     }
-    rig->substep_work +=
-        LINK_WORK * rig->links.count + EDGE_ROW_WORK * rig->edge_rows.count + PROBE_WORK * rig->probes.count;
+    rig->substep_work += LINK_WORK * rig->links.count +
+                         EDGE_ROW_WORK * rig->edge_rows.count * most_colliders / USUAL_COLLIDERS +
+                         PROBE_WORK * rig->probes.count;
 }
 
 static uint64_t fingerprint(const plaza_rig *rig) {

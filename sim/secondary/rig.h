@@ -228,6 +228,7 @@ struct plaza_rig {
     uint32_t sheet_link;                /* And their first link. */
     uint32_t longest_chain;             /* In joints. */
     uint32_t spring_work, substep_work; /* Of one step at full detail. */
+    uint32_t fallback_work;             /* Of one step with all its chains as springs. */
     uint32_t frame_work;                /* Of skinning and hashing, once in a frame. */
     bool follows_joints;                /* Some needed bone is a joint. */
     plaza_aabb bounds;                  /* Of the particles at rest. */

@@ -8,7 +8,8 @@ typedef struct header {
     uint64_t checksum; /* Of all that follows it. */
     uint64_t build;
     double time;
-    uint64_t count;
+    float recent_seconds[RECENT_FRAMES];
+    uint32_t count;
 } header;
 
 typedef struct label {
@@ -36,7 +37,8 @@ uint64_t plaza_secondary_save(const plaza_secondary *secondary, void *buffer, ui
         memcpy(at + sizeof(label), character->state, character->saved_size);
         at += sizeof(label) + character->saved_size;
     }
-    header first = {0, build(), secondary->time, secondary->count};
+    header first = {.build = build(), .time = secondary->time, .count = secondary->count};
+    memcpy(first.recent_seconds, secondary->recent_seconds, sizeof first.recent_seconds);
     memcpy(buffer, &first, sizeof first);
     first.checksum = checksum(buffer, size);
     memcpy(buffer, &first, sizeof first);
@@ -77,6 +79,7 @@ plaza_status plaza_secondary_restore(plaza_secondary *secondary, const void *buf
     plaza_status status = read_characters(secondary, start, end, first.count, false, error);
     if (status != PLAZA_OK) return status;
     secondary->time = first.time;
+    memcpy(secondary->recent_seconds, first.recent_seconds, sizeof first.recent_seconds);
     secondary->job_count = 0;
     return read_characters(secondary, start, end, first.count, true, error);
 }

@@ -21,11 +21,14 @@ typedef struct plaza_scenery {
     float ground;
 } plaza_scenery;
 
+enum { RECENT_FRAMES = 5 };
+
 struct plaza_secondary {
     plaza_allocator allocator;
     plaza_secondary_config config;
     const plaza_kernels *kernels;
     double time;
+    float recent_seconds[RECENT_FRAMES];
 
     uint32_t count, job_count;
     plaza_character **by_id, **by_distance, **jobs;

@@ -60,14 +60,32 @@ void plaza_pose_skeleton(plaza_character *self) {
 plaza_vec3 plaza_shown_offset(const plaza_character *self, uint32_t particle) {
     const sheet_offsets *offsets = &self->offsets[particle - self->rig->sheet_row * ROW_LANES];
     plaza_vec3 offset = self->state->detail == PLAZA_DETAIL_FULL ? offsets->shown : vec3(0, 0, 0);
-    return self->state->fade < 1 ? vec3_lerp(offsets->faded_from, offset, plaza_fade_share(self->state)) : offset;
+    return self->state->fade < 1 ? vec3_lerp(offsets->faded_from, offset, self->state->fade_step) : offset;
 }
 
-void plaza_start_fade(plaza_character *self) {
+static void hold_shown(plaza_character *self) {
     const plaza_rig *rig = self->rig;
     for (uint32_t i = 0; i < rig->joints.count; i++) self->faded_from[i] = plaza_shown_rotation(self, i);
     for (uint32_t first = rig->sheet_row * ROW_LANES, i = first; i < rig->particles.count; i++) {
         self->offsets[i - first].faded_from = plaza_shown_offset(self, i);
     }
+    self->state->fade_step = 0;
+}
+
+void plaza_start_fade(plaza_character *self) {
+    hold_shown(self);
     self->state->fade = 0;
+}
+
+static float way_left(float fade) {
+    return (1 - fade) * (1 - fade) * (1 + 2 * fade);
+}
+
+void plaza_advance_fade(plaza_character *self, float share) {
+    character_state *state = self->state;
+    if (state->fade == 1) return;
+    hold_shown(self);
+    float left = way_left(state->fade);
+    state->fade = fminf(state->fade + share, 1);
+    state->fade_step = 1 - way_left(state->fade) / left;
 }

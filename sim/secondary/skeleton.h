@@ -9,18 +9,12 @@ void plaza_pose_skeleton(plaza_character *self);
 
 plaza_vec3 plaza_skin_vertex(const plaza_character *self, uint32_t vertex);
 
-/* The share of what is shown that comes from its present source, and not from `faded_from`. */
-static inline float plaza_fade_share(const character_state *state) {
-    return state->fade * state->fade * (3 - 2 * state->fade);
-}
-
 /* Within its parent. */
 static inline plaza_quat plaza_shown_rotation(const plaza_character *self, uint32_t index) {
     const rig_joint *joint = &self->rig->joints.at[index];
     plaza_quat rotation = self->state->detail == PLAZA_DETAIL_REST ? self->locals[joint->is.bone].rotation
                                                                    : QUAT_OF(self->motion, shown, joint->particle);
-    return self->state->fade < 1 ? quat_lerp(self->faded_from[index], rotation, plaza_fade_share(self->state))
-                                 : rotation;
+    return self->state->fade < 1 ? quat_lerp(self->faded_from[index], rotation, self->state->fade_step) : rotation;
 }
 
 static inline plaza_bone_pose plaza_shown_local(const plaza_character *self, uint32_t bone) {
@@ -35,5 +29,9 @@ plaza_vec3 plaza_shown_offset(const plaza_character *self, uint32_t particle);
 
 /* Makes what is shown go over smoothly from what it is now to whatever comes next. */
 void plaza_start_fade(plaza_character *self);
+
+/* Takes a fade on by this share of its length. Each frame starts from what the last one showed: a blend from a fixed
+ * start would flip over when its two ends came to be half a turn apart. */
+void plaza_advance_fade(plaza_character *self, float share);
 
 #endif

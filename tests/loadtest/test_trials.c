@@ -1,6 +1,7 @@
 /* The trials of hair and cloth, and the motion files that they play. */
 #include "loadtest/cloth/specimens.h"
 #include "loadtest/cloth/trials.h"
+#include "tests/support/puppet.h"
 #include "tests/support/testing.h"
 
 #define JOINT(name, offset) "JOINT " name "\n{ OFFSET " offset " CHANNELS 1 Xrotation\n"
@@ -19,6 +20,25 @@ TEST(the_cantilever_sags_by_25_mm_at_any_substep) {
     assert_ok(plaza_trial_sag(300, &fast, NULL));
     assert_near(slow, PLAZA_CANTILEVER_SAG, 0.0003);
     assert_near(fast / slow, 1, 0.005);
+}
+
+TEST(the_example_outfit_changes_its_detail_at_a_run_without_a_jump) {
+    plaza_rig *rig;
+    assert_ok(plaza_specimen_make(PLAZA_SPECIMEN_OUTFIT, &rig, NULL));
+    plaza_secondary *secondary;
+    assert_ok(plaza_secondary_create(NULL, NULL, &secondary, NULL));
+    assert_ok(plaza_secondary_dress(secondary, PUPPET, rig, NULL));
+    static figure last, now;
+    for (uint32_t frame = 0; frame < 540; frame++) {
+        assert_ok(plaza_secondary_limit_detail(secondary, PUPPET, PLAZA_DETAIL_SPRINGS + frame / 180 % 2, NULL));
+        place(secondary, PUPPET, standing_at(vec3(0, 0, (float)frame / 20)));
+        assert_ok(plaza_secondary_update(secondary, 1.0F / 60, NULL));
+        now = figure_of(secondary, PUPPET);
+        if (frame > 170) assert_between(figure_distance(&now, &last), 0, 0.05); /* The body's own pace. */
+        last = now;
+    }
+    plaza_secondary_destroy(secondary);
+    plaza_rig_release(rig);
 }
 
 TEST(three_tangled_layers_part_within_two_seconds) {
@@ -64,6 +84,7 @@ TEST(a_broken_motion_is_refused_with_its_line) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_cantilever_sags_by_25_mm_at_any_substep),
+        cmocka_unit_test(the_example_outfit_changes_its_detail_at_a_run_without_a_jump),
         cmocka_unit_test(three_tangled_layers_part_within_two_seconds),
         cmocka_unit_test(the_example_outfit_is_worn_through_a_march_with_high_kicks),
         cmocka_unit_test(a_broken_motion_is_refused_with_its_line),

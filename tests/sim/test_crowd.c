@@ -82,6 +82,43 @@ TEST(a_shrinking_budget_takes_the_furthest_from_rods_to_springs_to_rest_and_is_n
     }
 }
 
+TEST(a_slow_frame_or_uneven_ones_change_nobodys_detail) {
+    plaza_secondary *secondary = crowd_in(pigtail(as_rods));
+    for (int frame = 0; frame < 100; frame++) {
+        if (frame == 2) set_budget(secondary, CROWD * info_of(secondary, 1).work);
+        sway_in_line(secondary, frame, 2);
+        assert_ok(plaza_secondary_update(secondary, frame % 10 == 9 ? 0.1F : FRAME + (float)(frame % 2) * 1e-4F, NULL));
+        assert_int_equal(details_of(secondary), 222222);
+    }
+}
+
+TEST(a_sleeper_wakes_when_its_platform_tilts) {
+    plaza_secondary *secondary = wearing(pigtail(as_rods));
+    plaza_bone_pose platform = pose_identity();
+    for (int frame = 0; frame < 600; frame++) {
+        assert_true(frame != 590 || info_of(secondary, PUPPET).asleep);
+        if (frame > 590) platform.rotation = quat_about(vec3(1, 0, 0), (float)(frame - 590) * 0.002F);
+        assert_ok(plaza_secondary_place(secondary, PUPPET, &platform, &platform, NULL));
+        assert_ok(plaza_secondary_update(secondary, FRAME, NULL));
+    }
+    assert_false(info_of(secondary, PUPPET).asleep);
+}
+
+TEST(sheets_and_faces_cannot_multiply_a_mesh_beyond_the_limits) {
+
+    const plaza_rig_vertex vertices[3] = {{.weights = {1}}, {{1, 0, 0}, .weights = {1}}, {{0, 1, 0}, .weights = {1}}};
+    plaza_rig *rig = new_rig();
+    static uint32_t corners[3 * 5000];
+    for (uint32_t i = 0; i < PLAZA_COUNT(corners); i++) corners[i] = i % 3;
+    assert_ok(plaza_rig_add_mesh(rig, NULL, vertices, 3, corners, 5000, NULL));
+    const plaza_rig_collider face = {.kind = PLAZA_RIG_FACE};
+    for (int i = 0; i < 4; i++) {
+        assert_status(plaza_rig_add_sheet(rig, NULL, &as_sheet, sizeof as_sheet, 0, &rigid_tie, sizeof rigid_tie, NULL),
+                      i < 3 ? PLAZA_OK : PLAZA_ERR_LIMIT);
+        assert_status(plaza_rig_add_collider(rig, NULL, &face, sizeof face, NULL), i < 1 ? PLAZA_OK : PLAZA_ERR_LIMIT);
+    }
+}
+
 TEST(no_change_of_detail_shows_a_jump) {
     static const uint32_t details[] = {2, 1, 0, 1, 2, 0, 2, 1, 2};
     plaza_rig *rig = motley();
@@ -246,6 +283,9 @@ int main(void) {
         THEATRE_TEST(detail_falls_with_distance_and_out_of_view_and_can_be_limited),
         THEATRE_TEST(one_who_paces_along_a_border_of_detail_does_not_flicker),
         THEATRE_TEST(a_shrinking_budget_takes_the_furthest_from_rods_to_springs_to_rest_and_is_never_exceeded),
+        THEATRE_TEST(a_slow_frame_or_uneven_ones_change_nobodys_detail),
+        THEATRE_TEST(a_sleeper_wakes_when_its_platform_tilts),
+        THEATRE_TEST(sheets_and_faces_cannot_multiply_a_mesh_beyond_the_limits),
         THEATRE_TEST(no_change_of_detail_shows_a_jump),
         THEATRE_TEST(a_character_sleeps_when_all_is_still_and_wakes_at_once),
         THEATRE_TEST(every_set_of_instructions_gives_the_same_result_to_the_bit),

@@ -191,8 +191,9 @@ PLAZA_API plaza_status plaza_secondary_set_cue(plaza_secondary *secondary, uint6
 
 /* ---- Rewinding */
 
-/* Returns the size of the state: the clock that cues run on, and all about each character. Writes it if it fits. It is
- * for the same build of the library to restore, and not for storage. */
+/* Returns the size of the state: the clock that cues run on, and all about each character. Writes it if it fits. The
+ * cues themselves and the view are not part of it. It is for the same build of the library to restore, and not for
+ * storage. */
 PLAZA_API uint64_t plaza_secondary_save(const plaza_secondary *secondary, void *buffer, uint64_t capacity);
 
 /* Needs every saved character to be there in an equal rig. The same calls then give the same results to the bit. */
