@@ -1,12 +1,12 @@
 plaza_module(plaza_client_core
     SOURCES core/body.c core/client.c core/clock.c core/curve.c core/download.c core/drive.c core/park_message.c core/playback.c core/profiles.c
-            core/reception.c core/roster.c core/sampler.c core/stream.c core/visit.c
+            core/reception.c core/roster.c core/sampler.c core/stream.c core/tether.c core/visit.c
     USES plaza_protocol plaza_park plaza_secondary)
 target_include_directories(plaza_client_core PUBLIC include)
 
 plaza_module(plaza_client_enet
-    SOURCES transports/enet.c transports/lookup.c
-    USES plaza_protocol
+    SOURCES transports/enet.c transports/line.c transports/lookup.c
+    USES plaza_secure
     LINKS PkgConfig::enet Threads::Threads)
 target_include_directories(plaza_client_enet PUBLIC include)
 
@@ -23,7 +23,8 @@ foreach(folder IN LISTS public_folders)
 endforeach()
 
 # The SDK as a host links it: one library that shows only the public headers.
-set(parts base bvh collision park controller secondary json gltf_document rig_file protocol client_core client_enet)
+set(parts base bvh collision park controller secondary json gltf_document rig_file protocol secure client_core
+    client_enet)
 list(TRANSFORM parts REPLACE "(.+)" "$<TARGET_OBJECTS:plaza_\\1>")
 foreach(kind static shared)
     string(TOUPPER ${kind} type)
@@ -31,7 +32,7 @@ foreach(kind static shared)
     add_library(plaza::${kind} ALIAS plaza_${kind})
     target_include_directories(plaza_${kind} INTERFACE ${public_folders})
     target_link_libraries(plaza_${kind} PRIVATE
-        PkgConfig::protobuf-c PkgConfig::enet PkgConfig::jansson Threads::Threads $<$<BOOL:${UNIX}>:m>)
+        PkgConfig::protobuf-c PkgConfig::enet PkgConfig::jansson PkgConfig::sodium Threads::Threads $<$<BOOL:${UNIX}>:m>)
     set_target_properties(plaza_${kind} PROPERTIES OUTPUT_NAME plaza ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endforeach()
 set_target_properties(plaza_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -7,7 +7,13 @@ add_custom_command(
 set_source_files_properties(${generated}.c PROPERTIES COMPILE_OPTIONS -w)
 
 plaza_module(plaza_protocol
-    SOURCES address.c codec.c messages.c ${generated}.c
+    SOURCES address.c codec.c messages.c outbox.c ${generated}.c
     USES plaza_base
     LINKS PkgConfig::protobuf-c)
 target_include_directories(plaza_protocol SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+
+# For the shells. The cores know nothing of cryptography.
+plaza_module(plaza_secure
+    SOURCES secure/keys.c secure/noise.c secure/seal.c
+    USES plaza_protocol
+    LINKS PkgConfig::sodium)

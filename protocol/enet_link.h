@@ -11,6 +11,13 @@
 /* One call of enet_host_service reads no more datagrams than this. */
 enum { PLAZA_ENET_BATCH = 256 };
 
+/* Assumed until one has been measured. With ENet's own 500, each datagram that a handshake loses costs too long. */
+enum { PLAZA_ENET_FIRST_TRIP_MS = 200 };
+
+static inline bool plaza_enet_is_loopback(const ENetAddress *address) {
+    return ENET_NET_TO_HOST_32(address->host) >> 24 == 127;
+}
+
 /* The peer that a raw datagram is addressed to, or NULL. */
 static inline ENetPeer *plaza_enet_addressee(const ENetHost *host, const uint8_t *datagram, size_t size) {
     size_t index = size >= 2 ? (size_t)(datagram[0] << 8 | datagram[1]) & ENET_PROTOCOL_MAXIMUM_PEER_ID : SIZE_MAX;
@@ -48,7 +55,9 @@ static inline void plaza_enet_never_time_out(ENetPeer *peer) {
 
 static inline ENetPeer *plaza_enet_connect(ENetHost *host, const ENetAddress *server) {
     ENetPeer *peer = enet_host_connect(host, server, PLAZA_CHANNELS, 0);
-    if (peer) plaza_enet_never_time_out(peer);
+    if (!peer) return NULL;
+    plaza_enet_never_time_out(peer);
+    peer->roundTripTime = PLAZA_ENET_FIRST_TRIP_MS;
     return peer;
 }
 
@@ -63,9 +72,13 @@ static inline void plaza_enet_tune(ENetPeer *peer) {
 }
 
 /* Unreliable messages go unsequenced: they carry their own numbers, and ENet would discard one that was overtaken. */
-static inline void plaza_enet_send(ENetPeer *peer, plaza_channel channel, const uint8_t *data, size_t size) {
-    enet_uint32 flags = channel == PLAZA_RELIABLE ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED;
-    ENetPacket *packet = enet_packet_create(data, size, flags);
+static inline ENetPacket *plaza_enet_packet(plaza_channel channel, const uint8_t *data, size_t size) {
+    return enet_packet_create(data, size,
+                              channel == PLAZA_RELIABLE ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED);
+}
+
+/* Takes over the packet. Accepts NULL. */
+static inline void plaza_enet_send(ENetPeer *peer, plaza_channel channel, ENetPacket *packet) {
     if (packet && enet_peer_send(peer, (enet_uint8)channel, packet) != 0) enet_packet_destroy(packet);
 }
 

@@ -62,3 +62,28 @@ plaza_status plaza_check_profile(const char *name, const char *const *outfit, si
     }
     return PLAZA_OK;
 }
+
+static const plaza_status goodbyes[] = {
+    [PLAZA__GOODBYE__REASON__OTHER] = PLAZA_ERR_REFUSED,
+    [PLAZA__GOODBYE__REASON__ASKED] = PLAZA_OK,
+    [PLAZA__GOODBYE__REASON__SERVER_FULL] = PLAZA_ERR_SERVER_FULL,
+    [PLAZA__GOODBYE__REASON__SERVER_STOPPED] = PLAZA_ERR_SERVER_STOPPED,
+    [PLAZA__GOODBYE__REASON__WRONG_VERSION] = PLAZA_ERR_VERSION,
+    [PLAZA__GOODBYE__REASON__BAD_MESSAGE] = PLAZA_ERR_PROTOCOL,
+    [PLAZA__GOODBYE__REASON__TIMEOUT] = PLAZA_ERR_TIMEOUT,
+    [PLAZA__GOODBYE__REASON__BAD_TICKET] = PLAZA_ERR_TICKET,
+    [PLAZA__GOODBYE__REASON__REPLACED] = PLAZA_ERR_REPLACED,
+    [PLAZA__GOODBYE__REASON__KICKED] = PLAZA_ERR_KICKED,
+    [PLAZA__GOODBYE__REASON__BANNED] = PLAZA_ERR_BANNED,
+    [PLAZA__GOODBYE__REASON__SERVER_BUSY] = PLAZA_ERR_SERVER_BUSY,
+};
+
+Plaza__Goodbye__Reason plaza_goodbye_reason(plaza_status status) {
+    size_t reason = PLAZA_COUNT(goodbyes) - 1;
+    while (reason > 0 && goodbyes[reason] != status) reason--;
+    return (Plaza__Goodbye__Reason)reason;
+}
+
+plaza_status plaza_goodbye_status(Plaza__Goodbye__Reason reason) {
+    return (size_t)reason < PLAZA_COUNT(goodbyes) ? goodbyes[reason] : PLAZA_ERR_REFUSED;
+}

@@ -21,7 +21,8 @@ enum {
 
     /* The largest UDP payload that crosses any IPv6 link whole, and so any phone network. */
     PLAZA_MTU = 1232,
-    PLAZA_MAX_DATAGRAM = PLAZA_MTU - 28, /* An unreliable message. ENet would send a longer one reliably. */
+    PLAZA_SEAL_OVERHEAD = 18,
+    PLAZA_MAX_DATAGRAM = PLAZA_MTU - 28 - PLAZA_SEAL_OVERHEAD, /* ENet would send a longer message reliably. */
     PLAZA_MAX_CLIENT_MESSAGE = 4096,
     PLAZA_MAX_SERVER_MESSAGE = 65536, /* Far above any of this version, to leave room for later ones. */
     PLAZA_MAX_CONTENT = 1 << 28,      /* Holds the largest park with its meshes. */
@@ -29,6 +30,10 @@ enum {
     PLAZA_TRANSFORM_FLOATS = 12,
 
     PLAZA_MAX_NAME = 47, /* Bytes. */
+    PLAZA_MAX_ACCOUNT = 127,
+    PLAZA_MAX_TICKET = 2047,
+    PLAZA_MAX_TOKEN = 512,
+    PLAZA_MAX_TEXT = 500, /* Of an announcement. */
     PLAZA_MAX_OUTFIT_SLOTS = 8,
     PLAZA_MAX_STRING = 95,
     PLAZA_MAX_VISIBLE = 1024,
@@ -56,6 +61,10 @@ void plaza_decoder_release(plaza_decoder *decoder);
 /* Checks a name and an outfit against the limits above. `status` is what a failure is reported as. */
 plaza_status plaza_check_profile(const char *name, const char *const *outfit, size_t slots, plaza_status status,
                                  plaza_error *error);
+
+/* How a stay ends, as a status and on the wire. What one lacks a name for is OTHER, and PLAZA_ERR_REFUSED. */
+Plaza__Goodbye__Reason plaza_goodbye_reason(plaza_status status);
+plaza_status plaza_goodbye_status(Plaza__Goodbye__Reason reason);
 
 static inline Plaza__Vec3 plaza_vec3_to_wire(plaza_vec3 value) {
     Plaza__Vec3 wire = PLAZA__VEC3__INIT;

@@ -1,19 +1,27 @@
 plaza_module(plaza_server_core
-    SOURCES core/changes.c core/content.c core/crowd.c core/interned.c core/movement.c core/nearest.c core/pace.c core/packer.c core/park_message.c core/revise.c
-            core/room.c core/session.c core/snapshot.c core/state.c core/view.c core/zones.c
+    SOURCES core/admission.c core/changes.c core/content.c core/control.c core/crowd.c core/interned.c core/movement.c
+            core/nearest.c core/pace.c core/packer.c core/park_message.c core/revise.c core/room.c core/rounds.c
+            core/session.c core/snapshot.c core/state.c core/view.c core/zones.c
     USES plaza_protocol plaza_park)
 
 # The core keeps to ISO C. What follows runs on Linux.
 plaza_module(plaza_cli SOURCES cli/file.c cli/options.c USES plaza_json)
 target_compile_definitions(plaza_cli PUBLIC _GNU_SOURCE)
 
+plaza_module(plaza_trust
+    SOURCES trust/bans.c trust/keyring.c trust/ledger.c trust/ticket.c trust/token.c trust/warden.c
+    USES plaza_server_core plaza_secure plaza_cli)
+
 plaza_embed(parks/field.json)
 plaza_module(plaza_server_shell
-    SOURCES shell/gate.c shell/listener.c shell/log.c shell/park_file.c shell/settings.c shell/ticker.c
-    USES plaza_server_core plaza_cli plaza_level
+    SOURCES shell/gate.c shell/governor.c shell/listener.c shell/log.c shell/park_file.c shell/porch.c shell/screen.c
+            shell/service.c shell/settings.c shell/ticker.c
+    USES plaza_trust plaza_level
     LINKS PkgConfig::enet PkgConfig::uv)
 target_include_directories(plaza_server_shell PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
+plaza_module(plaza_routes SOURCES http/admin.c http/metrics.c http/routes.c USES plaza_server_shell)
+
 plaza_program(plaza-server
-    SOURCES shell/batched_io.c shell/enet_pool.c shell/main.c shell/server.c
-    LINKS plaza_server_shell)
+    SOURCES http/http.c shell/batched_io.c shell/enet_pool.c shell/main.c shell/reload.c shell/server.c
+    LINKS plaza_routes PkgConfig::websockets)

@@ -2,6 +2,7 @@
 #include <plaza/client.h>
 
 #include <assert.h>
+#include <string.h>
 
 #include <plaza/triggers.h>
 
@@ -12,7 +13,7 @@
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
 
-static_assert(sizeof(plaza_client_config) == 16 && sizeof(plaza_client_info) == 56 && sizeof(plaza_input) == 24 &&
+static_assert(sizeof(plaza_client_config) == 16 && sizeof(plaza_client_info) == 64 && sizeof(plaza_input) == 24 &&
                   sizeof(plaza_avatar) == 64 && sizeof(plaza_event) == 32 && sizeof(plaza_error) == 512,
               "bindings depend on these layouts");
 static_assert((int)PLAZA__PLACEMENT__REASON__TELEPORT == PLAZA_PLACED_TELEPORT &&
@@ -32,8 +33,9 @@ struct plaza_client {
     plaza_allocator allocator;
     plaza_client_config config;
     plaza_profile profile;
+    char ticket[PLAZA_TICKET_MAX + 1];
     plaza_stream stream; /* Kept between visits, so that the same geometry is not fetched again. */
-    bool entering, told_complete;
+    bool entering, told_complete, told_interrupted, told_ticket_needed;
     bool placed; /* By the server, in the last update. */
     uint32_t zone_count, zones[PLAZA_MAX_OVERLAPS];
     plaza_body body;
@@ -43,7 +45,7 @@ struct plaza_client {
 };
 
 static const plaza_client_config defaults = {
-    .size = sizeof defaults, .connect_timeout_ms = 10000, .timeout_ms = 30000, .playback = PLAZA_PLAYBACK_FAITHFUL};
+    .size = sizeof defaults, .connect_timeout_ms = 15000, .timeout_ms = 60000, .playback = PLAZA_PLAYBACK_FAITHFUL};
 
 void plaza_client_config_defaults(plaza_client_config *config, uint32_t size) {
     plaza_client_config sized = defaults;
@@ -104,6 +106,18 @@ plaza_status plaza_client_set_profile(plaza_client *client, const char *name, co
     return PLAZA_OK;
 }
 
+plaza_status plaza_client_set_ticket(plaza_client *client, const char *ticket, plaza_error *error) {
+    const char *start = ticket ? ticket + strspn(ticket, " \t\r\n") : "";
+    size_t length = strlen(start);
+    while (length > 0 && strchr(" \t\r\n", start[length - 1])) length--;
+    if (length > PLAZA_TICKET_MAX) {
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the ticket has %zu bytes, where the limit is %d", length,
+                          PLAZA_TICKET_MAX);
+    }
+    plaza_copy_struct(client->ticket, sizeof client->ticket, start, length);
+    return PLAZA_OK;
+}
+
 plaza_status plaza_client_connect(plaza_client *client, const plaza_transport *transport, plaza_error *error) {
     if (transport->size < sizeof *transport || !transport->close) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the transport lacks its size or its close function");
@@ -116,9 +130,9 @@ plaza_status plaza_client_connect(plaza_client *client, const plaza_transport *t
         transport->close(transport->context);
         return status;
     }
-    client->body = (plaza_body){0};
-    client->entering = client->told_complete = false;
-    plaza_visit_open(&client->visit, &client->allocator, &client->config, &client->profile, transport);
+    client->told_interrupted = false;
+    plaza_visit_open(&client->visit, (plaza_papers){&client->allocator, &client->profile, client->ticket},
+                     &client->config, transport);
     return PLAZA_OK;
 }
 
@@ -163,24 +177,30 @@ static void tell(plaza_client *client, uint32_t kind, int32_t reason, uint32_t f
 }
 
 /* Closes everything that the host has been told is open. */
-static void wind_up(plaza_client *client) {
+static void wind_up(plaza_client *client, uint32_t kind, int32_t reason) {
     int64_t now_us = client->visit.now_us;
     while (client->zone_count) {
         tell(client, PLAZA_EVENT_ZONE_EXITED, PLAZA_ZONE_CONNECTION_LOST, client->zones[--client->zone_count], now_us);
     }
     plaza_roster_release(&client->roster, now_us);
-    tell(client, PLAZA_EVENT_DISCONNECTED, client->visit.ending.status, 0, now_us);
+    tell(client, kind, reason, 0, now_us);
 }
 
 void plaza_client_disconnect(plaza_client *client) {
     if (client->visit.state == PLAZA_CLIENT_OFFLINE) return;
     plaza_visit_leave(&client->visit);
-    if (client->visit.state == PLAZA_CLIENT_OFFLINE) wind_up(client);
+    if (client->visit.state == PLAZA_CLIENT_OFFLINE) wind_up(client, PLAZA_EVENT_DISCONNECTED, PLAZA_OK);
 }
 
 /* ---- The update */
 
 static plaza_status on_welcome(plaza_client *client, plaza_error *error) {
+    if (client->roster.members) {
+        if (!client->told_interrupted) tell(client, PLAZA_EVENT_INTERRUPTED, 0, 0, client->visit.now_us);
+        wind_up(client, PLAZA_EVENT_RESTARTED, 0);
+    }
+    client->body = (plaza_body){0};
+    client->entering = client->told_complete = client->told_interrupted = false;
     if (!plaza_roster_init(&client->roster, &client->allocator, &client->visit.terms, &client->events)) {
         return PLAZA_OUT_OF_MEMORY(error);
     }
@@ -222,6 +242,11 @@ static plaza_status on_message(plaza_client *client, const Plaza__ServerMessage 
     case PLAZA__SERVER_MESSAGE__KIND_WELCOME: return on_welcome(client, error);
     case PLAZA__SERVER_MESSAGE__KIND_CHANGES: return on_changes(client, message->changes, error);
     case PLAZA__SERVER_MESSAGE__KIND_ZONE_EVENT: return on_zone_event(client, message->zone_event, error);
+    case PLAZA__SERVER_MESSAGE__KIND_ANNOUNCEMENT:
+        plaza_events_push_text(&client->events,
+                               (plaza_event){.kind = PLAZA_EVENT_ANNOUNCEMENT, .time_us = client->visit.now_us},
+                               message->announcement->text);
+        return PLAZA_OK;
     case PLAZA__SERVER_MESSAGE__KIND_PLACEMENT:
         plaza_body_place(&client->body, plaza_visit_placed_pose(&client->visit));
         client->body.input.yaw = client->body.pose.yaw;
@@ -261,6 +286,18 @@ static void stream_park(plaza_client *client) {
     }
 }
 
+static void tell_of_link(plaza_client *client) {
+    const plaza_tether *tether = &client->visit.tether;
+    if (tether->interrupted != client->told_interrupted) {
+        tell(client, tether->interrupted ? PLAZA_EVENT_INTERRUPTED : PLAZA_EVENT_RESUMED, 0, 0, client->visit.now_us);
+    }
+    if (plaza_tether_needs_ticket(tether) && !client->told_ticket_needed) {
+        tell(client, PLAZA_EVENT_TICKET_NEEDED, 0, 0, client->visit.now_us);
+    }
+    client->told_interrupted = tether->interrupted;
+    client->told_ticket_needed = plaza_tether_needs_ticket(tether);
+}
+
 void plaza_client_update(plaza_client *client, int64_t now_us) {
     plaza_visit *visit = &client->visit;
     uint32_t state = visit->state;
@@ -278,9 +315,10 @@ void plaza_client_update(plaza_client *client, int64_t now_us) {
     if (visit->wishes_due) plaza_roster_wish(&client->roster, visit, client->body.pose.position);
     visit->wishes_due = false;
     plaza_visit_finish(visit);
+    if (visit->state != PLAZA_CLIENT_OFFLINE) tell_of_link(client);
 
     if (visit->state == PLAZA_CLIENT_OFFLINE) {
-        wind_up(client);
+        wind_up(client, PLAZA_EVENT_DISCONNECTED, visit->ending.status);
     } else if (visit->state == PLAZA_CLIENT_READY && state != PLAZA_CLIENT_READY) {
         plaza_body_place(&client->body, visit->terms.spawn);
         tell(client, PLAZA_EVENT_READY, 0, 0, visit->now_us);
@@ -301,6 +339,10 @@ int32_t plaza_client_poll(plaza_client *client, plaza_event *event, uint32_t siz
     return 1;
 }
 
+const char *plaza_client_event_text(const plaza_client *client) {
+    return plaza_events_polled_text(&client->events);
+}
+
 void plaza_client_get_info(const plaza_client *client, plaza_client_info *info, uint32_t size) {
     plaza_client_info whole = plaza_visit_info(&client->visit);
     whole.held = client->body.held;
@@ -308,7 +350,8 @@ void plaza_client_get_info(const plaza_client *client, plaza_client_info *info, 
 }
 
 const plaza_error *plaza_client_disconnect_reason(const plaza_client *client) {
-    return &client->visit.ending;
+    static const plaza_error none;
+    return client->visit.state == PLAZA_CLIENT_OFFLINE ? &client->visit.ending : &none;
 }
 
 const plaza_park *plaza_client_park(const plaza_client *client) {

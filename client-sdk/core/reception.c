@@ -15,6 +15,14 @@ void plaza_reception_start(plaza_reception *reception, int64_t interval_us, int6
                                    .need_us = interval_us + transit_us};
 }
 
+void plaza_reception_retime(plaza_reception *reception, int64_t interval_us) {
+    int64_t change_us = interval_us - reception->interval_us;
+    reception->interval_us = interval_us;
+    reception->need_us += change_us;
+    reception->overdue_us += interval_us;
+    for (size_t i = 0; i < PLAZA_RECEPTION_MEMORY; i++) reception->needs_us[i] += (int32_t)change_us;
+}
+
 static int64_t ninth_decile(const int32_t *values, uint32_t count) {
     int32_t largest[PLAZA_RECEPTION_MEMORY / 10 + 2] = {0};
     uint32_t ignored = (count + 4) / 10;

@@ -24,6 +24,9 @@ typedef struct plaza_reception {
 
 void plaza_reception_start(plaza_reception *reception, int64_t interval_us, int64_t round_trip_us, int64_t now_us);
 
+/* The server has changed its rate. */
+void plaza_reception_retime(plaza_reception *reception, int64_t interval_us);
+
 /* Returns false for a part that has been seen or overtaken. `timely` says that it was read soon after it arrived. */
 bool plaza_reception_accept(plaza_reception *reception, const Plaza__Snapshot *part, int64_t sent_us, int64_t now_us,
                             bool timely);

@@ -11,7 +11,7 @@ bool plaza_roster_init(plaza_roster *roster, const plaza_allocator *allocator, c
     *roster = (plaza_roster){.allocator = allocator,
                              .events = events,
                              .slot_mask = (1U << terms->slot_bits) - 1,
-                             .capacity = 2 * terms->max_visible + 64, /* Those who depart play to their end first. */
+                             .capacity = 2 * terms->most_visible + 64, /* Those who depart play to their end first. */
                              .snap_until_us = INT64_MIN};
     roster->memory = plaza_alloc(allocator, roster->capacity, sizeof *roster->memory);
     roster->members = plaza_alloc(allocator, roster->capacity, sizeof(void *));

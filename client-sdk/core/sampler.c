@@ -122,8 +122,9 @@ static void close_interval(plaza_sampler *sampler) {
 static void keep_frame(plaza_sampler *sampler, plaza_frame frame) {
     const plaza_frame *end = &sampler->frames[sampler->frame_count - 1];
     if (frame.time_ms <= end->time_ms) return;
-    int64_t spacing_ms = sampler->codec->step_ms / (PLAZA_SAMPLER_FRAMES - 2) + 1;
-    if (sampler->frame_count >= 2 && end->time_ms - end[-1].time_ms < spacing_ms) sampler->frame_count--;
+    int64_t spacing_ms = sampler->interval_ms / (PLAZA_SAMPLER_FRAMES - 2) + 1;
+    bool full = sampler->frame_count == PLAZA_SAMPLER_FRAMES; /* Only just after the interval has changed. */
+    if (full || (sampler->frame_count >= 2 && end->time_ms - end[-1].time_ms < spacing_ms)) sampler->frame_count--;
     sampler->frames[sampler->frame_count++] = frame;
 }
 
@@ -171,9 +172,12 @@ static bool follow(plaza_sampler *sampler, const plaza_pose *pose, int64_t time_
         close_interval(sampler);
         return true;
     }
-    bool completed = false;
-    while (sampler->frames[0].time_ms + sampler->codec->step_ms <= time_ms) {
-        keep_frame(sampler, frame_at(sampler, pose, time_us, sampler->frames[0].time_ms + sampler->codec->step_ms));
+    /* The interval may have been shortened to less than has passed of it. */
+    bool completed =
+        sampler->frames[sampler->frame_count - 1].time_ms >= sampler->frames[0].time_ms + sampler->interval_ms;
+    if (completed) close_interval(sampler);
+    while (sampler->frames[0].time_ms + sampler->interval_ms <= time_ms) {
+        keep_frame(sampler, frame_at(sampler, pose, time_us, sampler->frames[0].time_ms + sampler->interval_ms));
         close_interval(sampler);
         completed = true;
     }

@@ -23,6 +23,7 @@ typedef struct plaza_frame {
 typedef struct plaza_sampler {
     const plaza_park *park;
     const plaza_codec *codec;
+    int64_t interval_ms; /* The caller sets it, and may change it at any time. */
     int64_t previous_us; /* The latest frame, as it was given. */
     plaza_pose previous;
     plaza_sample last; /* The latest sample. */

@@ -5,7 +5,7 @@
 #include "sim/base/alloc.h"
 
 static_assert((int)PLAZA_NAME_MAX == PLAZA_MAX_NAME && (int)PLAZA_OUTFIT_SLOTS == PLAZA_MAX_OUTFIT_SLOTS &&
-                  (int)PLAZA_OUTFIT_ITEM_MAX == PLAZA_MAX_STRING,
+                  (int)PLAZA_OUTFIT_ITEM_MAX == PLAZA_MAX_STRING && (int)PLAZA_TICKET_MAX == PLAZA_MAX_TICKET,
               "the public limits are the protocol's");
 static_assert((int)PLAZA_CHANNEL_RELIABLE == PLAZA_RELIABLE && (int)PLAZA_CHANNEL_UNRELIABLE == PLAZA_UNRELIABLE,
               "the public channels are the protocol's");
@@ -18,34 +18,32 @@ enum {
     KEEP_ALIVE_US = 1000000,
     LATE_READ_US = 250000, /* After so long between updates, nobody knows when a message arrived. */
     SUSPENSION_US = 1000000,
+    DOUBT_US = 600000, /* Of silence beyond what the rate and the link explain, before another link is dialled. */
 };
 /* Keeps arithmetic on a peer's times from overflowing. It is over a century. */
 #define MAX_TIME_US (INT64_C(1) << 52)
 #define ABOARD_SLACK 0.01F /* Less than the server's, by more than rounding. */
 
-static void send_message(plaza_visit *visit, plaza_channel channel, const Plaza__ClientMessage *message) {
-    uint8_t bytes[PLAZA_MAX_CLIENT_MESSAGE];
-    size_t size = plaza__client_message__pack(message, bytes);
-    visit->transport.send(visit->transport.context, channel, bytes, (uint32_t)size);
-    visit->unflushed = true;
+static void send_message(plaza_visit *visit, plaza_channel channel, Plaza__ClientMessage *message) {
+    plaza_tether_send(&visit->tether, channel, message);
 }
 
-void plaza_visit_open(plaza_visit *visit, const plaza_allocator *allocator, const plaza_client_config *config,
-                      const plaza_profile *profile, const plaza_transport *transport) {
-    *visit =
-        (plaza_visit){.state = PLAZA_CLIENT_CONNECTING, .allocator = allocator, .config = *config, .profile = profile};
-    plaza_copy_struct(&visit->transport, sizeof visit->transport, transport, transport->size);
+void plaza_visit_open(plaza_visit *visit, plaza_papers papers, const plaza_client_config *config,
+                      const plaza_transport *transport) {
+    *visit = (plaza_visit){
+        .state = PLAZA_CLIENT_CONNECTING, .allocator = papers.allocator, .config = *config, .tether.papers = papers};
+    plaza_copy_struct(&visit->tether.transport, sizeof visit->tether.transport, transport, transport->size);
 }
 
 void plaza_visit_end(plaza_visit *visit, const plaza_error *reason) {
     if (visit->state == PLAZA_CLIENT_OFFLINE) return;
-    if (reason && visit->state != PLAZA_CLIENT_LEAVING) {
-        visit->ending = *reason;
-        if (visit->transport.address) plaza_error_prefix(&visit->ending, visit->transport.address);
-    }
+    bool leaving = visit->state == PLAZA_CLIENT_LEAVING;
+    const char *address = visit->tether.transport.address;
+    visit->ending = reason && !leaving ? *reason : (plaza_error){0};
+    if (reason && !leaving && address) plaza_error_prefix(&visit->ending, address);
     visit->state = PLAZA_CLIENT_OFFLINE;
     plaza_download_release(&visit->download);
-    visit->transport.close(visit->transport.context);
+    plaza_tether_cut(&visit->tether, leaving);
 }
 
 void plaza_visit_begin(plaza_visit *visit, int64_t now_us) {
@@ -53,6 +51,8 @@ void plaza_visit_begin(plaza_visit *visit, int64_t now_us) {
     visit->started = true;
     visit->elapsed_us = PLAZA_MAX(now_us - visit->now_us, 0);
     visit->now_us += visit->elapsed_us;
+    /* While the host was not running, it was not the server that was silent. */
+    if (visit->elapsed_us > SUSPENSION_US) visit->heard_us += visit->elapsed_us - SUSPENSION_US;
     bool inside = visit->state >= PLAZA_CLIENT_INSIDE;
     bool stepped = plaza_clock_advance(&visit->clock, visit->now_us, inside);
     visit->discontinuous = stepped || visit->elapsed_us > SUSPENSION_US;
@@ -63,6 +63,7 @@ plaza_client_info plaza_visit_info(const plaza_visit *visit) {
                                .server_time_us = visit->state >= PLAZA_CLIENT_READY ? plaza_visit_server_us(visit) : 0,
                                .snapshots = visit->reception.regular_count,
                                .state = visit->state,
+                               .interrupted = visit->tether.interrupted,
                                .max_visible = visit->terms.max_visible,
                                .view_radius = visit->terms.view_radius,
                                .upload_interval_ms = visit->terms.upload_interval_ms,
@@ -86,13 +87,14 @@ static void send_upload(plaza_visit *visit, bool leaving) {
     }
     upload.snapshot = visit->acknowledged_snapshot = visit->reception.whole;
     upload.overdue = visit->said_overdue = plaza_visit_server_us(visit) >= visit->reception.overdue_us;
+    if (visit->tether.heard != visit->acknowledged_heard) upload.heard = visit->tether.heard;
     upload.want_profiles = visit->wishes.profiles;
     upload.n_want_profiles = visit->wishes.profile_count;
     upload.want_strings = visit->wishes.strings;
     upload.n_want_strings = visit->wishes.string_count;
     visit->wishes.profile_count = visit->wishes.string_count = 0;
     visit->uploads[visit->upload % PLAZA_VISIT_UPLOADS] =
-        (struct plaza_sent_upload){visit->now_us, visit->sampler.last.time_ms};
+        (struct plaza_sent_upload){visit->now_us, visit->sampler.last.time_ms, visit->tether.heard};
     visit->has_samples = false;
 
     if (leaving) {
@@ -110,7 +112,7 @@ static bool upload_is_due(const plaza_visit *visit) {
     int64_t waited_us = visit->now_us - visit->uploads[visit->upload % PLAZA_VISIT_UPLOADS].local_us;
     if (waited_us >= KEEP_ALIVE_US) return true;
     /* While the avatar moves, anything else rides with its next samples. */
-    if (!visit->sampler.last.resting || waited_us < (int64_t)visit->codec.step_ms * 1000) return false;
+    if (!visit->sampler.last.resting || waited_us < visit->sampler.interval_ms * 1000) return false;
     return overdue || visit->sampler.unacknowledged.count || visit->acknowledged_snapshot != visit->reception.whole;
 }
 
@@ -121,7 +123,7 @@ void plaza_visit_enter(plaza_visit *visit, const plaza_pose *pose) {
     plaza_sampler_start(&visit->sampler, visit->park, &visit->codec, &first, now_us);
     plaza_reception_start(&visit->reception, (int64_t)visit->terms.snapshot_interval_ms * 1000,
                           visit->clock.round_trip_us, now_us);
-    visit->uploads[0].local_us = visit->now_us;
+    visit->uploads[0].local_us = visit->heard_us = visit->now_us;
     visit->state = PLAZA_CLIENT_INSIDE;
 
     uint8_t path[PLAZA_PATH_MAX_SIZE];
@@ -156,21 +158,6 @@ void plaza_visit_leave(plaza_visit *visit) {
 
 /* ---- The handshake */
 
-static void send_hello(plaza_visit *visit) {
-    char *outfit[PLAZA_OUTFIT_SLOTS];
-    Plaza__Hello hello = PLAZA__HELLO__INIT;
-    hello.protocol_version = PLAZA_PROTOCOL_VERSION;
-    hello.name = (char *)visit->profile->name;
-    hello.outfit = outfit;
-    for (size_t slot = 0; slot < PLAZA_OUTFIT_SLOTS; slot++) {
-        outfit[slot] = (char *)visit->profile->outfit[slot];
-        if (*outfit[slot]) hello.n_outfit = slot + 1;
-    }
-    visit->opened = true;
-    visit->heard_us = visit->now_us;
-    send_message(visit, PLAZA_RELIABLE, &PLAZA_TO_SERVER(HELLO, hello, &hello));
-}
-
 static void confirm_park(plaza_visit *visit) {
     Plaza__ParkKnown known = PLAZA__PARK_KNOWN__INIT;
     known.revision = visit->revision;
@@ -188,7 +175,7 @@ static void fetch_if_due(plaza_visit *visit) {
 
 void plaza_visit_use_park(plaza_visit *visit, const plaza_park *park) {
     visit->park = park;
-    visit->codec = plaza_codec_make(plaza_park_boundary(park), visit->terms.slot_bits, visit->terms.upload_interval_ms);
+    visit->codec = plaza_codec_make(plaza_park_boundary(park), visit->terms.slot_bits, visit->terms.path_step_ms);
     confirm_park(visit);
 }
 
@@ -211,19 +198,21 @@ static bool reject(plaza_visit *visit, const char *what) {
     return false;
 }
 
-static bool on_goodbye(plaza_visit *visit, const Plaza__Goodbye *goodbye) {
-    plaza_status status = PLAZA_ERR_REFUSED;
-    switch (goodbye->reason) {
-    case PLAZA__GOODBYE__REASON__SERVER_FULL: status = PLAZA_ERR_SERVER_FULL; break;
-    case PLAZA__GOODBYE__REASON__SERVER_STOPPED: status = PLAZA_ERR_SERVER_STOPPED; break;
-    case PLAZA__GOODBYE__REASON__WRONG_VERSION: status = PLAZA_ERR_VERSION; break;
-    case PLAZA__GOODBYE__REASON__BAD_MESSAGE: status = PLAZA_ERR_PROTOCOL; break;
-    case PLAZA__GOODBYE__REASON__TIMEOUT: status = PLAZA_ERR_TIMEOUT; break;
-    default: break;
+static void lose_link(plaza_visit *visit, const plaza_error *reason) {
+    if (plaza_tether_lose(&visit->tether, reason->status, visit->now_us)) {
+        if (reason->status != PLAZA_ERR_NETWORK) visit->ending = *reason;
+    } else {
+        plaza_visit_end(visit, reason);
     }
+}
+
+static bool on_goodbye(plaza_visit *visit, const Plaza__Goodbye *goodbye) {
     plaza_error error;
-    plaza_error_set(&error, status, "%s", goodbye->message);
-    plaza_visit_end(visit, &error);
+    plaza_error_set(&error,
+                    goodbye->reason == PLAZA__GOODBYE__REASON__ASKED ? PLAZA_ERR_REFUSED
+                                                                     : plaza_goodbye_status(goodbye->reason),
+                    "%s", goodbye->message);
+    lose_link(visit, &error);
     return false;
 }
 
@@ -231,23 +220,52 @@ static bool within(int64_t value, int64_t low, int64_t high) {
     return value >= low && value <= high;
 }
 
+static bool on_rates(plaza_visit *visit, const Plaza__Rates *rates) {
+    if (!rates || !within(rates->upload_interval_ms, 1, 10000) || !within(rates->snapshot_interval_ms, 1, 10000) ||
+        !within(rates->max_visible, 1, visit->terms.most_visible)) {
+        return reject(visit, "Rates that make no sense");
+    }
+    visit->sampler.interval_ms = visit->terms.upload_interval_ms = rates->upload_interval_ms;
+    visit->terms.snapshot_interval_ms = rates->snapshot_interval_ms;
+    visit->terms.max_visible = rates->max_visible;
+    plaza_reception_retime(&visit->reception, (int64_t)rates->snapshot_interval_ms * 1000);
+    return true;
+}
+
+/* Even the clock may be another server's. */
+static void start_over(plaza_visit *visit) {
+    plaza_download_release(&visit->download);
+    *visit = (plaza_visit){.state = PLAZA_CLIENT_CONNECTING,
+                           .allocator = visit->allocator,
+                           .config = visit->config,
+                           .tether = visit->tether,
+                           .started = true,
+                           .opened = true,
+                           .now_us = visit->now_us,
+                           .heard_us = visit->now_us};
+}
+
 static bool on_welcome(plaza_visit *visit, const Plaza__Welcome *welcome) {
     plaza_pose spawn = {.position = plaza_vec3_from_wire(welcome->spawn), .yaw = welcome->spawn_yaw};
-    if (visit->welcomed || !within(welcome->slot_bits, 1, PLAZA_MAX_SLOT_BITS) ||
-        !within(welcome->upload_interval_ms, 1, 10000) || !within(welcome->snapshot_interval_ms, 1, 10000) ||
+    if (!within(welcome->slot_bits, 1, PLAZA_MAX_SLOT_BITS) || !within(welcome->path_step_ms, 1, 10000) ||
         !within(welcome->max_visible, 1, PLAZA_MAX_VISIBLE) || !vec3_is_finite(spawn.position) ||
         !isfinite(spawn.yaw) || !within(welcome->content_size, 1, PLAZA_MAX_CONTENT) ||
         !within(welcome->park_size, 1, welcome->content_size) ||
-        !within(welcome->chunk_size, 256, PLAZA_MAX_SERVER_MESSAGE)) {
+        !within(welcome->chunk_size, 256, PLAZA_MAX_SERVER_MESSAGE) || !plaza_tether_welcome(&visit->tether, welcome)) {
         return reject(visit, "a Welcome that makes no sense");
     }
+    if (visit->state == PLAZA_CLIENT_LEAVING) {
+        visit->state = PLAZA_CLIENT_CONNECTING; /* The new stay has yet to be told. */
+        plaza_visit_end(visit, NULL);
+        return false;
+    }
+    if (visit->welcomed) start_over(visit);
     visit->welcomed = true;
     visit->pinged_us = visit->now_us - KEEP_ALIVE_US;
     visit->terms = (plaza_terms){.avatar = welcome->avatar_id,
                                  .slot_bits = welcome->slot_bits,
-                                 .upload_interval_ms = welcome->upload_interval_ms,
-                                 .snapshot_interval_ms = welcome->snapshot_interval_ms,
-                                 .max_visible = welcome->max_visible,
+                                 .path_step_ms = welcome->path_step_ms,
+                                 .most_visible = welcome->max_visible,
                                  .view_radius = welcome->view_radius,
                                  .park_hash = welcome->park_hash,
                                  .park_size = welcome->park_size,
@@ -255,7 +273,7 @@ static bool on_welcome(plaza_visit *visit, const Plaza__Welcome *welcome) {
                                  .chunk_size = welcome->chunk_size,
                                  .park_revision = welcome->park_revision,
                                  .spawn = spawn};
-    return true;
+    return on_rates(visit, welcome->rates);
 }
 
 static bool is_timely(const plaza_visit *visit) {
@@ -310,6 +328,7 @@ static void on_acknowledgement(plaza_visit *visit, const Plaza__Snapshot *part) 
     if (visit->upload - part->upload >= PLAZA_VISIT_UPLOADS) return;
     const struct plaza_sent_upload *sent = &visit->uploads[part->upload % PLAZA_VISIT_UPLOADS];
     plaza_sampler_acknowledge(&visit->sampler, sent->through_ms);
+    visit->acknowledged_heard = sent->heard;
     plaza_clock_went_up(&visit->clock, sent->local_us, visit->snapshot_us - part->upload_held_us);
 }
 
@@ -326,13 +345,30 @@ static bool on_snapshot(plaza_visit *visit, const Plaza__Snapshot *part) {
     return true;
 }
 
+/* Until the server has accepted a link, nothing else on it counts. */
+static bool on_answer(plaza_visit *visit, const Plaza__ServerMessage *message) {
+    if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_WELCOME) return on_welcome(visit, message->welcome);
+    if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_RESUMED &&
+        !plaza_tether_resume(&visit->tether, message->resumed)) {
+        reject(visit, "a Resumed that makes no sense");
+    }
+    return false;
+}
+
 static bool dispatch(plaza_visit *visit, const Plaza__ServerMessage *message) {
     if (!message) return reject(visit, "a message that is not protobuf");
+    if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_GOODBYE) return on_goodbye(visit, message->goodbye);
+    if (!visit->tether.joined) return on_answer(visit, message);
+    if (!plaza_tether_hear(&visit->tether, message->number)) return reject(visit, "a message out of turn");
     switch (message->kind_case) {
     case PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT: return on_snapshot(visit, message->snapshot);
     case PLAZA__SERVER_MESSAGE__KIND_PONG: return on_pong(visit, message->pong);
-    case PLAZA__SERVER_MESSAGE__KIND_GOODBYE: return on_goodbye(visit, message->goodbye);
-    case PLAZA__SERVER_MESSAGE__KIND_WELCOME: return on_welcome(visit, message->welcome);
+    case PLAZA__SERVER_MESSAGE__KIND_WELCOME: return reject(visit, "a second Welcome");
+    case PLAZA__SERVER_MESSAGE__KIND_ANNOUNCEMENT: return true;
+    case PLAZA__SERVER_MESSAGE__KIND_RATES: on_rates(visit, message->rates); return false;
+    case PLAZA__SERVER_MESSAGE__KIND_TOKEN:
+        if (!plaza_tether_keep_token(&visit->tether, message->token->token)) reject(visit, "a Token that is too long");
+        return false;
     case PLAZA__SERVER_MESSAGE__KIND_PLACEMENT: return on_placement(visit, message->placement);
     case PLAZA__SERVER_MESSAGE__KIND_CHANGES: return on_changes(visit, message->changes);
     case PLAZA__SERVER_MESSAGE__KIND_CHUNK: return on_chunk(visit, message->chunk);
@@ -351,35 +387,49 @@ const Plaza__ServerMessage *plaza_visit_receive(plaza_visit *visit, plaza_decode
         const uint8_t *data = NULL;
         uint32_t size = 0;
         plaza_error error;
-        int32_t found = visit->transport.receive(visit->transport.context, &data, &size, &error);
+        int32_t found = visit->tether.transport.receive(visit->tether.transport.context, &data, &size, &error);
         if (found == PLAZA_TRANSPORT_IDLE) break;
-        if (found == PLAZA_TRANSPORT_CLOSED) plaza_visit_end(visit, &error);
-        if (found == PLAZA_TRANSPORT_OPENED && !visit->opened) send_hello(visit);
+        if (found == PLAZA_TRANSPORT_CLOSED) lose_link(visit, &error);
+        if (found == PLAZA_TRANSPORT_OPENED) {
+            visit->opened = true;
+            plaza_tether_hello(&visit->tether, visit->now_us);
+        }
         if (found != PLAZA_TRANSPORT_MESSAGE) continue;
 
-        visit->heard_us = visit->now_us;
         const Plaza__ServerMessage *message =
             plaza_decode(decoder, visit->allocator, &plaza__server_message__descriptor, data, size);
-        if (dispatch(visit, message)) return message;
+        bool concerns_caller = dispatch(visit, message);
+        if (visit->tether.joined) {
+            visit->heard_us = visit->now_us;
+            visit->ending.status = PLAZA_OK;
+        }
+        if (concerns_caller) return message;
         plaza_decoder_release(decoder);
     }
     return NULL;
 }
 
-static void check_timeouts(plaza_visit *visit) {
+static void check_silence(plaza_visit *visit) {
+    int64_t silence_us = visit->now_us - visit->heard_us;
+    int64_t usual_us =
+        visit->state >= PLAZA_CLIENT_INSIDE ? (int64_t)visit->terms.snapshot_interval_ms * 1000 : 2 * KEEP_ALIVE_US;
     uint32_t limit_ms = visit->opened ? visit->config.timeout_ms : visit->config.connect_timeout_ms;
     if (visit->state == PLAZA_CLIENT_LEAVING && visit->now_us - visit->leaving_us >= PLAZA_LEAVE_TIMEOUT_US) {
         plaza_visit_end(visit, NULL);
-    } else if (visit->now_us - visit->heard_us >= (int64_t)limit_ms * 1000) {
-        plaza_error error;
-        plaza_error_set(&error, PLAZA_ERR_TIMEOUT, "%s for %g s",
-                        visit->opened ? "the server has been silent" : "no server has answered", limit_ms / 1000.0);
+    } else if (silence_us >= (int64_t)limit_ms * 1000) {
+        plaza_error error = visit->ending;
+        if (error.status == PLAZA_OK) {
+            plaza_error_set(&error, PLAZA_ERR_TIMEOUT, "%s for %g s",
+                            visit->opened ? "the server has been silent" : "no server has answered", limit_ms / 1000.0);
+        }
         plaza_visit_end(visit, &error);
+    } else if (visit->welcomed && silence_us > usual_us + visit->clock.round_trip_us + DOUBT_US) {
+        plaza_tether_doubt(&visit->tether, visit->now_us);
     }
 }
 
 void plaza_visit_finish(plaza_visit *visit) {
-    if (visit->state != PLAZA_CLIENT_OFFLINE) check_timeouts(visit);
+    if (visit->state != PLAZA_CLIENT_OFFLINE) check_silence(visit);
     if (visit->state == PLAZA_CLIENT_OFFLINE) return;
     bool has_park = visit->has_ground && visit->revision >= visit->terms.park_revision;
     if (visit->state == PLAZA_CLIENT_CONNECTING && has_park && plaza_clock_trips(&visit->clock) >= TRIPS_TO_ENTER) {
@@ -391,6 +441,5 @@ void plaza_visit_finish(plaza_visit *visit) {
         fetch_if_due(visit);
     }
     if (visit->state == PLAZA_CLIENT_INSIDE && upload_is_due(visit)) send_upload(visit, false);
-    if (visit->unflushed) visit->transport.flush(visit->transport.context);
-    visit->unflushed = false;
+    plaza_tether_finish(&visit->tether, visit->now_us);
 }

@@ -11,18 +11,15 @@
 #include "client-sdk/core/download.h"
 #include "client-sdk/core/reception.h"
 #include "client-sdk/core/sampler.h"
+#include "client-sdk/core/tether.h"
 
 enum { PLAZA_VISIT_UPLOADS = 64, PLAZA_LEAVE_TIMEOUT_US = 3000000 };
 
-typedef struct plaza_profile {
-    char name[PLAZA_NAME_MAX + 1];
-    char outfit[PLAZA_OUTFIT_SLOTS][PLAZA_OUTFIT_ITEM_MAX + 1];
-} plaza_profile;
-
-/* What the server said in its Welcome. */
+/* What the server said in its Welcome, with the rates that are in force. */
 typedef struct plaza_terms {
     plaza_avatar_id avatar;
-    uint32_t slot_bits, upload_interval_ms, snapshot_interval_ms, max_visible;
+    uint32_t slot_bits, path_step_ms, most_visible;
+    uint32_t upload_interval_ms, snapshot_interval_ms, max_visible;
     float view_radius;
     uint64_t park_hash;
     uint32_t park_size, content_size, chunk_size, park_revision;
@@ -37,13 +34,12 @@ typedef struct plaza_wishes {
 } plaza_wishes;
 
 typedef struct plaza_visit {
-    uint32_t state; /* PLAZA_CLIENT_*. A zeroed visit is offline. */
-    plaza_error ending;
+    uint32_t state;     /* PLAZA_CLIENT_*. A zeroed visit is offline. */
+    plaza_error ending; /* Until it is offline, why the last try at a new link failed. */
     const plaza_allocator *allocator;
     plaza_client_config config;
-    const plaza_profile *profile;
-    plaza_transport transport;
-    bool started, opened, welcomed, unflushed;
+    plaza_tether tether;
+    bool started, opened, welcomed;
 
     int64_t now_us, elapsed_us; /* Of this update, and since the one before. */
     int64_t heard_us, pinged_us, leaving_us;
@@ -59,9 +55,10 @@ typedef struct plaza_visit {
     uint32_t epoch;
     plaza_sampler sampler;
     bool has_samples, said_overdue;
-    uint32_t upload, acknowledged_upload, acknowledged_snapshot;
+    uint32_t upload, acknowledged_upload, acknowledged_snapshot, acknowledged_heard;
     struct plaza_sent_upload {
         int64_t local_us, through_ms;
+        uint32_t heard;
     } uploads[PLAZA_VISIT_UPLOADS];
 
     plaza_reception reception;
@@ -70,13 +67,14 @@ typedef struct plaza_visit {
     plaza_wishes wishes;
 } plaza_visit;
 
-/* The allocator and the profile are borrowed until the visit is offline again. */
-void plaza_visit_open(plaza_visit *visit, const plaza_allocator *allocator, const plaza_client_config *config,
-                      const plaza_profile *profile, const plaza_transport *transport);
+/* What the papers point to is borrowed until the visit is offline again. */
+void plaza_visit_open(plaza_visit *visit, plaza_papers papers, const plaza_client_config *config,
+                      const plaza_transport *transport);
 
 void plaza_visit_begin(plaza_visit *visit, int64_t now_us);
 
-/* The next message that concerns the caller: a Welcome, Changes, a Placement, a ZoneEvent or a part of a Snapshot.
+/* The next message that concerns the caller: a Welcome, Changes, a Placement, a ZoneEvent, an Announcement
+ * or a part of a Snapshot. A second Welcome means that the stay was lost, and that the visit has started over.
  * It lives in the decoder, which must be released before the next call. NULL needs no release. */
 const Plaza__ServerMessage *plaza_visit_receive(plaza_visit *visit, plaza_decoder *decoder);
 

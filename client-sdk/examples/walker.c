@@ -1,6 +1,6 @@
 /* A complete client. It joins a park, walks in a circle, says what it sees, and leaves.
  *
- *     plaza-walker [HOST:PORT [SECONDS]]
+ *     [SERVER_KEY=...] [TICKET=...] plaza-walker [HOST:PORT [SECONDS]]
  */
 #include <math.h>
 #include <stdio.h>
@@ -28,13 +28,21 @@ static void on_event(plaza_client *client, const plaza_event *event) {
         break;
     case PLAZA_EVENT_ZONE_ENTERED:
     case PLAZA_EVENT_ZONE_EXITED:
-        plaza_park_get_fixture(plaza_client_park(client), event->fixture, &zone, sizeof zone);
+        if (!plaza_park_get_fixture(plaza_client_park(client), event->fixture, &zone, sizeof zone)) break;
         printf("%s %s\n", event->kind == PLAZA_EVENT_ZONE_ENTERED ? "Now in" : "No longer in", zone.name);
         break;
     case PLAZA_EVENT_AVATAR_PROFILE:
         if (!plaza_client_get_avatar(client, event->avatar, &avatar, sizeof avatar)) break;
         printf("I see %s at %.1f, %.1f, wearing \"%s\"\n", plaza_client_avatar_name(client, avatar.id),
                avatar.pose.position.x, avatar.pose.position.z, plaza_client_avatar_outfit(client, avatar.id, 0));
+        break;
+    case PLAZA_EVENT_PLACED: puts("The server has moved me"); break;
+    case PLAZA_EVENT_ANNOUNCEMENT: printf("Announcement: %s\n", plaza_client_event_text(client)); break;
+    case PLAZA_EVENT_INTERRUPTED: puts("Reconnecting"); break;
+    case PLAZA_EVENT_RESUMED: puts("Back again"); break;
+    case PLAZA_EVENT_TICKET_NEEDED: /* A game would ask its backend for one, and pass it to plaza_client_set_ticket. */
+        puts("I would need a new ticket to get back in");
+        plaza_client_disconnect(client);
         break;
     default: break;
     }
@@ -67,7 +75,8 @@ int main(int argc, char **argv) {
     setvbuf(stdout, NULL, _IOLBF, 0);
     if (plaza_client_create(NULL, NULL, &client, &error) == PLAZA_OK &&
         plaza_client_set_profile(client, "Walker", outfit, 2, &error) == PLAZA_OK &&
-        plaza_enet_open(address, &transport, sizeof transport, &error) == PLAZA_OK &&
+        plaza_client_set_ticket(client, getenv("TICKET"), &error) == PLAZA_OK &&
+        plaza_enet_open(address, getenv("SERVER_KEY"), &transport, sizeof transport, &error) == PLAZA_OK &&
         plaza_client_connect(client, &transport, &error) == PLAZA_OK) {
         play(client, argc > 2 ? strtod(argv[2], NULL) : 20);
         error = *plaza_client_disconnect_reason(client);

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "client-sdk/transports/enet_event.h"
+#include "client-sdk/transports/line.h"
 #include "client-sdk/transports/lookup.h"
 #include "protocol/address.h"
 #include "sim/base/alloc.h"
@@ -11,9 +11,13 @@
 enum { MAX_BATCHES = 16 }; /* In one update. Enough to empty the socket after a suspension. */
 
 typedef struct enet_transport {
-    ENetHost *host;
-    ENetPeer *peer;       /* NULL until the address is known. */
-    plaza_lookup *lookup; /* NULL once it is. */
+    /* Each link has a socket of its own, since a phone's old ones die with the network that they were on. */
+    ENetHost *hosts[2];
+    plaza_line line;
+    plaza_pins pins;
+    plaza_address name;
+    plaza_lookup *lookup; /* While the name is being looked up. */
+    bool is_named, has_address, wants_link;
     ENetAddress server;
     ENetPacket *lent; /* The message that the client is reading. */
     int batches;      /* Read since the transport was last idle. */
@@ -26,88 +30,131 @@ static void take_back(enet_transport *transport) {
     transport->lent = NULL;
 }
 
-static int32_t dial(enet_transport *transport, plaza_error *error) {
+static void close_spare_sockets(enet_transport *transport) {
+    for (size_t i = 0; i < PLAZA_COUNT(transport->hosts); i++) {
+        if (!transport->hosts[i] || transport->hosts[i]->peers->data) continue;
+        enet_host_destroy(transport->hosts[i]);
+        transport->hosts[i] = NULL;
+    }
+}
+
+static plaza_status dial(enet_transport *transport, plaza_error *error) {
+    transport->wants_link = false;
+    plaza_line_stop_dialling(&transport->line);
+    close_spare_sockets(transport);
+    plaza_status status = plaza_pins_check_address(&transport->pins, &transport->server, error);
+    if (status != PLAZA_OK) return status;
+    ENetHost *host = transport->hosts[transport->hosts[0] != NULL] = plaza_line_host(1);
+    if (!host) {
+        int cause = errno;
+        plaza_error_set(error, PLAZA_ERR_NETWORK, "cannot open a UDP socket (error %d)", cause);
+        if (error) error->cause = cause;
+        return PLAZA_ERR_NETWORK;
+    }
+    if (!plaza_line_dial(&transport->line, host, &transport->server)) return PLAZA_OUT_OF_MEMORY(error);
+    enet_host_flush(host);
+    return PLAZA_OK;
+}
+
+static plaza_status dial_if_wanted(enet_transport *transport, plaza_error *error) {
     plaza_lookup_state state =
-        transport->lookup ? plaza_lookup_poll(transport->lookup, &transport->server.host) : PLAZA_LOOKUP_FOUND;
-    if (state == PLAZA_LOOKUP_RUNNING) return PLAZA_TRANSPORT_IDLE;
-    plaza_lookup_release(transport->lookup);
-    transport->lookup = NULL;
-    if (state == PLAZA_LOOKUP_FAILED) {
-        plaza_error_set(error, PLAZA_ERR_NETWORK, "no IPv4 address was found for this name");
-        return PLAZA_TRANSPORT_CLOSED;
+        transport->lookup ? plaza_lookup_poll(transport->lookup, &transport->server.host) : PLAZA_LOOKUP_RUNNING;
+    if (state != PLAZA_LOOKUP_RUNNING) {
+        plaza_lookup_release(transport->lookup);
+        transport->lookup = NULL;
+        transport->has_address |= state == PLAZA_LOOKUP_FOUND;
+        if (!transport->has_address)
+            return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "no IPv4 address was found for this name");
     }
-    transport->peer = plaza_enet_connect(transport->host, &transport->server);
-    if (!transport->peer) {
-        plaza_error_set(error, PLAZA_ERR_MEMORY, "out of memory");
-        return PLAZA_TRANSPORT_CLOSED;
+    return transport->wants_link && transport->has_address ? dial(transport, error) : PLAZA_OK;
+}
+
+static bool next_event(enet_transport *transport, ENetEvent *event) {
+    for (;;) {
+        for (size_t i = 0; i < PLAZA_COUNT(transport->hosts); i++) {
+            if (transport->hosts[i] && enet_host_check_events(transport->hosts[i], event) > 0) return true;
+        }
+        if (transport->drained) break;
+        bool more = false;
+        for (size_t i = 0; i < PLAZA_COUNT(transport->hosts); i++) {
+            if (transport->hosts[i]) more |= plaza_enet_service_client(transport->hosts[i]);
+        }
+        transport->drained = !more || ++transport->batches == MAX_BATCHES;
     }
-    enet_host_flush(transport->host);
-    return PLAZA_TRANSPORT_IDLE;
+    transport->drained = false;
+    transport->batches = 0;
+    return false;
 }
 
 static int32_t receive_next(void *context, const uint8_t **data, uint32_t *size, plaza_error *error) {
     enet_transport *transport = context;
     take_back(transport);
-    if (!transport->peer) return dial(transport, error);
-    for (;;) {
-        ENetEvent event;
-        if (enet_host_check_events(transport->host, &event) > 0) {
-            transport->lent = event.packet;
-            return plaza_enet_report(&event, data, size, error);
-        }
-        if (transport->drained) break;
-        transport->drained = !plaza_enet_service_client(transport->host) || ++transport->batches == MAX_BATCHES;
+    if (dial_if_wanted(transport, error) != PLAZA_OK) {
+        plaza_line_hang_up(&transport->line);
+        return PLAZA_TRANSPORT_CLOSED;
     }
-    transport->drained = false;
-    transport->batches = 0;
+    for (ENetEvent event; next_event(transport, &event); take_back(transport)) {
+        transport->lent = event.packet;
+        int32_t found = plaza_line_handle(&transport->line, &event, data, size, error);
+        close_spare_sockets(transport);
+        if (found != PLAZA_TRANSPORT_IDLE) return found;
+    }
     return PLAZA_TRANSPORT_IDLE;
 }
 
 static void send_message(void *context, uint32_t channel, const uint8_t *data, uint32_t size) {
-    plaza_enet_send(((enet_transport *)context)->peer, (plaza_channel)channel, data, size);
+    plaza_line_send(&((enet_transport *)context)->line, (plaza_channel)channel, data, size);
 }
 
 static void flush(void *context) {
-    enet_host_flush(((enet_transport *)context)->host);
+    const ENetPeer *peer = ((enet_transport *)context)->line.peer;
+    if (peer) enet_host_flush(peer->host);
+}
+
+/* It dials the address that it knows, and looks the name up again for the next time. */
+static void redial(void *context) {
+    enet_transport *transport = context;
+    transport->wants_link = true;
+    if (transport->is_named && !transport->lookup) transport->lookup = plaza_lookup_start(transport->name.host);
 }
 
 static void close_transport(void *context) {
     enet_transport *transport = context;
     take_back(transport);
     plaza_lookup_release(transport->lookup);
-    if (transport->peer) enet_peer_disconnect_now(transport->peer, 0);
-    if (transport->host) enet_host_destroy(transport->host);
+    plaza_line_hang_up(&transport->line);
+    close_spare_sockets(transport);
     enet_deinitialize();
     plaza_free(NULL, transport);
 }
 
-static plaza_status prepare(enet_transport *transport, const plaza_address *address, plaza_error *error) {
-    snprintf(transport->address, sizeof transport->address, "%s:%u", address->host, address->port);
-    transport->server.port = address->port;
-    transport->host = plaza_enet_client_host(1);
-    if (!transport->host) {
-        int cause = errno;
-        plaza_error_set(error, PLAZA_ERR_NETWORK, "cannot open a UDP socket (error %d)", cause);
-        if (error) error->cause = cause;
-        return PLAZA_ERR_NETWORK;
-    }
-    if (enet_address_set_host_ip(&transport->server, address->host) == 0) return PLAZA_OK;
-    transport->lookup = plaza_lookup_start(address->host);
+static plaza_status prepare(enet_transport *transport, const char *address, const char *server_keys,
+                            plaza_error *error) {
+    plaza_status status = plaza_address_parse(address, &transport->name, error);
+    if (status == PLAZA_OK) status = plaza_secure_start(error);
+    if (status == PLAZA_OK) status = plaza_pins_parse(server_keys, &transport->pins, error);
+    if (status != PLAZA_OK) return status;
+    if (transport->name.port == 0)
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "\"%s\": no server listens on port 0", address);
+    snprintf(transport->address, sizeof transport->address, "%s:%u", transport->name.host, transport->name.port);
+    transport->line.pins = &transport->pins;
+    transport->server.port = transport->name.port;
+    transport->has_address = enet_address_set_host_ip(&transport->server, transport->name.host) == 0;
+    transport->is_named = !transport->has_address;
+    if (transport->has_address) return dial(transport, error);
+    redial(transport);
     return transport->lookup ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
 }
 
-plaza_status plaza_enet_open(const char *address, plaza_transport *transport, uint32_t size, plaza_error *error) {
-    plaza_address parsed;
-    plaza_status status = plaza_address_parse(address ? address : "", &parsed, error);
-    if (status != PLAZA_OK) return status;
-    if (parsed.port == 0) return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "\"%s\": no server listens on port 0", address);
+plaza_status plaza_enet_open(const char *address, const char *server_keys, plaza_transport *transport, uint32_t size,
+                             plaza_error *error) {
     if (enet_initialize() != 0) return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "cannot start the system's networking");
     enet_transport *context = plaza_alloc(NULL, 1, sizeof *context);
     if (!context) {
         enet_deinitialize();
         return PLAZA_OUT_OF_MEMORY(error);
     }
-    status = prepare(context, &parsed, error);
+    plaza_status status = prepare(context, address ? address : "", server_keys, error);
     if (status != PLAZA_OK) {
         close_transport(context);
         return status;
@@ -118,7 +165,8 @@ plaza_status plaza_enet_open(const char *address, plaza_transport *transport, ui
                              .receive = receive_next,
                              .send = send_message,
                              .flush = flush,
-                             .close = close_transport};
+                             .close = close_transport,
+                             .redial = redial};
     plaza_copy_struct(transport, size, &whole, sizeof whole);
     return PLAZA_OK;
 }

@@ -16,6 +16,7 @@ typedef struct generator {
     const plaza_floor_config *config;
     ENetAddress server;
     ENetHost **hosts;
+    plaza_seal *seals;
     uint32_t host_count, per_socket, dialled, connected;
     uint64_t steps, uploads, snapshots;
     int64_t start_us;
@@ -30,8 +31,7 @@ static void service(generator *self, ENetHost *host) {
         } else if (event.type == ENET_EVENT_TYPE_DISCONNECT) {
             self->connected--;
         } else {
-            self->snapshots++;
-            enet_packet_destroy(event.packet);
+            self->snapshots += plaza_floor_receive(&event);
         }
     }
 }
@@ -46,7 +46,7 @@ static void step(generator *self) {
         ENetHost *host = self->hosts[client / self->per_socket];
         ENetPeer *peer = &host->peers[client % self->per_socket];
         if (peer->state != ENET_PEER_STATE_CONNECTED) continue;
-        plaza_enet_send(peer, PLAZA_UNRELIABLE, upload, sizeof upload);
+        plaza_floor_send(peer, upload, sizeof upload);
         enet_host_flush(host);
     }
     for (uint64_t i = self->steps % PHASES; i < self->host_count && self->hosts[i]; i += PHASES) {
@@ -63,9 +63,9 @@ static plaza_status join(generator *self, plaza_error *error) {
     for (self->start_us = plaza_now_us(); self->dialled < clients; self->dialled++) {
         ENetHost **host = &self->hosts[self->dialled / self->per_socket];
         if (!*host) *host = plaza_enet_client_host(self->per_socket);
-        if (!*host || !plaza_enet_connect(*host, &self->server)) {
-            return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "cannot open a socket: %s", strerror(errno));
-        }
+        ENetPeer *peer = *host ? plaza_enet_connect(*host, &self->server) : NULL;
+        if (!peer) return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "cannot open a socket: %s", strerror(errno));
+        peer->data = &self->seals[self->dialled];
         if (self->dialled % 2) step(self);
     }
     for (int64_t end_us = plaza_now_us() + JOIN_PATIENCE_US; self->connected < clients; step(self)) {
@@ -106,17 +106,19 @@ plaza_status plaza_floor_measure(const plaza_floor_config *config, plaza_floor_r
     generator self = {.config = config, .per_socket = PLAZA_MAX(PEERS_PER_SOCKET, config->clients / sockets + 1)};
     self.host_count = (config->clients + self.per_socket - 1) / self.per_socket;
     self.hosts = plaza_alloc(NULL, self.host_count, sizeof(void *));
-    if (!self.hosts) return PLAZA_OUT_OF_MEMORY(error);
+    self.seals = plaza_alloc(NULL, config->clients, sizeof *self.seals);
 
     plaza_child child = {0};
     plaza_floor_config server_config = *config;
-    plaza_status status = plaza_child_start(&child, plaza_floor_serve, &server_config, error);
+    plaza_status status = self.hosts && self.seals ? plaza_secure_start(error) : PLAZA_OUT_OF_MEMORY(error);
+    if (status == PLAZA_OK) status = plaza_child_start(&child, plaza_floor_serve, &server_config, error);
     if (status == PLAZA_OK) {
         plaza_child_pin(&child);
         status = measure(&self, &child, result, error);
     }
     plaza_child_stop(&child);
-    for (uint32_t i = 0; i < self.host_count && self.hosts[i]; i++) enet_host_destroy(self.hosts[i]);
+    for (uint32_t i = 0; self.hosts && i < self.host_count && self.hosts[i]; i++) enet_host_destroy(self.hosts[i]);
     plaza_free(NULL, self.hosts);
+    plaza_free(NULL, self.seals);
     return status;
 }

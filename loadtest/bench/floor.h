@@ -1,9 +1,11 @@
 /* The least that a crowd can cost on ENet: the plain recipe, with fixed messages and no game behind it.
- * Plaza is measured against it, so it shares none of the server's tick and stays as it is while that is tuned. */
+ * Plaza is measured against it, so it shares none of the server's tick and stays as it is while that is tuned.
+ * Its messages are sealed as Plaza's are, with keys of zeros: only the steady state is measured, so it has no
+ * handshake. */
 #ifndef PLAZA_FLOOR_H
 #define PLAZA_FLOOR_H
 
-#include "protocol/enet_link.h"
+#include "protocol/secure/enet_seal.h"
 
 enum { PLAZA_FLOOR_UPLOAD_BYTES = 50, PLAZA_FLOOR_SNAPSHOT_BYTES = 1100 };
 
@@ -11,6 +13,19 @@ static inline void plaza_floor_tune(ENetPeer *peer) {
     enum { PING_MS = 2000 };
     plaza_enet_tune(peer);
     enet_peer_ping_interval(peer, PING_MS);
+}
+
+/* Each peer's `data` is its seal.  */
+static inline void plaza_floor_send(ENetPeer *peer, const uint8_t *data, size_t size) {
+    plaza_enet_send_sealed(peer, peer->data, PLAZA_UNRELIABLE, data, size);
+}
+
+/* Returns whether the message was authentic. */
+static inline bool plaza_floor_receive(const ENetEvent *event) {
+    size_t size = event->packet->dataLength;
+    bool authentic = plaza_seal_unwrap(event->peer->data, PLAZA_UNRELIABLE, event->packet->data, &size);
+    enet_packet_destroy(event->packet);
+    return authentic;
 }
 
 typedef struct plaza_floor_config {

@@ -4,12 +4,14 @@
 
 #include "server/shell/listener.h"
 #include "server/shell/ticker.h"
+#include "sim/base/alloc.h"
 
 enum { TICK_US = 10000, TICKS_PER_SECOND = 1000000 / TICK_US, MAX_BATCHES = 16 };
 
 typedef struct floor_server {
     const plaza_floor_config *config;
     plaza_listener listener;
+    plaza_seal *seals;
     uint64_t tick;
 } floor_server;
 
@@ -20,9 +22,7 @@ static void send_snapshots(const floor_server *server, ENetHost *host) {
     uint64_t end = (server->tick + 1) * per_second / TICKS_PER_SECOND;
     for (uint64_t turn = server->tick * per_second / TICKS_PER_SECOND; turn < end; turn++) {
         ENetPeer *peer = &host->peers[turn % host->peerCount];
-        if (peer->state == ENET_PEER_STATE_CONNECTED) {
-            plaza_enet_send(peer, PLAZA_UNRELIABLE, snapshot, sizeof snapshot);
-        }
+        if (peer->state == ENET_PEER_STATE_CONNECTED) plaza_floor_send(peer, snapshot, sizeof snapshot);
     }
 }
 
@@ -36,7 +36,7 @@ static void on_tick(void *context) {
             more = plaza_enet_service(host);
             for (ENetEvent event; enet_host_check_events(host, &event) > 0;) {
                 if (event.type == ENET_EVENT_TYPE_CONNECT) plaza_floor_tune(event.peer);
-                if (event.type == ENET_EVENT_TYPE_RECEIVE) enet_packet_destroy(event.packet);
+                if (event.type == ENET_EVENT_TYPE_RECEIVE) plaza_floor_receive(&event);
             }
         }
     }
@@ -54,6 +54,10 @@ int plaza_floor_serve(void *config) {
         fprintf(stderr, "%s\n", error.message);
         return 1;
     }
+    size_t per_host = server.listener.hosts[0]->peerCount, count = per_host * server.listener.host_count;
+    server.seals = plaza_alloc(NULL, count, sizeof *server.seals);
+    if (!server.seals) return 1;
+    for (size_t i = 0; i < count; i++) server.listener.hosts[i / per_host]->peers[i % per_host].data = &server.seals[i];
     fprintf(stderr, "%s\n", plaza_describe_address(&server.listener.address).text);
     plaza_ticker ticker;
     plaza_ticker_start(&ticker, uv_default_loop(), TICK_US, on_tick, &server);

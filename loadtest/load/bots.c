@@ -5,8 +5,7 @@
 
 #include "client-sdk/core/profiles.h"
 #include "client-sdk/core/stream.h"
-#include "client-sdk/transports/enet_event.h"
-#include "server/shell/listener.h"
+#include "client-sdk/transports/line.h"
 #include "sim/base/alloc.h"
 
 enum { PHASES = 10, PHASE_US = 1000, UPKEEP_US = 50000, LONGEST_SLEEP_US = 200000, MAX_STRANGERS = 256 };
@@ -19,10 +18,11 @@ typedef struct group {
 } group;
 
 typedef struct bot {
+    plaza_line line;      /* First, so that a peer's data is the bot. */
     plaza_person *person; /* NULL while offline. */
-    bool awake;
+    bool awake, welcomed, interrupted;
     group *group;
-    ENetPeer *peer;
+    const ENetAddress *server;
     const ENetEvent *mail;
     plaza_visit visit;
     uint32_t stranger_count; /* In view, but with no profile yet. */
@@ -32,11 +32,13 @@ typedef struct bot {
     uint32_t
         known[PLAZA_CACHED_PROFILES]; /* Stands in for the SDK's cache: the low bits of the ids that it would hold. */
     plaza_profile profile;
+    char ticket[PLAZA_MAX_TICKET + 1];
 } bot;
 
 struct plaza_bots {
     plaza_cast *cast;
-    ENetAddress server;
+    const plaza_target *target;
+    plaza_pins pins;
     plaza_address_text server_name;
     plaza_client_config config;
     plaza_stream stream; /* Every bot downloads the park, but one copy serves them all. */
@@ -54,11 +56,11 @@ static int32_t receive_mail(void *context, const uint8_t **data, uint32_t *size,
     bot *self = context;
     const ENetEvent *event = self->mail;
     self->mail = NULL;
-    return event ? plaza_enet_report(event, data, size, error) : PLAZA_TRANSPORT_IDLE;
+    return event ? plaza_line_handle(&self->line, event, data, size, error) : PLAZA_TRANSPORT_IDLE;
 }
 
 static void send_message(void *context, uint32_t channel, const uint8_t *data, uint32_t size) {
-    plaza_enet_send(((bot *)context)->peer, (plaza_channel)channel, data, size);
+    plaza_line_send(&((bot *)context)->line, (plaza_channel)channel, data, size);
 }
 
 static void flush(void *context) {
@@ -67,19 +69,14 @@ static void flush(void *context) {
 
 static void hang_up(void *context) {
     bot *self = context;
-    self->peer->data = NULL;
-    enet_peer_disconnect_now(self->peer, 0);
+    enet_host_flush(self->group->host);
+    plaza_line_hang_up(&self->line);
 }
 
-/* A bot that comes back has the socket and the peer number of the one that left, and until it is connected ENet cannot
- * tell them apart. A late DISCONNECT for the old one must not reach the new. */
-static int ENET_CALLBACK drop_stale(ENetHost *host, ENetEvent *unused) {
-    (void)unused;
-    const ENetPeer *peer = plaza_enet_addressee(host, host->receivedData, host->receivedDataLength);
-    if (!peer || peer->state != ENET_PEER_STATE_CONNECTING) return 0;
-    const size_t command_at = sizeof(ENetProtocolHeader);
-    return host->receivedDataLength < command_at + sizeof(ENetProtocolVerifyConnect) ||
-           (host->receivedData[command_at] & ENET_PROTOCOL_COMMAND_MASK) != ENET_PROTOCOL_COMMAND_VERIFY_CONNECT;
+static void dial(void *context) {
+    bot *self = context;
+    plaza_line_dial(&self->line, self->group->host, self->server);
+    self->group->unflushed = true;
 }
 
 /* ---- What a bot makes of its messages */
@@ -137,6 +134,11 @@ static void download_park(plaza_bots *bots, bot *self) {
 static void on_welcome(bot *self) {
     plaza_visit *visit = &self->visit;
     plaza_error error;
+    if (self->welcomed) {
+        fail_if(self, plaza_cast_stay_lost(&error), &error);
+        return;
+    }
+    self->welcomed = true;
     bool started = plaza_download_start(&visit->download, NULL, visit->terms.content_size, visit->terms.chunk_size);
     fail_if(self, started ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(&error), &error);
 }
@@ -153,8 +155,8 @@ static void read_mail(plaza_bots *bots, bot *self, const ENetEvent *event) {
             fail_if(self, plaza_apply_changes(bots->stream.park, message->changes, &error), &error);
             break;
         case PLAZA__SERVER_MESSAGE__KIND_PLACEMENT:
-            plaza_cast_corrected(bots->cast, self->person, plaza_visit_placed_pose(&self->visit).position,
-                                 self->visit.now_us);
+            plaza_cast_placed(bots->cast, self->person, (int32_t)message->placement->reason,
+                              plaza_visit_placed_pose(&self->visit).position, self->visit.now_us);
             break;
         case PLAZA__SERVER_MESSAGE__KIND_ZONE_EVENT:
             plaza_cast_zone_event(bots->cast, self->person, message->zone_event->zone, message->zone_event->entered);
@@ -200,7 +202,7 @@ static void begin_turn(plaza_bots *bots, bot *self, int64_t now_us) {
 /* When its next sample or snapshot is due. */
 static int64_t next_turn_us(const plaza_visit *visit) {
     if (visit->state != PLAZA_CLIENT_INSIDE) return visit->now_us;
-    int64_t sample_us = (visit->sampler.frames[0].time_ms + visit->codec.step_ms) * 1000;
+    int64_t sample_us = (visit->sampler.frames[0].time_ms + visit->sampler.interval_ms) * 1000;
     return PLAZA_MIN(sample_us, visit->reception.next_us) - visit->clock.offset_us;
 }
 
@@ -212,10 +214,12 @@ static void end_turn(plaza_bots *bots, bot *self, int64_t now_us) {
     if (self->visit.download.bytes) download_park(bots, self);
     plaza_visit_finish(&self->visit);
     self->awake = false;
+    bots->cast->tally.interruptions += self->visit.tether.interrupted && !self->interrupted;
+    self->interrupted = self->visit.tether.interrupted;
     bots->wake_us[self - bots->bots] = PLAZA_MIN(next_turn_us(&self->visit), now_us + LONGEST_SLEEP_US);
     int64_t expects_us = self->visit.reception.next_us - self->visit.clock.offset_us;
-    self->group->service_us =
-        PLAZA_MIN(self->group->service_us, self->visit.state == PLAZA_CLIENT_INSIDE ? expects_us : now_us);
+    self->group->service_us = PLAZA_MIN(
+        self->group->service_us, self->visit.state == PLAZA_CLIENT_INSIDE && !self->interrupted ? expects_us : now_us);
     if (self->visit.state != PLAZA_CLIENT_OFFLINE) return;
     bool returns = bots->returning && self->person->asked_to_leave;
     plaza_cast_ended(bots->cast, self->person, &self->visit.ending, now_us);
@@ -269,24 +273,25 @@ void plaza_bots_step(plaza_bots *bots, int64_t now_us) {
 void plaza_bots_join(plaza_bots *bots, uint32_t index) {
     bot *self = &bots->bots[index];
     group *shared = &bots->groups[index / bots->per_socket];
-    if (!shared->host) shared->host = plaza_enet_client_host(bots->per_socket);
-    self->peer = shared->host ? plaza_enet_connect(shared->host, &bots->server) : NULL;
-    if (!self->peer) {
+    if (!shared->host) shared->host = plaza_line_host(2 * (size_t)bots->per_socket);
+    if (!shared->host) {
         plaza_error_set(&bots->cast->fatal, PLAZA_ERR_NETWORK, "cannot open a socket for bot %u: %s", index + 1,
                         strerror(errno));
         return;
     }
     self->person = plaza_cast_add(bots->cast, &self->profile);
     self->group = shared;
-    shared->host->intercept = drop_stale;
+    self->server = &bots->target->address;
+    self->line.pins = &bots->pins;
     bots->wake_us[index] = 0;
-    self->peer->data = self;
+    self->welcomed = false;
     self->stranger_count = 0;
     memset(self->known, 0, sizeof self->known);
-    shared->unflushed = true;
-    plaza_transport transport = {sizeof transport, 0,     self,   bots->server_name.text, receive_mail,
-                                 send_message,     flush, hang_up};
-    plaza_visit_open(&self->visit, NULL, &bots->config, &self->profile, &transport);
+    plaza_target_mint(bots->target, self->person->serial, self->ticket, &bots->cast->fatal);
+    dial(self);
+    plaza_transport transport = {sizeof transport, 0,   self, bots->server_name.text, receive_mail, send_message, flush,
+                                 hang_up,          dial};
+    plaza_visit_open(&self->visit, (plaza_papers){NULL, &self->profile, self->ticket}, &bots->config, &transport);
 }
 
 void plaza_bots_leave(plaza_bots *bots, uint32_t index) {
@@ -305,12 +310,15 @@ void plaza_bots_set_returning(plaza_bots *bots, bool returning) {
     bots->returning = returning;
 }
 
-plaza_bots *plaza_bots_create(plaza_cast *cast, ENetAddress server, uint32_t count, uint32_t per_socket) {
+plaza_bots *plaza_bots_create(plaza_cast *cast, const plaza_target *target, uint32_t count, uint32_t per_socket) {
     plaza_bots *bots = plaza_alloc(NULL, 1, sizeof *bots);
-    if (!bots) return NULL;
+    if (!bots) {
+        (void)PLAZA_OUT_OF_MEMORY(&cast->fatal);
+        return NULL;
+    }
     *bots = (plaza_bots){.cast = cast,
-                         .server = server,
-                         .server_name = plaza_describe_address(&server),
+                         .target = target,
+                         .server_name = plaza_describe_address(&target->address),
                          .count = count,
                          .per_socket = per_socket,
                          .group_count = (count + per_socket - 1) / per_socket};
@@ -318,7 +326,10 @@ plaza_bots *plaza_bots_create(plaza_cast *cast, ENetAddress server, uint32_t cou
     bots->groups = plaza_alloc(NULL, bots->group_count, sizeof *bots->groups);
     bots->bots = plaza_alloc(NULL, count, sizeof *bots->bots);
     bots->wake_us = plaza_alloc(NULL, count, sizeof *bots->wake_us);
-    if (bots->groups && bots->bots && bots->wake_us) return bots;
+    plaza_status status = bots->groups && bots->bots && bots->wake_us ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(&cast->fatal);
+    if (status == PLAZA_OK) status = plaza_pins_parse(target->pins, &bots->pins, &cast->fatal);
+    if (status == PLAZA_OK) status = plaza_pins_check_address(&bots->pins, &target->address, &cast->fatal);
+    if (status == PLAZA_OK) return bots;
     plaza_bots_destroy(bots);
     return NULL;
 }

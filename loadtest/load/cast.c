@@ -123,8 +123,8 @@ void plaza_cast_entered(plaza_cast *cast, plaza_person *person, int64_t now_us) 
     tally->peak_inside = PLAZA_MAX(tally->peak_inside, tally->inside);
 }
 
-void plaza_cast_corrected(plaza_cast *cast, plaza_person *person, plaza_vec3 position, int64_t now_us) {
-    cast->tally.corrections++;
+void plaza_cast_placed(plaza_cast *cast, plaza_person *person, int32_t reason, plaza_vec3 position, int64_t now_us) {
+    cast->tally.corrections += reason != PLAZA_PLACED_TELEPORT;
     plaza_route_divert(&person->route, position, now_us);
 }
 

@@ -29,7 +29,8 @@ typedef struct plaza_person {
 
 typedef struct plaza_tally {
     uint32_t inside, peak_inside, active;
-    uint64_t joins, failed_joins, disconnects, corrections, falls, zone_events, unpaired_events, snapshots;
+    uint64_t joins, failed_joins, disconnects, interruptions, corrections, falls, zone_events, unpaired_events,
+        snapshots;
     plaza_error first_failure; /* Of a join or a connection. */
 } plaza_tally;
 
@@ -62,12 +63,17 @@ plaza_person *plaza_cast_find(const plaza_cast *cast, plaza_avatar_id avatar);
 bool plaza_cast_ready(plaza_cast *cast, plaza_person *person, const plaza_client_info *info, const plaza_park *park,
                       plaza_vec3 spawn, int64_t now_us);
 void plaza_cast_entered(plaza_cast *cast, plaza_person *person, int64_t now_us);
-void plaza_cast_corrected(plaza_cast *cast, plaza_person *person, plaza_vec3 position, int64_t now_us);
+void plaza_cast_placed(plaza_cast *cast, plaza_person *person, int32_t reason, plaza_vec3 position, int64_t now_us);
 void plaza_cast_zone_event(plaza_cast *cast, plaza_person *person, uint32_t zone, bool entered);
 void plaza_cast_count_snapshots(plaza_cast *cast, plaza_person *person, uint64_t so_far);
 /* `last_pose_us` is the last moment for which the person gave a pose. */
 void plaza_cast_leaving(plaza_cast *cast, plaza_person *person, int64_t last_pose_us);
 void plaza_cast_ended(plaza_cast *cast, plaza_person *person, const plaza_error *reason, int64_t now_us);
+
+/* The SDK would go on with a new stay, but the tool counts that as a disconnect. */
+static inline plaza_status plaza_cast_stay_lost(plaza_error *error) {
+    return PLAZA_FAIL(error, PLAZA_ERR_TIMEOUT, "the server lost the stay, and began another");
+}
 
 static inline bool plaza_person_is_present(const plaza_person *person, int64_t time_us) {
     return person->serial && time_us >= person->entered_us && time_us <= person->left_us;

@@ -5,7 +5,7 @@
 enum { MAX_DRAWN = 4 * PLAZA_MAX_VISIBLE };
 
 static plaza_status connect_client(plaza_observer *observer, const plaza_cast *cast, const plaza_profile *profile,
-                                   const char *address, plaza_error *error) {
+                                   const plaza_target *target, plaza_error *error) {
     if (!plaza_scorer_init(&observer->scorer, cast)) return PLAZA_OUT_OF_MEMORY(error);
     plaza_client_config config;
     plaza_client_config_defaults(&config, sizeof config);
@@ -14,21 +14,26 @@ static plaza_status connect_client(plaza_observer *observer, const plaza_cast *c
     for (size_t i = 0; i < PLAZA_CAST_OUTFIT_SLOTS; i++) outfit[i] = profile->outfit[i];
 
     plaza_transport transport;
+    char ticket[PLAZA_MAX_TICKET + 1];
     plaza_status status = plaza_client_create(&config, NULL, &observer->client, error);
     if (status != PLAZA_OK) return status;
     status = plaza_client_set_profile(observer->client, profile->name, outfit, PLAZA_CAST_OUTFIT_SLOTS, error);
-    if (status == PLAZA_OK) status = plaza_enet_open(address, &transport, sizeof transport, error);
+    if (status == PLAZA_OK) status = plaza_target_mint(target, observer->person->serial, ticket, error);
+    if (status == PLAZA_OK) status = plaza_client_set_ticket(observer->client, ticket, error);
+    if (status == PLAZA_OK)
+        status = plaza_enet_open(plaza_describe_address(&target->address).text, target->pins, &transport,
+                                 sizeof transport, error);
     return status == PLAZA_OK ? plaza_client_connect(observer->client, &transport, error) : status;
 }
 
-void plaza_observer_join(plaza_observer *observer, plaza_cast *cast, const char *address, const plaza_traced *traced,
-                         int64_t offset_us, int64_t now_us) {
+void plaza_observer_join(plaza_observer *observer, plaza_cast *cast, const plaza_target *target,
+                         const plaza_traced *traced, int64_t offset_us, int64_t now_us) {
     plaza_profile profile;
     *observer = (plaza_observer){.person = plaza_cast_add(cast, &profile)};
     plaza_random phase = {(uint64_t)cast->plan->seed << 32 | observer->person->serial};
     observer->next_frame_us = now_us + plaza_random_below(&phase, PLAZA_FRAME_US);
     if (traced) plaza_route_follow(&observer->person->route, traced, offset_us);
-    if (connect_client(observer, cast, &profile, address, &cast->fatal) != PLAZA_OK) plaza_observer_release(observer);
+    if (connect_client(observer, cast, &profile, target, &cast->fatal) != PLAZA_OK) plaza_observer_release(observer);
 }
 
 void plaza_observer_leave(plaza_observer *observer, plaza_cast *cast) {
@@ -77,18 +82,25 @@ static void on_ready(plaza_observer *observer, plaza_cast *cast, const plaza_cli
 
 static void poll_events(plaza_observer *observer, plaza_cast *cast, const plaza_client_info *info, int64_t now_us) {
     plaza_event event;
+    plaza_error reason;
     while (observer->client && plaza_client_poll(observer->client, &event, sizeof event)) {
         switch (event.kind) {
         case PLAZA_EVENT_PARK_COMPLETE: on_ready(observer, cast, info); break;
-        case PLAZA_EVENT_PLACED: plaza_cast_corrected(cast, observer->person, own_position(observer), now_us); break;
+        case PLAZA_EVENT_PLACED:
+            plaza_cast_placed(cast, observer->person, event.reason, own_position(observer), now_us);
+            break;
         case PLAZA_EVENT_ZONE_ENTERED:
         case PLAZA_EVENT_ZONE_EXITED:
             /* An exit that the SDK had to make up is not one that the server sent. */
             if (event.reason == PLAZA_ZONE_CONNECTION_LOST) break;
             plaza_cast_zone_event(cast, observer->person, event.fixture, event.kind == PLAZA_EVENT_ZONE_ENTERED);
             break;
+        case PLAZA_EVENT_INTERRUPTED: cast->tally.interruptions++; break;
+        case PLAZA_EVENT_RESTARTED:
         case PLAZA_EVENT_DISCONNECTED:
-            plaza_cast_ended(cast, observer->person, plaza_client_disconnect_reason(observer->client), now_us);
+            reason = *plaza_client_disconnect_reason(observer->client);
+            if (event.kind == PLAZA_EVENT_RESTARTED) plaza_cast_stay_lost(&reason);
+            plaza_cast_ended(cast, observer->person, &reason, now_us);
             plaza_observer_release(observer);
             break;
         default: break;

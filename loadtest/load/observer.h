@@ -3,6 +3,7 @@
 #define PLAZA_OBSERVER_H
 
 #include "loadtest/load/score.h"
+#include "loadtest/load/target.h"
 
 /* Zeroed, it is offline. */
 typedef struct plaza_observer {
@@ -16,8 +17,8 @@ typedef struct plaza_observer {
 
 /* A traced observer waits outside until its first row, `offset_us` later than the trace says, and leaves after its
  * last. Without a trace it walks like the bots. */
-void plaza_observer_join(plaza_observer *observer, plaza_cast *cast, const char *address, const plaza_traced *traced,
-                         int64_t offset_us, int64_t now_us);
+void plaza_observer_join(plaza_observer *observer, plaza_cast *cast, const plaza_target *target,
+                         const plaza_traced *traced, int64_t offset_us, int64_t now_us);
 void plaza_observer_leave(plaza_observer *observer, plaza_cast *cast);
 void plaza_observer_release(plaza_observer *observer);
 

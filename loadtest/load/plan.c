@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "server/shell/gate.h"
 #include "server/shell/settings.h"
 #include "sim/base/alloc.h"
 
@@ -13,6 +14,10 @@ static const plaza_option table[] = {
     OPTION("connect", TEXT, connect, "HOST:PORT", .help = "load a server that is already running"),
     OPTION("spawn", SWITCH, spawn, .help = "start a real server on loopback, and measure it too"),
     OPTION("virtual", SWITCH, is_virtual, .help = "run everything on the seeded virtual network, in virtual time"),
+    OPTION("keys", PATH, keys, "FILE", .help = "the server's keys, to mint tickets with; --park must then be its park"),
+    OPTION("audience", TEXT, audience, "NAME", .help = "of those tickets"),
+    OPTION("server_key", TEXT, server_key, "KEY",
+           .help = "to pin, without --keys; needed for a server on another machine"),
     OPTION("clients", COUNT, clients, "N", "people in the park; 0 with --trace", .max = PLAZA_MAX_CLIENTS / 2.0),
     OPTION("observers", COUNT, observers, "N", "those of them who are full SDK clients and score what they draw",
            .max = 1000),
@@ -41,11 +46,12 @@ static const plaza_option table[] = {
 
 static plaza_options with_defaults(plaza_plan *plan) {
     plaza_room_config room = PLAZA_ROOM_DEFAULTS;
-    *plan = (plaza_plan){.clients = 100,
+    *plan = (plaza_plan){.audience = PLAZA_DEFAULT_AUDIENCE,
+                         .clients = 100,
                          .observers = 8,
-                         .upload_hz = room.upload_hz,
-                         .snapshot_hz = room.snapshot_hz,
-                         .max_visible = room.max_visible,
+                         .upload_hz = room.rates.upload_hz,
+                         .snapshot_hz = room.rates.snapshot_hz,
+                         .max_visible = room.rates.max_visible,
                          .seed = 1};
     return (plaza_options){.table = table, .count = PLAZA_COUNT(table), .values = plan};
 }
@@ -83,7 +89,7 @@ plaza_status plaza_plan_read(plaza_plan *plan, int count, char *const *arguments
         /* Only bots come and go, so under churn some must be left. */
         plan->observers = PLAZA_MIN(plan->observers, plan->scenario == PLAZA_CHURN ? plan->clients / 2 : plan->clients);
     }
-    plan->configures_server = *plan->park || plaza_options_given(&options, "upload_hz") ||
+    plan->configures_server = (*plan->park && !*plan->keys) || plaza_options_given(&options, "upload_hz") ||
                               plaza_options_given(&options, "snapshot_hz") ||
                               plaza_options_given(&options, "max_visible");
     return *plan->outage ? read_outage(plan, error) : PLAZA_OK;

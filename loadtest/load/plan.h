@@ -7,7 +7,7 @@
 typedef enum plaza_scenario { PLAZA_STROLL, PLAZA_HOTSPOT, PLAZA_IDLE, PLAZA_CHURN } plaza_scenario;
 
 typedef struct plaza_plan {
-    plaza_option_text connect, park, trace, outage;
+    plaza_option_text connect, park, trace, outage, keys, audience, server_key;
     bool spawn, is_virtual;
     uint32_t clients, observers; /* The observers are among the clients. Traced clients come on top. */
     double duration_s;           /* 0 for the trace's own. */

@@ -73,8 +73,9 @@ static void print_measurements(const plaza_report *r, const plaza_plan *plan, FI
             r->park.name, r->duration_s, round(1000.0 / r->server.upload_interval_ms),
             round(1000.0 / r->server.snapshot_interval_ms), plan->is_virtual ? "the virtual network" : "real sockets");
     fprintf(out,
-            "  Clients   %.0f joins, %.0f disconnects, %.0f corrections, %.0f zone events of which %.0f unpaired\n",
-            r->joins, r->disconnects, r->corrections, r->trigger_events, r->unpaired_trigger_events);
+            "  Clients   %.0f joins, %.0f disconnects, %.0f interruptions, %.0f corrections, %.0f zone events of which "
+            "%.0f unpaired\n",
+            r->joins, r->disconnects, r->interruptions, r->corrections, r->trigger_events, r->unpaired_trigger_events);
     if (isfinite(r->down_bytes_per_s)) {
         fprintf(out, "  Traffic   %.2f KB/s down and %.2f KB/s up for each client; %.1f%% of snapshots received\n",
                 r->down_bytes_per_s / 1000, r->up_bytes_per_s / 1000, r->snapshots_received_percent);

@@ -12,7 +12,7 @@
     X(path_error_cm_mean) X(path_error_cm_p95) X(path_error_cm_p99) X(far_path_error_cm_p95) X(live_error_cm_mean) \
     X(delay_ms_mean) X(pops) X(stalled_percent) X(snapshots_received_percent) X(down_bytes_per_s) \
     X(up_bytes_per_s) X(server_cores) X(server_rss_mb) X(tick_ms_p99) X(generator_cores) X(late_frames_percent) \
-    X(duration_s) X(falls_through)
+    X(duration_s) X(falls_through) X(interruptions)
 /* clang-format on */
 
 typedef struct plaza_report {

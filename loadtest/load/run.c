@@ -55,8 +55,8 @@ static void start_traced(run *self) {
     while (self->observers_started < self->trace.count) {
         const plaza_traced *traced = &self->trace.people[self->observers_started];
         if (self->now_us < self->start_us + traced->waypoints[0].time_us - self->lead_us) break;
-        plaza_observer_join(&self->observers[self->observers_started++], &self->cast,
-                            plaza_describe_address(&self->target.address).text, traced, self->start_us, self->now_us);
+        plaza_observer_join(&self->observers[self->observers_started++], &self->cast, &self->target, traced,
+                            self->start_us, self->now_us);
     }
 }
 
@@ -85,8 +85,8 @@ static void join(run *self) {
             if (started < self->bot_count) {
                 plaza_bots_join(self->bots, started);
             } else {
-                plaza_observer_join(&self->observers[self->observers_started++], &self->cast,
-                                    plaza_describe_address(&self->target.address).text, NULL, 0, self->now_us);
+                plaza_observer_join(&self->observers[self->observers_started++], &self->cast, &self->target, NULL, 0,
+                                    self->now_us);
             }
         }
         step(self);
@@ -223,9 +223,9 @@ static plaza_status prepare(run *self, plaza_error *error) {
     if (status == PLAZA_OK) status = plaza_target_start(&self->target, plan, places, error);
     if (status != PLAZA_OK) return status;
     self->observers = plaza_alloc(NULL, self->observer_count, sizeof *self->observers);
-    self->bots = plaza_bots_create(&self->cast, self->target.address, self->bot_count, per_socket);
-    if (plaza_cast_init(&self->cast, plan, &self->trace) && self->observers && self->bots) return PLAZA_OK;
-    return PLAZA_OUT_OF_MEMORY(error);
+    if (!plaza_cast_init(&self->cast, plan, &self->trace) || !self->observers) return PLAZA_OUT_OF_MEMORY(error);
+    self->bots = plaza_bots_create(&self->cast, &self->target, self->bot_count, per_socket);
+    return self->cast.fatal.status;
 }
 
 static void report_clients(const run *self, plaza_report *report) {
@@ -234,6 +234,7 @@ static void report_clients(const run *self, plaza_report *report) {
     report->joins = (double)tally->joins;
     report->failed_joins = (double)tally->failed_joins;
     report->disconnects = (double)tally->disconnects;
+    report->interruptions = (double)tally->interruptions;
     report->corrections = (double)tally->corrections;
     report->falls_through = (double)tally->falls;
     report->trigger_events = (double)tally->zone_events;

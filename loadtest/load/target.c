@@ -1,14 +1,17 @@
 #include "loadtest/load/target.h"
 
 #include <signal.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "loadtest/network/network.h"
 #include "server/shell/park_file.h"
 #include "server/shell/ticker.h"
 
-enum { STEP_US = 1000, LISTEN_INTERVAL_US = 50000, ANSWER_MS = 20000 };
+enum { STEP_US = 1000, LISTEN_INTERVAL_US = 50000, ANSWER_MS = 20000, TICKET_S = 60 };
 
 /* Passes on what the tester should know, and returns what follows `marker` in the first line that has it. */
 static const char *read_log(plaza_target *target, const char *marker, int timeout_ms) {
@@ -32,28 +35,40 @@ static int run_server(void *arguments) {
     return plaza_child_exec(arguments);
 }
 
+enum { MAX_ARGUMENTS = 16 };
+
+typedef struct command {
+    size_t count;
+    const char *arguments[MAX_ARGUMENTS];
+    char texts[MAX_ARGUMENTS][sizeof(plaza_option_text) + 32];
+} command;
+
+PLAZA_PRINTF(2) static void add_argument(command *line, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    vsnprintf(line->texts[line->count], sizeof *line->texts, format, values);
+    va_end(values);
+    line->arguments[line->count] = line->texts[line->count];
+    line->count++;
+}
+
 static plaza_status spawn(plaza_target *target, const plaza_room_config *room, plaza_error *error) {
-    char program[4096 + 16], flags[4][32], park[sizeof(plaza_option_text) + 8];
-    size_t length = 4096;
-    if (uv_exepath(program, &length) != 0) {
+    const plaza_plan *plan = target->plan;
+    plaza_option_text own;
+    if (uv_exepath(own, &(size_t){sizeof own}) != 0)
         return PLAZA_FAIL(error, PLAZA_ERR_FILE, "cannot find this program's folder");
-    }
-    snprintf(strrchr(program, '/'), 16, "/plaza-server");
-    snprintf(flags[0], sizeof *flags, "--max-clients=%u", room->max_clients);
-    snprintf(flags[1], sizeof *flags, "--upload-hz=%u", room->upload_hz);
-    snprintf(flags[2], sizeof *flags, "--snapshot-hz=%u", room->snapshot_hz);
-    snprintf(flags[3], sizeof *flags, "--max-visible=%u", room->max_visible);
-    snprintf(park, sizeof park, "--park=%s", target->plan->park);
-    const char *arguments[] = {program,
-                               "--listen=127.0.0.1:0",
-                               "--stats-interval-s=0",
-                               flags[0],
-                               flags[1],
-                               flags[2],
-                               flags[3],
-                               *target->plan->park ? park : NULL,
-                               NULL};
-    plaza_status status = plaza_child_start(&target->child, run_server, arguments, error);
+    command line = {0};
+    add_argument(&line, "%.*s/plaza-server", (int)(strrchr(own, '/') - own), own);
+    add_argument(&line, "--listen=127.0.0.1:0");
+    add_argument(&line, "--stats-interval-s=0");
+    add_argument(&line, "--max-clients=%u", room->max_clients);
+    add_argument(&line, "--upload-hz=%u", room->rates.upload_hz);
+    add_argument(&line, "--snapshot-hz=%u", room->rates.snapshot_hz);
+    add_argument(&line, "--max-visible=%u", room->rates.max_visible);
+    add_argument(&line, "--audience=%s", plan->audience);
+    if (*plan->park) add_argument(&line, "--park=%s", plan->park);
+    if (*plan->keys) add_argument(&line, "--keys=%s", plan->keys);
+    plaza_status status = plaza_child_start(&target->child, run_server, line.arguments, error);
     if (status != PLAZA_OK) return status;
     plaza_child_pin(&target->child);
     const char *address = read_log(target, "listening on ", ANSWER_MS);
@@ -73,21 +88,46 @@ static plaza_status start_network(plaza_target *target, plaza_error *error) {
     return status;
 }
 
+static plaza_status load_keys(plaza_target *target, plaza_error *error) {
+    const plaza_plan *plan = target->plan;
+    plaza_status status = plaza_keyring_load(&target->keyring, plan->keys, error);
+    snprintf(target->pins, sizeof target->pins, "%s", *plan->connect && !*plan->keys ? plan->server_key : "");
+    for (uint32_t i = 0; *plan->keys && i < target->keyring.server_key_count; i++) {
+        size_t length = strlen(target->pins);
+        snprintf(target->pins + length, sizeof target->pins - length, "%s,",
+                 plaza_key_spell(&target->keyring.server_keys[i].public).text);
+    }
+    return status;
+}
+
 plaza_status plaza_target_start(plaza_target *target, const plaza_plan *plan, uint32_t places, plaza_error *error) {
     *target = (plaza_target){.plan = plan};
     plaza_room_config room = PLAZA_ROOM_DEFAULTS;
     room.max_clients = places;
-    room.upload_hz = plan->upload_hz;
-    room.snapshot_hz = plan->snapshot_hz;
-    room.max_visible = plan->max_visible;
+    room.rates = (plaza_rates){plan->upload_hz, plan->snapshot_hz, plan->max_visible};
 
     plaza_status status =
         plaza_resolve(*plan->connect ? plan->connect : PLAZA_VIRTUAL_ADDRESS, &target->address, error);
-    if (status == PLAZA_OK && !*plan->connect) status = plaza_load_park(plan->park, &target->park, error);
+    if (status == PLAZA_OK) status = load_keys(target, error);
+    if (status == PLAZA_OK && (!*plan->connect || *plan->keys))
+        status = plaza_load_park(plan->park, &target->park, error);
     if (status == PLAZA_OK && plan->spawn) status = spawn(target, &room, error);
     if (status == PLAZA_OK) status = start_network(target, error);
     if (status != PLAZA_OK || !plan->is_virtual) return status;
-    return plaza_virtual_server_start(&target->virtual_server, &room, target->park, error);
+    return plaza_virtual_server_start(&target->virtual_server, &room, target->park, &target->keyring, plan->audience,
+                                      error);
+}
+
+plaza_status plaza_target_mint(const plaza_target *target, uint32_t serial, char ticket[PLAZA_MAX_TICKET + 1],
+                               plaza_error *error) {
+    *ticket = '\0';
+    if (target->keyring.ticket_key_count == 0) return PLAZA_OK;
+    char account[32];
+    snprintf(account, sizeof account, "load-%08x-%u", (unsigned)getpid(),
+             serial); /* Several tools may load one server. */
+    const plaza_ticket_terms terms = {target->plan->audience, target->park->info.name,
+                                      target->plan->is_virtual ? plaza_virtual_server_unix_s() : time(NULL)};
+    return plaza_ticket_mint(&target->keyring, &terms, account, TICKET_S, ticket, error);
 }
 
 plaza_status plaza_target_stop(plaza_target *target, plaza_error *error) {

@@ -5,6 +5,7 @@
 #include "loadtest/load/plan.h"
 #include "loadtest/network/virtual_server.h"
 #include "loadtest/process/child.h"
+#include "server/trust/ticket.h"
 
 /* NaN where unknown. */
 typedef struct plaza_server_cost {
@@ -17,6 +18,9 @@ typedef struct plaza_target {
     bool has_network;
     int64_t epoch_us, now_us;
     int64_t late_us; /* How much later than planned the current step began. */
+
+    plaza_keyring keyring;
+    plaza_option_text pins; /* As plaza_enet_open takes them. */
 
     plaza_park *park;
     plaza_virtual_server virtual_server;
@@ -31,6 +35,10 @@ plaza_status plaza_target_start(plaza_target *target, const plaza_plan *plan, ui
 
 /* Fails if a server of the tool's own did not end cleanly. */
 plaza_status plaza_target_stop(plaza_target *target, plaza_error *error);
+
+/* For the person with this number. It is "" unless the plan has ticket keys. */
+plaza_status plaza_target_mint(const plaza_target *target, uint32_t serial, char ticket[PLAZA_MAX_TICKET + 1],
+                               plaza_error *error);
 
 /* Lets a millisecond pass. Fails if a server of the tool's own has died. */
 plaza_status plaza_target_step(plaza_target *target, plaza_error *error);

@@ -15,6 +15,7 @@ typedef struct plaza_datagram {
     plaza_direction direction;
     ENetSocket client; /* The socket whose link it is on. */
     ENetAddress server;
+    ENetAddress client_address; /* On the virtual network, as it was when the datagram was sent. */
     size_t size;
     uint8_t data[];
 } plaza_datagram;

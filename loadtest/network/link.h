@@ -13,12 +13,16 @@ typedef enum plaza_direction { PLAZA_UP, PLAZA_DOWN, PLAZA_DIRECTIONS } plaza_di
 
 /* Zeroed, it is perfect. */
 typedef struct plaza_link {
-    double loss; /* From 0 to 1. */
+    double loss, duplication; /* From 0 to 1. */
     int64_t latency_us;
     int64_t jitter_us;    /* Uniform within plus and minus this. It may reorder. */
     uint32_t bytes_per_s; /* 0 for no limit. Its queue holds one second, and drops what does not fit. */
     bool cut[PLAZA_DIRECTIONS];
     int64_t stalled_until_us; /* Nothing arrives before this time, and then everything does. */
+
+    /* On the virtual network, from 1 to 65,535: the client's public address. With 0, each of its sockets has its own.
+     */
+    uint32_t address;
 
     int64_t busy_until_us[PLAZA_DIRECTIONS];
     uint64_t bytes[PLAZA_DIRECTIONS]; /* Offered to the link so far, with headers. */

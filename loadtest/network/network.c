@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <sodium.h>
 #include <uv.h>
 
 #include "loadtest/network/flight.h"
@@ -15,11 +16,10 @@ enum {
     MAX_SERVER_SOCKETS = 256,
     READ_BATCH = 8,
 };
-#define FIRST_VIRTUAL_HOST 0x7F010000U /* 127.1.0.0. A virtual client's address is this plus its socket. */
 
 typedef struct endpoint {
     ENetSocket number; /* Never reused, so that no datagram reaches a later socket by mistake. */
-    plaza_link link;
+    plaza_link *link, own_link;
     plaza_datagram *inbox, **inbox_end;
     size_t inbox_bytes;
     int descriptor; /* -1 if virtual. */
@@ -35,8 +35,8 @@ static struct {
      * measurement. */
     bool watches;
     bool closing; /* A handle waits for the loop. */
-    plaza_link link;
-    plaza_random random;
+    plaza_link link, *shared_link;
+    plaza_random random, key_random;
     int64_t now_us;
     uint64_t bytes[PLAZA_DIRECTIONS];
     endpoint **endpoints;
@@ -49,6 +49,19 @@ static struct {
 
 static endpoint *endpoint_of(ENetSocket socket) {
     return socket >= 0 && (size_t)socket < network.endpoint_count ? network.endpoints[socket] : NULL;
+}
+
+/* A virtual client is 127.a.b.c:port, where the port and the low bits of `a` say which socket it is. */
+enum { PORTS = 65535, OWN_ADDRESSES = 0x800000, SOCKET_SHIFT = 16, SOCKET_MASK = 0x7F };
+
+static ENetAddress address_of(const endpoint *client) {
+    uint32_t number = (uint32_t)client->number;
+    uint32_t host = client->link->address ? client->link->address : OWN_ADDRESSES | number % PORTS;
+    return (ENetAddress){htonl(0x7F000000U | number / PORTS << SOCKET_SHIFT | host), (uint16_t)(1 + number % PORTS)};
+}
+
+static endpoint *client_at(ENetAddress address) {
+    return endpoint_of((ENetSocket)((ntohl(address.host) >> SOCKET_SHIFT & SOCKET_MASK) * PORTS + address.port - 1));
 }
 
 /* ---- Carrying datagrams */
@@ -72,11 +85,12 @@ static struct sockaddr_in to_system(ENetAddress address) {
 static void deliver(plaza_datagram *datagram) {
     endpoint *client = endpoint_of(datagram->client);
     if (datagram->direction == PLAZA_DOWN) {
-        put_in_inbox(client, datagram);
+        bool moved = client && network.is_virtual && address_of(client).host != datagram->client_address.host;
+        put_in_inbox(moved ? NULL : client, datagram);
     } else if (network.is_virtual) {
         /* As with SO_REUSEPORT, a client always reaches the same one of the server's sockets. */
-        endpoint *server =
-            network.server_count ? endpoint_of(network.servers[(size_t)datagram->client % network.server_count]) : NULL;
+        size_t mixed = datagram->client_address.port + (size_t)(client ? client->link->address : 0);
+        endpoint *server = network.server_count ? endpoint_of(network.servers[mixed % network.server_count]) : NULL;
         put_in_inbox(server && server->address.port == datagram->server.port ? server : NULL, datagram);
     } else {
         struct sockaddr_in to = to_system(datagram->server);
@@ -91,26 +105,32 @@ static size_t total_size(const ENetBuffer *buffers, size_t count) {
     return size;
 }
 
-static void carry(endpoint *client, plaza_direction direction, ENetAddress server, const ENetBuffer *buffers,
-                  size_t count) {
-    size_t size = total_size(buffers, count);
-    int64_t arrival_us;
-    network.bytes[direction] += size + PLAZA_IP_HEADERS;
-    if (!client || !plaza_link_carry(&client->link, direction, size, network.now_us, &network.random, &arrival_us)) {
-        return;
-    }
-    plaza_datagram *datagram = network.outage ? NULL : malloc(sizeof *datagram + size);
+static void launch(const plaza_datagram *envelope, const ENetBuffer *buffers, size_t count) {
+    plaza_datagram *datagram = malloc(sizeof *datagram + total_size(buffers, count));
     if (!datagram) return;
-    *datagram =
-        (plaza_datagram){.arrival_us = arrival_us, .direction = direction, .client = client->number, .server = server};
+    *datagram = *envelope;
     for (size_t i = 0; i < count; i++) {
         memcpy(datagram->data + datagram->size, buffers[i].data, buffers[i].dataLength);
         datagram->size += buffers[i].dataLength;
     }
-    if (arrival_us <= network.now_us) {
+    if (datagram->arrival_us <= network.now_us) {
         deliver(datagram);
     } else if (!plaza_flight_push(&network.flight, datagram)) {
         free(datagram);
+    }
+}
+
+static void carry(endpoint *client, plaza_datagram envelope, const ENetBuffer *buffers, size_t count) {
+    size_t size = total_size(buffers, count);
+    network.bytes[envelope.direction] += size + PLAZA_IP_HEADERS;
+    if (!client) return;
+    plaza_link *link = client->link;
+    envelope.client = client->number;
+    int copies = link->duplication > 0 && plaza_random_range(&network.random, 0, 1) < link->duplication ? 2 : 1;
+    while (copies--) {
+        bool arrives =
+            plaza_link_carry(link, envelope.direction, size, network.now_us, &network.random, &envelope.arrival_us);
+        if (arrives && !network.outage) launch(&envelope, buffers, count);
     }
 }
 
@@ -128,7 +148,8 @@ static void read_descriptor(endpoint *client) {
     client->exhausted = count < READ_BATCH;
     for (int i = 0; i < count; i++) {
         ENetAddress server = {from[i].sin_addr.s_addr, ntohs(from[i].sin_port)};
-        carry(client, PLAZA_DOWN, server, &(ENetBuffer){.data = space[i], .dataLength = messages[i].msg_len}, 1);
+        carry(client, (plaza_datagram){.direction = PLAZA_DOWN, .server = server},
+              &(ENetBuffer){.data = space[i], .dataLength = messages[i].msg_len}, 1);
     }
 }
 
@@ -163,7 +184,8 @@ ENetSocket enet_socket_create(ENetSocketType type) {
     endpoint *opened = malloc(sizeof *opened);
     if (!opened) return ENET_SOCKET_NULL;
     *opened = (endpoint){.number = (ENetSocket)network.endpoint_count,
-                         .link = network.link,
+                         .link = network.shared_link ? network.shared_link : &opened->own_link,
+                         .own_link = network.link,
                          .inbox_end = &opened->inbox,
                          .descriptor = -1};
     if (!network.is_virtual && !open_descriptor(opened)) {
@@ -222,10 +244,12 @@ int enet_socket_set_option(ENetSocket socket, ENetSocketOption option, int value
 int enet_socket_send(ENetSocket socket, const ENetAddress *address, const ENetBuffer *buffers, size_t count) {
     endpoint *from = endpoint_of(socket);
     if (from->address.port) {
-        carry(endpoint_of((ENetSocket)(ntohl(address->host) - FIRST_VIRTUAL_HOST)), PLAZA_DOWN, from->address, buffers,
+        carry(client_at(*address),
+              (plaza_datagram){.direction = PLAZA_DOWN, .server = from->address, .client_address = *address}, buffers,
               count);
     } else {
-        carry(from, PLAZA_UP, *address, buffers, count);
+        carry(from, (plaza_datagram){.direction = PLAZA_UP, .server = *address, .client_address = address_of(from)},
+              buffers, count);
     }
     return (int)total_size(buffers, count);
 }
@@ -241,8 +265,7 @@ int enet_socket_receive(ENetSocket socket, ENetAddress *address, ENetBuffer *buf
     if (!reader->inbox) reader->inbox_end = &reader->inbox;
     reader->inbox_bytes -= datagram->size;
 
-    ENetAddress client = {htonl(FIRST_VIRTUAL_HOST + (uint32_t)datagram->client), 1};
-    *address = datagram->direction == PLAZA_DOWN ? datagram->server : client;
+    *address = datagram->direction == PLAZA_DOWN ? datagram->server : datagram->client_address;
     int size = datagram->size <= buffers->dataLength ? (int)datagram->size : -1;
     if (size > 0) memcpy(buffers->data, datagram->data, datagram->size);
     free(datagram);
@@ -255,6 +278,23 @@ enet_uint32 enet_time_get(void) {
 
 #pragma GCC visibility pop
 
+/* ---- What libsodium calls */
+
+static const char *name_generator(void) {
+    return "seeded";
+}
+
+static uint32_t draw_number(void) {
+    return (uint32_t)plaza_random_next(&network.key_random);
+}
+
+static void draw_bytes(void *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++) ((uint8_t *)bytes)[i] = (uint8_t)draw_number();
+}
+
+static randombytes_implementation seeded = {
+    .implementation_name = name_generator, .random = draw_number, .buf = draw_bytes};
+
 /* ---- What the program calls */
 
 plaza_status plaza_network_start(bool is_virtual, const plaza_link *link, uint64_t seed, plaza_error *error) {
@@ -263,6 +303,8 @@ plaza_status plaza_network_start(bool is_virtual, const plaza_link *link, uint64
     network.watches = !is_virtual && (link->latency_us || link->jitter_us || link->bytes_per_s);
     network.link = *link;
     network.random.state = seed;
+    network.key_random.state = ~seed;
+    if (sodium_init() >= 0 && is_virtual) randombytes_set_implementation(&seeded);
     int failure = uv_loop_init(&network.loop);
     if (failure) return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "cannot start an event loop: %s", uv_strerror(failure));
 
@@ -280,6 +322,7 @@ void plaza_network_stop(void) {
     uv_run(&network.loop, UV_RUN_DEFAULT);
     uv_loop_close(&network.loop);
     plaza_flight_release(&network.flight);
+    randombytes_set_implementation(&randombytes_sysrandom_implementation);
     free(network.endpoints);
     memset(&network, 0, sizeof network);
 }
@@ -295,8 +338,8 @@ int64_t plaza_network_now_us(void) {
     return network.now_us;
 }
 
-plaza_link *plaza_network_newest_link(void) {
-    return &network.endpoints[network.endpoint_count - 1]->link;
+void plaza_network_use_link(plaza_link *link) {
+    network.shared_link = link;
 }
 
 void plaza_network_set_outage(bool outage) {

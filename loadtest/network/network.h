@@ -11,7 +11,9 @@
 
 #include "loadtest/network/link.h"
 
-/* Every client's socket gets a copy of `link`. A socket that is bound is a server's, and must be virtual. */
+/* Every client's socket gets a copy of `link`. A socket that is bound is a server's, and must be virtual.
+ * While the network is virtual, libsodium's random numbers follow the seed too, so no key that is made then is secret.
+ */
 plaza_status plaza_network_start(bool is_virtual, const plaza_link *link, uint64_t seed, plaza_error *error);
 void plaza_network_stop(void);
 
@@ -19,8 +21,9 @@ void plaza_network_stop(void);
 void plaza_network_advance(int64_t now_us);
 int64_t plaza_network_now_us(void);
 
-/* The link of the client socket that was opened last. Valid until that socket is closed. */
-plaza_link *plaza_network_newest_link(void);
+/* Client sockets that are opened from now on share this link, as those of one device do. It must outlive them. NULL
+ * goes back to copies. */
+void plaza_network_use_link(plaza_link *link);
 
 /* While set, nothing is carried for anyone. */
 void plaza_network_set_outage(bool outage);

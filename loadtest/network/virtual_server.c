@@ -9,26 +9,42 @@ int64_t plaza_virtual_server_now_us(void) {
     return plaza_network_now_us() + CLOCK_OFFSET_US;
 }
 
+int64_t plaza_virtual_server_unix_s(void) {
+    return 1800000000 + plaza_network_now_us() / 1000000;
+}
+
 plaza_status plaza_virtual_server_start(plaza_virtual_server *server, const plaza_room_config *config, plaza_park *park,
-                                        plaza_error *error) {
+                                        const plaza_keyring *keyring, const char *audience, plaza_error *error) {
     *server = (plaza_virtual_server){.logger.level = PLAZA_LOG_INFO, .next_tick_us = plaza_network_now_us()};
+    const plaza_gate_config whole = {.room = *config,
+                                     .park = park,
+                                     .keyring = keyring,
+                                     .audience = audience,
+                                     .admits_guests = keyring->ticket_key_count == 0,
+                                     .handshakes_per_tick = PLAZA_HANDSHAKES_PER_TICK,
+                                     .logger = &server->logger,
+                                     .steady_us = plaza_virtual_server_now_us,
+                                     .unix_s = plaza_virtual_server_unix_s};
+    plaza_gate *gate = &server->service.gate;
     ENetAddress address;
     plaza_status status = plaza_resolve(PLAZA_VIRTUAL_ADDRESS, &address, error);
-    if (status != PLAZA_OK) return status;
-    status = plaza_gate_open(&server->gate, config, park, &server->logger, plaza_virtual_server_now_us, error);
-    for (uint32_t i = 0; status == PLAZA_OK && i < server->gate.listener.host_count; i++) {
-        if (enet_socket_bind(server->gate.listener.hosts[i]->socket, &address) == 0) continue;
+    if (status == PLAZA_OK) status = plaza_gate_open(gate, &whole, error);
+    for (uint32_t i = 0; status == PLAZA_OK && i < gate->listener.host_count; i++) {
+        if (enet_socket_bind(gate->listener.hosts[i]->socket, &address) == 0) continue;
         status = PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "the virtual network has too few sockets for this server");
     }
+    if (status == PLAZA_OK) plaza_service_start(&server->service, PLAZA_OVERLOAD_PERCENT);
     return status;
 }
 
 void plaza_virtual_server_stop(plaza_virtual_server *server) {
-    plaza_gate_close(&server->gate);
+    plaza_gate_close(&server->service.gate);
 }
 
-void plaza_virtual_server_advance(plaza_virtual_server *server) {
-    if (plaza_network_now_us() < server->next_tick_us) return;
-    server->next_tick_us += PLAZA_TICK_US;
-    plaza_gate_tick(&server->gate);
+bool plaza_virtual_server_advance(plaza_virtual_server *server) {
+    int64_t late_us = plaza_network_now_us() - server->next_tick_us;
+    if (late_us < 0 || !server->service.gate.room) return false;
+    server->next_tick_us += (late_us / PLAZA_TICK_US + 1) * PLAZA_TICK_US;
+    plaza_service_tick(&server->service);
+    return true;
 }

@@ -8,7 +8,7 @@ enum {
     PER_MESSAGE = 7,
     MESSAGES = 3, /* That are sent before the answer to the last is awaited. */
 };
-static_assert(PER_MESSAGE * FIXTURE_SIZE + 8 <= PLAZA_MAX_DATAGRAM, "plaza_room_send can pack a message");
+static_assert(PER_MESSAGE * FIXTURE_SIZE + 16 <= PLAZA_MAX_DATAGRAM, "plaza_session_tell can pack a message");
 
 /* The place in room->changed of the first fixture that has changed since a revision. */
 static uint32_t first_after(const plaza_room *room, uint32_t revision) {
@@ -58,7 +58,7 @@ static void send_some(plaza_room *room, plaza_session *session) {
         wire->revision = session->knowledge.sent = fixture->revision;
         changes.n_fixtures++;
     }
-    plaza_room_send(room, session->connection, PLAZA_RELIABLE, &PLAZA_TO_CLIENT(CHANGES, changes, &changes));
+    plaza_session_tell(room, session, &PLAZA_TO_CLIENT(CHANGES, changes, &changes));
 }
 
 static void catch_up(plaza_room *room, plaza_session *session) {
@@ -75,7 +75,7 @@ void plaza_changes_announce(plaza_room *room) {
     if (room->announced == room->park->info.revision) return;
     room->announced = room->park->info.revision;
     for (plaza_session *session = room->sessions; session < room->sessions + room->sessions_used; session++) {
-        if (session->connection) catch_up(room, session);
+        if (session->active) catch_up(room, session);
     }
 }
 

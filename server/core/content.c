@@ -9,7 +9,7 @@ enum {
 
 plaza_status plaza_content_fetch(plaza_room *room, plaza_session *session, const Plaza__Fetch *fetch,
                                  plaza_error *error) {
-    uint32_t size = plaza_chunk_size(session->connection), count = (room->content.size + size - 1) / size;
+    uint32_t size = plaza_chunk_size(session), count = (room->content.size + size - 1) / size;
     if (session->fetch_tick != room->tick) session->chunks_in_tick = 0;
     session->fetch_tick = room->tick;
     for (size_t i = 0; i < fetch->n_chunks; i++) {
@@ -26,7 +26,7 @@ plaza_status plaza_content_fetch(plaza_room *room, plaza_session *session, const
         chunk.index = index;
         chunk.data.data = room->content.bytes + (size_t)index * size;
         chunk.data.len = PLAZA_MIN(size, room->content.size - index * size);
-        plaza_room_send(room, session->connection, PLAZA_UNRELIABLE, &PLAZA_TO_CLIENT(CHUNK, chunk, &chunk));
+        plaza_room_send(room, session->connection->peer, PLAZA_UNRELIABLE, &PLAZA_TO_CLIENT(CHUNK, chunk, &chunk));
     }
     return PLAZA_OK;
 }

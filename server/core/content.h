@@ -5,9 +5,9 @@
 
 #include "server/core/state.h"
 
-static inline uint32_t plaza_chunk_size(const plaza_connection *connection) {
+static inline uint32_t plaza_chunk_size(const plaza_session *session) {
     enum { ENVELOPE = 16 };
-    return connection->max_datagram - ENVELOPE;
+    return session->max_datagram - ENVELOPE;
 }
 
 plaza_status plaza_content_fetch(plaza_room *room, plaza_session *session, const Plaza__Fetch *fetch,

@@ -26,6 +26,7 @@ bool plaza_crowd_init(plaza_crowd *crowd, const plaza_allocator *allocator, cons
         .park = config->park,
         .codec = plaza_codec_make(plaza_park_boundary(config->park), plaza_bit_width(capacity - 1),
                                   config->upload_interval_ms),
+        .upload_interval_ms = config->upload_interval_ms,
         .snapshot_interval_ms = config->snapshot_interval_ms,
         .indexed_ms = INT64_MIN,
         .capacity = capacity,
@@ -166,7 +167,7 @@ void plaza_crowd_publish(plaza_crowd *crowd, uint32_t slot, int64_t now_ms) {
 ProtobufCBinaryData plaza_crowd_long_path(plaza_crowd *crowd, uint32_t slot, int64_t now_ms) {
     plaza_figure *avatar = &crowd->avatars[slot];
     if (avatar->long_path_size == 0) {
-        int64_t span_ms = PLAZA_MAX(2 * crowd->snapshot_interval_ms + crowd->codec.step_ms, LONG_PATH_MIN_MS);
+        int64_t span_ms = PLAZA_MAX(2 * crowd->snapshot_interval_ms + crowd->upload_interval_ms, LONG_PATH_MIN_MS);
         avatar->long_path_size =
             (uint8_t)write_path(crowd, slot, span_ms, now_ms, avatar->long_path, sizeof avatar->long_path).size;
     }

@@ -50,7 +50,7 @@ typedef struct plaza_crowd {
     plaza_allocator allocator;
     const plaza_park *park;
     plaza_codec codec;
-    int64_t snapshot_interval_ms, indexed_ms;
+    int64_t upload_interval_ms, snapshot_interval_ms, indexed_ms;
     uint32_t capacity, used; /* Slots from `used` on have never been taken. */
     uint32_t *vacant, vacant_count;
     void *records_block; /* Unaligned. */

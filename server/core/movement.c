@@ -53,7 +53,7 @@ static void place(plaza_room *room, plaza_session *session, plaza_sample sample,
     placement.position = &position;
     placement.yaw = pose.yaw;
     placement.platform = pose.platform;
-    plaza_room_send(room, session->connection, PLAZA_RELIABLE, &PLAZA_TO_CLIENT(PLACEMENT, placement, &placement));
+    plaza_session_tell(room, session, &PLAZA_TO_CLIENT(PLACEMENT, placement, &placement));
     appear(room, session, &sample);
 }
 
@@ -67,8 +67,8 @@ static void correct(plaza_room *room, plaza_session *session, plaza_sample good,
                   [PLAZA_MOVE_FLYING] = {PLAZA__PLACEMENT__REASON__FLYING, "flight"},
                   [PLAZA_MOVE_TOO_STEEP] = {PLAZA__PLACEMENT__REASON__TOO_STEEP, "too steep"}};
     room->stats.corrections++;
-    plaza_room_log(room, session->connection, PLAZA_LOG_INFO, "was corrected: its move to [%.2f, %.2f, %.2f] was %s",
-                   refused.x, refused.y, refused.z, faults[verdict].words);
+    plaza_session_log(room, session, PLAZA_LOG_INFO, "was corrected: its move to [%.2f, %.2f, %.2f] was %s", refused.x,
+                      refused.y, refused.z, faults[verdict].words);
     place(room, session, good, faults[verdict].reason);
 }
 

@@ -18,22 +18,23 @@ static float bytes_per_turn(const plaza_pace *pace) {
     return pace->bytes_per_s * pace->share * plaza_seconds(pace->interval_us);
 }
 
-void plaza_pace_start(plaza_pace *pace, uint32_t interval_ms, uint32_t upload_interval_ms, uint32_t bytes_per_s,
-                      double phase, int64_t now_us) {
-    int64_t interval_us = (int64_t)interval_ms * 1000;
-    int64_t regular_us = now_us - now_us % interval_us + (int64_t)(phase * (double)interval_us);
-    *pace = (plaza_pace){.interval_us = interval_us,
-                         .regular_us = regular_us > now_us ? regular_us : regular_us + interval_us,
-                         .heard_us = now_us,
-                         .confirmed_us = now_us,
+void plaza_pace_retime(plaza_pace *pace, plaza_beat beat, int64_t now_us) {
+    pace->interval_us = (int64_t)beat.interval_ms * 1000;
+    pace->regular_us = now_us - now_us % pace->interval_us + (int64_t)(beat.phase * (double)pace->interval_us);
+    if (pace->regular_us <= now_us) pace->regular_us += pace->interval_us;
+    pace->patience_ms = (uint16_t)(beat.upload_interval_ms + QUEUE_MS);
+    pace->bytes_per_s = pace->spent_per_s = (float)beat.bytes_per_s;
+    pace->confirmed_us = now_us;
+}
+
+void plaza_pace_start(plaza_pace *pace, plaza_beat beat, int64_t now_us) {
+    *pace = (plaza_pace){.heard_us = now_us,
                          .refilled_us = now_us,
                          .quickest_ms = 1000,
-                         .patience_ms = (uint16_t)(upload_interval_ms + QUEUE_MS),
                          .cut_us = now_us - WARY_US,
                          .extra_due = true,
-                         .bytes_per_s = (float)bytes_per_s,
-                         .spent_per_s = (float)bytes_per_s,
                          .share = 1};
+    plaza_pace_retime(pace, beat, now_us);
     pace->tokens = bytes_per_turn(pace) * RESERVE_SNAPSHOTS + pace->bytes_per_s * WELCOME_SECONDS;
 }
 
@@ -79,7 +80,7 @@ static void adapt(plaza_pace *pace, int64_t now_us) {
     }
 }
 
-bool plaza_pace_take_turn(plaza_pace *pace, int64_t now_us, plaza_turn *turn) {
+bool plaza_pace_take_turn(plaza_pace *pace, bool linked, int64_t now_us, plaza_turn *turn) {
     bool extra = now_us < pace->regular_us;
     pace->extra_due = false;
     if (extra) {
@@ -87,7 +88,7 @@ bool plaza_pace_take_turn(plaza_pace *pace, int64_t now_us, plaza_turn *turn) {
     } else {
         pace->regular_us += ((now_us - pace->regular_us) / pace->interval_us + 1) * pace->interval_us;
     }
-    if (now_us - pace->heard_us > SILENCE_US) {
+    if (!linked || now_us - pace->heard_us > SILENCE_US) {
         pace->lost = true;
         return false;
     }

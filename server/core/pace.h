@@ -37,9 +37,14 @@ typedef struct plaza_turn {
     bool extra, lost;
 } plaza_turn;
 
-/* `phase`, from 0 to 1, spreads the viewers over the interval. The first snapshot is due at once. */
-void plaza_pace_start(plaza_pace *pace, uint32_t interval_ms, uint32_t upload_interval_ms, uint32_t bytes_per_s,
-                      double phase, int64_t now_us);
+typedef struct plaza_beat {
+    uint32_t interval_ms, upload_interval_ms, bytes_per_s;
+    double phase; /* From 0 to 1. It spreads the viewers over the interval. */
+} plaza_beat;
+
+/* The first snapshot is due at once. */
+void plaza_pace_start(plaza_pace *pace, plaza_beat beat, int64_t now_us);
+void plaza_pace_retime(plaza_pace *pace, plaza_beat beat, int64_t now_us);
 
 void plaza_pace_heard(plaza_pace *pace, uint32_t acknowledged, bool overdue, int64_t now_us);
 
@@ -48,7 +53,7 @@ static inline int64_t plaza_pace_due_us(const plaza_pace *pace) {
 }
 
 /* Takes the turn that is due. Returns false if nothing should be sent in it. */
-bool plaza_pace_take_turn(plaza_pace *pace, int64_t now_us, plaza_turn *turn);
+bool plaza_pace_take_turn(plaza_pace *pace, bool linked, int64_t now_us, plaza_turn *turn);
 
 void plaza_pace_spend(plaza_pace *pace, uint32_t bytes);
 

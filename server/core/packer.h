@@ -8,8 +8,8 @@
 #include "protocol/messages.h"
 
 enum {
-    /* Around each datagram: IPv4, UDP and ENet. */
-    PLAZA_LINK_OVERHEAD = 20 + 8 + 10,
+    /* Around each datagram: IPv4, UDP, ENet and the seal. */
+    PLAZA_LINK_OVERHEAD = 20 + 8 + 10 + PLAZA_SEAL_OVERHEAD,
     /* Within it, at most: the envelope, the header's fields, and the tags and lengths of three packed fields. */
     PLAZA_PART_OVERHEAD = 3 + 32 + 9,
     PLAZA_RECORD_COPY = 32,

@@ -9,35 +9,72 @@
 typedef struct plaza_room plaza_room;
 typedef struct plaza_connection plaza_connection;
 
+enum { PLAZA_MAX_UPLOAD_HZ = 60, PLAZA_MAX_SNAPSHOT_HZ = 30 };
+
+/* From a link's first datagram to its Hello. */
+enum { PLAZA_HELLO_TIMEOUT_US = 15000000 };
+
+/* A token is good for this long, and a client that stays gets a new one after the other. */
+enum { PLAZA_TOKEN_LIFETIME_S = 900, PLAZA_TOKEN_RENEWAL_S = 300 };
+
+typedef struct plaza_rates {
+    uint32_t upload_hz, snapshot_hz, max_visible;
+} plaza_rates;
+
 typedef struct plaza_room_config {
     uint32_t max_clients;
-    uint32_t upload_hz, snapshot_hz;
-    uint32_t max_visible;
+    plaza_rates rates;
     uint32_t view_radius;     /* Metres. */
     uint32_t max_bytes_per_s; /* Of snapshots to one client, with UDP and IP headers. 0 derives it from the rest. */
-    uint32_t timeout_s;       /* Silence after which a client is sent away. */
+    uint32_t timeout_s;       /* Silence after which a stay ends. */
 } plaza_room_config;
 
 #define PLAZA_ROOM_DEFAULTS                                                                                            \
-    { .max_clients = 10000, .upload_hz = 10, .snapshot_hz = 5, .max_visible = 128, .view_radius = 50, .timeout_s = 30 }
+    {                                                                                                                  \
+        .max_clients = 10000, .rates = {.upload_hz = 10, .snapshot_hz = 5, .max_visible = 128}, .view_radius = 50,     \
+        .timeout_s = 30                                                                                                \
+    }
+
+typedef struct plaza_identity {
+    uint64_t stay; /* Random. It tells two logins of one account apart. */
+    char account[PLAZA_MAX_ACCOUNT + 1];
+    char name[PLAZA_MAX_NAME + 1];
+} plaza_identity;
+
+/* What a Hello has proved. */
+typedef struct plaza_claim {
+    plaza_identity identity; /* Without a name, if the client may choose it. */
+    uint64_t ticket;         /* These two are the shell's own. */
+    int64_t expires_s;
+} plaza_claim;
 
 typedef enum plaza_log_level { PLAZA_LOG_DEBUG, PLAZA_LOG_INFO, PLAZA_LOG_WARN, PLAZA_LOG_ERROR } plaza_log_level;
 
-/* Where the room's output goes. `peer` is what the shell passed to plaza_room_open.
+/* Where the room's output goes, and who knows about keys. `peer` is what the shell passed to plaza_room_open.
  * None of these may call back into the room. */
 typedef struct plaza_room_sink {
     void *context;
     void (*send)(void *context, void *peer, plaza_channel channel, const uint8_t *data, size_t size);
     /* The connection is gone from the room. The shell delivers what was sent, and then hangs up. */
     void (*close)(void *context, void *peer);
-    /* The text completes a sentence about the peer. */
-    void (*log)(void *context, void *peer, plaza_log_level level, const char *text);
+    /* The text completes a sentence about someone, whose peer or identity may be NULL. */
+    void (*log)(void *context, void *peer, const plaza_identity *identity, plaza_log_level level, const char *text);
+
+    /* Checks the ticket or the token. Only `admit` spends a ticket, so one that finds the room full stays good. */
+    plaza_status (*identify)(void *context, void *peer, const Plaza__Hello *hello, plaza_claim *claim,
+                             plaza_error *error);
+    plaza_status (*admit)(void *context, void *peer, const plaza_claim *claim, plaza_error *error);
+    /* Writes a resume token, and returns its size. */
+    size_t (*vouch)(void *context, const plaza_identity *identity, uint8_t token[PLAZA_MAX_TOKEN]);
+    /* From now on, the stay's tokens are to be refused for this reason. */
+    void (*revoke)(void *context, const plaza_identity *identity, plaza_status reason);
 } plaza_room_sink;
 
 /* All but `clients` count from the room's creation. */
 typedef struct plaza_room_stats {
     uint32_t clients;
-    uint64_t joins, refusals, bad_messages, uploads, snapshots, repairs, corrections, zone_events;
+    uint64_t joins, resumes, refusals, timeouts, expulsions, bad_messages, uploads, snapshots, repairs, corrections,
+        zone_events;
 } plaza_room_stats;
 
 /* The connections that a shell must be able to hold: more than max_clients, so that a full room can say so. */
@@ -58,14 +95,11 @@ void plaza_room_receive(plaza_room *room, plaza_connection *connection, const ui
                         int64_t now_us);
 /* Optional: says that messages from these connections are about to be received, which makes that faster. */
 void plaza_room_expect(const plaza_room *room, plaza_connection *const *connections, size_t count);
-/* The link is gone. The sink hears no more of this peer. */
+/* The link is gone, and the sink hears no more of this peer. Its stay waits for another link until it times out. */
 void plaza_room_lost(plaza_room *room, plaza_connection *connection, int64_t now_us);
 
 /* Call it every PLAZA_TICK_US. It sends the snapshots that are due. */
 void plaza_room_advance(plaza_room *room, int64_t now_us);
-
-/* PLAZA_ERR_STALE_ID if the avatar is not in the park; PLAZA_ERR_ARGUMENT if there is no room for it there. */
-plaza_status plaza_room_teleport(plaza_room *room, uint64_t avatar_id, plaza_vec3 position, float yaw, int64_t now_us);
 
 /* Adds, changes or removes a fixture; plaza_park_free_fixture gives the index for a new one. Clients hear of it with
  * the next advance. */

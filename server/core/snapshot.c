@@ -12,30 +12,42 @@ enum {
 #define GOLDEN_RATIO 0.6180339887498949
 
 static uint32_t path_bytes(const plaza_room_config *config) {
-    return PATH_BYTES + config->upload_hz / config->snapshot_hz;
+    return PATH_BYTES + config->rates.upload_hz / config->rates.snapshot_hz;
 }
 
 uint32_t plaza_room_bytes_per_s(const plaza_room_config *config) {
     if (config->max_bytes_per_s) return config->max_bytes_per_s;
-    uint32_t near = PLAZA_MIN(config->max_visible, PLAZA_NEAR), far = config->max_visible - near;
+    uint32_t near = PLAZA_MIN(config->rates.max_visible, PLAZA_NEAR), far = config->rates.max_visible - near;
     uint32_t poses = near * path_bytes(config) + far * COARSE_BYTES;
     uint32_t headers = (poses / PLAZA_MAX_DATAGRAM + 1) * (PLAZA_LINK_OVERHEAD + PLAZA_PART_OVERHEAD);
-    return (poses + headers) * config->snapshot_hz + PLAZA_MAX(config->max_visible, 64) * TURNOVER_BYTES_PER_S;
+    return (poses + headers) * config->rates.snapshot_hz +
+           PLAZA_MAX(config->rates.max_visible, 64) * TURNOVER_BYTES_PER_S;
 }
 
 static void reschedule(plaza_room *room, const plaza_session *session) {
     room->due_us[session - room->sessions] = plaza_pace_due_us(&session->pace);
 }
 
-void plaza_snapshots_start(plaza_room *room, plaza_session *session) {
-    size_t index = (size_t)(session - room->sessions);
-    uint32_t capacity = PLAZA_VIEW_CAPACITY(room->config.max_visible);
-    session->view = (plaza_view){.sightings = room->sightings + index * capacity, .capacity = capacity};
-    session->visible_limit = room->config.max_visible;
+static plaza_beat beat_of(const plaza_room *room, const plaza_session *session) {
     /* Multiples of the golden ratio are evenly spread however many there are. */
-    plaza_pace_start(&session->pace, plaza_interval_ms(room->config.snapshot_hz),
-                     plaza_interval_ms(room->config.upload_hz), plaza_room_bytes_per_s(&room->config),
-                     fmod((double)index * GOLDEN_RATIO, 1), room->now_us);
+    return (plaza_beat){.interval_ms = plaza_interval_ms(room->config.rates.snapshot_hz),
+                        .upload_interval_ms = plaza_interval_ms(room->config.rates.upload_hz),
+                        .bytes_per_s = plaza_room_bytes_per_s(&room->config),
+                        .phase = fmod((double)(session - room->sessions) * GOLDEN_RATIO, 1)};
+}
+
+void plaza_snapshots_start(plaza_room *room, plaza_session *session) {
+    uint32_t capacity = PLAZA_VIEW_CAPACITY(room->most_visible);
+    session->view = (plaza_view){.sightings = room->sightings + (size_t)(session - room->sessions) * capacity,
+                                 .capacity = capacity};
+    session->visible_limit = room->config.rates.max_visible;
+    plaza_pace_start(&session->pace, beat_of(room, session), room->now_us);
+    reschedule(room, session);
+}
+
+void plaza_snapshots_retime(plaza_room *room, plaza_session *session) {
+    session->visible_limit = PLAZA_MIN(session->visible_limit, room->config.rates.max_visible);
+    plaza_pace_retime(&session->pace, beat_of(room, session), room->now_us);
     reschedule(room, session);
 }
 
@@ -60,8 +72,8 @@ typedef struct composition {
 static ProtobufCBinaryData choose_path(const composition *c, const plaza_sighting *sighting) {
     plaza_crowd *crowd = &c->room->crowd;
     plaza_records *records = &crowd->records[sighting->slot];
-    bool gap =
-        (sighting->flags & PLAZA_ON_PATH) && (int16_t)(records->oldest_ms - sighting->sent_ms) > crowd->codec.step_ms;
+    bool gap = (sighting->flags & PLAZA_ON_PATH) &&
+               (int16_t)(records->oldest_ms - sighting->sent_ms) > crowd->upload_interval_ms;
     if (c->turn.lost || gap || sighting->told_in) {
         return plaza_crowd_long_path(crowd, sighting->slot, plaza_room_now_ms(c->room));
     }
@@ -154,7 +166,7 @@ static void grant_wishes(const composition *c) {
 
 /* An avatar that is in view but gets no records would freeze. It is better for the furthest to leave. */
 static void fit_view_to_budget(const composition *c, uint32_t starved) {
-    uint32_t *limit = &c->session->visible_limit, most = c->room->config.max_visible;
+    uint32_t *limit = &c->session->visible_limit, most = c->room->config.rates.max_visible;
     if (starved) {
         uint32_t fitting = c->room->listing.visible_count - (starved + 1) / 2;
         *limit = PLAZA_MAX(fitting, PLAZA_MIN(LEAST_VISIBLE, most));
@@ -177,7 +189,7 @@ static void send_datagram(void *context, const uint8_t *data, size_t size) {
 
 static void send_snapshot(plaza_room *room, plaza_session *session) {
     composition c = {.room = room, .session = session};
-    if (!plaza_pace_take_turn(&session->pace, room->now_us, &c.turn)) return;
+    if (!plaza_pace_take_turn(&session->pace, session->connection != NULL, room->now_us, &c.turn)) return;
     plaza_view_update(&session->view, &room->listing, &room->crowd,
                       &(plaza_view_request){.own_slot = session->slot,
                                             .limit = session->visible_limit,
@@ -191,7 +203,7 @@ static void send_snapshot(plaza_room *room, plaza_session *session) {
     header.extra = c.turn.extra;
     header.upload = session->upload;
     header.upload_held_us = session->upload ? (uint32_t)(room->now_us - session->upload_us) : 0;
-    plaza_packer_begin(&room->packer, &header, session->connection->max_datagram, send_datagram, &c);
+    plaza_packer_begin(&room->packer, &header, session->max_datagram, send_datagram, &c);
 
     /* Poses go first, but leave a little, or nobody would have a name on a weak link. */
     uint32_t wished = (session->wanted_profile_count + 2 * session->wanted_string_count) * PROFILE_BYTES;
@@ -214,9 +226,9 @@ static void send_snapshot(plaza_room *room, plaza_session *session) {
 static uint32_t next_due(const plaza_room *room, uint32_t index) {
     while (index < room->sessions_used && room->due_us[index] > room->now_us) index++;
     if (index >= room->sessions_used) return room->sessions_used;
-    size_t limit = room->config.max_visible;
+    size_t limit = room->config.rates.max_visible;
     plaza_prefetch(&room->sessions[index], offsetof(plaza_session, wanted_profiles[PLAZA_MAX_WISHES / 2]));
-    plaza_prefetch(&room->sightings[(size_t)index * PLAZA_VIEW_CAPACITY(room->config.max_visible)],
+    plaza_prefetch(&room->sightings[(size_t)index * PLAZA_VIEW_CAPACITY(room->most_visible)],
                    PLAZA_MIN(limit + limit / 8, 160) * sizeof *room->sightings);
     return index;
 }

@@ -7,6 +7,9 @@
 /* Starts a session's snapshots, when it enters the park. */
 void plaza_snapshots_start(plaza_room *room, plaza_session *session);
 
+/* Goes over to the room's present rates. */
+void plaza_snapshots_retime(plaza_room *room, plaza_session *session);
+
 /* Takes an upload's acknowledgement and wishes. */
 void plaza_snapshots_hear(plaza_room *room, plaza_session *session, const Plaza__Upload *upload);
 

@@ -1,10 +1,12 @@
 /* A room's state, shared by the files that make up the core.
  *
  * A connection is a link, a session is someone who has been admitted, and an avatar is a figure in the crowd. They are
- * separate because their lives differ: a link may be refused, and an avatar outlasts its session by a few seconds. */
+ * separate because their lives differ: a link may be refused, a session outlasts its links, and an avatar outlasts its
+ * session by a few seconds. */
 #ifndef PLAZA_ROOM_STATE_H
 #define PLAZA_ROOM_STATE_H
 
+#include "protocol/outbox.h"
 #include "server/core/pace.h"
 #include "server/core/packer.h"
 #include "server/core/park_message.h"
@@ -21,8 +23,8 @@ struct plaza_connection {
     void *peer; /* NULL once the link is lost. */
     plaza_session *session;
     uint32_t max_datagram;
-    int64_t deadline_us; /* For its Hello, and then for any message. */
-    int64_t quota_us;    /* Each message moves it on. It may not get ahead of the time. */
+    int64_t hello_by_us;
+    int64_t quota_us; /* Each message moves it on. It may not get ahead of the time. */
     plaza_connection *next_free;
 };
 
@@ -35,9 +37,11 @@ typedef struct plaza_knowledge {
 } plaza_knowledge;
 
 struct plaza_session {
-    plaza_connection *connection; /* NULL while the session is free. */
-    uint32_t slot;                /* Of its avatar. */
-    bool inside, has_park;
+    plaza_connection *connection; /* NULL between links. */
+    int64_t heard_us;
+    uint32_t slot; /* Of its avatar. */
+    bool active, inside, has_park;
+    uint32_t max_datagram; /* Of its first link. */
 
     uint32_t epoch;
     uint32_t upload; /* The newest, and when it arrived. */
@@ -58,13 +62,21 @@ struct plaza_session {
     plaza_pose spawn;
     uint32_t chunks_fetched, chunks_in_tick;
     int64_t fetch_tick;
-    char name[PLAZA_MAX_NAME + 1];
+    plaza_outbox outbox;
+    uint32_t heard;                         /* The number of the client's last reliable message. */
+    uint32_t attempt;                       /* Of its last Resume. */
+    uint32_t rates_revision, announcements; /* As far as it has been told. */
+    int64_t joined_us, vouched_us;
+    plaza_identity identity;
     plaza_session *next_free;
 };
 
+enum { PLAZA_ANNOUNCEMENTS = 8 };
+
 struct plaza_room {
     plaza_allocator allocator;
-    plaza_room_config config;
+    plaza_room_config config; /* With the rates that are in force. */
+    uint32_t most_visible, fastest_upload_hz, rates_revision;
     plaza_room_sink sink;
     plaza_park *park;
     plaza_content content;
@@ -73,8 +85,9 @@ struct plaza_room {
     uint32_t *changed, changed_count; /* The fixtures that have ever changed, in order of revision. */
     uint32_t announced;               /* The revision that every client has been offered. */
     bool has_moving_zones;
-    int64_t now_us, swept_us;
-    bool stopped;
+    int64_t now_us;
+    uint32_t round; /* The session that was last visited. */
+    bool stopped, busy;
     plaza_random random;
     plaza_room_stats stats;
 
@@ -83,7 +96,14 @@ struct plaza_room {
     plaza_session *sessions, *free_session;
     uint32_t connections_used, sessions_used;
     int64_t *due_us;           /* Each session's next snapshot, side by side for the tick to scan. */
+    uint32_t *marks;           /* Likewise a hash of each one's account, or 0 while it is free. */
     plaza_sighting *sightings; /* The memory of all the views. */
+
+    uint32_t announcement_count;
+    struct plaza_announcement {
+        int64_t delivered_tick;
+        char text[PLAZA_MAX_TEXT + 1];
+    } announcements[PLAZA_ANNOUNCEMENTS];
 
     plaza_crowd crowd;
     plaza_view_listing listing;
@@ -98,12 +118,15 @@ static inline uint32_t plaza_interval_ms(uint32_t hz) {
     return (1000 + hz / 2) / hz;
 }
 
-/* For any message but snapshots. */
-void plaza_room_send(plaza_room *room, const plaza_connection *connection, plaza_channel channel,
-                     const Plaza__ServerMessage *message);
+/* For what concerns one link, or may be lost. */
+void plaza_room_send(plaza_room *room, void *peer, plaza_channel channel, const Plaza__ServerMessage *message);
+
+/* For what must arrive, on this link or a later one. It gives the message its number. */
+void plaza_session_tell(plaza_room *room, plaza_session *session, Plaza__ServerMessage *message);
+
+Plaza__Rates plaza_room_rates_to_wire(const plaza_room *room);
 
 PLAZA_PRINTF(4)
-void plaza_room_log(plaza_room *room, const plaza_connection *connection, plaza_log_level level, const char *format,
-                    ...);
+void plaza_session_log(plaza_room *room, const plaza_session *session, plaza_log_level level, const char *format, ...);
 
 #endif

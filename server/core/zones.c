@@ -15,7 +15,7 @@ static void tell(plaza_room *room, plaza_session *session, const plaza_crossing 
     wire.entered = crossing->entered;
     wire.reason = (Plaza__ZoneEvent__Reason)crossing->reason;
     wire.time_ms = time_ms;
-    plaza_room_send(room, session->connection, PLAZA_RELIABLE, &PLAZA_TO_CLIENT(ZONE_EVENT, zone_event, &wire));
+    plaza_session_tell(room, session, &PLAZA_TO_CLIENT(ZONE_EVENT, zone_event, &wire));
     room->stats.zone_events++;
 }
 

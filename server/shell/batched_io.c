@@ -7,6 +7,7 @@
 
 #include "protocol/enet_link.h"
 #include "server/core/prefetch.h"
+#include "server/shell/ticker.h"
 
 enum {
     READ_BATCH = 64,
@@ -43,10 +44,6 @@ static struct {
     parcel parcels[SEND_BATCH];
     uint8_t space[SEND_SPACE];
 } out;
-
-void plaza_batched_io_watch(const plaza_listener *listener) {
-    in.listener = listener;
-}
 
 static void prefetch_peers(const ENetHost *host) {
     const ENetPeer *peers[READ_BATCH];
@@ -88,7 +85,7 @@ static void recover(struct msghdr *failed, int cause) {
     }
 }
 
-void plaza_batched_io_flush(void) {
+static void flush(void) {
     for (unsigned done = 0; done < out.count;) {
         int sent = sendmmsg(out.socket, &out.messages[done], out.count - done, 0);
         if (sent <= 0) recover(&out.messages[done].msg_hdr, errno);
@@ -119,6 +116,11 @@ static bool pair_up(struct sockaddr_in to, struct iovec datagram) {
     return true;
 }
 
+void plaza_batched_io_serve(plaza_listener *listener) {
+    in.listener = listener;
+    listener->after_flush = flush;
+}
+
 bool plaza_batched_io_is_used(void) {
     return in.used;
 }
@@ -143,7 +145,7 @@ int enet_socket_receive(ENetSocket socket, ENetAddress *address, ENetBuffer *buf
 
 int enet_socket_send(ENetSocket socket, const ENetAddress *address, const ENetBuffer *buffers, size_t count) {
     if (socket != out.socket || out.count == SEND_BATCH || out.filled + ENET_PROTOCOL_MAXIMUM_MTU > SEND_SPACE) {
-        plaza_batched_io_flush();
+        flush();
     }
     out.socket = socket;
     struct iovec datagram = {out.space + out.filled, 0};
@@ -161,6 +163,11 @@ int enet_socket_send(ENetSocket socket, const ENetAddress *address, const ENetBu
             .msg_name = &next->to, .msg_namelen = sizeof next->to, .msg_iov = next->parts, .msg_iovlen = 1};
     }
     return (int)datagram.iov_len;
+}
+
+/* ENet's own reads the wall clock, and a step of that would time out every peer. */
+enet_uint32 enet_time_get(void) {
+    return (enet_uint32)(plaza_now_us() / 1000);
 }
 
 #pragma GCC visibility pop

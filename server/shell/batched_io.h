@@ -1,17 +1,16 @@
 /* Fewer system calls beneath ENet, which makes one for every datagram.
  *
- * A program that links this defines enet_socket_send and enet_socket_receive itself, and a shared ENet calls those. If
- * it does not, it falls back on its own, which are only slower. They take no context, so their state is global. */
+ * A program that links this defines enet_socket_send, enet_socket_receive and enet_time_get itself, and a shared ENet
+ * calls those. If it does not, it falls back on its own, which are slower. They take no context, so their state is
+ * global. */
 #ifndef PLAZA_BATCHED_IO_H
 #define PLAZA_BATCHED_IO_H
 
 #include "server/shell/listener.h"
 
-/* Optional. With the hosts known, the peers that a batch of datagrams is for are fetched before ENet needs them. */
-void plaza_batched_io_watch(const plaza_listener *listener);
-
-/* Sends what ENet has handed over since the last call. */
-void plaza_batched_io_flush(void);
+/* From now on, flushing the listener sends what has been held back, and the peers that a batch of datagrams is for are
+ * fetched before ENet needs them. */
+void plaza_batched_io_serve(plaza_listener *listener);
 
 /* Whether ENet has called these functions yet, as any enet_host_service does. */
 bool plaza_batched_io_is_used(void);

@@ -46,8 +46,13 @@ static void give_back(void *memory) {
     }
 }
 
+/* ENet aborts by default. Its callers cope with NULL, by dropping a packet or refusing a peer. */
+static void carry_on(void) {
+}
+
 void plaza_enet_pool_install(void) {
-    enet_initialize_with_callbacks(ENET_VERSION, &(ENetCallbacks){.malloc = take, .free = give_back});
+    enet_initialize_with_callbacks(ENET_VERSION,
+                                   &(ENetCallbacks){.malloc = take, .free = give_back, .no_memory = carry_on});
 }
 
 void plaza_enet_pool_release(void) {

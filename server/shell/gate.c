@@ -1,69 +1,124 @@
 #include "server/shell/gate.h"
 
+#include <string.h>
+
+#include "server/core/prefetch.h"
+#include "server/shell/screen.h"
+
 enum {
     MAX_BATCHES = 16, /* For each host in one tick, so that a flood cannot hold up the snapshots. */
     EVENT_BATCH = 32,
-    FAREWELL_MS = 5000,
     /* ENet's defaults are 32 MB each, and it allocates a message's declared size on its first fragment. The limit lies
      * above the room's own, so that a message which is merely too long gets a named refusal. It also limits sending. */
-    MAX_PACKET = 4 * PLAZA_MAX_CLIENT_MESSAGE,
-    MAX_WAITING = 4 * MAX_PACKET,
-    MAX_UNACKNOWLEDGED = 16384, /* Bytes, which is about a thousand events. */
-    ENET_HEADROOM = PLAZA_MTU - PLAZA_MAX_DATAGRAM,
+    MAX_PACKET = 2 * PLAZA_MAX_CLIENT_MESSAGE,
+    MAX_WAITING = 8 * MAX_PACKET,
+    HEADROOM = PLAZA_MTU - PLAZA_MAX_DATAGRAM,
 };
+
+/* ---- The room's sink. Its peers are berths. */
 
 static void send_message(void *context, void *handle, plaza_channel channel, const uint8_t *data, size_t size) {
     (void)context;
-    ENetPeer *peer = handle;
+    plaza_berth *berth = handle;
+    ENetPeer *peer = berth->peer;
     /* ENet queues without bound for a peer that acknowledges nothing. No Goodbye would reach it, so it is timed out. */
-    if (channel == PLAZA_RELIABLE &&
-        peer->reliableDataInTransit > PLAZA_MIN(MAX_UNACKNOWLEDGED, peer->windowSize / 2)) {
+    if (channel == PLAZA_RELIABLE && peer->reliableDataInTransit > peer->windowSize / 2)
         enet_peer_timeout(peer, 1, 1, 1);
-    }
-    plaza_enet_send(peer, channel, data, size);
+    plaza_enet_send_sealed(peer, &berth->seal, channel, data, size);
 }
 
-static void hang_up(void *context, void *handle) {
-    (void)context;
-    ENetPeer *peer = handle;
-    peer->data = NULL;
-    enet_peer_timeout(peer, 0, FAREWELL_MS, FAREWELL_MS);
-    enet_peer_disconnect_later(peer, 0); /* enet_peer_disconnect would discard the Goodbye. */
+static void hang_up(void *context, void *berth) {
+    plaza_porch_hang_up(&((plaza_gate *)context)->porch, berth, 0);
 }
 
-static void log_line(void *context, void *handle, plaza_log_level level, const char *text) {
+static void log_line(void *context, void *handle, const plaza_identity *identity, plaza_log_level level,
+                     const char *text) {
     const plaza_gate *gate = context;
-    const ENetPeer *peer = handle;
-    plaza_log_client(gate->logger, level, plaza_describe_address(&peer->address).text, text);
+    const plaza_berth *berth = handle;
+    if (level < gate->config.logger->level) return;
+    plaza_log_client(gate->config.logger, level, berth ? plaza_describe_address(&berth->peer->address).text : NULL,
+                     identity, text);
 }
 
-/* peer->data survives the reuse of a slot, so every way of ending a connection clears it. */
-static void handle(plaza_gate *gate, const ENetEvent *event, int64_t now_us) {
-    ENetPeer *peer = event->peer;
-    plaza_connection *connection = peer->data;
-    if (event->type == ENET_EVENT_TYPE_RECEIVE) {
-        if (connection) {
-            plaza_room_receive(gate->room, connection, event->packet->data, event->packet->dataLength, now_us);
-        }
-        enet_packet_destroy(event->packet);
+plaza_address_text plaza_gate_host_of(const void *peer) {
+    plaza_address_text address = plaza_describe_address(&((const plaza_berth *)peer)->peer->address);
+    address.text[strcspn(address.text, ":")] = '\0';
+    return address;
+}
+
+static plaza_status identify(void *context, void *berth, const Plaza__Hello *hello, plaza_claim *claim,
+                             plaza_error *error) {
+    const plaza_gate *gate = context;
+    return plaza_warden_identify(&gate->warden, plaza_gate_host_of(berth).text, hello, gate->config.unix_s(), claim,
+                                 error);
+}
+
+static plaza_status admit(void *context, void *berth, const plaza_claim *claim, plaza_error *error) {
+    plaza_gate *gate = context;
+    plaza_status status = plaza_warden_admit(&gate->warden, claim, gate->config.unix_s(), error);
+    if (status == PLAZA_OK) plaza_porch_move(&gate->porch, berth, PLAZA_BERTH_ADMITTED);
+    return status;
+}
+
+static size_t vouch(void *context, const plaza_identity *identity, uint8_t token[PLAZA_MAX_TOKEN]) {
+    const plaza_gate *gate = context;
+    return plaza_warden_vouch(&gate->warden, identity, gate->config.unix_s(), token);
+}
+
+static void revoke_stay(void *context, const plaza_identity *identity, plaza_status reason) {
+    plaza_gate *gate = context;
+    plaza_warden_revoke(&gate->warden, identity, reason, gate->config.unix_s());
+}
+
+/* ---- ENet's events */
+
+static void on_sealed(void *context, plaza_berth *berth) {
+    plaza_gate *gate = context;
+    berth->connection = plaza_room_open(gate->room, berth, berth->peer->mtu - HEADROOM, gate->config.steady_us());
+}
+
+static void on_message(plaza_gate *gate, plaza_berth *berth, const ENetEvent *event, int64_t now_us) {
+    size_t size = event->packet->dataLength;
+    const uint8_t *message = plaza_seal_unwrap(&berth->seal, event->channelID, event->packet->data, &size);
+    if (message) {
+        plaza_room_receive(gate->room, berth->connection, message, size, now_us);
         return;
     }
-    peer->data = NULL;
-    if (connection) plaza_room_lost(gate->room, connection, now_us);
+    /* It may be someone else's doing, so it is not held against the stay. But it has taken a real message's turn. */
+    gate->unsealed_messages++;
+    if (event->channelID != PLAZA_RELIABLE) return;
+    plaza_room_lost(gate->room, berth->connection, now_us);
+    plaza_porch_hang_up(&gate->porch, berth, 0);
+}
+
+static void handle(plaza_gate *gate, const ENetEvent *event, int64_t now_us) {
+    plaza_berth *berth = event->peer->data;
     if (event->type == ENET_EVENT_TYPE_CONNECT) {
-        plaza_enet_tune(peer);
-        peer->data = plaza_room_open(gate->room, peer, peer->mtu - ENET_HEADROOM, now_us);
+        plaza_enet_tune(event->peer);
+    } else if (event->type == ENET_EVENT_TYPE_DISCONNECT) {
+        /* Anyone who can forge the client's address can send this, so it counts as an outage and not as a farewell. */
+        if (berth->connection) plaza_room_lost(gate->room, berth->connection, now_us);
+        plaza_porch_move(&gate->porch, berth, PLAZA_BERTH_FREE);
+    } else if (berth->state == PLAZA_BERTH_DIALLED && event->channelID == PLAZA_RELIABLE) {
+        plaza_porch_greet(&gate->porch, berth, event->packet);
+    } else {
+        if (berth->connection) on_message(gate, berth, event, now_us);
+        enet_packet_destroy(event->packet);
     }
 }
 
 static void drain(plaza_gate *gate, ENetHost *host) {
-    int64_t now_us = gate->clock_us();
+    int64_t now_us = gate->config.steady_us();
     for (size_t count = EVENT_BATCH; count == EVENT_BATCH;) {
         ENetEvent events[EVENT_BATCH];
         plaza_connection *senders[EVENT_BATCH];
         size_t sender_count = 0;
         for (count = 0; count < EVENT_BATCH && enet_host_check_events(host, &events[count]) > 0; count++) {
-            if (events[count].peer->data) senders[sender_count++] = events[count].peer->data;
+            plaza_prefetch(events[count].peer->data, offsetof(plaza_berth, seal.out_key));
+        }
+        for (size_t i = 0; i < count; i++) {
+            const plaza_berth *berth = events[i].peer->data;
+            if (berth->connection) senders[sender_count++] = berth->connection;
         }
         plaza_room_expect(gate->room, senders, sender_count);
         for (size_t i = 0; i < count; i++) handle(gate, &events[i], now_us);
@@ -73,41 +128,59 @@ static void drain(plaza_gate *gate, ENetHost *host) {
 /* ENet gives its intercept no context. */
 static _Thread_local plaza_gate *ticking;
 
-/* ENet discards a peer's messages until its CONNECT event has been taken. A Hello that is read in the same batch as the
- * end of the handshake, as nearly all are, would cost its client half a second. */
+/* Returns 1 to keep the datagram from ENet. */
 static int ENET_CALLBACK before_datagram(ENetHost *host, ENetEvent *unused) {
     (void)unused;
-    ENetPeer *peer = plaza_enet_addressee(host, host->receivedData, host->receivedDataLength);
-    if (!peer || peer->address.host != host->receivedAddress.host || peer->address.port != host->receivedAddress.port) {
-        return 0;
+    ENetProtocolConnect connect;
+    if (plaza_read_connect(host->receivedData, host->receivedDataLength, &connect)) {
+        return !plaza_porch_knock(&ticking->porch, host, &connect);
     }
-    if (peer->state == ENET_PEER_STATE_CONNECTION_PENDING) drain(ticking, host);
+    ENetPeer *peer = plaza_enet_addressee(host, host->receivedData, host->receivedDataLength);
+    bool known = peer && peer->state != ENET_PEER_STATE_DISCONNECTED && peer->address.host == host->receivedAddress.host &&
+                 peer->address.port == host->receivedAddress.port;
+    uint16_t delivered = known && peer->channels ? peer->channels[PLAZA_RELIABLE].incomingReliableSequenceNumber : 0;
+    plaza_screening screening = known ? plaza_screen(host->receivedData, host->receivedDataLength, delivered)
+                                      : PLAZA_DATAGRAM_UNFIT;
+    if (screening == PLAZA_DATAGRAM_UNFIT) {
+        ticking->unfit_datagrams++;
+        return 1;
+    }
+    /* ENet discards a peer's messages until its CONNECT event has been taken, and those still queued at a DISCONNECT.
+     * Greetings and farewells nearly always come in the same batch as those. */
+    if (peer->state == ENET_PEER_STATE_CONNECTION_PENDING || screening == PLAZA_DATAGRAM_HANGS_UP) drain(ticking, host);
     plaza_enet_limit_backoff(host, peer, 3, 500); /* Gently, because the link may be narrow. */
     return 0;
 }
 
-plaza_status plaza_gate_open(plaza_gate *gate, const plaza_room_config *config, plaza_park *park, plaza_logger *logger,
-                             int64_t (*clock_us)(void), plaza_error *error) {
-    *gate = (plaza_gate){.logger = logger, .clock_us = clock_us};
-    plaza_status status = plaza_listener_create(&gate->listener, plaza_room_connection_limit(config), error);
+/* ---- The whole */
+
+plaza_status plaza_gate_open(plaza_gate *gate, const plaza_gate_config *config, plaza_error *error) {
+    *gate = (plaza_gate){.config = *config};
+    plaza_warden_init(&gate->warden, config->keyring, config->audience, config->park->info.name, config->admits_guests);
+    plaza_status status = plaza_listener_create(&gate->listener, plaza_room_connection_limit(&config->room), error);
     if (status != PLAZA_OK) return status;
+    if (!plaza_porch_init(&gate->porch, &gate->listener, config->handshakes_per_tick))
+        return PLAZA_OUT_OF_MEMORY(error);
     for (uint32_t i = 0; i < gate->listener.host_count; i++) {
         gate->listener.hosts[i]->maximumPacketSize = MAX_PACKET;
         gate->listener.hosts[i]->maximumWaitingData = MAX_WAITING;
         gate->listener.hosts[i]->intercept = before_datagram;
     }
-    plaza_room_sink sink = {.context = gate, .send = send_message, .close = hang_up, .log = log_line};
-    return plaza_room_create(NULL, config, park, &sink, &gate->room, error);
+    plaza_room_sink sink = {gate, send_message, hang_up, log_line, identify, admit, vouch, revoke_stay};
+    return plaza_room_create(NULL, &config->room, config->park, &sink, &gate->room, error);
 }
 
 void plaza_gate_close(plaza_gate *gate) {
     plaza_room_destroy(gate->room);
+    plaza_porch_release(&gate->porch);
+    plaza_warden_release(&gate->warden);
     plaza_listener_close(&gate->listener);
     gate->room = NULL;
 }
 
 void plaza_gate_tick(plaza_gate *gate) {
     ticking = gate;
+    plaza_porch_begin_tick(&gate->porch, gate->config.steady_us());
     for (uint32_t i = 0; i < gate->listener.host_count; i++) {
         ENetHost *host = gate->listener.hosts[i];
         bool more = true;
@@ -116,10 +189,16 @@ void plaza_gate_tick(plaza_gate *gate) {
             drain(gate, host);
         }
     }
-    plaza_room_advance(gate->room, gate->clock_us());
+    plaza_room_advance(gate->room, gate->config.steady_us());
     /* Left to the next service, snapshots would be a tick older, and clients' clocks half a tick wrong. */
-    for (uint32_t i = 0; i < gate->listener.host_count; i++) enet_host_flush(gate->listener.hosts[i]);
-    plaza_log_catch_up(gate->logger);
+    plaza_listener_flush(&gate->listener);
+
+    int64_t start_us = gate->config.steady_us();
+    uint64_t handshakes = gate->porch.handshakes;
+    plaza_porch_answer(&gate->porch, gate->warden.keyring.server_keys, on_sealed, gate);
+    if (gate->porch.handshakes != handshakes) plaza_listener_flush(&gate->listener);
+    gate->exchange_us = gate->config.steady_us() - start_us;
+    plaza_log_catch_up(gate->config.logger);
 }
 
 bool plaza_gate_is_busy(const plaza_gate *gate) {

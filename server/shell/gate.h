@@ -1,20 +1,41 @@
-/* Joins a room to ENet hosts. It owns no loop and no clock, so it runs on the virtual network as well. */
+/* Joins a room to ENet hosts, through the porch and the warden. It owns no loop and no clock, so it runs on the virtual
+ * network as well. */
 #ifndef PLAZA_GATE_H
 #define PLAZA_GATE_H
 
-#include "server/shell/listener.h"
 #include "server/shell/log.h"
+#include "server/shell/porch.h"
+#include "server/trust/warden.h"
+
+/* About a third of a tick, and 1,500 a second. */
+enum { PLAZA_HANDSHAKES_PER_TICK = 32 };
+
+#define PLAZA_DEFAULT_AUDIENCE "plaza"
+
+/* What it points to must outlive the gate, but for the keyring, which is copied. */
+typedef struct plaza_gate_config {
+    plaza_room_config room;
+    plaza_park *park;
+    const plaza_keyring *keyring;
+    const char *audience;
+    bool admits_guests;
+    uint32_t handshakes_per_tick;
+    plaza_logger *logger;
+    int64_t (*steady_us)(void), (*unix_s)(void);
+} plaza_gate_config;
 
 typedef struct plaza_gate {
+    plaza_gate_config config;
     plaza_listener listener; /* The caller binds it. */
     plaza_room *room;
-    plaza_logger *logger;
-    int64_t (*clock_us)(void);
+    plaza_warden warden;
+    plaza_porch porch;
+    uint64_t unfit_datagrams, unsealed_messages; /* The latter were forged, damaged or replayed. */
+    int64_t exchange_us;                         /* Of the last tick, spent on key exchanges. */
 } plaza_gate;
 
 /* The gate must stay where it is. Whatever this returns, plaza_gate_close must follow. */
-plaza_status plaza_gate_open(plaza_gate *gate, const plaza_room_config *config, plaza_park *park, plaza_logger *logger,
-                             int64_t (*clock_us)(void), plaza_error *error);
+plaza_status plaza_gate_open(plaza_gate *gate, const plaza_gate_config *config, plaza_error *error);
 void plaza_gate_close(plaza_gate *gate);
 
 /* Receives, advances the room and sends. Call it every PLAZA_TICK_US. */
@@ -22,5 +43,8 @@ void plaza_gate_tick(plaza_gate *gate);
 
 /* Whether any peer is connected, or still being said goodbye to. */
 bool plaza_gate_is_busy(const plaza_gate *gate);
+
+/* Of one of the room's peers, without its port. */
+plaza_address_text plaza_gate_host_of(const void *peer);
 
 #endif

@@ -36,6 +36,13 @@ plaza_status plaza_listener_create(plaza_listener *listener, uint32_t peers, pla
     return PLAZA_OK;
 }
 
+plaza_status plaza_cannot_listen(const ENetAddress *address, int cause, plaza_error *error) {
+    plaza_status status = cause == EADDRINUSE ? PLAZA_ERR_ADDRESS_IN_USE : PLAZA_ERR_NETWORK;
+    plaza_error_set(error, status, "cannot listen on %s: %s", plaza_describe_address(address).text, strerror(cause));
+    if (error) error->cause = cause;
+    return status;
+}
+
 static int share_port(const ENetHost *host) {
     return setsockopt(host->socket, SOL_SOCKET, SO_REUSEPORT, &(int){1}, sizeof(int));
 }
@@ -52,20 +59,18 @@ plaza_status plaza_listener_bind(plaza_listener *listener, ENetAddress address, 
     listener->address = address;
     for (uint32_t i = 0; i < listener->host_count; i++) {
         ENetHost *host = listener->hosts[i];
-        if (bind_host(listener, host)) {
-            int cause = errno;
-            plaza_status status = cause == EADDRINUSE ? PLAZA_ERR_ADDRESS_IN_USE : PLAZA_ERR_NETWORK;
-            plaza_error_set(error, status, "cannot listen on %s: %s", plaza_describe_address(&address).text,
-                            strerror(cause));
-            if (error) error->cause = cause;
-            return status;
-        }
+        if (bind_host(listener, host)) return plaza_cannot_listen(&address, errno, error);
         enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, PLAZA_SOCKET_BUFFER);
         enet_socket_set_option(host->socket, ENET_SOCKOPT_SNDBUF, PLAZA_SOCKET_BUFFER);
     }
     getsockopt(listener->hosts[0]->socket, SOL_SOCKET, SO_RCVBUF, &listener->granted_buffer, &(socklen_t){sizeof(int)});
     listener->granted_buffer /= 2; /* Linux reports twice the size, to count its own overhead. */
     return PLAZA_OK;
+}
+
+void plaza_listener_flush(const plaza_listener *listener) {
+    for (uint32_t i = 0; i < listener->host_count; i++) enet_host_flush(listener->hosts[i]);
+    if (listener->after_flush) listener->after_flush();
 }
 
 void plaza_listener_close(plaza_listener *listener) {

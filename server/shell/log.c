@@ -2,22 +2,72 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
-enum { CLIENT_LINES_PER_SECOND = 20 };
+#include "sim/base/text.h"
 
-void plaza_log(const plaza_logger *logger, plaza_log_level level, const char *format, ...) {
-    static const char *const names[] = {"DEBUG", "INFO", "WARN", "ERROR"};
-    if (level < logger->level) return;
+enum { CLIENT_LINES_PER_SECOND = 20, DEBUG_LINES_PER_SECOND = 2000, MAX_TEXT = 1024 };
+
+/* It is written at once, so that it is not mixed with another process's lines. */
+typedef struct line {
+    bool json;
+    size_t length;
+    char text[4 * MAX_TEXT];
+} line;
+
+PLAZA_PRINTF(2) static void add(line *self, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(self->text + self->length, sizeof self->text - self->length, format, arguments);
+    va_end(arguments);
+    self->length += strlen(self->text + self->length);
+}
+
+/* With `quoted`, as a JSON string. */
+static void add_text(line *self, const char *text, bool quoted) {
+    char plain[MAX_TEXT], escaped[2 * MAX_TEXT], *to = escaped;
+    plaza_text_copy(plain, sizeof plain, text);
+    plaza_text_clean(plain);
+    for (const char *from = plain; *from; *to++ = *from++) {
+        if (quoted && (*from == '"' || *from == '\\')) *to++ = '\\';
+    }
+    *to = '\0';
+    add(self, quoted ? "\"%s\"" : "%s", escaped);
+}
+
+static void add_field(line *self, const char *key, const char *text) {
+    add(self, self->json ? ",\"%s\":" : " %s=", key);
+    add_text(self, text, true);
+}
+
+static void begin(line *self, const plaza_logger *logger, plaza_log_level level, const char *message) {
+    static const char *const names[][2] = {{"DEBUG", "debug"}, {"INFO", "info"}, {"WARN", "warn"}, {"ERROR", "error"}};
     struct timespec now;
     timespec_get(&now, TIME_UTC);
-    char date[32], text[1024];
+    char date[32];
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", gmtime_r(&now.tv_sec, &(struct tm){0}));
+    self->json = logger->format == PLAZA_LOG_JSON;
+    self->length = 0;
+    add(self, self->json ? "{\"time\":\"%s.%03ldZ\",\"level\":\"%s\",\"message\":" : "%s.%03ldZ %-5s ", date,
+        now.tv_nsec / 1000000, names[level][self->json]);
+    add_text(self, message, self->json);
+}
+
+static void end(const line *self) {
+    fprintf(stderr, self->json ? "%s}\n" : "%s\n", self->text);
+}
+
+void plaza_log(const plaza_logger *logger, plaza_log_level level, const char *format, ...) {
+    if (level < logger->level) return;
+    char text[MAX_TEXT];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "%s.%03ldZ %-5s %s\n", date, now.tv_nsec / 1000000, names[level], text);
+    line next;
+    begin(&next, logger, level, text);
+    end(&next);
 }
 
 void plaza_log_catch_up(plaza_logger *logger) {
@@ -26,13 +76,31 @@ void plaza_log_catch_up(plaza_logger *logger) {
     logger->lines = logger->skipped = 0;
 }
 
-void plaza_log_client(plaza_logger *logger, plaza_log_level level, const char *address, const char *text) {
+void plaza_log_client(plaza_logger *logger, plaza_log_level level, const char *address, const plaza_identity *identity,
+                      const char *text) {
     if (level < logger->level) return;
     plaza_log_catch_up(logger);
-    if (logger->lines == CLIENT_LINES_PER_SECOND && logger->level > PLAZA_LOG_DEBUG) {
+    if (logger->lines == (logger->level == PLAZA_LOG_DEBUG ? DEBUG_LINES_PER_SECOND : CLIENT_LINES_PER_SECOND)) {
         logger->skipped++;
         return;
     }
     if (logger->lines++ == 0) logger->second = time(NULL);
-    plaza_log(logger, level, "client %s %s", address, text);
+    char sentence[MAX_TEXT];
+    snprintf(sentence, sizeof sentence, "a client %s", text);
+    line next;
+    begin(&next, logger, level, sentence);
+    if (address) add_field(&next, "address", address);
+    if (identity) add_field(&next, "account", identity->account);
+    if (identity) add_field(&next, "name", identity->name);
+    end(&next);
+}
+
+void plaza_log_figures(const plaza_logger *logger, const char *title, const plaza_log_figure *figures, size_t count) {
+    line next;
+    begin(&next, logger, PLAZA_LOG_INFO, title);
+    for (const plaza_log_figure *figure = figures; figure < figures + count; figure++) {
+        add(&next, next.json ? ",\"%s\":%.12g" : " %s=%.12g", figure->key,
+            isfinite(figure->value) ? round(figure->value * 1000) / 1000 : 0);
+    }
+    end(&next);
 }

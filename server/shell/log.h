@@ -1,21 +1,34 @@
-/* Log lines on standard error: "2026-01-31T12:00:00.000Z INFO  text". */
+/* Log lines on standard error, as text or as JSON. Whatever a line quotes, it stays one line of plain text. */
 #ifndef PLAZA_LOG_H
 #define PLAZA_LOG_H
 
 #include "server/core/room.h"
 
+typedef enum plaza_log_format { PLAZA_LOG_TEXT, PLAZA_LOG_JSON } plaza_log_format;
+
 typedef struct plaza_logger {
     plaza_log_level level;
+    plaza_log_format format;
     int64_t second; /* In which `lines` lines about clients have been written, and `skipped` have not. */
     uint32_t lines, skipped;
 } plaza_logger;
 
 PLAZA_PRINTF(3) void plaza_log(const plaza_logger *logger, plaza_log_level level, const char *format, ...);
 
-/* Clients can cause any number of these, so above the debug level only a few are written each second. */
-void plaza_log_client(plaza_logger *logger, plaza_log_level level, const char *address, const char *text);
+/* Clients can cause any number of these, so only so many are written each second. The address or the identity may be
+ * NULL. */
+void plaza_log_client(plaza_logger *logger, plaza_log_level level, const char *address, const plaza_identity *identity,
+                      const char *text);
 
 /* Says how many such lines were skipped, once their second is over. */
 void plaza_log_catch_up(plaza_logger *logger);
+
+typedef struct plaza_log_figure {
+    const char *key;
+    double value;
+} plaza_log_figure;
+
+/* At any level: it was asked for, by a setting or a signal. */
+void plaza_log_figures(const plaza_logger *logger, const char *title, const plaza_log_figure *figures, size_t count);
 
 #endif

@@ -1,22 +1,39 @@
 #include <stdlib.h>
+#include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "server/shell/park_file.h"
 #include "server/shell/server.h"
+#include "server/trust/ticket.h"
 
-static plaza_status resolve_listen(const plaza_settings *settings, ENetAddress *address, plaza_error *error) {
-    plaza_status status = plaza_resolve(settings->listen, address, error);
-    if (status == PLAZA_OK && ENET_NET_TO_HOST_32(address->host) >> 24 != 127 && !settings->allow_guests) {
-        status = PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
-                            "anyone who can reach %s could join, unchecked and unencrypted; if that is what you want, "
-                            "add --allow-guests",
-                            settings->listen);
+enum { DEVELOPMENT_TICKET_S = 3600 };
+
+static plaza_status resolve_listen(const plaza_settings *settings, plaza_setup *setup, plaza_error *error) {
+    plaza_status status = plaza_resolve(settings->listen, &setup->address, error);
+    if (status == PLAZA_OK && !plaza_enet_is_loopback(&setup->address) && setup->keyring.ticket_key_count == 0 &&
+        !settings->allow_guests) {
+        status =
+            PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
+                       "anyone who can reach %s could join; give --keys a file with ticket_keys, which --generate-keys "
+                       "makes, or add --allow-guests",
+                       settings->listen);
     }
     if (status != PLAZA_OK) plaza_error_prefix(error, "listen");
     return status;
 }
 
-static void describe(const plaza_settings *settings, const plaza_park *park) {
+static plaza_status resolve_http(const plaza_settings *settings, plaza_setup *setup, plaza_error *error) {
+    setup->serves_http = strcmp(settings->http_listen, "off") != 0;
+    setup->http_address = (ENetAddress){ENET_HOST_TO_NET_32(INADDR_LOOPBACK), setup->address.port};
+    if (!setup->serves_http || !*settings->http_listen) return PLAZA_OK;
+    plaza_status status = plaza_resolve(settings->http_listen, &setup->http_address, error);
+    if (status != PLAZA_OK) plaza_error_prefix(error, "http_listen");
+    return status;
+}
+
+static void describe(const plaza_settings *settings, const plaza_setup *setup) {
+    const plaza_park *park = setup->park;
     const plaza_park_info *info = &park->info;
     const plaza_room_config *room = &settings->room;
     plaza_vec3 size = vec3_sub(info->max, info->min);
@@ -42,30 +59,55 @@ static void describe(const plaza_settings *settings, const plaza_park *park) {
     printf("Avatars   up to %g m/s, jumps of %g m, steps of %g m, slopes of %.3g degrees, %sentering %s\n",
            info->max_speed, info->jump_height, info->step_height, info->slope_limit * 180 / PLAZA_PI,
            info->can_fly ? "flying, " : "", info->enter_anywhere ? "anywhere" : "at the spawn points");
-    printf("Server    %s, %u places, %u Hz up, %u Hz down\n", settings->listen, room->max_clients, room->upload_hz,
-           room->snapshot_hz);
-    printf("View      the nearest %u within %u m, in at most %u bytes a second\n", room->max_visible, room->view_radius,
-           plaza_room_bytes_per_s(room));
+    printf("Server    %s, %u places, %u Hz up, %u Hz down\n", settings->listen, room->max_clients,
+           room->rates.upload_hz, room->rates.snapshot_hz);
+    printf("View      the nearest %u within %u m, in at most %u bytes a second\n", room->rates.max_visible,
+           room->view_radius, plaza_room_bytes_per_s(room));
+    printf("HTTP      %s\n", setup->serves_http ? plaza_describe_address(&setup->http_address).text : "off");
+    printf("Admits    %s\n", plaza_settings_describe_admission(settings, &setup->keyring));
+    for (uint32_t i = 0; *settings->keys && i < setup->keyring.server_key_count; i++) {
+        printf("Key       %s, which clients pin%s\n", plaza_key_spell(&setup->keyring.server_keys[i].public).text,
+               i ? "" : "; it is in use");
+    }
     puts("OK");
 }
 
-static plaza_status run(const plaza_settings *settings, plaza_error *error) {
-    ENetAddress address;
-    plaza_park *park = NULL;
-    plaza_status status = resolve_listen(settings, &address, error);
-    if (status == PLAZA_OK) status = plaza_load_park(settings->park, &park, error);
+static plaza_status generate_keys(const char *path, plaza_keyring *keyring, plaza_error *error) {
+    plaza_status status = plaza_keyring_generate(path, error);
+    if (status == PLAZA_OK) status = plaza_keyring_load(keyring, path, error);
     if (status != PLAZA_OK) return status;
-    if (settings->check) {
-        describe(settings, park);
-    } else {
-        status = plaza_serve(settings, park, address, error);
-    }
-    plaza_park_destroy(park);
+    fprintf(stderr, "Keep %s secret, and give it to --keys. Clients pin this public key:\n", path);
+    puts(plaza_key_spell(&keyring->server_keys->public).text);
+    return PLAZA_OK;
+}
+
+static plaza_status mint_ticket(const plaza_settings *settings, const plaza_setup *setup, plaza_error *error) {
+    if (!*settings->keys) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--mint-ticket needs --keys");
+    const plaza_ticket_terms terms = {settings->audience, setup->park->info.name, time(NULL)};
+    char ticket[PLAZA_MAX_TICKET + 1];
+    plaza_status status =
+        plaza_ticket_mint(&setup->keyring, &terms, settings->mint_ticket, DEVELOPMENT_TICKET_S, ticket, error);
+    if (status == PLAZA_OK) status = plaza_ticket_verify(&setup->keyring, &terms, ticket, &(plaza_ticket){0}, error);
+    if (status == PLAZA_OK) puts(ticket);
     return status;
+}
+
+static plaza_status run(const plaza_settings *settings, plaza_setup *setup, plaza_error *error) {
+    if (*settings->generate_keys) return generate_keys(settings->generate_keys, &setup->keyring, error);
+    plaza_status status = plaza_keyring_load(&setup->keyring, settings->keys, error);
+    if (status == PLAZA_OK) status = resolve_listen(settings, setup, error);
+    if (status == PLAZA_OK) status = resolve_http(settings, setup, error);
+    if (status == PLAZA_OK) status = plaza_load_park(settings->park, &setup->park, error);
+    if (status != PLAZA_OK) return status;
+    if (*settings->mint_ticket) return mint_ticket(settings, setup, error);
+    if (!settings->check) return plaza_serve(settings, setup, error);
+    describe(settings, setup);
+    return PLAZA_OK;
 }
 
 int main(int argc, char **argv) {
     plaza_settings settings;
+    plaza_setup setup = {0};
     plaza_error error;
     plaza_status status = plaza_settings_load(&settings, argc - 1, argv + 1, environ, stderr, &error);
     if (status == PLAZA_OK && settings.help) {
@@ -73,9 +115,16 @@ int main(int argc, char **argv) {
     } else if (status == PLAZA_OK && settings.version) {
         printf("plaza-server %s (protocol %d)\n", plaza_version(), PLAZA_PROTOCOL_VERSION);
     } else if (status == PLAZA_OK) {
-        status = run(&settings, &error);
+        status = run(&settings, &setup, &error);
     }
+    plaza_park_destroy(setup.park);
+    plaza_keyring_wipe(&setup.keyring);
     if (status == PLAZA_OK) return EXIT_SUCCESS;
-    fprintf(stderr, "plaza-server: %s (%s)\n", error.message, plaza_status_name(status));
+    if (settings.log_format == PLAZA_LOG_JSON) {
+        plaza_log(&(plaza_logger){.format = PLAZA_LOG_JSON}, PLAZA_LOG_ERROR, "%s (%s)", error.message,
+                  plaza_status_name(status));
+    } else {
+        fprintf(stderr, "plaza-server: %s (%s)\n", error.message, plaza_status_name(status));
+    }
     return EXIT_FAILURE;
 }

@@ -4,7 +4,15 @@
 #include "server/shell/listener.h"
 #include "server/shell/settings.h"
 
-/* Serves the park on a libuv loop, and returns after SIGTERM or SIGINT once the clients have been told. */
-plaza_status plaza_serve(const plaza_settings *settings, plaza_park *park, ENetAddress address, plaza_error *error);
+/* What the settings name, loaded and looked up. */
+typedef struct plaza_setup {
+    plaza_park *park;
+    plaza_keyring keyring;
+    ENetAddress address, http_address;
+    bool serves_http;
+} plaza_setup;
+
+/* Runs until SIGTERM or SIGINT. */
+plaza_status plaza_serve(const plaza_settings *settings, const plaza_setup *setup, plaza_error *error);
 
 #endif

@@ -3,19 +3,18 @@
 #define PLAZA_SETTINGS_H
 
 #include "server/cli/options.h"
-#include "server/core/room.h"
+#include "server/shell/log.h"
+#include "server/trust/keyring.h"
 
-enum {
-    PLAZA_MAX_CLIENTS = 200000,
-    PLAZA_MAX_UPLOAD_HZ = 60,
-    PLAZA_MAX_SNAPSHOT_HZ = 30,
-};
+enum { PLAZA_MAX_CLIENTS = 200000 };
 
 typedef struct plaza_settings {
-    plaza_option_text config, park, listen;
+    plaza_option_text config, park, listen, http_listen, keys, audience;
     bool allow_guests;
     plaza_room_config room;
-    uint32_t log_level, stats_interval_s;
+    uint32_t handshakes_per_tick, overload_percent;
+    uint32_t log_level, log_format, stats_interval_s;
+    plaza_option_text generate_keys, mint_ticket;
     bool check, help, version;
 } plaza_settings;
 
@@ -24,5 +23,20 @@ plaza_status plaza_settings_load(plaza_settings *settings, int count, char *cons
                                  FILE *warnings, plaza_error *error);
 
 void plaza_settings_print_help(FILE *out);
+
+static inline plaza_logger plaza_settings_logger(const plaza_settings *settings) {
+    return (plaza_logger){.level = (plaza_log_level)settings->log_level,
+                          .format = (plaza_log_format)settings->log_format};
+}
+
+static inline bool plaza_settings_admit_guests(const plaza_settings *settings, const plaza_keyring *keyring) {
+    return settings->allow_guests || keyring->ticket_key_count == 0;
+}
+
+static inline const char *plaza_settings_describe_admission(const plaza_settings *settings,
+                                                            const plaza_keyring *keyring) {
+    if (keyring->ticket_key_count == 0) return "guests";
+    return settings->allow_guests ? "tickets and guests" : "tickets only";
+}
 
 #endif

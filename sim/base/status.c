@@ -29,6 +29,12 @@ const char *plaza_status_name(plaza_status status) {
         NAME(PLAZA_ERR_SERVER_FULL),
         NAME(PLAZA_ERR_SERVER_STOPPED),
         NAME(PLAZA_ERR_REFUSED),
+        NAME(PLAZA_ERR_SERVER_BUSY),
+        NAME(PLAZA_ERR_SERVER_KEY),
+        NAME(PLAZA_ERR_TICKET),
+        NAME(PLAZA_ERR_REPLACED),
+        NAME(PLAZA_ERR_KICKED),
+        NAME(PLAZA_ERR_BANNED),
     };
     return status >= 0 && (size_t)status < sizeof names / sizeof *names ? names[status] : "PLAZA_ERR_UNKNOWN";
 }

@@ -46,11 +46,12 @@ static void fake_send(void *context, uint32_t channel, const uint8_t *data, uint
     REQUIRE(message && !fake.closed);
     if (message->kind_case == PLAZA__CLIENT_MESSAGE__KIND_HELLO) {
         assert_int_equal(channel, PLAZA_CHANNEL_RELIABLE);
+        Plaza__Rates rates = {PROTOBUF_C_MESSAGE_INIT(&plaza__rates__descriptor), 100, 200, 2};
         Plaza__Welcome welcome = {PROTOBUF_C_MESSAGE_INIT(&plaza__welcome__descriptor),
                                   .avatar_id = 16,
                                   .slot_bits = 4,
-                                  .upload_interval_ms = 100,
-                                  .snapshot_interval_ms = 200,
+                                  .rates = &rates,
+                                  .path_step_ms = 100,
                                   .max_visible = 2,
                                   .park_hash = fake.content.park_hash,
                                   .park_size = fake.content.park_size,
@@ -78,8 +79,8 @@ static void fake_close(void *context) {
     fake.closed = true;
 }
 
-static const plaza_transport transport = {sizeof transport, 0,         NULL,       "fake",
-                                          fake_receive,     fake_send, fake_flush, fake_close};
+static const plaza_transport transport = {sizeof transport, 0,          NULL,       "fake", fake_receive,
+                                          fake_send,        fake_flush, fake_close, NULL};
 
 static uint32_t run(int frames) {
     for (int i = 0; i < frames; i++) plaza_client_update(fake.client, fake.now_us += 16667);
@@ -200,7 +201,9 @@ TEST(nonsense_from_the_server_ends_the_connection_with_its_cause) {
         const char *why;
     } cases[] = {
         {"\xFF\xFF", 2, "not protobuf"},
-        {"\x12\x00", 2, "a Welcome"},
+        {"\x12\x00", 2, "a second Welcome"},
+        {"\x52\x00", 2, "Rates"},
+        {"\x78\x02", 2, "out of turn"},
         {"\x2A\x02\x08\x05", 4, "a ZoneEvent"},
         {"\x2A\x00", 2, "an unpaired event"},
         {"\x1A\x00", 2, "Changes"},
@@ -261,7 +264,7 @@ TEST(a_host_that_never_polls_is_told_of_the_overflow_and_the_ending) {
         queue_bytes(i % 2 ? "\x2A\x02\x10\x00" : "\x2A\x02\x10\x01", 4);
         plaza_client_update(fake.client, fake.now_us);
     }
-    run(2000);
+    run(4000);
     plaza_event event, last = {0};
     assert_true(plaza_client_poll(fake.client, &event, sizeof event) && event.kind == PLAZA_EVENT_OVERFLOW);
     while (plaza_client_poll(fake.client, &event, sizeof event)) last = event;
@@ -273,8 +276,9 @@ TEST(each_failed_allocation_is_reported_and_leaks_nothing) {
     for (int64_t failing = 1;; failing++) {
         counting_allocator_init(&counter, failing);
         plaza_status status = start(&counter.allocator);
-        if (status == PLAZA_OK && run(30) == PLAZA_CLIENT_READY) break;
-        assert_status(fake.client ? plaza_client_disconnect_reason(fake.client)->status : status, PLAZA_ERR_MEMORY);
+        bool ready = status == PLAZA_OK && run(30) == PLAZA_CLIENT_READY; /* It can do without its outbox. */
+        if (ready && counter.calls < failing) break;
+        if (!ready) assert_status(fake.client ? plaza_client_disconnect_reason(fake.client)->status : status, PLAZA_ERR_MEMORY);
         clean_up(NULL);
         assert_int_equal(counter.live, 0);
     }
@@ -289,9 +293,11 @@ TEST(each_failed_allocation_is_reported_and_leaks_nothing) {
 TEST(a_bad_address_is_refused_at_once) {
     plaza_transport unused;
     plaza_error error;
-    assert_status(plaza_enet_open("127.0.0.1:0", &unused, sizeof unused, &error), PLAZA_ERR_ARGUMENT);
-    assert_status(plaza_enet_open("[::1]:7777", &unused, sizeof unused, &error), PLAZA_ERR_ARGUMENT);
+    assert_status(plaza_enet_open("127.0.0.1:0", NULL, &unused, sizeof unused, &error), PLAZA_ERR_ARGUMENT);
+    assert_status(plaza_enet_open("[::1]:7777", NULL, &unused, sizeof unused, &error), PLAZA_ERR_ARGUMENT);
     assert_contains(error.message, "IPv6");
+    assert_status(plaza_enet_open("127.0.0.1", "c2hvcnQ", &unused, sizeof unused, &error), PLAZA_ERR_ARGUMENT);
+    assert_contains(error.message, "server key 1 is not 43 characters");
 }
 
 int main(void) {

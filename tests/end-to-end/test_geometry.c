@@ -39,7 +39,7 @@ static void open_hills(uint32_t cells) {
 }
 
 static uint64_t corrections(void) {
-    return plaza_room_get_stats(scene->server.gate.room).corrections;
+    return plaza_room_get_stats(stage_room()).corrections;
 }
 
 TEST(the_client_gets_the_servers_park_and_fetches_it_only_once) {
@@ -52,8 +52,9 @@ TEST(the_client_gets_the_servers_park_and_fetches_it_only_once) {
         assert_same_fixtures(ada);
         assert_int_equal(count_events(ada, PLAZA_EVENT_PARK_COMPLETE), 1);
         plaza_avatar_id first = ada->id;
+        uint64_t before = ada->link->bytes[PLAZA_DOWN];
         rejoin(ada);
-        assert_true(ada->link->bytes[PLAZA_DOWN] < 2000 && ada->id != first);
+        assert_true(ada->link->bytes[PLAZA_DOWN] - before < 3000 && ada->id != first);
         assert_same_fixtures(ada);
         stage_run(1);
         assert_int_equal(count_events(ada, PLAZA_EVENT_PLACED), 0);
@@ -151,7 +152,7 @@ TEST(one_who_outruns_the_stream_waits_at_its_edge_and_never_falls_through) {
 static uint32_t put(uint32_t index, uint32_t kind, const char *name, plaza_vec3 center, plaza_vec3 size) {
     plaza_fixture_spec spec = {"", transform_scaling(center, size), kind, PLAZA_UNIT_BOX, PLAZA_NO_VENUE, 0};
     snprintf(spec.name, sizeof spec.name, "%s", name);
-    assert_ok(plaza_room_set_fixture(scene->server.gate.room, index, &spec, NULL));
+    assert_ok(plaza_room_set_fixture(stage_room(), index, &spec, NULL));
     return index;
 }
 
@@ -240,7 +241,7 @@ TEST(a_latecomer_and_one_who_returns_get_all_that_has_changed_before_they_enter)
         add(PLAZA_FIXTURE_SOLID, "Crate", vec3(90, (float)i / 64, 90), vec3(1, 1, 1));
     }
     plaza_fixture_spec spec = scene->park->fixtures[0].spec;
-    assert_status(plaza_room_set_fixture(scene->server.gate.room, plaza_park_free_fixture(scene->park), &spec, NULL),
+    assert_status(plaza_room_set_fixture(stage_room(), plaza_park_free_fixture(scene->park), &spec, NULL),
                   PLAZA_ERR_LIMIT);
     put(3, PLAZA_FIXTURE_REMOVED, "", vec3(0, 0, 0), vec3(1, 1, 1));
     assert_int_equal(add(PLAZA_FIXTURE_ZONE, "Reused", vec3(0, 0, 0), vec3(1, 1, 1)), 3);
@@ -257,7 +258,7 @@ static plaza_revision_summary revise(const char *keys, const char *why) {
     plaza_park *version = park_with(keys);
     plaza_revision_summary summary;
     plaza_error error = {0};
-    assert_int_equal(plaza_room_revise(scene->server.gate.room, version, &summary, &error) == PLAZA_OK, !why);
+    assert_int_equal(plaza_room_revise(stage_room(), version, &summary, &error) == PLAZA_OK, !why);
     if (why) assert_contains(error.message, why);
     plaza_park_destroy(version);
     return summary;

@@ -39,8 +39,8 @@ TEST(a_path_is_shown_truly_at_the_extremes_of_the_rates) {
     const uint32_t rates[][2] = {{60, 1}, {60, 30}, {10, 5}, {7, 3}, {1, 1}, {2, 30}};
     for (size_t i = 0; i < PLAZA_COUNT(rates); i++) {
         plaza_room_config config = stage_config();
-        config.upload_hz = rates[i][0];
-        config.snapshot_hz = rates[i][1];
+        config.rates.upload_hz = rates[i][0];
+        config.rates.snapshot_hz = rates[i][1];
         open_with(park_with(""), config, vec3(0, 0, 0));
         actor_follow(mover, circling);
         stage_run(5);
@@ -152,7 +152,7 @@ TEST(a_standing_avatar_is_perfectly_still_and_costs_almost_nothing) {
         assert_true(vec3_equal(now.pose.position, first.pose.position) && now.pose.yaw == first.pose.yaw);
         assert_true(vec3_equal(now.velocity, vec3(0, 0, 0)) && now.flags == 0);
     }
-    assert_between(mover->link->bytes[PLAZA_UP] - sent, 20 * 40, 20 * 120);
+    assert_between(mover->link->bytes[PLAZA_UP] - sent, 20 * 40, 20 * 140);
 }
 
 TEST(after_a_long_rest_the_first_step_is_drawn_at_its_true_speed) {

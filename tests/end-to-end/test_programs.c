@@ -1,68 +1,6 @@
 /* The real programs, on real sockets on loopback. */
-#include <signal.h>
-#include <unistd.h>
-
-#include "loadtest/process/child.h"
 #include "server/shell/listener.h"
-#include "tests/support/testing.h"
-
-enum { PATIENCE_MS = 60000 };
-
-#define START(program, ...) start((const char *[]){(PLAZA_BIN_DIR "/" program), __VA_ARGS__, NULL})
-
-static plaza_child children[16];
-static size_t child_count;
-static char output[65536]; /* Of the child that was last read to its end. */
-
-static plaza_child *start(const char **arguments) {
-    REQUIRE(child_count < PLAZA_COUNT(children));
-    plaza_child *child = &children[child_count++];
-    assert_ok(plaza_child_start(child, plaza_child_exec, arguments, NULL));
-    return child;
-}
-
-static int stop_all(void **state) {
-    (void)state;
-    while (child_count) plaza_child_stop(&children[--child_count]);
-    return 0;
-}
-#define PROGRAM_TEST(name) cmocka_unit_test_teardown(name, stop_all)
-
-/* Returns the rest of the first line that has `part`. */
-static const char *await(plaza_child *child, const char *part) {
-    for (const char *line; (line = plaza_child_read_line(child, PATIENCE_MS));) {
-        if (strstr(line, part)) return strstr(line, part) + strlen(part);
-    }
-    testing_fail(__FILE__, __LINE__, "the program never said \"%s\"", part);
-}
-
-static int finish(plaza_child *child) {
-    size_t length = 0;
-    output[0] = '\0';
-    for (const char *line; (line = plaza_child_read_line(child, PATIENCE_MS));) {
-        length += (size_t)snprintf(output + length, sizeof output - length, "%s\n", line);
-        REQUIRE(length < sizeof output);
-    }
-    for (int waited = 0; plaza_child_is_running(child) && waited < PATIENCE_MS; waited++) usleep(1000);
-    return plaza_child_stop(child);
-}
-
-static void assert_exits(plaza_child *child, int code, const char *part) {
-    int actual = finish(child);
-    assert_contains(output, part);
-    assert_int_equal(actual, code);
-}
-
-static const char *address_of(plaza_child *server) {
-    static char address[64];
-    snprintf(address, sizeof address, "%s", await(server, "listening on "));
-    return address;
-}
-
-static double figure(const char *key) {
-    assert_contains(output, key);
-    return strtod(strstr(output, key) + strlen(key) + 2, NULL);
-}
+#include "tests/support/programs.h"
 
 TEST(the_server_describes_itself_and_checks_its_files) {
     assert_exits(START("plaza-server", "--help"), 0, "--snapshot-hz N");

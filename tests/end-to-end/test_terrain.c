@@ -50,7 +50,7 @@ static actor *join_playground(plaza_vec3 position) {
 
 static uint64_t corrections(void) {
     stage_run(2);
-    return plaza_room_get_stats(scene->server.gate.room).corrections;
+    return plaza_room_get_stats(stage_room()).corrections;
 }
 
 TEST(a_riders_feet_stay_on_the_lift_for_the_rider_and_for_viewers_on_a_bad_link) {
@@ -215,7 +215,7 @@ static void run_wild(plaza_room_config config, double outage_s) {
         runners[i]->frame_us = frames_us[i % 4];
         make_bad(runners[i]);
     }
-    plaza_random random = {config.upload_hz};
+    plaza_random random = {config.rates.upload_hz};
     uint32_t rode = 0;
     for (int turn = 0; turn < 900; turn++) {
         for (int i = 0; i < RUNNERS; i++) {
@@ -233,7 +233,7 @@ static void run_wild(plaza_room_config config, double outage_s) {
         stage_run(0.1);
     }
     assert_int_equal(corrections(), 0);
-    assert_int_equal(plaza_room_get_stats(scene->server.gate.room).clients, RUNNERS);
+    assert_int_equal(plaza_room_get_stats(stage_room()).clients, RUNNERS);
     assert_int_equal(rode & 15, 1 | 1 << LIFT | 1 << ROUNDABOUT | 1 << SHUTTLE);
     stage_close(NULL);
 }
@@ -242,7 +242,7 @@ TEST(honest_clients_are_never_corrected_on_the_bad_link) {
     plaza_room_config config = stage_config();
     run_wild(config, 0);
     run_wild(config, 5);
-    config.upload_hz = 2;
+    config.rates.upload_hz = 2;
     run_wild(config, 0);
 }
 

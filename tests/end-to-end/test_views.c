@@ -3,7 +3,7 @@
 
 static stage *open_with_view(uint32_t max_visible, uint32_t max_bytes_per_s) {
     plaza_room_config config = stage_config();
-    config.max_visible = max_visible;
+    config.rates.max_visible = max_visible;
     config.max_bytes_per_s = max_bytes_per_s;
     return stage_open(park_with(""), config);
 }
@@ -167,7 +167,7 @@ TEST(a_resting_crowd_costs_only_headers) {
     actor *viewer = gather_around(open_with_view(128, 0), 60, 0.5F);
     stage_run(10);
     assert_int_equal(count_events(viewer, PLAZA_EVENT_AVATAR_PROFILE), 60);
-    assert_between(bytes_per_s_down(viewer, 10), 100, 140);
+    assert_between(bytes_per_s_down(viewer, 10), 130, 170);
 }
 
 int main(void) {

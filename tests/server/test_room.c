@@ -77,11 +77,14 @@ TEST(a_new_wall_binds_once_it_is_confirmed_or_after_five_seconds_and_must_be_con
 TEST(a_connection_that_says_nothing_is_closed) {
     wire_open(park_with(""), 4, NULL);
     caller *mute = wire_dial(PLAZA_MAX_DATAGRAM), *quiet = wire_join(vec3(0, 0, 0));
-    wire_run(29000);
+    wire_run(14900);
     wire_say_bytes(mute, "", 0); /* Only a Hello would do. */
-    assert_false(mute->closed || quiet->closed);
-    wire_run(2100);
+    assert_false(mute->closed);
+    wire_run(1200);
     assert_sent_away(mute, PLAZA__GOODBYE__REASON__TIMEOUT, "silent");
+    wire_run(13800);
+    assert_false(quiet->closed);
+    wire_run(1200);
     assert_sent_away(quiet, PLAZA__GOODBYE__REASON__TIMEOUT, "silent");
 }
 
@@ -99,11 +102,9 @@ TEST(a_bad_message_ends_its_senders_stay_and_nobody_elses) {
         size_t size;
         const char *why;
     } cases[] = {
-        {"\xFF\xFF\xFF", 3, "not protobuf"},
-        {oversized, sizeof oversized, "4097 bytes"},
-        {"\x0A\x00", 2, "a second Hello"},
-        {"\x1A\x00", 2, "a second Enter"},
-        {"\x2A\x05\x08\x01\x1A\x01\x00", 7, "an Upload with a malformed path"},
+        {"\xFF\xFF\xFF", 3, "not protobuf"}, {oversized, sizeof oversized, "4097 bytes"},
+        {"\x0A\x00", 2, "a second Hello"},   {"\x1A\x00", 2, "a second Enter"},
+        {"\x78\x02", 2, "out of turn"},      {"\x2A\x05\x08\x01\x1A\x01\x00", 7, "an Upload with a malformed path"},
     };
     plaza_room *room = wire_open(park_with(""), 2, NULL);
     caller *bystander = wire_join(vec3(0, 0, 0));
@@ -231,8 +232,8 @@ TEST(a_departed_avatars_id_cannot_move_the_next_visitor) {
     caller *ben = wire_join(vec3(0, 0, 0));
     uint64_t slot_mask = (1U << ben->codec.slot_bits) - 1;
     assert_int_equal(ada->id & slot_mask, ben->id & slot_mask);
-    assert_status(plaza_room_teleport(room, ada->id, vec3(9, 0, 0), 0, wire_now_ms() * 1000), PLAZA_ERR_STALE_ID);
-    assert_status(plaza_room_teleport(room, ben->id, vec3(NAN, 0, 0), 0, wire_now_ms() * 1000), PLAZA_ERR_ARGUMENT);
+    assert_status(plaza_room_teleport(room, ada->account, vec3(9, 0, 0), 0, NULL), PLAZA_ERR_STALE_ID);
+    assert_status(plaza_room_teleport(room, ben->account, vec3(NAN, 0, 0), 0, NULL), PLAZA_ERR_ARGUMENT);
     assert_unharmed(ben);
 }
 

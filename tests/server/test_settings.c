@@ -20,7 +20,7 @@ static void assert_refused(char *const *arguments, char *const *environment, con
 
 TEST(the_default_rates_are_10_and_5_hz) {
     assert_ok(load_with(NOTHING, NOTHING, NULL));
-    assert_true(settings.room.upload_hz == 10 && settings.room.snapshot_hz == 5);
+    assert_true(settings.room.rates.upload_hz == 10 && settings.room.rates.snapshot_hz == 5);
 }
 
 TEST(flags_override_variables_which_override_the_file) {
@@ -29,9 +29,9 @@ TEST(flags_override_variables_which_override_the_file) {
                                       " 'allow_guests': true, 'log_level': 'warn', 'park': 'parks/a.json'}"));
     assert_ok(load_with(LIST("--upload-hz=30", "--config", path),
                         LIST("PLAZA_UPLOAD_HZ=25", "PLAZA_SNAPSHOT_HZ=4", "PLAZA_LISTEN="), NULL));
-    assert_int_equal(settings.room.upload_hz, 30);
-    assert_int_equal(settings.room.snapshot_hz, 4);
-    assert_int_equal(settings.room.max_visible, 64);
+    assert_int_equal(settings.room.rates.upload_hz, 30);
+    assert_int_equal(settings.room.rates.snapshot_hz, 4);
+    assert_int_equal(settings.room.rates.max_visible, 64);
     assert_true(settings.allow_guests && settings.log_level == PLAZA_LOG_WARN);
     assert_string_equal(settings.listen, "127.0.0.1:7777");
     char expected[700];
@@ -40,7 +40,7 @@ TEST(flags_override_variables_which_override_the_file) {
 
     snprintf(expected, sizeof expected, "PLAZA_CONFIG=%s", path);
     assert_ok(load_with(NOTHING, LIST(expected), NULL));
-    assert_int_equal(settings.room.upload_hz, 20);
+    assert_int_equal(settings.room.rates.upload_hz, 20);
 }
 
 TEST(a_bad_flag_or_variable_is_named) {

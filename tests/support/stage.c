@@ -9,16 +9,46 @@ static stage current;
 plaza_room_config stage_config(void) {
     plaza_room_config config = PLAZA_ROOM_DEFAULTS;
     config.max_clients = STAGE_MAX_ACTORS;
-    config.snapshot_hz = 2;
+    config.rates.snapshot_hz = 2;
     return config;
 }
 
-stage *stage_open(plaza_park *park, plaza_room_config config) {
-    current = (stage){.park = park};
-    assert_ok(plaza_network_start(true, &(plaza_link){.latency_us = 20000}, 1, NULL));
-    assert_ok(plaza_virtual_server_start(&current.server, &config, park, NULL));
+static void start_server(void) {
+    assert_ok(plaza_virtual_server_start(&current.server, &current.config, current.park, &current.keyring,
+                                         PLAZA_DEFAULT_AUDIENCE, NULL));
     current.server.logger.level = PLAZA_LOG_ERROR;
+}
+
+stage *stage_open_seeded(plaza_park *park, plaza_room_config config, uint64_t seed) {
+    current = (stage){.park = park, .config = config};
+    assert_ok(plaza_network_start(true, &(plaza_link){.latency_us = 20000}, seed, NULL));
+    current.keyring = keyring_from(TEST_KEYS);
+    start_server();
     return &current;
+}
+
+stage *stage_open(plaza_park *park, plaza_room_config config) {
+    return stage_open_seeded(park, config, 1);
+}
+
+plaza_gate *stage_gate(void) {
+    return &current.server.service.gate;
+}
+
+plaza_room *stage_room(void) {
+    return stage_gate()->room;
+}
+
+void stage_restart_server(void) {
+    plaza_virtual_server_stop(&current.server);
+    start_server();
+}
+
+const char *stage_ticket(const char *account) {
+    static char ticket[PLAZA_MAX_TICKET + 1];
+    const plaza_ticket_terms terms = {PLAZA_DEFAULT_AUDIENCE, current.park->info.name, plaza_virtual_server_unix_s()};
+    assert_ok(plaza_ticket_mint(&current.keyring, &terms, account, 120, ticket, NULL));
+    return ticket;
 }
 
 int stage_close(void **state) {
@@ -45,16 +75,25 @@ static int64_t local_us(const actor *self, int64_t network_us) {
     return clock_origin(self) + (int64_t)((double)network_us * self->clock_rate);
 }
 
-void actor_reconnect(actor *self) {
+void actor_dial(actor *self, const char *ticket, const char *server_keys) {
     plaza_transport transport;
-    assert_ok(plaza_enet_open(PLAZA_VIRTUAL_ADDRESS, &transport, sizeof transport, NULL));
-    self->link = plaza_network_newest_link();
+    plaza_network_use_link(self->link);
+    assert_ok(plaza_client_set_ticket(self->client, ticket, NULL));
+    assert_ok(plaza_enet_open(PLAZA_VIRTUAL_ADDRESS, server_keys, &transport, sizeof transport, NULL));
     assert_ok(plaza_client_connect(self->client, &transport, NULL));
+    plaza_network_use_link(NULL);
 }
 
-actor *stage_connect(const char *name) {
+void actor_reconnect(actor *self) {
+    actor_dial(self, stage_ticket(self->account), NULL);
+}
+
+actor *stage_cast(const char *name) {
     actor *self = calloc(1, sizeof *self);
     REQUIRE(self && current.actor_count < STAGE_MAX_ACTORS);
+    self->link = &current.links[current.actor_count];
+    *self->link = (plaza_link){.latency_us = 20000};
+    snprintf(self->account, sizeof self->account, "account-%zu", current.actor_count);
     current.actors[current.actor_count++] = self;
     self->clock_rate = 1;
     self->frame_us = FRAME_US;
@@ -63,21 +102,26 @@ actor *stage_connect(const char *name) {
     snprintf(own, sizeof own, "badges/%s", name);
     assert_ok(plaza_client_create(NULL, NULL, &self->client, NULL));
     assert_ok(plaza_client_set_profile(self->client, name, (const char *[]){"hats/straw", "", own}, 3, NULL));
+    return self;
+}
+
+actor *stage_connect(const char *name) {
+    actor *self = stage_cast(name);
     actor_reconnect(self);
     return self;
 }
 
-static plaza_client_info info_of(const actor *self) {
+plaza_client_info actor_info(const actor *self) {
     plaza_client_info info;
     plaza_client_get_info(self->client, &info, sizeof info);
     return info;
 }
 
 void actor_enter(actor *self, const plaza_vec3 *position) {
-    while (info_of(self).state == PLAZA_CLIENT_CONNECTING) stage_frame(self);
+    while (actor_info(self).state == PLAZA_CLIENT_CONNECTING) stage_frame(self);
     assert_ok(plaza_client_enter(self->client, position ? &(plaza_pose){.position = *position} : NULL, NULL));
     stage_frame(self);
-    self->id = info_of(self).avatar;
+    self->id = actor_info(self).avatar;
     self->home = actor_position(self);
 }
 
@@ -94,16 +138,25 @@ static void play_frame(actor *self, int64_t now_us) {
         plaza_pose pose = self->script(self, (double)(now_us - self->script_us) * 1e-6);
         plaza_client_set_pose(self->client, &pose, NULL);
     }
+    plaza_network_use_link(self->link);
     plaza_client_update(self->client, local_us(self, now_us));
+    plaza_network_use_link(NULL);
     while (plaza_client_poll(self->client, &self->events[self->event_count], sizeof *self->events)) {
+        uint32_t kind = self->events[self->event_count].kind;
         REQUIRE(++self->event_count < ACTOR_MAX_EVENTS);
+        if (kind == PLAZA_EVENT_ANNOUNCEMENT)
+            snprintf(self->announcement, sizeof self->announcement, "%s", plaza_client_event_text(self->client));
+        if (kind == PLAZA_EVENT_TICKET_NEEDED && !self->has_no_backend)
+            assert_ok(plaza_client_set_ticket(self->client, stage_ticket(self->account), NULL));
     }
+    if (current.after_frame) current.after_frame(self);
 }
 
 static void step(void) {
     int64_t now_us = plaza_network_now_us() + STEP_US;
     plaza_network_advance(now_us);
-    plaza_virtual_server_advance(&current.server);
+    if (!current.server_stalled && plaza_virtual_server_advance(&current.server) && current.after_tick)
+        current.after_tick();
     for (size_t i = 0; i < current.actor_count; i++) {
         if (current.actors[i]->next_frame_us <= now_us) play_frame(current.actors[i], now_us);
     }
@@ -146,7 +199,7 @@ viewing stage_watch(const actor *viewer, const actor *other, double seconds) {
 }
 
 void stage_teleport(const actor *self, plaza_vec3 position) {
-    assert_ok(plaza_room_teleport(current.server.gate.room, self->id, position, 0, plaza_virtual_server_now_us()));
+    assert_ok(plaza_room_teleport(stage_room(), self->account, position, 0, NULL));
 }
 
 void actor_follow(actor *self, script *motion) {
@@ -198,4 +251,13 @@ plaza_event last_event(const actor *self, uint32_t kind) {
     while (at > 0 && self->events[at - 1].kind != kind) at--;
     REQUIRE(at > 0);
     return self->events[at - 1];
+}
+
+void assert_ended(const actor *self, plaza_status status, const char *why) {
+    REQUIRE(self->event_count > 0);
+    assert_int_equal(self->events[self->event_count - 1].kind, PLAZA_EVENT_DISCONNECTED);
+    assert_status(last_event(self, PLAZA_EVENT_DISCONNECTED).reason, status);
+    assert_contains(plaza_client_disconnect_reason(self->client)->message, why);
+    assert_int_equal(count_events(self, PLAZA_EVENT_ZONE_ENTERED), count_events(self, PLAZA_EVENT_ZONE_EXITED));
+    assert_int_equal(count_events(self, PLAZA_EVENT_AVATAR_ENTERED), count_events(self, PLAZA_EVENT_AVATAR_LEFT));
 }

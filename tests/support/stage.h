@@ -6,7 +6,8 @@
 
 #include "loadtest/network/network.h"
 #include "loadtest/network/virtual_server.h"
-#include "tests/support/testing.h"
+#include "server/core/control.h"
+#include "tests/support/keys.h"
 
 enum { STAGE_MAX_ACTORS = 200, ACTOR_MAX_EVENTS = 4096 };
 
@@ -18,7 +19,9 @@ typedef plaza_pose script(const actor *self, double seconds);
 struct actor {
     plaza_client *client;
     plaza_avatar_id id;
-    plaza_link *link;
+    plaza_link *link; /* Of all its sockets. */
+    char account[32];
+    bool has_no_backend; /* Otherwise it is given a ticket whenever it needs one. */
     plaza_vec3 home;     /* Where it entered. */
     plaza_vec3 velocity; /* For the script `straight`. */
     script *script;
@@ -29,11 +32,17 @@ struct actor {
     bool suspended;
     size_t event_count;
     plaza_event events[ACTOR_MAX_EVENTS];
+    char announcement[PLAZA_MAX_TEXT + 1]; /* The last. */
 };
 
 typedef struct stage {
     plaza_park *park;
+    plaza_room_config config;
+    plaza_keyring keyring;
     plaza_virtual_server server;
+    bool server_stalled;
+    void (*after_tick)(void), (*after_frame)(actor *self); /* Optional. */
+    plaza_link links[STAGE_MAX_ACTORS];
     size_t actor_count;
     actor *actors[STAGE_MAX_ACTORS];
 } stage;
@@ -49,14 +58,27 @@ typedef struct viewing {
 /* 10 Hz up and 2 Hz down, for 200. */
 plaza_room_config stage_config(void);
 
-/* Takes over the park. Every link has a latency of 20 ms. */
+/* Takes over the park. Every link has a latency of 20 ms, and every actor an account and tickets for it. */
 stage *stage_open(plaza_park *park, plaza_room_config config);
+stage *stage_open_seeded(plaza_park *park, plaza_room_config config, uint64_t seed);
 int stage_close(void **state);
 #define STAGE_TEST(name) cmocka_unit_test_teardown(name, stage_close)
+
+plaza_room *stage_room(void);
+plaza_gate *stage_gate(void);
+
+/* The server crashes, and another starts with the stage's keyring as it is then. */
+void stage_restart_server(void);
+
+/* Valid until the next call. */
+const char *stage_ticket(const char *account);
 
 /* Starts to connect. Each actor's clock has an origin of its own. */
 actor *stage_connect(const char *name);
 void actor_reconnect(actor *self);
+/* The two halves of that. */
+actor *stage_cast(const char *name);
+void actor_dial(actor *self, const char *ticket, const char *server_keys);
 /* Runs until the actor has entered, at `position` or else at the spawn point. */
 void actor_enter(actor *self, const plaza_vec3 *position);
 actor *stage_join(const char *name, plaza_vec3 position);
@@ -72,6 +94,9 @@ void actor_walk(actor *self, plaza_vec3 velocity); /* With the built-in controll
 plaza_pose straight(const actor *self, double seconds);
 plaza_pose circling(const actor *self, double seconds); /* 5 m/s, on a circle of 10 m through its home. */
 
+plaza_client_info actor_info(const actor *self);
+/* With everything that was opened closed before. */
+void assert_ended(const actor *self, plaza_status status, const char *why);
 plaza_vec3 actor_position(const actor *self);
 /* Fails the test if the other is not drawn. */
 plaza_avatar actor_sees(const actor *viewer, const actor *other);

@@ -17,7 +17,7 @@ static void hear(caller *self, const Plaza__ServerMessage *message) {
     case PLAZA__SERVER_MESSAGE__KIND_WELCOME:
         self->id = message->welcome->avatar_id;
         self->codec = plaza_codec_make(plaza_park_boundary(wire.park), message->welcome->slot_bits,
-                                       message->welcome->upload_interval_ms);
+                                       message->welcome->path_step_ms);
         break;
     case PLAZA__SERVER_MESSAGE__KIND_PLACEMENT:
         self->placements++;
@@ -52,11 +52,43 @@ static void on_close(void *context, void *peer) {
     ((caller *)peer)->closed = true;
 }
 
-static void on_log(void *context, void *peer, plaza_log_level level, const char *text) {
+static void on_log(void *context, void *peer, const plaza_identity *identity, plaza_log_level level, const char *text) {
     (void)context;
+    (void)identity;
     (void)peer;
     (void)level;
     assert_null(strpbrk(text, "\n\033"));
+}
+
+/* Everyone is who they say, and nobody resumes. */
+static plaza_status identify(void *context, void *peer, const Plaza__Hello *hello, plaza_claim *claim,
+                             plaza_error *error) {
+    (void)context;
+    (void)hello;
+    (void)error;
+    snprintf(claim->identity.account, sizeof claim->identity.account, "%s", ((caller *)peer)->account);
+    return PLAZA_OK;
+}
+
+static plaza_status admit(void *context, void *peer, const plaza_claim *claim, plaza_error *error) {
+    (void)context;
+    (void)peer;
+    (void)claim;
+    (void)error;
+    return PLAZA_OK;
+}
+
+static size_t vouch(void *context, const plaza_identity *identity, uint8_t token[PLAZA_MAX_TOKEN]) {
+    (void)context;
+    (void)identity;
+    *token = 0;
+    return 1;
+}
+
+static void revoke_stay(void *context, const plaza_identity *identity, plaza_status reason) {
+    (void)context;
+    (void)identity;
+    (void)reason;
 }
 
 plaza_room *wire_open(plaza_park *park, uint32_t max_clients, const plaza_allocator *allocator) {
@@ -65,7 +97,9 @@ plaza_room *wire_open(plaza_park *park, uint32_t max_clients, const plaza_alloca
     memset(&wire, 0, sizeof wire);
     wire.park = park;
     wire.now_us = 1000000000;
-    plaza_room_create(allocator, &config, park, &(plaza_room_sink){NULL, on_send, on_close, on_log}, &wire.room, NULL);
+    plaza_room_create(allocator, &config, park,
+                      &(plaza_room_sink){NULL, on_send, on_close, on_log, identify, admit, vouch, revoke_stay},
+                      &wire.room, NULL);
     return wire.room;
 }
 
@@ -91,6 +125,7 @@ void wire_run(int64_t milliseconds) {
 caller *wire_dial(uint32_t max_datagram) {
     REQUIRE(wire.count < PLAZA_COUNT(wire.callers));
     caller *self = &wire.callers[wire.count++];
+    snprintf(self->account, sizeof self->account, "caller-%zu", wire.count);
     self->connection = plaza_room_open(wire.room, self, max_datagram, wire.now_us);
     return self;
 }

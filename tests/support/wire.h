@@ -3,7 +3,7 @@
 #define PLAZA_WIRE_H
 
 #include "protocol/codec.h"
-#include "server/core/room.h"
+#include "server/core/control.h"
 #include "tests/support/testing.h"
 
 /* A peer, and what the room has told it. */
@@ -13,6 +13,7 @@ typedef struct caller {
     Plaza__Goodbye__Reason goodbye;
     char why[256];
     uint64_t id;
+    char account[16];
     plaza_codec codec;
     uint32_t upload, epoch, snapshot;
     uint32_t placements, datagrams, profiles, chunks;

@@ -89,6 +89,8 @@ static void on_event(visitor *self, const plaza_event *event) {
     if (event->kind == PLAZA_EVENT_READY) {
         self->inside = plaza_client_enter(self->client, NULL, NULL) == PLAZA_OK;
         self->entered_us = event->time_us;
+    } else if (event->kind == PLAZA_EVENT_RESTARTED) {
+        self->inside = false;
     } else if (event->kind == PLAZA_EVENT_ZONE_ENTERED && self->zone_count < MAX_ZONES) {
         self->zones[self->zone_count++] = event->fixture;
         self->zones_entered++;
@@ -146,7 +148,7 @@ static void summarise(const visitor *self) {
 
 int main(int argc, char **argv) {
     if (argc > 2 || (argc == 2 && argv[1][0] == '-')) {
-        fputs("Usage: plaza-map [HOST:PORT]\n", stderr);
+        fputs("Usage: [SERVER_KEY=...] [TICKET=...] plaza-map [HOST:PORT]\n", stderr);
         return EXIT_FAILURE;
     }
     visitor self = {.touring = true, .scale = 1, .goal = 9};
@@ -156,7 +158,9 @@ int main(int argc, char **argv) {
     signal(SIGTERM, quit);
     if (plaza_client_create(NULL, NULL, &self.client, &error) == PLAZA_OK &&
         plaza_client_set_profile(self.client, "Map", NULL, 0, &error) == PLAZA_OK &&
-        plaza_enet_open(argc > 1 ? argv[1] : "127.0.0.1:7777", &transport, sizeof transport, &error) == PLAZA_OK &&
+        plaza_client_set_ticket(self.client, getenv("TICKET"), &error) == PLAZA_OK &&
+        plaza_enet_open(argc > 1 ? argv[1] : "127.0.0.1:7777", getenv("SERVER_KEY"), &transport, sizeof transport,
+                        &error) == PLAZA_OK &&
         plaza_client_connect(self.client, &transport, &error) == PLAZA_OK) {
         self.has_screen = screen_open();
         visit(&self);

@@ -57,7 +57,7 @@ static plaza_status set_up(game *self, const char *address, char **paths) {
     for (int i = 0; status == PLAZA_OK && i < CLIENTS; i++) {
         plaza_transport transport;
         status = plaza_client_create(NULL, NULL, &self->clients[i], &self->error);
-        if (status == PLAZA_OK) status = plaza_enet_open(address, &transport, sizeof transport, &self->error);
+        if (status == PLAZA_OK) status = plaza_enet_open(address, NULL, &transport, sizeof transport, &self->error);
         if (status == PLAZA_OK) status = plaza_client_connect(self->clients[i], &transport, &self->error);
     }
     return status;

@@ -22,7 +22,8 @@ typedef uint64_t plaza_avatar_id;
 enum {
     PLAZA_NAME_MAX = 47, /* Bytes of UTF-8. */
     PLAZA_OUTFIT_SLOTS = 8,
-    PLAZA_OUTFIT_ITEM_MAX = 95
+    PLAZA_OUTFIT_ITEM_MAX = 95,
+    PLAZA_TICKET_MAX = 2047
 };
 
 /* ---- Creating a client */
@@ -34,8 +35,8 @@ enum {
 
 typedef struct plaza_client_config {
     uint32_t size;               /* Bytes of this struct as the caller knows it. */
-    uint32_t connect_timeout_ms; /* For the server's first answer. Default 10000. */
-    uint32_t timeout_ms;         /* Silence tolerated after that. Default 30000. */
+    uint32_t connect_timeout_ms; /* For the first link to open. Default 15000. */
+    uint32_t timeout_ms;         /* After that, for trying to get a lost link back. Default 60000. */
     uint32_t playback;           /* Default PLAZA_PLAYBACK_FAITHFUL. */
 } plaza_client_config;
 
@@ -64,6 +65,10 @@ enum {
 PLAZA_API plaza_status plaza_client_set_profile(plaza_client *client, const char *name, const char *const *outfit,
                                                 uint32_t outfit_slots, plaza_error *error);
 
+/* The ticket for the next join, as the studio's backend made it, or NULL to join as a guest. It is forgotten once it
+ * has been spent. Call it before each plaza_client_connect, and on PLAZA_EVENT_TICKET_NEEDED. */
+PLAZA_API plaza_status plaza_client_set_ticket(plaza_client *client, const char *ticket, plaza_error *error);
+
 /* Returns at once; PLAZA_EVENT_READY or PLAZA_EVENT_DISCONNECTED follows. Takes over the transport, even on failure. */
 PLAZA_API plaza_status plaza_client_connect(plaza_client *client, const plaza_transport *transport, plaza_error *error);
 
@@ -83,13 +88,15 @@ typedef struct plaza_client_info {
     int64_t server_time_us; /* At the last update. */
     uint64_t snapshots;     /* Regular snapshots that have arrived whole. */
     uint32_t state;         /* PLAZA_CLIENT_*. */
-    uint32_t max_visible;   /* These four are the server's settings. */
+    uint32_t max_visible;   /* These four are the server's settings, which may change. */
     float view_radius;
     uint32_t upload_interval_ms;
     uint32_t snapshot_interval_ms;
     uint32_t round_trip_ms;
-    uint32_t delay_ms; /* Of faithful playback, for an avatar whose own link is as good as this one. */
-    uint32_t held;     /* 1 while the built-in capsule waits for the geometry around it to arrive. */
+    uint32_t delay_ms;    /* Of faithful playback, for an avatar whose own link is as good as this one. */
+    uint32_t held;        /* 1 while the built-in capsule waits for the geometry around it to arrive. */
+    uint32_t interrupted; /* 1 from PLAZA_EVENT_INTERRUPTED until the server is back. */
+    uint32_t reserved;
 } plaza_client_info;
 
 PLAZA_API void plaza_client_get_info(const plaza_client *client, plaza_client_info *info, uint32_t size);
@@ -97,7 +104,8 @@ PLAZA_API void plaza_client_get_info(const plaza_client *client, plaza_client_in
 /* Why the last connection ended; its status is PLAZA_OK if the client asked to leave. Never NULL. */
 PLAZA_API const plaza_error *plaza_client_disconnect_reason(const plaza_client *client);
 
-/* Valid from PLAZA_EVENT_READY until the client is destroyed or connects again. It changes only in an update. */
+/* Valid from PLAZA_EVENT_READY until the client is destroyed, connects again or has PLAZA_EVENT_RESTARTED. It changes
+ * only in an update. */
 PLAZA_API const plaza_park *plaza_client_park(const plaza_client *client);
 
 /* ---- The client's own avatar. Move it with input or with poses; the last call decides. */
@@ -180,7 +188,15 @@ enum {
     PLAZA_EVENT_AVATAR_JUMPED = 9,    /* As the flag PLAZA_AVATAR_JUMPED. */
     PLAZA_EVENT_OVERFLOW = 10,        /* Events were dropped here, because thousands went unpolled. */
     PLAZA_EVENT_FIXTURE_CHANGED = 11, /* The server has added, changed or removed it. */
-    PLAZA_EVENT_PARK_COMPLETE = 12    /* Every mesh is there. It comes once in a stay, after PLAZA_EVENT_READY. */
+    PLAZA_EVENT_PARK_COMPLETE = 12,   /* Every mesh is there. It comes once in a stay, after PLAZA_EVENT_READY. */
+    PLAZA_EVENT_ANNOUNCEMENT = 13,    /* From the operator; see plaza_client_event_text. */
+    /* The link has failed, and the client is getting another. RESUMED, RESTARTED or DISCONNECTED follows. */
+    PLAZA_EVENT_INTERRUPTED = 14,
+    PLAZA_EVENT_RESUMED = 15, /* The stay goes on, and no event of it has been lost. */
+    /* The server had lost the stay, and has begun another. Every avatar has left, every zone is exited, and the client
+     * is connecting again: PLAZA_EVENT_READY follows, with a new id and a new park. */
+    PLAZA_EVENT_RESTARTED = 16,
+    PLAZA_EVENT_TICKET_NEEDED = 17 /* The client cannot get back in until it has plaza_client_set_ticket. */
 };
 
 enum {
@@ -210,6 +226,9 @@ typedef struct plaza_event {
 
 /* Takes the oldest event. Returns 1, or 0 if there is none. */
 PLAZA_API int32_t plaza_client_poll(plaza_client *client, plaza_event *event, uint32_t size);
+
+/* Of the event that was last polled, until the next update. "" if it has none, or if 16 more have come since. */
+PLAZA_API const char *plaza_client_event_text(const plaza_client *client);
 
 #ifdef __cplusplus
 }

@@ -10,18 +10,19 @@ extern "C" {
 
 enum {
     PLAZA_CHANNEL_RELIABLE = 0,  /* Delivered once and in order. */
-    PLAZA_CHANNEL_UNRELIABLE = 1 /* May be lost or reordered, and should never wait. At most 1,204 bytes. */
+    PLAZA_CHANNEL_UNRELIABLE = 1 /* May be lost or reordered, and should never wait. At most 1,186 bytes. */
 };
 
 /* What `receive` has to report. */
 enum {
     PLAZA_TRANSPORT_IDLE = 0,    /* Nothing more for now. */
-    PLAZA_TRANSPORT_OPENED = 1,  /* Messages may be sent from now on. */
+    PLAZA_TRANSPORT_OPENED = 1,  /* A link has opened, and has taken the place of any other. */
     PLAZA_TRANSPORT_MESSAGE = 2, /* *data and *size hold one, which is valid until the next call on the transport. */
     PLAZA_TRANSPORT_CLOSED = 3   /* The link is gone, or never opened. *error says why. */
 };
 
-/* The client calls these from its own functions, on the caller's thread. None of them may block. */
+/* A transport must keep messages secret and unaltered, since they carry the ticket.
+ * The client calls these from its own functions, on the caller's thread. None of them may block. */
 typedef struct plaza_transport {
     uint32_t size; /* sizeof(plaza_transport), as the caller knows it. */
     uint32_t reserved;
@@ -31,6 +32,9 @@ typedef struct plaza_transport {
     void (*send)(void *context, uint32_t channel, const uint8_t *data, uint32_t size);
     void (*flush)(void *context); /* Ends an update that sent something: it should leave now. */
     void (*close)(void *context); /* The last call. Hangs up, and frees the context. */
+    /* Starts to open another link to the same server, in place of any earlier try. If a link is still open and a
+     * message arrives on it, the try may be given up. Without this function a stay ends with its link. */
+    void (*redial)(void *context);
 } plaza_transport;
 
 #ifdef __cplusplus

@@ -34,7 +34,13 @@ enum {
     PLAZA_ERR_VERSION = 12,        /* The other end speaks another protocol version. */
     PLAZA_ERR_SERVER_FULL = 13,    /* The server has no free place. */
     PLAZA_ERR_SERVER_STOPPED = 14, /* The server is shutting down. */
-    PLAZA_ERR_REFUSED = 15         /* The server refused for a reason that only its message gives. */
+    PLAZA_ERR_REFUSED = 15,        /* The server refused for a reason that only its message gives. */
+    PLAZA_ERR_SERVER_BUSY = 16,    /* The server is overloaded, and admits nobody for now. */
+    PLAZA_ERR_SERVER_KEY = 17,     /* The server did not prove a key that the client trusts. */
+    PLAZA_ERR_TICKET = 18,         /* The ticket is missing, wrong, expired or spent. */
+    PLAZA_ERR_REPLACED = 19,       /* The same account has joined from elsewhere. */
+    PLAZA_ERR_KICKED = 20,         /* The operator has ended this stay, */
+    PLAZA_ERR_BANNED = 21          /* or keeps this account or address out. */
 };
 
 /* Owned by the caller, who may pass NULL instead. Written only when a call fails. */

@@ -1,0 +1,141 @@
+#include "client-sdk/core/tether.h"
+
+#include <string.h>
+
+#include "sim/base/bit_ops.h"
+#include "sim/base/vec.h"
+
+enum {
+    /* Each of these doubles with every try, up to the longest. */
+    AFTER_REFUSAL_US = 250000,
+    FOR_AN_ANSWER_US = 4000000,
+    LONGEST_WAIT_US = 12000000,
+    KEPT_BYTES = 256, /* The server confirms nothing, but a client has only a few small messages on their way. */
+};
+
+/* From half of it to all of it, so that a crowd which was cut off at once does not come back at once. */
+static int64_t back_off(plaza_tether *tether, int64_t first_us) {
+    uint32_t wait_us = (uint32_t)PLAZA_MIN(first_us << PLAZA_MIN(tether->redials, 8), LONGEST_WAIT_US);
+    return wait_us - plaza_random_below(&tether->random, wait_us / 2);
+}
+
+static void transmit(plaza_tether *tether, plaza_channel channel, const uint8_t *data, size_t size) {
+    tether->transport.send(tether->transport.context, channel, data, (uint32_t)size);
+    tether->unflushed = true;
+}
+
+void plaza_tether_hello(plaza_tether *tether, int64_t now_us) {
+    const plaza_profile *profile = tether->papers.profile;
+    char *outfit[PLAZA_OUTFIT_SLOTS];
+    Plaza__Hello hello = PLAZA__HELLO__INIT;
+    hello.protocol_version = PLAZA_PROTOCOL_VERSION;
+    hello.name = (char *)profile->name;
+    hello.outfit = outfit;
+    for (size_t slot = 0; slot < PLAZA_OUTFIT_SLOTS; slot++) {
+        outfit[slot] = (char *)profile->outfit[slot];
+        if (*outfit[slot]) hello.n_outfit = slot + 1;
+    }
+    Plaza__Resume resume = PLAZA__RESUME__INIT;
+    resume.token = (ProtobufCBinaryData){tether->token_size, tether->token};
+    resume.avatar_id = tether->avatar;
+    resume.heard = tether->heard;
+    resume.attempt = ++tether->attempt;
+    if (tether->token_size) {
+        hello.resume = &resume;
+    } else {
+        hello.ticket = tether->papers.ticket;
+    }
+    tether->joined = false;
+    tether->interrupted = tether->avatar != 0;
+    tether->redial_us = now_us + back_off(tether, FOR_AN_ANSWER_US);
+    uint8_t bytes[PLAZA_MAX_CLIENT_MESSAGE];
+    transmit(tether, PLAZA_RELIABLE, bytes, plaza__client_message__pack(&PLAZA_TO_SERVER(HELLO, hello, &hello), bytes));
+}
+
+bool plaza_tether_keep_token(plaza_tether *tether, ProtobufCBinaryData token) {
+    if (token.len > sizeof tether->token) return false;
+    tether->token_size = (uint32_t)token.len;
+    if (token.len) memcpy(tether->token, token.data, token.len);
+    tether->random.state ^= plaza_hash(token.data, token.len);
+    return true;
+}
+
+bool plaza_tether_welcome(plaza_tether *tether, const Plaza__Welcome *welcome) {
+    if (tether->token_size == 0) {
+        tether->ticketed = *tether->papers.ticket != '\0';
+        memset(tether->papers.ticket, 0, strlen(tether->papers.ticket));
+    }
+    plaza_outbox_release(&tether->outbox, tether->papers.allocator);
+    tether->avatar = welcome->avatar_id;
+    tether->heard = 0;
+    tether->joined = true;
+    return welcome->avatar_id && plaza_tether_keep_token(tether, welcome->token) && plaza_tether_hear(tether, 0);
+}
+
+bool plaza_tether_resume(plaza_tether *tether, const Plaza__Resumed *resumed) {
+    if (tether->token_size == 0 || !plaza_outbox_continues(&tether->outbox, resumed->heard)) return false;
+    plaza_outbox_confirm(&tether->outbox, tether->papers.allocator, resumed->heard);
+    uint32_t cursor = 0, size;
+    for (const uint8_t *missed; (missed = plaza_outbox_next(&tether->outbox, &cursor, &size));) {
+        transmit(tether, PLAZA_RELIABLE, missed, size);
+    }
+    tether->joined = true;
+    return plaza_tether_hear(tether, 0);
+}
+
+bool plaza_tether_hear(plaza_tether *tether, uint32_t number) {
+    tether->interrupted = false;
+    tether->redials = 0;
+    return number == 0 || number == ++tether->heard;
+}
+
+void plaza_tether_send(plaza_tether *tether, plaza_channel channel, Plaza__ClientMessage *message) {
+    uint8_t bytes[PLAZA_MAX_CLIENT_MESSAGE];
+    if (channel == PLAZA_RELIABLE) message->number = tether->outbox.sent + 1;
+    size_t size = plaza__client_message__pack(message, bytes);
+    if (channel == PLAZA_RELIABLE) {
+        plaza_outbox_keep(&tether->outbox, tether->papers.allocator, bytes, size, KEPT_BYTES + size);
+    }
+    if (tether->joined) transmit(tether, channel, bytes, size);
+}
+
+void plaza_tether_doubt(plaza_tether *tether, int64_t now_us) {
+    if (!tether->interrupted) tether->redial_us = now_us;
+    tether->interrupted = true;
+}
+
+bool plaza_tether_lose(plaza_tether *tether, plaza_status reason, int64_t now_us) {
+    bool token_refused = reason == PLAZA_ERR_TICKET && tether->token_size;
+    bool may_pass = reason == PLAZA_ERR_NETWORK || reason == PLAZA_ERR_TIMEOUT || reason == PLAZA_ERR_SERVER_FULL ||
+                    reason == PLAZA_ERR_SERVER_BUSY;
+    if (token_refused) tether->token_size = 0;
+    tether->joined = false;
+    tether->interrupted = true;
+    tether->redial_us = now_us + back_off(tether, AFTER_REFUSAL_US);
+    return tether->avatar && tether->transport.redial && (token_refused || may_pass);
+}
+
+static void flush(plaza_tether *tether) {
+    if (tether->unflushed) tether->transport.flush(tether->transport.context);
+    tether->unflushed = false;
+}
+
+void plaza_tether_finish(plaza_tether *tether, int64_t now_us) {
+    if (tether->interrupted && now_us >= tether->redial_us && tether->transport.redial &&
+        !plaza_tether_needs_ticket(tether)) {
+        tether->redial_us = now_us + back_off(tether, FOR_AN_ANSWER_US);
+        tether->redials++;
+        tether->transport.redial(tether->transport.context);
+    }
+    flush(tether);
+}
+
+void plaza_tether_cut(plaza_tether *tether, bool has_said_so) {
+    Plaza__Leave leave = PLAZA__LEAVE__INIT;
+    if (tether->joined && !has_said_so)
+        plaza_tether_send(tether, PLAZA_RELIABLE, &PLAZA_TO_SERVER(LEAVE, leave, &leave));
+    flush(tether);
+    plaza_outbox_release(&tether->outbox, tether->papers.allocator);
+    tether->transport.close(tether->transport.context);
+    *tether = (plaza_tether){0};
+}

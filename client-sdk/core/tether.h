@@ -1,0 +1,71 @@
+/* Keeps a stay going from link to link: it says who the client is, dials again when a link fails, and sees to it that
+ * each reliable message arrives once whatever link it went on. Times are the host's. */
+#ifndef PLAZA_TETHER_H
+#define PLAZA_TETHER_H
+
+#include <plaza/client.h>
+
+#include "protocol/messages.h"
+#include "protocol/outbox.h"
+#include "sim/base/random.h"
+
+typedef struct plaza_profile {
+    char name[PLAZA_NAME_MAX + 1];
+    char outfit[PLAZA_OUTFIT_SLOTS][PLAZA_OUTFIT_ITEM_MAX + 1];
+} plaza_profile;
+
+/* What a visit borrows. */
+typedef struct plaza_papers {
+    const plaza_allocator *allocator;
+    const plaza_profile *profile;
+    char *ticket; /* "" for none. It is wiped once it is spent. */
+} plaza_papers;
+
+typedef struct plaza_tether {
+    plaza_transport transport;
+    plaza_papers papers;
+    bool joined; /* The server has accepted the present link. */
+    bool unflushed;
+    bool interrupted;
+    bool ticketed; /* The stay began with a ticket. */
+    uint32_t heard, attempt, redials;
+    int64_t redial_us;
+    plaza_avatar_id avatar;
+    plaza_outbox outbox;
+    plaza_random random;
+    uint32_t token_size;
+    uint8_t token[PLAZA_MAX_TOKEN];
+} plaza_tether;
+
+/* On a link that has just opened. */
+void plaza_tether_hello(plaza_tether *tether, int64_t now_us);
+
+/* The server's answers. They return false for one that makes no sense. */
+bool plaza_tether_welcome(plaza_tether *tether, const Plaza__Welcome *welcome);
+bool plaza_tether_resume(plaza_tether *tether, const Plaza__Resumed *resumed);
+bool plaza_tether_keep_token(plaza_tether *tether, ProtobufCBinaryData token);
+
+/* A message of the stay has arrived. Returns false if its number is out of turn. */
+bool plaza_tether_hear(plaza_tether *tether, uint32_t number);
+
+/* Between links, a reliable message waits and an unreliable one is dropped. */
+void plaza_tether_send(plaza_tether *tether, plaza_channel channel, Plaza__ClientMessage *message);
+
+/* The link has been silent for too long, but may yet come back. */
+void plaza_tether_doubt(plaza_tether *tether, int64_t now_us);
+
+/* The link has ended for this reason. Returns whether another is worth trying. */
+bool plaza_tether_lose(plaza_tether *tether, plaza_status reason, int64_t now_us);
+
+/* It can go no further until it is given one. */
+static inline bool plaza_tether_needs_ticket(const plaza_tether *tether) {
+    return tether->ticketed && tether->token_size == 0 && !*tether->papers.ticket;
+}
+
+/* Ends an update: dials if that is due, and flushes. */
+void plaza_tether_finish(plaza_tether *tether, int64_t now_us);
+
+/* Says that it is leaving if it still can, without waiting for an answer, and closes the transport. */
+void plaza_tether_cut(plaza_tether *tether, bool has_said_so);
+
+#endif

@@ -1,0 +1,40 @@
+/* What stands between ENet and Plaza's messages, for both ends: the cookie, the handshake's framing and sealed packets.
+ * docs/protocol.md gives the layouts. */
+#ifndef PLAZA_ENET_SEAL_H
+#define PLAZA_ENET_SEAL_H
+
+#include "protocol/enet_link.h"
+#include "protocol/secure/noise.h"
+
+/* The byte before a greeting. Another cipher suite would take another. */
+enum { PLAZA_SUITE = 1 };
+
+/* The data of a DISCONNECT that comes in place of the answer. */
+enum { PLAZA_HANG_UP_UNKNOWN_SUITE = 1 };
+
+/* The server's reply to a CONNECT for which it has taken no slot. It is no ENet datagram, and ENet would drop it. */
+typedef struct plaza_notice {
+    uint8_t mark[3], kind;
+    enet_uint32 connect_id, cookie; /* As they lie in a CONNECT. */
+} plaza_notice;
+
+enum { PLAZA_NOTICE_COOKIE = 1, PLAZA_NOTICE_FULL = 2 };
+enum { PLAZA_CONNECT_SIZE = sizeof(ENetProtocolHeader) + sizeof(ENetProtocolConnect) };
+static_assert(sizeof(plaza_notice) == 12 && sizeof(plaza_notice) < PLAZA_CONNECT_SIZE, "a notice amplifies nothing");
+
+static inline plaza_notice plaza_notice_make(uint8_t kind, enet_uint32 connect_id, enet_uint32 cookie) {
+    return (plaza_notice){{0xFF, 0xFF, 'P'}, kind, connect_id, cookie};
+}
+
+static inline void plaza_enet_send_sealed(ENetPeer *peer, plaza_seal *seal, plaza_channel channel, const uint8_t *data,
+                                          size_t size) {
+    ENetPacket *packet = plaza_enet_packet(channel, NULL, size + plaza_seal_overhead(channel));
+    if (packet) {
+        plaza_seal_wrap(seal, channel, data, size, packet->data);
+    } else {
+        seal->out[channel]++; /* The other end notices a gap in reliable messages, and the stay moves to a new link. */
+    }
+    plaza_enet_send(peer, channel, packet);
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* The routes that need a token. */
+#ifndef PLAZA_ADMIN_H
+#define PLAZA_ADMIN_H
+
+#include "server/http/routes.h"
+#include "sim/json/reader.h"
+
+typedef struct plaza_admin_call {
+    plaza_service *service;
+    const plaza_request *request;
+    plaza_json body; /* An object. */
+    json_t *result;  /* Set on success. */
+    plaza_error *error;
+} plaza_admin_call;
+
+/* One that fails has changed nothing. */
+typedef plaza_status plaza_admin_handler(plaza_admin_call *call);
+
+plaza_admin_handler plaza_admin_people, plaza_admin_kick, plaza_admin_bans, plaza_admin_ban, plaza_admin_unban,
+    plaza_admin_teleport, plaza_admin_announce, plaza_admin_rates, plaza_admin_set_rates;
+
+#endif

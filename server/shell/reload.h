@@ -1,0 +1,28 @@
+/* Reads the park and the keys again while the server runs. What cannot be read changes nothing. */
+#ifndef PLAZA_RELOAD_H
+#define PLAZA_RELOAD_H
+
+#include <uv.h>
+
+#include "server/shell/service.h"
+#include "server/shell/settings.h"
+
+typedef struct plaza_reloader {
+    const plaza_settings *settings;
+    plaza_service *service;
+    uv_fs_poll_t keys_watch;
+    uv_work_t work;
+    bool running, wanted; /* Another reading of the park is wanted after the one that is running. */
+    plaza_park *park;
+    plaza_error error;
+} plaza_reloader;
+
+/* From now on, the keys are read whenever their file changes. It must stay where it is until the loop has ended. */
+void plaza_reloader_start(plaza_reloader *reloader, uv_loop_t *loop, const plaza_settings *settings,
+                          plaza_service *service);
+void plaza_reloader_stop(plaza_reloader *reloader);
+
+/* Both, now. */
+void plaza_reload(plaza_reloader *reloader);
+
+#endif

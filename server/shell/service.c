@@ -1,0 +1,111 @@
+#include "server/shell/service.h"
+
+#include <uv.h>
+
+#include "server/core/control.h"
+#include "sim/base/alloc.h"
+
+const double plaza_tick_bounds_s[PLAZA_TICK_BUCKETS] = {0.001, 0.002, 0.005, 0.01, 0.015, 0.02, 0.025, 0.05, 0.1};
+
+double plaza_cpu_seconds(void) {
+    uv_rusage_t usage = {0};
+    uv_getrusage(&usage);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
+}
+
+double plaza_resident_bytes(void) {
+    size_t resident = 0;
+    uv_resident_set_memory(&resident);
+    return (double)resident;
+}
+
+plaza_counters plaza_service_counters(const plaza_service *service) {
+    const plaza_gate *gate = &service->gate;
+    const plaza_room_stats room = plaza_room_get_stats(gate->room);
+#define VALUE(name, source, help) .name = (source),
+    return (plaza_counters){PLAZA_COUNTERS(VALUE)};
+#undef VALUE
+}
+
+static void begin_period(plaza_service *service) {
+    service->period = (struct plaza_period){.start_us = service->gate.config.steady_us(),
+                                            .cpu_s = plaza_cpu_seconds(),
+                                            .counters = plaza_service_counters(service)};
+}
+
+void plaza_service_start(plaza_service *service, uint32_t overload_percent) {
+    const plaza_gate_config *config = &service->gate.config;
+    service->governor = plaza_governor_make(overload_percent, config->room.rates, config->steady_us());
+    service->started_s = config->unix_s();
+    begin_period(service);
+}
+
+void plaza_service_log_stats(plaza_service *service) {
+    const struct plaza_period *since = &service->period;
+    const plaza_counters now = plaza_service_counters(service);
+    double seconds = (double)(service->gate.config.steady_us() - since->start_us) * 1e-6;
+#define SINCE(name, source, help) {#name, (double)(now.name - since->counters.name)},
+    const plaza_log_figure figures[] = {{"seconds", seconds},
+                                        {"clients", plaza_room_get_stats(service->gate.room).clients},
+                                        {"cores", (plaza_cpu_seconds() - since->cpu_s) / seconds},
+                                        {"rss_mb", plaza_resident_bytes() * 1e-6},
+                                        {"tick_ms_p99", plaza_histogram_quantile(&since->ticks_ms, 0.99)},
+                                        {"overload", service->governor.strain},
+                                        PLAZA_COUNTERS(SINCE)};
+#undef SINCE
+    plaza_log_figures(service->gate.config.logger, "stats", figures, PLAZA_COUNT(figures));
+    begin_period(service);
+}
+
+static void obey_governor(plaza_service *service) {
+    plaza_room_set_rates(service->gate.room, plaza_governor_rates(&service->governor));
+    plaza_room_set_busy(service->gate.room, service->governor.strain >= PLAZA_NO_JOINS);
+}
+
+plaza_status plaza_service_set_rates(plaza_service *service, plaza_rates rates, plaza_error *error) {
+    plaza_status status = plaza_room_check_rates(&service->gate.config.room, rates, error);
+    if (status != PLAZA_OK) return status;
+    service->governor.wanted = rates;
+    obey_governor(service);
+    return PLAZA_OK;
+}
+
+static void govern(plaza_service *service, int64_t worked_us, int64_t now_us) {
+    plaza_governor *governor = &service->governor;
+    plaza_strain before = governor->strain;
+    /* Key exchanges have a ration of their own, and a rush at the door is over before shedding would help. */
+    if (!plaza_governor_count(governor, worked_us - service->gate.exchange_us, now_us)) return;
+    obey_governor(service);
+    plaza_rates rates = plaza_governor_rates(governor);
+    bool worse = governor->strain > before;
+    plaza_log(service->gate.config.logger, worse ? PLAZA_LOG_WARN : PLAZA_LOG_INFO,
+              "%s at %.0f%% load: level %d, with %u Hz up, %u Hz down and the nearest %u%s",
+              worse ? "overloaded" : "recovering", governor->load * 100, governor->strain, rates.upload_hz,
+              rates.snapshot_hz, rates.max_visible, governor->strain >= PLAZA_NO_JOINS ? ", and refusing joins" : "");
+}
+
+void plaza_service_tick(plaza_service *service) {
+    int64_t start_us = service->gate.config.steady_us();
+    plaza_gate_tick(&service->gate);
+    /* ENet's own totals have 32 bits, so they are emptied on every tick. */
+    for (uint32_t i = 0; i < service->gate.listener.host_count; i++) {
+        ENetHost *host = service->gate.listener.hosts[i];
+        service->received_bytes += host->totalReceivedData;
+        service->sent_bytes += host->totalSentData;
+        host->totalReceivedData = host->totalSentData = 0;
+    }
+    int64_t now_us = service->gate.config.steady_us();
+    double seconds = (double)(now_us - start_us) * 1e-6;
+    service->ticks++;
+    service->tick_seconds += seconds;
+    for (size_t i = 0; i < PLAZA_TICK_BUCKETS; i++) service->ticks_within[i] += seconds <= plaza_tick_bounds_s[i];
+    plaza_histogram_add(&service->period.ticks_ms, seconds * 1000);
+    govern(service, now_us - start_us, now_us);
+}
+
+const char *plaza_service_obstacle(const plaza_service *service) {
+    if (service->stopping) return "stopping";
+    if (service->governor.strain >= PLAZA_NO_JOINS) return "overloaded";
+    return plaza_room_get_stats(service->gate.room).clients == service->gate.config.room.max_clients ? "full" : NULL;
+}

@@ -1,0 +1,74 @@
+/* A running park as its operator sees it: the gate, the load on it, and its figures. It owns no loop and no socket. */
+#ifndef PLAZA_SERVICE_H
+#define PLAZA_SERVICE_H
+
+#include "server/shell/gate.h"
+#include "server/shell/governor.h"
+#include "sim/base/histogram.h"
+
+/* Everything that only ever rises: its name, where it is kept, and what it counts. */
+#define PLAZA_COUNTERS(X)                                                                                              \
+    X(joins, room.joins, "Stays that began")                                                                           \
+    X(resumes, room.resumes, "Stays that moved to a new link")                                                         \
+    X(refusals, room.refusals, "Clients turned away for their ticket, their version, a ban or a lack of room")         \
+    X(timeouts, room.timeouts, "Stays that ended in silence")                                                          \
+    X(expulsions, room.expulsions, "Stays that a kick or a ban ended")                                                 \
+    X(bad_messages, room.bad_messages, "Clients sent away for a malformed message or too many")                        \
+    X(uploads, room.uploads, "Uploads taken in")                                                                       \
+    X(snapshots, room.snapshots, "Snapshots sent")                                                                     \
+    X(repairs, room.repairs, "Snapshots that made good a loss")                                                        \
+    X(corrections, room.corrections, "Moves that were refused")                                                        \
+    X(zone_events, room.zone_events, "Enters and exits")                                                               \
+    X(cookies, gate->porch.cookies, "Cookies sent to addresses that had yet to prove themselves")                      \
+    X(deferred_connects, gate->porch.deferred_connects, "Attempts to connect that were put off")                       \
+    X(handshakes, gate->porch.handshakes, "Key exchanges")                                                             \
+    X(unfit_datagrams, gate->unfit_datagrams, "Datagrams dropped as malformed or as belonging to no link")             \
+    X(unsealed_messages, gate->unsealed_messages, "Messages dropped as forged, damaged or replayed")                   \
+    X(received_bytes, service->received_bytes, "UDP payload received")                                                 \
+    X(sent_bytes, service->sent_bytes, "UDP payload sent")
+
+typedef struct plaza_counters {
+#define PLAZA_FIELD(name, source, help) uint64_t name;
+    PLAZA_COUNTERS(PLAZA_FIELD)
+#undef PLAZA_FIELD
+} plaza_counters;
+
+enum { PLAZA_TICK_BUCKETS = 9 };
+extern const double plaza_tick_bounds_s[PLAZA_TICK_BUCKETS];
+
+typedef struct plaza_service {
+    plaza_gate gate;
+    plaza_governor governor;
+    bool stopping;
+    int64_t started_s;
+    uint64_t received_bytes, sent_bytes;
+    uint64_t ticks, ticks_within[PLAZA_TICK_BUCKETS];
+    double tick_seconds;
+
+    struct plaza_period { /* Since the last line of statistics. */
+        int64_t start_us;
+        double cpu_s;
+        plaza_counters counters;
+        plaza_histogram ticks_ms;
+    } period;
+} plaza_service;
+
+/* Once its gate is open. */
+void plaza_service_start(plaza_service *service, uint32_t overload_percent);
+
+/* Call it every PLAZA_TICK_US. */
+void plaza_service_tick(plaza_service *service);
+
+plaza_status plaza_service_set_rates(plaza_service *service, plaza_rates rates, plaza_error *error);
+
+/* NULL if a newcomer would be let in. */
+const char *plaza_service_obstacle(const plaza_service *service);
+
+plaza_counters plaza_service_counters(const plaza_service *service);
+void plaza_service_log_stats(plaza_service *service);
+
+/* Of the whole process. */
+double plaza_cpu_seconds(void);
+double plaza_resident_bytes(void);
+
+#endif

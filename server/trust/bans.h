@@ -1,0 +1,38 @@
+/* Accounts and addresses that the operator keeps out. */
+#ifndef PLAZA_BANS_H
+#define PLAZA_BANS_H
+
+#include <stdbool.h>
+
+#include "protocol/messages.h"
+
+enum { PLAZA_MAX_BANS = 10000, PLAZA_MAX_BAN_MESSAGE = 200 };
+
+#define PLAZA_FOR_EVER INT64_MAX
+
+typedef enum plaza_ban_kind { PLAZA_BAN_ACCOUNT, PLAZA_BAN_ADDRESS } plaza_ban_kind;
+
+typedef struct plaza_ban {
+    plaza_ban_kind kind;
+    char whom[PLAZA_MAX_ACCOUNT + 1], message[PLAZA_MAX_BAN_MESSAGE + 1];
+    int64_t until_s;
+} plaza_ban;
+
+/* Sorted. Zeroed, it is empty. */
+typedef struct plaza_bans {
+    plaza_ban *list;
+    uint32_t count, capacity;
+} plaza_bans;
+
+/* Replaces any ban of the same. */
+plaza_status plaza_bans_add(plaza_bans *bans, const plaza_ban *ban, int64_t now_s, plaza_error *error);
+
+/* NULL unless there is one in force. Valid until the bans change. */
+const plaza_ban *plaza_bans_find(const plaza_bans *bans, plaza_ban_kind kind, const char *whom, int64_t now_s);
+
+/* Drops those that have run out, and also `lifted`, which is one of the list or NULL. */
+void plaza_bans_prune(plaza_bans *bans, const plaza_ban *lifted, int64_t now_s);
+
+void plaza_bans_release(plaza_bans *bans);
+
+#endif

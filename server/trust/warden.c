@@ -1,0 +1,111 @@
+#include "server/trust/warden.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include <sodium.h>
+
+#include "server/trust/token.h"
+#include "sim/base/text.h"
+
+void plaza_warden_init(plaza_warden *warden, const plaza_keyring *keyring, const char *audience, const char *park,
+                       bool admits_guests) {
+    *warden = (plaza_warden){.keyring = *keyring, .audience = audience, .park = park, .admits_guests = admits_guests};
+    crypto_shorthash_keygen(warden->hash_key);
+}
+
+void plaza_warden_release(plaza_warden *warden) {
+    plaza_keyring_wipe(&warden->keyring);
+    plaza_ledger_release(&warden->ledger);
+    plaza_bans_release(&warden->bans);
+}
+
+static plaza_ticket_terms terms_at(const plaza_warden *warden, int64_t now_s) {
+    return (plaza_ticket_terms){warden->audience, warden->park, now_s};
+}
+
+static bool is_guest(const plaza_identity *identity) {
+    return strncmp(identity->account, PLAZA_GUEST_PREFIX, strlen(PLAZA_GUEST_PREFIX)) == 0;
+}
+
+static plaza_status check_guest(const plaza_warden *warden, plaza_error *error) {
+    return warden->admits_guests ? PLAZA_OK : PLAZA_FAIL(error, PLAZA_ERR_TICKET, "this server needs a ticket");
+}
+
+static plaza_status identify_by_token(const plaza_warden *warden, ProtobufCBinaryData token, int64_t now_s,
+                                      plaza_identity *identity, plaza_error *error) {
+    const plaza_ticket_terms terms = terms_at(warden, now_s);
+    plaza_status status = plaza_token_verify(&warden->keyring, &terms, token.data, token.len, identity, error);
+    if (status == PLAZA_OK && is_guest(identity)) status = check_guest(warden, error);
+    if (status != PLAZA_OK) return status;
+    status = plaza_ledger_find(&warden->ledger, identity->stay, now_s);
+    if (status == PLAZA_OK) return status;
+    return PLAZA_FAIL(error, status, "%s",
+                      status == PLAZA_ERR_REPLACED ? "this account has joined from somewhere else"
+                                                   : "the server ended this stay while the client was away");
+}
+
+static plaza_status identify_by_ticket(const plaza_warden *warden, const char *text, int64_t now_s, plaza_claim *claim,
+                                       plaza_error *error) {
+    const plaza_ticket_terms terms = terms_at(warden, now_s);
+    plaza_ticket ticket;
+    plaza_status status = plaza_ticket_verify(&warden->keyring, &terms, text, &ticket, error);
+    if (status != PLAZA_OK) return status;
+    char both[sizeof ticket.account + sizeof ticket.id];
+    int length = snprintf(both, sizeof both, "%s\n%s", ticket.account, ticket.id);
+    crypto_shorthash((uint8_t *)&claim->ticket, (const uint8_t *)both, (unsigned)length, warden->hash_key);
+    if (plaza_ledger_find(&warden->ledger, claim->ticket, now_s) != PLAZA_OK) {
+        return PLAZA_FAIL(error, PLAZA_ERR_TICKET, "the ticket has been used already");
+    }
+    claim->expires_s = ticket.expires_s;
+    plaza_text_copy(claim->identity.account, sizeof claim->identity.account, ticket.account);
+    plaza_text_copy(claim->identity.name, sizeof claim->identity.name, ticket.name);
+    return PLAZA_OK;
+}
+
+static plaza_status check_ban(const plaza_warden *warden, plaza_ban_kind kind, const char *whom, int64_t now_s,
+                              plaza_error *error) {
+    const plaza_ban *ban = plaza_bans_find(&warden->bans, kind, whom, now_s);
+    return ban ? PLAZA_FAIL(error, PLAZA_ERR_BANNED, "%s", ban->message) : PLAZA_OK;
+}
+
+plaza_status plaza_warden_identify(const plaza_warden *warden, const char *address, const Plaza__Hello *hello,
+                                   int64_t now_s, plaza_claim *claim, plaza_error *error) {
+    plaza_identity *identity = &claim->identity;
+    plaza_status status = check_ban(warden, PLAZA_BAN_ADDRESS, address, now_s, error);
+    if (status != PLAZA_OK) return status;
+    uint64_t random[2];
+    randombytes_buf(random, sizeof random);
+    *claim = (plaza_claim){.identity.stay = random[0]};
+    if (hello->resume) {
+        status = identify_by_token(warden, hello->resume->token, now_s, identity, error);
+    } else if (*hello->ticket) {
+        status = identify_by_ticket(warden, hello->ticket, now_s, claim, error);
+    } else {
+        snprintf(identity->account, sizeof identity->account, PLAZA_GUEST_PREFIX "%016llx",
+                 (unsigned long long)random[1]);
+        status = check_guest(warden, error);
+    }
+    return status == PLAZA_OK ? check_ban(warden, PLAZA_BAN_ACCOUNT, identity->account, now_s, error) : status;
+}
+
+plaza_status plaza_warden_admit(plaza_warden *warden, const plaza_claim *claim, int64_t now_s, plaza_error *error) {
+    if (!claim->expires_s ||
+        plaza_ledger_add(&warden->ledger, claim->ticket, PLAZA_ERR_TICKET, claim->expires_s, now_s)) {
+        return PLAZA_OK;
+    }
+    return PLAZA_FAIL(error, PLAZA_ERR_SERVER_BUSY,
+                      "the server cannot remember any more spent tickets; try again later");
+}
+
+size_t plaza_warden_vouch(const plaza_warden *warden, const plaza_identity *identity, int64_t now_s,
+                          uint8_t token[PLAZA_MAX_TOKEN]) {
+    const plaza_ticket_terms terms = terms_at(warden, now_s);
+    return plaza_token_make(&warden->keyring, &terms, identity, token);
+}
+
+void plaza_warden_revoke(plaza_warden *warden, const plaza_identity *identity, plaza_status reason, int64_t now_s) {
+    /* A guest can come back as another, and must not be able to fill the ledger by misbehaving. */
+    if (is_guest(identity) && reason == PLAZA_ERR_PROTOCOL) return;
+    plaza_ledger_add(&warden->ledger, identity->stay, reason, now_s + PLAZA_TOKEN_LIFETIME_S, now_s);
+}

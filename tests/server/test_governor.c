@@ -1,0 +1,64 @@
+#include "server/shell/governor.h"
+#include "tests/support/testing.h"
+
+static plaza_governor governor;
+static int64_t now_us;
+
+/* A server whose work is this share of its time at the rates that are wanted, and falls with each of them. Returns the
+ * number of steps that were taken. */
+static int run(double seconds, double full_load) {
+    int steps = 0;
+    for (int64_t end_us = now_us + (int64_t)(seconds * 1e6); now_us < end_us;) {
+        plaza_rates rates = plaza_governor_rates(&governor);
+        double load =
+            full_load * (0.4 * rates.upload_hz / 10 + 0.6 * rates.snapshot_hz / 4 * (0.5 + rates.max_visible / 256.0));
+        int64_t worked_us = (int64_t)(load * PLAZA_TICK_US);
+        now_us += PLAZA_MAX(worked_us, PLAZA_TICK_US);
+        steps += plaza_governor_count(&governor, worked_us, now_us);
+    }
+    return steps;
+}
+
+static void begin(void) {
+    governor = plaza_governor_make(90, (plaza_rates){10, 4, 128}, now_us);
+}
+
+static void assert_rates(uint32_t upload_hz, uint32_t snapshot_hz, uint32_t max_visible) {
+    plaza_rates rates = plaza_governor_rates(&governor);
+    assert_memory_equal(&rates, (&(plaza_rates){upload_hz, snapshot_hz, max_visible}), sizeof rates);
+}
+
+TEST(overload_lowers_the_snapshot_rate_then_the_number_visible_then_refuses_joins_and_all_comes_back) {
+    begin();
+    run(3.5, 5);
+    assert_rates(10, 2, 128);
+    run(3.2, 5);
+    assert_rates(10, 2, 64);
+    run(3.2, 5);
+    assert_int_equal(governor.strain, PLAZA_NO_JOINS);
+    assert_int_equal(run(600, 5), 1);
+    assert_rates(5, 1, 64);
+    assert_int_equal(run(45, 0.2), 4);
+    assert_rates(10, 4, 128);
+}
+
+TEST(a_stall_is_no_overload_and_nor_is_a_steady_load_below_the_limit) {
+    begin();
+    assert_int_equal(run(1.5, 50) + run(600, 0.85), 0);
+}
+
+TEST(a_load_that_one_step_would_throw_back_and_forth_is_tried_ever_more_rarely) {
+    begin();
+    governor.wanted.upload_hz = 1;
+    assert_between(run(3600, 1.5), 3, 35); /* Without patience it would be over 500. */
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(
+            overload_lowers_the_snapshot_rate_then_the_number_visible_then_refuses_joins_and_all_comes_back),
+        cmocka_unit_test(a_stall_is_no_overload_and_nor_is_a_steady_load_below_the_limit),
+        cmocka_unit_test(a_load_that_one_step_would_throw_back_and_forth_is_tried_ever_more_rarely),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,204 @@
+/* The admin API, as far as the clients that it acts on. */
+#include "server/http/routes.h"
+#include "tests/support/stage.h"
+
+static stage *scene;
+static char answer[1 << 17];
+
+static unsigned request(const char *method, const char *path, const char *authorization, const char *body) {
+    const char *text = json(body), *query = strchr(path, '=');
+    char bare[64];
+    snprintf(bare, sizeof bare, "%.*s", (int)strcspn(path, "?"), path);
+    const plaza_request asked = {method,
+                                 bare,
+                                 authorization,
+                                 strstr(path, "?account=") ? query + 1 : "",
+                                 strstr(path, "?cursor=") ? query + 1 : "",
+                                 text,
+                                 strlen(text),
+                                 "127.0.0.1"};
+    plaza_response response = plaza_route(&scene->server.service, &asked);
+    REQUIRE(response.body && response.size < sizeof answer);
+    memcpy(answer, response.body, response.size + 1);
+    free(response.body);
+    return response.status;
+}
+
+static void assert_answers(const char *path, const char *body, unsigned status, const char *part) {
+    unsigned actual = request(body ? "POST" : "GET", path, "Bearer " ADMIN_TOKEN, body ? body : "");
+    assert_contains(answer, json(part));
+    assert_int_equal(actual, status);
+}
+
+static void open_park(void) {
+    scene = stage_open(park_with("'venues': [{'name': 'Stage', 'position': [20, 0, 20]}],"
+                                 "'solids': [{'center': [9, 1, 9], 'size': [2, 2, 2]}]"),
+                       stage_config());
+}
+
+TEST(only_health_and_metrics_need_no_token) {
+    open_park();
+    actor *ada = stage_join("Ada", vec3(0, 0, 0));
+    const char *wrong[] = {"", "Bearer ", "Bearer " ADMIN_TOKEN "x", "Basic " ADMIN_TOKEN, ADMIN_TOKEN};
+    for (size_t i = 0; i < PLAZA_COUNT(wrong); i++) {
+        assert_int_equal(request("GET", "/v1/people", wrong[i], ""), 401);
+        assert_int_equal(request("POST", "/v1/kick", wrong[i], "{'account': 'account-0'}"), 401);
+        assert_int_equal(request("GET", "/healthz", wrong[i], ""), 200);
+        assert_int_equal(request("GET", "/metrics", wrong[i], ""), 200);
+    }
+    assert_contains(answer, "\nplaza_clients 1\n");
+    assert_null(strstr(answer, "Ada"));
+    stage_run(1);
+    assert_int_equal(count_events(ada, PLAZA_EVENT_DISCONNECTED), 0);
+    stage_gate()->warden.keyring.admin_token_count = 0;
+    assert_answers("/v1/people", NULL, 401, "no admin_tokens");
+}
+
+TEST(a_bad_request_is_refused_with_its_cause_and_changes_nothing) {
+    static const struct {
+        const char *path, *body;
+        unsigned status;
+        const char *why;
+    } cases[] = {
+        {"/v2/people", NULL, 404, "no route /v2/people"},
+        {"/v1/kick", NULL, 405, "takes POST"},
+        {"/metrics", "{}", 405, "takes GET"},
+        {"/v1/people?cursor=-1", NULL, 400, "cursor"},
+        {"/v1/kick", "", 400, "send a JSON object"},
+        {"/v1/kick", "{", 400, "line 1"},
+        {"/v1/kick", "[]", 400, "must be an object"},
+        {"/v1/kick", "{'acount': 'account-0'}", 400, "did you mean"},
+        {"/v1/kick", "{'account': 'account-0', 'message': 'a\\u001b[2J'}", 400, "message: must be"},
+        {"/v1/kick", "{'account': 'nobody'}", 404, "is not here"},
+        {"/v1/ban", "{'account': 'account-0', 'address': '192.0.2.1'}", 400, "either"},
+        {"/v1/ban", "{'address': '192.0.2.1:7'}", 400, "address: must be an IPv4"},
+        {"/v1/ban", "{'account': 'account-0', 'seconds': 0}", 400, "seconds"},
+        {"/v1/unban", "{'account': 'account-0'}", 404, "is not banned"},
+        {"/v1/teleport", "{'account': 'account-0', 'position': [9, 0, 9]}", 400, "inside a solid"},
+        {"/v1/teleport", "{'account': 'account-0', 'venue': 'Bar'}", 400, "no venue"},
+        {"/v1/announce", "{'text': ''}", 400, "text: must be"},
+        {"/v1/rates", "{'upload_hz': 5, 'snapshot_hz': 31}", 400, "snapshot_hz"},
+        {"/v1/rates", "{'upload_hz': 5, 'max_visible': 129}", 400, "may not exceed the 128"},
+    };
+    open_park();
+    actor *ada = stage_join("Ada", vec3(0, 0, 0));
+    stage_run(1);
+    size_t events = ada->event_count;
+    for (size_t i = 0; i < PLAZA_COUNT(cases); i++)
+        assert_answers(cases[i].path, cases[i].body, cases[i].status, cases[i].why);
+    stage_run(2);
+    assert_true(ada->event_count == events && actor_info(ada).upload_interval_ms == 100);
+    assert_answers("/v1/bans", NULL, 200, "{'bans':[],'next':null}");
+}
+
+TEST(people_are_listed_teleported_and_told) {
+    open_park();
+    actor *ada = stage_join("Ada \"<b>", vec3(1, 0, 2)), *ben = stage_connect("Ben");
+    stage_run(1);
+    assert_answers("/v1/people", NULL, 200, "'account':'account-0','name':'Ada \\'<b>'");
+    assert_contains(answer, "\"position\":[1.0,0.0,2.0]");
+    assert_answers("/v1/people?account=account-1", NULL, 200, "'inside':false");
+    assert_null(strstr(answer, "Ada"));
+    assert_answers("/v1/teleport", "{'account': 'account-1', 'venue': 'Stage'}", 409, "yet to enter");
+    assert_answers("/v1/teleport", "{'account': 'account-0', 'venue': 'Stage'}", 200, "{}");
+    for (int i = 0; i < 8; i++) assert_answers("/v1/announce", "{'text': 'Fireworks at nine 🎆'}", 200, "{}");
+    assert_answers("/v1/announce", "{'text': 'More'}", 429, "8 announcements");
+    actor *late = stage_connect("Late");
+    stage_run(2.1);
+    assert_at(actor_position(ada), vec3(20, 0, 20), 0.01);
+    assert_string_equal(ben->announcement, "Fireworks at nine 🎆");
+    assert_true(count_events(ada, PLAZA_EVENT_ANNOUNCEMENT) == 8 && count_events(late, PLAZA_EVENT_ANNOUNCEMENT) == 0);
+    assert_answers("/v1/announce", "{'text': 'More'}", 200, "{}");
+}
+
+TEST(a_kick_ends_a_stay_and_a_ban_keeps_it_out_until_it_runs_out_or_is_lifted) {
+    open_park();
+    actor *ada = stage_join("Ada", vec3(0, 0, 0));
+    assert_answers("/v1/kick", "{'account': 'account-0', 'message': 'cool off'}", 200, "{}");
+    stage_run(1);
+    assert_ended(ada, PLAZA_ERR_KICKED, "cool off");
+    actor_reconnect(ada);
+    actor_enter(ada, NULL);
+    assert_answers("/v1/ban", "{'account': 'account-0', 'seconds': 10, 'message': 'spam'}", 200, "{'expelled':1}");
+    stage_run(1);
+    assert_ended(ada, PLAZA_ERR_BANNED, "spam");
+    actor_reconnect(ada);
+    stage_run(1);
+    assert_ended(ada, PLAZA_ERR_BANNED, "spam");
+    assert_answers("/v1/bans", NULL, 200, "[{'account':'account-0','message':'spam','seconds':");
+    stage_run(9);
+    ada->link->address = 5;
+    actor_reconnect(ada);
+    actor_enter(ada, NULL);
+
+    actor *ben = stage_join("Ben", vec3(0, 0, 0));
+    assert_answers("/v1/ban", "{'address': '127.0.0.5'}", 200, "{'expelled':1}");
+    stage_run(1);
+    actor_reconnect(ada);
+    stage_run(1);
+    assert_ended(ada, PLAZA_ERR_BANNED, "banned");
+    assert_int_equal(actor_info(ben).state, PLAZA_CLIENT_INSIDE);
+    assert_answers("/v1/unban", "{'address': '127.0.0.5'}", 200, "{}");
+    actor_reconnect(ada);
+    actor_enter(ada, NULL);
+}
+
+TEST(a_long_list_comes_in_pages) {
+    open_park();
+    for (int i = 0; i < 501; i++) {
+        char body[64];
+        snprintf(body, sizeof body, "{'account': 'b%03d'}", 500 - i);
+        assert_answers("/v1/ban", body, 200, "expelled");
+    }
+    assert_answers("/v1/bans", NULL, 200, "'next':500}");
+    assert_answers("/v1/bans?cursor=500", NULL, 200,
+                   "{'bans':[{'account':'b500','message':'you are banned from this park'}],'next':null}");
+}
+
+TEST(the_rates_change_under_people_who_keep_moving_truly) {
+    static const uint32_t rates[][3] = {{30, 10, 2}, {5, 1, 1}, {60, 30, 128}, {10, 2, 128}};
+    open_park();
+    actor *viewer = stage_join("Viewer", vec3(-30, 0, -30)), *runner = stage_join("Runner", vec3(-40, 0, -30));
+    actor *far = stage_join("Far", vec3(-30, 0, 10));
+    actor_follow(runner, circling);
+    for (size_t i = 0; i < PLAZA_COUNT(rates); i++) {
+        char body[96];
+        snprintf(body, sizeof body, "{'upload_hz': %u, 'snapshot_hz': %u, 'max_visible': %u}", rates[i][0], rates[i][1],
+                 rates[i][2]);
+        assert_answers("/v1/rates", body, 200, "'in_force'");
+        assert_between(stage_watch(viewer, runner, 25).longest_step, 0, 0.25);
+        uint64_t snapshots = actor_info(viewer).snapshots, uploads = plaza_room_get_stats(stage_room()).uploads;
+        assert_between(stage_watch(viewer, runner, 4).worst_error, 0, 0.04);
+        assert_near(actor_info(viewer).snapshots - snapshots, 4.0 * rates[i][1], 2);
+        assert_between(plaza_room_get_stats(stage_room()).uploads - uploads, 3.8 * rates[i][0],
+                       4.2 * (rates[i][0] + 2 * rates[i][1] + 2));
+        assert_int_equal(actor_info(far).max_visible, rates[i][2]);
+        assert_int_equal(actor_can_see(viewer, far), rates[i][2] > 1);
+    }
+    assert_int_equal(count_events(runner, PLAZA_EVENT_PLACED) + count_events(viewer, PLAZA_EVENT_INTERRUPTED), 0);
+}
+
+TEST(a_server_that_is_full_or_overloaded_is_not_ready) {
+    plaza_room_config config = stage_config();
+    config.max_clients = 1;
+    scene = stage_open(park_with(""), config);
+    assert_answers("/readyz", NULL, 200, "ready");
+    stage_join("Ada", vec3(0, 0, 0));
+    assert_answers("/readyz", NULL, 503, "full");
+    scene->server.service.governor.strain = PLAZA_NO_JOINS;
+    assert_answers("/readyz", NULL, 503, "overloaded");
+    assert_answers("/healthz", NULL, 200, "ok");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        STAGE_TEST(only_health_and_metrics_need_no_token),
+        STAGE_TEST(a_bad_request_is_refused_with_its_cause_and_changes_nothing),
+        STAGE_TEST(people_are_listed_teleported_and_told),
+        STAGE_TEST(a_kick_ends_a_stay_and_a_ban_keeps_it_out_until_it_runs_out_or_is_lifted),
+        STAGE_TEST(a_long_list_comes_in_pages),
+        STAGE_TEST(the_rates_change_under_people_who_keep_moving_truly),
+        STAGE_TEST(a_server_that_is_full_or_overloaded_is_not_ready),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,164 @@
+#include "server/core/admission.h"
+#include "tests/simulation/simulation.h"
+
+enum { DESCRIBABLE_US = 2000000 }; /* Of winding and jumping, by the samples that a client keeps. */
+
+/* ---- After every tick of the server */
+
+static void check_session(const plaza_room *room, const plaza_session *session) {
+    REQUIRE(plaza_session_of(room, session->identity.account) == session);
+    REQUIRE(room->now_us - session->heard_us < ((int64_t)room->config.timeout_s + 4) * 1000000);
+    REQUIRE(session->outbox.size <= PLAZA_OUTBOX_LIMIT && session->view.count <= session->view.capacity);
+    if (session->connection) {
+        const plaza_berth *berth = session->connection->peer;
+        REQUIRE(session->connection->session == session);
+        REQUIRE(berth->connection == session->connection && berth->state == PLAZA_BERTH_ADMITTED);
+    }
+    plaza_visitor visitor;
+    assert_ok(plaza_room_find_visitor(room, session->identity.account, &visitor, NULL));
+    REQUIRE(plaza_park_has_room(room->park, visitor.pose.position));
+}
+
+static void check_porch(const plaza_gate *gate, uint32_t linked) {
+    const ENetHost *host = gate->listener.hosts[0];
+    uint32_t admitted = 0, unsettled = 0, counted = 0;
+    for (const plaza_berth *berth = gate->porch.berths; berth < gate->porch.berths + host->peerCount; berth++) {
+        admitted += berth->state == PLAZA_BERTH_ADMITTED;
+        unsettled += berth->state != PLAZA_BERTH_ADMITTED && berth->state != PLAZA_BERTH_FREE;
+        REQUIRE(berth->state != PLAZA_BERTH_FREE || !berth->peer || berth->peer->state == ENET_PEER_STATE_DISCONNECTED);
+    }
+    for (size_t i = 0; i < PLAZA_ADDRESS_BUCKETS; i++) counted += gate->porch.buckets[i].links;
+    REQUIRE(admitted == linked && counted == unsettled && unsettled <= gate->porch.list_count);
+}
+
+void check_server(void) {
+    const plaza_room *room = stage_room();
+    uint32_t active = 0, linked = 0;
+    for (const plaza_session *session = room->sessions; session < room->sessions + room->sessions_used; session++) {
+        if (!session->active) continue;
+        check_session(room, session);
+        active++;
+        linked += session->connection != NULL;
+    }
+    REQUIRE(active == room->stats.clients && active <= room->config.max_clients && room->stats.bad_messages == 0);
+    check_porch(stage_gate(), linked);
+    world.ticks++;
+}
+
+/* ---- After every frame of a client */
+
+static uint32_t place_in(const uint64_t *set, uint32_t count, uint64_t member) {
+    uint32_t at = 0;
+    while (at < count && set[at] != member) at++;
+    return at;
+}
+
+static void pair_up(uint64_t *set, uint32_t *count, uint64_t member, bool enters) {
+    uint32_t at = place_in(set, *count, member);
+    REQUIRE(enters == (at == *count) && at < MOST_KNOWN);
+    set[at] = enters ? member : set[*count - 1];
+    *count = enters ? *count + 1 : *count - 1;
+}
+
+static void check_ending(player *self, const plaza_event *event) {
+    plaza_status why = event->reason;
+    REQUIRE(self->zone_count == 0 && self->avatar_count == 0);
+    if (why == PLAZA_ERR_PROTOCOL || why == PLAZA_ERR_REPLACED || why == PLAZA_ERR_SERVER_KEY ||
+        why == PLAZA_ERR_REFUSED) {
+        testing_fail(__FILE__, __LINE__, "%s", plaza_client_disconnect_reason(self->actor->client)->message);
+    }
+    REQUIRE(event->kind == PLAZA_EVENT_DISCONNECTED || self->interrupted);
+    world.restarts += event->kind == PLAZA_EVENT_RESTARTED;
+    self->interrupted = self->may_be_corrected = false;
+    self->last_announcement = 0;
+}
+
+static void check_event(player *self, const plaza_event *event) {
+    world.digest = world.digest * 1000003 + event->kind + (uint64_t)event->time_us * 2;
+    if (world.tells && event->kind != PLAZA_EVENT_AVATAR_PROFILE) {
+        printf("%.3f s: %s has event %u for reason %d %s\n", (double)plaza_network_now_us() * 1e-6, self->actor->account,
+               event->kind, event->reason, plaza_client_disconnect_reason(self->actor->client)->message);
+    }
+    switch (event->kind) {
+    case PLAZA_EVENT_ZONE_ENTERED:
+    case PLAZA_EVENT_ZONE_EXITED:
+        pair_up(self->zones, &self->zone_count, event->fixture, event->kind == PLAZA_EVENT_ZONE_ENTERED);
+        break;
+    case PLAZA_EVENT_AVATAR_ENTERED:
+    case PLAZA_EVENT_AVATAR_LEFT:
+        pair_up(self->avatars, &self->avatar_count, event->avatar, event->kind == PLAZA_EVENT_AVATAR_ENTERED);
+        break;
+    case PLAZA_EVENT_INTERRUPTED:
+    case PLAZA_EVENT_RESUMED:
+        REQUIRE(self->interrupted == (event->kind == PLAZA_EVENT_RESUMED));
+        world.resumes += self->interrupted;
+        self->interrupted = !self->interrupted;
+        break;
+    case PLAZA_EVENT_RESTARTED:
+    case PLAZA_EVENT_DISCONNECTED: check_ending(self, event); break;
+    case PLAZA_EVENT_ANNOUNCEMENT: self->last_announcement += self->last_announcement != 0; break;
+    case PLAZA_EVENT_PLACED: REQUIRE(event->reason == PLAZA_PLACED_TELEPORT || self->may_be_corrected); break;
+    default: REQUIRE(event->kind != PLAZA_EVENT_OVERFLOW);
+    }
+}
+
+static void check_drawing(const player *self) {
+    plaza_avatar avatars[MOST_KNOWN];
+    uint32_t count = plaza_client_get_avatars(self->actor->client, avatars, MOST_KNOWN, sizeof *avatars);
+    REQUIRE(count == self->avatar_count);
+    for (const plaza_avatar *avatar = avatars; avatar < avatars + count; avatar++) {
+        REQUIRE(place_in(self->avatars, count, avatar->id) < count && avatar->id != actor_info(self->actor).avatar);
+        REQUIRE(vec3_length(avatar->pose.position) < 60 && vec3_is_finite(avatar->velocity));
+    }
+}
+
+void check_player(actor *subject) {
+    player *self = world.players;
+    while (self->actor != subject) self++;
+    const plaza_session *session = plaza_session_of(stage_room(), subject->account);
+    self->may_be_corrected |= session && plaza_virtual_server_now_us() - session->heard_us > DESCRIBABLE_US;
+    bool announced = count_events(subject, PLAZA_EVENT_ANNOUNCEMENT) > 0;
+    for (size_t i = 0; i < subject->event_count; i++) check_event(self, &subject->events[i]);
+    subject->event_count = 0;
+    check_drawing(self);
+    if (!announced || actor_info(subject).state == PLAZA_CLIENT_OFFLINE) return;
+    /* They are numbered, so one that was lost or repeated within a stay would show. */
+    uint32_t number = (uint32_t)strtoul(subject->announcement, NULL, 10);
+    REQUIRE(self->last_announcement == 0 || number == self->last_announcement);
+    self->last_announcement = number;
+}
+
+/* ---- Once all has been calm for a while */
+
+static void check_own_view(const player *self) {
+    const plaza_session *session = plaza_session_of(stage_room(), self->actor->account);
+    plaza_client_info info = actor_info(self->actor);
+    plaza_visitor visitor;
+    REQUIRE(info.state == PLAZA_CLIENT_INSIDE && !info.interrupted && session && session->connection);
+    assert_ok(plaza_room_find_visitor(stage_room(), self->actor->account, &visitor, NULL));
+    REQUIRE(visitor.avatar == info.avatar && session->outbox.size == 0 && info.snapshot_interval_ms == 500);
+    assert_at(visitor.pose.position, actor_position(self->actor), 0.02);
+    REQUIRE(plaza_client_park(self->actor->client)->info.revision == world.stage->park->info.revision);
+    REQUIRE(self->zone_count == session->zones.count && self->avatar_count == world.player_count - 1);
+    for (uint32_t i = 0; i < self->zone_count; i++) {
+        REQUIRE(place_in(self->zones, self->zone_count, session->zones.list[i].user) < self->zone_count);
+    }
+    REQUIRE(self->last_announcement == 0 || self->last_announcement == world.announcements);
+}
+
+void check_convergence(void) {
+    const player *end = world.players + world.player_count;
+    assert_int_equal(plaza_room_get_stats(stage_room()).clients, world.player_count);
+    assert_int_equal(stage_gate()->porch.list_count, 0);
+    for (const player *self = world.players; self < end; self++) self->actor->id = actor_info(self->actor).avatar;
+    for (const player *self = world.players; self < end; self++) {
+        check_own_view(self);
+        for (const player *other = world.players; other < end; other++) {
+            if (other == self) continue;
+            plaza_avatar drawn = actor_sees(self->actor, other->actor);
+            const char *name = plaza_client_avatar_name(self->actor->client, drawn.id);
+            assert_at(drawn.pose.position, actor_position(other->actor), 0.02);
+            REQUIRE(vec3_equal(drawn.velocity, vec3(0, 0, 0)) && name && strcmp(name, other->actor->account) == 0);
+        }
+    }
+}

@@ -1,0 +1,42 @@
+/* The whole system on the virtual network, under faults that one seed decides. */
+#ifndef PLAZA_SIMULATION_H
+#define PLAZA_SIMULATION_H
+
+#include "tests/support/stage.h"
+
+enum { MOST_PLAYERS = 14, MOST_KNOWN = 64 };
+
+/* What a host would have made of its events. */
+typedef struct player {
+    actor *actor;
+    bool wants_in, interrupted;
+    bool may_be_corrected; /* It has been out of touch for longer than its samples can describe. */
+    int64_t troubled_until_us;
+    uint32_t zone_count, avatar_count;
+    uint64_t zones[MOST_KNOWN], avatars[MOST_KNOWN];
+    uint32_t last_announcement;
+} player;
+
+typedef struct simulation {
+    stage *stage;
+    plaza_random random;
+    uint32_t player_count, announcements;
+    bool tells;
+    bool changes_park; /* Or else restarts the server, which needs the park as it was. */
+    int64_t stalled_until_us, partitioned_until_us;
+    player players[MOST_PLAYERS];
+    uint64_t ticks, faults, resumes, restarts, digest;
+} simulation;
+
+extern simulation world;
+
+/* A tenth of a second of what people, links, the server and its operator do. */
+void stir(void);
+/* Mends everything, brings everyone in and has them stand still. */
+void calm(void);
+
+void check_server(void);
+void check_player(actor *self);
+void check_convergence(void);
+
+#endif

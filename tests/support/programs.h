@@ -1,0 +1,37 @@
+/* The real programs as child processes, on loopback. */
+#ifndef PLAZA_PROGRAMS_H
+#define PLAZA_PROGRAMS_H
+
+#include <signal.h>
+
+#include "loadtest/process/child.h"
+#include "tests/support/testing.h"
+
+#define START(program, ...) start((const char *[]){(PLAZA_BIN_DIR "/" program), __VA_ARGS__, NULL})
+plaza_child *start(const char **arguments);
+
+int stop_all(void **state);
+#define PROGRAM_TEST(name) cmocka_unit_test_teardown(name, stop_all)
+
+/* Of the child that was last read to its end, or of the last response. */
+extern char output[65536];
+
+/* Returns the rest of the first line that has `part`. */
+const char *await(plaza_child *child, const char *part);
+
+/* Reads it to its end, and returns its exit code. */
+int finish(plaza_child *child);
+void assert_exits(plaza_child *child, int code, const char *part);
+
+/* Of a server that has just been started. It also becomes the one that `http` asks. */
+const char *address_of(plaza_child *server);
+
+/* The number that follows this key in the output. */
+double figure(const char *key);
+
+/* Sends these very bytes, and returns the status of the response, or 0 if there is none. */
+int http_raw(const char *request);
+/* `body` is written as for json(). With NULL it is a GET. */
+int http(const char *path, const char *token, const char *body);
+
+#endif
