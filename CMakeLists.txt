@@ -6,6 +6,7 @@ option(PLAZA_BUILD_SDK "Build the client SDK. Without it only plaza::sim is buil
 cmake_dependent_option(PLAZA_BUILD_PROGRAMS "Build the server, the load tool and the examples as well as the SDK"
     ${PROJECT_IS_TOP_LEVEL} PLAZA_BUILD_SDK OFF)
 option(PLAZA_BUILD_TESTS "Build the tests, which need cmocka" OFF)
+option(PLAZA_FUZZ "Link the fuzz targets, which needs Clang's libFuzzer" OFF)
 option(PLAZA_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/Targets.cmake)

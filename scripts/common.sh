@@ -44,6 +44,49 @@ need_peers() {
   fi
 }
 
+# Installs the packages of package.json, and Node.js if there is none.
+need_node_modules() {
+  command -v npm >/dev/null || need nodejs npm
+  if [[ ! -d node_modules || package.json -nt node_modules ]]; then
+    echo "Installing the packages of package.json"
+    quietly npm install --no-package-lock --no-audit --no-fund
+    touch node_modules
+  fi
+}
+
+# unpack FOLDER ARCHITECTURE PACKAGE...: puts the files of Debian packages there, without installing them.
+unpack() {
+  local root package
+  mkdir -p "$1/apt/lists/partial"
+  root=$(realpath "$1")
+  local apt=(apt-get -o APT::Architecture="$2" -o APT::Architectures="$2" -o Dir::State::Lists="$root/apt/lists"
+    -o Dir::State::status=/dev/null -o Dir::Cache="$root/apt")
+  quietly "${apt[@]}" update
+  (cd "$root/apt" && quietly "${apt[@]}" download "${@:3}")
+  for package in "$root"/apt/*.deb; do dpkg-deb --extract "$package" "$root"; done
+}
+
+# stop PID: ends a process that the script has started, and waits for it. Accepts "".
+stop() {
+  if [[ -n $1 ]]; then
+    kill "$1" 2>/dev/null || true
+    wait "$1" 2>/dev/null || true
+  fi
+}
+
+# await_address PID LOG WORDS: prints the address that follows these words, once a server has logged them.
+await_address() {
+  local line
+  until line=$(grep -s -o -m 1 "$3 .*" "$2"); do
+    if ! kill -0 "$1" 2>/dev/null; then
+      cat "$2" >&2
+      exit 1
+    fi
+    sleep 0.1
+  done
+  echo "${line##* }"
+}
+
 # quietly COMMAND...: shows the command's output only if it fails.
 quietly() {
   local output

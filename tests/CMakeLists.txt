@@ -39,6 +39,7 @@ plaza_module(plaza_stage
     USES plaza_testing plaza_network plaza_client_core plaza_client_enet)
 plaza_module(plaza_wire SOURCES support/wire.c USES plaza_testing)
 plaza_module(plaza_rogue SOURCES support/rogue.c USES plaza_testing plaza_client_core plaza_client_enet)
+plaza_module(plaza_fake_server SOURCES support/fake_server.c USES plaza_testing plaza_client_core)
 plaza_module(plaza_programs SOURCES support/programs.c USES plaza_testing plaza_process)
 set(test_support plaza_testing)
 
@@ -56,7 +57,7 @@ plaza_test(server/governor)
 plaza_test(server/routes plaza_routes plaza_stage)
 plaza_test(server/room plaza_wire)
 plaza_test(server/settings)
-plaza_test(client-sdk/client plaza_client_core plaza_client_enet)
+plaza_test(client-sdk/client plaza_fake_server plaza_client_enet)
 plaza_test(loadtest/link plaza_network)
 plaza_test(loadtest/score plaza_load)
 plaza_test(loadtest/trace plaza_load)
@@ -65,6 +66,8 @@ plaza_test(end-to-end/motion plaza_stage)
 plaza_test(end-to-end/visits plaza_stage)
 plaza_test(end-to-end/connections plaza_stage)
 plaza_test(end-to-end/intruders plaza_stage plaza_rogue)
+plaza_test(end-to-end/allocation plaza_stage plaza_rig_file)
+target_link_options(test_allocation PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
 plaza_test(end-to-end/views plaza_stage)
 plaza_test(end-to-end/terrain plaza_stage)
 plaza_test(end-to-end/geometry plaza_stage)
@@ -83,3 +86,14 @@ set_tests_properties(end-to-end/programs end-to-end/operation PROPERTIES RUN_SER
 
 plaza_program(plaza-simulate SOURCES simulation/main.c simulation/faults.c simulation/invariants.c LINKS plaza_stage)
 add_test(NAME simulation COMMAND plaza-simulate --seeds=12)
+
+# The targets are always compiled, so that they cannot rot. Only the preset "fuzz" links them.
+plaza_module(plaza_fuzz_targets
+    SOURCES fuzz/files.c fuzz/main.c fuzz/trust.c fuzz/wire.c
+    USES plaza_stage plaza_wire plaza_rogue plaza_fake_server plaza_routes plaza_load plaza_cloth_trials)
+target_include_directories(plaza_fuzz_targets PRIVATE ${PROJECT_BINARY_DIR}/loadtest)
+if(PLAZA_FUZZ)
+    add_executable(plaza-fuzz $<TARGET_OBJECTS:plaza_fuzz_targets>)
+    target_link_libraries(plaza-fuzz PRIVATE plaza_fuzz_targets)
+    target_link_options(plaza-fuzz PRIVATE -fsanitize=fuzzer)
+endif()

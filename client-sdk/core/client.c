@@ -130,7 +130,7 @@ plaza_status plaza_client_connect(plaza_client *client, const plaza_transport *t
         transport->close(transport->context);
         return status;
     }
-    client->told_interrupted = false;
+    client->told_interrupted = client->told_ticket_needed = false;
     plaza_visit_open(&client->visit, (plaza_papers){&client->allocator, &client->profile, client->ticket},
                      &client->config, transport);
     return PLAZA_OK;

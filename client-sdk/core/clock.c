@@ -6,6 +6,7 @@
 
 enum {
     HISTORY_INTERVAL_US = 5000000,
+    STALLED_US = 80000,     /* A trip that is this much slower than the quickest was held up, and says nothing. */
     IMPOSSIBLE_US = 200000, /* A message that seems to arrive this long before it was sent proves a step of a clock. */
 };
 #define MAX_SLEW 0.02
@@ -55,6 +56,7 @@ static reading quickest(const plaza_clock *clock, const plaza_readings *readings
         best[at] = next;
         count += count < wanted;
     }
+    while (count > 1 && sign * (best[count - 1].offset_us - best[0].offset_us) > STALLED_US) count--;
     reading mean = best[0];
     for (uint32_t i = 1; i < count; i++) {
         mean.local_us += (best[i].local_us - best[0].local_us) / count;

@@ -24,6 +24,12 @@ static void transmit(plaza_tether *tether, plaza_channel channel, const uint8_t 
     tether->unflushed = true;
 }
 
+void plaza_tether_start(plaza_tether *tether, int64_t now_us) {
+    tether->random.state = (uint64_t)now_us;
+    tether->redials = 1; /* A rush at the door may keep it waiting for a while. */
+    tether->redial_us = now_us + back_off(tether, FOR_AN_ANSWER_US);
+}
+
 void plaza_tether_hello(plaza_tether *tether, int64_t now_us) {
     const plaza_profile *profile = tether->papers.profile;
     char *outfit[PLAZA_OUTFIT_SLOTS];
@@ -44,6 +50,7 @@ void plaza_tether_hello(plaza_tether *tether, int64_t now_us) {
         hello.resume = &resume;
     } else {
         hello.ticket = tether->papers.ticket;
+        tether->showings += *hello.ticket != '\0';
     }
     tether->joined = false;
     tether->interrupted = tether->avatar != 0;
@@ -60,11 +67,14 @@ bool plaza_tether_keep_token(plaza_tether *tether, ProtobufCBinaryData token) {
     return true;
 }
 
+static void forget_ticket(plaza_tether *tether) {
+    tether->ticketed = *tether->papers.ticket != '\0';
+    tether->showings = 0;
+    memset(tether->papers.ticket, 0, strlen(tether->papers.ticket));
+}
+
 bool plaza_tether_welcome(plaza_tether *tether, const Plaza__Welcome *welcome) {
-    if (tether->token_size == 0) {
-        tether->ticketed = *tether->papers.ticket != '\0';
-        memset(tether->papers.ticket, 0, strlen(tether->papers.ticket));
-    }
+    if (tether->token_size == 0) forget_ticket(tether);
     plaza_outbox_release(&tether->outbox, tether->papers.allocator);
     tether->avatar = welcome->avatar_id;
     tether->heard = 0;
@@ -108,11 +118,14 @@ bool plaza_tether_lose(plaza_tether *tether, plaza_status reason, int64_t now_us
     bool token_refused = reason == PLAZA_ERR_TICKET && tether->token_size;
     bool may_pass = reason == PLAZA_ERR_NETWORK || reason == PLAZA_ERR_TIMEOUT || reason == PLAZA_ERR_SERVER_FULL ||
                     reason == PLAZA_ERR_SERVER_BUSY;
+    /* A ticket that has been shown before may have been spent on a Welcome that never arrived. */
+    bool spent = reason == PLAZA_ERR_TICKET && tether->showings > 1;
     if (token_refused) tether->token_size = 0;
+    if (spent) forget_ticket(tether);
     tether->joined = false;
-    tether->interrupted = true;
+    tether->interrupted = tether->avatar != 0;
     tether->redial_us = now_us + back_off(tether, AFTER_REFUSAL_US);
-    return tether->avatar && tether->transport.redial && (token_refused || may_pass);
+    return tether->transport.redial && (token_refused || spent || (may_pass && tether->avatar));
 }
 
 static void flush(plaza_tether *tether) {
@@ -121,8 +134,8 @@ static void flush(plaza_tether *tether) {
 }
 
 void plaza_tether_finish(plaza_tether *tether, int64_t now_us) {
-    if (tether->interrupted && now_us >= tether->redial_us && tether->transport.redial &&
-        !plaza_tether_needs_ticket(tether)) {
+    bool wants_link = tether->interrupted || !tether->joined;
+    if (wants_link && now_us >= tether->redial_us && tether->transport.redial && !plaza_tether_needs_ticket(tether)) {
         tether->redial_us = now_us + back_off(tether, FOR_AN_ANSWER_US);
         tether->redials++;
         tether->transport.redial(tether->transport.context);

@@ -27,7 +27,8 @@ typedef struct plaza_tether {
     bool joined; /* The server has accepted the present link. */
     bool unflushed;
     bool interrupted;
-    bool ticketed; /* The stay began with a ticket. */
+    bool ticketed;     /* The stay began with a ticket. */
+    uint32_t showings; /* Of the present ticket. */
     uint32_t heard, attempt, redials;
     int64_t redial_us;
     plaza_avatar_id avatar;
@@ -36,6 +37,9 @@ typedef struct plaza_tether {
     uint32_t token_size;
     uint8_t token[PLAZA_MAX_TOKEN];
 } plaza_tether;
+
+/* With the first update. The transport is dialling already. */
+void plaza_tether_start(plaza_tether *tether, int64_t now_us);
 
 /* On a link that has just opened. */
 void plaza_tether_hello(plaza_tether *tether, int64_t now_us);

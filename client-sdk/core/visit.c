@@ -47,7 +47,10 @@ void plaza_visit_end(plaza_visit *visit, const plaza_error *reason) {
 }
 
 void plaza_visit_begin(plaza_visit *visit, int64_t now_us) {
-    if (!visit->started) visit->now_us = visit->heard_us = now_us;
+    if (!visit->started) {
+        visit->now_us = visit->heard_us = now_us;
+        plaza_tether_start(&visit->tether, now_us);
+    }
     visit->started = true;
     visit->elapsed_us = PLAZA_MAX(now_us - visit->now_us, 0);
     visit->now_us += visit->elapsed_us;
@@ -180,7 +183,8 @@ void plaza_visit_use_park(plaza_visit *visit, const plaza_park *park) {
 }
 
 static void ping_if_due(plaza_visit *visit) {
-    bool burst = plaza_clock_trips(&visit->clock) < TRIPS_TO_PING && visit->now_us - visit->heard_us < KEEP_ALIVE_US;
+    bool unsure = plaza_clock_trips(&visit->clock) < TRIPS_TO_PING || !visit->clock_confirmed;
+    bool burst = unsure && visit->now_us - visit->heard_us < KEEP_ALIVE_US;
     if (!burst && visit->state == PLAZA_CLIENT_INSIDE) return;
     if (visit->now_us - visit->pinged_us < (burst ? PING_INTERVAL_US : KEEP_ALIVE_US)) return;
     visit->pinged_us = visit->now_us;
@@ -285,6 +289,8 @@ static bool on_pong(plaza_visit *visit, const Plaza__Pong *pong) {
         !within(pong->client_time_us, visit->now_us - MAX_TIME_US, visit->now_us)) {
         return reject(visit, "a Pong that makes no sense");
     }
+    if (visit->clock.up.count == 0) visit->first_pong_us = visit->now_us;
+    visit->clock_confirmed |= pong->client_time_us >= visit->first_pong_us;
     plaza_clock_went_up(&visit->clock, pong->client_time_us, pong->time_us);
     if (is_timely(visit) || visit->clock.down.count < TRIPS_TO_ENTER) {
         plaza_clock_came_down(&visit->clock, pong->time_us, visit->now_us);
@@ -413,7 +419,7 @@ static void check_silence(plaza_visit *visit) {
     int64_t silence_us = visit->now_us - visit->heard_us;
     int64_t usual_us =
         visit->state >= PLAZA_CLIENT_INSIDE ? (int64_t)visit->terms.snapshot_interval_ms * 1000 : 2 * KEEP_ALIVE_US;
-    uint32_t limit_ms = visit->opened ? visit->config.timeout_ms : visit->config.connect_timeout_ms;
+    uint32_t limit_ms = visit->welcomed ? visit->config.timeout_ms : visit->config.connect_timeout_ms;
     if (visit->state == PLAZA_CLIENT_LEAVING && visit->now_us - visit->leaving_us >= PLAZA_LEAVE_TIMEOUT_US) {
         plaza_visit_end(visit, NULL);
     } else if (silence_us >= (int64_t)limit_ms * 1000) {
@@ -432,7 +438,8 @@ void plaza_visit_finish(plaza_visit *visit) {
     if (visit->state != PLAZA_CLIENT_OFFLINE) check_silence(visit);
     if (visit->state == PLAZA_CLIENT_OFFLINE) return;
     bool has_park = visit->has_ground && visit->revision >= visit->terms.park_revision;
-    if (visit->state == PLAZA_CLIENT_CONNECTING && has_park && plaza_clock_trips(&visit->clock) >= TRIPS_TO_ENTER) {
+    if (visit->state == PLAZA_CLIENT_CONNECTING && has_park && visit->clock_confirmed &&
+        plaza_clock_trips(&visit->clock) >= TRIPS_TO_ENTER) {
         plaza_clock_advance(&visit->clock, visit->now_us, false);
         visit->state = PLAZA_CLIENT_READY;
     }

@@ -136,11 +136,11 @@ static int ENET_CALLBACK before_datagram(ENetHost *host, ENetEvent *unused) {
         return !plaza_porch_knock(&ticking->porch, host, &connect);
     }
     ENetPeer *peer = plaza_enet_addressee(host, host->receivedData, host->receivedDataLength);
-    bool known = peer && peer->state != ENET_PEER_STATE_DISCONNECTED && peer->address.host == host->receivedAddress.host &&
-                 peer->address.port == host->receivedAddress.port;
+    bool known = peer && peer->state != ENET_PEER_STATE_DISCONNECTED &&
+                 peer->address.host == host->receivedAddress.host && peer->address.port == host->receivedAddress.port;
     uint16_t delivered = known && peer->channels ? peer->channels[PLAZA_RELIABLE].incomingReliableSequenceNumber : 0;
-    plaza_screening screening = known ? plaza_screen(host->receivedData, host->receivedDataLength, delivered)
-                                      : PLAZA_DATAGRAM_UNFIT;
+    plaza_screening screening =
+        known ? plaza_screen(host->receivedData, host->receivedDataLength, delivered) : PLAZA_DATAGRAM_UNFIT;
     if (screening == PLAZA_DATAGRAM_UNFIT) {
         ticking->unfit_datagrams++;
         return 1;

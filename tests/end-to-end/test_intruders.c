@@ -177,8 +177,8 @@ TEST(a_forged_disconnect_or_reliable_message_costs_the_link_but_not_the_stay) {
         }
         pump(&self, 1, 1);
         assert_true(self.closed);
- assert_int_equal(slots_taken(), 0);
- assert_int_equal(plaza_room_get_stats(stage_room()).clients, 1);
+        assert_int_equal(slots_taken(), 0);
+        assert_int_equal(plaza_room_get_stats(stage_room()).clients, 1);
         rogue_release(&self);
         stage_close(NULL);
     }

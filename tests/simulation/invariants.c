@@ -16,7 +16,10 @@ static void check_session(const plaza_room *room, const plaza_session *session) 
     }
     plaza_visitor visitor;
     assert_ok(plaza_room_find_visitor(room, session->identity.account, &visitor, NULL));
-    REQUIRE(plaza_park_has_room(room->park, visitor.pose.position));
+    plaza_vec3 at = visitor.pose.position;
+    if (!plaza_park_has_room(room->park, at))
+        testing_fail(__FILE__, __LINE__, "%s is in a solid at [%g, %g, %g]", session->identity.account, at.x, at.y,
+                     at.z);
 }
 
 static void check_porch(const plaza_gate *gate, uint32_t linked) {
@@ -76,8 +79,9 @@ static void check_ending(player *self, const plaza_event *event) {
 static void check_event(player *self, const plaza_event *event) {
     world.digest = world.digest * 1000003 + event->kind + (uint64_t)event->time_us * 2;
     if (world.tells && event->kind != PLAZA_EVENT_AVATAR_PROFILE) {
-        printf("%.3f s: %s has event %u for reason %d %s\n", (double)plaza_network_now_us() * 1e-6, self->actor->account,
-               event->kind, event->reason, plaza_client_disconnect_reason(self->actor->client)->message);
+        printf("%.3f s: %s has event %u for reason %d %s\n", (double)plaza_network_now_us() * 1e-6,
+               self->actor->account, event->kind, event->reason,
+               plaza_client_disconnect_reason(self->actor->client)->message);
     }
     switch (event->kind) {
     case PLAZA_EVENT_ZONE_ENTERED:

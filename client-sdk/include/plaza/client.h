@@ -35,7 +35,7 @@ enum {
 
 typedef struct plaza_client_config {
     uint32_t size;               /* Bytes of this struct as the caller knows it. */
-    uint32_t connect_timeout_ms; /* For the first link to open. Default 15000. */
+    uint32_t connect_timeout_ms; /* For being let in. Default 15000. */
     uint32_t timeout_ms;         /* After that, for trying to get a lost link back. Default 60000. */
     uint32_t playback;           /* Default PLAZA_PLAYBACK_FAITHFUL. */
 } plaza_client_config;

@@ -1,0 +1,103 @@
+/* Credentials, and what the operator sends. */
+#include "client-sdk/transports/line.h"
+#include "protocol/address.h"
+#include "server/http/routes.h"
+#include "server/trust/token.h"
+#include "sim/base/text.h"
+#include "tests/fuzz/fuzz.h"
+#include "tests/support/stage.h"
+
+static const plaza_ticket_terms terms = {"plaza", "Field", 1800000000};
+
+static const plaza_keyring *test_keys(void) {
+    static plaza_keyring keyring;
+    if (keyring.server_key_count == 0) keyring = keyring_from(TEST_KEYS);
+    return &keyring;
+}
+
+static void verify(const char *text) {
+    plaza_ticket ticket;
+    plaza_error error;
+    plaza_status status = plaza_ticket_verify(test_keys(), &terms, text, &ticket, &error);
+    check_outcome(status, &error);
+    REQUIRE(status != PLAZA_OK ||
+            (plaza_text_is_plain(ticket.account, PLAZA_MAX_ACCOUNT) && ticket.expires_s > terms.now_s));
+}
+
+/* As it is; and as a header and claims on two lines, which are signed so that the claims are reached. */
+void fuzz_ticket(input bytes) {
+    char *header = (char *)bytes.data, *claims = strchr(header, '\n'), ticket[PLAZA_MAX_TICKET + 1];
+    verify(header);
+    if (claims) *claims++ = '\0';
+    if (claims && plaza_ticket_sign(test_keys()->ticket_keys, header, claims, ticket)) verify(ticket);
+}
+
+void sow_ticket(void) {
+    char ticket[PLAZA_MAX_TICKET + 1];
+    assert_ok(plaza_ticket_mint(test_keys(), &terms, "ada", 60, ticket, NULL));
+    sow_text(ticket);
+    sow_text("{'alg':'HS256','kid':'shared'}\n{'sub':'a','name':'A','park':'Field','aud':['plaza'],'jti':'1','nbf':1,'"
+             "exp':1800000060}");
+}
+
+void fuzz_token(input bytes) {
+    plaza_identity identity;
+    plaza_error error;
+    plaza_status status = plaza_token_verify(test_keys(), &terms, bytes.data, bytes.size, &identity, &error);
+    check_outcome(status, &error);
+    REQUIRE(status != PLAZA_OK || (identity.stay == 7 && strcmp(identity.account, "ada") == 0));
+}
+
+void sow_token(void) {
+    uint8_t token[PLAZA_MAX_TOKEN];
+    sow(token, plaza_token_make(test_keys(), &terms, &(plaza_identity){7, "ada", "Ada"}, token));
+}
+
+void fuzz_keys(input bytes) {
+    plaza_keyring keyring;
+    plaza_error error;
+    check_outcome(plaza_keyring_parse(&keyring, (char *)bytes.data, bytes.size, &error), &error);
+}
+
+void sow_keys(void) {
+    sow_text(KEYS_WITH(SERVER_SECRET, HS256_KEY ", {'kty': 'OKP', 'crv': 'Ed25519', 'x': '" OTHER_SECRET "'}"));
+}
+
+void fuzz_address(input bytes) {
+    plaza_error error;
+    check_outcome(plaza_address_parse((char *)bytes.data, &(plaza_address){0}, &error), &error);
+    check_outcome(plaza_pins_parse((char *)bytes.data, &(plaza_pins){0}, &error), &error);
+}
+
+void sow_address(void) {
+    sow_text("example.org:7777");
+    sow_text(SERVER_SECRET ", " OTHER_SECRET);
+}
+
+/* Lines of a path, a space and a body. */
+void fuzz_admin(input bytes) {
+    stage *scene = stage_open(park_with("'venues': [{'name': 'Stage', 'position': [9, 0, 9]}]"), stage_config());
+    stage_join("Ada", vec3(0, 0, 0));
+    stage_run(0.1);
+    char *rest = (char *)bytes.data;
+    for (int count = 0; rest && count < 10; count++) {
+        char *body = strsep(&rest, "\n"), *path = strsep(&body, " ");
+        const char *text = body ? body : "";
+        const plaza_request request = {
+            *text == '{' ? "POST" : "GET", path, "Bearer " ADMIN_TOKEN, text, text, text, strlen(text), ""};
+        plaza_response response = plaza_route(&scene->server.service, &request);
+        REQUIRE(response.body && response.status < 500);
+        free(response.body);
+        stage_run(0.1);
+    }
+    stage_close(NULL);
+}
+
+void sow_admin(void) {
+    sow_text("/v1/people 0\n/v1/rates {'upload_hz':5,'snapshot_hz':3,'max_visible':9}\n/v1/announce "
+             "{'text':'Hi'}\n/metrics\n"
+             "/v1/teleport {'account':'account-0','position':[1,0,1],'yaw':1}\n/v1/teleport "
+             "{'account':'account-0','venue':'Stage'}");
+    sow_text("/v1/ban {'address':'127.0.0.9','seconds':9,'message':'No'}\n/v1/bans\n/v1/unban {'address':'127.0.0.9'}\n"
+             "/v1/kick {'account':'account-0'}");
+}
