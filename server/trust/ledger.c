@@ -17,11 +17,12 @@ static bool rebuild(plaza_ledger *ledger, int64_t now_s) {
     plaza_ledger next = {.capacity = LEAST_CAPACITY};
     for (uint32_t i = 0; i < ledger->capacity; i++) next.used += ledger->entries[i].expires_s > now_s;
     while (next.capacity <= 2 * next.used) next.capacity *= 2;
-    if (next.used < PLAZA_LEDGER_LIMIT) next.entries = plaza_alloc(NULL, next.capacity, sizeof *next.entries);
-    if (!next.entries) {
+    if (next.used >= PLAZA_LEDGER_LIMIT) {
         ledger->full_until_s = now_s + FULL_RETRY_S;
         return false;
     }
+    next.entries = plaza_alloc(NULL, next.capacity, sizeof *next.entries);
+    if (!next.entries) return false;
     for (uint32_t i = 0; i < ledger->capacity; i++) {
         if (ledger->entries[i].expires_s > now_s) *place_of(&next, ledger->entries[i].key) = ledger->entries[i];
     }
