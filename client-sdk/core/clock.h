@@ -1,15 +1,15 @@
 /* Estimates the server's clock.
  *
  * Every trip up overstates the offset by the time that it took, and every trip down understates it. The estimate lies
- * midway between the quickest quarter of each, which is steadier than the single quickest and ignores queues. The two
- * clocks' difference in rate is fitted over minutes and taken out. */
+ * midway between the quicker half of each, which is far steadier than the single quickest and ignores passing queues.
+ * The two clocks' difference in rate is fitted over minutes and taken out. */
 #ifndef PLAZA_CLOCK_H
 #define PLAZA_CLOCK_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { PLAZA_CLOCK_READINGS = 64 };
+enum { PLAZA_CLOCK_READINGS = 256, PLAZA_CLOCK_HISTORY = 64 };
 
 typedef struct plaza_readings {
     uint32_t count; /* Ever taken; the newest PLAZA_CLOCK_READINGS are kept. */
@@ -21,12 +21,15 @@ typedef struct plaza_readings {
 /* Zeroed, it knows nothing. */
 typedef struct plaza_clock {
     plaza_readings up, down;
-    plaza_readings history; /* Of past estimates. */
-    int64_t history_us;
-    bool changed;
+    uint32_t history_count; /* Likewise, of past estimates. */
+    struct plaza_reading history[PLAZA_CLOCK_HISTORY];
+    int64_t history_us, started_us;
+    uint32_t news; /* Readings since the last estimate. */
+    bool settled;  /* There is an estimate. */
     double skew;
     struct plaza_reading estimate;
     int64_t round_trip_us;
+    int64_t spread_us;              /* Four in five trips up are within this of the quickest. */
     int64_t offset_us, advanced_us; /* The offset in use: server time minus local time. */
 } plaza_clock;
 

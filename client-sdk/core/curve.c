@@ -12,6 +12,7 @@ enum {
 };
 #define EASE_SECONDS 0.3F
 #define COARSE_TOLERANCE 0.3F
+#define ROUNDING_SPEED 0.3F /* A change between two slopes that whole centimetres and an uneven gait can explain. */
 #define BEND_RATIO 2.0F
 #define BALLISTIC_SPEED 1.5F /* Vertical speed that is taken for a jump or a fall rather than a slope. */
 
@@ -136,6 +137,22 @@ static bool is_airborne(const plaza_park *park, const plaza_sample *sample, plaz
     return plaza_walker_support(&walker, feet, PLAZA_PATH_TOLERANCE, &footing) != PLAZA_STANDING;
 }
 
+/* A slope is the velocity halfway through its span. This carries a turn or a change of pace on to the end of that. */
+static plaza_vec3 velocity_at_end(const plaza_path *curve, const plaza_sample *earlier, const plaza_sample *last) {
+    plaza_vec3 slope = slope_between(earlier, last);
+    const plaza_sample *first = earlier;
+    while (first > curve->samples && is_continuous(first - 1, last) &&
+           earlier->time_ms - first->time_ms < VELOCITY_SPAN_MS)
+        first--;
+    if (first == earlier || last->coarse) return slope;
+    plaza_vec3 change = vec3_flat(vec3_sub(slope, slope_between(first, earlier)));
+    change = vec3_sub(change, vec3_limit(change, ROUNDING_SPEED));
+    plaza_vec3 level = vec3_flat(slope),
+               end = vec3_add_scaled(level, change, seconds_between(earlier, last) / seconds_between(first, last));
+    if (vec3_dot(end, level) < 0) end = vec3(0, 0, 0); /* It is stopping, and not turning back. */
+    return vec3(end.x, slope.y, end.z);
+}
+
 static plaza_curve_point beyond(const plaza_path *curve, const plaza_codec *codec, const plaza_park *park,
                                 int64_t time_us, int64_t horizon_us) {
     const plaza_sample *last = &curve->samples[curve->count - 1], *earlier = last;
@@ -153,7 +170,10 @@ static plaza_curve_point beyond(const plaza_path *curve, const plaza_codec *code
     float ahead = plaza_seconds(time_us - last->time_ms * 1000), horizon = plaza_seconds(horizon_us);
     float easing = plaza_clampf(ahead - horizon, 0, EASE_SECONDS);
     float travel = PLAZA_MIN(ahead, horizon) + easing - easing * easing / (2 * EASE_SECONDS);
-    plaza_vec3 velocity = slope_between(earlier, last);
+    plaza_vec3 velocity = velocity_at_end(curve, earlier, last);
+    velocity = vec3_add(
+        vec3_limit(vec3_flat(velocity), fmaxf(park->info.max_speed, vec3_length(slope_between(earlier, last)))),
+        vec3(0, velocity.y, 0));
     plaza_drift drift = plaza_park_drift(park, last->platform, last->time_ms * 1000);
     plaza_vec3 start = point.pose.position, feet = plaza_drift_apply(&drift, start);
     bool flies = park->info.can_fly && last->state != PLAZA_STATE_AIRBORNE;

@@ -9,10 +9,10 @@ enum {
 };
 #define DELAY_SLEW 0.07F /* With the clock's own, the moment shown advances at 0.91 to 1.09 times real time. */
 #define AGE_DECAY 0.04F
-#define BLEND_SECONDS 0.1F
-#define DRAWN_SPEED 13.0F /* Motion and blending together stay below this, unless motion alone nearly reaches it. */
+#define BLEND_SECONDS 0.06F
+#define DRAWN_SPEED 14.0F /* Motion and blending together stay below this, unless motion alone nearly reaches it. */
 #define LEAST_BLEND_SPEED 2.0F
-#define LONGEST_GLIDE 12.0F
+#define LONGEST_GLIDE 25.0F
 #define LONGEST_SNAP_GLIDE 0.5F
 
 static const plaza_sample *last_sample(const plaza_playback *playback) {
@@ -80,24 +80,24 @@ static void blend_error_away(plaza_playback *playback, const plaza_park *park, f
     if (fabsf(playback->yaw_error) < 0.001F) playback->yaw_error = 0;
 }
 
-/* A guess over rough ground can leap from one frame to the next, as it finds a step or a ledge. */
-static void steady_guess(plaza_playback *playback, const plaza_playback_frame *frame, plaza_vec3 drawn_before) {
-    float speed = fmaxf(DRAWN_SPEED, motion_of(&playback->point, frame->park) + LEAST_BLEND_SPEED);
-    plaza_vec3 step = vec3_sub(vec3_add(playback->point.pose.position, playback->error), drawn_before);
-    playback->error =
-        vec3_add(playback->error, vec3_sub(vec3_limit(step, speed * plaza_seconds(frame->elapsed_us)), step));
-}
-
-/* A guess keeps out of solids, but the blend from one guess to the next could still cross one. */
-static void keep_out_of_solids(plaza_playback *playback, const plaza_playback_frame *frame, plaza_vec3 drawn_before) {
-    plaza_vec3 target = playback->point.pose.position, drawn = vec3_add(target, playback->error);
-    if (plaza_park_is_clear(frame->park, drawn_before, drawn)) {
-        playback->blocked_us = 0;
-        return;
+/* A guess over rough ground can leap from one frame to the next, as it finds a step or a ledge. And although it keeps
+ * out of solids, the blend from one guess to the next could cross one. */
+static void steady_guess(plaza_playback *playback, const plaza_playback_frame *frame, plaza_vec3 before, bool is_live) {
+    const plaza_park *park = frame->park;
+    const plaza_curve_point *point = &playback->point;
+    float reach = fmaxf(DRAWN_SPEED, motion_of(point, park) + LEAST_BLEND_SPEED) * plaza_seconds(frame->elapsed_us);
+    plaza_vec3 target = point->pose.position, step = vec3_sub(vec3_add(target, playback->error), before);
+    bool limited = vec3_length(step) > reach;
+    if (limited) step = vec3_limit(step, reach);
+    bool blocked = is_live && !plaza_park_is_clear(park, before, vec3_add(before, step));
+    if (blocked) {
+        step = vec3_sub(plaza_slide(park, frame->server_us, before, step, false), before);
+        /* Sliding goes up a step all at once. Rising first is as clear a way. */
+        if (vec3_length(step) > reach) step = step.y > 0 ? vec3(0, fminf(step.y, reach), 0) : vec3_limit(step, reach);
     }
-    drawn = plaza_slide(frame->park, frame->server_us, drawn_before, vec3_sub(drawn, drawn_before), false);
-    playback->error = vec3_sub(drawn, target);
-    if (vec3_length(playback->error) > LONGEST_SNAP_GLIDE) playback->blocked_us += frame->elapsed_us;
+    if (limited || blocked) playback->error = vec3_sub(vec3_add(before, step), target);
+    if (!blocked) playback->blocked_us = 0;
+    if (blocked && vec3_length(playback->error) > LONGEST_SNAP_GLIDE) playback->blocked_us += frame->elapsed_us;
 }
 
 /* Sets the delay and the horizon for this frame, and absorbs whatever they and new data change. */
@@ -141,8 +141,9 @@ void plaza_playback_advance(plaza_playback *playback, const plaza_playback_frame
         playback->yaw_error = 0;
     }
     blend_error_away(playback, frame->park, plaza_seconds(frame->elapsed_us));
-    if (point->predicted && playback->shown && !jumped) steady_guess(playback, frame, drawn_before);
-    if (mode == PLAZA_PLAYBACK_LIVE && playback->shown && !jumped) keep_out_of_solids(playback, frame, drawn_before);
+    bool is_live = mode == PLAZA_PLAYBACK_LIVE;
+    bool unsure = is_live || point->predicted || !vec3_equal(playback->error, vec3(0, 0, 0));
+    if (unsure && playback->shown && !jumped) steady_guess(playback, frame, drawn_before, is_live);
     playback->shown = true;
 
     avatar->source_time_us = frame->local_us - playback->delay_us;

@@ -125,7 +125,7 @@ bool plaza_tether_lose(plaza_tether *tether, plaza_status reason, int64_t now_us
     tether->joined = false;
     tether->interrupted = tether->avatar != 0;
     tether->redial_us = now_us + back_off(tether, AFTER_REFUSAL_US);
-    return tether->transport.redial && (token_refused || spent || (may_pass && tether->avatar));
+    return tether->transport.redial && (token_refused || spent || (may_pass && (tether->avatar || tether->ticketed)));
 }
 
 static void flush(plaza_tether *tether) {

@@ -15,6 +15,10 @@ enum {
     PING_INTERVAL_US = 15000,
     TRIPS_TO_ENTER = 12,
     TRIPS_TO_PING = 24,
+    /* Waiting for the tick spreads trips over its length. Where the link adds to that, it takes many more of them. */
+    STEADY_SPREAD_US = PLAZA_TICK_US + 5000,
+    TRIPS_THROUGH_JITTER = 200,
+    QUEUED_US = 250000, /* A trip that is this much slower than usual may have waited behind the Pings themselves. */
     KEEP_ALIVE_US = 1000000,
     LATE_READ_US = 250000, /* After so long between updates, nobody knows when a message arrived. */
     SUSPENSION_US = 1000000,
@@ -182,11 +186,18 @@ void plaza_visit_use_park(plaza_visit *visit, const plaza_park *park) {
     confirm_park(visit);
 }
 
+/* How long after the last one the next Ping is due. */
+static int64_t ping_interval_us(const plaza_visit *visit) {
+    const plaza_clock *clock = &visit->clock;
+    int64_t idle_us = visit->state == PLAZA_CLIENT_INSIDE ? INT64_MAX : KEEP_ALIVE_US;
+    if (visit->now_us - visit->heard_us >= KEEP_ALIVE_US) return idle_us;
+    if (plaza_clock_trips(clock) < TRIPS_TO_PING || !visit->clock_confirmed) return PING_INTERVAL_US;
+    bool jitters = clock->spread_us > STEADY_SPREAD_US && !visit->link_queues;
+    return jitters && plaza_clock_trips(clock) < TRIPS_THROUGH_JITTER ? 2 * PING_INTERVAL_US : idle_us;
+}
+
 static void ping_if_due(plaza_visit *visit) {
-    bool unsure = plaza_clock_trips(&visit->clock) < TRIPS_TO_PING || !visit->clock_confirmed;
-    bool burst = unsure && visit->now_us - visit->heard_us < KEEP_ALIVE_US;
-    if (!burst && visit->state == PLAZA_CLIENT_INSIDE) return;
-    if (visit->now_us - visit->pinged_us < (burst ? PING_INTERVAL_US : KEEP_ALIVE_US)) return;
+    if (visit->now_us - visit->pinged_us < ping_interval_us(visit)) return;
     visit->pinged_us = visit->now_us;
     Plaza__Ping ping = PLAZA__PING__INIT;
     ping.client_time_us = visit->now_us;
@@ -291,6 +302,7 @@ static bool on_pong(plaza_visit *visit, const Plaza__Pong *pong) {
     }
     if (visit->clock.up.count == 0) visit->first_pong_us = visit->now_us;
     visit->clock_confirmed |= pong->client_time_us >= visit->first_pong_us;
+    visit->link_queues = visit->now_us - pong->client_time_us > visit->clock.round_trip_us + QUEUED_US;
     plaza_clock_went_up(&visit->clock, pong->client_time_us, pong->time_us);
     if (is_timely(visit) || visit->clock.down.count < TRIPS_TO_ENTER) {
         plaza_clock_came_down(&visit->clock, pong->time_us, visit->now_us);

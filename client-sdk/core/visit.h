@@ -44,6 +44,7 @@ typedef struct plaza_visit {
     int64_t now_us, elapsed_us; /* Of this update, and since the one before. */
     int64_t heard_us, pinged_us, leaving_us;
     int64_t first_pong_us;
+    bool link_queues;
     bool clock_confirmed; /* By a Ping from after that. All before it may have sat out one stall together. */
     plaza_terms terms;
     plaza_download download;
@@ -92,6 +93,11 @@ void plaza_visit_leave(plaza_visit *visit);
 
 /* Hangs up at once. NULL means that all is well. */
 void plaza_visit_end(plaza_visit *visit, const plaza_error *reason);
+
+/* Whether it is sending Pings, or waiting for their answers. The clock is only as good as those are promptly read. */
+static inline bool plaza_visit_is_pinging(const plaza_visit *visit) {
+    return visit->now_us - visit->pinged_us < visit->clock.round_trip_us + 100000;
+}
 
 plaza_client_info plaza_visit_info(const plaza_visit *visit);
 

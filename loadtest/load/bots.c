@@ -199,9 +199,13 @@ static void begin_turn(plaza_bots *bots, bot *self, int64_t now_us) {
     }
 }
 
+static bool is_attentive(const plaza_visit *visit) {
+    return visit->state != PLAZA_CLIENT_INSIDE || visit->tether.interrupted || plaza_visit_is_pinging(visit);
+}
+
 /* When its next sample or snapshot is due. */
 static int64_t next_turn_us(const plaza_visit *visit) {
-    if (visit->state != PLAZA_CLIENT_INSIDE) return visit->now_us;
+    if (is_attentive(visit)) return visit->now_us;
     int64_t sample_us = (visit->sampler.frames[0].time_ms + visit->sampler.interval_ms) * 1000;
     return PLAZA_MIN(sample_us, visit->reception.next_us) - visit->clock.offset_us;
 }
@@ -218,8 +222,7 @@ static void end_turn(plaza_bots *bots, bot *self, int64_t now_us) {
     self->interrupted = self->visit.tether.interrupted;
     bots->wake_us[self - bots->bots] = PLAZA_MIN(next_turn_us(&self->visit), now_us + LONGEST_SLEEP_US);
     int64_t expects_us = self->visit.reception.next_us - self->visit.clock.offset_us;
-    self->group->service_us = PLAZA_MIN(
-        self->group->service_us, self->visit.state == PLAZA_CLIENT_INSIDE && !self->interrupted ? expects_us : now_us);
+    self->group->service_us = PLAZA_MIN(self->group->service_us, is_attentive(&self->visit) ? now_us : expects_us);
     if (self->visit.state != PLAZA_CLIENT_OFFLINE) return;
     bool returns = bots->returning && self->person->asked_to_leave;
     plaza_cast_ended(bots->cast, self->person, &self->visit.ending, now_us);

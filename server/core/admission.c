@@ -35,7 +35,10 @@ void plaza_say_goodbye(plaza_room *room, void *peer, plaza_status reason, const 
 
 void plaza_connection_close(plaza_room *room, plaza_connection *connection, plaza_status reason, const char *why) {
     if (connection->peer) plaza_say_goodbye(room, connection->peer, reason, why);
-    if (connection->session) connection->session->connection = NULL;
+    if (connection->session) {
+        connection->session->connection = NULL;
+        connection->session->quota_us = connection->quota_us;
+    }
     *connection = (plaza_connection){.next_free = room->free_connection};
     room->free_connection = connection;
 }
@@ -45,7 +48,7 @@ void plaza_session_end(plaza_room *room, plaza_session *session, plaza_status re
     plaza_crowd_remove(&room->crowd, session->slot, plaza_room_now_ms(room));
     if (session->connection) plaza_connection_close(room, session->connection, reason, why);
     /* Otherwise its token would let it straight back in. */
-    if (reason != PLAZA_OK && reason != PLAZA_ERR_TIMEOUT && reason != PLAZA_ERR_SERVER_STOPPED) {
+    if (reason != PLAZA_ERR_REPLACED && reason != PLAZA_ERR_TIMEOUT && reason != PLAZA_ERR_SERVER_STOPPED) {
         room->sink.revoke(room->sink.context, &session->identity, reason);
     }
     plaza_outbox_release(&session->outbox, &room->allocator);
@@ -182,6 +185,7 @@ plaza_status plaza_admission_hello(plaza_room *room, plaza_connection *connectio
     if (status == PLAZA_OK) status = room->sink.admit(room->sink.context, connection->peer, &claim, error);
     if (status != PLAZA_OK) return status;
 
+    if (former) connection->quota_us = former->connection ? former->connection->quota_us : former->quota_us;
     if (former && hello->resume && can_resume(room, former, connection, hello->resume)) {
         resume(room, former, connection, hello);
         return PLAZA_OK;

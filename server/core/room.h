@@ -60,13 +60,14 @@ typedef struct plaza_room_sink {
     /* The text completes a sentence about someone, whose peer or identity may be NULL. */
     void (*log)(void *context, void *peer, const plaza_identity *identity, plaza_log_level level, const char *text);
 
-    /* Checks the ticket or the token. Only `admit` spends a ticket, so one that finds the room full stays good. */
+    /* Checks the ticket or the token. Only `admit` spends a ticket, so one that finds the room full stays good. It also
+     * revokes the tokens of earlier logins. */
     plaza_status (*identify)(void *context, void *peer, const Plaza__Hello *hello, plaza_claim *claim,
                              plaza_error *error);
     plaza_status (*admit)(void *context, void *peer, const plaza_claim *claim, plaza_error *error);
     /* Writes a resume token, and returns its size. */
     size_t (*vouch)(void *context, const plaza_identity *identity, uint8_t token[PLAZA_MAX_TOKEN]);
-    /* From now on, the stay's tokens are to be refused for this reason. */
+    /* From now on, the account's tokens are to be refused for this reason. */
     void (*revoke)(void *context, const plaza_identity *identity, plaza_status reason);
 } plaza_room_sink;
 

@@ -67,6 +67,7 @@ struct plaza_session {
     uint32_t attempt;                       /* Of its last Resume. */
     uint32_t rates_revision, announcements; /* As far as it has been told. */
     int64_t joined_us, vouched_us;
+    int64_t quota_us; /* As its last link left it. */
     plaza_identity identity;
     plaza_session *next_free;
 };

@@ -73,7 +73,15 @@ plaza_status plaza_admin_kick(plaza_admin_call *call) {
     const char *account = read_text(call, "account", PLAZA_MAX_ACCOUNT, NULL);
     const char *message = read_text(call, "message", PLAZA_MAX_BAN_MESSAGE, "the operator has ended this visit");
     if (!is_sound(call)) return call->body.document->status;
-    return done(call, plaza_room_expel(call->service->gate.room, account, PLAZA_ERR_KICKED, message, call->error));
+    plaza_gate *gate = &call->service->gate;
+    /* One who has just timed out could still resume. */
+    if (!plaza_warden_revoke(&gate->warden, account, PLAZA_ERR_KICKED, gate->config.unix_s())) {
+        return PLAZA_FAIL(call->error, PLAZA_ERR_LIMIT,
+                          "there is no room to revoke the account's resume token; ban it instead");
+    }
+    call->result = json_pack("{si}", "expelled",
+                             plaza_room_expel(gate->room, account, PLAZA_ERR_KICKED, message, NULL) == PLAZA_OK);
+    return PLAZA_OK;
 }
 
 static void read_venue(const plaza_admin_call *call, const plaza_json *node, plaza_pose *pose) {

@@ -65,6 +65,14 @@ static void read_query(struct lws *link, exchange *self) {
     }
 }
 
+static int invite_body(struct lws *link) {
+    static const char interim[] = "HTTP/1.1 100 Continue\r\n\r\n";
+    uint8_t space[LWS_PRE + sizeof interim];
+    if (lws_hdr_total_length(link, WSI_TOKEN_HTTP_EXPECT) == 0) return 0;
+    memcpy(space + LWS_PRE, interim, sizeof interim);
+    return lws_write(link, space + LWS_PRE, sizeof interim - 1, LWS_WRITE_HTTP) < 0 ? -1 : 0;
+}
+
 static int on_request(struct lws *link, exchange *self, const char *path) {
     if (self->method) return -1; /* Each response says that the connection ends with it. */
     self->method = "another method";
@@ -77,7 +85,7 @@ static int on_request(struct lws *link, exchange *self, const char *path) {
     char length[24] = "";
     lws_hdr_copy(link, length, sizeof length, WSI_TOKEN_HTTP_CONTENT_LENGTH);
     unsigned long long size = strtoull(length, NULL, 10);
-    if (size <= MAX_BODY) return size > 0 && strcmp(self->method, "POST") == 0 ? 0 : answer(link, self);
+    if (size <= MAX_BODY) return size > 0 && strcmp(self->method, "POST") == 0 ? invite_body(link) : answer(link, self);
     plaza_error error;
     plaza_error_set(&error, PLAZA_ERR_LIMIT, "a body may have at most %d bytes", MAX_BODY);
     return send_headers(link, self, plaza_refusal(413, &error));
@@ -97,6 +105,9 @@ static int on_writable(struct lws *link, exchange *self) {
 
 static int on_event(struct lws *link, enum lws_callback_reasons reason, void *user, void *data, size_t size) {
     exchange *self = user;
+    /* An offer to upgrade is for the server to ignore, but libwebsockets only lets it be taken or refused. With the
+     * protocol's name blanked, it goes on in HTTP/1.1. */
+    if (reason == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE) *(char *)data = '\0';
     if (!self) return 0;
     switch (reason) {
     case LWS_CALLBACK_HTTP: return on_request(link, self, data);
@@ -107,7 +118,7 @@ static int on_event(struct lws *link, enum lws_callback_reasons reason, void *us
         return 0;
     case LWS_CALLBACK_HTTP_BODY_COMPLETION: return self->answered || !self->method ? 0 : answer(link, self);
     case LWS_CALLBACK_HTTP_WRITEABLE: return on_writable(link, self);
-    case LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION: return -1; /* No WebSocket is served here. */
+
     case LWS_CALLBACK_HTTP_DROP_PROTOCOL:
     case LWS_CALLBACK_CLOSED_HTTP:
         free(self->response.body);

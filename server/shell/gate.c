@@ -8,6 +8,7 @@
 enum {
     MAX_BATCHES = 16, /* For each host in one tick, so that a flood cannot hold up the snapshots. */
     EVENT_BATCH = 32,
+    MOST_UNSEALED = 256,
     /* ENet's defaults are 32 MB each, and it allocates a message's declared size on its first fragment. The limit lies
      * above the room's own, so that a message which is merely too long gets a named refusal. It also limits sending. */
     MAX_PACKET = 2 * PLAZA_MAX_CLIENT_MESSAGE,
@@ -67,7 +68,9 @@ static size_t vouch(void *context, const plaza_identity *identity, uint8_t token
 
 static void revoke_stay(void *context, const plaza_identity *identity, plaza_status reason) {
     plaza_gate *gate = context;
-    plaza_warden_revoke(&gate->warden, identity, reason, gate->config.unix_s());
+    if (plaza_warden_revoke(&gate->warden, identity->account, reason, gate->config.unix_s())) return;
+    plaza_log_client(gate->config.logger, PLAZA_LOG_ERROR, NULL, identity,
+                     "keeps its resume token: there is no room to revoke it");
 }
 
 /* ---- ENet's events */
@@ -81,12 +84,14 @@ static void on_message(plaza_gate *gate, plaza_berth *berth, const ENetEvent *ev
     size_t size = event->packet->dataLength;
     const uint8_t *message = plaza_seal_unwrap(&berth->seal, event->channelID, event->packet->data, &size);
     if (message) {
+        berth->unsealed -= berth->unsealed > 0;
         plaza_room_receive(gate->room, berth->connection, message, size, now_us);
         return;
     }
-    /* It may be someone else's doing, so it is not held against the stay. But it has taken a real message's turn. */
+    /* It may be someone else's doing, so it is not held against the stay. The link ends if a real
+     * message's turn has been taken, or if there are many. */
     gate->unsealed_messages++;
-    if (event->channelID != PLAZA_RELIABLE) return;
+    if (event->channelID != PLAZA_RELIABLE && ++berth->unsealed <= MOST_UNSEALED) return;
     plaza_room_lost(gate->room, berth->connection, now_us);
     plaza_porch_hang_up(&gate->porch, berth, 0);
 }

@@ -60,7 +60,7 @@ void plaza_porch_hang_up(plaza_porch *porch, plaza_berth *berth, uint32_t data) 
 
 /* ENet raises no event for a link that ends before it is whole, and left alone it would keep one for half a minute. */
 static void review(plaza_porch *porch, plaza_berth *berth) {
-    if (berth->state != PLAZA_BERTH_SEALED &&
+    if (!berth->connection &&
         (berth->peer->state == ENET_PEER_STATE_DISCONNECTED || porch->now_us >= berth->deadline_us)) {
         enet_peer_reset(berth->peer);
         plaza_porch_move(porch, berth, PLAZA_BERTH_FREE);
@@ -77,8 +77,11 @@ void plaza_porch_begin_tick(plaza_porch *porch, int64_t now_us) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < porch->list_count; i++) {
         plaza_berth *berth = porch->list[i];
-        if (!is_settled(berth->state)) review(porch, berth);
-        berth->listed = !is_settled(berth->state);
+        /* A client is silent until it has its Welcome, so nothing else would hurry that along. */
+        bool welcoming = berth->state == PLAZA_BERTH_ADMITTED && now_us < berth->deadline_us &&
+                         !enet_list_empty(&berth->peer->sentReliableCommands);
+        if (welcoming || !is_settled(berth->state)) review(porch, berth);
+        berth->listed = welcoming || !is_settled(berth->state);
         if (berth->listed) porch->list[kept++] = berth;
     }
     porch->list_count = kept;
@@ -155,6 +158,7 @@ bool plaza_porch_knock(plaza_porch *porch, ENetHost *host, const ENetProtocolCon
     berth->peer = free.first;
     berth->peer->roundTripTime = PLAZA_ENET_FIRST_TRIP_MS;
     berth->bucket = index;
+    berth->unsealed = 0;
     berth->deadline_us = porch->now_us + PLAZA_HELLO_TIMEOUT_US;
     plaza_porch_move(porch, berth, PLAZA_BERTH_DIALLED);
     return true;

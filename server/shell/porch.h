@@ -25,6 +25,7 @@ typedef enum plaza_berth_state {
 typedef struct plaza_berth {
     plaza_connection *connection; /* While it is sealed or admitted. */
     ENetPeer *peer;
+    uint32_t unsealed; /* Messages that did not open, less those that did. */
     plaza_seal seal;
     plaza_berth_state state;
     bool listed;
@@ -37,7 +38,7 @@ typedef struct plaza_porch {
     uint32_t handshakes_per_tick;
     int64_t now_us;
     uint8_t secret[16];
-    plaza_berth *berths, **list; /* The list has those that are neither free nor admitted, oldest first. */
+    plaza_berth *berths, **list; /* The list has those that are on their way in or out, oldest first. */
     uint32_t list_count, connects_in_tick;
     struct plaza_bucket {
         uint32_t links, connects_in_tick;

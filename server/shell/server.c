@@ -1,6 +1,7 @@
 #include "server/shell/server.h"
 
 #include <signal.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #include "server/http/http.h"
@@ -75,6 +76,10 @@ static void announce(const server *self) {
               plaza_settings_describe_admission(self->settings, &gate->warden.keyring),
               *self->settings->keys ? "" : " for this run",
               plaza_key_spell(&gate->warden.keyring.server_keys->public).text);
+    struct stat keys;
+    if (stat(self->settings->keys, &keys) == 0 && keys.st_mode & S_IROTH) {
+        plaza_log(logger, PLAZA_LOG_WARN, "every user of this machine may read %s; chmod o-r it", self->settings->keys);
+    }
     if ((size_t)listener->granted_buffer < listener->hosts[0]->peerCount * BUFFER_PER_PEER) {
         plaza_log(logger, PLAZA_LOG_WARN,
                   "socket buffers are only %d KB, so a full park may lose uploads; raise net.core.rmem_max and "

@@ -31,18 +31,19 @@ static bool rebuild(plaza_ledger *ledger, int64_t now_s) {
     return true;
 }
 
-bool plaza_ledger_add(plaza_ledger *ledger, uint64_t key, plaza_status status, int64_t expires_s, int64_t now_s) {
-    if (ledger->used >= ledger->capacity / 4 * 3 && (now_s < ledger->full_until_s || !rebuild(ledger, now_s)))
+bool plaza_ledger_add(plaza_ledger *ledger, uint64_t key, uint32_t value, int64_t expires_s, int64_t now_s) {
+    bool is_new = !ledger->entries || !place_of(ledger, key)->expires_s;
+    if (is_new && ledger->used >= ledger->capacity / 4 * 3 && (now_s < ledger->full_until_s || !rebuild(ledger, now_s)))
         return false;
     entry *place = place_of(ledger, key);
     ledger->used += !place->expires_s;
-    *place = (entry){key, (uint32_t)expires_s, status};
+    *place = (entry){key, (uint32_t)expires_s, value};
     return true;
 }
 
-plaza_status plaza_ledger_find(const plaza_ledger *ledger, uint64_t key, int64_t now_s) {
+uint32_t plaza_ledger_find(const plaza_ledger *ledger, uint64_t key, int64_t now_s) {
     const entry *place = ledger->entries ? place_of(ledger, key) : NULL;
-    return place && place->expires_s > now_s ? place->status : PLAZA_OK;
+    return place && place->expires_s > now_s ? place->value : 0;
 }
 
 void plaza_ledger_release(plaza_ledger *ledger) {

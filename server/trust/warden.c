@@ -24,8 +24,27 @@ static plaza_ticket_terms terms_at(const plaza_warden *warden, int64_t now_s) {
     return (plaza_ticket_terms){warden->audience, warden->park, now_s};
 }
 
-static bool is_guest(const plaza_identity *identity) {
-    return strncmp(identity->account, PLAZA_GUEST_PREFIX, strlen(PLAZA_GUEST_PREFIX)) == 0;
+static bool is_guest(const char *account) {
+    return strncmp(account, PLAZA_GUEST_PREFIX, strlen(PLAZA_GUEST_PREFIX)) == 0;
+}
+
+static uint64_t ledger_key(const plaza_warden *warden, const char *account, const char *ticket_id) {
+    char both[2 * sizeof(plaza_identity)];
+    int length = snprintf(both, sizeof both, "%s\n%s", account, ticket_id);
+    uint64_t key;
+    crypto_shorthash((uint8_t *)&key, (const uint8_t *)both, (unsigned)length, warden->hash_key);
+    return key;
+}
+
+/* For as long as an earlier token could be good, the ledger has for each account either the one stay whose tokens
+ * count, or the status with which all of them are refused. */
+static uint32_t mark_of(uint64_t stay) {
+    return (uint32_t)stay | 1U << 31;
+}
+
+static bool note_account(plaza_warden *warden, const char *account, uint32_t value, int64_t now_s) {
+    return plaza_ledger_add(&warden->ledger, ledger_key(warden, account, ""), value, now_s + PLAZA_TOKEN_LIFETIME_S,
+                            now_s);
 }
 
 static plaza_status check_guest(const plaza_warden *warden, plaza_error *error) {
@@ -36,13 +55,13 @@ static plaza_status identify_by_token(const plaza_warden *warden, ProtobufCBinar
                                       plaza_identity *identity, plaza_error *error) {
     const plaza_ticket_terms terms = terms_at(warden, now_s);
     plaza_status status = plaza_token_verify(&warden->keyring, &terms, token.data, token.len, identity, error);
-    if (status == PLAZA_OK && is_guest(identity)) status = check_guest(warden, error);
+    if (status == PLAZA_OK && is_guest(identity->account)) status = check_guest(warden, error);
     if (status != PLAZA_OK) return status;
-    status = plaza_ledger_find(&warden->ledger, identity->stay, now_s);
-    if (status == PLAZA_OK) return status;
-    return PLAZA_FAIL(error, status, "%s",
-                      status == PLAZA_ERR_REPLACED ? "this account has joined from somewhere else"
-                                                   : "the server ended this stay while the client was away");
+    uint32_t noted = plaza_ledger_find(&warden->ledger, ledger_key(warden, identity->account, ""), now_s);
+    if (noted == 0 || noted == mark_of(identity->stay)) return PLAZA_OK;
+    if (noted == mark_of(noted))
+        return PLAZA_FAIL(error, PLAZA_ERR_REPLACED, "this account has joined from somewhere else");
+    return PLAZA_FAIL(error, (plaza_status)noted, "the server ended this stay while the client was away");
 }
 
 static plaza_status identify_by_ticket(const plaza_warden *warden, const char *text, int64_t now_s, plaza_claim *claim,
@@ -51,10 +70,8 @@ static plaza_status identify_by_ticket(const plaza_warden *warden, const char *t
     plaza_ticket ticket;
     plaza_status status = plaza_ticket_verify(&warden->keyring, &terms, text, &ticket, error);
     if (status != PLAZA_OK) return status;
-    char both[sizeof ticket.account + sizeof ticket.id];
-    int length = snprintf(both, sizeof both, "%s\n%s", ticket.account, ticket.id);
-    crypto_shorthash((uint8_t *)&claim->ticket, (const uint8_t *)both, (unsigned)length, warden->hash_key);
-    if (plaza_ledger_find(&warden->ledger, claim->ticket, now_s) != PLAZA_OK) {
+    claim->ticket = ledger_key(warden, ticket.account, ticket.id);
+    if (plaza_ledger_find(&warden->ledger, claim->ticket, now_s)) {
         return PLAZA_FAIL(error, PLAZA_ERR_TICKET, "the ticket has been used already");
     }
     claim->expires_s = ticket.expires_s;
@@ -90,8 +107,8 @@ plaza_status plaza_warden_identify(const plaza_warden *warden, const char *addre
 }
 
 plaza_status plaza_warden_admit(plaza_warden *warden, const plaza_claim *claim, int64_t now_s, plaza_error *error) {
-    if (!claim->expires_s ||
-        plaza_ledger_add(&warden->ledger, claim->ticket, PLAZA_ERR_TICKET, claim->expires_s, now_s)) {
+    if (!claim->expires_s || (plaza_ledger_add(&warden->ledger, claim->ticket, 1, claim->expires_s, now_s) &&
+                              note_account(warden, claim->identity.account, mark_of(claim->identity.stay), now_s))) {
         return PLAZA_OK;
     }
     return PLAZA_FAIL(error, PLAZA_ERR_SERVER_BUSY,
@@ -104,8 +121,8 @@ size_t plaza_warden_vouch(const plaza_warden *warden, const plaza_identity *iden
     return plaza_token_make(&warden->keyring, &terms, identity, token);
 }
 
-void plaza_warden_revoke(plaza_warden *warden, const plaza_identity *identity, plaza_status reason, int64_t now_s) {
-    /* A guest can come back as another, and must not be able to fill the ledger by misbehaving. */
-    if (is_guest(identity) && reason == PLAZA_ERR_PROTOCOL) return;
-    plaza_ledger_add(&warden->ledger, identity->stay, reason, now_s + PLAZA_TOKEN_LIFETIME_S, now_s);
+bool plaza_warden_revoke(plaza_warden *warden, const char *account, plaza_status reason, int64_t now_s) {
+    /* A guest can come back as another, and must not be able to fill the ledger by coming and going. */
+    if (is_guest(account) && (reason == PLAZA_OK || reason == PLAZA_ERR_PROTOCOL)) return true;
+    return note_account(warden, account, (uint32_t)(reason == PLAZA_OK ? PLAZA_ERR_TICKET : reason), now_s);
 }

@@ -21,12 +21,13 @@ void plaza_warden_init(plaza_warden *warden, const plaza_keyring *keyring, const
                        bool admits_guests);
 void plaza_warden_release(plaza_warden *warden);
 
-/* These four serve plaza_room_sink. `address` has no port. */
+/* These serve plaza_room_sink. `address` has no port. */
 plaza_status plaza_warden_identify(const plaza_warden *warden, const char *address, const Plaza__Hello *hello,
                                    int64_t now_s, plaza_claim *claim, plaza_error *error);
 plaza_status plaza_warden_admit(plaza_warden *warden, const plaza_claim *claim, int64_t now_s, plaza_error *error);
 size_t plaza_warden_vouch(const plaza_warden *warden, const plaza_identity *identity, int64_t now_s,
                           uint8_t token[PLAZA_MAX_TOKEN]);
-void plaza_warden_revoke(plaza_warden *warden, const plaza_identity *identity, plaza_status reason, int64_t now_s);
+/* Makes all the account's tokens void. Returns false if there is no room to remember that. */
+bool plaza_warden_revoke(plaza_warden *warden, const char *account, plaza_status reason, int64_t now_s);
 
 #endif

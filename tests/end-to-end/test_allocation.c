@@ -197,7 +197,9 @@ static plaza_status pay_a_visit(plaza_error *error) {
     plaza_client_disconnect(ada->client);
     REQUIRE(reaches(ada, PLAZA_CLIENT_OFFLINE));
     actor_reconnect(ada);
-    if (!reaches(ada, PLAZA_CLIENT_READY)) testing_fail(__FILE__, __LINE__, "after allocation %lld: %s", (long long)failing, plaza_client_disconnect_reason(ada->client)->message);
+    if (!reaches(ada, PLAZA_CLIENT_READY))
+        testing_fail(__FILE__, __LINE__, "after allocation %lld: %s", (long long)failing,
+                     plaza_client_disconnect_reason(ada->client)->message);
     stage_close(NULL);
     calls = counted;
     return PLAZA_OK;

@@ -43,6 +43,15 @@ TEST(a_ticket_admits_once_and_a_full_server_does_not_spend_it) {
     assert_ended(ben, PLAZA_ERR_TICKET, "this server needs a ticket");
 }
 
+TEST(a_ticket_that_was_spent_on_a_lost_welcome_is_asked_for_again) {
+    stage_open(park_with(""), stage_config());
+    actor *ada = stage_connect("Ada");
+    while (stats().joins == 0) stage_run(0.001);
+    ada->link->address = 1;
+    actor_enter(ada, NULL);
+    assert_true(count_events(ada, PLAZA_EVENT_TICKET_NEEDED) == 1 && stats().clients == 1);
+}
+
 TEST(a_name_in_the_ticket_overrules_the_clients_own) {
     stage *scene = stage_open(park_with(""), stage_config());
     actor *viewer = stage_join("Viewer", vec3(0, 0, 0)), *eve = stage_cast("Admin");
@@ -274,6 +283,7 @@ TEST(a_client_that_acknowledges_nothing_cannot_pile_up_messages) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(a_ticket_admits_once_and_a_full_server_does_not_spend_it),
+        STAGE_TEST(a_ticket_that_was_spent_on_a_lost_welcome_is_asked_for_again),
         STAGE_TEST(a_name_in_the_ticket_overrules_the_clients_own),
         STAGE_TEST(a_client_tells_its_ticket_only_to_a_server_whose_key_it_pins),
         STAGE_TEST(after_a_change_of_address_the_same_avatar_carries_on_within_three_seconds),

@@ -151,7 +151,7 @@ TEST(a_greeting_of_another_suite_gets_a_named_refusal) {
     rogue_release(&newer);
 }
 
-TEST(replayed_and_damaged_messages_are_dropped_and_the_link_goes_on) {
+TEST(replayed_and_damaged_messages_are_dropped_and_only_many_end_the_link) {
     stage_open(park_with(""), stage_config());
     rogue self;
     get_in(&self);
@@ -161,7 +161,25 @@ TEST(replayed_and_damaged_messages_are_dropped_and_the_link_goes_on) {
     pump(&self, 1, 0.5);
     assert_true(self.pongs == 2 && !self.closed);
     assert_int_equal(stage_gate()->unsealed_messages, 7);
+    rogue_ping(&self, 300, true);
+    pump(&self, 1, 0.5);
+    assert_true(self.closed && plaza_room_get_stats(stage_room()).clients == 1);
     rogue_release(&self);
+}
+
+TEST(a_new_link_brings_no_new_allowance_of_messages) {
+    stage_open(park_with(""), stage_config());
+    for (int link = 0; link < 2; link++) {
+        rogue self;
+        get_in(&self);
+        for (int i = 0; i < 2000; i++) {
+            rogue_ping(&self, 1, false);
+            if (i % 100 == 0) pump(&self, 1, 0.01);
+        }
+        pump(&self, 1, 0.5);
+        assert_status(self.ending.status, link ? PLAZA_ERR_PROTOCOL : PLAZA_OK);
+        rogue_release(&self);
+    }
 }
 
 TEST(a_forged_disconnect_or_reliable_message_costs_the_link_but_not_the_stay) {
@@ -219,7 +237,8 @@ int main(void) {
         STAGE_TEST(one_address_cannot_take_the_last_slots_and_a_server_without_any_says_that_it_is_full),
         STAGE_TEST(key_exchanges_are_rationed_and_a_rush_from_one_address_waits_behind_others_but_gets_in),
         STAGE_TEST(a_greeting_of_another_suite_gets_a_named_refusal),
-        STAGE_TEST(replayed_and_damaged_messages_are_dropped_and_the_link_goes_on),
+        STAGE_TEST(replayed_and_damaged_messages_are_dropped_and_only_many_end_the_link),
+        STAGE_TEST(a_new_link_brings_no_new_allowance_of_messages),
         STAGE_TEST(a_forged_disconnect_or_reliable_message_costs_the_link_but_not_the_stay),
         STAGE_TEST(a_peer_cannot_make_enet_hoard_messages_or_fragments),
     };

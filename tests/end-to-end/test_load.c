@@ -94,7 +94,7 @@ TEST(a_short_outage_is_survived_and_a_long_one_fails_the_run) {
     assert_ok(RUN_LOAD(&report, &error, "--clients=20", "--outage=5:2"));
     assert_true(plaza_report_passed(&report, NULL));
     assert_near(report.snapshots_received_percent, 90, 2);
-    assert_ok(RUN_LOAD(&report, &error, "--clients=20", "--outage=1:40", "--duration=45"));
+    assert_ok(RUN_LOAD(&report, &error, "--clients=20", "--outage=1:40", "--duration=55"));
     assert_false(plaza_report_passed(&report, &error));
     assert_contains(error.message, "20 were disconnected");
 }

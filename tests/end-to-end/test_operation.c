@@ -97,7 +97,12 @@ TEST(http_serves_the_routes_and_survives_what_is_no_request) {
     assert_int_not_equal(http_raw("GET / HTTP/1.1\r\nHost: p\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
                                   "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"),
                          101);
-    assert_int_equal(http("/readyz", "", NULL), 200);
+    assert_int_equal(http_raw("GET /readyz HTTP/1.1\r\nHost: p\r\nConnection: Upgrade\r\nUpgrade: "
+                              "h2c\r\nHTTP2-Settings: AAMAAABk\r\n\r\n"),
+                     200);
+    assert_int_equal(
+        http_raw("POST /v1/kick HTTP/1.1\r\nHost: p\r\nExpect: 100-continue\r\nContent-Length: 2\r\n\r\n{}"), 100);
+    assert_contains(output, "HTTP/1.1 401");
     plaza_child_signal(server, SIGTERM);
     assert_exits(server, 0, "stopped");
 }

@@ -69,7 +69,7 @@ TEST(a_bad_request_is_refused_with_its_cause_and_changes_nothing) {
         {"/v1/kick", "[]", 400, "must be an object"},
         {"/v1/kick", "{'acount': 'account-0'}", 400, "did you mean"},
         {"/v1/kick", "{'account': 'account-0', 'message': 'a\\u001b[2J'}", 400, "message: must be"},
-        {"/v1/kick", "{'account': 'nobody'}", 404, "is not here"},
+        {"/v1/teleport", "{'account': 'nobody', 'venue': 'Stage'}", 404, "is not here"},
         {"/v1/ban", "{'account': 'account-0', 'address': '192.0.2.1'}", 400, "either"},
         {"/v1/ban", "{'address': '192.0.2.1:7'}", 400, "address: must be an IPv4"},
         {"/v1/ban", "{'account': 'account-0', 'seconds': 0}", 400, "seconds"},
@@ -114,7 +114,7 @@ TEST(people_are_listed_teleported_and_told) {
 TEST(a_kick_ends_a_stay_and_a_ban_keeps_it_out_until_it_runs_out_or_is_lifted) {
     open_park();
     actor *ada = stage_join("Ada", vec3(0, 0, 0));
-    assert_answers("/v1/kick", "{'account': 'account-0', 'message': 'cool off'}", 200, "{}");
+    assert_answers("/v1/kick", "{'account': 'account-0', 'message': 'cool off'}", 200, "{'expelled':1}");
     stage_run(1);
     assert_ended(ada, PLAZA_ERR_KICKED, "cool off");
     actor_reconnect(ada);
@@ -141,6 +141,22 @@ TEST(a_kick_ends_a_stay_and_a_ban_keeps_it_out_until_it_runs_out_or_is_lifted) {
     assert_answers("/v1/unban", "{'address': '127.0.0.5'}", 200, "{}");
     actor_reconnect(ada);
     actor_enter(ada, NULL);
+}
+
+TEST(a_kick_also_voids_the_tokens_of_stays_that_had_timed_out) {
+    for (int logs_in_again = 0; logs_in_again < 2; logs_in_again++) {
+        open_park();
+        actor *spare = stage_join("Ada", vec3(0, 0, 0)), *other = stage_cast("Ada");
+        spare->suspended = true;
+        stage_run(40);
+        if (logs_in_again) actor_dial(other, stage_ticket(spare->account), NULL);
+        stage_run(1);
+        assert_answers("/v1/kick", "{'account': 'account-0'}", 200, logs_in_again ? "'expelled':1" : "'expelled':0");
+        spare->suspended = false;
+        stage_run(5);
+        assert_ended(spare, PLAZA_ERR_KICKED, "ended this stay");
+        stage_close(NULL);
+    }
 }
 
 TEST(a_long_list_comes_in_pages) {
@@ -196,6 +212,7 @@ int main(void) {
         STAGE_TEST(a_bad_request_is_refused_with_its_cause_and_changes_nothing),
         STAGE_TEST(people_are_listed_teleported_and_told),
         STAGE_TEST(a_kick_ends_a_stay_and_a_ban_keeps_it_out_until_it_runs_out_or_is_lifted),
+        STAGE_TEST(a_kick_also_voids_the_tokens_of_stays_that_had_timed_out),
         STAGE_TEST(a_long_list_comes_in_pages),
         STAGE_TEST(the_rates_change_under_people_who_keep_moving_truly),
         STAGE_TEST(a_server_that_is_full_or_overloaded_is_not_ready),

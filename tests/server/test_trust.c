@@ -173,8 +173,8 @@ TEST(a_ledger_forgets_nothing_early_and_stays_small_under_a_steady_stream) {
         assert_true(plaza_ledger_add(&ledger, plaza_random_next(&keys), PLAZA_ERR_KICKED, now_s + 60, now_s));
         if (i < 5900) continue;
         uint64_t old = plaza_random_next(&echo);
-        assert_status(plaza_ledger_find(&ledger, old, now_s), PLAZA_ERR_KICKED);
-        assert_ok(plaza_ledger_find(&ledger, old, now_s + 1));
+        assert_int_equal(plaza_ledger_find(&ledger, old, now_s), PLAZA_ERR_KICKED);
+        assert_int_equal(plaza_ledger_find(&ledger, old, now_s + 1), 0);
     }
     assert_between(ledger.capacity, 6000, 16384);
     plaza_ledger_release(&ledger);
