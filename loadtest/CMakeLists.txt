@@ -5,10 +5,16 @@ plaza_module(plaza_network
 
 plaza_module(plaza_process SOURCES process/child.c USES plaza_server_shell)
 
+plaza_embed(report/page.css)
+plaza_module(plaza_report
+    SOURCES report/chart.c report/limits.c report/merge.c report/page.c report/recording.c report/report.c
+    USES plaza_cli)
+target_include_directories(plaza_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
 plaza_module(plaza_load
-    SOURCES load/bots.c load/cast.c load/csv.c load/observer.c load/plan.c load/rambler.c load/report.c load/route.c load/run.c
-            load/score.c load/target.c load/trace.c
-    USES plaza_network plaza_process plaza_client_core plaza_client_enet)
+    SOURCES load/bots.c load/capacity.c load/cast.c load/csv.c load/gauge.c load/observer.c load/plan.c load/rambler.c
+            load/route.c load/run.c load/score.c load/target.c load/trace.c
+    USES plaza_network plaza_process plaza_report plaza_client_core plaza_client_enet)
 
 plaza_program(plaza-load SOURCES load/main.c LINKS plaza_load)
 add_dependencies(plaza-load plaza-server)

@@ -7,6 +7,7 @@ enum {
     IDLE_ONE_IN = 10,
 };
 #define HOTSPOT_SIDE 30.0F
+#define CRUSH_SIDE 2.0F
 
 bool plaza_cast_init(plaza_cast *cast, const plaza_plan *plan, const plaza_trace *trace) {
     *cast = (plaza_cast){.plan = plan, .trace = trace, .capacity = plan->clients + trace->count};
@@ -85,9 +86,12 @@ static plaza_status check_trace(const plaza_cast *cast, const plaza_park *park, 
 static plaza_status survey(plaza_cast *cast, const plaza_park *park, plaza_vec3 spawn) {
     cast->park = park->info;
     cast->area = plaza_whole_ground(park);
-    if (cast->plan->scenario == PLAZA_HOTSPOT && !plaza_find_open_ground(park, spawn, HOTSPOT_SIDE, &cast->area)) {
-        return PLAZA_FAIL(&cast->fatal, PLAZA_ERR_CONFIG, "hotspot needs %g x %g m of open ground, which \"%s\" lacks",
-                          HOTSPOT_SIDE, HOTSPOT_SIDE, park->info.name);
+    bool gathers = cast->plan->scenario == PLAZA_HOTSPOT || cast->plan->scenario == PLAZA_CRUSH;
+    float side = cast->plan->scenario == PLAZA_CRUSH ? CRUSH_SIDE : HOTSPOT_SIDE;
+    if (gathers && !plaza_find_open_ground(park, spawn, side, &cast->area)) {
+        return PLAZA_FAIL(&cast->fatal, PLAZA_ERR_CONFIG,
+                          "the scenario needs %g x %g m of open ground, which \"%s\" lacks", side, side,
+                          park->info.name);
     }
     return check_trace(cast, park, &cast->fatal);
 }

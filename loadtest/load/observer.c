@@ -2,6 +2,8 @@
 
 #include <plaza/enet.h>
 
+#include "server/shell/ticker.h"
+
 enum { MAX_DRAWN = 4 * PLAZA_MAX_VISIBLE };
 
 static plaza_status connect_client(plaza_observer *observer, const plaza_cast *cast, const plaza_profile *profile,
@@ -112,7 +114,10 @@ void plaza_observer_step(plaza_observer *observer, plaza_cast *cast, plaza_score
     if (!observer->client || now_us < observer->next_frame_us) return;
     observer->next_frame_us += ((now_us - observer->next_frame_us) / PLAZA_FRAME_US + 1) * PLAZA_FRAME_US;
     if (observer->ready && !observer->person->asked_to_leave) move(observer, cast, now_us);
+    int64_t start_us = plaza_now_us();
     plaza_client_update(observer->client, now_us);
+    score->update_us =
+        (plaza_ratio){score->update_us.part + (double)(plaza_now_us() - start_us), score->update_us.whole + 1};
     plaza_client_info info;
     plaza_client_get_info(observer->client, &info, sizeof info);
     observer->server_offset_us = info.server_time_us - now_us;

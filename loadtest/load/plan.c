@@ -1,12 +1,17 @@
 #include "loadtest/load/plan.h"
 
+#include <errno.h>
+#include <libgen.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
+#include "loadtest/report/limits.h"
 #include "server/shell/gate.h"
 #include "server/shell/settings.h"
 #include "sim/base/alloc.h"
 
-enum { DEFAULT_SECONDS = 20, MAX_SECONDS = 604800 };
+enum { DEFAULT_SECONDS = 20, CAPACITY_SECONDS = 10, CAPACITY_CLIENTS = 32000, MAX_SECONDS = 604800 };
 
 #define OPTION(...) PLAZA_OPTION(plaza_plan, __VA_ARGS__)
 
@@ -14,6 +19,7 @@ static const plaza_option table[] = {
     OPTION("connect", TEXT, connect, "HOST:PORT", .help = "load a server that is already running"),
     OPTION("spawn", SWITCH, spawn, .help = "start a real server on loopback, and measure it too"),
     OPTION("virtual", SWITCH, is_virtual, .help = "run everything on the seeded virtual network, in virtual time"),
+    OPTION("merge", LIST, merge, "FILE,...", .help = "or merge the reports of several generators, as JSON or as pages"),
     OPTION("keys", PATH, keys, "FILE", .help = "the server's keys, to mint tickets with; --park must then be its park"),
     OPTION("audience", TEXT, audience, "NAME", .help = "of those tickets"),
     OPTION("server_key", TEXT, server_key, "KEY",
@@ -23,7 +29,7 @@ static const plaza_option table[] = {
            .max = 1000),
     OPTION("duration", NUMBER, duration_s, "S", "seconds to measure (default 20, or the trace's length)", .min = 0.1,
            .max = MAX_SECONDS),
-    OPTION("scenario", CHOICE, scenario, "stroll|hotspot|idle|churn", .help = "what people do"),
+    OPTION("scenario", CHOICE, scenario, "stroll|hotspot|idle|churn|crush", .help = "what people do"),
     OPTION("trace", PATH, trace, "FILE", .help = "replay a CSV of id,t,x,y,z[,yaw] with one observer for each id"),
     OPTION("playback", CHOICE, playback, "faithful|live", .help = "how observers show others"),
     OPTION("park", PATH, park, "FILE", .help = "the server's park (default: the field)"),
@@ -38,6 +44,11 @@ static const plaza_option table[] = {
     OPTION("bandwidth", COUNT, bandwidth, "BYTES_PER_S", "the capacity of each client's link, each way", .max = 1e9),
     OPTION("outage", TEXT, outage, "START:SECONDS", .help = "cut every link, START seconds into the measurement"),
     OPTION("seed", COUNT, seed, "N", "for routes and faults", .max = UINT32_MAX),
+    OPTION("require", LIST, require, "'KEY<=N',...",
+           .help = "fail unless the report's figures keep to these; also <, > and >="),
+    OPTION("find_capacity", SWITCH, find_capacity,
+           .help = "run with ever more people, up to --clients (default 32000), until a run fails"),
+    OPTION("report", PATH, report, "FILE.html", .help = "write the report as a page with plots"),
     OPTION("json", SWITCH, json, .help = "print the report as JSON, and the summary on standard error"),
     OPTION("quiet", SWITCH, quiet, .help = "show no progress"),
     OPTION("version", SWITCH, version, .help = "print the version and exit"),
@@ -70,14 +81,39 @@ static plaza_status read_outage(plaza_plan *plan, plaza_error *error) {
     return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--outage: must be START:SECONDS, as in 10:2, not \"%s\"", plan->outage);
 }
 
+void plaza_plan_resize(plaza_plan *plan, uint32_t clients) {
+    plan->clients = clients;
+    /* Only bots come and go, so under churn some must be left. */
+    plan->observers = PLAZA_MIN(plan->observers, plan->scenario == PLAZA_CHURN ? clients / 2 : clients);
+}
+
+/* Before the run, and not after it. */
+static plaza_status check_outputs(const plaza_plan *plan, plaza_error *error) {
+    if (plan->find_capacity && (*plan->merge || *plan->trace)) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--find-capacity: goes with neither --merge nor --trace");
+    }
+    if (plaza_limits_check(plan->require, error) != PLAZA_OK) {
+        plaza_error_prefix(error, "--require");
+        return PLAZA_ERR_CONFIG;
+    }
+    plaza_option_text folder;
+    snprintf(folder, sizeof folder, "%s", plan->report);
+    if (!*plan->report || access(plan->report, W_OK) == 0 || (errno == ENOENT && access(dirname(folder), W_OK) == 0))
+        return PLAZA_OK;
+    return PLAZA_FAIL(error, PLAZA_ERR_FILE, "--report: %s cannot be written: %s", plan->report, strerror(errno));
+}
+
 plaza_status plaza_plan_read(plaza_plan *plan, int count, char *const *arguments, plaza_error *error) {
     plaza_options options = with_defaults(plan);
     plaza_status status = plaza_options_from_flags(&options, count, arguments, error);
     if (status != PLAZA_OK || plan->help || plan->version) return status;
-    if ((*plan->connect != '\0') + plan->spawn + plan->is_virtual != 1) {
+    if ((*plan->connect != '\0') + plan->spawn + plan->is_virtual + (*plan->merge != '\0') != 1) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
-                          "choose one of --connect HOST:PORT, --spawn and --virtual; see --help");
+                          "choose one of --connect HOST:PORT, --spawn, --virtual and --merge; see --help");
     }
+    status = check_outputs(plan, error);
+    if (status != PLAZA_OK) return status;
+    if (plan->find_capacity && !plaza_options_given(&options, "clients")) plan->clients = CAPACITY_CLIENTS;
     if (*plan->trace) {
         if (!plaza_options_given(&options, "clients")) plan->clients = 0;
         plan->observers = 0;
@@ -85,9 +121,8 @@ plaza_status plaza_plan_read(plaza_plan *plan, int count, char *const *arguments
         if (plan->clients == 0) {
             return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--clients: must be at least 1 without --trace");
         }
-        if (plan->duration_s == 0) plan->duration_s = DEFAULT_SECONDS;
-        /* Only bots come and go, so under churn some must be left. */
-        plan->observers = PLAZA_MIN(plan->observers, plan->scenario == PLAZA_CHURN ? plan->clients / 2 : plan->clients);
+        if (plan->duration_s == 0) plan->duration_s = plan->find_capacity ? CAPACITY_SECONDS : DEFAULT_SECONDS;
+        plaza_plan_resize(plan, plan->clients);
     }
     plan->configures_server = (*plan->park && !*plan->keys) || plaza_options_given(&options, "upload_hz") ||
                               plaza_options_given(&options, "snapshot_hz") ||
@@ -98,7 +133,7 @@ plaza_status plaza_plan_read(plaza_plan *plan, int count, char *const *arguments
 void plaza_plan_print_help(FILE *out) {
     plaza_plan plan;
     plaza_options options = with_defaults(&plan);
-    fputs("Usage: plaza-load (--connect HOST:PORT | --spawn | --virtual) [OPTION]...\n"
+    fputs("Usage: plaza-load (--connect HOST:PORT | --spawn | --virtual | --merge FILE,...) [OPTION]...\n"
           "Fills a park with people, and reports what that costs and how their motion looks.\n\n",
           out);
     plaza_options_print_help(&options, out);

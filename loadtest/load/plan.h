@@ -4,11 +4,11 @@
 
 #include "server/cli/options.h"
 
-typedef enum plaza_scenario { PLAZA_STROLL, PLAZA_HOTSPOT, PLAZA_IDLE, PLAZA_CHURN } plaza_scenario;
+typedef enum plaza_scenario { PLAZA_STROLL, PLAZA_HOTSPOT, PLAZA_IDLE, PLAZA_CHURN, PLAZA_CRUSH } plaza_scenario;
 
 typedef struct plaza_plan {
-    plaza_option_text connect, park, trace, outage, keys, audience, server_key;
-    bool spawn, is_virtual;
+    plaza_option_text connect, park, trace, outage, keys, audience, server_key, require, report, merge;
+    bool spawn, is_virtual, find_capacity;
     uint32_t clients, observers; /* The observers are among the clients. Traced clients come on top. */
     double duration_s;           /* 0 for the trace's own. */
     uint32_t scenario, playback;
@@ -23,6 +23,9 @@ typedef struct plaza_plan {
 
 /* `arguments` omits the program's name. */
 plaza_status plaza_plan_read(plaza_plan *plan, int count, char *const *arguments, plaza_error *error);
+
+/* For this many clients, with no more observers than they allow. */
+void plaza_plan_resize(plaza_plan *plan, uint32_t clients);
 
 void plaza_plan_print_help(FILE *out);
 

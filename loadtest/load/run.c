@@ -1,25 +1,24 @@
 #include "loadtest/load/run.h"
 
-#include <time.h>
 #include <unistd.h>
 
 #include "loadtest/load/bots.h"
+#include "loadtest/load/gauge.h"
 #include "loadtest/load/observer.h"
-#include "loadtest/load/target.h"
 #include "loadtest/network/network.h"
 #include "server/shell/ticker.h"
 #include "sim/base/alloc.h"
+#include "sim/base/text.h"
 
 enum {
     COMINGS_PER_SECOND = 1000, /* And goings, at the start and the end of a run. */
     SETTLE_US = 5000000,       /* For the views to settle, and for traced clients to get ready. */
     JOIN_PATIENCE_US = 60000000,
-    LATE_STEP_US = 20000,
+
     BOTS_PER_SOCKET = 4, /* Many more would spread unevenly over the server's hosts. */
     SPARE_DESCRIPTORS = 64,
 };
 #define CHURN_PER_SECOND 0.02
-#define TOLERATED_LATENESS 0.02 /* Of the measured time. */
 
 typedef struct run {
     const plaza_plan *plan;
@@ -121,70 +120,28 @@ static void churn(run *self, double *owed) {
     }
 }
 
-static double ratio(plaza_ratio value, double scale) {
-    return value.whole > 0 ? value.part / value.whole * scale : NAN;
-}
-
-static void report_motion(const run *self, plaza_report *report) {
-    const plaza_score *score = &self->score;
-    report->visible_mean = ratio(score->visible, 1);
-    report->in_range_mean = ratio(score->in_range, 1);
-    report->missing_percent = score->frames ? fmax(ratio(score->missing, 100), 0) : NAN;
-    report->named_percent = ratio(score->named, 100);
-    report->live_error_cm_mean = ratio(score->live_error_cm, 1);
-    report->pops = score->frames ? (double)score->pops : NAN;
-    report->late_frames_percent = ratio((plaza_ratio){(double)score->late_frames, (double)score->frames}, 100);
-    if (self->plan->playback == PLAZA_PLAYBACK_LIVE) return;
-    report->path_error_cm_mean = plaza_histogram_mean(&score->path_error_cm);
-    report->path_error_cm_p95 = plaza_histogram_quantile(&score->path_error_cm, 0.95);
-    report->path_error_cm_p99 = plaza_histogram_quantile(&score->path_error_cm, 0.99);
-    report->far_path_error_cm_p95 = plaza_histogram_quantile(&score->far_path_error_cm, 0.95);
-    report->delay_ms_mean = ratio(score->delay_ms, 1);
-    report->stalled_percent = ratio(score->stalled, 100);
-}
-
-static void measure(run *self, plaza_report *report) {
+/* Returns the least share of snapshots that must have arrived. */
+static double measure(run *self, plaza_report *report) {
     const plaza_plan *plan = self->plan;
-    const plaza_tally *tally = &self->cast.tally;
     double duration_s = plan->duration_s > 0 ? plan->duration_s : (double)self->trace.duration_us * 1e-6;
-    double seconds = 0, client_seconds = 0, late_seconds = 0, owed = 0;
-    uint64_t snapshots = tally->snapshots, down = plaza_network_bytes(PLAZA_DOWN), up = plaza_network_bytes(PLAZA_UP);
-    clock_t cpu = clock();
-    self->score = (plaza_score){0};
-    plaza_target_begin_measuring(&self->target);
+    double seconds = 0, owed = 0;
+    plaza_gauge gauge = {.cast = &self->cast, .target = &self->target, .score = &self->score, .report = report};
+    plaza_gauge_begin(&gauge, duration_s, self->now_us);
     plaza_bots_set_returning(self->bots, true);
-    while (can_go_on(self) && seconds < duration_s && (tally->active || self->observers_started < self->trace.count)) {
+    while (can_go_on(self) && seconds < duration_s &&
+           (self->cast.tally.active || self->observers_started < self->trace.count)) {
         plaza_network_set_outage(seconds >= plan->outage_start_s && seconds < plan->outage_start_s + plan->outage_s);
         start_traced(self);
         churn(self, &owed);
         step(self);
-        seconds = (double)(self->now_us - self->start_us) * 1e-6;
-        client_seconds += tally->inside * (double)self->elapsed_us * 1e-6;
-        if (self->target.late_us > LATE_STEP_US) late_seconds += (double)self->target.late_us * 1e-6;
+        seconds = plaza_gauge_step(&gauge);
         show_progress(self, "measuring", seconds, duration_s, "s");
     }
     plaza_bots_set_returning(self->bots, false);
     plaza_network_set_outage(false);
-
-    plaza_server_cost cost = plaza_target_end_measuring(&self->target);
-    report->server_cores = cost.cores;
-    report->server_rss_mb = cost.rss_mb;
-    report->tick_ms_p99 = cost.tick_ms_p99;
-    report->duration_s = seconds;
-    report->down_bytes_per_s = (double)(plaza_network_bytes(PLAZA_DOWN) - down) / client_seconds;
-    report->up_bytes_per_s = (double)(plaza_network_bytes(PLAZA_UP) - up) / client_seconds;
-    double expected = client_seconds * 1000 / self->cast.server.snapshot_interval_ms;
-    report->snapshots_received_percent = 100 * (double)(tally->snapshots - snapshots) / expected;
-    /* Faults that were asked for may cost any share, and so may a trace's short stays. A short run counts too few. */
-    bool faultless =
-        plan->loss_percent == 0 && plan->jitter_ms == 0 && !plan->bandwidth && !*plan->outage && !*plan->trace;
-    if (expected >= 2 * fmax(tally->peak_inside, 1)) report->least_received_percent = 1;
-    if (faultless && expected >= 1000 && seconds >= 5) report->least_received_percent = 99;
     report->interrupted = *self->interrupted;
-    if (!plan->is_virtual) report->generator_cores = (double)(clock() - cpu) / CLOCKS_PER_SEC / seconds;
-    report->generator_saturated =
-        late_seconds > TOLERATED_LATENESS * fmax(seconds, 10) || report->generator_cores > 0.95;
-    report_motion(self, report);
+    self->score.tracks = NULL;
+    return plaza_gauge_end(&gauge);
 }
 
 static void leave(run *self) {
@@ -239,35 +196,60 @@ static void report_clients(const run *self, plaza_report *report) {
     report->falls_through = (double)tally->falls;
     report->trigger_events = (double)tally->zone_events;
     report->unpaired_trigger_events = (double)tally->unpaired_events;
-    report->first_failure = tally->first_failure;
-    report->server = self->cast.server;
-    report->park = self->cast.park;
+    plaza_text_copy(report->park, sizeof report->park, self->cast.park.name);
+    if (!self->cast.server.avatar) return;
+    report->upload_hz = round(1000.0 / self->cast.server.upload_interval_ms);
+    report->snapshot_hz = round(1000.0 / self->cast.server.snapshot_interval_ms);
 }
 
-static void perform(run *self, plaza_report *report) {
+static void judge(const run *self, double least_received_percent, plaza_report *report) {
+    const plaza_error *first = &self->cast.tally.first_failure;
+    if (self->trouble.status != PLAZA_OK) plaza_report_fail(report, "%s", self->trouble.message);
+    if (report->failed_joins > 0 || report->disconnects > 0) {
+        plaza_report_fail(report, "%.0f could not join and %.0f were disconnected; the first: %s (%s)",
+                          report->failed_joins, report->disconnects, first->message, plaza_status_name(first->status));
+    }
+    if (report->generator_saturated) {
+        plaza_report_fail(report, "this tool fell behind, so its figures are void; use fewer clients or observers");
+    }
+    if (report->corrections > 0) {
+        plaza_report_fail(report, "the server corrected %.0f moves, and its log says why; the park allows %g m/s",
+                          report->corrections, self->cast.park.max_speed);
+    }
+    if (report->falls_through > 0)
+        plaza_report_fail(report, "bots passed through a solid %.0f times", report->falls_through);
+    if (report->unpaired_trigger_events > 0)
+        plaza_report_fail(report, "%.0f zone events were unpaired", report->unpaired_trigger_events);
+    if (report->snapshots_received_percent < least_received_percent) {
+        plaza_report_fail(report, "only %.1f%% of snapshots arrived", report->snapshots_received_percent);
+    }
+}
+
+static double perform(run *self, plaza_report *report) {
+    double least_received_percent = 0;
     join(self);
     if (self->cast.tally.inside || self->trace.count) settle(self);
     if (can_go_on(self) && (self->cast.tally.inside || self->trace.count)) {
-        measure(self, report);
+        least_received_percent = measure(self, report);
     } else if (*self->interrupted) {
         plaza_error_set(&self->trouble, PLAZA_ERR_STATE, "interrupted before the measurement began");
     }
     leave(self);
     report_clients(self, report);
+    return least_received_percent;
 }
 
 plaza_status plaza_run(const plaza_plan *plan, const volatile sig_atomic_t *interrupted, plaza_report *report,
                        plaza_error *error) {
-#define UNKNOWN(name) .name = NAN,
-    *report = (plaza_report){PLAZA_REPORT_FIGURES(UNKNOWN)};
-#undef UNKNOWN
+    plaza_report_clear(report);
+    report->is_virtual = plan->is_virtual;
     run *self = plaza_alloc(NULL, 1, sizeof *self);
     if (!self) return PLAZA_OUT_OF_MEMORY(error);
     self->plan = plan;
     self->interrupted = interrupted;
     self->random.state = plan->seed;
     plaza_status status = prepare(self, error);
-    if (status == PLAZA_OK) perform(self, report);
+    double least_received_percent = status == PLAZA_OK ? perform(self, report) : 0;
     if (self->cast.fatal.status != PLAZA_OK) {
         status = PLAZA_FAIL(error, self->cast.fatal.status, "%s", self->cast.fatal.message);
     }
@@ -275,7 +257,7 @@ plaza_status plaza_run(const plaza_plan *plan, const volatile sig_atomic_t *inte
     for (uint32_t i = 0; i < self->observers_started; i++) plaza_observer_release(&self->observers[i]);
     plaza_bots_destroy(self->bots);
     plaza_target_stop(&self->target, self->trouble.status == PLAZA_OK ? &self->trouble : NULL);
-    report->trouble = self->trouble;
+    judge(self, least_received_percent, report);
     plaza_cast_release(&self->cast);
     plaza_trace_release(&self->trace);
     plaza_free(NULL, self->observers);

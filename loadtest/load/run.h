@@ -3,7 +3,8 @@
 
 #include <signal.h>
 
-#include "loadtest/load/report.h"
+#include "loadtest/load/plan.h"
+#include "loadtest/report/report.h"
 
 /* Has everyone join, settle, be measured and leave. Progress goes to standard error. Setting `*interrupted` ends the
  * measurement early. It fails only if the run could not be made; whether that went well is in the report. */

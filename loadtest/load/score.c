@@ -17,6 +17,7 @@ typedef struct plaza_memory {
     uint32_t serial;
     uint64_t drawn_in, near_in; /* Frames. */
     plaza_vec3 drawn_at;
+    int64_t drawn_since_us;
     int64_t in_range_us; /* Since when, or PLAZA_NEVER. */
     float distance;      /* During a survey. */
 } memory;
@@ -142,16 +143,39 @@ static void judge_step(const judgement *j, const plaza_avatar *avatar, const mem
     if (true_speed > MOVING_SPEED) add(&j->score->stalled, moved < 0.1F * true_speed * plaza_seconds(gap_us));
 }
 
+/* Follows a few avatars that begin near and moving. One that goes out of view early makes way for another. */
+static void track(const judgement *j, const plaza_person *person, bool may_begin, plaza_vec3 truth, plaza_vec3 drawn) {
+    const plaza_drawing *drawing = j->drawing;
+    struct plaza_tracked *all = j->score->tracked;
+    size_t at = 0;
+    while (at < PLAZA_TRACKS && all[at].person != person) at++;
+    if (at < PLAZA_TRACKS && (all[at].observer != drawing->observer || drawing->now_us - all[at].drawn_us > SURVEY_US))
+        return;
+    for (size_t i = 0; at == PLAZA_TRACKS && may_begin && i < PLAZA_TRACKS; i++) {
+        if (j->score->tracks[i].count >= PLAZA_TRACK_POINTS / 2.0 ||
+            (all[i].person && drawing->now_us - all[i].drawn_us <= SURVEY_US))
+            continue;
+        all[at = i] = (struct plaza_tracked){drawing->observer, person, 0};
+        j->score->tracks[at].count = 0;
+    }
+    if (at == PLAZA_TRACKS || j->score->tracks[at].count == PLAZA_TRACK_POINTS) return;
+    plaza_track *points = &j->score->tracks[at];
+    points->truth[(size_t)points->count] = (plaza_spot){truth.x, truth.z};
+    points->drawn[(size_t)points->count++] = (plaza_spot){drawn.x, drawn.z};
+    all[at].drawn_us = drawing->now_us;
+}
+
 static void judge_avatar(const judgement *j, const plaza_avatar *avatar, const plaza_person *person) {
     plaza_score *score = j->score;
     memory *noted = memory_of(j, person);
     int64_t now_us = j->drawing->now_us;
+    if (noted->drawn_in != j->scorer->frame - 1) noted->drawn_since_us = now_us;
     if (is_scored(j, person) && plaza_person_is_present(person, avatar->source_time_us)) {
         plaza_truth truth = plaza_route_at(&person->route, avatar->source_time_us);
         truth.pose.position =
             carried_to_now(j->drawing, avatar->pose.platform, truth.pose.position, avatar->source_time_us);
         bool near = noted->near_in == j->scorer->frame;
-        plaza_histogram_add(near ? &score->path_error_cm : &score->far_path_error_cm,
+        plaza_histogram_add(near ? &score->error_cm : &score->far_error_cm,
                             100 * vec3_distance(avatar->pose.position, truth.pose.position));
         add(&score->delay_ms, (double)(now_us - avatar->source_time_us) * 1e-3);
         if (noted->drawn_in == j->scorer->frame - 1) judge_step(j, avatar, noted, truth.speed);
@@ -159,7 +183,11 @@ static void judge_avatar(const judgement *j, const plaza_avatar *avatar, const p
             add(&score->live_error_cm, 100 * vec3_distance(avatar->pose.position, position_of(person, now_us)));
         }
         const char *name = near ? plaza_client_avatar_name(j->drawing->client, avatar->id) : NULL;
-        if (near) add(&score->named, name && strcmp(name, person->name) == 0);
+        bool named = name && strcmp(name, person->name) == 0; /* The SDK gives it only with the whole outfit. */
+        if (near) add(&score->named, named);
+        if (near && now_us - noted->drawn_since_us >= GRACE_US) add(&score->named_in_time, named);
+        if (score->tracks)
+            track(j, person, near && truth.speed > MOVING_SPEED, truth.pose.position, avatar->pose.position);
     }
     noted->drawn_in = j->scorer->frame;
     noted->drawn_at = avatar->pose.position;

@@ -1,21 +1,22 @@
-/* Judges what observers draw against what the others truly did. docs/benchmarks.md defines each measure. */
+/* Judges what observers draw against what the others truly did. docs/load-testing.md defines each measure. */
 #ifndef PLAZA_SCORE_H
 #define PLAZA_SCORE_H
 
 #include "loadtest/load/cast.h"
-#include "sim/base/histogram.h"
+#include "loadtest/report/recording.h"
 
 enum { PLAZA_FRAME_US = 16667 };
 
-typedef struct plaza_ratio {
-    double part, whole;
-} plaza_ratio;
-
 /* Summed over all observers. A zeroed score is empty. */
 typedef struct plaza_score {
-    plaza_histogram path_error_cm, far_path_error_cm;
-    plaza_ratio live_error_cm, delay_ms, visible, in_range, missing, stalled, named;
+    plaza_histogram error_cm, far_error_cm; /* At the time shown. */
+    plaza_ratio live_error_cm, delay_ms, visible, in_range, missing, stalled, named, named_in_time, update_us;
     uint64_t pops, frames, late_frames;
+    plaza_track *tracks; /* Optional: PLAZA_TRACKS of them, to be filled. */
+    struct plaza_tracked {
+        const plaza_person *observer, *person;
+        int64_t drawn_us;
+    } tracked[PLAZA_TRACKS];
 } plaza_score;
 
 /* What one observer remembers from frame to frame. */

@@ -147,7 +147,8 @@ plaza_status plaza_target_step(plaza_target *target, plaza_error *error) {
     if (target->plan->is_virtual) {
         target->now_us = planned_us;
         plaza_network_advance(target->now_us);
-        plaza_virtual_server_advance(&target->virtual_server);
+        int64_t start_us = plaza_now_us();
+        if (plaza_virtual_server_advance(&target->virtual_server)) target->virtual_work_us += plaza_now_us() - start_us;
         return PLAZA_OK;
     }
     plaza_sleep_until(target->epoch_us + planned_us);
@@ -161,17 +162,18 @@ plaza_status plaza_target_step(plaza_target *target, plaza_error *error) {
     return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "the server died with status %d", target->child.exit_code);
 }
 
+double plaza_target_cpu_seconds(const plaza_target *target) {
+    if (target->plan->is_virtual) return (double)target->virtual_work_us * 1e-6;
+    return target->plan->spawn ? plaza_child_cpu_seconds(&target->child) : NAN;
+}
+
 void plaza_target_begin_measuring(plaza_target *target) {
     plaza_child_signal(&target->child, SIGUSR1); /* Its statistics start over. */
-    target->measured_us = plaza_now_us();
-    target->measured_cpu_s = plaza_child_cpu_seconds(&target->child);
 }
 
 plaza_server_cost plaza_target_end_measuring(plaza_target *target) {
-    if (!target->plan->spawn) return (plaza_server_cost){NAN, NAN, NAN};
-    double seconds = (double)(plaza_now_us() - target->measured_us) * 1e-6;
-    plaza_server_cost cost = {(plaza_child_cpu_seconds(&target->child) - target->measured_cpu_s) / seconds,
-                              plaza_child_peak_mb(&target->child), NAN};
+    if (!target->plan->spawn) return (plaza_server_cost){NAN, NAN};
+    plaza_server_cost cost = {plaza_child_peak_mb(&target->child), NAN};
     read_log(target, NULL, 0);
     plaza_child_signal(&target->child, SIGUSR1);
     const char *figure = read_log(target, "tick_ms_p99=", ANSWER_MS);

@@ -9,7 +9,7 @@
 
 /* NaN where unknown. */
 typedef struct plaza_server_cost {
-    double cores, rss_mb, tick_ms_p99;
+    double rss_mb, tick_ms_p99;
 } plaza_server_cost;
 
 typedef struct plaza_target {
@@ -24,10 +24,10 @@ typedef struct plaza_target {
 
     plaza_park *park;
     plaza_virtual_server virtual_server;
+    int64_t virtual_work_us;
 
     plaza_child child;
-    int64_t listened_us, measured_us;
-    double measured_cpu_s;
+    int64_t listened_us;
 } plaza_target;
 
 /* The target must stay where it is. Whatever this returns, plaza_target_stop must follow. */
@@ -42,6 +42,9 @@ plaza_status plaza_target_mint(const plaza_target *target, uint32_t serial, char
 
 /* Lets a millisecond pass. Fails if a server of the tool's own has died. */
 plaza_status plaza_target_step(plaza_target *target, plaza_error *error);
+
+/* Of the server so far. NaN if unknown. */
+double plaza_target_cpu_seconds(const plaza_target *target);
 
 void plaza_target_begin_measuring(plaza_target *target);
 plaza_server_cost plaza_target_end_measuring(plaza_target *target);

@@ -99,10 +99,13 @@ static plaza_status set(plaza_options *options, const plaza_option *option, cons
         *(bool *)field(options, option) = index % 2;
         return status;
     }
-    if (!*text || strlen(text) >= sizeof(plaza_option_text)) {
+    char *value = field(options, option);
+    size_t kept = option->kind == PLAZA_OPTION_LIST && *value ? strlen(value) + 1 : 0;
+    if (!*text || kept + strlen(text) >= sizeof(plaza_option_text)) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "is %s", *text ? "too long" : "empty");
     }
-    plaza_text_copy(field(options, option), sizeof(plaza_option_text), text);
+    if (kept) value[kept - 1] = ',';
+    plaza_text_copy(value + kept, sizeof(plaza_option_text) - kept, text);
     return PLAZA_OK;
 }
 

@@ -92,17 +92,28 @@ TEST(a_seed_decides_the_whole_run) {
 
 TEST(a_short_outage_is_survived_and_a_long_one_fails_the_run) {
     assert_ok(RUN_LOAD(&report, &error, "--clients=20", "--outage=5:2"));
-    assert_true(plaza_report_passed(&report, NULL));
+    assert_true(plaza_report_passed(&report));
     assert_near(report.snapshots_received_percent, 90, 2);
     assert_ok(RUN_LOAD(&report, &error, "--clients=20", "--outage=1:40", "--duration=55"));
-    assert_false(plaza_report_passed(&report, &error));
-    assert_contains(error.message, "20 were disconnected");
+    assert_false(plaza_report_passed(&report));
+    assert_contains(report.failure.message, "20 were disconnected");
+}
+
+TEST(the_delay_is_back_under_800_ms_within_five_seconds_of_an_outage) {
+    const char *const outages[] = {"--outage=3:1", "--outage=3:2", "--outage=3:8"};
+    for (size_t i = 0; i < PLAZA_COUNT(outages); i++) {
+        assert_ok(RUN_LOAD(&report, &error, "--clients=100", outages[i], MOBILE_LINK));
+        for (size_t second = 3 + strtoul(outages[i] + strlen("--outage=3:"), NULL, 10) + 4; second < 20; second++) {
+            assert_between(plaza_ratio_value(report.recording.series[PLAZA_SERIES_DELAY_MS][second]), 600, 800);
+            assert_between(plaza_ratio_value(report.recording.series[PLAZA_SERIES_ERROR_CM][second]), 0.1, 2);
+        }
+    }
 }
 
 TEST(a_trace_that_is_too_fast_fails_and_one_outside_the_park_is_refused) {
     assert_ok(RUN_LOAD(&report, &error, "--trace", scratch_text("fast.csv", "id,t,x,y,z\n1,0,0,0,0\n1,4,80,0,0\n")));
-    assert_false(plaza_report_passed(&report, &error));
-    assert_contains(error.message, "the park allows 10 m/s");
+    assert_false(plaza_report_passed(&report));
+    assert_contains(report.failure.message, "the park allows 10 m/s");
     assert_status(
         RUN_LOAD(&report, &error, "--trace", scratch_text("out.csv", "id,t,x,y,z\n1,0,99,0,0\n1,4,101,0,0\n")),
         PLAZA_ERR_CONFIG);
@@ -120,10 +131,9 @@ TEST(a_park_with_spawn_points_only_is_entered_there) {
 }
 
 TEST(bots_ramble_over_stairs_and_platforms_on_the_bad_link_without_corrections) {
-    plaza_error why = {0};
     assert_ok(
         RUN_LOAD(&report, NULL, "--park", PLAYGROUND, "--clients=100", "--observers=2", "--duration=40", BAD_LINK));
-    if (!plaza_report_passed(&report, &why)) fail_msg("%s", why.message);
+    if (!plaza_report_passed(&report)) fail_msg("%s", report.failure.message);
     assert_true(report.trigger_events > 50);
 }
 
@@ -136,6 +146,7 @@ int main(void) {
         cmocka_unit_test(a_bad_link_costs_delay_and_nothing_else),
         cmocka_unit_test(a_seed_decides_the_whole_run),
         cmocka_unit_test(a_short_outage_is_survived_and_a_long_one_fails_the_run),
+        cmocka_unit_test(the_delay_is_back_under_800_ms_within_five_seconds_of_an_outage),
         cmocka_unit_test(a_trace_that_is_too_fast_fails_and_one_outside_the_park_is_refused),
         cmocka_unit_test(a_park_with_spawn_points_only_is_entered_there),
         cmocka_unit_test(bots_ramble_over_stairs_and_platforms_on_the_bad_link_without_corrections),

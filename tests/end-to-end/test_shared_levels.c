@@ -43,9 +43,8 @@ TEST(levels_have_the_triangles_and_the_size_that_their_makers_give) {
 
 static void walk(const char *park) {
     plaza_report report;
-    plaza_error why = {0};
     assert_ok(RUN_LOAD(&report, NULL, "--park", park, "--clients=60", "--observers=2", "--duration=40", BAD_LINK));
-    if (!plaza_report_passed(&report, &why)) fail_msg("%s", why.message);
+    if (!plaza_report_passed(&report)) fail_msg("%s", report.failure.message);
     assert_between(report.path_error_cm_mean, 0.1, 4);
 }
 

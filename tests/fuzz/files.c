@@ -4,6 +4,9 @@
 
 #include "loadtest/cloth/mocap.h"
 #include "loadtest/load/trace.h"
+#include "loadtest/report/limits.h"
+#include "loadtest/report/merge.h"
+#include "loadtest/report/page.h"
 #include "server/core/park_message.h"
 #include "server/shell/settings.h"
 #include "sim/controller/controller.h"
@@ -134,4 +137,20 @@ void sow_mocap(void) {
     sow_text("HIERARCHY\nROOT Hips\n{ OFFSET 0 0 0 CHANNELS 2 Yposition Zrotation\nJOINT Spine { OFFSET 0 9 0 CHANNELS "
              "1 Xrotation\n"
              "End Site { OFFSET 0 1 0 } } }\nMOTION\nFrames: 2\nFrame Time: 0.01\n90 0 0\n91 5 5\n");
+}
+
+void fuzz_report(input bytes) {
+    static plaza_report report;
+    plaza_error error;
+    plaza_status status = plaza_report_load(&report, scratch_file("input", bytes.data, bytes.size), &error);
+    check_outcome(status, &error);
+    check_outcome(plaza_limits_apply((char *)bytes.data, &report, &error), &error);
+    json_decref(plaza_report_to_json(&report));
+}
+
+void sow_report(void) {
+    sow_text("pops<1, delay_ms_mean >= 5");
+    sow_text(PLAZA_PAGE_DATA
+             "{'pops': 1, 'park': 'P', 'virtual': true, 'interrupted': false, 'generator_saturated': false,"
+             "'passed': false, 'failure': 'f', 'recording': {'step_s': [1], 'series': []}}</script>");
 }

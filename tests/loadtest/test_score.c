@@ -49,7 +49,7 @@ static double mean(plaza_ratio ratio) {
 
 TEST(a_true_drawing_has_no_fault_but_its_delay) {
     judge(NULL);
-    assert_near(score.path_error_cm.max, 0, 0.001);
+    assert_near(score.error_cm.max, 0, 0.001);
     assert_near(mean(score.delay_ms), 500, 0.001);
     assert_near(mean(score.live_error_cm), 100, 0.01);
     assert_true(score.pops == 0 && mean(score.missing) == 0 && mean(score.stalled) == 0 && mean(score.in_range) == 1);
@@ -62,7 +62,7 @@ static void lie_about_the_time(int frame, plaza_avatar *avatar, uint32_t *count)
 
 TEST(a_wrong_time_is_a_path_error_and_an_absence_is_missed) {
     judge(lie_about_the_time);
-    assert_near(plaza_histogram_mean(&score.path_error_cm), 10, 0.01);
+    assert_near(plaza_histogram_mean(&score.error_cm), 10, 0.01);
     assert_near(mean(score.missing), 0.25, 0.001);
 }
 

@@ -23,8 +23,7 @@ static inline plaza_status run_load(plaza_report *report, plaza_error *error, co
 }
 
 static inline void assert_sound(const plaza_report *report) {
-    plaza_error why;
-    if (!plaza_report_passed(report, &why)) testing_fail(__FILE__, __LINE__, "%s", why.message);
+    if (!plaza_report_passed(report)) testing_fail(__FILE__, __LINE__, "%s", report->failure.message);
     assert_near(report->pops, 0, 0);
 }
 

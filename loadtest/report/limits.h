@@ -1,0 +1,15 @@
+/* Bounds on a report's figures, such as "tick_ms_p99<=25,pops<1". */
+#ifndef PLAZA_REPORT_LIMITS_H
+#define PLAZA_REPORT_LIMITS_H
+
+#include "loadtest/report/report.h"
+
+/* Fails the report by the first that it breaks. An error is about the text, and then nothing is judged. */
+plaza_status plaza_limits_apply(const char *text, plaza_report *report, plaza_error *error);
+
+/* Only reads them. */
+static inline plaza_status plaza_limits_check(const char *text, plaza_error *error) {
+    return plaza_limits_apply(text, NULL, error);
+}
+
+#endif
