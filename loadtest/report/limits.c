@@ -59,7 +59,7 @@ static void judge(plaza_report *report, const limit *rule) {
 plaza_status plaza_limits_apply(const char *text, plaza_report *report, plaza_error *error) {
     plaza_status status = report ? plaza_limits_check(text, error) : PLAZA_OK;
     while (status == PLAZA_OK && *text) {
-        limit next;
+        limit next = {0};
         status = read_limit(&text, &next, error);
         if (status == PLAZA_OK && report) judge(report, &next);
     }

@@ -10,14 +10,11 @@ typedef struct input {
     size_t size;
 } input;
 
-#define FUZZ_TARGETS(X)                                                                                                \
-    X(poses)                                                                                                           \
-    X(room)                                                                                                            \
-    X(client)                                                                                                          \
-    X(content)                                                                                                         \
-    X(datagram)                                                                                                        \
-    X(handshake) X(ticket) X(token) X(keys) X(address) X(admin) X(settings) X(park) X(model) X(rig) X(trace) X(mocap)  \
-        X(report)
+// clang-format off
+#define FUZZ_TARGETS(X) \
+    X(poses) X(room) X(client) X(content) X(datagram) X(handshake) X(ticket) X(token) X(keys) X(address) X(admin) \
+    X(settings) X(park) X(model) X(rig) X(trace) X(mocap) X(report)
+// clang-format on
 
 /* `sow_NAME` passes inputs that are valid, or nearly, to the three functions below. */
 #define FUZZ_DECLARE(name) void fuzz_##name(input bytes), sow_##name(void);
