@@ -18,6 +18,7 @@ enum {
     /* Waiting for the tick spreads trips over its length. Where the link adds to that, it takes many more of them. */
     STEADY_SPREAD_US = PLAZA_TICK_US + 5000,
     TRIPS_THROUGH_JITTER = 200,
+    CROWDED_PING_INTERVAL_US = 4000000,
     QUEUED_US = 250000, /* A trip that is this much slower than usual may have waited behind the Pings themselves. */
     KEEP_ALIVE_US = 1000000,
     LATE_READ_US = 250000, /* After so long between updates, nobody knows when a message arrived. */
@@ -193,7 +194,8 @@ static int64_t ping_interval_us(const plaza_visit *visit) {
     if (visit->now_us - visit->heard_us >= KEEP_ALIVE_US) return idle_us;
     if (plaza_clock_trips(clock) < TRIPS_TO_PING || !visit->clock_confirmed) return PING_INTERVAL_US;
     bool jitters = clock->spread_us > STEADY_SPREAD_US && !visit->link_queues;
-    return jitters && plaza_clock_trips(clock) < TRIPS_THROUGH_JITTER ? 2 * PING_INTERVAL_US : idle_us;
+    if (!jitters || plaza_clock_trips(clock) >= TRIPS_THROUGH_JITTER) return idle_us;
+    return visit->server_is_crowded ? PLAZA_MIN(CROWDED_PING_INTERVAL_US, idle_us) : 2 * PING_INTERVAL_US;
 }
 
 static void ping_if_due(plaza_visit *visit) {
@@ -302,6 +304,7 @@ static bool on_pong(plaza_visit *visit, const Plaza__Pong *pong) {
     }
     if (visit->clock.up.count == 0) visit->first_pong_us = visit->now_us;
     visit->clock_confirmed |= pong->client_time_us >= visit->first_pong_us;
+    visit->server_is_crowded = pong->crowded;
     visit->link_queues = visit->now_us - pong->client_time_us > visit->clock.round_trip_us + QUEUED_US;
     plaza_clock_went_up(&visit->clock, pong->client_time_us, pong->time_us);
     if (is_timely(visit) || visit->clock.down.count < TRIPS_TO_ENTER) {

@@ -44,7 +44,7 @@ typedef struct plaza_visit {
     int64_t now_us, elapsed_us; /* Of this update, and since the one before. */
     int64_t heard_us, pinged_us, leaving_us;
     int64_t first_pong_us;
-    bool link_queues;
+    bool link_queues, server_is_crowded;
     bool clock_confirmed; /* By a Ping from after that. All before it may have sat out one stall together. */
     plaza_terms terms;
     plaza_download download;

@@ -6,9 +6,10 @@
 #include "client-sdk/core/profiles.h"
 #include "client-sdk/core/stream.h"
 #include "client-sdk/transports/line.h"
+#include "server/core/prefetch.h"
 #include "sim/base/alloc.h"
 
-enum { PHASES = 10, PHASE_US = 1000, UPKEEP_US = 50000, LONGEST_SLEEP_US = 200000, MAX_STRANGERS = 256 };
+enum { PHASES = 10, PHASE_US = 1000, UPKEEP_US = 100000, LONGEST_SLEEP_US = 200000, MAX_STRANGERS = 256 };
 
 /* Bots that share a socket. */
 typedef struct group {
@@ -181,12 +182,18 @@ static void enter(plaza_bots *bots, bot *self, int64_t now_us) {
     plaza_cast_entered(bots->cast, self->person, now_us);
 }
 
+/* Those who share a socket enter on its beat, so that their uploads fall together and share a system call. */
+static bool is_on_the_beat(const plaza_bots *bots, const bot *self, int64_t now_us) {
+    int64_t interval_ms = self->visit.terms.upload_interval_ms, beat_ms = (self->group - bots->groups) % interval_ms;
+    return (now_us / 1000 + interval_ms - beat_ms) % interval_ms * 1000 < PLAZA_MAX(self->visit.elapsed_us, PHASES * PHASE_US);
+}
+
 static void begin_turn(plaza_bots *bots, bot *self, int64_t now_us) {
     if (self->awake) return;
     self->awake = true;
     bots->wake_us[self - bots->bots] = now_us;
     plaza_visit_begin(&self->visit, now_us);
-    if (self->visit.state == PLAZA_CLIENT_READY) enter(bots, self, now_us);
+    if (self->visit.state == PLAZA_CLIENT_READY && is_on_the_beat(bots, self, now_us)) enter(bots, self, now_us);
     if (self->visit.state != PLAZA_CLIENT_INSIDE) return;
     plaza_route *route = &self->person->route;
     plaza_route_extend(route, now_us, self->visit.clock.offset_us);
@@ -242,6 +249,33 @@ static void service(plaza_bots *bots, group *shared, int64_t now_us) {
     }
 }
 
+/* Ten thousand bots fit no cache, so what a turn will touch is fetched during the turns before it, in two stages. */
+static void prefetch_turn(const plaza_bots *bots, uint32_t index, bool deeper, int64_t now_us) {
+    if (index >= bots->group_count || !bots->groups[index].host) return;
+    const ENetHost *host = bots->groups[index].host;
+    for (uint32_t i = index * bots->per_socket; i < PLAZA_MIN((index + 1) * bots->per_socket, bots->count); i++) {
+        if (bots->wake_us[i] > now_us) continue;
+        const bot *self = &bots->bots[i];
+        const plaza_visit *visit = &self->visit;
+        if (!deeper) {
+            plaza_prefetch(self, offsetof(bot, visit));
+            plaza_prefetch_line(&visit->state);
+            plaza_prefetch(&visit->config, offsetof(plaza_visit, clock) - offsetof(plaza_visit, config));
+            plaza_prefetch(&visit->clock.history_us, (size_t)((const char *)&visit->sampler.frames[3] - (const char *)&visit->clock.history_us));
+            plaza_prefetch_line(&visit->clock.up);
+            plaza_prefetch_line(&visit->clock.down);
+            plaza_prefetch(&visit->sampler.unacknowledged, 8 * sizeof(plaza_sample));
+            plaza_prefetch_line(&visit->upload);
+            plaza_prefetch(&visit->reception, offsetof(plaza_visit, wishes.profiles) - offsetof(plaza_visit, reception));
+            plaza_prefetch(host, offsetof(ENetHost, commands));
+        } else if (self->person) {
+            plaza_prefetch(&self->person->route, offsetof(plaza_route, rambler));
+            plaza_prefetch_line(&visit->uploads[visit->upload % PLAZA_VISIT_UPLOADS]);
+            if (self->line.peer) plaza_prefetch(self->line.peer, offsetof(ENetPeer, unsequencedWindow));
+        }
+    }
+}
+
 static void take_turn(plaza_bots *bots, uint32_t index, int64_t now_us) {
     group *shared = &bots->groups[index];
     if (!shared->host) return;
@@ -265,6 +299,8 @@ void plaza_bots_step(plaza_bots *bots, int64_t now_us) {
     int64_t phase = now_us / PHASE_US;
     for (int64_t due = PLAZA_MAX(bots->next_phase, phase - PHASES + 1); due <= phase; due++) {
         for (uint32_t index = (uint32_t)(due % PHASES); index < bots->group_count; index += PHASES) {
+            prefetch_turn(bots, index + 2 * PHASES, false, now_us);
+            prefetch_turn(bots, index + PHASES, true, now_us);
             take_turn(bots, index, now_us);
         }
     }

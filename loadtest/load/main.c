@@ -2,6 +2,7 @@
 #include "loadtest/report/limits.h"
 #include "loadtest/report/merge.h"
 #include "loadtest/report/page.h"
+#include "server/shell/enet_pool.h"
 
 enum { EXIT_PASSED, EXIT_FAILED, EXIT_NOT_RUN };
 
@@ -57,7 +58,9 @@ int main(int argc, char **argv) {
         }
         signal(SIGINT, interrupt);
         signal(SIGTERM, interrupt);
+        plaza_enet_pool_install();
         status = perform(&plan, &report, &error);
+        plaza_enet_pool_release();
     }
     if (status == PLAZA_OK) return plaza_report_passed(&report) ? EXIT_PASSED : EXIT_FAILED;
     fprintf(stderr, "plaza-load: %s\n", error.message);

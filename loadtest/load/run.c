@@ -12,10 +12,13 @@
 
 enum {
     COMINGS_PER_SECOND = 1000, /* And goings, at the start and the end of a run. */
+    RUSH = 2000, /* Past so many, real clients come ever more slowly: one join costs as much as seconds of a stay. */
     SETTLE_US = 5000000,       /* For the views to settle, and for traced clients to get ready. */
     JOIN_PATIENCE_US = 60000000,
 
-    BOTS_PER_SOCKET = 4, /* Many more would spread unevenly over the server's hosts. */
+    /* Sharing a socket saves system calls, but too few sockets would spread unevenly over the server's hosts. */
+    LEAST_PER_SOCKET = 4,
+    USUAL_SOCKETS = 1000,
     SPARE_DESCRIPTORS = 64,
 };
 #define CHURN_PER_SECOND 0.02
@@ -69,17 +72,19 @@ static void step(run *self) {
     plaza_bots_step(self->bots, self->now_us);
 }
 
-/* How many should have come, or gone, since a time. */
-static uint32_t quota(const run *self, int64_t since_us, uint32_t most) {
-    return (uint32_t)PLAZA_MIN((self->now_us - since_us) * COMINGS_PER_SECOND / 1000000 + 1, most);
+
+
+static double joins_per_second(const run *self, double started) {
+    return self->plan->is_virtual ? COMINGS_PER_SECOND : COMINGS_PER_SECOND * RUSH / fmax(started, RUSH);
 }
 
 static void join(run *self) {
     const plaza_tally *tally = &self->cast.tally;
     uint32_t clients = self->plan->clients, started = 0;
-    int64_t began_us = self->now_us, advanced_us = self->now_us;
+    int64_t advanced_us = self->now_us;
+    double due = 1;
     while (can_go_on(self) && tally->joins + tally->failed_joins < clients) {
-        for (; started < quota(self, began_us, clients); started++) {
+        for (; started < PLAZA_MIN((uint32_t)due, clients); started++) {
             advanced_us = self->now_us;
             if (started < self->bot_count) {
                 plaza_bots_join(self->bots, started);
@@ -89,6 +94,7 @@ static void join(run *self) {
             }
         }
         step(self);
+        due += joins_per_second(self, due) * (double)self->elapsed_us * 1e-6;
         show_progress(self, "joining", (double)tally->joins, clients, "clients");
         if (self->now_us - advanced_us > JOIN_PATIENCE_US) {
             plaza_error_set(&self->trouble, PLAZA_ERR_TIMEOUT, "after a minute, only %u of %u clients were inside",
@@ -148,7 +154,8 @@ static void leave(run *self) {
     int64_t began_us = self->now_us;
     for (uint32_t i = 0; i < self->observers_started; i++) plaza_observer_leave(&self->observers[i], &self->cast);
     for (uint32_t asked = 0; self->cast.tally.active && self->trouble.status == PLAZA_OK;) {
-        for (; asked < quota(self, began_us, self->bot_count); asked++) plaza_bots_leave(self->bots, asked);
+        int64_t due = (self->now_us - began_us) * COMINGS_PER_SECOND / 1000000 + 1;
+ for (; asked < PLAZA_MIN(due, self->bot_count); asked++) plaza_bots_leave(self->bots, asked);
         step(self);
         show_progress(self, "leaving", asked, self->bot_count, "bots");
     }
@@ -156,7 +163,8 @@ static void leave(run *self) {
 }
 
 static plaza_status count_bots_per_socket(const run *self, uint32_t *count, plaza_error *error) {
-    *count = self->plan->bandwidth ? 1 : BOTS_PER_SOCKET; /* A link's capacity is not to be shared. */
+    *count = (uint32_t)plaza_clamp(self->bot_count / USUAL_SOCKETS, LEAST_PER_SOCKET, 2 * LEAST_PER_SOCKET);
+    if (self->plan->bandwidth) *count = 1; /* A link's capacity is not to be shared. */
     if (self->plan->is_virtual) return PLAZA_OK;
     uint32_t limit = plaza_raise_descriptor_limit();
     uint32_t sockets = limit - PLAZA_MIN(limit / 2, SPARE_DESCRIPTORS + self->observer_count);

@@ -9,6 +9,7 @@ enum {
     SURVEYED = NEAR + 12, /* Some of the nearest may leave before the next survey. */
     SURVEY_US = 250000,
     GRACE_US = 1000000,
+    LONGEST_UNSEEN_US = 3000000, /* A teleport is faster than any run. */
 };
 #define POP_DISTANCE 0.25F
 #define MOVING_SPEED 0.5F
@@ -19,6 +20,7 @@ typedef struct plaza_memory {
     plaza_vec3 drawn_at;
     int64_t drawn_since_us;
     int64_t in_range_us; /* Since when, or PLAZA_NEVER. */
+    int64_t distant_until_us; /* Before then the person cannot come into range, and is not surveyed. */
     float distance;      /* During a survey. */
 } memory;
 
@@ -88,6 +90,7 @@ static void survey(const judgement *j) {
     shortlist nearest = {.capacity = SURVEYED};
     uint32_t in_range = 0;
     for (const plaza_person *person = cast->people; person < cast->people + cast->capacity; person++) {
+        if (j->scorer->memories[person - cast->people].distant_until_us > now_us) continue;
         memory *noted = memory_of(j, person);
         noted->distance = INFINITY;
         if (!person->serial || person == observer || person->entered_us > now_us || person->left_us < j->shown_us) {
@@ -96,7 +99,10 @@ static void survey(const judgement *j) {
         noted->distance = vec3_distance(position_of(person, j->shown_us), then);
         if (person->entered_us <= j->shown_us) consider(&nearest, noted->distance, 0);
         if (person->left_us < now_us) continue;
-        if (vec3_distance(position_of(person, now_us), here) > cast->server.view_radius) {
+        float distance = vec3_distance(position_of(person, now_us), here);
+        if (distance > cast->server.view_radius) {
+            float safe_s = (fminf(distance, noted->distance) - cast->server.view_radius) / (2 * cast->park.max_speed);
+            noted->distant_until_us = now_us + (int64_t)fminf(safe_s * 1e6F, LONGEST_UNSEEN_US) - SURVEY_US;
             noted->in_range_us = PLAZA_NEVER;
             continue;
         }

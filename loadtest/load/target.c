@@ -151,6 +151,7 @@ plaza_status plaza_target_step(plaza_target *target, plaza_error *error) {
         if (plaza_virtual_server_advance(&target->virtual_server)) target->virtual_work_us += plaza_now_us() - start_us;
         return PLAZA_OK;
     }
+    plaza_network_flush();
     plaza_sleep_until(target->epoch_us + planned_us);
     target->now_us = plaza_now_us() - target->epoch_us;
     target->late_us = target->now_us - planned_us;

@@ -15,6 +15,7 @@ enum {
     INBOX_BYTES = 4 << 20, /* A socket's buffer. What does not fit is dropped. */
     MAX_SERVER_SOCKETS = 256,
     READ_BATCH = 8,
+    SEND_BATCH = 16,
 };
 
 typedef struct endpoint {
@@ -25,7 +26,8 @@ typedef struct endpoint {
     int descriptor; /* -1 if virtual. */
     bool exhausted; /* The last read emptied it, and ENet has yet to hear so. */
     uv_poll_t poll;
-    ENetAddress address; /* Of a server's socket. Otherwise its port is 0. */
+    ENetAddress address;   /* Of a server's socket. Otherwise its port is 0. */
+    ENetAddress connected; /* To which the descriptor is. */
 } endpoint;
 
 static struct {
@@ -44,6 +46,8 @@ static struct {
     ENetSocket servers[MAX_SERVER_SOCKETS];
     size_t server_count;
     plaza_flight flight;
+    plaza_datagram *held[SEND_BATCH]; /* For one real socket to send in one call. */
+    unsigned held_count;
     uv_loop_t loop;
 } network;
 
@@ -77,9 +81,32 @@ static void put_in_inbox(endpoint *to, plaza_datagram *datagram) {
     to->inbox_bytes += datagram->size;
 }
 
-static struct sockaddr_in to_system(ENetAddress address) {
-    return (struct sockaddr_in){
-        .sin_family = AF_INET, .sin_port = htons(address.port), .sin_addr.s_addr = address.host};
+/* A connected socket spares the kernel from looking up a route for each datagram. */
+static bool connect_descriptor(endpoint *client, ENetAddress server) {
+    if (server.host == client->connected.host && server.port == client->connected.port) return true;
+    plaza_network_flush();
+    struct sockaddr_in to = {.sin_family = AF_INET, .sin_port = htons(server.port), .sin_addr.s_addr = server.host};
+    if (connect(client->descriptor, (struct sockaddr *)&to, sizeof to) != 0) return false;
+    client->connected = server;
+    return true;
+}
+
+void plaza_network_flush(void) {
+    struct iovec vectors[SEND_BATCH];
+    struct mmsghdr messages[SEND_BATCH];
+    for (unsigned i = 0; i < network.held_count; i++) {
+        vectors[i] = (struct iovec){network.held[i]->data, network.held[i]->size};
+        messages[i].msg_hdr = (struct msghdr){.msg_iov = &vectors[i], .msg_iovlen = 1};
+    }
+    if (network.held_count) sendmmsg(endpoint_of(network.held[0]->client)->descriptor, messages, network.held_count, 0);
+    while (network.held_count) free(network.held[--network.held_count]);
+}
+
+static void hold(plaza_datagram *datagram) {
+    if (network.held_count == SEND_BATCH || (network.held_count && network.held[0]->client != datagram->client)) {
+        plaza_network_flush();
+    }
+    network.held[network.held_count++] = datagram;
 }
 
 static void deliver(plaza_datagram *datagram) {
@@ -92,9 +119,9 @@ static void deliver(plaza_datagram *datagram) {
         size_t mixed = datagram->client_address.port + (size_t)(client ? client->link->address : 0);
         endpoint *server = network.server_count ? endpoint_of(network.servers[mixed % network.server_count]) : NULL;
         put_in_inbox(server && server->address.port == datagram->server.port ? server : NULL, datagram);
+    } else if (client && connect_descriptor(client, datagram->server)) {
+        hold(datagram);
     } else {
-        struct sockaddr_in to = to_system(datagram->server);
-        if (client) sendto(client->descriptor, datagram->data, datagram->size, 0, (struct sockaddr *)&to, sizeof to);
         free(datagram);
     }
 }
@@ -203,6 +230,7 @@ static void on_closed(uv_handle_t *poll) {
 void enet_socket_destroy(ENetSocket socket) {
     endpoint *closing = endpoint_of(socket);
     if (!closing) return;
+    plaza_network_flush();
     network.endpoints[socket] = NULL;
     while (closing->inbox) {
         plaza_datagram *unread = closing->inbox;
@@ -332,6 +360,7 @@ void plaza_network_advance(int64_t now_us) {
     if (network.watches || network.closing) uv_run(&network.loop, UV_RUN_NOWAIT);
     network.closing = false;
     for (plaza_datagram *datagram; (datagram = plaza_flight_pop(&network.flight, now_us));) deliver(datagram);
+    plaza_network_flush();
 }
 
 int64_t plaza_network_now_us(void) {

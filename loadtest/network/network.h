@@ -21,6 +21,9 @@ void plaza_network_stop(void);
 void plaza_network_advance(int64_t now_us);
 int64_t plaza_network_now_us(void);
 
+/* Real sockets hold their last few datagrams back until this, or the next advance. */
+void plaza_network_flush(void);
+
 /* Client sockets that are opened from now on share this link, as those of one device do. It must outlive them. NULL
  * goes back to copies. */
 void plaza_network_use_link(plaza_link *link);

@@ -7,6 +7,7 @@ enum {
     QUEUE_MS = 350,        /* An acknowledgement this much slower than it could be has waited in a queue. */
     FORGETTING_MS = 2,     /* For each one, so that the best case follows a link whose route has grown longer. */
     NEARLY_DUE_US = 40000, /* A repair this close to a regular snapshot is left to it. */
+    LATE_US = 20000,
     WARY_US = 15000000,
     CUT_PATIENCE_US = 1000000,
     WELCOME_SECONDS = 2, /* Of budget granted on entry, when everyone in view is new. */
@@ -83,11 +84,9 @@ static void adapt(plaza_pace *pace, int64_t now_us) {
 bool plaza_pace_take_turn(plaza_pace *pace, bool linked, int64_t now_us, plaza_turn *turn) {
     bool extra = now_us < pace->regular_us;
     pace->extra_due = false;
-    if (extra) {
-        pace->extra_us = now_us;
-    } else {
-        pace->regular_us += ((now_us - pace->regular_us) / pace->interval_us + 1) * pace->interval_us;
-    }
+    /* One that leaves late crosses the complaint about it. Repairing those would make a late server later. */
+    if (extra || now_us - pace->regular_us > LATE_US) pace->extra_us = now_us;
+    if (!extra) pace->regular_us += ((now_us - pace->regular_us) / pace->interval_us + 1) * pace->interval_us;
     if (!linked || now_us - pace->heard_us > SILENCE_US) {
         pace->lost = true;
         return false;

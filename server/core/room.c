@@ -122,6 +122,7 @@ void plaza_room_expect(const plaza_room *room, plaza_connection *const *connecti
 void plaza_room_receive(plaza_room *room, plaza_connection *connection, const uint8_t *data, size_t size,
                         int64_t now_us) {
     room->now_us = now_us;
+    room->messages_in_tick++;
     plaza_session_receive(room, connection, data, size);
 }
 
@@ -135,7 +136,8 @@ void plaza_room_lost(plaza_room *room, plaza_connection *connection, int64_t now
 void plaza_room_advance(plaza_room *room, int64_t now_us) {
     room->now_us = now_us;
     room->tick++;
-    room->chunks_in_tick = 0;
+    room->messages_in_last_tick = room->messages_in_tick;
+    room->chunks_in_tick = room->messages_in_tick = 0;
     plaza_changes_announce(room);
     plaza_crowd_advance(&room->crowd, plaza_room_now_ms(room));
     plaza_rounds_advance(room);

@@ -8,6 +8,9 @@
 #include "server/core/movement.h"
 #include "server/core/snapshot.h"
 
+/* Messages in a tick. Long ticks look like jitter to clients, and more Pings in answer would make them longer still. */
+enum { CROWDED = 400 };
+
 /* The handlers return PLAZA_OK, or the reason for which the client is sent away. */
 
 static plaza_status bad_message(plaza_error *error, const char *what) {
@@ -47,6 +50,7 @@ static plaza_status on_ping(plaza_room *room, const plaza_connection *connection
     Plaza__Pong pong = PLAZA__PONG__INIT;
     pong.client_time_us = ping->client_time_us;
     pong.time_us = room->now_us;
+    pong.crowded = room->messages_in_last_tick > CROWDED;
     plaza_room_send(room, connection->peer, PLAZA_UNRELIABLE, &PLAZA_TO_CLIENT(PONG, pong, &pong));
     return PLAZA_OK;
 }

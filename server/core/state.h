@@ -82,7 +82,7 @@ struct plaza_room {
     plaza_park *park;
     plaza_content content;
     int64_t tick;
-    uint32_t chunks_in_tick;
+    uint32_t chunks_in_tick, messages_in_tick, messages_in_last_tick;
     uint32_t *changed, changed_count; /* The fixtures that have ever changed, in order of revision. */
     uint32_t announced;               /* The revision that every client has been offered. */
     bool has_moving_zones;

@@ -1,13 +1,30 @@
+#ifdef __linux__
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for madvise */
+#include <sys/mman.h>
+#endif
+
 #include "sim/base/alloc.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+/* A crowd's tables are read at random, and with small pages nearly every read also misses the TLB. The start of a table
+ * keeps small pages, so that one which is hardly used stays cheap. */
+static void *prefer_huge_pages(char *block, size_t size) {
+#ifdef MADV_HUGEPAGE
+    const size_t huge = (size_t)2 << 20, skipped = huge / 4 + (0 - ((uintptr_t)block + huge / 4)) % huge;
+    if (block && size >= skipped + huge) madvise(block + skipped, (size - skipped) / huge * huge, MADV_HUGEPAGE);
+#else
+    (void)size;
+#endif
+    return block;
+}
+
 void *plaza_alloc(const plaza_allocator *allocator, size_t count, size_t size) {
     if (count == 0 || size == 0) count = size = 1;
     if (count > SIZE_MAX / size) return NULL;
     /* calloc leaves large tables untouched, so capacity that is never used costs no resident memory. */
-    if (!allocator || !allocator->allocate) return calloc(count, size);
+    if (!allocator || !allocator->allocate) return prefer_huge_pages(calloc(count, size), count * size);
     void *block = allocator->allocate(allocator->context, count * size);
     return block ? memset(block, 0, count * size) : NULL;
 }
