@@ -14,8 +14,8 @@ plaza_module(plaza_trust
 
 plaza_embed(parks/field.json)
 plaza_module(plaza_server_shell
-    SOURCES shell/enet_pool.c shell/gate.c shell/governor.c shell/listener.c shell/log.c shell/park_file.c shell/porch.c
-            shell/screen.c shell/service.c shell/settings.c shell/ticker.c
+    SOURCES shell/enet_pool.c shell/express.c shell/gate.c shell/governor.c shell/listener.c shell/log.c
+            shell/park_file.c shell/porch.c shell/screen.c shell/service.c shell/settings.c shell/ticker.c
     USES plaza_trust plaza_level
     LINKS PkgConfig::enet PkgConfig::uv)
 target_include_directories(plaza_server_shell PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

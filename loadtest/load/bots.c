@@ -90,17 +90,23 @@ static void forget_stranger(bot *self, uint32_t slot) {
     }
 }
 
+/* The low bits of an encoded Profile's avatar_id, which is the varint after its first tag. A bot needs no more. */
+static uint32_t owner_of(ProtobufCBinaryData profile) {
+    uint32_t id = 0;
+    for (size_t i = 1; i < PLAZA_MIN(profile.len, 6); i++) {
+        id |= (profile.data[i] & 0x7FU) << 7 * (i - 1);
+        if (profile.data[i] < 0x80) break;
+    }
+    return id;
+}
+
 static void on_snapshot(bot *self, const Plaza__Snapshot *part) {
+    for (size_t i = 0; i < part->n_arrivals; i++) plaza_prefetch_line(&self->known[part->arrivals[i] % PLAZA_CACHED_PROFILES]);
     uint32_t mask = (1U << self->visit.terms.slot_bits) - 1;
     for (size_t i = 0; i < part->n_profiles; i++) {
-        plaza_decoder decoder;
-        const Plaza__Profile *profile =
-            plaza_decode(&decoder, NULL, &plaza__profile__descriptor, part->profiles[i].data, part->profiles[i].len);
-        if (profile) {
-            self->known[profile->avatar_id % PLAZA_CACHED_PROFILES] = (uint32_t)profile->avatar_id;
-            forget_stranger(self, (uint32_t)profile->avatar_id & mask);
-        }
-        plaza_decoder_release(&decoder);
+        uint32_t id = owner_of(part->profiles[i]);
+        self->known[id % PLAZA_CACHED_PROFILES] = id;
+        forget_stranger(self, id & mask);
     }
     for (size_t i = 0; i < part->n_departures; i++) forget_stranger(self, part->departures[i]);
     for (size_t i = 0; i < part->n_arrivals; i++) {
@@ -249,47 +255,52 @@ static void service(plaza_bots *bots, group *shared, int64_t now_us) {
     }
 }
 
-/* Ten thousand bots fit no cache, so what a turn will touch is fetched during the turns before it, in two stages. */
-static void prefetch_turn(const plaza_bots *bots, uint32_t index, bool deeper, int64_t now_us) {
-    if (index >= bots->group_count || !bots->groups[index].host) return;
-    const ENetHost *host = bots->groups[index].host;
-    for (uint32_t i = index * bots->per_socket; i < PLAZA_MIN((index + 1) * bots->per_socket, bots->count); i++) {
-        if (bots->wake_us[i] > now_us) continue;
-        const bot *self = &bots->bots[i];
-        const plaza_visit *visit = &self->visit;
-        if (!deeper) {
-            plaza_prefetch(self, offsetof(bot, visit));
-            plaza_prefetch_line(&visit->state);
-            plaza_prefetch(&visit->config, offsetof(plaza_visit, clock) - offsetof(plaza_visit, config));
-            plaza_prefetch(&visit->clock.history_us, (size_t)((const char *)&visit->sampler.frames[3] - (const char *)&visit->clock.history_us));
-            plaza_prefetch_line(&visit->clock.up);
-            plaza_prefetch_line(&visit->clock.down);
-            plaza_prefetch(&visit->sampler.unacknowledged, 8 * sizeof(plaza_sample));
-            plaza_prefetch_line(&visit->upload);
-            plaza_prefetch(&visit->reception, offsetof(plaza_visit, wishes.profiles) - offsetof(plaza_visit, reception));
-            plaza_prefetch(host, offsetof(ENetHost, commands));
-        } else if (self->person) {
-            plaza_prefetch(&self->person->route, offsetof(plaza_route, rambler));
-            plaza_prefetch_line(&visit->uploads[visit->upload % PLAZA_VISIT_UPLOADS]);
-            if (self->line.peer) plaza_prefetch(self->line.peer, offsetof(ENetPeer, unsequencedWindow));
-        }
+#define PREFETCH_FIELDS(visit, first, end) plaza_prefetch(&(visit)->first, offsetof(plaza_visit, end) - offsetof(plaza_visit, first))
+
+static void prefetch_bot(const bot *self) {
+    const plaza_visit *visit = &self->visit;
+    plaza_prefetch_line(&self->person);
+    plaza_prefetch_line(&visit->state);
+    PREFETCH_FIELDS(visit, tether, tether.token);
+    PREFETCH_FIELDS(visit, started, clock.up.ring);
+    plaza_prefetch_line(&visit->clock.down);
+    PREFETCH_FIELDS(visit, clock.history_us, sampler.frames[3]);
+    plaza_prefetch_line(&visit->sampler.unacknowledged);
+}
+
+/* What the first stage has made known, and what the end of a turn needs. */
+static void prefetch_deeper(const bot *self) {
+    const plaza_visit *visit = &self->visit;
+    if (!self->person) return;
+    plaza_prefetch(&self->person->route, offsetof(plaza_route, server_offset_us));
+    plaza_prefetch_line(&self->line.seal.out_key);
+    PREFETCH_FIELDS(visit, sampler.unacknowledged, sampler.unacknowledged.samples[7]);
+    plaza_prefetch_line(&visit->upload);
+    plaza_prefetch_line(&visit->reception);
+    plaza_prefetch_line(&visit->wishes);
+}
+
+/* Ten thousand bots fit no cache, so each one that is due is fetched in stages during the turns before its own. */
+static void begin_turns(plaza_bots *bots, uint32_t first, uint32_t end, int64_t now_us) {
+    const uint32_t stride = PHASES * bots->per_socket;
+    for (uint32_t i = first; i < end; i++) {
+        if (i + 2 * stride < bots->count && bots->wake_us[i + 2 * stride] <= now_us) prefetch_bot(&bots->bots[i + 2 * stride]);
+        if (i + stride < bots->count && bots->wake_us[i + stride] <= now_us) prefetch_deeper(&bots->bots[i + stride]);
+        if (bots->wake_us[i] <= now_us && bots->bots[i].person) begin_turn(bots, &bots->bots[i], now_us);
     }
 }
 
 static void take_turn(plaza_bots *bots, uint32_t index, int64_t now_us) {
     group *shared = &bots->groups[index];
     if (!shared->host) return;
-    bot *first = &bots->bots[(size_t)index * bots->per_socket];
-    bot *end = &bots->bots[PLAZA_MIN((index + 1) * bots->per_socket, bots->count)];
-    for (bot *self = first; self < end; self++) {
-        if (bots->wake_us[self - bots->bots] <= now_us && self->person) begin_turn(bots, self, now_us);
-    }
+    uint32_t first = index * bots->per_socket, end = PLAZA_MIN(first + bots->per_socket, bots->count);
+    begin_turns(bots, first, end, now_us);
     if (now_us >= shared->service_us) {
         shared->service_us = now_us + UPKEEP_US;
         service(bots, shared, now_us);
     }
-    for (bot *self = first; self < end; self++) {
-        if (bots->wake_us[self - bots->bots] <= now_us && self->person) end_turn(bots, self, now_us);
+    for (uint32_t i = first; i < end; i++) {
+        if (bots->wake_us[i] <= now_us && bots->bots[i].person) end_turn(bots, &bots->bots[i], now_us);
     }
     if (shared->unflushed) enet_host_flush(shared->host);
     shared->unflushed = false;
@@ -299,8 +310,7 @@ void plaza_bots_step(plaza_bots *bots, int64_t now_us) {
     int64_t phase = now_us / PHASE_US;
     for (int64_t due = PLAZA_MAX(bots->next_phase, phase - PHASES + 1); due <= phase; due++) {
         for (uint32_t index = (uint32_t)(due % PHASES); index < bots->group_count; index += PHASES) {
-            prefetch_turn(bots, index + 2 * PHASES, false, now_us);
-            prefetch_turn(bots, index + PHASES, true, now_us);
+            
             take_turn(bots, index, now_us);
         }
     }

@@ -1,5 +1,7 @@
 #include "server/core/snapshot.h"
 
+#include <stdlib.h>
+
 enum {
     /* Typical sizes in bytes, from which the default budget is derived. */
     COARSE_BYTES = 7,
@@ -8,6 +10,7 @@ enum {
     TURNOVER_BYTES_PER_S = 16, /* For each place in a view: arrivals, their first paths and their profiles. */
 
     LEAST_VISIBLE = 4,
+    TURNS_AT_ONCE = 1024,
 };
 #define GOLDEN_RATIO 0.6180339887498949
 
@@ -222,23 +225,47 @@ static void send_snapshot(plaza_room *room, plaza_session *session) {
     room->stats.repairs += c.turn.lost;
 }
 
-/* The first session from `index` on whose snapshot is due, or sessions_used. Its state is fetched meanwhile. */
-static uint32_t next_due(const plaza_room *room, uint32_t index) {
-    while (index < room->sessions_used && room->due_us[index] > room->now_us) index++;
-    if (index >= room->sessions_used) return room->sessions_used;
+/* A place along a curve that winds through the park, in squares of eight metres. */
+static uint32_t z_order(const plaza_crowd *crowd, uint32_t slot) {
+    plaza_vec3 square = vec3_scale(vec3_sub(crowd->centers[slot], crowd->codec.origin), 1 / 8.0F);
+    uint32_t x = (uint32_t)(int32_t)square.x, z = (uint32_t)(int32_t)square.z, order = 0;
+    for (unsigned bit = 0; bit < 8; bit++) order |= (x & 1U << bit) << bit | (z & 1U << bit) << (bit + 1);
+    return order;
+}
+
+static int compare_turns(const void *a, const void *b) {
+    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+/* Lists the sessions from *next on that are due, in the low halves of `turns`. Neighbours come one after another,
+ * because they see the same people, whose records are then still in the cache. */
+static uint32_t list_due(const plaza_room *room, uint32_t *next, uint64_t turns[TURNS_AT_ONCE]) {
+    uint32_t count = 0;
+    for (; *next < room->sessions_used && count < TURNS_AT_ONCE; ++*next) {
+        turns[count] = *next;
+        count += room->due_us[*next] <= room->now_us;
+    }
+    for (uint32_t i = 0; i < count; i++) plaza_prefetch_line(&room->sessions[turns[i]].slot);
+    for (uint32_t i = 0; i < count; i++) turns[i] |= (uint64_t)z_order(&room->crowd, room->sessions[turns[i]].slot) << 32;
+    qsort(turns, count, sizeof *turns, compare_turns);
+    return count;
+}
+
+static void prefetch_session(const plaza_room *room, uint32_t index) {
     size_t limit = room->config.rates.max_visible;
     plaza_prefetch(&room->sessions[index], offsetof(plaza_session, wanted_profiles[PLAZA_MAX_WISHES / 2]));
     plaza_prefetch(&room->sightings[(size_t)index * PLAZA_VIEW_CAPACITY(room->most_visible)],
                    PLAZA_MIN(limit + limit / 8, 160) * sizeof *room->sightings);
-    return index;
 }
 
 void plaza_snapshots_send_due(plaza_room *room) {
-    uint32_t index = next_due(room, 0);
-    while (index < room->sessions_used) {
-        uint32_t following = next_due(room, index + 1);
-        send_snapshot(room, &room->sessions[index]);
-        reschedule(room, &room->sessions[index]);
-        index = following;
+    for (uint32_t next = 0; next < room->sessions_used;) {
+        uint64_t turns[TURNS_AT_ONCE];
+        uint32_t count = list_due(room, &next, turns);
+        for (uint32_t i = 0; i < count; i++) {
+            if (i + 1 < count) prefetch_session(room, (uint32_t)turns[i + 1]);
+            send_snapshot(room, &room->sessions[(uint32_t)turns[i]]);
+            reschedule(room, &room->sessions[(uint32_t)turns[i]]);
+        }
     }
 }

@@ -46,16 +46,11 @@ static struct {
 } out;
 
 static void prefetch_peers(const ENetHost *host) {
-    const ENetPeer *peers[READ_BATCH];
-    int count = 0;
     for (int i = 0; i < in.count; i++) {
-        peers[count] = plaza_enet_addressee(host, in.space[i], in.messages[i].msg_len);
-        if (peers[count]) plaza_prefetch(peers[count++], offsetof(ENetPeer, unsequencedWindow[2]));
-    }
-    for (int i = 0; i < count; i++) {
-        if (peers[i]->channelCount > PLAZA_UNRELIABLE) {
-            plaza_prefetch(&peers[i]->channels[PLAZA_UNRELIABLE], sizeof(ENetChannel));
-        }
+        const ENetPeer *peer = plaza_enet_addressee(host, in.space[i], in.messages[i].msg_len);
+        if (!peer) continue;
+        plaza_prefetch(peer, offsetof(ENetPeer, channels));
+        plaza_prefetch(&peer->sentReliableCommands, offsetof(ENetPeer, eventData) - offsetof(ENetPeer, sentReliableCommands));
     }
 }
 
@@ -95,18 +90,15 @@ static void flush(void) {
     out.filled = 0;
 }
 
-/* Puts the datagram behind the last one for the same peer, if that is single and no shorter. */
+/* Puts the datagram behind the last one, if that is for the same peer, single and no shorter. */
 static bool pair_up(struct sockaddr_in to, struct iovec datagram) {
-    unsigned at = out.cannot_segment ? 0 : out.count;
-    while (at > 0 && (out.parcels[at - 1].to.sin_port != to.sin_port ||
-                      out.parcels[at - 1].to.sin_addr.s_addr != to.sin_addr.s_addr)) {
-        at--;
+    if (out.cannot_segment || out.count == 0) return false;
+    parcel *first = &out.parcels[out.count - 1];
+    struct msghdr *message = &out.messages[out.count - 1].msg_hdr;
+    if (first->to.sin_port != to.sin_port || first->to.sin_addr.s_addr != to.sin_addr.s_addr ||
+        message->msg_iovlen == 2 || first->parts[0].iov_len < datagram.iov_len) {
+        return false;
     }
-    if (at == 0) return false;
-    parcel *first = &out.parcels[at - 1];
-    struct msghdr *message = &out.messages[at - 1].msg_hdr;
-    if (message->msg_iovlen == 2 || first->parts[0].iov_len < datagram.iov_len) return false;
-
     first->parts[message->msg_iovlen++] = datagram;
     message->msg_control = first->control;
     message->msg_controllen = sizeof first->control;
@@ -116,9 +108,9 @@ static bool pair_up(struct sockaddr_in to, struct iovec datagram) {
     return true;
 }
 
-void plaza_batched_io_serve(plaza_listener *listener) {
-    in.listener = listener;
-    listener->after_flush = flush;
+void plaza_batched_io_serve(plaza_gate *gate) {
+    in.listener = &gate->listener;
+    gate->send_held = flush;
 }
 
 bool plaza_batched_io_is_used(void) {
@@ -144,10 +136,8 @@ int enet_socket_receive(ENetSocket socket, ENetAddress *address, ENetBuffer *buf
 }
 
 int enet_socket_send(ENetSocket socket, const ENetAddress *address, const ENetBuffer *buffers, size_t count) {
-    if (socket != out.socket || out.count == SEND_BATCH || out.filled + ENET_PROTOCOL_MAXIMUM_MTU > SEND_SPACE) {
-        flush();
-    }
-    out.socket = socket;
+    if (out.count == SEND_BATCH || out.filled + ENET_PROTOCOL_MAXIMUM_MTU > SEND_SPACE) flush();
+    if (out.count == 0) out.socket = socket; /* All the hosts have one address, so any of them can send a batch. */
     struct iovec datagram = {out.space + out.filled, 0};
     for (size_t i = 0; i < count; i++) {
         memcpy(out.space + out.filled + datagram.iov_len, buffers[i].data, buffers[i].dataLength);

@@ -6,11 +6,11 @@
 #ifndef PLAZA_BATCHED_IO_H
 #define PLAZA_BATCHED_IO_H
 
-#include "server/shell/listener.h"
+#include "server/shell/gate.h"
 
-/* From now on, flushing the listener sends what has been held back, and the peers that a batch of datagrams is for are
+/* From now on, the gate's tick sends what has been held back, and the peers that a batch of datagrams is for are
  * fetched before ENet needs them. */
-void plaza_batched_io_serve(plaza_listener *listener);
+void plaza_batched_io_serve(plaza_gate *gate);
 
 /* Whether ENet has called these functions yet, as any enet_host_service does. */
 bool plaza_batched_io_is_used(void);

@@ -3,11 +3,12 @@
 #include <string.h>
 
 #include "server/core/prefetch.h"
+#include "server/shell/express.h"
 #include "server/shell/screen.h"
 
 enum {
     MAX_BATCHES = 16, /* For each host in one tick, so that a flood cannot hold up the snapshots. */
-    EVENT_BATCH = 32,
+    
     MOST_UNSEALED = 256,
     /* ENet's defaults are 32 MB each, and it allocates a message's declared size on its first fragment. The limit lies
      * above the room's own, so that a message which is merely too long gets a named refusal. It also limits sending. */
@@ -18,13 +19,20 @@ enum {
 
 /* ---- The room's sink. Its peers are berths. */
 
+/* Messages for one peer in a row can share a datagram, so they leave when it is the turn of another, or of NULL. */
+static void turn_to(plaza_gate *gate, ENetPeer *peer) {
+    if (gate->unflushed && gate->unflushed != peer) plaza_express_flush(gate->unflushed);
+    gate->unflushed = peer;
+}
+
 static void send_message(void *context, void *handle, plaza_channel channel, const uint8_t *data, size_t size) {
-    (void)context;
     plaza_berth *berth = handle;
     ENetPeer *peer = berth->peer;
     /* ENet queues without bound for a peer that acknowledges nothing. No Goodbye would reach it, so it is timed out. */
     if (channel == PLAZA_RELIABLE && peer->reliableDataInTransit > peer->windowSize / 2)
         enet_peer_timeout(peer, 1, 1, 1);
+    if (channel == PLAZA_UNRELIABLE && plaza_express_send(peer, &berth->seal, data, size)) return;
+    turn_to(context, peer);
     plaza_enet_send_sealed(peer, &berth->seal, channel, data, size);
 }
 
@@ -77,12 +85,13 @@ static void revoke_stay(void *context, const plaza_identity *identity, plaza_sta
 
 static void on_sealed(void *context, plaza_berth *berth) {
     plaza_gate *gate = context;
+    turn_to(gate, berth->peer);
     berth->connection = plaza_room_open(gate->room, berth, berth->peer->mtu - HEADROOM, gate->config.steady_us());
 }
 
-static void on_message(plaza_gate *gate, plaza_berth *berth, const ENetEvent *event, int64_t now_us) {
-    size_t size = event->packet->dataLength;
-    const uint8_t *message = plaza_seal_unwrap(&berth->seal, event->channelID, event->packet->data, &size);
+static void on_message(plaza_gate *gate, plaza_berth *berth, plaza_channel channel, uint8_t *data, size_t size, int64_t now_us) {
+    if (!berth->connection) return;
+    const uint8_t *message = plaza_seal_unwrap(&berth->seal, channel, data, &size);
     if (message) {
         berth->unsealed -= berth->unsealed > 0;
         plaza_room_receive(gate->room, berth->connection, message, size, now_us);
@@ -91,7 +100,7 @@ static void on_message(plaza_gate *gate, plaza_berth *berth, const ENetEvent *ev
     /* It may be someone else's doing, so it is not held against the stay. The link ends if a real
      * message's turn has been taken, or if there are many. */
     gate->unsealed_messages++;
-    if (event->channelID != PLAZA_RELIABLE && ++berth->unsealed <= MOST_UNSEALED) return;
+    if (channel != PLAZA_RELIABLE && ++berth->unsealed <= MOST_UNSEALED) return;
     plaza_room_lost(gate->room, berth->connection, now_us);
     plaza_porch_hang_up(&gate->porch, berth, 0);
 }
@@ -107,27 +116,43 @@ static void handle(plaza_gate *gate, const ENetEvent *event, int64_t now_us) {
     } else if (berth->state == PLAZA_BERTH_DIALLED && event->channelID == PLAZA_RELIABLE) {
         plaza_porch_greet(&gate->porch, berth, event->packet);
     } else {
-        if (berth->connection) on_message(gate, berth, event, now_us);
+        on_message(gate, berth, event->channelID, event->packet->data, event->packet->dataLength, now_us);
         enet_packet_destroy(event->packet);
     }
 }
 
+static void empty_tray(plaza_gate *gate) {
+    plaza_connection *senders[PLAZA_TRAY_LETTERS];
+    size_t count = 0;
+    for (const plaza_letter *letter = gate->tray; letter < gate->tray + gate->letters; letter++) {
+        if (letter->berth->connection) senders[count++] = letter->berth->connection;
+    }
+    plaza_room_expect(gate->room, senders, count);
+    int64_t now_us = gate->config.steady_us();
+    for (plaza_letter *letter = gate->tray; letter < gate->tray + gate->letters; letter++) {
+        on_message(gate, letter->berth, PLAZA_UNRELIABLE, letter->data, letter->size, now_us);
+    }
+    gate->letters = 0;
+}
+
+/* ENet's events go first, because an upload must not overtake the Enter that came before it. */
 static void drain(plaza_gate *gate, ENetHost *host) {
     int64_t now_us = gate->config.steady_us();
-    for (size_t count = EVENT_BATCH; count == EVENT_BATCH;) {
-        ENetEvent events[EVENT_BATCH];
-        plaza_connection *senders[EVENT_BATCH];
-        size_t sender_count = 0;
-        for (count = 0; count < EVENT_BATCH && enet_host_check_events(host, &events[count]) > 0; count++) {
-            plaza_prefetch(events[count].peer->data, offsetof(plaza_berth, seal.out_key));
-        }
-        for (size_t i = 0; i < count; i++) {
-            const plaza_berth *berth = events[i].peer->data;
-            if (berth->connection) senders[sender_count++] = berth->connection;
-        }
-        plaza_room_expect(gate->room, senders, sender_count);
-        for (size_t i = 0; i < count; i++) handle(gate, &events[i], now_us);
-    }
+    for (ENetEvent event; enet_host_check_events(host, &event) > 0;) handle(gate, &event, now_us);
+    empty_tray(gate);
+}
+
+/* Returns whether the datagram that the host has just read was a message for the tray. */
+static bool put_in_tray(plaza_gate *gate, ENetHost *host, ENetPeer *peer) {
+    size_t size = host->receivedDataLength;
+    if (size > PLAZA_EXPRESS_HEADER + sizeof gate->tray->data || !plaza_express_accept(peer, host->receivedData, size)) return false;
+    plaza_letter *letter = &gate->tray[gate->letters++];
+    letter->berth = peer->data;
+    letter->size = size - PLAZA_EXPRESS_HEADER;
+    memcpy(letter->data, host->receivedData + PLAZA_EXPRESS_HEADER, letter->size);
+    plaza_prefetch(letter->berth, offsetof(plaza_berth, seal.out_key));
+    if (gate->letters == PLAZA_TRAY_LETTERS) drain(gate, host);
+    return true;
 }
 
 /* ENet gives its intercept no context. */
@@ -143,6 +168,9 @@ static int ENET_CALLBACK before_datagram(ENetHost *host, ENetEvent *unused) {
     ENetPeer *peer = plaza_enet_addressee(host, host->receivedData, host->receivedDataLength);
     bool known = peer && peer->state != ENET_PEER_STATE_DISCONNECTED &&
                  peer->address.host == host->receivedAddress.host && peer->address.port == host->receivedAddress.port;
+    /* Gently, because the link may be narrow. */
+    if (known) plaza_enet_limit_backoff(host, peer, 3, 500);
+    if (known && put_in_tray(ticking, host, peer)) return 1;
     uint16_t delivered = known && peer->channels ? peer->channels[PLAZA_RELIABLE].incomingReliableSequenceNumber : 0;
     plaza_screening screening =
         known ? plaza_screen(host->receivedData, host->receivedDataLength, delivered) : PLAZA_DATAGRAM_UNFIT;
@@ -153,7 +181,7 @@ static int ENET_CALLBACK before_datagram(ENetHost *host, ENetEvent *unused) {
     /* ENet discards a peer's messages until its CONNECT event has been taken, and those still queued at a DISCONNECT.
      * Greetings and farewells nearly always come in the same batch as those. */
     if (peer->state == ENET_PEER_STATE_CONNECTION_PENDING || screening == PLAZA_DATAGRAM_HANGS_UP) drain(ticking, host);
-    plaza_enet_limit_backoff(host, peer, 3, 500); /* Gently, because the link may be narrow. */
+    
     return 0;
 }
 
@@ -183,6 +211,11 @@ void plaza_gate_close(plaza_gate *gate) {
     gate->room = NULL;
 }
 
+static void flush(plaza_gate *gate) {
+    turn_to(gate, NULL);
+    if (gate->send_held) gate->send_held();
+}
+
 void plaza_gate_tick(plaza_gate *gate) {
     ticking = gate;
     plaza_porch_begin_tick(&gate->porch, gate->config.steady_us());
@@ -196,12 +229,12 @@ void plaza_gate_tick(plaza_gate *gate) {
     }
     plaza_room_advance(gate->room, gate->config.steady_us());
     /* Left to the next service, snapshots would be a tick older, and clients' clocks half a tick wrong. */
-    plaza_listener_flush(&gate->listener);
+    flush(gate);
 
     int64_t start_us = gate->config.steady_us();
-    uint64_t handshakes = gate->porch.handshakes;
+    
     plaza_porch_answer(&gate->porch, gate->warden.keyring.server_keys, on_sealed, gate);
-    if (gate->porch.handshakes != handshakes) plaza_listener_flush(&gate->listener);
+    flush(gate);
     gate->exchange_us = gate->config.steady_us() - start_us;
     plaza_log_catch_up(gate->config.logger);
 }

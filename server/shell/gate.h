@@ -24,12 +24,25 @@ typedef struct plaza_gate_config {
     int64_t (*steady_us)(void), (*unix_s)(void);
 } plaza_gate_config;
 
+/* Uploads wait in a tray, so that the state of all their senders can be fetched at once. */
+enum { PLAZA_TRAY_LETTERS = 32 };
+
+typedef struct plaza_letter {
+    plaza_berth *berth;
+    size_t size;
+    uint8_t data[240];
+} plaza_letter;
+
 typedef struct plaza_gate {
     plaza_gate_config config;
     plaza_listener listener; /* The caller binds it. */
     plaza_room *room;
     plaza_warden warden;
     plaza_porch porch;
+    void (*send_held)(void); /* The caller may set it, for sockets that hold datagrams back. */
+    ENetPeer *unflushed;
+    size_t letters;
+    plaza_letter tray[PLAZA_TRAY_LETTERS];
     uint64_t unfit_datagrams, unsealed_messages; /* The latter were forged, damaged or replayed. */
     int64_t exchange_us;                         /* Of the last tick, spent on key exchanges. */
 } plaza_gate;

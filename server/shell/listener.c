@@ -68,11 +68,6 @@ plaza_status plaza_listener_bind(plaza_listener *listener, ENetAddress address, 
     return PLAZA_OK;
 }
 
-void plaza_listener_flush(const plaza_listener *listener) {
-    for (uint32_t i = 0; i < listener->host_count; i++) enet_host_flush(listener->hosts[i]);
-    if (listener->after_flush) listener->after_flush();
-}
-
 void plaza_listener_close(plaza_listener *listener) {
     for (uint32_t i = 0; i < listener->host_count; i++) enet_host_destroy(listener->hosts[i]);
     plaza_free(NULL, listener->hosts);

@@ -12,7 +12,7 @@ typedef struct plaza_listener {
     ENetHost **hosts;
     ENetAddress address;       /* As bound, so with the real port if 0 was asked for. */
     int granted_buffer;        /* Bytes. The system may grant far less than PLAZA_SOCKET_BUFFER. */
-    void (*after_flush)(void); /* Optional. It is for sockets that hold datagrams back. */
+    
 } plaza_listener;
 
 /* Resolves "HOST:PORT". It may block. */
@@ -29,8 +29,7 @@ plaza_status plaza_listener_create(plaza_listener *listener, uint32_t peers, pla
 plaza_status plaza_listener_bind(plaza_listener *listener, ENetAddress address, plaza_error *error);
 void plaza_listener_close(plaza_listener *listener);
 
-/* Sends all that is queued. */
-void plaza_listener_flush(const plaza_listener *listener);
+
 
 /* Fills `error` from an errno, and returns its status. */
 plaza_status plaza_cannot_listen(const ENetAddress *address, int cause, plaza_error *error);

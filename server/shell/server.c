@@ -103,7 +103,7 @@ static void start(server *self) {
         self->signals[i].data = self;
         uv_signal_start(&self->signals[i], on_signal, handled_signals[i]);
     }
-    plaza_batched_io_serve(&self->service.gate.listener);
+    plaza_batched_io_serve(&self->service.gate);
     plaza_service_start(&self->service, self->settings->overload_percent);
     plaza_reloader_start(&self->reloader, &self->loop, self->settings, &self->service);
     plaza_ticker_start(&self->ticker, &self->loop, PLAZA_TICK_US, on_tick, self);
