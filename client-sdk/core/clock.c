@@ -129,7 +129,7 @@ bool plaza_clock_advance(plaza_clock *clock, int64_t now_us, bool smoothly) {
     clock->advanced_us = now_us;
     if (plaza_clock_trips(clock) == 0) return false;
     /* One more reading hardly moves an estimate that rests on many. */
-    if (clock->news > PLAZA_MIN(plaza_clock_trips(clock), PLAZA_CLOCK_READINGS) / 8) estimate(clock, now_us);
+    if (clock->news > PLAZA_MIN(plaza_clock_trips(clock), PLAZA_CLOCK_READINGS) / 16) estimate(clock, now_us);
     int64_t error_us = carried_to(clock, clock->estimate, now_us) - clock->offset_us;
     bool stepped = llabs(error_us) > IMPOSSIBLE_US;
     clock->offset_us += smoothly && !stepped ? plaza_clamp(error_us, -slew_us, slew_us) : error_us;

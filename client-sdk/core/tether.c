@@ -125,7 +125,9 @@ bool plaza_tether_lose(plaza_tether *tether, plaza_status reason, int64_t now_us
     tether->joined = false;
     tether->interrupted = tether->avatar != 0;
     tether->redial_us = now_us + back_off(tether, AFTER_REFUSAL_US);
-    return tether->transport.redial && (token_refused || spent || (may_pass && (tether->avatar || tether->ticketed)));
+    /* A first join is told of a refusal at once. A link that merely broke is tried again, as a silent one is. */
+    bool persists = tether->avatar || tether->ticketed || reason == PLAZA_ERR_NETWORK;
+    return tether->transport.redial && (token_refused || spent || (may_pass && persists));
 }
 
 static void flush(plaza_tether *tether) {

@@ -217,7 +217,7 @@ static bool reject(plaza_visit *visit, const char *what) {
 
 static void lose_link(plaza_visit *visit, const plaza_error *reason) {
     if (plaza_tether_lose(&visit->tether, reason->status, visit->now_us)) {
-        if (reason->status != PLAZA_ERR_NETWORK) visit->ending = *reason;
+        if (reason->status != PLAZA_ERR_NETWORK || !visit->welcomed) visit->ending = *reason;
     } else {
         plaza_visit_end(visit, reason);
     }

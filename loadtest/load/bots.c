@@ -7,6 +7,7 @@
 #include "client-sdk/core/stream.h"
 #include "client-sdk/transports/line.h"
 #include "server/core/prefetch.h"
+#include "server/shell/express.h"
 #include "sim/base/alloc.h"
 
 enum { PHASES = 10, PHASE_US = 1000, UPKEEP_US = 100000, LONGEST_SLEEP_US = 200000, MAX_STRANGERS = 256 };
@@ -61,11 +62,14 @@ static int32_t receive_mail(void *context, const uint8_t **data, uint32_t *size,
 }
 
 static void send_message(void *context, uint32_t channel, const uint8_t *data, uint32_t size) {
-    plaza_line_send(&((bot *)context)->line, (plaza_channel)channel, data, size);
+    plaza_line *line = &((bot *)context)->line;
+    if (channel == PLAZA_UNRELIABLE && line->peer && plaza_express_send(line->peer, &line->seal, data, size)) return;
+    plaza_line_send(line, (plaza_channel)channel, data, size);
 }
 
 static void flush(void *context) {
-    ((bot *)context)->group->unflushed = true;
+    bot *self = context;
+    self->group->unflushed |= self->line.peer && !enet_list_empty(&self->line.peer->outgoingCommands);
 }
 
 static void hang_up(void *context) {
@@ -274,6 +278,10 @@ static void prefetch_deeper(const bot *self) {
     if (!self->person) return;
     plaza_prefetch(&self->person->route, offsetof(plaza_route, server_offset_us));
     plaza_prefetch_line(&self->line.seal.out_key);
+    if (self->line.peer) {
+        plaza_prefetch(self->line.peer, offsetof(ENetPeer, channels));
+        plaza_prefetch(&self->line.peer->mtu, offsetof(ENetPeer, unsequencedWindow) - offsetof(ENetPeer, mtu));
+    }
     PREFETCH_FIELDS(visit, sampler.unacknowledged, sampler.unacknowledged.samples[7]);
     plaza_prefetch_line(&visit->upload);
     plaza_prefetch_line(&visit->reception);

@@ -59,7 +59,7 @@ static plaza_options with_defaults(plaza_plan *plan) {
     plaza_room_config room = PLAZA_ROOM_DEFAULTS;
     *plan = (plaza_plan){.audience = PLAZA_DEFAULT_AUDIENCE,
                          .clients = 100,
-                         .observers = 8,
+                         .observers = 4,
                          .upload_hz = room.rates.upload_hz,
                          .snapshot_hz = room.rates.snapshot_hz,
                          .max_visible = room.rates.max_visible,

@@ -51,7 +51,7 @@ static void fake_send(void *context, uint32_t channel, const uint8_t *data, uint
         queue(&PLAZA_TO_CLIENT(CHUNK, chunk, &chunk));
     } else if (message->kind_case == PLAZA__CLIENT_MESSAGE__KIND_PING) {
         Plaza__Pong pong = {PROTOBUF_C_MESSAGE_INIT(&plaza__pong__descriptor), message->ping->client_time_us,
-                            fake.now_us + 5000000};
+                            fake.now_us + 5000000, false};
         queue(&PLAZA_TO_CLIENT(PONG, pong, &pong));
     }
     plaza__client_message__free_unpacked(message, NULL);
