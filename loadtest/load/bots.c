@@ -105,7 +105,8 @@ static uint32_t owner_of(ProtobufCBinaryData profile) {
 }
 
 static void on_snapshot(bot *self, const Plaza__Snapshot *part) {
-    for (size_t i = 0; i < part->n_arrivals; i++) plaza_prefetch_line(&self->known[part->arrivals[i] % PLAZA_CACHED_PROFILES]);
+    for (size_t i = 0; i < part->n_arrivals; i++)
+        plaza_prefetch_line(&self->known[part->arrivals[i] % PLAZA_CACHED_PROFILES]);
     uint32_t mask = (1U << self->visit.terms.slot_bits) - 1;
     for (size_t i = 0; i < part->n_profiles; i++) {
         uint32_t id = owner_of(part->profiles[i]);
@@ -195,7 +196,8 @@ static void enter(plaza_bots *bots, bot *self, int64_t now_us) {
 /* Those who share a socket enter on its beat, so that their uploads fall together and share a system call. */
 static bool is_on_the_beat(const plaza_bots *bots, const bot *self, int64_t now_us) {
     int64_t interval_ms = self->visit.terms.upload_interval_ms, beat_ms = (self->group - bots->groups) % interval_ms;
-    return (now_us / 1000 + interval_ms - beat_ms) % interval_ms * 1000 < PLAZA_MAX(self->visit.elapsed_us, PHASES * PHASE_US);
+    return (now_us / 1000 + interval_ms - beat_ms) % interval_ms * 1000 <
+           PLAZA_MAX(self->visit.elapsed_us, PHASES * PHASE_US);
 }
 
 static void begin_turn(plaza_bots *bots, bot *self, int64_t now_us) {
@@ -259,7 +261,8 @@ static void service(plaza_bots *bots, group *shared, int64_t now_us) {
     }
 }
 
-#define PREFETCH_FIELDS(visit, first, end) plaza_prefetch(&(visit)->first, offsetof(plaza_visit, end) - offsetof(plaza_visit, first))
+#define PREFETCH_FIELDS(visit, first, end)                                                                             \
+    plaza_prefetch(&(visit)->first, offsetof(plaza_visit, end) - offsetof(plaza_visit, first))
 
 static void prefetch_bot(const bot *self) {
     const plaza_visit *visit = &self->visit;
@@ -292,7 +295,8 @@ static void prefetch_deeper(const bot *self) {
 static void begin_turns(plaza_bots *bots, uint32_t first, uint32_t end, int64_t now_us) {
     const uint32_t stride = PHASES * bots->per_socket;
     for (uint32_t i = first; i < end; i++) {
-        if (i + 2 * stride < bots->count && bots->wake_us[i + 2 * stride] <= now_us) prefetch_bot(&bots->bots[i + 2 * stride]);
+        if (i + 2 * stride < bots->count && bots->wake_us[i + 2 * stride] <= now_us)
+            prefetch_bot(&bots->bots[i + 2 * stride]);
         if (i + stride < bots->count && bots->wake_us[i + stride] <= now_us) prefetch_deeper(&bots->bots[i + stride]);
         if (bots->wake_us[i] <= now_us && bots->bots[i].person) begin_turn(bots, &bots->bots[i], now_us);
     }
@@ -318,7 +322,7 @@ void plaza_bots_step(plaza_bots *bots, int64_t now_us) {
     int64_t phase = now_us / PHASE_US;
     for (int64_t due = PLAZA_MAX(bots->next_phase, phase - PHASES + 1); due <= phase; due++) {
         for (uint32_t index = (uint32_t)(due % PHASES); index < bots->group_count; index += PHASES) {
-            
+
             take_turn(bots, index, now_us);
         }
     }

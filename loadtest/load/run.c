@@ -13,7 +13,7 @@
 enum {
     COMINGS_PER_SECOND = 1000, /* And goings, at the start and the end of a run. */
     RUSH = 2000, /* Past so many, real clients come ever more slowly: one join costs as much as seconds of a stay. */
-    SETTLE_US = 5000000,       /* For the views to settle, and for traced clients to get ready. */
+    SETTLE_US = 5000000, /* For the views to settle, and for traced clients to get ready. */
     JOIN_PATIENCE_US = 60000000,
 
     /* Sharing a socket saves system calls, but too few sockets would spread unevenly over the server's hosts. */
@@ -71,8 +71,6 @@ static void step(run *self) {
     }
     plaza_bots_step(self->bots, self->now_us);
 }
-
-
 
 static double joins_per_second(const run *self, double started) {
     return self->plan->is_virtual ? COMINGS_PER_SECOND : COMINGS_PER_SECOND * RUSH / fmax(started, RUSH);
@@ -155,7 +153,7 @@ static void leave(run *self) {
     for (uint32_t i = 0; i < self->observers_started; i++) plaza_observer_leave(&self->observers[i], &self->cast);
     for (uint32_t asked = 0; self->cast.tally.active && self->trouble.status == PLAZA_OK;) {
         int64_t due = (self->now_us - began_us) * COMINGS_PER_SECOND / 1000000 + 1;
- for (; asked < PLAZA_MIN(due, self->bot_count); asked++) plaza_bots_leave(self->bots, asked);
+        for (; asked < PLAZA_MIN(due, self->bot_count); asked++) plaza_bots_leave(self->bots, asked);
         step(self);
         show_progress(self, "leaving", asked, self->bot_count, "bots");
     }

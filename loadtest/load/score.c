@@ -19,9 +19,9 @@ typedef struct plaza_memory {
     uint64_t drawn_in, near_in; /* Frames. */
     plaza_vec3 drawn_at;
     int64_t drawn_since_us;
-    int64_t in_range_us; /* Since when, or PLAZA_NEVER. */
+    int64_t in_range_us;      /* Since when, or PLAZA_NEVER. */
     int64_t distant_until_us; /* Before then the person cannot come into range, and is not surveyed. */
-    float distance;      /* During a survey. */
+    float distance;           /* During a survey. */
 } memory;
 
 bool plaza_scorer_init(plaza_scorer *scorer, const plaza_cast *cast) {

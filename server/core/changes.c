@@ -68,6 +68,7 @@ static void catch_up(plaza_room *room, plaza_session *session) {
     if (!session->has_park || knowledge->known < knowledge->sent || knowledge->sent == newest) return;
     knowledge->sent_ms = plaza_room_now_ms(room);
     for (int i = 0; i < MESSAGES && knowledge->sent < newest; i++) send_some(room, session);
+    if (knowledge->sent == newest) knowledge->completed = newest;
     if (session->inside) plaza_zones_review(room, session);
 }
 
@@ -88,7 +89,11 @@ plaza_status plaza_changes_confirm(plaza_room *room, plaza_session *session, con
     }
     session->has_park = true;
     knowledge->known = known->revision;
-    knowledge->known_ms = PLAZA_MIN(known->time_ms, plaza_room_now_ms(room) + PLAZA_MAX_LEAD_MS);
+    /* Short of that, it still has old versions of the fixtures that changed both before and after this revision. */
+    if (known->revision == knowledge->completed) {
+        knowledge->whole = known->revision;
+        knowledge->whole_ms = PLAZA_MIN(known->time_ms, plaza_room_now_ms(room) + PLAZA_MAX_LEAD_MS);
+    }
     catch_up(room, session);
     return PLAZA_OK;
 }
@@ -96,7 +101,7 @@ plaza_status plaza_changes_confirm(plaza_room *room, plaza_session *session, con
 uint32_t plaza_changes_binding(const plaza_room *room, plaza_session *session, int64_t time_ms) {
     plaza_knowledge *knowledge = &session->knowledge;
     if (knowledge->binding == room->park->info.revision) return knowledge->binding;
-    if (time_ms > knowledge->known_ms) knowledge->binding = PLAZA_MAX(knowledge->binding, knowledge->known);
+    if (time_ms > knowledge->whole_ms) knowledge->binding = PLAZA_MAX(knowledge->binding, knowledge->whole);
     if (time_ms > knowledge->due_ms) knowledge->binding = PLAZA_MAX(knowledge->binding, knowledge->due);
     start_grace(room, knowledge);
     return knowledge->binding;

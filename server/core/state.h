@@ -30,10 +30,11 @@ struct plaza_connection {
 
 /* How far a client has come with the park's changes. */
 typedef struct plaza_knowledge {
-    uint32_t binding;     /* Its moves are held to the solids of this revision. */
-    uint32_t sent, known; /* It has been sent this one, and has confirmed that one. */
-    uint32_t due;         /* This one binds from due_ms, confirmed or not. */
-    int64_t sent_ms, known_ms, due_ms;
+    uint32_t binding;          /* Its moves are held to the solids of this revision. */
+    uint32_t sent, known;      /* It has been sent this one, and has confirmed that one. */
+    uint32_t due;              /* This one binds from due_ms, confirmed or not. */
+    uint32_t completed, whole; /* The last that was the newest when it was sent; the last such that it has confirmed. */
+    int64_t sent_ms, whole_ms, due_ms;
 } plaza_knowledge;
 
 struct plaza_session {

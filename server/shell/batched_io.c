@@ -50,7 +50,8 @@ static void prefetch_peers(const ENetHost *host) {
         const ENetPeer *peer = plaza_enet_addressee(host, in.space[i], in.messages[i].msg_len);
         if (!peer) continue;
         plaza_prefetch(peer, offsetof(ENetPeer, channels));
-        plaza_prefetch(&peer->sentReliableCommands, offsetof(ENetPeer, eventData) - offsetof(ENetPeer, sentReliableCommands));
+        plaza_prefetch(&peer->sentReliableCommands,
+                       offsetof(ENetPeer, eventData) - offsetof(ENetPeer, sentReliableCommands));
     }
 }
 

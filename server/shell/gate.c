@@ -8,7 +8,7 @@
 
 enum {
     MAX_BATCHES = 16, /* For each host in one tick, so that a flood cannot hold up the snapshots. */
-    
+
     MOST_UNSEALED = 256,
     /* ENet's defaults are 32 MB each, and it allocates a message's declared size on its first fragment. The limit lies
      * above the room's own, so that a message which is merely too long gets a named refusal. It also limits sending. */
@@ -89,7 +89,8 @@ static void on_sealed(void *context, plaza_berth *berth) {
     berth->connection = plaza_room_open(gate->room, berth, berth->peer->mtu - HEADROOM, gate->config.steady_us());
 }
 
-static void on_message(plaza_gate *gate, plaza_berth *berth, plaza_channel channel, uint8_t *data, size_t size, int64_t now_us) {
+static void on_message(plaza_gate *gate, plaza_berth *berth, plaza_channel channel, uint8_t *data, size_t size,
+                       int64_t now_us) {
     if (!berth->connection) return;
     const uint8_t *message = plaza_seal_unwrap(&berth->seal, channel, data, &size);
     if (message) {
@@ -145,7 +146,8 @@ static void drain(plaza_gate *gate, ENetHost *host) {
 /* Returns whether the datagram that the host has just read was a message for the tray. */
 static bool put_in_tray(plaza_gate *gate, ENetHost *host, ENetPeer *peer) {
     size_t size = host->receivedDataLength;
-    if (size > PLAZA_EXPRESS_HEADER + sizeof gate->tray->data || !plaza_express_accept(peer, host->receivedData, size)) return false;
+    if (size > PLAZA_EXPRESS_HEADER + sizeof gate->tray->data || !plaza_express_accept(peer, host->receivedData, size))
+        return false;
     plaza_letter *letter = &gate->tray[gate->letters++];
     letter->berth = peer->data;
     letter->size = size - PLAZA_EXPRESS_HEADER;
@@ -181,7 +183,7 @@ static int ENET_CALLBACK before_datagram(ENetHost *host, ENetEvent *unused) {
     /* ENet discards a peer's messages until its CONNECT event has been taken, and those still queued at a DISCONNECT.
      * Greetings and farewells nearly always come in the same batch as those. */
     if (peer->state == ENET_PEER_STATE_CONNECTION_PENDING || screening == PLAZA_DATAGRAM_HANGS_UP) drain(ticking, host);
-    
+
     return 0;
 }
 
@@ -232,7 +234,7 @@ void plaza_gate_tick(plaza_gate *gate) {
     flush(gate);
 
     int64_t start_us = gate->config.steady_us();
-    
+
     plaza_porch_answer(&gate->porch, gate->warden.keyring.server_keys, on_sealed, gate);
     flush(gate);
     gate->exchange_us = gate->config.steady_us() - start_us;

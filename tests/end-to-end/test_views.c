@@ -149,7 +149,7 @@ TEST(a_weak_link_sees_fewer_harms_nobody_and_recovers) {
     assert_sees_the_nearest_well(scene, viewer);
     assert_between(stage_watch(scene->actors[2], scene->actors[1], 2).worst_error, 0, 0.02);
     viewer->link->bytes_per_s = 0;
-    stage_run(25);
+    stage_run(35); /* A last cut may come just now, and growth is slow for 15 s after one. */
     assert_int_equal(count_in_view(viewer), 80);
 }
 
