@@ -1,5 +1,6 @@
 #include "server/core/pace.h"
 
+#include "protocol/messages.h"
 #include "sim/base/vec.h"
 
 enum {
@@ -7,7 +8,7 @@ enum {
     QUEUE_MS = 350,        /* An acknowledgement this much slower than it could be has waited in a queue. */
     FORGETTING_MS = 2,     /* For each one, so that the best case follows a link whose route has grown longer. */
     NEARLY_DUE_US = 40000, /* A repair this close to a regular snapshot is left to it. */
-    LATE_US = 20000,
+    LATE_US = 2 * PLAZA_TICK_US,
     WARY_US = 15000000,
     CUT_PATIENCE_US = 1000000,
     WELCOME_SECONDS = 2, /* Of budget granted on entry, when everyone in view is new. */

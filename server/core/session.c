@@ -9,7 +9,7 @@
 #include "server/core/snapshot.h"
 
 /* Messages in a tick. Long ticks look like jitter to clients, and more Pings in answer would make them longer still. */
-enum { CROWDED = 400 };
+enum { CROWDED = 1000 };
 
 /* The handlers return PLAZA_OK, or the reason for which the client is sent away. */
 

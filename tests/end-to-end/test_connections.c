@@ -52,6 +52,16 @@ TEST(a_ticket_that_was_spent_on_a_lost_welcome_is_asked_for_again) {
     assert_true(count_events(ada, PLAZA_EVENT_TICKET_NEEDED) == 1 && stats().clients == 1);
 }
 
+TEST(a_first_join_whose_link_is_closed_under_it_dials_again) {
+    stage_open(park_with(""), stage_config());
+    actor *ada = stage_connect("Ada");
+    plaza_porch *porch = &stage_gate()->porch;
+    while (porch->list_count == 0 || porch->list[0]->peer->state != ENET_PEER_STATE_CONNECTED) stage_run(0.001);
+    plaza_porch_hang_up(porch, porch->list[0], 0);
+    actor_enter(ada, NULL);
+    assert_int_equal(stats().clients, 1);
+}
+
 TEST(a_name_in_the_ticket_overrules_the_clients_own) {
     stage *scene = stage_open(park_with(""), stage_config());
     actor *viewer = stage_join("Viewer", vec3(0, 0, 0)), *eve = stage_cast("Admin");
@@ -284,6 +294,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(a_ticket_admits_once_and_a_full_server_does_not_spend_it),
         STAGE_TEST(a_ticket_that_was_spent_on_a_lost_welcome_is_asked_for_again),
+        STAGE_TEST(a_first_join_whose_link_is_closed_under_it_dials_again),
         STAGE_TEST(a_name_in_the_ticket_overrules_the_clients_own),
         STAGE_TEST(a_client_tells_its_ticket_only_to_a_server_whose_key_it_pins),
         STAGE_TEST(after_a_change_of_address_the_same_avatar_carries_on_within_three_seconds),

@@ -1,3 +1,4 @@
+#include "server/core/pace.h"
 #include "server/shell/governor.h"
 #include "tests/support/testing.h"
 
@@ -53,12 +54,27 @@ TEST(a_load_that_one_step_would_throw_back_and_forth_is_tried_ever_more_rarely) 
     assert_between(run(3600, 1.5), 3, 35); /* Without patience it would be over 500. */
 }
 
+TEST(a_snapshot_that_is_overdue_because_the_server_was_late_is_not_repaired) {
+    for (int64_t late_us = 10000; late_us <= 100000; late_us *= 10) {
+        plaza_pace pace;
+        plaza_turn turn;
+        plaza_pace_start(&pace, (plaza_beat){500, 100, 4000, 0.9}, 0);
+        assert_true(plaza_pace_take_turn(&pace, true, 0, &turn));
+        plaza_pace_heard(&pace, turn.sequence, false, 50000);
+        int64_t sent_us = plaza_pace_due_us(&pace) + late_us;
+        assert_true(plaza_pace_take_turn(&pace, true, sent_us, &turn));
+        plaza_pace_heard(&pace, turn.sequence - 1, true, sent_us + 50000);
+        assert_int_equal(plaza_pace_due_us(&pace) <= sent_us, late_us == 10000);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(
             overload_lowers_the_snapshot_rate_then_the_number_visible_then_refuses_joins_and_all_comes_back),
         cmocka_unit_test(a_stall_is_no_overload_and_nor_is_a_steady_load_below_the_limit),
         cmocka_unit_test(a_load_that_one_step_would_throw_back_and_forth_is_tried_ever_more_rarely),
+        cmocka_unit_test(a_snapshot_that_is_overdue_because_the_server_was_late_is_not_repaired),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -128,6 +128,19 @@ TEST(a_flood_of_messages_ends_its_senders_stay) {
     assert_unharmed(bystander);
 }
 
+TEST(a_room_says_that_it_is_crowded_only_after_a_tick_with_very_many_messages) {
+    wire_open(park_with(""), 2, NULL);
+    caller *asker = wire_join(vec3(0, 0, 0)), *crowd = wire_join(vec3(1, 0, 0));
+    const int messages[] = {900, 1100, 0};
+    for (size_t i = 0; i < PLAZA_COUNT(messages); i++) {
+        for (int sent = 0; sent < messages[i]; sent++) wire_say_bytes(crowd, "", 0);
+        wire_run(1);
+        Plaza__Ping ping = PLAZA__PING__INIT;
+        wire_say(asker, &PLAZA_TO_SERVER(PING, ping, &ping));
+        assert_int_equal(asker->crowded, messages[i] > 1000);
+    }
+}
+
 TEST(a_name_must_be_plain_text_and_come_first) {
     wire_open(park_with(""), 4, NULL);
     const char *names[] = {"", "a\033[2J", "\xFF\xFE", "a name that is far longer than any name may ever be"};
@@ -287,6 +300,7 @@ int main(void) {
         WIRE_TEST(more_connections_than_the_room_can_hold_are_told_that_it_is_full),
         WIRE_TEST(a_bad_message_ends_its_senders_stay_and_nobody_elses),
         WIRE_TEST(a_flood_of_messages_ends_its_senders_stay),
+        WIRE_TEST(a_room_says_that_it_is_crowded_only_after_a_tick_with_very_many_messages),
         WIRE_TEST(a_name_must_be_plain_text_and_come_first),
         WIRE_TEST(unknown_kinds_and_fields_are_skipped),
         WIRE_TEST(random_uploads_never_harm_a_bystander),

@@ -39,7 +39,7 @@ static void open_park(void) {
 TEST(only_health_and_metrics_need_no_token) {
     open_park();
     actor *ada = stage_join("Ada", vec3(0, 0, 0));
-    const char *wrong[] = {"", "Bearer ", "Bearer " ADMIN_TOKEN "x", "Basic " ADMIN_TOKEN, ADMIN_TOKEN};
+    const char *wrong[] = {"", "Bearer ", ("Bearer " ADMIN_TOKEN "x"), ("Basic " ADMIN_TOKEN), ADMIN_TOKEN};
     for (size_t i = 0; i < PLAZA_COUNT(wrong); i++) {
         assert_int_equal(request("GET", "/v1/people", wrong[i], ""), 401);
         assert_int_equal(request("POST", "/v1/kick", wrong[i], "{'account': 'account-0'}"), 401);

@@ -30,6 +30,7 @@ static void hear(caller *self, const Plaza__ServerMessage *message) {
         self->datagrams++;
         self->profiles += (uint32_t)message->snapshot->n_profiles;
         break;
+    case PLAZA__SERVER_MESSAGE__KIND_PONG: self->crowded = message->pong->crowded; break;
     case PLAZA__SERVER_MESSAGE__KIND_CHUNK: self->chunks++; break;
     default: break;
     }

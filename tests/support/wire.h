@@ -9,7 +9,7 @@
 /* A peer, and what the room has told it. */
 typedef struct caller {
     plaza_connection *connection;
-    bool closed;
+    bool closed, crowded; /* The latter is as the last Pong said. */
     Plaza__Goodbye__Reason goodbye;
     char why[256];
     uint64_t id;
