@@ -12,6 +12,7 @@ typedef struct trial {
 } trial;
 
 static const char *usual_limits(const plaza_plan *plan) {
+    if (plan->observers == 0) return plan->spawn ? "tick_ms_p99<=25,server_cores<=0.9" : "disconnects<1";
     return plan->spawn ? "tick_ms_p99<=25,server_cores<=0.9,pops<1" : "pops<1";
 }
 
@@ -22,7 +23,16 @@ static uint32_t next_size(const plaza_capacity *capacity, uint32_t most) {
                    ? 0
                    : PLAZA_MIN(PLAZA_MAX(2 * capacity->fit, (most + FIRST_ONE_IN - 1) / FIRST_ONE_IN), most);
     uint32_t gap = capacity->too_many - capacity->fit;
-    return gap <= PLAZA_MAX(capacity->fit / CLOSE_ENOUGH_ONE_IN, 1) || capacity->fit == 0 ? 0 : capacity->fit + gap / 2;
+    return gap <= PLAZA_MAX(capacity->fit / CLOSE_ENOUGH_ONE_IN, 1) ? 0 : capacity->fit + gap / 2;
+}
+
+static void conclude(const plaza_capacity *capacity, plaza_report *report) {
+    bool is_exact = capacity->too_many && !capacity->tool_broke;
+    int length =
+        snprintf(report->remark, sizeof report->remark, "%s%u people fit.", is_exact ? "" : "At least ", capacity->fit);
+    if (!capacity->too_many) return;
+    snprintf(report->remark + length, sizeof report->remark - (size_t)length, " What broke first, with %u: %s",
+             capacity->too_many, capacity->broke.message);
 }
 
 plaza_status plaza_find_capacity(const plaza_plan *plan, const volatile sig_atomic_t *interrupted, FILE *out,
@@ -49,14 +59,7 @@ plaza_status plaza_find_capacity(const plaza_plan *plan, const volatile sig_atom
             *capacity = (plaza_capacity){capacity->fit, size, next->report.failure, next->report.generator_saturated};
         }
     }
+    conclude(capacity, report);
     plaza_free(NULL, next);
     return status;
-}
-
-void plaza_capacity_print(const plaza_capacity *capacity, FILE *out) {
-    bool is_exact = capacity->too_many && !capacity->tool_broke;
-    if (capacity->fit) fprintf(out, "%s%u people fit.", is_exact ? "" : "At least ", capacity->fit);
-    if (!capacity->fit) fputs("No run passed.", out);
-    if (capacity->too_many) fprintf(out, " What broke first, with %u: %s", capacity->too_many, capacity->broke.message);
-    fputc('\n', out);
 }

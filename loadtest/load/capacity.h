@@ -14,6 +14,4 @@ typedef struct plaza_capacity {
 plaza_status plaza_find_capacity(const plaza_plan *plan, const volatile sig_atomic_t *interrupted, FILE *out,
                                  plaza_capacity *capacity, plaza_report *report, plaza_error *error);
 
-void plaza_capacity_print(const plaza_capacity *capacity, FILE *out);
-
 #endif

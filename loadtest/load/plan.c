@@ -4,6 +4,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "loadtest/report/limits.h"
@@ -87,6 +88,16 @@ void plaza_plan_resize(plaza_plan *plan, uint32_t clients) {
     plan->observers = PLAZA_MIN(plan->observers, plan->scenario == PLAZA_CHURN ? clients / 2 : clients);
 }
 
+static bool is_listed(const struct stat *file, const char *paths) {
+    plaza_option_text copy;
+    snprintf(copy, sizeof copy, "%s", paths);
+    struct stat listed;
+    for (char *rest = copy, *path; (path = strsep(&rest, ","));) {
+        if (stat(path, &listed) == 0 && listed.st_dev == file->st_dev && listed.st_ino == file->st_ino) return true;
+    }
+    return false;
+}
+
 /* Before the run, and not after it. */
 static plaza_status check_outputs(const plaza_plan *plan, plaza_error *error) {
     if (plan->find_capacity && (*plan->merge || *plan->trace)) {
@@ -95,6 +106,12 @@ static plaza_status check_outputs(const plaza_plan *plan, plaza_error *error) {
     if (plaza_limits_check(plan->require, error) != PLAZA_OK) {
         plaza_error_prefix(error, "--require");
         return PLAZA_ERR_CONFIG;
+    }
+    struct stat existing;
+    bool exists = stat(plan->report, &existing) == 0;
+    if (exists && (S_ISDIR(existing.st_mode) || is_listed(&existing, plan->merge))) {
+        return PLAZA_FAIL(error, PLAZA_ERR_FILE, "--report: %s is %s", plan->report,
+                          S_ISDIR(existing.st_mode) ? "a folder" : "an input of --merge");
     }
     plaza_option_text folder;
     snprintf(folder, sizeof folder, "%s", plan->report);

@@ -15,6 +15,7 @@ enum {
     RUSH = 2000, /* Past so many, real clients come ever more slowly: one join costs as much as seconds of a stay. */
     SETTLE_US = 5000000, /* For the views to settle, and for traced clients to get ready. */
     JOIN_PATIENCE_US = 60000000,
+    LEAVING_S = 5,
 
     /* Sharing a socket saves system calls, but too few sockets would spread unevenly over the server's hosts. */
     LEAST_PER_SOCKET = 4,
@@ -152,7 +153,8 @@ static void leave(run *self) {
     int64_t began_us = self->now_us;
     for (uint32_t i = 0; i < self->observers_started; i++) plaza_observer_leave(&self->observers[i], &self->cast);
     for (uint32_t asked = 0; self->cast.tally.active && self->trouble.status == PLAZA_OK;) {
-        int64_t due = (self->now_us - began_us) * COMINGS_PER_SECOND / 1000000 + 1;
+        int64_t due =
+            (self->now_us - began_us) * PLAZA_MAX(COMINGS_PER_SECOND, self->bot_count / LEAVING_S) / 1000000 + 1;
         for (; asked < PLAZA_MIN(due, self->bot_count); asked++) plaza_bots_leave(self->bots, asked);
         step(self);
         show_progress(self, "leaving", asked, self->bot_count, "bots");

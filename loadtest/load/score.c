@@ -90,8 +90,8 @@ static void survey(const judgement *j) {
     shortlist nearest = {.capacity = SURVEYED};
     uint32_t in_range = 0;
     for (const plaza_person *person = cast->people; person < cast->people + cast->capacity; person++) {
-        if (j->scorer->memories[person - cast->people].distant_until_us > now_us) continue;
         memory *noted = memory_of(j, person);
+        if (noted->distant_until_us > now_us) continue;
         noted->distance = INFINITY;
         if (!person->serial || person == observer || person->entered_us > now_us || person->left_us < j->shown_us) {
             continue;

@@ -147,8 +147,8 @@ plaza_status plaza_target_step(plaza_target *target, plaza_error *error) {
     if (target->plan->is_virtual) {
         target->now_us = planned_us;
         plaza_network_advance(target->now_us);
-        int64_t start_us = plaza_now_us();
-        if (plaza_virtual_server_advance(&target->virtual_server)) target->virtual_work_us += plaza_now_us() - start_us;
+        clock_t start = clock();
+        if (plaza_virtual_server_advance(&target->virtual_server)) target->virtual_work += clock() - start;
         return PLAZA_OK;
     }
     plaza_network_flush();
@@ -164,7 +164,7 @@ plaza_status plaza_target_step(plaza_target *target, plaza_error *error) {
 }
 
 double plaza_target_cpu_seconds(const plaza_target *target) {
-    if (target->plan->is_virtual) return (double)target->virtual_work_us * 1e-6;
+    if (target->plan->is_virtual) return (double)target->virtual_work / CLOCKS_PER_SEC;
     return target->plan->spawn ? plaza_child_cpu_seconds(&target->child) : NAN;
 }
 

@@ -2,6 +2,8 @@
 #ifndef PLAZA_TARGET_H
 #define PLAZA_TARGET_H
 
+#include <time.h>
+
 #include "loadtest/load/plan.h"
 #include "loadtest/network/virtual_server.h"
 #include "loadtest/process/child.h"
@@ -24,7 +26,7 @@ typedef struct plaza_target {
 
     plaza_park *park;
     plaza_virtual_server virtual_server;
-    int64_t virtual_work_us;
+    clock_t virtual_work;
 
     plaza_child child;
     int64_t listened_us;

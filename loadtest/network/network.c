@@ -181,9 +181,10 @@ static void read_descriptor(endpoint *client) {
 }
 
 static void on_readable(uv_poll_t *poll, int status, int events) {
-    (void)status;
     (void)events;
     read_descriptor(poll->data);
+    /* libuv stops watching at an error, such as a port that was closed for a moment. The read has cleared that. */
+    if (status < 0) uv_poll_start(poll, UV_READABLE, on_readable);
 }
 
 /* ---- What ENet calls. The program must export these, or ENet silently uses its own. */

@@ -22,7 +22,8 @@ static plaza_status find_key(const char *name, const plaza_figure_key **key, pla
     const char *closest = plaza_text_closest(name, names, PLAZA_FIGURES);
     if (closest)
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "the report has no figure \"%s\"; did you mean %s?", name, closest);
-    return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "the report has no figure \"%s\"; --json shows them all", name);
+    return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
+                      "the report has no figure \"%s\"; a limit applies to the numbers that every run reports", name);
 }
 
 /* Moves the text on to the next. */

@@ -15,6 +15,11 @@ plaza_status plaza_report_load(plaza_report *report, const char *path, plaza_err
     plaza_status status = plaza_read_text_file(path, MAX_FILE, &file, error);
     if (status != PLAZA_OK) return status;
     const char *data = strstr(file.text, PLAZA_PAGE_DATA), *text = data ? data + strlen(PLAZA_PAGE_DATA) : file.text;
+    if (!data && *text == '<') {
+        free(file.text);
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
+                          "%s: is no report of plaza-load, or is cut short: the page holds no data", path);
+    }
     plaza_json_document document;
     plaza_json root = plaza_json_open(&document, text, strcspn(text, data ? "<" : ""), error);
     plaza_json recording = plaza_json_optional(&root, "recording");
@@ -41,10 +46,22 @@ static double merged(const plaza_report *a, const plaza_report *b, const plaza_f
     return (first * weights[0] + second * weights[1]) / (weights[0] + weights[1]);
 }
 
+/* An unknown figure differs from none. */
+static bool differ(double a, double b) {
+    return a < b || a > b;
+}
+
 static plaza_status add(plaza_report *report, const plaza_report *other, const char *path, plaza_error *error) {
     if (strcmp(report->park, other->park) != 0) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "%s: is of the park \"%s\", and not \"%s\"", path, other->park,
                           report->park);
+    }
+    if (differ(report->upload_hz, other->upload_hz) || differ(report->snapshot_hz, other->snapshot_hz)) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "%s: is of a server with other rates", path);
+    }
+    if (!isnan(report->live_error_cm_mean + other->live_error_cm_mean) &&
+        isnan(report->delay_ms_mean) != isnan(other->delay_ms_mean)) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "%s: was run with another --playback", path);
     }
     double steps[] = {report->recording.step_s, other->recording.step_s}, figures[PLAZA_FIGURES];
     if (steps[0] > 0 && steps[1] > 0 && steps[0] != steps[1]) {
@@ -56,7 +73,10 @@ static plaza_status add(plaza_report *report, const plaza_report *other, const c
     report->generator_saturated |= other->generator_saturated;
     report->interrupted |= other->interrupted;
     if (!plaza_report_passed(other)) plaza_report_fail(report, "%s: %s", path, other->failure.message);
-    if (steps[0] != steps[1]) report->recording = (plaza_recording){0};
+    if (steps[0] != steps[1]) {
+        report->recording = (plaza_recording){0};
+        snprintf(report->remark, sizeof report->remark, "There are no plots, because not every input was a page.");
+    }
     if (report->recording.step_s > 0) plaza_recording_add(&report->recording, &other->recording);
     if (report->recording.step_s > 0 && !isnan(report->path_error_cm_mean)) plaza_report_take_percentiles(report);
     return PLAZA_OK;

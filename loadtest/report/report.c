@@ -92,7 +92,7 @@ static void print_motion(const plaza_report *r, FILE *out) {
 
 static void print_measurements(const plaza_report *r, FILE *out) {
     fprintf(out, "%.0f people in \"%s\" for %.1f s, at %.3g Hz up and %.3g Hz down, on %s\n", r->clients_connected,
-            r->park, r->duration_s, r->upload_hz, r->snapshot_hz,
+            r->park, fmax(r->duration_s, 0), r->upload_hz, r->snapshot_hz,
             r->is_virtual ? "the virtual network" : "real sockets");
     fprintf(out,
             "  Clients   %.0f joins, %.0f disconnects, %.0f interruptions, %.0f corrections, %.0f zone events of which "
@@ -120,4 +120,5 @@ void plaza_report_print_summary(const plaza_report *report, FILE *out) {
     } else {
         fprintf(out, "FAILED: %s\n", report->failure.message);
     }
+    if (*report->remark) fprintf(out, "%s\n", report->remark);
 }

@@ -28,6 +28,7 @@ typedef struct plaza_report {
 #undef PLAZA_FIELD
     bool generator_saturated, interrupted, is_virtual;
     char park[64];
+    char remark[384];    /* For people: a last line of the summary, or "". */
     plaza_error failure; /* The first reason for which the run does not count, if there is one. */
     plaza_recording recording;
 } plaza_report;

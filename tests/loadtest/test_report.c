@@ -68,6 +68,12 @@ TEST(merged_reports_add_counts_weigh_means_and_take_percentiles_from_pages) {
     plaza_report_fail(&other, "too slow");
     assert_ok(merge("a.json", "b.json"));
     assert_contains(both.failure.message, "b.json: too slow");
+    other.delay_ms_mean = NAN;
+    assert_status(merge("a.json", "b.json"), PLAZA_ERR_CONFIG);
+    assert_contains(error.message, "another --playback");
+    other.snapshot_hz = 5;
+    assert_status(merge("a.json", "b.json"), PLAZA_ERR_CONFIG);
+    assert_contains(error.message, "other rates");
     snprintf(other.park, sizeof other.park, "Other");
     assert_status(merge("a.json", "b.json"), PLAZA_ERR_CONFIG);
     assert_status(plaza_report_merge(&both, FESTIVAL, &error), PLAZA_ERR_CONFIG);
@@ -99,6 +105,12 @@ TEST(the_capacity_is_where_the_first_limit_breaks) {
     assert_ok(plaza_find_capacity(&plan, &never, stdout, &capacity, &report, NULL));
     assert_true(capacity.fit == 100 && capacity.too_many == 105 && report.clients_connected == 100);
     assert_string_equal(capacity.broke.message, "joins is 105, and must be at most 100");
+    assert_contains(report.remark, "100 people fit. What broke first, with 105");
+
+    flags[5] = "--require=joins<=3"; /* Fewer than the first run has. */
+    assert_ok(plaza_plan_read(&plan, PLAZA_COUNT(flags), (char *const *)flags, NULL));
+    assert_ok(plaza_find_capacity(&plan, &never, stdout, &capacity, &report, NULL));
+    assert_int_equal(capacity.fit, 3);
 }
 
 int main(void) {
