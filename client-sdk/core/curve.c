@@ -142,8 +142,9 @@ static plaza_vec3 velocity_at_end(const plaza_path *curve, const plaza_sample *e
     plaza_vec3 slope = slope_between(earlier, last);
     const plaza_sample *first = earlier;
     while (first > curve->samples && is_continuous(first - 1, last) &&
-           earlier->time_ms - first->time_ms < VELOCITY_SPAN_MS)
+           earlier->time_ms - first->time_ms < VELOCITY_SPAN_MS) {
         first--;
+    }
     if (first == earlier || last->coarse) return slope;
     plaza_vec3 change = vec3_flat(vec3_sub(slope, slope_between(first, earlier)));
     change = vec3_sub(change, vec3_limit(change, ROUNDING_SPEED));

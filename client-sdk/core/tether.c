@@ -147,8 +147,9 @@ void plaza_tether_finish(plaza_tether *tether, int64_t now_us) {
 
 void plaza_tether_cut(plaza_tether *tether, bool has_said_so) {
     Plaza__Leave leave = PLAZA__LEAVE__INIT;
-    if (tether->joined && !has_said_so)
+    if (tether->joined && !has_said_so) {
         plaza_tether_send(tether, PLAZA_RELIABLE, &PLAZA_TO_SERVER(LEAVE, leave, &leave));
+    }
     flush(tether);
     plaza_outbox_release(&tether->outbox, tether->papers.allocator);
     tether->transport.close(tether->transport.context);

@@ -39,11 +39,11 @@ typedef struct plaza_visit {
     const plaza_allocator *allocator;
     plaza_client_config config;
     plaza_tether tether;
-    bool started, opened, welcomed;
 
     int64_t now_us, elapsed_us; /* Of this update, and since the one before. */
     int64_t heard_us, pinged_us, leaving_us;
     int64_t first_pong_us;
+    bool started, opened, welcomed;
     bool link_queues, server_is_crowded;
     bool clock_confirmed; /* By a Ping from after that. All before it may have sat out one stall together. */
     plaza_terms terms;

@@ -9,10 +9,11 @@
 #include "sim/base/alloc.h"
 
 enum { MAX_BATCHES = 16 }; /* In one update. Enough to empty the socket after a suspension. */
+enum { SOCKETS = 2 };
 
 typedef struct enet_transport {
     /* Each link has a socket of its own, since a phone's old ones die with the network that they were on. */
-    ENetHost *hosts[2];
+    ENetHost *hosts[SOCKETS];
     plaza_line line;
     plaza_pins pins;
     plaza_address name;
@@ -31,7 +32,7 @@ static void take_back(enet_transport *transport) {
 }
 
 static void close_spare_sockets(enet_transport *transport) {
-    for (size_t i = 0; i < PLAZA_COUNT(transport->hosts); i++) {
+    for (size_t i = 0; i < SOCKETS; i++) {
         if (!transport->hosts[i] || transport->hosts[i]->peers->data) continue;
         enet_host_destroy(transport->hosts[i]);
         transport->hosts[i] = NULL;
@@ -63,20 +64,21 @@ static plaza_status dial_if_wanted(enet_transport *transport, plaza_error *error
         plaza_lookup_release(transport->lookup);
         transport->lookup = NULL;
         transport->has_address |= state == PLAZA_LOOKUP_FOUND;
-        if (!transport->has_address)
+        if (!transport->has_address) {
             return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "no IPv4 address was found for this name");
+        }
     }
     return transport->wants_link && transport->has_address ? dial(transport, error) : PLAZA_OK;
 }
 
 static bool next_event(enet_transport *transport, ENetEvent *event) {
     for (;;) {
-        for (size_t i = 0; i < PLAZA_COUNT(transport->hosts); i++) {
+        for (size_t i = 0; i < SOCKETS; i++) {
             if (transport->hosts[i] && enet_host_check_events(transport->hosts[i], event) > 0) return true;
         }
         if (transport->drained) break;
         bool more = false;
-        for (size_t i = 0; i < PLAZA_COUNT(transport->hosts); i++) {
+        for (size_t i = 0; i < SOCKETS; i++) {
             if (transport->hosts[i]) more |= plaza_enet_service_client(transport->hosts[i]);
         }
         transport->drained = !more || ++transport->batches == MAX_BATCHES;
@@ -134,8 +136,9 @@ static plaza_status prepare(enet_transport *transport, const char *address, cons
     if (status == PLAZA_OK) status = plaza_secure_start(error);
     if (status == PLAZA_OK) status = plaza_pins_parse(server_keys, &transport->pins, error);
     if (status != PLAZA_OK) return status;
-    if (transport->name.port == 0)
+    if (transport->name.port == 0) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "\"%s\": no server listens on port 0", address);
+    }
     snprintf(transport->address, sizeof transport->address, "%s:%u", transport->name.host, transport->name.port);
     transport->line.pins = &transport->pins;
     transport->server.port = transport->name.port;

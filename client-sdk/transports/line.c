@@ -12,8 +12,9 @@ plaza_status plaza_pins_parse(const char *text, plaza_pins *pins, plaza_error *e
     *pins = (plaza_pins){.any = text && strcmp(text, PLAZA_ANY_SERVER) == 0};
     for (size_t length; text && !pins->any && *(text += strspn(text, separators)); text += length) {
         length = strcspn(text, separators);
-        if (pins->count == PLAZA_MAX_PINS)
+        if (pins->count == PLAZA_MAX_PINS) {
             return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "at most %d server keys can be pinned", PLAZA_MAX_PINS);
+        }
         if (plaza_key_parse(text, length, &pins->keys[pins->count++])) continue;
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT,
                           "server key %u is not %d characters of base64url, as plaza-server --check prints it",
@@ -59,8 +60,9 @@ static bool read_notice(ENetHost *host) {
     memcpy(&notice, host->receivedData, sizeof notice);
     if (memcmp(notice.mark, plaza_notice_make(0, 0, 0).mark, sizeof notice.mark) != 0) return false;
     for (ENetPeer *peer = host->peers; peer < host->peers + host->peerCount; peer++) {
-        if (peer->state == ENET_PEER_STATE_CONNECTING && peer->connectID == notice.connect_id)
+        if (peer->state == ENET_PEER_STATE_CONNECTING && peer->connectID == notice.connect_id) {
             heed(host, peer, &notice);
+        }
     }
     return true;
 }

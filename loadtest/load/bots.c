@@ -105,8 +105,9 @@ static uint32_t owner_of(ProtobufCBinaryData profile) {
 }
 
 static void on_snapshot(bot *self, const Plaza__Snapshot *part) {
-    for (size_t i = 0; i < part->n_arrivals; i++)
+    for (size_t i = 0; i < part->n_arrivals; i++) {
         plaza_prefetch_line(&self->known[part->arrivals[i] % PLAZA_CACHED_PROFILES]);
+    }
     uint32_t mask = (1U << self->visit.terms.slot_bits) - 1;
     for (size_t i = 0; i < part->n_profiles; i++) {
         uint32_t id = owner_of(part->profiles[i]);
@@ -295,8 +296,9 @@ static void prefetch_deeper(const bot *self) {
 static void begin_turns(plaza_bots *bots, uint32_t first, uint32_t end, int64_t now_us) {
     const uint32_t stride = PHASES * bots->per_socket;
     for (uint32_t i = first; i < end; i++) {
-        if (i + 2 * stride < bots->count && bots->wake_us[i + 2 * stride] <= now_us)
+        if (i + 2 * stride < bots->count && bots->wake_us[i + 2 * stride] <= now_us) {
             prefetch_bot(&bots->bots[i + 2 * stride]);
+        }
         if (i + stride < bots->count && bots->wake_us[i + stride] <= now_us) prefetch_deeper(&bots->bots[i + stride]);
         if (bots->wake_us[i] <= now_us && bots->bots[i].person) begin_turn(bots, &bots->bots[i], now_us);
     }

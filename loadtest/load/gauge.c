@@ -75,8 +75,9 @@ double plaza_gauge_step(plaza_gauge *gauge) {
     gauge->now_us = target->now_us;
     if (target->late_us > LATE_STEP_US) gauge->late_seconds += (double)target->late_us * 1e-6;
     double seconds = (double)(gauge->now_us - gauge->start_us) * 1e-6;
-    if (gauge->moments < PLAZA_MOMENTS && seconds >= (gauge->moments + 1) * gauge->report->recording.step_s)
+    if (gauge->moments < PLAZA_MOMENTS && seconds >= (gauge->moments + 1) * gauge->report->recording.step_s) {
         record_moment(gauge);
+    }
     return seconds;
 }
 
@@ -109,8 +110,9 @@ static void finish_map(const plaza_gauge *gauge) {
     recording->map[0] = (plaza_spot){park->min.x, park->min.z};
     recording->map[1] = (plaza_spot){park->max.x, park->max.z};
     for (size_t row = 0; row < PLAZA_MAP_SIDE; row++) {
-        for (size_t column = 0; column < PLAZA_MAP_SIDE; column++)
+        for (size_t column = 0; column < PLAZA_MAP_SIDE; column++) {
             recording->people[row][column] /= PLAZA_MAX(gauge->moments, 1);
+        }
     }
 }
 

@@ -115,8 +115,9 @@ static plaza_status check_outputs(const plaza_plan *plan, plaza_error *error) {
     }
     plaza_option_text folder;
     snprintf(folder, sizeof folder, "%s", plan->report);
-    if (!*plan->report || access(plan->report, W_OK) == 0 || (errno == ENOENT && access(dirname(folder), W_OK) == 0))
+    if (!*plan->report || access(plan->report, W_OK) == 0 || (errno == ENOENT && access(dirname(folder), W_OK) == 0)) {
         return PLAZA_OK;
+    }
     return PLAZA_FAIL(error, PLAZA_ERR_FILE, "--report: %s cannot be written: %s", plan->report, strerror(errno));
 }
 

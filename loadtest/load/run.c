@@ -224,10 +224,12 @@ static void judge(const run *self, double least_received_percent, plaza_report *
         plaza_report_fail(report, "the server corrected %.0f moves, and its log says why; the park allows %g m/s",
                           report->corrections, self->cast.park.max_speed);
     }
-    if (report->falls_through > 0)
+    if (report->falls_through > 0) {
         plaza_report_fail(report, "bots passed through a solid %.0f times", report->falls_through);
-    if (report->unpaired_trigger_events > 0)
+    }
+    if (report->unpaired_trigger_events > 0) {
         plaza_report_fail(report, "%.0f zone events were unpaired", report->unpaired_trigger_events);
+    }
     if (report->snapshots_received_percent < least_received_percent) {
         plaza_report_fail(report, "only %.1f%% of snapshots arrived", report->snapshots_received_percent);
     }

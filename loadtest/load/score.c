@@ -155,12 +155,15 @@ static void track(const judgement *j, const plaza_person *person, bool may_begin
     struct plaza_tracked *all = j->score->tracked;
     size_t at = 0;
     while (at < PLAZA_TRACKS && all[at].person != person) at++;
-    if (at < PLAZA_TRACKS && (all[at].observer != drawing->observer || drawing->now_us - all[at].drawn_us > SURVEY_US))
+    if (at < PLAZA_TRACKS &&
+        (all[at].observer != drawing->observer || drawing->now_us - all[at].drawn_us > SURVEY_US)) {
         return;
+    }
     for (size_t i = 0; at == PLAZA_TRACKS && may_begin && i < PLAZA_TRACKS; i++) {
         if (j->score->tracks[i].count >= PLAZA_TRACK_POINTS / 2.0 ||
-            (all[i].person && drawing->now_us - all[i].drawn_us <= SURVEY_US))
+            (all[i].person && drawing->now_us - all[i].drawn_us <= SURVEY_US)) {
             continue;
+        }
         all[at = i] = (struct plaza_tracked){drawing->observer, person, 0};
         j->score->tracks[at].count = 0;
     }
@@ -192,8 +195,9 @@ static void judge_avatar(const judgement *j, const plaza_avatar *avatar, const p
         bool named = name && strcmp(name, person->name) == 0; /* The SDK gives it only with the whole outfit. */
         if (near) add(&score->named, named);
         if (near && now_us - noted->drawn_since_us >= GRACE_US) add(&score->named_in_time, named);
-        if (score->tracks)
+        if (score->tracks) {
             track(j, person, near && truth.speed > MOVING_SPEED, truth.pose.position, avatar->pose.position);
+        }
     }
     noted->drawn_in = j->scorer->frame;
     noted->drawn_at = avatar->pose.position;

@@ -55,8 +55,9 @@ PLAZA_PRINTF(2) static void add_argument(command *line, const char *format, ...)
 static plaza_status spawn(plaza_target *target, const plaza_room_config *room, plaza_error *error) {
     const plaza_plan *plan = target->plan;
     plaza_option_text own;
-    if (uv_exepath(own, &(size_t){sizeof own}) != 0)
+    if (uv_exepath(own, &(size_t){sizeof own}) != 0) {
         return PLAZA_FAIL(error, PLAZA_ERR_FILE, "cannot find this program's folder");
+    }
     command line = {0};
     add_argument(&line, "%.*s/plaza-server", (int)(strrchr(own, '/') - own), own);
     add_argument(&line, "--listen=127.0.0.1:0");
@@ -109,8 +110,9 @@ plaza_status plaza_target_start(plaza_target *target, const plaza_plan *plan, ui
     plaza_status status =
         plaza_resolve(*plan->connect ? plan->connect : PLAZA_VIRTUAL_ADDRESS, &target->address, error);
     if (status == PLAZA_OK) status = load_keys(target, error);
-    if (status == PLAZA_OK && (!*plan->connect || *plan->keys))
+    if (status == PLAZA_OK && (!*plan->connect || *plan->keys)) {
         status = plaza_load_park(plan->park, &target->park, error);
+    }
     if (status == PLAZA_OK && plan->spawn) status = spawn(target, &room, error);
     if (status == PLAZA_OK) status = start_network(target, error);
     if (status != PLAZA_OK || !plan->is_virtual) return status;

@@ -90,8 +90,9 @@ void plaza_chart_series(FILE *out, const char *title, const plaza_ratio values[P
     begin(&self);
     fputs("<path class=first d='", out);
     for (int i = 0; i < count; i++) {
-        if (values[i].whole > 0)
+        if (values[i].whole > 0) {
             line_to(&self, i > 0 && values[i - 1].whole > 0, (i + 0.5) * step_s, plaza_ratio_value(values[i]));
+        }
     }
     fputs("'/>", out);
     end(&self);
@@ -107,8 +108,9 @@ void plaza_chart_errors(FILE *out, const plaza_histogram *near, const plaza_hist
     const plaza_histogram *const both[] = {near, far};
     for (int which = 0; which < 2 && both[which]->count; which++) {
         fprintf(out, "<path class=%s d='", which ? "second" : "first");
-        for (int i = 1; i <= STEPS; i++)
+        for (int i = 1; i <= STEPS; i++) {
             line_to(&self, i > 1, plaza_histogram_quantile(both[which], (double)i / STEPS), 100.0 * i / STEPS);
+        }
         fputs("'/>", out);
     }
     end(&self);
@@ -125,8 +127,9 @@ void plaza_chart_density(FILE *out, const plaza_recording *recording) {
     const plaza_spot low = recording->map[0], high = recording->map[1];
     const plaza_spot cell = {(high.x - low.x) / PLAZA_MAP_SIDE, (high.z - low.z) / PLAZA_MAP_SIDE};
     double most = 0;
-    for (int i = 0; i < PLAZA_MAP_SIDE * PLAZA_MAP_SIDE; i++)
+    for (int i = 0; i < PLAZA_MAP_SIDE * PLAZA_MAP_SIDE; i++) {
         most = fmax(most, recording->people[i / PLAZA_MAP_SIDE][i % PLAZA_MAP_SIDE]);
+    }
     if (most == 0) return;
     const frame self = from_above(out, low, high);
     fprintf(out, "<figure><figcaption>People: at most %.2g to a square metre", most / (cell.x * cell.z));

@@ -20,8 +20,9 @@ static plaza_status find_key(const char *name, const plaza_figure_key **key, pla
         if (strcmp(name, names[i]) == 0) return PLAZA_OK;
     }
     const char *closest = plaza_text_closest(name, names, PLAZA_FIGURES);
-    if (closest)
+    if (closest) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "the report has no figure \"%s\"; did you mean %s?", name, closest);
+    }
     return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
                       "the report has no figure \"%s\"; a limit applies to the numbers that every run reports", name);
 }

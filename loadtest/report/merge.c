@@ -91,8 +91,9 @@ plaza_status plaza_report_merge(plaza_report *report, const char *paths, plaza_e
         snprintf(path, sizeof path, "%.*s", (int)length, at);
         status = plaza_report_load(at == paths ? report : other, path, error);
         if (status == PLAZA_OK && at != paths) status = add(report, other, path, error);
-        if (status == PLAZA_OK && at == paths && !plaza_report_passed(report))
+        if (status == PLAZA_OK && at == paths && !plaza_report_passed(report)) {
             plaza_error_prefix(&report->failure, path);
+        }
         at += length + (at[length] == ',');
     }
     plaza_free(NULL, other);

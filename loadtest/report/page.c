@@ -35,8 +35,9 @@ static void write_charts(const plaza_recording *recording, FILE *out) {
                                                      [PLAZA_SERIES_UP_KB_PER_S] = "Up for each, KB/s",
                                                      [PLAZA_SERIES_SERVER_CORES] = "Server, cores"};
     fputs("<h2>Over time</h2><section>\n", out);
-    for (size_t i = 0; i < PLAZA_SERIES; i++)
+    for (size_t i = 0; i < PLAZA_SERIES; i++) {
         plaza_chart_series(out, titles[i], recording->series[i], recording->step_s);
+    }
     fputs("</section><h2>Error and density</h2><section>\n", out);
     plaza_chart_errors(out, &recording->error_cm, &recording->far_error_cm);
     plaza_chart_density(out, recording);

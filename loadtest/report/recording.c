@@ -41,10 +41,10 @@ void plaza_recording_add(plaza_recording *recording, const plaza_recording *othe
 /* ---- As JSON, each member is a flat list of its numbers */
 
 #define MEMBER(name)                                                                                                   \
-    { #name, offsetof(plaza_recording, name), sizeof((plaza_recording *)0)->name / (sizeof(double)) }
+    { #name, offsetof(plaza_recording, name), sizeof((plaza_recording){0}.name) }
 static const struct member {
     const char *name;
-    size_t offset, count;
+    size_t offset, size;
 } of_doubles[] = {MEMBER(step_s), MEMBER(series), MEMBER(map), MEMBER(people), MEMBER(tracks)};
 
 static json_t *number(double value) {
@@ -53,8 +53,9 @@ static json_t *number(double value) {
 
 static json_t *histogram_to_json(const plaza_histogram *histogram) {
     json_t *list = json_pack("[ff]", histogram->sum, histogram->max);
-    for (size_t i = 0; i < PLAZA_COUNT(histogram->bins); i++)
+    for (size_t i = 0; i < PLAZA_COUNT(histogram->bins); i++) {
         json_array_append_new(list, number((double)histogram->bins[i]));
+    }
     return list;
 }
 
@@ -64,7 +65,7 @@ json_t *plaza_recording_to_json(const plaza_recording *recording) {
     for (const struct member *member = of_doubles; member < of_doubles + PLAZA_COUNT(of_doubles); member++) {
         const double *values = (const double *)((const char *)recording + member->offset);
         json_t *list = json_array();
-        for (size_t i = 0; i < member->count; i++) json_array_append_new(list, number(values[i]));
+        for (size_t i = 0; i < member->size / sizeof(double); i++) json_array_append_new(list, number(values[i]));
         json_object_set_new(object, member->name, list);
     }
     return object;
@@ -80,18 +81,22 @@ static void histogram_from_json(plaza_histogram *histogram, const plaza_json *ow
     const size_t count = 2 + PLAZA_COUNT(histogram->bins);
     plaza_json list = plaza_json_required(owner, key);
     *histogram = (plaza_histogram){.sum = number_at(&list, 0, count, 0), .max = number_at(&list, 1, count, 0)};
-    for (size_t i = 2; i < count; i++)
+    for (size_t i = 2; i < count; i++) {
         histogram->count += histogram->bins[i - 2] = (uint64_t)number_at(&list, i, count, 0);
+    }
 }
 
 void plaza_recording_from_json(plaza_recording *recording, const plaza_json *node) {
     for (const struct member *member = of_doubles; member < of_doubles + PLAZA_COUNT(of_doubles); member++) {
         plaza_json list = plaza_json_required(node, member->name);
         double *values = (double *)((char *)recording + member->offset);
-        for (size_t i = 0; i < member->count; i++) values[i] = number_at(&list, i, member->count, -LARGEST);
+        for (size_t i = 0; i < member->size / sizeof(double); i++) {
+            values[i] = number_at(&list, i, member->size / sizeof(double), -LARGEST);
+        }
     }
-    for (size_t i = 0; i < PLAZA_TRACKS; i++)
+    for (size_t i = 0; i < PLAZA_TRACKS; i++) {
         recording->tracks[i].count = fmin(fmax(recording->tracks[i].count, 0), PLAZA_TRACK_POINTS);
+    }
     histogram_from_json(&recording->error_cm, node, "error_cm");
     histogram_from_json(&recording->far_error_cm, node, "far_error_cm");
 }

@@ -28,7 +28,7 @@ typedef struct plaza_report {
 #undef PLAZA_FIELD
     bool generator_saturated, interrupted, is_virtual;
     char park[64];
-    char remark[384];    /* For people: a last line of the summary, or "". */
+    char remark[640];    /* For people: a last line of the summary, or "". */
     plaza_error failure; /* The first reason for which the run does not count, if there is one. */
     plaza_recording recording;
 } plaza_report;
@@ -46,8 +46,9 @@ typedef struct plaza_figure_key {
     plaza_merging merging;
 } plaza_figure_key;
 
-#define PLAZA_ONE_MORE(name, merging) 1 +
-enum { PLAZA_FIGURES = PLAZA_REPORT_FIGURES(PLAZA_ONE_MORE) 0 };
+#define PLAZA_INDEX(name, merging) PLAZA_FIGURE_##name,
+enum { PLAZA_REPORT_FIGURES(PLAZA_INDEX) PLAZA_FIGURES };
+#undef PLAZA_INDEX
 extern const plaza_figure_key plaza_figure_keys[PLAZA_FIGURES];
 
 static inline double *plaza_report_figure(const plaza_report *report, const plaza_figure_key *key) {

@@ -15,8 +15,9 @@ static uint32_t mark_of(const char *account) {
 plaza_session *plaza_session_of(const plaza_room *room, const char *account) {
     uint32_t mark = mark_of(account);
     for (uint32_t i = 0; i < room->sessions_used; i++) {
-        if (room->marks[i] == mark && strcmp(room->sessions[i].identity.account, account) == 0)
+        if (room->marks[i] == mark && strcmp(room->sessions[i].identity.account, account) == 0) {
             return &room->sessions[i];
+        }
     }
     return NULL;
 }

@@ -58,8 +58,9 @@ plaza_status plaza_room_create(const plaza_allocator *allocator, const plaza_roo
 
 void plaza_room_destroy(plaza_room *room) {
     if (!room) return;
-    for (uint32_t i = 0; i < room->sessions_used; i++)
+    for (uint32_t i = 0; i < room->sessions_used; i++) {
         plaza_outbox_release(&room->sessions[i].outbox, &room->allocator);
+    }
     plaza_crowd_release(&room->crowd);
     void *blocks[] = {room->content.bytes,
                       room->changed,

@@ -246,8 +246,9 @@ static uint32_t list_due(const plaza_room *room, uint32_t *next, uint64_t turns[
         count += room->due_us[*next] <= room->now_us;
     }
     for (uint32_t i = 0; i < count; i++) plaza_prefetch_line(&room->sessions[turns[i]].slot);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         turns[i] |= (uint64_t)z_order(&room->crowd, room->sessions[turns[i]].slot) << 32;
+    }
     qsort(turns, count, sizeof *turns, compare_turns);
     return count;
 }

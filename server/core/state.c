@@ -19,8 +19,9 @@ void plaza_session_tell(plaza_room *room, plaza_session *session, Plaza__ServerM
     message->number = session->outbox.sent + 1;
     size_t size = pack(message, bytes);
     plaza_outbox_keep(&session->outbox, &room->allocator, bytes, size, PLAZA_OUTBOX_LIMIT);
-    if (session->connection)
+    if (session->connection) {
         room->sink.send(room->sink.context, session->connection->peer, PLAZA_RELIABLE, bytes, size);
+    }
 }
 
 Plaza__Rates plaza_room_rates_to_wire(const plaza_room *room) {

@@ -167,9 +167,10 @@ plaza_status plaza_admin_unban(plaza_admin_call *call) {
     if (!is_sound(call)) return call->body.document->status;
     int64_t now_s = gate->config.unix_s();
     const plaza_ban *ban = plaza_bans_find(&gate->warden.bans, whom.kind, whom.whom, now_s);
-    if (!ban)
+    if (!ban) {
         return PLAZA_FAIL(call->error, PLAZA_ERR_STALE_ID, "the %s \"%s\" is not banned", ban_keys[whom.kind],
                           whom.whom);
+    }
     plaza_bans_prune(&gate->warden.bans, ban, now_s);
     return done(call, PLAZA_OK);
 }

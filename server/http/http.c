@@ -27,8 +27,9 @@ static int send_headers(struct lws *link, exchange *self, plaza_response respons
     uint8_t space[LWS_PRE + 512], *start = space + LWS_PRE, *at = start, *end = space + sizeof space;
     self->answered = true;
     self->response = response;
-    if (!response.body || lws_add_http_common_headers(link, response.status, response.type, response.size, &at, end))
+    if (!response.body || lws_add_http_common_headers(link, response.status, response.type, response.size, &at, end)) {
         return -1;
+    }
     const char *const headers[][2] = {{"connection:", "close"},
                                       {"cache-control:", "no-store"},
                                       {"x-content-type-options:", "nosniff"},

@@ -29,8 +29,9 @@ static void send_message(void *context, void *handle, plaza_channel channel, con
     plaza_berth *berth = handle;
     ENetPeer *peer = berth->peer;
     /* ENet queues without bound for a peer that acknowledges nothing. No Goodbye would reach it, so it is timed out. */
-    if (channel == PLAZA_RELIABLE && peer->reliableDataInTransit > peer->windowSize / 2)
+    if (channel == PLAZA_RELIABLE && peer->reliableDataInTransit > peer->windowSize / 2) {
         enet_peer_timeout(peer, 1, 1, 1);
+    }
     if (channel == PLAZA_UNRELIABLE && plaza_express_send(peer, &berth->seal, data, size)) return;
     turn_to(context, peer);
     plaza_enet_send_sealed(peer, &berth->seal, channel, data, size);
@@ -146,8 +147,10 @@ static void drain(plaza_gate *gate, ENetHost *host) {
 /* Returns whether the datagram that the host has just read was a message for the tray. */
 static bool put_in_tray(plaza_gate *gate, ENetHost *host, ENetPeer *peer) {
     size_t size = host->receivedDataLength;
-    if (size > PLAZA_EXPRESS_HEADER + sizeof gate->tray->data || !plaza_express_accept(peer, host->receivedData, size))
+    if (size > PLAZA_EXPRESS_HEADER + sizeof gate->tray->data ||
+        !plaza_express_accept(peer, host->receivedData, size)) {
         return false;
+    }
     plaza_letter *letter = &gate->tray[gate->letters++];
     letter->berth = peer->data;
     letter->size = size - PLAZA_EXPRESS_HEADER;
@@ -194,8 +197,9 @@ plaza_status plaza_gate_open(plaza_gate *gate, const plaza_gate_config *config, 
     plaza_warden_init(&gate->warden, config->keyring, config->audience, config->park->info.name, config->admits_guests);
     plaza_status status = plaza_listener_create(&gate->listener, plaza_room_connection_limit(&config->room), error);
     if (status != PLAZA_OK) return status;
-    if (!plaza_porch_init(&gate->porch, &gate->listener, config->handshakes_per_tick))
+    if (!plaza_porch_init(&gate->porch, &gate->listener, config->handshakes_per_tick)) {
         return PLAZA_OUT_OF_MEMORY(error);
+    }
     for (uint32_t i = 0; i < gate->listener.host_count; i++) {
         gate->listener.hosts[i]->maximumPacketSize = MAX_PACKET;
         gate->listener.hosts[i]->maximumWaitingData = MAX_WAITING;

@@ -30,8 +30,9 @@ bool plaza_governor_count(plaza_governor *governor, int64_t worked_us, int64_t n
     if (governor->heavy_seconds >= HEAVY_SECONDS && governor->strain < PLAZA_FEWER_UPLOADS) {
         /* If taking a step back is what brought this on, the next try waits twice as long. */
         int64_t since_eased_s = (now_us - governor->eased_us) / 1000000;
-        if (since_eased_s < LEAST_PATIENCE_S)
+        if (since_eased_s < LEAST_PATIENCE_S) {
             governor->patience_s = PLAZA_MIN(2 * governor->patience_s, MOST_PATIENCE_S);
+        }
         if (since_eased_s > 2 * MOST_PATIENCE_S) governor->patience_s = LEAST_PATIENCE_S;
         governor->strain++;
     } else if (governor->light_seconds >= governor->patience_s && governor->strain > PLAZA_AT_EASE) {

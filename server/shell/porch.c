@@ -22,8 +22,9 @@ bool plaza_porch_init(plaza_porch *porch, const plaza_listener *listener, uint32
     crypto_shorthash_keygen(porch->secret);
     porch->berths = plaza_alloc(NULL, count, sizeof *porch->berths);
     porch->list = plaza_alloc(NULL, count, sizeof(void *));
-    for (size_t i = 0; porch->berths && i < count; i++)
+    for (size_t i = 0; porch->berths && i < count; i++) {
         listener->hosts[i / per_host]->peers[i % per_host].data = &porch->berths[i];
+    }
     return porch->berths && porch->list;
 }
 
@@ -71,8 +72,9 @@ static void review(plaza_porch *porch, plaza_berth *berth) {
 
 void plaza_porch_begin_tick(plaza_porch *porch, int64_t now_us) {
     porch->now_us = now_us;
-    for (size_t i = 0; porch->connects_in_tick && i < PLAZA_ADDRESS_BUCKETS; i++)
+    for (size_t i = 0; porch->connects_in_tick && i < PLAZA_ADDRESS_BUCKETS; i++) {
         porch->buckets[i].connects_in_tick = 0;
+    }
     porch->connects_in_tick = 0;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < porch->list_count; i++) {

@@ -41,8 +41,9 @@ plaza_screening plaza_screen(const uint8_t *datagram, size_t size, uint16_t deli
     for (int count = 0; at < size; count++) {
         size_t kind = datagram[at] & ENET_PROTOCOL_COMMAND_MASK;
         size_t length = kind < ENET_PROTOCOL_COMMAND_COUNT ? enet_protocol_command_size((enet_uint8)kind) : 0;
-        if (length == 0 || length > size - at || count == ENET_PROTOCOL_MAXIMUM_PACKET_COMMANDS)
+        if (length == 0 || length > size - at || count == ENET_PROTOCOL_MAXIMUM_PACKET_COMMANDS) {
             return PLAZA_DATAGRAM_UNFIT;
+        }
         ENetProtocol command;
         memcpy(&command, datagram + at, length);
         size_t payload = screen_command(&command, delivered);

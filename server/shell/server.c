@@ -92,8 +92,9 @@ static void announce(const server *self) {
             "this build of ENet does not let its system calls be replaced, which costs CPU and lets a step of the wall "
             "clock interrupt links");
     }
-    if (self->http.vhost)
+    if (self->http.vhost) {
         plaza_log(logger, PLAZA_LOG_INFO, "serving HTTP on %s", plaza_describe_address(&self->http.address).text);
+    }
     plaza_log(logger, PLAZA_LOG_INFO, "listening on %s", plaza_describe_address(&listener->address).text);
 }
 

@@ -40,8 +40,9 @@ void plaza_bans_prune(plaza_bans *bans, const plaza_ban *lifted, int64_t now_s) 
 
 plaza_status plaza_bans_add(plaza_bans *bans, const plaza_ban *ban, int64_t now_s, plaza_error *error) {
     plaza_bans_prune(bans, plaza_bans_find(bans, ban->kind, ban->whom, now_s), now_s);
-    if (bans->count == PLAZA_MAX_BANS)
+    if (bans->count == PLAZA_MAX_BANS) {
         return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "there are %d bans already", PLAZA_MAX_BANS);
+    }
     plaza_ban *list = plaza_reserve(NULL, bans->list, &bans->capacity, bans->count + 1, sizeof *list);
     if (!list) return PLAZA_OUT_OF_MEMORY(error);
     bans->list = list;

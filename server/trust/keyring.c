@@ -124,8 +124,9 @@ plaza_status plaza_keyring_load(plaza_keyring *keyring, const char *path, plaza_
     plaza_status status = plaza_secure_start(error);
     if (status == PLAZA_OK && !*path) keyring->server_keys[keyring->server_key_count++] = plaza_key_pair_random();
     if (status != PLAZA_OK || !*path) return status;
-    if (strchr(path, '{'))
+    if (strchr(path, '{')) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "keys: must be the path of a file, and not its JSON");
+    }
     plaza_text_file file;
     status = plaza_read_text_file(path, MAX_FILE_SIZE, &file, error);
     if (status != PLAZA_OK) return status;

@@ -33,8 +33,10 @@ static bool rebuild(plaza_ledger *ledger, int64_t now_s) {
 
 bool plaza_ledger_add(plaza_ledger *ledger, uint64_t key, uint32_t value, int64_t expires_s, int64_t now_s) {
     bool is_new = !ledger->entries || !place_of(ledger, key)->expires_s;
-    if (is_new && ledger->used >= ledger->capacity / 4 * 3 && (now_s < ledger->full_until_s || !rebuild(ledger, now_s)))
+    bool is_full = !ledger->entries || ledger->used >= ledger->capacity / 4 * 3;
+    if (is_new && is_full && (now_s < ledger->full_until_s || !rebuild(ledger, now_s))) {
         return false;
+    }
     entry *place = place_of(ledger, key);
     ledger->used += !place->expires_s;
     *place = (entry){key, (uint32_t)expires_s, value};

@@ -114,8 +114,9 @@ static plaza_status read_claims(const json_t *claims, const plaza_ticket_terms *
     if (status == PLAZA_OK && json_object_get(claims, "name")) {
         status = read_text(claims, "name", ticket->name, sizeof ticket->name, error);
     }
-    if (status != PLAZA_OK || strncmp(ticket->account, PLAZA_GUEST_PREFIX, strlen(PLAZA_GUEST_PREFIX)) != 0)
+    if (status != PLAZA_OK || strncmp(ticket->account, PLAZA_GUEST_PREFIX, strlen(PLAZA_GUEST_PREFIX)) != 0) {
         return status;
+    }
     return REFUSE(error, "may not have a \"sub\" that starts with \"" PLAZA_GUEST_PREFIX "\"");
 }
 
@@ -139,8 +140,9 @@ plaza_status plaza_ticket_verify(const plaza_keyring *keyring, const plaza_ticke
 
 static bool append(char *text, const char *before, const void *bytes, size_t size) {
     size_t length = strlen(text) + strlen(before);
-    if (length + sodium_base64_encoded_len(size, sodium_base64_VARIANT_URLSAFE_NO_PADDING) > PLAZA_MAX_TICKET + 1)
+    if (length + sodium_base64_encoded_len(size, sodium_base64_VARIANT_URLSAFE_NO_PADDING) > PLAZA_MAX_TICKET + 1) {
         return false;
+    }
     memcpy(text + strlen(text), before, strlen(before) + 1);
     sodium_bin2base64(text + length, PLAZA_MAX_TICKET + 1 - length, bytes, size,
                       sodium_base64_VARIANT_URLSAFE_NO_PADDING);
@@ -170,8 +172,9 @@ plaza_status plaza_ticket_mint(const plaza_keyring *keyring, const plaza_ticket_
                                int64_t lifetime_s, char text[PLAZA_MAX_TICKET + 1], plaza_error *error) {
     const plaza_ticket_key *key = keyring->ticket_keys, *end = key + keyring->ticket_key_count;
     while (key < end && key->secret_size == 0) key++;
-    if (key == end)
+    if (key == end) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "there is no ticket key with a \"d\" or a \"k\" to sign with");
+    }
     plaza_key id;
     randombytes_buf(&id, sizeof id);
     char *header = dump(json_pack("{ssss*}", "alg", key->algorithm == PLAZA_HS256 ? "HS256" : "EdDSA", "kid",

@@ -59,8 +59,9 @@ static plaza_status identify_by_token(const plaza_warden *warden, ProtobufCBinar
     if (status != PLAZA_OK) return status;
     uint32_t noted = plaza_ledger_find(&warden->ledger, ledger_key(warden, identity->account, ""), now_s);
     if (noted == 0 || noted == mark_of(identity->stay)) return PLAZA_OK;
-    if (noted == mark_of(noted))
+    if (noted == mark_of(noted)) {
         return PLAZA_FAIL(error, PLAZA_ERR_REPLACED, "this account has joined from somewhere else");
+    }
     return PLAZA_FAIL(error, (plaza_status)noted, "the server ended this stay while the client was away");
 }
 

@@ -166,8 +166,9 @@ TEST(each_failed_allocation_is_reported_and_leaks_nothing) {
         plaza_status status = start(&counter.allocator);
         bool ready = status == PLAZA_OK && run(30) == PLAZA_CLIENT_READY; /* It can do without its outbox. */
         if (ready && counter.calls < failing) break;
-        if (!ready)
+        if (!ready) {
             assert_status(fake.client ? plaza_client_disconnect_reason(fake.client)->status : status, PLAZA_ERR_MEMORY);
+        }
         clean_up(NULL);
         assert_int_equal(counter.live, 0);
     }

@@ -92,11 +92,13 @@ static plaza_status use_collision(plaza_error *error) {
     if (!status) status = plaza_world_create(64, NULL, &world, error);
     if (!status) status = plaza_world_add(world, shapes[0], &member, sizeof member, &id, error);
     if (!status) status = plaza_world_add_group(world, &member.transform, &member.owner, error);
-    for (size_t i = 0; !status && i < 21; i++)
+    for (size_t i = 0; !status && i < 21; i++) {
         status = plaza_world_add(world, shapes[i % 7], &member, sizeof member, NULL, error);
-    if (!status)
+    }
+    if (!status) {
         status = plaza_world_set_motion(world, member.owner, vec3(0, 0, 0), (plaza_keyframe[]){{0}, {.time_ms = 1000}},
                                         2, error);
+    }
     if (!status) status = plaza_world_set_shape(world, id, shapes[1], error);
     if (!status) status = plaza_triggers_create(world, 4, NULL, &triggers, error);
     if (!status) status = plaza_triggers_watch(triggers, id, 1, error);
@@ -105,7 +107,7 @@ static plaza_status use_collision(plaza_error *error) {
     plaza_controller_destroy(controller);
     plaza_triggers_destroy(triggers);
     plaza_world_destroy(world);
-    for (size_t i = 0; i < PLAZA_COUNT(shapes); i++) plaza_shape_release(shapes[i]);
+    for (size_t i = 0; i < sizeof shapes / sizeof(void *); i++) plaza_shape_release(shapes[i]);
     return status;
 }
 
@@ -130,9 +132,10 @@ static plaza_status use_cloth(plaza_error *error) {
     if (!status) status = plaza_rig_finish(rig, error);
     if (!status) status = plaza_secondary_create(NULL, NULL, &secondary, error);
     if (!status) status = plaza_secondary_dress(secondary, 1, rig, error);
-    if (!status)
+    if (!status) {
         status = plaza_secondary_set_cue(secondary, 1, &(plaza_cue){.kind = PLAZA_CUE_WIND}, sizeof(plaza_cue),
                                          &(plaza_cue_key){.value = 1}, 1, error);
+    }
     if (!status) status = plaza_secondary_update(secondary, 0.02F, error);
     plaza_secondary_destroy(secondary);
     plaza_rig_release(rig);
@@ -197,9 +200,10 @@ static plaza_status pay_a_visit(plaza_error *error) {
     plaza_client_disconnect(ada->client);
     REQUIRE(reaches(ada, PLAZA_CLIENT_OFFLINE));
     actor_reconnect(ada);
-    if (!reaches(ada, PLAZA_CLIENT_READY))
+    if (!reaches(ada, PLAZA_CLIENT_READY)) {
         testing_fail(__FILE__, __LINE__, "after allocation %lld: %s", (long long)failing,
                      plaza_client_disconnect_reason(ada->client)->message);
+    }
     stage_close(NULL);
     calls = counted;
     return PLAZA_OK;

@@ -267,7 +267,7 @@ TEST(a_busy_server_lets_its_people_resume_and_others_back_off_at_different_times
     for (int tenth = 0; tenth < 125; tenth++) {
         uint64_t joins = stats().joins;
         stage_run(0.1);
-        assert_between(stats().joins - joins, 0, CROWD / 4);
+        assert_between(stats().joins - joins, 0, CROWD / 4.0);
     }
     assert_int_equal(stats().clients, CROWD);
 }

@@ -100,8 +100,9 @@ void fuzz_rig(input bytes) {
     if (status == PLAZA_OK) status = plaza_rig_finish(rig, &error);
     if (status == PLAZA_OK) status = plaza_secondary_create(NULL, NULL, &secondary, &error);
     if (status == PLAZA_OK) status = plaza_secondary_dress(secondary, 1, rig, &error);
-    for (int frame = 0; status == PLAZA_OK && frame < 2; frame++)
+    for (int frame = 0; status == PLAZA_OK && frame < 2; frame++) {
         status = plaza_secondary_update(secondary, 0.02F, &error);
+    }
     check_outcome(status, &error);
     plaza_secondary_destroy(secondary);
     plaza_rig_release(rig);

@@ -62,8 +62,9 @@ void fuzz_poses(input bytes) {
 }
 
 void sow_poses(void) {
-    for (int is_record = 0; is_record < 2; is_record++)
+    for (int is_record = 0; is_record < 2; is_record++) {
         sow(some_path(is_record, 1000000).data, some_path(is_record, 1000000).len);
+    }
 }
 
 /* ---- A client's messages. The first byte says whether it has entered. */

@@ -61,8 +61,9 @@ TEST(merged_reports_add_counts_weigh_means_and_take_percentiles_from_pages) {
     assert_int_equal(both.recording.error_cm.count, report.recording.error_cm.count + other.recording.error_cm.count);
     assert_near(plaza_ratio_value(both.recording.series[PLAZA_SERIES_INSIDE][3]), 100, 1e-3);
     double people = 0;
-    for (size_t i = 0; i < PLAZA_MAP_SIDE * PLAZA_MAP_SIDE; i++)
+    for (size_t i = 0; i < PLAZA_MAP_SIDE * PLAZA_MAP_SIDE; i++) {
         people += both.recording.people[i / PLAZA_MAP_SIDE][i % PLAZA_MAP_SIDE];
+    }
     assert_near(people, 100, 1e-3);
 
     plaza_report_fail(&other, "too slow");

@@ -72,8 +72,9 @@ static bool shake_hands(size_t flipped, plaza_seal *up, plaza_seal *down) {
     plaza_noise_greet(&client, "", both);
     if (flipped / 8 < PLAZA_GREETING_SIZE) both[flipped / 8] ^= (uint8_t)(1 << flipped % 8);
     REQUIRE(plaza_noise_answer(&server, &own, both, PLAZA_GREETING_SIZE, "", answer, down));
-    if (flipped / 8 < sizeof both - 1 && flipped / 8 >= PLAZA_GREETING_SIZE)
+    if (flipped / 8 < sizeof both - 1 && flipped / 8 >= PLAZA_GREETING_SIZE) {
         both[flipped / 8] ^= (uint8_t)(1 << flipped % 8);
+    }
     bool finished = plaza_noise_finish(&client, answer, PLAZA_ANSWER_SIZE, &(plaza_key){0}, up);
     assert_true(sodium_is_zero(client.ephemeral.secret.bytes, PLAZA_KEY_SIZE) &&
                 sodium_is_zero(server.chain.bytes, PLAZA_KEY_SIZE));
@@ -83,8 +84,9 @@ static bool shake_hands(size_t flipped, plaza_seal *up, plaza_seal *down) {
 TEST(a_handshake_fails_if_any_byte_is_changed_or_a_key_is_of_low_order) {
     plaza_seal up, down;
     assert_true(shake_hands(SIZE_MAX, &up, &down));
-    for (size_t bit = 0; bit < 8 * (PLAZA_GREETING_SIZE + PLAZA_ANSWER_SIZE); bit += 7)
+    for (size_t bit = 0; bit < 8 * (PLAZA_GREETING_SIZE + PLAZA_ANSWER_SIZE); bit += 7) {
         assert_false(shake_hands(bit, &up, &down));
+    }
     const plaza_key_pair own = plaza_key_pair_random();
     uint8_t zeros[PLAZA_ANSWER_SIZE] = {0};
     plaza_noise noise;

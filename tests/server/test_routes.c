@@ -84,8 +84,9 @@ TEST(a_bad_request_is_refused_with_its_cause_and_changes_nothing) {
     actor *ada = stage_join("Ada", vec3(0, 0, 0));
     stage_run(1);
     size_t events = ada->event_count;
-    for (size_t i = 0; i < PLAZA_COUNT(cases); i++)
+    for (size_t i = 0; i < PLAZA_COUNT(cases); i++) {
         assert_answers(cases[i].path, cases[i].body, cases[i].status, cases[i].why);
+    }
     stage_run(2);
     assert_true(ada->event_count == events && actor_info(ada).upload_interval_ms == 100);
     assert_answers("/v1/bans", NULL, 200, "{'bans':[],'next':null}");

@@ -185,8 +185,9 @@ TEST(a_full_ledger_refuses_and_recovers_once_its_entries_expire) {
     plaza_random keys = {1};
     uint32_t count = 0;
     while (count < 4 * PLAZA_LEDGER_LIMIT &&
-           plaza_ledger_add(&ledger, plaza_random_next(&keys), PLAZA_ERR_TICKET, NOW + 60, NOW))
+           plaza_ledger_add(&ledger, plaza_random_next(&keys), PLAZA_ERR_TICKET, NOW + 60, NOW)) {
         count++;
+    }
     assert_between(count, PLAZA_LEDGER_LIMIT, 2 * PLAZA_LEDGER_LIMIT);
     assert_true(plaza_ledger_add(&ledger, 1, PLAZA_ERR_TICKET, NOW + 120, NOW + 60));
     plaza_ledger_release(&ledger);

@@ -24,9 +24,10 @@ static void trouble(player *self) {
     world.faults++;
     self->troubled_until_us = some_time_us();
     uint32_t kind = below(8);
-    if (world.tells)
+    if (world.tells) {
         printf("%.3f s: %s has trouble %u until %.3f s\n", (double)plaza_network_now_us() * 1e-6, self->actor->account,
                kind, (double)self->troubled_until_us * 1e-6);
+    }
     switch (kind) {
     case 0: link->cut[PLAZA_UP] = true; break;
     case 1: link->cut[PLAZA_DOWN] = true; break;

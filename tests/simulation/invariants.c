@@ -17,9 +17,10 @@ static void check_session(const plaza_room *room, const plaza_session *session) 
     plaza_visitor visitor;
     assert_ok(plaza_room_find_visitor(room, session->identity.account, &visitor, NULL));
     plaza_vec3 at = visitor.pose.position;
-    if (!plaza_park_has_room(room->park, at))
+    if (!plaza_park_has_room(room->park, at)) {
         testing_fail(__FILE__, __LINE__, "%s is in a solid at [%g, %g, %g]", session->identity.account, at.x, at.y,
                      at.z);
+    }
 }
 
 static void check_porch(const plaza_gate *gate, uint32_t linked) {

@@ -36,7 +36,7 @@ void stir(void);
 void calm(void);
 
 void check_server(void);
-void check_player(actor *self);
+void check_player(actor *subject);
 void check_convergence(void);
 
 #endif

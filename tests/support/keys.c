@@ -4,8 +4,9 @@ plaza_keyring keyring_from(const char *text) {
     plaza_keyring keyring;
     plaza_error error;
     text = json(text);
-    if (plaza_keyring_parse(&keyring, text, strlen(text), &error) != PLAZA_OK)
+    if (plaza_keyring_parse(&keyring, text, strlen(text), &error) != PLAZA_OK) {
         testing_fail(__FILE__, __LINE__, "%s", error.message);
+    }
     return keyring;
 }
 

@@ -69,8 +69,9 @@ int http_raw(const char *request) {
     enet_socket_set_option(socket, ENET_SOCKOPT_RCVTIMEO, PATIENCE_MS);
     REQUIRE(send(socket, request, strlen(request), MSG_NOSIGNAL) > 0);
     size_t length = 0;
-    for (ssize_t count; (count = read(socket, output + length, sizeof output - 1 - length)) > 0;)
+    for (ssize_t count; (count = read(socket, output + length, sizeof output - 1 - length)) > 0;) {
         length += (size_t)count;
+    }
     output[length] = '\0';
     close(socket);
     return length > 12 ? (int)strtol(output + strlen("HTTP/1.1"), NULL, 10) : 0;

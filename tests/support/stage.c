@@ -144,10 +144,12 @@ static void play_frame(actor *self, int64_t now_us) {
     while (plaza_client_poll(self->client, &self->events[self->event_count], sizeof *self->events)) {
         uint32_t kind = self->events[self->event_count].kind;
         REQUIRE(++self->event_count < ACTOR_MAX_EVENTS);
-        if (kind == PLAZA_EVENT_ANNOUNCEMENT)
+        if (kind == PLAZA_EVENT_ANNOUNCEMENT) {
             snprintf(self->announcement, sizeof self->announcement, "%s", plaza_client_event_text(self->client));
-        if (kind == PLAZA_EVENT_TICKET_NEEDED && !self->has_no_backend)
+        }
+        if (kind == PLAZA_EVENT_TICKET_NEEDED && !self->has_no_backend) {
             assert_ok(plaza_client_set_ticket(self->client, stage_ticket(self->account), NULL));
+        }
     }
     if (current.after_frame) current.after_frame(self);
 }
@@ -155,8 +157,9 @@ static void play_frame(actor *self, int64_t now_us) {
 static void step(void) {
     int64_t now_us = plaza_network_now_us() + STEP_US;
     plaza_network_advance(now_us);
-    if (!current.server_stalled && plaza_virtual_server_advance(&current.server) && current.after_tick)
+    if (!current.server_stalled && plaza_virtual_server_advance(&current.server) && current.after_tick) {
         current.after_tick();
+    }
     for (size_t i = 0; i < current.actor_count; i++) {
         if (current.actors[i]->next_frame_us <= now_us) play_frame(current.actors[i], now_us);
     }
