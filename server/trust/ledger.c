@@ -32,8 +32,8 @@ static bool rebuild(plaza_ledger *ledger, int64_t now_s) {
 }
 
 bool plaza_ledger_add(plaza_ledger *ledger, uint64_t key, uint32_t value, int64_t expires_s, int64_t now_s) {
-    bool is_new = !ledger->entries || !place_of(ledger, key)->expires_s;
-    bool is_full = !ledger->entries || ledger->used >= ledger->capacity / 4 * 3;
+    bool is_new = ledger->capacity == 0 || !place_of(ledger, key)->expires_s;
+    bool is_full = ledger->used >= ledger->capacity / 4 * 3;
     if (is_new && is_full && (now_s < ledger->full_until_s || !rebuild(ledger, now_s))) {
         return false;
     }
