@@ -4,7 +4,12 @@
 
 #include <string.h>
 
-enum { MIN_STAY_MS = 5000 };
+enum {
+    MIN_STAY_MS = 5000,
+    /* The nearest who get a place at once. With fewer, a runner is near before it is shown. With more, arrivals take
+     * the bytes that a lossy link needs for repairs. */
+    ENTITLED = 46,
+};
 
 enum { UNLISTED, IN_VIEW, RANKED };
 
@@ -127,8 +132,8 @@ static void admit(update *u, uint32_t slot) {
 static void admit_outsiders(update *u, plaza_neighbours near, const uint16_t *ranks, uint32_t count) {
     /* Three quarters of a small view are open to the nearest. Were all of it, two who tie for its last place would take
      * turns. The viewer itself has one of the first ranks. */
-    uint32_t entitled = PLAZA_MIN(PLAZA_MIN(PLAZA_NEAR, u->request.limit * 3 / 4) + 1, near.clear);
-    for (uint32_t i = 0; i < PLAZA_MIN(count, PLAZA_NEAR); i++) {
+    uint32_t entitled = PLAZA_MIN(PLAZA_MIN(ENTITLED, u->request.limit * 3 / 4) + 1, near.clear);
+    for (uint32_t i = 0; i < PLAZA_MIN(count, ENTITLED); i++) {
         plaza_prefetch_line(&u->records[near.list[ranks[i]].id]);
     }
     for (uint32_t i = 0; i < count && u->view->count < u->view->capacity; i++) {

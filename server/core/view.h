@@ -7,7 +7,7 @@
 
 #include "server/core/crowd.h"
 
-enum { PLAZA_NEAR = 32 }; /* These get whole paths, and a place at once unless the view is hardly larger. */
+enum { PLAZA_NEAR = 32 }; /* These get whole paths. */
 
 enum {
     PLAZA_PENDING = 1,   /* Something must be repeated until it is acknowledged. */
