@@ -324,7 +324,6 @@ void plaza_bots_step(plaza_bots *bots, int64_t now_us) {
     int64_t phase = now_us / PHASE_US;
     for (int64_t due = PLAZA_MAX(bots->next_phase, phase - PHASES + 1); due <= phase; due++) {
         for (uint32_t index = (uint32_t)(due % PHASES); index < bots->group_count; index += PHASES) {
-
             take_turn(bots, index, now_us);
         }
     }

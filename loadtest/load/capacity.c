@@ -18,11 +18,9 @@ static const char *usual_limits(const plaza_plan *plan) {
 
 /* 0 once it is settled. */
 static uint32_t next_size(const plaza_capacity *capacity, uint32_t most) {
-    if (!capacity->too_many) {
-        return capacity->fit == most
-                   ? 0
-                   : PLAZA_MIN(PLAZA_MAX(2 * capacity->fit, (most + FIRST_ONE_IN - 1) / FIRST_ONE_IN), most);
-    }
+    if (capacity->fit == most) return 0;
+    uint32_t first = (most + FIRST_ONE_IN - 1) / FIRST_ONE_IN;
+    if (!capacity->too_many) return PLAZA_MIN(PLAZA_MAX(2 * capacity->fit, first), most);
     uint32_t gap = capacity->too_many - capacity->fit;
     return gap <= PLAZA_MAX(capacity->fit / CLOSE_ENOUGH_ONE_IN, 1) ? 0 : capacity->fit + gap / 2;
 }

@@ -37,7 +37,6 @@ static plaza_status perform(const plaza_plan *plan, plaza_report *report, plaza_
     }
     if (status != PLAZA_OK) return status;
     plaza_report_print_summary(report, out);
-
     if (plan->json) print_json(report, plan->find_capacity ? &capacity : NULL);
     return *plan->report ? plaza_page_write(report, plan->report, error) : PLAZA_OK;
 }
