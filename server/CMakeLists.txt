@@ -12,6 +12,9 @@ plaza_module(plaza_trust
     SOURCES trust/bans.c trust/keyring.c trust/ledger.c trust/ticket.c trust/token.c trust/warden.c
     USES plaza_server_core plaza_secure plaza_cli)
 
+add_subdirectory(store)
+add_subdirectory(sandbox)
+
 plaza_embed(parks/field.json)
 plaza_module(plaza_server_shell
     SOURCES shell/enet_pool.c shell/express.c shell/gate.c shell/governor.c shell/listener.c shell/log.c

@@ -35,6 +35,11 @@ const char *plaza_status_name(plaza_status status) {
         NAME(PLAZA_ERR_REPLACED),
         NAME(PLAZA_ERR_KICKED),
         NAME(PLAZA_ERR_BANNED),
+        NAME(PLAZA_ERR_STORE),
+        NAME(PLAZA_ERR_CONFLICT),
+        NAME(PLAZA_ERR_LACKING),
+        NAME(PLAZA_ERR_OUT_OF_REACH),
+        NAME(PLAZA_ERR_DECLINED),
     };
     return status >= 0 && (size_t)status < sizeof names / sizeof *names ? names[status] : "PLAZA_ERR_UNKNOWN";
 }

@@ -1,0 +1,26 @@
+/* The two kinds of storage. docs/storage.md describes their formats. Opening one blocks, and checks that it can be
+ * used: one with a newer format is refused with PLAZA_ERR_VERSION, untouched. */
+#ifndef PLAZA_STORE_DRIVERS_H
+#define PLAZA_STORE_DRIVERS_H
+
+#include "server/store/store.h"
+
+typedef struct plaza_store_place {
+    /* The path of an SQLite file, ":memory:", or redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE][?prefix=TEXT]. */
+    const char *address;
+    bool lazy;               /* An SQLite file that is missing is not made until something is written. */
+    int64_t (*unix_s)(void); /* By which SQLite expires documents. */
+} plaza_store_place;
+
+/* What opening has found out, for the log. Neither text holds a password. */
+typedef struct plaza_store_notes {
+    char name[300];    /* Such as "SQLite at plaza.db" or "Redis at 127.0.0.1:6379". */
+    char warning[300]; /* Why acknowledged writes might not last, or "". */
+} plaza_store_notes;
+
+bool plaza_store_is_redis(const char *address);
+
+plaza_status plaza_store_open_driver(const plaza_store_place *place, plaza_store_driver *driver,
+                                     plaza_store_notes *notes, plaza_error *error);
+
+#endif

@@ -1,0 +1,91 @@
+/* Where things outlive the process: versioned documents with compare-and-set over several keys, and a stream of events.
+ *
+ * The caller never waits. It submits jobs, and exchanges them for finished ones once a tick. All that were submitted
+ * between two exchanges form a batch, which a thread of the store's own makes durable with one sync. */
+#ifndef PLAZA_STORE_H
+#define PLAZA_STORE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include <plaza/base.h>
+
+enum {
+    PLAZA_STORE_FORMAT = 1,
+    PLAZA_MAX_DOCUMENT_KEY = 255,
+    PLAZA_STORE_PATIENCE_US = 5000000, /* A job that has not been begun by then fails. */
+};
+
+typedef struct plaza_document {
+    char key[PLAZA_MAX_DOCUMENT_KEY + 1];
+    uint64_t version; /* Counts its writes. 0 is a document that does not exist, or has expired. */
+    uint8_t *data;    /* From malloc, and owned by the job. NULL if the size is 0. */
+    size_t size;
+    uint32_t keep_s; /* Of a write: it expires after this long. 0 keeps it for good. */
+} plaza_document;
+
+typedef enum plaza_job_kind {
+    /* Fills in each document's version and data, all as of one moment. */
+    PLAZA_JOB_READ,
+    /* If every document is at the given version, writes them all and raises each version by one. Otherwise it writes
+     * none, fails with PLAZA_ERR_CONFLICT, and fills them in as a read would. So a document that is expected at version
+     * 0 serves as an idempotency key. */
+    PLAZA_JOB_COMMIT,
+    /* Adds each document to the stream of events, with its key as the id. Only Redis has one. */
+    PLAZA_JOB_PUBLISH,
+} plaza_job_kind;
+
+typedef struct plaza_job {
+    struct plaza_job *next;
+    void *owner; /* The caller's. */
+    plaza_job_kind kind;
+    int64_t submitted_us;
+    /* Once it is finished: PLAZA_OK, PLAZA_ERR_CONFLICT, or PLAZA_ERR_STORE with the cause. A failure is certain: the
+     * job has changed nothing, and never will. */
+    plaza_error outcome;
+    uint32_t count;
+    plaza_document documents[];
+} plaza_job;
+
+/* With zeroed documents. NULL when out of memory. */
+plaza_job *plaza_job_create(plaza_job_kind kind, uint32_t count, void *owner);
+/* Accepts NULL. */
+void plaza_job_destroy(plaza_job *job);
+
+/* One kind of storage. It may block, since only the store's thread calls it. */
+typedef struct plaza_store_driver {
+    void *context;
+    /* Runs a list of jobs in order, each seeing those before it.
+     *   PLAZA_OK           Each has its outcome, and what they wrote is durable.
+     *   PLAZA_ERR_STORE    None has had any effect.
+     *   PLAZA_ERR_TIMEOUT  Nobody knows. The next call has the same list, which still takes effect only once. */
+    plaza_status (*run)(void *context, plaza_job *batch, plaza_error *error);
+    void (*close)(void *context);
+} plaza_store_driver;
+
+typedef struct plaza_store plaza_store;
+
+/* Takes over the driver, even on failure. Without a thread, each batch runs inside an exchange and is given back by the
+ * next, which makes a simulation repeatable. */
+plaza_status plaza_store_create(const plaza_store_driver *driver, bool threaded, plaza_store **out, plaza_error *error);
+
+/* Waits for the driver's present call, and frees the jobs that have not been given back. Accepts NULL. */
+void plaza_store_destroy(plaza_store *store);
+
+/* Takes over the job until an exchange gives it back. The caller bounds how many it has under way. */
+void plaza_store_submit(plaza_store *store, plaza_job *job, int64_t now_us);
+
+/* Starts the next batch if the last is over. Returns the list of finished jobs, which are the caller's again. A batch
+ * that is in doubt is tried again until its outcome is known, however long that takes. */
+plaza_job *plaza_store_exchange(plaza_store *store, int64_t now_us);
+
+typedef struct plaza_store_stats {
+    uint32_t pending;           /* Jobs that have not been given back. */
+    uint64_t batches, failures; /* The second counts jobs that ended with PLAZA_ERR_STORE. */
+    plaza_error trouble;        /* Of the driver's last call; PLAZA_OK if that went well. */
+} plaza_store_stats;
+
+/* As of the last exchange. */
+const plaza_store_stats *plaza_store_get_stats(const plaza_store *store);
+
+#endif
