@@ -1,6 +1,7 @@
 plaza_module(plaza_client_core
-    SOURCES core/body.c core/client.c core/clock.c core/curve.c core/download.c core/drive.c core/park_message.c core/playback.c core/profiles.c
-            core/reception.c core/roster.c core/sampler.c core/stream.c core/tether.c core/visit.c
+    SOURCES core/body.c core/client.c core/clock.c core/curve.c core/dealings.c core/download.c core/drive.c
+            core/events.c core/life.c core/park_message.c core/performance.c core/playback.c core/posts.c
+            core/profiles.c core/reach.c core/reception.c core/roster.c core/sampler.c core/scene.c core/stream.c core/tether.c core/visit.c
     USES plaza_protocol plaza_park plaza_secondary)
 target_include_directories(plaza_client_core PUBLIC include)
 
@@ -13,7 +14,7 @@ target_include_directories(plaza_client_enet PUBLIC include)
 # The public headers are also gathered in one folder, for hosts that do not build with CMake.
 set(public_folders base collision controller park secondary rig_file)
 list(TRANSFORM public_folders REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/sim/\\1/include")
-list(APPEND public_folders ${CMAKE_CURRENT_SOURCE_DIR}/include)
+list(APPEND public_folders ${PROJECT_SOURCE_DIR}/protocol/include ${CMAKE_CURRENT_SOURCE_DIR}/include)
 foreach(folder IN LISTS public_folders)
     file(GLOB headers ${folder}/plaza/*.h)
     foreach(header IN LISTS headers)

@@ -81,3 +81,18 @@ function(plaza_embed)
         set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
     endforeach()
 endfunction()
+
+# Generates NAME.pb-c.c and its header in the current build folder, and sets `variable` to the former's path.
+function(plaza_compile_proto path variable)
+    find_program(PLAZA_PROTOC protoc-c REQUIRED)
+    cmake_path(ABSOLUTE_PATH path)
+    cmake_path(GET path PARENT_PATH folder)
+    cmake_path(GET path STEM name)
+    set(generated ${CMAKE_CURRENT_BINARY_DIR}/${name}.pb-c)
+    add_custom_command(
+        OUTPUT ${generated}.c ${generated}.h
+        COMMAND ${PLAZA_PROTOC} --c_out=${CMAKE_CURRENT_BINARY_DIR} -I${folder} ${name}.proto
+        DEPENDS ${path})
+    set_source_files_properties(${generated}.c PROPERTIES COMPILE_OPTIONS -w)
+    set(${variable} ${generated}.c PARENT_SCOPE)
+endfunction()

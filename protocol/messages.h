@@ -4,7 +4,9 @@
 
 #include <assert.h>
 #include <stdalign.h>
+#include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 #include <plaza.pb-c.h>
 
@@ -33,13 +35,27 @@ enum {
     PLAZA_MAX_ACCOUNT = 127,
     PLAZA_MAX_TICKET = 2047,
     PLAZA_MAX_TOKEN = 512,
-    PLAZA_MAX_TEXT = 500, /* Of an announcement. */
+    PLAZA_MAX_TEXT = 500, /* Of an announcement or a message. */
     PLAZA_MAX_OUTFIT_SLOTS = 8,
     PLAZA_MAX_STRING = 95,
     PLAZA_MAX_VISIBLE = 1024,
-    PLAZA_MAX_PARTS = 32,  /* Datagrams of one snapshot. */
-    PLAZA_MAX_WISHES = 48, /* Profiles, and likewise strings, that one snapshot answers. */
+    PLAZA_MAX_PARTS = 32,          /* Datagrams of one snapshot. */
+    PLAZA_MAX_WISHES = 48,         /* Profiles, and likewise strings, that one snapshot answers. */
+    PLAZA_MAX_SNAPSHOT_ITEM = 456, /* A profile or a post, which must fit a datagram of the narrowest link. */
+
+    PLAZA_MAX_ASKS = 16, /* Of one client, without a Reply. */
+    PLAZA_PROP_BITS = 10,
+    PLAZA_MAX_PROPS = 1 << PLAZA_PROP_BITS,
+    PLAZA_MAX_HOLDINGS = 256,  /* Kinds of item, and counters, in one account. */
+    PLAZA_MAX_RELATIONS = 128, /* People whom one has pinned or blocked. */
+    PLAZA_MAX_PINNED = 8,
 };
+
+/* Keeps arithmetic on a peer's times from overflowing. It is over a century. */
+#define PLAZA_MAX_TIME_US (INT64_C(1) << 52)
+
+/* How near an avatar must be to interact with another, until a Post says otherwise. */
+#define PLAZA_DEFAULT_REACH 2.5F
 
 /* Unreliable messages have a channel of their own, so that they never wait behind a lost reliable one. */
 typedef enum plaza_channel { PLAZA_RELIABLE, PLAZA_UNRELIABLE, PLAZA_CHANNELS } plaza_channel;
@@ -61,6 +77,12 @@ void plaza_decoder_release(plaza_decoder *decoder);
 /* Checks a name and an outfit against the limits above. `status` is what a failure is reported as. */
 plaza_status plaza_check_profile(const char *name, const char *const *outfit, size_t slots, plaza_status status,
                                  plaza_error *error);
+
+#define PLAZA_GUEST_PREFIX "guest:" /* Of the accounts that the server makes up. */
+
+static inline bool plaza_is_guest(const char *account) {
+    return strncmp(account, PLAZA_GUEST_PREFIX, strlen(PLAZA_GUEST_PREFIX)) == 0;
+}
 
 /* How a stay ends, as a status and on the wire. What one lacks a name for is OTHER, and PLAZA_ERR_REFUSED. */
 Plaza__Goodbye__Reason plaza_goodbye_reason(plaza_status status);
@@ -90,6 +112,10 @@ static inline float *plaza_floats_of(const void *vectors) {
     ((Plaza__ClientMessage){.base = PROTOBUF_C_MESSAGE_INIT(&plaza__client_message__descriptor),                       \
                             .kind_case = PLAZA__CLIENT_MESSAGE__KIND_##KIND,                                           \
                             .field = (value)})
+#define PLAZA_ASK(KIND, field, value)                                                                                  \
+    ((Plaza__Ask){.base = PROTOBUF_C_MESSAGE_INIT(&plaza__ask__descriptor),                                            \
+                  .kind_case = PLAZA__ASK__KIND_##KIND,                                                                \
+                  .field = (value)})
 #define PLAZA_TO_CLIENT(KIND, field, value)                                                                            \
     ((Plaza__ServerMessage){.base = PROTOBUF_C_MESSAGE_INIT(&plaza__server_message__descriptor),                       \
                             .kind_case = PLAZA__SERVER_MESSAGE__KIND_##KIND,                                           \

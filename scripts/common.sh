@@ -66,6 +66,16 @@ unpack() {
   for package in "$root"/apt/*.deb; do dpkg-deb --extract "$package" "$root"; done
 }
 
+# Puts a redis-server on the path. Debian's package of that name would start one for the whole machine, and holds
+# only a link to a program of redis-tools.
+need_redis() {
+  command -v redis-server >/dev/null && return
+  need redis-tools
+  mkdir -p build/redis
+  ln -sf "$(command -v redis-check-rdb)" build/redis/redis-server
+  export PATH=$PWD/build/redis:$PATH
+}
+
 # stop PID: ends a process that the script has started, and waits for it. Accepts "".
 stop() {
   if [[ -n $1 ]]; then

@@ -1,5 +1,5 @@
 plaza_module(plaza_server_core
-    SOURCES core/admission.c core/changes.c core/content.c core/control.c core/crowd.c core/interned.c core/movement.c
+    SOURCES core/admission.c core/board.c core/changes.c core/content.c core/control.c core/crowd.c core/interned.c core/movement.c
             core/nearest.c core/pace.c core/packer.c core/park_message.c core/revise.c core/room.c core/rounds.c
             core/session.c core/snapshot.c core/state.c core/view.c core/zones.c
     USES plaza_protocol plaza_park)
@@ -15,11 +15,22 @@ plaza_module(plaza_trust
 add_subdirectory(store)
 add_subdirectory(sandbox)
 
+plaza_compile_proto(vault/stored.proto generated)
+plaza_module(plaza_vault SOURCES vault/account.c vault/lockers.c vault/vault.c ${generated} USES plaza_protocol plaza_store)
+target_include_directories(plaza_vault SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+plaza_module(plaza_life
+    SOURCES life/actions.c life/attributes.c life/chat.c life/commands.c life/contacts.c life/events.c life/feed.c
+            life/interactions.c life/life.c life/matters.c life/props.c life/publishing.c life/residents.c life/rules.c
+            life/schema.c life/subjects.c life/timers.c life/trades.c life/values.c life/venues.c
+    USES plaza_server_core plaza_vault plaza_sandbox plaza_json)
+
 plaza_embed(parks/field.json)
 plaza_module(plaza_server_shell
     SOURCES shell/enet_pool.c shell/express.c shell/gate.c shell/governor.c shell/listener.c shell/log.c
-            shell/park_file.c shell/porch.c shell/screen.c shell/service.c shell/settings.c shell/ticker.c
-    USES plaza_trust plaza_level
+            shell/park_file.c shell/policy.c shell/porch.c shell/screen.c shell/service.c shell/settings.c
+            shell/ticker.c
+    USES plaza_trust plaza_level plaza_life
     LINKS PkgConfig::enet PkgConfig::uv)
 target_include_directories(plaza_server_shell PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
@@ -28,3 +39,9 @@ plaza_module(plaza_routes SOURCES http/admin.c http/metrics.c http/routes.c USES
 plaza_program(plaza-server
     SOURCES http/http.c shell/batched_io.c shell/main.c shell/reload.c shell/server.c
     LINKS plaza_routes PkgConfig::websockets)
+
+# Beside the programs, where plaza-load finds the festival.
+file(GLOB parks RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} parks/*)
+foreach(park IN LISTS parks)
+    configure_file(${park} ${PROJECT_BINARY_DIR}/share/plaza/${park} COPYONLY)
+endforeach()

@@ -4,23 +4,20 @@
 #include <assert.h>
 #include <string.h>
 
-#include <plaza/triggers.h>
-
-#include "client-sdk/core/body.h"
 #include "client-sdk/core/drive.h"
-#include "client-sdk/core/roster.h"
-#include "client-sdk/core/stream.h"
+#include "client-sdk/core/state.h"
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
 
 static_assert(sizeof(plaza_client_config) == 16 && sizeof(plaza_client_info) == 64 && sizeof(plaza_input) == 24 &&
-                  sizeof(plaza_avatar) == 64 && sizeof(plaza_event) == 32 && sizeof(plaza_error) == 512,
+                  sizeof(plaza_avatar) == 64 && sizeof(plaza_event) == 40 && sizeof(plaza_error) == 512,
               "bindings depend on these layouts");
 static_assert((int)PLAZA__PLACEMENT__REASON__TELEPORT == PLAZA_PLACED_TELEPORT &&
                   (int)PLAZA__PLACEMENT__REASON__TOO_FAST == PLAZA_PLACED_TOO_FAST &&
                   (int)PLAZA__PLACEMENT__REASON__BLOCKED == PLAZA_PLACED_BLOCKED &&
                   (int)PLAZA__PLACEMENT__REASON__FLYING == PLAZA_PLACED_FLYING &&
                   (int)PLAZA__PLACEMENT__REASON__TOO_STEEP == PLAZA_PLACED_TOO_STEEP &&
+                  (int)PLAZA__PLACEMENT__REASON__VENUE_FULL == PLAZA_PLACED_VENUE_FULL &&
                   (int)PLAZA__ZONE_EVENT__REASON__MOVED == PLAZA_ZONE_MOVED &&
                   (int)PLAZA__ZONE_EVENT__REASON__PLACED == PLAZA_ZONE_PLACED &&
                   (int)PLAZA__ZONE_EVENT__REASON__AVATAR_LEFT == PLAZA_ZONE_AVATAR_LEFT &&
@@ -28,21 +25,6 @@ static_assert((int)PLAZA__PLACEMENT__REASON__TELEPORT == PLAZA_PLACED_TELEPORT &
               "the public reasons are the protocol's");
 
 #define ENTRY_RADIUS 10.0F /* Metres around the spawn point whose meshes must be there. */
-
-struct plaza_client {
-    plaza_allocator allocator;
-    plaza_client_config config;
-    plaza_profile profile;
-    char ticket[PLAZA_TICKET_MAX + 1];
-    plaza_stream stream; /* Kept between visits, so that the same geometry is not fetched again. */
-    bool entering, told_complete, told_interrupted, told_ticket_needed;
-    bool placed; /* By the server, in the last update. */
-    uint32_t zone_count, zones[PLAZA_MAX_OVERLAPS];
-    plaza_body body;
-    plaza_visit visit;
-    plaza_roster roster;
-    plaza_events events;
-};
 
 static const plaza_client_config defaults = {
     .size = sizeof defaults, .connect_timeout_ms = 15000, .timeout_ms = 60000, .playback = PLAZA_PLAYBACK_FAITHFUL};
@@ -72,7 +54,8 @@ plaza_status plaza_client_create(const plaza_client_config *config, const plaza_
     if (!client) return PLAZA_OUT_OF_MEMORY(error);
     client->allocator = plaza_allocator_copy(allocator);
     client->config = *config;
-    client->stream.allocator = &client->allocator;
+    client->stream.allocator = client->posts.allocator = &client->allocator;
+    client->posts.events = client->dealings.events = &client->events;
     plaza_text_copy(client->profile.name, sizeof client->profile.name, "Guest");
     *out = client;
     return PLAZA_OK;
@@ -82,6 +65,7 @@ void plaza_client_destroy(plaza_client *client) {
     if (!client) return;
     plaza_visit_end(&client->visit, NULL);
     plaza_roster_release(&client->roster, 0);
+    plaza_posts_clear(&client->posts, 0);
     plaza_stream_release(&client->stream);
     plaza_free(&client->allocator, client);
 }
@@ -183,6 +167,9 @@ static void wind_up(plaza_client *client, uint32_t kind, int32_t reason) {
         tell(client, PLAZA_EVENT_ZONE_EXITED, PLAZA_ZONE_CONNECTION_LOST, client->zones[--client->zone_count], now_us);
     }
     plaza_roster_release(&client->roster, now_us);
+    plaza_posts_clear(&client->posts, now_us);
+    plaza_dealings_clear(&client->dealings, now_us);
+    plaza_performance_end(&client->performance, &client->events, client->avatar, now_us);
     tell(client, kind, reason, 0, now_us);
 }
 
@@ -200,6 +187,9 @@ static plaza_status on_welcome(plaza_client *client, plaza_error *error) {
         wind_up(client, PLAZA_EVENT_RESTARTED, 0);
     }
     client->body = (plaza_body){0};
+    client->performance = (plaza_performance){0};
+    client->avatar = client->visit.terms.avatar;
+    client->dealings.profile = client->profile;
     client->entering = client->told_complete = client->told_interrupted = false;
     if (!plaza_roster_init(&client->roster, &client->allocator, &client->visit.terms, &client->events)) {
         return PLAZA_OUT_OF_MEMORY(error);
@@ -237,15 +227,25 @@ static plaza_status on_zone_event(plaza_client *client, const Plaza__ZoneEvent *
     return PLAZA_OK;
 }
 
+static plaza_status on_snapshot(plaza_client *client, const Plaza__Snapshot *part, plaza_error *error) {
+    plaza_status status = plaza_roster_apply(&client->roster, &client->visit, part)
+                              ? PLAZA_OK
+                              : PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "the server sent a malformed Snapshot");
+    for (size_t i = 0; status == PLAZA_OK && i < part->n_posts; i++) {
+        status = plaza_posts_apply(&client->posts, client->stream.park, part->posts[i], client->visit.now_us, error);
+    }
+    return status;
+}
+
 static plaza_status on_message(plaza_client *client, const Plaza__ServerMessage *message, plaza_error *error) {
     switch (message->kind_case) {
     case PLAZA__SERVER_MESSAGE__KIND_WELCOME: return on_welcome(client, error);
     case PLAZA__SERVER_MESSAGE__KIND_CHANGES: return on_changes(client, message->changes, error);
     case PLAZA__SERVER_MESSAGE__KIND_ZONE_EVENT: return on_zone_event(client, message->zone_event, error);
     case PLAZA__SERVER_MESSAGE__KIND_ANNOUNCEMENT:
-        plaza_events_push_text(&client->events,
+        plaza_events_push_with(&client->events,
                                (plaza_event){.kind = PLAZA_EVENT_ANNOUNCEMENT, .time_us = client->visit.now_us},
-                               message->announcement->text);
+                               (plaza_contents){.text = message->announcement->text});
         return PLAZA_OK;
     case PLAZA__SERVER_MESSAGE__KIND_PLACEMENT:
         plaza_body_place(&client->body, plaza_visit_placed_pose(&client->visit));
@@ -254,10 +254,8 @@ static plaza_status on_message(plaza_client *client, const Plaza__ServerMessage 
         tell(client, PLAZA_EVENT_PLACED, (int32_t)message->placement->reason, 0,
              local_time_us(client, message->placement->time_ms));
         return PLAZA_OK;
-    case PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT:
-        if (plaza_roster_apply(&client->roster, &client->visit, message->snapshot)) return PLAZA_OK;
-        return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "the server sent a malformed Snapshot");
-    default: return PLAZA_OK;
+    case PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT: return on_snapshot(client, message->snapshot, error);
+    default: return plaza_dealings_receive(&client->dealings, &client->visit, message, error);
     }
 }
 
@@ -324,6 +322,8 @@ void plaza_client_update(plaza_client *client, int64_t now_us) {
         tell(client, PLAZA_EVENT_READY, 0, 0, visit->now_us);
     } else if (visit->state >= PLAZA_CLIENT_INSIDE) {
         plaza_roster_advance(&client->roster, visit, client->config.playback);
+        plaza_dealings_advance(&client->dealings, visit);
+        plaza_scene_advance(client);
     }
     if (visit->state >= PLAZA_CLIENT_READY && visit->has_ground && !client->told_complete &&
         visit->park->info.missing_meshes == 0) {
@@ -340,7 +340,7 @@ int32_t plaza_client_poll(plaza_client *client, plaza_event *event, uint32_t siz
 }
 
 const char *plaza_client_event_text(const plaza_client *client) {
-    return plaza_events_polled_text(&client->events);
+    return plaza_events_enclosure(&client->events)->text;
 }
 
 void plaza_client_get_info(const plaza_client *client, plaza_client_info *info, uint32_t size) {
@@ -387,6 +387,7 @@ plaza_status plaza_client_set_pose(plaza_client *client, const plaza_pose *pose,
 
 void plaza_client_get_pose(const plaza_client *client, plaza_pose *pose) {
     *pose = client->body.pose;
+    if (client->performance.turn > 0) pose->yaw = client->drawn_yaw;
 }
 
 /* ---- Other avatars */
@@ -410,14 +411,20 @@ int32_t plaza_client_get_avatar(const plaza_client *client, plaza_avatar_id id, 
     return member != NULL;
 }
 
-const char *plaza_client_avatar_name(const plaza_client *client, plaza_avatar_id id) {
+static const plaza_profile *profile_of(const plaza_client *client, plaza_avatar_id id) {
     const plaza_member *member = plaza_roster_find(&client->roster, id);
-    return member && member->introduced ? member->appearance.profile.name : NULL;
+    if (member) return member->introduced ? &member->appearance.profile : NULL;
+    return id == client->avatar && client->visit.state >= PLAZA_CLIENT_READY ? &client->dealings.profile : NULL;
+}
+
+const char *plaza_client_avatar_name(const plaza_client *client, plaza_avatar_id id) {
+    const plaza_profile *profile = profile_of(client, id);
+    return profile ? profile->name : NULL;
 }
 
 const char *plaza_client_avatar_outfit(const plaza_client *client, plaza_avatar_id id, uint32_t slot) {
-    const plaza_member *member = plaza_roster_find(&client->roster, id);
-    return member && member->introduced && slot < PLAZA_OUTFIT_SLOTS ? member->appearance.profile.outfit[slot] : NULL;
+    const plaza_profile *profile = profile_of(client, id);
+    return profile && slot < PLAZA_OUTFIT_SLOTS ? profile->outfit[slot] : NULL;
 }
 
 plaza_status plaza_client_set_playback(plaza_client *client, plaza_avatar_id id, uint32_t playback,
@@ -441,8 +448,8 @@ plaza_status plaza_client_drive(const plaza_client *client, plaza_secondary *sec
     if (flags & ~(uint32_t)PLAZA_DRIVE_FEEL_PLATFORMS) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "0x%x holds a flag that is unknown", flags);
     }
-    const plaza_avatar own = {
-        .id = client->visit.terms.avatar, .pose = client->body.pose, .flags = client->placed ? PLAZA_AVATAR_JUMPED : 0};
+    plaza_avatar own = {.id = client->visit.terms.avatar, .flags = client->placed ? PLAZA_AVATAR_JUMPED : 0};
+    plaza_client_get_pose(client, &own.pose);
     const plaza_driver driver = {secondary, rig, flags, &client->visit, &client->roster, &own};
     return plaza_drive(&driver, error);
 }

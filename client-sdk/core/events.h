@@ -6,55 +6,40 @@
 
 #include <plaza/client.h>
 
-#include "protocol/messages.h"
-#include "sim/base/text.h"
+#include "protocol/fields.h"
 
 /* Enough for the fullest view to be replaced within one update. */
-enum { PLAZA_EVENT_CAPACITY = 8192, PLAZA_EVENT_TEXTS = 16 };
+enum { PLAZA_EVENT_CAPACITY = 8192, PLAZA_EVENT_ENCLOSURES = 256 };
+
+/* What an event carries. Any of it may be NULL. */
+typedef struct plaza_contents {
+    const char *text, *name, *sender;
+    ProtobufCBinaryData fields;
+} plaza_contents;
+
+typedef struct plaza_enclosure {
+    char name[PLAZA_KEY_MAX + 1], sender[PLAZA_MAX_NAME + 1], text[PLAZA_MAX_TEXT + 1];
+    uint16_t size;
+    uint8_t fields[PLAZA_MAX_FIELD_BYTES];
+} plaza_enclosure;
 
 typedef struct plaza_events {
     uint32_t first, count;
     bool overflowed;
-    uint32_t text_count, polled_text; /* While an event waits, its `reserved` is the number of its text, from 1. */
+    uint32_t enclosed, polled; /* While an event waits, its `reserved` is the number of its enclosure, from 1. */
     plaza_event ring[PLAZA_EVENT_CAPACITY];
-    char texts[PLAZA_EVENT_TEXTS][PLAZA_MAX_TEXT + 1];
+    plaza_enclosure enclosures[PLAZA_EVENT_ENCLOSURES];
 } plaza_events;
 
-/* A full queue drops its oldest event, because the newest may be the one that says why the connection ended. */
-static inline void plaza_events_push(plaza_events *events, plaza_event event) {
-    if (events->count == PLAZA_EVENT_CAPACITY) {
-        events->first = (events->first + 1) % PLAZA_EVENT_CAPACITY;
-        events->count--;
-        events->overflowed = true;
-    }
-    events->ring[(events->first + events->count++) % PLAZA_EVENT_CAPACITY] = event;
-}
+void plaza_events_push(plaza_events *events, plaza_event event);
+void plaza_events_push_with(plaza_events *events, plaza_event event, plaza_contents contents);
+bool plaza_events_pop(plaza_events *events, plaza_event *event);
 
-static inline void plaza_events_push_text(plaza_events *events, plaza_event event, const char *text) {
-    event.reserved = ++events->text_count;
-    plaza_text_copy(events->texts[event.reserved % PLAZA_EVENT_TEXTS], sizeof *events->texts, text);
-    plaza_text_clean(events->texts[event.reserved % PLAZA_EVENT_TEXTS]);
-    plaza_events_push(events, event);
-}
+/* Of the event that was last popped. Never NULL. */
+const plaza_enclosure *plaza_events_enclosure(const plaza_events *events);
 
-static inline const char *plaza_events_polled_text(const plaza_events *events) {
-    bool kept = events->polled_text && events->text_count - events->polled_text < PLAZA_EVENT_TEXTS;
-    return kept ? events->texts[events->polled_text % PLAZA_EVENT_TEXTS] : "";
-}
-
-static inline bool plaza_events_pop(plaza_events *events, plaza_event *event) {
-    if (events->count == 0) return false;
-    *event = events->ring[events->first];
-    events->polled_text = events->overflowed ? 0 : event->reserved;
-    event->reserved = 0;
-    if (events->overflowed) {
-        *event = (plaza_event){.kind = PLAZA_EVENT_OVERFLOW, .time_us = event->time_us};
-        events->overflowed = false;
-        return true;
-    }
-    /* An emptied queue starts over, so a host that polls touches only its first page. */
-    events->first = --events->count ? (events->first + 1) % PLAZA_EVENT_CAPACITY : 0;
-    return true;
+static inline void plaza_events_tell(plaza_events *events, uint32_t kind, plaza_id subject, int64_t time_us) {
+    plaza_events_push(events, (plaza_event){.kind = kind, .subject = subject, .time_us = time_us});
 }
 
 #endif

@@ -4,12 +4,13 @@
 
 enum { MAX_STRING_WISHES = 24 }; /* With the profiles and the longest path, an upload still fits one datagram. */
 
-void plaza_profile_cache_add(plaza_profile_cache *cache, const Plaza__Profile *profile) {
+void plaza_profile_cache_add(plaza_profile_cache *cache, const Plaza__Profile *profile, ProtobufCBinaryData bytes) {
     struct plaza_cached_profile *cached = &cache->profiles[profile->avatar_id % PLAZA_CACHED_PROFILES];
+    if (bytes.len == 0 || bytes.len > sizeof cached->bytes) return;
     cached->avatar = profile->avatar_id;
-    plaza_text_copy(cached->name, sizeof cached->name, profile->name);
-    plaza_text_clean(cached->name);
-    for (size_t i = 0; i < PLAZA_OUTFIT_SLOTS; i++) cached->outfit[i] = i < profile->n_outfit ? profile->outfit[i] : 0;
+    cached->revision = (uint16_t)profile->revision;
+    cached->size = (uint16_t)bytes.len;
+    memcpy(cached->bytes, bytes.data, bytes.len);
 }
 
 void plaza_profile_cache_add_string(plaza_profile_cache *cache, const Plaza__InternedString *string) {
@@ -19,16 +20,44 @@ void plaza_profile_cache_add_string(plaza_profile_cache *cache, const Plaza__Int
     plaza_text_clean(cached->text);
 }
 
+/* What it wore is shown until the new string has arrived. */
+void plaza_appearance_take(plaza_appearance *appearance, const Plaza__Profile *profile) {
+    char *name = appearance->profile.name;
+    appearance->new_looks |= !appearance->named || strcmp(name, profile->name) != 0;
+    plaza_text_copy(name, sizeof appearance->profile.name, profile->name);
+    plaza_text_clean(name);
+    for (size_t i = 0; i < PLAZA_OUTFIT_SLOTS; i++) {
+        uint64_t id = i < profile->n_outfit ? profile->outfit[i] : 0;
+        if (id == appearance->outfit[i]) continue;
+        appearance->new_looks = true;
+        appearance->outfit[i] = appearance->awaited[i] = id;
+        if (id == 0) *appearance->profile.outfit[i] = '\0';
+    }
+    appearance->new_attributes |= plaza_attributes_take(&appearance->attributes, profile->attributes, profile->version);
+    plaza_timeline_from_wire(profile->actions, profile->n_actions, &appearance->timeline);
+    appearance->is_npc = profile->npc;
+    appearance->revision = appearance->wanted = profile->revision;
+    appearance->named = true;
+    appearance->asked_in = 0;
+}
+
+static bool is_current(const plaza_appearance *appearance) {
+    return appearance->named && appearance->revision == appearance->wanted;
+}
+
+static void recall(plaza_appearance *appearance, const struct plaza_cached_profile *cached) {
+    plaza_decoder decoder;
+    const Plaza__Profile *profile =
+        plaza_decode(&decoder, NULL, &plaza__profile__descriptor, cached->bytes, cached->size);
+    if (profile) plaza_appearance_take(appearance, profile);
+    plaza_decoder_release(&decoder);
+}
+
 void plaza_appearance_fill(plaza_appearance *appearance, plaza_avatar_id avatar, const plaza_profile_cache *cache) {
     plaza_profile *profile = &appearance->profile;
-    if (!appearance->named) {
-        const struct plaza_cached_profile *cached = &cache->profiles[avatar % PLAZA_CACHED_PROFILES];
-        if (cached->avatar != avatar) return;
-        plaza_text_copy(profile->name, sizeof profile->name, cached->name);
-        for (size_t i = 0; i < PLAZA_OUTFIT_SLOTS; i++) appearance->awaited[i] = cached->outfit[i];
-        appearance->named = true;
-        appearance->asked_in = 0;
-    }
+    const struct plaza_cached_profile *known = &cache->profiles[avatar % PLAZA_CACHED_PROFILES];
+    if (!is_current(appearance) && known->avatar == avatar && known->revision == appearance->wanted)
+        recall(appearance, known);
     for (size_t i = 0; i < PLAZA_OUTFIT_SLOTS; i++) {
         uint64_t id = appearance->awaited[i];
         const struct plaza_cached_string *cached = &cache->strings[id % PLAZA_CACHED_STRINGS];
@@ -41,7 +70,7 @@ void plaza_appearance_fill(plaza_appearance *appearance, plaza_avatar_id avatar,
 bool plaza_appearance_is_complete(const plaza_appearance *appearance) {
     uint64_t awaited = 0;
     for (size_t i = 0; i < PLAZA_OUTFIT_SLOTS; i++) awaited |= appearance->awaited[i];
-    return appearance->named && awaited == 0;
+    return is_current(appearance) && awaited == 0;
 }
 
 static bool wish_for_string(plaza_wishes *wishes, uint64_t id) {
@@ -54,7 +83,7 @@ static bool wish_for_string(plaza_wishes *wishes, uint64_t id) {
 }
 
 void plaza_appearance_wish(plaza_appearance *appearance, uint32_t slot, plaza_visit *visit) {
-    if (!appearance->named) {
+    if (!is_current(appearance)) {
         plaza_visit_wish_for_profile(visit, slot, &appearance->asked_in);
         return;
     }

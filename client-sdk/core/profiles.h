@@ -1,9 +1,12 @@
-/* Names and outfits as they arrive: a profile first, and then any of its strings that this client has never seen.
- * Both are cached, because the same people keep coming back into view and most of them wear the same things. */
+/* What avatars look like and play, as it arrives: a profile first, and then any of its strings that this client has
+ * never seen. Both are cached, because the same people keep coming back into view and most of them wear the same
+ * things. */
 #ifndef PLAZA_PROFILES_H
 #define PLAZA_PROFILES_H
 
+#include "client-sdk/core/attributes.h"
 #include "client-sdk/core/visit.h"
+#include "protocol/timeline.h"
 
 enum { PLAZA_CACHED_PROFILES = 2048, PLAZA_CACHED_STRINGS = 1024 };
 
@@ -11,8 +14,8 @@ enum { PLAZA_CACHED_PROFILES = 2048, PLAZA_CACHED_STRINGS = 1024 };
 typedef struct plaza_profile_cache {
     struct plaza_cached_profile {
         plaza_avatar_id avatar;
-        char name[PLAZA_NAME_MAX + 1];
-        uint64_t outfit[PLAZA_OUTFIT_SLOTS];
+        uint16_t revision, size;
+        uint8_t bytes[PLAZA_MAX_SNAPSHOT_ITEM];
     } profiles[PLAZA_CACHED_PROFILES];
     struct plaza_cached_string {
         uint64_t id;
@@ -22,14 +25,23 @@ typedef struct plaza_profile_cache {
 
 /* One avatar's own copy, so that nothing the cache forgets is lost to an avatar in view. Zeroed, it knows nothing. */
 typedef struct plaza_appearance {
-    bool named;
+    bool named, is_npc;
+    bool new_looks, new_attributes; /* Since the host was last told. */
+    uint32_t revision, wanted;      /* Of the profile that it has, and of the server's. */
     uint32_t asked_in;
-    uint64_t awaited[PLAZA_OUTFIT_SLOTS]; /* Ids of the strings that have yet to arrive. */
+    uint64_t outfit[PLAZA_OUTFIT_SLOTS];  /* Ids of strings, */
+    uint64_t awaited[PLAZA_OUTFIT_SLOTS]; /* and those of them that have yet to arrive. */
+    plaza_timeline timeline;
+    plaza_attributes attributes;
     plaza_profile profile;
 } plaza_appearance;
 
-void plaza_profile_cache_add(plaza_profile_cache *cache, const Plaza__Profile *profile);
+/* `bytes` are the same, encoded. */
+void plaza_profile_cache_add(plaza_profile_cache *cache, const Plaza__Profile *profile, ProtobufCBinaryData bytes);
 void plaza_profile_cache_add_string(plaza_profile_cache *cache, const Plaza__InternedString *string);
+
+/* For a profile that has just arrived. */
+void plaza_appearance_take(plaza_appearance *appearance, const Plaza__Profile *profile);
 
 /* Takes from the cache whatever the appearance still lacks. */
 void plaza_appearance_fill(plaza_appearance *appearance, plaza_avatar_id avatar, const plaza_profile_cache *cache);

@@ -23,7 +23,7 @@ bool plaza_roster_init(plaza_roster *roster, const plaza_allocator *allocator, c
 }
 
 static void tell(const plaza_roster *roster, uint32_t kind, const plaza_member *member, int64_t now_us) {
-    plaza_events_push(roster->events, (plaza_event){.kind = kind, .avatar = member->avatar.id, .time_us = now_us});
+    plaza_events_tell(roster->events, kind, member->avatar.id, now_us);
 }
 
 static plaza_member *in_slot(const plaza_roster *roster, uint64_t slot) {
@@ -33,6 +33,8 @@ static plaza_member *in_slot(const plaza_roster *roster, uint64_t slot) {
 
 static void remove_at(plaza_roster *roster, uint32_t place, int64_t now_us) {
     plaza_member *member = roster->members[place];
+    plaza_reach_end(&member->reach, roster->events, member->avatar.id, now_us);
+    plaza_performance_end(&member->performance, roster->events, member->avatar.id, now_us);
     if (member->playback.shown) tell(roster, PLAZA_EVENT_AVATAR_LEFT, member, now_us);
     if (in_slot(roster, member->slot) == member) roster->index_of_slot[member->slot] = 0;
     roster->members[place] = roster->members[--roster->count];
@@ -71,7 +73,19 @@ static void arrive(plaza_roster *roster, plaza_avatar_id id, int64_t now_us) {
     member = roster->members[roster->count++];
     *member = (plaza_member){.avatar.id = id, .slot = slot};
     roster->index_of_slot[slot] = (uint16_t)(member - roster->memory + 1);
-    plaza_appearance_fill(&member->appearance, id, roster->cache);
+}
+
+/* Only once the revisions are known is a cached profile of any use. */
+static void take_arrivals(plaza_roster *roster, const Plaza__Snapshot *part, int64_t now_us) {
+    for (size_t i = 0; i < part->n_arrivals; i++) arrive(roster, part->arrivals[i], now_us);
+    for (size_t i = 0; i + 1 < part->n_revisions; i += 2) {
+        plaza_member *member = in_slot(roster, part->revisions[i]);
+        if (member) member->appearance.wanted = part->revisions[i + 1];
+    }
+    for (size_t i = 0; i < part->n_arrivals; i++) {
+        plaza_member *member = in_slot(roster, part->arrivals[i] & roster->slot_mask);
+        if (member) plaza_appearance_fill(&member->appearance, member->avatar.id, roster->cache);
+    }
 }
 
 static bool add_profile(plaza_roster *roster, ProtobufCBinaryData bytes) {
@@ -79,9 +93,12 @@ static bool add_profile(plaza_roster *roster, ProtobufCBinaryData bytes) {
     const Plaza__Profile *profile =
         plaza_decode(&decoder, roster->allocator, &plaza__profile__descriptor, bytes.data, bytes.len);
     if (profile) {
-        plaza_profile_cache_add(roster->cache, profile);
+        plaza_profile_cache_add(roster->cache, profile, bytes);
         plaza_member *member = in_slot(roster, profile->avatar_id & roster->slot_mask);
-        if (member) plaza_appearance_fill(&member->appearance, member->avatar.id, roster->cache);
+        if (member && member->avatar.id == profile->avatar_id) {
+            plaza_appearance_take(&member->appearance, profile);
+            plaza_appearance_fill(&member->appearance, member->avatar.id, roster->cache);
+        }
     }
     plaza_decoder_release(&decoder);
     return profile != NULL;
@@ -92,12 +109,12 @@ static void add_string(plaza_roster *roster, const Plaza__InternedString *string
     plaza_profile_cache_add_string(roster->cache, string);
     for (uint32_t place = 0; place < roster->count; place++) {
         plaza_member *member = roster->members[place];
-        if (!member->introduced) plaza_appearance_fill(&member->appearance, member->avatar.id, roster->cache);
+        if (member->appearance.new_looks) plaza_appearance_fill(&member->appearance, member->avatar.id, roster->cache);
     }
 }
 
 bool plaza_roster_apply(plaza_roster *roster, const plaza_visit *visit, const Plaza__Snapshot *part) {
-    for (size_t i = 0; i < part->n_arrivals; i++) arrive(roster, part->arrivals[i], visit->now_us);
+    take_arrivals(roster, part, visit->now_us);
     for (plaza_bit_reader reader = bits_reader(part->poses.data, part->poses.len); !bits_at_end(&reader);) {
         uint32_t slot;
         plaza_path record;
@@ -143,6 +160,18 @@ void plaza_roster_wish(plaza_roster *roster, plaza_visit *visit, plaza_vec3 view
     }
 }
 
+static void tell_of_appearance(const plaza_roster *roster, plaza_member *member, int64_t now_us) {
+    plaza_appearance *appearance = &member->appearance;
+    if (appearance->is_npc) member->avatar.flags |= PLAZA_AVATAR_NPC;
+    if (appearance->new_looks && plaza_appearance_is_complete(appearance)) {
+        member->introduced = true;
+        appearance->new_looks = false;
+        tell(roster, PLAZA_EVENT_AVATAR_PROFILE, member, now_us);
+    }
+    if (appearance->new_attributes) tell(roster, PLAZA_EVENT_ATTRIBUTES_CHANGED, member, now_us);
+    appearance->new_attributes = false;
+}
+
 /* Returns whether the member stays. */
 static bool advance_member(plaza_roster *roster, plaza_member *member, const plaza_playback_frame *frame,
                            uint32_t mode) {
@@ -156,10 +185,7 @@ static bool advance_member(plaza_roster *roster, plaza_member *member, const pla
     if (!playback->shown) return true;
     if (!was_shown) tell(roster, PLAZA_EVENT_AVATAR_ENTERED, member, frame->local_us);
     if (member->avatar.flags & PLAZA_AVATAR_JUMPED) tell(roster, PLAZA_EVENT_AVATAR_JUMPED, member, frame->local_us);
-    if (!member->introduced && plaza_appearance_is_complete(&member->appearance)) {
-        member->introduced = true;
-        tell(roster, PLAZA_EVENT_AVATAR_PROFILE, member, frame->local_us);
-    }
+    tell_of_appearance(roster, member, frame->local_us);
     return true;
 }
 

@@ -2,9 +2,10 @@
 #ifndef PLAZA_ROSTER_H
 #define PLAZA_ROSTER_H
 
-#include "client-sdk/core/events.h"
+#include "client-sdk/core/performance.h"
 #include "client-sdk/core/playback.h"
 #include "client-sdk/core/profiles.h"
+#include "client-sdk/core/reach.h"
 
 typedef struct plaza_member {
     plaza_avatar avatar; /* Valid while playback.shown. */
@@ -14,6 +15,8 @@ typedef struct plaza_member {
     bool has_own_mode;
     uint32_t mode;
     float distance; /* From the viewer, when wishes were last made. */
+    plaza_reach reach;
+    plaza_performance performance;
     plaza_playback playback;
     plaza_appearance appearance;
 } plaza_member;

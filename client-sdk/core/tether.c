@@ -10,7 +10,8 @@ enum {
     AFTER_REFUSAL_US = 250000,
     FOR_AN_ANSWER_US = 4000000,
     LONGEST_WAIT_US = 12000000,
-    KEPT_BYTES = 256, /* The server confirms nothing, but a client has only a few small messages on their way. */
+    /* Only a Reply confirms anything. What is on its way is at most the asks without one, and a few small messages. */
+    KEPT_BYTES = PLAZA_MAX_ASKS * 1024,
 };
 
 /* From half of it to all of it, so that a crowd which was cut off at once does not come back at once. */

@@ -25,8 +25,6 @@ enum {
     SUSPENSION_US = 1000000,
     DOUBT_US = 600000, /* Of silence beyond what the rate and the link explain, before another link is dialled. */
 };
-/* Keeps arithmetic on a peer's times from overflowing. It is over a century. */
-#define MAX_TIME_US (INT64_C(1) << 52)
 #define ABOARD_SLACK 0.01F /* Less than the server's, by more than rounding. */
 
 static void send_message(plaza_visit *visit, plaza_channel channel, Plaza__ClientMessage *message) {
@@ -164,6 +162,12 @@ void plaza_visit_leave(plaza_visit *visit) {
     visit->leaving_us = visit->now_us;
 }
 
+uint32_t plaza_visit_ask(plaza_visit *visit, Plaza__Ask *ask) {
+    ask->deadline_ms = (plaza_visit_server_us(visit) + PLAZA_ASK_PATIENCE_US) / 1000;
+    send_message(visit, PLAZA_RELIABLE, &PLAZA_TO_SERVER(ASK, ask, ask));
+    return visit->tether.outbox.sent;
+}
+
 /* ---- The handshake */
 
 static void confirm_park(plaza_visit *visit) {
@@ -298,8 +302,8 @@ static bool is_timely(const plaza_visit *visit) {
 }
 
 static bool on_pong(plaza_visit *visit, const Plaza__Pong *pong) {
-    if (!within(pong->time_us, 0, MAX_TIME_US) ||
-        !within(pong->client_time_us, visit->now_us - MAX_TIME_US, visit->now_us)) {
+    if (!within(pong->time_us, 0, PLAZA_MAX_TIME_US) ||
+        !within(pong->client_time_us, visit->now_us - PLAZA_MAX_TIME_US, visit->now_us)) {
         return reject(visit, "a Pong that makes no sense");
     }
     if (visit->clock.up.count == 0) visit->first_pong_us = visit->now_us;
@@ -320,7 +324,7 @@ static bool on_placement(plaza_visit *visit, const Plaza__Placement *placement) 
     pose.yaw = placement->yaw;
     pose.platform = placement->platform;
     if (!vec3_is_finite(pose.position) || !isfinite(pose.yaw) || pose.platform > visit->park->info.platform_count ||
-        !within(placement->time_ms, 0, MAX_TIME_US / 1000)) {
+        !within(placement->time_ms, 0, PLAZA_MAX_TIME_US / 1000)) {
         return reject(visit, "a Placement that makes no sense");
     }
     visit->epoch = placement->epoch;
@@ -385,7 +389,9 @@ static bool dispatch(plaza_visit *visit, const Plaza__ServerMessage *message) {
     case PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT: return on_snapshot(visit, message->snapshot);
     case PLAZA__SERVER_MESSAGE__KIND_PONG: return on_pong(visit, message->pong);
     case PLAZA__SERVER_MESSAGE__KIND_WELCOME: return reject(visit, "a second Welcome");
-    case PLAZA__SERVER_MESSAGE__KIND_ANNOUNCEMENT: return true;
+    case PLAZA__SERVER_MESSAGE__KIND_REPLY:
+        plaza_outbox_confirm(&visit->tether.outbox, visit->allocator, message->reply->number);
+        return true;
     case PLAZA__SERVER_MESSAGE__KIND_RATES: on_rates(visit, message->rates); return false;
     case PLAZA__SERVER_MESSAGE__KIND_TOKEN:
         if (!plaza_tether_keep_token(&visit->tether, message->token->token)) reject(visit, "a Token that is too long");
@@ -395,11 +401,11 @@ static bool dispatch(plaza_visit *visit, const Plaza__ServerMessage *message) {
     case PLAZA__SERVER_MESSAGE__KIND_CHUNK: return on_chunk(visit, message->chunk);
     case PLAZA__SERVER_MESSAGE__KIND_ZONE_EVENT:
         if (visit->park && message->zone_event->zone < visit->park->info.fixture_count &&
-            within(message->zone_event->time_ms, 0, MAX_TIME_US / 1000)) {
+            within(message->zone_event->time_ms, 0, PLAZA_MAX_TIME_US / 1000)) {
             return true;
         }
         return reject(visit, "a ZoneEvent that makes no sense");
-    default: return false; /* From a newer server. */
+    default: return true;
     }
 }
 

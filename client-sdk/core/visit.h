@@ -13,7 +13,7 @@
 #include "client-sdk/core/sampler.h"
 #include "client-sdk/core/tether.h"
 
-enum { PLAZA_VISIT_UPLOADS = 64, PLAZA_LEAVE_TIMEOUT_US = 3000000 };
+enum { PLAZA_VISIT_UPLOADS = 64, PLAZA_LEAVE_TIMEOUT_US = 3000000, PLAZA_ASK_PATIENCE_US = 10000000 };
 
 /* What the server said in its Welcome, with the rates that are in force. */
 typedef struct plaza_terms {
@@ -76,8 +76,8 @@ void plaza_visit_open(plaza_visit *visit, plaza_papers papers, const plaza_clien
 
 void plaza_visit_begin(plaza_visit *visit, int64_t now_us);
 
-/* The next message that concerns the caller: a Welcome, Changes, a Placement, a ZoneEvent, an Announcement
- * or a part of a Snapshot. A second Welcome means that the stay was lost, and that the visit has started over.
+/* The next message that concerns the caller: any but those of the link, the clock and the download.
+ * A second Welcome means that the stay was lost, and that the visit has started over.
  * It lives in the decoder, which must be released before the next call. NULL needs no release. */
 const Plaza__ServerMessage *plaza_visit_receive(plaza_visit *visit, plaza_decoder *decoder);
 
@@ -90,6 +90,9 @@ void plaza_visit_enter(plaza_visit *visit, const plaza_pose *pose);
 /* A platform that the pose is not near is dropped from it. */
 void plaza_visit_move(plaza_visit *visit, plaza_pose *pose, int64_t local_us);
 void plaza_visit_leave(plaza_visit *visit);
+
+/* Sets its deadline, and returns the number that its Reply will have. The caller keeps to PLAZA_MAX_ASKS. */
+uint32_t plaza_visit_ask(plaza_visit *visit, Plaza__Ask *ask);
 
 /* Hangs up at once. NULL means that all is well. */
 void plaza_visit_end(plaza_visit *visit, const plaza_error *reason);

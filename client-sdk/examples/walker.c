@@ -32,7 +32,7 @@ static void on_event(plaza_client *client, const plaza_event *event) {
         printf("%s %s\n", event->kind == PLAZA_EVENT_ZONE_ENTERED ? "Now in" : "No longer in", zone.name);
         break;
     case PLAZA_EVENT_AVATAR_PROFILE:
-        if (!plaza_client_get_avatar(client, event->avatar, &avatar, sizeof avatar)) break;
+        if (!plaza_client_get_avatar(client, event->subject, &avatar, sizeof avatar)) break;
         printf("I see %s at %.1f, %.1f, wearing \"%s\"\n", plaza_client_avatar_name(client, avatar.id),
                avatar.pose.position.x, avatar.pose.position.z, plaza_client_avatar_outfit(client, avatar.id, 0));
         break;

@@ -6,6 +6,7 @@
 #include "client-sdk/core/profiles.h"
 #include "client-sdk/core/stream.h"
 #include "client-sdk/transports/line.h"
+#include "loadtest/load/revels.h"
 #include "server/core/prefetch.h"
 #include "server/shell/express.h"
 #include "sim/base/alloc.h"
@@ -33,6 +34,7 @@ typedef struct bot {
     } strangers[MAX_STRANGERS];
     uint32_t
         known[PLAZA_CACHED_PROFILES]; /* Stands in for the SDK's cache: the low bits of the ids that it would hold. */
+    uint16_t revisions[PLAZA_CACHED_PROFILES]; /* And their revisions. */
     plaza_profile profile;
     char ticket[PLAZA_MAX_TICKET + 1];
 } bot;
@@ -47,6 +49,7 @@ struct plaza_bots {
     uint32_t count, per_socket, group_count;
     bool returning;
     int64_t next_phase;
+    plaza_revels *revels; /* Or NULL. */
     group *groups;
     bot *bots;
     int64_t *wake_us; /* Of each bot, side by side: most turns find nothing to do. */
@@ -86,6 +89,13 @@ static void dial(void *context) {
 
 /* ---- What a bot makes of its messages */
 
+static void meet_stranger(bot *self, uint32_t slot) {
+    uint32_t place = 0;
+    while (place < self->stranger_count && self->strangers[place].slot != slot) place++;
+    if (place < self->stranger_count || place == MAX_STRANGERS) return;
+    self->strangers[self->stranger_count++] = (struct stranger){.slot = slot};
+}
+
 static void forget_stranger(bot *self, uint32_t slot) {
     for (uint32_t i = 0; i < self->stranger_count; i++) {
         if (self->strangers[i].slot != slot) continue;
@@ -109,6 +119,11 @@ static void on_snapshot(bot *self, const Plaza__Snapshot *part) {
         plaza_prefetch_line(&self->known[part->arrivals[i] % PLAZA_CACHED_PROFILES]);
     }
     uint32_t mask = (1U << self->visit.terms.slot_bits) - 1;
+    for (size_t i = 0; i + 1 < part->n_revisions; i += 2) {
+        uint16_t *revision = &self->revisions[part->revisions[i] % PLAZA_CACHED_PROFILES];
+        if (*revision != part->revisions[i + 1]) meet_stranger(self, part->revisions[i]);
+        *revision = (uint16_t)part->revisions[i + 1];
+    }
     for (size_t i = 0; i < part->n_profiles; i++) {
         uint32_t id = owner_of(part->profiles[i]);
         self->known[id % PLAZA_CACHED_PROFILES] = id;
@@ -116,12 +131,8 @@ static void on_snapshot(bot *self, const Plaza__Snapshot *part) {
     }
     for (size_t i = 0; i < part->n_departures; i++) forget_stranger(self, part->departures[i]);
     for (size_t i = 0; i < part->n_arrivals; i++) {
-        uint32_t id = (uint32_t)part->arrivals[i], place = 0;
-        if (self->known[id % PLAZA_CACHED_PROFILES] == id) continue;
-        while (place < self->stranger_count && self->strangers[place].slot != (id & mask)) place++;
-        if (place == self->stranger_count && place < MAX_STRANGERS) {
-            self->strangers[self->stranger_count++] = (struct stranger){.slot = id & mask};
-        }
+        uint32_t id = (uint32_t)part->arrivals[i];
+        if (self->known[id % PLAZA_CACHED_PROFILES] != id) meet_stranger(self, id & mask);
     }
 }
 
@@ -176,6 +187,7 @@ static void read_mail(plaza_bots *bots, bot *self, const ENetEvent *event) {
             break;
         default: break;
         }
+        if (bots->revels) plaza_revels_receive(bots->revels, (uint32_t)(self - bots->bots), &self->visit, message);
         plaza_decoder_release(&decoder);
     }
     plaza_cast_count_snapshots(bots->cast, self->person, self->visit.reception.regular_count);
@@ -236,6 +248,7 @@ static void end_turn(plaza_bots *bots, bot *self, int64_t now_us) {
     }
     self->visit.wishes_due = false;
     if (self->visit.download.bytes) download_park(bots, self);
+    if (bots->revels) plaza_revels_turn(bots->revels, (uint32_t)(self - bots->bots), &self->visit);
     plaza_visit_finish(&self->visit);
     self->awake = false;
     bots->cast->tally.interruptions += self->visit.tether.interrupted && !self->interrupted;
@@ -388,7 +401,10 @@ plaza_bots *plaza_bots_create(plaza_cast *cast, const plaza_target *target, uint
     bots->groups = plaza_alloc(NULL, bots->group_count, sizeof *bots->groups);
     bots->bots = plaza_alloc(NULL, count, sizeof *bots->bots);
     bots->wake_us = plaza_alloc(NULL, count, sizeof *bots->wake_us);
-    plaza_status status = bots->groups && bots->bots && bots->wake_us ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(&cast->fatal);
+    if (plaza_plan_has_revels(cast->plan)) bots->revels = plaza_revels_create(cast, count);
+    bool allocated =
+        bots->groups && bots->bots && bots->wake_us && (bots->revels || !plaza_plan_has_revels(cast->plan));
+    plaza_status status = allocated ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(&cast->fatal);
     if (status == PLAZA_OK) status = plaza_pins_parse(target->pins, &bots->pins, &cast->fatal);
     if (status == PLAZA_OK) status = plaza_pins_check_address(&bots->pins, &target->address, &cast->fatal);
     if (status == PLAZA_OK) return bots;
@@ -402,6 +418,7 @@ void plaza_bots_destroy(plaza_bots *bots) {
     for (uint32_t i = 0; bots->groups && i < bots->group_count; i++) {
         if (bots->groups[i].host) enet_host_destroy(bots->groups[i].host);
     }
+    plaza_revels_destroy(bots->revels);
     plaza_stream_release(&bots->stream);
     plaza_free(NULL, bots->groups);
     plaza_free(NULL, bots->bots);

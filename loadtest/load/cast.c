@@ -110,8 +110,9 @@ bool plaza_cast_ready(plaza_cast *cast, plaza_person *person, const plaza_client
     }
     if (person->route.traced) return true;
 
-    bool stands = cast->plan->scenario == PLAZA_IDLE && person->serial % IDLE_ONE_IN != 1;
-    plaza_random seeds = {~((uint64_t)cast->plan->seed << 32 | person->serial)};
+    bool in_pairs = cast->plan->scenario == PLAZA_MARKET;
+    bool stands = in_pairs || (cast->plan->scenario == PLAZA_IDLE && person->serial % IDLE_ONE_IN != 1);
+    plaza_random seeds = {~((uint64_t)cast->plan->seed << 32 | (in_pairs ? (person->serial + 1) / 2 : person->serial))};
     if (plaza_route_walk(&person->route, park, cast->area, spawn, stands, plaza_random_next(&seeds), now_us)) {
         return true;
     }
@@ -128,7 +129,9 @@ void plaza_cast_entered(plaza_cast *cast, plaza_person *person, int64_t now_us) 
 }
 
 void plaza_cast_placed(plaza_cast *cast, plaza_person *person, int32_t reason, plaza_vec3 position, int64_t now_us) {
-    cast->tally.corrections += reason != PLAZA_PLACED_TELEPORT;
+    bool teleported = reason == PLAZA_PLACED_TELEPORT || reason == PLAZA_PLACED_VENUE_FULL;
+    cast->tally.corrections += !teleported;
+    if (teleported) person->teleported_us = now_us;
     plaza_route_divert(&person->route, position, now_us);
 }
 

@@ -19,6 +19,7 @@ typedef struct plaza_person {
     bool active;     /* Connected, or trying to be. */
     plaza_avatar_id avatar;
     int64_t entered_us, left_us; /* PLAZA_NEVER until then. */
+    int64_t teleported_us;       /* When it last heard of that, or 0. */
     bool asked_to_leave;
     uint64_t snapshots; /* Already counted. */
     uint32_t zone_count, zones[PLAZA_MAX_OVERLAPS];
@@ -27,11 +28,28 @@ typedef struct plaza_person {
     plaza_route route;
 } plaza_person;
 
+typedef enum plaza_deed {
+    PLAZA_DEED_GREET,
+    PLAZA_DEED_CHEST,
+    PLAZA_DEED_STICK,
+    PLAZA_DEED_SWAP,
+    PLAZA_DEED_PRIZE,
+    PLAZA_DEED_OTHER,
+    PLAZA_DEEDS
+} plaza_deed;
+
+/* Of replies. */
+typedef struct plaza_doings {
+    uint64_t requests, refused, failed, deeds[PLAZA_DEEDS];
+    plaza_error first_failure;
+} plaza_doings;
+
 typedef struct plaza_tally {
     uint32_t inside, peak_inside, active;
     uint64_t joins, failed_joins, disconnects, interruptions, corrections, falls, zone_events, unpaired_events,
         snapshots;
     plaza_error first_failure; /* Of a join or a connection. */
+    plaza_doings doings;
 } plaza_tally;
 
 typedef struct plaza_cast {

@@ -42,6 +42,7 @@ static void compare(const plaza_gauge *gauge, const plaza_totals *now, const pla
 void plaza_gauge_begin(plaza_gauge *gauge, double duration_s, int64_t now_us) {
     *gauge->score = (plaza_score){.tracks = gauge->report->recording.tracks};
     gauge->report->recording.step_s = ceil(duration_s / PLAZA_MOMENTS + 1e-9);
+    gauge->cast->tally.doings = (plaza_doings){0};
     gauge->start_us = gauge->now_us = now_us;
     gauge->start_cpu = clock();
     plaza_target_begin_measuring(gauge->target);
@@ -104,6 +105,18 @@ static void report_motion(const plaza_gauge *gauge) {
     report->stalled_percent = 100 * plaza_ratio_value(score->stalled);
 }
 
+static void report_doings(const plaza_doings *doings, plaza_report *report) {
+    report->requests = (double)doings->requests;
+    report->refused_requests = (double)doings->refused;
+    report->failed_requests = (double)doings->failed;
+    report->greetings = (double)doings->deeds[PLAZA_DEED_GREET];
+    report->chests_opened = (double)doings->deeds[PLAZA_DEED_CHEST];
+    report->cards_stuck = (double)doings->deeds[PLAZA_DEED_STICK];
+    report->swaps = (double)doings->deeds[PLAZA_DEED_SWAP];
+    report->prizes = (double)doings->deeds[PLAZA_DEED_PRIZE];
+    report->swaps_per_s = report->swaps / report->duration_s;
+}
+
 static void finish_map(const plaza_gauge *gauge) {
     plaza_recording *recording = &gauge->report->recording;
     const plaza_park_info *park = &gauge->cast->park;
@@ -135,6 +148,7 @@ double plaza_gauge_end(plaza_gauge *gauge) {
     report->up_bytes_per_s = 1000 * plaza_ratio_value(values[PLAZA_SERIES_UP_KB_PER_S]);
     report->snapshots_received_percent = plaza_ratio_value(values[PLAZA_SERIES_RECEIVED_PERCENT]);
     report_motion(gauge);
+    if (plaza_plan_has_revels(plan)) report_doings(&gauge->cast->tally.doings, report);
     finish_map(gauge);
 
     /* Faults that were asked for may cost any share, and so may a trace's short stays. A short run counts too few. */

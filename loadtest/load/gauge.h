@@ -16,7 +16,7 @@ typedef struct plaza_totals {
 } plaza_totals;
 
 typedef struct plaza_gauge {
-    const plaza_cast *cast;
+    plaza_cast *cast;
     plaza_target *target;
     plaza_score *score;
     plaza_report *report;
@@ -27,7 +27,7 @@ typedef struct plaza_gauge {
     plaza_totals first, latest; /* At the start, and at the last moment. */
 } plaza_gauge;
 
-/* Its first four members must be set. It starts the score over. */
+/* Its first four members must be set. It starts the score and the count of deeds over. */
 void plaza_gauge_begin(plaza_gauge *gauge, double duration_s, int64_t now_us);
 
 /* After each step. Returns the seconds so far. */

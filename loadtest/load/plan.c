@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <uv.h>
+
 #include "loadtest/report/limits.h"
 #include "server/shell/gate.h"
 #include "server/shell/settings.h"
@@ -30,10 +32,15 @@ static const plaza_option table[] = {
            .max = 1000),
     OPTION("duration", NUMBER, duration_s, "S", "seconds to measure (default 20, or the trace's length)", .min = 0.1,
            .max = MAX_SECONDS),
-    OPTION("scenario", CHOICE, scenario, "stroll|hotspot|idle|churn|crush", .help = "what people do"),
+    OPTION("scenario", CHOICE, scenario, "stroll|hotspot|idle|churn|crush|festival|market", .help = "what people do"),
     OPTION("trace", PATH, trace, "FILE", .help = "replay a CSV of id,t,x,y,z[,yaw] with one observer for each id"),
     OPTION("playback", CHOICE, playback, "faithful|live", .help = "how observers show others"),
-    OPTION("park", PATH, park, "FILE", .help = "the server's park (default: the field)"),
+    OPTION("park", PATH, park, "FILE",
+           .help = "the server's park (default: the field, or the festival for its scenarios)"),
+    OPTION("rules", PATH, rules, "FILE",
+           .help = "the server's script (default: none, or the festival's for its scenarios)"),
+    OPTION("store", PATH, store, "FILE|URL",
+           .help = "a spawned server's store (default: a file that is removed afterwards)"),
     OPTION("upload_hz", COUNT, upload_hz, "N", "the server's upload rate", .min = 1, .max = PLAZA_MAX_UPLOAD_HZ),
     OPTION("snapshot_hz", COUNT, snapshot_hz, "N", "the server's snapshot rate", .min = 1,
            .max = PLAZA_MAX_SNAPSHOT_HZ),
@@ -121,6 +128,21 @@ static plaza_status check_outputs(const plaza_plan *plan, plaza_error *error) {
     return PLAZA_FAIL(error, PLAZA_ERR_FILE, "--report: %s cannot be written: %s", plan->report, strerror(errno));
 }
 
+plaza_status plaza_beside_program(const char *name, plaza_option_text path, plaza_error *error) {
+    size_t size = sizeof(plaza_option_text) - strlen(name);
+    if (uv_exepath(path, &size) != 0) return PLAZA_FAIL(error, PLAZA_ERR_FILE, "cannot find this program's folder");
+    memcpy(strrchr(path, '/') + 1, name, strlen(name) + 1);
+    return PLAZA_OK;
+}
+
+static plaza_status choose_festival(plaza_plan *plan, plaza_error *error) {
+    if (!plaza_plan_has_revels(plan)) return PLAZA_OK;
+    plaza_status status =
+        *plan->park ? PLAZA_OK : plaza_beside_program("../share/plaza/parks/festival.json", plan->park, error);
+    if (status != PLAZA_OK || *plan->rules) return status;
+    return plaza_beside_program("../share/plaza/parks/festival.lua", plan->rules, error);
+}
+
 plaza_status plaza_plan_read(plaza_plan *plan, int count, char *const *arguments, plaza_error *error) {
     plaza_options options = with_defaults(plan);
     plaza_status status = plaza_options_from_flags(&options, count, arguments, error);
@@ -142,10 +164,14 @@ plaza_status plaza_plan_read(plaza_plan *plan, int count, char *const *arguments
         if (plan->duration_s == 0) plan->duration_s = plan->find_capacity ? CAPACITY_SECONDS : DEFAULT_SECONDS;
         plaza_plan_resize(plan, plan->clients);
     }
-    plan->configures_server = (*plan->park && !*plan->keys) || plaza_options_given(&options, "upload_hz") ||
-                              plaza_options_given(&options, "snapshot_hz") ||
-                              plaza_options_given(&options, "max_visible");
-    return *plan->outage ? read_outage(plan, error) : PLAZA_OK;
+    plan->configures_server =
+        (*plan->park && !*plan->keys) || *plan->rules || *plan->store || plaza_options_given(&options, "upload_hz") ||
+        plaza_options_given(&options, "snapshot_hz") || plaza_options_given(&options, "max_visible");
+    if (*plan->store && plan->is_virtual) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--store: a virtual server keeps its accounts in memory");
+    }
+    status = choose_festival(plan, error);
+    return status == PLAZA_OK && *plan->outage ? read_outage(plan, error) : status;
 }
 
 void plaza_plan_print_help(FILE *out) {

@@ -4,10 +4,18 @@
 
 #include "server/cli/options.h"
 
-typedef enum plaza_scenario { PLAZA_STROLL, PLAZA_HOTSPOT, PLAZA_IDLE, PLAZA_CHURN, PLAZA_CRUSH } plaza_scenario;
+typedef enum plaza_scenario {
+    PLAZA_STROLL,
+    PLAZA_HOTSPOT,
+    PLAZA_IDLE,
+    PLAZA_CHURN,
+    PLAZA_CRUSH,
+    PLAZA_FESTIVAL,
+    PLAZA_MARKET
+} plaza_scenario;
 
 typedef struct plaza_plan {
-    plaza_option_text connect, park, trace, outage, keys, audience, server_key, require, report, merge;
+    plaza_option_text connect, park, rules, store, trace, outage, keys, audience, server_key, require, report, merge;
     bool spawn, is_virtual, find_capacity;
     uint32_t clients, observers; /* The observers are among the clients. Traced clients come on top. */
     double duration_s;           /* 0 for the trace's own. */
@@ -20,6 +28,13 @@ typedef struct plaza_plan {
     bool json, quiet, help, version;
     bool configures_server; /* A flag was given that only a server of the tool's own can obey. */
 } plaza_plan;
+
+static inline bool plaza_plan_has_revels(const plaza_plan *plan) {
+    return plan->scenario == PLAZA_FESTIVAL || plan->scenario == PLAZA_MARKET;
+}
+
+/* The folder of this program, with `name` after it. */
+plaza_status plaza_beside_program(const char *name, plaza_option_text path, plaza_error *error);
 
 /* `arguments` omits the program's name. */
 plaza_status plaza_plan_read(plaza_plan *plan, int count, char *const *arguments, plaza_error *error);

@@ -83,6 +83,14 @@ static plaza_waypoint next_leg(plaza_route *route, const plaza_waypoint *from) {
                             .yaw = atan2f(best.x, best.z)};
 }
 
+/* For two more waypoints. */
+static void make_room(plaza_route *route) {
+    uint32_t kept = route->rambles ? PLAZA_WALK_MEMORY / 2 : LEGS_KEPT;
+    if (route->count + 2 <= 2 * kept) return;
+    memmove(route->walk, route->walk + route->count - kept, kept * sizeof *route->walk);
+    route->count = kept;
+}
+
 void plaza_route_extend(plaza_route *route, int64_t time_us, int64_t server_offset_us) {
     if (route->traced) return;
     route->server_offset_us = server_offset_us;
@@ -96,11 +104,7 @@ void plaza_route_extend(plaza_route *route, int64_t time_us, int64_t server_offs
     }
     if (route->stands && !route->rambles) return;
     while (route->walk[route->count - 1].time_us <= time_us) {
-        uint32_t kept = route->rambles ? PLAZA_WALK_MEMORY / 2 : LEGS_KEPT;
-        if (route->count == 2 * kept) {
-            memmove(route->walk, route->walk + kept, kept * sizeof *route->walk);
-            route->count = kept;
-        }
+        make_room(route);
         plaza_waypoint *last = &route->walk[route->count++ - 1];
         last[1] = route->rambles
                       ? plaza_ramble(&route->rambler, route->park, route->stands ? aabb_empty() : route->area,
@@ -111,8 +115,12 @@ void plaza_route_extend(plaza_route *route, int64_t time_us, int64_t server_offs
 
 void plaza_route_divert(plaza_route *route, plaza_vec3 position, int64_t now_us) {
     if (route->traced) return;
-    route->count = 1;
-    route->walk[0] = (plaza_waypoint){.time_us = now_us, .position = position};
+    /* Its past stays, since observers are still showing that. */
+    plaza_pose last = plaza_route_at(route, now_us - 1).pose;
+    route->count = (uint32_t)(plaza_route_after(route, now_us - 2) - route->walk);
+    make_room(route);
+    route->walk[route->count++] = (plaza_waypoint){.time_us = now_us - 1, .position = last.position, .yaw = last.yaw};
+    route->walk[route->count++] = (plaza_waypoint){.time_us = now_us, .position = position};
     if (route->rambles) start_rambling(route);
 }
 

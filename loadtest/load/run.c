@@ -224,6 +224,11 @@ static void judge(const run *self, double least_received_percent, plaza_report *
         plaza_report_fail(report, "the server corrected %.0f moves, and its log says why; the park allows %g m/s",
                           report->corrections, self->cast.park.max_speed);
     }
+    if (report->failed_requests > 0 && !*self->plan->outage) {
+        first = &self->cast.tally.doings.first_failure;
+        plaza_report_fail(report, "%.0f requests failed; the first: %s (%s)", report->failed_requests, first->message,
+                          plaza_status_name(first->status));
+    }
     if (report->falls_through > 0) {
         plaza_report_fail(report, "bots passed through a solid %.0f times", report->falls_through);
     }

@@ -1,5 +1,7 @@
 #include "loadtest/load/score.h"
 
+#include <stdlib.h>
+
 #include <string.h>
 
 #include "sim/base/alloc.h"
@@ -174,12 +176,18 @@ static void track(const judgement *j, const plaza_person *person, bool may_begin
     all[at].drawn_us = drawing->now_us;
 }
 
+/* The server moves someone before their client hears of it, so around that time there is no one truth. */
+static bool is_teleporting(const plaza_person *person, int64_t time_us) {
+    return person->teleported_us && llabs(time_us - person->teleported_us) < GRACE_US;
+}
+
 static void judge_avatar(const judgement *j, const plaza_avatar *avatar, const plaza_person *person) {
     plaza_score *score = j->score;
     memory *noted = memory_of(j, person);
     int64_t now_us = j->drawing->now_us;
     if (noted->drawn_in != j->scorer->frame - 1) noted->drawn_since_us = now_us;
-    if (is_scored(j, person) && plaza_person_is_present(person, avatar->source_time_us)) {
+    if (is_scored(j, person) && plaza_person_is_present(person, avatar->source_time_us) &&
+        !is_teleporting(person, avatar->source_time_us)) {
         plaza_truth truth = plaza_route_at(&person->route, avatar->source_time_us);
         truth.pose.position =
             carried_to_now(j->drawing, avatar->pose.platform, truth.pose.position, avatar->source_time_us);

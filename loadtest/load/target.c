@@ -1,5 +1,6 @@
 #include "loadtest/load/target.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include "loadtest/network/network.h"
+#include "server/cli/file.h"
 #include "server/shell/park_file.h"
 #include "server/shell/ticker.h"
 
@@ -52,14 +54,24 @@ PLAZA_PRINTF(2) static void add_argument(command *line, const char *format, ...)
     line->count++;
 }
 
+/* Not in /tmp, which may be memory, where a sync would cost nothing. */
+static plaza_status make_scratch_folder(plaza_target *target, plaza_error *error) {
+    const char *parent = getenv("TMPDIR");
+    snprintf(target->scratch, sizeof target->scratch, "%s/plaza-load-XXXXXX", parent && *parent ? parent : "/var/tmp");
+    if (mkdtemp(target->scratch)) return PLAZA_OK;
+    plaza_error_set(error, PLAZA_ERR_FILE, "cannot make %s for the store: %s", target->scratch, strerror(errno));
+    *target->scratch = '\0';
+    return PLAZA_ERR_FILE;
+}
+
 static plaza_status spawn(plaza_target *target, const plaza_room_config *room, plaza_error *error) {
     const plaza_plan *plan = target->plan;
-    plaza_option_text own;
-    if (uv_exepath(own, &(size_t){sizeof own}) != 0) {
-        return PLAZA_FAIL(error, PLAZA_ERR_FILE, "cannot find this program's folder");
-    }
+    plaza_option_text program;
+    plaza_status status = plaza_beside_program("plaza-server", program, error);
+    if (status == PLAZA_OK && *plan->rules && !*plan->store) status = make_scratch_folder(target, error);
+    if (status != PLAZA_OK) return status;
     command line = {0};
-    add_argument(&line, "%.*s/plaza-server", (int)(strrchr(own, '/') - own), own);
+    add_argument(&line, "%s", program);
     add_argument(&line, "--listen=127.0.0.1:0");
     add_argument(&line, "--stats-interval-s=0");
     add_argument(&line, "--max-clients=%u", room->max_clients);
@@ -69,7 +81,10 @@ static plaza_status spawn(plaza_target *target, const plaza_room_config *room, p
     add_argument(&line, "--audience=%s", plan->audience);
     if (*plan->park) add_argument(&line, "--park=%s", plan->park);
     if (*plan->keys) add_argument(&line, "--keys=%s", plan->keys);
-    plaza_status status = plaza_child_start(&target->child, run_server, line.arguments, error);
+    if (*plan->rules) add_argument(&line, "--rules=%s", plan->rules);
+    if (*plan->store) add_argument(&line, "--store=%s", plan->store);
+    if (*target->scratch) add_argument(&line, "--store=%s/plaza.db", target->scratch);
+    status = plaza_child_start(&target->child, run_server, line.arguments, error);
     if (status != PLAZA_OK) return status;
     plaza_child_pin(&target->child);
     const char *address = read_log(target, "listening on ", ANSWER_MS);
@@ -116,8 +131,9 @@ plaza_status plaza_target_start(plaza_target *target, const plaza_plan *plan, ui
     if (status == PLAZA_OK && plan->spawn) status = spawn(target, &room, error);
     if (status == PLAZA_OK) status = start_network(target, error);
     if (status != PLAZA_OK || !plan->is_virtual) return status;
-    return plaza_virtual_server_start(&target->virtual_server, &room, target->park, &target->keyring, plan->audience,
-                                      error);
+    const plaza_virtual_setup setup = {room, target->park, &target->keyring, plan->audience,
+                                       .rules = *plan->rules ? plan->rules : NULL};
+    return plaza_virtual_server_start(&target->virtual_server, &setup, error);
 }
 
 plaza_status plaza_target_mint(const plaza_target *target, uint32_t serial, char ticket[PLAZA_MAX_TICKET + 1],
@@ -141,6 +157,7 @@ plaza_status plaza_target_stop(plaza_target *target, plaza_error *error) {
         read_log(target, NULL, 5000);
     }
     int code = plaza_child_stop(&target->child);
+    if (*target->scratch) plaza_remove_folder(target->scratch);
     return code == 0 ? PLAZA_OK : PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "the server ended with status %d", code);
 }
 

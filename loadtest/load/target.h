@@ -29,6 +29,7 @@ typedef struct plaza_target {
     clock_t virtual_work;
 
     plaza_child child;
+    plaza_option_text scratch; /* The folder of its store, or "". */
     int64_t listened_us;
 } plaza_target;
 

@@ -1,6 +1,7 @@
 #include "loadtest/network/virtual_server.h"
 
 #include "loadtest/network/network.h"
+#include "server/shell/policy.h"
 
 /* The 32-bit microseconds of a snapshot wrap ten seconds into every run. */
 #define CLOCK_OFFSET_US ((INT64_C(1) << 32) - 10000000)
@@ -13,14 +14,24 @@ int64_t plaza_virtual_server_unix_s(void) {
     return 1800000000 + plaza_network_now_us() / 1000000;
 }
 
-plaza_status plaza_virtual_server_start(plaza_virtual_server *server, const plaza_room_config *config, plaza_park *park,
-                                        const plaza_keyring *keyring, const char *audience, plaza_error *error) {
+static plaza_status start_service(plaza_service *service, const plaza_virtual_setup *setup, plaza_error *error) {
+    plaza_service_config config = {PLAZA_OVERLOAD_PERCENT, .script = PLAZA_SCRIPT_DEFAULTS};
+    plaza_status status = setup->store ? plaza_store_create(setup->store, false, &config.store, error)
+                                       : plaza_open_scratch_store(plaza_virtual_server_unix_s, &config.store, error);
+    if (status == PLAZA_OK && setup->stream) status = plaza_store_create(setup->stream, false, &config.stream, error);
+    service->config = config;
+    if (status == PLAZA_OK) status = plaza_service_start(service, &config, error);
+    return status == PLAZA_OK && setup->rules ? plaza_load_rules(service->life, setup->rules, error) : status;
+}
+
+plaza_status plaza_virtual_server_start(plaza_virtual_server *server, const plaza_virtual_setup *setup,
+                                        plaza_error *error) {
     *server = (plaza_virtual_server){.logger.level = PLAZA_LOG_INFO, .next_tick_us = plaza_network_now_us()};
-    const plaza_gate_config whole = {.room = *config,
-                                     .park = park,
-                                     .keyring = keyring,
-                                     .audience = audience,
-                                     .admits_guests = keyring->ticket_key_count == 0,
+    const plaza_gate_config whole = {.room = setup->room,
+                                     .park = setup->park,
+                                     .keyring = setup->keyring,
+                                     .audience = setup->audience,
+                                     .admits_guests = setup->keyring->ticket_key_count == 0,
                                      .handshakes_per_tick = PLAZA_HANDSHAKES_PER_TICK,
                                      .logger = &server->logger,
                                      .steady_us = plaza_virtual_server_now_us,
@@ -33,12 +44,11 @@ plaza_status plaza_virtual_server_start(plaza_virtual_server *server, const plaz
         if (enet_socket_bind(gate->listener.hosts[i]->socket, &address) == 0) continue;
         status = PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "the virtual network has too few sockets for this server");
     }
-    if (status == PLAZA_OK) plaza_service_start(&server->service, PLAZA_OVERLOAD_PERCENT);
-    return status;
+    return status == PLAZA_OK ? start_service(&server->service, setup, error) : status;
 }
 
 void plaza_virtual_server_stop(plaza_virtual_server *server) {
-    plaza_gate_close(&server->service.gate);
+    plaza_service_close(&server->service);
 }
 
 bool plaza_virtual_server_advance(plaza_virtual_server *server) {

@@ -12,10 +12,19 @@ typedef struct plaza_virtual_server {
     int64_t next_tick_us;
 } plaza_virtual_server;
 
+typedef struct plaza_virtual_setup {
+    plaza_room_config room;
+    plaza_park *park;
+    const plaza_keyring *keyring;
+    const char *audience;
+    const char *rules;                        /* A path, or NULL. */
+    const plaza_store_driver *store, *stream; /* They are taken over. Without the first, accounts are kept in memory. */
+} plaza_virtual_setup;
+
 /* It admits guests unless the keyring has ticket keys. It must stay where it is. Whatever this returns,
  * plaza_virtual_server_stop must follow. */
-plaza_status plaza_virtual_server_start(plaza_virtual_server *server, const plaza_room_config *config, plaza_park *park,
-                                        const plaza_keyring *keyring, const char *audience, plaza_error *error);
+plaza_status plaza_virtual_server_start(plaza_virtual_server *server, const plaza_virtual_setup *setup,
+                                        plaza_error *error);
 
 /* As a crash would. */
 void plaza_virtual_server_stop(plaza_virtual_server *server);

@@ -103,6 +103,13 @@ static void print_measurements(const plaza_report *r, FILE *out) {
                 r->down_bytes_per_s / 1000, r->up_bytes_per_s / 1000, r->snapshots_received_percent);
     }
     print_motion(r, out);
+    if (!isnan(r->requests)) {
+        fprintf(out,
+                "  Festival  %.0f greetings, %.0f chests, %.0f cards stuck, %.0f swaps (%.0f a second), %.0f prizes\n",
+                r->greetings, r->chests_opened, r->cards_stuck, r->swaps, r->swaps_per_s, r->prizes);
+        fprintf(out, "  Requests  %.0f, of which %.0f were refused and %.0f failed\n", r->requests, r->refused_requests,
+                r->failed_requests);
+    }
     if (!isnan(r->server_cores)) {
         fprintf(out, "  Server    %.3f cores, %.1f MB (%.1f KB for each client), tick p99 %.2f ms\n", r->server_cores,
                 r->server_rss_mb, r->server_rss_mb * 1000 / r->clients_connected, r->tick_ms_p99);

@@ -19,7 +19,8 @@
     X(frames, SUM) X(late_frames_percent, BY_FRAMES) X(snapshots_received_percent, BY_CLIENTS) \
     X(down_bytes_per_s, BY_CLIENTS) X(up_bytes_per_s, BY_CLIENTS) X(server_cores, MOST) X(server_rss_mb, MOST) \
     X(tick_ms_p99, MOST) X(virtual_server_cores, MOST) X(generator_cores, MOST) X(upload_hz, MOST) \
-    X(snapshot_hz, MOST) X(duration_s, MOST)
+    X(snapshot_hz, MOST) X(duration_s, MOST) X(requests, SUM) X(refused_requests, SUM) X(failed_requests, SUM) \
+    X(greetings, SUM) X(chests_opened, SUM) X(cards_stuck, SUM) X(swaps, SUM) X(prizes, SUM) X(swaps_per_s, SUM)
 /* clang-format on */
 
 typedef struct plaza_report {

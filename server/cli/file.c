@@ -1,6 +1,7 @@
 #include "server/cli/file.h"
 
 #include <errno.h>
+#include <ftw.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,4 +58,16 @@ plaza_status plaza_read_text_file(const char *path, size_t max_size, plaza_text_
     if (status == PLAZA_OK) status = plaza_decode_text(file, error);
     if (status != PLAZA_OK) plaza_error_prefix(error, path);
     return status;
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    (void)facts;
+    (void)kind;
+    (void)place;
+    remove(path);
+    return 0;
+}
+
+void plaza_remove_folder(const char *path) {
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }

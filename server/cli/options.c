@@ -171,7 +171,8 @@ static void set_from_json(plaza_options *options, const plaza_option *option, co
         snprintf(text, sizeof text, "%.15g", plaza_json_number(node, option->min, option->max, option->min));
     } else {
         const char *value = plaza_json_string(node, ""), *slash = strrchr(file_path, '/');
-        bool relative = option->kind == PLAZA_OPTION_PATH && slash && *value && *value != '/';
+        bool relative = option->kind == PLAZA_OPTION_PATH && slash && *value && *value != '/' && *value != ':' &&
+                        !strstr(value, "://");
         snprintf(text, sizeof text, "%.*s%s", relative ? (int)(slash - file_path + 1) : 0, file_path, value);
     }
     plaza_error error;

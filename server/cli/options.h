@@ -9,7 +9,7 @@
 
 #include <plaza/base.h>
 
-enum { PLAZA_MAX_OPTIONS = 32 };
+enum { PLAZA_MAX_OPTIONS = 48 };
 
 typedef char plaza_option_text[4096];
 
@@ -19,7 +19,7 @@ typedef enum plaza_option_kind {
     PLAZA_OPTION_NUMBER, /* double */
     PLAZA_OPTION_CHOICE, /* uint32_t: an index into the placeholder, which reads "a|b|c" */
     PLAZA_OPTION_TEXT,   /* plaza_option_text */
-    PLAZA_OPTION_PATH,   /* plaza_option_text; in a JSON file, relative to that file */
+    PLAZA_OPTION_PATH,   /* plaza_option_text; in a JSON file, relative to that file, unless it is a URL or :memory: */
     PLAZA_OPTION_LIST,   /* plaza_option_text; each time that it is given adds to it, after a comma */
 } plaza_option_kind;
 

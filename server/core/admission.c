@@ -46,6 +46,7 @@ void plaza_connection_close(plaza_room *room, plaza_connection *connection, plaz
 
 void plaza_session_end(plaza_room *room, plaza_session *session, plaza_status reason, const char *why) {
     plaza_zones_leave(room, session);
+    if (room->hooks) room->hooks->end(room->hooks_context, session);
     plaza_crowd_remove(&room->crowd, session->slot, plaza_room_now_ms(room));
     if (session->connection) plaza_connection_close(room, session->connection, reason, why);
     /* Otherwise its token would let it straight back in. */
@@ -125,6 +126,7 @@ static void begin(plaza_room *room, plaza_connection *connection, const Plaza__H
     room->stats.clients++;
     room->stats.joins++;
     welcome(room, session);
+    if (room->hooks) room->hooks->begin(room->hooks_context, session);
 }
 
 /* ---- Resuming */

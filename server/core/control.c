@@ -63,7 +63,7 @@ plaza_status plaza_room_teleport(plaza_room *room, const char *account, plaza_ve
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "[%g, %g, %g] is outside the park or inside a solid", position.x,
                           position.y, position.z);
     }
-    plaza_movement_teleport(room, session, position, yaw);
+    plaza_movement_teleport(room, session, position, yaw, PLAZA__PLACEMENT__REASON__TELEPORT);
     return PLAZA_OK;
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/base/alloc.h"
+#include "sim/base/text.h"
 
 enum {
     INDEX_INTERVAL_MS = 100,
@@ -14,13 +15,15 @@ enum {
     STALE_MS = 2500,
     RESTAMPED_AGE_MS = 1500,
     GONE_MS = 3000,
+    JUST_REVISED_MS = 1200,
 };
 static_assert(STALE_MS + 2 * INDEX_INTERVAL_MS < PLAZA_RECORD_MAX_AGE_MS, "records must be refreshed in time");
 static_assert(PLAZA_PARK_MAX_PLATFORMS < 1 << PLAZA_PLATFORM_BITS, "a sample can name any platform");
 static_assert(sizeof(plaza_records) == 128, "two cache lines");
 
 bool plaza_crowd_init(plaza_crowd *crowd, const plaza_allocator *allocator, const plaza_crowd_config *config) {
-    uint32_t capacity = config->max_avatars + config->max_avatars / 4 + 16; /* Spare slots for those who are gone. */
+    /* With spare slots for those who are gone. */
+    uint32_t capacity = config->max_avatars + PLAZA_MAX_NPCS + config->max_avatars / 4;
     *crowd = (plaza_crowd){
         .allocator = plaza_allocator_copy(allocator),
         .park = config->park,
@@ -77,14 +80,48 @@ uint32_t plaza_crowd_add(plaza_crowd *crowd, const char *name, char *const *outf
     for (size_t i = 0; i < PLAZA_MAX_OUTFIT_SLOTS; i++) {
         avatar->outfit[i] = i < outfit_slots ? plaza_strings_intern(crowd->strings, outfit[i]) : 0;
     }
-    Plaza__Profile profile = PLAZA__PROFILE__INIT;
-    profile.avatar_id = plaza_crowd_id(crowd, slot);
-    profile.name = (char *)name;
-    profile.outfit = avatar->outfit;
-    profile.n_outfit = outfit_slots;
-    static_assert(PLAZA_PROFILE_SIZE >= 11 + 2 + PLAZA_MAX_NAME + 2 + 10 * PLAZA_MAX_OUTFIT_SLOTS, "the longest fits");
-    avatar->profile_size = (uint8_t)plaza__profile__pack(&profile, avatar->profile);
+    plaza_text_copy(avatar->name, sizeof avatar->name, name);
+    plaza_crowd_write_profile(crowd, slot, (Plaza__Profile)PLAZA__PROFILE__INIT);
     return slot;
+}
+
+const char *plaza_crowd_look(const plaza_crowd *crowd, uint32_t slot, uint32_t look) {
+    const plaza_figure *avatar = &crowd->avatars[slot];
+    if (look == PLAZA_LOOK_NAME) return avatar->name;
+    return avatar->outfit[look] ? plaza_strings_text(crowd->strings, avatar->outfit[look]) : "";
+}
+
+void plaza_crowd_set_look(plaza_crowd *crowd, uint32_t slot, uint32_t look, const char *text) {
+    plaza_figure *avatar = &crowd->avatars[slot];
+    if (look == PLAZA_LOOK_NAME) {
+        plaza_text_copy(avatar->name, sizeof avatar->name, text);
+        return;
+    }
+    plaza_strings_release(crowd->strings, avatar->outfit[look]);
+    avatar->outfit[look] = plaza_strings_intern(crowd->strings, text);
+}
+
+void plaza_crowd_write_profile(plaza_crowd *crowd, uint32_t slot, Plaza__Profile profile) {
+    static_assert(PLAZA_MAX_SNAPSHOT_ITEM >= 30 + PLAZA_MAX_NAME + 10 * PLAZA_MAX_OUTFIT_SLOTS + PLAZA_MAX_PUBLIC_BYTES,
+                  "the longest fits, but for its actions");
+    plaza_figure *avatar = &crowd->avatars[slot];
+    profile.avatar_id = plaza_crowd_id(crowd, slot);
+    profile.revision = crowd->records[slot].revision;
+    profile.name = avatar->name;
+    profile.outfit = avatar->outfit;
+    profile.n_outfit = PLAZA_MAX_OUTFIT_SLOTS;
+    while (profile.n_outfit && !avatar->outfit[profile.n_outfit - 1]) profile.n_outfit--;
+    for (; plaza__profile__get_packed_size(&profile) > sizeof avatar->profile; profile.n_actions--) profile.actions++;
+    avatar->profile_size = (uint16_t)plaza__profile__pack(&profile, avatar->profile);
+}
+
+void plaza_crowd_revise(plaza_crowd *crowd, uint32_t slot, int64_t now_ms) {
+    plaza_records *records = &crowd->records[slot];
+    if (records->presence != PLAZA_INSIDE) return;
+    records->revision = (uint16_t)(records->revision % UINT16_MAX + 1);
+    records->news++;
+    records->just_revised = true;
+    crowd->avatars[slot].revised_ms = now_ms;
 }
 
 void plaza_crowd_remove(plaza_crowd *crowd, uint32_t slot, int64_t now_ms) {
@@ -179,9 +216,10 @@ void plaza_crowd_advance(plaza_crowd *crowd, int64_t now_ms) {
     crowd->indexed_ms = now_ms;
     plaza_nearest_clear(crowd->nearest);
     for (uint32_t slot = 0; slot < crowd->used; slot++) {
-        const plaza_records *records = &crowd->records[slot];
+        plaza_records *records = &crowd->records[slot];
         if (records->presence == PLAZA_GONE && now_ms - crowd->avatars[slot].left_ms >= GONE_MS) vacate(crowd, slot);
         if (records->presence != PLAZA_INSIDE && records->presence != PLAZA_GONE) continue;
+        if (records->just_revised) records->just_revised = now_ms - crowd->avatars[slot].revised_ms < JUST_REVISED_MS;
         if ((int16_t)(now_ms - records->newest_ms) >= STALE_MS) plaza_crowd_publish(crowd, slot, now_ms);
         if (records->presence == PLAZA_INSIDE) plaza_nearest_add(crowd->nearest, slot, crowd->centers[slot]);
     }

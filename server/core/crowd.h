@@ -4,7 +4,7 @@
 #define PLAZA_CROWD_H
 
 #include "protocol/codec.h"
-#include "protocol/messages.h"
+#include "protocol/fields.h"
 #include "server/core/interned.h"
 #include "server/core/nearest.h"
 #include "server/core/prefetch.h"
@@ -12,9 +12,9 @@
 
 enum {
     PLAZA_HISTORY_CAPACITY = 64,
-    PLAZA_SHORT_PATH_SIZE = 95, /* A short path covers one snapshot interval. */
+    PLAZA_SHORT_PATH_SIZE = 92, /* A short path covers one snapshot interval. */
     PLAZA_LONG_PATH_SIZE = 255,
-    PLAZA_PROFILE_SIZE = 160,
+    PLAZA_MAX_NPCS = 64,
 };
 
 typedef enum plaza_presence {
@@ -28,9 +28,11 @@ typedef enum plaza_presence {
 typedef struct plaza_records {
     alignas(PLAZA_CACHE_LINE) uint32_t generation;
     uint16_t newest_ms, oldest_ms; /* Low bits of the times at the short path's ends. */
+    uint16_t revision;             /* Of the profile. */
     uint8_t presence;
-    uint8_t news; /* Counts what no viewer may miss: a stop, a start, a teleport, a departure. */
+    uint8_t news; /* Counts what no viewer may miss: a stop, a start, a teleport, a departure, a revision. */
     bool resting;
+    bool just_revised; /* Viewers are sent the profile without asking, so that an action is there in time. */
     uint8_t coarse_size, path_size;
     uint8_t bytes[PLAZA_COARSE_MAX_SIZE + PLAZA_SHORT_PATH_SIZE]; /* The coarse record, then the short path. */
 } plaza_records;
@@ -39,10 +41,12 @@ typedef struct plaza_records {
 typedef struct plaza_figure {
     uint32_t history_count;
     uint8_t long_path_size; /* 0 until a snapshot needs it. */
-    int64_t left_ms;
+    int64_t left_ms, revised_ms;
     plaza_sample history[PLAZA_HISTORY_CAPACITY];
     uint8_t long_path[PLAZA_LONG_PATH_SIZE];
-    uint8_t profile_size, profile[PLAZA_PROFILE_SIZE]; /* An encoded Profile. */
+    uint16_t profile_size;
+    uint8_t profile[PLAZA_MAX_SNAPSHOT_ITEM]; /* An encoded Profile. */
+    char name[PLAZA_MAX_NAME + 1];
     uint64_t outfit[PLAZA_MAX_OUTFIT_SLOTS];
 } plaza_figure;
 
@@ -72,9 +76,20 @@ typedef struct plaza_crowd_config {
 bool plaza_crowd_init(plaza_crowd *crowd, const plaza_allocator *allocator, const plaza_crowd_config *config);
 void plaza_crowd_release(plaza_crowd *crowd);
 
-/* Returns the slot of a new avatar, still outside. The caller keeps to max_avatars and has checked the profile. */
+/* Returns the slot of a new avatar, still outside. The caller keeps to max_avatars and
+ * PLAZA_MAX_NPCS, and has checked the profile. */
 uint32_t plaza_crowd_add(plaza_crowd *crowd, const char *name, char *const *outfit, size_t outfit_slots);
 void plaza_crowd_remove(plaza_crowd *crowd, uint32_t slot, int64_t now_ms);
+
+/* One of plaza_look_keys. A change must have been checked, and is seen with the next profile. */
+const char *plaza_crowd_look(const plaza_crowd *crowd, uint32_t slot, uint32_t look);
+void plaza_crowd_set_look(plaza_crowd *crowd, uint32_t slot, uint32_t look, const char *text);
+
+/* Makes the profile from the looks and the rest of `profile`. The oldest actions give way if it would not fit. */
+void plaza_crowd_write_profile(plaza_crowd *crowd, uint32_t slot, Plaza__Profile profile);
+
+/* Viewers must have the next profile, whatever they have of the last. */
+void plaza_crowd_revise(plaza_crowd *crowd, uint32_t slot, int64_t now_ms);
 
 /* Extends an avatar's path by a sample later than its last; the first one brings it inside. Viewers see new samples
  * once they are published. */
@@ -101,6 +116,12 @@ static inline plaza_moment plaza_crowd_moment(const plaza_crowd *crowd, const pl
 
 static inline uint64_t plaza_crowd_id(const plaza_crowd *crowd, uint32_t slot) {
     return (uint64_t)crowd->records[slot].generation << crowd->codec.slot_bits | slot;
+}
+
+/* Whether the id names an avatar that is inside, and if so in which slot. */
+static inline bool plaza_crowd_find(const plaza_crowd *crowd, uint64_t id, uint32_t *slot) {
+    *slot = (uint32_t)id & ((1U << crowd->codec.slot_bits) - 1);
+    return *slot < crowd->used && plaza_crowd_id(crowd, *slot) == id && crowd->records[*slot].presence == PLAZA_INSIDE;
 }
 
 static inline const plaza_sample *plaza_crowd_latest(const plaza_crowd *crowd, uint32_t slot) {

@@ -8,9 +8,8 @@ enum { SPAWN_TRIES = 16 };
 #define SPAWN_HOVER 0.05F
 #define SPAWN_DROP 2.0F
 
-plaza_pose plaza_movement_choose_spawn(plaza_room *room) {
+plaza_pose plaza_movement_scatter(plaza_room *room, const plaza_spawn *spawn) {
     const plaza_park *park = room->park;
-    const plaza_spawn *spawn = &park->spawns[plaza_random_below(&room->random, park->spawn_count)];
     /* One that is in the air, or on a platform, keeps its height. */
     bool grounded = plaza_park_find_ground(park, &(plaza_vec3){spawn->position.x, spawn->position.y, spawn->position.z},
                                            SPAWN_HOVER);
@@ -25,6 +24,11 @@ plaza_pose plaza_movement_choose_spawn(plaza_room *room) {
         }
     }
     return (plaza_pose){spawn->position, .yaw = spawn->yaw};
+}
+
+plaza_pose plaza_movement_choose_spawn(plaza_room *room) {
+    const plaza_park *park = room->park;
+    return plaza_movement_scatter(room, &park->spawns[plaza_random_below(&room->random, park->spawn_count)]);
 }
 
 /* Puts the avatar somewhere without a way there. */
@@ -157,10 +161,11 @@ bool plaza_movement_upload(plaza_room *room, plaza_session *session, const Plaza
     return true;
 }
 
-void plaza_movement_teleport(plaza_room *room, plaza_session *session, plaza_vec3 position, float yaw) {
+void plaza_movement_teleport(plaza_room *room, plaza_session *session, plaza_vec3 position, float yaw,
+                             Plaza__Placement__Reason reason) {
     const plaza_sample *last = plaza_crowd_latest(&room->crowd, session->slot);
     plaza_sample sample =
         plaza_codec_sample(&room->crowd.codec, &(plaza_pose){position, yaw, last->state, last->user, 0}, 0);
     sample.leg = (uint8_t)((last->leg + 1) % PLAZA_LEGS);
-    place(room, session, sample, PLAZA__PLACEMENT__REASON__TELEPORT);
+    place(room, session, sample, reason);
 }

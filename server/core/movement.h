@@ -4,13 +4,15 @@
 
 #include "server/core/state.h"
 
-/* A free place around one of the park's spawn points. */
+/* A free place around this point, and around one of the park's spawn points. */
+plaza_pose plaza_movement_scatter(plaza_room *room, const plaza_spawn *spawn);
 plaza_pose plaza_movement_choose_spawn(plaza_room *room);
 
 /* These two return false if the path is malformed. */
 bool plaza_movement_enter(plaza_room *room, plaza_session *session, ProtobufCBinaryData path);
 bool plaza_movement_upload(plaza_room *room, plaza_session *session, const Plaza__Upload *upload);
 
-void plaza_movement_teleport(plaza_room *room, plaza_session *session, plaza_vec3 position, float yaw);
+void plaza_movement_teleport(plaza_room *room, plaza_session *session, plaza_vec3 position, float yaw,
+                             Plaza__Placement__Reason reason);
 
 #endif

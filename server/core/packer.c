@@ -13,7 +13,9 @@ void plaza_packer_begin(plaza_packer *packer, const Plaza__Snapshot *header, uin
     packer->part.arrivals = packer->arrivals;
     packer->part.poses.data = packer->poses;
     packer->part.departures = packer->departures;
+    packer->part.revisions = packer->revisions;
     packer->part.profiles = packer->profiles;
+    packer->part.posts = packer->posts;
     packer->part.strings = packer->string_pointers;
 }
 
@@ -27,7 +29,8 @@ static void send_part(plaza_packer *packer, bool more) {
     packer->filled = 0;
     part->part++;
     part->upload = part->upload_held_us = 0;
-    part->n_arrivals = part->poses.len = part->n_departures = part->n_profiles = part->n_strings = 0;
+    part->n_arrivals = part->poses.len = part->n_departures = part->n_revisions = 0;
+    part->n_profiles = part->n_posts = part->n_strings = 0;
 }
 
 uint32_t plaza_packer_end(plaza_packer *packer) {
@@ -62,11 +65,16 @@ bool plaza_packer_add_mention(plaza_packer *packer, const plaza_mention *mention
     size_t size = mention->record.len;
     if (mention->arrival) size += varint_size(mention->arrival);
     if (mention->departs) size += varint_size(mention->slot);
+    if (mention->revision) size += varint_size(mention->slot) + varint_size(mention->revision);
     if (!plaza_packer_reserve(packer, size)) return false;
 
     Plaza__Snapshot *part = &packer->part;
     if (mention->arrival) part->arrivals[part->n_arrivals++] = mention->arrival;
     if (mention->departs) part->departures[part->n_departures++] = mention->slot;
+    if (mention->revision) {
+        part->revisions[part->n_revisions++] = mention->slot;
+        part->revisions[part->n_revisions++] = mention->revision;
+    }
     if (mention->record.len) plaza_packer_copy_record(packer, mention->record.data, mention->record.len);
     return true;
 }
@@ -74,6 +82,12 @@ bool plaza_packer_add_mention(plaza_packer *packer, const plaza_mention *mention
 bool plaza_packer_add_profile(plaza_packer *packer, ProtobufCBinaryData profile) {
     if (!plaza_packer_reserve(packer, field_size(profile.len))) return false;
     packer->profiles[packer->part.n_profiles++] = profile;
+    return true;
+}
+
+bool plaza_packer_add_post(plaza_packer *packer, ProtobufCBinaryData post) {
+    if (!plaza_packer_reserve(packer, field_size(post.len))) return false;
+    packer->posts[packer->part.n_posts++] = post;
     return true;
 }
 

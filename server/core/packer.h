@@ -10,8 +10,8 @@
 enum {
     /* Around each datagram: IPv4, UDP, ENet and the seal. */
     PLAZA_LINK_OVERHEAD = 20 + 8 + 10 + PLAZA_SEAL_OVERHEAD,
-    /* Within it, at most: the envelope, the header's fields, and the tags and lengths of three packed fields. */
-    PLAZA_PART_OVERHEAD = 3 + 32 + 9,
+    /* Within it, at most: the envelope, the header's fields, and the tags and lengths of four packed fields. */
+    PLAZA_PART_OVERHEAD = 3 + 32 + 12,
     PLAZA_RECORD_COPY = 32,
 };
 
@@ -27,7 +27,8 @@ typedef struct plaza_packer {
     uint32_t spent; /* By the parts already sent, on the link. */
     uint64_t arrivals[PLAZA_MAX_DATAGRAM];
     uint32_t departures[PLAZA_MAX_DATAGRAM];
-    ProtobufCBinaryData profiles[PLAZA_MAX_WISHES];
+    uint32_t revisions[PLAZA_MAX_DATAGRAM];
+    ProtobufCBinaryData profiles[PLAZA_MAX_DATAGRAM / 2], posts[PLAZA_MAX_DATAGRAM / 2];
     Plaza__InternedString strings[PLAZA_MAX_WISHES], *string_pointers[PLAZA_MAX_WISHES];
     uint8_t poses[PLAZA_MAX_DATAGRAM + PLAZA_RECORD_COPY];
 } plaza_packer;
@@ -44,6 +45,7 @@ typedef struct plaza_mention {
     ProtobufCBinaryData record;
     bool departs;
     uint32_t slot;
+    uint32_t revision; /* Of its profile, or 0. */
 } plaza_mention;
 
 /* Sets how many bytes the whole snapshot may take on the link. At first it is none. */
@@ -71,9 +73,10 @@ static inline void plaza_packer_copy_record(plaza_packer *packer, const uint8_t 
 }
 
 /* Each of these returns false, and adds nothing, if the budget has no room.
- * Profiles and strings are borrowed until the end, and there may be PLAZA_MAX_WISHES of each. */
+ * Profiles, posts and strings are borrowed until the end, and there may be PLAZA_MAX_WISHES strings. */
 bool plaza_packer_add_mention(plaza_packer *packer, const plaza_mention *mention);
 bool plaza_packer_add_profile(plaza_packer *packer, ProtobufCBinaryData profile);
+bool plaza_packer_add_post(plaza_packer *packer, ProtobufCBinaryData post);
 bool plaza_packer_add_string(plaza_packer *packer, uint64_t id, const char *text);
 
 static inline bool plaza_packer_add_record(plaza_packer *packer, const uint8_t *record, size_t size) {

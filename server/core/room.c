@@ -139,6 +139,7 @@ void plaza_room_advance(plaza_room *room, int64_t now_us) {
     room->tick++;
     room->messages_in_last_tick = room->messages_in_tick;
     room->chunks_in_tick = room->messages_in_tick = 0;
+    if (room->hooks) room->hooks->advance(room->hooks_context);
     plaza_changes_announce(room);
     plaza_crowd_advance(&room->crowd, plaza_room_now_ms(room));
     plaza_rounds_advance(room);

@@ -22,6 +22,7 @@ static plaza_status on_enter(plaza_room *room, plaza_session *session, const Pla
     if (!session->has_park) return bad_message(error, "an Enter before ParkKnown");
     if (!plaza_movement_enter(room, session, enter->path)) return bad_message(error, "an Enter with a malformed path");
     plaza_snapshots_start(room, session);
+    if (room->hooks) room->hooks->enter(room->hooks_context, session);
     return PLAZA_OK;
 }
 
@@ -77,6 +78,10 @@ static plaza_status dispatch(plaza_room *room, plaza_connection *connection, con
         return plaza_changes_confirm(room, session, message->park_known, error);
     case PLAZA__CLIENT_MESSAGE__KIND_ENTER: return on_enter(room, session, message->enter, error);
     case PLAZA__CLIENT_MESSAGE__KIND_LEAVE: return on_leave(room, session, message->leave, error);
+    case PLAZA__CLIENT_MESSAGE__KIND_ASK:
+        if (!message->number) return bad_message(error, "an Ask without a number");
+        if (room->hooks) room->hooks->ask(room->hooks_context, session, message->number, message->ask);
+        return PLAZA_OK;
     default: return PLAZA_OK; /* From a newer client. */
     }
 }

@@ -10,6 +10,7 @@ enum {
     TURNOVER_BYTES_PER_S = 16, /* For each place in a view: arrivals, their first paths and their profiles. */
 
     LEAST_VISIBLE = 4,
+    FOR_THE_BOARD = 600, /* Bytes that it gets in a snapshot whatever the budget, which later ones make up for. */
     TURNS_AT_ONCE = 1024,
 };
 #define GOLDEN_RATIO 0.6180339887498949
@@ -69,6 +70,7 @@ typedef struct composition {
     plaza_room *room;
     plaza_session *session;
     plaza_turn turn;
+    uint32_t revised_count, revised[PLAZA_MAX_WISHES]; /* Slots whose profiles are sent unasked. */
 } composition;
 
 /* The short path, unless it would leave a gap after what the viewer has been sent, or has missed. */
@@ -104,18 +106,23 @@ static void add_departures(const composition *c) {
     }
 }
 
-static bool add_path(const composition *c, plaza_sighting *sighting) {
+static bool add_path(composition *c, plaza_sighting *sighting) {
     const plaza_crowd *crowd = &c->room->crowd;
+    const plaza_records *records = &crowd->records[sighting->slot];
     plaza_mention mention = {.arrival = sighting->flags & PLAZA_UNKNOWN ? plaza_crowd_id(crowd, sighting->slot) : 0,
-                             .record = choose_path(c, sighting)};
+                             .record = choose_path(c, sighting),
+                             .slot = sighting->slot,
+                             .revision = records->revision};
     bool added = sighting->flags & PLAZA_PENDING
                      ? tell(c, sighting, &mention)
                      : plaza_packer_add_record(&c->room->packer, mention.record.data, mention.record.len);
-    if (added) {
-        sighting->flags |= PLAZA_ON_PATH;
-        sighting->sent_ms = crowd->records[sighting->slot].newest_ms;
+    if (!added) return false;
+    sighting->flags |= PLAZA_ON_PATH;
+    sighting->sent_ms = records->newest_ms;
+    if (records->just_revised && (sighting->flags & PLAZA_PENDING) && c->revised_count < PLAZA_MAX_WISHES) {
+        c->revised[c->revised_count++] = sighting->slot;
     }
-    return added;
+    return true;
 }
 
 /* The bytes of a view's empty places buy more paths, as long as all the poses fit one datagram. */
@@ -128,7 +135,7 @@ static uint32_t count_paths(const composition *c, uint32_t visible) {
 }
 
 /* Returns how many avatars the budget had no room for. */
-static uint32_t add_visible(const composition *c) {
+static uint32_t add_visible(composition *c) {
     const plaza_view_listing *listing = &c->room->listing;
     const plaza_records *all = c->room->crowd.records;
     plaza_sighting *sightings = c->session->view.sightings;
@@ -148,10 +155,16 @@ static uint32_t add_visible(const composition *c) {
     return starved;
 }
 
+static bool add_profile(const composition *c, uint32_t slot) {
+    plaza_figure *avatar = &c->room->crowd.avatars[slot];
+    return plaza_packer_add_profile(&c->room->packer, (ProtobufCBinaryData){avatar->profile_size, avatar->profile});
+}
+
 /* What does not fit is forgotten. The client asks again, for those who are nearest by then. */
 static void grant_wishes(const composition *c) {
     plaza_room *room = c->room;
     plaza_session *session = c->session;
+    for (uint32_t i = 0; i < c->revised_count && add_profile(c, c->revised[i]);) i++;
     for (uint32_t i = 0; i < session->wanted_string_count; i++) {
         const char *text = plaza_strings_text(room->crowd.strings, session->wanted_strings[i]);
         if (text && !plaza_packer_add_string(&room->packer, session->wanted_strings[i], text)) break;
@@ -160,11 +173,16 @@ static void grant_wishes(const composition *c) {
         uint32_t slot = session->wanted_profiles[i];
         uint32_t index = slot < room->crowd.used ? room->listing.place_of_slot[slot] : 0;
         if (index == 0 || session->view.sightings[index - 1].flags & PLAZA_DEPARTING) continue;
-        plaza_figure *avatar = &room->crowd.avatars[slot];
-        ProtobufCBinaryData profile = {avatar->profile_size, avatar->profile};
-        if (!plaza_packer_add_profile(&room->packer, profile)) break;
+        if (!add_profile(c, slot)) break;
     }
     session->wanted_profile_count = session->wanted_string_count = 0;
+}
+
+static void add_posts(const composition *c) {
+    plaza_room *room = c->room;
+    if (!plaza_board_has_news(&room->board, &c->session->reader, c->session->pace.acknowledged)) return;
+    plaza_packer_allow(&room->packer, PLAZA_MAX(c->turn.spare_bytes, plaza_packer_size(&room->packer) + FOR_THE_BOARD));
+    plaza_board_tell(&room->board, &c->session->reader, &room->packer, c->turn.sequence);
 }
 
 /* An avatar that is in view but gets no records would freeze. It is better for the furthest to leave. */
@@ -197,6 +215,8 @@ static void send_snapshot(plaza_room *room, plaza_session *session) {
                       &(plaza_view_request){.own_slot = session->slot,
                                             .limit = session->visible_limit,
                                             .radius = (float)room->config.view_radius,
+                                            .pin_count = session->pin_count,
+                                            .pins = session->pins,
                                             .acknowledged = session->pace.acknowledged,
                                             .now_ms = plaza_room_now_ms(room)});
     Plaza__Snapshot header = PLAZA__SNAPSHOT__INIT;
@@ -218,6 +238,7 @@ static void send_snapshot(plaza_room *room, plaza_session *session) {
     plaza_packer_allow(&room->packer,
                        PLAZA_MAX(c.turn.spare_bytes, plaza_packer_size(&room->packer) + left_for_wishes));
     grant_wishes(&c);
+    add_posts(&c);
 
     plaza_pace_spend(&session->pace, plaza_packer_end(&room->packer));
     plaza_view_finish(&session->view, &room->listing);

@@ -7,8 +7,8 @@
 #define PLAZA_ROOM_STATE_H
 
 #include "protocol/outbox.h"
+#include "server/core/board.h"
 #include "server/core/pace.h"
-#include "server/core/packer.h"
 #include "server/core/park_message.h"
 #include "server/core/room.h"
 #include "server/core/view.h"
@@ -55,11 +55,14 @@ struct plaza_session {
     plaza_pace pace;
     plaza_view view;
     uint32_t visible_limit; /* max_visible, or fewer while the byte budget cannot carry so many. */
+    uint32_t pin_count;
+    plaza_reader reader;
     uint32_t wanted_profile_count, wanted_string_count;
     uint32_t wanted_profiles[PLAZA_MAX_WISHES];
     uint64_t wanted_strings[PLAZA_MAX_WISHES];
 
     plaza_overlaps zones;
+    uint32_t pins[PLAZA_MAX_PINNED]; /* The slots of others, each once. */
     plaza_pose spawn;
     uint32_t chunks_fetched, chunks_in_tick;
     int64_t fetch_tick;
@@ -73,6 +76,17 @@ struct plaza_session {
     plaza_session *next_free;
 };
 
+/* For what is built on a room. Only `advance` may end a stay or move an avatar. */
+typedef struct plaza_room_hooks {
+    void (*begin)(void *context, plaza_session *session);
+    void (*enter)(void *context, plaza_session *session);
+    void (*end)(void *context, plaza_session *session);
+    /* `from` is where it walked from, or NULL if it was put there. */
+    void (*cross)(void *context, plaza_session *session, uint32_t zone, bool entered, const plaza_vec3 *from);
+    void (*ask)(void *context, plaza_session *session, uint32_t number, const Plaza__Ask *ask);
+    void (*advance)(void *context); /* Before the tick's snapshots. */
+} plaza_room_hooks;
+
 enum { PLAZA_ANNOUNCEMENTS = 8 };
 
 struct plaza_room {
@@ -80,6 +94,8 @@ struct plaza_room {
     plaza_room_config config; /* With the rates that are in force. */
     uint32_t most_visible, fastest_upload_hz, rates_revision;
     plaza_room_sink sink;
+    const plaza_room_hooks *hooks; /* Or NULL. */
+    void *hooks_context;
     plaza_park *park;
     plaza_content content;
     int64_t tick;
@@ -107,6 +123,7 @@ struct plaza_room {
         char text[PLAZA_MAX_TEXT + 1];
     } announcements[PLAZA_ANNOUNCEMENTS];
 
+    plaza_board board;
     plaza_crowd crowd;
     plaza_view_listing listing;
     plaza_packer packer;

@@ -170,12 +170,32 @@ static void evict(update *u, uint32_t spared, unsigned passed_over) {
     u->listing->visible_count = kept;
 }
 
+static bool is_pinned(const plaza_view_request *request, uint32_t slot) {
+    for (uint32_t i = 0; i < request->pin_count; i++) {
+        if (request->pins[i] == slot) return true;
+    }
+    return false;
+}
+
+static plaza_neighbours put_pins_first(plaza_neighbours near, const plaza_view_request *request,
+                                       plaza_neighbour *list) {
+    uint32_t count = 0;
+    for (; count < request->pin_count; count++) list[count] = (plaza_neighbour){.id = request->pins[count]};
+    for (uint32_t rank = 0; rank < near.count; rank++) {
+        list[count] = near.list[rank];
+        count += !is_pinned(request, near.list[rank].id);
+    }
+    return (plaza_neighbours){list, count, near.clear + count - near.count};
+}
+
 void plaza_view_update(plaza_view *view, plaza_view_listing *listing, plaza_crowd *crowd,
                        const plaza_view_request *request) {
     retire(view, request->acknowledged);
     for (uint32_t i = 0; i < view->count; i++) plaza_prefetch_line(&crowd->records[view->sightings[i].slot]);
     plaza_neighbours near = plaza_nearest_find(crowd->nearest, crowd->centers[request->own_slot], request->radius,
                                                PLAZA_VIEW_NEIGHBOURS(request->limit), &view->search_hint);
+    plaza_neighbour with_pins[PLAZA_VIEW_NEIGHBOURS(PLAZA_MAX_VISIBLE) + PLAZA_MAX_PINNED];
+    if (request->pin_count) near = put_pins_first(near, request, with_pins);
     update u; /* Set field by field, because most of `standing` is never used. */
     u.view = view;
     u.listing = listing;

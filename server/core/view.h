@@ -51,6 +51,8 @@ typedef struct plaza_view_request {
     uint32_t own_slot;
     uint32_t limit;
     float radius;
+    uint32_t pin_count; /* Slots that rank first, wherever they are. */
+    const uint32_t *pins;
     uint32_t acknowledged; /* The newest snapshot that the viewer has whole. */
     int64_t now_ms;
 } plaza_view_request;

@@ -8,7 +8,8 @@ static_assert((int)PLAZA__ZONE_EVENT__REASON__MOVED == PLAZA_TRIGGER_MOVED &&
                   (int)PLAZA__ZONE_EVENT__REASON__ZONE_REMOVED == PLAZA_TRIGGER_REMOVED,
               "the wire's reasons are the triggers'");
 
-static void tell(plaza_room *room, plaza_session *session, const plaza_crossing *crossing, int64_t time_ms) {
+static void tell(plaza_room *room, plaza_session *session, const plaza_crossing *crossing, const plaza_vec3 *from,
+                 int64_t time_ms) {
     if (!plaza_overlaps_apply(&session->zones, crossing)) return;
     Plaza__ZoneEvent wire = PLAZA__ZONE_EVENT__INIT;
     wire.zone = (uint32_t)crossing->overlap.user;
@@ -17,6 +18,7 @@ static void tell(plaza_room *room, plaza_session *session, const plaza_crossing 
     wire.time_ms = time_ms;
     plaza_session_tell(room, session, &PLAZA_TO_CLIENT(ZONE_EVENT, zone_event, &wire));
     room->stats.zone_events++;
+    if (room->hooks) room->hooks->cross(room->hooks_context, session, wire.zone, crossing->entered, from);
 }
 
 typedef struct audience {
@@ -46,7 +48,7 @@ static void cross(plaza_room *room, plaza_session *session, const plaza_moment *
     plaza_find_crossings(&scope, &session->zones, &avatar, delta, (to->time_ms - from->time_ms) * 1000, reason,
                          &crossings);
     for (const plaza_crossing *crossing = crossings.list; crossing < crossings.list + crossings.count; crossing++) {
-        tell(room, session, crossing,
+        tell(room, session, crossing, from == to ? NULL : &from->position,
              from->time_ms + (int64_t)((float)(to->time_ms - from->time_ms) * crossing->fraction));
     }
 }
@@ -70,6 +72,6 @@ void plaza_zones_review(plaza_room *room, plaza_session *session) {
 void plaza_zones_leave(plaza_room *room, plaza_session *session) {
     while (session->zones.count) {
         plaza_crossing exit = {session->zones.list[0], .reason = PLAZA_TRIGGER_VISITOR_REMOVED};
-        tell(room, session, &exit, plaza_room_now_ms(room));
+        tell(room, session, &exit, NULL, plaza_room_now_ms(room));
     }
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "server/core/control.h"
+#include "server/life/values.h"
 #include "sim/base/text.h"
 
 enum { PAGE = 500 }; /* About two milliseconds of the loop's time. */
@@ -14,12 +15,8 @@ static bool is_sound(const plaza_admin_call *call) {
 
 /* With no fallback, the key is required. */
 static const char *read_text(const plaza_admin_call *call, const char *key, size_t most, const char *fallback) {
-    plaza_json node = fallback ? plaza_json_optional(&call->body, key) : plaza_json_required(&call->body, key);
-    const char *text = plaza_json_string(&node, fallback ? fallback : "");
-    if (node.value && (!*text || !plaza_text_is_plain(text, most))) {
-        plaza_json_fail(&node, "must be 1 to %zu bytes without control characters", most);
-    }
-    return text;
+    const char *text = (fallback ? plaza_read_optional_text : plaza_read_required_text)(&call->body, key, most);
+    return *text || !fallback ? text : fallback;
 }
 
 static plaza_status read_cursor(const plaza_admin_call *call, uint32_t *cursor) {
@@ -27,11 +24,6 @@ static plaza_status read_cursor(const plaza_admin_call *call, uint32_t *cursor) 
     *cursor = (uint32_t)strtoul(text, NULL, 10);
     if (strlen(text) < 10 && strspn(text, "0123456789") == strlen(text)) return PLAZA_OK;
     return PLAZA_FAIL(call->error, PLAZA_ERR_ARGUMENT, "cursor: must be the \"next\" of an earlier answer");
-}
-
-static plaza_status done(plaza_admin_call *call, plaza_status status) {
-    if (status == PLAZA_OK) call->result = json_object();
-    return status;
 }
 
 /* ---- People */
@@ -82,38 +74,6 @@ plaza_status plaza_admin_kick(plaza_admin_call *call) {
     call->result = json_pack("{si}", "expelled",
                              plaza_room_expel(gate->room, account, PLAZA_ERR_KICKED, message, NULL) == PLAZA_OK);
     return PLAZA_OK;
-}
-
-static void read_venue(const plaza_admin_call *call, const plaza_json *node, plaza_pose *pose) {
-    const plaza_park *park = call->service->gate.config.park;
-    const char *name = plaza_json_string(node, "");
-    for (const plaza_venue *venue = park->venues; venue < park->venues + park->info.venue_count; venue++) {
-        if (strcmp(venue->name, name) != 0) continue;
-        *pose = (plaza_pose){venue->position, .yaw = venue->yaw};
-        return;
-    }
-    plaza_json_fail(node, "the park has no venue \"%s\"", name);
-}
-
-plaza_status plaza_admin_teleport(plaza_admin_call *call) {
-    PLAZA_JSON_KEYS(&call->body, "account", "position", "venue", "yaw");
-    const char *account = read_text(call, "account", PLAZA_MAX_ACCOUNT, NULL);
-    plaza_json position = plaza_json_optional(&call->body, "position"),
-               venue = plaza_json_optional(&call->body, "venue");
-    plaza_json yaw = plaza_json_optional(&call->body, "yaw");
-    if (!position.value == !venue.value) plaza_json_fail(&call->body, "needs either \"position\" or \"venue\"");
-    plaza_pose pose = {.position = plaza_json_vec3(&position, -1e6, 1e6, vec3(0, 0, 0))};
-    if (venue.value) read_venue(call, &venue, &pose);
-    pose.yaw = (float)plaza_json_number(&yaw, -7, 7, pose.yaw);
-    if (!is_sound(call)) return call->body.document->status;
-    return done(call, plaza_room_teleport(call->service->gate.room, account, pose.position, pose.yaw, call->error));
-}
-
-plaza_status plaza_admin_announce(plaza_admin_call *call) {
-    PLAZA_JSON_KEYS(&call->body, "text");
-    const char *text = read_text(call, "text", PLAZA_MAX_TEXT, NULL);
-    if (!is_sound(call)) return call->body.document->status;
-    return done(call, plaza_room_announce(call->service->gate.room, text, call->error));
 }
 
 /* ---- Bans */
@@ -172,7 +132,8 @@ plaza_status plaza_admin_unban(plaza_admin_call *call) {
                           whom.whom);
     }
     plaza_bans_prune(&gate->warden.bans, ban, now_s);
-    return done(call, PLAZA_OK);
+    call->result = json_object();
+    return PLAZA_OK;
 }
 
 plaza_status plaza_admin_bans(plaza_admin_call *call) {

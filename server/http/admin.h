@@ -17,6 +17,6 @@ typedef struct plaza_admin_call {
 typedef plaza_status plaza_admin_handler(plaza_admin_call *call);
 
 plaza_admin_handler plaza_admin_people, plaza_admin_kick, plaza_admin_bans, plaza_admin_ban, plaza_admin_unban,
-    plaza_admin_teleport, plaza_admin_announce, plaza_admin_rates, plaza_admin_set_rates;
+    plaza_admin_rates, plaza_admin_set_rates;
 
 #endif

@@ -8,9 +8,11 @@
 #include <libwebsockets.h>
 
 #include "server/http/routes.h"
+#include "server/shell/ticker.h"
 #include "sim/base/alloc.h"
 
-enum { MAX_BODY = 4096, MAX_CONNECTIONS = 128, PATIENCE_S = 5, ACCEPTS_AT_ONCE = 16, PAUSE_MS = 100, CHUNK = 16384 };
+enum { MAX_BODY = 32768, MAX_CONNECTIONS = 128, PATIENCE_S = 5, ACCEPTS_AT_ONCE = 16, PAUSE_MS = 100, CHUNK = 16384 };
+enum { STORE_PATIENCE_S = 10 };
 
 /* One request and its response. libwebsockets zeroes it for each connection. */
 typedef struct exchange {
@@ -20,6 +22,7 @@ typedef struct exchange {
     char body[MAX_BODY];
     bool answered;
     plaza_response response;
+    int64_t overdue_us; /* Of its promise. */
     size_t written;
 } exchange;
 
@@ -49,13 +52,23 @@ static int send_headers(struct lws *link, exchange *self, plaza_response respons
     return 0;
 }
 
+static plaza_http *http_of(struct lws *link) {
+    return lws_context_user(lws_get_context(link));
+}
+
 static int answer(struct lws *link, exchange *self) {
-    const plaza_http *http = lws_context_user(lws_get_context(link));
+    plaza_http *http = http_of(link);
     char from[64] = "";
     lws_get_peer_simple(link, from, sizeof from);
     const plaza_request request = {self->method, self->path, self->authorization, self->account,
                                    self->cursor, self->body, self->body_size,     from};
-    return send_headers(link, self, plaza_route(http->service, &request));
+    self->response = plaza_route(http->service, &request);
+    if (!self->response.promise) return send_headers(link, self, self->response);
+    self->answered = true;
+    self->overdue_us = plaza_now_us() + STORE_PATIENCE_S * INT64_C(1000000);
+    lws_set_timeout(link, PENDING_TIMEOUT_HTTP_CONTENT, STORE_PATIENCE_S + PATIENCE_S);
+    http->waiting++;
+    return 0;
 }
 
 static void read_query(struct lws *link, exchange *self) {
@@ -92,7 +105,15 @@ static int on_request(struct lws *link, exchange *self, const char *path) {
     return send_headers(link, self, plaza_refusal(413, &error));
 }
 
+static int await_promise(struct lws *link, exchange *self) {
+    plaza_response_advance(&self->response, plaza_now_us() >= self->overdue_us);
+    if (self->response.promise) return 0;
+    http_of(link)->waiting--;
+    return send_headers(link, self, self->response);
+}
+
 static int on_writable(struct lws *link, exchange *self) {
+    if (self->response.promise) return await_promise(link, self);
     size_t size = PLAZA_MIN(self->response.size - self->written, CHUNK);
     if (!self->answered) return 0;
     if (size == 0) return -1; /* Which closes the connection, once all has been sent. */
@@ -122,6 +143,8 @@ static int on_event(struct lws *link, enum lws_callback_reasons reason, void *us
 
     case LWS_CALLBACK_HTTP_DROP_PROTOCOL:
     case LWS_CALLBACK_CLOSED_HTTP:
+        http_of(link)->waiting -= self->response.promise != NULL;
+        json_decref(self->response.promise);
         free(self->response.body);
         self->response = (plaza_response){0};
         self->written = 0;
@@ -196,6 +219,11 @@ plaza_status plaza_http_start(plaza_http *http, uv_loop_t *loop, plaza_service *
     http->poll.data = http->pause.data = http;
     on_pause_over(&http->pause);
     return PLAZA_OK;
+}
+
+void plaza_http_advance(const plaza_http *http) {
+    if (!http->waiting || !http->vhost) return;
+    lws_callback_on_writable_all_protocol_vhost(http->vhost, lws_vhost_name_to_protocol(http->vhost, "http"));
 }
 
 void plaza_http_stop(plaza_http *http) {

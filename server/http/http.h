@@ -15,11 +15,15 @@ typedef struct plaza_http {
     int socket;
     uv_poll_t poll;
     uv_timer_t pause;
+    uint32_t waiting; /* Responses that wait for the store. */
 } plaza_http;
 
 /* It must stay where it is. Whatever this returns, plaza_http_stop and plaza_http_release must follow. */
 plaza_status plaza_http_start(plaza_http *http, uv_loop_t *loop, plaza_service *service, ENetAddress address,
                               plaza_error *error);
+
+/* Call it after each tick. */
+void plaza_http_advance(const plaza_http *http);
 
 /* Lets go of the loop. */
 void plaza_http_stop(plaza_http *http);

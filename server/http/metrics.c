@@ -47,6 +47,11 @@ void plaza_metrics_write(const plaza_service *service, FILE *out) {
     write_value(out, "plaza_upload_hertz", "gauge", "The upload rate in force", rates.upload_hz);
     write_value(out, "plaza_snapshot_hertz", "gauge", "The snapshot rate in force", rates.snapshot_hz);
     write_value(out, "plaza_max_visible", "gauge", "The size of a view that is in force", rates.max_visible);
+    const plaza_life_stats life = plaza_life_get_stats(service->life);
+    write_value(out, "plaza_store_up", "gauge", "1 unless the store's last batch failed", !service->store_troubled);
+    write_value(out, "plaza_unsettled_transactions", "gauge", "Transactions that wait for the store", life.unsettled);
+    write_value(out, "plaza_unpublished_events", "gauge", "Events that wait for the stream", life.unpublished);
+    write_value(out, "plaza_script_memory_bytes", "gauge", "What the script holds", (double)life.script_bytes);
 #define COUNTER(name, source, help) write_value(out, "plaza_" #name "_total", "counter", help, (double)counters.name);
     PLAZA_COUNTERS(COUNTER)
 #undef COUNTER

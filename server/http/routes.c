@@ -8,10 +8,13 @@
 #include "server/http/metrics.h"
 #include "sim/base/alloc.h"
 
+enum { FLOAT_DIGITS = 7, DOUBLE_DIGITS = 16 };
+
 typedef struct route {
     const char *path;
     unsigned (*show)(const plaza_service *service, FILE *out); /* It needs no token, and returns the status. */
     plaza_admin_handler *get, *post;
+    const plaza_command *command; /* In place of `post`. */
 } route;
 
 static unsigned show_health(const plaza_service *service, FILE *out) {
@@ -40,17 +43,16 @@ static const route routes[] = {
     {"/v1/bans", .get = plaza_admin_bans},
     {"/v1/ban", .post = plaza_admin_ban},
     {"/v1/unban", .post = plaza_admin_unban},
-    {"/v1/teleport", .post = plaza_admin_teleport},
-    {"/v1/announce", .post = plaza_admin_announce},
+
     {"/v1/rates", .get = plaza_admin_rates, .post = plaza_admin_set_rates},
 };
 
 /* Takes over the value. */
-static plaza_response as_json(unsigned status, json_t *value) {
+static plaza_response as_json(unsigned status, json_t *value, size_t digits) {
     plaza_response response = {.status = status, .type = "application/json"};
     FILE *out = value ? open_memstream(&response.body, &response.size) : NULL;
     if (out) {
-        json_dumpf(value, out, JSON_COMPACT | JSON_REAL_PRECISION(7));
+        json_dumpf(value, out, JSON_COMPACT | JSON_REAL_PRECISION(digits));
         fputc('\n', out);
         fclose(out);
     }
@@ -59,17 +61,38 @@ static plaza_response as_json(unsigned status, json_t *value) {
 }
 
 plaza_response plaza_refusal(unsigned status, const plaza_error *error) {
-    return as_json(status, json_pack("{ssss}", "error", plaza_status_name(error->status), "message", error->message));
+    return as_json(status, json_pack("{ssss}", "error", plaza_status_name(error->status), "message", error->message),
+                   0);
 }
 
 static unsigned http_status(plaza_status status) {
     switch (status) {
     case PLAZA_ERR_STALE_ID: return 404;
-    case PLAZA_ERR_STATE: return 409;
+    case PLAZA_ERR_STATE:
+    case PLAZA_ERR_CONFLICT:
+    case PLAZA_ERR_LACKING: return 409;
     case PLAZA_ERR_LIMIT: return 429;
     case PLAZA_ERR_MEMORY: return 500;
+    case PLAZA_ERR_STORE: return 503;
+    case PLAZA_ERR_TIMEOUT: return 504;
     default: return 400;
     }
+}
+
+void plaza_response_advance(plaza_response *response, bool overdue) {
+    json_t *promise = response->promise;
+    if (!promise || (json_object_size(promise) == 0 && !overdue)) return;
+    plaza_error error;
+    if (json_object_get(promise, "status")) {
+        plaza_error_set(&error, (plaza_status)json_integer_value(json_object_get(promise, "status")), "%s",
+                        json_string_value(json_object_get(promise, "message")));
+    } else {
+        plaza_error_set(&error, PLAZA_ERR_TIMEOUT,
+                        "the store is slow; this will happen once or not at all, so send it again with the same key");
+    }
+    json_t *result = json_incref(json_object_get(promise, "result"));
+    *response = result ? as_json(200, result, DOUBLE_DIGITS) : plaza_refusal(http_status(error.status), &error);
+    json_decref(promise);
 }
 
 static plaza_status authorise(const plaza_keyring *keyring, const char *authorization, plaza_error *error) {
@@ -84,7 +107,7 @@ static plaza_status authorise(const plaza_keyring *keyring, const char *authoriz
     return PLAZA_FAIL(error, PLAZA_ERR_REFUSED, "send \"Authorization: Bearer TOKEN\" with one of the admin_tokens");
 }
 
-static plaza_response administer(plaza_service *service, const plaza_request *request, plaza_admin_handler *handler,
+static plaza_response administer(plaza_service *service, const plaza_request *request, const route *found,
                                  bool has_body) {
     plaza_error error;
     plaza_logger *logger = service->gate.config.logger;
@@ -99,14 +122,24 @@ static plaza_response administer(plaza_service *service, const plaza_request *re
     plaza_json_document document;
     plaza_admin_call call = {.service = service, .request = request, .error = &error};
     call.body = plaza_json_open(&document, has_body ? request->body : "{}", has_body ? request->body_size : 2, &error);
-    plaza_status status = plaza_json_is_object(&call.body) ? handler(&call) : document.status;
-    if (status == PLAZA_OK && has_body) {
-        char *body = json_dumps(document.root, JSON_COMPACT | JSON_REAL_PRECISION(7));
-        plaza_log(logger, PLAZA_LOG_INFO, "admin at %s: %s %s", request->from, request->path, body ? body : "");
+    plaza_response response = {0};
+    plaza_status status = plaza_json_is_object(&call.body) ? PLAZA_OK : document.status;
+    if (status == PLAZA_OK) {
+        status = found->command
+                     ? plaza_life_command(service->life, found->command, document.root, &response.promise, &error)
+                     : (has_body ? found->post : found->get)(&call);
+    }
+    plaza_log_level level =
+        !found->command || plaza_command_is_notable(found->command) ? PLAZA_LOG_INFO : PLAZA_LOG_DEBUG;
+    if (status == PLAZA_OK && has_body && level >= logger->level) {
+        char *body = json_dumps(document.root, JSON_COMPACT | JSON_REAL_PRECISION(DOUBLE_DIGITS));
+        plaza_log(logger, level, "admin at %s: %s %s", request->from, request->path, body ? body : "");
         free(body);
     }
     plaza_json_close(&document);
-    return status == PLAZA_OK ? as_json(200, call.result) : plaza_refusal(http_status(status), &error);
+    if (status != PLAZA_OK) return plaza_refusal(http_status(status), &error);
+    plaza_response_advance(&response, false);
+    return found->command ? response : as_json(200, call.result, FLOAT_DIGITS);
 }
 
 static plaza_response show(const plaza_service *service, const route *found) {
@@ -124,15 +157,20 @@ plaza_response plaza_route(plaza_service *service, const plaza_request *request)
     plaza_error error;
     const route *found = routes;
     while (found < routes + PLAZA_COUNT(routes) && strcmp(found->path, request->path) != 0) found++;
-    if (found == routes + PLAZA_COUNT(routes)) {
+    route for_command = {request->path, .command = strncmp(request->path, "/v1/", 4) == 0
+                                                       ? plaza_life_find_command(request->path + 4)
+                                                       : NULL};
+    if (found == routes + PLAZA_COUNT(routes)) found = for_command.command ? &for_command : NULL;
+    if (!found) {
         plaza_error_set(&error, PLAZA_ERR_ARGUMENT, "there is no route %s", request->path);
         return plaza_refusal(404, &error);
     }
     bool gets = strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0;
     if (gets && found->show) return show(service, found);
-    if (gets && found->get) return administer(service, request, found->get, false);
-    if (strcmp(request->method, "POST") == 0 && found->post) return administer(service, request, found->post, true);
-    const char *allow = methods[found->post ? 1 + (found->get != NULL) : 0];
+    if (gets && found->get) return administer(service, request, found, false);
+    bool posts = found->post || found->command;
+    if (strcmp(request->method, "POST") == 0 && posts) return administer(service, request, found, true);
+    const char *allow = methods[posts ? 1 + (found->get != NULL) : 0];
     plaza_error_set(&error, PLAZA_ERR_ARGUMENT, "%s takes %s", found->path, allow);
     plaza_response response = plaza_refusal(405, &error);
     response.allow = allow;

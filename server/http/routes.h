@@ -19,9 +19,13 @@ typedef struct plaza_response {
     const char *allow; /* The methods of the path, with a status of 405. */
     char *body;        /* The caller frees it with free(). NULL when out of memory. */
     size_t size;
+    json_t *promise; /* While it is not NULL, the rest is yet to come. The caller holds this reference. */
 } plaza_response;
 
 plaza_response plaza_route(plaza_service *service, const plaza_request *request);
+
+/* Completes a response whose promise has been kept. With `overdue` it does so in any case. */
+void plaza_response_advance(plaza_response *response, bool overdue);
 
 /* As JSON, like the routes' own. */
 plaza_response plaza_refusal(unsigned status, const plaza_error *error);

@@ -70,21 +70,35 @@ void plaza_log(const plaza_logger *logger, plaza_log_level level, const char *fo
     end(&next);
 }
 
+static void renew(const plaza_logger *logger, struct plaza_ration *ration, const char *topic) {
+    if (ration->lines == 0 || time(NULL) == ration->second) return;
+    if (ration->skipped) plaza_log(logger, PLAZA_LOG_WARN, "skipped %u more lines about %s", ration->skipped, topic);
+    ration->lines = ration->skipped = 0;
+}
+
 void plaza_log_catch_up(plaza_logger *logger) {
-    if (logger->lines == 0 || time(NULL) == logger->second) return;
-    if (logger->skipped) plaza_log(logger, PLAZA_LOG_WARN, "skipped %u more lines about clients", logger->skipped);
-    logger->lines = logger->skipped = 0;
+    renew(logger, &logger->clients, "clients");
+    renew(logger, &logger->rules, "the rules");
+}
+
+static bool take_line(plaza_logger *logger, struct plaza_ration *ration, plaza_log_level level) {
+    if (level < logger->level) return false;
+    plaza_log_catch_up(logger);
+    if (ration->lines == (logger->level == PLAZA_LOG_DEBUG ? DEBUG_LINES_PER_SECOND : CLIENT_LINES_PER_SECOND)) {
+        ration->skipped++;
+        return false;
+    }
+    if (ration->lines++ == 0) ration->second = time(NULL);
+    return true;
+}
+
+void plaza_log_rules(plaza_logger *logger, plaza_log_level level, const char *text) {
+    if (take_line(logger, &logger->rules, level)) plaza_log(logger, level, "%s", text);
 }
 
 void plaza_log_client(plaza_logger *logger, plaza_log_level level, const char *address, const plaza_identity *identity,
                       const char *text) {
-    if (level < logger->level) return;
-    plaza_log_catch_up(logger);
-    if (logger->lines == (logger->level == PLAZA_LOG_DEBUG ? DEBUG_LINES_PER_SECOND : CLIENT_LINES_PER_SECOND)) {
-        logger->skipped++;
-        return;
-    }
-    if (logger->lines++ == 0) logger->second = time(NULL);
+    if (!take_line(logger, &logger->clients, level)) return;
     char sentence[MAX_TEXT];
     snprintf(sentence, sizeof sentence, "a client %s", text);
     line next;

@@ -9,8 +9,10 @@ typedef enum plaza_log_format { PLAZA_LOG_TEXT, PLAZA_LOG_JSON } plaza_log_forma
 typedef struct plaza_logger {
     plaza_log_level level;
     plaza_log_format format;
-    int64_t second; /* In which `lines` lines about clients have been written, and `skipped` have not. */
-    uint32_t lines, skipped;
+    struct plaza_ration {
+        int64_t second; /* In which `lines` lines have been written, and `skipped` have not. */
+        uint32_t lines, skipped;
+    } clients, rules;
 } plaza_logger;
 
 PLAZA_PRINTF(3) void plaza_log(const plaza_logger *logger, plaza_log_level level, const char *format, ...);
@@ -19,6 +21,9 @@ PLAZA_PRINTF(3) void plaza_log(const plaza_logger *logger, plaza_log_level level
  * NULL. */
 void plaza_log_client(plaza_logger *logger, plaza_log_level level, const char *address, const plaza_identity *identity,
                       const char *text);
+
+/* Likewise, with a ration of their own. */
+void plaza_log_rules(plaza_logger *logger, plaza_log_level level, const char *text);
 
 /* Says how many such lines were skipped, once their second is over. */
 void plaza_log_catch_up(plaza_logger *logger);

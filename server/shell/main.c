@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "server/shell/park_file.h"
+#include "server/shell/policy.h"
 #include "server/shell/server.h"
 #include "server/trust/ticket.h"
 
@@ -32,7 +33,7 @@ static plaza_status resolve_http(const plaza_settings *settings, plaza_setup *se
     return status;
 }
 
-static void describe(const plaza_settings *settings, const plaza_setup *setup) {
+static void describe(const plaza_settings *settings, const plaza_setup *setup, const plaza_stores *stores) {
     const plaza_park *park = setup->park;
     const plaza_park_info *info = &park->info;
     const plaza_room_config *room = &settings->room;
@@ -63,6 +64,10 @@ static void describe(const plaza_settings *settings, const plaza_setup *setup) {
            room->rates.upload_hz, room->rates.snapshot_hz);
     printf("View      the nearest %u within %u m, in at most %u bytes a second\n", room->rates.max_visible,
            room->view_radius, plaza_room_bytes_per_s(room));
+    printf("Rules     %s\n", *settings->rules ? settings->rules : "none");
+    printf("Accounts  %s%s%s\n", stores->store_notes.name, *stores->store_notes.warning ? "; " : "",
+           stores->store_notes.warning);
+    if (stores->stream) printf("Events    %s\n", stores->stream_notes.name);
     printf("HTTP      %s\n", setup->serves_http ? plaza_describe_address(&setup->http_address).text : "off");
     printf("Admits    %s\n", plaza_settings_describe_admission(settings, &setup->keyring));
     for (uint32_t i = 0; *settings->keys && i < setup->keyring.server_key_count; i++) {
@@ -70,6 +75,17 @@ static void describe(const plaza_settings *settings, const plaza_setup *setup) {
                i ? "" : "; it is in use");
     }
     puts("OK");
+}
+
+static plaza_status check(const plaza_settings *settings, const plaza_setup *setup, plaza_error *error) {
+    plaza_stores stores;
+    plaza_status status = *settings->rules ? plaza_try_rules(settings, setup->park, error) : PLAZA_OK;
+    if (status == PLAZA_OK) status = plaza_open_stores(settings, &stores, error);
+    if (status != PLAZA_OK) return status;
+    describe(settings, setup, &stores);
+    plaza_store_destroy(stores.store);
+    plaza_store_destroy(stores.stream);
+    return PLAZA_OK;
 }
 
 static plaza_status generate_keys(const char *path, plaza_keyring *keyring, plaza_error *error) {
@@ -100,9 +116,7 @@ static plaza_status run(const plaza_settings *settings, plaza_setup *setup, plaz
     if (status == PLAZA_OK) status = plaza_load_park(settings->park, &setup->park, error);
     if (status != PLAZA_OK) return status;
     if (*settings->mint_ticket) return mint_ticket(settings, setup, error);
-    if (!settings->check) return plaza_serve(settings, setup, error);
-    describe(settings, setup);
-    return PLAZA_OK;
+    return settings->check ? check(settings, setup, error) : plaza_serve(settings, setup, error);
 }
 
 int main(int argc, char **argv) {

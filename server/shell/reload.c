@@ -1,6 +1,7 @@
 #include "server/shell/reload.h"
 
 #include "server/shell/park_file.h"
+#include "server/shell/policy.h"
 
 enum { WATCH_INTERVAL_MS = 1000 };
 
@@ -63,7 +64,18 @@ static void reload_park(plaza_reloader *reloader) {
     reloader->running = uv_queue_work(reloader->keys_watch.loop, &reloader->work, read_park, apply_park) == 0;
 }
 
+static void reload_rules(const plaza_reloader *reloader) {
+    const plaza_logger *logger = reloader->service->gate.config.logger;
+    plaza_error error;
+    if (plaza_load_rules(reloader->service->life, reloader->settings->rules, &error) == PLAZA_OK) {
+        plaza_log(logger, PLAZA_LOG_INFO, "reloaded the rules");
+    } else {
+        plaza_log(logger, PLAZA_LOG_ERROR, "the rules stay as they were: %s", error.message);
+    }
+}
+
 void plaza_reload(plaza_reloader *reloader) {
+    if (*reloader->settings->rules) reload_rules(reloader);
     if (*reloader->settings->keys) reload_keys(reloader);
     reload_park(reloader);
 }

@@ -1,4 +1,4 @@
-/* Reads the park and the keys again while the server runs. What cannot be read changes nothing. */
+/* Reads the park, its rules and the keys again while the server runs. What cannot be read changes nothing. */
 #ifndef PLAZA_RELOAD_H
 #define PLAZA_RELOAD_H
 
@@ -22,7 +22,7 @@ void plaza_reloader_start(plaza_reloader *reloader, uv_loop_t *loop, const plaza
                           plaza_service *service);
 void plaza_reloader_stop(plaza_reloader *reloader);
 
-/* Both, now. */
+/* All three, now. */
 void plaza_reload(plaza_reloader *reloader);
 
 #endif

@@ -2,11 +2,11 @@
 
 #include <signal.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "server/http/http.h"
 #include "server/shell/batched_io.h"
 #include "server/shell/enet_pool.h"
+#include "server/shell/policy.h"
 #include "server/shell/reload.h"
 #include "server/shell/ticker.h"
 #include "sim/base/alloc.h"
@@ -22,6 +22,7 @@ typedef struct server {
     const plaza_settings *settings;
     plaza_logger logger;
     plaza_service service;
+    plaza_stores stores; /* The service owns them. */
     uv_loop_t loop;
     plaza_ticker ticker;
     plaza_http http;
@@ -35,9 +36,11 @@ static void on_tick(void *context) {
     plaza_service *service = &self->service;
     int64_t start_us = plaza_now_us(), interval_us = (int64_t)self->settings->stats_interval_s * 1000000;
     plaza_service_tick(service);
+    plaza_http_advance(&self->http);
     if (interval_us && start_us - service->period.start_us >= interval_us) plaza_service_log_stats(service);
 
-    if (service->stopping && (!plaza_gate_is_busy(&service->gate) || start_us >= self->stop_by_us)) {
+    if (service->stopping &&
+        (!(plaza_gate_is_busy(&service->gate) || plaza_life_is_busy(service->life)) || start_us >= self->stop_by_us)) {
         plaza_ticker_close(&self->ticker);
         plaza_http_stop(&self->http);
         plaza_reloader_stop(&self->reloader);
@@ -76,6 +79,10 @@ static void announce(const server *self) {
               plaza_settings_describe_admission(self->settings, &gate->warden.keyring),
               *self->settings->keys ? "" : " for this run",
               plaza_key_spell(&gate->warden.keyring.server_keys->public).text);
+    plaza_log(logger, PLAZA_LOG_INFO, "rules: %s; accounts: %s; events: %s",
+              *self->settings->rules ? self->settings->rules : "none", self->stores.store_notes.name,
+              self->stores.stream ? self->stores.stream_notes.name : "off");
+    if (*self->stores.store_notes.warning) plaza_log(logger, PLAZA_LOG_WARN, "%s", self->stores.store_notes.warning);
     struct stat keys;
     if (stat(self->settings->keys, &keys) == 0 && keys.st_mode & S_IROTH) {
         plaza_log(logger, PLAZA_LOG_WARN, "every user of this machine may read %s; chmod o-r it", self->settings->keys);
@@ -105,7 +112,7 @@ static void start(server *self) {
         uv_signal_start(&self->signals[i], on_signal, handled_signals[i]);
     }
     plaza_batched_io_serve(&self->service.gate);
-    plaza_service_start(&self->service, self->settings->overload_percent);
+
     plaza_reloader_start(&self->reloader, &self->loop, self->settings, &self->service);
     plaza_ticker_start(&self->ticker, &self->loop, PLAZA_TICK_US, on_tick, self);
     on_tick(self);
@@ -115,7 +122,7 @@ static void start(server *self) {
 static plaza_status run(server *self, const plaza_setup *setup, plaza_error *error) {
     int failure = uv_loop_init(&self->loop);
     if (failure) return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "cannot start the event loop: %s", uv_strerror(failure));
-    signal(SIGPIPE, SIG_IGN); /* Whoever reads the log, or a response, may go away. */
+
     plaza_status status = setup->serves_http
                               ? plaza_http_start(&self->http, &self->loop, &self->service, setup->http_address, error)
                               : PLAZA_OK;
@@ -132,8 +139,15 @@ static plaza_status run(server *self, const plaza_setup *setup, plaza_error *err
     return status;
 }
 
-static int64_t unix_s(void) {
-    return time(NULL);
+static plaza_status start_service(server *self, plaza_error *error) {
+    const plaza_settings *settings = self->settings;
+    plaza_status status = plaza_open_stores(settings, &self->stores, error);
+    if (status != PLAZA_OK) return status;
+    const plaza_service_config config = {settings->overload_percent, self->stores.store, self->stores.stream,
+                                         settings->script};
+    status = plaza_service_start(&self->service, &config, error);
+    return status == PLAZA_OK && *settings->rules ? plaza_load_rules(self->service.life, settings->rules, error)
+                                                  : status;
 }
 
 plaza_status plaza_serve(const plaza_settings *settings, const plaza_setup *setup, plaza_error *error) {
@@ -146,12 +160,14 @@ plaza_status plaza_serve(const plaza_settings *settings, const plaza_setup *setu
                                       .handshakes_per_tick = settings->handshakes_per_tick,
                                       .logger = &self.logger,
                                       .steady_us = plaza_now_us,
-                                      .unix_s = unix_s};
+                                      .unix_s = plaza_unix_s};
+    signal(SIGPIPE, SIG_IGN); /* Whoever reads the log, or a response, may go away. */
     plaza_enet_pool_install();
     plaza_status status = plaza_gate_open(&self.service.gate, &config, error);
     if (status == PLAZA_OK) status = plaza_listener_bind(&self.service.gate.listener, setup->address, error);
+    if (status == PLAZA_OK) status = start_service(&self, error);
     if (status == PLAZA_OK) status = run(&self, setup, error);
-    plaza_gate_close(&self.service.gate);
+    plaza_service_close(&self.service);
     plaza_enet_pool_release();
     return status;
 }

@@ -1,5 +1,6 @@
 #include "server/shell/service.h"
 
+#include <sodium.h>
 #include <uv.h>
 
 #include "server/core/control.h"
@@ -23,6 +24,7 @@ double plaza_resident_bytes(void) {
 plaza_counters plaza_service_counters(const plaza_service *service) {
     const plaza_gate *gate = &service->gate;
     const plaza_room_stats room = plaza_room_get_stats(gate->room);
+    const plaza_life_stats life = plaza_life_get_stats(service->life);
 #define VALUE(name, source, help) .name = (source),
     return (plaza_counters){PLAZA_COUNTERS(VALUE)};
 #undef VALUE
@@ -34,11 +36,30 @@ static void begin_period(plaza_service *service) {
                                             .counters = plaza_service_counters(service)};
 }
 
-void plaza_service_start(plaza_service *service, uint32_t overload_percent) {
-    const plaza_gate_config *config = &service->gate.config;
-    service->governor = plaza_governor_make(overload_percent, config->room.rates, config->steady_us());
-    service->started_s = config->unix_s();
-    begin_period(service);
+static void log_rules(void *logger, plaza_log_level level, const char *text) {
+    plaza_log_rules(logger, level, text);
+}
+
+plaza_status plaza_service_start(plaza_service *service, const plaza_service_config *config, plaza_error *error) {
+    const plaza_gate_config *gate = &service->gate.config;
+    plaza_life_config life = {config->store,   config->stream, config->script, 0,
+                              gate->steady_us, gate->unix_s,   gate->logger,   log_rules};
+    randombytes_buf(&life.seed, sizeof life.seed);
+    service->config = *config;
+    service->governor = plaza_governor_make(config->overload_percent, gate->room.rates, gate->steady_us());
+    service->started_s = gate->unix_s();
+    plaza_status status = plaza_life_create(service->gate.room, &life, &service->life, error);
+    if (status == PLAZA_OK) begin_period(service);
+    return status;
+}
+
+void plaza_service_close(plaza_service *service) {
+    plaza_life_destroy(service->life);
+    plaza_store_destroy(service->config.store);
+    plaza_store_destroy(service->config.stream);
+    plaza_gate_close(&service->gate);
+    service->life = NULL;
+    service->config = (plaza_service_config){0};
 }
 
 void plaza_service_log_stats(plaza_service *service) {
@@ -85,9 +106,19 @@ static void govern(plaza_service *service, int64_t worked_us, int64_t now_us) {
               rates.snapshot_hz, rates.max_visible, governor->strain >= PLAZA_NO_JOINS ? ", and refusing joins" : "");
 }
 
+static void watch_store(const plaza_service *service, const plaza_store *store, const char *name, bool *troubled) {
+    const plaza_error *trouble = store ? &plaza_store_get_stats(store)->trouble : NULL;
+    if (!trouble || *troubled == (trouble->status != PLAZA_OK)) return;
+    *troubled = !*troubled;
+    plaza_log(service->gate.config.logger, *troubled ? PLAZA_LOG_ERROR : PLAZA_LOG_INFO, "the %s %s%s", name,
+              *troubled ? "is failing: " : "works again", *troubled ? trouble->message : "");
+}
+
 void plaza_service_tick(plaza_service *service) {
     int64_t start_us = service->gate.config.steady_us();
     plaza_gate_tick(&service->gate);
+    watch_store(service, service->config.store, "store", &service->store_troubled);
+    watch_store(service, service->config.stream, "stream of events", &service->stream_troubled);
     /* ENet's own totals have 32 bits, so they are emptied on every tick. */
     for (uint32_t i = 0; i < service->gate.listener.host_count; i++) {
         ENetHost *host = service->gate.listener.hosts[i];

@@ -1,7 +1,9 @@
-/* A running park as its operator sees it: the gate, the load on it, and its figures. It owns no loop and no socket. */
+/* A running park as its operator sees it: the gate, park life, the load, and its figures. It owns no loop and no
+ * socket. */
 #ifndef PLAZA_SERVICE_H
 #define PLAZA_SERVICE_H
 
+#include "server/life/life.h"
 #include "server/shell/gate.h"
 #include "server/shell/governor.h"
 #include "sim/base/histogram.h"
@@ -19,6 +21,14 @@
     X(repairs, room.repairs, "Snapshots that made good a loss")                                                        \
     X(corrections, room.corrections, "Moves that were refused")                                                        \
     X(zone_events, room.zone_events, "Enters and exits")                                                               \
+    X(requests, life.asks, "Requests of every kind from clients")                                                      \
+    X(refused_requests, life.refused_asks, "Those whose reply was a failure")                                          \
+    X(messages, life.messages, "Messages between people that went out")                                                \
+    X(transactions, life.transactions, "Transactions that were settled")                                               \
+    X(failed_transactions, life.failed_transactions, "Those that changed nothing")                                     \
+    X(script_errors, life.script_errors, "Handlers that failed")                                                       \
+    X(published_events, life.published_events, "Events that reached the stream")                                       \
+    X(dropped_events, life.dropped_events, "Events that the script or the stream had no room for")                     \
     X(cookies, gate->porch.cookies, "Cookies sent to addresses that had yet to prove themselves")                      \
     X(deferred_connects, gate->porch.deferred_connects, "Attempts to connect that were put off")                       \
     X(handshakes, gate->porch.handshakes, "Key exchanges")                                                             \
@@ -36,8 +46,17 @@ typedef struct plaza_counters {
 enum { PLAZA_TICK_BUCKETS = 9 };
 extern const double plaza_tick_bounds_s[PLAZA_TICK_BUCKETS];
 
+typedef struct plaza_service_config {
+    uint32_t overload_percent;
+    plaza_store *store, *stream; /* The second may be NULL. */
+    plaza_script_limits script;
+} plaza_service_config;
+
 typedef struct plaza_service {
     plaza_gate gate;
+    plaza_service_config config;
+    plaza_life *life;
+    bool store_troubled, stream_troubled;
     plaza_governor governor;
     bool stopping;
     int64_t started_s;
@@ -53,8 +72,11 @@ typedef struct plaza_service {
     } period;
 } plaza_service;
 
-/* Once its gate is open. */
-void plaza_service_start(plaza_service *service, uint32_t overload_percent);
+/* Once its gate is open. It takes over the stores, even on failure. */
+plaza_status plaza_service_start(plaza_service *service, const plaza_service_config *config, plaza_error *error);
+
+/* With its gate, however far either has come. */
+void plaza_service_close(plaza_service *service);
 
 /* Call it every PLAZA_TICK_US. */
 void plaza_service_tick(plaza_service *service);

@@ -3,13 +3,17 @@
 #define PLAZA_SETTINGS_H
 
 #include "server/cli/options.h"
+#include "server/life/life.h"
 #include "server/shell/log.h"
 #include "server/trust/keyring.h"
 
 enum { PLAZA_MAX_CLIENTS = 200000 };
 
+#define PLAZA_DEFAULT_STORE "plaza.db"
+
 typedef struct plaza_settings {
-    plaza_option_text config, park, listen, http_listen, keys, audience;
+    plaza_option_text config, park, listen, http_listen, keys, audience, rules, store, events;
+    plaza_script_limits script;
     bool allow_guests;
     plaza_room_config room;
     uint32_t handshakes_per_tick, overload_percent;

@@ -1,5 +1,11 @@
 #include "server/shell/ticker.h"
 
+#include <time.h>
+
+int64_t plaza_unix_s(void) {
+    return time(NULL);
+}
+
 int64_t plaza_now_us(void) {
     return (int64_t)(uv_hrtime() / 1000);
 }

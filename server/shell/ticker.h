@@ -14,6 +14,9 @@ typedef struct plaza_ticker {
 /* Microseconds on the steady clock. */
 int64_t plaza_now_us(void);
 
+/* Seconds since 1970. */
+int64_t plaza_unix_s(void);
+
 void plaza_ticker_start(plaza_ticker *ticker, uv_loop_t *loop, int64_t period_us, void (*tick)(void *), void *context);
 
 /* May be called from the tick. The ticker must live until the loop has ended. */

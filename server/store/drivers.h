@@ -18,8 +18,6 @@ typedef struct plaza_store_notes {
     char warning[300]; /* Why acknowledged writes might not last, or "". */
 } plaza_store_notes;
 
-bool plaza_store_is_redis(const char *address);
-
 plaza_status plaza_store_open_driver(const plaza_store_place *place, plaza_store_driver *driver,
                                      plaza_store_notes *notes, plaza_error *error);
 

@@ -80,9 +80,9 @@ void plaza_store_submit(plaza_store *store, plaza_job *job, int64_t now_us);
 plaza_job *plaza_store_exchange(plaza_store *store, int64_t now_us);
 
 typedef struct plaza_store_stats {
-    uint32_t pending;           /* Jobs that have not been given back. */
-    uint64_t batches, failures; /* The second counts jobs that ended with PLAZA_ERR_STORE. */
-    plaza_error trouble;        /* Of the driver's last call; PLAZA_OK if that went well. */
+    uint32_t pending; /* Jobs that have not been given back. */
+    uint64_t batches;
+    plaza_error trouble; /* Of the driver's last call; PLAZA_OK if that went well. */
 } plaza_store_stats;
 
 /* As of the last exchange. */

@@ -10,8 +10,6 @@ enum {
     PLAZA_TICKET_LONGEST_S = 86400 /* A ticket must be remembered until it expires. */
 };
 
-#define PLAZA_GUEST_PREFIX "guest:" /* Of the accounts that the server makes up. */
-
 /* Where and when a ticket is presented. */
 typedef struct plaza_ticket_terms {
     const char *audience, *park;

@@ -24,10 +24,6 @@ static plaza_ticket_terms terms_at(const plaza_warden *warden, int64_t now_s) {
     return (plaza_ticket_terms){warden->audience, warden->park, now_s};
 }
 
-static bool is_guest(const char *account) {
-    return strncmp(account, PLAZA_GUEST_PREFIX, strlen(PLAZA_GUEST_PREFIX)) == 0;
-}
-
 static uint64_t ledger_key(const plaza_warden *warden, const char *account, const char *ticket_id) {
     char both[2 * sizeof(plaza_identity)];
     int length = snprintf(both, sizeof both, "%s\n%s", account, ticket_id);
@@ -55,7 +51,7 @@ static plaza_status identify_by_token(const plaza_warden *warden, ProtobufCBinar
                                       plaza_identity *identity, plaza_error *error) {
     const plaza_ticket_terms terms = terms_at(warden, now_s);
     plaza_status status = plaza_token_verify(&warden->keyring, &terms, token.data, token.len, identity, error);
-    if (status == PLAZA_OK && is_guest(identity->account)) status = check_guest(warden, error);
+    if (status == PLAZA_OK && plaza_is_guest(identity->account)) status = check_guest(warden, error);
     if (status != PLAZA_OK) return status;
     uint32_t noted = plaza_ledger_find(&warden->ledger, ledger_key(warden, identity->account, ""), now_s);
     if (noted == 0 || noted == mark_of(identity->stay)) return PLAZA_OK;
@@ -124,6 +120,6 @@ size_t plaza_warden_vouch(const plaza_warden *warden, const plaza_identity *iden
 
 bool plaza_warden_revoke(plaza_warden *warden, const char *account, plaza_status reason, int64_t now_s) {
     /* A guest can come back as another, and must not be able to fill the ledger by coming and going. */
-    if (is_guest(account) && (reason == PLAZA_OK || reason == PLAZA_ERR_PROTOCOL)) return true;
+    if (plaza_is_guest(account) && (reason == PLAZA_OK || reason == PLAZA_ERR_PROTOCOL)) return true;
     return note_account(warden, account, (uint32_t)(reason == PLAZA_OK ? PLAZA_ERR_TICKET : reason), now_s);
 }

@@ -57,6 +57,13 @@ bool plaza_park_has_room(const plaza_park *park, plaza_vec3 feet) {
     return plaza_park_contains(park, feet) && plaza_scope_overlap(&scope, &avatar, NULL, 0) == 0;
 }
 
+bool plaza_park_is_in_reach(const plaza_park *park, plaza_vec3 from, plaza_vec3 to, float reach) {
+    if (!(vec3_distance(from, to) <= reach)) return false;
+    plaza_probe chest = plaza_probe_point(vec3(from.x, from.y + 0.75F * park->info.avatar_height, from.z));
+    return !plaza_world_cast_any(park->world, &chest, vec3_sub(to, from),
+                                 &(plaza_filter){.flags = PLAZA_SKIP_KINEMATIC});
+}
+
 static bool is_straight(const plaza_park *park, const plaza_scope *scope, plaza_vec3 from, plaza_vec3 to) {
     plaza_convex avatar = lenient_avatar(park, from);
     return !plaza_scope_cast_any(scope, &avatar, vec3_sub(to, from));

@@ -58,6 +58,9 @@ bool plaza_park_is_clear(const plaza_park *park, plaza_vec3 from, plaza_vec3 to)
 /* Whether an avatar may make this move, among platforms as they were at its time. */
 bool plaza_park_has_passage(const plaza_park *park, const plaza_stretch *stretch);
 
+/* Whether two places for feet are within this distance, with no solid that stays put between them at chest height. */
+bool plaza_park_is_in_reach(const plaza_park *park, plaza_vec3 from, plaza_vec3 to, float reach);
+
 /* Lowers the feet by at most `distance`, onto ground that stays put and has room. */
 bool plaza_park_find_ground(const plaza_park *park, plaza_vec3 *feet, float distance);
 

@@ -37,7 +37,7 @@ static void assert_no_flicker(const actor *viewer) {
         const plaza_event *event = &viewer->events[i];
         if (event->kind != PLAZA_EVENT_AVATAR_ENTERED && event->kind != PLAZA_EVENT_AVATAR_LEFT) continue;
         for (const plaza_event *earlier = viewer->events; earlier < event; earlier++) {
-            if (earlier->kind == event->kind && earlier->avatar == event->avatar) {
+            if (earlier->kind == event->kind && earlier->subject == event->subject) {
                 assert_true(event->time_us - earlier->time_us >= 5000000);
             }
         }

@@ -91,7 +91,7 @@ static void check_event(player *self, const plaza_event *event) {
         break;
     case PLAZA_EVENT_AVATAR_ENTERED:
     case PLAZA_EVENT_AVATAR_LEFT:
-        pair_up(self->avatars, &self->avatar_count, event->avatar, event->kind == PLAZA_EVENT_AVATAR_ENTERED);
+        pair_up(self->avatars, &self->avatar_count, event->subject, event->kind == PLAZA_EVENT_AVATAR_ENTERED);
         break;
     case PLAZA_EVENT_INTERRUPTED:
     case PLAZA_EVENT_RESUMED:

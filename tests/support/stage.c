@@ -14,8 +14,16 @@ plaza_room_config stage_config(void) {
 }
 
 static void start_server(void) {
-    assert_ok(plaza_virtual_server_start(&current.server, &current.config, current.park, &current.keyring,
-                                         PLAZA_DEFAULT_AUDIENCE, NULL));
+    const plaza_store_driver store = shaky_store_driver(&current.store), stream = shaky_store_driver(&current.stream);
+    const plaza_virtual_setup setup = {current.config,
+                                       current.park,
+                                       &current.keyring,
+                                       PLAZA_DEFAULT_AUDIENCE,
+                                       current.rules,
+                                       &store,
+                                       current.has_backend ? &stream : NULL};
+    plaza_error error = {0};
+    if (plaza_virtual_server_start(&current.server, &setup, &error) != PLAZA_OK) fail_msg("%s", error.message);
     current.server.logger.level = PLAZA_LOG_ERROR;
 }
 
@@ -59,6 +67,8 @@ int stage_close(void **state) {
         free(current.actors[i]);
     }
     plaza_virtual_server_stop(&current.server);
+    shaky_store_release(&current.store);
+    shaky_store_release(&current.stream);
     plaza_network_stop();
     plaza_park_destroy(current.park);
     current = (stage){0};
@@ -131,6 +141,17 @@ actor *stage_join(const char *name, plaza_vec3 position) {
     return self;
 }
 
+static void keep_contents(actor *self, const plaza_event *event) {
+    const char *text = plaza_client_event_text(self->client), *name = plaza_client_event_name(self->client);
+    if (event->kind != PLAZA_EVENT_REPLY && !*text && !*name) return;
+    parcel *kept = &self->parcels[self->parcel_count++ % ACTOR_PARCELS];
+    kept->event = *event;
+    snprintf(kept->text, sizeof kept->text, "%s", text);
+    snprintf(kept->name, sizeof kept->name, "%s", name);
+    snprintf(kept->sender, sizeof kept->sender, "%s", plaza_client_event_sender(self->client));
+    kept->fields.count = plaza_client_event_fields(self->client, kept->fields.list, PLAZA_MAX_FIELDS);
+}
+
 static void play_frame(actor *self, int64_t now_us) {
     while (self->next_frame_us <= now_us) self->next_frame_us += self->frame_us;
     if (self->suspended) return;
@@ -147,6 +168,7 @@ static void play_frame(actor *self, int64_t now_us) {
         if (kind == PLAZA_EVENT_ANNOUNCEMENT) {
             snprintf(self->announcement, sizeof self->announcement, "%s", plaza_client_event_text(self->client));
         }
+        keep_contents(self, &self->events[self->event_count - 1]);
         if (kind == PLAZA_EVENT_TICKET_NEEDED && !self->has_no_backend) {
             assert_ok(plaza_client_set_ticket(self->client, stage_ticket(self->account), NULL));
         }

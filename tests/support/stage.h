@@ -2,14 +2,23 @@
 #ifndef PLAZA_STAGE_H
 #define PLAZA_STAGE_H
 
-#include <plaza/client.h>
+#include <plaza/life.h>
 
 #include "loadtest/network/network.h"
 #include "loadtest/network/virtual_server.h"
+#include "protocol/fields.h"
 #include "server/core/control.h"
 #include "tests/support/keys.h"
+#include "tests/support/shaky_store.h"
 
-enum { STAGE_MAX_ACTORS = 200, ACTOR_MAX_EVENTS = 4096 };
+enum { STAGE_MAX_ACTORS = 200, ACTOR_MAX_EVENTS = 16384, ACTOR_PARCELS = 64 };
+
+/* An event with what it carried. */
+typedef struct parcel {
+    plaza_event event;
+    char text[PLAZA_MAX_TEXT + 1], name[PLAZA_KEY_MAX + 1], sender[PLAZA_NAME_MAX + 1];
+    plaza_fields fields;
+} parcel;
 
 typedef struct actor actor;
 
@@ -33,12 +42,17 @@ struct actor {
     size_t event_count;
     plaza_event events[ACTOR_MAX_EVENTS];
     char announcement[PLAZA_MAX_TEXT + 1]; /* The last. */
+    size_t parcel_count;
+    parcel parcels[ACTOR_PARCELS]; /* The latest, in a ring. */
 };
 
 typedef struct stage {
     plaza_park *park;
     plaza_room_config config;
     plaza_keyring keyring;
+    const char *rules; /* These two count from the next restart. */
+    bool has_backend;
+    shaky_store store, stream;
     plaza_virtual_server server;
     bool server_stalled;
     void (*after_tick)(void), (*after_frame)(actor *self); /* Optional. */

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "server/cli/file.h"
 #include "server/shell/park_file.h"
 #include "sim/level/level.h"
 
@@ -33,32 +34,38 @@ plaza_park *park_with(const char *keys) {
 
 static struct {
     char folder[512];
+    pid_t owner;
     size_t count;
     char paths[64][640];
 } scratch;
 
 static void remove_scratch(void) {
-    for (size_t i = 0; i < scratch.count; i++) remove(scratch.paths[i]);
-    rmdir(scratch.folder);
+    if (getpid() == scratch.owner) plaza_remove_folder(scratch.folder);
 }
 
-const char *scratch_file(const char *name, const void *data, size_t size) {
+const char *scratch_path(const char *name) {
     if (!*scratch.folder) {
         const char *parent = getenv("TMPDIR");
         snprintf(scratch.folder, sizeof scratch.folder, "%s/plaza-test-XXXXXX", parent ? parent : "/tmp");
         REQUIRE(mkdtemp(scratch.folder));
+        scratch.owner = getpid();
         atexit(remove_scratch);
     }
     char path[sizeof *scratch.paths];
     snprintf(path, sizeof path, "%s/%s", scratch.folder, name);
-    FILE *file = fopen(path, "wb");
-    REQUIRE(file && fwrite(data, 1, size, file) == size);
-    fclose(file);
     for (size_t i = 0; i < scratch.count; i++) {
         if (strcmp(scratch.paths[i], path) == 0) return scratch.paths[i];
     }
     REQUIRE(scratch.count < PLAZA_COUNT(scratch.paths));
     return memcpy(scratch.paths[scratch.count++], path, sizeof path);
+}
+
+const char *scratch_file(const char *name, const void *data, size_t size) {
+    const char *path = scratch_path(name);
+    FILE *file = fopen(path, "wb");
+    REQUIRE(file && fwrite(data, 1, size, file) == size);
+    fclose(file);
+    return path;
 }
 
 const char *scratch_text(const char *name, const char *text) {

@@ -6,6 +6,7 @@
 #include "tests/support/checks.h"
 
 #define FESTIVAL (PLAZA_SOURCE_DIR "/server/parks/festival.json")
+#define FESTIVAL_RULES (PLAZA_SOURCE_DIR "/server/parks/festival.lua")
 #define PLAYGROUND (PLAZA_SOURCE_DIR "/server/parks/playground.json")
 
 /* Single quotes stand for double ones, so that JSON stays readable in C. The result is valid until the next call. */
@@ -15,7 +16,8 @@ const char *json(const char *text);
 plaza_park *park_with(const char *keys);
 plaza_park *park_from(const char *text);
 
-/* Writes a file into a folder that is removed when the program ends. The path is valid until then. */
+/* In a folder that is removed when the program ends. The path is valid until then. The others write the file. */
+const char *scratch_path(const char *name);
 const char *scratch_file(const char *name, const void *data, size_t size);
 const char *scratch_text(const char *name, const char *text);
 

@@ -9,6 +9,7 @@
 #include <plaza/park.h>
 #include <plaza/secondary.h>
 #include <plaza/transport.h>
+#include <plaza/values.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -126,14 +127,15 @@ PLAZA_API plaza_status plaza_client_set_input(plaza_client *client, const plaza_
  * stands on, so that others draw it there. */
 PLAZA_API plaza_status plaza_client_set_pose(plaza_client *client, const plaza_pose *pose, plaza_error *error);
 
-/* As of the last update. */
+/* As of the last update. An action that faces its target turns this yaw, but not the one that the host steers by. */
 PLAZA_API void plaza_client_get_pose(const plaza_client *client, plaza_pose *pose);
 
 /* ---- Other avatars */
 
 enum {
-    PLAZA_AVATAR_JUMPED = 1,   /* It did not travel here from where the last update had it. */
-    PLAZA_AVATAR_PREDICTED = 2 /* No data covers this moment, so the pose is a guess. */
+    PLAZA_AVATAR_JUMPED = 1,    /* It did not travel here from where the last update had it. */
+    PLAZA_AVATAR_PREDICTED = 2, /* No data covers this moment, so the pose is a guess. */
+    PLAZA_AVATAR_NPC = 4        /* The park plays it. This is known with its profile. */
 };
 
 typedef struct plaza_avatar {
@@ -154,8 +156,8 @@ PLAZA_API uint32_t plaza_client_get_avatars(const plaza_client *client, plaza_av
 PLAZA_API int32_t plaza_client_get_avatar(const plaza_client *client, plaza_avatar_id id, plaza_avatar *avatar,
                                           uint32_t size);
 
-/* NULL if the avatar is not in view, or before its PLAZA_EVENT_AVATAR_PROFILE. Valid until the next update.
- * An empty outfit slot is "". */
+/* NULL if the avatar is not in view, or before its PLAZA_EVENT_AVATAR_PROFILE. The client's own are those that others
+ * see. Valid until the next update. An empty outfit slot is "". */
 PLAZA_API const char *plaza_client_avatar_name(const plaza_client *client, plaza_avatar_id id);
 PLAZA_API const char *plaza_client_avatar_outfit(const plaza_client *client, plaza_avatar_id id, uint32_t slot);
 
@@ -184,7 +186,7 @@ enum {
     PLAZA_EVENT_ZONE_EXITED = 5,
     PLAZA_EVENT_AVATAR_ENTERED = 6, /* It came into view. Exactly one PLAZA_EVENT_AVATAR_LEFT follows. */
     PLAZA_EVENT_AVATAR_LEFT = 7,
-    PLAZA_EVENT_AVATAR_PROFILE = 8,   /* Its name and outfit are known. */
+    PLAZA_EVENT_AVATAR_PROFILE = 8,   /* Its name and outfit are known, or have changed. */
     PLAZA_EVENT_AVATAR_JUMPED = 9,    /* As the flag PLAZA_AVATAR_JUMPED. */
     PLAZA_EVENT_OVERFLOW = 10,        /* Events were dropped here, because thousands went unpolled. */
     PLAZA_EVENT_FIXTURE_CHANGED = 11, /* The server has added, changed or removed it. */
@@ -196,15 +198,40 @@ enum {
     /* The server had lost the stay, and has begun another. Every avatar has left, every zone is exited, and the client
      * is connecting again: PLAZA_EVENT_READY follows, with a new id and a new park. */
     PLAZA_EVENT_RESTARTED = 16,
-    PLAZA_EVENT_TICKET_NEEDED = 17 /* The client cannot get back in until it has plaza_client_set_ticket. */
+    PLAZA_EVENT_TICKET_NEEDED = 17, /* The client cannot get back in until it has plaza_client_set_ticket. */
+
+    /* These go with <plaza/life.h>. Whatever one of them begins is ended exactly once, at the latest with the stay. */
+    PLAZA_EVENT_ACCOUNT_READY = 18, /* The avatar is inside, and its holdings and relations have arrived. */
+    /* To the request `number`. `reason` is a plaza_status, with a text if it is a failure and with fields if not. After
+     * PLAZA_ERR_TIMEOUT the request may still take effect, once. */
+    PLAZA_EVENT_REPLY = 19,
+    PLAZA_EVENT_ATTRIBUTES_CHANGED = 20,
+    PLAZA_EVENT_ACTION_STARTED = 21, /* `number` is the action's. */
+    PLAZA_EVENT_ACTION_ENDED = 22,   /* `reason` is a PLAZA_ACTION_*. */
+    PLAZA_EVENT_REACH_ENTERED = 23,  /* The client can interact with this avatar or prop. */
+    PLAZA_EVENT_REACH_LEFT = 24,
+    PLAZA_EVENT_PROP_ADDED = 25,
+    PLAZA_EVENT_PROP_CHANGED = 26,
+    PLAZA_EVENT_PROP_REMOVED = 27,
+    PLAZA_EVENT_VENUE_CHANGED = 28,
+    PLAZA_EVENT_OFFER = 29, /* It has a `number`, a name, a sender and fields. */
+    /* `reason` is PLAZA_OK if it was accepted, or else PLAZA_ERR_DECLINED, PLAZA_ERR_TIMEOUT or PLAZA_ERR_STALE_ID. */
+    PLAZA_EVENT_OFFER_ENDED = 30,
+    PLAZA_EVENT_MESSAGE = 31,         /* It has a sender and a text. `reason` is a PLAZA_SAY_*. */
+    PLAZA_EVENT_NOTICE = 32,          /* From the park's rules. It has a name and fields. */
+    PLAZA_EVENT_HOLDING_CHANGED = 33, /* It has the name, and `reason` is a PLAZA_HOLDING_*. */
+    PLAZA_EVENT_RELATION_CHANGED = 34
 };
+
+enum { PLAZA_ACTION_FINISHED = 0, PLAZA_ACTION_INTERRUPTED = 1 };
 
 enum {
     PLAZA_PLACED_TELEPORT = 0,
     PLAZA_PLACED_TOO_FAST = 1,
     PLAZA_PLACED_BLOCKED = 2,
     PLAZA_PLACED_FLYING = 3,
-    PLAZA_PLACED_TOO_STEEP = 4
+    PLAZA_PLACED_TOO_STEEP = 4,
+    PLAZA_PLACED_VENUE_FULL = 5
 };
 
 enum {
@@ -218,16 +245,18 @@ enum {
 typedef struct plaza_event {
     uint32_t kind; /* Skip kinds that you do not know: later versions add some. */
     int32_t reason;
-    plaza_avatar_id avatar; /* Of avatar events. */
-    int64_t time_us;        /* When it happened, on the clock of plaza_client_update. */
-    uint32_t fixture;       /* Of zone and fixture events: an index for plaza_park_get_fixture. */
+    plaza_id subject; /* The avatar, prop, venue or contact that it is about, or that it is from. */
+    int64_t time_us;  /* When it happened, on the clock of plaza_client_update. */
+    uint32_t fixture; /* Of zone and fixture events: an index for plaza_park_get_fixture. */
     uint32_t reserved;
+    uint64_t number; /* Of a request, an offer or an action. */
 } plaza_event;
 
 /* Takes the oldest event. Returns 1, or 0 if there is none. */
 PLAZA_API int32_t plaza_client_poll(plaza_client *client, plaza_event *event, uint32_t size);
 
-/* Of the event that was last polled, until the next update. "" if it has none, or if 16 more have come since. */
+/* Of the event that was last polled, until the next update. "" if it has none, or if 256 more that carry
+ * something have come since. */
 PLAZA_API const char *plaza_client_event_text(const plaza_client *client);
 
 #ifdef __cplusplus

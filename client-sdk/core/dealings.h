@@ -1,0 +1,57 @@
+/* What passes between the server and this client alone: its asks and their replies, offers, messages, and the state of
+ * its own avatar and account. */
+#ifndef PLAZA_DEALINGS_H
+#define PLAZA_DEALINGS_H
+
+#include <plaza/life.h>
+
+#include "client-sdk/core/performance.h"
+#include "client-sdk/core/visit.h"
+
+enum { PLAZA_OPEN_OFFERS = 64 };
+
+/* Zeroed but for the first, it is that of a new stay. */
+typedef struct plaza_dealings {
+    plaza_events *events;
+
+    uint32_t ask_count;
+    struct plaza_open_ask {
+        uint32_t number;
+        int64_t deadline_us;
+        bool acts;
+        bool given_up; /* The host has had its reply. It keeps its place, which bounds what awaits the next link. */
+    } asks[PLAZA_MAX_ASKS];
+
+    uint32_t offer_count;
+    struct plaza_open_offer {
+        uint64_t number;
+        plaza_avatar_id from;
+    } offers[PLAZA_OPEN_OFFERS];
+
+    bool loaded, told_loaded;
+    plaza_profile profile;
+    uint32_t version, attribute_size;
+    uint8_t attributes[PLAZA_MAX_FIELD_BYTES];
+    plaza_timeline confirmed, timeline; /* The second has the actions that the server has yet to answer too. */
+
+    uint32_t holding_count, relation_count;
+    plaza_holding holdings[PLAZA_MAX_HOLDINGS];
+    plaza_relation relations[PLAZA_MAX_RELATIONS];
+} plaza_dealings;
+
+plaza_status plaza_dealings_ask(plaza_dealings *dealings, plaza_visit *visit, Plaza__Ask *ask, uint64_t *request,
+                                plaza_error *error);
+
+/* Ignores the kinds of message that are not its own. */
+plaza_status plaza_dealings_receive(plaza_dealings *dealings, const plaza_visit *visit,
+                                    const Plaza__ServerMessage *message, plaza_error *error);
+
+void plaza_dealings_advance(plaza_dealings *dealings, const plaza_visit *visit);
+
+/* Ends every ask and offer that is open, and forgets the rest. */
+void plaza_dealings_clear(plaza_dealings *dealings, int64_t now_us);
+
+/* NULL if it has none. */
+const plaza_holding *plaza_dealings_holding(const plaza_dealings *dealings, uint32_t kind, const char *name);
+
+#endif

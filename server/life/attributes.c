@@ -1,0 +1,270 @@
+#include "server/life/attributes.h"
+
+#include <stdlib.h>
+
+#include "server/life/publishing.h"
+#include "server/life/residents.h"
+#include "server/life/subjects.h"
+#include "server/life/trades.h"
+
+/* ---- Checking */
+
+static plaza_status check(const plaza_life *life, plaza_field *field, bool by_client, plaza_error *error) {
+    const plaza_spec *spec = plaza_schema_attribute(&life->schema, field->key);
+    if (!spec) return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the park defines no attribute \"%s\"", field->key);
+    if (by_client && !spec->is_clients) {
+        return PLAZA_FAIL(error, PLAZA_ERR_REFUSED, "only the server sets \"%s\"", field->key);
+    }
+    uint32_t look = plaza_look_of(field->key);
+    if (look == PLAZA_LOOK_NAME && (!*field->text || strlen(field->text) > PLAZA_MAX_NAME)) {
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "\"name\" must be a text of 1 to %d bytes", PLAZA_MAX_NAME);
+    }
+    bool clears =
+        field->type == PLAZA_FIELD_NONE || (look != PLAZA_NO_LOOK && field->type == PLAZA_FIELD_TEXT && !*field->text);
+    return clears ? PLAZA_OK : plaza_spec_check(spec, field, error);
+}
+
+void plaza_read_attributes(const plaza_life *life, const plaza_json *object, plaza_fields *changes) {
+    plaza_json attributes = plaza_json_optional(object, "attributes"), unset = plaza_json_optional(object, "unset");
+    plaza_read_fields(&attributes, changes);
+    uint32_t set_count = changes->count;
+    for (size_t i = 0, count = plaza_read_length(&unset, PLAZA_MAX_FIELDS - set_count); i < count; i++) {
+        plaza_json key = plaza_json_element(&unset, i);
+        changes->list[changes->count++] = plaza_field_none(plaza_read_text(&key, PLAZA_KEY_MAX));
+    }
+    for (uint32_t i = 0; i < changes->count && object->document->status == PLAZA_OK; i++) {
+        plaza_error cause;
+        plaza_read_require(i < set_count ? &attributes : &unset, check(life, &changes->list[i], false, &cause), &cause);
+    }
+}
+
+/* The holder as it would be, with its attributes in `space`. */
+static plaza_status draft(const plaza_life *life, const plaza_holder *holder, const plaza_fields *changes,
+                          plaza_fields *space, plaza_holder *next, plaza_error *error) {
+    for (space->count = 0; space->count < holder->count; space->count++) {
+        space->list[space->count] = holder->attributes[space->count];
+    }
+    plaza_status status = PLAZA_OK;
+    for (const plaza_field *change = changes->list; status == PLAZA_OK && change < changes->list + changes->count;
+         change++) {
+        if (plaza_look_of(change->key) == PLAZA_NO_LOOK) {
+            status = plaza_fields_put(space, change, error);
+        } else if (PLAZA_ID_KIND(holder->id) != PLAZA_ID_AVATAR) {
+            status = PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "only an avatar has \"%s\"", change->key);
+        }
+    }
+    *next = (plaza_holder){holder->id, holder->version, space->count, 0, space->list};
+    for (uint32_t i = 0; i < next->count; i++) {
+        const plaza_spec *spec = plaza_schema_attribute(&life->schema, space->list[i].key);
+        next->private_mask |= (uint32_t)(!spec || spec->is_private) << i;
+    }
+    ProtobufCBinaryData bytes = {0, (uint8_t[PLAZA_MAX_FIELD_BYTES]){0}};
+    if (status == PLAZA_OK) status = plaza_pack_attributes(next, false, &bytes, error);
+    return status == PLAZA_OK ? plaza_pack_attributes(next, true, &bytes, error) : status;
+}
+
+plaza_status plaza_attributes_fit(const plaza_life *life, const plaza_holder *holder, const plaza_fields *changes,
+                                  plaza_error *error) {
+    plaza_fields space;
+    plaza_holder next;
+    return draft(life, holder, changes, &space, &next, error);
+}
+
+/* ---- Changing */
+
+/* Whether `a` has an attribute that is not the same in `b`. */
+static bool adds_to(const plaza_holder *a, const plaza_holder *b, bool private_too) {
+    for (uint32_t i = 0; i < a->count; i++) {
+        bool is_private = a->private_mask >> i & 1;
+        if (is_private && !private_too) continue;
+        const plaza_field *other = plaza_field_find(b->attributes, b->count, a->attributes[i].key);
+        if (!other || !plaza_fields_equal(other, &a->attributes[i]) ||
+            (b->private_mask >> (other - b->attributes) & 1) != is_private) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool differ(const plaza_holder *a, const plaza_holder *b, bool private_too) {
+    return adds_to(a, b, private_too) || adds_to(b, a, private_too);
+}
+
+/* Returns whether any is new. */
+static bool change_looks(plaza_life *life, const plaza_persona *persona, const plaza_fields *changes) {
+    bool changed = false;
+    for (const plaza_field *change = changes->list; change < changes->list + changes->count; change++) {
+        uint32_t look = plaza_look_of(change->key);
+        if (look == PLAZA_NO_LOOK) continue;
+        if (strcmp(plaza_crowd_look(&life->room->crowd, persona->slot, look), change->text) == 0) continue;
+        plaza_crowd_set_look(&life->room->crowd, persona->slot, look, change->text);
+        if (persona->resident) plaza_tell_own_look(life, persona->resident, look);
+        changed = true;
+    }
+    return changed;
+}
+
+plaza_status plaza_attributes_set(plaza_life *life, plaza_holder *holder, const plaza_fields *changes,
+                                  plaza_error *error) {
+    plaza_fields space;
+    plaza_holder next;
+    plaza_status status = draft(life, holder, changes, &space, &next, error);
+    if (status != PLAZA_OK) return status;
+    bool shows = differ(holder, &next, false), counts = differ(holder, &next, true);
+    if (counts) {
+        next.attributes = plaza_alloc(NULL, next.count, sizeof *next.attributes);
+        if (!next.attributes) return PLAZA_OUT_OF_MEMORY(error);
+        memcpy(next.attributes, space.list, next.count * sizeof *next.attributes);
+        plaza_holder_release(holder);
+        *holder = next;
+    }
+    const plaza_persona *persona = PLAZA_ID_KIND(holder->id) == PLAZA_ID_AVATAR ? (plaza_persona *)holder : NULL;
+    if (persona) shows |= change_looks(life, persona, changes);
+    holder->version += counts || shows;
+    if (shows) plaza_publish(life, holder);
+    if ((counts || shows) && persona && persona->resident) plaza_tell_own_attributes(life, persona->resident);
+    return PLAZA_OK;
+}
+
+void plaza_holder_release(plaza_holder *holder) {
+    plaza_free(NULL, holder->attributes);
+    holder->attributes = NULL;
+    holder->count = 0;
+}
+
+/* ---- Stored ones */
+
+static bool is_stored(const plaza_life *life, const char *key) {
+    const plaza_spec *spec = plaza_schema_attribute(&life->schema, key);
+    return spec && spec->is_stored;
+}
+
+static void restore(plaza_life *life, plaza_resident *resident, const plaza_fields *before, const plaza_fields *after) {
+    plaza_fields gone, new;
+    gone.count = new.count = 0;
+    for (uint32_t i = 0; before && i < before->count; i++) {
+        if (plaza_field_find(after->list, after->count, before->list[i].key)) continue;
+        gone.list[gone.count++] = plaza_field_none(before->list[i].key);
+    }
+    for (const plaza_field *field = after->list; field < after->list + after->count; field++) {
+        const plaza_field *former = before ? plaza_field_find(before->list, before->count, field->key) : NULL;
+        if (former && plaza_fields_equal(former, field)) continue;
+        new.list[new.count] = *field;
+        new.count += is_stored(life, field->key) && check(life, &new.list[new.count], false, NULL) == PLAZA_OK;
+    }
+    plaza_error error;
+    if (gone.count) plaza_attributes_set(life, &resident->persona.holder, &gone, NULL);
+    if (new.count && plaza_attributes_set(life, &resident->persona.holder, &new, &error) != PLAZA_OK) {
+        plaza_session_log(life->room, resident->session, PLAZA_LOG_WARN,
+                          "has stored attributes that cannot be shown: %s", error.message);
+    }
+}
+
+void plaza_attributes_restore(plaza_life *life, plaza_resident *resident, const plaza_account *before,
+                              const plaza_account *after) {
+    restore(life, resident, before ? &before->looks : NULL, &after->looks);
+    restore(life, resident, before ? &before->attributes : NULL, &after->attributes);
+}
+
+/* Moves the stored ones of a person's changes to `stored`, and returns how many they are. */
+static uint32_t part_stored(const plaza_life *life, const plaza_resident *resident, plaza_fields *changes,
+                            plaza_change stored[PLAZA_MAX_FIELDS]) {
+    uint32_t count = 0, kept = 0;
+    for (uint32_t i = 0; i < changes->count; i++) {
+        if (!is_stored(life, changes->list[i].key)) {
+            changes->list[kept++] = changes->list[i];
+            continue;
+        }
+        stored[count] = plaza_change_of(plaza_resident_account(resident), PLAZA_CHANGE_ATTRIBUTE);
+        stored[count++].attribute = changes->list[i];
+    }
+    changes->count = kept;
+    return count;
+}
+
+plaza_status plaza_ask_set(plaza_asking *asking, ProtobufCBinaryData fields) {
+    plaza_life *life = asking->life;
+    plaza_holder *holder = &asking->resident->persona.holder;
+    plaza_fields changes;
+    plaza_status status = plaza_asking_unpack(asking, fields, &changes);
+    for (uint32_t i = 0; status == PLAZA_OK && i < changes.count; i++) {
+        status = check(life, &changes.list[i], true, asking->error);
+    }
+    if (status == PLAZA_OK) status = plaza_attributes_fit(life, holder, &changes, asking->error);
+    if (status == PLAZA_OK) status = plaza_asking_take_show(asking);
+    if (status != PLAZA_OK) return status;
+    plaza_change stored[PLAZA_MAX_FIELDS];
+    uint32_t count = part_stored(life, asking->resident, &changes, stored);
+    status = plaza_attributes_set(life, holder, &changes, asking->error);
+    return status == PLAZA_OK && count ? plaza_store_for_ask(asking, stored, count) : status;
+}
+
+plaza_status plaza_command_set(plaza_call *call) {
+    PLAZA_JSON_KEYS(&call->body, PLAZA_SUBJECT_KEYS, "attributes", "unset", "version");
+    plaza_json version = plaza_json_optional(&call->body, "version");
+    int64_t expected = plaza_read_integer(&version, 0, UINT32_MAX, 0);
+    plaza_fields changes;
+    plaza_read_attributes(call->life, &call->body, &changes);
+    plaza_holder *holder;
+    plaza_status status = plaza_read_subject(call, &call->body, &holder);
+    if (status == PLAZA_OK) status = plaza_attributes_fit(call->life, holder, &changes, call->error);
+    if (status != PLAZA_OK) return status;
+    if (version.value && expected != holder->version) {
+        return PLAZA_FAIL(call->error, PLAZA_ERR_CONFLICT, "the attributes are at version %u", holder->version);
+    }
+    const plaza_resident *resident =
+        PLAZA_ID_KIND(holder->id) == PLAZA_ID_AVATAR ? ((plaza_persona *)holder)->resident : NULL;
+    plaza_change stored[PLAZA_MAX_FIELDS];
+    uint32_t count = resident ? part_stored(call->life, resident, &changes, stored) : 0;
+    if (count) status = plaza_store_for_call(call, (plaza_transaction){.changes = stored, .change_count = count});
+    return status == PLAZA_OK ? plaza_attributes_set(call->life, holder, &changes, call->error) : status;
+}
+
+/* ---- A new schema */
+
+static void restate(plaza_life *life, plaza_holder *holder) {
+    plaza_fields unfit, all;
+    unfit.count = all.count = 0;
+    for (uint32_t i = 0; i < holder->count; i++) {
+        plaza_field field = holder->attributes[i], none = plaza_field_none(field.key);
+        all.list[all.count++] = none;
+        if (check(life, &field, false, NULL) != PLAZA_OK) unfit.list[unfit.count++] = none;
+    }
+    /* Too many may have become public. */
+    if (plaza_attributes_set(life, holder, &unfit, NULL) != PLAZA_OK) plaza_attributes_set(life, holder, &all, NULL);
+}
+
+void plaza_attributes_redefine(plaza_life *life, const plaza_schema *schema) {
+    bool same_reach = schema->reach == life->schema.reach;
+    bool same_attributes =
+        json_equal(json_object_get(schema->source, "attributes"), json_object_get(life->schema.source, "attributes"));
+    plaza_schema_release(&life->schema);
+    life->schema = *schema;
+    if (!same_reach) plaza_publish(life, &life->park);
+    if (same_attributes) return;
+    restate(life, &life->park);
+    for (uint32_t i = 0; i < life->room->park->info.venue_count; i++) {
+        if (life->venues[i].place) restate(life, &life->venues[i].place->holder);
+    }
+    for (uint32_t i = 0; i < life->props_used; i++) {
+        if (life->props[i].holder.id) restate(life, &life->props[i].holder);
+    }
+    for (uint32_t slot = 0; slot < life->room->crowd.used; slot++) {
+        plaza_persona *persona = life->personas[slot];
+        if (persona) restate(life, &persona->holder);
+        if (!persona || !persona->resident || !persona->resident->loaded) continue;
+        plaza_attributes_restore(life, persona->resident, NULL,
+                                 plaza_vault_read(life->vault, persona->resident->locker));
+    }
+}
+
+plaza_status plaza_command_define(plaza_call *call) {
+    plaza_schema schema = {0};
+    plaza_schema_read(&schema, &call->body);
+    if (plaza_call_status(call) == PLAZA_OK) {
+        plaza_attributes_redefine(call->life, &schema);
+    } else {
+        plaza_schema_release(&schema);
+    }
+    return plaza_call_status(call);
+}

@@ -1,0 +1,30 @@
+/* Changing attributes. A person's stored ones go through the vault, and show only once they are stored. */
+#ifndef PLAZA_LIFE_ATTRIBUTES_H
+#define PLAZA_LIFE_ATTRIBUTES_H
+
+#include "server/life/state.h"
+
+/* Reads "attributes" and "unset", and checks them against the schema. */
+void plaza_read_attributes(const plaza_life *life, const plaza_json *object, plaza_fields *changes);
+
+/* Whether the changes, which have been checked, would leave the holder within its bounds. */
+plaza_status plaza_attributes_fit(const plaza_life *life, const plaza_holder *holder, const plaza_fields *changes,
+                                  plaza_error *error);
+
+/* Makes them, and publishes what is new. A failure changes nothing. */
+plaza_status plaza_attributes_set(plaza_life *life, plaza_holder *holder, const plaza_fields *changes,
+                                  plaza_error *error);
+
+/* Shows what is new in a person's account. `before` may be NULL. */
+void plaza_attributes_restore(plaza_life *life, plaza_resident *resident, const plaza_account *before,
+                              const plaza_account *after);
+
+/* Takes over the schema. Attributes that it does not allow are dropped. */
+void plaza_attributes_redefine(plaza_life *life, const plaza_schema *schema);
+
+void plaza_holder_release(plaza_holder *holder);
+
+plaza_status plaza_ask_set(plaza_asking *asking, ProtobufCBinaryData fields);
+plaza_command_handler plaza_command_set, plaza_command_define;
+
+#endif

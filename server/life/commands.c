@@ -1,0 +1,144 @@
+#include "server/life/commands.h"
+
+#include "server/core/control.h"
+#include "server/life/actions.h"
+#include "server/life/attributes.h"
+#include "server/life/feed.h"
+#include "server/life/matters.h"
+#include "server/life/props.h"
+#include "server/life/residents.h"
+#include "server/life/subjects.h"
+#include "server/life/timers.h"
+#include "server/life/trades.h"
+#include "server/life/venues.h"
+
+static plaza_status describe_park(plaza_call *call) {
+    const plaza_park *park = call->life->room->park;
+    plaza_json_expect_keys(&call->body, NULL, 0);
+    if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
+    json_t *venues = json_array();
+    for (uint32_t i = 0; i < park->info.venue_count; i++) {
+        const plaza_venue *venue = &park->venues[i];
+        json_array_append_new(venues, json_pack("{ss so sf sI}", "name", venue->name, "position",
+                                                plaza_vec3_to_json(venue->position), "yaw", (double)venue->yaw,
+                                                "occupancy", (json_int_t)call->life->venues[i].occupancy));
+    }
+    call->result =
+        json_pack("{ss sI so so}", "name", park->info.name, "people", (json_int_t)call->life->room->stats.clients,
+                  "spawn", plaza_vec3_to_json(park->spawns->position), "venues", venues);
+    return PLAZA_OK;
+}
+
+static plaza_status get(plaza_call *call) {
+    plaza_life *life = call->life;
+    PLAZA_JSON_KEYS(&call->body, PLAZA_SUBJECT_KEYS);
+    plaza_holder *holder;
+    plaza_status status = plaza_read_subject(call, &call->body, &holder);
+    if (status != PLAZA_OK) return status;
+    uint32_t kind = PLAZA_ID_KIND(holder->id);
+    const plaza_persona *persona = kind == PLAZA_ID_AVATAR ? (plaza_persona *)holder : NULL;
+    json_t *result = call->result = persona && persona->resident
+                                        ? plaza_resident_describe(life, persona->resident)
+                                        : json_pack("{sI so}", "version", (json_int_t)holder->version, "attributes",
+                                                    plaza_fields_to_json(holder->attributes, holder->count));
+    if (persona && plaza_life_persona(life, holder->id)) {
+        json_object_set_new(result, "position", plaza_vec3_to_json(plaza_persona_position(life, persona)));
+    } else if (kind == PLAZA_ID_PROP) {
+        json_object_set_new(result, "position", plaza_vec3_to_json(((plaza_life_prop *)holder)->position));
+    } else if (kind == PLAZA_ID_VENUE) {
+        json_object_set_new(result, "occupancy", json_integer(life->venues[(uint32_t)holder->id].occupancy));
+    }
+    return PLAZA_OK;
+}
+
+static plaza_status notify(plaza_call *call) {
+    PLAZA_JSON_KEYS(&call->body, "account", "name", "fields");
+    const char *account = plaza_read_required_text(&call->body, "account", PLAZA_MAX_ACCOUNT);
+    plaza_json fields = plaza_json_optional(&call->body, "fields");
+    Plaza__Notice notice = PLAZA__NOTICE__INIT;
+    notice.name = (char *)plaza_read_required_text(&call->body, "name", PLAZA_KEY_MAX);
+    notice.fields.data = (uint8_t[PLAZA_MAX_FIELD_BYTES]){0};
+    plaza_read_packed_fields(&fields, &notice.fields);
+    plaza_resident *resident = NULL;
+    plaza_status status = plaza_call_status(call);
+    if (status == PLAZA_OK) status = plaza_find_resident(call->life, account, &resident, call->error);
+    if (status == PLAZA_OK)
+        plaza_session_tell(call->life->room, resident->session, &PLAZA_TO_CLIENT(NOTICE, notice, &notice));
+    return status;
+}
+
+static plaza_status announce(plaza_call *call) {
+    PLAZA_JSON_KEYS(&call->body, "text");
+    const char *text = plaza_read_required_text(&call->body, "text", PLAZA_MAX_TEXT);
+    if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
+    return plaza_room_announce(call->life->room, text, call->error);
+}
+
+/* A backend's goes through the warden as well, which also knows of those who have just timed out. */
+static plaza_status kick(plaza_call *call) {
+    PLAZA_JSON_KEYS(&call->body, "account", "message");
+    const char *account = plaza_read_required_text(&call->body, "account", PLAZA_MAX_ACCOUNT);
+    const char *message = plaza_read_optional_text(&call->body, "message", PLAZA_MAX_TEXT);
+    if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
+    return plaza_room_expel(call->life->room, account, PLAZA_ERR_KICKED,
+                            *message ? message : "the park's rules have ended this visit", call->error);
+}
+
+const plaza_command plaza_commands[PLAZA_COMMANDS] = {
+    {"define", plaza_command_define, .notable = true},
+    {"park", .run = describe_park},
+    {"get", .run = get},
+    {"set", .run = plaza_command_set},
+    {"act", .run = plaza_command_act},
+    {"venue", .run = plaza_command_venue},
+    {"prop", .run = plaza_command_prop},
+    {"npc", .run = plaza_command_npc},
+    {"remove", .run = plaza_command_remove},
+    {"grant", .run = plaza_command_grant},
+    {"spend", .run = plaza_command_spend},
+    {"give", .run = plaza_command_give},
+    {"swap", .run = plaza_command_swap},
+    {"transact", .run = plaza_command_transact},
+    {"read", .run = plaza_command_read},
+    {"reply", .run = plaza_command_reply},
+    {"notify", .run = notify},
+    {"teleport", plaza_command_teleport, .notable = true},
+    {"announce", announce, .notable = true},
+    {"kick", kick, .script_only = true},
+    {"emit", plaza_command_emit, .script_only = true},
+    {"timer", plaza_command_timer, .script_only = true},
+    {"cancel", plaza_command_cancel, .script_only = true},
+};
+
+plaza_status plaza_command_run(const plaza_command *command, json_t *arguments, plaza_call *call) {
+    plaza_json_document document = {.root = arguments, .error = call->error};
+    call->name = command->name;
+    call->body = (plaza_json){.document = &document, .value = arguments};
+    plaza_status status = command->run(call);
+    call->body = (plaza_json){0};
+    return status;
+}
+
+const plaza_command *plaza_life_find_command(const char *name) {
+    for (const plaza_command *command = plaza_commands; command < plaza_commands + PLAZA_COMMANDS; command++) {
+        if (!command->script_only && strcmp(command->name, name) == 0) return command;
+    }
+    return NULL;
+}
+
+bool plaza_command_is_notable(const plaza_command *command) {
+    return command->notable;
+}
+
+plaza_status plaza_life_command(plaza_life *life, const plaza_command *command, json_t *arguments, json_t **promise,
+                                plaza_error *error) {
+    plaza_call call = {.life = life, .promise = json_object(), .error = error};
+    plaza_status status = call.promise ? plaza_command_run(command, arguments, &call) : PLAZA_OUT_OF_MEMORY(error);
+    if (status != PLAZA_OK) {
+        json_decref(call.promise);
+        return status;
+    }
+    if (!call.deferred) json_object_set_new(call.promise, "result", call.result ? call.result : json_object());
+    *promise = call.promise;
+    return PLAZA_OK;
+}

@@ -1,0 +1,19 @@
+/* All that a script or a backend can have the park do. */
+#ifndef PLAZA_LIFE_COMMANDS_H
+#define PLAZA_LIFE_COMMANDS_H
+
+#include "server/life/state.h"
+
+struct plaza_command {
+    const char *name;
+    plaza_command_handler *run;
+    bool script_only, notable;
+};
+
+enum { PLAZA_COMMANDS = 23 };
+extern const plaza_command plaza_commands[PLAZA_COMMANDS];
+
+/* `call` has its life, its promise and its error. The arguments must not change afterwards. */
+plaza_status plaza_command_run(const plaza_command *command, json_t *arguments, plaza_call *call);
+
+#endif

@@ -1,0 +1,12 @@
+/* What a client asks of the rules: a request, or an interaction with something in reach, which may need consent. */
+#ifndef PLAZA_LIFE_INTERACTIONS_H
+#define PLAZA_LIFE_INTERACTIONS_H
+
+#include "server/life/state.h"
+
+plaza_status plaza_ask_request(plaza_asking *asking, const Plaza__Ask__Request *request);
+plaza_status plaza_ask_interact(plaza_asking *asking, const Plaza__Ask__Interact *interact);
+plaza_status plaza_ask_answer(plaza_asking *asking, const Plaza__Ask__Answer *answer);
+plaza_status plaza_ask_withdraw(plaza_asking *asking, uint32_t number);
+
+#endif

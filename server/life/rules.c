@@ -1,0 +1,132 @@
+#include "server/life/rules.h"
+
+#include <stdlib.h>
+
+#include "server/life/attributes.h"
+#include "server/life/commands.h"
+#include "server/life/feed.h"
+#include "server/sandbox/sandbox.h"
+
+struct plaza_rules {
+    plaza_life *life;
+    plaza_sandbox *sandbox; /* NULL while its top level runs. */
+    plaza_schema schema;    /* What that has defined. */
+    const char *functions[PLAZA_COMMANDS + 1];
+};
+
+/* A script's top level changes nothing, so one that turns out to be broken leaves no trace. */
+static plaza_status define(struct plaza_rules *rules, const plaza_command *command, json_t *argument,
+                           plaza_error *error) {
+    if (command->run != plaza_command_define || rules->schema.source) {
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT,
+                          "outside a handler there may only be one plaza.define; see on.start");
+    }
+    plaza_json_document document = {.root = argument, .error = error};
+    plaza_schema_read(&rules->schema, &(plaza_json){.document = &document, .value = argument});
+    if (document.status != PLAZA_OK) plaza_schema_release(&rules->schema);
+    return document.status;
+}
+
+static plaza_status on_call(void *context, size_t index, json_t *argument, json_t **result, plaza_error *error) {
+    struct plaza_rules *rules = context;
+    if (!rules->sandbox) return define(rules, &plaza_commands[index], argument, error);
+    plaza_call call = {.life = rules->life, .error = error};
+    plaza_status status = plaza_command_run(&plaza_commands[index], argument, &call);
+    if (status == PLAZA_OK) *result = call.result ? call.result : json_true();
+    return status;
+}
+
+static void on_print(void *context, const char *text) {
+    plaza_life_log(((struct plaza_rules *)context)->life, PLAZA_LOG_INFO, "the rules say: %s", text);
+}
+
+static void destroy(struct plaza_rules *rules) {
+    if (!rules) return;
+    plaza_sandbox_destroy(rules->sandbox);
+    plaza_schema_release(&rules->schema);
+    free(rules);
+}
+
+void plaza_rules_release(plaza_life *life) {
+    destroy(life->rules);
+}
+
+static plaza_status compile(struct plaza_rules *rules, const char *name, const char *source, size_t size,
+                            plaza_error *error) {
+    plaza_life *life = rules->life;
+    for (size_t i = 0; i < PLAZA_COMMANDS; i++) rules->functions[i] = plaza_commands[i].name;
+    const plaza_sandbox_config config = {.memory = (size_t)life->config.limits.memory_mb * 1000000,
+                                         .instructions = life->config.limits.instructions,
+                                         .seed = plaza_random_next(&life->random),
+                                         .handlers = plaza_event_names,
+                                         .functions = rules->functions,
+                                         .context = rules,
+                                         .call = on_call,
+                                         .print = on_print,
+                                         .steady_us = life->config.steady_us};
+    plaza_script_state state = {0};
+    plaza_sandbox *sandbox = NULL;
+    plaza_status status = life->rules ? plaza_sandbox_save(life->rules->sandbox, &state, error) : PLAZA_OK;
+    if (status == PLAZA_OK)
+        status = plaza_sandbox_create(&config, name, source, size, life->rules ? &state : NULL, &sandbox, error);
+    rules->sandbox = sandbox;
+    free(state.data);
+    return status;
+}
+
+static void swap_schemas(plaza_life *life, plaza_schema *other) {
+    plaza_schema former = life->schema;
+    life->schema = *other;
+    *other = former;
+}
+
+/* It runs under the new schema, but attributes that only the old one allows are kept until it has succeeded. */
+static plaza_status start(struct plaza_rules *rules, plaza_error *error) {
+    plaza_life *life = rules->life;
+    json_t *event = json_pack("{sb sI}", "reloaded", life->rules != NULL, "time", (json_int_t)life->config.unix_s());
+    json_t *results[2] = {NULL, NULL};
+    bool defines = rules->schema.source != NULL;
+    plaza_status status = event ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
+    if (defines) swap_schemas(life, &rules->schema);
+    if (status == PLAZA_OK && plaza_sandbox_handles(rules->sandbox, PLAZA_ON_START)) {
+        status = plaza_sandbox_handle(rules->sandbox, PLAZA_ON_START, event, results, error);
+    }
+    if (defines) swap_schemas(life, &rules->schema);
+    if (status == PLAZA_OK && defines) {
+        plaza_attributes_redefine(life, &rules->schema);
+        rules->schema = (plaza_schema){0};
+    }
+    if (status == PLAZA_OK && life->rules) plaza_feed_add(life, "start", event);
+    json_decref(results[0]);
+    json_decref(results[1]);
+    json_decref(event);
+    return status;
+}
+
+plaza_status plaza_life_load_rules(plaza_life *life, const char *name, const char *source, size_t size,
+                                   plaza_error *error) {
+    struct plaza_rules *rules = calloc(1, sizeof *rules);
+    if (!rules) return PLAZA_OUT_OF_MEMORY(error);
+    rules->life = life;
+    plaza_status status = compile(rules, name, source, size, error);
+    if (status == PLAZA_OK) status = start(rules, error);
+    destroy(status == PLAZA_OK ? life->rules : rules);
+    if (status == PLAZA_OK) life->rules = rules;
+    return status;
+}
+
+bool plaza_rules_handle(const plaza_life *life, plaza_event_kind kind) {
+    return life->rules && plaza_sandbox_handles(life->rules->sandbox, kind);
+}
+
+bool plaza_rules_run(plaza_life *life, plaza_event_kind kind, const json_t *event, json_t *results[2]) {
+    plaza_error error;
+    if (plaza_sandbox_handle(life->rules->sandbox, kind, event, results, &error) == PLAZA_OK) return true;
+    life->stats.script_errors++;
+    plaza_life_log(life, PLAZA_LOG_ERROR, "the rules failed in on.%s: %s", plaza_event_names[kind], error.message);
+    return false;
+}
+
+size_t plaza_rules_memory(const plaza_life *life) {
+    return life->rules ? plaza_sandbox_memory(life->rules->sandbox) : 0;
+}

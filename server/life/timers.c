@@ -1,0 +1,77 @@
+#include "server/life/timers.h"
+
+#include "server/life/events.h"
+
+enum { MOST_TIMERS = 16384, LONGEST_S = 366 * 86400, LARGEST_DATA = 1024 };
+
+static plaza_timer *find(const struct plaza_timers *timers, const char *name) {
+    for (uint32_t i = 0; i < timers->count; i++) {
+        if (strcmp(timers->list[i].name, name) == 0) return &timers->list[i];
+    }
+    return NULL;
+}
+
+static void drop(struct plaza_timers *timers, plaza_timer *timer) {
+    json_decref(timer->data);
+    *timer = timers->list[--timers->count];
+}
+
+plaza_status plaza_command_timer(plaza_call *call) {
+    struct plaza_timers *timers = &call->life->timers;
+    PLAZA_JSON_KEYS(&call->body, "name", "seconds", "repeats", "data");
+    plaza_json data = plaza_json_optional(&call->body, "data");
+    plaza_timer next = {.data = data.value};
+    plaza_text_copy(next.name, sizeof next.name, plaza_read_required_text(&call->body, "name", sizeof next.name - 1));
+    plaza_json_required(&call->body, "seconds");
+    int64_t wait_ms = plaza_read_ms(&call->body, "seconds", 0, LONGEST_S, 0);
+    next.due_ms = plaza_life_now_ms(call->life) + wait_ms;
+    next.period_ms = plaza_read_flag(&call->body, "repeats") ? PLAZA_MAX(wait_ms, 1) : 0;
+    if (json_dumpb(data.value, NULL, 0, JSON_ENCODE_ANY | JSON_COMPACT) > LARGEST_DATA) {
+        plaza_json_fail(&data, "may take %d bytes as JSON; keep more in `state`", LARGEST_DATA);
+    }
+    if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
+    plaza_timer *former = find(timers, next.name);
+    if (former) drop(timers, former);
+    if (timers->count == MOST_TIMERS)
+        return PLAZA_FAIL(call->error, PLAZA_ERR_LIMIT, "there may be %d timers", MOST_TIMERS);
+    plaza_timer *list = plaza_reserve(NULL, timers->list, &timers->capacity, timers->count + 1, sizeof *list);
+    if (!list) return PLAZA_OUT_OF_MEMORY(call->error);
+    json_incref(next.data);
+    timers->list = list;
+    timers->list[timers->count++] = next;
+    timers->due_ms = PLAZA_MIN(timers->due_ms, next.due_ms);
+    return PLAZA_OK;
+}
+
+plaza_status plaza_command_cancel(plaza_call *call) {
+    PLAZA_JSON_KEYS(&call->body, "name");
+    const char *name = plaza_read_required_text(&call->body, "name", sizeof call->life->timers.list->name - 1);
+    plaza_timer *timer = plaza_call_status(call) == PLAZA_OK ? find(&call->life->timers, name) : NULL;
+    if (timer) drop(&call->life->timers, timer);
+    return plaza_call_status(call);
+}
+
+/* They wait while other events do, or a slow handler of one that repeats would fill the queue. */
+void plaza_timers_advance(plaza_life *life) {
+    struct plaza_timers *timers = &life->timers;
+    int64_t now_ms = plaza_life_now_ms(life);
+    if (now_ms < timers->due_ms || plaza_events_are_waiting(life)) return;
+    timers->due_ms = INT64_MAX;
+    for (uint32_t i = timers->count; i > 0; i--) {
+        plaza_timer *timer = &timers->list[i - 1];
+        if (timer->due_ms <= now_ms) {
+            plaza_events_add(life, PLAZA_ON_TIMER, 0, json_pack("{ss sO*}", "name", timer->name, "data", timer->data));
+            if (!timer->period_ms) {
+                drop(timers, timer);
+                continue;
+            }
+            timer->due_ms += ((now_ms - timer->due_ms) / timer->period_ms + 1) * timer->period_ms;
+        }
+        timers->due_ms = PLAZA_MIN(timers->due_ms, timer->due_ms);
+    }
+}
+
+void plaza_timers_release(plaza_life *life) {
+    while (life->timers.count) drop(&life->timers, life->timers.list);
+    plaza_free(NULL, life->timers.list);
+}

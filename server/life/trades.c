@@ -1,0 +1,257 @@
+#include "server/life/trades.h"
+
+#include <stdlib.h>
+
+#include "server/life/attributes.h"
+#include "server/life/events.h"
+#include "server/life/matters.h"
+
+enum { USUAL_KEEP_MS = 7 * 86400 * 1000, LONGEST_KEEP_S = 10 * 366 * 86400 };
+
+#define TERMS "key", "keep_s", "request", "tag"
+
+/* What awaits a settlement. */
+typedef struct trade {
+    uint64_t matter;
+    const char *command; /* These are NULL for an ask. */
+    json_t *arguments, *promise;
+} trade;
+
+plaza_change plaza_change_of(const char *account, plaza_change_kind kind) {
+    plaza_change change;
+    memset(&change, 0, sizeof change);
+    plaza_text_copy(change.account, sizeof change.account, account);
+    change.kind = kind;
+    change.most = PLAZA_MAX_INTEGER;
+    return change;
+}
+
+void plaza_trade_abandon(void *owner) {
+    trade *self = owner;
+    json_decref(self->arguments);
+    json_decref(self->promise);
+    free(self);
+}
+
+static plaza_status submit(plaza_life *life, plaza_transaction transaction, trade like, plaza_error *error) {
+    trade *self = transaction.owner = malloc(sizeof *self);
+    if (!self) return PLAZA_OUT_OF_MEMORY(error);
+    *self = (trade){like.matter, like.command, json_incref(like.arguments), json_incref(like.promise)};
+    plaza_status status = plaza_vault_submit(life->vault, &transaction, error);
+    plaza_matter *matter = plaza_matter_find(life, like.matter);
+    if (status != PLAZA_OK) {
+        plaza_trade_abandon(self);
+        plaza_matter_fail(life, matter, status, error->message);
+    } else if (matter) {
+        matter->storing = true;
+    }
+    return status;
+}
+
+plaza_status plaza_store_for_ask(plaza_asking *asking, const plaza_change *changes, uint32_t count) {
+    const plaza_matter *matter = plaza_matter_open(asking, PLAZA_USUAL_ASK_MS, NULL, 0);
+    if (!matter) return asking->error->status;
+    return submit(asking->life, (plaza_transaction){.key = "", .changes = changes, .change_count = count},
+                  (trade){.matter = matter->id}, asking->error);
+}
+
+plaza_status plaza_store_for_call(plaza_call *call, plaza_transaction transaction) {
+    plaza_json request = plaza_json_optional(&call->body, "request");
+    uint64_t id = (uint64_t)plaza_read_integer(&request, 0, PLAZA_MAX_INTEGER, 0);
+    transaction.key = plaza_read_optional_text(&call->body, "key", PLAZA_MAX_TRANSACTION_KEY);
+    transaction.keep_s = (uint32_t)(plaza_read_ms(&call->body, "keep_s", 1, LONGEST_KEEP_S, USUAL_KEEP_MS) / 1000);
+    if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
+    const plaza_matter *matter = plaza_matter_find(call->life, id);
+    if (matter && matter->offeree) return PLAZA_FAIL(call->error, PLAZA_ERR_STALE_ID, "there is no such request");
+    plaza_status status =
+        submit(call->life, transaction, (trade){id, call->name, call->body.value, call->promise}, call->error);
+    call->deferred = status == PLAZA_OK;
+    return status;
+}
+
+/* ---- Settlements */
+
+void plaza_add_holdings(json_t *object, const plaza_account *account) {
+    json_t *items = json_object(), *counters = json_object();
+    for (const plaza_account_holding *at = account->holdings; at < account->holdings + account->holding_count; at++) {
+        json_object_set_new(at->is_counter ? counters : items, at->name, json_integer(at->count));
+    }
+    json_object_set_new(object, "items", items);
+    json_object_set_new(object, "counters", counters);
+}
+
+static json_t *describe_result(const plaza_settlement *settlement) {
+    const plaza_account *found = settlement->found;
+    if (!found) return json_pack("{sb}", "repeated", settlement->repeated);
+    json_t *attributes = plaza_fields_to_json(found->attributes.list, found->attributes.count);
+    json_object_update_new(attributes, plaza_fields_to_json(found->looks.list, found->looks.count));
+    json_t *result = json_pack("{so}", "attributes", attributes);
+    plaza_add_holdings(result, found);
+    return result;
+}
+
+static json_t *describe_settlement(const trade *self, const plaza_settlement *settlement) {
+    const plaza_error *outcome = &settlement->outcome;
+    json_t *event = outcome->status == PLAZA_OK
+                        ? describe_result(settlement)
+                        : json_pack("{ss ss ss*}", "error", plaza_status_name(outcome->status), "message",
+                                    outcome->message, "account", settlement->culprit);
+    json_object_set_new(event, "ok", json_boolean(outcome->status == PLAZA_OK));
+    json_object_set_new(event, "command", json_string(self->command));
+    json_object_set(event, "arguments", self->arguments);
+    json_object_set(event, "tag", json_object_get(self->arguments, "tag"));
+    json_object_set(event, "request", json_object_get(self->arguments, "request"));
+    return event;
+}
+
+static void keep_promise(json_t *promise, const plaza_settlement *settlement) {
+    plaza_error error = settlement->outcome;
+    if (error.status == PLAZA_OK) {
+        json_object_set_new(promise, "result", describe_result(settlement));
+        return;
+    }
+    if (settlement->culprit) plaza_error_prefix(&error, settlement->culprit);
+    json_object_update_new(promise, json_pack("{si ss}", "status", error.status, "message", error.message));
+}
+
+void plaza_trade_settled(void *context, void *owner, const plaza_settlement *settlement) {
+    plaza_life *life = context;
+    trade *self = owner;
+    life->stats.transactions += !settlement->found;
+    life->stats.failed_transactions += settlement->outcome.status != PLAZA_OK;
+    if (self->promise) keep_promise(self->promise, settlement);
+    if (self->command && plaza_events_wanted(life, PLAZA_ON_STORED)) {
+        plaza_events_add_stored(life, self->matter, &settlement->outcome, describe_settlement(self, settlement));
+    } else {
+        plaza_matter_settle(life, plaza_matter_find(life, self->matter), &settlement->outcome);
+    }
+    plaza_trade_abandon(self);
+}
+
+/* ---- Commands */
+
+typedef struct ledger {
+    uint32_t count;
+    plaza_change changes[PLAZA_MAX_CHANGES];
+} ledger;
+
+/* NULL after failing the node. */
+static plaza_change *add_change(ledger *entries, const plaza_json *node, const char *account, plaza_change_kind kind) {
+    if (entries->count == PLAZA_MAX_CHANGES) {
+        plaza_json_fail(node, "a transaction may have %d changes", PLAZA_MAX_CHANGES);
+        return NULL;
+    }
+    entries->changes[entries->count] = plaza_change_of(account, kind);
+    return &entries->changes[entries->count++];
+}
+
+/* The amounts are from `least` up, and are multiplied by `sign`. */
+static void read_amounts(ledger *entries, const plaza_json *object, const char *key, const char *account, int64_t least,
+                         int64_t sign) {
+    plaza_json node = plaza_json_optional(object, key), caps = plaza_json_optional(object, "most"), member = {0};
+    plaza_json_is_object(&caps);
+    while (plaza_next_member(&node, &member)) {
+        plaza_json most = plaza_json_optional(&caps, member.key);
+        plaza_change *change = add_change(entries, &member, account, PLAZA_CHANGE_HOLDING);
+        if (!change) return;
+        plaza_text_copy(change->holding.name, sizeof change->holding.name, member.key);
+        change->holding.count = sign * plaza_read_integer(&member, least, PLAZA_MAX_INTEGER, 0);
+        change->holding.is_counter = strcmp(key, "counters") == 0;
+        change->most = plaza_read_integer(&most, 0, PLAZA_MAX_INTEGER, change->most);
+    }
+}
+
+/* A cap that is misspelt would otherwise cap nothing. */
+static void check_caps(const plaza_json *object) {
+    plaza_json caps = plaza_json_optional(object, "most"), cap = {0};
+    while (plaza_next_member(&caps, &cap)) {
+        if (json_object_get(json_object_get(object->value, "items"), cap.key)) continue;
+        if (json_object_get(json_object_get(object->value, "counters"), cap.key)) continue;
+        plaza_json_fail(&cap, "is not among the items or the counters");
+    }
+}
+
+static void read_party(const plaza_life *life, ledger *entries, const plaza_json *object, int64_t least, int64_t sign) {
+    const char *account = plaza_read_required_text(object, "account", PLAZA_MAX_ACCOUNT);
+    read_amounts(entries, object, "items", account, least, sign);
+    read_amounts(entries, object, "counters", account, least, sign);
+    check_caps(object);
+    plaza_fields attributes;
+    plaza_read_attributes(life, object, &attributes);
+    for (uint32_t i = 0; i < attributes.count && object->document->status == PLAZA_OK; i++) {
+        const plaza_field *field = &attributes.list[i];
+        if (!plaza_schema_attribute(&life->schema, field->key)->is_stored) {
+            plaza_json_fail(object, "the attribute \"%s\" is not defined as stored", field->key);
+        }
+        plaza_change *change = add_change(entries, object, account, PLAZA_CHANGE_ATTRIBUTE);
+        if (change) change->attribute = *field;
+    }
+}
+
+static plaza_status commit(plaza_call *call, const ledger *entries) {
+    if (call->promise) plaza_json_required(&call->body, "key"); /* A backend must be able to try again. */
+    if (entries->count == 0) plaza_json_fail(&call->body, "there is nothing to change");
+    return plaza_store_for_call(call, (plaza_transaction){.changes = entries->changes, .change_count = entries->count});
+}
+
+static plaza_status add_to_one(plaza_call *call, int64_t sign) {
+    ledger entries;
+    entries.count = 0;
+    PLAZA_JSON_KEYS(&call->body, "account", "items", "counters", "most", "attributes", "unset", TERMS);
+    read_party(call->life, &entries, &call->body, 1, sign);
+    return commit(call, &entries);
+}
+
+plaza_status plaza_command_grant(plaza_call *call) {
+    return add_to_one(call, 1);
+}
+
+plaza_status plaza_command_spend(plaza_call *call) {
+    return add_to_one(call, -1);
+}
+
+/* The items under `there` go from the first account to the second, and those under `back` the other way. */
+static plaza_status exchange(plaza_call *call, const char *first_key, const char *second_key, const char *there,
+                             const char *back) {
+    ledger entries;
+    entries.count = 0;
+    const char *accounts[] = {plaza_read_required_text(&call->body, first_key, PLAZA_MAX_ACCOUNT),
+                              plaza_read_required_text(&call->body, second_key, PLAZA_MAX_ACCOUNT)};
+    const char *keys[] = {there, back};
+    if (strcmp(accounts[0], accounts[1]) == 0) plaza_json_fail(&call->body, "needs two different accounts");
+    for (size_t way = 0; way < 2 && keys[way]; way++) {
+        plaza_json_required(&call->body, keys[way]);
+        read_amounts(&entries, &call->body, keys[way], accounts[way], 1, -1);
+        read_amounts(&entries, &call->body, keys[way], accounts[1 - way], 1, 1);
+    }
+    return commit(call, &entries);
+}
+
+plaza_status plaza_command_give(plaza_call *call) {
+    PLAZA_JSON_KEYS(&call->body, "from", "to", "items", TERMS);
+    return exchange(call, "from", "to", "items", NULL);
+}
+
+plaza_status plaza_command_swap(plaza_call *call) {
+    PLAZA_JSON_KEYS(&call->body, "account", "with", "gives", "takes", TERMS);
+    return exchange(call, "account", "with", "gives", "takes");
+}
+
+plaza_status plaza_command_transact(plaza_call *call) {
+    ledger entries;
+    entries.count = 0;
+    PLAZA_JSON_KEYS(&call->body, "changes", TERMS);
+    plaza_json list = plaza_json_required(&call->body, "changes");
+    for (size_t i = 0; i < plaza_read_length(&list, PLAZA_MAX_CHANGES); i++) {
+        plaza_json party = plaza_json_element(&list, i);
+        PLAZA_JSON_KEYS(&party, "account", "items", "counters", "most", "attributes", "unset");
+        read_party(call->life, &entries, &party, -PLAZA_MAX_INTEGER, 1);
+    }
+    return commit(call, &entries);
+}
+
+plaza_status plaza_command_read(plaza_call *call) {
+    PLAZA_JSON_KEYS(&call->body, "account", "request", "tag");
+    return plaza_store_for_call(
+        call, (plaza_transaction){.account = plaza_read_required_text(&call->body, "account", PLAZA_MAX_ACCOUNT)});
+}

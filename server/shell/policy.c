@@ -1,0 +1,72 @@
+#include "server/shell/policy.h"
+
+#include <stdlib.h>
+
+#include "server/cli/file.h"
+#include "server/shell/ticker.h"
+
+enum { MAX_SCRIPT_SIZE = 4000000 };
+
+static plaza_status open_store(const plaza_store_place *place, bool threaded, plaza_store **out,
+                               plaza_store_notes *notes, plaza_error *error) {
+    plaza_store_driver driver;
+    plaza_status status = plaza_store_open_driver(place, &driver, notes, error);
+    return status == PLAZA_OK ? plaza_store_create(&driver, threaded, out, error) : status;
+}
+
+plaza_status plaza_open_scratch_store(int64_t (*unix_s)(void), plaza_store **out, plaza_error *error) {
+    return open_store(&(plaza_store_place){":memory:", false, unix_s}, false, out, &(plaza_store_notes){0}, error);
+}
+
+static plaza_status open_stream(const char *address, plaza_stores *stores, plaza_error *error) {
+    if (!strstr(address, "://")) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "must be a URL such as redis://127.0.0.1");
+    return open_store(&(plaza_store_place){address, false, plaza_unix_s}, true, &stores->stream, &stores->stream_notes,
+                      error);
+}
+
+plaza_status plaza_open_stores(const plaza_settings *settings, plaza_stores *stores, plaza_error *error) {
+    *stores = (plaza_stores){0};
+    /* A park where nothing is likely to be stored leaves no file behind. Any other finds out now if it cannot write. */
+    bool idle = !*settings->rules && !*settings->events && strcmp(settings->store, PLAZA_DEFAULT_STORE) == 0;
+    const plaza_store_place place = {settings->store, idle || settings->check, plaza_unix_s};
+    plaza_status status = open_store(&place, true, &stores->store, &stores->store_notes, error);
+    if (status == PLAZA_OK && *settings->events) status = open_stream(settings->events, stores, error);
+    if (status == PLAZA_OK) return PLAZA_OK;
+    plaza_error_prefix(error, stores->store ? "events" : "store");
+    plaza_store_destroy(stores->store);
+    stores->store = NULL;
+    return status;
+}
+
+plaza_status plaza_load_rules(plaza_life *life, const char *path, plaza_error *error) {
+    plaza_text_file file;
+    plaza_status status = plaza_read_text_file(path, MAX_SCRIPT_SIZE, &file, error);
+    if (status != PLAZA_OK) return status;
+    const char *slash = strrchr(path, '/');
+    status = plaza_life_load_rules(life, slash ? slash + 1 : path, file.text, file.size, error);
+    free(file.text);
+    return status;
+}
+
+static void keep_quiet(void *context, plaza_log_level level, const char *text) {
+    (void)context;
+    (void)level;
+    (void)text;
+}
+
+plaza_status plaza_try_rules(const plaza_settings *settings, plaza_park *park, plaza_error *error) {
+    plaza_room_config empty = settings->room;
+    empty.max_clients = 1;
+    plaza_life_config config = {
+        .limits = settings->script, .steady_us = plaza_now_us, .unix_s = plaza_unix_s, .log = keep_quiet};
+    plaza_room *room = NULL;
+    plaza_life *life = NULL;
+    plaza_status status = plaza_open_scratch_store(plaza_unix_s, &config.store, error);
+    if (status == PLAZA_OK) status = plaza_room_create(NULL, &empty, park, &(plaza_room_sink){0}, &room, error);
+    if (status == PLAZA_OK) status = plaza_life_create(room, &config, &life, error);
+    if (status == PLAZA_OK) status = plaza_load_rules(life, settings->rules, error);
+    plaza_life_destroy(life);
+    plaza_room_destroy(room);
+    plaza_store_destroy(config.store);
+    return status;
+}

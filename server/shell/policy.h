@@ -1,0 +1,26 @@
+/* Opens what the settings name for park life: the store, the stream of events, and the script. */
+#ifndef PLAZA_POLICY_H
+#define PLAZA_POLICY_H
+
+#include "server/shell/service.h"
+#include "server/shell/settings.h"
+#include "server/store/drivers.h"
+
+typedef struct plaza_stores {
+    plaza_store *store, *stream; /* The second may be NULL. */
+    plaza_store_notes store_notes, stream_notes;
+} plaza_stores;
+
+/* After a failure there is nothing to close. */
+plaza_status plaza_open_stores(const plaza_settings *settings, plaza_stores *stores, plaza_error *error);
+
+/* In memory and without a thread, for a trial or a simulation. */
+plaza_status plaza_open_scratch_store(int64_t (*unix_s)(void), plaza_store **out, plaza_error *error);
+
+/* A failure keeps the rules that were in force. */
+plaza_status plaza_load_rules(plaza_life *life, const char *path, plaza_error *error);
+
+/* Loads and starts them in an empty room of the park, which changes nothing. */
+plaza_status plaza_try_rules(const plaza_settings *settings, plaza_park *park, plaza_error *error);
+
+#endif

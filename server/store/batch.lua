@@ -1,0 +1,62 @@
+-- Runs one batch of jobs inside Redis: atomically, with one sync, and once however often it is sent.
+-- ARGV has the prefix, the format, the writer and the batch's number. Then each job has its kind and its count, and each
+-- of its documents a key, a version, seconds to keep it and data. The reply has for each job 1 if it was written, or
+-- else its documents as they are stored: the version, a space and the data.
+local prefix, format, number = ARGV[1], ARGV[2], tonumber(ARGV[4])
+local writer, events = prefix .. "writer/" .. ARGV[3], prefix .. "events"
+
+local found = redis.call("GET", prefix .. "format")
+if found and found ~= format then return redis.error_reply("FORMAT " .. found) end
+
+-- The record of a writer's last batch has a mark for each job, from which a repeat is answered.
+local last, marks = (redis.call("GET", writer) or "0 "):match("^(%d+) (%d*)$")
+if tonumber(last) > number then return redis.error_reply("STALE the batch has been overtaken") end
+local repeated = tonumber(last) == number
+
+-- Redis undoes nothing when a script fails, so all that can fail comes before the first write.
+local values, writes, reply, written = {}, {}, {}, {}
+local function stored(key)
+  if not values[key] then values[key] = redis.call("GET", prefix .. key) or "0 " end
+  return values[key]
+end
+
+local function may_write(kind, first, final)
+  if kind == "publish" then return redis.call("XLEN", events) end
+  for at = first, final, 4 do
+    if stored(ARGV[at]):match("^%d+") ~= ARGV[at + 1] then return false end
+  end
+  return true
+end
+
+local function write(kind, at)
+  local key, keep, data = ARGV[at], ARGV[at + 2], ARGV[at + 3]
+  if kind == "publish" then
+    writes[#writes + 1] = { "XADD", events, "MAXLEN", "~", "100000", "*", "id", key, "event", data }
+    return
+  end
+  values[key] = string.format("%d ", ARGV[at + 1] + 1) .. data
+  writes[#writes + 1] = keep == "0" and { "SET", prefix .. key, values[key] } or { "SET", prefix .. key, values[key], "EX", keep }
+end
+
+local next, changes = 5, false
+while next <= #ARGV do
+  local job, kind, first, final = #reply + 1, ARGV[next], next + 2, next + 4 * ARGV[next + 1] - 2
+  next = final + 4
+  changes = changes or kind ~= "read"
+  local applies = kind ~= "read" and (repeated and marks:sub(job, job) == "1" or not repeated and may_write(kind, first, final))
+  written[job], reply[job] = applies and 1 or 0, applies and 1 or {}
+  for at = first, final, 4 do
+    if not applies then
+      table.insert(reply[job], stored(ARGV[at]))
+    elseif not repeated then
+      write(kind, at)
+    end
+  end
+end
+
+if changes and not repeated then
+  redis.call("SET", writer, ARGV[4] .. " " .. table.concat(written), "EX", 30 * 86400)
+  if not found then redis.call("SET", prefix .. "format", format) end
+  for _, command in ipairs(writes) do redis.call(unpack(command)) end
+end
+return reply

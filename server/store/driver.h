@@ -1,0 +1,22 @@
+/* What the drivers share. */
+#ifndef PLAZA_STORE_DRIVER_H
+#define PLAZA_STORE_DRIVER_H
+
+#include "server/store/drivers.h"
+#include "sim/base/status.h"
+
+typedef plaza_status plaza_driver_opener(const plaza_store_place *place, plaza_store_driver *driver,
+                                         plaza_store_notes *notes, plaza_error *error);
+
+plaza_driver_opener plaza_open_sqlite, plaza_open_redis;
+
+bool plaza_batch_writes(const plaza_job *batch);
+
+/* Copies the data. Returns false when out of memory. */
+bool plaza_document_fill(plaza_document *document, uint64_t version, const void *data, size_t size);
+
+static inline void plaza_job_conflicts(plaza_job *job) {
+    plaza_error_set(&job->outcome, PLAZA_ERR_CONFLICT, "a document has changed");
+}
+
+#endif

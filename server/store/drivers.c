@@ -1,0 +1,29 @@
+#include "server/store/drivers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/store/driver.h"
+
+bool plaza_batch_writes(const plaza_job *batch) {
+    while (batch && batch->kind == PLAZA_JOB_READ) batch = batch->next;
+    return batch != NULL;
+}
+
+bool plaza_document_fill(plaza_document *document, uint64_t version, const void *data, size_t size) {
+    uint8_t *copy = size ? malloc(size) : NULL;
+    if (size && !copy) return false;
+    if (size) memcpy(copy, data, size);
+    free(document->data);
+    document->version = version;
+    document->data = copy;
+    document->size = size;
+    return true;
+}
+
+plaza_status plaza_store_open_driver(const plaza_store_place *place, plaza_store_driver *driver,
+                                     plaza_store_notes *notes, plaza_error *error) {
+    *notes = (plaza_store_notes){0};
+    if (!*place->address) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "must name a file or a Redis");
+    return (strstr(place->address, "://") ? plaza_open_redis : plaza_open_sqlite)(place, driver, notes, error);
+}

@@ -1,0 +1,239 @@
+/* One table in one file. A batch is a transaction, and so one sync of the write-ahead log. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <sqlite3.h>
+
+#include "server/store/driver.h"
+
+enum { APPLICATION_ID = 0x506C7A61, LOCK_PATIENCE_MS = 2000, SWEEP_INTERVAL_S = 1 };
+
+enum { BEGIN_READING, BEGIN_WRITING, COMMIT, ROLLBACK, SELECT, REPLACE, SWEEP, STATEMENTS };
+
+static const char *const statements[STATEMENTS] = {
+    "BEGIN",
+    "BEGIN IMMEDIATE",
+    "COMMIT",
+    "ROLLBACK",
+    "SELECT version, data FROM documents WHERE key = ?1 AND (expires IS NULL OR expires > ?2)",
+    "REPLACE INTO documents VALUES (?1, ?2, ?3, ?4)",
+    "DELETE FROM documents WHERE key IN (SELECT key FROM documents WHERE expires <= ?1 LIMIT 4096)",
+};
+
+#define CREATE                                                                                                         \
+    "BEGIN IMMEDIATE;"                                                                                                 \
+    "CREATE TABLE IF NOT EXISTS documents (key TEXT PRIMARY KEY, version INTEGER NOT NULL, data BLOB NOT NULL,"        \
+    " expires INTEGER) STRICT, WITHOUT ROWID;"                                                                         \
+    "CREATE INDEX IF NOT EXISTS expiry ON documents (expires) WHERE expires IS NOT NULL;"                              \
+    "PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT"
+
+typedef struct driver {
+    sqlite3 *db; /* NULL until a lazy one is first written. */
+    sqlite3_stmt *statements[STATEMENTS];
+    int64_t (*unix_s)(void);
+    int64_t now_s, swept_s;
+    plaza_error doubt; /* Why the last commit failed, for as long as it might yet count. */
+    char path[];
+} driver;
+
+static plaza_status fail(const driver *self, plaza_error *error) {
+    int cause = sqlite3_errcode(self->db) == SQLITE_IOERR || sqlite3_errcode(self->db) == SQLITE_CANTOPEN
+                    ? sqlite3_system_errno(self->db)
+                    : 0;
+    return PLAZA_FAIL(error, PLAZA_ERR_STORE, "%s: %s%s%s", self->path, sqlite3_errmsg(self->db), cause ? ": " : "",
+                      cause ? strerror(cause) : "");
+}
+
+/* ---- Opening */
+
+static void disconnect(driver *self) {
+    for (size_t i = 0; i < STATEMENTS; i++) sqlite3_finalize(self->statements[i]);
+    memset(self->statements, 0, sizeof self->statements);
+    sqlite3_close(self->db);
+    self->db = NULL;
+}
+
+static plaza_status check_format(const driver *self, bool *is_new, plaza_error *error) {
+    sqlite3_stmt *query = NULL;
+    sqlite3_prepare_v2(self->db,
+                       "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)"
+                       " FROM pragma_application_id, pragma_user_version",
+                       -1, &query, NULL);
+    plaza_status status = query && sqlite3_step(query) == SQLITE_ROW ? PLAZA_OK : fail(self, error);
+    int application = sqlite3_column_int(query, 0), format = sqlite3_column_int(query, 1);
+    *is_new = application == 0 && format == 0 && sqlite3_column_int(query, 2) == 0;
+    sqlite3_finalize(query);
+    if (status != PLAZA_OK || *is_new) return status;
+    if (application != APPLICATION_ID) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "%s: is the database of another program", self->path);
+    }
+    if (format == PLAZA_STORE_FORMAT) return PLAZA_OK;
+    return PLAZA_FAIL(error, PLAZA_ERR_VERSION, "%s: has format %d, and this version of Plaza reads format %d",
+                      self->path, format, PLAZA_STORE_FORMAT);
+}
+
+static bool execute(const driver *self, const char *sql) {
+    return sqlite3_exec(self->db, sql, NULL, NULL, NULL) == SQLITE_OK;
+}
+
+/* Writing the format changes nothing, but takes a page of the log. */
+static bool write_format(const driver *self) {
+    char sql[sizeof CREATE + 32];
+    snprintf(sql, sizeof sql, CREATE, APPLICATION_ID, PLAZA_STORE_FORMAT);
+    return execute(self, sql);
+}
+
+static plaza_status connect(driver *self, plaza_error *error) {
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    plaza_status status =
+        sqlite3_open_v2(self->path, &self->db, flags, NULL) == SQLITE_OK ? PLAZA_OK : fail(self, error);
+    bool is_new = false;
+    if (status == PLAZA_OK) {
+        sqlite3_busy_timeout(self->db, LOCK_PATIENCE_MS);
+        /* Even closing would rewrite a file that is about to be refused. */
+        sqlite3_db_config(self->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+        status = check_format(self, &is_new, error);
+    }
+    if (status == PLAZA_OK && sqlite3_db_readonly(self->db, "main") == 1) {
+        status = PLAZA_FAIL(error, PLAZA_ERR_STORE, "%s: may not be written", self->path);
+    }
+    if (status == PLAZA_OK) {
+        sqlite3_db_config(self->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+        bool ready =
+            execute(self, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL") && (!is_new || write_format(self));
+        for (size_t i = 0; ready && i < STATEMENTS; i++) {
+            ready = sqlite3_prepare_v2(self->db, statements[i], -1, &self->statements[i], NULL) == SQLITE_OK;
+        }
+        if (!ready) status = fail(self, error);
+    }
+    if (status != PLAZA_OK) disconnect(self);
+    return status;
+}
+
+/* ---- Batches */
+
+static bool step(const driver *self, size_t statement) {
+    sqlite3_step(self->statements[statement]);
+    return sqlite3_reset(self->statements[statement]) == SQLITE_OK;
+}
+
+/* With `stale` it only finds out whether the version is another. */
+static bool look_up(const driver *self, plaza_document *document, bool *stale) {
+    sqlite3_stmt *select = self->statements[SELECT];
+    sqlite3_bind_text(select, 1, document->key, -1, SQLITE_STATIC);
+    sqlite3_bind_int64(select, 2, self->now_s);
+    bool found = sqlite3_step(select) == SQLITE_ROW, filled = true;
+    uint64_t version = found ? (uint64_t)sqlite3_column_int64(select, 0) : 0;
+    if (stale) {
+        *stale |= version != document->version;
+    } else {
+        const void *data = found ? sqlite3_column_blob(select, 1) : NULL;
+        filled = plaza_document_fill(document, version, data, data ? (size_t)sqlite3_column_bytes(select, 1) : 0);
+    }
+    return sqlite3_reset(select) == SQLITE_OK && filled;
+}
+
+static bool replace(const driver *self, plaza_document *document) {
+    sqlite3_stmt *statement = self->statements[REPLACE];
+    sqlite3_bind_text(statement, 1, document->key, -1, SQLITE_STATIC);
+    sqlite3_bind_int64(statement, 2, (int64_t)++document->version);
+    sqlite3_bind_blob64(statement, 3, document->size ? (const void *)document->data : "", document->size,
+                        SQLITE_STATIC);
+    sqlite3_bind_null(statement, 4);
+    if (document->keep_s) sqlite3_bind_int64(statement, 4, self->now_s + document->keep_s);
+    return step(self, REPLACE);
+}
+
+static bool run_job(const driver *self, plaza_job *job) {
+    bool sound = true, stale = false;
+    if (job->kind == PLAZA_JOB_PUBLISH) {
+        plaza_error_set(&job->outcome, PLAZA_ERR_STORE, "SQLite has no stream of events");
+        return true;
+    }
+    for (uint32_t i = 0; sound && job->kind == PLAZA_JOB_COMMIT && i < job->count; i++) {
+        sound = look_up(self, &job->documents[i], &stale);
+    }
+    if (stale) plaza_job_conflicts(job);
+    for (uint32_t i = 0; sound && i < job->count; i++) {
+        plaza_document *document = &job->documents[i];
+        sound = stale || job->kind == PLAZA_JOB_READ ? look_up(self, document, NULL) : replace(self, document);
+    }
+    return sound;
+}
+
+static bool sweep(driver *self) {
+    if (self->now_s - self->swept_s < SWEEP_INTERVAL_S) return true;
+    self->swept_s = self->now_s;
+    sqlite3_bind_int64(self->statements[SWEEP], 1, self->now_s);
+    return step(self, SWEEP);
+}
+
+/* A commit whose sync failed may be whole in the log, and recovery after a crash would then count it. It has certainly
+ * failed only once another has been written over it. */
+static plaza_status dispel_doubt(driver *self, plaza_error *error) {
+    bool overwritten = write_format(self);
+    if (!sqlite3_get_autocommit(self->db)) step(self, ROLLBACK);
+    *error = self->doubt;
+    if (overwritten) self->doubt.status = PLAZA_OK;
+    return error->status = overwritten ? PLAZA_ERR_STORE : PLAZA_ERR_TIMEOUT;
+}
+
+static plaza_status run_transaction(driver *self, plaza_job *batch, bool writes, plaza_error *error) {
+    self->now_s = self->unix_s();
+    bool sound = step(self, writes ? BEGIN_WRITING : BEGIN_READING);
+    for (plaza_job *job = batch; sound && job; job = job->next) sound = run_job(self, job);
+    if (sound && writes) sound = sweep(self);
+    if (sound && step(self, COMMIT)) return PLAZA_OK;
+    bool in_doubt = sound && sqlite3_extended_errcode(self->db) == SQLITE_IOERR_FSYNC;
+    fail(self, error);
+    if (!sqlite3_get_autocommit(self->db)) step(self, ROLLBACK);
+    if (in_doubt) self->doubt = *error;
+    return in_doubt ? dispel_doubt(self, error) : PLAZA_ERR_STORE;
+}
+
+static bool is_missing(const driver *self) {
+    return access(self->path, F_OK) != 0 && errno == ENOENT;
+}
+
+static plaza_status run(void *context, plaza_job *batch, plaza_error *error) {
+    driver *self = context;
+    bool writes = plaza_batch_writes(batch);
+    if (self->doubt.status != PLAZA_OK) return dispel_doubt(self, error);
+    if (!self->db && !writes && is_missing(self)) {
+        for (plaza_job *job = batch; job; job = job->next) {
+            for (uint32_t i = 0; i < job->count; i++) plaza_document_fill(&job->documents[i], 0, NULL, 0);
+        }
+        return PLAZA_OK;
+    }
+    if (!self->db && connect(self, error) != PLAZA_OK) return error->status = PLAZA_ERR_STORE;
+    return run_transaction(self, batch, writes, error);
+}
+
+static void close_driver(void *context) {
+    disconnect(context);
+    free(context);
+}
+
+plaza_status plaza_open_sqlite(const plaza_store_place *place, plaza_store_driver *out, plaza_store_notes *notes,
+                               plaza_error *error) {
+    size_t size = strlen(place->address) + 1;
+    driver *self = calloc(1, sizeof *self + size);
+    if (!self) return PLAZA_OUT_OF_MEMORY(error);
+    memcpy(self->path, place->address, size);
+    self->unix_s = place->unix_s;
+    plaza_status status = place->lazy && is_missing(self) ? PLAZA_OK : connect(self, error);
+    if (status != PLAZA_OK) {
+        free(self);
+        return status;
+    }
+    snprintf(notes->name, sizeof notes->name, "SQLite at %.280s", place->address);
+    if (strcmp(place->address, ":memory:") == 0) {
+        snprintf(notes->warning, sizeof notes->warning,
+                 "accounts are kept in memory, and are lost when the server stops");
+    }
+    *out = (plaza_store_driver){self, run, close_driver};
+    return PLAZA_OK;
+}

@@ -1,0 +1,74 @@
+/* Transactions over accounts: atomic, idempotent under a key, and finished only once they are stored.
+ *
+ * An account takes part in one at a time, in the order of their submission. Each is worked out on the account as it was
+ * last read, and committed on the condition that it is still so. That makes the store the judge, so another process may
+ * write the same accounts. Times are microseconds on a steady clock. */
+#ifndef PLAZA_VAULT_H
+#define PLAZA_VAULT_H
+
+#include "server/store/store.h"
+#include "server/vault/account.h"
+
+enum {
+    PLAZA_MAX_PARTIES = 8,
+    PLAZA_MAX_CHANGES = 64,
+    PLAZA_MAX_TRANSACTION_KEY = 240,
+    PLAZA_GUEST_KEEP_S = 86400, /* A guest's account cannot be joined again once its resume token has expired. */
+};
+
+typedef struct plaza_vault plaza_vault;
+typedef struct plaza_locker plaza_locker;
+
+typedef struct plaza_transaction {
+    const char *key; /* Or "". */
+    uint32_t keep_s; /* For which the key is remembered. */
+    const plaza_change *changes;
+    uint32_t change_count;
+    const char *account; /* With no changes: the one to read. */
+    void *owner;
+} plaza_transaction;
+
+typedef struct plaza_settlement {
+    /* PLAZA_ERR_CONFLICT if the key has been used for other changes. After any failure, nothing has changed. */
+    plaza_error outcome;
+    bool repeated;              /* The same changes had been made under this key before. */
+    const char *culprit;        /* The account that refused its change, or NULL. */
+    const plaza_account *found; /* By a read that succeeded. */
+} plaza_settlement;
+
+/* These are called from plaza_vault_advance only. They may submit and read, but not hold or release. */
+typedef struct plaza_vault_sink {
+    void *context;
+    /* `before` is NULL when the holder first hears of its account. This comes before the settlement that caused it. */
+    void (*changed)(void *context, void *holder, const plaza_account *before, const plaza_account *after);
+    void (*settled)(void *context, void *owner, const plaza_settlement *settlement);
+    /* A held account cannot be read. It is tried again. */
+    void (*unreadable)(void *context, void *holder, const plaza_error *error);
+} plaza_vault_sink;
+
+/* It borrows the store. `holders` is how many accounts are usually held at once. NULL when out of memory. */
+plaza_vault *plaza_vault_create(plaza_store *store, uint32_t holders, const plaza_vault_sink *sink);
+
+/* Passes the owner of each transaction that is unsettled to `abandon`. The store must not be used afterwards. */
+void plaza_vault_destroy(plaza_vault *vault, void (*abandon)(void *owner));
+
+/* Reads the account, and keeps it at hand for one who is in the park. NULL when out of memory. */
+plaza_locker *plaza_vault_hold(plaza_vault *vault, const char *account, void *holder);
+void plaza_vault_release(plaza_vault *vault, plaza_locker *locker);
+
+/* NULL if nobody holds the account. */
+void *plaza_vault_holder(const plaza_vault *vault, const char *account);
+
+/* As it was last stored, once its holder has heard of it. Valid until the next call of this. */
+const plaza_account *plaza_vault_read(plaza_vault *vault, const plaza_locker *locker);
+
+/* Copies the transaction. Unless this fails, exactly one settlement follows. */
+plaza_status plaza_vault_submit(plaza_vault *vault, const plaza_transaction *transaction, plaza_error *error);
+
+/* Settles what the store has finished, and hands it what can begin. */
+void plaza_vault_advance(plaza_vault *vault, int64_t now_us);
+
+/* Transactions with changes that have yet to be settled. */
+uint32_t plaza_vault_unsettled(const plaza_vault *vault);
+
+#endif
