@@ -17,10 +17,18 @@ plaza_status plaza_dealings_ask(plaza_dealings *dealings, plaza_visit *visit, Pl
         return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "the server has yet to answer %d requests", PLAZA_MAX_ASKS);
     }
     uint32_t number = plaza_visit_ask(visit, ask);
-    dealings->asks[dealings->ask_count++] = (struct plaza_open_ask){number, visit->now_us + PLAZA_ASK_PATIENCE_US,
-                                                                    ask->kind_case == PLAZA__ASK__KIND_ACT, false};
-    if (request) *request = number;
+    dealings->asks[dealings->ask_count++] =
+        (struct plaza_open_ask){++dealings->asked, number, visit->now_us + PLAZA_ASK_PATIENCE_US,
+                                ask->kind_case == PLAZA__ASK__KIND_ACT, false};
+    if (request) *request = dealings->asked;
     return PLAZA_OK;
+}
+
+uint32_t plaza_dealings_number_of(const plaza_dealings *dealings, uint64_t request) {
+    for (uint32_t i = 0; i < dealings->ask_count; i++) {
+        if (dealings->asks[i].request == request) return dealings->asks[i].number;
+    }
+    return 0;
 }
 
 static void follow_server(plaza_dealings *dealings) {
@@ -37,7 +45,8 @@ static void reply(plaza_dealings *dealings, struct plaza_open_ask *ask, plaza_st
     follow_server(dealings);
     plaza_events_push_with(
         dealings->events,
-        (plaza_event){.kind = PLAZA_EVENT_REPLY, .reason = status, .time_us = now_us, .number = ask->number}, contents);
+        (plaza_event){.kind = PLAZA_EVENT_REPLY, .reason = status, .time_us = now_us, .number = ask->request},
+        contents);
 }
 
 static plaza_status on_reply(plaza_dealings *dealings, const Plaza__Reply *wire, int64_t now_us, plaza_error *error) {
@@ -203,7 +212,5 @@ void plaza_dealings_clear(plaza_dealings *dealings, int64_t now_us) {
     for (uint32_t i = 0; i < dealings->ask_count; i++)
         reply(dealings, &dealings->asks[i], PLAZA_ERR_TIMEOUT, ending, now_us);
     while (dealings->offer_count) end_offer(dealings, dealings->offers->number, PLAZA_ERR_STALE_ID, now_us);
-    plaza_events *events = dealings->events;
-    memset(dealings, 0, offsetof(plaza_dealings, holdings));
-    dealings->events = events;
+    *dealings = (plaza_dealings){.events = dealings->events, .asked = dealings->asked};
 }

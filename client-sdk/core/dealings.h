@@ -10,12 +10,14 @@
 
 enum { PLAZA_OPEN_OFFERS = 64 };
 
-/* Zeroed but for the first, it is that of a new stay. */
+/* Zeroed but for the first two, it is that of a new stay. */
 typedef struct plaza_dealings {
     plaza_events *events;
+    uint64_t asked; /* In all its stays. It numbers the host's requests, since the wire's numbers start over. */
 
     uint32_t ask_count;
     struct plaza_open_ask {
+        uint64_t request;
         uint32_t number;
         int64_t deadline_us;
         bool acts;
@@ -41,6 +43,9 @@ typedef struct plaza_dealings {
 
 plaza_status plaza_dealings_ask(plaza_dealings *dealings, plaza_visit *visit, Plaza__Ask *ask, uint64_t *request,
                                 plaza_error *error);
+
+/* The number on the wire of a request that has no reply yet, or 0. */
+uint32_t plaza_dealings_number_of(const plaza_dealings *dealings, uint64_t request);
 
 /* Ignores the kinds of message that are not its own. */
 plaza_status plaza_dealings_receive(plaza_dealings *dealings, const plaza_visit *visit,

@@ -224,7 +224,8 @@ plaza_status plaza_client_answer(plaza_client *client, uint64_t offer, int32_t a
 
 plaza_status plaza_client_withdraw(plaza_client *client, uint64_t offer_request, uint64_t *request,
                                    plaza_error *error) {
-    return ask(client, PLAZA_ASK(WITHDRAW, withdraw, (uint32_t)offer_request), request, error);
+    uint32_t number = plaza_dealings_number_of(&client->dealings, offer_request);
+    return ask(client, PLAZA_ASK(WITHDRAW, withdraw, number), request, error);
 }
 
 plaza_status plaza_client_request(plaza_client *client, const char *name, const plaza_field *fields, uint32_t count,

@@ -56,8 +56,8 @@ void plaza_push_place(lua_State *lua);
 
 void plaza_open_library(lua_State *lua);
 
-/* The most steps that matching the pattern can take. */
-double plaza_pattern_cost(const char *pattern, size_t pattern_size, const char *subject, size_t size, bool may_anchor);
+/* The most steps that matching the second argument against the first can take, or any number above `enough`. */
+double plaza_pattern_steps(lua_State *lua, bool may_anchor, double enough);
 
 /* ---- convert.c */
 

@@ -27,9 +27,8 @@ static double count_of(lua_State *lua) {
 }
 
 static double match(lua_State *lua, bool may_anchor) {
-    size_t size, pattern_size;
-    const char *subject = luaL_checklstring(lua, 1, &size), *pattern = luaL_checklstring(lua, 2, &pattern_size);
-    return plaza_pattern_cost(pattern, pattern_size, subject, size, may_anchor) / STEPS_PER_INSTRUCTION;
+    double affordable = (double)plaza_sandbox_of(lua)->budget * STEPS_PER_INSTRUCTION;
+    return plaza_pattern_steps(lua, may_anchor, affordable) / STEPS_PER_INSTRUCTION;
 }
 
 static double cost_of_match(lua_State *lua) {

@@ -3,7 +3,7 @@
 -- of its documents a key, a version, seconds to keep it and data. The reply has for each job 1 if it was written, or
 -- else its documents as they are stored: the version, a space and the data.
 local prefix, format, number = ARGV[1], ARGV[2], tonumber(ARGV[4])
-local writer, events = prefix .. "writer/" .. ARGV[3], prefix .. "events"
+local writer, events, documents = prefix .. "writer/" .. ARGV[3], prefix .. "events", prefix .. "doc/"
 
 local found = redis.call("GET", prefix .. "format")
 if found and found ~= format then return redis.error_reply("FORMAT " .. found) end
@@ -16,12 +16,12 @@ local repeated = tonumber(last) == number
 -- Redis undoes nothing when a script fails, so all that can fail comes before the first write.
 local values, writes, reply, written = {}, {}, {}, {}
 local function stored(key)
-  if not values[key] then values[key] = redis.call("GET", prefix .. key) or "0 " end
+  if not values[key] then values[key] = redis.call("GET", documents .. key) or "0 " end
   return values[key]
 end
 
 local function may_write(kind, first, final)
-  if kind == "publish" then return redis.call("XLEN", events) end
+  if kind == "publish" then return redis.call("XLEN", events) end -- Fails unless XADD would find a stream.
   for at = first, final, 4 do
     if stored(ARGV[at]):match("^%d+") ~= ARGV[at + 1] then return false end
   end
@@ -35,7 +35,8 @@ local function write(kind, at)
     return
   end
   values[key] = string.format("%d ", ARGV[at + 1] + 1) .. data
-  writes[#writes + 1] = keep == "0" and { "SET", prefix .. key, values[key] } or { "SET", prefix .. key, values[key], "EX", keep }
+  local name, value = documents .. key, values[key]
+  writes[#writes + 1] = keep == "0" and { "SET", name, value } or { "SET", name, value, "EX", keep }
 end
 
 local next, changes = 5, false
@@ -43,7 +44,8 @@ while next <= #ARGV do
   local job, kind, first, final = #reply + 1, ARGV[next], next + 2, next + 4 * ARGV[next + 1] - 2
   next = final + 4
   changes = changes or kind ~= "read"
-  local applies = kind ~= "read" and (repeated and marks:sub(job, job) == "1" or not repeated and may_write(kind, first, final))
+  local applies = marks:sub(job, job) == "1"
+  if not repeated then applies = kind ~= "read" and may_write(kind, first, final) end
   written[job], reply[job] = applies and 1 or 0, applies and 1 or {}
   for at = first, final, 4 do
     if not applies then
@@ -54,9 +56,16 @@ while next <= #ARGV do
   end
 end
 
-if changes and not repeated then
-  redis.call("SET", writer, ARGV[4] .. " " .. table.concat(written), "EX", 30 * 86400)
-  if not found then redis.call("SET", prefix .. "format", format) end
-  for _, command in ipairs(writes) do redis.call(unpack(command)) end
+if repeated or not changes then return reply end
+
+writes[#writes + 1] = { "SET", writer, ARGV[4] .. " " .. table.concat(written), "EX", 30 * 86400 }
+if not found then writes[#writes + 1] = { "SET", prefix .. "format", format } end
+
+-- Memory and the disk can stop only a script's first write, but an ACL can stop any. Redis 7 can be asked beforehand.
+for _, command in ipairs(redis.acl_check_cmd and writes or {}) do
+  if not redis.acl_check_cmd(unpack(command)) then
+    return redis.error_reply("NOPERM the user may not " .. command[1] .. " " .. command[2])
+  end
 end
+for _, command in ipairs(writes) do redis.call(unpack(command)) end
 return reply

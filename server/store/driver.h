@@ -15,6 +15,9 @@ bool plaza_batch_writes(const plaza_job *batch);
 /* Copies the data. Returns false when out of memory. */
 bool plaza_document_fill(plaza_document *document, uint64_t version, const void *data, size_t size);
 
+/* For when its writes are durable. */
+void plaza_job_raise_versions(plaza_job *job);
+
 static inline void plaza_job_conflicts(plaza_job *job) {
     plaza_error_set(&job->outcome, PLAZA_ERR_CONFLICT, "a document has changed");
 }

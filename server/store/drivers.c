@@ -21,9 +21,19 @@ bool plaza_document_fill(plaza_document *document, uint64_t version, const void 
     return true;
 }
 
+void plaza_job_raise_versions(plaza_job *job) {
+    if (job->kind != PLAZA_JOB_COMMIT || job->outcome.status != PLAZA_OK) return;
+    for (uint32_t i = 0; i < job->count; i++) job->documents[i].version++;
+}
+
+/* A mistyped URL must not become the name of a file, which would show its password. */
+static bool is_url(const char *address) {
+    return strstr(address, "://") || strncmp(address, "redis:", 6) == 0 || strncmp(address, "rediss:", 7) == 0;
+}
+
 plaza_status plaza_store_open_driver(const plaza_store_place *place, plaza_store_driver *driver,
                                      plaza_store_notes *notes, plaza_error *error) {
     *notes = (plaza_store_notes){0};
     if (!*place->address) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "must name a file or a Redis");
-    return (strstr(place->address, "://") ? plaza_open_redis : plaza_open_sqlite)(place, driver, notes, error);
+    return (is_url(place->address) ? plaza_open_redis : plaza_open_sqlite)(place, driver, notes, error);
 }

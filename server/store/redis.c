@@ -107,7 +107,7 @@ static bool fill(plaza_document *document, const redisReply *value) {
 
 static void take_outcome(const driver *self, plaza_job *job, const redisReply *reply) {
     if (reply->type == REDIS_REPLY_INTEGER) {
-        for (uint32_t i = 0; job->kind == PLAZA_JOB_COMMIT && i < job->count; i++) job->documents[i].version++;
+        plaza_job_raise_versions(job);
         return;
     }
     if (job->kind == PLAZA_JOB_COMMIT) plaza_job_conflicts(job);
@@ -118,18 +118,22 @@ static void take_outcome(const driver *self, plaza_job *job, const redisReply *r
     }
 }
 
+/* All or none, since a batch in doubt must be sent again as it was. */
+static plaza_status take_outcomes(const driver *self, plaza_job *batch, const redisReply *reply, plaza_error *error) {
+    size_t count = 0;
+    for (const plaza_job *job = batch; job; job = job->next) count++;
+    if (!reply || reply->type != REDIS_REPLY_ARRAY || reply->elements != count) {
+        return plaza_redis_fail(&self->link, error, PLAZA_ERR_TIMEOUT, "its reply makes no sense");
+    }
+    for (size_t i = 0; batch; batch = batch->next) take_outcome(self, batch, reply->element[i++]);
+    return PLAZA_OK;
+}
+
 static plaza_status attempt(driver *self, plaza_job *batch, plaza_error *error) {
     redisReply *reply = NULL;
     plaza_status status = plaza_redis_connect(&self->link, error);
     if (status == PLAZA_OK) status = call_script(self, batch, &reply, error);
-    size_t index = 0;
-    for (plaza_job *job = batch; status == PLAZA_OK && job; job = job->next) {
-        if (index < reply->elements) {
-            take_outcome(self, job, reply->element[index++]);
-        } else {
-            status = plaza_redis_fail(&self->link, error, PLAZA_ERR_TIMEOUT, "its reply makes no sense");
-        }
-    }
+    if (status == PLAZA_OK) status = take_outcomes(self, batch, reply, error);
     /* A refusal may come from a server that has become a replica, and the name may lead elsewhere by now. */
     if (status != PLAZA_OK) plaza_redis_hang_up(&self->link);
     freeReplyObject(reply);
@@ -172,13 +176,15 @@ static void check_durability(driver *self, plaza_store_notes *notes) {
 
 static plaza_status start(driver *self, plaza_error *error) {
     uint64_t writer;
-    if (getrandom(&writer, sizeof writer, 0) != sizeof writer)
+    if (getrandom(&writer, sizeof writer, 0) != sizeof writer) {
         return PLAZA_FAIL(error, PLAZA_ERR_STORE, "there are no random numbers");
+    }
     snprintf(self->writer, sizeof self->writer, "%016llx", (unsigned long long)writer);
     redisReply *reply = NULL;
     plaza_status status = plaza_redis_connect(&self->link, error);
-    if (status == PLAZA_OK)
+    if (status == PLAZA_OK) {
         status = plaza_redis_command(&self->link, 3, (const char *[]){"SCRIPT", "LOAD", script}, NULL, &reply, error);
+    }
     if (status == PLAZA_OK) snprintf(self->digest, sizeof self->digest, "%s", reply->str ? reply->str : "");
     freeReplyObject(reply);
     self->number = 1;

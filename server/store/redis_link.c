@@ -42,9 +42,9 @@ static const char *read_url(const char *at, plaza_redis_url *url) {
     const char *host = strrchr(at, '@');
     if (host) {
         const char *colon = memchr(at, ':', (size_t)(host - at));
-        if (!colon || !decode(url->user, sizeof url->user, at, colon) ||
+        if (!colon || memchr(at, '?', (size_t)(host - at)) || !decode(url->user, sizeof url->user, at, colon) ||
             !decode(url->password, sizeof url->password, colon + 1, host)) {
-            return "what comes before the @ must be [USER]:PASSWORD, with any % written as %25";
+            return "what comes before the @ must be [USER]:PASSWORD, with % written as %25 and ? as %3F";
         }
         at = host + 1;
     }
@@ -99,8 +99,8 @@ plaza_status plaza_redis_command(plaza_redis_link *link, size_t count, const cha
     plaza_status status = PLAZA_OK;
     if (!answer) {
         bool silent = link->connection->err != REDIS_ERR_EOF && errno == EAGAIN;
-        status = plaza_redis_fail(link, error, PLAZA_ERR_TIMEOUT, "%s",
-                                  silent ? "it does not answer" : link->connection->errstr);
+        status = PLAZA_ERR_TIMEOUT;
+        plaza_redis_fail(link, error, status, "%s", silent ? "it does not answer" : link->connection->errstr);
         plaza_redis_hang_up(link);
     } else if (answer->type == REDIS_REPLY_ERROR) {
         status = plaza_redis_fail(link, error, PLAZA_ERR_STORE, "%s", answer->str);
@@ -140,9 +140,11 @@ plaza_status plaza_redis_connect(plaza_redis_link *link, plaza_error *error) {
     const struct timeval patience = {PATIENCE_S, 0};
     link->connection = redisConnectWithTimeout(link->url.host, link->url.port, patience);
     if (!link->connection) return plaza_redis_fail(link, error, PLAZA_ERR_STORE, "out of memory");
-    plaza_status status = link->connection->err || redisSetTimeout(link->connection, patience) != REDIS_OK
-                              ? plaza_redis_fail(link, error, PLAZA_ERR_STORE, "%s", link->connection->errstr)
-                              : greet(link, error);
+    /* Keep-alives expose a peer that has vanished without a word, before a batch is entrusted to it. */
+    bool ready = !link->connection->err && redisSetTimeout(link->connection, patience) == REDIS_OK &&
+                 redisEnableKeepAlive(link->connection) == REDIS_OK;
+    plaza_status status =
+        !ready ? plaza_redis_fail(link, error, PLAZA_ERR_STORE, "%s", link->connection->errstr) : greet(link, error);
     if (status == PLAZA_OK) return PLAZA_OK;
     plaza_redis_hang_up(link);
     if (error) error->status = PLAZA_ERR_STORE;

@@ -27,8 +27,8 @@ typedef struct plaza_redis_link {
 plaza_status plaza_redis_connect(plaza_redis_link *link, plaza_error *error);
 void plaza_redis_hang_up(plaza_redis_link *link);
 
-/* On a link that is connected. `sizes` may be NULL for texts. The caller frees the reply with freeReplyObject.
- * PLAZA_ERR_STORE is Redis's refusal, with its reply if it asks for one. After PLAZA_ERR_TIMEOUT the link is not
+/* On a link that is connected. `sizes` may be NULL for texts. The caller frees any `reply` with freeReplyObject.
+ * PLAZA_ERR_STORE is Redis's refusal, which is a reply too. After PLAZA_ERR_TIMEOUT the link is not
  * connected, and the command may have been run. */
 plaza_status plaza_redis_command(plaza_redis_link *link, size_t count, const char **arguments, const size_t *sizes,
                                  redisReply **reply, plaza_error *error);

@@ -9,7 +9,7 @@
 
 #include "server/store/driver.h"
 
-enum { APPLICATION_ID = 0x506C7A61, LOCK_PATIENCE_MS = 2000, SWEEP_INTERVAL_S = 1 };
+enum { APPLICATION_ID = 0x506C7A61, LOCK_PATIENCE_MS = 2000, SWEEP_SPARE = 16 };
 
 enum { BEGIN_READING, BEGIN_WRITING, COMMIT, ROLLBACK, SELECT, REPLACE, SWEEP, STATEMENTS };
 
@@ -20,7 +20,7 @@ static const char *const statements[STATEMENTS] = {
     "ROLLBACK",
     "SELECT version, data FROM documents WHERE key = ?1 AND (expires IS NULL OR expires > ?2)",
     "REPLACE INTO documents VALUES (?1, ?2, ?3, ?4)",
-    "DELETE FROM documents WHERE key IN (SELECT key FROM documents WHERE expires <= ?1 LIMIT 4096)",
+    "DELETE FROM documents WHERE key IN (SELECT key FROM documents WHERE expires <= ?1 LIMIT ?2)",
 };
 
 #define CREATE                                                                                                         \
@@ -34,15 +34,16 @@ typedef struct driver {
     sqlite3 *db; /* NULL until a lazy one is first written. */
     sqlite3_stmt *statements[STATEMENTS];
     int64_t (*unix_s)(void);
-    int64_t now_s, swept_s;
+    int64_t now_s;
     plaza_error doubt; /* Why the last commit failed, for as long as it might yet count. */
     char path[];
 } driver;
 
 static plaza_status fail(const driver *self, plaza_error *error) {
-    int cause = sqlite3_errcode(self->db) == SQLITE_IOERR || sqlite3_errcode(self->db) == SQLITE_CANTOPEN
-                    ? sqlite3_system_errno(self->db)
-                    : 0;
+    int code = sqlite3_errcode(self->db);
+    /* The one failure that is not SQLite's own is that of copying a document. */
+    if (code == SQLITE_OK) return PLAZA_FAIL(error, PLAZA_ERR_STORE, "%s: out of memory", self->path);
+    int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(self->db) : 0;
     return PLAZA_FAIL(error, PLAZA_ERR_STORE, "%s: %s%s%s", self->path, sqlite3_errmsg(self->db), cause ? ": " : "",
                       cause ? strerror(cause) : "");
 }
@@ -136,10 +137,10 @@ static bool look_up(const driver *self, plaza_document *document, bool *stale) {
     return sqlite3_reset(select) == SQLITE_OK && filled;
 }
 
-static bool replace(const driver *self, plaza_document *document) {
+static bool replace(const driver *self, const plaza_document *document) {
     sqlite3_stmt *statement = self->statements[REPLACE];
     sqlite3_bind_text(statement, 1, document->key, -1, SQLITE_STATIC);
-    sqlite3_bind_int64(statement, 2, (int64_t)++document->version);
+    sqlite3_bind_int64(statement, 2, (int64_t)document->version + 1);
     sqlite3_bind_blob64(statement, 3, document->size ? (const void *)document->data : "", document->size,
                         SQLITE_STATIC);
     sqlite3_bind_null(statement, 4);
@@ -164,15 +165,17 @@ static bool run_job(const driver *self, plaza_job *job) {
     return sound;
 }
 
-static bool sweep(driver *self) {
-    if (self->now_s - self->swept_s < SWEEP_INTERVAL_S) return true;
-    self->swept_s = self->now_s;
+/* It may remove more than the batch can add, and so keeps up at any rate of writing. */
+static bool sweep(const driver *self, const plaza_job *batch) {
+    int64_t limit = SWEEP_SPARE;
+    for (const plaza_job *job = batch; job; job = job->next) limit += job->count;
+    sqlite3_bind_int64(self->statements[SWEEP], 2, limit);
     sqlite3_bind_int64(self->statements[SWEEP], 1, self->now_s);
     return step(self, SWEEP);
 }
 
-/* A commit whose sync failed may be whole in the log, and recovery after a crash would then count it. It has certainly
- * failed only once another has been written over it. */
+/* A commit that failed after its last write, as in the sync, may be whole in the log, and recovery after a crash would
+ * then count it. It has certainly failed only once another has been written over it. */
 static plaza_status dispel_doubt(driver *self, plaza_error *error) {
     bool overwritten = write_format(self);
     if (!sqlite3_get_autocommit(self->db)) step(self, ROLLBACK);
@@ -185,9 +188,13 @@ static plaza_status run_transaction(driver *self, plaza_job *batch, bool writes,
     self->now_s = self->unix_s();
     bool sound = step(self, writes ? BEGIN_WRITING : BEGIN_READING);
     for (plaza_job *job = batch; sound && job; job = job->next) sound = run_job(self, job);
-    if (sound && writes) sound = sweep(self);
-    if (sound && step(self, COMMIT)) return PLAZA_OK;
-    bool in_doubt = sound && sqlite3_extended_errcode(self->db) == SQLITE_IOERR_FSYNC;
+    if (sound && writes) sound = sweep(self, batch);
+    if (sound && step(self, COMMIT)) {
+        for (plaza_job *job = batch; job; job = job->next) plaza_job_raise_versions(job);
+        return PLAZA_OK;
+    }
+    int cause = sqlite3_extended_errcode(self->db);
+    bool in_doubt = sound && writes && cause != SQLITE_FULL && cause != SQLITE_IOERR_WRITE;
     fail(self, error);
     if (!sqlite3_get_autocommit(self->db)) step(self, ROLLBACK);
     if (in_doubt) self->doubt = *error;

@@ -29,7 +29,7 @@ TEST(someone_who_arrives_in_the_middle_of_a_dance_sees_it_at_the_right_phase) {
 
 TEST(an_action_is_seen_from_its_start_where_the_avatar_was_then) {
     life_open(NULL);
-    actor *ada = life_join("Ada", 0, 0), *ben = life_join("Ben", 5, 0);
+    actor *ada = life_join("Ada", -30, 0), *ben = life_join("Ben", -25, 0);
     actor_follow(ada, circling);
     for (int i = 0; i < 10; i++) {
         stage_run(2.13);

@@ -32,7 +32,9 @@ TEST(the_first_visit_and_each_venue_pay_once) {
     assert_string_equal(plaza_client_avatar_outfit(ben->client, ada->id, 6), "outfits/festival/happi");
     REQUIRE(attribute_of(ada, PLAZA_VENUE_ID(9), "eye").type == PLAZA_FIELD_VECTOR);
     for (size_t stay = 1; stay <= 2; stay++) {
-        for (uint32_t venue = 0; venue < 30; venue++) assert_reply(ada, ASK(ada, travel, venue), PLAZA_OK, "");
+        for (uint32_t venue = 0; venue < 30; venue++) {
+            assert_reply(ada, ASK(ada, travel, venue), PLAZA_OK, "");
+        }
         stage_run(1);
         REQUIRE(cards_of(ada) == 3 && points_of(ada) == 300);
         stage_restart_server();

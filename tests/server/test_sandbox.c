@@ -151,19 +151,21 @@ TEST(everyday_patterns_pass_on_the_longest_message) {
         "local trimmed = text:match('^%s*(.-)%s*$'):gsub('%s+', ' ')\n"
         "return { words, #trimmed, (text:match('^(%w+),%s+(%w+)%s*(.*)$')) }",
         "[81,485,'well']");
+    assert_gives("return ((' '):rep(499) .. 'x'):match('^%s*(.-)%s*$')", "'x'");
 }
 
 TEST(memory_is_bounded_and_garbage_is_not_held_against_later_handlers) {
     static const char *const bodies[] = {
-        "local t = {} while true do t[#t + 1] = ('x'):rep(50000) .. #t end",
-        "local t = {} while true do pcall(function() t[#t + 1] = ('x'):rep(50000) .. #t end) end",
+        "local t, s = {}, ('x'):rep(50000) while true do t[#t + 1] = s .. #t end",
+        "local t, s = {}, ('x'):rep(50000) while true do pcall(function() t[#t + 1] = s .. #t end) end",
         "local s = 'x' while true do pcall(function() s = s .. s end) end",
     };
     for (size_t i = 0; i < PLAZA_COUNT(bodies); i++) {
         assert_fails(bodies[i], "test.lua:2: the script needs more memory than script_memory_mb allows");
         assert_between(plaza_sandbox_memory(sandbox), 1, 4000000);
     }
-    assert_status(try_with("while true do state[#state + 1] = ('x'):rep(50000) .. #state end", NULL), PLAZA_ERR_LIMIT);
+    assert_status(try_with("local s = ('x'):rep(50000) while true do state[#state + 1] = s .. #state end", NULL),
+                  PLAZA_ERR_LIMIT);
     assert_status(handle(1), PLAZA_ERR_LIMIT);
     assert_contains(error.message, "holds all the memory");
 }

@@ -60,6 +60,11 @@ plaza_status command(const char *name, const char *format, ...) {
     return status;
 }
 
+uint64_t asked(plaza_status status) {
+    assert_ok(status);
+    return last_request;
+}
+
 /* The latest, or NULL. A number of 0 stands for any. */
 static const parcel *find_parcel(const actor *self, uint32_t kind, uint64_t number) {
     for (size_t age = 1; age <= PLAZA_MIN(self->parcel_count, ACTOR_PARCELS); age++) {

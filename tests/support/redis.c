@@ -1,84 +1,118 @@
 #include "tests/support/redis.h"
 
+#include <arpa/inet.h>
+#include <errno.h>
+
 #include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <hiredis.h>
 
 #include "server/cli/file.h"
-#include "server/shell/listener.h"
-#include "server/store/redis_link.h"
 
-enum { PATIENCE_MS = 30000, TRIES = 5 };
+enum { PATIENCE_S = 60, MAX_ARGUMENTS = 48 };
 
-static plaza_child server;
-static char port[8];
-
-static void choose_port(void) {
-    ENetAddress address = {ENET_HOST_TO_NET_32(INADDR_LOOPBACK), 0};
-    ENetSocket socket = enet_socket_create(ENET_SOCKET_TYPE_STREAM);
-    REQUIRE(enet_socket_bind(socket, &address) == 0 && enet_socket_get_address(socket, &address) == 0);
-    enet_socket_destroy(socket);
-    snprintf(port, sizeof port, "%u", address.port);
+/* Redis can listen beside a socket that is only bound, and nobody else is given the port while Redis is dead. */
+static void reserve_port(test_redis *redis) {
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    redis->reservation = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    REQUIRE(setsockopt(redis->reservation, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0);
+    REQUIRE(bind(redis->reservation, (struct sockaddr *)&address, sizeof address) == 0);
+    REQUIRE(getsockname(redis->reservation, (struct sockaddr *)&address, &(socklen_t){sizeof address}) == 0);
+    redis->port = ntohs(address.sin_port);
+    snprintf(redis->url, sizeof redis->url, "redis://127.0.0.1:%d", redis->port);
 }
 
-static bool launch(void) {
-    const char *arguments[] = {
-        "/usr/bin/env", "redis-server", "--bind",        "127.0.0.1", "--port", port, "--dir", scratch_path("redis"),
-        "--appendonly", "yes",          "--appendfsync", "always",    "--save", "",   NULL};
-    assert_ok(plaza_child_start(&server, plaza_child_exec, arguments, NULL));
-    for (const char *line; (line = plaza_child_read_line(&server, PATIENCE_MS));) {
-        if (strstr(line, "Ready to accept connections")) return true;
+/* The program of Debian's redis-tools is the server when it is called by that name. */
+static int exec_redis(void *arguments) {
+    execvp("redis-server", arguments);
+    execvp("redis-check-rdb", arguments);
+    fprintf(stderr, "cannot run redis-server, which scripts/test installs: %s\n", strerror(errno));
+    return 127;
+}
+
+static void await_readiness(test_redis *redis) {
+    char last[256] = "";
+    for (const char *line; (line = plaza_child_read_line(&redis->child, PATIENCE_S * 1000));) {
+        if (strstr(line, "Ready to accept connections")) return;
+        snprintf(last, sizeof last, "%s", line);
     }
-    plaza_child_stop(&server);
-    return false;
+    testing_fail(__FILE__, __LINE__, "Redis did not start: %s", last);
 }
 
-const char *redis_start(void) {
-    static char url[64];
-    plaza_remove_folder(scratch_path("redis"));
-    REQUIRE(mkdir(scratch_path("redis"), 0700) == 0);
-    for (int try = 0; try < TRIES; try++) { /* Another program may take the port first. */
-        choose_port();
-        snprintf(url, sizeof url, "redis://127.0.0.1:%s", port);
-        if (launch()) return url;
-    }
-    testing_fail(__FILE__, __LINE__, "redis-server does not start; scripts/test puts one on the path");
-}
-
-void redis_signal(int number) {
-    plaza_child_signal(&server, number);
-}
-
-void redis_kill(void) {
-    plaza_child_signal(&server, SIGKILL);
-    plaza_child_stop(&server);
-}
-
-void redis_restart(void) {
-    REQUIRE(launch());
-}
-
-int redis_stop(void **state) {
-    (void)state;
-    redis_kill();
-    return 0;
-}
-
-int redis_port(void) {
-    return (int)strtol(port, NULL, 10);
-}
-
-const char *redis_say(const char *command) {
-    static char text[4096];
-    plaza_redis_link link = {.url = {.host = "127.0.0.1", .port = redis_port()}};
-    assert_ok(plaza_redis_connect(&link, NULL));
-    const char *words[16];
+void test_redis_restart(test_redis *redis) {
+    test_redis_kill(redis);
+    char port[8];
+    snprintf(port, sizeof port, "%d", redis->port);
+    const char *arguments[MAX_ARGUMENTS] = {
+        "redis-server", "--bind", "127.0.0.1",     "--port", port,     "--dir", redis->folder,
+        "--appendonly", "yes",    "--appendfsync", "always", "--save", ""};
     size_t count = 0;
-    snprintf(text, sizeof text, "%s", command);
-    for (char *rest = text; rest && count < 16;) words[count++] = strsep(&rest, " ");
-    redisReply *reply = NULL;
-    assert_ok(plaza_redis_command(&link, count, words, NULL, &reply, NULL));
-    snprintf(text, sizeof text, "%lld", reply->integer);
-    if (reply->type != REDIS_REPLY_INTEGER) snprintf(text, sizeof text, "%s", reply->str ? reply->str : "");
+    while (arguments[count]) count++;
+    for (const char *const *extra = redis->arguments; extra && *extra; extra++) {
+        REQUIRE(count < MAX_ARGUMENTS - 1);
+        arguments[count++] = *extra;
+    }
+    assert_ok(plaza_child_start(&redis->child, exec_redis, arguments, NULL));
+    await_readiness(redis);
+}
+
+void test_redis_start(test_redis *redis, const char *const *arguments) {
+    *redis = (test_redis){.arguments = arguments};
+    const char *parent = getenv("TMPDIR");
+    snprintf(redis->folder, sizeof redis->folder, "%s/plaza-redis-XXXXXX", parent ? parent : "/tmp");
+    REQUIRE(mkdtemp(redis->folder));
+    reserve_port(redis);
+    test_redis_restart(redis);
+}
+
+void test_redis_kill(test_redis *redis) {
+    plaza_child_signal(&redis->child, SIGKILL);
+    plaza_child_stop(&redis->child);
+}
+
+void test_redis_stop(test_redis *redis) {
+    if (!redis->port) return;
+    test_redis_kill(redis);
+    close(redis->reservation);
+    plaza_remove_folder(redis->folder);
+    *redis = (test_redis){0};
+}
+
+void test_redis_pause(test_redis *redis) {
+    plaza_child_signal(&redis->child, SIGSTOP);
+    REQUIRE(waitid(P_PID, (id_t)redis->child.pid, &(siginfo_t){0}, WSTOPPED | WNOWAIT) == 0);
+}
+
+void test_redis_resume(test_redis *redis) {
+    plaza_child_signal(&redis->child, SIGCONT);
+}
+
+static void print_reply(FILE *text, const redisReply *reply) {
+    if (reply->type == REDIS_REPLY_INTEGER) fprintf(text, "%lld", reply->integer);
+    if (reply->str) fputs(reply->str, text);
+    for (size_t i = 0; i < reply->elements; i++) {
+        print_reply(text, reply->element[i]);
+        if (reply->element[i]->type != REDIS_REPLY_ARRAY) fputc(' ', text);
+    }
+}
+
+const char *test_redis_ask(const test_redis *redis, const char *format, ...) {
+    static char answer[65536];
+    const struct timeval patience = {PATIENCE_S, 0};
+    redisContext *connection = redisConnectWithTimeout("127.0.0.1", redis->port, patience);
+    REQUIRE(connection && !connection->err && redisSetTimeout(connection, patience) == REDIS_OK);
+    va_list arguments;
+    va_start(arguments, format);
+    redisReply *reply = redisvCommand(connection, format, arguments);
+    va_end(arguments);
+    answer[0] = '\0';
+    FILE *text = fmemopen(answer, sizeof answer, "w");
+    REQUIRE(reply && text);
+    print_reply(text, reply);
+    fclose(text);
     freeReplyObject(reply);
-    plaza_redis_hang_up(&link);
-    return text;
+    redisFree(connection);
+    return answer;
 }
