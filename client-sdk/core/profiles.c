@@ -41,9 +41,7 @@ void plaza_appearance_take(plaza_appearance *appearance, const Plaza__Profile *p
     appearance->asked_in = 0;
 }
 
-static bool is_current(const plaza_appearance *appearance) {
-    return appearance->named && appearance->revision == appearance->wanted;
-}
+
 
 static void recall(plaza_appearance *appearance, const struct plaza_cached_profile *cached) {
     plaza_decoder decoder;
@@ -56,7 +54,7 @@ static void recall(plaza_appearance *appearance, const struct plaza_cached_profi
 void plaza_appearance_fill(plaza_appearance *appearance, plaza_avatar_id avatar, const plaza_profile_cache *cache) {
     plaza_profile *profile = &appearance->profile;
     const struct plaza_cached_profile *known = &cache->profiles[avatar % PLAZA_CACHED_PROFILES];
-    if (!is_current(appearance) && known->avatar == avatar && known->revision == appearance->wanted)
+    if (!plaza_appearance_is_current(appearance) && known->avatar == avatar && known->revision == appearance->wanted)
         recall(appearance, known);
     for (size_t i = 0; i < PLAZA_OUTFIT_SLOTS; i++) {
         uint64_t id = appearance->awaited[i];
@@ -70,7 +68,7 @@ void plaza_appearance_fill(plaza_appearance *appearance, plaza_avatar_id avatar,
 bool plaza_appearance_is_complete(const plaza_appearance *appearance) {
     uint64_t awaited = 0;
     for (size_t i = 0; i < PLAZA_OUTFIT_SLOTS; i++) awaited |= appearance->awaited[i];
-    return is_current(appearance) && awaited == 0;
+    return appearance->named && awaited == 0;
 }
 
 static bool wish_for_string(plaza_wishes *wishes, uint64_t id) {
@@ -83,8 +81,8 @@ static bool wish_for_string(plaza_wishes *wishes, uint64_t id) {
 }
 
 void plaza_appearance_wish(plaza_appearance *appearance, uint32_t slot, plaza_visit *visit) {
-    if (!is_current(appearance)) {
-        plaza_visit_wish_for_profile(visit, slot, &appearance->asked_in);
+    if (!appearance->named || plaza_appearance_is_complete(appearance)) {
+ plaza_visit_wish_for_profile(visit, slot, &appearance->asked_in);
         return;
     }
     if (!plaza_visit_may_ask(visit, appearance->asked_in)) return;

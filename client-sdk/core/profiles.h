@@ -46,7 +46,12 @@ void plaza_appearance_take(plaza_appearance *appearance, const Plaza__Profile *p
 /* Takes from the cache whatever the appearance still lacks. */
 void plaza_appearance_fill(plaza_appearance *appearance, plaza_avatar_id avatar, const plaza_profile_cache *cache);
 
+/* Whether it can be drawn, though perhaps as it was. */
 bool plaza_appearance_is_complete(const plaza_appearance *appearance);
+
+static inline bool plaza_appearance_is_current(const plaza_appearance *appearance) {
+    return appearance->named && appearance->revision == appearance->wanted;
+}
 
 /* Adds what it lacks to the visit's wishes, unless an answer may still be on its way. */
 void plaza_appearance_wish(plaza_appearance *appearance, uint32_t slot, plaza_visit *visit);

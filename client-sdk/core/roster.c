@@ -138,6 +138,7 @@ bool plaza_roster_apply(plaza_roster *roster, const plaza_visit *visit, const Pl
 
 static int compare_distances(const void *a, const void *b) {
     const plaza_member *first = *(plaza_member *const *)a, *second = *(plaza_member *const *)b;
+    if (first->introduced != second->introduced) return first->introduced ? 1 : -1;
     if (first->distance != second->distance) return first->distance < second->distance ? -1 : 1;
     return first->slot < second->slot ? -1 : first->slot > second->slot;
 }
@@ -147,7 +148,8 @@ void plaza_roster_wish(plaza_roster *roster, plaza_visit *visit, plaza_vec3 view
     for (uint32_t place = 0; place < roster->count; place++) {
         plaza_member *member = roster->members[place];
         const plaza_path *curve = &member->playback.curve;
-        if (member->departed || curve->count == 0 || plaza_appearance_is_complete(&member->appearance)) continue;
+        bool content = plaza_appearance_is_complete(&member->appearance) && plaza_appearance_is_current(&member->appearance);
+        if (member->departed || curve->count == 0 || content) continue;
         plaza_pose last = plaza_codec_pose(&visit->codec, &curve->samples[curve->count - 1]);
         member->distance =
             vec3_distance(viewer, plaza_park_pose_in_motion(visit->park, last, visit->snapshot_us).position);

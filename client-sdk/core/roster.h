@@ -43,7 +43,7 @@ void plaza_roster_release(plaza_roster *roster, int64_t now_us);
 /* Returns false if the part is malformed. */
 bool plaza_roster_apply(plaza_roster *roster, const plaza_visit *visit, const Plaza__Snapshot *part);
 
-/* Asks for the profiles that are missing, nearest first. */
+/* Asks for the profiles that are missing and then those that have changed, nearest first. */
 void plaza_roster_wish(plaza_roster *roster, plaza_visit *visit, plaza_vec3 viewer);
 
 void plaza_roster_advance(plaza_roster *roster, const plaza_visit *visit, uint32_t mode);

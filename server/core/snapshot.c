@@ -10,6 +10,7 @@ enum {
     TURNOVER_BYTES_PER_S = 16, /* For each place in a view: arrivals, their first paths and their profiles. */
 
     LEAST_VISIBLE = 4,
+    MOST_UNASKED = 8, /* Profiles in a snapshot. More would keep a viewer from ever getting those that it asks for. */
     FOR_THE_BOARD = 600, /* Bytes that it gets in a snapshot whatever the budget, which later ones make up for. */
     TURNS_AT_ONCE = 1024,
 };
@@ -70,7 +71,7 @@ typedef struct composition {
     plaza_room *room;
     plaza_session *session;
     plaza_turn turn;
-    uint32_t revised_count, revised[PLAZA_MAX_WISHES]; /* Slots whose profiles are sent unasked. */
+    uint32_t revised_count, revised[MOST_UNASKED]; /* Slots whose profiles are sent unasked. */
 } composition;
 
 /* The short path, unless it would leave a gap after what the viewer has been sent, or has missed. */
@@ -119,7 +120,7 @@ static bool add_path(composition *c, plaza_sighting *sighting) {
     if (!added) return false;
     sighting->flags |= PLAZA_ON_PATH;
     sighting->sent_ms = records->newest_ms;
-    if (records->just_revised && (sighting->flags & PLAZA_PENDING) && c->revised_count < PLAZA_MAX_WISHES) {
+    if (records->just_revised && (sighting->flags & PLAZA_PENDING) && c->revised_count < MOST_UNASKED) {
         c->revised[c->revised_count++] = sighting->slot;
     }
     return true;

@@ -17,7 +17,8 @@ struct plaza_sandbox {
 
     size_t used;
 
-    int64_t full_until_us; /* Its live data was over the limit, and it is too soon to collect again. */
+    bool full; /* At the last collection, its live data was over the limit. */
+    int64_t full_until_us; /* Until then it is too soon to look again. */
     int64_t budget, deadline_us;
     int line;            /* Where the script was last seen. */
     const char *tripped; /* Which limit has ended this call, or NULL. */

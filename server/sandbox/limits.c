@@ -20,7 +20,12 @@ static void hook_after(const plaza_sandbox *sandbox, int instructions) {
     lua_sethook(sandbox->lua, on_count, LUA_MASKCOUNT, instructions);
 }
 
-/* Past the limit it only calls the hook, which can collect first and knows the line. It refuses at twice as much. */
+/* Garbage may take a quarter more, or a script that is near its limit would cause one collection after another. */
+static bool is_swollen(const plaza_sandbox *sandbox) {
+    return sandbox->used > sandbox->config.memory + sandbox->config.memory / 4;
+}
+
+/* Past that it only calls the hook, which can collect first and knows the line. It refuses at twice the limit. */
 void *plaza_sandbox_allocate(void *context, void *block, size_t old_size, size_t size) {
     plaza_sandbox *sandbox = context;
     size_t held = block ? old_size : 0;
@@ -37,7 +42,7 @@ void *plaza_sandbox_allocate(void *context, void *block, size_t old_size, size_t
     sandbox->used += size - held;
     if (size <= held || !sandbox->lua) return moved;
     sandbox->budget -= (int64_t)(size - held) / BYTES_PER_INSTRUCTION;
-    if (sandbox->used > sandbox->config.memory || sandbox->budget < 0) hook_after(sandbox, 1);
+    if (is_swollen(sandbox) || sandbox->budget < 0) hook_after(sandbox, 1);
     return moved;
 }
 
@@ -64,9 +69,10 @@ void plaza_charge(lua_State *lua, double cost) {
     if (cost > 0) sandbox->budget -= (int64_t)cost;
 }
 
-static bool is_full(const plaza_sandbox *sandbox) {
-    if (sandbox->used > sandbox->config.memory) lua_gc(sandbox->lua, LUA_GCCOLLECT);
-    return sandbox->used > sandbox->config.memory;
+static bool is_full(plaza_sandbox *sandbox) {
+    if (!sandbox->full && !is_swollen(sandbox)) return false;
+    lua_gc(sandbox->lua, LUA_GCCOLLECT);
+    return sandbox->full = sandbox->used > sandbox->config.memory;
 }
 
 static void on_count(lua_State *lua, lua_Debug *frame) {
@@ -81,7 +87,7 @@ static void on_count(lua_State *lua, lua_Debug *frame) {
 
 plaza_status plaza_limits_check(plaza_sandbox *sandbox, plaza_error *error) {
     int64_t now_us = sandbox->config.steady_us();
-    if (sandbox->used > sandbox->config.memory && (now_us < sandbox->full_until_us || is_full(sandbox))) {
+    if (now_us < sandbox->full_until_us || is_full(sandbox)) {
         if (now_us >= sandbox->full_until_us) sandbox->full_until_us = now_us + COLLECTION_INTERVAL_US;
         return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "%s: holds all the memory that script_memory_mb allows",
                           sandbox->name);

@@ -162,7 +162,7 @@ TEST(memory_is_bounded_and_garbage_is_not_held_against_later_handlers) {
     };
     for (size_t i = 0; i < PLAZA_COUNT(bodies); i++) {
         assert_fails(bodies[i], "test.lua:2: the script needs more memory than script_memory_mb allows");
-        assert_between(plaza_sandbox_memory(sandbox), 1, 4000000);
+        assert_between(plaza_sandbox_memory(sandbox), 1, 5000000);
     }
     assert_status(try_with("local s = ('x'):rep(50000) while true do state[#state + 1] = s .. #state end", NULL),
                   PLAZA_ERR_LIMIT);

@@ -60,7 +60,7 @@ plaza_status command(const char *name, const char *format, ...) {
     return status;
 }
 
-uint64_t asked(plaza_status status) {
+uint64_t check_asked(plaza_status status) {
     assert_ok(status);
     return last_request;
 }

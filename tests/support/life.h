@@ -22,8 +22,8 @@ PLAZA_PRINTF(2) plaza_status command(const char *name, const char *format, ...);
 extern char command_result[8192];
 
 /* Calls a function of <plaza/life.h> with these further arguments, and gives the request's number. */
-#define ASK(self, function, ...) asked(plaza_client_##function((self)->client, __VA_ARGS__, &last_request, NULL))
-uint64_t asked(plaza_status status);
+#define ASK(self, function, ...) check_asked(plaza_client_##function((self)->client, __VA_ARGS__, &last_request, NULL))
+uint64_t check_asked(plaza_status status);
 extern uint64_t last_request;
 #define FIELDS(...) (const plaza_field[]){__VA_ARGS__}, PLAZA_COUNT(((const plaza_field[]){__VA_ARGS__}))
 #define NO_FIELDS NULL, 0
