@@ -1,3 +1,7 @@
 import js from "@eslint/js";
 
-export default [{ ignores: ["build/"] }, js.configs.recommended];
+export default [
+  { ignores: ["build/"] },
+  js.configs.recommended,
+  { languageOptions: { globals: { console: "readonly", fetch: "readonly" } } },
+];

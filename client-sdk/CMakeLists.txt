@@ -41,7 +41,8 @@ set_target_properties(plaza_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSI
 # The examples see only what a host sees. Both kinds of library get used.
 if(PLAZA_BUILD_PROGRAMS)
     plaza_program(plaza-walker SOURCES examples/walker.c LINKS plaza::shared m)
+    plaza_program(plaza-asker SOURCES examples/asker.c LINKS plaza::shared)
     plaza_program(plaza-map SOURCES examples/map/draw.c examples/map/main.c examples/map/screen.c LINKS plaza::static m)
     plaza_program(plaza-twirl SOURCES examples/twirl/main.c examples/twirl/svg.c LINKS plaza::shared m)
-    set_property(TARGET plaza-walker plaza-map plaza-twirl APPEND PROPERTY COMPILE_DEFINITIONS _DEFAULT_SOURCE)
+    set_property(TARGET plaza-walker plaza-asker plaza-map plaza-twirl APPEND PROPERTY COMPILE_DEFINITIONS _DEFAULT_SOURCE)
 endif()

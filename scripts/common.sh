@@ -76,6 +76,21 @@ need_redis() {
   export PATH=$PWD/build/redis:$PATH
 }
 
+# free_port: prints a port of loopback that nothing listens on, from below the range that the kernel hands out.
+free_port() {
+  local port
+  while port=$((20000 + RANDOM % 12000)) && grep -qsi ":$(printf %04X "$port") " /proc/net/{tcp,udp}{,6}; do :; done
+  echo "$port"
+}
+
+# start_redis FOLDER: starts one that syncs every write, and sets $redis to its process and $redis_port.
+start_redis() {
+  redis_port=$(free_port)
+  redis-server --bind 127.0.0.1 --port "$redis_port" --dir "$1" --appendonly yes --appendfsync always --save '' >"$1/redis.log" &
+  redis=$!
+  await_address "$redis" "$1/redis.log" 'Ready to accept' >/dev/null
+}
+
 # stop PID: ends a process that the script has started, and waits for it. Accepts "".
 stop() {
   if [[ -n $1 ]]; then

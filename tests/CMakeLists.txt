@@ -102,13 +102,19 @@ add_dependencies(test_operation plaza-server plaza-load plaza-walker)
 # These run in real time, so each gets the machine to itself.
 set_tests_properties(end-to-end/programs end-to-end/operation PROPERTIES RUN_SERIAL ON)
 
-plaza_program(plaza-simulate SOURCES simulation/main.c simulation/faults.c simulation/invariants.c LINKS plaza_stage)
+plaza_program(plaza-simulate
+    SOURCES simulation/faults.c simulation/invariants.c simulation/main.c simulation/trading.c
+    LINKS plaza_stage)
 add_test(NAME simulation COMMAND plaza-simulate --seeds=12)
+
+plaza_module(plaza_traders SOURCES drills/traders.c USES plaza_programs plaza_client_core plaza_client_enet)
+plaza_program(plaza-drill-trades SOURCES drills/trades.c LINKS plaza_traders plaza_test_redis)
+add_dependencies(plaza-drill-trades plaza-server)
 
 # The targets are always compiled, so that they cannot rot. Only the preset "fuzz" links them.
 plaza_module(plaza_fuzz_targets
-    SOURCES fuzz/files.c fuzz/main.c fuzz/trust.c fuzz/wire.c
-    USES plaza_stage plaza_wire plaza_rogue plaza_fake_server plaza_routes plaza_load plaza_cloth_trials)
+    SOURCES fuzz/files.c fuzz/life.c fuzz/main.c fuzz/trust.c fuzz/wire.c
+    USES plaza_life_stage plaza_wire plaza_rogue plaza_fake_server plaza_routes plaza_load plaza_cloth_trials)
 target_include_directories(plaza_fuzz_targets PRIVATE ${PROJECT_BINARY_DIR}/loadtest)
 if(PLAZA_FUZZ)
     add_executable(plaza-fuzz $<TARGET_OBJECTS:plaza_fuzz_targets>)

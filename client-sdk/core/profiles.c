@@ -41,8 +41,6 @@ void plaza_appearance_take(plaza_appearance *appearance, const Plaza__Profile *p
     appearance->asked_in = 0;
 }
 
-
-
 static void recall(plaza_appearance *appearance, const struct plaza_cached_profile *cached) {
     plaza_decoder decoder;
     const Plaza__Profile *profile =
@@ -82,7 +80,7 @@ static bool wish_for_string(plaza_wishes *wishes, uint64_t id) {
 
 void plaza_appearance_wish(plaza_appearance *appearance, uint32_t slot, plaza_visit *visit) {
     if (!appearance->named || plaza_appearance_is_complete(appearance)) {
- plaza_visit_wish_for_profile(visit, slot, &appearance->asked_in);
+        plaza_visit_wish_for_profile(visit, slot, &appearance->asked_in);
         return;
     }
     if (!plaza_visit_may_ask(visit, appearance->asked_in)) return;

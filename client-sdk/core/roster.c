@@ -148,7 +148,8 @@ void plaza_roster_wish(plaza_roster *roster, plaza_visit *visit, plaza_vec3 view
     for (uint32_t place = 0; place < roster->count; place++) {
         plaza_member *member = roster->members[place];
         const plaza_path *curve = &member->playback.curve;
-        bool content = plaza_appearance_is_complete(&member->appearance) && plaza_appearance_is_current(&member->appearance);
+        bool content =
+            plaza_appearance_is_complete(&member->appearance) && plaza_appearance_is_current(&member->appearance);
         if (member->departed || curve->count == 0 || content) continue;
         plaza_pose last = plaza_codec_pose(&visit->codec, &curve->samples[curve->count - 1]);
         member->distance =

@@ -17,7 +17,7 @@ struct plaza_sandbox {
 
     size_t used;
 
-    bool full; /* At the last collection, its live data was over the limit. */
+    bool full;             /* At the last collection, its live data was over the limit. */
     int64_t full_until_us; /* Until then it is too soon to look again. */
     int64_t budget, deadline_us;
     int line;            /* Where the script was last seen. */

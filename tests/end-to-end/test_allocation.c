@@ -209,6 +209,35 @@ static plaza_status pay_a_visit(plaza_error *error) {
     return PLAZA_OK;
 }
 
+/* jansson never refuses here, so this is Plaza's own memory and Lua's. Whatever fails, nothing is left behind. */
+static plaza_status go_to_the_festival(plaza_error *error) {
+    (void)error;
+    int64_t failing = fail_at;
+    fail_at = 0;
+    stage_open(park_with("'venues': [{'name': 'Hall', 'position': [0, 0, 0]}]"), stage_config())->rules =
+        FESTIVAL_RULES;
+    stage_restart_server();
+    stage_gate()->config.logger->level = PLAZA_LOG_ERROR + 1;
+    actor *ada = stage_join("Ada", vec3(0, 0, 0)), *ben = stage_join("Ben", vec3(1, 0, 0));
+    calls = 0;
+    fail_at = failing;
+    stage_run(0.2);
+    plaza_client_interact(ada->client, ben->id, "stick", NULL, 0, NULL, NULL);
+    plaza_client_interact(ben->client, ada->id, "greet", NULL, 0, NULL, NULL);
+    plaza_client_relate(ada->client, ben->id, PLAZA_RELATION_PINNED, NULL, NULL);
+    plaza_client_say(ben->client, PLAZA_SAY_NEARBY, 0, "Hello", NULL, NULL);
+    stage_run(0.3);
+    int64_t counted = calls;
+    fail_at = 0;
+    stage_close(NULL);
+    calls = counted;
+    return PLAZA_OK;
+}
+
+TEST(in_park_life) {
+    fail_each(go_to_the_festival, 200);
+}
+
 TEST(in_a_visit_that_changes_its_address) {
     fail_each(pay_a_visit, 300);
 }
@@ -218,6 +247,7 @@ int main(void) {
         STAGE_TEST(in_shapes_worlds_triggers_and_controllers),
         STAGE_TEST(in_reading_and_wearing_a_vrm),
         STAGE_TEST(in_reading_parks),
+        STAGE_TEST(in_park_life),
         STAGE_TEST(in_a_visit_that_changes_its_address),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

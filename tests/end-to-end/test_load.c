@@ -24,6 +24,21 @@ static const char *write_trace(void) {
     return scratch_text("swerving.csv", text);
 }
 
+TEST(at_the_festival_bots_do_all_that_it_offers_and_motion_stays_true) {
+    assert_ok(RUN_LOAD(&report, &error, "--scenario=festival", "--park", FESTIVAL, "--rules", FESTIVAL_RULES,
+                       "--clients=500", "--observers=1", "--duration=60", MOBILE_LINK));
+    assert_sound(&report);
+    assert_between(report.path_error_cm_p95, 0.1, 3);
+    REQUIRE(report.greetings > 0 && report.chests_opened > 0 && report.cards_stuck > 0 && report.swaps > 0 &&
+            report.prizes > 0);
+    assert_ok(RUN_LOAD(&report, &error, "--scenario=market", "--park", FESTIVAL, "--rules",
+                       scratch_text("none.lua", ""), "--clients=8", "--duration=1"));
+    assert_near(report.swaps, 0, 0);
+    assert_ok(RUN_LOAD(&report, &error, "--scenario=market", "--park", FESTIVAL, "--rules", FESTIVAL_RULES,
+                       "--clients=44", "--duration=3"));
+    assert_between(report.swaps_per_s, 20, 80);
+}
+
 TEST(a_hard_trace_is_shown_faithfully_alone_and_in_a_crowd) {
     const char *path = write_trace();
     assert_ok(RUN_LOAD(&report, &error, "--trace", path, CLEAN_LINK));
@@ -139,6 +154,7 @@ TEST(bots_ramble_over_stairs_and_platforms_on_the_bad_link_without_corrections) 
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(at_the_festival_bots_do_all_that_it_offers_and_motion_stays_true),
         cmocka_unit_test(a_hard_trace_is_shown_faithfully_alone_and_in_a_crowd),
         cmocka_unit_test(live_playback_is_nearer_to_the_present),
         cmocka_unit_test(four_thousand_strollers_get_under_4_kb_a_second_each),

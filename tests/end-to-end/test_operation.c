@@ -46,6 +46,38 @@ TEST(generated_keys_and_a_minted_ticket_let_a_pinning_client_in) {
     await(walk(address, key, ticket), "Entering Field");
 }
 
+TEST(rules_reload_under_a_visitor_and_accounts_outlast_the_process) {
+    const char *keys = scratch_text("keys.json", json(TEST_KEYS)), *store = scratch_path("accounts.db");
+    const char *rules = scratch_text("rules.lua", "\nfunction on.start() plaza.prop {} end");
+    assert_exits(START("plaza-server", "--check", "--rules", rules), 1,
+                 "rules.lua:2: plaza.prop: top level: the key \"name\" is missing");
+    assert_exits(START("plaza-server", "--check", "--store=rediss://127.0.0.1:1"), 1, "store: rediss:// is refused");
+    scratch_text("rules.lua", "function on.join(e) plaza.grant { account = e.account, items = { fox = 1 } } end");
+    for (int run = 0; run < 2; run++) {
+        plaza_child *server =
+            START("plaza-server", "--listen=127.0.0.1:0", "--keys", keys, "--rules", rules, "--store", store);
+        plaza_child *visitor = walk(address_of(server), "", mint(TEST_KEYS, "ada", 60));
+        await(visitor, "Entering");
+        if (run == 0) {
+            while (http("/v1/read", ADMIN_TOKEN, "{'account': 'ada'}") == 200 && !strstr(output, "fox")) continue;
+            scratch_text("rules.lua", "function on.start() end end");
+            plaza_child_signal(server, SIGHUP);
+            await(server, "the rules stay as they were: rules.lua:1:");
+            scratch_text("rules.lua", "function on.start() plaza.announce { text = 'New rules' } end");
+            plaza_child_signal(server, SIGHUP);
+            await(visitor, "Announcement: New rules");
+        }
+        assert_int_equal(http("/v1/spend", ADMIN_TOKEN, "{'account': 'ada', 'items': {'fox': 1}, 'key': 'first'}"),
+                         200);
+        assert_contains(output, run ? "\"repeated\":true" : "\"repeated\":false");
+        assert_int_equal(http("/v1/spend", ADMIN_TOKEN, "{'account': 'ada', 'items': {'fox': 1}, 'key': 'second'}"),
+                         409);
+        assert_int_equal(http("/v1/timer", ADMIN_TOKEN, "{}"), 404);
+        plaza_child_signal(server, SIGKILL);
+        stop_all(NULL);
+    }
+}
+
 TEST(keys_rotate_under_a_visitor_and_the_log_is_json_without_secrets) {
     const char *keys = scratch_text("keys.json", json(TEST_KEYS));
     plaza_child *server =
@@ -207,6 +239,7 @@ TEST(malformed_replayed_expired_and_over_rate_traffic_is_refused_while_a_crowd_g
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(generated_keys_and_a_minted_ticket_let_a_pinning_client_in),
+        PROGRAM_TEST(rules_reload_under_a_visitor_and_accounts_outlast_the_process),
         PROGRAM_TEST(keys_rotate_under_a_visitor_and_the_log_is_json_without_secrets),
         PROGRAM_TEST(http_serves_the_routes_and_survives_what_is_no_request),
         PROGRAM_TEST(a_taken_http_port_is_an_error_that_names_the_setting),

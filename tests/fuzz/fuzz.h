@@ -13,7 +13,7 @@ typedef struct input {
 // clang-format off
 #define FUZZ_TARGETS(X) \
     X(poses) X(room) X(client) X(content) X(datagram) X(handshake) X(ticket) X(token) X(keys) X(address) X(admin) \
-    X(settings) X(park) X(model) X(rig) X(trace) X(mocap) X(report)
+    X(settings) X(park) X(model) X(rig) X(trace) X(mocap) X(report) X(asks) X(script) X(account)
 // clang-format on
 
 /* `sow_NAME` passes inputs that are valid, or nearly, to the three functions below. */

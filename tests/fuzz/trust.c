@@ -86,6 +86,8 @@ void fuzz_admin(input bytes) {
         const plaza_request request = {
             *text == '{' ? "POST" : "GET", path, "Bearer " ADMIN_TOKEN, text, text, text, strlen(text), ""};
         plaza_response response = plaza_route(&scene->server.service, &request);
+        if (response.promise) stage_run(0.1);
+        plaza_response_advance(&response, true);
         REQUIRE(response.body && response.status < 500);
         free(response.body);
         stage_run(0.1);
@@ -98,6 +100,17 @@ void sow_admin(void) {
              "{'text':'Hi'}\n/metrics\n"
              "/v1/teleport {'account':'account-0','position':[1,0,1],'yaw':1}\n/v1/teleport "
              "{'account':'account-0','venue':'Stage'}");
+    sow_text(
+        "/v1/define "
+        "{'attributes':{'a':{'type':'integer','stored':true,'max':9}},'requests':{'r':{'fields':{'f':'text'}}}}\n"
+        "/v1/set {'account':'account-0','attributes':{'a':1,'name':'A'}}\n/v1/prop {'name':'p','position':[1,0,1]}\n"
+        "/v1/npc {'name':'n','route':[[0,0,0],[3,0,0]]}\n/v1/act "
+        "{'npc':'n','name':'bow','target':{'prop':'p'},'face':true}\n"
+        "/v1/venue {'name':'Stage','capacity':1}\n/v1/get {'npc':'n'}\n/v1/remove {'npc':'n'}\n/v1/park {}");
+    sow_text("/v1/grant {'account':'a','items':{'x':2},'most':{'x':2},'key':'k'}\n/v1/read {'account':'a'}\n"
+             "/v1/swap {'account':'a','with':'account-0','gives':{'x':1},'takes':{},'key':'l','keep_s':5}\n"
+             "/v1/transact {'changes':[{'account':'a','counters':{'x':-1}}],'key':'m'}\n/v1/reply "
+             "{'request':1,'fields':{'a':[1,2,3]}}");
     sow_text("/v1/ban {'address':'127.0.0.9','seconds':9,'message':'No'}\n/v1/bans\n/v1/unban {'address':'127.0.0.9'}\n"
              "/v1/kick {'account':'account-0'}");
 }

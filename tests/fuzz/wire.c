@@ -2,6 +2,7 @@
 #include "tests/support/wire.h"
 
 #include "client-sdk/core/park_message.h"
+#include "protocol/timeline.h"
 #include "sim/controller/controller.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/fake_server.h"
@@ -138,6 +139,39 @@ void fuzz_client(input bytes) {
     clean_up(NULL);
 }
 
+static void add_life(message_list *messages) {
+    const ProtobufCBinaryData fields = {7, (uint8_t *)"\x0A\x05\x0A\x01k\x10\x01"};
+    Plaza__Action action = plaza_action_to_wire(&(const plaza_action){"", 17, 900, 1, PLAZA_ACTION_FACE, 1, 0}, 5600);
+    action.name = (char *)"bow";
+    Plaza__Own__Timeline timeline = {PROTOBUF_C_MESSAGE_INIT(&plaza__own__timeline__descriptor), 1,
+                                     (Plaza__Action *[]){&action}, 1};
+    Plaza__Own__Holding holding = {PROTOBUF_C_MESSAGE_INIT(&plaza__own__holding__descriptor), (char *)"fox", 2, false};
+    Plaza__Contact contact = {PROTOBUF_C_MESSAGE_INIT(&plaza__contact__descriptor), 1, (char *)"Z", 1, 17};
+    Plaza__Own own = {PROTOBUF_C_MESSAGE_INIT(&plaza__own__descriptor),
+                      1,
+                      (Plaza__Own__Holding *[]){&holding},
+                      1,
+                      (Plaza__Contact *[]){&contact},
+                      fields,
+                      NULL,
+                      &timeline,
+                      true};
+    Plaza__Offer offer = {
+        PROTOBUF_C_MESSAGE_INIT(&plaza__offer__descriptor), 1, 17, (char *)"Z", (char *)"swap", fields};
+    Plaza__Snapshot snapshot = {
+        PROTOBUF_C_MESSAGE_INIT(&plaza__snapshot__descriptor),
+        2,
+        5700000,
+        200,
+        .n_revisions = 2,
+        .revisions = (uint32_t[]){1, 1},
+        .n_posts = 1,
+        .posts = &(ProtobufCBinaryData){12, (uint8_t *)"\x08\x03\x18\x01\x35\x01\x01\x20\x40\x42\x01p"}};
+    add_message(messages, &PLAZA_TO_CLIENT(OWN, own, &own));
+    add_message(messages, &PLAZA_TO_CLIENT(OFFER, offer, &offer));
+    add_message(messages, &PLAZA_TO_CLIENT(SNAPSHOT, snapshot, &snapshot));
+}
+
 void sow_client(void) {
     Plaza__Vec3 place = plaza_vec3_to_wire(vec3(1, 0, 1));
     Plaza__Rates rates = {PROTOBUF_C_MESSAGE_INIT(&plaza__rates__descriptor), 50, 100, 1};
@@ -180,6 +214,7 @@ void sow_client(void) {
         add_message(&messages, &PLAZA_TO_CLIENT(RATES, rates, &rates));
         add_message(&messages, &PLAZA_TO_CLIENT(PLACEMENT, placement, &placement));
         add_message(&messages, &PLAZA_TO_CLIENT(CHANGES, changes, &changes));
+        add_life(&messages);
         sow(messages.at, messages.size);
     }
 }

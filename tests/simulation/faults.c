@@ -99,11 +99,13 @@ void stir(void) {
     if (every(60)) world.partitioned_until_us = some_time_us();
     set_global_faults();
     if (!world.stage->server_stalled) operate();
+    stir_trading();
 }
 
 void calm(void) {
     world.stalled_until_us = world.partitioned_until_us = 0;
     set_global_faults();
+    world.stage->store.mood = STORE_WELL;
     plaza_room_set_busy(stage_room(), false);
     plaza_room_set_rates(stage_room(), world.stage->config.rates);
     for (player *self = world.players; self < world.players + world.player_count; self++) {

@@ -46,6 +46,8 @@ void check_server(void) {
     }
     REQUIRE(active == room->stats.clients && active <= room->config.max_clients && room->stats.bad_messages == 0);
     check_porch(stage_gate(), linked);
+    REQUIRE(plaza_life_get_stats(world.stage->server.service.life).script_errors == 0);
+    check_conservation();
     world.ticks++;
 }
 
@@ -84,6 +86,7 @@ static void check_event(player *self, const plaza_event *event) {
                self->actor->account, event->kind, event->reason,
                plaza_client_disconnect_reason(self->actor->client)->message);
     }
+    check_trading_event(self, event);
     switch (event->kind) {
     case PLAZA_EVENT_ZONE_ENTERED:
     case PLAZA_EVENT_ZONE_EXITED:
@@ -158,6 +161,7 @@ void check_convergence(void) {
     for (const player *self = world.players; self < end; self++) self->actor->id = actor_info(self->actor).avatar;
     for (const player *self = world.players; self < end; self++) {
         check_own_view(self);
+        check_trading_convergence(self);
         for (const player *other = world.players; other < end; other++) {
             if (other == self) continue;
             plaza_avatar drawn = actor_sees(self->actor, other->actor);

@@ -49,12 +49,14 @@ static void simulate(uint32_t seed) {
     config.max_clients = MOST_PLAYERS;
     config.rates.max_visible = 32;
     world.stage = stage_open_seeded(park_from(PARK), config, seed);
+    world.stage->rules = scratch_text("rules.lua", trading_rules);
+    stage_restart_server();
     world.changes_park = seed % 2;
     cast_players();
     world.stage->after_tick = check_server;
     world.stage->after_frame = check_player;
     for (int tenth = 0; tenth < 10 * (STIRRED_S + CALM_S); tenth++) {
-        if (world.tells) world.stage->server.logger.level = PLAZA_LOG_DEBUG;
+        world.stage->server.logger.level = world.tells ? PLAZA_LOG_DEBUG : PLAZA_LOG_ERROR + 1;
         (tenth < 10 * STIRRED_S ? stir : calm)();
         stage_run(0.1);
     }
@@ -108,10 +110,11 @@ int main(int argc, char **argv) {
         total.faults += passed * outcome.faults;
         total.resumes += passed * outcome.resumes;
         total.restarts += passed * outcome.restarts;
+        total.swaps += passed * outcome.swaps;
     }
     printf("%u seeds from %u, of which %u failed: %llu ticks checked, %llu faults, %llu interruptions survived, %llu "
-           "stays begun again\n",
+           "stays begun again, %llu swaps acknowledged\n",
            asked.seeds, asked.seed, failures, (unsigned long long)total.ticks, (unsigned long long)total.faults,
-           (unsigned long long)total.resumes, (unsigned long long)total.restarts);
+           (unsigned long long)total.resumes, (unsigned long long)total.restarts, (unsigned long long)total.swaps);
     return failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }

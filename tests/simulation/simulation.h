@@ -15,6 +15,12 @@ typedef struct player {
     uint32_t zone_count, avatar_count;
     uint64_t zones[MOST_KNOWN], avatars[MOST_KNOWN];
     uint32_t last_announcement;
+    uint32_t request_count, offers, begun; /* The last counts actions and reaches that have yet to end. */
+    struct open_request {
+        uint64_t number;
+        bool swaps;
+    } requests[PLAZA_MAX_ASKS];
+    int64_t swaps, doubtful_swaps;
 } player;
 
 typedef struct simulation {
@@ -25,7 +31,7 @@ typedef struct simulation {
     bool changes_park; /* Or else restarts the server, which needs the park as it was. */
     int64_t stalled_until_us, partitioned_until_us;
     player players[MOST_PLAYERS];
-    uint64_t ticks, faults, resumes, restarts, digest;
+    uint64_t ticks, faults, resumes, restarts, swaps, audited_batches, digest;
 } simulation;
 
 extern simulation world;
@@ -38,5 +44,12 @@ void calm(void);
 void check_server(void);
 void check_player(actor *subject);
 void check_convergence(void);
+
+/* The same for park life. */
+extern const char trading_rules[];
+void stir_trading(void);
+void check_trading_event(player *self, const plaza_event *event);
+void check_conservation(void);
+void check_trading_convergence(const player *self);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "loadtest/network/virtual_server.h"
 #include "server/store/drivers.h"
-#include "server/vault/account.h"
+
 #include "tests/support/checks.h"
 
 /* It fails only for want of memory. */
@@ -45,15 +45,19 @@ void shaky_store_release(shaky_store *self) {
     json_decref(self->events);
 }
 
+void stored_account(shaky_store *self, const char *account, plaza_account *opened) {
+    plaza_job *job = plaza_job_create(PLAZA_JOB_READ, 1, NULL);
+    REQUIRE(job);
+    snprintf(job->documents->key, sizeof job->documents->key, "account/%s", account);
+    assert_ok(carry_out(self, job, &(plaza_error){0}));
+    REQUIRE(plaza_account_open(opened, job->documents->data, job->documents->size));
+    plaza_job_destroy(job);
+}
+
 int64_t stored_count(shaky_store *self, const char *account, const char *name, bool is_counter) {
     static plaza_account opened;
     plaza_account_holding like = {.is_counter = is_counter};
-    plaza_job *job = plaza_job_create(PLAZA_JOB_READ, 1, NULL);
-    REQUIRE(job);
     snprintf(like.name, sizeof like.name, "%s", name);
-    snprintf(job->documents->key, sizeof job->documents->key, "account/%s", account);
-    assert_ok(carry_out(self, job, &(plaza_error){0}));
-    REQUIRE(plaza_account_open(&opened, job->documents->data, job->documents->size));
-    plaza_job_destroy(job);
+    stored_account(self, account, &opened);
     return plaza_account_count(&opened, &like);
 }

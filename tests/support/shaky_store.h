@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "server/store/store.h"
+#include "server/vault/account.h"
 
 typedef enum store_mood {
     STORE_WELL,
@@ -26,6 +27,7 @@ plaza_store_driver shaky_store_driver(shaky_store *self);
 void shaky_store_release(shaky_store *self);
 
 /* What is truly stored, whatever the mood. */
+void stored_account(shaky_store *self, const char *account, plaza_account *opened);
 int64_t stored_count(shaky_store *self, const char *account, const char *name, bool is_counter);
 
 #endif

@@ -8,7 +8,7 @@
 
 enum { OUTSIDE = 16, GRASS = 22, UNSEEN_GRASS = 234, ZONE = 94, SOLID = 244, PLATFORM = 25 };
 enum { BAR = 236, WHITE = 231, LABEL = 229 };
-enum { MAX_AVATARS = 2048 };
+enum { MAX_AVATARS = 2048, MAX_PROPS = 1024 };
 #define ROW_ASPECT 2.0F /* A character is twice as tall as it is wide. */
 
 #define TERRAIN_SIZE 20.0F /* A solid that is wider than this is drawn as ground. */
@@ -85,18 +85,42 @@ static uint8_t colour_of(const char *outfit) {
     return colours[hash % sizeof colours];
 }
 
-static const char *glyph_of(const plaza_avatar *avatar) {
-    static const char *const arrows[] = {"↓", "↘", "→", "↗", "↑", "↖", "←", "↙"};
-    if (hypotf(avatar->velocity.x, avatar->velocity.z) < 0.1F) return "•";
-    return arrows[(lroundf(avatar->pose.yaw / 0.7853982F) + 8) % 8];
-}
-
 static void draw_bar(screen *frame, int row, const char *text) {
     for (int column = 0; column < frame->columns; column++) screen_paint(frame, column, row, BAR);
     screen_write(frame, 1, row, WHITE, text);
 }
 
-void draw_map(screen *frame, const plaza_client *client, float scale, const char *place) {
+static void draw_props(const camera *view, const plaza_client *client) {
+    static plaza_prop props[MAX_PROPS];
+    uint32_t count = plaza_client_get_props(client, props, MAX_PROPS, sizeof *props);
+    for (const plaza_prop *prop = props; prop < props + (count < MAX_PROPS ? count : MAX_PROPS); prop++) {
+        plaza_field open = {0};
+        plaza_client_get_attribute(client, prop->id, "open", &open);
+        screen_write(view->frame, column_of(view, prop->position.x), row_of(view, prop->position.z), LABEL,
+                     open.integer ? "□" : "■");
+    }
+}
+
+static void draw_holdings(screen *frame, const plaza_client *client, const char *news) {
+    plaza_holding holdings[8];
+    char text[1024];
+    int length = 0;
+    uint32_t count = plaza_client_get_holdings(client, holdings, 8, sizeof *holdings);
+    for (const plaza_holding *at = holdings; at < holdings + (count < 8 ? count : 8); at++) {
+        length += snprintf(text + length, sizeof text - (size_t)length, "%s %lld | ", at->name, (long long)at->count);
+    }
+    snprintf(text + length, sizeof text - (size_t)length, "%s", news);
+    if (*text) draw_bar(frame, 1, text);
+}
+
+static const char *glyph_of(const plaza_client *client, const plaza_avatar *avatar) {
+    if (plaza_client_get_action(client, avatar->id, &(plaza_action){0}, sizeof(plaza_action))) return "!";
+    static const char *const arrows[] = {"↓", "↘", "→", "↗", "↑", "↖", "←", "↙"};
+    if (hypotf(avatar->velocity.x, avatar->velocity.z) < 0.1F) return "•";
+    return arrows[(lroundf(avatar->pose.yaw / 0.7853982F) + 8) % 8];
+}
+
+void draw_map(screen *frame, const plaza_client *client, float scale, const char *place, const char *news) {
     static plaza_avatar avatars[MAX_AVATARS];
     plaza_client_info info;
     plaza_park_info park;
@@ -107,6 +131,7 @@ void draw_map(screen *frame, const plaza_client *client, float scale, const char
     const camera view = {frame, own.position, scale, info.view_radius, info.server_time_us};
     screen_clear(frame, OUTSIDE);
     draw_park(&view, plaza_client_park(client));
+    draw_props(&view, client);
 
     uint32_t count = plaza_client_get_avatars(client, avatars, MAX_AVATARS, sizeof *avatars);
     const char *nearest = "nobody";
@@ -115,7 +140,7 @@ void draw_map(screen *frame, const plaza_client *client, float scale, const char
          avatar++) {
         plaza_vec3 at = avatar->pose.position;
         screen_write(frame, column_of(&view, at.x), row_of(&view, at.z),
-                     colour_of(plaza_client_avatar_outfit(client, avatar->id, 0)), glyph_of(avatar));
+                     colour_of(plaza_client_avatar_outfit(client, avatar->id, 0)), glyph_of(client, avatar));
         const char *name = plaza_client_avatar_name(client, avatar->id);
         float distance = hypotf(at.x - own.position.x, at.z - own.position.z);
         if (name && distance < nearest_distance) {
@@ -129,5 +154,7 @@ void draw_map(screen *frame, const plaza_client *client, float scale, const char
     snprintf(text, sizeof text, "%s%s%s | %u in view, shown %u ms late | nearest: %s", park.name, *place ? ": " : "",
              place, count, info.delay_ms, nearest);
     draw_bar(frame, 0, text);
-    draw_bar(frame, frame->rows - 1, "arrows or WASD: walk | space: stop | t: tour | + and -: zoom | q: quit");
+    draw_holdings(frame, client, news);
+    draw_bar(frame, frame->rows - 1,
+             "arrows or WASD: walk | space: stop | e: open or greet | c: stick a card | t: tour | + -: zoom | q: quit");
 }

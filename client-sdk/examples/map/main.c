@@ -26,6 +26,7 @@ typedef struct visitor {
     int64_t entered_us, checked_us;
     uint32_t zone_count, zones[MAX_ZONES];
     uint32_t most_in_view, met, zones_entered, corrections;
+    char news[600];
 } visitor;
 
 static volatile sig_atomic_t quitting;
@@ -66,6 +67,15 @@ static void tour(visitor *self) {
     if (hypotf(x, z) < 1) self->input.velocity = (plaza_vec3){0};
 }
 
+/* With whatever is nearest. A prop is opened, whatever the wish. */
+static void interact(visitor *self, const char *with_people) {
+    plaza_id target = 0;
+    plaza_client_get_reachable(self->client, &target, 1);
+    const char *name = PLAZA_ID_KIND(target) == PLAZA_ID_PROP ? "open" : with_people;
+    snprintf(self->news, sizeof self->news, "%s", target ? name : "nothing is in reach");
+    if (target) plaza_client_interact(self->client, target, name, NULL, 0, NULL, NULL);
+}
+
 static void read_keys(visitor *self) {
     for (int key; (key = screen_key());) {
         switch (key) {
@@ -75,6 +85,8 @@ static void read_keys(visitor *self) {
         case 'd': head(self, atan2f(1, 0)); break;
         case ' ': self->input.velocity = (plaza_vec3){0}; break;
         case 't': break;
+        case 'e': interact(self, "greet"); continue;
+        case 'c': interact(self, "stick"); continue;
         case '+':
         case '=': self->scale = fmaxf(self->scale / 1.4F, 0.2F); continue;
         case '-': self->scale = fminf(self->scale * 1.4F, 8); continue;
@@ -89,6 +101,13 @@ static void on_event(visitor *self, const plaza_event *event) {
     if (event->kind == PLAZA_EVENT_READY) {
         self->inside = plaza_client_enter(self->client, NULL, NULL) == PLAZA_OK;
         self->entered_us = event->time_us;
+    } else if (event->kind == PLAZA_EVENT_REACH_ENTERED && self->touring &&
+               PLAZA_ID_KIND(event->subject) == PLAZA_ID_PROP) {
+        plaza_client_interact(self->client, event->subject, "open", NULL, 0, NULL, NULL);
+    } else if (event->kind == PLAZA_EVENT_MESSAGE || (event->kind == PLAZA_EVENT_REPLY && event->reason != PLAZA_OK)) {
+        const char *sender = plaza_client_event_sender(self->client);
+        snprintf(self->news, sizeof self->news, "%s%s%s", sender, *sender ? ": " : "",
+                 plaza_client_event_text(self->client));
     } else if (event->kind == PLAZA_EVENT_RESTARTED) {
         self->inside = false;
     } else if (event->kind == PLAZA_EVENT_ZONE_ENTERED && self->zone_count < MAX_ZONES) {
@@ -109,7 +128,7 @@ static void show(const visitor *self) {
     if (self->zone_count) {
         plaza_park_get_fixture(plaza_client_park(self->client), self->zones[self->zone_count - 1], &zone, sizeof zone);
     }
-    draw_map(&frame, self->client, self->scale, zone.name);
+    draw_map(&frame, self->client, self->scale, zone.name, self->news);
     screen_show(&frame);
 }
 
