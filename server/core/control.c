@@ -56,10 +56,7 @@ plaza_status plaza_room_teleport(plaza_room *room, const char *account, plaza_ve
     plaza_status status = find(room, account, &session, error);
     if (status != PLAZA_OK) return status;
     if (!session->inside) return PLAZA_FAIL(error, PLAZA_ERR_STATE, "the account \"%s\" has yet to enter", account);
-    bool fits = plaza_park_contains(room->park, position) && isfinite(yaw);
-    plaza_sample rounded =
-        fits ? plaza_codec_sample(&room->crowd.codec, &(plaza_pose){.position = position}, 0) : (plaza_sample){0};
-    if (!fits || !plaza_park_has_room(room->park, plaza_codec_position(&room->crowd.codec, &rounded))) {
+    if (!isfinite(yaw) || !plaza_movement_has_room(room, position)) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "[%g, %g, %g] is outside the park or inside a solid", position.x,
                           position.y, position.z);
     }

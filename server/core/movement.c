@@ -8,6 +8,12 @@ enum { SPAWN_TRIES = 16 };
 #define SPAWN_HOVER 0.05F
 #define SPAWN_DROP 2.0F
 
+bool plaza_movement_has_room(const plaza_room *room, plaza_vec3 position) {
+    if (!plaza_park_contains(room->park, position)) return false;
+    plaza_sample rounded = plaza_codec_sample(&room->crowd.codec, &(plaza_pose){.position = position}, 0);
+    return plaza_park_has_room(room->park, plaza_codec_position(&room->crowd.codec, &rounded));
+}
+
 plaza_pose plaza_movement_scatter(plaza_room *room, const plaza_spawn *spawn) {
     const plaza_park *park = room->park;
     /* One that is in the air, or on a platform, keeps its height. */
@@ -19,7 +25,7 @@ plaza_pose plaza_movement_scatter(plaza_room *room, const plaza_spawn *spawn) {
         plaza_vec3 place = vec3_add_scaled(spawn->position, vec3(sinf(angle), 0, cosf(angle)), distance);
         if (grounded) place.y += park->info.step_height;
         if ((!grounded || plaza_park_find_ground(park, &place, SPAWN_DROP)) &&
-            plaza_park_is_clear(park, spawn->position, place)) {
+            plaza_park_is_clear(park, spawn->position, place) && plaza_movement_has_room(room, place)) {
             return (plaza_pose){place, .yaw = spawn->yaw};
         }
     }

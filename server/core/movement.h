@@ -4,6 +4,9 @@
 
 #include "server/core/state.h"
 
+/* Whether an avatar fits there, once the place has been rounded for the wire. */
+bool plaza_movement_has_room(const plaza_room *room, plaza_vec3 position);
+
 /* A free place around this point, and around one of the park's spawn points. */
 plaza_pose plaza_movement_scatter(plaza_room *room, const plaza_spawn *spawn);
 plaza_pose plaza_movement_choose_spawn(plaza_room *room);

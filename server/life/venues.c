@@ -26,7 +26,8 @@ uint32_t plaza_read_venue(const plaza_life *life, const plaza_json *node) {
 }
 
 /* The free place that is nearest to the middle of the venue's first zone, facing the venue. */
-static plaza_spawn find_arrival(const plaza_park *park, uint32_t index) {
+static plaza_spawn find_arrival(const plaza_room *room, uint32_t index) {
+    const plaza_park *park = room->park;
     const plaza_venue *venue = &park->venues[index];
     plaza_vec3 middle = venue->position, place;
     for (const plaza_park_fixture *at = park->fixtures; at < park->fixtures + park->info.fixture_count; at++) {
@@ -37,7 +38,7 @@ static plaza_spawn find_arrival(const plaza_park *park, uint32_t index) {
     for (int try = 0; try < ARRIVAL_TRIES; try++) {
         float angle = venue->yaw + GOLDEN_ANGLE * (float)try;
         place = vec3_add_scaled(middle, vec3(sinf(angle), 0, cosf(angle)), sqrtf((float)try));
-        if (plaza_park_has_room(park, place)) break;
+        if (plaza_movement_has_room(room, place)) break;
     }
     return (plaza_spawn){place, plaza_wrap_angle(venue->yaw + PLAZA_PI), ARRIVAL_RADIUS, 0};
 }
@@ -47,7 +48,7 @@ plaza_place *plaza_venue_set_up(plaza_life *life, uint32_t index) {
     plaza_place *place = life->venues[index].place = calloc(1, sizeof *place);
     if (!place) return NULL;
     place->holder.id = PLAZA_VENUE_ID(index);
-    place->arrival = find_arrival(life->room->park, index);
+    place->arrival = find_arrival(life->room, index);
     plaza_publish(life, &place->holder);
     return place;
 }
@@ -217,7 +218,7 @@ plaza_status plaza_command_venue(plaza_call *call) {
     uint32_t index = plaza_read_venue(call->life, &name), most = plaza_json_count(&capacity, 0, UINT32_MAX, 0);
     bool open = plaza_json_bool(&teleport, false);
     plaza_vec3 position = plaza_json_vec3(&arrival, -PLAZA_PARK_REACH, PLAZA_PARK_REACH, vec3(0, 0, 0));
-    if (arrival.value && !plaza_park_has_room(call->life->room->park, position)) {
+    if (arrival.value && !plaza_movement_has_room(call->life->room, position)) {
         plaza_json_fail(&arrival, "is outside the park or inside a solid");
     }
     plaza_fields changes;
@@ -247,7 +248,7 @@ plaza_status plaza_command_teleport(plaza_call *call) {
     uint32_t index = plaza_read_venue(call->life, &venue);
     if (venue.value && plaza_call_status(call) == PLAZA_OK) {
         const plaza_place *place = call->life->venues[index].place;
-        to = place ? place->arrival : find_arrival(call->life->room->park, index);
+        to = place ? place->arrival : find_arrival(call->life->room, index);
     }
     to.yaw = (float)plaza_json_number(&yaw, -7, 7, to.yaw);
     if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);

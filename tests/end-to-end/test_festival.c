@@ -1,4 +1,6 @@
 /* The festival's own script, as a visitor meets it. */
+#include "server/core/movement.h"
+#include "server/life/state.h"
 #include "tests/support/life.h"
 
 static const char *const cards[] = {"fox", "koi", "crane", "lantern", "moon"};
@@ -88,9 +90,20 @@ TEST(a_swap_completes_the_set_that_wins_the_prize) {
     assert_string_equal(plaza_client_avatar_outfit(ben->client, ada->id, 7), "outfits/festival/crown");
 }
 
+TEST(nobody_is_scattered_so_near_a_wall_that_rounding_puts_them_inside) {
+    open_festival();
+    plaza_life *life = stage_life();
+    for (uint32_t i = 0; i < 30 * 2000; i++) {
+        plaza_pose pose = plaza_movement_scatter(life->room, &life->venues[i % 30].place->arrival);
+        REQUIRE(plaza_movement_has_room(life->room, pose.position));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(the_first_visit_and_each_venue_pay_once, close_without_errors),
+        cmocka_unit_test_teardown(nobody_is_scattered_so_near_a_wall_that_rounding_puts_them_inside,
+                                  close_without_errors),
         cmocka_unit_test_teardown(a_chest_is_opened_once_and_fills_again, close_without_errors),
         cmocka_unit_test_teardown(one_may_greet_anyone_and_stick_one_card_a_day, close_without_errors),
         cmocka_unit_test_teardown(a_swap_completes_the_set_that_wins_the_prize, close_without_errors),
