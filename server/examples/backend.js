@@ -1,6 +1,7 @@
 // A studio's backend. It follows a park's events on a Redis Stream, and acts through the HTTP API: everyone gets ten
 // coins a day, and can ask for a fortune at three coins each.
 //
+//     npm install @redis/client
 //     plaza-server --keys keys.json --events redis://127.0.0.1:6379
 //     PLAZA_TOKEN=... node backend.js redis://127.0.0.1:6379 http://127.0.0.1:7777
 import process from "node:process";
@@ -37,14 +38,17 @@ async function send(command, body) {
 /** @param {ParkEvent} event */
 async function handle({ id, type, time, account, name, request }) {
   if (type === "start") {
-    await send("define", { requests: { fortune: {} } }); // A server forgets that when it stops.
+    const { message } = await send("define", { requests: { fortune: {} } }); // A room forgets that when it closes.
+    if (message) console.error(message);
   } else if (type === "join") {
     await send("grant", { account, counters: { coins: 10 }, key: `daily/${Math.floor(time / 86400)}/${account}` });
   } else if (type === "request" && name === "fortune") {
     // The event's id is the key, so an event that is handled twice is paid for once.
     const { error } = await send("spend", { account, counters: { coins: 3 }, key: id });
     const fortune = FORTUNES[Math.floor(Math.random() * FORTUNES.length)];
-    await send("reply", error ? { request, refusal: "a fortune costs three coins" } : { request, fields: { fortune } });
+    const reply = error ? { request, refusal: "a fortune costs three coins" } : { request, fields: { fortune } };
+    const tooLate = (await send("reply", reply)).error;
+    if (tooLate && !error) await send("grant", { account, counters: { coins: 3 }, key: `${id}/refund` });
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "server/life/publishing.h"
 #include "server/life/residents.h"
+#include "server/life/rules.h"
 #include "server/life/subjects.h"
 #include "server/life/trades.h"
 
@@ -56,7 +57,9 @@ static plaza_status draft(const plaza_life *life, const plaza_holder *holder, co
     *next = (plaza_holder){holder->id, holder->version, space->count, 0, space->list};
     for (uint32_t i = 0; i < next->count; i++) {
         const plaza_spec *spec = plaza_schema_attribute(&life->schema, space->list[i].key);
-        next->private_mask |= (uint32_t)(!spec || spec->is_private) << i;
+        const plaza_spec *former =
+            life->former_schema ? plaza_schema_attribute(life->former_schema, space->list[i].key) : spec;
+        next->private_mask |= (uint32_t)(!spec || spec->is_private || !former || former->is_private) << i;
     }
     ProtobufCBinaryData bytes = {0, (uint8_t[PLAZA_MAX_FIELD_BYTES]){0}};
     if (status == PLAZA_OK) status = plaza_pack_attributes(next, false, &bytes, error);
@@ -139,6 +142,10 @@ static bool is_stored(const plaza_life *life, const char *key) {
     return spec && spec->is_stored;
 }
 
+plaza_status plaza_attributes_vet(void *context, const plaza_fields *stored, plaza_error *error) {
+    return plaza_attributes_fit(context, &(plaza_holder){0}, stored, error);
+}
+
 static void restore(plaza_life *life, plaza_resident *resident, const plaza_fields *before, const plaza_fields *after) {
     plaza_fields gone, new;
     gone.count = new.count = 0;
@@ -154,9 +161,10 @@ static void restore(plaza_life *life, plaza_resident *resident, const plaza_fiel
     }
     plaza_error error;
     if (gone.count) plaza_attributes_set(life, &resident->persona.holder, &gone, NULL);
-    if (new.count && plaza_attributes_set(life, &resident->persona.holder, &new, &error) != PLAZA_OK) {
-        plaza_session_log(life->room, resident->session, PLAZA_LOG_WARN,
-                          "has stored attributes that cannot be shown: %s", error.message);
+    while (new.count && plaza_attributes_set(life, &resident->persona.holder, &new, &error) != PLAZA_OK) {
+        new.count--;
+        plaza_session_log(life->room, resident->session, PLAZA_LOG_WARN, "cannot show its stored \"%s\": %s",
+                          new.list[new.count].key, error.message);
     }
 }
 
@@ -216,6 +224,10 @@ plaza_status plaza_command_set(plaza_call *call) {
         PLAZA_ID_KIND(holder->id) == PLAZA_ID_AVATAR ? ((plaza_persona *)holder)->resident : NULL;
     plaza_change stored[PLAZA_MAX_FIELDS];
     uint32_t count = resident ? part_stored(call->life, resident, &changes, stored) : 0;
+    if (count && version.value) {
+        return PLAZA_FAIL(call->error, PLAZA_ERR_ARGUMENT,
+                          "version: cannot guard stored attributes; give a transaction a key");
+    }
     if (count) status = plaza_store_for_call(call, (plaza_transaction){.changes = stored, .change_count = count});
     return status == PLAZA_OK ? plaza_attributes_set(call->life, holder, &changes, call->error) : status;
 }
@@ -259,6 +271,9 @@ void plaza_attributes_redefine(plaza_life *life, const plaza_schema *schema) {
 }
 
 plaza_status plaza_command_define(plaza_call *call) {
+    if (call->promise && plaza_rules_define(call->life)) {
+        return PLAZA_FAIL(call->error, PLAZA_ERR_STATE, "the park's script has the definitions, so add these to it");
+    }
     plaza_schema schema = {0};
     plaza_schema_read(&schema, &call->body);
     if (plaza_call_status(call) == PLAZA_OK) {

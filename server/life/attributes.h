@@ -15,6 +15,9 @@ plaza_status plaza_attributes_fit(const plaza_life *life, const plaza_holder *ho
 plaza_status plaza_attributes_set(plaza_life *life, plaza_holder *holder, const plaza_fields *changes,
                                   plaza_error *error);
 
+/* For the vault's sink. What is stored must be fit to be shown. */
+plaza_status plaza_attributes_vet(void *context, const plaza_fields *stored, plaza_error *error);
+
 /* Shows what is new in a person's account. `before` may be NULL. */
 void plaza_attributes_restore(plaza_life *life, plaza_resident *resident, const plaza_account *before,
                               const plaza_account *after);

@@ -6,7 +6,7 @@
 #include "server/life/feed.h"
 #include "server/life/rules.h"
 
-enum { CAPACITY = 65536, TICK_SHARE_US = 8000 };
+enum { CAPACITY = 65536 };
 
 const char *const plaza_event_names[PLAZA_EVENT_KINDS + 1] = {"start",       "join",    "leave",   "enter",  "exit",
                                                               "interaction", "request", "message", "stored", "timer"};
@@ -75,10 +75,11 @@ static void blame_rules(plaza_life *life, plaza_matter *matter) {
     plaza_matter_fail(life, matter, PLAZA_ERR_REFUSED, "the park's rules have failed; the server's log says why");
 }
 
+/* A transaction that is under way cannot be called off, so it still gives the reply. */
 static void complain(plaza_life *life, plaza_matter *matter, plaza_event_kind kind, const char *why) {
     life->stats.script_errors++;
     plaza_life_log(life, PLAZA_LOG_ERROR, "the rules failed: what on.%s returned: %s", plaza_event_names[kind], why);
-    blame_rules(life, matter);
+    if (!matter->storing) blame_rules(life, matter);
 }
 
 static void refuse(plaza_life *life, plaza_matter *matter, plaza_status status, const json_t *reason) {
@@ -94,14 +95,24 @@ static void reply_with(plaza_life *life, plaza_matter *matter, plaza_event_kind 
     plaza_json_document document = {.error = &error};
     ProtobufCBinaryData fields = {0, (uint8_t[PLAZA_MAX_FIELD_BYTES]){0}};
     plaza_read_packed_fields(&(plaza_json){.document = &document, .value = table}, &fields);
-    if (document.status == PLAZA_OK) {
-        plaza_matter_succeed(life, matter, &fields);
-    } else {
+    if (document.status != PLAZA_OK) {
         complain(life, matter, kind, error.message);
+    } else if (matter->storing) {
+        plaza_matter_hold(matter, fields);
+    } else {
+        plaza_matter_succeed(life, matter, &fields);
     }
 }
 
+static bool is_later(const json_t *result) {
+    return json_is_string(result) && strcmp(json_string_value(result), "later") == 0;
+}
+
 static void moderate(plaza_life *life, plaza_matter *matter, json_t *event, const json_t *verdict) {
+    if (is_later(verdict) || (verdict && !json_is_string(verdict) && !json_is_true(verdict))) {
+        complain(life, matter, PLAZA_ON_MESSAGE, "it must be nothing, another text or false");
+        return;
+    }
     const char *text = json_is_string(verdict) ? json_string_value(verdict) : (const char *)matter->bytes;
     if (!*text || !plaza_text_is_plain(text, PLAZA_MAX_TEXT)) {
         complain(life, matter, PLAZA_ON_MESSAGE, "a message must be 1 to 500 bytes without control characters");
@@ -127,7 +138,10 @@ static void conclude(plaza_life *life, plaza_matter *matter, const entry *happen
 }
 
 static void decide(plaza_life *life, plaza_matter *matter, const entry *happened, bool handled, json_t *results[2]) {
-    if (json_is_false(results[0])) {
+    bool refuses = json_is_false(results[0]) || (!results[0] && results[1]);
+    if (refuses && matter->storing) {
+        complain(life, matter, happened->kind, "it cannot refuse a request that it has passed to a transaction");
+    } else if (refuses) {
         refuse(life, matter, happened->status, results[1]);
     } else if (happened->kind == PLAZA_ON_MESSAGE) {
         moderate(life, matter, happened->event, results[0]);
@@ -135,7 +149,7 @@ static void decide(plaza_life *life, plaza_matter *matter, const entry *happened
         reply_with(life, matter, happened->kind, results[0]);
     } else if (!results[0] || json_is_true(results[0])) {
         conclude(life, matter, happened, handled);
-    } else if (!json_is_string(results[0]) || strcmp(json_string_value(results[0]), "later") != 0) {
+    } else if (!is_later(results[0])) {
         complain(life, matter, happened->kind, "it must be nothing, a table of fields, false or \"later\"");
     }
 }
@@ -160,9 +174,7 @@ static void dispatch(plaza_life *life, const entry *happened) {
     json_decref(results[1]);
 }
 
-void plaza_events_advance(plaza_life *life) {
-    if (life->events->count == 0) return;
-    int64_t until_us = life->config.steady_us() + TICK_SHARE_US;
+void plaza_events_advance(plaza_life *life, int64_t until_us) {
     for (uint32_t left = life->events->count; left > 0 && life->config.steady_us() < until_us; left--) {
         entry happened = take(life->events);
         dispatch(life, &happened);

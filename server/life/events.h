@@ -34,8 +34,8 @@ void plaza_events_add(plaza_life *life, plaza_event_kind kind, uint64_t matter, 
 /* Here the matter ends with this outcome, unless the handler decides otherwise. */
 void plaza_events_add_stored(plaza_life *life, uint64_t matter, const plaza_error *outcome, json_t *event);
 
-/* Handles those that are waiting, as far as a tick has time. */
-void plaza_events_advance(plaza_life *life);
+/* Handles those that are waiting, but begins none after this time. */
+void plaza_events_advance(plaza_life *life, int64_t until_us);
 
 bool plaza_events_are_waiting(const plaza_life *life);
 

@@ -146,9 +146,9 @@ plaza_status plaza_ask_answer(plaza_asking *asking, const Plaza__Ask__Answer *an
     if (!matter || matter->offeree != asking->resident) {
         return PLAZA_FAIL(asking->error, PLAZA_ERR_STALE_ID, "the offer has been changed or withdrawn, or has expired");
     }
-    if (!answer->accept) {
+    if (!answer->accept || !plaza_may_address(matter->askers->resident, asking->resident)) {
         plaza_matter_fail(asking->life, matter, PLAZA_ERR_DECLINED, PLAZA_DECLINED_WHY);
-        return PLAZA_OK;
+        return answer->accept ? PLAZA_FAIL(asking->error, PLAZA_ERR_DECLINED, PLAZA_DECLINED_WHY) : PLAZA_OK;
     }
     plaza_matter_end_offer(asking->life, matter, PLAZA_OK);
     plaza_matter_join(matter, asking);

@@ -13,6 +13,8 @@
 #include "server/life/trades.h"
 #include "server/life/venues.h"
 
+enum { HANDLERS_SHARE_US = 8000 }; /* Of a tick. */
+
 void plaza_life_log(const plaza_life *life, plaza_log_level level, const char *format, ...) {
     char text[768];
     va_list arguments;
@@ -28,8 +30,9 @@ static void advance(void *context) {
     plaza_vault_advance(life->vault, life->room->now_us);
     plaza_matters_advance(life);
     plaza_residents_advance(life);
-    plaza_events_advance(life);
-    plaza_timers_advance(life);
+    int64_t until_us = life->config.steady_us() + HANDLERS_SHARE_US;
+    plaza_events_advance(life, until_us);
+    plaza_timers_advance(life, until_us);
     plaza_npcs_advance(life);
     plaza_venues_advance(life);
     plaza_vault_advance(life->vault, life->room->now_us);
@@ -38,7 +41,8 @@ static void advance(void *context) {
 
 static bool allocate_tables(plaza_life *life) {
     const plaza_room *room = life->room;
-    const plaza_vault_sink sink = {life, plaza_resident_changed, plaza_trade_settled, plaza_resident_unreadable};
+    const plaza_vault_sink sink = {life, plaza_resident_changed, plaza_trade_settled, plaza_resident_unreadable,
+                                   plaza_attributes_vet};
     life->vault = plaza_vault_create(life->config.store, room->config.max_clients, &sink);
     life->residents = plaza_alloc(NULL, room->config.max_clients, sizeof *life->residents);
     life->due_ms = plaza_alloc(NULL, room->config.max_clients, sizeof *life->due_ms);
@@ -80,7 +84,7 @@ void plaza_life_destroy(plaza_life *life) {
     life->room->hooks = NULL;
     life->room->board = (plaza_board){0};
     plaza_rules_release(life);
-    plaza_timers_release(life);
+    plaza_timers_release(&life->timers);
     plaza_events_release(life);
     plaza_feed_release(life);
     plaza_matters_release(life);

@@ -72,8 +72,21 @@ void plaza_matter_end_offer(plaza_life *life, plaza_matter *matter, plaza_status
     plaza_session_tell(life->room, offeree->session, &PLAZA_TO_CLIENT(OFFER_ENDED, offer_ended, &ended));
 }
 
+void plaza_matter_hold(plaza_matter *matter, ProtobufCBinaryData fields) {
+    free(matter->held.data);
+    matter->held.data = fields.len ? malloc(fields.len) : NULL;
+    matter->held.len = matter->held.data ? fields.len : 0;
+    if (matter->held.data) memcpy(matter->held.data, fields.data, fields.len);
+}
+
+static void destroy(plaza_matter *matter) {
+    if (matter) free(matter->held.data);
+    free(matter);
+}
+
 static void end(plaza_life *life, plaza_matter *matter, Plaza__Reply reply) {
     if (!matter) return;
+    if (reply.status == PLAZA_OK && reply.fields.len == 0) reply.fields = matter->held;
     if (matter->offeree) plaza_matter_end_offer(life, matter, reply.status);
     for (const struct plaza_asker *asker = matter->askers; asker < matter->askers + 2; asker++) {
         if (!asker->resident) continue;
@@ -83,7 +96,7 @@ static void end(plaza_life *life, plaza_matter *matter, Plaza__Reply reply) {
     }
     life->matters.slots[matter->id % MOST_MATTERS] = NULL;
     life->matters.count--;
-    free(matter);
+    destroy(matter);
 }
 
 void plaza_matter_succeed(plaza_life *life, plaza_matter *matter, const ProtobufCBinaryData *fields) {
@@ -140,7 +153,7 @@ void plaza_matters_advance(plaza_life *life) {
 }
 
 void plaza_matters_release(plaza_life *life) {
-    for (uint32_t i = 0; i < life->matters.used; i++) free(life->matters.slots[i]);
+    for (uint32_t i = 0; i < life->matters.used; i++) destroy(life->matters.slots[i]);
     free(life->matters.slots);
 }
 
@@ -156,6 +169,7 @@ plaza_status plaza_command_reply(plaza_call *call) {
     if (!matter || matter->offeree) {
         return PLAZA_FAIL(call->error, PLAZA_ERR_STALE_ID, "the request has been answered, or has timed out");
     }
+    if (matter->storing) return PLAZA_FAIL(call->error, PLAZA_ERR_STATE, "the request waits for its transaction");
     if (*refusal) {
         plaza_matter_fail(call->life, matter, PLAZA_ERR_REFUSED, refusal);
     } else {

@@ -11,9 +11,11 @@ struct plaza_matter {
     struct plaza_asker {
         plaza_resident *resident; /* NULL once it has left. */
         uint32_t number;
-    } askers[2];             /* The second has accepted the first's offer. */
-    plaza_resident *offeree; /* While it is an offer. */
-    bool storing;            /* A transaction will end it. */
+    } askers[2];              /* The second has accepted the first's offer. */
+    plaza_resident *offeree;  /* While it is an offer. */
+    bool storing;             /* A transaction will end it, */
+    uint64_t storing_key;     /* whose key has this hash, or 0, */
+    ProtobufCBinaryData held; /* and a success that brings no fields will have these. */
     char name[PLAZA_KEY_MAX + 1];
     plaza_id target;
     uint32_t scope; /* Of a message. */
@@ -40,6 +42,9 @@ void plaza_matter_succeed(plaza_life *life, plaza_matter *matter, const Protobuf
 void plaza_matter_fail(plaza_life *life, plaza_matter *matter, plaza_status status, const char *why);
 
 void plaza_matter_settle(plaza_life *life, plaza_matter *matter, const plaza_error *outcome);
+
+/* Keeps the fields of its reply until its transaction has succeeded. */
+void plaza_matter_hold(plaza_matter *matter, ProtobufCBinaryData fields);
 
 void plaza_reply(plaza_life *life, plaza_resident *resident, Plaza__Reply reply);
 

@@ -5,12 +5,16 @@
 #include "server/life/attributes.h"
 #include "server/life/commands.h"
 #include "server/life/feed.h"
+#include "server/life/timers.h"
 #include "server/sandbox/sandbox.h"
 
 struct plaza_rules {
     plaza_life *life;
     plaza_sandbox *sandbox; /* NULL while its top level runs. */
     plaza_schema schema;    /* What that has defined. */
+    bool defines, started;
+    bool continues; /* It has the state of the last. */
+    bool stuck;     /* A reload has failed because its state cannot be saved. */
     const char *functions[PLAZA_COMMANDS + 1];
 };
 
@@ -30,6 +34,9 @@ static plaza_status define(struct plaza_rules *rules, const plaza_command *comma
 static plaza_status on_call(void *context, size_t index, json_t *argument, json_t **result, plaza_error *error) {
     struct plaza_rules *rules = context;
     if (!rules->sandbox) return define(rules, &plaza_commands[index], argument, error);
+    if (!rules->started && plaza_commands[index].run == plaza_command_define) {
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "belongs at the top level, not in on.start");
+    }
     plaza_call call = {.life = rules->life, .error = error};
     plaza_status status = plaza_command_run(&plaza_commands[index], argument, &call);
     if (status == PLAZA_OK) *result = call.result ? call.result : json_true();
@@ -51,6 +58,17 @@ void plaza_rules_release(plaza_life *life) {
     destroy(life->rules);
 }
 
+/* A state that cannot be saved must not bar every reload for good. */
+static plaza_status inherit(plaza_life *life, plaza_script_state *state, plaza_error *error) {
+    if (!life->rules) return PLAZA_OK;
+    plaza_status status = plaza_sandbox_save(life->rules->sandbox, state, error);
+    bool again = life->rules->stuck;
+    life->rules->stuck = status != PLAZA_OK;
+    if (status != PLAZA_OK)
+        plaza_error_prefix(error, "reload again to start over with an empty state; this one cannot be kept");
+    return again ? PLAZA_OK : status;
+}
+
 static plaza_status compile(struct plaza_rules *rules, const char *name, const char *source, size_t size,
                             plaza_error *error) {
     plaza_life *life = rules->life;
@@ -66,9 +84,11 @@ static plaza_status compile(struct plaza_rules *rules, const char *name, const c
                                          .steady_us = life->config.steady_us};
     plaza_script_state state = {0};
     plaza_sandbox *sandbox = NULL;
-    plaza_status status = life->rules ? plaza_sandbox_save(life->rules->sandbox, &state, error) : PLAZA_OK;
-    if (status == PLAZA_OK)
-        status = plaza_sandbox_create(&config, name, source, size, life->rules ? &state : NULL, &sandbox, error);
+    plaza_status status = inherit(life, &state, error);
+    rules->continues = state.data != NULL;
+    if (status == PLAZA_OK) {
+        status = plaza_sandbox_create(&config, name, source, size, rules->continues ? &state : NULL, &sandbox, error);
+    }
     rules->sandbox = sandbox;
     free(state.data);
     return status;
@@ -78,20 +98,26 @@ static void swap_schemas(plaza_life *life, plaza_schema *other) {
     plaza_schema former = life->schema;
     life->schema = *other;
     *other = former;
+    life->former_schema = life->former_schema || !life->rules ? NULL : other;
 }
 
 /* It runs under the new schema, but attributes that only the old one allows are kept until it has succeeded. */
 static plaza_status start(struct plaza_rules *rules, plaza_error *error) {
     plaza_life *life = rules->life;
-    json_t *event = json_pack("{sb sI}", "reloaded", life->rules != NULL, "time", (json_int_t)life->config.unix_s());
+    json_t *event = json_pack("{sb sI}", "reloaded", rules->continues, "time", (json_int_t)life->config.unix_s());
     json_t *results[2] = {NULL, NULL};
-    bool defines = rules->schema.source != NULL;
-    plaza_status status = event ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
+    bool defines = rules->defines = rules->schema.source != NULL;
+    struct plaza_timers timers;
+    bool copied = plaza_timers_copy(&life->timers, &timers);
+    plaza_status status = event && copied ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
     if (defines) swap_schemas(life, &rules->schema);
     if (status == PLAZA_OK && plaza_sandbox_handles(rules->sandbox, PLAZA_ON_START)) {
         status = plaza_sandbox_handle(rules->sandbox, PLAZA_ON_START, event, results, error);
     }
     if (defines) swap_schemas(life, &rules->schema);
+    rules->started = true;
+    plaza_timers_release(status == PLAZA_OK || !copied ? &timers : &life->timers);
+    if (status != PLAZA_OK && copied) life->timers = timers;
     if (status == PLAZA_OK && defines) {
         plaza_attributes_redefine(life, &rules->schema);
         rules->schema = (plaza_schema){0};
@@ -125,6 +151,10 @@ bool plaza_rules_run(plaza_life *life, plaza_event_kind kind, const json_t *even
     life->stats.script_errors++;
     plaza_life_log(life, PLAZA_LOG_ERROR, "the rules failed in on.%s: %s", plaza_event_names[kind], error.message);
     return false;
+}
+
+bool plaza_rules_define(const plaza_life *life) {
+    return life->rules && life->rules->defines;
 }
 
 size_t plaza_rules_memory(const plaza_life *life) {

@@ -9,6 +9,9 @@ bool plaza_rules_handle(const plaza_life *life, plaza_event_kind kind);
 /* As plaza_sandbox_handle. Returns false after logging an error. */
 bool plaza_rules_run(plaza_life *life, plaza_event_kind kind, const json_t *event, json_t *results[2]);
 
+/* Whether a script has given the definitions. */
+bool plaza_rules_define(const plaza_life *life);
+
 size_t plaza_rules_memory(const plaza_life *life);
 void plaza_rules_release(plaza_life *life);
 

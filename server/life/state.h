@@ -106,6 +106,7 @@ typedef struct plaza_npc {
 typedef struct plaza_timer {
     char name[PLAZA_MAX_ACCOUNT + 33]; /* So that each person can have some. */
     int64_t due_ms, period_ms;
+    uint64_t serial;
     json_t *data;
 } plaza_timer;
 
@@ -115,6 +116,7 @@ struct plaza_life {
     plaza_life_config config;
     plaza_life_stats stats;
     plaza_schema schema;
+    const plaza_schema *former_schema; /* While new rules may yet fail, what this keeps private stays so. */
     plaza_vault *vault;
     struct plaza_event_queue *events;
     struct plaza_rules *rules;
@@ -144,6 +146,7 @@ struct plaza_life {
         plaza_timer *list;
         uint32_t count, capacity;
         int64_t due_ms;
+        uint64_t serial;
     } timers;
 
     struct plaza_feed {

@@ -20,7 +20,7 @@ plaza_status plaza_command_timer(plaza_call *call) {
     struct plaza_timers *timers = &call->life->timers;
     PLAZA_JSON_KEYS(&call->body, "name", "seconds", "repeats", "data");
     plaza_json data = plaza_json_optional(&call->body, "data");
-    plaza_timer next = {.data = data.value};
+    plaza_timer next = {.data = data.value, .serial = ++timers->serial};
     plaza_text_copy(next.name, sizeof next.name, plaza_read_required_text(&call->body, "name", sizeof next.name - 1));
     plaza_json_required(&call->body, "seconds");
     int64_t wait_ms = plaza_read_ms(&call->body, "seconds", 0, LONGEST_S, 0);
@@ -51,27 +51,47 @@ plaza_status plaza_command_cancel(plaza_call *call) {
     return plaza_call_status(call);
 }
 
-/* They wait while other events do, or a slow handler of one that repeats would fill the queue. */
-void plaza_timers_advance(plaza_life *life) {
+static plaza_timer *earliest(const struct plaza_timers *timers) {
+    plaza_timer *first = NULL;
+    for (plaza_timer *at = timers->list; at < timers->list + timers->count; at++) {
+        if (!first || at->due_ms < first->due_ms || (at->due_ms == first->due_ms && at->serial < first->serial))
+            first = at;
+    }
+    return first;
+}
+
+/* Each is handled before the next is looked at, so one that has been cancelled never fires. They wait while other
+ * events do, or a slow handler of one that repeats would fill the queue. */
+void plaza_timers_advance(plaza_life *life, int64_t until_us) {
     struct plaza_timers *timers = &life->timers;
     int64_t now_ms = plaza_life_now_ms(life);
-    if (now_ms < timers->due_ms || plaza_events_are_waiting(life)) return;
-    timers->due_ms = INT64_MAX;
-    for (uint32_t i = timers->count; i > 0; i--) {
-        plaza_timer *timer = &timers->list[i - 1];
-        if (timer->due_ms <= now_ms) {
-            plaza_events_add(life, PLAZA_ON_TIMER, 0, json_pack("{ss sO*}", "name", timer->name, "data", timer->data));
-            if (!timer->period_ms) {
-                drop(timers, timer);
-                continue;
-            }
+    uint64_t newest = timers->serial;
+    while (now_ms >= timers->due_ms && !plaza_events_are_waiting(life)) {
+        plaza_timer *timer = earliest(timers);
+        timers->due_ms = timer ? timer->due_ms : INT64_MAX;
+        if (!timer || timer->due_ms > now_ms || timer->serial > newest) return;
+        plaza_events_add(life, PLAZA_ON_TIMER, 0, json_pack("{ss sO*}", "name", timer->name, "data", timer->data));
+        if (timer->period_ms) {
             timer->due_ms += ((now_ms - timer->due_ms) / timer->period_ms + 1) * timer->period_ms;
+        } else {
+            drop(timers, timer);
         }
-        timers->due_ms = PLAZA_MIN(timers->due_ms, timer->due_ms);
+        plaza_events_advance(life, INT64_MAX);
+        if (life->config.steady_us() >= until_us) return;
     }
 }
 
-void plaza_timers_release(plaza_life *life) {
-    while (life->timers.count) drop(&life->timers, life->timers.list);
-    plaza_free(NULL, life->timers.list);
+bool plaza_timers_copy(const struct plaza_timers *timers, struct plaza_timers *copy) {
+    *copy = (struct plaza_timers){plaza_alloc(NULL, timers->count, sizeof *timers->list), 0, timers->count,
+                                  timers->due_ms, timers->serial};
+    for (; copy->list && copy->count < timers->count; copy->count++) {
+        copy->list[copy->count] = timers->list[copy->count];
+        json_incref(copy->list[copy->count].data);
+    }
+    return copy->list != NULL;
+}
+
+void plaza_timers_release(struct plaza_timers *timers) {
+    while (timers->count) drop(timers, timers->list);
+    plaza_free(NULL, timers->list);
 }

@@ -4,8 +4,11 @@
 
 #include "server/life/state.h"
 
-void plaza_timers_advance(plaza_life *life);
-void plaza_timers_release(plaza_life *life);
+/* Runs the handlers of those that are due, in order, but begins none after this time. */
+void plaza_timers_advance(plaza_life *life, int64_t until_us);
+/* Returns false when out of memory. Either way, plaza_timers_release must follow. */
+bool plaza_timers_copy(const struct plaza_timers *timers, struct plaza_timers *copy);
+void plaza_timers_release(struct plaza_timers *timers);
 
 plaza_command_handler plaza_command_timer, plaza_command_cancel;
 

@@ -5,6 +5,7 @@
 #include "server/life/attributes.h"
 #include "server/life/events.h"
 #include "server/life/matters.h"
+#include "sim/base/bit_ops.h"
 
 enum { USUAL_KEEP_MS = 7 * 86400 * 1000, LONGEST_KEEP_S = 10 * 366 * 86400 };
 
@@ -33,19 +34,23 @@ void plaza_trade_abandon(void *owner) {
     free(self);
 }
 
+static uint64_t hash_key(const char *key) {
+    return *key ? plaza_hash(key, strlen(key)) | 1 : 0;
+}
+
 static plaza_status submit(plaza_life *life, plaza_transaction transaction, trade like, plaza_error *error) {
     trade *self = transaction.owner = malloc(sizeof *self);
     if (!self) return PLAZA_OUT_OF_MEMORY(error);
     *self = (trade){like.matter, like.command, json_incref(like.arguments), json_incref(like.promise)};
     plaza_status status = plaza_vault_submit(life->vault, &transaction, error);
     plaza_matter *matter = plaza_matter_find(life, like.matter);
-    if (status != PLAZA_OK) {
-        plaza_trade_abandon(self);
-        plaza_matter_fail(life, matter, status, error->message);
-    } else if (matter) {
+    if (matter) {
         matter->storing = true;
+        matter->storing_key = hash_key(transaction.key);
     }
-    return status;
+    /* Its outcome goes the usual way, where a script looks for it. */
+    if (status != PLAZA_OK) plaza_trade_settled(life, self, &(plaza_settlement){.outcome = *error});
+    return PLAZA_OK;
 }
 
 plaza_status plaza_store_for_ask(plaza_asking *asking, const plaza_change *changes, uint32_t count) {
@@ -63,6 +68,9 @@ plaza_status plaza_store_for_call(plaza_call *call, plaza_transaction transactio
     if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
     const plaza_matter *matter = plaza_matter_find(call->life, id);
     if (matter && matter->offeree) return PLAZA_FAIL(call->error, PLAZA_ERR_STALE_ID, "there is no such request");
+    if (matter && matter->storing && (!*transaction.key || hash_key(transaction.key) != matter->storing_key)) {
+        return PLAZA_FAIL(call->error, PLAZA_ERR_ARGUMENT, "request: waits for another transaction; make the two one");
+    }
     plaza_status status =
         submit(call->life, transaction, (trade){id, call->name, call->body.value, call->promise}, call->error);
     call->deferred = status == PLAZA_OK;

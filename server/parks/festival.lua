@@ -149,7 +149,7 @@ function on.request(e)
 end
 
 function on.stored(e)
-  local asked, tag = e.arguments, e.tag or {}
+  local asked, tag = e.arguments, type(e.tag) == "table" and e.tag or {}
   local spent = e.repeated or e.error == "PLAZA_ERR_CONFLICT"
   if tag.venue then
     local visited = state.visited[asked.account]
@@ -164,7 +164,7 @@ function on.stored(e)
     plaza.set { prop = tag.chest, attributes = { open = true } }
     plaza.timer { name = tag.chest, seconds = CHEST_RESPAWN_S }
   end
-  for _, account in ipairs { asked.account or asked.changes and asked.changes[1].account, asked.with } do
+  for _, account in ipairs { asked.account or asked.from or asked.changes[1].account, asked.with or asked.to } do
     show_cards(account)
   end
   if tag.card then return { card = tag.card } end

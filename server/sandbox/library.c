@@ -73,7 +73,14 @@ static double cost_of_unpack(lua_State *lua) {
 }
 
 static double cost_of_sort(lua_State *lua) {
-    return 2 * count_of(lua) * log2(count_of(lua) + 1);
+    double steps = 2 * count_of(lua);
+    for (lua_Unsigned i = lua_istable(lua, 1) ? lua_rawlen(lua, 1) : 0;
+         i > 0 && steps < (double)plaza_sandbox_of(lua)->budget; i--) {
+        if (lua_rawgeti(lua, 1, (lua_Integer)i) == LUA_TSTRING)
+            steps += (double)lua_rawlen(lua, -1) / BYTES_PER_INSTRUCTION;
+        lua_pop(lua, 1);
+    }
+    return steps * log2(count_of(lua) + 1);
 }
 
 /* A finaliser runs with the hook off, and in the middle of another handler. */

@@ -84,7 +84,7 @@ static plaza_status add_party(plaza_vault *vault, deal *self, const char *accoun
     if (!locker) return PLAZA_OUT_OF_MEMORY(error);
     self->parties[self->party_count++] = locker;
     if (self->for_holder || locker->references <= MOST_FOR_ONE_ACCOUNT) return PLAZA_OK;
-    return PLAZA_FAIL(error, PLAZA_ERR_STORE, "too many changes to one account are waiting for the store");
+    return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "too many changes to one account are waiting for their turn");
 }
 
 static plaza_status enqueue(plaza_vault *vault, const plaza_transaction *transaction, deal like, plaza_error *error) {
@@ -176,10 +176,14 @@ static void fail(plaza_vault *vault, deal *self, plaza_status status, const char
 static void write_receipt(const deal *self, uint8_t receipt[RECEIPT_SIZE]) {
     uint64_t sum = 0;
     for (const plaza_change *change = self->changes; change < self->changes + self->change_count; change++) {
-        if (change->kind != PLAZA_CHANGE_HOLDING) continue;
-        char text[256];
-        int length = snprintf(text, sizeof text, "%s\n%s\n%d %lld", change->account, change->holding.name,
-                              change->holding.is_counter, (long long)change->holding.count);
+        char text[512];
+        const plaza_field *field = &change->attribute;
+        int length =
+            change->kind == PLAZA_CHANGE_ATTRIBUTE
+                ? snprintf(text, sizeof text, "%s\n%s\n%u %a %a %a %a %s", change->account, field->key, field->type,
+                           field->number, field->vector.x, field->vector.y, field->vector.z, field->text)
+                : snprintf(text, sizeof text, "%s\n%s\n%d %lld", change->account, change->holding.name,
+                           change->holding.is_counter, (long long)change->holding.count);
         sum += plaza_random_next(&(plaza_random){plaza_hash(text, (size_t)length)});
     }
     for (size_t i = 0; i < RECEIPT_SIZE; i++) receipt[i] = (uint8_t)(sum >> 8 * i);
@@ -209,6 +213,7 @@ static void read_parties(plaza_vault *vault, deal *self) {
 /* What is taken goes first, so that nobody pays with what the same transaction gives. */
 static plaza_status draft(plaza_vault *vault, const deal *self, const plaza_locker *party, plaza_document *document,
                           plaza_error *error) {
+    bool dresses = false;
     plaza_account_open(&vault->after, party->data, party->size);
     for (int taking = 1; taking >= 0; taking--) {
         for (const plaza_change *change = self->changes; change < self->changes + self->change_count; change++) {
@@ -216,10 +221,12 @@ static plaza_status draft(plaza_vault *vault, const deal *self, const plaza_lock
             if (takes != taking || strcmp(change->account, party->account) != 0) continue;
             plaza_status status = plaza_account_apply(&vault->after, change, error);
             if (status != PLAZA_OK) return status;
+            dresses |= change->kind == PLAZA_CHANGE_ATTRIBUTE && change->attribute.type != PLAZA_FIELD_NONE;
         }
     }
     document->version = party->version;
-    return plaza_account_encode(&vault->after, &document->data, &document->size, error);
+    plaza_status status = dresses ? vault->sink.vet(vault->sink.context, &vault->after.attributes, error) : PLAZA_OK;
+    return status == PLAZA_OK ? plaza_account_encode(&vault->after, &document->data, &document->size, error) : status;
 }
 
 static plaza_status draft_all(plaza_vault *vault, const deal *self, plaza_job *job, plaza_settlement *refusal) {

@@ -44,6 +44,8 @@ typedef struct plaza_vault_sink {
     void (*settled)(void *context, void *owner, const plaza_settlement *settlement);
     /* A held account cannot be read. It is tried again. */
     void (*unreadable)(void *context, void *holder, const plaza_error *error);
+    /* Whether an account may come to have these attributes. */
+    plaza_status (*vet)(void *context, const plaza_fields *attributes, plaza_error *error);
 } plaza_vault_sink;
 
 /* It borrows the store. `holders` is how many accounts are usually held at once. NULL when out of memory. */

@@ -125,6 +125,90 @@ TEST(a_handler_may_end_the_stay_that_it_is_about) {
     assert_int_equal(plaza_life_get_stats(stage_life()).script_errors, 0);
 }
 
+TEST(a_reply_never_contradicts_its_transaction) {
+    life_open(DEFINE
+              "function on.request(e)\n"
+              "  local what, coin = e.fields.what, { account = e.account, items = { coin = 1 }, request = e.request }\n"
+              "  if what == 'buy' then plaza.spend(coin) return { text = 'thanks' } end\n"
+              "  plaza.grant(coin)\n"
+              "  if what == 'twice' then plaza.grant(coin) end\n"
+              "  return false, 'no'\n"
+              "end");
+    actor *ada = life_join("Ada", 0, 0);
+    assert_reply(ada, ask(ada, "buy"), PLAZA_ERR_LACKING, "coin");
+    assert_reply(ada, ask(ada, "refuse"), PLAZA_OK, "");
+    assert_reply(ada, ask(ada, "twice"), PLAZA_OK, "");
+    assert_string_equal(answer_to(ada, "buy"), "thanks");
+    REQUIRE(items_of(ada, "coin") == 1 && plaza_life_get_stats(stage_life()).script_errors == 2);
+}
+
+TEST(every_transaction_has_an_outcome_however_many_wait) {
+    life_open(
+        DEFINE
+        "state.ok, state.failed = 0, 0\n"
+        "function on.join() for _ = 1, 200 do plaza.grant { account = 'bank', items = { coin = 1 } } end end\n"
+        "function on.stored(e) if e.ok then state.ok = state.ok + 1 else state.failed = state.failed + 1 end end\n"
+        "function on.request() return { text = state.ok .. ' ' .. state.failed } end");
+    actor *ada = life_join("Ada", 0, 0);
+    stage_run(6);
+    assert_string_equal(answer_to(ada, ""), "128 72");
+}
+
+TEST(a_key_covers_attributes_and_what_is_stored_can_be_shown) {
+    life_open(
+        "plaza.define { attributes = { a = { type = 'text', stored = true }, b = { type = 'text', stored = true }, "
+        "c = { type = 'text', stored = true } } }");
+    assert_ok(command("grant", "{'account': 'x', 'attributes': {'a': '%080d'}, 'key': 'a'}", 0));
+    assert_ok(command("grant", "{'account': 'x', 'attributes': {'a': '%080d'}, 'key': 'a'}", 0));
+    assert_status(command("grant", "{'account': 'y', 'attributes': {'a': '%080d'}, 'key': 'a'}", 0),
+                  PLAZA_ERR_CONFLICT);
+    assert_ok(command("grant", "{'account': 'x', 'attributes': {'b': '%080d'}, 'key': 'b'}", 0));
+    assert_status(command("grant", "{'account': 'x', 'attributes': {'c': '%080d'}, 'key': 'c'}", 0), PLAZA_ERR_LIMIT);
+    assert_status(command("define", "{}"), PLAZA_ERR_STATE);
+}
+
+TEST(timers_fire_in_order_and_a_cancelled_one_never) {
+    life_open(DEFINE "state.log = ''\n"
+                     "function on.start() for _, name in ipairs { 'a', 'b', 'c' } do plaza.timer { name = name, "
+                     "seconds = 0 } end end\n"
+                     "function on.timer(e) state.log = state.log .. e.name plaza.cancel { name = 'b' } end\n"
+                     "function on.request() return { log = state.log } end");
+    assert_string_equal(answer_to(life_join("Ada", 0, 0), ""), "ac");
+}
+
+TEST(a_failed_reload_shows_nothing_private_and_leaves_no_timer) {
+    life_open("plaza.define { attributes = { secret = { type = 'text', private = true }, mood = 'text' } }\n"
+              "function on.timer() error('fired') end");
+    actor *ada = life_join("Ada", 0, 0), *ben = life_join("Ben", 1, 0);
+    assert_ok(command("set", "{'account': 'account-0', 'attributes': {'secret': 'hush'}}"));
+    assert_status(
+        reload_rules("plaza.define { attributes = { secret = 'text', mood = 'text' } }\n"
+                     "function on.start() plaza.set { account = 'account-0', attributes = { mood = 'sly' } }\n"
+                     "  plaza.timer { name = 't', seconds = 0 } plaza.define {} end"),
+        PLAZA_ERR_CONFIG);
+    stage_run(3);
+    assert_string_equal(attribute_of(ben, ada->id, "mood").text, "sly");
+    REQUIRE(!attribute_of(ben, ada->id, "secret").type && plaza_life_get_stats(stage_life()).script_errors == 0);
+}
+
+TEST(a_second_reload_gets_past_a_state_that_cannot_be_kept) {
+    life_open("state.me = state");
+    assert_status(reload_rules(COUNTER("new")), PLAZA_ERR_CONFIG);
+    assert_contains(life_error.message, "reload again to start over");
+    assert_ok(reload_rules(COUNTER("new")));
+    assert_contains(answer_to(life_join("Ada", 0, 0), ""), "new ");
+}
+
+TEST(moderation_that_makes_no_sense_delivers_nothing) {
+    life_open("function on.message(e) return table.unpack(({ { nil, 'rude' }, { { text = 'x' } }, { 'later' } "
+              "})[#e.text], 1, 2) end");
+    actor *ada = life_join("Ada", 0, 0), *ben = life_join("Ben", 1, 0);
+    assert_reply(ada, ASK(ada, say, PLAZA_SAY_DIRECT, ben->id, "a"), PLAZA_ERR_REFUSED, "rude");
+    assert_reply(ada, ASK(ada, say, PLAZA_SAY_DIRECT, ben->id, "ab"), PLAZA_ERR_REFUSED, "have failed");
+    assert_reply(ada, ASK(ada, say, PLAZA_SAY_DIRECT, ben->id, "abc"), PLAZA_ERR_REFUSED, "have failed");
+    assert_int_equal(count_events(ben, PLAZA_EVENT_MESSAGE), 0);
+}
+
 static const char *text_of(const json_t *event, const char *key) {
     return json_string_value(json_object_get(event, key));
 }
@@ -171,6 +255,13 @@ int main(void) {
         STAGE_TEST(requests_outlast_a_short_outage_and_are_not_begun_after_a_long_one),
         STAGE_TEST(a_reload_keeps_people_state_and_timers_and_a_broken_one_keeps_the_rules),
         STAGE_TEST(a_handler_may_end_the_stay_that_it_is_about),
+        STAGE_TEST(a_reply_never_contradicts_its_transaction),
+        STAGE_TEST(every_transaction_has_an_outcome_however_many_wait),
+        STAGE_TEST(a_key_covers_attributes_and_what_is_stored_can_be_shown),
+        STAGE_TEST(timers_fire_in_order_and_a_cancelled_one_never),
+        STAGE_TEST(a_failed_reload_shows_nothing_private_and_leaves_no_timer),
+        STAGE_TEST(a_second_reload_gets_past_a_state_that_cannot_be_kept),
+        STAGE_TEST(moderation_that_makes_no_sense_delivers_nothing),
         STAGE_TEST(a_backend_alone_runs_a_park_and_gets_each_event_once_through_an_outage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

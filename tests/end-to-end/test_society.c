@@ -123,6 +123,14 @@ TEST(a_block_stops_messages_and_offers_and_outlasts_both_stays) {
     REQUIRE(count_events(ben, PLAZA_EVENT_MESSAGE) == 1 && count_events(ben, PLAZA_EVENT_OFFER) == 1);
 }
 
+TEST(an_offer_cannot_be_accepted_once_its_maker_has_blocked) {
+    meet();
+    uint64_t request = invite(1);
+    assert_reply(ada, ASK(ada, relate, ben->id, PLAZA_RELATION_BLOCKED), PLAZA_OK, "");
+    assert_reply(ben, ASK(ben, answer, offer_to_ben(), 1), PLAZA_ERR_DECLINED, "");
+    assert_reply(ada, request, PLAZA_ERR_DECLINED, "");
+}
+
 TEST(a_pinned_friend_stays_in_view_across_the_park_until_they_block) {
     meet();
     assert_reply(ada, ASK(ada, relate, ben->id, PLAZA_RELATION_PINNED), PLAZA_OK, "");
@@ -147,6 +155,7 @@ int main(void) {
         STAGE_TEST(each_scope_reaches_its_own_listeners),
         STAGE_TEST(messages_are_moderated_and_rationed_and_a_broken_filter_lets_nothing_through),
         STAGE_TEST(a_block_stops_messages_and_offers_and_outlasts_both_stays),
+        STAGE_TEST(an_offer_cannot_be_accepted_once_its_maker_has_blocked),
         STAGE_TEST(a_pinned_friend_stays_in_view_across_the_park_until_they_block),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

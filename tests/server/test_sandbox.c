@@ -115,6 +115,7 @@ TEST(no_way_of_running_on_escapes_the_budget) {
         "while true do pcall(function() while true do end end) end",
         "local function f() while true do pcall(f) end end f()",
         "local x <close> = setmetatable({}, { __close = function() while true do end end }) while true do end",
+        "local s, t = ('x'):rep(500000), {} for i = 1, 15000 do t[i] = s end table.sort(t)",
         "table.sort({ 3, 2, 1 }, function() while true do pcall(error) end end)",
         "(''):rep(1 << 60)",
         "table.move({}, 1, 1 << 40, 2)",
