@@ -63,6 +63,15 @@ plaza_status plaza_check_profile(const char *name, const char *const *outfit, si
     return PLAZA_OK;
 }
 
+plaza_status plaza_check_hello(const Plaza__Hello *hello, plaza_error *error) {
+    if (hello->protocol_version != PLAZA_PROTOCOL_VERSION) {
+        return PLAZA_FAIL(error, PLAZA_ERR_VERSION, "the server speaks protocol version %d, and the client %u",
+                          PLAZA_PROTOCOL_VERSION, hello->protocol_version);
+    }
+    return plaza_check_profile(hello->name, (const char *const *)hello->outfit, hello->n_outfit, PLAZA_ERR_PROTOCOL,
+                               error);
+}
+
 static const plaza_status goodbyes[] = {
     [PLAZA__GOODBYE__REASON__OTHER] = PLAZA_ERR_REFUSED,
     [PLAZA__GOODBYE__REASON__ASKED] = PLAZA_OK,

@@ -35,6 +35,7 @@ enum {
     PLAZA_MAX_ACCOUNT = 127,
     PLAZA_MAX_TICKET = 2047,
     PLAZA_MAX_TOKEN = 512,
+    PLAZA_MAX_ADDRESS = 127,
     PLAZA_MAX_TEXT = 500, /* Of an announcement or a message. */
     PLAZA_MAX_OUTFIT_SLOTS = 8,
     PLAZA_MAX_STRING = 95,
@@ -77,6 +78,17 @@ void plaza_decoder_release(plaza_decoder *decoder);
 /* Checks a name and an outfit against the limits above. `status` is what a failure is reported as. */
 plaza_status plaza_check_profile(const char *name, const char *const *outfit, size_t slots, plaza_status status,
                                  plaza_error *error);
+
+/* Its version, its name and its outfit. */
+plaza_status plaza_check_hello(const Plaza__Hello *hello, plaza_error *error);
+
+enum { PLAZA_MAX_ADDRESSES = 4 };
+
+/* Servers of a fleet, the first of which has the stay. */
+typedef struct plaza_whereabouts {
+    uint32_t count;
+    char addresses[PLAZA_MAX_ADDRESSES][PLAZA_MAX_ADDRESS + 1];
+} plaza_whereabouts;
 
 #define PLAZA_GUEST_PREFIX "guest:" /* Of the accounts that the server makes up. */
 

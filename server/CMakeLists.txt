@@ -21,9 +21,10 @@ target_include_directories(plaza_vault SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR
 
 plaza_module(plaza_life
     SOURCES life/actions.c life/attributes.c life/chat.c life/commands.c life/contacts.c life/events.c life/feed.c
-            life/interactions.c life/life.c life/matters.c life/props.c life/publishing.c life/residents.c life/rules.c
+            life/interactions.c life/letters.c life/life.c life/matters.c life/moving.c life/props.c life/publishing.c life/residents.c life/rules.c
             life/schema.c life/subjects.c life/timers.c life/trades.c life/values.c life/venues.c
-    USES plaza_server_core plaza_vault plaza_sandbox plaza_json)
+    USES plaza_server_core plaza_vault plaza_sandbox plaza_json
+    LINKS PkgConfig::sodium)
 
 plaza_embed(parks/field.json)
 plaza_module(plaza_server_shell
@@ -34,7 +35,9 @@ plaza_module(plaza_server_shell
     LINKS PkgConfig::enet PkgConfig::uv)
 target_include_directories(plaza_server_shell PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-plaza_module(plaza_routes SOURCES http/admin.c http/metrics.c http/routes.c USES plaza_server_shell)
+add_subdirectory(fleet)
+
+plaza_module(plaza_routes SOURCES http/admin.c http/metrics.c http/routes.c USES plaza_fleet)
 
 plaza_program(plaza-server
     SOURCES http/http.c shell/batched_io.c shell/main.c shell/reload.c shell/server.c

@@ -102,6 +102,14 @@ add_dependencies(test_operation plaza-server plaza-load plaza-walker)
 # These run in real time, so each gets the machine to itself.
 set_tests_properties(end-to-end/programs end-to-end/operation PROPERTIES RUN_SERIAL ON)
 
+plaza_module(plaza_test_fleet
+    SOURCES support/fleet.c support/visitors.c
+    USES plaza_programs plaza_test_redis plaza_client_core plaza_client_enet)
+add_dependencies(plaza_test_fleet plaza-server plaza-load)
+plaza_test(fleet/seating plaza_test_fleet)
+plaza_test(fleet/reach plaza_test_fleet)
+plaza_test(fleet/moves plaza_test_fleet)
+
 plaza_program(plaza-simulate
     SOURCES simulation/faults.c simulation/invariants.c simulation/main.c simulation/trading.c
     LINKS plaza_stage)
@@ -110,6 +118,7 @@ add_test(NAME simulation COMMAND plaza-simulate --seeds=12)
 plaza_module(plaza_traders SOURCES drills/traders.c USES plaza_programs plaza_client_core plaza_client_enet)
 plaza_program(plaza-drill-trades SOURCES drills/trades.c LINKS plaza_traders plaza_test_redis)
 add_dependencies(plaza-drill-trades plaza-server)
+plaza_program(plaza-drill-fleet SOURCES drills/fleet.c LINKS plaza_traders plaza_test_fleet)
 
 # The targets are always compiled, so that they cannot rot. Only the preset "fuzz" links them.
 plaza_module(plaza_fuzz_targets

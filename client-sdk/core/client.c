@@ -9,7 +9,7 @@
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
 
-static_assert(sizeof(plaza_client_config) == 16 && sizeof(plaza_client_info) == 64 && sizeof(plaza_input) == 24 &&
+static_assert(sizeof(plaza_client_config) == 16 && sizeof(plaza_client_info) == 72 && sizeof(plaza_input) == 24 &&
                   sizeof(plaza_avatar) == 64 && sizeof(plaza_event) == 40 && sizeof(plaza_error) == 512,
               "bindings depend on these layouts");
 static_assert((int)PLAZA__PLACEMENT__REASON__TELEPORT == PLAZA_PLACED_TELEPORT &&
@@ -114,7 +114,8 @@ plaza_status plaza_client_connect(plaza_client *client, const plaza_transport *t
         transport->close(transport->context);
         return status;
     }
-    client->told_interrupted = client->told_ticket_needed = false;
+    client->told_interrupted = client->told_ticket_needed = client->was_inside = false;
+    client->told_position = 0;
     plaza_visit_open(&client->visit, (plaza_papers){&client->allocator, &client->profile, client->ticket},
                      &client->config, transport);
     return PLAZA_OK;
@@ -151,7 +152,7 @@ plaza_status plaza_client_enter(plaza_client *client, const plaza_pose *pose, pl
         }
     }
     plaza_body_place(&client->body, pose ? *pose : client->visit.terms.spawn);
-    client->entering = true;
+    client->entering = client->was_inside = true;
     return PLAZA_OK;
 }
 
@@ -184,9 +185,11 @@ void plaza_client_disconnect(plaza_client *client) {
 static plaza_status on_welcome(plaza_client *client, plaza_error *error) {
     if (client->roster.members) {
         if (!client->told_interrupted) tell(client, PLAZA_EVENT_INTERRUPTED, 0, 0, client->visit.now_us);
-        wind_up(client, PLAZA_EVENT_RESTARTED, 0);
+        wind_up(client, PLAZA_EVENT_RESTARTED, client->visit.terms.arrival);
     }
+    client->was_inside &= client->visit.terms.arrival == PLAZA_RESTART_MOVED;
     client->body = (plaza_body){0};
+    plaza_body_place(&client->body, client->visit.terms.spawn);
     client->performance = (plaza_performance){0};
     client->avatar = client->visit.terms.avatar;
     client->dealings.profile = client->profile;
@@ -292,6 +295,12 @@ static void tell_of_link(plaza_client *client) {
     if (plaza_tether_needs_ticket(tether) && !client->told_ticket_needed) {
         tell(client, PLAZA_EVENT_TICKET_NEEDED, 0, 0, client->visit.now_us);
     }
+    if (tether->queue_position && tether->queue_position != client->told_position) {
+        plaza_events_push(&client->events, (plaza_event){.kind = PLAZA_EVENT_QUEUED,
+                                                         .time_us = client->visit.now_us,
+                                                         .number = tether->queue_position});
+    }
+    client->told_position = tether->queue_position;
     client->told_interrupted = tether->interrupted;
     client->told_ticket_needed = plaza_tether_needs_ticket(tether);
 }
@@ -318,7 +327,7 @@ void plaza_client_update(plaza_client *client, int64_t now_us) {
     if (visit->state == PLAZA_CLIENT_OFFLINE) {
         wind_up(client, PLAZA_EVENT_DISCONNECTED, visit->ending.status);
     } else if (visit->state == PLAZA_CLIENT_READY && state != PLAZA_CLIENT_READY) {
-        plaza_body_place(&client->body, visit->terms.spawn);
+        client->entering = client->was_inside;
         tell(client, PLAZA_EVENT_READY, 0, 0, visit->now_us);
     } else if (visit->state >= PLAZA_CLIENT_INSIDE) {
         plaza_roster_advance(&client->roster, visit, client->config.playback);

@@ -112,7 +112,8 @@ static bool on_holding(plaza_dealings *dealings, const Plaza__Own__Holding *wire
 static bool on_contact(plaza_dealings *dealings, const Plaza__Contact *wire, int64_t now_us) {
     plaza_relation next = {.contact = PLAZA_MAKE_ID(PLAZA_ID_CONTACT, wire->number),
                            .avatar = wire->avatar_id,
-                           .relation = (uint32_t)wire->relation};
+                           .relation = (uint32_t)wire->relation,
+                           .online = wire->online != 0};
     uint32_t at = 0;
     while (at < dealings->relation_count && dealings->relations[at].contact != next.contact) at++;
     if (at == PLAZA_MAX_RELATIONS) return false;

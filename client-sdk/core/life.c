@@ -237,8 +237,8 @@ plaza_status plaza_client_request(plaza_client *client, const char *name, const 
     return status == PLAZA_OK ? ask(client, PLAZA_ASK(REQUEST, request, &wire), request, error) : status;
 }
 
-plaza_status plaza_client_say(plaza_client *client, uint32_t scope, plaza_avatar_id to, const char *text,
-                              uint64_t *request, plaza_error *error) {
+plaza_status plaza_client_say(plaza_client *client, uint32_t scope, plaza_id to, const char *text, uint64_t *request,
+                              plaza_error *error) {
     if (scope > PLAZA_SAY_DIRECT) return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "%u is no scope", scope);
     if (!text || !*text || !plaza_text_is_plain(text, PLAZA_MESSAGE_MAX)) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT,

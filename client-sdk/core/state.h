@@ -17,6 +17,8 @@ struct plaza_client {
     char ticket[PLAZA_TICKET_MAX + 1];
     plaza_stream stream; /* Kept between visits, so that the same geometry is not fetched again. */
     bool entering, told_complete, told_interrupted, told_ticket_needed;
+    bool was_inside; /* Or on its way back in, after its room has moved. */
+    uint32_t told_position;
     bool placed; /* By the server, in the last update. */
     uint32_t zone_count, zones[PLAZA_MAX_OVERLAPS];
     plaza_avatar_id avatar; /* Its own, as the host knows it. The visit has the next one first. */

@@ -3,10 +3,11 @@
 #include <string.h>
 
 #include "sim/base/bit_ops.h"
+#include "sim/base/text.h"
 #include "sim/base/vec.h"
 
 enum {
-    /* Each of these doubles with every try, up to the longest. */
+    /* Each of these doubles with every round of tries, up to the longest. */
     AFTER_REFUSAL_US = 250000,
     FOR_AN_ANSWER_US = 4000000,
     LONGEST_WAIT_US = 12000000,
@@ -16,7 +17,8 @@ enum {
 
 /* From half of it to all of it, so that a crowd which was cut off at once does not come back at once. */
 static int64_t back_off(plaza_tether *tether, int64_t first_us) {
-    uint32_t wait_us = (uint32_t)PLAZA_MIN(first_us << PLAZA_MIN(tether->redials, 8), LONGEST_WAIT_US);
+    uint32_t rounds = tether->redials / (tether->whereabouts.count + 1);
+    uint32_t wait_us = (uint32_t)PLAZA_MIN(first_us << PLAZA_MIN(rounds, 8), LONGEST_WAIT_US);
     return wait_us - plaza_random_below(&tether->random, wait_us / 2);
 }
 
@@ -44,7 +46,10 @@ void plaza_tether_hello(plaza_tether *tether, int64_t now_us) {
     }
     Plaza__Resume resume = PLAZA__RESUME__INIT;
     resume.token = (ProtobufCBinaryData){tether->token_size, tether->token};
-    resume.avatar_id = tether->avatar;
+    Plaza__Vec3 position = plaza_vec3_to_wire(tether->pose.position);
+    resume.position = tether->has_pose ? &position : NULL;
+    resume.yaw = tether->pose.yaw;
+    resume.welcome = tether->welcome;
     resume.heard = tether->heard;
     resume.attempt = ++tether->attempt;
     if (tether->token_size) {
@@ -54,18 +59,11 @@ void plaza_tether_hello(plaza_tether *tether, int64_t now_us) {
         tether->showings += *hello.ticket != '\0';
     }
     tether->joined = false;
-    tether->interrupted = tether->avatar != 0;
-    tether->redial_us = now_us + back_off(tether, FOR_AN_ANSWER_US);
+    tether->interrupted = tether->welcomed;
+    /* In a fleet, the answer may have to wait for a dead server's lease to run out. */
+    tether->redial_us = now_us + back_off(tether, FOR_AN_ANSWER_US * (tether->whereabouts.count ? 3 : 1));
     uint8_t bytes[PLAZA_MAX_CLIENT_MESSAGE];
     transmit(tether, PLAZA_RELIABLE, bytes, plaza__client_message__pack(&PLAZA_TO_SERVER(HELLO, hello, &hello), bytes));
-}
-
-bool plaza_tether_keep_token(plaza_tether *tether, ProtobufCBinaryData token) {
-    if (token.len > sizeof tether->token) return false;
-    tether->token_size = (uint32_t)token.len;
-    if (token.len) memcpy(tether->token, token.data, token.len);
-    tether->random.state ^= plaza_hash(token.data, token.len);
-    return true;
 }
 
 static void forget_ticket(plaza_tether *tether) {
@@ -74,13 +72,65 @@ static void forget_ticket(plaza_tether *tether) {
     memset(tether->papers.ticket, 0, strlen(tether->papers.ticket));
 }
 
-bool plaza_tether_welcome(plaza_tether *tether, const Plaza__Welcome *welcome) {
+static bool keep_token(plaza_tether *tether, ProtobufCBinaryData token) {
+    if (token.len > sizeof tether->token) return false;
+    tether->token_size = (uint32_t)token.len;
+    if (token.len) memcpy(tether->token, token.data, token.len);
+    tether->random.state ^= plaza_hash(token.data, token.len);
+    return true;
+}
+
+/* The first token takes the ticket's place. */
+static bool trade_ticket(plaza_tether *tether, ProtobufCBinaryData token) {
     if (tether->token_size == 0) forget_ticket(tether);
+    return keep_token(tether, token);
+}
+
+static bool is_address(const char *text) {
+    return *text && plaza_text_is_plain(text, PLAZA_MAX_ADDRESS);
+}
+
+static void keep_addresses(plaza_tether *tether, char *const *addresses, size_t count) {
+    plaza_whereabouts *known = &tether->whereabouts;
+    known->count = 0;
+    for (size_t i = 0; i < count && known->count < PLAZA_MAX_ADDRESSES; i++) {
+        if (is_address(addresses[i]))
+            plaza_text_copy(known->addresses[known->count++], sizeof *known->addresses, addresses[i]);
+    }
+}
+
+bool plaza_tether_renew(plaza_tether *tether, const Plaza__Token *token) {
+    keep_addresses(tether, token->addresses, token->n_addresses);
+    return keep_token(tether, token->token);
+}
+
+bool plaza_tether_welcome(plaza_tether *tether, const Plaza__Welcome *welcome) {
     plaza_outbox_release(&tether->outbox, tether->papers.allocator);
-    tether->avatar = welcome->avatar_id;
+    keep_addresses(tether, welcome->addresses, welcome->n_addresses);
+    tether->welcome = welcome->id;
     tether->heard = 0;
-    tether->joined = true;
-    return welcome->avatar_id && plaza_tether_keep_token(tether, welcome->token) && plaza_tether_hear(tether, 0);
+    tether->joined = tether->welcomed = true;
+    return welcome->avatar_id && trade_ticket(tether, welcome->token) && plaza_tether_hear(tether, 0);
+}
+
+bool plaza_tether_queue(plaza_tether *tether, const Plaza__Queued *queued, int64_t now_us) {
+    tether->queue_position = queued->position;
+    tether->redials = 0;
+    tether->redial_us = now_us + FOR_AN_ANSWER_US;
+    return queued->position && trade_ticket(tether, queued->token);
+}
+
+bool plaza_tether_redirect(plaza_tether *tether, const Plaza__Redirect *redirect, int64_t now_us) {
+    if (!is_address(redirect->address) || !trade_ticket(tether, redirect->token)) return false;
+    plaza_whereabouts *known = &tether->whereabouts;
+    plaza_text_copy(known->addresses[0], sizeof *known->addresses, redirect->address);
+    known->count = PLAZA_MAX(known->count, 1);
+    tether->turn = 1;
+    tether->joined = false;
+    tether->interrupted = tether->welcomed;
+    tether->redial_us = now_us + back_off(tether, FOR_AN_ANSWER_US);
+    tether->transport.redial(tether->transport.context, known->addresses[0], PLAZA_REDIAL_HANG_UP);
+    return true;
 }
 
 bool plaza_tether_resume(plaza_tether *tether, const Plaza__Resumed *resumed) {
@@ -96,7 +146,7 @@ bool plaza_tether_resume(plaza_tether *tether, const Plaza__Resumed *resumed) {
 
 bool plaza_tether_hear(plaza_tether *tether, uint32_t number) {
     tether->interrupted = false;
-    tether->redials = 0;
+    tether->redials = tether->turn = tether->queue_position = 0;
     return number == 0 || number == ++tether->heard;
 }
 
@@ -124,10 +174,10 @@ bool plaza_tether_lose(plaza_tether *tether, plaza_status reason, int64_t now_us
     if (token_refused) tether->token_size = 0;
     if (spent) forget_ticket(tether);
     tether->joined = false;
-    tether->interrupted = tether->avatar != 0;
+    tether->interrupted = tether->welcomed;
     tether->redial_us = now_us + back_off(tether, AFTER_REFUSAL_US);
     /* A first join is told of a refusal at once. A link that merely broke is tried again, as a silent one is. */
-    bool persists = tether->avatar || tether->ticketed || reason == PLAZA_ERR_NETWORK;
+    bool persists = tether->welcomed || tether->queue_position || tether->ticketed || reason == PLAZA_ERR_NETWORK;
     return tether->transport.redial && (token_refused || spent || (may_pass && persists));
 }
 
@@ -141,7 +191,9 @@ void plaza_tether_finish(plaza_tether *tether, int64_t now_us) {
     if (wants_link && now_us >= tether->redial_us && tether->transport.redial && !plaza_tether_needs_ticket(tether)) {
         tether->redial_us = now_us + back_off(tether, FOR_AN_ANSWER_US);
         tether->redials++;
-        tether->transport.redial(tether->transport.context);
+        uint32_t turn = tether->turn++ % (tether->whereabouts.count + 1);
+        tether->transport.redial(tether->transport.context,
+                                 turn < tether->whereabouts.count ? tether->whereabouts.addresses[turn] : NULL, 0);
     }
     flush(tether);
 }

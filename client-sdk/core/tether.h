@@ -30,12 +30,18 @@ typedef struct plaza_tether {
     bool ticketed;     /* The stay began with a ticket. */
     uint32_t showings; /* Of the present ticket. */
     uint32_t heard, attempt, redials;
+    uint32_t queue_position;
     int64_t redial_us;
-    plaza_avatar_id avatar;
+    bool welcomed;
+    uint64_t welcome; /* The id of the last. */
     plaza_outbox outbox;
     plaza_random random;
     uint32_t token_size;
     uint8_t token[PLAZA_MAX_TOKEN];
+    plaza_whereabouts whereabouts; /* They are tried in turn, and then the transport's own. */
+    uint32_t turn;
+    bool has_pose; /* The caller sets these before a Hello. */
+    plaza_pose pose;
 } plaza_tether;
 
 /* With the first update. The transport is dialling already. */
@@ -47,7 +53,9 @@ void plaza_tether_hello(plaza_tether *tether, int64_t now_us);
 /* The server's answers. They return false for one that makes no sense. */
 bool plaza_tether_welcome(plaza_tether *tether, const Plaza__Welcome *welcome);
 bool plaza_tether_resume(plaza_tether *tether, const Plaza__Resumed *resumed);
-bool plaza_tether_keep_token(plaza_tether *tether, ProtobufCBinaryData token);
+bool plaza_tether_renew(plaza_tether *tether, const Plaza__Token *token);
+bool plaza_tether_queue(plaza_tether *tether, const Plaza__Queued *queued, int64_t now_us);
+bool plaza_tether_redirect(plaza_tether *tether, const Plaza__Redirect *redirect, int64_t now_us);
 
 /* A message of the stay has arrived. Returns false if its number is out of turn. */
 bool plaza_tether_hear(plaza_tether *tether, uint32_t number);

@@ -9,6 +9,9 @@ static_assert((int)PLAZA_NAME_MAX == PLAZA_MAX_NAME && (int)PLAZA_OUTFIT_SLOTS =
               "the public limits are the protocol's");
 static_assert((int)PLAZA_CHANNEL_RELIABLE == PLAZA_RELIABLE && (int)PLAZA_CHANNEL_UNRELIABLE == PLAZA_UNRELIABLE,
               "the public channels are the protocol's");
+static_assert((int)PLAZA_RESTART_MOVED == PLAZA__WELCOME__ARRIVAL__MOVED &&
+                  (int)PLAZA_RESTART_PORTAL == PLAZA__WELCOME__ARRIVAL__PORTAL,
+              "the public reasons for a restart are the protocol's");
 
 enum {
     /* The clock is set by a burst of pings, and kept right by uploads and snapshots. */
@@ -70,6 +73,8 @@ plaza_client_info plaza_visit_info(const plaza_visit *visit) {
                                .snapshots = visit->reception.regular_count,
                                .state = visit->state,
                                .interrupted = visit->tether.interrupted,
+                               .queue_position = visit->tether.queue_position,
+                               .room = visit->terms.room,
                                .max_visible = visit->terms.max_visible,
                                .view_radius = visit->terms.view_radius,
                                .upload_interval_ms = visit->terms.upload_interval_ms,
@@ -293,7 +298,9 @@ static bool on_welcome(plaza_visit *visit, const Plaza__Welcome *welcome) {
                                  .content_size = welcome->content_size,
                                  .chunk_size = welcome->chunk_size,
                                  .park_revision = welcome->park_revision,
-                                 .spawn = spawn};
+                                 .spawn = spawn,
+                                 .room = welcome->room,
+                                 .arrival = (int32_t)welcome->arrival};
     return on_rates(visit, welcome->rates);
 }
 
@@ -370,9 +377,25 @@ static bool on_snapshot(plaza_visit *visit, const Plaza__Snapshot *part) {
     return true;
 }
 
+static bool on_redirect(plaza_visit *visit, const Plaza__Redirect *redirect) {
+    if (visit->state == PLAZA_CLIENT_LEAVING) {
+        plaza_visit_end(visit, NULL);
+    } else if (!visit->tether.transport.redial) {
+        reject(visit, "the client to another, and this transport cannot redial");
+    } else if (!plaza_tether_redirect(&visit->tether, redirect, visit->now_us)) {
+        reject(visit, "a Redirect that makes no sense");
+    }
+    return false;
+}
+
 /* Until the server has accepted a link, nothing else on it counts. */
 static bool on_answer(plaza_visit *visit, const Plaza__ServerMessage *message) {
     if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_WELCOME) return on_welcome(visit, message->welcome);
+    if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_QUEUED) {
+        visit->heard_us = visit->now_us;
+        if (!plaza_tether_queue(&visit->tether, message->queued, visit->now_us))
+            reject(visit, "a Queued that makes no sense");
+    }
     if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_RESUMED &&
         !plaza_tether_resume(&visit->tether, message->resumed)) {
         reject(visit, "a Resumed that makes no sense");
@@ -383,6 +406,7 @@ static bool on_answer(plaza_visit *visit, const Plaza__ServerMessage *message) {
 static bool dispatch(plaza_visit *visit, const Plaza__ServerMessage *message) {
     if (!message) return reject(visit, "a message that is not protobuf");
     if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_GOODBYE) return on_goodbye(visit, message->goodbye);
+    if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_REDIRECT) return on_redirect(visit, message->redirect);
     if (!visit->tether.joined) return on_answer(visit, message);
     if (!plaza_tether_hear(&visit->tether, message->number)) return reject(visit, "a message out of turn");
     switch (message->kind_case) {
@@ -394,7 +418,7 @@ static bool dispatch(plaza_visit *visit, const Plaza__ServerMessage *message) {
         return true;
     case PLAZA__SERVER_MESSAGE__KIND_RATES: on_rates(visit, message->rates); return false;
     case PLAZA__SERVER_MESSAGE__KIND_TOKEN:
-        if (!plaza_tether_keep_token(&visit->tether, message->token->token)) reject(visit, "a Token that is too long");
+        if (!plaza_tether_renew(&visit->tether, message->token)) reject(visit, "a Token that is too long");
         return false;
     case PLAZA__SERVER_MESSAGE__KIND_PLACEMENT: return on_placement(visit, message->placement);
     case PLAZA__SERVER_MESSAGE__KIND_CHANGES: return on_changes(visit, message->changes);
@@ -409,6 +433,13 @@ static bool dispatch(plaza_visit *visit, const Plaza__ServerMessage *message) {
     }
 }
 
+/* One that is on its way in again is where its last Welcome put it. */
+static void note_pose(plaza_visit *visit) {
+    bool inside = visit->state == PLAZA_CLIENT_INSIDE;
+    visit->tether.has_pose = inside || visit->terms.arrival == PLAZA_RESTART_MOVED;
+    visit->tether.pose = inside ? plaza_visit_placed_pose(visit) : visit->terms.spawn;
+}
+
 const Plaza__ServerMessage *plaza_visit_receive(plaza_visit *visit, plaza_decoder *decoder) {
     while (visit->state != PLAZA_CLIENT_OFFLINE) {
         const uint8_t *data = NULL;
@@ -419,6 +450,7 @@ const Plaza__ServerMessage *plaza_visit_receive(plaza_visit *visit, plaza_decode
         if (found == PLAZA_TRANSPORT_CLOSED) lose_link(visit, &error);
         if (found == PLAZA_TRANSPORT_OPENED) {
             visit->opened = true;
+            note_pose(visit);
             plaza_tether_hello(&visit->tether, visit->now_us);
         }
         if (found != PLAZA_TRANSPORT_MESSAGE) continue;

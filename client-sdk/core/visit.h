@@ -24,6 +24,8 @@ typedef struct plaza_terms {
     uint64_t park_hash;
     uint32_t park_size, content_size, chunk_size, park_revision;
     plaza_pose spawn;
+    uint64_t room;
+    int32_t arrival; /* PLAZA_RESTART_*. */
 } plaza_terms;
 
 /* To be sent with the next upload. A wish is repeated if it is still open once the server has had that upload. */

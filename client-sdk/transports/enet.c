@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "client-sdk/transports/line.h"
 #include "client-sdk/transports/lookup.h"
@@ -16,9 +17,9 @@ typedef struct enet_transport {
     ENetHost *hosts[SOCKETS];
     plaza_line line;
     plaza_pins pins;
-    plaza_address name;
-    plaza_lookup *lookup; /* While the name is being looked up. */
-    bool is_named, has_address, wants_link;
+    plaza_address first, name; /* That it was opened with, and that it dials. */
+    plaza_lookup *lookup;      /* While the name is being looked up. */
+    bool is_named, has_address, wants_link, misnamed;
     ENetAddress server;
     ENetPacket *lent; /* The message that the client is reading. */
     int batches;      /* Read since the transport was last idle. */
@@ -58,6 +59,10 @@ static plaza_status dial(enet_transport *transport, plaza_error *error) {
 }
 
 static plaza_status dial_if_wanted(enet_transport *transport, plaza_error *error) {
+    if (transport->misnamed) {
+        transport->misnamed = transport->wants_link = false;
+        return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "the server has named another by what is no address");
+    }
     plaza_lookup_state state =
         transport->lookup ? plaza_lookup_poll(transport->lookup, &transport->server.host) : PLAZA_LOOKUP_RUNNING;
     if (state != PLAZA_LOOKUP_RUNNING) {
@@ -113,10 +118,25 @@ static void flush(void *context) {
     if (peer) enet_host_flush(peer->host);
 }
 
-/* It dials the address that it knows, and looks the name up again for the next time. */
-static void redial(void *context) {
+static void aim_at(enet_transport *transport, const plaza_address *name) {
+    if (name->port == transport->name.port && strcmp(name->host, transport->name.host) == 0) return;
+    plaza_lookup_release(transport->lookup);
+    transport->lookup = NULL;
+    transport->name = *name;
+    snprintf(transport->address, sizeof transport->address, "%s:%u", name->host, name->port);
+    transport->server.port = name->port;
+    transport->has_address = enet_address_set_host_ip(&transport->server, name->host) == 0;
+    transport->is_named = !transport->has_address;
+}
+
+/* It dials the address that it knows for a name, and looks that up again for the next time. */
+static void redial(void *context, const char *address, uint32_t flags) {
     enet_transport *transport = context;
+    plaza_address name = transport->first;
+    if (flags & PLAZA_REDIAL_HANG_UP) plaza_line_hang_up(&transport->line);
     transport->wants_link = true;
+    transport->misnamed = address && plaza_address_parse(address, &name, NULL) != PLAZA_OK;
+    if (!transport->misnamed) aim_at(transport, &name);
     if (transport->is_named && !transport->lookup) transport->lookup = plaza_lookup_start(transport->name.host);
 }
 
@@ -132,20 +152,16 @@ static void close_transport(void *context) {
 
 static plaza_status prepare(enet_transport *transport, const char *address, const char *server_keys,
                             plaza_error *error) {
-    plaza_status status = plaza_address_parse(address, &transport->name, error);
+    plaza_status status = plaza_address_parse(address, &transport->first, error);
     if (status == PLAZA_OK) status = plaza_secure_start(error);
     if (status == PLAZA_OK) status = plaza_pins_parse(server_keys, &transport->pins, error);
     if (status != PLAZA_OK) return status;
-    if (transport->name.port == 0) {
+    if (transport->first.port == 0) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "\"%s\": no server listens on port 0", address);
     }
-    snprintf(transport->address, sizeof transport->address, "%s:%u", transport->name.host, transport->name.port);
     transport->line.pins = &transport->pins;
-    transport->server.port = transport->name.port;
-    transport->has_address = enet_address_set_host_ip(&transport->server, transport->name.host) == 0;
-    transport->is_named = !transport->has_address;
+    redial(transport, NULL, 0);
     if (transport->has_address) return dial(transport, error);
-    redial(transport);
     return transport->lookup ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
 }
 

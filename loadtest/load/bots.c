@@ -81,9 +81,14 @@ static void hang_up(void *context) {
     plaza_line_hang_up(&self->line);
 }
 
-static void dial(void *context) {
+static void dial(void *context, const char *address, uint32_t flags) {
     bot *self = context;
-    plaza_line_dial(&self->line, self->group->host, self->server);
+    ENetAddress server = *self->server;
+    if (flags & PLAZA_REDIAL_HANG_UP) plaza_line_hang_up(&self->line);
+    if (address && (plaza_resolve(address, &server, NULL) != PLAZA_OK ||
+                    plaza_pins_check_address(self->line.pins, &server, NULL) != PLAZA_OK))
+        return;
+    plaza_line_dial(&self->line, self->group->host, &server);
     self->group->unflushed = true;
 }
 
@@ -155,11 +160,21 @@ static void download_park(plaza_bots *bots, bot *self) {
     visit->has_ground = true;
 }
 
-static void on_welcome(bot *self) {
+static void on_welcome(plaza_bots *bots, bot *self) {
     plaza_visit *visit = &self->visit;
     plaza_error error;
     if (self->welcomed) {
-        fail_if(self, plaza_cast_stay_lost(&error), &error);
+        fail_if(self,
+                plaza_cast_restarted(bots->cast, self->person, visit->terms.arrival, visit->terms.spawn.position,
+                                     visit->now_us, &error),
+                &error);
+    }
+    if (visit->state == PLAZA_CLIENT_OFFLINE) return;
+    self->stranger_count = 0;
+    memset(self->known, 0, sizeof self->known);
+    if (self->welcomed && bots->stream.park) { /* The SDK keeps its park too. */
+        plaza_visit_use_park(visit, bots->stream.park);
+        visit->has_ground = true;
         return;
     }
     self->welcomed = true;
@@ -174,7 +189,7 @@ static void read_mail(plaza_bots *bots, bot *self, const ENetEvent *event) {
     for (const Plaza__ServerMessage *message; (message = plaza_visit_receive(&self->visit, &decoder));) {
         switch (message->kind_case) {
         case PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT: on_snapshot(self, message->snapshot); break;
-        case PLAZA__SERVER_MESSAGE__KIND_WELCOME: on_welcome(self); break;
+        case PLAZA__SERVER_MESSAGE__KIND_WELCOME: on_welcome(bots, self); break;
         case PLAZA__SERVER_MESSAGE__KIND_CHANGES:
             fail_if(self, plaza_apply_changes(bots->stream.park, message->changes, &error), &error);
             break;
@@ -190,7 +205,7 @@ static void read_mail(plaza_bots *bots, bot *self, const ENetEvent *event) {
         if (bots->revels) plaza_revels_receive(bots->revels, (uint32_t)(self - bots->bots), &self->visit, message);
         plaza_decoder_release(&decoder);
     }
-    plaza_cast_count_snapshots(bots->cast, self->person, self->visit.reception.regular_count);
+    plaza_cast_count_snapshots(bots->cast, self->person, self->visit.reception.regular_count, self->visit.now_us);
 }
 
 /* ---- A turn */
@@ -360,10 +375,8 @@ void plaza_bots_join(plaza_bots *bots, uint32_t index) {
     self->line.pins = &bots->pins;
     bots->wake_us[index] = 0;
     self->welcomed = false;
-    self->stranger_count = 0;
-    memset(self->known, 0, sizeof self->known);
     plaza_target_mint(bots->target, self->person->serial, self->ticket, &bots->cast->fatal);
-    dial(self);
+    dial(self, NULL, 0);
     plaza_transport transport = {sizeof transport, 0,   self, bots->server_name.text, receive_mail, send_message, flush,
                                  hang_up,          dial};
     plaza_visit_open(&self->visit, (plaza_papers){NULL, &self->profile, self->ticket}, &bots->config, &transport);

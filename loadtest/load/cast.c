@@ -25,14 +25,20 @@ void plaza_cast_release(plaza_cast *cast) {
 }
 
 /* The link that points at this avatar's person, or the NULL that ends its chain. */
-static plaza_person **link_to(const plaza_cast *cast, plaza_avatar_id avatar) {
-    plaza_person **link = &cast->chains[avatar % cast->capacity];
-    while (*link && (*link)->avatar != avatar) link = &(*link)->next_in_chain;
+static plaza_person **link_to(const plaza_cast *cast, uint64_t room, plaza_avatar_id avatar) {
+    plaza_person **link = &cast->chains[(avatar + room) % cast->capacity];
+    while (*link && ((*link)->avatar != avatar || (*link)->room != room)) link = &(*link)->next_in_chain;
     return link;
 }
 
-plaza_person *plaza_cast_find(const plaza_cast *cast, plaza_avatar_id avatar) {
-    return *link_to(cast, avatar);
+plaza_person *plaza_cast_find(const plaza_cast *cast, uint64_t room, plaza_avatar_id avatar) {
+    return *link_to(cast, room, avatar);
+}
+
+static void unlink_person(const plaza_cast *cast, plaza_person *person) {
+    if (person->avatar) *link_to(cast, person->room, person->avatar) = person->next_in_chain;
+    person->avatar = 0;
+    person->next_in_chain = NULL;
 }
 
 static void dress(const plaza_cast *cast, const plaza_person *person, plaza_profile *profile) {
@@ -54,7 +60,7 @@ plaza_person *plaza_cast_add(plaza_cast *cast, plaza_profile *profile) {
             person = &cast->people[i];
         }
     }
-    if (person->avatar) *link_to(cast, person->avatar) = person->next_in_chain;
+    unlink_person(cast, person);
     *person =
         (plaza_person){.serial = ++cast->serials, .active = true, .entered_us = PLAZA_NEVER, .left_us = PLAZA_NEVER};
     person->route.walk = &cast->walks[(person - cast->people) * PLAZA_WALK_MEMORY];
@@ -103,12 +109,17 @@ bool plaza_cast_ready(plaza_cast *cast, plaza_person *person, const plaza_client
         survey(cast, park, spawn);
     }
     if (cast->fatal.status != PLAZA_OK) return false;
-    plaza_person **link = link_to(cast, info->avatar);
-    if (!*link) {
-        *link = person;
-        person->avatar = info->avatar;
+    /* When a room has moved, its ids are given out anew. */
+    plaza_person *former = plaza_cast_find(cast, info->room, info->avatar);
+    if (former) unlink_person(cast, former);
+    *link_to(cast, info->room, info->avatar) = person;
+    person->avatar = info->avatar;
+    person->room = info->room;
+    if (person->moving) {
+        person->route.park = park;
+        plaza_route_divert(&person->route, spawn, now_us);
     }
-    if (person->route.traced) return true;
+    if (person->route.traced || person->moving) return true;
 
     bool in_pairs = cast->plan->scenario == PLAZA_MARKET;
     bool stands = in_pairs || (cast->plan->scenario == PLAZA_IDLE && person->serial % IDLE_ONE_IN != 1);
@@ -122,6 +133,12 @@ bool plaza_cast_ready(plaza_cast *cast, plaza_person *person, const plaza_client
 
 void plaza_cast_entered(plaza_cast *cast, plaza_person *person, int64_t now_us) {
     plaza_tally *tally = &cast->tally;
+    if (person->moving) {
+        person->moving = false;
+        person->teleported_us = now_us;
+        tally->moves++;
+        return;
+    }
     person->entered_us = now_us;
     tally->joins++;
     tally->inside++;
@@ -148,9 +165,28 @@ void plaza_cast_zone_event(plaza_cast *cast, plaza_person *person, uint32_t zone
     }
 }
 
-void plaza_cast_count_snapshots(plaza_cast *cast, plaza_person *person, uint64_t so_far) {
-    cast->tally.snapshots += so_far - person->snapshots;
+void plaza_cast_count_snapshots(plaza_cast *cast, plaza_person *person, uint64_t so_far, int64_t now_us) {
+    plaza_tally *tally = &cast->tally;
+    if (so_far > person->snapshots) {
+        if (person->snapshot_us) tally->longest_gap_us = PLAZA_MAX(tally->longest_gap_us, now_us - person->snapshot_us);
+        person->snapshot_us = now_us;
+        tally->snapshots += so_far - person->snapshots;
+    }
     person->snapshots = so_far;
+}
+
+plaza_status plaza_cast_restarted(plaza_cast *cast, plaza_person *person, int32_t reason, plaza_vec3 spawn,
+                                  int64_t now_us, plaza_error *error) {
+    if (reason != PLAZA_RESTART_MOVED && person->entered_us != PLAZA_NEVER) {
+        return PLAZA_FAIL(error, PLAZA_ERR_TIMEOUT, "the server lost the stay, and began another");
+    }
+    unlink_person(cast, person);
+    person->zone_count = 0;
+    if (person->entered_us == PLAZA_NEVER || person->moving) return PLAZA_OK;
+    person->moving = true;
+    float distance = vec3_distance(plaza_route_at(&person->route, now_us).pose.position, spawn);
+    cast->tally.worst_move_m = fmaxf(cast->tally.worst_move_m, distance);
+    return PLAZA_OK;
 }
 
 static void step_outside(plaza_cast *cast, plaza_person *person, int64_t time_us) {

@@ -151,9 +151,10 @@ double plaza_gauge_end(plaza_gauge *gauge) {
     if (plaza_plan_has_revels(plan)) report_doings(&gauge->cast->tally.doings, report);
     finish_map(gauge);
 
-    /* Faults that were asked for may cost any share, and so may a trace's short stays. A short run counts too few. */
-    bool faultless =
-        plan->loss_percent == 0 && plan->jitter_ms == 0 && !plan->bandwidth && !*plan->outage && !*plan->trace;
+    /* Faults that were asked for may cost any share, and so may moves and a trace's short stays. A short run counts too
+     * few. */
+    bool faultless = plan->loss_percent == 0 && plan->jitter_ms == 0 && !plan->bandwidth && !*plan->outage &&
+                     !*plan->trace && !gauge->cast->tally.moves;
     double expected = values[PLAZA_SERIES_RECEIVED_PERCENT].whole;
     if (faultless && expected >= 1000 && seconds >= 5) return 99;
     return expected >= 2 * fmax(gauge->cast->tally.peak_inside, 1);

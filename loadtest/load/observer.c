@@ -56,6 +56,7 @@ static void move(plaza_observer *observer, plaza_cast *cast, int64_t now_us) {
     plaza_route *route = &person->route;
     const plaza_traced *traced = route->traced;
     bool inside = person->entered_us != PLAZA_NEVER;
+    if (person->moving) plaza_cast_entered(cast, person, now_us); /* The SDK does that by itself. */
     if (traced && now_us < route->offset_us + traced->waypoints[0].time_us) return;
     if (traced && inside && now_us > route->offset_us + traced->waypoints[traced->count - 1].time_us) {
         plaza_observer_leave(observer, cast);
@@ -83,6 +84,11 @@ static void on_ready(plaza_observer *observer, plaza_cast *cast, const plaza_cli
                                        own_position(observer), observer->next_frame_us + 1000);
 }
 
+static void end(plaza_observer *observer, plaza_cast *cast, const plaza_error *reason, int64_t now_us) {
+    plaza_cast_ended(cast, observer->person, reason, now_us);
+    plaza_observer_release(observer);
+}
+
 static void poll_events(plaza_observer *observer, plaza_cast *cast, const plaza_client_info *info, int64_t now_us) {
     plaza_event event;
     plaza_error reason;
@@ -100,11 +106,13 @@ static void poll_events(plaza_observer *observer, plaza_cast *cast, const plaza_
             break;
         case PLAZA_EVENT_INTERRUPTED: cast->tally.interruptions++; break;
         case PLAZA_EVENT_RESTARTED:
+            observer->ready = false;
+            if (plaza_cast_restarted(cast, observer->person, event.reason, own_position(observer), now_us, &reason) !=
+                PLAZA_OK)
+                end(observer, cast, &reason, now_us);
+            break;
         case PLAZA_EVENT_DISCONNECTED:
-            reason = *plaza_client_disconnect_reason(observer->client);
-            if (event.kind == PLAZA_EVENT_RESTARTED) plaza_cast_stay_lost(&reason);
-            plaza_cast_ended(cast, observer->person, &reason, now_us);
-            plaza_observer_release(observer);
+            end(observer, cast, plaza_client_disconnect_reason(observer->client), now_us);
             break;
         default: break;
         }
@@ -122,7 +130,7 @@ void plaza_observer_step(plaza_observer *observer, plaza_cast *cast, plaza_score
     plaza_client_info info;
     plaza_client_get_info(observer->client, &info, sizeof info);
     observer->server_offset_us = info.server_time_us - now_us;
-    plaza_cast_count_snapshots(cast, observer->person, info.snapshots);
+    plaza_cast_count_snapshots(cast, observer->person, info.snapshots, now_us);
     poll_events(observer, cast, &info, now_us);
     if (!observer->client || info.state != PLAZA_CLIENT_INSIDE) return;
 

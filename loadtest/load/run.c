@@ -200,6 +200,9 @@ static void report_clients(const run *self, plaza_report *report) {
     report->failed_joins = (double)tally->failed_joins;
     report->disconnects = (double)tally->disconnects;
     report->interruptions = (double)tally->interruptions;
+    report->moves = (double)tally->moves;
+    report->move_error_m_max = tally->moves ? tally->worst_move_m : NAN;
+    report->snapshot_gap_ms_max = (double)tally->longest_gap_us / 1000;
     report->corrections = (double)tally->corrections;
     report->falls_through = (double)tally->falls;
     report->trigger_events = (double)tally->zone_events;
@@ -242,7 +245,9 @@ static void judge(const run *self, double least_received_percent, plaza_report *
 
 static double perform(run *self, plaza_report *report) {
     double least_received_percent = 0;
+    int64_t began_us = self->now_us;
     join(self);
+    report->joining_s = (double)(self->now_us - began_us) * 1e-6;
     if (self->cast.tally.inside || self->trace.count) settle(self);
     if (can_go_on(self) && (self->cast.tally.inside || self->trace.count)) {
         least_received_percent = measure(self, report);

@@ -95,7 +95,8 @@ static void survey(const judgement *j) {
         memory *noted = memory_of(j, person);
         if (noted->distant_until_us > now_us) continue;
         noted->distance = INFINITY;
-        if (!person->serial || person == observer || person->entered_us > now_us || person->left_us < j->shown_us) {
+        if (!person->serial || person == observer || person->room != observer->room || person->entered_us > now_us ||
+            person->left_us < j->shown_us) {
             continue;
         }
         noted->distance = vec3_distance(position_of(person, j->shown_us), then);
@@ -232,7 +233,7 @@ void plaza_score_frame(plaza_score *score, plaza_scorer *scorer, const plaza_cas
 
     shortlist near = find_near(&j);
     for (uint32_t i = 0; i < drawing->count; i++) {
-        const plaza_person *person = plaza_cast_find(cast, drawing->avatars[i].id);
+        const plaza_person *person = plaza_cast_find(cast, drawing->observer->room, drawing->avatars[i].id);
         if (person && person->entered_us != PLAZA_NEVER) judge_avatar(&j, &drawing->avatars[i], person);
     }
     for (uint32_t i = 0; i < PLAZA_MIN(near.count, cast->server.max_visible); i++) {

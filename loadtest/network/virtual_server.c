@@ -15,13 +15,12 @@ int64_t plaza_virtual_server_unix_s(void) {
 }
 
 static plaza_status start_service(plaza_service *service, const plaza_virtual_setup *setup, plaza_error *error) {
-    plaza_service_config config = {PLAZA_OVERLOAD_PERCENT, .script = PLAZA_SCRIPT_DEFAULTS};
+    plaza_service_config config = {PLAZA_OVERLOAD_PERCENT, .script = PLAZA_SCRIPT_DEFAULTS, .rules = setup->rules};
     plaza_status status = setup->store ? plaza_store_create(setup->store, false, &config.store, error)
                                        : plaza_open_scratch_store(plaza_virtual_server_unix_s, &config.store, error);
     if (status == PLAZA_OK && setup->stream) status = plaza_store_create(setup->stream, false, &config.stream, error);
     service->config = config;
-    if (status == PLAZA_OK) status = plaza_service_start(service, &config, error);
-    return status == PLAZA_OK && setup->rules ? plaza_load_rules(service->life, setup->rules, error) : status;
+    return status == PLAZA_OK ? plaza_service_start(service, &config, error) : status;
 }
 
 plaza_status plaza_virtual_server_start(plaza_virtual_server *server, const plaza_virtual_setup *setup,

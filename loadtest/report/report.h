@@ -20,7 +20,8 @@
     X(down_bytes_per_s, BY_CLIENTS) X(up_bytes_per_s, BY_CLIENTS) X(server_cores, MOST) X(server_rss_mb, MOST) \
     X(tick_ms_p99, MOST) X(virtual_server_cores, MOST) X(generator_cores, MOST) X(upload_hz, MOST) \
     X(snapshot_hz, MOST) X(duration_s, MOST) X(requests, SUM) X(refused_requests, SUM) X(failed_requests, SUM) \
-    X(greetings, SUM) X(chests_opened, SUM) X(cards_stuck, SUM) X(swaps, SUM) X(prizes, SUM) X(swaps_per_s, SUM)
+    X(greetings, SUM) X(chests_opened, SUM) X(cards_stuck, SUM) X(swaps, SUM) X(prizes, SUM) X(swaps_per_s, SUM) \
+    X(moves, SUM) X(move_error_m_max, MOST) X(snapshot_gap_ms_max, MOST) X(joining_s, MOST)
 /* clang-format on */
 
 typedef struct plaza_report {

@@ -22,6 +22,11 @@ plaza_session *plaza_session_of(const plaza_room *room, const char *account) {
     return NULL;
 }
 
+static ProtobufCBinaryData make_token(plaza_room *room, plaza_session *session, uint8_t bytes[PLAZA_MAX_TOKEN]) {
+    session->vouched_us = room->now_us;
+    return (ProtobufCBinaryData){room->sink.vouch(room->sink.context, &session->identity, bytes), bytes};
+}
+
 /* ---- Ending */
 
 void plaza_say_goodbye(plaza_room *room, void *peer, plaza_status reason, const char *why) {
@@ -34,8 +39,7 @@ void plaza_say_goodbye(plaza_room *room, void *peer, plaza_status reason, const 
     room->sink.close(room->sink.context, peer);
 }
 
-void plaza_connection_close(plaza_room *room, plaza_connection *connection, plaza_status reason, const char *why) {
-    if (connection->peer) plaza_say_goodbye(room, connection->peer, reason, why);
+static void discard_connection(plaza_room *room, plaza_connection *connection) {
     if (connection->session) {
         connection->session->connection = NULL;
         connection->session->quota_us = connection->quota_us;
@@ -44,15 +48,18 @@ void plaza_connection_close(plaza_room *room, plaza_connection *connection, plaz
     room->free_connection = connection;
 }
 
-void plaza_session_end(plaza_room *room, plaza_session *session, plaza_status reason, const char *why) {
+void plaza_connection_close(plaza_room *room, plaza_connection *connection, plaza_status reason, const char *why) {
+    if (connection->peer) plaza_say_goodbye(room, connection->peer, reason, why);
+    discard_connection(room, connection);
+}
+
+static void step_outside(plaza_room *room, plaza_session *session) {
     plaza_zones_leave(room, session);
     if (room->hooks) room->hooks->end(room->hooks_context, session);
     plaza_crowd_remove(&room->crowd, session->slot, plaza_room_now_ms(room));
-    if (session->connection) plaza_connection_close(room, session->connection, reason, why);
-    /* Otherwise its token would let it straight back in. */
-    if (reason != PLAZA_ERR_REPLACED && reason != PLAZA_ERR_TIMEOUT && reason != PLAZA_ERR_SERVER_STOPPED) {
-        room->sink.revoke(room->sink.context, &session->identity, reason);
-    }
+}
+
+static void discard_session(plaza_room *room, plaza_session *session) {
     plaza_outbox_release(&session->outbox, &room->allocator);
     room->due_us[session - room->sessions] = INT64_MAX;
     room->marks[session - room->sessions] = 0;
@@ -62,17 +69,43 @@ void plaza_session_end(plaza_room *room, plaza_session *session, plaza_status re
     room->stats.clients--;
 }
 
+void plaza_session_end(plaza_room *room, plaza_session *session, plaza_status reason, const char *why) {
+    step_outside(room, session);
+    if (session->connection) plaza_connection_close(room, session->connection, reason, why);
+    room->sink.depart(room->sink.context, &session->identity, reason);
+    discard_session(room, session);
+}
+
+void plaza_session_redirect(plaza_room *room, plaza_session *session, const char *address) {
+    session->redirected = true;
+    step_outside(room, session);
+    if (session->connection) {
+        Plaza__Redirect redirect = PLAZA__REDIRECT__INIT;
+        uint8_t token[PLAZA_MAX_TOKEN];
+        redirect.address = (char *)address;
+        redirect.token = make_token(room, session, token);
+        plaza_room_send(room, session->connection->peer, PLAZA_RELIABLE,
+                        &PLAZA_TO_CLIENT(REDIRECT, redirect, &redirect));
+        room->sink.close(room->sink.context, session->connection->peer);
+        discard_connection(room, session->connection);
+    }
+    discard_session(room, session);
+}
+
 /* ---- Beginning */
 
-static ProtobufCBinaryData make_token(plaza_room *room, plaza_session *session, uint8_t bytes[PLAZA_MAX_TOKEN]) {
-    session->vouched_us = room->now_us;
-    return (ProtobufCBinaryData){room->sink.vouch(room->sink.context, &session->identity, bytes), bytes};
+static size_t list_addresses(plaza_room *room, plaza_session *session, char *addresses[PLAZA_MAX_ADDRESSES]) {
+    session->whereabouts_revision = room->whereabouts_revision;
+    for (uint32_t i = 0; i < room->whereabouts.count; i++) addresses[i] = room->whereabouts.addresses[i];
+    return room->whereabouts.count;
 }
 
 void plaza_session_vouch(plaza_room *room, plaza_session *session) {
     uint8_t bytes[PLAZA_MAX_TOKEN];
     Plaza__Token token = PLAZA__TOKEN__INIT;
     token.token = make_token(room, session, bytes);
+    token.addresses = (char *[PLAZA_MAX_ADDRESSES]){0};
+    token.n_addresses = list_addresses(room, session, token.addresses);
     plaza_session_tell(room, session, &PLAZA_TO_CLIENT(TOKEN, token, &token));
 }
 
@@ -84,7 +117,7 @@ static void attach(const plaza_room *room, plaza_session *session, plaza_connect
     session->attempt = hello->resume ? hello->resume->attempt : 0;
 }
 
-static void welcome(plaza_room *room, plaza_session *session) {
+static void welcome(plaza_room *room, plaza_session *session, Plaza__Welcome__Arrival arrival) {
     uint8_t token[PLAZA_MAX_TOKEN];
     Plaza__Vec3 spawn = plaza_vec3_to_wire(session->spawn.position);
     Plaza__Rates rates = plaza_room_rates_to_wire(room);
@@ -103,12 +136,19 @@ static void welcome(plaza_room *room, plaza_session *session) {
     message.spawn = &spawn;
     message.spawn_yaw = session->spawn.yaw;
     message.token = make_token(room, session, token);
+    message.id = (uint64_t)session->joined_us;
+    message.arrival = arrival;
+    message.room = room->id;
+    message.addresses = (char *[PLAZA_MAX_ADDRESSES]){0};
+    message.n_addresses = list_addresses(room, session, message.addresses);
     plaza_room_send(room, session->connection->peer, PLAZA_RELIABLE, &PLAZA_TO_CLIENT(WELCOME, welcome, &message));
     plaza_session_log(room, session, PLAZA_LOG_DEBUG, "joined as avatar %llu", (unsigned long long)message.avatar_id);
 }
 
-static void begin(plaza_room *room, plaza_connection *connection, const Plaza__Hello *hello,
-                  const plaza_identity *identity) {
+static void begin(plaza_room *room, plaza_connection *connection, const Plaza__Hello *hello, const plaza_claim *claim) {
+    const plaza_identity *identity = &claim->identity;
+    bool moved =
+        claim->arrival == PLAZA__WELCOME__ARRIVAL__MOVED && plaza_movement_has_room(room, claim->spawn.position);
     plaza_session *session = room->free_session ? room->free_session : &room->sessions[room->sessions_used++];
     room->free_session = session->next_free;
     room->due_us[session - room->sessions] = INT64_MAX;
@@ -117,7 +157,7 @@ static void begin(plaza_room *room, plaza_connection *connection, const Plaza__H
                                .slot = plaza_crowd_add(&room->crowd, identity->name, hello->outfit, hello->n_outfit),
                                .max_datagram = connection->max_datagram,
                                .knowledge.binding = room->park->info.revision,
-                               .spawn = plaza_movement_choose_spawn(room),
+                               .spawn = moved ? claim->spawn : plaza_movement_choose_spawn(room),
                                .rates_revision = room->rates_revision,
                                .announcements = room->announcement_count,
                                .joined_us = room->now_us,
@@ -125,16 +165,15 @@ static void begin(plaza_room *room, plaza_connection *connection, const Plaza__H
     attach(room, session, connection, hello);
     room->stats.clients++;
     room->stats.joins++;
-    welcome(room, session);
+    welcome(room, session, claim->arrival);
     if (room->hooks) room->hooks->begin(room->hooks_context, session);
 }
 
 /* ---- Resuming */
 
-static bool can_resume(const plaza_room *room, const plaza_session *session, const plaza_connection *connection,
-                       const Plaza__Resume *resume) {
-    return resume->avatar_id == plaza_crowd_id(&room->crowd, session->slot) &&
-           plaza_outbox_continues(&session->outbox, resume->heard) && connection->max_datagram >= session->max_datagram;
+static bool can_resume(const plaza_session *session, const plaza_connection *connection, const Plaza__Resume *resume) {
+    return resume->welcome == (uint64_t)session->joined_us && plaza_outbox_continues(&session->outbox, resume->heard) &&
+           connection->max_datagram >= session->max_datagram;
 }
 
 static void resume(plaza_room *room, plaza_session *session, plaza_connection *connection, const Plaza__Hello *hello) {
@@ -166,13 +205,8 @@ static plaza_status check_place(const plaza_room *room, plaza_error *error) {
 
 plaza_status plaza_admission_hello(plaza_room *room, plaza_connection *connection, const Plaza__Hello *hello,
                                    plaza_error *error) {
-    if (hello->protocol_version != PLAZA_PROTOCOL_VERSION) {
-        return PLAZA_FAIL(error, PLAZA_ERR_VERSION, "the server speaks protocol version %d, and the client %u",
-                          PLAZA_PROTOCOL_VERSION, hello->protocol_version);
-    }
     plaza_claim claim = {0};
-    plaza_status status = plaza_check_profile(hello->name, (const char *const *)hello->outfit, hello->n_outfit,
-                                              PLAZA_ERR_PROTOCOL, error);
+    plaza_status status = plaza_check_hello(hello, error);
     if (status == PLAZA_OK) status = room->sink.identify(room->sink.context, connection->peer, hello, &claim, error);
     if (status != PLAZA_OK) return status;
     if (!*claim.identity.name) plaza_text_copy(claim.identity.name, sizeof claim.identity.name, hello->name);
@@ -189,7 +223,7 @@ plaza_status plaza_admission_hello(plaza_room *room, plaza_connection *connectio
     if (status != PLAZA_OK) return status;
 
     if (former) connection->quota_us = former->connection ? former->connection->quota_us : former->quota_us;
-    if (former && hello->resume && can_resume(room, former, connection, hello->resume)) {
+    if (former && hello->resume && can_resume(former, connection, hello->resume)) {
         resume(room, former, connection, hello);
         return PLAZA_OK;
     }
@@ -199,6 +233,6 @@ plaza_status plaza_admission_hello(plaza_room *room, plaza_connection *connectio
         plaza_session_log(room, former, PLAZA_LOG_INFO, "was replaced: " REPLACED_WHY);
         plaza_session_end(room, former, PLAZA_ERR_REPLACED, REPLACED_WHY);
     }
-    begin(room, connection, hello, &claim.identity);
+    begin(room, connection, hello, &claim);
     return PLAZA_OK;
 }

@@ -17,6 +17,9 @@ void plaza_session_vouch(plaza_room *room, plaza_session *session);
 /* Removes the avatar, and closes the connection if there is one. */
 void plaza_session_end(plaza_room *room, plaza_session *session, plaza_status reason, const char *why);
 
+/* Likewise, but the stay is to go on at that address. A client between links finds that out by itself. */
+void plaza_session_redirect(plaza_room *room, plaza_session *session, const char *address);
+
 /* Tells a peer why it is being sent away, and has the shell hang up. */
 void plaza_say_goodbye(plaza_room *room, void *peer, plaza_status reason, const char *why);
 

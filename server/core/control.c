@@ -50,6 +50,20 @@ plaza_status plaza_room_expel(plaza_room *room, const char *account, plaza_statu
     return PLAZA_OK;
 }
 
+void plaza_room_redirect(plaza_room *room, const char *account, const char *address, const char *park) {
+    plaza_session *session = plaza_session_of(room, account);
+    if (!session) return;
+    if (park) plaza_text_copy(session->identity.park, sizeof session->identity.park, park);
+    plaza_session_log(room, session, PLAZA_LOG_DEBUG, "was sent on to %s", address);
+    plaza_session_redirect(room, session, address);
+}
+
+void plaza_room_set_whereabouts(plaza_room *room, uint64_t id, const plaza_whereabouts *whereabouts) {
+    room->id = id;
+    room->whereabouts = *whereabouts;
+    room->whereabouts_revision++;
+}
+
 plaza_status plaza_room_teleport(plaza_room *room, const char *account, plaza_vec3 position, float yaw,
                                  plaza_error *error) {
     plaza_session *session;

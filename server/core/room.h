@@ -39,12 +39,15 @@ typedef struct plaza_identity {
     uint64_t stay; /* Random. It tells two logins of one account apart. */
     char account[PLAZA_MAX_ACCOUNT + 1];
     char name[PLAZA_MAX_NAME + 1];
+    char park[PLAZA_PARK_NAME_MAX + 1];
 } plaza_identity;
 
 /* What a Hello has proved. */
 typedef struct plaza_claim {
     plaza_identity identity; /* Without a name, if the client may choose it. */
-    uint64_t ticket;         /* These two are the shell's own. */
+    Plaza__Welcome__Arrival arrival;
+    plaza_pose spawn; /* Of one whose room has moved. */
+    uint64_t ticket;  /* These two are the shell's own. */
     int64_t expires_s;
 } plaza_claim;
 
@@ -67,9 +70,14 @@ typedef struct plaza_room_sink {
     plaza_status (*admit)(void *context, void *peer, const plaza_claim *claim, plaza_error *error);
     /* Writes a resume token, and returns its size. */
     size_t (*vouch)(void *context, const plaza_identity *identity, uint8_t token[PLAZA_MAX_TOKEN]);
-    /* From now on, the account's tokens are to be refused for this reason. */
-    void (*revoke)(void *context, const plaza_identity *identity, plaza_status reason);
+    /* The stay has ended, other than by a redirect. */
+    void (*depart)(void *context, const plaza_identity *identity, plaza_status reason);
 } plaza_room_sink;
+
+/* Whether the tokens of a stay that has ended so are to be refused, or they would let it straight back in. */
+static inline bool plaza_ending_revokes(plaza_status reason) {
+    return reason != PLAZA_ERR_REPLACED && reason != PLAZA_ERR_TIMEOUT && reason != PLAZA_ERR_SERVER_STOPPED;
+}
 
 /* All but `clients` count from the room's creation. */
 typedef struct plaza_room_stats {

@@ -30,7 +30,8 @@ static void visit(plaza_room *room, plaza_session *session) {
     }
     pass_on_news(room, session);
     /* Only to one who has been heard of since, or a ghost would keep its token alive. */
-    if (session->heard_us - session->vouched_us >= (int64_t)PLAZA_TOKEN_RENEWAL_S * 1000000) {
+    if (session->heard_us - session->vouched_us >= (int64_t)PLAZA_TOKEN_RENEWAL_S * 1000000 ||
+        session->whereabouts_revision != room->whereabouts_revision) {
         plaza_session_vouch(room, session);
     }
 }

@@ -67,10 +67,11 @@ struct plaza_session {
     uint32_t chunks_fetched, chunks_in_tick;
     int64_t fetch_tick;
     plaza_outbox outbox;
-    uint32_t heard;                         /* The number of the client's last reliable message. */
-    uint32_t attempt;                       /* Of its last Resume. */
-    uint32_t rates_revision, announcements; /* As far as it has been told. */
-    int64_t joined_us, vouched_us;
+    uint32_t heard;   /* The number of the client's last reliable message. */
+    uint32_t attempt; /* Of its last Resume. */
+    uint32_t rates_revision, announcements, whereabouts_revision; /* As far as it has been told. */
+    int64_t joined_us, vouched_us;                                /* The first is its Welcome's id. */
+    bool redirected;
     int64_t quota_us; /* As its last link left it. */
     plaza_identity identity;
     plaza_session *next_free;
@@ -94,6 +95,9 @@ struct plaza_room {
     plaza_room_config config; /* With the rates that are in force. */
     uint32_t most_visible, fastest_upload_hz, rates_revision;
     plaza_room_sink sink;
+    uint64_t id; /* These are a fleet's. */
+    plaza_whereabouts whereabouts;
+    uint32_t whereabouts_revision;
     const plaza_room_hooks *hooks; /* Or NULL. */
     void *hooks_context;
     plaza_park *park;

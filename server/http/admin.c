@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "server/core/control.h"
+#include "server/fleet/fleet.h"
 #include "server/life/values.h"
 #include "sim/base/text.h"
 
@@ -28,36 +29,91 @@ static plaza_status read_cursor(const plaza_admin_call *call, uint32_t *cursor) 
 
 /* ---- People */
 
-static json_t *describe_visitor(const plaza_visitor *visitor) {
+static json_t *describe_visitor(const plaza_hall *hall, const plaza_visitor *visitor) {
     char avatar[24]; /* JavaScript's numbers do not hold 64 bits. */
     snprintf(avatar, sizeof avatar, "%llu", (unsigned long long)visitor->avatar);
     const plaza_vec3 at = visitor->pose.position;
-    return json_pack("{ss ss ss ss? sb s[fff] sf sI sI}", "account", visitor->identity->account, "name",
+    return json_pack("{ss ss ss ss? sb s[fff] sf sI sI ss*}", "account", visitor->identity->account, "name",
                      visitor->identity->name, "avatar", avatar, "address",
                      visitor->peer ? plaza_gate_host_of(visitor->peer).text : NULL, "inside", visitor->inside,
                      "position", at.x, at.y, at.z, "yaw", visitor->pose.yaw, "stayed_s",
-                     (json_int_t)visitor->stayed_us / 1000000, "silent_s", (json_int_t)visitor->silent_us / 1000000);
+                     (json_int_t)visitor->stayed_us / 1000000, "silent_s", (json_int_t)visitor->silent_us / 1000000,
+                     "room", hall->config.id);
+}
+
+/* The cursor counts the places of one hall after another. */
+static void list_people(const plaza_service *service, uint32_t *cursor, json_t *people) {
+    uint32_t base = 0;
+    for (const plaza_hall *hall = &service->hall; hall; base += hall->config.size, hall = hall->next) {
+        plaza_visitor visitor;
+        for (uint32_t place = *cursor > base ? *cursor - base : 0;
+             json_array_size(people) < PAGE && plaza_room_next_visitor(hall->room, &place, &visitor);) {
+            json_array_append_new(people, describe_visitor(hall, &visitor));
+            *cursor = base + place;
+        }
+    }
 }
 
 plaza_status plaza_admin_people(plaza_admin_call *call) {
-    const plaza_room *room = call->service->gate.room;
+    const char *account = call->request->account;
     uint32_t cursor;
     plaza_status status = read_cursor(call, &cursor);
     if (status != PLAZA_OK) return status;
     json_t *people = json_array();
-    plaza_visitor visitor;
-    if (*call->request->account) {
-        if (plaza_room_find_visitor(room, call->request->account, &visitor, NULL) == PLAZA_OK) {
-            json_array_append_new(people, describe_visitor(&visitor));
-        }
-    } else {
-        for (int i = 0; i < PAGE && plaza_room_next_visitor(room, &cursor, &visitor); i++) {
-            json_array_append_new(people, describe_visitor(&visitor));
-        }
+    if (!*account) list_people(call->service, &cursor, people);
+    for (const plaza_hall *hall = &call->service->hall; *account && hall; hall = hall->next) {
+        plaza_visitor visitor;
+        if (plaza_room_find_visitor(hall->room, account, &visitor, NULL) == PLAZA_OK)
+            json_array_append_new(people, describe_visitor(hall, &visitor));
     }
     call->result = json_pack("{so so}", "people", people, "next",
                              json_array_size(people) == PAGE ? json_integer(cursor) : json_null());
     return PLAZA_OK;
+}
+
+static plaza_status ask_fleet(plaza_admin_call *call, json_t *question) {
+    return plaza_fleet_ask(call->service->fleet, question, &call->promise, call->error);
+}
+
+plaza_status plaza_admin_presence(plaza_admin_call *call) {
+    const char *account = call->request->account;
+    if (!*account || !plaza_text_is_plain(account, PLAZA_MAX_ACCOUNT))
+        return PLAZA_FAIL(call->error, PLAZA_ERR_ARGUMENT, "this needs ?account=ACCOUNT");
+    if (call->service->fleet) return ask_fleet(call, json_pack("{ss ss}", "op", "presence", "account", account));
+    const plaza_hall *hall = &call->service->hall;
+    bool online = plaza_room_find_visitor(hall->room, account, &(plaza_visitor){0}, NULL) == PLAZA_OK;
+    call->result = json_pack("{sb ss*}", "online", online, "park", online ? hall->config.park->info.name : NULL);
+    return PLAZA_OK;
+}
+
+plaza_status plaza_admin_fleet(plaza_admin_call *call) {
+    if (!call->service->fleet)
+        return PLAZA_FAIL(call->error, PLAZA_ERR_STATE, "this server is in no fleet; see --fleet");
+    return ask_fleet(call, json_pack("{ss}", "op", "survey"));
+}
+
+plaza_status plaza_admin_command(plaza_admin_call *call) {
+    const char *name = call->request->path + strlen("/v1/"), *room = call->request->room;
+    plaza_service *service = call->service;
+    if (!service->fleet)
+        return plaza_life_command(service->hall.life, plaza_life_find_command(name), call->body.value, &call->promise,
+                                  call->error);
+    if (*room || strcmp(name, "announce") != 0)
+        return plaza_fleet_command(service->fleet, room, name, call->body.value, &call->promise, call->error);
+    PLAZA_JSON_KEYS(&call->body, "text");
+    const char *text = read_text(call, "text", PLAZA_MAX_TEXT, NULL);
+    return is_sound(call) ? ask_fleet(call, json_pack("{ss ss}", "op", "announce", "text", text))
+                          : call->body.document->status;
+}
+
+/* One who is on this server goes at once, even without Redis. */
+static plaza_status kick_in_fleet(plaza_admin_call *call, const char *account, const char *message) {
+    for (const plaza_hall *hall = &call->service->hall; hall; hall = hall->next) {
+        if (plaza_room_expel(hall->room, account, PLAZA_ERR_KICKED, message, NULL) != PLAZA_OK) continue;
+        call->result = json_pack("{si}", "expelled", 1);
+        return PLAZA_OK;
+    }
+    return ask_fleet(call, json_pack("{ss ss ss}", "op", "kick", "account", account, "message", message));
 }
 
 plaza_status plaza_admin_kick(plaza_admin_call *call) {
@@ -65,6 +121,7 @@ plaza_status plaza_admin_kick(plaza_admin_call *call) {
     const char *account = read_text(call, "account", PLAZA_MAX_ACCOUNT, NULL);
     const char *message = read_text(call, "message", PLAZA_MAX_BAN_MESSAGE, "the operator has ended this visit");
     if (!is_sound(call)) return call->body.document->status;
+    if (call->service->fleet) return kick_in_fleet(call, account, message);
     plaza_gate *gate = &call->service->gate;
     /* One who has just timed out could still resume. */
     if (!plaza_warden_revoke(&gate->warden, account, PLAZA_ERR_KICKED, gate->config.unix_s())) {
@@ -92,11 +149,6 @@ static plaza_ban read_whom(const plaza_admin_call *call) {
     return ban;
 }
 
-static bool falls_under(const plaza_visitor *visitor, const plaza_ban *ban) {
-    if (ban->kind == PLAZA_BAN_ACCOUNT) return strcmp(visitor->identity->account, ban->whom) == 0;
-    return visitor->peer && strcmp(plaza_gate_host_of(visitor->peer).text, ban->whom) == 0;
-}
-
 plaza_status plaza_admin_ban(plaza_admin_call *call) {
     plaza_gate *gate = &call->service->gate;
     PLAZA_JSON_KEYS(&call->body, "account", "address", "seconds", "message");
@@ -106,18 +158,15 @@ plaza_status plaza_admin_ban(plaza_admin_call *call) {
     ban.until_s = seconds.value ? now_s + plaza_json_count(&seconds, 1, UINT32_MAX, 1) : PLAZA_FOR_EVER;
     plaza_text_copy(ban.message, sizeof ban.message,
                     read_text(call, "message", PLAZA_MAX_BAN_MESSAGE, "you are banned from this park"));
-    plaza_status status =
-        is_sound(call) ? plaza_bans_add(&gate->warden.bans, &ban, now_s, call->error) : call->body.document->status;
-    if (status != PLAZA_OK) return status;
-    int expelled = 0;
-    plaza_visitor visitor;
-    for (uint32_t cursor = 0; plaza_room_next_visitor(gate->room, &cursor, &visitor);) {
-        if (!falls_under(&visitor, &ban)) continue;
-        expelled +=
-            plaza_room_expel(gate->room, visitor.identity->account, PLAZA_ERR_BANNED, ban.message, NULL) == PLAZA_OK;
-    }
-    call->result = json_pack("{si}", "expelled", expelled);
-    return PLAZA_OK;
+    if (!is_sound(call)) return call->body.document->status;
+    if (call->service->fleet && gate->warden.bans.count < PLAZA_MAX_BANS)
+        return plaza_fleet_ban(call->service->fleet, &ban, &ban, &call->promise, call->error);
+    plaza_status status = call->service->fleet
+                              ? PLAZA_FAIL(call->error, PLAZA_ERR_LIMIT, "there may be %d bans", PLAZA_MAX_BANS)
+                              : plaza_bans_add(&gate->warden.bans, &ban, now_s, call->error);
+    if (status == PLAZA_OK)
+        call->result = json_pack("{si}", "expelled", (int)plaza_service_enforce_bans(call->service));
+    return status;
 }
 
 plaza_status plaza_admin_unban(plaza_admin_call *call) {
@@ -127,10 +176,11 @@ plaza_status plaza_admin_unban(plaza_admin_call *call) {
     if (!is_sound(call)) return call->body.document->status;
     int64_t now_s = gate->config.unix_s();
     const plaza_ban *ban = plaza_bans_find(&gate->warden.bans, whom.kind, whom.whom, now_s);
-    if (!ban) {
+    if (!ban && !call->service->fleet) {
         return PLAZA_FAIL(call->error, PLAZA_ERR_STALE_ID, "the %s \"%s\" is not banned", ban_keys[whom.kind],
                           whom.whom);
     }
+    if (call->service->fleet) return plaza_fleet_ban(call->service->fleet, &whom, NULL, &call->promise, call->error);
     plaza_bans_prune(&gate->warden.bans, ban, now_s);
     call->result = json_object();
     return PLAZA_OK;

@@ -8,8 +8,8 @@
 typedef struct plaza_admin_call {
     plaza_service *service;
     const plaza_request *request;
-    plaza_json body; /* An object. */
-    json_t *result;  /* Set on success. */
+    plaza_json body;          /* An object. */
+    json_t *result, *promise; /* One of them is set on success. */
     plaza_error *error;
 } plaza_admin_call;
 
@@ -17,6 +17,6 @@ typedef struct plaza_admin_call {
 typedef plaza_status plaza_admin_handler(plaza_admin_call *call);
 
 plaza_admin_handler plaza_admin_people, plaza_admin_kick, plaza_admin_bans, plaza_admin_ban, plaza_admin_unban,
-    plaza_admin_rates, plaza_admin_set_rates;
+    plaza_admin_rates, plaza_admin_set_rates, plaza_admin_presence, plaza_admin_fleet, plaza_admin_command;
 
 #endif

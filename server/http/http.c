@@ -17,7 +17,7 @@ enum { STORE_PATIENCE_S = 10 };
 /* One request and its response. libwebsockets zeroes it for each connection. */
 typedef struct exchange {
     const char *method;
-    char path[128], authorization[320], account[PLAZA_MAX_ACCOUNT + 2], cursor[16];
+    char path[128], authorization[320], account[PLAZA_MAX_ACCOUNT + 2], cursor[16], room[32];
     size_t body_size;
     char body[MAX_BODY];
     bool answered;
@@ -60,8 +60,9 @@ static int answer(struct lws *link, exchange *self) {
     plaza_http *http = http_of(link);
     char from[64] = "";
     lws_get_peer_simple(link, from, sizeof from);
-    const plaza_request request = {self->method, self->path, self->authorization, self->account,
-                                   self->cursor, self->body, self->body_size,     from};
+    const plaza_request request = {self->method,    self->path,   self->authorization,
+                                   self->account,   self->cursor, self->body,
+                                   self->body_size, from,         self->room};
     self->response = plaza_route(http->service, &request);
     if (!self->response.promise) return send_headers(link, self, self->response);
     self->answered = true;
@@ -75,6 +76,7 @@ static void read_query(struct lws *link, exchange *self) {
     char pair[1024];
     for (int i = 0; lws_hdr_copy_fragment(link, pair, sizeof pair, WSI_TOKEN_HTTP_URI_ARGS, i) > 0; i++) {
         if (strncmp(pair, "account=", 8) == 0) lws_strncpy(self->account, pair + 8, sizeof self->account);
+        if (strncmp(pair, "room=", 5) == 0) lws_strncpy(self->room, pair + 5, sizeof self->room);
         if (strncmp(pair, "cursor=", 7) == 0) lws_strncpy(self->cursor, pair + 7, sizeof self->cursor);
     }
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "server/fleet/fleet.h"
 #include "server/http/admin.h"
 #include "server/http/metrics.h"
 #include "sim/base/alloc.h"
@@ -14,7 +15,7 @@ typedef struct route {
     const char *path;
     unsigned (*show)(const plaza_service *service, FILE *out); /* It needs no token, and returns the status. */
     plaza_admin_handler *get, *post;
-    const plaza_command *command; /* In place of `post`. */
+    const plaza_command *command; /* Which `post` runs. */
 } route;
 
 static unsigned show_health(const plaza_service *service, FILE *out) {
@@ -24,7 +25,7 @@ static unsigned show_health(const plaza_service *service, FILE *out) {
 }
 
 static unsigned show_readiness(const plaza_service *service, FILE *out) {
-    const char *obstacle = plaza_service_obstacle(service);
+    const char *obstacle = service->fleet ? plaza_fleet_obstacle(service->fleet) : plaza_service_obstacle(service);
     fprintf(out, "%s\n", obstacle ? obstacle : "ready");
     return obstacle ? 503 : 200;
 }
@@ -43,6 +44,8 @@ static const route routes[] = {
     {"/v1/bans", .get = plaza_admin_bans},
     {"/v1/ban", .post = plaza_admin_ban},
     {"/v1/unban", .post = plaza_admin_unban},
+    {"/v1/presence", .get = plaza_admin_presence},
+    {"/v1/fleet", .get = plaza_admin_fleet},
 
     {"/v1/rates", .get = plaza_admin_rates, .post = plaza_admin_set_rates},
 };
@@ -73,6 +76,7 @@ static unsigned http_status(plaza_status status) {
     case PLAZA_ERR_LACKING: return 409;
     case PLAZA_ERR_LIMIT: return 429;
     case PLAZA_ERR_MEMORY: return 500;
+    case PLAZA_ERR_SERVER_BUSY:
     case PLAZA_ERR_STORE: return 503;
     case PLAZA_ERR_TIMEOUT: return 504;
     default: return 400;
@@ -88,7 +92,8 @@ void plaza_response_advance(plaza_response *response, bool overdue) {
                         json_string_value(json_object_get(promise, "message")));
     } else {
         plaza_error_set(&error, PLAZA_ERR_TIMEOUT,
-                        "the store is slow; this will happen once or not at all, so send it again with the same key");
+                        "the store or another server is slow; this will happen once or not at all, so send it again "
+                        "with the same key");
     }
     json_t *result = json_incref(json_object_get(promise, "result"));
     *response = result ? as_json(200, result, DOUBLE_DIGITS) : plaza_refusal(http_status(error.status), &error);
@@ -122,13 +127,8 @@ static plaza_response administer(plaza_service *service, const plaza_request *re
     plaza_json_document document;
     plaza_admin_call call = {.service = service, .request = request, .error = &error};
     call.body = plaza_json_open(&document, has_body ? request->body : "{}", has_body ? request->body_size : 2, &error);
-    plaza_response response = {0};
     plaza_status status = plaza_json_is_object(&call.body) ? PLAZA_OK : document.status;
-    if (status == PLAZA_OK) {
-        status = found->command
-                     ? plaza_life_command(service->life, found->command, document.root, &response.promise, &error)
-                     : (has_body ? found->post : found->get)(&call);
-    }
+    if (status == PLAZA_OK) status = (has_body ? found->post : found->get)(&call);
     plaza_log_level level =
         !found->command || plaza_command_is_notable(found->command) ? PLAZA_LOG_INFO : PLAZA_LOG_DEBUG;
     if (status == PLAZA_OK && has_body && level >= logger->level) {
@@ -138,8 +138,9 @@ static plaza_response administer(plaza_service *service, const plaza_request *re
     }
     plaza_json_close(&document);
     if (status != PLAZA_OK) return plaza_refusal(http_status(status), &error);
+    plaza_response response = {.promise = call.promise};
     plaza_response_advance(&response, false);
-    return found->command ? response : as_json(200, call.result, FLOAT_DIGITS);
+    return call.promise ? response : as_json(200, call.result, FLOAT_DIGITS);
 }
 
 static plaza_response show(const plaza_service *service, const route *found) {
@@ -157,9 +158,9 @@ plaza_response plaza_route(plaza_service *service, const plaza_request *request)
     plaza_error error;
     const route *found = routes;
     while (found < routes + PLAZA_COUNT(routes) && strcmp(found->path, request->path) != 0) found++;
-    route for_command = {request->path, .command = strncmp(request->path, "/v1/", 4) == 0
-                                                       ? plaza_life_find_command(request->path + 4)
-                                                       : NULL};
+    route for_command = {request->path, .post = plaza_admin_command,
+                         .command = strncmp(request->path, "/v1/", 4) == 0 ? plaza_life_find_command(request->path + 4)
+                                                                           : NULL};
     if (found == routes + PLAZA_COUNT(routes)) found = for_command.command ? &for_command : NULL;
     if (!found) {
         plaza_error_set(&error, PLAZA_ERR_ARGUMENT, "there is no route %s", request->path);
@@ -168,7 +169,7 @@ plaza_response plaza_route(plaza_service *service, const plaza_request *request)
     bool gets = strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0;
     if (gets && found->show) return show(service, found);
     if (gets && found->get) return administer(service, request, found, false);
-    bool posts = found->post || found->command;
+    bool posts = found->post != NULL;
     if (strcmp(request->method, "POST") == 0 && posts) return administer(service, request, found, true);
     const char *allow = methods[posts ? 1 + (found->get != NULL) : 0];
     plaza_error_set(&error, PLAZA_ERR_ARGUMENT, "%s takes %s", found->path, allow);

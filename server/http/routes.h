@@ -7,10 +7,11 @@
 /* The texts are never NULL. */
 typedef struct plaza_request {
     const char *method, *path, *authorization;
-    const char *account, *cursor; /* From the query. */
+    const char *account, *cursor; /* From the query, as is `room`. */
     const char *body;
     size_t body_size;
     const char *from; /* For the log. */
+    const char *room;
 } plaza_request;
 
 typedef struct plaza_response {

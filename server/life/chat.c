@@ -2,6 +2,7 @@
 
 #include "server/life/contacts.h"
 #include "server/life/events.h"
+#include "server/life/letters.h"
 #include "server/life/subjects.h"
 
 enum {
@@ -18,8 +19,10 @@ static const char *const scopes[] = {"nearby", "venue", "direct"};
 static plaza_status find_audience(plaza_asking *asking, const Plaza__Ask__Say *say, plaza_id *target) {
     plaza_life *life = asking->life;
     if (say->scope == PLAZA__ASK__SAY__SCOPE__DIRECT) {
-        const plaza_persona *other = plaza_life_persona(life, say->target);
-        *target = say->target;
+        const struct plaza_friend *friend = plaza_friend_of(asking->resident, say->target, NULL);
+        *target = friend && friend->avatar ? friend->avatar : say->target;
+        if (friend && !friend->avatar && friend->online) return PLAZA_OK;
+        const plaza_persona *other = plaza_life_persona(life, *target);
         return other && other->resident ? PLAZA_OK
                                         : PLAZA_FAIL(asking->error, PLAZA_ERR_STALE_ID, "that person is not here");
     }
@@ -49,10 +52,12 @@ plaza_status plaza_ask_say(plaza_asking *asking, const Plaza__Ask__Say *say) {
     matter->target = target;
     const char *venue =
         PLAZA_ID_KIND(target) == PLAZA_ID_VENUE ? life->room->park->venues[(uint32_t)target].name : NULL;
+    const struct plaza_friend *friend = plaza_friend_of(asking->resident, target, NULL);
     plaza_events_add(life, PLAZA_ON_MESSAGE, matter->id,
                      json_pack("{ss ss ss ss* so*}", "account", plaza_resident_account(asking->resident), "scope",
                                scopes[say->scope], "text", say->text, "venue", venue, "target",
-                               plaza_describe_subject(life, target)));
+                               friend ? json_pack("{ss}", "account", friend->contact.account)
+                                      : plaza_describe_subject(life, target)));
     return PLAZA_OK;
 }
 
@@ -89,6 +94,8 @@ bool plaza_chat_deliver(plaza_life *life, plaza_matter *matter, const char *text
     }
     const plaza_persona *addressee = plaza_life_persona(life, matter->target);
     if (addressee) pass_on(life, speaker, addressee->resident, &said);
+    const struct plaza_friend *friend = plaza_friend_of(speaker, matter->target, NULL);
+    if (friend) plaza_letters_whisper(life, speaker, friend->contact.account, text);
     life->stats.messages++;
     plaza_matter_succeed(life, matter, NULL);
     return true;

@@ -5,6 +5,7 @@
 #include "server/life/attributes.h"
 #include "server/life/feed.h"
 #include "server/life/matters.h"
+#include "server/life/moving.h"
 #include "server/life/props.h"
 #include "server/life/residents.h"
 #include "server/life/subjects.h"
@@ -23,9 +24,9 @@ static plaza_status describe_park(plaza_call *call) {
                                                 plaza_vec3_to_json(venue->position), "yaw", (double)venue->yaw,
                                                 "occupancy", (json_int_t)call->life->venues[i].occupancy));
     }
-    call->result =
-        json_pack("{ss sI so so}", "name", park->info.name, "people", (json_int_t)call->life->room->stats.clients,
-                  "spawn", plaza_vec3_to_json(park->spawns->position), "venues", venues);
+    call->result = json_pack("{ss ss* sI so so}", "name", park->info.name, "room", call->life->config.room_id, "people",
+                             (json_int_t)call->life->room->stats.clients, "spawn",
+                             plaza_vec3_to_json(park->spawns->position), "venues", venues);
     return PLAZA_OK;
 }
 
@@ -94,15 +95,16 @@ const plaza_command plaza_commands[PLAZA_COMMANDS] = {
     {"prop", .run = plaza_command_prop},
     {"npc", .run = plaza_command_npc},
     {"remove", .run = plaza_command_remove},
-    {"grant", .run = plaza_command_grant},
-    {"spend", .run = plaza_command_spend},
-    {"give", .run = plaza_command_give},
-    {"swap", .run = plaza_command_swap},
-    {"transact", .run = plaza_command_transact},
-    {"read", .run = plaza_command_read},
+    {"grant", plaza_command_grant, .roomless = true},
+    {"spend", plaza_command_spend, .roomless = true},
+    {"give", plaza_command_give, .roomless = true},
+    {"swap", plaza_command_swap, .roomless = true},
+    {"transact", plaza_command_transact, .roomless = true},
+    {"read", plaza_command_read, .roomless = true},
     {"reply", .run = plaza_command_reply},
     {"notify", .run = notify},
     {"teleport", plaza_command_teleport, .notable = true},
+    {"portal", plaza_command_portal, .notable = true},
     {"announce", announce, .notable = true},
     {"kick", kick, .script_only = true},
     {"emit", plaza_command_emit, .script_only = true},
@@ -126,12 +128,17 @@ const plaza_command *plaza_life_find_command(const char *name) {
     return NULL;
 }
 
+bool plaza_command_is_roomless(const plaza_command *command) {
+    return command->roomless;
+}
+
 bool plaza_command_is_notable(const plaza_command *command) {
     return command->notable;
 }
 
 plaza_status plaza_life_command(plaza_life *life, const plaza_command *command, json_t *arguments, json_t **promise,
                                 plaza_error *error) {
+    if (life->wound_up && !command->roomless) return PLAZA_FAIL(error, PLAZA_ERR_SERVER_BUSY, PLAZA_MOVING_WHY);
     plaza_call call = {.life = life, .promise = json_object(), .error = error};
     plaza_status status = call.promise ? plaza_command_run(command, arguments, &call) : PLAZA_OUT_OF_MEMORY(error);
     if (status != PLAZA_OK) {

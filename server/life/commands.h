@@ -7,10 +7,10 @@
 struct plaza_command {
     const char *name;
     plaza_command_handler *run;
-    bool script_only, notable;
+    bool script_only, notable, roomless;
 };
 
-enum { PLAZA_COMMANDS = 23 };
+enum { PLAZA_COMMANDS = 24 };
 extern const plaza_command plaza_commands[PLAZA_COMMANDS];
 
 /* `call` has its life, its promise and its error. The arguments must not change afterwards. */

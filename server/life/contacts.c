@@ -1,5 +1,6 @@
 #include "server/life/contacts.h"
 
+#include "server/life/letters.h"
 #include "server/life/matters.h"
 #include "server/life/publishing.h"
 #include "server/life/trades.h"
@@ -24,12 +25,13 @@ bool plaza_may_address(const plaza_resident *from, const plaza_resident *to) {
 }
 
 static void tell(plaza_life *life, const plaza_resident *resident, const plaza_account_contact *contact,
-                 plaza_id avatar) {
+                 plaza_id avatar, bool online) {
     Plaza__Contact wire = PLAZA__CONTACT__INIT, *list = &wire;
     wire.number = contact->number;
     wire.name = (char *)contact->name;
     wire.relation = contact->relation;
     wire.avatar_id = avatar;
+    wire.online = online;
     Plaza__Own own = PLAZA__OWN__INIT;
     own.contacts = &list;
     own.n_contacts = 1;
@@ -42,13 +44,13 @@ static bool tell_differences(plaza_life *life, const plaza_resident *resident, c
     bool any = false;
     for (uint32_t i = 0; before && i < before->contact_count; i++) {
         if (plaza_account_contact_numbered(after, before->contacts[i].number)) continue;
-        tell(life, resident, &(plaza_account_contact){.number = before->contacts[i].number}, 0);
+        tell(life, resident, &(plaza_account_contact){.number = before->contacts[i].number}, 0, false);
         any = true;
     }
     for (const plaza_account_contact *at = after->contacts; at < after->contacts + after->contact_count; at++) {
         const plaza_account_contact *former = before ? plaza_account_contact_numbered(before, at->number) : NULL;
         if (former && former->relation == at->relation) continue;
-        tell(life, resident, at, 0);
+        tell(life, resident, at, 0, false);
         any = true;
     }
     return any;
@@ -60,6 +62,7 @@ void plaza_contacts_release(plaza_resident *resident) {
     resident->blocked = NULL;
     resident->friends = NULL;
     resident->blocked_count = resident->friend_count = 0;
+    resident->greeted_ms = 0;
 }
 
 void plaza_contacts_restore(plaza_life *life, plaza_resident *resident, const plaza_account *before,
@@ -73,7 +76,7 @@ void plaza_contacts_restore(plaza_life *life, plaza_resident *resident, const pl
         if (contact->relation == PLAZA__CONTACT__RELATION__BLOCKED) {
             resident->blocked[resident->blocked_count++] = hash_of(contact->account);
         } else if (resident->friend_count < PLAZA_MAX_PINNED) {
-            resident->friends[resident->friend_count++] = (struct plaza_friend){*contact, UINT64_MAX};
+            resident->friends[resident->friend_count++] = (struct plaza_friend){*contact, .avatar = UINT64_MAX};
         }
     }
     for (uint32_t i = resident->offer_count; i > 0; i--) {
@@ -84,6 +87,15 @@ void plaza_contacts_restore(plaza_life *life, plaza_resident *resident, const pl
     plaza_resident_wake(life, resident, plaza_life_now_ms(life));
 }
 
+struct plaza_friend *plaza_friend_of(const plaza_resident *resident, plaza_id contact, const char *account) {
+    for (struct plaza_friend *at = resident->friends; at < resident->friends + resident->friend_count; at++) {
+        if (account ? strcmp(at->contact.account, account) == 0
+                    : contact == PLAZA_MAKE_ID(PLAZA_ID_CONTACT, at->contact.number))
+            return at;
+    }
+    return NULL;
+}
+
 int64_t plaza_contacts_attend(plaza_life *life, plaza_resident *resident) {
     plaza_session *session = resident->session;
     session->pin_count = 0;
@@ -92,9 +104,13 @@ int64_t plaza_contacts_attend(plaza_life *life, plaza_resident *resident) {
         const plaza_resident *other = plaza_vault_holder(life->vault, friend->contact.account);
         plaza_id avatar = other && plaza_may_address(resident, other) ? other->persona.holder.id : 0;
         if (avatar) session->pins[session->pin_count++] = other->persona.slot;
-        if (avatar != friend->avatar) tell(life, resident, &friend->contact, avatar);
+        bool online = avatar || plaza_life_now_ms(life) < friend->online_until_ms;
+        if (avatar != friend->avatar || online != friend->online)
+            tell(life, resident, &friend->contact, avatar, online);
         friend->avatar = avatar;
+        friend->online = online;
     }
+    plaza_letters_greet(life, resident);
     return resident->friend_count ? plaza_life_now_ms(life) + PIN_INTERVAL_MS : INT64_MAX;
 }
 

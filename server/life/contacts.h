@@ -14,6 +14,9 @@ bool plaza_may_address(const plaza_resident *from, const plaza_resident *to);
 void plaza_contacts_restore(plaza_life *life, plaza_resident *resident, const plaza_account *before,
                             const plaza_account *after);
 
+/* One whom it has pinned, by the account or, if that is NULL, by the id of the contact. Or NULL. */
+struct plaza_friend *plaza_friend_of(const plaza_resident *resident, plaza_id contact, const char *account);
+
 /* Keeps its pins on those friends who are here. Returns when to call it again. */
 int64_t plaza_contacts_attend(plaza_life *life, plaza_resident *resident);
 void plaza_contacts_release(plaza_resident *resident);

@@ -26,7 +26,8 @@ void plaza_feed_add(plaza_life *life, const char *type, json_t *event) {
     if (!life->config.stream) return;
     char id[48];
     snprintf(id, sizeof id, "%016llx-%llu", (unsigned long long)life->config.seed, (unsigned long long)++feed->serial);
-    json_object_update_new(event, json_pack("{ss ss ss}", "id", id, "type", type, "park", life->room->park->info.name));
+    json_object_update_new(event, json_pack("{ss ss ss ss*}", "id", id, "type", type, "park",
+                                            life->room->park->info.name, "room", life->config.room_id));
     char *text = feed->bytes < MOST_BYTES ? json_dumps(event, JSON_COMPACT | JSON_REAL_PRECISION(16)) : NULL;
     plaza_document *document = text ? next_document(feed) : NULL;
     if (!document) {
@@ -42,7 +43,8 @@ void plaza_feed_add(plaza_life *life, const char *type, json_t *event) {
     life->stats.unpublished++;
 }
 
-static void on_page(plaza_life *life, plaza_job *page) {
+static void on_page(plaza_job *page) {
+    plaza_life *life = page->owner;
     struct plaza_feed *feed = &life->feed;
     feed->busy = false;
     if (page->outcome.status != PLAZA_OK) {
@@ -67,12 +69,16 @@ void plaza_feed_advance(plaza_life *life) {
             feed->first = page->next;
             if (!feed->first) feed->last = NULL;
             page->next = NULL;
+            page->owner = life;
             feed->busy = true;
             plaza_store_submit(life->config.stream, page, life->room->now_us);
         }
         page = plaza_store_exchange(life->config.stream, life->room->now_us);
         again = page != NULL;
-        if (page) on_page(life, page);
+        for (plaza_job *next; page; page = next) {
+            next = page->next;
+            on_page(page);
+        }
     }
 }
 

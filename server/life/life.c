@@ -5,6 +5,7 @@
 
 #include "server/life/attributes.h"
 #include "server/life/feed.h"
+#include "server/life/letters.h"
 #include "server/life/matters.h"
 #include "server/life/props.h"
 #include "server/life/residents.h"
@@ -32,7 +33,7 @@ static void advance(void *context) {
     plaza_residents_advance(life);
     int64_t until_us = life->config.steady_us() + HANDLERS_SHARE_US;
     plaza_events_advance(life, until_us);
-    plaza_timers_advance(life, until_us);
+    if (!life->wound_up) plaza_timers_advance(life, until_us);
     plaza_npcs_advance(life);
     plaza_venues_advance(life);
     plaza_vault_advance(life->vault, life->room->now_us);
@@ -41,7 +42,11 @@ static void advance(void *context) {
 
 static bool allocate_tables(plaza_life *life) {
     const plaza_room *room = life->room;
-    const plaza_vault_sink sink = {life, plaza_resident_changed, plaza_trade_settled, plaza_resident_unreadable,
+    const plaza_vault_sink sink = {life,
+                                   plaza_resident_changed,
+                                   plaza_letters_touch,
+                                   plaza_trade_settled,
+                                   plaza_resident_unreadable,
                                    plaza_attributes_vet};
     life->vault = plaza_vault_create(life->config.store, room->config.max_clients, &sink);
     life->residents = plaza_alloc(NULL, room->config.max_clients, sizeof *life->residents);
@@ -72,9 +77,6 @@ plaza_status plaza_life_create(plaza_room *room, const plaza_life_config *config
     room->now_us = config->steady_us();
     room->hooks = &hooks;
     room->hooks_context = life;
-    json_t *start = json_pack("{sb sI}", "reloaded", false, "time", (json_int_t)config->unix_s());
-    if (start) plaza_feed_add(life, "start", start);
-    json_decref(start);
     *out = life;
     return PLAZA_OK;
 }
@@ -83,6 +85,7 @@ void plaza_life_destroy(plaza_life *life) {
     if (!life) return;
     life->room->hooks = NULL;
     life->room->board = (plaza_board){0};
+    json_decref(life->inherited);
     plaza_rules_release(life);
     plaza_timers_release(&life->timers);
     plaza_events_release(life);
@@ -99,7 +102,7 @@ void plaza_life_destroy(plaza_life *life) {
 }
 
 bool plaza_life_is_busy(const plaza_life *life) {
-    return plaza_events_are_waiting(life) || plaza_vault_unsettled(life->vault) || life->stats.unpublished;
+    return plaza_events_are_waiting(life) || plaza_vault_is_busy(life->vault) || life->stats.unpublished;
 }
 
 plaza_life_stats plaza_life_get_stats(const plaza_life *life) {

@@ -19,6 +19,16 @@ typedef struct plaza_script_limits {
     uint32_t memory_mb, instructions;
 } plaza_script_limits;
 
+/* The other rooms of a fleet. */
+typedef struct plaza_life_neighbours {
+    void *context;
+    /* Takes over the letter, for plaza_life_deliver wherever the account is. It may be lost. */
+    void (*send)(void *context, const char *account, json_t *letter);
+    /* `way` has "park", and perhaps "code" or "friend". The baggage is for plaza_life_unpack. Both are borrowed. */
+    plaza_status (*portal)(void *context, const plaza_identity *identity, json_t *way, const json_t *baggage,
+                           plaza_error *error);
+} plaza_life_neighbours;
+
 /* What it points to must outlive the life. */
 typedef struct plaza_life_config {
     plaza_store *store;
@@ -28,11 +38,18 @@ typedef struct plaza_life_config {
     int64_t (*steady_us)(void), (*unix_s)(void);
     void *context;
     void (*log)(void *context, plaza_log_level level, const char *text); /* It may be called very often. */
+    const char *room_id;                                                 /* These are NULL outside a fleet. */
+    const plaza_life_neighbours *neighbours;
 } plaza_life_config;
 
-/* For a room that nobody has joined yet. It is destroyed before the room, and then the stores may only be destroyed. */
+/* For a room that nobody has joined yet. It is destroyed before the room. Several may share the stores, but once one
+ * has been destroyed while it was busy, those may only be destroyed. */
 plaza_status plaza_life_create(plaza_room *room, const plaza_life_config *config, plaza_life **out, plaza_error *error);
 void plaza_life_destroy(plaza_life *life);
+
+/* Tells the backend that the room is there. `state` is NULL, or else plaza_life_save's, and then the rules that are
+ * loaded next go on from it. A failure loses only a part of that. */
+plaza_status plaza_life_open(plaza_life *life, const json_t *state, plaza_error *error);
 
 /* Runs this script from now on, with the state and the timers of the last. A failure keeps the last. */
 plaza_status plaza_life_load_rules(plaza_life *life, const char *name, const char *source, size_t size,
@@ -43,6 +60,9 @@ typedef struct plaza_command plaza_command;
 /* NULL if a backend has no such command. */
 const plaza_command *plaza_life_find_command(const char *name);
 
+/* Whether it is for accounts only, and so can be run anywhere. */
+bool plaza_command_is_roomless(const plaza_command *command);
+
 /* Whether an operator would want it in the log. */
 bool plaza_command_is_notable(const plaza_command *command);
 
@@ -50,6 +70,21 @@ bool plaza_command_is_notable(const plaza_command *command);
  * has "result", or else "status" and "message". The caller has a reference, and may drop it at any time. */
 plaza_status plaza_life_command(plaza_life *life, const plaza_command *command, json_t *arguments, json_t **promise,
                                 plaza_error *error);
+
+/* ---- In a fleet */
+
+void plaza_life_deliver(plaza_life *life, const char *account, const json_t *letter);
+
+/* Before a move: the rules hear everyone leave, timers stop, and clients' requests are refused. */
+void plaza_life_wind_up(plaza_life *life);
+
+/* All that goes along, with each person's baggage under "people". The error is set if the script's state does not. */
+json_t *plaza_life_save(plaza_life *life, plaza_error *error);
+
+/* For someone who has just been admitted, from another server or through a portal. The baggage may be NULL. */
+void plaza_life_unpack(plaza_life *life, const char *account, const json_t *baggage);
+
+/* ---- Watching it */
 
 /* Whether anything is on its way to the rules, the store or the stream. */
 bool plaza_life_is_busy(const plaza_life *life);

@@ -131,6 +131,13 @@ void plaza_matters_forget(plaza_life *life, const plaza_resident *resident) {
     }
 }
 
+void plaza_matters_call_off(plaza_life *life, plaza_status status, const char *why) {
+    for (uint32_t i = 0; i < life->matters.used; i++) {
+        plaza_matter *matter = life->matters.slots[i];
+        if (matter && !matter->storing) plaza_matter_fail(life, matter, status, why);
+    }
+}
+
 static const char *explain_timeout(const plaza_matter *matter) {
     if (matter->offeree) return "the offer was not answered in time";
     return matter->storing ? "the store is slow; this will happen once or not at all"

@@ -51,6 +51,9 @@ void plaza_reply(plaza_life *life, plaza_resident *resident, Plaza__Reply reply)
 /* Ends the offers to and from someone who is leaving. What else it has asked for goes on without it. */
 void plaza_matters_forget(plaza_life *life, const plaza_resident *resident);
 
+/* Fails all but those that wait for the store. */
+void plaza_matters_call_off(plaza_life *life, plaza_status status, const char *why);
+
 /* Ends those that are overdue. */
 void plaza_matters_advance(plaza_life *life);
 void plaza_matters_release(plaza_life *life);

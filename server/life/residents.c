@@ -6,6 +6,8 @@
 #include "server/life/contacts.h"
 #include "server/life/events.h"
 #include "server/life/interactions.h"
+#include "server/life/letters.h"
+#include "server/life/moving.h"
 #include "server/life/publishing.h"
 #include "server/life/trades.h"
 #include "server/life/venues.h"
@@ -44,26 +46,33 @@ void plaza_resident_begin(void *context, plaza_session *session) {
     if (!resident->locker) plaza_session_log(life->room, session, PLAZA_LOG_ERROR, "has no account: out of memory");
 }
 
-json_t *plaza_resident_describe(plaza_life *life, const plaza_resident *resident) {
-    const plaza_holder *holder = &resident->persona.holder;
-    json_t *attributes = plaza_fields_to_json(holder->attributes, holder->count);
+json_t *plaza_persona_describe(const plaza_life *life, const plaza_persona *persona) {
+    json_t *attributes = plaza_fields_to_json(persona->holder.attributes, persona->holder.count);
     for (uint32_t look = 0; look < PLAZA_LOOKS; look++) {
-        const char *text = plaza_crowd_look(&life->room->crowd, resident->persona.slot, look);
+        const char *text = plaza_crowd_look(&life->room->crowd, persona->slot, look);
         if (*text) json_object_set_new(attributes, plaza_look_keys[look], json_string(text));
     }
+    return attributes;
+}
+
+json_t *plaza_resident_describe(plaza_life *life, const plaza_resident *resident) {
     json_t *description = json_pack("{ss sI so}", "account", plaza_resident_account(resident), "version",
-                                    (json_int_t)holder->version, "attributes", attributes);
+                                    (json_int_t)resident->persona.holder.version, "attributes",
+                                    plaza_persona_describe(life, &resident->persona));
     if (resident->loaded) plaza_add_holdings(description, plaza_vault_read(life->vault, resident->locker));
     return description;
 }
 
 static void join_if_ready(plaza_life *life, plaza_resident *resident) {
-    if (!resident->loaded || !resident->session->inside) return;
+    if (!resident->loaded || !resident->session->inside || life->wound_up) return;
     resident->joined = true;
     if (plaza_events_wanted(life, PLAZA_ON_JOIN)) {
-        plaza_events_add(life, PLAZA_ON_JOIN, 0, plaza_resident_describe(life, resident));
+        json_t *event = plaza_resident_describe(life, resident);
+        if (resident->has_moved) json_object_set_new(event, "moving", json_true());
+        plaza_events_add(life, PLAZA_ON_JOIN, 0, event);
     }
     plaza_venues_catch_up(life, resident);
+    if (resident->friend_count) plaza_resident_wake(life, resident, plaza_life_now_ms(life));
 }
 
 void plaza_resident_enter(void *context, plaza_session *session) {
@@ -123,13 +132,23 @@ static void release(plaza_life *life, plaza_resident *resident) {
     life->due_ms[resident - life->residents] = INT64_MAX;
 }
 
+void plaza_resident_part(plaza_life *life, plaza_resident *resident, bool moving) {
+    if (!resident->joined) return;
+    plaza_venues_wind_up(life, resident);
+    if (plaza_events_wanted(life, PLAZA_ON_LEAVE)) {
+        plaza_events_add(
+            life, PLAZA_ON_LEAVE, 0,
+            json_pack("{ss so*}", "account", plaza_resident_account(resident), "moving", moving ? json_true() : NULL));
+    }
+    if (!moving) plaza_letters_say_goodbye(life, resident);
+    resident->joined = false;
+}
+
 void plaza_resident_end(void *context, plaza_session *session) {
     plaza_life *life = context;
     plaza_resident *resident = resident_of(life, session);
     plaza_matters_forget(life, resident);
-    if (resident->joined && plaza_events_wanted(life, PLAZA_ON_LEAVE)) {
-        plaza_events_add(life, PLAZA_ON_LEAVE, 0, json_pack("{ss}", "account", session->identity.account));
-    }
+    plaza_resident_part(life, resident, session->redirected);
     if (resident->locker) plaza_vault_release(life->vault, resident->locker);
     release(life, resident);
 }
@@ -158,6 +177,7 @@ static plaza_status check_standing(const plaza_asking *asking, const Plaza__Ask 
     int64_t now_ms = plaza_life_now_ms(asking->life);
     if (ask->deadline_ms < now_ms)
         return PLAZA_FAIL(asking->error, PLAZA_ERR_TIMEOUT, "it reached the server too late");
+    if (asking->life->wound_up) return PLAZA_FAIL(asking->error, PLAZA_ERR_SERVER_BUSY, PLAZA_MOVING_WHY);
     if (resident->open_asks >= PLAZA_MAX_ASKS) {
         return PLAZA_FAIL(asking->error, PLAZA_ERR_LIMIT, "%d requests are waiting for their replies", PLAZA_MAX_ASKS);
     }

@@ -18,6 +18,12 @@ void plaza_resident_unreadable(void *context, void *holder, const plaza_error *e
 void plaza_residents_advance(plaza_life *life);
 void plaza_residents_release(plaza_life *life);
 
+/* The rules hear it leave, if they have heard it join. */
+void plaza_resident_part(plaza_life *life, plaza_resident *resident, bool moving);
+
+/* Its attributes, with its name and outfit. */
+json_t *plaza_persona_describe(const plaza_life *life, const plaza_persona *persona);
+
 /* Its name, version, attributes and holdings, as commands and events give them. */
 json_t *plaza_resident_describe(plaza_life *life, const plaza_resident *resident);
 

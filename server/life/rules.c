@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include <sodium.h>
+
 #include "server/life/attributes.h"
 #include "server/life/commands.h"
 #include "server/life/feed.h"
@@ -58,9 +60,33 @@ void plaza_rules_release(plaza_life *life) {
     destroy(life->rules);
 }
 
+json_t *plaza_rules_save(plaza_life *life, plaza_error *error) {
+    plaza_script_state state;
+    if (!life->rules) return json_incref(life->inherited);
+    if (plaza_sandbox_save(life->rules->sandbox, &state, error) != PLAZA_OK) return NULL;
+    size_t size = sodium_base64_encoded_len(state.size, sodium_base64_VARIANT_ORIGINAL);
+    char *text = malloc(size);
+    json_t *saved =
+        text ? json_string(sodium_bin2base64(text, size, state.data, state.size, sodium_base64_VARIANT_ORIGINAL))
+             : NULL;
+    free(text);
+    free(state.data);
+    if (!saved) (void)PLAZA_OUT_OF_MEMORY(error);
+    return saved;
+}
+
+static plaza_status decode_state(const json_t *saved, plaza_script_state *state, plaza_error *error) {
+    size_t length = json_string_length(saved);
+    state->data = malloc(length + 1);
+    if (!state->data) return PLAZA_OUT_OF_MEMORY(error);
+    bool sound = sodium_base642bin(state->data, length, json_string_value(saved), length, NULL, &state->size, NULL,
+                                   sodium_base64_VARIANT_ORIGINAL) == 0;
+    return sound ? PLAZA_OK : PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "the saved state is damaged");
+}
+
 /* A state that cannot be saved must not bar every reload for good. */
 static plaza_status inherit(plaza_life *life, plaza_script_state *state, plaza_error *error) {
-    if (!life->rules) return PLAZA_OK;
+    if (!life->rules) return json_is_string(life->inherited) ? decode_state(life->inherited, state, error) : PLAZA_OK;
     plaza_status status = plaza_sandbox_save(life->rules->sandbox, state, error);
     bool again = life->rules->stuck;
     life->rules->stuck = status != PLAZA_OK;
@@ -137,8 +163,11 @@ plaza_status plaza_life_load_rules(plaza_life *life, const char *name, const cha
     plaza_status status = compile(rules, name, source, size, error);
     if (status == PLAZA_OK) status = start(rules, error);
     destroy(status == PLAZA_OK ? life->rules : rules);
-    if (status == PLAZA_OK) life->rules = rules;
-    return status;
+    if (status != PLAZA_OK) return status;
+    life->rules = rules;
+    json_decref(life->inherited);
+    life->inherited = NULL;
+    return PLAZA_OK;
 }
 
 bool plaza_rules_handle(const plaza_life *life, plaza_event_kind kind) {

@@ -12,6 +12,9 @@ bool plaza_rules_run(plaza_life *life, plaza_event_kind kind, const json_t *even
 /* Whether a script has given the definitions. */
 bool plaza_rules_define(const plaza_life *life);
 
+/* The script's state as a text, for `inherited`. NULL if there is no script, or after setting the error. */
+json_t *plaza_rules_save(plaza_life *life, plaza_error *error);
+
 size_t plaza_rules_memory(const plaza_life *life);
 void plaza_rules_release(plaza_life *life);
 

@@ -42,7 +42,8 @@ struct plaza_resident {
     plaza_session *session; /* NULL while this one is free. */
     plaza_locker *locker;   /* NULL if there was no memory for one. */
     bool loaded;
-    bool joined; /* It is loaded and inside, and the rules have been told. */
+    bool joined;    /* It is loaded and inside, and the rules have been told. */
+    bool has_moved; /* It has come from another server or room. */
     plaza_allowance asks, shows, words;
     uint32_t open_asks;
 
@@ -53,8 +54,11 @@ struct plaza_resident {
     uint64_t *blocked; /* Hashes of accounts. */
     struct plaza_friend {
         plaza_account_contact contact;
-        plaza_id avatar; /* As its client was last told. */
+        plaza_id avatar;         /* As its client was last told. */
+        int64_t online_until_ms; /* In another room of the fleet. */
+        bool online;             /* As its client was last told. */
     } * friends;
+    int64_t greeted_ms; /* When its friends in other rooms last heard that it is here, or 0. */
 
     uint32_t stay_count;
     struct plaza_stay {
@@ -120,6 +124,8 @@ struct plaza_life {
     plaza_vault *vault;
     struct plaza_event_queue *events;
     struct plaza_rules *rules;
+    json_t *inherited; /* The script's state from the room's last server, until rules have been loaded. */
+    bool wound_up;
 
     /* By the index of the session. The last two are side by side to be scanned. */
     plaza_resident *residents;

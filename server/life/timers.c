@@ -18,13 +18,13 @@ static void drop(struct plaza_timers *timers, plaza_timer *timer) {
 
 plaza_status plaza_command_timer(plaza_call *call) {
     struct plaza_timers *timers = &call->life->timers;
-    PLAZA_JSON_KEYS(&call->body, "name", "seconds", "repeats", "data");
+    PLAZA_JSON_KEYS(&call->body, "name", "seconds", "repeats", "first_s", "data");
     plaza_json data = plaza_json_optional(&call->body, "data");
     plaza_timer next = {.data = data.value, .serial = ++timers->serial};
     plaza_text_copy(next.name, sizeof next.name, plaza_read_required_text(&call->body, "name", sizeof next.name - 1));
     plaza_json_required(&call->body, "seconds");
     int64_t wait_ms = plaza_read_ms(&call->body, "seconds", 0, LONGEST_S, 0);
-    next.due_ms = plaza_life_now_ms(call->life) + wait_ms;
+    next.due_ms = plaza_life_now_ms(call->life) + plaza_read_ms(&call->body, "first_s", 0, LONGEST_S, wait_ms);
     next.period_ms = plaza_read_flag(&call->body, "repeats") ? PLAZA_MAX(wait_ms, 1) : 0;
     if (json_dumpb(data.value, NULL, 0, JSON_ENCODE_ANY | JSON_COMPACT) > LARGEST_DATA) {
         plaza_json_fail(&data, "may take %d bytes as JSON; keep more in `state`", LARGEST_DATA);

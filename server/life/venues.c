@@ -143,6 +143,11 @@ void plaza_venues_catch_up(plaza_life *life, const plaza_resident *resident) {
     for (uint32_t i = 0; i < resident->stay_count; i++) report(life, resident, PLAZA_ON_ENTER, resident->stays[i], i);
 }
 
+void plaza_venues_wind_up(plaza_life *life, const plaza_resident *resident) {
+    for (uint32_t i = resident->stay_count; i > 0; i--)
+        report(life, resident, PLAZA_ON_EXIT, resident->stays[i - 1], i - 1);
+}
+
 /* ---- Travel */
 
 static plaza_status check_destination(const plaza_life *life, const plaza_resident *resident, uint32_t index,

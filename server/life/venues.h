@@ -16,6 +16,8 @@ void plaza_venues_cross(plaza_life *life, plaza_resident *resident, uint32_t zon
 
 /* Tells the rules of the zones that someone who has just joined is in. */
 void plaza_venues_catch_up(plaza_life *life, const plaza_resident *resident);
+/* And the opposite. */
+void plaza_venues_wind_up(plaza_life *life, const plaza_resident *resident);
 
 /* Makes the moves that are due for one person. Returns when to call it again. */
 int64_t plaza_venues_attend(plaza_life *life, plaza_resident *resident);

@@ -1,5 +1,6 @@
 #include "server/shell/gate.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "server/core/prefetch.h"
@@ -59,8 +60,13 @@ plaza_address_text plaza_gate_host_of(const void *peer) {
 static plaza_status identify(void *context, void *berth, const Plaza__Hello *hello, plaza_claim *claim,
                              plaza_error *error) {
     const plaza_gate *gate = context;
-    return plaza_warden_identify(&gate->warden, plaza_gate_host_of(berth).text, hello, gate->config.unix_s(), claim,
-                                 error);
+    if (!gate->vouched) {
+        return plaza_warden_identify(&gate->warden, plaza_gate_host_of(berth).text, hello, gate->config.unix_s(), claim,
+                                     &(plaza_ticket){0}, error);
+    }
+    *claim = *gate->vouched;
+    return plaza_warden_check_bans(&gate->warden, plaza_gate_host_of(berth).text, claim->identity.account,
+                                   gate->config.unix_s(), error);
 }
 
 static plaza_status admit(void *context, void *berth, const plaza_claim *claim, plaza_error *error) {
@@ -75,11 +81,56 @@ static size_t vouch(void *context, const plaza_identity *identity, uint8_t token
     return plaza_warden_vouch(&gate->warden, identity, gate->config.unix_s(), token);
 }
 
-static void revoke_stay(void *context, const plaza_identity *identity, plaza_status reason) {
+static void depart(void *context, const plaza_identity *identity, plaza_status reason) {
     plaza_gate *gate = context;
-    if (plaza_warden_revoke(&gate->warden, identity->account, reason, gate->config.unix_s())) return;
+    if (gate->lobby.depart) {
+        gate->lobby.depart(gate->lobby.context, identity, reason);
+        return;
+    }
+    if (!plaza_ending_revokes(reason) ||
+        plaza_warden_revoke(&gate->warden, identity->account, reason, gate->config.unix_s()))
+        return;
     plaza_log_client(gate->config.logger, PLAZA_LOG_ERROR, NULL, identity,
                      "keeps its resume token: there is no room to revoke it");
+}
+
+static void open_connection(plaza_gate *gate, plaza_berth *berth, plaza_room *room) {
+    berth->room = room;
+    berth->connection = plaza_room_open(room, berth, berth->peer->mtu - HEADROOM, gate->config.steady_us());
+}
+
+plaza_status plaza_gate_make_room(plaza_gate *gate, const plaza_room_config *config, plaza_park *park, plaza_room **out,
+                                  plaza_error *error) {
+    const plaza_room_sink sink = {gate, send_message, hang_up, log_line, identify, admit, vouch, depart};
+    return plaza_room_create(NULL, config, park, &sink, out, error);
+}
+
+/* ---- For a lobby */
+
+void plaza_gate_tell(plaza_gate *gate, plaza_berth *berth, const Plaza__ServerMessage *message) {
+    uint8_t bytes[PLAZA_MAX_DATAGRAM];
+    send_message(gate, berth, PLAZA_RELIABLE, bytes, plaza__server_message__pack(message, bytes));
+}
+
+void plaza_gate_refuse(plaza_gate *gate, plaza_berth *berth, const plaza_error *error) {
+    char text[sizeof error->message + 16];
+    snprintf(text, sizeof text, "was sent away: %s", error->message);
+    log_line(gate, berth, NULL, PLAZA_LOG_WARN, text);
+    gate->refusals++;
+    Plaza__Goodbye goodbye = PLAZA__GOODBYE__INIT;
+    goodbye.reason = plaza_goodbye_reason(error->status);
+    goodbye.message = (char *)error->message;
+    plaza_gate_tell(gate, berth, &PLAZA_TO_CLIENT(GOODBYE, goodbye, &goodbye));
+    hang_up(gate, berth);
+}
+
+void plaza_gate_show_in(plaza_gate *gate, plaza_berth *berth, plaza_room *room, const plaza_claim *claim,
+                        const uint8_t *hello, size_t size) {
+    berth->caller = NULL;
+    gate->vouched = claim;
+    open_connection(gate, berth, room);
+    if (berth->connection) plaza_room_receive(room, berth->connection, hello, size, gate->config.steady_us());
+    gate->vouched = NULL;
 }
 
 /* ---- ENet's events */
@@ -87,23 +138,27 @@ static void revoke_stay(void *context, const plaza_identity *identity, plaza_sta
 static void on_sealed(void *context, plaza_berth *berth) {
     plaza_gate *gate = context;
     turn_to(gate, berth->peer);
-    berth->connection = plaza_room_open(gate->room, berth, berth->peer->mtu - HEADROOM, gate->config.steady_us());
+    if (!gate->lobby.hello) open_connection(gate, berth, gate->room);
 }
 
 static void on_message(plaza_gate *gate, plaza_berth *berth, plaza_channel channel, uint8_t *data, size_t size,
                        int64_t now_us) {
-    if (!berth->connection) return;
+    if (!berth->connection && berth->state != PLAZA_BERTH_SEALED) return;
     const uint8_t *message = plaza_seal_unwrap(&berth->seal, channel, data, &size);
     if (message) {
         berth->unsealed -= berth->unsealed > 0;
-        plaza_room_receive(gate->room, berth->connection, message, size, now_us);
+        if (berth->connection) {
+            plaza_room_receive(berth->room, berth->connection, message, size, now_us);
+        } else if (!berth->caller) {
+            gate->lobby.hello(gate->lobby.context, berth, message, size);
+        }
         return;
     }
     /* It may be someone else's doing, so it is not held against the stay. The link ends if a real
      * message's turn has been taken, or if there are many. */
     gate->unsealed_messages++;
     if (channel != PLAZA_RELIABLE && ++berth->unsealed <= MOST_UNSEALED) return;
-    plaza_room_lost(gate->room, berth->connection, now_us);
+    if (berth->connection) plaza_room_lost(berth->room, berth->connection, now_us);
     plaza_porch_hang_up(&gate->porch, berth, 0);
 }
 
@@ -113,7 +168,7 @@ static void handle(plaza_gate *gate, const ENetEvent *event, int64_t now_us) {
         plaza_enet_tune(event->peer);
     } else if (event->type == ENET_EVENT_TYPE_DISCONNECT) {
         /* Anyone who can forge the client's address can send this, so it counts as an outage and not as a farewell. */
-        if (berth->connection) plaza_room_lost(gate->room, berth->connection, now_us);
+        if (berth->connection) plaza_room_lost(berth->room, berth->connection, now_us);
         plaza_porch_move(&gate->porch, berth, PLAZA_BERTH_FREE);
     } else if (berth->state == PLAZA_BERTH_DIALLED && event->channelID == PLAZA_RELIABLE) {
         plaza_porch_greet(&gate->porch, berth, event->packet);
@@ -125,11 +180,14 @@ static void handle(plaza_gate *gate, const ENetEvent *event, int64_t now_us) {
 
 static void empty_tray(plaza_gate *gate) {
     plaza_connection *senders[PLAZA_TRAY_LETTERS];
+    const plaza_room *room = NULL;
     size_t count = 0;
     for (const plaza_letter *letter = gate->tray; letter < gate->tray + gate->letters; letter++) {
-        if (letter->berth->connection) senders[count++] = letter->berth->connection;
+        if (!letter->berth->connection) continue;
+        if (!room) room = letter->berth->room;
+        if (letter->berth->room == room) senders[count++] = letter->berth->connection;
     }
-    plaza_room_expect(gate->room, senders, count);
+    if (room) plaza_room_expect(room, senders, count);
     int64_t now_us = gate->config.steady_us();
     for (plaza_letter *letter = gate->tray; letter < gate->tray + gate->letters; letter++) {
         on_message(gate, letter->berth, PLAZA_UNRELIABLE, letter->data, letter->size, now_us);
@@ -205,8 +263,7 @@ plaza_status plaza_gate_open(plaza_gate *gate, const plaza_gate_config *config, 
         gate->listener.hosts[i]->maximumWaitingData = MAX_WAITING;
         gate->listener.hosts[i]->intercept = before_datagram;
     }
-    plaza_room_sink sink = {gate, send_message, hang_up, log_line, identify, admit, vouch, revoke_stay};
-    return plaza_room_create(NULL, &config->room, config->park, &sink, &gate->room, error);
+    return plaza_gate_make_room(gate, &config->room, config->park, &gate->room, error);
 }
 
 void plaza_gate_close(plaza_gate *gate) {
@@ -234,6 +291,7 @@ void plaza_gate_tick(plaza_gate *gate) {
         }
     }
     plaza_room_advance(gate->room, gate->config.steady_us());
+    if (gate->lobby.advance) gate->lobby.advance(gate->lobby.context);
     /* Left to the next service, snapshots would be a tick older, and clients' clocks half a tick wrong. */
     flush(gate);
 

@@ -1,4 +1,4 @@
-/* Joins a room to ENet hosts, through the porch and the warden. It owns no loop and no clock, so it runs on the virtual
+/* Joins rooms to ENet hosts, through the porch and the warden. It owns no loop and no clock, so it runs on the virtual
  * network as well. */
 #ifndef PLAZA_GATE_H
 #define PLAZA_GATE_H
@@ -33,10 +33,20 @@ typedef struct plaza_letter {
     uint8_t data[240];
 } plaza_letter;
 
+/* For a fleet. It takes each link's Hello in place of the gate's own room, and shows the link into a room later. */
+typedef struct plaza_lobby {
+    void *context;
+    void (*hello)(void *context, plaza_berth *berth, const uint8_t *data, size_t size);
+    void (*depart)(void *context, const plaza_identity *identity, plaza_status reason);
+    void (*advance)(void *context); /* With all other rooms. */
+} plaza_lobby;
+
 typedef struct plaza_gate {
     plaza_gate_config config;
     plaza_listener listener; /* The caller binds it. */
     plaza_room *room;
+    plaza_lobby lobby;          /* The caller may set it before the first tick. */
+    const plaza_claim *vouched; /* While someone is being shown in. */
     plaza_warden warden;
     plaza_porch porch;
     void (*send_held)(void); /* The caller may set it, for sockets that hold datagrams back. */
@@ -44,6 +54,7 @@ typedef struct plaza_gate {
     size_t letters;
     plaza_letter tray[PLAZA_TRAY_LETTERS];
     uint64_t unfit_datagrams, unsealed_messages; /* The latter were forged, damaged or replayed. */
+    uint64_t refusals;                           /* By the lobby. */
     int64_t exchange_us;                         /* Of the last tick, spent on key exchanges. */
 } plaza_gate;
 
@@ -53,6 +64,16 @@ void plaza_gate_close(plaza_gate *gate);
 
 /* Receives, advances the room and sends. Call it every PLAZA_TICK_US. */
 void plaza_gate_tick(plaza_gate *gate);
+
+/* Another room, which the caller advances and destroys. */
+plaza_status plaza_gate_make_room(plaza_gate *gate, const plaza_room_config *config, plaza_park *park, plaza_room **out,
+                                  plaza_error *error);
+
+/* For the lobby's berths. The last two are the end of the lobby's part. */
+void plaza_gate_tell(plaza_gate *gate, plaza_berth *berth, const Plaza__ServerMessage *message);
+void plaza_gate_refuse(plaza_gate *gate, plaza_berth *berth, const plaza_error *error);
+void plaza_gate_show_in(plaza_gate *gate, plaza_berth *berth, plaza_room *room, const plaza_claim *claim,
+                        const uint8_t *hello, size_t size);
 
 /* Whether any peer is connected, or still being said goodbye to. */
 bool plaza_gate_is_busy(const plaza_gate *gate);

@@ -3,7 +3,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "server/shell/park_file.h"
+#include "protocol/address.h"
 #include "server/shell/policy.h"
 #include "server/shell/server.h"
 #include "server/trust/ticket.h"
@@ -33,13 +33,30 @@ static plaza_status resolve_http(const plaza_settings *settings, plaza_setup *se
     return status;
 }
 
+static plaza_status check_advertise(const plaza_settings *settings, const plaza_setup *setup, plaza_error *error) {
+    plaza_address address;
+    if (settings->fleet && !*settings->advertise && setup->address.host == ENET_HOST_ANY) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "advertise: is needed, since clients cannot be sent to %s",
+                          settings->listen);
+    }
+    plaza_status status = *settings->advertise ? plaza_address_parse(settings->advertise, &address, error) : PLAZA_OK;
+    if (status == PLAZA_OK && *settings->advertise &&
+        (strlen(settings->advertise) > PLAZA_MAX_ADDRESS || address.port == 0)) {
+        status =
+            PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "may have %d bytes, and a port from 1 to 65535", PLAZA_MAX_ADDRESS);
+    }
+    if (status != PLAZA_OK) plaza_error_prefix(error, "advertise");
+    return status;
+}
+
 static void describe(const plaza_settings *settings, const plaza_setup *setup, const plaza_stores *stores) {
-    const plaza_park *park = setup->park;
+    const plaza_offering *first = setup->offerings.list;
+    const plaza_park *park = first->park;
     const plaza_park_info *info = &park->info;
     const plaza_room_config *room = &settings->room;
     plaza_vec3 size = vec3_sub(info->max, info->min);
     printf("Park      \"%s\" (%s), %.5g x %.5g m and %.5g m high\n", info->name,
-           *settings->park ? settings->park : "built in", size.x, size.z, size.y);
+           *first->path ? first->path : "built in", size.x, size.z, size.y);
     uint32_t zones = 0;
     uint64_t triangles = 0;
     for (const plaza_park_fixture *fixture = park->fixtures; fixture < park->fixtures + info->fixture_count;
@@ -64,7 +81,15 @@ static void describe(const plaza_settings *settings, const plaza_setup *setup, c
            room->rates.upload_hz, room->rates.snapshot_hz);
     printf("View      the nearest %u within %u m, in at most %u bytes a second\n", room->rates.max_visible,
            room->view_radius, plaza_room_bytes_per_s(room));
-    printf("Rules     %s\n", *settings->rules ? settings->rules : "none");
+    printf("Rules     %s\n", *first->rules ? first->rules : "none");
+    for (const plaza_offering *at = first + 1; at < first + setup->offerings.count; at++) {
+        printf("Also      \"%s\" (%s), rules: %s\n", at->park->info.name, at->path, *at->rules ? at->rules : "none");
+    }
+    if (settings->fleet) {
+        printf("Fleet     at %s, with rooms of %u, and private ones of %u\n",
+               *settings->advertise ? settings->advertise : settings->listen, settings->room_size,
+               settings->private_room_size);
+    }
     printf("Accounts  %s%s%s\n", stores->store_notes.name, *stores->store_notes.warning ? "; " : "",
            stores->store_notes.warning);
     if (stores->stream) printf("Events    %s\n", stores->stream_notes.name);
@@ -77,10 +102,18 @@ static void describe(const plaza_settings *settings, const plaza_setup *setup, c
     puts("OK");
 }
 
+static plaza_status try_rules(const plaza_settings *settings, const plaza_offerings *offerings, plaza_error *error) {
+    plaza_status status = PLAZA_OK;
+    for (const plaza_offering *at = offerings->list; status == PLAZA_OK && at < offerings->list + offerings->count;
+         at++) {
+        if (*at->rules) status = plaza_try_rules(settings, at->park, at->rules, error);
+    }
+    return status;
+}
+
 static plaza_status check(const plaza_settings *settings, const plaza_setup *setup, plaza_error *error) {
     plaza_stores stores;
-    plaza_status status = *settings->rules ? plaza_try_rules(settings, setup->park, error) : PLAZA_OK;
-    if (status == PLAZA_OK) status = plaza_open_stores(settings, &stores, error);
+    plaza_status status = plaza_open_stores(settings, settings->fleet ? "check" : NULL, &stores, error);
     if (status != PLAZA_OK) return status;
     describe(settings, setup, &stores);
     plaza_store_destroy(stores.store);
@@ -99,10 +132,15 @@ static plaza_status generate_keys(const char *path, plaza_keyring *keyring, plaz
 
 static plaza_status mint_ticket(const plaza_settings *settings, const plaza_setup *setup, plaza_error *error) {
     if (!*settings->keys) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--mint-ticket needs --keys");
-    const plaza_ticket_terms terms = {settings->audience, setup->park->info.name, time(NULL)};
+    plaza_ticket_terms terms = {settings->audience, setup->offerings.list->park->info.name, time(NULL)};
+    json_t *claims = json_loads(*settings->claims ? settings->claims : "{}", 0, NULL);
     char ticket[PLAZA_MAX_TICKET + 1];
-    plaza_status status =
-        plaza_ticket_mint(&setup->keyring, &terms, settings->mint_ticket, DEVELOPMENT_TICKET_S, ticket, error);
+    plaza_status status = json_is_object(claims)
+                              ? plaza_ticket_mint_with(&setup->keyring, &terms, settings->mint_ticket,
+                                                       DEVELOPMENT_TICKET_S, claims, ticket, error)
+                              : PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "claims: must be a JSON object");
+    json_decref(claims);
+    terms.park = NULL;
     if (status == PLAZA_OK) status = plaza_ticket_verify(&setup->keyring, &terms, ticket, &(plaza_ticket){0}, error);
     if (status == PLAZA_OK) puts(ticket);
     return status;
@@ -113,9 +151,13 @@ static plaza_status run(const plaza_settings *settings, plaza_setup *setup, plaz
     plaza_status status = plaza_keyring_load(&setup->keyring, settings->keys, error);
     if (status == PLAZA_OK) status = resolve_listen(settings, setup, error);
     if (status == PLAZA_OK) status = resolve_http(settings, setup, error);
-    if (status == PLAZA_OK) status = plaza_load_park(settings->park, &setup->park, error);
+    if (status == PLAZA_OK) status = check_advertise(settings, setup, error);
+    if (status == PLAZA_OK) status = plaza_offerings_load(&setup->offerings, settings, error);
     if (status != PLAZA_OK) return status;
     if (*settings->mint_ticket) return mint_ticket(settings, setup, error);
+    /* A fleet's rooms open later, and then is too late to find out. */
+    if (settings->check || settings->fleet) status = try_rules(settings, &setup->offerings, error);
+    if (status != PLAZA_OK) return status;
     return settings->check ? check(settings, setup, error) : plaza_serve(settings, setup, error);
 }
 
@@ -131,7 +173,7 @@ int main(int argc, char **argv) {
     } else if (status == PLAZA_OK) {
         status = run(&settings, &setup, &error);
     }
-    plaza_park_destroy(setup.park);
+    plaza_offerings_release(&setup.offerings);
     plaza_keyring_wipe(&setup.keyring);
     if (status == PLAZA_OK) return EXIT_SUCCESS;
     if (settings.log_format == PLAZA_LOG_JSON) {

@@ -15,20 +15,22 @@ static plaza_status open_store(const plaza_store_place *place, bool threaded, pl
 }
 
 plaza_status plaza_open_scratch_store(int64_t (*unix_s)(void), plaza_store **out, plaza_error *error) {
-    return open_store(&(plaza_store_place){":memory:", false, unix_s}, false, out, &(plaza_store_notes){0}, error);
+    return open_store(&(plaza_store_place){":memory:", .unix_s = unix_s}, false, out, &(plaza_store_notes){0}, error);
 }
 
 static plaza_status open_stream(const char *address, plaza_stores *stores, plaza_error *error) {
     if (!strstr(address, "://")) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "must be a URL such as redis://127.0.0.1");
-    return open_store(&(plaza_store_place){address, false, plaza_unix_s}, true, &stores->stream, &stores->stream_notes,
-                      error);
+    return open_store(&(plaza_store_place){address, .unix_s = plaza_unix_s}, true, &stores->stream,
+                      &stores->stream_notes, error);
 }
 
-plaza_status plaza_open_stores(const plaza_settings *settings, plaza_stores *stores, plaza_error *error) {
+plaza_status plaza_open_stores(const plaza_settings *settings, const char *lessee, plaza_stores *stores,
+                               plaza_error *error) {
     *stores = (plaza_stores){0};
     /* A park where nothing is likely to be stored leaves no file behind. Any other finds out now if it cannot write. */
     bool idle = !*settings->rules && !*settings->events && strcmp(settings->store, PLAZA_DEFAULT_STORE) == 0;
-    const plaza_store_place place = {settings->store, idle || settings->check, plaza_unix_s};
+    const plaza_store_place place = {settings->store, idle || settings->check, plaza_unix_s, settings->store_replicas,
+                                     lessee};
     plaza_status status = open_store(&place, true, &stores->store, &stores->store_notes, error);
     if (status == PLAZA_OK && *settings->events) status = open_stream(settings->events, stores, error);
     if (status == PLAZA_OK) return PLAZA_OK;
@@ -54,7 +56,7 @@ static void keep_quiet(void *context, plaza_log_level level, const char *text) {
     (void)text;
 }
 
-plaza_status plaza_try_rules(const plaza_settings *settings, plaza_park *park, plaza_error *error) {
+plaza_status plaza_try_rules(const plaza_settings *settings, plaza_park *park, const char *path, plaza_error *error) {
     plaza_room_config empty = settings->room;
     empty.max_clients = 1;
     plaza_life_config config = {
@@ -64,7 +66,7 @@ plaza_status plaza_try_rules(const plaza_settings *settings, plaza_park *park, p
     plaza_status status = plaza_open_scratch_store(plaza_unix_s, &config.store, error);
     if (status == PLAZA_OK) status = plaza_room_create(NULL, &empty, park, &(plaza_room_sink){0}, &room, error);
     if (status == PLAZA_OK) status = plaza_life_create(room, &config, &life, error);
-    if (status == PLAZA_OK) status = plaza_load_rules(life, settings->rules, error);
+    if (status == PLAZA_OK) status = plaza_load_rules(life, path, error);
     plaza_life_destroy(life);
     plaza_room_destroy(room);
     plaza_store_destroy(config.store);

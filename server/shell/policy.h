@@ -11,8 +11,9 @@ typedef struct plaza_stores {
     plaza_store_notes store_notes, stream_notes;
 } plaza_stores;
 
-/* After a failure there is nothing to close. */
-plaza_status plaza_open_stores(const plaza_settings *settings, plaza_stores *stores, plaza_error *error);
+/* `lessee` is the server's id in its fleet, or NULL. After a failure there is nothing to close. */
+plaza_status plaza_open_stores(const plaza_settings *settings, const char *lessee, plaza_stores *stores,
+                               plaza_error *error);
 
 /* In memory and without a thread, for a trial or a simulation. */
 plaza_status plaza_open_scratch_store(int64_t (*unix_s)(void), plaza_store **out, plaza_error *error);
@@ -21,6 +22,6 @@ plaza_status plaza_open_scratch_store(int64_t (*unix_s)(void), plaza_store **out
 plaza_status plaza_load_rules(plaza_life *life, const char *path, plaza_error *error);
 
 /* Loads and starts them in an empty room of the park, which changes nothing. */
-plaza_status plaza_try_rules(const plaza_settings *settings, plaza_park *park, plaza_error *error);
+plaza_status plaza_try_rules(const plaza_settings *settings, plaza_park *park, const char *path, plaza_error *error);
 
 #endif

@@ -46,6 +46,7 @@ void plaza_porch_move(plaza_porch *porch, plaza_berth *berth, plaza_berth_state 
     berth->state = state;
     if (state == PLAZA_BERTH_FREE || state == PLAZA_BERTH_CLOSING) {
         berth->connection = NULL;
+        berth->caller = NULL;
         sodium_memzero(&berth->seal, sizeof berth->seal);
     }
     if (is_settled(state) || berth->listed) return;

@@ -25,6 +25,7 @@ typedef enum plaza_berth_state {
 typedef struct plaza_berth {
     plaza_connection *connection; /* While it is sealed or admitted. */
     ENetPeer *peer;
+    plaza_room *room;  /* Of that connection. */
     uint32_t unsealed; /* Messages that did not open, less those that did. */
     plaza_seal seal;
     plaza_berth_state state;
@@ -32,6 +33,7 @@ typedef struct plaza_berth {
     uint16_t bucket; /* Of its address. */
     int64_t deadline_us;
     ENetPacket *greeting;
+    void *caller; /* The lobby's, while it is sealed and waits for a room. */
 } plaza_berth;
 
 typedef struct plaza_porch {

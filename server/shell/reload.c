@@ -64,20 +64,23 @@ static void reload_park(plaza_reloader *reloader) {
     reloader->running = uv_queue_work(reloader->keys_watch.loop, &reloader->work, read_park, apply_park) == 0;
 }
 
-static void reload_rules(const plaza_reloader *reloader) {
-    const plaza_logger *logger = reloader->service->gate.config.logger;
+static void reload_rules(const plaza_logger *logger, const plaza_hall *hall) {
+    const char *of = hall->config.id ? " of room " : "", *id = hall->config.id ? hall->config.id : "";
     plaza_error error;
-    if (plaza_load_rules(reloader->service->life, reloader->settings->rules, &error) == PLAZA_OK) {
-        plaza_log(logger, PLAZA_LOG_INFO, "reloaded the rules");
+    if (plaza_load_rules(hall->life, hall->config.rules, &error) == PLAZA_OK) {
+        plaza_log(logger, PLAZA_LOG_INFO, "reloaded the rules%s%s", of, id);
     } else {
-        plaza_log(logger, PLAZA_LOG_ERROR, "the rules stay as they were: %s", error.message);
+        plaza_log(logger, PLAZA_LOG_ERROR, "the rules%s%s stay as they were: %s", of, id, error.message);
     }
 }
 
+/* A fleet's rooms share their parks, and get new ones by moving to a server that has them. */
 void plaza_reload(plaza_reloader *reloader) {
-    if (*reloader->settings->rules) reload_rules(reloader);
+    for (const plaza_hall *hall = &reloader->service->hall; hall; hall = hall->next) {
+        if (*hall->config.rules) reload_rules(reloader->service->gate.config.logger, hall);
+    }
     if (*reloader->settings->keys) reload_keys(reloader);
-    reload_park(reloader);
+    if (!reloader->settings->fleet) reload_park(reloader);
 }
 
 void plaza_reloader_start(plaza_reloader *reloader, uv_loop_t *loop, const plaza_settings *settings,

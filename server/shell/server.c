@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sys/stat.h>
 
+#include "server/fleet/fleet.h"
 #include "server/http/http.h"
 #include "server/shell/batched_io.h"
 #include "server/shell/enet_pool.h"
@@ -20,6 +21,7 @@ static const int handled_signals[] = {SIGTERM, SIGINT, SIGUSR1, SIGHUP};
 
 typedef struct server {
     const plaza_settings *settings;
+    const plaza_setup *setup;
     plaza_logger logger;
     plaza_service service;
     plaza_stores stores; /* The service owns them. */
@@ -31,6 +33,14 @@ typedef struct server {
     int64_t stop_by_us;
 } server;
 
+/* While a fleet's server drains, newcomers keep knocking, so its gate gets only so long once the rooms have gone. */
+static bool is_at_rest(server *self, int64_t now_us) {
+    const plaza_service *service = &self->service;
+    if (service->fleet && !plaza_fleet_has_drained(service->fleet)) return false;
+    self->stop_by_us = PLAZA_MIN(self->stop_by_us, now_us + FAREWELL_US);
+    return !plaza_gate_is_busy(&service->gate) && !plaza_life_is_busy(service->hall.life);
+}
+
 static void on_tick(void *context) {
     server *self = context;
     plaza_service *service = &self->service;
@@ -39,8 +49,7 @@ static void on_tick(void *context) {
     plaza_http_advance(&self->http);
     if (interval_us && start_us - service->period.start_us >= interval_us) plaza_service_log_stats(service);
 
-    if (service->stopping &&
-        (!(plaza_gate_is_busy(&service->gate) || plaza_life_is_busy(service->life)) || start_us >= self->stop_by_us)) {
+    if (service->stopping && (is_at_rest(self, start_us) || start_us >= self->stop_by_us)) {
         plaza_ticker_close(&self->ticker);
         plaza_http_stop(&self->http);
         plaza_reloader_stop(&self->reloader);
@@ -57,6 +66,12 @@ static void on_signal(uv_signal_t *handle, int number) {
         plaza_reload(&self->reloader);
     } else if (self->service.stopping) {
         self->stop_by_us = 0; /* A second signal does not wait. */
+    } else if (self->service.fleet) {
+        plaza_log(&self->logger, PLAZA_LOG_INFO, "draining on %s; moving %u clients",
+                  number == SIGTERM ? "SIGTERM" : "SIGINT", plaza_service_clients(&self->service));
+        self->service.stopping = true;
+        self->stop_by_us = plaza_now_us() + (int64_t)self->settings->drain_s * 1000000;
+        plaza_fleet_drain(self->service.fleet);
     } else {
         plaza_log(&self->logger, PLAZA_LOG_INFO, "stopping on %s; telling %u clients",
                   number == SIGTERM ? "SIGTERM" : "SIGINT", plaza_room_get_stats(room).clients);
@@ -80,8 +95,8 @@ static void announce(const server *self) {
               *self->settings->keys ? "" : " for this run",
               plaza_key_spell(&gate->warden.keyring.server_keys->public).text);
     plaza_log(logger, PLAZA_LOG_INFO, "rules: %s; accounts: %s; events: %s",
-              *self->settings->rules ? self->settings->rules : "none", self->stores.store_notes.name,
-              self->stores.stream ? self->stores.stream_notes.name : "off");
+              *self->setup->offerings.list->rules ? self->setup->offerings.list->rules : "none",
+              self->stores.store_notes.name, self->stores.stream ? self->stores.stream_notes.name : "off");
     if (*self->stores.store_notes.warning) plaza_log(logger, PLAZA_LOG_WARN, "%s", self->stores.store_notes.warning);
     struct stat keys;
     if (stat(self->settings->keys, &keys) == 0 && keys.st_mode & S_IROTH) {
@@ -119,7 +134,8 @@ static void start(server *self) {
     announce(self);
 }
 
-static plaza_status run(server *self, const plaza_setup *setup, plaza_error *error) {
+static plaza_status run(server *self, plaza_error *error) {
+    const plaza_setup *setup = self->setup;
     int failure = uv_loop_init(&self->loop);
     if (failure) return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "cannot start the event loop: %s", uv_strerror(failure));
 
@@ -135,25 +151,36 @@ static plaza_status run(server *self, const plaza_setup *setup, plaza_error *err
     uv_run(&self->loop, UV_RUN_DEFAULT);
     plaza_http_release(&self->http);
     uv_loop_close(&self->loop);
+    if (plaza_service_clients(&self->service)) {
+        plaza_log(&self->logger, PLAZA_LOG_WARN,
+                  "%u clients have not been moved, and will find other servers as after a crash",
+                  plaza_service_clients(&self->service));
+    }
     if (status == PLAZA_OK) plaza_log(&self->logger, PLAZA_LOG_INFO, "stopped");
     return status;
 }
 
 static plaza_status start_service(server *self, plaza_error *error) {
     const plaza_settings *settings = self->settings;
-    plaza_status status = plaza_open_stores(settings, &self->stores, error);
+    plaza_service_config config = {settings->overload_percent, .script = settings->script};
+    plaza_status status =
+        settings->fleet ? plaza_fleet_create(&self->service, settings, &self->setup->offerings, error) : PLAZA_OK;
+    plaza_fleet *fleet = self->service.fleet;
+    if (status == PLAZA_OK)
+        status = plaza_open_stores(settings, fleet ? plaza_fleet_id(fleet) : NULL, &self->stores, error);
     if (status != PLAZA_OK) return status;
-    const plaza_service_config config = {settings->overload_percent, self->stores.store, self->stores.stream,
-                                         settings->script};
+    config.store = self->stores.store;
+    config.stream = self->stores.stream;
+    config.rules = fleet ? NULL : settings->rules;
+    config.neighbours = fleet ? plaza_fleet_neighbours(fleet) : NULL;
     status = plaza_service_start(&self->service, &config, error);
-    return status == PLAZA_OK && *settings->rules ? plaza_load_rules(self->service.life, settings->rules, error)
-                                                  : status;
+    return status == PLAZA_OK && fleet ? plaza_fleet_join(fleet, error) : status;
 }
 
 plaza_status plaza_serve(const plaza_settings *settings, const plaza_setup *setup, plaza_error *error) {
-    server self = {.settings = settings, .logger = plaza_settings_logger(settings)};
+    server self = {.settings = settings, .setup = setup, .logger = plaza_settings_logger(settings)};
     const plaza_gate_config config = {.room = settings->room,
-                                      .park = setup->park,
+                                      .park = setup->offerings.list->park,
                                       .keyring = &setup->keyring,
                                       .audience = settings->audience,
                                       .admits_guests = plaza_settings_admit_guests(settings, &setup->keyring),
@@ -166,7 +193,8 @@ plaza_status plaza_serve(const plaza_settings *settings, const plaza_setup *setu
     plaza_status status = plaza_gate_open(&self.service.gate, &config, error);
     if (status == PLAZA_OK) status = plaza_listener_bind(&self.service.gate.listener, setup->address, error);
     if (status == PLAZA_OK) status = start_service(&self, error);
-    if (status == PLAZA_OK) status = run(&self, setup, error);
+    if (status == PLAZA_OK) status = run(&self, error);
+    plaza_fleet_close(self.service.fleet);
     plaza_service_close(&self.service);
     plaza_enet_pool_release();
     return status;

@@ -1,12 +1,13 @@
 #ifndef PLAZA_SERVER_H
 #define PLAZA_SERVER_H
 
+#include "server/fleet/offerings.h"
 #include "server/shell/listener.h"
 #include "server/shell/settings.h"
 
 /* What the settings name, loaded and looked up. */
 typedef struct plaza_setup {
-    plaza_park *park;
+    plaza_offerings offerings; /* Outside a fleet there is one. */
     plaza_keyring keyring;
     ENetAddress address, http_address;
     bool serves_http;

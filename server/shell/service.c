@@ -4,6 +4,7 @@
 #include <uv.h>
 
 #include "server/core/control.h"
+#include "server/shell/policy.h"
 #include "sim/base/alloc.h"
 
 const double plaza_tick_bounds_s[PLAZA_TICK_BUCKETS] = {0.001, 0.002, 0.005, 0.01, 0.015, 0.02, 0.025, 0.05, 0.1};
@@ -21,13 +22,30 @@ double plaza_resident_bytes(void) {
     return (double)resident;
 }
 
+static void add_counters(plaza_counters *sum, const plaza_hall *hall) {
+    const plaza_room_stats room = plaza_room_get_stats(hall->room);
+    const plaza_life_stats life = plaza_life_get_stats(hall->life);
+#define ADD(name, source, help) sum->name += (source);
+    PLAZA_HALL_COUNTERS(ADD)
+#undef ADD
+}
+
 plaza_counters plaza_service_counters(const plaza_service *service) {
     const plaza_gate *gate = &service->gate;
-    const plaza_room_stats room = plaza_room_get_stats(gate->room);
-    const plaza_life_stats life = plaza_life_get_stats(service->life);
-#define VALUE(name, source, help) .name = (source),
-    return (plaza_counters){PLAZA_COUNTERS(VALUE)};
-#undef VALUE
+    plaza_counters sum = service->retired;
+    for (const plaza_hall *hall = &service->hall; hall; hall = hall->next) add_counters(&sum, hall);
+    sum.refusals += gate->refusals;
+#define TAKE(name, source, help) sum.name = (source);
+    PLAZA_GATE_COUNTERS(TAKE)
+#undef TAKE
+    return sum;
+}
+
+uint32_t plaza_service_clients(const plaza_service *service) {
+    uint32_t clients = 0;
+    for (const plaza_hall *hall = &service->hall; hall; hall = hall->next)
+        clients += plaza_room_get_stats(hall->room).clients;
+    return clients;
 }
 
 static void begin_period(plaza_service *service) {
@@ -40,26 +58,99 @@ static void log_rules(void *logger, plaza_log_level level, const char *text) {
     plaza_log_rules(logger, level, text);
 }
 
+static plaza_status bring_to_life(const plaza_service *service, plaza_hall *hall, plaza_error *error) {
+    const plaza_gate_config *gate = &service->gate.config;
+    const plaza_service_config *config = &service->config;
+    plaza_life_config life = {config->store,   config->stream,    config->script, 0,
+                              gate->steady_us, gate->unix_s,      gate->logger,   log_rules,
+                              hall->config.id, config->neighbours};
+    randombytes_buf(&life.seed, sizeof life.seed);
+    return plaza_life_create(hall->room, &life, &hall->life, error);
+}
+
 plaza_status plaza_service_start(plaza_service *service, const plaza_service_config *config, plaza_error *error) {
     const plaza_gate_config *gate = &service->gate.config;
-    plaza_life_config life = {config->store,   config->stream, config->script, 0,
-                              gate->steady_us, gate->unix_s,   gate->logger,   log_rules};
-    randombytes_buf(&life.seed, sizeof life.seed);
+    plaza_hall *hall = &service->hall;
     service->config = *config;
     service->governor = plaza_governor_make(config->overload_percent, gate->room.rates, gate->steady_us());
     service->started_s = gate->unix_s();
-    plaza_status status = plaza_life_create(service->gate.room, &life, &service->life, error);
-    if (status == PLAZA_OK) begin_period(service);
-    return status;
+    *hall = (plaza_hall){.room = service->gate.room,
+                         .config = {NULL, gate->park, config->rules ? config->rules : "", gate->room.max_clients}};
+    plaza_status status = bring_to_life(service, hall, error);
+    if (status != PLAZA_OK) return status;
+    begin_period(service);
+    if (config->neighbours) {
+        plaza_life_wind_up(hall->life);
+        return PLAZA_OK;
+    }
+    plaza_life_open(hall->life, NULL, NULL);
+    return *hall->config.rules ? plaza_load_rules(hall->life, hall->config.rules, error) : PLAZA_OK;
 }
 
 void plaza_service_close(plaza_service *service) {
-    plaza_life_destroy(service->life);
+    plaza_life_destroy(service->hall.life);
     plaza_store_destroy(service->config.store);
     plaza_store_destroy(service->config.stream);
     plaza_gate_close(&service->gate);
-    service->life = NULL;
+    service->hall = (plaza_hall){0};
     service->config = (plaza_service_config){0};
+}
+
+static void obey_governor(const plaza_service *service) {
+    for (const plaza_hall *hall = &service->hall; hall; hall = hall->next) {
+        plaza_room_set_rates(hall->room, plaza_governor_rates(&service->governor));
+        plaza_room_set_busy(hall->room, service->governor.strain >= PLAZA_NO_JOINS);
+    }
+}
+
+static void destroy_hall(plaza_hall *hall) {
+    plaza_life_destroy(hall->life);
+    plaza_room_destroy(hall->room);
+    plaza_free(NULL, hall);
+}
+
+plaza_status plaza_service_open_hall(plaza_service *service, const struct plaza_hall_config *config, plaza_hall **out,
+                                     plaza_error *error) {
+    plaza_room_config room = service->gate.config.room;
+    room.max_clients = config->size;
+    plaza_hall *hall = plaza_alloc(NULL, 1, sizeof *hall);
+    if (!hall) return PLAZA_OUT_OF_MEMORY(error);
+    *hall = (plaza_hall){.next = service->hall.next, .config = *config};
+    plaza_status status = plaza_gate_make_room(&service->gate, &room, config->park, &hall->room, error);
+    if (status == PLAZA_OK) status = bring_to_life(service, hall, error);
+    if (status != PLAZA_OK) {
+        destroy_hall(hall);
+        return status;
+    }
+    *out = service->hall.next = hall;
+    obey_governor(service);
+    return PLAZA_OK;
+}
+
+void plaza_service_close_hall(plaza_service *service, plaza_hall *hall) {
+    plaza_hall **link = &service->hall.next;
+    while (*link != hall) link = &(*link)->next;
+    *link = hall->next;
+    add_counters(&service->retired, hall);
+    destroy_hall(hall);
+}
+
+uint32_t plaza_service_enforce_bans(plaza_service *service) {
+    const plaza_gate *gate = &service->gate;
+    int64_t now_s = gate->config.unix_s();
+    uint32_t expelled = 0;
+    for (const plaza_hall *hall = &service->hall; hall; hall = hall->next) {
+        plaza_visitor visitor;
+        for (uint32_t cursor = 0; plaza_room_next_visitor(hall->room, &cursor, &visitor);) {
+            plaza_error ban;
+            const char *account = visitor.identity->account;
+            if (plaza_warden_check_bans(&gate->warden, visitor.peer ? plaza_gate_host_of(visitor.peer).text : "",
+                                        account, now_s, &ban) == PLAZA_OK)
+                continue;
+            expelled += plaza_room_expel(hall->room, account, PLAZA_ERR_BANNED, ban.message, NULL) == PLAZA_OK;
+        }
+    }
+    return expelled;
 }
 
 void plaza_service_log_stats(plaza_service *service) {
@@ -68,7 +159,7 @@ void plaza_service_log_stats(plaza_service *service) {
     double seconds = (double)(service->gate.config.steady_us() - since->start_us) * 1e-6;
 #define SINCE(name, source, help) {#name, (double)(now.name - since->counters.name)},
     const plaza_log_figure figures[] = {{"seconds", seconds},
-                                        {"clients", plaza_room_get_stats(service->gate.room).clients},
+                                        {"clients", plaza_service_clients(service)},
                                         {"cores", (plaza_cpu_seconds() - since->cpu_s) / seconds},
                                         {"rss_mb", plaza_resident_bytes() * 1e-6},
                                         {"tick_ms_p99", plaza_histogram_quantile(&since->ticks_ms, 0.99)},
@@ -77,11 +168,6 @@ void plaza_service_log_stats(plaza_service *service) {
 #undef SINCE
     plaza_log_figures(service->gate.config.logger, "stats", figures, PLAZA_COUNT(figures));
     begin_period(service);
-}
-
-static void obey_governor(plaza_service *service) {
-    plaza_room_set_rates(service->gate.room, plaza_governor_rates(&service->governor));
-    plaza_room_set_busy(service->gate.room, service->governor.strain >= PLAZA_NO_JOINS);
 }
 
 plaza_status plaza_service_set_rates(plaza_service *service, plaza_rates rates, plaza_error *error) {

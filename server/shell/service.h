@@ -1,4 +1,4 @@
-/* A running park as its operator sees it: the gate, park life, the load, and its figures. It owns no loop and no
+/* A running server as its operator sees it: the gate, the halls, the load, and its figures. It owns no loop and no
  * socket. */
 #ifndef PLAZA_SERVICE_H
 #define PLAZA_SERVICE_H
@@ -9,7 +9,7 @@
 #include "sim/base/histogram.h"
 
 /* Everything that only ever rises: its name, where it is kept, and what it counts. */
-#define PLAZA_COUNTERS(X)                                                                                              \
+#define PLAZA_HALL_COUNTERS(X)                                                                                         \
     X(joins, room.joins, "Stays that began")                                                                           \
     X(resumes, room.resumes, "Stays that moved to a new link")                                                         \
     X(refusals, room.refusals, "Clients turned away for their ticket, their version, a ban or a lack of room")         \
@@ -28,7 +28,8 @@
     X(failed_transactions, life.failed_transactions, "Those that changed nothing")                                     \
     X(script_errors, life.script_errors, "Handlers that failed")                                                       \
     X(published_events, life.published_events, "Events that reached the stream")                                       \
-    X(dropped_events, life.dropped_events, "Events that the script or the stream had no room for")                     \
+    X(dropped_events, life.dropped_events, "Events that the script or the stream had no room for")
+#define PLAZA_GATE_COUNTERS(X)                                                                                         \
     X(cookies, gate->porch.cookies, "Cookies sent to addresses that had yet to prove themselves")                      \
     X(deferred_connects, gate->porch.deferred_connects, "Attempts to connect that were put off")                       \
     X(handshakes, gate->porch.handshakes, "Key exchanges")                                                             \
@@ -36,6 +37,7 @@
     X(unsealed_messages, gate->unsealed_messages, "Messages dropped as forged, damaged or replayed")                   \
     X(received_bytes, service->received_bytes, "UDP payload received")                                                 \
     X(sent_bytes, service->sent_bytes, "UDP payload sent")
+#define PLAZA_COUNTERS(X) PLAZA_HALL_COUNTERS(X) PLAZA_GATE_COUNTERS(X)
 
 typedef struct plaza_counters {
 #define PLAZA_FIELD(name, source, help) uint64_t name;
@@ -50,12 +52,29 @@ typedef struct plaza_service_config {
     uint32_t overload_percent;
     plaza_store *store, *stream; /* The second may be NULL. */
     plaza_script_limits script;
+    const char *rules;                       /* Of the first hall, or NULL. */
+    const plaza_life_neighbours *neighbours; /* In a fleet. */
 } plaza_service_config;
+
+/* A room and its life. */
+typedef struct plaza_hall {
+    struct plaza_hall *next;
+    plaza_room *room;
+    plaza_life *life;
+    struct plaza_hall_config {
+        const char *id; /* In a fleet, or NULL. */
+        plaza_park *park;
+        const char *rules; /* A path, or "". */
+        uint32_t size;
+    } config;
+} plaza_hall;
 
 typedef struct plaza_service {
     plaza_gate gate;
     plaza_service_config config;
-    plaza_life *life;
+    plaza_hall hall; /* The first, with the gate's own room. In a fleet it stays empty, and serves roomless commands. */
+    plaza_counters retired;    /* Of halls that have closed. */
+    struct plaza_fleet *fleet; /* Or NULL. */
     bool store_troubled, stream_troubled;
     plaza_governor governor;
     bool stopping;
@@ -77,6 +96,16 @@ plaza_status plaza_service_start(plaza_service *service, const plaza_service_con
 
 /* With its gate, however far either has come. */
 void plaza_service_close(plaza_service *service);
+
+/* What the config points to must outlive the hall. The caller opens its life, loads its rules and advances its room. */
+plaza_status plaza_service_open_hall(plaza_service *service, const struct plaza_hall_config *config, plaza_hall **out,
+                                     plaza_error *error);
+void plaza_service_close_hall(plaza_service *service, plaza_hall *hall);
+
+uint32_t plaza_service_clients(const plaza_service *service);
+
+/* Expels everyone who is banned, and returns how many they were. */
+uint32_t plaza_service_enforce_bans(plaza_service *service);
 
 /* Call it every PLAZA_TICK_US. */
 void plaza_service_tick(plaza_service *service);

@@ -14,6 +14,8 @@ static const plaza_option table[] = {
     OPTION("park", PATH, park, "FILE", .help = "the park: JSON, glTF or GLB (default: a built-in empty field)"),
     OPTION("rules", PATH, rules, "FILE", .help = "the park's Lua script"),
     OPTION("store", PATH, store, "FILE|URL", .help = "where accounts are kept: an SQLite file, or redis://HOST:PORT"),
+    OPTION("store_replicas", COUNT, store_replicas, "N", "of Redis that must have a change before it is acknowledged",
+           .max = 16),
     OPTION("events", TEXT, events, "URL", .help = "the Redis whose stream gets the park's events, for a backend"),
     OPTION("script_memory_mb", COUNT, script.memory_mb, "N", "that the script may hold", .min = 1, .max = 1024),
     OPTION("script_instructions", COUNT, script.instructions, "N", "that one handler may run", .min = 1000,
@@ -28,7 +30,8 @@ static const plaza_option table[] = {
            .max = PLAZA_MAX_UPLOAD_HZ),
     OPTION("snapshot_hz", COUNT, room.rates.snapshot_hz, "N", "snapshots a second to each client", .min = 1,
            .max = PLAZA_MAX_SNAPSHOT_HZ),
-    OPTION("max_clients", COUNT, room.max_clients, "N", "places in the park", .min = 1, .max = PLAZA_MAX_CLIENTS),
+    OPTION("max_clients", COUNT, room.max_clients, "N", "places, in all of its rooms", .min = 1,
+           .max = PLAZA_MAX_CLIENTS),
     OPTION("max_visible", COUNT, room.rates.max_visible, "N", "avatars that each client sees", .min = 1,
            .max = PLAZA_MAX_VISIBLE),
     OPTION("view_radius", COUNT, room.view_radius, "METRES", "how far each client sees", .min = 1, .max = 2000),
@@ -39,6 +42,16 @@ static const plaza_option table[] = {
            .max = 1000),
     OPTION("overload_percent", COUNT, overload_percent, "N", "of its time at work, above which the server sheds load",
            .min = 1, .max = 100),
+    OPTION("fleet", SWITCH, fleet, .help = "share people and rooms with the other servers on the Redis of --store"),
+    OPTION("advertise", TEXT, advertise, "HOST:PORT",
+           .help = "in a fleet, where clients reach this server (default: as it listens)"),
+    OPTION("parks", PATH, parks, "FOLDER",
+           .help = "in a fleet, more parks: each file there, with NAME.lua as its rules"),
+    OPTION("room_size", COUNT, room_size, "N", "in a fleet, the seats of a room", .min = 1, .max = PLAZA_MAX_CLIENTS),
+    OPTION("private_room_size", COUNT, private_room_size, "N", "likewise, of one that is joined by a code", .min = 1,
+           .max = PLAZA_MAX_CLIENTS),
+    OPTION("drain_s", COUNT, drain_s, "N", "in a fleet, the longest that moving out on SIGTERM may take", .min = 1,
+           .max = 3600),
     OPTION("log_level", CHOICE, log_level, "debug|info|warn|error", .help = "debug adds every join and leave"),
     OPTION("log_format", CHOICE, log_format, "text|json", .help = "json is one object on each line"),
     OPTION("stats_interval_s", COUNT, stats_interval_s, "N", "between lines of statistics; 0 for none", .max = 86400),
@@ -47,6 +60,7 @@ static const plaza_option table[] = {
     OPTION("generate_keys", PATH, generate_keys, "FILE", "write a new file for --keys and exit", .flag_only = true),
     OPTION("mint_ticket", TEXT, mint_ticket, "ACCOUNT", "print a ticket that is good for an hour and exit",
            .flag_only = true),
+    OPTION("claims", TEXT, claims, "JSON", "more claims for that ticket", .flag_only = true),
     OPTION("version", SWITCH, version, .help = "print the version and exit", .flag_only = true),
     OPTION("help", SWITCH, help, .help = "print this and exit", .flag_only = true),
 };
@@ -59,7 +73,10 @@ static const plaza_settings defaults = {.listen = "127.0.0.1:7777",
                                         .handshakes_per_tick = PLAZA_HANDSHAKES_PER_TICK,
                                         .overload_percent = PLAZA_OVERLOAD_PERCENT,
                                         .log_level = PLAZA_LOG_INFO,
-                                        .stats_interval_s = 60};
+                                        .stats_interval_s = 60,
+                                        .room_size = 1000,
+                                        .private_room_size = 50,
+                                        .drain_s = 25};
 
 static void find_config_variable(plaza_settings *settings, char *const *environment) {
     static const char prefix[] = "PLAZA_CONFIG=";
@@ -67,6 +84,19 @@ static void find_config_variable(plaza_settings *settings, char *const *environm
         if (strncmp(*environment, prefix, sizeof prefix - 1) != 0) continue;
         plaza_text_copy(settings->config, sizeof settings->config, *environment + sizeof prefix - 1);
     }
+}
+
+static plaza_status check_fleet(plaza_settings *settings, plaza_error *error) {
+    settings->room_size = PLAZA_MIN(settings->room_size, settings->room.max_clients);
+    settings->private_room_size = PLAZA_MIN(settings->private_room_size, settings->room.max_clients);
+    if (!settings->fleet && (*settings->advertise || *settings->parks)) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "%s: is for a fleet; add --fleet",
+                          *settings->parks ? "parks" : "advertise");
+    }
+    if (settings->fleet && !*settings->keys) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "fleet: needs the same --keys on every server; see --generate-keys");
+    }
+    return PLAZA_OK;
 }
 
 plaza_status plaza_settings_load(plaza_settings *settings, int count, char *const *arguments, char *const *environment,
@@ -80,12 +110,13 @@ plaza_status plaza_settings_load(plaza_settings *settings, int count, char *cons
     if (*settings->config) status = plaza_options_from_file(&options, settings->config, error);
     if (status == PLAZA_OK) status = plaza_options_from_environment(&options, environment, warnings, error);
     if (status == PLAZA_OK) status = plaza_options_from_flags(&options, count, arguments, error);
+    if (status == PLAZA_OK) status = check_fleet(settings, error);
     return status == PLAZA_OK ? plaza_room_check_rates(&settings->room, settings->room.rates, error) : status;
 }
 
 void plaza_settings_print_help(FILE *out) {
     plaza_settings settings = defaults;
-    fputs("Usage: plaza-server [OPTION]...\nRuns one park until SIGTERM or SIGINT. SIGHUP reloads it, and SIGUSR1 logs "
+    fputs("Usage: plaza-server [OPTION]...\nRuns a park until SIGTERM or SIGINT. SIGHUP reloads it, and SIGUSR1 logs "
           "statistics.\n\n",
           out);
     plaza_options_print_help(&(plaza_options){.table = table, .count = PLAZA_COUNT(table), .values = &settings}, out);

@@ -14,11 +14,13 @@ enum { PLAZA_MAX_CLIENTS = 200000 };
 typedef struct plaza_settings {
     plaza_option_text config, park, listen, http_listen, keys, audience, rules, store, events;
     plaza_script_limits script;
-    bool allow_guests;
+    bool allow_guests, fleet;
+    plaza_option_text advertise, parks;
+    uint32_t room_size, private_room_size, drain_s, store_replicas;
     plaza_room_config room;
     uint32_t handshakes_per_tick, overload_percent;
     uint32_t log_level, log_format, stats_interval_s;
-    plaza_option_text generate_keys, mint_ticket;
+    plaza_option_text generate_keys, mint_ticket, claims;
     bool check, help, version;
 } plaza_settings;
 

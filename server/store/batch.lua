@@ -1,7 +1,8 @@
 -- Runs one batch of jobs inside Redis: atomically, with one sync, and once however often it is sent.
--- ARGV has the prefix, the format, the writer and the batch's number. Then each job has its kind and its count, and each
--- of its documents a key, a version, seconds to keep it and data. The reply has for each job 1 if it was written, or
--- else its documents as they are stored: the version, a space and the data.
+-- ARGV has the prefix, the format, the writer, the batch's number and the writer's id in its fleet. Then each job has its
+-- kind and its count, and each of its documents a key, a version, seconds to keep it and data. The reply has for each
+-- job 1 if it was written, 2 if the writer has lost its lease, or else its documents as they are stored: the version, a
+-- space and the data.
 local prefix, format, number = ARGV[1], ARGV[2], tonumber(ARGV[4])
 local writer, events, documents = prefix .. "writer/" .. ARGV[3], prefix .. "events", prefix .. "doc/"
 
@@ -39,25 +40,33 @@ local function write(kind, at)
   writes[#writes + 1] = keep == "0" and { "SET", name, value } or { "SET", name, value, "EX", keep }
 end
 
-local next, changes = 5, false
+local fenced = ARGV[5] ~= "" and redis.call("EXISTS", prefix .. "fleet/dead/" .. ARGV[5]) > 0
+local next, changes = 6, false
 while next <= #ARGV do
   local job, kind, first, final = #reply + 1, ARGV[next], next + 2, next + 4 * ARGV[next + 1] - 2
   next = final + 4
   changes = changes or kind ~= "read"
-  local applies = marks:sub(job, job) == "1"
-  if not repeated then applies = kind ~= "read" and may_write(kind, first, final) end
-  written[job], reply[job] = applies and 1 or 0, applies and 1 or {}
+  local mark = 0
+  if repeated then
+    mark = tonumber(marks:sub(job, job))
+  elseif kind == "commit" and fenced then
+    mark = 2
+  elseif kind ~= "read" and may_write(kind, first, final) then
+    mark = 1
+  end
+  written[job], reply[job] = mark, mark > 0 and mark or {}
   for at = first, final, 4 do
-    if not applies then
+    if mark == 0 then
       table.insert(reply[job], stored(ARGV[at]))
-    elseif not repeated then
+    elseif mark == 1 and not repeated then
       write(kind, at)
     end
   end
 end
 
-if repeated or not changes then return reply end
+if not changes then return reply end
 
+-- A repeat writes it too, since WAIT covers only what its own connection has written.
 writes[#writes + 1] = { "SET", writer, ARGV[4] .. " " .. table.concat(written), "EX", 30 * 86400 }
 if not found then writes[#writes + 1] = { "SET", prefix .. "format", format } end
 

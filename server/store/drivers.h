@@ -6,10 +6,12 @@
 #include "server/store/store.h"
 
 typedef struct plaza_store_place {
-    /* The path of an SQLite file, ":memory:", or redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE][?prefix=TEXT]. */
+    /* The path of an SQLite file, ":memory:", or a URL as redis_url.h has it. */
     const char *address;
     bool lazy;               /* An SQLite file that is missing is not made until something is written. */
     int64_t (*unix_s)(void); /* By which SQLite expires documents. */
+    uint32_t replicas;       /* Of Redis, that must have a write before it counts as stored. */
+    const char *lessee; /* A server's id in its fleet, or NULL. Once that has lost its lease, every commit fails. */
 } plaza_store_place;
 
 /* What opening has found out, for the log. Neither text holds a password. */

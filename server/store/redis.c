@@ -7,7 +7,7 @@
 #include "server/store/driver.h"
 #include "server/store/redis_link.h"
 
-enum { HEAD = 7, DIGITS = 24 };
+enum { HEAD = 8, DIGITS = 24, WRITTEN = 1 };
 
 static const char script[] = {
 #include <batch.lua.inc>
@@ -15,7 +15,9 @@ static const char script[] = {
 
 typedef struct driver {
     plaza_redis_link link;
-    char writer[17], digest[41];
+    plaza_redis_script script;
+    char writer[17], lessee[32];
+    uint32_t replicas;
     uint64_t number;
     bool in_doubt;
 } driver;
@@ -49,13 +51,13 @@ static bool spell(const driver *self, const plaza_job *batch, command *call) {
     for (const plaza_job *job = batch; job; job = job->next) count += 2 + 4 * (size_t)job->count;
     *call = (command){0, malloc(count * sizeof(void *)), malloc(count * sizeof(size_t)), malloc(count * DIGITS)};
     if (!call->arguments || !call->sizes || !call->digits) return false;
-    add_text(call, "EVALSHA");
-    add_text(call, self->digest);
+    call->count = 2;
     add_number(call, 0);
     add_text(call, self->link.url.prefix);
     add_number(call, PLAZA_STORE_FORMAT);
     add_text(call, self->writer);
     add_number(call, self->number);
+    add_text(call, self->lessee);
     for (const plaza_job *job = batch; job; job = job->next) {
         add_text(call, kinds[job->kind]);
         add_number(call, job->count);
@@ -69,24 +71,12 @@ static bool spell(const driver *self, const plaza_job *batch, command *call) {
     return true;
 }
 
-static bool refuses_with(const redisReply *reply, const char *word) {
-    return reply && reply->type == REDIS_REPLY_ERROR && strncmp(reply->str, word, strlen(word)) == 0;
-}
-
 static plaza_status call_script(driver *self, const plaza_job *batch, redisReply **reply, plaza_error *error) {
     command call;
-    plaza_status status = spell(self, batch, &call)
-                              ? plaza_redis_command(&self->link, call.count, call.arguments, call.sizes, reply, error)
-                              : PLAZA_FAIL(error, PLAZA_ERR_STORE, "out of memory");
-    if (refuses_with(*reply, "NOSCRIPT")) {
-        freeReplyObject(*reply);
-        call.arguments[0] = "EVAL";
-        call.sizes[0] = strlen("EVAL");
-        call.arguments[1] = script;
-        call.sizes[1] = sizeof script - 1;
-        status = plaza_redis_command(&self->link, call.count, call.arguments, call.sizes, reply, error);
-    }
-    if (refuses_with(*reply, "FORMAT ")) {
+    plaza_status status = spell(self, batch, &call) ? plaza_redis_evaluate(&self->link, &self->script, call.count,
+                                                                           call.arguments, call.sizes, reply, error)
+                                                    : PLAZA_FAIL(error, PLAZA_ERR_STORE, "out of memory");
+    if (plaza_redis_refuses_with(*reply, "FORMAT ")) {
         status = plaza_redis_fail(&self->link, error, PLAZA_ERR_VERSION,
                                   "has format %.20s, and this version of Plaza reads format %d",
                                   (*reply)->str + strlen("FORMAT "), PLAZA_STORE_FORMAT);
@@ -107,6 +97,8 @@ static bool fill(plaza_document *document, const redisReply *value) {
 
 static void take_outcome(const driver *self, plaza_job *job, const redisReply *reply) {
     if (reply->type == REDIS_REPLY_INTEGER) {
+        if (reply->integer != WRITTEN)
+            plaza_error_set(&job->outcome, PLAZA_ERR_STORE, "this server has lost its lease");
         plaza_job_raise_versions(job);
         return;
     }
@@ -129,10 +121,27 @@ static plaza_status take_outcomes(const driver *self, plaza_job *batch, const re
     return PLAZA_OK;
 }
 
+/* What too few have is in doubt, since a failover may keep it or lose it. */
+static plaza_status await_replicas(driver *self, plaza_error *error) {
+    char count[DIGITS];
+    snprintf(count, sizeof count, "%u", self->replicas);
+    redisReply *reply = NULL;
+    plaza_status status =
+        plaza_redis_command(&self->link, 3, (const char *[]){"WAIT", count, "1000"}, NULL, &reply, error);
+    if (status == PLAZA_OK && reply->integer < self->replicas) {
+        status = plaza_redis_fail(&self->link, error, PLAZA_ERR_TIMEOUT,
+                                  "%lld replicas have the last write, and store_replicas is %u", reply->integer,
+                                  self->replicas);
+    }
+    freeReplyObject(reply);
+    return status == PLAZA_OK ? PLAZA_OK : PLAZA_ERR_TIMEOUT;
+}
+
 static plaza_status attempt(driver *self, plaza_job *batch, plaza_error *error) {
     redisReply *reply = NULL;
     plaza_status status = plaza_redis_connect(&self->link, error);
     if (status == PLAZA_OK) status = call_script(self, batch, &reply, error);
+    if (status == PLAZA_OK && self->replicas && plaza_batch_writes(batch)) status = await_replicas(self, error);
     if (status == PLAZA_OK) status = take_outcomes(self, batch, reply, error);
     /* A refusal may come from a server that has become a replica, and the name may lead elsewhere by now. */
     if (status != PLAZA_OK) plaza_redis_hang_up(&self->link);
@@ -180,13 +189,7 @@ static plaza_status start(driver *self, plaza_error *error) {
         return PLAZA_FAIL(error, PLAZA_ERR_STORE, "there are no random numbers");
     }
     snprintf(self->writer, sizeof self->writer, "%016llx", (unsigned long long)writer);
-    redisReply *reply = NULL;
-    plaza_status status = plaza_redis_connect(&self->link, error);
-    if (status == PLAZA_OK) {
-        status = plaza_redis_command(&self->link, 3, (const char *[]){"SCRIPT", "LOAD", script}, NULL, &reply, error);
-    }
-    if (status == PLAZA_OK) snprintf(self->digest, sizeof self->digest, "%s", reply->str ? reply->str : "");
-    freeReplyObject(reply);
+    plaza_status status = plaza_redis_load(&self->link, &self->script, error);
     self->number = 1;
     return status == PLAZA_OK ? attempt(self, NULL, error) : status;
 }
@@ -195,13 +198,16 @@ plaza_status plaza_open_redis(const plaza_store_place *place, plaza_store_driver
                               plaza_error *error) {
     driver *self = calloc(1, sizeof *self);
     if (!self) return PLAZA_OUT_OF_MEMORY(error);
+    self->script.text = script;
+    self->replicas = place->replicas;
+    snprintf(self->lessee, sizeof self->lessee, "%s", place->lessee ? place->lessee : "");
     plaza_status status = plaza_redis_url_parse(place->address, &self->link.url, error);
     if (status == PLAZA_OK) status = start(self, error);
     if (status != PLAZA_OK) {
         close_driver(self);
         return status;
     }
-    snprintf(notes->name, sizeof notes->name, "Redis at %s:%d", self->link.url.host, self->link.url.port);
+    snprintf(notes->name, sizeof notes->name, "Redis at %s:%d", self->link.url.server.host, self->link.url.server.port);
     check_durability(self, notes);
     *out = (plaza_store_driver){self, run, close_driver};
     return PLAZA_OK;

@@ -1,82 +1,14 @@
 #include "server/store/redis_link.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
-enum { DEFAULT_PORT = 6379, PATIENCE_S = 2 };
+#include "sim/base/text.h"
 
-/* ---- URLs */
-
-/* Undoes percent-encoding. Returns false if it is malformed or too long. */
-static bool decode(char *to, size_t capacity, const char *from, const char *end) {
-    for (; from < end && capacity > 1; capacity--, to++) {
-        *to = *from++;
-        if (*to != '%') continue;
-        if (end - from < 2 || !isxdigit((unsigned char)from[0]) || !isxdigit((unsigned char)from[1])) return false;
-        *to = (char)strtol((char[]){from[0], from[1], '\0'}, NULL, 16);
-        if (!*to) return false;
-        from += 2;
-    }
-    *to = '\0';
-    return from == end;
-}
-
-/* Reads the digits after `mark`, if the text goes on with that. */
-static bool read_number(const char **at, char mark, int most, int *number) {
-    if (**at != mark) return true;
-    size_t digits = strspn(++*at, "0123456789");
-    long value = digits ? strtol(*at, NULL, 10) : *number;
-    *at += digits;
-    *number = (int)value;
-    return value <= most;
-}
-
-/* The fault, or NULL. */
-static const char *read_url(const char *at, plaza_redis_url *url) {
-    const char *host = strrchr(at, '@');
-    if (host) {
-        const char *colon = memchr(at, ':', (size_t)(host - at));
-        if (!colon || memchr(at, '?', (size_t)(host - at)) || !decode(url->user, sizeof url->user, at, colon) ||
-            !decode(url->password, sizeof url->password, colon + 1, host)) {
-            return "what comes before the @ must be [USER]:PASSWORD, with % written as %25 and ? as %3F";
-        }
-        at = host + 1;
-    }
-    bool bracketed = *at == '[';
-    const char *end = at + strcspn(at, bracketed ? "]" : ":/?");
-    if (!decode(url->host, sizeof url->host, at + bracketed, end) || !*url->host || (bracketed && !*end)) {
-        return "it needs a host";
-    }
-    at = end + bracketed;
-    if (!read_number(&at, ':', UINT16_MAX, &url->port) || url->port == 0) return "the port must be from 1 to 65535";
-    if (!read_number(&at, '/', UINT16_MAX, &url->database)) return "the number of the database is too high";
-    if (!*at) return NULL;
-    static const char option[] = "?prefix=";
-    bool has_prefix = strncmp(at, option, sizeof option - 1) == 0 && !strchr(at, '&') &&
-                      decode(url->prefix, sizeof url->prefix, at + sizeof option - 1, at + strlen(at));
-    return has_prefix ? NULL : "after the host there may only be :PORT, /DATABASE and ?prefix=TEXT";
-}
-
-plaza_status plaza_redis_url_parse(const char *text, plaza_redis_url *url, plaza_error *error) {
-    static const char scheme[] = "redis://";
-    *url = (plaza_redis_url){.port = DEFAULT_PORT, .prefix = "plaza:"};
-    if (strncasecmp(text, "rediss://", sizeof scheme) == 0) {
-        return PLAZA_FAIL(
-            error, PLAZA_ERR_CONFIG,
-            "rediss:// is refused, because this hiredis has no TLS; use redis:// through a tunnel such as stunnel");
-    }
-    const char *fault = strncasecmp(text, scheme, sizeof scheme - 1) == 0 ? read_url(text + sizeof scheme - 1, url)
-                                                                          : "it must begin with redis://";
-    return fault ? PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "the URL is wrong: %s", fault) : PLAZA_OK;
-}
-
-/* ---- The connection */
+static const struct timeval patience = {2, 0}, sentinel_patience = {0, 400000};
 
 plaza_status plaza_redis_fail(const plaza_redis_link *link, plaza_error *error, plaza_status status, const char *format,
                               ...) {
@@ -85,7 +17,7 @@ plaza_status plaza_redis_fail(const plaza_redis_link *link, plaza_error *error, 
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    return PLAZA_FAIL(error, status, "Redis at %s:%d: %s", link->url.host, link->url.port, cause);
+    return PLAZA_FAIL(error, status, "Redis at %s:%d: %s", link->url.server.host, link->url.server.port, cause);
 }
 
 void plaza_redis_hang_up(plaza_redis_link *link) {
@@ -113,40 +45,131 @@ plaza_status plaza_redis_command(plaza_redis_link *link, size_t count, const cha
     return status;
 }
 
-static plaza_status greet(plaza_redis_link *link, plaza_error *error) {
+static plaza_status log_in(plaza_redis_link *link, plaza_error *error) {
     const plaza_redis_url *url = &link->url;
+    if (!*url->user && !*url->password) return PLAZA_OK;
     const char *auth[] = {"AUTH", *url->user ? url->user : url->password, url->password};
-    if (*url->user || *url->password) {
-        redisReply *reply = NULL;
-        plaza_status status = plaza_redis_command(link, *url->user ? 3 : 2, auth, NULL, &reply, error);
-        /* Only the first word, since the complaint of an unknown command quotes its arguments. */
-        if (status == PLAZA_ERR_STORE) {
-            plaza_redis_fail(link, error, status, "it refuses the user or the password (%.*s)",
-                             (int)strcspn(reply->str, " "), reply->str);
-        }
-        freeReplyObject(reply);
-        if (status != PLAZA_OK) return status;
+    redisReply *reply = NULL;
+    plaza_status status = plaza_redis_command(link, *url->user ? 3 : 2, auth, NULL, &reply, error);
+    /* Only the first word, since the complaint of an unknown command quotes its arguments. */
+    if (status == PLAZA_ERR_STORE) {
+        plaza_redis_fail(link, error, status, "it refuses the user or the password (%.*s)",
+                         (int)strcspn(reply->str, " "), reply->str);
     }
+    freeReplyObject(reply);
+    return status;
+}
+
+static plaza_status dial(plaza_redis_link *link, struct timeval wait, plaza_error *error) {
+    link->connection = redisConnectWithTimeout(link->url.server.host, link->url.server.port, wait);
+    if (!link->connection) return plaza_redis_fail(link, error, PLAZA_ERR_STORE, "out of memory");
+    /* Keep-alives expose a peer that has vanished without a word, before a batch is entrusted to it. */
+    bool ready = !link->connection->err && redisSetTimeout(link->connection, wait) == REDIS_OK &&
+                 redisEnableKeepAlive(link->connection) == REDIS_OK;
+    return ready ? PLAZA_OK : plaza_redis_fail(link, error, PLAZA_ERR_STORE, "%s", link->connection->errstr);
+}
+
+/* ---- Sentinel */
+
+/* It is given the password only if it asks for one. */
+static plaza_status ask_sentinel(const plaza_redis_url *url, int index, plaza_redis_place *master, plaza_error *error) {
+    const char *question[] = {"SENTINEL", "get-master-addr-by-name", url->master};
+    plaza_redis_link sentinel = {.url = *url};
+    redisReply *reply = NULL;
+    sentinel.url.server = url->sentinels[index];
+    plaza_status status = dial(&sentinel, sentinel_patience, error);
+    if (status == PLAZA_OK) status = plaza_redis_command(&sentinel, 3, question, NULL, &reply, error);
+    if (plaza_redis_refuses_with(reply, "NOAUTH") && log_in(&sentinel, error) == PLAZA_OK) {
+        freeReplyObject(reply);
+        status = plaza_redis_command(&sentinel, 3, question, NULL, &reply, error);
+    }
+    if (status == PLAZA_OK && reply->elements == 2 && reply->element[0]->str && reply->element[1]->str) {
+        plaza_text_copy(master->host, sizeof master->host, reply->element[0]->str);
+        master->port = (int)strtol(reply->element[1]->str, NULL, 10);
+    } else if (status == PLAZA_OK) {
+        status = plaza_redis_fail(&sentinel, error, PLAZA_ERR_STORE, "this sentinel watches no \"%s\"", url->master);
+    }
+    freeReplyObject(reply);
+    plaza_redis_hang_up(&sentinel);
+    return status;
+}
+
+/* A master that has been deposed takes writes until it hears of that, so a working connection proves nothing. */
+static plaza_status follow_master(plaza_redis_link *link, plaza_error *error) {
+    plaza_redis_url *url = &link->url;
+    if (link->connection && link->located_s == time(NULL)) return PLAZA_OK;
+    plaza_redis_place master;
+    int index = 0;
+    while (index < url->sentinel_count && ask_sentinel(url, index, &master, error) != PLAZA_OK) index++;
+    link->located_s = time(NULL);
+    if (index == url->sentinel_count) return link->connection ? PLAZA_OK : PLAZA_ERR_STORE;
+    plaza_redis_place answerer = url->sentinels[index];
+    url->sentinels[index] = url->sentinels[0];
+    url->sentinels[0] = answerer;
+    if (master.port != url->server.port || strcmp(master.host, url->server.host) != 0) plaza_redis_hang_up(link);
+    url->server = master;
+    return PLAZA_OK;
+}
+
+/* A replica would answer reads with what is out of date. */
+static plaza_status check_role(plaza_redis_link *link, plaza_error *error) {
+    redisReply *reply = NULL;
+    plaza_status status = plaza_redis_command(link, 1, (const char *[]){"ROLE"}, NULL, &reply, error);
+    if (status == PLAZA_OK &&
+        (!reply->elements || !reply->element[0]->str || strcmp(reply->element[0]->str, "master") != 0)) {
+        status = plaza_redis_fail(link, error, PLAZA_ERR_STORE, "it is no longer the master");
+    }
+    freeReplyObject(reply);
+    return status;
+}
+
+/* ---- Using it */
+
+static plaza_status open_connection(plaza_redis_link *link, plaza_error *error) {
     char database[16];
-    snprintf(database, sizeof database, "%d", url->database);
-    return url->database ? plaza_redis_command(link, 2, (const char *[]){"SELECT", database}, NULL, NULL, error)
-                         : PLAZA_OK;
+    snprintf(database, sizeof database, "%d", link->url.database);
+    plaza_status status = dial(link, patience, error);
+    if (status == PLAZA_OK) status = log_in(link, error);
+    if (status == PLAZA_OK && link->url.sentinel_count) status = check_role(link, error);
+    if (status != PLAZA_OK || !link->url.database) return status;
+    return plaza_redis_command(link, 2, (const char *[]){"SELECT", database}, NULL, NULL, error);
 }
 
 plaza_status plaza_redis_connect(plaza_redis_link *link, plaza_error *error) {
     /* Nothing is ever due on an idle connection but its end. */
-    if (link->connection && poll(&(struct pollfd){link->connection->fd, POLLIN, 0}, 1, 0) == 0) return PLAZA_OK;
-    plaza_redis_hang_up(link);
-    const struct timeval patience = {PATIENCE_S, 0};
-    link->connection = redisConnectWithTimeout(link->url.host, link->url.port, patience);
-    if (!link->connection) return plaza_redis_fail(link, error, PLAZA_ERR_STORE, "out of memory");
-    /* Keep-alives expose a peer that has vanished without a word, before a batch is entrusted to it. */
-    bool ready = !link->connection->err && redisSetTimeout(link->connection, patience) == REDIS_OK &&
-                 redisEnableKeepAlive(link->connection) == REDIS_OK;
-    plaza_status status =
-        !ready ? plaza_redis_fail(link, error, PLAZA_ERR_STORE, "%s", link->connection->errstr) : greet(link, error);
+    if (link->connection && poll(&(struct pollfd){link->connection->fd, POLLIN, 0}, 1, 0) != 0)
+        plaza_redis_hang_up(link);
+    plaza_status status = link->url.sentinel_count ? follow_master(link, error) : PLAZA_OK;
+    if (status == PLAZA_OK && !link->connection) status = open_connection(link, error);
     if (status == PLAZA_OK) return PLAZA_OK;
     plaza_redis_hang_up(link);
     if (error) error->status = PLAZA_ERR_STORE;
     return PLAZA_ERR_STORE;
+}
+
+plaza_status plaza_redis_load(plaza_redis_link *link, plaza_redis_script *script, plaza_error *error) {
+    redisReply *reply = NULL;
+    plaza_status status = plaza_redis_connect(link, error);
+    if (status == PLAZA_OK) {
+        status = plaza_redis_command(link, 3, (const char *[]){"SCRIPT", "LOAD", script->text}, NULL, &reply, error);
+    }
+    if (status == PLAZA_OK) plaza_text_copy(script->digest, sizeof script->digest, reply->str ? reply->str : "");
+    freeReplyObject(reply);
+    return status;
+}
+
+static void set_head(const char **arguments, size_t *sizes, const char *command, const char *script) {
+    arguments[0] = command;
+    arguments[1] = script;
+    for (size_t i = 0; sizes && i < 2; i++) sizes[i] = strlen(arguments[i]);
+}
+
+plaza_status plaza_redis_evaluate(plaza_redis_link *link, const plaza_redis_script *script, size_t count,
+                                  const char **arguments, size_t *sizes, redisReply **reply, plaza_error *error) {
+    set_head(arguments, sizes, "EVALSHA", script->digest);
+    plaza_status status = plaza_redis_command(link, count, arguments, sizes, reply, error);
+    if (!plaza_redis_refuses_with(*reply, "NOSCRIPT")) return status;
+    freeReplyObject(*reply);
+    set_head(arguments, sizes, "EVAL", script->text);
+    return plaza_redis_command(link, count, arguments, sizes, reply, error);
 }

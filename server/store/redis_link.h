@@ -4,26 +4,23 @@
 #define PLAZA_REDIS_LINK_H
 
 #include <stdbool.h>
+#include <string.h>
+#include <time.h>
 
 #include <hiredis.h>
 
+#include "server/store/redis_url.h"
 #include "sim/base/status.h"
-
-typedef struct plaza_redis_url {
-    char host[256], user[128], password[512], prefix[64];
-    int port, database;
-} plaza_redis_url;
-
-/* An error quotes nothing that could be a password. */
-plaza_status plaza_redis_url_parse(const char *text, plaza_redis_url *url, plaza_error *error);
 
 /* Zeroed but for the URL, it is not connected. */
 typedef struct plaza_redis_link {
     plaza_redis_url url;
     redisContext *connection;
+    time_t located_s; /* When the sentinels last named the master. */
 } plaza_redis_link;
 
-/* Makes sure that there is a connection which has not been closed while it was idle. */
+/* Makes sure that there is a connection which has not been closed while it was idle. Under Sentinel, it is to
+ * the one that was the master a second ago at most, as far as any sentinel answers. */
 plaza_status plaza_redis_connect(plaza_redis_link *link, plaza_error *error);
 void plaza_redis_hang_up(plaza_redis_link *link);
 
@@ -32,6 +29,22 @@ void plaza_redis_hang_up(plaza_redis_link *link);
  * connected, and the command may have been run. */
 plaza_status plaza_redis_command(plaza_redis_link *link, size_t count, const char **arguments, const size_t *sizes,
                                  redisReply **reply, plaza_error *error);
+
+typedef struct plaza_redis_script {
+    const char *text;
+    char digest[41];
+} plaza_redis_script;
+
+/* Connects, and finds the digest. */
+plaza_status plaza_redis_load(plaza_redis_link *link, plaza_redis_script *script, plaza_error *error);
+
+/* As plaza_redis_command. It fills in the first two arguments, and sends the text if Redis has forgotten it. */
+plaza_status plaza_redis_evaluate(plaza_redis_link *link, const plaza_redis_script *script, size_t count,
+                                  const char **arguments, size_t *sizes, redisReply **reply, plaza_error *error);
+
+static inline bool plaza_redis_refuses_with(const redisReply *reply, const char *word) {
+    return reply && reply->type == REDIS_REPLY_ERROR && strncmp(reply->str, word, strlen(word)) == 0;
+}
 
 /* Sets the error to "Redis at HOST:PORT: ...", and returns the status. */
 PLAZA_PRINTF(4)

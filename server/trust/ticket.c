@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <jansson.h>
 #include <sodium.h>
 
 #include "sim/base/text.h"
@@ -80,6 +79,25 @@ static plaza_status read_text(const json_t *claims, const char *key, char *text,
     return PLAZA_OK;
 }
 
+static plaza_status read_optional_text(const json_t *claims, const char *key, char *text, size_t capacity,
+                                       plaza_error *error) {
+    return json_object_get(claims, key) ? read_text(claims, key, text, capacity, error) : PLAZA_OK;
+}
+
+static plaza_status read_placing(const json_t *claims, plaza_placing *placing, plaza_error *error) {
+    const json_t *size = json_object_get(claims, "party_size");
+    double count = size ? json_number_value(size) : 1;
+    if (count < 1 || count > PLAZA_MAX_PARTY || count != (uint32_t)count) {
+        return REFUSE(error, "needs \"party_size\" to be a whole number from 1 to %d", PLAZA_MAX_PARTY);
+    }
+    placing->party_size = (uint32_t)count;
+    plaza_status status = read_optional_text(claims, "party", placing->party, sizeof placing->party, error);
+    if (status == PLAZA_OK)
+        status = read_optional_text(claims, "room_code", placing->code, sizeof placing->code, error);
+    return status == PLAZA_OK ? read_optional_text(claims, "friend", placing->friend, sizeof placing->friend, error)
+                              : status;
+}
+
 static bool is_for(const json_t *audience, const char *name) {
     for (size_t i = 0; i < json_array_size(audience); i++) {
         if (equals(json_array_get(audience, i), name)) return true;
@@ -105,15 +123,15 @@ static plaza_status read_claims(const json_t *claims, const plaza_ticket_terms *
     if (!is_for(json_object_get(claims, "aud"), terms->audience)) {
         return REFUSE(error, "needs \"aud\" to be \"%s\"", terms->audience);
     }
-    if (!equals(json_object_get(claims, "park"), terms->park)) {
+    if (terms->park && !equals(json_object_get(claims, "park"), terms->park)) {
         return REFUSE(error, "needs \"park\" to be \"%s\"", terms->park);
     }
     plaza_status status = check_times(claims, terms->now_s, &ticket->expires_s, error);
     if (status == PLAZA_OK) status = read_text(claims, "jti", ticket->id, sizeof ticket->id, error);
     if (status == PLAZA_OK) status = read_text(claims, "sub", ticket->account, sizeof ticket->account, error);
-    if (status == PLAZA_OK && json_object_get(claims, "name")) {
-        status = read_text(claims, "name", ticket->name, sizeof ticket->name, error);
-    }
+    if (status == PLAZA_OK) status = read_text(claims, "park", ticket->park, sizeof ticket->park, error);
+    if (status == PLAZA_OK) status = read_optional_text(claims, "name", ticket->name, sizeof ticket->name, error);
+    if (status == PLAZA_OK) status = read_placing(claims, &ticket->placing, error);
     if (status != PLAZA_OK || strncmp(ticket->account, PLAZA_GUEST_PREFIX, strlen(PLAZA_GUEST_PREFIX)) != 0) {
         return status;
     }
@@ -170,6 +188,12 @@ static char *dump(json_t *value) {
 
 plaza_status plaza_ticket_mint(const plaza_keyring *keyring, const plaza_ticket_terms *terms, const char *account,
                                int64_t lifetime_s, char text[PLAZA_MAX_TICKET + 1], plaza_error *error) {
+    return plaza_ticket_mint_with(keyring, terms, account, lifetime_s, NULL, text, error);
+}
+
+plaza_status plaza_ticket_mint_with(const plaza_keyring *keyring, const plaza_ticket_terms *terms, const char *account,
+                                    int64_t lifetime_s, json_t *more, char text[PLAZA_MAX_TICKET + 1],
+                                    plaza_error *error) {
     const plaza_ticket_key *key = keyring->ticket_keys, *end = key + keyring->ticket_key_count;
     while (key < end && key->secret_size == 0) key++;
     if (key == end) {
@@ -179,8 +203,10 @@ plaza_status plaza_ticket_mint(const plaza_keyring *keyring, const plaza_ticket_
     randombytes_buf(&id, sizeof id);
     char *header = dump(json_pack("{ssss*}", "alg", key->algorithm == PLAZA_HS256 ? "HS256" : "EdDSA", "kid",
                                   *key->id ? key->id : NULL));
-    char *claims = dump(json_pack("{sssssssIss%}", "sub", account, "park", terms->park, "aud", terms->audience, "exp",
-                                  (json_int_t)terms->now_s + lifetime_s, "jti", plaza_key_spell(&id).text, (size_t)22));
+    json_t *all = json_pack("{sssssssIss%}", "sub", account, "park", terms->park, "aud", terms->audience, "exp",
+                            (json_int_t)terms->now_s + lifetime_s, "jti", plaza_key_spell(&id).text, (size_t)22);
+    json_object_update(all, more);
+    char *claims = dump(all);
     bool made = header && claims && plaza_ticket_sign(key, header, claims, text);
     free(header);
     free(claims);

@@ -2,6 +2,9 @@
 #ifndef PLAZA_TICKET_H
 #define PLAZA_TICKET_H
 
+#include <jansson.h>
+#include <plaza/park.h>
+
 #include "protocol/messages.h"
 #include "server/trust/keyring.h"
 
@@ -12,13 +15,22 @@ enum {
 
 /* Where and when a ticket is presented. */
 typedef struct plaza_ticket_terms {
-    const char *audience, *park;
-    int64_t now_s; /* Since 1970. */
+    const char *audience, *park; /* A park of NULL is any. */
+    int64_t now_s;               /* Since 1970. */
 } plaza_ticket_terms;
 
+enum { PLAZA_MAX_WISH = 63, PLAZA_MAX_PARTY = 64 };
+
+/* Which room of a fleet someone is to be in. Each may be "". */
+typedef struct plaza_placing {
+    char party[PLAZA_MAX_WISH + 1], code[PLAZA_MAX_WISH + 1], friend[PLAZA_MAX_ACCOUNT + 1];
+    uint32_t party_size;
+} plaza_placing;
+
 typedef struct plaza_ticket {
-    char account[PLAZA_MAX_ACCOUNT + 1], name[PLAZA_MAX_NAME + 1], id[128];
+    char account[PLAZA_MAX_ACCOUNT + 1], name[PLAZA_MAX_NAME + 1], id[128], park[PLAZA_PARK_NAME_MAX + 1];
     int64_t expires_s;
+    plaza_placing placing;
 } plaza_ticket;
 
 /* Checks everything but single use. An error quotes nothing of the ticket. */
@@ -28,6 +40,11 @@ plaza_status plaza_ticket_verify(const plaza_keyring *keyring, const plaza_ticke
 /* With the first key that can sign. */
 plaza_status plaza_ticket_mint(const plaza_keyring *keyring, const plaza_ticket_terms *terms, const char *account,
                                int64_t lifetime_s, char text[PLAZA_MAX_TICKET + 1], plaza_error *error);
+
+/* Likewise, with these claims on top. */
+plaza_status plaza_ticket_mint_with(const plaza_keyring *keyring, const plaza_ticket_terms *terms, const char *account,
+                                    int64_t lifetime_s, json_t *more, char text[PLAZA_MAX_TICKET + 1],
+                                    plaza_error *error);
 
 /* Signs any header and claims. Returns false if the result would be too long. */
 bool plaza_ticket_sign(const plaza_ticket_key *key, const char *header, const char *claims,

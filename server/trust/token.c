@@ -1,4 +1,5 @@
-/* A token is a format byte, the expiry, the stay, the account and the name, and then a tag. Only servers read it. */
+/* A token is a format byte, the expiry, the stay, the account, the name and the park, and then a tag. Only servers read
+ * it. */
 #include "server/trust/token.h"
 
 #include <string.h>
@@ -8,10 +9,11 @@
 #include "sim/base/text.h"
 
 enum { FORMAT = 1, EXPIRY_AT = 1, STAY_AT = 9, ACCOUNT_AT = 17 };
-static_assert(ACCOUNT_AT + PLAZA_MAX_ACCOUNT + PLAZA_MAX_NAME + 2 + PLAZA_TAG_SIZE <= PLAZA_MAX_TOKEN,
+static_assert(ACCOUNT_AT + PLAZA_MAX_ACCOUNT + PLAZA_MAX_NAME + PLAZA_PARK_NAME_MAX + 3 + PLAZA_TAG_SIZE <=
+                  PLAZA_MAX_TOKEN,
               "the longest fits");
 
-/* Keyed BLAKE2b. The audience and the park are covered, so that a token opens no other door than its ticket did. */
+/* Keyed BLAKE2b. The audience is covered, so that a token opens no other door than its ticket did. */
 static void make_tag(const plaza_key_pair *server, const plaza_ticket_terms *terms, const uint8_t *body, size_t size,
                      uint8_t tag[PLAZA_TAG_SIZE]) {
     plaza_key key;
@@ -19,7 +21,6 @@ static void make_tag(const plaza_key_pair *server, const plaza_ticket_terms *ter
     crypto_generichash_state state;
     crypto_generichash_init(&state, key.bytes, sizeof key, PLAZA_TAG_SIZE);
     crypto_generichash_update(&state, (const uint8_t *)terms->audience, strlen(terms->audience) + 1);
-    crypto_generichash_update(&state, (const uint8_t *)terms->park, strlen(terms->park) + 1);
     crypto_generichash_update(&state, body, size);
     crypto_generichash_final(&state, tag, PLAZA_TAG_SIZE);
 }
@@ -40,7 +41,8 @@ size_t plaza_token_make(const plaza_keyring *keyring, const plaza_ticket_terms *
     put_number(token + EXPIRY_AT, (uint64_t)terms->now_s + PLAZA_TOKEN_LIFETIME_S);
     put_number(token + STAY_AT, identity->stay);
     char *name = stpcpy((char *)token + ACCOUNT_AT, identity->account) + 1;
-    size_t size = (size_t)(stpcpy(name, identity->name) + 1 - (char *)token);
+    char *park = stpcpy(name, identity->name) + 1;
+    size_t size = (size_t)(stpcpy(park, identity->park) + 1 - (char *)token);
     make_tag(keyring->server_keys, terms, token, size, token + size);
     return size + PLAZA_TAG_SIZE;
 }
@@ -63,9 +65,13 @@ plaza_status plaza_token_verify(const plaza_keyring *keyring, const plaza_ticket
     if ((int64_t)get_number(token + EXPIRY_AT) <= terms->now_s) {
         return PLAZA_FAIL(error, PLAZA_ERR_TICKET, "the resume token has expired");
     }
-    const char *account = (const char *)token + ACCOUNT_AT;
+    const char *account = (const char *)token + ACCOUNT_AT, *name = account + strlen(account) + 1,
+               *park = name + strlen(name) + 1;
+    if (terms->park && strcmp(park, terms->park) != 0)
+        return PLAZA_FAIL(error, PLAZA_ERR_TICKET, "the resume token is for another park");
     identity->stay = get_number(token + STAY_AT);
     plaza_text_copy(identity->account, sizeof identity->account, account);
-    plaza_text_copy(identity->name, sizeof identity->name, account + strlen(account) + 1);
+    plaza_text_copy(identity->name, sizeof identity->name, name);
+    plaza_text_copy(identity->park, sizeof identity->park, park);
     return PLAZA_OK;
 }

@@ -21,7 +21,7 @@ void plaza_warden_release(plaza_warden *warden) {
 }
 
 static plaza_ticket_terms terms_at(const plaza_warden *warden, int64_t now_s) {
-    return (plaza_ticket_terms){warden->audience, warden->park, now_s};
+    return (plaza_ticket_terms){warden->audience, warden->in_fleet ? NULL : warden->park, now_s};
 }
 
 static uint64_t ledger_key(const plaza_warden *warden, const char *account, const char *ticket_id) {
@@ -62,18 +62,18 @@ static plaza_status identify_by_token(const plaza_warden *warden, ProtobufCBinar
 }
 
 static plaza_status identify_by_ticket(const plaza_warden *warden, const char *text, int64_t now_s, plaza_claim *claim,
-                                       plaza_error *error) {
+                                       plaza_ticket *ticket, plaza_error *error) {
     const plaza_ticket_terms terms = terms_at(warden, now_s);
-    plaza_ticket ticket;
-    plaza_status status = plaza_ticket_verify(&warden->keyring, &terms, text, &ticket, error);
+    plaza_status status = plaza_ticket_verify(&warden->keyring, &terms, text, ticket, error);
     if (status != PLAZA_OK) return status;
-    claim->ticket = ledger_key(warden, ticket.account, ticket.id);
+    claim->ticket = ledger_key(warden, ticket->account, ticket->id);
     if (plaza_ledger_find(&warden->ledger, claim->ticket, now_s)) {
         return PLAZA_FAIL(error, PLAZA_ERR_TICKET, "the ticket has been used already");
     }
-    claim->expires_s = ticket.expires_s;
-    plaza_text_copy(claim->identity.account, sizeof claim->identity.account, ticket.account);
-    plaza_text_copy(claim->identity.name, sizeof claim->identity.name, ticket.name);
+    claim->expires_s = ticket->expires_s;
+    plaza_text_copy(claim->identity.account, sizeof claim->identity.account, ticket->account);
+    plaza_text_copy(claim->identity.park, sizeof claim->identity.park, ticket->park);
+    plaza_text_copy(claim->identity.name, sizeof claim->identity.name, ticket->name);
     return PLAZA_OK;
 }
 
@@ -83,8 +83,14 @@ static plaza_status check_ban(const plaza_warden *warden, plaza_ban_kind kind, c
     return ban ? PLAZA_FAIL(error, PLAZA_ERR_BANNED, "%s", ban->message) : PLAZA_OK;
 }
 
+plaza_status plaza_warden_check_bans(const plaza_warden *warden, const char *address, const char *account,
+                                     int64_t now_s, plaza_error *error) {
+    plaza_status status = check_ban(warden, PLAZA_BAN_ADDRESS, address, now_s, error);
+    return status == PLAZA_OK ? check_ban(warden, PLAZA_BAN_ACCOUNT, account, now_s, error) : status;
+}
+
 plaza_status plaza_warden_identify(const plaza_warden *warden, const char *address, const Plaza__Hello *hello,
-                                   int64_t now_s, plaza_claim *claim, plaza_error *error) {
+                                   int64_t now_s, plaza_claim *claim, plaza_ticket *ticket, plaza_error *error) {
     plaza_identity *identity = &claim->identity;
     plaza_status status = check_ban(warden, PLAZA_BAN_ADDRESS, address, now_s, error);
     if (status != PLAZA_OK) return status;
@@ -94,8 +100,9 @@ plaza_status plaza_warden_identify(const plaza_warden *warden, const char *addre
     if (hello->resume) {
         status = identify_by_token(warden, hello->resume->token, now_s, identity, error);
     } else if (*hello->ticket) {
-        status = identify_by_ticket(warden, hello->ticket, now_s, claim, error);
+        status = identify_by_ticket(warden, hello->ticket, now_s, claim, ticket, error);
     } else {
+        plaza_text_copy(identity->park, sizeof identity->park, warden->park);
         snprintf(identity->account, sizeof identity->account, PLAZA_GUEST_PREFIX "%016llx",
                  (unsigned long long)random[1]);
         status = check_guest(warden, error);
@@ -104,8 +111,9 @@ plaza_status plaza_warden_identify(const plaza_warden *warden, const char *addre
 }
 
 plaza_status plaza_warden_admit(plaza_warden *warden, const plaza_claim *claim, int64_t now_s, plaza_error *error) {
-    if (!claim->expires_s || (plaza_ledger_add(&warden->ledger, claim->ticket, 1, claim->expires_s, now_s) &&
-                              note_account(warden, claim->identity.account, mark_of(claim->identity.stay), now_s))) {
+    if (!claim->expires_s || warden->in_fleet ||
+        (plaza_ledger_add(&warden->ledger, claim->ticket, 1, claim->expires_s, now_s) &&
+         note_account(warden, claim->identity.account, mark_of(claim->identity.stay), now_s))) {
         return PLAZA_OK;
     }
     return PLAZA_FAIL(error, PLAZA_ERR_SERVER_BUSY,

@@ -6,11 +6,13 @@
 #include "server/trust/bans.h"
 #include "server/trust/keyring.h"
 #include "server/trust/ledger.h"
+#include "server/trust/ticket.h"
 
 typedef struct plaza_warden {
     plaza_keyring keyring; /* It may be replaced at any time. */
     const char *audience, *park;
     bool admits_guests;
+    bool in_fleet; /* It takes any park, and the directory remembers tickets and stays. Guests get `park`. */
     uint8_t hash_key[16];
     plaza_ledger ledger;
     plaza_bans bans;
@@ -21,9 +23,13 @@ void plaza_warden_init(plaza_warden *warden, const plaza_keyring *keyring, const
                        bool admits_guests);
 void plaza_warden_release(plaza_warden *warden);
 
-/* These serve plaza_room_sink. `address` has no port. */
+/* `address` has no port. */
+plaza_status plaza_warden_check_bans(const plaza_warden *warden, const char *address, const char *account,
+                                     int64_t now_s, plaza_error *error);
+
+/* These serve plaza_room_sink. `ticket` stays zeroed unless the Hello has one. */
 plaza_status plaza_warden_identify(const plaza_warden *warden, const char *address, const Plaza__Hello *hello,
-                                   int64_t now_s, plaza_claim *claim, plaza_error *error);
+                                   int64_t now_s, plaza_claim *claim, plaza_ticket *ticket, plaza_error *error);
 plaza_status plaza_warden_admit(plaza_warden *warden, const plaza_claim *claim, int64_t now_s, plaza_error *error);
 size_t plaza_warden_vouch(const plaza_warden *warden, const plaza_identity *identity, int64_t now_s,
                           uint8_t token[PLAZA_MAX_TOKEN]);

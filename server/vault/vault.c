@@ -20,6 +20,7 @@ enum {
 /* A transaction under way. */
 typedef struct deal {
     struct deal *next;
+    plaza_vault *vault;
     void *owner;
     bool for_holder;    /* It reads an account that has just been taken hold of. */
     bool begun, sure;   /* Its accounts are as the store has just given them. */
@@ -91,6 +92,7 @@ static plaza_status enqueue(plaza_vault *vault, const plaza_transaction *transac
     deal *self = malloc(sizeof *self + transaction->change_count * sizeof *self->changes);
     if (!self) return PLAZA_OUT_OF_MEMORY(error);
     *self = like;
+    self->vault = vault;
     plaza_status status = transaction->change_count ? PLAZA_OK : add_party(vault, self, transaction->account, error);
     for (; status == PLAZA_OK && self->change_count < transaction->change_count; self->change_count++) {
         self->changes[self->change_count] = transaction->changes[self->change_count];
@@ -132,6 +134,10 @@ plaza_locker *plaza_vault_hold(plaza_vault *vault, const char *account, void *ho
     return NULL;
 }
 
+void plaza_vault_reread(plaza_vault *vault, const plaza_locker *locker) {
+    read_for_holder(vault, locker, 0);
+}
+
 void plaza_vault_release(plaza_vault *vault, plaza_locker *locker) {
     locker->holder = NULL;
     plaza_lockers_drop(&vault->lockers, locker);
@@ -145,6 +151,10 @@ void *plaza_vault_holder(const plaza_vault *vault, const char *account) {
 const plaza_account *plaza_vault_read(plaza_vault *vault, const plaza_locker *locker) {
     plaza_account_open(&vault->lent, locker->data, locker->size);
     return &vault->lent;
+}
+
+bool plaza_vault_is_busy(const plaza_vault *vault) {
+    return vault->first != NULL;
 }
 
 uint32_t plaza_vault_unsettled(const plaza_vault *vault) {
@@ -298,8 +308,9 @@ static void settle_by_receipt(plaza_vault *vault, deal *self, const plaza_docume
     }
 }
 
-static void on_job(plaza_vault *vault, plaza_job *job) {
+static void on_job(plaza_job *job) {
     deal *self = job->owner;
+    plaza_vault *vault = self->vault;
     if (job->outcome.status == PLAZA_ERR_STORE) {
         settle(vault, self, &(plaza_settlement){.outcome = job->outcome});
         return;
@@ -311,6 +322,10 @@ static void on_job(plaza_vault *vault, plaza_job *job) {
     }
     self->sure = true;
     if (job->kind == PLAZA_JOB_COMMIT && job->outcome.status == PLAZA_OK) {
+        for (uint32_t i = 0; i < self->party_count; i++) {
+            if (!self->parties[i]->holder)
+                vault->sink.changed_elsewhere(vault->sink.context, self->parties[i]->account);
+        }
         settle(vault, self, &(plaza_settlement){0});
     } else if (self->change_count == 0) {
         settle(vault, self, &(plaza_settlement){.found = plaza_vault_read(vault, self->parties[0])});
@@ -356,7 +371,7 @@ void plaza_vault_advance(plaza_vault *vault, int64_t now_us) {
     }
     for (plaza_job *job = plaza_store_exchange(vault->store, now_us), *next; job; job = next) {
         next = job->next;
-        on_job(vault, job);
+        on_job(job);
         plaza_job_destroy(job);
     }
 }

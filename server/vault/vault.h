@@ -36,11 +36,13 @@ typedef struct plaza_settlement {
     const plaza_account *found; /* By a read that succeeded. */
 } plaza_settlement;
 
-/* These are called from plaza_vault_advance only. They may submit and read, but not hold or release. */
+/* These are called from plaza_vault_advance only, of this vault or of another on the same store. They may submit and
+ * read, but not hold or release. */
 typedef struct plaza_vault_sink {
     void *context;
     /* `before` is NULL when the holder first hears of its account. This comes before the settlement that caused it. */
     void (*changed)(void *context, void *holder, const plaza_account *before, const plaza_account *after);
+    void (*changed_elsewhere)(void *context, const char *account); /* One that nobody holds here. */
     void (*settled)(void *context, void *owner, const plaza_settlement *settlement);
     /* A held account cannot be read. It is tried again. */
     void (*unreadable)(void *context, void *holder, const plaza_error *error);
@@ -51,12 +53,16 @@ typedef struct plaza_vault_sink {
 /* It borrows the store. `holders` is how many accounts are usually held at once. NULL when out of memory. */
 plaza_vault *plaza_vault_create(plaza_store *store, uint32_t holders, const plaza_vault_sink *sink);
 
-/* Passes the owner of each transaction that is unsettled to `abandon`. The store must not be used afterwards. */
+/* Passes the owner of each transaction that is unsettled to `abandon`. If it was busy, the store must not be used
+ * afterwards. */
 void plaza_vault_destroy(plaza_vault *vault, void (*abandon)(void *owner));
 
 /* Reads the account, and keeps it at hand for one who is in the park. NULL when out of memory. */
 plaza_locker *plaza_vault_hold(plaza_vault *vault, const char *account, void *holder);
 void plaza_vault_release(plaza_vault *vault, plaza_locker *locker);
+
+/* For a held account that another vault has changed. */
+void plaza_vault_reread(plaza_vault *vault, const plaza_locker *locker);
 
 /* NULL if nobody holds the account. */
 void *plaza_vault_holder(const plaza_vault *vault, const char *account);
@@ -69,6 +75,9 @@ plaza_status plaza_vault_submit(plaza_vault *vault, const plaza_transaction *tra
 
 /* Settles what the store has finished, and hands it what can begin. */
 void plaza_vault_advance(plaza_vault *vault, int64_t now_us);
+
+/* Whether anything is unsettled, be it only a read. */
+bool plaza_vault_is_busy(const plaza_vault *vault);
 
 /* Transactions with changes that have yet to be settled. */
 uint32_t plaza_vault_unsettled(const plaza_vault *vault);

@@ -34,16 +34,18 @@ void traders_endow(void) {
 
 void traders_connect(const char *address) {
     const plaza_keyring keyring = keyring_from(TEST_KEYS);
+    json_t *together = json_pack("{ss}", "room_code", "market");
     for (trader *self = traders; self < traders + TRADERS; self++) {
         char ticket[PLAZA_MAX_TICKET + 1];
         plaza_transport transport;
-        assert_ok(plaza_ticket_mint(&keyring, &(plaza_ticket_terms){"plaza", "Field", plaza_unix_s()}, self->account,
-                                    60, ticket, NULL));
+        assert_ok(plaza_ticket_mint_with(&keyring, &(plaza_ticket_terms){"plaza", "Field", plaza_unix_s()},
+                                         self->account, 60, together, ticket, NULL));
         assert_ok(plaza_client_create(NULL, NULL, &self->client, NULL));
         assert_ok(plaza_client_set_ticket(self->client, ticket, NULL));
         assert_ok(plaza_enet_open(address, NULL, &transport, sizeof transport, NULL));
         assert_ok(plaza_client_connect(self->client, &transport, NULL));
     }
+    json_decref(together);
 }
 
 void traders_vanish(void) {

@@ -50,7 +50,7 @@ void fuzz_token(input bytes) {
 
 void sow_token(void) {
     uint8_t token[PLAZA_MAX_TOKEN];
-    sow(token, plaza_token_make(test_keys(), &terms, &(plaza_identity){7, "ada", "Ada"}, token));
+    sow(token, plaza_token_make(test_keys(), &terms, &(plaza_identity){7, "ada", "Ada", "Field"}, token));
 }
 
 void fuzz_keys(input bytes) {
@@ -84,7 +84,7 @@ void fuzz_admin(input bytes) {
         char *body = strsep(&rest, "\n"), *path = strsep(&body, " ");
         const char *text = body ? body : "";
         const plaza_request request = {
-            *text == '{' ? "POST" : "GET", path, "Bearer " ADMIN_TOKEN, text, text, text, strlen(text), ""};
+            *text == '{' ? "POST" : "GET", path, "Bearer " ADMIN_TOKEN, text, text, text, strlen(text), "", ""};
         plaza_response response = plaza_route(&scene->server.service, &request);
         if (response.promise) stage_run(0.1);
         plaza_response_advance(&response, true);

@@ -146,7 +146,7 @@ static void add_life(message_list *messages) {
     Plaza__Own__Timeline timeline = {PROTOBUF_C_MESSAGE_INIT(&plaza__own__timeline__descriptor), 1,
                                      (Plaza__Action *[]){&action}, 1};
     Plaza__Own__Holding holding = {PROTOBUF_C_MESSAGE_INIT(&plaza__own__holding__descriptor), (char *)"fox", 2, false};
-    Plaza__Contact contact = {PROTOBUF_C_MESSAGE_INIT(&plaza__contact__descriptor), 1, (char *)"Z", 1, 17};
+    Plaza__Contact contact = {PROTOBUF_C_MESSAGE_INIT(&plaza__contact__descriptor), 1, (char *)"Z", 1, 17, true};
     Plaza__Own own = {PROTOBUF_C_MESSAGE_INIT(&plaza__own__descriptor),
                       1,
                       (Plaza__Own__Holding *[]){&holding},

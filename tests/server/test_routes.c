@@ -16,7 +16,8 @@ static unsigned request(const char *method, const char *path, const char *author
                                  strstr(path, "?cursor=") ? query + 1 : "",
                                  text,
                                  strlen(text),
-                                 "127.0.0.1"};
+                                 "127.0.0.1",
+                                 ""};
     plaza_response response = plaza_route(&scene->server.service, &asked);
     REQUIRE(response.body && response.size < sizeof answer);
     memcpy(answer, response.body, response.size + 1);

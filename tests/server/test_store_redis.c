@@ -31,11 +31,11 @@ TEST(a_url_is_taken_apart_and_decoded) {
     assert_ok(plaza_redis_url_parse("redis://ada:p%40s/s@[::1]:7000/3?prefix=a%20b:", &url, NULL));
     assert_string_equal(url.user, "ada");
     assert_string_equal(url.password, "p@s/s");
-    assert_string_equal(url.host, "::1");
+    assert_string_equal(url.server.host, "::1");
     assert_string_equal(url.prefix, "a b:");
-    assert_true(url.port == 7000 && url.database == 3);
+    assert_true(url.server.port == 7000 && url.database == 3);
     assert_ok(plaza_redis_url_parse("redis://localhost", &url, NULL));
-    assert_true(url.port == 6379 && url.database == 0);
+    assert_true(url.server.port == 6379 && url.database == 0);
     assert_string_equal(url.prefix, "plaza:");
 }
 
@@ -70,6 +70,43 @@ TEST(it_logs_in_with_or_without_a_user_and_never_quotes_a_password) {
     assert_commits(open_driver(url_with(":secret%40@", "")), COMMIT({"ada", 0, "hat"}));
     assert_stored(open_driver(url_with("ada:secret2@", "")), "ada", 1, "hat");
     assert_null(strstr(notes.name, "secret"));
+}
+
+TEST(a_url_may_name_sentinels) {
+    plaza_redis_url url;
+    assert_ok(plaza_redis_url_parse("redis+sentinel://:pw@a,[::1]:7/main/2?prefix=x", &url, NULL));
+    assert_true(url.sentinel_count == 2 && url.sentinels[0].port == 26379 && url.sentinels[1].port == 7 &&
+                url.database == 2);
+    assert_string_equal(url.master, "main");
+    assert_status(plaza_redis_url_parse("redis+sentinel://a,b", &url, &trouble), PLAZA_ERR_CONFIG);
+    assert_contains(trouble.message, "/MASTER");
+}
+
+TEST(a_server_without_its_lease_can_read_but_not_write) {
+    const plaza_store_driver *other = start_and_open(),
+                             *own = open_place((plaza_store_place){redis.url, .lessee = "me"});
+    assert_commits(own, COMMIT({"ada", 0, "hat"}));
+    tell("SET plaza:fleet/dead/me 1");
+    plaza_job *late = COMMIT({"ada", 1, "cap"});
+    assert_ok(run(own, BATCH(late)));
+    assert_status(late->outcome.status, PLAZA_ERR_STORE);
+    assert_contains(late->outcome.message, "lost its lease");
+    assert_stored(own, "ada", 1, "hat");
+    assert_commits(other, COMMIT({"ada", 1, "crown"}));
+}
+
+TEST(a_write_is_in_doubt_until_a_replica_has_it) {
+    static test_redis replica;
+    test_redis_start(&redis, (const char *const[]){"--repl-diskless-sync-delay", "0", NULL});
+    const plaza_store_driver *driver = open_place((plaza_store_place){redis.url, .replicas = 1});
+    plaza_job *job = BATCH(COMMIT({"ada", 0, "hat"}));
+    assert_fails(driver, job, PLAZA_ERR_TIMEOUT, "0 replicas have the last write");
+    test_redis_start(&replica, NULL);
+    test_redis_ask(&replica, "REPLICAOF 127.0.0.1 %d", redis.port);
+    for (int tries = 0; run(driver, job) != PLAZA_OK; tries++) REQUIRE(tries < 60);
+    assert_ok(job->outcome.status);
+    assert_string_equal(test_redis_ask(&replica, "GET plaza:doc/ada"), "1 hat");
+    test_redis_stop(&replica);
 }
 
 TEST(prefixes_and_databases_keep_stores_apart) {
@@ -198,6 +235,9 @@ int main(void) {
         REDIS_TEST(a_url_is_taken_apart_and_decoded),
         REDIS_TEST(a_wrong_url_is_refused_without_quoting_its_password),
         REDIS_TEST(it_logs_in_with_or_without_a_user_and_never_quotes_a_password),
+        REDIS_TEST(a_url_may_name_sentinels),
+        REDIS_TEST(a_server_without_its_lease_can_read_but_not_write),
+        REDIS_TEST(a_write_is_in_doubt_until_a_replica_has_it),
         REDIS_TEST(prefixes_and_databases_keep_stores_apart),
         REDIS_TEST(settings_that_can_lose_writes_draw_a_warning_if_they_can_be_seen),
         REDIS_TEST(an_event_goes_to_the_stream),

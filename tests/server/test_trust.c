@@ -129,7 +129,7 @@ TEST(a_token_is_good_on_any_server_with_its_key_and_park_until_it_expires) {
     const plaza_keyring maker = keyring_from(TEST_KEYS),
                         rotated = keyring_from(KEYS_WITH(OTHER_SECRET "', '" SERVER_SECRET, ""));
     const plaza_keyring stranger = keyring_from(KEYS_WITH(OTHER_SECRET, ""));
-    const plaza_identity ada = {77, "ada", "Ada"};
+    const plaza_identity ada = {77, "ada", "Ada", "Field"};
     plaza_identity found = {0};
     uint8_t token[PLAZA_MAX_TOKEN];
     size_t size = plaza_token_make(&maker, &terms, &ada, token);
@@ -157,10 +157,11 @@ TEST(a_ticket_stays_spent_for_as_long_as_it_would_be_good) {
     Plaza__Hello hello = PLAZA__HELLO__INIT;
     hello.ticket = (char *)signed_with(keyring.ticket_keys, HEADER, CLAIMS("'exp': 1800000060.9"));
     plaza_claim claim;
-    assert_ok(plaza_warden_identify(&warden, "", &hello, NOW, &claim, NULL));
+    assert_ok(plaza_warden_identify(&warden, "", &hello, NOW, &claim, &(plaza_ticket){0}, NULL));
     assert_ok(plaza_warden_admit(&warden, &claim, NOW, NULL));
     for (int64_t now_s = NOW; now_s < NOW + 200; now_s++) {
-        assert_status(plaza_warden_identify(&warden, "", &hello, now_s, &claim, NULL), PLAZA_ERR_TICKET);
+        assert_status(plaza_warden_identify(&warden, "", &hello, now_s, &claim, &(plaza_ticket){0}, NULL),
+                      PLAZA_ERR_TICKET);
     }
     plaza_warden_release(&warden);
 }

@@ -46,7 +46,7 @@ void check_server(void) {
     }
     REQUIRE(active == room->stats.clients && active <= room->config.max_clients && room->stats.bad_messages == 0);
     check_porch(stage_gate(), linked);
-    REQUIRE(plaza_life_get_stats(world.stage->server.service.life).script_errors == 0);
+    REQUIRE(plaza_life_get_stats(world.stage->server.service.hall.life).script_errors == 0);
     check_conservation();
     world.ticks++;
 }

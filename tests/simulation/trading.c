@@ -69,8 +69,8 @@ void stir_trading(void) {
     if (below(store->mood == STORE_WELL ? 150 : 30) == 0)
         store->mood = store->mood == STORE_WELL ? 1 + below(3) : STORE_WELL;
     if (below(200) == 0) {
-        assert_ok(plaza_life_load_rules(world.stage->server.service.life, "rules", trading_rules, strlen(trading_rules),
-                                        NULL));
+        assert_ok(plaza_life_load_rules(world.stage->server.service.hall.life, "rules", trading_rules,
+                                        strlen(trading_rules), NULL));
     }
 }
 

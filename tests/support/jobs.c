@@ -35,9 +35,9 @@ static int64_t read_clock(void) {
     return clock_s;
 }
 
-static plaza_store_driver *open_place(const char *address, bool lazy) {
+plaza_store_driver *open_place(plaza_store_place place) {
     REQUIRE(driver_count < PLAZA_COUNT(drivers));
-    const plaza_store_place place = {address, lazy, read_clock};
+    place.unix_s = read_clock;
     if (plaza_store_open_driver(&place, &drivers[driver_count], &notes, &trouble) != PLAZA_OK) {
         testing_fail(__FILE__, __LINE__, "%s", trouble.message);
     }
@@ -45,15 +45,15 @@ static plaza_store_driver *open_place(const char *address, bool lazy) {
 }
 
 plaza_store_driver *open_driver(const char *address) {
-    return open_place(address, false);
+    return open_place((plaza_store_place){.address = address});
 }
 
 plaza_store_driver *open_lazily(const char *address) {
-    return open_place(address, true);
+    return open_place((plaza_store_place){address, .lazy = true});
 }
 
 void assert_refused(const char *address, plaza_status status, const char *why) {
-    const plaza_store_place place = {address, false, read_clock};
+    const plaza_store_place place = {address, .unix_s = read_clock};
     assert_status(plaza_store_open_driver(&place, &(plaza_store_driver){0}, &notes, &trouble), status);
     assert_contains(trouble.message, why);
 }

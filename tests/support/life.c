@@ -18,7 +18,7 @@ stage *life_open(const char *rules) {
 }
 
 plaza_life *stage_life(void) {
-    return ((plaza_service *)stage_gate())->life;
+    return ((plaza_service *)stage_gate())->hall.life;
 }
 
 plaza_status reload_rules(const char *rules) {

@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include "server/shell/listener.h"
-
 enum { PATIENCE_MS = 60000 };
 
 static plaza_child children[32];
@@ -56,6 +54,10 @@ const char *address_of(plaza_child *server) {
     snprintf(address, sizeof address, "%s", await(server, "listening on "));
     address[strcspn(address, "\"")] = '\0';
     return address;
+}
+
+void http_aim(ENetAddress address) {
+    http_address = address;
 }
 
 double figure(const char *key) {

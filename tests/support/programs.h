@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #include "loadtest/process/child.h"
+#include "server/shell/listener.h"
 #include "tests/support/testing.h"
 
 #define START(program, ...) start((const char *[]){(PLAZA_BIN_DIR "/" program), __VA_ARGS__, NULL})
@@ -25,6 +26,8 @@ void assert_exits(plaza_child *child, int code, const char *part);
 
 /* Of a server that has just been started. It also becomes the one that `http` asks. */
 const char *address_of(plaza_child *server);
+
+void http_aim(ENetAddress address);
 
 /* The number that follows this key in the output. */
 double figure(const char *key);

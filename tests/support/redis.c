@@ -32,10 +32,10 @@ static int exec_redis(void *arguments) {
     return 127;
 }
 
-static void await_readiness(test_redis *redis) {
+static void await_readiness(test_redis *redis, const char *words) {
     char last[256] = "";
     for (const char *line; (line = plaza_child_read_line(&redis->child, PATIENCE_S * 1000));) {
-        if (strstr(line, "Ready to accept connections")) return;
+        if (strstr(line, words)) return;
         snprintf(last, sizeof last, "%s", line);
     }
     testing_fail(__FILE__, __LINE__, "Redis did not start: %s", last);
@@ -55,16 +55,37 @@ void test_redis_restart(test_redis *redis) {
         arguments[count++] = *extra;
     }
     assert_ok(plaza_child_start(&redis->child, exec_redis, arguments, NULL));
-    await_readiness(redis);
+    await_readiness(redis, "Ready to accept connections");
 }
 
-void test_redis_start(test_redis *redis, const char *const *arguments) {
+static void prepare(test_redis *redis, const char *const *arguments) {
     *redis = (test_redis){.arguments = arguments};
     const char *parent = getenv("TMPDIR");
     snprintf(redis->folder, sizeof redis->folder, "%s/plaza-redis-XXXXXX", parent ? parent : "/tmp");
     REQUIRE(mkdtemp(redis->folder));
     reserve_port(redis);
+}
+
+void test_redis_start(test_redis *redis, const char *const *arguments) {
+    prepare(redis, arguments);
     test_redis_restart(redis);
+}
+
+void test_sentinel_start(test_redis *sentinel, const test_redis *master) {
+    prepare(sentinel, NULL);
+    char path[sizeof sentinel->folder + 16];
+    snprintf(path, sizeof path, "%s/sentinel.conf", sentinel->folder);
+    FILE *config = fopen(path, "w");
+    REQUIRE(config);
+    fprintf(
+        config,
+        "bind 127.0.0.1\nport %d\nsentinel monitor plaza 127.0.0.1 %d 2\nsentinel down-after-milliseconds plaza 1000\n"
+        "sentinel failover-timeout plaza 5000\n",
+        sentinel->port, master->port);
+    fclose(config);
+    assert_ok(plaza_child_start(&sentinel->child, exec_redis,
+                                (const char *[]){"redis-server", path, "--sentinel", NULL}, NULL));
+    await_readiness(sentinel, "+monitor");
 }
 
 void test_redis_kill(test_redis *redis) {

@@ -17,6 +17,9 @@ typedef struct test_redis {
 /* Returns once it answers. `arguments` is NULL, or a NULL-terminated list that lasts as long as the server does. */
 void test_redis_start(test_redis *redis, const char *const *arguments);
 
+/* A sentinel that watches it as "plaza", with a quorum of two, and gives it up after a second. */
+void test_sentinel_start(test_redis *sentinel, const test_redis *master);
+
 /* Kills it, removes its folder and zeroes it. */
 void test_redis_stop(test_redis *redis);
 

@@ -86,7 +86,7 @@ static size_t vouch(void *context, const plaza_identity *identity, uint8_t token
     return 1;
 }
 
-static void revoke_stay(void *context, const plaza_identity *identity, plaza_status reason) {
+static void depart(void *context, const plaza_identity *identity, plaza_status reason) {
     (void)context;
     (void)identity;
     (void)reason;
@@ -99,8 +99,8 @@ plaza_room *wire_open(plaza_park *park, uint32_t max_clients, const plaza_alloca
     wire.park = park;
     wire.now_us = 1000000000;
     plaza_room_create(allocator, &config, park,
-                      &(plaza_room_sink){NULL, on_send, on_close, on_log, identify, admit, vouch, revoke_stay},
-                      &wire.room, NULL);
+                      &(plaza_room_sink){NULL, on_send, on_close, on_log, identify, admit, vouch, depart}, &wire.room,
+                      NULL);
     return wire.room;
 }
 

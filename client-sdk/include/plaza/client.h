@@ -94,10 +94,11 @@ typedef struct plaza_client_info {
     uint32_t upload_interval_ms;
     uint32_t snapshot_interval_ms;
     uint32_t round_trip_ms;
-    uint32_t delay_ms;    /* Of faithful playback, for an avatar whose own link is as good as this one. */
-    uint32_t held;        /* 1 while the built-in capsule waits for the geometry around it to arrive. */
-    uint32_t interrupted; /* 1 from PLAZA_EVENT_INTERRUPTED until the server is back. */
-    uint32_t reserved;
+    uint32_t delay_ms;       /* Of faithful playback, for an avatar whose own link is as good as this one. */
+    uint32_t held;           /* 1 while the built-in capsule waits for the geometry around it to arrive. */
+    uint32_t interrupted;    /* 1 from PLAZA_EVENT_INTERRUPTED until the server is back. */
+    uint32_t queue_position; /* From 1 while it waits for a seat, or 0. */
+    uint64_t room;           /* In a fleet: the same for all who are together, and on whichever server. Otherwise 0. */
 } plaza_client_info;
 
 PLAZA_API void plaza_client_get_info(const plaza_client *client, plaza_client_info *info, uint32_t size);
@@ -195,8 +196,8 @@ enum {
     /* The link has failed, and the client is getting another. RESUMED, RESTARTED or DISCONNECTED follows. */
     PLAZA_EVENT_INTERRUPTED = 14,
     PLAZA_EVENT_RESUMED = 15, /* The stay goes on, and no event of it has been lost. */
-    /* The server had lost the stay, and has begun another. Every avatar has left, every zone is exited, and the client
-     * is connecting again: PLAZA_EVENT_READY follows, with a new id and a new park. */
+    /* Another stay has begun, and `reason` is a PLAZA_RESTART_*. Every avatar has left, every zone is exited, and the
+     * client is connecting again: PLAZA_EVENT_READY follows, with a new id and a new park. */
     PLAZA_EVENT_RESTARTED = 16,
     PLAZA_EVENT_TICKET_NEEDED = 17, /* The client cannot get back in until it has plaza_client_set_ticket. */
 
@@ -220,7 +221,17 @@ enum {
     PLAZA_EVENT_MESSAGE = 31,         /* It has a sender and a text. `reason` is a PLAZA_SAY_*. */
     PLAZA_EVENT_NOTICE = 32,          /* From the park's rules. It has a name and fields. */
     PLAZA_EVENT_HOLDING_CHANGED = 33, /* It has the name, and `reason` is a PLAZA_HOLDING_*. */
-    PLAZA_EVENT_RELATION_CHANGED = 34
+    PLAZA_EVENT_RELATION_CHANGED = 34,
+
+    PLAZA_EVENT_QUEUED =
+        35 /* The fleet has no seat yet, and `number` is the client's new position. No time-out runs. */
+};
+
+enum {
+    PLAZA_RESTART_LOST = 0, /* The server had lost the stay. */
+    PLAZA_RESTART_MOVED =
+        1, /* The room is on another server. An avatar that was inside enters by itself, where it was. */
+    PLAZA_RESTART_PORTAL = 2 /* The rules have sent it to another room, perhaps of another park. */
 };
 
 enum { PLAZA_ACTION_FINISHED = 0, PLAZA_ACTION_INTERRUPTED = 1 };

@@ -108,8 +108,9 @@ PLAZA_API plaza_status plaza_client_request(plaza_client *client, const char *na
 enum { PLAZA_SAY_NEARBY = 0, PLAZA_SAY_VENUE = 1, PLAZA_SAY_DIRECT = 2 };
 enum { PLAZA_MESSAGE_MAX = 500 }; /* Bytes of UTF-8. */
 
-/* `to` is for PLAZA_SAY_DIRECT: an avatar anywhere in the park. The speaker gets no copy. */
-PLAZA_API plaza_status plaza_client_say(plaza_client *client, uint32_t scope, plaza_avatar_id to, const char *text,
+/* `to` is for PLAZA_SAY_DIRECT: an avatar anywhere in the room, or a contact who is online. The speaker gets no copy.
+ */
+PLAZA_API plaza_status plaza_client_say(plaza_client *client, uint32_t scope, plaza_id to, const char *text,
                                         uint64_t *request, plaza_error *error);
 
 enum {
@@ -127,7 +128,8 @@ typedef struct plaza_relation {
     plaza_avatar_id avatar;        /* Of one who is pinned and in the park, or 0. */
     char name[PLAZA_NAME_MAX + 1]; /* As it was when the relation was set. */
     uint32_t relation;
-    uint32_t reserved;
+    uint32_t online; /* 1 for one who is pinned and in the room, or anywhere in the fleet if they have pinned this one
+                        too. */
 } plaza_relation;
 
 PLAZA_API uint32_t plaza_client_get_relations(const plaza_client *client, plaza_relation *relations, uint32_t capacity,

@@ -21,6 +21,8 @@ enum {
     PLAZA_TRANSPORT_CLOSED = 3   /* The link is gone, or never opened. *error says why. */
 };
 
+enum { PLAZA_REDIAL_HANG_UP = 1 }; /* The open link is over. It is closed first, and nothing more of it is reported. */
+
 /* A transport must keep messages secret and unaltered, since they carry the ticket.
  * The client calls these from its own functions, on the caller's thread. None of them may block. */
 typedef struct plaza_transport {
@@ -32,9 +34,10 @@ typedef struct plaza_transport {
     void (*send)(void *context, uint32_t channel, const uint8_t *data, uint32_t size);
     void (*flush)(void *context); /* Ends an update that sent something: it should leave now. */
     void (*close)(void *context); /* The last call. Hangs up, and frees the context. */
-    /* Starts to open another link to the same server, in place of any earlier try. If a link is still open and a
-     * message arrives on it, the try may be given up. Without this function a stay ends with its link. */
-    void (*redial)(void *context);
+    /* Starts to open another link, in place of any earlier try: to `address`, which a server of a fleet has named, or
+     * with NULL to the one that the transport was opened with. If a link is still open and a message arrives on it,
+     * the try may be given up. Without this function a stay ends with its link, and cannot enter a fleet. */
+    void (*redial)(void *context, const char *address, uint32_t flags);
 } plaza_transport;
 
 #ifdef __cplusplus

@@ -1,0 +1,5 @@
+plaza_embed(directory.lua)
+plaza_module(plaza_fleet
+    SOURCES directory.c errands.c fleet.c lobby.c offerings.c post.c tenancies.c
+    USES plaza_server_shell)
+target_include_directories(plaza_fleet PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

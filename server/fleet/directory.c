@@ -1,0 +1,196 @@
+#include "server/fleet/directory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/store/driver.h"
+#include "server/store/redis_link.h"
+
+enum { MOST_PENDING = 262144, RETRY_US = 500000 };
+
+static const char script[] = {
+#include <directory.lua.inc>
+    '\0'};
+
+/* ---- On the thread. A job's one document is the question, and becomes the reply. */
+
+typedef struct driver {
+    plaza_redis_link link;
+    plaza_redis_script script;
+    char server_id[32];
+} driver;
+
+static char *join_questions(const plaza_job *batch) {
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (!out) return NULL;
+    fputc('[', out);
+    for (const plaza_job *job = batch; job; job = job->next) {
+        fwrite(job->documents->data, 1, job->documents->size, out);
+        if (job->next) fputc(',', out);
+    }
+    fputc(']', out);
+    fclose(out);
+    return text;
+}
+
+static plaza_status run(void *context, plaza_job *batch, plaza_error *error) {
+    driver *self = context;
+    redisReply *reply = NULL;
+    char *questions = join_questions(batch);
+    const char *arguments[] = {NULL, NULL, "0", self->link.url.prefix, self->server_id, questions};
+    plaza_status status = questions ? plaza_redis_connect(&self->link, error) : PLAZA_OUT_OF_MEMORY(error);
+    if (status == PLAZA_OK)
+        status = plaza_redis_evaluate(&self->link, &self->script, 6, arguments, NULL, &reply, error);
+    for (size_t i = 0; status == PLAZA_OK && batch; batch = batch->next, i++) {
+        if (i < reply->elements &&
+            plaza_document_fill(batch->documents, 0, reply->element[i]->str, reply->element[i]->len))
+            continue;
+        status = plaza_redis_fail(&self->link, error, PLAZA_ERR_STORE, "its reply makes no sense");
+    }
+    if (status != PLAZA_OK) plaza_redis_hang_up(&self->link);
+    freeReplyObject(reply);
+    free(questions);
+    return status == PLAZA_OK ? PLAZA_OK : (error->status = PLAZA_ERR_STORE);
+}
+
+static void close_driver(void *context) {
+    plaza_redis_hang_up(&((driver *)context)->link);
+    free(context);
+}
+
+/* ---- On the loop */
+
+typedef struct errand {
+    struct errand *older, *newer;
+    json_t *question;
+    plaza_directory_listener *listener;
+    void *context;
+    bool insistent, failed;
+} errand;
+
+struct plaza_directory {
+    plaza_store *store;
+    errand *oldest, *newest;
+    uint32_t count;
+    int64_t now_us, retry_us;
+};
+
+plaza_status plaza_directory_open(const char *url, const char *server_id, plaza_directory **out, plaza_error *error) {
+    plaza_directory *directory = calloc(1, sizeof *directory);
+    driver *self = directory ? calloc(1, sizeof *self) : NULL;
+    plaza_status status = self ? plaza_redis_url_parse(url, &self->link.url, error) : PLAZA_OUT_OF_MEMORY(error);
+    if (status == PLAZA_OK) {
+        self->script.text = script;
+        status = plaza_redis_load(&self->link, &self->script, error);
+    }
+    if (status == PLAZA_OK) {
+        snprintf(self->server_id, sizeof self->server_id, "%s", server_id);
+        status = plaza_store_create(&(plaza_store_driver){self, run, close_driver}, true, &directory->store, error);
+    } else if (self) {
+        close_driver(self);
+    }
+    if (status == PLAZA_OK) *out = directory;
+    if (status != PLAZA_OK) free(directory);
+    return status;
+}
+
+static void discard(plaza_directory *directory, errand *self) {
+    *(self->older ? &self->older->newer : &directory->oldest) = self->newer;
+    *(self->newer ? &self->newer->older : &directory->newest) = self->older;
+    directory->count--;
+    json_decref(self->question);
+    free(self);
+}
+
+void plaza_directory_close(plaza_directory *directory) {
+    if (!directory) return;
+    plaza_store_destroy(directory->store);
+    for (errand *self = directory->oldest, *next; self; self = next) {
+        next = self->newer;
+        discard(directory, self);
+    }
+    free(directory);
+}
+
+static bool send_off(plaza_directory *directory, errand *self) {
+    plaza_job *job = plaza_job_create(PLAZA_JOB_READ, 1, self);
+    char *text = job ? json_dumps(self->question, JSON_COMPACT) : NULL;
+    self->failed = !text;
+    if (!text) {
+        plaza_job_destroy(job);
+        return false;
+    }
+    job->documents->data = (uint8_t *)text;
+    job->documents->size = strlen(text);
+    plaza_store_submit(directory->store, job, directory->now_us);
+    return true;
+}
+
+static bool begin(plaza_directory *directory, errand like) {
+    errand *self = like.question && directory->count < MOST_PENDING ? malloc(sizeof *self) : NULL;
+    if (!self) {
+        json_decref(like.question);
+        return false;
+    }
+    *self = like;
+    self->older = directory->newest;
+    *(self->older ? &self->older->newer : &directory->oldest) = self;
+    directory->newest = self;
+    directory->count++;
+    if (send_off(directory, self) || like.insistent) return true;
+    discard(directory, self);
+    return false;
+}
+
+bool plaza_directory_ask(plaza_directory *directory, json_t *question, plaza_directory_listener *listener,
+                         void *context) {
+    return begin(directory, (errand){.question = question, .listener = listener, .context = context});
+}
+
+bool plaza_directory_insist(plaza_directory *directory, json_t *question, plaza_directory_listener *listener,
+                            void *context) {
+    return begin(directory,
+                 (errand){.question = question, .listener = listener, .context = context, .insistent = true});
+}
+
+static void on_job(plaza_directory *directory, const plaza_job *job) {
+    errand *self = job->owner;
+    const plaza_document *document = job->documents;
+    json_t *reply =
+        job->outcome.status == PLAZA_OK ? json_loadb((char *)document->data, document->size, 0, NULL) : NULL;
+    self->failed = !reply && self->insistent;
+    if (self->failed) return;
+    if (self->listener) self->listener(self->context, self->question, reply);
+    json_decref(reply);
+    discard(directory, self);
+}
+
+static void retry(plaza_directory *directory) {
+    for (errand *self = directory->oldest; self; self = self->newer) {
+        if (self->failed) send_off(directory, self);
+    }
+}
+
+void plaza_directory_advance(plaza_directory *directory, int64_t now_us) {
+    directory->now_us = now_us;
+    if (now_us >= directory->retry_us) {
+        directory->retry_us = now_us + RETRY_US;
+        retry(directory);
+    }
+    for (plaza_job *job = plaza_store_exchange(directory->store, now_us), *next; job; job = next) {
+        next = job->next;
+        on_job(directory, job);
+        plaza_job_destroy(job);
+    }
+}
+
+uint32_t plaza_directory_pending(const plaza_directory *directory) {
+    return directory->count;
+}
+
+const plaza_error *plaza_directory_trouble(const plaza_directory *directory) {
+    return &plaza_store_get_stats(directory->store)->trouble;
+}

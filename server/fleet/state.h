@@ -1,0 +1,122 @@
+/* A fleet member's state, shared by its files. */
+#ifndef PLAZA_FLEET_STATE_H
+#define PLAZA_FLEET_STATE_H
+
+#include <stdio.h>
+
+#include "server/core/control.h"
+#include "server/fleet/directory.h"
+#include "server/fleet/fleet.h"
+#include "sim/base/random.h"
+#include "sim/base/text.h"
+
+/* Of a server, a room or a stay. Redis's Lua has no 64-bit integers. */
+typedef struct plaza_hex {
+    char text[17];
+} plaza_hex;
+
+static inline plaza_hex plaza_hex_of(uint64_t number) {
+    plaza_hex hex;
+    snprintf(hex.text, sizeof hex.text, "%016llx", (unsigned long long)number);
+    return hex;
+}
+
+typedef enum plaza_tenancy_state {
+    PLAZA_TENANCY_FETCHING, /* The directory is being asked what it is. It has no hall yet. */
+    PLAZA_TENANCY_OPEN,
+    PLAZA_TENANCY_WINDING_UP, /* Its rules and its trades are coming to rest. */
+    PLAZA_TENANCY_MOVING,     /* The directory is finding it a server. */
+    PLAZA_TENANCY_EMPTYING,   /* Its people are being sent on. */
+} plaza_tenancy_state;
+
+/* A room of the fleet, while this server has it. */
+typedef struct plaza_tenancy {
+    struct plaza_tenancy *next;
+    plaza_fleet *fleet;
+    plaza_tenancy_state state;
+    char id[sizeof(plaza_hex)], code[PLAZA_MAX_WISH + 1];
+    uint32_t uneven_audits;
+    plaza_hall *hall;
+    json_t *expected; /* The baggage of those who are on their way from its last server, by account. */
+    int64_t expected_until_us, deadline_us;
+    char forward[PLAZA_MAX_ADDRESS + 1]; /* Where its people go, or "" for any other server. */
+} plaza_tenancy;
+
+struct plaza_fleet {
+    plaza_service *service;
+    const plaza_settings *settings;
+    const plaza_offerings *offerings;
+    plaza_hex id;
+    plaza_life_neighbours neighbours;
+    plaza_directory *directory;
+    plaza_fleet_stats stats;
+    plaza_random random;
+    int64_t now_us;
+    plaza_tenancy *tenancies;
+    struct plaza_caller *callers;
+    json_t *departures;       /* Of this tick. */
+    json_t *promises;         /* An array of those that wait for the directory. */
+    json_t *relayed, *served; /* Commands that other servers run for this one, and that it runs for them. */
+    plaza_whereabouts whereabouts;
+
+    bool beating, expired, draining, resigning, resigned;
+    int64_t beat_us, audit_us;
+    char inbox[48], news[48], bans_changed[sizeof(plaza_hex)], servers_changed[64]; /* How far it has read. */
+};
+
+static inline plaza_gate *plaza_fleet_gate(const plaza_fleet *fleet) {
+    return &fleet->service->gate;
+}
+
+static inline const char *plaza_fleet_address(const plaza_fleet *fleet) {
+    return fleet->whereabouts.addresses[0];
+}
+
+#define PLAZA_FLEET_LOG(fleet, ...) plaza_log(plaza_fleet_gate(fleet)->config.logger, __VA_ARGS__)
+
+/* ---- lobby.c: those who have said Hello, until they have a room or are sent on */
+
+void plaza_lobby_hello(void *context, plaza_berth *berth, const uint8_t *data, size_t size);
+void plaza_lobby_advance(plaza_fleet *fleet);
+void plaza_lobby_release(plaza_fleet *fleet);
+
+/* ---- tenancies.c */
+
+/* NULL if there is none, or no memory to begin fetching one. */
+plaza_tenancy *plaza_tenancy_find(const plaza_fleet *fleet, const char *id);
+plaza_tenancy *plaza_tenancy_take(plaza_fleet *fleet, const char *id);
+
+/* The open one that the account is in, or NULL. */
+plaza_tenancy *plaza_tenancy_of(const plaza_fleet *fleet, const char *account, plaza_visitor *visitor);
+
+/* It is another server's by now, or nobody's. */
+void plaza_tenancy_give_up(plaza_tenancy *tenancy);
+
+/* Tells their clients of the fleet's `whereabouts`. */
+void plaza_tenancies_orient(const plaza_fleet *fleet);
+
+void plaza_tenancies_advance(plaza_fleet *fleet);
+void plaza_tenancies_release(plaza_fleet *fleet);
+
+/* Any live server but this one, or NULL. */
+const char *plaza_fleet_other_server(plaza_fleet *fleet);
+
+/* ---- post.c: what passes between servers about people */
+
+plaza_life_neighbours plaza_post_neighbours(plaza_fleet *fleet);
+
+void plaza_post_read(plaza_fleet *fleet, const json_t *letter);
+/* Returns how many it has expelled. */
+uint32_t plaza_post_take_bans(plaza_fleet *fleet, const json_t *bans);
+void plaza_post_departure(void *context, const plaza_identity *identity, plaza_status reason);
+void plaza_post_advance(plaza_fleet *fleet);
+
+/* Ends the stay with this number, if it is here. */
+void plaza_post_replace(plaza_fleet *fleet, const char *account, const char *stay);
+
+/* ---- errands.c: the admin API's */
+
+void plaza_errands_read(plaza_fleet *fleet, const char *kind, const json_t *letter);
+void plaza_errands_advance(plaza_fleet *fleet);
+
+#endif

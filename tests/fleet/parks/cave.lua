@@ -1,0 +1,1 @@
+plaza.define { attributes = { mood = { type = "text", owner = "client" } } }
