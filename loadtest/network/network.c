@@ -25,9 +25,10 @@ typedef struct endpoint {
     size_t inbox_bytes;
     int descriptor; /* -1 if virtual. */
     bool exhausted; /* The last read emptied it, and ENet has yet to hear so. */
+    bool roams;
     uv_poll_t poll;
     ENetAddress address;   /* Of a server's socket. Otherwise its port is 0. */
-    ENetAddress connected; /* To which the descriptor is. */
+    ENetAddress connected; /* To which the descriptor is, until it roams among the servers of a fleet. */
 } endpoint;
 
 static struct {
@@ -81,11 +82,24 @@ static void put_in_inbox(endpoint *to, plaza_datagram *datagram) {
     to->inbox_bytes += datagram->size;
 }
 
-/* A connected socket spares the kernel from looking up a route for each datagram. */
-static bool connect_descriptor(endpoint *client, ENetAddress server) {
-    if (server.host == client->connected.host && server.port == client->connected.port) return true;
-    plaza_network_flush();
-    struct sockaddr_in to = {.sin_family = AF_INET, .sin_port = htons(server.port), .sin_addr.s_addr = server.host};
+static struct sockaddr_in socket_address(ENetAddress address) {
+    return (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons(address.port), .sin_addr.s_addr = address.host};
+}
+
+/* Linux takes back the port that it had chosen, so that is asked for again. */
+static bool disconnect_descriptor(endpoint *client) {
+    struct sockaddr_in own;
+    client->roams = true;
+    return getsockname(client->descriptor, (struct sockaddr *)&own, &(socklen_t){sizeof own}) == 0 &&
+           connect(client->descriptor, &(struct sockaddr){.sa_family = AF_UNSPEC}, sizeof(struct sockaddr)) == 0 &&
+           bind(client->descriptor, (struct sockaddr *)&own, sizeof own) == 0;
+}
+
+/* A connected socket spares the kernel from looking up a route for each datagram, but hears only one server. */
+static bool aim_descriptor(endpoint *client, ENetAddress server) {
+    if (client->roams || (server.host == client->connected.host && server.port == client->connected.port)) return true;
+    if (client->connected.port) return disconnect_descriptor(client);
+    struct sockaddr_in to = socket_address(server);
     if (connect(client->descriptor, (struct sockaddr *)&to, sizeof to) != 0) return false;
     client->connected = server;
     return true;
@@ -93,10 +107,15 @@ static bool connect_descriptor(endpoint *client, ENetAddress server) {
 
 void plaza_network_flush(void) {
     struct iovec vectors[SEND_BATCH];
+    struct sockaddr_in addresses[SEND_BATCH];
     struct mmsghdr messages[SEND_BATCH];
     for (unsigned i = 0; i < network.held_count; i++) {
         vectors[i] = (struct iovec){network.held[i]->data, network.held[i]->size};
         messages[i].msg_hdr = (struct msghdr){.msg_iov = &vectors[i], .msg_iovlen = 1};
+        if (!endpoint_of(network.held[i]->client)->roams) continue;
+        addresses[i] = socket_address(network.held[i]->server);
+        messages[i].msg_hdr.msg_name = &addresses[i];
+        messages[i].msg_hdr.msg_namelen = sizeof addresses[i];
     }
     if (network.held_count) sendmmsg(endpoint_of(network.held[0]->client)->descriptor, messages, network.held_count, 0);
     while (network.held_count) free(network.held[--network.held_count]);
@@ -119,7 +138,7 @@ static void deliver(plaza_datagram *datagram) {
         size_t mixed = datagram->client_address.port + (size_t)(client ? client->link->address : 0);
         endpoint *server = network.server_count ? endpoint_of(network.servers[mixed % network.server_count]) : NULL;
         put_in_inbox(server && server->address.port == datagram->server.port ? server : NULL, datagram);
-    } else if (client && connect_descriptor(client, datagram->server)) {
+    } else if (client && aim_descriptor(client, datagram->server)) {
         hold(datagram);
     } else {
         free(datagram);
