@@ -83,7 +83,8 @@ static void put_in_inbox(endpoint *to, plaza_datagram *datagram) {
 }
 
 static struct sockaddr_in socket_address(ENetAddress address) {
-    return (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons(address.port), .sin_addr.s_addr = address.host};
+    return (struct sockaddr_in){
+        .sin_family = AF_INET, .sin_port = htons(address.port), .sin_addr.s_addr = address.host};
 }
 
 /* Linux takes back the port that it had chosen, so that is asked for again. */

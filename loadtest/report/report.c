@@ -119,6 +119,10 @@ static void print_measurements(const plaza_report *r, FILE *out) {
     }
     if (!isnan(r->update_us_mean)) fprintf(out, "  SDK       %.0f us for each update\n", r->update_us_mean);
     if (!isnan(r->generator_cores)) fprintf(out, "  This tool %.3f cores\n", r->generator_cores);
+    if (r->moves > 0) {
+        fprintf(out, "  Moves     %.0f to other servers, within %.2f m; at most %.0f ms without a snapshot\n", r->moves,
+                r->move_error_m_max, r->snapshot_gap_ms_max);
+    }
 }
 
 void plaza_report_print_summary(const plaza_report *report, FILE *out) {

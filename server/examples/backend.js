@@ -9,7 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import { createClient } from "@redis/client";
 
-/** @typedef {{ id: string, type: string, time: number, account?: string, name?: string, request?: number }} ParkEvent */
+/** @typedef {{ id: string, type: string, time: number, room?: string, account?: string, name?: string, request?: number }} ParkEvent */
 
 const STREAM = "plaza:events";
 const GROUP = "backend";
@@ -18,37 +18,41 @@ const [redisUrl, api] = process.argv.slice(2);
 
 /**
  * Tries until the server has decided. That is safe, because whatever is stored has a key.
+ * @param {string | undefined} room In a fleet, any server passes the command on to this one.
  * @param {string} command
  * @param {object} body
- * @returns {Promise<{ error?: string, message?: string }>}
+ * @returns {Promise<{ error?: string, message?: string, repeated?: boolean }>}
  */
-async function send(command, body) {
+async function post(room, command, body) {
   const request = {
     method: "POST",
     headers: { authorization: `Bearer ${process.env.PLAZA_TOKEN}` },
     body: JSON.stringify(body),
   };
   for (; ; await sleep(1000)) {
-    const response = await fetch(`${api}/v1/${command}`, request).catch(() => undefined);
+    const response = await fetch(`${api}/v1/${command}?room=${room ?? ""}`, request).catch(() => undefined);
     if (response?.status === 400 || response?.status === 401) throw new Error(await response.text());
     if (response && response.status < 500) return /** @type {{ error?: string }} */ (await response.json());
   }
 }
 
 /** @param {ParkEvent} event */
-async function handle({ id, type, time, account, name, request }) {
+async function handle({ id, type, time, room, account, name, request }) {
+  const send = post.bind(null, room);
+  const store = post.bind(null, undefined); // An account outlasts its room.
   if (type === "start") {
     const { message } = await send("define", { requests: { fortune: {} } }); // A room forgets that when it closes.
     if (message) console.error(message);
   } else if (type === "join") {
-    await send("grant", { account, counters: { coins: 10 }, key: `daily/${Math.floor(time / 86400)}/${account}` });
+    await store("grant", { account, counters: { coins: 10 }, key: `daily/${Math.floor(time / 86400)}/${account}` });
   } else if (type === "request" && name === "fortune") {
     // The event's id is the key, so an event that is handled twice is paid for once.
-    const { error } = await send("spend", { account, counters: { coins: 3 }, key: id });
+    const { error, repeated } = await store("spend", { account, counters: { coins: 3 }, key: id });
     const fortune = FORTUNES[Math.floor(Math.random() * FORTUNES.length)];
     const reply = error ? { request, refusal: "a fortune costs three coins" } : { request, fields: { fortune } };
     const tooLate = (await send("reply", reply)).error;
-    if (tooLate && !error) await send("grant", { account, counters: { coins: 3 }, key: `${id}/refund` });
+    // On a repeat, the first handling has most likely delivered it.
+    if (tooLate && !error && !repeated) await store("grant", { account, counters: { coins: 3 }, key: `${id}/refund` });
   }
 }
 

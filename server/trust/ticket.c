@@ -129,7 +129,9 @@ static plaza_status read_claims(const json_t *claims, const plaza_ticket_terms *
     plaza_status status = check_times(claims, terms->now_s, &ticket->expires_s, error);
     if (status == PLAZA_OK) status = read_text(claims, "jti", ticket->id, sizeof ticket->id, error);
     if (status == PLAZA_OK) status = read_text(claims, "sub", ticket->account, sizeof ticket->account, error);
-    if (status == PLAZA_OK) status = read_text(claims, "park", ticket->park, sizeof ticket->park, error);
+    if (terms->park) plaza_text_copy(ticket->park, sizeof ticket->park, terms->park);
+    if (status == PLAZA_OK && !terms->park)
+        status = read_text(claims, "park", ticket->park, sizeof ticket->park, error);
     if (status == PLAZA_OK) status = read_optional_text(claims, "name", ticket->name, sizeof ticket->name, error);
     if (status == PLAZA_OK) status = read_placing(claims, &ticket->placing, error);
     if (status != PLAZA_OK || strncmp(ticket->account, PLAZA_GUEST_PREFIX, strlen(PLAZA_GUEST_PREFIX)) != 0) {
