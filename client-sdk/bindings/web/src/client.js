@@ -1,0 +1,280 @@
+import { Avatars, findAction, readProfile } from "./avatars.js";
+import { PlazaError, numberOf } from "./error.js";
+import { takeEvent } from "./events.js";
+import { Inbox } from "./inbox.js";
+import { Life } from "./life.js";
+import { Link } from "./link.js";
+import { Park } from "./park.js";
+import { connectOver } from "./transport.js";
+import { POSE_SIZE, ZERO, borrowPose, readPose } from "./values.js";
+
+/** @import { Heap } from "./heap.js" */
+/** @import { Id, Pose, Vec3 } from "./values.js" */
+
+const STATES = /** @type {const} */ (["offline", "connecting", "ready", "inside", "leaving"]);
+const PLAYBACKS = /** @type {const} */ (["faithful", "live"]);
+
+/** After so long without an update from the host, the client updates itself. */
+const AWAY_MS = 500;
+const AWAY_INTERVAL_MS = 10;
+/** After so long without any update, what waits on the link is not worth playing. */
+const FROZEN_MS = 3000;
+
+/** @typedef {typeof PLAYBACKS[number]} Playback */
+
+/**
+ * @typedef {object} ClientConfig
+ * @property {number} [connectTimeoutMs] For being let in. Default 15000.
+ * @property {number} [timeoutMs] After that, for trying to get a lost link back. Default 60000.
+ */
+
+/**
+ * @typedef {object} Input
+ * @property {Vec3} velocity The wish along the ground, in m/s. It is cut to the park's maxSpeed, and y is ignored.
+ * @property {number} yaw
+ * @property {boolean} [jump] Jumps once, if there is ground underfoot at the next update.
+ * @property {number} [user] Becomes the pose's.
+ */
+
+/**
+ * @typedef {object} Info
+ * @property {Id} avatar The client's own.
+ * @property {number} serverTimeMs At the last update.
+ * @property {number} snapshots That have arrived whole.
+ * @property {typeof STATES[number]} state
+ * @property {number} maxVisible
+ * @property {number} viewRadius
+ * @property {number} uploadIntervalMs
+ * @property {number} snapshotIntervalMs
+ * @property {number} roundTripMs
+ * @property {number} delayMs Of faithful playback.
+ * @property {boolean} held The avatar waits for the geometry around it to arrive.
+ * @property {boolean} interrupted
+ * @property {number} queuePosition From 1 while it waits for a seat, or 0.
+ * @property {bigint} room In a fleet, the same for all who are together.
+ * @property {number} bytesSent Since `connect`, without the framing of WebSocket and TLS.
+ * @property {number} bytesReceived
+ */
+
+/** A client of a Plaza server, as in <plaza/client.h>. */
+export class Client {
+  #heap;
+  #c;
+  #park;
+  #inbox = new Inbox();
+  #avatars = new Avatars();
+  /** @type {Link | undefined} */
+  #link;
+  /** @type {Input | undefined} */
+  #input;
+  #attendedAt = 0;
+  #updatedAt = 0;
+
+  /**
+   * @param {Heap} heap
+   * @param {ClientConfig} config
+   */
+  constructor(heap, { connectTimeoutMs, timeoutMs }) {
+    this.#heap = heap;
+    this.#c = heap.c;
+    heap.create(this, (out, error) => {
+      const config = heap.borrow(16);
+      heap.c.plaza_client_config_defaults(config, 16);
+      if (connectTimeoutMs !== undefined) heap.at(config + 4).putU32(connectTimeoutMs);
+      if (timeoutMs !== undefined) heap.at(config + 8).putU32(timeoutMs);
+      return heap.c.plaza_client_create(config, 0, out, error);
+    });
+    this.#park = new Park(heap, this);
+    /** Attributes, actions, interactions, messages and trades. @readonly */
+    this.life = new Life(heap, this);
+  }
+
+  get #self() {
+    return this.#heap.addressOf(this);
+  }
+
+  /** Hangs up at once, if need be. */
+  destroy() {
+    this.#c.plaza_client_destroy(this.#heap.disown(this));
+  }
+
+  /**
+   * Returns at once. "ready" or "disconnected" follows.
+   * @param {string | URL} url With wss://, or with ws:// to loopback.
+   * @param {{ ticket?: string, name?: string, outfit?: string[] }} [visitor] Without a ticket it is a guest.
+   */
+  connect(url, { ticket = "", name = "Guest", outfit = [] } = {}) {
+    const heap = this.#heap;
+    const link = new Link(String(url), () => this.#standIn());
+    heap.check((error) => {
+      const items = heap.struct(4 * outfit.length, (to) => outfit.forEach((item) => to.putU32(heap.string(item))));
+      return this.#c.plaza_client_set_profile(this.#self, heap.string(name), items, outfit.length, error);
+    });
+    this.setTicket(ticket);
+    connectOver(heap, this.#self, link);
+    this.#link = link;
+    this.#input = undefined;
+    this.#attendedAt = this.#updatedAt = performance.now();
+  }
+
+  /** The answer to "ticketNeeded". */
+  setTicket(/** @type {string} */ ticket) {
+    this.#heap.check((error) => this.#c.plaza_client_set_ticket(this.#self, this.#heap.string(ticket), error));
+  }
+
+  /**
+   * Steps into the park, after "ready".
+   * @param {Partial<Pose> & { position: Vec3 }} [pose] Needs a park that has enterAnywhere.
+   */
+  enter(pose) {
+    this.#heap.check((error) => this.#c.plaza_client_enter(this.#self, pose ? borrowPose(this.#heap, pose) : 0, error));
+    this.#input = undefined;
+  }
+
+  /** Leaves in good order. "disconnected" follows within three seconds. */
+  disconnect() {
+    this.#c.plaza_client_disconnect(this.#self);
+    this.#collect(false);
+  }
+
+  /**
+   * Moves the avatar, exchanges messages and advances playback. Call it once a frame.
+   * @param {number} [now] On the clock of performance.now(), such as what requestAnimationFrame passes.
+   */
+  update(now = performance.now()) {
+    if (!Number.isFinite(now)) throw new PlazaError("argument", `${now} is not a time`);
+    this.#attendedAt = performance.now();
+    this.#advance(now, false);
+  }
+
+  /** A hidden tab gets no frames, but it does hear from its socket. */
+  #standIn() {
+    const now = performance.now();
+    if (now - this.#attendedAt < AWAY_MS || now - this.#updatedAt < AWAY_INTERVAL_MS) return;
+    if (this.#input && this.info().state === "inside") {
+      this.setInput({ velocity: ZERO, yaw: this.pose().yaw, user: this.#input.user });
+    }
+    this.#input = undefined;
+    this.#advance(now, true);
+  }
+
+  #advance(/** @type {number} */ now, /** @type {boolean} */ away) {
+    const pause = performance.now() - this.#updatedAt;
+    this.#updatedAt += pause;
+    if (pause > FROZEN_MS) {
+      // Resuming on another link brings the reliable messages again, and none of the old snapshots.
+      const { state, snapshotIntervalMs } = this.info();
+      if (state === "inside" && pause > 3 * snapshotIntervalMs) this.#link?.abandon("the page was suspended");
+    }
+    this.#c.plaza_client_update(this.#self, BigInt(Math.round(now * 1000)));
+    this.#collect(away);
+  }
+
+  /** What an event carries lasts only until the next update, which the host may not be there for. */
+  #collect(/** @type {boolean} */ away) {
+    for (let event; (event = takeEvent(this.#heap, this.#self));) {
+      this.#avatars.notice(event);
+      if (event.kind === "ready") this.#park = new Park(this.#heap, this);
+      if (away) this.#inbox.condense(event);
+      else this.#inbox.add(event);
+    }
+  }
+
+  /** Takes the oldest event. */
+  poll() {
+    return this.#inbox.take();
+  }
+
+  /** @returns {Info} */
+  info() {
+    return this.#heap.get(
+      72,
+      (to, size) => this.#c.plaza_client_get_info(this.#self, to, size),
+      (from) => ({
+        avatar: from.u64(),
+        serverTimeMs: from.milliseconds(),
+        snapshots: Number(from.u64()),
+        state: STATES[from.u32()],
+        maxVisible: from.u32(),
+        viewRadius: from.f32(),
+        uploadIntervalMs: from.u32(),
+        snapshotIntervalMs: from.u32(),
+        roundTripMs: from.u32(),
+        delayMs: from.u32(),
+        held: from.flag(),
+        interrupted: from.flag(),
+        queuePosition: from.u32(),
+        room: from.u64(),
+        bytesSent: this.#link?.bytesSent ?? 0,
+        bytesReceived: this.#link?.bytesReceived ?? 0,
+      }),
+    );
+  }
+
+  /** Null unless the client is ready or inside. Each "ready" brings another. */
+  park() {
+    return this.#c.plaza_web_park(this.#self) ? this.#park : null;
+  }
+
+  /** The built-in capsule follows this until the next call, or until updates stop. */
+  setInput(/** @type {Input} */ input) {
+    const { velocity, yaw, jump = false, user = 0 } = input;
+    this.#heap.check((error) => {
+      const address = this.#heap.struct(24, (to) => to.putVec3(velocity).putF32(yaw).putU32(+jump).putU32(user));
+      return this.#c.plaza_client_set_input(this.#self, address, 24, error);
+    });
+    this.#input = input;
+  }
+
+  /** Where a controller of your own has the avatar at the next update. */
+  setPose(/** @type {Partial<Pose> & { position: Vec3 }} */ pose) {
+    this.#heap.check((error) => this.#c.plaza_client_set_pose(this.#self, borrowPose(this.#heap, pose), error));
+    this.#input = undefined;
+  }
+
+  /** Of the client's own avatar. */
+  pose() {
+    return this.#heap.get(POSE_SIZE, (to) => this.#c.plaza_client_get_pose(this.#self, to), readPose);
+  }
+
+  /** The others to draw. Each keeps its object while it is in view, and this call brings that up to date. */
+  avatars() {
+    return this.#avatars.read(this.#heap, this.#self);
+  }
+
+  /** Of the client's own avatar, or one in view. */
+  profile(/** @type {Id} */ id) {
+    return readProfile(this.#heap, this.#self, id);
+  }
+
+  /** What the client's own avatar, or one in view, is playing. */
+  action(/** @type {Id} */ id) {
+    return findAction(this.#heap, this.#self, id);
+  }
+
+  /** For one avatar while it stays in view, or for all that have no mode of their own. */
+  setPlayback(/** @type {Playback} */ playback, id = 0n) {
+    const mode = numberOf(PLAYBACKS, playback);
+    this.#heap.check((error) => this.#c.plaza_client_set_playback(this.#self, id, mode, error));
+  }
+
+  /**
+   * Places the character of every avatar, its own too, and removes those that have gone. Call it after each update,
+   * and before that of `secondary`.
+   * @param {import("./secondary.js").Secondary} secondary
+   * @param {import("./rig.js").Rig | null} [rig] For those that have not been dressed.
+   * @param {{ feelPlatforms?: boolean }} [options]
+   */
+  drive(secondary, rig = null, { feelPlatforms = false } = {}) {
+    const heap = this.#heap;
+    heap.check((error) =>
+      this.#c.plaza_client_drive(
+        this.#self,
+        heap.addressOf(secondary),
+        rig ? heap.addressOf(rig) : 0,
+        +feelPlatforms,
+        error,
+      ),
+    );
+  }
+}
