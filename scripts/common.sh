@@ -66,6 +66,26 @@ unpack() {
   for package in "$root"/apt/*.deb; do dpkg-deb --extract "$package" "$root"; done
 }
 
+# unpack_sources FOLDER PACKAGE...: puts each source package of this Debian release in a folder of its name there, with
+# Debian's patches. The machine's own lists are left alone. It needs dpkg-dev.
+unpack_sources() {
+  local root package
+  mkdir -p "$1/apt/lists/partial"
+  root=$(realpath "$1")
+  # shellcheck disable=SC2016 # These are apt's own variables.
+  apt-get indextargets --no-release-info --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' 'Component: main' |
+    grep -E " $(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)(-security|-updates)? " | sort -u >"$root/apt/sources.list"
+  local apt=(apt-get -o Dir::Etc::SourceList="$root/apt/sources.list" -o Dir::Etc::SourceParts=-
+    -o Dir::State::Lists="$root/apt/lists" -o Dir::State::status=/dev/null -o Dir::Cache="$root/apt")
+  quietly "${apt[@]}" update
+  for package in "${@:2}"; do
+    rm -rf "${root:?}/$package" "$root/apt/$package"_*
+    (cd "$root/apt" && quietly "${apt[@]}" source --download-only "$package")
+    quietly dpkg-source --no-copy --extract "$root/apt/$package"_*.dsc "$root/$package"
+  done
+  rm -r "$root/apt"
+}
+
 # Puts a redis-server on the path. Debian's package of that name would start one for the whole machine, and holds
 # only a link to a program of redis-tools.
 need_redis() {

@@ -1,4 +1,4 @@
-/* Four floats at a time: SSE2 or NEON where there is any, else plain C. Compilers rarely find this by themselves. */
+/* Four floats at a time: SSE2, NEON or WebAssembly's SIMD, else plain C. Compilers rarely find this by themselves. */
 #ifndef PLAZA_QUAD_H
 #define PLAZA_QUAD_H
 
@@ -48,6 +48,29 @@ typedef float32x4_t quad;
 static inline uint32_t quad_at_most(quad a, quad b) {
     static const uint32_t bits[4] = {1, 2, 4, 8};
     return vaddvq_u32(vandq_u32(vcleq_f32(a, b), vld1q_u32(bits)));
+}
+
+#elif defined(__wasm_simd128__) && !defined(PLAZA_NO_SIMD)
+
+#include <wasm_simd128.h>
+
+#define QUAD_NAME "SIMD128"
+
+typedef float quad __attribute__((vector_size(16)));
+
+#define quad_load(from) ((quad)wasm_v128_load(from))
+#define quad_store(to, a) wasm_v128_store(to, (v128_t)(a))
+#define quad_splat(value) ((quad)wasm_f32x4_splat(value))
+#define quad_add(a, b) ((a) + (b))
+#define quad_sub(a, b) ((a) - (b))
+#define quad_mul(a, b) ((a) * (b))
+#define quad_sqrt(a) ((quad)wasm_f32x4_sqrt((v128_t)(a)))
+/* With their operands exchanged, these treat NaN and zeros as SSE2 does, and are one instruction there. */
+#define quad_min(a, b) ((quad)wasm_f32x4_pmin((v128_t)(b), (v128_t)(a)))
+#define quad_max(a, b) ((quad)wasm_f32x4_pmax((v128_t)(b), (v128_t)(a)))
+
+static inline uint32_t quad_at_most(quad a, quad b) {
+    return (uint32_t)wasm_i32x4_bitmask(wasm_f32x4_le((v128_t)a, (v128_t)b));
 }
 
 #else

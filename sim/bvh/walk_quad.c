@@ -1,4 +1,4 @@
-/* The queries with SSE2 or NEON, in two halves. */
+/* The queries in four lanes, in two halves. */
 #include "sim/base/quad.h"
 #include "sim/bvh/gather.h"
 

@@ -1,4 +1,4 @@
-/* The kernels with SSE2 or NEON. They need a compiler that has operators for vectors. */
+/* The kernels in four lanes. They need a compiler that has operators for vectors. */
 #include "sim/secondary/kernels/kernels.h"
 
 #ifdef PLAZA_KERNELS_QUAD
