@@ -11,6 +11,8 @@ plaza_module(plaza_client_enet
     LINKS PkgConfig::enet Threads::Threads)
 target_include_directories(plaza_client_enet PUBLIC include)
 
+add_subdirectory(transports/websocket)
+
 # The public headers are also gathered in one folder, for hosts that do not build with CMake.
 set(public_folders base collision controller park secondary rig_file)
 list(TRANSFORM public_folders REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/sim/\\1/include")

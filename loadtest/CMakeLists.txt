@@ -14,7 +14,7 @@ target_include_directories(plaza_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 plaza_module(plaza_load
     SOURCES load/bots.c load/capacity.c load/cast.c load/csv.c load/gauge.c load/observer.c load/plan.c load/rambler.c
             load/revels.c load/route.c load/run.c load/score.c load/target.c load/trace.c
-    USES plaza_network plaza_process plaza_report plaza_client_core plaza_client_enet)
+    USES plaza_network plaza_process plaza_report plaza_client_core plaza_client_websocket)
 
 plaza_program(plaza-load SOURCES load/main.c LINKS plaza_load)
 add_dependencies(plaza-load plaza-server)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/base/status.h"
+#include "sim/base/text.h"
 
 plaza_status plaza_address_parse(const char *text, plaza_address *address, plaza_error *error) {
     size_t length = strcspn(text, ":");
@@ -22,4 +23,37 @@ plaza_status plaza_address_parse(const char *text, plaza_address *address, plaza
     *address = (plaza_address){.port = (uint16_t)number};
     memcpy(address->host, text, length);
     return PLAZA_OK;
+}
+
+const char *plaza_authority_parse(const char *text, uint16_t usual_port, plaza_address *address) {
+    bool bracketed = *text == '[';
+    size_t length = strcspn(text + bracketed, bracketed ? "]" : ":/?#@ ");
+    const char *rest = text + bracketed + length;
+    if (length == 0 || length >= sizeof address->host || (bracketed && !*rest++)) return NULL;
+    *address = (plaza_address){.port = usual_port};
+    memcpy(address->host, text + bracketed, length);
+    if (*rest != ':') return rest;
+    size_t digits = strspn(++rest, "0123456789");
+    unsigned long port = strtoul(rest, NULL, 10);
+    address->port = (uint16_t)port;
+    return digits && port <= UINT16_MAX ? rest + digits : NULL;
+}
+
+bool plaza_host_is_loopback(const char *host) {
+    return strcmp(host, "localhost") == 0 || strcmp(host, "::1") == 0 ||
+           (strncmp(host, "127.", 4) == 0 && !host[strspn(host, "0123456789.")]);
+}
+
+plaza_status plaza_url_parse(const char *text, plaza_url *url, plaza_error *error) {
+    url->secure = strncmp(text, "wss://", 6) == 0;
+    const char *path = url->secure || strncmp(text, "ws://", 5) == 0
+                           ? plaza_authority_parse(text + 5 + url->secure, url->secure ? 443 : 80, &url->address)
+                           : NULL;
+    if (!path || (*path && *path != '/') || !plaza_text_is_plain(path, sizeof url->path - 1) ||
+        url->address.port == 0) {
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "\"%.200s\" is no URL such as wss://park.example.org", text);
+    }
+    plaza_text_copy(url->path, sizeof url->path, *path ? path : "/");
+    if (url->secure || plaza_host_is_loopback(url->address.host)) return PLAZA_OK;
+    return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "\"%.200s\" would show the ticket to the network; use wss://", text);
 }

@@ -36,6 +36,7 @@ enum {
     PLAZA_MAX_TICKET = 2047,
     PLAZA_MAX_TOKEN = 512,
     PLAZA_MAX_ADDRESS = 127,
+    PLAZA_MAX_ADDRESSES = 4,
     PLAZA_MAX_TEXT = 500, /* Of an announcement or a message. */
     PLAZA_MAX_OUTFIT_SLOTS = 8,
     PLAZA_MAX_STRING = 95,
@@ -81,14 +82,6 @@ plaza_status plaza_check_profile(const char *name, const char *const *outfit, si
 
 /* Its version, its name and its outfit. */
 plaza_status plaza_check_hello(const Plaza__Hello *hello, plaza_error *error);
-
-enum { PLAZA_MAX_ADDRESSES = 4 };
-
-/* Servers of a fleet, the first of which has the stay. */
-typedef struct plaza_whereabouts {
-    uint32_t count;
-    char addresses[PLAZA_MAX_ADDRESSES][PLAZA_MAX_ADDRESS + 1];
-} plaza_whereabouts;
 
 #define PLAZA_GUEST_PREFIX "guest:" /* Of the accounts that the server makes up. */
 

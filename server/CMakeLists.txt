@@ -36,12 +36,13 @@ plaza_module(plaza_server_shell
 target_include_directories(plaza_server_shell PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_subdirectory(fleet)
+add_subdirectory(web)
 
 plaza_module(plaza_routes SOURCES http/admin.c http/metrics.c http/routes.c USES plaza_fleet)
 
 plaza_program(plaza-server
     SOURCES http/http.c shell/batched_io.c shell/main.c shell/reload.c shell/server.c
-    LINKS plaza_routes PkgConfig::websockets)
+    LINKS plaza_routes plaza_web)
 
 # Beside the programs, where plaza-load finds the festival.
 file(GLOB parks RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} parks/*)

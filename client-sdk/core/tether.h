@@ -21,6 +21,12 @@ typedef struct plaza_papers {
     char *ticket; /* "" for none. It is wiped once it is spent. */
 } plaza_papers;
 
+/* Servers of a fleet, the first of which has the stay. */
+typedef struct plaza_whereabouts {
+    uint32_t count;
+    char addresses[PLAZA_MAX_ADDRESSES][PLAZA_MAX_ADDRESS + 1];
+} plaza_whereabouts;
+
 typedef struct plaza_tether {
     plaza_transport transport;
     plaza_papers papers;

@@ -63,8 +63,9 @@ static plaza_status dial_if_wanted(enet_transport *transport, plaza_error *error
         transport->misnamed = transport->wants_link = false;
         return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "the server has named another by what is no address");
     }
-    plaza_lookup_state state =
-        transport->lookup ? plaza_lookup_poll(transport->lookup, &transport->server.host) : PLAZA_LOOKUP_RUNNING;
+    plaza_found found;
+    plaza_lookup_state state = transport->lookup ? plaza_lookup_poll(transport->lookup, &found) : PLAZA_LOOKUP_RUNNING;
+    if (state == PLAZA_LOOKUP_FOUND) transport->server.host = found.ipv4;
     if (state != PLAZA_LOOKUP_RUNNING) {
         plaza_lookup_release(transport->lookup);
         transport->lookup = NULL;
@@ -118,6 +119,14 @@ static void flush(void *context) {
     if (peer) enet_host_flush(peer->host);
 }
 
+static bool resolve(const char *name, uint32_t turn, plaza_found *found) {
+    (void)turn;
+    ENetAddress address = {0};
+    bool known = enet_address_set_host(&address, name) == 0;
+    found->ipv4 = address.host;
+    return known;
+}
+
 static void aim_at(enet_transport *transport, const plaza_address *name) {
     if (name->port == transport->name.port && strcmp(name->host, transport->name.host) == 0) return;
     plaza_lookup_release(transport->lookup);
@@ -137,7 +146,8 @@ static void redial(void *context, const char *address, uint32_t flags) {
     transport->wants_link = true;
     transport->misnamed = address && plaza_address_parse(address, &name, NULL) != PLAZA_OK;
     if (!transport->misnamed) aim_at(transport, &name);
-    if (transport->is_named && !transport->lookup) transport->lookup = plaza_lookup_start(transport->name.host);
+    if (transport->is_named && !transport->lookup)
+        transport->lookup = plaza_lookup_start(transport->name.host, resolve, 0);
 }
 
 static void close_transport(void *context) {

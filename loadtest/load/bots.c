@@ -334,15 +334,18 @@ static void begin_turns(plaza_bots *bots, uint32_t first, uint32_t end, int64_t 
 
 static void take_turn(plaza_bots *bots, uint32_t index, int64_t now_us) {
     group *shared = &bots->groups[index];
-    if (!shared->host) return;
+    bool by_enet = !bots->cast->plan->websocket;
+    if (by_enet && !shared->host) return;
     uint32_t first = index * bots->per_socket, end = PLAZA_MIN(first + bots->per_socket, bots->count);
     begin_turns(bots, first, end, now_us);
-    if (now_us >= shared->service_us) {
+    if (by_enet && now_us >= shared->service_us) {
         shared->service_us = now_us + UPKEEP_US;
         service(bots, shared, now_us);
     }
     for (uint32_t i = first; i < end; i++) {
-        if (bots->wake_us[i] <= now_us && bots->bots[i].person) end_turn(bots, &bots->bots[i], now_us);
+        if (bots->wake_us[i] > now_us || !bots->bots[i].person) continue;
+        if (!by_enet) read_mail(bots, &bots->bots[i], NULL);
+        end_turn(bots, &bots->bots[i], now_us);
     }
     if (shared->unflushed) enet_host_flush(shared->host);
     shared->unflushed = false;
@@ -360,25 +363,32 @@ void plaza_bots_step(plaza_bots *bots, int64_t now_us) {
 
 /* ---- Coming and going */
 
-void plaza_bots_join(plaza_bots *bots, uint32_t index) {
-    bot *self = &bots->bots[index];
-    group *shared = &bots->groups[index / bots->per_socket];
-    if (!shared->host) shared->host = plaza_line_host(2 * (size_t)bots->per_socket);
-    if (!shared->host) {
-        plaza_error_set(&bots->cast->fatal, PLAZA_ERR_NETWORK, "cannot open a socket for bot %u: %s", index + 1,
-                        strerror(errno));
-        return;
+static plaza_status open_line(plaza_bots *bots, bot *self, plaza_transport *transport, plaza_error *error) {
+    if (!self->group->host) self->group->host = plaza_line_host(2 * (size_t)bots->per_socket);
+    if (!self->group->host) {
+        return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "cannot open a socket for bot %td: %s", self - bots->bots + 1,
+                          strerror(errno));
     }
-    self->person = plaza_cast_add(bots->cast, &self->profile);
-    self->group = shared;
     self->server = &bots->target->address;
     self->line.pins = &bots->pins;
+    dial(self, NULL, 0);
+    *transport = (plaza_transport){
+        sizeof *transport, 0, self, bots->server_name.text, receive_mail, send_message, flush, hang_up, dial};
+    return PLAZA_OK;
+}
+
+void plaza_bots_join(plaza_bots *bots, uint32_t index) {
+    bot *self = &bots->bots[index];
+    plaza_error *fatal = &bots->cast->fatal;
+    plaza_transport transport;
+    self->group = &bots->groups[index / bots->per_socket];
+    if ((bots->cast->plan->websocket ? plaza_target_dial(bots->target, &transport, fatal)
+                                     : open_line(bots, self, &transport, fatal)) != PLAZA_OK)
+        return;
+    self->person = plaza_cast_add(bots->cast, &self->profile);
     bots->wake_us[index] = 0;
     self->welcomed = false;
-    plaza_target_mint(bots->target, self->person->serial, self->ticket, &bots->cast->fatal);
-    dial(self, NULL, 0);
-    plaza_transport transport = {sizeof transport, 0,   self, bots->server_name.text, receive_mail, send_message, flush,
-                                 hang_up,          dial};
+    plaza_target_mint(bots->target, self->person->serial, self->ticket, fatal);
     plaza_visit_open(&self->visit, (plaza_papers){NULL, &self->profile, self->ticket}, &bots->config, &transport);
 }
 

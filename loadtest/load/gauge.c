@@ -146,6 +146,7 @@ double plaza_gauge_end(plaza_gauge *gauge) {
     report->tick_ms_p99 = cost.tick_ms_p99;
     report->down_bytes_per_s = 1000 * plaza_ratio_value(values[PLAZA_SERIES_DOWN_KB_PER_S]);
     report->up_bytes_per_s = 1000 * plaza_ratio_value(values[PLAZA_SERIES_UP_KB_PER_S]);
+    if (plan->websocket) report->down_bytes_per_s = report->up_bytes_per_s = NAN; /* They are counted beneath ENet. */
     report->snapshots_received_percent = plaza_ratio_value(values[PLAZA_SERIES_RECEIVED_PERCENT]);
     report_motion(gauge);
     if (plaza_plan_has_revels(plan)) report_doings(&gauge->cast->tally.doings, report);

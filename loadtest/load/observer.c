@@ -1,7 +1,5 @@
 #include "loadtest/load/observer.h"
 
-#include <plaza/enet.h>
-
 #include "server/shell/ticker.h"
 
 enum { MAX_DRAWN = 4 * PLAZA_MAX_VISIBLE };
@@ -22,10 +20,7 @@ static plaza_status connect_client(plaza_observer *observer, const plaza_cast *c
     status = plaza_client_set_profile(observer->client, profile->name, outfit, PLAZA_CAST_OUTFIT_SLOTS, error);
     if (status == PLAZA_OK) status = plaza_target_mint(target, observer->person->serial, ticket, error);
     if (status == PLAZA_OK) status = plaza_client_set_ticket(observer->client, ticket, error);
-    if (status == PLAZA_OK) {
-        status = plaza_enet_open(plaza_describe_address(&target->address).text, target->pins, &transport,
-                                 sizeof transport, error);
-    }
+    if (status == PLAZA_OK) status = plaza_target_dial(target, &transport, error);
     return status == PLAZA_OK ? plaza_client_connect(observer->client, &transport, error) : status;
 }
 

@@ -19,10 +19,15 @@ enum { DEFAULT_SECONDS = 20, CAPACITY_SECONDS = 10, CAPACITY_CLIENTS = 32000, MA
 #define OPTION(...) PLAZA_OPTION(plaza_plan, __VA_ARGS__)
 
 static const plaza_option table[] = {
-    OPTION("connect", TEXT, connect, "HOST:PORT", .help = "load a server that is already running"),
+    OPTION("connect", TEXT, connect, "HOST:PORT",
+           .help = "load a server that is already running; a ws:// or wss:// URL is reached by WebSocket"),
     OPTION("spawn", SWITCH, spawn, .help = "start a real server on loopback, and measure it too"),
     OPTION("virtual", SWITCH, is_virtual, .help = "run everything on the seeded virtual network, in virtual time"),
     OPTION("merge", LIST, merge, "FILE,...", .help = "or merge the reports of several generators, as JSON or as pages"),
+    OPTION("websocket", SWITCH, websocket, .help = "reach a spawned server by WebSocket"),
+    OPTION("tls_cert", PATH, tls_cert, "FILE",
+           .help = "the certificate to trust, and a spawned server's, for localhost"),
+    OPTION("tls_key", PATH, tls_key, "FILE", .help = "a spawned server's key for that"),
     OPTION("keys", PATH, keys, "FILE", .help = "the server's keys, to mint tickets with; --park must then be its park"),
     OPTION("audience", TEXT, audience, "NAME", .help = "of those tickets"),
     OPTION("server_key", TEXT, server_key, "KEY",
@@ -169,6 +174,12 @@ plaza_status plaza_plan_read(plaza_plan *plan, int count, char *const *arguments
         plaza_options_given(&options, "snapshot_hz") || plaza_options_given(&options, "max_visible");
     if (*plan->store && plan->is_virtual) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--store: a virtual server keeps its accounts in memory");
+    }
+    plan->websocket |= strstr(plan->connect, "://") || *plan->tls_cert;
+    if (plan->websocket && (plan->is_virtual || plan->loss_percent + plan->latency_ms + plan->jitter_ms > 0 ||
+                            plan->bandwidth || *plan->outage)) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
+                          "WebSocket clients have no virtual network and no faults, which lie beneath ENet");
     }
     status = choose_festival(plan, error);
     return status == PLAZA_OK && *plan->outage ? read_outage(plan, error) : status;

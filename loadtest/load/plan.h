@@ -16,7 +16,8 @@ typedef enum plaza_scenario {
 
 typedef struct plaza_plan {
     plaza_option_text connect, park, rules, store, trace, outage, keys, audience, server_key, require, report, merge;
-    bool spawn, is_virtual, find_capacity;
+    plaza_option_text tls_cert, tls_key;
+    bool spawn, is_virtual, find_capacity, websocket;
     uint32_t clients, observers; /* The observers are among the clients. Traced clients come on top. */
     double duration_s;           /* 0 for the trace's own. */
     uint32_t scenario, playback;

@@ -12,6 +12,7 @@
 
 enum {
     COMINGS_PER_SECOND = 1000, /* And goings, at the start and the end of a run. */
+    TLS_COMINGS_PER_SECOND = 150,
     RUSH = 2000, /* Past so many, real clients come ever more slowly: one join costs as much as seconds of a stay. */
     SETTLE_US = 5000000, /* For the views to settle, and for traced clients to get ready. */
     JOIN_PATIENCE_US = 60000000,
@@ -74,6 +75,7 @@ static void step(run *self) {
 }
 
 static double joins_per_second(const run *self, double started) {
+    if (*self->plan->tls_cert) return TLS_COMINGS_PER_SECOND;
     return self->plan->is_virtual ? COMINGS_PER_SECOND : COMINGS_PER_SECOND * RUSH / fmax(started, RUSH);
 }
 

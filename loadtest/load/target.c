@@ -8,6 +8,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include <plaza/enet.h>
+#include <plaza/websocket.h>
+
 #include "loadtest/network/network.h"
 #include "server/cli/file.h"
 #include "server/shell/park_file.h"
@@ -37,7 +40,7 @@ static int run_server(void *arguments) {
     return plaza_child_exec(arguments);
 }
 
-enum { MAX_ARGUMENTS = 16 };
+enum { MAX_ARGUMENTS = 20 };
 
 typedef struct command {
     size_t count;
@@ -84,12 +87,18 @@ static plaza_status spawn(plaza_target *target, const plaza_room_config *room, p
     if (*plan->rules) add_argument(&line, "--rules=%s", plan->rules);
     if (*plan->store) add_argument(&line, "--store=%s", plan->store);
     if (*target->scratch) add_argument(&line, "--store=%s/plaza.db", target->scratch);
+    if (plan->websocket) add_argument(&line, "--websocket-listen=127.0.0.1:0");
+    if (*plan->tls_cert) add_argument(&line, "--tls-cert=%s", plan->tls_cert);
+    if (*plan->tls_key) add_argument(&line, "--tls-key=%s", plan->tls_key);
     status = plaza_child_start(&target->child, run_server, line.arguments, error);
     if (status != PLAZA_OK) return status;
     plaza_child_pin(&target->child);
-    const char *address = read_log(target, "listening on ", ANSWER_MS);
+    const char *address = read_log(target, plan->websocket ? "serving WebSocket on " : "listening on ", ANSWER_MS);
     if (!address) return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "the server did not start");
-    return plaza_resolve(address, &target->address, error);
+    if (!plan->websocket) return plaza_resolve(address, &target->address, error);
+    snprintf(target->url, sizeof target->url, "%s%s", *plan->tls_cert ? "wss://localhost" : "ws://127.0.0.1",
+             strrchr(address, ':'));
+    return PLAZA_OK;
 }
 
 static plaza_status start_network(plaza_target *target, plaza_error *error) {
@@ -122,8 +131,9 @@ plaza_status plaza_target_start(plaza_target *target, const plaza_plan *plan, ui
     room.max_clients = places;
     room.rates = (plaza_rates){plan->upload_hz, plan->snapshot_hz, plan->max_visible};
 
-    plaza_status status =
-        plaza_resolve(*plan->connect ? plan->connect : PLAZA_VIRTUAL_ADDRESS, &target->address, error);
+    plaza_status status = plaza_resolve(*plan->connect && !plan->websocket ? plan->connect : PLAZA_VIRTUAL_ADDRESS,
+                                        &target->address, error);
+    if (plan->websocket) snprintf(target->url, sizeof target->url, "%s", plan->connect);
     if (status == PLAZA_OK) status = load_keys(target, error);
     if (status == PLAZA_OK && (!*plan->connect || *plan->keys)) {
         status = plaza_load_park(plan->park, &target->park, error);
@@ -146,6 +156,14 @@ plaza_status plaza_target_mint(const plaza_target *target, uint32_t serial, char
     const plaza_ticket_terms terms = {target->plan->audience, target->park->info.name,
                                       target->plan->is_virtual ? plaza_virtual_server_unix_s() : time(NULL)};
     return plaza_ticket_mint(&target->keyring, &terms, account, TICKET_S, ticket, error);
+}
+
+plaza_status plaza_target_dial(const plaza_target *target, plaza_transport *transport, plaza_error *error) {
+    const plaza_plan *plan = target->plan;
+    return plan->websocket ? plaza_websocket_open(target->url, *plan->tls_cert ? plan->tls_cert : NULL, transport,
+                                                  sizeof *transport, error)
+                           : plaza_enet_open(plaza_describe_address(&target->address).text, target->pins, transport,
+                                             sizeof *transport, error);
 }
 
 plaza_status plaza_target_stop(plaza_target *target, plaza_error *error) {

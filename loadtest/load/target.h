@@ -4,6 +4,8 @@
 
 #include <time.h>
 
+#include <plaza/transport.h>
+
 #include "loadtest/load/plan.h"
 #include "loadtest/network/virtual_server.h"
 #include "loadtest/process/child.h"
@@ -17,6 +19,7 @@ typedef struct plaza_server_cost {
 typedef struct plaza_target {
     const plaza_plan *plan;
     ENetAddress address;
+    plaza_option_text url; /* In its place, for WebSocket. */
     bool has_network;
     int64_t epoch_us, now_us;
     int64_t late_us; /* How much later than planned the current step began. */
@@ -42,6 +45,9 @@ plaza_status plaza_target_stop(plaza_target *target, plaza_error *error);
 /* For the person with this number. It is "" unless the plan has ticket keys. */
 plaza_status plaza_target_mint(const plaza_target *target, uint32_t serial, char ticket[PLAZA_MAX_TICKET + 1],
                                plaza_error *error);
+
+/* A transport of the SDK's, for one client. */
+plaza_status plaza_target_dial(const plaza_target *target, plaza_transport *transport, plaza_error *error);
 
 /* Lets a millisecond pass. Fails if a server of the tool's own has died. */
 plaza_status plaza_target_step(plaza_target *target, plaza_error *error);

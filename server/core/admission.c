@@ -76,7 +76,12 @@ void plaza_session_end(plaza_room *room, plaza_session *session, plaza_status re
     discard_session(room, session);
 }
 
-void plaza_session_redirect(plaza_room *room, plaza_session *session, const char *address) {
+void plaza_session_redirect(plaza_room *room, plaza_session *session, const plaza_site *site) {
+    const char *address = site->addresses[session->way];
+    if (!*address) {
+        plaza_session_end(room, session, PLAZA_ERR_REFUSED, PLAZA_NO_WAY_WHY);
+        return;
+    }
     session->redirected = true;
     step_outside(room, session);
     if (session->connection) {
@@ -96,8 +101,12 @@ void plaza_session_redirect(plaza_room *room, plaza_session *session, const char
 
 static size_t list_addresses(plaza_room *room, plaza_session *session, char *addresses[PLAZA_MAX_ADDRESSES]) {
     session->whereabouts_revision = room->whereabouts_revision;
-    for (uint32_t i = 0; i < room->whereabouts.count; i++) addresses[i] = room->whereabouts.addresses[i];
-    return room->whereabouts.count;
+    size_t count = 0;
+    for (uint32_t i = 0; i < room->whereabouts.count; i++) {
+        addresses[count] = room->whereabouts.list[i].addresses[session->way];
+        count += *addresses[count] != '\0';
+    }
+    return count;
 }
 
 void plaza_session_vouch(plaza_room *room, plaza_session *session) {
@@ -161,6 +170,7 @@ static void begin(plaza_room *room, plaza_connection *connection, const Plaza__H
                                .rates_revision = room->rates_revision,
                                .announcements = room->announcement_count,
                                .joined_us = room->now_us,
+                               .way = claim->way,
                                .identity = *identity};
     attach(room, session, connection, hello);
     room->stats.clients++;
@@ -224,6 +234,8 @@ plaza_status plaza_admission_hello(plaza_room *room, plaza_connection *connectio
 
     if (former) connection->quota_us = former->connection ? former->connection->quota_us : former->quota_us;
     if (former && hello->resume && can_resume(former, connection, hello->resume)) {
+        former->whereabouts_revision -= former->way != claim.way;
+        former->way = claim.way;
         resume(room, former, connection, hello);
         return PLAZA_OK;
     }

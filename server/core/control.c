@@ -50,15 +50,15 @@ plaza_status plaza_room_expel(plaza_room *room, const char *account, plaza_statu
     return PLAZA_OK;
 }
 
-void plaza_room_redirect(plaza_room *room, const char *account, const char *address, const char *park) {
+void plaza_room_redirect(plaza_room *room, const char *account, const plaza_site *site, const char *park) {
     plaza_session *session = plaza_session_of(room, account);
     if (!session) return;
     if (park) plaza_text_copy(session->identity.park, sizeof session->identity.park, park);
-    plaza_session_log(room, session, PLAZA_LOG_DEBUG, "was sent on to %s", address);
-    plaza_session_redirect(room, session, address);
+    plaza_session_log(room, session, PLAZA_LOG_DEBUG, "was sent on to %s", site->addresses[session->way]);
+    plaza_session_redirect(room, session, site);
 }
 
-void plaza_room_set_whereabouts(plaza_room *room, uint64_t id, const plaza_whereabouts *whereabouts) {
+void plaza_room_set_whereabouts(plaza_room *room, uint64_t id, const plaza_sites *whereabouts) {
     room->id = id;
     room->whereabouts = *whereabouts;
     room->whereabouts_revision++;

@@ -35,6 +35,22 @@ typedef struct plaza_room_config {
         .timeout_s = 30                                                                                                \
     }
 
+/* How a client is linked, and so which of a server's addresses it can use. */
+typedef enum plaza_way { PLAZA_BY_ENET, PLAZA_BY_WEBSOCKET, PLAZA_WAYS } plaza_way;
+
+/* A server of a fleet. It has "" for a way that it does not offer. */
+typedef struct plaza_site {
+    char addresses[PLAZA_WAYS][PLAZA_MAX_ADDRESS + 1];
+} plaza_site;
+
+/* This server, and then some others. */
+typedef struct plaza_sites {
+    uint32_t count;
+    plaza_site list[PLAZA_MAX_ADDRESSES];
+} plaza_sites;
+
+#define PLAZA_NO_WAY_WHY "the server that has the room takes no WebSocket clients"
+
 typedef struct plaza_identity {
     uint64_t stay; /* Random. It tells two logins of one account apart. */
     char account[PLAZA_MAX_ACCOUNT + 1];
@@ -45,6 +61,7 @@ typedef struct plaza_identity {
 /* What a Hello has proved. */
 typedef struct plaza_claim {
     plaza_identity identity; /* Without a name, if the client may choose it. */
+    plaza_way way;
     Plaza__Welcome__Arrival arrival;
     plaza_pose spawn; /* Of one whose room has moved. */
     uint64_t ticket;  /* These two are the shell's own. */

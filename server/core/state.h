@@ -72,6 +72,7 @@ struct plaza_session {
     uint32_t rates_revision, announcements, whereabouts_revision; /* As far as it has been told. */
     int64_t joined_us, vouched_us;                                /* The first is its Welcome's id. */
     bool redirected;
+    plaza_way way;    /* Of its last link. */
     int64_t quota_us; /* As its last link left it. */
     plaza_identity identity;
     plaza_session *next_free;
@@ -96,7 +97,7 @@ struct plaza_room {
     uint32_t most_visible, fastest_upload_hz, rates_revision;
     plaza_room_sink sink;
     uint64_t id; /* These are a fleet's. */
-    plaza_whereabouts whereabouts;
+    plaza_sites whereabouts;
     uint32_t whereabouts_revision;
     const plaza_room_hooks *hooks; /* Or NULL. */
     void *hooks_context;

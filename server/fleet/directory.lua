@@ -273,7 +273,7 @@ function operations.seat(op)
     dequeue(op.account, person)
     reply.refusal = "park"
   elseif room and is_sound(servers[room.server]) and room.server ~= me then
-    reply.address = servers[room.server].address
+    reply.address, reply.url = servers[room.server].address, servers[room.server].url
   elseif room and is_sound(servers[room.server]) then
     if person.host ~= me then person.former, person.host = person.host, me end
     call("ZADD", "seats/" .. person.room, "inf", op.account)
@@ -395,7 +395,7 @@ end
 local function other_addresses()
   local addresses = {}
   for id, server in each_server() do
-    if id ~= me and not server.draining then addresses[#addresses + 1] = server.address end
+    if id ~= me and not server.draining then addresses[#addresses + 1] = { address = server.address, url = server.url } end
   end
   return addresses
 end
@@ -445,7 +445,8 @@ function operations.move(op)
     if op.state then call("SET", "state/" .. op.room, op.state, "PX", RESERVATION_MS) end
     room.server = relocate(op.room, room)
   end
-  return { address = room and room.server and servers[room.server].address or nil }
+  local host = room and room.server and servers[room.server] or {}
+  return { address = host.address, url = host.url }
 end
 
 function operations.resign()

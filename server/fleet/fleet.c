@@ -12,6 +12,16 @@ enum {
     UNEVEN_AUDITS = 3, /* In a row, before the difference is taken for more than people on their way in and out. */
 };
 
+plaza_site plaza_site_from(const json_t *object) {
+    static const char *const keys[PLAZA_WAYS] = {"address", "url"};
+    plaza_site site = {0};
+    for (size_t way = 0; way < PLAZA_WAYS; way++) {
+        const char *text = plaza_text_at(object, keys[way]);
+        if (text) plaza_text_copy(site.addresses[way], sizeof *site.addresses, text);
+    }
+    return site;
+}
+
 /* ---- What a heartbeat brings */
 
 static void on_roll(void *context, const json_t *question, json_t *reply) {
@@ -48,7 +58,7 @@ static void follow_rooms(plaza_fleet *fleet, json_t *rooms, const json_t *uneven
 
 static bool is_listed(const json_t *addresses, const char *address, size_t *index) {
     for (*index = 0; *index < json_array_size(addresses); ++*index) {
-        const char *other = json_string_value(json_array_get(addresses, *index));
+        const char *other = plaza_text_at(json_array_get(addresses, *index), "address");
         if (other && strcmp(other, address) == 0) return true;
     }
     return false;
@@ -56,21 +66,20 @@ static bool is_listed(const json_t *addresses, const char *address, size_t *inde
 
 /* Every client must be told of a change, so those that are still there are kept. */
 static void follow_servers(plaza_fleet *fleet, json_t *others) {
-    const plaza_whereabouts former = fleet->whereabouts;
-    plaza_whereabouts *known = &fleet->whereabouts;
+    const plaza_sites former = fleet->whereabouts;
+    plaza_sites *known = &fleet->whereabouts;
     size_t index;
     fleet->stats.servers = (uint32_t)json_array_size(others) + 1;
     known->count = 1;
     for (uint32_t i = 1; i < former.count; i++) {
-        if (!is_listed(others, former.addresses[i], &index)) continue;
-        plaza_text_copy(known->addresses[known->count++], sizeof *known->addresses, former.addresses[i]);
+        if (!is_listed(others, former.list[i].addresses[PLAZA_BY_ENET], &index)) continue;
+        known->list[known->count++] = former.list[i];
         json_array_remove(others, index);
     }
     uint32_t kept = known->count;
     while (known->count < PLAZA_MAX_ADDRESSES && json_array_size(others)) {
         index = plaza_random_below(&fleet->random, (uint32_t)json_array_size(others));
-        const char *address = json_string_value(json_array_get(others, index));
-        if (address) plaza_text_copy(known->addresses[known->count++], sizeof *known->addresses, address);
+        known->list[known->count++] = plaza_site_from(json_array_get(others, index));
         json_array_remove(others, index);
     }
     if (kept != former.count || kept != known->count) plaza_tenancies_orient(fleet);
@@ -90,7 +99,8 @@ static void on_beat(void *context, const json_t *question, json_t *reply) {
     if (expired && !fleet->expired)
         PLAZA_FLEET_LOG(fleet, PLAZA_LOG_ERROR, "the lease has run out, and the rooms are other servers' now");
     if (!expired && !fleet->stats.leased)
-        PLAZA_FLEET_LOG(fleet, PLAZA_LOG_INFO, "in the fleet as %s at %s", fleet->id.text, plaza_fleet_address(fleet));
+        PLAZA_FLEET_LOG(fleet, PLAZA_LOG_INFO, "in the fleet as %s at %s", fleet->id.text,
+                        plaza_fleet_site(fleet)->addresses[PLAZA_BY_ENET]);
     fleet->expired = expired;
     fleet->stats.leased = !expired;
     if (expired || json_object_get(question, "rooms"))
@@ -115,7 +125,8 @@ static json_t *describe_server(const plaza_fleet *fleet) {
     for (uint32_t i = 0; i < fleet->offerings->count; i++) {
         json_object_set_new(parks, fleet->offerings->list[i].park->info.name, json_true());
     }
-    return json_pack("{ss so si si si si sb sb}", "address", plaza_fleet_address(fleet), "parks", parks, "places",
+    return json_pack("{ss ss so si si si si sb sb}", "address", plaza_fleet_site(fleet)->addresses[PLAZA_BY_ENET],
+                     "url", plaza_fleet_site(fleet)->addresses[PLAZA_BY_WEBSOCKET], "parks", parks, "places",
                      (int)settings->room.max_clients, "room_size", (int)settings->room_size, "private_size",
                      (int)settings->private_room_size, "people", (int)plaza_service_clients(fleet->service), "draining",
                      fleet->draining, "busy", fleet->service->governor.strain >= PLAZA_NO_JOINS);
@@ -182,7 +193,7 @@ static void advance(void *context) {
 /* ---- The whole */
 
 plaza_status plaza_fleet_create(plaza_service *service, const plaza_settings *settings,
-                                const plaza_offerings *offerings, plaza_error *error) {
+                                const plaza_offerings *offerings, const char *websocket_url, plaza_error *error) {
     plaza_fleet *fleet = service->fleet = calloc(1, sizeof *fleet);
     if (!fleet) return PLAZA_OUT_OF_MEMORY(error);
     *fleet = (plaza_fleet){service,
@@ -197,7 +208,10 @@ plaza_status plaza_fleet_create(plaza_service *service, const plaza_settings *se
                            .inbox = "0"};
     randombytes_buf(&fleet->random, sizeof fleet->random);
     fleet->id = plaza_hex_of(plaza_random_next(&fleet->random));
-    plaza_text_copy(fleet->whereabouts.addresses[0], sizeof *fleet->whereabouts.addresses,
+    plaza_site *own = fleet->whereabouts.list;
+    plaza_text_copy(own->addresses[PLAZA_BY_WEBSOCKET], sizeof *own->addresses,
+                    *settings->advertise_websocket ? settings->advertise_websocket : websocket_url);
+    plaza_text_copy(own->addresses[PLAZA_BY_ENET], sizeof *own->addresses,
                     *settings->advertise ? settings->advertise
                                          : plaza_describe_address(&service->gate.listener.address).text);
     return fleet->departures && fleet->promises && fleet->relayed && fleet->served ? PLAZA_OK

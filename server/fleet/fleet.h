@@ -8,9 +8,9 @@
 
 typedef struct plaza_fleet plaza_fleet;
 
-/* Sets service->fleet, once the gate is bound. The settings and the parks must outlive it. */
+/* Sets service->fleet, once the gate is bound. The settings and the parks must outlive it. The URL may be "". */
 plaza_status plaza_fleet_create(plaza_service *service, const plaza_settings *settings,
-                                const plaza_offerings *offerings, plaza_error *error);
+                                const plaza_offerings *offerings, const char *websocket_url, plaza_error *error);
 
 /* For the store and the service. */
 const char *plaza_fleet_id(const plaza_fleet *fleet);

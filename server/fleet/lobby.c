@@ -36,14 +36,20 @@ static ProtobufCBinaryData vouch(const caller *self, uint8_t token[PLAZA_MAX_TOK
                                  token};
 }
 
-static void redirect(caller *self, const char *address) {
+static void redirect(caller *self, plaza_site site) {
+    const char *address = site.addresses[plaza_way_of(self->berth)];
+    if (!*address) {
+        plaza_gate_refuse(plaza_fleet_gate(self->fleet), self->berth,
+                          &(plaza_error){PLAZA_ERR_REFUSED, 0, PLAZA_NO_WAY_WHY});
+        return;
+    }
     Plaza__Redirect wire = PLAZA__REDIRECT__INIT;
     wire.address = (char *)address;
     wire.token = vouch(self, (uint8_t[PLAZA_MAX_TOKEN]){0});
     self->queued = false;
     self->fleet->stats.redirects++;
     plaza_gate_tell(plaza_fleet_gate(self->fleet), self->berth, &PLAZA_TO_CLIENT(REDIRECT, redirect, &wire));
-    plaza_porch_hang_up(&plaza_fleet_gate(self->fleet)->porch, self->berth, 0);
+    plaza_gate_hang_up(plaza_fleet_gate(self->fleet), self->berth);
 }
 
 static void refuse(caller *self, const char *word) {
@@ -85,7 +91,7 @@ static void on_seat(void *context, const json_t *question, json_t *reply) {
     if (plaza_text_at(reply, "refusal")) {
         refuse(self, plaza_text_at(reply, "refusal"));
     } else if (plaza_text_at(reply, "address")) {
-        redirect(self, plaza_text_at(reply, "address"));
+        redirect(self, plaza_site_from(reply));
     } else if (json_object_get(reply, "position")) {
         wait_in_queue(self, (uint32_t)json_number_value(json_object_get(reply, "position")));
     }
@@ -154,7 +160,7 @@ static void attend(caller *self) {
         plaza_error_set(&error, PLAZA_ERR_SERVER_BUSY, "the fleet cannot give out seats just now; try again later");
         plaza_gate_refuse(plaza_fleet_gate(fleet), self->berth, &error);
     } else if (self->queued && fleet->draining && plaza_fleet_other_server(fleet)) {
-        redirect(self, plaza_fleet_other_server(fleet));
+        redirect(self, *plaza_fleet_other_server(fleet));
     } else if (!self->asking && fleet->now_us >= self->due_us &&
                (!tenancy || tenancy->state != PLAZA_TENANCY_FETCHING)) {
         json_decref(self->seat);

@@ -20,7 +20,7 @@ static void on_portal(void *context, const json_t *question, json_t *reply) {
                          "stays where it is: no server has the park that its portal leads to");
         return;
     }
-    plaza_room_redirect(home->hall->room, visitor.identity->account, plaza_fleet_address(fleet),
+    plaza_room_redirect(home->hall->room, visitor.identity->account, plaza_fleet_site(fleet),
                         plaza_text_at(question, "park"));
     fleet->stats.redirects++;
 }

@@ -39,7 +39,7 @@ typedef struct plaza_tenancy {
     plaza_hall *hall;
     json_t *expected; /* The baggage of those who are on their way from its last server, by account. */
     int64_t expected_until_us, deadline_us;
-    char forward[PLAZA_MAX_ADDRESS + 1]; /* Where its people go, or "" for any other server. */
+    plaza_site forward; /* Where its people go. Zeroed, it is any other server. */
 } plaza_tenancy;
 
 struct plaza_fleet {
@@ -57,7 +57,7 @@ struct plaza_fleet {
     json_t *departures;       /* Of this tick. */
     json_t *promises;         /* An array of those that wait for the directory. */
     json_t *relayed, *served; /* Commands that other servers run for this one, and that it runs for them. */
-    plaza_whereabouts whereabouts;
+    plaza_sites whereabouts;
 
     bool beating, expired, draining, resigning, resigned;
     int64_t beat_us, audit_us;
@@ -68,9 +68,12 @@ static inline plaza_gate *plaza_fleet_gate(const plaza_fleet *fleet) {
     return &fleet->service->gate;
 }
 
-static inline const char *plaza_fleet_address(const plaza_fleet *fleet) {
-    return fleet->whereabouts.addresses[0];
+static inline const plaza_site *plaza_fleet_site(const plaza_fleet *fleet) {
+    return fleet->whereabouts.list;
 }
+
+/* From the "address" and "url" of the directory's. It is zeroed where those are missing. */
+plaza_site plaza_site_from(const json_t *object);
 
 #define PLAZA_FLEET_LOG(fleet, ...) plaza_log(plaza_fleet_gate(fleet)->config.logger, __VA_ARGS__)
 
@@ -99,7 +102,7 @@ void plaza_tenancies_advance(plaza_fleet *fleet);
 void plaza_tenancies_release(plaza_fleet *fleet);
 
 /* Any live server but this one, or NULL. */
-const char *plaza_fleet_other_server(plaza_fleet *fleet);
+const plaza_site *plaza_fleet_other_server(plaza_fleet *fleet);
 
 /* ---- post.c: what passes between servers about people */
 

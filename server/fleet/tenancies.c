@@ -24,9 +24,9 @@ plaza_tenancy *plaza_tenancy_of(const plaza_fleet *fleet, const char *account, p
     return NULL;
 }
 
-const char *plaza_fleet_other_server(plaza_fleet *fleet) {
-    const plaza_whereabouts *known = &fleet->whereabouts;
-    return known->count > 1 ? known->addresses[1 + plaza_random_below(&fleet->random, known->count - 1)] : NULL;
+const plaza_site *plaza_fleet_other_server(plaza_fleet *fleet) {
+    const plaza_sites *known = &fleet->whereabouts;
+    return known->count > 1 ? &known->list[1 + plaza_random_below(&fleet->random, known->count - 1)] : NULL;
 }
 
 static void orient(const plaza_tenancy *self) {
@@ -106,7 +106,7 @@ void plaza_tenancy_give_up(plaza_tenancy *tenancy) {
     plaza_life_wind_up(tenancy->hall->life);
     tenancy->state = PLAZA_TENANCY_EMPTYING;
     /* This server's own lobby will find out where each belongs. */
-    plaza_text_copy(tenancy->forward, sizeof tenancy->forward, plaza_fleet_address(tenancy->fleet));
+    tenancy->forward = *plaza_fleet_site(tenancy->fleet);
 }
 
 static void on_moved(void *context, const json_t *question, json_t *reply) {
@@ -115,9 +115,9 @@ static void on_moved(void *context, const json_t *question, json_t *reply) {
     (void)question;
     self->state = PLAZA_TENANCY_EMPTYING;
     self->fleet->stats.rooms_moved += address != NULL;
-    plaza_text_copy(self->forward, sizeof self->forward, address ? address : "");
+    self->forward = plaza_site_from(reply);
     PLAZA_FLEET_LOG(self->fleet, address ? PLAZA_LOG_INFO : PLAZA_LOG_WARN, "room %s %s%s", self->id,
-                    address ? "moves to " : "breaks up, since no server has the places for it", self->forward);
+                    address ? "moves to " : "breaks up, since no server has the places for it", address ? address : "");
 }
 
 static void pack_up(plaza_tenancy *self) {
@@ -137,12 +137,13 @@ static void pack_up(plaza_tenancy *self) {
 static uint32_t send_people_on(plaza_tenancy *self, uint32_t ration) {
     plaza_visitor visitor;
     for (uint32_t cursor = 0; ration > 0 && plaza_room_next_visitor(self->hall->room, &cursor, &visitor); ration--) {
-        const char *address = *self->forward ? self->forward : plaza_fleet_other_server(self->fleet);
-        if (!address) {
+        const plaza_site *site =
+            *self->forward.addresses[PLAZA_BY_ENET] ? &self->forward : plaza_fleet_other_server(self->fleet);
+        if (!site) {
             plaza_room_stop(self->hall->room, "the server is shutting down", self->fleet->now_us);
             break;
         }
-        plaza_room_redirect(self->hall->room, visitor.identity->account, address, NULL);
+        plaza_room_redirect(self->hall->room, visitor.identity->account, site, NULL);
         self->fleet->stats.redirects++;
     }
     return ration;

@@ -29,6 +29,11 @@ static void turn_to(plaza_gate *gate, ENetPeer *peer) {
 static void send_message(void *context, void *handle, plaza_channel channel, const uint8_t *data, size_t size) {
     plaza_berth *berth = handle;
     ENetPeer *peer = berth->peer;
+    if (!peer) {
+        const plaza_streams *streams = &((plaza_gate *)context)->streams;
+        streams->send(streams->context, berth, channel, data, size);
+        return;
+    }
     /* ENet queues without bound for a peer that acknowledges nothing. No Goodbye would reach it, so it is timed out. */
     if (channel == PLAZA_RELIABLE && peer->reliableDataInTransit > peer->windowSize / 2) {
         enet_peer_timeout(peer, 1, 1, 1);
@@ -38,8 +43,23 @@ static void send_message(void *context, void *handle, plaza_channel channel, con
     plaza_enet_send_sealed(peer, &berth->seal, channel, data, size);
 }
 
-static void hang_up(void *context, void *berth) {
-    plaza_porch_hang_up(&((plaza_gate *)context)->porch, berth, 0);
+void plaza_gate_hang_up(plaza_gate *gate, plaza_berth *berth) {
+    if (berth->peer) {
+        plaza_porch_hang_up(&gate->porch, berth, 0);
+    } else {
+        gate->streams.hang_up(gate->streams.context, berth);
+    }
+}
+
+static void hang_up(void *gate, void *berth) {
+    plaza_gate_hang_up(gate, berth);
+}
+
+static plaza_address_text address_of(const plaza_berth *berth) {
+    if (berth->peer) return plaza_describe_address(&berth->peer->address);
+    plaza_address_text address;
+    snprintf(address.text, sizeof address.text, "%s", berth->host);
+    return address;
 }
 
 static void log_line(void *context, void *handle, const plaza_identity *identity, plaza_log_level level,
@@ -47,32 +67,34 @@ static void log_line(void *context, void *handle, const plaza_identity *identity
     const plaza_gate *gate = context;
     const plaza_berth *berth = handle;
     if (level < gate->config.logger->level) return;
-    plaza_log_client(gate->config.logger, level, berth ? plaza_describe_address(&berth->peer->address).text : NULL,
-                     identity, text);
+    plaza_log_client(gate->config.logger, level, berth ? address_of(berth).text : NULL, identity, text);
 }
 
 plaza_address_text plaza_gate_host_of(const void *peer) {
-    plaza_address_text address = plaza_describe_address(&((const plaza_berth *)peer)->peer->address);
-    address.text[strcspn(address.text, ":")] = '\0';
+    plaza_address_text address = address_of(peer);
+    if (plaza_way_of(peer) == PLAZA_BY_ENET) address.text[strcspn(address.text, ":")] = '\0';
     return address;
 }
 
 static plaza_status identify(void *context, void *berth, const Plaza__Hello *hello, plaza_claim *claim,
                              plaza_error *error) {
     const plaza_gate *gate = context;
-    if (!gate->vouched) {
-        return plaza_warden_identify(&gate->warden, plaza_gate_host_of(berth).text, hello, gate->config.unix_s(), claim,
-                                     &(plaza_ticket){0}, error);
-    }
-    *claim = *gate->vouched;
-    return plaza_warden_check_bans(&gate->warden, plaza_gate_host_of(berth).text, claim->identity.account,
-                                   gate->config.unix_s(), error);
+    const plaza_address_text host = plaza_gate_host_of(berth);
+    int64_t now_s = gate->config.unix_s();
+    if (gate->vouched) *claim = *gate->vouched;
+    plaza_status status =
+        gate->vouched ? plaza_warden_check_bans(&gate->warden, host.text, claim->identity.account, now_s, error)
+                      : plaza_warden_identify(&gate->warden, host.text, hello, now_s, claim, &(plaza_ticket){0}, error);
+    claim->way = plaza_way_of(berth);
+    return status;
 }
 
-static plaza_status admit(void *context, void *berth, const plaza_claim *claim, plaza_error *error) {
+static plaza_status admit(void *context, void *handle, const plaza_claim *claim, plaza_error *error) {
     plaza_gate *gate = context;
+    plaza_berth *berth = handle;
     plaza_status status = plaza_warden_admit(&gate->warden, claim, gate->config.unix_s(), error);
-    if (status == PLAZA_OK) plaza_porch_move(&gate->porch, berth, PLAZA_BERTH_ADMITTED);
+    if (status == PLAZA_OK && berth->peer) plaza_porch_move(&gate->porch, berth, PLAZA_BERTH_ADMITTED);
+    if (status == PLAZA_OK) berth->state = PLAZA_BERTH_ADMITTED;
     return status;
 }
 
@@ -96,7 +118,8 @@ static void depart(void *context, const plaza_identity *identity, plaza_status r
 
 static void open_connection(plaza_gate *gate, plaza_berth *berth, plaza_room *room) {
     berth->room = room;
-    berth->connection = plaza_room_open(room, berth, berth->peer->mtu - HEADROOM, gate->config.steady_us());
+    berth->connection = plaza_room_open(room, berth, berth->peer ? berth->peer->mtu - HEADROOM : PLAZA_MAX_DATAGRAM,
+                                        gate->config.steady_us());
 }
 
 plaza_status plaza_gate_make_room(plaza_gate *gate, const plaza_room_config *config, plaza_park *park, plaza_room **out,
@@ -133,7 +156,22 @@ void plaza_gate_show_in(plaza_gate *gate, plaza_berth *berth, plaza_room *room, 
     gate->vouched = NULL;
 }
 
-/* ---- ENet's events */
+/* ---- What arrives */
+
+static void deliver(plaza_gate *gate, plaza_berth *berth, const uint8_t *data, size_t size, int64_t now_us) {
+    if (berth->connection) {
+        plaza_room_receive(berth->room, berth->connection, data, size, now_us);
+    } else if (berth->state == PLAZA_BERTH_SEALED && !berth->caller) {
+        gate->lobby.hello(gate->lobby.context, berth, data, size);
+    }
+}
+
+/* A stream takes up none of the room's connections until it has spoken. */
+void plaza_gate_hear(plaza_gate *gate, plaza_berth *berth, const uint8_t *data, size_t size) {
+    if (!berth->connection && berth->state == PLAZA_BERTH_SEALED && !gate->lobby.hello)
+        open_connection(gate, berth, gate->room);
+    deliver(gate, berth, data, size, gate->config.steady_us());
+}
 
 static void on_sealed(void *context, plaza_berth *berth) {
     plaza_gate *gate = context;
@@ -147,11 +185,7 @@ static void on_message(plaza_gate *gate, plaza_berth *berth, plaza_channel chann
     const uint8_t *message = plaza_seal_unwrap(&berth->seal, channel, data, &size);
     if (message) {
         berth->unsealed -= berth->unsealed > 0;
-        if (berth->connection) {
-            plaza_room_receive(berth->room, berth->connection, message, size, now_us);
-        } else if (!berth->caller) {
-            gate->lobby.hello(gate->lobby.context, berth, message, size);
-        }
+        deliver(gate, berth, message, size, now_us);
         return;
     }
     /* It may be someone else's doing, so it is not held against the stay. The link ends if a real
@@ -290,10 +324,12 @@ void plaza_gate_tick(plaza_gate *gate) {
             drain(gate, host);
         }
     }
+    if (gate->streams.receive) gate->streams.receive(gate->streams.context);
     plaza_room_advance(gate->room, gate->config.steady_us());
     if (gate->lobby.advance) gate->lobby.advance(gate->lobby.context);
     /* Left to the next service, snapshots would be a tick older, and clients' clocks half a tick wrong. */
     flush(gate);
+    if (gate->streams.flush) gate->streams.flush(gate->streams.context);
 
     int64_t start_us = gate->config.steady_us();
 
@@ -307,5 +343,5 @@ bool plaza_gate_is_busy(const plaza_gate *gate) {
     for (uint32_t i = 0; i < gate->listener.host_count; i++) {
         if (gate->listener.hosts[i]->connectedPeers > 0) return true;
     }
-    return false;
+    return gate->streams.count && gate->streams.count(gate->streams.context) > 0;
 }

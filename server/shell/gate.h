@@ -41,11 +41,21 @@ typedef struct plaza_lobby {
     void (*advance)(void *context); /* With all other rooms. */
 } plaza_lobby;
 
+/* Links that are sealed by other means, as WebSocket's are by TLS. Their berths begin as sealed. */
+typedef struct plaza_streams {
+    void *context;
+    void (*send)(void *context, plaza_berth *berth, plaza_channel channel, const uint8_t *data, size_t size);
+    void (*hang_up)(void *context, plaza_berth *berth);      /* As plaza_porch_hang_up. */
+    void (*receive)(void *context), (*flush)(void *context); /* Either may call plaza_gate_hear and plaza_room_lost. */
+    uint32_t (*count)(const void *context);
+} plaza_streams;
+
 typedef struct plaza_gate {
     plaza_gate_config config;
     plaza_listener listener; /* The caller binds it. */
     plaza_room *room;
     plaza_lobby lobby;          /* The caller may set it before the first tick. */
+    plaza_streams streams;      /* Likewise. */
     const plaza_claim *vouched; /* While someone is being shown in. */
     plaza_warden warden;
     plaza_porch porch;
@@ -69,14 +79,22 @@ void plaza_gate_tick(plaza_gate *gate);
 plaza_status plaza_gate_make_room(plaza_gate *gate, const plaza_room_config *config, plaza_park *park, plaza_room **out,
                                   plaza_error *error);
 
-/* For the lobby's berths. The last two are the end of the lobby's part. */
+/* A message of a stream. */
+void plaza_gate_hear(plaza_gate *gate, plaza_berth *berth, const uint8_t *data, size_t size);
+
+/* For the lobby's berths. The last three are the end of the lobby's part. */
 void plaza_gate_tell(plaza_gate *gate, plaza_berth *berth, const Plaza__ServerMessage *message);
+void plaza_gate_hang_up(plaza_gate *gate, plaza_berth *berth);
 void plaza_gate_refuse(plaza_gate *gate, plaza_berth *berth, const plaza_error *error);
 void plaza_gate_show_in(plaza_gate *gate, plaza_berth *berth, plaza_room *room, const plaza_claim *claim,
                         const uint8_t *hello, size_t size);
 
 /* Whether any peer is connected, or still being said goodbye to. */
 bool plaza_gate_is_busy(const plaza_gate *gate);
+
+static inline plaza_way plaza_way_of(const plaza_berth *berth) {
+    return berth->peer ? PLAZA_BY_ENET : PLAZA_BY_WEBSOCKET;
+}
 
 /* Of one of the room's peers, without its port. */
 plaza_address_text plaza_gate_host_of(const void *peer);

@@ -19,7 +19,7 @@ typedef struct plaza_listener {
 plaza_status plaza_resolve(const char *text, ENetAddress *address, plaza_error *error);
 
 typedef struct plaza_address_text {
-    char text[24];
+    char text[48]; /* Also for a host of IPv6. */
 } plaza_address_text;
 
 plaza_address_text plaza_describe_address(const ENetAddress *address);

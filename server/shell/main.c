@@ -94,6 +94,10 @@ static void describe(const plaza_settings *settings, const plaza_setup *setup, c
            stores->store_notes.warning);
     if (stores->stream) printf("Events    %s\n", stores->stream_notes.name);
     printf("HTTP      %s\n", setup->serves_http ? plaza_describe_address(&setup->http_address).text : "off");
+    if (*settings->websocket_listen) {
+        printf("WebSocket %s, %s TLS, for pages of %s\n", settings->websocket_listen,
+               *settings->tls_cert ? "with" : "without", *settings->origins ? settings->origins : "this machine");
+    }
     printf("Admits    %s\n", plaza_settings_describe_admission(settings, &setup->keyring));
     for (uint32_t i = 0; *settings->keys && i < setup->keyring.server_key_count; i++) {
         printf("Key       %s, which clients pin%s\n", plaza_key_spell(&setup->keyring.server_keys[i].public).text,
@@ -151,6 +155,8 @@ static plaza_status run(const plaza_settings *settings, plaza_setup *setup, plaz
     plaza_status status = plaza_keyring_load(&setup->keyring, settings->keys, error);
     if (status == PLAZA_OK) status = resolve_listen(settings, setup, error);
     if (status == PLAZA_OK) status = resolve_http(settings, setup, error);
+    if (status == PLAZA_OK)
+        status = plaza_web_check(settings, setup->keyring.ticket_key_count > 0, &setup->websocket_address, error);
     if (status == PLAZA_OK) status = check_advertise(settings, setup, error);
     if (status == PLAZA_OK) status = plaza_offerings_load(&setup->offerings, settings, error);
     if (status != PLAZA_OK) return status;

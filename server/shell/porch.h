@@ -21,7 +21,8 @@ typedef enum plaza_berth_state {
     PLAZA_BERTH_CLOSING
 } plaza_berth_state;
 
-/* Each ENetPeer's `data` is its berth, for good. */
+/* Each ENetPeer's `data` is its berth, for good. A stream has a berth too, with a `host` for a peer, outside the porch.
+ */
 typedef struct plaza_berth {
     plaza_connection *connection; /* While it is sealed or admitted. */
     ENetPeer *peer;
@@ -33,6 +34,7 @@ typedef struct plaza_berth {
     uint16_t bucket; /* Of its address. */
     int64_t deadline_us;
     ENetPacket *greeting;
+    const char *host;
     void *caller; /* The lobby's, while it is sealed and waits for a room. */
 } plaza_berth;
 

@@ -10,6 +10,7 @@
 #include "server/shell/policy.h"
 #include "server/shell/reload.h"
 #include "server/shell/ticker.h"
+#include "server/web/sockets.h"
 #include "sim/base/alloc.h"
 
 enum {
@@ -28,6 +29,7 @@ typedef struct server {
     uv_loop_t loop;
     plaza_ticker ticker;
     plaza_http http;
+    plaza_sockets *sockets; /* Or NULL. */
     plaza_reloader reloader;
     uv_signal_t signals[PLAZA_COUNT(handled_signals)];
     int64_t stop_by_us;
@@ -64,6 +66,7 @@ static void on_signal(uv_signal_t *handle, int number) {
         plaza_service_log_stats(&self->service);
     } else if (number == SIGHUP) {
         plaza_reload(&self->reloader);
+        if (self->sockets) plaza_sockets_reload(self->sockets);
     } else if (self->service.stopping) {
         self->stop_by_us = 0; /* A second signal does not wait. */
     } else if (self->service.fleet) {
@@ -117,6 +120,7 @@ static void announce(const server *self) {
     if (self->http.vhost) {
         plaza_log(logger, PLAZA_LOG_INFO, "serving HTTP on %s", plaza_describe_address(&self->http.address).text);
     }
+    if (self->sockets) plaza_log(logger, PLAZA_LOG_INFO, "serving WebSocket on %s", plaza_sockets_url(self->sockets));
     plaza_log(logger, PLAZA_LOG_INFO, "listening on %s", plaza_describe_address(&listener->address).text);
 }
 
@@ -163,8 +167,10 @@ static plaza_status run(server *self, plaza_error *error) {
 static plaza_status start_service(server *self, plaza_error *error) {
     const plaza_settings *settings = self->settings;
     plaza_service_config config = {settings->overload_percent, .script = settings->script};
-    plaza_status status =
-        settings->fleet ? plaza_fleet_create(&self->service, settings, &self->setup->offerings, error) : PLAZA_OK;
+    plaza_status status = settings->fleet
+                              ? plaza_fleet_create(&self->service, settings, &self->setup->offerings,
+                                                   self->sockets ? plaza_sockets_url(self->sockets) : "", error)
+                              : PLAZA_OK;
     plaza_fleet *fleet = self->service.fleet;
     if (status == PLAZA_OK)
         status = plaza_open_stores(settings, fleet ? plaza_fleet_id(fleet) : NULL, &self->stores, error);
@@ -192,8 +198,12 @@ plaza_status plaza_serve(const plaza_settings *settings, const plaza_setup *setu
     plaza_enet_pool_install();
     plaza_status status = plaza_gate_open(&self.service.gate, &config, error);
     if (status == PLAZA_OK) status = plaza_listener_bind(&self.service.gate.listener, setup->address, error);
+    if (status == PLAZA_OK && *settings->websocket_listen) {
+        status = plaza_sockets_open(&self.service, settings, &setup->websocket_address, &self.sockets, error);
+    }
     if (status == PLAZA_OK) status = start_service(&self, error);
     if (status == PLAZA_OK) status = run(&self, error);
+    plaza_sockets_close(self.sockets);
     plaza_fleet_close(self.service.fleet);
     plaza_service_close(&self.service);
     plaza_enet_pool_release();

@@ -4,6 +4,7 @@
 #include "server/fleet/offerings.h"
 #include "server/shell/listener.h"
 #include "server/shell/settings.h"
+#include "server/web/address.h"
 
 /* What the settings name, loaded and looked up. */
 typedef struct plaza_setup {
@@ -11,6 +12,7 @@ typedef struct plaza_setup {
     plaza_keyring keyring;
     ENetAddress address, http_address;
     bool serves_http;
+    plaza_endpoint websocket_address;
 } plaza_setup;
 
 /* Runs until SIGTERM or SIGINT. */

@@ -35,8 +35,8 @@
     X(handshakes, gate->porch.handshakes, "Key exchanges")                                                             \
     X(unfit_datagrams, gate->unfit_datagrams, "Datagrams dropped as malformed or as belonging to no link")             \
     X(unsealed_messages, gate->unsealed_messages, "Messages dropped as forged, damaged or replayed")                   \
-    X(received_bytes, service->received_bytes, "UDP payload received")                                                 \
-    X(sent_bytes, service->sent_bytes, "UDP payload sent")
+    X(received_bytes, service->received_bytes, "Payload received, of UDP and of WebSocket")                            \
+    X(sent_bytes, service->sent_bytes, "Payload sent, likewise")
 #define PLAZA_COUNTERS(X) PLAZA_HALL_COUNTERS(X) PLAZA_GATE_COUNTERS(X)
 
 typedef struct plaza_counters {

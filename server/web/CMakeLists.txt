@@ -1,0 +1,4 @@
+plaza_module(plaza_web
+    SOURCES address.c links.c outflow.c sockets.c
+    USES plaza_server_shell
+    LINKS PkgConfig::websockets)

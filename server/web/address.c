@@ -1,0 +1,127 @@
+#include "server/web/address.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <netdb.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "protocol/address.h"
+
+plaza_endpoint_text plaza_describe_endpoint(const plaza_endpoint *endpoint) {
+    plaza_endpoint_text text = {"", ""};
+    const struct in6_addr *six = &endpoint->v6.sin6_addr;
+    bool is_four = endpoint->any.sa_family == AF_INET, is_mapped = !is_four && IN6_IS_ADDR_V4MAPPED(six);
+    const void *bytes = is_four ? (const void *)&endpoint->v4.sin_addr : &six->s6_addr[is_mapped ? 12 : 0];
+    bool bare = is_four || is_mapped;
+    inet_ntop(bare ? AF_INET : AF_INET6, bytes, text.host, sizeof text.host);
+    snprintf(text.whole, sizeof text.whole, bare ? "%s:%u" : "[%s]:%u", text.host, ntohs(endpoint->v4.sin_port));
+    return text;
+}
+
+static plaza_status resolve(const char *text, plaza_endpoint *endpoint, plaza_error *error) {
+    plaza_address address;
+    const char *rest = plaza_authority_parse(text, PLAZA_DEFAULT_PORT, &address);
+    if (!rest || *rest)
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "must be HOST:PORT, as in 0.0.0.0:443 or [::]:443, not \"%s\"",
+                          text);
+    struct addrinfo *found = NULL;
+    if (getaddrinfo(address.host, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found) != 0) {
+        return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "no address was found for \"%s\"", address.host);
+    }
+    memcpy(endpoint, found->ai_addr, PLAZA_MIN(found->ai_addrlen, sizeof *endpoint));
+    endpoint->v4.sin_port = htons(address.port); /* Both kinds have it in one place. */
+    freeaddrinfo(found);
+    return PLAZA_OK;
+}
+
+static plaza_status check_reach(const plaza_settings *settings, bool has_ticket_keys, const char *host,
+                                plaza_error *error) {
+    if (plaza_host_is_loopback(host)) return PLAZA_OK;
+    if (!*settings->tls_cert && strncmp(settings->advertise_websocket, "wss://", 6) != 0) {
+        return PLAZA_FAIL(
+            error, PLAZA_ERR_CONFIG,
+            "tickets would cross the network in clear; give --tls-cert and --tls-key, or the wss:// URL of "
+            "your proxy as --advertise-websocket");
+    }
+    if (!has_ticket_keys && !settings->allow_guests) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
+                          "anyone could join; give --keys a file with ticket_keys, or add --allow-guests");
+    }
+    return settings->fleet && !*settings->advertise_websocket
+               ? PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "a fleet needs --advertise-websocket, to send clients here")
+               : PLAZA_OK;
+}
+
+static plaza_status check_files(const plaza_settings *settings, plaza_error *error) {
+    const char *const files[][2] = {
+        {"tls_cert", settings->tls_cert}, {"tls_key", settings->tls_key}, {"web_root", settings->web_root}};
+    if (!*settings->tls_cert != !*settings->tls_key)
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "tls_cert and tls_key: go together");
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        if (!*files[i][1] || access(files[i][1], R_OK) == 0) continue;
+        return PLAZA_FAIL(error, PLAZA_ERR_FILE, "%s: %s: %s", files[i][0], files[i][1], strerror(errno));
+    }
+    return PLAZA_OK;
+}
+
+/* The next of a list with commas, or false at its end. */
+static bool next_origin(const char **list, char origin[sizeof(plaza_option_text)]) {
+    *list += strspn(*list, ", ");
+    size_t length = strcspn(*list, ", ");
+    snprintf(origin, sizeof(plaza_option_text), "%.*s", (int)length, *list);
+    *list += length;
+    return length > 0;
+}
+
+/* Its host, or false unless the text is nothing but an origin. */
+static bool read_origin(const char *origin, plaza_address *address) {
+    const char *authority = strstr(origin, "://"),
+               *rest = authority ? plaza_authority_parse(authority + 3, 1, address) : NULL;
+    return rest && !*rest;
+}
+
+static plaza_status check_urls(const plaza_settings *settings, plaza_error *error) {
+    plaza_option_text origin;
+    for (const char *list = settings->origins; next_origin(&list, origin);) {
+        if (strcmp(origin, "*") == 0 || read_origin(origin, &(plaza_address){0})) continue;
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
+                          "origins: \"%.200s\" must be like https://park.example.org, without a path", origin);
+    }
+    if (!*settings->advertise_websocket) return PLAZA_OK;
+    plaza_status status = strlen(settings->advertise_websocket) <= PLAZA_MAX_ADDRESS
+                              ? plaza_url_parse(settings->advertise_websocket, &(plaza_url){0}, error)
+                              : PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "may have %d bytes", PLAZA_MAX_ADDRESS);
+    if (status != PLAZA_OK) plaza_error_prefix(error, "advertise_websocket");
+    return status;
+}
+
+plaza_status plaza_web_check(const plaza_settings *settings, bool has_ticket_keys, plaza_endpoint *endpoint,
+                             plaza_error *error) {
+    if (!*settings->websocket_listen) {
+        bool idle =
+            !*settings->tls_cert && !*settings->web_root && !*settings->origins && !*settings->advertise_websocket;
+        return idle
+                   ? PLAZA_OK
+                   : PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "websocket_listen: is needed for TLS, origins and a web root");
+    }
+    plaza_status status = check_files(settings, error);
+    if (status == PLAZA_OK) status = check_urls(settings, error);
+    if (status != PLAZA_OK) return status;
+    status = resolve(settings->websocket_listen, endpoint, error);
+    if (status == PLAZA_OK)
+        status = check_reach(settings, has_ticket_keys, plaza_describe_endpoint(endpoint).host, error);
+    if (status != PLAZA_OK) plaza_error_prefix(error, "websocket_listen");
+    return status;
+}
+
+bool plaza_origin_is_allowed(const char *origins, const char *origin) {
+    plaza_address address;
+    if (!*origins) return read_origin(origin, &address) && plaza_host_is_loopback(address.host);
+    plaza_option_text allowed;
+    while (next_origin(&origins, allowed)) {
+        if (strcmp(allowed, "*") == 0 || strcasecmp(allowed, origin) == 0) return true;
+    }
+    return false;
+}

@@ -1,0 +1,190 @@
+#include "server/web/links.h"
+
+#include <stdlib.h>
+
+#include "server/web/address.h"
+#include "server/web/outflow.h"
+#include "sim/base/alloc.h"
+
+enum {
+    FAREWELL_US = 5000000,
+    SWEEP_US = 1000000,
+    RESERVED_ONE_IN = 10,
+    MAX_MESSAGE = PLAZA_MAX_CLIENT_MESSAGE + 1, /* One too long, so that the room names the fault. */
+};
+
+/* A slot stays where it is after its link has gone, since the lobby may still look at its berth. */
+typedef struct plaza_link_slot {
+    plaza_berth berth; /* First, so that a berth is its slot. */
+    struct lws *socket;
+    plaza_outflow outflow;
+    uint8_t *pieces; /* Of a message that has not come whole. */
+    size_t pieces_size;
+    struct plaza_link_slot *next_free;
+    char host[INET6_ADDRSTRLEN];
+} slot;
+
+static plaza_gate *gate_of(const plaza_links *links) {
+    return &links->service->gate;
+}
+
+bool plaza_links_init(plaza_links *links, plaza_service *service, const char *origins) {
+    *links = (plaza_links){service, origins, .capacity = plaza_room_connection_limit(&service->gate.config.room)};
+    links->slots = plaza_alloc(NULL, links->capacity, sizeof *links->slots);
+    return links->slots != NULL;
+}
+
+void plaza_links_release(plaza_links *links) {
+    plaza_free(NULL, links->slots);
+}
+
+static void drop(const slot *self) {
+    lws_set_timeout(self->socket, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_ASYNC);
+}
+
+/* ---- Going out */
+
+void plaza_links_send(void *context, plaza_berth *berth, plaza_channel channel, const uint8_t *data, size_t size) {
+    const plaza_links *links = context;
+    slot *self = (slot *)berth;
+    if (plaza_outflow_add(&self->outflow, links->service->ticks, channel, data, size)) {
+        lws_callback_on_writable(self->socket);
+    } else {
+        drop(self);
+    }
+}
+
+void plaza_links_hang_up(void *context, plaza_berth *berth) {
+    *berth = (plaza_berth){.host = berth->host,
+                           .state = PLAZA_BERTH_CLOSING,
+                           .deadline_us = gate_of(context)->config.steady_us() + FAREWELL_US};
+    lws_callback_on_writable(((slot *)berth)->socket);
+}
+
+static int on_writable(const plaza_links *links, slot *self) {
+    uint8_t space[LWS_PRE + PLAZA_MAX_DATAGRAM];
+    plaza_backlog *backlog = &self->outflow.backlog;
+    bool wrote = false;
+    for (plaza_waiting next; plaza_backlog_pop(backlog, &next);) {
+        memcpy(space + LWS_PRE, next.data, next.size);
+        if (lws_write(self->socket, space + LWS_PRE, next.size, LWS_WRITE_BINARY) < 0) return -1;
+        links->service->sent_bytes += next.size;
+        wrote = true;
+        if (plaza_backlog_bytes(backlog) && lws_send_pipe_choked(self->socket)) break;
+    }
+    bool closing = self->berth.state == PLAZA_BERTH_CLOSING;
+    if (plaza_backlog_bytes(backlog) || (closing && wrote)) return lws_callback_on_writable(self->socket) < 0;
+    plaza_outflow_settle(&self->outflow);
+    if (closing) lws_close_reason(self->socket, LWS_CLOSE_STATUS_NORMAL, NULL, 0);
+    return closing ? -1 : 0;
+}
+
+/* ---- Coming in */
+
+static int on_piece(const plaza_links *links, slot *self, const uint8_t *data, size_t size) {
+    if (!lws_frame_is_binary(self->socket)) {
+        lws_close_reason(self->socket, LWS_CLOSE_STATUS_UNACCEPTABLE_OPCODE, NULL, 0);
+        return -1;
+    }
+    links->service->received_bytes += size;
+    bool is_last = lws_is_final_fragment(self->socket);
+    if (is_last && !self->pieces) {
+        plaza_gate_hear(gate_of(links), &self->berth, data, size);
+        return 0;
+    }
+    if (!self->pieces) self->pieces = malloc(MAX_MESSAGE);
+    if (!self->pieces) return -1;
+    size = PLAZA_MIN(size, MAX_MESSAGE - self->pieces_size);
+    if (size) memcpy(self->pieces + self->pieces_size, data, size);
+    self->pieces_size += size;
+    if (!is_last && self->pieces_size < MAX_MESSAGE) return 0;
+    plaza_gate_hear(gate_of(links), &self->berth, self->pieces, self->pieces_size);
+    free(self->pieces);
+    self->pieces = NULL;
+    self->pieces_size = 0;
+    return 0;
+}
+
+static plaza_endpoint_text caller_of(struct lws *socket) {
+    plaza_endpoint endpoint = {.any.sa_family = AF_INET};
+    getpeername(lws_get_socket_fd(socket), &endpoint.any, &(socklen_t){sizeof endpoint});
+    return plaza_describe_endpoint(&endpoint);
+}
+
+/* As in the porch, an address with many unfinished links gets none of the last slots. */
+static bool has_slot_for(const plaza_links *links, const char *host) {
+    uint32_t spare = links->capacity - links->count, unfinished = 0;
+    for (uint32_t i = 0; spare <= links->capacity / RESERVED_ONE_IN && i < links->used; i++) {
+        const slot *other = &links->slots[i];
+        unfinished += other->socket && other->berth.state != PLAZA_BERTH_ADMITTED && strcmp(other->host, host) == 0;
+    }
+    return spare > 0 && unfinished < PLAZA_FEW_PER_ADDRESS;
+}
+
+/* Only browsers send an origin, and only they can be made to act for a page that their user does not trust. */
+static bool may_upgrade(const plaza_links *links, struct lws *socket) {
+    char origin[300] = "?", text[sizeof origin + 64];
+    if (lws_hdr_total_length(socket, WSI_TOKEN_ORIGIN) == 0) return true;
+    lws_hdr_copy(socket, origin, sizeof origin, WSI_TOKEN_ORIGIN);
+    if (plaza_origin_is_allowed(links->origins, origin)) return true;
+    snprintf(text, sizeof text, "was sent away: its page at %s is not among the origins", origin);
+    plaza_log_client(gate_of(links)->config.logger, PLAZA_LOG_WARN, caller_of(socket).host, NULL, text);
+    gate_of(links)->refusals++;
+    return false;
+}
+
+static slot *take_slot(plaza_links *links, struct lws *socket) {
+    const plaza_endpoint_text caller = caller_of(socket);
+    if (!has_slot_for(links, caller.host)) return NULL;
+    slot *self = links->free_slot ? links->free_slot : &links->slots[links->used++];
+    links->free_slot = self->next_free;
+    links->count++;
+    *self = (slot){{.host = self->host,
+                    .state = PLAZA_BERTH_SEALED,
+                    .deadline_us = gate_of(links)->config.steady_us() + PLAZA_HELLO_TIMEOUT_US},
+                   .socket = socket};
+    memcpy(self->host, caller.host, sizeof self->host);
+    return self;
+}
+
+static void free_slot(plaza_links *links, slot *self) {
+    if (self->berth.connection)
+        plaza_room_lost(self->berth.room, self->berth.connection, gate_of(links)->config.steady_us());
+    plaza_backlog_release(&self->outflow.backlog);
+    free(self->pieces);
+    *self = (slot){.next_free = links->free_slot};
+    links->free_slot = self;
+    links->count--;
+}
+
+static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *user, void *data, size_t size) {
+    plaza_links *links = lws_context_user(lws_get_context(socket));
+    slot **own = user;
+    switch (reason) {
+    case LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION: return !may_upgrade(links, socket);
+    case LWS_CALLBACK_ESTABLISHED: return (*own = take_slot(links, socket)) ? 0 : -1;
+    case LWS_CALLBACK_RECEIVE: return *own ? on_piece(links, *own, data, size) : -1;
+    case LWS_CALLBACK_SERVER_WRITEABLE: return *own ? on_writable(links, *own) : -1;
+    case LWS_CALLBACK_CLOSED:
+        if (!own || !*own) return 0;
+        free_slot(links, *own);
+        *own = NULL;
+        return 0;
+    default: return 0;
+    }
+}
+
+struct lws_protocols plaza_links_protocol(void) {
+    /* Each link has a buffer of the first size. Nearly every message fits, and a longer one comes in pieces. */
+    return (struct lws_protocols){PLAZA_SUBPROTOCOL, on_event, sizeof(void *), .rx_buffer_size = 512,
+                                  .tx_packet_size = 2048};
+}
+
+void plaza_links_sweep(plaza_links *links) {
+    int64_t now_us = gate_of(links)->config.steady_us();
+    if (now_us < links->sweep_us) return;
+    links->sweep_us = now_us + SWEEP_US;
+    for (const slot *at = links->slots; at < links->slots + links->used; at++) {
+        if (at->socket && !at->berth.connection && now_us >= at->berth.deadline_us) drop(at);
+    }
+}

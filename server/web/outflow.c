@@ -1,0 +1,27 @@
+#include "server/web/outflow.h"
+
+enum {
+    USUAL_BYTES = 4096,
+    MOST_UNRELIABLE_BYTES = 160000, /* The chunks of one tick. */
+    MOST_BYTES = 200000,
+    SNAPSHOT_TAG = PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED,
+};
+
+bool plaza_outflow_add(plaza_outflow *outflow, uint64_t tick, plaza_channel channel, const uint8_t *data, size_t size) {
+    plaza_backlog *backlog = &outflow->backlog;
+    bool is_snapshot = size > 0 && *data == SNAPSHOT_TAG;
+    if (is_snapshot && tick != outflow->snapshot_tick) {
+        outflow->snapshot_tick = tick;
+        plaza_backlog_drop(backlog, true);
+    }
+    if (channel == PLAZA_RELIABLE) {
+        return plaza_backlog_bytes(backlog) < MOST_BYTES && plaza_backlog_push(backlog, false, data, size);
+    }
+    if (plaza_backlog_bytes(backlog) < MOST_UNRELIABLE_BYTES) plaza_backlog_push(backlog, is_snapshot, data, size);
+    return true;
+}
+
+void plaza_outflow_settle(plaza_outflow *outflow) {
+    plaza_backlog *backlog = &outflow->backlog;
+    if (plaza_backlog_bytes(backlog) == 0 && backlog->capacity > USUAL_BYTES) plaza_backlog_release(backlog);
+}

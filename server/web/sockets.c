@@ -1,0 +1,184 @@
+#include "server/web/sockets.h"
+
+#include <errno.h>
+#include <netinet/tcp.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <uv.h>
+
+#include "server/web/links.h"
+
+enum {
+    PATIENCE_S = 5,
+    OTHER_SOCKETS = 256,      /* That fetch files, or have yet to upgrade. */
+    OTHER_DESCRIPTORS = 1024, /* Their files, and the rest of the server's. */
+    UNSENT_BYTES = 2048,      /* In the kernel. Any more wait where a newer snapshot can replace them. */
+    TLS_COST = 4,             /* In key exchanges of the porch's. */
+};
+
+struct plaza_sockets {
+    plaza_links links; /* First, for the context's `user`. */
+    const plaza_settings *settings;
+    uv_loop_t loop;
+    bool has_loop;
+    struct lws_protocols protocols[3];
+    struct lws_http_mount mount;
+    struct lws_context *context;
+    struct lws_vhost *vhost;
+    int listener;
+    uint32_t count, most;
+    char url[sizeof(plaza_endpoint_text)];
+};
+
+/* It has every socket until that is upgraded. */
+static int on_http(struct lws *socket, enum lws_callback_reasons reason, void *user, void *data, size_t size) {
+    plaza_sockets *self = lws_context_user(lws_get_context(socket));
+    if (reason == LWS_CALLBACK_WSI_CREATE) self->count++;
+    if (reason == LWS_CALLBACK_WSI_DESTROY && self->count) self->count--;
+    if (reason == LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION) return -1; /* It has not named the subprotocol. */
+    return lws_callback_http_dummy(socket, reason, user, data, size);
+}
+
+static void accept_some(plaza_sockets *self) {
+    uint32_t ration = self->links.service->gate.config.handshakes_per_tick;
+    if (*self->settings->tls_cert) ration = ration / TLS_COST + 1;
+    for (; ration > 0 && self->count < self->most; ration--) {
+        int socket = accept4(self->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (socket < 0) return;
+        setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+        setsockopt(socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){UNSENT_BYTES}, sizeof(int));
+        lws_adopt_socket_vhost(self->vhost, socket); /* It closes one that it cannot take. */
+    }
+}
+
+static void flush(void *context) {
+    uv_run(&((plaza_sockets *)context)->loop, UV_RUN_NOWAIT);
+}
+
+static void receive(void *context) {
+    accept_some(context);
+    plaza_links_sweep(context);
+    flush(context);
+}
+
+static uint32_t count_links(const void *context) {
+    return ((const plaza_links *)context)->count;
+}
+
+/* ---- Opening */
+
+/* libwebsockets makes its tables as large as the limit, so that is no higher than it must be. */
+static void fit_descriptor_limit(plaza_sockets *self) {
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    rlim_t wanted = (rlim_t)self->links.capacity + OTHER_SOCKETS + OTHER_DESCRIPTORS;
+    limit.rlim_cur = PLAZA_MIN(wanted, limit.rlim_max);
+    setrlimit(RLIMIT_NOFILE, &limit);
+    self->most = (uint32_t)(limit.rlim_cur - PLAZA_MIN(OTHER_DESCRIPTORS, limit.rlim_cur / 2));
+    if (limit.rlim_cur == wanted) return;
+    plaza_log(self->links.service->gate.config.logger, PLAZA_LOG_WARN,
+              "there are descriptors for only %u WebSocket clients; raise the hard limit to %llu", self->most,
+              (unsigned long long)wanted);
+}
+
+static plaza_status listen_on(plaza_sockets *self, plaza_endpoint endpoint, plaza_error *error) {
+    int number = self->listener = socket(endpoint.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    setsockopt(number, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+    if (endpoint.any.sa_family == AF_INET6) setsockopt(number, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
+    if (number < 0 || bind(number, &endpoint.any, sizeof endpoint) != 0 || listen(number, SOMAXCONN) != 0 ||
+        getsockname(number, &endpoint.any, &(socklen_t){sizeof endpoint}) != 0) {
+        int cause = errno;
+        return PLAZA_FAIL(error, cause == EADDRINUSE ? PLAZA_ERR_ADDRESS_IN_USE : PLAZA_ERR_NETWORK,
+                          "websocket_listen: cannot listen on %s: %s", plaza_describe_endpoint(&endpoint).whole,
+                          strerror(cause));
+    }
+    snprintf(self->url, sizeof self->url, "%s://%s", *self->settings->tls_cert ? "wss" : "ws",
+             plaza_describe_endpoint(&endpoint).whole);
+    return PLAZA_OK;
+}
+
+static plaza_status start(plaza_sockets *self, plaza_error *error) {
+    static const struct lws_protocol_vhost_options types[] = {{types + 1, NULL, ".wasm", "application/wasm"},
+                                                              {types + 2, NULL, ".glb", "model/gltf-binary"},
+                                                              {types + 3, NULL, ".vrm", "model/gltf-binary"},
+                                                              {NULL, NULL, ".map", "application/json"}};
+    const plaza_settings *settings = self->settings;
+    bool secure = *settings->tls_cert;
+    self->protocols[0] = (struct lws_protocols){.name = "http", .callback = on_http};
+    self->protocols[1] = plaza_links_protocol();
+    self->mount = (struct lws_http_mount){.mountpoint = "/",
+                                          .mountpoint_len = 1,
+                                          .origin = settings->web_root,
+                                          .def = "index.html",
+                                          .extra_mimetypes = types,
+                                          .origin_protocol = LWSMPRO_FILE};
+    const struct lws_context_creation_info info = {
+        .port = CONTEXT_PORT_NO_LISTEN_SERVER,
+        .protocols = self->protocols,
+        .mounts = *settings->web_root ? &self->mount : NULL,
+        .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
+                   LWS_SERVER_OPTION_UV_NO_SIGSEGV_SIGFPE_SPIN | (secure ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
+        .ssl_cert_filepath = secure ? settings->tls_cert : NULL,
+        .ssl_private_key_filepath = secure ? settings->tls_key : NULL,
+        .alpn = "http/1.1",
+        .foreign_loops = (void *[]){&self->loop},
+        .max_http_header_data = 8192, /* A page's cookies come along. */
+        .timeout_secs = PATIENCE_S,
+        .timeout_secs_ah_idle = PATIENCE_S,
+        .gid = -1,
+        .uid = -1,
+        .user = self,
+        .pcontext = &self->context};
+    lws_set_log_level(0, NULL); /* Its lines would quote requests, in another format and without a limit. */
+    self->has_loop = uv_loop_init(&self->loop) == 0;
+    self->context = self->has_loop ? lws_create_context(&info) : NULL;
+    if (!self->context)
+        return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "libwebsockets cannot start; it needs its libuv plugin");
+    self->vhost = lws_create_vhost(self->context, &info);
+    if (self->vhost) return PLAZA_OK;
+    return PLAZA_FAIL(
+        error, PLAZA_ERR_CONFIG,
+        "tls_cert and tls_key: %s and %s must be a certificate chain and its key, in PEM without a password",
+        settings->tls_cert, settings->tls_key);
+}
+
+plaza_status plaza_sockets_open(plaza_service *service, const plaza_settings *settings, const plaza_endpoint *endpoint,
+                                plaza_sockets **out, plaza_error *error) {
+    plaza_sockets *self = *out = calloc(1, sizeof *self);
+    if (!self) return PLAZA_OUT_OF_MEMORY(error);
+    self->settings = settings;
+    self->listener = -1;
+    if (!plaza_links_init(&self->links, service, settings->origins)) return PLAZA_OUT_OF_MEMORY(error);
+    fit_descriptor_limit(self);
+    plaza_status status = listen_on(self, *endpoint, error);
+    if (status == PLAZA_OK) status = start(self, error);
+    if (status == PLAZA_OK)
+        service->gate.streams =
+            (plaza_streams){self, plaza_links_send, plaza_links_hang_up, receive, flush, count_links};
+    return status;
+}
+
+/* On a loop that is not its own, libwebsockets needs one call to close its handles and another to free itself. */
+void plaza_sockets_close(plaza_sockets *sockets) {
+    if (!sockets) return;
+    if (sockets->context) lws_context_destroy(sockets->context);
+    if (sockets->has_loop) uv_run(&sockets->loop, UV_RUN_DEFAULT);
+    if (sockets->context) lws_context_destroy(sockets->context);
+    if (sockets->has_loop) uv_loop_close(&sockets->loop);
+    if (sockets->listener >= 0) close(sockets->listener);
+    sockets->links.service->gate.streams = (plaza_streams){0};
+    plaza_links_release(&sockets->links);
+    free(sockets);
+}
+
+const char *plaza_sockets_url(const plaza_sockets *sockets) {
+    return sockets->url;
+}
+
+void plaza_sockets_reload(const plaza_sockets *sockets) {
+    const plaza_settings *settings = sockets->settings;
+    if (*settings->tls_cert)
+        lws_tls_cert_updated(sockets->context, settings->tls_cert, settings->tls_key, NULL, 0, NULL, 0);
+}
