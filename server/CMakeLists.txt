@@ -38,7 +38,10 @@ target_include_directories(plaza_server_shell PRIVATE ${CMAKE_CURRENT_BINARY_DIR
 add_subdirectory(fleet)
 add_subdirectory(web)
 
-plaza_module(plaza_routes SOURCES http/admin.c http/metrics.c http/routes.c USES plaza_fleet)
+file(GLOB console console/*)
+plaza_embed(${console})
+plaza_module(plaza_routes SOURCES http/admin.c http/console.c http/map.c http/metrics.c http/routes.c USES plaza_fleet)
+target_include_directories(plaza_routes PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 plaza_program(plaza-server
     SOURCES http/http.c shell/batched_io.c shell/main.c shell/reload.c shell/server.c

@@ -8,8 +8,6 @@
 #include "server/life/values.h"
 #include "sim/base/text.h"
 
-enum { PAGE = 500 }; /* About two milliseconds of the loop's time. */
-
 static bool is_sound(const plaza_admin_call *call) {
     return call->body.document->status == PLAZA_OK;
 }
@@ -20,7 +18,7 @@ static const char *read_text(const plaza_admin_call *call, const char *key, size
     return *text || !fallback ? text : fallback;
 }
 
-static plaza_status read_cursor(const plaza_admin_call *call, uint32_t *cursor) {
+plaza_status plaza_admin_read_cursor(const plaza_admin_call *call, uint32_t *cursor) {
     const char *text = call->request->cursor;
     *cursor = (uint32_t)strtoul(text, NULL, 10);
     if (strlen(text) < 10 && strspn(text, "0123456789") == strlen(text)) return PLAZA_OK;
@@ -47,7 +45,7 @@ static void list_people(const plaza_service *service, uint32_t *cursor, json_t *
     for (const plaza_hall *hall = &service->hall; hall; base += hall->config.size, hall = hall->next) {
         plaza_visitor visitor;
         for (uint32_t place = *cursor > base ? *cursor - base : 0;
-             json_array_size(people) < PAGE && plaza_room_next_visitor(hall->room, &place, &visitor);) {
+             json_array_size(people) < PLAZA_ADMIN_PAGE && plaza_room_next_visitor(hall->room, &place, &visitor);) {
             json_array_append_new(people, describe_visitor(hall, &visitor));
             *cursor = base + place;
         }
@@ -57,7 +55,7 @@ static void list_people(const plaza_service *service, uint32_t *cursor, json_t *
 plaza_status plaza_admin_people(plaza_admin_call *call) {
     const char *account = call->request->account;
     uint32_t cursor;
-    plaza_status status = read_cursor(call, &cursor);
+    plaza_status status = plaza_admin_read_cursor(call, &cursor);
     if (status != PLAZA_OK) return status;
     json_t *people = json_array();
     if (!*account) list_people(call->service, &cursor, people);
@@ -67,7 +65,7 @@ plaza_status plaza_admin_people(plaza_admin_call *call) {
             json_array_append_new(people, describe_visitor(hall, &visitor));
     }
     call->result = json_pack("{so so}", "people", people, "next",
-                             json_array_size(people) == PAGE ? json_integer(cursor) : json_null());
+                             json_array_size(people) == PLAZA_ADMIN_PAGE ? json_integer(cursor) : json_null());
     return PLAZA_OK;
 }
 
@@ -190,10 +188,10 @@ plaza_status plaza_admin_bans(plaza_admin_call *call) {
     const plaza_bans *bans = &call->service->gate.warden.bans;
     int64_t now_s = call->service->gate.config.unix_s();
     uint32_t cursor;
-    plaza_status status = read_cursor(call, &cursor);
+    plaza_status status = plaza_admin_read_cursor(call, &cursor);
     if (status != PLAZA_OK) return status;
     json_t *list = json_array();
-    for (; cursor < bans->count && json_array_size(list) < PAGE; cursor++) {
+    for (; cursor < bans->count && json_array_size(list) < PLAZA_ADMIN_PAGE; cursor++) {
         const plaza_ban *ban = &bans->list[cursor];
         if (ban->until_s <= now_s) continue;
         json_t *seconds = ban->until_s == PLAZA_FOR_EVER ? NULL : json_integer(ban->until_s - now_s);

@@ -5,6 +5,8 @@
 #include "server/http/routes.h"
 #include "sim/json/reader.h"
 
+enum { PLAZA_ADMIN_PAGE = 500 }; /* Entries of a list. About two milliseconds of the loop's time. */
+
 typedef struct plaza_admin_call {
     plaza_service *service;
     const plaza_request *request;
@@ -18,5 +20,7 @@ typedef plaza_status plaza_admin_handler(plaza_admin_call *call);
 
 plaza_admin_handler plaza_admin_people, plaza_admin_kick, plaza_admin_bans, plaza_admin_ban, plaza_admin_unban,
     plaza_admin_rates, plaza_admin_set_rates, plaza_admin_presence, plaza_admin_fleet, plaza_admin_command;
+
+plaza_status plaza_admin_read_cursor(const plaza_admin_call *call, uint32_t *cursor);
 
 #endif

@@ -26,8 +26,14 @@ typedef struct exchange {
     size_t written;
 } exchange;
 
+/* The operator's page holds an admin token and shows names that strangers chose. It may load only its own files, and
+ * cannot turn a text into markup. */
+static const char content_policy[] =
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
+    "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
+
 static int send_headers(struct lws *link, exchange *self, plaza_response response) {
-    uint8_t space[LWS_PRE + 512], *start = space + LWS_PRE, *at = start, *end = space + sizeof space;
+    uint8_t space[LWS_PRE + 1024], *start = space + LWS_PRE, *at = start, *end = space + sizeof space;
     self->answered = true;
     self->response = response;
     if (!response.body || lws_add_http_common_headers(link, response.status, response.type, response.size, &at, end)) {
@@ -36,6 +42,7 @@ static int send_headers(struct lws *link, exchange *self, plaza_response respons
     const char *const headers[][2] = {{"connection:", "close"},
                                       {"cache-control:", "no-store"},
                                       {"x-content-type-options:", "nosniff"},
+                                      {"content-security-policy:", content_policy},
                                       {"allow:", response.allow},
                                       {"www-authenticate:", response.status == 401 ? "Bearer" : NULL}};
     for (size_t i = 0; i < PLAZA_COUNT(headers); i++) {

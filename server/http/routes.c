@@ -6,6 +6,8 @@
 
 #include "server/fleet/fleet.h"
 #include "server/http/admin.h"
+#include "server/http/console.h"
+#include "server/http/map.h"
 #include "server/http/metrics.h"
 #include "sim/base/alloc.h"
 
@@ -16,6 +18,7 @@ typedef struct route {
     unsigned (*show)(const plaza_service *service, FILE *out); /* It needs no token, and returns the status. */
     plaza_admin_handler *get, *post;
     const plaza_command *command; /* Which `post` runs. */
+    const plaza_console_file *file;
 } route;
 
 static unsigned show_health(const plaza_service *service, FILE *out) {
@@ -46,7 +49,8 @@ static const route routes[] = {
     {"/v1/unban", .post = plaza_admin_unban},
     {"/v1/presence", .get = plaza_admin_presence},
     {"/v1/fleet", .get = plaza_admin_fleet},
-
+    {"/v1/crowd", .get = plaza_admin_crowd},
+    {"/v1/layout", .get = plaza_admin_layout},
     {"/v1/rates", .get = plaza_admin_rates, .post = plaza_admin_set_rates},
 };
 
@@ -153,20 +157,34 @@ static plaza_response show(const plaza_service *service, const route *found) {
     return response;
 }
 
+static plaza_response serve(const plaza_console_file *file) {
+    plaza_response response = {
+        .status = 200, .type = file->type, .body = calloc(file->size + 1, 1), .size = file->size};
+    if (response.body) memcpy(response.body, file->bytes, file->size);
+    return response;
+}
+
+/* It has no path if there is none. */
+static route find_route(const char *path) {
+    for (size_t i = 0; i < PLAZA_COUNT(routes); i++) {
+        if (strcmp(routes[i].path, path) == 0) return routes[i];
+    }
+    const plaza_command *command = strncmp(path, "/v1/", 4) == 0 ? plaza_life_find_command(path + 4) : NULL;
+    if (command) return (route){path, .post = plaza_admin_command, .command = command};
+    const plaza_console_file *file = plaza_console_find(path);
+    return (route){file ? path : NULL, .file = file};
+}
+
 plaza_response plaza_route(plaza_service *service, const plaza_request *request) {
     static const char *const methods[] = {"GET", "POST", "GET, POST"};
     plaza_error error;
-    const route *found = routes;
-    while (found < routes + PLAZA_COUNT(routes) && strcmp(found->path, request->path) != 0) found++;
-    route for_command = {request->path, .post = plaza_admin_command,
-                         .command = strncmp(request->path, "/v1/", 4) == 0 ? plaza_life_find_command(request->path + 4)
-                                                                           : NULL};
-    if (found == routes + PLAZA_COUNT(routes)) found = for_command.command ? &for_command : NULL;
-    if (!found) {
+    const route chosen = find_route(request->path), *found = &chosen;
+    if (!found->path) {
         plaza_error_set(&error, PLAZA_ERR_ARGUMENT, "there is no route %s", request->path);
         return plaza_refusal(404, &error);
     }
     bool gets = strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0;
+    if (gets && found->file) return serve(found->file);
     if (gets && found->show) return show(service, found);
     if (gets && found->get) return administer(service, request, found, false);
     bool posts = found->post != NULL;

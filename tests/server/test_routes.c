@@ -1,4 +1,6 @@
 /* The admin API, as far as the clients that it acts on. */
+#include <sodium.h>
+
 #include "server/http/routes.h"
 #include "tests/support/stage.h"
 
@@ -17,7 +19,7 @@ static unsigned request(const char *method, const char *path, const char *author
                                  text,
                                  strlen(text),
                                  "127.0.0.1",
-                                 ""};
+                                 strstr(path, "?room=") ? query + 1 : ""};
     plaza_response response = plaza_route(&scene->server.service, &asked);
     REQUIRE(response.body && response.size < sizeof answer);
     memcpy(answer, response.body, response.size + 1);
@@ -37,13 +39,17 @@ static void open_park(void) {
                        stage_config());
 }
 
-TEST(only_health_and_metrics_need_no_token) {
+TEST(only_health_metrics_and_the_console_need_no_token) {
     open_park();
     actor *ada = stage_join("Ada", vec3(0, 0, 0));
     const char *wrong[] = {"", "Bearer ", ("Bearer " ADMIN_TOKEN "x"), ("Basic " ADMIN_TOKEN), ADMIN_TOKEN};
     for (size_t i = 0; i < PLAZA_COUNT(wrong); i++) {
         assert_int_equal(request("GET", "/v1/people", wrong[i], ""), 401);
         assert_int_equal(request("POST", "/v1/kick", wrong[i], "{'account': 'account-0'}"), 401);
+        assert_int_equal(request("GET", "/v1/crowd", wrong[i], ""), 401);
+        assert_int_equal(request("GET", "/v1/layout", wrong[i], ""), 401);
+        assert_int_equal(request("GET", "/console", wrong[i], ""), 200);
+        assert_contains(answer, "</html>");
         assert_int_equal(request("GET", "/healthz", wrong[i], ""), 200);
         assert_int_equal(request("GET", "/metrics", wrong[i], ""), 200);
     }
@@ -65,6 +71,11 @@ TEST(a_bad_request_is_refused_with_its_cause_and_changes_nothing) {
         {"/v1/kick", NULL, 405, "takes POST"},
         {"/metrics", "{}", 405, "takes GET"},
         {"/v1/people?cursor=-1", NULL, 400, "cursor"},
+        {"/v1/layout?cursor=x", NULL, 400, "cursor"},
+        {"/v1/layout?room=7", NULL, 404, "no such room"},
+        {"/v1/crowd?room=7", NULL, 404, "no such room"},
+        {"/console/other.js", NULL, 404, "no route"},
+        {"/console", "{}", 405, "takes GET"},
         {"/v1/kick", "", 400, "send a JSON object"},
         {"/v1/kick", "{", 400, "line 1"},
         {"/v1/kick", "[]", 400, "must be an object"},
@@ -111,6 +122,46 @@ TEST(people_are_listed_teleported_and_told) {
     assert_string_equal(ben->announcement, "Fireworks at nine 🎆");
     assert_true(count_events(ada, PLAZA_EVENT_ANNOUNCEMENT) == 8 && count_events(late, PLAZA_EVENT_ANNOUNCEMENT) == 0);
     assert_answers("/v1/announce", "{'text': 'More'}", 200, "{}");
+}
+
+TEST(the_crowd_has_the_place_and_the_cursor_of_each_who_is_inside) {
+    open_park();
+    assert_answers("/v1/crowd", NULL, 200, "{'rooms':[],'revision':0,'crowd':''}");
+    stage_connect("Outside");
+    stage_run(1);
+    stage_join("Ada", vec3(-12, 0, 34));
+    stage_run(1);
+    assert_answers("/v1/crowd", NULL, 200, "'crowd':'");
+    const char *text = strrchr(answer, ':') + 2;
+    uint8_t record[16];
+    size_t size;
+    REQUIRE(sodium_base642bin(record, sizeof record, text, strcspn(text, "\""), NULL, &size, NULL,
+                              sodium_base64_VARIANT_ORIGINAL) == 0);
+    assert_int_equal(size, 8);
+    assert_memory_equal(record, "\1\0\0\0", 4);
+    const plaza_park_info *park = &scene->server.service.hall.config.park->info;
+    assert_near(park->min.x + (park->max.x - park->min.x) * (record[4] + 256.0 * record[5]) / 65535, -12, 0.02);
+    assert_near(park->min.z + (park->max.z - park->min.z) * (record[6] + 256.0 * record[7]) / 65535, 34, 0.02);
+    assert_answers("/v1/people?cursor=1", NULL, 200, "{'people':[{'account':'account-1','name':'Ada'");
+}
+
+TEST(the_layout_has_the_park_from_above_in_pages) {
+    open_park();
+    assert_answers("/v1/layout", NULL, 200,
+                   "'venues':[{'name':'Stage','center':[20.0,20.0]}],'fixtures':[{'zone':false,'round':false,"
+                   "'center':[9.0,9.0],'axes':[[1.0,");
+    stage_close(NULL);
+    plaza_park *park = park_with("'solids': [{'center': [0, 9, 0], 'size': [1, 1, 1]}]");
+    plaza_fixture_spec spec = park->fixtures[0].spec;
+    for (uint32_t i = 1; i <= 500; i++) {
+        spec.transform.position.z = (float)i / 25;
+        assert_int_equal(plaza_park_set_fixture(park, i, &spec, i, NULL), PLAZA_OK);
+    }
+    scene = stage_open(park, stage_config());
+    assert_answers("/v1/layout", NULL, 200, "'next':500}");
+    assert_null(strstr(answer, "[0.0,20.0]"));
+    assert_answers("/v1/layout?cursor=500", NULL, 200, "'fixtures':[{'zone':false,'round':false,'center':[0.0,20.0]");
+    assert_contains(answer, "\"next\":null}");
 }
 
 TEST(a_kick_ends_a_stay_and_a_ban_keeps_it_out_until_it_runs_out_or_is_lifted) {
@@ -210,9 +261,11 @@ TEST(a_server_that_is_full_or_overloaded_is_not_ready) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        STAGE_TEST(only_health_and_metrics_need_no_token),
+        STAGE_TEST(only_health_metrics_and_the_console_need_no_token),
         STAGE_TEST(a_bad_request_is_refused_with_its_cause_and_changes_nothing),
         STAGE_TEST(people_are_listed_teleported_and_told),
+        STAGE_TEST(the_crowd_has_the_place_and_the_cursor_of_each_who_is_inside),
+        STAGE_TEST(the_layout_has_the_park_from_above_in_pages),
         STAGE_TEST(a_kick_ends_a_stay_and_a_ban_keeps_it_out_until_it_runs_out_or_is_lifted),
         STAGE_TEST(a_kick_also_voids_the_tokens_of_stays_that_had_timed_out),
         STAGE_TEST(a_long_list_comes_in_pages),
