@@ -9,7 +9,8 @@ set(PLAZA_SOURCES "" CACHE PATH "The folder that holds the sources of jansson an
 option(PLAZA_WERROR "Treat warnings as errors" OFF)
 include(${root}/cmake/Targets.cmake)
 set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
-add_compile_options(-msimd128 -mbulk-memory -ftls-model=local-exec -mnontrapping-fptoint -msign-ext -DNDEBUG)
+# With -mbulk-memory, Clang 14 would make errno thread-local, which it is not in wasi-libc.
+add_compile_options(-msimd128 -mnontrapping-fptoint -msign-ext -DNDEBUG)
 
 # Jansson's own build probes for a system that is not there.
 set(jansson ${PLAZA_SOURCES}/jansson/src)
@@ -24,7 +25,7 @@ file(GLOB jansson_sources ${jansson}/*.c)
 list(FILTER jansson_sources EXCLUDE REGEX "hashtable_seed")
 add_library(libraries OBJECT ${jansson_sources} ${PLAZA_SOURCES}/protobuf-c/protobuf-c/protobuf-c.c)
 target_include_directories(libraries SYSTEM PUBLIC ${jansson} ${PLAZA_SOURCES}/protobuf-c ${PROJECT_BINARY_DIR}/include)
-target_compile_definitions(libraries PRIVATE _DEFAULT_SOURCE)
+target_compile_definitions(libraries PRIVATE HAVE_CONFIG_H _DEFAULT_SOURCE)
 target_compile_options(libraries PRIVATE -Os -w)
 
 # Whole folders, since the linker keeps only what the wrapper reaches.
@@ -40,7 +41,9 @@ add_executable(plaza.wasm ${sources} ${generated})
 target_include_directories(plaza.wasm PRIVATE ${root} ${headers})
 target_include_directories(plaza.wasm SYSTEM PRIVATE ${PROJECT_BINARY_DIR})
 target_compile_definitions(plaza.wasm PRIVATE PLAZA_BUILDING PLAZA_VERSION="${PROJECT_VERSION}")
-target_compile_options(plaza.wasm PRIVATE -O2)
+target_compile_options(plaza.wasm PRIVATE -Os)
+list(FILTER sources INCLUDE REGEX "/sim/(bvh/walk_quad|secondary/(kernels/quad|cloth|step))\\.c$")
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O2)
 plaza_compile_options(plaza.wasm)
 target_link_libraries(plaza.wasm PRIVATE libraries)
 

@@ -12,7 +12,7 @@ static plaza_client_info info_of(const plaza_client *client) {
 }
 
 const plaza_park *plaza_web_park(const plaza_client *client) {
-    return client && info_of(client).state >= PLAZA_CLIENT_READY ? plaza_client_park(client) : NULL;
+    return info_of(client).state >= PLAZA_CLIENT_READY ? plaza_client_park(client) : NULL;
 }
 
 void plaza_web_get_platform(const plaza_client *client, uint32_t number, plaza_web_platform *platform) {

@@ -5,6 +5,7 @@ import { Inbox } from "./inbox.js";
 import { Life } from "./life.js";
 import { Link } from "./link.js";
 import { Park } from "./park.js";
+import { hasItsPark } from "./secondary.js";
 import { connectOver } from "./transport.js";
 import { POSE_SIZE, ZERO, borrowPose, readPose } from "./values.js";
 
@@ -213,7 +214,11 @@ export class Client {
 
   /** Null unless the client is ready or inside. Each "ready" brings another. */
   park() {
-    return this.#c.plaza_web_park(this.#self) ? this.#park : null;
+    return this.#hasPark() ? this.#park : null;
+  }
+
+  #hasPark() {
+    return this.#heap.owns(this) && this.#c.plaza_web_park(this.#self) !== 0;
   }
 
   /** The built-in capsule follows this until the next call, or until updates stop. */
@@ -267,6 +272,8 @@ export class Client {
    */
   drive(secondary, rig = null, { feelPlatforms = false } = {}) {
     const heap = this.#heap;
+    const park = this.park();
+    hasItsPark.set(secondary, () => park !== null && this.#park === park && this.#hasPark());
     heap.check((error) =>
       this.#c.plaza_client_drive(
         this.#self,

@@ -149,6 +149,10 @@ export class Heap {
     );
   }
 
+  owns(/** @type {object} */ owner) {
+    return this.#owned.has(owner);
+  }
+
   addressOf(/** @type {object} */ owner) {
     const address = this.#owned.get(owner);
     if (!address) throw new PlazaError("state", "this has been destroyed, or comes from another call of load");

@@ -35,6 +35,10 @@ export { PARK_ID, idKind, venueId, venueIndex } from "./values.js";
 /** @typedef {import("./values.js").Pose} Pose */
 /** @typedef {import("./values.js").Vec3} Vec3 */
 
+/** The C library links its standard error, which nothing here writes to. */
+const BAD_DESCRIPTOR = () => 8;
+const NO_FILES = { fd_close: BAD_DESCRIPTOR, fd_seek: BAD_DESCRIPTOR, fd_write: BAD_DESCRIPTOR };
+
 /**
  * One instance of the module. Call `destroy` on what it makes, since the garbage collector cannot free that.
  * @typedef {object} Plaza
@@ -52,7 +56,10 @@ export { PARK_ID, idKind, venueId, venueIndex } from "./values.js";
  */
 export async function load(source = new URL("plaza.wasm", import.meta.url)) {
   const bytes = typeof source === "string" || source instanceof URL ? await download(source) : source;
-  const { instance } = await WebAssembly.instantiate(bytes, { transport: transportImports });
+  const { instance } = await WebAssembly.instantiate(bytes, {
+    transport: transportImports,
+    wasi_snapshot_preview1: NO_FILES,
+  });
   const heap = new Heap(instance);
   return {
     version: heap.at(heap.c.plaza_version()).text(),

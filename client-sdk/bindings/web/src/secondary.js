@@ -18,6 +18,12 @@ const POSE_FLOATS = 8;
  */
 
 /**
+ * Tells, for each simulation that has been driven, whether the park that it was given is still there.
+ * @type {WeakMap<Secondary, () => boolean>}
+ */
+export const hasItsPark = new WeakMap();
+
+/**
  * The hair and cloth of a crowd, as in <plaza/secondary.h>. A character has its avatar's id, or 2n ** 63n plus any
  * number if it is no avatar. In an array, a bone's pose is eight numbers: position, quaternion and scale.
  */
@@ -131,6 +137,7 @@ export class Secondary {
 
   /** Moves everything on. Over a quarter of a second settles everyone. */
   update(/** @type {number} */ seconds) {
+    if (!hasItsPark.get(this)?.()) this.#c.plaza_secondary_set_world(this.#self, 0, 0n, -Infinity);
     this.#heap.check((error) => this.#c.plaza_secondary_update(this.#self, seconds, error));
   }
 
