@@ -21,8 +21,15 @@ const FESTIVAL = [
 const pageErrors = [];
 let browser, server, ada, ben;
 
-const wait = async (tab, condition, value) =>
-  (await tab.waitForFunction(condition, value, { polling: 20 })).jsonValue();
+async function wait(tab, condition, value) {
+  try {
+    return await (await tab.waitForFunction(condition, value, { polling: 20 })).jsonValue();
+  } catch (cause) {
+    const events = await tab.evaluate(() => page.events.slice(-20).map((e) => `${e.kind} ${e.reason} ${e.text}`));
+    throw new Error([`waiting for ${condition} with ${value}, after:`, ...events, ...pageErrors].join("\n"), { cause });
+  }
+}
+
 const event = (tab, kind, number) => wait(tab, (wanted) => page.find(...wanted), [kind, number]);
 const forget = (tab) => tab.evaluate(() => void (page.events = []));
 const kinds = (tab) => tab.evaluate(() => page.events.map(({ kind }) => kind));
@@ -117,8 +124,8 @@ test("two pages and a native client see one another move", async () => {
 
 test("the pages complete a swap", async () => {
   await meet();
-  await server.admin("grant", { account: "Ada", items: { fox: 10 } });
-  await server.admin("grant", { account: "Ben", items: { moon: 10 } });
+  await server.admin("grant", { account: "Ada", key: "foxes", items: { fox: 10 } });
+  await server.admin("grant", { account: "Ben", key: "moons", items: { moon: 10 } });
   const cards = (tab) => tab.evaluate(() => ["fox", "moon"].map((card) => page.client.life.count("item", card)));
   for (const tab of [ada, ben]) {
     await wait(
@@ -164,10 +171,11 @@ test("words, actions, outfits and relations reach the other page", async () => {
     [relation.avatar, relation.name, relation.relation, relation.online],
     [benId, "Ben", "pinned", true],
   );
-  await ada.evaluate(() => page.client.life.act({}));
+  await ada.evaluate(() => page.client.life.act({ priority: 7 }));
 
-  const refusal = await event(ada, "reply", await ada.evaluate(() => page.client.life.request("claim_prize")));
-  assert.ok(refusal.reason === "ok" || refusal.text, "only a whole set of cards wins");
+  const refusal = await event(ada, "reply", await ada.evaluate(() => page.client.life.request("free_lunch")));
+  assert.notEqual(refusal.reason, "ok");
+  assert.match(refusal.text, /free_lunch/);
 });
 
 test("props and venues have their attributes", async () => {
@@ -285,8 +293,12 @@ test("every shape of a park can be drawn and hit", async () => {
     join(folder, "sail.gltf"),
     JSON.stringify({
       asset: { version: "2.0" },
-      scenes: [{ nodes: [0, 1] }],
-      nodes: [-15, 15].map((z) => ({ name: "Sail", mesh: 0, translation: [0, 0, z] })),
+      scenes: [{ nodes: [0, 1, 2] }],
+      nodes: [
+        ...[-15, 15].map((z) => ({ name: "Sail", mesh: 0, translation: [0, 0, z] })),
+        { name: "Camp-trigger", translation: [-20, 0, 0], children: [3, 4] },
+        ...[-3, 3].map((z) => ({ mesh: 0, translation: [0, 0, z] })),
+      ],
       meshes: [{ primitives: [{ attributes: { POSITION: 0 } }] }],
       accessors: [{ bufferView: 0, componentType: 5126, count: 3, type: "VEC3" }],
       bufferViews: [{ buffer: 0, byteLength: 36 }],
@@ -306,7 +318,7 @@ test("every shape of a park can be drawn and hit", async () => {
       boundary: { min: [-30, 0, -30], max: [30, 15, 30] },
       enter_anywhere: true,
       spawns: [{ position: [0, 0, 0] }],
-      model: "sail.gltf",
+      models: [{ file: "sail.gltf" }],
       solids: [
         { name: "Box", center: [10, 1, 0], size: [2, 4, 6] },
         { name: "Ball", shape: "sphere", center: [-10, 0, 0], radius: 2 },
@@ -334,7 +346,12 @@ test("every shape of a park can be drawn and hit", async () => {
       ],
     }),
   );
-  const tab = await visit(await startServer(["--park", join(folder, "shapes.json"), "--web-root", site]), "Cy", 0);
+  const tab = await visit(
+    await startServer(["--park", join(folder, "shapes.json"), "--web-root", site]),
+    "Cy",
+    0,
+    ticketFor("Cy", "Shapes"),
+  );
   await event(tab, "parkComplete");
   const fixtures = await tab.evaluate(() => page.client.park().fixtures());
   const piece = (name) => fixtures.find((fixture) => fixture.name === name).pieces[0];
@@ -346,6 +363,12 @@ test("every shape of a park can be drawn and hit", async () => {
   assert.deepEqual([piece("Tent").shape, piece("Tent").geometry.points.length], ["hull", 12]);
   assert.deepEqual([piece("Sail").shape, piece("Sail").geometry.indices.length], ["mesh", 3]);
   assert.equal(new Set(fixtures.filter(({ name }) => name === "Sail").map(({ pieces }) => pieces[0].geometry)).size, 1);
+
+  const camp = fixtures.find(({ name }) => name === "Camp");
+  assert.deepEqual(
+    [camp.kind, ...camp.pieces.map(({ shape, matrix }) => `${shape} ${matrix.slice(12, 15)}`)],
+    ["zone", "hull -20,0,-3", "hull -20,0,3"],
+  );
 
   const cast = (y, radius) =>
     tab.evaluate(

@@ -26,7 +26,8 @@ typedef struct plaza_kernels {
     void (*meet_edges)(plaza_character *self, const plaza_step *step);
 } plaza_kernels;
 
-#if defined(__GNUC__) && (defined(__SSE2__) || defined(__aarch64__) || defined(__wasm_simd128__)) && !defined(PLAZA_NO_SIMD)
+#if defined(__GNUC__) && (defined(__SSE2__) || defined(__aarch64__) || defined(__wasm_simd128__)) &&                   \
+    !defined(PLAZA_NO_SIMD)
 #define PLAZA_KERNELS_QUAD
 #endif
 

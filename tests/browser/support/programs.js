@@ -26,7 +26,8 @@ export async function kill(child) {
   if (child.kill("SIGKILL")) await once(child, "exit");
 }
 
-export const ticketFor = (account) => useKeys("--keys", keys, "--mint-ticket", account).trim();
+export const ticketFor = (account, park = "Festival") =>
+  useKeys("--keys", keys, "--mint-ticket", account, "--claims", JSON.stringify({ park })).trim();
 
 /** Returns the first result that is true. */
 export async function until(condition) {

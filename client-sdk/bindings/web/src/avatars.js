@@ -42,7 +42,12 @@ export class Avatars {
     if (kind === "avatarProfile" && avatar) avatar.name = null;
   }
 
-  read(/** @type {Heap} */ heap, /** @type {number} */ client) {
+  /**
+   * @param {Heap} heap
+   * @param {number} client
+   * @param {boolean} allJumped The host has missed updates.
+   */
+  read(heap, client, allJumped) {
     return heap.list(
       64,
       (to, capacity, size) => heap.c.plaza_client_get_avatars(client, to, capacity, size),
@@ -52,7 +57,7 @@ export class Avatars {
         readPose(from, avatar.pose);
         from.vec3(avatar.velocity);
         const flags = from.u32();
-        avatar.jumped = (flags & 1) !== 0;
+        avatar.jumped = allJumped || (flags & 1) !== 0;
         avatar.predicted = (flags & 2) !== 0;
         avatar.npc = (flags & 4) !== 0;
         if (avatar.name === null) Object.assign(avatar, readProfile(heap, client, avatar.id));

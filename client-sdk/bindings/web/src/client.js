@@ -15,8 +15,8 @@ import { POSE_SIZE, ZERO, borrowPose, readPose } from "./values.js";
 const STATES = /** @type {const} */ (["offline", "connecting", "ready", "inside", "leaving"]);
 const PLAYBACKS = /** @type {const} */ (["faithful", "live"]);
 
-/** After so long without an update from the host, the client updates itself. */
-const AWAY_MS = 500;
+/** After so long without an update from the host, the client updates itself. A visible page may merely be slow. */
+const awayMs = () => (globalThis.document?.hidden ? 250 : 2000);
 const AWAY_INTERVAL_MS = 10;
 /** After so long without any update, what waits on the link is not worth playing. */
 const FROZEN_MS = 3000;
@@ -70,6 +70,8 @@ export class Client {
   #input;
   #attendedAt = 0;
   #updatedAt = 0;
+  #stoodIn = false;
+  #hasSkipped = false;
 
   /**
    * @param {Heap} heap
@@ -145,17 +147,19 @@ export class Client {
   update(now = performance.now()) {
     if (!Number.isFinite(now)) throw new PlazaError("argument", `${now} is not a time`);
     this.#attendedAt = performance.now();
+    [this.#hasSkipped, this.#stoodIn] = [this.#stoodIn, false];
     this.#advance(now, false);
   }
 
   /** A hidden tab gets no frames, but it does hear from its socket. */
   #standIn() {
     const now = performance.now();
-    if (now - this.#attendedAt < AWAY_MS || now - this.#updatedAt < AWAY_INTERVAL_MS) return;
+    if (now - this.#attendedAt < awayMs() || now - this.#updatedAt < AWAY_INTERVAL_MS) return;
     if (this.#input && this.info().state === "inside") {
       this.setInput({ velocity: ZERO, yaw: this.pose().yaw, user: this.#input.user });
     }
     this.#input = undefined;
+    this.#stoodIn = true;
     this.#advance(now, true);
   }
 
@@ -244,7 +248,7 @@ export class Client {
 
   /** The others to draw. Each keeps its object while it is in view, and this call brings that up to date. */
   avatars() {
-    return this.#avatars.read(this.#heap, this.#self);
+    return this.#avatars.read(this.#heap, this.#self, this.#hasSkipped);
   }
 
   /** Of the client's own avatar, or one in view. */
