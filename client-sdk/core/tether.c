@@ -60,8 +60,7 @@ void plaza_tether_hello(plaza_tether *tether, int64_t now_us) {
     }
     tether->joined = false;
     tether->interrupted = tether->welcomed;
-    /* In a fleet, the answer may have to wait for a dead server's lease to run out. */
-    tether->redial_us = now_us + back_off(tether, FOR_AN_ANSWER_US * (tether->whereabouts.count ? 3 : 1));
+    tether->redial_us = now_us + back_off(tether, FOR_AN_ANSWER_US);
     uint8_t bytes[PLAZA_MAX_CLIENT_MESSAGE];
     transmit(tether, PLAZA_RELIABLE, bytes, plaza__client_message__pack(&PLAZA_TO_SERVER(HELLO, hello, &hello), bytes));
 }
@@ -90,9 +89,9 @@ static bool is_address(const char *text) {
     return *text && plaza_text_is_plain(text, PLAZA_MAX_ADDRESS);
 }
 
-static void keep_addresses(plaza_tether *tether, char *const *addresses, size_t count) {
+static void keep_addresses(plaza_tether *tether, uint32_t from, char *const *addresses, size_t count) {
     plaza_whereabouts *known = &tether->whereabouts;
-    known->count = 0;
+    known->count = from;
     for (size_t i = 0; i < count && known->count < PLAZA_MAX_ADDRESSES; i++) {
         if (is_address(addresses[i]))
             plaza_text_copy(known->addresses[known->count++], sizeof *known->addresses, addresses[i]);
@@ -100,13 +99,13 @@ static void keep_addresses(plaza_tether *tether, char *const *addresses, size_t 
 }
 
 bool plaza_tether_renew(plaza_tether *tether, const Plaza__Token *token) {
-    keep_addresses(tether, token->addresses, token->n_addresses);
+    keep_addresses(tether, 0, token->addresses, token->n_addresses);
     return keep_token(tether, token->token);
 }
 
 bool plaza_tether_welcome(plaza_tether *tether, const Plaza__Welcome *welcome) {
     plaza_outbox_release(&tether->outbox, tether->papers.allocator);
-    keep_addresses(tether, welcome->addresses, welcome->n_addresses);
+    keep_addresses(tether, 0, welcome->addresses, welcome->n_addresses);
     tether->welcome = welcome->id;
     tether->heard = 0;
     tether->joined = tether->welcomed = true;
@@ -114,10 +113,11 @@ bool plaza_tether_welcome(plaza_tether *tether, const Plaza__Welcome *welcome) {
 }
 
 bool plaza_tether_queue(plaza_tether *tether, const Plaza__Queued *queued, int64_t now_us) {
-    tether->queue_position = queued->position;
-    tether->redials = 0;
+    keep_addresses(tether, 0, queued->addresses, queued->n_addresses);
+    tether->redials = tether->turn = 0;
     tether->redial_us = now_us + FOR_AN_ANSWER_US;
-    return queued->position && trade_ticket(tether, queued->token);
+    if (queued->position) tether->queue_position = queued->position;
+    return !queued->position || trade_ticket(tether, queued->token);
 }
 
 bool plaza_tether_redirect(plaza_tether *tether, const Plaza__Redirect *redirect, int64_t now_us) {
@@ -125,6 +125,7 @@ bool plaza_tether_redirect(plaza_tether *tether, const Plaza__Redirect *redirect
     plaza_whereabouts *known = &tether->whereabouts;
     plaza_text_copy(known->addresses[0], sizeof *known->addresses, redirect->address);
     known->count = PLAZA_MAX(known->count, 1);
+    if (redirect->n_addresses) keep_addresses(tether, 1, redirect->addresses, redirect->n_addresses);
     tether->turn = 1;
     tether->joined = false;
     tether->interrupted = tether->welcomed;

@@ -392,7 +392,7 @@ static bool on_redirect(plaza_visit *visit, const Plaza__Redirect *redirect) {
 static bool on_answer(plaza_visit *visit, const Plaza__ServerMessage *message) {
     if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_WELCOME) return on_welcome(visit, message->welcome);
     if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_QUEUED) {
-        visit->heard_us = visit->now_us;
+        if (message->queued->position) visit->heard_us = visit->now_us;
         if (!plaza_tether_queue(&visit->tether, message->queued, visit->now_us))
             reject(visit, "a Queued that makes no sense");
     }

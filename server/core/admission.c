@@ -101,12 +101,7 @@ void plaza_session_redirect(plaza_room *room, plaza_session *session, const plaz
 
 static size_t list_addresses(plaza_room *room, plaza_session *session, char *addresses[PLAZA_MAX_ADDRESSES]) {
     session->whereabouts_revision = room->whereabouts_revision;
-    size_t count = 0;
-    for (uint32_t i = 0; i < room->whereabouts.count; i++) {
-        addresses[count] = room->whereabouts.list[i].addresses[session->way];
-        count += *addresses[count] != '\0';
-    }
-    return count;
+    return plaza_sites_list(&room->whereabouts, session->way, addresses);
 }
 
 void plaza_session_vouch(plaza_room *room, plaza_session *session) {
@@ -204,13 +199,14 @@ static void resume(plaza_room *room, plaza_session *session, plaza_connection *c
 
 /* ---- Deciding */
 
-static plaza_status check_place(const plaza_room *room, plaza_error *error) {
+static plaza_status check_place(const plaza_room *room, const plaza_claim *claim, plaza_error *error) {
     if (room->stats.clients == room->config.max_clients) {
         return PLAZA_FAIL(error, PLAZA_ERR_SERVER_FULL, "the server is full: all %u places are taken",
                           room->config.max_clients);
     }
-    return room->busy ? PLAZA_FAIL(error, PLAZA_ERR_SERVER_BUSY, "the server is overloaded; try again later")
-                      : PLAZA_OK;
+    return room->busy && claim->arrival != PLAZA__WELCOME__ARRIVAL__MOVED
+               ? PLAZA_FAIL(error, PLAZA_ERR_SERVER_BUSY, "the server is overloaded; try again later")
+               : PLAZA_OK;
 }
 
 plaza_status plaza_admission_hello(plaza_room *room, plaza_connection *connection, const Plaza__Hello *hello,
@@ -228,7 +224,7 @@ plaza_status plaza_admission_hello(plaza_room *room, plaza_connection *connectio
             return PLAZA_FAIL(error, PLAZA_ERR_REPLACED, REPLACED_WHY);
         }
     }
-    if (!former) status = check_place(room, error);
+    if (!former) status = check_place(room, &claim, error);
     if (status == PLAZA_OK) status = room->sink.admit(room->sink.context, connection->peer, &claim, error);
     if (status != PLAZA_OK) return status;
 

@@ -49,6 +49,16 @@ typedef struct plaza_sites {
     plaza_site list[PLAZA_MAX_ADDRESSES];
 } plaza_sites;
 
+/* For a message: the addresses of those that offer this way. Returns how many they are. */
+static inline size_t plaza_sites_list(const plaza_sites *sites, plaza_way way, char *addresses[PLAZA_MAX_ADDRESSES]) {
+    size_t count = 0;
+    for (uint32_t i = 0; i < sites->count; i++) {
+        addresses[count] = (char *)sites->list[i].addresses[way];
+        count += *addresses[count] != '\0';
+    }
+    return count;
+}
+
 #define PLAZA_NO_WAY_WHY "the server that has the room takes no WebSocket clients"
 
 typedef struct plaza_identity {

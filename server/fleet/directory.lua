@@ -2,8 +2,8 @@
 -- operations atomically, and any of them may be sent again. ARGV has the prefix, the caller's id and that list, as JSON.
 -- docs/fleet.md lists the keys.
 local prefix, me = ARGV[1] .. "fleet/", ARGV[2]
-local LEASE_MS, DOUBT_MS, RESERVATION_MS, IDLE_MS, QUEUE_MS = 5000, 1500, 30000, 10000, 15000
-local PARTY_S, DAY_S = 600, 86400
+local LEASE_MS, DOUBT_MS, RESERVATION_MS, IDLE_MS, QUEUE_MS = 5000, 1500, 30000, 10000, 10000
+local PARTY_S, DAY_S, ANNOUNCEMENTS, ANNOUNCEMENTS_MS = 600, 86400, 8, 2500
 
 local function call(command, key, ...) return redis.call(command, prefix .. key, ...) end
 
@@ -56,7 +56,8 @@ local function is_sound(server) return server and not server.draining and server
 
 ---- Rooms. A seat is a member of a sorted set, whose score is when its reservation ends, or infinite once it is taken.
 
-local function free_seats(id, room) return room.size - call("ZCARD", "seats/" .. id) end
+-- A room that Redis had lost has none until its server has said who is there.
+local function free_seats(id, room) return room.unrolled and 0 or room.size - call("ZCARD", "seats/" .. id) end
 
 local function relist(id, room)
   if room.code then return end
@@ -82,6 +83,15 @@ local function choose_server(park, code, size)
     if fits and takes_people(server) and (not best or spare_places(server) > spare_places(servers[best])) then best = id end
   end
   return best
+end
+
+local function rooms_on(host)
+  local rooms = {}
+  for id in pairs(servers[host].rooms) do
+    rooms[id] = load("room/" .. id)
+    if not rooms[id] then servers[host].rooms[id] = nil end
+  end
+  return rooms
 end
 
 local function assign(id, room, host)
@@ -112,6 +122,7 @@ local function relocate(id, room)
   local host = choose_server(room.park, room.code, room.size)
   if not host then return close(id, room) end
   for _, account in ipairs(call("ZRANGEBYSCORE", "seats/" .. id, "inf", "inf")) do reserve(id, account) end
+  room.unrolled = nil
   assign(id, room, host)
   return host
 end
@@ -119,10 +130,8 @@ end
 -- From here on, the store refuses its writes.
 local function bury(id)
   call("SET", "dead/" .. id, 1, "EX", 30 * DAY_S)
-  local hosted = {}
-  for room_id in pairs(servers[id].rooms) do hosted[#hosted + 1] = room_id end
   servers[id].draining = true
-  for _, room_id in ipairs(hosted) do relocate(room_id, load("room/" .. room_id)) end
+  for room_id, room in pairs(rooms_on(id)) do relocate(room_id, room) end
   servers[id] = false
   call("HDEL", "servers", id)
   call("ZREM", "leases", id)
@@ -137,7 +146,10 @@ local function room_of(account, person)
 end
 
 local function dequeue(account, person)
-  if person.queue then call("ZREM", "queue/" .. person.queue, account) end
+  if person.queue then
+    call("ZREM", "queue/" .. person.queue, account)
+    call("ZREM", "asked/" .. person.queue, account)
+  end
   person.queue = nil
 end
 
@@ -172,34 +184,62 @@ local function wished_room(person)
   if room and room.park == person.park then return id, room end
 end
 
-local function seats_to_give(person, id, room)
-  if room then return free_seats(id, room) end
-  local host, count = choose_server(person.park, person.wishes.code), 0
-  for _, free in pairs(person.wishes.code and {} or pairs_of(call("ZRANGE", "open/" .. person.park, 0, 99, "WITHSCORES"))) do
-    count = count + free
+-- How many are in a queue, once those who have stopped asking have lost their places.
+local function waiting(queue)
+  if call("EXISTS", "queue/" .. queue) == 0 then return 0 end
+  local gone = call("ZRANGEBYSCORE", "asked/" .. queue, "-inf", clock.ms - QUEUE_MS, "LIMIT", 0, 5000)
+  if #gone > 0 then
+    call("ZREM", "queue/" .. queue, unpack(gone))
+    call("ZREM", "asked/" .. queue, unpack(gone))
   end
-  return count + (host and size_on(servers[host], person.wishes.code) or 0)
+  return call("ZCARD", "queue/" .. queue)
 end
 
--- Returns how many are ahead. One at the head who has stopped asking loses the place.
+-- Returns how many are ahead.
 local function enqueue(account, person, queue)
   if person.queue ~= queue then dequeue(account, person) end
-  person.queue, person.asked = queue, clock.ms
+  person.queue = queue
   call("ZADD", "queue/" .. queue, "NX", call("INCR", "arrivals"), account)
+  call("ZADD", "asked/" .. queue, clock.ms, account)
   call("EXPIRE", "queue/" .. queue, DAY_S)
-  local head = call("ZRANGE", "queue/" .. queue, 0, 0)[1]
-  if head ~= account and ((load("person/" .. head) or {}).asked or -QUEUE_MS) <= clock.ms - QUEUE_MS then
-    call("ZREM", "queue/" .. queue, head)
-  end
+  call("EXPIRE", "asked/" .. queue, DAY_S)
   return call("ZRANK", "queue/" .. queue, account)
 end
 
--- The fullest that has the seats, or else a new one.
-local function find_room(person, need, new_id)
-  for _, id in ipairs(person.wishes.code and {} or call("ZRANGEBYSCORE", "open/" .. person.park, need, "inf", "LIMIT", 0, 32)) do
-    local room = load("room/" .. id)
-    if not servers[room.server].busy then return id, room end
+-- Those who need more than any free seat wait apart, so that they hold up nobody else.
+local function queue_for(person)
+  return person.park .. (person.wishes.code and "\nprivate" or person.wishes.party and "\nparties" or "")
+end
+
+local function seats_needed(person) return person.wishes.party and person.wishes.party_size or 1 end
+
+-- The public rooms that have the seats, fullest first, each with those that nobody is waiting for.
+local function each_open_room(person)
+  local need, index = seats_needed(person), -1
+  local list = person.wishes.code and {} or call("ZRANGEBYSCORE", "open/" .. person.park, need, "inf", "WITHSCORES", "LIMIT", 0, 64)
+  return function()
+    while list[index + 2] do
+      index = index + 2
+      local id, room = list[index], load("room/" .. list[index])
+      if not room then call("ZREM", "open/" .. person.park, id) end
+      local spare = room and not servers[room.server].busy and list[index + 1] - waiting(id) or 0
+      if spare >= need then return id, room, spare end
+    end
   end
+end
+
+-- How many of this person's queue could be let in now.
+local function turns_to_give(person, id, room)
+  if room then return free_seats(id, room) end
+  local host, need = choose_server(person.park, person.wishes.code), seats_needed(person)
+  local turns = host and math.ceil(size_on(servers[host], person.wishes.code) / need) or 0
+  for _, _, spare in each_open_room(person) do turns = turns + math.floor(spare / need) end
+  return turns
+end
+
+local function find_room(person, new_id)
+  local id, open = each_open_room(person)()
+  if id then return id, open end
   local host = choose_server(person.park, person.wishes.code)
   if not host then return end
   local room = { park = person.park, size = size_on(servers[host], person.wishes.code), code = person.wishes.code }
@@ -227,10 +267,10 @@ end
 local function place(account, person, new_id)
   local id, room = wished_room(person)
   if not (room and take_party_seat(id, person.wishes)) then
-    local queue = id or person.park
-    local ahead = call("EXISTS", "queue/" .. queue) > 0 and enqueue(account, person, queue)
-    if (ahead or room) and (ahead or 0) >= seats_to_give(person, id, room) then return nil, (ahead or enqueue(account, person, queue)) + 1 end
-    if not room then id, room = find_room(person, person.wishes.party and person.wishes.party_size or 1, new_id) end
+    local queue = id or queue_for(person)
+    local ahead = waiting(queue) > 0 and enqueue(account, person, queue)
+    if (ahead or room) and (ahead or 0) >= turns_to_give(person, id, room) then return nil, (ahead or enqueue(account, person, queue)) + 1 end
+    if not room then id, room = find_room(person, new_id) end
     if not room then return nil, (ahead or enqueue(account, person, queue)) + 1 end
   end
   dequeue(account, person)
@@ -259,7 +299,10 @@ local function identify(op)
     end
   end
   if person and person.stay ~= op.stay then return nil, "replaced" end
-  if person and person.revoked then return nil, person.revoked end
+  if person and person.revoked then
+    unseat(op.account, person)
+    return nil, person.revoked
+  end
   return person or { stay = op.stay, park = op.park, wishes = op.wishes }
 end
 
@@ -279,7 +322,7 @@ function operations.seat(op)
     call("ZADD", "seats/" .. person.room, "inf", op.account)
     reply.room, reply.continues, reply.baggage = person.room, person.former ~= nil, person.baggage
   end
-  save("person/" .. op.account, person, DAY_S * 30)
+  save("person/" .. op.account, person, room and DAY_S * 30 or op.keep_s)
   return reply
 end
 
@@ -289,7 +332,7 @@ function operations.leave(op)
   local room = room_of(op.account, person)
   if not person or person.stay ~= op.stay or room and room.server ~= me then return {} end
   unseat(op.account, person)
-  person.revoked = op.revoked
+  person.revoked = person.revoked or op.revoked
   save("person/" .. op.account, person, op.keep_s)
   return {}
 end
@@ -320,13 +363,21 @@ function operations.tell(op)
   return { delivered = server ~= nil }
 end
 
+-- Within what every room takes.
 function operations.announce(op)
+  if clock.ms - (call("LINDEX", "announced", ANNOUNCEMENTS - 1) or -ANNOUNCEMENTS_MS) < ANNOUNCEMENTS_MS then return { refusal = "limit" } end
+  call("LPUSH", "announced", clock.ms)
+  call("LTRIM", "announced", 0, ANNOUNCEMENTS - 1)
   post("news", { kind = "announce", text = op.text })
   return {}
 end
 
 function operations.ban(op)
-  if op.ban then call("HSET", "bans", op.whom, op.ban) else call("HDEL", "bans", op.whom) end
+  if op.ban then
+    call("HSET", "bans", op.whom, op.ban)
+  elseif call("HDEL", "bans", op.whom) == 0 then
+    return { refusal = "unknown" }
+  end
   local now = tonumber(redis.call("TIME")[1])
   for whom, ban in pairs(pairs_of(call("HGETALL", "bans"))) do
     if cjson.decode(ban).until_s <= now then call("HDEL", "bans", whom) end
@@ -352,29 +403,32 @@ local function read(stream, after)
   return { after = after, letters = letters }
 end
 
--- Returns whether the directory counts other people in the room than its server does.
-local function audit(id, people)
-  local room = load("room/" .. id)
+-- Returns whether the directory counts other people in the room than its server does, or "lost".
+local function audit(id, room, told)
+  local people = told and told.people or 0
+  if room.unrolled and told then return "lost" end
+  if room.packed and told then call("DEL", "state/" .. id) end -- After a crash it would be out of date.
   if call("ZREMRANGEBYSCORE", "seats/" .. id, 0, clock.ms) > 0 then relist(id, room) end
   local idle = people == 0 and free_seats(id, room) == room.size and (room.idle or clock.ms) or nil
   if idle and clock.ms - idle >= IDLE_MS then
     unassign(id, room)
     return close(id, room)
   end
-  if idle ~= room.idle then
-    room.idle = idle
+  if idle ~= room.idle or room.packed and told then
+    room.idle, room.packed = idle, room.packed and not told or nil
     save("room/" .. id, room)
   end
   return call("ZCOUNT", "seats/" .. id, "inf", "inf") ~= people
 end
 
 local function audit_rooms(told)
-  local uneven, hosted = {}, {}
+  local uneven = {}
   for id, room in pairs(told) do -- Redis may have lost it.
-    if room.people > 0 and call("EXISTS", "room/" .. id) == 0 then assign(id, { park = room.park, size = room.size, code = room.code }, me) end
+    if room.people > 0 and call("EXISTS", "room/" .. id) == 0 then
+      assign(id, { park = room.park, size = room.size, code = room.code, unrolled = true }, me)
+    end
   end
-  for id in pairs(servers[me].rooms) do hosted[#hosted + 1] = id end
-  for _, id in ipairs(hosted) do uneven[id] = audit(id, told[id] and told[id].people or 0) or nil end
+  for id, room in pairs(rooms_on(me)) do uneven[id] = audit(id, room, told[id]) or nil end
   return uneven
 end
 
@@ -410,6 +464,10 @@ function operations.beat(op)
   if reply.bans_changed ~= op.bans_changed then reply.bans = call("HVALS", "bans") end
   reply.servers_changed = call("GET", "servers_changed") or ""
   if reply.servers_changed ~= op.servers_changed then reply.others = other_addresses() end
+  if op.server.draining then
+    reply.movable = {}
+    for id, room in pairs(rooms_on(me)) do reply.movable[id] = choose_server(room.park, room.code, room.size) end
+  end
   if op.rooms then reply.uneven, reply.rooms = audit_rooms(op.rooms), servers[me].rooms end
   return reply
 end
@@ -421,13 +479,19 @@ function operations.roll(op)
   for _, account in ipairs(call("ZRANGEBYSCORE", "seats/" .. op.room, "inf", "inf")) do reserve(op.room, account) end
   for account, stay in pairs(op.people) do
     local person = load("person/" .. account)
-    if person and person.room ~= op.room and room_of(account, person) then
+    local same = person and person.stay == stay
+    local placed = person and (person.queue or room_of(account, person))
+    if placed and not (same and person.room == op.room) or same and person.revoked then
       gone[account] = stay
-    else
+    elseif not (same and person.baggage and not person.room) then -- That one is about to take a portal.
+      person = same and person or { stay = stay, wishes = { code = room.code } }
+      person.park, person.room, person.host = room.park, op.room, me
       call("ZADD", "seats/" .. op.room, "inf", account)
-      save("person/" .. account, { stay = stay, park = room.park, wishes = {}, room = op.room, host = me }, DAY_S * 30)
+      save("person/" .. account, person, DAY_S * 30)
     end
   end
+  room.unrolled = nil
+  save("room/" .. op.room, room)
   relist(op.room, room)
   return { gone = gone }
 end
@@ -443,6 +507,7 @@ function operations.move(op)
   if room and room.server == me then
     servers[me].draining = true
     if op.state then call("SET", "state/" .. op.room, op.state, "PX", RESERVATION_MS) end
+    room.packed = op.state ~= nil
     room.server = relocate(op.room, room)
   end
   local host = room and room.server and servers[room.server] or {}
@@ -459,10 +524,13 @@ function operations.survey()
   local view = { servers = {}, rooms = {}, queued = {} }
   for id, server in each_server() do
     view.servers[id] = { address = server.address, places = server.places, people = server.people, draining = server.draining, overloaded = server.busy }
-    for park in pairs(server.parks) do view.queued[park] = view.queued[park] or call("ZCARD", "queue/" .. park) end
-    for room_id, size in pairs(server.rooms) do
-      local room, people = load("room/" .. room_id), call("ZCOUNT", "seats/" .. room_id, "inf", "inf")
-      local reserved = size - free_seats(room_id, room) - people
+    for park in pairs(server.parks) do
+      view.queued[park] = view.queued[park] or waiting(park) + waiting(park .. "\nprivate") + waiting(park .. "\nparties")
+    end
+    for room_id, room in pairs(rooms_on(id)) do
+      local size, people = room.size, call("ZCOUNT", "seats/" .. room_id, "inf", "inf")
+      local reserved = call("ZCARD", "seats/" .. room_id) - people
+      view.queued[room.park] = view.queued[room.park] + waiting(room_id)
       view.rooms[room_id] = { park = room.park, server = id, size = size, people = people, reserved = reserved, private = room.code ~= nil }
     end
   end

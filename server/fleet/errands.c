@@ -36,7 +36,12 @@ static json_t *from_text(const json_t *object, const char *key) {
 static void keep_promise(void *context, const json_t *question, json_t *reply) {
     plaza_fleet *fleet = context;
     json_t *promise = json_array_get(fleet->promises, 0), *bans = json_object_get(reply, "bans");
-    if (bans) {
+    const char *refusal = plaza_text_at(reply, "refusal");
+    if (refusal && strcmp(refusal, "limit") == 0) {
+        break_promise(promise, PLAZA_ERR_LIMIT, "there may be eight announcements in two and a half seconds");
+    } else if (refusal) {
+        break_promise(promise, PLAZA_ERR_STALE_ID, "there is no such ban");
+    } else if (bans) {
         uint32_t expelled = plaza_post_take_bans(fleet, bans);
         json_object_set_new(promise, "result",
                             json_object_get(question, "ban") ? json_pack("{si}", "expelled", (int)expelled)

@@ -47,7 +47,8 @@ static void follow_rooms(plaza_fleet *fleet, json_t *rooms, const json_t *uneven
     for (plaza_tenancy *at = fleet->tenancies; at; at = at->next) {
         if (!json_object_get(rooms, at->id)) plaza_tenancy_give_up(at);
         at->uneven_audits = json_object_get(uneven, at->id) ? at->uneven_audits + 1 : 0;
-        if (at->state != PLAZA_TENANCY_OPEN || at->uneven_audits < UNEVEN_AUDITS) continue;
+        if (at->state != PLAZA_TENANCY_OPEN || (at->uneven_audits < UNEVEN_AUDITS && !plaza_text_at(uneven, at->id)))
+            continue;
         at->uneven_audits = 0;
         call_the_roll(at);
     }
@@ -110,6 +111,8 @@ static void on_beat(void *context, const json_t *question, json_t *reply) {
         plaza_text_copy(fleet->servers_changed, sizeof fleet->servers_changed, plaza_text_at(reply, "servers_changed"));
         follow_servers(fleet, json_object_get(reply, "others"));
     }
+    for (plaza_tenancy *at = fleet->tenancies; at; at = at->next)
+        at->movable = json_object_get(json_object_get(reply, "movable"), at->id) != NULL;
     read_stream(fleet, json_object_get(reply, "inbox"), fleet->inbox);
     read_stream(fleet, json_object_get(reply, "news"), fleet->news);
     if (!json_object_get(reply, "bans") || !plaza_text_at(reply, "bans_changed")) return;
@@ -251,6 +254,7 @@ void plaza_fleet_close(plaza_fleet *fleet) {
 
 void plaza_fleet_drain(plaza_fleet *fleet) {
     fleet->draining = true;
+    fleet->draining_since_us = fleet->now_us;
     fleet->beat_us = 0;
 }
 

@@ -6,6 +6,7 @@
 enum {
     PATIENCE_US = 10000000, /* For the directory, or for a room whose server is in doubt. */
     RETRY_US = 250000,
+    SIGN_OF_LIFE_US = 1000000,
     PER_POSITION_US = 2000, /* The far end of a queue asks less often. */
     LONGEST_PAUSE_US = 1500000,
 };
@@ -19,7 +20,7 @@ typedef struct plaza_caller {
     plaza_ticket ticket;
     bool asking, queued;
     json_t *seat; /* The directory's reply, once that gives it a seat here. */
-    int64_t due_us, overdue_us;
+    int64_t due_us, overdue_us, told_us;
     bool has_last_pose;
     plaza_pose last_pose;
     size_t size;
@@ -36,6 +37,10 @@ static ProtobufCBinaryData vouch(const caller *self, uint8_t token[PLAZA_MAX_TOK
                                  token};
 }
 
+static size_t list_addresses(const caller *self, char *addresses[PLAZA_MAX_ADDRESSES]) {
+    return plaza_sites_list(&self->fleet->whereabouts, plaza_way_of(self->berth), addresses);
+}
+
 static void redirect(caller *self, plaza_site site) {
     const char *address = site.addresses[plaza_way_of(self->berth)];
     if (!*address) {
@@ -46,6 +51,8 @@ static void redirect(caller *self, plaza_site site) {
     Plaza__Redirect wire = PLAZA__REDIRECT__INIT;
     wire.address = (char *)address;
     wire.token = vouch(self, (uint8_t[PLAZA_MAX_TOKEN]){0});
+    wire.addresses = (char *[PLAZA_MAX_ADDRESSES]){0};
+    wire.n_addresses = list_addresses(self, wire.addresses);
     self->queued = false;
     self->fleet->stats.redirects++;
     plaza_gate_tell(plaza_fleet_gate(self->fleet), self->berth, &PLAZA_TO_CLIENT(REDIRECT, redirect, &wire));
@@ -67,11 +74,21 @@ static void refuse(caller *self, const char *word) {
     plaza_gate_refuse(plaza_fleet_gate(self->fleet), self->berth, &error);
 }
 
-static void wait_in_queue(caller *self, uint32_t position) {
+/* Without a position it only keeps the client from dialling again, which would find its ticket spent. */
+static void ask_to_wait(caller *self, uint32_t position) {
+    uint8_t token[PLAZA_MAX_TOKEN];
+    char *addresses[PLAZA_MAX_ADDRESSES];
     Plaza__Queued wire = PLAZA__QUEUED__INIT;
     wire.position = position;
-    wire.token = vouch(self, (uint8_t[PLAZA_MAX_TOKEN]){0});
+    if (position) wire.token = vouch(self, token);
+    wire.addresses = addresses;
+    wire.n_addresses = list_addresses(self, addresses);
     plaza_gate_tell(plaza_fleet_gate(self->fleet), self->berth, &PLAZA_TO_CLIENT(QUEUED, queued, &wire));
+    self->told_us = self->fleet->now_us;
+}
+
+static void wait_in_queue(caller *self, uint32_t position) {
+    ask_to_wait(self, position);
     self->queued = true;
     self->due_us += PLAZA_MIN((int64_t)position * PER_POSITION_US, LONGEST_PAUSE_US);
     self->overdue_us = self->fleet->now_us + PATIENCE_US;
@@ -105,13 +122,14 @@ static void ask_for_seat(caller *self) {
     plaza_fleet *fleet = self->fleet;
     const plaza_claim *claim = &self->claim;
     const plaza_placing *wishes = &self->ticket.placing;
-    json_t *question = json_pack("{ss ss ss ss ss* sI ss s{ss* si ss* ss*}}", "op", "seat", "account",
-                                 claim->identity.account, "stay", plaza_hex_of(claim->identity.stay).text, "park",
-                                 claim->identity.park, "ticket", unless_empty(self->ticket.id), "ticket_s",
-                                 (json_int_t)PLAZA_MAX(claim->expires_s - plaza_fleet_gate(fleet)->config.unix_s(), 1),
-                                 "new_room", plaza_hex_of(plaza_random_next(&fleet->random)).text, "wishes", "party",
-                                 unless_empty(wishes->party), "party_size", (int)wishes->party_size, "code",
-                                 unless_empty(wishes->code), "friend", unless_empty(wishes->friend));
+    json_t *question =
+        json_pack("{ss si ss ss ss ss* sI ss s{ss* si ss* ss*}}", "op", "seat", "keep_s", PLAZA_TOKEN_LIFETIME_S,
+                  "account", claim->identity.account, "stay", plaza_hex_of(claim->identity.stay).text, "park",
+                  claim->identity.park, "ticket", unless_empty(self->ticket.id), "ticket_s",
+                  (json_int_t)PLAZA_MAX(claim->expires_s - plaza_fleet_gate(fleet)->config.unix_s(), 1), "new_room",
+                  plaza_hex_of(plaza_random_next(&fleet->random)).text, "wishes", "party", unless_empty(wishes->party),
+                  "party_size", (int)wishes->party_size, "code", unless_empty(wishes->code), "friend",
+                  unless_empty(wishes->friend));
     self->asking = plaza_directory_ask(fleet->directory, question, on_seat, self);
 }
 
@@ -161,6 +179,8 @@ static void attend(caller *self) {
         plaza_gate_refuse(plaza_fleet_gate(fleet), self->berth, &error);
     } else if (self->queued && fleet->draining && plaza_fleet_other_server(fleet)) {
         redirect(self, *plaza_fleet_other_server(fleet));
+    } else if (fleet->now_us - self->told_us >= SIGN_OF_LIFE_US) {
+        ask_to_wait(self, 0);
     } else if (!self->asking && fleet->now_us >= self->due_us &&
                (!tenancy || tenancy->state != PLAZA_TENANCY_FETCHING)) {
         json_decref(self->seat);
@@ -217,7 +237,9 @@ void plaza_lobby_hello(void *context, plaza_berth *berth, const uint8_t *data, s
     plaza_decoder decoder;
     caller *self = calloc(1, sizeof *self + size);
     const Plaza__ClientMessage *message = plaza_decode(&decoder, NULL, &plaza__client_message__descriptor, data, size);
-    if (self) *self = (caller){fleet->callers, fleet, berth, .overdue_us = fleet->now_us + PATIENCE_US, .size = size};
+    if (self)
+        *self = (caller){fleet->callers,           fleet,       berth, .overdue_us = fleet->now_us + PATIENCE_US,
+                         .told_us = fleet->now_us, .size = size};
     plaza_status status =
         self ? identify(self, message, &error) : PLAZA_FAIL(&error, PLAZA_ERR_SERVER_BUSY, "out of memory");
     plaza_decoder_release(&decoder);

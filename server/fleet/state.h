@@ -39,6 +39,7 @@ typedef struct plaza_tenancy {
     plaza_hall *hall;
     json_t *expected; /* The baggage of those who are on their way from its last server, by account. */
     int64_t expected_until_us, deadline_us;
+    bool movable;       /* While draining: another server has the places for it. */
     plaza_site forward; /* Where its people go. Zeroed, it is any other server. */
 } plaza_tenancy;
 
@@ -60,7 +61,7 @@ struct plaza_fleet {
     plaza_sites whereabouts;
 
     bool beating, expired, draining, resigning, resigned;
-    int64_t beat_us, audit_us;
+    int64_t beat_us, audit_us, draining_since_us;
     char inbox[48], news[48], bans_changed[sizeof(plaza_hex)], servers_changed[64]; /* How far it has read. */
 };
 

@@ -6,6 +6,7 @@
 enum {
     WINDING_UP_US = 3000000,
     EXPECTED_US = 30000000,
+    LONE_PATIENCE_US = 1000000,
     SENT_ON_PER_TICK = 12, /* By the whole server. The others keep their snapshots, and the next server keeps up. */
 };
 
@@ -158,13 +159,21 @@ static void discard(plaza_tenancy **link) {
     free(self);
 }
 
+/* A replacement may be a moment late, and another server may be in doubt or overloaded for longer. */
+static bool is_time_to_move(const plaza_tenancy *self) {
+    const plaza_fleet *fleet = self->fleet;
+    int64_t patience_us = fleet->stats.servers > 1 ? (int64_t)fleet->settings->drain_s * 1000000 / 3 : LONE_PATIENCE_US;
+    return fleet->draining && (self->movable || fleet->now_us - fleet->draining_since_us >= patience_us ||
+                               plaza_room_get_stats(self->hall->room).clients == 0);
+}
+
 static void step(plaza_tenancy *self) {
     const plaza_fleet *fleet = self->fleet;
     if (self->expected && fleet->now_us >= self->expected_until_us) {
         json_decref(self->expected);
         self->expected = NULL;
     }
-    if (self->state == PLAZA_TENANCY_OPEN && fleet->draining) {
+    if (self->state == PLAZA_TENANCY_OPEN && is_time_to_move(self)) {
         plaza_life_wind_up(self->hall->life);
         self->state = PLAZA_TENANCY_WINDING_UP;
         self->deadline_us = fleet->now_us + WINDING_UP_US;

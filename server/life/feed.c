@@ -46,7 +46,7 @@ void plaza_feed_add(plaza_life *life, const char *type, json_t *event) {
 static void on_page(plaza_job *page) {
     plaza_life *life = page->owner;
     struct plaza_feed *feed = &life->feed;
-    feed->busy = false;
+    if (feed->sent == page) feed->sent = NULL;
     if (page->outcome.status != PLAZA_OK) {
         page->next = feed->first;
         feed->first = page;
@@ -65,12 +65,12 @@ void plaza_feed_advance(plaza_life *life) {
     struct plaza_feed *feed = &life->feed;
     for (bool again = life->config.stream != NULL; again;) {
         plaza_job *page = feed->first;
-        if (page && !feed->busy && plaza_life_now_ms(life) >= feed->retry_ms) {
+        if (page && !feed->sent && plaza_life_now_ms(life) >= feed->retry_ms) {
             feed->first = page->next;
             if (!feed->first) feed->last = NULL;
             page->next = NULL;
             page->owner = life;
-            feed->busy = true;
+            feed->sent = page;
             plaza_store_submit(life->config.stream, page, life->room->now_us);
         }
         page = plaza_store_exchange(life->config.stream, life->room->now_us);
@@ -80,6 +80,19 @@ void plaza_feed_advance(plaza_life *life) {
             on_page(page);
         }
     }
+}
+
+void plaza_life_bequeath(plaza_life *life, plaza_life *heir) {
+    struct plaza_feed *from = &life->feed, *to = &heir->feed;
+    if (from->sent) from->sent->owner = heir;
+    if (!to->sent) to->sent = from->sent;
+    if (from->first) {
+        *(to->last ? &to->last->next : &to->first) = from->first;
+        to->last = from->last;
+    }
+    to->bytes += from->bytes;
+    heir->stats.unpublished += life->stats.unpublished;
+    *from = (struct plaza_feed){0};
 }
 
 void plaza_feed_release(plaza_life *life) {

@@ -102,7 +102,7 @@ void plaza_life_destroy(plaza_life *life) {
 }
 
 bool plaza_life_is_busy(const plaza_life *life) {
-    return plaza_events_are_waiting(life) || plaza_vault_is_busy(life->vault) || life->stats.unpublished;
+    return plaza_events_are_waiting(life) || plaza_vault_is_busy(life->vault);
 }
 
 plaza_life_stats plaza_life_get_stats(const plaza_life *life) {

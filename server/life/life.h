@@ -43,7 +43,7 @@ typedef struct plaza_life_config {
 } plaza_life_config;
 
 /* For a room that nobody has joined yet. It is destroyed before the room. Several may share the stores, but once one
- * has been destroyed while it was busy, those may only be destroyed. */
+ * has been destroyed while it was busy or had unpublished events, those may only be destroyed. */
 plaza_status plaza_life_create(plaza_room *room, const plaza_life_config *config, plaza_life **out, plaza_error *error);
 void plaza_life_destroy(plaza_life *life);
 
@@ -84,9 +84,12 @@ json_t *plaza_life_save(plaza_life *life, plaza_error *error);
 /* For someone who has just been admitted, from another server or through a portal. The baggage may be NULL. */
 void plaza_life_unpack(plaza_life *life, const char *account, const json_t *baggage);
 
+/* Leaves the events that the stream has yet to take to another life. Only plaza_life_destroy may follow. */
+void plaza_life_bequeath(plaza_life *life, plaza_life *heir);
+
 /* ---- Watching it */
 
-/* Whether anything is on its way to the rules, the store or the stream. */
+/* Whether anything is on its way to the rules or the store. */
 bool plaza_life_is_busy(const plaza_life *life);
 
 /* All but the last three count from the life's creation. */

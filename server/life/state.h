@@ -157,7 +157,7 @@ struct plaza_life {
 
     struct plaza_feed {
         plaza_job *first, *last; /* Pages of events that wait. */
-        bool busy;
+        plaza_job *sent;
         size_t bytes;
         uint64_t serial;
         int64_t retry_ms;

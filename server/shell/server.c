@@ -40,7 +40,8 @@ static bool is_at_rest(server *self, int64_t now_us) {
     const plaza_service *service = &self->service;
     if (service->fleet && !plaza_fleet_has_drained(service->fleet)) return false;
     self->stop_by_us = PLAZA_MIN(self->stop_by_us, now_us + FAREWELL_US);
-    return !plaza_gate_is_busy(&service->gate) && !plaza_life_is_busy(service->hall.life);
+    return !plaza_gate_is_busy(&service->gate) && !plaza_life_is_busy(service->hall.life) &&
+           plaza_life_get_stats(service->hall.life).unpublished == 0;
 }
 
 static void on_tick(void *context) {

@@ -132,6 +132,7 @@ void plaza_service_close_hall(plaza_service *service, plaza_hall *hall) {
     while (*link != hall) link = &(*link)->next;
     *link = hall->next;
     add_counters(&service->retired, hall);
+    plaza_life_bequeath(hall->life, service->hall.life);
     destroy_hall(hall);
 }
 

@@ -40,12 +40,13 @@ TEST(a_drained_room_takes_its_people_props_timers_and_state_along) {
     assert_contains(ada->texts[PLAZA_EVENT_REPLY], "join in out depart again ");
     assert_contains(ada->texts[PLAZA_EVENT_REPLY], "arrive in ");
 
+    FLEET_AWAIT(!*test_redis_ask(&redis, "KEYS plaza:fleet/state/*")); /* A crash would bring it back. */
     plaza_child_signal(new->child, SIGTERM);
     assert_sent_away(ada, PLAZA_ERR_SERVER_STOPPED, "shutting down");
 }
 
 TEST(people_whose_room_fits_nowhere_are_seated_one_by_one) {
-    const member *old = SERVER("--max-clients=3");
+    const member *old = SERVER("--max-clients=3", "--drain-s=4");
     const visitor *ada = arrive(old, "ada", "{}"), *ben = arrive(old, "ben", "{}");
     const member *small = SERVER("--max-clients=1");
     FLEET_AWAIT(metric(old, "plaza_fleet_servers") == 2);
@@ -72,6 +73,34 @@ TEST(a_server_that_has_stalled_loses_its_people_and_its_right_to_write_and_comes
             ada->counts[PLAZA_EVENT_RESTARTED] == 1);
 }
 
+TEST(one_who_waits_outlasts_a_slow_redis_and_the_death_of_its_server) {
+    const member *full = SERVER("--max-clients=1");
+    const visitor *ada = arrive(full, "ada", "{}");
+    const member *door = MEMBER(redis.url, "--park=" PLAZA_SOURCE_DIR "/tests/fleet/parks/cave.json");
+    test_redis_pause(&redis);
+    const visitor *ben = knock(door, "ben", "{}");
+    fleet_run(6); /* Clients that hear nothing dial again after 4 to 8 s. */
+    test_redis_resume(&redis);
+    FLEET_AWAIT(ben->info.queue_position == 1 || ben->counts[PLAZA_EVENT_TICKET_NEEDED]);
+    plaza_child_signal(door->child, SIGKILL);
+    plaza_client_disconnect(ada->client);
+    FLEET_AWAIT(ben->settled || ben->counts[PLAZA_EVENT_DISCONNECTED]);
+    REQUIRE(ben->settled);
+}
+
+TEST(a_stream_that_is_down_keeps_no_room_from_closing_and_gets_its_events_later) {
+    static test_redis stream;
+    test_redis_start(&stream, NULL);
+    const member *server = SERVER("--events", stream.url);
+    test_redis_kill(&stream);
+    const visitor *ada = arrive(server, "ada", "{}");
+    plaza_client_disconnect(ada->client);
+    FLEET_AWAIT((fleet_run(0.2), metric(server, "plaza_fleet_rooms") == 0));
+    test_redis_restart(&stream);
+    FLEET_AWAIT(strstr(test_redis_ask(&stream, "XRANGE plaza:events - +"), "\"leave\""));
+    test_redis_stop(&stream);
+}
+
 TEST(rooms_carry_on_without_redis_and_fill_an_empty_one_again) {
     const member *server = SERVER("--max-clients=4");
     visitor *ada = arrive(server, "ada", "{}");
@@ -96,6 +125,8 @@ int main(void) {
         FLEET_TEST(a_drained_room_takes_its_people_props_timers_and_state_along),
         FLEET_TEST(people_whose_room_fits_nowhere_are_seated_one_by_one),
         FLEET_TEST(a_server_that_has_stalled_loses_its_people_and_its_right_to_write_and_comes_back_empty),
+        FLEET_TEST(one_who_waits_outlasts_a_slow_redis_and_the_death_of_its_server),
+        FLEET_TEST(a_stream_that_is_down_keeps_no_room_from_closing_and_gets_its_events_later),
         FLEET_TEST(rooms_carry_on_without_redis_and_fill_an_empty_one_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -47,9 +47,31 @@ TEST(a_full_fleet_has_a_queue_that_keeps_its_order) {
     plaza_client_disconnect(ada->client);
     FLEET_AWAIT(ben->settled && cyd->last[PLAZA_EVENT_QUEUED].number == 1);
     REQUIRE(ben->info.queue_position == 0 && cyd->counts[PLAZA_EVENT_QUEUED] == 2);
-    assert_int_equal(json_integer_value(json_object_get(json_object_get(fleet_view(server), "queued"), "Field")), 1);
+
     SERVER("--max-clients=1");
     FLEET_AWAIT(cyd->settled);
+}
+
+static int64_t count_queued(const member *server) {
+    return json_integer_value(json_object_get(json_object_get(fleet_view(server), "queued"), "Field"));
+}
+
+TEST(a_freed_seat_goes_to_who_waits_for_that_room_and_other_waiters_hold_up_nobody) {
+    const member *server = SERVER("--max-clients=4", "--room-size=2");
+    arrive(server, "ada", "{}");
+    const visitor *ben = arrive(server, "ben", "{}"), *cyd = arrive(server, "cyd", "{}");
+    const visitor *friend = knock(server, "dee", "{'friend': 'ada'}"),
+                  *recluse = knock(server, "eve", "{'room_code': 'x'}");
+    FLEET_AWAIT(friend->info.queue_position == 1 && recluse->info.queue_position == 1);
+    REQUIRE(arrive(server, "fay", "{}")->info.room == cyd->info.room);
+    const visitor *stranger = knock(server, "gus", "{}");
+    FLEET_AWAIT(stranger->info.queue_position == 1);
+    plaza_client_disconnect(ben->client);
+    FLEET_AWAIT(friend->settled || stranger->settled);
+    REQUIRE(friend->settled && count_queued(server) == 2);
+    plaza_client_disconnect(recluse->client);
+    plaza_client_disconnect(stranger->client);
+    FLEET_AWAIT((fleet_run(0.2), count_queued(server) == 0));
 }
 
 TEST(a_ticket_is_spent_and_an_account_replaced_throughout_the_fleet) {
@@ -97,6 +119,7 @@ int main(void) {
         FLEET_TEST(rooms_fill_before_more_open_and_close_when_they_are_empty),
         FLEET_TEST(a_party_a_friend_and_a_code_each_lead_to_one_room),
         FLEET_TEST(a_full_fleet_has_a_queue_that_keeps_its_order),
+        FLEET_TEST(a_freed_seat_goes_to_who_waits_for_that_room_and_other_waiters_hold_up_nobody),
         FLEET_TEST(a_ticket_is_spent_and_an_account_replaced_throughout_the_fleet),
         FLEET_TEST(a_portal_takes_attributes_and_items_to_another_park_on_another_server),
         FLEET_TEST(a_wrong_set_up_is_named),

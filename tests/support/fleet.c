@@ -23,15 +23,22 @@ static const char *await_line(plaza_child *child, const char *part) {
 member *member_start(const char *store, const char *const *arguments) {
     const char *keys = member_count ? scratch_path("keys.json") : scratch_text("keys.json", json(TEST_KEYS));
     const char *all[MAX_ARGUMENTS] = {
-        (PLAZA_BIN_DIR "/plaza-server"), "--fleet", "--listen=127.0.0.1:0", "--keys", keys, "--store", store};
+        (PLAZA_BIN_DIR "/plaza-server"), "--listen=127.0.0.1:0", "--keys", keys, store ? "--store" : NULL, store,
+        store ? "--fleet" : NULL};
     size_t count = 0;
     while (all[count]) count++;
     while (*arguments && count < MAX_ARGUMENTS - 1) all[count++] = *arguments++;
     REQUIRE(!*arguments && member_count < PLAZA_COUNT(members));
     member *self = &members[member_count];
-    self->child = start(all);
+    *self = (member){.child = start(all)};
     assert_ok(plaza_resolve(await_line(self->child, "serving HTTP on "), &self->http, NULL));
-    REQUIRE(sscanf(await_line(self->child, "in the fleet as "), "%23s at %63s", self->id, self->address) == 2);
+    const char *next = await_line(self->child, " on ");
+    if (strstr(next, "://")) {
+        snprintf(self->url, sizeof self->url, "%s", next);
+        next = await_line(self->child, "listening on ");
+    }
+    snprintf(self->address, sizeof self->address, "%s", next);
+    if (store) REQUIRE(sscanf(await_line(self->child, "in the fleet as "), "%23s", self->id) == 1);
     http_aim(self->http);
     member_count++;
     return self;

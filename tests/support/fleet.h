@@ -12,11 +12,12 @@
 
 typedef struct member {
     plaza_child *child;
-    char address[64], id[24];
+    char address[64], id[24], url[64];
+    const char *authorities; /* For an address that is a URL. */
     ENetAddress http;
 } member;
 
-/* Returns once it has its lease. It becomes the one that `http` asks. */
+/* Returns once it has its lease. With a store of NULL it is in no fleet. It becomes the one that `http` asks. */
 #define MEMBER(store, ...) member_start(store, (const char *[]){__VA_ARGS__, NULL})
 member *member_start(const char *store, const char *const *arguments);
 

@@ -1,6 +1,7 @@
 #include "tests/support/visitors.h"
 
 #include <plaza/enet.h>
+#include <plaza/websocket.h>
 
 static visitor visitors[24];
 static size_t visitor_count;
@@ -37,7 +38,8 @@ visitor *knock_with(const member *server, const char *account, const char *ticke
     assert_ok(plaza_client_create(NULL, NULL, &self->client, NULL));
     assert_ok(plaza_client_set_profile(self->client, account, NULL, 0, NULL));
     assert_ok(plaza_client_set_ticket(self->client, ticket, NULL));
-    assert_ok(plaza_enet_open(server->address, NULL, &transport, sizeof transport, NULL));
+    assert_ok((strstr(server->address, "://") ? plaza_websocket_open : plaza_enet_open)(
+        server->address, server->authorities, &transport, sizeof transport, NULL));
     assert_ok(plaza_client_connect(self->client, &transport, NULL));
     each_step = step;
     return self;

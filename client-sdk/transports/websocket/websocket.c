@@ -26,7 +26,7 @@ typedef struct websocket {
     plaza_url first, url;    /* That it was opened with, and that it dials. */
     plaza_lookup *lookup;
     uint32_t dials, services;
-    bool is_new;
+    bool is_new, distrusted;
     plaza_backlog inbox, outbox; /* The marks of the first are what `receive` reports. */
     uint8_t *pieces;
     uint32_t pieces_size, pieces_capacity;
@@ -47,11 +47,10 @@ static void report_end(websocket *self, const plaza_error *why) {
 
 static void on_failure(websocket *self, const char *cause) {
     plaza_error error;
-    bool distrusted = cause && strstr(cause, "cert");
-    plaza_error_set(&error, distrusted ? PLAZA_ERR_SERVER_KEY : PLAZA_ERR_NETWORK,
-                    distrusted ? "the server's certificate is not trusted for this name (%.200s)"
-                               : "no WebSocket could be opened (%.200s)",
+    plaza_error_set(&error, PLAZA_ERR_NETWORK, "no WebSocket could be opened: %.200s",
                     cause ? cause : "no reason was given");
+    if (self->distrusted)
+        plaza_error_set(&error, PLAZA_ERR_SERVER_KEY, "the server's certificate is not trusted for this name");
     plaza_text_clean(error.message);
     self->next = NULL;
     if (!self->open) report_end(self, &error);
@@ -105,6 +104,8 @@ static int on_event(struct lws *link, enum lws_callback_reasons reason, void *us
     (void)user;
     websocket *self = link ? lws_context_user(lws_get_context(link)) : NULL;
     if (!self) return 0;
+    /* `size` is OpenSSL's verdict, which stands. */
+    if (reason == LWS_CALLBACK_OPENSSL_PERFORM_SERVER_CERT_VERIFICATION && !size) self->distrusted = true;
     if (link == self->next && reason == LWS_CALLBACK_CLIENT_CONNECTION_ERROR) on_failure(self, data);
     if (link == self->next && reason == LWS_CALLBACK_WSI_DESTROY) on_failure(self, NULL);
     if (link == self->next && reason == LWS_CALLBACK_CLIENT_ESTABLISHED) on_established(self);
@@ -166,6 +167,7 @@ static void redial(void *context, const char *address, uint32_t flags) {
         plaza_backlog_release(&self->inbox);
     }
     self->url = self->first;
+    self->distrusted = false;
     if (address && plaza_url_parse(address, &self->url, &error) != PLAZA_OK) {
         report_end(self, &error);
         return;

@@ -1,0 +1,215 @@
+/* WebSocket clients on a real server, beside those of ENet. */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <plaza/websocket.h>
+
+#include "server/web/address.h"
+#include "server/web/outflow.h"
+#include "tests/support/visitors.h"
+
+#define WEBSOCKET "--websocket-listen=127.0.0.1:0"
+
+static test_redis redis;
+
+static int stop(void **state) {
+    (void)state;
+    visitors_vanish();
+    fleet_stop();
+    test_redis_stop(&redis);
+    return 0;
+}
+
+/* For localhost. Returns the certificate's path. */
+static const char *certify(const char *name) {
+    char key[64];
+    snprintf(key, sizeof key, "%s.key", name);
+    assert_int_equal(finish(start((const char *[]){"/usr/bin/env", "openssl", "req", "-x509", "-newkey", "ec",
+                                                   "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj",
+                                                   "/CN=localhost", "-addext", "subjectAltName=DNS:localhost",
+                                                   "-keyout", scratch_path(key), "-out", scratch_path(name), NULL})),
+                     0);
+    return scratch_path(name);
+}
+
+static member by_url(const member *server, const char *start_of_url, const char *authorities) {
+    member door = *server;
+    snprintf(door.address, sizeof door.address, "%s%s", start_of_url, strrchr(server->url, ':'));
+    door.authorities = authorities;
+    return door;
+}
+
+static void assert_sees_walking(const visitor *viewer, const visitor *walker) {
+    plaza_avatar seen = {0};
+    float goal = position_of(walker).x + 3;
+    assert_ok(plaza_client_set_input(walker->client, &(plaza_input){.velocity.x = 4}, sizeof(plaza_input), NULL));
+    FLEET_AWAIT(plaza_client_get_avatar(viewer->client, walker->info.avatar, &seen, sizeof seen) &&
+                seen.pose.position.x > goal);
+    assert_ok(plaza_client_set_input(walker->client, &(plaza_input){0}, sizeof(plaza_input), NULL));
+}
+
+TEST(both_kinds_of_client_meet_under_the_same_tickets_and_bans) {
+    const member *server = MEMBER(NULL, WEBSOCKET), door = by_url(server, "ws://127.0.0.1", NULL);
+    const visitor *ada = arrive(&door, "ada", "{}"), *ben = arrive(server, "ben", "{}");
+    assert_sees_walking(ada, ben);
+    assert_sees_walking(ben, ada);
+    assert_sent_away(knock_with(&door, "ben", ben->ticket), PLAZA_ERR_TICKET, "used already");
+    assert_sent_away(knock_with(&door, "cyd", ""), PLAZA_ERR_TICKET, "needs a ticket");
+    admin(server, "{'address': '127.0.0.1', 'message': 'closed'}", "/v1/ban");
+    assert_sent_away(ada, PLAZA_ERR_BANNED, "closed");
+}
+
+TEST(tls_proves_the_server_and_a_renewed_certificate_needs_no_restart) {
+    const char *own = certify("own.pem"), *other = certify("other.pem");
+    const member *server = MEMBER(NULL, WEBSOCKET, "--tls-cert", own, "--tls-key", scratch_path("own.pem.key"));
+    const member door = by_url(server, "wss://localhost", own), misnamed = by_url(server, "wss://127.0.0.1", own),
+                 untrusting = by_url(server, "wss://localhost", other);
+    const visitor *ada = arrive(&door, "ada", "{}");
+    assert_sent_away(knock(&misnamed, "ben", "{}"), PLAZA_ERR_SERVER_KEY, "certificate is not trusted");
+    assert_sent_away(knock(&untrusting, "ben", "{}"), PLAZA_ERR_SERVER_KEY, "certificate is not trusted");
+    certify("own.pem");
+    plaza_child_signal(server->child, SIGHUP);
+    await(server->child, "reloaded the keys");
+    assert_sees_walking(arrive(&door, "ben", "{}"), ada);
+    assert_exits(START("plaza-server", "--listen=127.0.0.1:0", WEBSOCKET, "--tls-cert", own, "--tls-key",
+                       scratch_path("other.pem.key")),
+                 1, "a certificate chain and its key");
+}
+
+TEST(a_client_with_only_ipv6_gets_in) {
+    int probe = socket(AF_INET6, SOCK_STREAM, 0);
+    bool has_ipv6 = bind(probe, (struct sockaddr *)&(struct sockaddr_in6){AF_INET6, .sin6_addr = IN6ADDR_LOOPBACK_INIT},
+                         sizeof(struct sockaddr_in6)) == 0;
+    close(probe);
+    if (!has_ipv6) skip();
+    const member *server = MEMBER(NULL, "--websocket-listen=[::1]:0"), door = by_url(server, "ws://[::1]", NULL);
+    const visitor *ada = arrive(&door, "ada", "{}");
+    admin(server, "{'address': '0:0::1'}", "/v1/ban");
+    assert_sent_away(ada, PLAZA_ERR_BANNED, "banned");
+}
+
+TEST(a_websocket_client_follows_its_room_through_a_fleet) {
+    test_redis_start(&redis, NULL);
+    const member *old = MEMBER(redis.url, WEBSOCKET, "--max-clients=4");
+    const visitor *ben = arrive(old, "ben", "{}");
+    const member *next = MEMBER(redis.url, WEBSOCKET, "--max-clients=4");
+    const member door = by_url(next, "ws://127.0.0.1", NULL);
+    const visitor *ada = arrive(&door, "ada", "{}");
+    REQUIRE(ada->info.room == ben->info.room && home_of(next, ada) == old);
+    plaza_child_signal(old->child, SIGTERM);
+    FLEET_AWAIT(ada->counts[PLAZA_EVENT_ACCOUNT_READY] == 2 && ben->counts[PLAZA_EVENT_ACCOUNT_READY] == 2);
+    assert_int_equal(ada->last[PLAZA_EVENT_RESTARTED].reason, PLAZA_RESTART_MOVED);
+    assert_sees_walking(ben, ada);
+}
+
+/* The status line of the answer to an upgrade with these further headers, or "". */
+static const char *upgrade(const member *server, const char *headers) {
+    static char line[16];
+    char request[512];
+    ENetAddress address;
+    assert_ok(plaza_resolve(server->url + strlen("ws://"), &address, NULL));
+    snprintf(request, sizeof request,
+             "GET / HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: "
+             "13\r\n"
+             "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n%s\r\n",
+             headers);
+    ENetSocket link = enet_socket_create(ENET_SOCKET_TYPE_STREAM);
+    REQUIRE(enet_socket_connect(link, &address) == 0 && send(link, request, strlen(request), MSG_NOSIGNAL) > 0);
+    ssize_t size = recv(link, line, strlen("HTTP/1.1 101"), MSG_WAITALL);
+    line[PLAZA_MAX(size, 0)] = '\0';
+    close(link);
+    return line;
+}
+
+TEST(only_listed_origins_may_connect_and_only_the_web_root_is_served) {
+#define PLAZA_1 "Sec-WebSocket-Protocol: plaza.1\r\n"
+    scratch_text("secret.html", "hush");
+    REQUIRE(mkdir(scratch_path("root"), 0700) == 0);
+    scratch_text("root/index.html", "welcome");
+    scratch_text("root/a.wasm", "module");
+    const member *server = MEMBER(NULL, WEBSOCKET, "--origins=https://a.example, https://b.example:8443", "--web-root",
+                                  scratch_path("root"));
+    assert_string_equal(upgrade(server, PLAZA_1 "Origin: https://b.example:8443\r\n"), "HTTP/1.1 101");
+    assert_string_equal(upgrade(server, PLAZA_1), "HTTP/1.1 101");
+    assert_string_not_equal(upgrade(server, ""), "HTTP/1.1 101");
+    assert_string_not_equal(upgrade(server, PLAZA_1 "Origin: https://b.example\r\n"), "HTTP/1.1 101");
+    await(server->child, "its page at https://b.example is not among the origins");
+    REQUIRE(plaza_origin_is_allowed("", "http://localhost:5173") && plaza_origin_is_allowed("", "http://[::1]"));
+    REQUIRE(!plaza_origin_is_allowed("", "http://127.0.0.1.example") && !plaza_origin_is_allowed("", "null"));
+
+    ENetAddress address;
+    assert_ok(plaza_resolve(server->url + strlen("ws://"), &address, NULL));
+    http_aim(address);
+    assert_int_equal(http_raw("GET / HTTP/1.0\r\n\r\n"), 200);
+    assert_contains(output, "welcome");
+    assert_int_equal(http_raw("GET /a.wasm HTTP/1.0\r\n\r\n"), 200);
+    assert_contains(output, "application/wasm");
+    REQUIRE(http_raw("GET /../secret.html HTTP/1.0\r\n\r\n") != 200 &&
+            http_raw("GET /metrics HTTP/1.0\r\n\r\n") != 200);
+}
+
+TEST(what_would_show_a_ticket_is_refused) {
+    plaza_transport transport;
+    plaza_error error;
+    assert_status(plaza_websocket_open("ws://192.0.2.1", NULL, &transport, sizeof transport, &error),
+                  PLAZA_ERR_ARGUMENT);
+    assert_contains(error.message, "use wss://");
+    static const char *const wrong[] = {"",           "https://a", "wss://", "wss://a:0", "wss://a:99999",
+                                        "wss://[::1", "wss://a@b"};
+    for (size_t i = 0; i < PLAZA_COUNT(wrong); i++) {
+        assert_status(plaza_websocket_open(wrong[i], NULL, &transport, sizeof transport, NULL), PLAZA_ERR_ARGUMENT);
+    }
+    assert_exits(START("plaza-server", "--websocket-listen=0.0.0.0:0", "--check"), 1, "in clear");
+    assert_exits(START("plaza-server", "--websocket-listen=0.0.0.0:0", "--advertise-websocket=wss://a", "--check"), 1,
+                 "anyone could join");
+    assert_exits(START("plaza-server", WEBSOCKET, "--origins=https://a.example/", "--check"), 1, "without a path");
+    assert_exits(START("plaza-server", "--web-root=.", "--check"), 1, "websocket_listen: is needed");
+}
+
+TEST(a_slow_reader_gets_the_newest_snapshot_and_all_that_is_reliable) {
+    plaza_outflow outflow = {0};
+    uint8_t bytes[PLAZA_MAX_DATAGRAM];
+    Plaza__Snapshot snapshot = PLAZA__SNAPSHOT__INIT;
+    Plaza__Pong pong = PLAZA__PONG__INIT;
+    for (snapshot.sequence = 1; snapshot.sequence <= 100; snapshot.sequence++) {
+        for (snapshot.part = 0; snapshot.part < 2; snapshot.part++) {
+            size_t size = plaza__server_message__pack(&PLAZA_TO_CLIENT(SNAPSHOT, snapshot, &snapshot), bytes);
+            REQUIRE(plaza_outflow_add(&outflow, snapshot.sequence, PLAZA_UNRELIABLE, bytes, size));
+        }
+        pong.time_us = snapshot.sequence;
+        REQUIRE(plaza_outflow_add(&outflow, snapshot.sequence, PLAZA_RELIABLE, bytes,
+                                  plaza__server_message__pack(&PLAZA_TO_CLIENT(PONG, pong, &pong), bytes)));
+    }
+    int64_t parts = 0, others = 0;
+    for (plaza_waiting next; plaza_backlog_pop(&outflow.backlog, &next);) {
+        Plaza__ServerMessage *message = plaza__server_message__unpack(NULL, next.size, next.data);
+        bool is_part = message->kind_case == PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT;
+        REQUIRE(is_part ? message->snapshot->sequence == 100 && message->snapshot->part == parts++
+                        : message->pong->time_us == ++others);
+        plaza__server_message__free_unpacked(message, NULL);
+    }
+    REQUIRE(parts == 2 && others == 100);
+    while (plaza_outflow_add(&outflow, 0, PLAZA_RELIABLE, bytes, sizeof bytes))
+        REQUIRE(plaza_backlog_bytes(&outflow.backlog) < 250000);
+    plaza_backlog_release(&outflow.backlog);
+}
+
+TEST(the_load_tool_drives_websocket_clients) {
+    assert_exits(START("plaza-load", "--spawn", "--websocket", "--clients=12", "--duration=1", "--quiet", "--json"), 0,
+                 "12 joins, 0 disconnects");
+    REQUIRE(figure("\"visible_mean") > 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(both_kinds_of_client_meet_under_the_same_tickets_and_bans, stop),
+        cmocka_unit_test_teardown(tls_proves_the_server_and_a_renewed_certificate_needs_no_restart, stop),
+        cmocka_unit_test_teardown(a_client_with_only_ipv6_gets_in, stop),
+        cmocka_unit_test_teardown(a_websocket_client_follows_its_room_through_a_fleet, stop),
+        cmocka_unit_test_teardown(only_listed_origins_may_connect_and_only_the_web_root_is_served, stop),
+        cmocka_unit_test_teardown(what_would_show_a_ticket_is_refused, stop),
+        cmocka_unit_test_teardown(a_slow_reader_gets_the_newest_snapshot_and_all_that_is_reliable, stop),
+        cmocka_unit_test_teardown(the_load_tool_drives_websocket_clients, stop),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
