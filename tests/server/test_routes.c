@@ -72,7 +72,7 @@ TEST(a_bad_request_is_refused_with_its_cause_and_changes_nothing) {
         {"/v1/kick", "{'account': 'account-0', 'message': 'a\\u001b[2J'}", 400, "message: must be"},
         {"/v1/teleport", "{'account': 'nobody', 'venue': 'Stage'}", 404, "is not here"},
         {"/v1/ban", "{'account': 'account-0', 'address': '192.0.2.1'}", 400, "either"},
-        {"/v1/ban", "{'address': '192.0.2.1:7'}", 400, "address: must be an IPv4"},
+        {"/v1/ban", "{'address': '192.0.2.1:7'}", 400, "address: must be an IP address"},
         {"/v1/ban", "{'account': 'account-0', 'seconds': 0}", 400, "seconds"},
         {"/v1/unban", "{'account': 'account-0'}", 404, "is not banned"},
         {"/v1/teleport", "{'account': 'account-0', 'position': [9, 0, 9]}", 400, "inside a solid"},
