@@ -10,7 +10,7 @@
  *   stayed_s: number, room?: string}} Person
  */
 
-const PATIENCE_MS = 5000;
+const PATIENCE_MS = 10_000;
 const MOST_LAYOUT_PAGES = 60; // Every venue that a park may have, and 10,000 fixtures.
 
 export class Refusal extends Error {

@@ -14,14 +14,15 @@
 
 const SHORTEST_SPAN_MS = 30_000;
 const LONGEST_SPAN_MS = 300_000;
-const GAP_MS = 5000;
+const GAP_MS = 8000;
 
 /** @param {number} value @param {number} digits */
 export const number = (value, digits = 0) =>
   Number.isFinite(value) ? value.toLocaleString("en", { maximumFractionDigits: digits }) : "–";
 
 /** @param {number} value */
-const bytes = (value) => (value >= 1e6 ? `${number(value / 1e6, 1)} MB` : `${number(value / 1e3)} KB`);
+const bytes = (value) =>
+  value >= 1e6 ? `${number(value / 1e6, 1)} MB` : `${number(value / 1e3, value < 1e4 ? 1 : 0)} KB`;
 
 /** @type {Plot[]} */
 const PLOTS = [

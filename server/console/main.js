@@ -6,6 +6,7 @@ import { measure, parseMetrics } from "./metrics.js";
 import { describePerson } from "./person.js";
 
 /** @typedef {import("./api.js").Room} Room */
+/** @typedef {"health" | "map"} Topic */
 
 const PERIOD_MS = 1000;
 const SLOW_PERIOD_MS = 10_000; // For what costs the server or its Redis more: the layout, and the fleet's rooms.
@@ -26,6 +27,7 @@ const map = new CrowdMap(part("layers"), PERIOD_MS, (cursor) =>
 /** @type {import("./metrics.js").Reading | undefined} */ let reading;
 /** @type {{room: string, revision: number, atMs: number} | undefined} */ let drawn;
 /** @type {{rooms: Room[], atMs: number}} */ let fleet = { rooms: [], atMs: -Infinity };
+/** @type {{health?: string, map?: string}} */ const complaints = {};
 let room = "";
 let account = "";
 
@@ -44,12 +46,17 @@ function askForToken(why) {
 /** @param {string} token */
 function open(token) {
   if (!/^[ -~]+$/.test(token)) return askForToken("A token has only printable ASCII characters.");
-  api = new Api(token);
+  const source = (api = new Api(token));
   sessionStorage.setItem(TOKEN_KEY, token);
   field("token").value = "";
   part("login").hidden = true;
   part("console").hidden = false;
-  watch(api);
+  // Each has its own loop, so that the plots go on when a struggling server is slow with the map.
+  watch(source, "health", () => refreshHealth(source));
+  watch(source, "map", async () => {
+    if (!document.hidden) await Promise.all([refreshMap(source), refreshPerson(source)]);
+    return undefined;
+  });
 }
 
 /** Takes it out of the address bar, where it would be seen and shared. */
@@ -61,20 +68,22 @@ function takeTokenFromFragment() {
 
 // ---- News
 
-/** @param {string} text @param {string} [kind] */
-function showStatus(text, kind = "") {
-  if (part("status").textContent !== text) Object.assign(part("status"), { textContent: text, className: kind });
+/** Shows the first complaint, if there is one. @param {Topic} topic @param {string} [complaint] */
+function report(topic, complaint) {
+  complaints[topic] = complaint;
+  const trouble = complaints.health ?? complaints.map;
+  if (part("status").textContent !== (trouble ?? "Live")) part("status").textContent = trouble ?? "Live";
+  part("status").classList.toggle("trouble", Boolean(trouble));
 }
 
-/** @param {unknown} error */
-function showFailure(error) {
+/** @param {Topic} topic @param {unknown} error */
+function showFailure(topic, error) {
   if (error instanceof Refusal && error.status === 401) {
-    askForToken(
-      error.message.includes("Bearer") ? "The server does not accept this token." : `Refused: ${error.message}.`,
-    );
-  } else {
-    showStatus(error instanceof Refusal ? error.message : "The server does not answer", "trouble stale");
+    const wrong = error.message.includes("Bearer");
+    return askForToken(wrong ? "The server does not accept this token." : `Refused: ${error.message}.`);
   }
+  part(topic).classList.add("stale");
+  report(topic, error instanceof Refusal ? error.message : "The server does not answer");
 }
 
 /** Rooms on other servers are shown, but their crowds are on those servers' pages. @param {Room[]} own @param {string} shown */
@@ -144,17 +153,20 @@ async function refreshHealth(source) {
   return figures.overload ? "Overloaded" : undefined;
 }
 
-/** Runs for as long as this token is the one in use. @param {Api} source */
-async function watch(source) {
-  showStatus("Connecting");
+/**
+ * Runs for as long as this token is the one in use.
+ * @param {Api} source
+ * @param {Topic} topic
+ * @param {() => Promise<string | undefined>} refresh Gives a complaint, if it has one.
+ */
+async function watch(source, topic, refresh) {
   while (api === source) {
     const next = new Promise((resolve) => setTimeout(resolve, PERIOD_MS));
     try {
-      if (!document.hidden) await Promise.all([refreshMap(source), refreshPerson(source)]);
-      const trouble = await refreshHealth(source);
-      showStatus(trouble ?? "Live", trouble && "trouble");
+      report(topic, await refresh());
+      part(topic).classList.remove("stale");
     } catch (error) {
-      if (api === source) showFailure(error);
+      if (api === source) showFailure(topic, error);
     }
     await next;
   }
@@ -178,7 +190,7 @@ async function pick(query) {
     map.mark(person.position);
     if ("account" in query) map.camera.lookAt(person.position[0], person.position[2]);
   } catch (error) {
-    showFailure(error);
+    showFailure("map", error);
   }
 }
 

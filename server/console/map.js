@@ -127,7 +127,7 @@ export class CrowdMap {
   #drawDots(pen, share) {
     const { width, height } = this.camera;
     const { scale, left, top } = this.camera.view;
-    const radius = Math.max(0.3 * scale, this.#dots.size > 1500 ? 1.1 : 2.2);
+    const radius = Math.max(0.3 * scale, 0.6, this.#dots.size > 1500 ? Math.min(0.4 * scale, 1.1) : 2.2);
     // Dots add up, so a crush glows white.
     pen.globalCompositeOperation = "lighter";
     pen.fillStyle = "#ffa94dd0";

@@ -51,12 +51,11 @@ static json_t *pack_crowd(const plaza_hall *hall, uint32_t base) {
 plaza_status plaza_admin_crowd(plaza_admin_call *call) {
     const plaza_hall *chosen = find_hall(call);
     if (!chosen) return PLAZA_ERR_STALE_ID;
-    uint32_t base = 0; /* As the cursor of /v1/people counts. */
-    for (const plaza_hall *hall = &call->service->hall; hall && hall != chosen; hall = hall->next) {
-        base += hall->config.size;
-    }
+    uint32_t base = 0, places = call->service->hall.config.size; /* As the cursor of /v1/people counts. */
     json_t *rooms = json_array();
     for (const plaza_hall *hall = call->service->hall.next; hall; hall = hall->next) {
+        if (hall == chosen) base = places;
+        places += hall->config.size;
         json_array_append_new(rooms,
                               json_pack("{ss ss sI}", "room", hall->config.id, "park", hall->config.park->info.name,
                                         "people", (json_int_t)plaza_room_get_stats(hall->room).clients));

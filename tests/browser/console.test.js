@@ -1,5 +1,6 @@
 // The operator's page in Chromium, on real servers with bots. With PLAZA_SCREENSHOTS, it leaves pictures in that folder.
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -212,14 +213,19 @@ test("in a fleet, each room of the server can be chosen", LIMIT, async (t) => {
   const words = [...festival, "--fleet", "--store", `redis://127.0.0.1:${port}`, "--room-size=7", "--max-clients=14"];
   const server = await startServer(t, words);
   const page = await openPage(t, server, `#token=${token}`);
-  await awaitText(page, "#status", "Live");
+  await awaitText(page, "#count", /^0 people$/);
   startBots(t, server, 10);
 
   for (const people of [3, 7]) {
     const option = page.locator("#room option", { hasText: new RegExp(`: ${people}$`) });
     await page.locator("#room option", { hasText: /: 7$/ }).waitFor({ state: "attached" });
-    await page.selectOption("#room", await option.getAttribute("value"));
+    const room = await option.getAttribute("value");
+    await page.selectOption("#room", room);
     await awaitText(page, "#count", new RegExp(`^${people} people$`));
+    const ask = async (path) =>
+      (await fetch(`http://${server.http}/v1/${path}`, { headers: { Authorization: `Bearer ${token}` } })).json();
+    const cursor = Buffer.from((await ask(`crowd?room=${room}`)).crowd, "base64").readUInt32LE();
+    assert.equal((await ask(`people?cursor=${cursor}`)).people[0].room, room);
   }
 
   const other = await openPage(t, await startServer(t, words), `#token=${token}`);

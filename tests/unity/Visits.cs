@@ -110,6 +110,23 @@ static class Visits
         Near(chest.Rotation * Forward, -1, 0, 0);
     }
 
+    // In playground.json, the roundabout is at [-18, 0, -2] and turns anticlockwise by 30 degrees a second.
+    static void APlatformTurnsTheRightWayRound()
+    {
+        var guest = new Actor();
+        Actors.Add(guest);
+        guest.Client.Connect(Setting("PLAYGROUND"));
+        guest.Await(EventKind.Ready);
+        Park park = guest.Client.Park;
+        Check(park.TryGetPlatform(2, out Platform platform) && platform.Name == "Roundabout", "the platform is another");
+        Func<float> degrees = () => guest.Client.Info.ServerTimeUs % 12000000 * 30e-6f;
+        Until("a turn that differs from its mirror image", () => Math.Abs(degrees() % 180 - 90) < 70);
+        Check(park.TryLocatePlatform(2, out Pose pose), "the platform is nowhere");
+        Near(pose.position + pose.rotation * new Vector3(18, 0, -2), 18, 0, -2);
+        Near(pose.rotation * Forward - Quaternion.AngleAxis(-degrees(), Up) * Forward, 0, 0, 0);
+        Check(!park.TryLocatePlatform(0, out pose), "there is a platform 0");
+    }
+
     static void EachSeesTheOtherMoveTheRightWayRound()
     {
         ada.Client.SetInput(Right * 3, 90, user: 0xFEEDBEEF);
@@ -279,8 +296,8 @@ static class Visits
         {
             NamesAndMessagesOutsideAsciiArriveWhole, ASwapNeedsConsentAndMovesBothCards, ActionsAttributesAndRelationsArrive,
             EachSeesTheOtherMoveTheRightWayRound, HairHangsFromTheHeadAndTrailsBehind, AFrameMakesNoGarbage,
-            TheSampleWalksAndDrawsOthers, TheParkIsMirroredLikeAnImportedGltf, MistakesAreRefusedWithTheirCause,
-            WhatOutlivesAClientDoesNotReachIntoIt,
+            TheSampleWalksAndDrawsOthers, TheParkIsMirroredLikeAnImportedGltf, APlatformTurnsTheRightWayRound,
+            MistakesAreRefusedWithTheirCause, WhatOutlivesAClientDoesNotReachIntoIt,
         };
         foreach (Action test in tests)
         {
