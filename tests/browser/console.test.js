@@ -118,7 +118,7 @@ async function findDots(page) {
 }
 
 test("a token opens the festival's crowd and health, which outlast a restart", LIMIT, async (t) => {
-  const words = [...festival, "--rules", "server/parks/festival.lua"];
+  const words = [...festival, "--rules", "server/parks/festival.lua", "--store", join(folder, "plaza.db")];
   const server = await startServer(t, words);
   startBots(t, server, 200);
   const page = await openPage(t, server, "");
