@@ -210,8 +210,9 @@ void plaza_dealings_advance(plaza_dealings *dealings, const plaza_visit *visit) 
 
 void plaza_dealings_clear(plaza_dealings *dealings, int64_t now_us) {
     const plaza_contents ending = {.text = "the stay has ended; this has happened once or not at all"};
-    for (uint32_t i = 0; i < dealings->ask_count; i++)
+    for (uint32_t i = 0; i < dealings->ask_count; i++) {
         reply(dealings, &dealings->asks[i], PLAZA_ERR_TIMEOUT, ending, now_us);
+    }
     while (dealings->offer_count) end_offer(dealings, dealings->offers->number, PLAZA_ERR_STALE_ID, now_us);
     *dealings = (plaza_dealings){.events = dealings->events, .asked = dealings->asked};
 }

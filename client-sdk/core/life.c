@@ -87,8 +87,9 @@ uint32_t plaza_client_get_props(const plaza_client *client, plaza_prop *props, u
     uint32_t count = 0;
     for (uint32_t i = 0; i < client->posts.props_used; i++) {
         const plaza_prop *prop = &client->posts.props[i].prop;
-        if (prop->id && count < capacity)
+        if (prop->id && count < capacity) {
             plaza_copy_struct((char *)props + (size_t)count * size, size, prop, sizeof *prop);
+        }
         count += prop->id != 0;
     }
     return count;

@@ -52,8 +52,9 @@ static void recall(plaza_appearance *appearance, const struct plaza_cached_profi
 void plaza_appearance_fill(plaza_appearance *appearance, plaza_avatar_id avatar, const plaza_profile_cache *cache) {
     plaza_profile *profile = &appearance->profile;
     const struct plaza_cached_profile *known = &cache->profiles[avatar % PLAZA_CACHED_PROFILES];
-    if (!plaza_appearance_is_current(appearance) && known->avatar == avatar && known->revision == appearance->wanted)
+    if (!plaza_appearance_is_current(appearance) && known->avatar == avatar && known->revision == appearance->wanted) {
         recall(appearance, known);
+    }
     for (size_t i = 0; i < PLAZA_OUTFIT_SLOTS; i++) {
         uint64_t id = appearance->awaited[i];
         const struct plaza_cached_string *cached = &cache->strings[id % PLAZA_CACHED_STRINGS];

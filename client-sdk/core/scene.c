@@ -39,7 +39,8 @@ void plaza_scene_advance(plaza_client *client) {
     }
     for (uint32_t i = 0; i < client->posts.props_used; i++) {
         plaza_posted_prop *posted = &client->posts.props[i];
-        if (posted->prop.id)
+        if (posted->prop.id) {
             plaza_reach_update(&posted->reach, &reacher, posted->prop.id, posted->prop.position, posted->prop.reach);
+        }
     }
 }

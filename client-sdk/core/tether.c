@@ -93,8 +93,9 @@ static void keep_addresses(plaza_tether *tether, uint32_t from, char *const *add
     plaza_whereabouts *known = &tether->whereabouts;
     known->count = from;
     for (size_t i = 0; i < count && known->count < PLAZA_MAX_ADDRESSES; i++) {
-        if (is_address(addresses[i]))
+        if (is_address(addresses[i])) {
             plaza_text_copy(known->addresses[known->count++], sizeof *known->addresses, addresses[i]);
+        }
     }
 }
 

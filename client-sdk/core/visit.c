@@ -393,8 +393,9 @@ static bool on_answer(plaza_visit *visit, const Plaza__ServerMessage *message) {
     if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_WELCOME) return on_welcome(visit, message->welcome);
     if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_QUEUED) {
         if (message->queued->position) visit->heard_us = visit->now_us;
-        if (!plaza_tether_queue(&visit->tether, message->queued, visit->now_us))
+        if (!plaza_tether_queue(&visit->tether, message->queued, visit->now_us)) {
             reject(visit, "a Queued that makes no sense");
+        }
     }
     if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_RESUMED &&
         !plaza_tether_resume(&visit->tether, message->resumed)) {

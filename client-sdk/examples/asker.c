@@ -37,8 +37,9 @@ static void print_reply(const plaza_client *client, plaza_status status) {
         if (field->type == PLAZA_FIELD_TEXT) puts(field->text);
         if (field->type == PLAZA_FIELD_FLAG) puts(field->integer ? "true" : "false");
         if (field->type == PLAZA_FIELD_INTEGER || field->type == PLAZA_FIELD_NUMBER) printf("%.16g\n", field->number);
-        if (field->type == PLAZA_FIELD_VECTOR)
+        if (field->type == PLAZA_FIELD_VECTOR) {
             printf("%g, %g, %g\n", field->vector.x, field->vector.y, field->vector.z);
+        }
     }
     for (uint32_t i = 0, count = plaza_client_get_holdings(client, holdings, 32, sizeof *holdings); i < count && i < 32;
          i++) {
@@ -54,8 +55,9 @@ static void play(plaza_client *client, char **words, plaza_error *error) {
             if (event.kind == PLAZA_EVENT_READY) plaza_client_enter(client, NULL, NULL);
             if (event.kind == PLAZA_EVENT_ACCOUNT_READY && ask(client, words, error) != PLAZA_OK) return;
             if (event.kind == PLAZA_EVENT_REPLY) print_reply(client, event.reason);
-            if (event.kind == PLAZA_EVENT_REPLY || event.kind == PLAZA_EVENT_TICKET_NEEDED)
+            if (event.kind == PLAZA_EVENT_REPLY || event.kind == PLAZA_EVENT_TICKET_NEEDED) {
                 plaza_client_disconnect(client);
+            }
             if (event.kind != PLAZA_EVENT_DISCONNECTED) continue;
             *error = *plaza_client_disconnect_reason(client);
             return;
@@ -78,7 +80,8 @@ int main(int argc, char **argv) {
         play(client, argv + 2, &error);
     }
     plaza_client_destroy(client);
-    if (error.status != PLAZA_OK)
+    if (error.status != PLAZA_OK) {
         fprintf(stderr, "plaza-asker: %s (%s)\n", error.message, plaza_status_name(error.status));
+    }
     return error.status == PLAZA_OK ? EXIT_SUCCESS : EXIT_FAILURE;
 }

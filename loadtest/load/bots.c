@@ -86,8 +86,9 @@ static void dial(void *context, const char *address, uint32_t flags) {
     ENetAddress server = *self->server;
     if (flags & PLAZA_REDIAL_HANG_UP) plaza_line_hang_up(&self->line);
     if (address && (plaza_resolve(address, &server, NULL) != PLAZA_OK ||
-                    plaza_pins_check_address(self->line.pins, &server, NULL) != PLAZA_OK))
+                    plaza_pins_check_address(self->line.pins, &server, NULL) != PLAZA_OK)) {
         return;
+    }
     plaza_line_dial(&self->line, self->group->host, &server);
     self->group->unflushed = true;
 }
@@ -383,8 +384,9 @@ void plaza_bots_join(plaza_bots *bots, uint32_t index) {
     plaza_transport transport;
     self->group = &bots->groups[index / bots->per_socket];
     if ((bots->cast->plan->websocket ? plaza_target_dial(bots->target, &transport, fatal)
-                                     : open_line(bots, self, &transport, fatal)) != PLAZA_OK)
+                                     : open_line(bots, self, &transport, fatal)) != PLAZA_OK) {
         return;
+    }
     self->person = plaza_cast_add(bots->cast, &self->profile);
     bots->wake_us[index] = 0;
     self->welcomed = false;

@@ -103,8 +103,9 @@ static void poll_events(plaza_observer *observer, plaza_cast *cast, const plaza_
         case PLAZA_EVENT_RESTARTED:
             observer->ready = false;
             if (plaza_cast_restarted(cast, observer->person, event.reason, own_position(observer), now_us, &reason) !=
-                PLAZA_OK)
+                PLAZA_OK) {
                 end(observer, cast, &reason, now_us);
+            }
             break;
         case PLAZA_EVENT_DISCONNECTED:
             end(observer, cast, plaza_client_disconnect_reason(observer->client), now_us);

@@ -148,6 +148,19 @@ static plaza_status choose_festival(plaza_plan *plan, plaza_error *error) {
     return plaza_beside_program("../share/plaza/parks/festival.lua", plan->rules, error);
 }
 
+static plaza_status check_network(plaza_plan *plan, plaza_error *error) {
+    if (*plan->store && plan->is_virtual) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--store: a virtual server keeps its accounts in memory");
+    }
+    plan->websocket |= strstr(plan->connect, "://") || *plan->tls_cert;
+    if (plan->websocket && (plan->is_virtual || plan->loss_percent + plan->latency_ms + plan->jitter_ms > 0 ||
+                            plan->bandwidth || *plan->outage)) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
+                          "WebSocket clients have no virtual network and no faults, which lie beneath ENet");
+    }
+    return PLAZA_OK;
+}
+
 plaza_status plaza_plan_read(plaza_plan *plan, int count, char *const *arguments, plaza_error *error) {
     plaza_options options = with_defaults(plan);
     plaza_status status = plaza_options_from_flags(&options, count, arguments, error);
@@ -172,16 +185,8 @@ plaza_status plaza_plan_read(plaza_plan *plan, int count, char *const *arguments
     plan->configures_server =
         (*plan->park && !*plan->keys) || *plan->rules || *plan->store || plaza_options_given(&options, "upload_hz") ||
         plaza_options_given(&options, "snapshot_hz") || plaza_options_given(&options, "max_visible");
-    if (*plan->store && plan->is_virtual) {
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--store: a virtual server keeps its accounts in memory");
-    }
-    plan->websocket |= strstr(plan->connect, "://") || *plan->tls_cert;
-    if (plan->websocket && (plan->is_virtual || plan->loss_percent + plan->latency_ms + plan->jitter_ms > 0 ||
-                            plan->bandwidth || *plan->outage)) {
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
-                          "WebSocket clients have no virtual network and no faults, which lie beneath ENet");
-    }
-    status = choose_festival(plan, error);
+    status = check_network(plan, error);
+    if (status == PLAZA_OK) status = choose_festival(plan, error);
     return status == PLAZA_OK && *plan->outage ? read_outage(plan, error) : status;
 }
 

@@ -175,8 +175,9 @@ static void look_around(const turn *t) {
     }
     for (uint32_t i = 0; !t->self->awaited && i < posts->props_used; i++) {
         const plaza_posted_prop *chest = &posts->props[i];
-        if (!chest->prop.id || vec3_distance(chest->prop.position, t->place) > chest->prop.reach || is_open(chest))
+        if (!chest->prop.id || vec3_distance(chest->prop.position, t->place) > chest->prop.reach || is_open(chest)) {
             continue;
+        }
         interact(t, PLAZA_DEED_CHEST, chest->prop.id, "open", (ProtobufCBinaryData){0});
     }
 }
@@ -218,8 +219,9 @@ static void on_reply(plaza_revels *revels, reveller *self, const Plaza__Reply *r
                     reply->status == PLAZA_ERR_LIMIT;
     doings->requests++;
     doings->refused += ordinary && reply->status != PLAZA_OK;
-    if (!ordinary && doings->failed++ == 0)
+    if (!ordinary && doings->failed++ == 0) {
         plaza_error_set(&doings->first_failure, reply->status, "%s", reply->message);
+    }
     if (reply->number != self->awaited) {
         self->answers--;
         return;

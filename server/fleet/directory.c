@@ -42,12 +42,14 @@ static plaza_status run(void *context, plaza_job *batch, plaza_error *error) {
     char *questions = join_questions(batch);
     const char *arguments[] = {NULL, NULL, "0", self->link.url.prefix, self->server_id, questions};
     plaza_status status = questions ? plaza_redis_connect(&self->link, error) : PLAZA_OUT_OF_MEMORY(error);
-    if (status == PLAZA_OK)
+    if (status == PLAZA_OK) {
         status = plaza_redis_evaluate(&self->link, &self->script, 6, arguments, NULL, &reply, error);
+    }
     for (size_t i = 0; status == PLAZA_OK && batch; batch = batch->next, i++) {
         if (i < reply->elements &&
-            plaza_document_fill(batch->documents, 0, reply->element[i]->str, reply->element[i]->len))
+            plaza_document_fill(batch->documents, 0, reply->element[i]->str, reply->element[i]->len)) {
             continue;
+        }
         status = plaza_redis_fail(&self->link, error, PLAZA_ERR_STORE, "its reply makes no sense");
     }
     if (status != PLAZA_OK) plaza_redis_hang_up(&self->link);

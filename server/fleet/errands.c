@@ -154,10 +154,12 @@ plaza_status plaza_fleet_command(plaza_fleet *fleet, const char *room, const cha
     plaza_life *life = find_life(fleet, *room ? room : NULL, account);
     if (!*room && !account && plaza_command_is_roomless(command)) life = fleet->service->hall.life;
     if (life) return plaza_life_command(life, command, arguments, promise, error);
-    if (!*room && !account)
+    if (!*room && !account) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "in a fleet this needs ?room=ID; /v1/fleet lists the rooms");
-    if (!plaza_text_is_plain(room, sizeof(plaza_hex)))
+    }
+    if (!plaza_text_is_plain(room, sizeof(plaza_hex))) {
         return PLAZA_FAIL(error, PLAZA_ERR_STALE_ID, "the fleet has no such room");
+    }
     if (json_object_size(fleet->relayed) >= MOST_RELAYED) {
         return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "%d commands are waiting for other servers", MOST_RELAYED);
     }
@@ -174,8 +176,9 @@ static void on_outcome(plaza_fleet *fleet, const char *id, json_t *outcome) {
 }
 
 void plaza_errands_read(plaza_fleet *fleet, const char *kind, const json_t *letter) {
-    if (strcmp(kind, "command") == 0)
+    if (strcmp(kind, "command") == 0) {
         serve(fleet, find_life(fleet, plaza_text_at(letter, "room"), plaza_text_at(letter, "account")), letter);
+    }
     if (strcmp(kind, "outcome") != 0) return;
     json_t *outcome = from_text(letter, "outcome");
     on_outcome(fleet, plaza_text_at(letter, "id"), outcome);

@@ -47,8 +47,9 @@ static void follow_rooms(plaza_fleet *fleet, json_t *rooms, const json_t *uneven
     for (plaza_tenancy *at = fleet->tenancies; at; at = at->next) {
         if (!json_object_get(rooms, at->id)) plaza_tenancy_give_up(at);
         at->uneven_audits = json_object_get(uneven, at->id) ? at->uneven_audits + 1 : 0;
-        if (at->state != PLAZA_TENANCY_OPEN || (at->uneven_audits < UNEVEN_AUDITS && !plaza_text_at(uneven, at->id)))
+        if (at->state != PLAZA_TENANCY_OPEN || (at->uneven_audits < UNEVEN_AUDITS && !plaza_text_at(uneven, at->id))) {
             continue;
+        }
         at->uneven_audits = 0;
         call_the_roll(at);
     }
@@ -97,22 +98,26 @@ static void on_beat(void *context, const json_t *question, json_t *reply) {
     fleet->beating = false;
     if (!reply) return;
     bool expired = json_object_get(reply, "expired") != NULL;
-    if (expired && !fleet->expired)
+    if (expired && !fleet->expired) {
         PLAZA_FLEET_LOG(fleet, PLAZA_LOG_ERROR, "the lease has run out, and the rooms are other servers' now");
-    if (!expired && !fleet->stats.leased)
+    }
+    if (!expired && !fleet->stats.leased) {
         PLAZA_FLEET_LOG(fleet, PLAZA_LOG_INFO, "in the fleet as %s at %s", fleet->id.text,
                         plaza_fleet_site(fleet)->addresses[PLAZA_BY_ENET]);
+    }
     fleet->expired = expired;
     fleet->stats.leased = !expired;
-    if (expired || json_object_get(question, "rooms"))
+    if (expired || json_object_get(question, "rooms")) {
         follow_rooms(fleet, json_object_get(reply, "rooms"), json_object_get(reply, "uneven"));
+    }
     if (expired) return;
     if (json_object_get(reply, "others") && plaza_text_at(reply, "servers_changed")) {
         plaza_text_copy(fleet->servers_changed, sizeof fleet->servers_changed, plaza_text_at(reply, "servers_changed"));
         follow_servers(fleet, json_object_get(reply, "others"));
     }
-    for (plaza_tenancy *at = fleet->tenancies; at; at = at->next)
+    for (plaza_tenancy *at = fleet->tenancies; at; at = at->next) {
         at->movable = json_object_get(json_object_get(reply, "movable"), at->id) != NULL;
+    }
     read_stream(fleet, json_object_get(reply, "inbox"), fleet->inbox);
     read_stream(fleet, json_object_get(reply, "news"), fleet->news);
     if (!json_object_get(reply, "bans") || !plaza_text_at(reply, "bans_changed")) return;

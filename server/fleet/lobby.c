@@ -103,8 +103,9 @@ static void on_seat(void *context, const json_t *question, json_t *reply) {
     if (plaza_text_at(reply, "room")) self->seat = json_incref(reply);
     if (!is_there(self) || !reply) return;
     plaza_identity *identity = &self->claim.identity;
-    if (plaza_text_at(reply, "park"))
+    if (plaza_text_at(reply, "park")) {
         plaza_text_copy(identity->park, sizeof identity->park, plaza_text_at(reply, "park"));
+    }
     if (plaza_text_at(reply, "refusal")) {
         refuse(self, plaza_text_at(reply, "refusal"));
     } else if (plaza_text_at(reply, "address")) {
@@ -237,9 +238,10 @@ void plaza_lobby_hello(void *context, plaza_berth *berth, const uint8_t *data, s
     plaza_decoder decoder;
     caller *self = calloc(1, sizeof *self + size);
     const Plaza__ClientMessage *message = plaza_decode(&decoder, NULL, &plaza__client_message__descriptor, data, size);
-    if (self)
+    if (self) {
         *self = (caller){fleet->callers,           fleet,       berth, .overdue_us = fleet->now_us + PATIENCE_US,
                          .told_us = fleet->now_us, .size = size};
+    }
     plaza_status status =
         self ? identify(self, message, &error) : PLAZA_FAIL(&error, PLAZA_ERR_SERVER_BUSY, "out of memory");
     plaza_decoder_release(&decoder);

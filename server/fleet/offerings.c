@@ -17,14 +17,16 @@ const plaza_offering *plaza_offerings_find(const plaza_offerings *offerings, con
 }
 
 static plaza_status add(plaza_offerings *offerings, const char *path, const char *rules, plaza_error *error) {
-    if (offerings->count == PLAZA_MAX_PARKS)
+    if (offerings->count == PLAZA_MAX_PARKS) {
         return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "parks: there may be %d", PLAZA_MAX_PARKS);
+    }
     plaza_offering *next = &offerings->list[offerings->count++];
     *next = (plaza_offering){NULL, strdup(path), strdup(rules)};
-    plaza_status status =
-        next->path && next->rules ? plaza_load_park(path, &next->park, error) : PLAZA_OUT_OF_MEMORY(error);
-    const plaza_offering *first = status == PLAZA_OK ? plaza_offerings_find(offerings, next->park->info.name) : next;
-    if (first == next) return status;
+    if (!next->path || !next->rules) return PLAZA_OUT_OF_MEMORY(error);
+    plaza_status status = plaza_load_park(path, &next->park, error);
+    if (!next->park) return status;
+    const plaza_offering *first = plaza_offerings_find(offerings, next->park->info.name);
+    if (first == next) return PLAZA_OK;
     return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "%s: its park is named \"%s\", as is that of %s", path,
                       next->park->info.name, first->path);
 }

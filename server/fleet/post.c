@@ -90,8 +90,9 @@ void plaza_post_read(plaza_fleet *fleet, const json_t *letter) {
     plaza_errands_read(fleet, kind, letter);
     const plaza_tenancy *home = plaza_tenancy_of(fleet, account, &(plaza_visitor){0});
     if (!home) return;
-    if (strcmp(kind, "kick") == 0)
+    if (strcmp(kind, "kick") == 0) {
         plaza_room_expel(home->hall->room, account, PLAZA_ERR_KICKED, text_in(letter, "message"), NULL);
+    }
     if (strcmp(kind, "life") == 0) plaza_life_deliver(home->hall->life, account, letter);
 }
 

@@ -19,8 +19,9 @@ plaza_tenancy *plaza_tenancy_find(const plaza_fleet *fleet, const char *id) {
 plaza_tenancy *plaza_tenancy_of(const plaza_fleet *fleet, const char *account, plaza_visitor *visitor) {
     for (plaza_tenancy *at = fleet->tenancies; at && account; at = at->next) {
         if (at->state == PLAZA_TENANCY_OPEN &&
-            plaza_room_find_visitor(at->hall->room, account, visitor, NULL) == PLAZA_OK)
+            plaza_room_find_visitor(at->hall->room, account, visitor, NULL) == PLAZA_OK) {
             return at;
+        }
     }
     return NULL;
 }
@@ -126,8 +127,9 @@ static void pack_up(plaza_tenancy *self) {
     json_t *state = plaza_life_save(self->hall->life, &error);
     json_object_update_missing(json_object_get(state, "people"), self->expected);
     char *text = json_dumps(state, JSON_COMPACT);
-    if (error.status != PLAZA_OK)
+    if (error.status != PLAZA_OK) {
         PLAZA_FLEET_LOG(self->fleet, PLAZA_LOG_ERROR, "room %s loses its script's state: %s", self->id, error.message);
+    }
     json_t *question = json_pack("{ss ss ss*}", "op", "move", "room", self->id, "state", text);
     if (plaza_directory_insist(self->fleet->directory, question, on_moved, self)) self->state = PLAZA_TENANCY_MOVING;
     free(text);

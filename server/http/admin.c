@@ -61,8 +61,9 @@ plaza_status plaza_admin_people(plaza_admin_call *call) {
     if (!*account) list_people(call->service, &cursor, people);
     for (const plaza_hall *hall = &call->service->hall; *account && hall; hall = hall->next) {
         plaza_visitor visitor;
-        if (plaza_room_find_visitor(hall->room, account, &visitor, NULL) == PLAZA_OK)
+        if (plaza_room_find_visitor(hall->room, account, &visitor, NULL) == PLAZA_OK) {
             json_array_append_new(people, describe_visitor(hall, &visitor));
+        }
     }
     call->result = json_pack("{so so}", "people", people, "next",
                              json_array_size(people) == PLAZA_ADMIN_PAGE ? json_integer(cursor) : json_null());
@@ -75,8 +76,9 @@ static plaza_status ask_fleet(plaza_admin_call *call, json_t *question) {
 
 plaza_status plaza_admin_presence(plaza_admin_call *call) {
     const char *account = call->request->account;
-    if (!*account || !plaza_text_is_plain(account, PLAZA_MAX_ACCOUNT))
+    if (!*account || !plaza_text_is_plain(account, PLAZA_MAX_ACCOUNT)) {
         return PLAZA_FAIL(call->error, PLAZA_ERR_ARGUMENT, "this needs ?account=ACCOUNT");
+    }
     if (call->service->fleet) return ask_fleet(call, json_pack("{ss ss}", "op", "presence", "account", account));
     const plaza_hall *hall = &call->service->hall;
     bool online = plaza_room_find_visitor(hall->room, account, &(plaza_visitor){0}, NULL) == PLAZA_OK;
@@ -85,19 +87,22 @@ plaza_status plaza_admin_presence(plaza_admin_call *call) {
 }
 
 plaza_status plaza_admin_fleet(plaza_admin_call *call) {
-    if (!call->service->fleet)
+    if (!call->service->fleet) {
         return PLAZA_FAIL(call->error, PLAZA_ERR_STATE, "this server is in no fleet; see --fleet");
+    }
     return ask_fleet(call, json_pack("{ss}", "op", "survey"));
 }
 
 plaza_status plaza_admin_command(plaza_admin_call *call) {
     const char *name = call->request->path + strlen("/v1/"), *room = call->request->room;
     plaza_service *service = call->service;
-    if (!service->fleet)
+    if (!service->fleet) {
         return plaza_life_command(service->hall.life, plaza_life_find_command(name), call->body.value, &call->promise,
                                   call->error);
-    if (*room || strcmp(name, "announce") != 0)
+    }
+    if (*room || strcmp(name, "announce") != 0) {
         return plaza_fleet_command(service->fleet, room, name, call->body.value, &call->promise, call->error);
+    }
     PLAZA_JSON_KEYS(&call->body, "text");
     const char *text = read_text(call, "text", PLAZA_MAX_TEXT, NULL);
     return is_sound(call) ? ask_fleet(call, json_pack("{ss ss}", "op", "announce", "text", text))
@@ -160,13 +165,15 @@ plaza_status plaza_admin_ban(plaza_admin_call *call) {
     plaza_text_copy(ban.message, sizeof ban.message,
                     read_text(call, "message", PLAZA_MAX_BAN_MESSAGE, "you are banned from this park"));
     if (!is_sound(call)) return call->body.document->status;
-    if (call->service->fleet && gate->warden.bans.count < PLAZA_MAX_BANS)
+    if (call->service->fleet && gate->warden.bans.count < PLAZA_MAX_BANS) {
         return plaza_fleet_ban(call->service->fleet, &ban, &ban, &call->promise, call->error);
+    }
     plaza_status status = call->service->fleet
                               ? PLAZA_FAIL(call->error, PLAZA_ERR_LIMIT, "there may be %d bans", PLAZA_MAX_BANS)
                               : plaza_bans_add(&gate->warden.bans, &ban, now_s, call->error);
-    if (status == PLAZA_OK)
+    if (status == PLAZA_OK) {
         call->result = json_pack("{si}", "expelled", (int)plaza_service_enforce_bans(call->service));
+    }
     return status;
 }
 

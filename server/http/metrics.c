@@ -14,8 +14,9 @@ static void write_value(FILE *out, const char *name, const char *type, const cha
 
 static void end_with_park(FILE *out, const plaza_hall *hall, uint32_t value) {
     fputs("park=\"", out);
-    for (const char *at = hall->config.park->info.name; *at; at++)
+    for (const char *at = hall->config.park->info.name; *at; at++) {
         fprintf(out, *at == '"' || *at == '\\' ? "\\%c" : "%c", *at);
+    }
     fprintf(out, "\"} %u\n", value);
 }
 

@@ -57,8 +57,9 @@ static void watch(plaza_life *life, plaza_persona *persona) {
     plaza_vec3 at_rest = plaza_codec_position(&crowd->codec, latest);
     if (persona->watched_action != present->action.number) {
         persona->anchor = at_rest;
-        if (latest->resting || time_ms >= present->start_ms + SETTLE_MS)
+        if (latest->resting || time_ms >= present->start_ms + SETTLE_MS) {
             persona->watched_action = present->action.number;
+        }
     } else if (vec3_distance(at_rest, persona->anchor) > STILL_RADIUS) {
         plaza_timeline_interrupt(persona->timeline, time_ms);
         announce(life, persona);

@@ -63,8 +63,9 @@ static plaza_status notify(plaza_call *call) {
     plaza_resident *resident = NULL;
     plaza_status status = plaza_call_status(call);
     if (status == PLAZA_OK) status = plaza_find_resident(call->life, account, &resident, call->error);
-    if (status == PLAZA_OK)
+    if (status == PLAZA_OK) {
         plaza_session_tell(call->life->room, resident->session, &PLAZA_TO_CLIENT(NOTICE, notice, &notice));
+    }
     return status;
 }
 

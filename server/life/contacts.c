@@ -81,8 +81,9 @@ void plaza_contacts_restore(plaza_life *life, plaza_resident *resident, const pl
     }
     for (uint32_t i = resident->offer_count; i > 0; i--) {
         plaza_matter *offer = resident->offers[i - 1];
-        if (blocks(resident, offer->askers->resident))
+        if (blocks(resident, offer->askers->resident)) {
             plaza_matter_fail(life, offer, PLAZA_ERR_DECLINED, PLAZA_DECLINED_WHY);
+        }
     }
     plaza_resident_wake(life, resident, plaza_life_now_ms(life));
 }
@@ -90,8 +91,9 @@ void plaza_contacts_restore(plaza_life *life, plaza_resident *resident, const pl
 struct plaza_friend *plaza_friend_of(const plaza_resident *resident, plaza_id contact, const char *account) {
     for (struct plaza_friend *at = resident->friends; at < resident->friends + resident->friend_count; at++) {
         if (account ? strcmp(at->contact.account, account) == 0
-                    : contact == PLAZA_MAKE_ID(PLAZA_ID_CONTACT, at->contact.number))
+                    : contact == PLAZA_MAKE_ID(PLAZA_ID_CONTACT, at->contact.number)) {
             return at;
+        }
     }
     return NULL;
 }
@@ -105,8 +107,9 @@ int64_t plaza_contacts_attend(plaza_life *life, plaza_resident *resident) {
         plaza_id avatar = other && plaza_may_address(resident, other) ? other->persona.holder.id : 0;
         if (avatar) session->pins[session->pin_count++] = other->persona.slot;
         bool online = avatar || plaza_life_now_ms(life) < friend->online_until_ms;
-        if (avatar != friend->avatar || online != friend->online)
+        if (avatar != friend->avatar || online != friend->online) {
             tell(life, resident, &friend->contact, avatar, online);
+        }
         friend->avatar = avatar;
         friend->online = online;
     }

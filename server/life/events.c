@@ -156,8 +156,9 @@ static void decide(plaza_life *life, plaza_matter *matter, const entry *happened
 
 static void dispatch(plaza_life *life, const entry *happened) {
     plaza_matter *matter = plaza_matter_find(life, happened->matter);
-    if (happened->matter && !matter && happened->kind != PLAZA_ON_STORED)
+    if (happened->matter && !matter && happened->kind != PLAZA_ON_STORED) {
         return; /* Its asker was told that it is off. */
+    }
     if (matter && happened->kind == PLAZA_ON_STORED) matter->storing = false;
     json_t *results[2] = {NULL, NULL};
     bool handled = plaza_rules_handle(life, happened->kind);

@@ -73,7 +73,8 @@ void plaza_life_deliver(plaza_life *life, const char *account, const json_t *let
     if (!resident) return;
     if (strcmp(about, "account") == 0) plaza_vault_reread(life->vault, resident->locker);
     struct plaza_friend *friend = plaza_friend_of(resident, 0, text_in(letter, "from", PLAZA_MAX_ACCOUNT));
-    if (friend && strcmp(about, "presence") == 0)
+    if (friend && strcmp(about, "presence") == 0) {
         on_presence(life, resident, friend, text_in(letter, "news", PLAZA_KEY_MAX));
+    }
     if (friend && strcmp(about, "message") == 0) on_message(life, resident, friend, letter);
 }

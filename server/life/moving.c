@@ -31,8 +31,9 @@ void plaza_life_unpack(plaza_life *life, const char *account, const json_t *bagg
             .root = json_pack("{s{sO}}", "attributes", json_object_iter_key(at), json_object_iter_value(at))};
         plaza_fields change;
         plaza_read_attributes(life, &(plaza_json){.document = &document, .value = document.root}, &change);
-        if (plaza_json_close(&document) == PLAZA_OK)
+        if (plaza_json_close(&document) == PLAZA_OK) {
             plaza_attributes_set(life, &resident->persona.holder, &change, NULL);
+        }
     }
     if (resident) resident->has_moved = true;
 }

@@ -130,8 +130,9 @@ plaza_status plaza_command_npc(plaza_call *call) {
     if (status != PLAZA_OK) return status;
 
     bool starts_over = !npc || next.point_count != npc->point_count;
-    for (uint32_t i = 0; !starts_over && i < next.point_count; i++)
+    for (uint32_t i = 0; !starts_over && i < next.point_count; i++) {
         starts_over = !vec3_equal(next.route[i], npc->route[i]);
+    }
     if (!npc) npc = add_npc(life, name);
     if (!npc) return PLAZA_FAIL(call->error, PLAZA_ERR_LIMIT, "a park may have %d NPCs", PLAZA_MAX_NPCS);
     next.persona = npc->persona;

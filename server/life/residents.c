@@ -175,8 +175,9 @@ plaza_status plaza_asking_take_show(const plaza_asking *asking) {
 static plaza_status check_standing(const plaza_asking *asking, const Plaza__Ask *ask) {
     plaza_resident *resident = asking->resident;
     int64_t now_ms = plaza_life_now_ms(asking->life);
-    if (ask->deadline_ms < now_ms)
+    if (ask->deadline_ms < now_ms) {
         return PLAZA_FAIL(asking->error, PLAZA_ERR_TIMEOUT, "it reached the server too late");
+    }
     if (asking->life->wound_up) return PLAZA_FAIL(asking->error, PLAZA_ERR_SERVER_BUSY, PLAZA_MOVING_WHY);
     if (resident->open_asks >= PLAZA_MAX_ASKS) {
         return PLAZA_FAIL(asking->error, PLAZA_ERR_LIMIT, "%d requests are waiting for their replies", PLAZA_MAX_ASKS);

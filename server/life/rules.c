@@ -90,8 +90,9 @@ static plaza_status inherit(plaza_life *life, plaza_script_state *state, plaza_e
     plaza_status status = plaza_sandbox_save(life->rules->sandbox, state, error);
     bool again = life->rules->stuck;
     life->rules->stuck = status != PLAZA_OK;
-    if (status != PLAZA_OK)
+    if (status != PLAZA_OK) {
         plaza_error_prefix(error, "reload again to start over with an empty state; this one cannot be kept");
+    }
     return again ? PLAZA_OK : status;
 }
 

@@ -83,8 +83,9 @@ static plaza_specs read_specs(const plaza_json *object, const char *key, bool ar
     plaza_json node = plaza_json_optional(object, key), member = {0};
     plaza_specs specs = {
         0, allocate_for(&node, are_attributes ? PLAZA_MAX_DEFINITIONS : PLAZA_MAX_FIELDS, sizeof *specs.list)};
-    while (specs.list && plaza_next_member(&node, &member))
+    while (specs.list && plaza_next_member(&node, &member)) {
         specs.list[specs.count++] = read_spec(&member, are_attributes);
+    }
     return specs;
 }
 
@@ -104,8 +105,9 @@ static plaza_form read_form(const plaza_json *node, bool is_interaction) {
 static plaza_forms read_forms(const plaza_json *object, const char *key, bool are_interactions) {
     plaza_json node = plaza_json_optional(object, key), member = {0};
     plaza_forms forms = {0, allocate_for(&node, PLAZA_MAX_DEFINITIONS, sizeof *forms.list)};
-    while (forms.list && plaza_next_member(&node, &member))
+    while (forms.list && plaza_next_member(&node, &member)) {
         forms.list[forms.count++] = read_form(&member, are_interactions);
+    }
     return forms;
 }
 

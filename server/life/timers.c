@@ -32,8 +32,9 @@ plaza_status plaza_command_timer(plaza_call *call) {
     if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
     plaza_timer *former = find(timers, next.name);
     if (former) drop(timers, former);
-    if (timers->count == MOST_TIMERS)
+    if (timers->count == MOST_TIMERS) {
         return PLAZA_FAIL(call->error, PLAZA_ERR_LIMIT, "there may be %d timers", MOST_TIMERS);
+    }
     plaza_timer *list = plaza_reserve(NULL, timers->list, &timers->capacity, timers->count + 1, sizeof *list);
     if (!list) return PLAZA_OUT_OF_MEMORY(call->error);
     json_incref(next.data);
@@ -54,8 +55,9 @@ plaza_status plaza_command_cancel(plaza_call *call) {
 static plaza_timer *earliest(const struct plaza_timers *timers) {
     plaza_timer *first = NULL;
     for (plaza_timer *at = timers->list; at < timers->list + timers->count; at++) {
-        if (!first || at->due_ms < first->due_ms || (at->due_ms == first->due_ms && at->serial < first->serial))
+        if (!first || at->due_ms < first->due_ms || (at->due_ms == first->due_ms && at->serial < first->serial)) {
             first = at;
+        }
     }
     return first;
 }

@@ -68,8 +68,9 @@ bool plaza_next_member(const plaza_json *object, plaza_json *member) {
 static plaza_field read_field(const plaza_json *node) {
     const json_t *value = node->value;
     if (json_is_boolean(value)) return plaza_field_flag(node->key, json_is_true(value));
-    if (json_is_array(value))
+    if (json_is_array(value)) {
         return plaza_field_vector(node->key, plaza_json_vec3(node, -FLT_MAX, FLT_MAX, vec3(0, 0, 0)));
+    }
     if (json_is_string(value)) {
         return plaza_field_text(node->key,
                                 json_string_length(value) ? plaza_read_text(node, PLAZA_FIELD_TEXT_MAX) : "");

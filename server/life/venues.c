@@ -135,8 +135,9 @@ void plaza_venues_cross(plaza_life *life, plaza_resident *resident, uint32_t zon
     }
     uint32_t *venue = &life->venue_of[resident - life->residents];
     *venue = PLAZA_NO_VENUE;
-    for (uint32_t i = resident->stay_count; i > 0 && *venue == PLAZA_NO_VENUE; i--)
+    for (uint32_t i = resident->stay_count; i > 0 && *venue == PLAZA_NO_VENUE; i--) {
         *venue = resident->stays[i - 1].venue;
+    }
 }
 
 void plaza_venues_catch_up(plaza_life *life, const plaza_resident *resident) {
@@ -144,8 +145,9 @@ void plaza_venues_catch_up(plaza_life *life, const plaza_resident *resident) {
 }
 
 void plaza_venues_wind_up(plaza_life *life, const plaza_resident *resident) {
-    for (uint32_t i = resident->stay_count; i > 0; i--)
+    for (uint32_t i = resident->stay_count; i > 0; i--) {
         report(life, resident, PLAZA_ON_EXIT, resident->stays[i - 1], i - 1);
+    }
 }
 
 /* ---- Travel */
@@ -153,8 +155,9 @@ void plaza_venues_wind_up(plaza_life *life, const plaza_resident *resident) {
 static plaza_status check_destination(const plaza_life *life, const plaza_resident *resident, uint32_t index,
                                       plaza_error *error) {
     const plaza_park *park = life->room->park;
-    if (index >= park->info.venue_count)
+    if (index >= park->info.venue_count) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the park has no venue %u", index);
+    }
     const char *name = park->venues[index].name;
     if (!life->venues[index].place || !life->venues[index].place->teleport) {
         return PLAZA_FAIL(error, PLAZA_ERR_REFUSED, "there is no travel to \"%s\"", name);

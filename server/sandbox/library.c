@@ -76,8 +76,9 @@ static double cost_of_sort(lua_State *lua) {
     double steps = 2 * count_of(lua);
     for (lua_Unsigned i = lua_istable(lua, 1) ? lua_rawlen(lua, 1) : 0;
          i > 0 && steps < (double)plaza_sandbox_of(lua)->budget; i--) {
-        if (lua_rawgeti(lua, 1, (lua_Integer)i) == LUA_TSTRING)
+        if (lua_rawgeti(lua, 1, (lua_Integer)i) == LUA_TSTRING) {
             steps += (double)lua_rawlen(lua, -1) / BYTES_PER_INSTRUCTION;
+        }
         lua_pop(lua, 1);
     }
     return steps * log2(count_of(lua) + 1);
@@ -147,8 +148,9 @@ void plaza_open_library(lua_State *lua) {
                                          {"utf8", luaopen_utf8}};
     /* xpcall's handler would run with the hook off, after an error that the hook has raised. */
     static const char *const removed[] = {"load", "loadfile", "dofile", "collectgarbage", "warn", "xpcall"};
-    for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++)
+    for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++) {
         luaL_requiref(lua, libraries[i].name, libraries[i].func, 1);
+    }
     lua_settop(lua, 0);
     for (size_t i = 0; i < sizeof removed / sizeof(void *); i++) {
         lua_pushnil(lua);

@@ -49,8 +49,9 @@ void *plaza_sandbox_allocate(void *context, void *block, size_t old_size, size_t
 void plaza_push_place(lua_State *lua) {
     plaza_sandbox *sandbox = plaza_sandbox_of(lua);
     lua_Debug frame = {.currentline = 0};
-    for (int level = 0; frame.currentline <= 0 && lua_getstack(lua, level, &frame); level++)
+    for (int level = 0; frame.currentline <= 0 && lua_getstack(lua, level, &frame); level++) {
         lua_getinfo(lua, "l", &frame);
+    }
     if (frame.currentline > 0 && !sandbox->tripped) sandbox->line = frame.currentline;
     lua_pushfstring(lua, sandbox->line ? "%s:%d: " : "%s: ", sandbox->name, sandbox->line);
 }

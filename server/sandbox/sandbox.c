@@ -61,15 +61,17 @@ static int call_host(lua_State *lua) {
     plaza_charge(lua, HOST_CALL_COST);
     if (lua_gettop(lua) == 0) lua_newtable(lua);
     plaza_to_json(lua, 1, name, argument);
-    if (lua_gettop(lua) != 1 || !json_is_object(*argument))
+    if (lua_gettop(lua) != 1 || !json_is_object(*argument)) {
         return luaL_error(lua, "%s takes one table of named values", name);
+    }
     json_decref(*result);
     *result = NULL;
     plaza_error error;
     plaza_status status = sandbox->config.call(sandbox->config.context, (size_t)lua_tointeger(lua, lua_upvalueindex(1)),
                                                *argument, result, &error);
-    if (status == PLAZA_ERR_ARGUMENT || status == PLAZA_ERR_CONFIG)
+    if (status == PLAZA_ERR_ARGUMENT || status == PLAZA_ERR_CONFIG) {
         return luaL_error(lua, "%s: %s", name, error.message);
+    }
     plaza_push_json(lua, *result);
     if (status == PLAZA_OK) return 1;
     lua_pushstring(lua, error.message);
@@ -142,8 +144,9 @@ static int load(lua_State *lua) {
     const char *line_end = script->size && *script->source == '#' ? memchr(script->source, '\n', script->size) : NULL;
     size_t skipped = line_end ? (size_t)(line_end - script->source) : 0;
     const char *name = lua_pushfstring(lua, "=%s", sandbox->name);
-    if (luaL_loadbufferx(lua, script->source + skipped, script->size - skipped, name, "t") != LUA_OK)
+    if (luaL_loadbufferx(lua, script->source + skipped, script->size - skipped, name, "t") != LUA_OK) {
         return lua_error(lua);
+    }
     plaza_limits_arm(sandbox, TOP_LEVEL_SHARES * (int64_t)sandbox->config.instructions);
     lua_call(lua, 0, 0);
     take_handlers(lua);

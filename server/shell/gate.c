@@ -110,8 +110,9 @@ static void depart(void *context, const plaza_identity *identity, plaza_status r
         return;
     }
     if (!plaza_ending_revokes(reason) ||
-        plaza_warden_revoke(&gate->warden, identity->account, reason, gate->config.unix_s()))
+        plaza_warden_revoke(&gate->warden, identity->account, reason, gate->config.unix_s())) {
         return;
+    }
     plaza_log_client(gate->config.logger, PLAZA_LOG_ERROR, NULL, identity,
                      "keeps its resume token: there is no room to revoke it");
 }
@@ -161,15 +162,16 @@ void plaza_gate_show_in(plaza_gate *gate, plaza_berth *berth, plaza_room *room, 
 static void deliver(plaza_gate *gate, plaza_berth *berth, const uint8_t *data, size_t size, int64_t now_us) {
     if (berth->connection) {
         plaza_room_receive(berth->room, berth->connection, data, size, now_us);
-    } else if (berth->state == PLAZA_BERTH_SEALED && !berth->caller) {
+    } else if (gate->lobby.hello && berth->state == PLAZA_BERTH_SEALED && !berth->caller) {
         gate->lobby.hello(gate->lobby.context, berth, data, size);
     }
 }
 
 /* A stream takes up none of the room's connections until it has spoken. */
 void plaza_gate_hear(plaza_gate *gate, plaza_berth *berth, const uint8_t *data, size_t size) {
-    if (!berth->connection && berth->state == PLAZA_BERTH_SEALED && !gate->lobby.hello)
+    if (!berth->connection && berth->state == PLAZA_BERTH_SEALED && !gate->lobby.hello) {
         open_connection(gate, berth, gate->room);
+    }
     deliver(gate, berth, data, size, gate->config.steady_us());
 }
 

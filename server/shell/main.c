@@ -49,14 +49,12 @@ static plaza_status check_advertise(const plaza_settings *settings, const plaza_
     return status;
 }
 
-static void describe(const plaza_settings *settings, const plaza_setup *setup, const plaza_stores *stores) {
-    const plaza_offering *first = setup->offerings.list;
-    const plaza_park *park = first->park;
+static void describe_park(const plaza_offering *offering) {
+    const plaza_park *park = offering->park;
     const plaza_park_info *info = &park->info;
-    const plaza_room_config *room = &settings->room;
     plaza_vec3 size = vec3_sub(info->max, info->min);
     printf("Park      \"%s\" (%s), %.5g x %.5g m and %.5g m high\n", info->name,
-           *first->path ? first->path : "built in", size.x, size.z, size.y);
+           *offering->path ? offering->path : "built in", size.x, size.z, size.y);
     uint32_t zones = 0;
     uint64_t triangles = 0;
     for (const plaza_park_fixture *fixture = park->fixtures; fixture < park->fixtures + info->fixture_count;
@@ -77,6 +75,12 @@ static void describe(const plaza_settings *settings, const plaza_setup *setup, c
     printf("Avatars   up to %g m/s, jumps of %g m, steps of %g m, slopes of %.3g degrees, %sentering %s\n",
            info->max_speed, info->jump_height, info->step_height, info->slope_limit * 180 / PLAZA_PI,
            info->can_fly ? "flying, " : "", info->enter_anywhere ? "anywhere" : "at the spawn points");
+}
+
+static void describe(const plaza_settings *settings, const plaza_setup *setup, const plaza_stores *stores) {
+    const plaza_offering *first = setup->offerings.list;
+    const plaza_room_config *room = &settings->room;
+    describe_park(first);
     printf("Server    %s, %u places, %u Hz up, %u Hz down\n", settings->listen, room->max_clients,
            room->rates.upload_hz, room->rates.snapshot_hz);
     printf("View      the nearest %u within %u m, in at most %u bytes a second\n", room->rates.max_visible,
@@ -155,8 +159,9 @@ static plaza_status run(const plaza_settings *settings, plaza_setup *setup, plaz
     plaza_status status = plaza_keyring_load(&setup->keyring, settings->keys, error);
     if (status == PLAZA_OK) status = resolve_listen(settings, setup, error);
     if (status == PLAZA_OK) status = resolve_http(settings, setup, error);
-    if (status == PLAZA_OK)
+    if (status == PLAZA_OK) {
         status = plaza_web_check(settings, setup->keyring.ticket_key_count > 0, &setup->websocket_address, error);
+    }
     if (status == PLAZA_OK) status = check_advertise(settings, setup, error);
     if (status == PLAZA_OK) status = plaza_offerings_load(&setup->offerings, settings, error);
     if (status != PLAZA_OK) return status;

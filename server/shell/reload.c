@@ -76,8 +76,9 @@ static void reload_rules(const plaza_logger *logger, const plaza_hall *hall) {
 
 /* A fleet's rooms share their parks, and get new ones by moving to a server that has them. */
 void plaza_reload(plaza_reloader *reloader) {
+    const plaza_logger *logger = reloader->service->gate.config.logger;
     for (const plaza_hall *hall = &reloader->service->hall; hall; hall = hall->next) {
-        if (*hall->config.rules) reload_rules(reloader->service->gate.config.logger, hall);
+        if (*hall->config.rules) reload_rules(logger, hall);
     }
     if (*reloader->settings->keys) reload_keys(reloader);
     if (!reloader->settings->fleet) reload_park(reloader);

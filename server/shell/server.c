@@ -173,8 +173,9 @@ static plaza_status start_service(server *self, plaza_error *error) {
                                                    self->sockets ? plaza_sockets_url(self->sockets) : "", error)
                               : PLAZA_OK;
     plaza_fleet *fleet = self->service.fleet;
-    if (status == PLAZA_OK)
+    if (status == PLAZA_OK) {
         status = plaza_open_stores(settings, fleet ? plaza_fleet_id(fleet) : NULL, &self->stores, error);
+    }
     if (status != PLAZA_OK) return status;
     config.store = self->stores.store;
     config.stream = self->stores.stream;

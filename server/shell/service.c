@@ -43,8 +43,9 @@ plaza_counters plaza_service_counters(const plaza_service *service) {
 
 uint32_t plaza_service_clients(const plaza_service *service) {
     uint32_t clients = 0;
-    for (const plaza_hall *hall = &service->hall; hall; hall = hall->next)
+    for (const plaza_hall *hall = &service->hall; hall; hall = hall->next) {
         clients += plaza_room_get_stats(hall->room).clients;
+    }
     return clients;
 }
 
@@ -146,8 +147,9 @@ uint32_t plaza_service_enforce_bans(plaza_service *service) {
             plaza_error ban;
             const char *account = visitor.identity->account;
             if (plaza_warden_check_bans(&gate->warden, visitor.peer ? plaza_gate_host_of(visitor.peer).text : "",
-                                        account, now_s, &ban) == PLAZA_OK)
+                                        account, now_s, &ban) == PLAZA_OK) {
                 continue;
+            }
             expelled += plaza_room_expel(hall->room, account, PLAZA_ERR_BANNED, ban.message, NULL) == PLAZA_OK;
         }
     }

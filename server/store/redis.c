@@ -97,8 +97,9 @@ static bool fill(plaza_document *document, const redisReply *value) {
 
 static void take_outcome(const driver *self, plaza_job *job, const redisReply *reply) {
     if (reply->type == REDIS_REPLY_INTEGER) {
-        if (reply->integer != WRITTEN)
+        if (reply->integer != WRITTEN) {
             plaza_error_set(&job->outcome, PLAZA_ERR_STORE, "this server has lost its lease");
+        }
         plaza_job_raise_versions(job);
         return;
     }

@@ -98,7 +98,7 @@ static plaza_status ask_sentinel(const plaza_redis_url *url, int index, plaza_re
 static plaza_status follow_master(plaza_redis_link *link, plaza_error *error) {
     plaza_redis_url *url = &link->url;
     if (link->connection && link->located_s == time(NULL)) return PLAZA_OK;
-    plaza_redis_place master;
+    plaza_redis_place master = {0};
     int index = 0;
     while (index < url->sentinel_count && ask_sentinel(url, index, &master, error) != PLAZA_OK) index++;
     link->located_s = time(NULL);
@@ -137,8 +137,9 @@ static plaza_status open_connection(plaza_redis_link *link, plaza_error *error) 
 
 plaza_status plaza_redis_connect(plaza_redis_link *link, plaza_error *error) {
     /* Nothing is ever due on an idle connection but its end. */
-    if (link->connection && poll(&(struct pollfd){link->connection->fd, POLLIN, 0}, 1, 0) != 0)
+    if (link->connection && poll(&(struct pollfd){link->connection->fd, POLLIN, 0}, 1, 0) != 0) {
         plaza_redis_hang_up(link);
+    }
     plaza_status status = link->url.sentinel_count ? follow_master(link, error) : PLAZA_OK;
     if (status == PLAZA_OK && !link->connection) status = open_connection(link, error);
     if (status == PLAZA_OK) return PLAZA_OK;

@@ -92,8 +92,9 @@ static plaza_status read_placing(const json_t *claims, plaza_placing *placing, p
     }
     placing->party_size = (uint32_t)count;
     plaza_status status = read_optional_text(claims, "party", placing->party, sizeof placing->party, error);
-    if (status == PLAZA_OK)
+    if (status == PLAZA_OK) {
         status = read_optional_text(claims, "room_code", placing->code, sizeof placing->code, error);
+    }
     return status == PLAZA_OK ? read_optional_text(claims, "friend", placing->friend, sizeof placing->friend, error)
                               : status;
 }
@@ -130,8 +131,9 @@ static plaza_status read_claims(const json_t *claims, const plaza_ticket_terms *
     if (status == PLAZA_OK) status = read_text(claims, "jti", ticket->id, sizeof ticket->id, error);
     if (status == PLAZA_OK) status = read_text(claims, "sub", ticket->account, sizeof ticket->account, error);
     if (terms->park) plaza_text_copy(ticket->park, sizeof ticket->park, terms->park);
-    if (status == PLAZA_OK && !terms->park)
+    if (status == PLAZA_OK && !terms->park) {
         status = read_text(claims, "park", ticket->park, sizeof ticket->park, error);
+    }
     if (status == PLAZA_OK) status = read_optional_text(claims, "name", ticket->name, sizeof ticket->name, error);
     if (status == PLAZA_OK) status = read_placing(claims, &ticket->placing, error);
     if (status != PLAZA_OK || strncmp(ticket->account, PLAZA_GUEST_PREFIX, strlen(PLAZA_GUEST_PREFIX)) != 0) {

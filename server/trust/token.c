@@ -67,8 +67,9 @@ plaza_status plaza_token_verify(const plaza_keyring *keyring, const plaza_ticket
     }
     const char *account = (const char *)token + ACCOUNT_AT, *name = account + strlen(account) + 1,
                *park = name + strlen(name) + 1;
-    if (terms->park && strcmp(park, terms->park) != 0)
+    if (terms->park && strcmp(park, terms->park) != 0) {
         return PLAZA_FAIL(error, PLAZA_ERR_TICKET, "the resume token is for another park");
+    }
     identity->stay = get_number(token + STAY_AT);
     plaza_text_copy(identity->account, sizeof identity->account, account);
     plaza_text_copy(identity->name, sizeof identity->name, name);

@@ -11,8 +11,7 @@ bool plaza_lockers_init(plaza_lockers *lockers, uint32_t usual_count) {
     return lockers->chains != NULL;
 }
 
-static void unlink_and_free(plaza_locker **link) {
-    plaza_locker *locker = *link;
+static void unlink_and_free(plaza_locker **link, plaza_locker *locker) {
     *link = locker->next;
     free(locker->data);
     free(locker);
@@ -20,7 +19,7 @@ static void unlink_and_free(plaza_locker **link) {
 
 void plaza_lockers_release(plaza_lockers *lockers) {
     for (uint32_t i = 0; i < lockers->chain_count; i++) {
-        while (lockers->chains[i]) unlink_and_free(&lockers->chains[i]);
+        while (lockers->chains[i]) unlink_and_free(&lockers->chains[i], lockers->chains[i]);
     }
     free(lockers->chains);
 }
@@ -49,5 +48,5 @@ plaza_locker *plaza_lockers_take(plaza_lockers *lockers, const char *account) {
 }
 
 void plaza_lockers_drop(plaza_lockers *lockers, plaza_locker *locker) {
-    if (--locker->references == 0) unlink_and_free(link_to(lockers, locker->account));
+    if (--locker->references == 0) unlink_and_free(link_to(lockers, locker->account), locker);
 }

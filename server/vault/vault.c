@@ -323,8 +323,9 @@ static void on_job(plaza_job *job) {
     self->sure = true;
     if (job->kind == PLAZA_JOB_COMMIT && job->outcome.status == PLAZA_OK) {
         for (uint32_t i = 0; i < self->party_count; i++) {
-            if (!self->parties[i]->holder)
+            if (!self->parties[i]->holder) {
                 vault->sink.changed_elsewhere(vault->sink.context, self->parties[i]->account);
+            }
         }
         settle(vault, self, &(plaza_settlement){0});
     } else if (self->change_count == 0) {

@@ -23,9 +23,10 @@ plaza_endpoint_text plaza_describe_endpoint(const plaza_endpoint *endpoint) {
 static plaza_status resolve(const char *text, plaza_endpoint *endpoint, plaza_error *error) {
     plaza_address address;
     const char *rest = plaza_authority_parse(text, PLAZA_DEFAULT_PORT, &address);
-    if (!rest || *rest)
+    if (!rest || *rest) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "must be HOST:PORT, as in 0.0.0.0:443 or [::]:443, not \"%s\"",
                           text);
+    }
     struct addrinfo *found = NULL;
     if (getaddrinfo(address.host, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found) != 0) {
         return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "no address was found for \"%s\"", address.host);
@@ -57,8 +58,9 @@ static plaza_status check_reach(const plaza_settings *settings, bool has_ticket_
 static plaza_status check_files(const plaza_settings *settings, plaza_error *error) {
     const char *const files[][2] = {
         {"tls_cert", settings->tls_cert}, {"tls_key", settings->tls_key}, {"web_root", settings->web_root}};
-    if (!*settings->tls_cert != !*settings->tls_key)
+    if (!*settings->tls_cert != !*settings->tls_key) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "tls_cert and tls_key: go together");
+    }
     for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
         if (!*files[i][1] || access(files[i][1], R_OK) == 0) continue;
         return PLAZA_FAIL(error, PLAZA_ERR_FILE, "%s: %s: %s", files[i][0], files[i][1], strerror(errno));
@@ -110,8 +112,9 @@ plaza_status plaza_web_check(const plaza_settings *settings, bool has_ticket_key
     if (status == PLAZA_OK) status = check_urls(settings, error);
     if (status != PLAZA_OK) return status;
     status = resolve(settings->websocket_listen, endpoint, error);
-    if (status == PLAZA_OK)
+    if (status == PLAZA_OK) {
         status = check_reach(settings, has_ticket_keys, plaza_describe_endpoint(endpoint).host, error);
+    }
     if (status != PLAZA_OK) plaza_error_prefix(error, "websocket_listen");
     return status;
 }

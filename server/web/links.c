@@ -148,8 +148,9 @@ static slot *take_slot(plaza_links *links, struct lws *socket) {
 }
 
 static void free_slot(plaza_links *links, slot *self) {
-    if (self->berth.connection)
+    if (self->berth.connection) {
         plaza_room_lost(self->berth.room, self->berth.connection, gate_of(links)->config.steady_us());
+    }
     plaza_backlog_release(&self->outflow.backlog);
     free(self->pieces);
     *self = (slot){.next_free = links->free_slot};

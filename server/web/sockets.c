@@ -134,8 +134,9 @@ static plaza_status start(plaza_sockets *self, plaza_error *error) {
     lws_set_log_level(0, NULL); /* Its lines would quote requests, in another format and without a limit. */
     self->has_loop = uv_loop_init(&self->loop) == 0;
     self->context = self->has_loop ? lws_create_context(&info) : NULL;
-    if (!self->context)
+    if (!self->context) {
         return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "libwebsockets cannot start; it needs its libuv plugin");
+    }
     self->vhost = lws_create_vhost(self->context, &info);
     if (self->vhost) return PLAZA_OK;
     return PLAZA_FAIL(
@@ -154,9 +155,10 @@ plaza_status plaza_sockets_open(plaza_service *service, const plaza_settings *se
     fit_descriptor_limit(self);
     plaza_status status = listen_on(self, *endpoint, error);
     if (status == PLAZA_OK) status = start(self, error);
-    if (status == PLAZA_OK)
+    if (status == PLAZA_OK) {
         service->gate.streams =
             (plaza_streams){self, plaza_links_send, plaza_links_hang_up, receive, flush, count_links};
+    }
     return status;
 }
 
@@ -179,6 +181,7 @@ const char *plaza_sockets_url(const plaza_sockets *sockets) {
 
 void plaza_sockets_reload(const plaza_sockets *sockets) {
     const plaza_settings *settings = sockets->settings;
-    if (*settings->tls_cert)
+    if (*settings->tls_cert) {
         lws_tls_cert_updated(sockets->context, settings->tls_cert, settings->tls_key, NULL, 0, NULL, 0);
+    }
 }

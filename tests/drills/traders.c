@@ -10,8 +10,8 @@ typedef struct trader {
     plaza_client *client;
     char account[24];
     bool ready;
-    uint64_t offer;            /* Its own that is open, or 0. */
     uint32_t waiting;          /* Requests. */
+    uint64_t offer;            /* Its own that is open, or 0. */
     int64_t certain, doubtful; /* Its swaps, as far as it knows. */
 } trader;
 
@@ -62,8 +62,9 @@ void traders_vanish(void) {
 static void on_event(trader *self, const plaza_event *event) {
     if (event->kind == PLAZA_EVENT_DISCONNECTED) fail_msg("%s", plaza_client_disconnect_reason(self->client)->message);
     if (event->kind == PLAZA_EVENT_READY) assert_ok(plaza_client_enter(self->client, &(plaza_pose){0}, NULL));
-    if (event->kind == PLAZA_EVENT_OFFER)
+    if (event->kind == PLAZA_EVENT_OFFER) {
         self->waiting += plaza_client_answer(self->client, event->number, 1, NULL, NULL) == PLAZA_OK;
+    }
     if (event->kind == PLAZA_EVENT_ACCOUNT_READY || event->kind == PLAZA_EVENT_RESTARTED) {
         self->ready = event->kind == PLAZA_EVENT_ACCOUNT_READY;
     }

@@ -10,8 +10,9 @@ static uint64_t poke(const actor *self, plaza_id target) {
 TEST(a_latecomer_gets_every_prop_as_it_is_now) {
     life_open(rules);
     actor *ada = life_join("Ada", 0, 0);
-    for (int i = 0; i < PLAZA_MAX_PROPS; i++)
+    for (int i = 0; i < PLAZA_MAX_PROPS; i++) {
         assert_ok(command("prop", "{'name': 'p%d', 'position': [%d, 0, -50]}", i, i % 100));
+    }
     assert_status(command("prop", "{'name': 'more', 'position': [0, 0, 0]}"), PLAZA_ERR_LIMIT);
     stage_run(25);
     plaza_id former = prop_named(ada, "p5").id;

@@ -81,7 +81,7 @@ TEST(whenever_one_leaves_or_the_server_dies_both_items_move_or_neither) {
         offer_fox(ben, "koi");
         ben->link->latency_us = 40000;
         uint64_t request = accept_offer(ben);
-        stage_run(0.001 + try / 2 * 0.007);
+        stage_run(0.001 + floor(try / 2.0) * 0.007);
         if (try % 2) {
             stage_restart_server();
         } else {

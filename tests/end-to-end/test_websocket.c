@@ -189,8 +189,9 @@ TEST(a_slow_reader_gets_the_newest_snapshot_and_all_that_is_reliable) {
         plaza__server_message__free_unpacked(message, NULL);
     }
     REQUIRE(parts == 2 && others == 100);
-    while (plaza_outflow_add(&outflow, 0, PLAZA_RELIABLE, bytes, sizeof bytes))
+    while (plaza_outflow_add(&outflow, 0, PLAZA_RELIABLE, bytes, sizeof bytes)) {
         REQUIRE(plaza_backlog_bytes(&outflow.backlog) < 250000);
+    }
     plaza_backlog_release(&outflow.backlog);
 }
 

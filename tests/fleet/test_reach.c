@@ -73,8 +73,9 @@ TEST(announcements_kicks_and_bans_reach_every_server_and_later_ones) {
     REQUIRE(json_is_false(json_object_get(admin(third, NULL, "/v1/presence?account=ada"), "online")));
     admin(third, "{'account': 'nobody'}", "/v1/unban");
     assert_int_equal(admin_status, 404);
-    for (int sent = 0; admin(third, "{'text': 'more'}", "/v1/announce"), admin_status != 429; sent++)
+    for (int sent = 0; admin(third, "{'text': 'more'}", "/v1/announce"), admin_status != 429; sent++) {
         REQUIRE(sent < 200);
+    }
     admin(third, "{'account': 'ada'}", "/v1/unban");
     FLEET_AWAIT(json_array_size(json_object_get(admin(first, NULL, "/v1/bans"), "bans")) == 0 &&
                 json_array_size(json_object_get(admin(second, NULL, "/v1/bans"), "bans")) == 0);

@@ -90,8 +90,9 @@ void fuzz_account(input bytes) {
     static plaza_account account, again;
     uint8_t *data = NULL;
     size_t size = 0;
-    if (!plaza_account_open(&account, bytes.data, bytes.size) || plaza_account_encode(&account, &data, &size, NULL))
+    if (!plaza_account_open(&account, bytes.data, bytes.size) || plaza_account_encode(&account, &data, &size, NULL)) {
         return;
+    }
     REQUIRE(plaza_account_open(&again, data, size) && again.holding_count == account.holding_count);
     free(data);
 }

@@ -14,7 +14,7 @@ TEST(each_type_of_field_travels_as_it_is) {
     const plaza_field fields[] = {
         plaza_field_none("a"),        plaza_field_flag("b", 0),  plaza_field_integer("c", -PLAZA_MAX_INTEGER),
         plaza_field_number("d", 0.1), plaza_field_text("é", ""), plaza_field_vector("f", vec3(0, -2, 3))};
-    plaza_fields back;
+    plaza_fields back = {0};
     assert_ok(pack(fields, PLAZA_COUNT(fields), &back));
     assert_int_equal(back.count, PLAZA_COUNT(fields));
     for (size_t i = 0; i < PLAZA_COUNT(fields); i++) {

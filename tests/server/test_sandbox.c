@@ -13,8 +13,9 @@ static int64_t steady_us(void) {
 
 static plaza_status on_call(void *context, size_t index, json_t *argument, json_t **result, plaza_error *failure) {
     (void)context;
-    if (index == 1)
+    if (index == 1) {
         return PLAZA_FAIL(failure, (plaza_status)json_integer_value(json_object_get(argument, "status")), "no");
+    }
     *result = json_incref(argument);
     return PLAZA_OK;
 }

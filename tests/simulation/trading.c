@@ -66,8 +66,9 @@ void stir_trading(void) {
         if (!self->actor->suspended) live(self);
     }
     shaky_store *store = &world.stage->store;
-    if (below(store->mood == STORE_WELL ? 150 : 30) == 0)
+    if (below(store->mood == STORE_WELL ? 150 : 30) == 0) {
         store->mood = store->mood == STORE_WELL ? 1 + below(3) : STORE_WELL;
+    }
     if (below(200) == 0) {
         assert_ok(plaza_life_load_rules(world.stage->server.service.hall.life, "rules", trading_rules,
                                         strlen(trading_rules), NULL));
@@ -114,8 +115,9 @@ void check_conservation(void) {
     uint64_t batches = plaza_store_get_stats(world.stage->server.service.config.store)->batches;
     if (batches == world.audited_batches && world.stage->store.mood != STORE_LOSES_REPLIES) return;
     world.audited_batches = batches;
-    for (uint32_t i = 0; i < world.player_count; i++)
+    for (uint32_t i = 0; i < world.player_count; i++) {
         stored_account(&world.stage->store, world.players[i].actor->account, &accounts[i]);
+    }
     for (uint32_t minter = 0; minter < world.player_count; minter++) {
         plaza_account_holding coin = {0};
         snprintf(coin.name, sizeof coin.name, "%s", world.players[minter].actor->account);

@@ -131,8 +131,9 @@ void cluster_start(test_cluster *cluster) {
     /* Sentinels ask the master for its replicas only every ten seconds after the first time. */
     test_redis_ask(cluster->nodes, "SET ready 1");
     FLEET_AWAIT(*test_redis_ask(&cluster->nodes[1], "GET ready") && *test_redis_ask(&cluster->nodes[2], "GET ready"));
-    for (size_t i = 0; i < PLAZA_COUNT(cluster->sentinels); i++)
+    for (size_t i = 0; i < PLAZA_COUNT(cluster->sentinels); i++) {
         test_sentinel_start(&cluster->sentinels[i], cluster->nodes);
+    }
     for (size_t i = 0; i < PLAZA_COUNT(cluster->sentinels); i++) {
         FLEET_AWAIT(strstr(test_redis_ask(&cluster->sentinels[i], "SENTINEL MASTER plaza"),
                            "num-slaves 2 num-other-sentinels 2"));

@@ -8,8 +8,9 @@
 /* It fails only for want of memory. */
 static plaza_status carry_out(shaky_store *self, plaza_job *batch, plaza_error *error) {
     const plaza_store_place place = {":memory:", .unix_s = plaza_virtual_server_unix_s};
-    if (!self->inner.run && plaza_store_open_driver(&place, &self->inner, &(plaza_store_notes){0}, error))
+    if (!self->inner.run && plaza_store_open_driver(&place, &self->inner, &(plaza_store_notes){0}, error)) {
         return PLAZA_ERR_STORE;
+    }
     if (batch->kind != PLAZA_JOB_PUBLISH) return self->inner.run(self->inner.context, batch, error);
     for (const plaza_job *job = batch; job; job = job->next) {
         if (!self->events) self->events = json_array();
@@ -22,8 +23,9 @@ static plaza_status carry_out(shaky_store *self, plaza_job *batch, plaza_error *
 
 static plaza_status run(void *context, plaza_job *batch, plaza_error *error) {
     shaky_store *self = context;
-    if (self->mood == STORE_DOWN && !self->in_doubt)
+    if (self->mood == STORE_DOWN && !self->in_doubt) {
         return PLAZA_FAIL(error, PLAZA_ERR_STORE, "the shaky store is down");
+    }
     bool arrives = self->mood == STORE_WELL || self->mood == STORE_LOSES_REPLIES;
     if (arrives && !self->carried_out && carry_out(self, batch, error) != PLAZA_OK) return PLAZA_ERR_STORE;
     self->in_doubt = self->mood != STORE_WELL;

@@ -49,8 +49,9 @@ static void on_failure(websocket *self, const char *cause) {
     plaza_error error;
     plaza_error_set(&error, PLAZA_ERR_NETWORK, "no WebSocket could be opened: %.200s",
                     cause ? cause : "no reason was given");
-    if (self->distrusted)
+    if (self->distrusted) {
         plaza_error_set(&error, PLAZA_ERR_SERVER_KEY, "the server's certificate is not trusted for this name");
+    }
     plaza_text_clean(error.message);
     self->next = NULL;
     if (!self->open) report_end(self, &error);
@@ -87,8 +88,9 @@ static int on_writable(websocket *self) {
     for (plaza_waiting next; plaza_backlog_pop(&self->outbox, &next);) {
         memcpy(space + LWS_PRE, next.data, next.size);
         if (lws_write(self->open, space + LWS_PRE, next.size, LWS_WRITE_BINARY) < 0) return -1;
-        if (plaza_backlog_bytes(&self->outbox) && lws_send_pipe_choked(self->open))
+        if (plaza_backlog_bytes(&self->outbox) && lws_send_pipe_choked(self->open)) {
             return lws_callback_on_writable(self->open) < 0;
+        }
     }
     return 0;
 }
@@ -230,8 +232,9 @@ static plaza_status prepare(websocket *self, const char *url, const char *author
     static const struct lws_protocols protocols[] = {{PLAZA_SUBPROTOCOL, on_event, .rx_buffer_size = 4096}, {0}};
     plaza_status status = plaza_url_parse(url, &self->first, error);
     if (status != PLAZA_OK) return status;
-    if (authorities && access(authorities, R_OK) != 0)
+    if (authorities && access(authorities, R_OK) != 0) {
         return PLAZA_FAIL(error, PLAZA_ERR_FILE, "%s cannot be read", authorities);
+    }
     bool secure = self->first.secure;
     lws_set_log_level(0, NULL);
     self->context = lws_create_context(
