@@ -32,8 +32,11 @@ foreach(kind static shared)
     add_library(plaza_${kind} ${type} ${parts})
     add_library(plaza::${kind} ALIAS plaza_${kind})
     target_include_directories(plaza_${kind} INTERFACE ${public_folders})
-    target_link_libraries(plaza_${kind} PRIVATE
-        PkgConfig::protobuf-c PkgConfig::enet PkgConfig::jansson PkgConfig::sodium Threads::Threads $<$<BOOL:${UNIX}>:m>)
+    # Once it is installed, cmake/plaza-config.cmake.in finds these again.
+    foreach(library PkgConfig::protobuf-c PkgConfig::enet PkgConfig::jansson PkgConfig::sodium Threads::Threads)
+        target_link_libraries(plaza_${kind} PRIVATE $<BUILD_INTERFACE:${library}>)
+    endforeach()
+    target_link_libraries(plaza_${kind} PRIVATE $<$<BOOL:${UNIX}>:m> $<$<BOOL:${WIN32}>:ws2_32> $<$<BOOL:${WIN32}>:winmm>)
     set_target_properties(plaza_${kind} PROPERTIES OUTPUT_NAME plaza ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endforeach()
 set_target_properties(plaza_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

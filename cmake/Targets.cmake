@@ -17,6 +17,11 @@ function(plaza_compile_options target)
         -ffp-contract=off -fno-math-errno
         -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef
         -Wformat=2 -Wwrite-strings $<$<BOOL:${PLAZA_WERROR}>:-Werror>)
+    if(MINGW)
+        # Its isfinite converts a double to float in a branch that is not taken.
+        target_compile_options(${target} PRIVATE -Wno-float-conversion)
+        target_compile_definitions(${target} PRIVATE __USE_MINGW_ANSI_STDIO=1)
+    endif()
 endfunction()
 
 # Fails unless every "folder/header.h" that the sources and their headers include lies in one of `folders`.
@@ -49,7 +54,7 @@ function(plaza_module name)
     plaza_compile_options(${name})
 
     foreach(source IN LISTS arg_SOURCES)
-        cmake_path(ABSOLUTE_PATH source)
+        cmake_path(ABSOLUTE_PATH source NORMALIZE)
         cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
         cmake_path(GET source PARENT_PATH folder)
         list(APPEND folders ${folder})

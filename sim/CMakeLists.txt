@@ -65,11 +65,13 @@ if(PLAZA_BUILD_SDK)
     target_include_directories(plaza_rig_file PUBLIC rig_file/include)
 endif()
 
-if(PLAZA_BUILD_PROGRAMS)
+if(PLAZA_BUILD_PROGRAMS OR (PLAZA_BUILD_SDK AND PLAZA_BUILD_TESTS))
     plaza_module(plaza_gltf
         SOURCES gltf/accessor.c gltf/geometry.c gltf/markup.c gltf/model.c gltf/physics.c
         USES plaza_gltf_document plaza_park)
     plaza_module(plaza_level SOURCES level/contents_json.c level/level.c level/park_json.c USES plaza_gltf)
+endif()
 
+if(PLAZA_BUILD_PROGRAMS)
     plaza_program(plaza-courtyard SOURCES examples/courtyard.c LINKS plaza::sim)
 endif()

@@ -27,23 +27,23 @@ plaza_test(sim/cloth)
 plaza_test(sim/characters)
 plaza_test(sim/direction)
 plaza_test(sim/crowd Threads::Threads)
-if(NOT PLAZA_BUILD_PROGRAMS)
+if(NOT PLAZA_BUILD_SDK)
     return()
 endif()
 
-plaza_module(plaza_testing SOURCES support/keys.c support/testing.c USES plaza_checks plaza_server_shell)
+if(PLAZA_BUILD_PROGRAMS)
+    plaza_module(plaza_testing SOURCES support/keys.c support/testing.c USES plaza_checks plaza_server_shell)
+else()
+    # Of the server, the SDK's tests need only the files that read and encode a park, and none of its libraries.
+    plaza_embed(../server/parks/field.json)
+    plaza_module(plaza_testing
+        SOURCES support/testing.c ../server/cli/file.c ../server/core/park_message.c ../server/shell/park_file.c
+        USES plaza_checks plaza_level plaza_secure)
+    target_include_directories(plaza_testing PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endif()
 target_compile_definitions(plaza_testing PUBLIC
-    PLAZA_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PLAZA_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-plaza_module(plaza_stage
-    SOURCES support/shaky_store.c support/stage.c
-    USES plaza_testing plaza_network plaza_client_core plaza_client_enet)
-plaza_module(plaza_life_stage SOURCES support/life.c USES plaza_stage)
-plaza_module(plaza_test_redis SOURCES support/redis.c USES plaza_testing plaza_process)
-plaza_module(plaza_test_jobs SOURCES support/jobs.c USES plaza_testing)
-plaza_module(plaza_wire SOURCES support/wire.c USES plaza_testing)
-plaza_module(plaza_rogue SOURCES support/rogue.c USES plaza_testing plaza_client_core plaza_client_enet)
+    _GNU_SOURCE PLAZA_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PLAZA_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 plaza_module(plaza_fake_server SOURCES support/fake_server.c USES plaza_testing plaza_client_core)
-plaza_module(plaza_programs SOURCES support/programs.c USES plaza_testing plaza_process)
 set(test_support plaza_testing)
 
 plaza_test(sim/base)
@@ -55,6 +55,21 @@ plaza_test(protocol/codec)
 plaza_test(protocol/outbox)
 plaza_test(protocol/values)
 plaza_test(protocol/secure)
+plaza_test(client-sdk/client plaza_fake_server plaza_client_enet)
+if(NOT PLAZA_BUILD_PROGRAMS)
+    return()
+endif()
+
+plaza_module(plaza_stage
+    SOURCES support/shaky_store.c support/stage.c
+    USES plaza_testing plaza_network plaza_client_core plaza_client_enet)
+plaza_module(plaza_life_stage SOURCES support/life.c USES plaza_stage)
+plaza_module(plaza_test_redis SOURCES support/redis.c USES plaza_testing plaza_process)
+plaza_module(plaza_test_jobs SOURCES support/jobs.c USES plaza_testing)
+plaza_module(plaza_wire SOURCES support/wire.c USES plaza_testing)
+plaza_module(plaza_rogue SOURCES support/rogue.c USES plaza_testing plaza_client_core plaza_client_enet)
+plaza_module(plaza_programs SOURCES support/programs.c USES plaza_testing plaza_process)
+
 plaza_test(server/tables)
 plaza_test(server/trust)
 plaza_test(server/governor)
@@ -67,7 +82,6 @@ plaza_test(server/store_drivers plaza_test_jobs plaza_test_redis)
 plaza_test(server/store_redis plaza_test_jobs plaza_test_redis)
 plaza_test(server/store_sqlite plaza_test_jobs)
 
-plaza_test(client-sdk/client plaza_fake_server plaza_client_enet)
 plaza_test(loadtest/link plaza_network)
 plaza_test(loadtest/report plaza_load)
 plaza_test(loadtest/score plaza_load)

@@ -40,6 +40,14 @@ static void close_spare_sockets(enet_transport *transport) {
     }
 }
 
+static int last_socket_error(void) {
+#ifdef _WIN32
+    return WSAGetLastError();
+#else
+    return errno;
+#endif
+}
+
 static plaza_status dial(enet_transport *transport, plaza_error *error) {
     transport->wants_link = false;
     plaza_line_stop_dialling(&transport->line);
@@ -48,7 +56,7 @@ static plaza_status dial(enet_transport *transport, plaza_error *error) {
     if (status != PLAZA_OK) return status;
     ENetHost *host = transport->hosts[transport->hosts[0] != NULL] = plaza_line_host(1);
     if (!host) {
-        int cause = errno;
+        int cause = last_socket_error();
         plaza_error_set(error, PLAZA_ERR_NETWORK, "cannot open a UDP socket (error %d)", cause);
         if (error) error->cause = cause;
         return PLAZA_ERR_NETWORK;

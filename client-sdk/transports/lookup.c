@@ -1,11 +1,17 @@
 #include "client-sdk/transports/lookup.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <enet/enet.h>
+
+#ifdef _WIN32
+#include <process.h>
+#else
+#include <pthread.h>
+#endif
 
 /* It comes from malloc, because the thread may outlive the host's allocator. */
 struct plaza_lookup {
@@ -14,13 +20,30 @@ struct plaza_lookup {
     char name[];
 };
 
-static void *run(void *argument) {
+static void look_up(void *argument) {
     plaza_lookup *lookup = argument;
     int failed = enet_address_set_host(&lookup->address, lookup->name);
     atomic_store(&lookup->state, failed ? PLAZA_LOOKUP_FAILED : PLAZA_LOOKUP_FOUND);
     plaza_lookup_release(lookup);
+}
+
+#ifdef _WIN32
+static bool start_thread(plaza_lookup *lookup) {
+    return _beginthread(look_up, 0, lookup) != (uintptr_t)-1;
+}
+#else
+static void *run(void *lookup) {
+    look_up(lookup);
     return NULL;
 }
+
+static bool start_thread(plaza_lookup *lookup) {
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run, lookup) != 0) return false;
+    pthread_detach(thread);
+    return true;
+}
+#endif
 
 plaza_lookup *plaza_lookup_start(const char *name) {
     size_t size = strlen(name) + 1;
@@ -29,13 +52,9 @@ plaza_lookup *plaza_lookup_start(const char *name) {
     atomic_init(&lookup->references, 2);
     atomic_init(&lookup->state, PLAZA_LOOKUP_RUNNING);
     memcpy(lookup->name, name, size);
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, run, lookup) != 0) {
-        free(lookup);
-        return NULL;
-    }
-    pthread_detach(thread);
-    return lookup;
+    if (start_thread(lookup)) return lookup;
+    free(lookup);
+    return NULL;
 }
 
 plaza_lookup_state plaza_lookup_poll(const plaza_lookup *lookup, uint32_t *address) {
