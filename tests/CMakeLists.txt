@@ -116,6 +116,10 @@ add_dependencies(test_operation plaza-server plaza-load plaza-walker)
 # These run in real time, so each gets the machine to itself.
 set_tests_properties(end-to-end/programs end-to-end/operation PROPERTIES RUN_SERIAL ON)
 
+plaza_module(plaza_replay SOURCES replay/booth.c replay/facts.c USES plaza_wire plaza_client_core)
+plaza_test(replay/recordings plaza_replay)
+plaza_program(plaza-record SOURCES replay/record.c LINKS plaza_replay)
+
 plaza_module(plaza_test_fleet
     SOURCES support/fleet.c support/visitors.c
     USES plaza_programs plaza_test_redis plaza_client_core plaza_client_enet)

@@ -41,6 +41,7 @@ static void on_send(void *context, void *peer, plaza_channel channel, const uint
     caller *self = peer;
     assert_false(self->closed);
     if (channel == PLAZA_UNRELIABLE) self->largest_datagram = PLAZA_MAX(self->largest_datagram, size);
+    if (self->overhear) self->overhear(self, data, size);
     plaza_decoder decoder;
     const Plaza__ServerMessage *message = plaza_decode(&decoder, NULL, &plaza__server_message__descriptor, data, size);
     REQUIRE(message);

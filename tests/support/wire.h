@@ -20,6 +20,7 @@ typedef struct caller {
     Plaza__Placement__Reason placed_for;
     plaza_vec3 placed_at;
     size_t largest_datagram;
+    void (*overhear)(struct caller *self, const uint8_t *data, size_t size); /* Optional. */
 } caller;
 
 /* Takes over the park. */
