@@ -71,7 +71,6 @@ endif()
 
 if(TARGET plaza_websocket)
     plaza_component(websocket libplaza-websocket${PROJECT_VERSION_MAJOR})
-    set_target_properties(plaza_websocket PROPERTIES INSTALL_RPATH $ORIGIN)
     plaza_install_library(websocket COMPONENT websocket MODULE plaza-websocket
         ABOUT "The client SDK's WebSocket transport" LIBS -lplaza-websocket)
 endif()

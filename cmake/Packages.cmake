@@ -43,7 +43,6 @@ if(PLAZA_BUILD_SDK)
 endif()
 if(TARGET plaza_websocket)
     list(APPEND CPACK_COMPONENT_DEVELOPMENT_DEPENDS websocket)
-    list(APPEND CPACK_COMPONENT_TOOLS_DEPENDS websocket)
 endif()
 
 include(CPack)
