@@ -121,6 +121,12 @@ quietly() {
   fi
 }
 
+# check_layouts PRESET COMPILER: fails unless that compiler lays the public structs out as scripts/test-abi has them.
+check_layouts() {
+  { printf '#include "%s"\n' build/"$1"/include/plaza/*.h && sed -E -f tests/abi/assert.sed tests/abi/promises.txt; } |
+    "$2" -fsyntax-only -I"build/$1/include" -x c -
+}
+
 # build PRESET [CMAKE_OPTION]...
 build() {
   echo "Building build/$1"

@@ -15,5 +15,10 @@ foreach(kind IN LISTS KINDS)
     target_link_libraries(asker-${kind} PRIVATE plaza::${kind})
 endforeach()
 
+if(TARGET plaza::websocket)
+    add_executable(asker-websocket over_websocket.c)
+    target_link_libraries(asker-websocket PRIVATE plaza::websocket plaza::shared)
+endif()
+
 add_executable(courtyard courtyard.c)
 target_link_libraries(courtyard PRIVATE plaza::sim)
