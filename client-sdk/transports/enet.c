@@ -154,8 +154,9 @@ static void redial(void *context, const char *address, uint32_t flags) {
     transport->wants_link = true;
     transport->misnamed = address && plaza_address_parse(address, &name, NULL) != PLAZA_OK;
     if (!transport->misnamed) aim_at(transport, &name);
-    if (transport->is_named && !transport->lookup)
+    if (transport->is_named && !transport->lookup) {
         transport->lookup = plaza_lookup_start(transport->name.host, resolve, 0);
+    }
 }
 
 static void close_transport(void *context) {

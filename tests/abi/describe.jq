@@ -5,6 +5,15 @@ def children($kind): .inner[]? | select(.kind == $kind);
 def mentions($name): .type.qualType | test("\\b\($name)\\b");
 def holds($name): .type.qualType | test("\\b\($name)\\b(?! \\*)");
 
+# Whether a size follows the parameter that points to this struct, before any other pointer does.
+def takes_size_of($name):
+  [children("ParmVarDecl")
+    | if mentions($name) then "struct"
+      elif .type.qualType | contains("*") then "pointer"
+      elif .name | test("(^|_)size$") then "size"
+      else empty end]
+  | join(" ") | contains("struct size");
+
 [children("FunctionDecl") | select(ours)] as $functions
 | [children("RecordDecl") | select(ours and .completeDefinition)] as $structs
 
@@ -14,7 +23,7 @@ def holds($name): .type.qualType | test("\\b\($name)\\b(?! \\*)");
     | (any($functions[], ($structs[] | children("FieldDecl")); holds($name)) | not)
       and (first(children("FieldDecl")).name == "size"
         or ([$functions[] | select(mentions($name))]
-          | length > 0 and all(any(children("ParmVarDecl"); .name == "size"))));
+          | length > 0 and all(takes_size_of($name))));
 
   ($functions[] | "puts(\"function \(.name): \(.type.qualType)\");"),
   (children("TypedefDecl") | select(ours) | "puts(\"type \(.name): \(.type.qualType)\");"),
