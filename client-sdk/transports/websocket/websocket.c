@@ -2,6 +2,7 @@
 
 #include <netdb.h>
 #include <netinet/tcp.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -228,6 +229,21 @@ static void close_transport(void *context) {
     plaza_free(NULL, self);
 }
 
+static const struct lws_context_creation_info usual_context = {.port = CONTEXT_PORT_NO_LISTEN,
+                                                               .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS,
+                                                               .fd_limit_per_thread = DESCRIPTORS,
+                                                               .gid = -1,
+                                                               .uid = -1};
+
+/* Each context that sets up OpenSSL replaces two global indices, which fails the handshakes of all the others and leaks
+ * their certificates. So only one does, which has no other use. */
+static void start_library(void) {
+    struct lws_context_creation_info info = usual_context;
+    info.options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT;
+    lws_set_log_level(0, NULL);
+    lws_context_destroy(lws_create_context(&info));
+}
+
 static plaza_status prepare(websocket *self, const char *url, const char *authorities, plaza_error *error) {
     static const struct lws_protocols protocols[] = {{PLAZA_SUBPROTOCOL, on_event, .rx_buffer_size = 4096}, {0}};
     plaza_status status = plaza_url_parse(url, &self->first, error);
@@ -235,19 +251,17 @@ static plaza_status prepare(websocket *self, const char *url, const char *author
     if (authorities && access(authorities, R_OK) != 0) {
         return PLAZA_FAIL(error, PLAZA_ERR_FILE, "%s cannot be read", authorities);
     }
-    bool secure = self->first.secure;
-    lws_set_log_level(0, NULL);
-    self->context = lws_create_context(
-        &(struct lws_context_creation_info){.port = CONTEXT_PORT_NO_LISTEN,
-                                            .protocols = protocols,
-                                            .options = (secure ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0) |
-                                                       (authorities ? LWS_SERVER_OPTION_DISABLE_OS_CA_CERTS : 0),
-                                            .client_ssl_ca_filepath = authorities,
-                                            .fd_limit_per_thread = DESCRIPTORS,
-                                            .gid = -1,
-                                            .uid = -1,
-                                            .user = self});
-    if (!self->context) return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "libwebsockets cannot start");
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_library);
+    struct lws_context_creation_info info = usual_context;
+    info.protocols = protocols;
+    info.client_ssl_ca_filepath = authorities;
+    info.user = self;
+    self->context = lws_create_context(&info);
+    if (self->first.secure) info.options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT; /* For a vhost, it only means TLS. */
+    if (authorities) info.options |= LWS_SERVER_OPTION_DISABLE_OS_CA_CERTS;
+    if (!self->context || !lws_create_vhost(self->context, &info))
+        return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "libwebsockets cannot start");
     redial(self, NULL, 0);
     return self->lookup ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
 }
