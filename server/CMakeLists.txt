@@ -30,7 +30,7 @@ plaza_embed(parks/field.json)
 plaza_module(plaza_server_shell
     SOURCES shell/enet_pool.c shell/express.c shell/gate.c shell/governor.c shell/listener.c shell/log.c
             shell/park_file.c shell/policy.c shell/porch.c shell/screen.c shell/service.c shell/settings.c
-            shell/ticker.c
+            shell/ticker.c shell/usher.c
     USES plaza_trust plaza_level plaza_life
     LINKS PkgConfig::enet PkgConfig::uv)
 target_include_directories(plaza_server_shell PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

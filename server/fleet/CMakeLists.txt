@@ -1,4 +1,4 @@
-plaza_embed(directory.lua)
+plaza_embed(directory/rooms.lua directory/seating.lua directory/people.lua directory/servers.lua)
 plaza_module(plaza_fleet
     SOURCES directory.c errands.c fleet.c lobby.c offerings.c post.c tenancies.c
     USES plaza_server_shell)

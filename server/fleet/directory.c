@@ -10,7 +10,12 @@
 enum { MOST_PENDING = 262144, RETRY_US = 500000 };
 
 static const char script[] = {
-#include <directory.lua.inc>
+/* clang-format off */
+#include <rooms.lua.inc>
+#include <seating.lua.inc>
+#include <people.lua.inc>
+#include <servers.lua.inc>
+    /* clang-format on */
     '\0'};
 
 /* ---- On the thread. A job's one document is the question, and becomes the reply. */

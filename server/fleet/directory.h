@@ -1,4 +1,5 @@
-/* Asks directory.lua, inside Redis, without waiting: all that is asked in one tick is one call, on a thread. */
+/* Asks the script of directory/, inside Redis, without waiting: all that is asked in one tick is one call, on a thread.
+ */
 #ifndef PLAZA_DIRECTORY_H
 #define PLAZA_DIRECTORY_H
 

@@ -31,7 +31,7 @@ const char *plaza_fleet_obstacle(const plaza_fleet *fleet);
 
 /* ---- For the admin API. Each promise is as plaza_life_command's. */
 
-/* An operation of directory.lua, which is taken over. */
+/* An operation of the directory's script, which is taken over. */
 plaza_status plaza_fleet_ask(plaza_fleet *fleet, json_t *question, json_t **promise, plaza_error *error);
 /* A `ban` of NULL lifts the one of `whom`. */
 plaza_status plaza_fleet_ban(plaza_fleet *fleet, const plaza_ban *whom, const plaza_ban *ban, json_t **promise,

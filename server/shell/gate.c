@@ -1,11 +1,11 @@
 #include "server/shell/gate.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "server/core/prefetch.h"
 #include "server/shell/express.h"
 #include "server/shell/screen.h"
+#include "server/shell/usher.h"
 
 enum {
     MAX_BATCHES = 16, /* For each host in one tick, so that a flood cannot hold up the snapshots. */
@@ -15,147 +15,7 @@ enum {
      * above the room's own, so that a message which is merely too long gets a named refusal. It also limits sending. */
     MAX_PACKET = 2 * PLAZA_MAX_CLIENT_MESSAGE,
     MAX_WAITING = 8 * MAX_PACKET,
-    HEADROOM = PLAZA_MTU - PLAZA_MAX_DATAGRAM,
 };
-
-/* ---- The room's sink. Its peers are berths. */
-
-/* Messages for one peer in a row can share a datagram, so they leave when it is the turn of another, or of NULL. */
-static void turn_to(plaza_gate *gate, ENetPeer *peer) {
-    if (gate->unflushed && gate->unflushed != peer) plaza_express_flush(gate->unflushed);
-    gate->unflushed = peer;
-}
-
-static void send_message(void *context, void *handle, plaza_channel channel, const uint8_t *data, size_t size) {
-    plaza_berth *berth = handle;
-    ENetPeer *peer = berth->peer;
-    if (!peer) {
-        const plaza_streams *streams = &((plaza_gate *)context)->streams;
-        streams->send(streams->context, berth, channel, data, size);
-        return;
-    }
-    /* ENet queues without bound for a peer that acknowledges nothing. No Goodbye would reach it, so it is timed out. */
-    if (channel == PLAZA_RELIABLE && peer->reliableDataInTransit > peer->windowSize / 2) {
-        enet_peer_timeout(peer, 1, 1, 1);
-    }
-    if (channel == PLAZA_UNRELIABLE && plaza_express_send(peer, &berth->seal, data, size)) return;
-    turn_to(context, peer);
-    plaza_enet_send_sealed(peer, &berth->seal, channel, data, size);
-}
-
-void plaza_gate_hang_up(plaza_gate *gate, plaza_berth *berth) {
-    if (berth->peer) {
-        plaza_porch_hang_up(&gate->porch, berth, 0);
-    } else {
-        gate->streams.hang_up(gate->streams.context, berth);
-    }
-}
-
-static void hang_up(void *gate, void *berth) {
-    plaza_gate_hang_up(gate, berth);
-}
-
-static plaza_address_text address_of(const plaza_berth *berth) {
-    if (berth->peer) return plaza_describe_address(&berth->peer->address);
-    plaza_address_text address;
-    snprintf(address.text, sizeof address.text, "%s", berth->host);
-    return address;
-}
-
-static void log_line(void *context, void *handle, const plaza_identity *identity, plaza_log_level level,
-                     const char *text) {
-    const plaza_gate *gate = context;
-    const plaza_berth *berth = handle;
-    if (level < gate->config.logger->level) return;
-    plaza_log_client(gate->config.logger, level, berth ? address_of(berth).text : NULL, identity, text);
-}
-
-plaza_address_text plaza_gate_host_of(const void *peer) {
-    plaza_address_text address = address_of(peer);
-    if (plaza_way_of(peer) == PLAZA_BY_ENET) address.text[strcspn(address.text, ":")] = '\0';
-    return address;
-}
-
-static plaza_status identify(void *context, void *berth, const Plaza__Hello *hello, plaza_claim *claim,
-                             plaza_error *error) {
-    const plaza_gate *gate = context;
-    const plaza_address_text host = plaza_gate_host_of(berth);
-    int64_t now_s = gate->config.unix_s();
-    if (gate->vouched) *claim = *gate->vouched;
-    plaza_status status =
-        gate->vouched ? plaza_warden_check_bans(&gate->warden, host.text, claim->identity.account, now_s, error)
-                      : plaza_warden_identify(&gate->warden, host.text, hello, now_s, claim, &(plaza_ticket){0}, error);
-    claim->way = plaza_way_of(berth);
-    return status;
-}
-
-static plaza_status admit(void *context, void *handle, const plaza_claim *claim, plaza_error *error) {
-    plaza_gate *gate = context;
-    plaza_berth *berth = handle;
-    plaza_status status = plaza_warden_admit(&gate->warden, claim, gate->config.unix_s(), error);
-    if (status == PLAZA_OK && berth->peer) plaza_porch_move(&gate->porch, berth, PLAZA_BERTH_ADMITTED);
-    if (status == PLAZA_OK) berth->state = PLAZA_BERTH_ADMITTED;
-    return status;
-}
-
-static size_t vouch(void *context, const plaza_identity *identity, uint8_t token[PLAZA_MAX_TOKEN]) {
-    const plaza_gate *gate = context;
-    return plaza_warden_vouch(&gate->warden, identity, gate->config.unix_s(), token);
-}
-
-static void depart(void *context, const plaza_identity *identity, plaza_status reason) {
-    plaza_gate *gate = context;
-    if (gate->lobby.depart) {
-        gate->lobby.depart(gate->lobby.context, identity, reason);
-        return;
-    }
-    if (!plaza_ending_revokes(reason) ||
-        plaza_warden_revoke(&gate->warden, identity->account, reason, gate->config.unix_s())) {
-        return;
-    }
-    plaza_log_client(gate->config.logger, PLAZA_LOG_ERROR, NULL, identity,
-                     "keeps its resume token: there is no room to revoke it");
-}
-
-static void open_connection(plaza_gate *gate, plaza_berth *berth, plaza_room *room) {
-    berth->room = room;
-    berth->connection = plaza_room_open(room, berth, berth->peer ? berth->peer->mtu - HEADROOM : PLAZA_MAX_DATAGRAM,
-                                        gate->config.steady_us());
-}
-
-plaza_status plaza_gate_make_room(plaza_gate *gate, const plaza_room_config *config, plaza_park *park, plaza_room **out,
-                                  plaza_error *error) {
-    const plaza_room_sink sink = {gate, send_message, hang_up, log_line, identify, admit, vouch, depart};
-    return plaza_room_create(NULL, config, park, &sink, out, error);
-}
-
-/* ---- For a lobby */
-
-void plaza_gate_tell(plaza_gate *gate, plaza_berth *berth, const Plaza__ServerMessage *message) {
-    uint8_t bytes[PLAZA_MAX_DATAGRAM];
-    send_message(gate, berth, PLAZA_RELIABLE, bytes, plaza__server_message__pack(message, bytes));
-}
-
-void plaza_gate_refuse(plaza_gate *gate, plaza_berth *berth, const plaza_error *error) {
-    char text[sizeof error->message + 16];
-    snprintf(text, sizeof text, "was sent away: %s", error->message);
-    log_line(gate, berth, NULL, PLAZA_LOG_WARN, text);
-    gate->refusals++;
-    Plaza__Goodbye goodbye = PLAZA__GOODBYE__INIT;
-    goodbye.reason = plaza_goodbye_reason(error->status);
-    goodbye.message = (char *)error->message;
-    plaza_gate_tell(gate, berth, &PLAZA_TO_CLIENT(GOODBYE, goodbye, &goodbye));
-    hang_up(gate, berth);
-}
-
-void plaza_gate_show_in(plaza_gate *gate, plaza_berth *berth, plaza_room *room, const plaza_claim *claim,
-                        const uint8_t *hello, size_t size) {
-    berth->caller = NULL;
-    gate->vouched = claim;
-    open_connection(gate, berth, room);
-    if (berth->connection) plaza_room_receive(room, berth->connection, hello, size, gate->config.steady_us());
-    gate->vouched = NULL;
-}
 
 /* ---- What arrives */
 
@@ -170,15 +30,15 @@ static void deliver(plaza_gate *gate, plaza_berth *berth, const uint8_t *data, s
 /* A stream takes up none of the room's connections until it has spoken. */
 void plaza_gate_hear(plaza_gate *gate, plaza_berth *berth, const uint8_t *data, size_t size) {
     if (!berth->connection && berth->state == PLAZA_BERTH_SEALED && !gate->lobby.hello) {
-        open_connection(gate, berth, gate->room);
+        plaza_usher_open(gate, berth, gate->room);
     }
     deliver(gate, berth, data, size, gate->config.steady_us());
 }
 
 static void on_sealed(void *context, plaza_berth *berth) {
     plaza_gate *gate = context;
-    turn_to(gate, berth->peer);
-    if (!gate->lobby.hello) open_connection(gate, berth, gate->room);
+    plaza_usher_turn_to(gate, berth->peer);
+    if (!gate->lobby.hello) plaza_usher_open(gate, berth, gate->room);
 }
 
 static void on_message(plaza_gate *gate, plaza_berth *berth, plaza_channel channel, uint8_t *data, size_t size,
@@ -311,7 +171,7 @@ void plaza_gate_close(plaza_gate *gate) {
 }
 
 static void flush(plaza_gate *gate) {
-    turn_to(gate, NULL);
+    plaza_usher_turn_to(gate, NULL);
     if (gate->send_held) gate->send_held();
 }
 
