@@ -1,0 +1,61 @@
+// The visit: connects, enters each park that arrives, hands out events, and turns requests into promises.
+import { PlazaError } from "plaza-client";
+
+/** @import { PlazaClient, PlazaEvent } from "plaza-client" */
+
+export class Session {
+  /** @type {Map<string, ((event: PlazaEvent) => void)[]>} */
+  #listeners = new Map();
+  /** @type {Map<number, (reply: PlazaEvent) => void>} */
+  #awaited = new Map();
+  #entersByItself = false;
+  #wasInside = false;
+
+  /** @param {PlazaClient} client @param {string} address @param {{ name: string, outfit: string[], ticket?: string }} visitor */
+  constructor(client, address, visitor) {
+    this.client = client;
+    this.address = address;
+    this.visitor = visitor;
+    /** As of the last update. */
+    this.info = client.info();
+    this.on(["restarted"], ({ reason }) => (this.#entersByItself = reason === "moved" && this.#wasInside));
+    this.on(["ready"], () => {
+      if (!this.#entersByItself && client.info().state === "ready") client.enter();
+      this.#wasInside = true;
+    });
+    this.on(["reply"], (reply) => {
+      this.#awaited.get(reply.number)?.(reply);
+      this.#awaited.delete(reply.number);
+    });
+  }
+
+  connect() {
+    this.#entersByItself = this.#wasInside = false;
+    this.client.connect(this.address, this.visitor);
+    this.visitor.ticket = undefined; // It admits once.
+  }
+
+  /** @param {PlazaEvent["kind"][]} kinds @param {(event: PlazaEvent) => void} listener */
+  on(kinds, listener) {
+    for (const kind of kinds) this.#listeners.set(kind, [...(this.#listeners.get(kind) ?? []), listener]);
+  }
+
+  /** @param {number} now */
+  update(now) {
+    this.client.update(now);
+    this.info = this.client.info();
+    for (let event; (event = this.client.poll()); ) {
+      for (const listener of this.#listeners.get(event.kind) ?? []) listener(event);
+    }
+  }
+
+  /** Gives the reply's fields, or fails with a PlazaError.
+   * @param {(life: import("plaza-client").Life) => number} request */
+  async ask(request) {
+    const number = request(this.client.life);
+    /** @type {PlazaEvent} */
+    const { reason, text, fields } = await new Promise((resolve) => this.#awaited.set(number, resolve));
+    if (reason !== "ok") throw new PlazaError(/** @type {import("plaza-client").Status} */ (reason), text);
+    return fields;
+  }
+}

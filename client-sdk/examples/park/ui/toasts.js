@@ -1,0 +1,33 @@
+// Short news, which fades by itself.
+import { PlazaError } from "plaza-client";
+
+import { byId, element } from "./dom.js";
+
+const MOST = 3;
+
+/** @param {string} text @param {"" | "bad"} [tone] */
+export function toast(text, tone = "") {
+  const list = byId("toasts");
+  const node = element("p", `glass ${tone}`, text);
+  node.addEventListener("animationend", () => node.remove());
+  list.append(node);
+  if (list.children.length > MOST) list.firstChild?.remove();
+}
+
+/** Says how a request went. Gives whether it succeeded.
+ * @param {Promise<import("plaza-client").Fields>} request
+ * @param {(fields: import("plaza-client").Fields) => string} [describe] */
+export async function report(request, describe) {
+  try {
+    const fields = await request;
+    if (describe) toast(describe(fields));
+    return true;
+  } catch (error) {
+    if (!(error instanceof PlazaError)) throw error;
+    toast(sentence(error.message), "bad");
+    return false;
+  }
+}
+
+/** @param {string} message One of the SDK's, which begin in lower case. */
+export const sentence = (message) => message.charAt(0).toUpperCase() + message.slice(1);
