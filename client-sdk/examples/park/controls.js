@@ -34,19 +34,30 @@ export class Controls {
     });
     byId("jump").addEventListener("pointerdown", () => (this.#jump = true));
     canvas.addEventListener("wheel", ({ deltaY }) => camera.zoom(1.1 ** Math.sign(deltaY)), { passive: true });
-    onDrag(canvas, (now, before) => {
-      camera.turn((now.clientX - before.clientX) * RADIANS_PER_PIXEL, (now.clientY - before.clientY) * RADIANS_PER_PIXEL);
-    }, 1);
+    onDrag(
+      canvas,
+      (now, before) => {
+        camera.turn(
+          (now.clientX - before.clientX) * RADIANS_PER_PIXEL,
+          (now.clientY - before.clientY) * RADIANS_PER_PIXEL,
+        );
+      },
+      1,
+    );
     const stick = byId("stick");
     const tilt = (/** @type {number} */ right, /** @type {number} */ forward) => {
       const excess = Math.max(Math.hypot(right, forward), 1);
       this.#stick = { right: right / excess, forward: forward / excess };
       byId("knob").style.translate = `${this.#stick.right * 70}% ${this.#stick.forward * -70}%`;
     };
-    onDrag(stick, ({ clientX, clientY }) => {
-      const { x, y, width, height } = stick.getBoundingClientRect();
-      tilt((2 * (clientX - x)) / width - 1, 1 - (2 * (clientY - y)) / height);
-    }, 0);
+    onDrag(
+      stick,
+      ({ clientX, clientY }) => {
+        const { x, y, width, height } = stick.getBoundingClientRect();
+        tilt((2 * (clientX - x)) / width - 1, 1 - (2 * (clientY - y)) / height);
+      },
+      0,
+    );
     stick.addEventListener("lostpointercapture", () => tilt(0, 0));
   }
 

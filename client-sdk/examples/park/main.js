@@ -87,7 +87,7 @@ async function start() {
 
 try {
   const frame = await start();
-  for (let before; ; ) {
+  for (let before; ;) {
     /** @type {number} */
     const now = await new Promise(requestAnimationFrame);
     frame(now, (now - (before ?? now)) / 1000);

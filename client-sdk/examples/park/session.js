@@ -44,7 +44,7 @@ export class Session {
   update(now) {
     this.client.update(now);
     this.info = this.client.info();
-    for (let event; (event = this.client.poll()); ) {
+    for (let event; (event = this.client.poll());) {
       for (const listener of this.#listeners.get(event.kind) ?? []) listener(event);
     }
   }

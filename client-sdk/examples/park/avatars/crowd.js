@@ -65,7 +65,8 @@ export class Crowd {
       return person;
     };
     if (info.state === "inside") find(info.avatar).move(client.pose(), ownSpeed, client.action(info.avatar));
-    for (const { id, pose, velocity, action } of client.avatars()) find(id).move(pose, Math.hypot(velocity.x, velocity.z), action);
+    for (const { id, pose, velocity, action } of client.avatars())
+      find(id).move(pose, Math.hypot(velocity.x, velocity.z), action);
     for (const person of gone) {
       person.dropFigure();
       this.people.delete(person.id);
@@ -76,7 +77,8 @@ export class Crowd {
   #chooseFigures(own, camera) {
     const people = [...this.people.values()];
     for (const person of people) person.distance = person.position.distanceTo(camera.position);
-    const rank = (/** @type {Person} */ { id, distance, figure }) => (id === own ? 0 : distance * (figure ? TENURE : 1));
+    const rank = (/** @type {Person} */ { id, distance, figure }) =>
+      id === own ? 0 : distance * (figure ? TENURE : 1);
     let allowance = NEW_FIGURES_PER_FRAME;
     for (const [place, person] of people.sort((a, b) => rank(a) - rank(b)).entries()) {
       if (place >= MOST_FIGURES || rank(person) > FIGURE_METRES) {

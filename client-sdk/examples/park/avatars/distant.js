@@ -15,7 +15,7 @@ function instanced(geometry, material) {
   return Object.assign(mesh, { frustumCulled: false, count: 0 });
 }
 
-/** @param {...[keyof import("../scene/builder.js").SHAPES, import("../scene/builder.js").Triple, import("../scene/builder.js").Triple]} shapes */
+/** @param {...[keyof typeof import("../scene/builder.js").SHAPES, import("../scene/builder.js").Triple, import("../scene/builder.js").Triple]} shapes */
 function part(...shapes) {
   const builder = new Builder();
   for (const [shape, at, size] of shapes) builder.put(shape, "#ffffff", at, size, { glow: 0.16 });

@@ -7,7 +7,12 @@ import { Animator } from "./animation.js";
 import { tailorFigure } from "./tailor.js";
 
 const POSE_FLOATS = 8;
-const [position, rotation, scale, euler] = [new THREE.Vector3(), new THREE.Quaternion(), new THREE.Vector3(), new THREE.Euler()];
+const [position, rotation, scale, euler] = [
+  new THREE.Vector3(),
+  new THREE.Quaternion(),
+  new THREE.Vector3(),
+  new THREE.Euler(),
+];
 
 export class Figure {
   #animator = new Animator();
@@ -41,7 +46,9 @@ export class Figure {
     const easing = 1 - Math.exp(-22 * seconds);
     this.frame.body.forEach((bone, i) => {
       const [x, y, z] = angles[bone.name] ?? [0, 0, 0];
-      this.#turns[i].slerp(rotation.setFromEuler(euler.set(x, y, z)), easing).toArray(this.#animation, i * POSE_FLOATS + 3);
+      this.#turns[i]
+        .slerp(rotation.setFromEuler(euler.set(x, y, z)), easing)
+        .toArray(this.#animation, i * POSE_FLOATS + 3);
       position.copy(bone.position).y -= bone.parent < 0 ? dip : 0;
       position.toArray(this.#animation, i * POSE_FLOATS);
       this.#animation[i * POSE_FLOATS + 7] = bone.scale;
@@ -56,7 +63,11 @@ export class Figure {
     this.mesh.rotation.y = this.person.yaw;
     this.mesh.skeleton.bones.forEach((bone, i) => {
       const at = i * POSE_FLOATS;
-      bone.matrixWorld.compose(position.fromArray(poses, at), rotation.fromArray(poses, at + 3), scale.setScalar(poses[at + 7]));
+      bone.matrixWorld.compose(
+        position.fromArray(poses, at),
+        rotation.fromArray(poses, at + 3),
+        scale.setScalar(poses[at + 7]),
+      );
     });
   }
 

@@ -52,4 +52,3 @@ export class Person {
     this.figure = undefined;
   }
 }
-

@@ -16,7 +16,11 @@ export class Frame {
     this.#numbers = new Map(rig.bones.map(({ name }, number) => [name, number]));
     for (const { parent, position, rotation, scale } of rig.bones) {
       const turn = new THREE.Quaternion(rotation.x, rotation.y, rotation.z, rotation.w);
-      const matrix = new THREE.Matrix4().compose(new THREE.Vector3().copy(position), turn, new THREE.Vector3().setScalar(scale));
+      const matrix = new THREE.Matrix4().compose(
+        new THREE.Vector3().copy(position),
+        turn,
+        new THREE.Vector3().setScalar(scale),
+      );
       this.matrices.push(parent < 0 ? matrix : matrix.premultiply(this.matrices[parent]));
     }
     this.inverses = this.matrices.map((matrix) => matrix.clone().invert());
@@ -46,7 +50,8 @@ export async function loadRigs(plaza) {
   return (/** @type {import("./wardrobe.js").Look} */ look) => {
     const key = `${look.hairStyle} ${look.skirt}`;
     const hair = { ponytail: [ponytail], twintails: [twintails], short: [], bob: [] }[look.hairStyle];
-    const frame = frames.get(key) ?? new Frame(plaza.createRig(body, ...hair, ...(look.skirt ? [skirt] : [])), bodyBones);
+    const frame =
+      frames.get(key) ?? new Frame(plaza.createRig(body, ...hair, ...(look.skirt ? [skirt] : [])), bodyBones);
     frames.set(key, frame);
     return frame;
   };

@@ -48,7 +48,7 @@ class Tailor extends Builder {
   /** The points of a chain, with the bone that moves each. The last is a tail that has no bone. @param {string} name */
   chain(name) {
     const links = [];
-    for (let bone; (bone = this.rest.find(`${name}.${links.length}`)) >= 0; ) {
+    for (let bone; (bone = this.rest.find(`${name}.${links.length}`)) >= 0;) {
       links.push({ bone, place: new THREE.Vector3().setFromMatrixPosition(this.rest.matrices[bone]) });
     }
     const [before, last] = links.slice(-2);
@@ -118,10 +118,19 @@ function hair(tailor, look) {
   for (const name of tails) {
     const links = tailor.chain(name);
     const rings = links.map(({ bone, place }, i) => {
-      const along = links[Math.min(i + 1, links.length - 1)].place.clone().sub(links[Math.max(i - 1, 0)].place).normalize();
+      const along = links[Math.min(i + 1, links.length - 1)].place
+        .clone()
+        .sub(links[Math.max(i - 1, 0)].place)
+        .normalize();
       const across = new THREE.Vector3(1, 0, name === "Ponytail" ? 0 : 100).cross(along).normalize();
       across.multiplyScalar(0.062 * Math.sin(Math.PI * (0.1 + (0.89 * i) / (links.length - 1))));
-      return [0, 1, 2, 3, 4, 5].map((step) => ({ bone, place: across.clone().applyAxisAngle(along, -step * 1.047).add(place) }));
+      return [0, 1, 2, 3, 4, 5].map((step) => ({
+        bone,
+        place: across
+          .clone()
+          .applyAxisAngle(along, -step * 1.047)
+          .add(place),
+      }));
     });
     tailor.loft(rings, look.hair);
     tailor.on("Head").put("ball", look.sash, tailor.toward(`${name}.1`), 0.085, SOFT);
@@ -130,6 +139,7 @@ function hair(tailor, look) {
 
 /** @param {Tailor} tailor @param {string} name @param {string} paint @param {string} hem */
 function skirt(tailor, name, paint, hem) {
+  /** @type {ReturnType<Tailor["chain"]>[]} */
   const rods = [];
   while (tailor.rest.find(`${name}.${rods.length}.0`) >= 0) rods.push(tailor.chain(`${name}.${rods.length}`));
   const rings = rods[0].map((_, row) => rods.map((rod) => rod[row]));
@@ -144,16 +154,21 @@ function extras(tailor, look) {
   tailor.on("Head");
   if (look.crown) {
     for (let i = 0; i < 7; i++) {
-      tailor.put("cone", "#ffcf40", [0.08 * Math.sin(i * 0.9), 0.29, 0.08 * Math.cos(i * 0.9)], [0.08, 0.13, 0.08], { glow: 1.2 });
+      tailor.put("cone", "#ffcf40", [0.08 * Math.sin(i * 0.9), 0.29, 0.08 * Math.cos(i * 0.9)], [0.08, 0.13, 0.08], {
+        glow: 1.2,
+      });
     }
   }
   if (look.extra === "hat" && !look.crown) tailor.put("cone", "#e3bd72", [0, 0.275, 0], [0.56, 0.15, 0.56], SOFT);
   if (look.extra === "ears") {
-    for (const x of [-1, 1]) tailor.put("cone", look.hair, [x * 0.1, 0.27, 0], [0.11, 0.13, 0.07], { ...SOFT, turn: [0, 0, -x * 0.4] });
+    for (const x of [-1, 1])
+      tailor.put("cone", look.hair, [x * 0.1, 0.27, 0], [0.11, 0.13, 0.07], { ...SOFT, turn: [0, 0, -x * 0.4] });
   }
   if (look.extra === "flower") {
     for (let i = 0; i < 5; i++) {
-      tailor.put("bead", "#ffe3ee", [0.135, 0.19 + 0.03 * Math.sin(i * 1.26), 0.04 + 0.03 * Math.cos(i * 1.26)], 0.05, { glow: 0.6 });
+      tailor.put("bead", "#ffe3ee", [0.135, 0.19 + 0.03 * Math.sin(i * 1.26), 0.04 + 0.03 * Math.cos(i * 1.26)], 0.05, {
+        glow: 0.6,
+      });
     }
   }
   if (look.extra === "mask") {

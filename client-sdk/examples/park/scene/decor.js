@@ -138,7 +138,10 @@ function screen(site, [width, height, depth]) {
   const count = Math.min(Math.round(width / 6), 6);
   for (let i = 0; i < count; i++) {
     const x = ((i + 0.5) / count - 0.5) * width;
-    const beam = new THREE.Mesh(new THREE.CylinderGeometry(2.2, 0.15, 40, 10, 1, true).translate(0, 20, 0), beamMaterial);
+    const beam = new THREE.Mesh(
+      new THREE.CylinderGeometry(2.2, 0.15, 40, 10, 1, true).translate(0, 20, 0),
+      beamMaterial,
+    );
     beam.position.set(x, height, -depth);
     site.mount(beam);
     site.motions.push((time) => beam.rotation.set(0, 0, 0.45 * Math.sin(time * 0.6 + i * 1.3) - x / width));

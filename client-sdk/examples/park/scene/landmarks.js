@@ -1,5 +1,4 @@
 // Venues that are known by their names. Each function works in the venue's frame.
-import * as THREE from "three";
 
 import { cycle } from "../random.js";
 import { Builder } from "./builder.js";
@@ -9,7 +8,7 @@ import { Builder } from "./builder.js";
 
 const RAINBOW = ["#ff5f7e", "#ffb347", "#ffe66d", "#6ee7b7", "#5ab8ff", "#c08bff"];
 
-/** @param {Site} site @param {THREE.Vector3} size Of all the venue's solids. */
+/** @param {Site} site @param {import("three").Vector3} size Of all the venue's solids. */
 function wheel(site, size) {
   const [hub, radius, cars] = [size.y * 1.25, size.y * 0.95, 12];
   /** @type {(turn: number, share?: number) => Triple} */
@@ -43,11 +42,15 @@ function wheel(site, size) {
   site.offerSignboard([0, 3.2, size.z / 2], 6, 5);
 }
 
-/** @param {Site} site @param {THREE.Vector3} size */
+/** @param {Site} site @param {import("three").Vector3} size */
 function carousel(site, size) {
   const [radius, height] = [size.x / 2, size.y];
   /** @type {(turn: number, reach: number, y: number) => Triple} */
-  const round = (turn, reach, y) => [reach * Math.sin((turn * Math.PI) / 10), y, reach * Math.cos((turn * Math.PI) / 10)];
+  const round = (turn, reach, y) => [
+    reach * Math.sin((turn * Math.PI) / 10),
+    y,
+    reach * Math.cos((turn * Math.PI) / 10),
+  ];
   const ride = new Builder();
   ride.put("drum", site.cloth, [0, 0.3, 0], [2 * radius, 0.6, 2 * radius]);
   ride.put("drum", "#ffc978", [0, height / 2, 0], [radius * 0.7, height, radius * 0.7], { glow: 1 });
@@ -61,7 +64,8 @@ function carousel(site, size) {
     ride.put("ball", paint, round(i, reach, y), [1.5, 0.65, 0.55], { glow: 0.3, turn: [0, (i * Math.PI) / 10, 0] });
     ride.span(paint, round(i + 0.3, reach, y), round(i + 0.45, reach, y + 0.7), 0.35, { glow: 0.3 });
     ride.span(paint, round(i + 0.38, reach, y + 0.7), round(i + 0.7, reach, y + 0.5), 0.28, { glow: 0.3 });
-    for (const leg of [-0.3, 0.3]) ride.span(paint, round(i + leg, reach, y), round(i + leg * 1.6, reach, y - 0.8), 0.15);
+    for (const leg of [-0.3, 0.3])
+      ride.span(paint, round(i + leg, reach, y), round(i + leg * 1.6, reach, y - 0.8), 0.15);
   }
   const turning = ride.build();
   site.mount(turning);
@@ -70,7 +74,7 @@ function carousel(site, size) {
   site.offerSignboard([0, height + 0.9, radius + 0.6], 4.5, 5);
 }
 
-/** @param {Site} site @param {THREE.Vector3} size */
+/** @param {Site} site @param {import("three").Vector3} size */
 function fountain(site, size) {
   const { body } = site;
   const width = size.x * 0.92;

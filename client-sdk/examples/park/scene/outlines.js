@@ -47,7 +47,9 @@ export class Outlines {
     for (const child of [...this.object.children]) discard(child);
     for (const points of lines) {
       const geometry = new THREE.BufferGeometry().setAttribute("position", new THREE.Float32BufferAttribute(points, 3));
-      this.object.add(Object.assign(new THREE.LineSegments(geometry, MATERIALS[this.kind]), { matrixAutoUpdate: false }));
+      this.object.add(
+        Object.assign(new THREE.LineSegments(geometry, MATERIALS[this.kind]), { matrixAutoUpdate: false }),
+      );
     }
   }
 }

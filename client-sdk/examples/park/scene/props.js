@@ -17,7 +17,8 @@ function chest() {
     box.put("box", "#ffcf40", [x, 0.21, 0], [0.08, 0.44, 0.58], { glow: 0.8 });
     lid.put("box", "#ffcf40", [x, 0.085, 0.28], [0.08, 0.17, 0.6], { glow: 0.8 });
   }
-  for (let i = 0; i < 7; i++) gleam.halo("#ffd66b", [0.6 * Math.sin(i * 2.4), 0.6 + i * 0.1, 0.6 * Math.cos(i * 2.4)], 0.25);
+  for (let i = 0; i < 7; i++)
+    gleam.halo("#ffd66b", [0.6 * Math.sin(i * 2.4), 0.6 + i * 0.1, 0.6 * Math.cos(i * 2.4)], 0.25);
   return { base: box.build(), lid: lid.build().translateY(0.44).translateZ(-0.28), gleam: gleam.build() };
 }
 

@@ -69,7 +69,9 @@ export class Scenery {
   /** @param {import("plaza-client").Fixture} solid */
   #plotFor({ platform, venue, min }) {
     if (!platform && venue !== null) return this.#venuePlot(venue);
-    const key = platform ? `platform ${platform}` : `patch ${Math.floor(min.x / PATCH_METRES)} ${Math.floor(min.z / PATCH_METRES)}`;
+    const key = platform
+      ? `platform ${platform}`
+      : `patch ${Math.floor(min.x / PATCH_METRES)} ${Math.floor(min.z / PATCH_METRES)}`;
     return this.#plot(key, () => new Plot(key, undefined, platform));
   }
 
@@ -133,7 +135,9 @@ export class Scenery {
     const strings = garlands(sites.flatMap(({ hooks }) => hooks));
     discard(this.#garlands);
     this.object.add((this.#garlands = strings.build()));
-    this.#ground.illuminate([strings, ...sites.flatMap(({ body, cover }) => [body, cover])].flatMap(({ pools }) => pools));
+    this.#ground.illuminate(
+      [strings, ...sites.flatMap(({ body, cover }) => [body, cover])].flatMap(({ pools }) => pools),
+    );
   }
 
   dispose() {

@@ -39,6 +39,9 @@ export function showHand(session) {
     byId("prize").hidden = counts.includes(0);
   });
   byId("prize").addEventListener("click", () =>
-    report(session.ask(() => life.request("claim_prize")), () => "The festival's crown is yours"),
+    report(
+      session.ask(() => life.request("claim_prize")),
+      () => "The festival's crown is yours",
+    ),
   );
 }

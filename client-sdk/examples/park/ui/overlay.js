@@ -63,8 +63,12 @@ export class Overlay {
     const last = { now, sent: info.bytesSent, received: info.bytesReceived };
     this.#samples = [...this.#samples.filter((old) => now - old.now < RATE_MS && old.sent <= last.sent), last];
     const [first] = this.#samples;
-    const rate = (/** @type {"sent" | "received"} */ way) => `${((last[way] - first[way]) / (now - first.now || 1)).toFixed(2)} KB/s`;
-    const lags = client.avatars().map(({ sourceTime }) => Math.max(now - sourceTime, 0)).sort((a, b) => a - b);
+    const rate = (/** @type {"sent" | "received"} */ way) =>
+      `${((last[way] - first[way]) / (now - first.now || 1)).toFixed(2)} KB/s`;
+    const lags = client
+      .avatars()
+      .map(({ sourceTime }) => Math.max(now - sourceTime, 0))
+      .sort((a, b) => a - b);
     return {
       "Round trip": `${info.roundTripMs} ms`,
       Delay: lags.length ? `${Math.round(lags[lags.length >> 1])} ms` : "nobody in view",
@@ -78,7 +82,10 @@ export class Overlay {
     const { session, stage, camera, crowd } = this.#parts;
     const { x, y, z } = session.client.pose().position;
     const simulated = crowd.figures.filter(({ person }) => crowd.secondary.detail(person.id) !== "rest").length;
-    const outlined = [this.#colliders, this.#triggers].reduce((sum, { object, count }) => sum + (object.visible ? count : 0), 0);
+    const outlined = [this.#colliders, this.#triggers].reduce(
+      (sum, { object, count }) => sum + (object.visible ? count : 0),
+      0,
+    );
     return {
       Position: [x, y, z].map((value) => value.toFixed(1)).join(", "),
       Camera: camera.isAtViewpoint ? "at the viewpoint" : "following",

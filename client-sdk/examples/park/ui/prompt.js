@@ -12,7 +12,9 @@ const EMOTES = { wave: 2000, clap: 2000, dance: 6000 };
 /** @param {import("../session.js").Session} session */
 export function showEmotes(session) {
   for (const [name, durationMs] of Object.entries(EMOTES)) {
-    byId("emotes").append(button(name, () => report(session.ask((life) => life.act({ name, durationMs, still: true })))));
+    byId("emotes").append(
+      button(name, () => report(session.ask((life) => life.act({ name, durationMs, still: true })))),
+    );
   }
 }
 
@@ -50,7 +52,11 @@ export class Prompt {
 
   /** @param {bigint} target @param {string} name @param {Parameters<typeof report>[1]} describe */
   #interaction(target, name, describe) {
-    return () => report(this.#session.ask((life) => life.interact(target, name)), describe);
+    return () =>
+      report(
+        this.#session.ask((life) => life.interact(target, name)),
+        describe,
+      );
   }
 
   /** @param {bigint} chest */
@@ -66,8 +72,14 @@ export class Prompt {
   #personRow(person, name) {
     return [
       element("bdi", "", name),
-      button("Greet", this.#interaction(person, "greet", () => `You greeted ${name}`)),
-      button("Stick a card", this.#interaction(person, "stick", ({ card }) => `You stuck a copy of their ${card}`)),
+      button(
+        "Greet",
+        this.#interaction(person, "greet", () => `You greeted ${name}`),
+      ),
+      button(
+        "Stick a card",
+        this.#interaction(person, "stick", ({ card }) => `You stuck a copy of their ${card}`),
+      ),
       button("Swap", () => proposeSwap(this.#session, person, name)),
     ];
   }

@@ -10,10 +10,14 @@ import { report, toast } from "./toasts.js";
 function picker(label, cards) {
   const choice = { card: cards[0], node: Object.assign(element("div", "row"), { role: "group", ariaLabel: label }) };
   const buttons = cards.map((card, i) =>
-    button(cardFace(card), () => {
-      choice.card = card;
-      markChosen(buttons, i);
-    }, "plain"),
+    button(
+      cardFace(card),
+      () => {
+        choice.card = card;
+        markChosen(buttons, i);
+      },
+      "plain",
+    ),
   );
   markChosen(buttons, 0);
   choice.node.append(element("h3", "", label), ...buttons);
@@ -25,7 +29,10 @@ export function proposeSwap(session, other, name) {
   const { life } = session.client;
   const count = (/** @type {string} */ card) => life.count("item", card);
   const own = CARDS.filter(count).sort((a, b) => count(b) - count(a));
-  const theirs = String(life.attributes(other).cards).split(",").filter(isCard).sort((a, b) => count(a) - count(b));
+  const theirs = String(life.attributes(other).cards)
+    .split(",")
+    .filter(isCard)
+    .sort((a, b) => count(a) - count(b));
   if (!own.length) return toast("You have no card to give", "bad");
   if (!theirs.length) return toast(`${name} has no card`, "bad");
   const [give, take] = [picker("You give", own), picker("You get", theirs)];
@@ -33,7 +40,10 @@ export function proposeSwap(session, other, name) {
     closePanel();
     toast(`Waiting for ${name} to answer`);
     const fields = { give: give.card, take: take.card };
-    report(session.ask(() => life.interact(other, "swap", fields)), () => `You swapped your ${fields.give} for a ${fields.take}`);
+    report(
+      session.ask(() => life.interact(other, "swap", fields)),
+      () => `You swapped your ${fields.give} for a ${fields.take}`,
+    );
   };
   openPanel(`Swap with ${name}`, [give.node, take.node, button("Offer", offer, "primary")]);
 }
@@ -47,7 +57,10 @@ export function showOffers(session) {
     const answer = (/** @type {boolean} */ accept) => {
       node.remove();
       const outcome = isSwap ? `You swapped your ${take} for a ${give}` : "Accepted";
-      report(session.ask((life) => life.answer(number, accept)), () => (accept ? outcome : "Declined"));
+      report(
+        session.ask((life) => life.answer(number, accept)),
+        () => (accept ? outcome : "Declined"),
+      );
     };
     const terms = isSwap ? ` offers a ${give} for your ${take}` : ` offers: ${name}`;
     const node = element(

@@ -19,13 +19,17 @@ export class Tags {
   /** @param {import("../session.js").Session} session */
   constructor(session) {
     this.#session = session;
-    session.on(["message"], ({ subject, text, time }) => this.#speeches.set(subject, { text, until: time + SPEECH_MS }));
+    session.on(["message"], ({ subject, text, time }) =>
+      this.#speeches.set(subject, { text, until: time + SPEECH_MS }),
+    );
   }
 
   /** @param {import("../avatars/person.js").Person[]} seen Nearest first. @param {THREE.Camera} camera @param {number} now */
   update(seen, camera, now) {
     for (const [id, { until }] of this.#speeches) if (now > until) this.#speeches.delete(id);
-    const named = seen.filter(({ id, name, distance }) => id !== this.#session.info.avatar && name && distance < METRES);
+    const named = seen.filter(
+      ({ id, name, distance }) => id !== this.#session.info.avatar && name && distance < METRES,
+    );
     this.#tags.forEach(({ node, name, speech }, i) => {
       const person = named.at(i);
       node.hidden = !person;

@@ -13,8 +13,12 @@ export function chooseVenue(session) {
       closePanel();
       report(session.ask((life) => life.travel(index)));
     });
-    choice.append(element("small", "", state.capacity ? `${state.occupancy} of ${state.capacity}` : `${state.occupancy} there`));
+    choice.append(
+      element("small", "", state.capacity ? `${state.occupancy} of ${state.capacity}` : `${state.occupancy} there`),
+    );
     return [choice];
   });
-  openPanel("Travel", [choices.length ? element("div", "venues", ...choices) : element("p", "", "There is nowhere to travel to.")]);
+  openPanel("Travel", [
+    choices.length ? element("div", "venues", ...choices) : element("p", "", "There is nowhere to travel to."),
+  ]);
 }

@@ -88,7 +88,11 @@ export class FollowCamera {
   #follow(park, feet, facing, seconds) {
     const mirrored = (this.#mirrored = damp(this.#mirrored, Number(this.mirror), 5, seconds));
     const swing = THREE.MathUtils.euclideanModulo(facing - this.yaw, 2 * Math.PI) - Math.PI;
-    const back = new THREE.Vector3().setFromSphericalCoords(1, Math.PI / 2 - this.#pitch, this.yaw + Math.PI + swing * mirrored);
+    const back = new THREE.Vector3().setFromSphericalCoords(
+      1,
+      Math.PI / 2 - this.#pitch,
+      this.yaw + Math.PI + swing * mirrored,
+    );
     const target = feet.clone().setY(feet.y + 1.65 - 1.15 * mirrored);
     const wanted = THREE.MathUtils.lerp(this.#distance, 3.6, mirrored);
     const clear = park.cast(target, back.clone().multiplyScalar(wanted), 0.25)?.distance ?? wanted;
