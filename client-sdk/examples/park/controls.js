@@ -76,13 +76,14 @@ export class Controls {
     const keySpeed = this.#held("ShiftLeft", "ShiftRight") ? RUN_SPEED : WALK_SPEED;
     this.speed = byKeys ? keySpeed : push > DEAD_ZONE ? RUN_SPEED * push ** 1.5 : 0;
 
-    const heading = this.#camera.yaw - Math.atan2(right, forward);
+    const heading = this.#camera.yaw - (this.#camera.mirror ? Math.PI : Math.atan2(right, forward));
+const isSteered = this.speed > 0 || this.#camera.mirror;
     // At rest the pose leads, since platforms and greetings turn it.
     let yaw = this.#facing ?? client.pose().yaw;
-    if (this.speed) yaw += Math.atan2(Math.sin(heading - yaw), Math.cos(heading - yaw)) * (1 - Math.exp(-12 * seconds));
+    if (isSteered) yaw += Math.atan2(Math.sin(heading - yaw), Math.cos(heading - yaw)) * (1 - Math.exp(-12 * seconds));
     const velocity = { x: this.speed * Math.sin(heading), y: 0, z: this.speed * Math.cos(heading) };
-    if (this.speed || this.#facing !== undefined || this.#jump) client.setInput({ velocity, yaw, jump: this.#jump });
-    this.#facing = this.speed ? yaw : undefined;
+    if (isSteered || this.#facing !== undefined || this.#jump) client.setInput({ velocity, yaw, jump: this.#jump });
+    this.#facing = isSteered ? yaw : undefined;
     this.#jump = false;
   }
 }

@@ -49,7 +49,7 @@ async function start() {
   byId("show-outfit").addEventListener("click", () => chooseOutfit(session, camera));
   byId("show-travel").addEventListener("click", () => chooseVenue(session));
 
-  /** @type {Scenery | undefined} It outlasts its park, as a backdrop to the news of a disconnection. */
+  /** @type {Scenery | undefined} Its last picture stays as a backdrop when the park has gone. */
   let scenery;
   const present = () => (scenery?.park === client.park() ? scenery : undefined);
   session.on(["fixtureChanged"], ({ fixture }) => present()?.fixtureChanged(fixture));
@@ -60,7 +60,7 @@ async function start() {
   session.connect();
 
   return (/** @type {number} */ now, /** @type {number} */ seconds) => {
-    if (client.info().state === "inside") controls.steer(client, seconds);
+    if (session.info.state === "inside") controls.steer(client, seconds);
     session.update(now);
     const park = client.park();
     if (park && session.info.state === "inside") {
@@ -72,7 +72,7 @@ async function start() {
         camera.cutTo(pose);
       }
       camera.update(park, pose, whereabouts.viewpoint, controls.speed > 0, seconds);
-      scenery.update(new Vector3().copy(pose.position), now / 1000, camera.venue);
+      scenery.update(new Vector3().copy(pose.position), now / 1000, seconds, camera.venue);
       overlay.update(scenery, now);
       setText(byId("place"), whereabouts.zoneName ?? park.info().name);
     }
@@ -81,7 +81,8 @@ async function start() {
     tags.update(crowd.seen, camera.lens, now);
     prompt.update();
     status.update();
-    stage.render(whereabouts.lighting, now / 1000, seconds);
+    
+ if (session.info.state === "inside") stage.render(whereabouts.lighting, now / 1000, seconds);
   };
 }
 

@@ -3,6 +3,9 @@ import { PlazaError } from "plaza-client";
 
 /** @import { PlazaClient, PlazaEvent } from "plaza-client" */
 
+/** The server takes late acknowledgements for a narrow link and sends fewer people, so slow frames must not delay them. */
+const LONGEST_GAP_MS = 60;
+
 export class Session {
   /** @type {Map<string, ((event: PlazaEvent) => void)[]>} */
   #listeners = new Map();
@@ -10,6 +13,7 @@ export class Session {
   #awaited = new Map();
   #entersByItself = false;
   #wasInside = false;
+#updatedAt = 0;
 
   /** @param {PlazaClient} client @param {string} address @param {{ name: string, outfit: string[], ticket?: string }} visitor */
   constructor(client, address, visitor) {
@@ -25,8 +29,10 @@ export class Session {
     });
     this.on(["reply"], (reply) => {
       this.#awaited.get(reply.number)?.(reply);
-      this.#awaited.delete(reply.number);
-    });
+      this.#awaited.delete(reply.number); });
+setInterval(() => {
+  if (!document.hidden && performance.now() - this.#updatedAt > LONGEST_GAP_MS) this.update(performance.now());
+}, LONGEST_GAP_MS / 2);
   }
 
   connect() {
@@ -42,7 +48,8 @@ export class Session {
 
   /** @param {number} now */
   update(now) {
-    this.client.update(now);
+    this.#updatedAt = Math.max(now, this.#updatedAt);
+this.client.update(this.#updatedAt);
     this.info = this.client.info();
     for (let event; (event = this.client.poll());) {
       for (const listener of this.#listeners.get(event.kind) ?? []) listener(event);

@@ -15,7 +15,7 @@ const TORSO = new THREE.LatheGeometry(
   12,
 );
 /** Open at the front, and a little wider than the torso. */
-const COAT = new THREE.CylinderGeometry(0.172, 0.16, 0.36, 12, 1, true, 0.5, 2 * Math.PI - 1);
+const COAT = new THREE.CylinderGeometry(0.172, 0.15, 0.36, 12, 1, true, 0.35, 2 * Math.PI - 0.7);
 const SMILE = new THREE.TorusGeometry(0.018, 0.004, 4, 6, Math.PI).rotateZ(Math.PI);
 /** People stand out from the dusk by a little light of their own. */
 const SOFT = { glow: 0.16 };
@@ -76,11 +76,11 @@ class Tailor extends Builder {
 /** @param {Tailor} tailor @param {Look} look */
 function body(tailor, look) {
   const flat = new THREE.Matrix4().makeScale(1, 1, 0.78);
-  tailor.on("Spine1").add(TORSO, flat, look.top, SOFT.glow);
-  if (look.coat) tailor.add(COAT, flat.clone().setPosition(0, 0.02, 0), "#27408f", SOFT.glow);
+  tailor.on("Spine1").add(TORSO, flat, look.coat ? "#f6efe2" : look.top, SOFT.glow);
+  if (look.coat) tailor.add(COAT, flat.clone().setPosition(0, 0.02, 0), look.top, SOFT.glow);
   tailor.on("Hips").put("drum", look.sash, [0, 0.085, 0], [0.29, 0.11, 0.27], SOFT);
   for (const x of [-0.06, 0.06]) tailor.put("bead", look.sash, [x, 0.1, -0.16], [0.14, 0.11, 0.06], SOFT);
-  if (!look.skirt) tailor.put("ball", look.bottom, [0, -0.03, 0], [0.32, 0.28, 0.25], SOFT);
+  if (!look.skirt) tailor.put("drum", look.bottom, [0, -0.03, 0], [0.31, 0.16, 0.23], SOFT);
   tailor.limb("Neck", "Head", look.skin, 0.075);
   for (const side of ["Left", "Right"]) {
     tailor.limb(`${side}Arm`, `${side}ForeArm`, look.top, 0.115, SLEEVE);

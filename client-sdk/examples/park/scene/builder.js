@@ -109,10 +109,10 @@ export class Builder {
 
   /** A paper lantern, with its light. @param {Paint} paint @param {Triple} at @param {number} [size] */
   lantern(paint, at, size = 0.42) {
-    this.put("bead", paint, at, [size, size * 1.25, size], { glow: 3 });
+    this.put("bead", paint, at, [size, size * 1.25, size], { glow: 2.2 });
     this.put("stick", "#2a1418", at, [size * 0.5, size * 1.3, size * 0.5]);
     this.halo(paint, at, size * 4.5);
-    this.pool("#ffb070", at, 5.5, size * 0.14);
+    this.pool("#ffb070", at, 5.5, size * 0.16);
   }
 
   /** A row of fairy lights. @param {Paint[]} paints @param {Triple} from @param {Triple} to @param {number} [gap] */

@@ -66,11 +66,11 @@ function stall(site, [width, height, depth]) {
   for (const x of [-half, half]) {
     // prettier-ignore
     body.sheet(site.cloth, [[x, height, -front], [x, height, eave], [x, height + 1.15, 0]], 0.15);
-    body.span(DARK_WOOD, [x, height, eave], [x, height + 2.2, eave], 0.1);
-    site.hook([x, height + 2.2, eave]);
+    body.span(DARK_WOOD, [x, height, eave], [x, height + 4, eave], 0.1);
+    site.hook([x, height + 4, eave]);
   }
   for (let i = 0; i < 4; i++) body.lantern(cycle(site.lights, i), [half * (i / 1.5 - 1), height - 0.62, eave]);
-  body.pool(site.shine, [0, 0, eave + 1], half + 4.5, 0.42);
+  body.pool(site.shine, [0, 0, eave + 1], half + 4, 0.34);
   site.offerSignboard([0, height + 0.75, eave], Math.min(width * 0.75, 4.5), 3);
 }
 
@@ -103,7 +103,11 @@ function wall(site, [width, height, depth]) {
     builder.put("box", i % 2 ? site.canvas : site.cloth, at, size, { glow: 0.12 });
   }
   builder.put("box", DARK_WOOD, [0, 0.25, 0], [width + 0.06, 0.5, depth + 0.06]);
-  if (builder !== cover) return;
+  for (const side of [-1, 1]) {
+  const [x, y, z] = alongX ? [width / 2, height - 0.4, side * (depth / 2 + 0.2)] : [side * (width / 2 + 0.2), height - 0.4, depth / 2];
+  builder.bulbs(site.lights, alongX ? [-x, y, z] : [x, y, -z], [x, y, z], 1.2);
+}
+if (builder !== cover) return;
   cover.lantern(site.lights[0], [0, Math.min(height - 0.8, 2.8), depth / 2 + 0.4], 0.65);
   body.pool(site.shine, [0, 0, 2], 7, 0.3);
 }
@@ -146,7 +150,7 @@ function screen(site, [width, height, depth]) {
     site.mount(beam);
     site.motions.push((time) => beam.rotation.set(0, 0, 0.45 * Math.sin(time * 0.6 + i * 1.3) - x / width));
     site.body.halo("#ffffff", [x, height + 0.2, depth], 3);
-    site.body.pool(cycle(["#ff5ac8", "#5ab8ff"], i), [x * 1.2, 0, width * 0.45], width * 0.5, 0.4);
+    site.body.pool(cycle(["#ff5ac8", "#5ab8ff"], i), [x * 1.2, 0, width * 0.6], width * 0.5, 0.6);
   }
   site.offerSignboard([0, height + 1, depth / 2 + 0.1], Math.min(width * 0.55, 10), 4);
 }

@@ -37,7 +37,7 @@ export function garlands(all) {
       .map((to, j) => ({ to, key: Math.min(i, j) * MOST_HOOKS + Math.max(i, j), gap: from.place.distanceTo(to.place) }))
       .filter(({ to, gap }) => gap > 12 && (!to.owner || to.owner !== from.owner))
       .sort((a, b) => a.gap - b.gap);
-    const near = others.filter(({ gap }) => gap < 26).slice(0, 2);
+    const near = others.filter(({ gap }) => gap < 26 && (!from.owner || gap > 18)).slice(0, from.owner ? 1 : 2);
     const across = others.filter(({ to, gap }) => !from.owner && !to.owner && gap < 65).slice(-1);
     for (const { to, key } of [...near, ...across]) {
       if (!hung.has(key)) hang(builder, from, to);

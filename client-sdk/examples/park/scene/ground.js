@@ -42,7 +42,7 @@ function pave(map, places) {
     const { place, nearest } = apart.splice(apart.indexOf(next), 1)[0];
     pen.stroke(new Path2D(`M${place.x} ${place.z}L${nearest.x} ${nearest.z}`));
     pen.beginPath();
-    pen.arc(place.x, place.z, 8, 0, 2 * Math.PI);
+    pen.arc(place.x, place.z, 9.5, 0, 2 * Math.PI);
     pen.fill();
     for (const other of apart) if (other.place.distanceToSquared(place) < gap(other)) other.nearest = place;
   }
@@ -65,11 +65,11 @@ const groundMaterial = (paths) =>
       float speckle(vec2 cell) { return fract(dot(fract(cell * vec2(0.317, 0.183)), fract(cell.yx * 0.271) + 3.7) * 17.0); }
       void main() {
         float near = smoothstep(45.0, 4.0, distance(place, cameraPosition));
-        vec2 grid = place.xz * vec2(1.1, 1.7);
+        vec2 grid = place.xz * vec2(1.4, 2.2);
         grid.x += 0.5 * floor(grid.y);
         vec2 edge = abs(fract(grid) - 0.5);
         float joint = smoothstep(0.44, 0.49, max(edge.x, edge.y));
-        vec3 stone = vec3(0.25, 0.21, 0.2) * (1.0 + near * (0.3 * speckle(floor(grid)) - 0.15 - 0.4 * joint));
+        vec3 stone = vec3(0.19, 0.17, 0.18) * (1.0 + near * (0.3 * speckle(floor(grid)) - 0.15 - 0.4 * joint));
         vec2 wave = sin(place.xz * 0.45 + 1.7 * sin(place.zx * 0.31));
         float blades = speckle(floor(place.xz * 14.0)) - 0.5;
         vec3 grass = vec3(0.06, 0.14, 0.06) * (1.0 + 0.2 * wave.x * wave.y + 0.25 * blades * near * near);

@@ -10,7 +10,7 @@ const RAINBOW = ["#ff5f7e", "#ffb347", "#ffe66d", "#6ee7b7", "#5ab8ff", "#c08bff
 
 /** @param {Site} site @param {import("three").Vector3} size Of all the venue's solids. */
 function wheel(site, size) {
-  const [hub, radius, cars] = [size.y * 1.25, size.y * 0.95, 12];
+  const [hub, radius, cars] = [size.y * 1.45, size.y * 0.95, 12];
   /** @type {(turn: number, share?: number) => Triple} */
   const rim = (turn, share = 1) => {
     const angle = (turn / cars) * 2 * Math.PI;

@@ -34,7 +34,7 @@ export class Props {
   /** @type {Map<bigint, { whole: THREE.Group, lid: THREE.Group, gleam: THREE.Group, open: boolean }>} */
   #shown = new Map();
 
-  /** @param {import("./../session.js").Session} session */
+  /** @param {import("../session.js").Session} session */
   constructor(session) {
     const { life } = session.client;
     session.on(["propAdded", "propChanged", "propRemoved"], ({ subject }) => {
@@ -59,7 +59,7 @@ export class Props {
   /** @param {THREE.Vector3} eye @param {number} seconds */
   update(eye, seconds) {
     for (const { whole, lid, gleam, open } of this.#shown.values()) {
-      whole.visible = whole.position.distanceTo(eye) < 60;
+      whole.visible = whole.position.distanceTo(eye) < 45;
       lid.rotation.x = THREE.MathUtils.damp(lid.rotation.x, open ? -1.9 : 0, 6, seconds);
       gleam.visible = !open;
       gleam.rotation.y += seconds;

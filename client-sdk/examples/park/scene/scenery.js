@@ -9,7 +9,8 @@ import { boundsOf } from "./pieces.js";
 import { Plot, frameOf } from "./plot.js";
 
 const PATCH_METRES = 32;
-const BUILD_MS_PER_FRAME = 8;
+const LEAST_BUILD_MS = 8;
+const MOST_BUILD_MS = 50;
 
 export class Scenery {
   object = new THREE.Group();
@@ -35,7 +36,7 @@ export class Scenery {
     this.#life = life;
     const info = park.info();
     this.#floor = info.min.y;
-    const doors = this.venues.map((venue) => new THREE.Vector3(0, 0, 6).applyMatrix4(frameOf(venue)));
+    const doors = this.venues.map((venue) => new THREE.Vector3(0, 0, 4).applyMatrix4(frameOf(venue)));
     this.#ground = new Ground(boundsOf(info), doors);
     this.object.add(this.#ground.object);
     for (const { index } of this.venues) {
@@ -97,10 +98,11 @@ export class Scenery {
     plot.neon = neon;
   }
 
-  /** @param {THREE.Vector3} visitor @param {number} time In seconds. @param {number | undefined} opened A venue to look into. */
-  update(visitor, time, opened) {
+  /** @param {THREE.Vector3} visitor @param {number} time @param {number} seconds Since the last frame.
+   * @param {number | undefined} opened A venue to look into. */
+  update(visitor, time, seconds, opened) {
     this.#takeMeshes();
-    this.#buildNearest(visitor);
+    this.#buildNearest(visitor, THREE.MathUtils.clamp((seconds * 1000) / 4, LEAST_BUILD_MS, MOST_BUILD_MS));
     const platforms = this.park.platforms();
     for (const plot of this.#plots.values()) {
       if (plot.platform) plot.object.matrix.fromArray(platforms[plot.platform - 1].matrix);
@@ -116,10 +118,10 @@ export class Scenery {
     for (const index of [...this.#pending]) if (!isPending(this.park.fixture(index))) this.fixtureChanged(index);
   }
 
-  /** @param {THREE.Vector3} visitor */
-  #buildNearest(visitor) {
+  /** @param {THREE.Vector3} visitor @param {number} milliseconds To spend. */
+#buildNearest(visitor, milliseconds) {
     if (this.#isLit && !this.#unbuilt.size) return;
-    const deadline = performance.now() + BUILD_MS_PER_FRAME;
+    const deadline = performance.now() + milliseconds;
     const distance = (/** @type {Plot} */ plot) => plot.bounds.distanceToPoint(visitor);
     for (const plot of [...this.#unbuilt].sort((a, b) => distance(a) - distance(b))) {
       plot.build(this.#floor);

@@ -21,9 +21,13 @@ export function showEmotes(session) {
 export class Prompt {
   /** @type {bigint | undefined} */
   #person;
+/** @type {bigint | undefined} Whom the visitor has turned to with "Next". */
+#chosen;
   /** What each row shows, so that its buttons are not replaced under a finger. */
   #shown = { chest: "", person: "" };
-  #session;
+  /** @type {bigint[]} */
+#people = [];
+#session;
 
   /** @param {import("../session.js").Session} session */
   constructor(session) {
@@ -37,11 +41,16 @@ export class Prompt {
       const prop = client.life.prop(id);
       return prop && isChest(prop) && !client.life.attributes(id).open;
     });
-    if (!reachable.some((id) => id === this.#person)) this.#person = reachable.find((id) => idKind(id) === "avatar");
-    const person = this.#person;
+    const people = reachable.filter((id) => idKind(id) === "avatar");
+const npcs = new Set(people.length ? client.avatars().flatMap(({ id, npc }) => (npc ? id : [])) : []);
+// The row stays with one person for as long as it can, so that passers-by do not take it over.
+const visitors = [this.#person, ...people].filter((id) => id && !npcs.has(id));
+const person = [this.#chosen, ...visitors, ...people].find((id) => id && people.includes(id));
+this.#person = person;
+this.#people = people;
     const name = (person && client.profile(person)?.name) || "Someone";
     this.#show("chest", `${chest}`, () => (chest ? this.#chestRow(chest) : []));
-    this.#show("person", `${person} ${name}`, () => (person ? this.#personRow(person, name) : []));
+    this.#show("person", `${person} ${name} ${people.length > 1}`, () => (person ? this.#personRow(person, name) : []));
   }
 
   /** @param {"chest" | "person"} row @param {string} key @param {() => Node[]} create */
@@ -59,7 +68,12 @@ export class Prompt {
       );
   }
 
-  /** @param {bigint} chest */
+  #next() {
+const people = this.#people.toSorted();
+this.#chosen = people[(people.findIndex((id) => id === this.#person) + 1) % people.length];
+}
+
+/** @param {bigint} chest */
   #chestRow(chest) {
     const open = this.#interaction(chest, "open", (cards) => {
       const found = Object.entries(cards).map(([card, count]) => `${count} ${card}`);
@@ -81,6 +95,7 @@ export class Prompt {
         this.#interaction(person, "stick", ({ card }) => `You stuck a copy of their ${card}`),
       ),
       button("Swap", () => proposeSwap(this.#session, person, name)),
+...(this.#people.length > 1 ? [button("Next", () => this.#next())] : []),
     ];
   }
 }

@@ -3,8 +3,8 @@ import * as THREE from "three";
 
 import { byId, element, setText } from "./dom.js";
 
-const MOST = 8;
-const METRES = 16;
+const MOST = 6;
+const METRES = 14;
 const SPEECH_MS = 5000;
 
 export class Tags {
@@ -27,15 +27,20 @@ export class Tags {
   /** @param {import("../avatars/person.js").Person[]} seen Nearest first. @param {THREE.Camera} camera @param {number} now */
   update(seen, camera, now) {
     for (const [id, { until }] of this.#speeches) if (now > until) this.#speeches.delete(id);
-    const named = seen.filter(
-      ({ id, name, distance }) => id !== this.#session.info.avatar && name && distance < METRES,
-    );
+    /** @type {{ person: (typeof seen)[0], x: number, y: number }[]} */
+    const shown = [];
+    for (const person of seen) {
+      if (shown.length === MOST || person.distance > METRES) break;
+      const spot = new THREE.Vector3(0, 2, 0).add(person.position).project(camera);
+      const [x, y] = [((1 + spot.x) * innerWidth) / 2, ((1 - spot.y) * innerHeight) / 2];
+      const isCovered = shown.some((other) => Math.abs(other.x - x) < 100 && Math.abs(other.y - y) < 18);
+      if (person.name && person.id !== this.#session.info.avatar && !isCovered) shown.push({ person, x, y });
+    }
     this.#tags.forEach(({ node, name, speech }, i) => {
-      const person = named.at(i);
-      node.hidden = !person;
-      if (!person) return;
-      const { x, y } = new THREE.Vector3(0, 2, 0).add(person.position).project(camera);
-      node.style.translate = `${((1 + x) * innerWidth) / 2}px ${((1 - y) * innerHeight) / 2}px`;
+      node.hidden = i >= shown.length;
+      if (node.hidden) return;
+      const { person, x, y } = shown[i];
+      node.style.translate = `${x}px ${y}px`;
       node.style.opacity = String(Math.min((METRES - person.distance) / 4, 1));
       setText(name, person.name);
       setText(speech, this.#speeches.get(person.id)?.text ?? "");

@@ -13,7 +13,7 @@ export class FollowCamera {
   lens = new THREE.PerspectiveCamera(55, 1, 0.3, 900);
   /** The way that "forward" walks. */
   yaw = 0;
-  /** Looks the visitor in the face, for choosing an outfit. */
+  /** Comes close and leaves room for a panel below, for choosing an outfit. */
   mirror = false;
   #pitch = 0.14;
   #distance = 4.8;
@@ -60,7 +60,7 @@ export class FollowCamera {
   update(park, pose, offered, isWalking, seconds) {
     this.#height = damp(this.#height, pose.position.y, 8, seconds);
     const feet = new THREE.Vector3().copy(pose.position).setY(this.#height);
-    const { eye, target } = this.#follow(park, feet, pose.yaw, seconds);
+    const { eye, target } = this.#follow(park, feet, seconds);
     this.#ease(offered, seconds);
     if (this.#viewpoint && this.#blend > 0) {
       const framed = this.#frame(this.#viewpoint, feet);
@@ -84,21 +84,16 @@ export class FollowCamera {
     this.#blend = clamp(this.#blend + (this.#lingered > LINGER_SECONDS ? seconds : -seconds) / EASE_SECONDS, 0, 1);
   }
 
-  /** @param {Park} park @param {THREE.Vector3} feet @param {number} facing @param {number} seconds */
-  #follow(park, feet, facing, seconds) {
+  /** @param {Park} park @param {THREE.Vector3} feet  @param {number} seconds */
+  #follow(park, feet, seconds) {
     const mirrored = (this.#mirrored = damp(this.#mirrored, Number(this.mirror), 5, seconds));
-    const swing = THREE.MathUtils.euclideanModulo(facing - this.yaw, 2 * Math.PI) - Math.PI;
-    const back = new THREE.Vector3().setFromSphericalCoords(
-      1,
-      Math.PI / 2 - this.#pitch,
-      this.yaw + Math.PI + swing * mirrored,
-    );
-    const target = feet.clone().setY(feet.y + 1.65 - 1.15 * mirrored);
+    const back = new THREE.Vector3().setFromSphericalCoords(1, Math.PI / 2 - this.#pitch, this.yaw + Math.PI);
+    const target = feet.clone().setY(feet.y + 1.65);
     const wanted = THREE.MathUtils.lerp(this.#distance, 3.6, mirrored);
     const clear = park.cast(target, back.clone().multiplyScalar(wanted), 0.25)?.distance ?? wanted;
     this.#clearDistance = Math.min(damp(this.#clearDistance, clear, 4, seconds), clear);
     const eye = target.clone().addScaledVector(back, Math.max(this.#clearDistance, 0.5));
-    return { eye: eye.setY(Math.max(eye.y, feet.y + 0.4)), target };
+    return { eye: eye.setY(Math.max(eye.y, feet.y + 0.4)), target: target.setY(target.y - 0.33 * this.#clearDistance * mirrored) };
   }
 
   /** The viewpoint, moved back or aside as far as keeps the visitor in the picture.
@@ -108,8 +103,15 @@ export class FollowCamera {
     const forward = target.clone().sub(eye).setY(0).normalize();
     const right = new THREE.Vector3(-forward.z, 0, forward.x);
     const way = feet.clone().sub(eye);
-    const depth = Math.max(way.dot(forward), LEAST_DEPTH, 1.7 * -way.y);
-    const halfWidth = 0.7 * depth * Math.tan(THREE.MathUtils.degToRad(this.lens.fov / 2)) * this.lens.aspect;
+    const halfAngle = THREE.MathUtils.degToRad(this.lens.fov / 2);
+const beyond = target.clone().sub(feet).dot(forward);
+let depth = Math.max(way.dot(forward), LEAST_DEPTH);
+// Moving back also raises the line of sight, so the depth is found in steps.
+for (let step = 0; step < 6; step++) {
+  const lowest = Math.atan2(eye.y - target.y, depth + beyond) + 0.55 * halfAngle;
+  depth = Math.max(depth, -way.y / Math.tan(clamp(lowest, 0.2, 1.5)));
+}
+    const halfWidth = 0.7 * depth * Math.tan(halfAngle) * this.lens.aspect;
     const aside = right.clone().multiplyScalar(way.dot(right) - clamp(way.dot(right), -halfWidth, halfWidth));
     return { eye: eye.add(aside).addScaledVector(forward, way.dot(forward) - depth), target: target.add(aside) };
   }

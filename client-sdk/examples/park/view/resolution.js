@@ -22,13 +22,13 @@ export class Resolution {
   observe(milliseconds) {
     this.#frames.push(milliseconds);
     this.#elapsedMs += milliseconds;
-    if (this.#elapsedMs < WINDOW_MS || this.#frames.length < 5) return;
+    if (this.#elapsedMs < WINDOW_MS || this.#frames.length < 3) return;
     this.frameMs = this.#frames.sort((a, b) => a - b)[this.#frames.length >> 1];
     this.#frames = [];
     this.#elapsedMs = 0;
     this.#smoothWindows = this.frameMs < SMOOTH_MS ? this.#smoothWindows + 1 : 0;
     if (this.frameMs > SLOW_MS) {
-      this.scale = Math.max(this.scale * Math.max(Math.sqrt(SMOOTH_MS / this.frameMs), 0.7), LEAST_SCALE);
+      this.scale = Math.max(this.scale * Math.max(Math.sqrt(SMOOTH_MS / this.frameMs), 0.6), LEAST_SCALE);
       if (this.#isOnTrial) this.#patience = Math.min(this.#patience * 2, 64);
     }
     this.#isOnTrial = this.#smoothWindows >= this.#patience && this.scale < 1;

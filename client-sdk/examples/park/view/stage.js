@@ -11,6 +11,14 @@ const AMBIENTS = new Map([
   ["neon", new THREE.Color(0.16, 0.07, 0.4)],
 ]);
 
+function hasGraphicsCard() {
+  const probe = document.createElement("canvas").getContext("webgl2", { failIfMajorPerformanceCaveat: true });
+  const renderer = probe?.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL;
+  const isSoftware = !probe || (renderer && /swiftshader|llvmpipe/i.test(probe.getParameter(renderer)));
+  probe?.getExtension("WEBGL_lose_context")?.loseContext();
+  return !isSoftware;
+}
+
 export class Stage {
   #sky = createSky();
   scene = new THREE.Scene().add(this.#sky);
@@ -22,7 +30,7 @@ export class Stage {
   constructor(canvas, lens) {
     this.canvas = canvas;
     this.lens = lens;
-    this.renderer = new THREE.WebGLRenderer({ canvas, antialias: devicePixelRatio < 2 });
+    this.renderer = new THREE.WebGLRenderer({ canvas, antialias: devicePixelRatio < 2 && hasGraphicsCard() });
     uniforms.ambient.value.copy(DUSK);
   }
 
