@@ -16,7 +16,7 @@ const PHONE = { viewport: { width: 360, height: 640 }, deviceScaleFactor: 0.3, h
 /** Everyone arrives within reach of each other, facing a wall 4 m to the north. */
 const PARK = {
   name: "Yard",
-  boundary: { min: [-15, 0, -15], max: [15, 10, 22] },
+  boundary: { min: [-15, 0, -15], max: [15, 10, 26] },
   spawns: [{ position: [0, 0, 0], yaw_degrees: 180, radius: 0.3 }],
   solids: [{ center: [0, 1.5, -4.15], size: [30, 3, 0.3] }],
   venues: [
@@ -39,7 +39,10 @@ end`;
 
 const SETTINGS = ["--park", join(folder, "park.json"), "--rules", join(folder, "rules.lua")];
 const open = (websocket) =>
-  startServer([...SETTINGS, "--allow-guests", "--web-root=build/web/park", "--store", join(folder, "plaza.db")], websocket);
+  startServer(
+    [...SETTINGS, "--allow-guests", "--web-root=build/web/park", "--store", join(folder, "plaza.db")],
+    websocket,
+  );
 
 const problems = [];
 let browser, server, ada, ben;
@@ -123,19 +126,21 @@ test("the overlay outlines the park, measures the link and switches playback", a
   await until(async () => parseInt(await figure(ada, "Delay")) > 100);
   await ada.getByLabel("Live").check({ force: true });
   await until(async () => (await figure(ada, "Delay")) === "0 ms");
+  await ada.keyboard.down("Shift");
   await ada.keyboard.down("KeyS");
-await until(async () => (await figure(ada, "Instanced")) === "1");
-await ada.keyboard.up("KeyS");
-await ben.close();
+  await until(async () => (await figure(ada, "Instanced")) === "1");
+  await ada.keyboard.up("KeyS");
 });
 
 test("keys walk, relative to the camera", async () => {
+  await ben.close();
   await ada.keyboard.down("KeyW");
   await until(async () => (await person("Ada")).position[2] < -3.5);
   await ada.keyboard.up("KeyW");
   await ada.keyboard.down("ArrowRight");
   await until(async () => (await person("Ada")).position[0] > 2);
   await ada.keyboard.up("ArrowRight");
+  await ada.keyboard.up("Shift");
 });
 
 test("a visitor travels to a venue, sees it from its viewpoint, and opens its chest", async () => {

@@ -77,7 +77,7 @@ export class Controls {
     this.speed = byKeys ? keySpeed : push > DEAD_ZONE ? RUN_SPEED * push ** 1.5 : 0;
 
     const heading = this.#camera.yaw - (this.#camera.mirror ? Math.PI : Math.atan2(right, forward));
-const isSteered = this.speed > 0 || this.#camera.mirror;
+    const isSteered = this.speed > 0 || this.#camera.mirror;
     // At rest the pose leads, since platforms and greetings turn it.
     let yaw = this.#facing ?? client.pose().yaw;
     if (isSteered) yaw += Math.atan2(Math.sin(heading - yaw), Math.cos(heading - yaw)) * (1 - Math.exp(-12 * seconds));

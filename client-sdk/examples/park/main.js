@@ -81,8 +81,8 @@ async function start() {
     tags.update(crowd.seen, camera.lens, now);
     prompt.update();
     status.update();
-    
- if (session.info.state === "inside") stage.render(whereabouts.lighting, now / 1000, seconds);
+
+    if (session.info.state === "inside") stage.render(whereabouts.lighting, now / 1000, seconds);
   };
 }
 

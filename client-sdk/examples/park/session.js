@@ -13,7 +13,7 @@ export class Session {
   #awaited = new Map();
   #entersByItself = false;
   #wasInside = false;
-#updatedAt = 0;
+  #updatedAt = 0;
 
   /** @param {PlazaClient} client @param {string} address @param {{ name: string, outfit: string[], ticket?: string }} visitor */
   constructor(client, address, visitor) {
@@ -29,10 +29,11 @@ export class Session {
     });
     this.on(["reply"], (reply) => {
       this.#awaited.get(reply.number)?.(reply);
-      this.#awaited.delete(reply.number); });
-setInterval(() => {
-  if (!document.hidden && performance.now() - this.#updatedAt > LONGEST_GAP_MS) this.update(performance.now());
-}, LONGEST_GAP_MS / 2);
+      this.#awaited.delete(reply.number);
+    });
+    setInterval(() => {
+      if (!document.hidden && performance.now() - this.#updatedAt > LONGEST_GAP_MS) this.update(performance.now());
+    }, LONGEST_GAP_MS / 2);
   }
 
   connect() {
@@ -49,7 +50,7 @@ setInterval(() => {
   /** @param {number} now */
   update(now) {
     this.#updatedAt = Math.max(now, this.#updatedAt);
-this.client.update(this.#updatedAt);
+    this.client.update(this.#updatedAt);
     this.info = this.client.info();
     for (let event; (event = this.client.poll());) {
       for (const listener of this.#listeners.get(event.kind) ?? []) listener(event);

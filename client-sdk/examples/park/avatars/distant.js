@@ -18,7 +18,7 @@ function instanced(geometry, material) {
 /** @param {...[keyof typeof import("../scene/builder.js").SHAPES, import("../scene/builder.js").Triple, import("../scene/builder.js").Triple]} shapes */
 function part(...shapes) {
   const builder = new Builder();
-  for (const [shape, at, size] of shapes) builder.put(shape, "#ffffff", at, size, { glow: 0.16 });
+  for (const [shape, at, size] of shapes) builder.put(shape, "#ffffff", at, size, { glow: 0.22 });
   return instanced(builder.geometry(), litMaterial);
 }
 

@@ -18,7 +18,7 @@ const TORSO = new THREE.LatheGeometry(
 const COAT = new THREE.CylinderGeometry(0.172, 0.15, 0.36, 12, 1, true, 0.35, 2 * Math.PI - 0.7);
 const SMILE = new THREE.TorusGeometry(0.018, 0.004, 4, 6, Math.PI).rotateZ(Math.PI);
 /** People stand out from the dusk by a little light of their own. */
-const SOFT = { glow: 0.16 };
+const SOFT = { glow: 0.26 };
 
 class Tailor extends Builder {
   /** @param {Frame} rest */
@@ -95,7 +95,7 @@ function body(tailor, look) {
 
 /** @param {Tailor} tailor @param {Look} look @param {unknown} expression */
 function face(tailor, look, expression) {
-  tailor.on("Head").put("smoothBall", look.skin, [0, 0.085, 0.015], [0.28, 0.28, 0.265], { glow: 0.24 });
+  tailor.on("Head").put("smoothBall", look.skin, [0, 0.085, 0.015], [0.28, 0.28, 0.265], { glow: 0.36 });
   for (const side of [-1, 1]) {
     tailor.put("ball", look.eyes, [side * 0.052, 0.078, 0.132], [0.036, expression === "smile" ? 0.03 : 0.054, 0.02]);
     tailor.put("bead", "#ffffff", [side * 0.052 + 0.006, 0.088, 0.141], 0.012, { glow: 1.5 });

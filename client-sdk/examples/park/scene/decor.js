@@ -104,10 +104,12 @@ function wall(site, [width, height, depth]) {
   }
   builder.put("box", DARK_WOOD, [0, 0.25, 0], [width + 0.06, 0.5, depth + 0.06]);
   for (const side of [-1, 1]) {
-  const [x, y, z] = alongX ? [width / 2, height - 0.4, side * (depth / 2 + 0.2)] : [side * (width / 2 + 0.2), height - 0.4, depth / 2];
-  builder.bulbs(site.lights, alongX ? [-x, y, z] : [x, y, -z], [x, y, z], 1.2);
-}
-if (builder !== cover) return;
+    const [x, y, z] = alongX
+      ? [width / 2, height - 0.4, side * (depth / 2 + 0.2)]
+      : [side * (width / 2 + 0.2), height - 0.4, depth / 2];
+    builder.bulbs(site.lights, alongX ? [-x, y, z] : [x, y, -z], [x, y, z], 1.2);
+  }
+  if (builder !== cover) return;
   cover.lantern(site.lights[0], [0, Math.min(height - 0.8, 2.8), depth / 2 + 0.4], 0.65);
   body.pool(site.shine, [0, 0, 2], 7, 0.3);
 }

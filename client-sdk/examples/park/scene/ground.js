@@ -64,7 +64,7 @@ const groundMaterial = (paths) =>
       varying vec3 place;
       float speckle(vec2 cell) { return fract(dot(fract(cell * vec2(0.317, 0.183)), fract(cell.yx * 0.271) + 3.7) * 17.0); }
       void main() {
-        float near = smoothstep(45.0, 4.0, distance(place, cameraPosition));
+        float near = 1.0 - smoothstep(4.0, 45.0, distance(place, cameraPosition));
         vec2 grid = place.xz * vec2(1.4, 2.2);
         grid.x += 0.5 * floor(grid.y);
         vec2 edge = abs(fract(grid) - 0.5);
@@ -116,7 +116,8 @@ export class Ground {
     this.#light = new GroundMap(area);
     this.#paths = new GroundMap(area);
     pave(this.#paths, [centre, ...places.slice(0, 500)]);
-    uniforms.lightMap.value = this.#light.texture;
+    uniforms.ground.value = boundary.min.y;
+uniforms.lightMap.value = this.#light.texture;
     uniforms.mapped.value.set(area.min.x, area.min.z, 1 / size.x, 1 / size.z);
 
     this.#material = groundMaterial(this.#paths.texture);

@@ -8,7 +8,9 @@ export const uniforms = {
   lightMap: { value: new Texture() },
   /** The corner of the ground that maps cover, and one over its size. */
   mapped: { value: new Vector4(0, 0, 1, 1) },
-  /** The size in pixels of a metre at a distance of one metre. */
+  /** The height of the ground, above which that light fades. */
+ground: { value: 0 },
+/** The size in pixels of a metre at a distance of one metre. */
   focalLength: { value: 1 },
 };
 
@@ -16,6 +18,7 @@ export const LIGHTING_GLSL = /* glsl */ `
   uniform vec3 ambient;
   uniform sampler2D lightMap;
   uniform vec4 mapped;
+  uniform float ground;
   vec2 onMap(vec2 place) { return (place - mapped.xy) * mapped.zw; }
   vec3 lamplight(vec2 place) { return texture2D(lightMap, onMap(place)).rgb * 2.6; }
   vec4 develop(vec3 light, vec3 place) {
@@ -60,7 +63,7 @@ export const litMaterial = new ShaderMaterial({
       float toward = dot(facing, eyeward);
       vec3 light = ambient * (0.7 + 0.3 * facing.y + 0.35 * abs(toward));
       light += vec3(0.3, 0.13, 0.07) * max(dot(facing, vec3(-0.6, 0.25, -0.75)), 0.0);
-      light += lamplight(place.xz + facing.xz) * (0.55 + 0.2 * facing.y) * smoothstep(13.0, 2.0, place.y);
+      light += lamplight(place.xz + facing.xz) * (0.55 + 0.2 * facing.y) * (1.0 - smoothstep(2.0, 13.0, place.y - ground));
       gl_FragColor = develop(paint.rgb * (light + paint.a * (0.45 + 0.55 * abs(toward))), place);
     }`,
 });

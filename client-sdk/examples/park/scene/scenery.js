@@ -119,7 +119,7 @@ export class Scenery {
   }
 
   /** @param {THREE.Vector3} visitor @param {number} milliseconds To spend. */
-#buildNearest(visitor, milliseconds) {
+  #buildNearest(visitor, milliseconds) {
     if (this.#isLit && !this.#unbuilt.size) return;
     const deadline = performance.now() + milliseconds;
     const distance = (/** @type {Plot} */ plot) => plot.bounds.distanceToPoint(visitor);

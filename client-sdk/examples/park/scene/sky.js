@@ -28,11 +28,11 @@ function dome() {
         vec3 sky = mix(low, middle, smoothstep(0.03, 0.2, way.y + 0.014 * streaks));
         sky = mix(sky, vec3(0.05, 0.06, 0.2), smoothstep(0.1, 0.55, way.y));
         float moon = distance(way, normalize(vec3(0.5, 0.33, -0.8)));
-        sky += vec3(1.0, 0.93, 0.75) * (smoothstep(0.03, 0.027, moon) + 0.3 * exp(-moon * 14.0));
+        sky += vec3(1.0, 0.93, 0.75) * (1.0 - smoothstep(0.027, 0.03, moon) + 0.3 * exp(-moon * 14.0));
         float ridge = 0.065 + 0.022 * sin(bearing * 5.0) + 0.012 * sin(bearing * 13.0 + 1.0);
         float foothills = 0.035 + 0.014 * sin(bearing * 7.0 + 2.0) + 0.005 * sin(bearing * 23.0);
-        sky = mix(sky, mix(vec3(0.3, 0.22, 0.42), low, 0.25), smoothstep(0.002, 0.0, way.y - ridge));
-        sky = mix(sky, vec3(0.3, 0.234, 0.387), smoothstep(0.002, 0.0, way.y - foothills));
+        sky = mix(sky, mix(vec3(0.3, 0.22, 0.42), low, 0.25), smoothstep(0.0, 0.002, ridge - way.y));
+        sky = mix(sky, vec3(0.3, 0.234, 0.387), smoothstep(0.0, 0.002, foothills - way.y));
         gl_FragColor = vec4(sky, 1.0);
       }`,
   });
@@ -80,7 +80,7 @@ function fireworks() {
     void main() {
       float age = fract(time / 9.0 + flight.w) * 3.0;
       vec3 place = position + flight.xyz * (1.0 - exp(-5.0 * age)) - vec3(0.0, 7.0 * age * age, 0.0);
-      tint = sqrt(color.rgb) * smoothstep(1.0, 0.45, age);
+      tint = sqrt(color.rgb) * (1.0 - smoothstep(0.45, 1.0, age));
       gl_PointSize = max(focalLength * 0.011, 2.5);
       gl_Position = age < 1.0 ? projectionMatrix * modelViewMatrix * vec4(place, 1.0) : vec4(2.0, 2.0, 2.0, 1.0);
     }`;

@@ -5,7 +5,7 @@ const dialog = /** @type {HTMLDialogElement} */ (byId("panel"));
 /** @type {(() => void) | undefined} */
 let onClosed;
 
-dialog.addEventListener("close", () => onClosed?.());
+dialog.addEventListener("cancel", closePanel);
 dialog.addEventListener("click", ({ target }) => target === dialog && closePanel());
 byId("panel-close").addEventListener("click", closePanel);
 
@@ -18,5 +18,7 @@ export function openPanel(title, content, closed) {
 }
 
 export function closePanel() {
+  onClosed?.();
+  onClosed = undefined;
   dialog.close();
 }

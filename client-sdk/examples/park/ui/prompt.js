@@ -21,13 +21,13 @@ export function showEmotes(session) {
 export class Prompt {
   /** @type {bigint | undefined} */
   #person;
-/** @type {bigint | undefined} Whom the visitor has turned to with "Next". */
-#chosen;
+  /** @type {bigint | undefined} Whom the visitor has turned to with "Next". */
+  #chosen;
   /** What each row shows, so that its buttons are not replaced under a finger. */
   #shown = { chest: "", person: "" };
   /** @type {bigint[]} */
-#people = [];
-#session;
+  #people = [];
+  #session;
 
   /** @param {import("../session.js").Session} session */
   constructor(session) {
@@ -39,17 +39,18 @@ export class Prompt {
     const reachable = client.life.reachable();
     const chest = reachable.find((id) => {
       const prop = client.life.prop(id);
-      return prop && isChest(prop) && !client.life.attributes(id).open;
+      return prop && isChest(prop);
     });
+    const isEmpty = chest && client.life.attributes(chest).open === true;
     const people = reachable.filter((id) => idKind(id) === "avatar");
-const npcs = new Set(people.length ? client.avatars().flatMap(({ id, npc }) => (npc ? id : [])) : []);
-// The row stays with one person for as long as it can, so that passers-by do not take it over.
-const visitors = [this.#person, ...people].filter((id) => id && !npcs.has(id));
-const person = [this.#chosen, ...visitors, ...people].find((id) => id && people.includes(id));
-this.#person = person;
-this.#people = people;
+    const npcs = new Set(people.length ? client.avatars().flatMap(({ id, npc }) => (npc ? id : [])) : []);
+    // The row stays with one person for as long as it can, so that passers-by do not take it over.
+    const visitors = [this.#person, ...people].filter((id) => id && !npcs.has(id));
+    const person = [this.#chosen, ...visitors, ...people].find((id) => id && people.includes(id));
+    this.#person = person;
+    this.#people = people;
     const name = (person && client.profile(person)?.name) || "Someone";
-    this.#show("chest", `${chest}`, () => (chest ? this.#chestRow(chest) : []));
+    this.#show("chest", `${chest} ${isEmpty}`, () => (chest ? this.#chestRow(chest, Boolean(isEmpty)) : []));
     this.#show("person", `${person} ${name} ${people.length > 1}`, () => (person ? this.#personRow(person, name) : []));
   }
 
@@ -69,12 +70,13 @@ this.#people = people;
   }
 
   #next() {
-const people = this.#people.toSorted();
-this.#chosen = people[(people.findIndex((id) => id === this.#person) + 1) % people.length];
-}
+    const people = this.#people.toSorted();
+    this.#chosen = people[(people.findIndex((id) => id === this.#person) + 1) % people.length];
+  }
 
-/** @param {bigint} chest */
-  #chestRow(chest) {
+  /** @param {bigint} chest @param {boolean} isEmpty */
+  #chestRow(chest, isEmpty) {
+    if (isEmpty) return [element("p", "glass", "The chest is empty for now")];
     const open = this.#interaction(chest, "open", (cards) => {
       const found = Object.entries(cards).map(([card, count]) => `${count} ${card}`);
       return `You found ${found.join(" and ")}`;
@@ -95,7 +97,7 @@ this.#chosen = people[(people.findIndex((id) => id === this.#person) + 1) % peop
         this.#interaction(person, "stick", ({ card }) => `You stuck a copy of their ${card}`),
       ),
       button("Swap", () => proposeSwap(this.#session, person, name)),
-...(this.#people.length > 1 ? [button("Next", () => this.#next())] : []),
+      ...(this.#people.length > 1 ? [button("Next", () => this.#next())] : []),
     ];
   }
 }

@@ -93,7 +93,10 @@ export class FollowCamera {
     const clear = park.cast(target, back.clone().multiplyScalar(wanted), 0.25)?.distance ?? wanted;
     this.#clearDistance = Math.min(damp(this.#clearDistance, clear, 4, seconds), clear);
     const eye = target.clone().addScaledVector(back, Math.max(this.#clearDistance, 0.5));
-    return { eye: eye.setY(Math.max(eye.y, feet.y + 0.4)), target: target.setY(target.y - 0.33 * this.#clearDistance * mirrored) };
+    return {
+      eye: eye.setY(Math.max(eye.y, feet.y + 0.4)),
+      target: target.setY(target.y - 0.33 * this.#clearDistance * mirrored),
+    };
   }
 
   /** The viewpoint, moved back or aside as far as keeps the visitor in the picture.
@@ -104,13 +107,13 @@ export class FollowCamera {
     const right = new THREE.Vector3(-forward.z, 0, forward.x);
     const way = feet.clone().sub(eye);
     const halfAngle = THREE.MathUtils.degToRad(this.lens.fov / 2);
-const beyond = target.clone().sub(feet).dot(forward);
-let depth = Math.max(way.dot(forward), LEAST_DEPTH);
-// Moving back also raises the line of sight, so the depth is found in steps.
-for (let step = 0; step < 6; step++) {
-  const lowest = Math.atan2(eye.y - target.y, depth + beyond) + 0.55 * halfAngle;
-  depth = Math.max(depth, -way.y / Math.tan(clamp(lowest, 0.2, 1.5)));
-}
+    const beyond = target.clone().sub(feet).dot(forward);
+    let depth = Math.max(way.dot(forward), LEAST_DEPTH);
+    // Moving back also raises the line of sight, so the depth is found in steps.
+    for (let step = 0; step < 6; step++) {
+      const lowest = Math.atan2(eye.y - target.y, depth + beyond) + 0.55 * halfAngle;
+      depth = Math.max(depth, -way.y / Math.tan(clamp(lowest, 0.2, 1.5)));
+    }
     const halfWidth = 0.7 * depth * Math.tan(halfAngle) * this.lens.aspect;
     const aside = right.clone().multiplyScalar(way.dot(right) - clamp(way.dot(right), -halfWidth, halfWidth));
     return { eye: eye.add(aside).addScaledVector(forward, way.dot(forward) - depth), target: target.add(aside) };

@@ -5,7 +5,7 @@ import { uniforms } from "../scene/materials.js";
 import { createSky } from "../scene/sky.js";
 import { Resolution } from "./resolution.js";
 
-const DUSK = new THREE.Color(0.2, 0.19, 0.36);
+const DUSK = new THREE.Color(0.23, 0.21, 0.36);
 const AMBIENTS = new Map([
   ["day", new THREE.Color(0.9, 0.85, 0.8)],
   ["neon", new THREE.Color(0.16, 0.07, 0.4)],
