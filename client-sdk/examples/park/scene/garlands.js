@@ -20,7 +20,7 @@ function hang(builder, from, to) {
   for (let i = 0; i < count; i++) {
     builder.span("#2a1c24", at(i), at(i + 1), 0.03);
     if (i) builder.lantern(cycle(LANTERNS, i), at(i, 0.26), 0.38);
-    if (i % 3 === 0) builder.pool("#ffb884", at(i), 11, 0.035);
+    if (i % 3 === 0) builder.pool("#ffb884", at(i), 13, 0.05);
     for (const flag of [0, 1]) {
       const start = i + 0.24 + flag * 0.32;
       builder.sheet(cycle(FLAGS, i * 2 + flag), [at(start), at(start + 0.2), at(start + 0.1, 0.42)], 0.25);

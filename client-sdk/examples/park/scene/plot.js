@@ -64,8 +64,13 @@ export class Plot {
     if (venue) this.bounds.expandByPoint(new THREE.Vector3().copy(venue.position));
   }
 
-  /** @param {Fixture} solid */
-  add(solid) {
+  get givesLight() {
+const { site } = this;
+return site !== undefined && site.body.pools.length + site.cover.pools.length > 0;
+}
+
+/** @param {Fixture} solid */
+add(solid) {
     this.solids.set(solid.index, solid);
     this.bounds.union(boundsOf(solid));
   }

@@ -124,15 +124,17 @@ export class Scenery {
     const deadline = performance.now() + milliseconds;
     const distance = (/** @type {Plot} */ plot) => plot.bounds.distanceToPoint(visitor);
     for (const plot of [...this.#unbuilt].sort((a, b) => distance(a) - distance(b))) {
-      plot.build(this.#floor);
+      const gaveLight = plot.givesLight;
+plot.build(this.#floor);
+if (gaveLight || plot.givesLight) this.#isLit = false;
       this.#unbuilt.delete(plot);
       if (performance.now() > deadline) break;
     }
-    this.#isLit = !this.#unbuilt.size;
-    if (this.#isLit) this.#light();
+    if (!this.#isLit && !this.#unbuilt.size) this.#light();
   }
 
   #light() {
+this.#isLit = true;
     const sites = [...this.#plots.values()].flatMap(({ site, platform }) => (site && !platform ? [site] : []));
     const strings = garlands(sites.flatMap(({ hooks }) => hooks));
     discard(this.#garlands);
