@@ -1,9 +1,14 @@
 #include "client-sdk/transports/lookup.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifdef _WIN32
+#include <process.h>
+#else
+#include <pthread.h>
+#endif
 
 /* It comes from malloc, because the thread may outlive the host's allocator. */
 struct plaza_lookup {
@@ -14,13 +19,30 @@ struct plaza_lookup {
     char name[];
 };
 
-static void *run(void *argument) {
+static void look_up(void *argument) {
     plaza_lookup *lookup = argument;
     bool failed = !lookup->resolve(lookup->name, lookup->turn, &lookup->found);
     atomic_store(&lookup->state, failed ? PLAZA_LOOKUP_FAILED : PLAZA_LOOKUP_FOUND);
     plaza_lookup_release(lookup);
+}
+
+#ifdef _WIN32
+static bool start_thread(plaza_lookup *lookup) {
+    return _beginthread(look_up, 0, lookup) != (uintptr_t)-1;
+}
+#else
+static void *run(void *lookup) {
+    look_up(lookup);
     return NULL;
 }
+
+static bool start_thread(plaza_lookup *lookup) {
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run, lookup) != 0) return false;
+    pthread_detach(thread);
+    return true;
+}
+#endif
 
 plaza_lookup *plaza_lookup_start(const char *name, plaza_resolver *resolve, uint32_t turn) {
     size_t size = strlen(name) + 1;
@@ -31,13 +53,9 @@ plaza_lookup *plaza_lookup_start(const char *name, plaza_resolver *resolve, uint
     lookup->resolve = resolve;
     lookup->turn = turn;
     memcpy(lookup->name, name, size);
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, run, lookup) != 0) {
-        free(lookup);
-        return NULL;
-    }
-    pthread_detach(thread);
-    return lookup;
+    if (start_thread(lookup)) return lookup;
+    free(lookup);
+    return NULL;
 }
 
 plaza_lookup_state plaza_lookup_poll(const plaza_lookup *lookup, plaza_found *found) {
