@@ -117,7 +117,7 @@ export class Ground {
     this.#paths = new GroundMap(area);
     pave(this.#paths, [centre, ...places.slice(0, 500)]);
     uniforms.ground.value = boundary.min.y;
-uniforms.lightMap.value = this.#light.texture;
+    uniforms.lightMap.value = this.#light.texture;
     uniforms.mapped.value.set(area.min.x, area.min.z, 1 / size.x, 1 / size.z);
 
     this.#material = groundMaterial(this.#paths.texture);

@@ -9,8 +9,8 @@ export const uniforms = {
   /** The corner of the ground that maps cover, and one over its size. */
   mapped: { value: new Vector4(0, 0, 1, 1) },
   /** The height of the ground, above which that light fades. */
-ground: { value: 0 },
-/** The size in pixels of a metre at a distance of one metre. */
+  ground: { value: 0 },
+  /** The size in pixels of a metre at a distance of one metre. */
   focalLength: { value: 1 },
 };
 

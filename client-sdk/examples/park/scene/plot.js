@@ -65,12 +65,12 @@ export class Plot {
   }
 
   get givesLight() {
-const { site } = this;
-return site !== undefined && site.body.pools.length + site.cover.pools.length > 0;
-}
+    const { site } = this;
+    return site !== undefined && site.body.pools.length + site.cover.pools.length > 0;
+  }
 
-/** @param {Fixture} solid */
-add(solid) {
+  /** @param {Fixture} solid */
+  add(solid) {
     this.solids.set(solid.index, solid);
     this.bounds.union(boundsOf(solid));
   }

@@ -125,8 +125,8 @@ export class Scenery {
     const distance = (/** @type {Plot} */ plot) => plot.bounds.distanceToPoint(visitor);
     for (const plot of [...this.#unbuilt].sort((a, b) => distance(a) - distance(b))) {
       const gaveLight = plot.givesLight;
-plot.build(this.#floor);
-if (gaveLight || plot.givesLight) this.#isLit = false;
+      plot.build(this.#floor);
+      if (gaveLight || plot.givesLight) this.#isLit = false;
       this.#unbuilt.delete(plot);
       if (performance.now() > deadline) break;
     }
@@ -134,7 +134,7 @@ if (gaveLight || plot.givesLight) this.#isLit = false;
   }
 
   #light() {
-this.#isLit = true;
+    this.#isLit = true;
     const sites = [...this.#plots.values()].flatMap(({ site, platform }) => (site && !platform ? [site] : []));
     const strings = garlands(sites.flatMap(({ hooks }) => hooks));
     discard(this.#garlands);
