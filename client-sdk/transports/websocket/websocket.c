@@ -260,8 +260,9 @@ static plaza_status prepare(websocket *self, const char *url, const char *author
     self->context = lws_create_context(&info);
     if (self->first.secure) info.options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT; /* For a vhost, it only means TLS. */
     if (authorities) info.options |= LWS_SERVER_OPTION_DISABLE_OS_CA_CERTS;
-    if (!self->context || !lws_create_vhost(self->context, &info))
+    if (!self->context || !lws_create_vhost(self->context, &info)) {
         return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "libwebsockets cannot start");
+    }
     redial(self, NULL, 0);
     return self->lookup ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
 }
