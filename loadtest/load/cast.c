@@ -75,8 +75,8 @@ static plaza_status check_trace(const plaza_cast *cast, const plaza_park *park, 
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "a trace needs a park with \"enter_anywhere\", which \"%s\" lacks",
                           park->info.name);
     }
-    for (const plaza_traced *traced = cast->trace->people; traced < cast->trace->people + cast->trace->count;
-         traced++) {
+    for (uint32_t i = 0; i < cast->trace->count; i++) {
+        const plaza_traced *traced = &cast->trace->people[i];
         for (const plaza_waypoint *point = traced->waypoints; point < traced->waypoints + traced->count; point++) {
             plaza_vec3 at = point->position;
             if (plaza_park_has_room(park, at)) continue;

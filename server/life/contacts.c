@@ -89,7 +89,8 @@ void plaza_contacts_restore(plaza_life *life, plaza_resident *resident, const pl
 }
 
 struct plaza_friend *plaza_friend_of(const plaza_resident *resident, plaza_id contact, const char *account) {
-    for (struct plaza_friend *at = resident->friends; at < resident->friends + resident->friend_count; at++) {
+    for (uint32_t i = 0; i < resident->friend_count; i++) {
+        struct plaza_friend *at = &resident->friends[i];
         if (account ? strcmp(at->contact.account, account) == 0
                     : contact == PLAZA_MAKE_ID(PLAZA_ID_CONTACT, at->contact.number)) {
             return at;

@@ -108,7 +108,8 @@ static json_t *save_world(plaza_life *life) {
     for (const plaza_npc *npc = life->npcs; npc < life->npcs + life->npcs_used; npc++) {
         if (npc->persona.holder.id) add(commands, "npc", save_npc(life, npc));
     }
-    for (const plaza_timer *timer = life->timers.list; timer < life->timers.list + life->timers.count; timer++) {
+    for (uint32_t i = 0; i < life->timers.count; i++) {
+        const plaza_timer *timer = &life->timers.list[i];
         double left_s = (double)PLAZA_MAX(timer->due_ms - plaza_life_now_ms(life), 0) / 1000;
         add(commands, "timer",
             json_pack("{ss sf sf sb sO*}", "name", timer->name, "seconds",

@@ -54,7 +54,8 @@ plaza_status plaza_command_cancel(plaza_call *call) {
 
 static plaza_timer *earliest(const struct plaza_timers *timers) {
     plaza_timer *first = NULL;
-    for (plaza_timer *at = timers->list; at < timers->list + timers->count; at++) {
+    for (uint32_t i = 0; i < timers->count; i++) {
+        plaza_timer *at = &timers->list[i];
         if (!first || at->due_ms < first->due_ms || (at->due_ms == first->due_ms && at->serial < first->serial)) {
             first = at;
         }

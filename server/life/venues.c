@@ -30,7 +30,8 @@ static plaza_spawn find_arrival(const plaza_room *room, uint32_t index) {
     const plaza_park *park = room->park;
     const plaza_venue *venue = &park->venues[index];
     plaza_vec3 middle = venue->position, place;
-    for (const plaza_park_fixture *at = park->fixtures; at < park->fixtures + park->info.fixture_count; at++) {
+    for (uint32_t i = 0; i < park->info.fixture_count; i++) {
+        const plaza_park_fixture *at = &park->fixtures[i];
         if (at->spec.kind != PLAZA_FIXTURE_ZONE || at->spec.venue != index) continue;
         middle = vec3(aabb_center(at->reach).x, middle.y, aabb_center(at->reach).z);
         break;

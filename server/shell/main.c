@@ -57,8 +57,8 @@ static void describe_park(const plaza_offering *offering) {
            *offering->path ? offering->path : "built in", size.x, size.z, size.y);
     uint32_t zones = 0;
     uint64_t triangles = 0;
-    for (const plaza_park_fixture *fixture = park->fixtures; fixture < park->fixtures + info->fixture_count;
-         fixture++) {
+    for (uint32_t i = 0; i < info->fixture_count; i++) {
+        const plaza_park_fixture *fixture = &park->fixtures[i];
         const plaza_shape *shape = park->shapes[fixture->spec.shape].shape;
         zones += fixture->spec.kind == PLAZA_FIXTURE_ZONE;
         triangles += shape->kind == PLAZA_MESH ? shape->count : 0;

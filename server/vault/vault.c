@@ -185,7 +185,8 @@ static void fail(plaza_vault *vault, deal *self, plaza_status status, const char
 /* What a key's document holds. It is the same for the same changes in any order, and on any machine. */
 static void write_receipt(const deal *self, uint8_t receipt[RECEIPT_SIZE]) {
     uint64_t sum = 0;
-    for (const plaza_change *change = self->changes; change < self->changes + self->change_count; change++) {
+    for (uint32_t i = 0; i < self->change_count; i++) {
+        const plaza_change *change = &self->changes[i];
         char text[512];
         const plaza_field *field = &change->attribute;
         int length =
@@ -226,7 +227,8 @@ static plaza_status draft(plaza_vault *vault, const deal *self, const plaza_lock
     bool dresses = false;
     plaza_account_open(&vault->after, party->data, party->size);
     for (int taking = 1; taking >= 0; taking--) {
-        for (const plaza_change *change = self->changes; change < self->changes + self->change_count; change++) {
+        for (uint32_t i = 0; i < self->change_count; i++) {
+            const plaza_change *change = &self->changes[i];
             bool takes = change->kind == PLAZA_CHANGE_HOLDING && change->holding.count < 0;
             if (takes != taking || strcmp(change->account, party->account) != 0) continue;
             plaza_status status = plaza_account_apply(&vault->after, change, error);

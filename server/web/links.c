@@ -185,7 +185,8 @@ void plaza_links_sweep(plaza_links *links) {
     int64_t now_us = gate_of(links)->config.steady_us();
     if (now_us < links->sweep_us) return;
     links->sweep_us = now_us + SWEEP_US;
-    for (const slot *at = links->slots; at < links->slots + links->used; at++) {
+    for (uint32_t i = 0; i < links->used; i++) {
+        const slot *at = &links->slots[i];
         if (at->socket && !at->berth.connection && now_us >= at->berth.deadline_us) drop(at);
     }
 }
