@@ -15,7 +15,7 @@ enum {
     OTHER_SOCKETS = 256,      /* That fetch files, or have yet to upgrade. */
     OTHER_DESCRIPTORS = 1024, /* Their files, and the rest of the server's. */
     UNSENT_BYTES = 2048,      /* In the kernel. Any more wait where a newer snapshot can replace them. */
-    TLS_COST = 4,             /* In key exchanges of the porch's. */
+    TLS_COST = 16,            /* In key exchanges of the porch's: a handshake takes OpenSSL 3.0 about 3 ms. */
 };
 
 struct plaza_sockets {
@@ -43,7 +43,7 @@ static int on_http(struct lws *socket, enum lws_callback_reasons reason, void *u
 
 static void accept_some(plaza_sockets *self) {
     uint32_t ration = self->links.service->gate.config.handshakes_per_tick;
-    if (*self->settings->tls_cert) ration = ration / TLS_COST + 1;
+    if (*self->settings->tls_cert) ration = (ration + TLS_COST - 1) / TLS_COST;
     for (; ration > 0 && self->count < self->most; ration--) {
         int socket = accept4(self->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (socket < 0) return;
