@@ -1,5 +1,5 @@
-/* Takes the measurement of a run from its first step to its last, and makes the report's figures and recording of it.
- */
+/* Takes the measurement of a run from its first step to its last, and makes the report's figures and recording
+ * of it. */
 #ifndef PLAZA_GAUGE_H
 #define PLAZA_GAUGE_H
 

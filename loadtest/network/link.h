@@ -20,8 +20,8 @@ typedef struct plaza_link {
     bool cut[PLAZA_DIRECTIONS];
     int64_t stalled_until_us; /* Nothing arrives before this time, and then everything does. */
 
-    /* On the virtual network, from 1 to 65,535: the client's public address. With 0, each of its sockets has its own.
-     */
+    /* On the virtual network, from 1 to 65,535: the client's public address. With 0, each of its sockets has
+     * its own. */
     uint32_t address;
 
     int64_t busy_until_us[PLAZA_DIRECTIONS];

@@ -1,5 +1,5 @@
-/* Asks the script of directory/, inside Redis, without waiting: all that is asked in one tick is one call, on a thread.
- */
+/* Asks the script of directory/, inside Redis, without waiting: all that is asked in one tick is one call, on
+ * a thread. */
 #ifndef PLAZA_DIRECTORY_H
 #define PLAZA_DIRECTORY_H
 
@@ -20,8 +20,8 @@ plaza_status plaza_directory_open(const char *url, const char *server_id, plaza_
 /* No listener hears any more. Accepts NULL. */
 void plaza_directory_close(plaza_directory *directory);
 
-/* Takes over the question, which may be NULL for want of memory. Returns whether the listener, if any, will be called.
- */
+/* Takes over the question, which may be NULL for want of memory. Returns whether the listener, if any, will
+ * be called. */
 bool plaza_directory_ask(plaza_directory *directory, json_t *question, plaza_directory_listener *listener,
                          void *context);
 

@@ -162,8 +162,8 @@ static int on_event(struct lws *link, enum lws_callback_reasons reason, void *us
     }
 }
 
-/* ---- The listening socket is Plaza's own. libwebsockets would share a port that is taken, and not say why it fails.
- */
+/* ---- The listening socket is Plaza's own. libwebsockets would share a port that is taken, and not say why
+ * it fails. */
 
 static void on_caller(uv_poll_t *poll, int status, int events);
 

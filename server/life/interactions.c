@@ -10,9 +10,8 @@ enum {
     LONGEST_DELAY_MS = 2500, /* That a viewer may claim to have. */
     LONGEST_LEAD_MS = 500,   /* Of its own position over its uploads. */
 };
-#define REACH_SLACK                                                                                                    \
-    0.75F /* For the way between two samples, for prediction, and for the margin at which reach ends.                  \
-           */
+/* For the way between two samples, for prediction, and for the margin at which reach ends. */
+#define REACH_SLACK 0.75F
 
 /* ---- Reach */
 

@@ -4,8 +4,8 @@
 
 #include "server/life/state.h"
 
-/* Its public attributes, or all of them. `out->data` has room for PLAZA_MAX_FIELD_BYTES. Fails if they are too large.
- */
+/* Its public attributes, or all of them. `out->data` has room for PLAZA_MAX_FIELD_BYTES. Fails if they are
+ * too large. */
 plaza_status plaza_pack_attributes(const plaza_holder *holder, bool private_too, ProtobufCBinaryData *out,
                                    plaza_error *error);
 

@@ -1,5 +1,5 @@
-/* How commands and events name things: {"account": ...}, {"npc": ...}, {"prop": ...}, {"venue": ...} or {"park": true}.
- */
+/* How commands and events name things: {"account": ...}, {"npc": ...}, {"prop": ...}, {"venue": ...} or
+ * {"park": true}. */
 #ifndef PLAZA_LIFE_SUBJECTS_H
 #define PLAZA_LIFE_SUBJECTS_H
 

@@ -64,8 +64,8 @@ double plaza_pattern_steps(lua_State *lua, bool may_anchor, double enough);
 
 void plaza_push_json(lua_State *lua, const json_t *value);
 
-/* The result goes to *out, which holds whatever there is so far if this raises an error. `what` begins the path in one.
- */
+/* The result goes to *out, which holds whatever there is so far if this raises an error. `what` begins the path
+ * in one. */
 void plaza_to_json(lua_State *lua, int index, const char *what, json_t **out);
 
 /* The keys that lead to a value, for errors. */

@@ -1,5 +1,5 @@
-/* The part of Lua's library that a script gets. A function that can work for long without allocating is charged first.
- */
+/* The part of Lua's library that a script gets. A function that can work for long without allocating is
+ * charged first. */
 #include <math.h>
 #include <string.h>
 

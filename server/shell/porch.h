@@ -21,8 +21,8 @@ typedef enum plaza_berth_state {
     PLAZA_BERTH_CLOSING
 } plaza_berth_state;
 
-/* Each ENetPeer's `data` is its berth, for good. A stream has a berth too, with a `host` for a peer, outside the porch.
- */
+/* Each ENetPeer's `data` is its berth, for good. A stream has a berth too, with a `host` for a peer, outside
+ * the porch. */
 typedef struct plaza_berth {
     plaza_connection *connection; /* While it is sealed or admitted. */
     ENetPeer *peer;

@@ -44,8 +44,8 @@ static bool equals(const json_t *value, const char *text) {
     return json_is_string(value) && strcmp(json_string_value(value), text) == 0;
 }
 
-/* The header only chooses among keys. Each key has one algorithm, so a public key is never taken for a shared secret.
- */
+/* The header only chooses among keys. Each key has one algorithm, so a public key is never taken for a
+ * shared secret. */
 static plaza_status check_signature(const plaza_keyring *keyring, const json_t *header, const char *text,
                                     const char *last_dot, plaza_error *error) {
     const json_t *name = json_object_get(header, "alg"), *id = json_object_get(header, "kid");

@@ -5,9 +5,8 @@
 enum { CAST_STEPS = 32 };
 #define CONTACT_GAP 1e-5 /* A cast ends this near to its target, or nearer. */
 #define START_DEPTH 1e-4 /* A cast that starts less deep than this has only been rounded into its target. */
-#define GRAZING_SLOPE                                                                                                  \
-    1e-4 /* Motion this close to parallel with what it touches, after rounding, does not enter it.                     \
-          */
+/* Motion this close to parallel with what it touches, after rounding, does not enter it. */
+#define GRAZING_SLOPE 1e-4
 #define PROBE_REACH 1e9F
 
 dvec plaza_convex_farthest_point(const plaza_convex *shape, dvec direction) {

@@ -1,6 +1,6 @@
 /* The distance between two cores (Gilbert, Johnson and Keerthi), and their depth when they cross (the expanding
- * polytope algorithm). Both work on the set of differences a - b, which holds the origin exactly when the cores cross.
- */
+ * polytope algorithm). Both work on the set of differences a - b, which holds the origin exactly when the
+ * cores cross. */
 #ifndef PLAZA_GJK_H
 #define PLAZA_GJK_H
 

@@ -110,8 +110,8 @@ plaza_status plaza_park_set_fixture(plaza_park *park, uint32_t index, const plaz
 
 plaza_status plaza_park_check_fixture(const plaza_park *park, const plaza_fixture_spec *spec, plaza_error *error);
 
-/* The index for a new fixture: one that has never been used, else the one that has been free longest, else the limit.
- */
+/* The index for a new fixture: one that has never been used, else the one that has been free longest, else
+ * the limit. */
 uint32_t plaza_park_free_fixture(const plaza_park *park);
 
 /* ---- Reading */

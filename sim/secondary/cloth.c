@@ -84,8 +84,8 @@ static void hold_links(plaza_character *self, const plaza_step *step) {
     }
 }
 
-/* Neighbours take on each other's velocity. Without that, small wrinkles would ring and the cloth would flap at random.
- */
+/* Neighbours take on each other's velocity. Without that, small wrinkles would ring and the cloth would flap
+ * at random. */
 static void damp_sheets(plaza_character *self, const plaza_step *step) {
     const plaza_rig *rig = self->rig;
 

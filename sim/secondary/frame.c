@@ -6,8 +6,8 @@
 #include "sim/secondary/step.h"
 #include "sim/secondary/surroundings.h"
 
-/* Settling moves the body from its rest pose to this one and waits, in long steps under heavy drag. The last are short.
- */
+/* Settling moves the body from its rest pose to this one and waits, in long steps under heavy drag. The last
+ * are short. */
 enum { MOVING_STEPS = 24, SHORT_STEPS = 12 };
 #define SETTLING_STEP (1.0F / 60)
 #define SETTLING_DRAG 12.0F

@@ -86,8 +86,8 @@ static float mass_of(const plaza_rig *rig, const rig_strand *strand, uint32_t jo
     return mass;
 }
 
-/* A joint stands for the bending from the middle of the segment before it, if there is one, to the middle of its own.
- */
+/* A joint stands for the bending from the middle of the segment before it, if there is one, to the middle of
+ * its own. */
 static plaza_vec3 stiffness_of(const plaza_rig *rig, const rig_strand *strand, uint32_t joint, float unit_mass) {
     float span = (length_of(rig, strand, joint) + (joint > strand->first ? length_of(rig, strand, joint - 1) : 0)) / 2;
     plaza_vec3 stiffness = vec3_scale(rig->joints.at[joint].is.rod_stiffness, 1 / fmaxf(span, LEAST_SPAN) / unit_mass);

@@ -1,5 +1,5 @@
-/* Finishing a rig's surfaces of triangles, which are meshes, faces and layers of cloth, and the probes that meet them.
- */
+/* Finishing a rig's surfaces of triangles, which are meshes, faces and layers of cloth, and the probes that
+ * meet them. */
 #include "sim/secondary/topology.h"
 #include "sim/secondary/triangle.h"
 

@@ -6,9 +6,8 @@
 #include "sim/secondary/triangle.h"
 
 #define MARGIN 0.06F /* By which a probe may come nearer to a surface between two look-ups. */
-#define UNTANGLING_RATE                                                                                                \
-    20.0F /* Per second, where that is slower than UNTANGLING_SPEED. Else resting layers chatter.                      \
-           */
+/* Per second, where that is slower than UNTANGLING_SPEED. Else resting layers chatter. */
+#define UNTANGLING_RATE 20.0F
 #define LAYER_FRICTION 0.3F
 
 /* Of the probe and of the surface together. */

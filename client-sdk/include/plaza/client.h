@@ -223,14 +223,13 @@ enum {
     PLAZA_EVENT_HOLDING_CHANGED = 33, /* It has the name, and `reason` is a PLAZA_HOLDING_*. */
     PLAZA_EVENT_RELATION_CHANGED = 34,
 
-    PLAZA_EVENT_QUEUED =
-        35 /* The fleet has no seat yet, and `number` is the client's new position. No time-out runs. */
+    /* The fleet has no seat yet, and `number` is the client's new position. No time-out runs. */
+    PLAZA_EVENT_QUEUED = 35
 };
 
 enum {
-    PLAZA_RESTART_LOST = 0, /* The server had lost the stay. */
-    PLAZA_RESTART_MOVED =
-        1, /* The room is on another server. An avatar that was inside enters by itself, where it was. */
+    PLAZA_RESTART_LOST = 0,  /* The server had lost the stay. */
+    PLAZA_RESTART_MOVED = 1, /* The room is on another server. An avatar that was inside returns by itself. */
     PLAZA_RESTART_PORTAL = 2 /* The rules have sent it to another room, perhaps of another park. */
 };
 

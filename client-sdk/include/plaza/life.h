@@ -21,8 +21,7 @@ PLAZA_API const char *plaza_client_event_sender(const plaza_client *client); /* 
 PLAZA_API uint32_t plaza_client_event_fields(const plaza_client *client, plaza_field *fields, uint32_t capacity);
 
 /* ---- Attributes, of an avatar in view, a prop, a venue or the park. Of its own avatar, a client has the private ones
- * too. An avatar's name and outfit are set as "name" and "outfit.0" to "outfit.7", and read through <plaza/client.h>.
- */
+ * too. Its name and outfit are set as "name" and "outfit.0" to "outfit.7", and read through <plaza/client.h>. */
 
 PLAZA_API uint32_t plaza_client_get_attributes(const plaza_client *client, plaza_id id, plaza_field *fields,
                                                uint32_t capacity);
@@ -40,8 +39,7 @@ PLAZA_API plaza_status plaza_client_set_attributes(plaza_client *client, const p
 
 /* ---- Actions */
 
-/* The client's own avatar plays it at once, and stops again if the server refuses. One without a name only interrupts.
- */
+/* The client's own avatar plays it at once, and stops if the server refuses. One without a name only interrupts. */
 PLAZA_API plaza_status plaza_client_act(plaza_client *client, const plaza_action *action, uint32_t size,
                                         uint64_t *request, plaza_error *error);
 
@@ -108,8 +106,7 @@ PLAZA_API plaza_status plaza_client_request(plaza_client *client, const char *na
 enum { PLAZA_SAY_NEARBY = 0, PLAZA_SAY_VENUE = 1, PLAZA_SAY_DIRECT = 2 };
 enum { PLAZA_MESSAGE_MAX = 500 }; /* Bytes of UTF-8. */
 
-/* `to` is for PLAZA_SAY_DIRECT: an avatar anywhere in the room, or a contact who is online. The speaker gets no copy.
- */
+/* `to` is for PLAZA_SAY_DIRECT: an avatar anywhere in the room, or an online contact. The speaker gets no copy. */
 PLAZA_API plaza_status plaza_client_say(plaza_client *client, uint32_t scope, plaza_id to, const char *text,
                                         uint64_t *request, plaza_error *error);
 
@@ -128,8 +125,7 @@ typedef struct plaza_relation {
     plaza_avatar_id avatar;        /* Of one who is pinned and in the park, or 0. */
     char name[PLAZA_NAME_MAX + 1]; /* As it was when the relation was set. */
     uint32_t relation;
-    uint32_t online; /* 1 for one who is pinned and in the room, or anywhere in the fleet if they have pinned this one
-                        too. */
+    uint32_t online; /* 1 for one who is pinned and in the room, or anywhere in the fleet if the pin is mutual. */
 } plaza_relation;
 
 PLAZA_API uint32_t plaza_client_get_relations(const plaza_client *client, plaza_relation *relations, uint32_t capacity,

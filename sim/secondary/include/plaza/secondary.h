@@ -60,8 +60,8 @@ PLAZA_API plaza_status plaza_secondary_place(plaza_secondary *secondary, plaza_c
                                              plaza_error *error);
 
 /* Gives bones their animated poses, each within its parent; the others stay as they were. With `bones` NULL they are
- * the first `count`. Pass the animation, and never a result: a joint's pose here is what its physics bends away from.
- */
+ * the first `count`. Pass the animation, and never a result: a joint's pose here is what its physics bends
+ * away from. */
 PLAZA_API plaza_status plaza_secondary_animate(plaza_secondary *secondary, plaza_character_id id, const uint32_t *bones,
                                                const plaza_bone_pose *poses, uint32_t count, plaza_error *error);
 
