@@ -1,4 +1,4 @@
 plaza_module(plaza_web
-    SOURCES address.c links.c outflow.c sockets.c
+    SOURCES address.c line.c links.c outflow.c sockets.c
     USES plaza_server_shell
     LINKS PkgConfig::websockets)

@@ -8,10 +8,12 @@
 
 #include <uv.h>
 
+#include "server/web/line.h"
 #include "server/web/links.h"
 
 enum {
     PATIENCE_S = 5,
+    ACCEPTS_IN_RATIONS = 8,
     OTHER_SOCKETS = 256,      /* That fetch files, or have yet to upgrade. */
     OTHER_DESCRIPTORS = 1024, /* Their files, and the rest of the server's. */
     UNSENT_BYTES = 2048,      /* In the kernel. Any more wait where a newer snapshot can replace them. */
@@ -28,29 +30,51 @@ struct plaza_sockets {
     struct lws_context *context;
     struct lws_vhost *vhost;
     int listener;
-    uint32_t count, most;
+    plaza_line line;
+    uint32_t count; /* That libwebsockets has. */
     char url[sizeof(plaza_endpoint_text)];
 };
+
+static void finish_arrival(struct lws *socket) {
+    uint32_t *unfinished = lws_get_opaque_user_data(socket);
+    if (unfinished) --*unfinished;
+    lws_set_opaque_user_data(socket, NULL);
+}
 
 /* It has every socket until that is upgraded. */
 static int on_http(struct lws *socket, enum lws_callback_reasons reason, void *user, void *data, size_t size) {
     plaza_sockets *self = lws_context_user(lws_get_context(socket));
     if (reason == LWS_CALLBACK_WSI_CREATE) self->count++;
     if (reason == LWS_CALLBACK_WSI_DESTROY && self->count) self->count--;
+    if (reason == LWS_CALLBACK_WSI_DESTROY || reason == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE) finish_arrival(socket);
     if (reason == LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION) return -1; /* It has not named the subprotocol. */
     return lws_callback_http_dummy(socket, reason, user, data, size);
 }
 
-static void accept_some(plaza_sockets *self) {
-    uint32_t ration = self->links.service->gate.config.handshakes_per_tick;
-    if (*self->settings->tls_cert) ration = (ration + TLS_COST - 1) / TLS_COST;
-    for (; ration > 0 && self->count < self->most; ration--) {
-        int socket = accept4(self->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-        if (socket < 0) return;
-        setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-        setsockopt(socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){UNSENT_BYTES}, sizeof(int));
-        lws_adopt_socket_vhost(self->vhost, socket); /* It closes one that it cannot take. */
+static void adopt(void *context, plaza_caller caller) {
+    const plaza_sockets *self = context;
+    setsockopt(caller.socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    setsockopt(caller.socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){UNSENT_BYTES}, sizeof(int));
+    struct lws *socket = lws_adopt_socket_vhost(self->vhost, caller.socket); /* It closes one that it cannot take. */
+    if (socket) {
+        lws_set_opaque_user_data(socket, caller.unfinished);
+    } else {
+        --*caller.unfinished;
     }
+}
+
+static void accept_some(plaza_sockets *self) {
+    const plaza_gate_config *config = &self->links.service->gate.config;
+    uint32_t ration = config->handshakes_per_tick;
+    int64_t now_us = config->steady_us();
+    for (uint32_t i = 0; i < ACCEPTS_IN_RATIONS * ration; i++) {
+        plaza_endpoint from;
+        int socket = accept4(self->listener, &from.any, &(socklen_t){sizeof from}, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (socket < 0) break;
+        plaza_line_join(&self->line, socket, &from, self->count, now_us);
+    }
+    if (*self->settings->tls_cert) ration = (ration + TLS_COST - 1) / TLS_COST;
+    plaza_line_advance(&self->line, ration, now_us, adopt, self);
 }
 
 static void flush(void *context) {
@@ -69,18 +93,20 @@ static uint32_t count_links(const void *context) {
 
 /* ---- Opening */
 
-/* libwebsockets makes its tables as large as the limit, so that is no higher than it must be. */
-static void fit_descriptor_limit(plaza_sockets *self) {
+/* libwebsockets makes its tables as large as the limit, so that is no higher than it must be. Returns how many
+ * sockets fit. */
+static uint32_t fit_descriptor_limit(const plaza_sockets *self) {
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
     rlim_t wanted = (rlim_t)self->links.capacity + OTHER_SOCKETS + OTHER_DESCRIPTORS;
     limit.rlim_cur = PLAZA_MIN(wanted, limit.rlim_max);
     setrlimit(RLIMIT_NOFILE, &limit);
-    self->most = (uint32_t)(limit.rlim_cur - PLAZA_MIN(OTHER_DESCRIPTORS, limit.rlim_cur / 2));
-    if (limit.rlim_cur == wanted) return;
+    if (limit.rlim_cur == wanted) return self->links.capacity + OTHER_SOCKETS;
+    uint32_t most = (uint32_t)(limit.rlim_cur - PLAZA_MIN(OTHER_DESCRIPTORS, limit.rlim_cur / 2));
     plaza_log(self->links.service->gate.config.logger, PLAZA_LOG_WARN,
-              "there are descriptors for only %u WebSocket clients; raise the hard limit to %llu", self->most,
+              "there are descriptors for only %u WebSocket clients; raise the hard limit to %llu", most,
               (unsigned long long)wanted);
+    return most;
 }
 
 static plaza_status listen_on(plaza_sockets *self, plaza_endpoint endpoint, plaza_error *error) {
@@ -152,7 +178,7 @@ plaza_status plaza_sockets_open(plaza_service *service, const plaza_settings *se
     self->settings = settings;
     self->listener = -1;
     if (!plaza_links_init(&self->links, service, settings->origins)) return PLAZA_OUT_OF_MEMORY(error);
-    fit_descriptor_limit(self);
+    if (!plaza_line_init(&self->line, fit_descriptor_limit(self))) return PLAZA_OUT_OF_MEMORY(error);
     plaza_status status = listen_on(self, *endpoint, error);
     if (status == PLAZA_OK) status = start(self, error);
     if (status == PLAZA_OK) {
@@ -171,6 +197,7 @@ void plaza_sockets_close(plaza_sockets *sockets) {
     if (sockets->has_loop) uv_loop_close(&sockets->loop);
     if (sockets->listener >= 0) close(sockets->listener);
     sockets->links.service->gate.streams = (plaza_streams){0};
+    plaza_line_release(&sockets->line);
     plaza_links_release(&sockets->links);
     free(sockets);
 }

@@ -1,10 +1,12 @@
 /* WebSocket clients on a real server, beside those of ENet. */
+#include <arpa/inet.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <plaza/websocket.h>
 
-#include "server/web/address.h"
+#include "server/web/line.h"
 #include "server/web/outflow.h"
 #include "tests/support/visitors.h"
 
@@ -148,6 +150,69 @@ TEST(only_listed_origins_may_connect_and_only_the_web_root_is_served) {
             http_raw("GET /metrics HTTP/1.0\r\n\r\n") != 200);
 }
 
+static void note_socket(void *served, plaza_caller caller) {
+    *(int *)served = caller.socket;
+}
+
+static int join_line(plaza_line *line, const char *address, uint32_t served) {
+    plaza_endpoint from = {.v6.sin6_family = AF_INET6};
+    int number = dup(STDERR_FILENO);
+    REQUIRE(inet_pton(AF_INET6, address, &from.v6.sin6_addr) == 1);
+    plaza_line_join(line, number, &from, served, 0);
+    return fcntl(number, F_GETFD) < 0 ? -1 : number;
+}
+
+TEST(an_address_with_many_unfinished_sockets_comes_last) {
+    static plaza_line line;
+    REQUIRE(sodium_init() >= 0 && plaza_line_init(&line, 100));
+    memset(line.secret, 0, sizeof line.secret);
+    int first = join_line(&line, "2001:db8::1", 50), served = -1;
+    for (int i = 0; i < 60; i++) join_line(&line, "2001:db8::2", 50);
+    assert_int_equal(line.count, 40);
+    int other = join_line(&line, "::ffff:192.0.2.1", 50);
+    REQUIRE(other >= 0 && join_line(&line, "::ffff:192.0.2.2", 59) < 0);
+
+    plaza_line_advance(&line, 1, 0, note_socket, &served);
+    assert_int_equal(served, other);
+    plaza_line_advance(&line, 1, 0, note_socket, &served);
+    assert_int_equal(served, first);
+    plaza_line_advance(&line, 1, PLAZA_HELLO_TIMEOUT_US, note_socket, &served);
+    assert_int_equal(served, first);
+    assert_int_equal(line.count, 0);
+    REQUIRE(close(first) == 0 && close(other) == 0);
+    plaza_line_release(&line);
+}
+
+static ENetSocket connect_from(const char *host, const member *server) {
+    ENetAddress from = {0}, to;
+    assert_ok(plaza_resolve(server->url + strlen("ws://"), &to, NULL));
+    ENetSocket link = enet_socket_create(ENET_SOCKET_TYPE_STREAM);
+    REQUIRE(enet_address_set_host_ip(&from, host) == 0 && enet_socket_bind(link, &from) == 0);
+    REQUIRE(enet_socket_connect(link, &to) == 0);
+    return link;
+}
+
+static bool is_answered(ENetSocket link) {
+    static const char request[] = "GET / HTTP/1.0\r\n\r\n";
+    char first = 0;
+    bool answered = send(link, request, strlen(request), MSG_NOSIGNAL) > 0 && recv(link, &first, 1, 0) == 1;
+    close(link);
+    return answered;
+}
+
+/* Two others are tried, since either might share its count with the idle address. */
+TEST(idle_sockets_of_one_address_do_not_keep_out_another) {
+    const member *server = MEMBER(NULL, WEBSOCKET, "--max-clients=4");
+    for (int i = 0; i < 2 * PLAZA_FEW_PER_ADDRESS; i++) { /* What is finished does not count. */
+        REQUIRE(is_answered(connect_from("127.0.0.3", server)) && is_answered(connect_from("127.0.0.4", server)));
+    }
+    ENetSocket idle[400]; /* More than it has places. */
+    for (size_t i = 0; i < PLAZA_COUNT(idle); i++) idle[i] = connect_from("127.0.0.2", server);
+    REQUIRE(!is_answered(connect_from("127.0.0.2", server)));
+    REQUIRE(is_answered(connect_from("127.0.0.3", server)) || is_answered(connect_from("127.0.0.4", server)));
+    for (size_t i = 0; i < PLAZA_COUNT(idle); i++) close(idle[i]);
+}
+
 TEST(what_would_show_a_ticket_is_refused) {
     plaza_transport transport;
     plaza_error error;
@@ -208,6 +273,8 @@ int main(void) {
         cmocka_unit_test_teardown(a_client_with_only_ipv6_gets_in, stop),
         cmocka_unit_test_teardown(a_websocket_client_follows_its_room_through_a_fleet, stop),
         cmocka_unit_test_teardown(only_listed_origins_may_connect_and_only_the_web_root_is_served, stop),
+        cmocka_unit_test(an_address_with_many_unfinished_sockets_comes_last),
+        cmocka_unit_test_teardown(idle_sockets_of_one_address_do_not_keep_out_another, stop),
         cmocka_unit_test_teardown(what_would_show_a_ticket_is_refused, stop),
         cmocka_unit_test_teardown(a_slow_reader_gets_the_newest_snapshot_and_all_that_is_reliable, stop),
         cmocka_unit_test_teardown(the_load_tool_drives_websocket_clients, stop),
