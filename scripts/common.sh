@@ -111,12 +111,14 @@ start_redis() {
   await_address "$redis" "$1/redis.log" 'Ready to accept' >/dev/null
 }
 
-# stop PID: ends a process that the script has started, and waits for it. Accepts "".
+# stop PID...: ends processes that the script has started, one after another. Accepts "".
 stop() {
-  if [[ -n $1 ]]; then
-    kill "$1" 2>/dev/null || true
-    wait "$1" 2>/dev/null || true
-  fi
+  local process
+  for process in "$@"; do
+    [[ -n $process ]] || continue
+    kill "$process" 2>/dev/null || true
+    wait "$process" 2>/dev/null || true
+  done
 }
 
 # await_address PID LOG WORDS: prints the address that follows these words, once a server has logged them.
