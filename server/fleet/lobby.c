@@ -19,7 +19,8 @@ typedef struct plaza_caller {
     plaza_claim claim;
     plaza_ticket ticket;
     bool asking, queued;
-    json_t *seat; /* The directory's reply, once that gives it a seat here. */
+    bool kept_waiting; /* It was not given a seat at once. */
+    json_t *seat;      /* The directory's reply, once that gives it a seat here. */
     int64_t due_us, overdue_us, told_us;
     bool has_last_pose;
     plaza_pose last_pose;
@@ -101,6 +102,7 @@ static void on_seat(void *context, const json_t *question, json_t *reply) {
     self->asking = false;
     self->due_us = self->fleet->now_us + RETRY_US;
     if (plaza_text_at(reply, "room")) self->seat = json_incref(reply);
+    self->kept_waiting |= !self->seat;
     if (!is_there(self) || !reply) return;
     plaza_identity *identity = &self->claim.identity;
     if (plaza_text_at(reply, "park")) {
@@ -155,6 +157,13 @@ static bool has_place(const caller *self, const plaza_hall *hall) {
 static void show_in(caller *self, const plaza_tenancy *tenancy) {
     const char *account = self->claim.identity.account, *text = plaza_text_at(self->seat, "baggage");
     bool continues = json_is_true(json_object_get(self->seat, "continues"));
+    if (continues && self->has_last_pose && self->kept_waiting) {
+        /* It has walked on since its Hello, so it is asked for another. The seat stays its own. */
+        json_decref(self->seat);
+        self->seat = NULL;
+        redirect(self, *plaza_fleet_site(self->fleet));
+        return;
+    }
     json_t *baggage = continues ? json_incref(json_object_get(tenancy->expected, account)) : NULL;
     if (continues) {
         choose_spawn(self, tenancy->hall->config.park, baggage);

@@ -73,6 +73,20 @@ TEST(a_server_that_has_stalled_loses_its_people_and_its_right_to_write_and_comes
             ada->counts[PLAZA_EVENT_RESTARTED] == 1);
 }
 
+TEST(one_who_walks_while_a_dead_servers_lease_runs_out_goes_on_from_there) {
+    const member *dead = SERVER("--max-clients=2");
+    visitor *ada = arrive(dead, "ada", "{}");
+    SERVER("--max-clients=2");
+    walk_to(ada, 8);
+    assert_ok(plaza_client_set_input(ada->client, &(plaza_input){.velocity.z = 2}, sizeof(plaza_input), NULL));
+    plaza_child_signal(dead->child, SIGKILL);
+    plaza_vec3 reached = position_of(ada);
+    FLEET_AWAIT(ada->counts[PLAZA_EVENT_RESTARTED] || (reached = position_of(ada), false));
+    assert_between(vec3_distance(position_of(ada), reached), 0, 3);
+    FLEET_AWAIT(ada->settled);
+    assert_ok(plaza_client_enter(ada->client, NULL, NULL)); /* As a host does that was slow to build its scene. */
+}
+
 TEST(one_who_waits_outlasts_a_slow_redis_and_the_death_of_its_server) {
     const member *full = SERVER("--max-clients=1");
     const visitor *ada = arrive(full, "ada", "{}");
@@ -125,6 +139,7 @@ int main(void) {
         FLEET_TEST(a_drained_room_takes_its_people_props_timers_and_state_along),
         FLEET_TEST(people_whose_room_fits_nowhere_are_seated_one_by_one),
         FLEET_TEST(a_server_that_has_stalled_loses_its_people_and_its_right_to_write_and_comes_back_empty),
+        FLEET_TEST(one_who_walks_while_a_dead_servers_lease_runs_out_goes_on_from_there),
         FLEET_TEST(one_who_waits_outlasts_a_slow_redis_and_the_death_of_its_server),
         FLEET_TEST(a_stream_that_is_down_keeps_no_room_from_closing_and_gets_its_events_later),
         FLEET_TEST(rooms_carry_on_without_redis_and_fill_an_empty_one_again),

@@ -128,7 +128,10 @@ end
 function operations.survey()
   local view = { servers = {}, rooms = {}, queued = {} }
   for id, server in each_server() do
-    view.servers[id] = { address = server.address, places = server.places, people = server.people, draining = server.draining, overloaded = server.busy }
+    view.servers[id] = {
+      address = server.address, websocket = server.url ~= "" and server.url or nil,
+      places = server.places, people = server.people, draining = server.draining, overloaded = server.busy,
+    }
     for park in pairs(server.parks) do
       view.queued[park] = view.queued[park] or waiting(park) + waiting(park .. "\nprivate") + waiting(park .. "\nparties")
     end
