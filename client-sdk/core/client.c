@@ -38,12 +38,10 @@ void plaza_client_config_defaults(plaza_client_config *config, uint32_t size) {
 plaza_status plaza_client_create(const plaza_client_config *config, const plaza_allocator *allocator,
                                  plaza_client **out, plaza_error *error) {
     *out = NULL;
-    if (!config) config = &defaults;
-    if (config->size != sizeof defaults) {
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
-                          "config.size is %u, where this library knows %zu; start from plaza_client_config_defaults",
-                          config->size, sizeof defaults);
-    }
+    plaza_client_config whole = defaults;
+    plaza_status status = plaza_config_take(&whole, sizeof whole, config, "plaza_client_config_defaults", error);
+    if (status != PLAZA_OK) return status;
+    config = &whole;
     if (config->connect_timeout_ms == 0 || config->timeout_ms < 2000) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "config.connect_timeout_ms must be at least 1, and timeout_ms 2000");
     }
@@ -103,7 +101,7 @@ plaza_status plaza_client_set_ticket(plaza_client *client, const char *ticket, p
 }
 
 plaza_status plaza_client_connect(plaza_client *client, const plaza_transport *transport, plaza_error *error) {
-    if (transport->size < sizeof *transport || !transport->close) {
+    if (transport->size < offsetof(plaza_transport, redial) || !transport->close) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the transport lacks its size or its close function");
     }
     plaza_status status = expect_offline(client, error);
@@ -137,6 +135,9 @@ static plaza_status check_pose(const plaza_client *client, const plaza_pose *pos
 }
 
 plaza_status plaza_client_enter(plaza_client *client, const plaza_pose *pose, plaza_error *error) {
+    bool has_returned =
+        client->visit.state == PLAZA_CLIENT_INSIDE && client->visit.terms.arrival == PLAZA_RESTART_MOVED;
+    if (has_returned && !pose) return PLAZA_OK;
     if (client->visit.state != PLAZA_CLIENT_READY) {
         return PLAZA_FAIL(error, PLAZA_ERR_STATE, "a client enters once, after PLAZA_EVENT_READY");
     }

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/base/status.h"
+
 /* A crowd's tables are read at random, and with small pages nearly every read also misses the TLB. The start of a table
  * keeps small pages, so that one which is hardly used stays cheap. */
 static void *prefer_huge_pages(char *block, size_t size) {
@@ -53,4 +55,17 @@ void plaza_copy_struct(void *to, size_t to_size, const void *from, size_t from_s
     size_t common = to_size < from_size ? to_size : from_size;
     memcpy(to, from, common);
     memset((char *)to + common, 0, to_size - common);
+}
+
+plaza_status plaza_config_take(void *config, uint32_t size, const void *given, const char *maker, plaza_error *error) {
+    if (!given) return PLAZA_OK;
+    uint32_t given_size;
+    memcpy(&given_size, given, sizeof given_size);
+    if (given_size < sizeof given_size || given_size > size) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
+                          "config.size is %u, where this library knows up to %u; start from %s", given_size, size,
+                          maker);
+    }
+    memcpy(config, given, given_size);
+    return PLAZA_OK;
 }

@@ -30,12 +30,6 @@ void plaza_controller_config_defaults(plaza_controller_config *config, uint32_t 
 }
 
 static plaza_status check_config(const plaza_controller_config *config, plaza_error *error) {
-    if (config->size != sizeof defaults) {
-        return PLAZA_FAIL(
-            error, PLAZA_ERR_CONFIG,
-            "config.size is %u, where this library knows %zu; start from plaza_controller_config_defaults",
-            config->size, sizeof defaults);
-    }
     const struct {
         const char *name;
         float value, low, high;
@@ -63,12 +57,13 @@ static plaza_status check_config(const plaza_controller_config *config, plaza_er
 plaza_status plaza_controller_create(const plaza_controller_config *config, const plaza_allocator *allocator,
                                      plaza_controller **out, plaza_error *error) {
     *out = NULL;
-    if (!config) config = &defaults;
-    plaza_status status = check_config(config, error);
+    plaza_controller_config whole = defaults;
+    plaza_status status = plaza_config_take(&whole, sizeof whole, config, "plaza_controller_config_defaults", error);
+    if (status == PLAZA_OK) status = check_config(&whole, error);
     if (status != PLAZA_OK) return status;
     plaza_controller *controller = plaza_alloc(allocator, 1, sizeof *controller);
     if (!controller) return PLAZA_OUT_OF_MEMORY(error);
-    *controller = plaza_controller_make(config, vec3(0, 0, 0));
+    *controller = plaza_controller_make(&whole, vec3(0, 0, 0));
     controller->allocator = plaza_allocator_copy(allocator);
     *out = controller;
     return PLAZA_OK;

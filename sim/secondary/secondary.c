@@ -30,11 +30,8 @@ void plaza_secondary_config_defaults(plaza_secondary_config *config, uint32_t si
 static plaza_status read_config(const plaza_secondary_config *given, plaza_secondary_config *config,
                                 plaza_error *error) {
     *config = default_config;
-    if (given && (given->size < sizeof given->size || given->size > sizeof *config)) {
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "config.size is %u; see plaza_secondary_config_defaults",
-                          given->size);
-    }
-    if (given) memcpy(config, given, given->size);
+    plaza_status status = plaza_config_take(config, sizeof *config, given, "plaza_secondary_config_defaults", error);
+    if (status != PLAZA_OK) return status;
     if (config->capacity < 1 || config->capacity > MAX_CAPACITY) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "config.capacity must be from 1 to %d, not %u", MAX_CAPACITY,
                           config->capacity);

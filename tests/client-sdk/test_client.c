@@ -20,6 +20,11 @@ TEST(a_config_must_be_one_that_the_library_knows) {
     assert_status(plaza_client_create(&(plaza_client_config){0}, NULL, &fake.client, &error), PLAZA_ERR_CONFIG);
     assert_contains(error.message, "plaza_client_config_defaults");
     assert_null(fake.client);
+
+    plaza_client *older;
+    config.size = offsetof(plaza_client_config, playback);
+    assert_ok(plaza_client_create(&config, NULL, &older, NULL));
+    plaza_client_destroy(older);
 }
 
 TEST(structs_are_filled_to_the_size_that_the_caller_knows) {

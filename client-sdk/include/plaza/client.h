@@ -74,7 +74,7 @@ PLAZA_API plaza_status plaza_client_set_ticket(plaza_client *client, const char 
 PLAZA_API plaza_status plaza_client_connect(plaza_client *client, const plaza_transport *transport, plaza_error *error);
 
 /* Steps into the park with the next update, once the client is ready. NULL enters at the server's spawn point; a pose
- * needs a park that has enter_anywhere. */
+ * needs a park that has enter_anywhere. With NULL it does no harm to an avatar that has returned by itself. */
 PLAZA_API plaza_status plaza_client_enter(plaza_client *client, const plaza_pose *pose, plaza_error *error);
 
 /* Leaves in good order. Keep updating until PLAZA_EVENT_DISCONNECTED, which takes at most three seconds. */
