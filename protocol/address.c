@@ -6,13 +6,21 @@
 #include "sim/base/status.h"
 #include "sim/base/text.h"
 
+/* A resolver would take "7777" for an address. */
+static bool is_a_host(const char *text, size_t length) {
+    return strspn(text, "0123456789") < length && length < sizeof((plaza_address *)NULL)->host;
+}
+
 plaza_status plaza_address_parse(const char *text, plaza_address *address, plaza_error *error) {
+    if (strstr(text, "://")) {
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "\"%s\" is a URL, where ENet needs HOST:PORT", text);
+    }
     size_t length = strcspn(text, ":");
     const char *port = text[length] ? text + length + 1 : NULL;
     if (port && strchr(port, ':')) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "\"%s\" looks like IPv6, which ENet does not support", text);
     }
-    if (length == 0 || *text == '-' || length >= sizeof address->host) {
+    if (*text == '-' || !is_a_host(text, length)) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "\"%s\" names no host; write HOST:PORT, as in 127.0.0.1:%d", text,
                           PLAZA_DEFAULT_PORT);
     }
@@ -29,7 +37,7 @@ const char *plaza_authority_parse(const char *text, uint16_t usual_port, plaza_a
     bool bracketed = *text == '[';
     size_t length = strcspn(text + bracketed, bracketed ? "]" : ":/?#@ ");
     const char *rest = text + bracketed + length;
-    if (length == 0 || length >= sizeof address->host || (bracketed && !*rest++)) return NULL;
+    if (!is_a_host(text + bracketed, length) || (bracketed && !*rest++)) return NULL;
     *address = (plaza_address){.port = usual_port};
     memcpy(address->host, text + bracketed, length);
     if (*rest != ':') return rest;

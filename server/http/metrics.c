@@ -71,6 +71,9 @@ void plaza_metrics_write(const plaza_service *service, FILE *out) {
     const plaza_rates rates = plaza_room_get_rates(gate->room);
     const plaza_counters counters = plaza_service_counters(service);
     write_info(service, out);
+    const plaza_streams *streams = &service->gate.streams;
+    write_value(out, "plaza_websocket_links", "gauge", "Open WebSockets",
+                streams->count ? streams->count(streams->context) : 0);
     write_value(out, "plaza_clients", "gauge", "Stays, with or without a link", plaza_service_clients(service));
     write_value(out, "plaza_max_clients", "gauge", "Places", gate->config.room.max_clients);
     write_value(out, "plaza_unsettled_links", "gauge", "Links that are being admitted or seen off",

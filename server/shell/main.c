@@ -100,7 +100,8 @@ static void describe(const plaza_settings *settings, const plaza_setup *setup, c
     printf("HTTP      %s\n", setup->serves_http ? plaza_describe_address(&setup->http_address).text : "off");
     if (*settings->websocket_listen) {
         printf("WebSocket %s, %s TLS, for pages of %s\n", settings->websocket_listen,
-               *settings->tls_cert ? "with" : "without", *settings->origins ? settings->origins : "this machine");
+               *settings->tls_cert ? "with" : "without",
+               *settings->origins ? settings->origins : "its own and of localhost");
     }
     printf("Admits    %s\n", plaza_settings_describe_admission(settings, &setup->keyring));
     for (uint32_t i = 0; *settings->keys && i < setup->keyring.server_key_count; i++) {

@@ -150,7 +150,9 @@ static plaza_status run(server *self, plaza_error *error) {
     if (status == PLAZA_OK) {
         start(self);
     } else {
-        plaza_error_prefix(error, "http_listen");
+        plaza_error_prefix(error, *self->settings->http_listen
+                                      ? "http_listen"
+                                      : "http_listen, which by default has the port of listen");
         plaza_http_stop(&self->http);
     }
     uv_run(&self->loop, UV_RUN_DEFAULT);

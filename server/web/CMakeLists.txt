@@ -1,4 +1,4 @@
 plaza_module(plaza_web
-    SOURCES address.c line.c links.c outflow.c sockets.c
+    SOURCES address.c certificate.c intake.c links.c origins.c outflow.c sockets.c
     USES plaza_server_shell
-    LINKS PkgConfig::websockets)
+    LINKS PkgConfig::openssl PkgConfig::websockets)

@@ -1,13 +1,18 @@
 #include "server/web/address.h"
 
 #include <arpa/inet.h>
+#include <dirent.h>
 #include <errno.h>
+#include <libgen.h>
+#include <limits.h>
 #include <netdb.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "protocol/address.h"
+#include "server/web/certificate.h"
+#include "server/web/origins.h"
+#include "sim/base/alloc.h"
 
 plaza_endpoint_text plaza_describe_endpoint(const plaza_endpoint *endpoint) {
     plaza_endpoint_text text = {"", ""};
@@ -55,42 +60,49 @@ static plaza_status check_reach(const plaza_settings *settings, bool has_ticket_
                : PLAZA_OK;
 }
 
-static plaza_status check_files(const plaza_settings *settings, plaza_error *error) {
-    const char *const files[][2] = {
-        {"tls_cert", settings->tls_cert}, {"tls_key", settings->tls_key}, {"web_root", settings->web_root}};
-    if (!*settings->tls_cert != !*settings->tls_key) {
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "tls_cert and tls_key: go together");
-    }
-    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
-        if (!*files[i][1] || access(files[i][1], R_OK) == 0) continue;
+static plaza_status check_certificate(const plaza_settings *settings, plaza_error *error) {
+    const char *const files[][2] = {{"tls_cert", settings->tls_cert}, {"tls_key", settings->tls_key}};
+    if (!*settings->tls_cert && !*settings->tls_key) return PLAZA_OK;
+    for (size_t i = 0; i < PLAZA_COUNT(files); i++) {
+        if (!*files[i][1]) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "tls_cert and tls_key: go together");
+        if (access(files[i][1], R_OK) == 0) continue;
         return PLAZA_FAIL(error, PLAZA_ERR_FILE, "%s: %s: %s", files[i][0], files[i][1], strerror(errno));
+    }
+    plaza_certificate certificate = {0};
+    plaza_status status = plaza_certificate_load(&certificate, settings, error);
+    plaza_certificate_release(&certificate);
+    return status;
+}
+
+/* By the folder that the path names, or by where a link there leads. */
+static bool lies_under(const char *path, const char *root) {
+    plaza_option_text copy;
+    char real[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    const char *const ways[] = {path, dirname(copy)};
+    size_t length = strcmp(root, "/") == 0 ? 0 : strlen(root);
+    for (size_t i = 0; i < PLAZA_COUNT(ways); i++) {
+        if (realpath(ways[i], real) && strncmp(real, root, length) == 0 && strchr("/", real[length])) return true;
+    }
+    return false;
+}
+
+static plaza_status check_web_root(const plaza_settings *settings, plaza_error *error) {
+    if (!*settings->web_root) return PLAZA_OK;
+    char root[PATH_MAX];
+    DIR *folder = realpath(settings->web_root, root) ? opendir(root) : NULL;
+    if (!folder) return PLAZA_FAIL(error, PLAZA_ERR_FILE, "web_root: %s: %s", settings->web_root, strerror(errno));
+    closedir(folder);
+    const char *const secrets[] = {settings->keys, settings->config, settings->tls_key};
+    for (size_t i = 0; i < PLAZA_COUNT(secrets); i++) {
+        if (!*secrets[i] || !lies_under(secrets[i], root)) continue;
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "web_root: %s would publish %s; give the page a folder of its own",
+                          settings->web_root, secrets[i]);
     }
     return PLAZA_OK;
 }
 
-/* The next of a list with commas, or false at its end. */
-static bool next_origin(const char **list, char origin[sizeof(plaza_option_text)]) {
-    *list += strspn(*list, ", ");
-    size_t length = strcspn(*list, ", ");
-    snprintf(origin, sizeof(plaza_option_text), "%.*s", (int)length, *list);
-    *list += length;
-    return length > 0;
-}
-
-/* Its host, or false unless the text is nothing but an origin. */
-static bool read_origin(const char *origin, plaza_address *address) {
-    const char *authority = strstr(origin, "://"),
-               *rest = authority ? plaza_authority_parse(authority + 3, 1, address) : NULL;
-    return rest && !*rest;
-}
-
-static plaza_status check_urls(const plaza_settings *settings, plaza_error *error) {
-    plaza_option_text origin;
-    for (const char *list = settings->origins; next_origin(&list, origin);) {
-        if (strcmp(origin, "*") == 0 || read_origin(origin, &(plaza_address){0})) continue;
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
-                          "origins: \"%.200s\" must be like https://park.example.org, without a path", origin);
-    }
+static plaza_status check_advertised(const plaza_settings *settings, plaza_error *error) {
     if (!*settings->advertise_websocket) return PLAZA_OK;
     plaza_status status = strlen(settings->advertise_websocket) <= PLAZA_MAX_ADDRESS
                               ? plaza_url_parse(settings->advertise_websocket, &(plaza_url){0}, error)
@@ -102,14 +114,16 @@ static plaza_status check_urls(const plaza_settings *settings, plaza_error *erro
 plaza_status plaza_web_check(const plaza_settings *settings, bool has_ticket_keys, plaza_endpoint *endpoint,
                              plaza_error *error) {
     if (!*settings->websocket_listen) {
-        bool idle =
-            !*settings->tls_cert && !*settings->web_root && !*settings->origins && !*settings->advertise_websocket;
+        bool idle = !*settings->tls_cert && !*settings->tls_key && !*settings->web_root && !*settings->origins &&
+                    !*settings->advertise_websocket;
         return idle
                    ? PLAZA_OK
                    : PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "websocket_listen: is needed for TLS, origins and a web root");
     }
-    plaza_status status = check_files(settings, error);
-    if (status == PLAZA_OK) status = check_urls(settings, error);
+    plaza_status status = check_certificate(settings, error);
+    if (status == PLAZA_OK) status = check_web_root(settings, error);
+    if (status == PLAZA_OK) status = plaza_origins_check(settings->origins, error);
+    if (status == PLAZA_OK) status = check_advertised(settings, error);
     if (status != PLAZA_OK) return status;
     status = resolve(settings->websocket_listen, endpoint, error);
     if (status == PLAZA_OK) {
@@ -117,14 +131,4 @@ plaza_status plaza_web_check(const plaza_settings *settings, bool has_ticket_key
     }
     if (status != PLAZA_OK) plaza_error_prefix(error, "websocket_listen");
     return status;
-}
-
-bool plaza_origin_is_allowed(const char *origins, const char *origin) {
-    plaza_address address;
-    if (!*origins) return read_origin(origin, &address) && plaza_host_is_loopback(address.host);
-    plaza_option_text allowed;
-    while (next_origin(&origins, allowed)) {
-        if (strcmp(allowed, "*") == 0 || strcasecmp(allowed, origin) == 0) return true;
-    }
-    return false;
 }

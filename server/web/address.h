@@ -1,4 +1,4 @@
-/* Where WebSocket clients are served, and which pages may send them. */
+/* Where WebSocket clients are served. */
 #ifndef PLAZA_WEB_ADDRESS_H
 #define PLAZA_WEB_ADDRESS_H
 
@@ -22,8 +22,5 @@ plaza_endpoint_text plaza_describe_endpoint(const plaza_endpoint *endpoint);
 /* Resolves websocket_listen, and checks the settings that go with it. It may block. */
 plaza_status plaza_web_check(const plaza_settings *settings, bool has_ticket_keys, plaza_endpoint *endpoint,
                              plaza_error *error);
-
-/* `origins` is the setting. */
-bool plaza_origin_is_allowed(const char *origins, const char *origin);
 
 #endif

@@ -1,39 +1,39 @@
 /* TCP connections from their arrival until they are upgraded. They are taken from the kernel at once and wait here,
  * where one address with many of them cannot hold up the others. */
-#ifndef PLAZA_WEB_LINE_H
-#define PLAZA_WEB_LINE_H
+#ifndef PLAZA_WEB_INTAKE_H
+#define PLAZA_WEB_INTAKE_H
 
 #include <sodium.h>
 
 #include "server/shell/porch.h"
 #include "server/web/address.h"
 
-typedef struct plaza_caller {
+typedef struct plaza_intake_entry {
     int socket;
     uint32_t *unfinished; /* The count of its address. */
     int64_t deadline_us;
-} plaza_caller;
+} plaza_intake_entry;
 
-typedef struct plaza_line {
-    plaza_caller *waiting; /* Oldest first. */
+typedef struct plaza_intake {
+    plaza_intake_entry *waiting; /* Oldest first. */
     uint32_t count, capacity;
     uint8_t secret[crypto_shorthash_KEYBYTES];
     uint32_t unfinished[PLAZA_ADDRESS_BUCKETS];
-} plaza_line;
+} plaza_intake;
 
-/* `capacity` is for all sockets, those that have left the line too. Returns false when out of memory. */
-bool plaza_line_init(plaza_line *line, uint32_t capacity);
+/* `capacity` is for all sockets, those that have been served too. Returns false when out of memory. */
+bool plaza_intake_init(plaza_intake *intake, uint32_t capacity);
 
 /* Closes those that wait. */
-void plaza_line_release(plaza_line *line);
+void plaza_intake_release(plaza_intake *intake);
 
-/* Takes over the socket. `served` is how many are open beyond the line. The last places are kept from addresses with
+/* Takes over the socket. `served` is how many are open beyond it. The last places are kept from addresses with
  * many unfinished, whose sockets are closed then. */
-void plaza_line_join(plaza_line *line, int socket, const plaza_endpoint *from, uint32_t served, int64_t now_us);
+void plaza_intake_join(plaza_intake *intake, int socket, const plaza_endpoint *from, uint32_t served, int64_t now_us);
 
 /* Hands over up to `ration`, those of addresses with few unfinished first, and closes those that have waited too long.
  * `serve` must lower the caller's count once it has been upgraded or closed. */
-void plaza_line_advance(plaza_line *line, uint32_t ration, int64_t now_us, void (*serve)(void *, plaza_caller),
-                        void *context);
+void plaza_intake_advance(plaza_intake *intake, uint32_t ration, int64_t now_us,
+                          void (*serve)(void *, plaza_intake_entry), void *context);
 
 #endif

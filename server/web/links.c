@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "server/web/address.h"
+#include "server/web/origins.h"
 #include "server/web/outflow.h"
 #include "sim/base/alloc.h"
 
@@ -123,10 +124,11 @@ static bool has_slot_for(const plaza_links *links, const char *host) {
 
 /* Only browsers send an origin, and only they can be made to act for a page that their user does not trust. */
 static bool may_upgrade(const plaza_links *links, struct lws *socket) {
-    char origin[300] = "?", text[sizeof origin + 64];
+    char origin[300] = "?", host[sizeof origin] = "", text[sizeof origin + 64];
     if (lws_hdr_total_length(socket, WSI_TOKEN_ORIGIN) == 0) return true;
     lws_hdr_copy(socket, origin, sizeof origin, WSI_TOKEN_ORIGIN);
-    if (plaza_origin_is_allowed(links->origins, origin)) return true;
+    lws_hdr_copy(socket, host, sizeof host, WSI_TOKEN_HOST);
+    if (plaza_origin_is_allowed(links->origins, origin, host)) return true;
     snprintf(text, sizeof text, "was sent away: its page at %s is not among the origins", origin);
     plaza_log_client(gate_of(links)->config.logger, PLAZA_LOG_WARN, caller_of(socket).host, NULL, text);
     gate_of(links)->refusals++;

@@ -8,8 +8,10 @@
 
 #include <uv.h>
 
-#include "server/web/line.h"
+#include "server/web/certificate.h"
+#include "server/web/intake.h"
 #include "server/web/links.h"
+#include "sim/base/alloc.h"
 
 enum {
     PATIENCE_S = 5,
@@ -20,6 +22,18 @@ enum {
     TLS_COST = 16,            /* In key exchanges of the porch's: a handshake takes OpenSSL 3.0 about 3 ms. */
 };
 
+/* Of what a park's page needs, beyond those that libwebsockets knows. It serves no file of an unknown type. */
+static const char *const file_types[][2] = {
+    {".wasm", "application/wasm"}, {".mjs", "text/javascript"},
+    {".map", "application/json"},  {".webmanifest", "application/manifest+json"},
+    {".glb", "model/gltf-binary"}, {".vrm", "model/gltf-binary"},
+    {".gltf", "model/gltf+json"},  {".bin", "application/octet-stream"},
+    {".ktx2", "image/ktx2"},       {".webp", "image/webp"},
+    {".avif", "image/avif"},       {".jpeg", "image/jpeg"},
+    {".woff2", "font/woff2"},      {".mp3", "audio/mpeg"},
+    {".ogg", "audio/ogg"},         {".wav", "audio/wav"},
+    {".mp4", "video/mp4"},         {".webm", "video/webm"}};
+
 struct plaza_sockets {
     plaza_links links; /* First, for the context's `user`. */
     const plaza_settings *settings;
@@ -27,10 +41,12 @@ struct plaza_sockets {
     bool has_loop;
     struct lws_protocols protocols[3];
     struct lws_http_mount mount;
+    struct lws_protocol_vhost_options types[PLAZA_COUNT(file_types)];
+    plaza_certificate certificate;
     struct lws_context *context;
     struct lws_vhost *vhost;
     int listener;
-    plaza_line line;
+    plaza_intake intake;
     uint32_t count; /* That libwebsockets has. */
     char url[sizeof(plaza_endpoint_text)];
 };
@@ -44,6 +60,8 @@ static void finish_arrival(struct lws *socket) {
 /* It has every socket until that is upgraded. */
 static int on_http(struct lws *socket, enum lws_callback_reasons reason, void *user, void *data, size_t size) {
     plaza_sockets *self = lws_context_user(lws_get_context(socket));
+    if (reason == LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS)
+        plaza_certificate_serve(&self->certificate, user);
     if (reason == LWS_CALLBACK_WSI_CREATE) self->count++;
     if (reason == LWS_CALLBACK_WSI_DESTROY && self->count) self->count--;
     if (reason == LWS_CALLBACK_WSI_DESTROY || reason == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE) finish_arrival(socket);
@@ -51,7 +69,7 @@ static int on_http(struct lws *socket, enum lws_callback_reasons reason, void *u
     return lws_callback_http_dummy(socket, reason, user, data, size);
 }
 
-static void adopt(void *context, plaza_caller caller) {
+static void adopt(void *context, plaza_intake_entry caller) {
     const plaza_sockets *self = context;
     setsockopt(caller.socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     setsockopt(caller.socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){UNSENT_BYTES}, sizeof(int));
@@ -71,10 +89,10 @@ static void accept_some(plaza_sockets *self) {
         plaza_endpoint from;
         int socket = accept4(self->listener, &from.any, &(socklen_t){sizeof from}, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (socket < 0) break;
-        plaza_line_join(&self->line, socket, &from, self->count, now_us);
+        plaza_intake_join(&self->intake, socket, &from, self->count, now_us);
     }
     if (*self->settings->tls_cert) ration = (ration + TLS_COST - 1) / TLS_COST;
-    plaza_line_advance(&self->line, ration, now_us, adopt, self);
+    plaza_intake_advance(&self->intake, ration, now_us, adopt, self);
 }
 
 static void flush(void *context) {
@@ -126,19 +144,21 @@ static plaza_status listen_on(plaza_sockets *self, plaza_endpoint endpoint, plaz
 }
 
 static plaza_status start(plaza_sockets *self, plaza_error *error) {
-    static const struct lws_protocol_vhost_options types[] = {{types + 1, NULL, ".wasm", "application/wasm"},
-                                                              {types + 2, NULL, ".glb", "model/gltf-binary"},
-                                                              {types + 3, NULL, ".vrm", "model/gltf-binary"},
-                                                              {NULL, NULL, ".map", "application/json"}};
     const plaza_settings *settings = self->settings;
     bool secure = *settings->tls_cert;
+    plaza_status status = secure ? plaza_certificate_load(&self->certificate, settings, error) : PLAZA_OK;
+    if (status != PLAZA_OK) return status;
+    for (size_t i = 0; i < PLAZA_COUNT(file_types); i++) {
+        self->types[i] = (struct lws_protocol_vhost_options){i ? &self->types[i - 1] : NULL, NULL, file_types[i][0],
+                                                             file_types[i][1]};
+    }
     self->protocols[0] = (struct lws_protocols){.name = "http", .callback = on_http};
     self->protocols[1] = plaza_links_protocol();
     self->mount = (struct lws_http_mount){.mountpoint = "/",
                                           .mountpoint_len = 1,
                                           .origin = settings->web_root,
                                           .def = "index.html",
-                                          .extra_mimetypes = types,
+                                          .extra_mimetypes = &self->types[PLAZA_COUNT(file_types) - 1],
                                           .origin_protocol = LWSMPRO_FILE};
     const struct lws_context_creation_info info = {
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
@@ -164,11 +184,7 @@ static plaza_status start(plaza_sockets *self, plaza_error *error) {
         return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "libwebsockets cannot start; it needs its libuv plugin");
     }
     self->vhost = lws_create_vhost(self->context, &info);
-    if (self->vhost) return PLAZA_OK;
-    return PLAZA_FAIL(
-        error, PLAZA_ERR_CONFIG,
-        "tls_cert and tls_key: %s and %s must be a certificate chain and its key, in PEM without a password",
-        settings->tls_cert, settings->tls_key);
+    return self->vhost ? PLAZA_OK : PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "libwebsockets cannot start to serve");
 }
 
 plaza_status plaza_sockets_open(plaza_service *service, const plaza_settings *settings, const plaza_endpoint *endpoint,
@@ -178,7 +194,7 @@ plaza_status plaza_sockets_open(plaza_service *service, const plaza_settings *se
     self->settings = settings;
     self->listener = -1;
     if (!plaza_links_init(&self->links, service, settings->origins)) return PLAZA_OUT_OF_MEMORY(error);
-    if (!plaza_line_init(&self->line, fit_descriptor_limit(self))) return PLAZA_OUT_OF_MEMORY(error);
+    if (!plaza_intake_init(&self->intake, fit_descriptor_limit(self))) return PLAZA_OUT_OF_MEMORY(error);
     plaza_status status = listen_on(self, *endpoint, error);
     if (status == PLAZA_OK) status = start(self, error);
     if (status == PLAZA_OK) {
@@ -197,7 +213,8 @@ void plaza_sockets_close(plaza_sockets *sockets) {
     if (sockets->has_loop) uv_loop_close(&sockets->loop);
     if (sockets->listener >= 0) close(sockets->listener);
     sockets->links.service->gate.streams = (plaza_streams){0};
-    plaza_line_release(&sockets->line);
+    plaza_certificate_release(&sockets->certificate);
+    plaza_intake_release(&sockets->intake);
     plaza_links_release(&sockets->links);
     free(sockets);
 }
@@ -206,9 +223,14 @@ const char *plaza_sockets_url(const plaza_sockets *sockets) {
     return sockets->url;
 }
 
-void plaza_sockets_reload(const plaza_sockets *sockets) {
-    const plaza_settings *settings = sockets->settings;
-    if (*settings->tls_cert) {
-        lws_tls_cert_updated(sockets->context, settings->tls_cert, settings->tls_key, NULL, 0, NULL, 0);
+void plaza_sockets_reload(plaza_sockets *sockets) {
+    const plaza_logger *logger = sockets->links.service->gate.config.logger;
+    plaza_error error;
+    if (!*sockets->settings->tls_cert) return;
+    if (plaza_certificate_load(&sockets->certificate, sockets->settings, &error) == PLAZA_OK) {
+        plaza_log(logger, PLAZA_LOG_INFO, "reloaded the certificate, which expires on %s", sockets->certificate.expiry);
+    } else {
+        plaza_log(logger, PLAZA_LOG_ERROR, "keeping the certificate that expires on %s: %s",
+                  sockets->certificate.expiry, error.message);
     }
 }

@@ -19,7 +19,7 @@ void plaza_sockets_close(plaza_sockets *sockets);
 /* As it is bound. */
 const char *plaza_sockets_url(const plaza_sockets *sockets);
 
-/* Takes up a renewed certificate. */
-void plaza_sockets_reload(const plaza_sockets *sockets);
+/* Takes up a renewed certificate, or keeps the old one and logs why. */
+void plaza_sockets_reload(plaza_sockets *sockets);
 
 #endif

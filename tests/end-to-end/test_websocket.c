@@ -6,7 +6,8 @@
 
 #include <plaza/websocket.h>
 
-#include "server/web/line.h"
+#include "server/web/intake.h"
+#include "server/web/origins.h"
 #include "server/web/outflow.h"
 #include "tests/support/visitors.h"
 
@@ -69,13 +70,22 @@ TEST(tls_proves_the_server_and_a_renewed_certificate_needs_no_restart) {
     const visitor *ada = arrive(&door, "ada", "{}");
     assert_sent_away(knock(&misnamed, "ben", "{}"), PLAZA_ERR_SERVER_KEY, "certificate is not trusted");
     assert_sent_away(knock(&untrusting, "ben", "{}"), PLAZA_ERR_SERVER_KEY, "certificate is not trusted");
+    REQUIRE(rename(scratch_path("own.pem.key"), scratch_path("old.key")) == 0);
+    REQUIRE(link(scratch_path("other.pem.key"), scratch_path("own.pem.key")) == 0);
+    plaza_child_signal(server->child, SIGHUP);
+    await(server->child, "is not the key of the first certificate");
+    arrive(&door, "cy", "{}");
+
+    REQUIRE(unlink(scratch_path("own.pem.key")) == 0);
     certify("own.pem");
     plaza_child_signal(server->child, SIGHUP);
-    await(server->child, "reloaded the keys");
+    await(server->child, "reloaded the certificate, which expires on 2");
     assert_sees_walking(arrive(&door, "ben", "{}"), ada);
-    assert_exits(START("plaza-server", "--listen=127.0.0.1:0", WEBSOCKET, "--tls-cert", own, "--tls-key",
-                       scratch_path("other.pem.key")),
-                 1, "a certificate chain and its key");
+    assert_int_equal(metric(server, "plaza_websocket_links"), 3);
+    assert_exits(START("plaza-server", "--check", WEBSOCKET, "--tls-cert", own, "--tls-key", scratch_path("old.key")),
+                 1, "is not the key");
+    assert_exits(START("plaza-server", "--check", WEBSOCKET, "--tls-cert", own, "--tls-key", own), 1,
+                 "cannot be read as a key");
 }
 
 TEST(a_client_with_only_ipv6_gets_in) {
@@ -136,8 +146,12 @@ TEST(only_listed_origins_may_connect_and_only_the_web_root_is_served) {
     assert_string_not_equal(upgrade(server, ""), "HTTP/1.1 101");
     assert_string_not_equal(upgrade(server, PLAZA_1 "Origin: https://b.example\r\n"), "HTTP/1.1 101");
     await(server->child, "its page at https://b.example is not among the origins");
-    REQUIRE(plaza_origin_is_allowed("", "http://localhost:5173") && plaza_origin_is_allowed("", "http://[::1]"));
-    REQUIRE(!plaza_origin_is_allowed("", "http://127.0.0.1.example") && !plaza_origin_is_allowed("", "null"));
+    REQUIRE(plaza_origin_is_allowed("", "http://localhost:5173", "") &&
+            plaza_origin_is_allowed("", "http://[::1]", ""));
+    REQUIRE(!plaza_origin_is_allowed("", "http://127.0.0.1.example", "") && !plaza_origin_is_allowed("", "null", ""));
+    REQUIRE(plaza_origin_is_allowed("", "https://a.example:8443", "a.example:8443"));
+    REQUIRE(!plaza_origin_is_allowed("", "http://a.example", "a.example") &&
+            !plaza_origin_is_allowed("", "https://a.example", "b.example"));
 
     ENetAddress address;
     assert_ok(plaza_resolve(server->url + strlen("ws://"), &address, NULL));
@@ -150,37 +164,37 @@ TEST(only_listed_origins_may_connect_and_only_the_web_root_is_served) {
             http_raw("GET /metrics HTTP/1.0\r\n\r\n") != 200);
 }
 
-static void note_socket(void *served, plaza_caller caller) {
+static void note_socket(void *served, plaza_intake_entry caller) {
     *(int *)served = caller.socket;
 }
 
-static int join_line(plaza_line *line, const char *address, uint32_t served) {
+static int join(plaza_intake *intake, const char *address, uint32_t served) {
     plaza_endpoint from = {.v6.sin6_family = AF_INET6};
     int number = dup(STDERR_FILENO);
     REQUIRE(inet_pton(AF_INET6, address, &from.v6.sin6_addr) == 1);
-    plaza_line_join(line, number, &from, served, 0);
+    plaza_intake_join(intake, number, &from, served, 0);
     return fcntl(number, F_GETFD) < 0 ? -1 : number;
 }
 
 TEST(an_address_with_many_unfinished_sockets_comes_last) {
-    static plaza_line line;
-    REQUIRE(sodium_init() >= 0 && plaza_line_init(&line, 100));
-    memset(line.secret, 0, sizeof line.secret);
-    int first = join_line(&line, "2001:db8::1", 50), served = -1;
-    for (int i = 0; i < 60; i++) join_line(&line, "2001:db8::2", 50);
-    assert_int_equal(line.count, 40);
-    int other = join_line(&line, "::ffff:192.0.2.1", 50);
-    REQUIRE(other >= 0 && join_line(&line, "::ffff:192.0.2.2", 59) < 0);
+    static plaza_intake intake;
+    REQUIRE(sodium_init() >= 0 && plaza_intake_init(&intake, 100));
+    memset(intake.secret, 0, sizeof intake.secret);
+    int first = join(&intake, "2001:db8::1", 50), served = -1;
+    for (int i = 0; i < 60; i++) join(&intake, "2001:db8::2", 50);
+    assert_int_equal(intake.count, 40);
+    int other = join(&intake, "::ffff:192.0.2.1", 50);
+    REQUIRE(other >= 0 && join(&intake, "::ffff:192.0.2.2", 59) < 0);
 
-    plaza_line_advance(&line, 1, 0, note_socket, &served);
+    plaza_intake_advance(&intake, 1, 0, note_socket, &served);
     assert_int_equal(served, other);
-    plaza_line_advance(&line, 1, 0, note_socket, &served);
+    plaza_intake_advance(&intake, 1, 0, note_socket, &served);
     assert_int_equal(served, first);
-    plaza_line_advance(&line, 1, PLAZA_HELLO_TIMEOUT_US, note_socket, &served);
+    plaza_intake_advance(&intake, 1, PLAZA_HELLO_TIMEOUT_US, note_socket, &served);
     assert_int_equal(served, first);
-    assert_int_equal(line.count, 0);
+    assert_int_equal(intake.count, 0);
     REQUIRE(close(first) == 0 && close(other) == 0);
-    plaza_line_release(&line);
+    plaza_intake_release(&intake);
 }
 
 static ENetSocket connect_from(const char *host, const member *server) {
@@ -229,6 +243,15 @@ TEST(what_would_show_a_ticket_is_refused) {
                  "anyone could join");
     assert_exits(START("plaza-server", WEBSOCKET, "--origins=https://a.example/", "--check"), 1, "without a path");
     assert_exits(START("plaza-server", "--web-root=.", "--check"), 1, "websocket_listen: is needed");
+    assert_exits(START("plaza-server", "--websocket-listen=8443", "--check"), 1, "must be HOST:PORT");
+    const char *keys = scratch_text("keys.json", json(TEST_KEYS));
+    assert_exits(START("plaza-server", WEBSOCKET, "--keys", keys, "--web-root", scratch_path("."), "--check"), 1,
+                 "would publish");
+    assert_exits(START("plaza-server", WEBSOCKET, "--web-root", keys, "--check"), 1, "Not a directory");
+    static const char *const unsent[] = {"https://*.a.example", "wss://a.example", "https://a.example:443"};
+    for (size_t i = 0; i < PLAZA_COUNT(unsent); i++)
+        assert_status(plaza_origins_check(unsent[i], NULL), PLAZA_ERR_CONFIG);
+    assert_ok(plaza_origins_check("*, capacitor://localhost,http://a.example:443", NULL));
 }
 
 TEST(a_slow_reader_gets_the_newest_snapshot_and_all_that_is_reliable) {

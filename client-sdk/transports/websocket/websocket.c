@@ -52,6 +52,9 @@ static void on_failure(websocket *self, const char *cause) {
                     cause ? cause : "no reason was given");
     if (self->distrusted) {
         plaza_error_set(&error, PLAZA_ERR_SERVER_KEY, "the server's certificate is not trusted for this name");
+    } else if (cause && strstr(cause, "SSL err")) {
+        plaza_error_set(&error, PLAZA_ERR_NETWORK, "the TLS handshake failed; does that port have TLS? (%.200s)",
+                        cause);
     }
     plaza_text_clean(error.message);
     self->next = NULL;
