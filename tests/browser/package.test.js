@@ -275,6 +275,26 @@ test("the pages come back with their cards after the server has been killed", as
   await follow(ben, "Ben", ada);
 });
 
+test("the answer to a ready that the visit has overtaken does nothing", async () => {
+  const outcomes = await ben.evaluate(
+    async ([url, ticket]) => {
+      const client = page.plaza.createClient({ timeoutMs: Infinity });
+      client.connect(url, { ticket });
+      while (client.info().state === "connecting") client.update(await new Promise(globalThis.requestAnimationFrame));
+      client.disconnect();
+      const { kind } = client.poll();
+      const enter = async () => client.enter();
+      const answers = await Promise.allSettled([enter(), enter(), page.load("index.html")]);
+      client.destroy();
+      return [kind, ...answers.map(({ reason }) => reason?.message ?? "")];
+    },
+    [server.url, ticketFor("Cy")],
+  );
+  assert.deepEqual(outcomes.slice(0, 2), ["ready", ""]);
+  assert.match(outcomes[2], /enters once/);
+  assert.match(outcomes[3], /answered with text\/html/);
+});
+
 test("a page leaves in good order, and one with a bad ticket is told so", async () => {
   await ben.evaluate(() => page.client.disconnect());
   assert.equal((await event(ben, "disconnected")).reason, "ok");

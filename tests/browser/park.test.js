@@ -40,7 +40,14 @@ end`;
 const SETTINGS = ["--park", join(folder, "park.json"), "--rules", join(folder, "rules.lua")];
 const open = (websocket) =>
   startServer(
-    [...SETTINGS, "--allow-guests", "--web-root=build/web/park", "--store", join(folder, "plaza.db")],
+    [
+      ...SETTINGS,
+      "--allow-guests",
+      "--timeout-s=120",
+      "--web-root=build/web/park",
+      "--store",
+      join(folder, "plaza.db"),
+    ],
     websocket,
   );
 
@@ -172,6 +179,12 @@ test("the page tells of an interruption, a restart and a kick, and joins again",
   await shows(ada, "#status", /Disconnected.*closing time/is);
   await press(ada, "Join again");
   await shows(ada, "#place", "Yard");
+});
+
+test("a visitor who leaves the page leaves the park, without waiting for a time-out", async () => {
+  await until(() => person("Ada"));
+  await ada.goto("about:blank");
+  await until(async () => !(await person("Ada")));
 });
 
 test("resolution settles where frames are quick enough, and returns when they are cheap", () => {

@@ -75,7 +75,7 @@ test("bad arguments are refused, and change nothing", () => {
   assert.throws(() => client.life.request("x", { list: [1] }), /the field "list"/);
   assert.throws(() => client.life.request("x", { text: "é".repeat(48) }), /96 bytes/);
   assert.throws(() => client.life.say("nearby", "Hello"), { status: "state" });
-  assert.throws(() => plaza.createClient({ timeoutMs: 1 }), { status: "config" });
+  for (const timeoutMs of [1, -1, NaN]) assert.throws(() => plaza.createClient({ timeoutMs }), { status: "config" });
   assert.throws(() => plaza.createRig("{"), { name: "PlazaError" });
   assert.deepEqual([client.info().state, client.park(), client.poll(), sockets], ["offline", null, null, []]);
 

@@ -11,8 +11,6 @@ export class Session {
   #listeners = new Map();
   /** @type {Map<number, (reply: PlazaEvent) => void>} */
   #awaited = new Map();
-  #entersByItself = false;
-  #wasInside = false;
   #updatedAt = 0;
 
   /** @param {PlazaClient} client @param {string} address @param {{ name: string, outfit: string[], ticket?: string }} visitor */
@@ -22,11 +20,8 @@ export class Session {
     this.visitor = visitor;
     /** As of the last update. */
     this.info = client.info();
-    this.on(["restarted"], ({ reason }) => (this.#entersByItself = reason === "moved" && this.#wasInside));
-    this.on(["ready"], () => {
-      if (!this.#entersByItself && client.info().state === "ready") client.enter();
-      this.#wasInside = true;
-    });
+    this.on(["ready"], () => client.enter());
+    addEventListener("pagehide", () => client.disconnect());
     this.on(["reply"], (reply) => {
       this.#awaited.get(reply.number)?.(reply);
       this.#awaited.delete(reply.number);
@@ -37,7 +32,6 @@ export class Session {
   }
 
   connect() {
-    this.#entersByItself = this.#wasInside = false;
     this.client.connect(this.address, this.visitor);
     this.visitor.ticket = undefined; // It admits once.
   }

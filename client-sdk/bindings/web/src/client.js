@@ -57,6 +57,9 @@ const FROZEN_MS = 3000;
  * @property {number} bytesReceived
  */
 
+/** Infinity becomes the longest, of 49 days. What is no time becomes 0, which the client refuses. */
+const toTimeout = (/** @type {number} */ ms) => (ms > 0 ? Math.min(Math.ceil(ms), 0xffffffff) : 0);
+
 /** A client of a Plaza server, as in <plaza/client.h>. */
 export class Client {
   #heap;
@@ -72,6 +75,8 @@ export class Client {
   #updatedAt = 0;
   #stoodIn = false;
   #hasSkipped = false;
+  /** The host has polled a "ready", and has yet to answer it. */
+  #invited = false;
 
   /**
    * @param {Heap} heap
@@ -83,8 +88,8 @@ export class Client {
     heap.create(this, (out, error) => {
       const config = heap.borrow(16);
       heap.c.plaza_client_config_defaults(config, 16);
-      if (connectTimeoutMs !== undefined) heap.at(config + 4).putU32(connectTimeoutMs);
-      if (timeoutMs !== undefined) heap.at(config + 8).putU32(timeoutMs);
+      if (connectTimeoutMs !== undefined) heap.at(config + 4).putU32(toTimeout(connectTimeoutMs));
+      if (timeoutMs !== undefined) heap.at(config + 8).putU32(toTimeout(timeoutMs));
       return heap.c.plaza_client_create(config, 0, out, error);
     });
     this.#park = new Park(heap, this);
@@ -104,16 +109,17 @@ export class Client {
   /**
    * Returns at once. "ready" or "disconnected" follows.
    * @param {string | URL} url With wss://, or with ws:// to loopback.
-   * @param {{ ticket?: string, name?: string, outfit?: string[] }} [visitor] Without a ticket it is a guest.
+   * @param {{ ticket?: string | null, name?: string, outfit?: readonly string[] }} [visitor] Without a ticket it is a
+   *   guest.
    */
-  connect(url, { ticket = "", name = "Guest", outfit = [] } = {}) {
+  connect(url, { ticket, name = "Guest", outfit = [] } = {}) {
     const heap = this.#heap;
     const link = new Link(String(url), () => this.#standIn());
     heap.check((error) => {
       const items = heap.struct(4 * outfit.length, (to) => outfit.forEach((item) => to.putU32(heap.string(item))));
       return this.#c.plaza_client_set_profile(this.#self, heap.string(name), items, outfit.length, error);
     });
-    this.setTicket(ticket);
+    this.setTicket(ticket ?? "");
     connectOver(heap, this.#self, link);
     this.#link = link;
     this.#input = undefined;
@@ -126,10 +132,13 @@ export class Client {
   }
 
   /**
-   * Steps into the park, after "ready".
+   * Steps into the park, after "ready". It does nothing if the visit has gone on since, as in a hidden tab.
    * @param {Partial<Pose> & { position: Vec3 }} [pose] Needs a park that has enterAnywhere.
    */
   enter(pose) {
+    const isLate = this.#invited && this.info().state !== "ready";
+    this.#invited = false;
+    if (isLate) return;
     this.#heap.check((error) => this.#c.plaza_client_enter(this.#self, pose ? borrowPose(this.#heap, pose) : 0, error));
     this.#input = undefined;
   }
@@ -187,7 +196,9 @@ export class Client {
 
   /** Takes the oldest event. */
   poll() {
-    return this.#inbox.take();
+    const event = this.#inbox.take();
+    if (event?.kind === "ready") this.#invited = true;
+    return event;
   }
 
   /** @returns {Info} */

@@ -9,6 +9,7 @@ export { PlazaError } from "./error.js";
 export { PARK_ID, idKind, venueId, venueIndex } from "./values.js";
 
 /** @typedef {import("./client.js").Client} PlazaClient */
+/** @typedef {import("./client.js").ClientConfig} ClientConfig */
 /** @typedef {import("./client.js").Info} Info */
 /** @typedef {import("./client.js").Input} Input */
 /** @typedef {import("./client.js").Playback} Playback */
@@ -19,6 +20,7 @@ export { PARK_ID, idKind, venueId, venueIndex } from "./values.js";
 /** @typedef {import("./life.js").Holding} Holding */
 /** @typedef {import("./life.js").Prop} Prop */
 /** @typedef {import("./life.js").Relation} Relation */
+/** @typedef {import("./life.js").RequestNumber} RequestNumber */
 /** @typedef {import("./park.js").Park} Park */
 /** @typedef {import("./park.js").ParkInfo} ParkInfo */
 /** @typedef {import("./park.js").Fixture} Fixture */
@@ -27,12 +29,15 @@ export { PARK_ID, idKind, venueId, venueIndex } from "./values.js";
 /** @typedef {import("./park.js").Piece} Piece */
 /** @typedef {import("./park.js").Platform} Platform */
 /** @typedef {import("./park.js").Venue} Venue */
+/** @typedef {import("./rig.js").Bone} Bone */
 /** @typedef {import("./rig.js").Rig} PlazaRig */
 /** @typedef {import("./secondary.js").Secondary} PlazaSecondary */
+/** @typedef {import("./secondary.js").SecondaryConfig} SecondaryConfig */
 /** @typedef {import("./values.js").Action} Action */
 /** @typedef {import("./values.js").Fields} Fields */
 /** @typedef {import("./values.js").Id} Id */
 /** @typedef {import("./values.js").Pose} Pose */
+/** @typedef {import("./values.js").Quat} Quat */
 /** @typedef {import("./values.js").Vec3} Vec3 */
 
 /** The C library links its standard error, which nothing here writes to. */
@@ -43,8 +48,8 @@ const NO_FILES = { fd_close: BAD_DESCRIPTOR, fd_seek: BAD_DESCRIPTOR, fd_write: 
  * One instance of the module. Call `destroy` on what it makes, since the garbage collector cannot free that.
  * @typedef {object} Plaza
  * @property {string} version
- * @property {(config?: import("./client.js").ClientConfig) => Client} createClient
- * @property {(config?: import("./secondary.js").SecondaryConfig) => Secondary} createSecondary Hair and cloth.
+ * @property {(config?: ClientConfig) => Client} createClient
+ * @property {(config?: SecondaryConfig) => Secondary} createSecondary Hair and cloth.
  * @property {(...files: (string | ArrayBuffer | Uint8Array)[]) => Rig} createRig From the contents of VRM, glTF or JSON
  *   rig files, each of which adds to those before it.
  */
@@ -73,5 +78,9 @@ export async function load(source = new URL("plaza.wasm", import.meta.url)) {
 async function download(url) {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`cannot load ${url}: the server answered ${response.status}`);
-  return response.arrayBuffer();
+  const bytes = await response.arrayBuffer();
+  if (new TextDecoder().decode(bytes.slice(0, 4)) === "\0asm") return bytes;
+  throw new Error(
+    `cannot load ${url}: the server answered with ${response.headers.get("content-type")}, and not the module`,
+  );
 }

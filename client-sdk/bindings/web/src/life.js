@@ -82,7 +82,7 @@ export class Life {
 
   /**
    * The client's own avatar plays it at once, and stops if the server refuses. One without a name only interrupts.
-   * @param {Partial<Omit<Action, "number" | "playedSeconds">>} action
+   * @param {Partial<Omit<Action, "number" | "playedMs">>} action
    */
   act({ name = "", target = 0n, durationMs = 0, priority = 0, face = false, still = false }) {
     const write = (/** @type {Cursor} */ to) =>

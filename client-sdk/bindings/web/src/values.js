@@ -32,7 +32,7 @@ import { PlazaError } from "./error.js";
  * @property {boolean} face The avatar first turns to its target.
  * @property {boolean} still Walking away interrupts it.
  * @property {number} number Counts the avatar's actions.
- * @property {number} playedSeconds Negative during the turn.
+ * @property {number} playedMs Negative during the turn.
  */
 
 const ID_KINDS = /** @type {const} */ (["avatar", "park", "venue", "prop", "contact"]);
@@ -74,7 +74,13 @@ export function borrowPose(heap, { position, yaw = 0, state = 0, user = 0, platf
 export function readAction(/** @type {Cursor} */ from) {
   const start = { name: from.text(KEY_SIZE), target: from.u64(), durationMs: from.u32(), priority: from.u32() };
   const flags = from.u32();
-  return { ...start, face: (flags & 1) !== 0, still: (flags & 2) !== 0, number: from.u32(), playedSeconds: from.f64() };
+  return {
+    ...start,
+    face: (flags & 1) !== 0,
+    still: (flags & 2) !== 0,
+    number: from.u32(),
+    playedMs: 1000 * from.f64(),
+  };
 }
 
 /**

@@ -44,7 +44,7 @@ export class Person {
     this.yaw = pose.yaw;
     this.airborne = pose.state === AIRBORNE;
     this.speed = speed;
-    this.action = action ? { name: action.name, seconds: action.playedSeconds } : undefined;
+    this.action = action ? { name: action.name, seconds: action.playedMs / 1000 } : undefined;
   }
 
   dropFigure() {
