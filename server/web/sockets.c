@@ -60,8 +60,9 @@ static void finish_arrival(struct lws *socket) {
 /* It has every socket until that is upgraded. */
 static int on_http(struct lws *socket, enum lws_callback_reasons reason, void *user, void *data, size_t size) {
     plaza_sockets *self = lws_context_user(lws_get_context(socket));
-    if (reason == LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS)
+    if (reason == LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS) { /* The one call that gives the SSL_CTX. */
         plaza_certificate_serve(&self->certificate, user);
+    }
     if (reason == LWS_CALLBACK_WSI_CREATE) self->count++;
     if (reason == LWS_CALLBACK_WSI_DESTROY && self->count) self->count--;
     if (reason == LWS_CALLBACK_WSI_DESTROY || reason == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE) finish_arrival(socket);

@@ -65,13 +65,14 @@ const char *plaza_secondary_use_instructions(plaza_secondary *secondary, uint32_
 
 plaza_status plaza_secondary_create(const plaza_secondary_config *config, const plaza_allocator *allocator,
                                     plaza_secondary **out, plaza_error *error) {
-    plaza_secondary blank = {.allocator = plaza_allocator_copy(allocator), .next_scenery = no_scenery};
+    plaza_secondary_config whole;
     *out = NULL;
-    plaza_status status = read_config(config, &blank.config, error);
+    plaza_status status = read_config(config, &whole, error);
     if (status != PLAZA_OK) return status;
     plaza_secondary *self = plaza_alloc(allocator, 1, sizeof *self);
     if (!self) return PLAZA_OUT_OF_MEMORY(error);
-    *self = blank;
+    *self =
+        (plaza_secondary){.allocator = plaza_allocator_copy(allocator), .config = whole, .next_scenery = no_scenery};
     uint32_t capacity = self->config.capacity;
     self->by_id = plaza_alloc(allocator, 4 * capacity, sizeof(plaza_character *));
     self->tree = plaza_bvh_create(allocator, capacity);

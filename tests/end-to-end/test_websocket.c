@@ -249,8 +249,9 @@ TEST(what_would_show_a_ticket_is_refused) {
                  "would publish");
     assert_exits(START("plaza-server", WEBSOCKET, "--web-root", keys, "--check"), 1, "Not a directory");
     static const char *const unsent[] = {"https://*.a.example", "wss://a.example", "https://a.example:443"};
-    for (size_t i = 0; i < PLAZA_COUNT(unsent); i++)
+    for (size_t i = 0; i < PLAZA_COUNT(unsent); i++) {
         assert_status(plaza_origins_check(unsent[i], NULL), PLAZA_ERR_CONFIG);
+    }
     assert_ok(plaza_origins_check("*, capacitor://localhost,http://a.example:443", NULL));
 }
 
