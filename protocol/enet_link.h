@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include <enet/enet.h>
+#include <enet/utility.h>
 
 #include "protocol/messages.h"
 
@@ -25,14 +26,17 @@ static inline ENetPeer *plaza_enet_addressee(const ENetHost *host, const uint8_t
 }
 
 /* ENet starts by waiting over a second before it retransmits, and doubles that without limit, so a reliable message can
- * lie for many seconds on a link that works. This cuts the wait, for a message that has been sent `attempts` times. */
+ * lie for many seconds on a link that works. This cuts the wait, for a message that has been sent `attempts` times.
+ * Any other waits a few seconds at most: ENet takes what a suspended app acknowledges late for the round trip. */
 static inline void plaza_enet_limit_backoff(const ENetHost *host, ENetPeer *peer, unsigned attempts,
                                             unsigned slack_ms) {
-    enet_uint32 longest = peer->roundTripTime + slack_ms;
+    enum { LONGEST_TRIP_MS = 2000 };
+    enet_uint32 trip = ENET_MIN(peer->roundTripTime, LONGEST_TRIP_MS);
     ENetList *sent = &peer->sentReliableCommands;
     for (ENetListIterator at = enet_list_begin(sent); at != enet_list_end(sent); at = enet_list_next(at)) {
         ENetOutgoingCommand *command = (ENetOutgoingCommand *)at;
-        if (command->roundTripTimeout <= longest || command->sendAttempts < attempts) return;
+        enet_uint32 longest = trip + (command->sendAttempts < attempts ? LONGEST_TRIP_MS : slack_ms);
+        if (command->roundTripTimeout <= longest) return;
         command->roundTripTimeout = longest;
         peer->nextTimeout = host->serviceTime;
     }

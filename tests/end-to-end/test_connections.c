@@ -272,6 +272,23 @@ TEST(a_busy_server_lets_its_people_resume_and_others_back_off_at_different_times
     assert_int_equal(stats().clients, CROWD);
 }
 
+TEST(a_message_that_is_lost_after_a_suspension_is_soon_sent_again) {
+    stage_open(park_with(""), stage_config());
+    actor *ada = stage_connect("Ada");
+    stage_run(3);
+    ada->suspended = true;
+    for (int i = 0; i < 4; i++) assert_ok(plaza_room_announce(stage_room(), "Unheard", NULL));
+    stage_run(25);
+    ada->suspended = false;
+    stage_run(0.2);
+    ada->link->cut[PLAZA_DOWN] = true;
+    assert_ok(plaza_room_announce(stage_room(), "Lost", NULL));
+    stage_run(0.1);
+    ada->link->cut[PLAZA_DOWN] = false;
+    stage_run(5);
+    assert_string_equal(ada->announcement, "Lost");
+}
+
 TEST(a_client_that_acknowledges_nothing_cannot_pile_up_messages) {
     stage_open(park_with(YARD), stage_config());
     actor *deaf = stage_join("Deaf", vec3(0, 0, 0));
@@ -307,6 +324,7 @@ int main(void) {
         STAGE_TEST(a_lost_stay_begins_again_and_asks_for_a_ticket_only_when_its_token_is_no_good),
         STAGE_TEST(a_guest_comes_back_as_another_after_a_restart_with_new_keys),
         STAGE_TEST(a_busy_server_lets_its_people_resume_and_others_back_off_at_different_times),
+        STAGE_TEST(a_message_that_is_lost_after_a_suspension_is_soon_sent_again),
         STAGE_TEST(a_client_that_acknowledges_nothing_cannot_pile_up_messages),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
