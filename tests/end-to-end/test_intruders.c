@@ -182,6 +182,33 @@ TEST(a_new_link_brings_no_new_allowance_of_messages) {
     }
 }
 
+TEST(floods_of_junk_replays_and_pings_leave_the_paths_of_others_true) {
+    stage_open(park_with(""), stage_config());
+    actor *mover = stage_join("Mover", vec3(0, 0, 0)), *viewer = stage_join("Viewer", vec3(0, 0, -5));
+    stage_run(2);
+    actor_follow(mover, circling);
+    rogue self;
+    get_in(&self);
+    plaza_random random = {21};
+    for (int burst = 0; burst < 100; burst++) {
+        for (uint32_t i = 0; i < 50 && !self.closed; i++) {
+            uint64_t junk[8];
+            for (size_t k = 0; k < PLAZA_COUNT(junk); k++) junk[k] = plaza_random_next(&random) | 0x0F;
+            rogue_forge(&self, junk, 4 + i);
+            rogue_connect(self.host->socket, &self.server, i, (uint32_t)junk[1]);
+            rogue_ping(&self, i == 0 ? 3 : 1, false);
+        }
+        rogue_pump(&self);
+        viewing seen = stage_watch(viewer, mover, 0.05);
+        assert_true(seen.frames > 0 && seen.drawn == seen.frames && seen.jumps == 0);
+        assert_between(seen.worst_error, 0, 0.02);
+    }
+    assert_contains(self.ending.message, "too many messages");
+    assert_true(stage_gate()->unsealed_messages > 0);
+    assert_int_equal(count_events(mover, PLAZA_EVENT_PLACED), 0);
+    rogue_release(&self);
+}
+
 TEST(a_forged_disconnect_or_reliable_message_costs_the_link_but_not_the_stay) {
     for (int disconnects = 0; disconnects < 2; disconnects++) {
         stage_open(park_with(""), stage_config());
@@ -239,6 +266,7 @@ int main(void) {
         STAGE_TEST(a_greeting_of_another_suite_gets_a_named_refusal),
         STAGE_TEST(replayed_and_damaged_messages_are_dropped_and_only_many_end_the_link),
         STAGE_TEST(a_new_link_brings_no_new_allowance_of_messages),
+        STAGE_TEST(floods_of_junk_replays_and_pings_leave_the_paths_of_others_true),
         STAGE_TEST(a_forged_disconnect_or_reliable_message_costs_the_link_but_not_the_stay),
         STAGE_TEST(a_peer_cannot_make_enet_hoard_messages_or_fragments),
     };
