@@ -9,9 +9,7 @@
 
 enum { BATCH_DOCUMENTS = 1024, RETRY_US = 200000 };
 
-typedef struct queue {
-    plaza_job *first, *last;
-} queue;
+typedef plaza_job_queue queue;
 
 struct plaza_store {
     plaza_store_driver driver;
@@ -54,6 +52,10 @@ static plaza_job *pop(plaza_job **first) {
     plaza_job *job = *first;
     *first = job->next;
     return job;
+}
+
+plaza_job *plaza_job_queue_pop(plaza_job_queue *jobs) {
+    return jobs->first ? pop(&jobs->first) : NULL;
 }
 
 /* It holds the lock, but for the driver's call. */
@@ -169,8 +171,13 @@ plaza_job *plaza_store_exchange(plaza_store *store, int64_t now_us) {
     store->stats.trouble = store->trouble;
     pthread_mutex_unlock(&store->lock);
     if (has_news) pthread_cond_signal(&store->wake);
-    for (const plaza_job *job = finished; job; job = job->next) store->stats.pending--;
-    return finished;
+    queue returned = {0};
+    while (finished) {
+        plaza_job *job = pop(&finished);
+        push(job->completions ? job->completions : &returned, job);
+        store->stats.pending--;
+    }
+    return returned.first;
 }
 
 const plaza_store_stats *plaza_store_get_stats(const plaza_store *store) {

@@ -35,9 +35,16 @@ typedef enum plaza_job_kind {
     PLAZA_JOB_PUBLISH,
 } plaza_job_kind;
 
+typedef struct plaza_job_queue {
+    struct plaza_job *first, *last;
+} plaza_job_queue;
+
 typedef struct plaza_job {
     struct plaza_job *next;
     void *owner; /* The caller's. */
+    /* Where an exchange puts the job once it is finished, so that several users can share a store. The queue must last
+     * until then. With NULL, the exchange returns the job instead. */
+    plaza_job_queue *completions;
     plaza_job_kind kind;
     int64_t submitted_us;
     /* Once it is finished: PLAZA_OK, PLAZA_ERR_CONFLICT, or PLAZA_ERR_STORE with the cause. A failure is certain: the
@@ -51,6 +58,9 @@ typedef struct plaza_job {
 plaza_job *plaza_job_create(plaza_job_kind kind, uint32_t count, void *owner);
 /* Accepts NULL. */
 void plaza_job_destroy(plaza_job *job);
+
+/* Removes the oldest job, which is then the caller's. NULL if there is none. */
+plaza_job *plaza_job_queue_pop(plaza_job_queue *jobs);
 
 /* One kind of storage. It may block, since only the store's thread calls it. */
 typedef struct plaza_store_driver {
