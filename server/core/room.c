@@ -22,6 +22,7 @@ static bool allocate_tables(plaza_room *room) {
                                 .upload_interval_ms = plaza_interval_ms(config->rates.upload_hz),
                                 .snapshot_interval_ms = plaza_interval_ms(config->rates.snapshot_hz)};
     if (!plaza_crowd_init(&room->crowd, allocator, &crowd)) return false;
+    if (!plaza_board_init(&room->board, allocator, room->park->info.venue_count)) return false;
     size_t sightings = PLAZA_VIEW_CAPACITY(config->rates.max_visible);
     room->content = plaza_encode_park(allocator, room->park);
     room->changed = plaza_alloc(allocator, room->park->fixture_limit, sizeof *room->changed);
@@ -62,6 +63,7 @@ void plaza_room_destroy(plaza_room *room) {
         plaza_outbox_release(&room->sessions[i].outbox, &room->allocator);
     }
     plaza_crowd_release(&room->crowd);
+    plaza_board_release(&room->board, &room->allocator);
     void *blocks[] = {room->content.bytes,
                       room->changed,
                       room->connections,

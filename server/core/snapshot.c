@@ -183,7 +183,8 @@ static void add_posts(const composition *c) {
     plaza_room *room = c->room;
     if (!plaza_board_has_news(&room->board, &c->session->reader, c->session->pace.acknowledged)) return;
     plaza_packer_allow(&room->packer, PLAZA_MAX(c->turn.spare_bytes, plaza_packer_size(&room->packer) + FOR_THE_BOARD));
-    plaza_board_tell(&room->board, &c->session->reader, &room->packer, c->turn.sequence);
+    plaza_board_tell(&room->board, &c->session->reader, room->crowd.centers[c->session->slot], &room->packer,
+                     c->turn.sequence);
 }
 
 /* An avatar that is in view but gets no records would freeze. It is better for the furthest to leave. */

@@ -84,7 +84,7 @@ plaza_status plaza_life_create(plaza_room *room, const plaza_life_config *config
 void plaza_life_destroy(plaza_life *life) {
     if (!life) return;
     life->room->hooks = NULL;
-    life->room->board = (plaza_board){0};
+    plaza_board_clear(&life->room->board);
     json_decref(life->inherited);
     plaza_rules_release(life);
     plaza_timers_release(&life->timers);

@@ -62,7 +62,7 @@ static void remove_prop(plaza_life *life, plaza_life_prop *prop) {
     Plaza__Post post = PLAZA__POST__INIT;
     post.kind = PLAZA__POST__KIND__NO_PROP;
     post.index = (uint32_t)(prop - life->props);
-    plaza_board_post(&life->room->board, &prop->post, &post);
+    plaza_board_post(&life->room->board, &prop->post, &post, &prop->position);
     plaza_holder_release(&prop->holder);
     prop->holder = (plaza_holder){0};
 }

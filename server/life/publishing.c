@@ -41,14 +41,14 @@ static void post(plaza_life *life, plaza_holder *holder) {
     message.version = holder->version;
     if (PLAZA_ID_KIND(holder->id) == PLAZA_ID_PARK) {
         message.reach = life->schema.reach;
-        plaza_board_post(&life->room->board, &life->park_post, &message);
+        plaza_board_post(&life->room->board, &life->park_post, &message, NULL);
     } else if (PLAZA_ID_KIND(holder->id) == PLAZA_ID_VENUE) {
         plaza_place *place = (plaza_place *)holder;
         message.kind = PLAZA__POST__KIND__VENUE;
         message.index = (uint32_t)holder->id;
         message.count = place->capacity;
         message.teleport = place->teleport;
-        plaza_board_post(&life->room->board, &place->post, &message);
+        plaza_board_post(&life->room->board, &place->post, &message, &life->room->park->venues[message.index].position);
     } else {
         plaza_life_prop *prop = (plaza_life_prop *)holder;
         Plaza__Vec3 position = plaza_vec3_to_wire(prop->position);
@@ -60,7 +60,7 @@ static void post(plaza_life *life, plaza_holder *holder) {
         message.position = &position;
         message.yaw = prop->yaw;
         message.reach = prop->reach;
-        plaza_board_post(&life->room->board, &prop->post, &message);
+        plaza_board_post(&life->room->board, &prop->post, &message, &prop->position);
     }
 }
 

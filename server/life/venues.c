@@ -72,7 +72,7 @@ void plaza_venues_advance(plaza_life *life) {
         post.kind = PLAZA__POST__KIND__OCCUPANCY;
         post.index = i;
         post.count = place->posted_occupancy = life->venues[i].occupancy;
-        plaza_board_post(&life->room->board, &place->occupancy_post, &post);
+        plaza_board_post(&life->room->board, &place->occupancy_post, &post, &life->room->park->venues[i].position);
     }
 }
 

@@ -34,6 +34,77 @@ TEST(a_latecomer_gets_every_prop_as_it_is_now) {
     assert_reply(ada, poke(ada, former), PLAZA_ERR_STALE_ID, "not here"); /* The chest has its place now. */
 }
 
+enum { GROUP = 16 };
+
+/* Props in a row away from the viewer, in an order that has nothing to do with their distance. */
+static int place_in_row(int prop, int count) {
+    return prop * 37 % count;
+}
+
+/* For 40 s, every prop's yaw tells the second in which it last changed. Gives the mean lag of the nearest and of the
+ * farthest props over the second half, and returns the worst lag of any. */
+static int watch_busy_props(const actor *viewer, int count, int bursts_per_s, double *near_lag, double *far_lag) {
+    static plaza_prop props[PLAZA_MAX_PROPS];
+    enum { SECONDS = 40 };
+    int worst = 0;
+    *near_lag = *far_lag = 0;
+    for (int second = 1; second <= SECONDS; second++) {
+        for (int i = 0; i < count; i++) {
+            assert_ok(command("prop", "{'name': 'p%d', 'position': [0, 0, %g], 'yaw': %g, 'reach': 0}", i,
+                              -0.125 * place_in_row(i, count), second / 8.0));
+            if ((i + 1) % (count / bursts_per_s) == 0) stage_run(1.0 / bursts_per_s);
+        }
+        if (second <= SECONDS / 2) continue;
+        assert_int_equal(plaza_client_get_props(viewer->client, props, PLAZA_MAX_PROPS, sizeof *props), count);
+        for (int i = 0; i < count; i++) {
+            int lag = second - (int)(props[i].yaw * 8), place = (int)(props[i].position.z * -8);
+            worst = PLAZA_MAX(worst, lag);
+            if (place < GROUP) *near_lag += lag / (GROUP * SECONDS / 2.0);
+            if (place >= count - GROUP) *far_lag += lag / (GROUP * SECONDS / 2.0);
+        }
+    }
+    return worst;
+}
+
+TEST(props_that_change_faster_than_snapshots_can_tell_lag_alike_and_the_nearest_least) {
+    /* The budget carries over 100 of these posts a second, and at least half of that goes to all props in turn. */
+    const struct {
+        int count, bursts_per_s, worst_lag;
+    } cases[] = {{256, 1, 5}, {256, 8, 5}, {PLAZA_MAX_PROPS, 1, 20}, {PLAZA_MAX_PROPS, 8, 20}};
+    for (size_t i = 0; i < PLAZA_COUNT(cases); i++) {
+        stage_close(NULL);
+        life_open(NULL);
+        double near_lag, far_lag;
+        int worst =
+            watch_busy_props(life_join("Ada", 0, 0), cases[i].count, cases[i].bursts_per_s, &near_lag, &far_lag);
+        assert_between(worst, 0, cases[i].worst_lag);
+        assert_between(near_lag, 0, PLAZA_MIN(far_lag / 2, 0.5));
+    }
+}
+
+TEST(busy_props_keep_nothing_else_from_a_viewer_on_a_lossy_link_and_all_settle) {
+    static plaza_prop props[PLAZA_MAX_PROPS];
+    life_open(rules);
+    actor *ada = life_join("Ada", 0, 0);
+    *ada->link = (plaza_link){.latency_us = 150000, .loss = 0.1};
+    for (int round = 1; round <= 80; round++) {
+        for (int i = 0; i < 256; i++) {
+            assert_ok(
+                command("prop", "{'name': 'p%d', 'position': [0, 0, -1], 'yaw': %g, 'reach': 0}", i, round / 16.0));
+        }
+        assert_ok(command("venue", "{'name': 'Hall', 'capacity': %d}", round));
+        assert_ok(command("set", "{'park': true, 'attributes': {'open': true}}"));
+        stage_run(0.5);
+    }
+    plaza_venue_state hall = {0};
+    REQUIRE(plaza_client_get_venue_state(ada->client, 0, &hall, sizeof hall));
+    assert_between(hall.capacity, 40, 80);
+    REQUIRE(attribute_of(ada, PLAZA_PARK_ID, "open").integer);
+    stage_run(40);
+    assert_int_equal(plaza_client_get_props(ada->client, props, PLAZA_MAX_PROPS, sizeof *props), 256);
+    for (int i = 0; i < 256; i++) REQUIRE(props[i].yaw == 5);
+}
+
 TEST(reach_begins_and_ends_once_and_lists_the_nearest_first) {
     life_open(rules);
     assert_ok(command("prop", "{'name': 'chest', 'position': [0, 0, -5], 'reach': 1.5}"));
@@ -125,6 +196,8 @@ TEST(a_full_venue_turns_walkers_and_travellers_away) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(a_latecomer_gets_every_prop_as_it_is_now),
+        STAGE_TEST(props_that_change_faster_than_snapshots_can_tell_lag_alike_and_the_nearest_least),
+        STAGE_TEST(busy_props_keep_nothing_else_from_a_viewer_on_a_lossy_link_and_all_settle),
         STAGE_TEST(reach_begins_and_ends_once_and_lists_the_nearest_first),
         STAGE_TEST(nobody_reaches_through_a_wall),
         STAGE_TEST(what_a_viewer_sees_in_reach_the_server_allows_though_the_runner_is_long_gone),
