@@ -9,10 +9,11 @@ plaza_module(plaza_cli SOURCES cli/file.c cli/options.c USES plaza_json)
 target_compile_definitions(plaza_cli PUBLIC _GNU_SOURCE)
 
 plaza_module(plaza_trust
-    SOURCES trust/bans.c trust/keyring.c trust/ledger.c trust/ticket.c trust/token.c trust/warden.c
+    SOURCES trust/keyring.c trust/ticket.c trust/token.c trust/warden.c
     USES plaza_server_core plaza_secure plaza_cli)
 
 add_subdirectory(store)
+add_subdirectory(session)
 add_subdirectory(sandbox)
 
 plaza_compile_proto(vault/stored.proto generated)
@@ -28,10 +29,10 @@ plaza_module(plaza_life
 
 plaza_embed(parks/field.json)
 plaza_module(plaza_server_shell
-    SOURCES shell/enet_pool.c shell/express.c shell/gate.c shell/governor.c shell/listener.c shell/log.c
+    SOURCES shell/enet_pool.c shell/express.c shell/gate.c shell/governor.c shell/joins.c shell/listener.c shell/log.c shell/moderation.c
             shell/park_file.c shell/policy.c shell/porch.c shell/screen.c shell/service.c shell/settings.c
             shell/ticker.c shell/usher.c
-    USES plaza_trust plaza_level plaza_life
+    USES plaza_session plaza_level plaza_life
     LINKS PkgConfig::enet PkgConfig::uv)
 target_include_directories(plaza_server_shell PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 

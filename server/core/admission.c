@@ -1,6 +1,7 @@
 #include "server/core/admission.h"
 
 #include "server/core/content.h"
+#include "server/core/control.h"
 #include "server/core/movement.h"
 #include "server/core/zones.h"
 #include "sim/base/bit_ops.h"
@@ -72,7 +73,7 @@ static void discard_session(plaza_room *room, plaza_session *session) {
 void plaza_session_end(plaza_room *room, plaza_session *session, plaza_status reason, const char *why) {
     step_outside(room, session);
     if (session->connection) plaza_connection_close(room, session->connection, reason, why);
-    room->sink.depart(room->sink.context, &session->identity, reason);
+    room->sink.depart(room->sink.context, &session->identity, reason, why);
     discard_session(room, session);
 }
 
@@ -199,14 +200,20 @@ static void resume(plaza_room *room, plaza_session *session, plaza_connection *c
 
 /* ---- Deciding */
 
-static plaza_status check_place(const plaza_room *room, const plaza_claim *claim, plaza_error *error) {
-    if (room->stats.clients == room->config.max_clients) {
+static plaza_status check_place(const plaza_room *room, uint32_t reserved, bool is_newcomer, plaza_error *error) {
+    if (room->stats.clients + reserved >= room->config.max_clients) {
         return PLAZA_FAIL(error, PLAZA_ERR_SERVER_FULL, "the server is full: all %u places are taken",
                           room->config.max_clients);
     }
-    return room->busy && claim->arrival != PLAZA__WELCOME__ARRIVAL__MOVED
+    return room->busy && is_newcomer
                ? PLAZA_FAIL(error, PLAZA_ERR_SERVER_BUSY, "the server is overloaded; try again later")
                : PLAZA_OK;
+}
+
+plaza_status plaza_room_check_place(const plaza_room *room, const char *account, uint32_t reserved,
+                                    plaza_error *error) {
+    if (room->stopped) return PLAZA_FAIL(error, PLAZA_ERR_SERVER_STOPPED, "the server is stopping");
+    return plaza_session_of(room, account) ? PLAZA_OK : check_place(room, reserved, true, error);
 }
 
 plaza_status plaza_admission_hello(plaza_room *room, plaza_connection *connection, const Plaza__Hello *hello,
@@ -224,9 +231,10 @@ plaza_status plaza_admission_hello(plaza_room *room, plaza_connection *connectio
             return PLAZA_FAIL(error, PLAZA_ERR_REPLACED, REPLACED_WHY);
         }
     }
-    if (!former) status = check_place(room, &claim, error);
-    if (status == PLAZA_OK) status = room->sink.admit(room->sink.context, connection->peer, &claim, error);
+    bool is_newcomer = !claim.is_reserved && claim.arrival != PLAZA__WELCOME__ARRIVAL__MOVED;
+    if (!former) status = check_place(room, 0, is_newcomer, error);
     if (status != PLAZA_OK) return status;
+    room->sink.admit(room->sink.context, connection->peer);
 
     if (former) connection->quota_us = former->connection ? former->connection->quota_us : former->quota_us;
     if (former && hello->resume && can_resume(former, connection, hello->resume)) {

@@ -35,6 +35,9 @@ plaza_status plaza_room_check_rates(const plaza_room_config *config, plaza_rates
 /* They must pass that check, but for the byte budget. Everyone follows within a second. */
 void plaza_room_set_rates(plaza_room *room, plaza_rates rates);
 
+/* Whether the account would be let in, once so many others have been. */
+plaza_status plaza_room_check_place(const plaza_room *room, const char *account, uint32_t reserved, plaza_error *error);
+
 /* While set, newcomers are turned away. Those who are here may still resume. */
 void plaza_room_set_busy(plaza_room *room, bool busy);
 

@@ -73,9 +73,9 @@ typedef struct plaza_claim {
     plaza_identity identity; /* Without a name, if the client may choose it. */
     plaza_way way;
     Plaza__Welcome__Arrival arrival;
-    plaza_pose spawn; /* Of one whose room has moved. */
-    uint64_t ticket;  /* These two are the shell's own. */
-    int64_t expires_s;
+    plaza_pose spawn;    /* Of one whose room has moved. */
+    bool is_new_account; /* It has been made for this Hello, so the store knows nothing of it. */
+    bool is_reserved;    /* The room had a place for it, which holds even if the room is busy by now. */
 } plaza_claim;
 
 typedef enum plaza_log_level { PLAZA_LOG_DEBUG, PLAZA_LOG_INFO, PLAZA_LOG_WARN, PLAZA_LOG_ERROR } plaza_log_level;
@@ -90,21 +90,16 @@ typedef struct plaza_room_sink {
     /* The text completes a sentence about someone, whose peer or identity may be NULL. */
     void (*log)(void *context, void *peer, const plaza_identity *identity, plaza_log_level level, const char *text);
 
-    /* Checks the ticket or the token. Only `admit` spends a ticket, so one that finds the room full stays good. It also
-     * revokes the tokens of earlier logins. */
+    /* Says whose Hello this is. */
     plaza_status (*identify)(void *context, void *peer, const Plaza__Hello *hello, plaza_claim *claim,
                              plaza_error *error);
-    plaza_status (*admit)(void *context, void *peer, const plaza_claim *claim, plaza_error *error);
+    /* The peer is about to get its session. */
+    void (*admit)(void *context, void *peer);
     /* Writes a resume token, and returns its size. */
     size_t (*vouch)(void *context, const plaza_identity *identity, uint8_t token[PLAZA_MAX_TOKEN]);
     /* The stay has ended, other than by a redirect. */
-    void (*depart)(void *context, const plaza_identity *identity, plaza_status reason);
+    void (*depart)(void *context, const plaza_identity *identity, plaza_status reason, const char *why);
 } plaza_room_sink;
-
-/* Whether the tokens of a stay that has ended so are to be refused, or they would let it straight back in. */
-static inline bool plaza_ending_revokes(plaza_status reason) {
-    return reason != PLAZA_ERR_REPLACED && reason != PLAZA_ERR_TIMEOUT && reason != PLAZA_ERR_SERVER_STOPPED;
-}
 
 /* All but `clients` count from the room's creation. */
 typedef struct plaza_room_stats {

@@ -32,54 +32,53 @@ static json_t *from_text(const json_t *object, const char *key) {
 
 /* ---- Operations of the directory */
 
-/* Replies come in the order of the questions. */
+/* A question that has waited too long fails before the one that holds it up, so each names its promise. */
 static void keep_promise(void *context, const json_t *question, json_t *reply) {
     plaza_fleet *fleet = context;
-    json_t *promise = json_array_get(fleet->promises, 0), *bans = json_object_get(reply, "bans");
-    const char *refusal = plaza_text_at(reply, "refusal");
-    if (refusal && strcmp(refusal, "limit") == 0) {
+    const char *id = plaza_text_at(question, "promise");
+    json_t *promise = json_object_get(fleet->promises, id);
+    if (plaza_text_at(reply, "refusal")) {
         break_promise(promise, PLAZA_ERR_LIMIT, "there may be eight announcements in two and a half seconds");
-    } else if (refusal) {
-        break_promise(promise, PLAZA_ERR_STALE_ID, "there is no such ban");
-    } else if (bans) {
-        uint32_t expelled = plaza_post_take_bans(fleet, bans);
-        json_object_set_new(promise, "result",
-                            json_object_get(question, "ban") ? json_pack("{si}", "expelled", (int)expelled)
-                                                             : json_object());
     } else if (reply) {
         json_object_set(promise, "result", reply);
     } else {
         blame_redis(fleet, promise);
     }
-    json_array_remove(fleet->promises, 0);
+    json_object_del(fleet->promises, id);
+}
+
+typedef bool asker(plaza_directory *directory, json_t *question, plaza_directory_listener *listener, void *context);
+
+/* Takes over the question. */
+static bool ask_for(plaza_fleet *fleet, asker *ask, json_t *question, json_t *promise) {
+    const plaza_hex id = plaza_hex_of(plaza_random_next(&fleet->random));
+    if (json_object_set_new(question, "promise", json_string(id.text)) != 0 ||
+        json_object_set(fleet->promises, id.text, promise) != 0) {
+        json_decref(question);
+        return false;
+    }
+    if (ask(fleet->directory, question, keep_promise, fleet)) return true;
+    json_object_del(fleet->promises, id.text);
+    return false;
 }
 
 plaza_status plaza_fleet_ask(plaza_fleet *fleet, json_t *question, json_t **promise, plaza_error *error) {
     json_t *made = json_object();
-    if (json_array_append_new(fleet->promises, made) != 0) {
-        json_decref(question);
+    if (!ask_for(fleet, plaza_directory_ask, question, made)) {
+        json_decref(made);
         return PLAZA_OUT_OF_MEMORY(error);
     }
-    if (!plaza_directory_ask(fleet->directory, question, keep_promise, fleet)) {
-        json_array_remove(fleet->promises, json_array_size(fleet->promises) - 1);
-        return PLAZA_OUT_OF_MEMORY(error);
-    }
-    *promise = json_incref(made);
+    *promise = made;
     return PLAZA_OK;
 }
 
-plaza_status plaza_fleet_ban(plaza_fleet *fleet, const plaza_ban *whom, const plaza_ban *ban, json_t **promise,
-                             plaza_error *error) {
-    bool is_address = whom->kind == PLAZA_BAN_ADDRESS;
-    json_t *stored = ban ? as_text(json_pack("{sb ss ss sI}", "is_address", is_address, "whom", ban->whom, "message",
-                                             ban->message, "until_s", (json_int_t)ban->until_s))
-                         : NULL;
-    if (ban && !stored) return PLAZA_OUT_OF_MEMORY(error);
-    return plaza_fleet_ask(fleet,
-                           json_pack("{ss ss+ so* ss}", "op", "ban", "whom", is_address ? "address/" : "account/",
-                                     whom->whom, "ban", stored, "change",
-                                     plaza_hex_of(plaza_random_next(&fleet->random)).text),
-                           promise, error);
+/* The kick is stored already, so it is carried out however long Redis takes. */
+void plaza_errands_kick(void *context, const char *account, const char *message, json_t *promise) {
+    plaza_fleet *fleet = context;
+    json_t *question = json_pack("{ss ss ss}", "op", "kick", "account", account, "message", message);
+    if (!ask_for(fleet, plaza_directory_insist, question, promise)) {
+        break_promise(promise, PLAZA_ERR_MEMORY, "out of memory");
+    }
 }
 
 /* ---- Commands */

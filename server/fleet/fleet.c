@@ -120,9 +120,6 @@ static void on_beat(void *context, const json_t *question, json_t *reply) {
     }
     read_stream(fleet, json_object_get(reply, "inbox"), fleet->inbox);
     read_stream(fleet, json_object_get(reply, "news"), fleet->news);
-    if (!json_object_get(reply, "bans") || !plaza_text_at(reply, "bans_changed")) return;
-    plaza_text_copy(fleet->bans_changed, sizeof fleet->bans_changed, plaza_text_at(reply, "bans_changed"));
-    plaza_post_take_bans(fleet, json_object_get(reply, "bans"));
 }
 
 /* ---- Heartbeats */
@@ -157,10 +154,10 @@ static void beat(plaza_fleet *fleet) {
     bool audits = fleet->now_us >= fleet->audit_us;
     if (audits) fleet->audit_us = fleet->now_us + AUDIT_US;
     fleet->beat_us = fleet->now_us + BEAT_US;
-    json_t *question = json_pack("{ss so so* sb ss ss* ss ss}", "op", "beat", "server", describe_server(fleet), "rooms",
-                                 audits ? describe_rooms(fleet) : NULL, "rejoin", fleet->expired && !fleet->tenancies,
-                                 "inbox", fleet->inbox, "news", *fleet->news ? fleet->news : NULL, "bans_changed",
-                                 fleet->bans_changed, "servers_changed", fleet->servers_changed);
+    json_t *question =
+        json_pack("{ss so so* sb ss ss* ss}", "op", "beat", "server", describe_server(fleet), "rooms",
+                  audits ? describe_rooms(fleet) : NULL, "rejoin", fleet->expired && !fleet->tenancies, "inbox",
+                  fleet->inbox, "news", *fleet->news ? fleet->news : NULL, "servers_changed", fleet->servers_changed);
     fleet->beating = plaza_directory_ask(fleet->directory, question, on_beat, fleet);
 }
 
@@ -183,6 +180,7 @@ static void advance(void *context) {
     plaza_fleet *fleet = context;
     fleet->now_us = plaza_fleet_gate(fleet)->config.steady_us();
     plaza_directory_advance(fleet->directory, fleet->now_us);
+    plaza_ban_migration_advance(fleet);
     plaza_lobby_advance(fleet);
     plaza_tenancies_advance(fleet);
     for (const plaza_tenancy *at = fleet->tenancies; at; at = at->next) {
@@ -209,7 +207,7 @@ plaza_status plaza_fleet_create(plaza_service *service, const plaza_settings *se
                            offerings,
                            .neighbours = plaza_post_neighbours(fleet),
                            .departures = json_array(),
-                           .promises = json_array(),
+                           .promises = json_object(),
                            .relayed = json_object(),
                            .served = json_array(),
                            .whereabouts.count = 1,
@@ -240,7 +238,8 @@ plaza_status plaza_fleet_join(plaza_fleet *fleet, plaza_error *error) {
     if (status != PLAZA_OK) return status;
     fleet->now_us = gate->config.steady_us();
     plaza_directory_advance(fleet->directory, fleet->now_us);
-    gate->lobby = (plaza_lobby){fleet, plaza_lobby_hello, plaza_post_departure, advance};
+    fleet->service->joins.fleet = (plaza_seating){
+        fleet, &fleet->whereabouts, plaza_lobby_find_session, plaza_post_departure, plaza_errands_kick, advance};
     gate->warden.in_fleet = true;
     return PLAZA_OK;
 }
@@ -248,6 +247,7 @@ plaza_status plaza_fleet_join(plaza_fleet *fleet, plaza_error *error) {
 void plaza_fleet_close(plaza_fleet *fleet) {
     if (!fleet) return;
     plaza_directory_close(fleet->directory);
+    plaza_ban_migration_release(fleet);
     plaza_lobby_release(fleet);
     plaza_tenancies_release(fleet);
     json_decref(fleet->departures);
@@ -264,7 +264,8 @@ void plaza_fleet_drain(plaza_fleet *fleet) {
 }
 
 bool plaza_fleet_has_drained(const plaza_fleet *fleet) {
-    return fleet->resigned && !fleet->callers && plaza_directory_pending(fleet->directory) == 0;
+    return fleet->resigned && !fleet->callers && !fleet->service->joins.authenticating.first &&
+           plaza_directory_pending(fleet->directory) == 0;
 }
 
 const char *plaza_fleet_obstacle(const plaza_fleet *fleet) {
@@ -273,5 +274,7 @@ const char *plaza_fleet_obstacle(const plaza_fleet *fleet) {
 }
 
 plaza_fleet_stats plaza_fleet_get_stats(const plaza_fleet *fleet) {
-    return fleet->stats;
+    plaza_fleet_stats stats = fleet->stats;
+    stats.waiting += fleet->service->joins.authenticating.count;
+    return stats;
 }

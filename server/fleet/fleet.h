@@ -33,9 +33,6 @@ const char *plaza_fleet_obstacle(const plaza_fleet *fleet);
 
 /* An operation of the directory's script, which is taken over. */
 plaza_status plaza_fleet_ask(plaza_fleet *fleet, json_t *question, json_t **promise, plaza_error *error);
-/* A `ban` of NULL lifts the one of `whom`. */
-plaza_status plaza_fleet_ban(plaza_fleet *fleet, const plaza_ban *whom, const plaza_ban *ban, json_t **promise,
-                             plaza_error *error);
 
 /* In the room with this id or, with "", in that of the arguments' "account", on whichever server that is. */
 plaza_status plaza_fleet_command(plaza_fleet *fleet, const char *room, const char *name, json_t *arguments,

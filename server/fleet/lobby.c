@@ -1,12 +1,11 @@
 #include <stdlib.h>
 
 #include "server/fleet/state.h"
+#include "server/shell/moderation.h"
 #include "sim/park/passage.h"
 
 enum {
-    PATIENCE_US = 10000000, /* For the directory, or for a room whose server is in doubt. */
     RETRY_US = 250000,
-    SIGN_OF_LIFE_US = 1000000,
     PER_POSITION_US = 2000, /* The far end of a queue asks less often. */
     LONGEST_PAUSE_US = 1500000,
 };
@@ -15,37 +14,36 @@ enum {
 typedef struct plaza_caller {
     struct plaza_caller *next;
     plaza_fleet *fleet;
-    plaza_berth *berth; /* It is still this one's if its `caller` says so. */
-    plaza_claim claim;
-    plaza_ticket ticket;
+    plaza_join *join;
     bool asking, queued;
-    bool kept_waiting; /* It was not given a seat at once. */
-    json_t *seat;      /* The directory's reply, once that gives it a seat here. */
-    int64_t due_us, overdue_us, told_us;
-    bool has_last_pose;
-    plaza_pose last_pose;
-    size_t size;
-    uint8_t hello[];
+    bool has_displaced; /* The directory has heard of its login, which must not displace a later one. */
+    bool kept_waiting;  /* It was not given a seat at once. */
+    json_t *seat;       /* The directory's reply, once that gives it a seat here. */
+    int64_t due_us;
 } caller;
 
+static plaza_joins *joins_of(const caller *self) {
+    return &self->fleet->service->joins;
+}
+
 static bool is_there(const caller *self) {
-    return self->berth->caller == self;
+    return plaza_join_is_waiting(self->join);
 }
 
 static ProtobufCBinaryData vouch(const caller *self, uint8_t token[PLAZA_MAX_TOKEN]) {
     const plaza_gate *gate = plaza_fleet_gate(self->fleet);
-    return (ProtobufCBinaryData){plaza_warden_vouch(&gate->warden, &self->claim.identity, gate->config.unix_s(), token),
-                                 token};
+    return (ProtobufCBinaryData){
+        plaza_warden_vouch(&gate->warden, &self->join->claim.identity, gate->config.unix_s(), token), token};
 }
 
 static size_t list_addresses(const caller *self, char *addresses[PLAZA_MAX_ADDRESSES]) {
-    return plaza_sites_list(&self->fleet->whereabouts, plaza_way_of(self->berth), addresses);
+    return plaza_sites_list(&self->fleet->whereabouts, plaza_way_of(self->join->berth), addresses);
 }
 
 static void redirect(caller *self, plaza_site site) {
-    const char *address = site.addresses[plaza_way_of(self->berth)];
+    const char *address = site.addresses[plaza_way_of(self->join->berth)];
     if (!*address) {
-        plaza_gate_refuse(plaza_fleet_gate(self->fleet), self->berth,
+        plaza_gate_refuse(plaza_fleet_gate(self->fleet), self->join->berth,
                           &(plaza_error){PLAZA_ERR_REFUSED, 0, PLAZA_NO_WAY_WHY});
         return;
     }
@@ -56,14 +54,14 @@ static void redirect(caller *self, plaza_site site) {
     wire.n_addresses = list_addresses(self, wire.addresses);
     self->queued = false;
     self->fleet->stats.redirects++;
-    plaza_gate_tell(plaza_fleet_gate(self->fleet), self->berth, &PLAZA_TO_CLIENT(REDIRECT, redirect, &wire));
-    plaza_gate_hang_up(plaza_fleet_gate(self->fleet), self->berth);
+    plaza_gate_tell(plaza_fleet_gate(self->fleet), self->join->berth, &PLAZA_TO_CLIENT(REDIRECT, redirect, &wire));
+    plaza_gate_hang_up(plaza_fleet_gate(self->fleet), self->join->berth);
 }
 
 static void refuse(caller *self, const char *word) {
     plaza_error error;
     if (strcmp(word, "park") == 0) {
-        plaza_error_set(&error, PLAZA_ERR_REFUSED, "no server has the park \"%s\"", self->claim.identity.park);
+        plaza_error_set(&error, PLAZA_ERR_REFUSED, "no server has the park \"%s\"", self->join->claim.identity.park);
     } else if (strcmp(word, "spent") == 0) {
         plaza_error_set(&error, PLAZA_ERR_TICKET, "the ticket has been used already");
     } else if (strcmp(word, "replaced") == 0) {
@@ -72,28 +70,15 @@ static void refuse(caller *self, const char *word) {
         plaza_error_set(&error, strcmp(word, "kicked") == 0 ? PLAZA_ERR_KICKED : PLAZA_ERR_TICKET,
                         "the server ended this stay while the client was away");
     }
-    plaza_gate_refuse(plaza_fleet_gate(self->fleet), self->berth, &error);
-}
-
-/* Without a position it only keeps the client from dialling again, which would find its ticket spent. */
-static void ask_to_wait(caller *self, uint32_t position) {
-    uint8_t token[PLAZA_MAX_TOKEN];
-    char *addresses[PLAZA_MAX_ADDRESSES];
-    Plaza__Queued wire = PLAZA__QUEUED__INIT;
-    wire.position = position;
-    if (position) wire.token = vouch(self, token);
-    wire.addresses = addresses;
-    wire.n_addresses = list_addresses(self, addresses);
-    plaza_gate_tell(plaza_fleet_gate(self->fleet), self->berth, &PLAZA_TO_CLIENT(QUEUED, queued, &wire));
-    self->told_us = self->fleet->now_us;
+    plaza_gate_refuse(plaza_fleet_gate(self->fleet), self->join->berth, &error);
 }
 
 static void wait_in_queue(caller *self, uint32_t position) {
-    ask_to_wait(self, position);
+    plaza_join_tell_position(joins_of(self), self->join, position);
     self->queued = true;
     self->due_us += PLAZA_MIN((int64_t)position * PER_POSITION_US, LONGEST_PAUSE_US);
-    self->overdue_us = self->fleet->now_us + PATIENCE_US;
-    self->berth->deadline_us = self->fleet->now_us + PLAZA_HELLO_TIMEOUT_US;
+    self->join->overdue_us = self->fleet->now_us + PLAZA_JOIN_PATIENCE_US;
+    self->join->berth->deadline_us = self->fleet->now_us + PLAZA_HELLO_TIMEOUT_US;
 }
 
 static void on_seat(void *context, const json_t *question, json_t *reply) {
@@ -103,8 +88,12 @@ static void on_seat(void *context, const json_t *question, json_t *reply) {
     self->due_us = self->fleet->now_us + RETRY_US;
     if (plaza_text_at(reply, "room")) self->seat = json_incref(reply);
     self->kept_waiting |= !self->seat;
+    self->has_displaced |= reply != NULL;
     if (!is_there(self) || !reply) return;
-    plaza_identity *identity = &self->claim.identity;
+    plaza_identity *identity = &self->join->claim.identity;
+    /* A kick reaches only those who have a seat, so one that came during the wait for it is found in the store. */
+    plaza_login_release(self->join->login);
+    self->join->login = self->seat ? plaza_logins_check(&joins_of(self)->logins, identity) : NULL;
     if (plaza_text_at(reply, "park")) {
         plaza_text_copy(identity->park, sizeof identity->park, plaza_text_at(reply, "park"));
     }
@@ -123,16 +112,18 @@ static const char *unless_empty(const char *text) {
 
 static void ask_for_seat(caller *self) {
     plaza_fleet *fleet = self->fleet;
-    const plaza_claim *claim = &self->claim;
-    const plaza_placing *wishes = &self->ticket.placing;
-    json_t *question =
-        json_pack("{ss si ss ss ss ss* sI ss s{ss* si ss* ss*}}", "op", "seat", "keep_s", PLAZA_TOKEN_LIFETIME_S,
-                  "account", claim->identity.account, "stay", plaza_hex_of(claim->identity.stay).text, "park",
-                  claim->identity.park, "ticket", unless_empty(self->ticket.id), "ticket_s",
-                  (json_int_t)PLAZA_MAX(claim->expires_s - plaza_fleet_gate(fleet)->config.unix_s(), 1), "new_room",
-                  plaza_hex_of(plaza_random_next(&fleet->random)).text, "wishes", "party", unless_empty(wishes->party),
-                  "party_size", (int)wishes->party_size, "code", unless_empty(wishes->code), "friend",
-                  unless_empty(wishes->friend));
+    if (!fleet->ban_migration.done) return;
+    json_decref(self->seat);
+    self->seat = NULL;
+    const plaza_claim *claim = &self->join->claim;
+    const plaza_placing *wishes = &self->join->ticket.placing;
+    json_t *question = json_pack(
+        "{ss si ss ss ss ss* sb ss s{ss* si ss* ss*}}", "op", "seat", "keep_s", PLAZA_TOKEN_LIFETIME_S, "account",
+        claim->identity.account, "stay", plaza_hex_of(claim->identity.stay).text, "park", claim->identity.park,
+        "ticket", unless_empty(self->join->ticket.id), "login", !self->join->resumes && !self->has_displaced,
+        "new_room", plaza_hex_of(plaza_random_next(&fleet->random)).text, "wishes", "party",
+        unless_empty(wishes->party), "party_size", (int)wishes->party_size, "code", unless_empty(wishes->code),
+        "friend", unless_empty(wishes->friend));
     self->asking = plaza_directory_ask(fleet->directory, question, on_seat, self);
 }
 
@@ -142,22 +133,24 @@ static void choose_spawn(caller *self, const plaza_park *park, const json_t *bag
     double x = 0, y = 0, z = 0;
     bool is_known = json_unpack(json_object_get(baggage, "position"), "[FFF]", &x, &y, &z) == 0;
     plaza_vec3 known = vec3((float)x, (float)y, (float)z);
-    bool credible = self->has_last_pose && plaza_park_has_room(park, self->last_pose.position) &&
-                    (!is_known || vec3_distance(known, self->last_pose.position) <= TRAVEL_S * park->info.max_speed);
-    self->claim.spawn = credible ? self->last_pose : (plaza_pose){.position = known};
-    if (credible || is_known) self->claim.arrival = PLAZA__WELCOME__ARRIVAL__MOVED;
+    bool credible =
+        self->join->has_last_pose && plaza_park_has_room(park, self->join->last_pose.position) &&
+        (!is_known || vec3_distance(known, self->join->last_pose.position) <= TRAVEL_S * park->info.max_speed);
+    self->join->claim.spawn = credible ? self->join->last_pose : (plaza_pose){.position = known};
+    if (credible || is_known) self->join->claim.arrival = PLAZA__WELCOME__ARRIVAL__MOVED;
 }
 
 /* The last holder of its seat may be here for a moment longer, until the letter that ends its stay. */
 static bool has_place(const caller *self, const plaza_hall *hall) {
     return plaza_room_get_stats(hall->room).clients < hall->config.size ||
-           plaza_room_find_visitor(hall->room, self->claim.identity.account, &(plaza_visitor){0}, NULL) == PLAZA_OK;
+           plaza_room_find_visitor(hall->room, self->join->claim.identity.account, &(plaza_visitor){0}, NULL) ==
+               PLAZA_OK;
 }
 
 static void show_in(caller *self, const plaza_tenancy *tenancy) {
-    const char *account = self->claim.identity.account, *text = plaza_text_at(self->seat, "baggage");
+    const char *account = self->join->claim.identity.account, *text = plaza_text_at(self->seat, "baggage");
     bool continues = json_is_true(json_object_get(self->seat, "continues"));
-    if (continues && self->has_last_pose && self->kept_waiting) {
+    if (continues && self->join->has_last_pose && self->kept_waiting) {
         /* It has walked on since its Hello, so it is asked for another. The seat stays its own. */
         json_decref(self->seat);
         self->seat = NULL;
@@ -169,33 +162,43 @@ static void show_in(caller *self, const plaza_tenancy *tenancy) {
         choose_spawn(self, tenancy->hall->config.park, baggage);
     } else if (text) {
         baggage = json_loads(text, 0, NULL);
-        self->claim.arrival = PLAZA__WELCOME__ARRIVAL__PORTAL;
+        self->join->claim.arrival = PLAZA__WELCOME__ARRIVAL__PORTAL;
     }
     self->queued = false;
-    plaza_gate_show_in(plaza_fleet_gate(self->fleet), self->berth, tenancy->hall->room, &self->claim, self->hello,
-                       self->size);
+    plaza_join_show_in(joins_of(self), self->join, tenancy->hall->room);
     if (continues || text) plaza_life_unpack(tenancy->hall->life, account, baggage);
     json_decref(baggage);
 }
 
 static void attend(caller *self) {
     plaza_fleet *fleet = self->fleet;
+    const plaza_join *join = self->join;
     plaza_tenancy *tenancy = self->seat ? plaza_tenancy_take(fleet, plaza_text_at(self->seat, "room")) : NULL;
-    if (tenancy && tenancy->state == PLAZA_TENANCY_OPEN && has_place(self, tenancy->hall)) {
+    const plaza_error *verdict = join->login ? plaza_login_outcome(join->login) : NULL;
+    bool can_enter = tenancy && tenancy->state == PLAZA_TENANCY_OPEN && has_place(self, tenancy->hall);
+    if (verdict && verdict->status != PLAZA_OK) {
+        plaza_gate_refuse(plaza_fleet_gate(fleet), self->join->berth, verdict);
+    } else if (can_enter && verdict) {
         show_in(self, tenancy);
-    } else if (fleet->now_us >= self->overdue_us) {
+    } else if (fleet->now_us >= self->join->overdue_us) {
         plaza_error error;
         plaza_error_set(&error, PLAZA_ERR_SERVER_BUSY, "the fleet cannot give out seats just now; try again later");
-        plaza_gate_refuse(plaza_fleet_gate(fleet), self->berth, &error);
+        plaza_gate_refuse(plaza_fleet_gate(fleet), self->join->berth, &error);
     } else if (self->queued && fleet->draining && plaza_fleet_other_server(fleet)) {
         redirect(self, *plaza_fleet_other_server(fleet));
-    } else if (fleet->now_us - self->told_us >= SIGN_OF_LIFE_US) {
-        ask_to_wait(self, 0);
-    } else if (!self->asking && fleet->now_us >= self->due_us &&
-               (!tenancy || tenancy->state != PLAZA_TENANCY_FETCHING)) {
-        json_decref(self->seat);
-        self->seat = NULL;
-        ask_for_seat(self);
+    } else {
+        plaza_join_keep_alive(joins_of(self), self->join);
+        bool awaits_room = tenancy && tenancy->state == PLAZA_TENANCY_FETCHING;
+        bool awaits_verdict = join->login && !verdict;
+        if (!self->asking && !awaits_room && !awaits_verdict && fleet->now_us >= self->due_us) ask_for_seat(self);
+    }
+}
+
+static void take_authenticated(plaza_fleet *fleet) {
+    plaza_joins *joins = &fleet->service->joins;
+    for (caller *self; joins->authenticated.first && (self = malloc(sizeof *self)); fleet->stats.waiting++) {
+        *self = (caller){fleet->callers, fleet, plaza_joins_take(joins), .due_us = fleet->now_us};
+        fleet->callers = self;
     }
 }
 
@@ -204,10 +207,12 @@ static void discard(caller **link) {
     *link = self->next;
     self->fleet->stats.waiting--;
     json_decref(self->seat);
+    plaza_join_destroy(self->join);
     free(self);
 }
 
 void plaza_lobby_advance(plaza_fleet *fleet) {
+    take_authenticated(fleet);
     for (caller **link = &fleet->callers; *link;) {
         caller *self = *link;
         if (is_there(self)) attend(self);
@@ -216,7 +221,7 @@ void plaza_lobby_advance(plaza_fleet *fleet) {
             continue;
         }
         /* It counts only if the account has not come in after all. A place in a queue is kept for a new link. */
-        if (self->seat) plaza_post_departure(fleet, &self->claim.identity, PLAZA_ERR_TIMEOUT);
+        if (self->seat) plaza_post_departure(fleet, &self->join->claim.identity);
         discard(link);
     }
 }
@@ -225,48 +230,19 @@ void plaza_lobby_release(plaza_fleet *fleet) {
     while (fleet->callers) discard(&fleet->callers);
 }
 
-static plaza_status identify(caller *self, const Plaza__ClientMessage *message, plaza_error *error) {
-    const plaza_gate *gate = plaza_fleet_gate(self->fleet);
-    if (!message || message->kind_case != PLAZA__CLIENT_MESSAGE__KIND_HELLO) {
-        return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "the first message must be a Hello");
+void plaza_lobby_kick(plaza_fleet *fleet, const char *account, const char *message) {
+    plaza_moderation_expel(fleet->service, account, PLAZA_ERR_KICKED, message);
+    plaza_error error;
+    plaza_error_set(&error, PLAZA_ERR_KICKED, "%s", message);
+    for (const caller *at = fleet->callers; at; at = at->next) {
+        if (is_there(at) && strcmp(at->join->claim.identity.account, account) == 0) {
+            plaza_gate_refuse(plaza_fleet_gate(fleet), at->join->berth, &error);
+        }
     }
-    const Plaza__Resume *resume = message->hello->resume;
-    if (resume && resume->position) {
-        self->last_pose = (plaza_pose){plaza_vec3_from_wire(resume->position), .yaw = resume->yaw};
-        self->has_last_pose = vec3_is_finite(self->last_pose.position) && isfinite(resume->yaw);
-    }
-    plaza_status status = plaza_check_hello(message->hello, error);
-    if (status != PLAZA_OK) return status;
-    return plaza_warden_identify(&gate->warden, plaza_gate_host_of(self->berth).text, message->hello,
-                                 gate->config.unix_s(), &self->claim, &self->ticket, error);
 }
 
-void plaza_lobby_hello(void *context, plaza_berth *berth, const uint8_t *data, size_t size) {
-    plaza_fleet *fleet = context;
-    plaza_error error;
-    plaza_decoder decoder;
-    caller *self = calloc(1, sizeof *self + size);
-    const Plaza__ClientMessage *message = plaza_decode(&decoder, NULL, &plaza__client_message__descriptor, data, size);
-    if (self) {
-        *self = (caller){fleet->callers,           fleet,       berth, .overdue_us = fleet->now_us + PATIENCE_US,
-                         .told_us = fleet->now_us, .size = size};
-    }
-    plaza_status status =
-        self ? identify(self, message, &error) : PLAZA_FAIL(&error, PLAZA_ERR_SERVER_BUSY, "out of memory");
-    plaza_decoder_release(&decoder);
+plaza_room *plaza_lobby_find_session(void *context, const plaza_identity *identity) {
     plaza_visitor former;
-    const plaza_tenancy *home =
-        status == PLAZA_OK ? plaza_tenancy_of(fleet, self->claim.identity.account, &former) : NULL;
-    if (status != PLAZA_OK) {
-        plaza_gate_refuse(plaza_fleet_gate(fleet), berth, &error);
-    } else if (home && former.inside && former.identity->stay == self->claim.identity.stay) { /* This needs no Redis. */
-        plaza_gate_show_in(plaza_fleet_gate(fleet), berth, home->hall->room, &self->claim, data, size);
-    } else {
-        memcpy(self->hello, data, size);
-        berth->caller = fleet->callers = self;
-        fleet->stats.waiting++;
-        ask_for_seat(self);
-        return;
-    }
-    free(self);
+    const plaza_tenancy *home = plaza_tenancy_of(context, identity->account, &former);
+    return home && former.inside && former.identity->stay == identity->stay ? home->hall->room : NULL;
 }

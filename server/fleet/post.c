@@ -41,12 +41,10 @@ plaza_life_neighbours plaza_post_neighbours(plaza_fleet *fleet) {
     return (plaza_life_neighbours){fleet, send_letter, portal};
 }
 
-void plaza_post_departure(void *context, const plaza_identity *identity, plaza_status reason) {
-    const char *revoked = reason == PLAZA_ERR_KICKED ? "kicked" : "left";
+void plaza_post_departure(void *context, const plaza_identity *identity) {
     json_array_append_new(((plaza_fleet *)context)->departures,
-                          json_pack("{ss ss ss ss* si}", "op", "leave", "account", identity->account, "stay",
-                                    plaza_hex_of(identity->stay).text, "revoked",
-                                    plaza_ending_revokes(reason) ? revoked : NULL, "keep_s", PLAZA_TOKEN_LIFETIME_S));
+                          json_pack("{ss ss ss si}", "op", "leave", "account", identity->account, "stay",
+                                    plaza_hex_of(identity->stay).text, "keep_s", PLAZA_TOKEN_LIFETIME_S));
 }
 
 /* A stay that has ended only to begin again in the same room keeps its seat. */
@@ -87,29 +85,8 @@ void plaza_post_read(plaza_fleet *fleet, const json_t *letter) {
         if (at->hall) plaza_room_announce(at->hall->room, text_in(letter, "text"), NULL);
     }
     if (strcmp(kind, "replaced") == 0) plaza_post_replace(fleet, account, plaza_text_at(letter, "stay"));
+    if (strcmp(kind, "kick") == 0) plaza_lobby_kick(fleet, account, text_in(letter, "message"));
     plaza_errands_read(fleet, kind, letter);
     const plaza_tenancy *home = plaza_tenancy_of(fleet, account, &(plaza_visitor){0});
-    if (!home) return;
-    if (strcmp(kind, "kick") == 0) {
-        plaza_room_expel(home->hall->room, account, PLAZA_ERR_KICKED, text_in(letter, "message"), NULL);
-    }
-    if (strcmp(kind, "life") == 0) plaza_life_deliver(home->hall->life, account, letter);
-}
-
-uint32_t plaza_post_take_bans(plaza_fleet *fleet, const json_t *bans) {
-    plaza_gate *gate = plaza_fleet_gate(fleet);
-    plaza_bans_release(&gate->warden.bans);
-    gate->warden.bans = (plaza_bans){0};
-    for (size_t i = 0; i < json_array_size(bans); i++) {
-        const char *text = json_string_value(json_array_get(bans, i));
-        json_t *stored = json_loads(text ? text : "", 0, NULL);
-        plaza_ban ban = {.kind = json_is_true(json_object_get(stored, "is_address")) ? PLAZA_BAN_ADDRESS
-                                                                                     : PLAZA_BAN_ACCOUNT,
-                         .until_s = json_integer_value(json_object_get(stored, "until_s"))};
-        plaza_text_copy(ban.whom, sizeof ban.whom, text_in(stored, "whom"));
-        plaza_text_copy(ban.message, sizeof ban.message, text_in(stored, "message"));
-        json_decref(stored);
-        if (ban.until_s > gate->config.unix_s()) plaza_bans_add(&gate->warden.bans, &ban, gate->config.unix_s(), NULL);
-    }
-    return plaza_service_enforce_bans(fleet->service);
+    if (home && strcmp(kind, "life") == 0) plaza_life_deliver(home->hall->life, account, letter);
 }

@@ -56,13 +56,20 @@ struct plaza_fleet {
     plaza_tenancy *tenancies;
     struct plaza_caller *callers;
     json_t *departures;       /* Of this tick. */
-    json_t *promises;         /* An array of those that wait for the directory. */
+    json_t *promises;         /* Those that wait for the directory, by the id in their question. */
     json_t *relayed, *served; /* Commands that other servers run for this one, and that it runs for them. */
     plaza_sites whereabouts;
+    struct plaza_ban_migration {
+        bool asking, done; /* Nobody gets a seat until it is done. */
+        int64_t retry_us;
+        json_t *bans;
+        plaza_ban_edit *edits;
+        uint32_t count;
+    } ban_migration;
 
     bool beating, expired, draining, resigning, resigned;
     int64_t beat_us, audit_us, draining_since_us;
-    char inbox[48], news[48], bans_changed[sizeof(plaza_hex)], servers_changed[64]; /* How far it has read. */
+    char inbox[48], news[48], servers_changed[64]; /* How far it has read. */
 };
 
 static inline plaza_gate *plaza_fleet_gate(const plaza_fleet *fleet) {
@@ -78,9 +85,18 @@ plaza_site plaza_site_from(const json_t *object);
 
 #define PLAZA_FLEET_LOG(fleet, ...) plaza_log(plaza_fleet_gate(fleet)->config.logger, __VA_ARGS__)
 
-/* ---- lobby.c: those who have said Hello, until they have a room or are sent on */
+/* ---- ban_migration.c */
 
-void plaza_lobby_hello(void *context, plaza_berth *berth, const uint8_t *data, size_t size);
+void plaza_ban_migration_advance(plaza_fleet *fleet);
+void plaza_ban_migration_release(plaza_fleet *fleet);
+
+/* ---- lobby.c: those who have been authenticated, until they have a room or are sent on */
+
+plaza_room *plaza_lobby_find_session(void *context, const plaza_identity *identity);
+
+/* Ends the account's session or its wait for one, on this server. */
+void plaza_lobby_kick(plaza_fleet *fleet, const char *account, const char *message);
+
 void plaza_lobby_advance(plaza_fleet *fleet);
 void plaza_lobby_release(plaza_fleet *fleet);
 
@@ -110,9 +126,7 @@ const plaza_site *plaza_fleet_other_server(plaza_fleet *fleet);
 plaza_life_neighbours plaza_post_neighbours(plaza_fleet *fleet);
 
 void plaza_post_read(plaza_fleet *fleet, const json_t *letter);
-/* Returns how many it has expelled. */
-uint32_t plaza_post_take_bans(plaza_fleet *fleet, const json_t *bans);
-void plaza_post_departure(void *context, const plaza_identity *identity, plaza_status reason);
+void plaza_post_departure(void *context, const plaza_identity *identity);
 void plaza_post_advance(plaza_fleet *fleet);
 
 /* Ends the stay with this number, if it is here. */
@@ -120,6 +134,7 @@ void plaza_post_replace(plaza_fleet *fleet, const char *account, const char *sta
 
 /* ---- errands.c: the admin API's */
 
+void plaza_errands_kick(void *context, const char *account, const char *message, json_t *promise);
 void plaza_errands_read(plaza_fleet *fleet, const char *kind, const json_t *letter);
 void plaza_errands_advance(plaza_fleet *fleet);
 

@@ -6,6 +6,7 @@
 #include "server/core/control.h"
 #include "server/fleet/fleet.h"
 #include "server/life/values.h"
+#include "server/shell/moderation.h"
 #include "sim/base/text.h"
 
 static bool is_sound(const plaza_admin_call *call) {
@@ -109,31 +110,12 @@ plaza_status plaza_admin_command(plaza_admin_call *call) {
                           : call->body.document->status;
 }
 
-/* One who is on this server goes at once, even without Redis. */
-static plaza_status kick_in_fleet(plaza_admin_call *call, const char *account, const char *message) {
-    for (const plaza_hall *hall = &call->service->hall; hall; hall = hall->next) {
-        if (plaza_room_expel(hall->room, account, PLAZA_ERR_KICKED, message, NULL) != PLAZA_OK) continue;
-        call->result = json_pack("{si}", "expelled", 1);
-        return PLAZA_OK;
-    }
-    return ask_fleet(call, json_pack("{ss ss ss}", "op", "kick", "account", account, "message", message));
-}
-
 plaza_status plaza_admin_kick(plaza_admin_call *call) {
     PLAZA_JSON_KEYS(&call->body, "account", "message");
     const char *account = read_text(call, "account", PLAZA_MAX_ACCOUNT, NULL);
     const char *message = read_text(call, "message", PLAZA_MAX_BAN_MESSAGE, "the operator has ended this visit");
     if (!is_sound(call)) return call->body.document->status;
-    if (call->service->fleet) return kick_in_fleet(call, account, message);
-    plaza_gate *gate = &call->service->gate;
-    /* One who has just timed out could still resume. */
-    if (!plaza_warden_revoke(&gate->warden, account, PLAZA_ERR_KICKED, gate->config.unix_s())) {
-        return PLAZA_FAIL(call->error, PLAZA_ERR_LIMIT,
-                          "there is no room to revoke the account's resume token; ban it instead");
-    }
-    call->result = json_pack("{si}", "expelled",
-                             plaza_room_expel(gate->room, account, PLAZA_ERR_KICKED, message, NULL) == PLAZA_OK);
-    return PLAZA_OK;
+    return plaza_moderation_kick(call->service, account, message, &call->promise, call->error);
 }
 
 /* ---- Bans */
@@ -165,41 +147,25 @@ plaza_status plaza_admin_ban(plaza_admin_call *call) {
     plaza_text_copy(ban.message, sizeof ban.message,
                     read_text(call, "message", PLAZA_MAX_BAN_MESSAGE, "you are banned from this park"));
     if (!is_sound(call)) return call->body.document->status;
-    if (call->service->fleet && gate->warden.bans.count < PLAZA_MAX_BANS) {
-        return plaza_fleet_ban(call->service->fleet, &ban, &ban, &call->promise, call->error);
-    }
-    plaza_status status = call->service->fleet
-                              ? PLAZA_FAIL(call->error, PLAZA_ERR_LIMIT, "there may be %d bans", PLAZA_MAX_BANS)
-                              : plaza_bans_add(&gate->warden.bans, &ban, now_s, call->error);
-    if (status == PLAZA_OK) {
-        call->result = json_pack("{si}", "expelled", (int)plaza_service_enforce_bans(call->service));
-    }
-    return status;
+    return plaza_moderation_edit_bans(call->service, &ban, false, &call->promise, call->error);
 }
 
 plaza_status plaza_admin_unban(plaza_admin_call *call) {
-    plaza_gate *gate = &call->service->gate;
     PLAZA_JSON_KEYS(&call->body, "account", "address");
-    plaza_ban whom = read_whom(call);
+    const plaza_ban whom = read_whom(call);
     if (!is_sound(call)) return call->body.document->status;
-    int64_t now_s = gate->config.unix_s();
-    const plaza_ban *ban = plaza_bans_find(&gate->warden.bans, whom.kind, whom.whom, now_s);
-    if (!ban && !call->service->fleet) {
-        return PLAZA_FAIL(call->error, PLAZA_ERR_STALE_ID, "the %s \"%s\" is not banned", ban_keys[whom.kind],
-                          whom.whom);
-    }
-    if (call->service->fleet) return plaza_fleet_ban(call->service->fleet, &whom, NULL, &call->promise, call->error);
-    plaza_bans_prune(&gate->warden.bans, ban, now_s);
-    call->result = json_object();
-    return PLAZA_OK;
+    return plaza_moderation_edit_bans(call->service, &whom, true, &call->promise, call->error);
 }
 
 plaza_status plaza_admin_bans(plaza_admin_call *call) {
-    const plaza_bans *bans = &call->service->gate.warden.bans;
+    const plaza_bans *bans = &call->service->joins.bans.bans;
     int64_t now_s = call->service->gate.config.unix_s();
     uint32_t cursor;
     plaza_status status = plaza_admin_read_cursor(call, &cursor);
     if (status != PLAZA_OK) return status;
+    if (!call->service->joins.bans.loaded) {
+        return PLAZA_FAIL(call->error, PLAZA_ERR_STORE, "the bans have yet to be read from the store");
+    }
     json_t *list = json_array();
     for (; cursor < bans->count && json_array_size(list) < PLAZA_ADMIN_PAGE; cursor++) {
         const plaza_ban *ban = &bans->list[cursor];

@@ -78,6 +78,12 @@ void plaza_metrics_write(const plaza_service *service, FILE *out) {
     write_value(out, "plaza_max_clients", "gauge", "Places", gate->config.room.max_clients);
     write_value(out, "plaza_unsettled_links", "gauge", "Links that are being admitted or seen off",
                 gate->porch.list_count);
+    write_value(out, "plaza_authenticating_clients", "gauge", "Clients whose Hello waits for the store",
+                service->joins.authenticating.count);
+    write_value(out, "plaza_unstored_revocations", "gauge", "Revocations of resume tokens that wait for the store",
+                service->joins.logins.unstored_revocations);
+    write_value(out, "plaza_unstored_moderations", "gauge", "Kicks and bans that wait for the store",
+                service->moderation.count);
     write_value(out, "plaza_load_ratio", "gauge", "The share of the last second spent at work", service->governor.load);
     write_value(out, "plaza_overload_level", "gauge", "From 0, where nothing is shed, to 4", service->governor.strain);
     write_value(out, "plaza_upload_hertz", "gauge", "The upload rate in force", rates.upload_hz);

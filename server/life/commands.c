@@ -76,7 +76,7 @@ static plaza_status announce(plaza_call *call) {
     return plaza_room_announce(call->life->room, text, call->error);
 }
 
-/* A backend's goes through the warden as well, which also knows of those who have just timed out. */
+/* A backend's kick is the admin API's own, which also reaches those who have just timed out. */
 static plaza_status kick(plaza_call *call) {
     PLAZA_JSON_KEYS(&call->body, "account", "message");
     const char *account = plaza_read_required_text(&call->body, "account", PLAZA_MAX_ACCOUNT);

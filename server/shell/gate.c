@@ -22,23 +22,17 @@ enum {
 static void deliver(plaza_gate *gate, plaza_berth *berth, const uint8_t *data, size_t size, int64_t now_us) {
     if (berth->connection) {
         plaza_room_receive(berth->room, berth->connection, data, size, now_us);
-    } else if (gate->lobby.hello && berth->state == PLAZA_BERTH_SEALED && !berth->caller) {
+    } else if (berth->state == PLAZA_BERTH_SEALED && !berth->caller) {
         gate->lobby.hello(gate->lobby.context, berth, data, size);
     }
 }
 
-/* A stream takes up none of the room's connections until it has spoken. */
 void plaza_gate_hear(plaza_gate *gate, plaza_berth *berth, const uint8_t *data, size_t size) {
-    if (!berth->connection && berth->state == PLAZA_BERTH_SEALED && !gate->lobby.hello) {
-        plaza_usher_open(gate, berth, gate->room);
-    }
     deliver(gate, berth, data, size, gate->config.steady_us());
 }
 
-static void on_sealed(void *context, plaza_berth *berth) {
-    plaza_gate *gate = context;
+static void on_sealed(void *gate, plaza_berth *berth) {
     plaza_usher_turn_to(gate, berth->peer);
-    if (!gate->lobby.hello) plaza_usher_open(gate, berth, gate->room);
 }
 
 static void on_message(plaza_gate *gate, plaza_berth *berth, plaza_channel channel, uint8_t *data, size_t size,
@@ -188,7 +182,7 @@ void plaza_gate_tick(plaza_gate *gate) {
     }
     if (gate->streams.receive) gate->streams.receive(gate->streams.context);
     plaza_room_advance(gate->room, gate->config.steady_us());
-    if (gate->lobby.advance) gate->lobby.advance(gate->lobby.context);
+    gate->lobby.advance(gate->lobby.context);
     /* Left to the next service, snapshots would be a tick older, and clients' clocks half a tick wrong. */
     flush(gate);
     if (gate->streams.flush) gate->streams.flush(gate->streams.context);

@@ -33,12 +33,12 @@ typedef struct plaza_letter {
     uint8_t data[240];
 } plaza_letter;
 
-/* For a fleet. It takes each link's Hello in place of the gate's own room, and shows the link into a room later. */
+/* It takes each link's Hello, and shows the link into a room later. */
 typedef struct plaza_lobby {
     void *context;
     void (*hello)(void *context, plaza_berth *berth, const uint8_t *data, size_t size);
-    void (*depart)(void *context, const plaza_identity *identity, plaza_status reason);
-    void (*advance)(void *context); /* With all other rooms. */
+    void (*depart)(void *context, const plaza_identity *identity, plaza_status reason, const char *why);
+    void (*advance)(void *context); /* After the gate's own room. */
 } plaza_lobby;
 
 /* Links that are sealed by other means, as WebSocket's are by TLS. Their berths begin as sealed. */
@@ -54,8 +54,8 @@ typedef struct plaza_gate {
     plaza_gate_config config;
     plaza_listener listener; /* The caller binds it. */
     plaza_room *room;
-    plaza_lobby lobby;          /* The caller may set it before the first tick. */
-    plaza_streams streams;      /* Likewise. */
+    plaza_lobby lobby;          /* The caller sets it before the first tick. */
+    plaza_streams streams;      /* Likewise, if there are any. */
     const plaza_claim *vouched; /* While someone is being shown in. */
     plaza_warden warden;
     plaza_porch porch;
@@ -64,7 +64,7 @@ typedef struct plaza_gate {
     size_t letters;
     plaza_letter tray[PLAZA_TRAY_LETTERS];
     uint64_t unfit_datagrams, unsealed_messages; /* The latter were forged, damaged or replayed. */
-    uint64_t refusals;                           /* By the lobby. */
+    uint64_t refusals, bad_hellos;               /* By the lobby. */
     int64_t exchange_us;                         /* Of the last tick, spent on key exchanges. */
 } plaza_gate;
 

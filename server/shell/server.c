@@ -41,6 +41,7 @@ static bool is_at_rest(server *self, int64_t now_us) {
     if (service->fleet && !plaza_fleet_has_drained(service->fleet)) return false;
     self->stop_by_us = PLAZA_MIN(self->stop_by_us, now_us + FAREWELL_US);
     return !plaza_gate_is_busy(&service->gate) && !plaza_life_is_busy(service->hall.life) &&
+           service->joins.logins.unstored_revocations == 0 && service->moderation.count == 0 &&
            plaza_life_get_stats(service->hall.life).unpublished == 0;
 }
 

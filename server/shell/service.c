@@ -4,6 +4,7 @@
 #include <uv.h>
 
 #include "server/core/control.h"
+#include "server/shell/moderation.h"
 #include "server/shell/policy.h"
 #include "sim/base/alloc.h"
 
@@ -35,6 +36,7 @@ plaza_counters plaza_service_counters(const plaza_service *service) {
     plaza_counters sum = service->retired;
     for (const plaza_hall *hall = &service->hall; hall; hall = hall->next) add_counters(&sum, hall);
     sum.refusals += gate->refusals;
+    sum.bad_messages += gate->bad_hellos;
 #define TAKE(name, source, help) sum.name = (source);
     PLAZA_GATE_COUNTERS(TAKE)
 #undef TAKE
@@ -75,6 +77,7 @@ plaza_status plaza_service_start(plaza_service *service, const plaza_service_con
     service->config = *config;
     service->governor = plaza_governor_make(config->overload_percent, gate->room.rates, gate->steady_us());
     service->started_s = gate->unix_s();
+    plaza_joins_start(&service->joins, &service->gate, config->store);
     *hall = (plaza_hall){.room = service->gate.room,
                          .config = {NULL, gate->park, config->rules ? config->rules : "", gate->room.max_clients}};
     plaza_status status = bring_to_life(service, hall, error);
@@ -89,6 +92,8 @@ plaza_status plaza_service_start(plaza_service *service, const plaza_service_con
 }
 
 void plaza_service_close(plaza_service *service) {
+    plaza_moderation_release(service);
+    plaza_joins_release(&service->joins);
     plaza_life_destroy(service->hall.life);
     plaza_store_destroy(service->config.store);
     plaza_store_destroy(service->config.stream);
@@ -135,25 +140,6 @@ void plaza_service_close_hall(plaza_service *service, plaza_hall *hall) {
     add_counters(&service->retired, hall);
     plaza_life_bequeath(hall->life, service->hall.life);
     destroy_hall(hall);
-}
-
-uint32_t plaza_service_enforce_bans(plaza_service *service) {
-    const plaza_gate *gate = &service->gate;
-    int64_t now_s = gate->config.unix_s();
-    uint32_t expelled = 0;
-    for (const plaza_hall *hall = &service->hall; hall; hall = hall->next) {
-        plaza_visitor visitor;
-        for (uint32_t cursor = 0; plaza_room_next_visitor(hall->room, &cursor, &visitor);) {
-            plaza_error ban;
-            const char *account = visitor.identity->account;
-            if (plaza_warden_check_bans(&gate->warden, visitor.peer ? plaza_gate_host_of(visitor.peer).text : "",
-                                        account, now_s, &ban) == PLAZA_OK) {
-                continue;
-            }
-            expelled += plaza_room_expel(hall->room, account, PLAZA_ERR_BANNED, ban.message, NULL) == PLAZA_OK;
-        }
-    }
-    return expelled;
 }
 
 void plaza_service_log_stats(plaza_service *service) {
@@ -208,6 +194,7 @@ void plaza_service_tick(plaza_service *service) {
     plaza_gate_tick(&service->gate);
     watch_store(service, service->config.store, "store", &service->store_troubled);
     watch_store(service, service->config.stream, "stream of events", &service->stream_troubled);
+    plaza_moderation_advance(service);
     /* ENet's own totals have 32 bits, so they are emptied on every tick. */
     for (uint32_t i = 0; i < service->gate.listener.host_count; i++) {
         ENetHost *host = service->gate.listener.hosts[i];

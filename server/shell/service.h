@@ -6,6 +6,7 @@
 #include "server/life/life.h"
 #include "server/shell/gate.h"
 #include "server/shell/governor.h"
+#include "server/shell/joins.h"
 #include "sim/base/histogram.h"
 
 /* Everything that only ever rises: its name, where it is kept, and what it counts. */
@@ -75,6 +76,12 @@ typedef struct plaza_service {
     plaza_hall hall; /* The first, with the gate's own room. In a fleet it stays empty, and serves roomless commands. */
     plaza_counters retired;    /* Of halls that have closed. */
     struct plaza_fleet *fleet; /* Or NULL. */
+    plaza_joins joins;
+    struct {
+        struct plaza_moderation_task *tasks; /* Kicks and bans that wait for the store. */
+        uint32_t count;
+        bool troubled;
+    } moderation;
     bool store_troubled, stream_troubled;
     plaza_governor governor;
     bool stopping;
@@ -103,9 +110,6 @@ plaza_status plaza_service_open_hall(plaza_service *service, const struct plaza_
 void plaza_service_close_hall(plaza_service *service, plaza_hall *hall);
 
 uint32_t plaza_service_clients(const plaza_service *service);
-
-/* Expels everyone who is banned, and returns how many they were. */
-uint32_t plaza_service_enforce_bans(plaza_service *service);
 
 /* Call it every PLAZA_TICK_US. */
 void plaza_service_tick(plaza_service *service);

@@ -64,26 +64,21 @@ plaza_address_text plaza_gate_host_of(const void *peer) {
     return address;
 }
 
+/* A room hears a Hello only while the lobby is showing someone in. */
 static plaza_status identify(void *context, void *berth, const Plaza__Hello *hello, plaza_claim *claim,
                              plaza_error *error) {
-    const plaza_gate *gate = context;
-    const plaza_address_text host = plaza_gate_host_of(berth);
-    int64_t now_s = gate->config.unix_s();
-    if (gate->vouched) *claim = *gate->vouched;
-    plaza_status status =
-        gate->vouched ? plaza_warden_check_bans(&gate->warden, host.text, claim->identity.account, now_s, error)
-                      : plaza_warden_identify(&gate->warden, host.text, hello, now_s, claim, &(plaza_ticket){0}, error);
-    claim->way = plaza_way_of(berth);
-    return status;
+    (void)berth;
+    (void)hello;
+    (void)error;
+    *claim = *((const plaza_gate *)context)->vouched;
+    return PLAZA_OK;
 }
 
-static plaza_status admit(void *context, void *handle, const plaza_claim *claim, plaza_error *error) {
+static void admit(void *context, void *handle) {
     plaza_gate *gate = context;
     plaza_berth *berth = handle;
-    plaza_status status = plaza_warden_admit(&gate->warden, claim, gate->config.unix_s(), error);
-    if (status == PLAZA_OK && berth->peer) plaza_porch_move(&gate->porch, berth, PLAZA_BERTH_ADMITTED);
-    if (status == PLAZA_OK) berth->state = PLAZA_BERTH_ADMITTED;
-    return status;
+    if (berth->peer) plaza_porch_move(&gate->porch, berth, PLAZA_BERTH_ADMITTED);
+    berth->state = PLAZA_BERTH_ADMITTED;
 }
 
 static size_t vouch(void *context, const plaza_identity *identity, uint8_t token[PLAZA_MAX_TOKEN]) {
@@ -91,24 +86,9 @@ static size_t vouch(void *context, const plaza_identity *identity, uint8_t token
     return plaza_warden_vouch(&gate->warden, identity, gate->config.unix_s(), token);
 }
 
-static void depart(void *context, const plaza_identity *identity, plaza_status reason) {
-    plaza_gate *gate = context;
-    if (gate->lobby.depart) {
-        gate->lobby.depart(gate->lobby.context, identity, reason);
-        return;
-    }
-    if (!plaza_ending_revokes(reason) ||
-        plaza_warden_revoke(&gate->warden, identity->account, reason, gate->config.unix_s())) {
-        return;
-    }
-    plaza_log_client(gate->config.logger, PLAZA_LOG_ERROR, NULL, identity,
-                     "keeps its resume token: there is no room to revoke it");
-}
-
-void plaza_usher_open(plaza_gate *gate, plaza_berth *berth, plaza_room *room) {
-    berth->room = room;
-    berth->connection = plaza_room_open(room, berth, berth->peer ? berth->peer->mtu - HEADROOM : PLAZA_MAX_DATAGRAM,
-                                        gate->config.steady_us());
+static void depart(void *context, const plaza_identity *identity, plaza_status reason, const char *why) {
+    const plaza_lobby *lobby = &((const plaza_gate *)context)->lobby;
+    lobby->depart(lobby->context, identity, reason, why);
 }
 
 plaza_status plaza_gate_make_room(plaza_gate *gate, const plaza_room_config *config, plaza_park *park, plaza_room **out,
@@ -117,7 +97,7 @@ plaza_status plaza_gate_make_room(plaza_gate *gate, const plaza_room_config *con
     return plaza_room_create(NULL, config, park, &sink, out, error);
 }
 
-/* ---- For a lobby */
+/* ---- For the lobby */
 
 void plaza_gate_tell(plaza_gate *gate, plaza_berth *berth, const Plaza__ServerMessage *message) {
     uint8_t bytes[PLAZA_MAX_DATAGRAM];
@@ -128,7 +108,7 @@ void plaza_gate_refuse(plaza_gate *gate, plaza_berth *berth, const plaza_error *
     char text[sizeof error->message + 16];
     snprintf(text, sizeof text, "was sent away: %s", error->message);
     log_line(gate, berth, NULL, PLAZA_LOG_WARN, text);
-    gate->refusals++;
+    (*(error->status == PLAZA_ERR_PROTOCOL ? &gate->bad_hellos : &gate->refusals))++;
     Plaza__Goodbye goodbye = PLAZA__GOODBYE__INIT;
     goodbye.reason = plaza_goodbye_reason(error->status);
     goodbye.message = (char *)error->message;
@@ -140,7 +120,9 @@ void plaza_gate_show_in(plaza_gate *gate, plaza_berth *berth, plaza_room *room, 
                         const uint8_t *hello, size_t size) {
     berth->caller = NULL;
     gate->vouched = claim;
-    plaza_usher_open(gate, berth, room);
+    berth->room = room;
+    berth->connection = plaza_room_open(room, berth, berth->peer ? berth->peer->mtu - HEADROOM : PLAZA_MAX_DATAGRAM,
+                                        gate->config.steady_us());
     if (berth->connection) plaza_room_receive(room, berth->connection, hello, size, gate->config.steady_us());
     gate->vouched = NULL;
 }

@@ -196,7 +196,7 @@ TEST(one_who_is_kicked_while_away_cannot_resume) {
     ada->link->address = 1;
     assert_ok(plaza_room_expel(stage_room(), ada->account, PLAZA_ERR_KICKED, "cool off", NULL));
     stage_run(3);
-    assert_ended(ada, PLAZA_ERR_KICKED, "ended this stay");
+    assert_ended(ada, PLAZA_ERR_KICKED, "cool off");
 }
 
 static void assert_restarted(actor *self, size_t times, size_t tickets) {
@@ -262,7 +262,7 @@ TEST(a_busy_server_lets_its_people_resume_and_others_back_off_at_different_times
     stage_restart_server();
     plaza_room_set_busy(stage_room(), true);
     stage_run(20);
-    assert_between(stats().refusals, 4 * CROWD, 8 * CROWD);
+    assert_between(stage_gate()->refusals, 4 * CROWD, 8 * CROWD);
     plaza_room_set_busy(stage_room(), false);
     for (int tenth = 0; tenth < 125; tenth++) {
         uint64_t joins = stats().joins;

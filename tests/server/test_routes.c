@@ -1,37 +1,9 @@
 /* The admin API, as far as the clients that it acts on. */
 #include <sodium.h>
 
-#include "server/http/routes.h"
-#include "tests/support/stage.h"
+#include "tests/support/admin.h"
 
 static stage *scene;
-static char answer[1 << 17];
-
-static unsigned request(const char *method, const char *path, const char *authorization, const char *body) {
-    const char *text = json(body), *query = strchr(path, '=');
-    char bare[64];
-    snprintf(bare, sizeof bare, "%.*s", (int)strcspn(path, "?"), path);
-    const plaza_request asked = {method,
-                                 bare,
-                                 authorization,
-                                 strstr(path, "?account=") ? query + 1 : "",
-                                 strstr(path, "?cursor=") ? query + 1 : "",
-                                 text,
-                                 strlen(text),
-                                 "127.0.0.1",
-                                 strstr(path, "?room=") ? query + 1 : ""};
-    plaza_response response = plaza_route(&scene->server.service, &asked);
-    REQUIRE(response.body && response.size < sizeof answer);
-    memcpy(answer, response.body, response.size + 1);
-    free(response.body);
-    return response.status;
-}
-
-static void assert_answers(const char *path, const char *body, unsigned status, const char *part) {
-    unsigned actual = request(body ? "POST" : "GET", path, "Bearer " ADMIN_TOKEN, body ? body : "");
-    assert_contains(answer, json(part));
-    assert_int_equal(actual, status);
-}
 
 static void open_park(void) {
     scene = stage_open(park_with("'venues': [{'name': 'Stage', 'position': [20, 0, 20]}],"
@@ -207,7 +179,7 @@ TEST(a_kick_also_voids_the_tokens_of_stays_that_had_timed_out) {
         assert_answers("/v1/kick", "{'account': 'account-0'}", 200, logs_in_again ? "'expelled':1" : "'expelled':0");
         spare->suspended = false;
         stage_run(5);
-        assert_ended(spare, PLAZA_ERR_KICKED, "ended this stay");
+        assert_ended(spare, PLAZA_ERR_KICKED, "the operator has ended this visit");
         stage_close(NULL);
     }
 }

@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include "server/trust/token.h"
-#include "server/trust/warden.h"
 #include "tests/support/keys.h"
 
 #define NOW 1800000000
@@ -150,50 +149,6 @@ TEST(a_token_is_good_on_any_server_with_its_key_and_park_until_it_expires) {
     }
 }
 
-TEST(a_ticket_stays_spent_for_as_long_as_it_would_be_good) {
-    const plaza_keyring keyring = keyring_from(TEST_KEYS);
-    static plaza_warden warden;
-    plaza_warden_init(&warden, &keyring, "plaza", "Field", false);
-    Plaza__Hello hello = PLAZA__HELLO__INIT;
-    hello.ticket = (char *)signed_with(keyring.ticket_keys, HEADER, CLAIMS("'exp': 1800000060.9"));
-    plaza_claim claim;
-    assert_ok(plaza_warden_identify(&warden, "", &hello, NOW, &claim, &(plaza_ticket){0}, NULL));
-    assert_ok(plaza_warden_admit(&warden, &claim, NOW, NULL));
-    for (int64_t now_s = NOW; now_s < NOW + 200; now_s++) {
-        assert_status(plaza_warden_identify(&warden, "", &hello, now_s, &claim, &(plaza_ticket){0}, NULL),
-                      PLAZA_ERR_TICKET);
-    }
-    plaza_warden_release(&warden);
-}
-
-TEST(a_ledger_forgets_nothing_early_and_stays_small_under_a_steady_stream) {
-    plaza_ledger ledger = {0};
-    plaza_random keys = {1}, echo = {1};
-    for (int64_t i = 0; i < 200000; i++) {
-        int64_t now_s = NOW + i / 100;
-        assert_true(plaza_ledger_add(&ledger, plaza_random_next(&keys), PLAZA_ERR_KICKED, now_s + 60, now_s));
-        if (i < 5900) continue;
-        uint64_t old = plaza_random_next(&echo);
-        assert_int_equal(plaza_ledger_find(&ledger, old, now_s), PLAZA_ERR_KICKED);
-        assert_int_equal(plaza_ledger_find(&ledger, old, now_s + 1), 0);
-    }
-    assert_between(ledger.capacity, 6000, 16384);
-    plaza_ledger_release(&ledger);
-}
-
-TEST(a_full_ledger_refuses_and_recovers_once_its_entries_expire) {
-    plaza_ledger ledger = {0};
-    plaza_random keys = {1};
-    uint32_t count = 0;
-    while (count < 4 * PLAZA_LEDGER_LIMIT &&
-           plaza_ledger_add(&ledger, plaza_random_next(&keys), PLAZA_ERR_TICKET, NOW + 60, NOW)) {
-        count++;
-    }
-    assert_between(count, PLAZA_LEDGER_LIMIT, 2 * PLAZA_LEDGER_LIMIT);
-    assert_true(plaza_ledger_add(&ledger, 1, PLAZA_ERR_TICKET, NOW + 120, NOW + 60));
-    plaza_ledger_release(&ledger);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ticket_of_either_algorithm_gives_its_account_and_fails_if_any_byte_is_changed),
@@ -201,9 +156,6 @@ int main(void) {
         cmocka_unit_test(a_public_key_is_never_taken_for_a_shared_secret),
         cmocka_unit_test(a_broken_file_of_keys_is_refused_with_its_place_and_quotes_no_secret),
         cmocka_unit_test(a_token_is_good_on_any_server_with_its_key_and_park_until_it_expires),
-        cmocka_unit_test(a_ticket_stays_spent_for_as_long_as_it_would_be_good),
-        cmocka_unit_test(a_ledger_forgets_nothing_early_and_stays_small_under_a_steady_stream),
-        cmocka_unit_test(a_full_ledger_refuses_and_recovers_once_its_entries_expire),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,12 +7,20 @@ enum { PATIENCE_MS = 60000 };
 static plaza_child children[32];
 static size_t child_count;
 static ENetAddress http_address;
+static char folder[4096];
 char output[65536];
+
+/* A server's default store is a file in its working folder, which must not carry bans from one test to the next. */
+static int exec_in_own_folder(void *arguments) {
+    return chdir(folder) == 0 ? plaza_child_exec(arguments) : EXIT_FAILURE;
+}
 
 plaza_child *start(const char **arguments) {
     REQUIRE(child_count < PLAZA_COUNT(children));
     plaza_child *child = &children[child_count++];
-    assert_ok(plaza_child_start(child, plaza_child_exec, arguments, NULL));
+    snprintf(folder, sizeof folder, "%s", scratch_path("program-XXXXXX"));
+    REQUIRE(mkdtemp(folder));
+    assert_ok(plaza_child_start(child, exec_in_own_folder, arguments, NULL));
     return child;
 }
 

@@ -72,12 +72,9 @@ static plaza_status identify(void *context, void *peer, const Plaza__Hello *hell
     return PLAZA_OK;
 }
 
-static plaza_status admit(void *context, void *peer, const plaza_claim *claim, plaza_error *error) {
+static void admit(void *context, void *peer) {
     (void)context;
     (void)peer;
-    (void)claim;
-    (void)error;
-    return PLAZA_OK;
 }
 
 static size_t vouch(void *context, const plaza_identity *identity, uint8_t token[PLAZA_MAX_TOKEN]) {
@@ -87,10 +84,11 @@ static size_t vouch(void *context, const plaza_identity *identity, uint8_t token
     return 1;
 }
 
-static void depart(void *context, const plaza_identity *identity, plaza_status reason) {
+static void depart(void *context, const plaza_identity *identity, plaza_status reason, const char *why) {
     (void)context;
     (void)identity;
     (void)reason;
+    (void)why;
 }
 
 plaza_room *wire_open(plaza_park *park, uint32_t max_clients, const plaza_allocator *allocator) {

@@ -2,25 +2,22 @@
 
 local operations = {}
 
+-- Format 1 recorded spent tickets and revocations here. Those records count until they expire.
+local function earlier_refusal(op, person)
+  if op.ticket and call("EXISTS", "ticket/" .. op.account .. "/" .. op.ticket) > 0 then return "spent" end
+  return person and person.stay == op.stay and person.revoked
+end
+
+-- Only a login displaces the account's stay. A resume of any other stay has been displaced itself.
 local function identify(op)
   local person = load("person/" .. op.account)
-  if op.ticket then
-    local key = "ticket/" .. op.account .. "/" .. op.ticket
-    local spender = call("GET", key)
-    if spender and spender ~= op.stay then return nil, "spent" end
-    if not spender then
-      call("SET", key, op.stay, "EX", op.ticket_s)
-      if person then
-        tell(op.account, { kind = "replaced", stay = person.stay })
-        unseat(op.account, person)
-      end
-      person = nil
-    end
-  end
-  if person and person.stay ~= op.stay then return nil, "replaced" end
-  if person and person.revoked then
+  local refusal = earlier_refusal(op, person)
+  if refusal then return nil, refusal end
+  if person and person.stay ~= op.stay then
+    if not op.login then return nil, "replaced" end
+    tell(op.account, { kind = "replaced", stay = person.stay })
     unseat(op.account, person)
-    return nil, person.revoked
+    person = nil
   end
   return person or { stay = op.stay, park = op.park, wishes = op.wishes }
 end
@@ -51,7 +48,6 @@ function operations.leave(op)
   local room = room_of(op.account, person)
   if not person or person.stay ~= op.stay or room and room.server ~= me then return {} end
   unseat(op.account, person)
-  person.revoked = person.revoked or op.revoked
   save("person/" .. op.account, person, op.keep_s)
   return {}
 end
@@ -67,10 +63,6 @@ function operations.portal(op)
 end
 
 function operations.kick(op)
-  local person = load("person/" .. op.account)
-  if not person then return { expelled = 0 } end
-  person.revoked = "kicked"
-  save("person/" .. op.account, person, DAY_S)
   return { expelled = tell(op.account, { kind = "kick", message = op.message }) and 1 or 0 }
 end
 
@@ -91,18 +83,13 @@ function operations.announce(op)
   return {}
 end
 
-function operations.ban(op)
-  if op.ban then
-    call("HSET", "bans", op.whom, op.ban)
-  elseif call("HDEL", "bans", op.whom) == 0 then
-    return { refusal = "unknown" }
-  end
-  local now = tonumber(redis.call("TIME")[1])
-  for whom, ban in pairs(pairs_of(call("HGETALL", "bans"))) do
-    if cjson.decode(ban).until_s <= now then call("HDEL", "bans", whom) end
-  end
-  call("SET", "bans_changed", op.change)
-  return { bans = call("HVALS", "bans") }
+-- These two are for ban_migration.c.
+function operations.list_bans() return { bans = pairs_of(call("HGETALL", "bans")) } end
+
+function operations.drop_bans(op)
+  for whom in pairs(op.bans) do call("HDEL", "bans", whom) end
+  call("DEL", "bans_changed")
+  return {}
 end
 
 function operations.presence(op)

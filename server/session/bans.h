@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#include <jansson.h>
+
 #include "protocol/messages.h"
 
 enum { PLAZA_MAX_BANS = 10000, PLAZA_MAX_BAN_MESSAGE = 200 };
@@ -18,6 +20,10 @@ typedef struct plaza_ban {
     int64_t until_s;
 } plaza_ban;
 
+/* As it is stored. NULL when out of memory. */
+json_t *plaza_ban_to_json(const plaza_ban *ban);
+bool plaza_ban_from_json(json_t *stored, plaza_ban *ban);
+
 /* Sorted. Zeroed, it is empty. */
 typedef struct plaza_bans {
     plaza_ban *list;
@@ -29,6 +35,13 @@ plaza_status plaza_bans_add(plaza_bans *bans, const plaza_ban *ban, int64_t now_
 
 /* NULL unless there is one in force. Valid until the bans change. */
 const plaza_ban *plaza_bans_find(const plaza_bans *bans, plaza_ban_kind kind, const char *whom, int64_t now_s);
+
+/* PLAZA_ERR_BANNED with the ban's message if either is banned. `address` has no port. */
+plaza_status plaza_bans_check(const plaza_bans *bans, const char *address, const char *account, int64_t now_s,
+                              plaza_error *error);
+
+/* For a list that has been filled by hand. */
+void plaza_bans_sort(plaza_bans *bans);
 
 /* Drops those that have run out, and also `lifted`, which is one of the list or NULL. */
 void plaza_bans_prune(plaza_bans *bans, const plaza_ban *lifted, int64_t now_s);

@@ -1,11 +1,41 @@
-#include "server/trust/bans.h"
+#include "server/session/bans.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/base/alloc.h"
+#include "sim/base/text.h"
+
+json_t *plaza_ban_to_json(const plaza_ban *ban) {
+    return json_pack("{sb ss ss sI}", "is_address", ban->kind == PLAZA_BAN_ADDRESS, "whom", ban->whom, "message",
+                     ban->message, "until_s", (json_int_t)ban->until_s);
+}
+
+bool plaza_ban_from_json(json_t *stored, plaza_ban *ban) {
+    int is_address;
+    const char *whom, *message;
+    json_int_t until_s;
+    if (json_unpack(stored, "{sb ss ss sI}", "is_address", &is_address, "whom", &whom, "message", &message, "until_s",
+                    &until_s) != 0) {
+        return false;
+    }
+    *ban = (plaza_ban){.kind = is_address ? PLAZA_BAN_ADDRESS : PLAZA_BAN_ACCOUNT, .until_s = until_s};
+    plaza_text_copy(ban->whom, sizeof ban->whom, whom);
+    plaza_text_copy(ban->message, sizeof ban->message, message);
+    return true;
+}
 
 static int compare(const plaza_ban *ban, plaza_ban_kind kind, const char *whom) {
     return ban->kind != kind ? (int)ban->kind - (int)kind : strcmp(ban->whom, whom);
+}
+
+static int compare_bans(const void *first, const void *second) {
+    const plaza_ban *other = second;
+    return compare(first, other->kind, other->whom);
+}
+
+void plaza_bans_sort(plaza_bans *bans) {
+    if (bans->count) qsort(bans->list, bans->count, sizeof *bans->list, compare_bans);
 }
 
 /* Where it is, or would go. */
@@ -26,6 +56,13 @@ const plaza_ban *plaza_bans_find(const plaza_bans *bans, plaza_ban_kind kind, co
     uint32_t at = place_of(bans, kind, whom);
     bool found = at < bans->count && compare(&bans->list[at], kind, whom) == 0 && bans->list[at].until_s > now_s;
     return found ? &bans->list[at] : NULL;
+}
+
+plaza_status plaza_bans_check(const plaza_bans *bans, const char *address, const char *account, int64_t now_s,
+                              plaza_error *error) {
+    const plaza_ban *ban = plaza_bans_find(bans, PLAZA_BAN_ADDRESS, address, now_s);
+    if (!ban) ban = plaza_bans_find(bans, PLAZA_BAN_ACCOUNT, account, now_s);
+    return ban ? PLAZA_FAIL(error, PLAZA_ERR_BANNED, "%s", ban->message) : PLAZA_OK;
 }
 
 void plaza_bans_prune(plaza_bans *bans, const plaza_ban *lifted, int64_t now_s) {
