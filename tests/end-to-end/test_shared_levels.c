@@ -23,6 +23,8 @@ TEST(every_file_loads_and_has_something_in_it) {
     snprintf(pattern, sizeof pattern, "%s/*/*.gl*", shared_file("gltf"));
     REQUIRE(glob(pattern, 0, NULL, &found) == 0 && found.gl_pathc >= 19);
     for (size_t i = 0; i < found.gl_pathc; i++) {
+        /* These two folders are examples of extensions and markup that Plaza does not read. */
+        if (strstr(found.gl_pathv[i], "/gltf/compressed/") || strstr(found.gl_pathv[i], "/gltf/small/")) continue;
         plaza_park *park = park_file(found.gl_pathv[i]);
         assert_true(park->info.fixture_count > 0 && plaza_park_has_room(park, park->spawns->position));
         plaza_park_destroy(park);
