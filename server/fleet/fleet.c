@@ -114,6 +114,9 @@ static void on_beat(void *context, const json_t *question, json_t *reply) {
     if (json_object_get(reply, "others") && plaza_text_at(reply, "servers_changed")) {
         plaza_text_copy(fleet->servers_changed, sizeof fleet->servers_changed, plaza_text_at(reply, "servers_changed"));
         follow_servers(fleet, json_object_get(reply, "others"));
+        for (const plaza_tenancy *at = fleet->tenancies; at; at = at->next) {
+            if (at->state == PLAZA_TENANCY_OPEN) plaza_life_doubt_friends(at->hall->life);
+        }
     }
     for (plaza_tenancy *at = fleet->tenancies; at; at = at->next) {
         at->movable = json_object_get(json_object_get(reply, "movable"), at->id) != NULL;

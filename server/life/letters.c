@@ -4,7 +4,8 @@
 
 enum {
     GREETING_INTERVAL_MS = 120000,
-    GREETING_LIFETIME_MS = 150000, /* A server that dies says no goodbyes. */
+    GREETING_LIFETIME_MS = 150000, /* A letter may be lost. */
+    ANSWER_MS = 5000,
 };
 
 static void send_letter(const plaza_life *life, const char *account, json_t *letter) {
@@ -32,6 +33,19 @@ void plaza_letters_greet(plaza_life *life, plaza_resident *resident) {
     if (!resident->joined || (resident->greeted_ms && now_ms - resident->greeted_ms < GREETING_INTERVAL_MS)) return;
     tell_friends(life, resident, resident->greeted_ms ? "here" : "came");
     resident->greeted_ms = now_ms;
+}
+
+void plaza_life_doubt_friends(plaza_life *life) {
+    int64_t now_ms = plaza_life_now_ms(life);
+    for (plaza_resident *resident = life->residents; resident < life->residents + life->room->sessions_used;
+         resident++) {
+        for (uint32_t i = 0; resident->joined && i < resident->friend_count; i++) {
+            struct plaza_friend *friend = &resident->friends[i];
+            if (friend->avatar || friend->online_until_ms <= now_ms + ANSWER_MS) continue;
+            friend->online_until_ms = now_ms + ANSWER_MS;
+            send_letter(life, friend->contact.account, presence(resident, "came"));
+        }
+    }
 }
 
 void plaza_letters_say_goodbye(plaza_life *life, const plaza_resident *resident) {

@@ -75,6 +75,9 @@ plaza_status plaza_life_command(plaza_life *life, const plaza_command *command, 
 
 void plaza_life_deliver(plaza_life *life, const char *account, const json_t *letter);
 
+/* A server that dies says no goodbyes, so friends in other rooms must answer afresh to stay online. */
+void plaza_life_doubt_friends(plaza_life *life);
+
 /* Before a move: the rules hear everyone leave, timers stop, and clients' requests are refused. */
 void plaza_life_wind_up(plaza_life *life);
 

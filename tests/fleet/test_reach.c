@@ -31,7 +31,8 @@ static plaza_status whisper(const visitor *self, const char *text) {
     return await_request(self, request);
 }
 
-TEST(friends_see_each_other_online_and_write_to_each_other_across_servers) {
+/* Ada is on the first server, and her friend Ben on the second. */
+static void part_as_friends(void) {
     first = SERVER("--max-clients=2");
     ada = arrive(first, "ada", "{}");
     ben = arrive(first, "ben", "{}");
@@ -45,6 +46,10 @@ TEST(friends_see_each_other_online_and_write_to_each_other_across_servers) {
     ben = arrive(first, "ben", "{'park': 'Cave'}");
     FLEET_AWAIT(friend_of(ada).online && friend_of(ben).online);
     REQUIRE(home_of(first, ben) == second && friend_of(ada).avatar == 0);
+}
+
+TEST(friends_see_each_other_online_and_write_to_each_other_across_servers) {
+    part_as_friends();
     assert_ok(whisper(ada, "where are you?"));
     FLEET_AWAIT(ben->counts[PLAZA_EVENT_MESSAGE]);
     assert_string_equal(ben->texts[PLAZA_EVENT_MESSAGE], "where are you?");
@@ -56,6 +61,13 @@ TEST(friends_see_each_other_online_and_write_to_each_other_across_servers) {
     admin(first, "{'account': 'ben', 'name': 'marker'}", "/v1/notify");
     FLEET_AWAIT(ben->counts[PLAZA_EVENT_NOTICE]);
     assert_int_equal(ben->counts[PLAZA_EVENT_MESSAGE], 1);
+}
+
+TEST(a_friend_whose_server_has_died_is_no_longer_online) {
+    part_as_friends();
+    plaza_child_signal(second->child, SIGKILL); /* No other server has Ben's park. */
+    FLEET_AWAIT(!friend_of(ada).online);
+    assert_status(whisper(ada, "anyone?"), PLAZA_ERR_STALE_ID);
 }
 
 TEST(announcements_kicks_and_bans_reach_every_server_and_later_ones) {
@@ -114,6 +126,7 @@ TEST(any_server_takes_a_command_for_any_room_or_person) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         FLEET_TEST(friends_see_each_other_online_and_write_to_each_other_across_servers),
+        FLEET_TEST(a_friend_whose_server_has_died_is_no_longer_online),
         FLEET_TEST(announcements_kicks_and_bans_reach_every_server_and_later_ones),
         FLEET_TEST(any_server_takes_a_command_for_any_room_or_person),
     };
