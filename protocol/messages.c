@@ -68,6 +68,11 @@ plaza_status plaza_check_hello(const Plaza__Hello *hello, plaza_error *error) {
         return PLAZA_FAIL(error, PLAZA_ERR_VERSION, "the server speaks protocol version %d, and the client %u",
                           PLAZA_PROTOCOL_VERSION, hello->protocol_version);
     }
+    size_t size = hello->credential ? hello->credential->secret.len : 0;
+    if (size != 0 && size != PLAZA_CREDENTIAL_SIZE) {
+        return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "a guest's credential has %d bytes, not %zu",
+                          PLAZA_CREDENTIAL_SIZE, size);
+    }
     return plaza_check_profile(hello->name, (const char *const *)hello->outfit, hello->n_outfit, PLAZA_ERR_PROTOCOL,
                                error);
 }

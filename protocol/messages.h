@@ -35,6 +35,7 @@ enum {
     PLAZA_MAX_ACCOUNT = 127,
     PLAZA_MAX_TICKET = 2047,
     PLAZA_MAX_TOKEN = 512,
+    PLAZA_CREDENTIAL_SIZE = 32,
     PLAZA_MAX_ADDRESS = 127,
     PLAZA_MAX_ADDRESSES = 4,
     PLAZA_MAX_TEXT = 500, /* Of an announcement or a message. */
@@ -80,7 +81,7 @@ void plaza_decoder_release(plaza_decoder *decoder);
 plaza_status plaza_check_profile(const char *name, const char *const *outfit, size_t slots, plaza_status status,
                                  plaza_error *error);
 
-/* Its version, its name and its outfit. */
+/* Its version, its name, its outfit and the size of its credential. */
 plaza_status plaza_check_hello(const Plaza__Hello *hello, plaza_error *error);
 
 #define PLAZA_GUEST_PREFIX "guest:" /* Of the accounts that the server makes up. */
