@@ -53,6 +53,7 @@ plaza_status plaza_client_create(const plaza_client_config *config, const plaza_
     client->allocator = plaza_allocator_copy(allocator);
     client->config = *config;
     client->stream.allocator = client->posts.allocator = &client->allocator;
+    client->dealings.chosen = &client->profile;
     client->posts.events = client->dealings.events = &client->events;
     plaza_text_copy(client->profile.name, sizeof client->profile.name, "Guest");
     *out = client;
@@ -97,7 +98,17 @@ plaza_status plaza_client_set_ticket(plaza_client *client, const char *ticket, p
                           PLAZA_TICKET_MAX);
     }
     plaza_copy_struct(client->ticket, sizeof client->ticket, start, length);
+    client->login.wants_guest = length == 0;
     return PLAZA_OK;
+}
+
+const char *plaza_client_credential(const plaza_client *client) {
+    return plaza_login_credential(&client->login);
+}
+
+plaza_status plaza_client_set_credential(plaza_client *client, const char *credential, plaza_error *error) {
+    plaza_status status = expect_offline(client, error);
+    return status == PLAZA_OK ? plaza_login_set_credential(&client->login, credential, error) : status;
 }
 
 plaza_status plaza_client_connect(plaza_client *client, const plaza_transport *transport, plaza_error *error) {
@@ -114,7 +125,8 @@ plaza_status plaza_client_connect(plaza_client *client, const plaza_transport *t
     }
     client->told_interrupted = client->told_ticket_needed = client->was_inside = false;
     client->told_position = 0;
-    plaza_visit_open(&client->visit, (plaza_papers){&client->allocator, &client->profile, client->ticket},
+    plaza_visit_open(&client->visit,
+                     (plaza_papers){&client->allocator, &client->profile, client->ticket, &client->login},
                      &client->config, transport);
     return PLAZA_OK;
 }
@@ -323,6 +335,8 @@ void plaza_client_update(plaza_client *client, int64_t now_us) {
     if (visit->wishes_due) plaza_roster_wish(&client->roster, visit, client->body.pose.position);
     visit->wishes_due = false;
     plaza_visit_finish(visit);
+    if (client->login.credential_is_new) tell(client, PLAZA_EVENT_CREDENTIAL, 0, 0, visit->now_us);
+    client->login.credential_is_new = false;
     if (visit->state != PLAZA_CLIENT_OFFLINE) tell_of_link(client);
 
     if (visit->state == PLAZA_CLIENT_OFFLINE) {

@@ -8,6 +8,31 @@ static plaza_status senseless(plaza_error *error, const char *what) {
 
 /* ---- Asks */
 
+static uint32_t looks_set_by(const Plaza__Ask *ask) {
+    plaza_fields fields;
+    if (ask->kind_case != PLAZA__ASK__KIND_SET || !plaza_fields_unpack(ask->set, &fields)) return 0;
+    uint32_t looks = 0;
+    for (uint32_t i = 0; i < fields.count; i++) {
+        uint32_t look = plaza_look_of(fields.list[i].key);
+        if (look != PLAZA_NO_LOOK) looks |= 1U << look;
+    }
+    return looks;
+}
+
+static void set_look(plaza_profile *profile, uint32_t look, const char *text) {
+    if (look == PLAZA_LOOK_NAME) plaza_text_copy(profile->name, sizeof profile->name, text);
+    if (look < PLAZA_OUTFIT_SLOTS) plaza_text_copy(profile->outfit[look], sizeof *profile->outfit, text);
+}
+
+/* The server sends what a request has changed before its Reply. */
+static void keep_chosen_looks(plaza_dealings *dealings, uint32_t looks) {
+    const plaza_profile *shown = &dealings->profile;
+    for (uint32_t look = 0; look < PLAZA_LOOKS; look++) {
+        if (looks >> look & 1)
+            set_look(dealings->chosen, look, look < PLAZA_OUTFIT_SLOTS ? shown->outfit[look] : shown->name);
+    }
+}
+
 plaza_status plaza_dealings_ask(plaza_dealings *dealings, plaza_visit *visit, Plaza__Ask *ask, uint64_t *request,
                                 plaza_error *error) {
     if (visit->state != PLAZA_CLIENT_INSIDE) {
@@ -17,9 +42,12 @@ plaza_status plaza_dealings_ask(plaza_dealings *dealings, plaza_visit *visit, Pl
         return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "the server has yet to answer %d requests", PLAZA_MAX_ASKS);
     }
     uint32_t number = plaza_visit_ask(visit, ask);
-    dealings->asks[dealings->ask_count++] =
-        (struct plaza_open_ask){++dealings->asked, number, visit->now_us + PLAZA_ASK_PATIENCE_US,
-                                ask->kind_case == PLAZA__ASK__KIND_ACT, false};
+    dealings->asks[dealings->ask_count++] = (struct plaza_open_ask){++dealings->asked,
+                                                                    number,
+                                                                    visit->now_us + PLAZA_ASK_PATIENCE_US,
+                                                                    looks_set_by(ask),
+                                                                    ask->kind_case == PLAZA__ASK__KIND_ACT,
+                                                                    false};
     if (request) *request = dealings->asked;
     return PLAZA_OK;
 }
@@ -52,6 +80,7 @@ static void reply(plaza_dealings *dealings, struct plaza_open_ask *ask, plaza_st
 static plaza_status on_reply(plaza_dealings *dealings, const Plaza__Reply *wire, int64_t now_us, plaza_error *error) {
     for (struct plaza_open_ask *ask = dealings->asks; ask < dealings->asks + dealings->ask_count; ask++) {
         if (ask->number != wire->number) continue;
+        if (wire->status == PLAZA_OK) keep_chosen_looks(dealings, ask->looks);
         reply(dealings, ask, wire->status, (plaza_contents){.text = wire->message, .fields = wire->fields}, now_us);
         *ask = dealings->asks[--dealings->ask_count];
         return PLAZA_OK;
@@ -129,10 +158,7 @@ static bool on_looks(plaza_dealings *dealings, ProtobufCBinaryData bytes, const 
     plaza_fields looks;
     if (!plaza_fields_unpack(bytes, &looks)) return false;
     for (const plaza_field *field = looks.list; field < looks.list + looks.count; field++) {
-        uint32_t look = plaza_look_of(field->key);
-        plaza_profile *profile = &dealings->profile;
-        if (look == PLAZA_LOOK_NAME) plaza_text_copy(profile->name, sizeof profile->name, field->text);
-        if (look < PLAZA_OUTFIT_SLOTS) plaza_text_copy(profile->outfit[look], sizeof *profile->outfit, field->text);
+        set_look(&dealings->profile, plaza_look_of(field->key), field->text);
     }
     if (looks.count && dealings->told_loaded) {
         plaza_events_tell(dealings->events, PLAZA_EVENT_AVATAR_PROFILE, visit->terms.avatar, visit->now_us);
@@ -214,5 +240,5 @@ void plaza_dealings_clear(plaza_dealings *dealings, int64_t now_us) {
         reply(dealings, &dealings->asks[i], PLAZA_ERR_TIMEOUT, ending, now_us);
     }
     while (dealings->offer_count) end_offer(dealings, dealings->offers->number, PLAZA_ERR_STALE_ID, now_us);
-    *dealings = (plaza_dealings){.events = dealings->events, .asked = dealings->asked};
+    *dealings = (plaza_dealings){.events = dealings->events, .chosen = dealings->chosen, .asked = dealings->asked};
 }

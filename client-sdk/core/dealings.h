@@ -10,16 +10,18 @@
 
 enum { PLAZA_OPEN_OFFERS = 64 };
 
-/* Zeroed but for the first two, it is that of a new stay. */
+/* Zeroed but for the first three, it is that of a new stay. */
 typedef struct plaza_dealings {
     plaza_events *events;
-    uint64_t asked; /* In all its stays. It numbers the host's requests, since the wire's numbers start over. */
+    plaza_profile *chosen; /* For the next Hello. It follows the client's own changes, and not those of the rules. */
+    uint64_t asked;        /* In all its stays. It numbers the host's requests, since the wire's numbers start over. */
 
     uint32_t ask_count;
     struct plaza_open_ask {
         uint64_t request;
         uint32_t number;
         int64_t deadline_us;
+        uint32_t looks; /* A bit for the name and each outfit slot that it sets. */
         bool acts;
         bool given_up; /* The host has had its reply. It keeps its place, which bounds what awaits the next link. */
     } asks[PLAZA_MAX_ASKS];

@@ -15,6 +15,7 @@ struct plaza_client {
     plaza_client_config config;
     plaza_profile profile;
     char ticket[PLAZA_TICKET_MAX + 1];
+    plaza_login login;
     plaza_stream stream; /* Kept between visits, so that the same geometry is not fetched again. */
     bool entering, told_complete, told_interrupted, told_ticket_needed;
     bool was_inside; /* Or on its way back in, after its room has moved. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/base/alloc.h"
 #include "sim/base/bit_ops.h"
 #include "sim/base/text.h"
 #include "sim/base/vec.h"
@@ -11,6 +12,7 @@ enum {
     AFTER_REFUSAL_US = 250000,
     FOR_AN_ANSWER_US = 4000000,
     LONGEST_WAIT_US = 12000000,
+    STRAY_HELLO_US = 15000000, /* A server waits no longer for a link's Hello. */
     /* Only a Reply confirms anything. What is on its way is at most the asks without one, and a few small messages. */
     KEPT_BYTES = PLAZA_MAX_ASKS * 1024,
 };
@@ -27,6 +29,18 @@ static void transmit(plaza_tether *tether, plaza_channel channel, const uint8_t 
     tether->unflushed = true;
 }
 
+void plaza_tether_open(plaza_tether *tether, plaza_papers papers, const plaza_transport *transport) {
+    *tether = (plaza_tether){.papers = papers, .ticketed = *papers.ticket != '\0'};
+    plaza_copy_struct(&tether->transport, sizeof tether->transport, transport, transport->size);
+    plaza_login *login = papers.login;
+    if (!login) return;
+    plaza_login_begin(login, transport->address, tether->ticketed);
+    tether->ticketed = login->holds_tickets;
+    tether->attempt = login->token_size ? login->attempt : 0;
+    tether->token_size = login->token_size;
+    memcpy(tether->token, login->token, login->token_size);
+}
+
 void plaza_tether_start(plaza_tether *tether, int64_t now_us) {
     tether->random.state = (uint64_t)now_us;
     tether->redials = 1; /* A rush at the door may keep it waiting for a while. */
@@ -34,6 +48,13 @@ void plaza_tether_start(plaza_tether *tether, int64_t now_us) {
 }
 
 void plaza_tether_hello(plaza_tether *tether, int64_t now_us) {
+    tether->joined = false;
+    tether->interrupted = tether->welcomed;
+    tether->owes_hello = plaza_tether_needs_ticket(tether);
+    if (tether->owes_hello) return;
+    if (tether->logging_in) tether->stray_login_us = now_us + STRAY_HELLO_US;
+    tether->logging_in = false;
+
     const plaza_profile *profile = tether->papers.profile;
     char *outfit[PLAZA_OUTFIT_SLOTS];
     Plaza__Hello hello = PLAZA__HELLO__INIT;
@@ -52,21 +73,26 @@ void plaza_tether_hello(plaza_tether *tether, int64_t now_us) {
     resume.welcome = tether->welcome;
     resume.heard = tether->heard;
     resume.attempt = ++tether->attempt;
+    uint8_t secret[PLAZA_CREDENTIAL_SIZE];
+    Plaza__Credential credential = PLAZA__CREDENTIAL__INIT;
     if (tether->token_size) {
         hello.resume = &resume;
-    } else {
+    } else if (*tether->papers.ticket) {
         hello.ticket = tether->papers.ticket;
-        tether->showings += *hello.ticket != '\0';
+        tether->showings++;
+        tether->ticketed = true;
+    } else if (tether->papers.login) {
+        credential.secret = (ProtobufCBinaryData){plaza_login_read_secret(tether->papers.login, secret), secret};
+        hello.credential = &credential;
+        tether->logging_in = credential.secret.len != 0;
     }
-    tether->joined = false;
-    tether->interrupted = tether->welcomed;
     tether->redial_us = now_us + back_off(tether, FOR_AN_ANSWER_US);
     uint8_t bytes[PLAZA_MAX_CLIENT_MESSAGE];
     transmit(tether, PLAZA_RELIABLE, bytes, plaza__client_message__pack(&PLAZA_TO_SERVER(HELLO, hello, &hello), bytes));
 }
 
 static void forget_ticket(plaza_tether *tether) {
-    tether->ticketed = *tether->papers.ticket != '\0';
+    tether->spent_ticket = true;
     tether->showings = 0;
     memset(tether->papers.ticket, 0, strlen(tether->papers.ticket));
 }
@@ -81,7 +107,8 @@ static bool keep_token(plaza_tether *tether, ProtobufCBinaryData token) {
 
 /* The first token takes the ticket's place. */
 static bool trade_ticket(plaza_tether *tether, ProtobufCBinaryData token) {
-    if (tether->token_size == 0) forget_ticket(tether);
+    if (tether->token_size == 0 && tether->showings) forget_ticket(tether);
+    tether->logging_in = false;
     return keep_token(tether, token);
 }
 
@@ -102,6 +129,10 @@ static void keep_addresses(plaza_tether *tether, uint32_t from, char *const *add
 bool plaza_tether_renew(plaza_tether *tether, const Plaza__Token *token) {
     keep_addresses(tether, 0, token->addresses, token->n_addresses);
     return keep_token(tether, token->token);
+}
+
+bool plaza_tether_credential(plaza_tether *tether, const Plaza__Credential *credential) {
+    return tether->papers.login && plaza_login_keep_secret(tether->papers.login, credential->secret);
 }
 
 bool plaza_tether_welcome(plaza_tether *tether, const Plaza__Welcome *welcome) {
@@ -167,20 +198,27 @@ void plaza_tether_doubt(plaza_tether *tether, int64_t now_us) {
     tether->interrupted = true;
 }
 
+static bool is_temporary(plaza_status reason) {
+    return reason == PLAZA_ERR_NETWORK || reason == PLAZA_ERR_TIMEOUT || reason == PLAZA_ERR_SERVER_FULL ||
+           reason == PLAZA_ERR_SERVER_BUSY;
+}
+
 bool plaza_tether_lose(plaza_tether *tether, plaza_status reason, int64_t now_us) {
     bool token_refused = reason == PLAZA_ERR_TICKET && tether->token_size;
-    bool may_pass = reason == PLAZA_ERR_NETWORK || reason == PLAZA_ERR_TIMEOUT || reason == PLAZA_ERR_SERVER_FULL ||
-                    reason == PLAZA_ERR_SERVER_BUSY;
     /* A ticket that has been shown before may have been spent on a Welcome that never arrived. */
     bool spent = reason == PLAZA_ERR_TICKET && tether->showings > 1;
-    if (token_refused) tether->token_size = 0;
+    /* A credential admits any number of times, so the client's own late Hello looks like a login from elsewhere. */
+    bool by_own_hello = reason == PLAZA_ERR_REPLACED && tether->stray_login_us && now_us < tether->stray_login_us;
+    if (by_own_hello) tether->stray_login_us = 0;
+    if (token_refused || by_own_hello) tether->token_size = 0;
     if (spent) forget_ticket(tether);
-    tether->joined = false;
+    tether->joined = tether->owes_hello = false;
     tether->interrupted = tether->welcomed;
     tether->redial_us = now_us + back_off(tether, AFTER_REFUSAL_US);
     /* A first join is told of a refusal at once. A link that merely broke is tried again, as a silent one is. */
-    bool persists = tether->welcomed || tether->queue_position || tether->ticketed || reason == PLAZA_ERR_NETWORK;
-    return tether->transport.redial && (token_refused || spent || (may_pass && persists));
+    bool persists = tether->welcomed || tether->queue_position || tether->spent_ticket ||
+                    plaza_tether_needs_ticket(tether) || reason == PLAZA_ERR_NETWORK;
+    return tether->transport.redial && (token_refused || spent || by_own_hello || (is_temporary(reason) && persists));
 }
 
 static void flush(plaza_tether *tether) {
@@ -189,6 +227,7 @@ static void flush(plaza_tether *tether) {
 }
 
 void plaza_tether_finish(plaza_tether *tether, int64_t now_us) {
+    if (tether->owes_hello) plaza_tether_hello(tether, now_us);
     bool wants_link = tether->interrupted || !tether->joined;
     if (wants_link && now_us >= tether->redial_us && tether->transport.redial && !plaza_tether_needs_ticket(tether)) {
         tether->redial_us = now_us + back_off(tether, FOR_AN_ANSWER_US);
@@ -200,7 +239,18 @@ void plaza_tether_finish(plaza_tether *tether, int64_t now_us) {
     flush(tether);
 }
 
-void plaza_tether_cut(plaza_tether *tether, bool has_said_so) {
+/* A ticket holder's token outlasts a visit that ended through no decision about the account. A guest needs none. */
+static void save_login(const plaza_tether *tether, plaza_status reason) {
+    plaza_login *login = tether->papers.login;
+    bool still_good = reason == PLAZA_ERR_SERVER_STOPPED || reason == PLAZA_ERR_SERVER_KEY || is_temporary(reason);
+    login->holds_tickets = tether->ticketed;
+    login->attempt = tether->attempt;
+    login->token_size = tether->ticketed && still_good ? tether->token_size : 0;
+    memcpy(login->token, tether->token, login->token_size);
+}
+
+void plaza_tether_cut(plaza_tether *tether, bool has_said_so, plaza_status reason) {
+    if (tether->papers.login) save_login(tether, reason);
     Plaza__Leave leave = PLAZA__LEAVE__INIT;
     if (tether->joined && !has_said_so) {
         plaza_tether_send(tether, PLAZA_RELIABLE, &PLAZA_TO_SERVER(LEAVE, leave, &leave));

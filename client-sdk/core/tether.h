@@ -5,6 +5,7 @@
 
 #include <plaza/client.h>
 
+#include "client-sdk/core/login.h"
 #include "protocol/messages.h"
 #include "protocol/outbox.h"
 #include "sim/base/random.h"
@@ -18,7 +19,8 @@ typedef struct plaza_profile {
 typedef struct plaza_papers {
     const plaza_allocator *allocator;
     const plaza_profile *profile;
-    char *ticket; /* "" for none. It is wiped once it is spent. */
+    char *ticket;       /* "" for none. It is wiped once it is spent. */
+    plaza_login *login; /* With NULL, nothing is remembered between visits. */
 } plaza_papers;
 
 /* Servers of a fleet, the first of which has the stay. */
@@ -33,8 +35,12 @@ typedef struct plaza_tether {
     bool joined; /* The server has accepted the present link. */
     bool unflushed;
     bool interrupted;
-    bool ticketed;     /* The stay began with a ticket. */
-    uint32_t showings; /* Of the present ticket. */
+    bool ticketed;          /* It holds tickets, and so never joins as a guest. */
+    bool spent_ticket;      /* In this visit. */
+    bool owes_hello;        /* On a link that opened while it had no ticket. */
+    bool logging_in;        /* A Hello with a guest's credential has had no answer yet. */
+    uint32_t showings;      /* Of the present ticket. */
+    int64_t stray_login_us; /* Until then such a Hello, sent on an earlier link, may still arrive. 0 for none. */
     uint32_t heard, attempt, redials;
     uint32_t queue_position;
     int64_t redial_us;
@@ -50,6 +56,9 @@ typedef struct plaza_tether {
     plaza_pose pose;
 } plaza_tether;
 
+/* Takes over the transport, and decides who the client is for this visit. */
+void plaza_tether_open(plaza_tether *tether, plaza_papers papers, const plaza_transport *transport);
+
 /* With the first update. The transport is dialling already. */
 void plaza_tether_start(plaza_tether *tether, int64_t now_us);
 
@@ -57,6 +66,7 @@ void plaza_tether_start(plaza_tether *tether, int64_t now_us);
 void plaza_tether_hello(plaza_tether *tether, int64_t now_us);
 
 /* The server's answers. They return false for one that makes no sense. */
+bool plaza_tether_credential(plaza_tether *tether, const Plaza__Credential *credential);
 bool plaza_tether_welcome(plaza_tether *tether, const Plaza__Welcome *welcome);
 bool plaza_tether_resume(plaza_tether *tether, const Plaza__Resumed *resumed);
 bool plaza_tether_renew(plaza_tether *tether, const Plaza__Token *token);
@@ -84,6 +94,6 @@ static inline bool plaza_tether_needs_ticket(const plaza_tether *tether) {
 void plaza_tether_finish(plaza_tether *tether, int64_t now_us);
 
 /* Says that it is leaving if it still can, without waiting for an answer, and closes the transport. */
-void plaza_tether_cut(plaza_tether *tether, bool has_said_so);
+void plaza_tether_cut(plaza_tether *tether, bool has_said_so, plaza_status reason);
 
 #endif

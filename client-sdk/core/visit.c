@@ -2,8 +2,6 @@
 
 #include <assert.h>
 
-#include "sim/base/alloc.h"
-
 static_assert((int)PLAZA_NAME_MAX == PLAZA_MAX_NAME && (int)PLAZA_OUTFIT_SLOTS == PLAZA_MAX_OUTFIT_SLOTS &&
                   (int)PLAZA_OUTFIT_ITEM_MAX == PLAZA_MAX_STRING && (int)PLAZA_TICKET_MAX == PLAZA_MAX_TICKET,
               "the public limits are the protocol's");
@@ -36,9 +34,8 @@ static void send_message(plaza_visit *visit, plaza_channel channel, Plaza__Clien
 
 void plaza_visit_open(plaza_visit *visit, plaza_papers papers, const plaza_client_config *config,
                       const plaza_transport *transport) {
-    *visit = (plaza_visit){
-        .state = PLAZA_CLIENT_CONNECTING, .allocator = papers.allocator, .config = *config, .tether.papers = papers};
-    plaza_copy_struct(&visit->tether.transport, sizeof visit->tether.transport, transport, transport->size);
+    *visit = (plaza_visit){.state = PLAZA_CLIENT_CONNECTING, .allocator = papers.allocator, .config = *config};
+    plaza_tether_open(&visit->tether, papers, transport);
 }
 
 void plaza_visit_end(plaza_visit *visit, const plaza_error *reason) {
@@ -49,7 +46,7 @@ void plaza_visit_end(plaza_visit *visit, const plaza_error *reason) {
     if (reason && !leaving && address) plaza_error_prefix(&visit->ending, address);
     visit->state = PLAZA_CLIENT_OFFLINE;
     plaza_download_release(&visit->download);
-    plaza_tether_cut(&visit->tether, leaving);
+    plaza_tether_cut(&visit->tether, leaving, visit->ending.status);
 }
 
 void plaza_visit_begin(plaza_visit *visit, int64_t now_us) {
@@ -391,6 +388,10 @@ static bool on_redirect(plaza_visit *visit, const Plaza__Redirect *redirect) {
 /* Until the server has accepted a link, nothing else on it counts. */
 static bool on_answer(plaza_visit *visit, const Plaza__ServerMessage *message) {
     if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_WELCOME) return on_welcome(visit, message->welcome);
+    if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_CREDENTIAL &&
+        !plaza_tether_credential(&visit->tether, message->credential)) {
+        reject(visit, "a Credential that makes no sense");
+    }
     if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_QUEUED) {
         if (message->queued->position) visit->heard_us = visit->now_us;
         if (!plaza_tether_queue(&visit->tether, message->queued, visit->now_us)) {
@@ -478,7 +479,9 @@ static void check_silence(plaza_visit *visit) {
         plaza_visit_end(visit, NULL);
     } else if (silence_us >= (int64_t)limit_ms * 1000) {
         plaza_error error = visit->ending;
-        if (error.status == PLAZA_OK) {
+        if (error.status != PLAZA_ERR_TICKET && plaza_tether_needs_ticket(&visit->tether)) {
+            plaza_error_set(&error, PLAZA_ERR_TICKET, "the client was given no new ticket for %g s", limit_ms / 1000.0);
+        } else if (error.status == PLAZA_OK) {
             plaza_error_set(&error, PLAZA_ERR_TIMEOUT, "%s for %g s",
                             visit->opened ? "the server has been silent" : "no server has answered", limit_ms / 1000.0);
         }

@@ -24,7 +24,8 @@ enum {
     PLAZA_NAME_MAX = 47, /* Bytes of UTF-8. */
     PLAZA_OUTFIT_SLOTS = 8,
     PLAZA_OUTFIT_ITEM_MAX = 95,
-    PLAZA_TICKET_MAX = 2047
+    PLAZA_TICKET_MAX = 2047,
+    PLAZA_CREDENTIAL_MAX = 127
 };
 
 /* ---- Creating a client */
@@ -62,13 +63,25 @@ enum {
 };
 
 /* The name and the outfit that others will see. An outfit is one string for each slot, such as an asset path.
- * Call it while offline. Without it the name is "Guest". */
+ * Call it while offline. Without it the name is "Guest". What the client sets in the park counts for later joins too.
+ */
 PLAZA_API plaza_status plaza_client_set_profile(plaza_client *client, const char *name, const char *const *outfit,
                                                 uint32_t outfit_slots, plaza_error *error);
 
 /* The ticket for the next join, as the studio's backend made it, or NULL to join as a guest. It is forgotten once it
- * has been spent. Call it before each plaza_client_connect, and on PLAZA_EVENT_TICKET_NEEDED. */
+ * has been spent. Call it before each plaza_client_connect, and on PLAZA_EVENT_TICKET_NEEDED.
+ * A client that has had a ticket becomes a guest only by NULL and the plaza_client_connect after that. If it connects
+ * without either, it gets the same account back or has PLAZA_EVENT_TICKET_NEEDED. */
 PLAZA_API plaza_status plaza_client_set_ticket(plaza_client *client, const char *ticket, plaza_error *error);
+
+/* The secret that makes a guest the same account again, or "" before a server has given one. Save it on
+ * PLAZA_EVENT_CREDENTIAL, apart for each server. It has at most PLAZA_CREDENTIAL_MAX characters of ASCII, and is valid
+ * until the next call that changes the client. */
+PLAZA_API const char *plaza_client_credential(const plaza_client *client);
+
+/* A saved credential for the server of the next plaza_client_connect, or NULL to be a new guest there. Call it while
+ * offline. Without this call the client shows the credential that it last had for that host name, if any. */
+PLAZA_API plaza_status plaza_client_set_credential(plaza_client *client, const char *credential, plaza_error *error);
 
 /* Returns at once; PLAZA_EVENT_READY or PLAZA_EVENT_DISCONNECTED follows. Takes over the transport, even on failure. */
 PLAZA_API plaza_status plaza_client_connect(plaza_client *client, const plaza_transport *transport, plaza_error *error);
@@ -224,7 +237,9 @@ enum {
     PLAZA_EVENT_RELATION_CHANGED = 34,
 
     /* The fleet has no seat yet, and `number` is the client's new position. No time-out runs. */
-    PLAZA_EVENT_QUEUED = 35
+    PLAZA_EVENT_QUEUED = 35,
+
+    PLAZA_EVENT_CREDENTIAL = 36 /* The server has made a new guest. Save plaza_client_credential. */
 };
 
 enum {

@@ -40,6 +40,7 @@ const KINDS = /** @type {const} */ ([
   "holdingChanged",
   "relationChanged",
   "queued",
+  "credential",
 ]);
 
 export const SCOPES = /** @type {const} */ (["nearby", "venue", "direct"]);
