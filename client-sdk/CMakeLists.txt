@@ -1,6 +1,6 @@
 plaza_module(plaza_client_core
     SOURCES core/body.c core/client.c core/clock.c core/curve.c core/dealings.c core/download.c core/drive.c
-            core/events.c core/life.c core/park_message.c core/performance.c core/playback.c core/posts.c
+            core/events.c core/life.c core/login.c core/park_message.c core/performance.c core/playback.c core/posts.c
             core/profiles.c core/reach.c core/reception.c core/roster.c core/sampler.c core/scene.c core/stream.c core/tether.c core/visit.c
     USES plaza_protocol plaza_park plaza_secondary)
 target_include_directories(plaza_client_core PUBLIC include)

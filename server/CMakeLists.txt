@@ -9,7 +9,7 @@ plaza_module(plaza_cli SOURCES cli/file.c cli/options.c USES plaza_json)
 target_compile_definitions(plaza_cli PUBLIC _GNU_SOURCE)
 
 plaza_module(plaza_trust
-    SOURCES trust/keyring.c trust/ticket.c trust/token.c trust/warden.c
+    SOURCES trust/guest.c trust/keyring.c trust/ticket.c trust/token.c trust/warden.c
     USES plaza_server_core plaza_secure plaza_cli)
 
 add_subdirectory(store)

@@ -391,7 +391,7 @@ void plaza_bots_join(plaza_bots *bots, uint32_t index) {
     bots->wake_us[index] = 0;
     self->welcomed = false;
     plaza_target_mint(bots->target, self->person->serial, self->ticket, fatal);
-    plaza_visit_open(&self->visit, (plaza_papers){NULL, &self->profile, self->ticket}, &bots->config, &transport);
+    plaza_visit_open(&self->visit, (plaza_papers){NULL, &self->profile, self->ticket, NULL}, &bots->config, &transport);
 }
 
 void plaza_bots_leave(plaza_bots *bots, uint32_t index) {

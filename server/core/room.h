@@ -76,6 +76,7 @@ typedef struct plaza_claim {
     plaza_pose spawn;    /* Of one whose room has moved. */
     bool is_new_account; /* It has been made for this Hello, so the store knows nothing of it. */
     bool is_reserved;    /* The room had a place for it, which holds even if the room is busy by now. */
+    uint8_t credential[PLAZA_CREDENTIAL_SIZE]; /* Of a new account. */
 } plaza_claim;
 
 typedef enum plaza_log_level { PLAZA_LOG_DEBUG, PLAZA_LOG_INFO, PLAZA_LOG_WARN, PLAZA_LOG_ERROR } plaza_log_level;

@@ -157,6 +157,11 @@ static void show_in(caller *self, const plaza_tenancy *tenancy) {
         redirect(self, *plaza_fleet_site(self->fleet));
         return;
     }
+    /* A redirected login can outrun the letter that ends the earlier one, and a token displaces nobody by itself. */
+    plaza_visitor former;
+    if (plaza_tenancy_of(self->fleet, account, &former) && former.identity->stay != self->join->claim.identity.stay) {
+        plaza_post_replace(self->fleet, account, plaza_hex_of(former.identity->stay).text);
+    }
     json_t *baggage = continues ? json_incref(json_object_get(tenancy->expected, account)) : NULL;
     if (continues) {
         choose_spawn(self, tenancy->hall->config.park, baggage);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "server/core/control.h"
+#include "server/trust/guest.h"
 #include "sim/base/text.h"
 
 enum { KEEP_ALIVE_US = 1000000 };
@@ -140,6 +141,10 @@ static plaza_status authenticate(const plaza_joins *joins, plaza_join *join, con
     status = plaza_warden_identify(&joins->gate->warden, hello, joins->gate->config.unix_s(), &join->claim,
                                    &join->ticket, error);
     join->claim.way = plaza_way_of(join->berth);
+    if (status == PLAZA_OK && join->claim.is_new_account && hello->credential) {
+        const Plaza__ServerMessage credential = plaza_guest_credential(&join->claim, &(Plaza__Credential){0});
+        plaza_gate_tell(joins->gate, join->berth, &credential);
+    }
     return status;
 }
 

@@ -16,14 +16,9 @@ static void name_account(const uint8_t secret[PLAZA_CREDENTIAL_SIZE], char accou
 }
 
 void plaza_guest_identify(const Plaza__Hello *hello, plaza_claim *claim) {
-    claim->is_returning_guest = hello->credential && hello->credential->secret.len == PLAZA_CREDENTIAL_SIZE;
-    if (claim->is_returning_guest) {
-        name_account(hello->credential->secret.data, claim->identity.account);
-        return;
-    }
-    randombytes_buf(claim->credential, sizeof claim->credential);
-    claim->has_new_credential = hello->credential != NULL;
-    name_account(claim->credential, claim->identity.account);
+    claim->is_new_account = !hello->credential || hello->credential->secret.len != PLAZA_CREDENTIAL_SIZE;
+    if (claim->is_new_account) randombytes_buf(claim->credential, sizeof claim->credential);
+    name_account(claim->is_new_account ? claim->credential : hello->credential->secret.data, claim->identity.account);
 }
 
 Plaza__ServerMessage plaza_guest_credential(const plaza_claim *claim, Plaza__Credential *wire) {

@@ -1,10 +1,10 @@
 #include "server/trust/warden.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include <sodium.h>
 
+#include "server/trust/guest.h"
 #include "server/trust/token.h"
 #include "sim/base/text.h"
 
@@ -46,14 +46,12 @@ static plaza_status identify_by_ticket(const plaza_warden *warden, const char *t
 plaza_status plaza_warden_identify(const plaza_warden *warden, const Plaza__Hello *hello, int64_t now_s,
                                    plaza_claim *claim, plaza_ticket *ticket, plaza_error *error) {
     plaza_identity *identity = &claim->identity;
-    uint64_t random[2];
-    randombytes_buf(random, sizeof random);
-    *claim = (plaza_claim){.identity.stay = random[0]};
+    *claim = (plaza_claim){0};
+    randombytes_buf(&identity->stay, sizeof identity->stay);
     if (hello->resume) return identify_by_token(warden, hello->resume->token, now_s, identity, error);
     if (*hello->ticket) return identify_by_ticket(warden, hello->ticket, now_s, claim, ticket, error);
     plaza_text_copy(identity->park, sizeof identity->park, warden->park);
-    snprintf(identity->account, sizeof identity->account, PLAZA_GUEST_PREFIX "%016llx", (unsigned long long)random[1]);
-    claim->is_new_account = true;
+    plaza_guest_identify(hello, claim);
     return check_guest(warden, error);
 }
 

@@ -235,19 +235,6 @@ TEST(a_lost_stay_begins_again_and_asks_for_a_ticket_only_when_its_token_is_no_go
     assert_ended(ada, PLAZA_ERR_TICKET, "not made with this server's keys");
 }
 
-TEST(a_guest_comes_back_as_another_after_a_restart_with_new_keys) {
-    stage *scene = stage_open(park_with(""), stage_config());
-    scene->keyring = keyring_from(KEYS_WITH(SERVER_SECRET, ""));
-    stage_restart_server();
-    actor *ada = stage_cast("Ada");
-    actor_dial(ada, NULL, NULL);
-    actor_enter(ada, NULL);
-    scene->keyring = keyring_from(KEYS_WITH(OTHER_SECRET, ""));
-    stage_restart_server();
-    stage_run(4);
-    assert_restarted(ada, 1, 0);
-}
-
 TEST(a_busy_server_lets_its_people_resume_and_others_back_off_at_different_times) {
     enum { CROWD = 20 };
     stage *scene = stage_open(park_with(""), stage_config());
@@ -322,7 +309,6 @@ int main(void) {
         STAGE_TEST(a_second_login_replaces_the_first_which_is_told_why_even_if_it_was_away),
         STAGE_TEST(one_who_is_kicked_while_away_cannot_resume),
         STAGE_TEST(a_lost_stay_begins_again_and_asks_for_a_ticket_only_when_its_token_is_no_good),
-        STAGE_TEST(a_guest_comes_back_as_another_after_a_restart_with_new_keys),
         STAGE_TEST(a_busy_server_lets_its_people_resume_and_others_back_off_at_different_times),
         STAGE_TEST(a_message_that_is_lost_after_a_suspension_is_soon_sent_again),
         STAGE_TEST(a_client_that_acknowledges_nothing_cannot_pile_up_messages),
