@@ -134,13 +134,15 @@ plaza_status plaza_target_start(plaza_target *target, const plaza_plan *plan, ui
     plaza_status status = plaza_resolve(*plan->connect && !plan->websocket ? plan->connect : PLAZA_VIRTUAL_ADDRESS,
                                         &target->address, error);
     if (plan->websocket) snprintf(target->url, sizeof target->url, "%s", plan->connect);
+    /* Without --keys the server's key is random, and clients seed their waits from the tokens that it signs. */
+    if (status == PLAZA_OK && plan->is_virtual) status = start_network(target, error);
     if (status == PLAZA_OK) status = load_keys(target, error);
     if (status == PLAZA_OK && (!*plan->connect || *plan->keys)) {
         status = plaza_load_park(plan->park, &target->park, error);
     }
     if (status == PLAZA_OK && plan->spawn) status = spawn(target, &room, error);
-    if (status == PLAZA_OK) status = start_network(target, error);
-    if (status != PLAZA_OK || !plan->is_virtual) return status;
+    if (status != PLAZA_OK) return status;
+    if (!plan->is_virtual) return start_network(target, error);
     const plaza_virtual_setup setup = {room, target->park, &target->keyring, plan->audience,
                                        .rules = *plan->rules ? plan->rules : NULL};
     return plaza_virtual_server_start(&target->virtual_server, &setup, error);
@@ -151,8 +153,8 @@ plaza_status plaza_target_mint(const plaza_target *target, uint32_t serial, char
     *ticket = '\0';
     if (target->keyring.ticket_key_count == 0) return PLAZA_OK;
     char account[32];
-    snprintf(account, sizeof account, "load-%08x-%u", (unsigned)getpid(),
-             serial); /* Several tools may load one server. */
+    /* Several tools may load one real server, and must not share accounts. */
+    snprintf(account, sizeof account, "load-%08x-%u", target->plan->is_virtual ? 0 : (unsigned)getpid(), serial);
     const plaza_ticket_terms terms = {target->plan->audience, target->park->info.name,
                                       target->plan->is_virtual ? plaza_virtual_server_unix_s() : time(NULL)};
     return plaza_ticket_mint(&target->keyring, &terms, account, TICKET_S, ticket, error);

@@ -9,6 +9,7 @@
 #include <uv.h>
 
 #include "loadtest/network/flight.h"
+#include "loadtest/network/lua_seed.h"
 #include "sim/base/status.h"
 
 enum {
@@ -40,6 +41,7 @@ static struct {
     bool closing; /* A handle waits for the loop. */
     plaza_link link, *shared_link;
     plaza_random random, key_random;
+    uint32_t lua_seed;
     int64_t now_us;
     uint64_t bytes[PLAZA_DIRECTIONS];
     endpoint **endpoints;
@@ -129,16 +131,25 @@ static void hold(plaza_datagram *datagram) {
     network.held[network.held_count++] = datagram;
 }
 
+/* As with SO_REUSEPORT, a client always reaches the same one of the sockets that share a port. NULL if none has it. */
+static endpoint *server_at(uint16_t port, size_t client_hash) {
+    size_t count = 0;
+    for (size_t i = 0; i < network.server_count; i++) count += endpoint_of(network.servers[i])->address.port == port;
+    for (size_t i = 0, skipped = 0; count && i < network.server_count; i++) {
+        endpoint *server = endpoint_of(network.servers[i]);
+        if (server->address.port == port && skipped++ == client_hash % count) return server;
+    }
+    return NULL;
+}
+
 static void deliver(plaza_datagram *datagram) {
     endpoint *client = endpoint_of(datagram->client);
     if (datagram->direction == PLAZA_DOWN) {
         bool moved = client && network.is_virtual && address_of(client).host != datagram->client_address.host;
         put_in_inbox(moved ? NULL : client, datagram);
     } else if (network.is_virtual) {
-        /* As with SO_REUSEPORT, a client always reaches the same one of the server's sockets. */
         size_t mixed = datagram->client_address.port + (size_t)(client ? client->link->address : 0);
-        endpoint *server = network.server_count ? endpoint_of(network.servers[mixed % network.server_count]) : NULL;
-        put_in_inbox(server && server->address.port == datagram->server.port ? server : NULL, datagram);
+        put_in_inbox(server_at(datagram->server.port, mixed), datagram);
     } else if (client && aim_descriptor(client, datagram->server)) {
         hold(datagram);
     } else {
@@ -248,6 +259,14 @@ static void on_closed(uv_handle_t *poll) {
     free(poll->data);
 }
 
+static void unbind(ENetSocket socket) {
+    size_t kept = 0;
+    for (size_t i = 0; i < network.server_count; i++) {
+        if (network.servers[i] != socket) network.servers[kept++] = network.servers[i];
+    }
+    network.server_count = kept;
+}
+
 void enet_socket_destroy(ENetSocket socket) {
     endpoint *closing = endpoint_of(socket);
     if (!closing) return;
@@ -258,7 +277,7 @@ void enet_socket_destroy(ENetSocket socket) {
         closing->inbox = unread->next;
         free(unread);
     }
-    if (closing->address.port) network.server_count = 0;
+    if (closing->address.port) unbind(socket);
     if (closing->descriptor < 0) {
         free(closing);
         return;
@@ -354,6 +373,8 @@ plaza_status plaza_network_start(bool is_virtual, const plaza_link *link, uint64
     network.random.state = seed;
     network.key_random.state = ~seed;
     if (sodium_init() >= 0 && is_virtual) randombytes_set_implementation(&seeded);
+    network.lua_seed = (uint32_t)seed;
+    if (is_virtual) plaza_lua_use_seed(&network.lua_seed);
     int failure = uv_loop_init(&network.loop);
     if (failure) return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "cannot start an event loop: %s", uv_strerror(failure));
 
@@ -372,6 +393,7 @@ void plaza_network_stop(void) {
     uv_loop_close(&network.loop);
     plaza_flight_release(&network.flight);
     randombytes_set_implementation(&randombytes_sysrandom_implementation);
+    plaza_lua_use_seed(NULL);
     free(network.endpoints);
     memset(&network, 0, sizeof network);
 }

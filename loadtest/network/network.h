@@ -11,9 +11,9 @@
 
 #include "loadtest/network/link.h"
 
-/* Every client's socket gets a copy of `link`. A socket that is bound is a server's, and must be virtual.
- * While the network is virtual, libsodium's random numbers follow the seed too, so no key that is made then
- * is secret. */
+/* Every client's socket gets a copy of `link`. A socket that is bound is a server's, and must be virtual; servers
+ * differ by their ports. While the network is virtual, the order of Lua's tables and libsodium's random numbers follow
+ * the seed too, so no key that is made then is secret. */
 plaza_status plaza_network_start(bool is_virtual, const plaza_link *link, uint64_t seed, plaza_error *error);
 void plaza_network_stop(void);
 

@@ -114,9 +114,6 @@ static void print_measurements(const plaza_report *r, FILE *out) {
         fprintf(out, "  Server    %.3f cores, %.1f MB (%.1f KB for each client), tick p99 %.2f ms\n", r->server_cores,
                 r->server_rss_mb, r->server_rss_mb * 1000 / r->clients_connected, r->tick_ms_p99);
     }
-    if (!isnan(r->virtual_server_cores)) {
-        fprintf(out, "  Server    %.3f cores without the kernel's share\n", r->virtual_server_cores);
-    }
     if (!isnan(r->update_us_mean)) fprintf(out, "  SDK       %.0f us for each update\n", r->update_us_mean);
     if (!isnan(r->generator_cores)) fprintf(out, "  This tool %.3f cores\n", r->generator_cores);
     if (r->moves > 0) {

@@ -1,4 +1,6 @@
 /* Whole runs of the load tool on the virtual network, where errors and byte counts are exact. */
+#include "loadtest/process/child.h"
+#include "tests/support/keys.h"
 #include "tests/support/load.h"
 
 static plaza_report report;
@@ -105,6 +107,63 @@ TEST(a_seed_decides_the_whole_run) {
     assert_true(again.down_bytes_per_s != report.down_bytes_per_s);
 }
 
+/* All that the program prints. A process of its own has another id, other addresses and another time. */
+static char *output_of(const char *scenario, const char *const extra[3]) {
+    const char *arguments[] = {PLAZA_BIN_DIR "/plaza-load",
+                               "--virtual",
+                               "--quiet",
+                               "--clients=24",
+                               "--duration=12",
+                               "--outage=2:4",
+                               "--loss=10",
+                               "--seed=1",
+                               "--scenario",
+                               scenario,
+                               extra[0],
+                               extra[1],
+                               extra[2],
+                               NULL};
+    plaza_child child = {0};
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    REQUIRE(out);
+    assert_ok(plaza_child_start(&child, plaza_child_exec, arguments, NULL));
+    for (const char *line; (line = plaza_child_read_line(&child, 600000));) fprintf(out, "%s\n", line);
+    plaza_child_stop(&child);
+    fclose(out);
+    return text;
+}
+
+static void assert_repeatable(const char *scenario, const char *const extra[3]) {
+    char *first = output_of(scenario, extra), *second = output_of(scenario, extra);
+    assert_contains(first, "snapshots received");
+    assert_string_equal(first, second);
+    free(first);
+    free(second);
+}
+
+TEST(a_seed_gives_one_result_in_every_process_though_clients_reconnect) {
+    const char *const scenarios[] = {"stroll", "hotspot", "idle", "churn", "crush", "festival", "market"};
+    for (size_t i = 0; i < PLAZA_COUNT(scenarios); i++) assert_repeatable(scenarios[i], (const char *[3]){NULL});
+    assert_repeatable("stroll", (const char *[3]){"--keys", scratch_text("keys.json", json(TEST_KEYS))});
+}
+
+TEST(a_seed_decides_the_order_of_a_scripts_tables) {
+    const char *rules = scratch_text("order.lua", "function on.start()\n"
+                                                  "  local set, order = {}, ''\n"
+                                                  "  for i = 1, 40 do set['key' .. i] = i end\n"
+                                                  "  for _, i in pairs(set) do order = order .. ' ' .. i end\n"
+                                                  "  print('order:' .. order)\n"
+                                                  "end\n");
+    const char *const extra[3] = {"--rules", rules};
+    char *first = output_of("idle", extra), *second = output_of("idle", extra);
+    assert_contains(first, "order:");
+    assert_string_equal(strstr(first, "order:"), strstr(second, "order:"));
+    free(first);
+    free(second);
+}
+
 TEST(a_short_outage_is_survived_and_a_long_one_fails_the_run) {
     assert_ok(RUN_LOAD(&report, &error, "--clients=20", "--outage=5:2"));
     assert_true(plaza_report_passed(&report));
@@ -161,6 +220,8 @@ int main(void) {
         cmocka_unit_test(every_scenario_is_sound_on_a_mobile_link),
         cmocka_unit_test(a_bad_link_costs_delay_and_nothing_else),
         cmocka_unit_test(a_seed_decides_the_whole_run),
+        cmocka_unit_test(a_seed_gives_one_result_in_every_process_though_clients_reconnect),
+        cmocka_unit_test(a_seed_decides_the_order_of_a_scripts_tables),
         cmocka_unit_test(a_short_outage_is_survived_and_a_long_one_fails_the_run),
         cmocka_unit_test(the_delay_is_back_under_800_ms_within_five_seconds_of_an_outage),
         cmocka_unit_test(a_trace_that_is_too_fast_fails_and_one_outside_the_park_is_refused),
