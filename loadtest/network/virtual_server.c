@@ -23,26 +23,32 @@ static plaza_status start_service(plaza_service *service, const plaza_virtual_se
     return status == PLAZA_OK ? plaza_service_start(service, &config, error) : status;
 }
 
-plaza_status plaza_virtual_server_start(plaza_virtual_server *server, const plaza_virtual_setup *setup,
-                                        plaza_error *error) {
+plaza_status plaza_virtual_server_listen(plaza_virtual_server *server, const plaza_virtual_setup *setup,
+                                         const char *where, plaza_error *error) {
     *server = (plaza_virtual_server){.logger.level = PLAZA_LOG_INFO, .next_tick_us = plaza_network_now_us()};
     const plaza_gate_config whole = {.room = setup->room,
                                      .park = setup->park,
                                      .keyring = setup->keyring,
                                      .audience = setup->audience,
-                                     .admits_guests = setup->keyring->ticket_key_count == 0,
+                                     .admits_guests = setup->allows_guests || setup->keyring->ticket_key_count == 0,
                                      .handshakes_per_tick = PLAZA_HANDSHAKES_PER_TICK,
                                      .logger = &server->logger,
                                      .steady_us = plaza_virtual_server_now_us,
                                      .unix_s = plaza_virtual_server_unix_s};
     plaza_gate *gate = &server->service.gate;
     ENetAddress address;
-    plaza_status status = plaza_resolve(PLAZA_VIRTUAL_ADDRESS, &address, error);
+    plaza_status status = plaza_resolve(where, &address, error);
     if (status == PLAZA_OK) status = plaza_gate_open(gate, &whole, error);
     for (uint32_t i = 0; status == PLAZA_OK && i < gate->listener.host_count; i++) {
         if (enet_socket_bind(gate->listener.hosts[i]->socket, &address) == 0) continue;
         status = PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "the virtual network has too few sockets for this server");
     }
+    return status;
+}
+
+plaza_status plaza_virtual_server_start(plaza_virtual_server *server, const plaza_virtual_setup *setup,
+                                        plaza_error *error) {
+    plaza_status status = plaza_virtual_server_listen(server, setup, PLAZA_VIRTUAL_ADDRESS, error);
     return status == PLAZA_OK ? start_service(&server->service, setup, error) : status;
 }
 

@@ -19,12 +19,17 @@ typedef struct plaza_virtual_setup {
     const char *audience;
     const char *rules;                        /* A path, or NULL. */
     const plaza_store_driver *store, *stream; /* They are taken over. Without the first, accounts are kept in memory. */
+    bool allows_guests;                       /* Even though the keyring has ticket keys. */
 } plaza_virtual_setup;
 
 /* It admits guests unless the keyring has ticket keys. It must stay where it is. Whatever this returns,
  * plaza_virtual_server_stop must follow. */
 plaza_status plaza_virtual_server_start(plaza_virtual_server *server, const plaza_virtual_setup *setup,
                                         plaza_error *error);
+
+/* The first half of that, at any HOST:PORT. It opens the gate, and the caller starts the service. */
+plaza_status plaza_virtual_server_listen(plaza_virtual_server *server, const plaza_virtual_setup *setup,
+                                         const char *where, plaza_error *error);
 
 /* As a crash would. */
 void plaza_virtual_server_stop(plaza_virtual_server *server);

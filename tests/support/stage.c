@@ -21,7 +21,7 @@ static void start_server(void) {
                                        PLAZA_DEFAULT_AUDIENCE,
                                        current.rules,
                                        &store,
-                                       current.has_backend ? &stream : NULL};
+                                       .stream = current.has_backend ? &stream : NULL};
     plaza_error error = {0};
     if (plaza_virtual_server_start(&current.server, &setup, &error) != PLAZA_OK) fail_msg("%s", error.message);
     current.server.logger.level = PLAZA_LOG_ERROR;

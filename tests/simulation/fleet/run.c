@@ -1,0 +1,70 @@
+#include "tests/simulation/fleet/fleet.h"
+
+enum { STIRRED_S = 90, CALM_S = 90, STEP_US = 2000, CHECK_US = 20000, STIR_US = 100000 };
+
+fleet_simulation fleet;
+
+void tell(const char *format, ...) {
+    if (!fleet.tells) return;
+    va_list arguments;
+    va_start(arguments, format);
+    printf("%.3f s: ", (double)plaza_network_now_us() * 1e-6);
+    vprintf(format, arguments);
+    putchar('\n');
+    va_end(arguments);
+}
+
+static void step(void) {
+    int64_t now_us = plaza_network_now_us() + STEP_US;
+    plaza_network_advance(now_us);
+    if (!fleet.redis_is_stalled) virtual_redis_advance();
+    for (fleet_server *server = fleet.servers; server < fleet.servers + SERVERS; server++) server_advance(server);
+    visitors_advance();
+    if (now_us % CHECK_US == 0) check_places(CHECK_US);
+    if (now_us % SECOND_US == 0) check_accounts();
+    if (now_us % STIR_US != 0) return;
+    faults_stir();
+    visitors_stir();
+    operator_stir();
+}
+
+static void run_for(int64_t seconds) {
+    for (int64_t end_us = plaza_network_now_us() + seconds * SECOND_US; plaza_network_now_us() < end_us;) step();
+}
+
+static void check_convergence(void) {
+    admin_call call = {0};
+    json_t *survey = NULL;
+    admin_send(&call, "/v1/fleet", NULL);
+    run_for(1);
+    assert_int_equal(admin_receive(&call, &survey), 200);
+    check_fleet_converged(survey);
+    check_accounts_converged();
+    json_decref(survey);
+}
+
+outcome simulate_fleet(uint32_t seed, bool tells, int redis_port) {
+    fleet.random.state = seed;
+    fleet.tells = tells;
+    fleet.redis_port = redis_port;
+    fleet.outcome.fleets = 1;
+    assert_ok(plaza_network_start(true, &(plaza_link){0}, seed, NULL));
+    virtual_redis_open(redis_port);
+    accounts_open();
+    fleet.keyring = keyring_from(TEST_KEYS);
+    for (int i = 0; i < SERVERS; i++) {
+        snprintf(fleet.servers[i].address, sizeof fleet.servers[i].address, "127.0.0.1:%d", 7000 + i);
+    }
+    visitors_create();
+    run_for(STIRRED_S);
+    tell("the faults end");
+    fleet.is_calm = true;
+    run_for(CALM_S);
+    check_convergence();
+    visitors_destroy();
+    for (fleet_server *server = fleet.servers; server < fleet.servers + SERVERS; server++) server_crash(server);
+    accounts_close();
+    virtual_redis_close();
+    plaza_network_stop();
+    return fleet.outcome;
+}

@@ -1,0 +1,190 @@
+/* Each server is put together from its flags as plaza-server is, but for the sockets, the signals and the timer. */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "server/shell/policy.h"
+#include "tests/simulation/fleet/fleet.h"
+
+#define PARKS PLAZA_SOURCE_DIR "/tests/simulation/fleet/parks"
+
+static long number_of(const fleet_server *self) {
+    return self - fleet.servers;
+}
+
+/* ---- With --tell, a server's log is caught, and retold with its number and the virtual time */
+
+static int log_file, standard_error;
+
+static void enter(fleet_server *self) {
+    running_server = self;
+    if (!fleet.tells) return;
+    if (!log_file) {
+        log_file = memfd_create("log", 0);
+        standard_error = dup(STDERR_FILENO);
+    }
+    self->core.logger = (plaza_logger){.level = PLAZA_LOG_DEBUG}; /* Its rations go by the real clock. */
+    dup2(log_file, STDERR_FILENO);
+}
+
+static void leave(const fleet_server *self) {
+    static char text[65536];
+    running_server = NULL;
+    if (!fleet.tells) return;
+    dup2(standard_error, STDERR_FILENO);
+    ssize_t size = pread(log_file, text, sizeof text - 1, 0);
+    if (size <= 0) return;
+    text[size] = '\0';
+    for (char *rest = text, *line; (line = strsep(&rest, "\n")) && *line;) {
+        tell("server %ld:%s", number_of(self), line + strcspn(line, " "));
+    }
+    REQUIRE(ftruncate(log_file, 0) == 0 && lseek(log_file, 0, SEEK_SET) == 0);
+}
+
+/* ---- Starting and stopping */
+
+static void load_settings(fleet_server *self) {
+    char redis[32];
+    snprintf(redis, sizeof redis, "redis://127.0.0.1:%d", fleet.redis_port);
+    const char *flags[] = {
+        "--fleet",       "--keys=unread",         "--allow-guests",  "--store",         redis, "--events",
+        redis,           "--advertise",           self->address,     "--parks",         PARKS, "--max-clients=16",
+        "--room-size=4", "--private-room-size=3", "--snapshot-hz=2", "--max-visible=16"};
+    plaza_error error;
+    if (plaza_settings_load(&self->settings, PLAZA_COUNT(flags), (char *const *)flags, (char *[]){NULL}, stderr,
+                            &error) != PLAZA_OK ||
+        plaza_offerings_load(&self->offerings, &self->settings, &error) != PLAZA_OK) {
+        testing_fail(__FILE__, __LINE__, "%s", error.message);
+    }
+    for (plaza_offering *at = self->offerings.list; at < self->offerings.list + self->offerings.count; at++) {
+        free(at->rules);
+        at->rules = strdup(PARKS "/rules.lua");
+    }
+}
+
+static plaza_status start_service(fleet_server *self, plaza_error *error) {
+    plaza_service *service = &self->core.service;
+    const plaza_settings *settings = &self->settings;
+    const plaza_virtual_setup setup = {.room = settings->room,
+                                       .park = self->offerings.list->park,
+                                       .keyring = &fleet.keyring,
+                                       .audience = settings->audience,
+                                       .allows_guests = settings->allow_guests};
+    plaza_stores stores;
+    plaza_status status = plaza_virtual_server_listen(&self->core, &setup, self->address, error);
+    if (!fleet.tells) self->core.logger.level = PLAZA_LOG_ERROR + 1;
+    if (status == PLAZA_OK) status = plaza_fleet_create(service, settings, &self->offerings, "", error);
+    if (status == PLAZA_OK) status = plaza_open_stores(settings, plaza_fleet_id(service->fleet), &stores, error);
+    if (status != PLAZA_OK) return status;
+    const plaza_service_config config = {.overload_percent = settings->overload_percent,
+                                         .store = stores.store,
+                                         .stream = stores.stream,
+                                         .script = settings->script,
+                                         .neighbours = plaza_fleet_neighbours(service->fleet)};
+    status = plaza_service_start(service, &config, error);
+    return status == PLAZA_OK ? plaza_fleet_join(service->fleet, error) : status;
+}
+
+void server_start(fleet_server *self) {
+    if (fleet.redis_is_down || fleet.redis_is_stalled) return;
+    tell("server %ld starts", number_of(self));
+    self->path.fault = REDIS_WELL;
+    self->paused = false;
+    load_settings(self);
+    plaza_error error;
+    enter(self);
+    plaza_status status = start_service(self, &error);
+    leave(self);
+    if (status != PLAZA_OK) testing_fail(__FILE__, __LINE__, "%s", error.message);
+    self->running = true;
+    self->generation++;
+}
+
+static void stop(fleet_server *self) {
+    enter(self);
+    plaza_fleet_close(self->core.service.fleet);
+    plaza_virtual_server_stop(&self->core);
+    leave(self);
+    plaza_offerings_release(&self->offerings);
+    self->running = false;
+}
+
+void server_crash(fleet_server *self) {
+    self->path.fault = REDIS_REFUSES; /* Nothing that it does while it is taken apart may count. */
+    stop(self);
+}
+
+void server_drain(fleet_server *self) {
+    self->core.service.stopping = true;
+    self->stop_by_us = plaza_network_now_us() + (int64_t)self->settings.drain_s * SECOND_US;
+    plaza_fleet_drain(self->core.service.fleet);
+}
+
+/* ---- Running */
+
+static bool is_at_rest(fleet_server *self) {
+    const plaza_service *service = &self->core.service;
+    if (!plaza_fleet_has_drained(service->fleet)) return false;
+    self->stop_by_us = PLAZA_MIN(self->stop_by_us, plaza_network_now_us() + 2 * (int64_t)SECOND_US);
+    return !plaza_gate_is_busy(&service->gate) && !plaza_life_is_busy(service->hall.life) &&
+           plaza_life_get_stats(service->hall.life).unpublished == 0;
+}
+
+void server_advance(fleet_server *self) {
+    if (!self->running || self->paused) return;
+    const plaza_service *service = &self->core.service;
+    enter(self);
+    bool ticked = plaza_virtual_server_advance(&self->core);
+    threads_run();
+    leave(self);
+    if (!ticked) return;
+    fleet.outcome.ticks++;
+    const plaza_counters counters = plaza_service_counters(service);
+    REQUIRE(counters.script_errors == 0 && counters.bad_messages == 0);
+    if (service->stopping && (is_at_rest(self) || plaza_network_now_us() >= self->stop_by_us)) {
+        tell("server %ld exits", number_of(self));
+        stop(self);
+    }
+}
+
+bool server_is_in_touch(const fleet_server *self) {
+    return self->running && !self->paused && self->path.fault == REDIS_WELL && !fleet.redis_is_down &&
+           !fleet.redis_is_stalled;
+}
+
+/* ---- The admin API */
+
+void admin_send(admin_call *call, const char *path, json_t *body) {
+    fleet_server *server = &fleet.servers[below(SERVERS)];
+    char *text = body ? json_dumps(body, JSON_COMPACT) : NULL;
+    json_decref(body);
+    if (server->running && !server->paused) {
+        if (text) tell("the operator sends server %ld %s %s", number_of(server), path, text);
+        const plaza_request request = {.method = text ? "POST" : "GET",
+                                       .path = path,
+                                       .authorization = "Bearer " ADMIN_TOKEN,
+                                       .account = "",
+                                       .cursor = "",
+                                       .body = text ? text : "",
+                                       .body_size = text ? strlen(text) : 0,
+                                       .from = "the simulation",
+                                       .room = ""};
+        enter(server);
+        *call = (admin_call){server, server->generation, plaza_network_now_us(),
+                             plaza_route(&server->core.service, &request)};
+        leave(server);
+    }
+    free(text);
+}
+
+unsigned admin_receive(admin_call *call, json_t **answer) {
+    enum { PATIENCE_US = 45 * SECOND_US }; /* Longer than any fault, so that no abandoned order overtakes the next. */
+    const fleet_server *server = call->server;
+    if (!server || (server->running && server->paused)) return 0;
+    bool is_gone = !server->running || server->generation != call->generation;
+    plaza_response_advance(&call->response, is_gone || plaza_network_now_us() - call->sent_us > PATIENCE_US);
+    if (call->response.promise) return 0;
+    if (answer) *answer = json_loadb(call->response.body, call->response.size, 0, NULL);
+    free(call->response.body);
+    call->server = NULL;
+    return call->response.status;
+}
