@@ -71,7 +71,7 @@ static plaza_status spawn(plaza_target *target, const plaza_room_config *room, p
     const plaza_plan *plan = target->plan;
     plaza_option_text program;
     plaza_status status = plaza_beside_program("plaza-server", program, error);
-    if (status == PLAZA_OK && *plan->rules && !*plan->store) status = make_scratch_folder(target, error);
+    if (status == PLAZA_OK && !*plan->store) status = make_scratch_folder(target, error);
     if (status != PLAZA_OK) return status;
     command line = {0};
     add_argument(&line, "%s", program);
