@@ -63,10 +63,9 @@ function operations.beat(op)
   if op.rejoin then call("DEL", "dead/" .. me) end
   if call("EXISTS", "dead/" .. me) > 0 then return { expired = true } end
   renew(op)
-  local reply = { inbox = read("inbox/" .. me, op.inbox), bans_changed = call("GET", "bans_changed") or "" }
+  local reply = { inbox = read("inbox/" .. me, op.inbox) }
   local newest = not op.news and call("XREVRANGE", "news", "+", "-", "COUNT", 1)[1]
   reply.news = read("news", op.news or newest and newest[1] or "0")
-  if reply.bans_changed ~= op.bans_changed then reply.bans = call("HVALS", "bans") end
   reply.servers_changed = call("GET", "servers_changed") or ""
   if reply.servers_changed ~= op.servers_changed then reply.others = other_addresses() end
   if op.server.draining then
@@ -86,7 +85,7 @@ function operations.roll(op)
     local person = load("person/" .. account)
     local same = person and person.stay == stay
     local placed = person and (person.queue or room_of(account, person))
-    if placed and not (same and person.room == op.room) or same and person.revoked then
+    if placed and not (same and person.room == op.room) then
       gone[account] = stay
     elseif not (same and person.baggage and not person.room) then -- That one is about to take a portal.
       person = same and person or { stay = stay, wishes = { code = room.code } }
