@@ -116,6 +116,7 @@ plaza_test(end-to-end/programs plaza_programs)
 plaza_test(end-to-end/operation plaza_programs plaza_rogue)
 
 add_dependencies(test_programs plaza-server plaza-load plaza-bench plaza-walker plaza-twirl plaza-courtyard)
+add_dependencies(test_load plaza-load)
 add_dependencies(test_operation plaza-server plaza-load plaza-walker)
 # These run in real time, so each gets the machine to itself.
 set_tests_properties(end-to-end/programs end-to-end/operation PROPERTIES RUN_SERIAL ON)
@@ -135,10 +136,7 @@ plaza_test(fleet/reach plaza_test_fleet)
 plaza_test(fleet/moderation plaza_test_fleet)
 plaza_test(fleet/moves plaza_test_fleet)
 
-plaza_program(plaza-simulate
-    SOURCES simulation/faults.c simulation/invariants.c simulation/main.c simulation/trading.c
-    LINKS plaza_stage)
-add_test(NAME simulation COMMAND plaza-simulate --seeds=12)
+add_subdirectory(simulation)
 
 plaza_module(plaza_traders SOURCES drills/traders.c USES plaza_programs plaza_client_core plaza_client_enet)
 plaza_program(plaza-drill-trades SOURCES drills/trades.c LINKS plaza_traders plaza_test_redis)

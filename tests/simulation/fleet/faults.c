@@ -43,7 +43,7 @@ static void stir_server(fleet_server *self) {
     self->path = (redis_path){.latency_us = 1000};
     if (!self->running) {
         server_start(self);
-    } else if (!fleet.is_calm && every(20)) {
+    } else if (!fleet.is_calm && every(fleet.interval_s.server_fault)) {
         self->troubled_until_us = some_time_us();
         const char *fault = trouble_server(self);
         tell_fault(self->address, fault, self->troubled_until_us);
@@ -54,7 +54,7 @@ static void stir_redis(void) {
     if (!is_over(fleet.redis_troubled_until_us)) return;
     if (fleet.redis_is_down) freeReplyObject(virtual_redis_ask("SCRIPT FLUSH")); /* As its restart would. */
     fleet.redis_is_down = fleet.redis_is_stalled = false;
-    if (fleet.is_calm || !every(45)) return;
+    if (fleet.is_calm || !every(fleet.interval_s.redis_fault)) return;
     fleet.redis_troubled_until_us = some_time_us();
     *(below(2) ? &fleet.redis_is_down : &fleet.redis_is_stalled) = true;
     tell_fault("Redis", fleet.redis_is_down ? "is down" : "stalls", fleet.redis_troubled_until_us);
@@ -85,7 +85,7 @@ static void stir_device(device *self) {
     self->link.cut[PLAZA_UP] = self->link.cut[PLAZA_DOWN] = self->suspended = false;
     self->link.stalled_until_us = 0;
     if (fleet.is_calm) self->link.loss = 0;
-    if (fleet.is_calm || !every(20)) return;
+    if (fleet.is_calm || !every(fleet.interval_s.link_fault)) return;
     self->troubled_until_us = some_time_us();
     const char *fault = trouble_device(self);
     tell_fault(self->owner->name, fault, self->troubled_until_us);

@@ -88,6 +88,10 @@ typedef struct fleet_simulation {
     bool tells, is_calm, redis_is_down, redis_is_stalled;
     int64_t redis_troubled_until_us;
     int redis_port;
+    /* The mean seconds between such things. They differ by seed, since some bugs need much of one and little else. */
+    struct {
+        uint32_t server_fault, redis_fault, link_fault, portal, second_device, kick;
+    } interval_s;
     plaza_keyring keyring;
     fleet_server servers[SERVERS];
     uint32_t person_count;

@@ -7,8 +7,8 @@ static const char *const paths[] = {
 static order choose_order(const person *subject) {
     if (subject->banned && (fleet.is_calm || every(12))) return ORDER_UNBAN;
     if (fleet.is_calm || !*subject->account) return ORDER_NONE;
-    if (every(60)) return ORDER_KICK;
-    if (!subject->banned && every(120)) return ORDER_BAN;
+    if (every(fleet.interval_s.kick)) return ORDER_KICK;
+    if (!subject->banned && every(2 * fleet.interval_s.kick)) return ORDER_BAN;
     return every(10) ? ORDER_GRANT : ORDER_NONE;
 }
 

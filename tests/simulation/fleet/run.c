@@ -43,6 +43,20 @@ static void check_convergence(void) {
     json_decref(survey);
 }
 
+/* The usual, or a quarter of it, or four times as much. */
+static uint32_t draw_interval(uint32_t usual_s) {
+    return (usual_s << 2 * below(3)) / 4;
+}
+
+static void draw_intervals(void) {
+    fleet.interval_s.server_fault = draw_interval(16);
+    fleet.interval_s.redis_fault = draw_interval(60);
+    fleet.interval_s.link_fault = draw_interval(20);
+    fleet.interval_s.portal = draw_interval(16);
+    fleet.interval_s.second_device = draw_interval(32);
+    fleet.interval_s.kick = draw_interval(48);
+}
+
 outcome simulate_fleet(uint32_t seed, bool tells, int redis_port) {
     fleet.random.state = seed;
     fleet.tells = tells;
@@ -55,6 +69,7 @@ outcome simulate_fleet(uint32_t seed, bool tells, int redis_port) {
     for (int i = 0; i < SERVERS; i++) {
         snprintf(fleet.servers[i].address, sizeof fleet.servers[i].address, "127.0.0.1:%d", 7000 + i);
     }
+    draw_intervals();
     visitors_create();
     run_for(STIRRED_S);
     tell("the faults end");

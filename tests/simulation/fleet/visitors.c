@@ -47,7 +47,7 @@ static void take_ticket(device *self, bool is_new) {
 }
 
 static void dial(device *self) {
-    if (!self->owner->is_guest) take_ticket(self, is_first(self) || below(3) == 0);
+    if (!self->owner->is_guest) take_ticket(self, is_first(self) || below(2));
     const char *address = fleet.servers[below(SERVERS)].address;
     tell("%s dials %s on device %d with ticket %u", self->owner->name, address, !is_first(self), self->ticket);
     plaza_transport transport;
@@ -120,14 +120,14 @@ static void stir(device *self) {
     if (fleet.is_calm) {
         self->wants_in = is_first(self);
         plaza_client_set_input(self->client, &(plaza_input){0}, sizeof(plaza_input), NULL);
-    } else if (is_first(self) ? every(self->wants_in ? 60 : 3) : every(self->wants_in ? 2 : 60)) {
+    } else if (is_first(self) ? every(self->wants_in ? 60 : 3) : every(self->wants_in ? 4 : fleet.interval_s.second_device)) {
         self->wants_in = !self->wants_in && (is_first(self) || !self->owner->is_guest);
     }
     come_and_go(self);
     if (fleet.is_calm || device_info(self).state != PLAZA_CLIENT_INSIDE) return;
     if (every(1)) wander(self);
     if (below(3) == 0) offer_swap(self);
-    if (every(25)) travel(self);
+    if (every(fleet.interval_s.portal)) travel(self);
 }
 
 void visitors_stir(void) {
