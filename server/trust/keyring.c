@@ -24,6 +24,13 @@ static plaza_key read_key(const plaza_json *node) {
     return key;
 }
 
+/* Some libraries export the members that a key lacks as null. */
+static plaza_json optional_member(const plaza_json *jwk, const char *name) {
+    plaza_json member = plaza_json_optional(jwk, name);
+    if (json_is_null(member.value)) member.value = NULL;
+    return member;
+}
+
 static void read_shared_secret(const plaza_json *jwk, plaza_ticket_key *key) {
     plaza_json k = plaza_json_required(jwk, "k");
     const char *text = plaza_json_string(&k, "");
@@ -35,7 +42,7 @@ static void read_shared_secret(const plaza_json *jwk, plaza_ticket_key *key) {
 
 static void read_edwards_key(const plaza_json *jwk, plaza_ticket_key *key) {
     plaza_json curve = plaza_json_required(jwk, "crv"), x = plaza_json_required(jwk, "x");
-    plaza_json d = plaza_json_optional(jwk, "d");
+    plaza_json d = optional_member(jwk, "d");
     if (strcmp(plaza_json_string(&curve, ""), "Ed25519") != 0) plaza_json_fail(&curve, "must be \"Ed25519\"");
     key->algorithm = PLAZA_EDDSA;
     key->public = read_key(&x);
@@ -49,7 +56,7 @@ static void read_edwards_key(const plaza_json *jwk, plaza_ticket_key *key) {
 /* A JSON Web Key, whose other members are ignored as RFC 7517 asks. */
 static void read_ticket_key(const plaza_json *jwk, plaza_ticket_key *key) {
     if (!plaza_json_is_object(jwk)) return;
-    plaza_json type = plaza_json_required(jwk, "kty"), id = plaza_json_optional(jwk, "kid");
+    plaza_json type = plaza_json_required(jwk, "kty"), id = optional_member(jwk, "kid");
     if (!plaza_text_is_plain(plaza_json_string(&id, ""), PLAZA_MAX_KEY_ID)) {
         plaza_json_fail(&id, "must be at most %d bytes without control characters", PLAZA_MAX_KEY_ID);
     }

@@ -4,7 +4,7 @@
 
 #include "protocol/secure/keys.h"
 
-enum { PLAZA_MAX_KEYS = 8, PLAZA_MAX_KEY_ID = 63, PLAZA_MAX_SHARED_SECRET = 256 };
+enum { PLAZA_MAX_KEYS = 8, PLAZA_MAX_KEY_ID = 255, PLAZA_MAX_SHARED_SECRET = 256 };
 
 typedef enum plaza_algorithm { PLAZA_HS256, PLAZA_EDDSA } plaza_algorithm;
 

@@ -44,11 +44,17 @@ static bool equals(const json_t *value, const char *text) {
     return json_is_string(value) && strcmp(json_string_value(value), text) == 0;
 }
 
+/* NULL if the member is absent, null or "", since backends write a missing value in all three ways. */
+static const json_t *optional_member(const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    return json_is_null(value) || equals(value, "") ? NULL : value;
+}
+
 /* The header only chooses among keys. Each key has one algorithm, so a public key is never taken for a
  * shared secret. */
 static plaza_status check_signature(const plaza_keyring *keyring, const json_t *header, const char *text,
                                     const char *last_dot, plaza_error *error) {
-    const json_t *name = json_object_get(header, "alg"), *id = json_object_get(header, "kid");
+    const json_t *name = json_object_get(header, "alg"), *id = optional_member(header, "kid");
     plaza_algorithm algorithm = equals(name, "HS256") ? PLAZA_HS256 : PLAZA_EDDSA;
     if (algorithm == PLAZA_EDDSA && !equals(name, "EdDSA") && !equals(name, "Ed25519")) {
         return REFUSE(error, "must be signed with HS256 or EdDSA");
@@ -81,11 +87,22 @@ static plaza_status read_text(const json_t *claims, const char *key, char *text,
 
 static plaza_status read_optional_text(const json_t *claims, const char *key, char *text, size_t capacity,
                                        plaza_error *error) {
-    return json_object_get(claims, key) ? read_text(claims, key, text, capacity, error) : PLAZA_OK;
+    return optional_member(claims, key) ? read_text(claims, key, text, capacity, error) : PLAZA_OK;
+}
+
+/* A name is only shown, so a long one is cut. The other texts are identifiers, and two of those could become one. */
+static plaza_status read_name(const json_t *claims, plaza_ticket *ticket, plaza_error *error) {
+    const json_t *name = optional_member(claims, "name");
+    if (!name) return PLAZA_OK;
+    if (!json_is_string(name) || !plaza_text_is_plain(json_string_value(name), PLAZA_MAX_TICKET)) {
+        return REFUSE(error, "needs \"name\" to be a string without control characters");
+    }
+    plaza_text_copy(ticket->name, sizeof ticket->name, json_string_value(name));
+    return PLAZA_OK;
 }
 
 static plaza_status read_placing(const json_t *claims, plaza_placing *placing, plaza_error *error) {
-    const json_t *size = json_object_get(claims, "party_size");
+    const json_t *size = optional_member(claims, "party_size");
     double count = size ? json_number_value(size) : 1;
     if (count < 1 || count > PLAZA_MAX_PARTY || count != (uint32_t)count) {
         return REFUSE(error, "needs \"party_size\" to be a whole number from 1 to %d", PLAZA_MAX_PARTY);
@@ -107,7 +124,7 @@ static bool is_for(const json_t *audience, const char *name) {
 }
 
 static plaza_status check_times(const json_t *claims, int64_t now_s, int64_t *expires_s, plaza_error *error) {
-    const json_t *expiry = json_object_get(claims, "exp"), *start = json_object_get(claims, "nbf");
+    const json_t *expiry = json_object_get(claims, "exp"), *start = optional_member(claims, "nbf");
     if (!json_is_number(expiry) || (start && !json_is_number(start))) {
         return REFUSE(error, "needs \"exp\", and any \"nbf\", to be seconds since 1970");
     }
@@ -134,7 +151,7 @@ static plaza_status read_claims(const json_t *claims, const plaza_ticket_terms *
     if (status == PLAZA_OK && !terms->park) {
         status = read_text(claims, "park", ticket->park, sizeof ticket->park, error);
     }
-    if (status == PLAZA_OK) status = read_optional_text(claims, "name", ticket->name, sizeof ticket->name, error);
+    if (status == PLAZA_OK) status = read_name(claims, ticket, error);
     if (status == PLAZA_OK) status = read_placing(claims, &ticket->placing, error);
     if (status != PLAZA_OK || strncmp(ticket->account, PLAZA_GUEST_PREFIX, strlen(PLAZA_GUEST_PREFIX)) != 0) {
         return status;
