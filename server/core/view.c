@@ -11,18 +11,41 @@ enum {
     ENTITLED = 46,
 };
 
+/* Metres beyond the radius within which an avatar may keep its place for its five seconds. */
+#define SIGHT_MARGIN 10.0F
+
 enum { UNLISTED, IN_VIEW, RANKED };
 
 typedef struct update {
     plaza_view *view;
     plaza_view_listing *listing;
     const plaza_records *records;
+    const plaza_vec3 *centers;
     plaza_view_request request;
     uint32_t in_view;
     uint8_t standing[PLAZA_MAX_SIGHTINGS + 1]; /* By place. That of place 0, which is nobody's, stays UNLISTED. */
 } update;
 
+static bool is_pinned(const plaza_view_request *request, uint32_t slot) {
+    for (uint32_t i = 0; i < request->pin_count; i++) {
+        if (request->pins[i] == slot) return true;
+    }
+    return false;
+}
+
+/* Whether the viewer must not learn where the avatar is. The ranking cannot say, because its index is a little old. */
+static bool is_out_of_sight(const update *u, uint32_t slot) {
+    plaza_vec3 offset = vec3_sub(u->centers[slot], u->centers[u->request.own_slot]);
+    float sight = u->request.radius + SIGHT_MARGIN;
+    return vec3_dot(offset, offset) > sight * sight && !is_pinned(&u->request, slot);
+}
+
 static void list_departure(update *u, uint32_t index) {
+    plaza_sighting *sighting = &u->view->sightings[index];
+    /* A pending departure carries the avatar's newest path for as long as the viewer does not acknowledge it. */
+    if ((sighting->flags & PLAZA_PENDING) && is_out_of_sight(u, sighting->slot)) {
+        sighting->flags &= (uint8_t)~PLAZA_PENDING;
+    }
     u->standing[index + 1] = UNLISTED;
     u->listing->departing[u->listing->departing_count++] = (uint16_t)index;
     u->in_view--;
@@ -61,7 +84,10 @@ static void take_note(update *u, uint32_t index) {
     sighting->news = records->news;
     sighting->flags |= PLAZA_PENDING;
     sighting->told_in = 0;
-    if (!plaza_sighting_is_current(sighting, records) || records->presence != PLAZA_INSIDE) depart(u, index);
+    if (!plaza_sighting_is_current(sighting, records) || records->presence != PLAZA_INSIDE ||
+        is_out_of_sight(u, sighting->slot)) {
+        depart(u, index);
+    }
 }
 
 /* Indexes the sightings by slot, and notes what is new about each. */
@@ -106,7 +132,8 @@ static uint32_t drop_unranked(update *u, uint16_t *lingering) {
         unranked += u->standing[i + 1] == IN_VIEW ? 1 : 0;
     }
     for (uint32_t i = 0; i < unranked; i++) {
-        if (u->view->sightings[lingering[i]].flags & PLAZA_YOUNG) {
+        const plaza_sighting *sighting = &u->view->sightings[lingering[i]];
+        if ((sighting->flags & PLAZA_YOUNG) && !is_out_of_sight(u, sighting->slot)) {
             lingering[kept++] = lingering[i];
         } else {
             depart(u, lingering[i]);
@@ -118,7 +145,8 @@ static uint32_t drop_unranked(update *u, uint16_t *lingering) {
 static void admit(update *u, uint32_t slot) {
     const plaza_records *records = &u->records[slot];
     plaza_view *view = u->view;
-    if (slot == u->request.own_slot || records->presence != PLAZA_INSIDE) return; /* The index is a little old. */
+    /* The index is a little old. */
+    if (slot == u->request.own_slot || records->presence != PLAZA_INSIDE || is_out_of_sight(u, slot)) return;
     view->sightings[view->count++] = (plaza_sighting){.slot = slot,
                                                       .generation = (uint16_t)records->generation,
                                                       .entered_ms = (uint16_t)u->request.now_ms,
@@ -170,13 +198,6 @@ static void evict(update *u, uint32_t spared, unsigned passed_over) {
     u->listing->visible_count = kept;
 }
 
-static bool is_pinned(const plaza_view_request *request, uint32_t slot) {
-    for (uint32_t i = 0; i < request->pin_count; i++) {
-        if (request->pins[i] == slot) return true;
-    }
-    return false;
-}
-
 static plaza_neighbours put_pins_first(plaza_neighbours near, const plaza_view_request *request,
                                        plaza_neighbour *list) {
     uint32_t count = 0;
@@ -200,6 +221,7 @@ void plaza_view_update(plaza_view *view, plaza_view_listing *listing, plaza_crow
     u.view = view;
     u.listing = listing;
     u.records = crowd->records;
+    u.centers = crowd->centers;
     u.request = *request;
     listing->departing_count = 0;
     review(&u);
@@ -210,6 +232,15 @@ void plaza_view_update(plaza_view *view, plaza_view_listing *listing, plaza_crow
     list_visible(&u, near, lingering, lingering_count);
     evict(&u, request->limit - request->limit / 4, PLAZA_YOUNG);
     evict(&u, 0, 0);
+}
+
+bool plaza_view_shows(const plaza_view *view, const plaza_crowd *crowd, uint32_t slot) {
+    for (uint32_t i = 0; i < view->count; i++) {
+        const plaza_sighting *sighting = &view->sightings[i];
+        if (sighting->slot != slot) continue;
+        return !(sighting->flags & PLAZA_DEPARTING) && plaza_sighting_is_current(sighting, &crowd->records[slot]);
+    }
+    return false;
 }
 
 void plaza_view_finish(const plaza_view *view, plaza_view_listing *listing) {

@@ -1,7 +1,8 @@
 /* Whom one viewer sees, and what it has yet to acknowledge about each of them.
  *
  * A view holds the nearest avatars within a radius, up to a limit. An avatar keeps its place until it is a quarter of
- * the limit further down the ranking, and for five seconds in any case, unless one of the very nearest needs it. */
+ * the limit further down the ranking, and for five seconds in any case, unless one of the very nearest needs it.
+ * Nothing is told of an avatar that is over 10 m beyond the radius, unless it is pinned. */
 #ifndef PLAZA_VIEW_H
 #define PLAZA_VIEW_H
 
@@ -61,6 +62,9 @@ typedef struct plaza_view_request {
 void plaza_view_update(plaza_view *view, plaza_view_listing *listing, plaza_crowd *crowd,
                        const plaza_view_request *request);
 void plaza_view_finish(const plaza_view *view, plaza_view_listing *listing);
+
+/* Whether the slot's avatar was in view at the last update. */
+bool plaza_view_shows(const plaza_view *view, const plaza_crowd *crowd, uint32_t slot);
 
 /* Whether the slot still holds the avatar that was sighted there, be it inside or gone. */
 static inline bool plaza_sighting_is_current(const plaza_sighting *sighting, const plaza_records *records) {

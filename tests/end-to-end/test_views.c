@@ -51,6 +51,41 @@ TEST(only_those_within_the_radius_are_seen) {
     for (size_t i = 1; i <= 10; i++) assert_int_equal(actor_can_see(viewer, scene->actors[i]), i <= 7);
 }
 
+static float furthest_drawn;
+
+/* Along X, by the viewer at the origin. */
+static void note_furthest_drawn(actor *self) {
+    plaza_avatar other;
+    if (self->home.x != 0 || plaza_client_get_avatars(self->client, &other, 1, sizeof other) == 0) return;
+    furthest_drawn = PLAZA_MAX(furthest_drawn, other.pose.position.x);
+}
+
+TEST(a_runner_is_not_followed_far_beyond_the_radius) {
+    open_with_view(128, 0)->after_frame = note_furthest_drawn;
+    furthest_drawn = 0;
+    stage_join("Viewer", vec3(0, 0, 0));
+    actor *runner = stage_join("Runner", vec3(48, 0, 0));
+    stage_run(1);
+    runner->velocity = vec3(9, 0, 0);
+    actor_follow(runner, straight);
+    stage_run(10);
+    assert_between(furthest_drawn, 50, 65);
+}
+
+TEST(nobody_sees_where_a_teleport_out_of_view_ends) {
+    for (int tenths = 0; tenths < 80; tenths += 3) { /* At every phase of the snapshots, early in a stay and late. */
+        open_with_view(128, 0)->after_frame = note_furthest_drawn;
+        furthest_drawn = 0;
+        actor *viewer = stage_join("Viewer", vec3(0, 0, 0)), *other = stage_join("Other", vec3(1, 0, 0));
+        stage_run(2 + tenths / 10.0);
+        stage_teleport(other, vec3(127, 0, 0));
+        stage_run(7);
+        assert_between(furthest_drawn, 0.9, 1.1);
+        assert_int_equal(count_in_view(viewer), 0);
+        stage_close(NULL);
+    }
+}
+
 TEST(pacing_along_the_edge_of_the_view_does_not_flicker) {
     for (int lead = 0; lead < 5; lead++) {
         open_with_view(128, 0);
@@ -173,6 +208,8 @@ TEST(a_resting_crowd_costs_only_headers) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(only_those_within_the_radius_are_seen),
+        STAGE_TEST(a_runner_is_not_followed_far_beyond_the_radius),
+        STAGE_TEST(nobody_sees_where_a_teleport_out_of_view_ends),
         STAGE_TEST(pacing_along_the_edge_of_the_view_does_not_flicker),
         STAGE_TEST(tying_for_the_last_place_does_not_flicker),
         STAGE_TEST(standing_all_on_one_spot_does_not_flicker),
