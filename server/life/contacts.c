@@ -105,8 +105,12 @@ int64_t plaza_contacts_attend(plaza_life *life, plaza_resident *resident) {
     for (uint32_t i = 0; i < resident->friend_count; i++) {
         struct plaza_friend *friend = &resident->friends[i];
         const plaza_resident *other = plaza_vault_holder(life->vault, friend->contact.account);
-        plaza_id avatar = other && plaza_may_address(resident, other) ? other->persona.holder.id : 0;
-        if (avatar) session->pins[session->pin_count++] = other->persona.slot;
+        bool reachable = other && plaza_may_address(resident, other);
+        /* Pinning someone back is the consent to be found by them. Without it, not even the room is given away. */
+        bool mutual = reachable && plaza_friend_of(other, 0, plaza_resident_account(resident));
+        bool shown = mutual || (reachable && plaza_view_shows(&session->view, &life->room->crowd, other->persona.slot));
+        plaza_id avatar = shown ? other->persona.holder.id : 0;
+        if (mutual) session->pins[session->pin_count++] = other->persona.slot;
         bool online = avatar || plaza_life_now_ms(life) < friend->online_until_ms;
         if (avatar != friend->avatar || online != friend->online) {
             tell(life, resident, &friend->contact, avatar, online);

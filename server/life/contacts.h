@@ -17,7 +17,7 @@ void plaza_contacts_restore(plaza_life *life, plaza_resident *resident, const pl
 /* One whom it has pinned, by the account or, if that is NULL, by the id of the contact. Or NULL. */
 struct plaza_friend *plaza_friend_of(const plaza_resident *resident, plaza_id contact, const char *account);
 
-/* Keeps its pins on those friends who are here. Returns when to call it again. */
+/* Keeps in its view the friends who are here and have pinned it too. Returns when to call it again. */
 int64_t plaza_contacts_attend(plaza_life *life, plaza_resident *resident);
 void plaza_contacts_release(plaza_resident *resident);
 

@@ -170,7 +170,8 @@ plaza_status plaza_ask_travel(plaza_asking *asking, uint32_t index) {
     plaza_life *life = asking->life;
     plaza_resident *resident = asking->resident;
     if (resident->travel) return PLAZA_FAIL(asking->error, PLAZA_ERR_STATE, "the avatar is about to travel already");
-    const plaza_action departure = {"teleport", PLAZA_VENUE_ID(index), DEPARTURE_MS, DEPARTURE_PRIORITY, 0, 0, 0};
+    /* The action has no target, which would tell onlookers where to follow. */
+    const plaza_action departure = {"teleport", 0, DEPARTURE_MS, DEPARTURE_PRIORITY, 0, 0, 0};
     plaza_status status = check_destination(life, resident, index, asking->error);
     if (status == PLAZA_OK) status = plaza_asking_take_show(asking);
     if (status == PLAZA_OK) {
@@ -180,7 +181,7 @@ plaza_status plaza_ask_travel(plaza_asking *asking, uint32_t index) {
     plaza_matter *matter = plaza_matter_open(asking, PLAZA_USUAL_ASK_MS, NULL, 0);
     if (!matter) return asking->error->status;
     const plaza_timeline *timeline = resident->persona.timeline;
-    matter->target = departure.target;
+    matter->target = PLAZA_VENUE_ID(index);
     resident->travel = matter->id;
     resident->departure_ms = PLAZA_MIN(timeline->list[timeline->count - 1].end_ms, matter->deadline_ms);
     return PLAZA_OK;

@@ -120,7 +120,7 @@ TEST(travel_plays_its_action_and_then_jumps) {
     assert_reply(ada, ASK(ada, travel, 0), PLAZA_OK, "");
     assert_at(actor_position(ada), vec3(0, 0, 20), 1.01);
     while (!*action_of(ben, ada->id).name) stage_frame(ben);
-    assert_int_equal(action_of(ben, ada->id).target, PLAZA_VENUE_ID(0));
+    assert_int_equal(action_of(ben, ada->id).target, 0); /* Onlookers are not told where she goes. */
     assert_int_equal(count_events(ben, PLAZA_EVENT_AVATAR_JUMPED), 0);
     stage_run(1);
     assert_int_equal(count_events(ben, PLAZA_EVENT_AVATAR_JUMPED), 1);

@@ -72,13 +72,13 @@ TEST(a_teleport_is_a_jump_and_nothing_is_drawn_in_between) {
     }
 }
 
-TEST(a_teleport_out_of_view_is_a_jump_and_then_a_departure) {
+TEST(a_teleport_out_of_view_is_a_departure) {
     open_with(park_with(""), stage_config(), vec3(-150, 0, 0));
     actor_walk(mover, vec3(0, 0, 2));
     stage_run(6);
     stage_teleport(mover, vec3(150, 0, 0));
     viewing seen = stage_watch(viewer, mover, 3);
-    assert_int_equal(seen.jumps, 1);
+    assert_int_equal(seen.jumps, 0);
     assert_between(seen.longest_step, 0, 0.05);
     assert_false(actor_can_see(viewer, mover));
 }
@@ -316,7 +316,7 @@ int main(void) {
         STAGE_TEST(a_path_is_shown_truly_at_any_frame_rate),
         STAGE_TEST(a_path_is_shown_truly_at_the_extremes_of_the_rates),
         STAGE_TEST(a_teleport_is_a_jump_and_nothing_is_drawn_in_between),
-        STAGE_TEST(a_teleport_out_of_view_is_a_jump_and_then_a_departure),
+        STAGE_TEST(a_teleport_out_of_view_is_a_departure),
         STAGE_TEST(uploads_from_before_a_teleport_are_ignored),
         STAGE_TEST(a_stalled_link_is_not_taken_for_speeding),
         STAGE_TEST(an_avatar_whose_uploads_are_seconds_late_is_still_seen_to_move),

@@ -131,20 +131,47 @@ TEST(an_offer_cannot_be_accepted_once_its_maker_has_blocked) {
     assert_reply(ada, request, PLAZA_ERR_DECLINED, "");
 }
 
-TEST(a_pinned_friend_stays_in_view_across_the_park_until_they_block) {
+static void relate(actor *self, const actor *other, uint32_t relation) {
+    assert_reply(self, ASK(self, relate, other->id, relation), PLAZA_OK, "");
+}
+
+static plaza_relation relation_of(const actor *self) {
+    plaza_relation relation;
+    assert_int_equal(plaza_client_get_relations(self->client, &relation, 1, sizeof relation), 1);
+    return relation;
+}
+
+TEST(friends_who_have_pinned_each_other_stay_in_view_until_either_ends_that) {
+    static const uint32_t endings[] = {PLAZA_RELATION_NONE, PLAZA_RELATION_BLOCKED};
     meet();
-    assert_reply(ada, ASK(ada, relate, ben->id, PLAZA_RELATION_PINNED), PLAZA_OK, "");
+    relate(ada, ben, PLAZA_RELATION_PINNED);
     stage_teleport(ben, vec3(-150, 0, 150));
     stage_run(1);
     actor_follow(ben, circling);
+    for (size_t i = 0; i < PLAZA_COUNT(endings); i++) {
+        relate(ben, ada, PLAZA_RELATION_PINNED);
+        stage_run(8);
+        viewing seen = stage_watch(ada, ben, 5);
+        REQUIRE(seen.drawn == seen.frames && seen.worst_error < 0.03 && actor_can_see(ben, ada));
+        assert_int_equal(relation_of(ada).avatar, ben->id);
+        relate(ben, ada, endings[i]);
+        stage_run(4);
+        REQUIRE(!actor_can_see(ada, ben) && !actor_can_see(ben, ada));
+    }
+}
+
+TEST(a_pin_that_is_not_returned_tells_nothing_beyond_the_view) {
+    meet();
+    relate(ada, ben, PLAZA_RELATION_PINNED);
+    stage_run(2);
+    REQUIRE(relation_of(ada).avatar == ben->id && relation_of(ada).online);
+    stage_teleport(ben, vec3(-127, 0, 18));
     stage_run(8);
-    viewing seen = stage_watch(ada, ben, 5);
-    REQUIRE(seen.drawn == seen.frames && seen.worst_error < 0.03 && !actor_can_see(ben, ada));
-    plaza_relation relation;
-    REQUIRE(plaza_client_get_relations(ada->client, &relation, 1, sizeof relation) == 1 && relation.avatar == ben->id);
-    assert_reply(ben, ASK(ben, relate, ada->id, PLAZA_RELATION_BLOCKED), PLAZA_OK, "");
-    stage_run(4);
-    REQUIRE(!actor_can_see(ada, ben));
+    REQUIRE(!actor_can_see(ada, ben) && !actor_can_see(ben, ada));
+    REQUIRE(relation_of(ada).avatar == 0 && !relation_of(ada).online);
+    stage_teleport(ben, ben->home);
+    stage_run(3);
+    REQUIRE(actor_can_see(ada, ben) && relation_of(ada).avatar == ben->id);
 }
 
 int main(void) {
@@ -156,7 +183,8 @@ int main(void) {
         STAGE_TEST(messages_are_moderated_and_rationed_and_a_broken_filter_lets_nothing_through),
         STAGE_TEST(a_block_stops_messages_and_offers_and_outlasts_both_stays),
         STAGE_TEST(an_offer_cannot_be_accepted_once_its_maker_has_blocked),
-        STAGE_TEST(a_pinned_friend_stays_in_view_across_the_park_until_they_block),
+        STAGE_TEST(friends_who_have_pinned_each_other_stay_in_view_until_either_ends_that),
+        STAGE_TEST(a_pin_that_is_not_returned_tells_nothing_beyond_the_view),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

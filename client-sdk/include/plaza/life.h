@@ -112,7 +112,7 @@ PLAZA_API plaza_status plaza_client_say(plaza_client *client, uint32_t scope, pl
 
 enum {
     PLAZA_RELATION_NONE = 0,
-    PLAZA_RELATION_PINNED = 1, /* Stays in view wherever in the park they are. */
+    PLAZA_RELATION_PINNED = 1, /* Two who have pinned each other stay in view anywhere in the room. */
     PLAZA_RELATION_BLOCKED = 2 /* No message, interaction or pin passes between the two. */
 };
 
@@ -122,10 +122,10 @@ PLAZA_API plaza_status plaza_client_relate(plaza_client *client, plaza_id target
 
 typedef struct plaza_relation {
     plaza_id contact;
-    plaza_avatar_id avatar;        /* Of one who is pinned and in the park, or 0. */
+    plaza_avatar_id avatar;        /* Of one who is pinned and in view, or 0. */
     char name[PLAZA_NAME_MAX + 1]; /* As it was when the relation was set. */
     uint32_t relation;
-    uint32_t online; /* 1 for one who is pinned and in the room, or anywhere in the fleet if the pin is mutual. */
+    uint32_t online; /* 1 for one who is pinned and in view, or anywhere in the fleet if the pin is mutual. */
 } plaza_relation;
 
 PLAZA_API uint32_t plaza_client_get_relations(const plaza_client *client, plaza_relation *relations, uint32_t capacity,
