@@ -10,6 +10,7 @@ static const char clock_script[] = {
 
 typedef struct command {
     struct command *next;
+    const fleet_server *sender;
     char *text; /* In Redis's protocol. */
     size_t size;
     int64_t arrival_us;
@@ -64,6 +65,21 @@ void virtual_redis_close(void) {
     __real_redisFree(real);
 }
 
+/* What the directory is asked and answers, but for heartbeats and surveys. */
+static void tell_operations(const command *self) {
+    const char *list = memmem(self->text, self->size, "\r\n[{\"op\"", 8);
+    json_t *operations = list ? json_loads(list, JSON_DISABLE_EOF_CHECK, NULL) : NULL;
+    for (size_t i = 0; i < PLAZA_MIN(json_array_size(operations), self->reply->elements); i++) {
+        const json_t *operation = json_array_get(operations, i);
+        const char *name = json_string_value(json_object_get(operation, "op"));
+        if (strcmp(name, "beat") == 0 || strcmp(name, "survey") == 0) continue;
+        char *text = json_dumps(operation, JSON_COMPACT);
+        tell("the directory answers %s %.400s with %.300s", self->sender->address, text, self->reply->element[i]->str);
+        free(text);
+    }
+    json_decref(operations);
+}
+
 /* The last argument of a script is the time at which it runs. It has 13 digits, and a line's end follows it. */
 static void execute(command *self) {
     char now_ms[24];
@@ -75,6 +91,7 @@ static void execute(command *self) {
     if (self->reply->type == REDIS_REPLY_ERROR && strstr(self->reply->str, "user_script")) {
         testing_fail(__FILE__, __LINE__, "a script has failed in Redis: %s", self->reply->str);
     }
+    if (fleet.tells) tell_operations(self);
     self->done = true;
 }
 
@@ -106,6 +123,7 @@ static command *spell(int count, const char **arguments, const size_t *sizes) {
     REQUIRE(self);
     FILE *out = open_memstream(&self->text, &self->size);
     REQUIRE(out);
+    self->sender = running_server;
     self->is_script = strncmp(arguments[0], "EVAL", 4) == 0;
     int script_at = strcmp(arguments[0], "EVAL") == 0 ? 1 : strcmp(arguments[0], "SCRIPT") == 0 ? 2 : -1;
     fprintf(out, "*%d\r\n", count + self->is_script);
