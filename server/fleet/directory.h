@@ -12,7 +12,7 @@
 typedef struct plaza_directory plaza_directory;
 
 /* Both objects are borrowed. The reply is NULL if Redis has not answered, and the operation may have been done even so.
- * Replies come in the order of the questions. */
+ * A question that gives up waiting is heard of before the earlier ones that hold it up. */
 typedef void plaza_directory_listener(void *context, const json_t *question, json_t *reply);
 
 /* It blocks, and checks that Redis can be used. */

@@ -90,8 +90,14 @@ void sow_room(void) {
     char *outfit[] = {(char *)"hat", (char *)""};
     Plaza__Resume resume = {PROTOBUF_C_MESSAGE_INIT(&plaza__resume__descriptor), .attempt = 1};
     Plaza__Credential credential = {PROTOBUF_C_MESSAGE_INIT(&plaza__credential__descriptor), {32, (uint8_t[32]){1}}};
-    Plaza__Hello hello = {
-        PROTOBUF_C_MESSAGE_INIT(&plaza__hello__descriptor), 1, (char *)"Ada", 2, outfit, (char *)"t", &resume, &credential};
+    Plaza__Hello hello = {PROTOBUF_C_MESSAGE_INIT(&plaza__hello__descriptor),
+                          1,
+                          (char *)"Ada",
+                          2,
+                          outfit,
+                          (char *)"t",
+                          &resume,
+                          &credential};
     Plaza__ParkKnown known = PLAZA__PARK_KNOWN__INIT;
     Plaza__Fetch fetch = {PROTOBUF_C_MESSAGE_INIT(&plaza__fetch__descriptor), 1, (uint32_t[]){0}};
     Plaza__Upload upload = {PROTOBUF_C_MESSAGE_INIT(&plaza__upload__descriptor),

@@ -1,15 +1,17 @@
 plaza_embed(fleet/clock.lua)
-plaza_program(plaza-simulate
-    SOURCES faults.c invariants.c main.c run.c trading.c
-            fleet/accounts.c fleet/faults.c fleet/invariants.c fleet/operator.c fleet/redis.c fleet/run.c
-            fleet/servers.c fleet/threads.c fleet/visitors.c
-    LINKS plaza_stage plaza_routes plaza_test_redis)
-target_include_directories(plaza-simulate PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+add_library(plaza_simulated_fleet OBJECT
+    fleet/accounts.c fleet/faults.c fleet/invariants.c fleet/operator.c fleet/redis.c fleet/run.c fleet/servers.c
+    fleet/threads.c fleet/visitors.c)
+target_link_libraries(plaza_simulated_fleet PUBLIC plaza_stage plaza_routes plaza_test_redis)
+target_include_directories(plaza_simulated_fleet PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+plaza_compile_options(plaza_simulated_fleet)
 
 # fleet/threads.c and fleet/redis.c stand in for these.
 foreach(name pthread_create pthread_join pthread_cond_wait pthread_cond_signal nanosleep
         redisConnectWithTimeout redisSetTimeout redisEnableKeepAlive redisCommandArgv redisFree)
-    target_link_options(plaza-simulate PRIVATE LINKER:--wrap=${name})
+    target_link_options(plaza_simulated_fleet INTERFACE LINKER:--wrap=${name})
 endforeach()
 
+plaza_program(plaza-simulate SOURCES faults.c invariants.c main.c run.c trading.c LINKS plaza_simulated_fleet)
 add_test(NAME simulation COMMAND plaza-simulate --seeds=12)
+plaza_test(fleet/slow_redis plaza_simulated_fleet)

@@ -16,7 +16,7 @@ static void tell_fault(const char *victim, const char *fault, int64_t until_us) 
 }
 
 static const char *trouble_server(fleet_server *self) {
-    switch (below(9)) {
+    switch (below(11)) {
     case 0:
     case 1:
         fleet.outcome.crashes++;
@@ -27,12 +27,14 @@ static const char *trouble_server(fleet_server *self) {
         if (self->core.service.stopping) return "goes on draining";
         fleet.outcome.drains++;
         server_drain(self);
-        self->troubled_until_us = plaza_network_now_us() + below(3 * SECOND_US);
+        self->troubled_until_us = plaza_network_now_us(); /* A drain is brief, and other faults are to meet it. */
         return "drains";
     case 4: self->paused = true; return "is paused";
     case 5: self->path.fault = REDIS_LOSES_COMMANDS; return "is cut off from Redis";
     case 6: self->path.fault = REDIS_LOSES_REPLIES; return "loses Redis's replies";
     case 7: self->path.fault = REDIS_REFUSES; return "is refused by Redis";
+    case 8:
+    case 9: self->path.fault = REDIS_FLAKY; return "has a flaky path to Redis";
     default: self->path.latency_us = below(150000); return "is far from Redis";
     }
 }
@@ -40,10 +42,10 @@ static const char *trouble_server(fleet_server *self) {
 static void stir_server(fleet_server *self) {
     if (!is_over(self->troubled_until_us)) return;
     self->paused = false;
-    self->path = (redis_path){.latency_us = 1000};
+    self->path = (redis_path){.latency_us = fleet.redis_latency_us};
     if (!self->running) {
         server_start(self);
-    } else if (!fleet.is_calm && every(fleet.interval_s.server_fault)) {
+    } else if (!fleet.is_calm && every(self->core.service.stopping ? 1 : fleet.interval_s.server_fault)) {
         self->troubled_until_us = some_time_us();
         const char *fault = trouble_server(self);
         tell_fault(self->address, fault, self->troubled_until_us);

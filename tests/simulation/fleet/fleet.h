@@ -50,8 +50,9 @@ typedef struct device {
     int64_t frame_us, next_frame_us, troubled_until_us, queued_since_us;
     double clock_rate;
     bool wants_in, suspended, interrupted;
-    bool may_be_corrected; /* It has been out of touch for longer than its samples can describe. */
-    uint32_t ticket;       /* The number of the one that it has yet to be admitted by, or 0. */
+    bool may_be_corrected;               /* It has been out of touch for longer than its samples can describe. */
+    bool may_be_replaced, may_be_kicked; /* There has been cause since it dialled. */
+    uint32_t ticket;                     /* The number of the one that it has yet to be admitted by, or 0. */
     uint32_t zones, offers, avatar_count, request_count;
     uint64_t avatars[MOST_SEEN];
     struct fleet_request {
@@ -77,7 +78,8 @@ struct person {
     order order;
     admin_call call;
     int64_t order_due_us;
-    bool banned;
+    bool banned, was_ever_banned;
+    fleet_server *doubled_on;                          /* While it is in two places, the server of the first. */
     uint32_t stay_count, stays_at_order, kicked_stays; /* The last two count from the first of `stays`. */
     uint64_t stays[MOST_STAYS];                        /* In the order in which they were first seen in a room. */
     int64_t doubled_us, unwanted_us; /* For how long it has been in two places, or where it may not be. */
@@ -87,6 +89,7 @@ typedef struct fleet_simulation {
     plaza_random random;
     bool tells, is_calm, redis_is_down, redis_is_stalled;
     int64_t redis_troubled_until_us;
+    int64_t redis_latency_us; /* Of a path without a fault. A long one widens every race. */
     int redis_port;
     /* The mean seconds between such things. They differ by seed, since some bugs need much of one and little else. */
     struct {
@@ -111,6 +114,12 @@ static inline bool every(uint32_t seconds) {
     return below(10 * seconds) == 0;
 }
 
+/* Opens the virtual network, and empties the Redis on this port of loopback. No server runs yet. */
+void fleet_open(uint32_t seed, int redis_port);
+void fleet_close(void);
+/* A step of the network, Redis and the servers. */
+void fleet_advance(void);
+
 /* With --tell, prints a line of the story. */
 PLAZA_PRINTF(1) void tell(const char *format, ...);
 
@@ -124,8 +133,8 @@ void server_advance(fleet_server *self);
 /* It runs, and so does Redis, and each hears the other. */
 bool server_is_in_touch(const fleet_server *self);
 
-/* Calls a server that answers, if the one that is drawn does. It takes over the body; NULL makes it a GET. */
-void admin_send(admin_call *call, const char *path, json_t *body);
+/* It does nothing unless the server runs. NULL draws one. It takes over the body, and without one it is a GET. */
+void admin_send(admin_call *call, fleet_server *server, const char *path, json_t *body);
 /* The HTTP status once, or 0 while there is none. The caller takes over the `answer`, for which it may pass NULL. */
 unsigned admin_receive(admin_call *call, json_t **answer);
 

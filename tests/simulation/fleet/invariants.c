@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct place {
-    const fleet_server *server;
+    fleet_server *server;
     const plaza_hall *hall;
     plaza_visitor visitor;
 } place;
@@ -30,7 +30,7 @@ static person *person_named(const char *name) {
 /* People are told apart by the names that their clients give, so that their accounts can be checked. */
 static void find_everyone(places found[MOST_PEOPLE]) {
     memset(found, 0, MOST_PEOPLE * sizeof *found);
-    for (const fleet_server *server = fleet.servers; server < fleet.servers + SERVERS; server++) {
+    for (fleet_server *server = fleet.servers; server < fleet.servers + SERVERS; server++) {
         if (!server->running) continue;
         for (const plaza_hall *hall = &server->core.service.hall; hall; hall = hall->next) {
             place at = {.server = server, .hall = hall};
@@ -77,6 +77,7 @@ static void check_person(person *self, const places *found, int64_t elapsed_us) 
         in_touch[count++] = at;
         if (self->banned || is_kicked) unwanted = at;
     }
+    self->doubled_on = found->count > 1 ? found->list->server : NULL;
     self->doubled_us = count > 1 ? self->doubled_us + elapsed_us : 0;
     self->unwanted_us = unwanted ? self->unwanted_us + elapsed_us : 0;
     if (count > 1 && self->doubled_us > NEWS_US) {

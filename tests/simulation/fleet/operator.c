@@ -7,7 +7,7 @@ static const char *const paths[] = {
 static order choose_order(const person *subject) {
     if (subject->banned && (fleet.is_calm || every(12))) return ORDER_UNBAN;
     if (fleet.is_calm || !*subject->account) return ORDER_NONE;
-    if (every(fleet.interval_s.kick)) return ORDER_KICK;
+    if (every(subject->doubled_on ? 3 : fleet.interval_s.kick)) return ORDER_KICK;
     if (!subject->banned && every(2 * fleet.interval_s.kick)) return ORDER_BAN;
     return every(10) ? ORDER_GRANT : ORDER_NONE;
 }
@@ -19,8 +19,9 @@ static void send_order(person *subject) {
         json_object_set_new(body, "key", json_sprintf("gift %lld to %s", (long long)subject->gifts, subject->name));
     }
     subject->banned &= subject->order != ORDER_UNBAN;
+    subject->was_ever_banned |= subject->order == ORDER_BAN;
     subject->stays_at_order = subject->stay_count;
-    admin_send(&subject->call, paths[subject->order], body);
+    admin_send(&subject->call, below(2) ? subject->doubled_on : NULL, paths[subject->order], body);
 }
 
 static void on_answer(person *subject, unsigned status) {
@@ -47,5 +48,5 @@ void operator_stir(void) {
     json_t *survey = NULL;
     if (admin_receive(&fleet.survey, &survey) == 200) check_survey(survey);
     json_decref(survey);
-    if (!fleet.is_calm && !fleet.survey.server && every(1)) admin_send(&fleet.survey, "/v1/fleet", NULL);
+    if (!fleet.is_calm && !fleet.survey.server && every(1)) admin_send(&fleet.survey, NULL, "/v1/fleet", NULL);
 }

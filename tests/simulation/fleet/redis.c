@@ -142,7 +142,12 @@ static command *spell(int count, const char **arguments, const size_t *sizes) {
 }
 
 static redis_fault fault(void) {
-    return !running_server ? REDIS_WELL : fleet.redis_is_down ? REDIS_REFUSES : running_server->path.fault;
+    if (!running_server) return REDIS_WELL;
+    return fleet.redis_is_down ? REDIS_REFUSES : running_server->path.fault;
+}
+
+static bool connection_breaks(void) {
+    return fault() == REDIS_REFUSES || (fault() == REDIS_FLAKY && below(4) == 0);
 }
 
 static void *break_off(redisContext *context, int cause) {
@@ -193,7 +198,7 @@ static void send_and_wait(command *self, int64_t deadline_us) {
 
 void *__wrap_redisCommandArgv(redisContext *context, int count, const char **arguments, const size_t *sizes) {
     int64_t deadline_us = plaza_network_now_us() + ((connection *)context)->patience_us;
-    if (fault() == REDIS_REFUSES) return break_off(context, ECONNRESET);
+    if (connection_breaks()) return break_off(context, ECONNRESET);
     if (fault() == REDIS_LOSES_COMMANDS) return time_out(context, deadline_us);
     command *self = spell(count, arguments, sizes);
     if (thread_can_wait()) {
@@ -203,9 +208,11 @@ void *__wrap_redisCommandArgv(redisContext *context, int count, const char **arg
     }
     self->abandoned = !self->done;
     if (self->abandoned) return break_off(context, EAGAIN);
-    redisReply *reply = fault() == REDIS_WELL ? self->reply : NULL;
+    bool breaks = connection_breaks(), is_lost = fault() == REDIS_LOSES_COMMANDS || fault() == REDIS_LOSES_REPLIES;
+    redisReply *reply = breaks || is_lost ? NULL : self->reply;
     if (reply) self->reply = NULL;
     discard(self);
-    return reply ? reply : fault() == REDIS_REFUSES ? break_off(context, ECONNRESET) : time_out(context, deadline_us);
+    if (breaks) return break_off(context, ECONNRESET);
+    return is_lost ? time_out(context, deadline_us) : reply;
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

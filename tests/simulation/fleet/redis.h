@@ -16,6 +16,7 @@ typedef enum redis_fault {
     REDIS_REFUSES, /* No connection lasts or can be made. */
     REDIS_LOSES_COMMANDS,
     REDIS_LOSES_REPLIES, /* The commands are run. */
+    REDIS_FLAKY,         /* A connection often breaks, before or after its command is run. */
 } redis_fault;
 
 /* Between one server and Redis. Zeroed, it is perfect. */

@@ -14,11 +14,34 @@ void tell(const char *format, ...) {
     va_end(arguments);
 }
 
-static void step(void) {
-    int64_t now_us = plaza_network_now_us() + STEP_US;
-    plaza_network_advance(now_us);
+void fleet_open(uint32_t seed, int redis_port) {
+    fleet.random.state = seed;
+    fleet.redis_port = redis_port;
+    assert_ok(plaza_network_start(true, &(plaza_link){0}, seed, NULL));
+    virtual_redis_open(redis_port);
+    fleet.keyring = keyring_from(TEST_KEYS);
+    for (int i = 0; i < SERVERS; i++) {
+        snprintf(fleet.servers[i].address, sizeof fleet.servers[i].address, "127.0.0.1:%d", 7000 + i);
+    }
+}
+
+void fleet_close(void) {
+    for (fleet_server *server = fleet.servers; server < fleet.servers + SERVERS; server++) {
+        if (server->running) server_crash(server);
+    }
+    virtual_redis_close();
+    plaza_network_stop();
+}
+
+void fleet_advance(void) {
+    plaza_network_advance(plaza_network_now_us() + STEP_US);
     if (!fleet.redis_is_stalled) virtual_redis_advance();
     for (fleet_server *server = fleet.servers; server < fleet.servers + SERVERS; server++) server_advance(server);
+}
+
+static void step(void) {
+    fleet_advance();
+    int64_t now_us = plaza_network_now_us();
     visitors_advance();
     if (now_us % CHECK_US == 0) check_places(CHECK_US);
     if (now_us % SECOND_US == 0) check_accounts();
@@ -35,7 +58,7 @@ static void run_for(int64_t seconds) {
 static void check_convergence(void) {
     admin_call call = {0};
     json_t *survey = NULL;
-    admin_send(&call, "/v1/fleet", NULL);
+    admin_send(&call, NULL, "/v1/fleet", NULL);
     run_for(1);
     assert_int_equal(admin_receive(&call, &survey), 200);
     check_fleet_converged(survey);
@@ -58,18 +81,12 @@ static void draw_intervals(void) {
 }
 
 outcome simulate_fleet(uint32_t seed, bool tells, int redis_port) {
-    fleet.random.state = seed;
     fleet.tells = tells;
-    fleet.redis_port = redis_port;
     fleet.outcome.fleets = 1;
-    assert_ok(plaza_network_start(true, &(plaza_link){0}, seed, NULL));
-    virtual_redis_open(redis_port);
+    fleet_open(seed, redis_port);
     accounts_open();
-    fleet.keyring = keyring_from(TEST_KEYS);
-    for (int i = 0; i < SERVERS; i++) {
-        snprintf(fleet.servers[i].address, sizeof fleet.servers[i].address, "127.0.0.1:%d", 7000 + i);
-    }
     draw_intervals();
+    fleet.redis_latency_us = (int64_t)500 << 3 * below(3);
     visitors_create();
     run_for(STIRRED_S);
     tell("the faults end");
@@ -77,9 +94,7 @@ outcome simulate_fleet(uint32_t seed, bool tells, int redis_port) {
     run_for(CALM_S);
     check_convergence();
     visitors_destroy();
-    for (fleet_server *server = fleet.servers; server < fleet.servers + SERVERS; server++) server_crash(server);
     accounts_close();
-    virtual_redis_close();
-    plaza_network_stop();
+    fleet_close();
     return fleet.outcome;
 }

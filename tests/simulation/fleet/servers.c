@@ -154,8 +154,8 @@ bool server_is_in_touch(const fleet_server *self) {
 
 /* ---- The admin API */
 
-void admin_send(admin_call *call, const char *path, json_t *body) {
-    fleet_server *server = &fleet.servers[below(SERVERS)];
+void admin_send(admin_call *call, fleet_server *server, const char *path, json_t *body) {
+    if (!server) server = &fleet.servers[below(SERVERS)];
     char *text = body ? json_dumps(body, JSON_COMPACT) : NULL;
     json_decref(body);
     if (server->running && !server->paused) {

@@ -50,6 +50,7 @@ static void dial(device *self) {
     if (!self->owner->is_guest) take_ticket(self, is_first(self) || below(2));
     const char *address = fleet.servers[below(SERVERS)].address;
     tell("%s dials %s on device %d with ticket %u", self->owner->name, address, !is_first(self), self->ticket);
+    self->may_be_replaced = self->may_be_kicked = false;
     plaza_transport transport;
     plaza_network_use_link(&self->link);
     assert_ok(plaza_enet_open(address, NULL, &transport, sizeof transport, NULL));
@@ -120,7 +121,8 @@ static void stir(device *self) {
     if (fleet.is_calm) {
         self->wants_in = is_first(self);
         plaza_client_set_input(self->client, &(plaza_input){0}, sizeof(plaza_input), NULL);
-    } else if (is_first(self) ? every(self->wants_in ? 60 : 3) : every(self->wants_in ? 4 : fleet.interval_s.second_device)) {
+    } else if (is_first(self) ? every(self->wants_in ? 60 : 3)
+                              : every(self->wants_in ? 4 : fleet.interval_s.second_device)) {
         self->wants_in = !self->wants_in && (is_first(self) || !self->owner->is_guest);
     }
     come_and_go(self);
@@ -179,6 +181,21 @@ static void on_avatar(device *self, const plaza_event *event) {
     self->avatar_count = enters ? self->avatar_count + 1 : self->avatar_count - 1;
 }
 
+static bool has_cause(const device *self, plaza_status ending) {
+    switch (ending) {
+    case PLAZA_OK:
+    case PLAZA_ERR_TIMEOUT:
+    case PLAZA_ERR_NETWORK:
+    case PLAZA_ERR_SERVER_BUSY:
+    case PLAZA_ERR_SERVER_STOPPED: return true;
+    case PLAZA_ERR_TICKET: return self->ticket != 0;
+    case PLAZA_ERR_REPLACED: return self->may_be_replaced;
+    case PLAZA_ERR_KICKED: return self->may_be_kicked;
+    case PLAZA_ERR_BANNED: return self->owner->was_ever_banned;
+    default: return false;
+    }
+}
+
 static void on_ending(device *self, const plaza_event *event) {
     REQUIRE(self->zones == 0 && self->avatar_count == 0 && self->request_count == 0 && self->offers == 0);
     self->interrupted = self->may_be_corrected = false;
@@ -186,8 +203,9 @@ static void on_ending(device *self, const plaza_event *event) {
         fleet.outcome.restarts++;
         fleet.outcome.moves += event->reason == PLAZA_RESTART_MOVED;
         fleet.outcome.portals += event->reason == PLAZA_RESTART_PORTAL;
-    } else if (event->reason == PLAZA_ERR_PROTOCOL || event->reason == PLAZA_ERR_SERVER_KEY) {
-        testing_fail(__FILE__, __LINE__, "%s", plaza_client_disconnect_reason(self->client)->message);
+    } else if (!has_cause(self, event->reason)) {
+        testing_fail(__FILE__, __LINE__, "%s was sent away without cause: %s", self->owner->name,
+                     plaza_client_disconnect_reason(self->client)->message);
     }
 }
 
@@ -227,6 +245,8 @@ static void play_frame(device *self) {
     int64_t now_us = plaza_network_now_us();
     if (now_us < self->next_frame_us) return;
     self->next_frame_us += self->frame_us;
+    self->may_be_replaced |= device_info(&self->owner->devices[is_first(self)]).state != PLAZA_CLIENT_OFFLINE;
+    self->may_be_kicked |= self->owner->order == ORDER_KICK;
     if (self->suspended) return;
     int64_t origin_us = (self->owner - fleet.people) * 987654321012 + is_first(self) * (int64_t)1234567890;
     plaza_network_use_link(&self->link);
