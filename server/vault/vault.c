@@ -4,9 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/vault/fingerprint.h"
 #include "server/vault/lockers.h"
-#include "sim/base/bit_ops.h"
-#include "sim/base/random.h"
 #include "sim/base/text.h"
 
 enum {
@@ -14,7 +13,6 @@ enum {
     MOST_FOR_ONE_ACCOUNT = 128,
     MOST_CONFLICTS = 16,
     REREAD_US = 2000000,
-    RECEIPT_SIZE = 8,
 };
 
 /* A transaction under way. */
@@ -182,24 +180,6 @@ static void fail(plaza_vault *vault, deal *self, plaza_status status, const char
     settle(vault, self, &settlement);
 }
 
-/* What a key's document holds. It is the same for the same changes in any order, and on any machine. */
-static void write_receipt(const deal *self, uint8_t receipt[RECEIPT_SIZE]) {
-    uint64_t sum = 0;
-    for (uint32_t i = 0; i < self->change_count; i++) {
-        const plaza_change *change = &self->changes[i];
-        char text[512];
-        const plaza_field *field = &change->attribute;
-        int length =
-            change->kind == PLAZA_CHANGE_ATTRIBUTE
-                ? snprintf(text, sizeof text, "%s\n%s\n%u %a %a %a %a %s", change->account, field->key, field->type,
-                           field->number, field->vector.x, field->vector.y, field->vector.z, field->text)
-                : snprintf(text, sizeof text, "%s\n%s\n%d %lld", change->account, change->holding.name,
-                           change->holding.is_counter, (long long)change->holding.count);
-        sum += plaza_random_next(&(plaza_random){plaza_hash(text, (size_t)length)});
-    }
-    for (size_t i = 0; i < RECEIPT_SIZE; i++) receipt[i] = (uint8_t)(sum >> 8 * i);
-}
-
 /* A document for each party, and then the receipt. */
 static plaza_job *make_job(deal *self, plaza_job_kind kind) {
     plaza_job *job = plaza_job_create(kind, self->party_count + (*self->key != '\0'), self);
@@ -249,9 +229,9 @@ static plaza_status draft_all(plaza_vault *vault, const deal *self, plaza_job *j
     }
     if (!*self->key) return PLAZA_OK;
     plaza_document *receipt = &job->documents[self->party_count];
-    receipt->data = malloc(receipt->size = RECEIPT_SIZE);
+    receipt->data = malloc(receipt->size = PLAZA_FINGERPRINT_SIZE);
     if (!receipt->data) return PLAZA_OUT_OF_MEMORY(&refusal->outcome);
-    write_receipt(self, receipt->data);
+    plaza_fingerprint(self->changes, self->change_count, receipt->data);
     return PLAZA_OK;
 }
 
@@ -301,9 +281,7 @@ static bool absorb(plaza_vault *vault, plaza_locker *locker, plaza_document *doc
 }
 
 static void settle_by_receipt(plaza_vault *vault, deal *self, const plaza_document *stored) {
-    uint8_t receipt[RECEIPT_SIZE];
-    write_receipt(self, receipt);
-    if (stored->size == sizeof receipt && memcmp(stored->data, receipt, sizeof receipt) == 0) {
+    if (plaza_fingerprint_matches(self->changes, self->change_count, stored->data, stored->size)) {
         settle(vault, self, &(plaza_settlement){.repeated = true});
     } else {
         fail(vault, self, PLAZA_ERR_CONFLICT, "the key has been used for another transaction");
