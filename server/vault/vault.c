@@ -11,7 +11,7 @@
 enum {
     MOST_UNSETTLED = 16384,
     MOST_FOR_ONE_ACCOUNT = 128,
-    MOST_CONFLICTS = 16,
+    LONGEST_WAIT_US = 30000000, /* For a turn, while the store is answering. */
     REREAD_US = 2000000,
 };
 
@@ -23,7 +23,7 @@ typedef struct deal {
     bool for_holder;    /* It reads an account that has just been taken hold of. */
     bool begun, sure;   /* Its accounts are as the store has just given them. */
     int64_t arrived_us; /* It does not begin before. */
-    uint32_t party_count, change_count, conflicts, keep_s;
+    uint32_t party_count, change_count, keep_s;
     plaza_locker *parties[PLAZA_MAX_PARTIES];
     char key[PLAZA_MAX_TRANSACTION_KEY + 1];
     plaza_change changes[];
@@ -36,7 +36,7 @@ struct plaza_vault {
     deal *first, **end; /* In order of arrival. One that is settled has no parties, and goes with the next pass. */
     uint32_t count, changing;
     uint64_t pass;
-    int64_t now_us;
+    int64_t now_us, answered_us; /* The second is when the store last carried out one of its jobs. */
     plaza_account before, after, lent;
 };
 
@@ -295,6 +295,7 @@ static void on_job(plaza_job *job) {
         settle(vault, self, &(plaza_settlement){.outcome = job->outcome});
         return;
     }
+    vault->answered_us = vault->now_us;
     for (uint32_t i = 0; i < self->party_count; i++) {
         if (absorb(vault, self->parties[i], &job->documents[i])) continue;
         fail(vault, self, PLAZA_ERR_STORE, "an account in the store is damaged, and is left as it is");
@@ -312,9 +313,10 @@ static void on_job(plaza_job *job) {
         settle(vault, self, &(plaza_settlement){.found = plaza_vault_read(vault, self->parties[0])});
     } else if (*self->key && job->documents[self->party_count].version) {
         settle_by_receipt(vault, self, &job->documents[self->party_count]);
-    } else if (++self->conflicts > MOST_CONFLICTS) {
-        fail(vault, self, PLAZA_ERR_STORE, "another process keeps changing the same account");
+    } else if (vault->now_us - self->arrived_us > LONGEST_WAIT_US) {
+        fail(vault, self, PLAZA_ERR_STORE, "other rooms or servers keep changing the same account");
     } else {
+        /* A conflict means that another room or server has had its turn, so trying again is waiting in line. */
         commit(vault, self);
     }
 }
@@ -329,9 +331,10 @@ static void consider(plaza_vault *vault, deal *self) {
         free_to_begin &= !self->parties[i]->busy && self->parties[i]->taken_in != vault->pass;
         self->parties[i]->taken_in = vault->pass;
     }
+    int64_t waited_us = vault->now_us - self->arrived_us, silence_us = vault->now_us - vault->answered_us;
     if (free_to_begin) {
         begin(vault, self);
-    } else if (vault->now_us - self->arrived_us > PLAZA_STORE_PATIENCE_US) {
+    } else if (waited_us > (silence_us > PLAZA_STORE_PATIENCE_US ? PLAZA_STORE_PATIENCE_US : LONGEST_WAIT_US)) {
         fail(vault, self, PLAZA_ERR_STORE, "the store has yet to finish an earlier change to the same account");
     }
 }
