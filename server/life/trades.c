@@ -88,12 +88,21 @@ void plaza_add_holdings(json_t *object, const plaza_account *account) {
     json_object_set_new(object, "counters", counters);
 }
 
+static json_t *describe_relations(const plaza_account *account) {
+    json_t *relations = json_object();
+    for (const plaza_account_contact *at = account->contacts; at < account->contacts + account->contact_count; at++) {
+        const char *relation = at->relation == PLAZA__CONTACT__RELATION__BLOCKED ? "blocked" : "pinned";
+        json_object_set_new(relations, at->account, json_pack("{ss ss}", "relation", relation, "name", at->name));
+    }
+    return relations;
+}
+
 static json_t *describe_result(const plaza_settlement *settlement) {
     const plaza_account *found = settlement->found;
     if (!found) return json_pack("{sb}", "repeated", settlement->repeated);
     json_t *attributes = plaza_fields_to_json(found->attributes.list, found->attributes.count);
     json_object_update_new(attributes, plaza_fields_to_json(found->looks.list, found->looks.count));
-    json_t *result = json_pack("{so}", "attributes", attributes);
+    json_t *result = json_pack("{so so}", "attributes", attributes, "relations", describe_relations(found));
     plaza_add_holdings(result, found);
     return result;
 }

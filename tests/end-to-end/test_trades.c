@@ -162,10 +162,75 @@ TEST(a_key_makes_a_transaction_count_once_even_across_a_crash) {
     assert_string_equal(command_result, "{'repeated':true}");
     assert_status(command("grant", "{'account': 'absent', 'items': {'fox': 1}, 'key': 'gift'}"), PLAZA_ERR_CONFLICT);
     assert_ok(command("read", "{'account': 'absent'}"));
-    assert_string_equal(command_result, "{'attributes':{},'counters':{},'items':{'fox':1}}");
+    assert_string_equal(command_result, "{'attributes':{},'counters':{},'items':{'fox':1},'relations':{}}");
     stage_run(61);
     assert_status(command("give", gift), PLAZA_ERR_LACKING);
     assert_string_equal(life_error.message, "account-0: there is not enough of \"fox\"");
+}
+
+TEST(a_key_covers_every_value_of_its_transaction) {
+    life_open("plaza.define { attributes = { flag = { type = 'flag', stored = true }, "
+              "integer = { type = 'integer', stored = true }, number = { type = 'number', stored = true }, "
+              "text = { type = 'text', stored = true }, vector = { type = 'vector', stored = true } } }");
+    static const char *const differing[][2] = {
+        {"'attributes': {'flag': true}", "'attributes': {'flag': false}"},
+        {"'attributes': {'flag': false}", "'unset': ['flag']"},
+        {"'attributes': {'integer': 1}", "'attributes': {'integer': 2}"},
+        {"'attributes': {'number': 0.5}", "'attributes': {'number': 0.25}"},
+        {"'attributes': {'text': 'a'}", "'attributes': {'text': 'b'}"},
+        {"'attributes': {'vector': [1, 2, 3]}", "'attributes': {'vector': [1, 2, 4]}"},
+        {"'items': {'fox': 1}", "'items': {'fox': 2}"},
+        {"'items': {'fox': 1}", "'items': {'koi': 1}"},
+        {"'items': {'fox': 1}", "'counters': {'fox': 1}"},
+        {"'items': {'fox': 1}, 'most': {'fox': 100}", "'items': {'fox': 1}, 'most': {'fox': 101}"},
+        {"'attributes': {'text': 'a'}}, {'account': 'x', 'attributes': {'text': 'b'}",
+         "'attributes': {'text': 'b'}}, {'account': 'x', 'attributes': {'text': 'a'}"},
+    };
+    for (size_t i = 0; i < PLAZA_COUNT(differing); i++) {
+        static const char form[] = "{'changes': [{'account': 'x', %s}], 'key': '%zu'}";
+        assert_ok(command("transact", form, differing[i][0], i));
+        assert_status(command("transact", form, differing[i][1], i), PLAZA_ERR_CONFLICT);
+        assert_ok(command("transact", form, differing[i][0], i));
+        assert_string_equal(command_result, "{'repeated':true}");
+    }
+}
+
+TEST(the_same_changes_in_another_order_are_a_repeat) {
+    life_open(NULL);
+    assert_ok(command("transact", "{'changes': [{'account': 'x', 'items': {'a': 1, 'b': 2}}, {'account': 'y', "
+                                  "'items': {'a': 3}}, {'account': 'x', 'items': {'a': 4}}], 'key': 'k', 'tag': 1}"));
+    assert_ok(command("transact", "{'changes': [{'account': 'y', 'items': {'a': 3}}, {'account': 'x', "
+                                  "'items': {'b': 2, 'a': 4}}, {'account': 'x', 'items': {'a': 1}}], 'key': 'k'}"));
+    assert_string_equal(command_result, "{'repeated':true}");
+}
+
+TEST(a_read_gives_an_accounts_relations) {
+    meet();
+    const actor *cy = trader("Cy", "moon");
+    assert_reply(ada, ASK(ada, relate, ben->id, PLAZA_RELATION_BLOCKED), PLAZA_OK, "");
+    assert_reply(ada, ASK(ada, relate, cy->id, PLAZA_RELATION_PINNED), PLAZA_OK, "");
+    assert_ok(command("read", "{'account': '%s'}", ada->account));
+    assert_contains(command_result, "'relations':{'account-1':{'name':'Ben','relation':'blocked'},"
+                                    "'account-2':{'name':'Cy','relation':'pinned'}}");
+}
+
+TEST(thirty_rooms_that_grant_to_one_account_as_they_start_are_all_applied) {
+    static const char source[] = "function on.start() plaza.grant { account = 'bank', items = { gem = 1 } } end";
+    plaza_hall *halls[30];
+    scene = life_open(NULL);
+    plaza_service *service = &scene->server.service;
+    const struct plaza_hall_config config = {.id = "room", .park = scene->park, .rules = "", .size = 1};
+    for (size_t i = 0; i < PLAZA_COUNT(halls); i++) {
+        assert_ok(plaza_service_open_hall(service, &config, &halls[i], NULL));
+        assert_ok(plaza_life_load_rules(halls[i]->life, "rules.lua", source, strlen(source), NULL));
+    }
+    for (int tick = 0; tick < 100; tick++) {
+        stage_run(0.02);
+        for (size_t i = 0; i < PLAZA_COUNT(halls); i++)
+            plaza_room_advance(halls[i]->room, plaza_virtual_server_now_us());
+    }
+    for (size_t i = 0; i < PLAZA_COUNT(halls); i++) plaza_service_close_hall(service, halls[i]);
+    assert_int_equal(stored_count(&scene->store, "bank", "gem", false), PLAZA_COUNT(halls));
 }
 
 TEST(a_transaction_that_fails_anywhere_changes_nothing) {
@@ -246,6 +311,10 @@ int main(void) {
         STAGE_TEST(while_the_store_is_down_people_move_and_trades_fail_with_the_reason),
         STAGE_TEST(a_trade_in_doubt_finishes_later_exactly_once),
         STAGE_TEST(a_key_makes_a_transaction_count_once_even_across_a_crash),
+        STAGE_TEST(a_key_covers_every_value_of_its_transaction),
+        STAGE_TEST(the_same_changes_in_another_order_are_a_repeat),
+        STAGE_TEST(a_read_gives_an_accounts_relations),
+        STAGE_TEST(thirty_rooms_that_grant_to_one_account_as_they_start_are_all_applied),
         STAGE_TEST(a_transaction_that_fails_anywhere_changes_nothing),
         STAGE_TEST(the_fullest_account_reaches_its_client),
         STAGE_TEST(what_another_process_has_written_is_not_overwritten),
