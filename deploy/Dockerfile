@@ -10,6 +10,8 @@ RUN apt-get update && apt-get install --yes --no-install-recommends \
       libenet7 libhiredis0.14 libjansson4 liblua5.4-0 libprotobuf-c1 libsodium23 libsqlite3-0 libssl3 libuv1 libwebsockets-evlib-uv \
     && rm -r /var/lib/apt/lists
 COPY --from=build /image/usr /usr
+RUN install --directory --owner 65532 --group 65532 /var/lib/plaza
+WORKDIR /var/lib/plaza
 USER 65532:65532
 ENV PLAZA_LISTEN=0.0.0.0:7777 PLAZA_LOG_FORMAT=json
 EXPOSE 7777/udp

@@ -17,7 +17,10 @@ add_subdirectory(session)
 add_subdirectory(sandbox)
 
 plaza_compile_proto(vault/stored.proto generated)
-plaza_module(plaza_vault SOURCES vault/account.c vault/lockers.c vault/vault.c ${generated} USES plaza_protocol plaza_store)
+plaza_module(plaza_vault
+    SOURCES vault/account.c vault/fingerprint.c vault/lockers.c vault/vault.c ${generated}
+    USES plaza_protocol plaza_store
+    LINKS PkgConfig::sodium)
 target_include_directories(plaza_vault SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 plaza_module(plaza_life

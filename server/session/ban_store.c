@@ -41,6 +41,7 @@ static plaza_job *create_job(plaza_ban_store *self, plaza_job_kind kind, shard_s
     plaza_job *job = plaza_job_create(kind, 1 + (uint32_t)__builtin_popcountll(shards), self);
     if (!job) return NULL;
     job->completions = &self->completions;
+    job->unfenced = true; /* Bans are no room's, so the lease has no say in them. */
     plaza_document *document = job->documents;
     *document++ = (plaza_document){.key = INDEX_KEY, .version = self->index_version};
     for (uint32_t i = 0; i < PLAZA_BAN_SHARDS; i++) {

@@ -93,6 +93,7 @@ static void submit(plaza_logins *logins, plaza_login_request *request) {
     plaza_job *job = plaza_job_create(request->writes ? PLAZA_JOB_COMMIT : PLAZA_JOB_READ, spends ? 2 : 1, request);
     if (!job) return;
     job->completions = &logins->completions;
+    job->unfenced = true; /* A session is no room's, so the lease has no say in it. */
     plaza_document *session = &job->documents[SESSION_DOCUMENT];
     snprintf(session->key, sizeof session->key, "session/%s", request->account);
     session->version = request->version;

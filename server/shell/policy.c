@@ -27,10 +27,7 @@ static plaza_status open_stream(const char *address, plaza_stores *stores, plaza
 plaza_status plaza_open_stores(const plaza_settings *settings, const char *lessee, plaza_stores *stores,
                                plaza_error *error) {
     *stores = (plaza_stores){0};
-    /* A park where nothing is likely to be stored leaves no file behind. Any other finds out now if it cannot write. */
-    bool idle = !*settings->rules && !*settings->events && strcmp(settings->store, PLAZA_DEFAULT_STORE) == 0;
-    const plaza_store_place place = {settings->store, idle || settings->check, plaza_unix_s, settings->store_replicas,
-                                     lessee};
+    const plaza_store_place place = {settings->store, settings->check, plaza_unix_s, settings->store_replicas, lessee};
     plaza_status status = open_store(&place, true, &stores->store, &stores->store_notes, error);
     if (status == PLAZA_OK && *settings->events) status = open_stream(settings->events, stores, error);
     if (status == PLAZA_OK) return PLAZA_OK;

@@ -59,7 +59,7 @@ static bool spell(const driver *self, const plaza_job *batch, command *call) {
     add_number(call, self->number);
     add_text(call, self->lessee);
     for (const plaza_job *job = batch; job; job = job->next) {
-        add_text(call, kinds[job->kind]);
+        add_text(call, job->kind == PLAZA_JOB_COMMIT && job->unfenced ? "unfenced commit" : kinds[job->kind]);
         add_number(call, job->count);
         for (const plaza_document *document = job->documents; document < job->documents + job->count; document++) {
             add_text(call, document->key);

@@ -46,6 +46,7 @@ typedef struct plaza_job {
      * until then. With NULL, the exchange returns the job instead. */
     plaza_job_queue *completions;
     plaza_job_kind kind;
+    bool unfenced; /* Of a commit: it is applied even after this server has lost its lease in the fleet. */
     int64_t submitted_us;
     /* Once it is finished: PLAZA_OK, PLAZA_ERR_CONFLICT, or PLAZA_ERR_STORE with the cause. A failure is certain: the
      * job has changed nothing, and never will. */

@@ -61,7 +61,7 @@ async function awaitLines(stream, ...markers) {
 }
 
 async function startServer(t, words) {
-  const child = start(t, program("plaza-server"), ["--listen=127.0.0.1:0", ...words]);
+  const child = start(t, program("plaza-server"), ["--listen=127.0.0.1:0", "--store=:memory:", ...words]);
   const [http, address] = await awaitLines(child.stderr, "serving HTTP on ", "listening on ");
   return { http, address, stop: child.stop };
 }

@@ -125,7 +125,10 @@ TEST(while_the_store_is_down_people_move_and_trades_fail_with_the_reason) {
     scene->store.mood = STORE_DOWN;
     offer_fox(ben, "koi");
     assert_reply(ben, accept_offer(ben), PLAZA_ERR_STORE, "store is down, slow or full, so nothing has changed");
-    actor *cy = stage_join("Cy", vec3(0, 0, 1));
+    stage_gate()->warden.admits_guests = true; /* A ticket cannot be spent while the store is down. */
+    actor *cy = stage_cast("Cy");
+    actor_dial(cy, NULL, NULL);
+    actor_enter(cy, &(plaza_vec3){0, 0, 1});
     actor_follow(cy, circling);
     stage_run(2);
     assert_between(stage_watch(ada, cy, 2).worst_error, 1e-6, 0.03);
@@ -226,8 +229,9 @@ TEST(thirty_rooms_that_grant_to_one_account_as_they_start_are_all_applied) {
     }
     for (int tick = 0; tick < 100; tick++) {
         stage_run(0.02);
-        for (size_t i = 0; i < PLAZA_COUNT(halls); i++)
+        for (size_t i = 0; i < PLAZA_COUNT(halls); i++) {
             plaza_room_advance(halls[i]->room, plaza_virtual_server_now_us());
+        }
     }
     for (size_t i = 0; i < PLAZA_COUNT(halls); i++) plaza_service_close_hall(service, halls[i]);
     assert_int_equal(stored_count(&scene->store, "bank", "gem", false), PLAZA_COUNT(halls));

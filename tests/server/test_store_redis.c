@@ -95,6 +95,16 @@ TEST(a_server_without_its_lease_can_read_but_not_write) {
     assert_commits(other, COMMIT({"ada", 1, "crown"}));
 }
 
+TEST(a_server_without_its_lease_can_still_commit_what_is_unfenced) {
+    test_redis_start(&redis, NULL);
+    const plaza_store_driver *own = open_place((plaza_store_place){redis.url, .lessee = "me"});
+    tell("SET plaza:fleet/dead/me 1");
+    plaza_job *kick = COMMIT({"session/ada", 0, "kicked"});
+    kick->unfenced = true;
+    assert_commits(own, kick);
+    assert_stored(own, "session/ada", 1, "kicked");
+}
+
 TEST(a_write_is_in_doubt_until_a_replica_has_it) {
     static test_redis replica;
     test_redis_start(&redis, (const char *const[]){"--repl-diskless-sync-delay", "0", NULL});
@@ -237,6 +247,7 @@ int main(void) {
         REDIS_TEST(it_logs_in_with_or_without_a_user_and_never_quotes_a_password),
         REDIS_TEST(a_url_may_name_sentinels),
         REDIS_TEST(a_server_without_its_lease_can_read_but_not_write),
+        REDIS_TEST(a_server_without_its_lease_can_still_commit_what_is_unfenced),
         REDIS_TEST(a_write_is_in_doubt_until_a_replica_has_it),
         REDIS_TEST(prefixes_and_databases_keep_stores_apart),
         REDIS_TEST(settings_that_can_lose_writes_draw_a_warning_if_they_can_be_seen),

@@ -1,7 +1,7 @@
 #include "tests/support/shaky_store.h"
 
 #include "loadtest/network/virtual_server.h"
-#include "server/store/drivers.h"
+#include "server/store/driver.h"
 
 #include "tests/support/checks.h"
 
@@ -25,6 +25,10 @@ static plaza_status run(void *context, plaza_job *batch, plaza_error *error) {
     shaky_store *self = context;
     if (self->mood == STORE_DOWN && !self->in_doubt) {
         return PLAZA_FAIL(error, PLAZA_ERR_STORE, "the shaky store is down");
+    }
+    /* As with a real driver, only a batch that writes can be in doubt. */
+    if (self->mood != STORE_WELL && !plaza_batch_writes(batch)) {
+        return PLAZA_FAIL(error, PLAZA_ERR_STORE, "the shaky store does not answer");
     }
     bool arrives = self->mood == STORE_WELL || self->mood == STORE_LOSES_REPLIES;
     if (arrives && !self->carried_out && carry_out(self, batch, error) != PLAZA_OK) return PLAZA_ERR_STORE;

@@ -25,7 +25,8 @@ before(async () => {
   [generated] = keys.ticket_keys;
   keys.ticket_keys.push({ ...(await exportJWK(backend.publicKey)), kid: "backend" }, await exportJWK(secret));
   writeFileSync(keysFile, JSON.stringify(keys));
-  server = spawn(program("plaza-server"), ["--keys", keysFile, "--listen=127.0.0.1:0", "--log-format=json"]);
+  const words = ["--keys", keysFile, "--listen=127.0.0.1:0", "--store=:memory:", "--log-format=json"];
+  server = spawn(program("plaza-server"), words);
   for await (const line of createInterface(server.stderr)) {
     address = JSON.parse(line).message.split("listening on ")[1];
     if (address) break;

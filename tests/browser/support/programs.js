@@ -60,6 +60,7 @@ export async function startServer(words, websocket = "127.0.0.1:0") {
     "--keys",
     keys,
     "--listen=127.0.0.1:0",
+    "--store=:memory:",
     "--websocket-listen",
     websocket,
     ...words,
