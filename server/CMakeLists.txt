@@ -32,7 +32,7 @@ plaza_module(plaza_life
 
 plaza_embed(parks/field.json)
 plaza_module(plaza_server_shell
-    SOURCES shell/enet_pool.c shell/express.c shell/gate.c shell/governor.c shell/joins.c shell/listener.c shell/log.c shell/moderation.c
+    SOURCES shell/enet_pool.c shell/express.c shell/gate.c shell/governor.c shell/joins.c shell/listener.c shell/log.c shell/log_queue.c shell/moderation.c
             shell/park_file.c shell/policy.c shell/porch.c shell/screen.c shell/service.c shell/settings.c
             shell/ticker.c shell/usher.c
     USES plaza_session plaza_level plaza_life

@@ -84,6 +84,8 @@ void plaza_metrics_write(const plaza_service *service, FILE *out) {
                 service->joins.logins.unstored_revocations);
     write_value(out, "plaza_unstored_moderations", "gauge", "Kicks and bans that wait for the store",
                 service->moderation.count);
+    write_value(out, "plaza_log_queue_bytes", "gauge", "Of lines that wait for the reader of the log",
+                (double)plaza_log_queue_bytes());
     write_value(out, "plaza_load_ratio", "gauge", "The share of the last second spent at work", service->governor.load);
     write_value(out, "plaza_overload_level", "gauge", "From 0, where nothing is shed, to 4", service->governor.strain);
     write_value(out, "plaza_upload_hertz", "gauge", "The upload rate in force", rates.upload_hz);

@@ -3,6 +3,7 @@
 #define PLAZA_LOG_H
 
 #include "server/core/room.h"
+#include "server/shell/log_queue.h"
 
 typedef enum plaza_log_format { PLAZA_LOG_TEXT, PLAZA_LOG_JSON } plaza_log_format;
 
@@ -15,6 +16,12 @@ typedef struct plaza_logger {
     } clients, rules;
 } plaza_logger;
 
+/* From now on no line makes its caller wait, and exit() writes those that are queued. Call it once in a process. */
+plaza_status plaza_log_start(const plaza_logger *logger, plaza_error *error);
+
+/* Why the program ends. */
+void plaza_log_fatal(plaza_log_format format, const char *program, plaza_status status, const char *message);
+
 PLAZA_PRINTF(3) void plaza_log(const plaza_logger *logger, plaza_log_level level, const char *format, ...);
 
 /* Clients can cause any number of these, so only so many are written each second. The address or the identity may be
@@ -25,7 +32,8 @@ void plaza_log_client(plaza_logger *logger, plaza_log_level level, const char *a
 /* Likewise, with a ration of their own. */
 void plaza_log_rules(plaza_logger *logger, plaza_log_level level, const char *text);
 
-/* Says how many such lines were skipped, once their second is over. */
+/* Says how many such lines were skipped, once their second is over, and how many lines were dropped, once the reader
+ * is back. */
 void plaza_log_catch_up(plaza_logger *logger);
 
 typedef struct plaza_log_figure {

@@ -188,11 +188,6 @@ int main(int argc, char **argv) {
     plaza_offerings_release(&setup.offerings);
     plaza_keyring_wipe(&setup.keyring);
     if (status == PLAZA_OK) return EXIT_SUCCESS;
-    if (settings.log_format == PLAZA_LOG_JSON) {
-        plaza_log(&(plaza_logger){.format = PLAZA_LOG_JSON}, PLAZA_LOG_ERROR, "%s (%s)", error.message,
-                  plaza_status_name(status));
-    } else {
-        fprintf(stderr, "plaza-server: %s (%s)\n", error.message, plaza_status_name(status));
-    }
+    plaza_log_fatal((plaza_log_format)settings.log_format, "plaza-server", status, error.message);
     return EXIT_FAILURE;
 }

@@ -202,6 +202,7 @@ plaza_status plaza_serve(const plaza_settings *settings, const plaza_setup *setu
     signal(SIGPIPE, SIG_IGN); /* Whoever reads the log, or a response, may go away. */
     plaza_enet_pool_install();
     plaza_status status = plaza_gate_open(&self.service.gate, &config, error);
+    if (status == PLAZA_OK) status = plaza_log_start(&self.logger, error);
     if (status == PLAZA_OK) status = plaza_listener_bind(&self.service.gate.listener, setup->address, error);
     if (status == PLAZA_OK && *settings->websocket_listen) {
         status = plaza_sockets_open(&self.service, settings, &setup->websocket_address, &self.sockets, error);

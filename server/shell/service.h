@@ -36,6 +36,7 @@
     X(handshakes, gate->porch.handshakes, "Key exchanges")                                                             \
     X(unfit_datagrams, gate->unfit_datagrams, "Datagrams dropped as malformed or as belonging to no link")             \
     X(unsealed_messages, gate->unsealed_messages, "Messages dropped as forged, damaged or replayed")                   \
+    X(dropped_log_lines, plaza_log_queue_dropped(), "Lines that the reader of the log did not take")                   \
     X(received_bytes, service->received_bytes, "Payload received, of UDP and of WebSocket")                            \
     X(sent_bytes, service->sent_bytes, "Payload sent, likewise")
 #define PLAZA_COUNTERS(X) PLAZA_HALL_COUNTERS(X) PLAZA_GATE_COUNTERS(X)
