@@ -131,6 +131,7 @@ plaza_module(plaza_test_fleet
     USES plaza_programs plaza_test_redis plaza_client_core plaza_client_websocket)
 add_dependencies(plaza_test_fleet plaza-server plaza-load)
 plaza_test(end-to-end/log plaza_test_fleet)
+plaza_test(end-to-end/durability plaza_test_fleet plaza_test_jobs)
 plaza_test(end-to-end/websocket plaza_test_fleet plaza_web)
 plaza_test(fleet/seating plaza_test_fleet)
 plaza_test(fleet/guests plaza_test_fleet)

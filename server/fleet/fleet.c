@@ -106,6 +106,7 @@ static void on_beat(void *context, const json_t *question, json_t *reply) {
                         plaza_fleet_site(fleet)->addresses[PLAZA_BY_ENET]);
     }
     fleet->expired = expired;
+    plaza_publisher_fence(fleet->service->publisher, expired);
     fleet->stats.leased = !expired;
     if (expired || json_object_get(question, "rooms")) {
         follow_rooms(fleet, json_object_get(reply, "rooms"), json_object_get(reply, "uneven"));

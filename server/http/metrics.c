@@ -42,7 +42,6 @@ static plaza_life_stats sum_gauges(const plaza_service *service) {
     for (const plaza_hall *hall = &service->hall; hall; hall = hall->next) {
         const plaza_life_stats life = plaza_life_get_stats(hall->life);
         sum.unsettled += life.unsettled;
-        sum.unpublished += life.unpublished;
         sum.script_bytes += life.script_bytes;
     }
     return sum;
@@ -94,7 +93,9 @@ void plaza_metrics_write(const plaza_service *service, FILE *out) {
     const plaza_life_stats life = sum_gauges(service);
     write_value(out, "plaza_store_up", "gauge", "1 unless the store's last batch failed", !service->store_troubled);
     write_value(out, "plaza_unsettled_transactions", "gauge", "Transactions that wait for the store", life.unsettled);
-    write_value(out, "plaza_unpublished_events", "gauge", "Events that wait for the stream", life.unpublished);
+    const plaza_publisher_stats events = plaza_publisher_get_stats(service->publisher);
+    write_value(out, "plaza_unpublished_events", "gauge", "Events that wait for the stream", (double)events.waiting);
+    write_value(out, "plaza_outbox_events", "gauge", "Events in the store's outbox", (double)events.outbox_size);
     write_value(out, "plaza_script_memory_bytes", "gauge", "What the script holds", (double)life.script_bytes);
 #define COUNTER(name, source, help) write_value(out, "plaza_" #name "_total", "counter", help, (double)counters.name);
     PLAZA_COUNTERS(COUNTER)

@@ -36,7 +36,11 @@ static entry take(struct plaza_event_queue *events) {
 }
 
 void plaza_events_release(plaza_life *life) {
-    while (life->events && life->events->count) json_decref(take(life->events).event);
+    while (life->events && life->events->count) {
+        entry unhandled = take(life->events); /* The publisher counts it as lost, if it comes too late. */
+        if (unhandled.kind != PLAZA_ON_TIMER) plaza_feed_add(life, plaza_event_names[unhandled.kind], unhandled.event);
+        json_decref(unhandled.event);
+    }
     free(life->events);
 }
 
@@ -51,7 +55,9 @@ bool plaza_events_are_waiting(const plaza_life *life) {
 static void add(plaza_life *life, entry next) {
     struct plaza_event_queue *events = life->events;
     if (next.event && events->count < CAPACITY) {
-        json_object_set_new(next.event, "time", json_integer(life->config.unix_s()));
+        if (!json_object_get(next.event, "time")) { /* An event that is in the outbox has its time already. */
+            json_object_set_new(next.event, "time", json_integer(life->config.unix_s()));
+        }
         events->ring[(events->first + events->count++) % CAPACITY] = next;
         return;
     }

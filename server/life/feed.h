@@ -1,14 +1,16 @@
-/* Events for the backend. They are published in order, and wait in memory while Redis cannot take them. */
+/* A room's events as the backend gets them. The server's publisher takes them to the stream. */
 #ifndef PLAZA_LIFE_FEED_H
 #define PLAZA_LIFE_FEED_H
 
 #include "server/life/state.h"
 
-/* Sets the event's "id", "type" and "park". It does nothing without a stream. */
+/* Sets the event's "type", "park" and "room", and its "id" unless it has one. It does nothing without a stream. */
 void plaza_feed_add(plaza_life *life, const char *type, json_t *event);
 
-void plaza_feed_advance(plaza_life *life);
-void plaza_feed_release(plaza_life *life);
+/* For the `stored` event that a transaction will have if it is applied, before its commit. Sets its "id" and "time",
+ * and gives the text for the outbox, which is from malloc and is what plaza_feed_add will publish. It needs a stream,
+ * and fails while the outbox is full. */
+plaza_status plaza_feed_prepare(plaza_life *life, json_t *event, char **text, plaza_error *error);
 
 plaza_command_handler plaza_command_emit;
 

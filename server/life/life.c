@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "server/life/attributes.h"
-#include "server/life/feed.h"
 #include "server/life/letters.h"
 #include "server/life/matters.h"
 #include "server/life/props.h"
@@ -37,7 +36,6 @@ static void advance(void *context) {
     plaza_npcs_advance(life);
     plaza_venues_advance(life);
     plaza_vault_advance(life->vault, life->room->now_us);
-    plaza_feed_advance(life);
 }
 
 static bool allocate_tables(plaza_life *life) {
@@ -48,7 +46,7 @@ static bool allocate_tables(plaza_life *life) {
                                    plaza_trade_settled,
                                    plaza_resident_unreadable,
                                    plaza_attributes_vet};
-    life->vault = plaza_vault_create(life->config.store, room->config.max_clients, &sink);
+    life->vault = plaza_vault_create(life->config.store, room->config.max_clients, life->config.guest_keep_days, &sink);
     life->residents = plaza_alloc(NULL, room->config.max_clients, sizeof *life->residents);
     life->due_ms = plaza_alloc(NULL, room->config.max_clients, sizeof *life->due_ms);
     life->venue_of = plaza_alloc(NULL, room->config.max_clients, sizeof *life->venue_of);
@@ -89,7 +87,6 @@ void plaza_life_destroy(plaza_life *life) {
     plaza_rules_release(life);
     plaza_timers_release(&life->timers);
     plaza_events_release(life);
-    plaza_feed_release(life);
     plaza_matters_release(life);
     plaza_vault_destroy(life->vault, plaza_trade_abandon);
     plaza_residents_release(life);

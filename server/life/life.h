@@ -8,7 +8,7 @@
 #include <jansson.h>
 
 #include "server/core/room.h"
-#include "server/store/store.h"
+#include "server/store/publisher.h"
 
 typedef struct plaza_life plaza_life;
 
@@ -32,7 +32,7 @@ typedef struct plaza_life_neighbours {
 /* What it points to must outlive the life. */
 typedef struct plaza_life_config {
     plaza_store *store;
-    plaza_store *stream; /* For the backend's events, or NULL. */
+    plaza_publisher *stream; /* For the backend's events, or NULL. */
     plaza_script_limits limits;
     uint64_t seed; /* It also tells this run's events and requests from those of any other. */
     int64_t (*steady_us)(void), (*unix_s)(void);
@@ -40,10 +40,11 @@ typedef struct plaza_life_config {
     void (*log)(void *context, plaza_log_level level, const char *text); /* It may be called very often. */
     const char *room_id;                                                 /* These are NULL outside a fleet. */
     const plaza_life_neighbours *neighbours;
+    uint32_t guest_keep_days; /* Or 0 for the default. */
 } plaza_life_config;
 
-/* For a room that nobody has joined yet. It is destroyed before the room. Several may share the stores, but once one
- * has been destroyed while it was busy or had unpublished events, those may only be destroyed. */
+/* For a room that nobody has joined yet. It is destroyed before the room. Several may share the store, but once one
+ * has been destroyed while it was busy, that may only be destroyed. */
 plaza_status plaza_life_create(plaza_room *room, const plaza_life_config *config, plaza_life **out, plaza_error *error);
 void plaza_life_destroy(plaza_life *life);
 
@@ -87,19 +88,15 @@ json_t *plaza_life_save(plaza_life *life, plaza_error *error);
 /* For someone who has just been admitted, from another server or through a portal. The baggage may be NULL. */
 void plaza_life_unpack(plaza_life *life, const char *account, const json_t *baggage);
 
-/* Leaves the events that the stream has yet to take to another life. Only plaza_life_destroy may follow. */
-void plaza_life_bequeath(plaza_life *life, plaza_life *heir);
-
 /* ---- Watching it */
 
 /* Whether anything is on its way to the rules or the store. */
 bool plaza_life_is_busy(const plaza_life *life);
 
-/* All but the last three count from the life's creation. */
+/* All but the last two count from the life's creation. */
 typedef struct plaza_life_stats {
-    uint64_t asks, refused_asks, messages, transactions, failed_transactions, script_errors, published_events,
-        dropped_events;
-    uint32_t unsettled, unpublished;
+    uint64_t asks, refused_asks, messages, transactions, failed_transactions, script_errors, dropped_events;
+    uint32_t unsettled;
     size_t script_bytes;
 } plaza_life_stats;
 

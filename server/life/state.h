@@ -155,13 +155,7 @@ struct plaza_life {
         uint64_t serial;
     } timers;
 
-    struct plaza_feed {
-        plaza_job *first, *last; /* Pages of events that wait. */
-        plaza_job *sent;
-        size_t bytes;
-        uint64_t serial;
-        int64_t retry_ms;
-    } feed;
+    uint64_t event_serial; /* In the id of its last event for the backend. */
 };
 
 /* A command that is being carried out. One that fails has changed nothing. */

@@ -4,6 +4,7 @@
 
 #include "server/life/attributes.h"
 #include "server/life/events.h"
+#include "server/life/feed.h"
 #include "server/life/matters.h"
 #include "sim/base/bit_ops.h"
 
@@ -16,6 +17,8 @@ typedef struct trade {
     uint64_t matter;
     const char *command; /* These are NULL for an ask. */
     json_t *arguments, *promise;
+    json_t *event; /* With a stream, the event that it has if it is applied, and the text of that for the outbox. */
+    char *event_text;
 } trade;
 
 plaza_change plaza_change_of(const char *account, plaza_change_kind kind) {
@@ -31,6 +34,8 @@ void plaza_trade_abandon(void *owner) {
     trade *self = owner;
     json_decref(self->arguments);
     json_decref(self->promise);
+    json_decref(self->event);
+    free(self->event_text);
     free(self);
 }
 
@@ -38,11 +43,25 @@ static uint64_t hash_key(const char *key) {
     return *key ? plaza_hash(key, strlen(key)) | 1 : 0;
 }
 
+static json_t *describe_settlement(const trade *self, const plaza_settlement *settlement);
+
+static plaza_status attach_event(plaza_life *life, trade *self, plaza_transaction *transaction, plaza_error *error) {
+    if (!life->config.stream || !self->command || !transaction->change_count) return PLAZA_OK;
+    self->event = describe_settlement(self, &(plaza_settlement){0});
+    plaza_status status = plaza_feed_prepare(life, self->event, &self->event_text, error);
+    transaction->event_id = json_string_value(json_object_get(self->event, "id"));
+    transaction->event = self->event_text;
+    return status;
+}
+
 static plaza_status submit(plaza_life *life, plaza_transaction transaction, trade like, plaza_error *error) {
     trade *self = transaction.owner = malloc(sizeof *self);
     if (!self) return PLAZA_OUT_OF_MEMORY(error);
-    *self = (trade){like.matter, like.command, json_incref(like.arguments), json_incref(like.promise)};
-    plaza_status status = plaza_vault_submit(life->vault, &transaction, error);
+    *self = like;
+    json_incref(self->arguments);
+    json_incref(self->promise);
+    plaza_status status = attach_event(life, self, &transaction, error);
+    if (status == PLAZA_OK) status = plaza_vault_submit(life->vault, &transaction, error);
     plaza_matter *matter = plaza_matter_find(life, like.matter);
     if (matter) {
         matter->storing = true;
@@ -72,7 +91,9 @@ plaza_status plaza_store_for_call(plaza_call *call, plaza_transaction transactio
         return PLAZA_FAIL(call->error, PLAZA_ERR_ARGUMENT, "request: waits for another transaction; make the two one");
     }
     plaza_status status =
-        submit(call->life, transaction, (trade){id, call->name, call->body.value, call->promise}, call->error);
+        submit(call->life, transaction,
+               (trade){.matter = id, .command = call->name, .arguments = call->body.value, .promise = call->promise},
+               call->error);
     call->deferred = status == PLAZA_OK;
     return status;
 }
@@ -121,6 +142,14 @@ static json_t *describe_settlement(const trade *self, const plaza_settlement *se
     return event;
 }
 
+/* An applied transaction has the very event that is in the outbox. Any other outcome takes over only its id. */
+static json_t *event_of(const trade *self, const plaza_settlement *settlement) {
+    if (self->event && settlement->outcome.status == PLAZA_OK && !settlement->repeated) return json_incref(self->event);
+    json_t *event = describe_settlement(self, settlement);
+    json_object_set(event, "id", json_object_get(self->event, "id"));
+    return event;
+}
+
 static void keep_promise(json_t *promise, const plaza_settlement *settlement) {
     plaza_error error = settlement->outcome;
     if (error.status == PLAZA_OK) {
@@ -138,7 +167,7 @@ void plaza_trade_settled(void *context, void *owner, const plaza_settlement *set
     life->stats.failed_transactions += settlement->outcome.status != PLAZA_OK;
     if (self->promise) keep_promise(self->promise, settlement);
     if (self->command && plaza_events_wanted(life, PLAZA_ON_STORED)) {
-        plaza_events_add_stored(life, self->matter, &settlement->outcome, describe_settlement(self, settlement));
+        plaza_events_add_stored(life, self->matter, &settlement->outcome, event_of(self, settlement));
     } else {
         plaza_matter_settle(life, plaza_matter_find(life, self->matter), &settlement->outcome);
     }

@@ -18,23 +18,54 @@ plaza_status plaza_open_scratch_store(int64_t (*unix_s)(void), plaza_store **out
     return open_store(&(plaza_store_place){":memory:", .unix_s = unix_s}, false, out, &(plaza_store_notes){0}, error);
 }
 
-static plaza_status open_stream(const char *address, plaza_stores *stores, plaza_error *error) {
-    if (!strstr(address, "://")) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "must be a URL such as redis://127.0.0.1");
-    return open_store(&(plaza_store_place){address, .unix_s = plaza_unix_s}, true, &stores->stream,
-                      &stores->stream_notes, error);
+/* Whatever is in the stream is the backend's to keep, so a setting that could lose it draws only a warning. */
+static plaza_status open_stream(const plaza_settings *settings, const char *lessee, plaza_stores *stores,
+                                plaza_error *error) {
+    if (!strstr(settings->events, "://")) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "must be a URL such as redis://127.0.0.1");
+    }
+    const plaza_store_place place = {.address = settings->events,
+                                     .unix_s = plaza_unix_s,
+                                     .lessee = lessee,
+                                     .fleet_address =
+                                         strcmp(settings->events, settings->store) != 0 ? settings->store : NULL,
+                                     .accepted_risks = PLAZA_REDIS_RISKS};
+    return open_store(&place, true, &stores->stream, &stores->stream_notes, error);
 }
 
 plaza_status plaza_open_stores(const plaza_settings *settings, const char *lessee, plaza_stores *stores,
                                plaza_error *error) {
     *stores = (plaza_stores){0};
-    const plaza_store_place place = {settings->store, settings->check, plaza_unix_s, settings->store_replicas, lessee};
+    /* A park where nothing is likely to be stored leaves no file behind. Any other finds out now if it cannot write. */
+    bool idle = !*settings->rules && !*settings->events && !*settings->keys &&
+                strcmp(settings->store, PLAZA_DEFAULT_STORE) == 0;
+    const plaza_store_place place = {.address = settings->store,
+                                     .lazy = idle || settings->check,
+                                     .unix_s = plaza_unix_s,
+                                     .replicas = settings->store_replicas,
+                                     .lessee = lessee,
+                                     .accepted_risks = settings->store_accept_risks,
+                                     .exclusive = !settings->check,
+                                     .has_outbox = *settings->events != '\0'};
     plaza_status status = open_store(&place, true, &stores->store, &stores->store_notes, error);
-    if (status == PLAZA_OK && *settings->events) status = open_stream(settings->events, stores, error);
+    if (status == PLAZA_OK && !settings->check) plaza_store_start_upkeep(stores->store);
+    if (status == PLAZA_OK && *settings->events) status = open_stream(settings, lessee, stores, error);
     if (status == PLAZA_OK) return PLAZA_OK;
     plaza_error_prefix(error, stores->store ? "events" : "store");
     plaza_store_destroy(stores->store);
     stores->store = NULL;
     return status;
+}
+
+static void log_lost_events(void *logger, uint64_t count, const char *why) {
+    plaza_log(logger, PLAZA_LOG_ERROR, "events lost: %llu, since %s", (unsigned long long)count, why);
+}
+
+plaza_status plaza_start_publisher(plaza_service *service, plaza_error *error) {
+    if (!service->config.stream) return PLAZA_OK;
+    service->publisher = plaza_publisher_create(&(plaza_publisher_config){
+        service->config.store, service->config.stream, service->gate.config.logger, log_lost_events});
+    return service->publisher ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
 }
 
 plaza_status plaza_load_rules(plaza_life *life, const char *path, plaza_error *error) {

@@ -15,6 +15,9 @@ typedef struct plaza_stores {
 plaza_status plaza_open_stores(const plaza_settings *settings, const char *lessee, plaza_stores *stores,
                                plaza_error *error);
 
+/* Gives the service a publisher, if it has a stream. */
+plaza_status plaza_start_publisher(plaza_service *service, plaza_error *error);
+
 /* In memory and without a thread, for a trial or a simulation. */
 plaza_status plaza_open_scratch_store(int64_t (*unix_s)(void), plaza_store **out, plaza_error *error);
 

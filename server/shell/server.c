@@ -42,7 +42,7 @@ static bool is_at_rest(server *self, int64_t now_us) {
     self->stop_by_us = PLAZA_MIN(self->stop_by_us, now_us + FAREWELL_US);
     return !plaza_gate_is_busy(&service->gate) && !plaza_life_is_busy(service->hall.life) &&
            service->joins.logins.unstored_revocations == 0 && service->moderation.count == 0 &&
-           plaza_life_get_stats(service->hall.life).unpublished == 0;
+           !plaza_publisher_is_busy(service->publisher);
 }
 
 static void on_tick(void *context) {
@@ -103,6 +103,9 @@ static void announce(const server *self) {
               *self->setup->offerings.list->rules ? self->setup->offerings.list->rules : "none",
               self->stores.store_notes.name, self->stores.stream ? self->stores.stream_notes.name : "off");
     if (*self->stores.store_notes.warning) plaza_log(logger, PLAZA_LOG_WARN, "%s", self->stores.store_notes.warning);
+    if (*self->stores.stream_notes.warning) {
+        plaza_log(logger, PLAZA_LOG_WARN, "events: %s", self->stores.stream_notes.warning);
+    }
     struct stat keys;
     if (stat(self->settings->keys, &keys) == 0 && keys.st_mode & S_IROTH) {
         plaza_log(logger, PLAZA_LOG_WARN, "every user of this machine may read %s; chmod o-r it", self->settings->keys);
@@ -182,6 +185,7 @@ static plaza_status start_service(server *self, plaza_error *error) {
     if (status != PLAZA_OK) return status;
     config.store = self->stores.store;
     config.stream = self->stores.stream;
+    config.guest_keep_days = settings->guest_keep_days;
     config.rules = fleet ? NULL : settings->rules;
     config.neighbours = fleet ? plaza_fleet_neighbours(fleet) : NULL;
     status = plaza_service_start(&self->service, &config, error);

@@ -35,6 +35,8 @@ plaza_counters plaza_service_counters(const plaza_service *service) {
     const plaza_gate *gate = &service->gate;
     plaza_counters sum = service->retired;
     for (const plaza_hall *hall = &service->hall; hall; hall = hall->next) add_counters(&sum, hall);
+    const plaza_publisher_stats events = plaza_publisher_get_stats(service->publisher);
+    sum.dropped_events += events.lost;
     sum.refusals += gate->refusals;
     sum.bad_messages += gate->bad_hellos;
 #define TAKE(name, source, help) sum.name = (source);
@@ -64,9 +66,9 @@ static void log_rules(void *logger, plaza_log_level level, const char *text) {
 static plaza_status bring_to_life(const plaza_service *service, plaza_hall *hall, plaza_error *error) {
     const plaza_gate_config *gate = &service->gate.config;
     const plaza_service_config *config = &service->config;
-    plaza_life_config life = {config->store,   config->stream,    config->script, 0,
-                              gate->steady_us, gate->unix_s,      gate->logger,   log_rules,
-                              hall->config.id, config->neighbours};
+    plaza_life_config life = {config->store,   service->publisher, config->script,         0,
+                              gate->steady_us, gate->unix_s,       gate->logger,           log_rules,
+                              hall->config.id, config->neighbours, config->guest_keep_days};
     randombytes_buf(&life.seed, sizeof life.seed);
     return plaza_life_create(hall->room, &life, &hall->life, error);
 }
@@ -80,7 +82,8 @@ plaza_status plaza_service_start(plaza_service *service, const plaza_service_con
     plaza_joins_start(&service->joins, &service->gate, config->store);
     *hall = (plaza_hall){.room = service->gate.room,
                          .config = {NULL, gate->park, config->rules ? config->rules : "", gate->room.max_clients}};
-    plaza_status status = bring_to_life(service, hall, error);
+    plaza_status status = plaza_start_publisher(service, error);
+    if (status == PLAZA_OK) status = bring_to_life(service, hall, error);
     if (status != PLAZA_OK) return status;
     begin_period(service);
     if (config->neighbours) {
@@ -95,6 +98,8 @@ void plaza_service_close(plaza_service *service) {
     plaza_moderation_release(service);
     plaza_joins_release(&service->joins);
     plaza_life_destroy(service->hall.life);
+    plaza_publisher_destroy(service->publisher);
+    service->publisher = NULL;
     plaza_store_destroy(service->config.store);
     plaza_store_destroy(service->config.stream);
     plaza_gate_close(&service->gate);
@@ -138,7 +143,6 @@ void plaza_service_close_hall(plaza_service *service, plaza_hall *hall) {
     while (*link != hall) link = &(*link)->next;
     *link = hall->next;
     add_counters(&service->retired, hall);
-    plaza_life_bequeath(hall->life, service->hall.life);
     destroy_hall(hall);
 }
 
@@ -192,6 +196,7 @@ static void watch_store(const plaza_service *service, const plaza_store *store, 
 void plaza_service_tick(plaza_service *service) {
     int64_t start_us = service->gate.config.steady_us();
     plaza_gate_tick(&service->gate);
+    plaza_publisher_advance(service->publisher, start_us);
     watch_store(service, service->config.store, "store", &service->store_troubled);
     watch_store(service, service->config.stream, "stream of events", &service->stream_troubled);
     plaza_moderation_advance(service);

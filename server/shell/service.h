@@ -28,8 +28,7 @@
     X(transactions, life.transactions, "Transactions that were settled")                                               \
     X(failed_transactions, life.failed_transactions, "Those that changed nothing")                                     \
     X(script_errors, life.script_errors, "Handlers that failed")                                                       \
-    X(published_events, life.published_events, "Events that reached the stream")                                       \
-    X(dropped_events, life.dropped_events, "Events that the script or the stream had no room for")
+    X(dropped_events, life.dropped_events, "Events that the script or the stream has missed")
 #define PLAZA_GATE_COUNTERS(X)                                                                                         \
     X(cookies, gate->porch.cookies, "Cookies sent to addresses that had yet to prove themselves")                      \
     X(deferred_connects, gate->porch.deferred_connects, "Attempts to connect that were put off")                       \
@@ -37,6 +36,8 @@
     X(unfit_datagrams, gate->unfit_datagrams, "Datagrams dropped as malformed or as belonging to no link")             \
     X(unsealed_messages, gate->unsealed_messages, "Messages dropped as forged, damaged or replayed")                   \
     X(dropped_log_lines, plaza_log_queue_dropped(), "Lines that the reader of the log did not take")                   \
+    X(published_events, events.published, "Events that reached the stream")                                            \
+    X(recovered_events, events.recovered, "Events that were claimed from the outbox")                                  \
     X(received_bytes, service->received_bytes, "Payload received, of UDP and of WebSocket")                            \
     X(sent_bytes, service->sent_bytes, "Payload sent, likewise")
 #define PLAZA_COUNTERS(X) PLAZA_HALL_COUNTERS(X) PLAZA_GATE_COUNTERS(X)
@@ -56,6 +57,7 @@ typedef struct plaza_service_config {
     plaza_script_limits script;
     const char *rules;                       /* Of the first hall, or NULL. */
     const plaza_life_neighbours *neighbours; /* In a fleet. */
+    uint32_t guest_keep_days;
 } plaza_service_config;
 
 /* A room and its life. */
@@ -75,8 +77,9 @@ typedef struct plaza_service {
     plaza_gate gate;
     plaza_service_config config;
     plaza_hall hall; /* The first, with the gate's own room. In a fleet it stays empty, and serves roomless commands. */
-    plaza_counters retired;    /* Of halls that have closed. */
-    struct plaza_fleet *fleet; /* Or NULL. */
+    plaza_counters retired;     /* Of halls that have closed. */
+    struct plaza_fleet *fleet;  /* Or NULL. */
+    plaza_publisher *publisher; /* NULL without a stream. */
     plaza_joins joins;
     struct {
         struct plaza_moderation_task *tasks; /* Kicks and bans that wait for the store. */

@@ -4,6 +4,7 @@
 
 #include "server/core/control.h"
 #include "server/shell/service.h"
+#include "server/vault/vault.h"
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
 
@@ -16,6 +17,10 @@ static const plaza_option table[] = {
     OPTION("store", PATH, store, "FILE|URL", .help = "where accounts are kept: an SQLite file, or redis://HOST:PORT"),
     OPTION("store_replicas", COUNT, store_replicas, "N", "of Redis that must have a change before it is acknowledged",
            .max = 16),
+    OPTION("store_accept_risks", TEXT, store_accept_risks, "SETTING,...",
+           .help = "settings of Redis that may lose acknowledged writes, such as appendfsync"),
+    OPTION("guest_keep_days", COUNT, guest_keep_days, "N", "after its last visit, that a guest's account is kept",
+           .min = 1, .max = 3660),
     OPTION("events", TEXT, events, "URL", .help = "the Redis whose stream gets the park's events, for a backend"),
     OPTION("script_memory_mb", COUNT, script.memory_mb, "N", "that the script may hold", .min = 1, .max = 1024),
     OPTION("script_instructions", COUNT, script.instructions, "N", "that one handler may run", .min = 1000,
@@ -76,6 +81,7 @@ static const plaza_option table[] = {
 static const plaza_settings defaults = {.listen = "127.0.0.1:7777",
                                         .audience = PLAZA_DEFAULT_AUDIENCE,
                                         .store = PLAZA_DEFAULT_STORE,
+                                        .guest_keep_days = PLAZA_GUEST_KEEP_DAYS,
                                         .script = PLAZA_SCRIPT_DEFAULTS,
                                         .room = PLAZA_ROOM_DEFAULTS,
                                         .handshakes_per_tick = PLAZA_HANDSHAKES_PER_TICK,

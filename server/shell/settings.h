@@ -13,6 +13,8 @@ enum { PLAZA_MAX_CLIENTS = 200000 };
 
 typedef struct plaza_settings {
     plaza_option_text config, park, listen, http_listen, keys, audience, rules, store, events;
+    plaza_option_text store_accept_risks;
+    uint32_t guest_keep_days;
     plaza_script_limits script;
     bool allow_guests, fleet;
     plaza_option_text advertise, parks;

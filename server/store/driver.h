@@ -12,9 +12,6 @@ plaza_driver_opener plaza_open_sqlite, plaza_open_redis;
 
 bool plaza_batch_writes(const plaza_job *batch);
 
-/* Copies the data. Returns false when out of memory. */
-bool plaza_document_fill(plaza_document *document, uint64_t version, const void *data, size_t size);
-
 /* For when its writes are durable. */
 void plaza_job_raise_versions(plaza_job *job);
 

@@ -1,24 +1,12 @@
 #include "server/store/drivers.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "server/store/driver.h"
 
 bool plaza_batch_writes(const plaza_job *batch) {
-    while (batch && batch->kind == PLAZA_JOB_READ) batch = batch->next;
+    while (batch && (batch->kind == PLAZA_JOB_READ || batch->kind == PLAZA_JOB_CLAIM_EVENTS)) batch = batch->next;
     return batch != NULL;
-}
-
-bool plaza_document_fill(plaza_document *document, uint64_t version, const void *data, size_t size) {
-    uint8_t *copy = size ? malloc(size) : NULL;
-    if (size && !copy) return false;
-    if (size) memcpy(copy, data, size);
-    free(document->data);
-    document->version = version;
-    document->data = copy;
-    document->size = size;
-    return true;
 }
 
 void plaza_job_raise_versions(plaza_job *job) {

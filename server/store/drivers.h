@@ -5,13 +5,23 @@
 
 #include "server/store/store.h"
 
+/* The settings by which a Redis can lose a write that it has acknowledged. */
+#define PLAZA_REDIS_RISKS "appendonly,appendfsync,no-appendfsync-on-rewrite,maxmemory-policy"
+
 typedef struct plaza_store_place {
     /* The path of an SQLite file, ":memory:", or a URL as redis_url.h has it. */
     const char *address;
     bool lazy;               /* An SQLite file that is missing is not made until something is written. */
     int64_t (*unix_s)(void); /* By which SQLite expires documents. */
     uint32_t replicas;       /* Of Redis, that must have a write before it counts as stored. */
-    const char *lessee; /* A server's id in its fleet, or NULL. Once that has lost its lease, every commit fails. */
+    /* A server's id in its fleet, or NULL. Once that has lost its lease, committing and publishing fail. */
+    const char *lessee;
+    const char *fleet_address;  /* The Redis that has the lease, or NULL if it is this one. */
+    const char *accepted_risks; /* Those of PLAZA_REDIS_RISKS that are no reason to refuse a Redis, or NULL. */
+    /* It is for a server, which keeps accounts at hand and would not hear of another's changes. So only one server, or
+     * one fleet, can have the store open in this way. On Redis, that needs plaza_store_start_upkeep. */
+    bool exclusive;
+    bool has_outbox; /* Opening checks that the outbox can be used. */
 } plaza_store_place;
 
 /* What opening has found out, for the log. Neither text holds a password. */

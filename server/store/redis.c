@@ -3,11 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <unistd.h>
 
 #include "server/store/driver.h"
-#include "server/store/redis_link.h"
+#include "server/store/redis_check.h"
+#include "sim/base/text.h"
 
-enum { HEAD = 8, DIGITS = 24, WRITTEN = 1 };
+enum { HEAD = 12, DIGITS = 24, WRITTEN = 1 };
+
+/* A hold on the prefix lasts for three upkeeps. A server waits that long at its start, for one that has crashed. */
+enum { OWN_MS = 3000, OWNER_POLL_MS = 100, OWNER_POLLS = (OWN_MS + 1000) / OWNER_POLL_MS };
 
 static const char script[] = {
 #include <batch.lua.inc>
@@ -15,9 +20,12 @@ static const char script[] = {
 
 typedef struct driver {
     plaza_redis_link link;
+    plaza_redis_link fleet; /* To the Redis that has the lease, if that is another. */
+    bool has_fleet_link, lease_lost;
     plaza_redis_script script;
     char writer[17], lessee[32];
-    uint32_t replicas;
+    char owner[96]; /* Who has the prefix while this driver is open, or "". */
+    uint32_t replicas, own_ms;
     uint64_t number;
     bool in_doubt;
 } driver;
@@ -43,12 +51,34 @@ static void add_number(command *self, uint64_t number) {
     add_text(self, self->digits[self->count]);
 }
 
+static void add_job(command *call, const plaza_job *job) {
+    static const char *const kinds[] = {[PLAZA_JOB_READ] = "read",
+                                        [PLAZA_JOB_COMMIT] = "commit",
+                                        [PLAZA_JOB_PUBLISH] = "publish",
+                                        [PLAZA_JOB_CLAIM_EVENTS] = "claim",
+                                        [PLAZA_JOB_DELETE_EVENTS] = "delete"};
+    const plaza_document limit = {.version = job->count};
+    bool claims = job->kind == PLAZA_JOB_CLAIM_EVENTS;
+    const plaza_document *documents = claims ? &limit : job->documents;
+    uint32_t count = claims ? 1 : job->count;
+    add_text(call, job->kind == PLAZA_JOB_COMMIT && job->unfenced ? "unfenced commit" : kinds[job->kind]);
+    add_number(call, count);
+    for (const plaza_document *document = documents; document < documents + count; document++) {
+        add_text(call, document->key);
+        if (document->in_outbox) {
+            add_text(call, "event");
+        } else {
+            add_number(call, document->version);
+        }
+        add_number(call, document->keep_s);
+        add_bytes(call, document->data, document->size);
+    }
+}
+
 /* Returns false when out of memory. */
 static bool spell(const driver *self, const plaza_job *batch, command *call) {
-    static const char *const kinds[] = {
-        [PLAZA_JOB_READ] = "read", [PLAZA_JOB_COMMIT] = "commit", [PLAZA_JOB_PUBLISH] = "publish"};
     size_t count = HEAD;
-    for (const plaza_job *job = batch; job; job = job->next) count += 2 + 4 * (size_t)job->count;
+    for (const plaza_job *job = batch; job; job = job->next) count += 2 + 4 * ((size_t)job->count + 1);
     *call = (command){0, malloc(count * sizeof(void *)), malloc(count * sizeof(size_t)), malloc(count * DIGITS)};
     if (!call->arguments || !call->sizes || !call->digits) return false;
     call->count = 2;
@@ -58,16 +88,11 @@ static bool spell(const driver *self, const plaza_job *batch, command *call) {
     add_text(call, self->writer);
     add_number(call, self->number);
     add_text(call, self->lessee);
-    for (const plaza_job *job = batch; job; job = job->next) {
-        add_text(call, job->kind == PLAZA_JOB_COMMIT && job->unfenced ? "unfenced commit" : kinds[job->kind]);
-        add_number(call, job->count);
-        for (const plaza_document *document = job->documents; document < job->documents + job->count; document++) {
-            add_text(call, document->key);
-            add_number(call, document->version);
-            add_number(call, document->keep_s);
-            add_bytes(call, document->data, document->size);
-        }
-    }
+    add_number(call, self->lease_lost);
+    add_text(call, self->owner);
+    add_number(call, !batch || self->in_doubt ? self->own_ms : 0); /* There is no upkeep during a doubt. */
+    add_number(call, PLAZA_OUTBOX_CLAIM_S);
+    for (const plaza_job *job = batch; job; job = job->next) add_job(call, job);
     return true;
 }
 
@@ -80,6 +105,10 @@ static plaza_status call_script(driver *self, const plaza_job *batch, redisReply
         status = plaza_redis_fail(&self->link, error, PLAZA_ERR_VERSION,
                                   "has format %.20s, and this version of Plaza reads format %d",
                                   (*reply)->str + strlen("FORMAT "), PLAZA_STORE_FORMAT);
+    } else if (plaza_redis_refuses_with(*reply, "TAKEN ")) {
+        status = plaza_redis_fail(&self->link, error, PLAZA_ERR_CONFLICT,
+                                  "the prefix \"%s\" is in use by %.90s; give each its own ?prefix=, or all --fleet",
+                                  self->link.url.prefix, (*reply)->str + strlen("TAKEN "));
     }
     free(call.arguments);
     free(call.sizes);
@@ -95,11 +124,25 @@ static bool fill(plaza_document *document, const redisReply *value) {
            plaza_document_fill(document, version, space + 1, value->len - (size_t)(space + 1 - value->str));
 }
 
+static void take_claim(plaza_job *job, const redisReply *reply) {
+    uint32_t found = 0;
+    job->outbox_size = reply->elements ? (uint64_t)reply->element[0]->integer : 0;
+    for (size_t at = 1; found < job->count && at + 1 < reply->elements; at += 2, found++) {
+        const redisReply *id = reply->element[at], *event = reply->element[at + 1];
+        if (!id->str || !plaza_document_fill(&job->documents[found], 0, event->str, event->len)) break;
+        plaza_text_copy(job->documents[found].key, sizeof job->documents->key, id->str);
+    }
+    job->count = found;
+}
+
 static void take_outcome(const driver *self, plaza_job *job, const redisReply *reply) {
+    if (job->kind == PLAZA_JOB_CLAIM_EVENTS) {
+        take_claim(job, reply);
+        return;
+    }
     if (reply->type == REDIS_REPLY_INTEGER) {
-        if (reply->integer != WRITTEN) {
-            plaza_error_set(&job->outcome, PLAZA_ERR_STORE, "this server has lost its lease");
-        }
+        job->fenced = reply->integer != WRITTEN;
+        if (job->fenced) plaza_error_set(&job->outcome, PLAZA_ERR_STORE, "this server has lost its lease");
         plaza_job_raise_versions(job);
         return;
     }
@@ -138,9 +181,24 @@ static plaza_status await_replicas(driver *self, plaza_error *error) {
     return status == PLAZA_OK ? PLAZA_OK : PLAZA_ERR_TIMEOUT;
 }
 
+/* The script cannot see a lease that another Redis has. Without an answer from that one, nothing is published. */
+static plaza_status check_lease(driver *self, plaza_error *error) {
+    char key[160];
+    snprintf(key, sizeof key, "%sfleet/dead/%s", self->fleet.url.prefix, self->lessee);
+    redisReply *reply = NULL;
+    plaza_status status = plaza_redis_connect(&self->fleet, error);
+    if (status == PLAZA_OK) {
+        status = plaza_redis_command(&self->fleet, 2, (const char *[]){"GET", key}, NULL, &reply, error);
+    }
+    self->lease_lost = status == PLAZA_OK && reply->str && strcmp(reply->str, "resigned") != 0;
+    freeReplyObject(reply);
+    return status == PLAZA_OK ? PLAZA_OK : PLAZA_ERR_STORE;
+}
+
 static plaza_status attempt(driver *self, plaza_job *batch, plaza_error *error) {
     redisReply *reply = NULL;
     plaza_status status = plaza_redis_connect(&self->link, error);
+    if (status == PLAZA_OK && batch && self->has_fleet_link) status = check_lease(self, error);
     if (status == PLAZA_OK) status = call_script(self, batch, &reply, error);
     if (status == PLAZA_OK && self->replicas && plaza_batch_writes(batch)) status = await_replicas(self, error);
     if (status == PLAZA_OK) status = take_outcomes(self, batch, reply, error);
@@ -161,38 +219,45 @@ static plaza_status run(void *context, plaza_job *batch, plaza_error *error) {
     return error->status = self->in_doubt ? PLAZA_ERR_TIMEOUT : PLAZA_ERR_STORE;
 }
 
+/* A single server lets go of the prefix, so that its successor need not wait. A fleet's other servers still need it. */
 static void close_driver(void *context) {
-    plaza_redis_hang_up(&((driver *)context)->link);
-    free(context);
+    driver *self = context;
+    self->own_ms = 1;
+    if (*self->owner && !*self->lessee && self->link.connection) attempt(self, NULL, &(plaza_error){0});
+    plaza_redis_hang_up(&self->link);
+    plaza_redis_hang_up(&self->fleet);
+    free(self);
 }
 
-/* A hosted Redis may forbid CONFIG, and then there is nothing to say. */
-static void check_durability(driver *self, plaza_store_notes *notes) {
-    static const char *const wanted[][2] = {
-        {"appendonly", "yes"}, {"appendfsync", "always"}, {"maxmemory-policy", "noeviction"}};
-    for (size_t i = 0; self->link.connection && !*notes->warning && i < sizeof wanted / sizeof *wanted; i++) {
-        redisReply *reply = NULL;
-        plaza_status status =
-            plaza_redis_command(&self->link, 3, (const char *[]){"CONFIG", "GET", wanted[i][0]}, NULL, &reply, NULL);
-        const char *value = status == PLAZA_OK && reply->elements == 2 ? reply->element[1]->str : NULL;
-        if (value && strcmp(value, wanted[i][1]) != 0) {
-            snprintf(notes->warning, sizeof notes->warning,
-                     "Redis has %s %.40s, so it can lose acknowledged trades; set it to %s", wanted[i][0], value,
-                     wanted[i][1]);
-        }
-        freeReplyObject(reply);
+static plaza_status take_prefix(driver *self, plaza_error *error) {
+    char host[41] = "";
+    gethostname(host, sizeof host - 1);
+    snprintf(self->owner, sizeof self->owner, "process %d on %s (%s)", (int)getpid(), host, self->writer);
+    if (*self->lessee) plaza_text_copy(self->owner, sizeof self->owner, "a fleet");
+    self->own_ms = OWN_MS;
+    plaza_status status = attempt(self, NULL, error);
+    for (int polls = 0; status == PLAZA_ERR_CONFLICT && polls < OWNER_POLLS; polls++) {
+        usleep(OWNER_POLL_MS * 1000);
+        status = attempt(self, NULL, error);
     }
+    return status;
 }
 
-static plaza_status start(driver *self, plaza_error *error) {
+static plaza_status start(driver *self, const plaza_store_place *place, plaza_store_notes *notes, plaza_error *error) {
     uint64_t writer;
     if (getrandom(&writer, sizeof writer, 0) != sizeof writer) {
         return PLAZA_FAIL(error, PLAZA_ERR_STORE, "there are no random numbers");
     }
     snprintf(self->writer, sizeof self->writer, "%016llx", (unsigned long long)writer);
-    plaza_status status = plaza_redis_load(&self->link, &self->script, error);
     self->number = 1;
-    return status == PLAZA_OK ? attempt(self, NULL, error) : status;
+    plaza_status status = plaza_redis_connect(&self->link, error);
+    if (status == PLAZA_OK) {
+        status = plaza_redis_check(&self->link, place->accepted_risks ? place->accepted_risks : "", notes, error);
+    }
+    if (status == PLAZA_OK) status = plaza_redis_load(&self->link, &self->script, error);
+    plaza_job empty_claim = {.kind = PLAZA_JOB_CLAIM_EVENTS};
+    if (status == PLAZA_OK) status = attempt(self, place->has_outbox ? &empty_claim : NULL, error);
+    return status == PLAZA_OK && place->exclusive ? take_prefix(self, error) : status;
 }
 
 plaza_status plaza_open_redis(const plaza_store_place *place, plaza_store_driver *out, plaza_store_notes *notes,
@@ -203,13 +268,16 @@ plaza_status plaza_open_redis(const plaza_store_place *place, plaza_store_driver
     self->replicas = place->replicas;
     snprintf(self->lessee, sizeof self->lessee, "%s", place->lessee ? place->lessee : "");
     plaza_status status = plaza_redis_url_parse(place->address, &self->link.url, error);
-    if (status == PLAZA_OK) status = start(self, error);
+    self->has_fleet_link = place->lessee && place->fleet_address;
+    if (status == PLAZA_OK && self->has_fleet_link) {
+        status = plaza_redis_url_parse(place->fleet_address, &self->fleet.url, error);
+    }
+    if (status == PLAZA_OK) status = start(self, place, notes, error);
     if (status != PLAZA_OK) {
         close_driver(self);
         return status;
     }
     snprintf(notes->name, sizeof notes->name, "Redis at %s:%d", self->link.url.server.host, self->link.url.server.port);
-    check_durability(self, notes);
     *out = (plaza_store_driver){self, run, close_driver};
     return PLAZA_OK;
 }

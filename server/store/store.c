@@ -3,11 +3,12 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "sim/base/status.h"
 
-enum { BATCH_DOCUMENTS = 1024, RETRY_US = 200000 };
+enum { BATCH_DOCUMENTS = 1024, RETRY_US = 200000, UPKEEP_S = 1 };
 
 typedef plaza_job_queue queue;
 
@@ -22,11 +23,22 @@ struct plaza_store {
 
     pthread_mutex_t lock; /* For the rest. */
     pthread_cond_t wake;
-    bool stopping;
+    bool stopping, needs_upkeep;
     queue waiting, finished;
     uint64_t batches;
     plaza_error trouble;
 };
+
+bool plaza_document_fill(plaza_document *document, uint64_t version, const void *data, size_t size) {
+    uint8_t *copy = size ? malloc(size) : NULL;
+    if (size && !copy) return false;
+    if (size) memcpy(copy, data, size);
+    free(document->data);
+    document->version = version;
+    document->data = copy;
+    document->size = size;
+    return true;
+}
 
 plaza_job *plaza_job_create(plaza_job_kind kind, uint32_t count, void *owner) {
     plaza_job *job = calloc(1, sizeof *job + count * sizeof *job->documents);
@@ -82,12 +94,37 @@ static void run_batch(plaza_store *store) {
     }
 }
 
+static struct timespec seconds_from_now(time_t seconds) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    time.tv_sec += seconds;
+    return time;
+}
+
+static bool has_passed(struct timespec time) {
+    struct timespec now = seconds_from_now(0);
+    return now.tv_sec != time.tv_sec ? now.tv_sec > time.tv_sec : now.tv_nsec >= time.tv_nsec;
+}
+
+/* Nobody waits for its outcome. Whatever makes it fail also fails the next batch. */
+static void run_upkeep(plaza_store *store) {
+    pthread_mutex_unlock(&store->lock);
+    store->driver.run(store->driver.context, NULL, &(plaza_error){0});
+    pthread_mutex_lock(&store->lock);
+}
+
 static void *work(void *context) {
     plaza_store *store = context;
+    struct timespec upkeep = seconds_from_now(UPKEEP_S);
     pthread_mutex_lock(&store->lock);
     while (!store->stopping) {
+        if (!store->batch && has_passed(upkeep)) {
+            if (store->needs_upkeep) run_upkeep(store);
+            upkeep = seconds_from_now(UPKEEP_S);
+            continue;
+        }
         if (!store->batch && !store->waiting.first) {
-            pthread_cond_wait(&store->wake, &store->lock);
+            pthread_cond_timedwait(&store->wake, &store->lock, &upkeep);
             continue;
         }
         run_batch(store);
@@ -117,13 +154,24 @@ plaza_status plaza_store_create(const plaza_store_driver *driver, bool threaded,
         driver->close(driver->context);
         return PLAZA_OUT_OF_MEMORY(error);
     }
-    *store = (plaza_store){.driver = *driver, .lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER};
+    *store = (plaza_store){.driver = *driver, .lock = PTHREAD_MUTEX_INITIALIZER};
+    pthread_condattr_t steady;
+    pthread_condattr_init(&steady);
+    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
+    pthread_cond_init(&store->wake, &steady);
+    pthread_condattr_destroy(&steady);
     if (threaded && !start_thread(store)) {
         plaza_store_destroy(store);
         return PLAZA_FAIL(error, PLAZA_ERR_MEMORY, "cannot start a thread");
     }
     *out = store;
     return PLAZA_OK;
+}
+
+void plaza_store_start_upkeep(plaza_store *store) {
+    pthread_mutex_lock(&store->lock);
+    store->needs_upkeep = true;
+    pthread_mutex_unlock(&store->lock);
 }
 
 void plaza_store_destroy(plaza_store *store) {
@@ -138,6 +186,7 @@ void plaza_store_destroy(plaza_store *store) {
     for (size_t i = 0; i < sizeof lists / sizeof(void *); i++) {
         while (lists[i]) plaza_job_destroy(pop(&lists[i]));
     }
+    pthread_cond_destroy(&store->wake);
     free(store);
 }
 

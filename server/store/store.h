@@ -14,6 +14,7 @@ enum {
     PLAZA_STORE_FORMAT = 1,
     PLAZA_MAX_DOCUMENT_KEY = 255,
     PLAZA_STORE_PATIENCE_US = 5000000, /* A job that has not been begun by then fails. */
+    PLAZA_OUTBOX_CLAIM_S = 5, /* For which an event in the outbox is left to its writer, or its last claimer. */
 };
 
 typedef struct plaza_document {
@@ -22,7 +23,13 @@ typedef struct plaza_document {
     uint8_t *data;    /* From malloc, and owned by the job. NULL if the size is 0. */
     size_t size;
     uint32_t keep_s; /* Of a write: it expires after this long. 0 keeps it for good. */
+    /* In a commit, it is no document but an event with the key as its id, which goes into the outbox with the writes.
+     */
+    bool in_outbox;
 } plaza_document;
+
+/* Copies the data. Returns false when out of memory. */
+bool plaza_document_fill(plaza_document *document, uint64_t version, const void *data, size_t size);
 
 typedef enum plaza_job_kind {
     /* Fills in each document's version and data, all as of one moment. */
@@ -33,6 +40,11 @@ typedef enum plaza_job_kind {
     PLAZA_JOB_COMMIT,
     /* Adds each document to the stream of events, with its key as the id. Only Redis has one. */
     PLAZA_JOB_PUBLISH,
+    /* Fills in the oldest events of the outbox that have been left there for PLAZA_OUTBOX_CLAIM_S, and lowers the count
+     * to the number found. They stay in the outbox. */
+    PLAZA_JOB_CLAIM_EVENTS,
+    /* Removes from the outbox the events whose ids are the keys, as far as they are there. */
+    PLAZA_JOB_DELETE_EVENTS,
 } plaza_job_kind;
 
 typedef struct plaza_job_queue {
@@ -51,6 +63,8 @@ typedef struct plaza_job {
     /* Once it is finished: PLAZA_OK, PLAZA_ERR_CONFLICT, or PLAZA_ERR_STORE with the cause. A failure is certain: the
      * job has changed nothing, and never will. */
     plaza_error outcome;
+    bool fenced;          /* It has failed because this server has lost its lease in the fleet. */
+    uint64_t outbox_size; /* Filled in by a claim. */
     uint32_t count;
     plaza_document documents[];
 } plaza_job;
@@ -79,6 +93,10 @@ typedef struct plaza_store plaza_store;
 /* Takes over the driver, even on failure. Without a thread, each batch runs inside an exchange and is given back by the
  * next, which makes a simulation repeatable. */
 plaza_status plaza_store_create(const plaza_store_driver *driver, bool threaded, plaza_store **out, plaza_error *error);
+
+/* Has the thread, if there is one, call the driver with an empty list once a second. That is when SQLite purges expired
+ * documents that no write has removed, and when a server keeps its hold on a Redis prefix. */
+void plaza_store_start_upkeep(plaza_store *store);
 
 /* Waits for the driver's present call, and frees the jobs that have not been given back. Accepts NULL. */
 void plaza_store_destroy(plaza_store *store);

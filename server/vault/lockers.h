@@ -11,6 +11,7 @@ struct plaza_locker {
     bool busy;         /* A transaction has begun with it. */
     void *holder;
     bool known, told; /* It has been read; its holder has heard of it. */
+    int64_t renew_us; /* When the expiry of a guest's account is next put off, if it is still held. */
     uint64_t version;
     uint8_t *data;
     size_t size;

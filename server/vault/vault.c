@@ -13,6 +13,8 @@ enum {
     MOST_FOR_ONE_ACCOUNT = 128,
     LONGEST_WAIT_US = 30000000, /* For a turn, while the store is answering. */
     REREAD_US = 2000000,
+    RENEWAL_RETRY_S = 60,
+    RENEWAL_INTERVAL_S = 3600,
 };
 
 /* A transaction under way. */
@@ -20,7 +22,9 @@ typedef struct deal {
     struct deal *next;
     plaza_vault *vault;
     void *owner;
+    const char *event_id, *event;
     bool for_holder;    /* It reads an account that has just been taken hold of. */
+    bool renews;        /* It then writes a guest's account back as it is, which puts off its expiry. */
     bool begun, sure;   /* Its accounts are as the store has just given them. */
     int64_t arrived_us; /* It does not begin before. */
     uint32_t party_count, change_count, keep_s;
@@ -34,17 +38,19 @@ struct plaza_vault {
     plaza_vault_sink sink;
     plaza_lockers lockers;
     deal *first, **end; /* In order of arrival. One that is settled has no parties, and goes with the next pass. */
-    uint32_t count, changing;
+    uint32_t count, changing, guest_keep_s;
     uint64_t pass;
     int64_t now_us, answered_us; /* The second is when the store last carried out one of its jobs. */
     plaza_account before, after, lent;
 };
 
-plaza_vault *plaza_vault_create(plaza_store *store, uint32_t holders, const plaza_vault_sink *sink) {
+plaza_vault *plaza_vault_create(plaza_store *store, uint32_t holders, uint32_t guest_keep_days,
+                                const plaza_vault_sink *sink) {
     plaza_vault *vault = calloc(1, sizeof *vault);
     if (!vault) return NULL;
     vault->store = store;
     vault->sink = *sink;
+    vault->guest_keep_s = (guest_keep_days ? guest_keep_days : PLAZA_GUEST_KEEP_DAYS) * 86400;
     vault->end = &vault->first;
     if (plaza_lockers_init(&vault->lockers, holders)) return vault;
     free(vault);
@@ -112,14 +118,17 @@ plaza_status plaza_vault_submit(plaza_vault *vault, const plaza_transaction *tra
     if (vault->count >= MOST_UNSETTLED) {
         return PLAZA_FAIL(error, PLAZA_ERR_STORE, "%d transactions are waiting for the store", MOST_UNSETTLED);
     }
-    deal like = {.owner = transaction->owner, .keep_s = transaction->keep_s};
+    deal like = {.owner = transaction->owner,
+                 .keep_s = transaction->keep_s,
+                 .event_id = transaction->event_id,
+                 .event = transaction->event};
     plaza_text_copy(like.key, sizeof like.key, transaction->key);
     return enqueue(vault, transaction, like, error);
 }
 
-static bool read_for_holder(plaza_vault *vault, const plaza_locker *locker, int64_t from_us) {
+static bool read_for_holder(plaza_vault *vault, const plaza_locker *locker, bool renews, int64_t from_us) {
     const plaza_transaction read = {.account = locker->account};
-    return enqueue(vault, &read, (deal){.for_holder = true, .arrived_us = from_us}, NULL) == PLAZA_OK;
+    return enqueue(vault, &read, (deal){.for_holder = true, .renews = renews, .arrived_us = from_us}, NULL) == PLAZA_OK;
 }
 
 plaza_locker *plaza_vault_hold(plaza_vault *vault, const char *account, void *holder) {
@@ -127,13 +136,14 @@ plaza_locker *plaza_vault_hold(plaza_vault *vault, const char *account, void *ho
     if (!locker) return NULL;
     locker->holder = holder;
     locker->told = false;
-    if (read_for_holder(vault, locker, 0)) return locker;
+    locker->renew_us = vault->now_us + RENEWAL_RETRY_S * INT64_C(1000000);
+    if (read_for_holder(vault, locker, plaza_is_guest(account), 0)) return locker;
     plaza_vault_release(vault, locker);
     return NULL;
 }
 
 void plaza_vault_reread(plaza_vault *vault, const plaza_locker *locker) {
-    read_for_holder(vault, locker, 0);
+    read_for_holder(vault, locker, false, 0);
 }
 
 void plaza_vault_release(plaza_vault *vault, plaza_locker *locker) {
@@ -167,7 +177,7 @@ static void settle(plaza_vault *vault, deal *self, const plaza_settlement *settl
         vault->sink.settled(vault->sink.context, self->owner, settlement);
     } else if (locker->holder && !locker->told) {
         vault->sink.unreadable(vault->sink.context, locker->holder, &settlement->outcome);
-        read_for_holder(vault, locker, vault->now_us + REREAD_US);
+        read_for_holder(vault, locker, self->renews, vault->now_us + REREAD_US);
     }
     vault->count -= !self->for_holder;
     vault->changing -= self->change_count > 0;
@@ -180,14 +190,15 @@ static void fail(plaza_vault *vault, deal *self, plaza_status status, const char
     settle(vault, self, &settlement);
 }
 
-/* A document for each party, and then the receipt. */
+/* A document for each party, then the receipt, and then room for a commit's event. */
 static plaza_job *make_job(deal *self, plaza_job_kind kind) {
-    plaza_job *job = plaza_job_create(kind, self->party_count + (*self->key != '\0'), self);
-    for (uint32_t i = 0; job && i < job->count; i++) {
+    uint32_t count = self->party_count + (*self->key != '\0');
+    plaza_job *job = plaza_job_create(kind, count + (kind == PLAZA_JOB_COMMIT && self->event), self);
+    for (uint32_t i = 0; job && i < count; i++) {
         plaza_document *document = &job->documents[i];
         const char *name = i < self->party_count ? self->parties[i]->account : self->key;
         snprintf(document->key, sizeof document->key, "%s/%s", i < self->party_count ? "account" : "key", name);
-        document->keep_s = i < self->party_count ? plaza_is_guest(name) * PLAZA_GUEST_KEEP_S : self->keep_s;
+        document->keep_s = i < self->party_count ? plaza_is_guest(name) * self->vault->guest_keep_s : self->keep_s;
     }
     return job;
 }
@@ -227,6 +238,13 @@ static plaza_status draft_all(plaza_vault *vault, const deal *self, plaza_job *j
         plaza_status status = draft(vault, self, self->parties[i], &job->documents[i], &refusal->outcome);
         if (status != PLAZA_OK) return status;
     }
+    if (self->event) {
+        plaza_document *event = &job->documents[job->count - 1];
+        event->in_outbox = true;
+        plaza_text_copy(event->key, sizeof event->key, self->event_id);
+        if (!plaza_document_fill(event, 0, self->event, strlen(self->event)))
+            return PLAZA_OUT_OF_MEMORY(&refusal->outcome);
+    }
     if (!*self->key) return PLAZA_OK;
     plaza_document *receipt = &job->documents[self->party_count];
     receipt->data = malloc(receipt->size = PLAZA_FINGERPRINT_SIZE);
@@ -249,6 +267,17 @@ static void commit(plaza_vault *vault, deal *self) {
     } else {
         read_parties(vault, self);
     }
+}
+
+static void renew(plaza_vault *vault, deal *self) {
+    const plaza_locker *locker = self->parties[0];
+    plaza_job *job = make_job(self, PLAZA_JOB_COMMIT);
+    if (job && plaza_document_fill(job->documents, locker->version, locker->data, locker->size)) {
+        plaza_store_submit(vault->store, job, vault->now_us);
+        return;
+    }
+    plaza_job_destroy(job);
+    fail(vault, self, PLAZA_ERR_MEMORY, "out of memory");
 }
 
 static void begin(plaza_vault *vault, deal *self) {
@@ -304,11 +333,14 @@ static void on_job(plaza_job *job) {
     self->sure = true;
     if (job->kind == PLAZA_JOB_COMMIT && job->outcome.status == PLAZA_OK) {
         for (uint32_t i = 0; i < self->party_count; i++) {
-            if (!self->parties[i]->holder) {
+            self->parties[i]->renew_us = vault->now_us + RENEWAL_INTERVAL_S * INT64_C(1000000);
+            if (!self->parties[i]->holder && !self->renews) {
                 vault->sink.changed_elsewhere(vault->sink.context, self->parties[i]->account);
             }
         }
         settle(vault, self, &(plaza_settlement){0});
+    } else if (self->renews && job->kind == PLAZA_JOB_READ && self->parties[0]->version) {
+        renew(vault, self);
     } else if (self->change_count == 0) {
         settle(vault, self, &(plaza_settlement){.found = plaza_vault_read(vault, self->parties[0])});
     } else if (*self->key && job->documents[self->party_count].version) {
@@ -339,9 +371,19 @@ static void consider(plaza_vault *vault, deal *self) {
     }
 }
 
+/* For guests who stay long, and for renewals that failed. Each pass looks at one chain of the table. */
+static void renew_held_guests(plaza_vault *vault) {
+    for (plaza_locker *at = vault->lockers.chains[vault->pass % vault->lockers.chain_count]; at; at = at->next) {
+        if (!at->holder || !at->version || vault->now_us < at->renew_us || !plaza_is_guest(at->account)) continue;
+        at->renew_us = vault->now_us + RENEWAL_RETRY_S * INT64_C(1000000);
+        read_for_holder(vault, at, true, 0);
+    }
+}
+
 void plaza_vault_advance(plaza_vault *vault, int64_t now_us) {
     vault->now_us = now_us;
     vault->pass++;
+    renew_held_guests(vault);
     for (deal **link = &vault->first; *link;) {
         deal *self = *link;
         if (self->party_count && !self->begun) consider(vault, self);

@@ -13,7 +13,7 @@ enum {
     PLAZA_MAX_PARTIES = 8,
     PLAZA_MAX_CHANGES = 64,
     PLAZA_MAX_TRANSACTION_KEY = 240,
-    PLAZA_GUEST_KEEP_S = 86400, /* A guest's account cannot be joined again once its resume token has expired. */
+    PLAZA_GUEST_KEEP_DAYS = 180,
 };
 
 typedef struct plaza_vault plaza_vault;
@@ -26,6 +26,8 @@ typedef struct plaza_transaction {
     uint32_t change_count;
     const char *account; /* With no changes: the one to read. */
     void *owner;
+    /* NULL, or what its commit puts into the outbox. Both texts are borrowed until it is settled. */
+    const char *event_id, *event;
 } plaza_transaction;
 
 typedef struct plaza_settlement {
@@ -50,8 +52,10 @@ typedef struct plaza_vault_sink {
     plaza_status (*vet)(void *context, const plaza_fields *attributes, plaza_error *error);
 } plaza_vault_sink;
 
-/* It borrows the store. `holders` is how many accounts are usually held at once. NULL when out of memory. */
-plaza_vault *plaza_vault_create(plaza_store *store, uint32_t holders, const plaza_vault_sink *sink);
+/* It borrows the store. `holders` is how many accounts are usually held at once. A guest's account expires
+ * `guest_keep_days` after it was last held or changed; 0 stands for PLAZA_GUEST_KEEP_DAYS. NULL when out of memory. */
+plaza_vault *plaza_vault_create(plaza_store *store, uint32_t holders, uint32_t guest_keep_days,
+                                const plaza_vault_sink *sink);
 
 /* Passes the owner of each transaction that is unsettled to `abandon`. If it was busy, the store must not be used
  * afterwards. */
@@ -70,7 +74,7 @@ void *plaza_vault_holder(const plaza_vault *vault, const char *account);
 /* As it was last stored, once its holder has heard of it. Valid until the next call of this. */
 const plaza_account *plaza_vault_read(plaza_vault *vault, const plaza_locker *locker);
 
-/* Copies the transaction. Unless this fails, exactly one settlement follows. */
+/* Copies the transaction, but for its event. Unless this fails, exactly one settlement follows. */
 plaza_status plaza_vault_submit(plaza_vault *vault, const plaza_transaction *transaction, plaza_error *error);
 
 /* Settles what the store has finished, and hands it what can begin. */

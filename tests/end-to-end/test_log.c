@@ -6,13 +6,13 @@
 #include "server/shell/log.h"
 #include "tests/support/visitors.h"
 
-enum { FILLER = 900, BURST = 500 };
+enum { FILLER = 700, BURST = 500 };
 
 /* Prints numbered lines, at a pace within the rules' ration. */
 static const char chatter[] = "function on.start() plaza.timer { name = 'talk', seconds = 0.1, repeats = true } end\n"
                               "local count = 0\n"
                               "function on.timer()\n"
-                              "  for _ = 1, 80 do count = count + 1; print('line', count, ('x'):rep(900)) end\n"
+                              "  for _ = 1, 80 do count = count + 1; print('line', count, ('x'):rep(700)) end\n"
                               "end";
 static member server;
 

@@ -25,7 +25,10 @@ TEST(the_script_hears_of_a_stay_in_order_even_if_the_account_is_late) {
     stage *scene = life_open(diary);
     actor *ada = life_join("Ada", 0, 0);
     scene->store.mood = STORE_DOWN;
-    actor *ben = stage_join("Ben", vec3(0, 0, 20));
+    stage_gate()->warden.admits_guests = true; /* A ticket cannot be spent while the store is down. */
+    actor *ben = stage_cast("Ben");
+    actor_dial(ben, NULL, NULL);
+    actor_enter(ben, &(plaza_vec3){0, 0, 20});
     stage_run(1);
     assert_string_equal(answer_to(ada, ""), "join ");
     scene->store.mood = STORE_WELL;

@@ -126,18 +126,62 @@ TEST(prefixes_and_databases_keep_stores_apart) {
     assert_string_equal(test_redis_ask(&redis, "MGET plaza:format plaza:doc/ada other:doc/ada"), "1 1 hat 1 fez ");
 }
 
-TEST(settings_that_can_lose_writes_draw_a_warning_if_they_can_be_seen) {
-    static const char *const cases[][2] = {
-        {"maxmemory-policy", "allkeys-lru"}, {"appendfsync", "everysec"}, {"appendonly", "no"}};
+TEST(a_setting_that_can_lose_writes_is_refused_unless_it_is_accepted_by_name) {
+    static const char *const cases[][3] = {{"maxmemory-policy", "volatile-lru", "noeviction"},
+                                           {"appendfsync", "everysec", "always"},
+                                           {"no-appendfsync-on-rewrite", "yes", "no"},
+                                           {"appendonly", "no", "yes"}};
     test_redis_start(&redis, NULL);
     for (size_t i = 0; i < PLAZA_COUNT(cases); i++) {
+        char finding[64];
+        snprintf(finding, sizeof finding, "%s %s", cases[i][0], cases[i][1]);
         test_redis_ask(&redis, "CONFIG SET %s %s", cases[i][0], cases[i][1]);
-        open_driver(redis.url);
-        assert_contains(notes.warning, cases[i][0]);
+        assert_refused(redis.url, PLAZA_ERR_CONFIG, finding);
+        open_place((plaza_store_place){redis.url, .accepted_risks = cases[i][0]});
+        assert_contains(notes.warning, finding);
+        test_redis_ask(&redis, "CONFIG SET %s %s", cases[i][0], cases[i][2]);
     }
-    tell("ACL SETUSER default -config");
-    open_driver(redis.url);
-    assert_string_equal(notes.warning, "");
+}
+
+TEST(where_config_is_hidden_info_tells_what_it_can) {
+    test_redis_start(
+        &redis, (const char *const[]){"--maxmemory-policy", "volatile-lru", "--rename-command", "CONFIG", "", NULL});
+    assert_refused(redis.url, PLAZA_ERR_CONFIG, "maxmemory-policy volatile-lru");
+    open_place((plaza_store_place){redis.url, .accepted_risks = "maxmemory-policy"});
+    assert_contains(notes.warning, "appendfsync is unknown");
+    tell("ACL SETUSER default -info");
+    assert_refused(redis.url, PLAZA_ERR_CONFIG, "Allow INFO");
+}
+
+TEST(a_replica_and_a_node_of_a_cluster_are_refused_by_name) {
+    static test_redis replica;
+    char bus[8];
+    test_redis_start(&replica, NULL);
+    test_redis_ask(&replica, "REPLICAOF 127.0.0.1 %d", replica.port);
+    assert_refused(replica.url, PLAZA_ERR_CONFIG, "a replica");
+    test_redis_kill(&replica); /* Its port stays reserved, for the cluster's bus. */
+    snprintf(bus, sizeof bus, "%d", replica.port);
+    test_redis_start(&redis, (const char *const[]){"--cluster-enabled", "yes", "--cluster-port", bus, NULL});
+    assert_refused(redis.url, PLAZA_ERR_CONFIG, "a node of a cluster");
+    test_redis_stop(&replica);
+}
+
+TEST(a_server_without_its_lease_publishes_nothing_wherever_the_stream_is) {
+    static test_redis stream;
+    test_redis_start(&redis, NULL);
+    test_redis_start(&stream, NULL);
+    const plaza_store_driver *drivers[] = {
+        open_place((plaza_store_place){redis.url, .lessee = "me"}),
+        open_place((plaza_store_place){stream.url, .lessee = "me", .fleet_address = redis.url})};
+    for (size_t i = 0; i < PLAZA_COUNT(drivers); i++) assert_commits(drivers[i], PUBLISH("e1", "waved"));
+    tell("SET plaza:fleet/dead/me 1");
+    for (size_t i = 0; i < PLAZA_COUNT(drivers); i++) {
+        plaza_job *late = PUBLISH("e2", "bowed");
+        assert_ok(run(drivers[i], late));
+        REQUIRE(late->fenced);
+        assert_string_equal(test_redis_ask(i ? &stream : &redis, "XLEN plaza:events"), "1");
+    }
+    test_redis_stop(&stream);
 }
 
 TEST(an_event_goes_to_the_stream) {
@@ -250,7 +294,10 @@ int main(void) {
         REDIS_TEST(a_server_without_its_lease_can_still_commit_what_is_unfenced),
         REDIS_TEST(a_write_is_in_doubt_until_a_replica_has_it),
         REDIS_TEST(prefixes_and_databases_keep_stores_apart),
-        REDIS_TEST(settings_that_can_lose_writes_draw_a_warning_if_they_can_be_seen),
+        REDIS_TEST(a_setting_that_can_lose_writes_is_refused_unless_it_is_accepted_by_name),
+        REDIS_TEST(where_config_is_hidden_info_tells_what_it_can),
+        REDIS_TEST(a_replica_and_a_node_of_a_cluster_are_refused_by_name),
+        REDIS_TEST(a_server_without_its_lease_publishes_nothing_wherever_the_stream_is),
         REDIS_TEST(an_event_goes_to_the_stream),
         REDIS_TEST(reading_writes_nothing),
         REDIS_TEST(a_full_redis_refuses_writes_for_certain_and_serves_reads),

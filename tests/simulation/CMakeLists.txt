@@ -7,7 +7,7 @@ target_include_directories(plaza_simulated_fleet PRIVATE ${CMAKE_CURRENT_BINARY_
 plaza_compile_options(plaza_simulated_fleet)
 
 # fleet/threads.c and fleet/redis.c stand in for these.
-foreach(name pthread_create pthread_join pthread_cond_wait pthread_cond_signal nanosleep
+foreach(name pthread_create pthread_join pthread_cond_wait pthread_cond_timedwait pthread_cond_signal clock_gettime nanosleep
         redisConnectWithTimeout redisSetTimeout redisEnableKeepAlive redisCommandArgv redisFree)
     target_link_options(plaza_simulated_fleet INTERFACE LINKER:--wrap=${name})
 endforeach()

@@ -28,19 +28,23 @@ static void step(void) {
     }
 }
 
+void visitor_dial(const visitor *self, const member *server) {
+    plaza_transport transport;
+    assert_ok((strstr(server->address, "://") ? plaza_websocket_open : plaza_enet_open)(
+        server->address, server->authorities, &transport, sizeof transport, NULL));
+    assert_ok(plaza_client_connect(self->client, &transport, NULL));
+}
+
 visitor *knock_with(const member *server, const char *account, const char *ticket) {
     REQUIRE(visitor_count < PLAZA_COUNT(visitors));
     visitor *self = &visitors[visitor_count++];
-    plaza_transport transport;
     memset(self, 0, sizeof *self);
     snprintf(self->account, sizeof self->account, "%s", account);
     snprintf(self->ticket, sizeof self->ticket, "%s", ticket);
     assert_ok(plaza_client_create(NULL, NULL, &self->client, NULL));
     assert_ok(plaza_client_set_profile(self->client, account, NULL, 0, NULL));
     assert_ok(plaza_client_set_ticket(self->client, ticket, NULL));
-    assert_ok((strstr(server->address, "://") ? plaza_websocket_open : plaza_enet_open)(
-        server->address, server->authorities, &transport, sizeof transport, NULL));
-    assert_ok(plaza_client_connect(self->client, &transport, NULL));
+    visitor_dial(self, server);
     each_step = step;
     return self;
 }

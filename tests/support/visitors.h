@@ -23,6 +23,9 @@ visitor *knock(const member *server, const char *account, const char *claims);
 visitor *arrive(const member *server, const char *account, const char *claims);
 visitor *knock_with(const member *server, const char *account, const char *ticket);
 
+/* For one who has been disconnected. */
+void visitor_dial(const visitor *self, const member *server);
+
 /* Sends the request "ask" with the field "what", and returns the reply's status. */
 plaza_status ask_rules(visitor *self, const char *what);
 plaza_status await_request(const visitor *self, uint64_t request);

@@ -119,7 +119,10 @@ function operations.move(op)
 end
 
 function operations.resign()
-  if servers[me] then bury(me) end
+  if servers[me] then
+    bury(me)
+    call("SET", "dead/" .. me, "resigned", "KEEPTTL") -- The stream still takes its last events.
+  end
   call("DEL", "inbox/" .. me)
   return {}
 end

@@ -127,7 +127,7 @@ static bool is_at_rest(fleet_server *self) {
     self->stop_by_us = PLAZA_MIN(self->stop_by_us, plaza_network_now_us() + 2 * (int64_t)SECOND_US);
     return !plaza_gate_is_busy(&service->gate) && !plaza_life_is_busy(service->hall.life) &&
            service->joins.logins.unstored_revocations == 0 && service->moderation.count == 0 &&
-           plaza_life_get_stats(service->hall.life).unpublished == 0;
+           !plaza_publisher_is_busy(service->publisher);
 }
 
 void server_advance(fleet_server *self) {

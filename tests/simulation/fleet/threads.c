@@ -1,5 +1,6 @@
 #include "tests/simulation/fleet/threads.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <time.h>
 #include <ucontext.h>
@@ -65,6 +66,8 @@ static void wake(const pthread_cond_t *condition) {
 __typeof__(pthread_create) __real_pthread_create, __wrap_pthread_create;
 __typeof__(pthread_join) __real_pthread_join, __wrap_pthread_join;
 __typeof__(pthread_cond_wait) __real_pthread_cond_wait, __wrap_pthread_cond_wait;
+__typeof__(pthread_cond_timedwait) __real_pthread_cond_timedwait, __wrap_pthread_cond_timedwait;
+__typeof__(clock_gettime) __real_clock_gettime, __wrap_clock_gettime;
 __typeof__(pthread_cond_signal) __real_pthread_cond_signal, __wrap_pthread_cond_signal;
 __typeof__(nanosleep) __real_nanosleep, __wrap_nanosleep;
 
@@ -91,14 +94,29 @@ int __wrap_pthread_join(pthread_t id, void **result) {
     return 0;
 }
 
-int __wrap_pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex) {
-    if (!current) return __real_pthread_cond_wait(condition, mutex);
+static int await_signal(const pthread_cond_t *condition, pthread_mutex_t *mutex, int64_t until_us) {
     pthread_mutex_unlock(mutex);
     current->condition = condition;
     current->signalled = false;
-    thread_wait(&current->signalled, INT64_MAX);
+    thread_wait(&current->signalled, until_us);
     current->condition = NULL;
-    return pthread_mutex_lock(mutex);
+    pthread_mutex_lock(mutex);
+    return current->signalled ? 0 : ETIMEDOUT;
+}
+
+int __wrap_pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex) {
+    return current ? await_signal(condition, mutex, INT64_MAX) : __real_pthread_cond_wait(condition, mutex);
+}
+
+int __wrap_pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex, const struct timespec *until) {
+    if (!current) return __real_pthread_cond_timedwait(condition, mutex, until);
+    return await_signal(condition, mutex, until->tv_sec * 1000000 + until->tv_nsec / 1000);
+}
+
+int __wrap_clock_gettime(clockid_t clock, struct timespec *time) {
+    if (!current) return __real_clock_gettime(clock, time);
+    *time = (struct timespec){plaza_network_now_us() / 1000000, plaza_network_now_us() % 1000000 * 1000};
+    return 0;
 }
 
 int __wrap_pthread_cond_signal(pthread_cond_t *condition) {

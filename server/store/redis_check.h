@@ -1,0 +1,13 @@
+/* Finds out, before anything is entrusted to a Redis, whether it can take writes and whether it keeps them. */
+#ifndef PLAZA_REDIS_CHECK_H
+#define PLAZA_REDIS_CHECK_H
+
+#include "server/store/drivers.h"
+#include "server/store/redis_link.h"
+
+/* On a link that is connected. It refuses a replica, a sentinel, a node of a cluster, and any setting that can lose an
+ * acknowledged write unless `accepted` names it. Risks that are accepted or unknown go into the notes' warning. */
+plaza_status plaza_redis_check(plaza_redis_link *link, const char *accepted, plaza_store_notes *notes,
+                               plaza_error *error);
+
+#endif

@@ -1,0 +1,178 @@
+/* What a real server keeps across kills, outages and upgrades. The same tests run against each store. */
+#include <sodium.h>
+
+#include "tests/support/jobs.h"
+#include "tests/support/visitors.h"
+
+#define FIXTURE(name) (PLAZA_SOURCE_DIR "/tests/fixtures/store-1/" name)
+
+static test_redis redis, stream; /* The first is zeroed while it is SQLite's turn. */
+static const char *store;
+
+static int open_empty(void **state) {
+    (void)state;
+    if (redis.port) assert_string_equal(test_redis_ask(&redis, "FLUSHALL"), "OK");
+    store = redis.port ? redis.url : fresh_database("plaza.db");
+    return 0;
+}
+
+static int stop(void **state) {
+    visitors_vanish();
+    fleet_stop();
+    test_redis_stop(&stream);
+    return release_all(state);
+}
+
+#define SERVER(...) MEMBER(NULL, "--store", store, __VA_ARGS__)
+
+static void end(const member *server, int signal) {
+    plaza_child_signal(server->child, signal);
+    FLEET_AWAIT(!plaza_child_is_running(server->child));
+}
+
+static void grant(const member *server, const char *account, const char *key) {
+    char body[128];
+    snprintf(body, sizeof body, "{'account': '%s', 'items': {'gem': 1}, 'key': '%s'}", account, key);
+    admin(server, body, "/v1/grant");
+    assert_int_equal(admin_status, 200);
+}
+
+static const char *events(void) {
+    return test_redis_ask(&stream, "XRANGE plaza:events - +");
+}
+
+TEST(a_second_server_on_one_store_is_refused_until_the_first_has_gone) {
+    const member *first = SERVER("--max-clients=1");
+    assert_exits(START("plaza-server", "--listen=127.0.0.1:0", "--store", store), 1, "is in use by");
+    assert_exits(START("plaza-server", "--check", "--store", store), 0, "");
+    end(first, SIGKILL);
+    grant(SERVER("--max-clients=1"), "ada", "first");
+}
+
+static void lose_the_stream_and_end(int signal) {
+    test_redis_start(&stream, NULL);
+    const member *server = SERVER("--events", stream.url);
+    test_redis_kill(&stream);
+    arrive(server, "ada", "{}");
+    grant(server, "ada", "during-the-outage");
+    FLEET_AWAIT(metric(server, "plaza_outbox_events") == 1);
+    plaza_child_signal(server->child, signal);
+    if (signal == SIGTERM) assert_contains(await(server->child, "events lost: "), "before the stream took them");
+    FLEET_AWAIT(!plaza_child_is_running(server->child));
+
+    test_redis_restart(&stream);
+    server = SERVER("--events", stream.url);
+    FLEET_AWAIT(strstr(events(), "during-the-outage") && metric(server, "plaza_outbox_events") == 0);
+    assert_int_equal(metric(server, "plaza_recovered_events_total"), 1);
+}
+
+TEST(the_event_of_a_stored_transaction_outlives_a_kill) {
+    lose_the_stream_and_end(SIGKILL);
+}
+
+TEST(a_stop_during_an_outage_keeps_that_event_and_counts_the_others) {
+    lose_the_stream_and_end(SIGTERM);
+}
+
+static int64_t seconds_left(const char *account) {
+    if (redis.port) return strtoll(test_redis_ask(&redis, "TTL plaza:doc/account/%s", account), NULL, 10);
+    char sql[128];
+    snprintf(sql, sizeof sql, "SELECT expires FROM documents WHERE key = 'account/%s'", account);
+    return query(store, sql) - plaza_unix_s();
+}
+
+TEST(a_guests_account_is_kept_for_months_from_the_last_visit) {
+    const member *server = SERVER("--allow-guests", "--guest-keep-days=2");
+    const visitor *guest = knock_with(server, "Guest", "");
+    FLEET_AWAIT(guest->settled);
+    char account[PLAZA_MAX_ACCOUNT + 1];
+    const json_t *people = json_object_get(admin(server, NULL, "/v1/people"), "people");
+    snprintf(account, sizeof account, "%s", json_string_value(json_object_get(json_array_get(people, 0), "account")));
+    grant(server, account, "welcome");
+    assert_near(seconds_left(account), 2 * 86400, 600);
+    end(server, SIGTERM);
+
+    visitor_dial(guest, SERVER("--allow-guests"));
+    FLEET_AWAIT(guest->settled && seconds_left(account) > 179 * 86400);
+}
+
+/* ---- A store that version 0.1.0 wrote, by carrying out transactions.json under rules.lua */
+
+/* Each line has a key, its seconds to live or 0, and its value in hexadecimal. */
+static void load_redis_fixture(void) {
+    FILE *dump = fopen(FIXTURE("redis.txt"), "r");
+    REQUIRE(dump);
+    for (char key[128], seconds[16], hex[1024]; fscanf(dump, "%127s %15s %1023s", key, seconds, hex) == 3;) {
+        uint8_t value[sizeof hex / 2];
+        size_t size = 0;
+        REQUIRE(sodium_hex2bin(value, sizeof value, hex, strlen(hex), NULL, &size, NULL) == 0);
+        test_redis_ask(&redis, "SET %s %b", key, value, size);
+        if (strcmp(seconds, "0") != 0) test_redis_ask(&redis, "EXPIRE %s %s", key, seconds);
+    }
+    fclose(dump);
+}
+
+static void load_sqlite_fixture(void) {
+    static uint8_t bytes[65536];
+    FILE *file = fopen(FIXTURE("plaza.db"), "rb");
+    REQUIRE(file);
+    scratch_file("plaza.db", bytes, fread(bytes, 1, sizeof bytes, file));
+    fclose(file);
+    query(store,
+          "UPDATE documents SET expires = unixepoch() + 86400 WHERE expires IS NOT NULL"); /* As if it were new. */
+}
+
+static void assert_account(const member *server, const char *account, const char *expected) {
+    char body[64];
+    snprintf(body, sizeof body, "{'account': '%s'}", account);
+    json_t *found = admin(server, body, "/v1/read"), *wanted = json_loads(json(expected), 0, NULL);
+    REQUIRE(wanted);
+    for (void *at = json_object_iter(wanted); at; at = json_object_iter_next(wanted, at)) {
+        if (json_equal(json_object_get(found, json_object_iter_key(at)), json_object_iter_value(at))) continue;
+        testing_fail(__FILE__, __LINE__, "%s differ in %s", json_object_iter_key(at), output);
+    }
+    json_decref(wanted);
+}
+
+TEST(a_store_of_version_0_1_0_opens_whole_and_its_keys_still_count) {
+    (redis.port ? load_redis_fixture : load_sqlite_fixture)();
+    const member *server = SERVER("--rules", FIXTURE("rules.lua"));
+    json_t *transactions = json_load_file(FIXTURE("transactions.json"), 0, NULL);
+    assert_int_equal(json_array_size(transactions), 5);
+    for (size_t i = 0; i < json_array_size(transactions); i++) {
+        const json_t *transaction = json_array_get(transactions, i);
+        char *body = json_dumps(json_object_get(transaction, "arguments"), 0);
+        json_t *answer = admin(server, body, "/v1/%s", json_string_value(json_object_get(transaction, "command")));
+        REQUIRE(admin_status == 200 && json_is_true(json_object_get(answer, "repeated")));
+        free(body);
+    }
+    json_decref(transactions);
+    admin(server, "{'account': 'ada', 'items': {'fox': 1}, 'key': 'gift'}", "/v1/grant");
+    assert_int_equal(admin_status, 409);
+
+    assert_account(
+        server, "ada",
+        "{'items': {'fox': 2, 'koi': 1}, 'counters': {'points': 9007199254740991, 'fox': 5},"
+        " 'attributes': {'member': true, 'level': -12, 'luck': 0.625, 'motto': '一期一会',"
+        " 'home': [1.5, 0.0, -20.0], 'name': 'Ada', 'outfit.0': 'yukata'},"
+        " 'relations': {'ben': {'relation': 'pinned', 'name': 'ben'}, 'cy': {'relation': 'blocked', 'name': 'cy'}}}");
+    assert_account(server, "ben", "{'items': {'fox': 1}}");
+    assert_account(server, "guest:0123456789abcdef", "{'counters': {'points': 60}}");
+}
+
+#define STORE_TEST(name) cmocka_unit_test_setup_teardown(name, open_empty, stop)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        STORE_TEST(a_second_server_on_one_store_is_refused_until_the_first_has_gone),
+        STORE_TEST(the_event_of_a_stored_transaction_outlives_a_kill),
+        STORE_TEST(a_stop_during_an_outage_keeps_that_event_and_counts_the_others),
+        STORE_TEST(a_guests_account_is_kept_for_months_from_the_last_visit),
+        STORE_TEST(a_store_of_version_0_1_0_opens_whole_and_its_keys_still_count),
+    };
+    int failures = cmocka_run_group_tests_name("SQLite", tests, NULL, NULL);
+    test_redis_start(&redis, NULL);
+    failures += cmocka_run_group_tests_name("Redis", tests, NULL, NULL);
+    test_redis_stop(&redis);
+    return failures;
+}
