@@ -1,10 +1,16 @@
 /* A complete client. It joins a park, walks in a circle, says what it sees, and leaves.
  *
- *     [SERVER_KEY=...] [TICKET=...] plaza-walker [HOST:PORT [SECONDS]]
+ *     [SERVER_KEY=...] [TICKET=...] [CREDENTIAL_FILE=...] plaza-walker [HOST:PORT [SECONDS]]
+ *
+ * Without a ticket it is a guest, and the same one in every run with the same CREDENTIAL_FILE. Keep one for each
+ * server.
  */
+#include <errno.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #include <plaza/client.h>
@@ -14,6 +20,28 @@ static int64_t now_us(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+/* Gives "", which makes a new guest, if nothing has been saved yet. */
+static const char *load_credential(const char *path) {
+    static char credential[PLAZA_CREDENTIAL_MAX + 1];
+    FILE *file = path ? fopen(path, "r") : NULL;
+    if (path && !file && errno != ENOENT) {
+        perror(path);
+        exit(EXIT_FAILURE);
+    }
+    if (!file) return "";
+    credential[fread(credential, 1, PLAZA_CREDENTIAL_MAX, file)] = '\0';
+    fclose(file);
+    return credential;
+}
+
+static void save_credential(const char *path, const char *credential) {
+    if (!path) return;
+    umask(077); /* Whoever can read it can be this guest. */
+    FILE *file = fopen(path, "w");
+    bool written = file && fputs(credential, file) != EOF;
+    if (!file || fclose(file) != 0 || !written) perror(path);
 }
 
 static void on_event(plaza_client *client, const plaza_event *event) {
@@ -36,6 +64,7 @@ static void on_event(plaza_client *client, const plaza_event *event) {
         printf("I see %s at %.1f, %.1f, wearing \"%s\"\n", plaza_client_avatar_name(client, avatar.id),
                avatar.pose.position.x, avatar.pose.position.z, plaza_client_avatar_outfit(client, avatar.id, 0));
         break;
+    case PLAZA_EVENT_CREDENTIAL: save_credential(getenv("CREDENTIAL_FILE"), plaza_client_credential(client)); break;
     case PLAZA_EVENT_PLACED: puts("The server has moved me"); break;
     case PLAZA_EVENT_ANNOUNCEMENT: printf("Announcement: %s\n", plaza_client_event_text(client)); break;
     case PLAZA_EVENT_INTERRUPTED: puts("Reconnecting"); break;
@@ -76,6 +105,7 @@ int main(int argc, char **argv) {
     if (plaza_client_create(NULL, NULL, &client, &error) == PLAZA_OK &&
         plaza_client_set_profile(client, "Walker", outfit, 2, &error) == PLAZA_OK &&
         plaza_client_set_ticket(client, getenv("TICKET"), &error) == PLAZA_OK &&
+        plaza_client_set_credential(client, load_credential(getenv("CREDENTIAL_FILE")), &error) == PLAZA_OK &&
         plaza_enet_open(address, getenv("SERVER_KEY"), &transport, sizeof transport, &error) == PLAZA_OK &&
         plaza_client_connect(client, &transport, &error) == PLAZA_OK) {
         play(client, argc > 2 ? strtod(argv[2], NULL) : 20);

@@ -2,7 +2,7 @@
 /* global page */
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 
@@ -305,6 +305,43 @@ test("a page leaves in good order, and one with a bad ticket is told so", async 
   assert.equal(reason, "ticket");
   assert.match(text, /^ws:.*ticket/);
   await Promise.all([ada.close(), ben.close()]);
+});
+
+test("a guest is the same account at its next connect, and in a native client that has its credential", async () => {
+  const open = await startServer(["--allow-guests", "--web-root", site]);
+  const inside = () => until(async () => (await open.admin("people")).people.find((other) => other.inside));
+  const file = join(folder, "credential");
+  const runWalker = async () => {
+    const walker = start("plaza-walker", [open.address, "600"], { CREDENTIAL_FILE: file });
+    await walker.said("Entering");
+    const { account } = await inside();
+    await open.admin("kick", { account });
+    await until(async () => (await open.admin("people")).people.length === 0);
+    return account;
+  };
+  const account = await runWalker();
+  assert.equal(await runWalker(), account);
+  assert.equal(statSync(file).mode & 0o777, 0o600);
+
+  const tab = await browser.newPage();
+  await tab.goto(open.url.replace("ws:", "http:"));
+  await wait(tab, () => "page" in globalThis);
+  const comeAndGo = async (options) => {
+    await forget(tab);
+    await tab.evaluate(([url, options]) => page.client.connect(url, options), [open.url, options]);
+    const { account, name } = await inside();
+    await tab.evaluate(() => page.client.disconnect());
+    await event(tab, "disconnected");
+    await until(async () => (await open.admin("people")).people.length === 0);
+    return [account, name, (await kinds(tab)).includes("credential")];
+  };
+  const credential = readFileSync(file, "utf8");
+  assert.deepEqual(await comeAndGo({ credential, name: "Ada" }), [account, "Ada", false]);
+  assert.deepEqual(await comeAndGo(), [account, "Ada", false]);
+  const [another, , wasTold] = await comeAndGo({ credential: null });
+  assert.ok(another !== account && wasTold);
+  assert.notEqual(await tab.evaluate(() => page.client.credential()), credential);
+  await tab.close();
 });
 
 test("every shape of a park can be drawn and hit", async () => {

@@ -6,6 +6,7 @@ import { after, afterEach, before, test } from "node:test";
 
 import { Resolution } from "../../client-sdk/examples/park/view/resolution.js";
 import { launchChromium } from "./support/chromium.js";
+import { press, shows } from "./support/pages.js";
 import { folder, kill, startServer, until } from "./support/programs.js";
 
 const MARKUP = "<img src=x onerror=alert(1)><b>Ben";
@@ -64,16 +65,8 @@ async function visit(name, device) {
   return page;
 }
 
-// Playwright's own check that a button is at rest would wait for several slow frames.
-async function press(page, name, within = page) {
-  const target = within.getByRole("button", { name });
-  await target.waitFor();
-  await target.click({ force: true });
-}
-
 const person = async (name) => (await server.admin("people")).people.find((other) => other.name === name);
 const figure = (page, label) => page.locator(`#figures dt:text-is("${label}") + dd`).textContent();
-const shows = (page, selector, text) => page.locator(selector).filter({ hasText: text }).first().waitFor();
 const holds = (page, cards) => page.getByRole("img", { name: cards }).waitFor();
 
 before(async () => {

@@ -70,6 +70,7 @@ test("bad arguments are refused, and change nothing", () => {
   const client = plaza.createClient();
   assert.throws(() => client.connect(HOME, { name: "x".repeat(48) }), { name: "PlazaError", status: "argument" });
   assert.throws(() => client.connect(HOME, { name: "a\0b" }), /NUL/);
+  assert.throws(() => client.connect(HOME, { credential: "guest:1" }), { status: "argument", message: /credential/ });
   assert.throws(() => client.setPlayback("fast"), /none of faithful, live/);
   assert.throws(() => client.update(NaN), /not a time/);
   assert.throws(() => client.life.request("x", { list: [1] }), /the field "list"/);

@@ -143,6 +143,17 @@ namespace UnityEngine
         public static bool GetKeyDown(KeyCode key) => false;
     }
 
+    public static class PlayerPrefs
+    {
+        static readonly Dictionary<string, string> Pending = new Dictionary<string, string>();
+        static Dictionary<string, string> saved = new Dictionary<string, string>();
+
+        /// <summary>Gives only what has been saved, as after a crash.</summary>
+        public static string GetString(string key) => saved.TryGetValue(key, out string value) ? value : "";
+        public static void SetString(string key, string value) => Pending[key] = value;
+        public static void Save() => saved = new Dictionary<string, string>(Pending);
+    }
+
     public static class Time
     {
         public static float unscaledDeltaTime => 1 / 60f;

@@ -4,6 +4,7 @@ using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 using System.Reflection;
+using System.Text.RegularExpressions;
 using Plaza;
 using Plaza.Samples;
 using UnityEngine;
@@ -17,6 +18,9 @@ static class Visits
     static Actor ada, ben;
 
     static PlazaRig LoadRig() => new PlazaRig(Array.ConvertAll(RigFiles, File.ReadAllBytes));
+
+    static void Send(PlazaVisitor visitor, string message) =>
+        typeof(PlazaVisitor).GetMethod(message, BindingFlags.Instance | BindingFlags.NonPublic).Invoke(visitor, null);
 
     static void NamesAndMessagesOutsideAsciiArriveWhole()
     {
@@ -232,10 +236,8 @@ static class Visits
             address = Setting("ADDRESS"), serverKey = Setting("SERVER_KEY"), ticket = Ticket("cy"),
             rigFiles = Array.ConvertAll(RigFiles, path => new TextAsset(File.ReadAllText(path))),
         };
-        Action<string> send = name =>
-            typeof(PlazaVisitor).GetMethod(name, BindingFlags.Instance | BindingFlags.NonPublic).Invoke(visitor, null);
-        send("OnEnable");
-        EachFrame = () => send("Update");
+        Send(visitor, "OnEnable");
+        EachFrame = () => Send(visitor, "Update");
         Until("the sample to enter", () => Admin("people?account=cy").Contains("\"inside\":true"));
         Admin("teleport", "{'account': 'cy', 'position': [0, 0, -5]}");
         Until("the sample to draw Ada", () => GameObject.Find(AdasName) != null &&
@@ -243,9 +245,25 @@ static class Visits
         Input.Horizontal = 1;
         Until("the sample to walk right", () => OnServer("cy")[0] < -1);
         EachFrame = null;
-        send("OnDisable");
+        Send(visitor, "OnDisable");
         Equal(GameObject.Find(AdasName), null);
     }
+
+    /// <summary>Runs the sample until it is inside, and returns its account.</summary>
+    static string VisitAsGuest(string name)
+    {
+        var visitor = new PlazaVisitor { address = Setting("ADDRESS"), serverKey = Setting("SERVER_KEY"), visitorName = name };
+        Send(visitor, "OnEnable");
+        EachFrame = () => Send(visitor, "Update");
+        Match person = null;
+        string pattern = $"\"account\":\"(guest:\\w+)\",\"name\":\"{name}\"[^}}]*\"inside\":true";
+        Until("the guest to enter", () => (person = Regex.Match(Admin("people"), pattern)).Success);
+        EachFrame = null;
+        Send(visitor, "OnDisable");
+        return person.Groups[1].Value;
+    }
+
+    static void TheSampleIsTheSameGuestInItsNextRun() => Equal(VisitAsGuest("First"), VisitAsGuest("Second"));
 
     static void MistakesAreRefusedWithTheirCause()
     {
@@ -255,6 +273,7 @@ static class Visits
             Refused(Status.Argument, "47", () => client.SetProfile(new string('祭', 16)));
             Refused(Status.Argument, "NUL", () => client.SetProfile("a\0b"));
             Refused(Status.Argument, "surrogate", () => client.SetProfile("a\ud83c"));
+            Refused(Status.Argument, "credential", () => client.SetCredential("guest:1"));
             Refused(Status.Argument, "8 slots", () => client.SetProfile("Ada", new string[9]));
             Refused(Status.Argument, "96 bytes", () => new Field("key", new string('祭', 32)));
             Refused(Status.Argument, "", () => client.Connect(null));
@@ -296,8 +315,8 @@ static class Visits
         {
             NamesAndMessagesOutsideAsciiArriveWhole, ASwapNeedsConsentAndMovesBothCards, ActionsAttributesAndRelationsArrive,
             EachSeesTheOtherMoveTheRightWayRound, HairHangsFromTheHeadAndTrailsBehind, AFrameMakesNoGarbage,
-            TheSampleWalksAndDrawsOthers, TheParkIsMirroredLikeAnImportedGltf, APlatformTurnsTheRightWayRound,
-            MistakesAreRefusedWithTheirCause, WhatOutlivesAClientDoesNotReachIntoIt,
+            TheSampleWalksAndDrawsOthers, TheSampleIsTheSameGuestInItsNextRun, TheParkIsMirroredLikeAnImportedGltf,
+            APlatformTurnsTheRightWayRound, MistakesAreRefusedWithTheirCause, WhatOutlivesAClientDoesNotReachIntoIt,
         };
         foreach (Action test in tests)
         {

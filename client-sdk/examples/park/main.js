@@ -5,6 +5,8 @@ import { Vector3 } from "three";
 import { Crowd } from "./avatars/crowd.js";
 import { loadRigs } from "./avatars/rigs.js";
 import { Controls } from "./controls.js";
+import { Login } from "./login.js";
+import { Saved } from "./saved.js";
 import { Props } from "./scene/props.js";
 import { Scenery } from "./scene/scenery.js";
 import { Session } from "./session.js";
@@ -20,7 +22,7 @@ import { sentence } from "./ui/toasts.js";
 import { chooseVenue } from "./ui/travel.js";
 import { FollowCamera } from "./view/camera.js";
 import { Stage } from "./view/stage.js";
-import { readAddress } from "./visitor.js";
+import { Visitor } from "./visitor.js";
 import { Whereabouts } from "./whereabouts.js";
 
 /** Hair and cloth share the one thread with drawing, on phones too. */
@@ -29,9 +31,13 @@ const SECONDARY = { capacity: 64, fullDistance: 9, budget: 100000 };
 /** Puts the parts together, and gives the function that makes a frame. */
 async function start() {
   const plaza = await load("plaza.wasm");
-  const { server, visitor } = readAddress();
+  const query = new URLSearchParams(location.search);
+  const server = query.get("server") ?? location.origin.replace(/^http/, "ws");
+  const saved = new Saved(server);
+  const visitor = new Visitor(saved, query.get("name"));
   const client = plaza.createClient();
-  const session = new Session(client, server, visitor);
+  const session = new Session(client, server);
+  const login = new Login(session, saved, visitor);
   const canvas = /** @type {HTMLCanvasElement} */ (byId("park"));
   const camera = new FollowCamera();
   const stage = new Stage(canvas, camera.lens);
@@ -41,12 +47,12 @@ async function start() {
   const props = new Props(session);
   stage.scene.add(crowd.object, props.object);
 
-  const [status, prompt, tags] = [new Status(session), new Prompt(session), new Tags(session)];
+  const [status, prompt, tags] = [new Status(session, login), new Prompt(session), new Tags(session)];
   const overlay = new Overlay({ session, stage, camera, crowd });
   showHand(session);
   showOffers(session);
   showEmotes(session);
-  byId("show-outfit").addEventListener("click", () => chooseOutfit(session, camera));
+  byId("show-outfit").addEventListener("click", () => chooseOutfit(session, visitor, camera));
   byId("show-travel").addEventListener("click", () => chooseVenue(session));
 
   /** @type {Scenery | undefined} Its last picture stays as a backdrop when the park has gone. */
@@ -57,7 +63,9 @@ async function start() {
     if (idKind(subject) === "venue") present()?.venueChanged(venueIndex(subject));
   });
   session.on(["placed"], ({ reason }) => reason === "teleport" && camera.cutTo(client.pose()));
-  session.connect();
+  // A tab that opens in the background must not take the guest from the one in use. A ticket cannot wait.
+  if (!login.holdsTickets) await new Promise(requestAnimationFrame);
+  login.join();
 
   return (/** @type {number} */ now, /** @type {number} */ seconds) => {
     if (session.info.state === "inside") controls.steer(client, seconds);

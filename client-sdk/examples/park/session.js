@@ -3,7 +3,7 @@ import { PlazaError } from "plaza-client";
 
 /** @import { PlazaClient, PlazaEvent } from "plaza-client" */
 
-/** The server takes late acknowledgements for a narrow link and sends fewer people, so slow frames must not delay them. */
+/** Acknowledgements and requests for profiles go out with updates, so slow frames must not delay those. */
 const LONGEST_GAP_MS = 60;
 
 export class Session {
@@ -13,11 +13,10 @@ export class Session {
   #awaited = new Map();
   #updatedAt = 0;
 
-  /** @param {PlazaClient} client @param {string} address @param {{ name: string, outfit: string[], ticket?: string }} visitor */
-  constructor(client, address, visitor) {
+  /** @param {PlazaClient} client @param {string} address */
+  constructor(client, address) {
     this.client = client;
     this.address = address;
-    this.visitor = visitor;
     /** As of the last update. */
     this.info = client.info();
     this.on(["ready"], () => client.enter());
@@ -31,9 +30,10 @@ export class Session {
     }, LONGEST_GAP_MS / 2);
   }
 
-  connect() {
-    this.client.connect(this.address, this.visitor);
-    this.visitor.ticket = undefined; // It admits once.
+  /** @param {import("plaza-client").ConnectOptions} options */
+  connect(options) {
+    this.client.connect(this.address, options);
+    this.info = this.client.info();
   }
 
   /** @param {PlazaEvent["kind"][]} kinds @param {(event: PlazaEvent) => void} listener */

@@ -1,17 +1,36 @@
-// Who is visiting, and where to, from the page's address.
+// The visitor's name and outfit: as they last were, or random at first.
 import { randomOutfit } from "./avatars/wardrobe.js";
 
 const NAMES = ["Maple", "Plum", "Willow", "Clover", "Pebble", "Comet", "Ginger", "Sparrow"];
 
-export function readAddress() {
-  const query = new URLSearchParams(location.search);
-  const name =
-    query.get("name") || `${NAMES[Math.floor(Math.random() * NAMES.length)]} ${Math.ceil(Math.random() * 99)}`;
-  // After the # it is not sent with the request for the page, and so stays out of logs.
-  const ticket = new URLSearchParams(location.hash.slice(1)).get("ticket") ?? undefined;
-  if (ticket) history.replaceState(null, "", location.pathname + location.search);
-  return {
-    server: query.get("server") ?? location.origin.replace(/^http/, "ws"),
-    visitor: { name, ticket, outfit: randomOutfit() },
-  };
+export class Visitor {
+  #saved;
+  #chosenName;
+  #randomName = `${NAMES[Math.floor(Math.random() * NAMES.length)]} ${Math.ceil(Math.random() * 99)}`;
+  #randomOutfit = randomOutfit();
+
+  /** @param {import("./saved.js").Saved} saved @param {string | null} chosenName */
+  constructor(saved, chosenName) {
+    this.#saved = saved;
+    this.#chosenName = chosenName;
+  }
+
+  get name() {
+    return this.#chosenName || this.#saved.get("name") || this.#randomName;
+  }
+
+  get outfit() {
+    return this.#randomOutfit.map((item, slot) => this.#saved.get(`outfit.${slot}`) || item);
+  }
+
+  /** @param {number} slot @param {string} item */
+  wear(slot, item) {
+    this.#saved.set(`outfit.${slot}`, item);
+  }
+
+  /** Call it once a server has accepted the name. A refused one would spoil every later visit. */
+  save() {
+    this.#saved.set("name", this.name);
+    this.outfit.forEach((item, slot) => this.wear(slot, item));
+  }
 }

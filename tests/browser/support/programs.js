@@ -1,5 +1,6 @@
 // The native programs, for tests. Whatever is started here ends with the test file.
 import { execFileSync, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -55,17 +56,18 @@ export function start(name, words, env = {}) {
   return { child, said };
 }
 
-export async function startServer(words, websocket = "127.0.0.1:0") {
+/** A server has a new store, unless the words name one. */
+export async function startServer(words, websocket = "127.0.0.1:0", { keyless = false } = {}) {
   const { child, said } = start("plaza-server", [
-    "--keys",
-    keys,
+    ...(keyless ? [] : ["--keys", keys]),
+    ...(words.includes("--store") ? [] : ["--store", join(folder, `${randomUUID()}.db`)]),
     "--listen=127.0.0.1:0",
     "--store=:memory:",
     "--websocket-listen",
     websocket,
     ...words,
   ]);
-  const http = await said("serving HTTP on ");
+  const http = keyless ? "" : await said("serving HTTP on ");
   const headers = { authorization: `Bearer ${JSON.parse(readFileSync(keys, "utf8")).admin_tokens[0]}` };
   const admin = async (path, body) => {
     const response = await fetch(`http://${http}/v1/${path}`, {

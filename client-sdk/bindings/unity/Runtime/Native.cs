@@ -27,6 +27,10 @@ namespace Plaza
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status plaza_client_set_ticket(IntPtr client, byte* ticket, Error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern byte* plaza_client_credential(IntPtr client);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status plaza_client_set_credential(IntPtr client, byte* credential, Error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status plaza_enet_open(byte* address, byte* serverKeys, Transport* transport, int size, Error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status plaza_client_connect(IntPtr client, Transport* transport, Error* error);

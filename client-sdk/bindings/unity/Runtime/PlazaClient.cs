@@ -87,11 +87,27 @@ namespace Plaza
                 Error.Check(plaza_client_set_profile(Handle, text, slots, count, &error), &error);
         }
 
-        /// <summary>For the next join, or null for a guest. Call it before each connection, and on TicketNeeded.</summary>
+        /// <summary>
+        /// For the next join, or null for a guest. Call it before each connection, and on TicketNeeded. A client that has
+        /// had a ticket becomes a guest only by null.
+        /// </summary>
         public void SetTicket(string ticket)
         {
             Error error;
             fixed (byte* text = Utf8.Encode(ticket)) Error.Check(plaza_client_set_ticket(Handle, text, &error), &error);
+        }
+
+        /// <summary>
+        /// The secret that makes a guest the same account again, or "". Save it on the event Credential, apart for each server.
+        /// </summary>
+        public string Credential => Utf8.Read(plaza_client_credential(Handle));
+
+        /// <summary>A saved one for the server of the next connection. Null or "" makes a new guest. Call it while offline.</summary>
+        public void SetCredential(string credential)
+        {
+            Error error;
+            fixed (byte* text = Utf8.Encode(credential))
+                Error.Check(plaza_client_set_credential(Handle, text, &error), &error);
         }
 
         /// <summary>Returns at once; the event Ready or Disconnected follows.</summary>

@@ -40,6 +40,7 @@ namespace Plaza
         HoldingChanged = 33,
         RelationChanged = 34,
         Queued = 35,
+        Credential = 36,
     }
 
     public enum PlacedReason { Teleport = 0, TooFast = 1, Blocked = 2, Flying = 3, TooSteep = 4, VenueFull = 5 }

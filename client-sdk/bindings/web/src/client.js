@@ -30,6 +30,16 @@ const FROZEN_MS = 3000;
  */
 
 /**
+ * Who joins. With none of it, the client is who it was on its last visit, and at first a new guest.
+ * @typedef {object} ConnectOptions
+ * @property {string | null} [ticket] The client keeps it until it is spent. One that has had a ticket becomes a guest
+ *   only by null or "". Otherwise it gets its account back, or has "ticketNeeded".
+ * @property {string | null} [credential] A guest's, as saved for this server. Null or "" makes a new guest.
+ * @property {string} [name] "Guest" if there is only an outfit.
+ * @property {readonly string[]} [outfit] Empty if there is only a name.
+ */
+
+/**
  * @typedef {object} Input
  * @property {Vec3} velocity The wish along the ground, in m/s. It is cut to the park's maxSpeed, and y is ignored.
  * @property {number} yaw
@@ -109,21 +119,34 @@ export class Client {
   /**
    * Returns at once. "ready" or "disconnected" follows.
    * @param {string | URL} url With wss://, or with ws:// to loopback.
-   * @param {{ ticket?: string | null, name?: string, outfit?: readonly string[] }} [visitor] Without a ticket it is a
-   *   guest.
+   * @param {ConnectOptions} [options]
    */
-  connect(url, { ticket, name = "Guest", outfit = [] } = {}) {
+  connect(url, { ticket, credential, name, outfit } = {}) {
     const heap = this.#heap;
     const link = new Link(String(url), () => this.#standIn());
-    heap.check((error) => {
-      const items = heap.struct(4 * outfit.length, (to) => outfit.forEach((item) => to.putU32(heap.string(item))));
-      return this.#c.plaza_client_set_profile(this.#self, heap.string(name), items, outfit.length, error);
-    });
-    this.setTicket(ticket ?? "");
+    if (this.info().state !== "offline") throw new PlazaError("state", "the client is connected already");
+    if (name !== undefined || outfit !== undefined) this.#setProfile(name ?? "Guest", outfit ?? []);
+    if (credential !== undefined) {
+      heap.check((error) => this.#c.plaza_client_set_credential(this.#self, heap.string(credential ?? ""), error));
+    }
+    if (ticket !== undefined) this.setTicket(ticket ?? "");
     connectOver(heap, this.#self, link);
     this.#link = link;
     this.#input = undefined;
     this.#attendedAt = this.#updatedAt = performance.now();
+  }
+
+  #setProfile(/** @type {string} */ name, /** @type {readonly string[]} */ outfit) {
+    const heap = this.#heap;
+    heap.check((error) => {
+      const items = heap.struct(4 * outfit.length, (to) => outfit.forEach((item) => to.putU32(heap.string(item))));
+      return this.#c.plaza_client_set_profile(this.#self, heap.string(name), items, outfit.length, error);
+    });
+  }
+
+  /** The secret that makes a guest the same account again, or "". Save it on "credential", apart for each server. */
+  credential() {
+    return this.#heap.at(this.#c.plaza_client_credential(this.#self)).text();
   }
 
   /** The answer to "ticketNeeded". */

@@ -10,6 +10,7 @@ export { PARK_ID, idKind, venueId, venueIndex } from "./values.js";
 
 /** @typedef {import("./client.js").Client} PlazaClient */
 /** @typedef {import("./client.js").ClientConfig} ClientConfig */
+/** @typedef {import("./client.js").ConnectOptions} ConnectOptions */
 /** @typedef {import("./client.js").Info} Info */
 /** @typedef {import("./client.js").Input} Input */
 /** @typedef {import("./client.js").Playback} Playback */

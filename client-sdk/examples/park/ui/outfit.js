@@ -4,9 +4,12 @@ import { button, element, markChosen } from "./dom.js";
 import { openPanel } from "./panel.js";
 import { report } from "./toasts.js";
 
-/** @param {import("../session.js").Session} session @param {import("../view/camera.js").FollowCamera} camera */
-export function chooseOutfit(session, camera) {
-  const { outfit } = session.visitor;
+/**
+ * @param {import("../session.js").Session} session
+ * @param {import("../visitor.js").Visitor} visitor
+ * @param {import("../view/camera.js").FollowCamera} camera
+ */
+export function chooseOutfit(session, visitor, camera) {
   const shelf = element("div", "swatches");
   const showSlot = (/** @type {number} */ slot) => {
     const paths = Array.from({ length: CHOICES }, (_, choice) => itemPath(slot, choice));
@@ -14,7 +17,7 @@ export function chooseOutfit(session, camera) {
       const { color, label } = swatchOf(slot, choice);
       const swatch = button(label, async () => {
         if (!(await report(session.ask((life) => life.setAttributes({ [`outfit.${slot}`]: path }))))) return;
-        outfit[slot] = path;
+        visitor.wear(slot, path);
         markChosen(swatches, choice);
       });
       swatch.style.background = color;
@@ -22,7 +25,7 @@ export function chooseOutfit(session, camera) {
       return swatch;
     });
     markChosen(tabs, slot);
-    markChosen(swatches, paths.indexOf(outfit[slot]));
+    markChosen(swatches, paths.indexOf(visitor.outfit[slot]));
     shelf.replaceChildren(...swatches);
   };
   const tabs = SLOTS.map((name, slot) => button(name, () => showSlot(slot)));

@@ -19,6 +19,9 @@ const PLACINGS = {
   tooSteep: "The server has put you back",
 };
 
+const NEW_TICKET = "Get one where you got the last, and your account is as you left it. A guest is a separate account.";
+const ELSEWHERE = "Another tab or device has joined as you. Join again to go on here instead.";
+
 /** @param {string} title Empty to show nothing. @param {string} [detail] @param {boolean} [isFinal] */
 export function showStatus(title, detail = "", isFinal = false) {
   byId("status").hidden = !title;
@@ -30,38 +33,42 @@ export function showStatus(title, detail = "", isFinal = false) {
 export class Status {
   #restart = "";
   #ending = "";
-  #needsTicket = false;
+  #replaced = false;
   #session;
+  #login;
 
-  /** @param {import("../session.js").Session} session */
-  constructor(session) {
+  /** @param {import("../session.js").Session} session @param {import("../login.js").Login} login */
+  constructor(session, login) {
     this.#session = session;
+    this.#login = login;
     session.on(["restarted", "disconnected"], closePanel);
     session.on(["restarted"], ({ reason }) => (this.#restart = RESTARTS[reason] ?? RESTARTS.lost));
     session.on(["ready"], () => {
       if (this.#restart) toast(`${this.#restart}, and you are back`);
+      if (!login.lasts) toast("This browser lets the page save nothing, so what you earn lasts only until you leave", "bad");
       this.#restart = "";
     });
     session.on(["resumed"], () => toast("The connection is back"));
     session.on(["announcement"], ({ text }) => toast(`Announcement: ${text}`));
     session.on(["placed"], ({ reason }) => reason in PLACINGS && toast(PLACINGS[reason], "bad"));
-    session.on(["ticketNeeded"], () => {
-      this.#needsTicket = true;
-      session.client.disconnect(); // This page has no backend to ask for one.
-    });
-    session.on(["disconnected"], ({ text }) => {
-      this.#ending = this.#needsTicket ? "The server wants a new ticket" : sentence(text);
+    session.on(["disconnected"], ({ reason, text }) => {
+      this.#ending = sentence(text);
+      this.#replaced = reason === "replaced";
       this.#restart = "";
-      this.#needsTicket = false;
     });
-    byId("rejoin").addEventListener("click", () => session.connect());
+    byId("rejoin").addEventListener("click", () => session.info.state === "offline" && login.join());
+    byId("as-guest").addEventListener("click", () => login.needsTicket && login.joinAsGuest());
   }
 
   update() {
     const { state, queuePosition, interrupted, held } = this.#session.info;
     document.body.dataset.state = state;
-    byId("rejoin").hidden = state !== "offline";
-    if (state === "offline") showStatus("Disconnected", this.#ending, true);
+    const needsTicket = this.#login.needsTicket;
+    byId("rejoin").hidden = state !== "offline" || needsTicket;
+    byId("as-guest").hidden = state !== "offline" || !needsTicket;
+    if (needsTicket) showStatus("You need a new ticket", NEW_TICKET, true);
+    else if (state === "offline" && this.#replaced) showStatus("You are in the park elsewhere", ELSEWHERE, true);
+    else if (state === "offline") showStatus("Disconnected", this.#ending, true);
     else if (queuePosition) showStatus("The park is full", `You are number ${queuePosition} in the queue`);
     else if (interrupted) showStatus("Connection interrupted", "Trying to get it back");
     else if (state !== "inside") showStatus(this.#restart || "Connecting", "On the way into the park");

@@ -10,7 +10,7 @@ namespace Plaza.Samples
         public string address = "127.0.0.1:7777";
         [Tooltip("The server's public key. It may be empty for a server on this machine.")]
         public string serverKey = "";
-        [Tooltip("From your backend. Without one, the visitor is a guest.")]
+        [Tooltip("From your backend. Without one, the visitor is a guest, whom PlayerPrefs remembers.")]
         public string ticket = "";
         public string visitorName = "Ada";
         public float speed = 4;
@@ -33,6 +33,7 @@ namespace Plaza.Samples
         SecondaryMotion hair;
         PlazaRig rig;
         Figure own;
+        string credentialKey;
         float yaw;
 
         void OnEnable()
@@ -42,6 +43,8 @@ namespace Plaza.Samples
             if (rigFiles.Length > 0) rig = new PlazaRig(Array.ConvertAll(rigFiles, file => file.bytes));
             client.SetProfile(visitorName);
             client.SetTicket(ticket);
+            credentialKey = $"Plaza credential for {address}";
+            client.SetCredential(PlayerPrefs.GetString(credentialKey));
             client.Connect(address, serverKey);
         }
 
@@ -93,6 +96,10 @@ namespace Plaza.Samples
                     // The connection may have ended in the same update.
                     if (client.Info.State == ClientState.Ready) client.Enter();
                     own = own ?? Spawn();
+                    break;
+                case EventKind.Credential:
+                    PlayerPrefs.SetString(credentialKey, client.Credential);
+                    PlayerPrefs.Save(); // Otherwise Unity writes it only when the game quits in good order.
                     break;
                 case EventKind.AvatarEntered:
                     figures[next.Subject] = Spawn();
