@@ -324,6 +324,7 @@ void plaza_client_update(plaza_client *client, int64_t now_us) {
     if (state == PLAZA_CLIENT_OFFLINE) return;
     client->placed = false;
     plaza_visit_begin(visit, now_us);
+    plaza_visit_note_stall(visit);
     /* The host's pose goes first. It was chosen before any correction that is about to arrive. */
     if (state == PLAZA_CLIENT_INSIDE) {
         plaza_body_advance(&client->body, visit,

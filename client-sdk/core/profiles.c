@@ -79,14 +79,15 @@ static bool wish_for_string(plaza_wishes *wishes, uint64_t id) {
     return true;
 }
 
-void plaza_appearance_wish(plaza_appearance *appearance, uint32_t slot, plaza_visit *visit) {
-    if (!appearance->named || plaza_appearance_is_complete(appearance)) {
-        plaza_visit_wish_for_profile(visit, slot, &appearance->asked_in);
-        return;
-    }
-    if (!plaza_visit_may_ask(visit, appearance->asked_in)) return;
+bool plaza_appearance_wish(plaza_appearance *appearance, uint32_t slot, plaza_visit *visit) {
+    if (!plaza_visit_may_ask(visit, appearance->asked_in)) return false;
+    /* The server forgets strings that nobody wears, so an outdated profile must not wait for its strings. */
+    bool asked =
+        !plaza_appearance_is_current(appearance) && plaza_visit_wish_for_profile(visit, slot, &appearance->asked_in);
+    if (!appearance->named || plaza_appearance_is_complete(appearance)) return asked;
     for (size_t i = 0; i < PLAZA_OUTFIT_SLOTS; i++) {
-        if (appearance->awaited[i] && !wish_for_string(&visit->wishes, appearance->awaited[i])) return;
+        if (appearance->awaited[i] && !wish_for_string(&visit->wishes, appearance->awaited[i])) return asked;
     }
     appearance->asked_in = visit->upload + 1;
+    return true;
 }

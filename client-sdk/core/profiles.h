@@ -53,7 +53,7 @@ static inline bool plaza_appearance_is_current(const plaza_appearance *appearanc
     return appearance->named && appearance->revision == appearance->wanted;
 }
 
-/* Adds what it lacks to the visit's wishes, unless an answer may still be on its way. */
-void plaza_appearance_wish(plaza_appearance *appearance, uint32_t slot, plaza_visit *visit);
+/* Adds what it lacks to the visit's wishes, unless an answer may still be on its way. Returns whether it did. */
+bool plaza_appearance_wish(plaza_appearance *appearance, uint32_t slot, plaza_visit *visit);
 
 #endif

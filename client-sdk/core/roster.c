@@ -159,7 +159,9 @@ void plaza_roster_wish(plaza_roster *roster, plaza_visit *visit, plaza_vec3 view
     }
     qsort(roster->members, wanting, sizeof(void *), compare_distances);
     for (uint32_t place = 0; place < wanting; place++) {
-        plaza_appearance_wish(&roster->members[place]->appearance, roster->members[place]->slot, visit);
+        plaza_member *member = roster->members[place];
+        bool asked = plaza_appearance_wish(&member->appearance, member->slot, visit);
+        visit->wishes.lacks_names |= asked && !member->introduced;
     }
 }
 

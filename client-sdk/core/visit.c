@@ -64,6 +64,11 @@ void plaza_visit_begin(plaza_visit *visit, int64_t now_us) {
     visit->discontinuous = stepped || visit->elapsed_us > SUSPENSION_US;
 }
 
+void plaza_visit_note_stall(plaza_visit *visit) {
+    if (visit->state != PLAZA_CLIENT_INSIDE || visit->elapsed_us <= LATE_READ_US) return;
+    visit->stalled_ms = (uint32_t)plaza_clamp(visit->elapsed_us / 1000, visit->stalled_ms, UINT32_MAX);
+}
+
 plaza_client_info plaza_visit_info(const plaza_visit *visit) {
     return (plaza_client_info){.avatar = visit->terms.avatar,
                                .server_time_us = visit->state >= PLAZA_CLIENT_READY ? plaza_visit_server_us(visit) : 0,
@@ -100,7 +105,10 @@ static void send_upload(plaza_visit *visit, bool leaving) {
     upload.n_want_profiles = visit->wishes.profile_count;
     upload.want_strings = visit->wishes.strings;
     upload.n_want_strings = visit->wishes.string_count;
-    visit->wishes.profile_count = visit->wishes.string_count = 0;
+    upload.lacks_names = visit->wishes.lacks_names;
+    upload.stalled_ms = visit->stalled_ms;
+    visit->wishes.profile_count = visit->wishes.string_count = visit->stalled_ms = 0;
+    visit->wishes.lacks_names = false;
     visit->uploads[visit->upload % PLAZA_VISIT_UPLOADS] =
         (struct plaza_sent_upload){visit->now_us, visit->sampler.last.time_ms, visit->tether.heard};
     visit->has_samples = false;

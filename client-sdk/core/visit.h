@@ -31,6 +31,7 @@ typedef struct plaza_terms {
 /* To be sent with the next upload. A wish is repeated if it is still open once the server has had that upload. */
 typedef struct plaza_wishes {
     uint32_t profile_count, string_count;
+    bool lacks_names; /* Some are for an avatar that has no name yet. */
     uint32_t profiles[PLAZA_MAX_WISHES];
     uint64_t strings[PLAZA_MAX_WISHES];
 } plaza_wishes;
@@ -60,6 +61,7 @@ typedef struct plaza_visit {
     uint32_t epoch;
     plaza_sampler sampler;
     bool has_samples, said_overdue;
+    uint32_t stalled_ms; /* For the next upload. */
     uint32_t upload, acknowledged_upload, acknowledged_snapshot, acknowledged_heard;
     struct plaza_sent_upload {
         int64_t local_us, through_ms;
@@ -77,6 +79,10 @@ void plaza_visit_open(plaza_visit *visit, plaza_papers papers, const plaza_clien
                       const plaza_transport *transport);
 
 void plaza_visit_begin(plaza_visit *visit, int64_t now_us);
+
+/* After plaza_visit_begin, for a caller that means to update steadily. The server is told of a long gap, so that it
+ * does not take the late acknowledgements for a narrow link. */
+void plaza_visit_note_stall(plaza_visit *visit);
 
 /* The next message that concerns the caller: any but those of the link, the clock and the download.
  * A second Welcome means that the stay was lost, and that the visit has started over.
@@ -125,10 +131,12 @@ static inline bool plaza_visit_may_ask(const plaza_visit *visit, uint32_t asked_
     return asked_in <= visit->acknowledged_upload;
 }
 
-static inline void plaza_visit_wish_for_profile(plaza_visit *visit, uint32_t slot, uint32_t *asked_in) {
-    if (!plaza_visit_may_ask(visit, *asked_in) || visit->wishes.profile_count == PLAZA_MAX_WISHES) return;
+/* Returns whether the wish was made. */
+static inline bool plaza_visit_wish_for_profile(plaza_visit *visit, uint32_t slot, uint32_t *asked_in) {
+    if (!plaza_visit_may_ask(visit, *asked_in) || visit->wishes.profile_count == PLAZA_MAX_WISHES) return false;
     visit->wishes.profiles[visit->wishes.profile_count++] = slot;
     *asked_in = visit->upload + 1;
+    return true;
 }
 
 #endif

@@ -41,8 +41,16 @@ void plaza_pace_start(plaza_pace *pace, plaza_beat beat, int64_t now_us) {
 }
 
 static bool is_congested(const plaza_pace *pace, int64_t now_us) {
-    int64_t usual_us = (int64_t)(pace->quickest_ms + pace->patience_ms) * 1000;
+    int64_t usual_us = (int64_t)(pace->quickest_ms + pace->patience_ms + pace->stalled_ms) * 1000;
     return pace->slow_answers >= 2 || now_us - pace->confirmed_us > usual_us + 2 * pace->interval_us;
+}
+
+void plaza_pace_excuse(plaza_pace *pace, uint32_t stalled_ms) {
+    pace->stalled_ms = (uint16_t)PLAZA_MIN(stalled_ms, UINT16_MAX);
+    if (!stalled_ms || pace->cut_us <= pace->heard_us || pace->slow_answers >= 2) return;
+    pace->share = pace->uncut.share;
+    pace->cut_us = pace->uncut.cut_us;
+    pace->wary_until_us = pace->uncut.wary_until_us;
 }
 
 void plaza_pace_heard(plaza_pace *pace, uint32_t acknowledged, bool overdue, int64_t now_us) {
@@ -54,7 +62,7 @@ void plaza_pace_heard(plaza_pace *pace, uint32_t acknowledged, bool overdue, int
             uint16_t age_ms = (uint16_t)(now_us / 1000 - pace->sent_ms[acknowledged % PLAZA_PACE_MEMORY]);
             pace->confirmed_us = PLAZA_MAX(pace->confirmed_us, now_us - (int64_t)age_ms * 1000);
             pace->quickest_ms = (uint16_t)PLAZA_MIN(pace->quickest_ms + FORGETTING_MS, age_ms);
-            bool slow = age_ms > pace->quickest_ms + pace->patience_ms;
+            bool slow = age_ms > pace->quickest_ms + pace->patience_ms + pace->stalled_ms;
             pace->slow_answers = slow ? (uint8_t)PLAZA_MIN(pace->slow_answers + 1, 2) : 0;
         }
     }
@@ -73,6 +81,9 @@ static void adapt(plaza_pace *pace, int64_t now_us) {
         float growth = now_us < pace->wary_until_us ? 0.02F : 0.25F;
         pace->share = PLAZA_MIN(pace->share * (1 + growth * plaza_seconds(pace->interval_us)), 1);
     } else if (pace->confirmed_us > pace->cut_us || since_cut_us > 2 * pace->interval_us + CUT_PATIENCE_US) {
+        if (pace->cut_us <= pace->heard_us) {
+            pace->uncut = (struct plaza_uncut_pace){pace->share, pace->cut_us, pace->wary_until_us};
+        }
         /* The first cut only takes away the headroom: on a lossy link it may be a false alarm. */
         bool again = since_cut_us < WARY_US;
         float used = PLAZA_MIN(pace->share, (again ? 1.0F : 2.0F) * pace->spent_per_s / pace->bytes_per_s);

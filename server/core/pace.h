@@ -23,11 +23,16 @@ typedef struct plaza_pace {
     uint16_t quickest_ms,
         patience_ms;      /* Of an acknowledgement: the best case, and what may be added without a queue. */
     uint8_t slow_answers; /* In a row. A single one may only mean that an upload was lost. */
+    uint16_t stalled_ms;  /* Of the viewer's host, before the last upload. */
     bool extra_due;
     bool lost; /* The viewer has missed a snapshot, so the next one must bridge the gap. */
     float bytes_per_s, share, tokens;
     float spent_per_s; /* Lately. */
     uint16_t sent_ms[PLAZA_PACE_MEMORY];
+    struct plaza_uncut_pace {
+        float share;
+        int64_t cut_us, wary_until_us;
+    } uncut; /* From before the cuts since the last upload. */
 } plaza_pace;
 
 typedef struct plaza_turn {
@@ -46,6 +51,9 @@ typedef struct plaza_beat {
 void plaza_pace_start(plaza_pace *pace, plaza_beat beat, int64_t now_us);
 void plaza_pace_retime(plaza_pace *pace, plaza_beat beat, int64_t now_us);
 
+/* Before each plaza_pace_heard. A host that was not running acknowledges late on the best of links, so
+ * the cuts that its silence caused are undone. */
+void plaza_pace_excuse(plaza_pace *pace, uint32_t stalled_ms);
 void plaza_pace_heard(plaza_pace *pace, uint32_t acknowledged, bool overdue, int64_t now_us);
 
 static inline int64_t plaza_pace_due_us(const plaza_pace *pace) {

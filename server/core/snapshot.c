@@ -12,6 +12,7 @@ enum {
     LEAST_VISIBLE = 4,
     MOST_UNASKED = 8, /* Profiles in a snapshot. More would keep a viewer from ever getting those that it asks for. */
     FOR_THE_BOARD = 600, /* Bytes that it gets in a snapshot whatever the budget, which later ones make up for. */
+    FOR_NAMES = PLAZA_MAX_SNAPSHOT_ITEM + 128, /* Likewise, or a small budget would never fit one profile. */
     TURNS_AT_ONCE = 1024,
 };
 #define GOLDEN_RATIO 0.6180339887498949
@@ -57,8 +58,10 @@ void plaza_snapshots_retime(plaza_room *room, plaza_session *session) {
 }
 
 void plaza_snapshots_hear(plaza_room *room, plaza_session *session, const Plaza__Upload *upload) {
+    plaza_pace_excuse(&session->pace, upload->stalled_ms);
     plaza_pace_heard(&session->pace, upload->snapshot, upload->overdue, room->now_us);
     reschedule(room, session);
+    session->lacks_names |= upload->lacks_names != 0;
     for (size_t i = 0; i < upload->n_want_profiles && session->wanted_profile_count < PLAZA_MAX_WISHES; i++) {
         session->wanted_profiles[session->wanted_profile_count++] = upload->want_profiles[i];
     }
@@ -177,6 +180,7 @@ static void grant_wishes(const composition *c) {
         if (!add_profile(c, slot)) break;
     }
     session->wanted_profile_count = session->wanted_string_count = 0;
+    session->lacks_names = false;
 }
 
 static void add_posts(const composition *c) {
@@ -237,6 +241,7 @@ static void send_snapshot(plaza_room *room, plaza_session *session) {
     prefetch_wishes(room, session);
     add_departures(&c);
     fit_view_to_budget(&c, add_visible(&c));
+    if (session->lacks_names) left_for_wishes = PLAZA_MAX(left_for_wishes, FOR_NAMES);
     plaza_packer_allow(&room->packer,
                        PLAZA_MAX(c.turn.spare_bytes, plaza_packer_size(&room->packer) + left_for_wishes));
     grant_wishes(&c);

@@ -57,6 +57,7 @@ struct plaza_session {
     uint32_t visible_limit; /* max_visible, or fewer while the byte budget cannot carry so many. */
     uint32_t pin_count;
     plaza_reader reader;
+    bool lacks_names; /* As in Upload. */
     uint32_t wanted_profile_count, wanted_string_count;
     uint32_t wanted_profiles[PLAZA_MAX_WISHES];
     uint64_t wanted_strings[PLAZA_MAX_WISHES];
