@@ -3,9 +3,11 @@
 enum {
     LONGEST_FRAME_US = 250000, /* After a longer one the avatar has not walked on: the host was not running. */
     LONGEST_STEP_US = 17000,
+    CLOCK_SLEW_US = 10000,      /* More than the clock is slowed in one frame. */
     LONGEST_RIDE_US = 30000000, /* That is made up for afterwards. It takes some milliseconds. */
 };
 #define KNOWN_MARGIN 1.0F
+#define FALL_MARGIN 0.25F
 
 void plaza_body_set_input(plaza_body *body, const plaza_input *input) {
     if (!body->follows_input) plaza_body_place(body, body->pose);
@@ -77,8 +79,14 @@ void plaza_body_advance(plaza_body *body, plaza_visit *visit, float known_radius
     body->placed = false;
     plaza_vec3 velocity = vec3_limit(vec3_flat(body->input.velocity), park->info.max_speed);
     float speed = vec3_length(velocity) + fabsf(body->controller.vertical_speed);
-    body->held = known_radius < park->walker.radius + KNOWN_MARGIN + speed * plaza_seconds(left_us);
-    if (body->held) left_us = 0;
+    float room = known_radius - park->walker.radius - speed * plaza_seconds(left_us);
+    body->held = room < KNOWN_MARGIN;
+    if (body->held) velocity = vec3(0, 0, 0);
+    /* One that is held in the middle of a jump still comes down, or the server would take it to hover. */
+    bool falls = !plaza_controller_is_grounded(&body->controller) && known_radius > park->walker.radius + FALL_MARGIN;
+    if (body->held && !falls) left_us = 0;
+    /* A placement can be dated ahead of this clock, and a move before its date would count as made in no time. */
+    left_us = plaza_clamp(plaza_visit_server_us(visit) - visit->sampler.previous_us + CLOCK_SLEW_US, 0, left_us);
     if (left_us < visit->elapsed_us && body->controller.ride.collider && !body->held) {
         ride_until(body, visit, visit->now_us - left_us);
     } else if (left_us < visit->elapsed_us || visit->discontinuous) {

@@ -1,8 +1,6 @@
 #include "client-sdk/core/clock.h"
 
-#include <stdlib.h>
-
-#include "sim/base/vec.h"
+#include "sim/park/validator.h"
 
 enum {
     HISTORY_INTERVAL_US = 5000000,
@@ -10,6 +8,9 @@ enum {
     LEAST_READINGS = 16,
     STALLED_US = 80000,     /* A trip that is this much slower than the quickest was held up, and says nothing. */
     IMPOSSIBLE_US = 200000, /* A message that seems to arrive this long before it was sent proves a step of a clock. */
+    /* No trip down is taken to have lasted longer, so the offset in use is never ahead by more, whatever held up the
+     * trips up. The rest of the server's allowance is for skew. */
+    LONGEST_TRIP_DOWN_US = PLAZA_MAX_LEAD_MS * 1000 - 20000,
 };
 #define MAX_SLEW 0.02
 /* In square seconds: (1 ms of noise / 50 ppm of likely skew)^2. It keeps a short history from fitting its noise. */
@@ -48,7 +49,7 @@ void plaza_clock_came_down(plaza_clock *clock, int64_t sent_server_us, int64_t a
 /* The quicker half of one direction's recent readings. */
 typedef struct summary {
     reading mean; /* As of now, with the mean time at which they were taken. */
-    int64_t spread_us;
+    int64_t quickest_us, spread_us;
 } summary;
 
 /* Slowness is counted in steps, so that finding the median takes no sorting. */
@@ -86,7 +87,8 @@ static summary summarise(const plaza_clock *clock, const plaza_readings *reading
         taken += share;
     }
     taken = PLAZA_MAX(taken, 1);
-    return (summary){{now_us + sum.local_us / taken, sign * (quickest_us + sum.offset_us / taken)}, spread_us};
+    return (summary){
+        {now_us + sum.local_us / taken, sign * (quickest_us + sum.offset_us / taken)}, sign * quickest_us, spread_us};
 }
 
 /* A ridge regression of offset on time. */
@@ -106,11 +108,13 @@ static double fit_skew(const plaza_clock *clock) {
 }
 
 static void estimate(plaza_clock *clock, int64_t now_us) {
-    summary upward = summarise(clock, &clock->up, 1, now_us);
-    reading up = upward.mean, down = summarise(clock, &clock->down, -1, now_us).mean;
+    summary upward = summarise(clock, &clock->up, 1, now_us), downward = summarise(clock, &clock->down, -1, now_us);
+    reading up = upward.mean, down = downward.mean;
     clock->round_trip_us = PLAZA_MAX(up.offset_us - down.offset_us, 0);
     clock->spread_us = upward.spread_us;
     clock->estimate = (reading){now_us, down.offset_us + (up.offset_us - down.offset_us) / 2};
+    clock->excess_us = PLAZA_MAX(clock->estimate.offset_us - downward.quickest_us - LONGEST_TRIP_DOWN_US, 0);
+    clock->ceiling_us = upward.quickest_us - clock->estimate.offset_us;
     clock->news = 0;
     clock->settled = true;
     if (clock->history_count > 0 && now_us - clock->history_us < HISTORY_INTERVAL_US) return;
@@ -130,8 +134,11 @@ bool plaza_clock_advance(plaza_clock *clock, int64_t now_us, bool smoothly) {
     if (plaza_clock_trips(clock) == 0) return false;
     /* One more reading hardly moves an estimate that rests on many. */
     if (clock->news > PLAZA_MIN(plaza_clock_trips(clock), PLAZA_CLOCK_READINGS) / 16) estimate(clock, now_us);
-    int64_t error_us = carried_to(clock, clock->estimate, now_us) - clock->offset_us;
-    bool stepped = llabs(error_us) > IMPOSSIBLE_US;
+    int64_t estimate_us = carried_to(clock, clock->estimate, now_us);
+    int64_t error_us = estimate_us - clock->excess_us - clock->offset_us;
+    /* A step back would stop the dates of samples while the avatar walks on, so it takes proof and not an estimate. */
+    bool too_far_ahead = clock->offset_us - (estimate_us + clock->ceiling_us) > PLAZA_MAX_LEAD_MS * 1000;
+    bool stepped = error_us > IMPOSSIBLE_US || too_far_ahead;
     clock->offset_us += smoothly && !stepped ? plaza_clamp(error_us, -slew_us, slew_us) : error_us;
     return stepped;
 }

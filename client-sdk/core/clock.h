@@ -28,6 +28,8 @@ typedef struct plaza_clock {
     bool settled;  /* There is an estimate. */
     double skew;
     struct plaza_reading estimate;
+    int64_t excess_us;  /* The part of the estimate that is not used, because it could date samples too far ahead. */
+    int64_t ceiling_us; /* The quickest trip up proves that the estimate is too low by no more than this. */
     int64_t round_trip_us;
     int64_t spread_us;              /* Four in five trips up are within this of the quickest. */
     int64_t offset_us, advanced_us; /* The offset in use: server time minus local time. */
@@ -37,8 +39,8 @@ typedef struct plaza_clock {
 void plaza_clock_went_up(plaza_clock *clock, int64_t sent_local_us, int64_t arrived_server_us);
 void plaza_clock_came_down(plaza_clock *clock, int64_t sent_server_us, int64_t arrived_local_us);
 
-/* Moves the offset in use toward the estimate: smoothly, so that time never jumps, or at once. A gross error is
- * always put right at once, and then it returns true. */
+/* Moves the offset in use toward the estimate: smoothly, so that time never jumps, or at once. An offset that is far
+ * behind, or provably too far ahead, is always put right at once, and then it returns true. */
 bool plaza_clock_advance(plaza_clock *clock, int64_t now_us, bool smoothly);
 
 /* How many trips the estimate rests on, in the direction that has fewer. */

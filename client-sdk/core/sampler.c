@@ -155,6 +155,19 @@ static plaza_frame frame_at(const plaza_sampler *sampler, const plaza_pose *pose
     return blend(&sampler->previous, pose, PLAZA_MAX(fraction, 0), at_ms);
 }
 
+/* A host that was suspended in the air goes on from where it stopped. Dated across the whole gap, its next frame would
+ * be a slow flight, so the avatar is held where it was for most of the gap. */
+static void hold_through_hitch(plaza_sampler *sampler, const plaza_pose *pose, int64_t time_ms) {
+    const plaza_park *park = sampler->park;
+    plaza_moment last = moment_of(sampler, &sampler->last);
+    float gap, level = vec3_length(vec3_flat(vec3_sub(pose->position, last.at_rest)));
+    int64_t until_ms = time_ms - HITCH_MS - (int64_t)(1000 * level / park->info.max_speed);
+    if (park->info.can_fly || pose->platform || last.platform || until_ms <= last.time_ms) return;
+    if (plaza_flight_support(park, &last, &gap) != PLAZA_UNSUPPORTED) return;
+    keep_frame(sampler, (plaza_frame){until_ms, sampler->frames[0].pose});
+    close_interval(sampler);
+}
+
 static bool follow(plaza_sampler *sampler, const plaza_pose *pose, int64_t time_us) {
     int64_t time_ms = time_us / 1000;
     if (sampler->last.resting) {
@@ -168,6 +181,7 @@ static bool follow(plaza_sampler *sampler, const plaza_pose *pose, int64_t time_
     /* Frames on different platforms cannot be blended, so boarding and leaving get a sample on either side. */
     if (time_us - sampler->previous_us > (int64_t)HITCH_MS * 1000 || pose->platform != sampler->previous.platform) {
         if (sampler->frame_count > 1) close_interval(sampler);
+        hold_through_hitch(sampler, pose, time_ms);
         keep_frame(sampler, (plaza_frame){time_ms, *pose});
         close_interval(sampler);
         return true;

@@ -161,13 +161,15 @@ static void begin(plaza_room *room, plaza_connection *connection, const Plaza__H
     *session = (plaza_session){.active = true,
                                .slot = plaza_crowd_add(&room->crowd, identity->name, hello->outfit, hello->n_outfit),
                                .max_datagram = connection->max_datagram,
-                               .knowledge.binding = room->park->info.revision,
+                               .chose_spawn = moved,
+                               .knowledge.binding.solids = room->park->info.revision,
                                .spawn = moved ? claim->spawn : plaza_movement_choose_spawn(room),
                                .rates_revision = room->rates_revision,
                                .announcements = room->announcement_count,
                                .joined_us = room->now_us,
                                .way = claim->way,
                                .identity = *identity};
+    session->validator = plaza_validator_make(room->park, session->spawn.position, plaza_room_now_ms(room));
     attach(room, session, connection, hello);
     room->stats.clients++;
     room->stats.joins++;

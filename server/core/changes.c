@@ -1,14 +1,20 @@
 #include "server/core/changes.h"
 
+#include "server/core/rounds.h"
 #include "server/core/zones.h"
 
 enum {
     GRACE_MS = 5000,
-    FIXTURE_SIZE = 150, /* At most, encoded. */
+    GRACE_PER_BATCH_MS = 2000,
+    LONGEST_WAIT_MS = 1000, /* That counts toward the grace, between two acknowledgements. */
+    TAKING_EFFECT_MS = 100, /* A host's physics may be a step ahead of the update that tells it of a change. */
+    FIXTURE_SIZE = 150,     /* At most, encoded. */
     PER_MESSAGE = 7,
-    MESSAGES = 3, /* That are sent before the answer to the last is awaited. */
+    OUT_OF_TURN = 3, /* Of those. */
+    MESSAGES = 6,    /* In a batch. The next awaits the answer to the last. */
 };
 static_assert(PER_MESSAGE * FIXTURE_SIZE + 16 <= PLAZA_MAX_DATAGRAM, "plaza_session_tell can pack a message");
+static_assert(MESSAGES * PLAZA_MAX_DATAGRAM <= PLAZA_OUTBOX_LIMIT / 2, "a batch can be resent on another link");
 
 /* The place in room->changed of the first fixture that has changed since a revision. */
 static uint32_t first_after(const plaza_room *room, uint32_t revision) {
@@ -39,35 +45,45 @@ plaza_status plaza_room_set_fixture(plaza_room *room, uint32_t index, const plaz
     return PLAZA_OK;
 }
 
-static void start_grace(const plaza_room *room, plaza_knowledge *knowledge) {
-    if (knowledge->binding < knowledge->due) return;
-    knowledge->due = room->park->info.revision;
-    knowledge->due_ms = plaza_room_now_ms(room) + GRACE_MS;
+static Plaza__Fixture change_at(const plaza_room *room, uint32_t place) {
+    const plaza_park_fixture *fixture = &room->park->fixtures[room->changed[place]];
+    Plaza__Fixture wire = plaza_fixture_to_wire(&fixture->spec);
+    wire.index = room->changed[place];
+    wire.revision = fixture->revision;
+    return wire;
 }
 
-static void send_some(plaza_room *room, plaza_session *session) {
+/* A fixture that changes again goes to the back of the queue, so while the park changes faster than a client confirms,
+ * some would never have their turn. An `outpaced` client therefore gets a few at random too. They come first, because
+ * a client confirms the revision of a message's last fixture. */
+static void send_some(plaza_room *room, plaza_session *session, bool outpaced) {
     Plaza__Fixture fixtures[PER_MESSAGE], *pointers[PER_MESSAGE];
+    uint32_t place = first_after(room, session->knowledge.sent), count = 0;
+    if (outpaced && room->changed_count - place > PER_MESSAGE) {
+        uint32_t later = place + PER_MESSAGE - OUT_OF_TURN;
+        while (count < OUT_OF_TURN) {
+            fixtures[count++] = change_at(room, later + plaza_random_below(&room->random, room->changed_count - later));
+        }
+    }
+    while (place < room->changed_count && count < PER_MESSAGE) {
+        fixtures[count] = change_at(room, place++);
+        session->knowledge.sent = fixtures[count++].revision;
+    }
+    for (uint32_t i = 0; i < count; i++) pointers[i] = &fixtures[i];
     Plaza__Changes changes = PLAZA__CHANGES__INIT;
     changes.fixtures = pointers;
-    uint32_t place = first_after(room, session->knowledge.sent);
-    for (; place < room->changed_count && changes.n_fixtures < PER_MESSAGE; place++) {
-        const plaza_park_fixture *fixture = &room->park->fixtures[room->changed[place]];
-        Plaza__Fixture *wire = pointers[changes.n_fixtures] = &fixtures[changes.n_fixtures];
-        *wire = plaza_fixture_to_wire(&fixture->spec);
-        wire->index = room->changed[place];
-        wire->revision = session->knowledge.sent = fixture->revision;
-        changes.n_fixtures++;
-    }
+    changes.n_fixtures = count;
     plaza_session_tell(room, session, &PLAZA_TO_CLIENT(CHANGES, changes, &changes));
 }
 
 static void catch_up(plaza_room *room, plaza_session *session) {
     plaza_knowledge *knowledge = &session->knowledge;
     uint32_t newest = room->park->info.revision;
-    start_grace(room, knowledge);
     if (!session->has_park || knowledge->known < knowledge->sent || knowledge->sent == newest) return;
-    knowledge->sent_ms = plaza_room_now_ms(room);
-    for (int i = 0; i < MESSAGES && knowledge->sent < newest; i++) send_some(room, session);
+    bool outpaced = knowledge->sent < knowledge->newest && knowledge->newest < newest;
+    knowledge->newest = newest;
+    knowledge->sent_ms = knowledge->heard_ms = plaza_room_now_ms(room);
+    for (int i = 0; i < MESSAGES && knowledge->sent < newest; i++) send_some(room, session, outpaced);
     if (knowledge->sent == newest) knowledge->completed = newest;
     if (session->inside) plaza_zones_review(room, session);
 }
@@ -88,22 +104,47 @@ plaza_status plaza_changes_confirm(plaza_room *room, plaza_session *session, con
                           known->revision, knowledge->sent);
     }
     session->has_park = true;
+    if (known->revision > knowledge->known && known->revision == knowledge->sent) {
+        knowledge->ignored_ms = PLAZA_MAX(knowledge->ignored_ms - GRACE_PER_BATCH_MS, 0);
+    }
     knowledge->known = known->revision;
+    knowledge->known_ms = PLAZA_MIN(known->time_ms, plaza_room_now_ms(room) + PLAZA_MAX_LEAD_MS) + TAKING_EFFECT_MS;
     /* Short of that, it still has old versions of the fixtures that changed both before and after this revision. */
     if (known->revision == knowledge->completed) {
         knowledge->whole = known->revision;
-        knowledge->whole_ms = PLAZA_MIN(known->time_ms, plaza_room_now_ms(room) + PLAZA_MAX_LEAD_MS);
+        knowledge->ignored_ms = 0;
     }
     catch_up(room, session);
     return PLAZA_OK;
 }
 
-uint32_t plaza_changes_binding(const plaza_room *room, plaza_session *session, int64_t time_ms) {
+void plaza_changes_hear(const plaza_room *room, plaza_session *session, uint32_t snapshot) {
     plaza_knowledge *knowledge = &session->knowledge;
-    if (knowledge->binding == room->park->info.revision) return knowledge->binding;
-    if (time_ms > knowledge->whole_ms) knowledge->binding = PLAZA_MAX(knowledge->binding, knowledge->whole);
-    if (time_ms > knowledge->due_ms) knowledge->binding = PLAZA_MAX(knowledge->binding, knowledge->due);
-    start_grace(room, knowledge);
+    if (snapshot <= knowledge->snapshot || snapshot > session->pace.sequence || plaza_room_is_backlogged(room)) return;
+    int64_t waited_ms = PLAZA_MIN(plaza_room_now_ms(room) - knowledge->heard_ms, LONGEST_WAIT_MS);
+    knowledge->snapshot = snapshot;
+    knowledge->heard_ms = plaza_room_now_ms(room);
+    knowledge->ignored_ms = PLAZA_MIN(knowledge->ignored_ms + waited_ms, GRACE_MS);
+    if (knowledge->ignored_ms < GRACE_MS) return;
+    knowledge->binding = (plaza_revisions){knowledge->newest, knowledge->newest};
+}
+
+static void bind_what_is_due(plaza_knowledge *knowledge) {
+    knowledge->binding.solids = PLAZA_MAX(knowledge->binding.solids, knowledge->due.solids);
+    knowledge->binding.footings = PLAZA_MAX(knowledge->binding.footings, knowledge->due.footings);
+}
+
+/* Samples lag behind confirmations. What is due is replaced only once it binds, or a steady run of confirmations would
+ * put it off for ever. */
+plaza_revisions plaza_changes_binding(const plaza_room *room, plaza_session *session, int64_t time_ms) {
+    plaza_knowledge *knowledge = &session->knowledge;
+    if (knowledge->binding.footings == room->park->info.revision || time_ms <= knowledge->due_ms) {
+        return knowledge->binding;
+    }
+    bind_what_is_due(knowledge);
+    knowledge->due = (plaza_revisions){knowledge->known, knowledge->whole};
+    knowledge->due_ms = knowledge->known_ms;
+    if (time_ms > knowledge->due_ms) bind_what_is_due(knowledge);
     return knowledge->binding;
 }
 

@@ -180,6 +180,12 @@ static plaza_written write_path(const plaza_crowd *crowd, uint32_t slot, int64_t
     return plaza_write_path_record(&crowd->codec, slot, first, (uint32_t)(latest - first + 1), out, capacity);
 }
 
+/* Samples come an upload at a time, so this is all that can be new since the last snapshot. */
+static int64_t short_span_ms(const plaza_crowd *crowd) {
+    int64_t upload_ms = crowd->upload_interval_ms, rounding_ms = upload_ms / 8;
+    return PLAZA_MAX((crowd->snapshot_interval_ms - rounding_ms + upload_ms - 1) / upload_ms, 1) * upload_ms;
+}
+
 void plaza_crowd_publish(plaza_crowd *crowd, uint32_t slot, int64_t now_ms) {
     plaza_figure *avatar = &crowd->avatars[slot];
     plaza_records *records = &crowd->records[slot];
@@ -189,8 +195,8 @@ void plaza_crowd_publish(plaza_crowd *crowd, uint32_t slot, int64_t now_ms) {
     records->resting = resting;
 
     records->coarse_size = (uint8_t)plaza_write_coarse_record(&crowd->codec, slot, latest, records->bytes);
-    plaza_written path = write_path(crowd, slot, crowd->snapshot_interval_ms, now_ms,
-                                    records->bytes + records->coarse_size, PLAZA_SHORT_PATH_SIZE);
+    plaza_written path = write_path(crowd, slot, short_span_ms(crowd), now_ms, records->bytes + records->coarse_size,
+                                    PLAZA_SHORT_PATH_SIZE);
     records->path_size = (uint8_t)path.size;
     records->oldest_ms = (uint16_t)path.oldest_ms;
     records->newest_ms = (uint16_t)(stale ? path.oldest_ms : latest->time_ms);

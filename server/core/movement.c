@@ -1,9 +1,10 @@
 #include "server/core/movement.h"
 
 #include "server/core/changes.h"
+#include "server/core/rounds.h"
 #include "server/core/zones.h"
 
-enum { SPAWN_TRIES = 16 };
+enum { SPAWN_TRIES = 16, FETCH_GAP_TICKS = 3 * PLAZA_ROUND_TICKS };
 #define SPAWN_TOLERANCE 0.02F /* Rounding to the centimetre. */
 #define SPAWN_HOVER 0.05F
 #define SPAWN_DROP 2.0F
@@ -37,11 +38,18 @@ plaza_pose plaza_movement_choose_spawn(plaza_room *room) {
     return plaza_movement_scatter(room, &park->spawns[plaza_random_below(&room->random, park->spawn_count)]);
 }
 
+static bool is_in_air(const plaza_park *park, const plaza_moment *moment) {
+    float gap;
+    return plaza_flight_support(park, moment, &gap) == PLAZA_UNSUPPORTED;
+}
+
 /* Puts the avatar somewhere without a way there. */
 static void appear(plaza_room *room, plaza_session *session, const plaza_sample *sample) {
     plaza_moment moment = plaza_crowd_moment(&room->crowd, sample, sample->time_ms);
     session->footing = *sample;
     session->validator.flight = plaza_flight_from(moment.position);
+    session->validator.flight.moved_ms = sample->time_ms;
+    session->validator.flight.put_in_air = is_in_air(room->park, &moment);
     plaza_crowd_append(&room->crowd, session->slot, sample);
     plaza_crowd_publish(&room->crowd, session->slot, plaza_room_now_ms(room));
     plaza_zones_place(room, session, &moment);
@@ -82,13 +90,24 @@ static void correct(plaza_room *room, plaza_session *session, plaza_sample good,
     place(room, session, good, faults[verdict].reason);
 }
 
+/* Where the avatar last stood, or the ground below if there is nothing to stand on there now. */
+static plaza_sample last_footing(const plaza_room *room, const plaza_session *session) {
+    plaza_moment now = plaza_crowd_moment(&room->crowd, &session->footing, plaza_room_now_ms(room));
+    if (!is_in_air(room->park, &now)) return session->footing;
+    plaza_pose pose = plaza_codec_pose(&room->crowd.codec, &session->footing);
+    pose = plaza_park_pose_in_motion(room->park, pose, room->now_us);
+    pose.platform = 0;
+    if (!plaza_park_find_ground(room->park, &pose.position, 2 * PLAZA_PARK_REACH)) return session->footing;
+    return plaza_codec_sample(&room->crowd.codec, &pose, session->footing.time_ms);
+}
+
 /* Where a refused avatar goes. One in the air goes back to where it last stood, or each correction would start a new
  * jump. Viewers see that as a teleport. */
 static plaza_sample last_good(const plaza_room *room, const plaza_session *session) {
     plaza_sample good = *plaza_crowd_latest(&room->crowd, session->slot);
     if (!session->validator.flight.standing && !session->validator.limits.can_fly) {
         uint8_t leg = (uint8_t)((good.leg + 1) % PLAZA_LEGS);
-        good = session->footing;
+        good = last_footing(room, session);
         good.leg = leg;
     }
     /* Its platform has moved on since, and must not take it through a wall. */
@@ -103,6 +122,10 @@ static plaza_sample last_good(const plaza_room *room, const plaza_session *sessi
     return ashore;
 }
 
+void plaza_movement_await_entry(const plaza_room *room, plaza_session *session) {
+    plaza_validator_hear(&session->validator, plaza_room_now_ms(room), plaza_room_is_backlogged(room));
+}
+
 bool plaza_movement_enter(plaza_room *room, plaza_session *session, ProtobufCBinaryData path) {
     const plaza_codec *codec = &room->crowd.codec;
     int64_t now_ms = plaza_room_now_ms(room);
@@ -112,14 +135,16 @@ bool plaza_movement_enter(plaza_room *room, plaza_session *session, ProtobufCBin
     sample.time_ms = PLAZA_MIN(sample.time_ms, now_ms + PLAZA_MAX_LEAD_MS);
     sample.leg = 0;
 
-    /* From the sample's time: the client has been on its way for as long as its Enter was. */
     plaza_vec3 position = plaza_codec_position(codec, &sample);
-    session->validator = plaza_validator_make(room->park, position, PLAZA_MIN(sample.time_ms, now_ms));
-    session->zones_ms = INT64_MIN;
+    session->zones_ms = session->validator.earliest_ms;
     if (sample.platform) return false;
-    if (vec3_distance(position, session->spawn.position) <= SPAWN_TOLERANCE ||
-        (room->park->info.enter_anywhere && plaza_park_has_room(room->park, position))) {
+    bool at_spawn = vec3_distance(position, session->spawn.position) <= SPAWN_TOLERANCE;
+    plaza_revisions known = plaza_changes_binding(room, session, PLAZA_MAX(sample.time_ms, session->zones_ms));
+    if (at_spawn || (room->park->info.enter_anywhere && plaza_park_had_room(room->park, position, known))) {
         appear(room, session, &sample);
+        plaza_flight *flight = &session->validator.flight;
+        /* A client may stay in the air only where the server chose to put it. */
+        if (flight->put_in_air && (!at_spawn || session->chose_spawn)) flight->put_in_air = flight->standing = false;
     } else {
         correct(room, session, plaza_codec_sample(codec, &session->spawn, now_ms), position, PLAZA_MOVE_BLOCKED);
     }
@@ -134,37 +159,82 @@ static void follow(plaza_room *room, plaza_session *session, plaza_path *path) {
     int64_t now_ms = plaza_room_now_ms(room);
     if (path->samples[path->count - 1].time_ms <= last->time_ms) return;
 
-    plaza_stretch stretch = {.to = plaza_crowd_moment(crowd, last, last->time_ms)};
+    plaza_validator *validator = &session->validator;
+    plaza_moment reached = plaza_crowd_moment(crowd, last, last->time_ms);
     for (plaza_sample *sample = path->samples; sample < path->samples + path->count; sample++) {
-        if (sample->time_ms <= stretch.to.time_ms) continue;
-        stretch.from = stretch.to;
-        stretch.to = plaza_crowd_moment(crowd, sample, sample->time_ms);
-        stretch.revision = plaza_changes_binding(room, session, stretch.from.time_ms);
-        plaza_verdict verdict = plaza_validator_judge(&session->validator, room->park, &stretch);
+        if (sample->time_ms <= reached.time_ms) continue;
+        plaza_stretch stretch = {.from = reached, .to = plaza_crowd_moment(crowd, sample, sample->time_ms)};
+        reached = stretch.to;
+        bool dated = plaza_validator_redate(validator, &stretch);
+        stretch.revisions =
+            plaza_changes_binding(room, session, PLAZA_MAX(stretch.from.time_ms, validator->earliest_ms));
+        plaza_verdict verdict = dated ? plaza_validator_judge(validator, room->park, &stretch) : PLAZA_MOVE_TOO_FAST;
         if (verdict != PLAZA_MOVE_ACCEPTED) {
             correct(room, session, last_good(room, session), stretch.to.position, verdict);
             return;
         }
         sample->leg = plaza_crowd_latest(crowd, session->slot)->leg; /* Only the server teleports. */
-        if (session->validator.flight.standing) session->footing = *sample;
+        if (validator->flight.standing) session->footing = *sample;
         plaza_crowd_append(crowd, session->slot, sample);
         plaza_zones_follow(room, session, &stretch);
     }
     plaza_crowd_publish(crowd, session->slot, now_ms);
 }
 
+static plaza_vec3 last_position(const plaza_room *room, const plaza_session *session) {
+    const plaza_sample *last = plaza_crowd_latest(&room->crowd, session->slot);
+    return plaza_crowd_moment(&room->crowd, last, last->time_ms).position;
+}
+
+static void bring_down(plaza_room *room, plaza_session *session) {
+    correct(room, session, last_good(room, session), last_position(room, session), PLAZA_MOVE_FLYING);
+}
+
 bool plaza_movement_upload(plaza_room *room, plaza_session *session, const Plaza__Upload *upload) {
-    plaza_validator_hear(&session->validator, plaza_room_now_ms(room));
+    plaza_validator *validator = &session->validator;
+    plaza_validator_hear(validator, plaza_room_now_ms(room), plaza_room_is_backlogged(room));
     if (upload->path.len == 0 && room->has_moving_zones) plaza_zones_review(room, session);
-    if (upload->path.len == 0 || upload->epoch != session->epoch) return true;
-    int64_t known_ms = plaza_crowd_latest(&room->crowd, session->slot)->time_ms;
-    plaza_path path;
-    if (!plaza_read_upload(&room->crowd.codec, upload->path.data, upload->path.len, plaza_room_now_ms(room), known_ms,
-                           &path)) {
-        return false;
+    if (upload->path.len && upload->epoch == session->epoch) {
+        int64_t known_ms = plaza_crowd_latest(&room->crowd, session->slot)->time_ms;
+        plaza_path path;
+        if (!plaza_read_upload(&room->crowd.codec, upload->path.data, upload->path.len, plaza_room_now_ms(room),
+                               known_ms, &path)) {
+            return false;
+        }
+        follow(room, session, &path);
     }
-    follow(room, session, &path);
+    if (validator->flight.airborne && plaza_validator_is_hovering(validator, room->park, last_position(room, session).y,
+                                                                  room->crowd.upload_interval_ms)) {
+        bring_down(room, session);
+    }
+    if (session->knowledge.known < session->knowledge.sent) plaza_changes_hear(room, session, upload->snapshot);
     return true;
+}
+
+/* Whether an avatar that keeps still could have nothing underfoot. */
+static bool may_lack_footing(const plaza_park_info *info, const plaza_flight *flight) {
+    bool park_changes = info->revision || info->platform_count;
+    return !flight->put_in_air && flight->base > info->min.y && (park_changes || !flight->standing);
+}
+
+/* The built-in controller waits for the ground below to arrive, even in the air. */
+static bool is_fetching(const plaza_room *room, const plaza_session *session) {
+    return session->chunks_fetched && room->tick - session->fetch_tick < FETCH_GAP_TICKS;
+}
+
+void plaza_movement_review(plaza_room *room, plaza_session *session) {
+    plaza_validator *validator = &session->validator;
+    plaza_flight *flight = &validator->flight;
+    if (validator->limits.can_fly) return;
+    if (flight->airborne) {
+        /* A suspended app is timed out by then. This client has kept its session by other messages. */
+        if (room->now_us - session->upload_us > (int64_t)room->config.timeout_s * 1000000) bring_down(room, session);
+    } else if (flight->moved_ms < validator->earliest_ms && may_lack_footing(&room->park->info, flight) &&
+               !is_fetching(room, session)) {
+        const plaza_sample *last = plaza_crowd_latest(&room->crowd, session->slot);
+        plaza_moment moment = plaza_crowd_moment(&room->crowd, last, validator->earliest_ms);
+        plaza_flight_check_footing(flight, room->park, &moment, plaza_changes_binding(room, session, moment.time_ms));
+    }
 }
 
 void plaza_movement_teleport(plaza_room *room, plaza_session *session, plaza_vec3 position, float yaw,

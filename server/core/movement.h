@@ -11,9 +11,15 @@ bool plaza_movement_has_room(const plaza_room *room, plaza_vec3 position);
 plaza_pose plaza_movement_scatter(plaza_room *room, const plaza_spawn *spawn);
 plaza_pose plaza_movement_choose_spawn(plaza_room *room);
 
+/* Call it for every message up to and including the Enter. Only a silence among them explains an old date on that. */
+void plaza_movement_await_entry(const plaza_room *room, plaza_session *session);
+
 /* These two return false if the path is malformed. */
 bool plaza_movement_enter(plaza_room *room, plaza_session *session, ProtobufCBinaryData path);
 bool plaza_movement_upload(plaza_room *room, plaza_session *session, const Plaza__Upload *upload);
+
+/* Looks at what no upload brings up: a footing that has gone, and a client that stays in the air by not uploading. */
+void plaza_movement_review(plaza_room *room, plaza_session *session);
 
 void plaza_movement_teleport(plaza_room *room, plaza_session *session, plaza_vec3 position, float yaw,
                              Plaza__Placement__Reason reason);

@@ -2,9 +2,10 @@
 
 #include "server/core/admission.h"
 #include "server/core/changes.h"
+#include "server/core/movement.h"
 #include "server/core/snapshot.h"
 
-enum { LEAST_VISITS = 8 };
+enum { LEAST_VISITS = 8, BACKLOG_US = 2000000 };
 
 static void pass_on_news(plaza_room *room, plaza_session *session) {
     if (session->rates_revision != room->rates_revision) {
@@ -28,6 +29,7 @@ static void visit(plaza_room *room, plaza_session *session) {
         plaza_session_end(room, session, PLAZA_ERR_TIMEOUT, "the client was silent for too long");
         return;
     }
+    if (session->inside) plaza_movement_review(room, session);
     pass_on_news(room, session);
     /* Only to one who has been heard of since, or a ghost would keep its token alive. */
     if (session->heard_us - session->vouched_us >= (int64_t)PLAZA_TOKEN_RENEWAL_S * 1000000 ||
@@ -44,6 +46,8 @@ static void dismiss_strangers(plaza_room *room) {
 }
 
 void plaza_rounds_advance(plaza_room *room) {
+    if (plaza_room_was_paused(room)) room->backlog_until_us = room->now_us + BACKLOG_US;
+    room->advanced_us = room->now_us;
     uint32_t visits = PLAZA_MIN(room->sessions_used / PLAZA_ROUND_TICKS + LEAST_VISITS, room->sessions_used);
     for (; visits > 0; visits--) {
         room->round = (room->round + 1) % room->sessions_used;

@@ -66,6 +66,7 @@ static plaza_status dispatch(plaza_room *room, plaza_connection *connection, con
     }
     if (!session) return message->kind_case ? bad_message(error, "a message before Hello") : PLAZA_OK;
     session->heard_us = room->now_us;
+    if (!session->inside) plaza_movement_await_entry(room, session);
     if (message->number) {
         if (message->number != session->heard + 1) return bad_message(error, "a message out of turn");
         session->heard++;

@@ -6,6 +6,8 @@ enum {
     /* Typical sizes in bytes, from which the default budget is derived. */
     COARSE_BYTES = 7,
     PATH_BYTES = 12, /* And one more for each sample. */
+    BEND_BYTES = 8,  /* For each BEND_MS of an upload interval, which a client fills with samples where it turns. */
+    BEND_MS = 250,
     PROFILE_BYTES = 30,
     TURNOVER_BYTES_PER_S = 16, /* For each place in a view: arrivals, their first paths and their profiles. */
 
@@ -13,12 +15,14 @@ enum {
     MOST_UNASKED = 8, /* Profiles in a snapshot. More would keep a viewer from ever getting those that it asks for. */
     FOR_THE_BOARD = 600, /* Bytes that it gets in a snapshot whatever the budget, which later ones make up for. */
     FOR_NAMES = PLAZA_MAX_SNAPSHOT_ITEM + 128, /* Likewise, or a small budget would never fit one profile. */
+    HARMLESS_GAP_MS = 100, /* A spline across so short a gap in a path stays near the samples that it lacks. */
     TURNS_AT_ONCE = 1024,
 };
 #define GOLDEN_RATIO 0.6180339887498949
 
 static uint32_t path_bytes(const plaza_room_config *config) {
-    return PATH_BYTES + config->rates.upload_hz / config->rates.snapshot_hz;
+    uint32_t bends = plaza_interval_ms(config->rates.upload_hz) / BEND_MS;
+    return PATH_BYTES + config->rates.upload_hz / config->rates.snapshot_hz + bends * BEND_BYTES;
 }
 
 uint32_t plaza_room_bytes_per_s(const plaza_room_config *config) {
@@ -81,8 +85,8 @@ typedef struct composition {
 static ProtobufCBinaryData choose_path(const composition *c, const plaza_sighting *sighting) {
     plaza_crowd *crowd = &c->room->crowd;
     plaza_records *records = &crowd->records[sighting->slot];
-    bool gap = (sighting->flags & PLAZA_ON_PATH) &&
-               (int16_t)(records->oldest_ms - sighting->sent_ms) > crowd->upload_interval_ms;
+    bool gap = (sighting->flags & PLAZA_ON_PATH) && (int16_t)(records->oldest_ms - sighting->sent_ms) >
+                                                        PLAZA_MIN(crowd->upload_interval_ms, HARMLESS_GAP_MS);
     if (c->turn.lost || gap || sighting->told_in) {
         return plaza_crowd_long_path(crowd, sighting->slot, plaza_room_now_ms(c->room));
     }

@@ -30,11 +30,14 @@ struct plaza_connection {
 
 /* How far a client has come with the park's changes. */
 typedef struct plaza_knowledge {
-    uint32_t binding;          /* Its moves are held to the solids of this revision. */
-    uint32_t sent, known;      /* It has been sent this one, and has confirmed that one. */
-    uint32_t due;              /* This one binds from due_ms, confirmed or not. */
+    plaza_revisions binding;   /* Its moves are held to these, */
+    plaza_revisions due;       /* and to these from due_ms on. */
+    uint32_t sent, known;      /* It has been sent this one, and has confirmed that one as of known_ms. */
     uint32_t completed, whole; /* The last that was the newest when it was sent; the last such that it has confirmed. */
-    int64_t sent_ms, whole_ms, due_ms;
+    uint32_t newest;           /* The park's, at sent_ms. */
+    uint32_t snapshot;         /* The last that it had acknowledged at heard_ms. */
+    int64_t sent_ms, known_ms, due_ms, heard_ms;
+    int64_t ignored_ms; /* How long it has taken snapshots while leaving changes unconfirmed. */
 } plaza_knowledge;
 
 struct plaza_session {
@@ -65,6 +68,7 @@ struct plaza_session {
     plaza_overlaps zones;
     uint32_t pins[PLAZA_MAX_PINNED]; /* The slots of others, each once. */
     plaza_pose spawn;
+    bool chose_spawn; /* The client said where it had been on its last server. */
     uint32_t chunks_fetched, chunks_in_tick;
     int64_t fetch_tick;
     plaza_outbox outbox;
@@ -110,7 +114,8 @@ struct plaza_room {
     uint32_t announced;               /* The revision that every client has been offered. */
     bool has_moving_zones;
     int64_t now_us;
-    uint32_t round; /* The session that was last visited. */
+    int64_t advanced_us, backlog_until_us; /* The last tick, and until when messages may have waited out a pause. */
+    uint32_t round;                        /* The session that was last visited. */
     bool stopped, busy;
     plaza_random random;
     plaza_room_stats stats;

@@ -100,6 +100,8 @@ plaza_status plaza_park_set_fixture(plaza_park *park, uint32_t index, const plaz
     made.reach = reach_of(park, spec);
     park->vacated[revision % PLAZA_PARK_RECENT_CHANGES] =
         old->spec.kind == PLAZA_FIXTURE_SOLID ? old->reach : aabb_empty();
+    park->ever_vacated = aabb_union(park->info.revision ? park->ever_vacated : aabb_empty(),
+                                    park->vacated[revision % PLAZA_PARK_RECENT_CHANGES]);
     *old = made;
     park->info.fixture_count = PLAZA_MAX(park->info.fixture_count, index + 1);
     park->info.revision = PLAZA_MAX(park->info.revision, revision);

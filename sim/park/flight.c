@@ -33,8 +33,8 @@ static plaza_speeds speeds_nearby(const plaza_park *park, const plaza_moment *mo
 /* The client may still be standing on a solid that has been moved or removed. */
 static bool stands_on_the_past(const plaza_park *park, uint32_t revision, plaza_vec3 feet) {
     if (revision >= park->info.revision) return false;
-    if (park->info.revision - revision > PLAZA_PARK_RECENT_CHANGES) return true;
     plaza_aabb near = aabb_around(feet, vec3_splat(park->walker.radius + REACH));
+    if (park->info.revision - revision > PLAZA_PARK_RECENT_CHANGES) return aabb_touches(park->ever_vacated, near);
     while (revision++ < park->info.revision) {
         if (aabb_touches(park->vacated[revision % PLAZA_PARK_RECENT_CHANGES], near)) return true;
     }
@@ -65,7 +65,7 @@ static plaza_verdict follow_piece(plaza_flight *flight, const plaza_park *park, 
     plaza_support support = plaza_flight_support(park, &piece->to, &gap);
     /* Between two samples, the line may cut through a solid that the avatar went around. That is no footing. */
     if (!is_sample && gap < -REACH) support = PLAZA_UNSUPPORTED;
-    if (support != PLAZA_STANDING && stands_on_the_past(park, piece->revision, to)) support = PLAZA_STANDING;
+    if (support != PLAZA_STANDING && stands_on_the_past(park, piece->revisions.footings, to)) support = PLAZA_STANDING;
     /* However it is dated, a move through the air takes as long as it would at full speed. */
     float level = vec3_length(vec3_flat(vec3_sub(to, from)));
     flight->seconds += fmaxf(seconds, level / (limits->max_speed * SPEED_SLACK + flight->boost.level));
@@ -80,8 +80,9 @@ static plaza_verdict follow_piece(plaza_flight *flight, const plaza_park *park, 
         if (to.y > highest) return support == PLAZA_SLIPPING ? PLAZA_MOVE_TOO_STEEP : PLAZA_MOVE_FLYING;
     }
     flight->standing = support == PLAZA_STANDING;
-    if (support == PLAZA_UNSUPPORTED) return PLAZA_MOVE_ACCEPTED;
-    flight->seconds = 0;
+    flight->airborne = support == PLAZA_UNSUPPORTED;
+    if (flight->airborne) return PLAZA_MOVE_ACCEPTED;
+    flight->seconds = flight->hang = 0;
     flight->base = flight->standing ? to.y - fmaxf(gap, 0) : fminf(flight->base, to.y);
     return PLAZA_MOVE_ACCEPTED;
 }
@@ -89,12 +90,14 @@ static plaza_verdict follow_piece(plaza_flight *flight, const plaza_park *park, 
 plaza_verdict plaza_flight_follow(plaza_flight *flight, const plaza_park *park, const plaza_limits *limits,
                                   const plaza_stretch *stretch, plaza_speeds *boost) {
     *boost = flight->boost;
-    /* Time in which it does not move does not count: an app can be suspended in the middle of a jump. */
+    /* Time in which it does not move is left to the hang: an app can be suspended in the middle of a jump. */
     float distance = vec3_distance(stretch->from.position, stretch->to.position);
     if (distance == 0) return PLAZA_MOVE_ACCEPTED;
+    flight->moved_ms = stretch->to.time_ms;
+    flight->put_in_air = false;
     int64_t duration_ms = distance > STILL_DISTANCE ? stretch->to.time_ms - stretch->from.time_ms : 0;
     int pieces = plaza_stretch_pieces(duration_ms);
-    plaza_stretch piece = {.to = stretch->from, .revision = stretch->revision};
+    plaza_stretch piece = {.to = stretch->from, .revisions = stretch->revisions};
     for (int i = 1; i <= pieces; i++) {
         piece.from = piece.to;
         piece.to = plaza_stretch_at(park, stretch, (float)i / (float)pieces);
@@ -108,4 +111,21 @@ plaza_verdict plaza_flight_follow(plaza_flight *flight, const plaza_park *park, 
         if (flight->standing && piece.to.position.y - flight->base < 0.02F) flight->boost = nearby;
     }
     return PLAZA_MOVE_ACCEPTED;
+}
+
+void plaza_flight_check_footing(plaza_flight *flight, const plaza_park *park, const plaza_moment *moment,
+                                plaza_revisions revisions) {
+    float gap;
+    if (plaza_flight_support(park, moment, &gap) != PLAZA_UNSUPPORTED) return;
+    if (stands_on_the_past(park, revisions.footings, moment->position)) return;
+    flight->standing = false;
+    flight->airborne = true;
+}
+
+bool plaza_flight_is_hovering(const plaza_flight *flight, const plaza_park *park, const plaza_limits *limits,
+                              float height, float grace) {
+    if (limits->can_fly || flight->hang <= grace) return false;
+    plaza_flight later = *flight;
+    later.seconds += flight->hang - grace;
+    return height > highest_now(&later, park, limits) + park->info.step_height;
 }

@@ -20,10 +20,13 @@ typedef struct plaza_limits {
 } plaza_limits;
 
 typedef struct plaza_flight {
-    float base;         /* The height that it may have jumped from. */
-    float seconds;      /* That it has moved since it last touched anything underneath. */
-    plaza_speeds boost; /* What platforms may have added to its speed since it last stood. */
-    bool standing;
+    float base;              /* The height that it may have jumped from. */
+    float seconds;           /* That it has moved since it last touched anything underneath. */
+    plaza_speeds boost;      /* What platforms may have added to its speed since it last stood. */
+    float hang;              /* Seconds of this flight by the server's clock that no move accounts for. */
+    bool standing, airborne; /* On ground that is too steep it is neither. */
+    bool put_in_air; /* By the server. It may stay there, as a client does until the ground below has arrived. */
+    int64_t moved_ms;
 } plaza_flight;
 
 static inline plaza_limits plaza_park_limits(const plaza_park *park) {
@@ -41,5 +44,13 @@ plaza_support plaza_flight_support(const plaza_park *park, const plaza_moment *m
 /* Follows a stretch. `boost` gets what platforms may have added to the avatar's speed during it. */
 plaza_verdict plaza_flight_follow(plaza_flight *flight, const plaza_park *park, const plaza_limits *limits,
                                   const plaza_stretch *stretch, plaza_speeds *boost);
+
+/* For an avatar that has kept still. If what it stood on has gone, it is airborne from now on. */
+void plaza_flight_check_footing(plaza_flight *flight, const plaza_park *park, const plaza_moment *moment,
+                                plaza_revisions revisions);
+
+/* Whether an airborne avatar is too high, once its hang beyond `grace` seconds is counted as time in the air. */
+bool plaza_flight_is_hovering(const plaza_flight *flight, const plaza_park *park, const plaza_limits *limits,
+                              float height, float grace);
 
 #endif

@@ -77,6 +77,7 @@ struct plaza_park {
     plaza_world *world;
     /* By revision: where each recent change took a solid away from. */
     plaza_aabb vacated[PLAZA_PARK_RECENT_CHANGES];
+    plaza_aabb ever_vacated; /* Around all such places. It is set by the first change. */
 };
 
 /* ---- Putting one together */

@@ -93,11 +93,41 @@ bool plaza_park_is_clear(const plaza_park *park, plaza_vec3 from, plaza_vec3 to)
 typedef struct knowledge {
     const plaza_park *park;
     uint32_t revision;
+    const plaza_convex *trapped; /* The avatar, if changed solids that it is inside are to be ignored. Or NULL. */
 } knowledge;
 
-static bool is_known(const void *context, uint64_t fixture) {
+static bool is_known(const void *context, uint64_t index) {
     const knowledge *known = context;
-    return known->park->fixtures[fixture].revision <= known->revision;
+    const plaza_park_fixture *fixture = &known->park->fixtures[index];
+    if (fixture->revision > known->revision) return false;
+    if (!known->trapped || fixture->revision == 0) return true;
+    plaza_scope itself = fixed_solids(known->park);
+    itself.filter.only = fixture->collider;
+    return plaza_scope_overlap(&itself, known->trapped, NULL, 0) == 0;
+}
+
+static plaza_scope known_solids(const knowledge *known) {
+    plaza_scope scope = fixed_solids(known->park);
+    scope.admits = known->trapped || known->revision < known->park->info.revision ? is_known : NULL;
+    scope.context = known;
+    return scope;
+}
+
+bool plaza_park_had_room(const plaza_park *park, plaza_vec3 feet, plaza_revisions revisions) {
+    knowledge known = {park, revisions.solids, NULL};
+    plaza_scope scope = known_solids(&known);
+    plaza_convex avatar = lenient_avatar(park, feet);
+    return plaza_park_contains(park, feet) && plaza_scope_overlap(&scope, &avatar, NULL, 0) == 0;
+}
+
+/* A solid that was put down on an avatar may be left by any way. The way out depends on the size of the capsule and on
+ * the other solids around it, so a controller's way can lead deeper in by the validator's measure. */
+static bool escapes(const plaza_park *park, uint32_t revision, plaza_vec3 from, plaza_vec3 to) {
+    if (park->info.revision == 0) return false;
+    plaza_convex avatar = lenient_avatar(park, from);
+    knowledge known = {park, revision, &avatar};
+    plaza_scope scope = known_solids(&known);
+    return has_way(park, &scope, from, to);
 }
 
 /* Whether anything but its platform is against the avatar, and may be holding it while the platform moves on. */
@@ -136,16 +166,17 @@ bool plaza_park_has_passage(const plaza_park *park, const plaza_stretch *stretch
     plaza_moment from = stretch->from, to = stretch->to;
     if (!plaza_park_contains(park, to.position)) return false;
     if (to.platform && !plaza_park_is_aboard(park, to.platform, to.at_rest, TOLERANCE)) return false;
-    knowledge known = {park, stretch->revision};
-    plaza_scope scope = fixed_solids(park);
-    scope.admits = stretch->revision < park->info.revision ? is_known : NULL;
-    scope.context = &known;
+    knowledge known = {park, stretch->revisions.solids, NULL};
+    plaza_scope scope = known_solids(&known);
 
     /* A rider's way through the park is a curve. */
     int pieces = to.platform && to.platform == from.platform ? plaza_stretch_pieces(to.time_ms - from.time_ms) : 1;
     for (int i = 1; i <= pieces; i++, from = to) {
         to = plaza_stretch_at(park, stretch, (float)i / (float)pieces);
-        if (!has_way(park, &scope, from.position, to.position)) return false;
+        if (!has_way(park, &scope, from.position, to.position) &&
+            !escapes(park, known.revision, from.position, to.position)) {
+            return false;
+        }
         if (park->info.platform_count && !passes_platforms(park, scope, &from, &to)) return false;
     }
     return true;

@@ -13,11 +13,17 @@ typedef struct plaza_moment {
     int64_t time_ms;
 } plaza_moment;
 
-#define PLAZA_EVERY_REVISION UINT32_MAX
+/* How much of a changing park a client had when it moved. */
+typedef struct plaza_revisions {
+    uint32_t solids;   /* A solid that has changed since this revision cannot be held against the avatar. */
+    uint32_t footings; /* The avatar may stand where a solid has been since this one, which is no later. */
+} plaza_revisions;
+
+#define PLAZA_EVERY_REVISION ((plaza_revisions){UINT32_MAX, UINT32_MAX})
 
 typedef struct plaza_stretch {
     plaza_moment from, to;
-    uint32_t revision; /* A solid that has changed since then cannot be held against the avatar. */
+    plaza_revisions revisions;
 } plaza_stretch;
 
 static inline plaza_moment plaza_park_moment(const plaza_park *park, plaza_vec3 at_rest, uint32_t platform,
@@ -51,6 +57,8 @@ bool plaza_park_contains(const plaza_park *park, plaza_vec3 feet);
 
 /* Whether an avatar may be here: within the boundary, and in no solid that stays put. */
 bool plaza_park_has_room(const plaza_park *park, plaza_vec3 feet);
+/* Likewise, among the solids that a client had. */
+bool plaza_park_had_room(const plaza_park *park, plaza_vec3 feet, plaza_revisions revisions);
 
 /* Whether an avatar may go from one place to the other, as far as the solids that stay put are concerned. */
 bool plaza_park_is_clear(const plaza_park *park, plaza_vec3 from, plaza_vec3 to);

@@ -1,32 +1,64 @@
 #include "sim/park/validator.h"
 
-enum { SILENCE_MS = 2000 }; /* Twice the longest that a client with a working link waits between uploads. */
+enum {
+    SILENCE_MS = 2000, /* Twice the longest that a client with a working link waits between uploads. */
+    BURST_MS = PLAZA_BURST_SECONDS * 1000,
+    LONGEST_BACKLOG_MS = 45000, /* An upload's date is ambiguous soon after this. */
 
-static float full_budget(float max_speed) {
-    return max_speed * PLAZA_BURST_SECONDS + PLAZA_DISTANCE_SLACK;
+    /* A client that runs slowly simulates this much of each frame. */
+    HITCH_MS = 250,
+    /* Of one wait between uploads, no more than this is hang. So a suspension of any length fits the grace, the upload
+     * interval and the slack of a jump together, and a client that goes on uploading does not. */
+    LONGEST_HANG_MS = 750,
+    HANG_GRACE_MS = 600,
+};
+
+static float seconds_of(int64_t milliseconds) {
+    return (float)milliseconds / 1000;
+}
+
+static float full_budget(const plaza_validator *validator) {
+    return validator->limits.max_speed * seconds_of(validator->heard_ms - validator->earliest_ms) +
+           PLAZA_DISTANCE_SLACK;
 }
 
 plaza_validator plaza_validator_make(const plaza_park *park, plaza_vec3 feet, int64_t now_ms) {
-    return (plaza_validator){.limits = plaza_park_limits(park),
-                             .slack = PLAZA_DISTANCE_SLACK,
-                             .budget = full_budget(park->info.max_speed),
-                             .flight = plaza_flight_from(feet),
-                             .heard_ms = now_ms};
+    plaza_validator validator = {.limits = plaza_park_limits(park),
+                                 .slack = PLAZA_DISTANCE_SLACK,
+                                 .flight = plaza_flight_from(feet),
+                                 .heard_ms = now_ms,
+                                 .earliest_ms = now_ms - PLAZA_MAX_LEAD_MS};
+    validator.budget = full_budget(&validator);
+    return validator;
 }
 
-/* A silence earns its whole length, but only for a moment, so that standing about saves nothing up. */
-void plaza_validator_hear(plaza_validator *validator, int64_t now_ms) {
+/* A silence or a backlog earns its whole length, but only for a moment, so that standing about saves nothing up. */
+void plaza_validator_hear(plaza_validator *validator, int64_t now_ms, bool backlogged) {
     int64_t waited_ms = now_ms - validator->heard_ms;
-    float earned = validator->limits.max_speed * PLAZA_SPEED_TOLERANCE * (float)waited_ms / 1000;
-    float full = full_budget(validator->limits.max_speed);
-    validator->heard_ms = now_ms;
-    if (waited_ms >= SILENCE_MS) {
-        validator->budget = PLAZA_MIN(validator->budget, full) + earned;
+    if (backlogged || waited_ms >= SILENCE_MS) {
+        int64_t before_ms = validator->heard_ms - (backlogged ? LONGEST_BACKLOG_MS : BURST_MS);
+        validator->earliest_ms = PLAZA_MAX(validator->earliest_ms, before_ms);
         validator->catch_up_until_ms = now_ms + SILENCE_MS;
-    } else {
-        validator->budget += earned;
-        if (now_ms >= validator->catch_up_until_ms) validator->budget = PLAZA_MIN(validator->budget, full);
+    } else if (now_ms >= validator->catch_up_until_ms) {
+        validator->earliest_ms = PLAZA_MAX(validator->earliest_ms, now_ms - BURST_MS);
     }
+    validator->heard_ms = now_ms;
+    float earned = validator->limits.max_speed * PLAZA_SPEED_TOLERANCE * seconds_of(waited_ms);
+    validator->budget = PLAZA_MIN(validator->budget + earned, full_budget(validator));
+
+    if (!validator->flight.airborne || backlogged) return;
+    validator->flight.hang += seconds_of(PLAZA_MIN(waited_ms, LONGEST_HANG_MS));
+    validator->hitched = waited_ms > HITCH_MS;
+}
+
+bool plaza_validator_redate(const plaza_validator *validator, plaza_stretch *stretch) {
+    plaza_moment *from = &stretch->from, *to = &stretch->to;
+    int64_t late_ms = validator->earliest_ms - from->time_ms;
+    if (late_ms <= 0) return true;
+    if (from->platform || to->platform) return from->platform == to->platform && vec3_equal(from->at_rest, to->at_rest);
+    from->time_ms += late_ms;
+    to->time_ms = PLAZA_MIN(to->time_ms + late_ms, PLAZA_MAX(to->time_ms, validator->heard_ms));
+    return true;
 }
 
 /* The part of a move that the avatar must have made by itself. */
@@ -49,7 +81,7 @@ plaza_verdict plaza_validator_judge(plaza_validator *validator, const plaza_park
     if (verdict != PLAZA_MOVE_ACCEPTED) return verdict;
 
     /* The slack is a running account. Granted afresh for each stretch, it would add up over many short ones. */
-    float seconds = (float)(stretch->to.time_ms - stretch->from.time_ms) / 1000;
+    float seconds = seconds_of(stretch->to.time_ms - stretch->from.time_ms);
     float distance =
         own_distance(validator, park, vec3_sub(stretch->to.position, stretch->from.position), boost, seconds);
     float slack = validator->slack + validator->limits.max_speed * PLAZA_SPEED_TOLERANCE * seconds - distance;
@@ -57,6 +89,16 @@ plaza_verdict plaza_validator_judge(plaza_validator *validator, const plaza_park
 
     validator->slack = PLAZA_MIN(slack, PLAZA_DISTANCE_SLACK);
     validator->budget -= distance;
+    /* One frame of a client that runs slowly accounts for the whole wait before it. */
+    float flown = PLAZA_MAX(flight.seconds - validator->flight.seconds, 0);
+    if (validator->hitched) flown *= (float)LONGEST_HANG_MS / HITCH_MS;
+    flight.hang = PLAZA_MAX(flight.hang - flown, 0);
     validator->flight = flight;
     return PLAZA_MOVE_ACCEPTED;
+}
+
+bool plaza_validator_is_hovering(const plaza_validator *validator, const plaza_park *park, float height,
+                                 int64_t upload_interval_ms) {
+    return plaza_flight_is_hovering(&validator->flight, park, &validator->limits, height,
+                                    seconds_of(HANG_GRACE_MS + upload_interval_ms));
 }

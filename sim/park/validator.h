@@ -19,17 +19,28 @@ typedef struct plaza_validator {
     plaza_limits limits;
     float slack;  /* What is left of PLAZA_DISTANCE_SLACK. */
     float budget; /* Metres earned by the server's own clock. */
+    bool hitched; /* The client may have been suspended just before its last upload. */
     plaza_flight flight;
     int64_t heard_ms, catch_up_until_ms;
+    int64_t earliest_ms; /* Whatever the client did before this time, it has had the chance to upload. */
 } plaza_validator;
 
-/* For an avatar at this place, with the park's limits. */
+/* For an avatar at this place, with the park's limits. It earns its travel from now on. */
 plaza_validator plaza_validator_make(const plaza_park *park, plaza_vec3 feet, int64_t now_ms);
 
-/* Call it for every upload, with or without samples, before judging any. */
-void plaza_validator_hear(plaza_validator *validator, int64_t now_ms);
+/* Call it for every upload, with or without samples, before judging any. `backlogged` says that the server has lately
+ * been paused, so that the upload may have waited for any time. */
+void plaza_validator_hear(plaza_validator *validator, int64_t now_ms, bool backlogged);
+
+/* Moves a stretch that begins before earliest_ms up to that time, so that no date reopens a door or brings a platform
+ * back. Returns false for one that cannot be moved, because it boards, leaves or walks on a platform. */
+bool plaza_validator_redate(const plaza_validator *validator, plaza_stretch *stretch);
 
 /* A refused stretch costs nothing. */
 plaza_verdict plaza_validator_judge(plaza_validator *validator, const plaza_park *park, const plaza_stretch *stretch);
+
+/* Call it after an upload, if the avatar is airborne. `height` is that of its last sample. */
+bool plaza_validator_is_hovering(const plaza_validator *validator, const plaza_park *park, float height,
+                                 int64_t upload_interval_ms);
 
 #endif

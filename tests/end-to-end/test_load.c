@@ -52,6 +52,15 @@ TEST(a_hard_trace_is_shown_faithfully_alone_and_in_a_crowd) {
     assert_near(report.clients_connected, 312, 0);
 }
 
+TEST(more_snapshots_are_never_worse_for_those_who_upload_seldom) {
+    static const char *const rates[] = {"--snapshot-hz=1", "--snapshot-hz=2", "--snapshot-hz=5", "--snapshot-hz=10"};
+    for (size_t i = 0; i < PLAZA_COUNT(rates); i++) {
+        assert_ok(RUN_LOAD(&report, &error, "--trace", write_trace(), "--upload-hz=1", rates[i]));
+        assert_sound(&report);
+        assert_between(report.path_error_cm_p95, 0.1, 3);
+    }
+}
+
 TEST(live_playback_is_nearer_to_the_present) {
     assert_ok(RUN_LOAD(&report, &error, "--clients=40", MOBILE_LINK));
     double faithful = report.live_error_cm_mean;
@@ -215,6 +224,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(at_the_festival_bots_do_all_that_it_offers_and_motion_stays_true),
         cmocka_unit_test(a_hard_trace_is_shown_faithfully_alone_and_in_a_crowd),
+        cmocka_unit_test(more_snapshots_are_never_worse_for_those_who_upload_seldom),
         cmocka_unit_test(live_playback_is_nearer_to_the_present),
         cmocka_unit_test(four_thousand_strollers_get_under_4_kb_a_second_each),
         cmocka_unit_test(every_scenario_is_sound_on_a_mobile_link),

@@ -26,7 +26,7 @@ static void wander(const char *path, int64_t steps, float least_height) {
         plaza_controller_step(&body, park->world, wish, plaza_random_below(&random, 60) == 0, 0.016F,
                               (step + 1) * 16000, NULL);
         plaza_stretch stretch = stretch_of(park, from, body.state.position, step * 16, step * 16 + 16);
-        plaza_validator_hear(&validator, stretch.to.time_ms);
+        plaza_validator_hear(&validator, stretch.to.time_ms, false);
         assert_int_equal(plaza_validator_judge(&validator, park, &stretch), PLAZA_MOVE_ACCEPTED);
         highest = fmaxf(highest, body.state.position.y);
     }
@@ -41,7 +41,7 @@ TEST(a_wild_run_with_the_controller_never_displeases_the_validator) {
 
 static plaza_verdict judge(const plaza_park *park, plaza_vec3 to, int64_t to_ms) {
     plaza_validator validator = plaza_validator_make(park, vec3(0, 0, 0), 0);
-    for (int64_t now_ms = 0; now_ms <= 60000; now_ms += 1000) plaza_validator_hear(&validator, now_ms);
+    for (int64_t now_ms = 0; now_ms <= 60000; now_ms += 1000) plaza_validator_hear(&validator, now_ms, false);
     plaza_stretch stretch = stretch_of(park, vec3(0, 0, 0), to, 0, to_ms);
     return plaza_validator_judge(&validator, park, &stretch);
 }
@@ -69,7 +69,7 @@ static plaza_verdict go(plaza_park *park, plaza_vec3 *at, plaza_vec3 velocity) {
     plaza_verdict verdict = PLAZA_MOVE_ACCEPTED;
     for (int64_t ms = 0; ms < 10000 && verdict == PLAZA_MOVE_ACCEPTED; ms += 100) {
         plaza_stretch stretch = stretch_of(park, *at, vec3_add_scaled(*at, velocity, 0.1F), ms, ms + 100);
-        plaza_validator_hear(&validator, ms + 100);
+        plaza_validator_hear(&validator, ms + 100, false);
         verdict = plaza_validator_judge(&validator, park, &stretch);
         if (verdict == PLAZA_MOVE_ACCEPTED) *at = stretch.to.position;
     }
@@ -113,7 +113,7 @@ TEST(stopping_and_starting_gets_no_further_through_the_air_than_a_jump) {
             plaza_moment at = stretch.to;
             stretch = stretch_of(park, at.position, vec3(at.position.x + (n % 2 ? strides[i] : 0), 10, 0), at.time_ms,
                                  at.time_ms + (n % 2 ? 1 : 99));
-            plaza_validator_hear(&validator, stretch.to.time_ms);
+            plaza_validator_hear(&validator, stretch.to.time_ms, false);
             verdict = plaza_validator_judge(&validator, park, &stretch);
         }
         assert_int_equal(verdict, PLAZA_MOVE_FLYING);
@@ -190,9 +190,9 @@ TEST(a_silence_earns_its_length_but_cannot_be_saved_up) {
     plaza_park *park = park_with("");
     plaza_validator validator = plaza_validator_make(park, vec3(0, 0, 0), 0), hoarder = validator;
     plaza_stretch far = stretch_of(park, vec3(0, 0, 0), vec3(190, 0, 0), 0, 20000);
-    plaza_validator_hear(&validator, 20000);
+    plaza_validator_hear(&validator, 20000, false);
     assert_int_equal(plaza_validator_judge(&validator, park, &far), PLAZA_MOVE_ACCEPTED);
-    for (int64_t now_ms = 2500; now_ms <= 20000; now_ms += 2500) plaza_validator_hear(&hoarder, now_ms);
+    for (int64_t now_ms = 2500; now_ms <= 20000; now_ms += 2500) plaza_validator_hear(&hoarder, now_ms, false);
     assert_int_equal(plaza_validator_judge(&hoarder, park, &far), PLAZA_MOVE_TOO_FAST);
     plaza_park_destroy(park);
 }
@@ -204,7 +204,7 @@ TEST(many_tiny_stretches_earn_no_extra_slack) {
     do {
         plaza_moment at = stretch.to;
         stretch = stretch_of(park, at.position, vec3(at.position.x + 0.02F, 0, 0), at.time_ms, at.time_ms + 1);
-        plaza_validator_hear(&validator, stretch.to.time_ms);
+        plaza_validator_hear(&validator, stretch.to.time_ms, false);
     } while (plaza_validator_judge(&validator, park, &stretch) == PLAZA_MOVE_ACCEPTED);
     assert_between(stretch.to.position.x, 1, 1.1);
     plaza_park_destroy(park);
