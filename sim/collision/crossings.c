@@ -8,7 +8,7 @@ typedef struct passage {
     plaza_convex end;
     dvec origin; /* Of its centre. */
     uint32_t reason;
-    uint32_t still_in; /* One bit for each of the overlaps before. */
+    uint32_t judged, still_in; /* One bit for each of the overlaps before. */
     float left_at[PLAZA_MAX_OVERLAPS];
     plaza_crossings *crossings;
 
@@ -37,15 +37,20 @@ static uint32_t place_of(const plaza_overlaps *overlaps, plaza_collider_id trigg
     return place;
 }
 
+/* Each of the overlaps before may yet add an exit. */
+static bool has_room(const passage *move) {
+    return move->crossings->count + 2 + move->before->count <= PLAZA_MAX_CROSSINGS;
+}
+
 static void report_trigger(passage *move) {
     if (!move->trigger) return;
     if (move->place < move->before->count) {
+        move->judged |= 1U << move->place;
         move->still_in |= (uint32_t)move->stays << move->place;
         move->left_at[move->place] = (float)fmax(move->last, 0);
         return;
     }
-    bool has_room = move->crossings->count + 2 + move->before->count <= PLAZA_MAX_CROSSINGS;
-    if (!has_room || (!move->stays && move->first > 1)) return;
+    if (!has_room(move) || (!move->stays && move->first > 1)) return;
     plaza_crossing crossing = {
         {move->trigger->id, move->trigger->collider.user, plaza_world_disablings(move->scope->world, move->trigger)},
         move->first > 1 ? 0 : (float)move->first,
@@ -81,6 +86,10 @@ static void try_piece(plaza_search *search, const plaza_convex *piece) {
         begin_trigger(move, search->slot);
     }
     bool was_in = move->place < move->before->count;
+    if (!was_in && !has_room(move)) {
+        search->reach = -1;
+        return;
+    }
     move->stays = move->stays || plaza_convex_overlap(&move->end, piece);
     search->settled = was_in && move->stays;
     if (search->settled || dvec_dot(move->delta, move->delta) == 0) return;
@@ -101,6 +110,21 @@ uint32_t plaza_trigger_withdrawal(const plaza_world *world, const plaza_overlap 
     return plaza_world_disablings(world, slot) == overlap->disablings ? PLAZA_TRIGGER_MOVED : PLAZA_TRIGGER_DISABLED;
 }
 
+static void search_triggers(passage *move, plaza_collider_id only, plaza_vec3 delta) {
+    plaza_scope triggers = *move->scope;
+    triggers.filter.flags = PLAZA_FIND_TRIGGERS | PLAZA_SKIP_SOLIDS;
+    triggers.filter.only = only;
+    plaza_search_run(&move->search, &triggers, plaza_convex_bounds(&move->end), vec3_scale(delta, -1));
+    report_trigger(move);
+    move->trigger = NULL;
+}
+
+static void judge_overlaps(passage *move, plaza_vec3 delta) {
+    for (uint32_t i = 0; i < move->before->count; i++) {
+        if (!(move->judged >> i & 1)) search_triggers(move, move->before->list[i].trigger, delta);
+    }
+}
+
 void plaza_find_crossings(const plaza_scope *scope, const plaza_overlaps *overlaps, const plaza_convex *shape,
                           plaza_vec3 delta, int64_t elapsed_us, uint32_t reason, plaza_crossings *crossings) {
     passage move = {.search = {.visit = try_piece, .rewind_us = elapsed_us},
@@ -110,12 +134,12 @@ void plaza_find_crossings(const plaza_scope *scope, const plaza_overlaps *overla
                     .origin = dvec_sub(shape->center, dvec_from(delta)),
                     .reason = reason,
                     .crossings = crossings};
-
-    plaza_scope triggers = *scope;
-    triggers.filter.flags = PLAZA_FIND_TRIGGERS | PLAZA_SKIP_SOLIDS;
     crossings->count = 0;
-    plaza_search_run(&move.search, &triggers, plaza_convex_bounds(shape), vec3_scale(delta, -1));
-    report_trigger(&move);
+    /* However many triggers overlap here, one who stays in as many as it can be in enters none of them. */
+    if (overlaps->count == PLAZA_MAX_OVERLAPS) judge_overlaps(&move, delta);
+    if (move.still_in == (1U << PLAZA_MAX_OVERLAPS) - 1) return;
+    search_triggers(&move, 0, delta);
+    if (!has_room(&move)) judge_overlaps(&move, delta); /* The search ended early. */
 
     for (uint32_t i = 0; i < overlaps->count; i++) {
         if (move.still_in >> i & 1) continue;

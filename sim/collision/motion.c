@@ -33,6 +33,11 @@ plaza_status plaza_motion_create(plaza_vec3 pivot, const plaza_keyframe *keyfram
     motion->pivot = pivot;
     motion->count = count;
     memcpy(motion->keyframes, keyframes, count * sizeof *keyframes);
+    motion->offsets = aabb_empty();
+    for (uint32_t i = 0; i < count; i++) {
+        motion->offsets = aabb_include(motion->offsets, keyframes[i].offset);
+        motion->turns |= keyframes[i].yaw != 0;
+    }
     *out = motion;
     return PLAZA_OK;
 }
@@ -58,15 +63,12 @@ static float reach_from_pivot(const plaza_motion *motion, plaza_aabb bounds) {
 }
 
 plaza_aabb plaza_motion_envelope(const plaza_motion *motion, plaza_aabb bounds) {
-    plaza_aabb offsets = aabb_empty(), turned = bounds;
-    float reach = reach_from_pivot(motion, bounds);
-    for (const plaza_keyframe *key = motion->keyframes; key < motion->keyframes + motion->count; key++) {
-        offsets = aabb_include(offsets, key->offset);
-        if (key->yaw == 0) continue;
-        turned = (plaza_aabb){{motion->pivot.x - reach, bounds.min.y, motion->pivot.z - reach},
+    if (motion->turns) {
+        float reach = reach_from_pivot(motion, bounds);
+        bounds = (plaza_aabb){{motion->pivot.x - reach, bounds.min.y, motion->pivot.z - reach},
                               {motion->pivot.x + reach, bounds.max.y, motion->pivot.z + reach}};
     }
-    return (plaza_aabb){vec3_add(turned.min, offsets.min), vec3_add(turned.max, offsets.max)};
+    return (plaza_aabb){vec3_add(bounds.min, motion->offsets.min), vec3_add(bounds.max, motion->offsets.max)};
 }
 
 plaza_speeds plaza_motion_top_speeds(const plaza_motion *motion, plaza_aabb bounds) {

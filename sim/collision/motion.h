@@ -10,6 +10,8 @@ enum { PLAZA_MAX_KEYFRAMES = 1024 };
 
 typedef struct plaza_motion {
     plaza_vec3 pivot;
+    plaza_aabb offsets; /* Holds those of all keyframes. */
+    uint32_t turns;     /* Whether any keyframe has a yaw. */
     uint32_t count;
     plaza_keyframe keyframes[];
 } plaza_motion;

@@ -5,6 +5,7 @@ typedef struct region {
     plaza_search *search;
     const plaza_scope *scope;
     plaza_vec3 center, half, delta;
+    plaza_tree_kind kind;
 } region;
 
 /* One tree on the way down. It belongs to the world, a group or a shape. */
@@ -12,7 +13,7 @@ typedef struct level {
     const region *region;
     void (*enter)(const struct level *level, uint32_t proxy);
     const plaza_transform *transform; /* From its coordinates to the world's. */
-    const plaza_group *group;
+    const plaza_subtree *subtree;
     const plaza_shape *shape;
 } level;
 
@@ -83,8 +84,6 @@ static bool is_present(const plaza_scope *scope, const plaza_slot *slot) {
 static bool is_wanted(const plaza_scope *scope, const plaza_slot *slot) {
     const plaza_filter *filter = &scope->filter;
     const plaza_collider *collider = &slot->collider;
-    bool trigger = collider->flags & PLAZA_COLLIDER_TRIGGER;
-    if (trigger ? !(filter->flags & PLAZA_FIND_TRIGGERS) : filter->flags & PLAZA_SKIP_SOLIDS) return false;
     return is_present(scope, slot) && (!filter->layers || filter->layers >> collider->layer & 1) &&
            (!filter->parts || filter->parts >> collider->part & 1) &&
            (!scope->admits || scope->admits(scope->context, collider->user));
@@ -99,44 +98,66 @@ static void enter_collider(const region *area, const plaza_slot *slot, const pla
 
 static void enter_member(const level *tree, uint32_t proxy) {
     const plaza_scope *scope = tree->region->scope;
-    const plaza_slot *slot = &scope->world->slots[tree->group->members[proxy]];
+    const plaza_slot *slot = &scope->world->slots[tree->subtree->members[proxy]];
     if (!is_wanted(scope, slot)) return;
     plaza_transform transform = transform_compose(tree->transform, &slot->collider.transform);
     enter_collider(tree->region, slot, &transform);
 }
 
+/* The region as something that has this motion sees it. */
+static region relative_to(const plaza_motion *motion, region area) {
+    if (!motion || !area.search->rewind_us) return area;
+    int64_t now_us = area.scope->filter.time_us;
+    plaza_vec3 end =
+        plaza_motion_carry(motion, vec3_add(area.center, area.delta), now_us - area.search->rewind_us, now_us);
+    area.delta = vec3_sub(end, area.center);
+    return area;
+}
+
 static void enter_slot(const level *tree, uint32_t proxy) {
     const plaza_scope *scope = tree->region->scope;
     const plaza_slot *slot = &scope->world->slots[proxy];
-    if (slot->shape ? !is_wanted(scope, slot) : !is_present(scope, slot) || slot->group->count == 0) return;
+    if (slot->shape ? !is_wanted(scope, slot) : !is_present(scope, slot)) return;
     plaza_transform transform = plaza_world_transform(scope->world, slot, scope->filter.time_us);
     if (slot->shape) {
         enter_collider(tree->region, slot, &transform);
         return;
     }
-    region area = *tree->region;
-    if (slot->group->motion && area.search->rewind_us) {
-        int64_t now_us = scope->filter.time_us;
-        plaza_vec3 end = plaza_motion_carry(slot->group->motion, vec3_add(area.center, area.delta),
-                                            now_us - area.search->rewind_us, now_us);
-        area.delta = vec3_sub(end, area.center);
+    const plaza_subtree *subtree = &slot->group->subtrees[tree->region->kind];
+    region area = relative_to(slot->group->motion, *tree->region);
+    level members = {&area, enter_member, &transform, .subtree = subtree};
+    walk_placed(&members, subtree->bvh, subtree->largest_radius);
+}
+
+static void enter_only(const region *whole) {
+    const plaza_scope *scope = whole->scope;
+    const plaza_slot *only = plaza_world_find(scope->world, scope->filter.only);
+    if (!only ||
+        (only->shape ? plaza_slot_tree_kind(only) != whole->kind : !only->group->subtrees[whole->kind].count)) {
+        return;
     }
-    level members = {&area, enter_member, &transform, .group = slot->group};
-    walk_placed(&members, slot->group->bvh, slot->group->largest_radius);
+    const plaza_slot *owner = plaza_world_owner(scope->world, only);
+    if (owner && !is_present(scope, owner)) return;
+    region area = relative_to(plaza_world_motion(scope->world, only), *whole);
+    enter_slot(&(level){.region = &area}, (uint32_t)only->id);
+}
+
+static void search_tree(region *area, plaza_tree_kind kind) {
+    area->kind = kind;
+    if (area->scope->filter.only) {
+        enter_only(area);
+        return;
+    }
+    level top = {.region = area, .enter = enter_slot};
+    walk(&top, area->scope->world->trees[kind], aabb_around(area->center, area->half), area->delta);
 }
 
 void plaza_search_run(plaza_search *search, const plaza_scope *scope, plaza_aabb bounds, plaza_vec3 delta) {
     /* The trees hold floats, and the exact tests doubles. The margin covers what lies between them. */
     plaza_vec3 center = aabb_center(bounds), far = vec3_add(vec3_abs(center), vec3_abs(delta));
     plaza_vec3 margin = vec3_splat(1e-4F + 4e-7F * (far.x + far.y + far.z));
-    region area = {search, scope, center, vec3_add_scaled(margin, aabb_size(bounds), 0.500001F), delta};
-    level top = {.region = &area, .enter = enter_slot};
+    region area = {search, scope, center, vec3_add_scaled(margin, aabb_size(bounds), 0.500001F), .delta = delta};
     search->reach = 1;
-    if (!scope->filter.only) {
-        walk(&top, scope->world->bvh, aabb_around(area.center, area.half), delta);
-        return;
-    }
-    const plaza_slot *only = plaza_world_find(scope->world, scope->filter.only);
-    const plaza_slot *owner = only ? plaza_world_owner(scope->world, only) : NULL;
-    if (only && (!owner || is_present(scope, owner))) enter_slot(&top, (uint32_t)only->id);
+    if (!(scope->filter.flags & PLAZA_SKIP_SOLIDS)) search_tree(&area, PLAZA_SOLID_TREE);
+    if (scope->filter.flags & PLAZA_FIND_TRIGGERS && search->reach >= 0) search_tree(&area, PLAZA_TRIGGER_TREE);
 }

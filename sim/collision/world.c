@@ -19,9 +19,9 @@ plaza_status plaza_world_create(uint32_t capacity, const plaza_allocator *alloca
     if (!world) return PLAZA_OUT_OF_MEMORY(error);
     world->allocator = plaza_allocator_copy(allocator);
     world->capacity = capacity;
-    world->bvh = plaza_bvh_create(allocator, capacity);
+    for (size_t i = 0; i < PLAZA_TREE_KINDS; i++) world->trees[i] = plaza_bvh_create(allocator, capacity);
     world->slots = plaza_alloc(allocator, capacity, sizeof *world->slots);
-    if (!world->bvh || !world->slots) {
+    if (!world->trees[PLAZA_SOLID_TREE] || !world->trees[PLAZA_TRIGGER_TREE] || !world->slots) {
         plaza_world_destroy(world);
         return PLAZA_OUT_OF_MEMORY(error);
     }
@@ -32,8 +32,10 @@ plaza_status plaza_world_create(uint32_t capacity, const plaza_allocator *alloca
 static void vacate(plaza_world *world, plaza_slot *slot) {
     plaza_shape_release(slot->shape);
     if (slot->group) {
-        plaza_bvh_destroy(slot->group->bvh);
-        plaza_free(&world->allocator, slot->group->members);
+        for (size_t i = 0; i < PLAZA_TREE_KINDS; i++) {
+            plaza_bvh_destroy(slot->group->subtrees[i].bvh);
+            plaza_free(&world->allocator, slot->group->subtrees[i].members);
+        }
         plaza_free(&world->allocator, slot->group->motion);
         plaza_free(&world->allocator, slot->group);
     }
@@ -45,18 +47,23 @@ static void vacate(plaza_world *world, plaza_slot *slot) {
 void plaza_world_destroy(plaza_world *world) {
     if (!world) return;
     for (uint32_t i = 0; world->slots && i < world->used; i++) vacate(world, &world->slots[i]);
-    plaza_bvh_destroy(world->bvh);
+    for (size_t i = 0; i < PLAZA_TREE_KINDS; i++) plaza_bvh_destroy(world->trees[i]);
     plaza_free(&world->allocator, world->slots);
     plaza_free(&world->allocator, world);
 }
 
 /* ---- Keeping the trees up to date */
 
-static plaza_aabb bounds_of(const plaza_slot *slot) {
+static plaza_aabb bounds_of(const plaza_slot *collider) {
+    return plaza_shape_bounds(collider->shape, &collider->collider.transform);
+}
+
+/* Of a group's members of one kind, wherever its motion takes them. */
+static plaza_aabb group_bounds(const plaza_slot *slot, plaza_tree_kind kind) {
     const plaza_transform *transform = &slot->collider.transform;
-    if (slot->shape) return plaza_shape_bounds(slot->shape, transform);
-    plaza_aabb bounds = transform_bounds(transform, plaza_bvh_bounds(slot->group->bvh));
-    bounds = aabb_widen(bounds, vec3_splat(plaza_swelling(slot->group->largest_radius, transform)));
+    const plaza_subtree *subtree = &slot->group->subtrees[kind];
+    plaza_aabb bounds = transform_bounds(transform, plaza_bvh_bounds(subtree->bvh));
+    bounds = aabb_widen(bounds, vec3_splat(plaza_swelling(subtree->largest_radius, transform)));
     return slot->group->motion ? plaza_motion_envelope(slot->group->motion, bounds) : bounds;
 }
 
@@ -64,65 +71,87 @@ static plaza_slot *owner_of(plaza_world *world, const plaza_slot *slot) {
     return slot->collider.owner ? &world->slots[(uint32_t)slot->collider.owner] : NULL;
 }
 
-static void note_radius(plaza_group *group, const plaza_slot *member) {
+static void note_radius(plaza_subtree *subtree, const plaza_slot *member) {
     if (member->shape->radius == 0) return;
     float radius = member->shape->radius * plaza_transform_stretch(&member->collider.transform);
-    group->largest_radius = PLAZA_MAX(group->largest_radius, radius);
+    subtree->largest_radius = PLAZA_MAX(subtree->largest_radius, radius);
+}
+
+static void refit_group(plaza_world *world, const plaza_slot *slot, plaza_tree_kind kind) {
+    if (slot->group->subtrees[kind].count == 0) return;
+    plaza_bvh_move(world->trees[kind], (uint32_t)slot->id, group_bounds(slot, kind));
 }
 
 static void refit(plaza_world *world, plaza_slot *slot) {
     plaza_slot *owner = owner_of(world, slot);
+    plaza_tree_kind kind = plaza_slot_tree_kind(slot);
     slot->collider.revision++;
-    if (owner) {
-        note_radius(owner->group, slot);
-        plaza_bvh_move(owner->group->bvh, slot->proxy, bounds_of(slot));
-        slot = owner;
+    if (slot->group) {
+        refit_group(world, slot, PLAZA_SOLID_TREE);
+        refit_group(world, slot, PLAZA_TRIGGER_TREE);
+    } else if (owner) {
+        note_radius(&owner->group->subtrees[kind], slot);
+        plaza_bvh_move(owner->group->subtrees[kind].bvh, slot->proxy, bounds_of(slot));
+        refit_group(world, owner, kind);
+    } else {
+        plaza_bvh_move(world->trees[kind], (uint32_t)slot->id, bounds_of(slot));
     }
-    if (slot->shape || slot->group->count) plaza_bvh_move(world->bvh, (uint32_t)slot->id, bounds_of(slot));
 }
 
-static bool make_room_in(plaza_world *world, plaza_group *group) {
-    if (group->count < group->capacity) return true;
-    uint32_t capacity = PLAZA_MAX(2 * group->capacity, 8);
+static bool make_room_in(plaza_world *world, plaza_subtree *subtree) {
+    if (subtree->count < subtree->capacity) return true;
+    uint32_t capacity = PLAZA_MAX(2 * subtree->capacity, 8);
     uint32_t *members = plaza_alloc(&world->allocator, capacity, sizeof *members);
     plaza_bvh *bvh = members ? plaza_bvh_create(&world->allocator, capacity) : NULL;
     if (!bvh) {
         plaza_free(&world->allocator, members);
         return false;
     }
-    for (uint32_t i = 0; i < group->count; i++) {
-        members[i] = group->members[i];
+    for (uint32_t i = 0; i < subtree->count; i++) {
+        members[i] = subtree->members[i];
         plaza_bvh_insert(bvh, i, bounds_of(&world->slots[members[i]]));
     }
-    plaza_bvh_destroy(group->bvh);
-    plaza_free(&world->allocator, group->members);
-    group->bvh = bvh;
-    group->members = members;
-    group->capacity = capacity;
+    plaza_bvh_destroy(subtree->bvh);
+    plaza_free(&world->allocator, subtree->members);
+    subtree->bvh = bvh;
+    subtree->members = members;
+    subtree->capacity = capacity;
     return true;
 }
 
-static void seat(plaza_group *group, plaza_slot *member, uint32_t proxy) {
+static void seat(plaza_subtree *subtree, plaza_slot *member, uint32_t proxy) {
     member->proxy = proxy;
-    group->members[proxy] = (uint32_t)member->id;
-    plaza_bvh_insert(group->bvh, proxy, bounds_of(member));
+    subtree->members[proxy] = (uint32_t)member->id;
+    plaza_bvh_insert(subtree->bvh, proxy, bounds_of(member));
 }
 
 static void join_group(plaza_world *world, plaza_slot *owner, plaza_slot *member) {
-    note_radius(owner->group, member);
-    seat(owner->group, member, owner->group->count++);
-    (owner->group->count == 1 ? plaza_bvh_insert : plaza_bvh_move)(world->bvh, (uint32_t)owner->id, bounds_of(owner));
+    plaza_tree_kind kind = plaza_slot_tree_kind(member);
+    plaza_subtree *subtree = &owner->group->subtrees[kind];
+    note_radius(subtree, member);
+    seat(subtree, member, subtree->count++);
+    (subtree->count == 1 ? plaza_bvh_insert : plaza_bvh_move)(world->trees[kind], (uint32_t)owner->id,
+                                                              group_bounds(owner, kind));
 }
 
 static void leave_group(plaza_world *world, const plaza_slot *owner, const plaza_slot *member) {
-    plaza_group *group = owner->group;
-    uint32_t last = --group->count;
-    plaza_bvh_remove(group->bvh, member->proxy);
+    plaza_tree_kind kind = plaza_slot_tree_kind(member);
+    plaza_subtree *subtree = &owner->group->subtrees[kind];
+    uint32_t last = --subtree->count;
+    plaza_bvh_remove(subtree->bvh, member->proxy);
     if (member->proxy != last) {
-        plaza_bvh_remove(group->bvh, last);
-        seat(group, &world->slots[group->members[last]], member->proxy);
+        plaza_bvh_remove(subtree->bvh, last);
+        seat(subtree, &world->slots[subtree->members[last]], member->proxy);
     }
-    if (last == 0) plaza_bvh_remove(world->bvh, (uint32_t)owner->id);
+    if (last == 0) plaza_bvh_remove(world->trees[kind], (uint32_t)owner->id);
+}
+
+static void remove_members(plaza_world *world, const plaza_slot *owner) {
+    for (size_t kind = 0; kind < PLAZA_TREE_KINDS; kind++) {
+        const plaza_subtree *subtree = &owner->group->subtrees[kind];
+        if (subtree->count) plaza_bvh_remove(world->trees[kind], (uint32_t)owner->id);
+        for (uint32_t i = 0; i < subtree->count; i++) vacate(world, &world->slots[subtree->members[i]]);
+    }
 }
 
 /* ---- Changes */
@@ -179,14 +208,15 @@ plaza_status plaza_world_add(plaza_world *world, plaza_shape *shape, const plaza
     if (status == PLAZA_OK) status = check_room(world, error);
     if (status == PLAZA_OK && whole.owner) status = look_up_group(world, whole.owner, &owner, error);
     if (status != PLAZA_OK) return status;
-    if (owner && !make_room_in(world, owner->group)) return PLAZA_OUT_OF_MEMORY(error);
+    plaza_tree_kind kind = whole.flags & PLAZA_COLLIDER_TRIGGER ? PLAZA_TRIGGER_TREE : PLAZA_SOLID_TREE;
+    if (owner && !make_room_in(world, &owner->group->subtrees[kind])) return PLAZA_OUT_OF_MEMORY(error);
 
     plaza_slot *slot = occupy(world, whole);
     slot->shape = plaza_shape_retain(shape);
     if (owner) {
         join_group(world, owner, slot);
     } else {
-        plaza_bvh_insert(world->bvh, (uint32_t)slot->id, bounds_of(slot));
+        plaza_bvh_insert(world->trees[kind], (uint32_t)slot->id, bounds_of(slot));
     }
     if (id) *id = slot->id;
     return PLAZA_OK;
@@ -211,11 +241,10 @@ plaza_status plaza_world_remove(plaza_world *world, plaza_collider_id id, plaza_
     if (status != PLAZA_OK) return status;
     if (slot->collider.owner) {
         leave_group(world, owner_of(world, slot), slot);
-    } else if (slot->shape || slot->group->count) {
-        plaza_bvh_remove(world->bvh, (uint32_t)id);
-    }
-    for (uint32_t i = 0; slot->group && i < slot->group->count; i++) {
-        vacate(world, &world->slots[slot->group->members[i]]);
+    } else if (slot->group) {
+        remove_members(world, slot);
+    } else {
+        plaza_bvh_remove(world->trees[plaza_slot_tree_kind(slot)], (uint32_t)id);
     }
     vacate(world, slot);
     world->withdrawals++;
@@ -283,12 +312,14 @@ plaza_status plaza_world_set_motion(plaza_world *world, plaza_collider_id group,
 }
 
 void plaza_world_optimize(plaza_world *world) {
-    for (plaza_slot *slot = world->slots; slot < world->slots + world->used; slot++) {
-        if (!slot->group || slot->group->count == 0) continue;
-        plaza_bvh_rebuild(slot->group->bvh);
-        plaza_bvh_move(world->bvh, (uint32_t)slot->id, bounds_of(slot));
+    for (plaza_tree_kind kind = 0; kind < PLAZA_TREE_KINDS; kind++) {
+        for (plaza_slot *slot = world->slots; slot < world->slots + world->used; slot++) {
+            if (!slot->group || slot->group->subtrees[kind].count == 0) continue;
+            plaza_bvh_rebuild(slot->group->subtrees[kind].bvh);
+            refit_group(world, slot, kind);
+        }
+        plaza_bvh_rebuild(world->trees[kind]);
     }
-    plaza_bvh_rebuild(world->bvh);
 }
 
 /* ---- Reading */

@@ -5,12 +5,19 @@
 #include "sim/collision/motion.h"
 #include "sim/collision/shape.h"
 
-/* A group's members lie in a tree of their own, in the group's coordinates. */
-typedef struct plaza_group {
+/* Solids and triggers lie in separate trees, so that a query for one kind costs nothing for the other. */
+typedef enum plaza_tree_kind { PLAZA_SOLID_TREE, PLAZA_TRIGGER_TREE, PLAZA_TREE_KINDS } plaza_tree_kind;
+
+/* A group's members of one kind, in the group's coordinates. */
+typedef struct plaza_subtree {
     plaza_bvh *bvh;
     uint32_t *members; /* The slot of each proxy. */
     uint32_t count, capacity;
     float largest_radius; /* That a member has ever had. */
+} plaza_subtree;
+
+typedef struct plaza_group {
+    plaza_subtree subtrees[PLAZA_TREE_KINDS];
     plaza_motion *motion;
 } plaza_group;
 
@@ -25,7 +32,9 @@ typedef struct plaza_slot {
 } plaza_slot;
 
 struct plaza_world {
-    plaza_bvh *bvh; /* Of the groups that have members, and the colliders that are in none. A proxy is its slot. */
+    /* Each has the colliders of its kind that are in no group, and the groups with such members. A proxy is its slot.
+     */
+    plaza_bvh *trees[PLAZA_TREE_KINDS];
     plaza_slot *slots;
     uint32_t capacity, used, free_count, first_free; /* Slots from `used` on have never been taken. */
     uint64_t withdrawals;                            /* Counts what has been removed or disabled. */
@@ -63,6 +72,11 @@ static inline uint32_t plaza_world_disablings(const plaza_world *world, const pl
 static inline const plaza_motion *plaza_world_motion(const plaza_world *world, const plaza_slot *slot) {
     const plaza_slot *owner = plaza_world_owner(world, slot);
     return owner ? owner->group->motion : NULL;
+}
+
+/* Of a collider, not of a group. */
+static inline plaza_tree_kind plaza_slot_tree_kind(const plaza_slot *slot) {
+    return slot->collider.flags & PLAZA_COLLIDER_TRIGGER ? PLAZA_TRIGGER_TREE : PLAZA_SOLID_TREE;
 }
 
 static inline bool plaza_slot_is_kinematic(const plaza_slot *slot) {

@@ -1,5 +1,6 @@
 #include <plaza/triggers.h>
 
+#include "sim/collision/crossings.h"
 #include "tests/support/scene.h"
 
 static plaza_triggers *triggers;
@@ -281,6 +282,59 @@ TEST(events_stay_paired_whatever_the_handlers_do) {
     triggers = NULL;
 }
 
+static uint32_t candidates;
+
+static bool count_candidate(const void *context, uint64_t user) {
+    (void)context;
+    (void)user;
+    candidates++;
+    return true;
+}
+
+/* Walks along a row of gates, each of which overlaps two thirds of the others. Returns the most that one step tried. */
+static uint32_t walk_among(uint32_t gates, bool grouped) {
+    scene_open(gates + 1);
+    plaza_transform origin = plaza_transform_at(vec3(0, 0, 0), 0);
+    plaza_collider gate = {.flags = PLAZA_COLLIDER_TRIGGER};
+    if (grouped) assert_ok(plaza_world_add_group(world, &origin, &gate.owner, NULL));
+    for (uint32_t i = 0; i < gates; i++) {
+        gate.transform = plaza_transform_at(vec3(30 * (float)i / (float)gates, 0, 0), 0);
+        add_collider(box_shape(vec3(20, 4, 10)), gate);
+    }
+    const plaza_scope scope = {.world = world, .admits = count_candidate};
+    plaza_overlaps overlaps = {0};
+    uint32_t most = 0, exits = 0;
+    for (int step = 0; step <= 120; step++) {
+        float x = 0.25F * (float)step;
+        plaza_convex avatar = plaza_convex_standing(vec3(x, 0, 0), 0.3F, 1.8F);
+        plaza_crossings crossings;
+        candidates = 0;
+        plaza_find_crossings(&scope, &overlaps, &avatar, vec3(step ? 0.25F : 0, 0, 0), 100000, 0, &crossings);
+        most = PLAZA_MAX(most, candidates);
+        for (uint32_t i = 0; i < crossings.count; i++) {
+            const plaza_crossing *crossing = &crossings.list[i];
+            if (!plaza_overlaps_apply(&overlaps, crossing) || crossing->entered) continue;
+            assert_between(x - plaza_world_find(world, crossing->overlap.trigger)->collider.transform.position.x, 10.29,
+                           10.56);
+            exits++;
+        }
+        for (uint32_t i = 0; i < overlaps.count; i++) {
+            assert_near(plaza_world_find(world, overlaps.list[i].trigger)->collider.transform.position.x, x, 10.31);
+        }
+        /* A place that an exit has freed is taken again at once, or with the next step. */
+        if (crossings.count == 0) assert_int_equal(overlaps.count, PLAZA_MAX_OVERLAPS);
+    }
+    REQUIRE(exits >= PLAZA_MAX_OVERLAPS);
+    return most;
+}
+
+TEST(a_step_tries_no_more_triggers_however_many_overlap) {
+    for (uint32_t gates = 300; gates <= 3000; gates *= 10) {
+        assert_between(walk_among(gates, false), 1, 2 * PLAZA_MAX_CROSSINGS);
+        assert_between(walk_among(gates, true), 1, 2 * PLAZA_MAX_CROSSINGS);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(a_visitor_enters_stays_and_exits),
@@ -296,6 +350,7 @@ int main(void) {
         SCENE_TEST(one_whom_a_portal_teleports_enters_nothing_behind_it),
         SCENE_TEST(when_a_slot_is_reused_within_a_round_the_old_id_exits_and_the_new_one_enters),
         SCENE_TEST(events_stay_paired_whatever_the_handlers_do),
+        SCENE_TEST(a_step_tries_no_more_triggers_however_many_overlap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
