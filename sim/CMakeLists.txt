@@ -1,7 +1,7 @@
 include(CheckCSourceCompiles)
 
 plaza_module(plaza_base
-    SOURCES base/alloc.c base/histogram.c base/status.c base/text.c base/transform.c
+    SOURCES base/alloc.c base/hash_index.c base/histogram.c base/status.c base/text.c base/transform.c
     LINKS $<$<BOOL:${UNIX}>:m>)
 target_include_directories(plaza_base PUBLIC base/include)
 target_compile_definitions(plaza_base PRIVATE PLAZA_VERSION="${PROJECT_VERSION}")
@@ -69,7 +69,7 @@ if(PLAZA_BUILD_PROGRAMS OR (PLAZA_BUILD_SDK AND PLAZA_BUILD_TESTS))
     plaza_module(plaza_gltf
         SOURCES gltf/accessor.c gltf/geometry.c gltf/markup.c gltf/model.c gltf/physics.c
         USES plaza_gltf_document plaza_park)
-    plaza_module(plaza_level SOURCES level/contents_json.c level/level.c level/park_json.c USES plaza_gltf)
+    plaza_module(plaza_level SOURCES level/carries.c level/contents_json.c level/level.c level/park_json.c USES plaza_gltf)
 endif()
 
 if(PLAZA_BUILD_PROGRAMS)

@@ -6,6 +6,7 @@
 
 #include "sim/base/alloc.h"
 #include "sim/base/bit_ops.h"
+#include "sim/base/status.h"
 
 static_assert((int)PLAZA__FIXTURE__KIND__SOLID == PLAZA_FIXTURE_SOLID &&
                   (int)PLAZA__FIXTURE__KIND__ZONE == PLAZA_FIXTURE_ZONE,
@@ -115,7 +116,8 @@ static void append_mesh(output *out, output *meshes, const plaza_shape *shape) {
     APPEND_ITEM(out, shapes, wire);
 }
 
-static void append_shape(output *out, const plaza_park *park, const plaza_shape *shape) {
+/* `indices` finds a shape by its address. */
+static void append_shape(output *out, const plaza_hash_index *indices, const plaza_shape *shape) {
     Plaza__Park__Shape wire = PLAZA__PARK__SHAPE__INIT;
     wire.points = plaza_floats_of(shape->points);
     wire.n_points = (size_t)3 * shape->point_count;
@@ -124,11 +126,26 @@ static void append_shape(output *out, const plaza_park *park, const plaza_shape 
     wire.children = plaza_alloc(out->allocator, shape->count, sizeof *wire.children);
     out->failed |= !wire.children;
     for (; wire.children && wire.n_children < shape->count; wire.n_children++) {
-        uint32_t *index = &wire.children[wire.n_children];
-        while (park->shapes[*index].shape != shape->children[wire.n_children]) ++*index;
+        uint32_t cursor = 0;
+        plaza_hash_index_next(indices, (uintptr_t)shape->children[wire.n_children], &cursor,
+                              &wire.children[wire.n_children]);
     }
     APPEND_ITEM(out, shapes, wire);
     plaza_free(out->allocator, wire.children);
+}
+
+static void append_shapes(output *out, output *meshes, const plaza_park *park) {
+    plaza_hash_index indices = {0};
+    for (uint32_t i = 0; i < park->shape_count; i++) {
+        const plaza_shape *shape = park->shapes[i].shape;
+        out->failed |= !plaza_hash_index_add(&indices, out->allocator, (uintptr_t)shape, i);
+        if (shape->kind == PLAZA_MESH) {
+            append_mesh(out, meshes, shape);
+        } else if (i >= PLAZA_UNIT_SHAPES) {
+            append_shape(out, &indices, shape);
+        }
+    }
+    plaza_hash_index_release(&indices, out->allocator);
 }
 
 Plaza__Fixture plaza_fixture_to_wire(const plaza_fixture_spec *spec) {
@@ -148,14 +165,7 @@ plaza_content plaza_encode_park(const plaza_allocator *allocator, const plaza_pa
     append_info(&out, park);
     for (uint32_t i = 0; i < park->info.venue_count; i++) append_venue(&out, &park->venues[i]);
     for (uint32_t i = 0; i < park->info.platform_count; i++) append_platform(&out, &park->platforms[i]);
-    for (uint32_t i = PLAZA_UNIT_SHAPES; i < park->shape_count; i++) {
-        const plaza_shape *shape = park->shapes[i].shape;
-        if (shape->kind == PLAZA_MESH) {
-            append_mesh(&out, &meshes, shape);
-        } else {
-            append_shape(&out, park, shape);
-        }
-    }
+    append_shapes(&out, &meshes, park);
     for (uint32_t i = 0; i < park->info.fixture_count; i++) {
         Plaza__Fixture wire = plaza_fixture_to_wire(&park->fixtures[i].spec);
         APPEND_ITEM(&out, fixtures, wire);
@@ -164,7 +174,19 @@ plaza_content plaza_encode_park(const plaza_allocator *allocator, const plaza_pa
     uint8_t *rest = meshes.failed ? NULL : extend(&out, meshes.size);
     if (rest && meshes.size) memcpy(rest, meshes.bytes, meshes.size);
     plaza_free(allocator, meshes.bytes);
-    if (rest) return (plaza_content){out.bytes, out.size, park_size, plaza_hash(out.bytes, park_size)};
+    if (rest)
+        return (plaza_content){out.bytes, out.size, park_size, plaza_hash(out.bytes, park_size), park->info.revision};
     plaza_free(allocator, out.bytes);
     return (plaza_content){0};
+}
+
+plaza_status plaza_prepare_content(plaza_park *park, plaza_error *error) {
+    if (!park->content.bytes || park->content.revision != park->info.revision) {
+        plaza_free(&park->allocator, park->content.bytes);
+        park->content = plaza_encode_park(&park->allocator, park);
+    }
+    if (!park->content.bytes) return PLAZA_OUT_OF_MEMORY(error);
+    if (park->content.size <= PLAZA_MAX_CONTENT) return PLAZA_OK;
+    return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "the park \"%s\" takes %u MB to send, and a client accepts %d MB",
+                      park->info.name, park->content.size / 1000000, PLAZA_MAX_CONTENT / 1000000);
 }

@@ -24,20 +24,21 @@ static bool allocate_tables(plaza_room *room) {
     if (!plaza_crowd_init(&room->crowd, allocator, &crowd)) return false;
     if (!plaza_board_init(&room->board, allocator, room->park->info.venue_count)) return false;
     size_t sightings = PLAZA_VIEW_CAPACITY(config->rates.max_visible);
-    room->content = plaza_encode_park(allocator, room->park);
-    room->changed = plaza_alloc(allocator, room->park->fixture_limit, sizeof *room->changed);
+    room->changed = plaza_alloc(allocator, 2 * (size_t)room->park->fixture_limit, sizeof *room->changed);
     room->connections = plaza_alloc(allocator, plaza_room_connection_limit(config), sizeof *room->connections);
     room->sessions = plaza_alloc(allocator, config->max_clients, sizeof *room->sessions);
     room->due_us = plaza_alloc(allocator, config->max_clients, sizeof *room->due_us);
     room->marks = plaza_alloc(allocator, config->max_clients, sizeof *room->marks);
     room->sightings = plaza_alloc(allocator, config->max_clients, sightings * sizeof *room->sightings);
     room->listing.place_of_slot = plaza_alloc(allocator, room->crowd.capacity, sizeof *room->listing.place_of_slot);
-    return room->content.bytes && room->changed && room->connections && room->sessions && room->due_us && room->marks &&
-           room->sightings && room->listing.place_of_slot;
+    return room->changed && room->connections && room->sessions && room->due_us && room->marks && room->sightings &&
+           room->listing.place_of_slot;
 }
 
 plaza_status plaza_room_create(const plaza_allocator *allocator, const plaza_room_config *config, plaza_park *park,
                                const plaza_room_sink *sink, plaza_room **out, plaza_error *error) {
+    plaza_status status = plaza_prepare_content(park, error);
+    if (status != PLAZA_OK) return status;
     plaza_room *room = plaza_alloc(allocator, 1, sizeof *room);
     if (!room) return PLAZA_OUT_OF_MEMORY(error);
     room->allocator = plaza_allocator_copy(allocator);
@@ -46,7 +47,8 @@ plaza_status plaza_room_create(const plaza_allocator *allocator, const plaza_roo
     room->fastest_upload_hz = config->rates.upload_hz;
     room->park = park;
     room->sink = *sink;
-    for (uint32_t i = 0; i < park->info.fixture_count; i++) {
+    room->content = park->content;
+    for (uint32_t i = 0; park->info.platform_count && i < park->info.fixture_count; i++) {
         room->has_moving_zones |= plaza_is_moving_zone(&park->fixtures[i].spec);
     }
     if (!allocate_tables(room)) {
@@ -64,8 +66,7 @@ void plaza_room_destroy(plaza_room *room) {
     }
     plaza_crowd_release(&room->crowd);
     plaza_board_release(&room->board, &room->allocator);
-    void *blocks[] = {room->content.bytes,
-                      room->changed,
+    void *blocks[] = {room->changed,
                       room->connections,
                       room->sessions,
                       room->due_us,

@@ -16,26 +16,20 @@ enum { OCCUPANCY_INTERVAL_MS = 2000, DEPARTURE_MS = 600, DEPARTURE_PRIORITY = 20
 #define GOLDEN_ANGLE 2.39996323F
 
 uint32_t plaza_read_venue(const plaza_life *life, const plaza_json *node) {
-    const plaza_park *park = life->room->park;
+    if (!node->value) return 0;
     const char *name = plaza_json_string(node, "");
-    for (uint32_t i = 0; node->value && i < park->info.venue_count; i++) {
-        if (strcmp(park->venues[i].name, name) == 0) return i;
-    }
-    if (node->value) plaza_json_fail(node, "the park has no venue \"%s\"", name);
+    uint32_t index = plaza_park_find_venue(life->room->park, name);
+    if (index != PLAZA_NO_VENUE) return index;
+    plaza_json_fail(node, "the park has no venue \"%s\"", name);
     return 0;
 }
 
 /* The free place that is nearest to the middle of the venue's first zone, facing the venue. */
 static plaza_spawn find_arrival(const plaza_room *room, uint32_t index) {
-    const plaza_park *park = room->park;
-    const plaza_venue *venue = &park->venues[index];
+    const plaza_venue *venue = &room->park->venues[index];
+    const plaza_park_fixture *zone = plaza_park_first_zone(room->park, index);
     plaza_vec3 middle = venue->position, place;
-    for (uint32_t i = 0; i < park->info.fixture_count; i++) {
-        const plaza_park_fixture *at = &park->fixtures[i];
-        if (at->spec.kind != PLAZA_FIXTURE_ZONE || at->spec.venue != index) continue;
-        middle = vec3(aabb_center(at->reach).x, middle.y, aabb_center(at->reach).z);
-        break;
-    }
+    if (zone) middle = vec3(aabb_center(zone->reach).x, middle.y, aabb_center(zone->reach).z);
     for (int try = 0; try < ARRIVAL_TRIES; try++) {
         float angle = venue->yaw + GOLDEN_ANGLE * (float)try;
         place = vec3_add_scaled(middle, vec3(sinf(angle), 0, cosf(angle)), sqrtf((float)try));

@@ -94,8 +94,20 @@ static plaza_vec3 read_shape(plaza_park *park, const plaza_json *node, uint32_t 
     return plaza_json_vec3(&size, SMALLEST, LARGEST, vec3(1, 1, 1));
 }
 
+/* `names` has the zones of the same list so far. This one is about to be added to the park. */
+static void claim_zone_name(plaza_hash_index *names, const plaza_park *park, const plaza_json *node, const char *name) {
+    uint64_t hash = plaza_hash_text(name);
+    for (uint32_t cursor = 0, other; plaza_hash_index_next(names, hash, &cursor, &other);) {
+        if (strcmp(park->fixtures[other].spec.name, name) != 0) continue;
+        plaza_json_fail(node, "another zone in this list is named \"%s\" too", name);
+    }
+    if (!plaza_hash_index_add(names, NULL, hash, park->info.fixture_count)) {
+        plaza_json_fail_with(node, PLAZA_ERR_MEMORY, "out of memory");
+    }
+}
+
 static void read_fixtures(plaza_park *park, const plaza_json *list, uint32_t kind, const plaza_fixture_spec *frame) {
-    uint32_t first = park->info.fixture_count;
+    plaza_hash_index names = {0};
     bool zones = kind == PLAZA_FIXTURE_ZONE;
     for (size_t i = 0; i < plaza_json_length(list) && list->document->status == PLAZA_OK; i++) {
         plaza_json node = plaza_json_element(list, i);
@@ -107,21 +119,20 @@ static void read_fixtures(plaza_park *park, const plaza_json *list, uint32_t kin
             zones && !*frame->name ? plaza_json_required(&node, "name") : plaza_json_optional(&node, "name");
         plaza_read_name(&name, zones ? frame->name : "", spec.name);
         spec.transform = read_placing(&node, &center, scale, frame);
-        for (uint32_t other = first; zones && other < park->info.fixture_count; other++) {
-            if (strcmp(park->fixtures[other].spec.name, spec.name) != 0) continue;
-            plaza_json_fail(&node, "another zone in this list is named \"%s\" too", spec.name);
-        }
+        if (zones) claim_zone_name(&names, park, &node, spec.name);
         plaza_error cause;
         plaza_status status = plaza_park_add_fixture(park, &spec, &cause);
         if (status != PLAZA_OK) plaza_json_fail_with(&node, status, cause.message);
     }
+    plaza_hash_index_release(&names, NULL);
 }
 
 /* ---- Models */
 
 static plaza_status find_model(plaza_contents_reader *reader, const char *path, const plaza_model **model,
                                plaza_error *error) {
-    for (uint32_t i = 0; i < reader->model_count; i++) {
+    uint64_t hash = plaza_hash_text(path);
+    for (uint32_t cursor = 0, i; plaza_hash_index_next(&reader->model_paths, hash, &cursor, &i);) {
         *model = &reader->models[i].model;
         if (strcmp(reader->models[i].path, path) == 0) return PLAZA_OK;
     }
@@ -130,6 +141,7 @@ static plaza_status find_model(plaza_contents_reader *reader, const char *path, 
         plaza_reserve(NULL, reader->models, &reader->model_capacity, (size_t)reader->model_count + 1, sizeof *models);
     if (!models) return PLAZA_OUT_OF_MEMORY(error);
     reader->models = models;
+    if (!plaza_hash_index_add(&reader->model_paths, NULL, hash, reader->model_count)) return PLAZA_OUT_OF_MEMORY(error);
     struct plaza_known_model *known = &models[reader->model_count++];
     known->path = path;
     *model = &known->model;
@@ -164,7 +176,7 @@ void plaza_read_contents(plaza_contents_reader *reader, const plaza_json *owner,
     plaza_json models = plaza_json_optional(owner, "models");
     read_fixtures(reader->park, &solids, PLAZA_FIXTURE_SOLID, frame);
     read_fixtures(reader->park, &zones, PLAZA_FIXTURE_ZONE, frame);
-    for (size_t i = 0; i < plaza_json_length(&models); i++) {
+    for (size_t i = 0; i < plaza_json_length(&models) && owner->document->status == PLAZA_OK; i++) {
         plaza_json node = plaza_json_element(&models, i);
         read_instance(reader, &node, frame);
     }
@@ -173,4 +185,6 @@ void plaza_read_contents(plaza_contents_reader *reader, const plaza_json *owner,
 void plaza_contents_reader_release(plaza_contents_reader *reader) {
     for (uint32_t i = 0; i < reader->model_count; i++) plaza_model_release(&reader->models[i].model);
     free(reader->models);
+    plaza_hash_index_release(&reader->model_paths, NULL);
+    plaza_fixture_names_release(&reader->fixture_names);
 }

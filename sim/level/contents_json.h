@@ -2,6 +2,7 @@
 #ifndef PLAZA_CONTENTS_JSON_H
 #define PLAZA_CONTENTS_JSON_H
 
+#include "sim/level/carries.h"
 #include "sim/level/level.h"
 
 /* Zeroed apart from its first two members, it has read no model. */
@@ -13,6 +14,8 @@ typedef struct plaza_contents_reader {
         plaza_model model;
     } * models;
     uint32_t model_count, model_capacity;
+    plaza_hash_index model_paths;
+    plaza_fixture_names fixture_names;
 } plaza_contents_reader;
 
 /* `frame` gives the owner's transform, venue and platform, and the name for a zone that has none of its own. */

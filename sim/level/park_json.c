@@ -42,10 +42,8 @@ static void read_venue(plaza_contents_reader *reader, const plaza_json *node) {
     plaza_venue venue = {0};
     plaza_json name = plaza_json_required(node, "name");
     plaza_read_name(&name, "", venue.name);
-    for (uint32_t other = 0; other < park->info.venue_count; other++) {
-        if (strcmp(park->venues[other].name, venue.name) != 0) continue;
-        plaza_json_fail(&name, "venues[%u] is named \"%s\" too", other, venue.name);
-    }
+    uint32_t other = plaza_park_find_venue(park, venue.name);
+    if (other != PLAZA_NO_VENUE) plaza_json_fail(&name, "venues[%u] is named \"%s\" too", other, venue.name);
     venue.position = read_position(node, "position");
     venue.yaw = plaza_read_degrees(node, "yaw_degrees");
     plaza_fixture_spec frame = {.transform = plaza_transform_at(venue.position, venue.yaw),
@@ -71,22 +69,6 @@ static plaza_keyframe read_keyframe(const plaza_json *node, const plaza_transfor
     return keyframe;
 }
 
-/* Puts on the newest platform every fixture with this name, or from the model instance with this name. */
-static void take_aboard(plaza_park *park, const plaza_json *node) {
-    const char *name = plaza_json_string(node, "");
-    size_t length = strlen(name), taken = 0;
-    for (uint32_t i = 0; length && i < park->info.fixture_count; i++) {
-        plaza_fixture_spec *spec = &park->fixtures[i].spec;
-        if (strncmp(spec->name, name, length) != 0 || (spec->name[length] && spec->name[length] != '/')) continue;
-        if (spec->platform && spec->platform != park->info.platform_count) {
-            plaza_json_fail(node, "\"%s\" is on platforms[%u] already", spec->name, spec->platform - 1);
-        }
-        spec->platform = park->info.platform_count;
-        taken++;
-    }
-    if (taken == 0) plaza_json_fail(node, "no solid, zone, model or node is named \"%s\"", name);
-}
-
 static void read_platform(plaza_contents_reader *reader, const plaza_json *node) {
     PLAZA_JSON_KEYS(node, "name", "position", "yaw_degrees", "path", "solids", "zones", "models", "carries");
     plaza_park *park = reader->park;
@@ -110,10 +92,7 @@ static void read_platform(plaza_contents_reader *reader, const plaza_json *node)
     require(&path, plaza_park_add_platform(park, frame.name, pivot, keyframes, (uint32_t)count, &cause), &cause);
     plaza_read_contents(reader, node, &frame);
     plaza_json carried = plaza_json_optional(node, "carries");
-    for (size_t i = 0; i < plaza_json_length(&carried); i++) {
-        plaza_json entry = plaza_json_element(&carried, i);
-        take_aboard(park, &entry);
-    }
+    plaza_read_carries(&reader->fixture_names, park, &carried);
 }
 
 /* ---- The park */

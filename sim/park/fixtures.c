@@ -24,16 +24,44 @@ plaza_status plaza_park_check_fixture(const plaza_park *park, const plaza_fixtur
     return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "it reaches beyond %d m from the origin", 2 * PLAZA_PARK_REACH);
 }
 
-static plaza_aabb reach_of(plaza_park *park, const plaza_fixture_spec *spec) {
-    plaza_aabb bounds = plaza_park_fixture_bounds(park, spec);
-    if (!spec->platform) return bounds;
-    plaza_park_platform *platform = &park->platforms[spec->platform - 1];
-    if (spec->kind == PLAZA_FIXTURE_SOLID) {
-        platform->bounds = aabb_union(platform->bounds, bounds);
-        plaza_aabb riders = aabb_widen(platform->bounds, vec3_splat(park->walker.radius));
-        platform->top_speeds = plaza_motion_top_speeds(platform->motion, riders);
-    }
-    return plaza_motion_envelope(platform->motion, bounds);
+/* The list that a fixture belongs in, or NULL. */
+static plaza_fixture_list *list_for(plaza_park *park, const plaza_fixture_spec *spec) {
+    if (spec->kind == PLAZA_FIXTURE_REMOVED) return &park->removed;
+    return park->shapes[spec->shape].shape ? NULL : &park->shapes[spec->shape].waiting;
+}
+
+static void link_fixture(plaza_park *park, uint32_t index) {
+    plaza_park_fixture *fixture = &park->fixtures[index];
+    plaza_fixture_list *list = list_for(park, &fixture->spec);
+    if (!list) return;
+    fixture->previous = list->last;
+    fixture->next = 0;
+    *(list->last ? &park->fixtures[list->last - 1].next : &list->first) = index + 1;
+    list->last = index + 1;
+}
+
+static void unlink_fixture(plaza_park *park, const plaza_park_fixture *fixture) {
+    plaza_fixture_list *list = list_for(park, &fixture->spec);
+    if (!list) return;
+    *(fixture->previous ? &park->fixtures[fixture->previous - 1].next : &list->first) = fixture->next;
+    *(fixture->next ? &park->fixtures[fixture->next - 1].previous : &list->last) = fixture->previous;
+}
+
+/* Gives a fixture its reach, and takes note of it wherever the park keeps track of such fixtures. */
+static void register_fixture(plaza_park *park, uint32_t index) {
+    plaza_park_fixture *fixture = &park->fixtures[index];
+    link_fixture(park, index);
+    fixture->reach = plaza_park_fixture_bounds(park, &fixture->spec);
+    if (!fixture->spec.platform) return;
+    plaza_park_platform *platform = &park->platforms[fixture->spec.platform - 1];
+    if (fixture->spec.kind == PLAZA_FIXTURE_SOLID) platform->bounds = aabb_union(platform->bounds, fixture->reach);
+    fixture->reach = plaza_motion_envelope(platform->motion, fixture->reach);
+}
+
+static void measure_speeds(const plaza_park *park, plaza_park_platform *platform) {
+    if (platform->bounds.min.x > platform->bounds.max.x) return; /* It has no solid to ride. */
+    plaza_aabb riders = aabb_widen(platform->bounds, vec3_splat(park->walker.radius));
+    platform->top_speeds = plaza_motion_top_speeds(platform->motion, riders);
 }
 
 /* The collider stays 0 if the fixture is removed, or its mesh has not arrived. */
@@ -51,9 +79,10 @@ static plaza_status add_collider(plaza_park *park, uint32_t index, const plaza_f
 plaza_status plaza_park_place_fixtures(plaza_park *park, plaza_error *error) {
     plaza_status status = PLAZA_OK;
     for (uint32_t i = 0; status == PLAZA_OK && i < park->info.fixture_count; i++) {
-        park->fixtures[i].reach = reach_of(park, &park->fixtures[i].spec);
+        register_fixture(park, i);
         status = add_collider(park, i, &park->fixtures[i].spec, &park->fixtures[i].collider, error);
     }
+    for (uint32_t i = 0; i < park->info.platform_count; i++) measure_speeds(park, &park->platforms[i]);
     if (status == PLAZA_OK) plaza_world_optimize(park->world);
     return status;
 }
@@ -63,9 +92,9 @@ plaza_status plaza_park_supply_mesh(plaza_park *park, uint32_t shape, plaza_shap
     park->info.missing_meshes--;
     park->triangle_count += mesh->count;
     plaza_status status = PLAZA_OK;
-    for (uint32_t i = 0; status == PLAZA_OK && i < park->info.fixture_count; i++) {
-        plaza_park_fixture *fixture = &park->fixtures[i];
-        if (fixture->spec.shape == shape) status = add_collider(park, i, &fixture->spec, &fixture->collider, error);
+    for (uint32_t at = park->shapes[shape].waiting.first; status == PLAZA_OK && at; at = park->fixtures[at - 1].next) {
+        plaza_park_fixture *fixture = &park->fixtures[at - 1];
+        status = add_collider(park, at - 1, &fixture->spec, &fixture->collider, error);
     }
     if (park->info.missing_meshes == 0) plaza_world_optimize(park->world);
     return status;
@@ -97,25 +126,34 @@ plaza_status plaza_park_set_fixture(plaza_park *park, uint32_t index, const plaz
         if (status != PLAZA_OK) return status;
         if (old->collider) plaza_world_remove(park->world, old->collider, NULL);
     }
-    made.reach = reach_of(park, spec);
     park->vacated[revision % PLAZA_PARK_RECENT_CHANGES] =
         old->spec.kind == PLAZA_FIXTURE_SOLID ? old->reach : aabb_empty();
     park->ever_vacated = aabb_union(park->info.revision ? park->ever_vacated : aabb_empty(),
                                     park->vacated[revision % PLAZA_PARK_RECENT_CHANGES]);
+    while (park->info.fixture_count <= index) link_fixture(park, park->info.fixture_count++); /* As removed. */
+    unlink_fixture(park, old);
     *old = made;
-    park->info.fixture_count = PLAZA_MAX(park->info.fixture_count, index + 1);
+    register_fixture(park, index);
+    if (spec->platform) measure_speeds(park, &park->platforms[spec->platform - 1]);
+    park->first_zones_are_current = false;
     park->info.revision = PLAZA_MAX(park->info.revision, revision);
     return PLAZA_OK;
 }
 
 uint32_t plaza_park_free_fixture(const plaza_park *park) {
-    uint32_t best = park->info.fixture_count, oldest = UINT32_MAX;
-    if (best < park->fixture_limit) return best;
-    for (uint32_t i = 0; i < park->info.fixture_count; i++) {
-        const plaza_park_fixture *fixture = &park->fixtures[i];
-        if (fixture->spec.kind != PLAZA_FIXTURE_REMOVED || fixture->revision >= oldest) continue;
-        best = i;
-        oldest = fixture->revision;
+    bool has_unused = park->info.fixture_count < park->fixture_limit;
+    return has_unused || !park->removed.first ? park->info.fixture_count : park->removed.first - 1;
+}
+
+const plaza_park_fixture *plaza_park_first_zone(plaza_park *park, uint32_t venue) {
+    if (!park->first_zones_are_current) {
+        memset(park->first_zones, 0, park->info.venue_count * sizeof *park->first_zones);
+        for (uint32_t number = park->info.fixture_count; number > 0; number--) {
+            const plaza_fixture_spec *spec = &park->fixtures[number - 1].spec;
+            if (spec->kind == PLAZA_FIXTURE_ZONE && spec->venue != PLAZA_NO_VENUE)
+                park->first_zones[spec->venue] = number;
+        }
+        park->first_zones_are_current = true;
     }
-    return best;
+    return park->first_zones[venue] ? &park->fixtures[park->first_zones[venue] - 1] : NULL;
 }

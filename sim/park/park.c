@@ -47,7 +47,9 @@ void plaza_park_destroy(plaza_park *park) {
     plaza_world_destroy(park->world);
     for (uint32_t i = 0; i < park->shape_count; i++) plaza_shape_release(park->shapes[i].shape);
     for (uint32_t i = 0; i < park->info.platform_count; i++) plaza_free(&park->allocator, park->platforms[i].motion);
-    void *blocks[] = {park->venues, park->platforms, park->fixtures, park->shapes, park->spawns, park};
+    plaza_hash_index_release(&park->venue_names, &park->allocator);
+    void *blocks[] = {park->venues, park->platforms,   park->fixtures,      park->shapes,
+                      park->spawns, park->first_zones, park->content.bytes, park};
     for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(&park->allocator, blocks[i]);
 }
 
@@ -76,7 +78,8 @@ static void *extend(plaza_park *park, void *array, uint32_t *capacity, uint32_t 
 
 plaza_status plaza_park_add_shape(plaza_park *park, plaza_shape *shape, plaza_aabb bounds, plaza_error *error) {
     plaza_status status = PLAZA_OK;
-    APPEND(shapes, park->shape_count, ((plaza_park_shape){shape, bounds}), PLAZA_PARK_MAX_FIXTURES, "shapes");
+    APPEND(shapes, park->shape_count, ((plaza_park_shape){.shape = shape, .bounds = bounds}), PLAZA_PARK_MAX_FIXTURES,
+           "shapes");
     if (status != PLAZA_OK) {
         plaza_shape_release(shape);
         return status;
@@ -89,7 +92,18 @@ plaza_status plaza_park_add_shape(plaza_park *park, plaza_shape *shape, plaza_aa
 plaza_status plaza_park_add_venue(plaza_park *park, const plaza_venue *venue, plaza_error *error) {
     plaza_status status = PLAZA_OK;
     APPEND(venues, park->info.venue_count, *venue, PLAZA_PARK_MAX_ITEMS, "venues");
-    return status;
+    if (status != PLAZA_OK) return status;
+    bool indexed = plaza_hash_index_add(&park->venue_names, &park->allocator, plaza_hash_text(venue->name),
+                                        park->info.venue_count - 1);
+    return indexed ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
+}
+
+uint32_t plaza_park_find_venue(const plaza_park *park, const char *name) {
+    for (uint32_t cursor = 0, index;
+         plaza_hash_index_next(&park->venue_names, plaza_hash_text(name), &cursor, &index);) {
+        if (strcmp(park->venues[index].name, name) == 0) return index;
+    }
+    return PLAZA_NO_VENUE;
 }
 
 plaza_status plaza_park_add_spawn(plaza_park *park, plaza_spawn spawn, plaza_error *error) {
@@ -183,7 +197,9 @@ static plaza_status build_world(plaza_park *park, plaza_error *error) {
 
 plaza_status plaza_park_finish(plaza_park *park, plaza_error *error) {
     plaza_status status = check_info(&park->info, error);
-    return status == PLAZA_OK ? build_world(park, error) : status;
+    if (status != PLAZA_OK) return status;
+    park->first_zones = plaza_alloc(&park->allocator, park->info.venue_count, sizeof *park->first_zones);
+    return park->first_zones ? build_world(park, error) : PLAZA_OUT_OF_MEMORY(error);
 }
 
 /* ---- The public view */

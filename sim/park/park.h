@@ -4,6 +4,7 @@
 
 #include <plaza/park.h>
 
+#include "sim/base/hash_index.h"
 #include "sim/controller/walker.h"
 
 enum {
@@ -33,9 +34,15 @@ typedef struct plaza_spawn {
     uint32_t node; /* Of the model that it came from, counted from 1, or 0. */
 } plaza_spawn;
 
+/* Fixtures, counted from 1, that are linked through their `previous` and `next`. Zeroed, it is empty. */
+typedef struct plaza_fixture_list {
+    uint32_t first, last;
+} plaza_fixture_list;
+
 typedef struct plaza_park_shape {
     plaza_shape *shape; /* NULL for a mesh that has not arrived. */
     plaza_aabb bounds;
+    plaza_fixture_list waiting; /* For the mesh to arrive. */
 } plaza_park_shape;
 
 /* All that defines a fixture. */
@@ -50,6 +57,7 @@ typedef struct plaza_park_fixture {
     plaza_collider_id collider;
     plaza_aabb reach;        /* Its bounds, wherever its platform takes it. */
     uint32_t revision, born; /* The park's revisions at its last change, and when it got its collider. */
+    uint32_t previous, next; /* Among the removed fixtures, or those that wait for its mesh. */
 } plaza_park_fixture;
 
 typedef struct plaza_park_platform {
@@ -58,6 +66,14 @@ typedef struct plaza_park_platform {
     plaza_aabb bounds; /* Of all that it has ever carried, at rest. */
     plaza_speeds top_speeds;
 } plaza_park_platform;
+
+/* A park as it goes to clients: an encoded Park, and then each of its meshes. */
+typedef struct plaza_content {
+    uint8_t *bytes;
+    uint32_t size, park_size;
+    uint64_t park_hash;
+    uint32_t revision;
+} plaza_content;
 
 struct plaza_park {
     plaza_allocator allocator;
@@ -74,6 +90,11 @@ struct plaza_park {
     struct {
         uint32_t venues, platforms, fixtures, shapes, spawns;
     } capacity;
+    plaza_hash_index venue_names;
+    uint32_t *first_zones; /* By venue, counted from 1. It is filled when it is asked for. */
+    bool first_zones_are_current;
+    plaza_fixture_list removed; /* In the order of their removal. */
+    plaza_content content;      /* Only on a server, whose rooms share it. */
     plaza_world *world;
     /* By revision: where each recent change took a solid away from. */
     plaza_aabb vacated[PLAZA_PARK_RECENT_CHANGES];
@@ -116,6 +137,12 @@ plaza_status plaza_park_check_fixture(const plaza_park *park, const plaza_fixtur
 uint32_t plaza_park_free_fixture(const plaza_park *park);
 
 /* ---- Reading */
+
+/* The index of the venue with this name, or PLAZA_NO_VENUE. */
+uint32_t plaza_park_find_venue(const plaza_park *park, const char *name);
+
+/* The venue's zone with the lowest index, or NULL. */
+const plaza_park_fixture *plaza_park_first_zone(plaza_park *park, uint32_t venue);
 
 plaza_aabb plaza_park_fixture_bounds(const plaza_park *park, const plaza_fixture_spec *spec);
 

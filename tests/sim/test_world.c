@@ -325,7 +325,8 @@ TEST(every_query_agrees_with_brute_force_through_random_changes) {
         } else {
             assert_ok(plaza_world_move(world, change % 4 == 1 ? groups[change % GROUPS] : *id, &transform, NULL));
         }
-        if (!plaza_bvh_use_instructions(world->bvh, change % 3)) plaza_bvh_use_instructions(world->bvh, 0);
+        plaza_bvh *solids = world->trees[PLAZA_SOLID_TREE];
+        if (!plaza_bvh_use_instructions(solids, change % 3)) plaza_bvh_use_instructions(solids, 0);
         plaza_probe probe = random_probe(&random);
         plaza_filter filter = {.time_us = plaza_random_below(&random, 6000000)};
         found += compare_queries(&probe, random_point(&random, 15), &filter);
