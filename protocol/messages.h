@@ -27,7 +27,7 @@ enum {
     PLAZA_MAX_DATAGRAM = PLAZA_MTU - 28 - PLAZA_SEAL_OVERHEAD, /* ENet would send a longer message reliably. */
     PLAZA_MAX_CLIENT_MESSAGE = 4096,
     PLAZA_MAX_SERVER_MESSAGE = 65536, /* Far above any of this version, to leave room for later ones. */
-    PLAZA_MAX_CONTENT = 1 << 28,      /* Holds the largest park with its meshes. */
+    PLAZA_MAX_CONTENT = 1 << 30,      /* Holds the largest park with its meshes. */
     PLAZA_MAX_FETCH = 40,             /* Chunks that one Fetch asks for. */
     PLAZA_TRANSFORM_FLOATS = 12,
 

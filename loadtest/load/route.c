@@ -1,5 +1,6 @@
 #include "loadtest/load/route.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define CLEARANCE 0.1F
@@ -91,8 +92,21 @@ static void make_room(plaza_route *route) {
     route->count = kept;
 }
 
+/* Platforms follow the server's clock, so when the bot's estimate of that steps, a rider steps with its platform. */
+static void follow_clock_step(plaza_route *route, int64_t server_offset_us) {
+    if (llabs(server_offset_us - route->server_offset_us) < PLAZA_RAMBLE_STEP_US) return;
+    for (plaza_waypoint *point = route->walk + PLAZA_MAX(route->count, 2) - 2; point < route->walk + route->count;
+         point++) {
+        if (!point->platform) continue;
+        point->position =
+            plaza_motion_carry(route->park->platforms[point->platform - 1].motion, point->position,
+                               point->time_us + route->server_offset_us, point->time_us + server_offset_us);
+    }
+}
+
 void plaza_route_extend(plaza_route *route, int64_t time_us, int64_t server_offset_us) {
     if (route->traced) return;
+    follow_clock_step(route, server_offset_us);
     route->server_offset_us = server_offset_us;
     if (!route->rambles && route->park->info.revision != route->revision) { /* The leg may now lead through a wall. */
         plaza_waypoint *end = &route->walk[route->count - 1];

@@ -30,17 +30,29 @@ static uint32_t first_after(const plaza_room *room, uint32_t revision) {
     return low;
 }
 
+/* Leaves only the last entry of each fixture in room->changed. Doing so with each change would make a reload that
+ * moves many fixtures quadratic. */
+static void drop_superseded(plaza_room *room) {
+    uint32_t first = room->changed_count, oldest = UINT32_MAX;
+    for (uint32_t i = room->changed_count; i > 0; i--) {
+        uint32_t index = room->changed[i - 1], revision = room->park->fixtures[index].revision;
+        if (revision >= oldest) continue;
+        oldest = revision;
+        room->changed[--first] = index;
+    }
+    room->changed_count -= first;
+    memmove(room->changed, room->changed + first, room->changed_count * sizeof *room->changed);
+    room->has_superseded = false;
+}
+
 plaza_status plaza_room_set_fixture(plaza_room *room, uint32_t index, const plaza_fixture_spec *spec,
                                     plaza_error *error) {
     plaza_park *park = room->park;
-    uint32_t before = index < park->info.fixture_count ? park->fixtures[index].revision : 0;
-    uint32_t place = before ? first_after(room, before - 1) : room->changed_count;
+    if (room->changed_count == 2 * park->fixture_limit) drop_superseded(room);
+    room->has_superseded |= index < park->info.fixture_count && park->fixtures[index].revision;
     plaza_status status = plaza_park_set_fixture(park, index, spec, park->info.revision + 1, error);
     if (status != PLAZA_OK) return status;
-    if (!before) room->changed_count++;
-    memmove(&room->changed[place], &room->changed[place + 1],
-            (room->changed_count - 1 - place) * sizeof *room->changed);
-    room->changed[room->changed_count - 1] = index;
+    room->changed[room->changed_count++] = index;
     room->has_moving_zones |= plaza_is_moving_zone(spec);
     return PLAZA_OK;
 }
@@ -77,6 +89,7 @@ static void send_some(plaza_room *room, plaza_session *session, bool outpaced) {
 }
 
 static void catch_up(plaza_room *room, plaza_session *session) {
+    if (room->has_superseded) drop_superseded(room);
     plaza_knowledge *knowledge = &session->knowledge;
     uint32_t newest = room->park->info.revision;
     if (!session->has_park || knowledge->known < knowledge->sent || knowledge->sent == newest) return;

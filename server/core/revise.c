@@ -13,12 +13,13 @@ typedef struct entry {
     uint32_t index;
 } entry;
 
-typedef struct revision {
+typedef struct plaza_revision {
     const plaza_park *old, *next;
     entry *old_entries, *new_entries;
-    uint32_t *shapes;  /* For each new shape, the same among the old. */
-    uint32_t *origins; /* For each new fixture, the old one that it is. */
-    bool *kept;        /* For each old fixture. */
+    uint64_t *old_keys; /* Of each old shape. */
+    uint32_t *shapes;   /* For each new shape, the same among the old. */
+    uint32_t *origins;  /* For each new fixture, the old one that it is. */
+    bool *kept;         /* For each old fixture. */
 } revision;
 
 static bool same_bytes(const void *a, const void *b, size_t size) {
@@ -66,7 +67,10 @@ static int compare_entries(const void *first, const void *second) {
 
 static void match_shapes(const revision *self) {
     uint32_t count = self->old->shape_count, at = 0;
-    for (uint32_t i = 0; i < count; i++) self->old_entries[i] = (entry){shape_key(self->old->shapes[i].shape), i};
+    for (uint32_t i = 0; i < count; i++) {
+        self->old_keys[i] = shape_key(self->old->shapes[i].shape);
+        self->old_entries[i] = (entry){self->old_keys[i], i};
+    }
     for (uint32_t i = 0; i < self->next->shape_count; i++) {
         self->new_entries[i] = (entry){shape_key(self->next->shapes[i].shape), i};
     }
@@ -133,9 +137,10 @@ static plaza_status plan(const revision *self, plaza_error *error) {
     return PLAZA_OK;
 }
 
-static plaza_status carry_out(const revision *self, plaza_room *room, plaza_revision_summary *summary,
-                              plaza_error *error) {
+plaza_status plaza_revision_apply(const revision *self, plaza_room *room, plaza_revision_summary *summary,
+                                  plaza_error *error) {
     const plaza_park *park = room->park;
+    *summary = (plaza_revision_summary){0};
     plaza_status status = PLAZA_OK;
     for (uint32_t i = 0, count = park->info.fixture_count; status == PLAZA_OK && i < count; i++) {
         plaza_fixture_spec spec = park->fixtures[i].spec;
@@ -149,8 +154,7 @@ static plaza_status carry_out(const revision *self, plaza_room *room, plaza_revi
         spec.shape = self->shapes[spec.shape];
         const plaza_fixture_spec *was = self->origins[i] == NONE ? NULL : &park->fixtures[self->origins[i]].spec;
         if (was && same_bytes(&was->transform, &spec.transform, sizeof spec.transform) &&
-            (was->shape == spec.shape ||
-             shape_key(park->shapes[was->shape].shape) == shape_key(park->shapes[spec.shape].shape))) {
+            self->old_keys[was->shape] == self->old_keys[spec.shape]) {
             continue;
         }
         ++*(was ? &summary->changed : &summary->added);
@@ -163,22 +167,41 @@ static plaza_status carry_out(const revision *self, plaza_room *room, plaza_revi
     return status;
 }
 
+plaza_status plaza_revision_create(const plaza_park *old, const plaza_park *next, revision **out, plaza_error *error) {
+    const plaza_allocator *allocator = &next->allocator;
+    revision *self = *out = plaza_alloc(allocator, 1, sizeof *self);
+    if (!self) return PLAZA_OUT_OF_MEMORY(error);
+    *self = (revision){old,
+                       next,
+                       plaza_alloc(allocator, (size_t)old->shape_count + old->info.fixture_count, sizeof(entry)),
+                       plaza_alloc(allocator, (size_t)next->shape_count + next->info.fixture_count, sizeof(entry)),
+                       plaza_alloc(allocator, old->shape_count, sizeof *self->old_keys),
+                       plaza_alloc(allocator, next->shape_count, sizeof *self->shapes),
+                       plaza_alloc(allocator, next->info.fixture_count, sizeof *self->origins),
+                       plaza_alloc(allocator, old->info.fixture_count, sizeof *self->kept)};
+    bool allocated =
+        self->old_entries && self->new_entries && self->old_keys && self->shapes && self->origins && self->kept;
+    plaza_status status = allocated ? plan(self, error) : PLAZA_OUT_OF_MEMORY(error);
+    if (status == PLAZA_OK) return PLAZA_OK;
+    plaza_revision_destroy(self);
+    *out = NULL;
+    return status;
+}
+
+void plaza_revision_destroy(revision *self) {
+    if (!self) return;
+    const plaza_allocator *allocator = &self->next->allocator;
+    void *blocks[] = {
+        self->old_entries, self->new_entries, self->old_keys, self->shapes, self->origins, self->kept, self};
+    for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(allocator, blocks[i]);
+}
+
 plaza_status plaza_room_revise(plaza_room *room, const plaza_park *version, plaza_revision_summary *summary,
                                plaza_error *error) {
-    const plaza_allocator *allocator = &room->allocator;
-    const plaza_park *old = room->park;
-    revision self = {old,
-                     version,
-                     plaza_alloc(allocator, (size_t)old->shape_count + old->info.fixture_count, sizeof(entry)),
-                     plaza_alloc(allocator, (size_t)version->shape_count + version->info.fixture_count, sizeof(entry)),
-                     plaza_alloc(allocator, version->shape_count, sizeof *self.shapes),
-                     plaza_alloc(allocator, version->info.fixture_count, sizeof *self.origins),
-                     plaza_alloc(allocator, old->info.fixture_count, sizeof *self.kept)};
+    revision *self;
     *summary = (plaza_revision_summary){0};
-    bool allocated = self.old_entries && self.new_entries && self.shapes && self.origins && self.kept;
-    plaza_status status = allocated ? plan(&self, error) : PLAZA_OUT_OF_MEMORY(error);
-    if (status == PLAZA_OK) status = carry_out(&self, room, summary, error);
-    void *blocks[] = {self.old_entries, self.new_entries, self.shapes, self.origins, self.kept};
-    for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(allocator, blocks[i]);
+    plaza_status status = plaza_revision_create(room->park, version, &self, error);
+    if (self) status = plaza_revision_apply(self, room, summary, error);
+    plaza_revision_destroy(self);
     return status;
 }

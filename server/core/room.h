@@ -147,6 +147,15 @@ typedef struct plaza_revision_summary {
 plaza_status plaza_room_revise(plaza_room *room, const plaza_park *version, plaza_revision_summary *summary,
                                plaza_error *error);
 
+/* The same in two steps. The first is the long one and only reads, so it may run on another thread. `next` must outlive
+ * the revision, and the room's park must not change between the steps. */
+typedef struct plaza_revision plaza_revision;
+plaza_status plaza_revision_create(const plaza_park *old, const plaza_park *next, plaza_revision **out,
+                                   plaza_error *error);
+plaza_status plaza_revision_apply(const plaza_revision *self, plaza_room *room, plaza_revision_summary *summary,
+                                  plaza_error *error);
+void plaza_revision_destroy(plaza_revision *self);
+
 /* Sends everyone away with this explanation, and admits nobody afterwards. */
 void plaza_room_stop(plaza_room *room, const char *why, int64_t now_us);
 

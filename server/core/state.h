@@ -112,6 +112,7 @@ struct plaza_room {
     uint32_t chunks_in_tick, messages_in_tick, messages_in_last_tick;
     uint32_t *changed, changed_count; /* The fixtures that have ever changed, in order of revision. */
     uint32_t announced;               /* The revision that every client has been offered. */
+    bool has_superseded;              /* Some fixtures are in `changed` more than once. */
     bool has_moving_zones;
     int64_t now_us;
     int64_t advanced_us, backlog_until_us; /* The last tick, and until when messages may have waited out a pause. */

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "server/core/park_message.h"
 #include "server/shell/park_file.h"
 
 const plaza_offering *plaza_offerings_find(const plaza_offerings *offerings, const char *name) {
@@ -26,7 +27,7 @@ static plaza_status add(plaza_offerings *offerings, const char *path, const char
     plaza_status status = plaza_load_park(path, &next->park, error);
     if (!next->park) return status;
     const plaza_offering *first = plaza_offerings_find(offerings, next->park->info.name);
-    if (first == next) return PLAZA_OK;
+    if (first == next) return plaza_prepare_content(next->park, error);
     return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "%s: its park is named \"%s\", as is that of %s", path,
                       next->park->info.name, first->path);
 }

@@ -47,6 +47,15 @@ static bool climbs_out(const char *path) {
     return depth < 0;
 }
 
+/* A file that is too large is refused unread. */
+static plaza_status read_large_file(const char *path, plaza_text_file *file, plaza_error *error) {
+    struct stat facts;
+    if (stat(path, &facts) == 0 && facts.st_size > PLAZA_GLTF_MAX_BYTES) {
+        return PLAZA_FAIL(error, PLAZA_ERR_FILE, "is larger than %d MB", PLAZA_GLTF_MAX_BYTES / 1000000);
+    }
+    return plaza_read_file(path, PLAZA_GLTF_MAX_BYTES, file, error);
+}
+
 /* A model may come from anyone, and what it reads goes out to every client. So its buffers must lie within its own
  * folder or the park's, with symbolic links followed. */
 static plaza_status read_buffer(const char *park, const char *model, const char *buffer, plaza_text_file *file,
@@ -61,14 +70,14 @@ static plaza_status read_buffer(const char *park, const char *model, const char 
     }
     if (!exists) return PLAZA_FAIL(error, PLAZA_ERR_FILE, "the buffer \"%s\" is missing: %s", buffer, strerror(cause));
     plaza_status status = stat(real_path, &facts) == 0 && S_ISREG(facts.st_mode)
-                              ? plaza_read_file(real_path, PLAZA_GLTF_MAX_BYTES, file, error)
+                              ? read_large_file(real_path, file, error)
                               : PLAZA_FAIL(error, PLAZA_ERR_FILE, "is not a file");
     if (status != PLAZA_OK) plaza_error_prefix(error, buffer);
     return status;
 }
 
 static plaza_status read_model(const char *path, plaza_text_file *file, plaza_error *error) {
-    plaza_status status = plaza_read_file(path, PLAZA_GLTF_MAX_BYTES, file, error);
+    plaza_status status = read_large_file(path, file, error);
     if (status != PLAZA_OK || strncmp(file->text, "glTF", 4) == 0) return status;
     if (strncmp(file->text, "version https://git-lfs", 23) == 0) {
         free(file->text);

@@ -33,11 +33,13 @@ static void on_keys_changed(uv_fs_poll_t *watch, int status, const uv_stat_t *be
     reload_keys(watch->data);
 }
 
-/* The file is read on another thread, since a large level takes seconds. */
+/* The file is read and compared on another thread, since a large level takes seconds. */
 static void read_park(uv_work_t *work) {
     plaza_reloader *reloader = work->data;
     reloader->park = NULL;
-    plaza_load_park(reloader->settings->park, &reloader->park, &reloader->error);
+    reloader->revision = NULL;
+    if (plaza_load_park(reloader->settings->park, &reloader->park, &reloader->error) != PLAZA_OK) return;
+    plaza_revision_create(reloader->service->gate.config.park, reloader->park, &reloader->revision, &reloader->error);
 }
 
 static void reload_park(plaza_reloader *reloader);
@@ -47,12 +49,14 @@ static void apply_park(uv_work_t *work, int status) {
     plaza_reloader *reloader = work->data;
     const plaza_gate *gate = &reloader->service->gate;
     plaza_revision_summary summary;
-    if (reloader->park && plaza_room_revise(gate->room, reloader->park, &summary, &reloader->error) == PLAZA_OK) {
+    if (reloader->revision &&
+        plaza_revision_apply(reloader->revision, gate->room, &summary, &reloader->error) == PLAZA_OK) {
         plaza_log(gate->config.logger, PLAZA_LOG_INFO, "reloaded the park: %u added, %u changed, %u removed",
                   summary.added, summary.changed, summary.removed);
     } else {
         plaza_log(gate->config.logger, PLAZA_LOG_ERROR, "the park stays as it was: %s", reloader->error.message);
     }
+    plaza_revision_destroy(reloader->revision);
     plaza_park_destroy(reloader->park);
     reloader->running = false;
     if (reloader->wanted) reload_park(reloader);

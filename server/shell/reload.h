@@ -14,6 +14,7 @@ typedef struct plaza_reloader {
     uv_work_t work;
     bool running, wanted; /* Another reading of the park is wanted after the one that is running. */
     plaza_park *park;
+    plaza_revision *revision;
     plaza_error error;
 } plaza_reloader;
 

@@ -92,8 +92,10 @@ static void decode_data_uri(const plaza_json *uri, const char *text, plaza_bytes
     at += strlen(";base64,");
     bytes->data = malloc(strlen(at) / 4 * 3 + 3);
     if (!bytes->data) plaza_json_fail_with(uri, PLAZA_ERR_MEMORY, "out of memory");
+    uint8_t numbers[256] = {0}; /* Of the digits, counted from 1. */
+    for (size_t i = 0; digits[i]; i++) numbers[(uint8_t)digits[i]] = (uint8_t)(i + 1);
     for (uint32_t pending = 0, bits = 0; bytes->data && *at && *at != '='; at++) {
-        int digit = digit_of(*at, digits);
+        int digit = numbers[(uint8_t)*at] - 1;
         if (digit < 0) {
             plaza_json_fail(uri, "character %zu is not base64", (size_t)(at - text) + 1);
             return;
@@ -135,9 +137,24 @@ static void read_buffer_file(const plaza_json *uri, const char *text, const plaz
     }
 }
 
+static void check_total(const plaza_json *buffers, uint64_t bytes) {
+    if (bytes > PLAZA_GLTF_MAX_BYTES) plaza_json_fail(buffers, "they hold over %d MB", PLAZA_GLTF_MAX_BYTES / 1000000);
+}
+
+/* So that none is read if they are too large. */
+static void check_declared_total(const plaza_json *buffers) {
+    uint64_t total = 0;
+    for (size_t i = 0; i < plaza_json_length(buffers); i++) {
+        plaza_json entry = plaza_json_element(buffers, i), length = plaza_json_optional(&entry, "byteLength");
+        total += plaza_json_count(&length, 0, PLAZA_GLTF_MAX_BYTES, 0);
+    }
+    check_total(buffers, total);
+}
+
 static void load_buffers(plaza_gltf *gltf, const plaza_files *files, const char *model, plaza_bytes binary) {
     plaza_json list = plaza_json_optional(&gltf->root, "buffers");
     size_t count = plaza_json_length(&list), total = 0;
+    check_declared_total(&list);
     gltf->buffers = calloc(count + 1, sizeof *gltf->buffers);
     if (!gltf->buffers) plaza_json_fail_with(&list, PLAZA_ERR_MEMORY, "out of memory");
     for (; gltf->buffers && plaza_gltf_ok(gltf) && gltf->buffer_count < count; gltf->buffer_count++) {
@@ -156,9 +173,7 @@ static void load_buffers(plaza_gltf *gltf, const plaza_files *files, const char 
             plaza_json_fail(&entry, "the buffer is missing: it has no uri, and is not the binary chunk of a GLB");
         }
         total += buffer->bytes.size;
-        if (total > PLAZA_GLTF_MAX_BYTES) {
-            plaza_json_fail(&list, "they hold over %d MB", PLAZA_GLTF_MAX_BYTES / 1000000);
-        }
+        check_total(&list, total);
         size_t declared = plaza_json_count(&length, 0, PLAZA_GLTF_MAX_BYTES, 0);
         if (declared > buffer->bytes.size) {
             plaza_json_fail(&entry, "truncated: its byteLength is %zu, but it has %zu bytes", declared,
@@ -180,8 +195,10 @@ static plaza_bytes parse(plaza_gltf *gltf, plaza_bytes file, plaza_status status
     plaza_bytes text = file, binary = {0};
     if (status == PLAZA_OK && plaza_is_glb(file.data, file.size)) status = split_glb(file, &text, &binary, error);
     gltf->document = (plaza_json_document){.status = status, .error = error};
-    gltf->root = status == PLAZA_OK ? plaza_json_open(&gltf->document, (const char *)text.data, text.size, error)
-                                    : (plaza_json){.document = &gltf->document};
+    static const plaza_json_quota quotas[] = {{{"nodes"}, PLAZA_GLTF_MAX_NODES, "nodes"}, {{NULL}, 0, NULL}};
+    gltf->root = status == PLAZA_OK
+                     ? plaza_json_open_within(&gltf->document, (const char *)text.data, text.size, quotas, error)
+                     : (plaza_json){.document = &gltf->document};
     gltf->nodes = plaza_json_optional(&gltf->root, "nodes");
     gltf->meshes = plaza_json_optional(&gltf->root, "meshes");
     gltf->accessors = plaza_json_optional(&gltf->root, "accessors");

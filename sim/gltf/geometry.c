@@ -17,6 +17,7 @@ typedef struct triangle {
 typedef struct soup {
     triangle *triangles;
     uint32_t count, capacity;
+    plaza_fit fit; /* What is to be made of them. */
 } soup;
 
 void plaza_geometry_init(plaza_geometry *geometry, const plaza_gltf *gltf, plaza_park *park) {
@@ -46,12 +47,15 @@ static plaza_vec3 read_corner(const plaza_json *primitive, const plaza_accessor 
 
 static bool make_room(plaza_geometry *geometry, const plaza_json *primitive, uint32_t count, soup *all) {
     geometry->triangles_read += count;
-    if ((uint64_t)geometry->park->triangle_count + all->count + count > PLAZA_PARK_MAX_TRIANGLES ||
+    uint64_t others =
+        all->fit == PLAZA_FIT_TRIANGLES ? geometry->park->triangle_count : 0; /* A hull or a box keeps none. */
+    if (others + all->count + count > PLAZA_PARK_MAX_TRIANGLES ||
         geometry->triangles_read > PLAZA_FITS * (uint64_t)PLAZA_PARK_MAX_TRIANGLES) {
         plaza_json_fail(primitive, "a park holds at most %d triangles; mark simpler meshes as its colliders",
                         PLAZA_PARK_MAX_TRIANGLES);
         return false;
     }
+    if (geometry->park->is_dry_run) return true;
     triangle *grown = plaza_reserve(NULL, all->triangles, &all->capacity, (size_t)all->count + count, sizeof *grown);
     if (grown) all->triangles = grown;
     if (!grown) plaza_json_fail_with(primitive, PLAZA_ERR_MEMORY, "out of memory");
@@ -77,6 +81,10 @@ static void read_primitive(plaza_geometry *geometry, const plaza_json *primitive
     uint32_t places = index.value ? indices.count : positions.count;
     uint32_t count = mode == TRIANGLES ? places / 3 : PLAZA_MAX(places, 2) - 2;
     if (!make_room(geometry, primitive, count, all)) return;
+    if (geometry->park->is_dry_run) {
+        all->count += count;
+        return;
+    }
     for (uint32_t i = 0; i < count && plaza_gltf_ok(gltf); i++) {
         plaza_vec3 *corners = all->triangles[all->count++].corners;
         for (uint32_t corner = 0; corner < 3; corner++) {
@@ -93,6 +101,17 @@ plaza_shape_run plaza_geometry_adopt(plaza_geometry *geometry, const plaza_json 
     if (status == PLAZA_OK) status = plaza_park_add_shape(geometry->park, shape, shape->bounds, cause);
     if (status != PLAZA_OK) plaza_json_fail_with(place, status, cause->message);
     return (plaza_shape_run){geometry->park->shape_count - 1, status == PLAZA_OK, transform_identity()};
+}
+
+plaza_shape_run plaza_geometry_add_placeholders(plaza_geometry *geometry, const plaza_json *place, uint32_t count) {
+    plaza_park *park = geometry->park;
+    uint32_t first = park->shape_count;
+    plaza_error cause;
+    plaza_status status = PLAZA_OK;
+    for (uint32_t i = 0; status == PLAZA_OK && i < count; i++)
+        status = plaza_park_add_shape(park, NULL, (plaza_aabb){0}, &cause);
+    if (status != PLAZA_OK) plaza_json_fail_with(place, status, cause.message);
+    return (plaza_shape_run){first, park->shape_count - first, transform_identity()};
 }
 
 /* Exporters repeat a vertex for each of its normals and colours. Here it needs to be there only once. */
@@ -144,14 +163,23 @@ static void add_pieces(plaza_geometry *geometry, const plaza_json *mesh, triangl
     add_pieces(geometry, mesh, triangles + below, count - below, depth + 1);
 }
 
-static plaza_shape_run make_run(plaza_geometry *geometry, const plaza_json *mesh, const soup *all, plaza_fit fit) {
+/* For a dry run. A mesh counts as the fewest pieces that could hold it. */
+static plaza_shape_run count_run(plaza_geometry *geometry, const plaza_json *mesh, const soup *all) {
+    if (all->fit == PLAZA_FIT_BOX) return plaza_unit_run(PLAZA_UNIT_BOX, vec3(0, 0, 0), vec3(1, 1, 1));
+    if (all->fit == PLAZA_FIT_HULL) return plaza_geometry_add_placeholders(geometry, mesh, 1);
+    geometry->park->triangle_count += all->count;
+    return plaza_geometry_add_placeholders(geometry, mesh, (all->count - 1) / PLAZA_PIECE_TRIANGLES + 1);
+}
+
+static plaza_shape_run make_run(plaza_geometry *geometry, const plaza_json *mesh, const soup *all) {
+    if (geometry->park->is_dry_run) return count_run(geometry, mesh, all);
     const plaza_vec3 *corners = (const void *)all->triangles;
-    if (fit == PLAZA_FIT_TRIANGLES) {
+    if (all->fit == PLAZA_FIT_TRIANGLES) {
         uint32_t first = geometry->park->shape_count;
         add_pieces(geometry, mesh, all->triangles, all->count, 0);
         return (plaza_shape_run){first, geometry->park->shape_count - first, transform_identity()};
     }
-    if (fit == PLAZA_FIT_HULL) {
+    if (all->fit == PLAZA_FIT_HULL) {
         plaza_shape *shape = NULL;
         plaza_error cause;
         plaza_status status = plaza_shape_hull(corners, 3 * all->count, &geometry->park->allocator, &shape, &cause);
@@ -169,13 +197,13 @@ plaza_shape_run plaza_geometry_fit(plaza_geometry *geometry, const plaza_json *r
     struct plaza_fitted_mesh *fitted = &geometry->meshes[mesh.index][fit];
     if (fitted->made) return fitted->run;
 
-    soup all = {0};
+    soup all = {.fit = fit};
     plaza_json primitives = plaza_json_required(&mesh, "primitives");
     for (size_t i = 0; i < plaza_json_length(&primitives) && plaza_gltf_ok(geometry->gltf); i++) {
         plaza_json primitive = plaza_json_element(&primitives, i);
         read_primitive(geometry, &primitive, &all);
     }
-    if (all.count && plaza_gltf_ok(geometry->gltf)) fitted->run = make_run(geometry, &mesh, &all, fit);
+    if (all.count && plaza_gltf_ok(geometry->gltf)) fitted->run = make_run(geometry, &mesh, &all);
     fitted->made = true;
     free(all.triangles);
     return fitted->run;

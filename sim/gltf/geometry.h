@@ -37,6 +37,9 @@ plaza_shape_run plaza_geometry_fit(plaza_geometry *geometry, const plaza_json *r
 plaza_shape_run plaza_geometry_adopt(plaza_geometry *geometry, const plaza_json *place, plaza_status status,
                                      plaza_shape *shape, plaza_error *cause);
 
+/* For a dry run: adds this many shapes without geometry. */
+plaza_shape_run plaza_geometry_add_placeholders(plaza_geometry *geometry, const plaza_json *place, uint32_t count);
+
 static inline plaza_shape_run plaza_unit_run(uint32_t unit_shape, plaza_vec3 center, plaza_vec3 scale) {
     return (plaza_shape_run){unit_shape, 1, transform_scaling(center, scale)};
 }

@@ -103,6 +103,8 @@ static void join_zone(reading *self, const plaza_json *node, const heritage *zon
     model->count = kept;
     if (!shapes || !transforms) {
         plaza_json_fail_with(node, PLAZA_ERR_MEMORY, "out of memory");
+    } else if (count > 1 && park->is_dry_run) {
+        run = plaza_geometry_add_placeholders(&self->geometry, node, 1);
     } else if (count > 1) {
         plaza_error cause;
         plaza_status status = plaza_shape_compound(shapes, transforms, count, &park->allocator, &compound, &cause);

@@ -38,6 +38,7 @@ static plaza_shape_run read_round(plaza_geometry *geometry, const plaza_json *de
         return plaza_unit_run(capsule ? PLAZA_UNIT_CAPSULE : PLAZA_UNIT_CYLINDER, vec3(0, 0, 0),
                               vec3(radii[0], height, radii[0]));
     }
+    if (geometry->park->is_dry_run) return plaza_geometry_add_placeholders(geometry, details, 1);
     plaza_shape *shape = NULL;
     plaza_error cause;
     plaza_status status =

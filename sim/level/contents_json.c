@@ -54,6 +54,7 @@ static uint32_t read_hull(plaza_park *park, const plaza_json *node) {
         plaza_json_fail(&list, "a hull needs 3 to %d points, not %zu", MOST_POINTS, count);
         return PLAZA_UNIT_BOX;
     }
+    if (park->is_dry_run) return PLAZA_UNIT_BOX;
     plaza_vec3 points[MOST_POINTS];
     for (size_t i = 0; i < count; i++) {
         plaza_json point = plaza_json_element(&list, i);

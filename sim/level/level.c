@@ -84,11 +84,13 @@ static void name_after(plaza_park *park, const char *path) {
     plaza_text_clean(park->info.name);
 }
 
-plaza_status plaza_park_from_model(const plaza_allocator *allocator, const plaza_files *files, const char *path,
-                                   plaza_park **out, plaza_error *error) {
-    plaza_park *park = NULL;
-    plaza_status status = plaza_park_create(allocator, &park, error);
+/* Destroy the park even on failure. */
+static plaza_status make_park(const plaza_allocator *allocator, const plaza_files *files, const char *path,
+                              bool is_dry_run, plaza_park **out, plaza_error *error) {
+    plaza_status status = plaza_park_create(allocator, out, error);
     if (status != PLAZA_OK) return status;
+    plaza_park *park = *out;
+    park->is_dry_run = is_dry_run;
     name_after(park, path);
     plaza_model model;
     const plaza_fixture_spec instance = {.transform = transform_identity(), .venue = PLAZA_NO_VENUE};
@@ -99,6 +101,15 @@ plaza_status plaza_park_from_model(const plaza_allocator *allocator, const plaza
         status = PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "its scene has no solid and no zone");
     }
     plaza_level_fit_boundary(park);
+    return status;
+}
+
+plaza_status plaza_park_from_model(const plaza_allocator *allocator, const plaza_files *files, const char *path,
+                                   plaza_park **out, plaza_error *error) {
+    plaza_park *dry_run = NULL, *park = NULL;
+    plaza_status status = make_park(allocator, files, path, true, &dry_run, error);
+    plaza_park_destroy(dry_run);
+    if (status == PLAZA_OK) status = make_park(allocator, files, path, false, &park, error);
     if (status == PLAZA_OK) status = plaza_park_finish(park, error);
     if (status == PLAZA_OK && park->spawn_count == 0) status = plaza_park_add_spawn(park, choose_spawn(park), error);
     if (status == PLAZA_OK) status = plaza_level_check_places(park, error);

@@ -158,15 +158,32 @@ static void read_park(const plaza_json *root, plaza_park *park, const plaza_file
     plaza_json_fail(&spawns, "a park needs at least one spawn point");
 }
 
+/* NULL if the document has failed already. */
+static plaza_park *make_park(const plaza_allocator *allocator, const plaza_json *root, const plaza_files *files,
+                             bool is_dry_run) {
+    plaza_json_document *document = root->document;
+    plaza_park *park = NULL;
+    if (document->status == PLAZA_OK) document->status = plaza_park_create(allocator, &park, document->error);
+    if (!park) return NULL;
+    park->is_dry_run = is_dry_run;
+    read_park(root, park, files);
+    return park;
+}
+
 plaza_status plaza_park_from_json(const plaza_allocator *allocator, const char *text, size_t size,
                                   const plaza_files *files, plaza_park **out, plaza_error *error) {
-    plaza_park *park = NULL;
-    plaza_status status = plaza_park_create(allocator, &park, error);
-    if (status != PLAZA_OK) return status;
+    static const plaza_json_quota quotas[] = {{{"solids", "zones"}, PLAZA_PARK_MAX_FIXTURES, "solids and zones"},
+                                              {{"models"}, PLAZA_PARK_MAX_FIXTURES, "models"},
+                                              {{"venues"}, PLAZA_PARK_MAX_ITEMS, "venues"},
+                                              {{"spawns"}, PLAZA_PARK_MAX_ITEMS, "spawn points"},
+                                              {{"platforms"}, PLAZA_PARK_MAX_PLATFORMS, "platforms"},
+                                              {{"path"}, PLAZA_PARK_MAX_PLATFORMS * PLAZA_MAX_KEYFRAMES, "keyframes"},
+                                              {{NULL}, 0, NULL}};
     plaza_json_document document;
-    plaza_json root = plaza_json_open(&document, text, size, error);
-    read_park(&root, park, files);
-    status = plaza_json_close(&document);
+    plaza_json root = plaza_json_open_within(&document, text, size, quotas, error);
+    plaza_park_destroy(make_park(allocator, &root, files, true));
+    plaza_park *park = make_park(allocator, &root, files, false);
+    plaza_status status = plaza_json_close(&document);
     if (status == PLAZA_OK) status = plaza_park_finish(park, error);
     if (status == PLAZA_OK) status = plaza_level_check_places(park, error);
     if (status != PLAZA_OK) {

@@ -78,7 +78,7 @@ static void *extend(plaza_park *park, void *array, uint32_t *capacity, uint32_t 
 
 plaza_status plaza_park_add_shape(plaza_park *park, plaza_shape *shape, plaza_aabb bounds, plaza_error *error) {
     plaza_status status = PLAZA_OK;
-    APPEND(shapes, park->shape_count, ((plaza_park_shape){.shape = shape, .bounds = bounds}), PLAZA_PARK_MAX_FIXTURES,
+    APPEND(shapes, park->shape_count, ((plaza_park_shape){.shape = shape, .bounds = bounds}), PLAZA_PARK_MAX_SHAPES,
            "shapes");
     if (status != PLAZA_OK) {
         plaza_shape_release(shape);
@@ -124,7 +124,7 @@ plaza_status plaza_park_add_platform(plaza_park *park, const char *name, plaza_v
 }
 
 plaza_status plaza_park_add_fixture(plaza_park *park, const plaza_fixture_spec *spec, plaza_error *error) {
-    plaza_status status = plaza_park_check_fixture(park, spec, error);
+    plaza_status status = park->is_dry_run ? PLAZA_OK : plaza_park_check_fixture(park, spec, error);
     if (status != PLAZA_OK) return status;
     APPEND(fixtures, park->info.fixture_count, ((plaza_park_fixture){.spec = *spec}), PLAZA_PARK_MAX_FIXTURES,
            "solids and zones");

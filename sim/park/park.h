@@ -10,6 +10,7 @@
 enum {
     PLAZA_PARK_MAX_ITEMS = 20000, /* Of venues, and of spawn points. */
     PLAZA_PARK_MAX_FIXTURES = 200000,
+    PLAZA_PARK_MAX_SHAPES = 400000, /* More than of fixtures, since a compound zone has several. */
     PLAZA_PARK_MAX_PLATFORMS = 1000,
     PLAZA_PARK_MAX_TRIANGLES = 4000000, /* An instance adds none. */
     PLAZA_PARK_SPARE_FIXTURES = 1024,   /* That can be added while it runs. */
@@ -87,6 +88,9 @@ struct plaza_park {
     plaza_spawn *spawns; /* Only the server knows them. */
     uint32_t shape_count, spawn_count, triangle_count;
     uint32_t fixture_limit; /* Set it before finishing to override the usual room to spare. */
+    /* A reader only counts what it would add, and makes no geometry, so that a park which is past a limit is refused
+     * before the slow work. Such a park cannot be finished. */
+    bool is_dry_run;
     struct {
         uint32_t venues, platforms, fixtures, shapes, spawns;
     } capacity;

@@ -64,7 +64,9 @@ static void run_briefly(plaza_virtual_server *server) {
 }
 
 TEST(bots_that_join_a_server_which_hardly_runs_are_not_corrected_and_their_zone_events_pair) {
-    for (uint32_t seed = 1; seed <= SEEDS; seed++) {
+    static const uint32_t seeds[] = {1, 2, 3, 28}; /* In the last, a bot's clock steps while it rides a platform. */
+    for (size_t i = 0; i < PLAZA_COUNT(seeds); i++) {
+        uint32_t seed = seeds[i];
         assert_ok(RUN_LOAD(&report, NULL, "--park", seed % 2 ? FESTIVAL : PLAYGROUND, "--clients=100", "--duration=10",
                            seed % 4 < 2 ? "--snapshot-hz=5" : "--snapshot-hz=2", seed_flag(seed, run_briefly)));
         assert_left_alone(seed, 100);
