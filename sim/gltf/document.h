@@ -6,6 +6,7 @@
 #include "sim/json/reader.h"
 
 enum {
+    PLAZA_GLTF_MAX_NODES = 500000,
     PLAZA_GLTF_MAX_BYTES = 1000000000, /* Of one file, and of all its buffers together. */
     PLAZA_GLTF_MAX_DEPTH = 256,        /* Of nodes. */
 };

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/base/alloc.h"
 #include "sim/base/text.h"
 
 static char *skip_string(char *at) {
@@ -44,7 +45,40 @@ static char *blank_extensions(char *at) {
     return NULL;
 }
 
-static plaza_status parse(char *text, size_t size, json_t **root, plaza_error *error) {
+/* `key` starts with its quote. */
+static const plaza_json_quota *find_quota(const plaza_json_quota *quotas, const char *key) {
+    for (const plaza_json_quota *quota = quotas; quota->most; quota++) {
+        for (size_t i = 0; i < PLAZA_COUNT(quota->keys) && quota->keys[i]; i++) {
+            size_t length = strlen(quota->keys[i]);
+            if (strncmp(key + 1, quota->keys[i], length) == 0 && key[length + 1] == '"') return quota;
+        }
+    }
+    return NULL;
+}
+
+/* It follows only brackets and strings, and leaves every other fault of the text to the parser. */
+static plaza_status check_quotas(char *at, const plaza_json_quota *quotas, plaza_error *error) {
+    enum { DEEPEST = 8, MOST_QUOTAS = 8 };
+    const plaza_json_quota *open[DEEPEST] = {0}; /* Of each array that the scan is inside. */
+    uint32_t counts[MOST_QUOTAS] = {0};
+    const char *key = "\"";
+    for (size_t depth = 0; *(at += strcspn(at, "\"[]{}")); at = *at == '"' ? skip_string(at) : at + 1) {
+        const plaza_json_quota *quota = depth < DEEPEST ? open[depth] : NULL;
+        if (*at == '"') {
+            key = at;
+        } else if (*at == ']' || *at == '}') {
+            depth -= depth > 0;
+        } else if (*at == '{' && quota && ++counts[quota - quotas] > quota->most) {
+            return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "it has over %u %s, which is the limit", quota->most,
+                              quota->what);
+        } else if (++depth < DEEPEST) {
+            open[depth] = *at == '[' ? find_quota(quotas, key) : NULL;
+        }
+    }
+    return PLAZA_OK;
+}
+
+static plaza_status parse(char *text, size_t size, const plaza_json_quota *quotas, json_t **root, plaza_error *error) {
     const char *endless = blank_extensions(text);
     if (endless) {
         int line = 1;
@@ -52,6 +86,8 @@ static plaza_status parse(char *text, size_t size, json_t **root, plaza_error *e
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "line %d: this comment is never closed", line);
     }
     if (strspn(text, " \t\r\n") == size) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "the file is empty");
+    plaza_status status = quotas ? check_quotas(text, quotas, error) : PLAZA_OK;
+    if (status != PLAZA_OK) return status;
     json_error_t problem;
     *root = json_loadb(text, size, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &problem);
     if (*root) return PLAZA_OK;
@@ -59,10 +95,15 @@ static plaza_status parse(char *text, size_t size, json_t **root, plaza_error *e
 }
 
 plaza_json plaza_json_open(plaza_json_document *document, const char *text, size_t size, plaza_error *error) {
+    return plaza_json_open_within(document, text, size, NULL, error);
+}
+
+plaza_json plaza_json_open_within(plaza_json_document *document, const char *text, size_t size,
+                                  const plaza_json_quota *quotas, plaza_error *error) {
     *document = (plaza_json_document){.error = error};
     char *copy = calloc(size + 1, 1);
     document->status =
-        copy ? parse(memcpy(copy, text, size), size, &document->root, error) : PLAZA_OUT_OF_MEMORY(error);
+        copy ? parse(memcpy(copy, text, size), size, quotas, &document->root, error) : PLAZA_OUT_OF_MEMORY(error);
     free(copy);
     return (plaza_json){.document = document, .value = document->root};
 }

@@ -29,6 +29,18 @@ typedef struct plaza_json {
 /* Returns the root, which is absent if the text is not JSON. */
 plaza_json plaza_json_open(plaza_json_document *document, const char *text, size_t size, plaza_error *error);
 
+/* How many objects all the arrays under these keys may hold together. */
+typedef struct plaza_json_quota {
+    const char *keys[2]; /* The second may be NULL. */
+    uint32_t most;
+    const char *what; /* For the message, as in "solids and zones". */
+} plaza_json_quota;
+
+/* Likewise, but a text that exceeds a quota is refused unparsed. Parsing takes some twenty times a text's size in
+ * memory. The list has up to eight, and ends with a zeroed one. */
+plaza_json plaza_json_open_within(plaza_json_document *document, const char *text, size_t size,
+                                  const plaza_json_quota *quotas, plaza_error *error);
+
 /* Frees the values and returns the status. */
 plaza_status plaza_json_close(plaza_json_document *document);
 

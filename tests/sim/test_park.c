@@ -166,6 +166,60 @@ TEST(each_of_the_festivals_thirty_venues_has_a_zone_with_room_in_it) {
     plaza_park_destroy(park);
 }
 
+/* The fixtures are as version 0.1.0 gave them. */
+TEST(a_park_of_format_1_opens_whole) {
+    static const struct {
+        const char *name;
+        uint32_t kind, venue, platform;
+        plaza_vec3 min, max;
+    } expected[] = {
+        {"Ramp", PLAZA_FIXTURE_SOLID, PLAZA_NO_VENUE, 0, {9, -2, -2}, {11, 4, 2}},
+        {"Ball", PLAZA_FIXTURE_SOLID, PLAZA_NO_VENUE, 1, {19, 0, -1}, {21, 2, 1}},
+        {"Post", PLAZA_FIXTURE_SOLID, PLAZA_NO_VENUE, 0, {29.5F, 0, -0.5F}, {30.5F, 4, 0.5F}},
+        {"Well", PLAZA_FIXTURE_SOLID, PLAZA_NO_VENUE, 0, {38, 0.5F, -2}, {42, 1.5F, 2}},
+        {"Rock", PLAZA_FIXTURE_SOLID, PLAZA_NO_VENUE, 0, {-10, 0, 0}, {-8, 3, 4}},
+        {"Lawn", PLAZA_FIXTURE_ZONE, PLAZA_NO_VENUE, 0, {-4, 0, 6}, {4, 2, 14}},
+        {"Awning", PLAZA_FIXTURE_SOLID, PLAZA_NO_VENUE, 0, {-36, 4, -36}, {-20, 5.5F, -20}},
+        {"Counter", PLAZA_FIXTURE_SOLID, 0, 0, {19.5F, 0, 18}, {20.5F, 1, 22}},
+        {"Tea Tent", PLAZA_FIXTURE_ZONE, 0, 0, {16.5F, 0, 18}, {19.5F, 2, 22}},
+        {"Cabin", PLAZA_FIXTURE_SOLID, PLAZA_NO_VENUE, 1, {18, 0, -17}, {22, 0.1F, -13}},
+    };
+    plaza_park *park = park_file(PLAZA_SOURCE_DIR "/tests/fixtures/park-1/park.json");
+    const plaza_park_info *info = &park->info;
+    assert_int_equal(info->fixture_count, PLAZA_COUNT(expected));
+    for (uint32_t i = 0; i < info->fixture_count; i++) {
+        plaza_fixture found;
+        assert_true(plaza_park_get_fixture(park, i, &found, sizeof found));
+        assert_string_equal(found.name, expected[i].name);
+        REQUIRE(found.kind == expected[i].kind && found.venue == expected[i].venue &&
+                found.platform == expected[i].platform);
+        assert_at(found.min, expected[i].min, 1e-3);
+        assert_at(found.max, expected[i].max, 1e-3);
+    }
+    assert_string_equal(info->name, "Green");
+    REQUIRE(vec3_equal(info->min, vec3(-50, -1, -40)) && vec3_equal(info->max, vec3(50, 20, 40)));
+    REQUIRE(info->max_speed == 6 && info->jump_height == 1.5F && info->gravity == 12 && info->step_height == 0.4F);
+    REQUIRE(info->avatar_radius == 0.25F && info->avatar_height == 1.6F && info->can_fly && info->enter_anywhere);
+    assert_near(info->slope_limit, 50 * PLAZA_PI / 180, 1e-6);
+    REQUIRE(park->spawn_count == 1 && park->spawns->radius == 3 && vec3_equal(park->spawns->position, vec3(0, -1, 30)));
+    const plaza_pose rider = {.position = {21, 0, -15}, .platform = 1};
+    assert_at(plaza_park_pose_in_motion(park, rider, 4000000).position, vec3(19, 5, -15), 1e-3);
+    plaza_park_destroy(park);
+}
+
+/* The text never ends, so only a refusal that comes before parsing can name the limit. */
+TEST(too_many_solids_are_refused_before_the_file_is_parsed) {
+    static char text[3 * PLAZA_PARK_MAX_FIXTURES + 100];
+    char *at = stpcpy(text, json("{'zones': [{'name': '[{'}], 'venues': [{'solids': ["));
+    for (int i = 0; i < PLAZA_PARK_MAX_FIXTURES; i++) at = stpcpy(at, "{},");
+    plaza_park *park = NULL;
+    plaza_error error;
+    assert_status(plaza_park_from_json(NULL, text, strlen(text), NULL, &park, &error), PLAZA_ERR_CONFIG);
+    assert_contains(error.message, "over 200000 solids and zones");
+    assert_status(plaza_park_from_json(NULL, text, strlen(text) - 3, NULL, &park, &error), PLAZA_ERR_CONFIG);
+    assert_contains(error.message, "line 1, column");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_venues_boxes_are_written_in_its_own_frame),
@@ -175,6 +229,8 @@ int main(void) {
         cmocka_unit_test(a_broken_park_is_refused_with_its_place_and_cause),
         cmocka_unit_test(a_park_file_may_have_a_byte_order_mark_or_be_utf16),
         cmocka_unit_test(an_error_names_the_file),
+        cmocka_unit_test(a_park_of_format_1_opens_whole),
+        cmocka_unit_test(too_many_solids_are_refused_before_the_file_is_parsed),
         cmocka_unit_test(each_of_the_festivals_thirty_venues_has_a_zone_with_room_in_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
