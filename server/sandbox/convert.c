@@ -39,13 +39,14 @@ static void push_path(lua_State *lua, const plaza_path_step *step) {
         return;
     }
     push_path(lua, step->parent);
+    luaL_checkstack(lua, LUA_MINSTACK, NULL);
     bool named = lua_type(lua, step->key) == LUA_TSTRING;
     const char *before = lua_tostring(lua, -1);
     lua_pushfstring(lua, named ? "%s.%s" : "%s[%s]", before, luaL_tolstring(lua, step->key, NULL));
 }
 
 int plaza_path_error(lua_State *lua, const plaza_path_step *path, const char *problem) {
-    luaL_checkstack(lua, 4 * PLAZA_DEEPEST_TABLE, NULL);
+    luaL_checkstack(lua, LUA_MINSTACK, NULL);
     push_path(lua, path);
     lua_pushfstring(lua, "%s: %s", lua_tostring(lua, -1), problem);
     return lua_error(lua);

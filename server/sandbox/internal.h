@@ -27,6 +27,10 @@ struct plaza_sandbox {
     json_t *held[2];
     plaza_script_state saved;
     size_t saved_capacity;
+    struct plaza_saved_objects {
+        struct plaza_saved_object *slots;
+        size_t count, capacity;
+    } saved_objects;
     char name[LUA_IDSIZE - 1];
 };
 

@@ -239,6 +239,8 @@ plaza_status plaza_sandbox_save(plaza_sandbox *sandbox, plaza_script_state *stat
     }
     sandbox->saved = (plaza_script_state){0};
     sandbox->saved_capacity = 0;
+    free(sandbox->saved_objects.slots);
+    sandbox->saved_objects = (struct plaza_saved_objects){0};
     return status;
 }
 

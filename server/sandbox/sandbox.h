@@ -2,7 +2,8 @@
  * parks: values pass in and out as JSON.
  *
  * The script has three globals of ours. It puts its handlers in `on`, keeps what must outlive it in `state`, and calls
- * the host's functions in `plaza`, each with one table or none. */
+ * the host's functions in `plaza`, each with one table or none. Any thread may use a sandbox, but only one at a
+ * time. */
 #ifndef PLAZA_SANDBOX_H
 #define PLAZA_SANDBOX_H
 
@@ -50,7 +51,7 @@ bool plaza_sandbox_handles(const plaza_sandbox *sandbox, size_t index);
 plaza_status plaza_sandbox_handle(plaza_sandbox *sandbox, size_t index, const json_t *event, json_t *results[2],
                                   plaza_error *error);
 
-/* Fails, naming the place, if `state` holds anything but tables, strings, numbers and booleans, or holds itself. */
+/* Fails, naming the place, if `state` holds anything but tables, strings, numbers and booleans. */
 plaza_status plaza_sandbox_save(plaza_sandbox *sandbox, plaza_script_state *state, plaza_error *error);
 
 size_t plaza_sandbox_memory(const plaza_sandbox *sandbox);

@@ -187,7 +187,9 @@ TEST(what_json_cannot_hold_is_named) {
 static plaza_script_state save_a_mixture(void) {
     plaza_script_state saved;
     assert_gives(
-        "state = { [7] = { 1, 2.0, false }, [true] = 'a\\0\\xff', [0.5] = math.mininteger, deep = { er = {} } }", "");
+        "state = { [7] = { 1, 2.0, false }, [true] = 'a\\0\\xff', [0.5] = math.mininteger, deep = { er = {} } } "
+        "state.again = state.deep",
+        "");
     assert_ok(plaza_sandbox_save(sandbox, &saved, &error));
     return saved;
 }
@@ -201,9 +203,25 @@ TEST(state_comes_back_as_it_was) {
     assert_gives("state.chests = { { on_open = print } }", "");
     assert_status(plaza_sandbox_save(sandbox, &saved, &error), PLAZA_ERR_CONFIG);
     assert_contains(error.message, "state.chests[1].on_open: must be a table");
-    assert_gives("for _ = 1, 30 do state = { state, state } end", "");
+    assert_gives("for _ = 1, 300 do state = { state } end", "");
     assert_status(plaza_sandbox_save(sandbox, &saved, &error), PLAZA_ERR_CONFIG);
-    assert_contains(error.message, "too large");
+    assert_contains(error.message, "nested more than 200 deep");
+}
+
+static void assert_kept(const char *making, const char *checking) {
+    plaza_script_state saved;
+    assert_gives(making, "");
+    assert_ok(plaza_sandbox_save(sandbox, &saved, &error));
+    assert_ok(try_with(checking, &saved));
+    assert_string_equal(returned, "true");
+    free(saved.data);
+}
+
+TEST(a_state_that_fits_the_memory_can_be_saved_whatever_it_shares) {
+    assert_kept("for _ = 1, 30 do state = { state, state } end", "return state[1] == state[2]");
+    assert_kept("state.me = state", "return state.me == state");
+    assert_kept("local text = ('x'):rep(100000) for i = 1, 100 do state[i] = text end", "return #state[100] == 100000");
+    assert_kept("local name = ('x'):rep(40) for i = 1, 100000 do state[i] = name end", "return #state == 100000");
 }
 
 TEST(damaged_state_is_refused_or_harmless) {
@@ -232,6 +250,7 @@ int main(void) {
         cmocka_unit_test(memory_is_bounded_and_garbage_is_not_held_against_later_handlers),
         cmocka_unit_test(what_json_cannot_hold_is_named),
         cmocka_unit_test(state_comes_back_as_it_was),
+        cmocka_unit_test(a_state_that_fits_the_memory_can_be_saved_whatever_it_shares),
         cmocka_unit_test(damaged_state_is_refused_or_harmless),
     };
     return cmocka_run_group_tests(tests, NULL, tidy_up);
