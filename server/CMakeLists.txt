@@ -27,12 +27,16 @@ plaza_module(plaza_life
     SOURCES life/actions.c life/attributes.c life/chat.c life/commands.c life/contacts.c life/events.c life/feed.c
             life/interactions.c life/letters.c life/life.c life/matters.c life/moving.c life/props.c life/publishing.c life/residents.c life/rules.c
             life/schema.c life/subjects.c life/timers.c life/trades.c life/values.c life/venues.c
+            life/backlog.c life/restoring.c life/save_format.c life/saving.c
+            life/scheduler.c life/staging.c life/worker.c
     USES plaza_server_core plaza_vault plaza_sandbox plaza_json
-    LINKS PkgConfig::sodium)
+    LINKS PkgConfig::sodium Threads::Threads)
+target_compile_definitions(plaza_life PRIVATE _GNU_SOURCE)
 
 plaza_embed(parks/field.json)
 plaza_module(plaza_server_shell
-    SOURCES shell/enet_pool.c shell/express.c shell/gate.c shell/governor.c shell/joins.c shell/listener.c shell/log.c shell/log_queue.c shell/moderation.c
+    SOURCES shell/checkpoints.c shell/enet_pool.c shell/express.c shell/gate.c shell/governor.c shell/joins.c
+            shell/listener.c shell/log.c shell/log_queue.c shell/moderation.c
             shell/park_file.c shell/policy.c shell/porch.c shell/screen.c shell/service.c shell/settings.c
             shell/ticker.c shell/usher.c
     USES plaza_session plaza_level plaza_life

@@ -45,9 +45,10 @@ static void call_the_roll(const plaza_tenancy *tenancy) {
 
 static void follow_rooms(plaza_fleet *fleet, json_t *rooms, const json_t *uneven) {
     for (plaza_tenancy *at = fleet->tenancies; at; at = at->next) {
-        if (!json_object_get(rooms, at->id)) plaza_tenancy_give_up(at);
+        const char *finding = plaza_text_at(uneven, at->id);
+        if (!json_object_get(rooms, at->id)) plaza_tenancy_give_up(at, finding && strcmp(finding, "closed") == 0);
         at->uneven_audits = json_object_get(uneven, at->id) ? at->uneven_audits + 1 : 0;
-        if (at->state != PLAZA_TENANCY_OPEN || (at->uneven_audits < UNEVEN_AUDITS && !plaza_text_at(uneven, at->id))) {
+        if (at->state != PLAZA_TENANCY_OPEN || (at->uneven_audits < UNEVEN_AUDITS && !finding)) {
             continue;
         }
         at->uneven_audits = 0;

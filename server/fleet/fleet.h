@@ -26,6 +26,9 @@ void plaza_fleet_close(plaza_fleet *fleet);
 void plaza_fleet_drain(plaza_fleet *fleet);
 bool plaza_fleet_has_drained(const plaza_fleet *fleet);
 
+/* Those that have left during the drain without a last save, or have yet to get one. */
+uint32_t plaza_fleet_unsaved_rooms(const plaza_fleet *fleet);
+
 /* NULL if a newcomer would be served. */
 const char *plaza_fleet_obstacle(const plaza_fleet *fleet);
 

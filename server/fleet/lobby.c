@@ -73,12 +73,16 @@ static void refuse(caller *self, const char *word) {
     plaza_gate_refuse(plaza_fleet_gate(self->fleet), self->join->berth, &error);
 }
 
+static void extend_patience(caller *self) {
+    self->join->overdue_us = self->fleet->now_us + PLAZA_JOIN_PATIENCE_US;
+    self->join->berth->deadline_us = self->fleet->now_us + PLAZA_HELLO_TIMEOUT_US;
+}
+
 static void wait_in_queue(caller *self, uint32_t position) {
     plaza_join_tell_position(joins_of(self), self->join, position);
     self->queued = true;
     self->due_us += PLAZA_MIN((int64_t)position * PER_POSITION_US, LONGEST_PAUSE_US);
-    self->join->overdue_us = self->fleet->now_us + PLAZA_JOIN_PATIENCE_US;
-    self->join->berth->deadline_us = self->fleet->now_us + PLAZA_HELLO_TIMEOUT_US;
+    extend_patience(self);
 }
 
 static void on_seat(void *context, const json_t *question, json_t *reply) {
@@ -193,7 +197,10 @@ static void attend(caller *self) {
         redirect(self, *plaza_fleet_other_server(fleet));
     } else {
         plaza_join_keep_alive(joins_of(self), self->join);
-        bool awaits_room = tenancy && tenancy->state == PLAZA_TENANCY_FETCHING;
+        bool awaits_room = tenancy && tenancy->state < PLAZA_TENANCY_OPEN;
+        /* After a crash, many large rooms take their turns at the store. */
+        if (tenancy && tenancy->state == PLAZA_TENANCY_RESTORING && !fleet->service->store_troubled)
+            extend_patience(self);
         bool awaits_verdict = join->login && !verdict;
         if (!self->asking && !awaits_room && !awaits_verdict && fleet->now_us >= self->due_us) ask_for_seat(self);
     }

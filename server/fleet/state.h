@@ -22,9 +22,11 @@ static inline plaza_hex plaza_hex_of(uint64_t number) {
 }
 
 typedef enum plaza_tenancy_state {
-    PLAZA_TENANCY_FETCHING, /* The directory is being asked what it is. It has no hall yet. */
+    PLAZA_TENANCY_FETCHING,  /* The directory is being asked what it is. It has no hall yet. */
+    PLAZA_TENANCY_RESTORING, /* Its save is being read. */
     PLAZA_TENANCY_OPEN,
     PLAZA_TENANCY_WINDING_UP, /* Its rules and its trades are coming to rest. */
+    PLAZA_TENANCY_SAVING,     /* Its last save is on its way to the store. */
     PLAZA_TENANCY_MOVING,     /* The directory is finding it a server. */
     PLAZA_TENANCY_EMPTYING,   /* Its people are being sent on. */
 } plaza_tenancy_state;
@@ -67,6 +69,7 @@ struct plaza_fleet {
         uint32_t count;
     } ban_migration;
 
+    uint32_t unsaved_rooms; /* That have left it during its drain without a last save. */
     bool beating, expired, draining, resigning, resigned;
     int64_t beat_us, audit_us, draining_since_us;
     char inbox[48], news[48], servers_changed[64]; /* How far it has read. */
@@ -109,8 +112,8 @@ plaza_tenancy *plaza_tenancy_take(plaza_fleet *fleet, const char *id);
 /* The open one that the account is in, or NULL. */
 plaza_tenancy *plaza_tenancy_of(const plaza_fleet *fleet, const char *account, plaza_visitor *visitor);
 
-/* It is another server's by now, or nobody's. */
-void plaza_tenancy_give_up(plaza_tenancy *tenancy);
+/* It is another server's by now, or has closed for good. */
+void plaza_tenancy_give_up(plaza_tenancy *tenancy, bool is_closed);
 
 /* Tells their clients of the fleet's `whereabouts`. */
 void plaza_tenancies_orient(const plaza_fleet *fleet);

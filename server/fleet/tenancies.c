@@ -1,12 +1,12 @@
 #include <stdlib.h>
 
 #include "server/fleet/state.h"
-#include "server/shell/policy.h"
 
 enum {
     WINDING_UP_US = 3000000,
     EXPECTED_US = 30000000,
     LONE_PATIENCE_US = 1000000,
+    MOST_BYTES_LEAVING = 128000000,
     SENT_ON_PER_TICK = 12, /* By the whole server. The others keep their snapshots, and the next server keeps up. */
 };
 
@@ -54,23 +54,27 @@ static plaza_status open_hall(plaza_tenancy *self, const json_t *reply, plaza_er
     const struct plaza_hall_config config = {self->id, offering->park, offering->rules, (uint32_t)size};
     plaza_status status = plaza_service_open_hall(fleet->service, &config, &self->hall, error);
     if (status != PLAZA_OK) return status;
-    json_t *state = plaza_text_at(reply, "state") ? json_loads(plaza_text_at(reply, "state"), 0, NULL) : NULL;
-    self->expected = json_incref(json_object_get(state, "people"));
-    self->expected_until_us = fleet->now_us + EXPECTED_US;
-    orient(self);
     plaza_error trouble;
-    if (plaza_life_open(self->hall->life, state, &trouble) != PLAZA_OK) {
-        PLAZA_FLEET_LOG(fleet, PLAZA_LOG_WARN, "room %s has not brought all of its state: %s", self->id,
-                        trouble.message);
-    }
     /* People can meet without rules, but not without a room. */
-    if (*offering->rules && plaza_load_rules(self->hall->life, offering->rules, &trouble) != PLAZA_OK) {
+    if (plaza_service_restore_hall(fleet->service, self->hall, plaza_text_at(reply, "state"), &trouble) != PLAZA_OK) {
         PLAZA_FLEET_LOG(fleet, PLAZA_LOG_ERROR, "room %s has no rules: %s", self->id, trouble.message);
     }
-    PLAZA_FLEET_LOG(fleet, PLAZA_LOG_INFO, "%s room %s of \"%s\"", state ? "took over" : "opened", self->id,
-                    offering->park->info.name);
-    json_decref(state);
     return PLAZA_OK;
+}
+
+static void on_restored(plaza_tenancy *self) {
+    plaza_checkpoints *checkpoints = &self->hall->checkpoints;
+    self->state = PLAZA_TENANCY_OPEN;
+    self->expected = checkpoints->people;
+    self->expected_until_us = self->fleet->now_us + EXPECTED_US;
+    checkpoints->people = NULL;
+    orient(self);
+    if (checkpoints->failure.status != PLAZA_OK) {
+        PLAZA_FLEET_LOG(self->fleet, PLAZA_LOG_ERROR, "room %s opens empty, since its save cannot be read: %s",
+                        self->id, checkpoints->failure.message);
+    }
+    PLAZA_FLEET_LOG(self->fleet, PLAZA_LOG_INFO, "%s room %s of \"%s\"",
+                    checkpoints->was_saved ? "took over" : "opened", self->id, self->hall->config.park->info.name);
 }
 
 static void on_fetched(void *context, const json_t *question, json_t *reply) {
@@ -80,7 +84,7 @@ static void on_fetched(void *context, const json_t *question, json_t *reply) {
     self->state = PLAZA_TENANCY_EMPTYING;
     if (!plaza_text_at(reply, "park")) return;
     if (open_hall(self, reply, &error) == PLAZA_OK) {
-        self->state = PLAZA_TENANCY_OPEN;
+        self->state = PLAZA_TENANCY_RESTORING;
     } else {
         PLAZA_FLEET_LOG(self->fleet, PLAZA_LOG_ERROR, "cannot open room %s: %s", self->id, error.message);
     }
@@ -103,8 +107,21 @@ plaza_tenancy *plaza_tenancy_take(plaza_fleet *fleet, const char *id) {
 
 /* ---- Moving */
 
-void plaza_tenancy_give_up(plaza_tenancy *tenancy) {
-    if (tenancy->state != PLAZA_TENANCY_OPEN && tenancy->state != PLAZA_TENANCY_WINDING_UP) return;
+static bool is_unsaved(const plaza_tenancy *self) {
+    return self->state == PLAZA_TENANCY_WINDING_UP || self->state == PLAZA_TENANCY_SAVING ||
+           (self->state == PLAZA_TENANCY_OPEN && !plaza_checkpoints_are_current(&self->hall->checkpoints));
+}
+
+uint32_t plaza_fleet_unsaved_rooms(const plaza_fleet *fleet) {
+    uint32_t count = fleet->unsaved_rooms;
+    for (const plaza_tenancy *at = fleet->tenancies; at; at = at->next) count += is_unsaved(at);
+    return count;
+}
+
+void plaza_tenancy_give_up(plaza_tenancy *tenancy, bool is_closed) {
+    if (tenancy->state == PLAZA_TENANCY_FETCHING || tenancy->state >= PLAZA_TENANCY_MOVING) return;
+    tenancy->fleet->unsaved_rooms += tenancy->fleet->draining && !is_closed && is_unsaved(tenancy);
+    plaza_checkpoints_abandon(&tenancy->hall->checkpoints, is_closed);
     plaza_life_wind_up(tenancy->hall->life);
     tenancy->state = PLAZA_TENANCY_EMPTYING;
     /* This server's own lobby will find out where each belongs. */
@@ -119,21 +136,15 @@ static void on_moved(void *context, const json_t *question, json_t *reply) {
     self->fleet->stats.rooms_moved += address != NULL;
     self->forward = plaza_site_from(reply);
     PLAZA_FLEET_LOG(self->fleet, address ? PLAZA_LOG_INFO : PLAZA_LOG_WARN, "room %s %s%s", self->id,
-                    address ? "moves to " : "breaks up, since no server has the places for it", address ? address : "");
+                    address ? "moves to " : "waits in the store, since no server has the places for it",
+                    address ? address : "");
 }
 
-static void pack_up(plaza_tenancy *self) {
-    plaza_error error = {0};
-    json_t *state = plaza_life_save(self->hall->life, &error);
-    json_object_update_missing(json_object_get(state, "people"), self->expected);
-    char *text = json_dumps(state, JSON_COMPACT);
-    if (error.status != PLAZA_OK) {
-        PLAZA_FLEET_LOG(self->fleet, PLAZA_LOG_ERROR, "room %s loses its script's state: %s", self->id, error.message);
-    }
-    json_t *question = json_pack("{ss ss ss*}", "op", "move", "room", self->id, "state", text);
-    if (plaza_directory_insist(self->fleet->directory, question, on_moved, self)) self->state = PLAZA_TENANCY_MOVING;
-    free(text);
-    json_decref(state);
+static void move(plaza_tenancy *self) {
+    json_t *question = json_pack("{ss ss}", "op", "move", "room", self->id);
+    if (!plaza_directory_insist(self->fleet->directory, question, on_moved, self)) return;
+    self->state = PLAZA_TENANCY_MOVING;
+    self->fleet->unsaved_rooms += self->hall->checkpoints.failure.status != PLAZA_OK;
 }
 
 /* Returns what is left of the ration. */
@@ -169,19 +180,34 @@ static bool is_time_to_move(const plaza_tenancy *self) {
                                plaza_room_get_stats(self->hall->room).clients == 0);
 }
 
+/* A room takes no requests while it waits to be saved, so large ones take turns. */
+static bool may_wind_up(const plaza_fleet *fleet) {
+    size_t bytes = 0;
+    for (const plaza_tenancy *at = fleet->tenancies; at; at = at->next) {
+        if (at->state != PLAZA_TENANCY_WINDING_UP && at->state != PLAZA_TENANCY_SAVING) continue;
+        bytes += plaza_life_get_stats(at->hall->life).script_bytes;
+    }
+    return bytes < MOST_BYTES_LEAVING;
+}
+
 static void step(plaza_tenancy *self) {
     const plaza_fleet *fleet = self->fleet;
     if (self->expected && fleet->now_us >= self->expected_until_us) {
         json_decref(self->expected);
         self->expected = NULL;
     }
-    if (self->state == PLAZA_TENANCY_OPEN && is_time_to_move(self)) {
+    if (self->state == PLAZA_TENANCY_RESTORING && self->hall->checkpoints.phase == PLAZA_CHECKPOINTS_RUNNING) {
+        on_restored(self);
+    } else if (self->state == PLAZA_TENANCY_OPEN && is_time_to_move(self) && may_wind_up(fleet)) {
         plaza_life_wind_up(self->hall->life);
         self->state = PLAZA_TENANCY_WINDING_UP;
         self->deadline_us = fleet->now_us + WINDING_UP_US;
     } else if (self->state == PLAZA_TENANCY_WINDING_UP &&
                (!plaza_life_is_busy(self->hall->life) || fleet->now_us >= self->deadline_us)) {
-        pack_up(self);
+        plaza_checkpoints_finish(&self->hall->checkpoints, self->expected);
+        self->state = PLAZA_TENANCY_SAVING;
+    } else if (self->state == PLAZA_TENANCY_SAVING && plaza_checkpoints_are_over(&self->hall->checkpoints)) {
+        move(self);
     }
 }
 
@@ -194,7 +220,8 @@ void plaza_tenancies_advance(plaza_fleet *fleet) {
         if (emptying && self->hall) ration = send_people_on(self, ration);
         /* The store must have given back every job of its own. */
         if (emptying && (!self->hall || (plaza_room_get_stats(self->hall->room).clients == 0 &&
-                                         !plaza_life_is_busy(self->hall->life)))) {
+                                         !plaza_life_is_busy(self->hall->life) &&
+                                         plaza_checkpoints_are_over(&self->hall->checkpoints)))) {
             if (self->hall) PLAZA_FLEET_LOG(fleet, PLAZA_LOG_INFO, "closed room %s", self->id);
             discard(link);
         } else {

@@ -41,6 +41,7 @@ static plaza_life_stats sum_gauges(const plaza_service *service) {
     plaza_life_stats sum = {0};
     for (const plaza_hall *hall = &service->hall; hall; hall = hall->next) {
         const plaza_life_stats life = plaza_life_get_stats(hall->life);
+        sum.waiting_events += life.waiting_events;
         sum.unsettled += life.unsettled;
         sum.script_bytes += life.script_bytes;
     }
@@ -97,6 +98,9 @@ void plaza_metrics_write(const plaza_service *service, FILE *out) {
     write_value(out, "plaza_unpublished_events", "gauge", "Events that wait for the stream", (double)events.waiting);
     write_value(out, "plaza_outbox_events", "gauge", "Events in the store's outbox", (double)events.outbox_size);
     write_value(out, "plaza_script_memory_bytes", "gauge", "What the script holds", (double)life.script_bytes);
+    write_value(out, "plaza_script_queue_events", "gauge", "Events that wait for the script", life.waiting_events);
+    write_value(out, "plaza_script_backlog_seconds", "gauge", "For how long the oldest event or timer has waited",
+                (double)plaza_service_backlog_ms(service) / 1000);
 #define COUNTER(name, source, help) write_value(out, "plaza_" #name "_total", "counter", help, (double)counters.name);
     PLAZA_COUNTERS(COUNTER)
 #undef COUNTER

@@ -57,9 +57,7 @@ static plaza_status draft(const plaza_life *life, const plaza_holder *holder, co
     *next = (plaza_holder){holder->id, holder->version, space->count, 0, space->list};
     for (uint32_t i = 0; i < next->count; i++) {
         const plaza_spec *spec = plaza_schema_attribute(&life->schema, space->list[i].key);
-        const plaza_spec *former =
-            life->former_schema ? plaza_schema_attribute(life->former_schema, space->list[i].key) : spec;
-        next->private_mask |= (uint32_t)(!spec || spec->is_private || !former || former->is_private) << i;
+        next->private_mask |= (uint32_t)(!spec || spec->is_private) << i;
     }
     ProtobufCBinaryData bytes = {0, (uint8_t[PLAZA_MAX_FIELD_BYTES]){0}};
     if (status == PLAZA_OK) status = plaza_pack_attributes(next, false, &bytes, error);

@@ -13,7 +13,7 @@
 #include "server/life/trades.h"
 #include "server/life/venues.h"
 
-static plaza_status describe_park(plaza_call *call) {
+plaza_status plaza_command_park(plaza_call *call) {
     const plaza_park *park = call->life->room->park;
     plaza_json_expect_keys(&call->body, NULL, 0);
     if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
@@ -30,7 +30,7 @@ static plaza_status describe_park(plaza_call *call) {
     return PLAZA_OK;
 }
 
-static plaza_status get(plaza_call *call) {
+plaza_status plaza_command_get(plaza_call *call) {
     plaza_life *life = call->life;
     PLAZA_JSON_KEYS(&call->body, PLAZA_SUBJECT_KEYS);
     plaza_holder *holder;
@@ -87,15 +87,15 @@ static plaza_status kick(plaza_call *call) {
 }
 
 const plaza_command plaza_commands[PLAZA_COMMANDS] = {
-    {"define", plaza_command_define, .notable = true},
-    {"park", .run = describe_park},
-    {"get", .run = get},
-    {"set", .run = plaza_command_set},
+    {"define", plaza_command_define, .notable = true, .shapes_world = true},
+    {"park", .run = plaza_command_park},
+    {"get", .run = plaza_command_get},
+    {"set", plaza_command_set, .shapes_world = true},
     {"act", .run = plaza_command_act},
-    {"venue", .run = plaza_command_venue},
-    {"prop", .run = plaza_command_prop},
-    {"npc", .run = plaza_command_npc},
-    {"remove", .run = plaza_command_remove},
+    {"venue", plaza_command_venue, .shapes_world = true},
+    {"prop", plaza_command_prop, .shapes_world = true},
+    {"npc", plaza_command_npc, .shapes_world = true},
+    {"remove", plaza_command_remove, .shapes_world = true},
     {"grant", plaza_command_grant, .roomless = true},
     {"spend", plaza_command_spend, .roomless = true},
     {"give", plaza_command_give, .roomless = true},
@@ -122,11 +122,16 @@ plaza_status plaza_command_run(const plaza_command *command, json_t *arguments, 
     return status;
 }
 
-const plaza_command *plaza_life_find_command(const char *name) {
+const plaza_command *plaza_command_named(const char *name) {
     for (const plaza_command *command = plaza_commands; command < plaza_commands + PLAZA_COMMANDS; command++) {
-        if (!command->script_only && strcmp(command->name, name) == 0) return command;
+        if (strcmp(command->name, name) == 0) return command;
     }
     return NULL;
+}
+
+const plaza_command *plaza_life_find_command(const char *name) {
+    const plaza_command *command = plaza_command_named(name);
+    return command && !command->script_only ? command : NULL;
 }
 
 bool plaza_command_is_roomless(const plaza_command *command) {
@@ -139,13 +144,16 @@ bool plaza_command_is_notable(const plaza_command *command) {
 
 plaza_status plaza_life_command(plaza_life *life, const plaza_command *command, json_t *arguments, json_t **promise,
                                 plaza_error *error) {
-    if (life->wound_up && !command->roomless) return PLAZA_FAIL(error, PLAZA_ERR_SERVER_BUSY, PLAZA_MOVING_WHY);
+    if ((life->wound_up || life->opening) && !command->roomless) {
+        return PLAZA_FAIL(error, PLAZA_ERR_SERVER_BUSY, PLAZA_MOVING_WHY);
+    }
     plaza_call call = {.life = life, .promise = json_object(), .error = error};
     plaza_status status = call.promise ? plaza_command_run(command, arguments, &call) : PLAZA_OUT_OF_MEMORY(error);
     if (status != PLAZA_OK) {
         json_decref(call.promise);
         return status;
     }
+    life->changed |= command->shapes_world;
     if (!call.deferred) json_object_set_new(call.promise, "result", call.result ? call.result : json_object());
     *promise = call.promise;
     return PLAZA_OK;

@@ -2,11 +2,13 @@
 
 #include <stdlib.h>
 
+#include "server/life/backlog.h"
 #include "server/life/chat.h"
 #include "server/life/feed.h"
 #include "server/life/rules.h"
+#include "server/life/timers.h"
 
-enum { CAPACITY = 65536 };
+enum { CAPACITY = 65536, LEAST_STALE_MS = 1000 };
 
 const char *const plaza_event_names[PLAZA_EVENT_KINDS + 1] = {"start",       "join",    "leave",   "enter",  "exit",
                                                               "interaction", "request", "message", "stored", "timer"};
@@ -16,9 +18,12 @@ typedef struct entry {
     uint64_t matter;
     plaza_event_kind kind;
     plaza_status status; /* Of a transaction. */
+    int64_t added_ms;
+    bool restored; /* It was saved with the room, and is for the script only. */
 } entry;
 
 struct plaza_event_queue {
+    plaza_handler_times times;
     uint32_t first, count;
     entry ring[CAPACITY];
 };
@@ -38,7 +43,7 @@ static entry take(struct plaza_event_queue *events) {
 void plaza_events_release(plaza_life *life) {
     while (life->events && life->events->count) {
         entry unhandled = take(life->events); /* The publisher counts it as lost, if it comes too late. */
-        if (unhandled.kind != PLAZA_ON_TIMER) plaza_feed_add(life, plaza_event_names[unhandled.kind], unhandled.event);
+        if (!unhandled.restored) plaza_feed_add(life, plaza_event_names[unhandled.kind], unhandled.event);
         json_decref(unhandled.event);
     }
     free(life->events);
@@ -52,12 +57,25 @@ bool plaza_events_are_waiting(const plaza_life *life) {
     return life->events->count > 0;
 }
 
+uint32_t plaza_events_count(const plaza_life *life) {
+    return life->events->count;
+}
+
+int64_t plaza_events_waiting_since_ms(const plaza_life *life) {
+    return life->events->count ? life->events->ring[life->events->first].added_ms : INT64_MAX;
+}
+
+json_t *plaza_start_event(const plaza_life *life, bool reloaded) {
+    return json_pack("{sb sI}", "reloaded", reloaded, "time", (json_int_t)life->config.unix_s());
+}
+
 static void add(plaza_life *life, entry next) {
     struct plaza_event_queue *events = life->events;
     if (next.event && events->count < CAPACITY) {
-        if (!json_object_get(next.event, "time")) { /* An event that is in the outbox has its time already. */
+        if (!json_object_get(next.event, "time")) { /* An event from the outbox or a save has its time already. */
             json_object_set_new(next.event, "time", json_integer(life->config.unix_s()));
         }
+        next.added_ms = plaza_life_now_ms(life);
         events->ring[(events->first + events->count++) % CAPACITY] = next;
         return;
     }
@@ -68,11 +86,35 @@ static void add(plaza_life *life, entry next) {
 }
 
 void plaza_events_add(plaza_life *life, plaza_event_kind kind, uint64_t matter, json_t *event) {
-    add(life, (entry){event, matter, kind, PLAZA_OK});
+    add(life, (entry){event, matter, .kind = kind});
 }
 
 void plaza_events_add_stored(plaza_life *life, uint64_t matter, const plaza_error *outcome, json_t *event) {
-    add(life, (entry){event, matter, PLAZA_ON_STORED, outcome->status});
+    add(life, (entry){event, matter, PLAZA_ON_STORED, .status = outcome->status});
+}
+
+/* ---- Saving */
+
+json_t *plaza_events_describe(const plaza_life *life) {
+    const struct plaza_event_queue *events = life->events;
+    json_t *list = json_array();
+    for (uint32_t i = 0; life->rules && i < events->count; i++) {
+        const entry *waiting = &events->ring[(events->first + i) % CAPACITY];
+        if (waiting->matter && waiting->kind != PLAZA_ON_STORED) continue;
+        if (json_array_append_new(list, json_pack("[sO]", plaza_event_names[waiting->kind], waiting->event)) == 0)
+            continue;
+        json_decref(list);
+        return NULL;
+    }
+    return list;
+}
+
+void plaza_events_restore(plaza_life *life, const json_t *saved) {
+    const char *name = json_string_value(json_array_get(saved, 0));
+    for (plaza_event_kind kind = PLAZA_ON_JOIN; name && kind < PLAZA_EVENT_KINDS; kind++) {
+        if (strcmp(plaza_event_names[kind], name) != 0) continue;
+        add(life, (entry){json_incref(json_array_get(saved, 1)), .kind = kind, .restored = true});
+    }
 }
 
 /* ---- What a handler's results mean */
@@ -160,15 +202,37 @@ static void decide(plaza_life *life, plaza_matter *matter, const entry *happened
     }
 }
 
+static bool run_handler(plaza_life *life, const entry *happened, json_t *results[2]) {
+    plaza_handler_times *times = &life->events->times;
+    int64_t start_us = life->config.steady_us();
+    bool succeeded = plaza_rules_run(life, happened->kind, happened->event, results);
+    int64_t spent_us = life->config.steady_us() - start_us;
+    times->spent_us[happened->kind] += spent_us;
+    times->calls[happened->kind]++;
+    return succeeded;
+}
+
+/* Under a backlog, a handler that begins just before its request's deadline is wasted, and so is the next. Refusing
+ * the requests that have waited for half of their time lets the rest be answered. */
+static bool is_stale(const plaza_life *life, const entry *happened, const plaza_matter *matter) {
+    int64_t waited_ms = plaza_life_now_ms(life) - happened->added_ms;
+    return waited_ms >= LEAST_STALE_MS && 2 * waited_ms > matter->deadline_ms - happened->added_ms;
+}
+
 static void dispatch(plaza_life *life, const entry *happened) {
     plaza_matter *matter = plaza_matter_find(life, happened->matter);
     if (happened->matter && !matter && happened->kind != PLAZA_ON_STORED) {
         return; /* Its asker was told that it is off. */
     }
+    if (matter && happened->kind != PLAZA_ON_STORED && is_stale(life, happened, matter)) {
+        life->stats.shed_requests++;
+        plaza_matter_fail(life, matter, PLAZA_ERR_SERVER_BUSY, "the park's rules are overloaded; try again later");
+        return;
+    }
     if (matter && happened->kind == PLAZA_ON_STORED) matter->storing = false;
     json_t *results[2] = {NULL, NULL};
     bool handled = plaza_rules_handle(life, happened->kind);
-    bool failed = handled && !plaza_rules_run(life, happened->kind, happened->event, results);
+    bool failed = handled && !run_handler(life, happened, results);
     matter = plaza_matter_find(life, happened->matter);
     /* After a transaction, the client must hear what the store did, whatever the handler made of it. */
     if (matter && failed && !matter->storing && happened->kind != PLAZA_ON_STORED) {
@@ -176,15 +240,35 @@ static void dispatch(plaza_life *life, const entry *happened) {
     } else if (matter) {
         decide(life, matter, happened, handled, results);
     }
-    if (happened->kind != PLAZA_ON_TIMER) plaza_feed_add(life, plaza_event_names[happened->kind], happened->event);
+    if (happened->kind != PLAZA_ON_TIMER && !happened->restored) {
+        plaza_feed_add(life, plaza_event_names[happened->kind], happened->event);
+    }
     json_decref(results[0]);
     json_decref(results[1]);
 }
 
+/* Events and timers take turns by their age, so that neither starves the other. A timer's event is handled at once, so
+ * a timer that has been cancelled never fires, and one that repeats cannot fill the queue. */
 void plaza_events_advance(plaza_life *life, int64_t until_us) {
-    for (uint32_t left = life->events->count; left > 0 && life->config.steady_us() < until_us; left--) {
-        entry happened = take(life->events);
-        dispatch(life, &happened);
+    uint32_t left = life->events->count;
+    uint64_t newest_timer = life->timers.serial;
+    for (;;) {
+        int64_t event_ms = left ? plaza_events_waiting_since_ms(life) : INT64_MAX;
+        int64_t timer_by_ms = plaza_life_now_ms(life);
+        if (left) timer_by_ms = event_ms < timer_by_ms ? event_ms - 1 : INT64_MIN;
+        if (!left && plaza_timers_due_ms(life) > timer_by_ms) return;
+        if (life->config.steady_us() >= until_us) return;
+        entry happened = {.kind = PLAZA_ON_TIMER};
+        if (!plaza_timers_fire(life, timer_by_ms, newest_timer, &happened.event)) {
+            if (!left) return;
+            left--;
+            happened = take(life->events);
+        }
+        if (happened.event) dispatch(life, &happened);
         json_decref(happened.event);
     }
+}
+
+void plaza_events_watch_backlog(plaza_life *life) {
+    plaza_backlog_watch(life, &life->events->times);
 }

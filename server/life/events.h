@@ -34,9 +34,22 @@ void plaza_events_add(plaza_life *life, plaza_event_kind kind, uint64_t matter, 
 /* Here the matter ends with this outcome, unless the handler decides otherwise. */
 void plaza_events_add_stored(plaza_life *life, uint64_t matter, const plaza_error *outcome, json_t *event);
 
-/* Handles those that are waiting, but begins none after this time. */
+/* NULL when out of memory. */
+json_t *plaza_start_event(const plaza_life *life, bool reloaded);
+
+/* Handles those that are waiting and the timers that are due, but begins none after this time. */
 void plaza_events_advance(plaza_life *life, int64_t until_us);
+void plaza_events_watch_backlog(plaza_life *life);
 
 bool plaza_events_are_waiting(const plaza_life *life);
+uint32_t plaza_events_count(const plaza_life *life);
+/* When the oldest was added, or INT64_MAX. */
+int64_t plaza_events_waiting_since_ms(const plaza_life *life);
+
+/* For a save: a list of those that wait, without the requests, whose clients are told that they failed. It shares the
+ * events, so none may be handled while it is in use. NULL when out of memory. */
+json_t *plaza_events_describe(const plaza_life *life);
+/* Queues one entry of such a list. */
+void plaza_events_restore(plaza_life *life, const json_t *saved);
 
 #endif

@@ -4,16 +4,18 @@
 #include <stdio.h>
 
 #include "server/life/attributes.h"
+#include "server/life/backlog.h"
+#include "server/life/hosting.h"
 #include "server/life/letters.h"
 #include "server/life/matters.h"
 #include "server/life/props.h"
 #include "server/life/residents.h"
+#include "server/life/restoring.h"
 #include "server/life/rules.h"
+#include "server/life/saving.h"
 #include "server/life/timers.h"
 #include "server/life/trades.h"
 #include "server/life/venues.h"
-
-enum { HANDLERS_SHARE_US = 8000 }; /* Of a tick. */
 
 void plaza_life_log(const plaza_life *life, plaza_log_level level, const char *format, ...) {
     char text[768];
@@ -24,15 +26,46 @@ void plaza_life_log(const plaza_life *life, plaza_log_level level, const char *f
     life->config.log(life->config.context, level, text);
 }
 
+bool plaza_life_is_paused(const plaza_life *life) {
+    return life->opening || plaza_restoring_is_active(life) || plaza_rules_are_loading(life) ||
+           plaza_saving_is_active(life);
+}
+
+/* All that shares the scheduler's time with the other rooms. */
+static void run_script(plaza_life *life) {
+    int64_t start_us = life->config.steady_us();
+    int64_t until_us = start_us + plaza_scheduler_grant(life->config.scheduler, &life->share);
+    bool backlogged = plaza_restoring_advance(life, until_us);
+    backlogged |= plaza_saving_advance(life, until_us);
+    backlogged |= plaza_rules_advance(life, until_us);
+    bool paused = plaza_life_is_paused(life);
+    if (!paused) plaza_events_advance(life, until_us);
+    int64_t end_us = life->config.steady_us();
+    backlogged |= !paused && end_us >= until_us &&
+                  (plaza_events_are_waiting(life) || plaza_timers_due_ms(life) <= plaza_life_now_ms(life));
+    plaza_scheduler_charge(life->config.scheduler, &life->share, end_us - start_us, backlogged);
+    plaza_events_watch_backlog(life);
+}
+
+void plaza_life_finish_restoring(plaza_life *life) {
+    plaza_restoring_wait(life);
+    plaza_restoring_advance(life, INT64_MAX);
+}
+
+void plaza_life_finish_work(plaza_life *life) {
+    plaza_life_finish_restoring(life);
+    plaza_saving_advance(life, INT64_MAX);
+    plaza_saving_wait(life);
+    plaza_rules_finish_loading(life);
+}
+
 /* The vault goes twice: what the store has finished is answered in this tick, and what handlers begin leaves in it. */
 static void advance(void *context) {
     plaza_life *life = context;
     plaza_vault_advance(life->vault, life->room->now_us);
     plaza_matters_advance(life);
     plaza_residents_advance(life);
-    int64_t until_us = life->config.steady_us() + HANDLERS_SHARE_US;
-    plaza_events_advance(life, until_us);
-    if (!life->wound_up) plaza_timers_advance(life, until_us);
+    run_script(life);
     plaza_npcs_advance(life);
     plaza_venues_advance(life);
     plaza_vault_advance(life->vault, life->room->now_us);
@@ -83,7 +116,8 @@ void plaza_life_destroy(plaza_life *life) {
     if (!life) return;
     life->room->hooks = NULL;
     plaza_board_clear(&life->room->board);
-    json_decref(life->inherited);
+    plaza_saving_release(life);
+    plaza_restoring_release(life);
     plaza_rules_release(life);
     plaza_timers_release(&life->timers);
     plaza_events_release(life);
@@ -99,12 +133,15 @@ void plaza_life_destroy(plaza_life *life) {
 }
 
 bool plaza_life_is_busy(const plaza_life *life) {
-    return plaza_events_are_waiting(life) || plaza_vault_is_busy(life->vault);
+    return plaza_events_are_waiting(life) || plaza_restoring_is_active(life) || life->loading.load ||
+           plaza_saving_is_active(life) || plaza_vault_is_busy(life->vault);
 }
 
 plaza_life_stats plaza_life_get_stats(const plaza_life *life) {
     plaza_life_stats stats = life->stats;
     stats.unsettled = plaza_vault_unsettled(life->vault);
     stats.script_bytes = plaza_rules_memory(life);
+    stats.waiting_events = plaza_events_count(life);
+    stats.backlog_ms = plaza_backlog_ms(life);
     return stats;
 }

@@ -40,7 +40,8 @@ typedef struct plaza_life_config {
     void (*log)(void *context, plaza_log_level level, const char *text); /* It may be called very often. */
     const char *room_id;                                                 /* These are NULL outside a fleet. */
     const plaza_life_neighbours *neighbours;
-    uint32_t guest_keep_days; /* Or 0 for the default. */
+    uint32_t guest_keep_days;          /* Or 0 for the default. */
+    struct plaza_scheduler *scheduler; /* Shared by a server's rooms, or NULL. */
 } plaza_life_config;
 
 /* For a room that nobody has joined yet. It is destroyed before the room. Several may share the store, but once one
@@ -48,13 +49,8 @@ typedef struct plaza_life_config {
 plaza_status plaza_life_create(plaza_room *room, const plaza_life_config *config, plaza_life **out, plaza_error *error);
 void plaza_life_destroy(plaza_life *life);
 
-/* Tells the backend that the room is there. `state` is NULL, or else plaza_life_save's, and then the rules that are
- * loaded next go on from it. A failure loses only a part of that. */
-plaza_status plaza_life_open(plaza_life *life, const json_t *state, plaza_error *error);
-
-/* Runs this script from now on, with the state and the timers of the last. A failure keeps the last. */
-plaza_status plaza_life_load_rules(plaza_life *life, const char *name, const char *source, size_t size,
-                                   plaza_error *error);
+/* Tells the backend that the room is there. hosting.h opens one from a save instead. */
+void plaza_life_open(plaza_life *life);
 
 typedef struct plaza_command plaza_command;
 
@@ -82,9 +78,6 @@ void plaza_life_doubt_friends(plaza_life *life);
 /* Before a move: the rules hear everyone leave, timers stop, and clients' requests are refused. */
 void plaza_life_wind_up(plaza_life *life);
 
-/* All that goes along, with each person's baggage under "people". The error is set if the script's state does not. */
-json_t *plaza_life_save(plaza_life *life, plaza_error *error);
-
 /* For someone who has just been admitted, from another server or through a portal. The baggage may be NULL. */
 void plaza_life_unpack(plaza_life *life, const char *account, const json_t *baggage);
 
@@ -93,11 +86,14 @@ void plaza_life_unpack(plaza_life *life, const char *account, const json_t *bagg
 /* Whether anything is on its way to the rules or the store. */
 bool plaza_life_is_busy(const plaza_life *life);
 
-/* All but the last two count from the life's creation. */
+/* The uint64_t fields count from the life's creation. */
 typedef struct plaza_life_stats {
     uint64_t asks, refused_asks, messages, transactions, failed_transactions, script_errors, dropped_events;
     uint32_t unsettled;
     size_t script_bytes;
+    uint64_t shed_requests;
+    uint32_t waiting_events;
+    int64_t backlog_ms; /* For how long the oldest of those, or the most overdue timer, has waited. */
 } plaza_life_stats;
 
 plaza_life_stats plaza_life_get_stats(const plaza_life *life);

@@ -1,10 +1,14 @@
-/* What a room and its people take along to another server, and a person through a portal. */
+/* What people take along to another server, or through a portal. */
 #ifndef PLAZA_LIFE_MOVING_H
 #define PLAZA_LIFE_MOVING_H
 
 #include "server/life/state.h"
 
 #define PLAZA_MOVING_WHY "the room is moving to another server; try again in a moment"
+#define PLAZA_NO_FLEET_WHY "a portal needs a fleet; see --fleet"
+
+/* For plaza_life_unpack. NULL when out of memory. */
+json_t *plaza_pack_baggage(plaza_life *life, const plaza_resident *resident);
 
 plaza_command_handler plaza_command_portal;
 

@@ -12,8 +12,23 @@ bool plaza_rules_run(plaza_life *life, plaza_event_kind kind, const json_t *even
 /* Whether a script has given the definitions. */
 bool plaza_rules_define(const plaza_life *life);
 
-/* The script's state as a text, for `inherited`. NULL if there is no script, or after setting the error. */
-json_t *plaza_rules_save(plaza_life *life, plaza_error *error);
+/* As plaza_sandbox_save. There must be rules. The worker may call it while the handlers are paused. */
+plaza_status plaza_rules_save(const plaza_life *life, plaza_script_state *state, plaza_error *error);
+
+/* That of the rules in force, or NULL. */
+const json_t *plaza_rules_script(const plaza_life *life);
+
+/* A hash of what on.start builds the park from: the script, which may be NULL, and the venues. */
+json_t *plaza_rules_origin(const plaza_life *life, const json_t *script);
+
+/* Whether new rules are being compiled, or the room has yet to get its first. */
+bool plaza_rules_are_loading(const plaza_life *life);
+
+/* Loads the script that waits, but begins no work after this time. Returns whether it wants more of the tick's time. */
+bool plaza_rules_advance(plaza_life *life, int64_t until_us);
+
+/* Blocks until the script that waits, if any, has started or failed. */
+void plaza_rules_finish_loading(plaza_life *life);
 
 size_t plaza_rules_memory(const plaza_life *life);
 void plaza_rules_release(plaza_life *life);

@@ -5,8 +5,10 @@
 #include "protocol/timeline.h"
 #include "server/core/state.h"
 #include "server/life/life.h"
+#include "server/life/scheduler.h"
 #include "server/life/schema.h"
 #include "server/life/values.h"
+#include "server/sandbox/sandbox.h"
 #include "server/vault/vault.h"
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
@@ -120,11 +122,23 @@ struct plaza_life {
     plaza_life_config config;
     plaza_life_stats stats;
     plaza_schema schema;
-    const plaza_schema *former_schema; /* While new rules may yet fail, what this keeps private stays so. */
     plaza_vault *vault;
     struct plaza_event_queue *events;
     struct plaza_rules *rules;
-    json_t *inherited; /* The script's state from the room's last server, until rules have been loaded. */
+    plaza_script_state inherited; /* The script's state from the room's save, until rules have been loaded. */
+    struct plaza_loading {
+        json_t *next_script; /* Waits for the worker. */
+        struct plaza_rules_load *load;
+        bool has_outcome;
+        plaza_error outcome;
+    } loading;
+    struct plaza_saving *saving;
+    struct plaza_restoring *restoring;
+    plaza_time_share share;
+    bool opening;         /* Its save has yet to be restored. */
+    bool has_saved_world; /* Its props, venues and timers have come from a save. */
+    bool changed;         /* Since the last save began. */
+    bool retired;         /* Its last save has begun, so its script runs no more. */
     bool wound_up;
 
     /* By the index of the session. The last two are side by side to be scanned. */
@@ -224,6 +238,13 @@ static inline plaza_status plaza_allowance_take(plaza_allowance *allowance, int6
     *allowance = whole_ms;
     return PLAZA_OK;
 }
+
+static inline plaza_worker *plaza_life_worker(const plaza_life *life) {
+    return life->config.scheduler ? life->config.scheduler->worker : NULL;
+}
+
+/* Whether its handlers must wait, because it is being restored, reloaded or saved. */
+bool plaza_life_is_paused(const plaza_life *life);
 
 PLAZA_PRINTF(3) void plaza_life_log(const plaza_life *life, plaza_log_level level, const char *format, ...);
 

@@ -1,7 +1,5 @@
 #include "server/life/timers.h"
 
-#include "server/life/events.h"
-
 enum { MOST_TIMERS = 16384, LONGEST_S = 366 * 86400, LARGEST_DATA = 1024 };
 
 static plaza_timer *find(const struct plaza_timers *timers, const char *name) {
@@ -40,7 +38,7 @@ plaza_status plaza_command_timer(plaza_call *call) {
     json_incref(next.data);
     timers->list = list;
     timers->list[timers->count++] = next;
-    timers->due_ms = PLAZA_MIN(timers->due_ms, next.due_ms);
+    timers->due_ms = timers->count > 1 ? PLAZA_MIN(timers->due_ms, next.due_ms) : next.due_ms;
     return PLAZA_OK;
 }
 
@@ -63,25 +61,30 @@ static plaza_timer *earliest(const struct plaza_timers *timers) {
     return first;
 }
 
-/* Each is handled before the next is looked at, so one that has been cancelled never fires. They wait while other
- * events do, or a slow handler of one that repeats would fill the queue. */
-void plaza_timers_advance(plaza_life *life, int64_t until_us) {
+int64_t plaza_timers_due_ms(const plaza_life *life) {
+    return life->timers.count && !life->wound_up ? life->timers.due_ms : INT64_MAX;
+}
+
+static void note_earliest(struct plaza_timers *timers) {
+    const plaza_timer *timer = earliest(timers);
+    timers->due_ms = timer ? timer->due_ms : INT64_MAX;
+}
+
+bool plaza_timers_fire(plaza_life *life, int64_t by_ms, uint64_t newest, json_t **event) {
     struct plaza_timers *timers = &life->timers;
-    int64_t now_ms = plaza_life_now_ms(life);
-    uint64_t newest = timers->serial;
-    while (now_ms >= timers->due_ms && !plaza_events_are_waiting(life)) {
-        plaza_timer *timer = earliest(timers);
-        timers->due_ms = timer ? timer->due_ms : INT64_MAX;
-        if (!timer || timer->due_ms > now_ms || timer->serial > newest) return;
-        plaza_events_add(life, PLAZA_ON_TIMER, 0, json_pack("{ss sO*}", "name", timer->name, "data", timer->data));
-        if (timer->period_ms) {
-            timer->due_ms += ((now_ms - timer->due_ms) / timer->period_ms + 1) * timer->period_ms;
-        } else {
-            drop(timers, timer);
-        }
-        plaza_events_advance(life, INT64_MAX);
-        if (life->config.steady_us() >= until_us) return;
+    if (plaza_timers_due_ms(life) > by_ms) return false;
+    plaza_timer *timer = earliest(timers);
+    timers->due_ms = timer->due_ms;
+    if (timer->due_ms > by_ms || timer->serial > newest) return false;
+    *event =
+        json_pack("{ss sO* sI}", "name", timer->name, "data", timer->data, "time", (json_int_t)life->config.unix_s());
+    if (timer->period_ms) {
+        timer->due_ms += ((plaza_life_now_ms(life) - timer->due_ms) / timer->period_ms + 1) * timer->period_ms;
+    } else {
+        drop(timers, timer);
     }
+    note_earliest(timers);
+    return true;
 }
 
 bool plaza_timers_copy(const struct plaza_timers *timers, struct plaza_timers *copy) {

@@ -4,8 +4,13 @@
 
 #include "server/life/state.h"
 
-/* Runs the handlers of those that are due, in order, but begins none after this time. */
-void plaza_timers_advance(plaza_life *life, int64_t until_us);
+/* No timer is due before this time. It is INT64_MAX if there is none, or the room has been wound up. */
+int64_t plaza_timers_due_ms(const plaza_life *life);
+
+/* Fires the earliest timer if it was due by this time, and its serial is at most `newest`. Returns whether it did. The
+ * event is the caller's, and is NULL when out of memory. */
+bool plaza_timers_fire(plaza_life *life, int64_t by_ms, uint64_t newest, json_t **event);
+
 /* Returns false when out of memory. Either way, plaza_timers_release must follow. */
 bool plaza_timers_copy(const struct plaza_timers *timers, struct plaza_timers *copy);
 void plaza_timers_release(struct plaza_timers *timers);

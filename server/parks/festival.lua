@@ -156,14 +156,15 @@ function on.stored(e)
     if visited and not e.ok then visited[tag.venue] = nil end
     return
   end
-  if spent and tag.chest then return false, "someone else was quicker" end
-  if spent and tag.card then return false, "you have stuck a card today" end
-  if not e.ok then return end
-  if tag.chest then
+  -- After a crash, `state` may be older than the accounts, and still have a filling that has been granted.
+  if tag.chest and (e.ok or spent) and state.chests[tag.chest] == asked.key then
     state.chests[tag.chest] = nil
     plaza.set { prop = tag.chest, attributes = { open = true } }
     plaza.timer { name = tag.chest, seconds = CHEST_RESPAWN_S }
   end
+  if spent and tag.chest then return false, "someone else was quicker" end
+  if spent and tag.card then return false, "you have stuck a card today" end
+  if not e.ok then return end
   for _, account in ipairs { asked.account or asked.from or asked.changes[1].account, asked.with or asked.to } do
     show_cards(account)
   end

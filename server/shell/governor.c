@@ -24,10 +24,13 @@ bool plaza_governor_count(plaza_governor *governor, int64_t worked_us, int64_t n
     governor->since_us = now_us;
     governor->worked_us = 0;
     double limit = governor->limit_percent / 100.0;
-    governor->heavy_seconds = governor->load > limit ? governor->heavy_seconds + 1 : 0;
-    governor->light_seconds = governor->load < limit * LIGHT_SHARE ? governor->light_seconds + 1 : 0;
+    bool is_behind = governor->backlog_ms >= PLAZA_HEAVY_BACKLOG_MS, is_heavy = governor->load > limit;
+    governor->heavy_seconds = is_heavy || is_behind ? governor->heavy_seconds + 1 : 0;
+    governor->light_seconds = governor->load < limit * LIGHT_SHARE && !is_behind ? governor->light_seconds + 1 : 0;
 
-    if (governor->heavy_seconds >= HEAVY_SECONDS && governor->strain < PLAZA_FEWER_UPLOADS) {
+    /* Fewer uploads would not help a script. */
+    if (governor->heavy_seconds >= HEAVY_SECONDS &&
+        governor->strain < (is_heavy ? PLAZA_FEWER_UPLOADS : PLAZA_NO_JOINS)) {
         /* If taking a step back is what brought this on, the next try waits twice as long. */
         int64_t since_eased_s = (now_us - governor->eased_us) / 1000000;
         if (since_eased_s < LEAST_PATIENCE_S) {

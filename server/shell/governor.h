@@ -1,10 +1,11 @@
-/* Sheds load when ticks fill the server's time, a step at a time, and takes the steps back when there is room again. */
+/* Sheds load a step at a time when ticks fill the server's time or a script falls behind, and takes the steps back when
+ * there is room again. */
 #ifndef PLAZA_GOVERNOR_H
 #define PLAZA_GOVERNOR_H
 
 #include "server/core/room.h"
 
-enum { PLAZA_OVERLOAD_PERCENT = 90 };
+enum { PLAZA_OVERLOAD_PERCENT = 90, PLAZA_HEAVY_BACKLOG_MS = 1000 };
 
 typedef enum plaza_strain {
     PLAZA_AT_EASE,
@@ -17,6 +18,7 @@ typedef enum plaza_strain {
 typedef struct plaza_governor {
     uint32_t limit_percent; /* Of its time that the server may be at work. */
     plaza_rates wanted;     /* By the operator. */
+    int64_t backlog_ms;     /* Of the scripts. The caller keeps it up to date. */
     plaza_strain strain;
     double load; /* The share of the last second that it was. */
 

@@ -68,13 +68,21 @@ plaza_status plaza_start_publisher(plaza_service *service, plaza_error *error) {
     return service->publisher ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
 }
 
-plaza_status plaza_load_rules(plaza_life *life, const char *path, plaza_error *error) {
+plaza_status plaza_read_script(const char *path, json_t **script, plaza_error *error) {
     plaza_text_file file;
     plaza_status status = plaza_read_text_file(path, MAX_SCRIPT_SIZE, &file, error);
     if (status != PLAZA_OK) return status;
     const char *slash = strrchr(path, '/');
-    status = plaza_life_load_rules(life, slash ? slash + 1 : path, file.text, file.size, error);
+    *script = plaza_script_create(slash ? slash + 1 : path, file.text, file.size);
     free(file.text);
+    return *script ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
+}
+
+plaza_status plaza_load_rules(plaza_life *life, const char *path, plaza_error *error) {
+    json_t *script = NULL;
+    plaza_status status = plaza_read_script(path, &script, error);
+    if (status == PLAZA_OK) status = plaza_life_load_script(life, script, error);
+    json_decref(script);
     return status;
 }
 

@@ -21,7 +21,10 @@ plaza_status plaza_start_publisher(plaza_service *service, plaza_error *error);
 /* In memory and without a thread, for a trial or a simulation. */
 plaza_status plaza_open_scratch_store(int64_t (*unix_s)(void), plaza_store **out, plaza_error *error);
 
-/* A failure keeps the rules that were in force. */
+/* As plaza_script_create makes it. */
+plaza_status plaza_read_script(const char *path, json_t **script, plaza_error *error);
+
+/* It blocks. A failure keeps the rules that were in force. */
 plaza_status plaza_load_rules(plaza_life *life, const char *path, plaza_error *error);
 
 /* Loads and starts them in an empty room of the park, which changes nothing. */

@@ -1,7 +1,6 @@
 #include "server/shell/reload.h"
 
 #include "server/shell/park_file.h"
-#include "server/shell/policy.h"
 
 enum { WATCH_INTERVAL_MS = 1000 };
 
@@ -68,22 +67,9 @@ static void reload_park(plaza_reloader *reloader) {
     reloader->running = uv_queue_work(reloader->keys_watch.loop, &reloader->work, read_park, apply_park) == 0;
 }
 
-static void reload_rules(const plaza_logger *logger, const plaza_hall *hall) {
-    const char *of = hall->config.id ? " of room " : "", *id = hall->config.id ? hall->config.id : "";
-    plaza_error error;
-    if (plaza_load_rules(hall->life, hall->config.rules, &error) == PLAZA_OK) {
-        plaza_log(logger, PLAZA_LOG_INFO, "reloaded the rules%s%s", of, id);
-    } else {
-        plaza_log(logger, PLAZA_LOG_ERROR, "the rules%s%s stay as they were: %s", of, id, error.message);
-    }
-}
-
 /* A fleet's rooms share their parks, and get new ones by moving to a server that has them. */
 void plaza_reload(plaza_reloader *reloader) {
-    const plaza_logger *logger = reloader->service->gate.config.logger;
-    for (const plaza_hall *hall = &reloader->service->hall; hall; hall = hall->next) {
-        if (*hall->config.rules) reload_rules(logger, hall);
-    }
+    plaza_service_reload_rules(reloader->service);
     if (*reloader->settings->keys) reload_keys(reloader);
     if (!reloader->settings->fleet) reload_park(reloader);
 }

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "server/fleet/fleet.h"
+#include "server/fleet/shutdown.h"
 #include "server/http/http.h"
 #include "server/shell/batched_io.h"
 #include "server/shell/enet_pool.h"
@@ -13,10 +14,7 @@
 #include "server/web/sockets.h"
 #include "sim/base/alloc.h"
 
-enum {
-    FAREWELL_US = 2000000,  /* How long clients get to acknowledge that the server is stopping. */
-    BUFFER_PER_PEER = 1024, /* Holds what a peer sends during a stall of 100 ms, as the kernel counts it. */
-};
+enum { BUFFER_PER_PEER = 1024 }; /* Holds what a peer sends during a stall of 100 ms, as the kernel counts it. */
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGUSR1, SIGHUP};
 
@@ -32,18 +30,8 @@ typedef struct server {
     plaza_sockets *sockets; /* Or NULL. */
     plaza_reloader reloader;
     uv_signal_t signals[PLAZA_COUNT(handled_signals)];
-    int64_t stop_by_us;
+    plaza_shutdown shutdown;
 } server;
-
-/* While a fleet's server drains, newcomers keep knocking, so its gate gets only so long once the rooms have gone. */
-static bool is_at_rest(server *self, int64_t now_us) {
-    const plaza_service *service = &self->service;
-    if (service->fleet && !plaza_fleet_has_drained(service->fleet)) return false;
-    self->stop_by_us = PLAZA_MIN(self->stop_by_us, now_us + FAREWELL_US);
-    return !plaza_gate_is_busy(&service->gate) && !plaza_life_is_busy(service->hall.life) &&
-           service->joins.logins.unstored_revocations == 0 && service->moderation.count == 0 &&
-           !plaza_publisher_is_busy(service->publisher);
-}
 
 static void on_tick(void *context) {
     server *self = context;
@@ -53,7 +41,7 @@ static void on_tick(void *context) {
     plaza_http_advance(&self->http);
     if (interval_us && start_us - service->period.start_us >= interval_us) plaza_service_log_stats(service);
 
-    if (service->stopping && (is_at_rest(self, start_us) || start_us >= self->stop_by_us)) {
+    if (service->stopping && plaza_shutdown_advance(&self->shutdown)) {
         plaza_ticker_close(&self->ticker);
         plaza_http_stop(&self->http);
         plaza_reloader_stop(&self->reloader);
@@ -63,26 +51,18 @@ static void on_tick(void *context) {
 
 static void on_signal(uv_signal_t *handle, int number) {
     server *self = handle->data;
-    plaza_room *room = self->service.gate.room;
     if (number == SIGUSR1) {
         plaza_service_log_stats(&self->service);
     } else if (number == SIGHUP) {
         plaza_reload(&self->reloader);
         if (self->sockets) plaza_sockets_reload(self->sockets);
     } else if (self->service.stopping) {
-        self->stop_by_us = 0; /* A second signal does not wait. */
-    } else if (self->service.fleet) {
-        plaza_log(&self->logger, PLAZA_LOG_INFO, "draining on %s; moving %u clients",
-                  number == SIGTERM ? "SIGTERM" : "SIGINT", plaza_service_clients(&self->service));
-        self->service.stopping = true;
-        self->stop_by_us = plaza_now_us() + (int64_t)self->settings->drain_s * 1000000;
-        plaza_fleet_drain(self->service.fleet);
+        self->shutdown.deadline_us = INT64_MIN; /* A second signal does not wait. */
     } else {
-        plaza_log(&self->logger, PLAZA_LOG_INFO, "stopping on %s; telling %u clients",
-                  number == SIGTERM ? "SIGTERM" : "SIGINT", plaza_room_get_stats(room).clients);
-        self->service.stopping = true;
-        self->stop_by_us = plaza_now_us() + FAREWELL_US;
-        plaza_room_stop(room, "the server is shutting down", plaza_now_us());
+        plaza_log(&self->logger, PLAZA_LOG_INFO,
+                  self->service.fleet ? "draining on %s; moving %u clients" : "stopping on %s; telling %u clients",
+                  number == SIGTERM ? "SIGTERM" : "SIGINT", plaza_service_clients(&self->service));
+        self->shutdown = plaza_shutdown_begin(&self->service, self->settings->drain_s);
     }
 }
 
@@ -167,6 +147,7 @@ static plaza_status run(server *self, plaza_error *error) {
                   "%u clients have not been moved, and will find other servers as after a crash",
                   plaza_service_clients(&self->service));
     }
+    if (status == PLAZA_OK) status = plaza_shutdown_check(&self->shutdown, error);
     if (status == PLAZA_OK) plaza_log(&self->logger, PLAZA_LOG_INFO, "stopped");
     return status;
 }
@@ -186,6 +167,7 @@ static plaza_status start_service(server *self, plaza_error *error) {
     config.store = self->stores.store;
     config.stream = self->stores.stream;
     config.guest_keep_days = settings->guest_keep_days;
+    config.worker = plaza_worker_create();
     config.rules = fleet ? NULL : settings->rules;
     config.neighbours = fleet ? plaza_fleet_neighbours(fleet) : NULL;
     status = plaza_service_start(&self->service, &config, error);

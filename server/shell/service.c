@@ -63,12 +63,20 @@ static void log_rules(void *logger, plaza_log_level level, const char *text) {
     plaza_log_rules(logger, level, text);
 }
 
-static plaza_status bring_to_life(const plaza_service *service, plaza_hall *hall, plaza_error *error) {
+static plaza_status bring_to_life(plaza_service *service, plaza_hall *hall, plaza_error *error) {
     const plaza_gate_config *gate = &service->gate.config;
     const plaza_service_config *config = &service->config;
-    plaza_life_config life = {config->store,   service->publisher, config->script,         0,
-                              gate->steady_us, gate->unix_s,       gate->logger,           log_rules,
-                              hall->config.id, config->neighbours, config->guest_keep_days};
+    plaza_life_config life = {.store = config->store,
+                              .stream = service->publisher,
+                              .limits = config->script,
+                              .steady_us = gate->steady_us,
+                              .unix_s = gate->unix_s,
+                              .context = gate->logger,
+                              .log = log_rules,
+                              .room_id = hall->config.id,
+                              .neighbours = config->neighbours,
+                              .guest_keep_days = config->guest_keep_days,
+                              .scheduler = &service->scheduler};
     randombytes_buf(&life.seed, sizeof life.seed);
     return plaza_life_create(hall->room, &life, &hall->life, error);
 }
@@ -78,6 +86,8 @@ plaza_status plaza_service_start(plaza_service *service, const plaza_service_con
     plaza_hall *hall = &service->hall;
     service->config = *config;
     service->governor = plaza_governor_make(config->overload_percent, gate->room.rates, gate->steady_us());
+    service->scheduler.worker = config->worker;
+    service->saves.store = config->store;
     service->started_s = gate->unix_s();
     plaza_joins_start(&service->joins, &service->gate, config->store);
     *hall = (plaza_hall){.room = service->gate.room,
@@ -90,14 +100,16 @@ plaza_status plaza_service_start(plaza_service *service, const plaza_service_con
         plaza_life_wind_up(hall->life);
         return PLAZA_OK;
     }
-    plaza_life_open(hall->life, NULL, NULL);
-    return *hall->config.rules ? plaza_load_rules(hall->life, hall->config.rules, error) : PLAZA_OK;
+    status = plaza_service_restore_hall(service, hall, NULL, error);
+    return status == PLAZA_OK ? plaza_checkpoints_await_opening(&hall->checkpoints, gate->steady_us(), error) : status;
 }
 
 void plaza_service_close(plaza_service *service) {
     plaza_moderation_release(service);
     plaza_joins_release(&service->joins);
+    plaza_checkpoints_release(&service->hall.checkpoints);
     plaza_life_destroy(service->hall.life);
+    plaza_worker_destroy(service->config.worker);
     plaza_publisher_destroy(service->publisher);
     service->publisher = NULL;
     plaza_store_destroy(service->config.store);
@@ -115,6 +127,7 @@ static void obey_governor(const plaza_service *service) {
 }
 
 static void destroy_hall(plaza_hall *hall) {
+    plaza_checkpoints_release(&hall->checkpoints);
     plaza_life_destroy(hall->life);
     plaza_room_destroy(hall->room);
     plaza_free(NULL, hall);
@@ -138,12 +151,67 @@ plaza_status plaza_service_open_hall(plaza_service *service, const struct plaza_
     return PLAZA_OK;
 }
 
+plaza_status plaza_service_restore_hall(plaza_service *service, plaza_hall *hall, const char *handoff,
+                                        plaza_error *error) {
+    enum { FLEET_KEEP_S = 30 * 86400 };
+    plaza_checkpoints_config config = {.life = hall->life,
+                                       .channel = &service->saves,
+                                       .logger = service->gate.config.logger,
+                                       .name = hall->config.id ? hall->config.id : hall->config.park->info.name,
+                                       .keep_s = hall->config.id ? FLEET_KEEP_S : 0,
+                                       .handoff = handoff};
+    plaza_status status = *hall->config.rules ? plaza_read_script(hall->config.rules, &config.script, error) : PLAZA_OK;
+    plaza_checkpoints_open(&hall->checkpoints, &config);
+    return status;
+}
+
 void plaza_service_close_hall(plaza_service *service, plaza_hall *hall) {
     plaza_hall **link = &service->hall.next;
     while (*link != hall) link = &(*link)->next;
     *link = hall->next;
     add_counters(&service->retired, hall);
     destroy_hall(hall);
+}
+
+static void report_rules(const plaza_service *service, plaza_hall *hall, const plaza_error *outcome) {
+    const plaza_logger *logger = service->gate.config.logger;
+    const char *of = hall->config.id ? " of room " : "", *id = hall->config.id ? hall->config.id : "";
+    if (outcome->status != PLAZA_OK) {
+        plaza_log(logger, PLAZA_LOG_ERROR, "the rules%s%s %s: %s", of, id,
+                  hall->is_reloading ? "stay as they were" : "have not started", outcome->message);
+    } else if (hall->is_reloading) {
+        plaza_log(logger, PLAZA_LOG_INFO, "reloaded the rules%s%s", of, id);
+    }
+}
+
+void plaza_service_reload_rules(plaza_service *service) {
+    for (plaza_hall *hall = &service->hall; hall; hall = hall->next) {
+        if (!*hall->config.rules) continue;
+        json_t *script = NULL;
+        plaza_error error;
+        hall->is_reloading = true;
+        if (plaza_read_script(hall->config.rules, &script, &error) != PLAZA_OK) {
+            report_rules(service, hall, &error);
+        } else {
+            plaza_checkpoints_load_script(&hall->checkpoints, script);
+        }
+    }
+}
+
+static void advance_halls(plaza_service *service, int64_t now_us) {
+    for (plaza_hall *hall = &service->hall; hall; hall = hall->next) {
+        plaza_error outcome;
+        if (plaza_life_poll_load(hall->life, &outcome)) report_rules(service, hall, &outcome);
+        plaza_checkpoints_advance(&hall->checkpoints, now_us);
+    }
+}
+
+int64_t plaza_service_backlog_ms(const plaza_service *service) {
+    int64_t longest_ms = 0;
+    for (const plaza_hall *hall = &service->hall; hall; hall = hall->next) {
+        longest_ms = PLAZA_MAX(longest_ms, plaza_life_get_stats(hall->life).backlog_ms);
+    }
+    return longest_ms;
 }
 
 void plaza_service_log_stats(plaza_service *service) {
@@ -175,14 +243,17 @@ static void govern(plaza_service *service, int64_t worked_us, int64_t now_us) {
     plaza_governor *governor = &service->governor;
     plaza_strain before = governor->strain;
     /* Key exchanges have a ration of their own, and a rush at the door is over before shedding would help. */
+    governor->backlog_ms = plaza_service_backlog_ms(service);
     if (!plaza_governor_count(governor, worked_us - service->gate.exchange_us, now_us)) return;
     obey_governor(service);
     plaza_rates rates = plaza_governor_rates(governor);
     bool worse = governor->strain > before;
     plaza_log(service->gate.config.logger, worse ? PLAZA_LOG_WARN : PLAZA_LOG_INFO,
-              "%s at %.0f%% load: level %d, with %u Hz up, %u Hz down and the nearest %u%s",
-              worse ? "overloaded" : "recovering", governor->load * 100, governor->strain, rates.upload_hz,
-              rates.snapshot_hz, rates.max_visible, governor->strain >= PLAZA_NO_JOINS ? ", and refusing joins" : "");
+              "%s at %.0f%% load%s: level %d, with %u Hz up, %u Hz down and the nearest %u%s",
+              worse ? "overloaded" : "recovering", governor->load * 100,
+              governor->backlog_ms >= PLAZA_HEAVY_BACKLOG_MS ? " with the rules behind" : "", governor->strain,
+              rates.upload_hz, rates.snapshot_hz, rates.max_visible,
+              governor->strain >= PLAZA_NO_JOINS ? ", and refusing joins" : "");
 }
 
 static void watch_store(const plaza_service *service, const plaza_store *store, const char *name, bool *troubled) {
@@ -195,7 +266,9 @@ static void watch_store(const plaza_service *service, const plaza_store *store, 
 
 void plaza_service_tick(plaza_service *service) {
     int64_t start_us = service->gate.config.steady_us();
+    plaza_scheduler_begin_tick(&service->scheduler);
     plaza_gate_tick(&service->gate);
+    advance_halls(service, start_us);
     plaza_publisher_advance(service->publisher, start_us);
     watch_store(service, service->config.store, "store", &service->store_troubled);
     watch_store(service, service->config.stream, "stream of events", &service->stream_troubled);

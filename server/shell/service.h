@@ -3,7 +3,8 @@
 #ifndef PLAZA_SERVICE_H
 #define PLAZA_SERVICE_H
 
-#include "server/life/life.h"
+#include "server/life/scheduler.h"
+#include "server/shell/checkpoints.h"
 #include "server/shell/gate.h"
 #include "server/shell/governor.h"
 #include "server/shell/joins.h"
@@ -28,6 +29,9 @@
     X(transactions, life.transactions, "Transactions that were settled")                                               \
     X(failed_transactions, life.failed_transactions, "Those that changed nothing")                                     \
     X(script_errors, life.script_errors, "Handlers that failed")                                                       \
+    X(shed_requests, life.shed_requests, "Requests that were refused because the script was behind")                   \
+    X(room_saves, hall->checkpoints.saves, "Checkpoints and last saves of rooms that reached the store")               \
+    X(failed_room_saves, hall->checkpoints.failed_saves, "Those that could not be made")                               \
     X(dropped_events, life.dropped_events, "Events that the script or the stream has missed")
 #define PLAZA_GATE_COUNTERS(X)                                                                                         \
     X(cookies, gate->porch.cookies, "Cookies sent to addresses that had yet to prove themselves")                      \
@@ -58,6 +62,7 @@ typedef struct plaza_service_config {
     const char *rules;                       /* Of the first hall, or NULL. */
     const plaza_life_neighbours *neighbours; /* In a fleet. */
     uint32_t guest_keep_days;
+    plaza_worker *worker; /* NULL does its work on the loop, which keeps a simulation repeatable. */
 } plaza_service_config;
 
 /* A room and its life. */
@@ -71,6 +76,8 @@ typedef struct plaza_hall {
         const char *rules; /* A path, or "". */
         uint32_t size;
     } config;
+    plaza_checkpoints checkpoints;
+    bool is_reloading; /* Its rules. */
 } plaza_hall;
 
 typedef struct plaza_service {
@@ -80,6 +87,8 @@ typedef struct plaza_service {
     plaza_counters retired;     /* Of halls that have closed. */
     struct plaza_fleet *fleet;  /* Or NULL. */
     plaza_publisher *publisher; /* NULL without a stream. */
+    plaza_scheduler scheduler;
+    plaza_blob_channel saves;
     plaza_joins joins;
     struct {
         struct plaza_moderation_task *tasks; /* Kicks and bans that wait for the store. */
@@ -102,18 +111,29 @@ typedef struct plaza_service {
     } period;
 } plaza_service;
 
-/* Once its gate is open. It takes over the stores, even on failure. */
+/* Once its gate is open. It takes over the stores and the worker, even on failure. */
 plaza_status plaza_service_start(plaza_service *service, const plaza_service_config *config, plaza_error *error);
 
 /* With its gate, however far either has come. */
 void plaza_service_close(plaza_service *service);
 
-/* What the config points to must outlive the hall. The caller opens its life, loads its rules and advances its room. */
+/* What the config points to must outlive the hall. The caller opens it, as with the next function, and advances its
+ * room. */
 plaza_status plaza_service_open_hall(plaza_service *service, const struct plaza_hall_config *config, plaza_hall **out,
                                      plaza_error *error);
+/* From its save, and with its rules. See plaza_checkpoints_config for the handoff. If the rules cannot be read, it
+ * opens without them and fails. */
+plaza_status plaza_service_restore_hall(plaza_service *service, plaza_hall *hall, const char *handoff,
+                                        plaza_error *error);
 void plaza_service_close_hall(plaza_service *service, plaza_hall *hall);
 
 uint32_t plaza_service_clients(const plaza_service *service);
+
+/* Reads each hall's rules again. The log gives the outcome some ticks later. */
+void plaza_service_reload_rules(plaza_service *service);
+
+/* For how long the script that is furthest behind has kept an event waiting. */
+int64_t plaza_service_backlog_ms(const plaza_service *service);
 
 /* Call it every PLAZA_TICK_US. */
 void plaza_service_tick(plaza_service *service);

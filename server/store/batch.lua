@@ -1,9 +1,9 @@
 -- Runs one batch of jobs inside Redis: atomically, with one sync, and once however often it is sent.
 -- ARGV begins with the values named below. Then each job has its kind and its count, and each of its documents a key, a
--- version, seconds to keep it and data. An event for the outbox has the version "event", and a claim has one document
--- whose version is how many it takes. The reply has for each job 1 if it was written, 2 if the writer has lost its
--- lease, or else its documents as they are stored: the version, a space and the data. For a claim it has the size of the
--- outbox, and then ids and events in turn.
+-- version, seconds to keep it and data. The version is "any" for a write that cannot conflict, and "event" for an event
+-- for the outbox. A claim has one document, whose version is how many events it takes. The reply has for each job 1 if it
+-- was written, 2 if the writer has lost its lease, or else its documents as they are stored: the version, a space and the
+-- data. For a claim it has the size of the outbox, and then ids and events in turn.
 local prefix, format, number = ARGV[1], ARGV[2], tonumber(ARGV[4])
 local lessee, lease_lost = ARGV[5], ARGV[6] == "1" -- The writer's id in its fleet, and what another Redis says of that.
 local owner, own_ms = ARGV[7], ARGV[8]             -- Who must have the prefix, or "", and for how long from now, or 0.
@@ -50,7 +50,7 @@ end
 local function may_write(kind, first, final)
   if kind == "publish" then return redis.call("XLEN", events) end -- Fails unless XADD would find a stream.
   for at = first, final, 4 do
-    if ARGV[at + 1] ~= "event" and stored(ARGV[at]):match("^%d+") ~= ARGV[at + 1] then return false end
+    if tonumber(ARGV[at + 1]) and stored(ARGV[at]):match("^%d+") ~= ARGV[at + 1] then return false end
   end
   return true
 end
@@ -64,7 +64,7 @@ local function write(kind, at)
     writes[#writes + 1] = { "SET", outbox .. "/" .. key, data }
     writes[#writes + 1] = { "ZADD", outbox, next_due(), key }
   else
-    values[key] = string.format("%d ", ARGV[at + 1] + 1) .. data
+    values[key] = string.format("%d ", (tonumber(ARGV[at + 1]) or 0) + 1) .. data
     local name, value = documents .. key, values[key]
     writes[#writes + 1] = keep == "0" and { "SET", name, value } or { "SET", name, value, "EX", keep }
   end

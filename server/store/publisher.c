@@ -82,7 +82,8 @@ static event *take_oldest(plaza_publisher *self) {
     return oldest;
 }
 
-static void stop_waiting(plaza_publisher *self, size_t size) {
+static void stop_waiting(plaza_publisher *self, size_t size, bool in_outbox) {
+    self->stats.only_in_memory -= !in_outbox;
     self->bytes -= sizeof(event) + size;
     self->stats.waiting--;
 }
@@ -91,14 +92,14 @@ static void stop_waiting(plaza_publisher *self, size_t size) {
 static void drop_waiting(plaza_publisher *self, const char *why) {
     while (self->first) {
         event *oldest = take_oldest(self);
-        stop_waiting(self, oldest->size);
+        stop_waiting(self, oldest->size, oldest->in_outbox);
         give_up(self, oldest->in_outbox, why);
         free(oldest->data);
         free(oldest);
     }
     if (!self->page || self->page_sent) return;
     for (uint32_t i = 0; i < self->page->count; i++) {
-        stop_waiting(self, self->page->documents[i].size);
+        stop_waiting(self, self->page->documents[i].size, self->page->documents[i].in_outbox);
         give_up(self, self->page->documents[i].in_outbox, why);
     }
     plaza_job_destroy(self->page);
@@ -148,6 +149,7 @@ static void enqueue(plaza_publisher *self, const char *id, uint8_t *data, size_t
     self->count++;
     self->bytes += sizeof *newest + size;
     self->stats.waiting++;
+    self->stats.only_in_memory += !in_outbox;
 }
 
 void plaza_publisher_add(plaza_publisher *publisher, const char *id, char *text, bool in_outbox) {
@@ -188,7 +190,7 @@ static void on_page(plaza_publisher *self, plaza_job *page) {
     }
     uint32_t kept = 0;
     for (plaza_document *document = page->documents; document < page->documents + page->count; document++) {
-        stop_waiting(self, document->size);
+        stop_waiting(self, document->size, document->in_outbox);
         free(document->data);
         document->data = NULL;
         document->size = 0;

@@ -45,9 +45,10 @@ bool plaza_publisher_is_busy(const plaza_publisher *publisher);
 
 typedef struct plaza_publisher_stats {
     uint64_t published, lost;
-    uint64_t recovered;   /* Claimed from the outbox. */
-    uint64_t waiting;     /* In memory now. */
-    uint64_t outbox_size; /* Of all the store's servers, about a second ago. */
+    uint64_t recovered;      /* Claimed from the outbox. */
+    uint64_t waiting;        /* In memory now. */
+    uint64_t only_in_memory; /* Those of them that are not in the outbox. */
+    uint64_t outbox_size;    /* Of all the store's servers, about a second ago. */
 } plaza_publisher_stats;
 
 /* All are 0 for NULL. */

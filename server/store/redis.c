@@ -65,8 +65,8 @@ static void add_job(command *call, const plaza_job *job) {
     add_number(call, count);
     for (const plaza_document *document = documents; document < documents + count; document++) {
         add_text(call, document->key);
-        if (document->in_outbox) {
-            add_text(call, "event");
+        if (document->in_outbox || document->overwrites) {
+            add_text(call, document->in_outbox ? "event" : "any");
         } else {
             add_number(call, document->version);
         }

@@ -254,7 +254,8 @@ static bool run_job(const driver *self, plaza_job *job) {
         return true;
     }
     for (uint32_t i = 0; sound && job->kind == PLAZA_JOB_COMMIT && i < job->count; i++) {
-        sound = job->documents[i].in_outbox || look_up(self, &job->documents[i], &stale);
+        sound =
+            job->documents[i].in_outbox || job->documents[i].overwrites || look_up(self, &job->documents[i], &stale);
     }
     if (stale) plaza_job_conflicts(job);
     bool reads = stale || job->kind == PLAZA_JOB_READ;

@@ -23,8 +23,8 @@ typedef struct plaza_document {
     uint8_t *data;    /* From malloc, and owned by the job. NULL if the size is 0. */
     size_t size;
     uint32_t keep_s; /* Of a write: it expires after this long. 0 keeps it for good. */
-    /* In a commit, it is no document but an event with the key as its id, which goes into the outbox with the writes.
-     */
+    bool overwrites; /* Of a write at version 0: whatever is stored is replaced, and cannot conflict. */
+    /* Of a write: this is an event with the key as its id, which goes into the outbox together with the documents. */
     bool in_outbox;
 } plaza_document;
 

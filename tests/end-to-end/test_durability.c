@@ -59,6 +59,7 @@ static void lose_the_stream_and_end(int signal) {
     plaza_child_signal(server->child, signal);
     if (signal == SIGTERM) assert_contains(await(server->child, "events lost: "), "before the stream took them");
     FLEET_AWAIT(!plaza_child_is_running(server->child));
+    assert_int_not_equal(server->child->exit_code, 0);
 
     test_redis_restart(&stream);
     server = SERVER("--events", stream.url);
@@ -72,6 +73,24 @@ TEST(the_event_of_a_stored_transaction_outlives_a_kill) {
 
 TEST(a_stop_during_an_outage_keeps_that_event_and_counts_the_others) {
     lose_the_stream_and_end(SIGTERM);
+}
+
+TEST(a_stop_saves_the_room_as_it_is_at_that_moment) {
+    const char *rules =
+        scratch_text("tally.lua", "plaza.define { requests = { ask = { fields = { what = 'text' } } } }\n"
+                                  "function on.request(e)\n"
+                                  "  state.all = (state.all or '') .. e.fields.what\n"
+                                  "  state.weight = ('x'):rep(900000)\n"
+                                  "  return { all = state.all }\n"
+                                  "end");
+    const member *server = SERVER("--rules", rules);
+    visitor *ada = arrive(server, "ada", "{}");
+    for (int i = 0; i < 3; i++) assert_ok(ask_rules(ada, "a"));
+    end(server, SIGTERM);
+    assert_int_equal(server->child->exit_code, 0);
+    visitor *ben = arrive(SERVER("--rules", rules), "ben", "{}");
+    assert_ok(ask_rules(ben, "b"));
+    assert_string_equal(ben->texts[PLAZA_EVENT_REPLY], "aaab");
 }
 
 static int64_t seconds_left(const char *account) {
@@ -167,6 +186,7 @@ int main(void) {
         STORE_TEST(a_second_server_on_one_store_is_refused_until_the_first_has_gone),
         STORE_TEST(the_event_of_a_stored_transaction_outlives_a_kill),
         STORE_TEST(a_stop_during_an_outage_keeps_that_event_and_counts_the_others),
+        STORE_TEST(a_stop_saves_the_room_as_it_is_at_that_moment),
         STORE_TEST(a_guests_account_is_kept_for_months_from_the_last_visit),
         STORE_TEST(a_store_of_version_0_1_0_opens_whole_and_its_keys_still_count),
     };

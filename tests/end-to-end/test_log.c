@@ -120,6 +120,17 @@ TEST(a_fatal_error_is_the_last_line_in_either_format) {
     assert_contains(output, "second");
 }
 
+TEST(a_script_that_falls_behind_is_named_and_shows_in_the_metrics_and_the_overload_level) {
+    const char *rules = scratch_text("slow.lua", "function on.start() for i = 1, 4000 do plaza.timer { name = 't' .. "
+                                                 "i, seconds = 0.1, repeats = true } end end\n"
+                                                 "function on.timer() for _ = 1, 900000 do end end");
+    const member *slow = MEMBER(NULL, "--rules", rules, "--script-instructions=100000000");
+    assert_contains(await(slow->child, "s behind, and "), "on.timer takes");
+    assert_true(metric(slow, "plaza_script_backlog_seconds") >= 1);
+    FLEET_AWAIT((fleet_run(0.2), admin(slow, NULL, "/readyz"), admin_status == 503));
+    assert_true(metric(slow, "plaza_overload_level") >= 3);
+}
+
 static int log_and_crash(void *unused) {
     (void)unused;
     static plaza_logger logger;
@@ -147,6 +158,8 @@ int main(void) {
         cmocka_unit_test_teardown(lines_for_a_reader_that_has_gone_are_counted, stop),
         cmocka_unit_test_teardown(what_is_queued_at_exit_reaches_a_reader_that_keeps_up, stop),
         cmocka_unit_test_teardown(a_fatal_error_is_the_last_line_in_either_format, stop),
+        cmocka_unit_test_teardown(a_script_that_falls_behind_is_named_and_shows_in_the_metrics_and_the_overload_level,
+                                  stop),
         cmocka_unit_test_teardown(the_lines_before_a_crash_are_written, stop),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -190,12 +190,12 @@ TEST(a_failed_reload_shows_nothing_private_and_leaves_no_timer) {
                      "  plaza.timer { name = 't', seconds = 0 } plaza.define {} end"),
         PLAZA_ERR_CONFIG);
     stage_run(3);
-    assert_string_equal(attribute_of(ben, ada->id, "mood").text, "sly");
+    REQUIRE(!attribute_of(ben, ada->id, "mood").type);
     REQUIRE(!attribute_of(ben, ada->id, "secret").type && plaza_life_get_stats(stage_life()).script_errors == 0);
 }
 
 TEST(a_second_reload_gets_past_a_state_that_cannot_be_kept) {
-    life_open("state.me = state");
+    life_open("state.me = print");
     assert_status(reload_rules(COUNTER("new")), PLAZA_ERR_CONFIG);
     assert_contains(life_error.message, "reload again to start over");
     assert_ok(reload_rules(COUNTER("new")));

@@ -225,7 +225,7 @@ TEST(thirty_rooms_that_grant_to_one_account_as_they_start_are_all_applied) {
     const struct plaza_hall_config config = {.id = "room", .park = scene->park, .rules = "", .size = 1};
     for (size_t i = 0; i < PLAZA_COUNT(halls); i++) {
         assert_ok(plaza_service_open_hall(service, &config, &halls[i], NULL));
-        assert_ok(plaza_life_load_rules(halls[i]->life, "rules.lua", source, strlen(source), NULL));
+        assert_ok(load_source(halls[i]->life, source, NULL));
     }
     for (int tick = 0; tick < 100; tick++) {
         stage_run(0.02);

@@ -40,7 +40,6 @@ TEST(a_drained_room_takes_its_people_props_timers_and_state_along) {
     assert_contains(ada->texts[PLAZA_EVENT_REPLY], "join in out depart again ");
     assert_contains(ada->texts[PLAZA_EVENT_REPLY], "arrive in ");
 
-    FLEET_AWAIT(!*test_redis_ask(&redis, "KEYS plaza:fleet/state/*")); /* A crash would bring it back. */
     plaza_child_signal(new->child, SIGTERM);
     assert_sent_away(ada, PLAZA_ERR_SERVER_STOPPED, "shutting down");
 }

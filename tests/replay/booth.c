@@ -35,7 +35,7 @@ void booth_open(booth_listener *listener) {
     const plaza_life_config config = {
         .store = booth.store, .limits = PLAZA_SCRIPT_DEFAULTS, .steady_us = steady_us, .unix_s = unix_s, .log = on_log};
     assert_ok(plaza_life_create(room, &config, &booth.life, NULL));
-    assert_ok(plaza_life_open(booth.life, NULL, NULL));
+    plaza_life_open(booth.life);
     assert_ok(plaza_load_rules(booth.life, BOOTH_FOLDER "/rules.lua", NULL));
     booth.listener = listener;
     for (uint32_t i = 0; i < BOOTH_VISITORS; i++) {

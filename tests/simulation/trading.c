@@ -70,8 +70,7 @@ void stir_trading(void) {
         store->mood = store->mood == STORE_WELL ? 1 + below(3) : STORE_WELL;
     }
     if (below(200) == 0) {
-        assert_ok(plaza_life_load_rules(world.stage->server.service.hall.life, "rules", trading_rules,
-                                        strlen(trading_rules), NULL));
+        assert_ok(load_source(world.stage->server.service.hall.life, trading_rules, NULL));
     }
 }
 

@@ -22,7 +22,7 @@ plaza_life *stage_life(void) {
 }
 
 plaza_status reload_rules(const char *rules) {
-    return plaza_life_load_rules(stage_life(), "rules.lua", rules, strlen(rules), &life_error);
+    return load_source(stage_life(), rules, &life_error);
 }
 
 actor *life_join(const char *name, float x, float z) {

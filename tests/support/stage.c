@@ -49,7 +49,18 @@ plaza_room *stage_room(void) {
 
 void stage_restart_server(void) {
     plaza_virtual_server_stop(&current.server);
+    const store_mood mood = current.store.mood;
+    current.store.mood = STORE_WELL; /* A server does not start without its store. */
     start_server();
+    current.store.mood = mood;
+}
+
+plaza_status load_source(plaza_life *life, const char *source, plaza_error *error) {
+    json_t *rules = plaza_script_create("rules.lua", source, strlen(source));
+    REQUIRE(rules);
+    plaza_status status = plaza_life_load_script(life, rules, error);
+    json_decref(rules);
+    return status;
 }
 
 const char *stage_ticket(const char *account) {

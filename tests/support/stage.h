@@ -84,6 +84,9 @@ plaza_gate *stage_gate(void);
 /* The server crashes, and another starts with the stage's keyring as it is then. */
 void stage_restart_server(void);
 
+/* As the file rules.lua. It blocks. */
+plaza_status load_source(plaza_life *life, const char *source, plaza_error *error);
+
 /* Valid until the next call. */
 const char *stage_ticket(const char *account);
 

@@ -116,11 +116,20 @@ end
 
 local function reserve(id, account) call("ZADD", "seats/" .. id, clock.ms + RESERVATION_MS, account) end
 
+-- The rooms that no server could take. The next room that opens for this park and code is one of them, with its save.
+local function shelf(park, code) return "shelved/" .. park .. (code and "\n" .. code or "") end
+
+local function shelve(id, room)
+  close(id, room)
+  call("LPUSH", shelf(room.park, room.code), id)
+  call("EXPIRE", shelf(room.park, room.code), 30 * DAY_S)
+end
+
 -- Its people keep their seats for a while. If no server can take it, they are placed one by one.
 local function relocate(id, room)
   unassign(id, room)
   local host = choose_server(room.park, room.code, room.size)
-  if not host then return close(id, room) end
+  if not host then return shelve(id, room) end
   for _, account in ipairs(call("ZRANGEBYSCORE", "seats/" .. id, "inf", "inf")) do reserve(id, account) end
   room.unrolled = nil
   assign(id, room, host)

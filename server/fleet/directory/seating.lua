@@ -103,8 +103,10 @@ local function find_room(person, new_id)
   local host = choose_server(person.park, person.wishes.code)
   if not host then return end
   local room = { park = person.park, size = size_on(servers[host], person.wishes.code), code = person.wishes.code }
-  assign(new_id, room, host)
-  return new_id, room
+  id = call("LPOP", shelf(person.park, person.wishes.code))
+  if not id or call("EXISTS", "room/" .. id) > 0 then id = new_id end -- A server may have listed it again.
+  assign(id, room, host)
+  return id, room
 end
 
 -- The first of a party reserves seats for the rest, under names that no account can have.

@@ -8,7 +8,8 @@ local function read(stream, after)
   return { after = after, letters = letters }
 end
 
--- Returns whether the directory counts other people in the room than its server does, or "lost".
+-- Returns whether the directory counts other people in the room than its server does, or "lost" or "closed".
+-- A room is `packed` if a server of version 0.1.0 has left its state here.
 local function audit(id, room, told)
   local people = told and told.people or 0
   if room.unrolled and told then return "lost" end
@@ -17,7 +18,8 @@ local function audit(id, room, told)
   local idle = people == 0 and free_seats(id, room) == room.size and (room.idle or clock.ms) or nil
   if idle and clock.ms - idle >= IDLE_MS then
     unassign(id, room)
-    return close(id, room)
+    close(id, room)
+    return "closed"
   end
   if idle ~= room.idle or room.packed and told then
     room.idle, room.packed = idle, room.packed and not told or nil
@@ -110,8 +112,6 @@ function operations.move(op)
   local room = load("room/" .. op.room)
   if room and room.server == me then
     servers[me].draining = true
-    if op.state then call("SET", "state/" .. op.room, op.state, "PX", RESERVATION_MS) end
-    room.packed = op.state ~= nil
     room.server = relocate(op.room, room)
   end
   local host = room and room.server and servers[room.server] or {}

@@ -25,6 +25,9 @@ function on.request(e)
   if what == "diary" then return { diary = state.diary } end
   if what == "coin" then plaza.grant { account = e.account, items = { coin = 1 }, request = e.request } end
   if what == "portal" then assert(plaza.portal { account = e.account, park = "Cave" }) end
+  if what == "keep a function" then state.note = note end
+  for i = 1, what == "hoard" and 5 or 0 do state[i] = tostring(i):rep(900000) end
+  for i = 1, what == "check the hoard" and 5 or 0 do assert(state[i] == tostring(i):rep(900000)) end
   if what == "open" then
     plaza.set { prop = "chest", attributes = { open = true } }
     plaza.timer { name = "bell", seconds = 4, data = "ring" }

@@ -9,6 +9,7 @@
 #include "loadtest/network/virtual_server.h"
 #include "server/core/control.h"
 #include "server/fleet/fleet.h"
+#include "server/fleet/shutdown.h"
 #include "server/http/routes.h"
 #include "server/vault/account.h"
 #include "tests/simulation/fleet/redis.h"
@@ -26,7 +27,7 @@ struct fleet_server {
     plaza_settings settings;
     plaza_offerings offerings;
     plaza_virtual_server core;
-    int64_t stop_by_us;
+    plaza_shutdown shutdown;
     redis_path path;
     bool paused;               /* As by SIGSTOP. */
     int64_t troubled_until_us; /* When its pause or its path's fault ends, or it is started again. */

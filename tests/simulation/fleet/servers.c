@@ -114,21 +114,10 @@ void server_crash(fleet_server *self) {
 }
 
 void server_drain(fleet_server *self) {
-    self->core.service.stopping = true;
-    self->stop_by_us = plaza_network_now_us() + (int64_t)self->settings.drain_s * SECOND_US;
-    plaza_fleet_drain(self->core.service.fleet);
+    self->shutdown = plaza_shutdown_begin(&self->core.service, self->settings.drain_s);
 }
 
 /* ---- Running */
-
-static bool is_at_rest(fleet_server *self) {
-    const plaza_service *service = &self->core.service;
-    if (!plaza_fleet_has_drained(service->fleet)) return false;
-    self->stop_by_us = PLAZA_MIN(self->stop_by_us, plaza_network_now_us() + 2 * (int64_t)SECOND_US);
-    return !plaza_gate_is_busy(&service->gate) && !plaza_life_is_busy(service->hall.life) &&
-           service->joins.logins.unstored_revocations == 0 && service->moderation.count == 0 &&
-           !plaza_publisher_is_busy(service->publisher);
-}
 
 void server_advance(fleet_server *self) {
     if (!self->running || self->paused) return;
@@ -141,7 +130,7 @@ void server_advance(fleet_server *self) {
     fleet.outcome.ticks++;
     const plaza_counters counters = plaza_service_counters(service);
     REQUIRE(counters.script_errors == 0 && counters.bad_messages == 0);
-    if (service->stopping && (is_at_rest(self) || plaza_network_now_us() >= self->stop_by_us)) {
+    if (service->stopping && plaza_shutdown_advance(&self->shutdown)) {
         tell("server %ld exits", number_of(self));
         stop(self);
     }

@@ -1,0 +1,69 @@
+/* What a server does with a room's life as a whole: opening it from a save, reloading its rules, and saving it.
+ *
+ * Each takes time in proportion to the room's state, so each is only begun here. It goes on inside the room's advance,
+ * within the scheduler's share of the tick and on its worker. Meanwhile people move, and events wait for the script. */
+#ifndef PLAZA_LIFE_HOSTING_H
+#define PLAZA_LIFE_HOSTING_H
+
+#include "server/life/life.h"
+
+/* A room's definitions, attributes, props, NPCs, venues, timers and `state`, with a checksum. */
+typedef struct plaza_saved_room {
+    uint8_t *data; /* From malloc. */
+    size_t size;
+    bool is_json; /* As version 0.1.0 left it in a fleet's directory. */
+} plaza_saved_room;
+
+/* ---- Opening */
+
+/* For while its save is being read: a backend's commands are refused until it is opened or restored. */
+void plaza_life_await_save(plaza_life *life);
+
+/* In place of plaza_life_open. Unless it fails, it takes over the data. The rules that are loaded next go on from the
+ * saved state.
+ *
+ * Outside a fleet, a save from other rules or other venues gives back only the script's state, and on.start sets the
+ * park up anew. Otherwise an edit would have no effect after a restart. So begin loading the rules in the same tick. */
+plaza_status plaza_life_begin_restore(plaza_life *life, plaza_saved_room saved, plaza_error *error);
+
+typedef struct plaza_restore_result {
+    /* PLAZA_ERR_VERSION for a newer format, or PLAZA_ERR_STORE for damage. After a failure the room is empty. */
+    plaza_error outcome;
+    plaza_error omission; /* The first part that the park no longer has a place for, if any. */
+    bool is_rebuilt;      /* Only the script's state was restored. */
+    json_t *people;       /* The caller's. Each person's baggage by account, if the room was saved for a move. */
+} plaza_restore_result;
+
+/* These return true once for each piece of work, when it is over. */
+bool plaza_life_poll_restore(plaza_life *life, plaza_restore_result *result);
+bool plaza_life_poll_load(plaza_life *life, plaza_error *outcome);
+
+/* A copy of a script that many rooms can share. NULL when out of memory. */
+json_t *plaza_script_create(const char *name, const char *source, size_t size);
+
+/* Runs this script from now on, with the state and the timers of the last. A failure changes nothing. The script is
+ * borrowed, and replaces one that has yet to begin loading. */
+void plaza_life_begin_load(plaza_life *life, json_t *script);
+
+/* Likewise, but it blocks. */
+plaza_status plaza_life_load_script(plaza_life *life, json_t *script, plaza_error *error);
+
+/* These block until a restore, or all that has been begun, is over. They are for a server that has yet to serve anyone.
+ */
+void plaza_life_finish_restoring(plaza_life *life);
+void plaza_life_finish_work(plaza_life *life);
+
+/* ---- Saving */
+
+/* Whether anything that is saved may have changed since the last save began. */
+bool plaza_life_has_changed(const plaza_life *life);
+
+/* Fails with PLAZA_ERR_SERVER_BUSY while the script or the worker is taken. `people` is NULL for a checkpoint. For a
+ * room's last save it is an object, which is borrowed, with the baggage of those who have yet to arrive. The baggage of
+ * those who are here is added, and the script runs no more. */
+plaza_status plaza_life_begin_save(plaza_life *life, json_t *people, plaza_error *error);
+
+/* Unless the outcome is a failure, the data is the caller's. */
+bool plaza_life_poll_save(plaza_life *life, plaza_saved_room *saved, plaza_error *outcome);
+
+#endif

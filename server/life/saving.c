@@ -1,0 +1,247 @@
+#include "server/life/saving.h"
+
+#include <stdlib.h>
+
+#include "server/life/moving.h"
+#include "server/life/residents.h"
+#include "server/life/rules.h"
+#include "server/life/save_format.h"
+
+enum { LEAST_TASK_BYTES = 16384, BYTES_PER_COMMAND = 1024 };
+
+struct plaza_saving {
+    plaza_life *life;
+    json_t *world, *commands, *events, *people; /* The first holds the others. `people` may be NULL. */
+    bool incomplete;                            /* For want of memory. */
+    uint32_t part, index;                       /* How far the world has been described. */
+
+    /* The exits and leaves that would end every present visit: for each, its kind as a byte and then the account, the
+     * zone and the venue as C strings. They are taken within one tick, where JSON would be too slow for a full room. */
+    char *departures;
+    uint32_t departures_size, departures_capacity;
+
+    bool submitted;
+    plaza_task task;
+    plaza_saved_room saved;
+    plaza_error outcome;
+};
+
+static void append(struct plaza_saving *saving, json_t *list, const char *name, json_t *arguments, json_t *more) {
+    saving->incomplete |= json_array_append_new(list, json_pack("[soo*]", name, arguments, more)) != 0;
+}
+
+/* ---- Who is here. A room that comes back from a checkpoint has lost its people, and its script must hear them go. */
+
+static void note_departure(struct plaza_saving *saving, plaza_event_kind kind, const char *const texts[3]) {
+    size_t size = 1 + strlen(texts[0]) + strlen(texts[1]) + strlen(texts[2]) + 3;
+    char *all =
+        plaza_reserve(NULL, saving->departures, &saving->departures_capacity, saving->departures_size + size, 1);
+    saving->incomplete |= !all;
+    if (!all) return;
+    char *at = all + saving->departures_size;
+    *at++ = (char)kind;
+    for (size_t i = 0; i < 3; i++) at = stpcpy(at, texts[i]) + 1;
+    saving->departures = all;
+    saving->departures_size += (uint32_t)size;
+}
+
+static void note_departures(struct plaza_saving *saving, const plaza_resident *resident) {
+    const plaza_park *park = saving->life->room->park;
+    const char *account = plaza_resident_account(resident);
+    for (uint32_t i = resident->stay_count; i > 0; i--) {
+        const struct plaza_stay *stay = &resident->stays[i - 1], *first = resident->stays;
+        while (first->venue != stay->venue) first++;
+        const char *venue = stay->venue != PLAZA_NO_VENUE && first == stay ? park->venues[stay->venue].name : "";
+        note_departure(saving, PLAZA_ON_EXIT, (const char *[]){account, park->fixtures[stay->zone].spec.name, venue});
+    }
+    note_departure(saving, PLAZA_ON_LEAVE, (const char *[]){account, "", ""});
+}
+
+static void describe_departures(struct plaza_saving *saving) {
+    for (uint32_t at = 0; at < saving->departures_size;) {
+        plaza_event_kind kind = (plaza_event_kind)saving->departures[at];
+        const char *account = saving->departures + at + 1, *zone = strchr(account, '\0') + 1;
+        const char *venue = strchr(zone, '\0') + 1;
+        append(saving, saving->events, plaza_event_names[kind],
+               json_pack("{ss ss* ss*}", "account", account, "zone", kind == PLAZA_ON_EXIT ? zone : NULL, "venue",
+                         *venue ? venue : NULL),
+               NULL);
+        at = (uint32_t)(strchr(venue, '\0') + 1 - saving->departures);
+    }
+}
+
+/* ---- The world, as the commands that would make it. Each function returns false past the last of its kind. */
+
+static json_t *attributes_of(const plaza_holder *holder) {
+    return plaza_fields_to_json(holder->attributes, holder->count);
+}
+
+static bool save_park(struct plaza_saving *saving, uint32_t index) {
+    const plaza_life *life = saving->life;
+    if (index > 0) return false;
+    if (life->schema.source) append(saving, saving->commands, "define", json_incref(life->schema.source), NULL);
+    append(saving, saving->commands, "set",
+           json_pack("{sb so}", "park", true, "attributes", attributes_of(&life->park)), NULL);
+    return true;
+}
+
+static bool save_venue(struct plaza_saving *saving, uint32_t index) {
+    const plaza_park *park = saving->life->room->park;
+    if (index >= park->info.venue_count) return false;
+    const plaza_place *place = saving->life->venues[index].place;
+    if (!place) return true;
+    append(saving, saving->commands, "venue",
+           json_pack("{ss sI sb so so}", "name", park->venues[index].name, "capacity", (json_int_t)place->capacity,
+                     "teleport", place->teleport, "arrival", plaza_vec3_to_json(place->arrival.position), "attributes",
+                     attributes_of(&place->holder)),
+           plaza_vec3_to_json(park->venues[index].position));
+    return true;
+}
+
+static bool save_prop(struct plaza_saving *saving, uint32_t index) {
+    if (index >= saving->life->props_used) return false;
+    const plaza_life_prop *prop = &saving->life->props[index];
+    if (!prop->holder.id) return true;
+    append(saving, saving->commands, "prop",
+           json_pack("{ss ss* so sf sf so}", "name", prop->name, "model", *prop->model ? prop->model : NULL, "position",
+                     plaza_vec3_to_json(prop->position), "yaw", (double)prop->yaw, "reach", (double)prop->reach,
+                     "attributes", attributes_of(&prop->holder)),
+           NULL);
+    return true;
+}
+
+static bool save_npc(struct plaza_saving *saving, uint32_t index) {
+    if (index >= saving->life->npcs_used) return false;
+    const plaza_npc *npc = &saving->life->npcs[index];
+    if (!npc->persona.holder.id) return true;
+    json_t *route = json_array();
+    for (uint32_t i = 0; i < npc->point_count; i++) { /* From the point that it has last passed. */
+        plaza_vec3 point = npc->route[(npc->next + npc->point_count - 1 + i) % npc->point_count];
+        saving->incomplete |= json_array_append_new(route, plaza_vec3_to_json(point)) != 0;
+    }
+    append(saving, saving->commands, "npc",
+           json_pack("{ss so sf sf sf so}", "name", npc->name, "route", route, "speed", (double)npc->speed, "pause_s",
+                     (double)npc->pause_ms / 1000, "yaw", (double)npc->pose.yaw, "attributes",
+                     plaza_persona_describe(saving->life, &npc->persona)),
+           NULL);
+    return true;
+}
+
+static bool save_timer(struct plaza_saving *saving, uint32_t index) {
+    if (index >= saving->life->timers.count) return false;
+    const plaza_timer *timer = &saving->life->timers.list[index];
+    double left_s = (double)PLAZA_MAX(timer->due_ms - plaza_life_now_ms(saving->life), 0) / 1000;
+    append(saving, saving->commands, "timer",
+           json_pack("{ss sf sf sb sO*}", "name", timer->name, "seconds",
+                     timer->period_ms ? (double)timer->period_ms / 1000 : left_s, "first_s", left_s, "repeats",
+                     timer->period_ms != 0, "data", timer->data),
+           NULL);
+    return true;
+}
+
+static bool save_person(struct plaza_saving *saving, uint32_t index) {
+    if (!saving->people || index >= saving->life->room->sessions_used) return false;
+    const plaza_resident *resident = &saving->life->residents[index];
+    if (!resident->session) return true;
+    json_t *baggage = plaza_pack_baggage(saving->life, resident);
+    saving->incomplete |= json_object_set_new(saving->people, plaza_resident_account(resident), baggage) != 0;
+    return true;
+}
+
+static bool (*const parts[])(struct plaza_saving *, uint32_t) = {save_park, save_venue, save_prop,
+                                                                 save_npc,  save_timer, save_person};
+
+/* ---- The whole */
+
+/* On the worker. */
+static void encode(void *context) {
+    struct plaza_saving *saving = context;
+    plaza_script_state state;
+    describe_departures(saving);
+    if (saving->incomplete) {
+        (void)PLAZA_OUT_OF_MEMORY(&saving->outcome);
+    } else if (!saving->life->rules) {
+        plaza_save_encode(saving->world, &saving->life->inherited, &saving->saved, &saving->outcome);
+    } else if (plaza_rules_save(saving->life, &state, &saving->outcome) == PLAZA_OK) {
+        plaza_save_encode(saving->world, &state, &saving->saved, &saving->outcome);
+        free(state.data);
+    }
+    json_decref(saving->world);
+    saving->world = NULL;
+}
+
+plaza_status plaza_life_begin_save(plaza_life *life, json_t *people, plaza_error *error) {
+    if (life->saving || plaza_life_is_paused(life) || !plaza_worker_is_available(plaza_life_worker(life))) {
+        return PLAZA_FAIL(error, PLAZA_ERR_SERVER_BUSY, "the script or the worker is taken");
+    }
+    struct plaza_saving *saving = calloc(1, sizeof *saving);
+    json_t *world = saving ? json_pack("{sI so s[] so so*}", "time", (json_int_t)life->config.unix_s(), "origin",
+                                       plaza_rules_origin(life, plaza_rules_script(life)), "commands", "events",
+                                       plaza_events_describe(life), "people", json_copy(people))
+                           : NULL;
+    if (!world) {
+        free(saving);
+        return PLAZA_OUT_OF_MEMORY(error);
+    }
+    *saving = (struct plaza_saving){.life = life,
+                                    .world = world,
+                                    .commands = json_object_get(world, "commands"),
+                                    .events = json_object_get(world, "events"),
+                                    .people = json_object_get(world, "people")};
+    for (uint32_t i = 0; life->rules && i < life->room->sessions_used; i++) {
+        if (life->residents[i].joined) note_departures(saving, &life->residents[i]);
+    }
+    life->saving = saving;
+    life->changed = false;
+    life->retired |= people != NULL;
+    return PLAZA_OK;
+}
+
+bool plaza_saving_is_active(const plaza_life *life) {
+    return life->saving && !plaza_task_is_done(&life->saving->task);
+}
+
+bool plaza_saving_advance(plaza_life *life, int64_t until_us) {
+    struct plaza_saving *saving = life->saving;
+    if (!saving || saving->submitted) return false;
+    while (saving->part < PLAZA_COUNT(parts)) {
+        if (life->config.steady_us() >= until_us) return true;
+        if (parts[saving->part](saving, saving->index++)) continue;
+        saving->part++;
+        saving->index = 0;
+    }
+    size_t bytes = plaza_rules_memory(life) + life->inherited.size + saving->departures_size +
+                   json_array_size(saving->commands) * BYTES_PER_COMMAND;
+    saving->task = (plaza_task){encode, saving, PLAZA_MAX(bytes, LEAST_TASK_BYTES), .next = NULL};
+    saving->submitted = true;
+    plaza_worker_submit(plaza_life_worker(life), &saving->task);
+    return false;
+}
+
+bool plaza_life_poll_save(plaza_life *life, plaza_saved_room *saved, plaza_error *outcome) {
+    if (!life->saving || plaza_saving_is_active(life)) return false;
+    *saved = life->saving->saved;
+    *outcome = life->saving->outcome;
+    life->saving->saved.data = NULL;
+    plaza_saving_release(life);
+    return true;
+}
+
+void plaza_saving_wait(const plaza_life *life) {
+    if (life->saving && life->saving->submitted) plaza_worker_wait(plaza_life_worker(life), &life->saving->task);
+}
+
+void plaza_saving_release(plaza_life *life) {
+    struct plaza_saving *saving = life->saving;
+    if (!saving) return;
+    plaza_saving_wait(life);
+    json_decref(saving->world);
+    plaza_free(NULL, saving->departures);
+    free(saving->saved.data);
+    free(saving);
+    life->saving = NULL;
+}
+
+bool plaza_life_has_changed(const plaza_life *life) {
+    return life->changed || (life->rules && plaza_events_are_waiting(life));
+}

@@ -1,0 +1,17 @@
+/* Takes a consistent copy of a room. Its handlers pause until that is over. */
+#ifndef PLAZA_LIFE_SAVING_H
+#define PLAZA_LIFE_SAVING_H
+
+#include "server/life/state.h"
+
+/* Whether a save is under way, and so has the script. */
+bool plaza_saving_is_active(const plaza_life *life);
+
+/* Begins no work after this time. Returns whether it wants more of the tick's time. */
+bool plaza_saving_advance(plaza_life *life, int64_t until_us);
+
+/* Blocks until the worker has done its part, if it has been given it. */
+void plaza_saving_wait(const plaza_life *life);
+void plaza_saving_release(plaza_life *life);
+
+#endif
