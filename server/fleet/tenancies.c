@@ -196,7 +196,8 @@ static void step(plaza_tenancy *self) {
         json_decref(self->expected);
         self->expected = NULL;
     }
-    if (self->state == PLAZA_TENANCY_RESTORING && self->hall->checkpoints.phase == PLAZA_CHECKPOINTS_RUNNING) {
+    if (self->state == PLAZA_TENANCY_RESTORING && self->hall->checkpoints.phase == PLAZA_CHECKPOINTS_RUNNING &&
+        !plaza_life_is_starting(self->hall->life)) {
         on_restored(self);
     } else if (self->state == PLAZA_TENANCY_OPEN && is_time_to_move(self) && may_wind_up(fleet)) {
         plaza_life_wind_up(self->hall->life);

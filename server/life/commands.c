@@ -4,6 +4,7 @@
 #include "server/life/actions.h"
 #include "server/life/attributes.h"
 #include "server/life/feed.h"
+#include "server/life/hosting.h"
 #include "server/life/matters.h"
 #include "server/life/moving.h"
 #include "server/life/props.h"
@@ -144,7 +145,7 @@ bool plaza_command_is_notable(const plaza_command *command) {
 
 plaza_status plaza_life_command(plaza_life *life, const plaza_command *command, json_t *arguments, json_t **promise,
                                 plaza_error *error) {
-    if ((life->wound_up || life->opening) && !command->roomless) {
+    if ((life->wound_up || plaza_life_is_starting(life)) && !command->roomless) {
         return PLAZA_FAIL(error, PLAZA_ERR_SERVER_BUSY, PLAZA_MOVING_WHY);
     }
     plaza_call call = {.life = life, .promise = json_object(), .error = error};

@@ -53,6 +53,9 @@ plaza_status plaza_life_load_script(plaza_life *life, json_t *script, plaza_erro
 void plaza_life_finish_restoring(plaza_life *life);
 void plaza_life_finish_work(plaza_life *life);
 
+/* Whether it has yet to be opened, or its first rules have yet to start or fail. Until then it has no definitions. */
+bool plaza_life_is_starting(const plaza_life *life);
+
 /* ---- Saving */
 
 /* Whether anything that is saved may have changed since the last save began. */

@@ -26,6 +26,10 @@ void plaza_life_log(const plaza_life *life, plaza_log_level level, const char *f
     life->config.log(life->config.context, level, text);
 }
 
+bool plaza_life_is_starting(const plaza_life *life) {
+    return life->opening || (!life->rules && plaza_rules_are_loading(life));
+}
+
 bool plaza_life_is_paused(const plaza_life *life) {
     return life->opening || plaza_restoring_is_active(life) || plaza_rules_are_loading(life) ||
            plaza_saving_is_active(life);
