@@ -96,6 +96,17 @@ need_redis() {
   export PATH=$PWD/build/redis:$PATH
 }
 
+# Puts an nginx on the path. Installing Debian's package would start one for the whole machine.
+need_nginx() {
+  command -v nginx >/dev/null && return
+  need libpcre2-8-0 zlib1g
+  if [[ ! -x build/nginx/usr/sbin/nginx ]] && command -v dpkg >/dev/null; then
+    echo "Unpacking nginx into build/nginx"
+    unpack build/nginx "$(dpkg --print-architecture)" nginx
+  fi
+  export PATH=$PWD/build/nginx/usr/sbin:$PATH
+}
+
 # free_port: prints a port of loopback that nothing listens on, from below the range that the kernel hands out.
 free_port() {
   local port

@@ -133,12 +133,13 @@ plaza_test(replay/recordings plaza_replay)
 plaza_program(plaza-record SOURCES replay/record.c LINKS plaza_replay)
 
 plaza_module(plaza_test_fleet
-    SOURCES support/fleet.c support/visitors.c
+    SOURCES support/fleet.c support/visitors.c support/web.c
     USES plaza_programs plaza_test_redis plaza_client_core plaza_client_websocket)
 add_dependencies(plaza_test_fleet plaza-server plaza-load)
 plaza_test(end-to-end/log plaza_test_fleet)
 plaza_test(end-to-end/durability plaza_test_fleet plaza_test_jobs)
 plaza_test(end-to-end/websocket plaza_test_fleet plaza_web)
+plaza_test(end-to-end/proxies plaza_test_fleet plaza_web)
 plaza_test(fleet/seating plaza_test_fleet)
 plaza_test(fleet/guests plaza_test_fleet)
 plaza_test(fleet/reach plaza_test_fleet)

@@ -32,6 +32,8 @@ static const plaza_option table[] = {
            .help = "the TCP address for browsers; [::]:443 takes IPv6 too (default: none)"),
     OPTION("tls_cert", PATH, tls_cert, "FILE", .help = "for that, the certificate chain in PEM"),
     OPTION("tls_key", PATH, tls_key, "FILE", .help = "and its key"),
+    OPTION("trusted_proxies", TEXT, trusted_proxies, "ADDRESS[/BITS],...",
+           .help = "whose X-Forwarded-For gives a WebSocket client's address"),
     OPTION("origins", TEXT, origins, "URL,...", .help = "whose pages may connect (default: its own, and localhost's)"),
     OPTION("web_root", PATH, web_root, "FOLDER", .help = "files to serve on the same port"),
     OPTION("advertise_websocket", TEXT, advertise_websocket, "URL",

@@ -18,7 +18,7 @@ typedef struct plaza_settings {
     plaza_script_limits script;
     bool allow_guests, fleet;
     plaza_option_text advertise, parks;
-    plaza_option_text websocket_listen, advertise_websocket, tls_cert, tls_key, origins, web_root;
+    plaza_option_text websocket_listen, advertise_websocket, tls_cert, tls_key, origins, web_root, trusted_proxies;
     uint32_t room_size, private_room_size, drain_s, store_replicas;
     plaza_room_config room;
     uint32_t handshakes_per_tick, overload_percent;

@@ -12,6 +12,7 @@
 #include "protocol/address.h"
 #include "server/web/certificate.h"
 #include "server/web/origins.h"
+#include "server/web/peers.h"
 #include "sim/base/alloc.h"
 
 plaza_endpoint_text plaza_describe_endpoint(const plaza_endpoint *endpoint) {
@@ -115,14 +116,15 @@ plaza_status plaza_web_check(const plaza_settings *settings, bool has_ticket_key
                              plaza_error *error) {
     if (!*settings->websocket_listen) {
         bool idle = !*settings->tls_cert && !*settings->tls_key && !*settings->web_root && !*settings->origins &&
-                    !*settings->advertise_websocket;
-        return idle
-                   ? PLAZA_OK
-                   : PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "websocket_listen: is needed for TLS, origins and a web root");
+                    !*settings->advertise_websocket && !*settings->trusted_proxies;
+        return idle ? PLAZA_OK
+                    : PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
+                                 "websocket_listen: is needed for TLS, origins, proxies and a web root");
     }
     plaza_status status = check_certificate(settings, error);
     if (status == PLAZA_OK) status = check_web_root(settings, error);
     if (status == PLAZA_OK) status = plaza_origins_check(settings->origins, error);
+    if (status == PLAZA_OK) status = plaza_proxies_parse(settings->trusted_proxies, &(plaza_proxies){0}, error);
     if (status == PLAZA_OK) status = check_advertised(settings, error);
     if (status != PLAZA_OK) return status;
     status = resolve(settings->websocket_listen, endpoint, error);

@@ -1,5 +1,6 @@
 #include "server/web/links.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "server/web/address.h"
@@ -22,6 +23,7 @@ typedef struct plaza_link_slot {
     uint8_t *pieces; /* Of a message that has not come whole. */
     size_t pieces_size;
     struct plaza_link_slot *next_free;
+    plaza_ip site;
     char host[INET6_ADDRSTRLEN];
 } slot;
 
@@ -29,8 +31,9 @@ static plaza_gate *gate_of(const plaza_links *links) {
     return &links->service->gate;
 }
 
-bool plaza_links_init(plaza_links *links, plaza_service *service, const char *origins) {
-    *links = (plaza_links){service, origins, .capacity = plaza_room_connection_limit(&service->gate.config.room)};
+bool plaza_links_init(plaza_links *links, plaza_service *service, const plaza_settings *settings) {
+    *links = (plaza_links){service, settings, .capacity = plaza_room_connection_limit(&service->gate.config.room)};
+    plaza_proxies_parse(settings->trusted_proxies, &links->proxies, NULL); /* It has been checked. */
     links->slots = plaza_alloc(NULL, links->capacity, sizeof *links->slots);
     return links->slots != NULL;
 }
@@ -106,46 +109,70 @@ static int on_piece(const plaza_links *links, slot *self, const uint8_t *data, s
     return 0;
 }
 
-static plaza_endpoint_text caller_of(struct lws *socket) {
+static plaza_endpoint_text describe(plaza_ip ip) {
+    return plaza_describe_endpoint(&(plaza_endpoint){.v6 = {AF_INET6, .sin6_addr = ip}});
+}
+
+static plaza_ip client_of(plaza_links *links, struct lws *socket) {
     plaza_endpoint endpoint = {.any.sa_family = AF_INET};
     getpeername(lws_get_socket_fd(socket), &endpoint.any, &(socklen_t){sizeof endpoint});
-    return plaza_describe_endpoint(&endpoint);
+    const plaza_ip peer = plaza_ip_of(&endpoint.any);
+    char forwarded_for[PLAZA_MAX_HEADERS] = "";
+    lws_hdr_copy(socket, forwarded_for, sizeof forwarded_for, WSI_TOKEN_X_FORWARDED_FOR);
+    bool is_trusted = plaza_proxies_include(&links->proxies, peer);
+    if (is_trusted != (*forwarded_for != '\0') && !links->warned_of_proxy) {
+        links->warned_of_proxy = true;
+        plaza_log(gate_of(links)->config.logger, PLAZA_LOG_WARN,
+                  "%s %s, so limits and bans take all its clients for one", describe(peer).host,
+                  is_trusted ? "is a trusted proxy but sends no X-Forwarded-For"
+                             : "sends X-Forwarded-For but is not among the trusted_proxies");
+    }
+    return plaza_find_client(&links->proxies, peer, forwarded_for);
 }
 
 /* As in the porch, an address with many unfinished links gets none of the last slots. */
-static bool has_slot_for(const plaza_links *links, const char *host) {
+static bool has_slot_for(const plaza_links *links, const plaza_ip *site) {
     uint32_t spare = links->capacity - links->count, unfinished = 0;
     for (uint32_t i = 0; spare <= links->capacity / RESERVED_ONE_IN && i < links->used; i++) {
         const slot *other = &links->slots[i];
-        unfinished += other->socket && other->berth.state != PLAZA_BERTH_ADMITTED && strcmp(other->host, host) == 0;
+        unfinished +=
+            other->socket && other->berth.state != PLAZA_BERTH_ADMITTED && IN6_ARE_ADDR_EQUAL(&other->site, site);
     }
     return spare > 0 && unfinished < PLAZA_FEW_PER_ADDRESS;
 }
 
 /* Only browsers send an origin, and only they can be made to act for a page that their user does not trust. */
-static bool may_upgrade(const plaza_links *links, struct lws *socket) {
+static bool may_upgrade(plaza_links *links, struct lws *socket) {
     char origin[300] = "?", host[sizeof origin] = "", text[sizeof origin + 64];
     if (lws_hdr_total_length(socket, WSI_TOKEN_ORIGIN) == 0) return true;
     lws_hdr_copy(socket, origin, sizeof origin, WSI_TOKEN_ORIGIN);
     lws_hdr_copy(socket, host, sizeof host, WSI_TOKEN_HOST);
-    if (plaza_origin_is_allowed(links->origins, origin, host)) return true;
+    if (plaza_origin_is_allowed(links->settings->origins, origin, host)) return true;
+    /* A proxy may put the server's address in place of the Host that the page has asked for. */
+    if (sscanf(links->settings->advertise_websocket, "wss://%299[^/?]", host) == 1) {
+        size_t length = strlen(host);
+        if (length > 4 && strcmp(host + length - 4, ":443") == 0) host[length - 4] = '\0';
+        if (plaza_origin_is_allowed(links->settings->origins, origin, host)) return true;
+    }
     snprintf(text, sizeof text, "was sent away: its page at %s is not among the origins", origin);
-    plaza_log_client(gate_of(links)->config.logger, PLAZA_LOG_WARN, caller_of(socket).host, NULL, text);
+    plaza_log_client(gate_of(links)->config.logger, PLAZA_LOG_WARN, describe(client_of(links, socket)).host, NULL,
+                     text);
     gate_of(links)->refusals++;
     return false;
 }
 
 static slot *take_slot(plaza_links *links, struct lws *socket) {
-    const plaza_endpoint_text caller = caller_of(socket);
-    if (!has_slot_for(links, caller.host)) return NULL;
+    const plaza_ip client = client_of(links, socket), site = plaza_ip_site(client);
+    if (!has_slot_for(links, &site)) return NULL;
     slot *self = links->free_slot ? links->free_slot : &links->slots[links->used++];
     links->free_slot = self->next_free;
     links->count++;
     *self = (slot){{.host = self->host,
                     .state = PLAZA_BERTH_SEALED,
                     .deadline_us = gate_of(links)->config.steady_us() + PLAZA_HELLO_TIMEOUT_US},
-                   .socket = socket};
-    memcpy(self->host, caller.host, sizeof self->host);
+                   .socket = socket,
+                   .site = site};
+    memcpy(self->host, describe(client).host, sizeof self->host);
     return self;
 }
 

@@ -5,18 +5,24 @@
 #include <libwebsockets.h>
 
 #include "server/shell/service.h"
+#include "server/shell/settings.h"
+#include "server/web/peers.h"
+
+enum { PLAZA_MAX_HEADERS = 8192 };
 
 /* It is the `user` of their libwebsockets context, or the start of that. */
 typedef struct plaza_links {
     plaza_service *service;
-    const char *origins;
+    const plaza_settings *settings;
+    plaza_proxies proxies;
+    bool warned_of_proxy;
     uint32_t capacity, used, count;
     struct plaza_link_slot *slots, *free_slot;
     int64_t sweep_us;
 } plaza_links;
 
 /* Returns false when out of memory. Either way, plaza_links_release must follow, after the context has gone. */
-bool plaza_links_init(plaza_links *links, plaza_service *service, const char *origins);
+bool plaza_links_init(plaza_links *links, plaza_service *service, const plaza_settings *settings);
 void plaza_links_release(plaza_links *links);
 
 struct lws_protocols plaza_links_protocol(void);

@@ -52,8 +52,7 @@ struct plaza_sockets {
 };
 
 static void finish_arrival(struct lws *socket) {
-    uint32_t *unfinished = lws_get_opaque_user_data(socket);
-    if (unfinished) --*unfinished;
+    plaza_intake_finish(lws_get_opaque_user_data(socket));
     lws_set_opaque_user_data(socket, NULL);
 }
 
@@ -78,7 +77,7 @@ static void adopt(void *context, plaza_intake_entry caller) {
     if (socket) {
         lws_set_opaque_user_data(socket, caller.unfinished);
     } else {
-        --*caller.unfinished;
+        plaza_intake_finish(caller.unfinished);
     }
 }
 
@@ -90,7 +89,7 @@ static void accept_some(plaza_sockets *self) {
         plaza_endpoint from;
         int socket = accept4(self->listener, &from.any, &(socklen_t){sizeof from}, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (socket < 0) break;
-        plaza_intake_join(&self->intake, socket, &from, self->count, now_us);
+        plaza_intake_join(&self->intake, socket, plaza_ip_of(&from.any), self->count, now_us);
     }
     if (*self->settings->tls_cert) ration = (ration + TLS_COST - 1) / TLS_COST;
     plaza_intake_advance(&self->intake, ration, now_us, adopt, self);
@@ -171,7 +170,7 @@ static plaza_status start(plaza_sockets *self, plaza_error *error) {
         .ssl_private_key_filepath = secure ? settings->tls_key : NULL,
         .alpn = "http/1.1",
         .foreign_loops = (void *[]){&self->loop},
-        .max_http_header_data = 8192, /* A page's cookies come along. */
+        .max_http_header_data = PLAZA_MAX_HEADERS, /* A page's cookies come along. */
         .timeout_secs = PATIENCE_S,
         .timeout_secs_ah_idle = PATIENCE_S,
         .gid = -1,
@@ -194,8 +193,9 @@ plaza_status plaza_sockets_open(plaza_service *service, const plaza_settings *se
     if (!self) return PLAZA_OUT_OF_MEMORY(error);
     self->settings = settings;
     self->listener = -1;
-    if (!plaza_links_init(&self->links, service, settings->origins)) return PLAZA_OUT_OF_MEMORY(error);
-    if (!plaza_intake_init(&self->intake, fit_descriptor_limit(self))) return PLAZA_OUT_OF_MEMORY(error);
+    if (!plaza_links_init(&self->links, service, settings)) return PLAZA_OUT_OF_MEMORY(error);
+    if (!plaza_intake_init(&self->intake, fit_descriptor_limit(self), &self->links.proxies))
+        return PLAZA_OUT_OF_MEMORY(error);
     plaza_status status = listen_on(self, *endpoint, error);
     if (status == PLAZA_OK) status = start(self, error);
     if (status == PLAZA_OK) {

@@ -9,7 +9,7 @@
 #include "server/web/intake.h"
 #include "server/web/origins.h"
 #include "server/web/outflow.h"
-#include "tests/support/visitors.h"
+#include "tests/support/web.h"
 
 #define WEBSOCKET "--websocket-listen=127.0.0.1:0"
 
@@ -21,25 +21,6 @@ static int stop(void **state) {
     fleet_stop();
     test_redis_stop(&redis);
     return 0;
-}
-
-/* For localhost. Returns the certificate's path. */
-static const char *certify(const char *name) {
-    char key[64];
-    snprintf(key, sizeof key, "%s.key", name);
-    assert_int_equal(finish(start((const char *[]){"/usr/bin/env", "openssl", "req", "-x509", "-newkey", "ec",
-                                                   "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj",
-                                                   "/CN=localhost", "-addext", "subjectAltName=DNS:localhost",
-                                                   "-keyout", scratch_path(key), "-out", scratch_path(name), NULL})),
-                     0);
-    return scratch_path(name);
-}
-
-static member by_url(const member *server, const char *start_of_url, const char *authorities) {
-    member door = *server;
-    snprintf(door.address, sizeof door.address, "%s%s", start_of_url, strrchr(server->url, ':'));
-    door.authorities = authorities;
-    return door;
 }
 
 static void assert_sees_walking(const visitor *viewer, const visitor *walker) {
@@ -114,27 +95,13 @@ TEST(a_websocket_client_follows_its_room_through_a_fleet) {
     assert_sees_walking(ben, ada);
 }
 
-/* The status line of the answer to an upgrade with these further headers, or "". */
 static const char *upgrade(const member *server, const char *headers) {
     static char line[16];
-    char request[512];
-    ENetAddress address;
-    assert_ok(plaza_resolve(server->url + strlen("ws://"), &address, NULL));
-    snprintf(request, sizeof request,
-             "GET / HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: "
-             "13\r\n"
-             "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n%s\r\n",
-             headers);
-    ENetSocket link = enet_socket_create(ENET_SOCKET_TYPE_STREAM);
-    REQUIRE(enet_socket_connect(link, &address) == 0 && send(link, request, strlen(request), MSG_NOSIGNAL) > 0);
-    ssize_t size = recv(link, line, strlen("HTTP/1.1 101"), MSG_WAITALL);
-    line[PLAZA_MAX(size, 0)] = '\0';
-    close(link);
+    close(open_upgrade(server, headers, line));
     return line;
 }
 
 TEST(only_listed_origins_may_connect_and_only_the_web_root_is_served) {
-#define PLAZA_1 "Sec-WebSocket-Protocol: plaza.1\r\n"
     scratch_text("secret.html", "hush");
     REQUIRE(mkdir(scratch_path("root"), 0700) == 0);
     scratch_text("root/index.html", "welcome");
@@ -169,16 +136,17 @@ static void note_socket(void *served, plaza_intake_entry caller) {
 }
 
 static int join(plaza_intake *intake, const char *address, uint32_t served) {
-    plaza_endpoint from = {.v6.sin6_family = AF_INET6};
+    plaza_ip from;
     int number = dup(STDERR_FILENO);
-    REQUIRE(inet_pton(AF_INET6, address, &from.v6.sin6_addr) == 1);
-    plaza_intake_join(intake, number, &from, served, 0);
+    REQUIRE(inet_pton(AF_INET6, address, &from) == 1);
+    plaza_intake_join(intake, number, from, served, 0);
     return fcntl(number, F_GETFD) < 0 ? -1 : number;
 }
 
 TEST(an_address_with_many_unfinished_sockets_comes_last) {
     static plaza_intake intake;
-    REQUIRE(sodium_init() >= 0 && plaza_intake_init(&intake, 100));
+    static const plaza_proxies none;
+    REQUIRE(sodium_init() >= 0 && plaza_intake_init(&intake, 100, &none));
     memset(intake.secret, 0, sizeof intake.secret);
     int first = join(&intake, "2001:db8::1", 50), served = -1;
     for (int i = 0; i < 60; i++) join(&intake, "2001:db8::2", 50);
