@@ -16,6 +16,10 @@ enum {
 
 #define LOG(self, ...) plaza_log((self)->config.logger, __VA_ARGS__)
 
+static int64_t interval_us(size_t bytes) {
+    return PLAZA_MAX((int64_t)bytes * US_PER_BYTE, LEAST_INTERVAL_US);
+}
+
 /* ---- Opening */
 
 void plaza_checkpoints_open(plaza_checkpoints *checkpoints, const plaza_checkpoints_config *config) {
@@ -30,8 +34,9 @@ void plaza_checkpoints_open(plaza_checkpoints *checkpoints, const plaza_checkpoi
     plaza_life_await_save(config->life);
 }
 
-static void on_read(plaza_checkpoints *self) {
+static void on_read(plaza_checkpoints *self, int64_t now_us) {
     plaza_saved_room saved = {self->blob.data, self->blob.size, false};
+    if (saved.data) self->due_us = now_us + interval_us(saved.size);
     if (self->handoff.data) {
         free(saved.data);
         saved = self->handoff;
@@ -77,7 +82,7 @@ plaza_status plaza_checkpoints_await_opening(plaza_checkpoints *checkpoints, int
         plaza_blob_advance(blob, now_us);
     }
     checkpoints->failure = blob->trouble;
-    if (checkpoints->failure.status == PLAZA_OK) on_read(checkpoints);
+    if (checkpoints->failure.status == PLAZA_OK) on_read(checkpoints, now_us);
     plaza_life_finish_restoring(checkpoints->config.life);
     poll_restore(checkpoints);
     if (checkpoints->failure.status != PLAZA_OK) {
@@ -108,7 +113,7 @@ static void poll_save(plaza_checkpoints *self, int64_t now_us) {
     }
     if (outcome.status == PLAZA_OK) {
         plaza_blob_write(&self->blob, saved.data, saved.size);
-        self->due_us = now_us + PLAZA_MAX((int64_t)saved.size * US_PER_BYTE, LEAST_INTERVAL_US);
+        self->due_us = now_us + interval_us(saved.size);
         self->renewal_us = self->config.keep_s ? now_us + RENEWAL_US : INT64_MAX;
     } else {
         if (strcmp(outcome.message, self->failure.message) != 0) {
@@ -136,7 +141,7 @@ void plaza_checkpoints_abandon(plaza_checkpoints *checkpoints, bool erase) {
 /* While neither the life nor the store has any work of this room's. */
 static void take_next_step(plaza_checkpoints *self, int64_t now_us) {
     switch (self->phase) {
-    case PLAZA_CHECKPOINTS_READING: on_read(self); break;
+    case PLAZA_CHECKPOINTS_READING: on_read(self, now_us); break;
     case PLAZA_CHECKPOINTS_RESTORING: poll_restore(self); break;
     case PLAZA_CHECKPOINTS_RUNNING:
         if (now_us >= (plaza_life_has_changed(self->config.life) ? self->due_us : self->renewal_us))

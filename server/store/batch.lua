@@ -1,7 +1,8 @@
 -- Runs one batch of jobs inside Redis: atomically, with one sync, and once however often it is sent.
 -- ARGV begins with the values named below. Then each job has its kind and its count, and each of its documents a key, a
 -- version, seconds to keep it and data. The version is "any" for a write that cannot conflict, and "event" for an event
--- for the outbox. A claim has one document, whose version is how many events it takes. The reply has for each job 1 if it
+-- for the outbox. A document's data begins with its next version and a space.
+-- A claim has one document, whose version is how many events it takes. The reply has for each job 1 if it
 -- was written, 2 if the writer has lost its lease, or else its documents as they are stored: the version, a space and the
 -- data. For a claim it has the size of the outbox, and then ids and events in turn.
 local prefix, format, number = ARGV[1], ARGV[2], tonumber(ARGV[4])
@@ -64,9 +65,8 @@ local function write(kind, at)
     writes[#writes + 1] = { "SET", outbox .. "/" .. key, data }
     writes[#writes + 1] = { "ZADD", outbox, next_due(), key }
   else
-    values[key] = string.format("%d ", (tonumber(ARGV[at + 1]) or 0) + 1) .. data
-    local name, value = documents .. key, values[key]
-    writes[#writes + 1] = keep == "0" and { "SET", name, value } or { "SET", name, value, "EX", keep }
+    values[key] = data
+    writes[#writes + 1] = keep == "0" and { "SET", documents .. key, data } or { "SET", documents .. key, data, "EX", keep }
   end
 end
 

@@ -35,6 +35,7 @@ typedef struct command {
     const char **arguments;
     size_t *sizes;
     char (*digits)[DIGITS];
+    char *values, *values_end;
 } command;
 
 static void add_bytes(command *self, const void *data, size_t size) {
@@ -49,6 +50,15 @@ static void add_text(command *self, const char *text) {
 static void add_number(command *self, uint64_t number) {
     snprintf(self->digits[self->count], DIGITS, "%llu", (unsigned long long)number);
     add_text(self, self->digits[self->count]);
+}
+
+/* As it is to be stored. Redis's Lua hashes every string that it makes, so joining the two there would double its work.
+ */
+static void add_value(command *self, const plaza_document *document) {
+    size_t length = (size_t)snprintf(self->values_end, DIGITS, "%llu ", (unsigned long long)document->version + 1);
+    if (document->size) memcpy(self->values_end + length, document->data, document->size);
+    add_bytes(self, self->values_end, length + document->size);
+    self->values_end += length + document->size;
 }
 
 static void add_job(command *call, const plaza_job *job) {
@@ -71,16 +81,26 @@ static void add_job(command *call, const plaza_job *job) {
             add_number(call, document->version);
         }
         add_number(call, document->keep_s);
-        add_bytes(call, document->data, document->size);
+        if (job->kind == PLAZA_JOB_COMMIT && !document->in_outbox) {
+            add_value(call, document);
+        } else {
+            add_bytes(call, document->data, document->size);
+        }
     }
 }
 
 /* Returns false when out of memory. */
 static bool spell(const driver *self, const plaza_job *batch, command *call) {
-    size_t count = HEAD;
-    for (const plaza_job *job = batch; job; job = job->next) count += 2 + 4 * ((size_t)job->count + 1);
-    *call = (command){0, malloc(count * sizeof(void *)), malloc(count * sizeof(size_t)), malloc(count * DIGITS)};
-    if (!call->arguments || !call->sizes || !call->digits) return false;
+    size_t count = HEAD, bytes = 1;
+    for (const plaza_job *job = batch; job; job = job->next) {
+        count += 2 + 4 * ((size_t)job->count + 1);
+        for (uint32_t i = 0; job->kind == PLAZA_JOB_COMMIT && i < job->count; i++)
+            bytes += DIGITS + job->documents[i].size;
+    }
+    *call = (command){0, malloc(count * sizeof(void *)), malloc(count * sizeof(size_t)), malloc(count * DIGITS),
+                      .values = malloc(bytes)};
+    call->values_end = call->values;
+    if (!call->arguments || !call->sizes || !call->digits || !call->values) return false;
     call->count = 2;
     add_number(call, 0);
     add_text(call, self->link.url.prefix);
@@ -113,6 +133,7 @@ static plaza_status call_script(driver *self, const plaza_job *batch, redisReply
     free(call.arguments);
     free(call.sizes);
     free(call.digits);
+    free(call.values);
     return status;
 }
 
