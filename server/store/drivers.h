@@ -5,8 +5,8 @@
 
 #include "server/store/store.h"
 
-/* The settings by which a Redis can lose a write that it has acknowledged. */
-#define PLAZA_REDIS_RISKS "appendonly,appendfsync,no-appendfsync-on-rewrite,maxmemory-policy"
+/* The ways in which a Redis can lose a write that it has acknowledged: four settings, and a failover under Sentinel. */
+#define PLAZA_REDIS_RISKS "appendonly,appendfsync,no-appendfsync-on-rewrite,maxmemory-policy,failover"
 
 typedef struct plaza_store_place {
     /* The path of an SQLite file, ":memory:", or a URL as redis_url.h has it. */

@@ -273,7 +273,8 @@ static plaza_status start(driver *self, const plaza_store_place *place, plaza_st
     self->number = 1;
     plaza_status status = plaza_redis_connect(&self->link, error);
     if (status == PLAZA_OK) {
-        status = plaza_redis_check(&self->link, place->accepted_risks ? place->accepted_risks : "", notes, error);
+        status = plaza_redis_check(&self->link, place->accepted_risks ? place->accepted_risks : "", &self->replicas,
+                                   notes, error);
     }
     if (status == PLAZA_OK) status = plaza_redis_load(&self->link, &self->script, error);
     plaza_job empty_claim = {.kind = PLAZA_JOB_CLAIM_EVENTS};

@@ -4,7 +4,7 @@
 
 #include "sim/base/text.h"
 
-enum { APPENDONLY, APPENDFSYNC, NO_APPENDFSYNC_ON_REWRITE, MAXMEMORY_POLICY, RISKS };
+enum { APPENDONLY, APPENDFSYNC, NO_APPENDFSYNC_ON_REWRITE, MAXMEMORY_POLICY, FAILOVER, RISKS };
 
 /* A hosted Redis often hides CONFIG but not INFO, which tells two of the settings under other names. */
 static const struct risk {
@@ -14,6 +14,7 @@ static const struct risk {
     [APPENDFSYNC] = {"appendfsync", "always", NULL},
     [NO_APPENDFSYNC_ON_REWRITE] = {"no-appendfsync-on-rewrite", "no", NULL},
     [MAXMEMORY_POLICY] = {"maxmemory-policy", "noeviction", "maxmemory_policy"},
+    [FAILOVER] = {"failover", NULL, NULL},
 };
 
 typedef struct value {
@@ -92,7 +93,7 @@ static plaza_status check_settings(plaza_redis_link *link, const char *info, uin
                                    plaza_store_notes *notes, plaza_error *error) {
     findings refused = {0}, accepted = {0};
     bool appends = true, fsync_unknown = false;
-    for (uint32_t i = 0; i < RISKS; i++) {
+    for (uint32_t i = 0; i < FAILOVER; i++) {
         if (!appends && (i == APPENDFSYNC || i == NO_APPENDFSYNC_ON_REWRITE)) continue;
         value found;
         plaza_status status = read_setting(link, info, &risks[i], &found, error);
@@ -115,11 +116,12 @@ static plaza_status check_settings(plaza_redis_link *link, const char *info, uin
     return PLAZA_OK;
 }
 
-plaza_status plaza_redis_check(plaza_redis_link *link, const char *accepted, plaza_store_notes *notes,
-                               plaza_error *error) {
+plaza_status plaza_redis_check(plaza_redis_link *link, const char *accepted, uint32_t *replicas,
+                               plaza_store_notes *notes, plaza_error *error) {
     uint32_t mask;
     plaza_status status = parse_risks(accepted, &mask, error);
     if (status != PLAZA_OK) return status;
+    if (link->url.sentinel_count && *replicas == 0 && !(mask & 1U << FAILOVER)) *replicas = 1;
     redisReply *reply = NULL;
     status = plaza_redis_command(link, 1, (const char *[]){"INFO"}, NULL, &reply, error);
     const char *info = status == PLAZA_OK && reply->str ? reply->str : "";

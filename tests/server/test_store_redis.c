@@ -119,6 +119,17 @@ TEST(a_write_is_in_doubt_until_a_replica_has_it) {
     test_redis_stop(&replica);
 }
 
+TEST(under_sentinel_a_write_waits_for_a_replica_unless_a_failover_is_accepted) {
+    static test_redis sentinel;
+    char url[64];
+    test_redis_start(&redis, NULL);
+    test_sentinel_start(&sentinel, &redis);
+    snprintf(url, sizeof url, "redis+sentinel://127.0.0.1:%d/plaza", sentinel.port);
+    assert_fails(open_driver(url), COMMIT({"ada", 0, "hat"}), PLAZA_ERR_TIMEOUT, "0 replicas have the last write");
+    assert_commits(open_place((plaza_store_place){url, .accepted_risks = "failover"}), COMMIT({"ben", 0, "cap"}));
+    test_redis_stop(&sentinel);
+}
+
 TEST(prefixes_and_databases_keep_stores_apart) {
     assert_commits(start_and_open(), COMMIT({"ada", 0, "hat"}));
     assert_commits(open_driver(url_with("", "/1")), COMMIT({"ada", 0, "cap"}));
@@ -293,6 +304,7 @@ int main(void) {
         REDIS_TEST(a_server_without_its_lease_can_read_but_not_write),
         REDIS_TEST(a_server_without_its_lease_can_still_commit_what_is_unfenced),
         REDIS_TEST(a_write_is_in_doubt_until_a_replica_has_it),
+        REDIS_TEST(under_sentinel_a_write_waits_for_a_replica_unless_a_failover_is_accepted),
         REDIS_TEST(prefixes_and_databases_keep_stores_apart),
         REDIS_TEST(a_setting_that_can_lose_writes_is_refused_unless_it_is_accepted_by_name),
         REDIS_TEST(where_config_is_hidden_info_tells_what_it_can),
