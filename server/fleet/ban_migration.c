@@ -22,6 +22,7 @@ static void on_bans(void *context, const json_t *question, json_t *reply) {
         json_t *stored = json_loads(text ? text : "", 0, NULL);
         plaza_ban_edit *edit = &self->edits[self->count];
         if (plaza_ban_from_json(stored, &edit->ban) && edit->ban.until_s > plaza_fleet_gate(fleet)->config.unix_s()) {
+            if (edit->ban.kind == PLAZA_BAN_ADDRESS) plaza_ban_spell_address(edit->ban.whom, edit->ban.whom);
             plaza_ban_store_submit(&fleet->service->joins.bans, edit);
             self->count++;
         }

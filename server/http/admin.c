@@ -128,10 +128,7 @@ static plaza_ban read_whom(const plaza_admin_call *call) {
     if (!account.value == !address.value) plaza_json_fail(&call->body, "needs either \"account\" or \"address\"");
     plaza_ban ban = {.kind = address.value ? PLAZA_BAN_ADDRESS : PLAZA_BAN_ACCOUNT};
     plaza_text_copy(ban.whom, sizeof ban.whom, read_text(call, ban_keys[ban.kind], PLAZA_MAX_ACCOUNT, NULL));
-    struct in6_addr bytes;
-    int family = strchr(ban.whom, ':') ? AF_INET6 : AF_INET;
-    if (address.value &&
-        (inet_pton(family, ban.whom, &bytes) != 1 || !inet_ntop(family, &bytes, ban.whom, sizeof ban.whom))) {
+    if (address.value && !plaza_ban_spell_address(ban.whom, ban.whom)) {
         plaza_json_fail(&address, "must be an IP address without a port, such as 192.0.2.1");
     }
     return ban;

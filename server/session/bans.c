@@ -1,10 +1,29 @@
 #include "server/session/bans.h"
 
+#include <arpa/inet.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
+
+bool plaza_ban_spell_address(const char *address, char whom[PLAZA_MAX_ACCOUNT + 1]) {
+    enum { SITE_BYTES = 8, MAPPED_AT = 12 };
+    char text[INET6_ADDRSTRLEN];
+    struct in6_addr ip;
+    size_t length = strcspn(address, "/");
+    if (length >= sizeof text) return false;
+    snprintf(text, sizeof text, "%.*s", (int)length, address);
+    bool is_four = inet_pton(AF_INET, text, &ip.s6_addr[MAPPED_AT]) == 1;
+    if (!is_four && inet_pton(AF_INET6, text, &ip) != 1) return false;
+    is_four = is_four || IN6_IS_ADDR_V4MAPPED(&ip);
+    if (address[length] && (is_four || strcmp(address + length, "/64") != 0)) return false;
+    if (!is_four) memset(&ip.s6_addr[SITE_BYTES], 0, sizeof ip - SITE_BYTES);
+    inet_ntop(is_four ? AF_INET : AF_INET6, &ip.s6_addr[is_four ? MAPPED_AT : 0], text, sizeof text);
+    snprintf(whom, PLAZA_MAX_ACCOUNT + 1, "%s%s", text, is_four ? "" : "/64");
+    return true;
+}
 
 json_t *plaza_ban_to_json(const plaza_ban *ban) {
     return json_pack("{sb ss ss sI}", "is_address", ban->kind == PLAZA_BAN_ADDRESS, "whom", ban->whom, "message",
@@ -60,7 +79,10 @@ const plaza_ban *plaza_bans_find(const plaza_bans *bans, plaza_ban_kind kind, co
 
 plaza_status plaza_bans_check(const plaza_bans *bans, const char *address, const char *account, int64_t now_s,
                               plaza_error *error) {
-    const plaza_ban *ban = plaza_bans_find(bans, PLAZA_BAN_ADDRESS, address, now_s);
+    char site[PLAZA_MAX_ACCOUNT + 1];
+    const plaza_ban *ban = bans->count && plaza_ban_spell_address(address, site)
+                               ? plaza_bans_find(bans, PLAZA_BAN_ADDRESS, site, now_s)
+                               : NULL;
     if (!ban) ban = plaza_bans_find(bans, PLAZA_BAN_ACCOUNT, account, now_s);
     return ban ? PLAZA_FAIL(error, PLAZA_ERR_BANNED, "%s", ban->message) : PLAZA_OK;
 }

@@ -20,6 +20,10 @@ typedef struct plaza_ban {
     int64_t until_s;
 } plaza_ban;
 
+/* What a ban of this IP address names: an IPv4 address, or the /64 of an IPv6 one, since a host may use any address in
+ * that. It takes its own result too. Returns false for anything else. */
+bool plaza_ban_spell_address(const char *address, char whom[PLAZA_MAX_ACCOUNT + 1]);
+
 /* As it is stored. NULL when out of memory. */
 json_t *plaza_ban_to_json(const plaza_ban *ban);
 bool plaza_ban_from_json(json_t *stored, plaza_ban *ban);

@@ -98,8 +98,22 @@ TEST(a_damaged_list_is_named_and_is_neither_taken_for_empty_nor_written_over) {
 
 #define STORE_TEST(name) cmocka_unit_test_setup_teardown(name, open_store, close_store)
 
+TEST(a_ban_of_an_address_covers_every_way_to_be_there) {
+    static const char *const cases[][3] = {{"2001:db8::7", "2001:db8:0:0:a:b:c:d", "2001:db8:0:1::7"},
+                                           {"2001:db8::/64", "2001:db8::1", "2001:db9::"},
+                                           {"::ffff:192.0.2.1", "192.0.2.1", "192.0.2.2"}};
+    plaza_ban ban = {PLAZA_BAN_ADDRESS, .until_s = PLAZA_FOR_EVER};
+    for (size_t i = 0; i < PLAZA_COUNT(cases); i++) {
+        REQUIRE(plaza_ban_spell_address(cases[i][0], ban.whom));
+        assert_status(plaza_bans_check(&(plaza_bans){&ban, 1, 1}, cases[i][1], "ada", 0, NULL), PLAZA_ERR_BANNED);
+        assert_ok(plaza_bans_check(&(plaza_bans){&ban, 1, 1}, cases[i][2], "ada", 0, NULL));
+    }
+    REQUIRE(!plaza_ban_spell_address("192.0.2.0/24", ban.whom) && !plaza_ban_spell_address("::1/48", ban.whom));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_ban_of_an_address_covers_every_way_to_be_there),
         STORE_TEST(bans_that_several_servers_make_at_once_all_reach_every_server),
         STORE_TEST(a_server_can_lift_a_ban_that_it_has_yet_to_hear_of),
         STORE_TEST(a_damaged_list_is_named_and_is_neither_taken_for_empty_nor_written_over),
