@@ -1,5 +1,5 @@
 // A park in a web page, on the plaza-client package and three.js. docs/web-park.md is the guide.
-import { idKind, load, venueIndex } from "plaza-client";
+import { PlazaError, idKind, load, venueIndex } from "plaza-client";
 import { Vector3 } from "three";
 
 import { Crowd } from "./avatars/crowd.js";
@@ -104,5 +104,5 @@ try {
   }
 } catch (error) {
   showStatus("The park cannot be shown", sentence(error instanceof Error ? error.message : String(error)), true);
-  throw error;
+  if (!(error instanceof PlazaError)) throw error;
 }
