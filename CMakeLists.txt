@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(plaza VERSION 0.1.0 LANGUAGES C DESCRIPTION "A world-state server and client SDK for avatar parks")
+project(plaza VERSION 0.2.0 LANGUAGES C DESCRIPTION "A world-state server and client SDK for avatar parks")
 
 include(CMakeDependentOption)
 option(PLAZA_BUILD_SDK "Build the client SDK. Without it only plaza::sim is built, which needs no library" ON)
