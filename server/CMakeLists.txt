@@ -27,7 +27,7 @@ plaza_module(plaza_life
     SOURCES life/actions.c life/attributes.c life/chat.c life/commands.c life/contacts.c life/events.c life/feed.c
             life/interactions.c life/letters.c life/life.c life/matters.c life/moving.c life/props.c life/publishing.c life/residents.c life/rules.c
             life/schema.c life/subjects.c life/timers.c life/trades.c life/values.c life/venues.c
-            life/backlog.c life/restoring.c life/save_format.c life/saving.c
+            life/backlog.c life/causes.c life/restoring.c life/save_format.c life/saving.c
             life/scheduler.c life/staging.c life/worker.c
     USES plaza_server_core plaza_vault plaza_sandbox plaza_json
     LINKS PkgConfig::sodium Threads::Threads)

@@ -49,4 +49,9 @@ typedef struct plaza_fleet_stats {
 
 plaza_fleet_stats plaza_fleet_get_stats(const plaza_fleet *fleet);
 
+/* How much of a stop's time rooms have for finishing their transactions. The rest is for saving them. */
+static inline int64_t plaza_settling_us(uint32_t drain_s) {
+    return (int64_t)drain_s * 1000000 * 2 / 3;
+}
+
 #endif

@@ -13,9 +13,10 @@ plaza_shutdown plaza_shutdown_begin(plaza_service *service, uint32_t longest_s) 
         plaza_fleet_drain(service->fleet);
     } else {
         plaza_room_stop(service->gate.room, "the server is shutting down", now_us);
+        plaza_life_wind_up(service->hall.life);
     }
-    return (plaza_shutdown){service, now_us + (int64_t)longest_s * 1000000, INT64_MAX,
-                            plaza_publisher_get_stats(service->publisher).lost};
+    return (plaza_shutdown){service, now_us + plaza_settling_us(longest_s), now_us + (int64_t)longest_s * 1000000,
+                            INT64_MAX, plaza_service_counters(service).dropped_events};
 }
 
 static bool is_at_rest(const plaza_service *service) {
@@ -31,6 +32,9 @@ bool plaza_shutdown_advance(plaza_shutdown *shutdown) {
     if (now_us >= shutdown->deadline_us) return true;
     if (service->fleet && !plaza_fleet_has_drained(service->fleet)) return false;
 
+    bool is_settling = plaza_life_is_busy(service->hall.life) && !service->store_troubled;
+    if (is_settling && now_us < shutdown->last_save_us) return false;
+
     /* Newcomers keep knocking, so the gate gets only so long once the rooms have gone. */
     shutdown->farewell_until_us = PLAZA_MIN(shutdown->farewell_until_us, now_us + FAREWELL_US);
     bool is_late = now_us >= shutdown->farewell_until_us;
@@ -42,7 +46,7 @@ bool plaza_shutdown_advance(plaza_shutdown *shutdown) {
         }
     }
     if (!plaza_checkpoints_are_over(checkpoints)) return is_late && service->store_troubled;
-    return is_late || is_at_rest(service);
+    return is_late ? !is_settling : is_at_rest(service);
 }
 
 static void add_loss(char *list, size_t capacity, uint64_t count, const char *what) {
@@ -60,8 +64,11 @@ plaza_status plaza_shutdown_check(const plaza_shutdown *shutdown, plaza_error *e
     char list[sizeof error->message] = "";
     add_loss(list, sizeof list, service->fleet ? plaza_fleet_unsaved_rooms(service->fleet) : !is_saved,
              "rooms that go back to their last checkpoint");
-    add_loss(list, sizeof list, events.lost - shutdown->events_lost_before + events.only_in_memory,
-             "events that the stream has not taken");
+    uint64_t unsettled = 0, dropped = plaza_service_counters(service).dropped_events - shutdown->dropped_events_before;
+    for (const plaza_hall *hall = &service->hall; hall; hall = hall->next)
+        unsettled += plaza_life_get_stats(hall->life).unsettled;
+    add_loss(list, sizeof list, unsettled, "transactions that the store has not taken");
+    add_loss(list, sizeof list, dropped + events.only_in_memory, "events that the stream or the script has not taken");
     add_loss(list, sizeof list, service->joins.logins.unstored_revocations + service->moderation.count,
              "revocations, kicks and bans that the store has not taken");
     return *list ? PLAZA_FAIL(error, PLAZA_ERR_STORE, "stopped with losses. %s", list) : PLAZA_OK;

@@ -7,9 +7,9 @@
 
 typedef struct plaza_shutdown {
     plaza_service *service;
-    int64_t deadline_us;
+    int64_t last_save_us, deadline_us;
     int64_t farewell_until_us; /* For clients, the stream and a failing store. INT64_MAX while rooms are moving. */
-    uint64_t events_lost_before;
+    uint64_t dropped_events_before;
 } plaza_shutdown;
 
 plaza_shutdown plaza_shutdown_begin(plaza_service *service, uint32_t longest_s);

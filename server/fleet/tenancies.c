@@ -3,7 +3,7 @@
 #include "server/fleet/state.h"
 
 enum {
-    WINDING_UP_US = 3000000,
+    LEAST_WINDING_UP_US = 3000000,
     EXPECTED_US = 30000000,
     LONE_PATIENCE_US = 1000000,
     MOST_BYTES_LEAVING = 128000000,
@@ -202,7 +202,8 @@ static void step(plaza_tenancy *self) {
     } else if (self->state == PLAZA_TENANCY_OPEN && is_time_to_move(self) && may_wind_up(fleet)) {
         plaza_life_wind_up(self->hall->life);
         self->state = PLAZA_TENANCY_WINDING_UP;
-        self->deadline_us = fleet->now_us + WINDING_UP_US;
+        self->deadline_us = PLAZA_MAX(fleet->now_us + LEAST_WINDING_UP_US,
+                                      fleet->draining_since_us + plaza_settling_us(fleet->settings->drain_s));
     } else if (self->state == PLAZA_TENANCY_WINDING_UP &&
                (!plaza_life_is_busy(self->hall->life) || fleet->now_us >= self->deadline_us)) {
         plaza_checkpoints_finish(&self->hall->checkpoints, self->expected);

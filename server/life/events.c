@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "server/life/backlog.h"
+#include "server/life/causes.h"
 #include "server/life/chat.h"
 #include "server/life/feed.h"
 #include "server/life/rules.h"
@@ -18,6 +19,7 @@ typedef struct entry {
     uint64_t matter;
     plaza_event_kind kind;
     plaza_status status; /* Of a transaction. */
+    plaza_cause cause;
     int64_t added_ms;
     bool restored; /* It was saved with the room, and is for the script only. */
 } entry;
@@ -89,20 +91,30 @@ void plaza_events_add(plaza_life *life, plaza_event_kind kind, uint64_t matter, 
     add(life, (entry){event, matter, .kind = kind});
 }
 
-void plaza_events_add_stored(plaza_life *life, uint64_t matter, const plaza_error *outcome, json_t *event) {
-    add(life, (entry){event, matter, PLAZA_ON_STORED, .status = outcome->status});
+void plaza_events_add_caused(plaza_life *life, plaza_event_kind kind, plaza_cause cause, json_t *event) {
+    add(life, (entry){event, .kind = kind, .cause = cause});
+}
+
+void plaza_events_add_stored(plaza_life *life, uint64_t matter, plaza_cause cause, const plaza_error *outcome,
+                             json_t *event) {
+    add(life, (entry){event, matter, PLAZA_ON_STORED, outcome->status, .cause = cause});
+    if (!life->retired || !plaza_rules_have_handler(life, PLAZA_ON_STORED)) return;
+    life->stats.dropped_events++;
+    plaza_life_log(life, PLAZA_LOG_ERROR, "the rules miss a \"stored\" event, which came after the room's last save");
 }
 
 /* ---- Saving */
 
-json_t *plaza_events_describe(const plaza_life *life) {
-    const struct plaza_event_queue *events = life->events;
+json_t *plaza_events_describe(plaza_life *life) {
+    struct plaza_event_queue *events = life->events;
     json_t *list = json_array();
     for (uint32_t i = 0; life->rules && i < events->count; i++) {
-        const entry *waiting = &events->ring[(events->first + i) % CAPACITY];
+        entry *waiting = &events->ring[(events->first + i) % CAPACITY];
         if (waiting->matter && waiting->kind != PLAZA_ON_STORED) continue;
-        if (json_array_append_new(list, json_pack("[sO]", plaza_event_names[waiting->kind], waiting->event)) == 0)
-            continue;
+        if (!waiting->cause) waiting->cause = plaza_cause_create(life);
+        json_t *saved =
+            json_pack("[sOI]", plaza_event_names[waiting->kind], waiting->event, (json_int_t)waiting->cause);
+        if (json_array_append_new(list, saved) == 0) continue;
         json_decref(list);
         return NULL;
     }
@@ -113,7 +125,8 @@ void plaza_events_restore(plaza_life *life, const json_t *saved) {
     const char *name = json_string_value(json_array_get(saved, 0));
     for (plaza_event_kind kind = PLAZA_ON_JOIN; name && kind < PLAZA_EVENT_KINDS; kind++) {
         if (strcmp(plaza_event_names[kind], name) != 0) continue;
-        add(life, (entry){json_incref(json_array_get(saved, 1)), .kind = kind, .restored = true});
+        plaza_cause cause = (plaza_cause)json_integer_value(json_array_get(saved, 2));
+        add(life, (entry){json_incref(json_array_get(saved, 1)), .kind = kind, .cause = cause, .restored = true});
     }
 }
 
@@ -205,7 +218,9 @@ static void decide(plaza_life *life, plaza_matter *matter, const entry *happened
 static bool run_handler(plaza_life *life, const entry *happened, json_t *results[2]) {
     plaza_handler_times *times = &life->events->times;
     int64_t start_us = life->config.steady_us();
+    plaza_causes_begin_handler(life, happened->cause);
     bool succeeded = plaza_rules_run(life, happened->kind, happened->event, results);
+    plaza_causes_end_handler(life);
     int64_t spent_us = life->config.steady_us() - start_us;
     times->spent_us[happened->kind] += spent_us;
     times->calls[happened->kind]++;
@@ -259,7 +274,7 @@ void plaza_events_advance(plaza_life *life, int64_t until_us) {
         if (!left && plaza_timers_due_ms(life) > timer_by_ms) return;
         if (life->config.steady_us() >= until_us) return;
         entry happened = {.kind = PLAZA_ON_TIMER};
-        if (!plaza_timers_fire(life, timer_by_ms, newest_timer, &happened.event)) {
+        if (!plaza_timers_fire(life, timer_by_ms, newest_timer, &happened.event, &happened.cause)) {
             if (!left) return;
             left--;
             happened = take(life->events);

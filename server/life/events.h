@@ -31,8 +31,11 @@ bool plaza_events_wanted(const plaza_life *life, plaza_event_kind kind);
 
 /* Takes over the event, which may be NULL for want of memory. What its handler returns decides the matter, if any. */
 void plaza_events_add(plaza_life *life, plaza_event_kind kind, uint64_t matter, json_t *event);
+/* For one that a checkpoint may have foretold. */
+void plaza_events_add_caused(plaza_life *life, plaza_event_kind kind, plaza_cause cause, json_t *event);
 /* Here the matter ends with this outcome, unless the handler decides otherwise. */
-void plaza_events_add_stored(plaza_life *life, uint64_t matter, const plaza_error *outcome, json_t *event);
+void plaza_events_add_stored(plaza_life *life, uint64_t matter, plaza_cause cause, const plaza_error *outcome,
+                             json_t *event);
 
 /* NULL when out of memory. */
 json_t *plaza_start_event(const plaza_life *life, bool reloaded);
@@ -48,7 +51,7 @@ int64_t plaza_events_waiting_since_ms(const plaza_life *life);
 
 /* For a save: a list of those that wait, without the requests, whose clients are told that they failed. It shares the
  * events, so none may be handled while it is in use. NULL when out of memory. */
-json_t *plaza_events_describe(const plaza_life *life);
+json_t *plaza_events_describe(plaza_life *life);
 /* Queues one entry of such a list. */
 void plaza_events_restore(plaza_life *life, const json_t *saved);
 

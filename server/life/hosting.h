@@ -22,16 +22,16 @@ void plaza_life_await_save(plaza_life *life);
 /* In place of plaza_life_open. Unless it fails, it takes over the data. The rules that are loaded next go on from the
  * saved state.
  *
- * Outside a fleet, a save from other rules or other venues gives back only the script's state, and on.start sets the
- * park up anew. Otherwise an edit would have no effect after a restart. So begin loading the rules in the same tick. */
+ * Outside a fleet, a save from other rules, venues or spawn gives back only the script's state, and on.start sets the
+ * park up anew. Otherwise an edit would have no effect after a restart. So begin loading the rules in the same tick.
+ * If the park has no place for a part of the save, on.start sets it up over the rest. */
 plaza_status plaza_life_begin_restore(plaza_life *life, plaza_saved_room saved, plaza_error *error);
 
 typedef struct plaza_restore_result {
     /* PLAZA_ERR_VERSION for a newer format, or PLAZA_ERR_STORE for damage. After a failure the room is empty. */
     plaza_error outcome;
-    plaza_error omission; /* The first part that the park no longer has a place for, if any. */
-    bool is_rebuilt;      /* Only the script's state was restored. */
-    json_t *people;       /* The caller's. Each person's baggage by account, if the room was saved for a move. */
+    bool is_rebuilt; /* Only the script's state was restored. */
+    json_t *people;  /* The caller's. Each person's baggage by account, if the room was saved for a move. */
 } plaza_restore_result;
 
 /* These return true once for each piece of work, when it is over. */
@@ -68,5 +68,8 @@ plaza_status plaza_life_begin_save(plaza_life *life, json_t *people, plaza_error
 
 /* Unless the outcome is a failure, the data is the caller's. */
 bool plaza_life_poll_save(plaza_life *life, plaza_saved_room *saved, plaza_error *outcome);
+
+/* The store has taken the last save that was begun. */
+void plaza_life_confirm_save(plaza_life *life);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "server/life/attributes.h"
 #include "server/life/backlog.h"
+#include "server/life/causes.h"
 #include "server/life/hosting.h"
 #include "server/life/letters.h"
 #include "server/life/matters.h"
@@ -72,6 +73,7 @@ static void advance(void *context) {
     run_script(life);
     plaza_npcs_advance(life);
     plaza_venues_advance(life);
+    plaza_causes_advance(life);
     plaza_vault_advance(life->vault, life->room->now_us);
 }
 
@@ -125,6 +127,7 @@ void plaza_life_destroy(plaza_life *life) {
     plaza_rules_release(life);
     plaza_timers_release(&life->timers);
     plaza_events_release(life);
+    plaza_causes_release(life);
     plaza_matters_release(life);
     plaza_vault_destroy(life->vault, plaza_trade_abandon);
     plaza_residents_release(life);

@@ -2,6 +2,7 @@
 
 #include "server/life/actions.h"
 #include "server/life/attributes.h"
+#include "server/life/causes.h"
 #include "server/life/chat.h"
 #include "server/life/contacts.h"
 #include "server/life/events.h"
@@ -9,6 +10,7 @@
 #include "server/life/letters.h"
 #include "server/life/moving.h"
 #include "server/life/publishing.h"
+#include "server/life/rules.h"
 #include "server/life/trades.h"
 #include "server/life/venues.h"
 
@@ -37,7 +39,7 @@ static void vet_outfit(plaza_life *life, const plaza_resident *resident) {
 void plaza_resident_begin(void *context, plaza_session *session) {
     plaza_life *life = context;
     plaza_resident *resident = resident_of(life, session);
-    *resident = (plaza_resident){.session = session};
+    *resident = (plaza_resident){.session = session, .leave = plaza_cause_create(life)};
     life->due_ms[resident - life->residents] = INT64_MAX;
     life->venue_of[resident - life->residents] = PLAZA_NO_VENUE;
     plaza_persona_init(life, &resident->persona, session->slot, resident);
@@ -66,6 +68,7 @@ json_t *plaza_resident_describe(plaza_life *life, const plaza_resident *resident
 static void join_if_ready(plaza_life *life, plaza_resident *resident) {
     if (!resident->loaded || !resident->session->inside || life->wound_up) return;
     resident->joined = true;
+    life->changed |= plaza_rules_handle(life, PLAZA_ON_LEAVE); /* A checkpoint has everyone's departure. */
     if (plaza_events_wanted(life, PLAZA_ON_JOIN)) {
         json_t *event = plaza_resident_describe(life, resident);
         if (resident->has_moved) json_object_set_new(event, "moving", json_true());
@@ -136,8 +139,8 @@ void plaza_resident_part(plaza_life *life, plaza_resident *resident, bool moving
     if (!resident->joined) return;
     plaza_venues_wind_up(life, resident);
     if (plaza_events_wanted(life, PLAZA_ON_LEAVE)) {
-        plaza_events_add(
-            life, PLAZA_ON_LEAVE, 0,
+        plaza_events_add_caused(
+            life, PLAZA_ON_LEAVE, resident->leave,
             json_pack("{ss so*}", "account", plaza_resident_account(resident), "moving", moving ? json_true() : NULL));
     }
     if (!moving) plaza_letters_say_goodbye(life, resident);

@@ -7,6 +7,7 @@
 #include "server/life/feed.h"
 #include "server/life/rules.h"
 #include "server/life/save_format.h"
+#include "server/life/subjects.h"
 #include "server/life/timers.h"
 #include "server/life/venues.h"
 
@@ -18,7 +19,7 @@ struct plaza_restoring {
     json_t *world;
     plaza_script_state state;
     size_t replayed; /* Of the commands, and then of the events. */
-    bool over;
+    bool has_omissions, over;
     plaza_restore_result result;
 };
 
@@ -82,18 +83,39 @@ static plaza_status run(plaza_life *life, const plaza_command *command, json_t *
     return status;
 }
 
+static plaza_holder *holder_made_by(plaza_life *life, const char *command, const json_t *arguments) {
+    plaza_json_document document = {.root = strcmp(command, "set") == 0
+                                                ? json_pack("{sb}", "park", true)
+                                                : json_pack("{sO*}", command, json_object_get(arguments, "name"))};
+    plaza_call call = {.life = life, .body = {.document = &document, .value = document.root}};
+    plaza_holder *holder = NULL;
+    plaza_read_subject(&call, &call.body, &holder);
+    json_decref(document.root);
+    return holder;
+}
+
+static void restore_extras(plaza_life *life, const char *command, const json_t *arguments, const json_t *extras) {
+    const json_t *version = json_object_get(extras, "version"), *cause = json_object_get(extras, "cause");
+    const char *name = json_string_value(json_object_get(arguments, "name"));
+    plaza_holder *holder = version ? holder_made_by(life, command, arguments) : NULL;
+    plaza_timer *timer = cause && name ? plaza_timer_named(life, name) : NULL;
+    if (holder) holder->version = (uint32_t)json_integer_value(version);
+    if (timer) timer->cause = (plaza_cause)json_integer_value(cause);
+}
+
 static plaza_status replay_command(plaza_life *life, const json_t *entry, plaza_error *error) {
     const char *name = json_string_value(json_array_get(entry, 0));
-    json_t *arguments = json_array_get(entry, 1);
+    json_t *arguments = json_array_get(entry, 1), *extras = json_array_get(entry, 2);
     const plaza_command *command = name ? plaza_command_named(name) : NULL;
     if (!command) return PLAZA_FAIL(error, PLAZA_ERR_VERSION, "it has a command that this version lacks");
     bool is_venue = command->run == plaza_command_venue;
-    if (is_venue) check_arrival(life, arguments, json_array_get(entry, 2));
+    if (is_venue) check_arrival(life, arguments, json_object_get(extras, "position"));
     if (command->run == plaza_command_timer) age_timer(life, arguments);
     plaza_status status = run(life, command, arguments, error);
     if (status != PLAZA_OK && is_venue && json_object_del(arguments, "arrival") == 0) { /* A solid may be there now. */
         status = run(life, command, arguments, error);
     }
+    if (status == PLAZA_OK) restore_extras(life, name, arguments, extras);
     const char *subject = json_string_value(json_object_get(arguments, "name"));
     if (status != PLAZA_OK && subject) plaza_error_prefix(error, subject);
     if (status != PLAZA_OK) plaza_error_prefix(error, name);
@@ -107,8 +129,11 @@ static bool replay_next(plaza_life *life) {
     size_t index = restoring->replayed++;
     if (index < json_array_size(commands)) {
         plaza_error error;
-        bool replayed = replay_command(life, json_array_get(commands, index), &error) == PLAZA_OK;
-        if (!replayed && restoring->result.omission.status == PLAZA_OK) restoring->result.omission = error;
+        if (replay_command(life, json_array_get(commands, index), &error) != PLAZA_OK) {
+            restoring->has_omissions = true;
+            plaza_life_log(life, PLAZA_LOG_WARN, "the park has no place for a part of the saved room: %s",
+                           error.message);
+        }
         return true;
     }
     const json_t *entry =
@@ -125,7 +150,8 @@ bool plaza_restoring_advance(plaza_life *life, int64_t until_us) {
     struct plaza_restoring *restoring = life->restoring;
     if (!plaza_restoring_is_active(life) || !plaza_task_is_done(&restoring->task)) return false;
     if (!life->config.neighbours && restoring->replayed == 0) {
-        json_t *origin = plaza_rules_origin(life, life->loading.next_script);
+        life->built_by = plaza_script_hash(life->loading.next_script);
+        json_t *origin = plaza_rules_origin(life, life->built_by);
         restoring->result.is_rebuilt = !json_equal(origin, json_object_get(restoring->world, "origin"));
         json_decref(origin);
     }
@@ -136,7 +162,7 @@ bool plaza_restoring_advance(plaza_life *life, int64_t until_us) {
         restoring->result.people = json_incref(json_object_get(restoring->world, "people"));
     }
     life->opening = false;
-    life->has_saved_world = restoring->world && !restoring->result.is_rebuilt;
+    life->has_saved_world = restoring->world && !restoring->result.is_rebuilt && !restoring->has_omissions;
     announce_start(life, life->has_saved_world);
     life->inherited = restoring->state;
     life->changed = true; /* The save has baggage or departures that must not come back a second time. */

@@ -134,7 +134,8 @@ static void destroy(void *context) {
 
 static plaza_status start(struct plaza_rules *rules, plaza_error *error) {
     plaza_life *life = rules->life;
-    json_t *event = plaza_start_event(life, rules->continues && (life->rules || life->has_saved_world));
+    bool reloaded = rules->continues && (life->rules || life->has_saved_world);
+    json_t *event = plaza_start_event(life, reloaded);
     if (!event) return PLAZA_OUT_OF_MEMORY(error);
     rules->defines = rules->schema.source != NULL;
     plaza_staging staging = {life, .schema = rules->defines ? &rules->schema : &life->schema};
@@ -148,6 +149,7 @@ static plaza_status start(struct plaza_rules *rules, plaza_error *error) {
     if (status == PLAZA_OK) {
         struct plaza_rules *former = life->rules;
         life->rules = rules;
+        if (!reloaded) life->built_by = plaza_script_hash(rules->script);
         if (rules->defines) plaza_attributes_redefine(life, &rules->schema);
         rules->schema = (plaza_schema){0};
         rules->memory = plaza_sandbox_memory(rules->sandbox);
@@ -249,9 +251,13 @@ json_t *plaza_script_create(const char *name, const char *source, size_t size) {
                      "hash", (json_int_t)(plaza_hash(source, size) >> 1));
 }
 
-json_t *plaza_rules_origin(const plaza_life *life, const json_t *script) {
+uint64_t plaza_script_hash(const json_t *script) {
+    return (uint64_t)json_integer_value(json_object_get(script, "hash"));
+}
+
+json_t *plaza_rules_origin(const plaza_life *life, uint64_t script_hash) {
     const plaza_park *park = life->room->park;
-    uint64_t hash = (uint64_t)json_integer_value(json_object_get(script, "hash"));
+    uint64_t hash = (script_hash ^ plaza_hash(&park->spawns->position, sizeof park->spawns->position)) >> 1;
     for (const plaza_venue *venue = park->venues; venue < park->venues + park->info.venue_count; venue++) {
         const uint64_t parts[] = {hash, plaza_hash(venue->name, strlen(venue->name)),
                                   plaza_hash(&venue->position, sizeof venue->position),
@@ -259,10 +265,6 @@ json_t *plaza_rules_origin(const plaza_life *life, const json_t *script) {
         hash = plaza_hash(parts, sizeof parts) >> 1;
     }
     return json_integer((json_int_t)hash);
-}
-
-const json_t *plaza_rules_script(const plaza_life *life) {
-    return life->rules ? life->rules->script : NULL;
 }
 
 plaza_status plaza_life_load_script(plaza_life *life, json_t *script, plaza_error *error) {
@@ -286,8 +288,12 @@ void plaza_rules_release(plaza_life *life) {
 
 /* ---- Running */
 
+bool plaza_rules_have_handler(const plaza_life *life, plaza_event_kind kind) {
+    return life->rules && plaza_sandbox_handles(life->rules->sandbox, kind);
+}
+
 bool plaza_rules_handle(const plaza_life *life, plaza_event_kind kind) {
-    return life->rules && !life->retired && plaza_sandbox_handles(life->rules->sandbox, kind);
+    return !life->retired && plaza_rules_have_handler(life, kind);
 }
 
 bool plaza_rules_run(plaza_life *life, plaza_event_kind kind, const json_t *event, json_t *results[2]) {

@@ -4,6 +4,9 @@
 
 #include "server/life/events.h"
 
+bool plaza_rules_have_handler(const plaza_life *life, plaza_event_kind kind);
+
+/* Likewise, and it still runs. */
 bool plaza_rules_handle(const plaza_life *life, plaza_event_kind kind);
 
 /* As plaza_sandbox_handle. Returns false after logging an error. */
@@ -15,11 +18,11 @@ bool plaza_rules_define(const plaza_life *life);
 /* As plaza_sandbox_save. There must be rules. The worker may call it while the handlers are paused. */
 plaza_status plaza_rules_save(const plaza_life *life, plaza_script_state *state, plaza_error *error);
 
-/* That of the rules in force, or NULL. */
-const json_t *plaza_rules_script(const plaza_life *life);
+/* What identifies a script, which may be NULL. */
+uint64_t plaza_script_hash(const json_t *script);
 
-/* A hash of what on.start builds the park from: the script, which may be NULL, and the venues. */
-json_t *plaza_rules_origin(const plaza_life *life, const json_t *script);
+/* A hash of what on.start builds the park from: the script with this hash, the venues and the spawn point. */
+json_t *plaza_rules_origin(const plaza_life *life, uint64_t script_hash);
 
 /* Whether new rules are being compiled, or the room has yet to get its first. */
 bool plaza_rules_are_loading(const plaza_life *life);

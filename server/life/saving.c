@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "server/life/causes.h"
 #include "server/life/moving.h"
 #include "server/life/residents.h"
 #include "server/life/rules.h"
@@ -15,8 +16,9 @@ struct plaza_saving {
     bool incomplete;                            /* For want of memory. */
     uint32_t part, index;                       /* How far the world has been described. */
 
-    /* The exits and leaves that would end every present visit: for each, its kind as a byte and then the account, the
-     * zone and the venue as C strings. They are taken within one tick, where JSON would be too slow for a full room. */
+    /* The exits and leaves that would end every present visit: for each, its kind as a byte, its cause, and the
+     * account, the zone and the venue as C strings. They are taken within one tick, where JSON would be too slow for a
+     * full room. */
     char *departures;
     uint32_t departures_size, departures_capacity;
 
@@ -32,14 +34,17 @@ static void append(struct plaza_saving *saving, json_t *list, const char *name, 
 
 /* ---- Who is here. A room that comes back from a checkpoint has lost its people, and its script must hear them go. */
 
-static void note_departure(struct plaza_saving *saving, plaza_event_kind kind, const char *const texts[3]) {
-    size_t size = 1 + strlen(texts[0]) + strlen(texts[1]) + strlen(texts[2]) + 3;
+static void note_departure(struct plaza_saving *saving, plaza_event_kind kind, plaza_cause cause,
+                           const char *const texts[3]) {
+    size_t size = 1 + sizeof cause + strlen(texts[0]) + strlen(texts[1]) + strlen(texts[2]) + 3;
     char *all =
         plaza_reserve(NULL, saving->departures, &saving->departures_capacity, saving->departures_size + size, 1);
     saving->incomplete |= !all;
     if (!all) return;
     char *at = all + saving->departures_size;
     *at++ = (char)kind;
+    memcpy(at, &cause, sizeof cause);
+    at += sizeof cause;
     for (size_t i = 0; i < 3; i++) at = stpcpy(at, texts[i]) + 1;
     saving->departures = all;
     saving->departures_size += (uint32_t)size;
@@ -52,25 +57,33 @@ static void note_departures(struct plaza_saving *saving, const plaza_resident *r
         const struct plaza_stay *stay = &resident->stays[i - 1], *first = resident->stays;
         while (first->venue != stay->venue) first++;
         const char *venue = stay->venue != PLAZA_NO_VENUE && first == stay ? park->venues[stay->venue].name : "";
-        note_departure(saving, PLAZA_ON_EXIT, (const char *[]){account, park->fixtures[stay->zone].spec.name, venue});
+        note_departure(saving, PLAZA_ON_EXIT, stay->exit,
+                       (const char *[]){account, park->fixtures[stay->zone].spec.name, venue});
     }
-    note_departure(saving, PLAZA_ON_LEAVE, (const char *[]){account, "", ""});
+    note_departure(saving, PLAZA_ON_LEAVE, resident->leave, (const char *[]){account, "", ""});
 }
 
 static void describe_departures(struct plaza_saving *saving) {
     for (uint32_t at = 0; at < saving->departures_size;) {
         plaza_event_kind kind = (plaza_event_kind)saving->departures[at];
-        const char *account = saving->departures + at + 1, *zone = strchr(account, '\0') + 1;
+        plaza_cause cause;
+        memcpy(&cause, saving->departures + at + 1, sizeof cause);
+        const char *account = saving->departures + at + 1 + sizeof cause, *zone = strchr(account, '\0') + 1;
         const char *venue = strchr(zone, '\0') + 1;
         append(saving, saving->events, plaza_event_names[kind],
                json_pack("{ss ss* ss*}", "account", account, "zone", kind == PLAZA_ON_EXIT ? zone : NULL, "venue",
                          *venue ? venue : NULL),
-               NULL);
+               json_integer((json_int_t)cause));
         at = (uint32_t)(strchr(venue, '\0') + 1 - saving->departures);
     }
 }
 
-/* ---- The world, as the commands that would make it. Each function returns false past the last of its kind. */
+/* ---- The world, as the commands that would make it. Each is followed by what no command can give. Each function
+ * returns false past the last of its kind. */
+
+static json_t *version_of(const plaza_holder *holder) {
+    return json_pack("{sI}", "version", (json_int_t)holder->version);
+}
 
 static json_t *attributes_of(const plaza_holder *holder) {
     return plaza_fields_to_json(holder->attributes, holder->count);
@@ -81,7 +94,7 @@ static bool save_park(struct plaza_saving *saving, uint32_t index) {
     if (index > 0) return false;
     if (life->schema.source) append(saving, saving->commands, "define", json_incref(life->schema.source), NULL);
     append(saving, saving->commands, "set",
-           json_pack("{sb so}", "park", true, "attributes", attributes_of(&life->park)), NULL);
+           json_pack("{sb so}", "park", true, "attributes", attributes_of(&life->park)), version_of(&life->park));
     return true;
 }
 
@@ -94,7 +107,8 @@ static bool save_venue(struct plaza_saving *saving, uint32_t index) {
            json_pack("{ss sI sb so so}", "name", park->venues[index].name, "capacity", (json_int_t)place->capacity,
                      "teleport", place->teleport, "arrival", plaza_vec3_to_json(place->arrival.position), "attributes",
                      attributes_of(&place->holder)),
-           plaza_vec3_to_json(park->venues[index].position));
+           json_pack("{sI so}", "version", (json_int_t)place->holder.version, "position",
+                     plaza_vec3_to_json(park->venues[index].position)));
     return true;
 }
 
@@ -106,7 +120,7 @@ static bool save_prop(struct plaza_saving *saving, uint32_t index) {
            json_pack("{ss ss* so sf sf so}", "name", prop->name, "model", *prop->model ? prop->model : NULL, "position",
                      plaza_vec3_to_json(prop->position), "yaw", (double)prop->yaw, "reach", (double)prop->reach,
                      "attributes", attributes_of(&prop->holder)),
-           NULL);
+           version_of(&prop->holder));
     return true;
 }
 
@@ -123,7 +137,7 @@ static bool save_npc(struct plaza_saving *saving, uint32_t index) {
            json_pack("{ss so sf sf sf so}", "name", npc->name, "route", route, "speed", (double)npc->speed, "pause_s",
                      (double)npc->pause_ms / 1000, "yaw", (double)npc->pose.yaw, "attributes",
                      plaza_persona_describe(saving->life, &npc->persona)),
-           NULL);
+           version_of(&npc->persona.holder));
     return true;
 }
 
@@ -135,7 +149,7 @@ static bool save_timer(struct plaza_saving *saving, uint32_t index) {
            json_pack("{ss sf sf sb sO*}", "name", timer->name, "seconds",
                      timer->period_ms ? (double)timer->period_ms / 1000 : left_s, "first_s", left_s, "repeats",
                      timer->period_ms != 0, "data", timer->data),
-           NULL);
+           json_pack("{sI}", "cause", (json_int_t)timer->cause));
     return true;
 }
 
@@ -176,7 +190,7 @@ plaza_status plaza_life_begin_save(plaza_life *life, json_t *people, plaza_error
     }
     struct plaza_saving *saving = calloc(1, sizeof *saving);
     json_t *world = saving ? json_pack("{sI so s[] so so*}", "time", (json_int_t)life->config.unix_s(), "origin",
-                                       plaza_rules_origin(life, plaza_rules_script(life)), "commands", "events",
+                                       plaza_rules_origin(life, life->built_by), "commands", "events",
                                        plaza_events_describe(life), "people", json_copy(people))
                            : NULL;
     if (!world) {
@@ -191,6 +205,7 @@ plaza_status plaza_life_begin_save(plaza_life *life, json_t *people, plaza_error
     for (uint32_t i = 0; life->rules && i < life->room->sessions_used; i++) {
         if (life->residents[i].joined) note_departures(saving, &life->residents[i]);
     }
+    plaza_causes_begin_save(life);
     life->saving = saving;
     life->changed = false;
     life->retired |= people != NULL;

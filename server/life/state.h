@@ -17,6 +17,7 @@ enum { PLAZA_MAX_OFFERS = 8 }; /* That one person has before them. */
 
 typedef struct plaza_resident plaza_resident;
 typedef struct plaza_matter plaza_matter;
+typedef uint64_t plaza_cause; /* See causes.h. */
 
 /* Whatever has attributes. It is the first member of what its id says that it is. */
 typedef struct plaza_holder {
@@ -46,6 +47,7 @@ struct plaza_resident {
     bool loaded;
     bool joined;    /* It is loaded and inside, and the rules have been told. */
     bool has_moved; /* It has come from another server or room. */
+    plaza_cause leave;
     plaza_allowance asks, shows, words;
     uint32_t open_asks;
 
@@ -65,6 +67,7 @@ struct plaza_resident {
     uint32_t stay_count;
     struct plaza_stay {
         uint32_t zone, venue;
+        plaza_cause exit;
     } stays[PLAZA_MAX_OVERLAPS]; /* The zones that it has been let into, in order of entry. */
     bool turned_away;
     plaza_vec3 doorstep;
@@ -113,6 +116,7 @@ typedef struct plaza_timer {
     char name[PLAZA_MAX_ACCOUNT + 33]; /* So that each person can have some. */
     int64_t due_ms, period_ms;
     uint64_t serial;
+    plaza_cause cause; /* Of its next firing. */
     json_t *data;
 } plaza_timer;
 
@@ -135,6 +139,7 @@ struct plaza_life {
     struct plaza_saving *saving;
     struct plaza_restoring *restoring;
     plaza_time_share share;
+    uint64_t built_by;    /* The hash of the script whose on.start has set the park up, or 0. */
     bool opening;         /* Its save has yet to be restored. */
     bool has_saved_world; /* Its props, venues and timers have come from a save. */
     bool changed;         /* Since the last save began. */
@@ -168,6 +173,16 @@ struct plaza_life {
         int64_t due_ms;
         uint64_t serial;
     } timers;
+
+    struct plaza_causes {
+        plaza_cause current;
+        struct plaza_hash_list {
+            uint64_t *all;
+            uint32_t count, capacity;
+        } subjects, spent; /* Of what the running handler has done; and the causes whose keys are in the store. */
+        /* So many of the first spent ones came before the last save that was stored, and the last that was begun. */
+        uint32_t needless, before_save;
+    } causes;
 
     uint64_t event_serial; /* In the id of its last event for the backend. */
 };

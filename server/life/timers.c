@@ -1,8 +1,12 @@
 #include "server/life/timers.h"
 
+#include "server/life/causes.h"
+#include "sim/base/bit_ops.h"
+
 enum { MOST_TIMERS = 16384, LONGEST_S = 366 * 86400, LARGEST_DATA = 1024 };
 
-static plaza_timer *find(const struct plaza_timers *timers, const char *name) {
+plaza_timer *plaza_timer_named(const plaza_life *life, const char *name) {
+    const struct plaza_timers *timers = &life->timers;
     for (uint32_t i = 0; i < timers->count; i++) {
         if (strcmp(timers->list[i].name, name) == 0) return &timers->list[i];
     }
@@ -28,7 +32,9 @@ plaza_status plaza_command_timer(plaza_call *call) {
         plaza_json_fail(&data, "may take %d bytes as JSON; keep more in `state`", LARGEST_DATA);
     }
     if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
-    plaza_timer *former = find(timers, next.name);
+    next.cause = plaza_cause_derive(call->life, ~plaza_hash(next.name, strlen(next.name)));
+    if (!next.cause) next.cause = plaza_cause_create(call->life);
+    plaza_timer *former = plaza_timer_named(call->life, next.name);
     if (former) drop(timers, former);
     if (timers->count == MOST_TIMERS) {
         return PLAZA_FAIL(call->error, PLAZA_ERR_LIMIT, "there may be %d timers", MOST_TIMERS);
@@ -45,7 +51,7 @@ plaza_status plaza_command_timer(plaza_call *call) {
 plaza_status plaza_command_cancel(plaza_call *call) {
     PLAZA_JSON_KEYS(&call->body, "name");
     const char *name = plaza_read_required_text(&call->body, "name", sizeof call->life->timers.list->name - 1);
-    plaza_timer *timer = plaza_call_status(call) == PLAZA_OK ? find(&call->life->timers, name) : NULL;
+    plaza_timer *timer = plaza_call_status(call) == PLAZA_OK ? plaza_timer_named(call->life, name) : NULL;
     if (timer) drop(&call->life->timers, timer);
     return plaza_call_status(call);
 }
@@ -70,7 +76,7 @@ static void note_earliest(struct plaza_timers *timers) {
     timers->due_ms = timer ? timer->due_ms : INT64_MAX;
 }
 
-bool plaza_timers_fire(plaza_life *life, int64_t by_ms, uint64_t newest, json_t **event) {
+bool plaza_timers_fire(plaza_life *life, int64_t by_ms, uint64_t newest, json_t **event, plaza_cause *cause) {
     struct plaza_timers *timers = &life->timers;
     if (plaza_timers_due_ms(life) > by_ms) return false;
     plaza_timer *timer = earliest(timers);
@@ -78,7 +84,9 @@ bool plaza_timers_fire(plaza_life *life, int64_t by_ms, uint64_t newest, json_t 
     if (timer->due_ms > by_ms || timer->serial > newest) return false;
     *event =
         json_pack("{ss sO* sI}", "name", timer->name, "data", timer->data, "time", (json_int_t)life->config.unix_s());
+    *cause = timer->cause;
     if (timer->period_ms) {
+        timer->cause = plaza_cause_create(life);
         timer->due_ms += ((plaza_life_now_ms(life) - timer->due_ms) / timer->period_ms + 1) * timer->period_ms;
     } else {
         drop(timers, timer);

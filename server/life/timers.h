@@ -9,7 +9,10 @@ int64_t plaza_timers_due_ms(const plaza_life *life);
 
 /* Fires the earliest timer if it was due by this time, and its serial is at most `newest`. Returns whether it did. The
  * event is the caller's, and is NULL when out of memory. */
-bool plaza_timers_fire(plaza_life *life, int64_t by_ms, uint64_t newest, json_t **event);
+bool plaza_timers_fire(plaza_life *life, int64_t by_ms, uint64_t newest, json_t **event, plaza_cause *cause);
+
+/* NULL if there is none. */
+plaza_timer *plaza_timer_named(const plaza_life *life, const char *name);
 
 /* Returns false when out of memory. Either way, plaza_timers_release must follow. */
 bool plaza_timers_copy(const struct plaza_timers *timers, struct plaza_timers *copy);

@@ -3,9 +3,11 @@
 #include <stdlib.h>
 
 #include "server/life/attributes.h"
+#include "server/life/causes.h"
 #include "server/life/events.h"
 #include "server/life/feed.h"
 #include "server/life/matters.h"
+#include "server/life/rules.h"
 #include "sim/base/bit_ops.h"
 
 enum { USUAL_KEEP_MS = 7 * 86400 * 1000, LONGEST_KEEP_S = 10 * 366 * 86400 };
@@ -19,6 +21,8 @@ typedef struct trade {
     json_t *arguments, *promise;
     json_t *event; /* With a stream, the event that it has if it is applied, and the text of that for the outbox. */
     char *event_text;
+    plaza_cause cause;
+    bool has_key_of_cause;
 } trade;
 
 plaza_change plaza_change_of(const char *account, plaza_change_kind kind) {
@@ -79,6 +83,18 @@ plaza_status plaza_store_for_ask(plaza_asking *asking, const plaza_change *chang
                   (trade){.matter = matter->id}, asking->error);
 }
 
+static uint64_t hash_parties(const plaza_transaction *transaction) {
+    if (!transaction->change_count) return plaza_hash(transaction->account, strlen(transaction->account)) + 1;
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < transaction->change_count; i++) {
+        const char *account = transaction->changes[i].account;
+        uint32_t first = 0;
+        while (strcmp(transaction->changes[first].account, account) != 0) first++;
+        if (first == i) sum += plaza_hash(account, strlen(account));
+    }
+    return sum;
+}
+
 plaza_status plaza_store_for_call(plaza_call *call, plaza_transaction transaction) {
     plaza_json request = plaza_json_optional(&call->body, "request");
     uint64_t id = (uint64_t)plaza_read_integer(&request, 0, PLAZA_MAX_INTEGER, 0);
@@ -90,10 +106,12 @@ plaza_status plaza_store_for_call(plaza_call *call, plaza_transaction transactio
     if (matter && matter->storing && (!*transaction.key || hash_key(transaction.key) != matter->storing_key)) {
         return PLAZA_FAIL(call->error, PLAZA_ERR_ARGUMENT, "request: waits for another transaction; make the two one");
     }
-    plaza_status status =
-        submit(call->life, transaction,
-               (trade){.matter = id, .command = call->name, .arguments = call->body.value, .promise = call->promise},
-               call->error);
+    trade like = {id, call->name, call->body.value, call->promise,
+                  .cause = plaza_cause_derive(call->life, hash_parties(&transaction))};
+    const plaza_cause_key key = plaza_cause_to_key(like.cause);
+    like.has_key_of_cause = like.cause && !*transaction.key && transaction.change_count;
+    if (like.has_key_of_cause) transaction.key = key.text;
+    plaza_status status = submit(call->life, transaction, like, call->error);
     call->deferred = status == PLAZA_OK;
     return status;
 }
@@ -165,9 +183,10 @@ void plaza_trade_settled(void *context, void *owner, const plaza_settlement *set
     trade *self = owner;
     life->stats.transactions += !settlement->found;
     life->stats.failed_transactions += settlement->outcome.status != PLAZA_OK;
+    if (self->has_key_of_cause) plaza_causes_spend(life, self->cause);
     if (self->promise) keep_promise(self->promise, settlement);
-    if (self->command && plaza_events_wanted(life, PLAZA_ON_STORED)) {
-        plaza_events_add_stored(life, self->matter, &settlement->outcome, event_of(self, settlement));
+    if (self->command && (life->config.stream || plaza_rules_have_handler(life, PLAZA_ON_STORED))) {
+        plaza_events_add_stored(life, self->matter, self->cause, &settlement->outcome, event_of(self, settlement));
     } else {
         plaza_matter_settle(life, plaza_matter_find(life, self->matter), &settlement->outcome);
     }

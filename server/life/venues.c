@@ -6,10 +6,12 @@
 #include "server/core/movement.h"
 #include "server/life/actions.h"
 #include "server/life/attributes.h"
+#include "server/life/causes.h"
 #include "server/life/events.h"
 #include "server/life/matters.h"
 #include "server/life/publishing.h"
 #include "server/life/residents.h"
+#include "server/life/rules.h"
 
 enum { OCCUPANCY_INTERVAL_MS = 2000, DEPARTURE_MS = 600, DEPARTURE_PRIORITY = 200, ARRIVAL_TRIES = 200 };
 #define ARRIVAL_RADIUS 1.0F
@@ -91,17 +93,18 @@ static bool report(plaza_life *life, const plaza_resident *resident, plaza_event
                    uint32_t others) {
     const plaza_park *park = life->room->park;
     bool of_venue = stay.venue != PLAZA_NO_VENUE && !is_within(resident, others, stay.venue);
+    life->changed |= plaza_rules_handle(life, PLAZA_ON_EXIT); /* A checkpoint has everyone's exits. */
     if (resident->joined && plaza_events_wanted(life, kind)) {
-        plaza_events_add(life, kind, 0,
-                         json_pack("{ss ss ss*}", "account", plaza_resident_account(resident), "zone",
-                                   park->fixtures[stay.zone].spec.name, "venue",
-                                   of_venue ? park->venues[stay.venue].name : NULL));
+        plaza_events_add_caused(life, kind, kind == PLAZA_ON_EXIT ? stay.exit : 0,
+                                json_pack("{ss ss ss*}", "account", plaza_resident_account(resident), "zone",
+                                          park->fixtures[stay.zone].spec.name, "venue",
+                                          of_venue ? park->venues[stay.venue].name : NULL));
     }
     return of_venue;
 }
 
 static void enter_zone(plaza_life *life, plaza_resident *resident, uint32_t zone, const plaza_vec3 *from) {
-    struct plaza_stay stay = {zone, life->room->park->fixtures[zone].spec.venue};
+    struct plaza_stay stay = {zone, life->room->park->fixtures[zone].spec.venue, plaza_cause_create(life)};
     if (from && stay.venue != PLAZA_NO_VENUE && is_full_for(life, resident, stay.venue)) {
         if (!resident->turned_away) resident->doorstep = *from;
         resident->turned_away = true;

@@ -14,6 +14,8 @@ enum {
 };
 #define RENEWAL_US INT64_C(86400000000) /* A save that expires is written again after a day, changed or not. */
 
+#define FRESH_START "--fresh-room starts without it"
+
 #define LOG(self, ...) plaza_log((self)->config.logger, __VA_ARGS__)
 
 static int64_t interval_us(size_t bytes) {
@@ -42,8 +44,10 @@ static void on_read(plaza_checkpoints *self, int64_t now_us) {
         saved = self->handoff;
     }
     self->blob.data = self->handoff.data = NULL;
-    self->failure = self->blob.trouble;
-    self->was_saved = saved.data && plaza_life_begin_restore(self->config.life, saved, &self->failure) == PLAZA_OK;
+    self->failure = self->config.is_fresh ? (plaza_error){0} : self->blob.trouble;
+    if (self->config.is_fresh) self->renewal_us = self->due_us = now_us;
+    self->was_saved = saved.data && !self->config.is_fresh &&
+                      plaza_life_begin_restore(self->config.life, saved, &self->failure) == PLAZA_OK;
     self->phase = self->was_saved ? PLAZA_CHECKPOINTS_RESTORING : PLAZA_CHECKPOINTS_RUNNING;
     if (!self->was_saved) {
         free(saved.data);
@@ -64,13 +68,10 @@ static void poll_restore(plaza_checkpoints *self) {
     self->phase = PLAZA_CHECKPOINTS_RUNNING;
     self->failure = result.outcome;
     self->people = result.people;
-    if (result.omission.status != PLAZA_OK) {
-        LOG(self, PLAZA_LOG_WARN, "room %s has no place for all that was saved: %s", self->config.name,
-            result.omission.message);
-    }
+    self->spares_save = result.outcome.status == PLAZA_ERR_VERSION || result.outcome.status == PLAZA_ERR_MEMORY;
     if (result.outcome.status == PLAZA_OK) {
         LOG(self, PLAZA_LOG_INFO, "restored room %s from its save%s", self->config.name,
-            result.is_rebuilt ? ", but only the script's state, since the rules or the venues have changed" : "");
+            result.is_rebuilt ? ", but only the script's state, since the rules or the park have changed" : "");
     }
 }
 
@@ -81,19 +82,24 @@ plaza_status plaza_checkpoints_await_opening(plaza_checkpoints *checkpoints, int
         plaza_store_exchange(blob->channel->store, now_us);
         plaza_blob_advance(blob, now_us);
     }
-    checkpoints->failure = blob->trouble;
-    if (checkpoints->failure.status == PLAZA_OK) on_read(checkpoints, now_us);
+    if (blob->activity != PLAZA_BLOB_IDLE) {
+        return PLAZA_FAIL(error, blob->trouble.status, "store: the saved room \"%s\" cannot be read: %s", blob->key,
+                          blob->trouble.message);
+    }
+    on_read(checkpoints, now_us);
     plaza_life_finish_restoring(checkpoints->config.life);
     poll_restore(checkpoints);
     if (checkpoints->failure.status != PLAZA_OK) {
-        return PLAZA_FAIL(error, checkpoints->failure.status, "store: the saved room \"%s\" cannot be opened: %s",
-                          blob->key, checkpoints->failure.message);
+        return PLAZA_FAIL(error, checkpoints->failure.status,
+                          "store: the saved room \"%s\" cannot be opened: %s; " FRESH_START, blob->key,
+                          checkpoints->failure.message);
     }
     plaza_life_finish_work(checkpoints->config.life);
     plaza_error outcome = {0};
     plaza_life_poll_load(checkpoints->config.life, &outcome);
-    if (error && outcome.status != PLAZA_OK) *error = outcome;
-    return outcome.status;
+    if (outcome.status == PLAZA_OK) return PLAZA_OK;
+    return PLAZA_FAIL(error, outcome.status, "%s%s", outcome.message,
+                      checkpoints->was_saved ? ". If the saved room is the cause, " FRESH_START : "");
 }
 
 /* ---- Saving */
@@ -128,12 +134,12 @@ static void poll_save(plaza_checkpoints *self, int64_t now_us) {
 void plaza_checkpoints_finish(plaza_checkpoints *checkpoints, json_t *people) {
     json_decref(checkpoints->people);
     checkpoints->people = people ? json_incref(people) : json_object();
-    checkpoints->phase = PLAZA_CHECKPOINTS_FINISHING;
+    checkpoints->phase = checkpoints->spares_save ? PLAZA_CHECKPOINTS_OFF : PLAZA_CHECKPOINTS_FINISHING;
     plaza_blob_stop(&checkpoints->blob);
 }
 
 void plaza_checkpoints_abandon(plaza_checkpoints *checkpoints, bool erase) {
-    bool is_read = checkpoints->phase != PLAZA_CHECKPOINTS_READING;
+    bool is_read = checkpoints->phase > PLAZA_CHECKPOINTS_RESTORING && !checkpoints->spares_save;
     checkpoints->phase = erase && is_read ? PLAZA_CHECKPOINTS_ERASING : PLAZA_CHECKPOINTS_OFF;
     plaza_blob_stop(&checkpoints->blob);
 }
@@ -144,6 +150,7 @@ static void take_next_step(plaza_checkpoints *self, int64_t now_us) {
     case PLAZA_CHECKPOINTS_READING: on_read(self, now_us); break;
     case PLAZA_CHECKPOINTS_RESTORING: poll_restore(self); break;
     case PLAZA_CHECKPOINTS_RUNNING:
+        if (self->spares_save) break;
         if (now_us >= (plaza_life_has_changed(self->config.life) ? self->due_us : self->renewal_us))
             begin_save(self, NULL);
         break;
@@ -166,7 +173,10 @@ void plaza_checkpoints_advance(plaza_checkpoints *checkpoints, int64_t now_us) {
     uint8_t slot = blob->slot;
     bool was_writing = blob->activity == PLAZA_BLOB_WRITING && blob->size > 0;
     plaza_blob_advance(blob, now_us);
-    checkpoints->saves += was_writing && blob->slot != slot;
+    if (was_writing && blob->slot != slot) {
+        checkpoints->saves++;
+        plaza_life_confirm_save(checkpoints->config.life);
+    }
     /* An erasure is not worth holding a room open for, since the save expires by itself. */
     if (checkpoints->phase == PLAZA_CHECKPOINTS_OFF && blob->trouble.status != PLAZA_OK) plaza_blob_stop(blob);
     if (!checkpoints->encoding && blob->activity == PLAZA_BLOB_IDLE) take_next_step(checkpoints, now_us);

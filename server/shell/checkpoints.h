@@ -25,6 +25,7 @@ typedef struct plaza_checkpoints_config {
     uint32_t keep_s;     /* Or 0 for good. */
     json_t *script;      /* Taken over, and loaded once the room is open. It may be NULL. */
     const char *handoff; /* NULL, or the room as a server of version 0.1.0 has left it in the fleet's directory. */
+    bool is_fresh;       /* The save is not opened, and the first checkpoint replaces it. */
 } plaza_checkpoints_config;
 
 /* Zeroed, it is off. */
@@ -37,6 +38,7 @@ typedef struct plaza_checkpoints {
     json_t *people; /* The baggage that came with that, by account, for the caller to take. Later, for the last save. */
     /* Why the save could not be restored, and the room is empty; or why the last attempt to save it failed. */
     plaza_error failure;
+    bool spares_save; /* Another server may be able to open what this one could not, so it is left as it is. */
     bool encoding;
     int64_t due_us, renewal_us;
     uint64_t saves, failed_saves;

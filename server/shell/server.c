@@ -167,6 +167,7 @@ static plaza_status start_service(server *self, plaza_error *error) {
     config.store = self->stores.store;
     config.stream = self->stores.stream;
     config.guest_keep_days = settings->guest_keep_days;
+    config.fresh_room = settings->fresh_room;
     config.worker = plaza_worker_create();
     config.rules = fleet ? NULL : settings->rules;
     config.neighbours = fleet ? plaza_fleet_neighbours(fleet) : NULL;

@@ -159,7 +159,8 @@ plaza_status plaza_service_restore_hall(plaza_service *service, plaza_hall *hall
                                        .logger = service->gate.config.logger,
                                        .name = hall->config.id ? hall->config.id : hall->config.park->info.name,
                                        .keep_s = hall->config.id ? FLEET_KEEP_S : 0,
-                                       .handoff = handoff};
+                                       .handoff = handoff,
+                                       .is_fresh = service->config.fresh_room};
     plaza_status status = *hall->config.rules ? plaza_read_script(hall->config.rules, &config.script, error) : PLAZA_OK;
     plaza_checkpoints_open(&hall->checkpoints, &config);
     return status;

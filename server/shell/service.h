@@ -62,6 +62,7 @@ typedef struct plaza_service_config {
     const char *rules;                       /* Of the first hall, or NULL. */
     const plaza_life_neighbours *neighbours; /* In a fleet. */
     uint32_t guest_keep_days;
+    bool fresh_room;
     plaza_worker *worker; /* NULL does its work on the loop, which keeps a simulation repeatable. */
 } plaza_service_config;
 

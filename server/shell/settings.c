@@ -65,11 +65,13 @@ static const plaza_option table[] = {
     OPTION("room_size", COUNT, room_size, "N", "in a fleet, the seats of a room", .min = 1, .max = PLAZA_MAX_CLIENTS),
     OPTION("private_room_size", COUNT, private_room_size, "N", "likewise, of one that is joined by a code", .min = 1,
            .max = PLAZA_MAX_CLIENTS),
-    OPTION("drain_s", COUNT, drain_s, "N", "in a fleet, the longest that moving out on SIGTERM may take", .min = 1,
+    OPTION("drain_s", COUNT, drain_s, "N", "the longest that saving or moving rooms on SIGTERM may take", .min = 1,
            .max = 3600),
     OPTION("log_level", CHOICE, log_level, "debug|info|warn|error", .help = "debug adds every join and leave"),
     OPTION("log_format", CHOICE, log_format, "text|json", .help = "json is one object on each line"),
     OPTION("stats_interval_s", COUNT, stats_interval_s, "N", "between lines of statistics; 0 for none", .max = 86400),
+    OPTION("fresh_room", SWITCH, fresh_room, .help = "start without the saved room, and replace it; accounts stay",
+           .flag_only = true),
     OPTION("check", SWITCH, check, .help = "load the settings, the park and its rules, describe them and exit",
            .flag_only = true),
     OPTION("generate_keys", PATH, generate_keys, "FILE", "write a new file for --keys and exit", .flag_only = true),
@@ -108,6 +110,10 @@ static plaza_status check_fleet(plaza_settings *settings, plaza_error *error) {
     if (!settings->fleet && (*settings->advertise || *settings->parks)) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "%s: is for a fleet; add --fleet",
                           *settings->parks ? "parks" : "advertise");
+    }
+    if (settings->fleet && settings->fresh_room) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
+                          "fresh_room: is for a single server; a fleet's room closes once it is empty");
     }
     if (settings->fleet && !*settings->keys) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "fleet: needs the same --keys on every server; see --generate-keys");

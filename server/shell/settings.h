@@ -24,7 +24,7 @@ typedef struct plaza_settings {
     uint32_t handshakes_per_tick, overload_percent;
     uint32_t log_level, log_format, stats_interval_s;
     plaza_option_text generate_keys, mint_ticket, claims;
-    bool check, help, version;
+    bool fresh_room, check, help, version;
 } plaza_settings;
 
 /* Flags override the environment, which overrides the config file. `arguments` omits the program's name. */

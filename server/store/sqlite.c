@@ -48,7 +48,8 @@ typedef struct driver {
     sqlite3 *db; /* NULL until a lazy one is first written. */
     sqlite3_stmt *statements[STATEMENTS];
     bool exclusive;
-    int lock; /* A descriptor of the file that has its flock, or -1. */
+    bool may_share; /* It began without a file, so it is too late to refuse it if another server has taken that. */
+    int lock;       /* A descriptor of the file that has its flock, or -1. */
     int64_t (*unix_s)(void);
     int64_t now_s;
     plaza_error doubt; /* Why the last commit failed, for as long as it might yet count. */
@@ -83,6 +84,7 @@ static plaza_status lock_file(driver *self, plaza_error *error) {
     if (!self->exclusive || !file || !*file) return PLAZA_OK;
     self->lock = open(file, O_RDONLY | O_CLOEXEC);
     if (self->lock >= 0 && flock(self->lock, LOCK_EX | LOCK_NB) == 0) return PLAZA_OK;
+    if (errno == EWOULDBLOCK && self->may_share) return PLAZA_OK;
     if (errno != EWOULDBLOCK) {
         return PLAZA_FAIL(error, PLAZA_ERR_STORE, "%s: cannot be locked: %s", self->path, strerror(errno));
     }
@@ -347,7 +349,8 @@ plaza_status plaza_open_sqlite(const plaza_store_place *place, plaza_store_drive
     self->unix_s = place->unix_s;
     self->exclusive = place->exclusive;
     self->lock = -1;
-    plaza_status status = place->lazy && is_missing(self) ? PLAZA_OK : connect(self, error);
+    self->may_share = place->lazy && is_missing(self);
+    plaza_status status = self->may_share ? PLAZA_OK : connect(self, error);
     if (status != PLAZA_OK) {
         free(self);
         return status;

@@ -126,6 +126,14 @@ plaza_status plaza_vault_submit(plaza_vault *vault, const plaza_transaction *tra
     return enqueue(vault, transaction, like, error);
 }
 
+void plaza_vault_forget(plaza_vault *vault, const char *key) {
+    plaza_job *job = plaza_job_create(PLAZA_JOB_COMMIT, 1, NULL);
+    if (!job) return;
+    job->documents[0] = (plaza_document){.overwrites = true, .keep_s = 1};
+    snprintf(job->documents->key, sizeof job->documents->key, "key/%s", key);
+    plaza_store_submit(vault->store, job, vault->now_us);
+}
+
 static bool read_for_holder(plaza_vault *vault, const plaza_locker *locker, bool renews, int64_t from_us) {
     const plaza_transaction read = {.account = locker->account};
     return enqueue(vault, &read, (deal){.for_holder = true, .renews = renews, .arrived_us = from_us}, NULL) == PLAZA_OK;
@@ -397,7 +405,7 @@ void plaza_vault_advance(plaza_vault *vault, int64_t now_us) {
     }
     for (plaza_job *job = plaza_store_exchange(vault->store, now_us), *next; job; job = next) {
         next = job->next;
-        on_job(job);
+        if (job->owner) on_job(job);
         plaza_job_destroy(job);
     }
 }

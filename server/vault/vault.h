@@ -77,6 +77,9 @@ const plaza_account *plaza_vault_read(plaza_vault *vault, const plaza_locker *lo
 /* Copies the transaction, but for its event. Unless this fails, exactly one settlement follows. */
 plaza_status plaza_vault_submit(plaza_vault *vault, const plaza_transaction *transaction, plaza_error *error);
 
+/* Deletes an idempotency key ahead of its time. If that fails, it expires as it would have. */
+void plaza_vault_forget(plaza_vault *vault, const char *key);
+
 /* Settles what the store has finished, and hands it what can begin. */
 void plaza_vault_advance(plaza_vault *vault, int64_t now_us);
 

@@ -93,6 +93,23 @@ TEST(a_stop_saves_the_room_as_it_is_at_that_moment) {
     assert_string_equal(ben->texts[PLAZA_EVENT_REPLY], "aaab");
 }
 
+TEST(a_fresh_room_replaces_a_save_that_cannot_be_opened_and_keeps_the_accounts) {
+    const char *rules = scratch_text("hoard.lua", "function on.start() state.hoard = {}\n"
+                                                  "  for i = 1, 6 do state.hoard[i] = tostring(i):rep(900000) end\n"
+                                                  "end");
+    const member *server = SERVER("--rules", rules, "--script-instructions=100000000");
+    grant(server, "ada", "welcome");
+    end(server, SIGTERM);
+    rules = scratch_text("hoard.lua", "");
+    assert_exits(
+        START("plaza-server", "--listen=127.0.0.1:0", "--store", store, "--rules", rules, "--script-memory-mb=1"), 1,
+        "--fresh-room starts without it");
+    end(SERVER("--rules", rules, "--script-memory-mb=1", "--fresh-room"), SIGTERM);
+    server = SERVER("--rules", rules, "--script-memory-mb=1");
+    const json_t *items = json_object_get(admin(server, "{'account': 'ada'}", "/v1/read"), "items");
+    assert_int_equal(json_integer_value(json_object_get(items, "gem")), 1);
+}
+
 static int64_t seconds_left(const char *account) {
     if (redis.port) return strtoll(test_redis_ask(&redis, "TTL plaza:doc/account/%s", account), NULL, 10);
     char sql[128];
@@ -187,6 +204,7 @@ int main(void) {
         STORE_TEST(the_event_of_a_stored_transaction_outlives_a_kill),
         STORE_TEST(a_stop_during_an_outage_keeps_that_event_and_counts_the_others),
         STORE_TEST(a_stop_saves_the_room_as_it_is_at_that_moment),
+        STORE_TEST(a_fresh_room_replaces_a_save_that_cannot_be_opened_and_keeps_the_accounts),
         STORE_TEST(a_guests_account_is_kept_for_months_from_the_last_visit),
         STORE_TEST(a_store_of_version_0_1_0_opens_whole_and_its_keys_still_count),
     };

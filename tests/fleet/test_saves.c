@@ -57,6 +57,17 @@ TEST(a_drain_of_a_state_that_cannot_be_saved_says_so_and_fails) {
     await_exit(server, 1, "rooms that go back to their last checkpoint: 1");
 }
 
+TEST(a_room_whose_save_cannot_be_read_for_now_goes_back_to_the_shelf) {
+    test_redis_ask(&redis, "LPUSH plaza:doc/room/00000000000000aa unreadable");
+    test_redis_ask(&redis, "LPUSH plaza:fleet/shelved/Field 00000000000000aa");
+    const visitor *ada = knock(SERVER("--max-clients=2"), "ada", "{}");
+    FLEET_AWAIT(*test_redis_ask(&redis, "KEYS plaza:fleet/room/00000000000000aa"));
+    plaza_client_disconnect(ada->client);
+    fleet_run(0.5);
+    test_redis_ask(&redis, "DEL plaza:fleet/seats/00000000000000aa"); /* As when her reservation lapses. */
+    FLEET_AWAIT(*test_redis_ask(&redis, "KEYS plaza:fleet/shelved/Field"));
+}
+
 /* The fixture is what version 0.1.0 left in the directory when it drained a room of these rules. */
 TEST(a_room_that_version_0_1_0_has_drained_arrives_whole) {
     static char saved[4096];
@@ -76,6 +87,7 @@ int main(void) {
         FLEET_TEST(a_room_waits_in_the_store_while_no_server_runs_and_is_erased_when_it_closes),
         FLEET_TEST(a_drain_that_cannot_reach_redis_says_so_and_fails),
         FLEET_TEST(a_drain_of_a_state_that_cannot_be_saved_says_so_and_fails),
+        FLEET_TEST(a_room_whose_save_cannot_be_read_for_now_goes_back_to_the_shelf),
         FLEET_TEST(a_room_that_version_0_1_0_has_drained_arrives_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

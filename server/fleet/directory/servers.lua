@@ -8,7 +8,7 @@ local function read(stream, after)
   return { after = after, letters = letters }
 end
 
--- Returns whether the directory counts other people in the room than its server does, or "lost" or "closed".
+-- Returns whether the directory counts other people in the room than its server does, or "lost", "shelved" or "closed".
 -- A room is `packed` if a server of version 0.1.0 has left its state here.
 local function audit(id, room, told)
   local people = told and told.people or 0
@@ -18,6 +18,10 @@ local function audit(id, room, told)
   local idle = people == 0 and free_seats(id, room) == room.size and (room.idle or clock.ms) or nil
   if idle and clock.ms - idle >= IDLE_MS then
     unassign(id, room)
+    if not told then -- It has not opened, so nobody has had the chance to come, and its save is kept.
+      shelve(id, room)
+      return "shelved"
+    end
     close(id, room)
     return "closed"
   end
