@@ -133,7 +133,7 @@ test("two tabs that are each given a new guest go on as one", async (t) => {
   let dials = 0;
   await profile.exposeFunction("dialling", async () => {
     dials++;
-    await until(() => dials === 2);
+    await until(() => dials >= 2);
   });
   await profile.addInitScript(() => {
     const { send } = WebSocket.prototype;
