@@ -50,7 +50,20 @@ after(async () => {
 test("the backend pays once a day, sells fortunes, and may handle any event again", { timeout: 120000 }, async (t) => {
   const port = await freePort();
   const url = `redis://127.0.0.1:${port}`;
-  const redisServer = start("redis-server", ["--bind", "127.0.0.1", "--port", port, "--dir", folder, "--appendonly", "yes", "--appendfsync", "always", "--save", ""]);
+  const redisServer = start("redis-server", [
+    "--bind",
+    "127.0.0.1",
+    "--port",
+    port,
+    "--dir",
+    folder,
+    "--appendonly",
+    "yes",
+    "--appendfsync",
+    "always",
+    "--save",
+    "",
+  ]);
   await awaitLines(redisServer.stdout, "Ready to accept");
   run("plaza-server", ["--generate-keys", keys]);
   const server = start(program("plaza-server"), [

@@ -208,7 +208,20 @@ test("in a fleet, each room of the server can be chosen", LIMIT, async (t) => {
   await once(probe, "listening");
   const { port } = probe.address();
   await once(probe.close(), "close");
-  const redis = start(t, "redis-server", ["--bind", "127.0.0.1", "--port", port, "--dir", folder, "--appendonly", "yes", "--appendfsync", "always", "--save", ""]);
+  const redis = start(t, "redis-server", [
+    "--bind",
+    "127.0.0.1",
+    "--port",
+    port,
+    "--dir",
+    folder,
+    "--appendonly",
+    "yes",
+    "--appendfsync",
+    "always",
+    "--save",
+    "",
+  ]);
   await awaitLines(redis.stdout, "Ready to accept");
   const words = [...festival, "--fleet", "--store", `redis://127.0.0.1:${port}`, "--room-size=7", "--max-clients=14"];
   const server = await startServer(t, words);

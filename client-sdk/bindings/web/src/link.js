@@ -21,7 +21,10 @@ function checkAddress(/** @type {string} */ address) {
     throw new PlazaError("argument", `"${address}" is not a wss:// or ws:// address`);
   }
   if (url.protocol === "ws:" && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname)) {
-    throw new PlazaError("argument", `${address} would carry a ticket or a credential in clear; use wss://, or ws:// to loopback`);
+    throw new PlazaError(
+      "argument",
+      `${address} would carry a ticket or a credential in clear; use wss://, or ws:// to loopback`,
+    );
   }
 }
 

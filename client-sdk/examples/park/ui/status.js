@@ -45,7 +45,8 @@ export class Status {
     session.on(["restarted"], ({ reason }) => (this.#restart = RESTARTS[reason] ?? RESTARTS.lost));
     session.on(["ready"], () => {
       if (this.#restart) toast(`${this.#restart}, and you are back`);
-      if (!login.lasts) toast("This browser lets the page save nothing, so what you earn lasts only until you leave", "bad");
+      if (!login.lasts)
+        toast("This browser lets the page save nothing, so what you earn lasts only until you leave", "bad");
       this.#restart = "";
     });
     session.on(["resumed"], () => toast("The connection is back"));
