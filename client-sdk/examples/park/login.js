@@ -28,7 +28,9 @@ export class Login {
    * @param {import("./visitor.js").Visitor} visitor
    */
   constructor(session, saved, visitor) {
-    [this.#session, this.#saved, this.#visitor] = [session, saved, visitor];
+    this.#session = session;
+    this.#saved = saved;
+    this.#visitor = visitor;
     const ticket = ticketInAddress();
     if (ticket) this.#choose({ holdsTickets: true, ticket });
     else this.#remember(history.state ?? { holdsTickets: saved.get("login") === "ticket" });
