@@ -31,7 +31,7 @@ static void end(const member *server, int signal) {
 }
 
 static void grant(const member *server, const char *account, const char *key) {
-    char body[128];
+    char body[320];
     snprintf(body, sizeof body, "{'account': '%s', 'items': {'gem': 1}, 'key': '%s'}", account, key);
     admin(server, body, "/v1/grant");
     assert_int_equal(admin_status, 200);
