@@ -1,6 +1,7 @@
 #include "sim/controller/walker.h"
 
-#define UPRIGHT 0.02F /* A surface whose normal rises less than this is a wall, and holds nothing up. */
+#define UPRIGHT 0.02F /* A surface whose normal rises less than this is a wall, and nothing slides on it. */
+#define GRAZING 1e-4F /* The sine of an angle that rounding can give. */
 #define TOE_RADIUS 0.01F
 #define TOE_LIFT 0.06F
 
@@ -21,6 +22,31 @@ plaza_vec3 plaza_resolve_contacts(const plaza_contacts *contacts, plaza_vec3 wis
     return wish;
 }
 
+/* Keeps the part of `wish` along the unit vector `way`, if that is more than `best` and leads into no contact. */
+static void try_way(const plaza_contacts *contacts, plaza_vec3 wish, plaza_vec3 way, plaza_vec3 *best) {
+    plaza_vec3 slide = vec3_scale(way, vec3_dot(wish, way));
+    float length = vec3_length(slide);
+    if (length <= vec3_length(*best)) return;
+    for (uint32_t i = 0; i < contacts->count; i++) {
+        if (vec3_dot(slide, contacts->list[i].normal) < -GRAZING * length) return;
+    }
+    *best = slide;
+}
+
+/* It is free, along one face, or along the crease of two. Iterating would never get there in a narrow wedge. */
+plaza_vec3 plaza_slide_along(const plaza_contacts *contacts, plaza_vec3 wish) {
+    plaza_vec3 best = {0};
+    try_way(contacts, wish, vec3_unit(wish), &best);
+    for (uint32_t i = 0; i < contacts->count; i++) {
+        plaza_vec3 normal = contacts->list[i].normal;
+        try_way(contacts, wish, vec3_unit(vec3_add_scaled(wish, normal, -vec3_dot(wish, normal))), &best);
+        for (uint32_t k = 0; k < i; k++) {
+            try_way(contacts, wish, vec3_unit(vec3_cross(normal, contacts->list[k].normal)), &best);
+        }
+    }
+    return best;
+}
+
 /* Feels for gentle ground with a small ball, from `lift` above a point down to it. */
 static bool feel(const plaza_walker *walker, plaza_vec3 point, float lift, float highest, plaza_footing *footing) {
     plaza_convex toe = {.center = {point.x, (double)point.y + lift + TOE_RADIUS, point.z}, .radius = TOE_RADIUS};
@@ -37,6 +63,12 @@ static bool has_tread(const plaza_walker *walker, plaza_vec3 edge, plaza_vec3 in
     return !plaza_scope_cast(&walker->scope, &toe, inward, &hit) || hit.normal.y >= walker->least_up;
 }
 
+/* Whether the toe can get over an edge at this height. Otherwise it would feel the ground behind a thin bank. */
+static bool can_reach_over(const plaza_walker *walker, plaza_vec3 edge, plaza_vec3 inward, float height) {
+    plaza_convex toe = {.center = {edge.x, (double)height + 2 * TOE_RADIUS, edge.z}, .radius = TOE_RADIUS};
+    return !plaza_scope_cast_any(&walker->scope, &toe, inward);
+}
+
 /* A capsule meets the edge of a step with a steep normal, so the ground there has to be felt for: at the edge itself,
  * and a little beyond it in case the edge is bevelled. */
 static bool is_ledge(const plaza_walker *walker, plaza_vec3 feet, const plaza_hit *contact, plaza_footing *footing) {
@@ -44,7 +76,8 @@ static bool is_ledge(const plaza_walker *walker, plaza_vec3 feet, const plaza_hi
     if (contact->point.y > highest) return false;
     plaza_vec3 inward = vec3_scale(vec3_unit(vec3_flat(contact->normal)), -walker->radius / 2);
     return (feel(walker, contact->point, TOE_LIFT, highest, footing) && has_tread(walker, contact->point, inward)) ||
-           feel(walker, vec3_add(contact->point, inward), highest - contact->point.y + TOE_RADIUS, highest, footing);
+           (feel(walker, vec3_add(contact->point, inward), highest - contact->point.y + TOE_RADIUS, highest, footing) &&
+            can_reach_over(walker, contact->point, inward, highest));
 }
 
 /* The sides of its box hold it as walls do. */
@@ -55,8 +88,7 @@ static bool is_wedged(const plaza_walker *walker, plaza_vec3 feet, float reach, 
         float room = fabsf(i % 2 ? feet.z - corner.z : feet.x - corner.x);
         if (room <= reach) contacts.list[contacts.count++].normal = sides[i];
     }
-    for (uint32_t i = 0; i < contacts.count; i++) contacts.list[i].distance = 0;
-    plaza_vec3 slip = plaza_resolve_contacts(&contacts, vec3(0, -1, 0));
+    plaza_vec3 slip = plaza_slide_along(&contacts, vec3(0, -1, 0));
     return vec3_dot(slip, slip) <= 1 - walker->least_up * walker->least_up;
 }
 
@@ -83,7 +115,8 @@ plaza_support plaza_walker_support(const plaza_walker *walker, plaza_vec3 feet, 
         }
         below = contact;
     }
-    if (!below) return PLAZA_UNSUPPORTED;
-    *footing = (plaza_footing){below->collider, {0, 1, 0}, feet.y, contacts.list->distance};
-    return is_wedged(walker, feet, reach, contacts) ? PLAZA_STANDING : PLAZA_SLIPPING;
+    if (contacts.count == 0) return PLAZA_UNSUPPORTED;
+    *footing = (plaza_footing){(below ? below : contacts.list)->collider, {0, 1, 0}, feet.y, contacts.list->distance};
+    if (is_wedged(walker, feet, reach, contacts)) return PLAZA_STANDING;
+    return below ? PLAZA_SLIPPING : PLAZA_UNSUPPORTED;
 }

@@ -59,12 +59,31 @@ static void stand_on(plaza_controller *controller, const plaza_footing *footing)
     controller->vertical_speed = 0;
 }
 
+/* Whether a slip from here would end on ground that is no further along the stride than `start`. */
+static bool slips_back(const plaza_walker *walker, plaza_vec3 feet, plaza_vec3 start, plaza_vec3 stride) {
+    enum { PACES = 16 };
+    plaza_footing footing;
+    plaza_support support = PLAZA_SLIPPING;
+    for (int i = 0; i < PACES && support != PLAZA_STANDING; i++) {
+        support = plaza_walker_fall(walker, &feet, walker->step_height / PACES, &footing);
+    }
+    return support == PLAZA_STANDING && vec3_dot(vec3_sub(feet, start), stride) <= 0;
+}
+
 static void walk(plaza_controller *controller, const plaza_walker *walker, plaza_vec3 stride) {
     plaza_controller_state *state = &controller->state;
+    plaza_vec3 start = state->position;
     plaza_footing footing;
     if (plaza_walker_walk(walker, &state->position, stride, true)) state->flags |= PLAZA_CONTROLLER_HIT_WALL;
     float snap = controller->config.snap_distance + vec3_length(stride) * plaza_walker_gradient(walker) + 0.001F;
-    if (plaza_walker_settle(walker, &state->position, snap, &footing)) {
+    bool stands = plaza_walker_settle(walker, &state->position, snap, &footing);
+    /* It would walk there and slip back for ever, so it stays where it is. */
+    if (!stands && slips_back(walker, state->position, start, stride) &&
+        plaza_walker_settle(walker, &start, snap, &footing)) {
+        state->position = start;
+        stands = true;
+    }
+    if (stands) {
         stand_on(controller, &footing);
     } else {
         controller->vertical_speed = controller->carried.y;

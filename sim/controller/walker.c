@@ -70,14 +70,16 @@ bool plaza_walker_settle(const plaza_walker *walker, plaza_vec3 *feet, float dis
     return true;
 }
 
-/* Up by `lift`, forward and down. */
-static bool step_over(const plaza_walker *walker, plaza_vec3 *feet, plaza_vec3 reach, float lift) {
+/* Up by `lift`, forward and down. A wall may have turned `reach` aside from the wish, and another may turn it again. It
+ * must still gain on the wish, since whatever takes it back lets it rock to and fro. */
+static bool step_over(const plaza_walker *walker, plaza_vec3 *feet, plaza_vec3 reach, plaza_vec3 wish, float lift) {
     plaza_vec3 place = *feet, up = vec3(0, lift, 0);
     plaza_hit hit;
     plaza_walker_sweep(walker, &place, &up, &hit);
     plaza_vec3 raised = place;
     plaza_walker_walk(walker, &place, reach, false);
-    if (vec3_dot(vec3_sub(place, raised), reach) < 0.05F * vec3_dot(reach, reach)) return false;
+    plaza_vec3 way = vec3_sub(place, raised);
+    if (vec3_dot(way, reach) < 0.05F * vec3_dot(reach, reach) || vec3_dot(way, wish) <= 0) return false;
 
     plaza_footing footing;
     if (!plaza_walker_settle(walker, &place, place.y - feet->y + TOUCHING, &footing) ||
@@ -90,11 +92,12 @@ static bool step_over(const plaza_walker *walker, plaza_vec3 *feet, plaza_vec3 r
 
 /* It goes no further than half of its radius, so that a long stride takes stairs one by one. It first rises only to
  * what it has hit, in case there is a lintel above. */
-static bool step_up(const plaza_walker *walker, plaza_vec3 *feet, plaza_vec3 *stride, const plaza_hit *hit) {
+static bool step_up(const plaza_walker *walker, plaza_vec3 *feet, plaza_vec3 *stride, plaza_vec3 wish,
+                    const plaza_hit *hit) {
     float most = walker->step_height + STEP_SLACK, least = hit->point.y - feet->y + STEP_SLACK;
     plaza_vec3 reach = vec3_limit(*stride, walker->radius / 2);
     if (hit->normal.y < -0.01F || least > most) return false;
-    if (!step_over(walker, feet, reach, least) && !step_over(walker, feet, reach, most)) return false;
+    if (!step_over(walker, feet, reach, wish, least) && !step_over(walker, feet, reach, wish, most)) return false;
     *stride = vec3_sub(*stride, reach);
     return true;
 }
@@ -108,7 +111,7 @@ bool plaza_walker_walk(const plaza_walker *walker, plaza_vec3 *feet, plaza_vec3 
         if (length < LEAST_MOVE || !plaza_walker_sweep(walker, feet, &stride, &hit)) break;
         stride = vec3_flat(stride);
         bool gentle = hit.normal.y >= walker->least_up;
-        bool passed = gentle || (takes_steps && step_up(walker, feet, &stride, &hit));
+        bool passed = gentle || (takes_steps && step_up(walker, feet, &stride, wish, &hit));
         wish = vec3_scale(wish, vec3_length(stride) / length);
         if (gentle) stride.y = -vec3_dot(hit.normal, stride) / hit.normal.y; /* The speed along the level stays. */
         if (passed) continue;
@@ -132,19 +135,19 @@ plaza_support plaza_walker_fall(const plaza_walker *walker, plaza_vec3 *feet, fl
         bool stopped = plaza_walker_sweep(walker, feet, &delta, hit);
         if (land(walker, feet, stopped ? hit : NULL, footing) == PLAZA_STANDING) return PLAZA_STANDING;
         if (!stopped) break;
-        hit->distance = 0;
         met.count++;
-        delta = plaza_resolve_contacts(&met, delta);
+        delta = plaza_slide_along(&met, delta);
     }
     return met.count ? PLAZA_SLIPPING : PLAZA_UNSUPPORTED;
 }
 
 bool plaza_walker_rise(const plaza_walker *walker, plaza_vec3 *feet, float distance) {
     plaza_vec3 delta = vec3(0, distance, 0);
-    plaza_hit hit = {0};
-    for (int contact = 0; plaza_walker_sweep(walker, feet, &delta, &hit); contact++) {
-        if (hit.normal.y < CEILING || contact == MAX_SLIDES) return true;
-        delta = vec3_add_scaled(delta, hit.normal, -vec3_dot(delta, hit.normal));
+    plaza_contacts met = {0};
+    while (plaza_walker_sweep(walker, feet, &delta, &met.list[met.count])) {
+        if (met.list[met.count].normal.y < CEILING || met.count++ == MAX_SLIDES) return true;
+        delta = plaza_slide_along(&met, delta);
+        if (delta.y <= 0) return true;
     }
     return feet->y >= walker->bounds.max.y;
 }

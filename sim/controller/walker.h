@@ -46,6 +46,9 @@ plaza_support plaza_walker_support(const plaza_walker *walker, plaza_vec3 feet, 
 /* The vector nearest to `wish` that opens each contact's gap to at least 0. */
 plaza_vec3 plaza_resolve_contacts(const plaza_contacts *contacts, plaza_vec3 wish);
 
+/* The vector nearest to `wish` that leads into none of the contacts, whatever their gaps. */
+plaza_vec3 plaza_slide_along(const plaza_contacts *contacts, plaza_vec3 wish);
+
 /* Moves straight until something stops it, and returns whether anything did. `delta` becomes what is left. */
 bool plaza_walker_sweep(const plaza_walker *walker, plaza_vec3 *feet, plaza_vec3 *delta, plaza_hit *hit);
 
