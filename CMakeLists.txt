@@ -29,6 +29,11 @@ if(PLAZA_BUILD_PROGRAMS)
     pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.37)
     pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis>=0.14)
     pkg_search_module(lua REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua54 lua>=5.4)
+    # One file is C++, since Draco is. The programs are still linked as C, and so with the flags of that.
+    enable_language(CXX)
+    set(CMAKE_CXX_LINKER_PREFERENCE_PROPAGATES OFF)
+    pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco>=1.5)
+    find_package(meshoptimizer REQUIRED)
 endif()
 
 add_subdirectory(sim)

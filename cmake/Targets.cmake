@@ -3,6 +3,7 @@
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -15,7 +16,8 @@ function(plaza_compile_options target)
     # Contraction is off so that a client and the server round alike when they validate the same move.
     target_compile_options(${target} PRIVATE
         -ffp-contract=off -fno-math-errno
-        -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef
+        -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wvla -Wundef
+        "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
         -Wformat=2 -Wwrite-strings $<$<BOOL:${PLAZA_WERROR}>:-Werror>)
     if(MINGW)
         # Its isfinite converts a double to float in a branch that is not taken.

@@ -4,9 +4,10 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 # shellcheck disable=SC2034 # The scripts use it.
-build_packages=(gcc libc6-dev make cmake pkg-config
+build_packages=(gcc g++ libc6-dev make cmake pkg-config
   libuv1-dev libenet-dev libjansson-dev libprotobuf-c-dev protobuf-c-compiler libsodium-dev
-  libwebsockets-dev libwebsockets-evlib-uv libssl-dev libsqlite3-dev libhiredis-dev liblua5.4-dev)
+  libwebsockets-dev libwebsockets-evlib-uv libssl-dev libsqlite3-dev libhiredis-dev liblua5.4-dev
+  libdraco-dev libmeshoptimizer-dev)
 
 # need PACKAGE...: installs the Debian packages that are missing. Only then does it use sudo.
 need() {

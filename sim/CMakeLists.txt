@@ -66,10 +66,18 @@ if(PLAZA_BUILD_SDK)
 endif()
 
 if(PLAZA_BUILD_PROGRAMS OR (PLAZA_BUILD_SDK AND PLAZA_BUILD_TESTS))
-    plaza_module(plaza_gltf
-        SOURCES gltf/accessor.c gltf/geometry.c gltf/markup.c gltf/model.c gltf/physics.c
-        USES plaza_gltf_document plaza_park)
-    plaza_module(plaza_level SOURCES level/carries.c level/contents_json.c level/level.c level/park_json.c USES plaza_gltf)
+    if(PLAZA_BUILD_PROGRAMS)
+        plaza_module(plaza_gltf_codecs
+            SOURCES gltf/draco.cpp gltf/meshopt.c USES plaza_base LINKS PkgConfig::draco meshoptimizer::meshoptimizer)
+    else()
+        plaza_module(plaza_gltf_codecs SOURCES gltf/no_codecs.c USES plaza_base)
+    endif()
+    set(sources accessor buffers extensions geometry markup model parts physics shapes survey)
+    list(TRANSFORM sources REPLACE "(.+)" "gltf/\\1.c")
+    plaza_module(plaza_gltf SOURCES ${sources} USES plaza_gltf_document plaza_gltf_codecs plaza_park)
+    plaza_module(plaza_level
+        SOURCES level/carries.c level/contents_json.c level/ground.c level/level.c level/park_json.c level/spawns.c
+        USES plaza_gltf)
 endif()
 
 if(PLAZA_BUILD_PROGRAMS)

@@ -1,10 +1,4 @@
-# Adds Jolt and Bullet to plaza-bench where they are installed. Nothing else needs them, or a C++ compiler.
-include(CheckLanguage)
-check_language(CXX)
-if(NOT CMAKE_CXX_COMPILER)
-    return()
-endif()
-enable_language(CXX)
+# Adds Jolt and Bullet to plaza-bench where they are installed.
 
 function(plaza_peer name source)
     add_library(plaza_peer_${name} STATIC ${source})

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <ftw.h>
-
+#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,10 +26,26 @@ static plaza_status read_all(FILE *stream, size_t max_size, plaza_text_file *fil
     }
 }
 
-static plaza_status decode(plaza_text_file *file, plaza_error *error) {
-    char *bytes = file->text;
-    plaza_status status = plaza_text_decode(bytes, &file->size, &file->text, error);
+static plaza_status convert(plaza_text_file *file, const char *encoding, plaza_error *error) {
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return PLAZA_FAIL(error, PLAZA_ERR_FILE, "is UTF-16, for which this system has no converter");
+    char *bytes = file->text, *from = bytes, *to = file->text = calloc(file->size + 1, 2);
+    size_t left = file->size, room = 2 * left;
+    bool is_whole = to && iconv(converter, &from, &left, &to, &room) != (size_t)-1;
+    iconv_close(converter);
     free(bytes);
+    if (!file->text) return PLAZA_OUT_OF_MEMORY(error);
+    file->size = (size_t)(to - file->text);
+    return is_whole ? PLAZA_OK : PLAZA_FAIL(error, PLAZA_ERR_FILE, "is broken UTF-16; save it as UTF-8");
+}
+
+static plaza_status decode(plaza_text_file *file, plaza_error *error) {
+    const char *encoding = plaza_text_utf16_order(file->text, file->size);
+    plaza_status status = encoding ? convert(file, encoding, error) : PLAZA_OK;
+    const char *text = file->text;
+    if (status == PLAZA_OK) status = plaza_text_trim(&text, &file->size, error);
+    if (status == PLAZA_OK) memmove(file->text, text, file->size + 1);
     return status;
 }
 

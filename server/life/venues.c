@@ -37,7 +37,7 @@ static plaza_spawn find_arrival(const plaza_room *room, uint32_t index) {
         place = vec3_add_scaled(middle, vec3(sinf(angle), 0, cosf(angle)), sqrtf((float)try));
         if (plaza_movement_has_room(room, place)) break;
     }
-    return (plaza_spawn){place, plaza_wrap_angle(venue->yaw + PLAZA_PI), ARRIVAL_RADIUS, 0};
+    return (plaza_spawn){place, plaza_wrap_angle(venue->yaw + PLAZA_PI), .radius = ARRIVAL_RADIUS};
 }
 
 plaza_place *plaza_venue_set_up(plaza_life *life, uint32_t index) {

@@ -69,6 +69,7 @@ static void describe_park(const plaza_offering *offering) {
         printf("Meshes    %llu triangles, of which %u are distinct\n", (unsigned long long)triangles,
                park->triangle_count);
     }
+    if (park->notes.text) fputs(park->notes.text, stdout);
     plaza_vec3 spawn = park->spawns->position;
     printf("Extent    from [%.5g, %.5g, %.5g] to [%.5g, %.5g, %.5g]; the first spawn point is at [%.5g, %.5g, %.5g]\n",
            info->min.x, info->min.y, info->min.z, info->max.x, info->max.y, info->max.z, spawn.x, spawn.y, spawn.z);

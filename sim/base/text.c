@@ -1,7 +1,6 @@
 #include "sim/base/text.h"
 
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "sim/base/status.h"
@@ -91,44 +90,16 @@ const char *plaza_text_closest(const char *word, const char *const *candidates, 
     return best;
 }
 
-static char *put_utf8(char *to, uint32_t code) {
-    static const uint32_t leads[] = {0, 0xC0, 0xE0, 0xF0};
-    uint32_t following = (code >= 0x80 ? 1U : 0U) + (code >= 0x800) + (code >= 0x10000);
-    *to++ = (char)(leads[following] | code >> 6 * following);
-    while (following--) *to++ = (char)(0x80 | (code >> 6 * following & 0x3F));
-    return to;
+const char *plaza_text_utf16_order(const void *data, size_t size) {
+    if (size >= 2 && memcmp(data, "\xFF\xFE", 2) == 0) return "UTF-16LE";
+    return size >= 2 && memcmp(data, "\xFE\xFF", 2) == 0 ? "UTF-16BE" : NULL;
 }
 
-/* Returns the end of the text, or NULL if it is malformed. */
-static char *from_utf16(const uint8_t *bytes, size_t size, char *to) {
-    size_t high_byte = bytes[0] == 0xFF;
-    uint32_t lead = 0;
-    for (size_t at = 2; at + 1 < size; at += 2) {
-        uint32_t unit = (uint32_t)bytes[at + high_byte] << 8 | bytes[at + 1 - high_byte];
-        if ((unit >> 10 == 0xDC00 >> 10) != (lead != 0)) return NULL;
-        if (unit >> 10 == 0xD800 >> 10) {
-            lead = unit;
-            continue;
-        }
-        to = put_utf8(to, lead ? 0x10000 + ((lead & 0x3FF) << 10 | (unit & 0x3FF)) : unit);
-        lead = 0;
-    }
-    return lead || size % 2 ? NULL : to;
-}
-
-plaza_status plaza_text_decode(const void *data, size_t *size, char **text, plaza_error *error) {
-    bool wide = *size >= 2 && (memcmp(data, "\xFF\xFE", 2) == 0 || memcmp(data, "\xFE\xFF", 2) == 0);
-    *text = calloc(*size + 1, wide ? 2 : 1);
-    if (!*text) return PLAZA_OUT_OF_MEMORY(error);
-    if (wide) {
-        const char *end = from_utf16(data, *size, *text);
-        if (!end) return PLAZA_FAIL(error, PLAZA_ERR_FILE, "is broken UTF-16; save it as UTF-8");
-        *size = (size_t)(end - *text);
-    } else if (*size) {
-        size_t mark = *size >= 3 && memcmp(data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-        *size -= mark;
-        memcpy(*text, (const char *)data + mark, *size);
-    }
-    if (strlen(*text) == *size) return PLAZA_OK;
-    return PLAZA_FAIL(error, PLAZA_ERR_FILE, "is not UTF-8 text: byte %zu is NUL", strlen(*text));
+plaza_status plaza_text_trim(const char **text, size_t *size, plaza_error *error) {
+    size_t mark = *size >= 3 && memcmp(*text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    *text += mark;
+    *size -= mark;
+    const char *nul = *size ? memchr(*text, 0, *size) : NULL;
+    return nul ? PLAZA_FAIL(error, PLAZA_ERR_FILE, "is not UTF-8 text: byte %zu is NUL", (size_t)(nul - *text))
+               : PLAZA_OK;
 }

@@ -6,6 +6,9 @@
 #include "sim/base/alloc.h"
 #include "sim/base/bit_ops.h"
 #include "sim/gltf/accessor.h"
+#include "sim/gltf/codecs.h"
+#include "sim/gltf/extensions.h"
+#include "sim/gltf/nodes.h"
 
 enum { TRIANGLES = 4, STRIP = 5, FAN = 6 };
 #define FARTHEST 1e7
@@ -20,8 +23,10 @@ typedef struct soup {
     plaza_fit fit; /* What is to be made of them. */
 } soup;
 
-void plaza_geometry_init(plaza_geometry *geometry, const plaza_gltf *gltf, plaza_park *park) {
-    *geometry = (plaza_geometry){gltf, park, calloc(plaza_json_length(&gltf->meshes) + 1, sizeof *geometry->meshes), 0};
+void plaza_geometry_init(plaza_geometry *geometry, plaza_buffers *buffers, plaza_park *park) {
+    const plaza_gltf *gltf = buffers->gltf;
+    *geometry = (plaza_geometry){gltf, buffers, park,
+                                 .meshes = calloc(plaza_json_length(&gltf->meshes) + 1, sizeof *geometry->meshes)};
     if (!geometry->meshes) plaza_json_fail_with(&gltf->meshes, PLAZA_ERR_MEMORY, "out of memory");
 }
 
@@ -29,7 +34,19 @@ void plaza_geometry_release(plaza_geometry *geometry) {
     free(geometry->meshes);
 }
 
+void plaza_geometry_spend(plaza_geometry *geometry, const plaza_json *place, uint32_t placings) {
+    enum { MOST = 4 * PLAZA_GLTF_MAX_NODES };
+    geometry->placings += placings;
+    if (geometry->placings > MOST) plaza_json_fail(place, "a file may place its meshes %d times", MOST);
+}
+
 /* ---- Reading triangles */
+
+static plaza_vec3 check_corner(const plaza_json *primitive, double vertex, double x, double y, double z) {
+    if (fabs(x) + fabs(y) + fabs(z) <= FARTHEST) return vec3((float)x, (float)y, (float)z);
+    plaza_json_fail(primitive, "vertex %.0f cannot be at [%g, %g, %g]", vertex, x, y, z);
+    return vec3(0, 0, 0);
+}
 
 /* `indices` is NULL where the vertices come in order. */
 static plaza_vec3 read_corner(const plaza_json *primitive, const plaza_accessor *positions,
@@ -40,9 +57,7 @@ static plaza_vec3 read_corner(const plaza_json *primitive, const plaza_accessor 
         return vec3(0, 0, 0);
     }
     for (uint32_t axis = 0; axis < 3; axis++) at[axis] = plaza_accessor_get(positions, (uint32_t)vertex, axis);
-    if (fabs(at[0]) + fabs(at[1]) + fabs(at[2]) <= FARTHEST) return vec3((float)at[0], (float)at[1], (float)at[2]);
-    plaza_json_fail(primitive, "vertex %.0f cannot be at [%g, %g, %g]", vertex, at[0], at[1], at[2]);
-    return vec3(0, 0, 0);
+    return check_corner(primitive, vertex, at[0], at[1], at[2]);
 }
 
 static bool make_room(plaza_geometry *geometry, const plaza_json *primitive, uint32_t count, soup *all) {
@@ -62,6 +77,30 @@ static bool make_room(plaza_geometry *geometry, const plaza_json *primitive, uin
     return grown != NULL;
 }
 
+/* The soup has room for `most` more. */
+static void read_draco(plaza_geometry *geometry, const plaza_json *draco, const plaza_accessor *positions,
+                       uint32_t most, soup *all) {
+    plaza_json reference = plaza_json_required(draco, "bufferView"),
+               attributes = plaza_json_required(draco, "attributes");
+    plaza_json view = plaza_gltf_follow(&reference, &geometry->gltf->views);
+    plaza_bytes bytes = plaza_buffers_view(geometry->buffers, &view);
+    const plaza_draco_mesh mesh = {bytes.data, bytes.size, plaza_gltf_count(&attributes, "POSITION", true), most};
+    if (!plaza_gltf_ok(geometry->gltf) || most == 0) return;
+    plaza_vec3 *corners = (void *)(all->triangles + all->count);
+    uint32_t count = 0;
+    plaza_error cause;
+    if (plaza_draco_decode(&mesh, corners, &count, &cause) != PLAZA_OK) {
+        plaza_json_fail_with(draco, cause.status, cause.message);
+        return;
+    }
+    for (uint32_t i = 0; i < 3 * count; i++) {
+        corners[i] = check_corner(draco, i, plaza_accessor_normalize(positions, corners[i].x),
+                                  plaza_accessor_normalize(positions, corners[i].y),
+                                  plaza_accessor_normalize(positions, corners[i].z));
+    }
+    all->count += count;
+}
+
 /* Triangles are solid from both sides, so their winding does not matter, and neither does a mirrored node. */
 static void read_primitive(plaza_geometry *geometry, const plaza_json *primitive, soup *all) {
     const plaza_gltf *gltf = geometry->gltf;
@@ -69,20 +108,20 @@ static void read_primitive(plaza_geometry *geometry, const plaza_json *primitive
                mode_node = plaza_json_optional(primitive, "mode");
     plaza_json position = plaza_json_optional(&attributes, "POSITION"),
                index = plaza_json_optional(primitive, "indices");
-    plaza_json extensions = plaza_json_optional(primitive, "extensions");
+    plaza_json extensions, draco = plaza_gltf_extension(primitive, &extensions, "KHR_draco_mesh_compression");
     uint32_t mode = plaza_json_count(&mode_node, 0, FAN, TRIANGLES);
     plaza_accessor positions, indices;
-    if (mode < TRIANGLES || !plaza_accessor_open(&positions, gltf, &position, true)) return;
-    if (index.value && !plaza_accessor_open(&indices, gltf, &index, false)) return;
-    if (!positions.dense.data && plaza_json_optional(&extensions, "KHR_draco_mesh_compression").value) {
-        plaza_json_fail(primitive,
-                        "the extension KHR_draco_mesh_compression is not supported; export the file without it");
-    }
+    if (mode < TRIANGLES || !plaza_accessor_open(&positions, geometry->buffers, &position, 3)) return;
+    if (index.value && !plaza_accessor_open(&indices, geometry->buffers, &index, 1)) return;
     uint32_t places = index.value ? indices.count : positions.count;
     uint32_t count = mode == TRIANGLES ? places / 3 : PLAZA_MAX(places, 2) - 2;
     if (!make_room(geometry, primitive, count, all)) return;
     if (geometry->park->is_dry_run) {
         all->count += count;
+        return;
+    }
+    if (draco.value && (!positions.dense.data || (index.value && !indices.dense.data))) {
+        read_draco(geometry, &draco, &positions, count, all);
         return;
     }
     for (uint32_t i = 0; i < count && plaza_gltf_ok(gltf); i++) {
@@ -94,13 +133,21 @@ static void read_primitive(plaza_geometry *geometry, const plaza_json *primitive
     }
 }
 
+static void read_mesh(plaza_geometry *geometry, const plaza_json *mesh, soup *all) {
+    plaza_json primitives = plaza_json_required(mesh, "primitives");
+    for (size_t i = 0; i < plaza_json_length(&primitives) && plaza_gltf_ok(geometry->gltf); i++) {
+        plaza_json primitive = plaza_json_element(&primitives, i);
+        read_primitive(geometry, &primitive, all);
+    }
+}
+
 /* ---- Making shapes */
 
 plaza_shape_run plaza_geometry_adopt(plaza_geometry *geometry, const plaza_json *place, plaza_status status,
                                      plaza_shape *shape, plaza_error *cause) {
     if (status == PLAZA_OK) status = plaza_park_add_shape(geometry->park, shape, shape->bounds, cause);
     if (status != PLAZA_OK) plaza_json_fail_with(place, status, cause->message);
-    return (plaza_shape_run){geometry->park->shape_count - 1, status == PLAZA_OK, transform_identity()};
+    return plaza_run_of(geometry->park->shape_count - 1, status == PLAZA_OK);
 }
 
 plaza_shape_run plaza_geometry_add_placeholders(plaza_geometry *geometry, const plaza_json *place, uint32_t count) {
@@ -111,7 +158,7 @@ plaza_shape_run plaza_geometry_add_placeholders(plaza_geometry *geometry, const 
     for (uint32_t i = 0; status == PLAZA_OK && i < count; i++)
         status = plaza_park_add_shape(park, NULL, (plaza_aabb){0}, &cause);
     if (status != PLAZA_OK) plaza_json_fail_with(place, status, cause.message);
-    return (plaza_shape_run){first, park->shape_count - first, transform_identity()};
+    return plaza_run_of(first, park->shape_count - first);
 }
 
 /* Exporters repeat a vertex for each of its normals and colours. Here it needs to be there only once. */
@@ -177,7 +224,7 @@ static plaza_shape_run make_run(plaza_geometry *geometry, const plaza_json *mesh
     if (all->fit == PLAZA_FIT_TRIANGLES) {
         uint32_t first = geometry->park->shape_count;
         add_pieces(geometry, mesh, all->triangles, all->count, 0);
-        return (plaza_shape_run){first, geometry->park->shape_count - first, transform_identity()};
+        return plaza_run_of(first, geometry->park->shape_count - first);
     }
     if (all->fit == PLAZA_FIT_HULL) {
         plaza_shape *shape = NULL;
@@ -191,20 +238,65 @@ static plaza_shape_run make_run(plaza_geometry *geometry, const plaza_json *mesh
     return plaza_unit_run(PLAZA_UNIT_BOX, aabb_center(bounds), vec3_max(size, vec3_splat(1e-5F * vec3_length(size))));
 }
 
-plaza_shape_run plaza_geometry_fit(plaza_geometry *geometry, const plaza_json *reference, plaza_fit fit) {
-    plaza_json mesh = plaza_gltf_follow(reference, &geometry->gltf->meshes);
-    if (!mesh.value || !plaza_gltf_ok(geometry->gltf)) return (plaza_shape_run){0};
-    struct plaza_fitted_mesh *fitted = &geometry->meshes[mesh.index][fit];
+plaza_shape_run plaza_geometry_fit(plaza_geometry *geometry, uint32_t mesh, plaza_fit fit) {
+    if (mesh == PLAZA_GLTF_NONE || !plaza_gltf_ok(geometry->gltf)) return (plaza_shape_run){0};
+    struct plaza_fitted_mesh *fitted = &geometry->meshes[mesh][fit];
     if (fitted->made) return fitted->run;
 
     soup all = {.fit = fit};
-    plaza_json primitives = plaza_json_required(&mesh, "primitives");
-    for (size_t i = 0; i < plaza_json_length(&primitives) && plaza_gltf_ok(geometry->gltf); i++) {
-        plaza_json primitive = plaza_json_element(&primitives, i);
-        read_primitive(geometry, &primitive, &all);
-    }
-    if (all.count && plaza_gltf_ok(geometry->gltf)) fitted->run = make_run(geometry, &mesh, &all);
+    plaza_json entry = plaza_json_element(&geometry->gltf->meshes, mesh);
+    read_mesh(geometry, &entry, &all);
+    if (all.count && plaza_gltf_ok(geometry->gltf)) fitted->run = make_run(geometry, &entry, &all);
     fitted->made = true;
     free(all.triangles);
     return fitted->run;
+}
+
+/* ---- A node as geometry */
+
+static void collect(plaza_geometry *geometry, const plaza_json *node, const plaza_transform *transform,
+                    plaza_placed_meshes *meshes) {
+    const plaza_gltf *gltf = geometry->gltf;
+    plaza_json reference = plaza_json_optional(node, "mesh"), children = plaza_json_optional(node, "children");
+    uint32_t mesh = plaza_gltf_index(&reference, &gltf->meshes);
+    plaza_geometry_spend(geometry, node, 1);
+    if (mesh != PLAZA_GLTF_NONE) {
+        struct plaza_placed_mesh *list =
+            plaza_reserve(NULL, meshes->list, &meshes->capacity, (size_t)meshes->count + 1, sizeof *list);
+        if (!list) {
+            plaza_json_fail_with(node, PLAZA_ERR_MEMORY, "out of memory");
+            return;
+        }
+        meshes->list = list;
+        list[meshes->count++] = (struct plaza_placed_mesh){mesh, *transform};
+    }
+    for (size_t i = 0; i < plaza_json_length(&children) && plaza_gltf_ok(gltf); i++) {
+        plaza_json index = plaza_json_element(&children, i), child = plaza_gltf_follow(&index, &gltf->nodes);
+        plaza_transform local = plaza_gltf_transform(&child), placed = transform_compose(transform, &local);
+        collect(geometry, &child, &placed, meshes);
+    }
+}
+
+void plaza_geometry_collect(plaza_geometry *geometry, uint32_t node, plaza_placed_meshes *meshes) {
+    plaza_json top = plaza_json_element(&geometry->gltf->nodes, node);
+    const plaza_transform identity = transform_identity();
+    collect(geometry, &top, &identity, meshes);
+}
+
+plaza_shape_run plaza_geometry_wrap(plaza_geometry *geometry, const plaza_placed_meshes *meshes) {
+    soup all = {.fit = PLAZA_FIT_HULL};
+    plaza_json entry = geometry->gltf->meshes;
+    for (const struct plaza_placed_mesh *at = meshes->list; at < meshes->list + meshes->count; at++) {
+        uint32_t first = all.count;
+        entry = plaza_json_element(&geometry->gltf->meshes, at->mesh);
+        read_mesh(geometry, &entry, &all);
+        for (uint32_t i = 3 * first; all.triangles && i < 3 * all.count; i++) {
+            plaza_vec3 *corner = &all.triangles[i / 3].corners[i % 3];
+            *corner = transform_point(&at->transform, *corner);
+        }
+    }
+    plaza_shape_run run =
+        all.count && plaza_gltf_ok(geometry->gltf) ? make_run(geometry, &entry, &all) : (plaza_shape_run){0};
+    free(all.triangles);
+    return run;
 }

@@ -7,39 +7,88 @@
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
 
-static const struct {
-    const char *suffix;
+typedef struct suffix {
+    const char *word;
     plaza_role role;
-} suffixes[] = {{"-col", PLAZA_ROLE_MESH},         {"-colonly", PLAZA_ROLE_MESH}, {"-convcol", PLAZA_ROLE_HULL},
-                {"-convcolonly", PLAZA_ROLE_HULL}, {"-boxcol", PLAZA_ROLE_BOX},   {"-nocol", PLAZA_ROLE_DECORATION},
-                {"-trigger", PLAZA_ROLE_TRIGGER},  {"-spawn", PLAZA_ROLE_SPAWN}};
+    bool is_godots; /* Then it may also follow an underscore, or a dollar sign anywhere in the name. */
+} suffix;
 
-/* Blender numbers a copy, as in "Wall-col.001". Returns the length before that. */
+/* In the order in which Godot's importer tries them. */
+static const suffix suffixes[] = {{"noimp", PLAZA_ROLE_NOT_IMPORTED, true}, {"colonly", PLAZA_ROLE_MESH, true},
+                                  {"convcolonly", PLAZA_ROLE_HULL, true},   {"rigid", PLAZA_ROLE_BODY, true},
+                                  {"col", PLAZA_ROLE_MESH, true},           {"convcol", PLAZA_ROLE_HULL, true},
+                                  {"navmesh", PLAZA_ROLE_HELPER, true},     {"occonly", PLAZA_ROLE_HELPER, true},
+                                  {"boxcol", PLAZA_ROLE_BOX, false},        {"nocol", PLAZA_ROLE_DECORATION, false},
+                                  {"trigger", PLAZA_ROLE_TRIGGER, false},   {"spawn", PLAZA_ROLE_SPAWN, false}};
+
+/* Tools number a copy, as in "Wall-col.001" or "Wall-col_2". Returns the length before that. */
 static size_t without_copy_number(const char *name) {
-    size_t length = strlen(name), end = length;
-    while (end > 0 && isdigit((unsigned char)name[end - 1])) end--;
-    return end > 0 && end < length && name[end - 1] == '.' ? end - 1 : length;
+    size_t end = strlen(name);
+    while (end > 0 && ((unsigned char)name[end - 1] <= ' ' || strchr("0123456789._", name[end - 1]))) end--;
+    return end;
 }
 
-static bool ends_with(const char *name, size_t length, const char *suffix) {
-    size_t count = strlen(suffix);
-    for (size_t i = 0; count <= length && i < count; i++) {
-        if (tolower((unsigned char)name[length - count + i]) != suffix[i]) return false;
-    }
-    return count <= length;
+static bool begins_with(const char *text, const char *word) {
+    while (*word && tolower((unsigned char)*text) == *word) text++, word++;
+    return !*word;
 }
 
-plaza_role plaza_read_markup(const char *name, char id[PLAZA_PARK_NAME_MAX + 1]) {
-    size_t end = without_copy_number(name), stem = end;
-    plaza_role role = PLAZA_UNMARKED;
-    for (size_t i = 0; i < PLAZA_COUNT(suffixes); i++) {
-        if (!ends_with(name, end, suffixes[i].suffix)) continue;
-        role = suffixes[i].role;
-        stem = end - strlen(suffixes[i].suffix);
+/* Where the sign before the word is, or NULL. */
+static const char *find_suffix(const char *name, const suffix *wanted) {
+    size_t end = without_copy_number(name), length = strlen(wanted->word);
+    const char *sign = end > length ? name + end - length - 1 : NULL;
+    if (sign && (*sign == '-' || (*sign == '_' && wanted->is_godots)) && begins_with(sign + 1, wanted->word))
+        return sign;
+    for (sign = strchr(name, '$'); sign && wanted->is_godots; sign = strchr(sign + 1, '$')) {
+        if (begins_with(sign + 1, wanted->word)) return sign;
     }
+    return NULL;
+}
+
+static const suffix *first_suffix(const char *name, const char **sign) {
+    for (const suffix *at = suffixes; at < suffixes + PLAZA_COUNT(suffixes); at++) {
+        *sign = find_suffix(name, at);
+        if (*sign) return at;
+    }
+    return NULL;
+}
+
+static const char *name_of(const plaza_json *object) {
+    const char *name = json_string_value(json_object_get(object->value, "name"));
+    return name ? name : "";
+}
+
+/* Godot also takes -col and -convcol from the name of a node's mesh. */
+static plaza_role role_of_mesh(const plaza_json *mesh) {
+    const char *sign;
+    const suffix *found = first_suffix(name_of(mesh), &sign);
+    bool counts = found && found->is_godots && found->role >= PLAZA_ROLE_MESH && !strstr(found->word, "only");
+    return counts ? found->role : PLAZA_UNMARKED;
+}
+
+plaza_markup plaza_read_markup(const plaza_gltf *gltf, const plaza_json *node) {
+    plaza_json reference = plaza_json_optional(node, "mesh"), mesh = plaza_gltf_follow(&reference, &gltf->meshes);
+    const char *name = name_of(node), *sign;
+    const suffix *found = first_suffix(name, &sign);
+    plaza_markup markup = {.role = found ? found->role : role_of_mesh(&mesh)};
     char joined[2 * PLAZA_PARK_NAME_MAX];
-    snprintf(joined, sizeof joined, "%.*s%s", (int)(stem < sizeof joined ? stem : sizeof joined), name, name + end);
-    plaza_text_copy(id, PLAZA_PARK_NAME_MAX + 1, joined);
-    plaza_text_clean(id);
-    return role;
+    size_t stem = found ? (size_t)(sign - name) : strlen(name);
+    snprintf(joined, sizeof joined, "%.*s%s", (int)(stem < sizeof joined ? stem : sizeof joined), name,
+             found ? sign + 1 + strlen(found->word) : "");
+    plaza_text_copy(markup.id, sizeof markup.id, joined);
+    plaza_text_clean(markup.id);
+    if (!found || mesh.value || json_array_size(json_object_get(node->value, "children"))) return markup;
+
+    /* A bone may well be named "spine_col", and is no cube. */
+    markup.is_cube = found->role >= PLAZA_ROLE_TRIGGER && found->role != PLAZA_ROLE_BODY &&
+                     (*sign == '-' || strstr(found->word, "only"));
+    if (found->role >= PLAZA_ROLE_BODY && !markup.is_cube) markup.role = PLAZA_UNMARKED;
+    return markup;
+}
+
+bool plaza_is_spawn_point(const plaza_json *node) {
+    const json_t *extensions = json_object_get(node->value, "extensions");
+    const json_t *hubs = json_object_get(extensions, "MOZ_hubs_components");
+    return json_object_get(extensions, "OMI_spawn_point") || json_object_get(hubs, "spawn-point") ||
+           json_is_true(json_object_get(json_object_get(hubs, "waypoint"), "canBeSpawnPoint"));
 }

@@ -1,20 +1,34 @@
-/* The naming convention: a suffix on a node's name says what the node is for. docs/park-format.md lists them. */
+/* What a node is for, by the suffix of its name or as a spawn point of an extension. docs/park-format.md lists both. */
 #ifndef PLAZA_GLTF_MARKUP_H
 #define PLAZA_GLTF_MARKUP_H
 
 #include <plaza/park.h>
 
+#include "sim/gltf/document.h"
+
 typedef enum plaza_role {
     PLAZA_UNMARKED,
+    PLAZA_ROLE_NOT_IMPORTED, /* Nor is anything below it. */
+    PLAZA_ROLE_HELPER,       /* A navigation mesh or an occluder. */
     PLAZA_ROLE_DECORATION,
+    PLAZA_ROLE_SHOWS_TRIGGER, /* No suffix gives this. It is how a trigger of a physics extension looks. */
     PLAZA_ROLE_SPAWN,
     PLAZA_ROLE_TRIGGER,
-    PLAZA_ROLE_MESH, /* From here on they are solid. */
+    PLAZA_ROLE_BODY,
+    PLAZA_ROLE_MESH, /* From here on they are the level's marked solids. */
     PLAZA_ROLE_HULL,
     PLAZA_ROLE_BOX,
 } plaza_role;
 
-/* `id` gets the name without the suffix, made plain and cut to fit. */
-plaza_role plaza_read_markup(const char *name, char id[PLAZA_PARK_NAME_MAX + 1]);
+typedef struct plaza_markup {
+    plaza_role role;
+    bool is_cube;                     /* It has no mesh and no children, and stands for the cube that Blender draws. */
+    char id[PLAZA_PARK_NAME_MAX + 1]; /* The name without the suffix, made plain and cut to fit. */
+} plaza_markup;
+
+plaza_markup plaza_read_markup(const plaza_gltf *gltf, const plaza_json *node);
+
+/* Whether OMI_spawn_point or a component of Hubs makes it one. */
+bool plaza_is_spawn_point(const plaza_json *node);
 
 #endif

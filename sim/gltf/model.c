@@ -5,233 +5,289 @@
 
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
+#include "sim/gltf/extensions.h"
 #include "sim/gltf/markup.h"
 #include "sim/gltf/nodes.h"
+#include "sim/gltf/parts.h"
 #include "sim/gltf/physics.h"
+#include "sim/gltf/survey.h"
 
 typedef struct reading {
     plaza_gltf gltf;
+    plaza_buffers buffers;
     plaza_geometry geometry;
+    plaza_survey survey;
     plaza_model *model;
     bool has_marked_solids; /* Then unmarked meshes are only to be looked at. */
-    uint32_t *parents, *zone_nodes;
+    uint32_t *parents;
+    struct node_notes {
+        uint32_t zone_node; /* Of the compound trigger that lists it, counted from 1. */
+        bool is_root, is_in_scene, is_trigger_source;
+    } * notes;
 } reading;
 
-/* What a node hands down. */
-typedef struct heritage {
-    plaza_transform transform;
-    char name[PLAZA_PARK_NAME_MAX + 1];
+/* A node, with what it hands down to its children. */
+typedef struct visit {
+    reading *reader;
+    plaza_json node;
+    plaza_model_part part; /* What its parts are like. */
     plaza_role role;
-    uint32_t node, zone_node;
-} heritage;
+    bool has_trigger_shapes;
+} visit;
 
-/* ---- The hierarchy */
-
-static plaza_role role_of(const plaza_json *node, char id[PLAZA_PARK_NAME_MAX + 1]) {
-    plaza_json name = plaza_json_optional(node, "name");
-    return plaza_read_markup(plaza_json_string(&name, ""), id);
+static uint32_t child_of(const reading *self, const plaza_json *children, size_t place) {
+    plaza_json reference = plaza_json_element(children, place);
+    return plaza_gltf_index(&reference, &self->gltf.nodes);
 }
 
-static bool marks_solid(const plaza_json *node) {
-    plaza_json extensions = plaza_json_optional(node, "extensions");
-    plaza_json body = plaza_json_optional(&extensions, "OMI_physics_body");
-    char id[PLAZA_PARK_NAME_MAX + 1];
-    return role_of(node, id) >= PLAZA_ROLE_MESH || plaza_json_optional(&body, "collider").value;
-}
+/* ---- Looking over the scene first */
 
-/* ---- Parts */
-
-/* Artists flatten a floor by scaling one axis to zero, and hide a thing by scaling all. This gives the first a little
- * thickness, and returns false for the second. */
-static bool keep_volume(plaza_transform *transform) {
-    plaza_vec3 *axes[] = {&transform->x, &transform->y, &transform->z};
-    for (int i = 0; i < 3; i++) {
-        if (vec3_length(*axes[i]) != 0) continue;
-        plaza_vec3 across = vec3_cross(*axes[(i + 1) % 3], *axes[(i + 2) % 3]);
-        if (vec3_length(across) == 0) return false;
-        *axes[i] = vec3_scale(vec3_unit(across), 1e-4F * fminf(sqrtf(vec3_length(across)), 1));
-    }
-    return true;
-}
-
-static void add_parts(reading *self, const plaza_json *node, const heritage *from, uint32_t kind, plaza_shape_run run) {
-    plaza_model *model = self->model;
-    plaza_model_part part = {.spec = {.transform = transform_compose(&from->transform, &run.transform), .kind = kind},
-                             .node = from->node,
-                             .zone_node = kind == PLAZA_FIXTURE_ZONE ? from->zone_node : PLAZA_GLTF_NONE};
-    if (run.count == 0 || !keep_volume(&part.spec.transform)) return;
-    plaza_json extensions = plaza_json_optional(node, "extensions"),
-               copies = plaza_json_optional(&extensions, "EXT_mesh_gpu_instancing");
-    if (copies.value) {
-        plaza_json_fail(&copies, "is not supported, so its copies would not collide; export them as nodes");
-    }
-    plaza_text_copy(part.spec.name, sizeof part.spec.name, from->name);
-    if (model->count + run.count > PLAZA_PARK_MAX_FIXTURES) {
-        plaza_json_fail(node, "a park holds at most %d solids and zones", PLAZA_PARK_MAX_FIXTURES);
-        return;
-    }
-    plaza_model_part *parts =
-        plaza_reserve(NULL, model->parts, &model->capacity, (size_t)model->count + run.count, sizeof part);
-    if (!parts) {
-        plaza_json_fail_with(node, PLAZA_ERR_MEMORY, "out of memory");
-        return;
-    }
-    model->parts = parts;
-    for (part.spec.shape = run.first; part.spec.shape < run.first + run.count; part.spec.shape++) {
-        parts[model->count++] = part;
-    }
-}
-
-/* Replaces the zone's pieces, which all come after `first`, with one compound. */
-static void join_zone(reading *self, const plaza_json *node, const heritage *zone, uint32_t first) {
-    plaza_model *model = self->model;
-    plaza_park *park = self->geometry.park;
-    plaza_shape **shapes = plaza_alloc(NULL, model->count - first, sizeof(void *)), *compound = NULL;
-    plaza_transform *transforms = plaza_alloc(NULL, model->count - first, sizeof *transforms);
-    plaza_shape_run run = {0};
-    uint32_t count = 0, kept = first;
-    for (uint32_t i = first; shapes && transforms && i < model->count; i++) {
-        const plaza_model_part *part = &model->parts[i];
-        if (part->zone_node != zone->node) {
-            model->parts[kept++] = *part;
-            continue;
-        }
-        run = (plaza_shape_run){part->spec.shape, 1, part->spec.transform};
-        shapes[count] = park->shapes[run.first].shape;
-        transforms[count++] = run.transform;
-    }
-    model->count = kept;
-    if (!shapes || !transforms) {
-        plaza_json_fail_with(node, PLAZA_ERR_MEMORY, "out of memory");
-    } else if (count > 1 && park->is_dry_run) {
-        run = plaza_geometry_add_placeholders(&self->geometry, node, 1);
-    } else if (count > 1) {
-        plaza_error cause;
-        plaza_status status = plaza_shape_compound(shapes, transforms, count, &park->allocator, &compound, &cause);
-        run = plaza_geometry_adopt(&self->geometry, node, status, compound, &cause);
-    }
-    heritage whole = *zone;
-    whole.transform = transform_identity();
-    whole.zone_node = PLAZA_GLTF_NONE;
-    add_parts(self, node, &whole, PLAZA_FIXTURE_ZONE, run);
-    free(shapes);
-    free(transforms);
-}
-
-/* Reads OMI_physics_body. Returns whether the node gathers other nodes' triggers into one zone. */
-static bool read_body(reading *self, const plaza_json *node, heritage *own) {
-    plaza_json extensions = plaza_json_optional(node, "extensions");
-    plaza_json body = plaza_json_optional(&extensions, "OMI_physics_body");
-    plaza_json collider = plaza_json_optional(&body, "collider"), trigger = plaza_json_optional(&body, "trigger");
-    plaza_json solid = plaza_json_optional(&collider, "shape"), zone = plaza_json_optional(&trigger, "shape");
-    /* The extension's own default, -1, means no shape. */
-    if (plaza_json_number(&solid, -1, UINT32_MAX, -1) >= 0) {
-        add_parts(self, node, own, PLAZA_FIXTURE_SOLID, plaza_physics_shape(&self->geometry, &solid, false));
-    }
-    if (plaza_json_number(&zone, -1, UINT32_MAX, -1) >= 0) {
-        add_parts(self, node, own, PLAZA_FIXTURE_ZONE, plaza_physics_shape(&self->geometry, &zone, true));
-        return false;
-    }
-    plaza_json members = plaza_json_optional(&trigger, "nodes");
-    for (size_t i = 0; i < plaza_json_length(&members); i++) {
-        plaza_json reference = plaza_json_element(&members, i);
-        uint32_t member = plaza_gltf_index(&reference, &self->gltf.nodes);
-        if (member != PLAZA_GLTF_NONE) self->zone_nodes[member] = own->node;
-    }
-    if (trigger.value && !members.value) own->zone_node = own->node;
-    return trigger.value != NULL;
-}
-
-static void read_role(reading *self, const plaza_json *node, const heritage *own, bool marked_here) {
-    static const plaza_fit fits[] = {
-        [PLAZA_ROLE_TRIGGER] = PLAZA_FIT_HULL, [PLAZA_ROLE_HULL] = PLAZA_FIT_HULL, [PLAZA_ROLE_BOX] = PLAZA_FIT_BOX};
-    plaza_json mesh = plaza_json_optional(node, "mesh"), children = plaza_json_optional(node, "children");
-    uint32_t kind = own->role == PLAZA_ROLE_TRIGGER ? PLAZA_FIXTURE_ZONE : PLAZA_FIXTURE_SOLID;
-    /* A marked node with nothing in it is a cube as Blender draws an empty: 2 m on each side. */
-    plaza_shape_run cube = plaza_unit_run(PLAZA_UNIT_BOX, vec3(0, 0, 0), vec3_splat(2));
-    plaza_gltf_index(&mesh, &self->gltf.meshes);
-    if (own->role == PLAZA_ROLE_SPAWN) {
-        if (marked_here) add_parts(self, node, own, 0, cube);
-    } else if (own->role >= PLAZA_ROLE_TRIGGER && marked_here && !mesh.value && plaza_json_length(&children) == 0) {
-        add_parts(self, node, own, kind, cube);
-    } else if (own->role >= PLAZA_ROLE_TRIGGER || (own->role == PLAZA_UNMARKED && !self->has_marked_solids)) {
-        add_parts(self, node, own, kind, plaza_geometry_fit(&self->geometry, &mesh, fits[own->role]));
-    }
-}
-
-static void read_node(reading *self, uint32_t index, const heritage *parent) {
-    if (index == PLAZA_GLTF_NONE || !plaza_gltf_ok(&self->gltf)) return;
+static void scan(reading *self, uint32_t index, bool is_imported, bool has_trigger_shapes) {
+    if (!plaza_gltf_ok(&self->gltf)) return;
     plaza_json node = plaza_json_element(&self->gltf.nodes, index), children = plaza_json_optional(&node, "children");
-    plaza_transform local = plaza_gltf_transform(&node);
-    heritage own = *parent;
-    own.node = index;
-    own.transform = transform_compose(&parent->transform, &local);
-    char id[PLAZA_PARK_NAME_MAX + 1];
-    plaza_role mark = role_of(&node, id);
-    if (*id) plaza_text_copy(own.name, sizeof own.name, id);
-    if (mark) own.role = mark;
-    if (self->zone_nodes[index] != PLAZA_GLTF_NONE) own.zone_node = self->zone_nodes[index];
-    if (mark == PLAZA_ROLE_TRIGGER) own.zone_node = index;
+    plaza_role role = plaza_read_markup(&self->gltf, &node).role;
+    self->notes[index].is_in_scene = true;
+    is_imported &= role != PLAZA_ROLE_NOT_IMPORTED;
+    if (is_imported) {
+        plaza_physics physics = plaza_read_physics(&self->geometry, &node, has_trigger_shapes, NULL);
+        if (!plaza_gltf_ok(&self->gltf)) return;
+        has_trigger_shapes = physics.has_trigger_shapes;
+        self->has_marked_solids |= physics.is_collider || (role >= PLAZA_ROLE_MESH && !physics.is_trigger);
+        if (physics.trigger_source != PLAZA_GLTF_NONE) self->notes[physics.trigger_source].is_trigger_source = true;
+        for (size_t i = 0; physics.is_compound && i < json_array_size(physics.members); i++) {
+            self->notes[(size_t)json_number_value(json_array_get(physics.members, i))].zone_node = index + 1;
+        }
+    }
+    for (size_t i = 0; i < plaza_json_length(&children); i++)
+        scan(self, child_of(self, &children, i), is_imported, has_trigger_shapes);
+}
+
+/* ---- One node */
+
+static void record(const visit *at, plaza_verdict verdict) {
+    plaza_survey_count(&at->reader->survey, verdict, at->part.spec.name, at->part.node);
+}
+
+static void add_parts(const visit *at, uint32_t kind, plaza_shape_run run, plaza_verdict verdict) {
+    plaza_model_part like = at->part;
+    like.spec.kind = kind;
+    if (kind != PLAZA_FIXTURE_ZONE) like.zone_node = PLAZA_GLTF_NONE;
+    record(at, plaza_parts_add(at->reader->model, &at->reader->geometry, &at->node, &like, run) ? verdict
+                                                                                                : PLAZA_VERDICT_EMPTY);
+}
+
+static void add_physics_shape(void *at, uint32_t kind, plaza_shape_run run) {
+    add_parts(at, kind, run, kind == PLAZA_FIXTURE_ZONE ? PLAZA_VERDICT_TRIGGER : PLAZA_VERDICT_COLLIDER);
+}
+
+static void add_spawn(visit at, bool is_hint) {
+    at.part.is_hint = is_hint;
+    add_parts(&at, 0, plaza_run_of(PLAZA_UNIT_BOX, 1), PLAZA_VERDICT_SPAWN_POINT);
+}
+
+static plaza_verdict judge_mesh(const visit *at) {
+    switch (at->role) {
+    case PLAZA_UNMARKED: return at->reader->has_marked_solids ? PLAZA_VERDICT_UNMARKED_MESH : PLAZA_VERDICT_PLAIN_SOLID;
+    case PLAZA_ROLE_NOT_IMPORTED:
+    case PLAZA_ROLE_HELPER: return PLAZA_VERDICT_LEFT_OUT;
+    case PLAZA_ROLE_DECORATION: return PLAZA_VERDICT_MARKED_DECORATION;
+    case PLAZA_ROLE_SHOWS_TRIGGER:
+    case PLAZA_ROLE_SPAWN: return PLAZA_VERDICT_MARKER;
+    case PLAZA_ROLE_TRIGGER: return PLAZA_VERDICT_MARKED_ZONE;
+    default: return PLAZA_VERDICT_MARKED_SOLID;
+    }
+}
+
+static void add_mesh(const visit *at, bool is_cube) {
+    static const plaza_fit fits[] = {[PLAZA_ROLE_TRIGGER] = PLAZA_FIT_HULL,
+                                     [PLAZA_ROLE_BODY] = PLAZA_FIT_HULL,
+                                     [PLAZA_ROLE_HULL] = PLAZA_FIT_HULL,
+                                     [PLAZA_ROLE_BOX] = PLAZA_FIT_BOX};
+    plaza_json reference = plaza_json_optional(&at->node, "mesh");
+    uint32_t mesh = plaza_gltf_index(&reference, &at->reader->gltf.meshes);
+    if (mesh == PLAZA_GLTF_NONE && !is_cube) return;
+    plaza_verdict verdict = judge_mesh(at);
+    if (verdict != PLAZA_VERDICT_PLAIN_SOLID && at->role < PLAZA_ROLE_TRIGGER) {
+        record(at, verdict);
+        return;
+    }
+    add_parts(at, at->role == PLAZA_ROLE_TRIGGER ? PLAZA_FIXTURE_ZONE : PLAZA_FIXTURE_SOLID,
+              is_cube ? plaza_unit_run(PLAZA_UNIT_BOX, vec3(0, 0, 0), vec3_splat(2))
+                      : plaza_geometry_fit(&at->reader->geometry, mesh, fits[at->role]),
+              verdict);
+}
+
+/* The value, which then outlives the document. */
+static json_t *keep(const visit *at, json_t *value) {
+    if (!value || json_array_append(at->reader->model->kept, value) == 0) return value;
+    plaza_json_fail_with(&at->node, PLAZA_ERR_MEMORY, "out of memory");
+    return NULL;
+}
+
+static void add_body(visit *at, json_t *motion) {
+    plaza_model *model = at->reader->model;
+    plaza_model_body *bodies =
+        plaza_reserve(NULL, model->bodies, &model->body_capacity, (size_t)model->body_count + 1, sizeof *bodies);
+    if (!bodies) {
+        plaza_json_fail_with(&at->node, PLAZA_ERR_MEMORY, "out of memory");
+        return;
+    }
+    model->bodies = bodies;
+    bodies[model->body_count++] = (plaza_model_body){at->part.node, at->part.spec.transform, keep(at, motion)};
+    at->part.body = model->body_count;
+    record(at, PLAZA_VERDICT_MOTION);
+}
+
+static void add_joint(const visit *at, const plaza_physics *physics) {
+    plaza_model *model = at->reader->model;
+    plaza_model_joint *joints =
+        plaza_reserve(NULL, model->joints, &model->joint_capacity, (size_t)model->joint_count + 1, sizeof *joints);
+    if (!joints) {
+        plaza_json_fail_with(&at->node, PLAZA_ERR_MEMORY, "out of memory");
+        return;
+    }
+    model->joints = joints;
+    joints[model->joint_count++] = (plaza_model_joint){at->part.node, at->part.body, at->part.spec.transform,
+                                                       keep(at, physics->joint), keep(at, physics->joint_settings)};
+    record(at, PLAZA_VERDICT_JOINT);
+}
+
+/* Returns whether the node gathers the triggers below it into one zone. */
+static bool read_contents(visit *at, const plaza_markup *markup) {
+    reading *self = at->reader;
+    const struct node_notes *notes = &self->notes[at->part.node];
+    plaza_physics physics = plaza_read_physics(&self->geometry, &at->node, at->has_trigger_shapes, NULL);
+    bool gathers = physics.is_compound || markup->role == PLAZA_ROLE_TRIGGER;
+    if (notes->zone_node) at->part.zone_node = notes->zone_node - 1;
+    if (gathers && !physics.members) at->part.zone_node = at->part.node;
+    if (physics.is_trigger || notes->is_trigger_source) at->role = PLAZA_ROLE_SHOWS_TRIGGER;
+    if (physics.motion || markup->role == PLAZA_ROLE_BODY) add_body(at, physics.motion);
+    if (physics.joint) add_joint(at, &physics);
+    if (physics.has_filter) record(at, PLAZA_VERDICT_FILTER);
+    at->part.material = keep(at, physics.material);
+    plaza_read_physics(&self->geometry, &at->node, at->has_trigger_shapes, &(plaza_shape_sink){at, add_physics_shape});
+    at->has_trigger_shapes = physics.has_trigger_shapes;
+
+    visit looks = *at;
+    if (markup->role == PLAZA_ROLE_SPAWN || plaza_is_spawn_point(&at->node)) {
+        add_spawn(*at, markup->role != PLAZA_ROLE_SPAWN);
+        if (looks.role == PLAZA_UNMARKED) looks.role = PLAZA_ROLE_SPAWN;
+    }
+    if (!physics.is_collider) add_mesh(&looks, markup->is_cube);
+    return gathers;
+}
+
+static void read_node(const visit *parent, uint32_t index) {
+    reading *self = parent->reader;
+    if (!plaza_gltf_ok(&self->gltf)) return;
+    visit at = *parent;
+    at.node = plaza_json_element(&self->gltf.nodes, index);
+    plaza_transform local = plaza_gltf_transform(&at.node);
+    plaza_markup markup = plaza_read_markup(&self->gltf, &at.node);
+    at.part.node = index;
+    at.part.spec.transform = transform_compose(&parent->part.spec.transform, &local);
+    if (*markup.id) plaza_text_copy(at.part.spec.name, sizeof at.part.spec.name, markup.id);
+    /* Godot keeps a helper's children. One without a name is the helper's own mesh, as gltfpack moves it. */
+    if (markup.role || (at.role == PLAZA_ROLE_HELPER && *markup.id)) at.role = markup.role;
+    if (at.role == PLAZA_ROLE_NOT_IMPORTED) {
+        record(&at, PLAZA_VERDICT_LEFT_OUT);
+        return;
+    }
 
     uint32_t first = self->model->count;
-    bool gathers = read_body(self, &node, &own) || mark == PLAZA_ROLE_TRIGGER;
-    read_role(self, &node, &own, mark != PLAZA_UNMARKED);
-    for (size_t i = 0; i < plaza_json_length(&children); i++) {
-        plaza_json reference = plaza_json_element(&children, i);
-        read_node(self, plaza_gltf_index(&reference, &self->gltf.nodes), &own);
-    }
-    if (gathers && plaza_gltf_ok(&self->gltf)) join_zone(self, &node, &own, first);
+    bool gathers = read_contents(&at, &markup);
+    plaza_json children = plaza_json_optional(&at.node, "children");
+    for (size_t i = 0; i < plaza_json_length(&children); i++) read_node(&at, child_of(self, &children, i));
+    at.part.spec.kind = PLAZA_FIXTURE_ZONE;
+    if (gathers && plaza_gltf_ok(&self->gltf))
+        plaza_parts_join_zone(self->model, &self->geometry, &at.node, &at.part, first);
 }
 
-/* The default scene, else the first, else every node. */
-static void read_scene(reading *self, uint32_t count) {
-    const heritage top = {.transform = transform_identity(), .zone_node = PLAZA_GLTF_NONE};
+/* ---- The file */
+
+/* Those of the default scene, else of the first, else every node that is no child. Returns how many there are. */
+static uint32_t list_roots(reading *self, uint32_t node_count, uint32_t *roots) {
     plaza_json scenes = plaza_json_optional(&self->gltf.root, "scenes"),
                chosen = plaza_json_optional(&self->gltf.root, "scene");
     plaza_json scene = chosen.value ? plaza_gltf_follow(&chosen, &scenes) : plaza_json_element(&scenes, 0);
-    plaza_json roots = plaza_json_optional(&scene, "nodes");
-    for (size_t i = 0; i < plaza_json_length(&roots); i++) {
-        plaza_json reference = plaza_json_element(&roots, i);
+    plaza_json listed = plaza_json_optional(&scene, "nodes");
+    uint32_t count = 0;
+    for (size_t i = 0; i < plaza_json_length(&listed); i++) {
+        plaza_json reference = plaza_json_element(&listed, i);
         uint32_t root = plaza_gltf_index(&reference, &self->gltf.nodes);
-        if (root == PLAZA_GLTF_NONE) return;
-        if (self->parents[root] != PLAZA_GLTF_NONE) {
+        if (root == PLAZA_GLTF_NONE) return 0;
+        if (self->parents[root] != PLAZA_GLTF_NONE || self->notes[root].is_root) {
             plaza_json_fail(&reference, "nodes[%u] cannot be a root: it is a child, or is listed twice", root);
+            return 0;
         }
-        self->parents[root] = root;
-        read_node(self, root, &top);
+        self->notes[root].is_root = true;
+        roots[count++] = root;
     }
-    for (uint32_t i = 0; !scene.value && i < count; i++) {
-        if (self->parents[i] == PLAZA_GLTF_NONE) read_node(self, i, &top);
+    for (uint32_t i = 0; !scene.value && i < node_count; i++) {
+        if (self->parents[i] == PLAZA_GLTF_NONE) roots[count++] = i;
     }
+    return count;
+}
+
+static void survey_the_rest(reading *self, uint32_t node_count) {
+    for (uint32_t i = 0; i < node_count; i++) {
+        const json_t *node = json_array_get(self->gltf.nodes.value, i);
+        const char *name = json_string_value(json_object_get(node, "name"));
+        if (self->notes[i].is_in_scene || !json_object_get(node, "mesh")) continue;
+        plaza_survey_count(&self->survey, PLAZA_VERDICT_OUTSIDE_SCENE, name ? name : "", i);
+    }
+    const json_t *used = json_object_get(self->gltf.root.value, "extensionsUsed");
+    for (size_t i = 0; i < json_array_size(used); i++) {
+        const char *name = json_string_value(json_array_get(used, i));
+        if (name && plaza_gltf_is_unknown_extension(name))
+            plaza_survey_count(&self->survey, PLAZA_VERDICT_UNKNOWN_EXTENSION, name, 0);
+    }
+}
+
+static void read_scene(reading *self) {
+    uint32_t node_count = (uint32_t)plaza_json_length(&self->gltf.nodes);
+    uint32_t *roots = plaza_alloc(NULL, node_count, sizeof *roots);
+    self->parents = plaza_gltf_parents(&self->gltf);
+    self->notes = plaza_alloc(NULL, node_count, sizeof *self->notes);
+    if (roots && self->parents && self->notes && self->model->kept) {
+        const visit top = {self, .part = {.spec.transform = transform_identity(), .zone_node = PLAZA_GLTF_NONE}};
+        uint32_t count = list_roots(self, node_count, roots);
+        for (uint32_t i = 0; i < count; i++) scan(self, roots[i], true, false);
+        for (uint32_t i = 0; i < count; i++) read_node(&top, roots[i]);
+        survey_the_rest(self, node_count);
+    } else {
+        plaza_json_fail_with(&self->gltf.nodes, PLAZA_ERR_MEMORY, "out of memory");
+    }
+    free(roots);
+    free(self->parents);
+    free(self->notes);
 }
 
 plaza_status plaza_model_read(plaza_model *model, plaza_park *park, const plaza_files *files, const char *path,
                               plaza_error *error) {
-    *model = (plaza_model){0};
+    *model = (plaza_model){.kept = json_array()};
+    plaza_bytes file;
+    plaza_status status = files->read(files->context, path, NULL, &file, error);
+    if (status != PLAZA_OK) return status;
     reading self = {.model = model};
-    plaza_gltf_open(&self.gltf, files, path, error);
-    plaza_geometry_init(&self.geometry, &self.gltf, park);
-    uint32_t count = (uint32_t)plaza_json_length(&self.gltf.nodes);
-    self.parents = plaza_gltf_parents(&self.gltf);
-    self.zone_nodes = plaza_alloc(NULL, count, sizeof *self.zone_nodes);
-    if (self.parents && self.zone_nodes) {
-        for (uint32_t i = 0; i < count; i++) {
-            plaza_json node = plaza_json_element(&self.gltf.nodes, i);
-            self.has_marked_solids |= marks_solid(&node);
-            self.zone_nodes[i] = PLAZA_GLTF_NONE;
-        }
-        read_scene(&self, count);
-    } else {
-        plaza_json_fail_with(&self.gltf.nodes, PLAZA_ERR_MEMORY, "out of memory");
-    }
-    free(self.parents);
-    free(self.zone_nodes);
+    plaza_gltf_open(&self.gltf, file.data, file.size, error);
+    plaza_gltf_check_support(&self.gltf.root);
+    plaza_buffers_load(&self.buffers, &self.gltf, files, path);
+    plaza_geometry_init(&self.geometry, &self.buffers, park);
+    read_scene(&self);
+    if (plaza_gltf_ok(&self.gltf) && model->count) plaza_parts_spread_planes(model, park);
+    plaza_survey_write(&self.survey, path, park);
     plaza_geometry_release(&self.geometry);
-    return plaza_gltf_close(&self.gltf);
+    plaza_buffers_release(&self.buffers);
+    free(file.data);
+    return plaza_json_close(&self.gltf.document);
 }
 
 void plaza_model_release(plaza_model *model) {
     free(model->parts);
+    free(model->bodies);
+    free(model->joints);
+    json_decref(model->kept);
 }
 
 plaza_status plaza_model_place(const plaza_model *model, plaza_park *park, const plaza_fixture_spec *instance,
@@ -247,7 +303,7 @@ plaza_status plaza_model_place(const plaza_model *model, plaza_park *park, const
         spec.shape = part->spec.shape;
         spec.transform = transform_compose(&instance->transform, &part->spec.transform);
         plaza_spawn spawn = {spec.transform.position, atan2f(spec.transform.z.x, spec.transform.z.z),
-                             .node = part->node + 1};
+                             .node = part->node + 1, .is_hint = part->is_hint};
         plaza_status status =
             spec.kind ? plaza_park_add_fixture(park, &spec, error) : plaza_park_add_spawn(park, spawn, error);
         if (status == PLAZA_OK) continue;

@@ -2,76 +2,184 @@
 
 #include <string.h>
 
-#define LARGEST 1e6
+#include "sim/base/alloc.h"
+#include "sim/gltf/extensions.h"
+#include "sim/gltf/shapes.h"
 
-static float read_length(const plaza_json *details, const char *key, float fallback) {
-    plaza_json node = plaza_json_optional(details, key);
-    return (float)plaza_json_number(&node, 0, LARGEST, fallback);
+typedef struct reading {
+    plaza_geometry *geometry;
+    const plaza_shape_sink *sink;
+    plaza_json root_extensions;
+    plaza_physics found;
+} reading;
+
+/* The member with the first of these keys that the object has. The drafts have renamed many. */
+#define FIRST_OF(object, ...) first_of(object, (const char *const[]){__VA_ARGS__, NULL})
+
+static plaza_json first_of(const plaza_json *object, const char *const *keys) {
+    const char *const *key = keys;
+    while (*key && !json_object_get(object->value, *key)) key++;
+    return plaza_json_optional(object, *key ? *key : *keys);
 }
 
-/* Points spread evenly over each of the two balls. */
-static plaza_status make_tapered_capsule(const plaza_park *park, const float radii[2], float height,
-                                         plaza_shape **shape, plaza_error *error) {
-    enum { PER_BALL = 256 };
-    plaza_vec3 points[2 * PER_BALL];
-    for (int i = 0; i < 2 * PER_BALL; i++) {
-        int ball = i / PER_BALL;
-        float y = 1 - 2 * (float)(i % PER_BALL) / (PER_BALL - 1), ring = sqrtf(1 - y * y), angle = 2.399963F * (float)i;
-        plaza_vec3 center = vec3(0, ball ? height / 2 : -height / 2, 0);
-        points[i] = vec3_add_scaled(center, vec3(ring * sinf(angle), y, ring * cosf(angle)), radii[ball]);
-    }
-    return plaza_shape_hull(points, 2 * PER_BALL, &park->allocator, shape, error);
+/* OMI writes -1 for none. */
+static bool is_given(const plaza_json *reference) {
+    return plaza_json_number(reference, -1, UINT32_MAX, -1) >= 0;
 }
 
-static plaza_shape_run read_round(plaza_geometry *geometry, const plaza_json *details, bool capsule) {
-    /* An earlier draft of the extension has one radius, and counts a capsule's caps in its height. */
-    bool early = plaza_json_optional(details, "radius").value != NULL;
-    float radius = read_length(details, "radius", 0.5F);
-    const float radii[2] = {read_length(details, "radiusBottom", radius), read_length(details, "radiusTop", radius)};
-    float height = read_length(details, "height", capsule && !early ? 1 : 2);
-    if (capsule && early) height = fmaxf(height - 2 * radius, 0);
-
-    if (radii[0] == radii[1] && capsule && height < 1e-6F) {
-        return plaza_unit_run(PLAZA_UNIT_SPHERE, vec3(0, 0, 0), vec3_splat(radii[0]));
-    }
-    if (radii[0] == radii[1]) {
-        return plaza_unit_run(capsule ? PLAZA_UNIT_CAPSULE : PLAZA_UNIT_CYLINDER, vec3(0, 0, 0),
-                              vec3(radii[0], height, radii[0]));
-    }
-    if (geometry->park->is_dry_run) return plaza_geometry_add_placeholders(geometry, details, 1);
-    plaza_shape *shape = NULL;
-    plaza_error cause;
-    plaza_status status =
-        capsule ? make_tapered_capsule(geometry->park, radii, height, &shape, &cause)
-                : plaza_shape_cylinder(radii[0], radii[1], height, &geometry->park->allocator, &shape, &cause);
-    return plaza_geometry_adopt(geometry, details, status, shape, &cause);
+static bool is_set(const plaza_json *object, const char *key) {
+    plaza_json flag = plaza_json_optional(object, key);
+    return plaza_json_bool(&flag, false);
 }
 
-plaza_shape_run plaza_physics_shape(plaza_geometry *geometry, const plaza_json *reference, bool for_zone) {
-    plaza_json extensions = plaza_json_optional(&geometry->gltf->root, "extensions");
-    plaza_json extension = plaza_json_optional(&extensions, "OMI_physics_shape");
-    plaza_json shapes = plaza_json_optional(&extension, "shapes"), entry = plaza_gltf_follow(reference, &shapes);
-    if (!entry.value) return (plaza_shape_run){0};
-    plaza_json type_node = plaza_json_required(&entry, "type");
-    const char *type = plaza_json_string(&type_node, "box");
-    plaza_json details = plaza_json_optional(&entry, type);
-    plaza_json_is_object(&details);
+/* From a list of one of the file's own extensions. Collision does not depend on it, so a wrong index is no error. */
+static json_t *look_up(const reading *self, const char *extension, const char *list, const json_t *index) {
+    double place = json_is_number(index) ? json_number_value(index) : -1;
+    json_t *entries = json_object_get(json_object_get(self->root_extensions.value, extension), list);
+    return place >= 0 && place < (double)json_array_size(entries) ? json_array_get(entries, (size_t)place) : NULL;
+}
 
-    if (strcmp(type, "box") == 0) {
-        plaza_json size = plaza_json_optional(&details, "size");
-        return plaza_unit_run(PLAZA_UNIT_BOX, vec3(0, 0, 0), plaza_json_vec3(&size, 0, LARGEST, vec3(1, 1, 1)));
+static void add_shape(const reading *self, uint32_t kind, const plaza_json *shape, plaza_dialect dialect, bool convex) {
+    if (!self->sink) return;
+    /* A zone needs an inside. */
+    plaza_shape_run run = plaza_read_shape(self->geometry, shape, dialect, convex || kind == PLAZA_FIXTURE_ZONE);
+    self->sink->add(self->sink->context, kind, run);
+}
+
+/* What a collider, a trigger and a body have in common since both families were aligned. */
+static void read_details(reading *self, const plaza_json *body, const plaza_json *collider, const plaza_json *trigger) {
+    plaza_physics *found = &self->found;
+    plaza_json members = plaza_json_optional(trigger, "nodes");
+    found->is_collider |= plaza_json_is_object(collider);
+    found->is_trigger |= plaza_json_is_object(trigger);
+    found->has_filter = json_object_get(collider->value, "collisionFilter") != NULL;
+    found->material = look_up(self, body->key, "physicsMaterials", json_object_get(collider->value, "physicsMaterial"));
+    found->members = members.value;
+    for (size_t i = 0; i < plaza_json_length(&members); i++) {
+        plaza_json member = plaza_json_element(&members, i);
+        plaza_gltf_index(&member, &self->geometry->gltf->nodes);
     }
-    if (strcmp(type, "sphere") == 0) {
-        return plaza_unit_run(PLAZA_UNIT_SPHERE, vec3(0, 0, 0), vec3_splat(read_length(&details, "radius", 0.5F)));
+}
+
+/* ---- KHR_physics_rigid_bodies */
+
+static void add_meshes_of(const reading *self, uint32_t kind, uint32_t node, bool convex) {
+    plaza_placed_meshes meshes = {0};
+    plaza_geometry_collect(self->geometry, node, &meshes);
+    if (convex && meshes.count > 1) {
+        self->sink->add(self->sink->context, kind, plaza_geometry_wrap(self->geometry, &meshes));
     }
-    if (strcmp(type, "capsule") == 0 || strcmp(type, "cylinder") == 0) {
-        return read_round(geometry, &details, strcmp(type, "capsule") == 0);
+    for (uint32_t i = 0; !(convex && meshes.count > 1) && i < meshes.count; i++) {
+        const struct plaza_placed_mesh *placed = &meshes.list[i];
+        plaza_shape_run run =
+            plaza_geometry_fit(self->geometry, placed->mesh, convex ? PLAZA_FIT_HULL : PLAZA_FIT_TRIANGLES);
+        run.transform = placed->transform;
+        self->sink->add(self->sink->context, kind, run);
     }
-    if (strcmp(type, "convex") == 0 || strcmp(type, "trimesh") == 0) {
-        plaza_json mesh = plaza_json_required(&details, "mesh");
-        bool convex = for_zone || strcmp(type, "convex") == 0;
-        return plaza_geometry_fit(geometry, &mesh, convex ? PLAZA_FIT_HULL : PLAZA_FIT_TRIANGLES);
+    plaza_free(NULL, meshes.list);
+}
+
+/* Returns whether the collider or trigger has any geometry. */
+static bool read_khr_geometry(reading *self, const plaza_json *owner, uint32_t kind) {
+    const plaza_gltf *gltf = self->geometry->gltf;
+    plaza_json nested = plaza_json_optional(owner, "geometry");
+    const plaza_json *geometry = json_is_object(nested.value) ? &nested : owner;
+    plaza_json shape = FIRST_OF(geometry, "shape", "collider", "geometry");
+    plaza_json node = plaza_json_optional(geometry, "node"), mesh = plaza_json_optional(geometry, "mesh");
+    bool convex = is_set(geometry, "convexHull") || kind == PLAZA_FIXTURE_ZONE;
+    if (shape.value) {
+        plaza_json library = FIRST_OF(&self->root_extensions, "KHR_implicit_shapes", "KHR_collision_shapes",
+                                      "KHR_geometry", "MSFT_collision_primitives");
+        plaza_json list = FIRST_OF(&library, "shapes", "geometries", "colliders");
+        plaza_json entry = plaza_gltf_follow(&shape, &list);
+        add_shape(self, kind, &entry, PLAZA_KHR, convex);
+    } else if (node.value) {
+        uint32_t source = plaza_gltf_index(&node, &gltf->nodes);
+        if (kind == PLAZA_FIXTURE_ZONE) self->found.trigger_source = source;
+        if (self->sink) add_meshes_of(self, kind, source, convex);
+    } else if (mesh.value && self->sink) {
+        self->sink->add(self->sink->context, kind,
+                        plaza_geometry_fit(self->geometry, plaza_gltf_index(&mesh, &gltf->meshes),
+                                           convex ? PLAZA_FIT_HULL : PLAZA_FIT_TRIANGLES));
     }
-    plaza_json_fail(&type_node, "\"%s\" is not box, sphere, capsule, cylinder, convex or trimesh", type);
-    return (plaza_shape_run){0};
+    return shape.value || node.value || mesh.value;
+}
+
+static void read_khr(reading *self, const plaza_json *body) {
+    plaza_json collider = plaza_json_optional(body, "collider"), trigger = plaza_json_optional(body, "trigger");
+    plaza_physics *found = &self->found;
+    if (json_is_number(collider.value)) collider = *body; /* The first draft has no object for it. */
+    read_details(self, body, &collider, &trigger);
+    read_khr_geometry(self, &collider, PLAZA_FIXTURE_SOLID);
+    found->is_compound = !read_khr_geometry(self, &trigger, PLAZA_FIXTURE_ZONE) && trigger.value;
+    found->motion = FIRST_OF(body, "motion", "rigidMotion", "rigidBody").value;
+    found->joint = json_object_get(body->value, "joint");
+    found->joint_settings = look_up(self, body->key, "physicsJoints", json_object_get(found->joint, "joint"));
+    if (found->joint_settings) return;
+    found->joint_settings =
+        look_up(self, body->key, "physicsJointLimits", json_object_get(found->joint, "jointLimits"));
+}
+
+/* ---- OMI */
+
+static void add_omi_shape(const reading *self, uint32_t kind, const plaza_json *reference) {
+    plaza_json library = plaza_json_optional(&self->root_extensions, "OMI_physics_shape");
+    plaza_json list = plaza_json_optional(&library, "shapes"), entry = plaza_gltf_follow(reference, &list);
+    add_shape(self, kind, &entry, PLAZA_OMI, false);
+}
+
+static bool has_type(const json_t *object, const char *type) {
+    const char *own = json_string_value(json_object_get(object, "type"));
+    return own && strcmp(own, type) == 0;
+}
+
+/* An earlier draft has the body's type and its motion in the extension itself, and shapes in a second one. */
+static void read_omi_body(reading *self, const plaza_json *body) {
+    plaza_json collider = plaza_json_optional(body, "collider"), trigger = plaza_json_optional(body, "trigger");
+    plaza_json solid = plaza_json_optional(&collider, "shape"), zone = plaza_json_optional(&trigger, "shape");
+    plaza_physics *found = &self->found;
+    read_details(self, body, &collider, &trigger);
+    if (is_given(&solid)) add_omi_shape(self, PLAZA_FIXTURE_SOLID, &solid);
+    if (is_given(&zone)) add_omi_shape(self, PLAZA_FIXTURE_ZONE, &zone);
+    found->is_compound = has_type(body->value, "trigger") || (trigger.value && !is_given(&zone));
+    found->has_trigger_shapes = found->is_compound;
+    found->is_trigger |= found->is_compound;
+    json_t *motion = json_object_get(body->value, "type") ? body->value : json_object_get(body->value, "motion");
+    if (!has_type(motion, "static") && !has_type(motion, "trigger")) found->motion = motion;
+}
+
+/* OMI_collider, or the draft of OMI_physics_shape that followed it. The shape is in a list, or in the node itself. */
+static void read_omi_collider(reading *self, const plaza_json *collider) {
+    plaza_json library = plaza_json_optional(&self->root_extensions, collider->key);
+    plaza_json list = FIRST_OF(&library, "colliders", "shapes"), reference = FIRST_OF(collider, "collider", "shape");
+    if (!is_given(&reference) && !json_object_get(collider->value, "type")) return;
+    plaza_json shape = is_given(&reference) ? plaza_gltf_follow(&reference, &list) : *collider;
+    bool is_trigger = self->found.has_trigger_shapes || is_set(&shape, "isTrigger");
+    self->found.is_trigger |= is_trigger;
+    self->found.is_collider |= !is_trigger;
+    add_shape(self, is_trigger ? PLAZA_FIXTURE_ZONE : PLAZA_FIXTURE_SOLID, &shape, PLAZA_OMI_COLLIDER, false);
+}
+
+plaza_physics plaza_read_physics(plaza_geometry *geometry, const plaza_json *node, bool has_trigger_shapes,
+                                 const plaza_shape_sink *sink) {
+    reading self = {geometry, sink, plaza_json_optional(&geometry->gltf->root, "extensions"),
+                    .found = {.has_trigger_shapes = has_trigger_shapes, .trigger_source = PLAZA_GLTF_NONE}};
+    plaza_json extensions, body = plaza_gltf_extension(node, &extensions, "OMI_physics_body");
+    if (!extensions.value) return self.found;
+    plaza_json khr = FIRST_OF(&extensions, "KHR_physics_rigid_bodies", "KHR_rigid_bodies", "MSFT_rigid_bodies");
+    plaza_json collider = FIRST_OF(&extensions, "OMI_collider", "OMI_physics_shape");
+    /* An exporter may write both families, and then each shape would be there twice. */
+    if (plaza_json_is_object(&khr)) {
+        read_khr(&self, &khr);
+        if (self.found.is_collider || self.found.is_trigger) return self.found;
+    }
+    if (plaza_json_is_object(&body)) read_omi_body(&self, &body);
+    if (plaza_json_is_object(&collider)) read_omi_collider(&self, &collider);
+    json_t *joint = json_object_get(extensions.value, "OMI_physics_joint");
+    if (joint) {
+        self.found.joint = joint;
+        self.found.joint_settings =
+            look_up(&self, "OMI_physics_joint", "physicsJoints", json_object_get(joint, "joint"));
+    }
+    return self.found;
 }

@@ -1,5 +1,6 @@
 #include "sim/json/reader.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -78,7 +79,31 @@ static plaza_status check_quotas(char *at, const plaza_json_quota *quotas, plaza
     return PLAZA_OK;
 }
 
-static plaza_status parse(char *text, size_t size, const plaza_json_quota *quotas, json_t **root, plaza_error *error) {
+/* The UTF-16 code unit of the escape that starts here, or -1. */
+static long escaped_unit(const char *at) {
+    char digits[5] = "";
+    if (at[0] != '\\' || at[1] != 'u') return -1;
+    for (size_t i = 0; i < 4; i++) {
+        if (!isxdigit((unsigned char)at[2 + i])) return -1;
+        digits[i] = at[2 + i];
+    }
+    return strtol(digits, NULL, 16);
+}
+
+static void replace_unfit_escapes(char *at) {
+    enum { LENGTH = 6, HIGH_SURROGATE = 0xD800, LOW_SURROGATE = 0xDC00, KIND = 0xFC00 };
+    for (; (at = strchr(at, '\\')) && at[1]; at += 2) {
+        long unit = escaped_unit(at);
+        if ((unit & KIND) == HIGH_SURROGATE && (escaped_unit(at + LENGTH) & KIND) == LOW_SURROGATE) {
+            at += LENGTH;
+        } else if (unit == 0 || (unit & KIND) == HIGH_SURROGATE || (unit & KIND) == LOW_SURROGATE) {
+            for (size_t i = 0; i < 4; i++) at[2 + i] = "FFFD"[i];
+        }
+    }
+}
+
+static plaza_status parse(char *text, size_t size, const plaza_json_quota *quotas, bool is_exported, json_t **root,
+                          plaza_error *error) {
     const char *endless = blank_extensions(text);
     if (endless) {
         int line = 1;
@@ -89,23 +114,34 @@ static plaza_status parse(char *text, size_t size, const plaza_json_quota *quota
     plaza_status status = quotas ? check_quotas(text, quotas, error) : PLAZA_OK;
     if (status != PLAZA_OK) return status;
     json_error_t problem;
-    *root = json_loadb(text, size, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &problem);
+    if (is_exported) replace_unfit_escapes(text);
+    *root = json_loadb(text, size, (is_exported ? 0 : JSON_REJECT_DUPLICATES) | JSON_DECODE_INT_AS_REAL, &problem);
     if (*root) return PLAZA_OK;
     return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "line %d, column %d: %s", problem.line, problem.column, problem.text);
 }
 
+static plaza_json open_text(plaza_json_document *document, const char *text, size_t size,
+                            const plaza_json_quota *quotas, bool is_exported, plaza_error *error) {
+    *document = (plaza_json_document){.error = error};
+    char *copy = calloc(size + 1, 1);
+    document->status = copy ? parse(memcpy(copy, text, size), size, quotas, is_exported, &document->root, error)
+                            : PLAZA_OUT_OF_MEMORY(error);
+    free(copy);
+    return (plaza_json){.document = document, .value = document->root};
+}
+
 plaza_json plaza_json_open(plaza_json_document *document, const char *text, size_t size, plaza_error *error) {
-    return plaza_json_open_within(document, text, size, NULL, error);
+    return open_text(document, text, size, NULL, false, error);
 }
 
 plaza_json plaza_json_open_within(plaza_json_document *document, const char *text, size_t size,
                                   const plaza_json_quota *quotas, plaza_error *error) {
-    *document = (plaza_json_document){.error = error};
-    char *copy = calloc(size + 1, 1);
-    document->status =
-        copy ? parse(memcpy(copy, text, size), size, quotas, &document->root, error) : PLAZA_OUT_OF_MEMORY(error);
-    free(copy);
-    return (plaza_json){.document = document, .value = document->root};
+    return open_text(document, text, size, quotas, false, error);
+}
+
+plaza_json plaza_json_open_exported(plaza_json_document *document, const char *text, size_t size,
+                                    const plaza_json_quota *quotas, plaza_error *error) {
+    return open_text(document, text, size, quotas, true, error);
 }
 
 plaza_status plaza_json_close(plaza_json_document *document) {

@@ -41,6 +41,11 @@ typedef struct plaza_json_quota {
 plaza_json plaza_json_open_within(plaza_json_document *document, const char *text, size_t size,
                                   const plaza_json_quota *quotas, plaza_error *error);
 
+/* Likewise, for what a tool has written. As in JavaScript, the last of a repeated key counts. An escape that is no
+ * character of a C string, such as that of NUL, becomes U+FFFD. */
+plaza_json plaza_json_open_exported(plaza_json_document *document, const char *text, size_t size,
+                                    const plaza_json_quota *quotas, plaza_error *error);
+
 /* Frees the values and returns the status. */
 plaza_status plaza_json_close(plaza_json_document *document);
 

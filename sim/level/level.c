@@ -1,14 +1,12 @@
 #include "sim/level/level.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "sim/base/text.h"
+#include "sim/level/spawns.h"
 #include "sim/park/passage.h"
 
 #define LEAST_WIDTH 10.0F
-#define SPAWN_LIFT 0.5F
-#define SPAWN_RADIUS 3.0F
 
 void plaza_level_fit_boundary(plaza_park *park) {
     plaza_park_info *info = &park->info;
@@ -38,42 +36,7 @@ plaza_status plaza_level_check_places(plaza_park *park, plaza_error *error) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "venues[%u].position: [%g, %g, %g] is outside the boundary", i, at.x,
                           at.y, at.z);
     }
-    for (uint32_t i = 0; i < park->spawn_count; i++) {
-        plaza_vec3 at = park->spawns[i].position, lifted = vec3(at.x, at.y + SPAWN_LIFT, at.z);
-        if (plaza_park_has_room(park, at)) continue;
-        if (plaza_park_has_room(park, lifted) && plaza_park_find_ground(park, &lifted, SPAWN_LIFT)) {
-            park->spawns[i].position = lifted;
-            continue;
-        }
-        char place[48];
-        uint32_t node = park->spawns[i].node;
-        snprintf(place, sizeof place, node ? "nodes[%u], a model's spawn point" : "spawns[%u].position",
-                 node ? node - 1 : i);
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "%s: an avatar at [%g, %g, %g] would be %s", place, at.x, at.y, at.z,
-                          aabb_contains(plaza_park_boundary(park), at) ? "inside a solid" : "outside the boundary");
-    }
-    return PLAZA_OK;
-}
-
-/* Under the open sky, near the middle, and low: so in the street, and not on a roof. */
-static plaza_spawn choose_spawn(const plaza_park *park) {
-    enum { STEPS = 10 };
-    plaza_aabb feet = park->walker.bounds;
-    plaza_vec3 middle = aabb_center(feet), pace = vec3_scale(aabb_size(feet), 0.5F / STEPS);
-    plaza_spawn best = {.position = {middle.x, feet.max.y, middle.z}, .radius = SPAWN_RADIUS};
-    float least = INFINITY;
-    for (int i = -STEPS; i <= STEPS; i++) {
-        for (int j = -STEPS; j <= STEPS; j++) {
-            plaza_vec3 offset = vec3(pace.x * (float)i, 0, pace.z * (float)j);
-            plaza_vec3 place = vec3(middle.x + offset.x, feet.max.y, middle.z + offset.z);
-            if (!plaza_park_find_ground(park, &place, 2 * PLAZA_PARK_REACH)) continue;
-            float cost = vec3_length(offset) + 4 * place.y;
-            if (cost >= least) continue;
-            least = cost;
-            best.position = place;
-        }
-    }
-    return best;
+    return plaza_level_settle_spawns(park, error);
 }
 
 static void name_after(plaza_park *park, const char *path) {
@@ -111,7 +74,6 @@ plaza_status plaza_park_from_model(const plaza_allocator *allocator, const plaza
     plaza_park_destroy(dry_run);
     if (status == PLAZA_OK) status = make_park(allocator, files, path, false, &park, error);
     if (status == PLAZA_OK) status = plaza_park_finish(park, error);
-    if (status == PLAZA_OK && park->spawn_count == 0) status = plaza_park_add_spawn(park, choose_spawn(park), error);
     if (status == PLAZA_OK) status = plaza_level_check_places(park, error);
     if (status != PLAZA_OK) {
         plaza_park_destroy(park);

@@ -17,7 +17,7 @@ plaza_status plaza_park_from_model(const plaza_allocator *allocator, const plaza
 /* Sets a boundary that holds every fixture and spawn point, with room to stand and jump on the highest. */
 void plaza_level_fit_boundary(plaza_park *park);
 
-/* For a finished park. A spawn point that is slightly in the ground is lifted onto it. */
+/* For a finished park. It checks the venues, and settles the spawn points. */
 plaza_status plaza_level_check_places(plaza_park *park, plaza_error *error);
 
 #endif

@@ -1,6 +1,8 @@
 #include "sim/park/park.h"
 
 #include <assert.h>
+#include <stdarg.h>
+#include <stdio.h>
 
 #include "sim/base/alloc.h"
 #include "sim/base/status.h"
@@ -48,12 +50,26 @@ void plaza_park_destroy(plaza_park *park) {
     for (uint32_t i = 0; i < park->shape_count; i++) plaza_shape_release(park->shapes[i].shape);
     for (uint32_t i = 0; i < park->info.platform_count; i++) plaza_free(&park->allocator, park->platforms[i].motion);
     plaza_hash_index_release(&park->venue_names, &park->allocator);
-    void *blocks[] = {park->venues, park->platforms,   park->fixtures,      park->shapes,
-                      park->spawns, park->first_zones, park->content.bytes, park};
+    void *blocks[] = {park->venues,      park->platforms,     park->fixtures,   park->shapes, park->spawns,
+                      park->first_zones, park->content.bytes, park->notes.text, park};
     for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(&park->allocator, blocks[i]);
 }
 
 /* ---- Putting one together */
+
+void plaza_park_note(plaza_park *park, const char *format, ...) {
+    char line[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    plaza_text_clean(line);
+    size_t size = strlen(line) + 2;
+    char *text = plaza_reserve(&park->allocator, park->notes.text, &park->notes.capacity, park->notes.size + size, 1);
+    if (!text) return;
+    park->notes.text = text;
+    park->notes.size += (uint32_t)snprintf(text + park->notes.size, size, "%s\n", line);
+}
 
 /* The array with room for one more, or NULL. */
 static void *extend(plaza_park *park, void *array, uint32_t *capacity, uint32_t count, size_t size, uint32_t limit,

@@ -5,6 +5,7 @@
 #include <plaza/park.h>
 
 #include "sim/base/hash_index.h"
+#include "sim/base/status.h"
 #include "sim/controller/walker.h"
 
 enum {
@@ -33,6 +34,8 @@ typedef struct plaza_spawn {
     float yaw;
     float radius;  /* People are scattered over this disc. */
     uint32_t node; /* Of the model that it came from, counted from 1, or 0. */
+    bool is_hint; /* It was made for another engine, so the park's own come first, and it is no error if it has no room.
+                   */
 } plaza_spawn;
 
 /* Fixtures, counted from 1, that are linked through their `previous` and `next`. Zeroed, it is empty. */
@@ -99,6 +102,10 @@ struct plaza_park {
     bool first_zones_are_current;
     plaza_fixture_list removed; /* In the order of their removal. */
     plaza_content content;      /* Only on a server, whose rooms share it. */
+    struct {
+        char *text; /* What its readers have made of their files, in lines, or NULL. */
+        uint32_t size, capacity;
+    } notes;
     plaza_world *world;
     /* By revision: where each recent change took a solid away from. */
     plaza_aabb vacated[PLAZA_PARK_RECENT_CHANGES];
@@ -118,6 +125,9 @@ plaza_status plaza_park_add_spawn(plaza_park *park, plaza_spawn spawn, plaza_err
 plaza_status plaza_park_add_platform(plaza_park *park, const char *name, plaza_vec3 pivot,
                                      const plaza_keyframe *keyframes, uint32_t count, plaza_error *error);
 plaza_status plaza_park_add_fixture(plaza_park *park, const plaza_fixture_spec *spec, plaza_error *error);
+
+/* Adds a line to its notes, if there is the memory. */
+PLAZA_PRINTF(2) void plaza_park_note(plaza_park *park, const char *format, ...);
 
 /* Checks that the park can be simulated, and builds its world. */
 plaza_status plaza_park_finish(plaza_park *park, plaza_error *error);

@@ -1,7 +1,5 @@
 #include <plaza/rig_file.h>
 
-#include <stdlib.h>
-
 #include "sim/base/text.h"
 #include "sim/rig_file/readers.h"
 
@@ -21,15 +19,20 @@ plaza_vec3 plaza_json_vec3_at(const plaza_json *object, const char *key, plaza_v
     return plaza_json_vec3(&member, -RIG_LARGEST, RIG_LARGEST, fallback);
 }
 
-static plaza_status read_document(plaza_rig *rig, const void *data, size_t size, plaza_error *error) {
+static plaza_status read_document(plaza_rig *rig, const char *data, size_t size, plaza_error *error) {
     plaza_gltf gltf;
-    plaza_gltf_open_json(&gltf, data, size, error);
-    if (plaza_json_optional(&gltf.root, "asset").value) {
-        plaza_read_vrm(rig, &gltf);
-    } else if (plaza_gltf_ok(&gltf)) {
-        plaza_read_rig_json(rig, &gltf.root);
-    }
-    return plaza_gltf_close(&gltf);
+    plaza_error cause; /* The VRM reader needs one, even if the caller does not. */
+    plaza_gltf_open(&gltf, data, size, &cause);
+    bool is_gltf = plaza_is_glb(data, size) || plaza_json_optional(&gltf.root, "asset").value;
+    if (is_gltf && plaza_gltf_ok(&gltf)) plaza_read_vrm(rig, &gltf);
+    plaza_status status = plaza_json_close(&gltf.document);
+    if (status != PLAZA_OK) return PLAZA_FAIL(error, status, "%s", cause.message);
+    if (is_gltf) return PLAZA_OK;
+
+    plaza_json_document document; /* What is written by hand is read strictly. */
+    plaza_json root = plaza_json_open(&document, data, size, error);
+    if (document.status == PLAZA_OK) plaza_read_rig_json(rig, &root);
+    return plaza_json_close(&document);
 }
 
 plaza_status plaza_rig_read(plaza_rig *rig, const void *data, uint64_t size, plaza_error *error) {
@@ -40,13 +43,14 @@ plaza_status plaza_rig_read(plaza_rig *rig, const void *data, uint64_t size, pla
         return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "the file is over %d MB", PLAZA_RIG_MAX_FILE / 1000000);
     }
     size_t length = (size_t)size;
-    char *text = NULL;
-    if (!plaza_is_glb(data, length)) status = plaza_text_decode(data, &length, &text, error);
-    if (status == PLAZA_ERR_FILE) {
+    const char *bytes = size ? data : "";
+    if (plaza_text_utf16_order(bytes, length))
+        return PLAZA_FAIL(error, PLAZA_ERR_FILE, "the file is UTF-16; save it as UTF-8");
+    if (!plaza_is_glb(bytes, length)) status = plaza_text_trim(&bytes, &length, error);
+    if (status == PLAZA_OK) {
+        status = read_document(rig, bytes, length, error);
+    } else {
         plaza_error_prefix(error, "the file is not a GLB or a VRM, and as JSON");
-    } else if (status == PLAZA_OK) {
-        status = read_document(rig, text ? text : data, length, error);
     }
-    free(text);
     return plaza_rig_end_adding(rig, &mark, status, error);
 }

@@ -79,6 +79,9 @@ void fuzz_model(input bytes) {
 
 void sow_model(void) {
     sow_file("tests/fuzz/seeds/level.gltf");
+    sow_file("tests/fuzz/seeds/physics.gltf");
+    sow_file("tests/fuzz/seeds/meshopt.glb");
+    sow_file("tests/fuzz/seeds/draco.glb");
     FILE *file = fopen(scratch_hills("hills.glb", 2), "rb");
     uint8_t bytes[4096];
     REQUIRE(file);

@@ -3,8 +3,10 @@
 
 #include <plaza/query.h>
 
+#include "server/cli/file.h"
 #include "server/shell/park_file.h"
 #include "sim/gltf/geometry.h"
+#include "sim/gltf/model.h"
 #include "tests/support/testing.h"
 
 /* Every test file has this one buffer. */
@@ -177,6 +179,195 @@ TEST(omi_physics_shapes_have_their_sizes_and_defaults) {
     assert_at(aabb_size(park->fixtures[1].reach), vec3(2, 1, 1), 1e-5);
 }
 
+#define WITH(name, x, extension, keys)                                                                                 \
+    "{'name': '" name "', 'translation': [" #x ", 0, 0], 'extensions': {'" extension "': " keys "}"
+#define KHR(name, x, keys) WITH(name, x, "KHR_physics_rigid_bodies", keys)
+#define EXTENDED(nodes, extensions) MODEL(nodes, STRIP, SPARSE(4), EMBEDDED ", 'extensions': {" extensions "}")
+#define SHAPES(shapes) "'KHR_implicit_shapes': {'shapes': [" shapes "]}"
+#define FIRST_SHAPE "{'geometry': {'shape': 0}}"
+
+TEST(every_dialect_of_physics_gives_its_shape) {
+    const struct {
+        const char *extension, *keys, *library;
+        float top;
+    } cases[] = {
+        {"KHR_physics_rigid_bodies", "{'collider': " FIRST_SHAPE "}", SHAPES("{'type': 'capsule'}"), 0.5F},
+        {"KHR_physics_rigid_bodies", "{'collider': " FIRST_SHAPE "}", SHAPES("{'type': 'cylinder'}"), 0.25F},
+        {"KHR_physics_rigid_bodies", "{'collider': " FIRST_SHAPE "}",
+         SHAPES("{'type': 'plane', 'plane': {'sizeX': 2}}"), 0},
+        {"KHR_physics_rigid_bodies", "{'collider': {'geometry': {'node': 0}}}", "", 1},
+        {"KHR_physics_rigid_bodies", "{'collider': {'geometry': {'mesh': 0, 'convexHull': true}}}", "", 1},
+        {"KHR_physics_rigid_bodies", "{'collider': {'shape': 0}}",
+         "'KHR_collision_shapes': {'shapes': [{'type': 'mesh', 'mesh': {'mesh': 0}}]}", 1},
+        {"KHR_rigid_bodies", "{'collider': {'geometry': 0}}", "'KHR_geometry': {'geometries': [{'type': 'sphere'}]}",
+         0.5F},
+        {"MSFT_rigid_bodies", "{'collider': 0}",
+         "'MSFT_collision_primitives': {'colliders': [{'capsule': {'height': 2, 'radius': 1}}]}", 2},
+        {"OMI_collider", "{'collider': 0}", "'OMI_collider': {'colliders': [{'type': 'capsule', 'height': 3}]}", 1.5F},
+        {"OMI_collider", "{'type': 'box', 'extents': [1, 2, 1]}", "", 2},
+        {"OMI_collider", "{'type': 'mesh', 'mesh': 0}", "", 1},
+        {"OMI_physics_shape", "{'shape': 0}", "'OMI_physics_shape': {'shapes': [{'type': 'box', 'size': [1, 5, 1]}]}",
+         2.5F}};
+    for (size_t i = 0; i < PLAZA_COUNT(cases); i++) {
+        char text[2048];
+        snprintf(text, sizeof text,
+                 EXTENDED("{'mesh': 0, 'translation': [0, 0, 30]}, " WITH("It", 9, "%s", "%s") "}", "%s"),
+                 cases[i].extension, cases[i].keys, cases[i].library);
+        load(glb(text));
+        assert_string_equal(contents(), "+It");
+        assert_near(height_at(9, 0), cases[i].top, 0.03);
+    }
+}
+
+TEST(a_node_as_geometry_includes_its_children_and_an_endless_plane_reaches_under_everything) {
+    load(glb(EXTENDED(
+        KHR("Floor", 0, "{'collider': " FIRST_SHAPE "}") "}, " KHR(
+            "Pair", 40,
+            "{'collider': {'geometry': {'node': 2, 'convexHull': true}}}") "}, {'mesh': 0, 'children': [3]}, {'mesh': "
+                                                                           "0, 'translation': [0, 0, 10]}",
+        SHAPES("{'type': 'plane'}"))));
+    assert_string_equal(contents(), "+Floor +Pair");
+    assert_near(height_at(40, 5), 1, 0.001);
+    assert_near(height_at(45, 15), 0, 0.001);
+}
+
+TEST(a_trigger_is_never_a_solid_too) {
+    const char *const models[] = {
+        EXTENDED("{'name': 'Floor', 'mesh': 0}, " KHR("Pool", 5,
+                                                      "{'trigger': " FIRST_SHAPE "}") ", 'mesh': 0, 'children': [2]},"
+                                                                                      "{'name': 'Water', 'mesh': 0}",
+                 SHAPES("{'type': 'box'}")),
+        EXTENDED(
+            "{'name': 'Floor', 'mesh': 0}, " KHR("Pool", 5, "{'trigger': {'geometry': {'node': 2}}}") "}, {'mesh': 0}",
+            ""),
+        EXTENDED(
+            "{'name': 'Floor-col', 'mesh': 0, 'children': [1]}, " KHR(
+                "Pool", 5,
+                "{'trigger': {'nodes': [2, 3]}}") ", 'mesh': 0, 'children': [2, 3]}, " KHR("a", 1,
+                                                                                           "{'trigger': " FIRST_SHAPE
+                                                                                           "}") "}, " KHR("b", 2,
+                                                                                                          "{'trigger':"
+                                                                                                          " " FIRST_SHAPE
+                                                                                                          "}") "}",
+            SHAPES("{'type': 'box'}")),
+        EXTENDED("{'name': 'Floor', 'mesh': 0}, " BODY("Pool", 5, "{'type': 'trigger'}") ", 'children': [2, 3]}, " WITH(
+                     "a", 1, "OMI_physics_shape", "{'type': 'box'}") "}, {'mesh': 0}",
+                 "")};
+    for (size_t i = 0; i < PLAZA_COUNT(models); i++) {
+        load(glb(models[i]));
+        assert_string_equal(contents(), "+Floor ?Pool");
+    }
+}
+
+static plaza_status read_scratch(const void *context, const char *model, const char *buffer, plaza_bytes *bytes,
+                                 plaza_error *error) {
+    (void)context;
+    (void)buffer;
+    plaza_text_file file;
+    plaza_status status = plaza_read_file(model, 10000, &file, error);
+    *bytes = (plaza_bytes){(uint8_t *)file.text, file.size};
+    return status;
+}
+
+TEST(a_model_keeps_what_its_file_says_of_motion_materials_and_joints) {
+    const char *path =
+        glb(EXTENDED(KHR("Door", 0, "{'motion': {'mass': 20}}") ", 'children': [1]}, " KHR(
+                         "Leaf", 1,
+                         "{'collider': {'geometry': {'shape': 0}, 'physicsMaterial': 0}, 'joint': {'connectedNode': 0, "
+                         "'joint': 0}}") "}",
+                     SHAPES("{'type': 'box'}") ", 'KHR_physics_rigid_bodies': {'physicsMaterials': [{'restitution': "
+                                               "0.5}], 'physicsJoints': [{'limits': []}]}"));
+    plaza_model model;
+    plaza_park *empty;
+    assert_ok(plaza_park_create(NULL, &empty, NULL));
+    assert_ok(plaza_model_read(&model, empty, &(plaza_files){NULL, read_scratch}, path, NULL));
+    REQUIRE(model.count == 1 && model.body_count == 1 && model.joint_count == 1);
+    REQUIRE(model.parts->body == 1 && model.joints->body == 1 && json_object_get(model.joints->settings, "limits"));
+    assert_near(json_number_value(json_object_get(model.bodies->motion, "mass")), 20, 0);
+    assert_near(json_number_value(json_object_get(model.parts->material, "restitution")), 0.5, 0);
+    assert_contains(empty->notes.text, "Skipped     the motion of bodies, which stay put: 1 (Door)");
+    plaza_model_release(&model);
+    plaza_park_destroy(empty);
+}
+
+TEST(godots_suffixes_count_in_every_spelling) {
+    const char *const cases[][2] = {{"Wall_col", "+Wall"},
+                                    {"Wall$col east", "+Wall east"},
+                                    {"Wall-COL2", "+Wall2"},
+                                    {"Wall_convcolonly_01 ", "+Wall_01 "},
+                                    {"Crate-rigid", "+Floor +Crate"},
+                                    {"Wall-occ", "+Floor +Wall-occ"},
+                                    {"Wall-occonly", "+Floor"},
+                                    {"Nav_navmesh.001", "+Floor"},
+                                    {"Guide-noimp", "+Floor"},
+                                    {"Protocol", "+Floor +Protocol"},
+                                    {"gun_trigger", "+Floor +gun_trigger"}};
+    for (size_t i = 0; i < PLAZA_COUNT(cases); i++) {
+        char text[2048];
+        snprintf(
+            text, sizeof text,
+            GLB("{'name': 'Floor', 'mesh': 0}, {'name': '%s', 'mesh': 0}, {'name': 'spine_col'}", STRIP, SPARSE(4)),
+            cases[i][0]);
+        load(glb(text));
+        assert_string_equal(contents(), cases[i][1]);
+    }
+    load(glb(
+        SQUARES("{'name': 'Floor', 'mesh': 0}, {'name': 'Old-noimp', 'children': [2]}, {'name': 'A-col', 'mesh': 0},"
+                "{'name': 'Nav-navmesh', 'children': [4, 5]}, {'mesh': 0}, {'name': 'Lamp', 'mesh': 0}")));
+    assert_string_equal(contents(), "+Floor +Lamp");
+    load(glb("{" ASSET ", " VIEWS EMBEDDED ", 'accessors': [" SQUARE
+             "], 'nodes': [{'name': 'Looks', 'mesh': 0}, {'name': 'Wall', 'mesh': 1}],"
+             "'meshes': [{'primitives': [" STRIP "]}, {'name': 'Cube-col', 'primitives': [" STRIP "]}]}"));
+    assert_string_equal(contents(), "+Wall");
+}
+
+TEST(only_the_files_own_scene_counts_and_the_notes_say_so) {
+    load(glb(MODEL(
+        "{'name': 'Floor', 'name': 'Yard', 'mesh': 0, 'extras': '\\u0000'}, {'name': 'Prop-col', 'mesh': 0}", STRIP,
+        SQUARE,
+        EMBEDDED ", 'scenes': [{'nodes': [0]}, {'nodes': [1]}], 'extensionsUsed': ['ACME_wobble', 'KHR_audio_emitter'],"
+                 "'extensionsRequired': ['KHR_audio_emitter', 'KHR_animation_pointer', 'VRMC_materials_mtoon']")));
+    assert_string_equal(contents(), "+Yard");
+    assert_contains(park->notes.text, "Solid       meshes, since the scene marks no solid: 1 (Yard)");
+    assert_contains(park->notes.text, "not in the file's scene: 1 (Prop-col)");
+    assert_contains(park->notes.text, "does not know: 1 (ACME_wobble)");
+}
+
+#define INSTANCES(attributes)                                                                                          \
+    "{'name': 'Tile', 'mesh': 0, 'scale': [5, 1, 5], 'extensions': {'EXT_mesh_gpu_instancing': {'attributes': "        \
+    "{" attributes "}}}}"
+
+TEST(instances_are_placed_within_their_node) {
+    load(glb(GLB(INSTANCES("'TRANSLATION': 1"), STRIP, SQUARE "," SPARSE(4))));
+    assert_string_equal(contents(), "+Tile +Tile +Tile +Tile");
+    assert_near(height_at(9, -9), 2, 1e-5);
+    assert_near(height_at(-9, -9), 0, 1e-5);
+    assert_int_equal(park->triangle_count, 2);
+    assert_refused(glb(GLB(INSTANCES("'SCALE': 1"), STRIP,
+                           SQUARE ", {'componentType': 5126, 'type': 'VEC3', 'count': 4000000000}")),
+                   "a file may place its meshes 2000000 times");
+}
+
+#define SLAB(x, y, size) "{'name': 'Slab-boxcol', 'translation': [" #x ", " #y ", 0], 'scale': [" #size ", 0.5, 10]}"
+#define WAYPOINT(x, flag) WITH("Start", x, "MOZ_hubs_components", "{'waypoint': {'canBeSpawnPoint': " #flag "}}") "}"
+
+TEST(people_start_at_the_spawn_points_of_omi_and_hubs_or_on_the_largest_ground) {
+    load(glb(SQUARES(SLAB(0, -0.5, 20) "," SLAB(-9, 0.5, 1) "," WITH("Start", 7, "OMI_spawn_point", "{}") "}," WAYPOINT(
+        3, true) "," WAYPOINT(4, false) "," WAYPOINT(-9, true))));
+    REQUIRE(park->spawn_count == 2 && park->spawns[0].position.x == 7 && park->spawns[1].position.x == 3);
+    assert_contains(park->notes.text,
+                    "nodes[5], a model's spawn point: an avatar at [-9, 0, 0] would be inside a solid");
+    load(scratch_text("own.json",
+                      json("{'name': 'O', 'spawns': [{'position': [1, 0, 0]}], 'models': [{'file': 'model.glb'}]}")));
+    assert_int_equal(park->spawn_count, 1);
+
+    /* A ravine in the middle, a terrace on one side, and on the other a street of two slabs with a kerb between them.
+     */
+    load(glb(SQUARES(SLAB(0, -5, 4) "," SLAB(-14, 3, 10) "," SLAB(10, 0, 6) "," SLAB(22, 0.2, 6))));
+    assert_between(park->spawns->position.x, 14, 18);
+    assert_between(park->spawns->position.y, 0.49, 0.71);
+}
+
 TEST(a_json_park_places_instances_and_puts_their_nodes_on_platforms) {
     glb(SQUARES("{'name': 'Tile', 'mesh': 0}, {'name': 'Hatch', 'mesh': 0, 'translation': [0, 1, 0]}"));
     load(scratch_text(
@@ -244,14 +435,12 @@ TEST(a_broken_model_is_refused_with_its_place_and_cause) {
     const char *const cases[][2] = {
         {"{}", "the key \"asset\" is missing"},
         {"{'asset': {'version': '1.0'}}", "asset.version: glTF 1.0 is not supported"},
-        {"{" ASSET ", 'extensionsRequired': ['KHR_draco_mesh_compression']}",
-         "KHR_draco_mesh_compression is not supported"},
-        {"{" ASSET ", 'extensionsRequired': ['EXT_meshopt_compression'], 'buffers': [{}, {}]}",
-         "EXT_meshopt_compression is not"},
+        {"{" ASSET ", 'extensionsRequired': ['KHR_node_visibility', 'CESIUM_RTC']}",
+         "extensionsRequired[1]: the extension CESIUM_RTC could change collision"},
         {SQUARES("{'mesh': 1}"), "nodes[0].mesh: index 1 is out of range: there are 1 meshes"},
         {SQUARES("{}"), "its scene has no solid and no zone"},
         {SQUARES("{'mesh': 0, 'extensions': {'EXT_mesh_gpu_instancing': {}}}"),
-         "nodes[0].extensions.EXT_mesh_gpu_instancing: is not supported"},
+         "nodes[0].extensions.EXT_mesh_gpu_instancing: the key \"attributes\" is missing"},
         {SQUARES("{'name': 'A-boxcol', 'scale': [3, 3, 3]}, {'name': 'B-spawn'}"),
          "nodes[1], a model's spawn point: an avatar at [0, 0, 0] would be inside"},
         {SQUARES("{'mesh': 0.5}"), "nodes[0].mesh: must be a whole number"},
@@ -328,6 +517,14 @@ int main(void) {
         cmocka_unit_test(nested_mirrored_sheared_and_flattened_nodes_are_where_they_are_drawn),
         cmocka_unit_test(suffixes_mark_colliders_triggers_and_spawns_and_names_become_ids),
         cmocka_unit_test(omi_physics_shapes_have_their_sizes_and_defaults),
+        cmocka_unit_test(every_dialect_of_physics_gives_its_shape),
+        cmocka_unit_test(a_node_as_geometry_includes_its_children_and_an_endless_plane_reaches_under_everything),
+        cmocka_unit_test(a_trigger_is_never_a_solid_too),
+        cmocka_unit_test(a_model_keeps_what_its_file_says_of_motion_materials_and_joints),
+        cmocka_unit_test(godots_suffixes_count_in_every_spelling),
+        cmocka_unit_test(only_the_files_own_scene_counts_and_the_notes_say_so),
+        cmocka_unit_test(instances_are_placed_within_their_node),
+        cmocka_unit_test(people_start_at_the_spawn_points_of_omi_and_hubs_or_on_the_largest_ground),
         cmocka_unit_test(a_json_park_places_instances_and_puts_their_nodes_on_platforms),
         cmocka_unit_test(a_large_mesh_is_cut_into_compact_pieces),
         cmocka_unit_test(buffers_come_from_data_uris_and_from_files_in_the_parks_folder_only),

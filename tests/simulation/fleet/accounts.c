@@ -1,5 +1,6 @@
 /* Audits what Redis truly holds, through a driver that no fault touches. */
 #include "server/store/drivers.h"
+#include "sim/base/text.h"
 #include "tests/simulation/fleet/fleet.h"
 
 enum { COINS = 3 };
@@ -34,7 +35,7 @@ static void read_accounts(void) {
 
 static int64_t stored(const person *owner, const char *name, bool is_counter) {
     plaza_account_holding like = {.is_counter = is_counter};
-    snprintf(like.name, sizeof like.name, "%s", name);
+    plaza_text_copy(like.name, sizeof like.name, name);
     return plaza_account_count(&accounts[owner - fleet.people], &like);
 }
 

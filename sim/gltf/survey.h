@@ -1,0 +1,43 @@
+/* What the reader has made of a model's nodes, and why, for the person who checks the park. */
+#ifndef PLAZA_GLTF_SURVEY_H
+#define PLAZA_GLTF_SURVEY_H
+
+#include "sim/park/park.h"
+
+#define PLAZA_VERDICTS(X)                                                                                              \
+    X(PLAIN_SOLID, "Solid", "meshes, since the scene marks no solid")                                                  \
+    X(MARKED_SOLID, "Solid", "by a suffix")                                                                            \
+    X(COLLIDER, "Solid", "physics colliders")                                                                          \
+    X(MARKED_ZONE, "Zone", "by a suffix")                                                                              \
+    X(TRIGGER, "Zone", "physics triggers")                                                                             \
+    X(SPAWN_POINT, "Spawn", "marked points")                                                                           \
+    X(UNMARKED_MESH, "Decoration", "meshes without a mark, since the scene marks its solids")                          \
+    X(MARKED_DECORATION, "Decoration", "by -nocol")                                                                    \
+    X(MARKER, "Decoration", "meshes that show a trigger or a spawn point")                                             \
+    X(LEFT_OUT, "Skipped", "what Godot leaves out, by -noimp, -navmesh or -occonly")                                   \
+    X(EMPTY, "Skipped", "nodes with no triangles or a scale of zero")                                                  \
+    X(OUTSIDE_SCENE, "Skipped", "meshes that are not in the file's scene")                                             \
+    X(MOTION, "Skipped", "the motion of bodies, which stay put")                                                       \
+    X(JOINT, "Skipped", "joints, since bodies stay put")                                                               \
+    X(FILTER, "Skipped", "collision filters, since every solid stops avatars")                                         \
+    X(UNKNOWN_EXTENSION, "Skipped", "optional extensions that Plaza does not know")
+
+#define X(name, outcome, reason) PLAZA_VERDICT_##name,
+typedef enum plaza_verdict { PLAZA_VERDICTS(X) PLAZA_VERDICT_COUNT } plaza_verdict;
+#undef X
+
+/* Zeroed, it is empty. */
+typedef struct plaza_survey {
+    struct plaza_tally {
+        uint32_t count;
+        char examples[3][PLAZA_PARK_NAME_MAX + 1];
+    } tallies[PLAZA_VERDICT_COUNT];
+} plaza_survey;
+
+/* Something without a name is told by the index of its node. */
+void plaza_survey_count(plaza_survey *survey, plaza_verdict verdict, const char *name, uint32_t node);
+
+/* Adds it to the park's notes. */
+void plaza_survey_write(const plaza_survey *survey, const char *path, plaza_park *park);
+
+#endif
