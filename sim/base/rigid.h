@@ -131,7 +131,21 @@ static inline plaza_bone_pose pose_inverse(const plaza_bone_pose *pose) {
 /* Whether it is finite, and keeps to scales and distances at which floats cannot overflow. */
 static inline bool pose_is_sound(const plaza_bone_pose *pose) {
     return vec3_dot(pose->position, pose->position) <= 1e14F && quat_dot(pose->rotation, pose->rotation) <= 1e14F &&
-           pose->scale >= 1e-6F && pose->scale <= 1e6F;
+           fabsf(pose->scale) >= 1e-6F && fabsf(pose->scale) <= 1e6F;
+}
+
+/* -1 if it mirrors, and otherwise 1. */
+static inline float pose_handedness(const plaza_bone_pose *pose) {
+    return copysignf(1, pose->scale);
+}
+
+/* Turns and mirrors it, but keeps its length. */
+static inline plaza_vec3 pose_direction(const plaza_bone_pose *pose, plaza_vec3 direction) {
+    return vec3_scale(quat_rotate(pose->rotation, direction), pose_handedness(pose));
+}
+
+static inline plaza_vec3 pose_undo_direction(const plaza_bone_pose *pose, plaza_vec3 direction) {
+    return vec3_scale(quat_rotate(quat_inverse(pose->rotation), direction), pose_handedness(pose));
 }
 
 #endif

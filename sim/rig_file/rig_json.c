@@ -57,7 +57,7 @@ static plaza_quat rotation_of(const plaza_json *object) {
 static void read_bone(plaza_rig *rig, const plaza_json *node) {
     PLAZA_JSON_KEYS(node, "name", "parent", "position", "rotation", "scale", "attached_to");
     const plaza_bone_pose rest = {plaza_json_vec3_at(node, "position", vec3(0, 0, 0)), rotation_of(node),
-                                  plaza_json_float_at(node, "scale", 1e-6, RIG_LARGEST, 1)};
+                                  plaza_json_float_at(node, "scale", -RIG_LARGEST, RIG_LARGEST, 1)};
     plaza_error cause;
     plaza_json_pass_on(
         node, plaza_rig_add_bone(rig, plaza_json_new_name(rig, node, PLAZA_RIG_BONES), NONE, &rest, &cause), &cause);

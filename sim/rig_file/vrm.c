@@ -1,8 +1,9 @@
 /* A glTF's nodes, and the springs of VRM 0.x (secondaryAnimation) and 1.0 (VRMC_springBone). Where the specifications
- * are silent, it reads as three-vrm does. */
+ * are silent, it reads as three-vrm does. So it goes on without an entry that is bad. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/base/text.h"
 #include "sim/base/transform.h"
 #include "sim/gltf/nodes.h"
 #include "sim/rig_file/readers.h"
@@ -10,13 +11,14 @@
 #define VIRTUAL_TAIL 0.07F /* The length that VRM 0.x gives a bone without children. */
 #define LEAST_SCALE 1e-3F  /* For a node that is hidden by a scale of zero. */
 
-enum { LAST_PART = 31, ARM_BONES = 4 };
+enum { LAST_PART = 31, ARM_BONES = 4, MOST_SKIPPED = 1024 };
 
 typedef struct reading {
     plaza_rig *rig;
     const plaza_json *nodes;
     uint32_t *parents;
-    bool *taken; /* Real files list some joints twice. The first time counts. */
+    bool *taken;     /* Real files list some joints twice. The first time counts. */
+    bool is_refused; /* The failure is that of the whole file, and not of an entry. */
     uint32_t first_bone;
     uint32_t arms[ARM_BONES]; /* Nodes whose colliders touch other people. */
 
@@ -30,13 +32,38 @@ typedef struct reading {
 
 static const char *const arm_names[ARM_BONES] = {"leftHand", "rightHand", "leftLowerArm", "rightLowerArm"};
 
+/* Lists what has failed since the last call as skipped, and lets the reading go on. Returns whether nothing had. */
+static bool was_sound(reading *self) {
+    plaza_json_document *document = self->nodes->document;
+    if (document->status == PLAZA_OK) return true;
+    self->is_refused |= document->status == PLAZA_ERR_MEMORY;
+    if (self->is_refused) return false;
+    document->status = PLAZA_OK;
+    if (self->rig->skipped.count >= MOST_SKIPPED) return false;
+    const char *prefix = "extensions.";
+    char *cause = document->error->message;
+    plaza_text_clean(cause);
+    uint32_t name =
+        plaza_rig_add_name(self->rig, cause + (strncmp(cause, prefix, strlen(prefix)) ? 0 : strlen(prefix)));
+    RIG_APPEND(self->rig, skipped, name);
+    return false;
+}
+
+/* A rig that is full is no fault of the entry. */
+static void pass_on(reading *self, const plaza_json *place, plaza_status status, const plaza_error *cause) {
+    plaza_json_pass_on(place, status, cause);
+    self->is_refused |= status == PLAZA_ERR_LIMIT;
+}
+
 /* ---- Nodes */
 
-/* An uneven scale becomes the even one that gives the same volume. */
+/* An uneven scale becomes the even one that gives the same volume, which is negative for a mirror. */
 static plaza_bone_pose pose_of(const plaza_transform *transform) {
-    plaza_vec3 y = vec3_unit(transform->y), z = vec3_unit(transform->z), x = vec3_cross(y, z);
+    float handedness = vec3_dot(vec3_cross(transform->x, transform->y), transform->z) < 0 ? -1 : 1;
+    plaza_vec3 y = vec3_scale(vec3_unit(transform->y), handedness), z = vec3_scale(vec3_unit(transform->z), handedness);
     float volume = vec3_length(transform->x) * vec3_length(transform->y) * vec3_length(transform->z);
-    return (plaza_bone_pose){transform->position, quat_from_axes(x, y, z), volume == 0 ? LEAST_SCALE : cbrtf(volume)};
+    return (plaza_bone_pose){transform->position, quat_from_axes(vec3_cross(y, z), y, z),
+                             volume == 0 ? LEAST_SCALE : handedness * cbrtf(volume)};
 }
 
 static void read_nodes(reading *self) {
@@ -67,19 +94,21 @@ static uint32_t node_at(const reading *self, const plaza_json *object, const cha
 
 /* ---- What both versions end in */
 
-static void add_collider(reading *self, const plaza_json *place, uint32_t node, plaza_volume volume) {
+/* Returns its index in the rig, or NONE if it has been skipped. */
+static uint32_t add_collider(reading *self, const plaza_json *place, uint32_t node, plaza_volume volume) {
     plaza_rig_collider collider = {.bone = self->first_bone + node, .volume = volume};
     for (int i = 0; i < ARM_BONES; i++) {
         collider.shared |= node == self->arms[i] && volume.shape <= PLAZA_VOLUME_CAPSULE;
     }
+    if (!was_sound(self)) return NONE;
     plaza_error cause;
-    if (plaza_json_ok(place)) {
-        plaza_json_pass_on(place, plaza_rig_add_collider(self->rig, NULL, &collider, sizeof collider, &cause), &cause);
-    }
+    pass_on(self, place, plaza_rig_add_collider(self->rig, NULL, &collider, sizeof collider, &cause), &cause);
+    return was_sound(self) ? self->rig->colliders.count - 1 : NONE;
 }
 
 static void begin_spring(reading *self, const plaza_json *spring) {
     uint32_t center = node_at(self, spring, "center");
+    was_sound(self);
     self->spring = *spring;
     self->strand = (plaza_rig_strand){.part = (uint32_t)PLAZA_MIN(spring->index, LAST_PART),
                                       .center = center == NONE ? 0 : 1 + self->first_bone + center};
@@ -91,6 +120,7 @@ static void meet(reading *self, const plaza_json *place, uint32_t collider) {
         self->colliders[self->collider_count++] = collider;
     } else {
         plaza_json_fail(place, "a spring meets at most %d colliders", PLAZA_RIG_MAX_COLLIDERS);
+        self->is_refused = true;
     }
 }
 
@@ -106,7 +136,8 @@ static void end_chain(reading *self) {
     if (status == PLAZA_OK) {
         status = plaza_rig_collide(self->rig, strand, self->colliders, self->collider_count, &cause);
     }
-    plaza_json_pass_on(&self->spring, status, &cause);
+    pass_on(self, &self->spring, status, &cause);
+    was_sound(self);
 }
 
 /* A chain goes on while each joint is a child of the one before. */
@@ -150,19 +181,23 @@ static void read_old_arms(reading *self, const plaza_json *vrm) {
                 self->arms[arm] = node_at(self, &bone, "node");
             }
         }
+        was_sound(self);
     }
 }
 
 static void read_old_colliders(reading *self, const plaza_json *group) {
     plaza_json colliders = plaza_json_optional(group, "colliders");
     uint32_t node = plaza_json_is_object(group) ? node_at(self, group, "node") : NONE;
+    if (node == NONE && json_array_size(colliders.value)) plaza_json_fail(group, "its colliders have no node");
     for (size_t i = 0; node != NONE && i < plaza_json_length(&colliders); i++) {
         plaza_json collider = plaza_json_element(&colliders, i);
         plaza_volume sphere = {PLAZA_VOLUME_SPHERE, xyz_at(&collider, "offset", vec3(0, 0, 0)),
                                .radius = plaza_json_float_at(&collider, "radius", 0, RIG_LARGEST, 0)};
         sphere.position.z = -sphere.position.z; /* It is written in Unity's axes. */
-        if (plaza_json_is_object(&collider)) add_collider(self, &collider, node, sphere);
+        plaza_json_is_object(&collider);
+        add_collider(self, &collider, node, sphere);
     }
+    was_sound(self);
 }
 
 /* Every descendant is a joint, whose tail is its first child. */
@@ -189,16 +224,20 @@ static void read_old_spring(reading *self, const plaza_json *spring, const plaza
     for (size_t i = 0; i < plaza_json_length(&met); i++) {
         plaza_json reference = plaza_json_element(&met, i);
         uint32_t group = index_or_none(&reference, groups);
+        was_sound(self);
         for (uint32_t k = group == NONE ? 0 : starts[group]; group != NONE && k < starts[group + 1]; k++) {
             meet(self, &reference, k);
         }
     }
     const plaza_rig_joint settings =
         read_settings(spring, "stiffiness", xyz_at(spring, "gravityDir", vec3(0, -1, 0)), 0.4F);
-    for (size_t i = 0; plaza_json_is_object(spring) && i < plaza_json_length(&roots); i++) {
+    plaza_json_is_object(spring);
+    size_t root_count = plaza_json_length(&roots);
+    was_sound(self);
+    for (size_t i = 0; i < root_count; i++) {
         plaza_json reference = plaza_json_element(&roots, i);
         uint32_t root = index_or_none(&reference, self->nodes);
-        if (root != NONE) add_descendants(self, root, &settings);
+        if (was_sound(self) && root != NONE) add_descendants(self, root, &settings);
         end_chain(self);
     }
 }
@@ -209,6 +248,7 @@ static void read_old(reading *self, const plaza_json *vrm) {
     plaza_json_is_object(&all);
     read_old_arms(self, vrm);
     size_t count = plaza_json_length(&groups);
+    was_sound(self);
     uint32_t *starts = plaza_json_scratch(&groups, count + 1, sizeof *starts);
     for (size_t i = 0; starts && i <= count; i++) {
         plaza_json group = plaza_json_element(&groups, i);
@@ -230,13 +270,17 @@ static void check_version(const plaza_json *extension) {
     if (strncmp(text, "1.", 2) != 0) plaza_json_fail(&version, "version %s is not supported, only 1.0", text);
 }
 
-static void read_collider(reading *self, const plaza_json *collider) {
-    plaza_json extensions = plaza_json_optional(collider, "extensions"),
-               reference = plaza_json_required(collider, "node");
+static uint32_t required_node(const reading *self, const plaza_json *object) {
+    plaza_json reference = plaza_json_required(object, "node");
+    return plaza_gltf_index(&reference, self->nodes);
+}
+
+static uint32_t read_collider(reading *self, const plaza_json *collider) {
+    plaza_json extensions = plaza_json_optional(collider, "extensions");
     plaza_json extended = plaza_json_optional(&extensions, "VRMC_springBone_extended_collider");
     check_version(&extended);
-    plaza_json shape =
-        plaza_json_required(plaza_json_optional(&extended, "shape").value ? &extended : collider, "shape");
+    bool is_extended = was_sound(self) && plaza_json_optional(&extended, "shape").value;
+    plaza_json shape = plaza_json_required(is_extended ? &extended : collider, "shape");
     plaza_json sphere = plaza_json_optional(&shape, "sphere"), capsule = plaza_json_optional(&shape, "capsule");
     plaza_json plane = plaza_json_optional(&shape, "plane");
     const plaza_json *given = capsule.value ? &capsule : &sphere;
@@ -254,39 +298,57 @@ static void read_collider(reading *self, const plaza_json *collider) {
         volume.shape = PLAZA_VOLUME_PLANE;
         volume.extent = plaza_json_vec3_at(given, "normal", vec3(0, 0, 1));
     }
-    add_collider(self, collider, plaza_gltf_index(&reference, self->nodes), volume);
+    return add_collider(self, collider, required_node(self, collider), volume);
 }
 
-static void meet_groups(reading *self, const plaza_json *extension, uint32_t first_collider) {
+/* `added` has each of the file's colliders as the rig numbers it, or NONE. */
+static void meet_groups(reading *self, const plaza_json *extension, const uint32_t *added) {
     plaza_json groups = plaza_json_optional(extension, "colliderGroups"),
                colliders = plaza_json_optional(extension, "colliders");
     plaza_json met = plaza_json_optional(&self->spring, "colliderGroups");
     for (size_t i = 0; plaza_json_ok(extension) && i < plaza_json_length(&met); i++) {
         plaza_json reference = plaza_json_element(&met, i), group = plaza_gltf_follow(&reference, &groups);
         plaza_json members = plaza_json_optional(&group, "colliders");
-        for (size_t k = 0; k < plaza_json_length(&members); k++) {
+        for (size_t k = 0; plaza_json_ok(extension) && k < plaza_json_length(&members); k++) {
             plaza_json member = plaza_json_element(&members, k);
-            meet(self, &member, first_collider + plaza_gltf_index(&member, &colliders));
+            uint32_t collider = plaza_gltf_index(&member, &colliders);
+            if (was_sound(self) && added[collider] != NONE) meet(self, &member, added[collider]);
         }
+        was_sound(self);
     }
+    was_sound(self);
+}
+
+/* Where a descendant is within the node. Returns false if it is none. */
+static bool locate(const reading *self, uint32_t node, uint32_t descendant, plaza_vec3 *place) {
+    uint32_t at = self->parents[descendant];
+    *place = rest_of(self, descendant)->position;
+    for (; at != node && at != PLAZA_GLTF_NONE; at = self->parents[at]) *place = pose_point(rest_of(self, at), *place);
+    return at == node;
 }
 
 /* Each joint's tail is the next, which may be any descendant. The last is only a tail. */
 static void read_joints(reading *self) {
-    plaza_json joints = plaza_json_required(&self->spring, "joints");
-    for (size_t i = 1; i < plaza_json_length(&joints); i++) {
-        plaza_json joint = plaza_json_element(&joints, i - 1), next = plaza_json_element(&joints, i);
-        plaza_json from = plaza_json_required(&joint, "node"), to = plaza_json_required(&next, "node");
-        uint32_t node = plaza_gltf_index(&from, self->nodes), at = plaza_gltf_index(&to, self->nodes);
-        if (!plaza_json_ok(&joints)) return;
-        plaza_vec3 tail = rest_of(self, at)->position;
-        for (at = self->parents[at]; at != node && at != PLAZA_GLTF_NONE; at = self->parents[at]) {
-            tail = pose_point(rest_of(self, at), tail);
+    plaza_json joints = plaza_json_required(&self->spring, "joints"), former = {0};
+    uint32_t former_node = NONE;
+    size_t count = plaza_json_length(&joints);
+    was_sound(self);
+    for (size_t i = 0; plaza_json_ok(&joints) && i < count; i++) {
+        plaza_json joint = plaza_json_element(&joints, i);
+        uint32_t node = required_node(self, &joint);
+        if (!was_sound(self)) continue;
+        plaza_vec3 tail;
+        if (former_node != NONE && locate(self, former_node, node, &tail)) {
+            plaza_rig_joint settings =
+                read_settings(&former, "stiffness", plaza_json_vec3_at(&former, "gravityDir", vec3(0, -1, 0)), 0.5F);
+            was_sound(self); /* A bad setting has its default. */
+            add_joint(self, former_node, settings, tail);
+        } else if (former_node != NONE) {
+            plaza_json_fail(&former, "the next joint, nodes[%u], is not its descendant", node);
+            was_sound(self);
         }
-        if (at != node) plaza_json_fail(&to, "it is not a descendant of the joint before it, nodes[%u]", node);
-        add_joint(self, node,
-                  read_settings(&joint, "stiffness", plaza_json_vec3_at(&joint, "gravityDir", vec3(0, -1, 0)), 0.5F),
-                  tail);
+        former = joint;
+        former_node = node;
     }
 }
 
@@ -296,22 +358,30 @@ static void read_new(reading *self, const plaza_json *extensions, const plaza_js
     for (int arm = 0; arm < ARM_BONES; arm++) {
         plaza_json bone = plaza_json_optional(&bones, arm_names[arm]);
         self->arms[arm] = node_at(self, &bone, "node");
+        was_sound(self);
     }
     check_version(extension);
+    if (!plaza_json_ok(extension)) {
+        self->is_refused = true;
+        return;
+    }
     plaza_json colliders = plaza_json_optional(extension, "colliders"),
                springs = plaza_json_optional(extension, "springs");
-    uint32_t first_collider = self->rig->colliders.count;
-    for (size_t i = 0; i < plaza_json_length(&colliders); i++) {
+    size_t count = plaza_json_length(&colliders);
+    was_sound(self);
+    uint32_t *added = plaza_json_scratch(&colliders, count, sizeof *added);
+    for (size_t i = 0; added && i < count; i++) {
         plaza_json collider = plaza_json_element(&colliders, i);
-        read_collider(self, &collider);
+        added[i] = read_collider(self, &collider);
     }
-    for (size_t i = 0; plaza_json_ok(extension) && i < plaza_json_length(&springs); i++) {
+    for (size_t i = 0; added && plaza_json_ok(extension) && i < plaza_json_length(&springs); i++) {
         plaza_json spring = plaza_json_element(&springs, i);
         begin_spring(self, &spring);
-        meet_groups(self, extension, first_collider);
+        meet_groups(self, extension, added);
         read_joints(self);
         end_chain(self);
     }
+    free(added);
 }
 
 void plaza_read_vrm(plaza_rig *rig, plaza_gltf *gltf) {
@@ -333,6 +403,7 @@ void plaza_read_vrm(plaza_rig *rig, plaza_gltf *gltf) {
         } else if (plaza_json_is_object(&old)) {
             read_old(&self, &old);
         }
+        was_sound(&self);
     }
     free(self.taken);
     free(self.colliders);

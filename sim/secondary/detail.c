@@ -22,7 +22,7 @@ static uint32_t detail_wanted(const plaza_secondary *secondary, plaza_character 
     self->frame.distance = 0;
     if (!secondary->has_view) return state->detail_limit;
     plaza_vec3 way = vec3_sub(pose_point(&state->place, aabb_center(self->rig->bounds)), secondary->eye);
-    float distance = vec3_length(way), radius = vec3_length(aabb_size(self->rig->bounds)) * state->place.scale;
+    float distance = vec3_length(way), radius = vec3_length(aabb_size(self->rig->bounds)) * fabsf(state->place.scale);
     float angle = secondary->half_angle + (state->detail == PLAZA_DETAIL_REST ? 0 : VIEW_MARGIN);
     self->frame.distance = distance * (state->detail == PLAZA_DETAIL_FULL ? LOYALTY : 1);
     if (distance > radius &&

@@ -49,7 +49,7 @@ plaza_status plaza_rig_add_bone(plaza_rig *rig, const char *name, uint32_t paren
     plaza_status status = plaza_rig_begin_adding(rig, &mark, error);
     if (status == PLAZA_OK) status = check_room(mark.bones + 1, PLAZA_RIG_MAX_BONES, "bones", error);
     if (status == PLAZA_OK && !pose_is_sound(rest)) {
-        status = REFUSE(error, "its pose is not finite, or its scale is not from 1e-6 to 1e6");
+        status = REFUSE(error, "its pose is not finite, or the size of its scale is not from 1e-6 to 1e6");
     }
     if (status == PLAZA_OK) {
         rig_bone bone = {plaza_rig_add_name(rig, name), parent, .rest = *rest};

@@ -100,7 +100,8 @@ static void take_over(const job *run) {
 static plaza_step first_step(const job *run, solver which) {
     const plaza_character *self = run->self;
     plaza_step step = {which, 1 / plaza_solver_hz(run->secondary, which), 1, .commits = true};
-    step.from_world = plaza_transform_make(vec3(0, 0, 0), quat_inverse(self->state->place.rotation), vec3_splat(1));
+    step.from_world = plaza_transform_make(vec3(0, 0, 0), quat_inverse(self->state->place.rotation),
+                                           vec3_splat(pose_handedness(&self->state->place)));
     step.gravity = vec3_scale(step.from_world.y, -run->secondary->config.gravity);
     step.guarded = run->has_solids || (which == ROD_SOLVER && self->rig->edge_rows.count + self->rig->probes.count > 0);
     return step;

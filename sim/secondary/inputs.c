@@ -5,7 +5,7 @@
 
 #define REFUSE(error, id, format, ...)                                                                                 \
     PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "character %llu: " format, (unsigned long long)(id), __VA_ARGS__)
-#define UNSOUND "is not finite, or its scale is not from 1e-6 to 1e6"
+#define UNSOUND "is not finite, or the size of its scale is not from 1e-6 to 1e6"
 
 static plaza_bone_pose tidy(const plaza_bone_pose *pose) {
     return (plaza_bone_pose){pose->position, quat_unit(pose->rotation), pose->scale};
@@ -56,6 +56,11 @@ plaza_status plaza_secondary_animate(plaza_secondary *secondary, plaza_character
             return REFUSE(error, id, "there is no bone %u: its rig has %u", bone, self->rig->origin);
         }
         if (!pose_is_sound(&poses[i])) return REFUSE(error, id, "the pose of bone %u " UNSOUND, bone);
+        const rig_bone *plan = &self->rig->bones.at[bone];
+        if (plan->needed && plan->joint == NONE && poses[i].scale * plan->rest.scale < 0) {
+            return REFUSE(error, id, "bone %u is mirrored against its rest pose; mirror the character's place instead",
+                          bone);
+        }
     }
     for (uint32_t i = 0; i < count; i++) set_local(self, bones ? bones[i] : i, tidy(&poses[i]));
     return PLAZA_OK;

@@ -62,7 +62,7 @@ static void feel_travel(plaza_character *self) {
     frame->still = !(frame->flags & (CHARACTER_STIRRED | PLAZA_CHARACTER_TELEPORTED | PLAZA_CHARACTER_MENDED)) &&
                    vec3_length(drift.position) < MOTIONLESS && vec3_length(quat_vector(drift.rotation)) < MOTIONLESS;
     /* A platform that tilts is not felt, but it turns gravity. */
-    plaza_vec3 up = quat_rotate(quat_inverse(state->place.rotation), vec3(0, 1, 0));
+    plaza_vec3 up = pose_undo_direction(&state->place, vec3(0, 1, 0));
     frame->still &= vec3_distance(up, state->calm_up) < WAKING_TILT;
     if (!frame->still) state->calm_up = up;
     state->true_drift = drift;
@@ -102,7 +102,8 @@ void plaza_journey_begin(plaza_character *self, float seconds) {
         .seconds = seconds, .drift = pose_identity(), .flags = state->flags, .former_detail = state->detail};
     bool first = frame->flags & (CHARACTER_NEW | CHARACTER_DRESSED);
     if (first || frame->flags & CHARACTER_STIRRED || self->rig->follows_joints) plaza_pose_skeleton(self);
-    if (first || seconds > LONGEST_FRAME) frame->flags |= PLAZA_CHARACTER_CUT;
+    bool has_flipped = state->place.scale * state->last_place.scale < 0;
+    if (first || has_flipped || seconds > LONGEST_FRAME) frame->flags |= PLAZA_CHARACTER_CUT;
     for (uint32_t i = 0; frame->flags & CHARACTER_STIRRED && !first && i < self->rig->carriers.count; i++) {
         uint32_t bone = self->rig->carriers.at[i].bone;
         if (self->rig->bones.at[bone].moved_by != NONE) continue;

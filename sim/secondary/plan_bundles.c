@@ -74,7 +74,7 @@ static plaza_vec3 tail_of(const plaza_rig *rig, const rig_strand *strand, uint32
 }
 
 static float length_of(const plaza_rig *rig, const rig_strand *strand, uint32_t joint) {
-    return vec3_length(tail_of(rig, strand, joint)) * bone_of(rig, joint)->model.scale;
+    return vec3_length(tail_of(rig, strand, joint)) * fabsf(bone_of(rig, joint)->model.scale);
 }
 
 /* Half of each segment's mass is at either end. */
@@ -107,7 +107,7 @@ static void lay_joint(plaza_rig *rig, const rig_strand *strand, uint32_t index, 
     row->live |= 1U << lane;
     if (row->length.lane[lane] >= SHORTEST) {
         row->turning |= 1U << lane;
-        vec_row_set(&row->axis, lane, vec3_unit(tail));
+        vec_row_set(&row->axis, lane, vec3_scale(vec3_unit(tail), pose_handedness(model)));
     }
     side = quat_rotate(quat_inverse(model->rotation), side);
     vec_row_set(&row->side, lane, vec3_across(vec_row_get(&row->axis, lane), side));

@@ -131,7 +131,7 @@ static void find_needed(plaza_rig *rig) {
         rig_collider *collider = &rig->colliders.at[i];
         collider->is.bone = or_origin(rig, collider->is.bone);
         collider->carrier = carry(rig, collider->is.bone);
-        collider->is.volume.radius /= rig->bones.at[collider->is.bone].model.scale;
+        collider->is.volume.radius /= fabsf(rig->bones.at[collider->is.bone].model.scale);
         if (collider->is.shared) RIG_APPEND(rig, shared, i);
     }
     for (uint32_t i = 0; i < rig->strands.count; i++) {

@@ -70,7 +70,7 @@ static void map_face(plaza_rig *rig, const plaza_rig_collider *face, rig_span tr
     const plaza_bone_pose *bone = &rig->bones.at[face->bone].model;
     plaza_vec3 center = pose_point(bone, face->volume.position);
     for (uint32_t cell = 0; cell < FACE_MAP_CELLS; cell++) {
-        plaza_vec3 direction = quat_rotate(bone->rotation, plaza_cube_direction(cell, FACE_MAP_SIDE));
+        plaza_vec3 direction = pose_direction(bone, plaza_cube_direction(cell, FACE_MAP_SIDE));
         uint32_t best = triangles.first;
         float best_score = -INFINITY;
         FOR_SPAN(i, triangles) {

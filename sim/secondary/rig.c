@@ -135,6 +135,7 @@ uint32_t plaza_rig_count(const plaza_rig *rig, uint32_t list) {
     case PLAZA_RIG_MESHES: return rig->meshes.count;
     case PLAZA_RIG_COLLIDERS: return rig->colliders.count;
     case PLAZA_RIG_STRANDS: return rig->strands.count;
+    case PLAZA_RIG_SKIPPED: return rig->skipped.count;
     default: return 0;
     }
 }
@@ -145,6 +146,7 @@ const char *plaza_rig_name(const plaza_rig *rig, uint32_t list, uint32_t index) 
     case PLAZA_RIG_BONES: return rig->names.at + rig->bones.at[index].name;
     case PLAZA_RIG_MESHES: return rig->names.at + rig->meshes.at[index].name;
     case PLAZA_RIG_COLLIDERS: return rig->names.at + rig->colliders.at[index].name;
+    case PLAZA_RIG_SKIPPED: return rig->names.at + rig->skipped.at[index];
     default: return rig->names.at + rig->strands.at[index].name;
     }
 }

@@ -190,7 +190,8 @@ typedef struct rig_probe {
     X(rig_meeting, meetings)                                                                                           \
     X(rig_link, links)                                                                                                 \
     X(rig_weave, weaves)                                                                                               \
-    X(uint32_t, woven)
+    X(uint32_t, woven)                                                                                                 \
+    X(uint32_t, skipped) /* Names. */
 
 #define RIG_PLAN_LISTS(X)                                                                                              \
     X(uint32_t, order)  /* Every bone after its parent, and the hanging ones last. */                                  \

@@ -13,7 +13,7 @@ enum { MOST_WATCHED = 32 };
 static plaza_probe probe_of(const plaza_character *self, plaza_aabb bounds) {
     const plaza_bone_pose *place = &self->state->place;
     return plaza_probe_box(pose_point(place, aabb_center(bounds)), place->rotation,
-                           vec3_scale(aabb_size(bounds), place->scale));
+                           vec3_scale(aabb_size(bounds), fabsf(place->scale)));
 }
 
 bool plaza_scenery_is_near(const plaza_scenery *scenery, plaza_character *self) {
@@ -47,11 +47,11 @@ static void find_for_particle(const plaza_scope *scope, const plaza_scenery *sce
     float radius = plaza_radius_of(self, particle);
     float within = radius + MARGIN + (vec3_length(VEC_OF(self->motion, velocity, particle)) + SOLID_SPEED) * seconds;
     plaza_contacts contacts;
-    plaza_find_contacts(scope, &(plaza_convex){.center = dvec_from(pose_point(place, start))}, within * place->scale,
-                        &contacts);
+    plaza_find_contacts(scope, &(plaza_convex){.center = dvec_from(pose_point(place, start))},
+                        within * fabsf(place->scale), &contacts);
     for (uint32_t i = 0; i < PLAZA_MIN(contacts.count, PLANES_PER_PARTICLE); i++) {
         const plaza_hit *hit = &contacts.list[i];
-        plaza_vec3 normal = quat_rotate(quat_inverse(place->rotation), hit->normal);
+        plaza_vec3 normal = pose_undo_direction(place, hit->normal);
         float now = vec3_dot(normal, pose_undo(place, hit->point)) + radius;
         float then = plaza_is_travelling(self) ? vec3_dot(normal, point_then(scenery, self, hit)) + radius : now;
         float depth = fmaxf(then - vec3_dot(normal, start), 0);

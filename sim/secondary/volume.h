@@ -20,12 +20,12 @@ plaza_aabb plaza_volume_bounds(const plaza_volume *volume);
 static inline plaza_volume plaza_volume_move(const plaza_bone_pose *pose, const plaza_volume *volume) {
     plaza_volume moved = *volume;
     moved.position = pose_point(pose, volume->position);
-    moved.radius *= pose->scale;
+    moved.radius *= fabsf(pose->scale);
     if (volume->shape == PLAZA_VOLUME_BOX) {
         moved.rotation = quat_mul(pose->rotation, volume->rotation);
-        moved.extent = vec3_scale(volume->extent, pose->scale);
+        moved.extent = vec3_scale(volume->extent, fabsf(pose->scale));
     } else if (volume->shape == PLAZA_VOLUME_PLANE) {
-        moved.extent = quat_rotate(pose->rotation, volume->extent);
+        moved.extent = pose_direction(pose, volume->extent);
     } else if (volume->shape != PLAZA_VOLUME_SPHERE) {
         moved.extent = pose_vector(pose, volume->extent);
     }

@@ -88,15 +88,115 @@ TEST(a_json_rig_may_put_rods_on_the_bones_of_a_gltf) {
     assert_at(tip_of(secondary, 0), vec3(0.2F, -0.4F, 0), 0.002);
 }
 
-TEST(a_json_rig_may_have_comments_a_byte_order_mark_or_be_utf_16) {
+TEST(a_json_rig_may_have_comments_and_a_byte_order_mark_but_not_be_utf_16) {
     assert_ok(read_text(empty_rig(), "\xEF\xBB\xBF// Hello\r\n{'plaza_rig': 1,}"));
-    const char *text = json(RIG("'bones': [{'name': '##'}]"));
-    uint8_t wide[128] = {0xFF, 0xFE};
-    for (size_t i = 0; text[i]; i++) wide[2 + 2 * i] = (uint8_t)text[i];
-    memcpy(wide + 2 + 2 * (strchr(text, '#') - text), (const uint8_t[]){0x3C, 0xD8, 0x80, 0xDF}, 4);
-    plaza_rig *rig = empty_rig();
-    assert_ok(plaza_rig_read(rig, wide, 2 + 2 * strlen(text), NULL));
-    assert_string_equal(plaza_rig_name(rig, PLAZA_RIG_BONES, 0), "\xF0\x9F\x8E\x80");
+    assert_status(plaza_rig_read(empty_rig(), "\xFF\xFE{\0}\0", 6, &error), PLAZA_ERR_FILE);
+    assert_contains(error.message, "is UTF-16; save it as UTF-8");
+}
+
+#define SPRING "{'joints': [{'node': 0}, {'node': 1}, {'node': 2}], 'colliderGroups': [0]}"
+#define BALL "{'node': 0, 'shape': {'sphere': {'radius': 0.01}}}"
+#define GROUP(members) "'colliderGroups': [{'colliders': [" members "]}]"
+#define OLD(keys) "'VRM': {'secondaryAnimation': {" keys "}}"
+
+TEST(a_vrm_loads_without_its_bad_entry_and_lists_it) {
+    static const struct {
+        const char *extension, *skipped;
+        uint32_t joints, meetings;
+    } cases[] = {
+        {SPRINGS("'colliders': [{'node': -1, 'shape': {'sphere': {}}}, " BALL
+                 "], " GROUP("0, 1") ", 'springs': [" SPRING "]"),
+         "VRMC_springBone.colliders[0].node: must be from 0", 2, 1},
+        {SPRINGS("'colliders': [{'node': 0, 'shape': {}}, " BALL "], " GROUP("1") ", 'springs': [" SPRING "]"),
+         "colliders[0].shape: must have a sphere", 2, 1},
+        {SPRINGS("'colliders': [" BALL "], " GROUP("7, 0") ", 'springs': [" SPRING "]"),
+         "colliderGroups[0].colliders[0]: index 7 is out of range", 2, 1},
+        {SPRINGS("'springs': [" SPRING "]"), "springs[0].colliderGroups[0]: index 0 is out of range", 2, 0},
+        {SPRINGS(GROUP("") ", 'springs': [{}, " SPRING "]"), "springs[0]: the key \"joints\" is missing", 2, 0},
+        {SPRINGS("'springs': [{'joints': [{'node': 0}, {'node': 9}, {'node': 2}]}]"), "joints[1].node: index 9", 1, 0},
+        {SPRINGS("'springs': [{'joints': [{'node': 2}, {'node': 0}, {'node': 1}]}]"), "is not its descendant", 1, 0},
+        {SPRINGS("'springs': [{'center': 9, 'joints': [{'node': 0}, {'node': 1}]}]"), "center: index 9", 1, 0},
+        {SPRINGS("'springs': [{'joints': [{'node': 0, 'hitRadius': null}, {'node': 1}]}]"), "hitRadius: must be", 1, 0},
+        {OLD("'boneGroups': [{'bones': [9, 1]}]"), "boneGroups[0].bones[0]: index 9 is out of range", 2, 0},
+        {OLD("'boneGroups': [{'bones': [1], 'colliderGroups': [3]}]"), "colliderGroups[0]: index 3", 2, 0},
+        {OLD("'colliderGroups': [{'node': -1, 'colliders': [{}]}], 'boneGroups': [{'bones': [1], 'colliderGroups': "
+             "[0]}]"),
+         "colliderGroups[0]: its colliders have no node", 2, 0}};
+    for (size_t i = 0; i < PLAZA_COUNT(cases); i++) {
+        char text[1024];
+        snprintf(text, sizeof text, GLTF(LINE, "%s"), cases[i].extension);
+        plaza_rig *rig = rig_from(text);
+        assert_ok(plaza_rig_finish(rig, NULL));
+        assert_int_equal(plaza_rig_count(rig, PLAZA_RIG_SKIPPED), 1);
+        assert_contains(plaza_rig_name(rig, PLAZA_RIG_SKIPPED, 0), cases[i].skipped);
+        REQUIRE(rig->joints.count == cases[i].joints && rig->meetings.count == cases[i].meetings);
+    }
+}
+
+TEST(a_gltf_may_repeat_a_key_and_escape_nul) {
+    plaza_rig *rig = rig_from(GLTF("{'name': 'A', 'name': 'B', 'extras': {'\\u0000': '\\ud800'}}", ""));
+    assert_string_equal(plaza_rig_name(rig, PLAZA_RIG_BONES, 0), "B");
+}
+
+/* ---- Mirrors */
+
+static plaza_vec3 mirrored(plaza_vec3 point) {
+    return vec3(-point.x, point.y, point.z);
+}
+
+static plaza_bone_pose sway(int frame, float handedness) {
+    float t = (float)frame / 10;
+    return (plaza_bone_pose){
+        {handedness * 0.2F * (1 - cosf(t)), 0, 0.1F * sinf(t)}, quat_about(vec3(0, 1, 0), handedness * sinf(t / 2)), 1};
+}
+
+#define SLANTED(scale)                                                                                                 \
+    GLTF("{'scale': " scale ", 'children': [1]}, {'translation': [0.1, 1, 0], 'children': [2]},"                       \
+         "{'translation': [0.1, -0.1, 0.02], 'children': [3]}, {'translation': [0.1, -0.1, 0]}",                       \
+         SPRINGS("'colliders': [{'node': 0, 'shape': {'sphere': {'offset': [0.15, 0.75, 0.01], 'radius': 0.08}}},"     \
+                 "{'node': 0, 'shape': {'plane': {'offset': [0.3, 0, 0], 'normal': [-1, 0, 0]}}}], " GROUP(            \
+                     "0, 1") ", 'springs': [{'colliderGroups': [0], 'joints': [{'node': 1, 'gravityPower': 0.5}, "     \
+                             "{'node': 2}, {'node': 3}]}]"))
+
+TEST(a_mirrored_node_moves_as_the_mirror_image) {
+    plaza_secondary *both[] = {wearing(rig_from(SLANTED("[1, 1, 1]"))), wearing(rig_from(SLANTED("[-1, 1, 1]")))};
+    for (int frame = 0; frame < 240; frame++) {
+        for (int i = 0; i < 2; i++) {
+            plaza_bone_pose place = sway(frame, i ? -1 : 1);
+            assert_ok(plaza_secondary_place(both[i], PUPPET, &place, NULL, NULL));
+            assert_ok(plaza_secondary_update(both[i], 1 / 60.0F, NULL));
+        }
+        assert_at(tip_of(both[1], 0), mirrored(tip_of(both[0], 0)), 1e-4);
+    }
+    assert_status(plaza_secondary_animate(both[1], PUPPET, NULL, &(plaza_bone_pose){.scale = 1}, 1, &error),
+                  PLAZA_ERR_ARGUMENT);
+    assert_contains(error.message, "bone 0 is mirrored against its rest pose");
+}
+
+/* The ground is at the knees, so that the skirt and the cape lie on it. That amplifies rounding, so it does not turn.
+ */
+TEST(a_mirrored_avatar_has_the_same_rods_and_cloth_in_its_own_space) {
+    plaza_secondary *both[2];
+    for (int i = 0; i < 2; i++) {
+        plaza_rig *rig = empty_rig();
+        assert_ok(read_examples(rig));
+        both[i] = wearing(rig);
+        plaza_secondary_set_world(both[i], NULL, 0, 0.7F);
+        assert_ok(plaza_secondary_notify(both[i], PUPPET, PLAZA_CHARACTER_CUT, NULL));
+    }
+    for (int frame = 0; frame < 30; frame++) {
+        plaza_bone_pose places[] = {{sway(frame, 1).position, .scale = 1},
+                                    {sway(frame, -1).position, {1, 0, 0, 0}, -1}};
+        for (int i = 0; i < 2; i++) {
+            assert_ok(plaza_secondary_place(both[i], PUPPET, &places[i], NULL, NULL));
+            assert_ok(plaza_secondary_update(both[i], 1 / 60.0F, NULL));
+        }
+    }
+    uint32_t strand = 0;
+    for (; plaza_secondary_get_points(both[0], PUPPET, strand, NULL, 0); strand++) {
+        assert_at(tip_of(both[1], strand), tip_of(both[0], strand), 0.001);
+    }
+    assert_true(strand > 10);
 }
 
 TEST(a_broken_file_is_refused_with_its_place_and_cause_and_adds_nothing) {
@@ -125,16 +225,8 @@ TEST(a_broken_file_is_refused_with_its_place_and_cause_and_adds_nothing) {
          "weights: has 0 entries, but there are 1 vertices"},
         {GLTF("{'children': [1]}, {'children': [0]}", ""), "the nodes form a cycle"},
         {GLTF("{'children': [5]}", ""), "nodes[0].children[0]: index 5 is out of range"},
-        {GLTF(LINE, SPRINGS("'springs': [{'joints': [{'node': 0}, {'node': 3}]}]")),
-         "springs[0].joints[1].node: index 3 is out of range"},
-        {GLTF(LINE, SPRINGS("'springs': [{'joints': [{'node': 1}, {'node': 0}]}]")),
-         "it is not a descendant of the joint before it"},
-        {GLTF(LINE, SPRINGS("'springs': [{'joints': [], 'colliderGroups': [0]}]")),
-         "colliderGroups[0]: index 0 is out of range"},
-        {GLTF(LINE, SPRINGS("'colliders': [{'node': 0, 'shape': {}}]")), "colliders[0].shape: must have a sphere"},
-        {GLTF(LINE, "'VRMC_springBone': {'specVersion': '2.0'}"), "version 2.0 is not supported"},
-        {GLTF(LINE, "'VRM': {'secondaryAnimation': {'boneGroups': [{'bones': [9]}]}}"),
-         "boneGroups[0].bones[0]: index 9 is out of range"}};
+        {RIG("'bones': [], 'bones': []"), "duplicate object key"},
+        {GLTF(LINE, "'VRMC_springBone': {'specVersion': '2.0'}"), "version 2.0 is not supported"}};
     plaza_rig *rig = rig_from(RIG("'bones': [{'name': 'Head'}]"));
     for (size_t i = 0; i < PLAZA_COUNT(cases); i++) {
         assert_status(read_text(rig, cases[i][0]), PLAZA_ERR_CONFIG);
@@ -188,7 +280,11 @@ int main(void) {
         THEATRE_TEST(the_examples_load_together_and_come_to_rest),
         THEATRE_TEST(each_allocation_of_a_rig_may_fail),
         THEATRE_TEST(a_json_rig_may_put_rods_on_the_bones_of_a_gltf),
-        THEATRE_TEST(a_json_rig_may_have_comments_a_byte_order_mark_or_be_utf_16),
+        THEATRE_TEST(a_json_rig_may_have_comments_and_a_byte_order_mark_but_not_be_utf_16),
+        THEATRE_TEST(a_vrm_loads_without_its_bad_entry_and_lists_it),
+        THEATRE_TEST(a_gltf_may_repeat_a_key_and_escape_nul),
+        THEATRE_TEST(a_mirrored_node_moves_as_the_mirror_image),
+        THEATRE_TEST(a_mirrored_avatar_has_the_same_rods_and_cloth_in_its_own_space),
         THEATRE_TEST(a_broken_file_is_refused_with_its_place_and_cause_and_adds_nothing),
         THEATRE_TEST(in_vrm_0_every_descendant_is_a_joint_and_a_leaf_has_a_tail_of_7_cm),
         THEATRE_TEST(in_vrm_1_a_spring_may_skip_nodes_and_extended_colliders_replace_the_plain_ones),

@@ -47,6 +47,14 @@ namespace Plaza
 
         public int BoneCount => plaza_rig_count(Handle, RigList.Bones);
 
+        /// <summary>The place and the fault of each bad entry that a VRM was read without.</summary>
+        public string[] GetSkipped()
+        {
+            var all = new string[plaza_rig_count(Handle, RigList.Skipped)];
+            for (int i = 0; i < all.Length; i++) all[i] = Utf8.Read(plaza_rig_name(Handle, RigList.Skipped, i));
+            return all;
+        }
+
         /// <summary>Null if there is no such bone.</summary>
         public string GetBoneName(int bone) => Utf8.Read(plaza_rig_name(Handle, RigList.Bones, bone));
 

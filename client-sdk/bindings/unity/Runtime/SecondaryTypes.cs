@@ -48,7 +48,7 @@ namespace Plaza
         public int budget;
     }
 
-    internal enum RigList { Bones = 0, Strands = 3 }
+    internal enum RigList { Bones = 0, Strands = 3, Skipped = 4 }
 
     internal enum DriveFlags { FeelPlatforms = 1 }
 

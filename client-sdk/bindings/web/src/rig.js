@@ -1,6 +1,6 @@
 /** @import { Heap } from "./heap.js" */
 
-const [BONES, STRANDS] = [0, 3];
+const [BONES, STRANDS, SKIPPED] = [0, 3, 4];
 
 /**
  * A bone at rest, within its parent.
@@ -47,6 +47,8 @@ export class Rig {
     );
     /** The names of its chains and sheets. @type {readonly string[]} */
     this.strands = names(STRANDS);
+    /** The place and the fault of each bad entry that a VRM was read without. @type {readonly string[]} */
+    this.skipped = names(SKIPPED);
   }
 
   /** Characters that wear it keep it for as long as they do. */

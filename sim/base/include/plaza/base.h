@@ -70,7 +70,8 @@ typedef struct plaza_quat {
     float x, y, z, w;
 } plaza_quat;
 
-/* Scales, then rotates, then translates. The rotation need not be of unit length, and zero stands for none. */
+/* Scales, then rotates, then translates. The rotation need not be of unit length, and zero stands for none. A negative
+ * scale mirrors: a scale of -1 with half a turn about X mirrors X alone. */
 typedef struct plaza_bone_pose {
     plaza_vec3 position;
     plaza_quat rotation;

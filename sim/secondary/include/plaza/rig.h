@@ -170,7 +170,14 @@ PLAZA_API plaza_status plaza_rig_weave(plaza_rig *rig, const uint32_t *strands, 
 
 /* ---- Looking things up */
 
-enum { PLAZA_RIG_BONES = 0, PLAZA_RIG_MESHES = 1, PLAZA_RIG_COLLIDERS = 2, PLAZA_RIG_STRANDS = 3 };
+enum {
+    PLAZA_RIG_BONES = 0,
+    PLAZA_RIG_MESHES = 1,
+    PLAZA_RIG_COLLIDERS = 2,
+    PLAZA_RIG_STRANDS = 3,
+    PLAZA_RIG_SKIPPED =
+        4 /* The bad entries that a VRM was read without. The name of each is its place and its fault. */
+};
 
 /* `list` is one of those. */
 PLAZA_API uint32_t plaza_rig_count(const plaza_rig *rig, uint32_t list);
