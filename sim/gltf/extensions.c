@@ -21,62 +21,41 @@ static const char *const understood[] = {"KHR_mesh_quantization",
                                          "OMI_physics_joint",
                                          "OMI_collider",
                                          "OMI_spawn_point",
-                                         "MOZ_hubs_components"};
+                                         "MOZ_hubs_components",
+                                         "HUBS_components"};
 
-/* A name is a vendor, an underscore and a subject. These begin the subjects that are about looks, sound, animation or
- * metadata, whoever the vendor is. */
-static const char *const harmless[] = {"material",
-                                       "texture",
-                                       "image",
-                                       "pbr",
-                                       "packing",
-                                       "shader",
-                                       "technique",
-                                       "blend",
-                                       "light",
-                                       "environment",
-                                       "sky",
-                                       "camera",
-                                       "postprocess",
-                                       "video",
-                                       "lod",
-                                       "gaussian_splatting",
-                                       "primitive_outline",
-                                       "mesh_primitive_edge_visibility",
-                                       "node_visibility",
-                                       "node_hoverability",
-                                       "node_selectability",
-                                       "audio",
-                                       "animation",
-                                       "interactivity",
-                                       "avatar",
-                                       "character",
-                                       "vrm",
-                                       "springBone",
-                                       "node_constraint",
-                                       "xmp",
-                                       "structural_metadata",
-                                       "feature_metadata",
-                                       "mesh_features",
-                                       "instance_features",
-                                       "single_root",
-                                       "seat",
-                                       "link",
-                                       "personality"};
+/* A name is a vendor and some words, with underscores between them. These begin the words that are about looks, sound,
+ * animation or metadata, whoever the vendor is, */
+// clang-format off
+static const char *const harmless[] = {
+    "material", "texture", "image", "pbr", "packing", "shader", "technique", "blend", "light", "environment", "sky",
+    "camera", "postprocess", "displaymapping", "video", "media", "lod", "splatting", "outline", "visibility",
+    "hoverability", "selectability", "audio", "animation", "interactivity", "avatar", "character", "vrm", "springBone",
+    "node_constraint", "xmp", "metadata", "features", "single_root", "seat", "link", "personality"};
+// clang-format on
+
+/* unless one of these is there too. */
+static const char *const physical[] = {"physic", "colli", "rigid", "trigger"};
 
 static bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+static bool has_any(const char *name, const char *const *words, size_t count) {
+    for (const char *at = strchr(name, '_'); at; at = strchr(at + 1, '_')) {
+        for (size_t i = 0; i < count; i++) {
+            if (starts_with(at + 1, words[i])) return true;
+        }
+    }
+    return false;
+}
+
 bool plaza_gltf_is_unknown_extension(const char *name) {
-    const char *underscore = strchr(name, '_');
     for (size_t i = 0; i < PLAZA_COUNT(understood); i++) {
         if (strcmp(name, understood[i]) == 0) return false;
     }
-    for (size_t i = 0; underscore && i < PLAZA_COUNT(harmless); i++) {
-        if (starts_with(underscore + 1, harmless[i])) return false;
-    }
-    return strcmp(name, "VRM") != 0;
+    if (has_any(name, physical, PLAZA_COUNT(physical))) return true;
+    return !has_any(name, harmless, PLAZA_COUNT(harmless)) && strcmp(name, "VRM") != 0;
 }
 
 void plaza_gltf_check_support(const plaza_json *root) {

@@ -32,6 +32,7 @@ void plaza_geometry_init(plaza_geometry *geometry, plaza_buffers *buffers, plaza
 
 void plaza_geometry_release(plaza_geometry *geometry) {
     free(geometry->meshes);
+    free(geometry->wraps);
 }
 
 void plaza_geometry_spend(plaza_geometry *geometry, const plaza_json *place, uint32_t placings) {
@@ -283,7 +284,14 @@ void plaza_geometry_collect(plaza_geometry *geometry, uint32_t node, plaza_place
     collect(geometry, &top, &identity, meshes);
 }
 
-plaza_shape_run plaza_geometry_wrap(plaza_geometry *geometry, const plaza_placed_meshes *meshes) {
+plaza_shape_run plaza_geometry_wrap(plaza_geometry *geometry, uint32_t node, const plaza_placed_meshes *meshes) {
+    if (!geometry->wraps) geometry->wraps = calloc(plaza_json_length(&geometry->gltf->nodes), sizeof *geometry->wraps);
+    if (!geometry->wraps) {
+        plaza_json_fail_with(&geometry->gltf->nodes, PLAZA_ERR_MEMORY, "out of memory");
+        return (plaza_shape_run){0};
+    }
+    struct plaza_fitted_mesh *wrap = &geometry->wraps[node];
+    if (wrap->made) return wrap->run;
     soup all = {.fit = PLAZA_FIT_HULL};
     plaza_json entry = geometry->gltf->meshes;
     for (const struct plaza_placed_mesh *at = meshes->list; at < meshes->list + meshes->count; at++) {
@@ -295,8 +303,8 @@ plaza_shape_run plaza_geometry_wrap(plaza_geometry *geometry, const plaza_placed
             *corner = transform_point(&at->transform, *corner);
         }
     }
-    plaza_shape_run run =
-        all.count && plaza_gltf_ok(geometry->gltf) ? make_run(geometry, &entry, &all) : (plaza_shape_run){0};
+    if (all.count && plaza_gltf_ok(geometry->gltf)) wrap->run = make_run(geometry, &entry, &all);
+    wrap->made = true;
     free(all.triangles);
-    return run;
+    return wrap->run;
 }

@@ -66,29 +66,51 @@ static plaza_role role_of_mesh(const plaza_json *mesh) {
     return counts ? found->role : PLAZA_UNMARKED;
 }
 
+/* Its own, or one that gltfpack has moved to a child without a name. */
+static bool has_mesh(const plaza_gltf *gltf, const plaza_json *node) {
+    plaza_json children = plaza_json_optional(node, "children");
+    for (size_t i = 0; i < plaza_json_length(&children); i++) {
+        plaza_json reference = plaza_json_element(&children, i), child = plaza_gltf_follow(&reference, &gltf->nodes);
+        if (json_object_get(child.value, "mesh") && !*name_of(&child)) return true;
+    }
+    return json_object_get(node->value, "mesh") != NULL;
+}
+
+/* Godot takes most suffixes only from a node with a mesh. A bone may well be named "spine_col". */
+static bool needs_mesh(const suffix *found, char sign) {
+    return found->role == PLAZA_ROLE_BODY ||
+           (found->role >= PLAZA_ROLE_MESH && sign != '-' && !strstr(found->word, "only"));
+}
+
 plaza_markup plaza_read_markup(const plaza_gltf *gltf, const plaza_json *node) {
     plaza_json reference = plaza_json_optional(node, "mesh"), mesh = plaza_gltf_follow(&reference, &gltf->meshes);
     const char *name = name_of(node), *sign;
     const suffix *found = first_suffix(name, &sign);
-    plaza_markup markup = {.role = found ? found->role : role_of_mesh(&mesh)};
+    if (found && needs_mesh(found, *sign) && !has_mesh(gltf, node)) found = NULL;
+    plaza_markup markup = {found ? found->role : PLAZA_UNMARKED, .mesh_role = role_of_mesh(&mesh)};
+    markup.is_cube =
+        markup.role >= PLAZA_ROLE_TRIGGER && !mesh.value && !json_array_size(json_object_get(node->value, "children"));
     char joined[2 * PLAZA_PARK_NAME_MAX];
     size_t stem = found ? (size_t)(sign - name) : strlen(name);
     snprintf(joined, sizeof joined, "%.*s%s", (int)(stem < sizeof joined ? stem : sizeof joined), name,
              found ? sign + 1 + strlen(found->word) : "");
     plaza_text_copy(markup.id, sizeof markup.id, joined);
     plaza_text_clean(markup.id);
-    if (!found || mesh.value || json_array_size(json_object_get(node->value, "children"))) return markup;
-
-    /* A bone may well be named "spine_col", and is no cube. */
-    markup.is_cube = found->role >= PLAZA_ROLE_TRIGGER && found->role != PLAZA_ROLE_BODY &&
-                     (*sign == '-' || strstr(found->word, "only"));
-    if (found->role >= PLAZA_ROLE_BODY && !markup.is_cube) markup.role = PLAZA_UNMARKED;
     return markup;
 }
 
-bool plaza_is_spawn_point(const plaza_json *node) {
+static const json_t *hubs_component(const plaza_json *node, const char *name) {
     const json_t *extensions = json_object_get(node->value, "extensions");
-    const json_t *hubs = json_object_get(extensions, "MOZ_hubs_components");
-    return json_object_get(extensions, "OMI_spawn_point") || json_object_get(hubs, "spawn-point") ||
-           json_is_true(json_object_get(json_object_get(hubs, "waypoint"), "canBeSpawnPoint"));
+    const json_t *component = json_object_get(json_object_get(extensions, "MOZ_hubs_components"), name);
+    return component ? component : json_object_get(json_object_get(extensions, "HUBS_components"), name);
+}
+
+bool plaza_is_spawn_point(const plaza_json *node) {
+    return json_object_get(json_object_get(node->value, "extensions"), "OMI_spawn_point") ||
+           hubs_component(node, "spawn-point") ||
+           json_is_true(json_object_get(hubs_component(node, "waypoint"), "canBeSpawnPoint"));
+}
+
+bool plaza_is_trigger_volume(const plaza_json *node) {
+    return hubs_component(node, "trigger-volume") != NULL;
 }

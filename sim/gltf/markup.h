@@ -22,6 +22,7 @@ typedef enum plaza_role {
 
 typedef struct plaza_markup {
     plaza_role role;
+    plaza_role mesh_role;             /* By the name of its mesh. It counts where no node gives one. */
     bool is_cube;                     /* It has no mesh and no children, and stands for the cube that Blender draws. */
     char id[PLAZA_PARK_NAME_MAX + 1]; /* The name without the suffix, made plain and cut to fit. */
 } plaza_markup;
@@ -30,5 +31,8 @@ plaza_markup plaza_read_markup(const plaza_gltf *gltf, const plaza_json *node);
 
 /* Whether OMI_spawn_point or a component of Hubs makes it one. */
 bool plaza_is_spawn_point(const plaza_json *node);
+
+/* Whether it is a trigger-volume of Hubs. */
+bool plaza_is_trigger_volume(const plaza_json *node);
 
 #endif

@@ -40,26 +40,35 @@ static uint32_t child_of(const reading *self, const plaza_json *children, size_t
     return plaza_gltf_index(&reference, &self->gltf.nodes);
 }
 
+/* Godot keeps a helper's children. One without a name is the helper's own mesh, as gltfpack moves it. */
+static plaza_role inherit_role(plaza_role parents, const plaza_markup *markup) {
+    if (parents == PLAZA_ROLE_NOT_IMPORTED) return parents;
+    return markup->role || (parents == PLAZA_ROLE_HELPER && *markup->id) ? markup->role : parents;
+}
+
 /* ---- Looking over the scene first */
 
-static void scan(reading *self, uint32_t index, bool is_imported, bool has_trigger_shapes) {
+static void scan(reading *self, uint32_t index, plaza_role role, bool has_trigger_shapes) {
     if (!plaza_gltf_ok(&self->gltf)) return;
     plaza_json node = plaza_json_element(&self->gltf.nodes, index), children = plaza_json_optional(&node, "children");
-    plaza_role role = plaza_read_markup(&self->gltf, &node).role;
+    plaza_markup markup = plaza_read_markup(&self->gltf, &node);
     self->notes[index].is_in_scene = true;
-    is_imported &= role != PLAZA_ROLE_NOT_IMPORTED;
-    if (is_imported) {
+    role = inherit_role(role, &markup);
+    if (role != PLAZA_ROLE_NOT_IMPORTED) {
         plaza_physics physics = plaza_read_physics(&self->geometry, &node, has_trigger_shapes, NULL);
         if (!plaza_gltf_ok(&self->gltf)) return;
         has_trigger_shapes = physics.has_trigger_shapes;
-        self->has_marked_solids |= physics.is_collider || (role >= PLAZA_ROLE_MESH && !physics.is_trigger);
+        if (physics.is_trigger) role = PLAZA_ROLE_SHOWS_TRIGGER;
+        bool has_geometry = markup.is_cube || json_object_get(node.value, "mesh");
+        self->has_marked_solids |= (physics.is_collider && markup.role != PLAZA_ROLE_TRIGGER) ||
+                                   (has_geometry && (role ? role : markup.mesh_role) >= PLAZA_ROLE_MESH);
         if (physics.trigger_source != PLAZA_GLTF_NONE) self->notes[physics.trigger_source].is_trigger_source = true;
         for (size_t i = 0; physics.is_compound && i < json_array_size(physics.members); i++) {
             self->notes[(size_t)json_number_value(json_array_get(physics.members, i))].zone_node = index + 1;
         }
     }
     for (size_t i = 0; i < plaza_json_length(&children); i++)
-        scan(self, child_of(self, &children, i), is_imported, has_trigger_shapes);
+        scan(self, child_of(self, &children, i), role, has_trigger_shapes);
 }
 
 /* ---- One node */
@@ -160,19 +169,20 @@ static bool read_contents(visit *at, const plaza_markup *markup) {
     bool gathers = physics.is_compound || markup->role == PLAZA_ROLE_TRIGGER;
     if (notes->zone_node) at->part.zone_node = notes->zone_node - 1;
     if (gathers && !physics.members) at->part.zone_node = at->part.node;
-    if (physics.is_trigger || notes->is_trigger_source) at->role = PLAZA_ROLE_SHOWS_TRIGGER;
+    if (physics.is_trigger || notes->is_trigger_source || plaza_is_trigger_volume(&at->node))
+        at->role = PLAZA_ROLE_SHOWS_TRIGGER;
     if (physics.motion || markup->role == PLAZA_ROLE_BODY) add_body(at, physics.motion);
     if (physics.joint) add_joint(at, &physics);
     if (physics.has_filter) record(at, PLAZA_VERDICT_FILTER);
     at->part.material = keep(at, physics.material);
-    plaza_read_physics(&self->geometry, &at->node, at->has_trigger_shapes, &(plaza_shape_sink){at, add_physics_shape});
+    plaza_read_physics(&self->geometry, &at->node, at->has_trigger_shapes,
+                       &(plaza_shape_sink){at, add_physics_shape, markup->role == PLAZA_ROLE_TRIGGER});
     at->has_trigger_shapes = physics.has_trigger_shapes;
 
-    visit looks = *at;
-    if (markup->role == PLAZA_ROLE_SPAWN || plaza_is_spawn_point(&at->node)) {
+    if (markup->role == PLAZA_ROLE_SPAWN || plaza_is_spawn_point(&at->node))
         add_spawn(*at, markup->role != PLAZA_ROLE_SPAWN);
-        if (looks.role == PLAZA_UNMARKED) looks.role = PLAZA_ROLE_SPAWN;
-    }
+    visit looks = *at;
+    if (looks.role == PLAZA_UNMARKED) looks.role = markup->mesh_role;
     if (!physics.is_collider) add_mesh(&looks, markup->is_cube);
     return gathers;
 }
@@ -187,8 +197,7 @@ static void read_node(const visit *parent, uint32_t index) {
     at.part.node = index;
     at.part.spec.transform = transform_compose(&parent->part.spec.transform, &local);
     if (*markup.id) plaza_text_copy(at.part.spec.name, sizeof at.part.spec.name, markup.id);
-    /* Godot keeps a helper's children. One without a name is the helper's own mesh, as gltfpack moves it. */
-    if (markup.role || (at.role == PLAZA_ROLE_HELPER && *markup.id)) at.role = markup.role;
+    at.role = inherit_role(at.role, &markup);
     if (at.role == PLAZA_ROLE_NOT_IMPORTED) {
         record(&at, PLAZA_VERDICT_LEFT_OUT);
         return;
@@ -252,7 +261,7 @@ static void read_scene(reading *self) {
     if (roots && self->parents && self->notes && self->model->kept) {
         const visit top = {self, .part = {.spec.transform = transform_identity(), .zone_node = PLAZA_GLTF_NONE}};
         uint32_t count = list_roots(self, node_count, roots);
-        for (uint32_t i = 0; i < count; i++) scan(self, roots[i], true, false);
+        for (uint32_t i = 0; i < count; i++) scan(self, roots[i], PLAZA_UNMARKED, false);
         for (uint32_t i = 0; i < count; i++) read_node(&top, roots[i]);
         survey_the_rest(self, node_count);
     } else {

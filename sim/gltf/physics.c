@@ -10,6 +10,7 @@ typedef struct reading {
     plaza_geometry *geometry;
     const plaza_shape_sink *sink;
     plaza_json root_extensions;
+    uint32_t collider_kind;
     plaza_physics found;
 } reading;
 
@@ -67,7 +68,7 @@ static void add_meshes_of(const reading *self, uint32_t kind, uint32_t node, boo
     plaza_placed_meshes meshes = {0};
     plaza_geometry_collect(self->geometry, node, &meshes);
     if (convex && meshes.count > 1) {
-        self->sink->add(self->sink->context, kind, plaza_geometry_wrap(self->geometry, &meshes));
+        self->sink->add(self->sink->context, kind, plaza_geometry_wrap(self->geometry, node, &meshes));
     }
     for (uint32_t i = 0; !(convex && meshes.count > 1) && i < meshes.count; i++) {
         const struct plaza_placed_mesh *placed = &meshes.list[i];
@@ -110,7 +111,7 @@ static void read_khr(reading *self, const plaza_json *body) {
     plaza_physics *found = &self->found;
     if (json_is_number(collider.value)) collider = *body; /* The first draft has no object for it. */
     read_details(self, body, &collider, &trigger);
-    read_khr_geometry(self, &collider, PLAZA_FIXTURE_SOLID);
+    read_khr_geometry(self, &collider, self->collider_kind);
     found->is_compound = !read_khr_geometry(self, &trigger, PLAZA_FIXTURE_ZONE) && trigger.value;
     found->motion = FIRST_OF(body, "motion", "rigidMotion", "rigidBody").value;
     found->joint = json_object_get(body->value, "joint");
@@ -139,7 +140,7 @@ static void read_omi_body(reading *self, const plaza_json *body) {
     plaza_json solid = plaza_json_optional(&collider, "shape"), zone = plaza_json_optional(&trigger, "shape");
     plaza_physics *found = &self->found;
     read_details(self, body, &collider, &trigger);
-    if (is_given(&solid)) add_omi_shape(self, PLAZA_FIXTURE_SOLID, &solid);
+    if (is_given(&solid)) add_omi_shape(self, self->collider_kind, &solid);
     if (is_given(&zone)) add_omi_shape(self, PLAZA_FIXTURE_ZONE, &zone);
     found->is_compound = has_type(body->value, "trigger") || (trigger.value && !is_given(&zone));
     found->has_trigger_shapes = found->is_compound;
@@ -157,12 +158,19 @@ static void read_omi_collider(reading *self, const plaza_json *collider) {
     bool is_trigger = self->found.has_trigger_shapes || is_set(&shape, "isTrigger");
     self->found.is_trigger |= is_trigger;
     self->found.is_collider |= !is_trigger;
-    add_shape(self, is_trigger ? PLAZA_FIXTURE_ZONE : PLAZA_FIXTURE_SOLID, &shape, PLAZA_OMI_COLLIDER, false);
+    if (has_type(shape.value, "compound")) { /* Its children have the shapes. */
+        self->found.is_compound = self->found.has_trigger_shapes = is_trigger;
+        return;
+    }
+    bool is_first_draft = !is_given(&reference) && strcmp(collider->key, "OMI_collider") == 0;
+    add_shape(self, is_trigger ? PLAZA_FIXTURE_ZONE : self->collider_kind, &shape,
+              is_first_draft ? PLAZA_FIRST_OMI_COLLIDER : PLAZA_OMI_COLLIDER, false);
 }
 
 plaza_physics plaza_read_physics(plaza_geometry *geometry, const plaza_json *node, bool has_trigger_shapes,
                                  const plaza_shape_sink *sink) {
     reading self = {geometry, sink, plaza_json_optional(&geometry->gltf->root, "extensions"),
+                    sink && sink->wants_zones ? PLAZA_FIXTURE_ZONE : PLAZA_FIXTURE_SOLID,
                     .found = {.has_trigger_shapes = has_trigger_shapes, .trigger_source = PLAZA_GLTF_NONE}};
     plaza_json extensions, body = plaza_gltf_extension(node, &extensions, "OMI_physics_body");
     if (!extensions.value) return self.found;

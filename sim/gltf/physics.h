@@ -17,6 +17,7 @@ typedef struct plaza_physics {
 typedef struct plaza_shape_sink {
     void *context;
     void (*add)(void *context, uint32_t fixture_kind, plaza_shape_run run);
+    bool wants_zones; /* Colliders give zones too. */
 } plaza_shape_sink;
 
 /* Gives the node's shapes to the sink. With NULL for that, it makes none. */

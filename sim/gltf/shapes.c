@@ -26,7 +26,7 @@ static plaza_status make_tapered_capsule(const plaza_park *park, const float rad
 
 static plaza_shape_run read_round(plaza_geometry *geometry, const plaza_json *details, plaza_dialect dialect,
                                   bool capsule) {
-    /* OMI's earlier drafts have one radius, and count a capsule's caps in its height. */
+    /* OMI's earlier drafts have one radius, and all but the first count a capsule's caps in its height. */
     bool counts_caps = capsule && (dialect == PLAZA_OMI_COLLIDER ||
                                    (dialect == PLAZA_OMI && plaza_json_optional(details, "radius").value));
     float radius = read_length(details, "radius", dialect == PLAZA_KHR ? 0.25F : 0.5F);

@@ -11,7 +11,7 @@
 enum { MOST_COLUMNS = 12000, STOREYS = 4, MOST_PACES = 12, SIDES = 4 };
 
 #define LEAST_CELL 0.5F
-#define BOTTOM_WEIGHT 0.25F /* The boundary's bottom is ground too, but there may be nothing to see there. */
+#define LEAST_AREA 10.0F /* In square metres. Less is the top of a prop. */
 
 typedef struct tile {
     plaza_vec3 at;
@@ -117,11 +117,15 @@ static void flood(grid *self, uint32_t first) {
     }
 }
 
-static float weigh(const grid *self, uint32_t first) {
-    float weight = 0;
-    for (uint32_t i = first; i < self->tile_count; i++)
-        weight += is_on_bottom(self, self->tiles[i].at) ? BOTTOM_WEIGHT : 1;
-    return weight;
+/* Whether it is high up on a solid that stands on the bottom. */
+static bool is_roof(const grid *self, plaza_vec3 at) {
+    const plaza_park *park = self->park;
+    plaza_probe ray = plaza_probe_point(vec3(at.x, at.y + park->walker.radius, at.z));
+    plaza_hit hit;
+    if (!plaza_world_cast(park->world, &ray, vec3(0, -park->walker.height, 0), &fixed, &hit)) return false;
+    const plaza_park_fixture *below = &park->fixtures[plaza_world_find(park->world, hit.collider)->collider.user];
+    return at.y - self->bounds.min.y > park->walker.height &&
+           below->reach.min.y - self->bounds.min.y <= park->walker.step_height;
 }
 
 /* Returns false if no tile has room to stand. */
@@ -149,17 +153,24 @@ static void search(grid *self, plaza_ground *ground) {
         drop(self, &top, height);
         self->columns[i].top = top.y;
     }
-    float heaviest = 0;
+    plaza_ground solid = *ground, street = *ground; /* With the most of the level's own surface; and the most in all. */
+    uint32_t most_solid_tiles = 0;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t first = self->tile_count;
+        uint32_t first = self->tile_count, solid_tiles = 0;
         plaza_vec3 top = place_of(self, i, self->columns[i].top + 0.01F);
         if (!drop(self, &top, 0.02F) || !reach(self, i, top.y)) continue;
         flood(self, first);
-        float weight = weigh(self, first);
-        if (weight <= heaviest || !find_middle(self, first, &ground->middle)) continue;
-        heaviest = weight;
-        ground->area = (float)(self->tile_count - first) * self->cell.x * self->cell.z;
+        for (uint32_t k = first; k < self->tile_count; k++) solid_tiles += !is_on_bottom(self, self->tiles[k].at);
+        plaza_ground found = {.area = (float)(self->tile_count - first) * self->cell.x * self->cell.z};
+        if ((solid_tiles <= most_solid_tiles && found.area <= street.area) || !find_middle(self, first, &found.middle))
+            continue;
+        if (solid_tiles > most_solid_tiles) solid = found;
+        if (found.area > street.area) street = found;
+        most_solid_tiles = PLAZA_MAX(most_solid_tiles, solid_tiles);
     }
+    /* The boundary's bottom is ground too, but there is nothing to see there, unless buildings stand on it. */
+    bool has_only_buildings = street.area > solid.area && is_roof(self, solid.middle);
+    *ground = solid.area < LEAST_AREA || has_only_buildings ? street : solid;
 }
 
 plaza_status plaza_find_largest_ground(const plaza_park *park, plaza_ground *ground, plaza_error *error) {

@@ -61,7 +61,10 @@ static plaza_status make_park(const plaza_allocator *allocator, const plaza_file
     if (status == PLAZA_OK) status = plaza_model_place(&model, park, &instance, error);
     plaza_model_release(&model);
     if (status == PLAZA_OK && park->info.fixture_count == 0) {
-        status = PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "its scene has no solid and no zone");
+        const char *verdict = park->notes.text ? strstr(park->notes.text, "\n  ") : NULL; /* The survey's first. */
+        verdict = verdict ? verdict + strlen("\n  ") : "";
+        status = PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "its scene has no solid and no zone%s%.*s", *verdict ? ". " : "",
+                            (int)strcspn(verdict, "\n"), verdict);
     }
     plaza_level_fit_boundary(park);
     return status;

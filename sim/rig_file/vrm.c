@@ -73,7 +73,7 @@ static void read_nodes(reading *self) {
         plaza_bone_pose rest = pose_of(&transform);
         uint32_t parent = self->parents[i] == PLAZA_GLTF_NONE ? NONE : self->first_bone + self->parents[i];
         plaza_error cause;
-        plaza_json_pass_on(&node, plaza_rig_add_bone(self->rig, plaza_json_string(&name, ""), parent, &rest, &cause),
+        plaza_json_pass_on(&node, plaza_rig_add_bone(self->rig, json_string_value(name.value), parent, &rest, &cause),
                            &cause);
     }
 }

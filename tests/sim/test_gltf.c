@@ -205,6 +205,7 @@ TEST(every_dialect_of_physics_gives_its_shape) {
          "'MSFT_collision_primitives': {'colliders': [{'capsule': {'height': 2, 'radius': 1}}]}", 2},
         {"OMI_collider", "{'collider': 0}", "'OMI_collider': {'colliders': [{'type': 'capsule', 'height': 3}]}", 1.5F},
         {"OMI_collider", "{'type': 'box', 'extents': [1, 2, 1]}", "", 2},
+        {"OMI_collider", "{'type': 'capsule', 'height': 3}", "", 2},
         {"OMI_collider", "{'type': 'mesh', 'mesh': 0}", "", 1},
         {"OMI_physics_shape", "{'shape': 0}", "'OMI_physics_shape': {'shapes': [{'type': 'box', 'size': [1, 5, 1]}]}",
          2.5F}};
@@ -257,6 +258,24 @@ TEST(a_trigger_is_never_a_solid_too) {
         load(glb(models[i]));
         assert_string_equal(contents(), "+Floor ?Pool");
     }
+    load(glb(SQUARES("{'name': 'Floor', 'mesh': 0}, " WITH(
+        "Pool", 5, "OMI_collider",
+        "{'type': 'compound', 'isTrigger': true}") ", 'children': [2]}, " WITH("a", 1, "OMI_collider",
+                                                                               "{'type': 'box'}") "}, " WITH("Bell", 9,
+                                                                                                             "HUBS_"
+                                                                                                             "component"
+                                                                                                             "s",
+                                                                                                             "{'"
+                                                                                                             "trigger-"
+                                                                                                             "volume': "
+                                                                                                             "{}}") ", "
+                                                                                                                    "'m"
+                                                                                                                    "es"
+                                                                                                                    "h'"
+                                                                                                                    ": "
+                                                                                                                    "0"
+                                                                                                                    "}")));
+    assert_string_equal(contents(), "+Floor ?Pool");
 }
 
 static plaza_status read_scratch(const void *context, const char *model, const char *buffer, plaza_bytes *bytes,
@@ -321,12 +340,25 @@ TEST(godots_suffixes_count_in_every_spelling) {
     assert_string_equal(contents(), "+Wall");
 }
 
+TEST(a_mark_on_a_node_comes_before_the_name_of_a_mesh_and_a_collider) {
+    load(glb("{" ASSET ", " VIEWS EMBEDDED ", 'accessors': [" SPARSE(
+        4) "], 'nodes': [{'name': 'Floor', 'mesh': 0},"
+           "{'name': 'Pool-trigger', 'children': [2]}, {'mesh': 1}, {'name': 'spine_col', 'children': [4]}, {'name': "
+           "'Arm', 'mesh': 0}," WITH("Door-trigger", 5, "OMI_collider",
+                                     "{'type': 'box'}") "}],"
+                                                        "'meshes': [{'primitives': [" STRIP
+                                                        "]}, {'name': 'Cube-col', 'primitives': [" STRIP "]}]}"));
+    assert_string_equal(contents(), "+Floor ?Pool +Arm ?Door");
+    assert_refused(glb(SQUARES("{'name': 'Leaves-nocol', 'mesh': 0}")),
+                   "no solid and no zone. Decoration  by -nocol: 1 (Leaves)");
+}
+
 TEST(only_the_files_own_scene_counts_and_the_notes_say_so) {
     load(glb(MODEL(
         "{'name': 'Floor', 'name': 'Yard', 'mesh': 0, 'extras': '\\u0000'}, {'name': 'Prop-col', 'mesh': 0}", STRIP,
         SQUARE,
         EMBEDDED ", 'scenes': [{'nodes': [0]}, {'nodes': [1]}], 'extensionsUsed': ['ACME_wobble', 'KHR_audio_emitter'],"
-                 "'extensionsRequired': ['KHR_audio_emitter', 'KHR_animation_pointer', 'VRMC_materials_mtoon']")));
+                 "'extensionsRequired': ['KHR_audio_emitter', 'EXT_property_animation', 'VRMC_materials_mtoon']")));
     assert_string_equal(contents(), "+Yard");
     assert_contains(park->notes.text, "Solid       meshes, since the scene marks no solid: 1 (Yard)");
     assert_contains(park->notes.text, "not in the file's scene: 1 (Prop-col)");
@@ -366,6 +398,12 @@ TEST(people_start_at_the_spawn_points_of_omi_and_hubs_or_on_the_largest_ground) 
     load(glb(SQUARES(SLAB(0, -5, 4) "," SLAB(-14, 3, 10) "," SLAB(10, 0, 6) "," SLAB(22, 0.2, 6))));
     assert_between(park->spawns->position.x, 14, 18);
     assert_between(park->spawns->position.y, 0.49, 0.71);
+
+    /* The bottom is wide in both. In the first, a prop has lowered it. In the second, a house stands on it. */
+    load(glb(SQUARES(SLAB(0, 0, 10) "," SLAB(200, -20, 1))));
+    assert_near(park->spawns->position.y, 0.5, 0.01);
+    load(glb(SQUARES("{'name': 'House-boxcol', 'scale': [4, 4, 4]}," SLAB(30, -3.5, 0.1))));
+    assert_near(park->spawns->position.y, -4, 0.01);
 }
 
 TEST(a_json_park_places_instances_and_puts_their_nodes_on_platforms) {
@@ -522,6 +560,7 @@ int main(void) {
         cmocka_unit_test(a_trigger_is_never_a_solid_too),
         cmocka_unit_test(a_model_keeps_what_its_file_says_of_motion_materials_and_joints),
         cmocka_unit_test(godots_suffixes_count_in_every_spelling),
+        cmocka_unit_test(a_mark_on_a_node_comes_before_the_name_of_a_mesh_and_a_collider),
         cmocka_unit_test(only_the_files_own_scene_counts_and_the_notes_say_so),
         cmocka_unit_test(instances_are_placed_within_their_node),
         cmocka_unit_test(people_start_at_the_spawn_points_of_omi_and_hubs_or_on_the_largest_ground),
