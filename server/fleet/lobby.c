@@ -60,7 +60,12 @@ static void redirect(caller *self, plaza_site site) {
 
 static void refuse(caller *self, const char *word) {
     plaza_error error;
-    if (strcmp(word, "park") == 0) {
+    const plaza_fleet *fleet = self->fleet;
+    if (strcmp(word, "park") == 0 && plaza_offerings_find(fleet->offerings, self->join->claim.identity.park)) {
+        /* This server has it, so it has left the directory, or has yet to be listed again. */
+        plaza_error_set(&error, fleet->draining ? PLAZA_ERR_SERVER_STOPPED : PLAZA_ERR_SERVER_BUSY,
+                        "no server of the fleet can take people now");
+    } else if (strcmp(word, "park") == 0) {
         plaza_error_set(&error, PLAZA_ERR_REFUSED, "no server has the park \"%s\"", self->join->claim.identity.park);
     } else if (strcmp(word, "spent") == 0) {
         plaza_error_set(&error, PLAZA_ERR_TICKET, "the ticket has been used already");

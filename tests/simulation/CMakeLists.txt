@@ -14,4 +14,5 @@ endforeach()
 
 plaza_program(plaza-simulate SOURCES faults.c invariants.c main.c run.c trading.c LINKS plaza_simulated_fleet)
 add_test(NAME simulation COMMAND plaza-simulate --seeds=12)
+add_test(NAME simulation/last_server_resigns COMMAND plaza-simulate --kind=fleet --seed=99)
 plaza_test(fleet/slow_redis plaza_simulated_fleet)
