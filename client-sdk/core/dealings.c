@@ -28,8 +28,9 @@ static void set_look(plaza_profile *profile, uint32_t look, const char *text) {
 static void keep_chosen_looks(plaza_dealings *dealings, uint32_t looks) {
     const plaza_profile *shown = &dealings->profile;
     for (uint32_t look = 0; look < PLAZA_LOOKS; look++) {
-        if (looks >> look & 1)
+        if (looks >> look & 1) {
             set_look(dealings->chosen, look, look < PLAZA_OUTFIT_SLOTS ? shown->outfit[look] : shown->name);
+        }
     }
 }
 

@@ -28,8 +28,9 @@ static plaza_status read_all(FILE *stream, size_t max_size, plaza_text_file *fil
 
 static plaza_status convert(plaza_text_file *file, const char *encoding, plaza_error *error) {
     iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
+    if ((intptr_t)converter == -1) {
         return PLAZA_FAIL(error, PLAZA_ERR_FILE, "is UTF-16, for which this system has no converter");
+    }
     char *bytes = file->text, *from = bytes, *to = file->text = calloc(file->size + 1, 2);
     size_t left = file->size, room = 2 * left;
     bool is_whole = to && iconv(converter, &from, &left, &to, &room) != (size_t)-1;

@@ -174,8 +174,9 @@ plaza_content plaza_encode_park(const plaza_allocator *allocator, const plaza_pa
     uint8_t *rest = meshes.failed ? NULL : extend(&out, meshes.size);
     if (rest && meshes.size) memcpy(rest, meshes.bytes, meshes.size);
     plaza_free(allocator, meshes.bytes);
-    if (rest)
+    if (rest) {
         return (plaza_content){out.bytes, out.size, park_size, plaza_hash(out.bytes, park_size), park->info.revision};
+    }
     plaza_free(allocator, out.bytes);
     return (plaza_content){0};
 }

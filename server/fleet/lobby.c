@@ -204,8 +204,9 @@ static void attend(caller *self) {
         plaza_join_keep_alive(joins_of(self), self->join);
         bool awaits_room = tenancy && tenancy->state < PLAZA_TENANCY_OPEN;
         /* After a crash, many large rooms take their turns at the store. */
-        if (tenancy && tenancy->state == PLAZA_TENANCY_RESTORING && !fleet->service->store_troubled)
+        if (tenancy && tenancy->state == PLAZA_TENANCY_RESTORING && !fleet->service->store_troubled) {
             extend_patience(self);
+        }
         bool awaits_verdict = join->login && !verdict;
         if (!self->asking && !awaits_room && !awaits_verdict && fleet->now_us >= self->due_us) ask_for_seat(self);
     }

@@ -51,8 +51,9 @@ bool plaza_shutdown_advance(plaza_shutdown *shutdown) {
 
 static void add_loss(char *list, size_t capacity, uint64_t count, const char *what) {
     size_t length = strlen(list);
-    if (count)
+    if (count) {
         snprintf(list + length, capacity - length, "%s%s: %llu", length ? "; " : "", what, (unsigned long long)count);
+    }
 }
 
 plaza_status plaza_shutdown_check(const plaza_shutdown *shutdown, plaza_error *error) {
@@ -65,8 +66,9 @@ plaza_status plaza_shutdown_check(const plaza_shutdown *shutdown, plaza_error *e
     add_loss(list, sizeof list, service->fleet ? plaza_fleet_unsaved_rooms(service->fleet) : !is_saved,
              "rooms that go back to their last checkpoint");
     uint64_t unsettled = 0, dropped = plaza_service_counters(service).dropped_events - shutdown->dropped_events_before;
-    for (const plaza_hall *hall = &service->hall; hall; hall = hall->next)
+    for (const plaza_hall *hall = &service->hall; hall; hall = hall->next) {
         unsettled += plaza_life_get_stats(hall->life).unsettled;
+    }
     add_loss(list, sizeof list, unsettled, "transactions that the store has not taken");
     add_loss(list, sizeof list, dropped + events.only_in_memory, "events that the stream or the script has not taken");
     add_loss(list, sizeof list, service->joins.logins.unstored_revocations + service->moderation.count,

@@ -38,7 +38,7 @@ static bool copy_npc(plaza_life *copy, plaza_npc *to, const plaza_life *life, co
 static bool copy_venue(plaza_life_venue *to, const plaza_life_venue *from) {
     const plaza_place *place = from->place;
     *to = (plaza_life_venue){from->occupancy, .place = place ? malloc(sizeof *place) : NULL};
-    if (!to->place) return !place;
+    if (!place || !to->place) return !place;
     *to->place = (plaza_place){place->holder, .teleport = place->teleport, .capacity = place->capacity,
                                .arrival = place->arrival};
     return duplicate_attributes(&to->place->holder);
@@ -223,8 +223,9 @@ plaza_status plaza_staging_run(plaza_staging *staging, const plaza_command *comm
     if (status == PLAZA_OK) status = run_on(staging->copy, command, arguments, result, error);
     if (status == PLAZA_ERR_STALE_ID) status = run_for_person(staging, command, arguments, result, error);
     /* Naming a venue sets it up, even in a `get`. */
-    if (status != PLAZA_OK || (command->run == plaza_command_get && !json_object_get(arguments, "venue")))
+    if (status != PLAZA_OK || (command->run == plaza_command_get && !json_object_get(arguments, "venue"))) {
         return status;
+    }
     if (!staging->commands) staging->commands = json_array();
     json_t *pair = json_pack("[iO]", (int)(command - plaza_commands), arguments);
     if (json_array_append_new(staging->commands, pair) == 0) return PLAZA_OK;

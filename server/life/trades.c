@@ -84,7 +84,7 @@ plaza_status plaza_store_for_ask(plaza_asking *asking, const plaza_change *chang
 }
 
 static uint64_t hash_parties(const plaza_transaction *transaction) {
-    if (!transaction->change_count) return plaza_hash(transaction->account, strlen(transaction->account)) + 1;
+    if (transaction->account) return plaza_hash(transaction->account, strlen(transaction->account)) + 1;
     uint64_t sum = 0;
     for (uint32_t i = 0; i < transaction->change_count; i++) {
         const char *account = transaction->changes[i].account;

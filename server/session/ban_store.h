@@ -21,12 +21,10 @@ typedef struct plaza_ban_edit {
 
 typedef struct plaza_ban_store {
     plaza_bans bans;
-    bool loaded;         /* `bans` has been whole at some time. Until then nobody can be let in. */
     plaza_error trouble; /* Why the last job failed, or PLAZA_OK. */
 
     plaza_store *store;
     plaza_job_queue completions;
-    bool waiting; /* For the one job that is under way. */
     int64_t poll_us;
     uint64_t index_version;
     struct plaza_ban_shard {
@@ -35,8 +33,10 @@ typedef struct plaza_ban_store {
     } shards[PLAZA_BAN_SHARDS];
 
     plaza_ban_edit *first_edit, *last_edit;
-    uint32_t committing; /* So many of the first edits are in the job, and would leave `edited`. */
     plaza_bans edited;
+    uint32_t committing; /* So many of the first edits are in the job, and would leave `edited`. */
+    bool waiting;        /* For the one job that is under way. */
+    bool loaded;         /* `bans` has been whole at some time. Until then nobody can be let in. */
 } plaza_ban_store;
 
 /* The store must not be exchanged once this has been released. */

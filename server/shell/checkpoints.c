@@ -151,8 +151,9 @@ static void take_next_step(plaza_checkpoints *self, int64_t now_us) {
     case PLAZA_CHECKPOINTS_RESTORING: poll_restore(self); break;
     case PLAZA_CHECKPOINTS_RUNNING:
         if (self->spares_save) break;
-        if (now_us >= (plaza_life_has_changed(self->config.life) ? self->due_us : self->renewal_us))
+        if (now_us >= (plaza_life_has_changed(self->config.life) ? self->due_us : self->renewal_us)) {
             begin_save(self, NULL);
+        }
         break;
     case PLAZA_CHECKPOINTS_FINISHING:
         begin_save(self, self->people);

@@ -44,8 +44,9 @@ void plaza_join_tell_position(const plaza_joins *joins, plaza_join *join, uint32
     Plaza__Queued wire = PLAZA__QUEUED__INIT;
     wire.position = position;
     wire.token.data = token;
-    if (position)
+    if (position) {
         wire.token.len = plaza_warden_vouch(&gate->warden, &join->claim.identity, gate->config.unix_s(), token);
+    }
     wire.addresses = addresses;
     if (joins->fleet.sites) wire.n_addresses = plaza_sites_list(joins->fleet.sites, join->claim.way, addresses);
     plaza_gate_tell(gate, join->berth, &PLAZA_TO_CLIENT(QUEUED, queued, &wire));

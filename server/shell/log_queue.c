@@ -63,7 +63,7 @@ static size_t write_all(const char *bytes, size_t size) {
 static void *write_lines(void *unused) {
     bool torn = false; /* A full disk has cut a line short, and the next must not be joined to it. */
     for (;;) {
-        char lines[PLAZA_MAX_LOG_LINE];
+        char lines[PLAZA_MAX_LOG_LINE] = "";
         size_t size = take_lines(lines), lost = 0;
         if (torn) torn = write_all("\n", 1) == 0;
         size_t written = torn ? 0 : write_all(lines, size);

@@ -56,8 +56,9 @@ static plaza_status take_part(plaza_blob *self, const uint8_t *data, size_t size
 
 static plaza_status take_head(plaza_blob *self, const plaza_document *head) {
     if (head->size == 0) return PLAZA_OK;
-    if (head->size <= HEADER_BYTES || head->data[0] > 1)
+    if (head->size <= HEADER_BYTES || head->data[0] > 1) {
         return PLAZA_FAIL(&self->trouble, PLAZA_ERR_FILE, "its head is damaged");
+    }
     for (size_t i = HEADER_BYTES - 1; i > 0; i--) self->size = self->size << 8 | head->data[i];
     self->data = self->size ? malloc(self->size) : NULL;
     if (!self->data) return PLAZA_OUT_OF_MEMORY(&self->trouble);

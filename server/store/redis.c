@@ -94,8 +94,9 @@ static bool spell(const driver *self, const plaza_job *batch, command *call) {
     size_t count = HEAD, bytes = 1;
     for (const plaza_job *job = batch; job; job = job->next) {
         count += 2 + 4 * ((size_t)job->count + 1);
-        for (uint32_t i = 0; job->kind == PLAZA_JOB_COMMIT && i < job->count; i++)
+        for (uint32_t i = 0; job->kind == PLAZA_JOB_COMMIT && i < job->count; i++) {
             bytes += DIGITS + job->documents[i].size;
+        }
     }
     *call = (command){0, malloc(count * sizeof(void *)), malloc(count * sizeof(size_t)), malloc(count * DIGITS),
                       .values = malloc(bytes)};
@@ -121,11 +122,11 @@ static plaza_status call_script(driver *self, const plaza_job *batch, redisReply
     plaza_status status = spell(self, batch, &call) ? plaza_redis_evaluate(&self->link, &self->script, call.count,
                                                                            call.arguments, call.sizes, reply, error)
                                                     : PLAZA_FAIL(error, PLAZA_ERR_STORE, "out of memory");
-    if (plaza_redis_refuses_with(*reply, "FORMAT ")) {
+    if (*reply && plaza_redis_refuses_with(*reply, "FORMAT ")) {
         status = plaza_redis_fail(&self->link, error, PLAZA_ERR_VERSION,
                                   "has format %.20s, and this version of Plaza reads format %d",
                                   (*reply)->str + strlen("FORMAT "), PLAZA_STORE_FORMAT);
-    } else if (plaza_redis_refuses_with(*reply, "TAKEN ")) {
+    } else if (*reply && plaza_redis_refuses_with(*reply, "TAKEN ")) {
         status = plaza_redis_fail(&self->link, error, PLAZA_ERR_CONFLICT,
                                   "the prefix \"%s\" is in use by %.90s; give each its own ?prefix=, or all --fleet",
                                   self->link.url.prefix, (*reply)->str + strlen("TAKEN "));

@@ -26,8 +26,9 @@ static value info_value(const char *info, const char *field) {
     char label[40];
     snprintf(label, sizeof label, "\n%s:", field);
     const char *at = strstr(info, label);
-    if (at)
+    if (at) {
         snprintf(found.text, sizeof found.text, "%.*s", (int)strcspn(at + strlen(label), "\r\n"), at + strlen(label));
+    }
     return found;
 }
 

@@ -43,7 +43,7 @@ plaza_status plaza_redis_evaluate(plaza_redis_link *link, const plaza_redis_scri
                                   const char **arguments, size_t *sizes, redisReply **reply, plaza_error *error);
 
 static inline bool plaza_redis_refuses_with(const redisReply *reply, const char *word) {
-    return reply && reply->type == REDIS_REPLY_ERROR && strncmp(reply->str, word, strlen(word)) == 0;
+    return reply && reply->type == REDIS_REPLY_ERROR && reply->str && strncmp(reply->str, word, strlen(word)) == 0;
 }
 
 /* Sets the error to "Redis at HOST:PORT: ...", and returns the status. */

@@ -16,9 +16,11 @@ static void name_account(const uint8_t secret[PLAZA_CREDENTIAL_SIZE], char accou
 }
 
 void plaza_guest_identify(const Plaza__Hello *hello, plaza_claim *claim) {
-    claim->is_new_account = !hello->credential || hello->credential->secret.len != PLAZA_CREDENTIAL_SIZE;
-    if (claim->is_new_account) randombytes_buf(claim->credential, sizeof claim->credential);
-    name_account(claim->is_new_account ? claim->credential : hello->credential->secret.data, claim->identity.account);
+    const Plaza__Credential *given = hello->credential;
+    bool has_one = given && given->secret.len == PLAZA_CREDENTIAL_SIZE;
+    if (!has_one) randombytes_buf(claim->credential, sizeof claim->credential);
+    name_account(has_one ? given->secret.data : claim->credential, claim->identity.account);
+    claim->is_new_account = !has_one;
 }
 
 Plaza__ServerMessage plaza_guest_credential(const plaza_claim *claim, Plaza__Credential *wire) {

@@ -250,8 +250,9 @@ static plaza_status draft_all(plaza_vault *vault, const deal *self, plaza_job *j
         plaza_document *event = &job->documents[job->count - 1];
         event->in_outbox = true;
         plaza_text_copy(event->key, sizeof event->key, self->event_id);
-        if (!plaza_document_fill(event, 0, self->event, strlen(self->event)))
+        if (!plaza_document_fill(event, 0, self->event, strlen(self->event))) {
             return PLAZA_OUT_OF_MEMORY(&refusal->outcome);
+        }
     }
     if (!*self->key) return PLAZA_OK;
     plaza_document *receipt = &job->documents[self->party_count];

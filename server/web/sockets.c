@@ -194,8 +194,9 @@ plaza_status plaza_sockets_open(plaza_service *service, const plaza_settings *se
     self->settings = settings;
     self->listener = -1;
     if (!plaza_links_init(&self->links, service, settings)) return PLAZA_OUT_OF_MEMORY(error);
-    if (!plaza_intake_init(&self->intake, fit_descriptor_limit(self), &self->links.proxies))
+    if (!plaza_intake_init(&self->intake, fit_descriptor_limit(self), &self->links.proxies)) {
         return PLAZA_OUT_OF_MEMORY(error);
+    }
     plaza_status status = listen_on(self, *endpoint, error);
     if (status == PLAZA_OK) status = start(self, error);
     if (status == PLAZA_OK) {

@@ -139,8 +139,9 @@ void plaza_buffers_release(plaza_buffers *buffers) {
     for (size_t i = 0; i < buffers->count; i++) {
         if (buffers->list[i].owned) free(buffers->list[i].bytes.data);
     }
-    for (size_t i = 0; buffers->decoded && i < json_array_size(buffers->gltf->views.value); i++)
+    for (size_t i = 0; buffers->decoded && i < json_array_size(buffers->gltf->views.value); i++) {
         free(buffers->decoded[i].data);
+    }
     free(buffers->list);
     free(buffers->decoded);
 }

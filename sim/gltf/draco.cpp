@@ -38,7 +38,7 @@ std::string decode(const plaza_draco_mesh &given, plaza_vec3 *corners, uint32_t 
     if (!result.ok()) return "its data is damaged: " + result.status().error_msg_string();
     const draco::Mesh &mesh = *result.value();
     const draco::PointAttribute *positions = mesh.GetAttributeByUniqueId(given.position_id);
-    if (!positions || positions->num_components() != 3) return "its data lacks the attribute POSITION";
+    if (positions == nullptr || positions->num_components() != 3) return "its data lacks the attribute POSITION";
     if (mesh.num_faces() > given.most_triangles) return "its data has more triangles than its accessors say";
 
     draco::GeometryAttribute stored = *positions;
@@ -61,19 +61,19 @@ std::string decode(const plaza_draco_mesh &given, plaza_vec3 *corners, uint32_t 
 
 void *operator new(size_t size) {
     void *block = allocate(size);
-    if (!block) throw std::bad_alloc();
+    if (block == nullptr) throw std::bad_alloc();
     return block;
 }
 
 // The other forms lead to the first by default, but not under a sanitizer.
 // clang-format off
 void *operator new[](size_t size) { return operator new(size); }
-void *operator new(size_t size, const std::nothrow_t &) noexcept { return allocate(size); }
-void *operator new[](size_t size, const std::nothrow_t &) noexcept { return allocate(size); }
+void *operator new(size_t size, const std::nothrow_t & /*tag*/) noexcept { return allocate(size); }
+void *operator new[](size_t size, const std::nothrow_t & /*tag*/) noexcept { return allocate(size); }
 void operator delete(void *block) noexcept { release(block); }
 void operator delete[](void *block) noexcept { release(block); }
-void operator delete(void *block, size_t) noexcept { release(block); }
-void operator delete[](void *block, size_t) noexcept { release(block); }
+void operator delete(void *block, size_t /*size*/) noexcept { release(block); }
+void operator delete[](void *block, size_t /*size*/) noexcept { release(block); }
 // clang-format on
 
 plaza_status plaza_draco_decode(const plaza_draco_mesh *mesh, plaza_vec3 *corners, uint32_t *triangle_count,
@@ -87,5 +87,5 @@ plaza_status plaza_draco_decode(const plaza_draco_mesh *mesh, plaza_vec3 *corner
                       mesh->most_triangles);
     }
     has_budget = false;
-    return error->status = *error->message ? PLAZA_ERR_CONFIG : PLAZA_OK;
+    return error->status = *error->message != '\0' ? PLAZA_ERR_CONFIG : PLAZA_OK;
 }

@@ -102,9 +102,20 @@ static void read_draco(plaza_geometry *geometry, const plaza_json *draco, const 
     all->count += count;
 }
 
+/* The soup has room for `count` more. */
+static void read_triangles(const plaza_json *primitive, uint32_t mode, const plaza_accessor *positions,
+                           const plaza_accessor *indices, uint32_t count, soup *all) {
+    for (uint32_t i = 0; i < count && primitive->document->status == PLAZA_OK; i++) {
+        plaza_vec3 *corners = all->triangles[all->count++].corners;
+        for (uint32_t corner = 0; corner < 3; corner++) {
+            uint32_t place = mode == FAN && corner == 0 ? 0 : (mode == TRIANGLES ? 3 * i : i) + corner;
+            corners[corner] = read_corner(primitive, positions, indices, place);
+        }
+    }
+}
+
 /* Triangles are solid from both sides, so their winding does not matter, and neither does a mirrored node. */
 static void read_primitive(plaza_geometry *geometry, const plaza_json *primitive, soup *all) {
-    const plaza_gltf *gltf = geometry->gltf;
     plaza_json attributes = plaza_json_required(primitive, "attributes"),
                mode_node = plaza_json_optional(primitive, "mode");
     plaza_json position = plaza_json_optional(&attributes, "POSITION"),
@@ -125,13 +136,7 @@ static void read_primitive(plaza_geometry *geometry, const plaza_json *primitive
         read_draco(geometry, &draco, &positions, count, all);
         return;
     }
-    for (uint32_t i = 0; i < count && plaza_gltf_ok(gltf); i++) {
-        plaza_vec3 *corners = all->triangles[all->count++].corners;
-        for (uint32_t corner = 0; corner < 3; corner++) {
-            uint32_t place = mode == FAN && corner == 0 ? 0 : (mode == TRIANGLES ? 3 * i : i) + corner;
-            corners[corner] = read_corner(primitive, &positions, index.value ? &indices : NULL, place);
-        }
-    }
+    read_triangles(primitive, mode, &positions, index.value ? &indices : NULL, count, all);
 }
 
 static void read_mesh(plaza_geometry *geometry, const plaza_json *mesh, soup *all) {
@@ -156,8 +161,9 @@ plaza_shape_run plaza_geometry_add_placeholders(plaza_geometry *geometry, const 
     uint32_t first = park->shape_count;
     plaza_error cause;
     plaza_status status = PLAZA_OK;
-    for (uint32_t i = 0; status == PLAZA_OK && i < count; i++)
+    for (uint32_t i = 0; status == PLAZA_OK && i < count; i++) {
         status = plaza_park_add_shape(park, NULL, (plaza_aabb){0}, &cause);
+    }
     if (status != PLAZA_OK) plaza_json_fail_with(place, status, cause.message);
     return plaza_run_of(first, park->shape_count - first);
 }
@@ -211,7 +217,7 @@ static void add_pieces(plaza_geometry *geometry, const plaza_json *mesh, triangl
     add_pieces(geometry, mesh, triangles + below, count - below, depth + 1);
 }
 
-/* For a dry run. A mesh counts as the fewest pieces that could hold it. */
+/* For a dry run, which has read no triangles. A mesh counts as the fewest pieces that could hold it. */
 static plaza_shape_run count_run(plaza_geometry *geometry, const plaza_json *mesh, const soup *all) {
     if (all->fit == PLAZA_FIT_BOX) return plaza_unit_run(PLAZA_UNIT_BOX, vec3(0, 0, 0), vec3(1, 1, 1));
     if (all->fit == PLAZA_FIT_HULL) return plaza_geometry_add_placeholders(geometry, mesh, 1);
@@ -220,7 +226,7 @@ static plaza_shape_run count_run(plaza_geometry *geometry, const plaza_json *mes
 }
 
 static plaza_shape_run make_run(plaza_geometry *geometry, const plaza_json *mesh, const soup *all) {
-    if (geometry->park->is_dry_run) return count_run(geometry, mesh, all);
+    if (!all->triangles) return count_run(geometry, mesh, all);
     const plaza_vec3 *corners = (const void *)all->triangles;
     if (all->fit == PLAZA_FIT_TRIANGLES) {
         uint32_t first = geometry->park->shape_count;

@@ -37,8 +37,9 @@ static bool begins_with(const char *text, const char *word) {
 static const char *find_suffix(const char *name, const suffix *wanted) {
     size_t end = without_copy_number(name), length = strlen(wanted->word);
     const char *sign = end > length ? name + end - length - 1 : NULL;
-    if (sign && (*sign == '-' || (*sign == '_' && wanted->is_godots)) && begins_with(sign + 1, wanted->word))
+    if (sign && (*sign == '-' || (*sign == '_' && wanted->is_godots)) && begins_with(sign + 1, wanted->word)) {
         return sign;
+    }
     for (sign = strchr(name, '$'); sign && wanted->is_godots; sign = strchr(sign + 1, '$')) {
         if (begins_with(sign + 1, wanted->word)) return sign;
     }

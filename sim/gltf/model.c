@@ -67,8 +67,9 @@ static void scan(reading *self, uint32_t index, plaza_role role, bool has_trigge
             self->notes[(size_t)json_number_value(json_array_get(physics.members, i))].zone_node = index + 1;
         }
     }
-    for (size_t i = 0; i < plaza_json_length(&children); i++)
+    for (size_t i = 0; i < plaza_json_length(&children); i++) {
         scan(self, child_of(self, &children, i), role, has_trigger_shapes);
+    }
 }
 
 /* ---- One node */
@@ -169,8 +170,9 @@ static bool read_contents(visit *at, const plaza_markup *markup) {
     bool gathers = physics.is_compound || markup->role == PLAZA_ROLE_TRIGGER;
     if (notes->zone_node) at->part.zone_node = notes->zone_node - 1;
     if (gathers && !physics.members) at->part.zone_node = at->part.node;
-    if (physics.is_trigger || notes->is_trigger_source || plaza_is_trigger_volume(&at->node))
+    if (physics.is_trigger || notes->is_trigger_source || plaza_is_trigger_volume(&at->node)) {
         at->role = PLAZA_ROLE_SHOWS_TRIGGER;
+    }
     if (physics.motion || markup->role == PLAZA_ROLE_BODY) add_body(at, physics.motion);
     if (physics.joint) add_joint(at, &physics);
     if (physics.has_filter) record(at, PLAZA_VERDICT_FILTER);
@@ -179,8 +181,9 @@ static bool read_contents(visit *at, const plaza_markup *markup) {
                        &(plaza_shape_sink){at, add_physics_shape, markup->role == PLAZA_ROLE_TRIGGER});
     at->has_trigger_shapes = physics.has_trigger_shapes;
 
-    if (markup->role == PLAZA_ROLE_SPAWN || plaza_is_spawn_point(&at->node))
+    if (markup->role == PLAZA_ROLE_SPAWN || plaza_is_spawn_point(&at->node)) {
         add_spawn(*at, markup->role != PLAZA_ROLE_SPAWN);
+    }
     visit looks = *at;
     if (looks.role == PLAZA_UNMARKED) looks.role = markup->mesh_role;
     if (!physics.is_collider) add_mesh(&looks, markup->is_cube);
@@ -208,8 +211,9 @@ static void read_node(const visit *parent, uint32_t index) {
     plaza_json children = plaza_json_optional(&at.node, "children");
     for (size_t i = 0; i < plaza_json_length(&children); i++) read_node(&at, child_of(self, &children, i));
     at.part.spec.kind = PLAZA_FIXTURE_ZONE;
-    if (gathers && plaza_gltf_ok(&self->gltf))
+    if (gathers && plaza_gltf_ok(&self->gltf)) {
         plaza_parts_join_zone(self->model, &self->geometry, &at.node, &at.part, first);
+    }
 }
 
 /* ---- The file */
@@ -248,8 +252,9 @@ static void survey_the_rest(reading *self, uint32_t node_count) {
     const json_t *used = json_object_get(self->gltf.root.value, "extensionsUsed");
     for (size_t i = 0; i < json_array_size(used); i++) {
         const char *name = json_string_value(json_array_get(used, i));
-        if (name && plaza_gltf_is_unknown_extension(name))
+        if (name && plaza_gltf_is_unknown_extension(name)) {
             plaza_survey_count(&self->survey, PLAZA_VERDICT_UNKNOWN_EXTENSION, name, 0);
+        }
     }
 }
 

@@ -85,8 +85,9 @@ static size_t type_of(const plaza_json *shape) {
     plaza_json member = plaza_json_optional(shape, "type");
     const char *name = plaza_json_string(&member, NULL);
     for (size_t type = 0; type < TYPES; type++) {
-        if (name ? strcmp(name, types[type]) == 0 : json_is_object(json_object_get(shape->value, types[type])))
+        if (name ? strcmp(name, types[type]) == 0 : json_is_object(json_object_get(shape->value, types[type]))) {
             return type;
+        }
     }
     plaza_json_required(shape, "type");
     plaza_json_fail(&member, "\"%s\" is not box, sphere, capsule, cylinder, plane, convex or trimesh",

@@ -162,8 +162,10 @@ static void search(grid *self, plaza_ground *ground) {
         flood(self, first);
         for (uint32_t k = first; k < self->tile_count; k++) solid_tiles += !is_on_bottom(self, self->tiles[k].at);
         plaza_ground found = {.area = (float)(self->tile_count - first) * self->cell.x * self->cell.z};
-        if ((solid_tiles <= most_solid_tiles && found.area <= street.area) || !find_middle(self, first, &found.middle))
+        if ((solid_tiles <= most_solid_tiles && found.area <= street.area) ||
+            !find_middle(self, first, &found.middle)) {
             continue;
+        }
         if (solid_tiles > most_solid_tiles) solid = found;
         if (found.area > street.area) street = found;
         most_solid_tiles = PLAZA_MAX(most_solid_tiles, solid_tiles);
@@ -175,10 +177,10 @@ static void search(grid *self, plaza_ground *ground) {
 
 plaza_status plaza_find_largest_ground(const plaza_park *park, plaza_ground *ground, plaza_error *error) {
     grid self = {park, .bounds = park->walker.bounds};
-    plaza_vec3 size = aabb_size(self.bounds), centre = aabb_center(self.bounds);
+    plaza_vec3 size = vec3_abs(aabb_size(self.bounds)), centre = aabb_center(self.bounds);
     float side = fmaxf(sqrtf(size.x * size.z / MOST_COLUMNS), LEAST_CELL);
-    self.width = (uint32_t)plaza_clampf(size.x / side, 1, MOST_COLUMNS);
-    self.depth = (uint32_t)plaza_clampf(size.z / side, 1, MOST_COLUMNS);
+    self.width = PLAZA_MAX((uint32_t)fminf(size.x / side, MOST_COLUMNS), 1);
+    self.depth = PLAZA_MAX((uint32_t)fminf(size.z / side, MOST_COLUMNS), 1);
     self.cell = vec3(size.x / (float)self.width, 0, size.z / (float)self.depth);
     size_t count = (size_t)self.width * self.depth;
     self.columns = plaza_alloc(NULL, count, sizeof *self.columns);

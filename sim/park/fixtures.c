@@ -150,8 +150,9 @@ const plaza_park_fixture *plaza_park_first_zone(plaza_park *park, uint32_t venue
         memset(park->first_zones, 0, park->info.venue_count * sizeof *park->first_zones);
         for (uint32_t number = park->info.fixture_count; number > 0; number--) {
             const plaza_fixture_spec *spec = &park->fixtures[number - 1].spec;
-            if (spec->kind == PLAZA_FIXTURE_ZONE && spec->venue != PLAZA_NO_VENUE)
+            if (spec->kind == PLAZA_FIXTURE_ZONE && spec->venue != PLAZA_NO_VENUE) {
                 park->first_zones[spec->venue] = number;
+            }
         }
         park->first_zones_are_current = true;
     }

@@ -44,8 +44,9 @@ plaza_status plaza_rig_read(plaza_rig *rig, const void *data, uint64_t size, pla
     }
     size_t length = (size_t)size;
     const char *bytes = size ? data : "";
-    if (plaza_text_utf16_order(bytes, length))
+    if (plaza_text_utf16_order(bytes, length)) {
         return PLAZA_FAIL(error, PLAZA_ERR_FILE, "the file is UTF-16; save it as UTF-8");
+    }
     if (!plaza_is_glb(bytes, length)) status = plaza_text_trim(&bytes, &length, error);
     if (status == PLAZA_OK) {
         status = read_document(rig, bytes, length, error);

@@ -319,12 +319,14 @@ static void meet_groups(reading *self, const plaza_json *extension, const uint32
     was_sound(self);
 }
 
-/* Where a descendant is within the node. Returns false if it is none. */
-static bool locate(const reading *self, uint32_t node, uint32_t descendant, plaza_vec3 *place) {
+/* Where a descendant is within an ancestor. Returns false if it is none. */
+static bool locate(const reading *self, uint32_t ancestor, uint32_t descendant, plaza_vec3 *place) {
     uint32_t at = self->parents[descendant];
     *place = rest_of(self, descendant)->position;
-    for (; at != node && at != PLAZA_GLTF_NONE; at = self->parents[at]) *place = pose_point(rest_of(self, at), *place);
-    return at == node;
+    for (; at != ancestor && at != PLAZA_GLTF_NONE; at = self->parents[at]) {
+        *place = pose_point(rest_of(self, at), *place);
+    }
+    return at == ancestor;
 }
 
 /* Each joint's tail is the next, which may be any descendant. The last is only a tail. */

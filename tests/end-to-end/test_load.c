@@ -118,7 +118,7 @@ TEST(a_seed_decides_the_whole_run) {
 
 /* All that the program prints. A process of its own has another id, other addresses and another time. */
 static char *output_of(const char *scenario, const char *const extra[3]) {
-    const char *arguments[] = {PLAZA_BIN_DIR "/plaza-load",
+    const char *arguments[] = {(PLAZA_BIN_DIR "/plaza-load"),
                                "--virtual",
                                "--quiet",
                                "--clients=24",

@@ -109,7 +109,7 @@ TEST(silent_websockets_from_one_ipv6_site_leave_the_last_slots_to_others) {
     int silent[200];
     for (int i = 0; i < (int)PLAZA_COUNT(silent); i++) silent[i] = open_from(server, "2001:db8:0:1", i);
     int64_t taken = metric(server, "plaza_websocket_links");
-    assert_between(taken, PLAZA_FEW_PER_ADDRESS, PLAZA_COUNT(silent) - 1);
+    assert_in_range(taken, PLAZA_FEW_PER_ADDRESS, PLAZA_COUNT(silent) - 1);
     int other = open_from(server, "2001:db8:0:2", 1);
     assert_int_equal(metric(server, "plaza_websocket_links"), taken + 1);
     close(other);

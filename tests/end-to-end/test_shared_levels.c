@@ -70,8 +70,9 @@ TEST(files_give_the_solids_zones_and_triangles_that_their_makers_meant) {
         if (strstr(name, "yard")) assert_at(aabb_size(bounds), aabb_size(yard), 0.01);
         plaza_park *park = park_file(shared_file(name));
         uint32_t zones = 0;
-        for (uint32_t k = 0; k < park->info.fixture_count; k++)
+        for (uint32_t k = 0; k < park->info.fixture_count; k++) {
             zones += park->fixtures[k].spec.kind == PLAZA_FIXTURE_ZONE;
+        }
         assert_int_equal(zones, cases[i].zones);
         if (cases[i].solids) assert_int_equal(park->info.fixture_count - zones, cases[i].solids);
         plaza_park_destroy(park);

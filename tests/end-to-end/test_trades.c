@@ -219,22 +219,23 @@ TEST(a_read_gives_an_accounts_relations) {
 
 TEST(thirty_rooms_that_grant_to_one_account_as_they_start_are_all_applied) {
     static const char source[] = "function on.start() plaza.grant { account = 'bank', items = { gem = 1 } } end";
-    plaza_hall *halls[30];
+    enum { HALLS = 30 };
+    plaza_hall *halls[HALLS];
     scene = life_open(NULL);
     plaza_service *service = &scene->server.service;
     const struct plaza_hall_config config = {.id = "room", .park = scene->park, .rules = "", .size = 1};
-    for (size_t i = 0; i < PLAZA_COUNT(halls); i++) {
+    for (size_t i = 0; i < HALLS; i++) {
         assert_ok(plaza_service_open_hall(service, &config, &halls[i], NULL));
         assert_ok(load_source(halls[i]->life, source, NULL));
     }
     for (int tick = 0; tick < 100; tick++) {
         stage_run(0.02);
-        for (size_t i = 0; i < PLAZA_COUNT(halls); i++) {
+        for (size_t i = 0; i < HALLS; i++) {
             plaza_room_advance(halls[i]->room, plaza_virtual_server_now_us());
         }
     }
-    for (size_t i = 0; i < PLAZA_COUNT(halls); i++) plaza_service_close_hall(service, halls[i]);
-    assert_int_equal(stored_count(&scene->store, "bank", "gem", false), PLAZA_COUNT(halls));
+    for (size_t i = 0; i < HALLS; i++) plaza_service_close_hall(service, halls[i]);
+    assert_int_equal(stored_count(&scene->store, "bank", "gem", false), HALLS);
 }
 
 TEST(a_transaction_that_fails_anywhere_changes_nothing) {

@@ -6,7 +6,7 @@
 
 static test_redis redis;
 
-#define SERVER(...) MEMBER(redis.url, "--parks=" PLAZA_SOURCE_DIR "/tests/fleet/parks", __VA_ARGS__)
+#define SERVER(...) MEMBER(redis.url, ("--parks=" PLAZA_SOURCE_DIR "/tests/fleet/parks"), __VA_ARGS__)
 
 static int open_fleet(void **state) {
     (void)state;

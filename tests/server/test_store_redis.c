@@ -184,9 +184,9 @@ TEST(a_server_without_its_lease_publishes_nothing_wherever_the_stream_is) {
     const plaza_store_driver *drivers[] = {
         open_place((plaza_store_place){redis.url, .lessee = "me"}),
         open_place((plaza_store_place){stream.url, .lessee = "me", .fleet_address = redis.url})};
-    for (size_t i = 0; i < PLAZA_COUNT(drivers); i++) assert_commits(drivers[i], PUBLISH("e1", "waved"));
+    for (size_t i = 0; i < 2; i++) assert_commits(drivers[i], PUBLISH("e1", "waved"));
     tell("SET plaza:fleet/dead/me 1");
-    for (size_t i = 0; i < PLAZA_COUNT(drivers); i++) {
+    for (size_t i = 0; i < 2; i++) {
         plaza_job *late = PUBLISH("e2", "bowed");
         assert_ok(run(drivers[i], late));
         REQUIRE(late->fenced);

@@ -40,9 +40,10 @@ static void add_slab(plaza_park *park, plaza_vec3 point, float yaw, float degree
                                      add_cuboid(park, size),
                                      .venue = PLAZA_NO_VENUE};
     assert_ok(plaza_park_add_fixture(park, &spec, NULL));
-    if (is_traced)
+    if (is_traced) {
         printf("slab at %.3f %.3f %.3f, yaw %.1f, rising by %.1f\n", point.x, point.y, point.z, yaw * 180 / PLAZA_PI,
                degrees);
+    }
 }
 
 static void add_obstacle(plaza_park *park) {
@@ -96,9 +97,10 @@ static bool try_seed(uint64_t seed, int *failures) {
     steady_walk walk = random_walk(&lot, start, vec3(between(-1, 1), 0, between(0, 3)));
     walk.is_traced = is_traced;
     const char *fault = tries < 20 ? try_walk(park, walk) : NULL;
-    if (fault)
+    if (fault) {
         printf("seed %d, %d Hz, velocity %.2f %.2f: %s\n", (int)seed, walk.rate, walk.velocity.x, walk.velocity.z,
                fault);
+    }
     *failures += fault != NULL;
     plaza_park_destroy(park);
     return tries < 20;

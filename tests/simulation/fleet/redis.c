@@ -84,7 +84,7 @@ static void tell_operations(const command *self) {
 static void execute(command *self) {
     char now_ms[24];
     snprintf(now_ms, sizeof now_ms, "%lld",
-             (long long)(plaza_virtual_server_unix_s() * 1000 + plaza_network_now_us() / 1000 % 1000));
+             (long long)plaza_virtual_server_unix_s() * 1000 + plaza_network_now_us() / 1000 % 1000);
     if (self->is_script) memcpy(self->text + self->size - 15, now_ms, 13);
     REQUIRE(redisAppendFormattedCommand(real, self->text, self->size) == REDIS_OK);
     REQUIRE(redisGetReply(real, (void **)&self->reply) == REDIS_OK);

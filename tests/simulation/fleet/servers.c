@@ -46,8 +46,8 @@ static void load_settings(fleet_server *self) {
     char redis[32];
     snprintf(redis, sizeof redis, "redis://127.0.0.1:%d", fleet.redis_port);
     const char *flags[] = {
-        "--fleet",       "--keys=unread",         "--allow-guests",  "--store",         redis, "--events",
-        redis,           "--advertise",           self->address,     "--parks",         PARKS, "--max-clients=16",
+        "--fleet",       "--keys=unread",         "--allow-guests",  "--store",         redis,   "--events",
+        redis,           "--advertise",           self->address,     "--parks",         (PARKS), "--max-clients=16",
         "--room-size=4", "--private-room-size=3", "--snapshot-hz=2", "--max-visible=16"};
     plaza_error error;
     if (plaza_settings_load(&self->settings, PLAZA_COUNT(flags), (char *const *)flags, (char *[]){NULL}, stderr,
