@@ -73,9 +73,10 @@ plaza_status plaza_fleet_ask(plaza_fleet *fleet, json_t *question, json_t **prom
 }
 
 /* The kick is stored already, so it is carried out however long Redis takes. */
-void plaza_errands_kick(void *context, const char *account, const char *message, json_t *promise) {
+void plaza_errands_kick(void *context, const char *account, const char *message, bool expelled, json_t *promise) {
     plaza_fleet *fleet = context;
-    json_t *question = json_pack("{ss ss ss}", "op", "kick", "account", account, "message", message);
+    json_t *question =
+        json_pack("{ss ss ss sb}", "op", "kick", "account", account, "message", message, "expelled", expelled);
     if (!ask_for(fleet, plaza_directory_insist, question, promise)) {
         break_promise(promise, PLAZA_ERR_MEMORY, "out of memory");
     }

@@ -1,7 +1,6 @@
 #include <stdlib.h>
 
 #include "server/fleet/state.h"
-#include "server/shell/moderation.h"
 #include "sim/park/passage.h"
 
 enum {
@@ -248,12 +247,21 @@ void plaza_lobby_release(plaza_fleet *fleet) {
     while (fleet->callers) discard(&fleet->callers);
 }
 
-void plaza_lobby_kick(plaza_fleet *fleet, const char *account, const char *message) {
-    plaza_moderation_expel(fleet->service, account, PLAZA_ERR_KICKED, message);
+static bool is_stay(const plaza_identity *identity, const char *account, const char *stay) {
+    return strcmp(identity->account, account) == 0 && (!stay || strcmp(plaza_hex_of(identity->stay).text, stay) == 0);
+}
+
+void plaza_lobby_kick(plaza_fleet *fleet, const char *account, const char *stay, const char *message) {
+    for (const plaza_tenancy *at = fleet->tenancies; at; at = at->next) {
+        plaza_visitor visitor;
+        if (!at->hall || plaza_room_find_visitor(at->hall->room, account, &visitor, NULL) != PLAZA_OK) continue;
+        if (is_stay(visitor.identity, account, stay))
+            plaza_room_expel(at->hall->room, account, PLAZA_ERR_KICKED, message, NULL);
+    }
     plaza_error error;
     plaza_error_set(&error, PLAZA_ERR_KICKED, "%s", message);
     for (const caller *at = fleet->callers; at; at = at->next) {
-        if (is_there(at) && strcmp(at->join->claim.identity.account, account) == 0) {
+        if (is_there(at) && is_stay(&at->join->claim.identity, account, stay)) {
             plaza_gate_refuse(plaza_fleet_gate(fleet), at->join->berth, &error);
         }
     }

@@ -15,7 +15,9 @@ static void on_portal(void *context, const json_t *question, json_t *reply) {
     plaza_visitor visitor;
     const plaza_tenancy *home = plaza_tenancy_of(fleet, plaza_text_at(question, "account"), &visitor);
     if (!home || strcmp(plaza_hex_of(visitor.identity->stay).text, plaza_text_at(question, "stay")) != 0) return;
-    if (plaza_text_at(reply, "refusal")) {
+    const char *refusal = plaza_text_at(reply, "refusal");
+    if (refusal && strcmp(refusal, "park") != 0) return;
+    if (refusal) {
         plaza_log_client(plaza_fleet_gate(fleet)->config.logger, PLAZA_LOG_WARN, NULL, visitor.identity,
                          "stays where it is: no server has the park that its portal leads to");
         return;
@@ -85,7 +87,8 @@ void plaza_post_read(plaza_fleet *fleet, const json_t *letter) {
         if (at->hall) plaza_room_announce(at->hall->room, text_in(letter, "text"), NULL);
     }
     if (strcmp(kind, "replaced") == 0) plaza_post_replace(fleet, account, plaza_text_at(letter, "stay"));
-    if (strcmp(kind, "kick") == 0) plaza_lobby_kick(fleet, account, text_in(letter, "message"));
+    if (strcmp(kind, "kick") == 0)
+        plaza_lobby_kick(fleet, account, plaza_text_at(letter, "stay"), text_in(letter, "message"));
     plaza_errands_read(fleet, kind, letter);
     const plaza_tenancy *home = plaza_tenancy_of(fleet, account, &(plaza_visitor){0});
     if (home && strcmp(kind, "life") == 0) plaza_life_deliver(home->hall->life, account, letter);

@@ -98,7 +98,8 @@ void plaza_ban_migration_release(plaza_fleet *fleet);
 plaza_room *plaza_lobby_find_session(void *context, const plaza_identity *identity);
 
 /* Ends the account's session or its wait for one, on this server. */
-void plaza_lobby_kick(plaza_fleet *fleet, const char *account, const char *message);
+/* `stay` is in hex, or NULL for any. */
+void plaza_lobby_kick(plaza_fleet *fleet, const char *account, const char *stay, const char *message);
 
 void plaza_lobby_advance(plaza_fleet *fleet);
 void plaza_lobby_release(plaza_fleet *fleet);
@@ -137,7 +138,7 @@ void plaza_post_replace(plaza_fleet *fleet, const char *account, const char *sta
 
 /* ---- errands.c: the admin API's */
 
-void plaza_errands_kick(void *context, const char *account, const char *message, json_t *promise);
+void plaza_errands_kick(void *context, const char *account, const char *message, bool expelled, json_t *promise);
 void plaza_errands_read(plaza_fleet *fleet, const char *kind, const json_t *letter);
 void plaza_errands_advance(plaza_fleet *fleet);
 

@@ -32,7 +32,7 @@ typedef struct plaza_seating {
     plaza_room *(*find_session)(void *context, const plaza_identity *identity);
     void (*depart)(void *context, const plaza_identity *identity);
     /* Ends the account's session on any server, and settles the promise with how many were `expelled`. */
-    void (*kick)(void *context, const char *account, const char *message, json_t *promise);
+    void (*kick)(void *context, const char *account, const char *message, bool expelled, json_t *promise);
     void (*advance)(void *context);
 } plaza_seating;
 

@@ -117,10 +117,10 @@ static void finish_kick(plaza_service *service, task *self) {
     const plaza_ban *whom = &self->edit.ban;
     const plaza_seating *fleet = &service->joins.fleet;
     self->expelled |= plaza_moderation_expel(service, whom->whom, PLAZA_ERR_KICKED, whom->message);
-    if (self->expelled || !fleet->context) {
-        report_expelled(self->promise, self->expelled);
+    if (fleet->context) { /* A stay that was here may just have been replaced by one elsewhere. */
+        fleet->kick(fleet->context, whom->whom, whom->message, self->expelled, self->promise);
     } else {
-        fleet->kick(fleet->context, whom->whom, whom->message, self->promise);
+        report_expelled(self->promise, self->expelled);
     }
 }
 

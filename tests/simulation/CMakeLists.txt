@@ -14,5 +14,8 @@ endforeach()
 
 plaza_program(plaza-simulate SOURCES faults.c invariants.c main.c run.c trading.c LINKS plaza_simulated_fleet)
 add_test(NAME simulation COMMAND plaza-simulate --seeds=12)
-add_test(NAME simulation/last_server_resigns COMMAND plaza-simulate --kind=fleet --seed=99)
+# A caller outlasts the last server; a kick meets a new login; a kick is read late; a paused server takes a portal.
+foreach(seed 99 165 183 222)
+    add_test(NAME simulation/fleet_${seed} COMMAND plaza-simulate --kind=fleet --seed=${seed})
+endforeach()
 plaza_test(fleet/slow_redis plaza_simulated_fleet)

@@ -55,15 +55,18 @@ end
 function operations.portal(op)
   local person = load("person/" .. op.account)
   if not is_offered(op.park) then return { refusal = "park" } end
-  if not person or person.stay ~= op.stay then return { refusal = "replaced" } end
+  local room = room_of(op.account, person) -- It may have moved on while this server was paused.
+  if not person or person.stay ~= op.stay or room and room.server ~= me then return { refusal = "replaced" } end
   unseat(op.account, person)
   person.park, person.wishes, person.baggage = op.park, { code = op.code, friend = op.friend }, op.baggage
   save("person/" .. op.account, person, DAY_S)
   return {}
 end
 
+-- The letter may be read late, so it names the stay, and spares a later one.
 function operations.kick(op)
-  return { expelled = tell(op.account, { kind = "kick", message = op.message }) and 1 or 0 }
+  local letter = { kind = "kick", message = op.message, stay = (load("person/" .. op.account) or {}).stay }
+  return { expelled = (tell(op.account, letter) or op.expelled) and 1 or 0 }
 end
 
 -- To a server, to that of a room, or to that of an account.
