@@ -44,6 +44,9 @@ static const char *const statements[STATEMENTS] = {
     "CREATE TABLE IF NOT EXISTS outbox (position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, event BLOB NOT NULL,"   \
     " written INTEGER NOT NULL) STRICT"
 
+/* The page cache is 256 KB, since the system caches the file too, and the accounts in use are in the vault. */
+#define SETTINGS "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -256"
+
 typedef struct driver {
     sqlite3 *db; /* NULL until a lazy one is first written. */
     sqlite3_stmt *statements[STATEMENTS];
@@ -148,8 +151,7 @@ static plaza_status connect(driver *self, plaza_error *error) {
     }
     if (status == PLAZA_OK) {
         sqlite3_db_config(self->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
-        bool ready =
-            execute(self, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL") && (!is_new || write_format(self));
+        bool ready = execute(self, SETTINGS) && (!is_new || write_format(self));
         if (!ready || !prepare(self, 0, OUTBOX_STATEMENTS)) status = fail(self, error);
     }
     if (status != PLAZA_OK) disconnect(self);
