@@ -82,6 +82,10 @@ static void forget_request(plaza_download *download, uint32_t place) {
     download->sent--;
 }
 
+static int64_t expected_delay_us(const plaza_download *download) {
+    return PLAZA_MIN(download->delay_us + download->backoff_us, LONGEST_DELAY_US);
+}
+
 /* If even the quickest chunk of a round trip was held up, the queue is one that stands. The window is scaled to
  * bring that delay to what is tolerated. */
 static void end_round(plaza_download *download, int64_t now_us) {
@@ -89,17 +93,17 @@ static void end_round(plaza_download *download, int64_t now_us) {
     if (now_us < round.end_us || round.arrived + round.lost == 0) return;
     float growth = 0.7F;
     if (round.arrived == 0) {
-        download->delay_us = PLAZA_MIN(download->delay_us * 3 / 2, LONGEST_DELAY_US);
+        download->backoff_us += expected_delay_us(download) / 2;
     } else if (round.arrived >= round.lost) {
         int64_t wanted_us = download->least_delay_us + download->least_delay_us / 2 + QUEUE_US;
         growth = plaza_clampf((float)wanted_us / (float)(round.least_delay_us + 1), growth, 1.5F);
     }
     download->window = plaza_clampf(download->window * growth, 1, PLAZA_DOWNLOAD_WINDOW);
-    download->round = (struct plaza_download_round){now_us + download->delay_us, INT64_MAX, 0, 0};
+    download->round = (struct plaza_download_round){now_us + expected_delay_us(download), INT64_MAX, 0, 0};
 }
 
 uint32_t plaza_download_take_wishes(plaza_download *download, uint32_t chunks[PLAZA_MAX_FETCH], int64_t now_us) {
-    while (download->sent && now_us - download->requests->asked_us > 2 * download->delay_us + PATIENCE_US) {
+    while (download->sent && now_us - download->requests->asked_us > 2 * expected_delay_us(download) + PATIENCE_US) {
         uint8_t *state = &download->states[download->requests->chunk];
         if (*state == ASKED) *state = MISSING;
         download->round.lost++;
@@ -131,6 +135,7 @@ bool plaza_download_accept(plaza_download *download, const Plaza__Chunk *chunk, 
         download->delay_us += (delay_us - download->delay_us) / (first ? 1 : 8);
         download->least_delay_us = PLAZA_MIN(download->least_delay_us, delay_us);
         download->round.least_delay_us = PLAZA_MIN(download->round.least_delay_us, delay_us);
+        download->backoff_us = 0;
         download->round.arrived++;
         forget_request(download, place);
         late = false;

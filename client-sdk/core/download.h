@@ -30,6 +30,7 @@ typedef struct plaza_download {
 
     float window;
     int64_t delay_us, least_delay_us; /* From a request to its chunk: lately, and ever. */
+    int64_t backoff_us;               /* Added to the first of those while nothing arrives. */
     struct plaza_download_round {
         int64_t end_us, least_delay_us;
         uint32_t arrived, lost;
