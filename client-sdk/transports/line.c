@@ -71,12 +71,14 @@ static int ENET_CALLBACK before_datagram(ENetHost *host, ENetEvent *unused) {
     (void)unused;
     if (read_notice(host)) return 1;
     /* Until a peer is connected, ENet cannot tell it from an earlier one in its slot. A late DISCONNECT for that must
-     * not reach it. */
+     * not reach it, and nor must the answer to its CONNECT, which the server repeats and ENet takes for a refusal. */
     const ENetPeer *peer = plaza_enet_addressee(host, host->receivedData, host->receivedDataLength);
     if (!peer || peer->state != ENET_PEER_STATE_CONNECTING) return 0;
-    const size_t command_at = sizeof(ENetProtocolHeader);
-    return host->receivedDataLength < command_at + sizeof(ENetProtocolVerifyConnect) ||
-           (host->receivedData[command_at] & ENET_PROTOCOL_COMMAND_MASK) != ENET_PROTOCOL_COMMAND_VERIFY_CONNECT;
+    ENetProtocolVerifyConnect answer;
+    if (host->receivedDataLength < sizeof(ENetProtocolHeader) + sizeof answer) return 1;
+    memcpy(&answer, host->receivedData + sizeof(ENetProtocolHeader), sizeof answer);
+    return (answer.header.command & ENET_PROTOCOL_COMMAND_MASK) != ENET_PROTOCOL_COMMAND_VERIFY_CONNECT ||
+           answer.connectID != peer->connectID;
 }
 
 ENetHost *plaza_line_host(size_t peers) {

@@ -98,6 +98,14 @@ TEST(every_scenario_is_sound_on_a_mobile_link) {
     assert_true(bytes[2] < bytes[0] / 3 && bytes[1] > bytes[0]);
 }
 
+/* Bots share their sockets, so each dials from a slot that the server may still be answering for another. */
+TEST(under_heavy_loss_everyone_downloads_the_park_and_gets_in) {
+    assert_ok(RUN_LOAD(&report, &error, "--park", FESTIVAL, "--clients=500", "--scenario=churn", "--loss=30",
+                       "--latency-ms=50", "--jitter-ms=20", "--duration=40", "--max-visible=1", "--observers=1"));
+    assert_int_equal(report.failed_joins, 0);
+    assert_between(report.joins, 700, 1000);
+}
+
 TEST(a_bad_link_costs_delay_and_nothing_else) {
     assert_ok(RUN_LOAD(&report, &error, "--park", FESTIVAL, "--clients=200", BAD_LINK));
     assert_sound(&report);
@@ -228,6 +236,7 @@ int main(void) {
         cmocka_unit_test(live_playback_is_nearer_to_the_present),
         cmocka_unit_test(four_thousand_strollers_get_under_4_kb_a_second_each),
         cmocka_unit_test(every_scenario_is_sound_on_a_mobile_link),
+        cmocka_unit_test(under_heavy_loss_everyone_downloads_the_park_and_gets_in),
         cmocka_unit_test(a_bad_link_costs_delay_and_nothing_else),
         cmocka_unit_test(a_seed_decides_the_whole_run),
         cmocka_unit_test(a_seed_gives_one_result_in_every_process_though_clients_reconnect),
