@@ -73,10 +73,20 @@ void plaza_join_show_in(const plaza_joins *joins, plaza_join *join, plaza_room *
 
 /* ---- Asking the store */
 
+/* The store may answer in any order, and an earlier login must not displace a later one. */
+static bool follows_another(const plaza_joins *joins, const plaza_join *join) {
+    for (const plaza_join *at = joins->authenticating.first; at; at = at->next) {
+        if (at->serial < join->serial && strcmp(at->claim.identity.account, join->claim.identity.account) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* PLAZA_OK once it has passed, PLAZA_ERR_TIMEOUT while it waits, and otherwise why it is refused. A ticket is spent
  * only when nothing else stands in its way. */
 static plaza_status verify(plaza_joins *joins, plaza_join *join, plaza_error *error) {
-    if (!joins->bans.loaded) return PLAZA_ERR_TIMEOUT;
+    join->may_follow = join->may_follow && follows_another(joins, join);
+    if (!joins->bans.loaded || join->may_follow) return PLAZA_ERR_TIMEOUT;
     if (!join->login) {
         plaza_status status = check_bans(joins, join, error);
         if (status != PLAZA_OK || join->claim.is_new_account) return status;
@@ -206,6 +216,8 @@ static void on_hello(void *context, plaza_berth *berth, const uint8_t *data, siz
     if (status == PLAZA_OK && !home) status = reserve_place(joins, join, &error);
     if (status == PLAZA_OK && !home) {
         berth->caller = join;
+        join->serial = ++joins->serial;
+        join->may_follow = !join->claim.is_new_account;
         berth->deadline_us = PLAZA_MAX(berth->deadline_us, join->told_us + PLAZA_HELLO_TIMEOUT_US);
         attend(joins, join);
         return;

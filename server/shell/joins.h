@@ -17,6 +17,8 @@ typedef struct plaza_join {
     plaza_ticket ticket; /* Zeroed for a guest, and for one who resumes. */
     bool resumes;
     bool has_last_pose;
+    uint64_t serial;
+    bool may_follow; /* An earlier join of its account may still be waiting for the store. */
     plaza_pose last_pose;
     plaza_login_request *login;
     int64_t overdue_us, told_us;
@@ -45,6 +47,7 @@ typedef struct plaza_joins {
         plaza_join *first, *last;
         uint32_t count;
     } authenticating, authenticated;
+    uint64_t serial;
 } plaza_joins;
 
 /* From here on the gate gives it every Hello. It must stay where it is. */
