@@ -228,8 +228,9 @@ void plaza_movement_review(plaza_room *room, plaza_session *session) {
     if (validator->limits.can_fly) return;
     if (flight->airborne) {
         /* A suspended app is timed out by then. This client has kept its session by other messages. */
-        if (session->heard_us - session->upload_us > (int64_t)room->config.timeout_s * 1000000)
+        if (session->heard_us - session->upload_us > (int64_t)room->config.timeout_s * 1000000) {
             bring_down(room, session);
+        }
     } else if (flight->moved_ms < validator->earliest_ms && may_lack_footing(&room->park->info, flight) &&
                !is_fetching(room, session)) {
         const plaza_sample *last = plaza_crowd_latest(&room->crowd, session->slot);

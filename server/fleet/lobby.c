@@ -255,8 +255,9 @@ void plaza_lobby_kick(plaza_fleet *fleet, const char *account, const char *stay,
     for (const plaza_tenancy *at = fleet->tenancies; at; at = at->next) {
         plaza_visitor visitor;
         if (!at->hall || plaza_room_find_visitor(at->hall->room, account, &visitor, NULL) != PLAZA_OK) continue;
-        if (is_stay(visitor.identity, account, stay))
+        if (is_stay(visitor.identity, account, stay)) {
             plaza_room_expel(at->hall->room, account, PLAZA_ERR_KICKED, message, NULL);
+        }
     }
     plaza_error error;
     plaza_error_set(&error, PLAZA_ERR_KICKED, "%s", message);

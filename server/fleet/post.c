@@ -87,8 +87,9 @@ void plaza_post_read(plaza_fleet *fleet, const json_t *letter) {
         if (at->hall) plaza_room_announce(at->hall->room, text_in(letter, "text"), NULL);
     }
     if (strcmp(kind, "replaced") == 0) plaza_post_replace(fleet, account, plaza_text_at(letter, "stay"));
-    if (strcmp(kind, "kick") == 0)
+    if (strcmp(kind, "kick") == 0) {
         plaza_lobby_kick(fleet, account, plaza_text_at(letter, "stay"), text_in(letter, "message"));
+    }
     plaza_errands_read(fleet, kind, letter);
     const plaza_tenancy *home = plaza_tenancy_of(fleet, account, &(plaza_visitor){0});
     if (home && strcmp(kind, "life") == 0) plaza_life_deliver(home->hall->life, account, letter);

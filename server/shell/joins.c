@@ -76,8 +76,9 @@ void plaza_join_show_in(const plaza_joins *joins, plaza_join *join, plaza_room *
 /* The store may answer in any order, and an earlier login must not displace a later one. */
 static bool follows_another(const plaza_joins *joins, const plaza_join *join) {
     for (const plaza_join *at = joins->authenticating.first; at; at = at->next) {
-        if (at->serial < join->serial && strcmp(at->claim.identity.account, join->claim.identity.account) == 0)
+        if (at->serial < join->serial && strcmp(at->claim.identity.account, join->claim.identity.account) == 0) {
             return true;
+        }
     }
     return false;
 }
