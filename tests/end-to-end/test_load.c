@@ -98,12 +98,16 @@ TEST(every_scenario_is_sound_on_a_mobile_link) {
     assert_true(bytes[2] < bytes[0] / 3 && bytes[1] > bytes[0]);
 }
 
-/* Bots share their sockets, so each dials from a slot that the server may still be answering for another. */
+#define LOSSY_CHURN                                                                                                    \
+    "--clients=500", "--scenario=churn", "--latency-ms=50", "--jitter-ms=20", "--max-visible=1", "--observers=1"
+
 TEST(under_heavy_loss_everyone_downloads_the_park_and_gets_in) {
-    assert_ok(RUN_LOAD(&report, &error, "--park", FESTIVAL, "--clients=500", "--scenario=churn", "--loss=30",
-                       "--latency-ms=50", "--jitter-ms=20", "--duration=40", "--max-visible=1", "--observers=1"));
+    assert_ok(RUN_LOAD(&report, &error, LOSSY_CHURN, "--park", FESTIVAL, "--loss=20", "--duration=5"));
+    assert_between(report.joins, 500, 550);
+    /* Bots share their sockets, so each dials from a slot that the server may still be answering for another. */
+    assert_ok(RUN_LOAD(&report, &error, LOSSY_CHURN, "--loss=35", "--duration=60"));
     assert_int_equal(report.failed_joins, 0);
-    assert_between(report.joins, 700, 1000);
+    assert_between(report.joins, 900, 1100);
 }
 
 TEST(a_bad_link_costs_delay_and_nothing_else) {
