@@ -115,12 +115,12 @@ static plaza_endpoint_text describe(plaza_ip ip) {
 
 static plaza_ip client_of(plaza_links *links, struct lws *socket) {
     plaza_endpoint endpoint = {.any.sa_family = AF_INET};
-    getpeername(lws_get_socket_fd(socket), &endpoint.any, &(socklen_t){sizeof endpoint});
+    bool has_gone = getpeername(lws_get_socket_fd(socket), &endpoint.any, &(socklen_t){sizeof endpoint}) != 0;
     const plaza_ip peer = plaza_ip_of(&endpoint.any);
     char forwarded_for[PLAZA_MAX_HEADERS] = "";
     lws_hdr_copy(socket, forwarded_for, sizeof forwarded_for, WSI_TOKEN_X_FORWARDED_FOR);
     bool is_trusted = plaza_proxies_include(&links->proxies, peer);
-    if (is_trusted != (*forwarded_for != '\0') && !links->warned_of_proxy) {
+    if (is_trusted != (*forwarded_for != '\0') && !has_gone && !links->warned_of_proxy) {
         links->warned_of_proxy = true;
         plaza_log(gate_of(links)->config.logger, PLAZA_LOG_WARN,
                   "%s %s, so limits and bans take all its clients for one", describe(peer).host,

@@ -118,8 +118,9 @@ TEST(silent_websockets_from_one_ipv6_site_leave_the_last_slots_to_others) {
 
 TEST(a_proxy_that_is_not_named_is_not_believed_and_draws_a_warning) {
     const member *server = MEMBER(NULL, WEBSOCKET);
-    close(open_from(server, "2001:db8", 1));
+    int link = open_from(server, "2001:db8", 1);
     await(server->child, "127.0.0.1 sends X-Forwarded-For but is not among the trusted_proxies");
+    close(link);
 }
 
 int main(void) {
