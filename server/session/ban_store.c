@@ -166,7 +166,8 @@ static bool write_documents(const plaza_ban_store *self, plaza_job *job) {
     json_t *lists[PLAZA_BAN_SHARDS] = {0}, *hashes = json_array();
     bool whole = true;
     for (uint32_t i = 1; i < job->count; i++) lists[shard_named_by(&job->documents[i])] = json_array();
-    for (const plaza_ban *ban = self->edited.list; ban < self->edited.list + self->edited.count; ban++) {
+    for (size_t i = 0; i < self->edited.count; i++) {
+        const plaza_ban *ban = &self->edited.list[i];
         json_t *list = lists[__builtin_ctzll(shard_of(ban))];
         if (list) whole &= json_array_append_new(list, plaza_ban_to_json(ban)) == 0;
     }
