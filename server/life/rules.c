@@ -126,8 +126,15 @@ static void destroy(void *context) {
     plaza_sandbox_destroy(rules->sandbox);
     plaza_schema_release(&rules->schema);
     json_decref(rules->printed);
-    json_decref(rules->script);
     free(rules);
+}
+
+/* JSON that others hold too is released on this thread. */
+static void dispose(plaza_life *life, struct plaza_rules *rules) {
+    if (!rules) return;
+    plaza_sandbox_release_shared(rules->sandbox);
+    json_decref(rules->script);
+    plaza_worker_dispose(plaza_life_worker(life), destroy, rules);
 }
 
 /* ---- Loading */
@@ -155,7 +162,7 @@ static plaza_status start(struct plaza_rules *rules, plaza_error *error) {
         rules->memory = plaza_sandbox_memory(rules->sandbox);
         plaza_staging_commit(&staging);
         if (former) plaza_feed_add(life, "start", event);
-        plaza_worker_dispose(plaza_life_worker(life), destroy, former);
+        dispose(life, former);
         plaza_worker_dispose(plaza_life_worker(life), free, life->inherited.data);
         life->inherited = (plaza_script_state){0};
         life->changed = true;
@@ -192,7 +199,7 @@ static void begin_compiling(plaza_life *life) {
 
 static void end_load(plaza_life *life) {
     struct plaza_rules_load *load = life->loading.load;
-    if (life->rules != load->rules) plaza_worker_dispose(plaza_life_worker(life), destroy, load->rules);
+    if (life->rules != load->rules) dispose(life, load->rules);
     free(load);
     life->loading.load = NULL;
 }
@@ -282,7 +289,7 @@ void plaza_rules_release(plaza_life *life) {
         end_load(life);
     }
     json_decref(life->loading.next_script);
-    plaza_worker_dispose(plaza_life_worker(life), destroy, life->rules);
+    dispose(life, life->rules);
     plaza_worker_dispose(plaza_life_worker(life), free, life->inherited.data);
 }
 

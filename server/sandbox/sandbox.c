@@ -174,11 +174,17 @@ plaza_status plaza_sandbox_create(const plaza_sandbox_config *config, const char
     return PLAZA_OK;
 }
 
+void plaza_sandbox_release_shared(plaza_sandbox *sandbox) {
+    if (!sandbox) return;
+    json_decref(sandbox->held[0]);
+    json_decref(sandbox->held[1]);
+    sandbox->held[0] = sandbox->held[1] = NULL;
+}
+
 void plaza_sandbox_destroy(plaza_sandbox *sandbox) {
     if (!sandbox) return;
     if (sandbox->lua) lua_close(sandbox->lua);
-    json_decref(sandbox->held[0]);
-    json_decref(sandbox->held[1]);
+    plaza_sandbox_release_shared(sandbox);
     free(sandbox);
 }
 

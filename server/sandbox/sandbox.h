@@ -43,6 +43,9 @@ plaza_status plaza_sandbox_create(const plaza_sandbox_config *config, const char
 /* Accepts NULL. */
 void plaza_sandbox_destroy(plaza_sandbox *sandbox);
 
+/* Lets go of the JSON that it shares with the host, so that another thread may destroy it. */
+void plaza_sandbox_release_shared(plaza_sandbox *sandbox);
+
 /* Whether the script's top level set on[handlers[index]]. */
 bool plaza_sandbox_handles(const plaza_sandbox *sandbox, size_t index);
 
