@@ -7,8 +7,8 @@ target_include_directories(plaza_client_core PUBLIC include)
 
 plaza_module(plaza_client_enet
     SOURCES transports/enet.c transports/line.c transports/lookup.c
-    USES plaza_secure
-    LINKS PkgConfig::enet Threads::Threads)
+    USES plaza_enet
+    LINKS Threads::Threads)
 target_include_directories(plaza_client_enet PUBLIC include)
 
 add_subdirectory(transports/websocket)
@@ -26,7 +26,7 @@ foreach(folder IN LISTS public_folders)
 endforeach()
 
 # The SDK as a host links it: one library that shows only the public headers.
-set(parts base bvh collision park controller secondary json gltf_document rig_file protocol secure client_core
+set(parts base bvh collision park controller secondary json gltf_document rig_file protocol secure enet client_core
     client_enet)
 list(TRANSFORM parts REPLACE "(.+)" "$<TARGET_OBJECTS:plaza_\\1>")
 foreach(kind static shared)

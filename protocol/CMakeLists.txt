@@ -12,3 +12,6 @@ plaza_module(plaza_secure
     SOURCES secure/keys.c secure/noise.c secure/seal.c
     USES plaza_protocol
     LINKS PkgConfig::sodium)
+
+# What both ends know of ENet.
+plaza_module(plaza_enet SOURCES enet/fast_path.c USES plaza_secure LINKS PkgConfig::enet)

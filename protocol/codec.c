@@ -10,7 +10,7 @@ enum {
     Z,
     YAW_BITS = 10,
     YAW_STEPS = 1 << YAW_BITS,
-    LEG_BITS = 2,
+    TELEPORT_BITS = 2,
     UPLOAD_TIME_BITS = 16,
     RECORD_TIME_BITS = 12,
     RECORD_LEAD_MS = 512, /* How far past its snapshot a record's time may lie. */
@@ -105,7 +105,7 @@ static inline void write_whole(plaza_bit_writer *writer, const plaza_codec *code
     bits_write(writer, sample->cell[Y] != 0, 1);
     if (sample->cell[Y] != 0) bits_write(writer, (uint32_t)sample->cell[Y], codec->cell_bits[Y]);
     bits_write(writer, (sample->yaw + (1U << yaw_shift) / 2) >> yaw_shift, YAW_BITS - yaw_shift);
-    bits_write(writer, sample->leg, LEG_BITS);
+    bits_write(writer, sample->teleport_count, TELEPORT_BITS);
     write_extras(writer, sample, &(plaza_sample){0});
 }
 
@@ -117,7 +117,7 @@ static plaza_sample read_whole(plaza_bit_reader *reader, const plaza_codec *code
     sample.cell[Z] = (int32_t)(bits_read(reader, codec->cell_bits[Z] - cell_shift) << cell_shift | middle);
     if (bits_read(reader, 1)) sample.cell[Y] = (int32_t)bits_read(reader, codec->cell_bits[Y]);
     sample.yaw = (uint16_t)(bits_read(reader, YAW_BITS - yaw_shift) << yaw_shift);
-    sample.leg = (uint8_t)bits_read(reader, LEG_BITS);
+    sample.teleport_count = (uint8_t)bits_read(reader, TELEPORT_BITS);
     read_extras(reader, &sample);
     return sample;
 }
@@ -147,21 +147,21 @@ static unsigned residual_order(const stride *last, bool regular, int axis) {
 
 static void write_step(plaza_bit_writer *writer, const plaza_sample *newer, const plaza_sample *sample, stride *last) {
     int32_t gap_ms = (int32_t)(newer->time_ms - sample->time_ms);
-    bool regular =
-        gap_ms == last->gap_ms && !sample->resting && sample->leg == newer->leg && same_extras(sample, newer);
+    bool regular = gap_ms == last->gap_ms && !sample->resting && sample->teleport_count == newer->teleport_count &&
+                   same_extras(sample, newer);
     bits_write(writer, regular, 1);
     if (!regular) {
         bits_write(writer, 1, 1);
         bits_write_golomb(writer, (uint32_t)gap_ms - 1, GAP_ORDER);
         bits_write(writer, sample->resting, 1);
-        bits_write(writer, sample->leg, LEG_BITS);
+        bits_write(writer, sample->teleport_count, TELEPORT_BITS);
         write_extras(writer, sample, newer);
-        forecast(last, gap_ms, sample->leg == newer->leg);
+        forecast(last, gap_ms, sample->teleport_count == newer->teleport_count);
     }
     for (int axis = 0; axis < 3; axis++) {
         int32_t delta = sample->cell[axis] - newer->cell[axis];
         bits_write_signed(writer, delta - last->delta[axis], residual_order(last, regular, axis));
-        last->delta[axis] = sample->leg == newer->leg ? delta : 0;
+        last->delta[axis] = sample->teleport_count == newer->teleport_count ? delta : 0;
     }
     bits_write_signed(writer, signed_yaw(sample->yaw - newer->yaw), 0);
     last->known = true;
@@ -178,16 +178,16 @@ static bool read_step(plaza_bit_reader *reader, const plaza_codec *codec, const 
         uint32_t gap_ms = bits_read_golomb(reader, GAP_ORDER) + 1;
         if (gap_ms > PLAZA_PATH_MAX_GAP_MS) return bits_fail(reader);
         sample->resting = bits_read(reader, 1);
-        sample->leg = (uint8_t)bits_read(reader, LEG_BITS);
+        sample->teleport_count = (uint8_t)bits_read(reader, TELEPORT_BITS);
         read_extras(reader, sample);
-        forecast(last, (int32_t)gap_ms, sample->leg == newer->leg);
+        forecast(last, (int32_t)gap_ms, sample->teleport_count == newer->teleport_count);
     }
     sample->time_ms -= last->gap_ms;
     for (int axis = 0; axis < 3; axis++) {
         int32_t delta = last->delta[axis] + bits_read_signed(reader, residual_order(last, regular, axis));
         sample->cell[axis] += delta;
         if ((uint32_t)sample->cell[axis] >> codec->cell_bits[axis]) return bits_fail(reader);
-        last->delta[axis] = sample->leg == newer->leg ? delta : 0;
+        last->delta[axis] = sample->teleport_count == newer->teleport_count ? delta : 0;
     }
     sample->yaw = (uint16_t)((uint32_t)(newer->yaw + bits_read_signed(reader, 0)) % YAW_STEPS);
     last->known = true;

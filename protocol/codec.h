@@ -14,7 +14,7 @@ enum {
     PLAZA_PATH_MIN_SIZE = 24, /* Holds any one sample. */
     PLAZA_PATH_MAX_SIZE = 512,
     PLAZA_MAX_SLOT_BITS = 20,
-    PLAZA_LEGS = 4,
+    PLAZA_TELEPORT_COUNTS = 4,
     PLAZA_PLATFORM_BITS = 10,
 };
 
@@ -26,9 +26,10 @@ typedef struct plaza_sample {
     uint16_t yaw;
     uint16_t platform; /* If not 0, the cell and the yaw are those with that platform at rest. */
     uint8_t state;
-    uint8_t leg;  /* Teleports so far, modulo PLAZA_LEGS. Nothing is drawn between samples of different legs. */
-    bool resting; /* The avatar stays like this until a later sample says otherwise. */
-    bool coarse;  /* It came from a coarse record, so it is only good to 4 cm and 8 ms. */
+    uint8_t teleport_count; /* Teleports so far, modulo PLAZA_TELEPORT_COUNTS. Nothing is drawn between samples of
+                               different legs. */
+    bool resting;           /* The avatar stays like this until a later sample says otherwise. */
+    bool coarse;            /* It came from a coarse record, so it is only good to 4 cm and 8 ms. */
 } plaza_sample;
 
 /* What both ends must agree on. */

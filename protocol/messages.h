@@ -43,7 +43,7 @@ enum {
     PLAZA_MAX_STRING = 95,
     PLAZA_MAX_VISIBLE = 1024,
     PLAZA_MAX_PARTS = 32,          /* Datagrams of one snapshot. */
-    PLAZA_MAX_WISHES = 48,         /* Profiles, and likewise strings, that one snapshot answers. */
+    PLAZA_MAX_LOOKUPS = 48,        /* Profiles, and likewise strings, that one snapshot answers. */
     PLAZA_MAX_SNAPSHOT_ITEM = 456, /* A profile or a post, which must fit a datagram of the narrowest link. */
 
     PLAZA_MAX_ASKS = 16, /* Of one client, without a Reply. */

@@ -35,12 +35,12 @@ target_compile_definitions(plaza_life PRIVATE _GNU_SOURCE)
 
 plaza_embed(parks/field.json)
 plaza_module(plaza_server_shell
-    SOURCES shell/checkpoints.c shell/enet_pool.c shell/express.c shell/gate.c shell/governor.c shell/joins.c
+    SOURCES shell/checkpoints.c shell/enet_pool.c  shell/gate.c shell/governor.c shell/joins.c
             shell/listener.c shell/log.c shell/log_queue.c shell/moderation.c
             shell/park_file.c shell/policy.c shell/porch.c shell/screen.c shell/service.c shell/settings.c
             shell/ticker.c shell/usher.c
-    USES plaza_session plaza_level plaza_life
-    LINKS PkgConfig::enet PkgConfig::uv)
+    USES plaza_session plaza_level plaza_life plaza_enet
+    LINKS PkgConfig::uv)
 target_include_directories(plaza_server_shell PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_subdirectory(fleet)

@@ -48,7 +48,7 @@ static plaza_vec3 slope_between(const plaza_sample *a, const plaza_sample *b) {
 }
 
 static bool is_continuous(const plaza_sample *a, const plaza_sample *b) {
-    return a->leg == b->leg && a->platform == b->platform;
+    return a->teleport_count == b->teleport_count && a->platform == b->platform;
 }
 
 /* Half the acceleration of the parabola through three samples, if they lie on one stretch of motion. */
@@ -70,7 +70,7 @@ static plaza_vec3 no_larger_than(plaza_vec3 bend, plaza_vec3 other) {
 }
 
 static plaza_curve_point held_at(const plaza_codec *codec, const plaza_sample *sample) {
-    return (plaza_curve_point){.pose = plaza_codec_pose(codec, sample), .leg = sample->leg};
+    return (plaza_curve_point){.pose = plaza_codec_pose(codec, sample), .teleport_count = sample->teleport_count};
 }
 
 /* A blend of the parabolas through each end and its neighbours, which is a Catmull-Rom spline where motion is smooth.
@@ -80,7 +80,7 @@ static plaza_curve_point between(const plaza_path *curve, const plaza_codec *cod
     const plaza_sample *to = from + 1;
     plaza_curve_point point = held_at(codec, from);
     int64_t start_ms = from->resting ? PLAZA_MAX(from->time_ms, to->time_ms - LONGEST_START_MS) : from->time_ms;
-    if (from->leg != to->leg || time_us <= start_ms * 1000) return point;
+    if (from->teleport_count != to->teleport_count || time_us <= start_ms * 1000) return point;
 
     float duration = (float)(to->time_ms - start_ms) * 1e-3F, u = plaza_seconds(time_us - start_ms * 1000) / duration;
     plaza_pose end = plaza_codec_pose(codec, to);

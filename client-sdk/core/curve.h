@@ -3,12 +3,12 @@
 #define PLAZA_CURVE_H
 
 #include "protocol/codec.h"
-#include "sim/park/passage.h"
+#include "sim/park/clearance.h"
 
 typedef struct plaza_curve_point {
     plaza_pose pose; /* On a platform, this and the velocity are those with the platform at rest. */
     plaza_vec3 velocity;
-    uint8_t leg;
+    uint8_t teleport_count;
     bool predicted;
 } plaza_curve_point;
 

@@ -58,7 +58,7 @@ static void absorb_boarding(plaza_playback *playback, const plaza_park *park, ui
 /* The curve, or the place on it, has changed under the avatar. The difference becomes an error to be blended away. */
 static void absorb_change(plaza_playback *playback, const plaza_playback_frame *frame) {
     plaza_curve_point now = point_at(playback, frame);
-    if (now.leg != playback->point.leg) return;
+    if (now.teleport_count != playback->point.teleport_count) return;
     absorb(playback, &playback->point.pose, &now.pose);
     playback->point.pose.platform = now.pose.platform;
 }
@@ -126,7 +126,7 @@ void plaza_playback_advance(plaza_playback *playback, const plaza_playback_frame
     playback->shown_us = frame->server_us - playback->delay_us;
     if (!playback->shown && playback->shown_us < playback->curve.samples[0].time_ms * 1000) return;
 
-    uint8_t leg = playback->point.leg;
+    uint8_t teleport_count = playback->point.teleport_count;
     uint32_t platform = playback->point.pose.platform;
     plaza_curve_point *point = &playback->point;
     playback->drawn_us = frame->server_us;
@@ -134,7 +134,8 @@ void plaza_playback_advance(plaza_playback *playback, const plaza_playback_frame
     if (playback->shown && point->pose.platform != platform) absorb_boarding(playback, frame->park, platform);
     bool too_far = frame->snap ? vec3_distance(point->pose.position, drawn_before) > LONGEST_SNAP_GLIDE
                                : vec3_length(playback->error) > LONGEST_GLIDE;
-    bool jumped = playback->shown && (point->leg != leg || too_far || playback->blocked_us > LONGEST_BLOCK_US);
+    bool jumped = playback->shown &&
+                  (point->teleport_count != teleport_count || too_far || playback->blocked_us > LONGEST_BLOCK_US);
     if (jumped) {
         playback->blocked_us = 0;
         playback->error = vec3(0, 0, 0);

@@ -3,7 +3,7 @@
 #define PLAZA_REACH_H
 
 #include "client-sdk/core/events.h"
-#include "sim/park/passage.h"
+#include "sim/park/clearance.h"
 
 /* Zeroed, it is out of reach. */
 typedef struct plaza_reach {

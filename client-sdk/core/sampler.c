@@ -26,27 +26,27 @@ static plaza_moment moment_of(const plaza_sampler *sampler, const plaza_sample *
 
 /* The server's own test, on the very positions that it will decode. */
 static bool is_passable(const plaza_sampler *sampler, plaza_sample from, plaza_sample to) {
-    plaza_stretch stretch = {moment_of(sampler, &from), moment_of(sampler, &to), PLAZA_EVERY_REVISION};
-    return plaza_park_has_passage(sampler->park, &stretch);
+    plaza_move_segment segment = {moment_of(sampler, &from), moment_of(sampler, &to), PLAZA_EVERY_REVISION};
+    return plaza_park_has_clearance(sampler->park, &segment);
 }
 
 /* Without the sample, the path must miss no landing or take-off, cut no corner and cross no gap. */
 static bool is_dispensable(const plaza_sampler *sampler, const plaza_sample *sample) {
     const plaza_park *park = sampler->park;
     if (sample[-1].platform != sample->platform || sample[1].platform != sample->platform) return false;
-    plaza_stretch stretch = {moment_of(sampler, sample - 1), moment_of(sampler, sample + 1), PLAZA_EVERY_REVISION};
+    plaza_move_segment segment = {moment_of(sampler, sample - 1), moment_of(sampler, sample + 1), PLAZA_EVERY_REVISION};
     plaza_moment middle = moment_of(sampler, sample);
     float gap;
     plaza_support support = plaza_flight_support(park, &middle, &gap);
-    if (support != PLAZA_UNSUPPORTED && (plaza_flight_support(park, &stretch.from, &gap) != support ||
-                                         plaza_flight_support(park, &stretch.to, &gap) != support)) {
+    if (support != PLAZA_UNSUPPORTED && (plaza_flight_support(park, &segment.from, &gap) != support ||
+                                         plaza_flight_support(park, &segment.to, &gap) != support)) {
         return false;
     }
     plaza_limits limits = plaza_park_limits(park);
-    plaza_flight flight = plaza_flight_from(stretch.from.position);
+    plaza_flight flight = plaza_flight_from(segment.from.position);
     plaza_speeds boost;
-    return plaza_park_has_passage(park, &stretch) &&
-           plaza_flight_follow(&flight, park, &limits, &stretch, &boost) == PLAZA_MOVE_ACCEPTED;
+    return plaza_park_has_clearance(park, &segment) &&
+           plaza_flight_follow(&flight, park, &limits, &segment, &boost) == PLAZA_MOVE_ACCEPTED;
 }
 
 static void remove_samples(plaza_path *path, uint32_t first, uint32_t count) {

@@ -32,8 +32,8 @@ typedef struct plaza_terms {
 typedef struct plaza_wishes {
     uint32_t profile_count, string_count;
     bool lacks_names; /* Some are for an avatar that has no name yet. */
-    uint32_t profiles[PLAZA_MAX_WISHES];
-    uint64_t strings[PLAZA_MAX_WISHES];
+    uint32_t profiles[PLAZA_MAX_LOOKUPS];
+    uint64_t strings[PLAZA_MAX_LOOKUPS];
 } plaza_wishes;
 
 typedef struct plaza_visit {
@@ -133,7 +133,7 @@ static inline bool plaza_visit_may_ask(const plaza_visit *visit, uint32_t asked_
 
 /* Returns whether the wish was made. */
 static inline bool plaza_visit_wish_for_profile(plaza_visit *visit, uint32_t slot, uint32_t *asked_in) {
-    if (!plaza_visit_may_ask(visit, *asked_in) || visit->wishes.profile_count == PLAZA_MAX_WISHES) return false;
+    if (!plaza_visit_may_ask(visit, *asked_in) || visit->wishes.profile_count == PLAZA_MAX_LOOKUPS) return false;
     visit->wishes.profiles[visit->wishes.profile_count++] = slot;
     *asked_in = visit->upload + 1;
     return true;

@@ -39,13 +39,13 @@ static bool is_pinned(const plaza_pins *pins, const plaza_key *key) {
 /* ---- The cookie */
 
 /* The CONNECT that is waiting for its answer is changed where it lies, and made due again. */
-static void heed(ENetHost *host, ENetPeer *peer, const plaza_notice *notice) {
+static void heed(ENetHost *host, ENetPeer *peer, const plaza_connect_reply *notice) {
     if (enet_list_empty(&peer->sentReliableCommands)) return;
     ENetOutgoingCommand *waiting = enet_list_front(&peer->sentReliableCommands);
-    if (notice->kind == PLAZA_NOTICE_FULL) {
+    if (notice->kind == PLAZA_CONNECT_REPLY_FULL) {
         ((plaza_line *)peer->data)->turned_away = true;
         enet_peer_timeout(peer, 1, 1, 1);
-    } else if (notice->kind == PLAZA_NOTICE_COOKIE && waiting->command.connect.data != notice->cookie) {
+    } else if (notice->kind == PLAZA_CONNECT_REPLY_COOKIE && waiting->command.connect.data != notice->cookie) {
         waiting->command.connect.data = notice->cookie;
     } else {
         return;
@@ -55,10 +55,10 @@ static void heed(ENetHost *host, ENetPeer *peer, const plaza_notice *notice) {
 }
 
 static bool read_notice(ENetHost *host) {
-    plaza_notice notice;
+    plaza_connect_reply notice;
     if (host->receivedDataLength != sizeof notice) return false;
     memcpy(&notice, host->receivedData, sizeof notice);
-    if (memcmp(notice.mark, plaza_notice_make(0, 0, 0).mark, sizeof notice.mark) != 0) return false;
+    if (memcmp(notice.mark, plaza_connect_reply_make(0, 0, 0).mark, sizeof notice.mark) != 0) return false;
     for (ENetPeer *peer = host->peers; peer < host->peers + host->peerCount; peer++) {
         if (peer->state == ENET_PEER_STATE_CONNECTING && peer->connectID == notice.connect_id) {
             heed(host, peer, &notice);

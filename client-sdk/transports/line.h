@@ -7,7 +7,7 @@
 
 #include <plaza/transport.h>
 
-#include "protocol/secure/enet_seal.h"
+#include "protocol/enet/handshake.h"
 
 enum { PLAZA_MAX_PINS = 8 };
 

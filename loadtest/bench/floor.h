@@ -5,7 +5,7 @@
 #ifndef PLAZA_FLOOR_H
 #define PLAZA_FLOOR_H
 
-#include "protocol/secure/enet_seal.h"
+#include "protocol/enet/handshake.h"
 
 enum { PLAZA_FLOOR_UPLOAD_BYTES = 50, PLAZA_FLOOR_SNAPSHOT_BYTES = 1100 };
 

@@ -7,9 +7,9 @@
 #include "client-sdk/core/stream.h"
 #include "client-sdk/transports/line.h"
 #include "loadtest/load/revels.h"
-#include "server/core/prefetch.h"
-#include "server/shell/express.h"
+#include "protocol/enet/fast_path.h"
 #include "sim/base/alloc.h"
+#include "sim/base/prefetch.h"
 
 enum { PHASES = 10, PHASE_US = 1000, UPKEEP_US = 100000, LONGEST_SLEEP_US = 200000, MAX_STRANGERS = 256 };
 
@@ -66,13 +66,13 @@ static int32_t receive_mail(void *context, const uint8_t **data, uint32_t *size,
 
 static void send_message(void *context, uint32_t channel, const uint8_t *data, uint32_t size) {
     plaza_line *line = &((bot *)context)->line;
-    if (channel == PLAZA_UNRELIABLE && line->peer && plaza_express_send(line->peer, &line->seal, data, size)) return;
+    if (channel == PLAZA_UNRELIABLE && line->peer && plaza_fast_path_send(line->peer, &line->seal, data, size)) return;
     plaza_line_send(line, (plaza_channel)channel, data, size);
 }
 
 static void flush(void *context) {
     bot *self = context;
-    self->group->unflushed |= self->line.peer && !enet_list_empty(&self->line.peer->outgoingCommands);
+    self->group->unflushed |= self->line.peer && plaza_enet_has_unsent(self->line.peer);
 }
 
 static void hang_up(void *context) {

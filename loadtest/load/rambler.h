@@ -6,7 +6,7 @@
 #include "loadtest/load/trace.h"
 #include "sim/base/random.h"
 #include "sim/controller/controller.h"
-#include "sim/park/passage.h"
+#include "sim/park/clearance.h"
 
 enum { PLAZA_RAMBLE_STEP_US = 25000 };
 

@@ -147,11 +147,12 @@ void plaza_crowd_append(plaza_crowd *crowd, uint32_t slot, const plaza_sample *s
         records->presence = PLAZA_INSIDE;
     } else {
         const plaza_sample *last = plaza_crowd_latest(crowd, slot);
-        if (sample->resting != last->resting || sample->leg != last->leg || sample->platform != last->platform ||
+        if (sample->resting != last->resting || sample->teleport_count != last->teleport_count ||
+            sample->platform != last->platform ||
             ((sample->resting || records->resting) && !plaza_samples_look_alike(sample, last))) {
             records->news++;
         } else if (avatar->history_count >= 2 && sample->time_ms - last[-1].time_ms <= DENSEST_PAIR_MS &&
-                   last[-1].leg == last->leg && last[-1].platform == last->platform &&
+                   last[-1].teleport_count == last->teleport_count && last[-1].platform == last->platform &&
                    last[-1].resting == last->resting) {
             avatar->history_count--;
         }
@@ -204,7 +205,8 @@ void plaza_crowd_publish(plaza_crowd *crowd, uint32_t slot, int64_t now_ms) {
 
     int64_t half_ms = (crowd->snapshot_interval_ms - INDEX_INTERVAL_MS) / 2; /* The index adds the rest of the lag. */
     const plaza_sample *middle = resting ? latest : reach_back(avatar, half_ms);
-    crowd->centers[slot] = plaza_crowd_moment(crowd, middle->leg == latest->leg ? middle : latest, now_ms).position;
+    crowd->centers[slot] =
+        plaza_crowd_moment(crowd, middle->teleport_count == latest->teleport_count ? middle : latest, now_ms).position;
 }
 
 ProtobufCBinaryData plaza_crowd_long_path(plaza_crowd *crowd, uint32_t slot, int64_t now_ms) {

@@ -7,8 +7,8 @@
 #include "protocol/fields.h"
 #include "server/core/interned.h"
 #include "server/core/nearest.h"
-#include "server/core/prefetch.h"
-#include "sim/park/passage.h"
+#include "sim/base/prefetch.h"
+#include "sim/park/clearance.h"
 
 enum {
     PLAZA_HISTORY_CAPACITY = 64,

@@ -106,19 +106,20 @@ static plaza_sample last_footing(const plaza_room *room, const plaza_session *se
 static plaza_sample last_good(const plaza_room *room, const plaza_session *session) {
     plaza_sample good = *plaza_crowd_latest(&room->crowd, session->slot);
     if (!session->validator.flight.standing && !session->validator.limits.can_fly) {
-        uint8_t leg = (uint8_t)((good.leg + 1) % PLAZA_LEGS);
+        uint8_t teleport_count = (uint8_t)((good.teleport_count + 1) % PLAZA_TELEPORT_COUNTS);
         good = last_footing(room, session);
-        good.leg = leg;
+        good.teleport_count = teleport_count;
     }
     /* Its platform has moved on since, and must not take it through a wall. */
     plaza_moment then = plaza_crowd_moment(&room->crowd, &good, good.time_ms);
-    plaza_stretch ride = {then, plaza_crowd_moment(&room->crowd, &good, plaza_room_now_ms(room)), PLAZA_EVERY_REVISION};
-    if (!good.platform || plaza_park_has_passage(room->park, &ride)) return good;
+    plaza_move_segment ride = {then, plaza_crowd_moment(&room->crowd, &good, plaza_room_now_ms(room)),
+                               PLAZA_EVERY_REVISION};
+    if (!good.platform || plaza_park_has_clearance(room->park, &ride)) return good;
     plaza_pose pose =
         plaza_park_pose_in_motion(room->park, plaza_codec_pose(&room->crowd.codec, &good), good.time_ms * 1000);
     pose.platform = 0;
     plaza_sample ashore = plaza_codec_sample(&room->crowd.codec, &pose, good.time_ms);
-    ashore.leg = good.leg;
+    ashore.teleport_count = good.teleport_count;
     return ashore;
 }
 
@@ -133,7 +134,7 @@ bool plaza_movement_enter(plaza_room *room, plaza_session *session, ProtobufCBin
     if (!plaza_read_upload(codec, path.data, path.len, now_ms, INT64_MIN, &first) || first.count != 1) return false;
     plaza_sample sample = first.samples[0];
     sample.time_ms = PLAZA_MIN(sample.time_ms, now_ms + PLAZA_MAX_LEAD_MS);
-    sample.leg = 0;
+    sample.teleport_count = 0;
 
     plaza_vec3 position = plaza_codec_position(codec, &sample);
     session->zones_ms = session->validator.earliest_ms;
@@ -163,20 +164,21 @@ static void follow(plaza_room *room, plaza_session *session, plaza_path *path) {
     plaza_moment reached = plaza_crowd_moment(crowd, last, last->time_ms);
     for (plaza_sample *sample = path->samples; sample < path->samples + path->count; sample++) {
         if (sample->time_ms <= reached.time_ms) continue;
-        plaza_stretch stretch = {.from = reached, .to = plaza_crowd_moment(crowd, sample, sample->time_ms)};
-        reached = stretch.to;
-        bool dated = plaza_validator_redate(validator, &stretch);
-        stretch.revisions =
-            plaza_changes_binding(room, session, PLAZA_MAX(stretch.from.time_ms, validator->earliest_ms));
-        plaza_verdict verdict = dated ? plaza_validator_judge(validator, room->park, &stretch) : PLAZA_MOVE_TOO_FAST;
+        plaza_move_segment segment = {.from = reached, .to = plaza_crowd_moment(crowd, sample, sample->time_ms)};
+        reached = segment.to;
+        bool dated = plaza_validator_redate(validator, &segment);
+        segment.revisions =
+            plaza_changes_binding(room, session, PLAZA_MAX(segment.from.time_ms, validator->earliest_ms));
+        plaza_verdict verdict = dated ? plaza_validator_judge(validator, room->park, &segment) : PLAZA_MOVE_TOO_FAST;
         if (verdict != PLAZA_MOVE_ACCEPTED) {
-            correct(room, session, last_good(room, session), stretch.to.position, verdict);
+            correct(room, session, last_good(room, session), segment.to.position, verdict);
             return;
         }
-        sample->leg = plaza_crowd_latest(crowd, session->slot)->leg; /* Only the server teleports. */
+        sample->teleport_count =
+            plaza_crowd_latest(crowd, session->slot)->teleport_count; /* Only the server teleports. */
         if (validator->flight.standing) session->footing = *sample;
         plaza_crowd_append(crowd, session->slot, sample);
-        plaza_zones_follow(room, session, &stretch);
+        plaza_zones_follow(room, session, &segment);
     }
     plaza_crowd_publish(crowd, session->slot, now_ms);
 }
@@ -244,6 +246,6 @@ void plaza_movement_teleport(plaza_room *room, plaza_session *session, plaza_vec
     const plaza_sample *last = plaza_crowd_latest(&room->crowd, session->slot);
     plaza_sample sample =
         plaza_codec_sample(&room->crowd.codec, &(plaza_pose){position, yaw, last->state, last->user, 0}, 0);
-    sample.leg = (uint8_t)((last->leg + 1) % PLAZA_LEGS);
+    sample.teleport_count = (uint8_t)((last->teleport_count + 1) % PLAZA_TELEPORT_COUNTS);
     place(room, session, sample, reason);
 }

@@ -29,7 +29,7 @@ typedef struct plaza_packer {
     uint32_t departures[PLAZA_MAX_DATAGRAM];
     uint32_t revisions[PLAZA_MAX_DATAGRAM];
     ProtobufCBinaryData profiles[PLAZA_MAX_DATAGRAM / 2], posts[PLAZA_MAX_DATAGRAM / 2];
-    Plaza__InternedString strings[PLAZA_MAX_WISHES], *string_pointers[PLAZA_MAX_WISHES];
+    Plaza__InternedString strings[PLAZA_MAX_LOOKUPS], *string_pointers[PLAZA_MAX_LOOKUPS];
     uint8_t poses[PLAZA_MAX_DATAGRAM + PLAZA_RECORD_COPY];
 } plaza_packer;
 
@@ -73,7 +73,7 @@ static inline void plaza_packer_copy_record(plaza_packer *packer, const uint8_t 
 }
 
 /* Each of these returns false, and adds nothing, if the budget has no room.
- * Profiles, posts and strings are borrowed until the end, and there may be PLAZA_MAX_WISHES strings. */
+ * Profiles, posts and strings are borrowed until the end, and there may be PLAZA_MAX_LOOKUPS strings. */
 bool plaza_packer_add_mention(plaza_packer *packer, const plaza_mention *mention);
 bool plaza_packer_add_profile(plaza_packer *packer, ProtobufCBinaryData profile);
 bool plaza_packer_add_post(plaza_packer *packer, ProtobufCBinaryData post);

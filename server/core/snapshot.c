@@ -66,10 +66,10 @@ void plaza_snapshots_hear(plaza_room *room, plaza_session *session, const Plaza_
     plaza_pace_heard(&session->pace, upload->snapshot, upload->overdue, room->now_us);
     reschedule(room, session);
     session->lacks_names |= upload->lacks_names != 0;
-    for (size_t i = 0; i < upload->n_want_profiles && session->wanted_profile_count < PLAZA_MAX_WISHES; i++) {
+    for (size_t i = 0; i < upload->n_want_profiles && session->wanted_profile_count < PLAZA_MAX_LOOKUPS; i++) {
         session->wanted_profiles[session->wanted_profile_count++] = upload->want_profiles[i];
     }
-    for (size_t i = 0; i < upload->n_want_strings && session->wanted_string_count < PLAZA_MAX_WISHES; i++) {
+    for (size_t i = 0; i < upload->n_want_strings && session->wanted_string_count < PLAZA_MAX_LOOKUPS; i++) {
         session->wanted_strings[session->wanted_string_count++] = upload->want_strings[i];
     }
 }
@@ -287,7 +287,7 @@ static uint32_t list_due(const plaza_room *room, uint32_t *next, uint64_t turns[
 
 static void prefetch_session(const plaza_room *room, uint32_t index) {
     size_t limit = room->config.rates.max_visible;
-    plaza_prefetch(&room->sessions[index], offsetof(plaza_session, wanted_profiles[PLAZA_MAX_WISHES / 2]));
+    plaza_prefetch(&room->sessions[index], offsetof(plaza_session, wanted_profiles[PLAZA_MAX_LOOKUPS / 2]));
     plaza_prefetch(&room->sightings[(size_t)index * PLAZA_VIEW_CAPACITY(room->most_visible)],
                    PLAZA_MIN(limit + limit / 8, 160) * sizeof *room->sightings);
 }

@@ -62,8 +62,8 @@ struct plaza_session {
     plaza_reader reader;
     bool lacks_names; /* As in Upload. */
     uint32_t wanted_profile_count, wanted_string_count;
-    uint32_t wanted_profiles[PLAZA_MAX_WISHES];
-    uint64_t wanted_strings[PLAZA_MAX_WISHES];
+    uint32_t wanted_profiles[PLAZA_MAX_LOOKUPS];
+    uint64_t wanted_strings[PLAZA_MAX_LOOKUPS];
 
     plaza_overlaps zones;
     uint32_t pins[PLAZA_MAX_PINNED]; /* The slots of others, each once. */

@@ -53,8 +53,8 @@ static void cross(plaza_room *room, plaza_session *session, const plaza_moment *
     }
 }
 
-void plaza_zones_follow(plaza_room *room, plaza_session *session, const plaza_stretch *stretch) {
-    const plaza_moment *from = &stretch->from, *to = &stretch->to;
+void plaza_zones_follow(plaza_room *room, plaza_session *session, const plaza_move_segment *segment) {
+    const plaza_moment *from = &segment->from, *to = &segment->to;
     bool rode_long = from->platform && to->platform && to->time_ms - from->time_ms > LONGEST_CHORD_MS;
     cross(room, session, rode_long ? to : from, to, PLAZA_TRIGGER_MOVED);
 }

@@ -5,7 +5,7 @@
 #include "server/core/state.h"
 
 /* Along a stretch that has been accepted. */
-void plaza_zones_follow(plaza_room *room, plaza_session *session, const plaza_stretch *stretch);
+void plaza_zones_follow(plaza_room *room, plaza_session *session, const plaza_move_segment *segment);
 
 /* The avatar appears somewhere, without passing anything on the way. */
 void plaza_zones_place(plaza_room *room, plaza_session *session, const plaza_moment *moment);

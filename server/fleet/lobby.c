@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "server/fleet/state.h"
-#include "sim/park/passage.h"
+#include "sim/park/clearance.h"
 
 enum {
     RETRY_US = 250000,

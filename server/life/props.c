@@ -95,7 +95,7 @@ static void record(plaza_life *life, plaza_npc *npc, int64_t time_ms, bool resti
     plaza_sample sample =
         plaza_codec_sample(&crowd->codec, &npc->pose, last ? PLAZA_MAX(time_ms, last->time_ms + 1) : time_ms);
     sample.resting = resting;
-    sample.leg = (uint8_t)(last ? (last->leg + jumps) % PLAZA_LEGS : 0);
+    sample.teleport_count = (uint8_t)(last ? (last->teleport_count + jumps) % PLAZA_TELEPORT_COUNTS : 0);
     plaza_crowd_append(crowd, slot, &sample);
     plaza_crowd_publish(crowd, slot, plaza_life_now_ms(life));
 }

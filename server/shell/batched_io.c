@@ -5,9 +5,9 @@
 #include <netinet/udp.h>
 #include <string.h>
 
-#include "protocol/enet_link.h"
-#include "server/core/prefetch.h"
+#include "protocol/enet/host.h"
 #include "server/shell/ticker.h"
+#include "sim/base/prefetch.h"
 
 enum {
     READ_BATCH = 64,

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "protocol/enet_link.h"
-#include "server/core/prefetch.h"
+#include "protocol/enet/host.h"
 #include "sim/base/alloc.h"
+#include "sim/base/prefetch.h"
 
 enum { SHELF_CAPACITY = 2048, LOOK_AHEAD = 6 };
 

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "server/core/prefetch.h"
-#include "server/shell/express.h"
+#include "protocol/enet/fast_path.h"
 #include "server/shell/screen.h"
 #include "server/shell/usher.h"
+#include "sim/base/prefetch.h"
 
 enum {
     MAX_BATCHES = 16, /* For each host in one tick, so that a flood cannot hold up the snapshots. */
@@ -95,14 +95,14 @@ static void drain(plaza_gate *gate, ENetHost *host) {
 /* Returns whether the datagram that the host has just read was a message for the tray. */
 static bool put_in_tray(plaza_gate *gate, ENetHost *host, ENetPeer *peer) {
     size_t size = host->receivedDataLength;
-    if (size > PLAZA_EXPRESS_HEADER + sizeof gate->tray->data ||
-        !plaza_express_accept(peer, host->receivedData, size)) {
+    if (size > PLAZA_FAST_PATH_HEADER + sizeof gate->tray->data ||
+        !plaza_fast_path_accept(peer, host->receivedData, size)) {
         return false;
     }
     plaza_letter *letter = &gate->tray[gate->letters++];
     letter->berth = peer->data;
-    letter->size = size - PLAZA_EXPRESS_HEADER;
-    memcpy(letter->data, host->receivedData + PLAZA_EXPRESS_HEADER, letter->size);
+    letter->size = size - PLAZA_FAST_PATH_HEADER;
+    memcpy(letter->data, host->receivedData + PLAZA_FAST_PATH_HEADER, letter->size);
     plaza_prefetch(letter->berth, offsetof(plaza_berth, seal.out_key));
     if (gate->letters == PLAZA_TRAY_LETTERS) drain(gate, host);
     return true;

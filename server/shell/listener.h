@@ -3,7 +3,7 @@
 #ifndef PLAZA_LISTENER_H
 #define PLAZA_LISTENER_H
 
-#include "protocol/enet_link.h"
+#include "protocol/enet/host.h"
 
 enum { PLAZA_PEERS_PER_HOST = 1280, PLAZA_SOCKET_BUFFER = 4 << 20 };
 

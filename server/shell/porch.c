@@ -99,7 +99,7 @@ static uint32_t hash(const plaza_porch *porch, uint32_t host, uint32_t port, uin
     return result[0];
 }
 
-static void notify(const ENetHost *host, plaza_notice notice) {
+static void notify(const ENetHost *host, plaza_connect_reply notice) {
     enet_socket_send(host->socket, &host->receivedAddress, &(ENetBuffer){.data = &notice, .dataLength = sizeof notice},
                      1);
 }
@@ -113,7 +113,7 @@ static bool check_cookie(plaza_porch *porch, const ENetHost *host, const ENetPro
         return true;
     }
     porch->cookies++;
-    notify(host, plaza_notice_make(PLAZA_NOTICE_COOKIE, connect->connectID, cookie));
+    notify(host, plaza_connect_reply_make(PLAZA_CONNECT_REPLY_COOKIE, connect->connectID, cookie));
     return false;
 }
 
@@ -149,7 +149,7 @@ bool plaza_porch_knock(plaza_porch *porch, ENetHost *host, const ENetProtocolCon
     vacancy free = find_vacancy(host, connect);
     if (free.repeated) return false;
     if (!free.first) {
-        notify(host, plaza_notice_make(PLAZA_NOTICE_FULL, connect->connectID, 0));
+        notify(host, plaza_connect_reply_make(PLAZA_CONNECT_REPLY_FULL, connect->connectID, 0));
         return false;
     }
     if (bucket->links >= PLAZA_FEW_PER_ADDRESS && free.count <= host->peerCount / RESERVED_ONE_IN) {

@@ -6,7 +6,7 @@
 #ifndef PLAZA_PORCH_H
 #define PLAZA_PORCH_H
 
-#include "protocol/secure/enet_seal.h"
+#include "protocol/enet/handshake.h"
 #include "server/core/room.h"
 #include "server/shell/listener.h"
 

@@ -5,7 +5,7 @@
 #ifndef PLAZA_SCREEN_H
 #define PLAZA_SCREEN_H
 
-#include "protocol/enet_link.h"
+#include "protocol/enet/host.h"
 
 enum { PLAZA_MOST_AHEAD = 64, PLAZA_MOST_FRAGMENTS = 32 };
 

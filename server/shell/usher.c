@@ -3,14 +3,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "server/shell/express.h"
+#include "protocol/enet/fast_path.h"
 
 enum { HEADROOM = PLAZA_MTU - PLAZA_MAX_DATAGRAM };
 
 /* ---- The room's sink. Its peers are berths. */
 
 void plaza_usher_turn_to(plaza_gate *gate, ENetPeer *peer) {
-    if (gate->unflushed && gate->unflushed != peer) plaza_express_flush(gate->unflushed);
+    if (gate->unflushed && gate->unflushed != peer) plaza_fast_path_flush(gate->unflushed);
     gate->unflushed = peer;
 }
 
@@ -26,7 +26,7 @@ static void send_message(void *context, void *handle, plaza_channel channel, con
     if (channel == PLAZA_RELIABLE && peer->reliableDataInTransit > peer->windowSize / 2) {
         enet_peer_timeout(peer, 1, 1, 1);
     }
-    if (channel == PLAZA_UNRELIABLE && plaza_express_send(peer, &berth->seal, data, size)) return;
+    if (channel == PLAZA_UNRELIABLE && plaza_fast_path_send(peer, &berth->seal, data, size)) return;
     plaza_usher_turn_to(context, peer);
     plaza_enet_send_sealed(peer, &berth->seal, channel, data, size);
 }

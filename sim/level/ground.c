@@ -6,7 +6,7 @@
 
 #include "sim/base/alloc.h"
 #include "sim/base/status.h"
-#include "sim/park/passage.h"
+#include "sim/park/clearance.h"
 
 enum { MOST_COLUMNS = 12000, STOREYS = 4, MOST_PACES = 12, SIDES = 4 };
 

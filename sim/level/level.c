@@ -4,7 +4,7 @@
 
 #include "sim/base/text.h"
 #include "sim/level/spawns.h"
-#include "sim/park/passage.h"
+#include "sim/park/clearance.h"
 
 #define LEAST_WIDTH 10.0F
 

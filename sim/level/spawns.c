@@ -4,7 +4,7 @@
 
 #include "sim/base/status.h"
 #include "sim/level/ground.h"
-#include "sim/park/passage.h"
+#include "sim/park/clearance.h"
 
 #define SPAWN_LIFT 0.5F
 #define SPAWN_RADIUS 3.0F

@@ -59,7 +59,7 @@ static float highest_now(const plaza_flight *flight, const plaza_park *park, con
 }
 
 static plaza_verdict follow_piece(plaza_flight *flight, const plaza_park *park, const plaza_limits *limits,
-                                  const plaza_stretch *piece, float seconds, bool is_sample) {
+                                  const plaza_move_segment *piece, float seconds, bool is_sample) {
     plaza_vec3 from = piece->from.position, to = piece->to.position;
     float gap;
     plaza_support support = plaza_flight_support(park, &piece->to, &gap);
@@ -88,19 +88,19 @@ static plaza_verdict follow_piece(plaza_flight *flight, const plaza_park *park, 
 }
 
 plaza_verdict plaza_flight_follow(plaza_flight *flight, const plaza_park *park, const plaza_limits *limits,
-                                  const plaza_stretch *stretch, plaza_speeds *boost) {
+                                  const plaza_move_segment *segment, plaza_speeds *boost) {
     *boost = flight->boost;
     /* Time in which it does not move is left to the hang: an app can be suspended in the middle of a jump. */
-    float distance = vec3_distance(stretch->from.position, stretch->to.position);
+    float distance = vec3_distance(segment->from.position, segment->to.position);
     if (distance == 0) return PLAZA_MOVE_ACCEPTED;
-    flight->moved_ms = stretch->to.time_ms;
+    flight->moved_ms = segment->to.time_ms;
     flight->put_in_air = false;
-    int64_t duration_ms = distance > STILL_DISTANCE ? stretch->to.time_ms - stretch->from.time_ms : 0;
-    int pieces = plaza_stretch_pieces(duration_ms);
-    plaza_stretch piece = {.to = stretch->from, .revisions = stretch->revisions};
+    int64_t duration_ms = distance > STILL_DISTANCE ? segment->to.time_ms - segment->from.time_ms : 0;
+    int pieces = plaza_move_segment_pieces(duration_ms);
+    plaza_move_segment piece = {.to = segment->from, .revisions = segment->revisions};
     for (int i = 1; i <= pieces; i++) {
         piece.from = piece.to;
-        piece.to = plaza_stretch_at(park, stretch, (float)i / (float)pieces);
+        piece.to = plaza_move_segment_at(park, segment, (float)i / (float)pieces);
         plaza_speeds nearby = speeds_nearby(park, &piece.to);
         flight->boost = faster(flight->boost, nearby);
         *boost = faster(*boost, nearby);

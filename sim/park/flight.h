@@ -3,7 +3,7 @@
 #ifndef PLAZA_FLIGHT_H
 #define PLAZA_FLIGHT_H
 
-#include "sim/park/passage.h"
+#include "sim/park/clearance.h"
 
 typedef enum plaza_verdict {
     PLAZA_MOVE_ACCEPTED,
@@ -43,7 +43,7 @@ plaza_support plaza_flight_support(const plaza_park *park, const plaza_moment *m
 
 /* Follows a stretch. `boost` gets what platforms may have added to the avatar's speed during it. */
 plaza_verdict plaza_flight_follow(plaza_flight *flight, const plaza_park *park, const plaza_limits *limits,
-                                  const plaza_stretch *stretch, plaza_speeds *boost);
+                                  const plaza_move_segment *segment, plaza_speeds *boost);
 
 /* For an avatar that has kept still. If what it stood on has gone, it is airborne from now on. */
 void plaza_flight_check_footing(plaza_flight *flight, const plaza_park *park, const plaza_moment *moment,

@@ -51,8 +51,8 @@ void plaza_validator_hear(plaza_validator *validator, int64_t now_ms, bool backl
     validator->hitched = waited_ms > HITCH_MS;
 }
 
-bool plaza_validator_redate(const plaza_validator *validator, plaza_stretch *stretch) {
-    plaza_moment *from = &stretch->from, *to = &stretch->to;
+bool plaza_validator_redate(const plaza_validator *validator, plaza_move_segment *segment) {
+    plaza_moment *from = &segment->from, *to = &segment->to;
     int64_t late_ms = validator->earliest_ms - from->time_ms;
     if (late_ms <= 0) return true;
     if (from->platform || to->platform) return from->platform == to->platform && vec3_equal(from->at_rest, to->at_rest);
@@ -72,18 +72,19 @@ static float own_distance(const plaza_validator *validator, const plaza_park *pa
     return fmaxf(fmaxf(level, risen), 0);
 }
 
-plaza_verdict plaza_validator_judge(plaza_validator *validator, const plaza_park *park, const plaza_stretch *stretch) {
-    if (stretch->to.time_ms > validator->heard_ms + PLAZA_MAX_LEAD_MS) return PLAZA_MOVE_TOO_FAST;
-    if (!plaza_park_has_passage(park, stretch)) return PLAZA_MOVE_BLOCKED;
+plaza_verdict plaza_validator_judge(plaza_validator *validator, const plaza_park *park,
+                                    const plaza_move_segment *segment) {
+    if (segment->to.time_ms > validator->heard_ms + PLAZA_MAX_LEAD_MS) return PLAZA_MOVE_TOO_FAST;
+    if (!plaza_park_has_clearance(park, segment)) return PLAZA_MOVE_BLOCKED;
     plaza_flight flight = validator->flight;
     plaza_speeds boost;
-    plaza_verdict verdict = plaza_flight_follow(&flight, park, &validator->limits, stretch, &boost);
+    plaza_verdict verdict = plaza_flight_follow(&flight, park, &validator->limits, segment, &boost);
     if (verdict != PLAZA_MOVE_ACCEPTED) return verdict;
 
     /* The slack is a running account. Granted afresh for each stretch, it would add up over many short ones. */
-    float seconds = seconds_of(stretch->to.time_ms - stretch->from.time_ms);
+    float seconds = seconds_of(segment->to.time_ms - segment->from.time_ms);
     float distance =
-        own_distance(validator, park, vec3_sub(stretch->to.position, stretch->from.position), boost, seconds);
+        own_distance(validator, park, vec3_sub(segment->to.position, segment->from.position), boost, seconds);
     float slack = validator->slack + validator->limits.max_speed * PLAZA_SPEED_TOLERANCE * seconds - distance;
     if (slack < 0 || distance > validator->budget) return PLAZA_MOVE_TOO_FAST;
 

@@ -34,10 +34,11 @@ void plaza_validator_hear(plaza_validator *validator, int64_t now_ms, bool backl
 
 /* Moves a stretch that begins before earliest_ms up to that time, so that no date reopens a door or brings a platform
  * back. Returns false for one that cannot be moved, because it boards, leaves or walks on a platform. */
-bool plaza_validator_redate(const plaza_validator *validator, plaza_stretch *stretch);
+bool plaza_validator_redate(const plaza_validator *validator, plaza_move_segment *segment);
 
 /* A refused stretch costs nothing. */
-plaza_verdict plaza_validator_judge(plaza_validator *validator, const plaza_park *park, const plaza_stretch *stretch);
+plaza_verdict plaza_validator_judge(plaza_validator *validator, const plaza_park *park,
+                                    const plaza_move_segment *segment);
 
 /* Call it after an upload, if the avatar is airborne. `height` is that of its last sample. */
 bool plaza_validator_is_hovering(const plaza_validator *validator, const plaza_park *park, float height,

@@ -39,11 +39,11 @@ static ENetSocket socket_on(plaza_link *link) {
 }
 
 /* The last notice that has arrived. */
-static plaza_notice knock(ENetSocket socket, uint32_t connect_id, uint32_t cookie) {
+static plaza_connect_reply knock(ENetSocket socket, uint32_t connect_id, uint32_t cookie) {
     ENetAddress server = server_address(), from;
     rogue_connect(socket, &server, connect_id, cookie);
     stage_run(0.025);
-    plaza_notice notice = {0};
+    plaza_connect_reply notice = {0};
     uint8_t bytes[PLAZA_MTU];
     for (int size;
          (size = enet_socket_receive(socket, &from, &(ENetBuffer){.data = bytes, .dataLength = sizeof bytes}, 1));) {
@@ -67,7 +67,8 @@ TEST(an_unproven_address_holds_no_slot_causes_no_key_exchange_and_gets_fewer_byt
     stage_run(40);
     assert_int_equal(slots_taken() + stage_gate()->porch.handshakes, 0);
     assert_between(stage_gate()->porch.cookies, 5000, 5010);
-    assert_int_equal(link.bytes[PLAZA_DOWN], stage_gate()->porch.cookies * (sizeof(plaza_notice) + PLAZA_IP_HEADERS));
+    assert_int_equal(link.bytes[PLAZA_DOWN],
+                     stage_gate()->porch.cookies * (sizeof(plaza_connect_reply) + PLAZA_IP_HEADERS));
 }
 
 TEST(a_cookie_is_good_for_one_slot_from_one_address_for_a_short_time) {
@@ -85,7 +86,7 @@ TEST(a_cookie_is_good_for_one_slot_from_one_address_for_a_short_time) {
     knock(socket, 7, cookie);
     assert_int_equal(slots_taken(), 1);
     stage_run(20);
-    assert_int_equal(knock(socket, 7, cookie).kind, PLAZA_NOTICE_COOKIE);
+    assert_int_equal(knock(socket, 7, cookie).kind, PLAZA_CONNECT_REPLY_COOKIE);
     assert_int_equal(slots_taken() + stage_gate()->porch.list_count, 0);
 }
 

@@ -12,7 +12,7 @@ static void assert_same_samples(const plaza_sample *a, const plaza_sample *b, ui
     for (uint32_t i = 0; i < count; i++) {
         assert_true(plaza_samples_look_alike(&a[i], &b[i]));
         assert_int_equal(a[i].time_ms, b[i].time_ms);
-        assert_int_equal(a[i].leg, b[i].leg);
+        assert_int_equal(a[i].teleport_count, b[i].teleport_count);
         assert_int_equal(a[i].resting, b[i].resting);
     }
 }
@@ -21,7 +21,7 @@ static plaza_path wild_path(plaza_random *random, const plaza_codec *codec, floa
     plaza_path path = {.count = 1 + plaza_random_below(random, PLAZA_PATH_MAX_SAMPLES)};
     plaza_pose pose = {.position = random_point(random, reach)};
     int64_t time_ms = NOW_MS - plaza_random_below(random, PLAZA_RECORD_MAX_AGE_MS);
-    uint8_t leg = 0;
+    uint8_t teleport_count = 0;
     for (uint32_t i = path.count; i > 0; i--) {
         uint32_t event = plaza_random_below(random, 16);
         pose.position = event == 0 ? random_point(random, reach) : vec3_add(pose.position, random_point(random, 0.5F));
@@ -29,9 +29,9 @@ static plaza_path wild_path(plaza_random *random, const plaza_codec *codec, floa
         if (event == 1) pose.user = (uint32_t)plaza_random_next(random);
         if (event == 2) pose.state = plaza_random_below(random, 256);
         if (event == 1 || event == 6) pose.platform = plaza_random_below(random, 1 << PLAZA_PLATFORM_BITS);
-        if (event == 3) leg = (uint8_t)plaza_random_below(random, PLAZA_LEGS);
+        if (event == 3) teleport_count = (uint8_t)plaza_random_below(random, PLAZA_TELEPORT_COUNTS);
         path.samples[i - 1] = plaza_codec_sample(codec, &pose, time_ms);
-        path.samples[i - 1].leg = leg;
+        path.samples[i - 1].teleport_count = teleport_count;
         path.samples[i - 1].resting = event == 4;
         time_ms -= event < 8 ? 1 + plaza_random_below(random, event == 5 ? PLAZA_PATH_MAX_GAP_MS : 200) : 100;
     }

@@ -4,10 +4,10 @@
 
 #define RAMP(degrees) "'solids': [{'center': [0, 0, 0], 'size': [40, 0.001, 10], 'roll_degrees': " #degrees "}]"
 
-static plaza_stretch stretch_of(const plaza_park *park, plaza_vec3 from, plaza_vec3 to, int64_t from_ms,
-                                int64_t to_ms) {
-    return (plaza_stretch){plaza_park_moment(park, from, 0, from_ms), plaza_park_moment(park, to, 0, to_ms),
-                           PLAZA_EVERY_REVISION};
+static plaza_move_segment segment_of(const plaza_park *park, plaza_vec3 from, plaza_vec3 to, int64_t from_ms,
+                                     int64_t to_ms) {
+    return (plaza_move_segment){plaza_park_moment(park, from, 0, from_ms), plaza_park_moment(park, to, 0, to_ms),
+                                PLAZA_EVERY_REVISION};
 }
 
 static void wander(const char *path, int64_t steps, float least_height) {
@@ -25,9 +25,9 @@ static void wander(const char *path, int64_t steps, float least_height) {
         wish = vec3_limit(vec3_scale(wish, 5), park->info.max_speed);
         plaza_controller_step(&body, park->world, wish, plaza_random_below(&random, 60) == 0, 0.016F,
                               (step + 1) * 16000, NULL);
-        plaza_stretch stretch = stretch_of(park, from, body.state.position, step * 16, step * 16 + 16);
-        plaza_validator_hear(&validator, stretch.to.time_ms, false);
-        assert_int_equal(plaza_validator_judge(&validator, park, &stretch), PLAZA_MOVE_ACCEPTED);
+        plaza_move_segment segment = segment_of(park, from, body.state.position, step * 16, step * 16 + 16);
+        plaza_validator_hear(&validator, segment.to.time_ms, false);
+        assert_int_equal(plaza_validator_judge(&validator, park, &segment), PLAZA_MOVE_ACCEPTED);
         highest = fmaxf(highest, body.state.position.y);
     }
     assert_between(highest, least_height, 100); /* So it did get onto things. */
@@ -42,8 +42,8 @@ TEST(a_wild_run_with_the_controller_never_displeases_the_validator) {
 static plaza_verdict judge(const plaza_park *park, plaza_vec3 to, int64_t to_ms) {
     plaza_validator validator = plaza_validator_make(park, vec3(0, 0, 0), 0);
     for (int64_t now_ms = 0; now_ms <= 60000; now_ms += 1000) plaza_validator_hear(&validator, now_ms, false);
-    plaza_stretch stretch = stretch_of(park, vec3(0, 0, 0), to, 0, to_ms);
-    return plaza_validator_judge(&validator, park, &stretch);
+    plaza_move_segment segment = segment_of(park, vec3(0, 0, 0), to, 0, to_ms);
+    return plaza_validator_judge(&validator, park, &segment);
 }
 
 TEST(the_validator_refuses_speed_walls_and_the_outside) {
@@ -68,10 +68,10 @@ static plaza_verdict go(plaza_park *park, plaza_vec3 *at, plaza_vec3 velocity) {
     plaza_validator validator = plaza_validator_make(park, *at, 0);
     plaza_verdict verdict = PLAZA_MOVE_ACCEPTED;
     for (int64_t ms = 0; ms < 10000 && verdict == PLAZA_MOVE_ACCEPTED; ms += 100) {
-        plaza_stretch stretch = stretch_of(park, *at, vec3_add_scaled(*at, velocity, 0.1F), ms, ms + 100);
+        plaza_move_segment segment = segment_of(park, *at, vec3_add_scaled(*at, velocity, 0.1F), ms, ms + 100);
         plaza_validator_hear(&validator, ms + 100, false);
-        verdict = plaza_validator_judge(&validator, park, &stretch);
-        if (verdict == PLAZA_MOVE_ACCEPTED) *at = stretch.to.position;
+        verdict = plaza_validator_judge(&validator, park, &segment);
+        if (verdict == PLAZA_MOVE_ACCEPTED) *at = segment.to.position;
     }
     plaza_park_destroy(park);
     return verdict;
@@ -97,8 +97,8 @@ TEST(one_long_stretch_cannot_cross_a_chasm) {
     plaza_park *park =
         park_with("'solids': [{'center': [0, 5, 0], 'size': [2, 10, 2]}, {'center': [20, 5, 0], 'size': [2, 10, 2]}]");
     plaza_validator validator = plaza_validator_make(park, vec3(0, 10, 0), 4000);
-    plaza_stretch stretch = stretch_of(park, vec3(0, 10, 0), vec3(20, 10, 0), 0, 4000);
-    assert_int_equal(plaza_validator_judge(&validator, park, &stretch), PLAZA_MOVE_FLYING);
+    plaza_move_segment segment = segment_of(park, vec3(0, 10, 0), vec3(20, 10, 0), 0, 4000);
+    assert_int_equal(plaza_validator_judge(&validator, park, &segment), PLAZA_MOVE_FLYING);
     plaza_park_destroy(park);
 }
 
@@ -107,17 +107,17 @@ TEST(stopping_and_starting_gets_no_further_through_the_air_than_a_jump) {
     plaza_park *park = park_with("'solids': [{'center': [-5, 5, 0], 'size': [10, 10, 10]}]");
     for (size_t i = 0; i < PLAZA_COUNT(strides); i++) {
         plaza_validator validator = plaza_validator_make(park, vec3(0, 10, 0), 0);
-        plaza_stretch stretch = stretch_of(park, vec3(0, 10, 0), vec3(0, 10, 0), 0, 0);
+        plaza_move_segment segment = segment_of(park, vec3(0, 10, 0), vec3(0, 10, 0), 0, 0);
         plaza_verdict verdict = PLAZA_MOVE_ACCEPTED;
         for (int64_t n = 0; verdict == PLAZA_MOVE_ACCEPTED; n++) {
-            plaza_moment at = stretch.to;
-            stretch = stretch_of(park, at.position, vec3(at.position.x + (n % 2 ? strides[i] : 0), 10, 0), at.time_ms,
+            plaza_moment at = segment.to;
+            segment = segment_of(park, at.position, vec3(at.position.x + (n % 2 ? strides[i] : 0), 10, 0), at.time_ms,
                                  at.time_ms + (n % 2 ? 1 : 99));
-            plaza_validator_hear(&validator, stretch.to.time_ms, false);
-            verdict = plaza_validator_judge(&validator, park, &stretch);
+            plaza_validator_hear(&validator, segment.to.time_ms, false);
+            verdict = plaza_validator_judge(&validator, park, &segment);
         }
         assert_int_equal(verdict, PLAZA_MOVE_FLYING);
-        assert_between(stretch.to.position.x, 11, 18); /* An honest jump at full speed comes level at 11. */
+        assert_between(segment.to.position.x, 11, 18); /* An honest jump at full speed comes level at 11. */
     }
     plaza_park_destroy(park);
 }
@@ -128,9 +128,9 @@ TEST(no_single_stretch_gets_onto_a_wall_that_is_too_high_to_jump) {
         for (int step = 0; step < 40; step++) {
             plaza_vec3 from = vec3(0, step % 2 ? 1.5F : 0, 0), to = vec3(0.4F + (float)step / 4, 3, 0);
             plaza_validator validator = plaza_validator_make(park, vec3(0, 0, 0), ms);
-            plaza_stretch stretch = stretch_of(park, from, to, 0, ms);
+            plaza_move_segment segment = segment_of(park, from, to, 0, ms);
             validator.flight.standing = from.y == 0;
-            assert_int_not_equal(plaza_validator_judge(&validator, park, &stretch), PLAZA_MOVE_ACCEPTED);
+            assert_int_not_equal(plaza_validator_judge(&validator, park, &segment), PLAZA_MOVE_ACCEPTED);
         }
     }
     plaza_park_destroy(park);
@@ -143,9 +143,9 @@ TEST(naming_a_platform_gets_nobody_through_a_wall) {
         "[20, 0, 0]}, {'time_s': 10}]}]");
     for (int beside = 0; beside < 2; beside++) {
         plaza_vec3 place = beside ? vec3(0, 0, 3.2F) : vec3(0, 0.2F, 0);
-        plaza_stretch there_and_back = {plaza_park_moment(park, place, 1, 0), plaza_park_moment(park, place, 1, 10000),
-                                        PLAZA_EVERY_REVISION};
-        assert_int_equal(plaza_park_has_passage(park, &there_and_back), !beside);
+        plaza_move_segment there_and_back = {plaza_park_moment(park, place, 1, 0),
+                                             plaza_park_moment(park, place, 1, 10000), PLAZA_EVERY_REVISION};
+        assert_int_equal(plaza_park_has_clearance(park, &there_and_back), !beside);
     }
     plaza_park_destroy(park);
 }
@@ -169,27 +169,27 @@ TEST(a_park_that_allows_flight_limits_only_the_speed_of_rising) {
 
 TEST(a_door_blocks_as_it_stood_at_the_time_of_the_move) {
     plaza_park *park = park_file(PLAYGROUND);
-    plaza_stretch shut = stretch_of(park, vec3(0.5F, 0, 6.5F), vec3(0.5F, 0, 5.5F), 121000, 121200);
-    plaza_stretch open = stretch_of(park, vec3(0.5F, 0, 6.5F), vec3(0.5F, 0, 5.5F), 128000, 128200);
-    assert_false(plaza_park_has_passage(park, &shut));
-    assert_true(plaza_park_has_passage(park, &open));
+    plaza_move_segment shut = segment_of(park, vec3(0.5F, 0, 6.5F), vec3(0.5F, 0, 5.5F), 121000, 121200);
+    plaza_move_segment open = segment_of(park, vec3(0.5F, 0, 6.5F), vec3(0.5F, 0, 5.5F), 128000, 128200);
+    assert_false(plaza_park_has_clearance(park, &shut));
+    assert_true(plaza_park_has_clearance(park, &open));
 
     /* On the roundabout, its own wall is in the way wherever it has turned to. */
-    plaza_stretch ride = {plaza_park_moment(park, vec3(-17, 0.2F, -1.5F), 2, 3000),
-                          plaza_park_moment(park, vec3(-17, 0.2F, -2.5F), 2, 3200), PLAZA_EVERY_REVISION};
-    assert_false(plaza_park_has_passage(park, &ride));
+    plaza_move_segment ride = {plaza_park_moment(park, vec3(-17, 0.2F, -1.5F), 2, 3000),
+                               plaza_park_moment(park, vec3(-17, 0.2F, -2.5F), 2, 3200), PLAZA_EVERY_REVISION};
+    assert_false(plaza_park_has_clearance(park, &ride));
     ride.to = plaza_park_moment(park, vec3(-17, 0.2F, -0.5F), 2, 3200);
-    assert_true(plaza_park_has_passage(park, &ride));
+    assert_true(plaza_park_has_clearance(park, &ride));
     ride.from = plaza_park_moment(park, vec3(-10, 0, -2), 2, 3000); /* That is not on it. */
     ride.to = plaza_park_moment(park, vec3(-10, 0, -2), 2, 9000);
-    assert_false(plaza_park_has_passage(park, &ride));
+    assert_false(plaza_park_has_clearance(park, &ride));
     plaza_park_destroy(park);
 }
 
 TEST(a_silence_earns_its_length_but_cannot_be_saved_up) {
     plaza_park *park = park_with("");
     plaza_validator validator = plaza_validator_make(park, vec3(0, 0, 0), 0), hoarder = validator;
-    plaza_stretch far = stretch_of(park, vec3(0, 0, 0), vec3(190, 0, 0), 0, 20000);
+    plaza_move_segment far = segment_of(park, vec3(0, 0, 0), vec3(190, 0, 0), 0, 20000);
     plaza_validator_hear(&validator, 20000, false);
     assert_int_equal(plaza_validator_judge(&validator, park, &far), PLAZA_MOVE_ACCEPTED);
     for (int64_t now_ms = 2500; now_ms <= 20000; now_ms += 2500) plaza_validator_hear(&hoarder, now_ms, false);
@@ -200,13 +200,13 @@ TEST(a_silence_earns_its_length_but_cannot_be_saved_up) {
 TEST(many_tiny_stretches_earn_no_extra_slack) {
     plaza_park *park = park_with("");
     plaza_validator validator = plaza_validator_make(park, vec3(0, 0, 0), 0);
-    plaza_stretch stretch = {0};
+    plaza_move_segment segment = {0};
     do {
-        plaza_moment at = stretch.to;
-        stretch = stretch_of(park, at.position, vec3(at.position.x + 0.02F, 0, 0), at.time_ms, at.time_ms + 1);
-        plaza_validator_hear(&validator, stretch.to.time_ms, false);
-    } while (plaza_validator_judge(&validator, park, &stretch) == PLAZA_MOVE_ACCEPTED);
-    assert_between(stretch.to.position.x, 1, 1.1);
+        plaza_moment at = segment.to;
+        segment = segment_of(park, at.position, vec3(at.position.x + 0.02F, 0, 0), at.time_ms, at.time_ms + 1);
+        plaza_validator_hear(&validator, segment.to.time_ms, false);
+    } while (plaza_validator_judge(&validator, park, &segment) == PLAZA_MOVE_ACCEPTED);
+    assert_between(segment.to.position.x, 1, 1.1);
     plaza_park_destroy(park);
 }
 

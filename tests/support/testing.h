@@ -2,7 +2,7 @@
 #ifndef PLAZA_TESTING_H
 #define PLAZA_TESTING_H
 
-#include "sim/park/passage.h"
+#include "sim/park/clearance.h"
 #include "tests/support/checks.h"
 
 #define FESTIVAL (PLAZA_SOURCE_DIR "/server/parks/festival.json")

@@ -39,16 +39,16 @@ static plaza_moment sample(const trial *self) {
 static float step(trial *self, plaza_vec3 velocity, bool jump) {
     const plaza_controller_state *state = &self->body.state;
     plaza_vec3 from = state->position;
-    plaza_stretch stretch = {sample(self), .revisions = PLAZA_EVERY_REVISION};
+    plaza_move_segment segment = {sample(self), .revisions = PLAZA_EVERY_REVISION};
     self->frames++;
     plaza_controller_step(&self->body, self->park->world, velocity, jump, 1 / (float)self->walk.rate,
                           self->frames * 1000000 / self->walk.rate, NULL);
-    stretch.to = sample(self);
-    plaza_validator_hear(&self->validator, stretch.to.time_ms, false);
-    plaza_verdict verdict = plaza_validator_judge(&self->validator, self->park, &stretch);
+    segment.to = sample(self);
+    plaza_validator_hear(&self->validator, segment.to.time_ms, false);
+    plaza_verdict verdict = plaza_validator_judge(&self->validator, self->park, &segment);
     self->was_corrected |= verdict != PLAZA_MOVE_ACCEPTED ||
                            (self->validator.flight.airborne &&
-                            plaza_validator_is_hovering(&self->validator, self->park, stretch.to.position.y, 100));
+                            plaza_validator_is_hovering(&self->validator, self->park, segment.to.position.y, 100));
     if (self->walk.is_traced) {
         printf("%4d %9.5f %9.5f %9.5f flags %u verdict %d\n", (int)self->frames, state->position.x, state->position.y,
                state->position.z, state->flags, verdict);

@@ -41,13 +41,13 @@ static plaza_web_piece box_piece(uint32_t shape, plaza_aabb bounds, const plaza_
 
 /* Spheres and capsules stay round however they are scaled, so they get the transform of what collides. */
 static plaza_web_piece round_piece(const plaza_shape *shape, const plaza_transform *transform) {
-    float radius = (float)plaza_shape_place(shape, transform).radius, stretch = vec3_length(transform->y);
-    plaza_vec3 up = vec3_scale(transform->y, 1 / stretch), across = vec3_cross(transform->x, up);
+    float radius = (float)plaza_shape_place(shape, transform).radius, segment = vec3_length(transform->y);
+    plaza_vec3 up = vec3_scale(transform->y, 1 / segment), across = vec3_cross(transform->x, up);
     plaza_vec3 z = vec3_scale(across, radius / vec3_length(across));
     bool capsule = shape->kind == PLAZA_CAPSULE;
     return (plaza_web_piece){.shape = capsule ? PLAZA_UNIT_CAPSULE : PLAZA_UNIT_SPHERE,
                              .transform = {vec3_cross(up, z), vec3_scale(up, radius), z, transform->position},
-                             .length = capsule ? 2 * (shape->bounds.max.y - shape->radius) * stretch / radius : 0};
+                             .length = capsule ? 2 * (shape->bounds.max.y - shape->radius) * segment / radius : 0};
 }
 
 static plaza_web_piece piece_of(const plaza_park *park, const plaza_shape *shape, const plaza_transform *transform) {

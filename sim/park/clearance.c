@@ -1,10 +1,10 @@
-#include "sim/park/passage.h"
+#include "sim/park/clearance.h"
 
 #define TOLERANCE 0.05F
 #define ABOARD_MARGIN 1.0F
 
-plaza_moment plaza_stretch_at(const plaza_park *park, const plaza_stretch *stretch, float fraction) {
-    const plaza_moment *from = &stretch->from, *to = &stretch->to;
+plaza_moment plaza_move_segment_at(const plaza_park *park, const plaza_move_segment *segment, float fraction) {
+    const plaza_moment *from = &segment->from, *to = &segment->to;
     if (fraction >= 1) return *to;
     int64_t time_ms = from->time_ms + (int64_t)((double)(to->time_ms - from->time_ms) * fraction);
     if (from->platform != to->platform) {
@@ -162,17 +162,17 @@ static bool passes_platforms(const plaza_park *park, plaza_scope scope, const pl
     return has_way(park, &scope, from->position, to->position);
 }
 
-bool plaza_park_has_passage(const plaza_park *park, const plaza_stretch *stretch) {
-    plaza_moment from = stretch->from, to = stretch->to;
+bool plaza_park_has_clearance(const plaza_park *park, const plaza_move_segment *segment) {
+    plaza_moment from = segment->from, to = segment->to;
     if (!plaza_park_contains(park, to.position)) return false;
     if (to.platform && !plaza_park_is_aboard(park, to.platform, to.at_rest, TOLERANCE)) return false;
-    knowledge known = {park, stretch->revisions.solids, NULL};
+    knowledge known = {park, segment->revisions.solids, NULL};
     plaza_scope scope = known_solids(&known);
 
     /* A rider's way through the park is a curve. */
-    int pieces = to.platform && to.platform == from.platform ? plaza_stretch_pieces(to.time_ms - from.time_ms) : 1;
+    int pieces = to.platform && to.platform == from.platform ? plaza_move_segment_pieces(to.time_ms - from.time_ms) : 1;
     for (int i = 1; i <= pieces; i++, from = to) {
-        to = plaza_stretch_at(park, stretch, (float)i / (float)pieces);
+        to = plaza_move_segment_at(park, segment, (float)i / (float)pieces);
         if (!has_way(park, &scope, from.position, to.position) &&
             !escapes(park, known.revision, from.position, to.position)) {
             return false;

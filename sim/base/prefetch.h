@@ -1,7 +1,7 @@
 /* A server sleeps between ticks and wakes to cold caches, and each client's state is touched only a few times a second.
  * So a tick's cost is mostly cache misses, and asking for memory early lets a dozen of them overlap. */
-#ifndef PLAZA_PREFETCH_H
-#define PLAZA_PREFETCH_H
+#ifndef PLAZA_BASE_PREFETCH_H
+#define PLAZA_BASE_PREFETCH_H
 
 #include <stddef.h>
 

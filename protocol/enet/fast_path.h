@@ -2,21 +2,21 @@
  *
  * Nearly every datagram holds one unsequenced message and nothing else. ENet would make three allocations for each, and
  * walk it through two lists. These read and write that one layout in place, so the other end sees only ENet. */
-#ifndef PLAZA_EXPRESS_H
-#define PLAZA_EXPRESS_H
+#ifndef PLAZA_ENET_FAST_PATH_H
+#define PLAZA_ENET_FAST_PATH_H
 
-#include "protocol/secure/enet_seal.h"
+#include "protocol/enet/handshake.h"
 
-enum { PLAZA_EXPRESS_HEADER = sizeof(enet_uint16) + sizeof(ENetProtocolSendUnsequenced) };
+enum { PLAZA_FAST_PATH_HEADER = sizeof(enet_uint16) + sizeof(ENetProtocolSendUnsequenced) };
 
 /* Seals and sends at once. Returns false, having done nothing, if that would overtake what ENet holds for the peer. */
-bool plaza_express_send(ENetPeer *peer, plaza_seal *seal, const uint8_t *data, size_t size);
+bool plaza_fast_path_send(ENetPeer *peer, plaza_seal *seal, const uint8_t *data, size_t size);
 
 /* For a datagram from the peer's address. Returns whether it is one new message, which follows the header, and then
  * ENet must not read it. Anything else, a duplicate included, is for ENet to judge. */
-bool plaza_express_accept(ENetPeer *peer, const uint8_t *datagram, size_t size);
+bool plaza_fast_path_accept(ENetPeer *peer, const uint8_t *datagram, size_t size);
 
 /* As enet_host_flush, without its walk over all the other peers. */
-void plaza_express_flush(ENetPeer *peer);
+void plaza_fast_path_flush(ENetPeer *peer);
 
 #endif

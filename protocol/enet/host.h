@@ -1,6 +1,6 @@
 /* How Plaza's channels map onto ENet. For the shells on both ends; the cores know nothing of ENet. */
-#ifndef PLAZA_ENET_LINK_H
-#define PLAZA_ENET_LINK_H
+#ifndef PLAZA_ENET_HOST_H
+#define PLAZA_ENET_HOST_H
 
 #include <stdbool.h>
 
@@ -17,6 +17,15 @@ enum { PLAZA_ENET_FIRST_TRIP_MS = 200 };
 
 static inline bool plaza_enet_is_loopback(const ENetAddress *address) {
     return ENET_NET_TO_HOST_32(address->host) >> 24 == 127;
+}
+
+/* Whether ENet holds anything for the peer that it has yet to send. From 1.3.18 on, reliable messages have a queue of
+ * their own. */
+static inline bool plaza_enet_has_unsent(ENetPeer *peer) {
+#if ENET_VERSION >= ENET_VERSION_CREATE(1, 3, 18)
+    if (!enet_list_empty(&peer->outgoingSendReliableCommands)) return true;
+#endif
+    return !enet_list_empty(&peer->outgoingCommands);
 }
 
 /* The peer that a raw datagram is addressed to, or NULL. */

@@ -1,7 +1,7 @@
 /* Where an avatar may be and go. The server and the client ask the same questions, with a capsule that is a little
  * smaller than the avatar, to allow for rounding to the centimetre and for the chord of a smooth curve. */
-#ifndef PLAZA_PASSAGE_H
-#define PLAZA_PASSAGE_H
+#ifndef PLAZA_PARK_CLEARANCE_H
+#define PLAZA_PARK_CLEARANCE_H
 
 #include "sim/park/park.h"
 
@@ -21,10 +21,10 @@ typedef struct plaza_revisions {
 
 #define PLAZA_EVERY_REVISION ((plaza_revisions){UINT32_MAX, UINT32_MAX})
 
-typedef struct plaza_stretch {
+typedef struct plaza_move_segment {
     plaza_moment from, to;
     plaza_revisions revisions;
-} plaza_stretch;
+} plaza_move_segment;
 
 static inline plaza_moment plaza_park_moment(const plaza_park *park, plaza_vec3 at_rest, uint32_t platform,
                                              int64_t time_ms) {
@@ -37,10 +37,10 @@ static inline plaza_moment plaza_park_moment(const plaza_park *park, plaza_vec3 
 }
 
 /* Where an avatar is part of the way. On one platform the way is straight on the platform, and not in the park. */
-plaza_moment plaza_stretch_at(const plaza_park *park, const plaza_stretch *stretch, float fraction);
+plaza_moment plaza_move_segment_at(const plaza_park *park, const plaza_move_segment *segment, float fraction);
 
 /* Into how many pieces a stretch is cut, where a test of its ends is not enough. One of the usual length is not cut. */
-static inline int plaza_stretch_pieces(int64_t duration_ms) {
+static inline int plaza_move_segment_pieces(int64_t duration_ms) {
     enum { PIECE_MS = 110, MAX_PIECES = 64 };
     return (int)plaza_clamp((duration_ms + PIECE_MS - 1) / PIECE_MS, 1, MAX_PIECES);
 }
@@ -64,7 +64,7 @@ bool plaza_park_had_room(const plaza_park *park, plaza_vec3 feet, plaza_revision
 bool plaza_park_is_clear(const plaza_park *park, plaza_vec3 from, plaza_vec3 to);
 
 /* Whether an avatar may make this move, among platforms as they were at its time. */
-bool plaza_park_has_passage(const plaza_park *park, const plaza_stretch *stretch);
+bool plaza_park_has_clearance(const plaza_park *park, const plaza_move_segment *segment);
 
 /* Whether two places for feet are within this distance, with no solid that stays put between them at chest height. */
 bool plaza_park_is_in_reach(const plaza_park *park, plaza_vec3 from, plaza_vec3 to, float reach);

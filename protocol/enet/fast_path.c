@@ -1,4 +1,4 @@
-#include "server/shell/express.h"
+#include "protocol/enet/fast_path.h"
 
 #include <string.h>
 
@@ -8,10 +8,10 @@ static enet_uint16 header_for(enet_uint16 peer_id, enet_uint8 session_id) {
     return ENET_HOST_TO_NET_16((enet_uint16)(peer_id | session_id << ENET_PROTOCOL_HEADER_SESSION_SHIFT));
 }
 
-bool plaza_express_send(ENetPeer *peer, plaza_seal *seal, const uint8_t *data, size_t size) {
+bool plaza_fast_path_send(ENetPeer *peer, plaza_seal *seal, const uint8_t *data, size_t size) {
     uint8_t datagram[ENET_PROTOCOL_MAXIMUM_MTU];
-    size_t sealed = size + PLAZA_SEAL_OVERHEAD, whole = PLAZA_EXPRESS_HEADER + sealed;
-    if (peer->state != ENET_PEER_STATE_CONNECTED || !enet_list_empty(&peer->outgoingCommands) || whole > peer->mtu) {
+    size_t sealed = size + PLAZA_SEAL_OVERHEAD, whole = PLAZA_FAST_PATH_HEADER + sealed;
+    if (peer->state != ENET_PEER_STATE_CONNECTED || plaza_enet_has_unsent(peer) || whole > peer->mtu) {
         return false;
     }
     peer->outgoingUnsequencedGroup++;
@@ -21,20 +21,20 @@ bool plaza_express_send(ENetPeer *peer, plaza_seal *seal, const uint8_t *data, s
                                            .dataLength = ENET_HOST_TO_NET_16((enet_uint16)sealed)};
     memcpy(datagram, &header, sizeof header);
     memcpy(datagram + sizeof header, &command, sizeof command);
-    plaza_seal_wrap(seal, PLAZA_UNRELIABLE, data, size, datagram + PLAZA_EXPRESS_HEADER);
+    plaza_seal_wrap(seal, PLAZA_UNRELIABLE, data, size, datagram + PLAZA_FAST_PATH_HEADER);
     enet_socket_send(peer->host->socket, &peer->address, &(ENetBuffer){.data = datagram, .dataLength = whole}, 1);
     peer->host->totalSentData += (enet_uint32)whole;
     return true;
 }
 
-bool plaza_express_accept(ENetPeer *peer, const uint8_t *datagram, size_t size) {
+bool plaza_fast_path_accept(ENetPeer *peer, const uint8_t *datagram, size_t size) {
     enet_uint16 header = header_for(peer->incomingPeerID, peer->incomingSessionID);
     ENetProtocolSendUnsequenced command;
-    if (size < PLAZA_EXPRESS_HEADER || memcmp(datagram, &header, sizeof header) != 0) return false;
+    if (size < PLAZA_FAST_PATH_HEADER || memcmp(datagram, &header, sizeof header) != 0) return false;
     memcpy(&command, datagram + sizeof header, sizeof command);
     if (peer->state != ENET_PEER_STATE_CONNECTED || command.header.command != COMMAND ||
         command.header.channelID != PLAZA_UNRELIABLE ||
-        ENET_NET_TO_HOST_16(command.dataLength) != size - PLAZA_EXPRESS_HEADER) {
+        ENET_NET_TO_HOST_16(command.dataLength) != size - PLAZA_FAST_PATH_HEADER) {
         return false;
     }
     /* ENet's window of the messages that it has seen. One that moves the window on is left to ENet. */
@@ -45,7 +45,7 @@ bool plaza_express_accept(ENetPeer *peer, const uint8_t *datagram, size_t size) 
     return true;
 }
 
-void plaza_express_flush(ENetPeer *peer) {
+void plaza_fast_path_flush(ENetPeer *peer) {
     ENetHost *host = peer->host;
     ENetPeer *peers = host->peers;
     size_t count = host->peerCount;
