@@ -1,6 +1,5 @@
-# Whatever links this has ENet's socket and clock functions replaced.
 plaza_module(plaza_network
-    SOURCES network/flight.c network/link.c network/lua_seed.c network/network.c network/virtual_server.c
+    SOURCES network/delay_queue.c network/link.c network/lua_seed.c network/network.c network/virtual_server.c
     USES plaza_server_shell)
 target_link_options(plaza_network INTERFACE LINKER:--wrap=lua_newstate)
 

@@ -38,9 +38,9 @@ plaza_module(plaza_server_shell
     SOURCES shell/checkpoints.c shell/enet_pool.c  shell/gate.c shell/governor.c shell/joins.c
             shell/listener.c shell/log.c shell/log_queue.c shell/moderation.c
             shell/park_file.c shell/policy.c shell/porch.c shell/screen.c shell/service.c shell/settings.c
-            shell/ticker.c shell/usher.c
+            net/enet/udp_driver.c shell/ticker.c shell/usher.c
     USES plaza_session plaza_level plaza_life plaza_enet
-    LINKS PkgConfig::uv)
+    LINKS PkgConfig::uv ${CMAKE_DL_LIBS})
 target_include_directories(plaza_server_shell PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_subdirectory(fleet)

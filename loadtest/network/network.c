@@ -5,22 +5,27 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <arpa/inet.h>
 #include <sodium.h>
 #include <uv.h>
 
-#include "loadtest/network/flight.h"
+#include "loadtest/network/delay_queue.h"
 #include "loadtest/network/lua_seed.h"
+#include "server/net/enet/udp_driver.h"
 #include "sim/base/status.h"
+#include "sim/base/vec.h"
 
 enum {
     INBOX_BYTES = 4 << 20, /* A socket's buffer. What does not fit is dropped. */
     MAX_SERVER_SOCKETS = 256,
     READ_BATCH = 8,
     SEND_BATCH = 16,
+    LONGEST_DATAGRAM = 4096,
+    FIRST_SOCKET = 1 << 30, /* What ENet is given is this plus an endpoint's number, and so no real descriptor. */
 };
 
 typedef struct endpoint {
-    ENetSocket number; /* Never reused, so that no datagram reaches a later socket by mistake. */
+    int number; /* Never reused, so that no datagram reaches a later socket by mistake. */
     plaza_link *link, own_link;
     plaza_datagram *inbox, **inbox_end;
     size_t inbox_bytes;
@@ -28,8 +33,8 @@ typedef struct endpoint {
     bool exhausted; /* The last read emptied it, and ENet has yet to hear so. */
     bool roams;
     uv_poll_t poll;
-    ENetAddress address;   /* Of a server's socket. Otherwise its port is 0. */
-    ENetAddress connected; /* To which the descriptor is, until it roams among the servers of a fleet. */
+    plaza_udp_address address;   /* Of a server's socket. Otherwise its port is 0. */
+    plaza_udp_address connected; /* To which the descriptor is, until it roams among the servers of a fleet. */
 } endpoint;
 
 static struct {
@@ -46,29 +51,30 @@ static struct {
     uint64_t bytes[PLAZA_DIRECTIONS];
     endpoint **endpoints;
     size_t endpoint_count, endpoint_capacity;
-    ENetSocket servers[MAX_SERVER_SOCKETS];
+    int servers[MAX_SERVER_SOCKETS];
     size_t server_count;
-    plaza_flight flight;
+    plaza_delay_queue queue;
     plaza_datagram *held[SEND_BATCH]; /* For one real socket to send in one call. */
     unsigned held_count;
     uv_loop_t loop;
 } network;
 
-static endpoint *endpoint_of(ENetSocket socket) {
+static endpoint *endpoint_of(int socket) {
     return socket >= 0 && (size_t)socket < network.endpoint_count ? network.endpoints[socket] : NULL;
 }
 
 /* A virtual client is 127.a.b.c:port, where the port and the low bits of `a` say which socket it is. */
 enum { PORTS = 65535, OWN_ADDRESSES = 0x800000, SOCKET_SHIFT = 16, SOCKET_MASK = 0x7F };
 
-static ENetAddress address_of(const endpoint *client) {
+static plaza_udp_address address_of(const endpoint *client) {
     uint32_t number = (uint32_t)client->number;
     uint32_t host = client->link->address ? client->link->address : OWN_ADDRESSES | number % PORTS;
-    return (ENetAddress){htonl(0x7F000000U | number / PORTS << SOCKET_SHIFT | host), (uint16_t)(1 + number % PORTS)};
+    return (plaza_udp_address){htonl(0x7F000000U | number / PORTS << SOCKET_SHIFT | host),
+                               (uint16_t)(1 + number % PORTS)};
 }
 
-static endpoint *client_at(ENetAddress address) {
-    return endpoint_of((ENetSocket)((ntohl(address.host) >> SOCKET_SHIFT & SOCKET_MASK) * PORTS + address.port - 1));
+static endpoint *client_at(plaza_udp_address address) {
+    return endpoint_of((int)((ntohl(address.host) >> SOCKET_SHIFT & SOCKET_MASK) * PORTS + address.port - 1));
 }
 
 /* ---- Carrying datagrams */
@@ -84,9 +90,13 @@ static void put_in_inbox(endpoint *to, plaza_datagram *datagram) {
     to->inbox_bytes += datagram->size;
 }
 
-static struct sockaddr_in socket_address(ENetAddress address) {
+static struct sockaddr_in socket_address(plaza_udp_address address) {
     return (struct sockaddr_in){
         .sin_family = AF_INET, .sin_port = htons(address.port), .sin_addr.s_addr = address.host};
+}
+
+static plaza_udp_address udp_address(const struct sockaddr_in *address) {
+    return (plaza_udp_address){address->sin_addr.s_addr, ntohs(address->sin_port)};
 }
 
 /* Linux takes back the port that it had chosen, so that is asked for again. */
@@ -99,7 +109,7 @@ static bool disconnect_descriptor(endpoint *client) {
 }
 
 /* A connected socket spares the kernel from looking up a route for each datagram, but hears only one server. */
-static bool aim_descriptor(endpoint *client, ENetAddress server) {
+static bool aim_descriptor(endpoint *client, plaza_udp_address server) {
     if (client->roams || (server.host == client->connected.host && server.port == client->connected.port)) return true;
     if (client->connected.port) return disconnect_descriptor(client);
     struct sockaddr_in to = socket_address(server);
@@ -157,28 +167,28 @@ static void deliver(plaza_datagram *datagram) {
     }
 }
 
-static size_t total_size(const ENetBuffer *buffers, size_t count) {
+static size_t total_size(const struct iovec *buffers, size_t count) {
     size_t size = 0;
-    for (size_t i = 0; i < count; i++) size += buffers[i].dataLength;
+    for (size_t i = 0; i < count; i++) size += buffers[i].iov_len;
     return size;
 }
 
-static void launch(const plaza_datagram *envelope, const ENetBuffer *buffers, size_t count) {
+static void launch(const plaza_datagram *envelope, const struct iovec *buffers, size_t count) {
     plaza_datagram *datagram = malloc(sizeof *datagram + total_size(buffers, count));
     if (!datagram) return;
     *datagram = *envelope;
     for (size_t i = 0; i < count; i++) {
-        memcpy(datagram->data + datagram->size, buffers[i].data, buffers[i].dataLength);
-        datagram->size += buffers[i].dataLength;
+        memcpy(datagram->data + datagram->size, buffers[i].iov_base, buffers[i].iov_len);
+        datagram->size += buffers[i].iov_len;
     }
     if (datagram->arrival_us <= network.now_us) {
         deliver(datagram);
-    } else if (!plaza_flight_push(&network.flight, datagram)) {
+    } else if (!plaza_delay_queue_push(&network.queue, datagram)) {
         free(datagram);
     }
 }
 
-static void carry(endpoint *client, plaza_datagram envelope, const ENetBuffer *buffers, size_t count) {
+static void carry(endpoint *client, plaza_datagram envelope, const struct iovec *buffers, size_t count) {
     size_t size = total_size(buffers, count);
     network.bytes[envelope.direction] += size + PLAZA_IP_HEADERS;
     if (!client) return;
@@ -193,7 +203,7 @@ static void carry(endpoint *client, plaza_datagram envelope, const ENetBuffer *b
 }
 
 static void read_descriptor(endpoint *client) {
-    uint8_t space[READ_BATCH][ENET_PROTOCOL_MAXIMUM_MTU];
+    uint8_t space[READ_BATCH][LONGEST_DATAGRAM];
     struct sockaddr_in from[READ_BATCH];
     struct iovec vectors[READ_BATCH];
     struct mmsghdr messages[READ_BATCH];
@@ -205,9 +215,8 @@ static void read_descriptor(endpoint *client) {
     int count = recvmmsg(client->descriptor, messages, READ_BATCH, 0, NULL);
     client->exhausted = count < READ_BATCH;
     for (int i = 0; i < count; i++) {
-        ENetAddress server = {from[i].sin_addr.s_addr, ntohs(from[i].sin_port)};
-        carry(client, (plaza_datagram){.direction = PLAZA_DOWN, .server = server},
-              &(ENetBuffer){.data = space[i], .dataLength = messages[i].msg_len}, 1);
+        carry(client, (plaza_datagram){.direction = PLAZA_DOWN, .server = udp_address(&from[i])},
+              &(struct iovec){space[i], messages[i].msg_len}, 1);
     }
 }
 
@@ -218,9 +227,7 @@ static void on_readable(uv_poll_t *poll, int status, int events) {
     if (status < 0) uv_poll_start(poll, UV_READABLE, on_readable);
 }
 
-/* ---- What ENet calls. The program must export these, or ENet silently uses its own. */
-
-#pragma GCC visibility push(default)
+/* ---- The UDP driver */
 
 static bool open_descriptor(endpoint *opened) {
     opened->descriptor = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -231,35 +238,34 @@ static bool open_descriptor(endpoint *opened) {
     return true;
 }
 
-ENetSocket enet_socket_create(ENetSocketType type) {
-    (void)type;
+static int open_socket(void) {
     if (network.endpoint_count == network.endpoint_capacity) {
         size_t capacity = network.endpoint_capacity * 2 + 64;
         endpoint **grown = realloc(network.endpoints, capacity * sizeof(void *));
-        if (!grown) return ENET_SOCKET_NULL;
+        if (!grown) return -1;
         network.endpoints = grown;
         network.endpoint_capacity = capacity;
     }
     endpoint *opened = malloc(sizeof *opened);
-    if (!opened) return ENET_SOCKET_NULL;
-    *opened = (endpoint){.number = (ENetSocket)network.endpoint_count,
+    if (!opened) return -1;
+    *opened = (endpoint){.number = (int)network.endpoint_count,
                          .link = network.shared_link ? network.shared_link : &opened->own_link,
                          .own_link = network.link,
                          .inbox_end = &opened->inbox,
                          .descriptor = -1};
     if (!network.is_virtual && !open_descriptor(opened)) {
         free(opened);
-        return ENET_SOCKET_NULL;
+        return -1;
     }
     network.endpoints[network.endpoint_count++] = opened;
-    return opened->number;
+    return FIRST_SOCKET + opened->number;
 }
 
 static void on_closed(uv_handle_t *poll) {
     free(poll->data);
 }
 
-static void unbind(ENetSocket socket) {
+static void unbind(int socket) {
     size_t kept = 0;
     for (size_t i = 0; i < network.server_count; i++) {
         if (network.servers[i] != socket) network.servers[kept++] = network.servers[i];
@@ -267,17 +273,17 @@ static void unbind(ENetSocket socket) {
     network.server_count = kept;
 }
 
-void enet_socket_destroy(ENetSocket socket) {
-    endpoint *closing = endpoint_of(socket);
+static void close_socket(int socket) {
+    endpoint *closing = endpoint_of(socket - FIRST_SOCKET);
     if (!closing) return;
     plaza_network_flush();
-    network.endpoints[socket] = NULL;
+    network.endpoints[closing->number] = NULL;
     while (closing->inbox) {
         plaza_datagram *unread = closing->inbox;
         closing->inbox = unread->next;
         free(unread);
     }
-    if (closing->address.port) unbind(socket);
+    if (closing->address.port) unbind(closing->number);
     if (closing->descriptor < 0) {
         free(closing);
         return;
@@ -287,64 +293,57 @@ void enet_socket_destroy(ENetSocket socket) {
     network.closing = true;
 }
 
-int enet_socket_bind(ENetSocket socket, const ENetAddress *address) {
+static bool owns(int socket) {
+    return socket >= FIRST_SOCKET && endpoint_of(socket - FIRST_SOCKET);
+}
+
+static int bind_socket(int socket, const struct sockaddr_in *address) {
     if (!network.is_virtual || network.server_count == MAX_SERVER_SOCKETS) {
-        errno = EOPNOTSUPP;
+        errno = network.is_virtual ? EMFILE : EOPNOTSUPP;
         return -1;
     }
-    endpoint_of(socket)->address = *address;
-    network.servers[network.server_count++] = socket;
+    endpoint_of(socket - FIRST_SOCKET)->address = udp_address(address);
+    network.servers[network.server_count++] = socket - FIRST_SOCKET;
     return 0;
 }
 
-int enet_socket_get_address(ENetSocket socket, ENetAddress *address) {
-    *address = endpoint_of(socket)->address;
-    return 0;
-}
-
-int enet_socket_set_option(ENetSocket socket, ENetSocketOption option, int value) {
-    (void)socket;
-    (void)option;
-    (void)value;
-    return 0;
-}
-
-int enet_socket_send(ENetSocket socket, const ENetAddress *address, const ENetBuffer *buffers, size_t count) {
-    endpoint *from = endpoint_of(socket);
+static ssize_t send_datagram(int socket, const struct msghdr *message) {
+    endpoint *from = endpoint_of(socket - FIRST_SOCKET);
+    const plaza_udp_address to = udp_address(message->msg_name);
     if (from->address.port) {
-        carry(client_at(*address),
-              (plaza_datagram){.direction = PLAZA_DOWN, .server = from->address, .client_address = *address}, buffers,
-              count);
+        carry(client_at(to), (plaza_datagram){.direction = PLAZA_DOWN, .server = from->address, .client_address = to},
+              message->msg_iov, message->msg_iovlen);
     } else {
-        carry(from, (plaza_datagram){.direction = PLAZA_UP, .server = *address, .client_address = address_of(from)},
-              buffers, count);
+        carry(from, (plaza_datagram){.direction = PLAZA_UP, .server = to, .client_address = address_of(from)},
+              message->msg_iov, message->msg_iovlen);
     }
-    return (int)total_size(buffers, count);
+    return (ssize_t)total_size(message->msg_iov, message->msg_iovlen);
 }
 
-int enet_socket_receive(ENetSocket socket, ENetAddress *address, ENetBuffer *buffers, size_t count) {
-    (void)count;
-    endpoint *reader = endpoint_of(socket);
+static ssize_t receive_datagram(int socket, struct msghdr *message) {
+    endpoint *reader = endpoint_of(socket - FIRST_SOCKET);
     if (!reader->inbox && reader->descriptor >= 0 && !network.watches && !reader->exhausted) read_descriptor(reader);
     plaza_datagram *datagram = reader->inbox;
     reader->exhausted &= datagram != NULL;
-    if (!datagram) return 0;
+    if (!datagram) {
+        errno = EAGAIN;
+        return -1;
+    }
     reader->inbox = datagram->next;
     if (!reader->inbox) reader->inbox_end = &reader->inbox;
     reader->inbox_bytes -= datagram->size;
-
-    *address = datagram->direction == PLAZA_DOWN ? datagram->server : datagram->client_address;
-    int size = datagram->size <= buffers->dataLength ? (int)datagram->size : -1;
-    if (size > 0) memcpy(buffers->data, datagram->data, datagram->size);
+    *(struct sockaddr_in *)message->msg_name =
+        socket_address(datagram->direction == PLAZA_DOWN ? datagram->server : datagram->client_address);
+    size_t size = PLAZA_MIN(datagram->size, message->msg_iov->iov_len);
+    message->msg_flags = size < datagram->size ? MSG_TRUNC : 0;
+    memcpy(message->msg_iov->iov_base, datagram->data, size);
     free(datagram);
-    return size;
+    return (ssize_t)size;
 }
 
-enet_uint32 enet_time_get(void) {
-    return (enet_uint32)(network.now_us / 1000 + 1); /* ENet takes 0 for "never". */
-}
-
-#pragma GCC visibility pop
+static const plaza_udp_driver driver = {
+    owns,        send_datagram, receive_datagram, plaza_network_flush, plaza_network_now_us,
+    open_socket, bind_socket,   close_socket};
 
 /* ---- What libsodium calls */
 
@@ -378,20 +377,16 @@ plaza_status plaza_network_start(bool is_virtual, const plaza_link *link, uint64
     int failure = uv_loop_init(&network.loop);
     if (failure) return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "cannot start an event loop: %s", uv_strerror(failure));
 
-    ENetHost *probe = enet_host_create(NULL, 1, 1, 0, 0);
-    if (probe) enet_host_destroy(probe);
-    if (network.endpoint_count == 1) return PLAZA_OK;
-    plaza_network_stop();
-    return PLAZA_FAIL(error, PLAZA_ERR_NETWORK,
-                      "ENet does not call this program's socket functions; it must be a shared library built without "
-                      "-Bsymbolic");
+    plaza_udp_driver_install(&driver);
+    return PLAZA_OK;
 }
 
 void plaza_network_stop(void) {
-    for (size_t i = 0; i < network.endpoint_count; i++) enet_socket_destroy((ENetSocket)i);
+    for (size_t i = 0; i < network.endpoint_count; i++) close_socket(FIRST_SOCKET + (int)i);
+    plaza_udp_driver_install(NULL);
     uv_run(&network.loop, UV_RUN_DEFAULT);
     uv_loop_close(&network.loop);
-    plaza_flight_release(&network.flight);
+    plaza_delay_queue_release(&network.queue);
     randombytes_set_implementation(&randombytes_sysrandom_implementation);
     plaza_lua_use_seed(NULL);
     free(network.endpoints);
@@ -402,7 +397,7 @@ void plaza_network_advance(int64_t now_us) {
     network.now_us = now_us;
     if (network.watches || network.closing) uv_run(&network.loop, UV_RUN_NOWAIT);
     network.closing = false;
-    for (plaza_datagram *datagram; (datagram = plaza_flight_pop(&network.flight, now_us));) deliver(datagram);
+    for (plaza_datagram *datagram; (datagram = plaza_delay_queue_pop(&network.queue, now_us));) deliver(datagram);
     plaza_network_flush();
 }
 

@@ -1,8 +1,7 @@
 /* The network beneath ENet, for the load tool and the tests: real UDP or a virtual one, with seeded faults either way.
  *
- * A program that links this defines ENet's socket and clock functions itself, and ENet calls those. So the real ENet,
- * the SDK's own transport and the server's own gate all run unchanged, and on the virtual network in virtual time.
- * Those functions take no context, which is why there is one network for the process. */
+ * It is installed as the UDP driver of the thread that starts it. So the real ENet, the SDK's own transport and the
+ * server's all run unchanged, and on the virtual network in virtual time. There is one network for the process. */
 #ifndef PLAZA_NETWORK_H
 #define PLAZA_NETWORK_H
 

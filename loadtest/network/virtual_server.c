@@ -39,11 +39,7 @@ plaza_status plaza_virtual_server_listen(plaza_virtual_server *server, const pla
     ENetAddress address;
     plaza_status status = plaza_resolve(where, &address, error);
     if (status == PLAZA_OK) status = plaza_gate_open(gate, &whole, error);
-    for (uint32_t i = 0; status == PLAZA_OK && i < gate->listener.host_count; i++) {
-        if (enet_socket_bind(gate->listener.hosts[i]->socket, &address) == 0) continue;
-        status = PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "the virtual network has too few sockets for this server");
-    }
-    return status;
+    return status == PLAZA_OK ? plaza_listener_bind(&gate->listener, address, error) : status;
 }
 
 plaza_status plaza_virtual_server_start(plaza_virtual_server *server, const plaza_virtual_setup *setup,

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "protocol/enet/host.h"
+#include "server/net/enet/udp_driver.h"
 #include "server/shell/ticker.h"
 #include "sim/base/prefetch.h"
 
@@ -19,9 +20,8 @@ static_assert(PLAZA_ENET_BATCH % READ_BATCH == 0, "ENet must stop reading only w
 
 static struct {
     const plaza_listener *listener;
-    bool used;
     bool exhausted; /* The last batch was short, so the socket is empty. */
-    int next, count;
+    int last_owned, next, count;
     struct mmsghdr messages[READ_BATCH];
     struct iovec vectors[READ_BATCH];
     struct sockaddr_in senders[READ_BATCH];
@@ -29,11 +29,11 @@ static struct {
 } in;
 
 /* One datagram, or two for the same peer. The kernel takes a pair through its stack as one, and cuts it up last. */
-typedef struct parcel {
+typedef struct send_entry {
     struct sockaddr_in to;
     struct iovec parts[2];
     alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(uint16_t))];
-} parcel;
+} send_entry;
 
 static struct {
     bool cannot_segment;
@@ -41,7 +41,7 @@ static struct {
     unsigned count;
     size_t filled;
     struct mmsghdr messages[SEND_BATCH];
-    parcel parcels[SEND_BATCH];
+    send_entry entries[SEND_BATCH];
     uint8_t space[SEND_SPACE];
 } out;
 
@@ -56,17 +56,16 @@ static void prefetch_peers(const ENetHost *host) {
 }
 
 static void read_batch(ENetSocket socket) {
-    for (int i = 0; i < (in.used ? in.count : READ_BATCH); i++) {
+    for (int i = 0; i < in.count; i++) { /* The last call has overwritten only these. */
         in.vectors[i] = (struct iovec){in.space[i], ENET_PROTOCOL_MAXIMUM_MTU};
         in.messages[i].msg_hdr = (struct msghdr){
             .msg_name = &in.senders[i], .msg_namelen = sizeof *in.senders, .msg_iov = &in.vectors[i], .msg_iovlen = 1};
     }
     int count = recvmmsg(socket, in.messages, READ_BATCH, MSG_DONTWAIT, NULL);
-    in.used = true;
     in.next = 0;
     in.count = count > 0 ? count : 0;
     in.exhausted = in.count < READ_BATCH;
-    for (uint32_t i = 0; in.listener && i < in.listener->host_count; i++) {
+    for (uint32_t i = 0; i < in.listener->host_count; i++) {
         if (in.listener->hosts[i]->socket == socket) prefetch_peers(in.listener->hosts[i]);
     }
 }
@@ -94,7 +93,7 @@ static void flush(void) {
 /* Puts the datagram behind the last one, if that is for the same peer, single and no shorter. */
 static bool pair_up(struct sockaddr_in to, struct iovec datagram) {
     if (out.cannot_segment || out.count == 0) return false;
-    parcel *first = &out.parcels[out.count - 1];
+    send_entry *first = &out.entries[out.count - 1];
     struct msghdr *message = &out.messages[out.count - 1].msg_hdr;
     if (first->to.sin_port != to.sin_port || first->to.sin_addr.s_addr != to.sin_addr.s_addr ||
         message->msg_iovlen == 2 || first->parts[0].iov_len < datagram.iov_len) {
@@ -109,56 +108,53 @@ static bool pair_up(struct sockaddr_in to, struct iovec datagram) {
     return true;
 }
 
-void plaza_batched_io_serve(plaza_gate *gate) {
-    in.listener = &gate->listener;
-    gate->send_held = flush;
+static bool owns(int socket) {
+    if (socket == in.last_owned) return true;
+    for (uint32_t i = 0; i < in.listener->host_count; i++) {
+        if (in.listener->hosts[i]->socket == socket) in.last_owned = socket;
+    }
+    return socket == in.last_owned;
 }
 
-bool plaza_batched_io_is_used(void) {
-    return in.used;
-}
-
-#pragma GCC visibility push(default)
-
-int enet_socket_receive(ENetSocket socket, ENetAddress *address, ENetBuffer *buffers, size_t count) {
-    (void)count;
+static ssize_t receive(int socket, struct msghdr *message) {
     if (in.next == in.count && !in.exhausted) read_batch(socket);
     if (in.next == in.count) {
         in.exhausted = false;
-        return 0;
+        errno = EAGAIN;
+        return -1;
     }
     int at = in.next++;
-    *address = (ENetAddress){in.senders[at].sin_addr.s_addr, ntohs(in.senders[at].sin_port)};
+    *(struct sockaddr_in *)message->msg_name = in.senders[at];
     size_t size = in.messages[at].msg_len;
     /* To ENet, 0 means that the socket is empty, and -1 ends the service. One byte is simply ignored. */
-    if (size == 0 || size > buffers->dataLength || (in.messages[at].msg_hdr.msg_flags & MSG_TRUNC)) size = 1;
-    memcpy(buffers->data, in.space[at], size);
-    return (int)size;
+    if (size == 0 || size > message->msg_iov->iov_len || (in.messages[at].msg_hdr.msg_flags & MSG_TRUNC)) size = 1;
+    memcpy(message->msg_iov->iov_base, in.space[at], size);
+    return (ssize_t)size;
 }
 
-int enet_socket_send(ENetSocket socket, const ENetAddress *address, const ENetBuffer *buffers, size_t count) {
+static ssize_t hold(int socket, const struct msghdr *message) {
     if (out.count == SEND_BATCH || out.filled + ENET_PROTOCOL_MAXIMUM_MTU > SEND_SPACE) flush();
     if (out.count == 0) out.socket = socket; /* All the hosts have one address, so any of them can send a batch. */
     struct iovec datagram = {out.space + out.filled, 0};
-    for (size_t i = 0; i < count; i++) {
-        memcpy(out.space + out.filled + datagram.iov_len, buffers[i].data, buffers[i].dataLength);
-        datagram.iov_len += buffers[i].dataLength;
+    for (const struct iovec *part = message->msg_iov; part < message->msg_iov + message->msg_iovlen; part++) {
+        memcpy(out.space + out.filled + datagram.iov_len, part->iov_base, part->iov_len);
+        datagram.iov_len += part->iov_len;
     }
     out.filled += datagram.iov_len;
-
-    struct sockaddr_in to = {.sin_family = AF_INET, .sin_port = htons(address->port), .sin_addr.s_addr = address->host};
+    const struct sockaddr_in to = *(const struct sockaddr_in *)message->msg_name;
     if (!pair_up(to, datagram)) {
-        parcel *next = &out.parcels[out.count];
-        *next = (parcel){.to = to, .parts = {datagram}};
+        send_entry *next = &out.entries[out.count];
+        *next = (send_entry){.to = to, .parts = {datagram}};
         out.messages[out.count++].msg_hdr = (struct msghdr){
             .msg_name = &next->to, .msg_namelen = sizeof next->to, .msg_iov = next->parts, .msg_iovlen = 1};
     }
-    return (int)datagram.iov_len;
+    return (ssize_t)datagram.iov_len;
 }
 
-/* ENet's own reads the wall clock, and a step of that would time out every peer. */
-enet_uint32 enet_time_get(void) {
-    return (enet_uint32)(plaza_now_us() / 1000);
+void plaza_batched_io_install(const plaza_listener *listener) {
+    static const plaza_udp_driver driver = {owns, hold, receive, flush, .now_us = plaza_now_us};
+    in.listener = listener;
+    in.last_owned = listener->hosts[0]->socket;
+    in.next = in.count = READ_BATCH;
+    plaza_udp_driver_install(&driver);
 }
-
-#pragma GCC visibility pop

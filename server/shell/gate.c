@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "protocol/enet/fast_path.h"
+#include "server/net/enet/udp_driver.h"
 #include "server/shell/screen.h"
 #include "server/shell/usher.h"
 #include "sim/base/prefetch.h"
@@ -166,7 +167,7 @@ void plaza_gate_close(plaza_gate *gate) {
 
 static void flush(plaza_gate *gate) {
     plaza_usher_turn_to(gate, NULL);
-    if (gate->send_held) gate->send_held();
+    if (plaza_udp_driver_get()) plaza_udp_driver_get()->flush();
 }
 
 void plaza_gate_tick(plaza_gate *gate) {

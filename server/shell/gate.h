@@ -59,7 +59,6 @@ typedef struct plaza_gate {
     const plaza_claim *vouched; /* While someone is being shown in. */
     plaza_warden warden;
     plaza_porch porch;
-    void (*send_held)(void); /* The caller may set it, for sockets that hold datagrams back. */
     ENetPeer *unflushed;
     size_t letters;
     plaza_letter tray[PLAZA_TRAY_LETTERS];

@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 
 #include "protocol/address.h"
+#include "server/net/enet/udp_driver.h"
 #include "sim/base/alloc.h"
 
 plaza_status plaza_resolve(const char *text, ENetAddress *address, plaza_error *error) {
@@ -50,6 +51,9 @@ static int share_port(const ENetHost *host) {
 /* The first socket binds before it agrees to share. Otherwise a second server could join a running one on its port,
  * without any error, and take half of its clients. */
 static int bind_host(plaza_listener *listener, ENetHost *host) {
+    const plaza_udp_driver *driver = plaza_udp_driver_get();
+    const struct sockaddr_in address = {AF_INET, htons(listener->address.port), {listener->address.host}, {0}};
+    if (driver && driver->bind) return driver->bind(host->socket, &address);
     if (host != listener->hosts[0]) return share_port(host) || enet_socket_bind(host->socket, &listener->address);
     return enet_socket_bind(host->socket, &listener->address) ||
            enet_socket_get_address(host->socket, &listener->address) || share_port(host);

@@ -6,6 +6,7 @@
 #include "server/fleet/fleet.h"
 #include "server/fleet/shutdown.h"
 #include "server/http/http.h"
+#include "server/net/enet/udp_driver.h"
 #include "server/shell/batched_io.h"
 #include "server/shell/enet_pool.h"
 #include "server/shell/policy.h"
@@ -96,12 +97,6 @@ static void announce(const server *self) {
                   "net.core.wmem_max to %d",
                   listener->granted_buffer / 1000, PLAZA_SOCKET_BUFFER);
     }
-    if (!plaza_batched_io_is_used()) {
-        plaza_log(
-            logger, PLAZA_LOG_WARN,
-            "this build of ENet does not let its system calls be replaced, which costs CPU and lets a step of the wall "
-            "clock interrupt links");
-    }
     if (self->http.vhost) {
         plaza_log(logger, PLAZA_LOG_INFO, "serving HTTP on %s", plaza_describe_address(&self->http.address).text);
     }
@@ -115,7 +110,7 @@ static void start(server *self) {
         self->signals[i].data = self;
         uv_signal_start(&self->signals[i], on_signal, handled_signals[i]);
     }
-    plaza_batched_io_serve(&self->service.gate);
+    plaza_batched_io_install(&self->service.gate.listener);
 
     plaza_reloader_start(&self->reloader, &self->loop, self->settings, &self->service);
     plaza_ticker_start(&self->ticker, &self->loop, PLAZA_TICK_US, on_tick, self);
@@ -196,6 +191,7 @@ plaza_status plaza_serve(const plaza_settings *settings, const plaza_setup *setu
     }
     if (status == PLAZA_OK) status = start_service(&self, error);
     if (status == PLAZA_OK) status = run(&self, error);
+    plaza_udp_driver_install(NULL);
     plaza_sockets_close(self.sockets);
     plaza_fleet_close(self.service.fleet);
     plaza_service_close(&self.service);

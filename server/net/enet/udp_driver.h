@@ -1,0 +1,33 @@
+/* The one place where something else takes over ENet's sockets and clock: batched system calls in the server, and the
+ * virtual network in the load tool and the tests.
+ *
+ * A program that links this defines the few C library functions that ENet calls. Defining ENet's own, such as
+ * enet_socket_send, would not work on a static ENet, nor on one that is linked with -Bsymbolic-functions as Ubuntu's
+ * is. Calls that concern no socket of the driver's go on to the C library. */
+#ifndef PLAZA_NET_ENET_UDP_DRIVER_H
+#define PLAZA_NET_ENET_UDP_DRIVER_H
+
+#include <netinet/in.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/socket.h>
+
+typedef struct plaza_udp_driver {
+    bool (*owns)(int socket);
+    ssize_t (*send)(int socket, const struct msghdr *message); /* As sendmsg and recvmsg. */
+    ssize_t (*receive)(int socket, struct msghdr *message);
+    void (*flush)(void);     /* Sends the datagrams that it has held back. */
+    int64_t (*now_us)(void); /* ENet would read the wall clock, and a step of that would time out every peer. */
+    /* NULL in a driver that works on the kernel's own sockets. */
+    int (*open)(void);
+    int (*bind)(int socket, const struct sockaddr_in *address);
+    void (*close)(int socket);
+} plaza_udp_driver;
+
+/* For the calling thread, until it is called with NULL. The functions take no context, because ENet passes none. */
+void plaza_udp_driver_install(const plaza_udp_driver *driver);
+
+/* The calling thread's, or NULL. */
+const plaza_udp_driver *plaza_udp_driver_get(void);
+
+#endif
