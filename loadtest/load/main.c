@@ -57,9 +57,9 @@ int main(int argc, char **argv) {
         }
         signal(SIGINT, interrupt);
         signal(SIGTERM, interrupt);
-        plaza_enet_pool_install();
+        plaza_enet_allocator_install();
         status = perform(&plan, &report, &error);
-        plaza_enet_pool_release();
+        plaza_enet_allocator_release();
     }
     if (status == PLAZA_OK) return plaza_report_passed(&report) ? EXIT_PASSED : EXIT_FAILED;
     fprintf(stderr, "plaza-load: %s\n", error.message);

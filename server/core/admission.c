@@ -57,7 +57,7 @@ void plaza_connection_close(plaza_room *room, plaza_connection *connection, plaz
 static void step_outside(plaza_room *room, plaza_session *session) {
     plaza_zones_leave(room, session);
     if (room->hooks) room->hooks->end(room->hooks_context, session);
-    plaza_crowd_remove(&room->crowd, session->slot, plaza_room_now_ms(room));
+    plaza_entities_remove(&room->entities, session->slot, plaza_room_now_ms(room));
 }
 
 static void discard_session(plaza_room *room, plaza_session *session) {
@@ -77,7 +77,7 @@ void plaza_session_end(plaza_room *room, plaza_session *session, plaza_status re
     discard_session(room, session);
 }
 
-void plaza_session_redirect(plaza_room *room, plaza_session *session, const plaza_site *site) {
+void plaza_session_redirect(plaza_room *room, plaza_session *session, const plaza_server_address *site) {
     const char *address = site->addresses[session->way];
     if (!*address) {
         plaza_session_end(room, session, PLAZA_ERR_REFUSED, PLAZA_NO_WAY_WHY);
@@ -102,7 +102,7 @@ void plaza_session_redirect(plaza_room *room, plaza_session *session, const plaz
 
 static size_t list_addresses(plaza_room *room, plaza_session *session, char *addresses[PLAZA_MAX_ADDRESSES]) {
     session->whereabouts_revision = room->whereabouts_revision;
-    return plaza_sites_list(&room->whereabouts, session->way, addresses);
+    return plaza_server_list_addresses(&room->whereabouts, session->way, addresses);
 }
 
 void plaza_session_vouch(plaza_room *room, plaza_session *session) {
@@ -127,10 +127,10 @@ static void welcome(plaza_room *room, plaza_session *session, Plaza__Welcome__Ar
     Plaza__Vec3 spawn = plaza_vec3_to_wire(session->spawn.position);
     Plaza__Rates rates = plaza_room_rates_to_wire(room);
     Plaza__Welcome message = PLAZA__WELCOME__INIT;
-    message.avatar_id = plaza_crowd_id(&room->crowd, session->slot);
-    message.slot_bits = room->crowd.codec.slot_bits;
+    message.avatar_id = plaza_entities_id(&room->entities, session->slot);
+    message.slot_bits = room->entities.codec.slot_bits;
     message.rates = &rates;
-    message.path_step_ms = (uint32_t)room->crowd.codec.step_ms;
+    message.path_step_ms = (uint32_t)room->entities.codec.step_ms;
     message.max_visible = room->most_visible;
     message.view_radius = (float)room->config.view_radius;
     message.park_hash = room->content.park_hash;
@@ -158,17 +158,18 @@ static void begin(plaza_room *room, plaza_connection *connection, const Plaza__H
     room->free_session = session->next_free;
     room->due_us[session - room->sessions] = INT64_MAX;
     room->marks[session - room->sessions] = mark_of(identity->account);
-    *session = (plaza_session){.active = true,
-                               .slot = plaza_crowd_add(&room->crowd, identity->name, hello->outfit, hello->n_outfit),
-                               .max_datagram = connection->max_datagram,
-                               .chose_spawn = moved,
-                               .knowledge.binding.solids = room->park->info.revision,
-                               .spawn = moved ? claim->spawn : plaza_movement_choose_spawn(room),
-                               .rates_revision = room->rates_revision,
-                               .announcements = room->announcement_count,
-                               .joined_us = room->now_us,
-                               .way = claim->way,
-                               .identity = *identity};
+    *session =
+        (plaza_session){.active = true,
+                        .slot = plaza_entities_add(&room->entities, identity->name, hello->outfit, hello->n_outfit),
+                        .max_datagram = connection->max_datagram,
+                        .chose_spawn = moved,
+                        .sync.binding.solids = room->park->info.revision,
+                        .spawn = moved ? claim->spawn : plaza_movement_choose_spawn(room),
+                        .rates_revision = room->rates_revision,
+                        .announcements = room->announcement_count,
+                        .joined_us = room->now_us,
+                        .way = claim->way,
+                        .identity = *identity};
     session->validator = plaza_validator_make(room->park, session->spawn.position, plaza_room_now_ms(room));
     attach(room, session, connection, hello);
     room->stats.clients++;
@@ -229,7 +230,7 @@ plaza_status plaza_admission_hello(plaza_room *room, plaza_connection *connectio
     plaza_session *former = plaza_session_of(room, claim.identity.account);
     if (former && hello->resume) {
         /* Only a new ticket displaces someone, or two devices would take turns for ever. */
-        if (former->identity.stay != claim.identity.stay || hello->resume->attempt <= former->attempt) {
+        if (former->identity.session_id != claim.identity.session_id || hello->resume->attempt <= former->attempt) {
             return PLAZA_FAIL(error, PLAZA_ERR_REPLACED, REPLACED_WHY);
         }
     }

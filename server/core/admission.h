@@ -18,7 +18,7 @@ void plaza_session_vouch(plaza_room *room, plaza_session *session);
 void plaza_session_end(plaza_room *room, plaza_session *session, plaza_status reason, const char *why);
 
 /* Likewise, but the stay is to go on on that server. A client between links finds that out by itself. */
-void plaza_session_redirect(plaza_room *room, plaza_session *session, const plaza_site *site);
+void plaza_session_redirect(plaza_room *room, plaza_session *session, const plaza_server_address *site);
 
 /* Tells a peer why it is being sent away, and has the shell hang up. */
 void plaza_say_goodbye(plaza_room *room, void *peer, plaza_status reason, const char *why);

@@ -6,57 +6,61 @@
 enum { BLOCK = 32, MOST_NEAR = 32 };
 #define ROUND_END UINT32_MAX
 
-typedef struct plaza_board_entry {
+typedef struct plaza_global_slot {
     uint64_t revision;
-    plaza_post *post;
+    plaza_global_entry *post;
     plaza_vec3 position;
     bool has_position;
 } entry;
 
-bool plaza_board_init(plaza_board *board, const plaza_allocator *allocator, uint32_t venue_count) {
+bool plaza_global_state_init(plaza_global_state *global_state, const plaza_allocator *allocator, uint32_t venue_count) {
     /* A venue's occupancy has a post of its own. */
-    *board = (plaza_board){.capacity = 1 + PLAZA_MAX_PROPS + 2 * venue_count};
-    board->entries = plaza_alloc(allocator, board->capacity, sizeof *board->entries);
-    board->block_revisions = plaza_alloc(allocator, board->capacity / BLOCK + 1, sizeof *board->block_revisions);
-    return board->entries && board->block_revisions;
+    *global_state = (plaza_global_state){.capacity = 1 + PLAZA_MAX_PROPS + 2 * venue_count};
+    global_state->entries = plaza_alloc(allocator, global_state->capacity, sizeof *global_state->entries);
+    global_state->block_revisions =
+        plaza_alloc(allocator, global_state->capacity / BLOCK + 1, sizeof *global_state->block_revisions);
+    return global_state->entries && global_state->block_revisions;
 }
 
-void plaza_board_release(plaza_board *board, const plaza_allocator *allocator) {
-    plaza_free(allocator, board->entries);
-    plaza_free(allocator, board->block_revisions);
+void plaza_global_state_release(plaza_global_state *global_state, const plaza_allocator *allocator) {
+    plaza_free(allocator, global_state->entries);
+    plaza_free(allocator, global_state->block_revisions);
 }
 
-void plaza_board_clear(plaza_board *board) {
-    board->count = 0;
+void plaza_global_state_clear(plaza_global_state *global_state) {
+    global_state->count = 0;
 }
 
-void plaza_board_post(plaza_board *board, plaza_post *post, const Plaza__Post *message, const plaza_vec3 *position) {
+void plaza_global_state_set(plaza_global_state *global_state, plaza_global_entry *post, const Plaza__Post *message,
+                            const plaza_vec3 *position) {
     assert(plaza__post__get_packed_size(message) <= sizeof post->bytes);
-    assert(post->slot || board->count < board->capacity);
+    assert(post->slot || global_state->count < global_state->capacity);
     post->size = (uint32_t)plaza__post__pack(message, post->bytes);
-    if (!post->slot) post->slot = ++board->count;
+    if (!post->slot) post->slot = ++global_state->count;
     uint32_t index = post->slot - 1;
-    board->entries[index] = (entry){++board->revision, post, position ? *position : vec3(0, 0, 0), position != NULL};
-    board->block_revisions[index / BLOCK] = board->revision;
+    global_state->entries[index] =
+        (entry){++global_state->revision, post, position ? *position : vec3(0, 0, 0), position != NULL};
+    global_state->block_revisions[index / BLOCK] = global_state->revision;
 }
 
-bool plaza_board_has_news(const plaza_board *board, plaza_reader *reader, uint32_t acknowledged) {
-    if (reader->told_in && reader->told_in <= acknowledged) {
-        bool completes = reader->told == ROUND_END;
-        if (completes) reader->known = reader->round_start;
-        reader->cursor = completes ? 0 : reader->told;
-        reader->near_known = reader->near_told;
-        reader->told_in = 0;
+bool plaza_global_state_has_news(const plaza_global_state *global_state, plaza_global_cursor *cursor,
+                                 uint32_t acknowledged) {
+    if (cursor->sent_in && cursor->sent_in <= acknowledged) {
+        bool completes = cursor->sent == ROUND_END;
+        if (completes) cursor->known = cursor->round_start;
+        cursor->next = completes ? 0 : cursor->sent;
+        cursor->near_known = cursor->near_sent;
+        cursor->sent_in = 0;
     }
-    return reader->known < board->revision;
+    return cursor->known < global_state->revision;
 }
 
 /* The first entry from `index` on that has changed since a revision, or ROUND_END. */
-static uint32_t next_change(const plaza_board *board, uint32_t index, uint64_t since) {
-    while (index < board->count) {
-        if (board->block_revisions[index / BLOCK] <= since) {
+static uint32_t next_change(const plaza_global_state *global_state, uint32_t index, uint64_t since) {
+    while (index < global_state->count) {
+        if (global_state->block_revisions[index / BLOCK] <= since) {
             index += BLOCK - index % BLOCK;
-        } else if (board->entries[index].revision <= since) {
+        } else if (global_state->entries[index].revision <= since) {
             index++;
         } else {
             return index;
@@ -67,8 +71,8 @@ static uint32_t next_change(const plaza_board *board, uint32_t index, uint64_t s
 
 /* The posts of one snapshot. */
 typedef struct selection {
-    const plaza_board *board;
-    const plaza_reader *reader;
+    const plaza_global_state *global_state;
+    const plaza_global_cursor *cursor;
     plaza_packer *packer;
     uint32_t reached; /* The next entry of the round. */
     uint32_t near_count;
@@ -79,7 +83,7 @@ typedef struct selection {
 } selection;
 
 static bool add_entry(const selection *self, uint32_t index) {
-    plaza_post *post = self->board->entries[index].post;
+    plaza_global_entry *post = self->global_state->entries[index].post;
     return plaza_packer_add_post(self->packer, (ProtobufCBinaryData){post->size, post->bytes});
 }
 
@@ -94,7 +98,7 @@ static bool is_among_near(const selection *self, uint32_t index) {
 static void add_in_order(selection *self, uint32_t size) {
     while (self->reached != ROUND_END && plaza_packer_size(self->packer) < size) {
         if (!is_among_near(self, self->reached) && !add_entry(self, self->reached)) return;
-        self->reached = next_change(self->board, self->reached + 1, self->reader->known);
+        self->reached = next_change(self->global_state, self->reached + 1, self->cursor->known);
     }
 }
 
@@ -113,11 +117,12 @@ static void consider_near(selection *self, struct near_entry candidate) {
 
 /* A change that is passed over here is left to the round. */
 static void add_nearest(selection *self, plaza_vec3 viewer) {
-    const plaza_board *board = self->board;
-    uint64_t since = self->reader->near_known;
-    for (uint32_t i = next_change(board, 0, since); i != ROUND_END; i = next_change(board, i + 1, since)) {
-        if (i >= self->reader->cursor && i < self->reached) continue; /* It is in this snapshot already. */
-        const entry *changed = &board->entries[i];
+    const plaza_global_state *global_state = self->global_state;
+    uint64_t since = self->cursor->near_known;
+    for (uint32_t i = next_change(global_state, 0, since); i != ROUND_END;
+         i = next_change(global_state, i + 1, since)) {
+        if (i >= self->cursor->next && i < self->reached) continue; /* It is in this snapshot already. */
+        const entry *changed = &global_state->entries[i];
         plaza_vec3 way = changed->has_position ? vec3_sub(changed->position, viewer) : vec3(0, 0, 0);
         consider_near(self, (struct near_entry){vec3_dot(way, way), i});
     }
@@ -126,19 +131,19 @@ static void add_nearest(selection *self, plaza_vec3 viewer) {
     self->near_count = added;
 }
 
-void plaza_board_tell(const plaza_board *board, plaza_reader *reader, plaza_vec3 viewer, plaza_packer *packer,
-                      uint32_t sequence) {
-    selection self = {board, reader, packer, .reached = next_change(board, reader->cursor, reader->known)};
+void plaza_global_state_tell(const plaza_global_state *global_state, plaza_global_cursor *cursor, plaza_vec3 viewer,
+                             plaza_packer *packer, uint32_t sequence) {
+    selection self = {global_state, cursor, packer, .reached = next_change(global_state, cursor->next, cursor->known)};
     uint32_t size = plaza_packer_size(packer);
     /* The round goes first, so that it advances with every snapshot however large the nearest posts are. */
     add_in_order(&self, size + (packer->budget - size) / 2);
-    if (reader->cursor > 0 || self.reached != ROUND_END) {
+    if (cursor->next > 0 || self.reached != ROUND_END) {
         add_nearest(&self, viewer);
         add_in_order(&self, UINT32_MAX);
     }
-    if (reader->told_in && self.reached >= reader->told) return;
-    if (reader->cursor == 0) reader->round_start = board->revision;
-    reader->near_told = board->revision;
-    reader->told = self.reached;
-    reader->told_in = sequence;
+    if (cursor->sent_in && self.reached >= cursor->sent) return;
+    if (cursor->next == 0) cursor->round_start = global_state->revision;
+    cursor->near_sent = global_state->revision;
+    cursor->sent = self.reached;
+    cursor->sent_in = sequence;
 }

@@ -70,7 +70,7 @@ static Plaza__Fixture change_at(const plaza_room *room, uint32_t place) {
  * a client confirms the revision of a message's last fixture. */
 static void send_some(plaza_room *room, plaza_session *session, bool outpaced) {
     Plaza__Fixture fixtures[PER_MESSAGE], *pointers[PER_MESSAGE];
-    uint32_t place = first_after(room, session->knowledge.sent), count = 0;
+    uint32_t place = first_after(room, session->sync.sent), count = 0;
     if (outpaced && room->changed_count - place > PER_MESSAGE) {
         uint32_t later = place + PER_MESSAGE - OUT_OF_TURN;
         while (count < OUT_OF_TURN) {
@@ -79,7 +79,7 @@ static void send_some(plaza_room *room, plaza_session *session, bool outpaced) {
     }
     while (place < room->changed_count && count < PER_MESSAGE) {
         fixtures[count] = change_at(room, place++);
-        session->knowledge.sent = fixtures[count++].revision;
+        session->sync.sent = fixtures[count++].revision;
     }
     for (uint32_t i = 0; i < count; i++) pointers[i] = &fixtures[i];
     Plaza__Changes changes = PLAZA__CHANGES__INIT;
@@ -90,14 +90,14 @@ static void send_some(plaza_room *room, plaza_session *session, bool outpaced) {
 
 static void catch_up(plaza_room *room, plaza_session *session) {
     if (room->has_superseded) drop_superseded(room);
-    plaza_knowledge *knowledge = &session->knowledge;
+    plaza_level_sync *sync = &session->sync;
     uint32_t newest = room->park->info.revision;
-    if (!session->has_park || knowledge->known < knowledge->sent || knowledge->sent == newest) return;
-    bool outpaced = knowledge->sent < knowledge->newest && knowledge->newest < newest;
-    knowledge->newest = newest;
-    knowledge->sent_ms = knowledge->heard_ms = plaza_room_now_ms(room);
-    for (int i = 0; i < MESSAGES && knowledge->sent < newest; i++) send_some(room, session, outpaced);
-    if (knowledge->sent == newest) knowledge->completed = newest;
+    if (!session->has_park || sync->known < sync->sent || sync->sent == newest) return;
+    bool outpaced = sync->sent < sync->newest && sync->newest < newest;
+    sync->newest = newest;
+    sync->sent_ms = sync->heard_ms = plaza_room_now_ms(room);
+    for (int i = 0; i < MESSAGES && sync->sent < newest; i++) send_some(room, session, outpaced);
+    if (sync->sent == newest) sync->completed = newest;
     if (session->inside) plaza_zones_review(room, session);
 }
 
@@ -111,58 +111,57 @@ void plaza_changes_announce(plaza_room *room) {
 
 plaza_status plaza_changes_confirm(plaza_room *room, plaza_session *session, const Plaza__ParkKnown *known,
                                    plaza_error *error) {
-    plaza_knowledge *knowledge = &session->knowledge;
-    if (known->revision > knowledge->sent || known->revision < knowledge->known) {
+    plaza_level_sync *sync = &session->sync;
+    if (known->revision > sync->sent || known->revision < sync->known) {
         return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "a ParkKnown for revision %u, where it has been sent %u",
-                          known->revision, knowledge->sent);
+                          known->revision, sync->sent);
     }
     session->has_park = true;
-    if (known->revision > knowledge->known && known->revision == knowledge->sent) {
-        knowledge->ignored_ms = PLAZA_MAX(knowledge->ignored_ms - GRACE_PER_BATCH_MS, 0);
+    if (known->revision > sync->known && known->revision == sync->sent) {
+        sync->ignored_ms = PLAZA_MAX(sync->ignored_ms - GRACE_PER_BATCH_MS, 0);
     }
-    knowledge->known = known->revision;
-    knowledge->known_ms = PLAZA_MIN(known->time_ms, plaza_room_now_ms(room) + PLAZA_MAX_LEAD_MS) + TAKING_EFFECT_MS;
+    sync->known = known->revision;
+    sync->known_ms = PLAZA_MIN(known->time_ms, plaza_room_now_ms(room) + PLAZA_MAX_LEAD_MS) + TAKING_EFFECT_MS;
     /* Short of that, it still has old versions of the fixtures that changed both before and after this revision. */
-    if (known->revision == knowledge->completed) {
-        knowledge->whole = known->revision;
-        knowledge->ignored_ms = 0;
+    if (known->revision == sync->completed) {
+        sync->whole = known->revision;
+        sync->ignored_ms = 0;
     }
     catch_up(room, session);
     return PLAZA_OK;
 }
 
 void plaza_changes_hear(const plaza_room *room, plaza_session *session, uint32_t snapshot) {
-    plaza_knowledge *knowledge = &session->knowledge;
-    if (snapshot <= knowledge->snapshot || snapshot > session->pace.sequence || plaza_room_is_backlogged(room)) return;
-    int64_t waited_ms = PLAZA_MIN(plaza_room_now_ms(room) - knowledge->heard_ms, LONGEST_WAIT_MS);
-    knowledge->snapshot = snapshot;
-    knowledge->heard_ms = plaza_room_now_ms(room);
-    knowledge->ignored_ms = PLAZA_MIN(knowledge->ignored_ms + waited_ms, GRACE_MS);
-    if (knowledge->ignored_ms < GRACE_MS) return;
-    knowledge->binding = (plaza_revisions){knowledge->newest, knowledge->newest};
+    plaza_level_sync *sync = &session->sync;
+    if (snapshot <= sync->snapshot || snapshot > session->scheduler.sequence || plaza_room_is_backlogged(room)) return;
+    int64_t waited_ms = PLAZA_MIN(plaza_room_now_ms(room) - sync->heard_ms, LONGEST_WAIT_MS);
+    sync->snapshot = snapshot;
+    sync->heard_ms = plaza_room_now_ms(room);
+    sync->ignored_ms = PLAZA_MIN(sync->ignored_ms + waited_ms, GRACE_MS);
+    if (sync->ignored_ms < GRACE_MS) return;
+    sync->binding = (plaza_revisions){sync->newest, sync->newest};
 }
 
-static void bind_what_is_due(plaza_knowledge *knowledge) {
-    knowledge->binding.solids = PLAZA_MAX(knowledge->binding.solids, knowledge->due.solids);
-    knowledge->binding.footings = PLAZA_MAX(knowledge->binding.footings, knowledge->due.footings);
+static void bind_what_is_due(plaza_level_sync *sync) {
+    sync->binding.solids = PLAZA_MAX(sync->binding.solids, sync->due.solids);
+    sync->binding.footings = PLAZA_MAX(sync->binding.footings, sync->due.footings);
 }
 
 /* Samples lag behind confirmations. What is due is replaced only once it binds, or a steady run of confirmations would
  * put it off for ever. */
 plaza_revisions plaza_changes_binding(const plaza_room *room, plaza_session *session, int64_t time_ms) {
-    plaza_knowledge *knowledge = &session->knowledge;
-    if (knowledge->binding.footings == room->park->info.revision || time_ms <= knowledge->due_ms) {
-        return knowledge->binding;
+    plaza_level_sync *sync = &session->sync;
+    if (sync->binding.footings == room->park->info.revision || time_ms <= sync->due_ms) {
+        return sync->binding;
     }
-    bind_what_is_due(knowledge);
-    knowledge->due = (plaza_revisions){knowledge->known, knowledge->whole};
-    knowledge->due_ms = knowledge->known_ms;
-    if (time_ms > knowledge->due_ms) bind_what_is_due(knowledge);
-    return knowledge->binding;
+    bind_what_is_due(sync);
+    sync->due = (plaza_revisions){sync->known, sync->whole};
+    sync->due_ms = sync->known_ms;
+    if (time_ms > sync->due_ms) bind_what_is_due(sync);
+    return sync->binding;
 }
 
 bool plaza_changes_are_overdue(const plaza_room *room, const plaza_session *session) {
-    const plaza_knowledge *knowledge = &session->knowledge;
-    return knowledge->known < knowledge->sent &&
-           plaza_room_now_ms(room) - knowledge->sent_ms > (int64_t)room->config.timeout_s * 1000;
+    const plaza_level_sync *sync = &session->sync;
+    return sync->known < sync->sent && plaza_room_now_ms(room) - sync->sent_ms > (int64_t)room->config.timeout_s * 1000;
 }

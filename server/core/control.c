@@ -8,13 +8,13 @@
 static plaza_visitor describe(const plaza_room *room, const plaza_session *session) {
     plaza_visitor visitor = {.identity = &session->identity,
                              .peer = session->connection ? session->connection->peer : NULL,
-                             .avatar = plaza_crowd_id(&room->crowd, session->slot),
+                             .avatar = plaza_entities_id(&room->entities, session->slot),
                              .inside = session->inside,
                              .pose = session->spawn,
                              .stayed_us = room->now_us - session->joined_us,
                              .silent_us = room->now_us - session->heard_us};
     if (!session->inside) return visitor;
-    plaza_pose last = plaza_codec_pose(&room->crowd.codec, plaza_crowd_latest(&room->crowd, session->slot));
+    plaza_pose last = plaza_codec_pose(&room->entities.codec, plaza_entities_latest(&room->entities, session->slot));
     visitor.pose = plaza_park_pose_in_motion(room->park, last, room->now_us);
     return visitor;
 }
@@ -50,7 +50,7 @@ plaza_status plaza_room_expel(plaza_room *room, const char *account, plaza_statu
     return PLAZA_OK;
 }
 
-void plaza_room_redirect(plaza_room *room, const char *account, const plaza_site *site, const char *park) {
+void plaza_room_redirect(plaza_room *room, const char *account, const plaza_server_address *site, const char *park) {
     plaza_session *session = plaza_session_of(room, account);
     if (!session) return;
     if (park) plaza_text_copy(session->identity.park, sizeof session->identity.park, park);
@@ -58,7 +58,7 @@ void plaza_room_redirect(plaza_room *room, const char *account, const plaza_site
     plaza_session_redirect(room, session, site);
 }
 
-void plaza_room_set_whereabouts(plaza_room *room, uint64_t id, const plaza_sites *whereabouts) {
+void plaza_room_set_whereabouts(plaza_room *room, uint64_t id, const plaza_server_list *whereabouts) {
     room->id = id;
     room->whereabouts = *whereabouts;
     room->whereabouts_revision++;
@@ -114,8 +114,8 @@ void plaza_room_set_rates(plaza_room *room, plaza_rates rates) {
     room->config.rates = rates;
     room->rates_revision++;
     room->fastest_upload_hz = PLAZA_MAX(room->fastest_upload_hz, rates.upload_hz);
-    room->crowd.upload_interval_ms = plaza_interval_ms(rates.upload_hz);
-    room->crowd.snapshot_interval_ms = plaza_interval_ms(rates.snapshot_hz);
+    room->entities.upload_interval_ms = plaza_interval_ms(rates.upload_hz);
+    room->entities.snapshot_interval_ms = plaza_interval_ms(rates.snapshot_hz);
 }
 
 void plaza_room_set_busy(plaza_room *room, bool busy) {

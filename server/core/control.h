@@ -42,9 +42,9 @@ plaza_status plaza_room_check_place(const plaza_room *room, const char *account,
 void plaza_room_set_busy(plaza_room *room, bool busy);
 
 /* For a fleet: the room's id there, and the servers that its clients are to know of. */
-void plaza_room_set_whereabouts(plaza_room *room, uint64_t id, const plaza_sites *whereabouts);
+void plaza_room_set_whereabouts(plaza_room *room, uint64_t id, const plaza_server_list *whereabouts);
 
 /* Sends the account on, if it is here, with a token for this park or, with NULL, for its present one. */
-void plaza_room_redirect(plaza_room *room, const char *account, const plaza_site *site, const char *park);
+void plaza_room_redirect(plaza_room *room, const char *account, const plaza_server_address *site, const char *park);
 
 #endif

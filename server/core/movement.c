@@ -11,8 +11,8 @@ enum { SPAWN_TRIES = 16, FETCH_GAP_TICKS = 3 * PLAZA_ROUND_TICKS };
 
 bool plaza_movement_has_room(const plaza_room *room, plaza_vec3 position) {
     if (!plaza_park_contains(room->park, position)) return false;
-    plaza_sample rounded = plaza_codec_sample(&room->crowd.codec, &(plaza_pose){.position = position}, 0);
-    return plaza_park_has_room(room->park, plaza_codec_position(&room->crowd.codec, &rounded));
+    plaza_sample rounded = plaza_codec_sample(&room->entities.codec, &(plaza_pose){.position = position}, 0);
+    return plaza_park_has_room(room->park, plaza_codec_position(&room->entities.codec, &rounded));
 }
 
 plaza_pose plaza_movement_scatter(plaza_room *room, const plaza_spawn *spawn) {
@@ -45,13 +45,13 @@ static bool is_in_air(const plaza_park *park, const plaza_moment *moment) {
 
 /* Puts the avatar somewhere without a way there. */
 static void appear(plaza_room *room, plaza_session *session, const plaza_sample *sample) {
-    plaza_moment moment = plaza_crowd_moment(&room->crowd, sample, sample->time_ms);
+    plaza_moment moment = plaza_entities_moment(&room->entities, sample, sample->time_ms);
     session->footing = *sample;
     session->validator.flight = plaza_flight_from(moment.position);
     session->validator.flight.moved_ms = sample->time_ms;
     session->validator.flight.put_in_air = is_in_air(room->park, &moment);
-    plaza_crowd_append(&room->crowd, session->slot, sample);
-    plaza_crowd_publish(&room->crowd, session->slot, plaza_room_now_ms(room));
+    plaza_entities_append(&room->entities, session->slot, sample);
+    plaza_entities_publish(&room->entities, session->slot, plaza_room_now_ms(room));
     plaza_zones_place(room, session, &moment);
 }
 
@@ -59,10 +59,10 @@ static void appear(plaza_room *room, plaza_session *session, const plaza_sample 
 static void place(plaza_room *room, plaza_session *session, plaza_sample sample, Plaza__Placement__Reason reason) {
     sample.time_ms = plaza_room_now_ms(room);
     if (session->inside) {
-        sample.time_ms = PLAZA_MAX(sample.time_ms, plaza_crowd_latest(&room->crowd, session->slot)->time_ms + 1);
+        sample.time_ms = PLAZA_MAX(sample.time_ms, plaza_entities_latest(&room->entities, session->slot)->time_ms + 1);
     }
     sample.resting = true;
-    plaza_pose pose = plaza_codec_pose(&room->crowd.codec, &sample);
+    plaza_pose pose = plaza_codec_pose(&room->entities.codec, &sample);
     Plaza__Vec3 position = plaza_vec3_to_wire(pose.position);
     Plaza__Placement placement = PLAZA__PLACEMENT__INIT;
     placement.epoch = ++session->epoch;
@@ -92,33 +92,33 @@ static void correct(plaza_room *room, plaza_session *session, plaza_sample good,
 
 /* Where the avatar last stood, or the ground below if there is nothing to stand on there now. */
 static plaza_sample last_footing(const plaza_room *room, const plaza_session *session) {
-    plaza_moment now = plaza_crowd_moment(&room->crowd, &session->footing, plaza_room_now_ms(room));
+    plaza_moment now = plaza_entities_moment(&room->entities, &session->footing, plaza_room_now_ms(room));
     if (!is_in_air(room->park, &now)) return session->footing;
-    plaza_pose pose = plaza_codec_pose(&room->crowd.codec, &session->footing);
+    plaza_pose pose = plaza_codec_pose(&room->entities.codec, &session->footing);
     pose = plaza_park_pose_in_motion(room->park, pose, room->now_us);
     pose.platform = 0;
     if (!plaza_park_find_ground(room->park, &pose.position, 2 * PLAZA_PARK_REACH)) return session->footing;
-    return plaza_codec_sample(&room->crowd.codec, &pose, session->footing.time_ms);
+    return plaza_codec_sample(&room->entities.codec, &pose, session->footing.time_ms);
 }
 
 /* Where a refused avatar goes. One in the air goes back to where it last stood, or each correction would start a new
  * jump. Viewers see that as a teleport. */
 static plaza_sample last_good(const plaza_room *room, const plaza_session *session) {
-    plaza_sample good = *plaza_crowd_latest(&room->crowd, session->slot);
+    plaza_sample good = *plaza_entities_latest(&room->entities, session->slot);
     if (!session->validator.flight.standing && !session->validator.limits.can_fly) {
         uint8_t teleport_count = (uint8_t)((good.teleport_count + 1) % PLAZA_TELEPORT_COUNTS);
         good = last_footing(room, session);
         good.teleport_count = teleport_count;
     }
     /* Its platform has moved on since, and must not take it through a wall. */
-    plaza_moment then = plaza_crowd_moment(&room->crowd, &good, good.time_ms);
-    plaza_move_segment ride = {then, plaza_crowd_moment(&room->crowd, &good, plaza_room_now_ms(room)),
+    plaza_moment then = plaza_entities_moment(&room->entities, &good, good.time_ms);
+    plaza_move_segment ride = {then, plaza_entities_moment(&room->entities, &good, plaza_room_now_ms(room)),
                                PLAZA_EVERY_REVISION};
     if (!good.platform || plaza_park_has_clearance(room->park, &ride)) return good;
     plaza_pose pose =
-        plaza_park_pose_in_motion(room->park, plaza_codec_pose(&room->crowd.codec, &good), good.time_ms * 1000);
+        plaza_park_pose_in_motion(room->park, plaza_codec_pose(&room->entities.codec, &good), good.time_ms * 1000);
     pose.platform = 0;
-    plaza_sample ashore = plaza_codec_sample(&room->crowd.codec, &pose, good.time_ms);
+    plaza_sample ashore = plaza_codec_sample(&room->entities.codec, &pose, good.time_ms);
     ashore.teleport_count = good.teleport_count;
     return ashore;
 }
@@ -128,7 +128,7 @@ void plaza_movement_await_entry(const plaza_room *room, plaza_session *session) 
 }
 
 bool plaza_movement_enter(plaza_room *room, plaza_session *session, ProtobufCBinaryData path) {
-    const plaza_codec *codec = &room->crowd.codec;
+    const plaza_codec *codec = &room->entities.codec;
     int64_t now_ms = plaza_room_now_ms(room);
     plaza_path first;
     if (!plaza_read_upload(codec, path.data, path.len, now_ms, INT64_MIN, &first) || first.count != 1) return false;
@@ -155,16 +155,16 @@ bool plaza_movement_enter(plaza_room *room, plaza_session *session, ProtobufCBin
 
 /* Follows the samples that are new, as far as they are acceptable. */
 static void follow(plaza_room *room, plaza_session *session, plaza_path *path) {
-    plaza_crowd *crowd = &room->crowd;
-    const plaza_sample *last = plaza_crowd_latest(crowd, session->slot);
+    plaza_entities *entities = &room->entities;
+    const plaza_sample *last = plaza_entities_latest(entities, session->slot);
     int64_t now_ms = plaza_room_now_ms(room);
     if (path->samples[path->count - 1].time_ms <= last->time_ms) return;
 
     plaza_validator *validator = &session->validator;
-    plaza_moment reached = plaza_crowd_moment(crowd, last, last->time_ms);
+    plaza_moment reached = plaza_entities_moment(entities, last, last->time_ms);
     for (plaza_sample *sample = path->samples; sample < path->samples + path->count; sample++) {
         if (sample->time_ms <= reached.time_ms) continue;
-        plaza_move_segment segment = {.from = reached, .to = plaza_crowd_moment(crowd, sample, sample->time_ms)};
+        plaza_move_segment segment = {.from = reached, .to = plaza_entities_moment(entities, sample, sample->time_ms)};
         reached = segment.to;
         bool dated = plaza_validator_redate(validator, &segment);
         segment.revisions =
@@ -175,17 +175,17 @@ static void follow(plaza_room *room, plaza_session *session, plaza_path *path) {
             return;
         }
         sample->teleport_count =
-            plaza_crowd_latest(crowd, session->slot)->teleport_count; /* Only the server teleports. */
+            plaza_entities_latest(entities, session->slot)->teleport_count; /* Only the server teleports. */
         if (validator->flight.standing) session->footing = *sample;
-        plaza_crowd_append(crowd, session->slot, sample);
+        plaza_entities_append(entities, session->slot, sample);
         plaza_zones_follow(room, session, &segment);
     }
-    plaza_crowd_publish(crowd, session->slot, now_ms);
+    plaza_entities_publish(entities, session->slot, now_ms);
 }
 
 static plaza_vec3 last_position(const plaza_room *room, const plaza_session *session) {
-    const plaza_sample *last = plaza_crowd_latest(&room->crowd, session->slot);
-    return plaza_crowd_moment(&room->crowd, last, last->time_ms).position;
+    const plaza_sample *last = plaza_entities_latest(&room->entities, session->slot);
+    return plaza_entities_moment(&room->entities, last, last->time_ms).position;
 }
 
 static void bring_down(plaza_room *room, plaza_session *session) {
@@ -197,19 +197,19 @@ bool plaza_movement_upload(plaza_room *room, plaza_session *session, const Plaza
     plaza_validator_hear(validator, plaza_room_now_ms(room), plaza_room_is_backlogged(room));
     if (upload->path.len == 0 && room->has_moving_zones) plaza_zones_review(room, session);
     if (upload->path.len && upload->epoch == session->epoch) {
-        int64_t known_ms = plaza_crowd_latest(&room->crowd, session->slot)->time_ms;
+        int64_t known_ms = plaza_entities_latest(&room->entities, session->slot)->time_ms;
         plaza_path path;
-        if (!plaza_read_upload(&room->crowd.codec, upload->path.data, upload->path.len, plaza_room_now_ms(room),
+        if (!plaza_read_upload(&room->entities.codec, upload->path.data, upload->path.len, plaza_room_now_ms(room),
                                known_ms, &path)) {
             return false;
         }
         follow(room, session, &path);
     }
     if (validator->flight.airborne && plaza_validator_is_hovering(validator, room->park, last_position(room, session).y,
-                                                                  room->crowd.upload_interval_ms)) {
+                                                                  room->entities.upload_interval_ms)) {
         bring_down(room, session);
     }
-    if (session->knowledge.known < session->knowledge.sent) plaza_changes_hear(room, session, upload->snapshot);
+    if (session->sync.known < session->sync.sent) plaza_changes_hear(room, session, upload->snapshot);
     return true;
 }
 
@@ -235,17 +235,17 @@ void plaza_movement_review(plaza_room *room, plaza_session *session) {
         }
     } else if (flight->moved_ms < validator->earliest_ms && may_lack_footing(&room->park->info, flight) &&
                !is_fetching(room, session)) {
-        const plaza_sample *last = plaza_crowd_latest(&room->crowd, session->slot);
-        plaza_moment moment = plaza_crowd_moment(&room->crowd, last, validator->earliest_ms);
+        const plaza_sample *last = plaza_entities_latest(&room->entities, session->slot);
+        plaza_moment moment = plaza_entities_moment(&room->entities, last, validator->earliest_ms);
         plaza_flight_check_footing(flight, room->park, &moment, plaza_changes_binding(room, session, moment.time_ms));
     }
 }
 
 void plaza_movement_teleport(plaza_room *room, plaza_session *session, plaza_vec3 position, float yaw,
                              Plaza__Placement__Reason reason) {
-    const plaza_sample *last = plaza_crowd_latest(&room->crowd, session->slot);
+    const plaza_sample *last = plaza_entities_latest(&room->entities, session->slot);
     plaza_sample sample =
-        plaza_codec_sample(&room->crowd.codec, &(plaza_pose){position, yaw, last->state, last->user, 0}, 0);
+        plaza_codec_sample(&room->entities.codec, &(plaza_pose){position, yaw, last->state, last->user, 0}, 0);
     sample.teleport_count = (uint8_t)((last->teleport_count + 1) % PLAZA_TELEPORT_COUNTS);
     place(room, session, sample, reason);
 }

@@ -8,9 +8,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { PLAZA_PACE_MEMORY = 32 };
+enum { PLAZA_SENT_TIMES = 32 };
 
-typedef struct plaza_pace {
+typedef struct plaza_send_scheduler {
     int64_t interval_us;
     int64_t regular_us;   /* When the next regular snapshot is due. */
     int64_t heard_us;     /* The last upload. */
@@ -28,12 +28,12 @@ typedef struct plaza_pace {
     bool lost; /* The viewer has missed a snapshot, so the next one must bridge the gap. */
     float bytes_per_s, share, tokens;
     float spent_per_s; /* Lately. */
-    uint16_t sent_ms[PLAZA_PACE_MEMORY];
-    struct plaza_uncut_pace {
+    uint16_t sent_ms[PLAZA_SENT_TIMES];
+    struct plaza_state_before_cuts {
         float share;
         int64_t cut_us, wary_until_us;
     } uncut; /* From before the cuts since the last upload. */
-} plaza_pace;
+} plaza_send_scheduler;
 
 typedef struct plaza_turn {
     uint32_t sequence;
@@ -42,27 +42,27 @@ typedef struct plaza_turn {
     bool extra, lost;
 } plaza_turn;
 
-typedef struct plaza_beat {
+typedef struct plaza_send_rates {
     uint32_t interval_ms, upload_interval_ms, bytes_per_s;
     double phase; /* From 0 to 1. It spreads the viewers over the interval. */
-} plaza_beat;
+} plaza_send_rates;
 
 /* The first snapshot is due at once. */
-void plaza_pace_start(plaza_pace *pace, plaza_beat beat, int64_t now_us);
-void plaza_pace_retime(plaza_pace *pace, plaza_beat beat, int64_t now_us);
+void plaza_scheduler_start(plaza_send_scheduler *scheduler, plaza_send_rates rates, int64_t now_us);
+void plaza_scheduler_retime(plaza_send_scheduler *scheduler, plaza_send_rates rates, int64_t now_us);
 
-/* Before each plaza_pace_heard. A host that was not running acknowledges late on the best of links, so
+/* Before each plaza_scheduler_acknowledge. A host that was not running acknowledges late on the best of links, so
  * the cuts that its silence caused are undone. */
-void plaza_pace_excuse(plaza_pace *pace, uint32_t stalled_ms);
-void plaza_pace_heard(plaza_pace *pace, uint32_t acknowledged, bool overdue, int64_t now_us);
+void plaza_scheduler_note_stall(plaza_send_scheduler *scheduler, uint32_t stalled_ms);
+void plaza_scheduler_acknowledge(plaza_send_scheduler *scheduler, uint32_t acknowledged, bool overdue, int64_t now_us);
 
-static inline int64_t plaza_pace_due_us(const plaza_pace *pace) {
-    return pace->extra_due ? INT64_MIN : pace->regular_us;
+static inline int64_t plaza_scheduler_due_us(const plaza_send_scheduler *scheduler) {
+    return scheduler->extra_due ? INT64_MIN : scheduler->regular_us;
 }
 
 /* Takes the turn that is due. Returns false if nothing should be sent in it. */
-bool plaza_pace_take_turn(plaza_pace *pace, bool linked, int64_t now_us, plaza_turn *turn);
+bool plaza_scheduler_take_turn(plaza_send_scheduler *scheduler, bool linked, int64_t now_us, plaza_turn *turn);
 
-void plaza_pace_spend(plaza_pace *pace, uint32_t bytes);
+void plaza_scheduler_spend(plaza_send_scheduler *scheduler, uint32_t bytes);
 
 #endif

@@ -25,7 +25,7 @@ static void send_part(plaza_packer *packer, bool more) {
     uint8_t bytes[PLAZA_MAX_DATAGRAM];
     size_t size = plaza__server_message__pack(&PLAZA_TO_CLIENT(SNAPSHOT, snapshot, part), bytes);
     packer->output(packer->context, bytes, size);
-    packer->spent += (uint32_t)size + PLAZA_LINK_OVERHEAD;
+    packer->spent += (uint32_t)size + PLAZA_DATAGRAM_OVERHEAD;
     packer->filled = 0;
     part->part++;
     part->upload = part->upload_held_us = 0;
@@ -39,13 +39,13 @@ uint32_t plaza_packer_end(plaza_packer *packer) {
 }
 
 void plaza_packer_allow(plaza_packer *packer, uint32_t budget) {
-    int64_t left = (int64_t)budget - packer->spent - PLAZA_LINK_OVERHEAD - PLAZA_PART_OVERHEAD;
+    int64_t left = (int64_t)budget - packer->spent - PLAZA_DATAGRAM_OVERHEAD - PLAZA_PART_OVERHEAD;
     packer->budget = budget;
     packer->limit = (uint32_t)plaza_clamp(left, 0, packer->capacity);
 }
 
-bool plaza_packer_turn_over(plaza_packer *packer, size_t size) {
-    size_t total = plaza_packer_size(packer) + PLAZA_LINK_OVERHEAD + PLAZA_PART_OVERHEAD + size;
+bool plaza_packer_next_datagram(plaza_packer *packer, size_t size) {
+    size_t total = plaza_packer_size(packer) + PLAZA_DATAGRAM_OVERHEAD + PLAZA_PART_OVERHEAD + size;
     if (total > packer->budget || packer->part.part + 1 == PLAZA_MAX_PARTS) return false;
     send_part(packer, true);
     plaza_packer_allow(packer, packer->budget);
@@ -61,21 +61,21 @@ static size_t field_size(size_t length) {
     return 1 + varint_size(length) + length;
 }
 
-bool plaza_packer_add_mention(plaza_packer *packer, const plaza_mention *mention) {
-    size_t size = mention->record.len;
-    if (mention->arrival) size += varint_size(mention->arrival);
-    if (mention->departs) size += varint_size(mention->slot);
-    if (mention->revision) size += varint_size(mention->slot) + varint_size(mention->revision);
+bool plaza_packer_add_update(plaza_packer *packer, const plaza_entity_update *update) {
+    size_t size = update->record.len;
+    if (update->arrival) size += varint_size(update->arrival);
+    if (update->departs) size += varint_size(update->slot);
+    if (update->revision) size += varint_size(update->slot) + varint_size(update->revision);
     if (!plaza_packer_reserve(packer, size)) return false;
 
     Plaza__Snapshot *part = &packer->part;
-    if (mention->arrival) part->arrivals[part->n_arrivals++] = mention->arrival;
-    if (mention->departs) part->departures[part->n_departures++] = mention->slot;
-    if (mention->revision) {
-        part->revisions[part->n_revisions++] = mention->slot;
-        part->revisions[part->n_revisions++] = mention->revision;
+    if (update->arrival) part->arrivals[part->n_arrivals++] = update->arrival;
+    if (update->departs) part->departures[part->n_departures++] = update->slot;
+    if (update->revision) {
+        part->revisions[part->n_revisions++] = update->slot;
+        part->revisions[part->n_revisions++] = update->revision;
     }
-    if (mention->record.len) plaza_packer_copy_record(packer, mention->record.data, mention->record.len);
+    if (update->record.len) plaza_packer_copy_record(packer, update->record.data, update->record.len);
     return true;
 }
 

@@ -9,7 +9,7 @@
 
 enum {
     /* Around each datagram: IPv4, UDP, ENet and the seal. */
-    PLAZA_LINK_OVERHEAD = 20 + 8 + 10 + PLAZA_SEAL_OVERHEAD,
+    PLAZA_DATAGRAM_OVERHEAD = 20 + 8 + 10 + PLAZA_SEAL_OVERHEAD,
     /* Within it, at most: the envelope, the header's fields, and the tags and lengths of four packed fields. */
     PLAZA_PART_OVERHEAD = 3 + 32 + 12,
     PLAZA_RECORD_COPY = 32,
@@ -40,22 +40,22 @@ void plaza_packer_begin(plaza_packer *packer, const Plaza__Snapshot *header, uin
 uint32_t plaza_packer_end(plaza_packer *packer);
 
 /* What is said of one avatar, which stays within one datagram. */
-typedef struct plaza_mention {
+typedef struct plaza_entity_update {
     uint64_t arrival; /* Its id, or 0. */
     ProtobufCBinaryData record;
     bool departs;
     uint32_t slot;
     uint32_t revision; /* Of its profile, or 0. */
-} plaza_mention;
+} plaza_entity_update;
 
 /* Sets how many bytes the whole snapshot may take on the link. At first it is none. */
 void plaza_packer_allow(plaza_packer *packer, uint32_t budget);
 
 /* Starts another datagram if the budget allows it and this many bytes. */
-bool plaza_packer_turn_over(plaza_packer *packer, size_t size);
+bool plaza_packer_next_datagram(plaza_packer *packer, size_t size);
 
 static inline bool plaza_packer_reserve(plaza_packer *packer, size_t size) {
-    if (packer->filled + size > packer->limit && !plaza_packer_turn_over(packer, size)) return false;
+    if (packer->filled + size > packer->limit && !plaza_packer_next_datagram(packer, size)) return false;
     packer->filled += (uint32_t)size;
     return true;
 }
@@ -74,7 +74,7 @@ static inline void plaza_packer_copy_record(plaza_packer *packer, const uint8_t 
 
 /* Each of these returns false, and adds nothing, if the budget has no room.
  * Profiles, posts and strings are borrowed until the end, and there may be PLAZA_MAX_LOOKUPS strings. */
-bool plaza_packer_add_mention(plaza_packer *packer, const plaza_mention *mention);
+bool plaza_packer_add_update(plaza_packer *packer, const plaza_entity_update *update);
 bool plaza_packer_add_profile(plaza_packer *packer, ProtobufCBinaryData profile);
 bool plaza_packer_add_post(plaza_packer *packer, ProtobufCBinaryData post);
 bool plaza_packer_add_string(plaza_packer *packer, uint64_t id, const char *text);
@@ -87,7 +87,7 @@ static inline bool plaza_packer_add_record(plaza_packer *packer, const uint8_t *
 
 /* What the snapshot would take on the link if it ended now, at most. */
 static inline uint32_t plaza_packer_size(const plaza_packer *packer) {
-    return packer->spent + PLAZA_LINK_OVERHEAD + PLAZA_PART_OVERHEAD + packer->filled;
+    return packer->spent + PLAZA_DATAGRAM_OVERHEAD + PLAZA_PART_OVERHEAD + packer->filled;
 }
 
 #endif

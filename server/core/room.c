@@ -16,23 +16,23 @@ uint32_t plaza_room_connection_limit(const plaza_room_config *config) {
 static bool allocate_tables(plaza_room *room) {
     const plaza_allocator *allocator = &room->allocator;
     const plaza_room_config *config = &room->config;
-    plaza_crowd_config crowd = {.park = room->park,
-                                .max_avatars = config->max_clients,
-                                .max_neighbours = PLAZA_VIEW_NEIGHBOURS(config->rates.max_visible),
-                                .upload_interval_ms = plaza_interval_ms(config->rates.upload_hz),
-                                .snapshot_interval_ms = plaza_interval_ms(config->rates.snapshot_hz)};
-    if (!plaza_crowd_init(&room->crowd, allocator, &crowd)) return false;
-    if (!plaza_board_init(&room->board, allocator, room->park->info.venue_count)) return false;
-    size_t sightings = PLAZA_VIEW_CAPACITY(config->rates.max_visible);
+    plaza_entities_config entities = {.park = room->park,
+                                      .max_avatars = config->max_clients,
+                                      .max_neighbours = PLAZA_INTEREST_NEIGHBOURS(config->rates.max_visible),
+                                      .upload_interval_ms = plaza_interval_ms(config->rates.upload_hz),
+                                      .snapshot_interval_ms = plaza_interval_ms(config->rates.snapshot_hz)};
+    if (!plaza_entities_init(&room->entities, allocator, &entities)) return false;
+    if (!plaza_global_state_init(&room->global_state, allocator, room->park->info.venue_count)) return false;
+    size_t entries = PLAZA_INTEREST_CAPACITY(config->rates.max_visible);
     room->changed = plaza_alloc(allocator, 2 * (size_t)room->park->fixture_limit, sizeof *room->changed);
     room->connections = plaza_alloc(allocator, plaza_room_connection_limit(config), sizeof *room->connections);
     room->sessions = plaza_alloc(allocator, config->max_clients, sizeof *room->sessions);
     room->due_us = plaza_alloc(allocator, config->max_clients, sizeof *room->due_us);
     room->marks = plaza_alloc(allocator, config->max_clients, sizeof *room->marks);
-    room->sightings = plaza_alloc(allocator, config->max_clients, sightings * sizeof *room->sightings);
-    room->listing.place_of_slot = plaza_alloc(allocator, room->crowd.capacity, sizeof *room->listing.place_of_slot);
-    return room->changed && room->connections && room->sessions && room->due_us && room->marks && room->sightings &&
-           room->listing.place_of_slot;
+    room->entries = plaza_alloc(allocator, config->max_clients, entries * sizeof *room->entries);
+    room->list.place_of_slot = plaza_alloc(allocator, room->entities.capacity, sizeof *room->list.place_of_slot);
+    return room->changed && room->connections && room->sessions && room->due_us && room->marks && room->entries &&
+           room->list.place_of_slot;
 }
 
 plaza_status plaza_room_create(const plaza_allocator *allocator, const plaza_room_config *config, plaza_park *park,
@@ -64,16 +64,10 @@ void plaza_room_destroy(plaza_room *room) {
     for (uint32_t i = 0; i < room->sessions_used; i++) {
         plaza_outbox_release(&room->sessions[i].outbox, &room->allocator);
     }
-    plaza_crowd_release(&room->crowd);
-    plaza_board_release(&room->board, &room->allocator);
-    void *blocks[] = {room->changed,
-                      room->connections,
-                      room->sessions,
-                      room->due_us,
-                      room->marks,
-                      room->sightings,
-                      room->listing.place_of_slot,
-                      room};
+    plaza_entities_release(&room->entities);
+    plaza_global_state_release(&room->global_state, &room->allocator);
+    void *blocks[] = {room->changed, room->connections, room->sessions,           room->due_us,
+                      room->marks,   room->entries,     room->list.place_of_slot, room};
     for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(&room->allocator, blocks[i]);
 }
 
@@ -103,7 +97,7 @@ plaza_connection *plaza_room_open(plaza_room *room, void *peer, uint32_t max_dat
 /* Each pass follows one more pointer, for all the connections at once. */
 void plaza_room_expect(const plaza_room *room, plaza_connection *const *connections, size_t count) {
     enum { RECENT_SAMPLES = 7 };
-    const plaza_crowd *crowd = &room->crowd;
+    const plaza_entities *entities = &room->entities;
     for (size_t i = 0; i < count; i++) plaza_prefetch_line(&connections[i]->session);
     for (size_t i = 0; i < count; i++) {
         const plaza_session *session = connections[i]->session;
@@ -114,12 +108,14 @@ void plaza_room_expect(const plaza_room *room, plaza_connection *const *connecti
     for (size_t i = 0; i < count; i++) {
         const plaza_session *session = connections[i]->session;
         if (!session) continue;
-        plaza_prefetch_line(&crowd->avatars[session->slot]);
-        plaza_prefetch_line(&crowd->records[session->slot]);
-        plaza_prefetch_line(&crowd->centers[session->slot]);
+        plaza_prefetch_line(&entities->avatars[session->slot]);
+        plaza_prefetch_line(&entities->records[session->slot]);
+        plaza_prefetch_line(&entities->centers[session->slot]);
     }
     for (size_t i = 0; i < count; i++) {
-        if (connections[i]->session) plaza_crowd_prefetch_history(crowd, connections[i]->session->slot, RECENT_SAMPLES);
+        if (connections[i]->session) {
+            plaza_entities_prefetch_history(entities, connections[i]->session->slot, RECENT_SAMPLES);
+        }
     }
 }
 
@@ -144,7 +140,7 @@ void plaza_room_advance(plaza_room *room, int64_t now_us) {
     room->chunks_in_tick = room->messages_in_tick = 0;
     if (room->hooks) room->hooks->advance(room->hooks_context);
     plaza_changes_announce(room);
-    plaza_crowd_advance(&room->crowd, plaza_room_now_ms(room));
+    plaza_entities_advance(&room->entities, plaza_room_now_ms(room));
     plaza_rounds_advance(room);
     plaza_snapshots_send_due(room);
 }

@@ -36,21 +36,22 @@ typedef struct plaza_room_config {
     }
 
 /* How a client is linked, and so which of a server's addresses it can use. */
-typedef enum plaza_way { PLAZA_BY_ENET, PLAZA_BY_WEBSOCKET, PLAZA_WAYS } plaza_way;
+typedef enum plaza_transport_kind { PLAZA_ENET, PLAZA_WEBSOCKET, PLAZA_TRANSPORT_KINDS } plaza_transport_kind;
 
 /* A server of a fleet. It has "" for a way that it does not offer. */
-typedef struct plaza_site {
-    char addresses[PLAZA_WAYS][PLAZA_MAX_ADDRESS + 1];
-} plaza_site;
+typedef struct plaza_server_address {
+    char addresses[PLAZA_TRANSPORT_KINDS][PLAZA_MAX_ADDRESS + 1];
+} plaza_server_address;
 
 /* This server, and then some others. */
-typedef struct plaza_sites {
+typedef struct plaza_server_list {
     uint32_t count;
-    plaza_site list[PLAZA_MAX_ADDRESSES];
-} plaza_sites;
+    plaza_server_address list[PLAZA_MAX_ADDRESSES];
+} plaza_server_list;
 
 /* For a message: the addresses of those that offer this way. Returns how many they are. */
-static inline size_t plaza_sites_list(const plaza_sites *sites, plaza_way way, char *addresses[PLAZA_MAX_ADDRESSES]) {
+static inline size_t plaza_server_list_addresses(const plaza_server_list *sites, plaza_transport_kind way,
+                                                 char *addresses[PLAZA_MAX_ADDRESSES]) {
     size_t count = 0;
     for (uint32_t i = 0; i < sites->count; i++) {
         addresses[count] = (char *)sites->list[i].addresses[way];
@@ -62,7 +63,7 @@ static inline size_t plaza_sites_list(const plaza_sites *sites, plaza_way way, c
 #define PLAZA_NO_WAY_WHY "the server that has the room takes no WebSocket clients"
 
 typedef struct plaza_identity {
-    uint64_t stay; /* Random. It tells two logins of one account apart. */
+    uint64_t session_id; /* Random. It tells two logins of one account apart. */
     char account[PLAZA_MAX_ACCOUNT + 1];
     char name[PLAZA_MAX_NAME + 1];
     char park[PLAZA_PARK_NAME_MAX + 1];
@@ -71,7 +72,7 @@ typedef struct plaza_identity {
 /* What a Hello has proved. */
 typedef struct plaza_claim {
     plaza_identity identity; /* Without a name, if the client may choose it. */
-    plaza_way way;
+    plaza_transport_kind way;
     Plaza__Welcome__Arrival arrival;
     plaza_pose spawn;    /* Of one whose room has moved. */
     bool is_new_account; /* It has been made for this Hello, so the store knows nothing of it. */

@@ -29,41 +29,41 @@ uint32_t plaza_room_bytes_per_s(const plaza_room_config *config) {
     if (config->max_bytes_per_s) return config->max_bytes_per_s;
     uint32_t near = PLAZA_MIN(config->rates.max_visible, PLAZA_NEAR), far = config->rates.max_visible - near;
     uint32_t poses = near * path_bytes(config) + far * COARSE_BYTES;
-    uint32_t headers = (poses / PLAZA_MAX_DATAGRAM + 1) * (PLAZA_LINK_OVERHEAD + PLAZA_PART_OVERHEAD);
+    uint32_t headers = (poses / PLAZA_MAX_DATAGRAM + 1) * (PLAZA_DATAGRAM_OVERHEAD + PLAZA_PART_OVERHEAD);
     return (poses + headers) * config->rates.snapshot_hz +
            PLAZA_MAX(config->rates.max_visible, 64) * TURNOVER_BYTES_PER_S;
 }
 
 static void reschedule(plaza_room *room, const plaza_session *session) {
-    room->due_us[session - room->sessions] = plaza_pace_due_us(&session->pace);
+    room->due_us[session - room->sessions] = plaza_scheduler_due_us(&session->scheduler);
 }
 
-static plaza_beat beat_of(const plaza_room *room, const plaza_session *session) {
+static plaza_send_rates beat_of(const plaza_room *room, const plaza_session *session) {
     /* Multiples of the golden ratio are evenly spread however many there are. */
-    return (plaza_beat){.interval_ms = plaza_interval_ms(room->config.rates.snapshot_hz),
-                        .upload_interval_ms = plaza_interval_ms(room->config.rates.upload_hz),
-                        .bytes_per_s = plaza_room_bytes_per_s(&room->config),
-                        .phase = fmod((double)(session - room->sessions) * GOLDEN_RATIO, 1)};
+    return (plaza_send_rates){.interval_ms = plaza_interval_ms(room->config.rates.snapshot_hz),
+                              .upload_interval_ms = plaza_interval_ms(room->config.rates.upload_hz),
+                              .bytes_per_s = plaza_room_bytes_per_s(&room->config),
+                              .phase = fmod((double)(session - room->sessions) * GOLDEN_RATIO, 1)};
 }
 
 void plaza_snapshots_start(plaza_room *room, plaza_session *session) {
-    uint32_t capacity = PLAZA_VIEW_CAPACITY(room->most_visible);
-    session->view = (plaza_view){.sightings = room->sightings + (size_t)(session - room->sessions) * capacity,
-                                 .capacity = capacity};
+    uint32_t capacity = PLAZA_INTEREST_CAPACITY(room->most_visible);
+    session->interest = (plaza_interest_set){.entries = room->entries + (size_t)(session - room->sessions) * capacity,
+                                             .capacity = capacity};
     session->visible_limit = room->config.rates.max_visible;
-    plaza_pace_start(&session->pace, beat_of(room, session), room->now_us);
+    plaza_scheduler_start(&session->scheduler, beat_of(room, session), room->now_us);
     reschedule(room, session);
 }
 
 void plaza_snapshots_retime(plaza_room *room, plaza_session *session) {
     session->visible_limit = PLAZA_MIN(session->visible_limit, room->config.rates.max_visible);
-    plaza_pace_retime(&session->pace, beat_of(room, session), room->now_us);
+    plaza_scheduler_retime(&session->scheduler, beat_of(room, session), room->now_us);
     reschedule(room, session);
 }
 
 void plaza_snapshots_hear(plaza_room *room, plaza_session *session, const Plaza__Upload *upload) {
-    plaza_pace_excuse(&session->pace, upload->stalled_ms);
-    plaza_pace_heard(&session->pace, upload->snapshot, upload->overdue, room->now_us);
+    plaza_scheduler_note_stall(&session->scheduler, upload->stalled_ms);
+    plaza_scheduler_acknowledge(&session->scheduler, upload->snapshot, upload->overdue, room->now_us);
     reschedule(room, session);
     session->lacks_names |= upload->lacks_names != 0;
     for (size_t i = 0; i < upload->n_want_profiles && session->wanted_profile_count < PLAZA_MAX_LOOKUPS; i++) {
@@ -82,53 +82,54 @@ typedef struct composition {
 } composition;
 
 /* The short path, unless it would leave a gap after what the viewer has been sent, or has missed. */
-static ProtobufCBinaryData choose_path(const composition *c, const plaza_sighting *sighting) {
-    plaza_crowd *crowd = &c->room->crowd;
-    plaza_records *records = &crowd->records[sighting->slot];
-    bool gap = (sighting->flags & PLAZA_ON_PATH) && (int16_t)(records->oldest_ms - sighting->sent_ms) >
-                                                        PLAZA_MIN(crowd->upload_interval_ms, HARMLESS_GAP_MS);
-    if (c->turn.lost || gap || sighting->told_in) {
-        return plaza_crowd_long_path(crowd, sighting->slot, plaza_room_now_ms(c->room));
+static ProtobufCBinaryData choose_path(const composition *c, const plaza_interest_entry *entry) {
+    plaza_entities *entities = &c->room->entities;
+    plaza_entity_record *records = &entities->records[entry->slot];
+    bool gap = (entry->flags & PLAZA_ON_PATH) && (int16_t)(records->oldest_ms - entry->sent_ms) >
+                                                     PLAZA_MIN(entities->upload_interval_ms, HARMLESS_GAP_MS);
+    if (c->turn.lost || gap || entry->sent_in) {
+        return plaza_entities_long_path(entities, entry->slot, plaza_room_now_ms(c->room));
     }
     return (ProtobufCBinaryData){records->path_size, records->bytes + records->coarse_size};
 }
 
 /* For what must be repeated until it is acknowledged. */
-static bool tell(const composition *c, plaza_sighting *sighting, const plaza_mention *mention) {
-    bool told = plaza_packer_add_mention(&c->room->packer, mention);
-    if (!told || !sighting->told_in) sighting->told_in = told ? c->turn.sequence : 0;
-    return told;
+static bool tell(const composition *c, plaza_interest_entry *entry, const plaza_entity_update *update) {
+    bool sent = plaza_packer_add_update(&c->room->packer, update);
+    if (!sent || !entry->sent_in) entry->sent_in = sent ? c->turn.sequence : 0;
+    return sent;
 }
 
 /* One who left the park or was teleported away is shown to the end of their path. */
 static void add_departures(const composition *c) {
-    const plaza_view_listing *listing = &c->room->listing;
-    for (uint32_t i = 0; i < listing->departing_count; i++) {
-        plaza_sighting *sighting = &c->session->view.sightings[listing->departing[i]];
-        plaza_mention mention = {.departs = true, .slot = sighting->slot};
-        if ((sighting->flags & PLAZA_PENDING) &&
-            plaza_sighting_is_current(sighting, &c->room->crowd.records[sighting->slot])) {
-            mention.record = choose_path(c, sighting);
+    const plaza_interest_list *list = &c->room->list;
+    for (uint32_t i = 0; i < list->departing_count; i++) {
+        plaza_interest_entry *entry = &c->session->interest.entries[list->departing[i]];
+        plaza_entity_update update = {.departs = true, .slot = entry->slot};
+        if ((entry->flags & PLAZA_PENDING) &&
+            plaza_interest_is_current(entry, &c->room->entities.records[entry->slot])) {
+            update.record = choose_path(c, entry);
         }
-        tell(c, sighting, &mention);
+        tell(c, entry, &update);
     }
 }
 
-static bool add_path(composition *c, plaza_sighting *sighting) {
-    const plaza_crowd *crowd = &c->room->crowd;
-    const plaza_records *records = &crowd->records[sighting->slot];
-    plaza_mention mention = {.arrival = sighting->flags & PLAZA_UNKNOWN ? plaza_crowd_id(crowd, sighting->slot) : 0,
-                             .record = choose_path(c, sighting),
-                             .slot = sighting->slot,
-                             .revision = records->revision};
-    bool added = sighting->flags & PLAZA_PENDING
-                     ? tell(c, sighting, &mention)
-                     : plaza_packer_add_record(&c->room->packer, mention.record.data, mention.record.len);
+static bool add_path(composition *c, plaza_interest_entry *entry) {
+    const plaza_entities *entities = &c->room->entities;
+    const plaza_entity_record *records = &entities->records[entry->slot];
+    plaza_entity_update update = {.arrival =
+                                      entry->flags & PLAZA_UNKNOWN ? plaza_entities_id(entities, entry->slot) : 0,
+                                  .record = choose_path(c, entry),
+                                  .slot = entry->slot,
+                                  .revision = records->revision};
+    bool added = entry->flags & PLAZA_PENDING
+                     ? tell(c, entry, &update)
+                     : plaza_packer_add_record(&c->room->packer, update.record.data, update.record.len);
     if (!added) return false;
-    sighting->flags |= PLAZA_ON_PATH;
-    sighting->sent_ms = records->newest_ms;
-    if (records->just_revised && (sighting->flags & PLAZA_PENDING) && c->revised_count < MOST_UNASKED) {
-        c->revised[c->revised_count++] = sighting->slot;
+    entry->flags |= PLAZA_ON_PATH;
+    entry->sent_ms = records->newest_ms;
+    if (records->just_revised && (entry->flags & PLAZA_PENDING) && c->revised_count < MOST_UNASKED) {
+        c->revised[c->revised_count++] = entry->slot;
     }
     return true;
 }
@@ -144,19 +145,19 @@ static uint32_t count_paths(const composition *c, uint32_t visible) {
 
 /* Returns how many avatars the budget had no room for. */
 static uint32_t add_visible(composition *c) {
-    const plaza_view_listing *listing = &c->room->listing;
-    const plaza_records *all = c->room->crowd.records;
-    plaza_sighting *sightings = c->session->view.sightings;
+    const plaza_interest_list *list = &c->room->list;
+    const plaza_entity_record *all = c->room->entities.records;
+    plaza_interest_entry *entries = c->session->interest.entries;
     plaza_packer *packer = &c->room->packer;
-    uint32_t count = listing->visible_count, starved = 0;
+    uint32_t count = list->visible_count, starved = 0;
     uint32_t paths = count_paths(c, count);
     for (uint32_t rank = 0; rank < count; rank++) {
-        plaza_sighting *sighting = &sightings[listing->visible[rank]];
-        const plaza_records *records = &all[sighting->slot];
-        if (sighting->flags & PLAZA_PENDING || (rank < paths && !records->resting)) {
-            starved += !add_path(c, sighting);
+        plaza_interest_entry *entry = &entries[list->visible[rank]];
+        const plaza_entity_record *records = &all[entry->slot];
+        if (entry->flags & PLAZA_PENDING || (rank < paths && !records->resting)) {
+            starved += !add_path(c, entry);
         } else if (!records->resting) {
-            sighting->flags &= (uint8_t)~PLAZA_ON_PATH;
+            entry->flags &= (uint8_t)~PLAZA_ON_PATH;
             starved += !plaza_packer_add_record(packer, records->bytes, records->coarse_size);
         }
     }
@@ -164,7 +165,7 @@ static uint32_t add_visible(composition *c) {
 }
 
 static bool add_profile(const composition *c, uint32_t slot) {
-    plaza_figure *avatar = &c->room->crowd.avatars[slot];
+    plaza_entity *avatar = &c->room->entities.avatars[slot];
     return plaza_packer_add_profile(&c->room->packer, (ProtobufCBinaryData){avatar->profile_size, avatar->profile});
 }
 
@@ -174,13 +175,13 @@ static void grant_wishes(const composition *c) {
     plaza_session *session = c->session;
     for (uint32_t i = 0; i < c->revised_count && add_profile(c, c->revised[i]);) i++;
     for (uint32_t i = 0; i < session->wanted_string_count; i++) {
-        const char *text = plaza_strings_text(room->crowd.strings, session->wanted_strings[i]);
+        const char *text = plaza_strings_text(room->entities.strings, session->wanted_strings[i]);
         if (text && !plaza_packer_add_string(&room->packer, session->wanted_strings[i], text)) break;
     }
     for (uint32_t i = 0; i < session->wanted_profile_count; i++) {
         uint32_t slot = session->wanted_profiles[i];
-        uint32_t index = slot < room->crowd.used ? room->listing.place_of_slot[slot] : 0;
-        if (index == 0 || session->view.sightings[index - 1].flags & PLAZA_DEPARTING) continue;
+        uint32_t index = slot < room->entities.used ? room->list.place_of_slot[slot] : 0;
+        if (index == 0 || session->interest.entries[index - 1].flags & PLAZA_DEPARTING) continue;
         if (!add_profile(c, slot)) break;
     }
     session->wanted_profile_count = session->wanted_string_count = 0;
@@ -189,27 +190,29 @@ static void grant_wishes(const composition *c) {
 
 static void add_posts(const composition *c) {
     plaza_room *room = c->room;
-    if (!plaza_board_has_news(&room->board, &c->session->reader, c->session->pace.acknowledged)) return;
+    if (!plaza_global_state_has_news(&room->global_state, &c->session->cursor, c->session->scheduler.acknowledged)) {
+        return;
+    }
     plaza_packer_allow(&room->packer, PLAZA_MAX(c->turn.spare_bytes, plaza_packer_size(&room->packer) + FOR_THE_BOARD));
-    plaza_board_tell(&room->board, &c->session->reader, room->crowd.centers[c->session->slot], &room->packer,
-                     c->turn.sequence);
+    plaza_global_state_tell(&room->global_state, &c->session->cursor, room->entities.centers[c->session->slot],
+                            &room->packer, c->turn.sequence);
 }
 
 /* An avatar that is in view but gets no records would freeze. It is better for the furthest to leave. */
 static void fit_view_to_budget(const composition *c, uint32_t starved) {
     uint32_t *limit = &c->session->visible_limit, most = c->room->config.rates.max_visible;
     if (starved) {
-        uint32_t fitting = c->room->listing.visible_count - (starved + 1) / 2;
+        uint32_t fitting = c->room->list.visible_count - (starved + 1) / 2;
         *limit = PLAZA_MAX(fitting, PLAZA_MIN(LEAST_VISIBLE, most));
     } else if (c->turn.spare_bytes > plaza_packer_size(&c->room->packer)) {
-        *limit = PLAZA_MIN(*limit + *limit / (c->session->pace.share < 1 ? 32 : 8) + 1, most);
+        *limit = PLAZA_MIN(*limit + *limit / (c->session->scheduler.share < 1 ? 32 : 8) + 1, most);
     }
 }
 
 static void prefetch_wishes(const plaza_room *room, const plaza_session *session) {
     for (uint32_t i = 0; i < session->wanted_profile_count; i++) {
         uint32_t slot = session->wanted_profiles[i];
-        if (slot < room->crowd.used) plaza_prefetch(&room->crowd.avatars[slot].profile_size, PROFILE_BYTES);
+        if (slot < room->entities.used) plaza_prefetch(&room->entities.avatars[slot].profile_size, PROFILE_BYTES);
     }
 }
 
@@ -220,15 +223,15 @@ static void send_datagram(void *context, const uint8_t *data, size_t size) {
 
 static void send_snapshot(plaza_room *room, plaza_session *session) {
     composition c = {.room = room, .session = session};
-    if (!plaza_pace_take_turn(&session->pace, session->connection != NULL, room->now_us, &c.turn)) return;
-    plaza_view_update(&session->view, &room->listing, &room->crowd,
-                      &(plaza_view_request){.own_slot = session->slot,
-                                            .limit = session->visible_limit,
-                                            .radius = (float)room->config.view_radius,
-                                            .pin_count = session->pin_count,
-                                            .pins = session->pins,
-                                            .acknowledged = session->pace.acknowledged,
-                                            .now_ms = plaza_room_now_ms(room)});
+    if (!plaza_scheduler_take_turn(&session->scheduler, session->connection != NULL, room->now_us, &c.turn)) return;
+    plaza_interest_update(&session->interest, &room->list, &room->entities,
+                          &(plaza_interest_request){.own_slot = session->slot,
+                                                    .limit = session->visible_limit,
+                                                    .radius = (float)room->config.view_radius,
+                                                    .pinned_count = session->pinned_count,
+                                                    .pinned = session->pinned,
+                                                    .acknowledged = session->scheduler.acknowledged,
+                                                    .now_ms = plaza_room_now_ms(room)});
     Plaza__Snapshot header = PLAZA__SNAPSHOT__INIT;
     header.sequence = c.turn.sequence;
     header.time_us = (uint32_t)room->now_us;
@@ -251,15 +254,15 @@ static void send_snapshot(plaza_room *room, plaza_session *session) {
     grant_wishes(&c);
     add_posts(&c);
 
-    plaza_pace_spend(&session->pace, plaza_packer_end(&room->packer));
-    plaza_view_finish(&session->view, &room->listing);
+    plaza_scheduler_spend(&session->scheduler, plaza_packer_end(&room->packer));
+    plaza_interest_finish(&session->interest, &room->list);
     room->stats.snapshots++;
     room->stats.repairs += c.turn.lost;
 }
 
 /* A place along a curve that winds through the park, in squares of eight metres. */
-static uint32_t z_order(const plaza_crowd *crowd, uint32_t slot) {
-    plaza_vec3 square = vec3_scale(vec3_sub(crowd->centers[slot], crowd->codec.origin), 1 / 8.0F);
+static uint32_t z_order(const plaza_entities *entities, uint32_t slot) {
+    plaza_vec3 square = vec3_scale(vec3_sub(entities->centers[slot], entities->codec.origin), 1 / 8.0F);
     uint32_t x = (uint32_t)(int32_t)square.x, z = (uint32_t)(int32_t)square.z, order = 0;
     for (unsigned bit = 0; bit < 8; bit++) order |= (x & 1U << bit) << bit | (z & 1U << bit) << (bit + 1);
     return order;
@@ -279,7 +282,7 @@ static uint32_t list_due(const plaza_room *room, uint32_t *next, uint64_t turns[
     }
     for (uint32_t i = 0; i < count; i++) plaza_prefetch_line(&room->sessions[turns[i]].slot);
     for (uint32_t i = 0; i < count; i++) {
-        turns[i] |= (uint64_t)z_order(&room->crowd, room->sessions[turns[i]].slot) << 32;
+        turns[i] |= (uint64_t)z_order(&room->entities, room->sessions[turns[i]].slot) << 32;
     }
     qsort(turns, count, sizeof *turns, compare_turns);
     return count;
@@ -288,8 +291,8 @@ static uint32_t list_due(const plaza_room *room, uint32_t *next, uint64_t turns[
 static void prefetch_session(const plaza_room *room, uint32_t index) {
     size_t limit = room->config.rates.max_visible;
     plaza_prefetch(&room->sessions[index], offsetof(plaza_session, wanted_profiles[PLAZA_MAX_LOOKUPS / 2]));
-    plaza_prefetch(&room->sightings[(size_t)index * PLAZA_VIEW_CAPACITY(room->most_visible)],
-                   PLAZA_MIN(limit + limit / 8, 160) * sizeof *room->sightings);
+    plaza_prefetch(&room->entries[(size_t)index * PLAZA_INTEREST_CAPACITY(room->most_visible)],
+                   PLAZA_MIN(limit + limit / 8, 160) * sizeof *room->entries);
 }
 
 void plaza_snapshots_send_due(plaza_room *room) {

@@ -29,7 +29,7 @@ struct plaza_connection {
 };
 
 /* How far a client has come with the park's changes. */
-typedef struct plaza_knowledge {
+typedef struct plaza_level_sync {
     plaza_revisions binding;   /* Its moves are held to these, */
     plaza_revisions due;       /* and to these from due_ms on. */
     uint32_t sent, known;      /* It has been sent this one, and has confirmed that one as of known_ms. */
@@ -38,7 +38,7 @@ typedef struct plaza_knowledge {
     uint32_t snapshot;         /* The last that it had acknowledged at heard_ms. */
     int64_t sent_ms, known_ms, due_ms, heard_ms;
     int64_t ignored_ms; /* How long it has taken snapshots while leaving changes unconfirmed. */
-} plaza_knowledge;
+} plaza_level_sync;
 
 struct plaza_session {
     plaza_connection *connection; /* NULL between links. */
@@ -51,22 +51,22 @@ struct plaza_session {
     uint32_t upload; /* The newest, and when it arrived. */
     int64_t upload_us;
     plaza_validator validator;
-    plaza_knowledge knowledge;
+    plaza_level_sync sync;
     plaza_sample footing; /* The last sample at which it stood. */
     int64_t zones_ms;     /* The latest time at which its zones have been judged. */
 
-    plaza_pace pace;
-    plaza_view view;
+    plaza_send_scheduler scheduler;
+    plaza_interest_set interest;
     uint32_t visible_limit; /* max_visible, or fewer while the byte budget cannot carry so many. */
-    uint32_t pin_count;
-    plaza_reader reader;
+    uint32_t pinned_count;
+    plaza_global_cursor cursor;
     bool lacks_names; /* As in Upload. */
     uint32_t wanted_profile_count, wanted_string_count;
     uint32_t wanted_profiles[PLAZA_MAX_LOOKUPS];
     uint64_t wanted_strings[PLAZA_MAX_LOOKUPS];
 
     plaza_overlaps zones;
-    uint32_t pins[PLAZA_MAX_PINNED]; /* The slots of others, each once. */
+    uint32_t pinned[PLAZA_MAX_PINNED]; /* The slots of others, each once. */
     plaza_pose spawn;
     bool chose_spawn; /* The client said where it had been on its last server. */
     uint32_t chunks_fetched, chunks_in_tick;
@@ -77,8 +77,8 @@ struct plaza_session {
     uint32_t rates_revision, announcements, whereabouts_revision; /* As far as it has been told. */
     int64_t joined_us, vouched_us;                                /* The first is its Welcome's id. */
     bool redirected;
-    plaza_way way;    /* Of its last link. */
-    int64_t quota_us; /* As its last link left it. */
+    plaza_transport_kind way; /* Of its last link. */
+    int64_t quota_us;         /* As its last link left it. */
     plaza_identity identity;
     plaza_session *next_free;
 };
@@ -102,7 +102,7 @@ struct plaza_room {
     uint32_t most_visible, fastest_upload_hz, rates_revision;
     plaza_room_sink sink;
     uint64_t id; /* These are a fleet's. */
-    plaza_sites whereabouts;
+    plaza_server_list whereabouts;
     uint32_t whereabouts_revision;
     const plaza_room_hooks *hooks; /* Or NULL. */
     void *hooks_context;
@@ -125,9 +125,9 @@ struct plaza_room {
     plaza_connection *connections, *free_connection;
     plaza_session *sessions, *free_session;
     uint32_t connections_used, sessions_used;
-    int64_t *due_us;           /* Each session's next snapshot, side by side for the tick to scan. */
-    uint32_t *marks;           /* Likewise a hash of each one's account, or 0 while it is free. */
-    plaza_sighting *sightings; /* The memory of all the views. */
+    int64_t *due_us;               /* Each session's next snapshot, side by side for the tick to scan. */
+    uint32_t *marks;               /* Likewise a hash of each one's account, or 0 while it is free. */
+    plaza_interest_entry *entries; /* The memory of all the views. */
 
     uint32_t announcement_count;
     struct plaza_announcement {
@@ -135,9 +135,9 @@ struct plaza_room {
         char text[PLAZA_MAX_TEXT + 1];
     } announcements[PLAZA_ANNOUNCEMENTS];
 
-    plaza_board board;
-    plaza_crowd crowd;
-    plaza_view_listing listing;
+    plaza_global_state global_state;
+    plaza_entities entities;
+    plaza_interest_list list;
     plaza_packer packer;
 };
 

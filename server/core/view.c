@@ -17,18 +17,19 @@ enum {
 enum { UNLISTED, IN_VIEW, RANKED };
 
 typedef struct update {
-    plaza_view *view;
-    plaza_view_listing *listing;
-    const plaza_records *records;
+    plaza_interest_set *interest;
+    plaza_interest_list *list;
+    const plaza_entity_record *records;
     const plaza_vec3 *centers;
-    plaza_view_request request;
+    plaza_interest_request request;
     uint32_t in_view;
-    uint8_t standing[PLAZA_MAX_SIGHTINGS + 1]; /* By place. That of place 0, which is nobody's, stays UNLISTED. */
+    uint8_t
+        standing[PLAZA_MAX_INTEREST_ENTRIES + 1]; /* By place. That of place 0, which is nobody's, stays UNLISTED. */
 } update;
 
-static bool is_pinned(const plaza_view_request *request, uint32_t slot) {
-    for (uint32_t i = 0; i < request->pin_count; i++) {
-        if (request->pins[i] == slot) return true;
+static bool is_pinned(const plaza_interest_request *request, uint32_t slot) {
+    for (uint32_t i = 0; i < request->pinned_count; i++) {
+        if (request->pinned[i] == slot) return true;
     }
     return false;
 }
@@ -41,79 +42,79 @@ static bool is_out_of_sight(const update *u, uint32_t slot) {
 }
 
 static void list_departure(update *u, uint32_t index) {
-    plaza_sighting *sighting = &u->view->sightings[index];
+    plaza_interest_entry *entry = &u->interest->entries[index];
     /* A pending departure carries the avatar's newest path for as long as the viewer does not acknowledge it. */
-    if ((sighting->flags & PLAZA_PENDING) && is_out_of_sight(u, sighting->slot)) {
-        sighting->flags &= (uint8_t)~PLAZA_PENDING;
+    if ((entry->flags & PLAZA_PENDING) && is_out_of_sight(u, entry->slot)) {
+        entry->flags &= (uint8_t)~PLAZA_PENDING;
     }
     u->standing[index + 1] = UNLISTED;
-    u->listing->departing[u->listing->departing_count++] = (uint16_t)index;
+    u->list->departing[u->list->departing_count++] = (uint16_t)index;
     u->in_view--;
 }
 
 static void depart(update *u, uint32_t index) {
-    u->view->sightings[index].flags |= PLAZA_DEPARTING;
-    u->view->sightings[index].told_in = 0;
+    u->interest->entries[index].flags |= PLAZA_DEPARTING;
+    u->interest->entries[index].sent_in = 0;
     list_departure(u, index);
 }
 
 /* Forgets what the viewer has acknowledged. */
-static void retire(plaza_view *view, uint32_t acknowledged) {
-    plaza_sighting *sightings = view->sightings;
-    uint16_t done[PLAZA_MAX_SIGHTINGS];
+static void retire(plaza_interest_set *interest, uint32_t acknowledged) {
+    plaza_interest_entry *entries = interest->entries;
+    uint16_t done[PLAZA_MAX_INTEREST_ENTRIES];
     uint32_t count = 0;
-    for (uint32_t i = 0; i < view->count; i++) {
+    for (uint32_t i = 0; i < interest->count; i++) {
         done[count] = (uint16_t)i;
-        count += sightings[i].told_in - 1 < acknowledged;
+        count += entries[i].sent_in - 1 < acknowledged;
     }
     while (count > 0) {
-        plaza_sighting *sighting = &sightings[done[--count]];
-        sighting->told_in = 0;
-        sighting->flags &= (uint8_t) ~(PLAZA_PENDING | PLAZA_UNKNOWN);
-        if (sighting->flags & PLAZA_DEPARTING) *sighting = sightings[--view->count];
+        plaza_interest_entry *entry = &entries[done[--count]];
+        entry->sent_in = 0;
+        entry->flags &= (uint8_t) ~(PLAZA_PENDING | PLAZA_UNKNOWN);
+        if (entry->flags & PLAZA_DEPARTING) *entry = entries[--interest->count];
     }
 }
 
-static void take_note(update *u, uint32_t index) {
-    plaza_sighting *sighting = &u->view->sightings[index];
-    const plaza_records *records = &u->records[sighting->slot];
-    if (sighting->flags & PLAZA_DEPARTING) {
+static void note_change(update *u, uint32_t index) {
+    plaza_interest_entry *entry = &u->interest->entries[index];
+    const plaza_entity_record *records = &u->records[entry->slot];
+    if (entry->flags & PLAZA_DEPARTING) {
         list_departure(u, index);
         return;
     }
-    sighting->news = records->news;
-    sighting->flags |= PLAZA_PENDING;
-    sighting->told_in = 0;
-    if (!plaza_sighting_is_current(sighting, records) || records->presence != PLAZA_INSIDE ||
-        is_out_of_sight(u, sighting->slot)) {
+    entry->change_count = records->change_count;
+    entry->flags |= PLAZA_PENDING;
+    entry->sent_in = 0;
+    if (!plaza_interest_is_current(entry, records) || records->presence != PLAZA_INSIDE ||
+        is_out_of_sight(u, entry->slot)) {
         depart(u, index);
     }
 }
 
 /* Indexes the sightings by slot, and notes what is new about each. */
 static void review(update *u) {
-    plaza_sighting *sightings = u->view->sightings;
-    const plaza_records *all = u->records;
-    uint16_t *place_of_slot = u->listing->place_of_slot, now_ms = (uint16_t)u->request.now_ms;
-    uint32_t count = u->in_view = u->view->count;
+    plaza_interest_entry *entries = u->interest->entries;
+    const plaza_entity_record *all = u->records;
+    uint16_t *place_of_slot = u->list->place_of_slot, now_ms = (uint16_t)u->request.now_ms;
+    uint32_t count = u->in_view = u->interest->count;
     u->standing[0] = UNLISTED;
     memset(u->standing + 1, IN_VIEW, count);
     for (uint32_t i = 0; i < count; i++) {
-        plaza_sighting seen = sightings[i];
-        const plaza_records *records = &all[seen.slot];
+        plaza_interest_entry seen = entries[i];
+        const plaza_entity_record *records = &all[seen.slot];
         place_of_slot[seen.slot] = (uint16_t)(i + 1);
         unsigned grown = (uint16_t)(now_ms - seen.entered_ms) >= MIN_STAY_MS;
-        sightings[i].flags = (uint8_t)(seen.flags & ~(grown * PLAZA_YOUNG));
-        if ((seen.news ^ records->news) | (uint16_t)(seen.generation ^ records->generation) |
+        entries[i].flags = (uint8_t)(seen.flags & ~(grown * PLAZA_YOUNG));
+        if ((seen.change_count ^ records->change_count) | (uint16_t)(seen.generation ^ records->generation) |
             (seen.flags & PLAZA_DEPARTING)) {
-            take_note(u, i);
+            note_change(u, i);
         }
     }
 }
 
 /* Marks those in view who are among the nearest. Lists the ranks of the others, and returns how many they are. */
-static uint32_t rank_sightings(update *u, plaza_neighbours near, uint16_t *outsiders) {
-    const uint16_t *place_of_slot = u->listing->place_of_slot;
+static uint32_t rank_entries(update *u, plaza_neighbours near, uint16_t *outsiders) {
+    const uint16_t *place_of_slot = u->list->place_of_slot;
     uint32_t count = 0;
     for (uint32_t rank = 0; rank < near.count; rank++) {
         uint32_t place = place_of_slot[near.list[rank].id];
@@ -126,14 +127,14 @@ static uint32_t rank_sightings(update *u, plaza_neighbours near, uint16_t *outsi
 
 /* Sends away those who have dropped out of the ranking. Lists the ones too new for that, and returns how many. */
 static uint32_t drop_unranked(update *u, uint16_t *lingering) {
-    uint32_t unranked = 0, kept = 0, count = u->view->count;
+    uint32_t unranked = 0, kept = 0, count = u->interest->count;
     for (uint32_t i = 0; i < count; i++) {
         lingering[unranked] = (uint16_t)i;
         unranked += u->standing[i + 1] == IN_VIEW ? 1 : 0;
     }
     for (uint32_t i = 0; i < unranked; i++) {
-        const plaza_sighting *sighting = &u->view->sightings[lingering[i]];
-        if ((sighting->flags & PLAZA_YOUNG) && !is_out_of_sight(u, sighting->slot)) {
+        const plaza_interest_entry *entry = &u->interest->entries[lingering[i]];
+        if ((entry->flags & PLAZA_YOUNG) && !is_out_of_sight(u, entry->slot)) {
             lingering[kept++] = lingering[i];
         } else {
             depart(u, lingering[i]);
@@ -143,17 +144,17 @@ static uint32_t drop_unranked(update *u, uint16_t *lingering) {
 }
 
 static void admit(update *u, uint32_t slot) {
-    const plaza_records *records = &u->records[slot];
-    plaza_view *view = u->view;
+    const plaza_entity_record *records = &u->records[slot];
+    plaza_interest_set *interest = u->interest;
     /* The index is a little old. */
     if (slot == u->request.own_slot || records->presence != PLAZA_INSIDE || is_out_of_sight(u, slot)) return;
-    view->sightings[view->count++] = (plaza_sighting){.slot = slot,
-                                                      .generation = (uint16_t)records->generation,
-                                                      .entered_ms = (uint16_t)u->request.now_ms,
-                                                      .news = records->news,
-                                                      .flags = PLAZA_PENDING | PLAZA_UNKNOWN | PLAZA_YOUNG};
-    u->listing->place_of_slot[slot] = (uint16_t)view->count;
-    u->standing[view->count] = RANKED;
+    interest->entries[interest->count++] = (plaza_interest_entry){.slot = slot,
+                                                                  .generation = (uint16_t)records->generation,
+                                                                  .entered_ms = (uint16_t)u->request.now_ms,
+                                                                  .change_count = records->change_count,
+                                                                  .flags = PLAZA_PENDING | PLAZA_UNKNOWN | PLAZA_YOUNG};
+    u->list->place_of_slot[slot] = (uint16_t)interest->count;
+    u->standing[interest->count] = RANKED;
     u->in_view++;
 }
 
@@ -164,15 +165,15 @@ static void admit_outsiders(update *u, plaza_neighbours near, const uint16_t *ra
     for (uint32_t i = 0; i < PLAZA_MIN(count, ENTITLED); i++) {
         plaza_prefetch_line(&u->records[near.list[ranks[i]].id]);
     }
-    for (uint32_t i = 0; i < count && u->view->count < u->view->capacity; i++) {
+    for (uint32_t i = 0; i < count && u->interest->count < u->interest->capacity; i++) {
         if (ranks[i] >= entitled && u->in_view >= u->request.limit) break;
         admit(u, near.list[ranks[i]].id);
     }
 }
 
 static void list_visible(update *u, plaza_neighbours near, const uint16_t *lingering, uint32_t lingering_count) {
-    const uint16_t *place_of_slot = u->listing->place_of_slot;
-    uint16_t *visible = u->listing->visible;
+    const uint16_t *place_of_slot = u->list->place_of_slot;
+    uint16_t *visible = u->list->visible;
     uint32_t count = 0;
     for (uint32_t rank = 0; rank < near.count; rank++) {
         uint32_t place = place_of_slot[near.list[rank].id];
@@ -180,28 +181,28 @@ static void list_visible(update *u, plaza_neighbours near, const uint16_t *linge
         count += u->standing[place] == RANKED;
     }
     memcpy(visible + count, lingering, lingering_count * sizeof *visible);
-    u->listing->visible_count = count + lingering_count;
+    u->list->visible_count = count + lingering_count;
 }
 
 /* Sends away the furthest, from `spared` on, until the limit holds. Those with any of the flags are passed over. */
 static void evict(update *u, uint32_t spared, unsigned passed_over) {
-    uint16_t *visible = u->listing->visible;
-    uint32_t first = u->listing->visible_count;
+    uint16_t *visible = u->list->visible;
+    uint32_t first = u->list->visible_count;
     while (first > spared && u->in_view > u->request.limit) {
-        if (!(u->view->sightings[visible[--first]].flags & passed_over)) depart(u, visible[first]);
+        if (!(u->interest->entries[visible[--first]].flags & passed_over)) depart(u, visible[first]);
     }
     uint32_t kept = first;
-    for (uint32_t i = first; i < u->listing->visible_count; i++) {
+    for (uint32_t i = first; i < u->list->visible_count; i++) {
         visible[kept] = visible[i];
         kept += u->standing[visible[i] + 1] != UNLISTED;
     }
-    u->listing->visible_count = kept;
+    u->list->visible_count = kept;
 }
 
-static plaza_neighbours put_pins_first(plaza_neighbours near, const plaza_view_request *request,
-                                       plaza_neighbour *list) {
+static plaza_neighbours put_pinned_first(plaza_neighbours near, const plaza_interest_request *request,
+                                         plaza_neighbour *list) {
     uint32_t count = 0;
-    for (; count < request->pin_count; count++) list[count] = (plaza_neighbour){.id = request->pins[count]};
+    for (; count < request->pinned_count; count++) list[count] = (plaza_neighbour){.id = request->pinned[count]};
     for (uint32_t rank = 0; rank < near.count; rank++) {
         list[count] = near.list[rank];
         count += !is_pinned(request, near.list[rank].id);
@@ -209,40 +210,40 @@ static plaza_neighbours put_pins_first(plaza_neighbours near, const plaza_view_r
     return (plaza_neighbours){list, count, near.clear + count - near.count};
 }
 
-void plaza_view_update(plaza_view *view, plaza_view_listing *listing, plaza_crowd *crowd,
-                       const plaza_view_request *request) {
-    retire(view, request->acknowledged);
-    for (uint32_t i = 0; i < view->count; i++) plaza_prefetch_line(&crowd->records[view->sightings[i].slot]);
-    plaza_neighbours near = plaza_nearest_find(crowd->nearest, crowd->centers[request->own_slot], request->radius,
-                                               PLAZA_VIEW_NEIGHBOURS(request->limit), &view->search_hint);
-    plaza_neighbour with_pins[PLAZA_VIEW_NEIGHBOURS(PLAZA_MAX_VISIBLE) + PLAZA_MAX_PINNED];
-    if (request->pin_count) near = put_pins_first(near, request, with_pins);
+void plaza_interest_update(plaza_interest_set *interest, plaza_interest_list *list, plaza_entities *entities,
+                           const plaza_interest_request *request) {
+    retire(interest, request->acknowledged);
+    for (uint32_t i = 0; i < interest->count; i++) plaza_prefetch_line(&entities->records[interest->entries[i].slot]);
+    plaza_neighbours near = plaza_nearest_find(entities->nearest, entities->centers[request->own_slot], request->radius,
+                                               PLAZA_INTEREST_NEIGHBOURS(request->limit), &interest->search_hint);
+    plaza_neighbour with_pinned[PLAZA_INTEREST_NEIGHBOURS(PLAZA_MAX_VISIBLE) + PLAZA_MAX_PINNED];
+    if (request->pinned_count) near = put_pinned_first(near, request, with_pinned);
     update u; /* Set field by field, because most of `standing` is never used. */
-    u.view = view;
-    u.listing = listing;
-    u.records = crowd->records;
-    u.centers = crowd->centers;
+    u.interest = interest;
+    u.list = list;
+    u.records = entities->records;
+    u.centers = entities->centers;
     u.request = *request;
-    listing->departing_count = 0;
+    list->departing_count = 0;
     review(&u);
 
-    uint16_t outsiders[PLAZA_MAX_SIGHTINGS], lingering[PLAZA_MAX_SIGHTINGS];
-    uint32_t outsider_count = rank_sightings(&u, near, outsiders), lingering_count = drop_unranked(&u, lingering);
+    uint16_t outsiders[PLAZA_MAX_INTEREST_ENTRIES], lingering[PLAZA_MAX_INTEREST_ENTRIES];
+    uint32_t outsider_count = rank_entries(&u, near, outsiders), lingering_count = drop_unranked(&u, lingering);
     admit_outsiders(&u, near, outsiders, outsider_count);
     list_visible(&u, near, lingering, lingering_count);
     evict(&u, request->limit - request->limit / 4, PLAZA_YOUNG);
     evict(&u, 0, 0);
 }
 
-bool plaza_view_shows(const plaza_view *view, const plaza_crowd *crowd, uint32_t slot) {
-    for (uint32_t i = 0; i < view->count; i++) {
-        const plaza_sighting *sighting = &view->sightings[i];
-        if (sighting->slot != slot) continue;
-        return !(sighting->flags & PLAZA_DEPARTING) && plaza_sighting_is_current(sighting, &crowd->records[slot]);
+bool plaza_interest_shows(const plaza_interest_set *interest, const plaza_entities *entities, uint32_t slot) {
+    for (uint32_t i = 0; i < interest->count; i++) {
+        const plaza_interest_entry *entry = &interest->entries[i];
+        if (entry->slot != slot) continue;
+        return !(entry->flags & PLAZA_DEPARTING) && plaza_interest_is_current(entry, &entities->records[slot]);
     }
     return false;
 }
 
-void plaza_view_finish(const plaza_view *view, plaza_view_listing *listing) {
-    for (uint32_t i = 0; i < view->count; i++) listing->place_of_slot[view->sightings[i].slot] = 0;
+void plaza_interest_finish(const plaza_interest_set *interest, plaza_interest_list *list) {
+    for (uint32_t i = 0; i < interest->count; i++) list->place_of_slot[interest->entries[i].slot] = 0;
 }

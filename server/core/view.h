@@ -3,8 +3,8 @@
  * A view holds the nearest avatars within a radius, up to a limit. An avatar keeps its place until it is a quarter of
  * the limit further down the ranking, and for five seconds in any case, unless one of the very nearest needs it.
  * Nothing is told of an avatar that is over 10 m beyond the radius, unless it is pinned. */
-#ifndef PLAZA_VIEW_H
-#define PLAZA_VIEW_H
+#ifndef PLAZA_INTEREST_H
+#define PLAZA_INTEREST_H
 
 #include "server/core/crowd.h"
 
@@ -18,57 +18,57 @@ enum {
     PLAZA_ON_PATH = 16,  /* The last record was a path. */
 };
 
-typedef struct plaza_sighting {
+typedef struct plaza_interest_entry {
     uint32_t slot;
-    uint32_t told_in; /* Every snapshot from this one on has carried what must be repeated; 0 if the last did not. */
+    uint32_t sent_in; /* Every snapshot from this one on has carried what must be repeated; 0 if the last did not. */
     uint16_t generation, entered_ms, sent_ms; /* Low bits. sent_ms is of the newest sample that was sent in a path. */
-    uint8_t news;                             /* The avatar's count of news, when last looked at. */
+    uint8_t change_count;                     /* The avatar's count of news, when last looked at. */
     uint8_t flags;
-} plaza_sighting;
+} plaza_interest_entry;
 
-typedef struct plaza_view {
-    plaza_sighting *sightings;
+typedef struct plaza_interest_set {
+    plaza_interest_entry *entries;
     uint32_t count, capacity;
     float search_hint;
-} plaza_view;
+} plaza_interest_set;
 
 /* How many sightings a view needs room for: departures hold theirs until they are acknowledged. */
-#define PLAZA_VIEW_CAPACITY(limit) ((limit) + (limit) / 2 + PLAZA_NEAR)
+#define PLAZA_INTEREST_CAPACITY(limit) ((limit) + (limit) / 2 + PLAZA_NEAR)
 
 /* How far down the ranking an update looks, the viewer included. */
-#define PLAZA_VIEW_NEIGHBOURS(limit) ((limit) + (limit) / 4 + 2)
+#define PLAZA_INTEREST_NEIGHBOURS(limit) ((limit) + (limit) / 4 + 2)
 
-enum { PLAZA_MAX_SIGHTINGS = PLAZA_VIEW_CAPACITY(PLAZA_MAX_VISIBLE) };
+enum { PLAZA_MAX_INTEREST_ENTRIES = PLAZA_INTEREST_CAPACITY(PLAZA_MAX_VISIBLE) };
 
 /* The result of the latest update, as indices of sightings. All the views of a room share one. */
-typedef struct plaza_view_listing {
+typedef struct plaza_interest_list {
     uint16_t *place_of_slot; /* One more than the index of the slot's sighting, or 0. All zero between snapshots. */
     uint32_t visible_count, departing_count;
-    uint16_t visible[PLAZA_MAX_SIGHTINGS + 1]; /* Nearest first. */
-    uint16_t departing[PLAZA_MAX_SIGHTINGS];
-} plaza_view_listing;
+    uint16_t visible[PLAZA_MAX_INTEREST_ENTRIES + 1]; /* Nearest first. */
+    uint16_t departing[PLAZA_MAX_INTEREST_ENTRIES];
+} plaza_interest_list;
 
-typedef struct plaza_view_request {
+typedef struct plaza_interest_request {
     uint32_t own_slot;
     uint32_t limit;
     float radius;
-    uint32_t pin_count; /* Slots that rank first, wherever they are. */
-    const uint32_t *pins;
+    uint32_t pinned_count; /* Slots that rank first, wherever they are. */
+    const uint32_t *pinned;
     uint32_t acknowledged; /* The newest snapshot that the viewer has whole. */
     int64_t now_ms;
-} plaza_view_request;
+} plaza_interest_request;
 
-/* Brings the view up to date, and lists it until plaza_view_finish. */
-void plaza_view_update(plaza_view *view, plaza_view_listing *listing, plaza_crowd *crowd,
-                       const plaza_view_request *request);
-void plaza_view_finish(const plaza_view *view, plaza_view_listing *listing);
+/* Brings the view up to date, and lists it until plaza_interest_finish. */
+void plaza_interest_update(plaza_interest_set *interest, plaza_interest_list *list, plaza_entities *entities,
+                           const plaza_interest_request *request);
+void plaza_interest_finish(const plaza_interest_set *interest, plaza_interest_list *list);
 
 /* Whether the slot's avatar was in view at the last update. */
-bool plaza_view_shows(const plaza_view *view, const plaza_crowd *crowd, uint32_t slot);
+bool plaza_interest_shows(const plaza_interest_set *interest, const plaza_entities *entities, uint32_t slot);
 
 /* Whether the slot still holds the avatar that was sighted there, be it inside or gone. */
-static inline bool plaza_sighting_is_current(const plaza_sighting *sighting, const plaza_records *records) {
-    return sighting->generation == (uint16_t)records->generation && records->presence != PLAZA_VACANT;
+static inline bool plaza_interest_is_current(const plaza_interest_entry *entry, const plaza_entity_record *records) {
+    return entry->generation == (uint16_t)records->generation && records->presence != PLAZA_VACANT;
 }
 
 #endif

@@ -39,7 +39,7 @@ static void cross(plaza_room *room, plaza_session *session, const plaza_moment *
     session->zones_ms = PLAZA_MAX(session->zones_ms, to->time_ms);
     plaza_moment end = to->platform ? plaza_park_moment(park, to->at_rest, to->platform, session->zones_ms) : *to;
     plaza_vec3 delta = vec3_sub(to->position, from->position);
-    audience client = {park, session->knowledge.sent};
+    audience client = {park, session->sync.sent};
     plaza_scope scope = {.world = park->world, .filter.time_us = session->zones_ms * 1000, .context = &client};
     if (client.revision < park->info.revision) scope.admits = is_announced;
 
@@ -64,8 +64,9 @@ void plaza_zones_place(plaza_room *room, plaza_session *session, const plaza_mom
 }
 
 void plaza_zones_review(plaza_room *room, plaza_session *session) {
-    const plaza_sample *last = plaza_crowd_latest(&room->crowd, session->slot);
-    plaza_moment now = plaza_crowd_moment(&room->crowd, last, last->resting ? plaza_room_now_ms(room) : last->time_ms);
+    const plaza_sample *last = plaza_entities_latest(&room->entities, session->slot);
+    plaza_moment now =
+        plaza_entities_moment(&room->entities, last, last->resting ? plaza_room_now_ms(room) : last->time_ms);
     cross(room, session, &now, &now, PLAZA_TRIGGER_MOVED);
 }
 

@@ -21,7 +21,7 @@ static const char script[] = {
 /* ---- On the thread. A job's one document is the question, and becomes the reply. */
 
 typedef struct driver {
-    plaza_redis_link link;
+    plaza_redis_connection link;
     plaza_redis_script script;
     char server_id[32];
 } driver;
@@ -57,14 +57,14 @@ static plaza_status run(void *context, plaza_job *batch, plaza_error *error) {
         }
         status = plaza_redis_fail(&self->link, error, PLAZA_ERR_STORE, "its reply makes no sense");
     }
-    if (status != PLAZA_OK) plaza_redis_hang_up(&self->link);
+    if (status != PLAZA_OK) plaza_redis_disconnect(&self->link);
     freeReplyObject(reply);
     free(questions);
     return status == PLAZA_OK ? PLAZA_OK : (error->status = PLAZA_ERR_STORE);
 }
 
 static void close_driver(void *context) {
-    plaza_redis_hang_up(&((driver *)context)->link);
+    plaza_redis_disconnect(&((driver *)context)->link);
     free(context);
 }
 

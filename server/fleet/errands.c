@@ -85,20 +85,20 @@ void plaza_errands_kick(void *context, const char *account, const char *message,
 /* ---- Commands */
 
 /* NULL unless it is here. */
-static plaza_life *find_life(const plaza_fleet *fleet, const char *room, const char *account) {
+static plaza_game *find_life(const plaza_fleet *fleet, const char *room, const char *account) {
     const plaza_tenancy *tenancy =
         room ? plaza_tenancy_find(fleet, room) : plaza_tenancy_of(fleet, account, &(plaza_visitor){0});
     return tenancy && tenancy->hall ? tenancy->hall->life : NULL;
 }
 
 /* Runs the letter's command. Its outcome goes to `reply_to`, when there is one. */
-static void serve(plaza_fleet *fleet, plaza_life *life, const json_t *letter) {
+static void serve(plaza_fleet *fleet, plaza_game *life, const json_t *letter) {
     const plaza_command *command =
-        plaza_text_at(letter, "name") ? plaza_life_find_command(plaza_text_at(letter, "name")) : NULL;
+        plaza_text_at(letter, "name") ? plaza_game_find_command(plaza_text_at(letter, "name")) : NULL;
     json_t *arguments = from_text(letter, "arguments"), *promise = NULL;
     plaza_error error;
     if (!life && command && plaza_command_is_roomless(command)) life = fleet->service->hall.life;
-    plaza_status status = life && command && arguments ? plaza_life_command(life, command, arguments, &promise, &error)
+    plaza_status status = life && command && arguments ? plaza_game_command(life, command, arguments, &promise, &error)
                                                        : PLAZA_FAIL(&error, PLAZA_ERR_SERVER_BUSY,
                                                                     "the room or the person is on the move; try again");
     if (status != PLAZA_OK) break_promise(promise = json_object(), status, error.message);
@@ -120,7 +120,7 @@ static void on_relayed(void *context, const json_t *question, json_t *reply) {
     const json_t *letter = json_object_get(question, "letter");
     const char *room = plaza_text_at(question, "room");
     if (json_is_true(json_object_get(reply, "delivered"))) return;
-    if (reply && !room && plaza_command_is_roomless(plaza_life_find_command(plaza_text_at(letter, "name")))) {
+    if (reply && !room && plaza_command_is_roomless(plaza_game_find_command(plaza_text_at(letter, "name")))) {
         serve(fleet, NULL, letter);
         return;
     }
@@ -149,11 +149,11 @@ static plaza_status relay(plaza_fleet *fleet, json_t *letter, json_t **promise, 
 
 plaza_status plaza_fleet_command(plaza_fleet *fleet, const char *room, const char *name, json_t *arguments,
                                  json_t **promise, plaza_error *error) {
-    const plaza_command *command = plaza_life_find_command(name);
+    const plaza_command *command = plaza_game_find_command(name);
     const char *account = *room ? NULL : plaza_text_at(arguments, "account");
-    plaza_life *life = find_life(fleet, *room ? room : NULL, account);
+    plaza_game *life = find_life(fleet, *room ? room : NULL, account);
     if (!*room && !account && plaza_command_is_roomless(command)) life = fleet->service->hall.life;
-    if (life) return plaza_life_command(life, command, arguments, promise, error);
+    if (life) return plaza_game_command(life, command, arguments, promise, error);
     if (!*room && !account) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "in a fleet this needs ?room=ID; /v1/fleet lists the rooms");
     }

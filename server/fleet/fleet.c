@@ -12,10 +12,10 @@ enum {
     UNEVEN_AUDITS = 3, /* In a row, before the difference is taken for more than people on their way in and out. */
 };
 
-plaza_site plaza_site_from(const json_t *object) {
-    static const char *const keys[PLAZA_WAYS] = {"address", "url"};
-    plaza_site site = {0};
-    for (size_t way = 0; way < PLAZA_WAYS; way++) {
+plaza_server_address plaza_site_from(const json_t *object) {
+    static const char *const keys[PLAZA_TRANSPORT_KINDS] = {"address", "url"};
+    plaza_server_address site = {0};
+    for (size_t way = 0; way < PLAZA_TRANSPORT_KINDS; way++) {
         const char *text = plaza_text_at(object, keys[way]);
         if (text) plaza_text_copy(site.addresses[way], sizeof *site.addresses, text);
     }
@@ -36,7 +36,8 @@ static void call_the_roll(const plaza_tenancy *tenancy) {
     json_t *people = json_object();
     plaza_visitor visitor;
     for (uint32_t cursor = 0; plaza_room_next_visitor(tenancy->hall->room, &cursor, &visitor);) {
-        json_object_set_new(people, visitor.identity->account, json_string(plaza_hex_of(visitor.identity->stay).text));
+        json_object_set_new(people, visitor.identity->account,
+                            json_string(plaza_hex_of(visitor.identity->session_id).text));
     }
     plaza_directory_ask(tenancy->fleet->directory,
                         json_pack("{ss ss so}", "op", "roll", "room", tenancy->id, "people", people), on_roll,
@@ -69,13 +70,13 @@ static bool is_listed(const json_t *addresses, const char *address, size_t *inde
 
 /* Every client must be told of a change, so those that are still there are kept. */
 static void follow_servers(plaza_fleet *fleet, json_t *others) {
-    const plaza_sites former = fleet->whereabouts;
-    plaza_sites *known = &fleet->whereabouts;
+    const plaza_server_list former = fleet->whereabouts;
+    plaza_server_list *known = &fleet->whereabouts;
     size_t index;
     fleet->stats.servers = (uint32_t)json_array_size(others) + 1;
     known->count = 1;
     for (uint32_t i = 1; i < former.count; i++) {
-        if (!is_listed(others, former.list[i].addresses[PLAZA_BY_ENET], &index)) continue;
+        if (!is_listed(others, former.list[i].addresses[PLAZA_ENET], &index)) continue;
         known->list[known->count++] = former.list[i];
         json_array_remove(others, index);
     }
@@ -104,7 +105,7 @@ static void on_beat(void *context, const json_t *question, json_t *reply) {
     }
     if (!expired && !fleet->stats.leased) {
         PLAZA_FLEET_LOG(fleet, PLAZA_LOG_INFO, "in the fleet as %s at %s", fleet->id.text,
-                        plaza_fleet_site(fleet)->addresses[PLAZA_BY_ENET]);
+                        plaza_fleet_site(fleet)->addresses[PLAZA_ENET]);
     }
     fleet->expired = expired;
     plaza_publisher_fence(fleet->service->publisher, expired);
@@ -117,7 +118,7 @@ static void on_beat(void *context, const json_t *question, json_t *reply) {
         plaza_text_copy(fleet->servers_changed, sizeof fleet->servers_changed, plaza_text_at(reply, "servers_changed"));
         follow_servers(fleet, json_object_get(reply, "others"));
         for (const plaza_tenancy *at = fleet->tenancies; at; at = at->next) {
-            if (at->state == PLAZA_TENANCY_OPEN) plaza_life_doubt_friends(at->hall->life);
+            if (at->state == PLAZA_TENANCY_OPEN) plaza_game_doubt_friends(at->hall->life);
         }
     }
     for (plaza_tenancy *at = fleet->tenancies; at; at = at->next) {
@@ -132,14 +133,14 @@ static void on_beat(void *context, const json_t *question, json_t *reply) {
 static json_t *describe_server(const plaza_fleet *fleet) {
     const plaza_settings *settings = fleet->settings;
     json_t *parks = json_object();
-    for (uint32_t i = 0; i < fleet->offerings->count; i++) {
-        json_object_set_new(parks, fleet->offerings->list[i].park->info.name, json_true());
+    for (uint32_t i = 0; i < fleet->catalog->count; i++) {
+        json_object_set_new(parks, fleet->catalog->list[i].park->info.name, json_true());
     }
-    return json_pack("{ss ss so si si si si sb sb}", "address", plaza_fleet_site(fleet)->addresses[PLAZA_BY_ENET],
-                     "url", plaza_fleet_site(fleet)->addresses[PLAZA_BY_WEBSOCKET], "parks", parks, "places",
+    return json_pack("{ss ss so si si si si sb sb}", "address", plaza_fleet_site(fleet)->addresses[PLAZA_ENET], "url",
+                     plaza_fleet_site(fleet)->addresses[PLAZA_WEBSOCKET], "parks", parks, "places",
                      (int)settings->room.max_clients, "room_size", (int)settings->room_size, "private_size",
                      (int)settings->private_room_size, "people", (int)plaza_service_clients(fleet->service), "draining",
-                     fleet->draining, "busy", fleet->service->governor.strain >= PLAZA_NO_JOINS);
+                     fleet->draining, "busy", fleet->service->shedder.level >= PLAZA_NO_JOINS);
 }
 
 static json_t *describe_rooms(const plaza_fleet *fleet) {
@@ -203,13 +204,13 @@ static void advance(void *context) {
 
 /* ---- The whole */
 
-plaza_status plaza_fleet_create(plaza_service *service, const plaza_settings *settings,
-                                const plaza_offerings *offerings, const char *websocket_url, plaza_error *error) {
+plaza_status plaza_fleet_create(plaza_service *service, const plaza_settings *settings, const plaza_catalog *catalog,
+                                const char *websocket_url, plaza_error *error) {
     plaza_fleet *fleet = service->fleet = calloc(1, sizeof *fleet);
     if (!fleet) return PLAZA_OUT_OF_MEMORY(error);
     *fleet = (plaza_fleet){service,
                            settings,
-                           offerings,
+                           catalog,
                            .neighbours = plaza_post_neighbours(fleet),
                            .departures = json_array(),
                            .promises = json_object(),
@@ -219,10 +220,10 @@ plaza_status plaza_fleet_create(plaza_service *service, const plaza_settings *se
                            .inbox = "0"};
     randombytes_buf(&fleet->random, sizeof fleet->random);
     fleet->id = plaza_hex_of(plaza_random_next(&fleet->random));
-    plaza_site *own = fleet->whereabouts.list;
-    plaza_text_copy(own->addresses[PLAZA_BY_WEBSOCKET], sizeof *own->addresses,
+    plaza_server_address *own = fleet->whereabouts.list;
+    plaza_text_copy(own->addresses[PLAZA_WEBSOCKET], sizeof *own->addresses,
                     *settings->advertise_websocket ? settings->advertise_websocket : websocket_url);
-    plaza_text_copy(own->addresses[PLAZA_BY_ENET], sizeof *own->addresses,
+    plaza_text_copy(own->addresses[PLAZA_ENET], sizeof *own->addresses,
                     *settings->advertise ? settings->advertise
                                          : plaza_describe_address(&service->gate.listener.address).text);
     return fleet->departures && fleet->promises && fleet->relayed && fleet->served ? PLAZA_OK
@@ -233,7 +234,7 @@ const char *plaza_fleet_id(const plaza_fleet *fleet) {
     return fleet->id.text;
 }
 
-const plaza_life_neighbours *plaza_fleet_neighbours(const plaza_fleet *fleet) {
+const plaza_game_neighbours *plaza_fleet_neighbours(const plaza_fleet *fleet) {
     return &fleet->neighbours;
 }
 
@@ -245,7 +246,7 @@ plaza_status plaza_fleet_join(plaza_fleet *fleet, plaza_error *error) {
     plaza_directory_advance(fleet->directory, fleet->now_us);
     fleet->service->joins.fleet = (plaza_seating){
         fleet, &fleet->whereabouts, plaza_lobby_find_session, plaza_post_departure, plaza_errands_kick, advance};
-    gate->warden.in_fleet = true;
+    gate->authenticator.in_fleet = true;
     return PLAZA_OK;
 }
 

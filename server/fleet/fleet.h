@@ -9,12 +9,12 @@
 typedef struct plaza_fleet plaza_fleet;
 
 /* Sets service->fleet, once the gate is bound. The settings and the parks must outlive it. The URL may be "". */
-plaza_status plaza_fleet_create(plaza_service *service, const plaza_settings *settings,
-                                const plaza_offerings *offerings, const char *websocket_url, plaza_error *error);
+plaza_status plaza_fleet_create(plaza_service *service, const plaza_settings *settings, const plaza_catalog *catalog,
+                                const char *websocket_url, plaza_error *error);
 
 /* For the store and the service. */
 const char *plaza_fleet_id(const plaza_fleet *fleet);
-const plaza_life_neighbours *plaza_fleet_neighbours(const plaza_fleet *fleet);
+const plaza_game_neighbours *plaza_fleet_neighbours(const plaza_fleet *fleet);
 
 /* Once the service has started. It blocks while it checks that Redis can be used. */
 plaza_status plaza_fleet_join(plaza_fleet *fleet, plaza_error *error);
@@ -32,7 +32,7 @@ uint32_t plaza_fleet_unsaved_rooms(const plaza_fleet *fleet);
 /* NULL if a newcomer would be served. */
 const char *plaza_fleet_obstacle(const plaza_fleet *fleet);
 
-/* ---- For the admin API. Each promise is as plaza_life_command's. */
+/* ---- For the admin API. Each promise is as plaza_game_command's. */
 
 /* An operation of the directory's script, which is taken over. */
 plaza_status plaza_fleet_ask(plaza_fleet *fleet, json_t *question, json_t **promise, plaza_error *error);

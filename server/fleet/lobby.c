@@ -31,15 +31,16 @@ static bool is_there(const caller *self) {
 
 static ProtobufCBinaryData vouch(const caller *self, uint8_t token[PLAZA_MAX_TOKEN]) {
     const plaza_gate *gate = plaza_fleet_gate(self->fleet);
-    return (ProtobufCBinaryData){
-        plaza_warden_vouch(&gate->warden, &self->join->claim.identity, gate->config.unix_s(), token), token};
+    return (ProtobufCBinaryData){plaza_authenticator_issue_token(&gate->authenticator, &self->join->claim.identity,
+                                                                 gate->config.unix_s(), token),
+                                 token};
 }
 
 static size_t list_addresses(const caller *self, char *addresses[PLAZA_MAX_ADDRESSES]) {
-    return plaza_sites_list(&self->fleet->whereabouts, plaza_way_of(self->join->berth), addresses);
+    return plaza_server_list_addresses(&self->fleet->whereabouts, plaza_way_of(self->join->berth), addresses);
 }
 
-static void redirect(caller *self, plaza_site site) {
+static void redirect(caller *self, plaza_server_address site) {
     const char *address = site.addresses[plaza_way_of(self->join->berth)];
     if (!*address) {
         plaza_gate_refuse(plaza_fleet_gate(self->fleet), self->join->berth,
@@ -60,7 +61,7 @@ static void redirect(caller *self, plaza_site site) {
 static void refuse(caller *self, const char *word) {
     plaza_error error;
     const plaza_fleet *fleet = self->fleet;
-    if (strcmp(word, "park") == 0 && plaza_offerings_find(fleet->offerings, self->join->claim.identity.park)) {
+    if (strcmp(word, "park") == 0 && plaza_catalog_find(fleet->catalog, self->join->claim.identity.park)) {
         /* This server has it, so it has left the directory, or has yet to be listed again. */
         plaza_error_set(&error, fleet->draining ? PLAZA_ERR_SERVER_STOPPED : PLAZA_ERR_SERVER_BUSY,
                         "no server of the fleet can take people now");
@@ -124,10 +125,10 @@ static void ask_for_seat(caller *self) {
     json_decref(self->seat);
     self->seat = NULL;
     const plaza_claim *claim = &self->join->claim;
-    const plaza_placing *wishes = &self->join->ticket.placing;
+    const plaza_seat_preferences *wishes = &self->join->ticket.preferences;
     json_t *question = json_pack(
         "{ss si ss ss ss ss* sb ss s{ss* si ss* ss*}}", "op", "seat", "keep_s", PLAZA_TOKEN_LIFETIME_S, "account",
-        claim->identity.account, "stay", plaza_hex_of(claim->identity.stay).text, "park", claim->identity.park,
+        claim->identity.account, "stay", plaza_hex_of(claim->identity.session_id).text, "park", claim->identity.park,
         "ticket", unless_empty(self->join->ticket.id), "login", !self->join->resumes && !self->has_displaced,
         "new_room", plaza_hex_of(plaza_random_next(&fleet->random)).text, "wishes", "party",
         unless_empty(wishes->party), "party_size", (int)wishes->party_size, "code", unless_empty(wishes->code),
@@ -167,8 +168,9 @@ static void show_in(caller *self, const plaza_tenancy *tenancy) {
     }
     /* A redirected login can outrun the letter that ends the earlier one, and a token displaces nobody by itself. */
     plaza_visitor former;
-    if (plaza_tenancy_of(self->fleet, account, &former) && former.identity->stay != self->join->claim.identity.stay) {
-        plaza_post_replace(self->fleet, account, plaza_hex_of(former.identity->stay).text);
+    if (plaza_tenancy_of(self->fleet, account, &former) &&
+        former.identity->session_id != self->join->claim.identity.session_id) {
+        plaza_post_replace(self->fleet, account, plaza_hex_of(former.identity->session_id).text);
     }
     json_t *baggage = continues ? json_incref(json_object_get(tenancy->expected, account)) : NULL;
     if (continues) {
@@ -179,7 +181,7 @@ static void show_in(caller *self, const plaza_tenancy *tenancy) {
     }
     self->queued = false;
     plaza_join_show_in(joins_of(self), self->join, tenancy->hall->room);
-    if (continues || text) plaza_life_unpack(tenancy->hall->life, account, baggage);
+    if (continues || text) plaza_game_unpack(tenancy->hall->life, account, baggage);
     json_decref(baggage);
 }
 
@@ -247,22 +249,23 @@ void plaza_lobby_release(plaza_fleet *fleet) {
     while (fleet->callers) discard(&fleet->callers);
 }
 
-static bool is_stay(const plaza_identity *identity, const char *account, const char *stay) {
-    return strcmp(identity->account, account) == 0 && (!stay || strcmp(plaza_hex_of(identity->stay).text, stay) == 0);
+static bool is_stay(const plaza_identity *identity, const char *account, const char *session_id) {
+    return strcmp(identity->account, account) == 0 &&
+           (!session_id || strcmp(plaza_hex_of(identity->session_id).text, session_id) == 0);
 }
 
-void plaza_lobby_kick(plaza_fleet *fleet, const char *account, const char *stay, const char *message) {
+void plaza_lobby_kick(plaza_fleet *fleet, const char *account, const char *session_id, const char *message) {
     for (const plaza_tenancy *at = fleet->tenancies; at; at = at->next) {
         plaza_visitor visitor;
         if (!at->hall || plaza_room_find_visitor(at->hall->room, account, &visitor, NULL) != PLAZA_OK) continue;
-        if (is_stay(visitor.identity, account, stay)) {
+        if (is_stay(visitor.identity, account, session_id)) {
             plaza_room_expel(at->hall->room, account, PLAZA_ERR_KICKED, message, NULL);
         }
     }
     plaza_error error;
     plaza_error_set(&error, PLAZA_ERR_KICKED, "%s", message);
     for (const caller *at = fleet->callers; at; at = at->next) {
-        if (is_there(at) && is_stay(&at->join->claim.identity, account, stay)) {
+        if (is_there(at) && is_stay(&at->join->claim.identity, account, session_id)) {
             plaza_gate_refuse(plaza_fleet_gate(fleet), at->join->berth, &error);
         }
     }
@@ -271,5 +274,5 @@ void plaza_lobby_kick(plaza_fleet *fleet, const char *account, const char *stay,
 plaza_room *plaza_lobby_find_session(void *context, const plaza_identity *identity) {
     plaza_visitor former;
     const plaza_tenancy *home = plaza_tenancy_of(context, identity->account, &former);
-    return home && former.inside && former.identity->stay == identity->stay ? home->hall->room : NULL;
+    return home && former.inside && former.identity->session_id == identity->session_id ? home->hall->room : NULL;
 }

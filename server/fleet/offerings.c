@@ -10,23 +10,23 @@
 #include "server/core/park_message.h"
 #include "server/shell/park_file.h"
 
-const plaza_offering *plaza_offerings_find(const plaza_offerings *offerings, const char *name) {
-    for (const plaza_offering *at = offerings->list; at < offerings->list + offerings->count; at++) {
+const plaza_catalog_entry *plaza_catalog_find(const plaza_catalog *catalog, const char *name) {
+    for (const plaza_catalog_entry *at = catalog->list; at < catalog->list + catalog->count; at++) {
         if (at->park && strcmp(at->park->info.name, name) == 0) return at;
     }
     return NULL;
 }
 
-static plaza_status add(plaza_offerings *offerings, const char *path, const char *rules, plaza_error *error) {
-    if (offerings->count == PLAZA_MAX_PARKS) {
+static plaza_status add(plaza_catalog *catalog, const char *path, const char *rules, plaza_error *error) {
+    if (catalog->count == PLAZA_MAX_PARKS) {
         return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "parks: there may be %d", PLAZA_MAX_PARKS);
     }
-    plaza_offering *next = &offerings->list[offerings->count++];
-    *next = (plaza_offering){NULL, strdup(path), strdup(rules)};
+    plaza_catalog_entry *next = &catalog->list[catalog->count++];
+    *next = (plaza_catalog_entry){NULL, strdup(path), strdup(rules)};
     if (!next->path || !next->rules) return PLAZA_OUT_OF_MEMORY(error);
     plaza_status status = plaza_load_park(path, &next->park, error);
     if (!next->park) return status;
-    const plaza_offering *first = plaza_offerings_find(offerings, next->park->info.name);
+    const plaza_catalog_entry *first = plaza_catalog_find(catalog, next->park->info.name);
     if (first == next) return plaza_prepare_content(next->park, error);
     return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "%s: its park is named \"%s\", as is that of %s", path,
                       next->park->info.name, first->path);
@@ -44,44 +44,44 @@ static bool are_one_file(const char *a, const char *b) {
            first.st_ino == second.st_ino;
 }
 
-static plaza_status add_file(plaza_offerings *offerings, const plaza_settings *settings, const char *name,
+static plaza_status add_file(plaza_catalog *catalog, const plaza_settings *settings, const char *name,
                              plaza_error *error) {
     char path[sizeof settings->parks + NAME_MAX + 2], rules[sizeof path];
     snprintf(path, sizeof path, "%s/%s", settings->parks, name);
     snprintf(rules, sizeof rules, "%s/%.*s.lua", settings->parks, (int)(strrchr(name, '.') - name), name);
     return are_one_file(path, settings->park) ? PLAZA_OK
-                                              : add(offerings, path, access(rules, F_OK) == 0 ? rules : "", error);
+                                              : add(catalog, path, access(rules, F_OK) == 0 ? rules : "", error);
 }
 
-static plaza_status add_folder(plaza_offerings *offerings, const plaza_settings *settings, plaza_error *error) {
+static plaza_status add_folder(plaza_catalog *catalog, const plaza_settings *settings, plaza_error *error) {
     struct dirent **entries = NULL;
     int count = scandir(settings->parks, &entries, is_park, alphasort);
     plaza_status status = count > 0 ? PLAZA_OK
                                     : PLAZA_FAIL(error, PLAZA_ERR_FILE, "parks: %s: %s", settings->parks,
                                                  count ? strerror(errno) : "has no .json, .gltf or .glb file");
     for (int i = 0; i < count; i++) {
-        if (status == PLAZA_OK) status = add_file(offerings, settings, entries[i]->d_name, error);
+        if (status == PLAZA_OK) status = add_file(catalog, settings, entries[i]->d_name, error);
         free(entries[i]);
     }
     free(entries);
     return status;
 }
 
-plaza_status plaza_offerings_load(plaza_offerings *offerings, const plaza_settings *settings, plaza_error *error) {
-    offerings->count = 0;
+plaza_status plaza_catalog_load(plaza_catalog *catalog, const plaza_settings *settings, plaza_error *error) {
+    catalog->count = 0;
     if (*settings->parks && *settings->rules && !*settings->park) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "rules: are those of --park, which is missing");
     }
     plaza_status status =
-        *settings->park || !*settings->parks ? add(offerings, settings->park, settings->rules, error) : PLAZA_OK;
-    return status == PLAZA_OK && *settings->parks ? add_folder(offerings, settings, error) : status;
+        *settings->park || !*settings->parks ? add(catalog, settings->park, settings->rules, error) : PLAZA_OK;
+    return status == PLAZA_OK && *settings->parks ? add_folder(catalog, settings, error) : status;
 }
 
-void plaza_offerings_release(plaza_offerings *offerings) {
-    for (const plaza_offering *at = offerings->list; at < offerings->list + offerings->count; at++) {
+void plaza_catalog_release(plaza_catalog *catalog) {
+    for (const plaza_catalog_entry *at = catalog->list; at < catalog->list + catalog->count; at++) {
         plaza_park_destroy(at->park);
         free(at->path);
         free(at->rules);
     }
-    offerings->count = 0;
+    catalog->count = 0;
 }

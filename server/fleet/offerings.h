@@ -6,22 +6,22 @@
 
 enum { PLAZA_MAX_PARKS = 64 };
 
-typedef struct plaza_offering {
+typedef struct plaza_catalog_entry {
     plaza_park *park;
     char *path, *rules; /* Each may be "". */
-} plaza_offering;
+} plaza_catalog_entry;
 
-typedef struct plaza_offerings {
+typedef struct plaza_catalog {
     uint32_t count;
-    plaza_offering list[PLAZA_MAX_PARKS];
-} plaza_offerings;
+    plaza_catalog_entry list[PLAZA_MAX_PARKS];
+} plaza_catalog;
 
 /* That of --park, which guests get, and then those of --parks in the order of their names. Whatever this returns,
- * plaza_offerings_release must follow. */
-plaza_status plaza_offerings_load(plaza_offerings *offerings, const plaza_settings *settings, plaza_error *error);
-void plaza_offerings_release(plaza_offerings *offerings);
+ * plaza_catalog_release must follow. */
+plaza_status plaza_catalog_load(plaza_catalog *catalog, const plaza_settings *settings, plaza_error *error);
+void plaza_catalog_release(plaza_catalog *catalog);
 
 /* NULL if there is none. */
-const plaza_offering *plaza_offerings_find(const plaza_offerings *offerings, const char *name);
+const plaza_catalog_entry *plaza_catalog_find(const plaza_catalog *catalog, const char *name);
 
 #endif

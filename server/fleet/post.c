@@ -14,7 +14,7 @@ static void on_portal(void *context, const json_t *question, json_t *reply) {
     plaza_fleet *fleet = context;
     plaza_visitor visitor;
     const plaza_tenancy *home = plaza_tenancy_of(fleet, plaza_text_at(question, "account"), &visitor);
-    if (!home || strcmp(plaza_hex_of(visitor.identity->stay).text, plaza_text_at(question, "stay")) != 0) return;
+    if (!home || strcmp(plaza_hex_of(visitor.identity->session_id).text, plaza_text_at(question, "stay")) != 0) return;
     const char *refusal = plaza_text_at(reply, "refusal");
     if (refusal && strcmp(refusal, "park") != 0) return;
     if (refusal) {
@@ -33,20 +33,20 @@ static plaza_status portal(void *context, const plaza_identity *identity, json_t
     if (fleet->stats.troubled) return PLAZA_FAIL(error, PLAZA_ERR_STORE, "the fleet's Redis cannot be reached");
     char *text = json_dumps(baggage, JSON_COMPACT);
     json_t *question = json_pack("{ss ss ss ss}", "op", "portal", "account", identity->account, "stay",
-                                 plaza_hex_of(identity->stay).text, "baggage", text);
+                                 plaza_hex_of(identity->session_id).text, "baggage", text);
     json_object_update(question, way);
     free(text);
     return plaza_directory_insist(fleet->directory, question, on_portal, fleet) ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
 }
 
-plaza_life_neighbours plaza_post_neighbours(plaza_fleet *fleet) {
-    return (plaza_life_neighbours){fleet, send_letter, portal};
+plaza_game_neighbours plaza_post_neighbours(plaza_fleet *fleet) {
+    return (plaza_game_neighbours){fleet, send_letter, portal};
 }
 
 void plaza_post_departure(void *context, const plaza_identity *identity) {
     json_array_append_new(((plaza_fleet *)context)->departures,
                           json_pack("{ss ss ss si}", "op", "leave", "account", identity->account, "stay",
-                                    plaza_hex_of(identity->stay).text, "keep_s", PLAZA_TOKEN_LIFETIME_S));
+                                    plaza_hex_of(identity->session_id).text, "keep_s", PLAZA_TOKEN_LIFETIME_S));
 }
 
 /* A stay that has ended only to begin again in the same room keeps its seat. */
@@ -55,7 +55,7 @@ void plaza_post_advance(plaza_fleet *fleet) {
         json_t *departure = json_array_get(fleet->departures, i);
         plaza_visitor visitor;
         if (plaza_tenancy_of(fleet, plaza_text_at(departure, "account"), &visitor) &&
-            strcmp(plaza_hex_of(visitor.identity->stay).text, plaza_text_at(departure, "stay")) == 0) {
+            strcmp(plaza_hex_of(visitor.identity->session_id).text, plaza_text_at(departure, "stay")) == 0) {
             continue;
         }
         plaza_directory_insist(fleet->directory, json_incref(departure), NULL, NULL);
@@ -65,11 +65,11 @@ void plaza_post_advance(plaza_fleet *fleet) {
 
 /* ---- Receiving */
 
-void plaza_post_replace(plaza_fleet *fleet, const char *account, const char *stay) {
-    for (const plaza_tenancy *at = fleet->tenancies; at && account && stay; at = at->next) {
+void plaza_post_replace(plaza_fleet *fleet, const char *account, const char *session_id) {
+    for (const plaza_tenancy *at = fleet->tenancies; at && account && session_id; at = at->next) {
         plaza_visitor visitor;
         if (!at->hall || plaza_room_find_visitor(at->hall->room, account, &visitor, NULL) != PLAZA_OK) continue;
-        if (strcmp(plaza_hex_of(visitor.identity->stay).text, stay) != 0) continue;
+        if (strcmp(plaza_hex_of(visitor.identity->session_id).text, session_id) != 0) continue;
         plaza_room_expel(at->hall->room, account, PLAZA_ERR_REPLACED, "this account has joined from somewhere else",
                          NULL);
     }
@@ -92,5 +92,5 @@ void plaza_post_read(plaza_fleet *fleet, const json_t *letter) {
     }
     plaza_errands_read(fleet, kind, letter);
     const plaza_tenancy *home = plaza_tenancy_of(fleet, account, &(plaza_visitor){0});
-    if (home && strcmp(kind, "life") == 0) plaza_life_deliver(home->hall->life, account, letter);
+    if (home && strcmp(kind, "life") == 0) plaza_game_deliver(home->hall->life, account, letter);
 }

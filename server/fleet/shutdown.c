@@ -13,14 +13,14 @@ plaza_shutdown plaza_shutdown_begin(plaza_service *service, uint32_t longest_s) 
         plaza_fleet_drain(service->fleet);
     } else {
         plaza_room_stop(service->gate.room, "the server is shutting down", now_us);
-        plaza_life_wind_up(service->hall.life);
+        plaza_game_quiesce(service->hall.life);
     }
     return (plaza_shutdown){service, now_us + plaza_settling_us(longest_s), now_us + (int64_t)longest_s * 1000000,
                             INT64_MAX, plaza_service_counters(service).dropped_events};
 }
 
 static bool is_at_rest(const plaza_service *service) {
-    return !plaza_gate_is_busy(&service->gate) && !plaza_life_is_busy(service->hall.life) &&
+    return !plaza_gate_is_busy(&service->gate) && !plaza_game_is_busy(service->hall.life) &&
            service->joins.logins.unstored_revocations == 0 && service->moderation.count == 0 &&
            !plaza_publisher_is_busy(service->publisher);
 }
@@ -32,13 +32,13 @@ bool plaza_shutdown_advance(plaza_shutdown *shutdown) {
     if (now_us >= shutdown->deadline_us) return true;
     if (service->fleet && !plaza_fleet_has_drained(service->fleet)) return false;
 
-    bool is_settling = plaza_life_is_busy(service->hall.life) && !service->store_troubled;
+    bool is_settling = plaza_game_is_busy(service->hall.life) && !service->store_troubled;
     if (is_settling && now_us < shutdown->last_save_us) return false;
 
     /* Newcomers keep knocking, so the gate gets only so long once the rooms have gone. */
     shutdown->farewell_until_us = PLAZA_MIN(shutdown->farewell_until_us, now_us + FAREWELL_US);
     bool is_late = now_us >= shutdown->farewell_until_us;
-    if (checkpoints->phase == PLAZA_CHECKPOINTS_RUNNING && (is_late || !plaza_life_is_busy(service->hall.life))) {
+    if (checkpoints->phase == PLAZA_CHECKPOINTS_RUNNING && (is_late || !plaza_game_is_busy(service->hall.life))) {
         if (plaza_checkpoints_are_current(checkpoints)) {
             plaza_checkpoints_abandon(checkpoints, false);
         } else {
@@ -67,7 +67,7 @@ plaza_status plaza_shutdown_check(const plaza_shutdown *shutdown, plaza_error *e
              "rooms that go back to their last checkpoint");
     uint64_t unsettled = 0, dropped = plaza_service_counters(service).dropped_events - shutdown->dropped_events_before;
     for (const plaza_hall *hall = &service->hall; hall; hall = hall->next) {
-        unsettled += plaza_life_get_stats(hall->life).unsettled;
+        unsettled += plaza_game_get_stats(hall->life).unsettled;
     }
     add_loss(list, sizeof list, unsettled, "transactions that the store has not taken");
     add_loss(list, sizeof list, dropped + events.only_in_memory, "events that the stream or the script has not taken");

@@ -36,21 +36,21 @@ typedef struct plaza_tenancy {
     struct plaza_tenancy *next;
     plaza_fleet *fleet;
     plaza_tenancy_state state;
-    char id[sizeof(plaza_hex)], code[PLAZA_MAX_WISH + 1];
+    char id[sizeof(plaza_hex)], code[PLAZA_MAX_CODE + 1];
     uint32_t uneven_audits;
     plaza_hall *hall;
     json_t *expected; /* The baggage of those who are on their way from its last server, by account. */
     int64_t expected_until_us, deadline_us;
-    bool movable;       /* While draining: another server has the places for it. */
-    plaza_site forward; /* Where its people go. Zeroed, it is any other server. */
+    bool movable;                 /* While draining: another server has the places for it. */
+    plaza_server_address forward; /* Where its people go. Zeroed, it is any other server. */
 } plaza_tenancy;
 
 struct plaza_fleet {
     plaza_service *service;
     const plaza_settings *settings;
-    const plaza_offerings *offerings;
+    const plaza_catalog *catalog;
     plaza_hex id;
-    plaza_life_neighbours neighbours;
+    plaza_game_neighbours neighbours;
     plaza_directory *directory;
     plaza_fleet_stats stats;
     plaza_random random;
@@ -60,7 +60,7 @@ struct plaza_fleet {
     json_t *departures;       /* Of this tick. */
     json_t *promises;         /* Those that wait for the directory, by the id in their question. */
     json_t *relayed, *served; /* Commands that other servers run for this one, and that it runs for them. */
-    plaza_sites whereabouts;
+    plaza_server_list whereabouts;
     struct plaza_ban_migration {
         bool asking, done; /* Nobody gets a seat until it is done. */
         int64_t retry_us;
@@ -79,12 +79,12 @@ static inline plaza_gate *plaza_fleet_gate(const plaza_fleet *fleet) {
     return &fleet->service->gate;
 }
 
-static inline const plaza_site *plaza_fleet_site(const plaza_fleet *fleet) {
+static inline const plaza_server_address *plaza_fleet_site(const plaza_fleet *fleet) {
     return fleet->whereabouts.list;
 }
 
 /* From the "address" and "url" of the directory's. It is zeroed where those are missing. */
-plaza_site plaza_site_from(const json_t *object);
+plaza_server_address plaza_site_from(const json_t *object);
 
 #define PLAZA_FLEET_LOG(fleet, ...) plaza_log(plaza_fleet_gate(fleet)->config.logger, __VA_ARGS__)
 
@@ -99,7 +99,7 @@ plaza_room *plaza_lobby_find_session(void *context, const plaza_identity *identi
 
 /* Ends the account's session or its wait for one, on this server. */
 /* `stay` is in hex, or NULL for any. */
-void plaza_lobby_kick(plaza_fleet *fleet, const char *account, const char *stay, const char *message);
+void plaza_lobby_kick(plaza_fleet *fleet, const char *account, const char *session_id, const char *message);
 
 void plaza_lobby_advance(plaza_fleet *fleet);
 void plaza_lobby_release(plaza_fleet *fleet);
@@ -123,18 +123,18 @@ void plaza_tenancies_advance(plaza_fleet *fleet);
 void plaza_tenancies_release(plaza_fleet *fleet);
 
 /* Any live server but this one, or NULL. */
-const plaza_site *plaza_fleet_other_server(plaza_fleet *fleet);
+const plaza_server_address *plaza_fleet_other_server(plaza_fleet *fleet);
 
 /* ---- post.c: what passes between servers about people */
 
-plaza_life_neighbours plaza_post_neighbours(plaza_fleet *fleet);
+plaza_game_neighbours plaza_post_neighbours(plaza_fleet *fleet);
 
 void plaza_post_read(plaza_fleet *fleet, const json_t *letter);
 void plaza_post_departure(void *context, const plaza_identity *identity);
 void plaza_post_advance(plaza_fleet *fleet);
 
 /* Ends the stay with this number, if it is here. */
-void plaza_post_replace(plaza_fleet *fleet, const char *account, const char *stay);
+void plaza_post_replace(plaza_fleet *fleet, const char *account, const char *session_id);
 
 /* ---- errands.c: the admin API's */
 

@@ -26,8 +26,8 @@ plaza_tenancy *plaza_tenancy_of(const plaza_fleet *fleet, const char *account, p
     return NULL;
 }
 
-const plaza_site *plaza_fleet_other_server(plaza_fleet *fleet) {
-    const plaza_sites *known = &fleet->whereabouts;
+const plaza_server_address *plaza_fleet_other_server(plaza_fleet *fleet) {
+    const plaza_server_list *known = &fleet->whereabouts;
     return known->count > 1 ? &known->list[1 + plaza_random_below(&fleet->random, known->count - 1)] : NULL;
 }
 
@@ -45,13 +45,13 @@ void plaza_tenancies_orient(const plaza_fleet *fleet) {
 
 static plaza_status open_hall(plaza_tenancy *self, const json_t *reply, plaza_error *error) {
     plaza_fleet *fleet = self->fleet;
-    const plaza_offering *offering = plaza_offerings_find(fleet->offerings, plaza_text_at(reply, "park"));
+    const plaza_catalog_entry *hosted = plaza_catalog_find(fleet->catalog, plaza_text_at(reply, "park"));
     double size = json_number_value(json_object_get(reply, "size"));
-    if (!offering || size < 1 || size > fleet->settings->room.max_clients) {
+    if (!hosted || size < 1 || size > fleet->settings->room.max_clients) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "this server lacks its park, or the places for it");
     }
     plaza_text_copy(self->code, sizeof self->code, plaza_text_at(reply, "code") ? plaza_text_at(reply, "code") : "");
-    const struct plaza_hall_config config = {self->id, offering->park, offering->rules, (uint32_t)size};
+    const struct plaza_hall_config config = {self->id, hosted->park, hosted->rules, (uint32_t)size};
     plaza_status status = plaza_service_open_hall(fleet->service, &config, &self->hall, error);
     if (status != PLAZA_OK) return status;
     plaza_error trouble;
@@ -122,7 +122,7 @@ void plaza_tenancy_give_up(plaza_tenancy *tenancy, bool is_closed) {
     if (tenancy->state == PLAZA_TENANCY_FETCHING || tenancy->state >= PLAZA_TENANCY_MOVING) return;
     tenancy->fleet->unsaved_rooms += tenancy->fleet->draining && !is_closed && is_unsaved(tenancy);
     plaza_checkpoints_abandon(&tenancy->hall->checkpoints, is_closed);
-    plaza_life_wind_up(tenancy->hall->life);
+    plaza_game_quiesce(tenancy->hall->life);
     tenancy->state = PLAZA_TENANCY_EMPTYING;
     /* This server's own lobby will find out where each belongs. */
     tenancy->forward = *plaza_fleet_site(tenancy->fleet);
@@ -151,8 +151,8 @@ static void move(plaza_tenancy *self) {
 static uint32_t send_people_on(plaza_tenancy *self, uint32_t ration) {
     plaza_visitor visitor;
     for (uint32_t cursor = 0; ration > 0 && plaza_room_next_visitor(self->hall->room, &cursor, &visitor); ration--) {
-        const plaza_site *site =
-            *self->forward.addresses[PLAZA_BY_ENET] ? &self->forward : plaza_fleet_other_server(self->fleet);
+        const plaza_server_address *site =
+            *self->forward.addresses[PLAZA_ENET] ? &self->forward : plaza_fleet_other_server(self->fleet);
         if (!site) {
             plaza_room_stop(self->hall->room, "the server is shutting down", self->fleet->now_us);
             break;
@@ -185,7 +185,7 @@ static bool may_wind_up(const plaza_fleet *fleet) {
     size_t bytes = 0;
     for (const plaza_tenancy *at = fleet->tenancies; at; at = at->next) {
         if (at->state != PLAZA_TENANCY_WINDING_UP && at->state != PLAZA_TENANCY_SAVING) continue;
-        bytes += plaza_life_get_stats(at->hall->life).script_bytes;
+        bytes += plaza_game_get_stats(at->hall->life).script_bytes;
     }
     return bytes < MOST_BYTES_LEAVING;
 }
@@ -197,15 +197,15 @@ static void step(plaza_tenancy *self) {
         self->expected = NULL;
     }
     if (self->state == PLAZA_TENANCY_RESTORING && self->hall->checkpoints.phase == PLAZA_CHECKPOINTS_RUNNING &&
-        !plaza_life_is_starting(self->hall->life)) {
+        !plaza_game_is_starting(self->hall->life)) {
         on_restored(self);
     } else if (self->state == PLAZA_TENANCY_OPEN && is_time_to_move(self) && may_wind_up(fleet)) {
-        plaza_life_wind_up(self->hall->life);
+        plaza_game_quiesce(self->hall->life);
         self->state = PLAZA_TENANCY_WINDING_UP;
         self->deadline_us = PLAZA_MAX(fleet->now_us + LEAST_WINDING_UP_US,
                                       fleet->draining_since_us + plaza_settling_us(fleet->settings->drain_s));
     } else if (self->state == PLAZA_TENANCY_WINDING_UP &&
-               (!plaza_life_is_busy(self->hall->life) || fleet->now_us >= self->deadline_us)) {
+               (!plaza_game_is_busy(self->hall->life) || fleet->now_us >= self->deadline_us)) {
         plaza_checkpoints_finish(&self->hall->checkpoints, self->expected);
         self->state = PLAZA_TENANCY_SAVING;
     } else if (self->state == PLAZA_TENANCY_SAVING && plaza_checkpoints_are_over(&self->hall->checkpoints)) {
@@ -222,7 +222,7 @@ void plaza_tenancies_advance(plaza_fleet *fleet) {
         if (emptying && self->hall) ration = send_people_on(self, ration);
         /* The store must have given back every job of its own. */
         if (emptying && (!self->hall || (plaza_room_get_stats(self->hall->room).clients == 0 &&
-                                         !plaza_life_is_busy(self->hall->life) &&
+                                         !plaza_game_is_busy(self->hall->life) &&
                                          plaza_checkpoints_are_over(&self->hall->checkpoints)))) {
             if (self->hall) PLAZA_FLEET_LOG(fleet, PLAZA_LOG_INFO, "closed room %s", self->id);
             discard(link);

@@ -98,7 +98,7 @@ plaza_status plaza_admin_command(plaza_admin_call *call) {
     const char *name = call->request->path + strlen("/v1/"), *room = call->request->room;
     plaza_service *service = call->service;
     if (!service->fleet) {
-        return plaza_life_command(service->hall.life, plaza_life_find_command(name), call->body.value, &call->promise,
+        return plaza_game_command(service->hall.life, plaza_game_find_command(name), call->body.value, &call->promise,
                                   call->error);
     }
     if (*room || strcmp(name, "announce") != 0) {
@@ -184,9 +184,9 @@ static json_t *describe_rates(plaza_rates rates) {
 }
 
 plaza_status plaza_admin_rates(plaza_admin_call *call) {
-    const plaza_governor *governor = &call->service->governor;
-    call->result = json_pack("{so so si}", "wanted", describe_rates(governor->wanted), "in_force",
-                             describe_rates(plaza_governor_rates(governor)), "overload", (int)governor->strain);
+    const plaza_load_shedder *shedder = &call->service->shedder;
+    call->result = json_pack("{so so si}", "wanted", describe_rates(shedder->wanted), "in_force",
+                             describe_rates(plaza_load_shedder_rates(shedder)), "overload", (int)shedder->level);
     return PLAZA_OK;
 }
 
@@ -197,7 +197,7 @@ static void read_rate(const plaza_admin_call *call, const char *key, uint32_t mo
 
 plaza_status plaza_admin_set_rates(plaza_admin_call *call) {
     PLAZA_JSON_KEYS(&call->body, "upload_hz", "snapshot_hz", "max_visible");
-    plaza_rates rates = call->service->governor.wanted;
+    plaza_rates rates = call->service->shedder.wanted;
     read_rate(call, "upload_hz", PLAZA_MAX_UPLOAD_HZ, &rates.upload_hz);
     read_rate(call, "snapshot_hz", PLAZA_MAX_SNAPSHOT_HZ, &rates.snapshot_hz);
     read_rate(call, "max_visible", PLAZA_MAX_VISIBLE, &rates.max_visible);

@@ -9,7 +9,7 @@ enum { PLAZA_ADMIN_PAGE = 500 }; /* Entries of a list. About two milliseconds of
 
 typedef struct plaza_admin_call {
     plaza_service *service;
-    const plaza_request *request;
+    const plaza_http_request *request;
     plaza_json body;          /* An object. */
     json_t *result, *promise; /* One of them is set on success. */
     plaza_error *error;

@@ -21,7 +21,7 @@ typedef struct exchange {
     size_t body_size;
     char body[MAX_BODY];
     bool answered;
-    plaza_response response;
+    plaza_http_response response;
     int64_t overdue_us; /* Of its promise. */
     size_t written;
 } exchange;
@@ -32,7 +32,7 @@ static const char content_policy[] =
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
 
-static int send_headers(struct lws *link, exchange *self, plaza_response response) {
+static int send_headers(struct lws *link, exchange *self, plaza_http_response response) {
     uint8_t space[LWS_PRE + 1024], *start = space + LWS_PRE, *at = start, *end = space + sizeof space;
     self->answered = true;
     self->response = response;
@@ -67,9 +67,9 @@ static int answer(struct lws *link, exchange *self) {
     plaza_http *http = http_of(link);
     char from[64] = "";
     lws_get_peer_simple(link, from, sizeof from);
-    const plaza_request request = {self->method,    self->path,   self->authorization,
-                                   self->account,   self->cursor, self->body,
-                                   self->body_size, from,         self->room};
+    const plaza_http_request request = {self->method,    self->path,   self->authorization,
+                                        self->account,   self->cursor, self->body,
+                                        self->body_size, from,         self->room};
     self->response = plaza_route(http->service, &request);
     if (!self->response.promise) return send_headers(link, self, self->response);
     self->answered = true;
@@ -111,11 +111,11 @@ static int on_request(struct lws *link, exchange *self, const char *path) {
     if (size <= MAX_BODY) return size > 0 && strcmp(self->method, "POST") == 0 ? invite_body(link) : answer(link, self);
     plaza_error error;
     plaza_error_set(&error, PLAZA_ERR_LIMIT, "a body may have at most %d bytes", MAX_BODY);
-    return send_headers(link, self, plaza_refusal(413, &error));
+    return send_headers(link, self, plaza_http_refusal(413, &error));
 }
 
 static int await_promise(struct lws *link, exchange *self) {
-    plaza_response_advance(&self->response, plaza_now_us() >= self->overdue_us);
+    plaza_http_response_advance(&self->response, plaza_now_us() >= self->overdue_us);
     if (self->response.promise) return 0;
     http_of(link)->waiting--;
     return send_headers(link, self, self->response);
@@ -155,7 +155,7 @@ static int on_event(struct lws *link, enum lws_callback_reasons reason, void *us
         http_of(link)->waiting -= self->response.promise != NULL;
         json_decref(self->response.promise);
         free(self->response.body);
-        self->response = (plaza_response){0};
+        self->response = (plaza_http_response){0};
         self->written = 0;
         return 0;
     default: return 0;

@@ -37,10 +37,10 @@ static void write_fleet(const plaza_service *service, FILE *out) {
     }
 }
 
-static plaza_life_stats sum_gauges(const plaza_service *service) {
-    plaza_life_stats sum = {0};
+static plaza_game_stats sum_gauges(const plaza_service *service) {
+    plaza_game_stats sum = {0};
     for (const plaza_hall *hall = &service->hall; hall; hall = hall->next) {
-        const plaza_life_stats life = plaza_life_get_stats(hall->life);
+        const plaza_game_stats life = plaza_game_get_stats(hall->life);
         sum.waiting_events += life.waiting_events;
         sum.unsettled += life.unsettled;
         sum.script_bytes += life.script_bytes;
@@ -86,12 +86,12 @@ void plaza_metrics_write(const plaza_service *service, FILE *out) {
                 service->moderation.count);
     write_value(out, "plaza_log_queue_bytes", "gauge", "Of lines that wait for the reader of the log",
                 (double)plaza_log_queue_bytes());
-    write_value(out, "plaza_load_ratio", "gauge", "The share of the last second spent at work", service->governor.load);
-    write_value(out, "plaza_overload_level", "gauge", "From 0, where nothing is shed, to 4", service->governor.strain);
+    write_value(out, "plaza_load_ratio", "gauge", "The share of the last second spent at work", service->shedder.load);
+    write_value(out, "plaza_overload_level", "gauge", "From 0, where nothing is shed, to 4", service->shedder.level);
     write_value(out, "plaza_upload_hertz", "gauge", "The upload rate in force", rates.upload_hz);
     write_value(out, "plaza_snapshot_hertz", "gauge", "The snapshot rate in force", rates.snapshot_hz);
     write_value(out, "plaza_max_visible", "gauge", "The size of a view that is in force", rates.max_visible);
-    const plaza_life_stats life = sum_gauges(service);
+    const plaza_game_stats life = sum_gauges(service);
     write_value(out, "plaza_store_up", "gauge", "1 unless the store's last batch failed", !service->store_troubled);
     write_value(out, "plaza_unsettled_transactions", "gauge", "Transactions that wait for the store", life.unsettled);
     const plaza_publisher_stats events = plaza_publisher_get_stats(service->publisher);

@@ -55,8 +55,8 @@ static const route routes[] = {
 };
 
 /* Takes over the value. */
-static plaza_response as_json(unsigned status, json_t *value, size_t digits) {
-    plaza_response response = {.status = status, .type = "application/json"};
+static plaza_http_response as_json(unsigned status, json_t *value, size_t digits) {
+    plaza_http_response response = {.status = status, .type = "application/json"};
     FILE *out = value ? open_memstream(&response.body, &response.size) : NULL;
     if (out) {
         json_dumpf(value, out, JSON_COMPACT | JSON_REAL_PRECISION(digits));
@@ -67,7 +67,7 @@ static plaza_response as_json(unsigned status, json_t *value, size_t digits) {
     return response;
 }
 
-plaza_response plaza_refusal(unsigned status, const plaza_error *error) {
+plaza_http_response plaza_http_refusal(unsigned status, const plaza_error *error) {
     return as_json(status, json_pack("{ssss}", "error", plaza_status_name(error->status), "message", error->message),
                    0);
 }
@@ -87,7 +87,7 @@ static unsigned http_status(plaza_status status) {
     }
 }
 
-void plaza_response_advance(plaza_response *response, bool overdue) {
+void plaza_http_response_advance(plaza_http_response *response, bool overdue) {
     json_t *promise = response->promise;
     if (!promise || (json_object_size(promise) == 0 && !overdue)) return;
     plaza_error error;
@@ -100,7 +100,7 @@ void plaza_response_advance(plaza_response *response, bool overdue) {
                         "with the same key");
     }
     json_t *result = json_incref(json_object_get(promise, "result"));
-    *response = result ? as_json(200, result, DOUBLE_DIGITS) : plaza_refusal(http_status(error.status), &error);
+    *response = result ? as_json(200, result, DOUBLE_DIGITS) : plaza_http_refusal(http_status(error.status), &error);
     json_decref(promise);
 }
 
@@ -116,16 +116,16 @@ static plaza_status authorise(const plaza_keyring *keyring, const char *authoriz
     return PLAZA_FAIL(error, PLAZA_ERR_REFUSED, "send \"Authorization: Bearer TOKEN\" with one of the admin_tokens");
 }
 
-static plaza_response administer(plaza_service *service, const plaza_request *request, const route *found,
-                                 bool has_body) {
+static plaza_http_response administer(plaza_service *service, const plaza_http_request *request, const route *found,
+                                      bool has_body) {
     plaza_error error;
     plaza_logger *logger = service->gate.config.logger;
-    if (authorise(&service->gate.warden.keyring, request->authorization, &error) != PLAZA_OK) {
+    if (authorise(&service->gate.authenticator.keyring, request->authorization, &error) != PLAZA_OK) {
         plaza_log_client(logger, PLAZA_LOG_WARN, request->from, NULL, "of the admin API had no valid token");
-        return plaza_refusal(401, &error);
+        return plaza_http_refusal(401, &error);
     }
     if (has_body && request->body_size == 0) {
-        return plaza_refusal(
+        return plaza_http_refusal(
             http_status(PLAZA_FAIL(&error, PLAZA_ERR_ARGUMENT, "send a JSON object, with its Content-Length")), &error);
     }
     plaza_json_document document;
@@ -141,15 +141,15 @@ static plaza_response administer(plaza_service *service, const plaza_request *re
         free(body);
     }
     plaza_json_close(&document);
-    if (status != PLAZA_OK) return plaza_refusal(http_status(status), &error);
-    plaza_response response = {.promise = call.promise};
-    plaza_response_advance(&response, false);
+    if (status != PLAZA_OK) return plaza_http_refusal(http_status(status), &error);
+    plaza_http_response response = {.promise = call.promise};
+    plaza_http_response_advance(&response, false);
     return call.promise ? response : as_json(200, call.result, FLOAT_DIGITS);
 }
 
-static plaza_response show(const plaza_service *service, const route *found) {
-    plaza_response response = {.type = found->show == show_metrics ? "text/plain; version=0.0.4; charset=utf-8"
-                                                                   : "text/plain"};
+static plaza_http_response show(const plaza_service *service, const route *found) {
+    plaza_http_response response = {.type = found->show == show_metrics ? "text/plain; version=0.0.4; charset=utf-8"
+                                                                        : "text/plain"};
     FILE *out = open_memstream(&response.body, &response.size);
     if (!out) return response;
     response.status = found->show(service, out);
@@ -157,8 +157,8 @@ static plaza_response show(const plaza_service *service, const route *found) {
     return response;
 }
 
-static plaza_response serve(const plaza_console_file *file) {
-    plaza_response response = {
+static plaza_http_response serve(const plaza_console_file *file) {
+    plaza_http_response response = {
         .status = 200, .type = file->type, .body = calloc(file->size + 1, 1), .size = file->size};
     if (response.body) memcpy(response.body, file->bytes, file->size);
     return response;
@@ -169,19 +169,19 @@ static route find_route(const char *path) {
     for (size_t i = 0; i < PLAZA_COUNT(routes); i++) {
         if (strcmp(routes[i].path, path) == 0) return routes[i];
     }
-    const plaza_command *command = strncmp(path, "/v1/", 4) == 0 ? plaza_life_find_command(path + 4) : NULL;
+    const plaza_command *command = strncmp(path, "/v1/", 4) == 0 ? plaza_game_find_command(path + 4) : NULL;
     if (command) return (route){path, .post = plaza_admin_command, .command = command};
     const plaza_console_file *file = plaza_console_find(path);
     return (route){file ? path : NULL, .file = file};
 }
 
-plaza_response plaza_route(plaza_service *service, const plaza_request *request) {
+plaza_http_response plaza_route(plaza_service *service, const plaza_http_request *request) {
     static const char *const methods[] = {"GET", "POST", "GET, POST"};
     plaza_error error;
     const route chosen = find_route(request->path), *found = &chosen;
     if (!found->path) {
         plaza_error_set(&error, PLAZA_ERR_ARGUMENT, "there is no route %s", request->path);
-        return plaza_refusal(404, &error);
+        return plaza_http_refusal(404, &error);
     }
     bool gets = strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0;
     if (gets && found->file) return serve(found->file);
@@ -191,7 +191,7 @@ plaza_response plaza_route(plaza_service *service, const plaza_request *request)
     if (strcmp(request->method, "POST") == 0 && posts) return administer(service, request, found, true);
     const char *allow = methods[posts ? 1 + (found->get != NULL) : 0];
     plaza_error_set(&error, PLAZA_ERR_ARGUMENT, "%s takes %s", found->path, allow);
-    plaza_response response = plaza_refusal(405, &error);
+    plaza_http_response response = plaza_http_refusal(405, &error);
     response.allow = allow;
     return response;
 }

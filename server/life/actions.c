@@ -15,65 +15,65 @@ enum {
 };
 #define STILL_RADIUS 0.3F
 
-void plaza_persona_init(plaza_life *life, plaza_persona *persona, uint32_t slot, plaza_resident *resident) {
-    *persona =
-        (plaza_persona){.holder.id = plaza_crowd_id(&life->room->crowd, slot), .slot = slot, .resident = resident};
-    life->personas[slot] = persona;
+void plaza_avatar_state_init(plaza_game *game, plaza_avatar_state *avatar, uint32_t slot, plaza_player *player) {
+    *avatar = (plaza_avatar_state){
+        .subject.id = plaza_entities_id(&game->room->entities, slot), .slot = slot, .player = player};
+    game->avatars[slot] = avatar;
 }
 
-void plaza_persona_release(plaza_life *life, plaza_persona *persona) {
-    life->personas[persona->slot] = NULL;
-    plaza_holder_release(&persona->holder);
-    free(persona->timeline);
-    *persona = (plaza_persona){0};
+void plaza_avatar_state_release(plaza_game *game, plaza_avatar_state *avatar) {
+    game->avatars[avatar->slot] = NULL;
+    plaza_subject_release(&avatar->subject);
+    free(avatar->timeline);
+    *avatar = (plaza_avatar_state){0};
 }
 
-static void announce(plaza_life *life, plaza_persona *persona) {
-    plaza_publish(life, &persona->holder);
-    if (!persona->resident) return;
-    plaza_tell_own_timeline(life, persona->resident);
-    plaza_resident_wake(life, persona->resident, plaza_life_now_ms(life));
+static void announce(plaza_game *game, plaza_avatar_state *avatar) {
+    plaza_subject_changed(game, &avatar->subject);
+    if (!avatar->player) return;
+    plaza_send_own_timeline(game, avatar->player);
+    plaza_player_wake(game, avatar->player, plaza_game_now_ms(game));
 }
 
-plaza_status plaza_persona_act(plaza_life *life, plaza_persona *persona, const plaza_action *action, int64_t time_ms,
-                               plaza_error *error) {
-    if (!plaza_life_persona(life, persona->holder.id)) {
+plaza_status plaza_actions_play(plaza_game *game, plaza_avatar_state *avatar, const plaza_action *action,
+                                int64_t time_ms, plaza_error *error) {
+    if (!plaza_game_avatar(game, avatar->subject.id)) {
         return PLAZA_FAIL(error, PLAZA_ERR_STATE, "the avatar has yet to enter");
     }
-    if (!persona->timeline) persona->timeline = calloc(1, sizeof *persona->timeline);
-    if (!persona->timeline) return PLAZA_OUT_OF_MEMORY(error);
-    plaza_status status = plaza_timeline_add(persona->timeline, action, time_ms, error);
-    if (status == PLAZA_OK) announce(life, persona);
+    if (!avatar->timeline) avatar->timeline = calloc(1, sizeof *avatar->timeline);
+    if (!avatar->timeline) return PLAZA_OUT_OF_MEMORY(error);
+    plaza_status status = plaza_timeline_add(avatar->timeline, action, time_ms, error);
+    if (status == PLAZA_OK) announce(game, avatar);
     return status;
 }
 
 /* It goes by the times of the samples, so that viewers see the action end as the avatar sets off. */
-static void watch(plaza_life *life, plaza_persona *persona) {
-    const plaza_crowd *crowd = &life->room->crowd;
-    const plaza_sample *latest = plaza_crowd_latest(crowd, persona->slot);
-    int64_t time_ms = latest->resting ? PLAZA_MAX(latest->time_ms, plaza_life_now_ms(life)) : latest->time_ms;
-    const plaza_booking *present = plaza_timeline_at(persona->timeline, time_ms);
+static void watch(plaza_game *game, plaza_avatar_state *avatar) {
+    const plaza_entities *entities = &game->room->entities;
+    const plaza_sample *latest = plaza_entities_latest(entities, avatar->slot);
+    int64_t time_ms = latest->resting ? PLAZA_MAX(latest->time_ms, plaza_game_now_ms(game)) : latest->time_ms;
+    const plaza_booking *present = plaza_timeline_at(avatar->timeline, time_ms);
     if (!present || !(present->action.flags & PLAZA_ACTION_STILL)) return;
-    plaza_vec3 at_rest = plaza_codec_position(&crowd->codec, latest);
-    if (persona->watched_action != present->action.number) {
-        persona->anchor = at_rest;
+    plaza_vec3 at_rest = plaza_codec_position(&entities->codec, latest);
+    if (avatar->watched_action != present->action.number) {
+        avatar->anchor = at_rest;
         if (latest->resting || time_ms >= present->start_ms + SETTLE_MS) {
-            persona->watched_action = present->action.number;
+            avatar->watched_action = present->action.number;
         }
-    } else if (vec3_distance(at_rest, persona->anchor) > STILL_RADIUS) {
-        plaza_timeline_interrupt(persona->timeline, time_ms);
-        announce(life, persona);
+    } else if (vec3_distance(at_rest, avatar->anchor) > STILL_RADIUS) {
+        plaza_timeline_interrupt(avatar->timeline, time_ms);
+        announce(game, avatar);
     }
 }
 
-int64_t plaza_persona_advance(plaza_life *life, plaza_persona *persona) {
-    plaza_timeline *timeline = persona->timeline;
+int64_t plaza_actions_advance(plaza_game *game, plaza_avatar_state *avatar) {
+    plaza_timeline *timeline = avatar->timeline;
     if (!timeline || timeline->count == 0) return INT64_MAX;
-    int64_t now_ms = plaza_life_now_ms(life), due_ms = INT64_MAX;
+    int64_t now_ms = plaza_game_now_ms(game), due_ms = INT64_MAX;
     uint32_t count = timeline->count;
-    watch(life, persona);
+    watch(game, avatar);
     plaza_timeline_prune(timeline, now_ms);
-    if (timeline->count != count) plaza_publish_quietly(life, persona);
+    if (timeline->count != count) plaza_rewrite_profile(game, avatar);
     for (const plaza_booking *at = timeline->list; at < timeline->list + timeline->count; at++) {
         if ((at->action.flags & PLAZA_ACTION_STILL) && at->end_ms > now_ms) return now_ms + WATCH_INTERVAL_MS;
         if (at->end_ms != PLAZA_ENDLESS) due_ms = PLAZA_MIN(due_ms, at->end_ms + PLAZA_ACTION_LINGER_MS);
@@ -81,25 +81,26 @@ int64_t plaza_persona_advance(plaza_life *life, plaza_persona *persona) {
     return due_ms;
 }
 
-static plaza_status check_clients_action(plaza_asking *asking, const Plaza__Action *wire, plaza_action *action) {
+static plaza_status check_clients_action(plaza_request_context *request, const Plaza__Action *wire,
+                                         plaza_action *action) {
     if (!plaza_action_from_wire(wire, action) || action->priority > PLAZA_CLIENT_PRIORITY_MAX) {
-        return PLAZA_FAIL(asking->error, PLAZA_ERR_ARGUMENT, "the action is malformed, or its priority is above %d",
+        return PLAZA_FAIL(request->error, PLAZA_ERR_ARGUMENT, "the action is malformed, or its priority is above %d",
                           PLAZA_CLIENT_PRIORITY_MAX);
     }
-    if (*action->name && !plaza_schema_allows_action(&asking->life->schema, action->name)) {
-        return PLAZA_FAIL(asking->error, PLAZA_ERR_REFUSED, "the park does not let clients play \"%s\"", action->name);
+    if (*action->name && !plaza_schema_allows_action(&request->game->schema, action->name)) {
+        return PLAZA_FAIL(request->error, PLAZA_ERR_REFUSED, "the park does not let clients play \"%s\"", action->name);
     }
-    return plaza_asking_take_show(asking);
+    return plaza_request_limit_visible(request);
 }
 
-plaza_status plaza_ask_act(plaza_asking *asking, const Plaza__Action *wire) {
-    int64_t now_ms = plaza_life_now_ms(asking->life);
+plaza_status plaza_ask_act(plaza_request_context *request, const Plaza__Action *wire) {
+    int64_t now_ms = plaza_game_now_ms(request->game);
     plaza_action action;
-    plaza_status status = check_clients_action(asking, wire, &action);
+    plaza_status status = check_clients_action(request, wire, &action);
     if (status != PLAZA_OK) return status;
-    return plaza_persona_act(asking->life, &asking->resident->persona, &action,
-                             plaza_clamp(wire->start_ms, now_ms - OLDEST_START_MS, now_ms + PLAZA_MAX_LEAD_MS),
-                             asking->error);
+    return plaza_actions_play(request->game, &request->player->avatar, &action,
+                              plaza_clamp(wire->start_ms, now_ms - OLDEST_START_MS, now_ms + PLAZA_MAX_LEAD_MS),
+                              request->error);
 }
 
 plaza_status plaza_command_act(plaza_call *call) {
@@ -113,10 +114,11 @@ plaza_status plaza_command_act(plaza_call *call) {
     action.priority = plaza_json_count(&priority, 0, PLAZA_PRIORITY_MAX, SERVER_PRIORITY);
     if (plaza_read_flag(body, "face")) action.flags |= PLAZA_ACTION_FACE;
     if (plaza_read_flag(body, "still")) action.flags |= PLAZA_ACTION_STILL;
-    plaza_holder *actor = NULL, *aim = NULL;
+    plaza_subject *actor = NULL, *aim = NULL;
     plaza_status status = plaza_read_subject(call, body, &actor);
     if (status == PLAZA_OK && target.value) status = plaza_read_subject(call, &target, &aim);
     if (status != PLAZA_OK) return status;
     action.target = aim ? aim->id : 0;
-    return plaza_persona_act(call->life, (plaza_persona *)actor, &action, plaza_life_now_ms(call->life), call->error);
+    return plaza_actions_play(call->game, (plaza_avatar_state *)actor, &action, plaza_game_now_ms(call->game),
+                              call->error);
 }

@@ -5,29 +5,29 @@
 #include "server/life/state.h"
 
 /* Reads "attributes" and "unset", and checks them against the schema. */
-void plaza_read_attributes(const plaza_life *life, const plaza_json *object, plaza_fields *changes);
+void plaza_read_attributes(const plaza_game *game, const plaza_json *object, plaza_fields *changes);
 
 /* Whether the changes, which have been checked, would leave the holder within its bounds. */
-plaza_status plaza_attributes_fit(const plaza_life *life, const plaza_holder *holder, const plaza_fields *changes,
+plaza_status plaza_attributes_fit(const plaza_game *game, const plaza_subject *subject, const plaza_fields *changes,
                                   plaza_error *error);
 
 /* Makes them, and publishes what is new. A failure changes nothing. */
-plaza_status plaza_attributes_set(plaza_life *life, plaza_holder *holder, const plaza_fields *changes,
+plaza_status plaza_attributes_set(plaza_game *game, plaza_subject *subject, const plaza_fields *changes,
                                   plaza_error *error);
 
 /* For the vault's sink. What is stored must be fit to be shown. */
 plaza_status plaza_attributes_vet(void *context, const plaza_fields *stored, plaza_error *error);
 
 /* Shows what is new in a person's account. `before` may be NULL. */
-void plaza_attributes_restore(plaza_life *life, plaza_resident *resident, const plaza_account *before,
+void plaza_attributes_restore(plaza_game *game, plaza_player *player, const plaza_account *before,
                               const plaza_account *after);
 
 /* Takes over the schema. Attributes that it does not allow are dropped. */
-void plaza_attributes_redefine(plaza_life *life, const plaza_schema *schema);
+void plaza_attributes_redefine(plaza_game *game, const plaza_schema *schema);
 
-void plaza_holder_release(plaza_holder *holder);
+void plaza_subject_release(plaza_subject *subject);
 
-plaza_status plaza_ask_set(plaza_asking *asking, ProtobufCBinaryData fields);
+plaza_status plaza_ask_set(plaza_request_context *request, ProtobufCBinaryData fields);
 plaza_command_handler plaza_command_set, plaza_command_define;
 
 #endif

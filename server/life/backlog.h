@@ -13,9 +13,9 @@ typedef struct plaza_handler_times {
 } plaza_handler_times;
 
 /* For how long the oldest event, or the most overdue timer, has waited. */
-int64_t plaza_backlog_ms(const plaza_life *life);
+int64_t plaza_backlog_ms(const plaza_game *game);
 
 /* Call it after the handlers of a tick. */
-void plaza_backlog_watch(const plaza_life *life, plaza_handler_times *times);
+void plaza_backlog_watch(const plaza_game *game, plaza_handler_times *times);
 
 #endif

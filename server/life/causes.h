@@ -12,25 +12,25 @@ typedef struct plaza_cause_key {
     char text[32];
 } plaza_cause_key;
 
-plaza_cause plaza_cause_create(plaza_life *life);
+plaza_cause plaza_cause_create(plaza_game *game);
 
 /* Around a handler. The cause may be 0. */
-void plaza_causes_begin_handler(plaza_life *life, plaza_cause cause);
-void plaza_causes_end_handler(plaza_life *life);
+void plaza_causes_begin_handler(plaza_game *game, plaza_cause cause);
+void plaza_causes_end_handler(plaza_game *game);
 
 /* For something that the running handler does. It is the same in a second run of that handler, even if that does its
  * things in another order, as `pairs` may make it. It is 0 unless the handler has a cause. */
-plaza_cause plaza_cause_derive(plaza_life *life, uint64_t subject_hash);
+plaza_cause plaza_cause_derive(plaza_game *game, uint64_t subject_hash);
 
 plaza_cause_key plaza_cause_to_key(plaza_cause cause);
 
 /* The transaction with this cause's key has been settled. */
-void plaza_causes_spend(plaza_life *life, plaza_cause cause);
+void plaza_causes_spend(plaza_game *game, plaza_cause cause);
 
-void plaza_causes_begin_save(plaza_life *life);
+void plaza_causes_begin_save(plaza_game *game);
 
 /* Deletes some of the keys that are no longer needed. */
-void plaza_causes_advance(plaza_life *life);
-void plaza_causes_release(plaza_life *life);
+void plaza_causes_advance(plaza_game *game);
+void plaza_causes_release(plaza_game *game);
 
 #endif

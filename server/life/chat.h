@@ -4,9 +4,9 @@
 
 #include "server/life/matters.h"
 
-plaza_status plaza_ask_say(plaza_asking *asking, const Plaza__Ask__Say *say);
+plaza_status plaza_ask_say(plaza_request_context *request, const Plaza__Ask__Say *say);
 
 /* Delivers a message with this text, which is plain, and ends its matter. Returns whether it went out. */
-bool plaza_chat_deliver(plaza_life *life, plaza_matter *matter, const char *text);
+bool plaza_chat_deliver(plaza_game *game, plaza_pending_request *pending, const char *text);
 
 #endif

@@ -15,7 +15,7 @@
 #include "server/life/venues.h"
 
 plaza_status plaza_command_park(plaza_call *call) {
-    const plaza_park *park = call->life->room->park;
+    const plaza_park *park = call->game->room->park;
     plaza_json_expect_keys(&call->body, NULL, 0);
     if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
     json_t *venues = json_array();
@@ -23,32 +23,32 @@ plaza_status plaza_command_park(plaza_call *call) {
         const plaza_venue *venue = &park->venues[i];
         json_array_append_new(venues, json_pack("{ss so sf sI}", "name", venue->name, "position",
                                                 plaza_vec3_to_json(venue->position), "yaw", (double)venue->yaw,
-                                                "occupancy", (json_int_t)call->life->venues[i].occupancy));
+                                                "occupancy", (json_int_t)call->game->venues[i].occupancy));
     }
-    call->result = json_pack("{ss ss* sI so so}", "name", park->info.name, "room", call->life->config.room_id, "people",
-                             (json_int_t)call->life->room->stats.clients, "spawn",
+    call->result = json_pack("{ss ss* sI so so}", "name", park->info.name, "room", call->game->config.room_id, "people",
+                             (json_int_t)call->game->room->stats.clients, "spawn",
                              plaza_vec3_to_json(park->spawns->position), "venues", venues);
     return PLAZA_OK;
 }
 
 plaza_status plaza_command_get(plaza_call *call) {
-    plaza_life *life = call->life;
+    plaza_game *game = call->game;
     PLAZA_JSON_KEYS(&call->body, PLAZA_SUBJECT_KEYS);
-    plaza_holder *holder;
-    plaza_status status = plaza_read_subject(call, &call->body, &holder);
+    plaza_subject *subject;
+    plaza_status status = plaza_read_subject(call, &call->body, &subject);
     if (status != PLAZA_OK) return status;
-    uint32_t kind = PLAZA_ID_KIND(holder->id);
-    const plaza_persona *persona = kind == PLAZA_ID_AVATAR ? (plaza_persona *)holder : NULL;
-    json_t *result = call->result = persona && persona->resident
-                                        ? plaza_resident_describe(life, persona->resident)
-                                        : json_pack("{sI so}", "version", (json_int_t)holder->version, "attributes",
-                                                    plaza_fields_to_json(holder->attributes, holder->count));
-    if (persona && plaza_life_persona(life, holder->id)) {
-        json_object_set_new(result, "position", plaza_vec3_to_json(plaza_persona_position(life, persona)));
+    uint32_t kind = PLAZA_ID_KIND(subject->id);
+    const plaza_avatar_state *avatar = kind == PLAZA_ID_AVATAR ? (plaza_avatar_state *)subject : NULL;
+    json_t *result = call->result = avatar && avatar->player
+                                        ? plaza_player_describe(game, avatar->player)
+                                        : json_pack("{sI so}", "version", (json_int_t)subject->version, "attributes",
+                                                    plaza_fields_to_json(subject->attributes, subject->count));
+    if (avatar && plaza_game_avatar(game, subject->id)) {
+        json_object_set_new(result, "position", plaza_vec3_to_json(plaza_avatar_position(game, avatar)));
     } else if (kind == PLAZA_ID_PROP) {
-        json_object_set_new(result, "position", plaza_vec3_to_json(((plaza_life_prop *)holder)->position));
+        json_object_set_new(result, "position", plaza_vec3_to_json(((plaza_game_prop *)subject)->position));
     } else if (kind == PLAZA_ID_VENUE) {
-        json_object_set_new(result, "occupancy", json_integer(life->venues[(uint32_t)holder->id].occupancy));
+        json_object_set_new(result, "occupancy", json_integer(game->venues[(uint32_t)subject->id].occupancy));
     }
     return PLAZA_OK;
 }
@@ -61,11 +61,11 @@ static plaza_status notify(plaza_call *call) {
     notice.name = (char *)plaza_read_required_text(&call->body, "name", PLAZA_KEY_MAX);
     notice.fields.data = (uint8_t[PLAZA_MAX_FIELD_BYTES]){0};
     plaza_read_packed_fields(&fields, &notice.fields);
-    plaza_resident *resident = NULL;
+    plaza_player *player = NULL;
     plaza_status status = plaza_call_status(call);
-    if (status == PLAZA_OK) status = plaza_find_resident(call->life, account, &resident, call->error);
+    if (status == PLAZA_OK) status = plaza_find_player(call->game, account, &player, call->error);
     if (status == PLAZA_OK) {
-        plaza_session_tell(call->life->room, resident->session, &PLAZA_TO_CLIENT(NOTICE, notice, &notice));
+        plaza_session_tell(call->game->room, player->session, &PLAZA_TO_CLIENT(NOTICE, notice, &notice));
     }
     return status;
 }
@@ -74,7 +74,7 @@ static plaza_status announce(plaza_call *call) {
     PLAZA_JSON_KEYS(&call->body, "text");
     const char *text = plaza_read_required_text(&call->body, "text", PLAZA_MAX_TEXT);
     if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
-    return plaza_room_announce(call->life->room, text, call->error);
+    return plaza_room_announce(call->game->room, text, call->error);
 }
 
 /* A backend's kick is the admin API's own, which also reaches those who have just timed out. */
@@ -83,7 +83,7 @@ static plaza_status kick(plaza_call *call) {
     const char *account = plaza_read_required_text(&call->body, "account", PLAZA_MAX_ACCOUNT);
     const char *message = plaza_read_optional_text(&call->body, "message", PLAZA_MAX_TEXT);
     if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
-    return plaza_room_expel(call->life->room, account, PLAZA_ERR_KICKED,
+    return plaza_room_expel(call->game->room, account, PLAZA_ERR_KICKED,
                             *message ? message : "the park's rules have ended this visit", call->error);
 }
 
@@ -130,7 +130,7 @@ const plaza_command *plaza_command_named(const char *name) {
     return NULL;
 }
 
-const plaza_command *plaza_life_find_command(const char *name) {
+const plaza_command *plaza_game_find_command(const char *name) {
     const plaza_command *command = plaza_command_named(name);
     return command && !command->script_only ? command : NULL;
 }
@@ -143,18 +143,18 @@ bool plaza_command_is_notable(const plaza_command *command) {
     return command->notable;
 }
 
-plaza_status plaza_life_command(plaza_life *life, const plaza_command *command, json_t *arguments, json_t **promise,
+plaza_status plaza_game_command(plaza_game *game, const plaza_command *command, json_t *arguments, json_t **promise,
                                 plaza_error *error) {
-    if ((life->wound_up || plaza_life_is_starting(life)) && !command->roomless) {
+    if ((game->quiesced || plaza_game_is_starting(game)) && !command->roomless) {
         return PLAZA_FAIL(error, PLAZA_ERR_SERVER_BUSY, PLAZA_MOVING_WHY);
     }
-    plaza_call call = {.life = life, .promise = json_object(), .error = error};
+    plaza_call call = {.game = game, .promise = json_object(), .error = error};
     plaza_status status = call.promise ? plaza_command_run(command, arguments, &call) : PLAZA_OUT_OF_MEMORY(error);
     if (status != PLAZA_OK) {
         json_decref(call.promise);
         return status;
     }
-    life->changed |= command->shapes_world;
+    game->changed |= command->shapes_world;
     if (!call.deferred) json_object_set_new(call.promise, "result", call.result ? call.result : json_object());
     *promise = call.promise;
     return PLAZA_OK;

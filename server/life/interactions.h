@@ -4,9 +4,9 @@
 
 #include "server/life/state.h"
 
-plaza_status plaza_ask_request(plaza_asking *asking, const Plaza__Ask__Request *request);
-plaza_status plaza_ask_interact(plaza_asking *asking, const Plaza__Ask__Interact *interact);
-plaza_status plaza_ask_answer(plaza_asking *asking, const Plaza__Ask__Answer *answer);
-plaza_status plaza_ask_withdraw(plaza_asking *asking, uint32_t number);
+plaza_status plaza_ask_request(plaza_request_context *request, const Plaza__Ask__Request *wire);
+plaza_status plaza_ask_interact(plaza_request_context *request, const Plaza__Ask__Interact *interact);
+plaza_status plaza_ask_answer(plaza_request_context *request, const Plaza__Ask__Answer *answer);
+plaza_status plaza_ask_withdraw(plaza_request_context *request, uint32_t number);
 
 #endif

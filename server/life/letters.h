@@ -6,12 +6,12 @@
 #include "server/life/state.h"
 
 /* For the vault's sink. */
-void plaza_letters_touch(void *context, const char *account);
+void plaza_friends_note_account_change(void *context, const char *account);
 
 /* To its friends in other rooms. The first does so only when that is due. */
-void plaza_letters_greet(plaza_life *life, plaza_resident *resident);
-void plaza_letters_say_goodbye(plaza_life *life, const plaza_resident *resident);
+void plaza_friends_send_presence(plaza_game *game, plaza_player *player);
+void plaza_friends_send_departure(plaza_game *game, const plaza_player *player);
 
-void plaza_letters_whisper(plaza_life *life, const plaza_resident *speaker, const char *account, const char *text);
+void plaza_friends_send_chat(plaza_game *game, const plaza_player *speaker, const char *account, const char *text);
 
 #endif

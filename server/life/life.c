@@ -18,137 +18,138 @@
 #include "server/life/trades.h"
 #include "server/life/venues.h"
 
-void plaza_life_log(const plaza_life *life, plaza_log_level level, const char *format, ...) {
+void plaza_game_log(const plaza_game *game, plaza_log_level level, const char *format, ...) {
     char text[768];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    life->config.log(life->config.context, level, text);
+    game->config.log(game->config.context, level, text);
 }
 
-bool plaza_life_is_starting(const plaza_life *life) {
-    return life->opening || (!life->rules && plaza_rules_are_loading(life));
+bool plaza_game_is_starting(const plaza_game *game) {
+    return game->opening || (!game->rules && plaza_rules_are_loading(game));
 }
 
-bool plaza_life_is_paused(const plaza_life *life) {
-    return life->opening || plaza_restoring_is_active(life) || plaza_rules_are_loading(life) ||
-           plaza_saving_is_active(life);
+bool plaza_game_is_paused(const plaza_game *game) {
+    return game->opening || plaza_restoring_is_active(game) || plaza_rules_are_loading(game) ||
+           plaza_saving_is_active(game);
 }
 
 /* All that shares the scheduler's time with the other rooms. */
-static void run_script(plaza_life *life) {
-    int64_t start_us = life->config.steady_us();
-    int64_t until_us = start_us + plaza_scheduler_grant(life->config.scheduler, &life->share);
-    bool backlogged = plaza_restoring_advance(life, until_us);
-    backlogged |= plaza_saving_advance(life, until_us);
-    backlogged |= plaza_rules_advance(life, until_us);
-    bool paused = plaza_life_is_paused(life);
-    if (!paused) plaza_events_advance(life, until_us);
-    int64_t end_us = life->config.steady_us();
+static void run_script(plaza_game *game) {
+    int64_t start_us = game->config.steady_us();
+    int64_t until_us = start_us + plaza_script_scheduler_grant(game->config.scheduler, &game->share);
+    bool backlogged = plaza_restoring_advance(game, until_us);
+    backlogged |= plaza_saving_advance(game, until_us);
+    backlogged |= plaza_rules_advance(game, until_us);
+    bool paused = plaza_game_is_paused(game);
+    if (!paused) plaza_events_advance(game, until_us);
+    int64_t end_us = game->config.steady_us();
     backlogged |= !paused && end_us >= until_us &&
-                  (plaza_events_are_waiting(life) || plaza_timers_due_ms(life) <= plaza_life_now_ms(life));
-    plaza_scheduler_charge(life->config.scheduler, &life->share, end_us - start_us, backlogged);
-    plaza_events_watch_backlog(life);
+                  (plaza_events_are_waiting(game) || plaza_timers_due_ms(game) <= plaza_game_now_ms(game));
+    plaza_script_scheduler_charge(game->config.scheduler, &game->share, end_us - start_us, backlogged);
+    plaza_events_watch_backlog(game);
 }
 
-void plaza_life_finish_restoring(plaza_life *life) {
-    plaza_restoring_wait(life);
-    plaza_restoring_advance(life, INT64_MAX);
+void plaza_game_finish_restoring(plaza_game *game) {
+    plaza_restoring_wait(game);
+    plaza_restoring_advance(game, INT64_MAX);
 }
 
-void plaza_life_finish_work(plaza_life *life) {
-    plaza_life_finish_restoring(life);
-    plaza_saving_advance(life, INT64_MAX);
-    plaza_saving_wait(life);
-    plaza_rules_finish_loading(life);
+void plaza_game_finish_work(plaza_game *game) {
+    plaza_game_finish_restoring(game);
+    plaza_saving_advance(game, INT64_MAX);
+    plaza_saving_wait(game);
+    plaza_rules_finish_loading(game);
 }
 
 /* The vault goes twice: what the store has finished is answered in this tick, and what handlers begin leaves in it. */
 static void advance(void *context) {
-    plaza_life *life = context;
-    plaza_vault_advance(life->vault, life->room->now_us);
-    plaza_matters_advance(life);
-    plaza_residents_advance(life);
-    run_script(life);
-    plaza_npcs_advance(life);
-    plaza_venues_advance(life);
-    plaza_causes_advance(life);
-    plaza_vault_advance(life->vault, life->room->now_us);
+    plaza_game *game = context;
+    plaza_accounts_advance(game->accounts, game->room->now_us);
+    plaza_pending_advance(game);
+    plaza_players_advance(game);
+    run_script(game);
+    plaza_npcs_advance(game);
+    plaza_venues_advance(game);
+    plaza_causes_advance(game);
+    plaza_accounts_advance(game->accounts, game->room->now_us);
 }
 
-static bool allocate_tables(plaza_life *life) {
-    const plaza_room *room = life->room;
-    const plaza_vault_sink sink = {life,
-                                   plaza_resident_changed,
-                                   plaza_letters_touch,
-                                   plaza_trade_settled,
-                                   plaza_resident_unreadable,
-                                   plaza_attributes_vet};
-    life->vault = plaza_vault_create(life->config.store, room->config.max_clients, life->config.guest_keep_days, &sink);
-    life->residents = plaza_alloc(NULL, room->config.max_clients, sizeof *life->residents);
-    life->due_ms = plaza_alloc(NULL, room->config.max_clients, sizeof *life->due_ms);
-    life->venue_of = plaza_alloc(NULL, room->config.max_clients, sizeof *life->venue_of);
-    life->personas = plaza_alloc(NULL, room->crowd.capacity, sizeof(void *));
-    life->venues = plaza_alloc(NULL, room->park->info.venue_count, sizeof *life->venues);
-    return plaza_events_init(life) && life->vault && life->residents && life->due_ms && life->venue_of &&
-           life->personas && life->venues;
+static bool allocate_tables(plaza_game *game) {
+    const plaza_room *room = game->room;
+    const plaza_accounts_sink sink = {game,
+                                      plaza_player_changed,
+                                      plaza_friends_note_account_change,
+                                      plaza_transaction_finish,
+                                      plaza_player_unreadable,
+                                      plaza_attributes_vet};
+    game->accounts =
+        plaza_accounts_create(game->config.store, room->config.max_clients, game->config.guest_keep_days, &sink);
+    game->players = plaza_alloc(NULL, room->config.max_clients, sizeof *game->players);
+    game->due_ms = plaza_alloc(NULL, room->config.max_clients, sizeof *game->due_ms);
+    game->venue_of = plaza_alloc(NULL, room->config.max_clients, sizeof *game->venue_of);
+    game->avatars = plaza_alloc(NULL, room->entities.capacity, sizeof(void *));
+    game->venues = plaza_alloc(NULL, room->park->info.venue_count, sizeof *game->venues);
+    return plaza_events_init(game) && game->accounts && game->players && game->due_ms && game->venue_of &&
+           game->avatars && game->venues;
 }
 
-plaza_status plaza_life_create(plaza_room *room, const plaza_life_config *config, plaza_life **out,
+plaza_status plaza_game_create(plaza_room *room, const plaza_game_config *config, plaza_game **out,
                                plaza_error *error) {
-    static const plaza_room_hooks hooks = {plaza_resident_begin, plaza_resident_enter, plaza_resident_end,
-                                           plaza_resident_cross, plaza_resident_ask,   advance};
-    plaza_life *life = plaza_alloc(NULL, 1, sizeof *life);
-    if (!life) return PLAZA_OUT_OF_MEMORY(error);
-    life->room = room;
-    life->config = *config;
-    life->random.state = config->seed;
-    life->matters.serial = plaza_random_next(&life->random);
-    life->schema.reach = PLAZA_DEFAULT_REACH;
-    life->park.id = PLAZA_PARK_ID;
-    if (!allocate_tables(life)) {
-        plaza_life_destroy(life);
+    static const plaza_room_hooks hooks = {plaza_player_begin, plaza_player_enter, plaza_player_end,
+                                           plaza_player_cross, plaza_player_ask,   advance};
+    plaza_game *game = plaza_alloc(NULL, 1, sizeof *game);
+    if (!game) return PLAZA_OUT_OF_MEMORY(error);
+    game->room = room;
+    game->config = *config;
+    game->random.state = config->seed;
+    game->pending_requests.serial = plaza_random_next(&game->random);
+    game->schema.reach = PLAZA_DEFAULT_REACH;
+    game->park.id = PLAZA_PARK_ID;
+    if (!allocate_tables(game)) {
+        plaza_game_destroy(game);
         return PLAZA_OUT_OF_MEMORY(error);
     }
     room->now_us = config->steady_us();
     room->hooks = &hooks;
-    room->hooks_context = life;
-    *out = life;
+    room->hooks_context = game;
+    *out = game;
     return PLAZA_OK;
 }
 
-void plaza_life_destroy(plaza_life *life) {
-    if (!life) return;
-    life->room->hooks = NULL;
-    plaza_board_clear(&life->room->board);
-    plaza_saving_release(life);
-    plaza_restoring_release(life);
-    plaza_rules_release(life);
-    plaza_timers_release(&life->timers);
-    plaza_events_release(life);
-    plaza_causes_release(life);
-    plaza_matters_release(life);
-    plaza_vault_destroy(life->vault, plaza_trade_abandon);
-    plaza_residents_release(life);
-    plaza_props_release(life);
-    plaza_venues_release(life);
-    plaza_holder_release(&life->park);
-    plaza_schema_release(&life->schema);
-    void *blocks[] = {life->due_ms, life->venue_of, life->personas, life};
+void plaza_game_destroy(plaza_game *game) {
+    if (!game) return;
+    game->room->hooks = NULL;
+    plaza_global_state_clear(&game->room->global_state);
+    plaza_saving_release(game);
+    plaza_restoring_release(game);
+    plaza_rules_release(game);
+    plaza_timers_release(&game->timers);
+    plaza_events_release(game);
+    plaza_causes_release(game);
+    plaza_pending_release(game);
+    plaza_accounts_destroy(game->accounts, plaza_transaction_abandon);
+    plaza_players_release(game);
+    plaza_props_release(game);
+    plaza_venues_release(game);
+    plaza_subject_release(&game->park);
+    plaza_schema_release(&game->schema);
+    void *blocks[] = {game->due_ms, game->venue_of, game->avatars, game};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) plaza_free(NULL, blocks[i]);
 }
 
-bool plaza_life_is_busy(const plaza_life *life) {
-    return plaza_events_are_waiting(life) || plaza_restoring_is_active(life) || life->loading.load ||
-           plaza_saving_is_active(life) || plaza_vault_is_busy(life->vault);
+bool plaza_game_is_busy(const plaza_game *game) {
+    return plaza_events_are_waiting(game) || plaza_restoring_is_active(game) || game->loading.load ||
+           plaza_saving_is_active(game) || plaza_accounts_is_busy(game->accounts);
 }
 
-plaza_life_stats plaza_life_get_stats(const plaza_life *life) {
-    plaza_life_stats stats = life->stats;
-    stats.unsettled = plaza_vault_unsettled(life->vault);
-    stats.script_bytes = plaza_rules_memory(life);
-    stats.waiting_events = plaza_events_count(life);
-    stats.backlog_ms = plaza_backlog_ms(life);
+plaza_game_stats plaza_game_get_stats(const plaza_game *game) {
+    plaza_game_stats stats = game->stats;
+    stats.unsettled = plaza_accounts_unsettled(game->accounts);
+    stats.script_bytes = plaza_rules_memory(game);
+    stats.waiting_events = plaza_events_count(game);
+    stats.backlog_ms = plaza_backlog_ms(game);
     return stats;
 }

@@ -10,7 +10,7 @@
 #include "server/core/room.h"
 #include "server/store/publisher.h"
 
-typedef struct plaza_life plaza_life;
+typedef struct plaza_game plaza_game;
 
 #define PLAZA_SCRIPT_DEFAULTS                                                                                          \
     { .memory_mb = 32, .instructions = 1000000 }
@@ -20,17 +20,17 @@ typedef struct plaza_script_limits {
 } plaza_script_limits;
 
 /* The other rooms of a fleet. */
-typedef struct plaza_life_neighbours {
+typedef struct plaza_game_neighbours {
     void *context;
-    /* Takes over the letter, for plaza_life_deliver wherever the account is. It may be lost. */
-    void (*send)(void *context, const char *account, json_t *letter);
-    /* `way` has "park", and perhaps "code" or "friend". The baggage is for plaza_life_unpack. Both are borrowed. */
-    plaza_status (*portal)(void *context, const plaza_identity *identity, json_t *way, const json_t *baggage,
+    /* Takes over the letter, for plaza_game_deliver wherever the account is. It may be lost. */
+    void (*send)(void *context, const char *account, json_t *message);
+    /* `way` has "park", and perhaps "code" or "friend". The baggage is for plaza_game_unpack. Both are borrowed. */
+    plaza_status (*portal)(void *context, const plaza_identity *identity, json_t *way, const json_t *carried,
                            plaza_error *error);
-} plaza_life_neighbours;
+} plaza_game_neighbours;
 
 /* What it points to must outlive the life. */
-typedef struct plaza_life_config {
+typedef struct plaza_game_config {
     plaza_store *store;
     plaza_publisher *stream; /* For the backend's events, or NULL. */
     plaza_script_limits limits;
@@ -39,23 +39,23 @@ typedef struct plaza_life_config {
     void *context;
     void (*log)(void *context, plaza_log_level level, const char *text); /* It may be called very often. */
     const char *room_id;                                                 /* These are NULL outside a fleet. */
-    const plaza_life_neighbours *neighbours;
-    uint32_t guest_keep_days;          /* Or 0 for the default. */
-    struct plaza_scheduler *scheduler; /* Shared by a server's rooms, or NULL. */
-} plaza_life_config;
+    const plaza_game_neighbours *neighbours;
+    uint32_t guest_keep_days;                 /* Or 0 for the default. */
+    struct plaza_script_scheduler *scheduler; /* Shared by a server's rooms, or NULL. */
+} plaza_game_config;
 
 /* For a room that nobody has joined yet. It is destroyed before the room. Several may share the store, but once one
  * has been destroyed while it was busy, that may only be destroyed. */
-plaza_status plaza_life_create(plaza_room *room, const plaza_life_config *config, plaza_life **out, plaza_error *error);
-void plaza_life_destroy(plaza_life *life);
+plaza_status plaza_game_create(plaza_room *room, const plaza_game_config *config, plaza_game **out, plaza_error *error);
+void plaza_game_destroy(plaza_game *game);
 
 /* Tells the backend that the room is there. hosting.h opens one from a save instead. */
-void plaza_life_open(plaza_life *life);
+void plaza_game_open(plaza_game *game);
 
 typedef struct plaza_command plaza_command;
 
 /* NULL if a backend has no such command. */
-const plaza_command *plaza_life_find_command(const char *name);
+const plaza_command *plaza_game_find_command(const char *name);
 
 /* Whether it is for accounts only, and so can be run anywhere. */
 bool plaza_command_is_roomless(const plaza_command *command);
@@ -65,37 +65,37 @@ bool plaza_command_is_notable(const plaza_command *command);
 
 /* For a backend. Unless it fails, it gives a promise: an object that stays empty until the command is over, and then
  * has "result", or else "status" and "message". The caller has a reference, and may drop it at any time. */
-plaza_status plaza_life_command(plaza_life *life, const plaza_command *command, json_t *arguments, json_t **promise,
+plaza_status plaza_game_command(plaza_game *game, const plaza_command *command, json_t *arguments, json_t **promise,
                                 plaza_error *error);
 
 /* ---- In a fleet */
 
-void plaza_life_deliver(plaza_life *life, const char *account, const json_t *letter);
+void plaza_game_deliver(plaza_game *game, const char *account, const json_t *message);
 
 /* A server that dies says no goodbyes, so friends in other rooms must answer afresh to stay online. */
-void plaza_life_doubt_friends(plaza_life *life);
+void plaza_game_doubt_friends(plaza_game *game);
 
 /* Before a move: the rules hear everyone leave, timers stop, and clients' requests are refused. */
-void plaza_life_wind_up(plaza_life *life);
+void plaza_game_quiesce(plaza_game *game);
 
 /* For someone who has just been admitted, from another server or through a portal. The baggage may be NULL. */
-void plaza_life_unpack(plaza_life *life, const char *account, const json_t *baggage);
+void plaza_game_unpack(plaza_game *game, const char *account, const json_t *carried);
 
 /* ---- Watching it */
 
 /* Whether anything is on its way to the rules or the store. */
-bool plaza_life_is_busy(const plaza_life *life);
+bool plaza_game_is_busy(const plaza_game *game);
 
 /* The uint64_t fields count from the life's creation. */
-typedef struct plaza_life_stats {
-    uint64_t asks, refused_asks, messages, transactions, failed_transactions, script_errors, dropped_events;
+typedef struct plaza_game_stats {
+    uint64_t requests, refused_requests, messages, transactions, failed_transactions, script_errors, dropped_events;
     uint32_t unsettled;
     size_t script_bytes;
     uint64_t shed_requests;
     uint32_t waiting_events;
     int64_t backlog_ms; /* For how long the oldest of those, or the most overdue timer, has waited. */
-} plaza_life_stats;
+} plaza_game_stats;
 
-plaza_life_stats plaza_life_get_stats(const plaza_life *life);
+plaza_game_stats plaza_game_get_stats(const plaza_game *game);
 
 #endif

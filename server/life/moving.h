@@ -7,8 +7,8 @@
 #define PLAZA_MOVING_WHY "the room is moving to another server; try again in a moment"
 #define PLAZA_NO_FLEET_WHY "a portal needs a fleet; see --fleet"
 
-/* For plaza_life_unpack. NULL when out of memory. */
-json_t *plaza_pack_baggage(plaza_life *life, const plaza_resident *resident);
+/* For plaza_game_unpack. NULL when out of memory. */
+json_t *plaza_pack_carried_state(plaza_game *game, const plaza_player *player);
 
 plaza_command_handler plaza_command_portal;
 

@@ -4,8 +4,8 @@
 
 #include "server/life/state.h"
 
-void plaza_npcs_advance(plaza_life *life);
-void plaza_props_release(plaza_life *life);
+void plaza_npcs_advance(plaza_game *game);
+void plaza_props_release(plaza_game *game);
 
 plaza_command_handler plaza_command_prop, plaza_command_npc, plaza_command_remove;
 

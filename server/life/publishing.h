@@ -6,22 +6,22 @@
 
 /* Its public attributes, or all of them. `out->data` has room for PLAZA_MAX_FIELD_BYTES. Fails if they are
  * too large. */
-plaza_status plaza_pack_attributes(const plaza_holder *holder, bool private_too, ProtobufCBinaryData *out,
+plaza_status plaza_pack_attributes(const plaza_subject *subject, bool private_too, ProtobufCBinaryData *out,
                                    plaza_error *error);
 
 /* Posts the park, a venue or a prop, or revises an avatar's profile. */
-void plaza_publish(plaza_life *life, plaza_holder *holder);
+void plaza_subject_changed(plaza_game *game, plaza_subject *subject);
 
 /* Rewrites the profile for those who have yet to ask for it, but does not trouble those who have it. */
-void plaza_publish_quietly(plaza_life *life, const plaza_persona *persona);
+void plaza_rewrite_profile(plaza_game *game, const plaza_avatar_state *avatar);
 
-void plaza_tell_own(plaza_life *life, const plaza_resident *resident, Plaza__Own *own);
-void plaza_tell_own_attributes(plaza_life *life, const plaza_resident *resident);
-void plaza_tell_own_look(plaza_life *life, const plaza_resident *resident, uint32_t look);
-void plaza_tell_own_timeline(plaza_life *life, const plaza_resident *resident);
+void plaza_send_own(plaza_game *game, const plaza_player *player, Plaza__Own *own);
+void plaza_send_own_attributes(plaza_game *game, const plaza_player *player);
+void plaza_send_own_look(plaza_game *game, const plaza_player *player, uint32_t look);
+void plaza_send_own_timeline(plaza_game *game, const plaza_player *player);
 
 /* The holdings that differ. `before` may be NULL. */
-void plaza_tell_own_holdings(plaza_life *life, const plaza_resident *resident, const plaza_account *before,
+void plaza_send_own_holdings(plaza_game *game, const plaza_player *player, const plaza_account *before,
                              const plaza_account *after);
 
 #endif

@@ -4,13 +4,13 @@
 
 #include "server/life/state.h"
 
-bool plaza_restoring_is_active(const plaza_life *life);
+bool plaza_restoring_is_active(const plaza_game *game);
 
 /* Begins no work after this time. Returns whether it wants more of the tick's time. */
-bool plaza_restoring_advance(plaza_life *life, int64_t until_us);
+bool plaza_restoring_advance(plaza_game *game, int64_t until_us);
 
 /* Blocks until the worker has done its part. */
-void plaza_restoring_wait(const plaza_life *life);
-void plaza_restoring_release(plaza_life *life);
+void plaza_restoring_wait(const plaza_game *game);
+void plaza_restoring_release(plaza_game *game);
 
 #endif

@@ -13,7 +13,7 @@
 enum { LEAST_TASK_BYTES = 65536, MOST_HELD_LINES = 100 };
 
 struct plaza_rules {
-    plaza_life *life;
+    plaza_game *game;
     json_t *script;
     plaza_sandbox *sandbox; /* NULL while its top level runs. */
     plaza_schema schema;    /* What that has defined, */
@@ -56,22 +56,22 @@ static plaza_status on_call(void *context, size_t index, json_t *argument, json_
     if (rules->staging && command->run == plaza_command_define) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "belongs at the top level, not in on.start");
     }
-    plaza_call call = {.life = rules->life, .error = error};
+    plaza_call call = {.game = rules->game, .error = error};
     plaza_status status = rules->staging ? plaza_staging_run(rules->staging, command, argument, &call.result, error)
                                          : plaza_command_run(command, argument, &call);
     if (status == PLAZA_OK) *result = call.result ? call.result : json_true();
     return status;
 }
 
-static void log_line(const plaza_life *life, const char *text) {
-    plaza_life_log(life, PLAZA_LOG_INFO, "the rules say: %s", text);
+static void log_line(const plaza_game *game, const char *text) {
+    plaza_game_log(game, PLAZA_LOG_INFO, "the rules say: %s", text);
 }
 
 static void on_print(void *context, const char *text) {
     enum { LONGEST_LINE = 768 };
     struct plaza_rules *rules = context;
     if (rules->sandbox) {
-        log_line(rules->life, text);
+        log_line(rules->game, text);
     } else if (json_array_size(rules->printed) < MOST_HELD_LINES) {
         if (!rules->printed) rules->printed = json_array();
         json_array_append_new(rules->printed, json_stringn_nocheck(text, strnlen(text, LONGEST_LINE)));
@@ -80,16 +80,16 @@ static void on_print(void *context, const char *text) {
 
 /* ---- Compiling, on the worker */
 
-plaza_status plaza_rules_save(const plaza_life *life, plaza_script_state *state, plaza_error *error) {
-    return plaza_sandbox_save(life->rules->sandbox, state, error);
+plaza_status plaza_rules_save(const plaza_game *game, plaza_script_state *state, plaza_error *error) {
+    return plaza_sandbox_save(game->rules->sandbox, state, error);
 }
 
 /* A state that cannot be saved must not bar every reload for good. */
-static plaza_status inherit(const plaza_life *life, plaza_script_state *state, plaza_error *error) {
+static plaza_status inherit(const plaza_game *game, plaza_script_state *state, plaza_error *error) {
     plaza_error cause;
-    bool again = life->rules->stuck;
-    life->rules->stuck = plaza_rules_save(life, state, &cause) != PLAZA_OK;
-    if (again || !life->rules->stuck) return PLAZA_OK;
+    bool again = game->rules->stuck;
+    game->rules->stuck = plaza_rules_save(game, state, &cause) != PLAZA_OK;
+    if (again || !game->rules->stuck) return PLAZA_OK;
     *error = cause;
     plaza_error_prefix(error, "reload again to start over with an empty state; this one cannot be kept");
     return error->status;
@@ -98,20 +98,20 @@ static plaza_status inherit(const plaza_life *life, plaza_script_state *state, p
 static void compile(void *context) {
     struct plaza_rules_load *load = context;
     struct plaza_rules *rules = load->rules;
-    const plaza_life *life = rules->life;
+    const plaza_game *game = rules->game;
     for (size_t i = 0; i < PLAZA_COMMANDS; i++) rules->functions[i] = plaza_commands[i].name;
-    const plaza_sandbox_config config = {.memory = (size_t)life->config.limits.memory_mb * 1000000,
-                                         .instructions = life->config.limits.instructions,
+    const plaza_sandbox_config config = {.memory = (size_t)game->config.limits.memory_mb * 1000000,
+                                         .instructions = game->config.limits.instructions,
                                          .seed = load->seed,
                                          .handlers = plaza_event_names,
                                          .functions = rules->functions,
                                          .context = rules,
                                          .call = on_call,
                                          .print = on_print,
-                                         .steady_us = life->config.steady_us};
+                                         .steady_us = game->config.steady_us};
     plaza_script_state saved = {0};
-    if (life->rules && inherit(life, &saved, &load->outcome) != PLAZA_OK) return;
-    const plaza_script_state *state = life->rules ? &saved : &life->inherited;
+    if (game->rules && inherit(game, &saved, &load->outcome) != PLAZA_OK) return;
+    const plaza_script_state *state = game->rules ? &saved : &game->inherited;
     const json_t *source = json_object_get(rules->script, "source");
     plaza_sandbox *sandbox = NULL;
     rules->continues = state->data != NULL;
@@ -130,22 +130,22 @@ static void destroy(void *context) {
 }
 
 /* JSON that others hold too is released on this thread. */
-static void dispose(plaza_life *life, struct plaza_rules *rules) {
+static void dispose(plaza_game *game, struct plaza_rules *rules) {
     if (!rules) return;
     plaza_sandbox_release_shared(rules->sandbox);
     json_decref(rules->script);
-    plaza_worker_dispose(plaza_life_worker(life), destroy, rules);
+    plaza_worker_dispose(plaza_game_worker(game), destroy, rules);
 }
 
 /* ---- Loading */
 
 static plaza_status start(struct plaza_rules *rules, plaza_error *error) {
-    plaza_life *life = rules->life;
-    bool reloaded = rules->continues && (life->rules || life->has_saved_world);
-    json_t *event = plaza_start_event(life, reloaded);
+    plaza_game *game = rules->game;
+    bool reloaded = rules->continues && (game->rules || game->has_saved_world);
+    json_t *event = plaza_start_event(game, reloaded);
     if (!event) return PLAZA_OUT_OF_MEMORY(error);
     rules->defines = rules->schema.source != NULL;
-    plaza_staging staging = {life, .schema = rules->defines ? &rules->schema : &life->schema};
+    plaza_staging staging = {game, .schema = rules->defines ? &rules->schema : &game->schema};
     json_t *results[2] = {NULL, NULL};
     plaza_status status = PLAZA_OK;
     if (plaza_sandbox_handles(rules->sandbox, PLAZA_ON_START)) {
@@ -154,18 +154,18 @@ static plaza_status start(struct plaza_rules *rules, plaza_error *error) {
         rules->staging = NULL;
     }
     if (status == PLAZA_OK) {
-        struct plaza_rules *former = life->rules;
-        life->rules = rules;
-        if (!reloaded) life->built_by = plaza_script_hash(rules->script);
-        if (rules->defines) plaza_attributes_redefine(life, &rules->schema);
+        struct plaza_rules *former = game->rules;
+        game->rules = rules;
+        if (!reloaded) game->built_by = plaza_script_hash(rules->script);
+        if (rules->defines) plaza_attributes_redefine(game, &rules->schema);
         rules->schema = (plaza_schema){0};
         rules->memory = plaza_sandbox_memory(rules->sandbox);
         plaza_staging_commit(&staging);
-        if (former) plaza_feed_add(life, "start", event);
-        dispose(life, former);
-        plaza_worker_dispose(plaza_life_worker(life), free, life->inherited.data);
-        life->inherited = (plaza_script_state){0};
-        life->changed = true;
+        if (former) plaza_event_stream_add(game, "start", event);
+        dispose(game, former);
+        plaza_worker_dispose(plaza_game_worker(game), free, game->inherited.data);
+        game->inherited = (plaza_script_state){0};
+        game->changed = true;
     } else {
         plaza_staging_abort(&staging);
     }
@@ -175,81 +175,81 @@ static plaza_status start(struct plaza_rules *rules, plaza_error *error) {
     return status;
 }
 
-static void begin_compiling(plaza_life *life) {
+static void begin_compiling(plaza_game *game) {
     struct plaza_rules_load *load = calloc(1, sizeof *load);
     struct plaza_rules *rules = load ? calloc(1, sizeof *rules) : NULL;
-    json_t *script = life->loading.next_script;
-    life->loading.next_script = NULL;
+    json_t *script = game->loading.next_script;
+    game->loading.next_script = NULL;
     if (!rules) {
         free(load);
         json_decref(script);
-        (void)PLAZA_OUT_OF_MEMORY(&life->loading.outcome);
-        life->loading.has_outcome = true;
+        (void)PLAZA_OUT_OF_MEMORY(&game->loading.outcome);
+        game->loading.has_outcome = true;
         return;
     }
     size_t bytes =
-        plaza_rules_memory(life) + life->inherited.size + json_string_length(json_object_get(script, "source"));
-    *rules = (struct plaza_rules){.life = life, .script = script};
+        plaza_rules_memory(game) + game->inherited.size + json_string_length(json_object_get(script, "source"));
+    *rules = (struct plaza_rules){.game = game, .script = script};
     *load = (struct plaza_rules_load){{compile, load, PLAZA_MAX(bytes, LEAST_TASK_BYTES), .next = NULL},
-                                      plaza_random_next(&life->random),
+                                      plaza_random_next(&game->random),
                                       .rules = rules};
-    life->loading.load = load;
-    plaza_worker_submit(plaza_life_worker(life), &load->task);
+    game->loading.load = load;
+    plaza_worker_submit(plaza_game_worker(game), &load->task);
 }
 
-static void end_load(plaza_life *life) {
-    struct plaza_rules_load *load = life->loading.load;
-    if (life->rules != load->rules) dispose(life, load->rules);
+static void end_load(plaza_game *game) {
+    struct plaza_rules_load *load = game->loading.load;
+    if (game->rules != load->rules) dispose(game, load->rules);
     free(load);
-    life->loading.load = NULL;
+    game->loading.load = NULL;
 }
 
-static void start_compiled(plaza_life *life) {
-    struct plaza_rules_load *load = life->loading.load;
+static void start_compiled(plaza_game *game) {
+    struct plaza_rules_load *load = game->loading.load;
     for (size_t i = 0; i < json_array_size(load->rules->printed); i++) {
-        log_line(life, json_string_value(json_array_get(load->rules->printed, i)));
+        log_line(game, json_string_value(json_array_get(load->rules->printed, i)));
     }
     if (load->outcome.status == PLAZA_OK) start(load->rules, &load->outcome);
-    life->loading.outcome = load->outcome;
-    life->loading.has_outcome = true;
-    end_load(life);
+    game->loading.outcome = load->outcome;
+    game->loading.has_outcome = true;
+    end_load(game);
 }
 
-static bool may_compile(const plaza_life *life) {
-    return life->loading.next_script && !life->loading.load && !life->retired && !plaza_saving_is_active(life) &&
-           !plaza_restoring_is_active(life);
+static bool may_compile(const plaza_game *game) {
+    return game->loading.next_script && !game->loading.load && !game->retired && !plaza_saving_is_active(game) &&
+           !plaza_restoring_is_active(game);
 }
 
-bool plaza_rules_advance(plaza_life *life, int64_t until_us) {
-    if (may_compile(life) && plaza_worker_is_available(plaza_life_worker(life))) begin_compiling(life);
-    if (!life->loading.load || !plaza_task_is_done(&life->loading.load->task)) return false;
-    if (life->config.steady_us() >= until_us) return true;
-    start_compiled(life);
+bool plaza_rules_advance(plaza_game *game, int64_t until_us) {
+    if (may_compile(game) && plaza_worker_is_available(plaza_game_worker(game))) begin_compiling(game);
+    if (!game->loading.load || !plaza_task_is_done(&game->loading.load->task)) return false;
+    if (game->config.steady_us() >= until_us) return true;
+    start_compiled(game);
     return false;
 }
 
-void plaza_rules_finish_loading(plaza_life *life) {
-    while (life->loading.load || may_compile(life)) {
-        if (!life->loading.load) begin_compiling(life);
-        if (!life->loading.load) return;
-        plaza_worker_wait(plaza_life_worker(life), &life->loading.load->task);
-        start_compiled(life);
+void plaza_rules_finish_loading(plaza_game *game) {
+    while (game->loading.load || may_compile(game)) {
+        if (!game->loading.load) begin_compiling(game);
+        if (!game->loading.load) return;
+        plaza_worker_wait(plaza_game_worker(game), &game->loading.load->task);
+        start_compiled(game);
     }
 }
 
-bool plaza_rules_are_loading(const plaza_life *life) {
-    return life->loading.load || (life->loading.next_script && !life->rules && !life->retired);
+bool plaza_rules_are_loading(const plaza_game *game) {
+    return game->loading.load || (game->loading.next_script && !game->rules && !game->retired);
 }
 
-void plaza_life_begin_load(plaza_life *life, json_t *script) {
-    json_decref(life->loading.next_script);
-    life->loading.next_script = json_incref(script);
+void plaza_game_begin_load(plaza_game *game, json_t *script) {
+    json_decref(game->loading.next_script);
+    game->loading.next_script = json_incref(script);
 }
 
-bool plaza_life_poll_load(plaza_life *life, plaza_error *outcome) {
-    if (!life->loading.has_outcome) return false;
-    life->loading.has_outcome = false;
-    *outcome = life->loading.outcome;
+bool plaza_game_poll_load(plaza_game *game, plaza_error *outcome) {
+    if (!game->loading.has_outcome) return false;
+    game->loading.has_outcome = false;
+    *outcome = game->loading.outcome;
     return true;
 }
 
@@ -262,8 +262,8 @@ uint64_t plaza_script_hash(const json_t *script) {
     return (uint64_t)json_integer_value(json_object_get(script, "hash"));
 }
 
-json_t *plaza_rules_origin(const plaza_life *life, uint64_t script_hash) {
-    const plaza_park *park = life->room->park;
+json_t *plaza_rules_origin(const plaza_game *game, uint64_t script_hash) {
+    const plaza_park *park = game->room->park;
     uint64_t hash = (script_hash ^ plaza_hash(&park->spawns->position, sizeof park->spawns->position)) >> 1;
     for (const plaza_venue *venue = park->venues; venue < park->venues + park->info.venue_count; venue++) {
         const uint64_t parts[] = {hash, plaza_hash(venue->name, strlen(venue->name)),
@@ -274,50 +274,50 @@ json_t *plaza_rules_origin(const plaza_life *life, uint64_t script_hash) {
     return json_integer((json_int_t)hash);
 }
 
-plaza_status plaza_life_load_script(plaza_life *life, json_t *script, plaza_error *error) {
-    plaza_life_begin_load(life, script);
-    plaza_life_finish_work(life);
+plaza_status plaza_game_load_script(plaza_game *game, json_t *script, plaza_error *error) {
+    plaza_game_begin_load(game, script);
+    plaza_game_finish_work(game);
     plaza_error outcome;
-    if (!plaza_life_poll_load(life, &outcome)) return PLAZA_FAIL(error, PLAZA_ERR_STATE, "the room is closing");
+    if (!plaza_game_poll_load(game, &outcome)) return PLAZA_FAIL(error, PLAZA_ERR_STATE, "the room is closing");
     if (error && outcome.status != PLAZA_OK) *error = outcome;
     return outcome.status;
 }
 
-void plaza_rules_release(plaza_life *life) {
-    if (life->loading.load) {
-        plaza_worker_wait(plaza_life_worker(life), &life->loading.load->task);
-        end_load(life);
+void plaza_rules_release(plaza_game *game) {
+    if (game->loading.load) {
+        plaza_worker_wait(plaza_game_worker(game), &game->loading.load->task);
+        end_load(game);
     }
-    json_decref(life->loading.next_script);
-    dispose(life, life->rules);
-    plaza_worker_dispose(plaza_life_worker(life), free, life->inherited.data);
+    json_decref(game->loading.next_script);
+    dispose(game, game->rules);
+    plaza_worker_dispose(plaza_game_worker(game), free, game->inherited.data);
 }
 
 /* ---- Running */
 
-bool plaza_rules_have_handler(const plaza_life *life, plaza_event_kind kind) {
-    return life->rules && plaza_sandbox_handles(life->rules->sandbox, kind);
+bool plaza_rules_have_handler(const plaza_game *game, plaza_event_kind kind) {
+    return game->rules && plaza_sandbox_handles(game->rules->sandbox, kind);
 }
 
-bool plaza_rules_handle(const plaza_life *life, plaza_event_kind kind) {
-    return !life->retired && plaza_rules_have_handler(life, kind);
+bool plaza_rules_handle(const plaza_game *game, plaza_event_kind kind) {
+    return !game->retired && plaza_rules_have_handler(game, kind);
 }
 
-bool plaza_rules_run(plaza_life *life, plaza_event_kind kind, const json_t *event, json_t *results[2]) {
+bool plaza_rules_run(plaza_game *game, plaza_event_kind kind, const json_t *event, json_t *results[2]) {
     plaza_error error;
-    plaza_status status = plaza_sandbox_handle(life->rules->sandbox, kind, event, results, &error);
-    life->rules->memory = plaza_sandbox_memory(life->rules->sandbox);
-    life->changed = true;
+    plaza_status status = plaza_sandbox_handle(game->rules->sandbox, kind, event, results, &error);
+    game->rules->memory = plaza_sandbox_memory(game->rules->sandbox);
+    game->changed = true;
     if (status == PLAZA_OK) return true;
-    life->stats.script_errors++;
-    plaza_life_log(life, PLAZA_LOG_ERROR, "the rules failed in on.%s: %s", plaza_event_names[kind], error.message);
+    game->stats.script_errors++;
+    plaza_game_log(game, PLAZA_LOG_ERROR, "the rules failed in on.%s: %s", plaza_event_names[kind], error.message);
     return false;
 }
 
-bool plaza_rules_define(const plaza_life *life) {
-    return life->rules && life->rules->defines;
+bool plaza_rules_define(const plaza_game *game) {
+    return game->rules && game->rules->defines;
 }
 
-size_t plaza_rules_memory(const plaza_life *life) {
-    return life->rules ? life->rules->memory : 0;
+size_t plaza_rules_memory(const plaza_game *game) {
+    return game->rules ? game->rules->memory : 0;
 }

@@ -11,7 +11,7 @@
 enum { LEAST_TASK_BYTES = 16384, BYTES_PER_COMMAND = 1024 };
 
 struct plaza_saving {
-    plaza_life *life;
+    plaza_game *game;
     json_t *world, *commands, *events, *people; /* The first holds the others. `people` may be NULL. */
     bool incomplete;                            /* For want of memory. */
     uint32_t part, index;                       /* How far the world has been described. */
@@ -50,17 +50,18 @@ static void note_departure(struct plaza_saving *saving, plaza_event_kind kind, p
     saving->departures_size += (uint32_t)size;
 }
 
-static void note_departures(struct plaza_saving *saving, const plaza_resident *resident) {
-    const plaza_park *park = saving->life->room->park;
-    const char *account = plaza_resident_account(resident);
-    for (uint32_t i = resident->stay_count; i > 0; i--) {
-        const struct plaza_stay *stay = &resident->stays[i - 1], *first = resident->stays;
-        while (first->venue != stay->venue) first++;
-        const char *venue = stay->venue != PLAZA_NO_VENUE && first == stay ? park->venues[stay->venue].name : "";
-        note_departure(saving, PLAZA_ON_EXIT, stay->exit,
-                       (const char *[]){account, park->fixtures[stay->zone].spec.name, venue});
+static void note_departures(struct plaza_saving *saving, const plaza_player *player) {
+    const plaza_park *park = saving->game->room->park;
+    const char *account = plaza_player_account(player);
+    for (uint32_t i = player->zone_count; i > 0; i--) {
+        const struct plaza_zone_presence *presence = &player->zones[i - 1], *first = player->zones;
+        while (first->venue != presence->venue) first++;
+        const char *venue =
+            presence->venue != PLAZA_NO_VENUE && first == presence ? park->venues[presence->venue].name : "";
+        note_departure(saving, PLAZA_ON_EXIT, presence->exit,
+                       (const char *[]){account, park->fixtures[presence->zone].spec.name, venue});
     }
-    note_departure(saving, PLAZA_ON_LEAVE, resident->leave, (const char *[]){account, "", ""});
+    note_departure(saving, PLAZA_ON_LEAVE, player->leave, (const char *[]){account, "", ""});
 }
 
 static void describe_departures(struct plaza_saving *saving) {
@@ -81,53 +82,53 @@ static void describe_departures(struct plaza_saving *saving) {
 /* ---- The world, as the commands that would make it. Each is followed by what no command can give. Each function
  * returns false past the last of its kind. */
 
-static json_t *version_of(const plaza_holder *holder) {
-    return json_pack("{sI}", "version", (json_int_t)holder->version);
+static json_t *version_of(const plaza_subject *subject) {
+    return json_pack("{sI}", "version", (json_int_t)subject->version);
 }
 
-static json_t *attributes_of(const plaza_holder *holder) {
-    return plaza_fields_to_json(holder->attributes, holder->count);
+static json_t *attributes_of(const plaza_subject *subject) {
+    return plaza_fields_to_json(subject->attributes, subject->count);
 }
 
 static bool save_park(struct plaza_saving *saving, uint32_t index) {
-    const plaza_life *life = saving->life;
+    const plaza_game *game = saving->game;
     if (index > 0) return false;
-    if (life->schema.source) append(saving, saving->commands, "define", json_incref(life->schema.source), NULL);
+    if (game->schema.source) append(saving, saving->commands, "define", json_incref(game->schema.source), NULL);
     append(saving, saving->commands, "set",
-           json_pack("{sb so}", "park", true, "attributes", attributes_of(&life->park)), version_of(&life->park));
+           json_pack("{sb so}", "park", true, "attributes", attributes_of(&game->park)), version_of(&game->park));
     return true;
 }
 
 static bool save_venue(struct plaza_saving *saving, uint32_t index) {
-    const plaza_park *park = saving->life->room->park;
+    const plaza_park *park = saving->game->room->park;
     if (index >= park->info.venue_count) return false;
-    const plaza_place *place = saving->life->venues[index].place;
-    if (!place) return true;
+    const plaza_venue_setup *setup = saving->game->venues[index].setup;
+    if (!setup) return true;
     append(saving, saving->commands, "venue",
-           json_pack("{ss sI sb so so}", "name", park->venues[index].name, "capacity", (json_int_t)place->capacity,
-                     "teleport", place->teleport, "arrival", plaza_vec3_to_json(place->arrival.position), "attributes",
-                     attributes_of(&place->holder)),
-           json_pack("{sI so}", "version", (json_int_t)place->holder.version, "position",
+           json_pack("{ss sI sb so so}", "name", park->venues[index].name, "capacity", (json_int_t)setup->capacity,
+                     "teleport", setup->teleport, "arrival", plaza_vec3_to_json(setup->arrival.position), "attributes",
+                     attributes_of(&setup->subject)),
+           json_pack("{sI so}", "version", (json_int_t)setup->subject.version, "position",
                      plaza_vec3_to_json(park->venues[index].position)));
     return true;
 }
 
 static bool save_prop(struct plaza_saving *saving, uint32_t index) {
-    if (index >= saving->life->props_used) return false;
-    const plaza_life_prop *prop = &saving->life->props[index];
-    if (!prop->holder.id) return true;
+    if (index >= saving->game->props_used) return false;
+    const plaza_game_prop *prop = &saving->game->props[index];
+    if (!prop->subject.id) return true;
     append(saving, saving->commands, "prop",
            json_pack("{ss ss* so sf sf so}", "name", prop->name, "model", *prop->model ? prop->model : NULL, "position",
                      plaza_vec3_to_json(prop->position), "yaw", (double)prop->yaw, "reach", (double)prop->reach,
-                     "attributes", attributes_of(&prop->holder)),
-           version_of(&prop->holder));
+                     "attributes", attributes_of(&prop->subject)),
+           version_of(&prop->subject));
     return true;
 }
 
 static bool save_npc(struct plaza_saving *saving, uint32_t index) {
-    if (index >= saving->life->npcs_used) return false;
-    const plaza_npc *npc = &saving->life->npcs[index];
-    if (!npc->persona.holder.id) return true;
+    if (index >= saving->game->npcs_used) return false;
+    const plaza_npc *npc = &saving->game->npcs[index];
+    if (!npc->avatar.subject.id) return true;
     json_t *route = json_array();
     for (uint32_t i = 0; i < npc->point_count; i++) { /* From the point that it has last passed. */
         plaza_vec3 point = npc->route[(npc->next + npc->point_count - 1 + i) % npc->point_count];
@@ -136,15 +137,15 @@ static bool save_npc(struct plaza_saving *saving, uint32_t index) {
     append(saving, saving->commands, "npc",
            json_pack("{ss so sf sf sf so}", "name", npc->name, "route", route, "speed", (double)npc->speed, "pause_s",
                      (double)npc->pause_ms / 1000, "yaw", (double)npc->pose.yaw, "attributes",
-                     plaza_persona_describe(saving->life, &npc->persona)),
-           version_of(&npc->persona.holder));
+                     plaza_avatar_describe(saving->game, &npc->avatar)),
+           version_of(&npc->avatar.subject));
     return true;
 }
 
 static bool save_timer(struct plaza_saving *saving, uint32_t index) {
-    if (index >= saving->life->timers.count) return false;
-    const plaza_timer *timer = &saving->life->timers.list[index];
-    double left_s = (double)PLAZA_MAX(timer->due_ms - plaza_life_now_ms(saving->life), 0) / 1000;
+    if (index >= saving->game->timers.count) return false;
+    const plaza_timer *timer = &saving->game->timers.list[index];
+    double left_s = (double)PLAZA_MAX(timer->due_ms - plaza_game_now_ms(saving->game), 0) / 1000;
     append(saving, saving->commands, "timer",
            json_pack("{ss sf sf sb sO*}", "name", timer->name, "seconds",
                      timer->period_ms ? (double)timer->period_ms / 1000 : left_s, "first_s", left_s, "repeats",
@@ -154,11 +155,11 @@ static bool save_timer(struct plaza_saving *saving, uint32_t index) {
 }
 
 static bool save_person(struct plaza_saving *saving, uint32_t index) {
-    if (!saving->people || index >= saving->life->room->sessions_used) return false;
-    const plaza_resident *resident = &saving->life->residents[index];
-    if (!resident->session) return true;
-    json_t *baggage = plaza_pack_baggage(saving->life, resident);
-    saving->incomplete |= json_object_set_new(saving->people, plaza_resident_account(resident), baggage) != 0;
+    if (!saving->people || index >= saving->game->room->sessions_used) return false;
+    const plaza_player *player = &saving->game->players[index];
+    if (!player->session) return true;
+    json_t *carried = plaza_pack_carried_state(saving->game, player);
+    saving->incomplete |= json_object_set_new(saving->people, plaza_player_account(player), carried) != 0;
     return true;
 }
 
@@ -174,9 +175,9 @@ static void encode(void *context) {
     describe_departures(saving);
     if (saving->incomplete) {
         (void)PLAZA_OUT_OF_MEMORY(&saving->outcome);
-    } else if (!saving->life->rules) {
-        plaza_save_encode(saving->world, &saving->life->inherited, &saving->saved, &saving->outcome);
-    } else if (plaza_rules_save(saving->life, &state, &saving->outcome) == PLAZA_OK) {
+    } else if (!saving->game->rules) {
+        plaza_save_encode(saving->world, &saving->game->inherited, &saving->saved, &saving->outcome);
+    } else if (plaza_rules_save(saving->game, &state, &saving->outcome) == PLAZA_OK) {
         plaza_save_encode(saving->world, &state, &saving->saved, &saving->outcome);
         free(state.data);
     }
@@ -184,79 +185,79 @@ static void encode(void *context) {
     saving->world = NULL;
 }
 
-plaza_status plaza_life_begin_save(plaza_life *life, json_t *people, plaza_error *error) {
-    if (life->saving || plaza_life_is_paused(life) || !plaza_worker_is_available(plaza_life_worker(life))) {
+plaza_status plaza_game_begin_save(plaza_game *game, json_t *people, plaza_error *error) {
+    if (game->saving || plaza_game_is_paused(game) || !plaza_worker_is_available(plaza_game_worker(game))) {
         return PLAZA_FAIL(error, PLAZA_ERR_SERVER_BUSY, "the script or the worker is taken");
     }
     struct plaza_saving *saving = calloc(1, sizeof *saving);
-    json_t *world = saving ? json_pack("{sI so s[] so so*}", "time", (json_int_t)life->config.unix_s(), "origin",
-                                       plaza_rules_origin(life, life->built_by), "commands", "events",
-                                       plaza_events_describe(life), "people", json_copy(people))
+    json_t *world = saving ? json_pack("{sI so s[] so so*}", "time", (json_int_t)game->config.unix_s(), "origin",
+                                       plaza_rules_origin(game, game->built_by), "commands", "events",
+                                       plaza_events_describe(game), "people", json_copy(people))
                            : NULL;
     if (!world) {
         free(saving);
         return PLAZA_OUT_OF_MEMORY(error);
     }
-    *saving = (struct plaza_saving){.life = life,
+    *saving = (struct plaza_saving){.game = game,
                                     .world = world,
                                     .commands = json_object_get(world, "commands"),
                                     .events = json_object_get(world, "events"),
                                     .people = json_object_get(world, "people")};
-    for (uint32_t i = 0; life->rules && i < life->room->sessions_used; i++) {
-        if (life->residents[i].joined) note_departures(saving, &life->residents[i]);
+    for (uint32_t i = 0; game->rules && i < game->room->sessions_used; i++) {
+        if (game->players[i].joined) note_departures(saving, &game->players[i]);
     }
-    plaza_causes_begin_save(life);
-    life->saving = saving;
-    life->changed = false;
-    life->retired |= people != NULL;
+    plaza_causes_begin_save(game);
+    game->saving = saving;
+    game->changed = false;
+    game->retired |= people != NULL;
     return PLAZA_OK;
 }
 
-bool plaza_saving_is_active(const plaza_life *life) {
-    return life->saving && !plaza_task_is_done(&life->saving->task);
+bool plaza_saving_is_active(const plaza_game *game) {
+    return game->saving && !plaza_task_is_done(&game->saving->task);
 }
 
-bool plaza_saving_advance(plaza_life *life, int64_t until_us) {
-    struct plaza_saving *saving = life->saving;
+bool plaza_saving_advance(plaza_game *game, int64_t until_us) {
+    struct plaza_saving *saving = game->saving;
     if (!saving || saving->submitted) return false;
     while (saving->part < PLAZA_COUNT(parts)) {
-        if (life->config.steady_us() >= until_us) return true;
+        if (game->config.steady_us() >= until_us) return true;
         if (parts[saving->part](saving, saving->index++)) continue;
         saving->part++;
         saving->index = 0;
     }
-    size_t bytes = plaza_rules_memory(life) + life->inherited.size + saving->departures_size +
+    size_t bytes = plaza_rules_memory(game) + game->inherited.size + saving->departures_size +
                    json_array_size(saving->commands) * BYTES_PER_COMMAND;
     saving->task = (plaza_task){encode, saving, PLAZA_MAX(bytes, LEAST_TASK_BYTES), .next = NULL};
     saving->submitted = true;
-    plaza_worker_submit(plaza_life_worker(life), &saving->task);
+    plaza_worker_submit(plaza_game_worker(game), &saving->task);
     return false;
 }
 
-bool plaza_life_poll_save(plaza_life *life, plaza_saved_room *saved, plaza_error *outcome) {
-    if (!life->saving || plaza_saving_is_active(life)) return false;
-    *saved = life->saving->saved;
-    *outcome = life->saving->outcome;
-    life->saving->saved.data = NULL;
-    plaza_saving_release(life);
+bool plaza_game_poll_save(plaza_game *game, plaza_saved_room *saved, plaza_error *outcome) {
+    if (!game->saving || plaza_saving_is_active(game)) return false;
+    *saved = game->saving->saved;
+    *outcome = game->saving->outcome;
+    game->saving->saved.data = NULL;
+    plaza_saving_release(game);
     return true;
 }
 
-void plaza_saving_wait(const plaza_life *life) {
-    if (life->saving && life->saving->submitted) plaza_worker_wait(plaza_life_worker(life), &life->saving->task);
+void plaza_saving_wait(const plaza_game *game) {
+    if (game->saving && game->saving->submitted) plaza_worker_wait(plaza_game_worker(game), &game->saving->task);
 }
 
-void plaza_saving_release(plaza_life *life) {
-    struct plaza_saving *saving = life->saving;
+void plaza_saving_release(plaza_game *game) {
+    struct plaza_saving *saving = game->saving;
     if (!saving) return;
-    plaza_saving_wait(life);
+    plaza_saving_wait(game);
     json_decref(saving->world);
     plaza_free(NULL, saving->departures);
     free(saving->saved.data);
     free(saving);
-    life->saving = NULL;
+    game->saving = NULL;
 }
 
-bool plaza_life_has_changed(const plaza_life *life) {
-    return life->changed || (life->rules && plaza_events_are_waiting(life));
+bool plaza_game_has_changed(const plaza_game *game) {
+    return game->changed || (game->rules && plaza_events_are_waiting(game));
 }

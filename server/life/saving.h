@@ -5,13 +5,13 @@
 #include "server/life/state.h"
 
 /* Whether a save is under way, and so has the script. */
-bool plaza_saving_is_active(const plaza_life *life);
+bool plaza_saving_is_active(const plaza_game *game);
 
 /* Begins no work after this time. Returns whether it wants more of the tick's time. */
-bool plaza_saving_advance(plaza_life *life, int64_t until_us);
+bool plaza_saving_advance(plaza_game *game, int64_t until_us);
 
 /* Blocks until the worker has done its part, if it has been given it. */
-void plaza_saving_wait(const plaza_life *life);
-void plaza_saving_release(plaza_life *life);
+void plaza_saving_wait(const plaza_game *game);
+void plaza_saving_release(plaza_game *game);
 
 #endif

@@ -8,11 +8,11 @@
 #include "server/life/worker.h"
 
 /* Zeroed, it is ready, without a thread. */
-typedef struct plaza_scheduler {
+typedef struct plaza_script_scheduler {
     plaza_worker *worker;
     int64_t spent_us;                     /* In this tick. */
     uint32_t backlogged, last_backlogged; /* Rooms with work left over, in this tick and in the last. */
-} plaza_scheduler;
+} plaza_script_scheduler;
 
 /* One room's. */
 typedef struct plaza_time_share {
@@ -20,11 +20,12 @@ typedef struct plaza_time_share {
     bool backlogged;
 } plaza_time_share;
 
-void plaza_scheduler_begin_tick(plaza_scheduler *scheduler);
+void plaza_script_scheduler_begin_tick(plaza_script_scheduler *scheduler);
 
 /* A room calls each of these once a tick. The first gives the microseconds within which the room may begin work, which
  * may be 0 or less. With a NULL scheduler, the room is the only one. */
-int64_t plaza_scheduler_grant(const plaza_scheduler *scheduler, plaza_time_share *share);
-void plaza_scheduler_charge(plaza_scheduler *scheduler, plaza_time_share *share, int64_t spent_us, bool backlogged);
+int64_t plaza_script_scheduler_grant(const plaza_script_scheduler *scheduler, plaza_time_share *share);
+void plaza_script_scheduler_charge(plaza_script_scheduler *scheduler, plaza_time_share *share, int64_t spent_us,
+                                   bool backlogged);
 
 #endif

@@ -14,51 +14,52 @@
 /* ---- The copy */
 
 /* `to` has been copied from a holder, and still points at that one's attributes. */
-static bool duplicate_attributes(plaza_holder *to) {
+static bool duplicate_attributes(plaza_subject *to) {
     const plaza_field *original = to->attributes;
     to->attributes = to->count ? plaza_alloc(NULL, to->count, sizeof *original) : NULL;
     if (to->attributes) memcpy(to->attributes, original, to->count * sizeof *original);
     return to->attributes || !to->count;
 }
 
-static bool copy_npc(plaza_life *copy, plaza_npc *to, const plaza_life *life, const plaza_npc *from) {
-    plaza_crowd *crowd = &copy->room->crowd;
-    uint32_t slot = plaza_crowd_add(crowd, from->name, NULL, 0);
+static bool copy_npc(plaza_game *copy, plaza_npc *to, const plaza_game *game, const plaza_npc *from) {
+    plaza_entities *entities = &copy->room->entities;
+    uint32_t slot = plaza_entities_add(entities, from->name, NULL, 0);
     *to = *from;
-    plaza_persona_init(copy, &to->persona, slot, NULL);
+    plaza_avatar_state_init(copy, &to->avatar, slot, NULL);
     for (uint32_t look = 0; look < PLAZA_LOOKS; look++) {
-        plaza_crowd_set_look(crowd, slot, look, plaza_crowd_look(&life->room->crowd, from->persona.slot, look));
+        plaza_entities_set_look(entities, slot, look,
+                                plaza_entities_look(&game->room->entities, from->avatar.slot, look));
     }
-    plaza_crowd_append(crowd, slot, plaza_crowd_latest(&life->room->crowd, from->persona.slot));
-    to->persona.holder = from->persona.holder;
-    to->persona.holder.id = plaza_crowd_id(crowd, slot);
-    return duplicate_attributes(&to->persona.holder);
+    plaza_entities_append(entities, slot, plaza_entities_latest(&game->room->entities, from->avatar.slot));
+    to->avatar.subject = from->avatar.subject;
+    to->avatar.subject.id = plaza_entities_id(entities, slot);
+    return duplicate_attributes(&to->avatar.subject);
 }
 
-static bool copy_venue(plaza_life_venue *to, const plaza_life_venue *from) {
-    const plaza_place *place = from->place;
-    *to = (plaza_life_venue){from->occupancy, .place = place ? malloc(sizeof *place) : NULL};
-    if (!place || !to->place) return !place;
-    *to->place = (plaza_place){place->holder, .teleport = place->teleport, .capacity = place->capacity,
-                               .arrival = place->arrival};
-    return duplicate_attributes(&to->place->holder);
+static bool copy_venue(plaza_game_venue *to, const plaza_game_venue *from) {
+    const plaza_venue_setup *setup = from->setup;
+    *to = (plaza_game_venue){from->occupancy, .setup = setup ? malloc(sizeof *setup) : NULL};
+    if (!setup || !to->setup) return !setup;
+    *to->setup = (plaza_venue_setup){setup->subject, .teleport = setup->teleport, .capacity = setup->capacity,
+                                     .arrival = setup->arrival};
+    return duplicate_attributes(&to->setup->subject);
 }
 
-static bool copy_world(plaza_life *copy, const plaza_life *life) {
-    copy->park = life->park;
+static bool copy_world(plaza_game *copy, const plaza_game *game) {
+    copy->park = game->park;
     bool whole = duplicate_attributes(&copy->park);
-    for (; whole && copy->props_used < life->props_used; copy->props_used++) {
-        plaza_life_prop *prop = &copy->props[copy->props_used];
-        *prop = life->props[copy->props_used];
-        prop->post = (plaza_post){0};
-        whole = duplicate_attributes(&prop->holder);
+    for (; whole && copy->props_used < game->props_used; copy->props_used++) {
+        plaza_game_prop *prop = &copy->props[copy->props_used];
+        *prop = game->props[copy->props_used];
+        prop->entry = (plaza_global_entry){0};
+        whole = duplicate_attributes(&prop->subject);
     }
-    for (; whole && copy->npcs_used < life->npcs_used; copy->npcs_used++) {
-        const plaza_npc *npc = &life->npcs[copy->npcs_used];
-        if (npc->persona.holder.id) whole = copy_npc(copy, &copy->npcs[copy->npcs_used], life, npc);
+    for (; whole && copy->npcs_used < game->npcs_used; copy->npcs_used++) {
+        const plaza_npc *npc = &game->npcs[copy->npcs_used];
+        if (npc->avatar.subject.id) whole = copy_npc(copy, &copy->npcs[copy->npcs_used], game, npc);
     }
-    for (uint32_t i = 0; whole && i < life->room->park->info.venue_count; i++) {
-        whole = copy_venue(&copy->venues[i], &life->venues[i]);
+    for (uint32_t i = 0; whole && i < game->room->park->info.venue_count; i++) {
+        whole = copy_venue(&copy->venues[i], &game->venues[i]);
     }
     return whole;
 }
@@ -67,41 +68,41 @@ static void close_nothing(void *context) {
     (void)context;
 }
 
-static void destroy_copy(plaza_life *copy) {
+static void destroy_copy(plaza_game *copy) {
     if (!copy) return;
     plaza_room *room = copy->room;
     plaza_store *store = copy->config.store;
     copy->schema = (plaza_schema){0}; /* It was borrowed. */
-    plaza_life_destroy(copy);
+    plaza_game_destroy(copy);
     plaza_room_destroy(room);
     plaza_store_destroy(store);
 }
 
 /* The copy is never advanced, so its store is never run. */
 static plaza_status make_copy(plaza_staging *staging, plaza_error *error) {
-    const plaza_life *life = staging->life;
-    plaza_life_config config = {.steady_us = life->config.steady_us,
-                                .unix_s = life->config.unix_s,
-                                .context = life->config.context,
-                                .log = life->config.log};
-    plaza_room_config empty = life->room->config;
+    const plaza_game *game = staging->game;
+    plaza_game_config config = {.steady_us = game->config.steady_us,
+                                .unix_s = game->config.unix_s,
+                                .context = game->config.context,
+                                .log = game->config.log};
+    plaza_room_config empty = game->room->config;
     empty.max_clients = 1;
     plaza_room *room = NULL;
-    plaza_life *copy = NULL;
+    plaza_game *copy = NULL;
     plaza_status status =
         plaza_store_create(&(plaza_store_driver){.close = close_nothing}, false, &config.store, error);
     if (status == PLAZA_OK) {
-        status = plaza_room_create(NULL, &empty, life->room->park, &(plaza_room_sink){0}, &room, error);
+        status = plaza_room_create(NULL, &empty, game->room->park, &(plaza_room_sink){0}, &room, error);
     }
-    if (status == PLAZA_OK) status = plaza_life_create(room, &config, &copy, error);
+    if (status == PLAZA_OK) status = plaza_game_create(room, &config, &copy, error);
     if (status != PLAZA_OK) {
         plaza_room_destroy(room);
         plaza_store_destroy(config.store);
         return status;
     }
-    room->now_us = life->room->now_us;
+    room->now_us = game->room->now_us;
     copy->schema = *staging->schema;
-    if (!copy_world(copy, life)) {
+    if (!copy_world(copy, game)) {
         destroy_copy(copy);
         return PLAZA_OUT_OF_MEMORY(error);
     }
@@ -115,15 +116,15 @@ static const char *account_in(const json_t *object) {
     return json_string_value(json_object_get(object, "account"));
 }
 
-static const plaza_resident *resident_in(const plaza_life *life, const json_t *object) {
-    return account_in(object) ? plaza_vault_holder(life->vault, account_in(object)) : NULL;
+static const plaza_player *player_in(const plaza_game *game, const json_t *object) {
+    return account_in(object) ? plaza_accounts_holder(game->accounts, account_in(object)) : NULL;
 }
 
 /* The staging keeps the result. NULL when out of memory. */
 static json_t *describe_person(plaza_staging *staging, const char *account) {
     if (json_object_get(staging->people, account)) return json_object_get(staging->people, account);
     json_t *subject = json_pack("{ss}", "account", account);
-    plaza_call call = {.life = staging->life};
+    plaza_call call = {.game = staging->game};
     if (subject) plaza_command_run(plaza_command_named("get"), subject, &call);
     json_decref(subject);
     if (!staging->people) staging->people = json_object();
@@ -140,14 +141,14 @@ static bool put_attribute(json_t *attributes, const plaza_field *field) {
     return changes;
 }
 
-static plaza_status set_person(plaza_staging *staging, const plaza_resident *resident, json_t *arguments,
+static plaza_status set_person(plaza_staging *staging, const plaza_player *player, json_t *arguments,
                                plaza_error *error) {
     plaza_json_document document = {.root = arguments, .error = error};
     plaza_fields changes;
     plaza_read_attributes(staging->copy, &(plaza_json){.document = &document, .value = arguments}, &changes);
-    plaza_status status = plaza_attributes_fit(staging->copy, &resident->persona.holder, &changes, error);
+    plaza_status status = plaza_attributes_fit(staging->copy, &player->avatar.subject, &changes, error);
     if (status != PLAZA_OK) return status;
-    json_t *person = describe_person(staging, plaza_resident_account(resident));
+    json_t *person = describe_person(staging, plaza_player_account(player));
     if (!person) return PLAZA_OUT_OF_MEMORY(error);
     const json_t *expected = json_object_get(arguments, "version");
     json_int_t version = json_integer_value(json_object_get(person, "version"));
@@ -166,10 +167,10 @@ static plaza_status set_person(plaza_staging *staging, const plaza_resident *res
     return PLAZA_OK;
 }
 
-static plaza_status check_position(const plaza_life *life, json_t *arguments, plaza_error *error) {
+static plaza_status check_position(const plaza_game *game, json_t *arguments, plaza_error *error) {
     double x, y, z;
     if (json_unpack(json_object_get(arguments, "position"), "[FFF]", &x, &y, &z) != 0 ||
-        plaza_movement_has_room(life->room, vec3((float)x, (float)y, (float)z))) {
+        plaza_movement_has_room(game->room, vec3((float)x, (float)y, (float)z))) {
         return PLAZA_OK;
     }
     return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "[%g, %g, %g] is outside the park or inside a solid", x, y, z);
@@ -178,29 +179,29 @@ static plaza_status check_position(const plaza_life *life, json_t *arguments, pl
 /* PLAZA_ERR_STALE_ID leaves the error as the copy has set it. */
 static plaza_status run_for_person(plaza_staging *staging, const plaza_command *command, json_t *arguments,
                                    json_t **result, plaza_error *error) {
-    const plaza_life *life = staging->life;
+    const plaza_game *game = staging->game;
     if (command->run == plaza_command_reply) {
         uint64_t request = (uint64_t)json_number_value(json_object_get(arguments, "request"));
-        return plaza_matter_find(life, request) ? PLAZA_OK : PLAZA_ERR_STALE_ID;
+        return plaza_pending_find(game, request) ? PLAZA_OK : PLAZA_ERR_STALE_ID;
     }
-    const plaza_resident *resident =
-        resident_in(life, account_in(arguments) ? arguments : json_object_get(arguments, "target"));
-    if (!resident) return PLAZA_ERR_STALE_ID;
-    if (command->run == plaza_command_set) return set_person(staging, resident, arguments, error);
-    if (command->run == plaza_command_teleport) return check_position(life, arguments, error);
-    if (command->run == plaza_command_portal && !life->config.neighbours) {
+    const plaza_player *player =
+        player_in(game, account_in(arguments) ? arguments : json_object_get(arguments, "target"));
+    if (!player) return PLAZA_ERR_STALE_ID;
+    if (command->run == plaza_command_set) return set_person(staging, player, arguments, error);
+    if (command->run == plaza_command_teleport) return check_position(game, arguments, error);
+    if (command->run == plaza_command_portal && !game->config.neighbours) {
         return PLAZA_FAIL(error, PLAZA_ERR_STATE, PLAZA_NO_FLEET_WHY);
     }
     if (command->run != plaza_command_get) return PLAZA_OK;
-    *result = json_incref(describe_person(staging, plaza_resident_account(resident)));
+    *result = json_incref(describe_person(staging, plaza_player_account(player)));
     return *result ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
 }
 
 /* ---- Running */
 
-static plaza_status run_on(plaza_life *life, const plaza_command *command, json_t *arguments, json_t **result,
+static plaza_status run_on(plaza_game *game, const plaza_command *command, json_t *arguments, json_t **result,
                            plaza_error *error) {
-    plaza_call call = {.life = life, .error = error};
+    plaza_call call = {.game = game, .error = error};
     plaza_status status = plaza_command_run(command, arguments, &call);
     *result = call.result;
     return status;
@@ -208,7 +209,7 @@ static plaza_status run_on(plaza_life *life, const plaza_command *command, json_
 
 static bool keep_timers(plaza_staging *staging) {
     if (staging->has_timers) return true;
-    staging->has_timers = plaza_timers_copy(&staging->life->timers, &staging->timers);
+    staging->has_timers = plaza_timers_copy(&staging->game->timers, &staging->timers);
     if (!staging->has_timers) plaza_timers_release(&staging->timers);
     return staging->has_timers;
 }
@@ -217,7 +218,7 @@ plaza_status plaza_staging_run(plaza_staging *staging, const plaza_command *comm
                                plaza_error *error) {
     bool is_timer = command->run == plaza_command_timer || command->run == plaza_command_cancel;
     if (is_timer && !keep_timers(staging)) return PLAZA_OUT_OF_MEMORY(error);
-    if (is_timer || command->run == plaza_command_park) return run_on(staging->life, command, arguments, result, error);
+    if (is_timer || command->run == plaza_command_park) return run_on(staging->game, command, arguments, result, error);
 
     plaza_status status = staging->copy ? PLAZA_OK : make_copy(staging, error);
     if (status == PLAZA_OK) status = run_on(staging->copy, command, arguments, result, error);
@@ -248,8 +249,8 @@ void plaza_staging_commit(plaza_staging *staging) {
         /* The version has been checked, and new definitions may have raised it since. */
         if (command->run == plaza_command_set) json_object_del(arguments, "version");
         plaza_error error;
-        if (run_on(staging->life, command, arguments, &result, &error) != PLAZA_OK) {
-            plaza_life_log(staging->life, PLAZA_LOG_WARN, "plaza.%s of on.start could not be carried out: %s",
+        if (run_on(staging->game, command, arguments, &result, &error) != PLAZA_OK) {
+            plaza_game_log(staging->game, PLAZA_LOG_WARN, "plaza.%s of on.start could not be carried out: %s",
                            command->name, error.message);
         }
         json_decref(result);
@@ -260,8 +261,8 @@ void plaza_staging_commit(plaza_staging *staging) {
 
 void plaza_staging_abort(plaza_staging *staging) {
     if (staging->has_timers) {
-        plaza_timers_release(&staging->life->timers);
-        staging->life->timers = staging->timers;
+        plaza_timers_release(&staging->game->timers);
+        staging->game->timers = staging->timers;
     }
     release(staging);
 }

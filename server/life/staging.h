@@ -9,9 +9,9 @@
 
 /* Zeroed but for its first two fields, it is empty. */
 typedef struct plaza_staging {
-    plaza_life *life;
+    plaza_game *game;
     const plaza_schema *schema; /* That the commands are checked against. */
-    plaza_life *copy;           /* Made for the first command that needs it. */
+    plaza_game *copy;           /* Made for the first command that needs it. */
     json_t *commands;           /* Pairs of an index in plaza_commands and the arguments. */
     json_t *people;             /* By account: what `get` gives for those whose attributes have been set. */
     bool has_timers;

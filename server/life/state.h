@@ -15,95 +15,95 @@
 
 enum { PLAZA_MAX_OFFERS = 8 }; /* That one person has before them. */
 
-typedef struct plaza_resident plaza_resident;
-typedef struct plaza_matter plaza_matter;
+typedef struct plaza_player plaza_player;
+typedef struct plaza_pending_request plaza_pending_request;
 typedef uint64_t plaza_cause; /* See causes.h. */
 
 /* Whatever has attributes. It is the first member of what its id says that it is. */
-typedef struct plaza_holder {
+typedef struct plaza_subject {
     plaza_id id;
     uint32_t version, count;
     uint32_t private_mask;
     plaza_field *attributes;
-} plaza_holder;
+} plaza_subject;
 
 /* The avatar of a person or of an NPC. */
-typedef struct plaza_persona {
-    plaza_holder holder;
+typedef struct plaza_avatar_state {
+    plaza_subject subject;
     uint32_t slot;
-    plaza_resident *resident; /* NULL for an NPC. */
+    plaza_player *player;     /* NULL for an NPC. */
     plaza_timeline *timeline; /* NULL until its first action. */
     uint32_t watched_action;  /* The number of one that walking away would interrupt, and where it began. */
     plaza_vec3 anchor;
-} plaza_persona;
+} plaza_avatar_state;
 
 /* Allows so many in a second, and so many more at once. It is when the allowance will next be whole. */
-typedef int64_t plaza_allowance;
+typedef int64_t plaza_rate_limit;
 
-struct plaza_resident {
-    plaza_persona persona;
-    plaza_session *session; /* NULL while this one is free. */
-    plaza_locker *locker;   /* NULL if there was no memory for one. */
+struct plaza_player {
+    plaza_avatar_state avatar;
+    plaza_session *session;           /* NULL while this one is free. */
+    plaza_cache_entry *account_entry; /* NULL if there was no memory for one. */
     bool loaded;
     bool joined;    /* It is loaded and inside, and the rules have been told. */
     bool has_moved; /* It has come from another server or room. */
     plaza_cause leave;
-    plaza_allowance asks, shows, words;
-    uint32_t open_asks;
+    plaza_rate_limit requests, visible_changes, messages;
+    uint32_t open_requests;
 
     uint32_t offer_count;
-    plaza_matter *offers[PLAZA_MAX_OFFERS];
+    plaza_pending_request *offers[PLAZA_MAX_OFFERS];
 
     uint32_t blocked_count, friend_count;
     uint64_t *blocked; /* Hashes of accounts. */
     struct plaza_friend {
         plaza_account_contact contact;
-        plaza_id avatar;         /* As its client was last told. */
+        plaza_id avatar_id;      /* As its client was last told. */
         int64_t online_until_ms; /* In another room of the fleet. */
         bool online;             /* As its client was last told. */
     } * friends;
-    int64_t greeted_ms; /* When its friends in other rooms last heard that it is here, or 0. */
+    int64_t presence_sent_ms; /* When its friends in other rooms last heard that it is here, or 0. */
 
-    uint32_t stay_count;
-    struct plaza_stay {
+    uint32_t zone_count;
+    struct plaza_zone_presence {
         uint32_t zone, venue;
         plaza_cause exit;
-    } stays[PLAZA_MAX_OVERLAPS]; /* The zones that it has been let into, in order of entry. */
+    } zones[PLAZA_MAX_OVERLAPS]; /* The zones that it has been let into, in order of entry. */
     bool turned_away;
-    plaza_vec3 doorstep;
+    plaza_vec3 last_outside;
 
     uint64_t travel; /* The matter of a teleport that is about to happen, and when. */
     int64_t departure_ms;
 };
 
-typedef struct plaza_place {
-    plaza_holder holder;
-    plaza_post post, occupancy_post;
+typedef struct plaza_venue_setup {
+    plaza_subject subject;
+    plaza_global_entry entry, occupancy_entry;
     bool teleport;
     uint32_t capacity; /* 0 for any number. */
     plaza_spawn arrival;
-    uint32_t posted_occupancy;
-} plaza_place;
+    uint32_t shown_occupancy;
+} plaza_venue_setup;
 
-typedef struct plaza_life_venue {
+typedef struct plaza_game_venue {
     uint32_t occupancy;
-    plaza_allowance words;
-    plaza_place *place; /* NULL until the rules set it up. Clients hear of it from then on. */
-} plaza_life_venue;
+    plaza_rate_limit messages;
+    plaza_venue_setup *setup; /* NULL until the rules set it up. Clients hear of it from then on. */
+} plaza_game_venue;
 
-typedef struct plaza_life_prop {
-    plaza_holder holder; /* Its id is 0 while its place is free. */
+typedef struct plaza_game_prop {
+    plaza_subject subject; /* Its id is 0 while its place is free. */
     uint32_t generation;
     char name[PLAZA_PARK_NAME_MAX + 1], model[PLAZA_MAX_STRING + 1];
     plaza_vec3 position;
     float yaw, reach;
-    plaza_post post;
-} plaza_life_prop;
+    plaza_global_entry entry;
+} plaza_game_prop;
 
 enum { PLAZA_MAX_ROUTE = 64 };
 
 typedef struct plaza_npc {
-    plaza_persona persona; /* Its id is 0 while its place is free. */
+    plaza_avatar_state avatar; /* Its id is 0 while its place is free. */
     char name[PLAZA_PARK_NAME_MAX + 1];
     uint32_t point_count, next;
     plaza_vec3 route[PLAZA_MAX_ROUTE];
@@ -120,13 +120,13 @@ typedef struct plaza_timer {
     json_t *data;
 } plaza_timer;
 
-struct plaza_life {
+struct plaza_game {
     plaza_room *room;
     plaza_random random;
-    plaza_life_config config;
-    plaza_life_stats stats;
+    plaza_game_config config;
+    plaza_game_stats stats;
     plaza_schema schema;
-    plaza_vault *vault;
+    plaza_accounts *accounts;
     struct plaza_event_queue *events;
     struct plaza_rules *rules;
     plaza_script_state inherited; /* The script's state from the room's save, until rules have been loaded. */
@@ -144,28 +144,28 @@ struct plaza_life {
     bool has_saved_world; /* Its props, venues and timers have come from a save. */
     bool changed;         /* Since the last save began. */
     bool retired;         /* Its last save has begun, so its script runs no more. */
-    bool wound_up;
+    bool quiesced;
 
     /* By the index of the session. The last two are side by side to be scanned. */
-    plaza_resident *residents;
+    plaza_player *players;
     int64_t *due_ms;
     uint32_t *venue_of;
-    plaza_persona **personas; /* By slot. */
+    plaza_avatar_state **avatars; /* By slot. */
 
-    plaza_holder park;
-    plaza_post park_post;
-    plaza_life_venue *venues;
+    plaza_subject park;
+    plaza_global_entry park_entry;
+    plaza_game_venue *venues;
     int64_t occupancy_ms;
     uint32_t props_used, npcs_used;
-    plaza_life_prop props[PLAZA_MAX_PROPS];
+    plaza_game_prop props[PLAZA_MAX_PROPS];
     plaza_npc npcs[PLAZA_MAX_NPCS];
 
-    struct plaza_matters {
-        plaza_matter **slots;
+    struct plaza_pending_requests {
+        plaza_pending_request **slots;
         uint32_t used, capacity, count, cursor;
         uint64_t serial;
         int64_t due_ms;
-    } matters;
+    } pending_requests;
 
     struct plaza_timers {
         plaza_timer *list;
@@ -189,7 +189,7 @@ struct plaza_life {
 
 /* A command that is being carried out. One that fails has changed nothing. */
 typedef struct plaza_call {
-    plaza_life *life;
+    plaza_game *game;
     const char *name;
     plaza_json body;
     json_t *promise; /* A backend's, or NULL for the script. */
@@ -205,62 +205,63 @@ static inline plaza_status plaza_call_status(const plaza_call *call) {
 }
 
 /* What a client has asked for. A handler's status is the reply, unless it has opened a matter for it. */
-typedef struct plaza_asking {
-    plaza_life *life;
-    plaza_resident *resident;
+typedef struct plaza_request_context {
+    plaza_game *game;
+    plaza_player *player;
     uint32_t number;
     bool kept;
     plaza_error *error;
-} plaza_asking;
+} plaza_request_context;
 
-static inline int64_t plaza_life_now_ms(const plaza_life *life) {
-    return plaza_room_now_ms(life->room);
+static inline int64_t plaza_game_now_ms(const plaza_game *game) {
+    return plaza_room_now_ms(game->room);
 }
 
-static inline const char *plaza_resident_account(const plaza_resident *resident) {
-    return resident->session->identity.account;
+static inline const char *plaza_player_account(const plaza_player *player) {
+    return player->session->identity.account;
 }
 
-/* Has plaza_residents_advance look at it no later than this. */
-static inline void plaza_resident_wake(plaza_life *life, const plaza_resident *resident, int64_t time_ms) {
-    int64_t *due_ms = &life->due_ms[resident - life->residents];
+/* Has plaza_players_advance look at it no later than this. */
+static inline void plaza_player_wake(plaza_game *game, const plaza_player *player, int64_t time_ms) {
+    int64_t *due_ms = &game->due_ms[player - game->players];
     *due_ms = PLAZA_MIN(*due_ms, time_ms);
 }
 
 /* NULL unless the id is that of an avatar which is inside. */
-static inline plaza_persona *plaza_life_persona(const plaza_life *life, plaza_id id) {
+static inline plaza_avatar_state *plaza_game_avatar(const plaza_game *game, plaza_id id) {
     uint32_t slot;
-    return plaza_crowd_find(&life->room->crowd, id, &slot) ? life->personas[slot] : NULL;
+    return plaza_entities_find(&game->room->entities, id, &slot) ? game->avatars[slot] : NULL;
 }
 
 /* As of its newest sample. It must be inside. */
-static inline plaza_vec3 plaza_persona_position(const plaza_life *life, const plaza_persona *persona) {
-    const plaza_crowd *crowd = &life->room->crowd;
-    return plaza_crowd_moment(crowd, plaza_crowd_latest(crowd, persona->slot), plaza_life_now_ms(life)).position;
+static inline plaza_vec3 plaza_avatar_position(const plaza_game *game, const plaza_avatar_state *avatar) {
+    const plaza_entities *entities = &game->room->entities;
+    return plaza_entities_moment(entities, plaza_entities_latest(entities, avatar->slot), plaza_game_now_ms(game))
+        .position;
 }
 
-static inline const char *plaza_persona_name(const plaza_life *life, const plaza_persona *persona) {
-    return plaza_crowd_look(&life->room->crowd, persona->slot, PLAZA_LOOK_NAME);
+static inline const char *plaza_avatar_name(const plaza_game *game, const plaza_avatar_state *avatar) {
+    return plaza_entities_look(&game->room->entities, avatar->slot, PLAZA_LOOK_NAME);
 }
 
 /* `what` completes "too many". */
-static inline plaza_status plaza_allowance_take(plaza_allowance *allowance, int64_t now_ms, int64_t per_second,
-                                                int64_t burst, const char *what, plaza_error *error) {
-    int64_t cost_ms = 1000 / per_second, whole_ms = PLAZA_MAX(*allowance, now_ms) + cost_ms;
+static inline plaza_status plaza_rate_limit_take(plaza_rate_limit *full_ms, int64_t now_ms, int64_t per_second,
+                                                 int64_t burst, const char *what, plaza_error *error) {
+    int64_t cost_ms = 1000 / per_second, whole_ms = PLAZA_MAX(*full_ms, now_ms) + cost_ms;
     if (whole_ms - now_ms > burst * cost_ms) {
         return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "too many %s: the limit is %d a second", what, (int)per_second);
     }
-    *allowance = whole_ms;
+    *full_ms = whole_ms;
     return PLAZA_OK;
 }
 
-static inline plaza_worker *plaza_life_worker(const plaza_life *life) {
-    return life->config.scheduler ? life->config.scheduler->worker : NULL;
+static inline plaza_worker *plaza_game_worker(const plaza_game *game) {
+    return game->config.scheduler ? game->config.scheduler->worker : NULL;
 }
 
 /* Whether its handlers must wait, because it is being restored, reloaded or saved. */
-bool plaza_life_is_paused(const plaza_life *life);
+bool plaza_game_is_paused(const plaza_game *game);
 
-PLAZA_PRINTF(3) void plaza_life_log(const plaza_life *life, plaza_log_level level, const char *format, ...);
+PLAZA_PRINTF(3) void plaza_game_log(const plaza_game *game, plaza_log_level level, const char *format, ...);
 
 #endif

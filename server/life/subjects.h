@@ -8,20 +8,19 @@
 #define PLAZA_SUBJECT_KEYS "account", "npc", "prop", "venue", "park"
 
 /* The one that the object names. PLAZA_ERR_STALE_ID if it is not here. Naming a venue sets it up. */
-plaza_status plaza_read_subject(plaza_call *call, const plaza_json *object, plaza_holder **holder);
+plaza_status plaza_read_subject(plaza_call *call, const plaza_json *object, plaza_subject **subject);
 
 /* PLAZA_ERR_STALE_ID if the account is not here. */
-plaza_status plaza_find_resident(const plaza_life *life, const char *account, plaza_resident **resident,
-                                 plaza_error *error);
+plaza_status plaza_find_player(const plaza_game *game, const char *account, plaza_player **player, plaza_error *error);
 
 /* NULL if it is not a person, an NPC or a prop that is here. */
-json_t *plaza_describe_subject(const plaza_life *life, plaza_id id);
+json_t *plaza_describe_subject(const plaza_game *game, plaza_id id);
 
 /* NULL if it has gone. */
-const plaza_life_prop *plaza_find_prop(const plaza_life *life, plaza_id id);
+const plaza_game_prop *plaza_find_prop(const plaza_game *game, plaza_id id);
 
 /* NULL if there is none of that name. */
-plaza_life_prop *plaza_prop_named(plaza_life *life, const char *name);
-plaza_npc *plaza_npc_named(plaza_life *life, const char *name);
+plaza_game_prop *plaza_prop_named(plaza_game *game, const char *name);
+plaza_npc *plaza_npc_named(plaza_game *game, const char *name);
 
 #endif

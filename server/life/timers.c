@@ -5,8 +5,8 @@
 
 enum { MOST_TIMERS = 16384, LONGEST_S = 366 * 86400, LARGEST_DATA = 1024 };
 
-plaza_timer *plaza_timer_named(const plaza_life *life, const char *name) {
-    const struct plaza_timers *timers = &life->timers;
+plaza_timer *plaza_timer_named(const plaza_game *game, const char *name) {
+    const struct plaza_timers *timers = &game->timers;
     for (uint32_t i = 0; i < timers->count; i++) {
         if (strcmp(timers->list[i].name, name) == 0) return &timers->list[i];
     }
@@ -19,22 +19,22 @@ static void drop(struct plaza_timers *timers, plaza_timer *timer) {
 }
 
 plaza_status plaza_command_timer(plaza_call *call) {
-    struct plaza_timers *timers = &call->life->timers;
+    struct plaza_timers *timers = &call->game->timers;
     PLAZA_JSON_KEYS(&call->body, "name", "seconds", "repeats", "first_s", "data");
     plaza_json data = plaza_json_optional(&call->body, "data");
     plaza_timer next = {.data = data.value, .serial = ++timers->serial};
     plaza_text_copy(next.name, sizeof next.name, plaza_read_required_text(&call->body, "name", sizeof next.name - 1));
     plaza_json_required(&call->body, "seconds");
     int64_t wait_ms = plaza_read_ms(&call->body, "seconds", 0, LONGEST_S, 0);
-    next.due_ms = plaza_life_now_ms(call->life) + plaza_read_ms(&call->body, "first_s", 0, LONGEST_S, wait_ms);
+    next.due_ms = plaza_game_now_ms(call->game) + plaza_read_ms(&call->body, "first_s", 0, LONGEST_S, wait_ms);
     next.period_ms = plaza_read_flag(&call->body, "repeats") ? PLAZA_MAX(wait_ms, 1) : 0;
     if (json_dumpb(data.value, NULL, 0, JSON_ENCODE_ANY | JSON_COMPACT) > LARGEST_DATA) {
         plaza_json_fail(&data, "may take %d bytes as JSON; keep more in `state`", LARGEST_DATA);
     }
     if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
-    next.cause = plaza_cause_derive(call->life, ~plaza_hash(next.name, strlen(next.name)));
-    if (!next.cause) next.cause = plaza_cause_create(call->life);
-    plaza_timer *former = plaza_timer_named(call->life, next.name);
+    next.cause = plaza_cause_derive(call->game, ~plaza_hash(next.name, strlen(next.name)));
+    if (!next.cause) next.cause = plaza_cause_create(call->game);
+    plaza_timer *former = plaza_timer_named(call->game, next.name);
     if (former) drop(timers, former);
     if (timers->count == MOST_TIMERS) {
         return PLAZA_FAIL(call->error, PLAZA_ERR_LIMIT, "there may be %d timers", MOST_TIMERS);
@@ -50,9 +50,9 @@ plaza_status plaza_command_timer(plaza_call *call) {
 
 plaza_status plaza_command_cancel(plaza_call *call) {
     PLAZA_JSON_KEYS(&call->body, "name");
-    const char *name = plaza_read_required_text(&call->body, "name", sizeof call->life->timers.list->name - 1);
-    plaza_timer *timer = plaza_call_status(call) == PLAZA_OK ? plaza_timer_named(call->life, name) : NULL;
-    if (timer) drop(&call->life->timers, timer);
+    const char *name = plaza_read_required_text(&call->body, "name", sizeof call->game->timers.list->name - 1);
+    plaza_timer *timer = plaza_call_status(call) == PLAZA_OK ? plaza_timer_named(call->game, name) : NULL;
+    if (timer) drop(&call->game->timers, timer);
     return plaza_call_status(call);
 }
 
@@ -67,8 +67,8 @@ static plaza_timer *earliest(const struct plaza_timers *timers) {
     return first;
 }
 
-int64_t plaza_timers_due_ms(const plaza_life *life) {
-    return life->timers.count && !life->wound_up ? life->timers.due_ms : INT64_MAX;
+int64_t plaza_timers_due_ms(const plaza_game *game) {
+    return game->timers.count && !game->quiesced ? game->timers.due_ms : INT64_MAX;
 }
 
 static void note_earliest(struct plaza_timers *timers) {
@@ -76,18 +76,18 @@ static void note_earliest(struct plaza_timers *timers) {
     timers->due_ms = timer ? timer->due_ms : INT64_MAX;
 }
 
-bool plaza_timers_fire(plaza_life *life, int64_t by_ms, uint64_t newest, json_t **event, plaza_cause *cause) {
-    struct plaza_timers *timers = &life->timers;
-    if (plaza_timers_due_ms(life) > by_ms) return false;
+bool plaza_timers_fire(plaza_game *game, int64_t by_ms, uint64_t newest, json_t **event, plaza_cause *cause) {
+    struct plaza_timers *timers = &game->timers;
+    if (plaza_timers_due_ms(game) > by_ms) return false;
     plaza_timer *timer = earliest(timers);
     timers->due_ms = timer->due_ms;
     if (timer->due_ms > by_ms || timer->serial > newest) return false;
     *event =
-        json_pack("{ss sO* sI}", "name", timer->name, "data", timer->data, "time", (json_int_t)life->config.unix_s());
+        json_pack("{ss sO* sI}", "name", timer->name, "data", timer->data, "time", (json_int_t)game->config.unix_s());
     *cause = timer->cause;
     if (timer->period_ms) {
-        timer->cause = plaza_cause_create(life);
-        timer->due_ms += ((plaza_life_now_ms(life) - timer->due_ms) / timer->period_ms + 1) * timer->period_ms;
+        timer->cause = plaza_cause_create(game);
+        timer->due_ms += ((plaza_game_now_ms(game) - timer->due_ms) / timer->period_ms + 1) * timer->period_ms;
     } else {
         drop(timers, timer);
     }

@@ -5,14 +5,14 @@
 #include "server/life/state.h"
 
 /* No timer is due before this time. It is INT64_MAX if there is none, or the room has been wound up. */
-int64_t plaza_timers_due_ms(const plaza_life *life);
+int64_t plaza_timers_due_ms(const plaza_game *game);
 
 /* Fires the earliest timer if it was due by this time, and its serial is at most `newest`. Returns whether it did. The
  * event is the caller's, and is NULL when out of memory. */
-bool plaza_timers_fire(plaza_life *life, int64_t by_ms, uint64_t newest, json_t **event, plaza_cause *cause);
+bool plaza_timers_fire(plaza_game *game, int64_t by_ms, uint64_t newest, json_t **event, plaza_cause *cause);
 
 /* NULL if there is none. */
-plaza_timer *plaza_timer_named(const plaza_life *life, const char *name);
+plaza_timer *plaza_timer_named(const plaza_game *game, const char *name);
 
 /* Returns false when out of memory. Either way, plaza_timers_release must follow. */
 bool plaza_timers_copy(const struct plaza_timers *timers, struct plaza_timers *copy);

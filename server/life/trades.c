@@ -15,15 +15,15 @@ enum { USUAL_KEEP_MS = 7 * 86400 * 1000, LONGEST_KEEP_S = 10 * 366 * 86400 };
 #define TERMS "key", "keep_s", "request", "tag"
 
 /* What awaits a settlement. */
-typedef struct trade {
-    uint64_t matter;
+typedef struct pending_transaction {
+    uint64_t pending;
     const char *command; /* These are NULL for an ask. */
     json_t *arguments, *promise;
     json_t *event; /* With a stream, the event that it has if it is applied, and the text of that for the outbox. */
     char *event_text;
     plaza_cause cause;
     bool has_key_of_cause;
-} trade;
+} pending_transaction;
 
 plaza_change plaza_change_of(const char *account, plaza_change_kind kind) {
     plaza_change change;
@@ -34,8 +34,8 @@ plaza_change plaza_change_of(const char *account, plaza_change_kind kind) {
     return change;
 }
 
-void plaza_trade_abandon(void *owner) {
-    trade *self = owner;
+void plaza_transaction_abandon(void *owner) {
+    pending_transaction *self = owner;
     json_decref(self->arguments);
     json_decref(self->promise);
     json_decref(self->event);
@@ -47,40 +47,42 @@ static uint64_t hash_key(const char *key) {
     return *key ? plaza_hash(key, strlen(key)) | 1 : 0;
 }
 
-static json_t *describe_settlement(const trade *self, const plaza_settlement *settlement);
+static json_t *describe_event(const pending_transaction *self, const plaza_transaction_result *result);
 
-static plaza_status attach_event(plaza_life *life, trade *self, plaza_transaction *transaction, plaza_error *error) {
-    if (!life->config.stream || !self->command || !transaction->change_count) return PLAZA_OK;
-    self->event = describe_settlement(self, &(plaza_settlement){0});
-    plaza_status status = plaza_feed_prepare(life, self->event, &self->event_text, error);
+static plaza_status attach_event(plaza_game *game, pending_transaction *self, plaza_transaction *transaction,
+                                 plaza_error *error) {
+    if (!game->config.stream || !self->command || !transaction->change_count) return PLAZA_OK;
+    self->event = describe_event(self, &(plaza_transaction_result){0});
+    plaza_status status = plaza_event_stream_prepare(game, self->event, &self->event_text, error);
     transaction->event_id = json_string_value(json_object_get(self->event, "id"));
     transaction->event = self->event_text;
     return status;
 }
 
-static plaza_status submit(plaza_life *life, plaza_transaction transaction, trade like, plaza_error *error) {
-    trade *self = transaction.owner = malloc(sizeof *self);
+static plaza_status submit(plaza_game *game, plaza_transaction transaction, pending_transaction like,
+                           plaza_error *error) {
+    pending_transaction *self = transaction.owner = malloc(sizeof *self);
     if (!self) return PLAZA_OUT_OF_MEMORY(error);
     *self = like;
     json_incref(self->arguments);
     json_incref(self->promise);
-    plaza_status status = attach_event(life, self, &transaction, error);
-    if (status == PLAZA_OK) status = plaza_vault_submit(life->vault, &transaction, error);
-    plaza_matter *matter = plaza_matter_find(life, like.matter);
-    if (matter) {
-        matter->storing = true;
-        matter->storing_key = hash_key(transaction.key);
+    plaza_status status = attach_event(game, self, &transaction, error);
+    if (status == PLAZA_OK) status = plaza_accounts_submit(game->accounts, &transaction, error);
+    plaza_pending_request *pending = plaza_pending_find(game, like.pending);
+    if (pending) {
+        pending->storing = true;
+        pending->storing_key = hash_key(transaction.key);
     }
     /* Its outcome goes the usual way, where a script looks for it. */
-    if (status != PLAZA_OK) plaza_trade_settled(life, self, &(plaza_settlement){.outcome = *error});
+    if (status != PLAZA_OK) plaza_transaction_finish(game, self, &(plaza_transaction_result){.outcome = *error});
     return PLAZA_OK;
 }
 
-plaza_status plaza_store_for_ask(plaza_asking *asking, const plaza_change *changes, uint32_t count) {
-    const plaza_matter *matter = plaza_matter_open(asking, PLAZA_USUAL_ASK_MS, NULL, 0);
-    if (!matter) return asking->error->status;
-    return submit(asking->life, (plaza_transaction){.key = "", .changes = changes, .change_count = count},
-                  (trade){.matter = matter->id}, asking->error);
+plaza_status plaza_store_for_request(plaza_request_context *request, const plaza_change *changes, uint32_t count) {
+    const plaza_pending_request *pending = plaza_pending_open(request, PLAZA_USUAL_ASK_MS, NULL, 0);
+    if (!pending) return request->error->status;
+    return submit(request->game, (plaza_transaction){.key = "", .changes = changes, .change_count = count},
+                  (pending_transaction){.pending = pending->id}, request->error);
 }
 
 static uint64_t hash_parties(const plaza_transaction *transaction) {
@@ -101,17 +103,17 @@ plaza_status plaza_store_for_call(plaza_call *call, plaza_transaction transactio
     transaction.key = plaza_read_optional_text(&call->body, "key", PLAZA_MAX_TRANSACTION_KEY);
     transaction.keep_s = (uint32_t)(plaza_read_ms(&call->body, "keep_s", 1, LONGEST_KEEP_S, USUAL_KEEP_MS) / 1000);
     if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
-    const plaza_matter *matter = plaza_matter_find(call->life, id);
-    if (matter && matter->offeree) return PLAZA_FAIL(call->error, PLAZA_ERR_STALE_ID, "there is no such request");
-    if (matter && matter->storing && (!*transaction.key || hash_key(transaction.key) != matter->storing_key)) {
+    const plaza_pending_request *pending = plaza_pending_find(call->game, id);
+    if (pending && pending->offeree) return PLAZA_FAIL(call->error, PLAZA_ERR_STALE_ID, "there is no such request");
+    if (pending && pending->storing && (!*transaction.key || hash_key(transaction.key) != pending->storing_key)) {
         return PLAZA_FAIL(call->error, PLAZA_ERR_ARGUMENT, "request: waits for another transaction; make the two one");
     }
-    trade like = {id, call->name, call->body.value, call->promise,
-                  .cause = plaza_cause_derive(call->life, hash_parties(&transaction))};
+    pending_transaction like = {id, call->name, call->body.value, call->promise,
+                                .cause = plaza_cause_derive(call->game, hash_parties(&transaction))};
     const plaza_cause_key key = plaza_cause_to_key(like.cause);
     like.has_key_of_cause = like.cause && !*transaction.key && transaction.change_count;
     if (like.has_key_of_cause) transaction.key = key.text;
-    plaza_status status = submit(call->life, transaction, like, call->error);
+    plaza_status status = submit(call->game, transaction, like, call->error);
     call->deferred = status == PLAZA_OK;
     return status;
 }
@@ -136,22 +138,21 @@ static json_t *describe_relations(const plaza_account *account) {
     return relations;
 }
 
-static json_t *describe_result(const plaza_settlement *settlement) {
-    const plaza_account *found = settlement->found;
-    if (!found) return json_pack("{sb}", "repeated", settlement->repeated);
+static json_t *describe_result(const plaza_transaction_result *result) {
+    const plaza_account *found = result->found;
+    if (!found) return json_pack("{sb}", "repeated", result->repeated);
     json_t *attributes = plaza_fields_to_json(found->attributes.list, found->attributes.count);
     json_object_update_new(attributes, plaza_fields_to_json(found->looks.list, found->looks.count));
-    json_t *result = json_pack("{so so}", "attributes", attributes, "relations", describe_relations(found));
-    plaza_add_holdings(result, found);
-    return result;
+    json_t *json = json_pack("{so so}", "attributes", attributes, "relations", describe_relations(found));
+    plaza_add_holdings(json, found);
+    return json;
 }
 
-static json_t *describe_settlement(const trade *self, const plaza_settlement *settlement) {
-    const plaza_error *outcome = &settlement->outcome;
-    json_t *event = outcome->status == PLAZA_OK
-                        ? describe_result(settlement)
-                        : json_pack("{ss ss ss*}", "error", plaza_status_name(outcome->status), "message",
-                                    outcome->message, "account", settlement->culprit);
+static json_t *describe_event(const pending_transaction *self, const plaza_transaction_result *result) {
+    const plaza_error *outcome = &result->outcome;
+    json_t *event = outcome->status == PLAZA_OK ? describe_result(result)
+                                                : json_pack("{ss ss ss*}", "error", plaza_status_name(outcome->status),
+                                                            "message", outcome->message, "account", result->refused_by);
     json_object_set_new(event, "ok", json_boolean(outcome->status == PLAZA_OK));
     json_object_set_new(event, "command", json_string(self->command));
     json_object_set(event, "arguments", self->arguments);
@@ -161,47 +162,48 @@ static json_t *describe_settlement(const trade *self, const plaza_settlement *se
 }
 
 /* An applied transaction has the very event that is in the outbox. Any other outcome takes over only its id. */
-static json_t *event_of(const trade *self, const plaza_settlement *settlement) {
-    if (self->event && settlement->outcome.status == PLAZA_OK && !settlement->repeated) return json_incref(self->event);
-    json_t *event = describe_settlement(self, settlement);
+static json_t *event_of(const pending_transaction *self, const plaza_transaction_result *result) {
+    if (self->event && result->outcome.status == PLAZA_OK && !result->repeated) return json_incref(self->event);
+    json_t *event = describe_event(self, result);
     json_object_set(event, "id", json_object_get(self->event, "id"));
     return event;
 }
 
-static void keep_promise(json_t *promise, const plaza_settlement *settlement) {
-    plaza_error error = settlement->outcome;
+static void resolve_promise(json_t *promise, const plaza_transaction_result *result) {
+    plaza_error error = result->outcome;
     if (error.status == PLAZA_OK) {
-        json_object_set_new(promise, "result", describe_result(settlement));
+        json_object_set_new(promise, "result", describe_result(result));
         return;
     }
-    if (settlement->culprit) plaza_error_prefix(&error, settlement->culprit);
+    if (result->refused_by) plaza_error_prefix(&error, result->refused_by);
     json_object_update_new(promise, json_pack("{si ss}", "status", error.status, "message", error.message));
 }
 
-void plaza_trade_settled(void *context, void *owner, const plaza_settlement *settlement) {
-    plaza_life *life = context;
-    trade *self = owner;
-    life->stats.transactions += !settlement->found;
-    life->stats.failed_transactions += settlement->outcome.status != PLAZA_OK;
-    if (self->has_key_of_cause) plaza_causes_spend(life, self->cause);
-    if (self->promise) keep_promise(self->promise, settlement);
-    if (self->command && (life->config.stream || plaza_rules_have_handler(life, PLAZA_ON_STORED))) {
-        plaza_events_add_stored(life, self->matter, self->cause, &settlement->outcome, event_of(self, settlement));
+void plaza_transaction_finish(void *context, void *owner, const plaza_transaction_result *result) {
+    plaza_game *game = context;
+    pending_transaction *self = owner;
+    game->stats.transactions += !result->found;
+    game->stats.failed_transactions += result->outcome.status != PLAZA_OK;
+    if (self->has_key_of_cause) plaza_causes_spend(game, self->cause);
+    if (self->promise) resolve_promise(self->promise, result);
+    if (self->command && (game->config.stream || plaza_rules_have_handler(game, PLAZA_ON_STORED))) {
+        plaza_events_add_stored(game, self->pending, self->cause, &result->outcome, event_of(self, result));
     } else {
-        plaza_matter_settle(life, plaza_matter_find(life, self->matter), &settlement->outcome);
+        plaza_pending_settle(game, plaza_pending_find(game, self->pending), &result->outcome);
     }
-    plaza_trade_abandon(self);
+    plaza_transaction_abandon(self);
 }
 
 /* ---- Commands */
 
-typedef struct ledger {
+typedef struct change_list {
     uint32_t count;
     plaza_change changes[PLAZA_MAX_CHANGES];
-} ledger;
+} change_list;
 
 /* NULL after failing the node. */
-static plaza_change *add_change(ledger *entries, const plaza_json *node, const char *account, plaza_change_kind kind) {
+static plaza_change *add_change(change_list *entries, const plaza_json *node, const char *account,
+                                plaza_change_kind kind) {
     if (entries->count == PLAZA_MAX_CHANGES) {
         plaza_json_fail(node, "a transaction may have %d changes", PLAZA_MAX_CHANGES);
         return NULL;
@@ -211,8 +213,8 @@ static plaza_change *add_change(ledger *entries, const plaza_json *node, const c
 }
 
 /* The amounts are from `least` up, and are multiplied by `sign`. */
-static void read_amounts(ledger *entries, const plaza_json *object, const char *key, const char *account, int64_t least,
-                         int64_t sign) {
+static void read_amounts(change_list *entries, const plaza_json *object, const char *key, const char *account,
+                         int64_t least, int64_t sign) {
     plaza_json node = plaza_json_optional(object, key), caps = plaza_json_optional(object, "most"), member = {0};
     plaza_json_is_object(&caps);
     while (plaza_next_member(&node, &member)) {
@@ -236,16 +238,17 @@ static void check_caps(const plaza_json *object) {
     }
 }
 
-static void read_party(const plaza_life *life, ledger *entries, const plaza_json *object, int64_t least, int64_t sign) {
+static void read_party(const plaza_game *game, change_list *entries, const plaza_json *object, int64_t least,
+                       int64_t sign) {
     const char *account = plaza_read_required_text(object, "account", PLAZA_MAX_ACCOUNT);
     read_amounts(entries, object, "items", account, least, sign);
     read_amounts(entries, object, "counters", account, least, sign);
     check_caps(object);
     plaza_fields attributes;
-    plaza_read_attributes(life, object, &attributes);
+    plaza_read_attributes(game, object, &attributes);
     for (uint32_t i = 0; i < attributes.count && object->document->status == PLAZA_OK; i++) {
         const plaza_field *field = &attributes.list[i];
-        if (!plaza_schema_attribute(&life->schema, field->key)->is_stored) {
+        if (!plaza_schema_attribute(&game->schema, field->key)->is_stored) {
             plaza_json_fail(object, "the attribute \"%s\" is not defined as stored", field->key);
         }
         plaza_change *change = add_change(entries, object, account, PLAZA_CHANGE_ATTRIBUTE);
@@ -253,17 +256,17 @@ static void read_party(const plaza_life *life, ledger *entries, const plaza_json
     }
 }
 
-static plaza_status commit(plaza_call *call, const ledger *entries) {
+static plaza_status commit(plaza_call *call, const change_list *entries) {
     if (call->promise) plaza_json_required(&call->body, "key"); /* A backend must be able to try again. */
     if (entries->count == 0) plaza_json_fail(&call->body, "there is nothing to change");
     return plaza_store_for_call(call, (plaza_transaction){.changes = entries->changes, .change_count = entries->count});
 }
 
 static plaza_status add_to_one(plaza_call *call, int64_t sign) {
-    ledger entries;
+    change_list entries;
     entries.count = 0;
     PLAZA_JSON_KEYS(&call->body, "account", "items", "counters", "most", "attributes", "unset", TERMS);
-    read_party(call->life, &entries, &call->body, 1, sign);
+    read_party(call->game, &entries, &call->body, 1, sign);
     return commit(call, &entries);
 }
 
@@ -278,16 +281,16 @@ plaza_status plaza_command_spend(plaza_call *call) {
 /* The items under `there` go from the first account to the second, and those under `back` the other way. */
 static plaza_status exchange(plaza_call *call, const char *first_key, const char *second_key, const char *there,
                              const char *back) {
-    ledger entries;
+    change_list entries;
     entries.count = 0;
-    const char *accounts[] = {plaza_read_required_text(&call->body, first_key, PLAZA_MAX_ACCOUNT),
-                              plaza_read_required_text(&call->body, second_key, PLAZA_MAX_ACCOUNT)};
+    const char *names[] = {plaza_read_required_text(&call->body, first_key, PLAZA_MAX_ACCOUNT),
+                           plaza_read_required_text(&call->body, second_key, PLAZA_MAX_ACCOUNT)};
     const char *keys[] = {there, back};
-    if (strcmp(accounts[0], accounts[1]) == 0) plaza_json_fail(&call->body, "needs two different accounts");
+    if (strcmp(names[0], names[1]) == 0) plaza_json_fail(&call->body, "needs two different accounts");
     for (size_t way = 0; way < 2 && keys[way]; way++) {
         plaza_json_required(&call->body, keys[way]);
-        read_amounts(&entries, &call->body, keys[way], accounts[way], 1, -1);
-        read_amounts(&entries, &call->body, keys[way], accounts[1 - way], 1, 1);
+        read_amounts(&entries, &call->body, keys[way], names[way], 1, -1);
+        read_amounts(&entries, &call->body, keys[way], names[1 - way], 1, 1);
     }
     return commit(call, &entries);
 }
@@ -303,14 +306,14 @@ plaza_status plaza_command_swap(plaza_call *call) {
 }
 
 plaza_status plaza_command_transact(plaza_call *call) {
-    ledger entries;
+    change_list entries;
     entries.count = 0;
     PLAZA_JSON_KEYS(&call->body, "changes", TERMS);
     plaza_json list = plaza_json_required(&call->body, "changes");
     for (size_t i = 0; i < plaza_read_length(&list, PLAZA_MAX_CHANGES); i++) {
         plaza_json party = plaza_json_element(&list, i);
         PLAZA_JSON_KEYS(&party, "account", "items", "counters", "most", "attributes", "unset");
-        read_party(call->life, &entries, &party, -PLAZA_MAX_INTEGER, 1);
+        read_party(call->game, &entries, &party, -PLAZA_MAX_INTEGER, 1);
     }
     return commit(call, &entries);
 }

@@ -17,10 +17,10 @@ enum { OCCUPANCY_INTERVAL_MS = 2000, DEPARTURE_MS = 600, DEPARTURE_PRIORITY = 20
 #define ARRIVAL_RADIUS 1.0F
 #define GOLDEN_ANGLE 2.39996323F
 
-uint32_t plaza_read_venue(const plaza_life *life, const plaza_json *node) {
+uint32_t plaza_read_venue(const plaza_game *game, const plaza_json *node) {
     if (!node->value) return 0;
     const char *name = plaza_json_string(node, "");
-    uint32_t index = plaza_park_find_venue(life->room->park, name);
+    uint32_t index = plaza_park_find_venue(game->room->park, name);
     if (index != PLAZA_NO_VENUE) return index;
     plaza_json_fail(node, "the park has no venue \"%s\"", name);
     return 0;
@@ -40,178 +40,178 @@ static plaza_spawn find_arrival(const plaza_room *room, uint32_t index) {
     return (plaza_spawn){place, plaza_wrap_angle(venue->yaw + PLAZA_PI), .radius = ARRIVAL_RADIUS};
 }
 
-plaza_place *plaza_venue_set_up(plaza_life *life, uint32_t index) {
-    if (life->venues[index].place) return life->venues[index].place;
-    plaza_place *place = life->venues[index].place = calloc(1, sizeof *place);
-    if (!place) return NULL;
-    place->holder.id = PLAZA_VENUE_ID(index);
-    place->arrival = find_arrival(life->room, index);
-    plaza_publish(life, &place->holder);
-    return place;
+plaza_venue_setup *plaza_venue_set_up(plaza_game *game, uint32_t index) {
+    if (game->venues[index].setup) return game->venues[index].setup;
+    plaza_venue_setup *setup = game->venues[index].setup = calloc(1, sizeof *setup);
+    if (!setup) return NULL;
+    setup->subject.id = PLAZA_VENUE_ID(index);
+    setup->arrival = find_arrival(game->room, index);
+    plaza_subject_changed(game, &setup->subject);
+    return setup;
 }
 
-void plaza_venues_release(plaza_life *life) {
-    for (uint32_t i = 0; life->venues && i < life->room->park->info.venue_count; i++) {
-        if (life->venues[i].place) plaza_holder_release(&life->venues[i].place->holder);
-        free(life->venues[i].place);
+void plaza_venues_release(plaza_game *game) {
+    for (uint32_t i = 0; game->venues && i < game->room->park->info.venue_count; i++) {
+        if (game->venues[i].setup) plaza_subject_release(&game->venues[i].setup->subject);
+        free(game->venues[i].setup);
     }
-    plaza_free(NULL, life->venues);
+    plaza_free(NULL, game->venues);
 }
 
-void plaza_venues_advance(plaza_life *life) {
-    if (plaza_life_now_ms(life) < life->occupancy_ms) return;
-    life->occupancy_ms = plaza_life_now_ms(life) + OCCUPANCY_INTERVAL_MS;
-    for (uint32_t i = 0; i < life->room->park->info.venue_count; i++) {
-        plaza_place *place = life->venues[i].place;
-        if (!place || place->posted_occupancy == life->venues[i].occupancy) continue;
-        Plaza__Post post = PLAZA__POST__INIT;
-        post.kind = PLAZA__POST__KIND__OCCUPANCY;
-        post.index = i;
-        post.count = place->posted_occupancy = life->venues[i].occupancy;
-        plaza_board_post(&life->room->board, &place->occupancy_post, &post, &life->room->park->venues[i].position);
+void plaza_venues_advance(plaza_game *game) {
+    if (plaza_game_now_ms(game) < game->occupancy_ms) return;
+    game->occupancy_ms = plaza_game_now_ms(game) + OCCUPANCY_INTERVAL_MS;
+    for (uint32_t i = 0; i < game->room->park->info.venue_count; i++) {
+        plaza_venue_setup *setup = game->venues[i].setup;
+        if (!setup || setup->shown_occupancy == game->venues[i].occupancy) continue;
+        Plaza__Post entry = PLAZA__POST__INIT;
+        entry.kind = PLAZA__POST__KIND__OCCUPANCY;
+        entry.index = i;
+        entry.count = setup->shown_occupancy = game->venues[i].occupancy;
+        plaza_global_state_set(&game->room->global_state, &setup->occupancy_entry, &entry,
+                               &game->room->park->venues[i].position);
     }
 }
 
 /* ---- Coming and going */
 
 /* Whether any of its first so many zones belongs to the venue. */
-static bool is_within(const plaza_resident *resident, uint32_t count, uint32_t venue) {
+static bool is_within(const plaza_player *player, uint32_t count, uint32_t venue) {
     for (uint32_t i = 0; i < count; i++) {
-        if (resident->stays[i].venue == venue) return true;
+        if (player->zones[i].venue == venue) return true;
     }
     return false;
 }
 
-static bool is_full_for(const plaza_life *life, const plaza_resident *resident, uint32_t index) {
-    const plaza_life_venue *venue = &life->venues[index];
-    return venue->place && venue->place->capacity && venue->occupancy >= venue->place->capacity &&
-           !is_within(resident, resident->stay_count, index);
+static bool is_full_for(const plaza_game *game, const plaza_player *player, uint32_t index) {
+    const plaza_game_venue *venue = &game->venues[index];
+    return venue->setup && venue->setup->capacity && venue->occupancy >= venue->setup->capacity &&
+           !is_within(player, player->zone_count, index);
 }
 
 /* `others` counts its first zones, which do not include this one. Returns whether it crosses the edge of a venue. */
-static bool report(plaza_life *life, const plaza_resident *resident, plaza_event_kind kind, struct plaza_stay stay,
-                   uint32_t others) {
-    const plaza_park *park = life->room->park;
-    bool of_venue = stay.venue != PLAZA_NO_VENUE && !is_within(resident, others, stay.venue);
-    life->changed |= plaza_rules_handle(life, PLAZA_ON_EXIT); /* A checkpoint has everyone's exits. */
-    if (resident->joined && plaza_events_wanted(life, kind)) {
-        plaza_events_add_caused(life, kind, kind == PLAZA_ON_EXIT ? stay.exit : 0,
-                                json_pack("{ss ss ss*}", "account", plaza_resident_account(resident), "zone",
-                                          park->fixtures[stay.zone].spec.name, "venue",
-                                          of_venue ? park->venues[stay.venue].name : NULL));
+static bool report(plaza_game *game, const plaza_player *player, plaza_event_kind kind,
+                   struct plaza_zone_presence presence, uint32_t others) {
+    const plaza_park *park = game->room->park;
+    bool of_venue = presence.venue != PLAZA_NO_VENUE && !is_within(player, others, presence.venue);
+    game->changed |= plaza_rules_handle(game, PLAZA_ON_EXIT); /* A checkpoint has everyone's exits. */
+    if (player->joined && plaza_events_wanted(game, kind)) {
+        plaza_events_add_caused(game, kind, kind == PLAZA_ON_EXIT ? presence.exit : 0,
+                                json_pack("{ss ss ss*}", "account", plaza_player_account(player), "zone",
+                                          park->fixtures[presence.zone].spec.name, "venue",
+                                          of_venue ? park->venues[presence.venue].name : NULL));
     }
     return of_venue;
 }
 
-static void enter_zone(plaza_life *life, plaza_resident *resident, uint32_t zone, const plaza_vec3 *from) {
-    struct plaza_stay stay = {zone, life->room->park->fixtures[zone].spec.venue, plaza_cause_create(life)};
-    if (from && stay.venue != PLAZA_NO_VENUE && is_full_for(life, resident, stay.venue)) {
-        if (!resident->turned_away) resident->doorstep = *from;
-        resident->turned_away = true;
-        plaza_resident_wake(life, resident, plaza_life_now_ms(life));
+static void enter_zone(plaza_game *game, plaza_player *player, uint32_t zone, const plaza_vec3 *from) {
+    struct plaza_zone_presence presence = {zone, game->room->park->fixtures[zone].spec.venue, plaza_cause_create(game)};
+    if (from && presence.venue != PLAZA_NO_VENUE && is_full_for(game, player, presence.venue)) {
+        if (!player->turned_away) player->last_outside = *from;
+        player->turned_away = true;
+        plaza_player_wake(game, player, plaza_game_now_ms(game));
         return;
     }
-    if (report(life, resident, PLAZA_ON_ENTER, stay, resident->stay_count)) life->venues[stay.venue].occupancy++;
-    resident->stays[resident->stay_count++] = stay;
+    if (report(game, player, PLAZA_ON_ENTER, presence, player->zone_count)) game->venues[presence.venue].occupancy++;
+    player->zones[player->zone_count++] = presence;
 }
 
-static void exit_zone(plaza_life *life, plaza_resident *resident, uint32_t zone) {
+static void exit_zone(plaza_game *game, plaza_player *player, uint32_t zone) {
     uint32_t at = 0;
-    while (at < resident->stay_count && resident->stays[at].zone != zone) at++;
-    if (at == resident->stay_count) return;
-    struct plaza_stay stay = resident->stays[at];
-    memmove(&resident->stays[at], &resident->stays[at + 1], (--resident->stay_count - at) * sizeof stay);
-    if (report(life, resident, PLAZA_ON_EXIT, stay, resident->stay_count)) life->venues[stay.venue].occupancy--;
+    while (at < player->zone_count && player->zones[at].zone != zone) at++;
+    if (at == player->zone_count) return;
+    struct plaza_zone_presence presence = player->zones[at];
+    memmove(&player->zones[at], &player->zones[at + 1], (--player->zone_count - at) * sizeof presence);
+    if (report(game, player, PLAZA_ON_EXIT, presence, player->zone_count)) game->venues[presence.venue].occupancy--;
 }
 
-void plaza_venues_cross(plaza_life *life, plaza_resident *resident, uint32_t zone, bool entered,
-                        const plaza_vec3 *from) {
+void plaza_venues_cross(plaza_game *game, plaza_player *player, uint32_t zone, bool entered, const plaza_vec3 *from) {
     if (entered) {
-        enter_zone(life, resident, zone, from);
+        enter_zone(game, player, zone, from);
     } else {
-        exit_zone(life, resident, zone);
+        exit_zone(game, player, zone);
     }
-    uint32_t *venue = &life->venue_of[resident - life->residents];
+    uint32_t *venue = &game->venue_of[player - game->players];
     *venue = PLAZA_NO_VENUE;
-    for (uint32_t i = resident->stay_count; i > 0 && *venue == PLAZA_NO_VENUE; i--) {
-        *venue = resident->stays[i - 1].venue;
+    for (uint32_t i = player->zone_count; i > 0 && *venue == PLAZA_NO_VENUE; i--) {
+        *venue = player->zones[i - 1].venue;
     }
 }
 
-void plaza_venues_catch_up(plaza_life *life, const plaza_resident *resident) {
-    for (uint32_t i = 0; i < resident->stay_count; i++) report(life, resident, PLAZA_ON_ENTER, resident->stays[i], i);
+void plaza_venues_report_enters(plaza_game *game, const plaza_player *player) {
+    for (uint32_t i = 0; i < player->zone_count; i++) report(game, player, PLAZA_ON_ENTER, player->zones[i], i);
 }
 
-void plaza_venues_wind_up(plaza_life *life, const plaza_resident *resident) {
-    for (uint32_t i = resident->stay_count; i > 0; i--) {
-        report(life, resident, PLAZA_ON_EXIT, resident->stays[i - 1], i - 1);
+void plaza_venues_report_exits(plaza_game *game, const plaza_player *player) {
+    for (uint32_t i = player->zone_count; i > 0; i--) {
+        report(game, player, PLAZA_ON_EXIT, player->zones[i - 1], i - 1);
     }
 }
 
 /* ---- Travel */
 
-static plaza_status check_destination(const plaza_life *life, const plaza_resident *resident, uint32_t index,
+static plaza_status check_destination(const plaza_game *game, const plaza_player *player, uint32_t index,
                                       plaza_error *error) {
-    const plaza_park *park = life->room->park;
+    const plaza_park *park = game->room->park;
     if (index >= park->info.venue_count) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the park has no venue %u", index);
     }
     const char *name = park->venues[index].name;
-    if (!life->venues[index].place || !life->venues[index].place->teleport) {
+    if (!game->venues[index].setup || !game->venues[index].setup->teleport) {
         return PLAZA_FAIL(error, PLAZA_ERR_REFUSED, "there is no travel to \"%s\"", name);
     }
-    return is_full_for(life, resident, index) ? PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "\"%s\" is full", name) : PLAZA_OK;
+    return is_full_for(game, player, index) ? PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "\"%s\" is full", name) : PLAZA_OK;
 }
 
-plaza_status plaza_ask_travel(plaza_asking *asking, uint32_t index) {
-    plaza_life *life = asking->life;
-    plaza_resident *resident = asking->resident;
-    if (resident->travel) return PLAZA_FAIL(asking->error, PLAZA_ERR_STATE, "the avatar is about to travel already");
+plaza_status plaza_ask_travel(plaza_request_context *request, uint32_t index) {
+    plaza_game *game = request->game;
+    plaza_player *player = request->player;
+    if (player->travel) return PLAZA_FAIL(request->error, PLAZA_ERR_STATE, "the avatar is about to travel already");
     /* The action has no target, which would tell onlookers where to follow. */
     const plaza_action departure = {"teleport", 0, DEPARTURE_MS, DEPARTURE_PRIORITY, 0, 0, 0};
-    plaza_status status = check_destination(life, resident, index, asking->error);
-    if (status == PLAZA_OK) status = plaza_asking_take_show(asking);
+    plaza_status status = check_destination(game, player, index, request->error);
+    if (status == PLAZA_OK) status = plaza_request_limit_visible(request);
     if (status == PLAZA_OK) {
-        status = plaza_persona_act(life, &resident->persona, &departure, plaza_life_now_ms(life), asking->error);
+        status = plaza_actions_play(game, &player->avatar, &departure, plaza_game_now_ms(game), request->error);
     }
     if (status != PLAZA_OK) return status;
-    plaza_matter *matter = plaza_matter_open(asking, PLAZA_USUAL_ASK_MS, NULL, 0);
-    if (!matter) return asking->error->status;
-    const plaza_timeline *timeline = resident->persona.timeline;
-    matter->target = PLAZA_VENUE_ID(index);
-    resident->travel = matter->id;
-    resident->departure_ms = PLAZA_MIN(timeline->list[timeline->count - 1].end_ms, matter->deadline_ms);
+    plaza_pending_request *pending = plaza_pending_open(request, PLAZA_USUAL_ASK_MS, NULL, 0);
+    if (!pending) return request->error->status;
+    const plaza_timeline *timeline = player->avatar.timeline;
+    pending->target = PLAZA_VENUE_ID(index);
+    player->travel = pending->id;
+    player->departure_ms = PLAZA_MIN(timeline->list[timeline->count - 1].end_ms, pending->deadline_ms);
     return PLAZA_OK;
 }
 
-static void arrive(plaza_life *life, plaza_resident *resident, plaza_matter *matter) {
-    uint32_t index = (uint32_t)matter->target;
+static void arrive(plaza_game *game, plaza_player *player, plaza_pending_request *pending) {
+    uint32_t index = (uint32_t)pending->target;
     plaza_error error;
-    plaza_status status = check_destination(life, resident, index, &error);
+    plaza_status status = check_destination(game, player, index, &error);
     if (status == PLAZA_OK) {
-        plaza_pose pose = plaza_movement_scatter(life->room, &life->venues[index].place->arrival);
-        status = plaza_room_teleport(life->room, plaza_resident_account(resident), pose.position, pose.yaw, &error);
+        plaza_pose pose = plaza_movement_scatter(game->room, &game->venues[index].setup->arrival);
+        status = plaza_room_teleport(game->room, plaza_player_account(player), pose.position, pose.yaw, &error);
     }
     if (status == PLAZA_OK) {
-        plaza_matter_succeed(life, matter, NULL);
+        plaza_pending_succeed(game, pending, NULL);
     } else {
-        plaza_matter_fail(life, matter, status, error.message);
+        plaza_pending_fail(game, pending, status, error.message);
     }
 }
 
-int64_t plaza_venues_attend(plaza_life *life, plaza_resident *resident) {
-    if (resident->turned_away) {
-        const plaza_crowd *crowd = &life->room->crowd;
-        float yaw = plaza_codec_pose(&crowd->codec, plaza_crowd_latest(crowd, resident->persona.slot)).yaw;
-        resident->turned_away = false;
-        plaza_movement_teleport(life->room, resident->session, resident->doorstep, yaw,
+int64_t plaza_travel_advance(plaza_game *game, plaza_player *player) {
+    if (player->turned_away) {
+        const plaza_entities *entities = &game->room->entities;
+        float yaw = plaza_codec_pose(&entities->codec, plaza_entities_latest(entities, player->avatar.slot)).yaw;
+        player->turned_away = false;
+        plaza_movement_teleport(game->room, player->session, player->last_outside, yaw,
                                 PLAZA__PLACEMENT__REASON__VENUE_FULL);
     }
-    if (!resident->travel) return INT64_MAX;
-    if (plaza_life_now_ms(life) < resident->departure_ms) return resident->departure_ms;
-    plaza_matter *matter = plaza_matter_find(life, resident->travel);
-    resident->travel = 0;
-    if (matter) arrive(life, resident, matter);
+    if (!player->travel) return INT64_MAX;
+    if (plaza_game_now_ms(game) < player->departure_ms) return player->departure_ms;
+    plaza_pending_request *pending = plaza_pending_find(game, player->travel);
+    player->travel = 0;
+    if (pending) arrive(game, player, pending);
     return INT64_MAX;
 }
 
@@ -222,25 +222,25 @@ plaza_status plaza_command_venue(plaza_call *call) {
     PLAZA_JSON_KEYS(body, "name", "capacity", "teleport", "arrival", "attributes", "unset");
     plaza_json name = plaza_json_required(body, "name"), capacity = plaza_json_optional(body, "capacity");
     plaza_json teleport = plaza_json_optional(body, "teleport"), arrival = plaza_json_optional(body, "arrival");
-    uint32_t index = plaza_read_venue(call->life, &name), most = plaza_json_count(&capacity, 0, UINT32_MAX, 0);
+    uint32_t index = plaza_read_venue(call->game, &name), most = plaza_json_count(&capacity, 0, UINT32_MAX, 0);
     bool open = plaza_json_bool(&teleport, false);
     plaza_vec3 position = plaza_json_vec3(&arrival, -PLAZA_PARK_REACH, PLAZA_PARK_REACH, vec3(0, 0, 0));
-    if (arrival.value && !plaza_movement_has_room(call->life->room, position)) {
+    if (arrival.value && !plaza_movement_has_room(call->game->room, position)) {
         plaza_json_fail(&arrival, "is outside the park or inside a solid");
     }
     plaza_fields changes;
-    plaza_read_attributes(call->life, body, &changes);
+    plaza_read_attributes(call->game, body, &changes);
     if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
 
-    plaza_place *place = plaza_venue_set_up(call->life, index);
-    plaza_status status = place ? plaza_attributes_set(call->life, &place->holder, &changes, call->error)
+    plaza_venue_setup *setup = plaza_venue_set_up(call->game, index);
+    plaza_status status = setup ? plaza_attributes_set(call->game, &setup->subject, &changes, call->error)
                                 : PLAZA_OUT_OF_MEMORY(call->error);
     if (status != PLAZA_OK) return status;
-    if (capacity.value) place->capacity = most;
-    if (teleport.value) place->teleport = open;
-    if (arrival.value) place->arrival.position = position;
-    plaza_publish(call->life, &place->holder);
-    call->result = json_pack("{so}", "arrival", plaza_vec3_to_json(place->arrival.position));
+    if (capacity.value) setup->capacity = most;
+    if (teleport.value) setup->teleport = open;
+    if (arrival.value) setup->arrival.position = position;
+    plaza_subject_changed(call->game, &setup->subject);
+    call->result = json_pack("{so}", "arrival", plaza_vec3_to_json(setup->arrival.position));
     return PLAZA_OK;
 }
 
@@ -252,12 +252,12 @@ plaza_status plaza_command_teleport(plaza_call *call) {
     plaza_json yaw = plaza_json_optional(body, "yaw");
     if (!position.value == !venue.value) plaza_json_fail(body, "needs either \"position\" or \"venue\"");
     plaza_spawn to = {.position = plaza_json_vec3(&position, -1e6, 1e6, vec3(0, 0, 0))};
-    uint32_t index = plaza_read_venue(call->life, &venue);
+    uint32_t index = plaza_read_venue(call->game, &venue);
     if (venue.value && plaza_call_status(call) == PLAZA_OK) {
-        const plaza_place *place = call->life->venues[index].place;
-        to = place ? place->arrival : find_arrival(call->life->room, index);
+        const plaza_venue_setup *setup = call->game->venues[index].setup;
+        to = setup ? setup->arrival : find_arrival(call->game->room, index);
     }
     to.yaw = (float)plaza_json_number(&yaw, -7, 7, to.yaw);
     if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
-    return plaza_room_teleport(call->life->room, account, to.position, to.yaw, call->error);
+    return plaza_room_teleport(call->game->room, account, to.position, to.yaw, call->error);
 }

@@ -202,7 +202,8 @@ static void hash_ticket(const plaza_ticket *ticket, uint8_t hash[TICKET_HASH_SIZ
 
 plaza_login_request *plaza_logins_begin(plaza_logins *logins, const plaza_identity *identity,
                                         const plaza_ticket *ticket, int64_t now_s) {
-    plaza_login_request *request = create(logins, BEGIN, identity->account, (session_record){identity->stay, 0, ""});
+    plaza_login_request *request =
+        create(logins, BEGIN, identity->account, (session_record){identity->session_id, 0, ""});
     if (request && ticket) {
         request->writes = true;
         request->ticket_keep_s = (uint32_t)PLAZA_MAX(ticket->expires_s - now_s, 1);
@@ -213,7 +214,8 @@ plaza_login_request *plaza_logins_begin(plaza_logins *logins, const plaza_identi
 }
 
 plaza_login_request *plaza_logins_check(plaza_logins *logins, const plaza_identity *identity) {
-    plaza_login_request *request = create(logins, CHECK, identity->account, (session_record){identity->stay, 0, ""});
+    plaza_login_request *request =
+        create(logins, CHECK, identity->account, (session_record){identity->session_id, 0, ""});
     if (request) submit(logins, request);
     return request;
 }

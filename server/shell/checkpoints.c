@@ -33,7 +33,7 @@ void plaza_checkpoints_open(plaza_checkpoints *checkpoints, const plaza_checkpoi
         checkpoints->handoff = (plaza_saved_room){(uint8_t *)strdup(config->handoff), strlen(config->handoff), true};
     }
     plaza_blob_open(&checkpoints->blob, config->channel, key, config->keep_s);
-    plaza_life_await_save(config->life);
+    plaza_game_await_save(config->life);
 }
 
 static void on_read(plaza_checkpoints *self, int64_t now_us) {
@@ -47,24 +47,24 @@ static void on_read(plaza_checkpoints *self, int64_t now_us) {
     self->failure = self->config.is_fresh ? (plaza_error){0} : self->blob.trouble;
     if (self->config.is_fresh) self->renewal_us = self->due_us = now_us;
     self->was_saved = saved.data && !self->config.is_fresh &&
-                      plaza_life_begin_restore(self->config.life, saved, &self->failure) == PLAZA_OK;
+                      plaza_game_begin_restore(self->config.life, saved, &self->failure) == PLAZA_OK;
     self->phase = self->was_saved ? PLAZA_CHECKPOINTS_RESTORING : PLAZA_CHECKPOINTS_RUNNING;
     if (!self->was_saved) {
         free(saved.data);
-        plaza_life_open(self->config.life);
+        plaza_game_open(self->config.life);
     }
-    if (self->config.script) plaza_life_begin_load(self->config.life, self->config.script);
+    if (self->config.script) plaza_game_begin_load(self->config.life, self->config.script);
 }
 
 void plaza_checkpoints_load_script(plaza_checkpoints *checkpoints, json_t *script) {
     json_decref(checkpoints->config.script);
     checkpoints->config.script = script;
-    if (checkpoints->phase != PLAZA_CHECKPOINTS_READING) plaza_life_begin_load(checkpoints->config.life, script);
+    if (checkpoints->phase != PLAZA_CHECKPOINTS_READING) plaza_game_begin_load(checkpoints->config.life, script);
 }
 
 static void poll_restore(plaza_checkpoints *self) {
     plaza_restore_result result;
-    if (!plaza_life_poll_restore(self->config.life, &result)) return;
+    if (!plaza_game_poll_restore(self->config.life, &result)) return;
     self->phase = PLAZA_CHECKPOINTS_RUNNING;
     self->failure = result.outcome;
     self->people = result.people;
@@ -87,16 +87,16 @@ plaza_status plaza_checkpoints_await_opening(plaza_checkpoints *checkpoints, int
                           blob->trouble.message);
     }
     on_read(checkpoints, now_us);
-    plaza_life_finish_restoring(checkpoints->config.life);
+    plaza_game_finish_restoring(checkpoints->config.life);
     poll_restore(checkpoints);
     if (checkpoints->failure.status != PLAZA_OK) {
         return PLAZA_FAIL(error, checkpoints->failure.status,
                           "store: the saved room \"%s\" cannot be opened: %s; " FRESH_START, blob->key,
                           checkpoints->failure.message);
     }
-    plaza_life_finish_work(checkpoints->config.life);
+    plaza_game_finish_work(checkpoints->config.life);
     plaza_error outcome = {0};
-    plaza_life_poll_load(checkpoints->config.life, &outcome);
+    plaza_game_poll_load(checkpoints->config.life, &outcome);
     if (outcome.status == PLAZA_OK) return PLAZA_OK;
     return PLAZA_FAIL(error, outcome.status, "%s%s", outcome.message,
                       checkpoints->was_saved ? ". If the saved room is the cause, " FRESH_START : "");
@@ -105,13 +105,13 @@ plaza_status plaza_checkpoints_await_opening(plaza_checkpoints *checkpoints, int
 /* ---- Saving */
 
 static void begin_save(plaza_checkpoints *self, json_t *people) {
-    self->encoding = plaza_life_begin_save(self->config.life, people, NULL) == PLAZA_OK;
+    self->encoding = plaza_game_begin_save(self->config.life, people, NULL) == PLAZA_OK;
 }
 
 static void poll_save(plaza_checkpoints *self, int64_t now_us) {
     plaza_saved_room saved;
     plaza_error outcome;
-    if (!plaza_life_poll_save(self->config.life, &saved, &outcome)) return;
+    if (!plaza_game_poll_save(self->config.life, &saved, &outcome)) return;
     self->encoding = false;
     if (self->phase != PLAZA_CHECKPOINTS_RUNNING && self->phase != PLAZA_CHECKPOINTS_LAST_SAVE) {
         free(saved.data);
@@ -151,7 +151,7 @@ static void take_next_step(plaza_checkpoints *self, int64_t now_us) {
     case PLAZA_CHECKPOINTS_RESTORING: poll_restore(self); break;
     case PLAZA_CHECKPOINTS_RUNNING:
         if (self->spares_save) break;
-        if (now_us >= (plaza_life_has_changed(self->config.life) ? self->due_us : self->renewal_us)) {
+        if (now_us >= (plaza_game_has_changed(self->config.life) ? self->due_us : self->renewal_us)) {
             begin_save(self, NULL);
         }
         break;
@@ -176,7 +176,7 @@ void plaza_checkpoints_advance(plaza_checkpoints *checkpoints, int64_t now_us) {
     plaza_blob_advance(blob, now_us);
     if (was_writing && blob->slot != slot) {
         checkpoints->saves++;
-        plaza_life_confirm_save(checkpoints->config.life);
+        plaza_game_confirm_save(checkpoints->config.life);
     }
     /* An erasure is not worth holding a room open for, since the save expires by itself. */
     if (checkpoints->phase == PLAZA_CHECKPOINTS_OFF && blob->trouble.status != PLAZA_OK) plaza_blob_stop(blob);

@@ -18,7 +18,7 @@ typedef enum plaza_checkpoint_phase {
 } plaza_checkpoint_phase;
 
 typedef struct plaza_checkpoints_config {
-    plaza_life *life;
+    plaza_game *life;
     plaza_blob_channel *channel;
     const plaza_logger *logger;
     const char *name;    /* Of the room, in its key and in the log. */
@@ -65,7 +65,7 @@ void plaza_checkpoints_abandon(plaza_checkpoints *checkpoints, bool erase);
 static inline bool plaza_checkpoints_are_current(const plaza_checkpoints *checkpoints) {
     return checkpoints->phase == PLAZA_CHECKPOINTS_RUNNING && !checkpoints->encoding &&
            checkpoints->blob.activity == PLAZA_BLOB_IDLE && checkpoints->failure.status == PLAZA_OK &&
-           !plaza_life_has_changed(checkpoints->config.life);
+           !plaza_game_has_changed(checkpoints->config.life);
 }
 
 static inline bool plaza_checkpoints_are_over(const plaza_checkpoints *checkpoints) {

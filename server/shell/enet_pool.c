@@ -50,12 +50,12 @@ static void give_back(void *memory) {
 static void carry_on(void) {
 }
 
-void plaza_enet_pool_install(void) {
+void plaza_enet_allocator_install(void) {
     enet_initialize_with_callbacks(ENET_VERSION,
                                    &(ENetCallbacks){.malloc = take, .free = give_back, .no_memory = carry_on});
 }
 
-void plaza_enet_pool_release(void) {
+void plaza_enet_allocator_release(void) {
     for (shelf *home = shelves; home < shelves + PLAZA_COUNT(shelves); home++) {
         while (home->count) free(home->blocks[--home->count]);
     }

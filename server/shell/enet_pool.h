@@ -4,7 +4,7 @@
 #define PLAZA_ENET_POOL_H
 
 /* Call it before ENet allocates anything, and release the pool after its last host is gone. */
-void plaza_enet_pool_install(void);
-void plaza_enet_pool_release(void);
+void plaza_enet_allocator_install(void);
+void plaza_enet_allocator_release(void);
 
 #endif

@@ -126,8 +126,8 @@ static int ENET_CALLBACK before_datagram(ENetHost *host, ENetEvent *unused) {
     if (known) plaza_enet_limit_backoff(host, peer, 3, 500);
     if (known && put_in_tray(ticking, host, peer)) return 1;
     uint16_t delivered = known && peer->channels ? peer->channels[PLAZA_RELIABLE].incomingReliableSequenceNumber : 0;
-    plaza_screening screening =
-        known ? plaza_screen(host->receivedData, host->receivedDataLength, delivered) : PLAZA_DATAGRAM_UNFIT;
+    plaza_filter_verdict screening =
+        known ? plaza_filter_datagram(host->receivedData, host->receivedDataLength, delivered) : PLAZA_DATAGRAM_UNFIT;
     if (screening == PLAZA_DATAGRAM_UNFIT) {
         ticking->unfit_datagrams++;
         return 1;
@@ -143,7 +143,8 @@ static int ENET_CALLBACK before_datagram(ENetHost *host, ENetEvent *unused) {
 
 plaza_status plaza_gate_open(plaza_gate *gate, const plaza_gate_config *config, plaza_error *error) {
     *gate = (plaza_gate){.config = *config};
-    plaza_warden_init(&gate->warden, config->keyring, config->audience, config->park->info.name, config->admits_guests);
+    plaza_authenticator_init(&gate->authenticator, config->keyring, config->audience, config->park->info.name,
+                             config->admits_guests);
     plaza_status status = plaza_listener_create(&gate->listener, plaza_room_connection_limit(&config->room), error);
     if (status != PLAZA_OK) return status;
     if (!plaza_porch_init(&gate->porch, &gate->listener, config->handshakes_per_tick)) {
@@ -160,7 +161,7 @@ plaza_status plaza_gate_open(plaza_gate *gate, const plaza_gate_config *config, 
 void plaza_gate_close(plaza_gate *gate) {
     plaza_room_destroy(gate->room);
     plaza_porch_release(&gate->porch);
-    plaza_warden_release(&gate->warden);
+    plaza_authenticator_release(&gate->authenticator);
     plaza_listener_close(&gate->listener);
     gate->room = NULL;
 }
@@ -190,7 +191,7 @@ void plaza_gate_tick(plaza_gate *gate) {
 
     int64_t start_us = gate->config.steady_us();
 
-    plaza_porch_answer(&gate->porch, gate->warden.keyring.server_keys, on_sealed, gate);
+    plaza_porch_answer(&gate->porch, gate->authenticator.keyring.server_keys, on_sealed, gate);
     flush(gate);
     gate->exchange_us = gate->config.steady_us() - start_us;
     plaza_log_catch_up(gate->config.logger);

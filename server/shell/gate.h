@@ -57,7 +57,7 @@ typedef struct plaza_gate {
     plaza_lobby lobby;          /* The caller sets it before the first tick. */
     plaza_streams streams;      /* Likewise, if there are any. */
     const plaza_claim *vouched; /* While someone is being shown in. */
-    plaza_warden warden;
+    plaza_authenticator authenticator;
     plaza_porch porch;
     ENetPeer *unflushed;
     size_t letters;
@@ -91,8 +91,8 @@ void plaza_gate_show_in(plaza_gate *gate, plaza_berth *berth, plaza_room *room, 
 /* Whether any peer is connected, or still being said goodbye to. */
 bool plaza_gate_is_busy(const plaza_gate *gate);
 
-static inline plaza_way plaza_way_of(const plaza_berth *berth) {
-    return berth->peer ? PLAZA_BY_ENET : PLAZA_BY_WEBSOCKET;
+static inline plaza_transport_kind plaza_way_of(const plaza_berth *berth) {
+    return berth->peer ? PLAZA_ENET : PLAZA_WEBSOCKET;
 }
 
 /* Of one of the room's peers, without its port. */

@@ -45,10 +45,13 @@ void plaza_join_tell_position(const plaza_joins *joins, plaza_join *join, uint32
     wire.position = position;
     wire.token.data = token;
     if (position) {
-        wire.token.len = plaza_warden_vouch(&gate->warden, &join->claim.identity, gate->config.unix_s(), token);
+        wire.token.len =
+            plaza_authenticator_issue_token(&gate->authenticator, &join->claim.identity, gate->config.unix_s(), token);
     }
     wire.addresses = addresses;
-    if (joins->fleet.sites) wire.n_addresses = plaza_sites_list(joins->fleet.sites, join->claim.way, addresses);
+    if (joins->fleet.sites) {
+        wire.n_addresses = plaza_server_list_addresses(joins->fleet.sites, join->claim.way, addresses);
+    }
     plaza_gate_tell(gate, join->berth, &PLAZA_TO_CLIENT(QUEUED, queued, &wire));
     join->told_us = gate->config.steady_us();
 }
@@ -150,8 +153,8 @@ static plaza_status authenticate(const plaza_joins *joins, plaza_join *join, con
     }
     plaza_status status = plaza_check_hello(hello, error);
     if (status != PLAZA_OK) return status;
-    status = plaza_warden_identify(&joins->gate->warden, hello, joins->gate->config.unix_s(), &join->claim,
-                                   &join->ticket, error);
+    status = plaza_authenticator_identify(&joins->gate->authenticator, hello, joins->gate->config.unix_s(),
+                                          &join->claim, &join->ticket, error);
     join->claim.way = plaza_way_of(join->berth);
     if (status == PLAZA_OK && join->claim.is_new_account && hello->credential) {
         const Plaza__ServerMessage credential = plaza_guest_credential(&join->claim, &(Plaza__Credential){0});
@@ -181,7 +184,7 @@ static plaza_room *find_session(const plaza_joins *joins, const plaza_identity *
     plaza_visitor former;
     plaza_room *room = joins->gate->room;
     bool found = plaza_room_find_visitor(room, identity->account, &former, NULL) == PLAZA_OK;
-    return found && former.identity->stay == identity->stay ? room : NULL;
+    return found && former.identity->session_id == identity->session_id ? room : NULL;
 }
 
 /* A single server holds a place for each who waits for the store, so that no ticket is spent on a refusal. */
@@ -244,7 +247,7 @@ static void on_departure(void *context, const plaza_identity *identity, plaza_st
     if (!ending_revokes(identity, reason)) return;
     bool is_kick = reason == PLAZA_ERR_KICKED;
     /* After any other ending, a new ticket is all that the client needs. */
-    const plaza_revocation revocation = {identity->account, &identity->stay, is_kick ? reason : PLAZA_ERR_TICKET,
+    const plaza_revocation revocation = {identity->account, &identity->session_id, is_kick ? reason : PLAZA_ERR_TICKET,
                                          is_kick ? why : NULL};
     plaza_login_request *request = plaza_logins_revoke(&joins->logins, &revocation);
     if (!request) {

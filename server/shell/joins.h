@@ -29,7 +29,7 @@ typedef struct plaza_join {
 /* What a fleet does in place of a single server's one room. */
 typedef struct plaza_seating {
     void *context;
-    const plaza_sites *sites;
+    const plaza_server_list *sites;
     /* The room that has this very session and can take it back on a new link, or NULL. */
     plaza_room *(*find_session)(void *context, const plaza_identity *identity);
     void (*depart)(void *context, const plaza_identity *identity);

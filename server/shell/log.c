@@ -115,7 +115,7 @@ void plaza_log(const plaza_logger *logger, plaza_log_level level, const char *fo
     end(&next);
 }
 
-static void renew(const plaza_logger *logger, struct plaza_ration *ration, const char *topic) {
+static void renew(const plaza_logger *logger, struct plaza_log_limit *ration, const char *topic) {
     if (ration->lines == 0 || time(NULL) == ration->second) return;
     if (ration->skipped) plaza_log(logger, PLAZA_LOG_WARN, "skipped %u more lines about %s", ration->skipped, topic);
     ration->lines = ration->skipped = 0;
@@ -127,7 +127,7 @@ void plaza_log_catch_up(plaza_logger *logger) {
     renew(logger, &logger->rules, "the rules");
 }
 
-static bool take_line(plaza_logger *logger, struct plaza_ration *ration, plaza_log_level level) {
+static bool take_line(plaza_logger *logger, struct plaza_log_limit *ration, plaza_log_level level) {
     if (level < logger->level) return false;
     plaza_log_catch_up(logger);
     if (ration->lines == (logger->level == PLAZA_LOG_DEBUG ? DEBUG_LINES_PER_SECOND : CLIENT_LINES_PER_SECOND)) {

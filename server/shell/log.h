@@ -10,7 +10,7 @@ typedef enum plaza_log_format { PLAZA_LOG_TEXT, PLAZA_LOG_JSON } plaza_log_forma
 typedef struct plaza_logger {
     plaza_log_level level;
     plaza_log_format format;
-    struct plaza_ration {
+    struct plaza_log_limit {
         int64_t second; /* In which `lines` lines have been written, and `skipped` have not. */
         uint32_t lines, skipped;
     } clients, rules;

@@ -49,12 +49,12 @@ static plaza_status check_advertise(const plaza_settings *settings, const plaza_
     return status;
 }
 
-static void describe_park(const plaza_offering *offering) {
-    const plaza_park *park = offering->park;
+static void describe_park(const plaza_catalog_entry *hosted) {
+    const plaza_park *park = hosted->park;
     const plaza_park_info *info = &park->info;
     plaza_vec3 size = vec3_sub(info->max, info->min);
     printf("Park      \"%s\" (%s), %.5g x %.5g m and %.5g m high\n", info->name,
-           *offering->path ? offering->path : "built in", size.x, size.z, size.y);
+           *hosted->path ? hosted->path : "built in", size.x, size.z, size.y);
     uint32_t zones = 0;
     uint64_t triangles = 0;
     for (uint32_t i = 0; i < info->fixture_count; i++) {
@@ -79,7 +79,7 @@ static void describe_park(const plaza_offering *offering) {
 }
 
 static void describe(const plaza_settings *settings, const plaza_setup *setup, const plaza_stores *stores) {
-    const plaza_offering *first = setup->offerings.list;
+    const plaza_catalog_entry *first = setup->catalog.list;
     const plaza_room_config *room = &settings->room;
     describe_park(first);
     printf("Server    %s, %u places, %u Hz up, %u Hz down\n", settings->listen, room->max_clients,
@@ -87,7 +87,7 @@ static void describe(const plaza_settings *settings, const plaza_setup *setup, c
     printf("View      the nearest %u within %u m, in at most %u bytes a second\n", room->rates.max_visible,
            room->view_radius, plaza_room_bytes_per_s(room));
     printf("Rules     %s\n", *first->rules ? first->rules : "none");
-    for (const plaza_offering *at = first + 1; at < first + setup->offerings.count; at++) {
+    for (const plaza_catalog_entry *at = first + 1; at < first + setup->catalog.count; at++) {
         printf("Also      \"%s\" (%s), rules: %s\n", at->park->info.name, at->path, *at->rules ? at->rules : "none");
     }
     if (settings->fleet) {
@@ -112,9 +112,9 @@ static void describe(const plaza_settings *settings, const plaza_setup *setup, c
     puts("OK");
 }
 
-static plaza_status try_rules(const plaza_settings *settings, const plaza_offerings *offerings, plaza_error *error) {
+static plaza_status try_rules(const plaza_settings *settings, const plaza_catalog *catalog, plaza_error *error) {
     plaza_status status = PLAZA_OK;
-    for (const plaza_offering *at = offerings->list; status == PLAZA_OK && at < offerings->list + offerings->count;
+    for (const plaza_catalog_entry *at = catalog->list; status == PLAZA_OK && at < catalog->list + catalog->count;
          at++) {
         if (*at->rules) status = plaza_try_rules(settings, at->park, at->rules, error);
     }
@@ -142,7 +142,7 @@ static plaza_status generate_keys(const char *path, plaza_keyring *keyring, plaz
 
 static plaza_status mint_ticket(const plaza_settings *settings, const plaza_setup *setup, plaza_error *error) {
     if (!*settings->keys) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--mint-ticket needs --keys");
-    plaza_ticket_terms terms = {settings->audience, setup->offerings.list->park->info.name, time(NULL)};
+    plaza_ticket_terms terms = {settings->audience, setup->catalog.list->park->info.name, time(NULL)};
     json_t *claims = json_loads(*settings->claims ? settings->claims : "{}", 0, NULL);
     char ticket[PLAZA_MAX_TICKET + 1];
     plaza_status status = json_is_object(claims)
@@ -165,11 +165,11 @@ static plaza_status run(const plaza_settings *settings, plaza_setup *setup, plaz
         status = plaza_web_check(settings, setup->keyring.ticket_key_count > 0, &setup->websocket_address, error);
     }
     if (status == PLAZA_OK) status = check_advertise(settings, setup, error);
-    if (status == PLAZA_OK) status = plaza_offerings_load(&setup->offerings, settings, error);
+    if (status == PLAZA_OK) status = plaza_catalog_load(&setup->catalog, settings, error);
     if (status != PLAZA_OK) return status;
     if (*settings->mint_ticket) return mint_ticket(settings, setup, error);
     /* A fleet's rooms open later, and then is too late to find out. */
-    if (settings->check || settings->fleet) status = try_rules(settings, &setup->offerings, error);
+    if (settings->check || settings->fleet) status = try_rules(settings, &setup->catalog, error);
     if (status != PLAZA_OK) return status;
     return settings->check ? check(settings, setup, error) : plaza_serve(settings, setup, error);
 }
@@ -186,7 +186,7 @@ int main(int argc, char **argv) {
     } else if (status == PLAZA_OK) {
         status = run(&settings, &setup, &error);
     }
-    plaza_offerings_release(&setup.offerings);
+    plaza_catalog_release(&setup.catalog);
     plaza_keyring_wipe(&setup.keyring);
     if (status == PLAZA_OK) return EXIT_SUCCESS;
     plaza_log_fatal((plaza_log_format)settings.log_format, "plaza-server", status, error.message);

@@ -1,4 +1,4 @@
-/* The operator's kicks and bans. Each is acknowledged once it is stored, through a promise as plaza_life_command's. */
+/* The operator's kicks and bans. Each is acknowledged once it is stored, through a promise as plaza_game_command's. */
 #ifndef PLAZA_MODERATION_H
 #define PLAZA_MODERATION_H
 

@@ -7,7 +7,7 @@
 
 enum { MAX_SCRIPT_SIZE = 4000000 };
 
-static plaza_status open_store(const plaza_store_place *place, bool threaded, plaza_store **out,
+static plaza_status open_store(const plaza_store_config *place, bool threaded, plaza_store **out,
                                plaza_store_notes *notes, plaza_error *error) {
     plaza_store_driver driver;
     plaza_status status = plaza_store_open_driver(place, &driver, notes, error);
@@ -15,7 +15,7 @@ static plaza_status open_store(const plaza_store_place *place, bool threaded, pl
 }
 
 plaza_status plaza_open_scratch_store(int64_t (*unix_s)(void), plaza_store **out, plaza_error *error) {
-    return open_store(&(plaza_store_place){":memory:", .unix_s = unix_s}, false, out, &(plaza_store_notes){0}, error);
+    return open_store(&(plaza_store_config){":memory:", .unix_s = unix_s}, false, out, &(plaza_store_notes){0}, error);
 }
 
 /* Whatever is in the stream is the backend's to keep, so a setting that could lose it draws only a warning. */
@@ -24,12 +24,12 @@ static plaza_status open_stream(const plaza_settings *settings, const char *less
     if (!strstr(settings->events, "://")) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "must be a URL such as redis://127.0.0.1");
     }
-    const plaza_store_place place = {.address = settings->events,
-                                     .unix_s = plaza_unix_s,
-                                     .lessee = lessee,
-                                     .fleet_address =
-                                         strcmp(settings->events, settings->store) != 0 ? settings->store : NULL,
-                                     .accepted_risks = PLAZA_REDIS_RISKS};
+    const plaza_store_config place = {.address = settings->events,
+                                      .unix_s = plaza_unix_s,
+                                      .lessee = lessee,
+                                      .fleet_address =
+                                          strcmp(settings->events, settings->store) != 0 ? settings->store : NULL,
+                                      .accepted_risks = PLAZA_REDIS_RISKS};
     return open_store(&place, true, &stores->stream, &stores->stream_notes, error);
 }
 
@@ -39,14 +39,14 @@ plaza_status plaza_open_stores(const plaza_settings *settings, const char *lesse
     /* A park where nothing is likely to be stored leaves no file behind. Any other finds out now if it cannot write. */
     bool idle = !*settings->rules && !*settings->events && !*settings->keys &&
                 strcmp(settings->store, PLAZA_DEFAULT_STORE) == 0;
-    const plaza_store_place place = {.address = settings->store,
-                                     .lazy = idle || settings->check,
-                                     .unix_s = plaza_unix_s,
-                                     .replicas = settings->store_replicas,
-                                     .lessee = lessee,
-                                     .accepted_risks = settings->store_accept_risks,
-                                     .exclusive = !settings->check,
-                                     .has_outbox = *settings->events != '\0'};
+    const plaza_store_config place = {.address = settings->store,
+                                      .lazy = idle || settings->check,
+                                      .unix_s = plaza_unix_s,
+                                      .replicas = settings->store_replicas,
+                                      .lessee = lessee,
+                                      .accepted_risks = settings->store_accept_risks,
+                                      .exclusive = !settings->check,
+                                      .has_outbox = *settings->events != '\0'};
     plaza_status status = open_store(&place, true, &stores->store, &stores->store_notes, error);
     if (status == PLAZA_OK && !settings->check) plaza_store_start_upkeep(stores->store);
     if (status == PLAZA_OK && *settings->events) status = open_stream(settings, lessee, stores, error);
@@ -78,10 +78,10 @@ plaza_status plaza_read_script(const char *path, json_t **script, plaza_error *e
     return *script ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
 }
 
-plaza_status plaza_load_rules(plaza_life *life, const char *path, plaza_error *error) {
+plaza_status plaza_load_rules(plaza_game *life, const char *path, plaza_error *error) {
     json_t *script = NULL;
     plaza_status status = plaza_read_script(path, &script, error);
-    if (status == PLAZA_OK) status = plaza_life_load_script(life, script, error);
+    if (status == PLAZA_OK) status = plaza_game_load_script(life, script, error);
     json_decref(script);
     return status;
 }
@@ -95,15 +95,15 @@ static void keep_quiet(void *context, plaza_log_level level, const char *text) {
 plaza_status plaza_try_rules(const plaza_settings *settings, plaza_park *park, const char *path, plaza_error *error) {
     plaza_room_config empty = settings->room;
     empty.max_clients = 1;
-    plaza_life_config config = {
+    plaza_game_config config = {
         .limits = settings->script, .steady_us = plaza_now_us, .unix_s = plaza_unix_s, .log = keep_quiet};
     plaza_room *room = NULL;
-    plaza_life *life = NULL;
+    plaza_game *life = NULL;
     plaza_status status = plaza_open_scratch_store(plaza_unix_s, &config.store, error);
     if (status == PLAZA_OK) status = plaza_room_create(NULL, &empty, park, &(plaza_room_sink){0}, &room, error);
-    if (status == PLAZA_OK) status = plaza_life_create(room, &config, &life, error);
+    if (status == PLAZA_OK) status = plaza_game_create(room, &config, &life, error);
     if (status == PLAZA_OK) status = plaza_load_rules(life, path, error);
-    plaza_life_destroy(life);
+    plaza_game_destroy(life);
     plaza_room_destroy(room);
     plaza_store_destroy(config.store);
     return status;

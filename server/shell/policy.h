@@ -25,7 +25,7 @@ plaza_status plaza_open_scratch_store(int64_t (*unix_s)(void), plaza_store **out
 plaza_status plaza_read_script(const char *path, json_t **script, plaza_error *error);
 
 /* It blocks. A failure keeps the rules that were in force. */
-plaza_status plaza_load_rules(plaza_life *life, const char *path, plaza_error *error);
+plaza_status plaza_load_rules(plaza_game *life, const char *path, plaza_error *error);
 
 /* Loads and starts them in an empty room of the park, which changes nothing. */
 plaza_status plaza_try_rules(const plaza_settings *settings, plaza_park *park, const char *path, plaza_error *error);

@@ -10,12 +10,12 @@ static void reload_keys(const plaza_reloader *reloader) {
     plaza_error error;
     plaza_status status = plaza_keyring_load(&keyring, reloader->settings->keys, &error);
     /* Whether guests are admitted was settled at the start, so this would shut everyone out. */
-    if (status == PLAZA_OK && keyring.ticket_key_count == 0 && !gate->warden.admits_guests) {
+    if (status == PLAZA_OK && keyring.ticket_key_count == 0 && !gate->authenticator.admits_guests) {
         status = PLAZA_FAIL(&error, PLAZA_ERR_CONFIG, "%s: there would be no ticket_keys", reloader->settings->keys);
     }
     if (status == PLAZA_OK) {
-        gate->warden.keyring = keyring;
-        gate->warden.admits_guests &= plaza_settings_admit_guests(reloader->settings, &keyring);
+        gate->authenticator.keyring = keyring;
+        gate->authenticator.admits_guests &= plaza_settings_admit_guests(reloader->settings, &keyring);
         plaza_log(gate->config.logger, PLAZA_LOG_INFO,
                   "reloaded the keys: %u for tickets, %u admin tokens, and the public key %s", keyring.ticket_key_count,
                   keyring.admin_token_count, plaza_key_spell(&keyring.server_keys->public).text);

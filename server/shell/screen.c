@@ -34,9 +34,9 @@ static size_t header_size(const uint8_t *datagram) {
     return datagram[0] << 8 & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME ? sizeof(ENetProtocolHeader) : sizeof(enet_uint16);
 }
 
-plaza_screening plaza_screen(const uint8_t *datagram, size_t size, uint16_t delivered) {
+plaza_filter_verdict plaza_filter_datagram(const uint8_t *datagram, size_t size, uint16_t delivered) {
     if (size < sizeof(ENetProtocolHeader)) return PLAZA_DATAGRAM_UNFIT;
-    plaza_screening result = PLAZA_DATAGRAM_FIT;
+    plaza_filter_verdict result = PLAZA_DATAGRAM_FIT;
     size_t at = header_size(datagram);
     for (int count = 0; at < size; count++) {
         size_t kind = datagram[at] & ENET_PROTOCOL_COMMAND_MASK;

@@ -9,10 +9,14 @@
 
 enum { PLAZA_MOST_AHEAD = 64, PLAZA_MOST_FRAGMENTS = 32 };
 
-typedef enum plaza_screening { PLAZA_DATAGRAM_UNFIT, PLAZA_DATAGRAM_FIT, PLAZA_DATAGRAM_HANGS_UP } plaza_screening;
+typedef enum plaza_filter_verdict {
+    PLAZA_DATAGRAM_UNFIT,
+    PLAZA_DATAGRAM_FIT,
+    PLAZA_DATAGRAM_HANGS_UP
+} plaza_filter_verdict;
 
 /* `delivered` is the sequence number up to which the peer's reliable channel is complete. */
-plaza_screening plaza_screen(const uint8_t *datagram, size_t size, uint16_t delivered);
+plaza_filter_verdict plaza_filter_datagram(const uint8_t *datagram, size_t size, uint16_t delivered);
 
 /* Whether the datagram is a CONNECT and nothing else. */
 bool plaza_read_connect(const uint8_t *datagram, size_t size, ENetProtocolConnect *connect);

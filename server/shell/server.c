@@ -77,11 +77,11 @@ static void announce(const server *self) {
               gate->config.park->info.name, room->max_clients, room->rates.upload_hz, room->rates.snapshot_hz,
               room->rates.max_visible, room->view_radius);
     plaza_log(logger, PLAZA_LOG_INFO, "admitting %s; the public key%s is %s",
-              plaza_settings_describe_admission(self->settings, &gate->warden.keyring),
+              plaza_settings_describe_admission(self->settings, &gate->authenticator.keyring),
               *self->settings->keys ? "" : " for this run",
-              plaza_key_spell(&gate->warden.keyring.server_keys->public).text);
+              plaza_key_spell(&gate->authenticator.keyring.server_keys->public).text);
     plaza_log(logger, PLAZA_LOG_INFO, "rules: %s; accounts: %s; events: %s",
-              *self->setup->offerings.list->rules ? self->setup->offerings.list->rules : "none",
+              *self->setup->catalog.list->rules ? self->setup->catalog.list->rules : "none",
               self->stores.store_notes.name, self->stores.stream ? self->stores.stream_notes.name : "off");
     if (*self->stores.store_notes.warning) plaza_log(logger, PLAZA_LOG_WARN, "%s", self->stores.store_notes.warning);
     if (*self->stores.stream_notes.warning) {
@@ -151,7 +151,7 @@ static plaza_status start_service(server *self, plaza_error *error) {
     const plaza_settings *settings = self->settings;
     plaza_service_config config = {settings->overload_percent, .script = settings->script};
     plaza_status status = settings->fleet
-                              ? plaza_fleet_create(&self->service, settings, &self->setup->offerings,
+                              ? plaza_fleet_create(&self->service, settings, &self->setup->catalog,
                                                    self->sockets ? plaza_sockets_url(self->sockets) : "", error)
                               : PLAZA_OK;
     plaza_fleet *fleet = self->service.fleet;
@@ -173,7 +173,7 @@ static plaza_status start_service(server *self, plaza_error *error) {
 plaza_status plaza_serve(const plaza_settings *settings, const plaza_setup *setup, plaza_error *error) {
     server self = {.settings = settings, .setup = setup, .logger = plaza_settings_logger(settings)};
     const plaza_gate_config config = {.room = settings->room,
-                                      .park = setup->offerings.list->park,
+                                      .park = setup->catalog.list->park,
                                       .keyring = &setup->keyring,
                                       .audience = settings->audience,
                                       .admits_guests = plaza_settings_admit_guests(settings, &setup->keyring),
@@ -182,7 +182,7 @@ plaza_status plaza_serve(const plaza_settings *settings, const plaza_setup *setu
                                       .steady_us = plaza_now_us,
                                       .unix_s = plaza_unix_s};
     signal(SIGPIPE, SIG_IGN); /* Whoever reads the log, or a response, may go away. */
-    plaza_enet_pool_install();
+    plaza_enet_allocator_install();
     plaza_status status = plaza_gate_open(&self.service.gate, &config, error);
     if (status == PLAZA_OK) status = plaza_log_start(&self.logger, error);
     if (status == PLAZA_OK) status = plaza_listener_bind(&self.service.gate.listener, setup->address, error);
@@ -195,6 +195,6 @@ plaza_status plaza_serve(const plaza_settings *settings, const plaza_setup *setu
     plaza_sockets_close(self.sockets);
     plaza_fleet_close(self.service.fleet);
     plaza_service_close(&self.service);
-    plaza_enet_pool_release();
+    plaza_enet_allocator_release();
     return status;
 }

@@ -8,7 +8,7 @@
 
 /* What the settings name, loaded and looked up. */
 typedef struct plaza_setup {
-    plaza_offerings offerings; /* Outside a fleet there is one. */
+    plaza_catalog catalog; /* Outside a fleet there is one. */
     plaza_keyring keyring;
     ENetAddress address, http_address;
     bool serves_http;

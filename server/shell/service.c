@@ -25,7 +25,7 @@ double plaza_resident_bytes(void) {
 
 static void add_counters(plaza_counters *sum, const plaza_hall *hall) {
     const plaza_room_stats room = plaza_room_get_stats(hall->room);
-    const plaza_life_stats life = plaza_life_get_stats(hall->life);
+    const plaza_game_stats life = plaza_game_get_stats(hall->life);
 #define ADD(name, source, help) sum->name += (source);
     PLAZA_HALL_COUNTERS(ADD)
 #undef ADD
@@ -66,7 +66,7 @@ static void log_rules(void *logger, plaza_log_level level, const char *text) {
 static plaza_status bring_to_life(plaza_service *service, plaza_hall *hall, plaza_error *error) {
     const plaza_gate_config *gate = &service->gate.config;
     const plaza_service_config *config = &service->config;
-    plaza_life_config life = {.store = config->store,
+    plaza_game_config life = {.store = config->store,
                               .stream = service->publisher,
                               .limits = config->script,
                               .steady_us = gate->steady_us,
@@ -78,14 +78,14 @@ static plaza_status bring_to_life(plaza_service *service, plaza_hall *hall, plaz
                               .guest_keep_days = config->guest_keep_days,
                               .scheduler = &service->scheduler};
     randombytes_buf(&life.seed, sizeof life.seed);
-    return plaza_life_create(hall->room, &life, &hall->life, error);
+    return plaza_game_create(hall->room, &life, &hall->life, error);
 }
 
 plaza_status plaza_service_start(plaza_service *service, const plaza_service_config *config, plaza_error *error) {
     const plaza_gate_config *gate = &service->gate.config;
     plaza_hall *hall = &service->hall;
     service->config = *config;
-    service->governor = plaza_governor_make(config->overload_percent, gate->room.rates, gate->steady_us());
+    service->shedder = plaza_load_shedder_make(config->overload_percent, gate->room.rates, gate->steady_us());
     service->scheduler.worker = config->worker;
     service->saves.store = config->store;
     service->started_s = gate->unix_s();
@@ -97,7 +97,7 @@ plaza_status plaza_service_start(plaza_service *service, const plaza_service_con
     if (status != PLAZA_OK) return status;
     begin_period(service);
     if (config->neighbours) {
-        plaza_life_wind_up(hall->life);
+        plaza_game_quiesce(hall->life);
         return PLAZA_OK;
     }
     status = plaza_service_restore_hall(service, hall, NULL, error);
@@ -108,7 +108,7 @@ void plaza_service_close(plaza_service *service) {
     plaza_moderation_release(service);
     plaza_joins_release(&service->joins);
     plaza_checkpoints_release(&service->hall.checkpoints);
-    plaza_life_destroy(service->hall.life);
+    plaza_game_destroy(service->hall.life);
     plaza_worker_destroy(service->config.worker);
     plaza_publisher_destroy(service->publisher);
     service->publisher = NULL;
@@ -121,14 +121,14 @@ void plaza_service_close(plaza_service *service) {
 
 static void obey_governor(const plaza_service *service) {
     for (const plaza_hall *hall = &service->hall; hall; hall = hall->next) {
-        plaza_room_set_rates(hall->room, plaza_governor_rates(&service->governor));
-        plaza_room_set_busy(hall->room, service->governor.strain >= PLAZA_NO_JOINS);
+        plaza_room_set_rates(hall->room, plaza_load_shedder_rates(&service->shedder));
+        plaza_room_set_busy(hall->room, service->shedder.level >= PLAZA_NO_JOINS);
     }
 }
 
 static void destroy_hall(plaza_hall *hall) {
     plaza_checkpoints_release(&hall->checkpoints);
-    plaza_life_destroy(hall->life);
+    plaza_game_destroy(hall->life);
     plaza_room_destroy(hall->room);
     plaza_free(NULL, hall);
 }
@@ -202,7 +202,7 @@ void plaza_service_reload_rules(plaza_service *service) {
 static void advance_halls(plaza_service *service, int64_t now_us) {
     for (plaza_hall *hall = &service->hall; hall; hall = hall->next) {
         plaza_error outcome;
-        if (plaza_life_poll_load(hall->life, &outcome)) report_rules(service, hall, &outcome);
+        if (plaza_game_poll_load(hall->life, &outcome)) report_rules(service, hall, &outcome);
         plaza_checkpoints_advance(&hall->checkpoints, now_us);
     }
 }
@@ -210,7 +210,7 @@ static void advance_halls(plaza_service *service, int64_t now_us) {
 int64_t plaza_service_backlog_ms(const plaza_service *service) {
     int64_t longest_ms = 0;
     for (const plaza_hall *hall = &service->hall; hall; hall = hall->next) {
-        longest_ms = PLAZA_MAX(longest_ms, plaza_life_get_stats(hall->life).backlog_ms);
+        longest_ms = PLAZA_MAX(longest_ms, plaza_game_get_stats(hall->life).backlog_ms);
     }
     return longest_ms;
 }
@@ -225,7 +225,7 @@ void plaza_service_log_stats(plaza_service *service) {
                                         {"cores", (plaza_cpu_seconds() - since->cpu_s) / seconds},
                                         {"rss_mb", plaza_resident_bytes() * 1e-6},
                                         {"tick_ms_p99", plaza_histogram_quantile(&since->ticks_ms, 0.99)},
-                                        {"overload", service->governor.strain},
+                                        {"overload", service->shedder.level},
                                         PLAZA_COUNTERS(SINCE)};
 #undef SINCE
     plaza_log_figures(service->gate.config.logger, "stats", figures, PLAZA_COUNT(figures));
@@ -235,26 +235,26 @@ void plaza_service_log_stats(plaza_service *service) {
 plaza_status plaza_service_set_rates(plaza_service *service, plaza_rates rates, plaza_error *error) {
     plaza_status status = plaza_room_check_rates(&service->gate.config.room, rates, error);
     if (status != PLAZA_OK) return status;
-    service->governor.wanted = rates;
+    service->shedder.wanted = rates;
     obey_governor(service);
     return PLAZA_OK;
 }
 
 static void govern(plaza_service *service, int64_t worked_us, int64_t now_us) {
-    plaza_governor *governor = &service->governor;
-    plaza_strain before = governor->strain;
+    plaza_load_shedder *shedder = &service->shedder;
+    plaza_overload_level before = shedder->level;
     /* Key exchanges have a ration of their own, and a rush at the door is over before shedding would help. */
-    governor->backlog_ms = plaza_service_backlog_ms(service);
-    if (!plaza_governor_count(governor, worked_us - service->gate.exchange_us, now_us)) return;
+    shedder->backlog_ms = plaza_service_backlog_ms(service);
+    if (!plaza_load_shedder_count(shedder, worked_us - service->gate.exchange_us, now_us)) return;
     obey_governor(service);
-    plaza_rates rates = plaza_governor_rates(governor);
-    bool worse = governor->strain > before;
+    plaza_rates rates = plaza_load_shedder_rates(shedder);
+    bool worse = shedder->level > before;
     plaza_log(service->gate.config.logger, worse ? PLAZA_LOG_WARN : PLAZA_LOG_INFO,
               "%s at %.0f%% load%s: level %d, with %u Hz up, %u Hz down and the nearest %u%s",
-              worse ? "overloaded" : "recovering", governor->load * 100,
-              governor->backlog_ms >= PLAZA_HEAVY_BACKLOG_MS ? " with the rules behind" : "", governor->strain,
+              worse ? "overloaded" : "recovering", shedder->load * 100,
+              shedder->backlog_ms >= PLAZA_HEAVY_BACKLOG_MS ? " with the rules behind" : "", shedder->level,
               rates.upload_hz, rates.snapshot_hz, rates.max_visible,
-              governor->strain >= PLAZA_NO_JOINS ? ", and refusing joins" : "");
+              shedder->level >= PLAZA_NO_JOINS ? ", and refusing joins" : "");
 }
 
 static void watch_store(const plaza_service *service, const plaza_store *store, const char *name, bool *troubled) {
@@ -267,7 +267,7 @@ static void watch_store(const plaza_service *service, const plaza_store *store, 
 
 void plaza_service_tick(plaza_service *service) {
     int64_t start_us = service->gate.config.steady_us();
-    plaza_scheduler_begin_tick(&service->scheduler);
+    plaza_script_scheduler_begin_tick(&service->scheduler);
     plaza_gate_tick(&service->gate);
     advance_halls(service, start_us);
     plaza_publisher_advance(service->publisher, start_us);
@@ -292,6 +292,6 @@ void plaza_service_tick(plaza_service *service) {
 
 const char *plaza_service_obstacle(const plaza_service *service) {
     if (service->stopping) return "stopping";
-    if (service->governor.strain >= PLAZA_NO_JOINS) return "overloaded";
+    if (service->shedder.level >= PLAZA_NO_JOINS) return "overloaded";
     return plaza_room_get_stats(service->gate.room).clients == service->gate.config.room.max_clients ? "full" : NULL;
 }

@@ -23,8 +23,8 @@
     X(repairs, room.repairs, "Snapshots that made good a loss")                                                        \
     X(corrections, room.corrections, "Moves that were refused")                                                        \
     X(zone_events, room.zone_events, "Enters and exits")                                                               \
-    X(requests, life.asks, "Requests of every kind from clients")                                                      \
-    X(refused_requests, life.refused_asks, "Those whose reply was a failure")                                          \
+    X(requests, life.requests, "Requests of every kind from clients")                                                  \
+    X(refused_requests, life.refused_requests, "Those whose reply was a failure")                                      \
     X(messages, life.messages, "Messages between people that went out")                                                \
     X(transactions, life.transactions, "Transactions that were settled")                                               \
     X(failed_transactions, life.failed_transactions, "Those that changed nothing")                                     \
@@ -60,7 +60,7 @@ typedef struct plaza_service_config {
     plaza_store *store, *stream; /* The second may be NULL. */
     plaza_script_limits script;
     const char *rules;                       /* Of the first hall, or NULL. */
-    const plaza_life_neighbours *neighbours; /* In a fleet. */
+    const plaza_game_neighbours *neighbours; /* In a fleet. */
     uint32_t guest_keep_days;
     bool fresh_room;
     plaza_worker *worker; /* NULL does its work on the loop, which keeps a simulation repeatable. */
@@ -70,7 +70,7 @@ typedef struct plaza_service_config {
 typedef struct plaza_hall {
     struct plaza_hall *next;
     plaza_room *room;
-    plaza_life *life;
+    plaza_game *life;
     struct plaza_hall_config {
         const char *id; /* In a fleet, or NULL. */
         plaza_park *park;
@@ -88,7 +88,7 @@ typedef struct plaza_service {
     plaza_counters retired;     /* Of halls that have closed. */
     struct plaza_fleet *fleet;  /* Or NULL. */
     plaza_publisher *publisher; /* NULL without a stream. */
-    plaza_scheduler scheduler;
+    plaza_script_scheduler scheduler;
     plaza_blob_channel saves;
     plaza_joins joins;
     struct {
@@ -97,7 +97,7 @@ typedef struct plaza_service {
         bool troubled;
     } moderation;
     bool store_troubled, stream_troubled;
-    plaza_governor governor;
+    plaza_load_shedder shedder;
     bool stopping;
     int64_t started_s;
     uint64_t received_bytes, sent_bytes;

@@ -60,7 +60,7 @@ static void log_line(void *context, void *handle, const plaza_identity *identity
 
 plaza_address_text plaza_gate_host_of(const void *peer) {
     plaza_address_text address = address_of(peer);
-    if (plaza_way_of(peer) == PLAZA_BY_ENET) address.text[strcspn(address.text, ":")] = '\0';
+    if (plaza_way_of(peer) == PLAZA_ENET) address.text[strcspn(address.text, ":")] = '\0';
     return address;
 }
 
@@ -83,7 +83,7 @@ static void admit(void *context, void *handle) {
 
 static size_t vouch(void *context, const plaza_identity *identity, uint8_t token[PLAZA_MAX_TOKEN]) {
     const plaza_gate *gate = context;
-    return plaza_warden_vouch(&gate->warden, identity, gate->config.unix_s(), token);
+    return plaza_authenticator_issue_token(&gate->authenticator, identity, gate->config.unix_s(), token);
 }
 
 static void depart(void *context, const plaza_identity *identity, plaza_status reason, const char *why) {

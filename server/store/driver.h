@@ -5,7 +5,7 @@
 #include "server/store/drivers.h"
 #include "sim/base/status.h"
 
-typedef plaza_status plaza_driver_opener(const plaza_store_place *place, plaza_store_driver *driver,
+typedef plaza_status plaza_driver_opener(const plaza_store_config *config, plaza_store_driver *driver,
                                          plaza_store_notes *notes, plaza_error *error);
 
 plaza_driver_opener plaza_open_sqlite, plaza_open_redis;

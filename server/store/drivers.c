@@ -20,13 +20,13 @@ static bool is_url(const char *address) {
            strncmp(address, "redis+", 6) == 0;
 }
 
-plaza_status plaza_store_open_driver(const plaza_store_place *place, plaza_store_driver *driver,
+plaza_status plaza_store_open_driver(const plaza_store_config *config, plaza_store_driver *driver,
                                      plaza_store_notes *notes, plaza_error *error) {
     *notes = (plaza_store_notes){0};
-    if (!*place->address) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "must name a file or a Redis");
-    if (!is_url(place->address) && (place->replicas || place->lessee)) {
+    if (!*config->address) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "must name a file or a Redis");
+    if (!is_url(config->address) && (config->replicas || config->lessee)) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "must be a Redis, such as redis://127.0.0.1, for --%s",
-                          place->lessee ? "fleet" : "store-replicas");
+                          config->lessee ? "fleet" : "store-replicas");
     }
-    return (is_url(place->address) ? plaza_open_redis : plaza_open_sqlite)(place, driver, notes, error);
+    return (is_url(config->address) ? plaza_open_redis : plaza_open_sqlite)(config, driver, notes, error);
 }

@@ -8,7 +8,7 @@
 /* The ways in which a Redis can lose a write that it has acknowledged: four settings, and a failover under Sentinel. */
 #define PLAZA_REDIS_RISKS "appendonly,appendfsync,no-appendfsync-on-rewrite,maxmemory-policy,failover"
 
-typedef struct plaza_store_place {
+typedef struct plaza_store_config {
     /* The path of an SQLite file, ":memory:", or a URL as redis_url.h has it. */
     const char *address;
     bool lazy;               /* An SQLite file that is missing is not made until something is written. */
@@ -22,7 +22,7 @@ typedef struct plaza_store_place {
      * one fleet, can have the store open in this way. On Redis, that needs plaza_store_start_upkeep. */
     bool exclusive;
     bool has_outbox; /* Opening checks that the outbox can be used. */
-} plaza_store_place;
+} plaza_store_config;
 
 /* What opening has found out, for the log. Neither text holds a password. */
 typedef struct plaza_store_notes {
@@ -30,7 +30,7 @@ typedef struct plaza_store_notes {
     char warning[300]; /* Why acknowledged writes might not last, or "". */
 } plaza_store_notes;
 
-plaza_status plaza_store_open_driver(const plaza_store_place *place, plaza_store_driver *driver,
+plaza_status plaza_store_open_driver(const plaza_store_config *config, plaza_store_driver *driver,
                                      plaza_store_notes *notes, plaza_error *error);
 
 #endif

@@ -19,8 +19,8 @@ static const char script[] = {
     '\0'};
 
 typedef struct driver {
-    plaza_redis_link link;
-    plaza_redis_link fleet; /* To the Redis that has the lease, if that is another. */
+    plaza_redis_connection redis;
+    plaza_redis_connection fleet; /* To the Redis that has the lease, if that is another. */
     bool has_fleet_link, lease_lost;
     plaza_redis_script script;
     char writer[17], lessee[32];
@@ -104,7 +104,7 @@ static bool spell(const driver *self, const plaza_job *batch, command *call) {
     if (!call->arguments || !call->sizes || !call->digits || !call->values) return false;
     call->count = 2;
     add_number(call, 0);
-    add_text(call, self->link.url.prefix);
+    add_text(call, self->redis.url.prefix);
     add_number(call, PLAZA_STORE_FORMAT);
     add_text(call, self->writer);
     add_number(call, self->number);
@@ -119,17 +119,17 @@ static bool spell(const driver *self, const plaza_job *batch, command *call) {
 
 static plaza_status call_script(driver *self, const plaza_job *batch, redisReply **reply, plaza_error *error) {
     command call;
-    plaza_status status = spell(self, batch, &call) ? plaza_redis_evaluate(&self->link, &self->script, call.count,
+    plaza_status status = spell(self, batch, &call) ? plaza_redis_evaluate(&self->redis, &self->script, call.count,
                                                                            call.arguments, call.sizes, reply, error)
                                                     : PLAZA_FAIL(error, PLAZA_ERR_STORE, "out of memory");
     if (*reply && plaza_redis_refuses_with(*reply, "FORMAT ")) {
-        status = plaza_redis_fail(&self->link, error, PLAZA_ERR_VERSION,
+        status = plaza_redis_fail(&self->redis, error, PLAZA_ERR_VERSION,
                                   "has format %.20s, and this version of Plaza reads format %d",
                                   (*reply)->str + strlen("FORMAT "), PLAZA_STORE_FORMAT);
     } else if (*reply && plaza_redis_refuses_with(*reply, "TAKEN ")) {
-        status = plaza_redis_fail(&self->link, error, PLAZA_ERR_CONFLICT,
+        status = plaza_redis_fail(&self->redis, error, PLAZA_ERR_CONFLICT,
                                   "the prefix \"%s\" is in use by %.90s; give each its own ?prefix=, or all --fleet",
-                                  self->link.url.prefix, (*reply)->str + strlen("TAKEN "));
+                                  self->redis.url.prefix, (*reply)->str + strlen("TAKEN "));
     }
     free(call.arguments);
     free(call.sizes);
@@ -171,7 +171,7 @@ static void take_outcome(const driver *self, plaza_job *job, const redisReply *r
     if (job->kind == PLAZA_JOB_COMMIT) plaza_job_conflicts(job);
     for (uint32_t i = 0; i < job->count; i++) {
         if (i < reply->elements && fill(&job->documents[i], reply->element[i])) continue;
-        plaza_redis_fail(&self->link, &job->outcome, PLAZA_ERR_STORE, "\"%.150s\" cannot be read",
+        plaza_redis_fail(&self->redis, &job->outcome, PLAZA_ERR_STORE, "\"%.150s\" cannot be read",
                          job->documents[i].key);
     }
 }
@@ -181,7 +181,7 @@ static plaza_status take_outcomes(const driver *self, plaza_job *batch, const re
     size_t count = 0;
     for (const plaza_job *job = batch; job; job = job->next) count++;
     if (!reply || reply->type != REDIS_REPLY_ARRAY || reply->elements != count) {
-        return plaza_redis_fail(&self->link, error, PLAZA_ERR_TIMEOUT, "its reply makes no sense");
+        return plaza_redis_fail(&self->redis, error, PLAZA_ERR_TIMEOUT, "its reply makes no sense");
     }
     for (size_t i = 0; batch; batch = batch->next) take_outcome(self, batch, reply->element[i++]);
     return PLAZA_OK;
@@ -193,9 +193,9 @@ static plaza_status await_replicas(driver *self, plaza_error *error) {
     snprintf(count, sizeof count, "%u", self->replicas);
     redisReply *reply = NULL;
     plaza_status status =
-        plaza_redis_command(&self->link, 3, (const char *[]){"WAIT", count, "1000"}, NULL, &reply, error);
+        plaza_redis_command(&self->redis, 3, (const char *[]){"WAIT", count, "1000"}, NULL, &reply, error);
     if (status == PLAZA_OK && reply->integer < self->replicas) {
-        status = plaza_redis_fail(&self->link, error, PLAZA_ERR_TIMEOUT,
+        status = plaza_redis_fail(&self->redis, error, PLAZA_ERR_TIMEOUT,
                                   "%lld replicas have the last write, and store_replicas is %u", reply->integer,
                                   self->replicas);
     }
@@ -219,13 +219,13 @@ static plaza_status check_lease(driver *self, plaza_error *error) {
 
 static plaza_status attempt(driver *self, plaza_job *batch, plaza_error *error) {
     redisReply *reply = NULL;
-    plaza_status status = plaza_redis_connect(&self->link, error);
+    plaza_status status = plaza_redis_connect(&self->redis, error);
     if (status == PLAZA_OK && batch && self->has_fleet_link) status = check_lease(self, error);
     if (status == PLAZA_OK) status = call_script(self, batch, &reply, error);
     if (status == PLAZA_OK && self->replicas && plaza_batch_writes(batch)) status = await_replicas(self, error);
     if (status == PLAZA_OK) status = take_outcomes(self, batch, reply, error);
     /* A refusal may come from a server that has become a replica, and the name may lead elsewhere by now. */
-    if (status != PLAZA_OK) plaza_redis_hang_up(&self->link);
+    if (status != PLAZA_OK) plaza_redis_disconnect(&self->redis);
     freeReplyObject(reply);
     return status;
 }
@@ -245,9 +245,9 @@ static plaza_status run(void *context, plaza_job *batch, plaza_error *error) {
 static void close_driver(void *context) {
     driver *self = context;
     self->own_ms = 1;
-    if (*self->owner && !*self->lessee && self->link.connection) attempt(self, NULL, &(plaza_error){0});
-    plaza_redis_hang_up(&self->link);
-    plaza_redis_hang_up(&self->fleet);
+    if (*self->owner && !*self->lessee && self->redis.connection) attempt(self, NULL, &(plaza_error){0});
+    plaza_redis_disconnect(&self->redis);
+    plaza_redis_disconnect(&self->fleet);
     free(self);
 }
 
@@ -265,42 +265,44 @@ static plaza_status take_prefix(driver *self, plaza_error *error) {
     return status;
 }
 
-static plaza_status start(driver *self, const plaza_store_place *place, plaza_store_notes *notes, plaza_error *error) {
+static plaza_status start(driver *self, const plaza_store_config *config, plaza_store_notes *notes,
+                          plaza_error *error) {
     uint64_t writer;
     if (getrandom(&writer, sizeof writer, 0) != sizeof writer) {
         return PLAZA_FAIL(error, PLAZA_ERR_STORE, "there are no random numbers");
     }
     snprintf(self->writer, sizeof self->writer, "%016llx", (unsigned long long)writer);
     self->number = 1;
-    plaza_status status = plaza_redis_connect(&self->link, error);
+    plaza_status status = plaza_redis_connect(&self->redis, error);
     if (status == PLAZA_OK) {
-        status = plaza_redis_check(&self->link, place->accepted_risks ? place->accepted_risks : "", &self->replicas,
+        status = plaza_redis_check(&self->redis, config->accepted_risks ? config->accepted_risks : "", &self->replicas,
                                    notes, error);
     }
-    if (status == PLAZA_OK) status = plaza_redis_load(&self->link, &self->script, error);
+    if (status == PLAZA_OK) status = plaza_redis_load(&self->redis, &self->script, error);
     plaza_job empty_claim = {.kind = PLAZA_JOB_CLAIM_EVENTS};
-    if (status == PLAZA_OK) status = attempt(self, place->has_outbox ? &empty_claim : NULL, error);
-    return status == PLAZA_OK && place->exclusive ? take_prefix(self, error) : status;
+    if (status == PLAZA_OK) status = attempt(self, config->has_outbox ? &empty_claim : NULL, error);
+    return status == PLAZA_OK && config->exclusive ? take_prefix(self, error) : status;
 }
 
-plaza_status plaza_open_redis(const plaza_store_place *place, plaza_store_driver *out, plaza_store_notes *notes,
+plaza_status plaza_open_redis(const plaza_store_config *config, plaza_store_driver *out, plaza_store_notes *notes,
                               plaza_error *error) {
     driver *self = calloc(1, sizeof *self);
     if (!self) return PLAZA_OUT_OF_MEMORY(error);
     self->script.text = script;
-    self->replicas = place->replicas;
-    snprintf(self->lessee, sizeof self->lessee, "%s", place->lessee ? place->lessee : "");
-    plaza_status status = plaza_redis_url_parse(place->address, &self->link.url, error);
-    self->has_fleet_link = place->lessee && place->fleet_address;
+    self->replicas = config->replicas;
+    snprintf(self->lessee, sizeof self->lessee, "%s", config->lessee ? config->lessee : "");
+    plaza_status status = plaza_redis_url_parse(config->address, &self->redis.url, error);
+    self->has_fleet_link = config->lessee && config->fleet_address;
     if (status == PLAZA_OK && self->has_fleet_link) {
-        status = plaza_redis_url_parse(place->fleet_address, &self->fleet.url, error);
+        status = plaza_redis_url_parse(config->fleet_address, &self->fleet.url, error);
     }
-    if (status == PLAZA_OK) status = start(self, place, notes, error);
+    if (status == PLAZA_OK) status = start(self, config, notes, error);
     if (status != PLAZA_OK) {
         close_driver(self);
         return status;
     }
-    snprintf(notes->name, sizeof notes->name, "Redis at %s:%d", self->link.url.server.host, self->link.url.server.port);
+    snprintf(notes->name, sizeof notes->name, "Redis at %s:%d", self->redis.url.server.host,
+             self->redis.url.server.port);
     *out = (plaza_store_driver){self, run, close_driver};
     return PLAZA_OK;
 }

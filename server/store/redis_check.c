@@ -37,14 +37,14 @@ static bool info_says(const char *info, const char *field, const char *text) {
 }
 
 /* A refusal leaves the value unknown. Silence is an error. */
-static plaza_status read_setting(plaza_redis_link *link, const char *info, const struct risk *risk, value *out,
+static plaza_status read_setting(plaza_redis_connection *redis, const char *info, const struct risk *risk, value *out,
                                  plaza_error *error) {
     *out = risk->info_field ? info_value(info, risk->info_field) : (value){""};
     if (risk == &risks[APPENDONLY] && *out->text) *out = *out->text == '1' ? (value){"yes"} : (value){"no"};
     if (*out->text) return PLAZA_OK;
     redisReply *reply = NULL;
     plaza_status status =
-        plaza_redis_command(link, 3, (const char *[]){"CONFIG", "GET", risk->setting}, NULL, &reply, error);
+        plaza_redis_command(redis, 3, (const char *[]){"CONFIG", "GET", risk->setting}, NULL, &reply, error);
     if (status == PLAZA_OK && reply->elements == 2 && reply->element[1]->str) {
         plaza_text_copy(out->text, sizeof out->text, reply->element[1]->str);
     }
@@ -52,14 +52,14 @@ static plaza_status read_setting(plaza_redis_link *link, const char *info, const
     return status == PLAZA_ERR_TIMEOUT ? status : PLAZA_OK;
 }
 
-static plaza_status check_role(const plaza_redis_link *link, const char *info, plaza_error *error) {
+static plaza_status check_role(const plaza_redis_connection *redis, const char *info, plaza_error *error) {
     const char *why = NULL;
     if (info_says(info, "role", "slave")) why = "it is a replica (role slave); name its master";
     if (info_says(info, "redis_mode", "sentinel")) why = "it is a sentinel; name it with redis+sentinel://";
     if (info_says(info, "cluster_enabled", "1")) {
         why = "it is a node of a cluster (cluster-enabled yes), and a batch needs all keys on one Redis";
     }
-    return why ? plaza_redis_fail(link, error, PLAZA_ERR_CONFIG, "%s", why) : PLAZA_OK;
+    return why ? plaza_redis_fail(redis, error, PLAZA_ERR_CONFIG, "%s", why) : PLAZA_OK;
 }
 
 /* Sets bit N of the mask for risks[N]. */
@@ -90,14 +90,14 @@ static void add_finding(findings *list, const struct risk *risk, const value *fo
     snprintf(list->names + length, sizeof list->names - length, "%s%s", length ? "," : "", risk->setting);
 }
 
-static plaza_status check_settings(plaza_redis_link *link, const char *info, uint32_t accepted_mask,
+static plaza_status check_settings(plaza_redis_connection *redis, const char *info, uint32_t accepted_mask,
                                    plaza_store_notes *notes, plaza_error *error) {
     findings refused = {0}, accepted = {0};
     bool appends = true, fsync_unknown = false;
     for (uint32_t i = 0; i < FAILOVER; i++) {
         if (!appends && (i == APPENDFSYNC || i == NO_APPENDFSYNC_ON_REWRITE)) continue;
         value found;
-        plaza_status status = read_setting(link, info, &risks[i], &found, error);
+        plaza_status status = read_setting(redis, info, &risks[i], &found, error);
         if (status != PLAZA_OK) return status;
         if (i == APPENDONLY) appends = strcmp(found.text, "no") != 0;
         if (i == APPENDFSYNC) fsync_unknown = !*found.text;
@@ -106,7 +106,7 @@ static plaza_status check_settings(plaza_redis_link *link, const char *info, uin
         add_finding(accepted_mask & 1U << i ? &accepted : &refused, &risks[i], &found);
     }
     if (*refused.names) {
-        return plaza_redis_fail(link, error, PLAZA_ERR_CONFIG,
+        return plaza_redis_fail(redis, error, PLAZA_ERR_CONFIG,
                                 "it can lose writes: %s. %s, or add --store-accept-risks %s", refused.values,
                                 *info ? "Change that" : "Allow INFO", refused.names);
     }
@@ -117,18 +117,18 @@ static plaza_status check_settings(plaza_redis_link *link, const char *info, uin
     return PLAZA_OK;
 }
 
-plaza_status plaza_redis_check(plaza_redis_link *link, const char *accepted, uint32_t *replicas,
+plaza_status plaza_redis_check(plaza_redis_connection *redis, const char *accepted, uint32_t *replicas,
                                plaza_store_notes *notes, plaza_error *error) {
     uint32_t mask;
     plaza_status status = parse_risks(accepted, &mask, error);
     if (status != PLAZA_OK) return status;
-    if (link->url.sentinel_count && *replicas == 0 && !(mask & 1U << FAILOVER)) *replicas = 1;
+    if (redis->url.sentinel_count && *replicas == 0 && !(mask & 1U << FAILOVER)) *replicas = 1;
     redisReply *reply = NULL;
-    status = plaza_redis_command(link, 1, (const char *[]){"INFO"}, NULL, &reply, error);
+    status = plaza_redis_command(redis, 1, (const char *[]){"INFO"}, NULL, &reply, error);
     const char *info = status == PLAZA_OK && reply->str ? reply->str : "";
     if (plaza_redis_refuses_with(reply, "NOPERM") || plaza_redis_refuses_with(reply, "ERR unknown")) status = PLAZA_OK;
-    if (status == PLAZA_OK) status = check_role(link, info, error);
-    if (status == PLAZA_OK) status = check_settings(link, info, mask, notes, error);
+    if (status == PLAZA_OK) status = check_role(redis, info, error);
+    if (status == PLAZA_OK) status = check_settings(redis, info, mask, notes, error);
     freeReplyObject(reply);
     return status;
 }

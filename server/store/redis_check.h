@@ -8,7 +8,7 @@
 /* On a link that is connected. It refuses a replica, a sentinel, a node of a cluster, and any setting that can lose an
  * acknowledged write unless `accepted` names it. Risks that are accepted or unknown go into the notes' warning.
  * Under Sentinel it raises `replicas` from 0 to 1, unless a failover is accepted. */
-plaza_status plaza_redis_check(plaza_redis_link *link, const char *accepted, uint32_t *replicas,
+plaza_status plaza_redis_check(plaza_redis_connection *redis, const char *accepted, uint32_t *replicas,
                                plaza_store_notes *notes, plaza_error *error);
 
 #endif

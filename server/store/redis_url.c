@@ -36,15 +36,15 @@ static bool read_number(const char **at, char mark, int most, int *number) {
 
 /* These return the fault, or NULL. */
 
-static const char *read_place(const char **at, int usual_port, plaza_redis_place *place) {
+static const char *read_place(const char **at, int usual_port, plaza_redis_address *config) {
     bool bracketed = **at == '[';
     const char *end = *at + strcspn(*at, bracketed ? "]" : ":/?,");
-    if (!decode(place->host, sizeof place->host, *at + bracketed, end) || !*place->host || (bracketed && !*end)) {
+    if (!decode(config->host, sizeof config->host, *at + bracketed, end) || !*config->host || (bracketed && !*end)) {
         return "it needs a host";
     }
     *at = end + bracketed;
-    place->port = usual_port;
-    return read_number(at, ':', UINT16_MAX, &place->port) && place->port ? NULL : "the port must be from 1 to 65535";
+    config->port = usual_port;
+    return read_number(at, ':', UINT16_MAX, &config->port) && config->port ? NULL : "the port must be from 1 to 65535";
 }
 
 static const char *read_sentinels(const char **at, plaza_redis_url *url) {

@@ -7,16 +7,16 @@
 
 enum { PLAZA_MAX_SENTINELS = 8 };
 
-typedef struct plaza_redis_place {
+typedef struct plaza_redis_address {
     char host[256];
     int port;
-} plaza_redis_place;
+} plaza_redis_address;
 
 typedef struct plaza_redis_url {
-    plaza_redis_place server; /* Under Sentinel, it is the master as last named. */
+    plaza_redis_address server; /* Under Sentinel, it is the master as last named. */
     char user[128], password[512], prefix[64], master[64];
     int database, sentinel_count;
-    plaza_redis_place sentinels[PLAZA_MAX_SENTINELS];
+    plaza_redis_address sentinels[PLAZA_MAX_SENTINELS];
 } plaza_redis_url;
 
 /* An error quotes nothing that could be a password. */

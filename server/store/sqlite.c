@@ -342,23 +342,23 @@ static void close_driver(void *context) {
     free(context);
 }
 
-plaza_status plaza_open_sqlite(const plaza_store_place *place, plaza_store_driver *out, plaza_store_notes *notes,
+plaza_status plaza_open_sqlite(const plaza_store_config *config, plaza_store_driver *out, plaza_store_notes *notes,
                                plaza_error *error) {
-    size_t size = strlen(place->address) + 1;
+    size_t size = strlen(config->address) + 1;
     driver *self = calloc(1, sizeof *self + size);
     if (!self) return PLAZA_OUT_OF_MEMORY(error);
-    memcpy(self->path, place->address, size);
-    self->unix_s = place->unix_s;
-    self->exclusive = place->exclusive;
+    memcpy(self->path, config->address, size);
+    self->unix_s = config->unix_s;
+    self->exclusive = config->exclusive;
     self->lock = -1;
-    self->may_share = place->lazy && is_missing(self);
+    self->may_share = config->lazy && is_missing(self);
     plaza_status status = self->may_share ? PLAZA_OK : connect(self, error);
     if (status != PLAZA_OK) {
         free(self);
         return status;
     }
-    snprintf(notes->name, sizeof notes->name, "SQLite at %.280s", place->address);
-    if (strcmp(place->address, ":memory:") == 0) {
+    snprintf(notes->name, sizeof notes->name, "SQLite at %.280s", config->address);
+    if (strcmp(config->address, ":memory:") == 0) {
         snprintf(notes->warning, sizeof notes->warning,
                  "accounts are kept in memory, and are lost when the server stops");
     }

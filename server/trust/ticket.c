@@ -101,19 +101,20 @@ static plaza_status read_name(const json_t *claims, plaza_ticket *ticket, plaza_
     return PLAZA_OK;
 }
 
-static plaza_status read_placing(const json_t *claims, plaza_placing *placing, plaza_error *error) {
+static plaza_status read_placing(const json_t *claims, plaza_seat_preferences *preferences, plaza_error *error) {
     const json_t *size = optional_member(claims, "party_size");
     double count = size ? json_number_value(size) : 1;
     if (count < 1 || count > PLAZA_MAX_PARTY || count != (uint32_t)count) {
         return REFUSE(error, "needs \"party_size\" to be a whole number from 1 to %d", PLAZA_MAX_PARTY);
     }
-    placing->party_size = (uint32_t)count;
-    plaza_status status = read_optional_text(claims, "party", placing->party, sizeof placing->party, error);
+    preferences->party_size = (uint32_t)count;
+    plaza_status status = read_optional_text(claims, "party", preferences->party, sizeof preferences->party, error);
     if (status == PLAZA_OK) {
-        status = read_optional_text(claims, "room_code", placing->code, sizeof placing->code, error);
+        status = read_optional_text(claims, "room_code", preferences->code, sizeof preferences->code, error);
     }
-    return status == PLAZA_OK ? read_optional_text(claims, "friend", placing->friend, sizeof placing->friend, error)
-                              : status;
+    return status == PLAZA_OK
+               ? read_optional_text(claims, "friend", preferences->friend, sizeof preferences->friend, error)
+               : status;
 }
 
 static bool is_for(const json_t *audience, const char *name) {
@@ -152,7 +153,7 @@ static plaza_status read_claims(const json_t *claims, const plaza_ticket_terms *
         status = read_text(claims, "park", ticket->park, sizeof ticket->park, error);
     }
     if (status == PLAZA_OK) status = read_name(claims, ticket, error);
-    if (status == PLAZA_OK) status = read_placing(claims, &ticket->placing, error);
+    if (status == PLAZA_OK) status = read_placing(claims, &ticket->preferences, error);
     if (status != PLAZA_OK || strncmp(ticket->account, PLAZA_GUEST_PREFIX, strlen(PLAZA_GUEST_PREFIX)) != 0) {
         return status;
     }

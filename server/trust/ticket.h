@@ -19,18 +19,18 @@ typedef struct plaza_ticket_terms {
     int64_t now_s;               /* Since 1970. */
 } plaza_ticket_terms;
 
-enum { PLAZA_MAX_WISH = 63, PLAZA_MAX_PARTY = 64 };
+enum { PLAZA_MAX_CODE = 63, PLAZA_MAX_PARTY = 64 };
 
 /* Which room of a fleet someone is to be in. Each may be "". */
-typedef struct plaza_placing {
-    char party[PLAZA_MAX_WISH + 1], code[PLAZA_MAX_WISH + 1], friend[PLAZA_MAX_ACCOUNT + 1];
+typedef struct plaza_seat_preferences {
+    char party[PLAZA_MAX_CODE + 1], code[PLAZA_MAX_CODE + 1], friend[PLAZA_MAX_ACCOUNT + 1];
     uint32_t party_size;
-} plaza_placing;
+} plaza_seat_preferences;
 
 typedef struct plaza_ticket {
     char account[PLAZA_MAX_ACCOUNT + 1], name[PLAZA_MAX_NAME + 1], id[128], park[PLAZA_PARK_NAME_MAX + 1];
     int64_t expires_s;
-    plaza_placing placing;
+    plaza_seat_preferences preferences;
 } plaza_ticket;
 
 /* Checks everything but single use. An error quotes nothing of the ticket. */

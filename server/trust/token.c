@@ -39,7 +39,7 @@ size_t plaza_token_make(const plaza_keyring *keyring, const plaza_ticket_terms *
                         uint8_t token[PLAZA_MAX_TOKEN]) {
     token[0] = FORMAT;
     put_number(token + EXPIRY_AT, (uint64_t)terms->now_s + PLAZA_TOKEN_LIFETIME_S);
-    put_number(token + STAY_AT, identity->stay);
+    put_number(token + STAY_AT, identity->session_id);
     char *name = stpcpy((char *)token + ACCOUNT_AT, identity->account) + 1;
     char *park = stpcpy(name, identity->name) + 1;
     size_t size = (size_t)(stpcpy(park, identity->park) + 1 - (char *)token);
@@ -70,7 +70,7 @@ plaza_status plaza_token_verify(const plaza_keyring *keyring, const plaza_ticket
     if (terms->park && strcmp(park, terms->park) != 0) {
         return PLAZA_FAIL(error, PLAZA_ERR_TICKET, "the resume token is for another park");
     }
-    identity->stay = get_number(token + STAY_AT);
+    identity->session_id = get_number(token + STAY_AT);
     plaza_text_copy(identity->account, sizeof identity->account, account);
     plaza_text_copy(identity->name, sizeof identity->name, name);
     plaza_text_copy(identity->park, sizeof identity->park, park);

@@ -5,38 +5,38 @@
 
 #include "sim/base/bit_ops.h"
 
-bool plaza_lockers_init(plaza_lockers *lockers, uint32_t usual_count) {
-    lockers->chains = calloc(usual_count + 1, sizeof(void *));
-    lockers->chain_count = lockers->chains ? usual_count + 1 : 0;
-    return lockers->chains != NULL;
+bool plaza_account_cache_init(plaza_account_cache *cache, uint32_t usual_count) {
+    cache->chains = calloc(usual_count + 1, sizeof(void *));
+    cache->chain_count = cache->chains ? usual_count + 1 : 0;
+    return cache->chains != NULL;
 }
 
-static void unlink_and_free(plaza_locker **link, plaza_locker *locker) {
-    *link = locker->next;
-    free(locker->data);
-    free(locker);
+static void unlink_and_free(plaza_cache_entry **link, plaza_cache_entry *entry) {
+    *link = entry->next;
+    free(entry->data);
+    free(entry);
 }
 
-void plaza_lockers_release(plaza_lockers *lockers) {
-    for (uint32_t i = 0; i < lockers->chain_count; i++) {
-        while (lockers->chains[i]) unlink_and_free(&lockers->chains[i], lockers->chains[i]);
+void plaza_account_cache_release(plaza_account_cache *cache) {
+    for (uint32_t i = 0; i < cache->chain_count; i++) {
+        while (cache->chains[i]) unlink_and_free(&cache->chains[i], cache->chains[i]);
     }
-    free(lockers->chains);
+    free(cache->chains);
 }
 
 /* The link that points at this account's locker, or the NULL that ends its chain. */
-static plaza_locker **link_to(const plaza_lockers *lockers, const char *account) {
-    plaza_locker **link = &lockers->chains[plaza_hash(account, strlen(account)) % lockers->chain_count];
+static plaza_cache_entry **link_to(const plaza_account_cache *cache, const char *account) {
+    plaza_cache_entry **link = &cache->chains[plaza_hash(account, strlen(account)) % cache->chain_count];
     while (*link && strcmp((*link)->account, account) != 0) link = &(*link)->next;
     return link;
 }
 
-plaza_locker *plaza_lockers_find(const plaza_lockers *lockers, const char *account) {
-    return *link_to(lockers, account);
+plaza_cache_entry *plaza_account_cache_find(const plaza_account_cache *cache, const char *account) {
+    return *link_to(cache, account);
 }
 
-plaza_locker *plaza_lockers_take(plaza_lockers *lockers, const char *account) {
-    plaza_locker **link = link_to(lockers, account);
+plaza_cache_entry *plaza_account_cache_take(plaza_account_cache *cache, const char *account) {
+    plaza_cache_entry **link = link_to(cache, account);
     if (!*link) {
         size_t size = strlen(account) + 1;
         *link = calloc(1, sizeof **link + size);
@@ -47,6 +47,6 @@ plaza_locker *plaza_lockers_take(plaza_lockers *lockers, const char *account) {
     return *link;
 }
 
-void plaza_lockers_drop(plaza_lockers *lockers, plaza_locker *locker) {
-    if (--locker->references == 0) unlink_and_free(link_to(lockers, locker->account), locker);
+void plaza_account_cache_drop(plaza_account_cache *cache, plaza_cache_entry *entry) {
+    if (--entry->references == 0) unlink_and_free(link_to(cache, entry->account), entry);
 }

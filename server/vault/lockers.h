@@ -4,34 +4,34 @@
 
 #include "server/vault/vault.h"
 
-struct plaza_locker {
-    plaza_locker *next;
+struct plaza_cache_entry {
+    plaza_cache_entry *next;
     uint32_t references;
-    uint64_t taken_in; /* The last pass in which a transaction that is waiting had a claim to it. */
-    bool busy;         /* A transaction has begun with it. */
+    uint64_t claimed_in; /* The last pass in which a transaction that is waiting had a claim to it. */
+    bool busy;           /* A transaction has begun with it. */
     void *holder;
-    bool known, told; /* It has been read; its holder has heard of it. */
-    int64_t renew_us; /* When the expiry of a guest's account is next put off, if it is still held. */
+    bool known, is_reported; /* It has been read; its holder has heard of it. */
+    int64_t renew_us;        /* When the expiry of a guest's account is next put off, if it is still held. */
     uint64_t version;
     uint8_t *data;
     size_t size;
     char account[];
 };
 
-typedef struct plaza_lockers {
+typedef struct plaza_account_cache {
     uint32_t chain_count;
-    plaza_locker **chains;
-} plaza_lockers;
+    plaza_cache_entry **chains;
+} plaza_account_cache;
 
-/* Returns false when out of memory. Either way, plaza_lockers_release must follow. */
-bool plaza_lockers_init(plaza_lockers *lockers, uint32_t usual_count);
-void plaza_lockers_release(plaza_lockers *lockers);
+/* Returns false when out of memory. Either way, plaza_account_cache_release must follow. */
+bool plaza_account_cache_init(plaza_account_cache *cache, uint32_t usual_count);
+void plaza_account_cache_release(plaza_account_cache *cache);
 
 /* NULL if there is none. */
-plaza_locker *plaza_lockers_find(const plaza_lockers *lockers, const char *account);
+plaza_cache_entry *plaza_account_cache_find(const plaza_account_cache *cache, const char *account);
 
 /* A new reference, or NULL when out of memory. */
-plaza_locker *plaza_lockers_take(plaza_lockers *lockers, const char *account);
-void plaza_lockers_drop(plaza_lockers *lockers, plaza_locker *locker);
+plaza_cache_entry *plaza_account_cache_take(plaza_account_cache *cache, const char *account);
+void plaza_account_cache_drop(plaza_account_cache *cache, plaza_cache_entry *entry);
 
 #endif

@@ -19,11 +19,11 @@ enum {
 typedef struct plaza_link_slot {
     plaza_berth berth; /* First, so that a berth is its slot. */
     struct lws *socket;
-    plaza_outflow outflow;
+    plaza_send_queue queue;
     uint8_t *pieces; /* Of a message that has not come whole. */
     size_t pieces_size;
     struct plaza_link_slot *next_free;
-    plaza_ip site;
+    plaza_ip subnet;
     char host[INET6_ADDRSTRLEN];
 } slot;
 
@@ -51,7 +51,7 @@ static void drop(const slot *self) {
 void plaza_links_send(void *context, plaza_berth *berth, plaza_channel channel, const uint8_t *data, size_t size) {
     const plaza_links *links = context;
     slot *self = (slot *)berth;
-    if (plaza_outflow_add(&self->outflow, links->service->ticks, channel, data, size)) {
+    if (plaza_send_queue_add(&self->queue, links->service->ticks, channel, data, size)) {
         lws_callback_on_writable(self->socket);
     } else {
         drop(self);
@@ -67,7 +67,7 @@ void plaza_links_hang_up(void *context, plaza_berth *berth) {
 
 static int on_writable(const plaza_links *links, slot *self) {
     uint8_t space[LWS_PRE + PLAZA_MAX_DATAGRAM];
-    plaza_backlog *backlog = &self->outflow.backlog;
+    plaza_backlog *backlog = &self->queue.backlog;
     bool wrote = false;
     for (plaza_waiting next; plaza_backlog_pop(backlog, &next);) {
         memcpy(space + LWS_PRE, next.data, next.size);
@@ -78,7 +78,7 @@ static int on_writable(const plaza_links *links, slot *self) {
     }
     bool closing = self->berth.state == PLAZA_BERTH_CLOSING;
     if (plaza_backlog_bytes(backlog) || (closing && wrote)) return lws_callback_on_writable(self->socket) < 0;
-    plaza_outflow_settle(&self->outflow);
+    plaza_send_queue_settle(&self->queue);
     if (closing) lws_close_reason(self->socket, LWS_CLOSE_STATUS_NORMAL, NULL, 0);
     return closing ? -1 : 0;
 }
@@ -131,12 +131,12 @@ static plaza_ip client_of(plaza_links *links, struct lws *socket) {
 }
 
 /* As in the porch, an address with many unfinished links gets none of the last slots. */
-static bool has_slot_for(const plaza_links *links, const plaza_ip *site) {
+static bool has_slot_for(const plaza_links *links, const plaza_ip *subnet) {
     uint32_t spare = links->capacity - links->count, unfinished = 0;
     for (uint32_t i = 0; spare <= links->capacity / RESERVED_ONE_IN && i < links->used; i++) {
         const slot *other = &links->slots[i];
         unfinished +=
-            other->socket && other->berth.state != PLAZA_BERTH_ADMITTED && IN6_ARE_ADDR_EQUAL(&other->site, site);
+            other->socket && other->berth.state != PLAZA_BERTH_ADMITTED && IN6_ARE_ADDR_EQUAL(&other->subnet, subnet);
     }
     return spare > 0 && unfinished < PLAZA_FEW_PER_ADDRESS;
 }
@@ -162,8 +162,8 @@ static bool may_upgrade(plaza_links *links, struct lws *socket) {
 }
 
 static slot *take_slot(plaza_links *links, struct lws *socket) {
-    const plaza_ip client = client_of(links, socket), site = plaza_ip_site(client);
-    if (!has_slot_for(links, &site)) return NULL;
+    const plaza_ip client = client_of(links, socket), subnet = plaza_ip_subnet(client);
+    if (!has_slot_for(links, &subnet)) return NULL;
     slot *self = links->free_slot ? links->free_slot : &links->slots[links->used++];
     links->free_slot = self->next_free;
     links->count++;
@@ -171,7 +171,7 @@ static slot *take_slot(plaza_links *links, struct lws *socket) {
                     .state = PLAZA_BERTH_SEALED,
                     .deadline_us = gate_of(links)->config.steady_us() + PLAZA_HELLO_TIMEOUT_US},
                    .socket = socket,
-                   .site = site};
+                   .subnet = subnet};
     memcpy(self->host, describe(client).host, sizeof self->host);
     return self;
 }
@@ -180,7 +180,7 @@ static void free_slot(plaza_links *links, slot *self) {
     if (self->berth.connection) {
         plaza_room_lost(self->berth.room, self->berth.connection, gate_of(links)->config.steady_us());
     }
-    plaza_backlog_release(&self->outflow.backlog);
+    plaza_backlog_release(&self->queue.backlog);
     free(self->pieces);
     *self = (slot){.next_free = links->free_slot};
     links->free_slot = self;

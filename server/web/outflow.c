@@ -7,11 +7,12 @@ enum {
     SNAPSHOT_TAG = PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED,
 };
 
-bool plaza_outflow_add(plaza_outflow *outflow, uint64_t tick, plaza_channel channel, const uint8_t *data, size_t size) {
-    plaza_backlog *backlog = &outflow->backlog;
+bool plaza_send_queue_add(plaza_send_queue *queue, uint64_t tick, plaza_channel channel, const uint8_t *data,
+                          size_t size) {
+    plaza_backlog *backlog = &queue->backlog;
     bool is_snapshot = size > 0 && *data == SNAPSHOT_TAG;
-    if (is_snapshot && tick != outflow->snapshot_tick) {
-        outflow->snapshot_tick = tick;
+    if (is_snapshot && tick != queue->snapshot_tick) {
+        queue->snapshot_tick = tick;
         plaza_backlog_drop(backlog, true);
     }
     if (channel == PLAZA_RELIABLE) {
@@ -21,7 +22,7 @@ bool plaza_outflow_add(plaza_outflow *outflow, uint64_t tick, plaza_channel chan
     return true;
 }
 
-void plaza_outflow_settle(plaza_outflow *outflow) {
-    plaza_backlog *backlog = &outflow->backlog;
+void plaza_send_queue_settle(plaza_send_queue *queue) {
+    plaza_backlog *backlog = &queue->backlog;
     if (plaza_backlog_bytes(backlog) == 0 && backlog->capacity > USUAL_BYTES) plaza_backlog_release(backlog);
 }

@@ -7,15 +7,16 @@
 #include "protocol/messages.h"
 
 /* Zeroed, it is empty. */
-typedef struct plaza_outflow {
+typedef struct plaza_send_queue {
     plaza_backlog backlog;
     uint64_t snapshot_tick;
-} plaza_outflow;
+} plaza_send_queue;
 
 /* The parts of one snapshot come in one tick. Returns false if the reader is too far behind for the link to go on. */
-bool plaza_outflow_add(plaza_outflow *outflow, uint64_t tick, plaza_channel channel, const uint8_t *data, size_t size);
+bool plaza_send_queue_add(plaza_send_queue *queue, uint64_t tick, plaza_channel channel, const uint8_t *data,
+                          size_t size);
 
 /* Gives back the memory of a burst, once that is over. */
-void plaza_outflow_settle(plaza_outflow *outflow);
+void plaza_send_queue_settle(plaza_send_queue *queue);
 
 #endif

@@ -21,7 +21,7 @@ plaza_ip plaza_ip_of(const struct sockaddr *address) {
                                          : ((const struct sockaddr_in6 *)(const void *)address)->sin6_addr;
 }
 
-plaza_ip plaza_ip_site(plaza_ip ip) {
+plaza_ip plaza_ip_subnet(plaza_ip ip) {
     if (!IN6_IS_ADDR_V4MAPPED(&ip)) memset(&ip.s6_addr[SITE_BYTES], 0, sizeof ip - SITE_BYTES);
     return ip;
 }

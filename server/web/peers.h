@@ -23,7 +23,7 @@ typedef struct plaza_proxies {
 plaza_ip plaza_ip_of(const struct sockaddr *address);
 
 /* What limits go by: an IPv4 address, or the /64 of an IPv6 one, since whoever has one address there has all. */
-plaza_ip plaza_ip_site(plaza_ip ip);
+plaza_ip plaza_ip_subnet(plaza_ip ip);
 
 /* Reads the setting trusted_proxies. */
 plaza_status plaza_proxies_parse(const char *text, plaza_proxies *proxies, plaza_error *error);

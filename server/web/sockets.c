@@ -46,13 +46,13 @@ struct plaza_sockets {
     struct lws_context *context;
     struct lws_vhost *vhost;
     int listener;
-    plaza_intake intake;
+    plaza_accept_queue queue;
     uint32_t count; /* That libwebsockets has. */
     char url[sizeof(plaza_endpoint_text)];
 };
 
 static void finish_arrival(struct lws *socket) {
-    plaza_intake_finish(lws_get_opaque_user_data(socket));
+    plaza_accept_queue_finish(lws_get_opaque_user_data(socket));
     lws_set_opaque_user_data(socket, NULL);
 }
 
@@ -69,7 +69,7 @@ static int on_http(struct lws *socket, enum lws_callback_reasons reason, void *u
     return lws_callback_http_dummy(socket, reason, user, data, size);
 }
 
-static void adopt(void *context, plaza_intake_entry caller) {
+static void adopt(void *context, plaza_accept_queue_entry caller) {
     const plaza_sockets *self = context;
     setsockopt(caller.socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     setsockopt(caller.socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){UNSENT_BYTES}, sizeof(int));
@@ -77,7 +77,7 @@ static void adopt(void *context, plaza_intake_entry caller) {
     if (socket) {
         lws_set_opaque_user_data(socket, caller.unfinished);
     } else {
-        plaza_intake_finish(caller.unfinished);
+        plaza_accept_queue_finish(caller.unfinished);
     }
 }
 
@@ -89,10 +89,10 @@ static void accept_some(plaza_sockets *self) {
         plaza_endpoint from;
         int socket = accept4(self->listener, &from.any, &(socklen_t){sizeof from}, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (socket < 0) break;
-        plaza_intake_join(&self->intake, socket, plaza_ip_of(&from.any), self->count, now_us);
+        plaza_accept_queue_join(&self->queue, socket, plaza_ip_of(&from.any), self->count, now_us);
     }
     if (*self->settings->tls_cert) ration = (ration + TLS_COST - 1) / TLS_COST;
-    plaza_intake_advance(&self->intake, ration, now_us, adopt, self);
+    plaza_accept_queue_advance(&self->queue, ration, now_us, adopt, self);
 }
 
 static void flush(void *context) {
@@ -194,7 +194,7 @@ plaza_status plaza_sockets_open(plaza_service *service, const plaza_settings *se
     self->settings = settings;
     self->listener = -1;
     if (!plaza_links_init(&self->links, service, settings)) return PLAZA_OUT_OF_MEMORY(error);
-    if (!plaza_intake_init(&self->intake, fit_descriptor_limit(self), &self->links.proxies)) {
+    if (!plaza_accept_queue_init(&self->queue, fit_descriptor_limit(self), &self->links.proxies)) {
         return PLAZA_OUT_OF_MEMORY(error);
     }
     plaza_status status = listen_on(self, *endpoint, error);
@@ -216,7 +216,7 @@ void plaza_sockets_close(plaza_sockets *sockets) {
     if (sockets->listener >= 0) close(sockets->listener);
     sockets->links.service->gate.streams = (plaza_streams){0};
     plaza_certificate_release(&sockets->certificate);
-    plaza_intake_release(&sockets->intake);
+    plaza_accept_queue_release(&sockets->queue);
     plaza_links_release(&sockets->links);
     free(sockets);
 }

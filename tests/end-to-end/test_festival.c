@@ -25,7 +25,7 @@ static int64_t points_of(const actor *self) {
 }
 
 static int close_without_errors(void **state) {
-    uint64_t errors = plaza_life_get_stats(stage_life()).script_errors;
+    uint64_t errors = plaza_game_get_stats(stage_life()).script_errors;
     return stage_close(state) + (errors != 0);
 }
 
@@ -92,9 +92,9 @@ TEST(a_swap_completes_the_set_that_wins_the_prize) {
 
 TEST(nobody_is_scattered_so_near_a_wall_that_rounding_puts_them_inside) {
     open_festival();
-    plaza_life *life = stage_life();
+    plaza_game *life = stage_life();
     for (uint32_t i = 0; i < 30 * 2000; i++) {
-        plaza_pose pose = plaza_movement_scatter(life->room, &life->venues[i % 30].place->arrival);
+        plaza_pose pose = plaza_movement_scatter(life->room, &life->venues[i % 30].setup->arrival);
         REQUIRE(plaza_movement_has_room(life->room, pose.position));
     }
 }

@@ -19,7 +19,7 @@ static stage *scene;
 static void restart_with(const char *keys) {
     scene->keyring = keyring_from(keys);
     stage_restart_server();
-    stage_gate()->warden.admits_guests = true;
+    stage_gate()->authenticator.admits_guests = true;
 }
 
 static void open_park(void) {

@@ -46,7 +46,7 @@ TEST(nobody_gets_in_before_the_bans_have_been_read) {
     assert_answers("/v1/ban", "{'address': '127.0.0.5'}", 200, "expelled");
     scene->store.mood = STORE_DOWN;
     stage_restart_server();
-    stage_gate()->warden.admits_guests = true;
+    stage_gate()->authenticator.admits_guests = true;
     actor *guest = stage_cast("Guest");
     guest->link->address = 5;
     actor_dial(guest, NULL, NULL);

@@ -25,7 +25,7 @@ TEST(the_script_hears_of_a_stay_in_order_even_if_the_account_is_late) {
     stage *scene = life_open(diary);
     actor *ada = life_join("Ada", 0, 0);
     scene->store.mood = STORE_DOWN;
-    stage_gate()->warden.admits_guests = true; /* A ticket cannot be spent while the store is down. */
+    stage_gate()->authenticator.admits_guests = true; /* A ticket cannot be spent while the store is down. */
     actor *ben = stage_cast("Ben");
     actor_dial(ben, NULL, NULL);
     actor_enter(ben, &(plaza_vec3){0, 0, 20});
@@ -67,7 +67,7 @@ TEST(requests_are_typed_and_each_gets_one_reply) {
     assert_reply(ada, ask(ada, "never"), PLAZA_ERR_TIMEOUT, "did not answer in time");
     assert_string_equal(answer_to(ada, "slow"), "at last");
     assert_int_equal(count_events(ada, PLAZA_EVENT_REPLY), 10);
-    assert_int_equal(plaza_life_get_stats(stage_life()).script_errors, 2);
+    assert_int_equal(plaza_game_get_stats(stage_life()).script_errors, 2);
 }
 
 TEST(requests_outlast_a_short_outage_and_are_not_begun_after_a_long_one) {
@@ -125,7 +125,7 @@ TEST(a_handler_may_end_the_stay_that_it_is_about) {
     ask(ada, "");
     assert_reply(ada, ask(ada, ""), PLAZA_ERR_TIMEOUT, "the stay has ended");
     assert_ended(ada, PLAZA_ERR_KICKED, "out");
-    assert_int_equal(plaza_life_get_stats(stage_life()).script_errors, 0);
+    assert_int_equal(plaza_game_get_stats(stage_life()).script_errors, 0);
 }
 
 TEST(a_reply_never_contradicts_its_transaction) {
@@ -142,7 +142,7 @@ TEST(a_reply_never_contradicts_its_transaction) {
     assert_reply(ada, ask(ada, "refuse"), PLAZA_OK, "");
     assert_reply(ada, ask(ada, "twice"), PLAZA_OK, "");
     assert_string_equal(answer_to(ada, "buy"), "thanks");
-    REQUIRE(items_of(ada, "coin") == 1 && plaza_life_get_stats(stage_life()).script_errors == 2);
+    REQUIRE(items_of(ada, "coin") == 1 && plaza_game_get_stats(stage_life()).script_errors == 2);
 }
 
 TEST(every_transaction_has_an_outcome_however_many_wait) {
@@ -191,7 +191,7 @@ TEST(a_failed_reload_shows_nothing_private_and_leaves_no_timer) {
         PLAZA_ERR_CONFIG);
     stage_run(3);
     REQUIRE(!attribute_of(ben, ada->id, "mood").type);
-    REQUIRE(!attribute_of(ben, ada->id, "secret").type && plaza_life_get_stats(stage_life()).script_errors == 0);
+    REQUIRE(!attribute_of(ben, ada->id, "secret").type && plaza_game_get_stats(stage_life()).script_errors == 0);
 }
 
 TEST(a_second_reload_gets_past_a_state_that_cannot_be_kept) {

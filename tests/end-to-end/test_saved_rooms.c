@@ -144,7 +144,7 @@ TEST(timers_and_departures_pay_once_although_a_crash_repeats_them) {
 
     crash_and_start_with(PAYING_RULES);
     stage_run(3);
-    assert_int_equal(plaza_life_get_stats(stage_life()).transactions, 7);
+    assert_int_equal(plaza_game_get_stats(stage_life()).transactions, 7);
     assert_ok(command("read", "{'account': 'bank'}"));
     assert_contains(command_result, paid);
 }

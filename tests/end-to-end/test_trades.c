@@ -125,7 +125,7 @@ TEST(while_the_store_is_down_people_move_and_trades_fail_with_the_reason) {
     scene->store.mood = STORE_DOWN;
     offer_fox(ben, "koi");
     assert_reply(ben, accept_offer(ben), PLAZA_ERR_STORE, "store is down, slow or full, so nothing has changed");
-    stage_gate()->warden.admits_guests = true; /* A ticket cannot be spent while the store is down. */
+    stage_gate()->authenticator.admits_guests = true; /* A ticket cannot be spent while the store is down. */
     actor *cy = stage_cast("Cy");
     actor_dial(cy, NULL, NULL);
     actor_enter(cy, &(plaza_vec3){0, 0, 1});

@@ -131,22 +131,22 @@ TEST(only_listed_origins_may_connect_and_only_the_web_root_is_served) {
             http_raw("GET /metrics HTTP/1.0\r\n\r\n") != 200);
 }
 
-static void note_socket(void *served, plaza_intake_entry caller) {
+static void note_socket(void *served, plaza_accept_queue_entry caller) {
     *(int *)served = caller.socket;
 }
 
-static int join(plaza_intake *intake, const char *address, uint32_t served) {
+static int join(plaza_accept_queue *intake, const char *address, uint32_t served) {
     plaza_ip from;
     int number = dup(STDERR_FILENO);
     REQUIRE(inet_pton(AF_INET6, address, &from) == 1);
-    plaza_intake_join(intake, number, from, served, 0);
+    plaza_accept_queue_join(intake, number, from, served, 0);
     return fcntl(number, F_GETFD) < 0 ? -1 : number;
 }
 
 TEST(an_address_with_many_unfinished_sockets_comes_last) {
-    static plaza_intake intake;
+    static plaza_accept_queue intake;
     static const plaza_proxies none;
-    REQUIRE(sodium_init() >= 0 && plaza_intake_init(&intake, 100, &none));
+    REQUIRE(sodium_init() >= 0 && plaza_accept_queue_init(&intake, 100, &none));
     memset(intake.secret, 0, sizeof intake.secret);
     int first = join(&intake, "2001:db8::1", 50), served = -1;
     for (int i = 0; i < 60; i++) join(&intake, "2001:db8::2", 50);
@@ -154,15 +154,15 @@ TEST(an_address_with_many_unfinished_sockets_comes_last) {
     int other = join(&intake, "::ffff:192.0.2.1", 50);
     REQUIRE(other >= 0 && join(&intake, "::ffff:192.0.2.2", 59) < 0);
 
-    plaza_intake_advance(&intake, 1, 0, note_socket, &served);
+    plaza_accept_queue_advance(&intake, 1, 0, note_socket, &served);
     assert_int_equal(served, other);
-    plaza_intake_advance(&intake, 1, 0, note_socket, &served);
+    plaza_accept_queue_advance(&intake, 1, 0, note_socket, &served);
     assert_int_equal(served, first);
-    plaza_intake_advance(&intake, 1, PLAZA_HELLO_TIMEOUT_US, note_socket, &served);
+    plaza_accept_queue_advance(&intake, 1, PLAZA_HELLO_TIMEOUT_US, note_socket, &served);
     assert_int_equal(served, first);
     assert_int_equal(intake.count, 0);
     REQUIRE(close(first) == 0 && close(other) == 0);
-    plaza_intake_release(&intake);
+    plaza_accept_queue_release(&intake);
 }
 
 static ENetSocket connect_from(const char *host, const member *server) {
@@ -224,18 +224,18 @@ TEST(what_would_show_a_ticket_is_refused) {
 }
 
 TEST(a_slow_reader_gets_the_newest_snapshot_and_all_that_is_reliable) {
-    plaza_outflow outflow = {0};
+    plaza_send_queue outflow = {0};
     uint8_t bytes[PLAZA_MAX_DATAGRAM];
     Plaza__Snapshot snapshot = PLAZA__SNAPSHOT__INIT;
     Plaza__Pong pong = PLAZA__PONG__INIT;
     for (snapshot.sequence = 1; snapshot.sequence <= 100; snapshot.sequence++) {
         for (snapshot.part = 0; snapshot.part < 2; snapshot.part++) {
             size_t size = plaza__server_message__pack(&PLAZA_TO_CLIENT(SNAPSHOT, snapshot, &snapshot), bytes);
-            REQUIRE(plaza_outflow_add(&outflow, snapshot.sequence, PLAZA_UNRELIABLE, bytes, size));
+            REQUIRE(plaza_send_queue_add(&outflow, snapshot.sequence, PLAZA_UNRELIABLE, bytes, size));
         }
         pong.time_us = snapshot.sequence;
-        REQUIRE(plaza_outflow_add(&outflow, snapshot.sequence, PLAZA_RELIABLE, bytes,
-                                  plaza__server_message__pack(&PLAZA_TO_CLIENT(PONG, pong, &pong), bytes)));
+        REQUIRE(plaza_send_queue_add(&outflow, snapshot.sequence, PLAZA_RELIABLE, bytes,
+                                     plaza__server_message__pack(&PLAZA_TO_CLIENT(PONG, pong, &pong), bytes)));
     }
     int64_t parts = 0, others = 0;
     for (plaza_waiting next; plaza_backlog_pop(&outflow.backlog, &next);) {
@@ -246,7 +246,7 @@ TEST(a_slow_reader_gets_the_newest_snapshot_and_all_that_is_reliable) {
         plaza__server_message__free_unpacked(message, NULL);
     }
     REQUIRE(parts == 2 && others == 100);
-    while (plaza_outflow_add(&outflow, 0, PLAZA_RELIABLE, bytes, sizeof bytes)) {
+    while (plaza_send_queue_add(&outflow, 0, PLAZA_RELIABLE, bytes, sizeof bytes)) {
         REQUIRE(plaza_backlog_bytes(&outflow.backlog) < 250000);
     }
     plaza_backlog_release(&outflow.backlog);

@@ -29,7 +29,7 @@ void fuzz_asks(input bytes) {
         stage_run(0.05);
     }
     stage_run(0.7);
-    REQUIRE(plaza_room_get_stats(room).clients == 3 && plaza_life_get_stats(stage_life()).script_errors == 0);
+    REQUIRE(plaza_room_get_stats(room).clients == 3 && plaza_game_get_stats(stage_life()).script_errors == 0);
     stage_close(NULL);
 }
 

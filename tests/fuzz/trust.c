@@ -45,7 +45,7 @@ void fuzz_token(input bytes) {
     plaza_error error;
     plaza_status status = plaza_token_verify(test_keys(), &terms, bytes.data, bytes.size, &identity, &error);
     check_outcome(status, &error);
-    REQUIRE(status != PLAZA_OK || (identity.stay == 7 && strcmp(identity.account, "ada") == 0));
+    REQUIRE(status != PLAZA_OK || (identity.session_id == 7 && strcmp(identity.account, "ada") == 0));
 }
 
 void sow_token(void) {
@@ -83,11 +83,11 @@ void fuzz_admin(input bytes) {
     for (int count = 0; rest && count < 10; count++) {
         char *body = strsep(&rest, "\n"), *path = strsep(&body, " ");
         const char *text = body ? body : "";
-        const plaza_request request = {
+        const plaza_http_request request = {
             *text == '{' ? "POST" : "GET", path, "Bearer " ADMIN_TOKEN, text, text, text, strlen(text), "", ""};
-        plaza_response response = plaza_route(&scene->server.service, &request);
+        plaza_http_response response = plaza_route(&scene->server.service, &request);
         if (response.promise) stage_run(0.1);
-        plaza_response_advance(&response, true);
+        plaza_http_response_advance(&response, true);
         REQUIRE(response.body && response.status < 500);
         free(response.body);
         stage_run(0.1);

@@ -5,7 +5,7 @@
 
 static struct {
     plaza_store *store;
-    plaza_life *life;
+    plaza_game *life;
     caller *visitors[BOOTH_VISITORS];
     booth_listener *listener;
 } booth;
@@ -32,10 +32,10 @@ static void overhear(caller *self, const uint8_t *data, size_t size) {
 void booth_open(booth_listener *listener) {
     plaza_room *room = wire_open(park_file(BOOTH_FOLDER "/park.json"), 16, NULL);
     assert_ok(plaza_open_scratch_store(unix_s, &booth.store, NULL));
-    const plaza_life_config config = {
+    const plaza_game_config config = {
         .store = booth.store, .limits = PLAZA_SCRIPT_DEFAULTS, .steady_us = steady_us, .unix_s = unix_s, .log = on_log};
-    assert_ok(plaza_life_create(room, &config, &booth.life, NULL));
-    plaza_life_open(booth.life);
+    assert_ok(plaza_game_create(room, &config, &booth.life, NULL));
+    plaza_game_open(booth.life);
     assert_ok(plaza_load_rules(booth.life, BOOTH_FOLDER "/rules.lua", NULL));
     booth.listener = listener;
     for (uint32_t i = 0; i < BOOTH_VISITORS; i++) {
@@ -45,7 +45,7 @@ void booth_open(booth_listener *listener) {
 }
 
 int booth_close(void **state) {
-    plaza_life_destroy(booth.life);
+    plaza_game_destroy(booth.life);
     plaza_store_destroy(booth.store);
     memset(&booth, 0, sizeof booth);
     return wire_close(state);

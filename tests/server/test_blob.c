@@ -24,7 +24,7 @@ static void reopen(void) {
     plaza_store_destroy(channel.store);
     plaza_store_driver driver;
     channel = (plaza_blob_channel){0};
-    assert_ok(plaza_store_open_driver(&(plaza_store_place){path, .unix_s = read_clock}, &driver, &notes, NULL));
+    assert_ok(plaza_store_open_driver(&(plaza_store_config){path, .unix_s = read_clock}, &driver, &notes, NULL));
     assert_ok(plaza_store_create(&driver, false, &channel.store, NULL));
     plaza_blob_open(&blob, &channel, "room/A", 0);
     settle();

@@ -2,7 +2,7 @@
 #include "server/shell/governor.h"
 #include "tests/support/testing.h"
 
-static plaza_governor governor;
+static plaza_load_shedder governor;
 static int64_t now_us;
 
 /* A server whose work is this share of its time at the rates that are wanted, and falls with each of them. Returns the
@@ -10,22 +10,22 @@ static int64_t now_us;
 static int run(double seconds, double full_load) {
     int steps = 0;
     for (int64_t end_us = now_us + (int64_t)(seconds * 1e6); now_us < end_us;) {
-        plaza_rates rates = plaza_governor_rates(&governor);
+        plaza_rates rates = plaza_load_shedder_rates(&governor);
         double load =
             full_load * (0.4 * rates.upload_hz / 10 + 0.6 * rates.snapshot_hz / 4 * (0.5 + rates.max_visible / 256.0));
         int64_t worked_us = (int64_t)(load * PLAZA_TICK_US);
         now_us += PLAZA_MAX(worked_us, PLAZA_TICK_US);
-        steps += plaza_governor_count(&governor, worked_us, now_us);
+        steps += plaza_load_shedder_count(&governor, worked_us, now_us);
     }
     return steps;
 }
 
 static void begin(void) {
-    governor = plaza_governor_make(90, (plaza_rates){10, 4, 128}, now_us);
+    governor = plaza_load_shedder_make(90, (plaza_rates){10, 4, 128}, now_us);
 }
 
 static void assert_rates(uint32_t upload_hz, uint32_t snapshot_hz, uint32_t max_visible) {
-    plaza_rates rates = plaza_governor_rates(&governor);
+    plaza_rates rates = plaza_load_shedder_rates(&governor);
     assert_memory_equal(&rates, (&(plaza_rates){upload_hz, snapshot_hz, max_visible}), sizeof rates);
 }
 
@@ -36,7 +36,7 @@ TEST(overload_lowers_the_snapshot_rate_then_the_number_visible_then_refuses_join
     run(3.2, 5);
     assert_rates(10, 2, 64);
     run(3.2, 5);
-    assert_int_equal(governor.strain, PLAZA_NO_JOINS);
+    assert_int_equal(governor.level, PLAZA_NO_JOINS);
     assert_int_equal(run(600, 5), 1);
     assert_rates(5, 1, 64);
     assert_int_equal(run(45, 0.2), 4);
@@ -56,15 +56,15 @@ TEST(a_load_that_one_step_would_throw_back_and_forth_is_tried_ever_more_rarely) 
 
 TEST(a_snapshot_that_is_overdue_because_the_server_was_late_is_not_repaired) {
     for (int64_t late_us = 10000; late_us <= 100000; late_us *= 10) {
-        plaza_pace pace;
+        plaza_send_scheduler pace;
         plaza_turn turn;
-        plaza_pace_start(&pace, (plaza_beat){500, 100, 4000, 0.9}, 0);
-        assert_true(plaza_pace_take_turn(&pace, true, 0, &turn));
-        plaza_pace_heard(&pace, turn.sequence, false, 50000);
-        int64_t sent_us = plaza_pace_due_us(&pace) + late_us;
-        assert_true(plaza_pace_take_turn(&pace, true, sent_us, &turn));
-        plaza_pace_heard(&pace, turn.sequence - 1, true, sent_us + 50000);
-        assert_int_equal(plaza_pace_due_us(&pace) <= sent_us, late_us == 10000);
+        plaza_scheduler_start(&pace, (plaza_send_rates){500, 100, 4000, 0.9}, 0);
+        assert_true(plaza_scheduler_take_turn(&pace, true, 0, &turn));
+        plaza_scheduler_acknowledge(&pace, turn.sequence, false, 50000);
+        int64_t sent_us = plaza_scheduler_due_us(&pace) + late_us;
+        assert_true(plaza_scheduler_take_turn(&pace, true, sent_us, &turn));
+        plaza_scheduler_acknowledge(&pace, turn.sequence - 1, true, sent_us + 50000);
+        assert_int_equal(plaza_scheduler_due_us(&pace) <= sent_us, late_us == 10000);
     }
 }
 

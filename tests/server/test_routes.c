@@ -29,7 +29,7 @@ TEST(only_health_metrics_and_the_console_need_no_token) {
     assert_null(strstr(answer, "Ada"));
     stage_run(1);
     assert_int_equal(count_events(ada, PLAZA_EVENT_DISCONNECTED), 0);
-    stage_gate()->warden.keyring.admin_token_count = 0;
+    stage_gate()->authenticator.keyring.admin_token_count = 0;
     assert_answers("/v1/people", NULL, 401, "no admin_tokens");
 }
 
@@ -226,7 +226,7 @@ TEST(a_server_that_is_full_or_overloaded_is_not_ready) {
     assert_answers("/readyz", NULL, 200, "ready");
     stage_join("Ada", vec3(0, 0, 0));
     assert_answers("/readyz", NULL, 503, "full");
-    scene->server.service.governor.strain = PLAZA_NO_JOINS;
+    scene->server.service.shedder.level = PLAZA_NO_JOINS;
     assert_answers("/readyz", NULL, 503, "overloaded");
     assert_answers("/healthz", NULL, 200, "ok");
 }

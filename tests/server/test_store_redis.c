@@ -84,7 +84,7 @@ TEST(a_url_may_name_sentinels) {
 
 TEST(a_server_without_its_lease_can_read_but_not_write) {
     const plaza_store_driver *other = start_and_open(),
-                             *own = open_place((plaza_store_place){redis.url, .lessee = "me"});
+                             *own = open_place((plaza_store_config){redis.url, .lessee = "me"});
     assert_commits(own, COMMIT({"ada", 0, "hat"}));
     tell("SET plaza:fleet/dead/me 1");
     plaza_job *late = COMMIT({"ada", 1, "cap"});
@@ -97,7 +97,7 @@ TEST(a_server_without_its_lease_can_read_but_not_write) {
 
 TEST(a_server_without_its_lease_can_still_commit_what_is_unfenced) {
     test_redis_start(&redis, NULL);
-    const plaza_store_driver *own = open_place((plaza_store_place){redis.url, .lessee = "me"});
+    const plaza_store_driver *own = open_place((plaza_store_config){redis.url, .lessee = "me"});
     tell("SET plaza:fleet/dead/me 1");
     plaza_job *kick = COMMIT({"session/ada", 0, "kicked"});
     kick->unfenced = true;
@@ -108,7 +108,7 @@ TEST(a_server_without_its_lease_can_still_commit_what_is_unfenced) {
 TEST(a_write_is_in_doubt_until_a_replica_has_it) {
     static test_redis replica;
     test_redis_start(&redis, (const char *const[]){"--repl-diskless-sync-delay", "0", NULL});
-    const plaza_store_driver *driver = open_place((plaza_store_place){redis.url, .replicas = 1});
+    const plaza_store_driver *driver = open_place((plaza_store_config){redis.url, .replicas = 1});
     plaza_job *job = BATCH(COMMIT({"ada", 0, "hat"}));
     assert_fails(driver, job, PLAZA_ERR_TIMEOUT, "0 replicas have the last write");
     test_redis_start(&replica, NULL);
@@ -126,7 +126,7 @@ TEST(under_sentinel_a_write_waits_for_a_replica_unless_a_failover_is_accepted) {
     test_sentinel_start(&sentinel, &redis);
     snprintf(url, sizeof url, "redis+sentinel://127.0.0.1:%d/plaza", sentinel.port);
     assert_fails(open_driver(url), COMMIT({"ada", 0, "hat"}), PLAZA_ERR_TIMEOUT, "0 replicas have the last write");
-    assert_commits(open_place((plaza_store_place){url, .accepted_risks = "failover"}), COMMIT({"ben", 0, "cap"}));
+    assert_commits(open_place((plaza_store_config){url, .accepted_risks = "failover"}), COMMIT({"ben", 0, "cap"}));
     test_redis_stop(&sentinel);
 }
 
@@ -148,7 +148,7 @@ TEST(a_setting_that_can_lose_writes_is_refused_unless_it_is_accepted_by_name) {
         snprintf(finding, sizeof finding, "%s %s", cases[i][0], cases[i][1]);
         test_redis_ask(&redis, "CONFIG SET %s %s", cases[i][0], cases[i][1]);
         assert_refused(redis.url, PLAZA_ERR_CONFIG, finding);
-        open_place((plaza_store_place){redis.url, .accepted_risks = cases[i][0]});
+        open_place((plaza_store_config){redis.url, .accepted_risks = cases[i][0]});
         assert_contains(notes.warning, finding);
         test_redis_ask(&redis, "CONFIG SET %s %s", cases[i][0], cases[i][2]);
     }
@@ -158,7 +158,7 @@ TEST(where_config_is_hidden_info_tells_what_it_can) {
     test_redis_start(
         &redis, (const char *const[]){"--maxmemory-policy", "volatile-lru", "--rename-command", "CONFIG", "", NULL});
     assert_refused(redis.url, PLAZA_ERR_CONFIG, "maxmemory-policy volatile-lru");
-    open_place((plaza_store_place){redis.url, .accepted_risks = "maxmemory-policy"});
+    open_place((plaza_store_config){redis.url, .accepted_risks = "maxmemory-policy"});
     assert_contains(notes.warning, "appendfsync is unknown");
     tell("ACL SETUSER default -info");
     assert_refused(redis.url, PLAZA_ERR_CONFIG, "Allow INFO");
@@ -182,8 +182,8 @@ TEST(a_server_without_its_lease_publishes_nothing_wherever_the_stream_is) {
     test_redis_start(&redis, NULL);
     test_redis_start(&stream, NULL);
     const plaza_store_driver *drivers[] = {
-        open_place((plaza_store_place){redis.url, .lessee = "me"}),
-        open_place((plaza_store_place){stream.url, .lessee = "me", .fleet_address = redis.url})};
+        open_place((plaza_store_config){redis.url, .lessee = "me"}),
+        open_place((plaza_store_config){stream.url, .lessee = "me", .fleet_address = redis.url})};
     for (size_t i = 0; i < 2; i++) assert_commits(drivers[i], PUBLISH("e1", "waved"));
     tell("SET plaza:fleet/dead/me 1");
     for (size_t i = 0; i < 2; i++) {

@@ -38,8 +38,9 @@ TEST(an_optional_member_that_is_null_or_empty_is_absent) {
         for (size_t claim = 0; claim < PLAZA_COUNT(claims); claim++) {
             snprintf(member, sizeof member, ", '%s': %s", claims[claim], blanks[blank]);
             assert_ok(present("", member, &ticket));
-            REQUIRE(!*ticket.name && !*ticket.placing.party && !*ticket.placing.code && !*ticket.placing.friend);
-            assert_int_equal(ticket.placing.party_size, 1);
+            REQUIRE(!*ticket.name && !*ticket.preferences.party && !*ticket.preferences.code &&
+                    !*ticket.preferences.friend);
+            assert_int_equal(ticket.preferences.party_size, 1);
         }
         snprintf(member, sizeof member, ", 'kid': %s", blanks[blank]);
         assert_ok(present(member, "", &ticket));

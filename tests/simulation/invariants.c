@@ -8,7 +8,7 @@ enum { DESCRIBABLE_US = 2000000 }; /* Of winding and jumping, by the samples tha
 static void check_session(const plaza_room *room, const plaza_session *session) {
     REQUIRE(plaza_session_of(room, session->identity.account) == session);
     REQUIRE(room->now_us - session->heard_us < ((int64_t)room->config.timeout_s + 4) * 1000000);
-    REQUIRE(session->outbox.size <= PLAZA_OUTBOX_LIMIT && session->view.count <= session->view.capacity);
+    REQUIRE(session->outbox.size <= PLAZA_OUTBOX_LIMIT && session->interest.count <= session->interest.capacity);
     if (session->connection) {
         const plaza_berth *berth = session->connection->peer;
         REQUIRE(session->connection->session == session);
@@ -46,7 +46,7 @@ void check_server(void) {
     }
     REQUIRE(active == room->stats.clients && active <= room->config.max_clients && room->stats.bad_messages == 0);
     check_porch(stage_gate(), linked);
-    REQUIRE(plaza_life_get_stats(world.stage->server.service.hall.life).script_errors == 0);
+    REQUIRE(plaza_game_get_stats(world.stage->server.service.hall.life).script_errors == 0);
     check_conservation();
     world.ticks++;
 }

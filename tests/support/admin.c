@@ -12,19 +12,19 @@ unsigned request(const char *method, const char *path, const char *authorization
     const char *text = json(body), *query = strchr(path, '=');
     char bare[64];
     snprintf(bare, sizeof bare, "%.*s", (int)strcspn(path, "?"), path);
-    const plaza_request asked = {method,
-                                 bare,
-                                 authorization,
-                                 strstr(path, "?account=") ? query + 1 : "",
-                                 strstr(path, "?cursor=") ? query + 1 : "",
-                                 text,
-                                 strlen(text),
-                                 "127.0.0.1",
-                                 strstr(path, "?room=") ? query + 1 : ""};
-    plaza_response response = plaza_route(stage_service(), &asked);
+    const plaza_http_request asked = {method,
+                                      bare,
+                                      authorization,
+                                      strstr(path, "?account=") ? query + 1 : "",
+                                      strstr(path, "?cursor=") ? query + 1 : "",
+                                      text,
+                                      strlen(text),
+                                      "127.0.0.1",
+                                      strstr(path, "?room=") ? query + 1 : ""};
+    plaza_http_response response = plaza_route(stage_service(), &asked);
     for (int tick = 1; response.promise; tick++) {
         stage_run(PLAZA_TICK_US * 1e-6);
-        plaza_response_advance(&response, tick == PATIENCE_TICKS);
+        plaza_http_response_advance(&response, tick == PATIENCE_TICKS);
     }
     REQUIRE(response.body && response.size < sizeof answer);
     memcpy(answer, response.body, response.size + 1);

@@ -35,7 +35,7 @@ static int64_t read_clock(void) {
     return clock_s;
 }
 
-plaza_store_driver *open_place(plaza_store_place place) {
+plaza_store_driver *open_place(plaza_store_config place) {
     REQUIRE(driver_count < PLAZA_COUNT(drivers));
     place.unix_s = read_clock;
     if (plaza_store_open_driver(&place, &drivers[driver_count], &notes, &trouble) != PLAZA_OK) {
@@ -45,15 +45,15 @@ plaza_store_driver *open_place(plaza_store_place place) {
 }
 
 plaza_store_driver *open_driver(const char *address) {
-    return open_place((plaza_store_place){.address = address});
+    return open_place((plaza_store_config){.address = address});
 }
 
 plaza_store_driver *open_lazily(const char *address) {
-    return open_place((plaza_store_place){address, .lazy = true});
+    return open_place((plaza_store_config){address, .lazy = true});
 }
 
 void assert_refused(const char *address, plaza_status status, const char *why) {
-    const plaza_store_place place = {address, .unix_s = read_clock};
+    const plaza_store_config place = {address, .unix_s = read_clock};
     assert_status(plaza_store_open_driver(&place, &(plaza_store_driver){0}, &notes, &trouble), status);
     assert_contains(trouble.message, why);
 }

@@ -27,7 +27,7 @@ extern plaza_error trouble;     /* Of the last opening or batch that failed. */
 
 /* The drivers last until `close_drivers` or `release_all`. */
 plaza_store_driver *open_driver(const char *address);
-plaza_store_driver *open_place(plaza_store_place place);
+plaza_store_driver *open_place(plaza_store_config place);
 plaza_store_driver *open_lazily(const char *address);
 void assert_refused(const char *address, plaza_status status, const char *why);
 void close_drivers(void);

@@ -17,7 +17,7 @@ stage *life_open(const char *rules) {
     return current;
 }
 
-plaza_life *stage_life(void) {
+plaza_game *stage_life(void) {
     return ((plaza_service *)stage_gate())->hall.life;
 }
 
@@ -41,9 +41,9 @@ plaza_status command(const char *name, const char *format, ...) {
     vsnprintf(text, sizeof text, format, values);
     va_end(values);
     json_t *arguments = json_loads(json(text), JSON_DECODE_INT_AS_REAL, NULL), *promise = NULL;
-    REQUIRE(arguments && plaza_life_find_command(name));
+    REQUIRE(arguments && plaza_game_find_command(name));
     plaza_status status =
-        plaza_life_command(stage_life(), plaza_life_find_command(name), arguments, &promise, &life_error);
+        plaza_game_command(stage_life(), plaza_game_find_command(name), arguments, &promise, &life_error);
     json_decref(arguments);
     for (int i = 0; status == PLAZA_OK && json_object_size(promise) == 0; i++) {
         REQUIRE(i < PATIENCE_TICKS);

@@ -7,7 +7,7 @@
 /* The park of park_with, with a wall along x = 20, and the venue "Hall", whose zone is 6 m square about [0, 0, 20].
  * `rules` may be NULL. */
 stage *life_open(const char *rules);
-plaza_life *stage_life(void);
+plaza_game *stage_life(void);
 
 /* As SIGHUP would. The error is in `life_error`. */
 plaza_status reload_rules(const char *rules);

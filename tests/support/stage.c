@@ -55,10 +55,10 @@ void stage_restart_server(void) {
     current.store.mood = mood;
 }
 
-plaza_status load_source(plaza_life *life, const char *source, plaza_error *error) {
+plaza_status load_source(plaza_game *life, const char *source, plaza_error *error) {
     json_t *rules = plaza_script_create("rules.lua", source, strlen(source));
     REQUIRE(rules);
-    plaza_status status = plaza_life_load_script(life, rules, error);
+    plaza_status status = plaza_game_load_script(life, rules, error);
     json_decref(rules);
     return status;
 }

@@ -85,7 +85,7 @@ plaza_gate *stage_gate(void);
 void stage_restart_server(void);
 
 /* As the file rules.lua. It blocks. */
-plaza_status load_source(plaza_life *life, const char *source, plaza_error *error);
+plaza_status load_source(plaza_game *life, const char *source, plaza_error *error);
 
 /* Valid until the next call. */
 const char *stage_ticket(const char *account);

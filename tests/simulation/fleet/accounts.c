@@ -10,8 +10,8 @@ static plaza_account accounts[MOST_PEOPLE];
 
 void accounts_open(void) {
     plaza_error error;
-    if (plaza_store_open_driver(&(plaza_store_place){.address = "redis://127.0.0.1"}, &auditor, &(plaza_store_notes){0},
-                                &error) != PLAZA_OK) {
+    if (plaza_store_open_driver(&(plaza_store_config){.address = "redis://127.0.0.1"}, &auditor,
+                                &(plaza_store_notes){0}, &error) != PLAZA_OK) {
         testing_fail(__FILE__, __LINE__, "%s", error.message);
     }
 }

@@ -25,7 +25,7 @@ struct fleet_server {
     uint32_t generation; /* Counts its starts. */
     char address[24];
     plaza_settings settings;
-    plaza_offerings offerings;
+    plaza_catalog offerings;
     plaza_virtual_server core;
     plaza_shutdown shutdown;
     redis_path path;
@@ -38,7 +38,7 @@ typedef struct admin_call {
     fleet_server *server;
     uint32_t generation;
     int64_t sent_us;
-    plaza_response response;
+    plaza_http_response response;
 } admin_call;
 
 typedef struct person person;

@@ -72,7 +72,7 @@ static void check_person(person *self, const places *found, int64_t elapsed_us) 
     uint32_t count = 0;
     for (const place *at = found->list; at < found->list + found->count; at++) {
         check_place(self, at);
-        bool is_kicked = number_of_stay(self, at->visitor.identity->stay) < self->kicked_stays;
+        bool is_kicked = number_of_stay(self, at->visitor.identity->session_id) < self->kicked_stays;
         if (!server_is_in_touch(at->server)) continue;
         in_touch[count++] = at;
         if (self->banned || is_kicked) unwanted = at;

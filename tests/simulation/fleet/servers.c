@@ -52,10 +52,10 @@ static void load_settings(fleet_server *self) {
     plaza_error error;
     if (plaza_settings_load(&self->settings, PLAZA_COUNT(flags), (char *const *)flags, (char *[]){NULL}, stderr,
                             &error) != PLAZA_OK ||
-        plaza_offerings_load(&self->offerings, &self->settings, &error) != PLAZA_OK) {
+        plaza_catalog_load(&self->offerings, &self->settings, &error) != PLAZA_OK) {
         testing_fail(__FILE__, __LINE__, "%s", error.message);
     }
-    for (plaza_offering *at = self->offerings.list; at < self->offerings.list + self->offerings.count; at++) {
+    for (plaza_catalog_entry *at = self->offerings.list; at < self->offerings.list + self->offerings.count; at++) {
         free(at->rules);
         at->rules = strdup(PARKS "/rules.lua");
     }
@@ -104,7 +104,7 @@ static void stop(fleet_server *self) {
     plaza_fleet_close(self->core.service.fleet);
     plaza_virtual_server_stop(&self->core);
     leave(self);
-    plaza_offerings_release(&self->offerings);
+    plaza_catalog_release(&self->offerings);
     self->running = false;
 }
 
@@ -149,15 +149,15 @@ void admin_send(admin_call *call, fleet_server *server, const char *path, json_t
     json_decref(body);
     if (server->running && !server->paused) {
         if (text) tell("the operator sends server %ld %s %s", number_of(server), path, text);
-        const plaza_request request = {.method = text ? "POST" : "GET",
-                                       .path = path,
-                                       .authorization = "Bearer " ADMIN_TOKEN,
-                                       .account = "",
-                                       .cursor = "",
-                                       .body = text ? text : "",
-                                       .body_size = text ? strlen(text) : 0,
-                                       .from = "the simulation",
-                                       .room = ""};
+        const plaza_http_request request = {.method = text ? "POST" : "GET",
+                                            .path = path,
+                                            .authorization = "Bearer " ADMIN_TOKEN,
+                                            .account = "",
+                                            .cursor = "",
+                                            .body = text ? text : "",
+                                            .body_size = text ? strlen(text) : 0,
+                                            .from = "the simulation",
+                                            .room = ""};
         enter(server);
         *call = (admin_call){server, server->generation, plaza_network_now_us(),
                              plaza_route(&server->core.service, &request)};
@@ -171,7 +171,7 @@ unsigned admin_receive(admin_call *call, json_t **answer) {
     const fleet_server *server = call->server;
     if (!server || (server->running && server->paused)) return 0;
     bool is_gone = !server->running || server->generation != call->generation;
-    plaza_response_advance(&call->response, is_gone || plaza_network_now_us() - call->sent_us > PATIENCE_US);
+    plaza_http_response_advance(&call->response, is_gone || plaza_network_now_us() - call->sent_us > PATIENCE_US);
     if (call->response.promise) return 0;
     if (answer) *answer = json_loadb(call->response.body, call->response.size, 0, NULL);
     free(call->response.body);
