@@ -6,7 +6,7 @@ export default [
   js.configs.recommended,
   { languageOptions: { globals: { console: "readonly", fetch: "readonly" } } },
   {
-    files: ["client-sdk/bindings/web/**", "client-sdk/examples/park/**", "server/console/**", "tests/browser/**"].map(
+    files: ["client-sdk/bindings/web/**", "client-sdk/examples/park/**", "server/admin/console/**", "tests/browser/**"].map(
       (folder) => `${folder}/*.js`,
     ),
     languageOptions: { globals: globals.browser },

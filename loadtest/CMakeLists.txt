@@ -1,14 +1,14 @@
 plaza_module(plaza_network
     SOURCES network/delay_queue.c network/link.c network/lua_seed.c network/network.c network/virtual_server.c
-    USES plaza_server_shell)
+    USES plaza_server)
 target_link_options(plaza_network INTERFACE LINKER:--wrap=lua_newstate)
 
-plaza_module(plaza_process SOURCES process/child.c USES plaza_server_shell)
+plaza_module(plaza_process SOURCES process/child.c USES plaza_server)
 
 plaza_embed(report/page.css)
 plaza_module(plaza_report
     SOURCES report/chart.c report/limits.c report/merge.c report/page.c report/recording.c report/report.c
-    USES plaza_cli)
+    USES plaza_server)
 target_include_directories(plaza_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 plaza_module(plaza_load
@@ -22,7 +22,7 @@ add_dependencies(plaza-load plaza-server)
 set(rigs body cape necklace ponytail skirt)
 list(TRANSFORM rigs REPLACE "(.+)" "../client-sdk/rigs/\\1.json")
 plaza_embed(${rigs})
-plaza_module(plaza_cloth_trials SOURCES cloth/mocap.c cloth/specimens.c cloth/trials.c USES plaza_cli plaza_rig_file)
+plaza_module(plaza_cloth_trials SOURCES cloth/mocap.c cloth/specimens.c cloth/trials.c USES plaza_server plaza_rig_file)
 target_include_directories(plaza_cloth_trials PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 plaza_program(plaza-bench

@@ -32,12 +32,12 @@ if(NOT PLAZA_BUILD_SDK)
 endif()
 
 if(PLAZA_BUILD_PROGRAMS)
-    plaza_module(plaza_testing SOURCES support/keys.c support/testing.c USES plaza_checks plaza_server_shell)
+    plaza_module(plaza_testing SOURCES support/keys.c support/testing.c USES plaza_checks plaza_server)
 else()
     # Of the server, the SDK's tests need only the files that read and encode a park, and none of its libraries.
     plaza_embed(../server/parks/field.json)
     plaza_module(plaza_testing
-        SOURCES support/testing.c ../server/cli/file.c ../server/core/park_message.c ../server/shell/park_file.c
+        SOURCES support/testing.c ../server/base/file.c ../server/world/park_message.c ../server/world/park_file.c
         USES plaza_checks plaza_level plaza_secure)
     target_include_directories(plaza_testing PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endif()
@@ -66,7 +66,7 @@ plaza_module(plaza_stage
     SOURCES support/shaky_store.c support/stage.c
     USES plaza_testing plaza_network plaza_client_core plaza_client_enet)
 plaza_module(plaza_life_stage SOURCES support/life.c USES plaza_stage)
-plaza_module(plaza_admin_stage SOURCES support/admin.c USES plaza_stage plaza_routes)
+plaza_module(plaza_admin_stage SOURCES support/admin.c USES plaza_stage plaza_server)
 plaza_module(plaza_test_redis SOURCES support/redis.c USES plaza_testing plaza_process)
 plaza_module(plaza_test_jobs SOURCES support/jobs.c USES plaza_testing)
 plaza_module(plaza_wire SOURCES support/wire.c USES plaza_testing)
@@ -114,7 +114,7 @@ plaza_test(end-to-end/places plaza_life_stage)
 plaza_test(end-to-end/society plaza_life_stage)
 plaza_test(end-to-end/trades plaza_life_stage)
 plaza_test(end-to-end/rules plaza_life_stage)
-plaza_test(end-to-end/saved_rooms plaza_life_stage plaza_fleet)
+plaza_test(end-to-end/saved_rooms plaza_life_stage plaza_server)
 plaza_test(end-to-end/festival plaza_life_stage)
 plaza_test(end-to-end/shared_rigs plaza_cloth_trials)
 plaza_test(end-to-end/load plaza_load)
@@ -141,8 +141,8 @@ plaza_module(plaza_test_fleet
 add_dependencies(plaza_test_fleet plaza-server plaza-load)
 plaza_test(end-to-end/log plaza_test_fleet)
 plaza_test(end-to-end/durability plaza_test_fleet plaza_test_jobs)
-plaza_test(end-to-end/websocket plaza_test_fleet plaza_web)
-plaza_test(end-to-end/proxies plaza_test_fleet plaza_web)
+plaza_test(end-to-end/websocket plaza_test_fleet plaza_server)
+plaza_test(end-to-end/proxies plaza_test_fleet plaza_server)
 plaza_test(fleet/seating plaza_test_fleet)
 plaza_test(fleet/guests plaza_test_fleet)
 plaza_test(fleet/reach plaza_test_fleet)
@@ -160,7 +160,7 @@ plaza_program(plaza-drill-fleet SOURCES drills/fleet.c LINKS plaza_traders plaza
 # The targets are always compiled, so that they cannot rot. Only the preset "fuzz" links them.
 plaza_module(plaza_fuzz_targets
     SOURCES fuzz/files.c fuzz/life.c fuzz/main.c fuzz/trust.c fuzz/wire.c
-    USES plaza_life_stage plaza_wire plaza_rogue plaza_fake_server plaza_routes plaza_load plaza_cloth_trials)
+    USES plaza_life_stage plaza_wire plaza_rogue plaza_fake_server plaza_server plaza_load plaza_cloth_trials)
 target_include_directories(plaza_fuzz_targets PRIVATE ${PROJECT_BINARY_DIR}/loadtest)
 if(PLAZA_FUZZ)
     add_executable(plaza-fuzz $<TARGET_OBJECTS:plaza_fuzz_targets>)

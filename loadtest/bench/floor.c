@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "loadtest/process/child.h"
-#include "server/shell/listener.h"
-#include "server/shell/ticker.h"
+#include "server/base/ticker.h"
+#include "server/net/enet/listener.h"
 #include "sim/base/alloc.h"
 #include "sim/base/vec.h"
 

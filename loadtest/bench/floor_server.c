@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "server/shell/listener.h"
-#include "server/shell/ticker.h"
+#include "server/base/ticker.h"
+#include "server/net/enet/listener.h"
 #include "sim/base/alloc.h"
 
 enum { TICK_US = 10000, TICKS_PER_SECOND = 1000000 / TICK_US, MAX_BATCHES = 16 };

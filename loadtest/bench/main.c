@@ -3,7 +3,7 @@
 
 #include "loadtest/bench/contest.h"
 #include "loadtest/bench/floor.h"
-#include "server/shell/settings.h"
+#include "server/app/settings.h"
 #include "sim/base/alloc.h"
 
 typedef struct request {

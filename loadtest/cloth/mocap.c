@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "server/cli/file.h"
+#include "server/base/file.h"
 #include "sim/base/alloc.h"
 #include "sim/base/rigid.h"
 #include "sim/base/status.h"

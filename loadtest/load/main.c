@@ -2,7 +2,7 @@
 #include "loadtest/report/limits.h"
 #include "loadtest/report/merge.h"
 #include "loadtest/report/page.h"
-#include "server/shell/enet_pool.h"
+#include "server/net/enet/allocator.h"
 
 enum { EXIT_PASSED, EXIT_FAILED, EXIT_NOT_RUN };
 

@@ -1,6 +1,6 @@
 #include "loadtest/load/observer.h"
 
-#include "server/shell/ticker.h"
+#include "server/base/ticker.h"
 
 enum { MAX_DRAWN = 4 * PLAZA_MAX_VISIBLE };
 

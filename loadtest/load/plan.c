@@ -10,8 +10,8 @@
 #include <uv.h>
 
 #include "loadtest/report/limits.h"
-#include "server/shell/gate.h"
-#include "server/shell/settings.h"
+#include "server/app/settings.h"
+#include "server/net/enet/transport.h"
 #include "sim/base/alloc.h"
 
 enum { DEFAULT_SECONDS = 20, CAPACITY_SECONDS = 10, CAPACITY_CLIENTS = 32000, MAX_SECONDS = 604800 };

@@ -2,7 +2,7 @@
 #ifndef PLAZA_PLAN_H
 #define PLAZA_PLAN_H
 
-#include "server/cli/options.h"
+#include "server/base/options.h"
 
 typedef enum plaza_scenario {
     PLAZA_STROLL,

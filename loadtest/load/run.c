@@ -6,7 +6,7 @@
 #include "loadtest/load/gauge.h"
 #include "loadtest/load/observer.h"
 #include "loadtest/network/network.h"
-#include "server/shell/ticker.h"
+#include "server/base/ticker.h"
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
 

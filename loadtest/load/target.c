@@ -12,9 +12,9 @@
 #include <plaza/websocket.h>
 
 #include "loadtest/network/network.h"
-#include "server/cli/file.h"
-#include "server/shell/park_file.h"
-#include "server/shell/ticker.h"
+#include "server/base/file.h"
+#include "server/base/ticker.h"
+#include "server/world/park_file.h"
 
 enum { STEP_US = 1000, LISTEN_INTERVAL_US = 50000, ANSWER_MS = 20000, TICKET_S = 60 };
 

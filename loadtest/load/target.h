@@ -9,7 +9,7 @@
 #include "loadtest/load/plan.h"
 #include "loadtest/network/virtual_server.h"
 #include "loadtest/process/child.h"
-#include "server/trust/ticket.h"
+#include "server/session/ticket.h"
 
 /* NaN where unknown. */
 typedef struct plaza_server_cost {

@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "loadtest/load/csv.h"
-#include "server/cli/file.h"
+#include "server/base/file.h"
 #include "sim/base/alloc.h"
 #include "sim/base/status.h"
 #include "sim/base/text.h"

@@ -1,7 +1,7 @@
 #include "loadtest/network/virtual_server.h"
 
 #include "loadtest/network/network.h"
-#include "server/shell/policy.h"
+#include "server/app/stores.h"
 
 /* The 32-bit microseconds of a snapshot wrap ten seconds into every run. */
 #define CLOCK_OFFSET_US ((INT64_C(1) << 32) - 10000000)

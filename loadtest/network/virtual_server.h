@@ -2,7 +2,7 @@
 #ifndef PLAZA_VIRTUAL_SERVER_H
 #define PLAZA_VIRTUAL_SERVER_H
 
-#include "server/shell/service.h"
+#include "server/app/server.h"
 
 #define PLAZA_VIRTUAL_ADDRESS "127.0.0.1:7777"
 

@@ -15,7 +15,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "server/shell/ticker.h"
+#include "server/base/ticker.h"
 #include "sim/base/status.h"
 
 plaza_status plaza_child_start(plaza_child *child, plaza_child_main *main, void *context, plaza_error *error) {

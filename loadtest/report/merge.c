@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "loadtest/report/page.h"
-#include "server/cli/file.h"
+#include "server/base/file.h"
 #include "sim/base/alloc.h"
 
 enum { MAX_FILE = 16000000 };

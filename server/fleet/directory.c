@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/store/driver.h"
-#include "server/store/redis_link.h"
+#include "server/accounts/store/driver.h"
+#include "server/accounts/store/redis_connection.h"
 
 enum { MOST_PENDING = 262144, RETRY_US = 500000 };
 

@@ -1,7 +1,7 @@
 /* Asks the script of directory/, inside Redis, without waiting: all that is asked in one tick is one call, on
  * a thread. */
-#ifndef PLAZA_DIRECTORY_H
-#define PLAZA_DIRECTORY_H
+#ifndef PLAZA_FLEET_DIRECTORY_H
+#define PLAZA_FLEET_DIRECTORY_H
 
 #include <stdbool.h>
 

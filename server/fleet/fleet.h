@@ -1,10 +1,10 @@
 /* One server's part in a fleet. The directory in Redis decides who sits where and which server hosts which room; this
  * keeps its lease, opens and closes halls to match, and sends people on. docs/fleet.md is the guide. */
-#ifndef PLAZA_FLEET_H
-#define PLAZA_FLEET_H
+#ifndef PLAZA_FLEET_FLEET_H
+#define PLAZA_FLEET_FLEET_H
 
-#include "server/fleet/offerings.h"
-#include "server/shell/service.h"
+#include "server/app/server.h"
+#include "server/fleet/catalog.h"
 
 typedef struct plaza_fleet plaza_fleet;
 

@@ -4,9 +4,9 @@
 
 #include <stdio.h>
 
-#include "server/core/control.h"
 #include "server/fleet/directory.h"
 #include "server/fleet/fleet.h"
+#include "server/world/control.h"
 #include "sim/base/random.h"
 #include "sim/base/text.h"
 

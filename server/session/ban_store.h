@@ -2,11 +2,11 @@
  *
  * The bans are spread over 64 documents, so that a change rewrites few of them. The index is one more document, with
  * a hash of each. It is all that has to be polled, and every change writes it, which puts the changes in one order. */
-#ifndef PLAZA_BAN_STORE_H
-#define PLAZA_BAN_STORE_H
+#ifndef PLAZA_SESSION_BAN_STORE_H
+#define PLAZA_SESSION_BAN_STORE_H
 
+#include "server/accounts/store/store.h"
 #include "server/session/bans.h"
-#include "server/store/store.h"
 
 enum { PLAZA_BAN_SHARDS = 64, PLAZA_BAN_POLL_US = 200000 };
 

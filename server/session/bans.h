@@ -1,6 +1,6 @@
 /* Accounts and addresses that the operator keeps out. */
-#ifndef PLAZA_BANS_H
-#define PLAZA_BANS_H
+#ifndef PLAZA_SESSION_BANS_H
+#define PLAZA_SESSION_BANS_H
 
 #include <stdbool.h>
 

@@ -3,12 +3,12 @@
  *
  * A request is asked again while the store fails, until it is released. A revocation goes on even then. A guest, who
  * needs nobody's leave to come back, is given the benefit of the doubt instead. */
-#ifndef PLAZA_LOGINS_H
-#define PLAZA_LOGINS_H
+#ifndef PLAZA_SESSION_LOGINS_H
+#define PLAZA_SESSION_LOGINS_H
 
-#include "server/core/room.h"
-#include "server/store/store.h"
-#include "server/trust/ticket.h"
+#include "server/accounts/store/store.h"
+#include "server/session/ticket.h"
+#include "server/world/world.h"
 
 /* Above the clients of one server, all of whom may leave while the store is down. */
 enum { PLAZA_MAX_UNSTORED_REVOCATIONS = 250000 };

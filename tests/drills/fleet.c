@@ -4,7 +4,7 @@
  */
 #include <sys/stat.h>
 
-#include "server/cli/file.h"
+#include "server/base/file.h"
 #include "tests/drills/traders.h"
 #include "tests/support/fleet.h"
 

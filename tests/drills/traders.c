@@ -3,7 +3,7 @@
 #include <jansson.h>
 #include <plaza/enet.h>
 
-#include "server/shell/ticker.h"
+#include "server/base/ticker.h"
 #include "tests/support/programs.h"
 
 typedef struct trader {

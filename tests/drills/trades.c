@@ -4,7 +4,7 @@
  */
 #include <unistd.h>
 
-#include "server/shell/ticker.h"
+#include "server/base/ticker.h"
 #include "tests/drills/traders.h"
 #include "tests/support/programs.h"
 #include "tests/support/redis.h"

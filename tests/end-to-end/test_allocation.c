@@ -5,9 +5,9 @@
 #include <plaza/rig_file.h>
 #include <plaza/triggers.h>
 
-#include "server/cli/file.h"
+#include "server/base/file.h"
 
-#include "server/shell/park_file.h"
+#include "server/world/park_file.h"
 #include "tests/support/stage.h"
 
 static int64_t calls, fail_at, live;

@@ -2,7 +2,7 @@
  * The linker puts this file's functions in front of the server's tick and of the links. */
 #include "loadtest/network/network.h"
 #include "loadtest/network/virtual_server.h"
-#include "server/core/control.h"
+#include "server/world/control.h"
 #include "tests/support/load.h"
 
 enum { PAUSE_US = 600000, RELOAD_US = 300000, CRATES = 100, SEEDS = 4 };

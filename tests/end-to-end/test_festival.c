@@ -1,6 +1,6 @@
 /* The festival's own script, as a visitor meets it. */
-#include "server/core/movement.h"
-#include "server/life/state.h"
+#include "server/game/state.h"
+#include "server/world/movement.h"
 #include "tests/support/life.h"
 
 static const char *const cards[] = {"fox", "koi", "crane", "lantern", "moon"};

@@ -1,5 +1,5 @@
 /* What strangers and misbehaving clients can and cannot make the server do. */
-#include "server/shell/screen.h"
+#include "server/net/enet/packet_filter.h"
 #include "tests/support/rogue.h"
 #include "tests/support/stage.h"
 

@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "server/shell/log.h"
+#include "server/base/log.h"
 #include "tests/support/visitors.h"
 
 enum { FILLER = 700, BURST = 500 };

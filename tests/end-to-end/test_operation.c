@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "server/shell/listener.h"
+#include "server/net/enet/listener.h"
 #include "tests/support/keys.h"
 #include "tests/support/programs.h"
 #include "tests/support/rogue.h"

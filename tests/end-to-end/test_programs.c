@@ -1,5 +1,5 @@
 /* The real programs, on real sockets on loopback. */
-#include "server/shell/listener.h"
+#include "server/net/enet/listener.h"
 #include "tests/support/programs.h"
 
 TEST(the_server_describes_itself_and_checks_its_files) {

@@ -2,8 +2,8 @@
 #include <arpa/inet.h>
 #include <unistd.h>
 
-#include "server/shell/porch.h"
-#include "server/web/peers.h"
+#include "server/net/enet/handshake.h"
+#include "server/net/websocket/proxies.h"
 #include "tests/support/web.h"
 
 #define WEBSOCKET "--websocket-listen=127.0.0.1:0"

@@ -1,5 +1,5 @@
 /* What a single server's room keeps across a crash, and what a failed reload leaves as it was. */
-#include "server/fleet/shutdown.h"
+#include "server/app/shutdown.h"
 #include "tests/support/life.h"
 
 #define RULES(more)                                                                                                    \

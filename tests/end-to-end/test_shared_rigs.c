@@ -4,7 +4,7 @@
 #include <plaza/rig_file.h>
 
 #include "loadtest/cloth/trials.h"
-#include "server/cli/file.h"
+#include "server/base/file.h"
 #include "tests/support/puppet.h"
 #include "tests/support/testing.h"
 

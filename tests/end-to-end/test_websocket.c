@@ -6,9 +6,9 @@
 
 #include <plaza/websocket.h>
 
-#include "server/web/intake.h"
-#include "server/web/origins.h"
-#include "server/web/outflow.h"
+#include "server/net/websocket/accept_queue.h"
+#include "server/net/websocket/origins.h"
+#include "server/net/websocket/send_queue.h"
 #include "tests/support/web.h"
 
 #define WEBSOCKET "--websocket-listen=127.0.0.1:0"

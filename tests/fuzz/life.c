@@ -2,8 +2,8 @@
 #include "tests/support/life.h"
 
 #include "protocol/timeline.h"
-#include "server/core/admission.h"
-#include "server/vault/account.h"
+#include "server/accounts/account.h"
+#include "server/session/admission.h"
 #include "tests/fuzz/fuzz.h"
 
 static void open_festival(void) {

@@ -1,7 +1,7 @@
 /* plaza-fuzz                              lists the targets
  * plaza-fuzz --target=NAME --sow=FOLDER   writes a target's seeds
  * plaza-fuzz --target=NAME ...            runs libFuzzer, which ignores flags that have two dashes */
-#include "server/cli/file.h"
+#include "server/base/file.h"
 #include "sim/base/text.h"
 #include "tests/fuzz/fuzz.h"
 

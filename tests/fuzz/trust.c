@@ -1,8 +1,8 @@
 /* Credentials, and what the operator sends. */
 #include "client-sdk/transports/line.h"
 #include "protocol/address.h"
-#include "server/http/routes.h"
-#include "server/trust/token.h"
+#include "server/admin/routes.h"
+#include "server/session/token.h"
 #include "sim/base/text.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/stage.h"

@@ -3,7 +3,7 @@
 #include "loadtest/report/limits.h"
 #include "loadtest/report/merge.h"
 #include "loadtest/report/page.h"
-#include "server/cli/file.h"
+#include "server/base/file.h"
 #include "tests/support/load.h"
 
 static plaza_report report, other, both;

@@ -1,7 +1,7 @@
 #include "tests/replay/booth.h"
 
-#include "server/life/life.h"
-#include "server/shell/policy.h"
+#include "server/app/stores.h"
+#include "server/game/game.h"
 
 static struct {
     plaza_store *store;

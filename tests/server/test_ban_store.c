@@ -1,6 +1,6 @@
 /* Several servers' copies of the bans, on one store. */
+#include "server/app/stores.h"
 #include "server/session/ban_store.h"
-#include "server/shell/policy.h"
 #include "sim/base/random.h"
 #include "tests/support/testing.h"
 

@@ -1,4 +1,4 @@
-#include "server/store/blob.h"
+#include "server/accounts/store/blob.h"
 #include "tests/support/jobs.h"
 
 static plaza_blob_channel channel;

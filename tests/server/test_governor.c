@@ -1,5 +1,5 @@
-#include "server/core/pace.h"
-#include "server/shell/governor.h"
+#include "server/app/load_shedder.h"
+#include "server/replication/scheduler.h"
 #include "tests/support/testing.h"
 
 static plaza_load_shedder governor;

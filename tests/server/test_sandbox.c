@@ -1,4 +1,4 @@
-#include "server/sandbox/sandbox.h"
+#include "server/game/script/sandbox.h"
 #include "tests/support/testing.h"
 
 static const char *const handlers[] = {"try", "probe", NULL}, *const functions[] = {"echo", "refuse", NULL};

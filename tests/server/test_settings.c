@@ -1,4 +1,4 @@
-#include "server/shell/settings.h"
+#include "server/app/settings.h"
 #include "tests/support/testing.h"
 
 #define LIST(...) ((char *const *)(const char *const[]){__VA_ARGS__, NULL})

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "server/store/store.h"
+#include "server/accounts/store/store.h"
 #include "tests/support/checks.h"
 
 enum { SECOND_US = 1000000 };

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "server/store/redis_link.h"
+#include "server/accounts/store/redis_connection.h"
 #include "tests/support/jobs.h"
 #include "tests/support/redis.h"
 

@@ -1,5 +1,5 @@
-#include "server/core/interned.h"
-#include "server/core/nearest.h"
+#include "server/world/interned.h"
+#include "server/world/nearest.h"
 #include "tests/support/testing.h"
 
 enum { POINTS = 3000, WANTED = 100 };

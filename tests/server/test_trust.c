@@ -1,7 +1,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "server/trust/token.h"
+#include "server/session/token.h"
 #include "tests/support/keys.h"
 
 #define NOW 1800000000

@@ -1,8 +1,8 @@
 /* Levels whose geometry is compressed. Each reaches 1 m from the origin. */
 #include <meshoptimizer.h>
 
-#include "server/cli/file.h"
-#include "server/shell/park_file.h"
+#include "server/base/file.h"
+#include "server/world/park_file.h"
 #include "tests/support/testing.h"
 
 #define LEVEL(primitive, accessors, views, buffers)                                                                    \

@@ -3,8 +3,8 @@
 
 #include <plaza/query.h>
 
-#include "server/cli/file.h"
-#include "server/shell/park_file.h"
+#include "server/base/file.h"
+#include "server/world/park_file.h"
 #include "sim/gltf/geometry.h"
 #include "sim/gltf/model.h"
 #include "tests/support/testing.h"

@@ -1,4 +1,4 @@
-#include "server/shell/park_file.h"
+#include "server/world/park_file.h"
 #include "sim/level/level.h"
 #include "tests/support/testing.h"
 

@@ -1,7 +1,7 @@
 /* Rigs from JSON and from VRM. */
 #include <plaza/rig_file.h>
 
-#include "server/cli/file.h"
+#include "server/base/file.h"
 #include "sim/secondary/rig.h"
 #include "tests/support/puppet.h"
 #include "tests/support/testing.h"

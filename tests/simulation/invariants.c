@@ -1,4 +1,4 @@
-#include "server/core/admission.h"
+#include "server/session/admission.h"
 #include "tests/simulation/simulation.h"
 
 enum { DESCRIBABLE_US = 2000000 }; /* Of winding and jumping, by the samples that a client keeps. */

@@ -1,7 +1,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "server/cli/options.h"
+#include "server/base/options.h"
 #include "tests/simulation/outcome.h"
 #include "tests/support/redis.h"
 

@@ -2,7 +2,7 @@
 #ifndef PLAZA_TEST_ADMIN_H
 #define PLAZA_TEST_ADMIN_H
 
-#include "server/http/routes.h"
+#include "server/admin/routes.h"
 #include "tests/support/stage.h"
 
 enum { ADMIN_MAX_ANSWER = 1 << 17 };

@@ -4,7 +4,7 @@
 
 #include <plaza/client.h>
 
-#include "server/core/park_message.h"
+#include "server/world/park_message.h"
 #include "tests/support/testing.h"
 
 typedef struct fake_server {

@@ -4,8 +4,8 @@
 
 #include <jansson.h>
 
-#include "server/shell/listener.h"
-#include "server/shell/ticker.h"
+#include "server/base/ticker.h"
+#include "server/net/enet/listener.h"
 #include "tests/support/keys.h"
 #include "tests/support/programs.h"
 #include "tests/support/redis.h"

@@ -2,7 +2,7 @@
 #ifndef PLAZA_TEST_KEYS_H
 #define PLAZA_TEST_KEYS_H
 
-#include "server/trust/ticket.h"
+#include "server/session/ticket.h"
 #include "tests/support/testing.h"
 
 #define SERVER_SECRET "c2VydmVyIGtleSBmb3IgdGVzdHMsIG5vdCBzZWNyZXQ"

@@ -5,7 +5,7 @@
 #include <signal.h>
 
 #include "loadtest/process/child.h"
-#include "server/shell/listener.h"
+#include "server/net/enet/listener.h"
 #include "tests/support/testing.h"
 
 #define START(program, ...) start((const char *[]){(PLAZA_BIN_DIR "/" program), __VA_ARGS__, NULL})

@@ -9,7 +9,7 @@
 
 #include <hiredis.h>
 
-#include "server/cli/file.h"
+#include "server/base/file.h"
 
 enum { PATIENCE_S = 60, MAX_ARGUMENTS = 48 };
 

@@ -1,6 +1,6 @@
 #include "tests/support/rogue.h"
 
-#include "server/shell/listener.h"
+#include "server/net/enet/listener.h"
 
 void rogue_dial(rogue *self, const char *address) {
     static const plaza_pins loopback;

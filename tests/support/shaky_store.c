@@ -1,7 +1,7 @@
 #include "tests/support/shaky_store.h"
 
 #include "loadtest/network/virtual_server.h"
-#include "server/store/driver.h"
+#include "server/accounts/store/driver.h"
 
 #include "tests/support/checks.h"
 

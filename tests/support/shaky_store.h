@@ -4,8 +4,8 @@
 
 #include <jansson.h>
 
-#include "server/store/store.h"
-#include "server/vault/account.h"
+#include "server/accounts/account.h"
+#include "server/accounts/store/store.h"
 
 typedef enum store_mood {
     STORE_WELL,

@@ -7,7 +7,7 @@
 #include "loadtest/network/network.h"
 #include "loadtest/network/virtual_server.h"
 #include "protocol/fields.h"
-#include "server/core/control.h"
+#include "server/world/control.h"
 #include "tests/support/keys.h"
 #include "tests/support/shaky_store.h"
 

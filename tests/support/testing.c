@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "server/cli/file.h"
-#include "server/shell/park_file.h"
+#include "server/base/file.h"
+#include "server/world/park_file.h"
 #include "sim/level/level.h"
 
 const char *json(const char *text) {

@@ -3,7 +3,7 @@
 #define PLAZA_WIRE_H
 
 #include "protocol/codec.h"
-#include "server/core/control.h"
+#include "server/world/control.h"
 #include "tests/support/testing.h"
 
 /* A peer, and what the room has told it. */

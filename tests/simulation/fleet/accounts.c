@@ -1,5 +1,5 @@
 /* Audits what Redis truly holds, through a driver that no fault touches. */
-#include "server/store/drivers.h"
+#include "server/accounts/store/drivers.h"
 #include "sim/base/text.h"
 #include "tests/simulation/fleet/fleet.h"
 

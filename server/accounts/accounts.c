@@ -1,0 +1,418 @@
+#include "server/accounts/accounts.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/accounts/cache.h"
+#include "server/accounts/fingerprint.h"
+#include "sim/base/text.h"
+
+enum {
+    MOST_UNSETTLED = 16384,
+    MOST_FOR_ONE_ACCOUNT = 128,
+    LONGEST_WAIT_US = 30000000, /* For a turn, while the store is answering. */
+    REREAD_US = 2000000,
+    RENEWAL_RETRY_S = 60,
+    RENEWAL_INTERVAL_S = 3600,
+};
+
+/* A transaction under way. */
+typedef struct transaction {
+    struct transaction *next;
+    plaza_accounts *accounts;
+    void *owner;
+    const char *event_id, *event;
+    bool for_holder;        /* It reads an account that has just been taken hold of. */
+    bool renews;            /* It then writes a guest's account back as it is, which puts off its expiry. */
+    bool begun, is_current; /* Its accounts are as the store has just given them. */
+    int64_t arrived_us;     /* It does not begin before. */
+    uint32_t party_count, change_count, keep_s;
+    plaza_cache_entry *parties[PLAZA_MAX_PARTIES];
+    char key[PLAZA_MAX_TRANSACTION_KEY + 1];
+    plaza_change changes[];
+} transaction;
+
+struct plaza_accounts {
+    plaza_store *store;
+    plaza_accounts_sink sink;
+    plaza_account_cache cache;
+    transaction *first,
+        **end; /* In order of arrival. One that is settled has no parties, and goes with the next pass. */
+    uint32_t count, changing, guest_keep_s;
+    uint64_t pass;
+    int64_t now_us, answered_us; /* The second is when the store last carried out one of its jobs. */
+    plaza_account before, after, lent;
+};
+
+plaza_accounts *plaza_accounts_create(plaza_store *store, uint32_t holders, uint32_t guest_keep_days,
+                                      const plaza_accounts_sink *sink) {
+    plaza_accounts *accounts = calloc(1, sizeof *accounts);
+    if (!accounts) return NULL;
+    accounts->store = store;
+    accounts->sink = *sink;
+    accounts->guest_keep_s = (guest_keep_days ? guest_keep_days : PLAZA_GUEST_KEEP_DAYS) * 86400;
+    accounts->end = &accounts->first;
+    if (plaza_account_cache_init(&accounts->cache, holders)) return accounts;
+    free(accounts);
+    return NULL;
+}
+
+void plaza_accounts_destroy(plaza_accounts *accounts, void (*abandon)(void *owner)) {
+    if (!accounts) return;
+    for (transaction *next; accounts->first; accounts->first = next) {
+        next = accounts->first->next;
+        if (accounts->first->party_count && !accounts->first->for_holder) abandon(accounts->first->owner);
+        free(accounts->first);
+    }
+    plaza_account_cache_release(&accounts->cache);
+    free(accounts);
+}
+
+/* ---- Submitting */
+
+static void release_parties(plaza_accounts *accounts, transaction *self) {
+    while (self->party_count) {
+        plaza_cache_entry *entry = self->parties[--self->party_count];
+        if (self->begun) entry->busy = false;
+        plaza_account_cache_drop(&accounts->cache, entry);
+    }
+}
+
+static plaza_status add_party(plaza_accounts *accounts, transaction *self, const char *account, plaza_error *error) {
+    for (uint32_t i = 0; i < self->party_count; i++) {
+        if (strcmp(self->parties[i]->account, account) == 0) return PLAZA_OK;
+    }
+    if (self->party_count == PLAZA_MAX_PARTIES) {
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "a transaction may have %d accounts", PLAZA_MAX_PARTIES);
+    }
+    plaza_cache_entry *entry = plaza_account_cache_take(&accounts->cache, account);
+    if (!entry) return PLAZA_OUT_OF_MEMORY(error);
+    self->parties[self->party_count++] = entry;
+    if (self->for_holder || entry->references <= MOST_FOR_ONE_ACCOUNT) return PLAZA_OK;
+    return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "too many changes to one account are waiting for their turn");
+}
+
+static plaza_status enqueue(plaza_accounts *accounts, const plaza_transaction *request, transaction like,
+                            plaza_error *error) {
+    transaction *self = malloc(sizeof *self + request->change_count * sizeof *self->changes);
+    if (!self) return PLAZA_OUT_OF_MEMORY(error);
+    *self = like;
+    self->accounts = accounts;
+    plaza_status status = request->change_count ? PLAZA_OK : add_party(accounts, self, request->account, error);
+    for (; status == PLAZA_OK && self->change_count < request->change_count; self->change_count++) {
+        self->changes[self->change_count] = request->changes[self->change_count];
+        status = add_party(accounts, self, self->changes[self->change_count].account, error);
+    }
+    if (status != PLAZA_OK) {
+        release_parties(accounts, self);
+        free(self);
+        return status;
+    }
+    *accounts->end = self;
+    accounts->end = &self->next;
+    accounts->count += !self->for_holder;
+    accounts->changing += self->change_count > 0;
+    return PLAZA_OK;
+}
+
+plaza_status plaza_accounts_submit(plaza_accounts *accounts, const plaza_transaction *request, plaza_error *error) {
+    if (accounts->count >= MOST_UNSETTLED) {
+        return PLAZA_FAIL(error, PLAZA_ERR_STORE, "%d transactions are waiting for the store", MOST_UNSETTLED);
+    }
+    transaction like = {
+        .owner = request->owner, .keep_s = request->keep_s, .event_id = request->event_id, .event = request->event};
+    plaza_text_copy(like.key, sizeof like.key, request->key);
+    return enqueue(accounts, request, like, error);
+}
+
+void plaza_accounts_forget(plaza_accounts *accounts, const char *key) {
+    plaza_job *job = plaza_job_create(PLAZA_JOB_COMMIT, 1, NULL);
+    if (!job) return;
+    job->documents[0] = (plaza_document){.overwrites = true, .keep_s = 1};
+    snprintf(job->documents->key, sizeof job->documents->key, "key/%s", key);
+    plaza_store_submit(accounts->store, job, accounts->now_us);
+}
+
+static bool read_for_holder(plaza_accounts *accounts, const plaza_cache_entry *entry, bool renews, int64_t from_us) {
+    const plaza_transaction read = {.account = entry->account};
+    return enqueue(accounts, &read, (transaction){.for_holder = true, .renews = renews, .arrived_us = from_us}, NULL) ==
+           PLAZA_OK;
+}
+
+plaza_cache_entry *plaza_accounts_hold(plaza_accounts *accounts, const char *account, void *holder) {
+    plaza_cache_entry *entry = plaza_account_cache_take(&accounts->cache, account);
+    if (!entry) return NULL;
+    entry->holder = holder;
+    entry->is_reported = false;
+    entry->renew_us = accounts->now_us + RENEWAL_RETRY_S * INT64_C(1000000);
+    if (read_for_holder(accounts, entry, plaza_is_guest(account), 0)) return entry;
+    plaza_accounts_release(accounts, entry);
+    return NULL;
+}
+
+void plaza_accounts_reread(plaza_accounts *accounts, const plaza_cache_entry *entry) {
+    read_for_holder(accounts, entry, false, 0);
+}
+
+void plaza_accounts_release(plaza_accounts *accounts, plaza_cache_entry *entry) {
+    entry->holder = NULL;
+    plaza_account_cache_drop(&accounts->cache, entry);
+}
+
+void *plaza_accounts_holder(const plaza_accounts *accounts, const char *account) {
+    const plaza_cache_entry *entry = plaza_account_cache_find(&accounts->cache, account);
+    return entry ? entry->holder : NULL;
+}
+
+const plaza_account *plaza_accounts_read(plaza_accounts *accounts, const plaza_cache_entry *entry) {
+    plaza_account_open(&accounts->lent, entry->data, entry->size);
+    return &accounts->lent;
+}
+
+bool plaza_accounts_is_busy(const plaza_accounts *accounts) {
+    return accounts->first != NULL;
+}
+
+uint32_t plaza_accounts_unsettled(const plaza_accounts *accounts) {
+    return accounts->changing;
+}
+
+/* ---- Working one out */
+
+static void settle(plaza_accounts *accounts, transaction *self, const plaza_transaction_result *result) {
+    const plaza_cache_entry *entry = self->parties[0];
+    if (!self->for_holder) {
+        accounts->sink.settled(accounts->sink.context, self->owner, result);
+    } else if (entry->holder && !entry->is_reported) {
+        accounts->sink.unreadable(accounts->sink.context, entry->holder, &result->outcome);
+        read_for_holder(accounts, entry, self->renews, accounts->now_us + REREAD_US);
+    }
+    accounts->count -= !self->for_holder;
+    accounts->changing -= self->change_count > 0;
+    release_parties(accounts, self);
+}
+
+static void fail(plaza_accounts *accounts, transaction *self, plaza_status status, const char *why) {
+    plaza_transaction_result result = {0};
+    plaza_error_set(&result.outcome, status, "%s", why);
+    settle(accounts, self, &result);
+}
+
+/* A document for each party, then the receipt, and then room for a commit's event. */
+static plaza_job *make_job(transaction *self, plaza_job_kind kind) {
+    uint32_t count = self->party_count + (*self->key != '\0');
+    plaza_job *job = plaza_job_create(kind, count + (kind == PLAZA_JOB_COMMIT && self->event), self);
+    for (uint32_t i = 0; job && i < count; i++) {
+        plaza_document *document = &job->documents[i];
+        const char *name = i < self->party_count ? self->parties[i]->account : self->key;
+        snprintf(document->key, sizeof document->key, "%s/%s", i < self->party_count ? "account" : "key", name);
+        document->keep_s = i < self->party_count ? plaza_is_guest(name) * self->accounts->guest_keep_s : self->keep_s;
+    }
+    return job;
+}
+
+static void read_parties(plaza_accounts *accounts, transaction *self) {
+    plaza_job *job = make_job(self, PLAZA_JOB_READ);
+    if (job) {
+        plaza_store_submit(accounts->store, job, accounts->now_us);
+    } else {
+        fail(accounts, self, PLAZA_ERR_MEMORY, "out of memory");
+    }
+}
+
+/* What is taken goes first, so that nobody pays with what the same transaction gives. */
+static plaza_status prepare(plaza_accounts *accounts, const transaction *self, const plaza_cache_entry *party,
+                            plaza_document *document, plaza_error *error) {
+    bool sets_attributes = false;
+    plaza_account_open(&accounts->after, party->data, party->size);
+    for (int taking = 1; taking >= 0; taking--) {
+        for (uint32_t i = 0; i < self->change_count; i++) {
+            const plaza_change *change = &self->changes[i];
+            bool takes = change->kind == PLAZA_CHANGE_HOLDING && change->holding.count < 0;
+            if (takes != taking || strcmp(change->account, party->account) != 0) continue;
+            plaza_status status = plaza_account_apply(&accounts->after, change, error);
+            if (status != PLAZA_OK) return status;
+            sets_attributes |= change->kind == PLAZA_CHANGE_ATTRIBUTE && change->attribute.type != PLAZA_FIELD_NONE;
+        }
+    }
+    document->version = party->version;
+    plaza_status status =
+        sets_attributes ? accounts->sink.vet(accounts->sink.context, &accounts->after.attributes, error) : PLAZA_OK;
+    return status == PLAZA_OK ? plaza_account_encode(&accounts->after, &document->data, &document->size, error)
+                              : status;
+}
+
+static plaza_status prepare_all(plaza_accounts *accounts, const transaction *self, plaza_job *job,
+                                plaza_transaction_result *refusal) {
+    for (uint32_t i = 0; i < self->party_count; i++) {
+        refusal->refused_by = self->parties[i]->account;
+        plaza_status status = prepare(accounts, self, self->parties[i], &job->documents[i], &refusal->outcome);
+        if (status != PLAZA_OK) return status;
+    }
+    if (self->event) {
+        plaza_document *event = &job->documents[job->count - 1];
+        event->in_outbox = true;
+        plaza_text_copy(event->key, sizeof event->key, self->event_id);
+        if (!plaza_document_fill(event, 0, self->event, strlen(self->event))) {
+            return PLAZA_OUT_OF_MEMORY(&refusal->outcome);
+        }
+    }
+    if (!*self->key) return PLAZA_OK;
+    plaza_document *record = &job->documents[self->party_count];
+    record->data = malloc(record->size = PLAZA_FINGERPRINT_SIZE);
+    if (!record->data) return PLAZA_OUT_OF_MEMORY(&refusal->outcome);
+    plaza_fingerprint(self->changes, self->change_count, record->data);
+    return PLAZA_OK;
+}
+
+/* A refusal waits for the store's word too: the account may be out of date, or the key may show that it is a repeat. */
+static void commit(plaza_accounts *accounts, transaction *self) {
+    plaza_transaction_result refusal = {0};
+    plaza_job *job = make_job(self, PLAZA_JOB_COMMIT);
+    if ((job ? prepare_all(accounts, self, job, &refusal) : PLAZA_OUT_OF_MEMORY(&refusal.outcome)) == PLAZA_OK) {
+        plaza_store_submit(accounts->store, job, accounts->now_us);
+        return;
+    }
+    plaza_job_destroy(job);
+    if (self->is_current) {
+        settle(accounts, self, &refusal);
+    } else {
+        read_parties(accounts, self);
+    }
+}
+
+static void renew(plaza_accounts *accounts, transaction *self) {
+    const plaza_cache_entry *entry = self->parties[0];
+    plaza_job *job = make_job(self, PLAZA_JOB_COMMIT);
+    if (job && plaza_document_fill(job->documents, entry->version, entry->data, entry->size)) {
+        plaza_store_submit(accounts->store, job, accounts->now_us);
+        return;
+    }
+    plaza_job_destroy(job);
+    fail(accounts, self, PLAZA_ERR_MEMORY, "out of memory");
+}
+
+static void begin(plaza_accounts *accounts, transaction *self) {
+    bool known = self->change_count > 0;
+    self->begun = true;
+    for (uint32_t i = 0; i < self->party_count; i++) {
+        self->parties[i]->busy = true;
+        known &= self->parties[i]->known;
+    }
+    (known ? commit : read_parties)(accounts, self);
+}
+
+/* Takes over the document's bytes. Returns false if they are damaged. */
+static bool absorb(plaza_accounts *accounts, plaza_cache_entry *entry, plaza_document *document) {
+    bool same = entry->known && entry->size == document->size &&
+                (entry->size == 0 || memcmp(entry->data, document->data, entry->size) == 0);
+    bool reports = entry->holder && !(same && entry->is_reported);
+    if ((reports || !same) && !plaza_account_open(&accounts->after, document->data, document->size)) return false;
+    if (reports && entry->is_reported) plaza_account_open(&accounts->before, entry->data, entry->size);
+    free(entry->data);
+    entry->data = document->data;
+    entry->size = document->size;
+    entry->version = document->version;
+    entry->known = true;
+    document->data = NULL;
+    if (!reports) return true;
+    accounts->sink.changed(accounts->sink.context, entry->holder, entry->is_reported ? &accounts->before : NULL,
+                           &accounts->after);
+    entry->is_reported = true;
+    return true;
+}
+
+static void settle_by_record(plaza_accounts *accounts, transaction *self, const plaza_document *stored) {
+    if (plaza_fingerprint_matches(self->changes, self->change_count, stored->data, stored->size)) {
+        settle(accounts, self, &(plaza_transaction_result){.repeated = true});
+    } else {
+        fail(accounts, self, PLAZA_ERR_CONFLICT, "the key has been used for another transaction");
+    }
+}
+
+static void on_job(plaza_job *job) {
+    transaction *self = job->owner;
+    plaza_accounts *accounts = self->accounts;
+    if (job->outcome.status == PLAZA_ERR_STORE) {
+        settle(accounts, self, &(plaza_transaction_result){.outcome = job->outcome});
+        return;
+    }
+    accounts->answered_us = accounts->now_us;
+    for (uint32_t i = 0; i < self->party_count; i++) {
+        if (absorb(accounts, self->parties[i], &job->documents[i])) continue;
+        fail(accounts, self, PLAZA_ERR_STORE, "an account in the store is damaged, and is left as it is");
+        return;
+    }
+    self->is_current = true;
+    if (job->kind == PLAZA_JOB_COMMIT && job->outcome.status == PLAZA_OK) {
+        for (uint32_t i = 0; i < self->party_count; i++) {
+            self->parties[i]->renew_us = accounts->now_us + RENEWAL_INTERVAL_S * INT64_C(1000000);
+            if (!self->parties[i]->holder && !self->renews) {
+                accounts->sink.changed_elsewhere(accounts->sink.context, self->parties[i]->account);
+            }
+        }
+        settle(accounts, self, &(plaza_transaction_result){0});
+    } else if (self->renews && job->kind == PLAZA_JOB_READ && self->parties[0]->version) {
+        renew(accounts, self);
+    } else if (self->change_count == 0) {
+        settle(accounts, self, &(plaza_transaction_result){.found = plaza_accounts_read(accounts, self->parties[0])});
+    } else if (*self->key && job->documents[self->party_count].version) {
+        settle_by_record(accounts, self, &job->documents[self->party_count]);
+    } else if (accounts->now_us - self->arrived_us > LONGEST_WAIT_US) {
+        fail(accounts, self, PLAZA_ERR_STORE, "other rooms or servers keep changing the same account");
+    } else {
+        /* A conflict means that another room or server has had its turn, so trying again is waiting in line. */
+        commit(accounts, self);
+    }
+}
+
+/* ---- Taking turns */
+
+static void consider(plaza_accounts *accounts, transaction *self) {
+    if (self->arrived_us == 0) self->arrived_us = accounts->now_us;
+    if (self->arrived_us > accounts->now_us) return;
+    bool free_to_begin = true;
+    for (uint32_t i = 0; i < self->party_count; i++) {
+        free_to_begin &= !self->parties[i]->busy && self->parties[i]->claimed_in != accounts->pass;
+        self->parties[i]->claimed_in = accounts->pass;
+    }
+    int64_t waited_us = accounts->now_us - self->arrived_us, silence_us = accounts->now_us - accounts->answered_us;
+    if (free_to_begin) {
+        begin(accounts, self);
+    } else if (waited_us > (silence_us > PLAZA_STORE_PATIENCE_US ? PLAZA_STORE_PATIENCE_US : LONGEST_WAIT_US)) {
+        fail(accounts, self, PLAZA_ERR_STORE, "the store has yet to finish an earlier change to the same account");
+    }
+}
+
+/* For guests who stay long, and for renewals that failed. Each pass looks at one chain of the table. */
+static void renew_held_guests(plaza_accounts *accounts) {
+    for (plaza_cache_entry *at = accounts->cache.chains[accounts->pass % accounts->cache.chain_count]; at;
+         at = at->next) {
+        if (!at->holder || !at->version || accounts->now_us < at->renew_us || !plaza_is_guest(at->account)) continue;
+        at->renew_us = accounts->now_us + RENEWAL_RETRY_S * INT64_C(1000000);
+        read_for_holder(accounts, at, true, 0);
+    }
+}
+
+void plaza_accounts_advance(plaza_accounts *accounts, int64_t now_us) {
+    accounts->now_us = now_us;
+    accounts->pass++;
+    renew_held_guests(accounts);
+    for (transaction **link = &accounts->first; *link;) {
+        transaction *self = *link;
+        if (self->party_count && !self->begun) consider(accounts, self);
+        if (self->party_count) {
+            link = &self->next;
+            continue;
+        }
+        *link = self->next;
+        if (!*link) accounts->end = link;
+        free(self);
+    }
+    for (plaza_job *job = plaza_store_exchange(accounts->store, now_us), *next; job; job = next) {
+        next = job->next;
+        if (job->owner) on_job(job);
+        plaza_job_destroy(job);
+    }
+}

@@ -1,0 +1,283 @@
+#include "server/accounts/store/publisher.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/base/text.h"
+
+enum { PAGE = 1024, CLAIM = 256, SECOND_US = 1000000 };
+
+static const char lease_lost[] = "this server's lease has run out";
+
+typedef struct event {
+    struct event *next;
+    char id[PLAZA_MAX_EVENT_ID + 1];
+    uint8_t *data;
+    size_t size;
+    bool in_outbox;
+} event;
+
+struct plaza_publisher {
+    plaza_publisher_config config;
+    plaza_publisher_stats stats;
+    int64_t now_us;
+    bool fenced;
+
+    event *first, **end;
+    uint32_t count;
+    size_t bytes; /* With those of the page. */
+
+    /* The oldest events. One page is under way at a time, so that one which fails is not overtaken. */
+    plaza_job *page;
+    bool page_sent;
+    int64_t page_retry_us;
+
+    plaza_job_queue finished;
+    plaza_job *failed_deletions;
+    int64_t deletion_retry_us;
+
+    /* Of the events that are in the outbox, how many it has ever taken on, and how many of those it is done with. */
+    uint64_t taken, done, taken_at_claim;
+    bool claiming, outbox_has_more;
+    int64_t claim_us;
+
+    uint64_t unreported;
+    const char *why_lost;
+    int64_t report_us;
+};
+
+plaza_publisher *plaza_publisher_create(const plaza_publisher_config *config) {
+    plaza_publisher *self = calloc(1, sizeof *self);
+    if (!self) return NULL;
+    self->config = *config;
+    self->end = &self->first;
+    return self;
+}
+
+/* ---- Losing events */
+
+/* One that is in the outbox is not lost, but left there to be claimed. */
+static void give_up(plaza_publisher *self, bool in_outbox, const char *why) {
+    if (in_outbox) {
+        self->done++;
+        return;
+    }
+    self->stats.lost++;
+    self->unreported++;
+    self->why_lost = why;
+}
+
+static void report_losses(plaza_publisher *self) {
+    if (!self->unreported) return;
+    self->config.lost(self->config.context, self->unreported, self->why_lost);
+    self->unreported = 0;
+    self->report_us = self->now_us + SECOND_US;
+}
+
+static event *take_oldest(plaza_publisher *self) {
+    event *oldest = self->first;
+    self->first = oldest->next;
+    if (!self->first) self->end = &self->first;
+    self->count--;
+    return oldest;
+}
+
+static void stop_waiting(plaza_publisher *self, size_t size, bool in_outbox) {
+    self->stats.only_in_memory -= !in_outbox;
+    self->bytes -= sizeof(event) + size;
+    self->stats.waiting--;
+}
+
+/* A page that has been sent is the stream's until it comes back. */
+static void drop_waiting(plaza_publisher *self, const char *why) {
+    while (self->first) {
+        event *oldest = take_oldest(self);
+        stop_waiting(self, oldest->size, oldest->in_outbox);
+        give_up(self, oldest->in_outbox, why);
+        free(oldest->data);
+        free(oldest);
+    }
+    if (!self->page || self->page_sent) return;
+    for (uint32_t i = 0; i < self->page->count; i++) {
+        stop_waiting(self, self->page->documents[i].size, self->page->documents[i].in_outbox);
+        give_up(self, self->page->documents[i].in_outbox, why);
+    }
+    plaza_job_destroy(self->page);
+    self->page = NULL;
+}
+
+void plaza_publisher_fence(plaza_publisher *publisher, bool fenced) {
+    if (!publisher) return;
+    publisher->fenced = fenced;
+    if (fenced) drop_waiting(publisher, lease_lost);
+}
+
+void plaza_publisher_destroy(plaza_publisher *publisher) {
+    static const char why[] = "the server has stopped before the stream took them";
+    if (!publisher) return;
+    report_losses(publisher);
+    drop_waiting(publisher, why);
+    /* The stream's thread may be reading a page that is under way, but writes none of its documents. */
+    for (uint32_t i = 0; publisher->page && i < publisher->page->count; i++) {
+        give_up(publisher, publisher->page->documents[i].in_outbox, why);
+    }
+    report_losses(publisher);
+    for (plaza_job *job; (job = plaza_job_queue_pop(&publisher->finished));) plaza_job_destroy(job);
+    for (plaza_job *job = publisher->failed_deletions, *next; job; job = next) {
+        next = job->next;
+        plaza_job_destroy(job);
+    }
+    free(publisher);
+}
+
+/* ---- Publishing */
+
+static void enqueue(plaza_publisher *self, const char *id, uint8_t *data, size_t size, bool in_outbox) {
+    bool has_room = self->bytes < PLAZA_MAX_WAITING_EVENT_BYTES;
+    event *newest = data && has_room && !self->fenced ? malloc(sizeof *newest) : NULL;
+    self->taken += in_outbox;
+    if (!newest) {
+        const char *why = has_room ? "memory has run out" : "too many are waiting for the stream";
+        give_up(self, in_outbox, self->fenced ? lease_lost : why);
+        free(data);
+        return;
+    }
+    *newest = (event){.data = data, .size = size, .in_outbox = in_outbox};
+    plaza_text_copy(newest->id, sizeof newest->id, id);
+    *self->end = newest;
+    self->end = &newest->next;
+    self->count++;
+    self->bytes += sizeof *newest + size;
+    self->stats.waiting++;
+    self->stats.only_in_memory += !in_outbox;
+}
+
+void plaza_publisher_add(plaza_publisher *publisher, const char *id, char *text, bool in_outbox) {
+    enqueue(publisher, id, (uint8_t *)text, text ? strlen(text) : 0, in_outbox);
+}
+
+static void submit(plaza_publisher *self, plaza_store *store, plaza_job *job) {
+    job->completions = &self->finished;
+    plaza_store_submit(store, job, self->now_us);
+}
+
+static plaza_job *make_page(plaza_publisher *self) {
+    plaza_job *page = plaza_job_create(PLAZA_JOB_PUBLISH, self->count < PAGE ? self->count : PAGE, NULL);
+    for (uint32_t i = 0; page && i < page->count; i++) {
+        event *oldest = take_oldest(self);
+        page->documents[i] =
+            (plaza_document){.data = oldest->data, .size = oldest->size, .in_outbox = oldest->in_outbox};
+        plaza_text_copy(page->documents[i].key, sizeof page->documents->key, oldest->id);
+        free(oldest);
+    }
+    return page;
+}
+
+static void send_page(plaza_publisher *self) {
+    if (!self->page && self->first) self->page = make_page(self);
+    if (!self->page || self->page_sent || self->now_us < self->page_retry_us) return;
+    self->page_sent = true;
+    submit(self, self->config.stream, self->page);
+}
+
+/* A page that has been published becomes the job that deletes its events from the outbox. */
+static void on_page(plaza_publisher *self, plaza_job *page) {
+    self->page_sent = false;
+    if (page->outcome.status != PLAZA_OK) {
+        self->page_retry_us = self->now_us + SECOND_US;
+        if (page->fenced || self->fenced) drop_waiting(self, lease_lost);
+        return;
+    }
+    uint32_t kept = 0;
+    for (plaza_document *document = page->documents; document < page->documents + page->count; document++) {
+        stop_waiting(self, document->size, document->in_outbox);
+        free(document->data);
+        document->data = NULL;
+        document->size = 0;
+        if (document->in_outbox) page->documents[kept++] = *document;
+    }
+    self->stats.published += page->count;
+    self->page = NULL;
+    page->kind = PLAZA_JOB_DELETE_EVENTS;
+    page->count = kept;
+    if (kept) {
+        submit(self, self->config.store, page);
+    } else {
+        plaza_job_destroy(page);
+    }
+}
+
+/* ---- The outbox */
+
+static void on_deletion(plaza_publisher *self, plaza_job *job) {
+    if (job->outcome.status == PLAZA_OK) {
+        self->done += job->count;
+        plaza_job_destroy(job);
+        return;
+    }
+    if (!self->failed_deletions) self->deletion_retry_us = self->now_us + SECOND_US;
+    job->next = self->failed_deletions;
+    self->failed_deletions = job;
+}
+
+static void retry_deletions(plaza_publisher *self) {
+    while (self->failed_deletions && self->now_us >= self->deletion_retry_us) {
+        plaza_job *job = self->failed_deletions;
+        self->failed_deletions = job->next;
+        submit(self, self->config.store, job);
+    }
+}
+
+/* A publisher that still has events from before its last claim would claim those too, and so publish them twice. It
+ * then asks only for the size of the outbox. */
+static void claim(plaza_publisher *self) {
+    bool keeps_up = self->done >= self->taken_at_claim && !self->fenced;
+    if (self->claiming || (self->now_us < self->claim_us && !(keeps_up && self->outbox_has_more))) return;
+    plaza_job *job = plaza_job_create(PLAZA_JOB_CLAIM_EVENTS, keeps_up ? CLAIM : 0, NULL);
+    if (!job) return;
+    self->claiming = true;
+    self->claim_us = self->now_us + SECOND_US;
+    submit(self, self->config.store, job);
+}
+
+static void on_claim(plaza_publisher *self, plaza_job *job) {
+    uint32_t count = job->outcome.status == PLAZA_OK ? job->count : 0;
+    if (job->outcome.status == PLAZA_OK) self->stats.outbox_size = job->outbox_size;
+    for (plaza_document *document = job->documents; document < job->documents + count; document++) {
+        enqueue(self, document->key, document->data, document->size, true);
+        document->data = NULL;
+    }
+    self->stats.recovered += count;
+    self->outbox_has_more = count == CLAIM;
+    self->taken_at_claim = self->taken;
+    self->claiming = false;
+    plaza_job_destroy(job);
+}
+
+/* ---- Each tick */
+
+void plaza_publisher_advance(plaza_publisher *publisher, int64_t now_us) {
+    if (!publisher) return;
+    publisher->now_us = now_us;
+    plaza_store_exchange(publisher->config.stream, now_us);
+    for (plaza_job *job; (job = plaza_job_queue_pop(&publisher->finished));) {
+        if (job->kind == PLAZA_JOB_PUBLISH) {
+            on_page(publisher, job);
+        } else {
+            (job->kind == PLAZA_JOB_CLAIM_EVENTS ? on_claim : on_deletion)(publisher, job);
+        }
+    }
+    send_page(publisher);
+    plaza_store_exchange(publisher->config.stream, now_us);
+    retry_deletions(publisher);
+    claim(publisher);
+    if (now_us >= publisher->report_us) report_losses(publisher);
+}
+
+bool plaza_publisher_is_busy(const plaza_publisher *publisher) {
+    return publisher && (publisher->stats.waiting || publisher->done < publisher->taken);
+}
+
+plaza_publisher_stats plaza_publisher_get_stats(const plaza_publisher *publisher) {
+    return publisher ? publisher->stats : (plaza_publisher_stats){0};
+}

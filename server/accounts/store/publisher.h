@@ -1,0 +1,57 @@
+/* Takes a server's events to the stream, in order. They wait in memory while the stream cannot take them.
+ *
+ * The event of a transaction is also in the store's outbox, where its commit has put it, and is deleted from there once
+ * the stream has it. Whatever stays in the outbox, since its server has died or had no room for it, is claimed and
+ * published by any server on that store. So such an event arrives at least once. Any other that is dropped is counted.
+ * Times are microseconds on a steady clock. */
+#ifndef PLAZA_ACCOUNTS_STORE_PUBLISHER_H
+#define PLAZA_ACCOUNTS_STORE_PUBLISHER_H
+
+#include "server/accounts/store/store.h"
+
+enum {
+    PLAZA_MAX_EVENT_ID = 47,
+    PLAZA_MAX_WAITING_EVENT_BYTES = 32 << 20,
+    PLAZA_MAX_OUTBOX = 1000000, /* Events, beyond which no transaction should add to the outbox. */
+};
+
+typedef struct plaza_publisher plaza_publisher;
+
+typedef struct plaza_publisher_config {
+    plaza_store *store, *stream; /* Borrowed. Someone else exchanges with the first. */
+    void *context;
+    void (*lost)(void *context, uint64_t count, const char *why); /* Once a second at most, and when it is destroyed. */
+} plaza_publisher_config;
+
+/* NULL when out of memory. */
+plaza_publisher *plaza_publisher_create(const plaza_publisher_config *config);
+
+/* Reports what is lost with it. Afterwards the stores may only be destroyed. Accepts NULL. */
+void plaza_publisher_destroy(plaza_publisher *publisher);
+
+/* Takes over the text, which is from malloc, or NULL for an event that there was no memory for. The id is read
+ * only if there is a text. */
+void plaza_publisher_add(plaza_publisher *publisher, const char *id, char *text, bool in_outbox);
+
+/* While this server's lease has run out, what waits and what is added is dropped. The stream refuses it too, but only
+ * until the server has joined its fleet again. Accepts NULL. */
+void plaza_publisher_fence(plaza_publisher *publisher, bool fenced);
+
+/* Once a tick. Accepts NULL. */
+void plaza_publisher_advance(plaza_publisher *publisher, int64_t now_us);
+
+/* Whether an event has yet to reach the stream, or then to leave the outbox. Accepts NULL. */
+bool plaza_publisher_is_busy(const plaza_publisher *publisher);
+
+typedef struct plaza_publisher_stats {
+    uint64_t published, lost;
+    uint64_t recovered;      /* Claimed from the outbox. */
+    uint64_t waiting;        /* In memory now. */
+    uint64_t only_in_memory; /* Those of them that are not in the outbox. */
+    uint64_t outbox_size;    /* Of all the store's servers, about a second ago. */
+} plaza_publisher_stats;
+
+/* All are 0 for NULL. */
+plaza_publisher_stats plaza_publisher_get_stats(const plaza_publisher *publisher);
+
+#endif

@@ -1,0 +1,207 @@
+#include "server/admin/api.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/fleet/fleet.h"
+#include "server/fleet/moderation.h"
+#include "server/game/values.h"
+#include "server/world/control.h"
+#include "sim/base/text.h"
+
+static bool is_sound(const plaza_admin_call *call) {
+    return call->body.document->status == PLAZA_OK;
+}
+
+/* With no fallback, the key is required. */
+static const char *read_text(const plaza_admin_call *call, const char *key, size_t most, const char *fallback) {
+    const char *text = (fallback ? plaza_read_optional_text : plaza_read_required_text)(&call->body, key, most);
+    return *text || !fallback ? text : fallback;
+}
+
+plaza_status plaza_admin_read_cursor(const plaza_admin_call *call, uint32_t *cursor) {
+    const char *text = call->request->cursor;
+    *cursor = (uint32_t)strtoul(text, NULL, 10);
+    if (strlen(text) < 10 && strspn(text, "0123456789") == strlen(text)) return PLAZA_OK;
+    return PLAZA_FAIL(call->error, PLAZA_ERR_ARGUMENT, "cursor: must be the \"next\" of an earlier answer");
+}
+
+/* ---- People */
+
+static json_t *describe_visitor(const plaza_hall *hall, const plaza_visitor *visitor) {
+    char avatar[24]; /* JavaScript's numbers do not hold 64 bits. */
+    snprintf(avatar, sizeof avatar, "%llu", (unsigned long long)visitor->avatar);
+    const plaza_vec3 at = visitor->pose.position;
+    return json_pack("{ss ss ss ss? sb s[fff] sf sI sI ss*}", "account", visitor->identity->account, "name",
+                     visitor->identity->name, "avatar", avatar, "address",
+                     visitor->peer ? plaza_gate_host_of(visitor->peer).text : NULL, "inside", visitor->inside,
+                     "position", at.x, at.y, at.z, "yaw", visitor->pose.yaw, "stayed_s",
+                     (json_int_t)visitor->stayed_us / 1000000, "silent_s", (json_int_t)visitor->silent_us / 1000000,
+                     "room", hall->config.id);
+}
+
+/* The cursor counts the places of one hall after another. */
+static void list_people(const plaza_service *service, uint32_t *cursor, json_t *people) {
+    uint32_t base = 0;
+    for (const plaza_hall *hall = &service->hall; hall; base += hall->config.size, hall = hall->next) {
+        plaza_visitor visitor;
+        for (uint32_t place = *cursor > base ? *cursor - base : 0;
+             json_array_size(people) < PLAZA_ADMIN_PAGE && plaza_room_next_visitor(hall->room, &place, &visitor);) {
+            json_array_append_new(people, describe_visitor(hall, &visitor));
+            *cursor = base + place;
+        }
+    }
+}
+
+plaza_status plaza_admin_people(plaza_admin_call *call) {
+    const char *account = call->request->account;
+    uint32_t cursor;
+    plaza_status status = plaza_admin_read_cursor(call, &cursor);
+    if (status != PLAZA_OK) return status;
+    json_t *people = json_array();
+    if (!*account) list_people(call->service, &cursor, people);
+    for (const plaza_hall *hall = &call->service->hall; *account && hall; hall = hall->next) {
+        plaza_visitor visitor;
+        if (plaza_room_find_visitor(hall->room, account, &visitor, NULL) == PLAZA_OK) {
+            json_array_append_new(people, describe_visitor(hall, &visitor));
+        }
+    }
+    call->result = json_pack("{so so}", "people", people, "next",
+                             json_array_size(people) == PLAZA_ADMIN_PAGE ? json_integer(cursor) : json_null());
+    return PLAZA_OK;
+}
+
+static plaza_status ask_fleet(plaza_admin_call *call, json_t *question) {
+    return plaza_fleet_ask(call->service->fleet, question, &call->promise, call->error);
+}
+
+plaza_status plaza_admin_presence(plaza_admin_call *call) {
+    const char *account = call->request->account;
+    if (!*account || !plaza_text_is_plain(account, PLAZA_MAX_ACCOUNT)) {
+        return PLAZA_FAIL(call->error, PLAZA_ERR_ARGUMENT, "this needs ?account=ACCOUNT");
+    }
+    if (call->service->fleet) return ask_fleet(call, json_pack("{ss ss}", "op", "presence", "account", account));
+    const plaza_hall *hall = &call->service->hall;
+    bool online = plaza_room_find_visitor(hall->room, account, &(plaza_visitor){0}, NULL) == PLAZA_OK;
+    call->result = json_pack("{sb ss*}", "online", online, "park", online ? hall->config.park->info.name : NULL);
+    return PLAZA_OK;
+}
+
+plaza_status plaza_admin_fleet(plaza_admin_call *call) {
+    if (!call->service->fleet) {
+        return PLAZA_FAIL(call->error, PLAZA_ERR_STATE, "this server is in no fleet; see --fleet");
+    }
+    return ask_fleet(call, json_pack("{ss}", "op", "survey"));
+}
+
+plaza_status plaza_admin_command(plaza_admin_call *call) {
+    const char *name = call->request->path + strlen("/v1/"), *room = call->request->room;
+    plaza_service *service = call->service;
+    if (!service->fleet) {
+        return plaza_game_command(service->hall.life, plaza_game_find_command(name), call->body.value, &call->promise,
+                                  call->error);
+    }
+    if (*room || strcmp(name, "announce") != 0) {
+        return plaza_fleet_command(service->fleet, room, name, call->body.value, &call->promise, call->error);
+    }
+    PLAZA_JSON_KEYS(&call->body, "text");
+    const char *text = read_text(call, "text", PLAZA_MAX_TEXT, NULL);
+    return is_sound(call) ? ask_fleet(call, json_pack("{ss ss}", "op", "announce", "text", text))
+                          : call->body.document->status;
+}
+
+plaza_status plaza_admin_kick(plaza_admin_call *call) {
+    PLAZA_JSON_KEYS(&call->body, "account", "message");
+    const char *account = read_text(call, "account", PLAZA_MAX_ACCOUNT, NULL);
+    const char *message = read_text(call, "message", PLAZA_MAX_BAN_MESSAGE, "the operator has ended this visit");
+    if (!is_sound(call)) return call->body.document->status;
+    return plaza_moderation_kick(call->service, account, message, &call->promise, call->error);
+}
+
+/* ---- Bans */
+
+static const char *const ban_keys[] = {[PLAZA_BAN_ACCOUNT] = "account", [PLAZA_BAN_ADDRESS] = "address"};
+
+static plaza_ban read_whom(const plaza_admin_call *call) {
+    plaza_json account = plaza_json_optional(&call->body, "account"),
+               address = plaza_json_optional(&call->body, "address");
+    if (!account.value == !address.value) plaza_json_fail(&call->body, "needs either \"account\" or \"address\"");
+    plaza_ban ban = {.kind = address.value ? PLAZA_BAN_ADDRESS : PLAZA_BAN_ACCOUNT};
+    plaza_text_copy(ban.whom, sizeof ban.whom, read_text(call, ban_keys[ban.kind], PLAZA_MAX_ACCOUNT, NULL));
+    if (address.value && !plaza_ban_spell_address(ban.whom, ban.whom)) {
+        plaza_json_fail(&address, "must be an IP address without a port, such as 192.0.2.1");
+    }
+    return ban;
+}
+
+plaza_status plaza_admin_ban(plaza_admin_call *call) {
+    plaza_gate *gate = &call->service->gate;
+    PLAZA_JSON_KEYS(&call->body, "account", "address", "seconds", "message");
+    plaza_ban ban = read_whom(call);
+    plaza_json seconds = plaza_json_optional(&call->body, "seconds");
+    int64_t now_s = gate->config.unix_s();
+    ban.until_s = seconds.value ? now_s + plaza_json_count(&seconds, 1, UINT32_MAX, 1) : PLAZA_FOR_EVER;
+    plaza_text_copy(ban.message, sizeof ban.message,
+                    read_text(call, "message", PLAZA_MAX_BAN_MESSAGE, "you are banned from this park"));
+    if (!is_sound(call)) return call->body.document->status;
+    return plaza_moderation_edit_bans(call->service, &ban, false, &call->promise, call->error);
+}
+
+plaza_status plaza_admin_unban(plaza_admin_call *call) {
+    PLAZA_JSON_KEYS(&call->body, "account", "address");
+    const plaza_ban whom = read_whom(call);
+    if (!is_sound(call)) return call->body.document->status;
+    return plaza_moderation_edit_bans(call->service, &whom, true, &call->promise, call->error);
+}
+
+plaza_status plaza_admin_bans(plaza_admin_call *call) {
+    const plaza_bans *bans = &call->service->joins.bans.bans;
+    int64_t now_s = call->service->gate.config.unix_s();
+    uint32_t cursor;
+    plaza_status status = plaza_admin_read_cursor(call, &cursor);
+    if (status != PLAZA_OK) return status;
+    if (!call->service->joins.bans.loaded) {
+        return PLAZA_FAIL(call->error, PLAZA_ERR_STORE, "the bans have yet to be read from the store");
+    }
+    json_t *list = json_array();
+    for (; cursor < bans->count && json_array_size(list) < PLAZA_ADMIN_PAGE; cursor++) {
+        const plaza_ban *ban = &bans->list[cursor];
+        if (ban->until_s <= now_s) continue;
+        json_t *seconds = ban->until_s == PLAZA_FOR_EVER ? NULL : json_integer(ban->until_s - now_s);
+        json_array_append_new(list, json_pack("{ss ss so*}", ban_keys[ban->kind], ban->whom, "message", ban->message,
+                                              "seconds", seconds));
+    }
+    call->result =
+        json_pack("{so so}", "bans", list, "next", cursor < bans->count ? json_integer(cursor) : json_null());
+    return PLAZA_OK;
+}
+
+/* ---- Rates */
+
+static json_t *describe_rates(plaza_rates rates) {
+    return json_pack("{si si si}", "upload_hz", (int)rates.upload_hz, "snapshot_hz", (int)rates.snapshot_hz,
+                     "max_visible", (int)rates.max_visible);
+}
+
+plaza_status plaza_admin_rates(plaza_admin_call *call) {
+    const plaza_load_shedder *shedder = &call->service->shedder;
+    call->result = json_pack("{so so si}", "wanted", describe_rates(shedder->wanted), "in_force",
+                             describe_rates(plaza_load_shedder_rates(shedder)), "overload", (int)shedder->level);
+    return PLAZA_OK;
+}
+
+static void read_rate(const plaza_admin_call *call, const char *key, uint32_t most, uint32_t *rate) {
+    plaza_json node = plaza_json_optional(&call->body, key);
+    *rate = plaza_json_count(&node, 1, most, *rate);
+}
+
+plaza_status plaza_admin_set_rates(plaza_admin_call *call) {
+    PLAZA_JSON_KEYS(&call->body, "upload_hz", "snapshot_hz", "max_visible");
+    plaza_rates rates = call->service->shedder.wanted;
+    read_rate(call, "upload_hz", PLAZA_MAX_UPLOAD_HZ, &rates.upload_hz);
+    read_rate(call, "snapshot_hz", PLAZA_MAX_SNAPSHOT_HZ, &rates.snapshot_hz);
+    read_rate(call, "max_visible", PLAZA_MAX_VISIBLE, &rates.max_visible);
+    plaza_status status =
+        is_sound(call) ? plaza_service_set_rates(call->service, rates, call->error) : call->body.document->status;
+    return status == PLAZA_OK ? plaza_admin_rates(call) : status;
+}

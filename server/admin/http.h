@@ -1,0 +1,34 @@
+/* Serves the routes through libwebsockets, on the server's own loop. */
+#ifndef PLAZA_ADMIN_HTTP_H
+#define PLAZA_ADMIN_HTTP_H
+
+#include <uv.h>
+
+#include "server/app/server.h"
+
+/* Zeroed, it serves nothing. */
+typedef struct plaza_http {
+    plaza_service *service;
+    ENetAddress address; /* As bound. */
+    struct lws_context *context;
+    struct lws_vhost *vhost;
+    int socket;
+    uv_poll_t poll;
+    uv_timer_t pause;
+    uint32_t waiting; /* Responses that wait for the store. */
+} plaza_http;
+
+/* It must stay where it is. Whatever this returns, plaza_http_stop and plaza_http_release must follow. */
+plaza_status plaza_http_start(plaza_http *http, uv_loop_t *loop, plaza_service *service, ENetAddress address,
+                              plaza_error *error);
+
+/* Call it after each tick. */
+void plaza_http_advance(const plaza_http *http);
+
+/* Lets go of the loop. */
+void plaza_http_stop(plaza_http *http);
+
+/* Once the loop has ended. */
+void plaza_http_release(plaza_http *http);
+
+#endif

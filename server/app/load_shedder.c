@@ -1,0 +1,63 @@
+#include "server/app/load_shedder.h"
+
+enum {
+    HEAVY_SECONDS = 3, /* In a row. A step takes a second to reach everyone, and one stall is no overload. */
+    LEAST_PATIENCE_S = 10,
+    MOST_PATIENCE_S = 320,
+    LEAST_VISIBLE = 32,
+    LEAST_UPLOAD_HZ = 5,
+};
+#define LIGHT_SHARE 0.7 /* Of the limit. */
+
+plaza_load_shedder plaza_load_shedder_make(uint32_t limit_percent, plaza_rates wanted, int64_t now_us) {
+    return (plaza_load_shedder){.limit_percent = limit_percent,
+                                .wanted = wanted,
+                                .since_us = now_us,
+                                .patience_s = LEAST_PATIENCE_S,
+                                .eased_us = INT64_MIN / 2};
+}
+
+bool plaza_load_shedder_count(plaza_load_shedder *shedder, int64_t worked_us, int64_t now_us) {
+    shedder->worked_us += worked_us;
+    if (now_us - shedder->since_us < 1000000) return false;
+    shedder->load = (double)shedder->worked_us / (double)(now_us - shedder->since_us);
+    shedder->since_us = now_us;
+    shedder->worked_us = 0;
+    double limit = shedder->limit_percent / 100.0;
+    bool is_behind = shedder->backlog_ms >= PLAZA_HEAVY_BACKLOG_MS, is_heavy = shedder->load > limit;
+    shedder->heavy_seconds = is_heavy || is_behind ? shedder->heavy_seconds + 1 : 0;
+    shedder->light_seconds = shedder->load < limit * LIGHT_SHARE && !is_behind ? shedder->light_seconds + 1 : 0;
+
+    /* Fewer uploads would not help a script. */
+    if (shedder->heavy_seconds >= HEAVY_SECONDS && shedder->level < (is_heavy ? PLAZA_FEWER_UPLOADS : PLAZA_NO_JOINS)) {
+        /* If taking a step back is what brought this on, the next try waits twice as long. */
+        int64_t since_eased_s = (now_us - shedder->eased_us) / 1000000;
+        if (since_eased_s < LEAST_PATIENCE_S) {
+            shedder->patience_s = PLAZA_MIN(2 * shedder->patience_s, MOST_PATIENCE_S);
+        }
+        if (since_eased_s > 2 * MOST_PATIENCE_S) shedder->patience_s = LEAST_PATIENCE_S;
+        shedder->level++;
+    } else if (shedder->light_seconds >= shedder->patience_s && shedder->level > PLAZA_NOT_OVERLOADED) {
+        shedder->eased_us = now_us;
+        shedder->level--;
+    } else {
+        return false;
+    }
+    shedder->heavy_seconds = shedder->light_seconds = 0;
+    return true;
+}
+
+static uint32_t halved(uint32_t value, uint32_t least) {
+    return PLAZA_MAX((value + 1) / 2, PLAZA_MIN(value, least));
+}
+
+plaza_rates plaza_load_shedder_rates(const plaza_load_shedder *shedder) {
+    plaza_rates rates = shedder->wanted;
+    if (shedder->level >= PLAZA_FEWER_SNAPSHOTS) rates.snapshot_hz = halved(rates.snapshot_hz, 1);
+    if (shedder->level >= PLAZA_FEWER_VISIBLE) rates.max_visible = halved(rates.max_visible, LEAST_VISIBLE);
+    if (shedder->level >= PLAZA_FEWER_UPLOADS) {
+        rates.snapshot_hz = halved(rates.snapshot_hz, 1);
+        rates.upload_hz = halved(rates.upload_hz, LEAST_UPLOAD_HZ);
+    }
+    return rates;
+}

@@ -1,0 +1,51 @@
+/* plaza-server's settings. docs/settings.md describes each. */
+#ifndef PLAZA_APP_SETTINGS_H
+#define PLAZA_APP_SETTINGS_H
+
+#include "server/base/log.h"
+#include "server/base/options.h"
+#include "server/game/game.h"
+#include "server/session/keyring.h"
+
+enum { PLAZA_MAX_CLIENTS = 200000 };
+
+#define PLAZA_DEFAULT_STORE "plaza.db"
+
+typedef struct plaza_settings {
+    plaza_option_text config, park, listen, http_listen, keys, audience, rules, store, events;
+    plaza_option_text store_accept_risks;
+    uint32_t guest_keep_days;
+    plaza_script_limits script;
+    bool allow_guests, fleet;
+    plaza_option_text advertise, parks;
+    plaza_option_text websocket_listen, advertise_websocket, tls_cert, tls_key, origins, web_root, trusted_proxies;
+    uint32_t room_size, private_room_size, drain_s, store_replicas;
+    plaza_room_config room;
+    uint32_t handshakes_per_tick, overload_percent;
+    uint32_t log_level, log_format, stats_interval_s;
+    plaza_option_text generate_keys, mint_ticket, claims;
+    bool fresh_room, check, help, version;
+} plaza_settings;
+
+/* Flags override the environment, which overrides the config file. `arguments` omits the program's name. */
+plaza_status plaza_settings_load(plaza_settings *settings, int count, char *const *arguments, char *const *environment,
+                                 FILE *warnings, plaza_error *error);
+
+void plaza_settings_print_help(FILE *out);
+
+static inline plaza_logger plaza_settings_logger(const plaza_settings *settings) {
+    return (plaza_logger){.level = (plaza_log_level)settings->log_level,
+                          .format = (plaza_log_format)settings->log_format};
+}
+
+static inline bool plaza_settings_admit_guests(const plaza_settings *settings, const plaza_keyring *keyring) {
+    return settings->allow_guests || keyring->ticket_key_count == 0;
+}
+
+static inline const char *plaza_settings_describe_admission(const plaza_settings *settings,
+                                                            const plaza_keyring *keyring) {
+    if (keyring->ticket_key_count == 0) return "guests";
+    return settings->allow_guests ? "tickets and guests" : "tickets only";
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* The parks that a server can open rooms of. */
+#ifndef PLAZA_FLEET_CATALOG_H
+#define PLAZA_FLEET_CATALOG_H
+
+#include "server/app/settings.h"
+
+enum { PLAZA_MAX_PARKS = 64 };
+
+typedef struct plaza_catalog_entry {
+    plaza_park *park;
+    char *path, *rules; /* Each may be "". */
+} plaza_catalog_entry;
+
+typedef struct plaza_catalog {
+    uint32_t count;
+    plaza_catalog_entry list[PLAZA_MAX_PARKS];
+} plaza_catalog;
+
+/* That of --park, which guests get, and then those of --parks in the order of their names. Whatever this returns,
+ * plaza_catalog_release must follow. */
+plaza_status plaza_catalog_load(plaza_catalog *catalog, const plaza_settings *settings, plaza_error *error);
+void plaza_catalog_release(plaza_catalog *catalog);
+
+/* NULL if there is none. */
+const plaza_catalog_entry *plaza_catalog_find(const plaza_catalog *catalog, const char *name);
+
+#endif

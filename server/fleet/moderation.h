@@ -1,0 +1,22 @@
+/* The operator's kicks and bans. Each is acknowledged once it is stored, through a promise as plaza_game_command's. */
+#ifndef PLAZA_FLEET_MODERATION_H
+#define PLAZA_FLEET_MODERATION_H
+
+#include "server/app/server.h"
+
+/* Ends the account's session on this server, in whichever room. Returns whether there was one. */
+bool plaza_moderation_expel(plaza_service *service, const char *account, plaza_status reason, const char *why);
+
+/* One who is on this server goes at once, whatever the store does. */
+plaza_status plaza_moderation_kick(plaza_service *service, const char *account, const char *message, json_t **promise,
+                                   plaza_error *error);
+
+/* Adds the ban, or lifts the one of the same kind and `whom`. */
+plaza_status plaza_moderation_edit_bans(plaza_service *service, const plaza_ban *ban, bool lifts, json_t **promise,
+                                        plaza_error *error);
+
+/* Also follows the bans in the store, and expels whoever they name. */
+void plaza_moderation_advance(plaza_service *service);
+void plaza_moderation_release(plaza_service *service);
+
+#endif

@@ -1,0 +1,161 @@
+#include "server/game/commands.h"
+
+#include "server/game/actions.h"
+#include "server/game/attributes.h"
+#include "server/game/event_stream.h"
+#include "server/game/hosting.h"
+#include "server/game/players.h"
+#include "server/game/portals.h"
+#include "server/game/props.h"
+#include "server/game/requests.h"
+#include "server/game/subjects.h"
+#include "server/game/timers.h"
+#include "server/game/transactions.h"
+#include "server/game/venues.h"
+#include "server/world/control.h"
+
+plaza_status plaza_command_park(plaza_call *call) {
+    const plaza_park *park = call->game->room->park;
+    plaza_json_expect_keys(&call->body, NULL, 0);
+    if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
+    json_t *venues = json_array();
+    for (uint32_t i = 0; i < park->info.venue_count; i++) {
+        const plaza_venue *venue = &park->venues[i];
+        json_array_append_new(venues, json_pack("{ss so sf sI}", "name", venue->name, "position",
+                                                plaza_vec3_to_json(venue->position), "yaw", (double)venue->yaw,
+                                                "occupancy", (json_int_t)call->game->venues[i].occupancy));
+    }
+    call->result = json_pack("{ss ss* sI so so}", "name", park->info.name, "room", call->game->config.room_id, "people",
+                             (json_int_t)call->game->room->stats.clients, "spawn",
+                             plaza_vec3_to_json(park->spawns->position), "venues", venues);
+    return PLAZA_OK;
+}
+
+plaza_status plaza_command_get(plaza_call *call) {
+    plaza_game *game = call->game;
+    PLAZA_JSON_KEYS(&call->body, PLAZA_SUBJECT_KEYS);
+    plaza_subject *subject;
+    plaza_status status = plaza_read_subject(call, &call->body, &subject);
+    if (status != PLAZA_OK) return status;
+    uint32_t kind = PLAZA_ID_KIND(subject->id);
+    const plaza_avatar_state *avatar = kind == PLAZA_ID_AVATAR ? (plaza_avatar_state *)subject : NULL;
+    json_t *result = call->result = avatar && avatar->player
+                                        ? plaza_player_describe(game, avatar->player)
+                                        : json_pack("{sI so}", "version", (json_int_t)subject->version, "attributes",
+                                                    plaza_fields_to_json(subject->attributes, subject->count));
+    if (avatar && plaza_game_avatar(game, subject->id)) {
+        json_object_set_new(result, "position", plaza_vec3_to_json(plaza_avatar_position(game, avatar)));
+    } else if (kind == PLAZA_ID_PROP) {
+        json_object_set_new(result, "position", plaza_vec3_to_json(((plaza_game_prop *)subject)->position));
+    } else if (kind == PLAZA_ID_VENUE) {
+        json_object_set_new(result, "occupancy", json_integer(game->venues[(uint32_t)subject->id].occupancy));
+    }
+    return PLAZA_OK;
+}
+
+static plaza_status notify(plaza_call *call) {
+    PLAZA_JSON_KEYS(&call->body, "account", "name", "fields");
+    const char *account = plaza_read_required_text(&call->body, "account", PLAZA_MAX_ACCOUNT);
+    plaza_json fields = plaza_json_optional(&call->body, "fields");
+    Plaza__Notice notice = PLAZA__NOTICE__INIT;
+    notice.name = (char *)plaza_read_required_text(&call->body, "name", PLAZA_KEY_MAX);
+    notice.fields.data = (uint8_t[PLAZA_MAX_FIELD_BYTES]){0};
+    plaza_read_packed_fields(&fields, &notice.fields);
+    plaza_player *player = NULL;
+    plaza_status status = plaza_call_status(call);
+    if (status == PLAZA_OK) status = plaza_find_player(call->game, account, &player, call->error);
+    if (status == PLAZA_OK) {
+        plaza_session_tell(call->game->room, player->session, &PLAZA_TO_CLIENT(NOTICE, notice, &notice));
+    }
+    return status;
+}
+
+static plaza_status announce(plaza_call *call) {
+    PLAZA_JSON_KEYS(&call->body, "text");
+    const char *text = plaza_read_required_text(&call->body, "text", PLAZA_MAX_TEXT);
+    if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
+    return plaza_room_announce(call->game->room, text, call->error);
+}
+
+/* A backend's kick is the admin API's own, which also reaches those who have just timed out. */
+static plaza_status kick(plaza_call *call) {
+    PLAZA_JSON_KEYS(&call->body, "account", "message");
+    const char *account = plaza_read_required_text(&call->body, "account", PLAZA_MAX_ACCOUNT);
+    const char *message = plaza_read_optional_text(&call->body, "message", PLAZA_MAX_TEXT);
+    if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
+    return plaza_room_expel(call->game->room, account, PLAZA_ERR_KICKED,
+                            *message ? message : "the park's rules have ended this visit", call->error);
+}
+
+const plaza_command plaza_commands[PLAZA_COMMANDS] = {
+    {"define", plaza_command_define, .notable = true, .shapes_world = true},
+    {"park", .run = plaza_command_park},
+    {"get", .run = plaza_command_get},
+    {"set", plaza_command_set, .shapes_world = true},
+    {"act", .run = plaza_command_act},
+    {"venue", plaza_command_venue, .shapes_world = true},
+    {"prop", plaza_command_prop, .shapes_world = true},
+    {"npc", plaza_command_npc, .shapes_world = true},
+    {"remove", plaza_command_remove, .shapes_world = true},
+    {"grant", plaza_command_grant, .roomless = true},
+    {"spend", plaza_command_spend, .roomless = true},
+    {"give", plaza_command_give, .roomless = true},
+    {"swap", plaza_command_swap, .roomless = true},
+    {"transact", plaza_command_transact, .roomless = true},
+    {"read", plaza_command_read, .roomless = true},
+    {"reply", .run = plaza_command_reply},
+    {"notify", .run = notify},
+    {"teleport", plaza_command_teleport, .notable = true},
+    {"portal", plaza_command_portal, .notable = true},
+    {"announce", announce, .notable = true},
+    {"kick", kick, .script_only = true},
+    {"emit", plaza_command_emit, .script_only = true},
+    {"timer", plaza_command_timer, .script_only = true},
+    {"cancel", plaza_command_cancel, .script_only = true},
+};
+
+plaza_status plaza_command_run(const plaza_command *command, json_t *arguments, plaza_call *call) {
+    plaza_json_document document = {.root = arguments, .error = call->error};
+    call->name = command->name;
+    call->body = (plaza_json){.document = &document, .value = arguments};
+    plaza_status status = command->run(call);
+    call->body = (plaza_json){0};
+    return status;
+}
+
+const plaza_command *plaza_command_named(const char *name) {
+    for (const plaza_command *command = plaza_commands; command < plaza_commands + PLAZA_COMMANDS; command++) {
+        if (strcmp(command->name, name) == 0) return command;
+    }
+    return NULL;
+}
+
+const plaza_command *plaza_game_find_command(const char *name) {
+    const plaza_command *command = plaza_command_named(name);
+    return command && !command->script_only ? command : NULL;
+}
+
+bool plaza_command_is_roomless(const plaza_command *command) {
+    return command->roomless;
+}
+
+bool plaza_command_is_notable(const plaza_command *command) {
+    return command->notable;
+}
+
+plaza_status plaza_game_command(plaza_game *game, const plaza_command *command, json_t *arguments, json_t **promise,
+                                plaza_error *error) {
+    if ((game->quiesced || plaza_game_is_starting(game)) && !command->roomless) {
+        return PLAZA_FAIL(error, PLAZA_ERR_SERVER_BUSY, PLAZA_MOVING_WHY);
+    }
+    plaza_call call = {.game = game, .promise = json_object(), .error = error};
+    plaza_status status = call.promise ? plaza_command_run(command, arguments, &call) : PLAZA_OUT_OF_MEMORY(error);
+    if (status != PLAZA_OK) {
+        json_decref(call.promise);
+        return status;
+    }
+    game->changed |= command->shapes_world;
+    if (!call.deferred) json_object_set_new(call.promise, "result", call.result ? call.result : json_object());
+    *promise = call.promise;
+    return PLAZA_OK;
+}

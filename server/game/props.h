@@ -1,0 +1,12 @@
+/* Props, which stay where they are put, and NPCs, which walk a route as members of the crowd. */
+#ifndef PLAZA_GAME_PROPS_H
+#define PLAZA_GAME_PROPS_H
+
+#include "server/game/state.h"
+
+void plaza_npcs_advance(plaza_game *game);
+void plaza_props_release(plaza_game *game);
+
+plaza_command_handler plaza_command_prop, plaza_command_npc, plaza_command_remove;
+
+#endif

@@ -1,0 +1,200 @@
+#include "server/game/restoring.h"
+
+#include <stdlib.h>
+
+#include "server/game/commands.h"
+#include "server/game/event_queue.h"
+#include "server/game/event_stream.h"
+#include "server/game/rules.h"
+#include "server/game/save_format.h"
+#include "server/game/subjects.h"
+#include "server/game/timers.h"
+#include "server/game/venues.h"
+
+enum { CARRIED_KEEP_S = 120 }; /* By then its owners have long gone elsewhere. */
+
+struct plaza_restoring {
+    plaza_task task;
+    plaza_saved_room saved;
+    json_t *world;
+    plaza_script_state state;
+    size_t replayed; /* Of the commands, and then of the events. */
+    bool has_omissions, over;
+    plaza_restore_result result;
+};
+
+static void announce_start(plaza_game *game, bool reloaded) {
+    json_t *start = plaza_start_event(game, reloaded);
+    if (start) plaza_event_stream_add(game, "start", start);
+    json_decref(start);
+}
+
+void plaza_game_await_save(plaza_game *game) {
+    game->opening = true;
+}
+
+void plaza_game_open(plaza_game *game) {
+    game->opening = false;
+    announce_start(game, false);
+}
+
+/* On the worker. */
+static void decode(void *context) {
+    struct plaza_restoring *restoring = context;
+    plaza_save_decode(restoring->saved, &restoring->world, &restoring->state, &restoring->result.outcome);
+}
+
+plaza_status plaza_game_begin_restore(plaza_game *game, plaza_saved_room saved, plaza_error *error) {
+    struct plaza_restoring *restoring = game->restoring = malloc(sizeof *restoring);
+    if (!restoring) return PLAZA_OUT_OF_MEMORY(error);
+    *restoring = (struct plaza_restoring){{decode, restoring, saved.size, .next = NULL}, .saved = saved};
+    plaza_worker_submit(plaza_game_worker(game), &restoring->task);
+    return PLAZA_OK;
+}
+
+/* ---- Replaying */
+
+/* The clock counts whole seconds, so one is left out: a timer may be late, but not early. */
+static double seconds_since_save(const plaza_game *game) {
+    const json_t *saved_s = json_object_get(game->restoring->world, "time");
+    return saved_s ? (double)PLAZA_MAX(game->config.unix_s() - json_integer_value(saved_s) - 1, 0) : 0;
+}
+
+static void age_timer(const plaza_game *game, json_t *arguments) {
+    double left_s = json_number_value(json_object_get(arguments, "first_s")) - seconds_since_save(game);
+    json_object_set_new(arguments, "first_s", json_real(PLAZA_MAX(left_s, 0)));
+}
+
+/* The park's file may have been edited since, and a venue that has been moved needs a new arrival. */
+static void check_arrival(const plaza_game *game, json_t *arguments, const json_t *former_position) {
+    plaza_json_document document = {.root = arguments};
+    uint32_t index =
+        plaza_read_venue(game, &(plaza_json){.document = &document, .value = json_object_get(arguments, "name")});
+    if (document.status != PLAZA_OK || index >= game->room->park->info.venue_count) return;
+    json_t *position = plaza_vec3_to_json(game->room->park->venues[index].position);
+    if (!json_equal(position, former_position)) json_object_del(arguments, "arrival");
+    json_decref(position);
+}
+
+static plaza_status run(plaza_game *game, const plaza_command *command, json_t *arguments, plaza_error *error) {
+    plaza_call call = {.game = game, .error = error};
+    plaza_status status = plaza_command_run(command, arguments, &call);
+    json_decref(call.result);
+    return status;
+}
+
+static plaza_subject *subject_made_by(plaza_game *game, const char *command, const json_t *arguments) {
+    plaza_json_document document = {.root = strcmp(command, "set") == 0
+                                                ? json_pack("{sb}", "park", true)
+                                                : json_pack("{sO*}", command, json_object_get(arguments, "name"))};
+    plaza_call call = {.game = game, .body = {.document = &document, .value = document.root}};
+    plaza_subject *subject = NULL;
+    plaza_read_subject(&call, &call.body, &subject);
+    json_decref(document.root);
+    return subject;
+}
+
+static void restore_extras(plaza_game *game, const char *command, const json_t *arguments, const json_t *extras) {
+    const json_t *version = json_object_get(extras, "version"), *cause = json_object_get(extras, "cause");
+    const char *name = json_string_value(json_object_get(arguments, "name"));
+    plaza_subject *subject = version ? subject_made_by(game, command, arguments) : NULL;
+    plaza_timer *timer = cause && name ? plaza_timer_named(game, name) : NULL;
+    if (subject) subject->version = (uint32_t)json_integer_value(version);
+    if (timer) timer->cause = (plaza_cause)json_integer_value(cause);
+}
+
+static plaza_status replay_command(plaza_game *game, const json_t *entry, plaza_error *error) {
+    const char *name = json_string_value(json_array_get(entry, 0));
+    json_t *arguments = json_array_get(entry, 1), *extras = json_array_get(entry, 2);
+    const plaza_command *command = name ? plaza_command_named(name) : NULL;
+    if (!command) return PLAZA_FAIL(error, PLAZA_ERR_VERSION, "it has a command that this version lacks");
+    bool is_venue = command->run == plaza_command_venue;
+    if (is_venue) check_arrival(game, arguments, json_object_get(extras, "position"));
+    if (command->run == plaza_command_timer) age_timer(game, arguments);
+    plaza_status status = run(game, command, arguments, error);
+    if (status != PLAZA_OK && is_venue && json_object_del(arguments, "arrival") == 0) { /* A solid may be there now. */
+        status = run(game, command, arguments, error);
+    }
+    if (status == PLAZA_OK) restore_extras(game, name, arguments, extras);
+    const char *subject = json_string_value(json_object_get(arguments, "name"));
+    if (status != PLAZA_OK && subject) plaza_error_prefix(error, subject);
+    if (status != PLAZA_OK) plaza_error_prefix(error, name);
+    return status;
+}
+
+/* Returns false past the last. */
+static bool replay_next(plaza_game *game) {
+    struct plaza_restoring *restoring = game->restoring;
+    const json_t *commands = restoring->result.is_rebuilt ? NULL : json_object_get(restoring->world, "commands");
+    size_t index = restoring->replayed++;
+    if (index < json_array_size(commands)) {
+        plaza_error error;
+        if (replay_command(game, json_array_get(commands, index), &error) != PLAZA_OK) {
+            restoring->has_omissions = true;
+            plaza_game_log(game, PLAZA_LOG_WARN, "the park has no place for a part of the saved room: %s",
+                           error.message);
+        }
+        return true;
+    }
+    const json_t *entry =
+        json_array_get(json_object_get(restoring->world, "events"), index - json_array_size(commands));
+    if (entry) plaza_events_restore(game, entry);
+    return entry != NULL;
+}
+
+static void free_json(void *json) {
+    json_decref(json);
+}
+
+bool plaza_restoring_advance(plaza_game *game, int64_t until_us) {
+    struct plaza_restoring *restoring = game->restoring;
+    if (!plaza_restoring_is_active(game) || !plaza_task_is_done(&restoring->task)) return false;
+    if (!game->config.neighbours && restoring->replayed == 0) {
+        game->built_by = plaza_script_hash(game->loading.next_script);
+        json_t *origin = plaza_rules_origin(game, game->built_by);
+        restoring->result.is_rebuilt = !json_equal(origin, json_object_get(restoring->world, "origin"));
+        json_decref(origin);
+    }
+    do {
+        if (game->config.steady_us() >= until_us) return true;
+    } while (replay_next(game));
+    if (seconds_since_save(game) < CARRIED_KEEP_S) {
+        restoring->result.people = json_incref(json_object_get(restoring->world, "people"));
+    }
+    game->opening = false;
+    game->has_saved_world = restoring->world && !restoring->result.is_rebuilt && !restoring->has_omissions;
+    announce_start(game, game->has_saved_world);
+    game->inherited = restoring->state;
+    game->changed = true; /* The save has baggage or departures that must not come back a second time. */
+    plaza_worker_dispose(plaza_game_worker(game), free_json, restoring->world);
+    restoring->world = NULL;
+    restoring->state.data = NULL;
+    restoring->over = true;
+    return false;
+}
+
+bool plaza_restoring_is_active(const plaza_game *game) {
+    return game->restoring && !game->restoring->over;
+}
+
+bool plaza_game_poll_restore(plaza_game *game, plaza_restore_result *result) {
+    if (!game->restoring || !game->restoring->over) return false;
+    *result = game->restoring->result;
+    game->restoring->result.people = NULL;
+    plaza_restoring_release(game);
+    return true;
+}
+
+void plaza_restoring_wait(const plaza_game *game) {
+    if (game->restoring) plaza_worker_wait(plaza_game_worker(game), &game->restoring->task);
+}
+
+void plaza_restoring_release(plaza_game *game) {
+    if (!game->restoring) return;
+    plaza_restoring_wait(game);
+    json_decref(game->restoring->world);
+    json_decref(game->restoring->result.people);
+    free(game->restoring->state.data);
+    free(game->restoring);
+    game->restoring = NULL;
+}

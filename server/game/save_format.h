@@ -1,0 +1,21 @@
+/* The bytes of a saved room. These functions touch no life, so they can run on the worker. */
+#ifndef PLAZA_GAME_SAVE_FORMAT_H
+#define PLAZA_GAME_SAVE_FORMAT_H
+
+#include "server/game/hosting.h"
+#include "server/game/script/sandbox.h"
+
+/* `world` is an object:
+ *   "time"      When it was saved, in seconds since 1970.
+ *   "origin"    A hash of the script and of the venues that it was given.
+ *   "commands"  Those that would make the room again, each as [name, arguments]. A venue's has its position third.
+ *   "events"    Those that the script has yet to hear, each as [name, event].
+ *   "people"    Baggage by account, in a room's last save on a server.
+ * The script's state may be empty. */
+plaza_status plaza_save_encode(const json_t *world, const plaza_script_state *state, plaza_saved_room *saved,
+                               plaza_error *error);
+
+/* Takes over the data, even on failure. The results are the caller's. */
+plaza_status plaza_save_decode(plaza_saved_room saved, json_t **world, plaza_script_state *state, plaza_error *error);
+
+#endif

@@ -1,0 +1,31 @@
+#include "server/game/scheduler.h"
+
+enum { ONE_ROOM_US = 8000, ALL_ROOMS_US = 12000 };
+
+static int64_t least(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+void plaza_script_scheduler_begin_tick(plaza_script_scheduler *scheduler) {
+    scheduler->last_backlogged = scheduler->backlogged;
+    scheduler->backlogged = 0;
+    scheduler->spent_us = 0;
+}
+
+int64_t plaza_script_scheduler_grant(const plaza_script_scheduler *scheduler, plaza_time_share *share) {
+    if (!scheduler) return ONE_ROOM_US;
+    int64_t rivals = (int64_t)scheduler->last_backlogged - share->backlogged;
+    int64_t fair_us = rivals > 0 ? ALL_ROOMS_US / (rivals + 1) + 1 : ONE_ROOM_US;
+    /* A debt matters only while another room waits. */
+    share->credit_us = rivals > 0 ? least(share->credit_us, 0) + fair_us : fair_us;
+    return least(share->credit_us, ALL_ROOMS_US - scheduler->spent_us);
+}
+
+void plaza_script_scheduler_charge(plaza_script_scheduler *scheduler, plaza_time_share *share, int64_t spent_us,
+                                   bool backlogged) {
+    if (!scheduler) return;
+    share->credit_us -= spent_us;
+    share->backlogged = backlogged;
+    scheduler->spent_us += spent_us;
+    scheduler->backlogged += backlogged;
+}

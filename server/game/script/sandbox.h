@@ -1,0 +1,62 @@
+/* One Lua 5.4 script, kept from the machine and within limits that it can neither catch nor evade. It knows nothing of
+ * parks: values pass in and out as JSON.
+ *
+ * The script has three globals of ours. It puts its handlers in `on`, keeps what must outlive it in `state`, and calls
+ * the host's functions in `plaza`, each with one table or none. Any thread may use a sandbox, but only one at a
+ * time. */
+#ifndef PLAZA_GAME_SCRIPT_SANDBOX_H
+#define PLAZA_GAME_SCRIPT_SANDBOX_H
+
+#include <stdbool.h>
+
+#include <jansson.h>
+
+#include <plaza/base.h>
+
+typedef struct plaza_sandbox plaza_sandbox;
+
+typedef struct plaza_sandbox_config {
+    size_t memory;         /* Bytes. */
+    uint32_t instructions; /* For one handler. Work that the libraries do on its behalf counts too. */
+    uint64_t seed;         /* Of math.random. */
+    const char *const *handlers, *const *functions; /* The names that `on` may hold and `plaza` has, up to a NULL. */
+
+    void *context;
+    /* plaza[functions[index]] has been called. The argument is an object, and is borrowed. The result, which may stay
+     * NULL, is taken over. PLAZA_ERR_ARGUMENT and PLAZA_ERR_CONFIG are mistakes of the script's, and are raised as Lua
+     * errors. Any other failure returns nil, its message and its status's name. It must not call the sandbox. */
+    plaza_status (*call)(void *context, size_t index, json_t *argument, json_t **result, plaza_error *error);
+    void (*print)(void *context, const char *text);
+    int64_t (*steady_us)(void); /* Ends a handler whose few instructions each take very long. */
+} plaza_sandbox_config;
+
+/* A script's `state` as bytes, which another sandbox can start from, in another process too. */
+typedef struct plaza_script_state {
+    uint8_t *data; /* From malloc. */
+    size_t size;
+} plaza_script_state;
+
+/* Restores `state`, which may be NULL, and runs the script's top level. Errors begin with "NAME:LINE: ". The config is
+ * copied, but not its lists. */
+plaza_status plaza_sandbox_create(const plaza_sandbox_config *config, const char *name, const char *source, size_t size,
+                                  const plaza_script_state *state, plaza_sandbox **out, plaza_error *error);
+/* Accepts NULL. */
+void plaza_sandbox_destroy(plaza_sandbox *sandbox);
+
+/* Lets go of the JSON that it shares with the host, so that another thread may destroy it. */
+void plaza_sandbox_release_shared(plaza_sandbox *sandbox);
+
+/* Whether the script's top level set on[handlers[index]]. */
+bool plaza_sandbox_handles(const plaza_sandbox *sandbox, size_t index);
+
+/* Calls that handler with the event as a table. `results` get its first two values, with NULL for nil, and the caller
+ * frees them. After a failure, which names its line, the sandbox is as usable as before. */
+plaza_status plaza_sandbox_handle(plaza_sandbox *sandbox, size_t index, const json_t *event, json_t *results[2],
+                                  plaza_error *error);
+
+/* Fails, naming the place, if `state` holds anything but tables, strings, numbers and booleans. */
+plaza_status plaza_sandbox_save(plaza_sandbox *sandbox, plaza_script_state *state, plaza_error *error);
+
+size_t plaza_sandbox_memory(const plaza_sandbox *sandbox);
+
+#endif

@@ -1,0 +1,267 @@
+/* The state of park life, shared by the files that make it up. */
+#ifndef PLAZA_GAME_STATE_H
+#define PLAZA_GAME_STATE_H
+
+#include "protocol/timeline.h"
+#include "server/accounts/accounts.h"
+#include "server/game/game.h"
+#include "server/game/scheduler.h"
+#include "server/game/schema.h"
+#include "server/game/script/sandbox.h"
+#include "server/game/values.h"
+#include "server/session/session.h"
+#include "sim/base/alloc.h"
+#include "sim/base/text.h"
+
+enum { PLAZA_MAX_OFFERS = 8 }; /* That one person has before them. */
+
+typedef struct plaza_player plaza_player;
+typedef struct plaza_pending_request plaza_pending_request;
+typedef uint64_t plaza_cause; /* See causes.h. */
+
+/* Whatever has attributes. It is the first member of what its id says that it is. */
+typedef struct plaza_subject {
+    plaza_id id;
+    uint32_t version, count;
+    uint32_t private_mask;
+    plaza_field *attributes;
+} plaza_subject;
+
+/* The avatar of a person or of an NPC. */
+typedef struct plaza_avatar_state {
+    plaza_subject subject;
+    uint32_t slot;
+    plaza_player *player;     /* NULL for an NPC. */
+    plaza_timeline *timeline; /* NULL until its first action. */
+    uint32_t watched_action;  /* The number of one that walking away would interrupt, and where it began. */
+    plaza_vec3 anchor;
+} plaza_avatar_state;
+
+/* Allows so many in a second, and so many more at once. It is when the allowance will next be whole. */
+typedef int64_t plaza_rate_limit;
+
+struct plaza_player {
+    plaza_avatar_state avatar;
+    plaza_session *session;           /* NULL while this one is free. */
+    plaza_cache_entry *account_entry; /* NULL if there was no memory for one. */
+    bool loaded;
+    bool joined;    /* It is loaded and inside, and the rules have been told. */
+    bool has_moved; /* It has come from another server or room. */
+    plaza_cause leave;
+    plaza_rate_limit requests, visible_changes, messages;
+    uint32_t open_requests;
+
+    uint32_t offer_count;
+    plaza_pending_request *offers[PLAZA_MAX_OFFERS];
+
+    uint32_t blocked_count, friend_count;
+    uint64_t *blocked; /* Hashes of accounts. */
+    struct plaza_friend {
+        plaza_account_contact contact;
+        plaza_id avatar_id;      /* As its client was last told. */
+        int64_t online_until_ms; /* In another room of the fleet. */
+        bool online;             /* As its client was last told. */
+    } * friends;
+    int64_t presence_sent_ms; /* When its friends in other rooms last heard that it is here, or 0. */
+
+    uint32_t zone_count;
+    struct plaza_zone_presence {
+        uint32_t zone, venue;
+        plaza_cause exit;
+    } zones[PLAZA_MAX_OVERLAPS]; /* The zones that it has been let into, in order of entry. */
+    bool turned_away;
+    plaza_vec3 last_outside;
+
+    uint64_t travel; /* The matter of a teleport that is about to happen, and when. */
+    int64_t departure_ms;
+};
+
+typedef struct plaza_venue_setup {
+    plaza_subject subject;
+    plaza_global_entry entry, occupancy_entry;
+    bool teleport;
+    uint32_t capacity; /* 0 for any number. */
+    plaza_spawn arrival;
+    uint32_t shown_occupancy;
+} plaza_venue_setup;
+
+typedef struct plaza_game_venue {
+    uint32_t occupancy;
+    plaza_rate_limit messages;
+    plaza_venue_setup *setup; /* NULL until the rules set it up. Clients hear of it from then on. */
+} plaza_game_venue;
+
+typedef struct plaza_game_prop {
+    plaza_subject subject; /* Its id is 0 while its place is free. */
+    uint32_t generation;
+    char name[PLAZA_PARK_NAME_MAX + 1], model[PLAZA_MAX_STRING + 1];
+    plaza_vec3 position;
+    float yaw, reach;
+    plaza_global_entry entry;
+} plaza_game_prop;
+
+enum { PLAZA_MAX_ROUTE = 64 };
+
+typedef struct plaza_npc {
+    plaza_avatar_state avatar; /* Its id is 0 while its place is free. */
+    char name[PLAZA_PARK_NAME_MAX + 1];
+    uint32_t point_count, next;
+    plaza_vec3 route[PLAZA_MAX_ROUTE];
+    float speed;
+    int64_t pause_ms, paused_until_ms, stepped_ms;
+    plaza_pose pose;
+} plaza_npc;
+
+typedef struct plaza_timer {
+    char name[PLAZA_MAX_ACCOUNT + 33]; /* So that each person can have some. */
+    int64_t due_ms, period_ms;
+    uint64_t serial;
+    plaza_cause cause; /* Of its next firing. */
+    json_t *data;
+} plaza_timer;
+
+struct plaza_game {
+    plaza_room *room;
+    plaza_random random;
+    plaza_game_config config;
+    plaza_game_stats stats;
+    plaza_schema schema;
+    plaza_accounts *accounts;
+    struct plaza_event_queue *events;
+    struct plaza_rules *rules;
+    plaza_script_state inherited; /* The script's state from the room's save, until rules have been loaded. */
+    struct plaza_loading {
+        json_t *next_script; /* Waits for the worker. */
+        struct plaza_rules_load *load;
+        bool has_outcome;
+        plaza_error outcome;
+    } loading;
+    struct plaza_saving *saving;
+    struct plaza_restoring *restoring;
+    plaza_time_share share;
+    uint64_t built_by;    /* The hash of the script whose on.start has set the park up, or 0. */
+    bool opening;         /* Its save has yet to be restored. */
+    bool has_saved_world; /* Its props, venues and timers have come from a save. */
+    bool changed;         /* Since the last save began. */
+    bool retired;         /* Its last save has begun, so its script runs no more. */
+    bool quiesced;
+
+    /* By the index of the session. The last two are side by side to be scanned. */
+    plaza_player *players;
+    int64_t *due_ms;
+    uint32_t *venue_of;
+    plaza_avatar_state **avatars; /* By slot. */
+
+    plaza_subject park;
+    plaza_global_entry park_entry;
+    plaza_game_venue *venues;
+    int64_t occupancy_ms;
+    uint32_t props_used, npcs_used;
+    plaza_game_prop props[PLAZA_MAX_PROPS];
+    plaza_npc npcs[PLAZA_MAX_NPCS];
+
+    struct plaza_pending_requests {
+        plaza_pending_request **slots;
+        uint32_t used, capacity, count, cursor;
+        uint64_t serial;
+        int64_t due_ms;
+    } pending_requests;
+
+    struct plaza_timers {
+        plaza_timer *list;
+        uint32_t count, capacity;
+        int64_t due_ms;
+        uint64_t serial;
+    } timers;
+
+    struct plaza_causes {
+        plaza_cause current;
+        struct plaza_hash_list {
+            uint64_t *all;
+            uint32_t count, capacity;
+        } subjects, spent; /* Of what the running handler has done; and the causes whose keys are in the store. */
+        /* So many of the first spent ones came before the last save that was stored, and the last that was begun. */
+        uint32_t needless, before_save;
+    } causes;
+
+    uint64_t event_serial; /* In the id of its last event for the backend. */
+};
+
+/* A command that is being carried out. One that fails has changed nothing. */
+typedef struct plaza_call {
+    plaza_game *game;
+    const char *name;
+    plaza_json body;
+    json_t *promise; /* A backend's, or NULL for the script. */
+    bool deferred;   /* The store will keep the promise. */
+    json_t *result;  /* It may stay NULL. */
+    plaza_error *error;
+} plaza_call;
+
+typedef plaza_status plaza_command_handler(plaza_call *call);
+
+static inline plaza_status plaza_call_status(const plaza_call *call) {
+    return call->body.document->status;
+}
+
+/* What a client has asked for. A handler's status is the reply, unless it has opened a matter for it. */
+typedef struct plaza_request_context {
+    plaza_game *game;
+    plaza_player *player;
+    uint32_t number;
+    bool kept;
+    plaza_error *error;
+} plaza_request_context;
+
+static inline int64_t plaza_game_now_ms(const plaza_game *game) {
+    return plaza_room_now_ms(game->room);
+}
+
+static inline const char *plaza_player_account(const plaza_player *player) {
+    return player->session->identity.account;
+}
+
+/* Has plaza_players_advance look at it no later than this. */
+static inline void plaza_player_wake(plaza_game *game, const plaza_player *player, int64_t time_ms) {
+    int64_t *due_ms = &game->due_ms[player - game->players];
+    *due_ms = PLAZA_MIN(*due_ms, time_ms);
+}
+
+/* NULL unless the id is that of an avatar which is inside. */
+static inline plaza_avatar_state *plaza_game_avatar(const plaza_game *game, plaza_id id) {
+    uint32_t slot;
+    return plaza_entities_find(&game->room->entities, id, &slot) ? game->avatars[slot] : NULL;
+}
+
+/* As of its newest sample. It must be inside. */
+static inline plaza_vec3 plaza_avatar_position(const plaza_game *game, const plaza_avatar_state *avatar) {
+    const plaza_entities *entities = &game->room->entities;
+    return plaza_entities_moment(entities, plaza_entities_latest(entities, avatar->slot), plaza_game_now_ms(game))
+        .position;
+}
+
+static inline const char *plaza_avatar_name(const plaza_game *game, const plaza_avatar_state *avatar) {
+    return plaza_entities_look(&game->room->entities, avatar->slot, PLAZA_LOOK_NAME);
+}
+
+/* `what` completes "too many". */
+static inline plaza_status plaza_rate_limit_take(plaza_rate_limit *full_ms, int64_t now_ms, int64_t per_second,
+                                                 int64_t burst, const char *what, plaza_error *error) {
+    int64_t cost_ms = 1000 / per_second, whole_ms = PLAZA_MAX(*full_ms, now_ms) + cost_ms;
+    if (whole_ms - now_ms > burst * cost_ms) {
+        return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "too many %s: the limit is %d a second", what, (int)per_second);
+    }
+    *full_ms = whole_ms;
+    return PLAZA_OK;
+}
+
+static inline plaza_worker *plaza_game_worker(const plaza_game *game) {
+    return game->config.scheduler ? game->config.scheduler->worker : NULL;
+}
+
+/* Whether its handlers must wait, because it is being restored, reloaded or saved. */
+bool plaza_game_is_paused(const plaza_game *game);
+
+PLAZA_PRINTF(3) void plaza_game_log(const plaza_game *game, plaza_log_level level, const char *format, ...);
+
+#endif

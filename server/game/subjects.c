@@ -1,0 +1,63 @@
+#include "server/game/subjects.h"
+
+#include "server/game/venues.h"
+
+plaza_status plaza_find_player(const plaza_game *game, const char *account, plaza_player **player, plaza_error *error) {
+    *player = plaza_accounts_holder(game->accounts, account);
+    return *player ? PLAZA_OK : PLAZA_FAIL(error, PLAZA_ERR_STALE_ID, "the account \"%s\" is not here", account);
+}
+
+const plaza_game_prop *plaza_find_prop(const plaza_game *game, plaza_id id) {
+    const plaza_game_prop *prop = &game->props[id % PLAZA_MAX_PROPS];
+    return id && prop->subject.id == id ? prop : NULL;
+}
+
+plaza_game_prop *plaza_prop_named(plaza_game *game, const char *name) {
+    for (plaza_game_prop *prop = game->props; prop < game->props + game->props_used; prop++) {
+        if (prop->subject.id && strcmp(prop->name, name) == 0) return prop;
+    }
+    return NULL;
+}
+
+plaza_npc *plaza_npc_named(plaza_game *game, const char *name) {
+    for (plaza_npc *npc = game->npcs; npc < game->npcs + game->npcs_used; npc++) {
+        if (npc->avatar.subject.id && strcmp(npc->name, name) == 0) return npc;
+    }
+    return NULL;
+}
+
+plaza_status plaza_read_subject(plaza_call *call, const plaza_json *object, plaza_subject **subject) {
+    plaza_game *game = call->game;
+    const char *account = plaza_read_optional_text(object, "account", PLAZA_MAX_ACCOUNT);
+    const char *npc = plaza_read_optional_text(object, "npc", PLAZA_PARK_NAME_MAX);
+    const char *prop = plaza_read_optional_text(object, "prop", PLAZA_PARK_NAME_MAX);
+    plaza_json venue = plaza_json_optional(object, "venue");
+    uint32_t index = plaza_read_venue(game, &venue);
+    if ((*account != '\0') + (*npc != '\0') + (*prop != '\0') + (venue.value != NULL) +
+            plaza_read_flag(object, "park") !=
+        1) {
+        plaza_json_fail(object, "needs one of \"account\", \"npc\", \"prop\", \"venue\" and \"park\"");
+    }
+    if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
+    if (venue.value) {
+        *subject = (plaza_subject *)plaza_venue_set_up(game, index);
+        return *subject ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(call->error);
+    }
+    *subject = &game->park;
+    if (*account) *subject = plaza_accounts_holder(game->accounts, account);
+    if (*npc) *subject = (plaza_subject *)plaza_npc_named(game, npc);
+    if (*prop) *subject = (plaza_subject *)plaza_prop_named(game, prop);
+    if (*subject) return PLAZA_OK;
+    const char *kind = *npc ? "NPC" : "prop";
+    return PLAZA_FAIL(call->error, PLAZA_ERR_STALE_ID, "the %s \"%s%s%s\" is not here", *account ? "account" : kind,
+                      account, npc, prop);
+}
+
+json_t *plaza_describe_subject(const plaza_game *game, plaza_id id) {
+    const plaza_game_prop *prop = plaza_find_prop(game, id);
+    const plaza_avatar_state *avatar = plaza_game_avatar(game, id);
+    if (prop) return json_pack("{ss}", "prop", prop->name);
+    if (!avatar) return NULL;
+    return avatar->player ? json_pack("{ss}", "account", plaza_player_account(avatar->player))
+                          : json_pack("{ss}", "npc", ((const plaza_npc *)avatar)->name);
+}

@@ -1,0 +1,11 @@
+/* The server's UDP driver. ENet makes a system call for every datagram, and this turns those into recvmmsg and
+ * sendmmsg. It also prefetches the peers that a batch of datagrams is for. */
+#ifndef PLAZA_NET_ENET_BATCHED_IO_H
+#define PLAZA_NET_ENET_BATCHED_IO_H
+
+#include "server/net/enet/listener.h"
+
+/* For the listener's sockets, on the calling thread. The listener must last until another driver is installed. */
+void plaza_batched_io_install(const plaza_listener *listener);
+
+#endif

@@ -1,0 +1,93 @@
+#include "server/net/websocket/proxies.h"
+
+#include <arpa/inet.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/address.h"
+#include "sim/base/status.h"
+
+enum { MAPPED_AT = 12, SITE_BYTES = 8 };
+
+static plaza_ip map(struct in_addr four) {
+    plaza_ip ip = {.s6_addr = {[10] = 0xFF, [11] = 0xFF}};
+    memcpy(&ip.s6_addr[MAPPED_AT], &four, sizeof four);
+    return ip;
+}
+
+plaza_ip plaza_ip_of(const struct sockaddr *address) {
+    return address->sa_family == AF_INET ? map(((const struct sockaddr_in *)(const void *)address)->sin_addr)
+                                         : ((const struct sockaddr_in6 *)(const void *)address)->sin6_addr;
+}
+
+plaza_ip plaza_ip_subnet(plaza_ip ip) {
+    if (!IN6_IS_ADDR_V4MAPPED(&ip)) memset(&ip.s6_addr[SITE_BYTES], 0, sizeof ip - SITE_BYTES);
+    return ip;
+}
+
+static bool parse_ip(const char *text, plaza_ip *ip) {
+    struct in_addr four;
+    if (inet_pton(AF_INET, text, &four) != 1) return inet_pton(AF_INET6, text, ip) == 1;
+    *ip = map(four);
+    return true;
+}
+
+static bool parse_subnet(char *text, struct plaza_subnet *subnet) {
+    uint32_t most_bits = strchr(text, ':') ? 128 : 32;
+    char *length = text, *end = NULL;
+    strsep(&length, "/");
+    unsigned long bits = length ? strtoul(length, &end, 10) : most_bits;
+    subnet->bits = 128 - most_bits + (uint32_t)bits;
+    return parse_ip(text, &subnet->address) && bits <= most_bits && (!length || (end != length && !*end));
+}
+
+plaza_status plaza_proxies_parse(const char *text, plaza_proxies *proxies, plaza_error *error) {
+    proxies->count = 0;
+    for (int length; *(text += strspn(text, ", ")); text += length) {
+        char entry[64];
+        length = (int)strcspn(text, ", ");
+        snprintf(entry, sizeof entry, "%.*s", length, text);
+        if (proxies->count == PLAZA_MAX_PROXIES) {
+            return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "trusted_proxies: may have %d entries", PLAZA_MAX_PROXIES);
+        }
+        if (parse_subnet(entry, &proxies->list[proxies->count++])) continue;
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
+                          "trusted_proxies: \"%.*s\" is no address or subnet, such as 127.0.0.1 or 10.0.0.0/8", length,
+                          text);
+    }
+    return PLAZA_OK;
+}
+
+static bool contains(const struct plaza_subnet *subnet, const plaza_ip *ip) {
+    uint32_t whole = subnet->bits / 8, rest = subnet->bits % 8;
+    return memcmp(&subnet->address, ip, whole) == 0 &&
+           (rest == 0 || (subnet->address.s6_addr[whole] ^ ip->s6_addr[whole]) >> (8 - rest) == 0);
+}
+
+bool plaza_proxies_include(const plaza_proxies *proxies, plaza_ip ip) {
+    for (uint32_t i = 0; i < proxies->count; i++) {
+        if (contains(&proxies->list[i], &ip)) return true;
+    }
+    return false;
+}
+
+/* Some balancers add the port. */
+static bool parse_hop(const char *text, size_t length, plaza_ip *ip) {
+    char hop[64] = "";
+    plaza_address address;
+    if (length < sizeof hop) memcpy(hop, text, length);
+    const char *rest = plaza_authority_parse(hop, PLAZA_DEFAULT_PORT, &address);
+    return parse_ip(hop, ip) || (rest && !*rest && parse_ip(address.host, ip));
+}
+
+plaza_ip plaza_find_client(const plaza_proxies *proxies, plaza_ip peer, const char *forwarded_for) {
+    for (size_t end = strlen(forwarded_for), start; plaza_proxies_include(proxies, peer); end = start) {
+        while (end > 0 && strchr(", \t", forwarded_for[end - 1])) end--;
+        for (start = end; start > 0 && !strchr(", \t", forwarded_for[start - 1]);) start--;
+        plaza_ip hop;
+        if (!parse_hop(forwarded_for + start, end - start, &hop)) break;
+        peer = hop;
+    }
+    return peer;
+}

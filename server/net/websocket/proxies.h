@@ -1,0 +1,37 @@
+/* Whom a TCP connection speaks for: its own address, or the one that a trusted proxy forwards. */
+#ifndef PLAZA_NET_WEBSOCKET_PROXIES_H
+#define PLAZA_NET_WEBSOCKET_PROXIES_H
+
+#include <netinet/in.h>
+#include <stdbool.h>
+
+#include <plaza/base.h>
+
+enum { PLAZA_MAX_PROXIES = 64 };
+
+/* IPv4 addresses are mapped into IPv6. */
+typedef struct in6_addr plaza_ip;
+
+typedef struct plaza_proxies {
+    uint32_t count;
+    struct plaza_subnet {
+        plaza_ip address;
+        uint32_t bits;
+    } list[PLAZA_MAX_PROXIES];
+} plaza_proxies;
+
+plaza_ip plaza_ip_of(const struct sockaddr *address);
+
+/* What limits go by: an IPv4 address, or the /64 of an IPv6 one, since whoever has one address there has all. */
+plaza_ip plaza_ip_subnet(plaza_ip ip);
+
+/* Reads the setting trusted_proxies. */
+plaza_status plaza_proxies_parse(const char *text, plaza_proxies *proxies, plaza_error *error);
+
+bool plaza_proxies_include(const plaza_proxies *proxies, plaza_ip ip);
+
+/* Each proxy appends its peer to X-Forwarded-For, so the client is the last there that is no trusted proxy. Whatever
+ * comes before that is the client's own claim. */
+plaza_ip plaza_find_client(const plaza_proxies *proxies, plaza_ip peer, const char *forwarded_for);
+
+#endif

@@ -1,0 +1,207 @@
+/* Turns the difference between two versions of a park into changes of fixtures. */
+#include <stdlib.h>
+
+#include "server/session/session.h"
+#include "sim/base/alloc.h"
+#include "sim/base/bit_ops.h"
+
+#define NONE UINT32_MAX
+
+/* Sorted by key, two lists of these are matched in one pass. */
+typedef struct entry {
+    uint64_t key;
+    uint32_t index;
+} entry;
+
+typedef struct plaza_revision {
+    const plaza_park *old, *next;
+    entry *old_entries, *new_entries;
+    uint64_t *old_keys; /* Of each old shape. */
+    uint32_t *shapes;   /* For each new shape, the same among the old. */
+    uint32_t *origins;  /* For each new fixture, the old one that it is. */
+    bool *kept;         /* For each old fixture. */
+} revision;
+
+static bool same_bytes(const void *a, const void *b, size_t size) {
+    return size == 0 || memcmp(a, b, size) == 0;
+}
+
+static const char *find_fixed_difference(const plaza_park *old, const plaza_park *next) {
+    size_t settings = offsetof(plaza_park_info, venue_count) - offsetof(plaza_park_info, min);
+    if (strcmp(old->info.name, next->info.name) != 0) return "name";
+    if (!vec3_equal(old->info.min, next->info.min) || !vec3_equal(old->info.max, next->info.max)) return "boundary";
+    if (!same_bytes(&old->info.min, &next->info.min, settings)) return "rules for avatars";
+    if (old->info.venue_count != next->info.venue_count ||
+        !same_bytes(old->venues, next->venues, old->info.venue_count * sizeof *old->venues)) {
+        return "venues";
+    }
+    if (old->info.platform_count != next->info.platform_count) return "platforms";
+    for (uint32_t i = 0; i < old->info.platform_count; i++) {
+        const plaza_motion *a = old->platforms[i].motion, *b = next->platforms[i].motion;
+        if (strcmp(old->platforms[i].platform.name, next->platforms[i].platform.name) != 0 || a->count != b->count ||
+            !same_bytes(a, b, sizeof *a + a->count * sizeof *a->keyframes)) {
+            return "platforms";
+        }
+    }
+    return NULL;
+}
+
+static uint64_t mix(uint64_t key, const void *data, size_t size) {
+    return plaza_random_next(&(plaza_random){key}) ^ plaza_hash(data, size);
+}
+
+static uint64_t shape_key(const plaza_shape *shape) {
+    uint64_t key = mix(shape->kind, shape->points, shape->point_count * sizeof *shape->points);
+    if (shape->indices) key = mix(key, shape->indices, 3 * sizeof *shape->indices * shape->count);
+    for (uint32_t i = 0; shape->children && i < shape->count; i++) {
+        key = mix(key ^ shape_key(shape->children[i]), &shape->transforms[i], sizeof *shape->transforms);
+    }
+    return key;
+}
+
+static int compare_entries(const void *first, const void *second) {
+    const entry *a = first, *b = second;
+    if (a->key != b->key) return a->key < b->key ? -1 : 1;
+    return a->index < b->index ? -1 : a->index > b->index;
+}
+
+static void match_shapes(const revision *self) {
+    uint32_t count = self->old->shape_count, at = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        self->old_keys[i] = shape_key(self->old->shapes[i].shape);
+        self->old_entries[i] = (entry){self->old_keys[i], i};
+    }
+    for (uint32_t i = 0; i < self->next->shape_count; i++) {
+        self->new_entries[i] = (entry){shape_key(self->next->shapes[i].shape), i};
+    }
+    qsort(self->old_entries, count, sizeof(entry), compare_entries);
+    qsort(self->new_entries, self->next->shape_count, sizeof(entry), compare_entries);
+    for (const entry *next = self->new_entries; next < self->new_entries + self->next->shape_count; next++) {
+        while (at < count && self->old_entries[at].key < next->key) at++;
+        self->shapes[next->index] =
+            at < count && self->old_entries[at].key == next->key ? self->old_entries[at].index : NONE;
+    }
+}
+
+static uint64_t fixture_key(const plaza_park *park, const plaza_fixture_spec *spec, bool exact) {
+    uint64_t key = mix((uint64_t)spec->venue << 32 | spec->platform << 8 | spec->kind, spec->name, strlen(spec->name));
+    if (!exact) return key;
+    /* A shape's bounds and size tell it from the others of a mesh, without hashing its triangles for every instance. */
+    const plaza_shape *shape = park->shapes[spec->shape].shape;
+    key = mix(key + shape->kind, &shape->bounds, sizeof shape->bounds);
+    return mix(key + shape->point_count, &spec->transform, sizeof spec->transform);
+}
+
+/* Pairs off, in order, the fixtures that are still single and have the same key. */
+static void match_fixtures(const revision *self, bool exact) {
+    uint32_t old_count = 0, new_count = 0, at = 0;
+    for (uint32_t i = 0; i < self->old->info.fixture_count; i++) {
+        const plaza_fixture_spec *spec = &self->old->fixtures[i].spec;
+        if (spec->kind && !self->kept[i]) {
+            self->old_entries[old_count++] = (entry){fixture_key(self->old, spec, exact), i};
+        }
+    }
+    for (uint32_t i = 0; i < self->next->info.fixture_count; i++) {
+        const plaza_fixture_spec *spec = &self->next->fixtures[i].spec;
+        if (self->origins[i] == NONE) self->new_entries[new_count++] = (entry){fixture_key(self->next, spec, exact), i};
+    }
+    qsort(self->old_entries, old_count, sizeof(entry), compare_entries);
+    qsort(self->new_entries, new_count, sizeof(entry), compare_entries);
+    for (const entry *next = self->new_entries; next < self->new_entries + new_count; next++) {
+        while (at < old_count && self->old_entries[at].key < next->key) at++;
+        if (at == old_count || self->old_entries[at].key != next->key) continue;
+        self->origins[next->index] = self->old_entries[at++].index;
+        self->kept[self->origins[next->index]] = true;
+    }
+}
+
+static plaza_status plan(const revision *self, plaza_error *error) {
+    const char *difference = find_fixed_difference(self->old, self->next);
+    if (difference) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "a change to its %s needs a restart", difference);
+    if (self->next->info.fixture_count > self->old->fixture_limit) {
+        return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "more than %u solids and zones need a restart",
+                          self->old->fixture_limit);
+    }
+    match_shapes(self);
+    for (uint32_t i = 0; i < self->next->info.fixture_count; i++) {
+        const plaza_fixture_spec *spec = &self->next->fixtures[i].spec;
+        self->origins[i] = NONE;
+        if (self->shapes[spec->shape] != NONE) continue;
+        plaza_vec3 at = aabb_center(self->next->fixtures[i].reach);
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
+                          "a new mesh, hull or compound needs a restart, such as %s at [%.4g, %.4g, %.4g]",
+                          *spec->name ? spec->name : "the one", at.x, at.y, at.z);
+    }
+    match_fixtures(self, true);
+    match_fixtures(self, false);
+    return PLAZA_OK;
+}
+
+plaza_status plaza_revision_apply(const revision *self, plaza_room *room, plaza_revision_summary *summary,
+                                  plaza_error *error) {
+    const plaza_park *park = room->park;
+    *summary = (plaza_revision_summary){0};
+    plaza_status status = PLAZA_OK;
+    for (uint32_t i = 0, count = park->info.fixture_count; status == PLAZA_OK && i < count; i++) {
+        plaza_fixture_spec spec = park->fixtures[i].spec;
+        if (!spec.kind || self->kept[i]) continue;
+        spec.kind = PLAZA_FIXTURE_REMOVED;
+        status = plaza_room_set_fixture(room, i, &spec, error);
+        summary->removed++;
+    }
+    for (uint32_t i = 0; status == PLAZA_OK && i < self->next->info.fixture_count; i++) {
+        plaza_fixture_spec spec = self->next->fixtures[i].spec;
+        spec.shape = self->shapes[spec.shape];
+        const plaza_fixture_spec *was = self->origins[i] == NONE ? NULL : &park->fixtures[self->origins[i]].spec;
+        if (was && same_bytes(&was->transform, &spec.transform, sizeof spec.transform) &&
+            self->old_keys[was->shape] == self->old_keys[spec.shape]) {
+            continue;
+        }
+        ++*(was ? &summary->changed : &summary->added);
+        status = plaza_room_set_fixture(room, was ? self->origins[i] : plaza_park_free_fixture(park), &spec, error);
+    }
+    if (status == PLAZA_OK) room->park->spawn_count = 0;
+    for (uint32_t i = 0; status == PLAZA_OK && i < self->next->spawn_count; i++) {
+        status = plaza_park_add_spawn(room->park, self->next->spawns[i], error);
+    }
+    return status;
+}
+
+plaza_status plaza_revision_create(const plaza_park *old, const plaza_park *next, revision **out, plaza_error *error) {
+    const plaza_allocator *allocator = &next->allocator;
+    revision *self = *out = plaza_alloc(allocator, 1, sizeof *self);
+    if (!self) return PLAZA_OUT_OF_MEMORY(error);
+    *self = (revision){old,
+                       next,
+                       plaza_alloc(allocator, (size_t)old->shape_count + old->info.fixture_count, sizeof(entry)),
+                       plaza_alloc(allocator, (size_t)next->shape_count + next->info.fixture_count, sizeof(entry)),
+                       plaza_alloc(allocator, old->shape_count, sizeof *self->old_keys),
+                       plaza_alloc(allocator, next->shape_count, sizeof *self->shapes),
+                       plaza_alloc(allocator, next->info.fixture_count, sizeof *self->origins),
+                       plaza_alloc(allocator, old->info.fixture_count, sizeof *self->kept)};
+    bool allocated =
+        self->old_entries && self->new_entries && self->old_keys && self->shapes && self->origins && self->kept;
+    plaza_status status = allocated ? plan(self, error) : PLAZA_OUT_OF_MEMORY(error);
+    if (status == PLAZA_OK) return PLAZA_OK;
+    plaza_revision_destroy(self);
+    *out = NULL;
+    return status;
+}
+
+void plaza_revision_destroy(revision *self) {
+    if (!self) return;
+    const plaza_allocator *allocator = &self->next->allocator;
+    void *blocks[] = {
+        self->old_entries, self->new_entries, self->old_keys, self->shapes, self->origins, self->kept, self};
+    for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(allocator, blocks[i]);
+}
+
+plaza_status plaza_room_revise(plaza_room *room, const plaza_park *version, plaza_revision_summary *summary,
+                               plaza_error *error) {
+    revision *self;
+    *summary = (plaza_revision_summary){0};
+    plaza_status status = plaza_revision_create(room->park, version, &self, error);
+    if (self) status = plaza_revision_apply(self, room, summary, error);
+    plaza_revision_destroy(self);
+    return status;
+}

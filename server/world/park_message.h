@@ -1,0 +1,18 @@
+/* A park as it goes to clients. */
+#ifndef PLAZA_WORLD_PARK_MESSAGE_H
+#define PLAZA_WORLD_PARK_MESSAGE_H
+
+#include "protocol/messages.h"
+#include "sim/park/park.h"
+
+/* Free the bytes with plaza_free. They are NULL when out of memory. */
+plaza_content plaza_encode_park(const plaza_allocator *allocator, const plaza_park *park);
+
+/* Fills park->content, unless that is of the park's present revision already. It takes a tenth of a second for
+ * millions of triangles, so a server does it before it serves. */
+plaza_status plaza_prepare_content(plaza_park *park, plaza_error *error);
+
+/* The message borrows from the spec. */
+Plaza__Fixture plaza_fixture_to_wire(const plaza_fixture_spec *spec);
+
+#endif

@@ -1,0 +1,18 @@
+/* Which zones each avatar is in, and the events that say so. Every enter is followed by exactly one exit. */
+#ifndef PLAZA_WORLD_ZONES_H
+#define PLAZA_WORLD_ZONES_H
+
+#include "server/session/session.h"
+
+/* Along a stretch that has been accepted. */
+void plaza_zones_follow(plaza_room *room, plaza_session *session, const plaza_move_segment *segment);
+
+/* The avatar appears somewhere, without passing anything on the way. */
+void plaza_zones_place(plaza_room *room, plaza_session *session, const plaza_moment *moment);
+
+/* The avatar has not moved, but zones may have. */
+void plaza_zones_review(plaza_room *room, plaza_session *session);
+
+void plaza_zones_leave(plaza_room *room, plaza_session *session);
+
+#endif
