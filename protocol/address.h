@@ -12,13 +12,14 @@ typedef struct plaza_address {
     uint16_t port;
 } plaza_address;
 
-/* Splits "HOST:PORT" or "HOST". It looks nothing up. */
+/* Splits "HOST:PORT" or "HOST". No name is resolved. */
 plaza_status plaza_address_parse(const char *text, plaza_address *address, plaza_error *error);
 
-/* Likewise, but the host may be IPv6 in brackets, and more may follow. Returns that, or NULL if it is malformed. */
+/* Splits the "HOST[:PORT]" at the start of the text, where the host may be IPv6 in brackets. Returns the rest of the
+ * text, or NULL if the address is malformed. */
 const char *plaza_authority_parse(const char *text, uint16_t usual_port, plaza_address *address);
 
-/* By its text alone. */
+/* Judges by the host's text alone, without resolving it. */
 bool plaza_host_is_loopback(const char *host);
 
 typedef struct plaza_url {

@@ -1,4 +1,5 @@
-/* Messages that wait their turn on a stream, each with a mark of the caller's. Zeroed, it is empty. */
+/* A queue of messages that wait to be sent on a stream, each with a mark that the caller chooses. A zeroed backlog is
+ * empty. */
 #ifndef PLAZA_BACKLOG_H
 #define PLAZA_BACKLOG_H
 
@@ -6,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define PLAZA_SUBPROTOCOL "plaza.1" /* Of a WebSocket. Each of its messages is one of Plaza's. */
+#define PLAZA_SUBPROTOCOL "plaza.1" /* The WebSocket subprotocol. Each WebSocket message is one Plaza message. */
 
 typedef struct plaza_backlog {
     uint8_t *bytes;
@@ -25,10 +26,10 @@ static inline uint32_t plaza_backlog_bytes(const plaza_backlog *backlog) {
 /* Returns false when out of memory. */
 bool plaza_backlog_push(plaza_backlog *backlog, uint32_t mark, const void *data, size_t size);
 
-/* Returns false if it is empty. */
+/* Returns false if the backlog is empty. */
 bool plaza_backlog_pop(plaza_backlog *backlog, plaza_waiting *oldest);
 
-/* Drops those with this mark. */
+/* Drops the messages that have this mark. */
 void plaza_backlog_drop(plaza_backlog *backlog, uint32_t mark);
 
 void plaza_backlog_release(plaza_backlog *backlog);

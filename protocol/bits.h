@@ -7,7 +7,8 @@
 
 #include "sim/base/bit_ops.h"
 
-/* It stores eight bytes at a time and checks nothing, so its buffer needs that much more room than it will fill. */
+/* The writer stores eight bytes at a time and checks nothing, so its buffer needs eight bytes more than it will
+ * fill. */
 typedef struct plaza_bit_writer {
     uint8_t *start, *next;
     uint64_t pending;
@@ -50,7 +51,7 @@ typedef struct plaza_bit_reader {
     const uint8_t *next, *end;
     uint64_t pending;
     unsigned pending_bits;
-    bool failed; /* Every read gives 0 from then on. */
+    bool failed; /* Once this is set, every read gives 0. */
 } plaza_bit_reader;
 
 static inline plaza_bit_reader bits_reader(const uint8_t *data, size_t size) {

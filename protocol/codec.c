@@ -56,7 +56,7 @@ plaza_vec3 plaza_codec_position(const plaza_codec *codec, const plaza_sample *sa
                 (float)(codec->origin.z + sample->cell[Z] * metres));
 }
 
-/* The same turn, between minus and plus half of a whole one. */
+/* The same yaw, between minus and plus half a turn. */
 static int32_t signed_yaw(int32_t steps) {
     return (int32_t)((uint32_t)(steps + YAW_STEPS / 2) % YAW_STEPS) - YAW_STEPS / 2;
 }
@@ -90,7 +90,7 @@ static inline void write_extras(plaza_bit_writer *writer, const plaza_sample *sa
     if (sample->platform != assumed->platform) bits_write(writer, sample->platform, PLAZA_PLATFORM_BITS);
 }
 
-/* The sample holds the assumed values. */
+/* On entry, `sample` holds the values that are assumed where the stream gives none. */
 static void read_extras(plaza_bit_reader *reader, plaza_sample *sample) {
     if (!bits_read(reader, 1)) return;
     sample->state = (uint8_t)bits_read_golomb(reader, 1);
@@ -130,10 +130,10 @@ typedef struct stride {
 } stride;
 
 /* Turns the last stride into the forecast for the next one. */
-static void forecast(stride *last, int32_t gap_ms, bool same_leg) {
-    if (gap_ms == last->gap_ms && same_leg) return;
+static void forecast(stride *last, int32_t gap_ms, bool no_teleport) {
+    if (gap_ms == last->gap_ms && no_teleport) return;
     for (int axis = 0; axis < 3; axis++) {
-        int64_t scaled = same_leg ? (int64_t)last->delta[axis] * gap_ms / last->gap_ms : 0;
+        int64_t scaled = no_teleport ? (int64_t)last->delta[axis] * gap_ms / last->gap_ms : 0;
         last->delta[axis] = (int32_t)plaza_clamp(scaled, -MAX_CELL_DELTA, MAX_CELL_DELTA);
     }
     last->gap_ms = gap_ms;

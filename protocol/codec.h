@@ -8,10 +8,10 @@
 
 enum {
     PLAZA_PATH_MAX_SAMPLES = 64,
-    PLAZA_PATH_MAX_GAP_MS = 60000,  /* Between two samples of one path. */
+    PLAZA_PATH_MAX_GAP_MS = 60000,  /* The longest gap between two samples of one path. */
     PLAZA_RECORD_MAX_AGE_MS = 3500, /* A record's time is ambiguous if its snapshot is later than this. */
     PLAZA_COARSE_MAX_SIZE = 20,
-    PLAZA_PATH_MIN_SIZE = 24, /* Holds any one sample. */
+    PLAZA_PATH_MIN_SIZE = 24, /* Bytes that hold any one sample. */
     PLAZA_PATH_MAX_SIZE = 512,
     PLAZA_MAX_SLOT_BITS = 20,
     PLAZA_TELEPORT_COUNTS = 4,
@@ -24,15 +24,15 @@ typedef struct plaza_sample {
     int32_t cell[3];
     uint32_t user;
     uint16_t yaw;
-    uint16_t platform; /* If not 0, the cell and the yaw are those with that platform at rest. */
+    uint16_t platform; /* If not 0, the cell and the yaw are those with this platform at rest. */
     uint8_t state;
-    uint8_t teleport_count; /* Teleports so far, modulo PLAZA_TELEPORT_COUNTS. Nothing is drawn between samples of
-                               different legs. */
-    bool resting;           /* The avatar stays like this until a later sample says otherwise. */
-    bool coarse;            /* It came from a coarse record, so it is only good to 4 cm and 8 ms. */
+    /* Teleports so far, modulo PLAZA_TELEPORT_COUNTS. Nothing is drawn between samples whose counts differ. */
+    uint8_t teleport_count;
+    bool resting; /* The avatar stays like this until a later sample says otherwise. */
+    bool coarse;  /* The sample came from a coarse record, so it is only good to 4 cm and 8 ms. */
 } plaza_sample;
 
-/* What both ends must agree on. */
+/* The codec's parameters, which both ends must agree on. */
 typedef struct plaza_codec {
     plaza_vec3 origin;
     uint8_t cell_bits[3];
@@ -60,7 +60,7 @@ bool plaza_samples_look_alike(const plaza_sample *a, const plaza_sample *b);
 
 typedef struct plaza_written {
     uint32_t size;
-    int64_t oldest_ms; /* Of the samples that were kept. */
+    int64_t oldest_ms; /* The time of the oldest sample that was kept. */
 } plaza_written;
 
 plaza_written plaza_write_upload(const plaza_codec *codec, const plaza_sample *samples, uint32_t count, uint8_t *out,

@@ -16,7 +16,7 @@ uint32_t plaza_look_of(const char *key) {
     return look;
 }
 
-/* Text that is too long is left without its end mark, by which the checks know it. */
+/* Text that is too long is left without its terminating NUL, which is how the checks detect it. */
 static void fill(char *to, size_t capacity, const char *text) {
     for (size_t i = 0; text && i < capacity && text[i]; i++) to[i] = text[i];
 }
@@ -88,7 +88,7 @@ bool plaza_is_key(const char *text) {
     return text && *text && is_plain(text, PLAZA_KEY_MAX);
 }
 
-/* Of one of several, or NULL. */
+/* What is wrong with the field at `index` of a list, or NULL. */
 static const char *find_fault(const plaza_field *fields, uint32_t index) {
     const plaza_field *field = &fields[index];
     if (!plaza_is_key(field->key)) return "its key must be 1 to 31 bytes of UTF-8 without control characters";
@@ -129,7 +129,7 @@ static plaza_field from_wire(const Plaza__Field *wire) {
     case PLAZA__FIELD__VALUE_NUMBER: return plaza_field_number(wire->key, wire->number);
     case PLAZA__FIELD__VALUE_TEXT: return plaza_field_text(wire->key, wire->text);
     case PLAZA__FIELD__VALUE_VECTOR: return plaza_field_vector(wire->key, plaza_vec3_from_wire(wire->vector));
-    default: return plaza_field_none(wire->key); /* Also a type of a later version. */
+    default: return plaza_field_none(wire->key); /* This includes a type that a later version has added. */
     }
 }
 

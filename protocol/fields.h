@@ -1,4 +1,4 @@
-/* Fields on the wire: an encoded Fields message, which both ends keep as bytes and open when they are asked. */
+/* Fields on the wire: an encoded Fields message, which both ends keep as bytes and decode on demand. */
 #ifndef PLAZA_FIELDS_H
 #define PLAZA_FIELDS_H
 
@@ -9,23 +9,25 @@
 #include "protocol/messages.h"
 
 enum {
-    PLAZA_MAX_FIELD_BYTES = 800,  /* With anything that carries them, they fit one datagram. */
-    PLAZA_MAX_PUBLIC_BYTES = 240, /* Likewise for the public attributes of one holder, on the narrowest link. */
+    PLAZA_MAX_FIELD_BYTES = 800, /* Encoded fields of this size fit one datagram, with any message that carries them. */
+    /* One holder's public attributes of this size fit one datagram of the narrowest connection. */
+    PLAZA_MAX_PUBLIC_BYTES = 240,
 };
 
-#define PLAZA_MAX_INTEGER ((INT64_C(1) << 53) - 1) /* JSON carries no more. */
+#define PLAZA_MAX_INTEGER ((INT64_C(1) << 53) - 1) /* The largest integer that JSON carries exactly. */
 
 typedef struct plaza_fields {
     uint32_t count;
     plaza_field list[PLAZA_MAX_FIELDS];
 } plaza_fields;
 
-/* Whether it is 1 to PLAZA_KEY_MAX bytes of plain text. It need not be terminated beyond that. */
+/* Whether the text is 1 to PLAZA_KEY_MAX bytes of plain text. It need not be terminated beyond that. */
 bool plaza_is_key(const char *text);
 
 bool plaza_fields_equal(const plaza_field *a, const plaza_field *b);
 
-/* Adds the field, or replaces the one with its key. One of no type removes that. */
+/* Adds the field, or replaces the field that has its key. A field of type PLAZA_FIELD_NONE removes that field
+ * instead. */
 plaza_status plaza_fields_put(plaza_fields *fields, const plaza_field *field, plaza_error *error);
 
 /* Checks the fields, and encodes them into at most `capacity` bytes at out->data. */

@@ -16,9 +16,9 @@ enum {
     PLAZA_PROTOCOL_VERSION = 1,
 
     /* The server reads and sends about 49 times a second. Each tick starts with cold caches and walks all of ENet's
-     * slots, so 100 would cost a quarter more. The period is odd on purpose: a client sees the server's clock only
-     * through ticks, and the phases of 1 to 10 Hz messages and of 60 Hz frames spread evenly over this one. A period
-     * that locks with them biases the client's clock by milliseconds. */
+     * slots, so 100 ticks a second would cost a quarter more. The period is odd on purpose: a client sees the server's
+     * clock only through ticks, and the phases of 1 to 10 Hz messages and of 60 Hz frames spread evenly over this one.
+     * A period that locks with them biases the client's clock by milliseconds. */
     PLAZA_TICK_US = 20564,
 
     /* The largest UDP payload that crosses any IPv6 link whole, and so any phone network. */
@@ -26,7 +26,7 @@ enum {
     PLAZA_SEAL_OVERHEAD = 18,
     PLAZA_MAX_DATAGRAM = PLAZA_MTU - 28 - PLAZA_SEAL_OVERHEAD, /* ENet would send a longer message reliably. */
     PLAZA_MAX_CLIENT_MESSAGE = 4096,
-    PLAZA_MAX_SERVER_MESSAGE = 65536, /* Far above any of this version, to leave room for later ones. */
+    PLAZA_MAX_SERVER_MESSAGE = 65536, /* Far above any message of this version, to leave room for later versions. */
     PLAZA_MAX_CONTENT = 1 << 30,      /* Holds the largest park with its meshes. */
     PLAZA_MAX_FETCH = 40,             /* Chunks that one Fetch asks for. */
     PLAZA_TRANSFORM_FLOATS = 12,
@@ -42,15 +42,16 @@ enum {
     PLAZA_MAX_OUTFIT_SLOTS = 8,
     PLAZA_MAX_STRING = 95,
     PLAZA_MAX_VISIBLE = 1024,
-    PLAZA_MAX_PARTS = 32,          /* Datagrams of one snapshot. */
-    PLAZA_MAX_LOOKUPS = 48,        /* Profiles, and likewise strings, that one snapshot answers. */
-    PLAZA_MAX_SNAPSHOT_ITEM = 456, /* A profile or a post, which must fit a datagram of the narrowest link. */
+    PLAZA_MAX_PARTS = 32,   /* Datagrams of one snapshot. */
+    PLAZA_MAX_LOOKUPS = 48, /* The most profiles, and the most strings, that one snapshot answers with. */
+    /* Bytes of an encoded Profile or Post, which must fit a datagram of the narrowest connection. */
+    PLAZA_MAX_SNAPSHOT_ITEM = 456,
 
-    PLAZA_MAX_ASKS = 16, /* Of one client, without a Reply. */
+    PLAZA_MAX_ASKS = 16, /* The most Asks of one client that await a Reply. */
     PLAZA_PROP_BITS = 10,
     PLAZA_MAX_PROPS = 1 << PLAZA_PROP_BITS,
     PLAZA_MAX_HOLDINGS = 256,  /* Kinds of item, and counters, in one account. */
-    PLAZA_MAX_RELATIONS = 128, /* People whom one has pinned or blocked. */
+    PLAZA_MAX_RELATIONS = 128, /* The most people that one person can have pinned or blocked. */
     PLAZA_MAX_PINNED = 8,
 };
 
@@ -77,20 +78,21 @@ void *plaza_decode(plaza_decoder *decoder, const plaza_allocator *allocator,
                    const ProtobufCMessageDescriptor *descriptor, const uint8_t *data, size_t size);
 void plaza_decoder_release(plaza_decoder *decoder);
 
-/* Checks a name and an outfit against the limits above. `status` is what a failure is reported as. */
+/* Checks a name and an outfit against their limits. `status` is what a failure is reported as. */
 plaza_status plaza_check_profile(const char *name, const char *const *outfit, size_t slots, plaza_status status,
                                  plaza_error *error);
 
-/* Its version, its name, its outfit and the size of its credential. */
+/* Checks a Hello's version, name and outfit, and the size of its credential. */
 plaza_status plaza_check_hello(const Plaza__Hello *hello, plaza_error *error);
 
-#define PLAZA_GUEST_PREFIX "guest:" /* Of the accounts that the server makes up. */
+#define PLAZA_GUEST_PREFIX "guest:" /* Begins the name of each account that the server makes up for a guest. */
 
 static inline bool plaza_is_guest(const char *account) {
     return strncmp(account, PLAZA_GUEST_PREFIX, strlen(PLAZA_GUEST_PREFIX)) == 0;
 }
 
-/* How a stay ends, as a status and on the wire. What one lacks a name for is OTHER, and PLAZA_ERR_REFUSED. */
+/* These convert the reason for a session's end between a status and the wire. A status that the wire has no name for
+ * becomes OTHER, and a reason that has no status becomes PLAZA_ERR_REFUSED. */
 Plaza__Goodbye__Reason plaza_goodbye_reason(plaza_status status);
 plaza_status plaza_goodbye_status(Plaza__Goodbye__Reason reason);
 

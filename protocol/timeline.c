@@ -21,7 +21,7 @@ static plaza_status check(const plaza_action *action, plaza_error *error) {
     return aimless ? PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "an action that faces its target needs one") : PLAZA_OK;
 }
 
-static plaza_booking book(const plaza_action *action, int64_t start_ms) {
+static plaza_booking schedule(const plaza_action *action, int64_t start_ms) {
     int64_t end_ms = action->duration_ms ? start_ms + plaza_turn_ms(action) + action->duration_ms : PLAZA_ENDLESS;
     return (plaza_booking){*action, start_ms, end_ms, false};
 }
@@ -57,7 +57,7 @@ plaza_status plaza_timeline_add(plaza_timeline *timeline, const plaza_action *ac
             return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "%d actions are waiting already", PLAZA_TIMELINE_SLOTS - 1);
         }
         if (next.count == PLAZA_TIMELINE_SLOTS) drop_first(&next);
-        next.list[next.count] = book(action, start_ms);
+        next.list[next.count] = schedule(action, start_ms);
         next.list[next.count++].action.number = ++next.last_number;
     }
     *timeline = next;
@@ -113,7 +113,7 @@ bool plaza_timeline_from_wire(Plaza__Action *const *wire, size_t count, plaza_ti
         plaza_booking *booking = &timeline->list[timeline->count];
         plaza_action action;
         if (!plaza_action_from_wire(next, &action)) return false;
-        *booking = book(&action, next->start_ms);
+        *booking = schedule(&action, next->start_ms);
         booking->interrupted = next->cut_after_ms != 0;
         if (booking->interrupted) booking->end_ms = next->start_ms + (int64_t)next->cut_after_ms;
         timeline->last_number = action.number;

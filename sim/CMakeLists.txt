@@ -31,8 +31,8 @@ plaza_module(plaza_controller
 target_include_directories(plaza_controller PUBLIC controller/include)
 
 set(sources
-    character cloth cues detail draft footprint frame grid inputs journey plan_bundles plan_links plan_skeleton plan_surfaces
-    results rig saving scenery secondary skeleton step surfaces surroundings topology triangle volume
+    character cloth cues detail frame grid inertia inputs plan_bundles plan_links plan_skeleton plan_surfaces projection
+    results rig rig_builder saving scenery secondary skeleton step surfaces surroundings topology triangle volume
     kernels/quad kernels/scalar)
 list(TRANSFORM sources REPLACE "(.+)" "secondary/\\1.c")
 plaza_module(plaza_secondary SOURCES ${sources} USES plaza_collision)
@@ -72,7 +72,7 @@ if(PLAZA_BUILD_PROGRAMS OR (PLAZA_BUILD_SDK AND PLAZA_BUILD_TESTS))
     else()
         plaza_module(plaza_gltf_codecs SOURCES gltf/no_codecs.c USES plaza_base)
     endif()
-    set(sources accessor buffers extensions geometry markup model parts physics shapes survey)
+    set(sources accessor buffers extensions geometry markup model parts physics report shapes)
     list(TRANSFORM sources REPLACE "(.+)" "gltf/\\1.c")
     plaza_module(plaza_gltf SOURCES ${sources} USES plaza_gltf_document plaza_gltf_codecs plaza_park)
     plaza_module(plaza_level

@@ -37,7 +37,8 @@ bool plaza_fast_path_accept(ENetPeer *peer, const uint8_t *datagram, size_t size
         ENET_NET_TO_HOST_16(command.dataLength) != size - PLAZA_FAST_PATH_HEADER) {
         return false;
     }
-    /* ENet's window of the messages that it has seen. One that moves the window on is left to ENet. */
+    /* ENet keeps a window of the unsequenced messages that it has seen. A message that would move the window is left to
+     * ENet. */
     enet_uint16 place = (enet_uint16)(ENET_NET_TO_HOST_16(command.unsequencedGroup) - peer->incomingUnsequencedGroup);
     enet_uint32 bit = 1U << place % 32;
     if (place >= ENET_PEER_UNSEQUENCED_WINDOW_SIZE || peer->unsequencedWindow[place / 32] & bit) return false;

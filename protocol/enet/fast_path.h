@@ -1,7 +1,8 @@
 /* Unreliable messages that pass ENet's queues by.
  *
  * Nearly every datagram holds one unsequenced message and nothing else. ENet would make three allocations for each, and
- * walk it through two lists. These read and write that one layout in place, so the other end sees only ENet. */
+ * walk it through two lists. These functions read and write that one layout in place, so the other end sees only
+ * ENet. */
 #ifndef PLAZA_ENET_FAST_PATH_H
 #define PLAZA_ENET_FAST_PATH_H
 
@@ -12,8 +13,8 @@ enum { PLAZA_FAST_PATH_HEADER = sizeof(enet_uint16) + sizeof(ENetProtocolSendUns
 /* Seals and sends at once. Returns false, having done nothing, if that would overtake what ENet holds for the peer. */
 bool plaza_fast_path_send(ENetPeer *peer, plaza_seal *seal, const uint8_t *data, size_t size);
 
-/* For a datagram from the peer's address. Returns whether it is one new message, which follows the header, and then
- * ENet must not read it. Anything else, a duplicate included, is for ENet to judge. */
+/* For a datagram from the peer's address. Returns true if it holds exactly one new message, which follows the header;
+ * ENet must then not read the datagram. Any other datagram, a duplicate included, is left to ENet. */
 bool plaza_fast_path_accept(ENetPeer *peer, const uint8_t *datagram, size_t size);
 
 /* As enet_host_flush, without its walk over all the other peers. */

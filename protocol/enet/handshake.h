@@ -6,16 +6,16 @@
 #include "protocol/enet/host.h"
 #include "protocol/secure/noise.h"
 
-/* The byte before a greeting. Another cipher suite would take another. */
+/* The byte before a greeting, which names the cipher suite. */
 enum { PLAZA_SUITE = 1 };
 
-/* The data of a DISCONNECT that comes in place of the answer. */
+/* The data of a DISCONNECT that comes in place of the handshake's answer. */
 enum { PLAZA_HANG_UP_UNKNOWN_SUITE = 1 };
 
 /* The server's reply to a CONNECT for which it has taken no slot. It is no ENet datagram, and ENet would drop it. */
 typedef struct plaza_connect_reply {
     uint8_t mark[3], kind;
-    enet_uint32 connect_id, cookie; /* As they lie in a CONNECT. */
+    enet_uint32 connect_id, cookie; /* In the byte order in which a CONNECT holds them. */
 } plaza_connect_reply;
 
 enum { PLAZA_CONNECT_REPLY_COOKIE = 1, PLAZA_CONNECT_REPLY_FULL = 2 };
@@ -33,7 +33,8 @@ static inline void plaza_enet_send_sealed(ENetPeer *peer, plaza_seal *seal, plaz
     if (packet) {
         plaza_seal_wrap(seal, channel, data, size, packet->data);
     } else {
-        seal->out[channel]++; /* The other end notices a gap in reliable messages, and the stay moves to a new link. */
+        /* The other end notices a gap in reliable messages, and the session moves to a new connection. */
+        seal->out[channel]++;
     }
     plaza_enet_send(peer, channel, packet);
 }

@@ -12,7 +12,8 @@
 /* One call of enet_host_service reads no more datagrams than this. */
 enum { PLAZA_ENET_BATCH = 256 };
 
-/* Assumed until one has been measured. With ENet's own 500, each datagram that a handshake loses costs too long. */
+/* The round trip that is assumed until one has been measured. With ENet's own 500 ms, each datagram that a handshake
+ * loses costs too long. */
 enum { PLAZA_ENET_FIRST_TRIP_MS = 200 };
 
 static inline bool plaza_enet_is_loopback(const ENetAddress *address) {
@@ -35,8 +36,9 @@ static inline ENetPeer *plaza_enet_addressee(const ENetHost *host, const uint8_t
 }
 
 /* ENet starts by waiting over a second before it retransmits, and doubles that without limit, so a reliable message can
- * lie for many seconds on a link that works. This cuts the wait, for a message that has been sent `attempts` times.
- * Any other waits a few seconds at most: ENet takes what a suspended app acknowledges late for the round trip. */
+ * wait for many seconds on a connection that works. This cuts the wait for a message that has been sent `attempts`
+ * times. Any other message waits a few seconds at most: ENet mistakes a suspended app's late acknowledgement for a long
+ * round trip. */
 static inline void plaza_enet_limit_backoff(const ENetHost *host, ENetPeer *peer, unsigned attempts,
                                             unsigned slack_ms) {
     enum { LONGEST_TRIP_MS = 2000 };
@@ -54,13 +56,13 @@ static inline void plaza_enet_limit_backoff(const ENetHost *host, ENetPeer *peer
 static inline ENetHost *plaza_enet_client_host(size_t peers) {
     ENetHost *host = enet_host_create(NULL, peers, PLAZA_CHANNELS, 0, 0);
     if (!host) return NULL;
-    host->mtu = PLAZA_MTU; /* The client proposes it for both directions. */
+    host->mtu = PLAZA_MTU; /* The client proposes the MTU for both directions. */
     for (size_t i = 0; i < peers; i++) host->peers[i].mtu = PLAZA_MTU;
     host->maximumPacketSize = PLAZA_MAX_SERVER_MESSAGE;
     return host;
 }
 
-/* The cores time silence. ENet would give up after as little as five seconds. */
+/* The cores time out silent connections themselves. ENet would give up after as little as five seconds. */
 static inline void plaza_enet_never_time_out(ENetPeer *peer) {
     enum { DAY_MS = 86400000 };
     enet_peer_timeout(peer, 0, DAY_MS, DAY_MS);
@@ -76,7 +78,8 @@ static inline ENetPeer *plaza_enet_connect(ENetHost *host, const ENetAddress *se
 
 /* For a peer that has just connected. */
 static inline void plaza_enet_tune(ENetPeer *peer) {
-    /* The cores keep the link alive, so pings only refresh the time-out for retransmission, at two datagrams each. */
+    /* The cores keep the connection alive, so pings only refresh the time-out for retransmission, at two datagrams
+     * each. */
     enum { PING_MS = 20000 };
     /* Left on, the throttle drops one unreliable packet in a hundred even on loopback. */
     enet_peer_throttle_configure(peer, ENET_PEER_PACKET_THROTTLE_INTERVAL, ENET_PEER_PACKET_THROTTLE_SCALE, 0);
@@ -101,12 +104,12 @@ static inline bool plaza_enet_service(ENetHost *host) {
     /* Otherwise every join and leave sends a reliable message to every peer, about limits that Plaza does not use. */
     host->recalculateBandwidthLimits = 0;
     enet_uint32 before = host->totalReceivedPackets;
-    /* It fails on an oversized datagram and on a send error to one peer. Neither concerns the other peers. */
+    /* The call fails on an oversized datagram and on a send error to one peer. Neither concerns the other peers. */
     bool interrupted = enet_host_service(host, NULL, 0) < 0;
     return interrupted || host->totalReceivedPackets - before >= PLAZA_ENET_BATCH;
 }
 
-/* A client's reliable messages are few and small, so it can afford to be impatient. */
+/* A client's reliable messages are few and small, so it can afford to retransmit early. */
 static inline bool plaza_enet_service_client(ENetHost *host) {
     for (size_t i = 0; i < host->peerCount; i++) plaza_enet_limit_backoff(host, &host->peers[i], 1, 100);
     return plaza_enet_service(host);

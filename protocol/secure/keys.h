@@ -22,7 +22,7 @@ typedef struct plaza_key_text {
     char text[PLAZA_KEY_LENGTH + 1];
 } plaza_key_text;
 
-/* Must come before any other use of this folder. It may be repeated. */
+/* Must be called before any other function of this folder. May be called again. */
 plaza_status plaza_secure_start(plaza_error *error);
 
 plaza_key_pair plaza_key_pair_of(const plaza_key *secret);

@@ -21,14 +21,15 @@ typedef struct plaza_noise {
 
 void plaza_noise_start(plaza_noise *noise, const char *prologue, const plaza_key_pair *ephemeral);
 
-/* The client's first step. It writes the greeting, with the payload. */
+/* The client's first step. Writes the greeting, with the payload. */
 void plaza_noise_greet(plaza_noise *noise, const char *payload, uint8_t *greeting);
 
-/* The server's only step. Returns false if the greeting is no good. Either way the secrets in `noise` are wiped. */
+/* The server's only step. Returns false if the greeting is invalid. Either way the secrets in `noise` are wiped. */
 bool plaza_noise_answer(plaza_noise *noise, const plaza_key_pair *own, const uint8_t *greeting, size_t size,
                         const char *payload, uint8_t *answer, plaza_seal *seal);
 
-/* The client's last step, likewise. It decrypts the payload in place, and tells which key the server has proved. */
+/* The client's last step. Decrypts the payload in place, and gives the key that the server has proved. Returns false if
+ * the answer is invalid. Either way the secrets in `noise` are wiped. */
 bool plaza_noise_finish(plaza_noise *noise, uint8_t *answer, size_t size, plaza_key *server, plaza_seal *seal);
 
 #endif

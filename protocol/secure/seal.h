@@ -1,4 +1,5 @@
-/* Encrypts and authenticates the messages of one link with ChaCha20-Poly1305, once its handshake has given the keys.
+/* Encrypts and authenticates the messages of one connection with ChaCha20-Poly1305, once its handshake has given the
+ * keys.
  *
  * Each direction has a key, and each channel its own nonces. The reliable channel counts them on both ends, as Noise
  * does. An unreliable message carries the low bits of its count, and a window of recent counts refuses replays. */
@@ -8,7 +9,7 @@
 #include "protocol/messages.h"
 #include "protocol/secure/keys.h"
 
-/* A burst of the park's chunks can be overtaken by hundreds of others. */
+/* A burst of the park's chunks can be overtaken by hundreds of other messages. */
 enum { PLAZA_REPLAY_WORDS = 16, PLAZA_REPLAY_WINDOW = 64 * (PLAZA_REPLAY_WORDS - 1) };
 
 typedef struct plaza_seal {

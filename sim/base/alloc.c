@@ -11,7 +11,7 @@
 #include "sim/base/status.h"
 
 /* A crowd's tables are read at random, and with small pages nearly every read also misses the TLB. The start of a table
- * keeps small pages, so that one which is hardly used stays cheap. */
+ * keeps small pages, so that a table which is hardly used stays cheap. */
 static void *prefer_huge_pages(char *block, size_t size) {
 #ifdef MADV_HUGEPAGE
     const size_t huge = (size_t)2 << 20, skipped = huge / 4 + (0 - ((uintptr_t)block + huge / 4)) % huge;

@@ -7,7 +7,7 @@
 
 #define PLAZA_COUNT(array) (sizeof(array) / sizeof *(array))
 
-/* A copy to keep in an object. NULL gives the zeroed allocator, which stands for malloc and free. */
+/* A copy of the allocator to keep in an object. NULL gives the zeroed allocator, which stands for malloc and free. */
 static inline plaza_allocator plaza_allocator_copy(const plaza_allocator *allocator) {
     return allocator ? *allocator : (plaza_allocator){0};
 }
@@ -25,8 +25,8 @@ void *plaza_reserve(const plaza_allocator *allocator, void *array, uint32_t *cap
 /* Copies between two versions of a struct that only grows at its end: what `from` lacks is zeroed in `to`. */
 void plaza_copy_struct(void *to, size_t to_size, const void *from, size_t from_size);
 
-/* Lays a caller's config, which begins with its size and may be NULL or of an older version, over the defaults that
- * `config` holds. `maker` names the function that gives those. */
+/* Lays a caller's config over the defaults that `config` holds. `given` begins with its size, and may be NULL or of an
+ * older version. `maker` names the function that gives the defaults. */
 plaza_status plaza_config_take(void *config, uint32_t size, const void *given, const char *maker, plaza_error *error);
 
 #endif

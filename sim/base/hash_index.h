@@ -1,4 +1,4 @@
-/* Finds the places in a caller's array that have a hash. The caller keeps the keys, and compares them. */
+/* Finds the indices in a caller's array whose keys have a given hash. The caller keeps the keys, and compares them. */
 #ifndef PLAZA_HASH_INDEX_H
 #define PLAZA_HASH_INDEX_H
 
@@ -21,7 +21,7 @@ bool plaza_hash_index_add(plaza_hash_index *index, const plaza_allocator *alloca
 /* Gives the values with this hash one by one, the newest first. `*cursor` starts at 0. */
 bool plaza_hash_index_next(const plaza_hash_index *index, uint64_t hash, uint32_t *cursor, uint32_t *value);
 
-/* Leaves it empty. */
+/* Leaves the index empty. */
 void plaza_hash_index_release(plaza_hash_index *index, const plaza_allocator *allocator);
 
 static inline uint64_t plaza_hash_text(const char *text) {

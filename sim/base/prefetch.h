@@ -1,5 +1,5 @@
 /* A server sleeps between ticks and wakes to cold caches, and each client's state is touched only a few times a second.
- * So a tick's cost is mostly cache misses, and asking for memory early lets a dozen of them overlap. */
+ * So a tick's cost is mostly cache misses, and asking for memory early lets a dozen misses overlap. */
 #ifndef PLAZA_BASE_PREFETCH_H
 #define PLAZA_BASE_PREFETCH_H
 
@@ -10,7 +10,7 @@ enum { PLAZA_CACHE_LINE = 64 };
 static inline void plaza_prefetch_line(const void *address) {
 #ifdef __GNUC__
     __builtin_prefetch(address);
-    __asm__ volatile(""); /* Or GCC may judge a loop of these to have no effect, and remove it. */
+    __asm__ volatile(""); /* Without this, GCC may judge a loop of prefetches to have no effect, and remove it. */
 #else
     (void)address;
 #endif

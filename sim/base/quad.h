@@ -65,7 +65,7 @@ typedef float quad __attribute__((vector_size(16)));
 #define quad_sub(a, b) ((a) - (b))
 #define quad_mul(a, b) ((a) * (b))
 #define quad_sqrt(a) ((quad)wasm_f32x4_sqrt((v128_t)(a)))
-/* With their operands exchanged, these treat NaN and zeros as SSE2 does, and are one instruction there. */
+/* With their operands exchanged, pmin and pmax treat NaN and zeros as SSE2 does, and are one instruction there. */
 #define quad_min(a, b) ((quad)wasm_f32x4_pmin((v128_t)(b), (v128_t)(a)))
 #define quad_max(a, b) ((quad)wasm_f32x4_pmax((v128_t)(b), (v128_t)(a)))
 

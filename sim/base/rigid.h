@@ -55,7 +55,7 @@ static inline plaza_vec3 quat_rotate(plaza_quat q, plaza_vec3 v) {
     return vec3_add(vec3_add_scaled(v, twice, q.w), vec3_cross(quat_vector(q), twice));
 }
 
-/* q and -q are the same rotation. This is the one that is nearer to `other`. */
+/* q and -q are the same rotation. Returns the one that is nearer to `other`. */
 static inline plaza_quat quat_beside(plaza_quat q, plaza_quat other) {
     return quat_dot(q, other) < 0 ? quat_scale(q, -1) : q;
 }
@@ -65,9 +65,10 @@ static inline plaza_quat quat_lerp(plaza_quat a, plaza_quat b, float t) {
     return quat_unit(quat_add_scaled(quat_scale(a, 1 - t), quat_beside(b, a), t));
 }
 
-/* A direction at right angles to one of unit length: as near to `wish` as can be, if that is not along it. */
-static inline plaza_vec3 vec3_across(plaza_vec3 direction, plaza_vec3 wish) {
-    plaza_vec3 side = vec3_cross(direction, vec3_unit(wish));
+/* A direction at right angles to `direction`, which is of unit length. It is as near to `desired` as can be, unless
+ * `desired` lies along `direction`. */
+static inline plaza_vec3 vec3_across(plaza_vec3 direction, plaza_vec3 desired) {
+    plaza_vec3 side = vec3_cross(direction, vec3_unit(desired));
     if (vec3_dot(side, side) < 1e-6F) {
         side = vec3_cross(direction, fabsf(direction.z) < 0.7F ? vec3(0, 0, 1) : vec3(1, 0, 0));
     }
@@ -82,7 +83,7 @@ static inline plaza_quat quat_between(plaza_vec3 from, plaza_vec3 to) {
 
 /* The rotation that takes the X, Y and Z axes to these, which are of unit length, at right angles and right-handed. */
 static inline plaza_quat quat_from_axes(plaza_vec3 x, plaza_vec3 y, plaza_vec3 z) {
-    /* Each of the four is the answer times one of its components. The longest is the most exact. */
+    /* Each of the four is the quaternion times one of its own components. The longest is the most exact. */
     const plaza_quat multiples[4] = {{1 + x.x - y.y - z.z, x.y + y.x, z.x + x.z, y.z - z.y},
                                      {x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y, z.x - x.z},
                                      {z.x + x.z, y.z + z.y, 1 - x.x - y.y + z.z, x.y - y.x},
@@ -128,18 +129,18 @@ static inline plaza_bone_pose pose_inverse(const plaza_bone_pose *pose) {
     return pose_within(pose, &identity);
 }
 
-/* Whether it is finite, and keeps to scales and distances at which floats cannot overflow. */
+/* Whether the pose is finite, and keeps to scales and distances at which floats cannot overflow. */
 static inline bool pose_is_sound(const plaza_bone_pose *pose) {
     return vec3_dot(pose->position, pose->position) <= 1e14F && quat_dot(pose->rotation, pose->rotation) <= 1e14F &&
            fabsf(pose->scale) >= 1e-6F && fabsf(pose->scale) <= 1e6F;
 }
 
-/* -1 if it mirrors, and otherwise 1. */
+/* -1 if the pose mirrors, and otherwise 1. */
 static inline float pose_handedness(const plaza_bone_pose *pose) {
     return copysignf(1, pose->scale);
 }
 
-/* Turns and mirrors it, but keeps its length. */
+/* Turns and mirrors the direction, but keeps its length. */
 static inline plaza_vec3 pose_direction(const plaza_bone_pose *pose, plaza_vec3 direction) {
     return vec3_scale(quat_rotate(pose->rotation, direction), pose_handedness(pose));
 }

@@ -3,7 +3,7 @@
 
 #include <plaza/base.h>
 
-#if defined(__MINGW32__) && !defined(__clang__) /* There "printf" means Microsoft's old one, which has no %zu. */
+#if defined(__MINGW32__) && !defined(__clang__) /* In MinGW "printf" means Microsoft's old one, which has no %zu. */
 #define PLAZA_PRINTF(format_index) __attribute__((format(gnu_printf, format_index, (format_index) + 1)))
 #define PLAZA_VPRINTF(format_index) __attribute__((format(gnu_printf, format_index, 0)))
 #elif defined(__GNUC__)

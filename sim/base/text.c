@@ -18,7 +18,7 @@ static size_t plain_character(const char *text) {
         code = code << 6 | (bytes[i] & 0x3FU);
     }
     bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    /* These break a line, or turn the direction of the text that follows. */
+    /* These characters break a line, or turn the direction of the text that follows. */
     bool steers = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
     return code >= smallest[length] && code <= 0x10FFFF && !surrogate && !steers ? length : 0;
 }

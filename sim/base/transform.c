@@ -43,6 +43,6 @@ bool plaza_transform_is_even(const plaza_transform *t) {
     return fabsf(vec3_dot(t->y, t->y) - x) + fabsf(vec3_dot(t->z, t->z) - x) + skew <= 1e-5F * x;
 }
 
-float plaza_transform_stretch(const plaza_transform *t) {
+float plaza_transform_max_scale(const plaza_transform *t) {
     return sqrtf(vec3_dot(t->x, t->x) + vec3_dot(t->y, t->y) + vec3_dot(t->z, t->z));
 }

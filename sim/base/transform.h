@@ -37,19 +37,20 @@ static inline plaza_aabb transform_bounds(const plaza_transform *t, plaza_aabb a
 }
 
 /* Undoes the rotation and the scale, and leaves the position at zero: far from the origin, it is more exact to subtract
- * that from a point first. */
+ * the position from a point first. */
 plaza_transform plaza_transform_invert_axes(const plaza_transform *t);
 
 /* The point that `t` takes to `p`. */
 plaza_vec3 plaza_transform_undo(const plaza_transform *t, plaza_vec3 p);
 
-/* Whether it keeps angles, as it does when it scales all ways alike. */
+/* Whether the transform keeps angles, as it does when it scales all ways alike. */
 bool plaza_transform_is_even(const plaza_transform *t);
 
 /* No length grows by more than this factor. */
-float plaza_transform_stretch(const plaza_transform *t);
+float plaza_transform_max_scale(const plaza_transform *t);
 
-/* Whether it is finite, does not flatten, and keeps to scales and distances at which floats cannot overflow. */
+/* Whether the transform is finite, does not flatten, and keeps to scales and distances at which floats cannot
+ * overflow. */
 bool plaza_transform_is_sound(const plaza_transform *t);
 
 #endif

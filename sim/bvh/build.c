@@ -2,7 +2,7 @@
 #include "sim/base/quad.h"
 #include "sim/bvh/tree.h"
 
-enum { BINS = 16, FEW = 64 /* Items for which half as many bins do as well. */ };
+enum { BINS = 16, FEW = 64 /* Up to FEW items, half as many bins do as well. */ };
 
 /* The fourth lanes mean nothing. */
 typedef struct box {
@@ -17,7 +17,7 @@ typedef struct group {
 
 typedef struct builder {
     plaza_bvh *bvh;
-    uint32_t spare_nodes; /* Beyond the fewest that can hold what is still to be built. */
+    uint32_t spare_nodes; /* Nodes beyond the fewest that can hold what is still to be built. */
 } builder;
 
 static box box_empty(void) {
@@ -52,7 +52,7 @@ static group make_group(bvh_item *items, uint32_t count) {
     return (group){bounds, items, count};
 }
 
-/* Items cost by the node, which favours splits that leave nodes full. */
+/* The cost counts items in whole nodes, which favours splits that leave nodes full. */
 static float sah_cost(box bounds, uint32_t count) {
     uint32_t leaves = (count + BVH_WIDTH - 1) / BVH_WIDTH;
     return box_area(bounds) * (float)leaves;
@@ -100,7 +100,8 @@ static bool split_within(group *whole, plaza_aabb range, group *second) {
         cost = PLAZA_MIN(on_left[bin], on_right) >= least ? cost : INFINITY;
         best = cost < best_cost ? bin : best;
         best_cost = PLAZA_MIN(cost, best_cost);
-        bins[bin] = box_union(bins[bin], bins[bin - 1]); /* From here on, all that lies to the left. */
+        /* From here on, a bin also holds the bounds of all the bins to its left. */
+        bins[bin] = box_union(bins[bin], bins[bin - 1]);
     }
     if (best == 0) return false;
     partition(whole, (float)best);
@@ -127,7 +128,8 @@ static group split(group *whole) {
     return second;
 }
 
-/* Among the groups with `least` to `most` items: one that holds over half of `total`, else the largest by area. */
+/* Chooses among the groups with `least` to `most` items: one that holds over half of `total`, else the largest by
+ * area. */
 static group *choose(group *groups, uint32_t count, uint32_t least, uint32_t most, uint32_t total) {
     group *best = NULL;
     float best_area = -1;

@@ -7,7 +7,8 @@
 #include "sim/base/quad.h"
 #include "sim/bvh/tree.h"
 
-/* After so many reviews the tree is rebuilt anyway, because a fresh one may have become cheaper than the last. */
+/* After this many reviews of its cost the tree is rebuilt anyway, because a fresh build may have become cheaper than
+ * the last one. */
 enum { MOST_REVIEWS = 16 };
 #define COST_DRIFT 1.12F
 
@@ -112,7 +113,7 @@ void plaza_bvh_rebuild(plaza_bvh *bvh) {
     bvh->changes = bvh->reviews = 0;
 }
 
-/* A review takes a pass over the tree, so it comes once in a number of changes that grows with the tree. */
+/* A review of the cost takes a pass over the tree, so it comes once in a number of changes that grows with the tree. */
 static void count_change(plaza_bvh *bvh) {
     if (++bvh->changes < bvh->links[BVH_ROOT].proxies / 2 + BVH_WIDTH) return;
     bvh->changes = 0;
@@ -217,11 +218,12 @@ void plaza_bvh_remove(plaza_bvh *bvh, uint32_t proxy) {
     count_change(bvh);
 }
 
-/* Stays in its node unless that would grow severalfold. Returns whether it did. */
+/* Keeps the proxy in its node unless the node would grow severalfold. Returns whether the proxy stayed. */
 static bool move_in_place(plaza_bvh *bvh, uint32_t place, plaza_aabb bounds) {
     uint32_t index = place / BVH_WIDTH;
     if (index != BVH_ROOT) {
-        /* A quarter of all moves leave their node's bounds. Storing them anyway is cheaper than that branch. */
+        /* A quarter of all moves leave their node's bounds. Storing the bounds every time is cheaper than branching on
+         * that. */
         uint32_t above = bvh->links[index].place;
         bvh_node *parent = &bvh->nodes[above / BVH_WIDTH];
         plaza_aabb before = bvh_lane_bounds(parent, above % BVH_WIDTH), after = aabb_union(before, bounds);

@@ -30,7 +30,7 @@ void plaza_bvh_remove(plaza_bvh *bvh, uint32_t proxy);
 /* Builds the tree afresh, which is worth doing after many insertions. */
 void plaza_bvh_rebuild(plaza_bvh *bvh);
 
-/* ---- Queries. One that is not finite finds nothing. */
+/* ---- Queries. A query that is not finite finds nothing. */
 
 /* Takes the next few results. Returns whether it wants more. */
 typedef bool plaza_bvh_collector(void *context, const uint32_t *proxies, uint32_t count);
@@ -38,7 +38,7 @@ typedef bool plaza_bvh_collector(void *context, const uint32_t *proxies, uint32_
 /* Finds the proxies that `bounds` touches. */
 void plaza_bvh_overlap(const plaza_bvh *bvh, plaza_aabb bounds, plaza_bvh_collector *collect, void *context);
 
-/* Returns the fraction of the sweep that still matters: 1 to hear of everything, less to skip what lies beyond, and
+/* Returns the fraction of the sweep that still matters: 1 to visit everything, less to skip what lies beyond, and
  * below 0 to stop. */
 typedef float plaza_bvh_visitor(void *context, uint32_t proxy);
 
@@ -46,7 +46,7 @@ typedef float plaza_bvh_visitor(void *context, uint32_t proxy);
 void plaza_bvh_sweep(const plaza_bvh *bvh, plaza_aabb bounds, plaza_vec3 delta, plaza_bvh_visitor *visit,
                      void *context);
 
-/* Holds every proxy, and may be somewhat larger than that needs. */
+/* Bounds that hold every proxy. They may be somewhat larger than needed. */
 plaza_aabb plaza_bvh_bounds(const plaza_bvh *bvh);
 
 /* ---- For tests and benchmarks */

@@ -14,22 +14,22 @@ enum {
 };
 
 /* Set in a child that is a proxy rather than a node. The builder loads a proxy along with three floats, and the second
- * bit keeps it from being a denormal there, which some processors are very slow with. */
+ * bit keeps that lane from being a denormal, which some processors are very slow with. */
 #define BVH_PROXY 0xC0000000U
 
-/* What a query reads. Bounds lie axis by axis, so that one vector operation tests all the children. An unused lane has
- * empty bounds, which nothing touches. */
+/* The part of a node that a query reads. Bounds lie axis by axis, so that one vector operation tests all the children.
+ * An unused lane has empty bounds, which nothing touches. */
 typedef struct bvh_node {
     alignas(32) float min[3][BVH_WIDTH];
     float max[3][BVH_WIDTH];
     uint32_t child[BVH_WIDTH];
 } bvh_node;
 
-/* What only changes read. A child's place is its node's index times BVH_WIDTH plus its lane. */
+/* The part of a node that only updates read. A child's place is its node's index times BVH_WIDTH plus its lane. */
 typedef struct bvh_links {
     uint32_t lanes;   /* Children in use: at least two, except in the root. */
     uint32_t proxies; /* In the whole subtree. */
-    uint32_t place;   /* In the parent. In a free node, the next free node or 0. */
+    uint32_t place;   /* Its place in the parent. In a free node, the next free node or 0. */
 } bvh_links;
 
 /* A proxy during a build, as two vectors. */
@@ -60,7 +60,8 @@ struct plaza_bvh {
     uint32_t node_capacity, nodes_left;
     uint32_t nodes_used, free_node; /* Nodes from nodes_used on have never been taken. */
     float built_cost;               /* Right after the last whole rebuild. */
-    uint32_t changes, reviews;      /* Since the last review of the cost, and since that rebuild. */
+    /* Changes since the last review of the cost, and reviews since the last whole rebuild. */
+    uint32_t changes, reviews;
     plaza_allocator allocator;
 };
 

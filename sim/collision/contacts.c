@@ -22,7 +22,7 @@ static void add_contact(plaza_search *search, const plaza_convex *piece) {
     for (; at < count && list[at].distance <= contact.distance; at++) {
         if (hides(&list[at], &contact)) return;
     }
-    /* It goes in at this place, and pushes along those of the rest that it does not hide. */
+    /* The contact is inserted at this place. It pushes along the later contacts that it does not hide. */
     plaza_hit carried = contact;
     for (uint32_t i = at; i < count; i++) {
         plaza_hit farther = list[i];

@@ -71,7 +71,7 @@ bool plaza_convex_overlap(const plaza_convex *a, const plaza_convex *b) {
     return outcome == GJK_CROSSED || (outcome == GJK_APART && touch.gap <= a->radius + b->radius);
 }
 
-/* From the cores' touch to the whole shapes'. */
+/* Turns the touch between two cores into the touch between the whole shapes. */
 static void add_radii(plaza_touch *touch, const plaza_convex *a, const plaza_convex *b) {
     touch->gap -= a->radius + b->radius;
     touch->point = dvec_add_scaled(touch->point, touch->normal, b->radius);
@@ -129,7 +129,7 @@ double plaza_convex_cast(const plaza_sweep *cast, const plaza_convex *target, do
     for (int step = 0; step < CAST_STEPS && touch->gap > CONTACT_GAP; step++) {
         double closing = -dvec_dot(touch->normal, cast->delta), way = touch->gap - CONTACT_GAP / 8;
         if (way > closing * (reach - fraction)) return -1;
-        fraction += way / closing; /* It stops short, since cores that touch have no normal. */
+        fraction += way / closing; /* The cast stops short, since cores that touch have no normal. */
         moved.center = dvec_add_scaled(cast->shape->center, cast->delta, fraction);
         if (plaza_gjk(&moved, target, INFINITY, &simplex, touch) == GJK_CROSSED) break;
         add_radii(touch, &moved, target);

@@ -65,10 +65,11 @@ bool plaza_convex_gap(const plaza_convex *a, const plaza_convex *b, double withi
 typedef struct plaza_sweep {
     const plaza_convex *shape;
     dvec delta;
-    bool from_inside; /* What it overlaps at the start is hit if it moves further in, and is not ignored. */
+    /* A target that the shape overlaps at the start is not ignored, but is hit if the shape moves further in. */
+    bool from_inside;
 } plaza_sweep;
 
-/* The fraction of the cast at which it first touches the target, if that is at most `reach`; or else -1. */
+/* The fraction of the cast at which the shape first touches the target, or -1 if that is beyond `reach`. */
 double plaza_convex_cast(const plaza_sweep *cast, const plaza_convex *target, double reach, plaza_touch *touch);
 
 #endif

@@ -1,24 +1,25 @@
 #include "sim/collision/crossings.h"
 
-/* It gathers what the pieces of one trigger say, and reports when the next trigger comes. */
-typedef struct passage {
+/* A search that gathers the results for the pieces of one trigger, and reports them when it reaches the next
+ * trigger. */
+typedef struct crossing_search {
     plaza_search search;
     const plaza_scope *scope;
     const plaza_overlaps *before;
     plaza_convex end;
-    dvec origin; /* Of its centre. */
+    dvec origin; /* Where the shape's centre started. */
     uint32_t reason;
-    uint32_t judged, still_in; /* One bit for each of the overlaps before. */
+    uint32_t judged, still_in; /* One bit for each overlap in `before`. */
     float left_at[PLAZA_MAX_OVERLAPS];
     plaza_crossings *crossings;
 
     const plaza_slot *trigger;
-    plaza_convex start; /* These two are as the trigger sees them. */
+    plaza_convex start; /* `start` and `delta` are relative to the trigger's motion. */
     dvec delta;
-    uint32_t place; /* Among the overlaps before, or their count. */
+    uint32_t place; /* The trigger's index in `before`, or the count of `before` if it is not there. */
     bool stays;
-    double first, last; /* The fractions between which it touches, if first <= last. */
-} passage;
+    double first, last; /* The fractions between which the shape touches the trigger, if first <= last. */
+} crossing_search;
 
 static bool comes_before(const plaza_crossing *a, const plaza_crossing *b) {
     if (a->fraction != b->fraction) return a->fraction < b->fraction;
@@ -37,12 +38,12 @@ static uint32_t place_of(const plaza_overlaps *overlaps, plaza_collider_id trigg
     return place;
 }
 
-/* Each of the overlaps before may yet add an exit. */
-static bool has_room(const passage *move) {
+/* Leaves room for an exit from each overlap in `before`. */
+static bool has_room(const crossing_search *move) {
     return move->crossings->count + 2 + move->before->count <= PLAZA_MAX_CROSSINGS;
 }
 
-static void report_trigger(passage *move) {
+static void report_trigger(crossing_search *move) {
     if (!move->trigger) return;
     if (move->place < move->before->count) {
         move->judged |= 1U << move->place;
@@ -58,12 +59,13 @@ static void report_trigger(passage *move) {
         true};
     add_crossing(move->crossings, crossing);
     if (move->stays) return;
-    crossing.fraction = fmaxf((float)move->last, nextafterf(crossing.fraction, 2)); /* Even if it only grazed. */
+    /* The exit follows the enter, even after a graze. */
+    crossing.fraction = fmaxf((float)move->last, nextafterf(crossing.fraction, 2));
     crossing.entered = false;
     add_crossing(move->crossings, crossing);
 }
 
-static void begin_trigger(passage *move, const plaza_slot *trigger) {
+static void begin_trigger(crossing_search *move, const plaza_slot *trigger) {
     move->trigger = trigger;
     move->place = place_of(move->before, trigger->id);
     move->stays = false;
@@ -80,7 +82,7 @@ static void begin_trigger(passage *move, const plaza_slot *trigger) {
 }
 
 static void try_piece(plaza_search *search, const plaza_convex *piece) {
-    passage *move = (passage *)search;
+    crossing_search *move = (crossing_search *)search;
     if (search->slot != move->trigger) {
         report_trigger(move);
         begin_trigger(move, search->slot);
@@ -99,18 +101,18 @@ static void try_piece(plaza_search *search, const plaza_convex *piece) {
     if (first < 0) return;
     move->first = fmin(move->first, first);
     if (move->stays) return;
-    /* Where it stops touching is where it would first touch on the way back. */
+    /* Where the shape stops touching is where it would first touch on the way back. */
     double back = plaza_convex_cast(&(plaza_sweep){&move->end, dvec_scale(move->delta, -1), false}, piece, 1, &touch);
     if (back >= 0) move->last = fmax(move->last, 1 - back);
 }
 
-uint32_t plaza_trigger_withdrawal(const plaza_world *world, const plaza_overlap *overlap) {
+uint32_t plaza_trigger_forced_exit(const plaza_world *world, const plaza_overlap *overlap) {
     const plaza_slot *slot = plaza_world_find(world, overlap->trigger);
     if (!slot) return PLAZA_TRIGGER_REMOVED;
     return plaza_world_disablings(world, slot) == overlap->disablings ? PLAZA_TRIGGER_MOVED : PLAZA_TRIGGER_DISABLED;
 }
 
-static void search_triggers(passage *move, plaza_collider_id only, plaza_vec3 delta) {
+static void search_triggers(crossing_search *move, plaza_collider_id only, plaza_vec3 delta) {
     plaza_scope triggers = *move->scope;
     triggers.filter.flags = PLAZA_FIND_TRIGGERS | PLAZA_SKIP_SOLIDS;
     triggers.filter.only = only;
@@ -119,7 +121,7 @@ static void search_triggers(passage *move, plaza_collider_id only, plaza_vec3 de
     move->trigger = NULL;
 }
 
-static void judge_overlaps(passage *move, plaza_vec3 delta) {
+static void judge_overlaps(crossing_search *move, plaza_vec3 delta) {
     for (uint32_t i = 0; i < move->before->count; i++) {
         if (!(move->judged >> i & 1)) search_triggers(move, move->before->list[i].trigger, delta);
     }
@@ -127,15 +129,15 @@ static void judge_overlaps(passage *move, plaza_vec3 delta) {
 
 void plaza_find_crossings(const plaza_scope *scope, const plaza_overlaps *overlaps, const plaza_convex *shape,
                           plaza_vec3 delta, int64_t elapsed_us, uint32_t reason, plaza_crossings *crossings) {
-    passage move = {.search = {.visit = try_piece, .rewind_us = elapsed_us},
-                    .scope = scope,
-                    .before = overlaps,
-                    .end = *shape,
-                    .origin = dvec_sub(shape->center, dvec_from(delta)),
-                    .reason = reason,
-                    .crossings = crossings};
+    crossing_search move = {.search = {.visit = try_piece, .rewind_us = elapsed_us},
+                            .scope = scope,
+                            .before = overlaps,
+                            .end = *shape,
+                            .origin = dvec_sub(shape->center, dvec_from(delta)),
+                            .reason = reason,
+                            .crossings = crossings};
     crossings->count = 0;
-    /* However many triggers overlap here, one who stays in as many as it can be in enters none of them. */
+    /* A shape that stays in PLAZA_MAX_OVERLAPS triggers can enter no more, however many overlap here. */
     if (overlaps->count == PLAZA_MAX_OVERLAPS) judge_overlaps(&move, delta);
     if (move.still_in == (1U << PLAZA_MAX_OVERLAPS) - 1) return;
     search_triggers(&move, 0, delta);
@@ -143,9 +145,9 @@ void plaza_find_crossings(const plaza_scope *scope, const plaza_overlaps *overla
 
     for (uint32_t i = 0; i < overlaps->count; i++) {
         if (move.still_in >> i & 1) continue;
-        uint32_t withdrawal = plaza_trigger_withdrawal(scope->world, &overlaps->list[i]);
+        uint32_t forced_exit = plaza_trigger_forced_exit(scope->world, &overlaps->list[i]);
         add_crossing(crossings,
-                     (plaza_crossing){overlaps->list[i], move.left_at[i], withdrawal ? withdrawal : reason, false});
+                     (plaza_crossing){overlaps->list[i], move.left_at[i], forced_exit ? forced_exit : reason, false});
     }
 }
 

@@ -1,4 +1,4 @@
-/* Which triggers one shape enters and exits on one straight stretch. */
+/* Which triggers one shape enters and exits on one straight move segment. */
 #ifndef PLAZA_CROSSINGS_H
 #define PLAZA_CROSSINGS_H
 
@@ -6,7 +6,7 @@
 
 #include "sim/collision/search.h"
 
-/* A single stretch that crosses more triggers than fit reports some and skips the rest. */
+/* A move segment that crosses more triggers than fit reports some and skips the rest. */
 enum { PLAZA_MAX_CROSSINGS = 64 };
 
 typedef struct plaza_overlap {
@@ -15,7 +15,7 @@ typedef struct plaza_overlap {
     uint32_t disablings;
 } plaza_overlap;
 
-/* Zeroed, it is in no trigger. */
+/* The triggers that a shape is in. Zeroed, it holds none. */
 typedef struct plaza_overlaps {
     uint32_t count;
     plaza_overlap list[PLAZA_MAX_OVERLAPS];
@@ -23,7 +23,7 @@ typedef struct plaza_overlaps {
 
 typedef struct plaza_crossing {
     plaza_overlap overlap;
-    float fraction;  /* Of the stretch. */
+    float fraction;  /* Of the move segment. */
     uint32_t reason; /* PLAZA_TRIGGER_*. */
     bool entered;
 } plaza_crossing;
@@ -35,15 +35,15 @@ typedef struct plaza_crossings {
 } plaza_crossings;
 
 /* For a shape that has just come by `delta` in `elapsed_us`; both are zero if it appeared there. The scope's flags are
- * ignored. A trigger that has a motion sees the stretch relative to itself. */
+ * ignored. A trigger that has a motion sees the move segment relative to itself. */
 void plaza_find_crossings(const plaza_scope *scope, const plaza_overlaps *overlaps, const plaza_convex *shape,
                           plaza_vec3 delta, int64_t elapsed_us, uint32_t reason, plaza_crossings *crossings);
 
-/* The reason for which the trigger has ended this overlap, or else PLAZA_TRIGGER_MOVED. */
-uint32_t plaza_trigger_withdrawal(const plaza_world *world, const plaza_overlap *overlap);
+/* Why the trigger has forced this overlap to end (it was removed or disabled), or else PLAZA_TRIGGER_MOVED. */
+uint32_t plaza_trigger_forced_exit(const plaza_world *world, const plaza_overlap *overlap);
 
-/* Records a crossing. Returns false, and so says that nobody should hear of it, for an enter that finds no room and
- * for an exit that had no enter. */
+/* Records a crossing. Returns false for one that must not be reported: an enter for which there is no room, or an exit
+ * that had no enter. */
 bool plaza_overlaps_apply(plaza_overlaps *overlaps, const plaza_crossing *crossing);
 
 #endif

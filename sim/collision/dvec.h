@@ -44,7 +44,7 @@ static inline double dvec_length(dvec a) {
     return sqrt(dvec_dot(a, a));
 }
 
-/* The normal of a triangle, twice as long as its area is large. */
+/* The normal of a triangle. Its length is twice the area. */
 static inline dvec dvec_normal(dvec a, dvec b, dvec c) {
     return dvec_cross(dvec_sub(b, a), dvec_sub(c, a));
 }

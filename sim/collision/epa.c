@@ -26,7 +26,8 @@ static dvec missing_direction(const polytope *body) {
     return dvec_scale(normal, 1 / dvec_length(normal));
 }
 
-/* Fills the simplex up to a tetrahedron. If there is none, the cores only touch, and `flat` is across both. */
+/* Fills the simplex up to a tetrahedron. If there is none, the cores only touch, and `flat` is at right angles to
+ * both. */
 static bool inflate(polytope *body, const plaza_convex *a, const plaza_convex *b, dvec *flat) {
     while (body->vertex_count < 4) {
         *flat = missing_direction(body);

@@ -1,13 +1,13 @@
 #include "sim/collision/gjk.h"
 
 enum { MAX_STEPS = 64 };
-#define TOUCHING 1e-9 /* Metres. Nearer than this, the direction between two cores is rounding. */
+#define TOUCHING 1e-9 /* Metres. Nearer than this, the direction between two cores is only rounding error. */
 
 /* The part of a simplex that is nearest to the origin. */
 typedef struct nearest {
     gjk_vertex point;
     double squared;
-    uint32_t corners; /* One bit for each vertex that it needs. */
+    uint32_t corners; /* One bit for each vertex that the nearest point needs. */
 } nearest;
 
 static nearest at_vertex(const gjk_vertex *all, int i) {
@@ -36,7 +36,8 @@ static nearest on_triangle(const gjk_vertex *all, int i, int j, int k) {
     double u = dvec_dot(dvec_cross(b, c), normal), v = dvec_dot(dvec_cross(c, a), normal);
     double w = dvec_dot(dvec_cross(a, b), normal), area = dvec_dot(normal, normal);
     if (u <= 0 || v <= 0 || w <= 0 || area < 1e-30) return nearer(on_segment(all, i, k), on_segment(all, j, k));
-    /* Along the normal rather than from the weights, so that its direction is exact however short it is. */
+    /* The point is found along the normal rather than from the weights, so that its direction is exact however short it
+     * is. */
     double scale = 1 / (u + v + w);
     dvec point = dvec_scale(normal, dvec_dot(normal, a) / area);
     dvec on_b = dvec_add_scaled(dvec_add_scaled(dvec_scale(all[i].on_b, u), all[j].on_b, v), all[k].on_b, w);
@@ -81,7 +82,8 @@ gjk_outcome plaza_gjk(const plaza_convex *a, const plaza_convex *b, double withi
             return GJK_CROSSED;
         }
         gjk_vertex next = gjk_support(a, b, dvec_scale(best.point.difference, -1));
-        double floor = dvec_dot(best.point.difference, next.difference); /* Over the distance, a lower bound on it. */
+        /* Divided by the current distance, this is a lower bound on the true distance. */
+        double floor = dvec_dot(best.point.difference, next.difference);
         if (floor > 0 && floor * floor > within * within * best.squared) return GJK_FAR;
         if (best.squared - floor <= 1e-10 * best.squared) break;
         simplex->vertices[simplex->count++] = next;

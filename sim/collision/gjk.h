@@ -13,7 +13,7 @@ typedef struct gjk_vertex {
 typedef struct gjk_simplex {
     gjk_vertex vertices[4];
     uint32_t count;
-    dvec meeting; /* A point of both cores, if it has fewer than four vertices. */
+    dvec meeting; /* A point of both cores, if the simplex has fewer than four vertices. */
 } gjk_simplex;
 
 static inline gjk_vertex gjk_support(const plaza_convex *a, const plaza_convex *b, dvec direction) {
@@ -23,7 +23,7 @@ static inline gjk_vertex gjk_support(const plaza_convex *a, const plaza_convex *
 
 typedef enum gjk_outcome {
     GJK_APART,
-    GJK_FAR, /* Further apart than was asked about. */
+    GJK_FAR, /* The cores are further apart than `within`. */
     GJK_CROSSED,
 } gjk_outcome;
 
@@ -32,7 +32,7 @@ typedef enum gjk_outcome {
 gjk_outcome plaza_gjk(const plaza_convex *a, const plaza_convex *b, double within, gjk_simplex *simplex,
                       plaza_touch *touch);
 
-/* For cores that cross, from the simplex that found so. */
+/* The depth of cores that cross, starting from the simplex with which plaza_gjk found that they do. */
 plaza_touch plaza_epa(const plaza_convex *a, const plaza_convex *b, const gjk_simplex *simplex);
 
 #endif

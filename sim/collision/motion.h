@@ -10,7 +10,7 @@ enum { PLAZA_MAX_KEYFRAMES = 1024 };
 
 typedef struct plaza_motion {
     plaza_vec3 pivot;
-    plaza_aabb offsets; /* Holds those of all keyframes. */
+    plaza_aabb offsets; /* Bounds the offsets of all keyframes. */
     uint32_t turns;     /* Whether any keyframe has a yaw. */
     uint32_t count;
     plaza_keyframe keyframes[];
@@ -37,7 +37,7 @@ typedef struct plaza_speeds {
     float level, vertical;
 } plaza_speeds;
 
-/* The most that any point within these bounds reaches. */
+/* The highest speeds that any point within these bounds reaches. */
 plaza_speeds plaza_motion_top_speeds(const plaza_motion *motion, plaza_aabb bounds);
 
 static inline plaza_vec3 plaza_drift_apply(const plaza_drift *drift, plaza_vec3 at_rest) {

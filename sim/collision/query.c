@@ -1,4 +1,4 @@
-/* The exact phase of the public queries. Each extends a search with what it has found so far. */
+/* The exact phase of the public queries. Each query extends a search with what it has found so far. */
 #include <assert.h>
 
 #include "sim/collision/search.h"
@@ -37,7 +37,8 @@ typedef struct ranking {
     plaza_hit *hits;
     uint32_t capacity, count;
     bool largest_first;
-    plaza_hit pending; /* The best so far on the collider that is being searched, if that is not 0. */
+    /* The best hit so far on the collider that is being searched. Its collider is 0 if there is none. */
+    plaza_hit pending;
 } ranking;
 
 /* Ties go by id, so that the shape of the tree does not show in the results. */
@@ -193,7 +194,7 @@ static void measure_distance(plaza_search *search, const plaza_convex *piece) {
     rank(&self->found, plaza_search_hit(search, &touch, touch.gap));
 }
 
-/* It looks within a box that grows until something is found, so the cost follows the distance and not the limit. */
+/* Looks within a box that grows until something is found, so the cost follows the distance and not the limit. */
 int32_t plaza_world_closest_point(const plaza_world *world, plaza_vec3 point, float max_distance,
                                   const plaza_filter *filter, plaza_hit *hit) {
     plaza_scope scope = scope_of(world, filter);

@@ -12,7 +12,7 @@ typedef struct region {
 typedef struct level {
     const region *region;
     void (*enter)(const struct level *level, uint32_t proxy);
-    const plaza_transform *transform; /* From its coordinates to the world's. */
+    const plaza_transform *transform; /* From the tree's coordinates to the world's. */
     const plaza_subtree *subtree;
     const plaza_shape *shape;
 } level;
@@ -43,7 +43,8 @@ static void walk_placed(level *tree, const plaza_bvh *bvh, float largest_radius)
     const region *area = tree->region;
     plaza_transform inverse = plaza_transform_invert_axes(tree->transform);
     plaza_vec3 offset = vec3_sub(area->center, tree->transform->position), rounding = vec3_abs(offset);
-    float margin = plaza_swelling(largest_radius, tree->transform) + 1e-6F * (rounding.x + rounding.y + rounding.z);
+    float margin =
+        plaza_radius_overhang(largest_radius, tree->transform) + 1e-6F * (rounding.x + rounding.y + rounding.z);
     plaza_vec3 half = transform_extent(&inverse, vec3_add(area->half, vec3_splat(margin)));
     walk(tree, bvh, aabb_around(transform_vector(&inverse, offset), half), transform_vector(&inverse, area->delta));
 }
@@ -104,7 +105,7 @@ static void enter_member(const level *tree, uint32_t proxy) {
     enter_collider(tree->region, slot, &transform);
 }
 
-/* The region as something that has this motion sees it. */
+/* The region relative to something that has this motion. */
 static region relative_to(const plaza_motion *motion, region area) {
     if (!motion || !area.search->rewind_us) return area;
     int64_t now_us = area.scope->filter.time_us;
@@ -153,7 +154,7 @@ static void search_tree(region *area, plaza_tree_kind kind) {
 }
 
 void plaza_search_run(plaza_search *search, const plaza_scope *scope, plaza_aabb bounds, plaza_vec3 delta) {
-    /* The trees hold floats, and the exact tests doubles. The margin covers what lies between them. */
+    /* The trees hold floats, and the exact tests doubles. The margin covers the rounding between the two. */
     plaza_vec3 center = aabb_center(bounds), far = vec3_add(vec3_abs(center), vec3_abs(delta));
     plaza_vec3 margin = vec3_splat(1e-4F + 4e-7F * (far.x + far.y + far.z));
     region area = {search, scope, center, vec3_add_scaled(margin, aabb_size(bounds), 0.500001F), .delta = delta};

@@ -9,7 +9,7 @@ typedef struct plaza_scope {
     const plaza_world *world;
     plaza_filter filter;
     plaza_collider_id also_except;
-    bool (*admits)(const void *context, uint64_t user); /* May be NULL. */
+    bool (*admits)(const void *context, uint64_t user); /* A further filter, by a collider's `user`. May be NULL. */
     const void *context;
 } plaza_scope;
 
@@ -18,14 +18,14 @@ typedef struct plaza_search plaza_search;
 /* The pieces of one collider come one after another. */
 struct plaza_search {
     void (*visit)(plaza_search *search, const plaza_convex *piece);
-    /* If not 0, the sweep goes back this far in time, and a group that has a motion sees it relative to itself. */
+    /* If not 0, the sweep goes back this far in time, and is taken relative to each group that has a motion. */
     int64_t rewind_us;
-    /* Whose piece it is. */
+    /* The collider whose piece is being visited. */
     const plaza_slot *slot;
     uint32_t piece;
     /* A visit may lower the fraction of the sweep that still matters; below 0 ends the search. */
     float reach;
-    /* A visit may set this to hear no more of the present collider. */
+    /* A visit may set this to skip the rest of the present collider. */
     bool settled;
 };
 

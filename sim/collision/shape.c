@@ -145,7 +145,7 @@ plaza_status plaza_shape_compound(plaza_shape *const *shapes, const plaza_transf
             return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "compounds nest at most %d deep", PLAZA_COMPOUND_MAX_DEPTH);
         }
         compound.depth = PLAZA_MAX(compound.depth, shapes[i]->depth + 1);
-        compound.radius = fmaxf(compound.radius, shapes[i]->radius * plaza_transform_stretch(&transforms[i]));
+        compound.radius = fmaxf(compound.radius, shapes[i]->radius * plaza_transform_max_scale(&transforms[i]));
         compound.bounds = aabb_union(compound.bounds, plaza_shape_bounds(shapes[i], &transforms[i]));
     }
     if (!(vec3_length(compound.bounds.min) <= LARGEST && vec3_length(compound.bounds.max) <= LARGEST)) {
@@ -214,5 +214,6 @@ plaza_aabb plaza_shape_bounds(const plaza_shape *shape, const plaza_transform *t
         plaza_convex placed = plaza_shape_place(shape, transform);
         return plaza_convex_bounds(&placed);
     }
-    return aabb_widen(transform_bounds(transform, shape->bounds), vec3_splat(plaza_swelling(shape->radius, transform)));
+    return aabb_widen(transform_bounds(transform, shape->bounds),
+                      vec3_splat(plaza_radius_overhang(shape->radius, transform)));
 }

@@ -11,7 +11,7 @@ typedef enum plaza_shape_kind {
     PLAZA_CAPSULE,
     PLAZA_BOX,
     PLAZA_HULL,
-    PLAZA_MESH, /* From here on they are not convex. */
+    PLAZA_MESH, /* This kind and those after it are not convex. */
     PLAZA_COMPOUND,
 } plaza_shape_kind;
 
@@ -19,7 +19,7 @@ struct plaza_shape {
     plaza_shape_kind kind;
     uint32_t count; /* Of a mesh's triangles, or of a compound's children. */
     plaza_aabb bounds;
-    float radius;         /* In a compound, the largest that there is. */
+    float radius;         /* In a compound, the largest radius of its children. */
     uint32_t point_count; /* Of a hull or a mesh. */
     plaza_vec3 *points;
     uint32_t *indices;
@@ -48,10 +48,11 @@ bool plaza_shape_place_triangle(const plaza_shape *mesh, uint32_t index, const p
 
 plaza_aabb plaza_shape_bounds(const plaza_shape *shape, const plaza_transform *transform);
 
-/* Spheres and capsules stay round, so under an uneven scale they reach out of their scaled bounds: by at most this. */
-static inline float plaza_swelling(float largest_radius, const plaza_transform *transform) {
+/* Spheres and capsules stay round, so under an uneven scale they reach out of their scaled bounds: by at most the
+ * distance returned. */
+static inline float plaza_radius_overhang(float largest_radius, const plaza_transform *transform) {
     if (largest_radius == 0 || plaza_transform_is_even(transform)) return 0;
-    return largest_radius * plaza_transform_stretch(transform);
+    return largest_radius * plaza_transform_max_scale(transform);
 }
 
 /* Chooses at most PLAZA_HULL_MAX_POINTS of the points, so that their hull is the same or as near as can be. */

@@ -11,9 +11,9 @@
 static_assert(sizeof(plaza_trigger_event) == 48, "bindings depend on this layout");
 
 typedef struct visitor {
-    plaza_collider_id id; /* 0 once it has been removed and has made its exits. */
+    plaza_collider_id id; /* 0 once the visitor has been removed and its exits have been polled. */
     uint64_t user;
-    uint32_t layers, teleports, disablings; /* The counts as of its last turn. */
+    uint32_t layers, teleports, disablings; /* `teleports` and `disablings` are the counts as of its last turn. */
     bool placed;                            /* It has a position from which to sweep. */
     dvec position;
     int64_t time_us;
@@ -23,16 +23,16 @@ typedef struct visitor {
 struct plaza_triggers {
     const plaza_world *world;
     visitor *visitors;
-    plaza_collider_id *watched; /* By the world's slot. */
+    plaza_collider_id *watched; /* Indexed by the world's slot. */
     uint32_t count, capacity;
 
-    uint64_t withdrawals;  /* The world's count when the search for what they ended began. */
-    uint32_t next_to_reap; /* How far that search has come. */
+    uint64_t invalidations; /* The world's count when the search for forced exits began. */
+    uint32_t next_to_check; /* The visitor that the search for forced exits has reached. */
 
     int64_t time_us;
     bool in_round;
     uint32_t next_to_move;
-    /* The turn of the visitor before that one. */
+    /* The turn in progress, which is that of the visitor before next_to_move. */
     plaza_crossings crossings;
     plaza_overlaps before;
     uint32_t next_crossing, next_stay;
@@ -66,17 +66,17 @@ void plaza_triggers_destroy(plaza_triggers *triggers) {
 
 /* Closes the gaps that removed visitors have left, and keeps the order. */
 static void compact(plaza_triggers *triggers) {
-    uint32_t kept = 0, reaped = 0, moved = 0;
+    uint32_t kept = 0, checked = 0, moved = 0;
     for (uint32_t i = 0; i < triggers->count; i++) {
         bool has_turn = triggers->in_round && i + 1 == triggers->next_to_move;
         if (triggers->visitors[i].id == 0 && !has_turn) continue;
         if (kept != i) triggers->visitors[kept] = triggers->visitors[i];
         kept++;
-        reaped += i < triggers->next_to_reap;
+        checked += i < triggers->next_to_check;
         moved += i < triggers->next_to_move;
     }
     triggers->count = kept;
-    triggers->next_to_reap = reaped;
+    triggers->next_to_check = checked;
     triggers->next_to_move = moved;
 }
 
@@ -105,8 +105,8 @@ void plaza_triggers_step(plaza_triggers *triggers, int64_t time_us) {
     triggers->crossings.count = triggers->before.count = 0;
 }
 
-/* The reason for which it can be in no trigger, or else PLAZA_TRIGGER_MOVED. */
-static uint32_t visitor_withdrawal(const plaza_triggers *triggers, const visitor *self) {
+/* Why the visitor must leave every trigger (it was removed or disabled), or else PLAZA_TRIGGER_MOVED. */
+static uint32_t visitor_forced_exit(const plaza_triggers *triggers, const visitor *self) {
     const plaza_slot *slot = plaza_world_find(triggers->world, self->id);
     if (!slot) return PLAZA_TRIGGER_VISITOR_REMOVED;
     bool unbroken = plaza_world_disablings(triggers->world, slot) == self->disablings || !self->placed;
@@ -126,15 +126,15 @@ static plaza_trigger_event make_event(const visitor *self, uint32_t kind, const 
 }
 
 /* Finds an overlap that a removal or a disabling has ended. Those exits come before anything else. */
-static bool reap(plaza_triggers *triggers, plaza_trigger_event *event) {
-    if (triggers->withdrawals != triggers->world->withdrawals) triggers->next_to_reap = 0;
-    triggers->withdrawals = triggers->world->withdrawals;
-    for (; triggers->next_to_reap < triggers->count; triggers->next_to_reap++) {
-        visitor *self = &triggers->visitors[triggers->next_to_reap];
-        uint32_t own = visitor_withdrawal(triggers, self);
+static bool next_forced_exit(plaza_triggers *triggers, plaza_trigger_event *event) {
+    if (triggers->invalidations != triggers->world->invalidations) triggers->next_to_check = 0;
+    triggers->invalidations = triggers->world->invalidations;
+    for (; triggers->next_to_check < triggers->count; triggers->next_to_check++) {
+        visitor *self = &triggers->visitors[triggers->next_to_check];
+        uint32_t own = visitor_forced_exit(triggers, self);
         for (uint32_t i = 0; i < self->overlaps.count; i++) {
             plaza_overlap overlap = self->overlaps.list[i];
-            plaza_crossing exit = {overlap, .reason = own ? own : plaza_trigger_withdrawal(triggers->world, &overlap)};
+            plaza_crossing exit = {overlap, .reason = own ? own : plaza_trigger_forced_exit(triggers->world, &overlap)};
             if (exit.reason == PLAZA_TRIGGER_MOVED) continue;
             *event = make_event(self, PLAZA_TRIGGER_EXIT, &exit);
             return plaza_overlaps_apply(&self->overlaps, &exit);
@@ -148,7 +148,7 @@ static bool reap(plaza_triggers *triggers, plaza_trigger_event *event) {
 static void begin_turn(plaza_triggers *triggers, visitor *self) {
     const plaza_world *world = triggers->world;
     triggers->crossings.count = triggers->before.count = triggers->next_crossing = triggers->next_stay = 0;
-    if (visitor_withdrawal(triggers, self)) return;
+    if (visitor_forced_exit(triggers, self)) return;
     const plaza_slot *slot = plaza_world_find(world, self->id);
 
     plaza_transform transform = plaza_world_transform(world, slot, triggers->time_us);
@@ -170,14 +170,14 @@ static void begin_turn(plaza_triggers *triggers, visitor *self) {
 }
 
 static bool go_on_with_turn(plaza_triggers *triggers, visitor *self, plaza_trigger_event *event) {
-    /* One that a handler has taken elsewhere does not go the rest of its way. */
-    if (!self->placed || visitor_withdrawal(triggers, self)) return false;
+    /* A visitor that a handler has taken elsewhere does not finish its move. */
+    if (!self->placed || visitor_forced_exit(triggers, self)) return false;
     if (self->teleports != plaza_world_teleports(triggers->world, plaza_world_find(triggers->world, self->id))) {
         return false;
     }
     while (triggers->next_crossing < triggers->crossings.count) {
         const plaza_crossing *crossing = &triggers->crossings.list[triggers->next_crossing++];
-        if (plaza_trigger_withdrawal(triggers->world, &crossing->overlap)) continue;
+        if (plaza_trigger_forced_exit(triggers->world, &crossing->overlap)) continue;
         *event = make_event(self, crossing->entered ? PLAZA_TRIGGER_ENTER : PLAZA_TRIGGER_EXIT, crossing);
         if (plaza_overlaps_apply(&self->overlaps, crossing)) return true;
     }
@@ -192,7 +192,7 @@ static bool go_on_with_turn(plaza_triggers *triggers, visitor *self, plaza_trigg
 }
 
 static bool next_event(plaza_triggers *triggers, plaza_trigger_event *event) {
-    if (reap(triggers, event)) return true;
+    if (next_forced_exit(triggers, event)) return true;
     while (triggers->in_round) {
         uint32_t next = triggers->next_to_move;
         if (next > 0 && go_on_with_turn(triggers, &triggers->visitors[next - 1], event)) return true;

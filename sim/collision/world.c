@@ -58,12 +58,12 @@ static plaza_aabb bounds_of(const plaza_slot *collider) {
     return plaza_shape_bounds(collider->shape, &collider->collider.transform);
 }
 
-/* Of a group's members of one kind, wherever its motion takes them. */
+/* The bounds of a group's members of one kind, wherever its motion takes them. */
 static plaza_aabb group_bounds(const plaza_slot *slot, plaza_tree_kind kind) {
     const plaza_transform *transform = &slot->collider.transform;
     const plaza_subtree *subtree = &slot->group->subtrees[kind];
     plaza_aabb bounds = transform_bounds(transform, plaza_bvh_bounds(subtree->bvh));
-    bounds = aabb_widen(bounds, vec3_splat(plaza_swelling(subtree->largest_radius, transform)));
+    bounds = aabb_widen(bounds, vec3_splat(plaza_radius_overhang(subtree->largest_radius, transform)));
     return slot->group->motion ? plaza_motion_envelope(slot->group->motion, bounds) : bounds;
 }
 
@@ -73,7 +73,7 @@ static plaza_slot *owner_of(plaza_world *world, const plaza_slot *slot) {
 
 static void note_radius(plaza_subtree *subtree, const plaza_slot *member) {
     if (member->shape->radius == 0) return;
-    float radius = member->shape->radius * plaza_transform_stretch(&member->collider.transform);
+    float radius = member->shape->radius * plaza_transform_max_scale(&member->collider.transform);
     subtree->largest_radius = PLAZA_MAX(subtree->largest_radius, radius);
 }
 
@@ -119,7 +119,7 @@ static bool make_room_in(plaza_world *world, plaza_subtree *subtree) {
     return true;
 }
 
-static void seat(plaza_subtree *subtree, plaza_slot *member, uint32_t proxy) {
+static void set_member(plaza_subtree *subtree, plaza_slot *member, uint32_t proxy) {
     member->proxy = proxy;
     subtree->members[proxy] = (uint32_t)member->id;
     plaza_bvh_insert(subtree->bvh, proxy, bounds_of(member));
@@ -129,7 +129,7 @@ static void join_group(plaza_world *world, plaza_slot *owner, plaza_slot *member
     plaza_tree_kind kind = plaza_slot_tree_kind(member);
     plaza_subtree *subtree = &owner->group->subtrees[kind];
     note_radius(subtree, member);
-    seat(subtree, member, subtree->count++);
+    set_member(subtree, member, subtree->count++);
     (subtree->count == 1 ? plaza_bvh_insert : plaza_bvh_move)(world->trees[kind], (uint32_t)owner->id,
                                                               group_bounds(owner, kind));
 }
@@ -141,7 +141,7 @@ static void leave_group(plaza_world *world, const plaza_slot *owner, const plaza
     plaza_bvh_remove(subtree->bvh, member->proxy);
     if (member->proxy != last) {
         plaza_bvh_remove(subtree->bvh, last);
-        seat(subtree, &world->slots[subtree->members[last]], member->proxy);
+        set_member(subtree, &world->slots[subtree->members[last]], member->proxy);
     }
     if (last == 0) plaza_bvh_remove(world->trees[kind], (uint32_t)owner->id);
 }
@@ -247,7 +247,7 @@ plaza_status plaza_world_remove(plaza_world *world, plaza_collider_id id, plaza_
         plaza_bvh_remove(world->trees[plaza_slot_tree_kind(slot)], (uint32_t)id);
     }
     vacate(world, slot);
-    world->withdrawals++;
+    world->invalidations++;
     return PLAZA_OK;
 }
 
@@ -279,7 +279,7 @@ plaza_status plaza_world_set_shape(plaza_world *world, plaza_collider_id id, pla
     plaza_shape *former = slot->shape;
     slot->shape = plaza_shape_retain(shape);
     plaza_shape_release(former);
-    world->withdrawals += !plaza_shape_is_convex(shape); /* Then it can be no visitor. */
+    world->invalidations += !plaza_shape_is_convex(shape); /* A collider that is not convex cannot be a visitor. */
     refit(world, slot);
     return PLAZA_OK;
 }
@@ -291,7 +291,7 @@ plaza_status plaza_world_set_enabled(plaza_world *world, plaza_collider_id id, i
     slot->collider.flags ^= PLAZA_COLLIDER_DISABLED;
     slot->collider.revision++;
     slot->disablings += !enabled;
-    world->withdrawals += !enabled;
+    world->invalidations += !enabled;
     return PLAZA_OK;
 }
 
@@ -306,7 +306,7 @@ plaza_status plaza_world_set_motion(plaza_world *world, plaza_collider_id group,
     if (status != PLAZA_OK) return status;
     plaza_free(&world->allocator, slot->group->motion);
     slot->group->motion = motion;
-    slot->teleports++; /* It jumps to wherever the new motion has it. */
+    slot->teleports++; /* The group jumps to wherever the new motion has it. */
     refit(world, slot);
     return PLAZA_OK;
 }

@@ -13,7 +13,7 @@ typedef struct plaza_subtree {
     plaza_bvh *bvh;
     uint32_t *members; /* The slot of each proxy. */
     uint32_t count, capacity;
-    float largest_radius; /* That a member has ever had. */
+    float largest_radius; /* The largest that a member has ever had. */
 } plaza_subtree;
 
 typedef struct plaza_group {
@@ -32,12 +32,12 @@ typedef struct plaza_slot {
 } plaza_slot;
 
 struct plaza_world {
-    /* Each has the colliders of its kind that are in no group, and the groups with such members. A proxy is its slot.
-     */
+    /* Each tree has the colliders of its kind that are in no group, and the groups with such members. A proxy is its
+     * slot. */
     plaza_bvh *trees[PLAZA_TREE_KINDS];
     plaza_slot *slots;
     uint32_t capacity, used, free_count, first_free; /* Slots from `used` on have never been taken. */
-    uint64_t withdrawals;                            /* Counts what has been removed or disabled. */
+    uint64_t invalidations; /* Counts removals and disablings, each of which may force exits from triggers. */
     plaza_allocator allocator;
 };
 
@@ -62,13 +62,13 @@ static inline uint32_t plaza_world_teleports(const plaza_world *world, const pla
     return slot->teleports + (owner ? owner->teleports : 0);
 }
 
-/* Likewise, the times that they have been disabled. */
+/* Counts the times that a collider and its group have been disabled. */
 static inline uint32_t plaza_world_disablings(const plaza_world *world, const plaza_slot *slot) {
     const plaza_slot *owner = plaza_world_owner(world, slot);
     return slot->disablings + (owner ? owner->disablings : 0);
 }
 
-/* Of a collider's group, or NULL. */
+/* The motion of a collider's group, or NULL. */
 static inline const plaza_motion *plaza_world_motion(const plaza_world *world, const plaza_slot *slot) {
     const plaza_slot *owner = plaza_world_owner(world, slot);
     return owner ? owner->group->motion : NULL;

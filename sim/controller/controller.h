@@ -1,26 +1,26 @@
-/* A controller's memory, for those that keep one inside their own. */
+/* A controller's memory, for structs that embed one. */
 #ifndef PLAZA_CONTROLLER_INTERNAL_H
 #define PLAZA_CONTROLLER_INTERNAL_H
 
 #include "sim/controller/walker.h"
 
-#define PLAZA_ROUNDING_DEPTH 0.0015F /* It is not pushed out of an overlap as shallow as this. */
+#define PLAZA_ROUNDING_DEPTH 0.0015F /* A controller is not pushed out of an overlap as shallow as this. */
 #define PLAZA_CONTROLLER_REACH 1e6F
 
-/* Where it stands on a kinematic collider. */
+/* Where a controller stands on a kinematic collider. */
 typedef struct plaza_ride {
     plaza_collider_id collider; /* 0 if it rides nothing. */
     uint32_t teleports;
-    float seconds;                        /* Over which the collider's velocity has been averaged. */
+    float seconds;                        /* The time over which the collider's velocity has been averaged. */
     plaza_vec3 spot, heading;             /* In the collider's coordinates. */
-    plaza_vec3 world_spot, world_heading; /* The same, where the last step left them. */
+    plaza_vec3 world_spot, world_heading; /* The spot and the heading in the world, as the last step left them. */
 } plaza_ride;
 
 struct plaza_controller {
     plaza_controller_config config;
     plaza_controller_state state;
-    bool fresh;    /* It has been placed, and has not yet looked for ground. */
-    bool embedded; /* The last step began with it inside something. */
+    bool fresh;    /* The controller has been placed, and has not yet looked for ground. */
+    bool embedded; /* The last step began with the capsule inside something. */
     float vertical_speed;
     plaza_ride ride;
     plaza_vec3 carried; /* The velocity of what it stands on, which it keeps through a jump. */
@@ -37,7 +37,7 @@ static inline bool plaza_controller_is_grounded(const plaza_controller *controll
     return controller->state.flags & PLAZA_CONTROLLER_GROUNDED;
 }
 
-/* Stays on its platform while a time passes in which it was not stepped. */
+/* Keeps the controller on its platform through a time in which it was not stepped. */
 void plaza_controller_wait(plaza_controller *controller, const plaza_world *world, int64_t time_us);
 
 /* The two halves of riding: moving with the platform up to the walker's time, and noting the new place on it. */

@@ -6,25 +6,26 @@
 #define TOE_LIFT 0.06F
 
 /* Projected Gauss-Seidel: each contact in turn pushes as much as it needs to, and never pulls. */
-plaza_vec3 plaza_resolve_contacts(const plaza_contacts *contacts, plaza_vec3 wish) {
+plaza_vec3 plaza_resolve_contacts(const plaza_contacts *contacts, plaza_vec3 desired) {
     enum { SWEEPS = 64 };
     float pushes[PLAZA_MAX_CONTACTS] = {0}, change = INFINITY;
     for (int sweep = 0; sweep < SWEEPS && change > 1e-6F; sweep++) {
         change = 0;
         for (uint32_t i = 0; i < contacts->count; i++) {
             const plaza_hit *contact = &contacts->list[i];
-            float push = fmaxf(-vec3_dot(wish, contact->normal) - contact->distance, -pushes[i]);
+            float push = fmaxf(-vec3_dot(desired, contact->normal) - contact->distance, -pushes[i]);
             pushes[i] += push;
-            wish = vec3_add_scaled(wish, contact->normal, push);
+            desired = vec3_add_scaled(desired, contact->normal, push);
             change += fabsf(push);
         }
     }
-    return wish;
+    return desired;
 }
 
-/* Keeps the part of `wish` along the unit vector `way`, if that is more than `best` and leads into no contact. */
-static void try_way(const plaza_contacts *contacts, plaza_vec3 wish, plaza_vec3 way, plaza_vec3 *best) {
-    plaza_vec3 slide = vec3_scale(way, vec3_dot(wish, way));
+/* Keeps the part of `desired` along the unit vector `way`, if that part is longer than `best` and leads into no
+ * contact. */
+static void try_way(const plaza_contacts *contacts, plaza_vec3 desired, plaza_vec3 way, plaza_vec3 *best) {
+    plaza_vec3 slide = vec3_scale(way, vec3_dot(desired, way));
     float length = vec3_length(slide);
     if (length <= vec3_length(*best)) return;
     for (uint32_t i = 0; i < contacts->count; i++) {
@@ -33,22 +34,23 @@ static void try_way(const plaza_contacts *contacts, plaza_vec3 wish, plaza_vec3 
     *best = slide;
 }
 
-/* It is free, along one face, or along the crease of two. Iterating would never get there in a narrow wedge. */
-plaza_vec3 plaza_slide_along(const plaza_contacts *contacts, plaza_vec3 wish) {
+/* The result is free, along one face, or along the crease of two. Iterating would never converge in a narrow wedge. */
+plaza_vec3 plaza_slide_along(const plaza_contacts *contacts, plaza_vec3 desired) {
     plaza_vec3 best = {0};
-    try_way(contacts, wish, vec3_unit(wish), &best);
+    try_way(contacts, desired, vec3_unit(desired), &best);
     for (uint32_t i = 0; i < contacts->count; i++) {
         plaza_vec3 normal = contacts->list[i].normal;
-        try_way(contacts, wish, vec3_unit(vec3_add_scaled(wish, normal, -vec3_dot(wish, normal))), &best);
+        try_way(contacts, desired, vec3_unit(vec3_add_scaled(desired, normal, -vec3_dot(desired, normal))), &best);
         for (uint32_t k = 0; k < i; k++) {
-            try_way(contacts, wish, vec3_unit(vec3_cross(normal, contacts->list[k].normal)), &best);
+            try_way(contacts, desired, vec3_unit(vec3_cross(normal, contacts->list[k].normal)), &best);
         }
     }
     return best;
 }
 
-/* Feels for gentle ground with a small ball, from `lift` above a point down to it. */
-static bool feel(const plaza_walker *walker, plaza_vec3 point, float lift, float highest, plaza_footing *footing) {
+/* Probes for gentle ground with a small ball, from `lift` above a point down to it. */
+static bool probe_ground(const plaza_walker *walker, plaza_vec3 point, float lift, float highest,
+                         plaza_footing *footing) {
     plaza_convex toe = {.center = {point.x, (double)point.y + lift + TOE_RADIUS, point.z}, .radius = TOE_RADIUS};
     plaza_hit hit;
     if (!plaza_scope_cast(&walker->scope, &toe, vec3(0, -lift - TOE_RADIUS, 0), &hit)) return false;
@@ -63,24 +65,26 @@ static bool has_tread(const plaza_walker *walker, plaza_vec3 edge, plaza_vec3 in
     return !plaza_scope_cast(&walker->scope, &toe, inward, &hit) || hit.normal.y >= walker->least_up;
 }
 
-/* Whether the toe can get over an edge at this height. Otherwise it would feel the ground behind a thin bank. */
+/* Whether the toe can get over an edge at this height. Otherwise the probe would find the ground behind a thin bank. */
 static bool can_reach_over(const plaza_walker *walker, plaza_vec3 edge, plaza_vec3 inward, float height) {
     plaza_convex toe = {.center = {edge.x, (double)height + 2 * TOE_RADIUS, edge.z}, .radius = TOE_RADIUS};
     return !plaza_scope_cast_any(&walker->scope, &toe, inward);
 }
 
-/* A capsule meets the edge of a step with a steep normal, so the ground there has to be felt for: at the edge itself,
- * and a little beyond it in case the edge is bevelled. */
+/* A capsule meets the edge of a step with a steep normal, so the ground there has to be probed: at the edge itself, and
+ * a little beyond it in case the edge is bevelled. */
 static bool is_ledge(const plaza_walker *walker, plaza_vec3 feet, const plaza_hit *contact, plaza_footing *footing) {
     float highest = feet.y + walker->step_height + 0.002F;
     if (contact->point.y > highest) return false;
     plaza_vec3 inward = vec3_scale(vec3_unit(vec3_flat(contact->normal)), -walker->radius / 2);
-    return (feel(walker, contact->point, TOE_LIFT, highest, footing) && has_tread(walker, contact->point, inward)) ||
-           (feel(walker, vec3_add(contact->point, inward), highest - contact->point.y + TOE_RADIUS, highest, footing) &&
+    return (probe_ground(walker, contact->point, TOE_LIFT, highest, footing) &&
+            has_tread(walker, contact->point, inward)) ||
+           (probe_ground(walker, vec3_add(contact->point, inward), highest - contact->point.y + TOE_RADIUS, highest,
+                         footing) &&
             can_reach_over(walker, contact->point, inward, highest));
 }
 
-/* The sides of its box hold it as walls do. */
+/* The sides of the walker's bounds hold it as walls do. */
 static bool is_wedged(const plaza_walker *walker, plaza_vec3 feet, float reach, plaza_contacts contacts) {
     const plaza_vec3 sides[] = {{1, 0, 0}, {0, 0, 1}, {-1, 0, 0}, {0, 0, -1}};
     for (int i = 0; i < 4 && contacts.count < PLAZA_MAX_CONTACTS; i++) {

@@ -16,12 +16,13 @@ void plaza_controller_note_ride(plaza_controller *controller, const plaza_world 
     ride->teleports = plaza_world_teleports(world, slot);
     ride->spot = transform_vector(&inverse, vec3_sub(controller->state.position, transform.position));
     ride->heading = inverse.z;
-    /* Worked forward again, so that a collider which has not moved carries it by exactly nothing. */
+    /* Transformed back again, so that a collider which has not moved carries the controller by exactly nothing. */
     ride->world_spot = transform_point(&transform, ride->spot);
     ride->world_heading = transform_vector(&transform, ride->heading);
 }
 
-/* How far what it stands on has taken that spot. Also adds to the turn. */
+/* How far the collider underfoot has moved the spot that the controller stands on. Also adds to the controller's
+ * turn. */
 static plaza_vec3 ride_shift(plaza_controller *controller, const plaza_world *world) {
     const plaza_ride *ride = &controller->ride;
     const plaza_slot *slot = plaza_world_find(world, ride->collider);
@@ -32,8 +33,8 @@ static plaza_vec3 ride_shift(plaza_controller *controller, const plaza_world *wo
     return vec3_sub(transform_point(&transform, ride->spot), ride->world_spot);
 }
 
-/* A motion goes by the world's clock, which a host that is adjusting it does not advance by just `seconds`. A collider
- * that the host moves goes by fits and starts, at a rate of its own. */
+/* A motion follows the world's clock, which may not advance by exactly `seconds` while the host is adjusting it. A
+ * collider that the host moves goes in uneven steps, at a rate of its own. */
 static void note_velocity(plaza_controller *controller, const plaza_motion *motion, plaza_vec3 shift, float seconds,
                           int64_t elapsed_us) {
     if (motion) {

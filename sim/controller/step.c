@@ -7,8 +7,8 @@
 #define LONGEST_PART 0.026F /* A longer step is taken in parts. */
 #define TOWERING 1000.0F
 
-/* The shortest way out of something that has come down on it is through the ground. A capsule so tall that it could
- * only leave sideways finds the other. */
+/* The shortest way out of a solid that has come down on the controller is through the ground. A capsule so tall that it
+ * could only leave sideways finds the level way out. */
 static plaza_vec3 level_way_out(const plaza_walker *walker, plaza_vec3 feet, plaza_collider_id collider) {
     plaza_scope scope = walker->scope;
     scope.filter.only = collider;
@@ -18,8 +18,8 @@ static plaza_vec3 level_way_out(const plaza_walker *walker, plaza_vec3 feet, pla
     return contacts.count ? vec3_scale(vec3_flat(contacts.list->normal), -contacts.list->distance) : vec3(0, 0, 0);
 }
 
-/* What moves into it pushes it aside at once. Anything else, such as a wall that has appeared, it leaves at the
- * recovery speed. Returns how far it went for that second reason. */
+/* A solid that moves into the controller pushes it aside at once. The controller leaves any other solid, such as a wall
+ * that has appeared, at the recovery speed. Returns how far it went at that speed. */
 static float push_out(plaza_controller *controller, const plaza_walker *walker, float seconds) {
     const plaza_world *world = walker->scope.world;
     plaza_vec3 *feet = &controller->state.position;
@@ -61,11 +61,11 @@ static void stand_on(plaza_controller *controller, const plaza_footing *footing)
 
 /* Whether a slip from here would end on ground that is no further along the stride than `start`. */
 static bool slips_back(const plaza_walker *walker, plaza_vec3 feet, plaza_vec3 start, plaza_vec3 stride) {
-    enum { PACES = 16 };
+    enum { SUBSTEPS = 16 };
     plaza_footing footing;
     plaza_support support = PLAZA_SLIPPING;
-    for (int i = 0; i < PACES && support != PLAZA_STANDING; i++) {
-        support = plaza_walker_fall(walker, &feet, walker->step_height / PACES, &footing);
+    for (int i = 0; i < SUBSTEPS && support != PLAZA_STANDING; i++) {
+        support = plaza_walker_fall(walker, &feet, walker->step_height / SUBSTEPS, &footing);
     }
     return support == PLAZA_STANDING && vec3_dot(vec3_sub(feet, start), stride) <= 0;
 }
@@ -77,7 +77,7 @@ static void walk(plaza_controller *controller, const plaza_walker *walker, plaza
     if (plaza_walker_walk(walker, &state->position, stride, true)) state->flags |= PLAZA_CONTROLLER_HIT_WALL;
     float snap = controller->config.snap_distance + vec3_length(stride) * plaza_walker_gradient(walker) + 0.001F;
     bool stands = plaza_walker_settle(walker, &state->position, snap, &footing);
-    /* It would walk there and slip back for ever, so it stays where it is. */
+    /* The controller would walk there and slip back for ever, so it stays where it is. */
     if (!stands && slips_back(walker, state->position, start, stride) &&
         plaza_walker_settle(walker, &start, snap, &footing)) {
         state->position = start;
@@ -110,7 +110,7 @@ static void fly(plaza_controller *controller, const plaza_walker *walker, plaza_
     if (support == PLAZA_SLIPPING) state->flags |= PLAZA_CONTROLLER_SLIDING;
 }
 
-/* Returns how far it went by itself. */
+/* Returns how far the controller went by itself. */
 static plaza_vec3 take_part(plaza_controller *controller, const plaza_walker *walker, plaza_vec3 velocity, bool jump,
                             float seconds) {
     plaza_controller_state *state = &controller->state;
@@ -129,7 +129,7 @@ static plaza_vec3 take_part(plaza_controller *controller, const plaza_walker *wa
     *state = (plaza_controller_state){.position = start, .turn = state->turn, .flags = hits};
     if (grounded && !(jump && controller->config.jump_height > 0)) {
         walk(controller, walker, stride);
-    } else if (grounded) { /* The platform has carried it through this part already. */
+    } else if (grounded) { /* The platform has carried the controller through this part of the step already. */
         controller->vertical_speed = sqrtf(2 * controller->config.gravity * controller->config.jump_height);
         fly(controller, walker, stride, seconds);
         if (!plaza_controller_is_grounded(controller)) controller->vertical_speed += controller->carried.y;

@@ -22,7 +22,7 @@ static void add_box(plaza_world *world, uint64_t name, plaza_vec3 center, plaza_
     plaza_collider collider = {.transform = plaza_transform_at(center, 0), .user = name, .flags = flags};
     check(plaza_shape_box(size, NULL, &box, &error));
     check(plaza_world_add(world, box, &collider, sizeof collider, NULL, &error));
-    plaza_shape_release(box); /* The collider keeps it alive. */
+    plaza_shape_release(box); /* The collider keeps the shape alive. */
 }
 
 /* A group stands at the feet, and its members are placed within it. */

@@ -21,7 +21,7 @@ typedef struct plaza_accessor {
 bool plaza_accessor_open(plaza_accessor *accessor, plaza_buffers *buffers, const plaza_json *reference,
                          uint32_t components);
 
-/* What a stored value of its type stands for. */
+/* What a stored value of the accessor's type stands for. */
 double plaza_accessor_normalize(const plaza_accessor *accessor, double value);
 
 /* The element must be below the count. */

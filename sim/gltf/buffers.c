@@ -7,7 +7,7 @@
 #include "sim/gltf/codecs.h"
 #include "sim/gltf/extensions.h"
 
-/* It borrows `extensions`, which it fills. */
+/* Fills `extensions`, which the result borrows. */
 static plaza_json meshopt_of(const plaza_json *object, plaza_json *extensions) {
     plaza_json meshopt = plaza_gltf_extension(object, extensions, "EXT_meshopt_compression");
     return meshopt.value ? meshopt : plaza_json_optional(extensions, "KHR_meshopt_compression");
@@ -30,7 +30,7 @@ static void decode_data_uri(const plaza_json *uri, const char *text, plaza_bytes
     at += strlen(";base64,");
     bytes->data = malloc(strlen(at) / 4 * 3 + 3);
     if (!bytes->data) plaza_json_fail_with(uri, PLAZA_ERR_MEMORY, "out of memory");
-    uint8_t numbers[256] = {0}; /* Of the digits, counted from 1. */
+    uint8_t numbers[256] = {0}; /* Each digit's value plus 1. */
     for (size_t i = 0; digits[i]; i++) numbers[(uint8_t)digits[i]] = (uint8_t)(i + 1);
     for (uint32_t pending = 0, bits = 0; bytes->data && *at && *at != '='; at++) {
         int digit = numbers[(uint8_t)*at] - 1;
@@ -79,13 +79,14 @@ static void check_total(const plaza_json *buffers, uint64_t bytes) {
     if (bytes > PLAZA_GLTF_MAX_BYTES) plaza_json_fail(buffers, "they hold over %d MB", PLAZA_GLTF_MAX_BYTES / 1000000);
 }
 
-/* It stands for what compressed views decode to. Its file, if it names one, is for readers that cannot decode them. */
+/* A fallback buffer stands for what compressed views decode to. Its file, if it names one, is for readers that cannot
+ * decode them. */
 static bool is_fallback(const plaza_json *buffer) {
     plaza_json extensions, meshopt = meshopt_of(buffer, &extensions);
     return json_is_true(json_object_get(meshopt.value, "fallback"));
 }
 
-/* So that none is read if they are too large. */
+/* Runs first, so that no buffer is read if together they are too large. */
 static void check_declared_total(const plaza_json *buffers) {
     uint64_t total = 0;
     for (size_t i = 0; i < plaza_json_length(buffers); i++) {
@@ -95,7 +96,7 @@ static void check_declared_total(const plaza_json *buffers) {
     check_total(buffers, total);
 }
 
-/* One that has no bytes is an error only once a view needs them. Returns how many it holds. */
+/* A buffer that has no bytes is an error only once a view needs them. Returns how many bytes it holds. */
 static size_t load_buffer(plaza_buffers *self, const plaza_json *entry, const plaza_files *files, const char *model) {
     plaza_json uri = plaza_json_optional(entry, "uri"), length = plaza_json_required(entry, "byteLength");
     struct plaza_buffer *buffer = &self->list[entry->index];

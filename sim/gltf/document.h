@@ -7,7 +7,7 @@
 
 enum {
     PLAZA_GLTF_MAX_NODES = 500000,
-    PLAZA_GLTF_MAX_BYTES = 1000000000, /* Of one file, and of all its buffers together. */
+    PLAZA_GLTF_MAX_BYTES = 1000000000, /* The most bytes in one file, and in all its buffers together. */
     PLAZA_GLTF_MAX_DEPTH = 256,        /* Of nodes. */
 };
 
@@ -25,7 +25,7 @@ typedef struct plaza_gltf {
     plaza_bytes binary; /* The chunk of a GLB. */
 } plaza_gltf;
 
-/* It borrows the file. plaza_json_close of its document must follow. */
+/* Borrows `data`. The caller must call plaza_json_close on gltf->document afterwards. */
 void plaza_gltf_open(plaza_gltf *gltf, const void *data, size_t size, plaza_error *error);
 
 bool plaza_is_glb(const void *data, size_t size);
@@ -37,7 +37,7 @@ static inline bool plaza_gltf_ok(const plaza_gltf *gltf) {
 /* The index that a node gives into a list, or PLAZA_GLTF_NONE if it is absent or wrong. */
 uint32_t plaza_gltf_index(const plaza_json *reference, const plaza_json *list);
 
-/* The object that such an index names. It is absent if the index is. */
+/* The element of `list` that `reference` gives the index of. It is absent if the reference is. */
 plaza_json plaza_gltf_follow(const plaza_json *reference, const plaza_json *list);
 
 /* A member that is a whole number, or 0. */

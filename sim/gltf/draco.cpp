@@ -29,7 +29,7 @@ void release(void *block) noexcept {
     std::free(block);
 }
 
-// Returns why it has failed, or "".
+// Returns why decoding failed, or "".
 std::string decode(const plaza_draco_mesh &given, plaza_vec3 *corners, uint32_t &triangle_count) {
     draco::DecoderBuffer buffer;
     buffer.Init(reinterpret_cast<const char *>(given.data), given.size);

@@ -24,8 +24,8 @@ static const char *const understood[] = {"KHR_mesh_quantization",
                                          "MOZ_hubs_components",
                                          "HUBS_components"};
 
-/* A name is a vendor and some words, with underscores between them. These begin the words that are about looks, sound,
- * animation or metadata, whoever the vendor is, */
+/* A name is a vendor and some words, with underscores between them. An extension is harmless if a word begins with one
+ * of these, which are about looks, sound, animation or metadata, whoever the vendor is. */
 // clang-format off
 static const char *const harmless[] = {
     "material", "texture", "image", "pbr", "packing", "shader", "technique", "blend", "light", "environment", "sky",
@@ -34,7 +34,7 @@ static const char *const harmless[] = {
     "node_constraint", "xmp", "metadata", "features", "single_root", "seat", "link", "personality"};
 // clang-format on
 
-/* unless one of these is there too. */
+/* A name that contains one of these is never harmless. */
 static const char *const physical[] = {"physic", "colli", "rigid", "trigger"};
 
 static bool starts_with(const char *text, const char *prefix) {

@@ -20,7 +20,7 @@ typedef struct triangle {
 typedef struct soup {
     triangle *triangles;
     uint32_t count, capacity;
-    plaza_fit fit; /* What is to be made of them. */
+    plaza_fit fit; /* What is to be made of the triangles. */
 } soup;
 
 void plaza_geometry_init(plaza_geometry *geometry, plaza_buffers *buffers, plaza_park *park) {
@@ -64,7 +64,7 @@ static plaza_vec3 read_corner(const plaza_json *primitive, const plaza_accessor 
 static bool make_room(plaza_geometry *geometry, const plaza_json *primitive, uint32_t count, soup *all) {
     geometry->triangles_read += count;
     uint64_t others =
-        all->fit == PLAZA_FIT_TRIANGLES ? geometry->park->triangle_count : 0; /* A hull or a box keeps none. */
+        all->fit == PLAZA_FIT_TRIANGLES ? geometry->park->triangle_count : 0; /* A hull or a box keeps no triangles. */
     if (others + all->count + count > PLAZA_PARK_MAX_TRIANGLES ||
         geometry->triangles_read > PLAZA_FITS * (uint64_t)PLAZA_PARK_MAX_TRIANGLES) {
         plaza_json_fail(primitive, "a park holds at most %d triangles; mark simpler meshes as its colliders",
@@ -78,7 +78,7 @@ static bool make_room(plaza_geometry *geometry, const plaza_json *primitive, uin
     return grown != NULL;
 }
 
-/* The soup has room for `most` more. */
+/* The soup has room for `most` more triangles. */
 static void read_draco(plaza_geometry *geometry, const plaza_json *draco, const plaza_accessor *positions,
                        uint32_t most, soup *all) {
     plaza_json reference = plaza_json_required(draco, "bufferView"),
@@ -102,7 +102,7 @@ static void read_draco(plaza_geometry *geometry, const plaza_json *draco, const 
     all->count += count;
 }
 
-/* The soup has room for `count` more. */
+/* The soup has room for `count` more triangles. */
 static void read_triangles(const plaza_json *primitive, uint32_t mode, const plaza_accessor *positions,
                            const plaza_accessor *indices, uint32_t count, soup *all) {
     for (uint32_t i = 0; i < count && primitive->document->status == PLAZA_OK; i++) {
@@ -197,7 +197,7 @@ static plaza_vec3 center_of(const triangle *one) {
 
 static void add_pieces(plaza_geometry *geometry, const plaza_json *mesh, triangle *triangles, uint32_t count,
                        int depth) {
-    enum { DEEPEST = 64 }; /* From there on it halves the count, and not the space. */
+    enum { DEEPEST = 64 }; /* From this depth on, a split halves the count of triangles, and not the space. */
     if (count <= PLAZA_PIECE_TRIANGLES) {
         if (plaza_gltf_ok(geometry->gltf)) add_piece(geometry, mesh, triangles, count);
         return;

@@ -25,7 +25,7 @@ typedef struct plaza_geometry {
         bool made;
         plaza_shape_run run;
     } (*meshes)[PLAZA_FITS];
-    struct plaza_fitted_mesh *wraps; /* By node, or NULL before the first. */
+    struct plaza_fitted_mesh *wraps; /* Indexed by node. NULL until the first is made. */
     uint64_t triangles_read, placings;
 } plaza_geometry;
 
@@ -47,13 +47,14 @@ typedef struct plaza_placed_meshes {
 /* Adds the meshes of a node and of all below it, in that node's own coordinates. */
 void plaza_geometry_collect(plaza_geometry *geometry, uint32_t node, plaza_placed_meshes *meshes);
 
-/* One hull around all that were collected from this node. */
+/* One hull around all the meshes that were collected from this node. */
 plaza_shape_run plaza_geometry_wrap(plaza_geometry *geometry, uint32_t node, const plaza_placed_meshes *meshes);
 
-/* Counts instances, and nodes that are visited again. A small file can ask for billions, which fails `place`. */
+/* Counts instances, and nodes that are visited again. A small file can ask for billions; too many fail the document at
+ * `place`. */
 void plaza_geometry_spend(plaza_geometry *geometry, const plaza_json *place, uint32_t placings);
 
-/* Adds a shape that was just made, or else fails `place` with the cause for which it was not. */
+/* Adds a shape that was just made. If making it failed, fails the document at `place` with that cause. */
 plaza_shape_run plaza_geometry_adopt(plaza_geometry *geometry, const plaza_json *place, plaza_status status,
                                      plaza_shape *shape, plaza_error *cause);
 

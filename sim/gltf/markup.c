@@ -10,7 +10,8 @@
 typedef struct suffix {
     const char *word;
     plaza_role role;
-    bool is_godots; /* Then it may also follow an underscore, or a dollar sign anywhere in the name. */
+    /* One of Godot's suffixes, which may also follow an underscore, or a dollar sign anywhere in the name. */
+    bool is_godots;
 } suffix;
 
 /* In the order in which Godot's importer tries them. */
@@ -21,7 +22,7 @@ static const suffix suffixes[] = {{"noimp", PLAZA_ROLE_NOT_IMPORTED, true}, {"co
                                   {"boxcol", PLAZA_ROLE_BOX, false},        {"nocol", PLAZA_ROLE_DECORATION, false},
                                   {"trigger", PLAZA_ROLE_TRIGGER, false},   {"spawn", PLAZA_ROLE_SPAWN, false}};
 
-/* Tools number a copy, as in "Wall-col.001" or "Wall-col_2". Returns the length before that. */
+/* Tools number a copy, as in "Wall-col.001" or "Wall-col_2". Returns the length before that number. */
 static size_t without_copy_number(const char *name) {
     size_t end = strlen(name);
     while (end > 0 && ((unsigned char)name[end - 1] <= ' ' || strchr("0123456789._", name[end - 1]))) end--;
@@ -67,7 +68,7 @@ static plaza_role role_of_mesh(const plaza_json *mesh) {
     return counts ? found->role : PLAZA_UNMARKED;
 }
 
-/* Its own, or one that gltfpack has moved to a child without a name. */
+/* Whether the node has a mesh of its own, or one that gltfpack has moved to a child without a name. */
 static bool has_mesh(const plaza_gltf *gltf, const plaza_json *node) {
     plaza_json children = plaza_json_optional(node, "children");
     for (size_t i = 0; i < plaza_json_length(&children); i++) {

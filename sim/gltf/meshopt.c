@@ -7,7 +7,7 @@
 
 #include "sim/base/status.h"
 
-/* The library only asserts what it needs of its arguments. */
+/* meshoptimizer only asserts on bad arguments, so they are checked here. */
 static bool suits_mode(const plaza_meshopt_view *view) {
     bool has_indices = view->stride == 2 || view->stride == 4;
     if (strcmp(view->mode, "ATTRIBUTES") == 0) return view->stride % 4 == 0 && view->stride >= 4 && view->stride <= 256;

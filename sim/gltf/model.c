@@ -10,18 +10,18 @@
 #include "sim/gltf/nodes.h"
 #include "sim/gltf/parts.h"
 #include "sim/gltf/physics.h"
-#include "sim/gltf/survey.h"
+#include "sim/gltf/report.h"
 
 typedef struct reading {
     plaza_gltf gltf;
     plaza_buffers buffers;
     plaza_geometry geometry;
-    plaza_survey survey;
+    plaza_import_report report;
     plaza_model *model;
-    bool has_marked_solids; /* Then unmarked meshes are only to be looked at. */
+    bool has_marked_solids; /* If set, unmarked meshes are only decoration. */
     uint32_t *parents;
     struct node_notes {
-        uint32_t zone_node; /* Of the compound trigger that lists it, counted from 1. */
+        uint32_t zone_node; /* The compound trigger that lists this node, counted from 1. */
         bool is_root, is_in_scene, is_trigger_source;
     } * notes;
 } reading;
@@ -30,7 +30,7 @@ typedef struct reading {
 typedef struct visit {
     reading *reader;
     plaza_json node;
-    plaza_model_part part; /* What its parts are like. */
+    plaza_model_part part; /* The template for the node's parts. */
     plaza_role role;
     bool has_trigger_shapes;
 } visit;
@@ -40,7 +40,7 @@ static uint32_t child_of(const reading *self, const plaza_json *children, size_t
     return plaza_gltf_index(&reference, &self->gltf.nodes);
 }
 
-/* Godot keeps a helper's children. One without a name is the helper's own mesh, as gltfpack moves it. */
+/* Godot keeps a helper's children. A child without a name is the helper's own mesh, as gltfpack moves it. */
 static plaza_role inherit_role(plaza_role parents, const plaza_markup *markup) {
     if (parents == PLAZA_ROLE_NOT_IMPORTED) return parents;
     return markup->role || (parents == PLAZA_ROLE_HELPER && *markup->id) ? markup->role : parents;
@@ -74,37 +74,37 @@ static void scan(reading *self, uint32_t index, plaza_role role, bool has_trigge
 
 /* ---- One node */
 
-static void record(const visit *at, plaza_verdict verdict) {
-    plaza_survey_count(&at->reader->survey, verdict, at->part.spec.name, at->part.node);
+static void record(const visit *at, plaza_finding finding) {
+    plaza_import_report_count(&at->reader->report, finding, at->part.spec.name, at->part.node);
 }
 
-static void add_parts(const visit *at, uint32_t kind, plaza_shape_run run, plaza_verdict verdict) {
+static void add_parts(const visit *at, uint32_t kind, plaza_shape_run run, plaza_finding finding) {
     plaza_model_part like = at->part;
     like.spec.kind = kind;
     if (kind != PLAZA_FIXTURE_ZONE) like.zone_node = PLAZA_GLTF_NONE;
-    record(at, plaza_parts_add(at->reader->model, &at->reader->geometry, &at->node, &like, run) ? verdict
-                                                                                                : PLAZA_VERDICT_EMPTY);
+    record(at, plaza_parts_add(at->reader->model, &at->reader->geometry, &at->node, &like, run) ? finding
+                                                                                                : PLAZA_FINDING_EMPTY);
 }
 
 static void add_physics_shape(void *at, uint32_t kind, plaza_shape_run run) {
-    add_parts(at, kind, run, kind == PLAZA_FIXTURE_ZONE ? PLAZA_VERDICT_TRIGGER : PLAZA_VERDICT_COLLIDER);
+    add_parts(at, kind, run, kind == PLAZA_FIXTURE_ZONE ? PLAZA_FINDING_TRIGGER : PLAZA_FINDING_COLLIDER);
 }
 
 static void add_spawn(visit at, bool is_hint) {
     at.part.is_hint = is_hint;
-    add_parts(&at, 0, plaza_run_of(PLAZA_UNIT_BOX, 1), PLAZA_VERDICT_SPAWN_POINT);
+    add_parts(&at, 0, plaza_run_of(PLAZA_UNIT_BOX, 1), PLAZA_FINDING_SPAWN_POINT);
 }
 
-static plaza_verdict judge_mesh(const visit *at) {
+static plaza_finding judge_mesh(const visit *at) {
     switch (at->role) {
-    case PLAZA_UNMARKED: return at->reader->has_marked_solids ? PLAZA_VERDICT_UNMARKED_MESH : PLAZA_VERDICT_PLAIN_SOLID;
+    case PLAZA_UNMARKED: return at->reader->has_marked_solids ? PLAZA_FINDING_UNMARKED_MESH : PLAZA_FINDING_PLAIN_SOLID;
     case PLAZA_ROLE_NOT_IMPORTED:
-    case PLAZA_ROLE_HELPER: return PLAZA_VERDICT_LEFT_OUT;
-    case PLAZA_ROLE_DECORATION: return PLAZA_VERDICT_MARKED_DECORATION;
+    case PLAZA_ROLE_HELPER: return PLAZA_FINDING_LEFT_OUT;
+    case PLAZA_ROLE_DECORATION: return PLAZA_FINDING_MARKED_DECORATION;
     case PLAZA_ROLE_SHOWS_TRIGGER:
-    case PLAZA_ROLE_SPAWN: return PLAZA_VERDICT_MARKER;
-    case PLAZA_ROLE_TRIGGER: return PLAZA_VERDICT_MARKED_ZONE;
-    default: return PLAZA_VERDICT_MARKED_SOLID;
+    case PLAZA_ROLE_SPAWN: return PLAZA_FINDING_MARKER;
+    case PLAZA_ROLE_TRIGGER: return PLAZA_FINDING_MARKED_ZONE;
+    default: return PLAZA_FINDING_MARKED_SOLID;
     }
 }
 
@@ -116,18 +116,18 @@ static void add_mesh(const visit *at, bool is_cube) {
     plaza_json reference = plaza_json_optional(&at->node, "mesh");
     uint32_t mesh = plaza_gltf_index(&reference, &at->reader->gltf.meshes);
     if (mesh == PLAZA_GLTF_NONE && !is_cube) return;
-    plaza_verdict verdict = judge_mesh(at);
-    if (verdict != PLAZA_VERDICT_PLAIN_SOLID && at->role < PLAZA_ROLE_TRIGGER) {
-        record(at, verdict);
+    plaza_finding finding = judge_mesh(at);
+    if (finding != PLAZA_FINDING_PLAIN_SOLID && at->role < PLAZA_ROLE_TRIGGER) {
+        record(at, finding);
         return;
     }
     add_parts(at, at->role == PLAZA_ROLE_TRIGGER ? PLAZA_FIXTURE_ZONE : PLAZA_FIXTURE_SOLID,
               is_cube ? plaza_unit_run(PLAZA_UNIT_BOX, vec3(0, 0, 0), vec3_splat(2))
                       : plaza_geometry_fit(&at->reader->geometry, mesh, fits[at->role]),
-              verdict);
+              finding);
 }
 
-/* The value, which then outlives the document. */
+/* Keeps the value, so that it outlives the document. */
 static json_t *keep(const visit *at, json_t *value) {
     if (!value || json_array_append(at->reader->model->kept, value) == 0) return value;
     plaza_json_fail_with(&at->node, PLAZA_ERR_MEMORY, "out of memory");
@@ -145,7 +145,7 @@ static void add_body(visit *at, json_t *motion) {
     model->bodies = bodies;
     bodies[model->body_count++] = (plaza_model_body){at->part.node, at->part.spec.transform, keep(at, motion)};
     at->part.body = model->body_count;
-    record(at, PLAZA_VERDICT_MOTION);
+    record(at, PLAZA_FINDING_MOTION);
 }
 
 static void add_joint(const visit *at, const plaza_physics *physics) {
@@ -159,7 +159,7 @@ static void add_joint(const visit *at, const plaza_physics *physics) {
     model->joints = joints;
     joints[model->joint_count++] = (plaza_model_joint){at->part.node, at->part.body, at->part.spec.transform,
                                                        keep(at, physics->joint), keep(at, physics->joint_settings)};
-    record(at, PLAZA_VERDICT_JOINT);
+    record(at, PLAZA_FINDING_JOINT);
 }
 
 /* Returns whether the node gathers the triggers below it into one zone. */
@@ -175,7 +175,7 @@ static bool read_contents(visit *at, const plaza_markup *markup) {
     }
     if (physics.motion || markup->role == PLAZA_ROLE_BODY) add_body(at, physics.motion);
     if (physics.joint) add_joint(at, &physics);
-    if (physics.has_filter) record(at, PLAZA_VERDICT_FILTER);
+    if (physics.has_filter) record(at, PLAZA_FINDING_FILTER);
     at->part.material = keep(at, physics.material);
     plaza_read_physics(&self->geometry, &at->node, at->has_trigger_shapes,
                        &(plaza_shape_sink){at, add_physics_shape, markup->role == PLAZA_ROLE_TRIGGER});
@@ -202,7 +202,7 @@ static void read_node(const visit *parent, uint32_t index) {
     if (*markup.id) plaza_text_copy(at.part.spec.name, sizeof at.part.spec.name, markup.id);
     at.role = inherit_role(at.role, &markup);
     if (at.role == PLAZA_ROLE_NOT_IMPORTED) {
-        record(&at, PLAZA_VERDICT_LEFT_OUT);
+        record(&at, PLAZA_FINDING_LEFT_OUT);
         return;
     }
 
@@ -218,7 +218,8 @@ static void read_node(const visit *parent, uint32_t index) {
 
 /* ---- The file */
 
-/* Those of the default scene, else of the first, else every node that is no child. Returns how many there are. */
+/* Lists the root nodes of the default scene, else of the first, else every node that is no child. Returns how many
+ * there are. */
 static uint32_t list_roots(reading *self, uint32_t node_count, uint32_t *roots) {
     plaza_json scenes = plaza_json_optional(&self->gltf.root, "scenes"),
                chosen = plaza_json_optional(&self->gltf.root, "scene");
@@ -242,18 +243,18 @@ static uint32_t list_roots(reading *self, uint32_t node_count, uint32_t *roots) 
     return count;
 }
 
-static void survey_the_rest(reading *self, uint32_t node_count) {
+static void report_the_rest(reading *self, uint32_t node_count) {
     for (uint32_t i = 0; i < node_count; i++) {
         const json_t *node = json_array_get(self->gltf.nodes.value, i);
         const char *name = json_string_value(json_object_get(node, "name"));
         if (self->notes[i].is_in_scene || !json_object_get(node, "mesh")) continue;
-        plaza_survey_count(&self->survey, PLAZA_VERDICT_OUTSIDE_SCENE, name ? name : "", i);
+        plaza_import_report_count(&self->report, PLAZA_FINDING_OUTSIDE_SCENE, name ? name : "", i);
     }
     const json_t *used = json_object_get(self->gltf.root.value, "extensionsUsed");
     for (size_t i = 0; i < json_array_size(used); i++) {
         const char *name = json_string_value(json_array_get(used, i));
         if (name && plaza_gltf_is_unknown_extension(name)) {
-            plaza_survey_count(&self->survey, PLAZA_VERDICT_UNKNOWN_EXTENSION, name, 0);
+            plaza_import_report_count(&self->report, PLAZA_FINDING_UNKNOWN_EXTENSION, name, 0);
         }
     }
 }
@@ -268,7 +269,7 @@ static void read_scene(reading *self) {
         uint32_t count = list_roots(self, node_count, roots);
         for (uint32_t i = 0; i < count; i++) scan(self, roots[i], PLAZA_UNMARKED, false);
         for (uint32_t i = 0; i < count; i++) read_node(&top, roots[i]);
-        survey_the_rest(self, node_count);
+        report_the_rest(self, node_count);
     } else {
         plaza_json_fail_with(&self->gltf.nodes, PLAZA_ERR_MEMORY, "out of memory");
     }
@@ -290,7 +291,7 @@ plaza_status plaza_model_read(plaza_model *model, plaza_park *park, const plaza_
     plaza_geometry_init(&self.geometry, &self.buffers, park);
     read_scene(&self);
     if (plaza_gltf_ok(&self.gltf) && model->count) plaza_parts_spread_planes(model, park);
-    plaza_survey_write(&self.survey, path, park);
+    plaza_import_report_write(&self.report, path, park);
     plaza_geometry_release(&self.geometry);
     plaza_buffers_release(&self.buffers);
     free(file.data);

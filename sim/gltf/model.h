@@ -8,7 +8,7 @@
 typedef struct plaza_model_part {
     plaza_fixture_spec spec; /* In the model's coordinates. A spawn point has no kind, and faces its +Z. */
     uint32_t node;
-    uint32_t zone_node; /* Of the compound zone that it is a piece of. */
+    uint32_t zone_node; /* The node of the compound zone that this part is a piece of. */
     uint32_t body;      /* Counted from 1, or 0 for one that never moves. */
     json_t *material;   /* As the file has it, or NULL. */
     bool is_hint;       /* As for plaza_spawn. */
@@ -25,7 +25,7 @@ typedef struct plaza_model_body {
 typedef struct plaza_model_joint {
     uint32_t node, body;
     plaza_transform transform;
-    json_t *attachment; /* The node's, which names the other node. */
+    json_t *attachment; /* The node's own joint object, which names the other node. */
     json_t *settings;   /* The limits and drives that it refers to, or NULL. */
 } plaza_model_joint;
 
@@ -34,17 +34,17 @@ typedef struct plaza_model {
     plaza_model_body *bodies;
     plaza_model_joint *joints;
     uint32_t count, capacity, body_count, body_capacity, joint_count, joint_capacity;
-    json_t *kept; /* A list that owns the values above. */
+    json_t *kept; /* A list that owns the JSON values of the parts, bodies and joints. */
 } plaza_model;
 
-/* Adds the model's shapes to the park, and says in its notes what they were made from. Either way, plaza_model_release
- * must follow. An error does not name the file. */
+/* Adds the model's shapes to the park, and says in the park's notes what they were made from. Either way,
+ * plaza_model_release must follow. An error does not name the file. */
 plaza_status plaza_model_read(plaza_model *model, plaza_park *park, const plaza_files *files, const char *path,
                               plaza_error *error);
 void plaza_model_release(plaza_model *model);
 
-/* Adds its fixtures and spawn points. They take their venue, platform and outer transform from `instance`, and their
- * names follow its name and a slash, if it has one. */
+/* Adds the model's fixtures and spawn points to the park. They take their venue, platform and outer transform from
+ * `instance`. If `instance` has a name, their names begin with that and a slash. */
 plaza_status plaza_model_place(const plaza_model *model, plaza_park *park, const plaza_fixture_spec *instance,
                                plaza_error *error);
 

@@ -6,8 +6,8 @@
 
 #define PLANE_MARGIN 10.0F
 
-/* Artists flatten a floor by scaling one axis to zero, and hide a thing by scaling all. This gives the first a little
- * thickness, and returns false for the second. */
+/* Artists flatten a floor by scaling one axis to zero, and hide a thing by scaling all. Gives a flattened transform a
+ * little thickness, and returns false for a hidden one. */
 static bool keep_volume(plaza_transform *transform) {
     plaza_vec3 *axes[] = {&transform->x, &transform->y, &transform->z};
     for (int i = 0; i < 3; i++) {
@@ -96,7 +96,7 @@ bool plaza_parts_add(plaza_model *model, plaza_geometry *geometry, const plaza_j
     return has_volume;
 }
 
-/* ---- Once all are there */
+/* ---- Once all parts have been added */
 
 void plaza_parts_join_zone(plaza_model *model, plaza_geometry *geometry, const plaza_json *node,
                            const plaza_model_part *like, uint32_t first) {

@@ -1,4 +1,4 @@
-/* Adds shapes to a model as its parts. A failure is the document's. */
+/* Adds shapes to a model as its parts. A failure is recorded in the document. */
 #ifndef PLAZA_GLTF_PARTS_H
 #define PLAZA_GLTF_PARTS_H
 
@@ -6,7 +6,7 @@
 #include "sim/gltf/model.h"
 
 /* Adds a part like `like` for each shape of the run, and for each of the node's instances if it has any. Returns
- * whether any has a volume. */
+ * whether any part has a volume. */
 bool plaza_parts_add(plaza_model *model, plaza_geometry *geometry, const plaza_json *node, const plaza_model_part *like,
                      plaza_shape_run run);
 

@@ -33,7 +33,8 @@ static bool is_set(const plaza_json *object, const char *key) {
     return plaza_json_bool(&flag, false);
 }
 
-/* From a list of one of the file's own extensions. Collision does not depend on it, so a wrong index is no error. */
+/* An entry of a list in one of the file's top-level extensions. Collision does not depend on the entry, so a wrong
+ * index is no error. */
 static json_t *look_up(const reading *self, const char *extension, const char *list, const json_t *index) {
     double place = json_is_number(index) ? json_number_value(index) : -1;
     json_t *entries = json_object_get(json_object_get(self->root_extensions.value, extension), list);
@@ -47,7 +48,7 @@ static void add_shape(const reading *self, uint32_t kind, const plaza_json *shap
     self->sink->add(self->sink->context, kind, run);
 }
 
-/* What a collider, a trigger and a body have in common since both families were aligned. */
+/* What a collider, a trigger and a body have in common since KHR's and OMI's extensions were aligned. */
 static void read_details(reading *self, const plaza_json *body, const plaza_json *collider, const plaza_json *trigger) {
     plaza_physics *found = &self->found;
     plaza_json members = plaza_json_optional(trigger, "nodes");
@@ -109,7 +110,7 @@ static bool read_khr_geometry(reading *self, const plaza_json *owner, uint32_t k
 static void read_khr(reading *self, const plaza_json *body) {
     plaza_json collider = plaza_json_optional(body, "collider"), trigger = plaza_json_optional(body, "trigger");
     plaza_physics *found = &self->found;
-    if (json_is_number(collider.value)) collider = *body; /* The first draft has no object for it. */
+    if (json_is_number(collider.value)) collider = *body; /* The first draft has no object for the collider. */
     read_details(self, body, &collider, &trigger);
     read_khr_geometry(self, &collider, self->collider_kind);
     found->is_compound = !read_khr_geometry(self, &trigger, PLAZA_FIXTURE_ZONE) && trigger.value;
@@ -176,7 +177,7 @@ plaza_physics plaza_read_physics(plaza_geometry *geometry, const plaza_json *nod
     if (!extensions.value) return self.found;
     plaza_json khr = FIRST_OF(&extensions, "KHR_physics_rigid_bodies", "KHR_rigid_bodies", "MSFT_rigid_bodies");
     plaza_json collider = FIRST_OF(&extensions, "OMI_collider", "OMI_physics_shape");
-    /* An exporter may write both families, and then each shape would be there twice. */
+    /* An exporter may write both KHR's and OMI's extensions, and then each shape would be there twice. */
     if (plaza_json_is_object(&khr)) {
         read_khr(&self, &khr);
         if (self.found.is_collider || self.found.is_trigger) return self.found;

@@ -68,7 +68,7 @@ static plaza_shape_run read_plane(const plaza_json *details) {
     return run;
 }
 
-/* Drafts have said so in the shape, in its details, and in an extension of it. */
+/* Drafts have asked for a hull in the shape, in its details, and in an extension of the shape. */
 static bool asks_for_hull(const plaza_json *shape, const plaza_json *details) {
     const json_t *extension = json_object_get(json_object_get(shape->value, "extensions"), "KHR_physics_rigid_bodies");
     return json_is_true(json_object_get(shape->value, "convexHull")) ||

@@ -4,7 +4,7 @@
 
 #include "sim/gltf/geometry.h"
 
-/* They differ in their defaults, and in what a capsule's height is. */
+/* The dialects differ in their defaults, and in what a capsule's height is. */
 typedef enum plaza_dialect { PLAZA_KHR, PLAZA_OMI, PLAZA_OMI_COLLIDER, PLAZA_FIRST_OMI_COLLIDER } plaza_dialect;
 
 /* With `convex`, a triangle mesh gives its hull. The run is empty if the shape is absent or wrong. */

@@ -57,10 +57,10 @@ static const plaza_json_quota *find_quota(const plaza_json_quota *quotas, const 
     return NULL;
 }
 
-/* It follows only brackets and strings, and leaves every other fault of the text to the parser. */
+/* Follows only brackets and strings, and leaves every other fault of the text to the parser. */
 static plaza_status check_quotas(char *at, const plaza_json_quota *quotas, plaza_error *error) {
     enum { DEEPEST = 8, MOST_QUOTAS = 8 };
-    const plaza_json_quota *open[DEEPEST] = {0}; /* Of each array that the scan is inside. */
+    const plaza_json_quota *open[DEEPEST] = {0}; /* The quota of each array that the scan is inside. */
     uint32_t counts[MOST_QUOTAS] = {0};
     const char *key = "\"";
     for (size_t depth = 0; *(at += strcspn(at, "\"[]{}")); at = *at == '"' ? skip_string(at) : at + 1) {

@@ -1,6 +1,6 @@
 /* Reads JSON that people write: comments and trailing commas are allowed, and every error names its place.
  *
- * A node is a value together with the way to it. The first failure is kept in the document and later ones are ignored,
+ * A node is a value together with the path to it. The first failure is kept in the document and later ones are ignored,
  * so a reader can go through all its fields and look at the status once. */
 #ifndef PLAZA_JSON_READER_H
 #define PLAZA_JSON_READER_H
@@ -36,13 +36,13 @@ typedef struct plaza_json_quota {
     const char *what; /* For the message, as in "solids and zones". */
 } plaza_json_quota;
 
-/* Likewise, but a text that exceeds a quota is refused unparsed. Parsing takes some twenty times a text's size in
- * memory. The list has up to eight, and ends with a zeroed one. */
+/* As plaza_json_open, but a text that exceeds a quota is refused unparsed, since parsing takes some twenty times a
+ * text's size in memory. `quotas` has up to eight entries, and ends with a zeroed one. */
 plaza_json plaza_json_open_within(plaza_json_document *document, const char *text, size_t size,
                                   const plaza_json_quota *quotas, plaza_error *error);
 
-/* Likewise, for what a tool has written. As in JavaScript, the last of a repeated key counts. An escape that is no
- * character of a C string, such as that of NUL, becomes U+FFFD. */
+/* As plaza_json_open, for what a tool has written. As in JavaScript, the last of a repeated key counts. An escape that
+ * is no character of a C string, such as that of NUL, becomes U+FFFD. */
 plaza_json plaza_json_open_exported(plaza_json_document *document, const char *text, size_t size,
                                     const plaza_json_quota *quotas, plaza_error *error);
 
@@ -52,8 +52,8 @@ plaza_status plaza_json_close(plaza_json_document *document);
 /* Fails the document with "path: message". */
 PLAZA_PRINTF(2) void plaza_json_fail(const plaza_json *node, const char *format, ...);
 
-/* The same for a cause that something else found. Running out of memory and a file that cannot be read keep their
- * status. */
+/* As plaza_json_fail, for a cause that other code has found. Running out of memory and a file that cannot be read keep
+ * their status. */
 void plaza_json_fail_with(const plaza_json *node, plaza_status status, const char *cause);
 
 plaza_json plaza_json_optional(const plaza_json *object, const char *key);

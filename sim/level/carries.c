@@ -38,7 +38,7 @@ static bool is_repeated(const plaza_hash_index *earlier, const plaza_json *list,
 }
 
 void plaza_read_carries(plaza_fixture_names *names, plaza_park *park, const plaza_json *list) {
-    plaza_hash_index earlier = {0}; /* One name may stand for every fixture, so none is looked up twice. */
+    plaza_hash_index earlier = {0}; /* One name may stand for every fixture, so no name is looked up twice. */
     for (uint32_t i = 0; i < plaza_json_length(list) && list->document->status == PLAZA_OK; i++) {
         plaza_json node = plaza_json_element(list, i);
         const char *name = plaza_json_string(&node, "");

@@ -5,7 +5,7 @@
 #include "sim/json/reader.h"
 #include "sim/park/park.h"
 
-/* Finds a fixture by its name, and by each part of that which ends before a slash. Zeroed, it has none yet. */
+/* Finds a fixture by its name, and by each prefix of the name that ends before a slash. A zeroed index is empty. */
 typedef struct plaza_fixture_names {
     plaza_hash_index index;
     uint32_t fixture_count;

@@ -95,7 +95,7 @@ static plaza_vec3 read_shape(plaza_park *park, const plaza_json *node, uint32_t 
     return plaza_json_vec3(&size, SMALLEST, LARGEST, vec3(1, 1, 1));
 }
 
-/* `names` has the zones of the same list so far. This one is about to be added to the park. */
+/* `names` has the zones of the same list so far. This zone is about to be added to the park. */
 static void claim_zone_name(plaza_hash_index *names, const plaza_park *park, const plaza_json *node, const char *name) {
     uint64_t hash = plaza_hash_text(name);
     for (uint32_t cursor = 0, other; plaza_hash_index_next(names, hash, &cursor, &other);) {

@@ -5,7 +5,7 @@
 #include "sim/level/carries.h"
 #include "sim/level/level.h"
 
-/* Zeroed apart from its first two members, it has read no model. */
+/* A reader that is zeroed, apart from its first two members, has read no model yet. */
 typedef struct plaza_contents_reader {
     plaza_park *park;
     const plaza_files *files;

@@ -1,5 +1,5 @@
-/* A flood fill over a grid. It starts only under the open sky, since a mesh has no inside and the bottom of a closed
- * one would pass for a floor. From there it goes on under roofs and bridges. */
+/* A flood fill over a grid. The fill starts only under the open sky, since a mesh has no inside and the bottom of a
+ * closed one would pass for a floor. From there it goes on under roofs and bridges. */
 #include "sim/level/ground.h"
 
 #include <plaza/query.h>
@@ -8,10 +8,10 @@
 #include "sim/base/status.h"
 #include "sim/park/clearance.h"
 
-enum { MOST_COLUMNS = 12000, STOREYS = 4, MOST_PACES = 12, SIDES = 4 };
+enum { MOST_COLUMNS = 12000, STOREYS = 4, MOST_STRIDES = 12, SIDES = 4 };
 
 #define LEAST_CELL 0.5F
-#define LEAST_AREA 10.0F /* In square metres. Less is the top of a prop. */
+#define LEAST_AREA 10.0F /* In square metres. A smaller area is the top of a prop. */
 
 typedef struct tile {
     plaza_vec3 at;
@@ -29,7 +29,7 @@ typedef struct grid {
     uint32_t width, depth;
     plaza_vec3 cell;
     column *columns;
-    tile *tiles; /* In the order in which they are reached, so each ground's are together. */
+    tile *tiles; /* In the order in which they are reached, so the tiles of each connected ground are together. */
     uint32_t tile_count;
 } grid;
 
@@ -41,7 +41,8 @@ static plaza_vec3 place_of(const grid *self, uint32_t index, float height) {
                 self->bounds.min.z + ((float)z + 0.5F) * self->cell.z);
 }
 
-/* Lowers the point by at most `distance` onto a surface or the bottom. Returns whether it can be walked on. */
+/* Lowers the point by at most `distance` onto a surface or the bottom. Returns whether that surface can be walked
+ * on. */
 static bool drop(const grid *self, plaza_vec3 *point, float distance) {
     plaza_probe ray = plaza_probe_point(*point);
     plaza_hit hit;
@@ -63,18 +64,18 @@ static bool is_under_sky(const grid *self, const tile *one) {
     return one->at.y >= self->columns[one->column].top - 0.01F;
 }
 
-/* Follows the ground to below or above `to`, and gives that its height. */
+/* Follows the ground to below or above `to`, and sets the height of `to`. */
 static bool walk(const grid *self, plaza_vec3 from, plaza_vec3 *to) {
     const plaza_walker *walker = &self->park->walker;
     plaza_vec3 way = vec3_flat(vec3_sub(*to, from));
-    float paces = plaza_clampf(ceilf(vec3_length(way) / walker->radius), 1, MOST_PACES);
-    plaza_vec3 pace = vec3_scale(way, 1 / paces);
-    float rise = fmaxf(walker->step_height, vec3_length(pace) * plaza_walker_gradient(walker)) + 0.01F;
-    for (int i = 0; i < (int)paces; i++) {
+    float strides = plaza_clampf(ceilf(vec3_length(way) / walker->radius), 1, MOST_STRIDES);
+    plaza_vec3 stride = vec3_scale(way, 1 / strides);
+    float rise = fmaxf(walker->step_height, vec3_length(stride) * plaza_walker_gradient(walker)) + 0.01F;
+    for (int i = 0; i < (int)strides; i++) {
         plaza_vec3 knee = vec3(from.x, from.y + rise, from.z);
         plaza_probe ray = plaza_probe_point(knee);
-        from = vec3_add(knee, pace);
-        if (plaza_world_cast_any(self->park->world, &ray, pace, &fixed) || !drop(self, &from, 2 * rise)) return false;
+        from = vec3_add(knee, stride);
+        if (plaza_world_cast_any(self->park->world, &ray, stride, &fixed) || !drop(self, &from, 2 * rise)) return false;
     }
     to->y = from.y;
     return true;
@@ -117,7 +118,7 @@ static void flood(grid *self, uint32_t first) {
     }
 }
 
-/* Whether it is high up on a solid that stands on the bottom. */
+/* Whether the point is high up on a solid that stands on the bottom. */
 static bool is_roof(const grid *self, plaza_vec3 at) {
     const plaza_park *park = self->park;
     plaza_probe ray = plaza_probe_point(vec3(at.x, at.y + park->walker.radius, at.z));
@@ -153,7 +154,8 @@ static void search(grid *self, plaza_ground *ground) {
         drop(self, &top, height);
         self->columns[i].top = top.y;
     }
-    plaza_ground solid = *ground, street = *ground; /* With the most of the level's own surface; and the most in all. */
+    /* The ground with the most of the level's own surface, and the ground with the most area in all. */
+    plaza_ground solid = *ground, largest = *ground;
     uint32_t most_solid_tiles = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t first = self->tile_count, solid_tiles = 0;
@@ -162,17 +164,17 @@ static void search(grid *self, plaza_ground *ground) {
         flood(self, first);
         for (uint32_t k = first; k < self->tile_count; k++) solid_tiles += !is_on_bottom(self, self->tiles[k].at);
         plaza_ground found = {.area = (float)(self->tile_count - first) * self->cell.x * self->cell.z};
-        if ((solid_tiles <= most_solid_tiles && found.area <= street.area) ||
+        if ((solid_tiles <= most_solid_tiles && found.area <= largest.area) ||
             !find_middle(self, first, &found.middle)) {
             continue;
         }
         if (solid_tiles > most_solid_tiles) solid = found;
-        if (found.area > street.area) street = found;
+        if (found.area > largest.area) largest = found;
         most_solid_tiles = PLAZA_MAX(most_solid_tiles, solid_tiles);
     }
     /* The boundary's bottom is ground too, but there is nothing to see there, unless buildings stand on it. */
-    bool has_only_buildings = street.area > solid.area && is_roof(self, solid.middle);
-    *ground = solid.area < LEAST_AREA || has_only_buildings ? street : solid;
+    bool has_only_buildings = largest.area > solid.area && is_roof(self, solid.middle);
+    *ground = solid.area < LEAST_AREA || has_only_buildings ? largest : solid;
 }
 
 plaza_status plaza_find_largest_ground(const plaza_park *park, plaza_ground *ground, plaza_error *error) {

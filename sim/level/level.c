@@ -47,7 +47,7 @@ static void name_after(plaza_park *park, const char *path) {
     plaza_text_clean(park->info.name);
 }
 
-/* Destroy the park even on failure. */
+/* The caller must destroy the park even on failure. */
 static plaza_status make_park(const plaza_allocator *allocator, const plaza_files *files, const char *path,
                               bool is_dry_run, plaza_park **out, plaza_error *error) {
     plaza_status status = plaza_park_create(allocator, out, error);
@@ -61,10 +61,11 @@ static plaza_status make_park(const plaza_allocator *allocator, const plaza_file
     if (status == PLAZA_OK) status = plaza_model_place(&model, park, &instance, error);
     plaza_model_release(&model);
     if (status == PLAZA_OK && park->info.fixture_count == 0) {
-        const char *verdict = park->notes.text ? strstr(park->notes.text, "\n  ") : NULL; /* The survey's first. */
-        verdict = verdict ? verdict + strlen("\n  ") : "";
-        status = PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "its scene has no solid and no zone%s%.*s", *verdict ? ". " : "",
-                            (int)strcspn(verdict, "\n"), verdict);
+        /* The first line of the import report. */
+        const char *finding = park->notes.text ? strstr(park->notes.text, "\n  ") : NULL;
+        finding = finding ? finding + strlen("\n  ") : "";
+        status = PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "its scene has no solid and no zone%s%.*s", *finding ? ". " : "",
+                            (int)strcspn(finding, "\n"), finding);
     }
     plaza_level_fit_boundary(park);
     return status;

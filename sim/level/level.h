@@ -12,12 +12,12 @@ plaza_status plaza_park_from_json(const plaza_allocator *allocator, const char *
 plaza_status plaza_park_from_model(const plaza_allocator *allocator, const plaza_files *files, const char *path,
                                    plaza_park **out, plaza_error *error);
 
-/* ---- What the two share */
+/* ---- What the two readers share */
 
 /* Sets a boundary that holds every fixture and spawn point, with room to stand and jump on the highest. */
 void plaza_level_fit_boundary(plaza_park *park);
 
-/* For a finished park. It checks the venues, and settles the spawn points. */
+/* For a finished park. Checks the venues, and settles the spawn points. */
 plaza_status plaza_level_check_places(plaza_park *park, plaza_error *error);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include "sim/park/park.h"
 
-/* For a finished park. A spawn point that is slightly in the ground is lifted onto it. One that has no room is an
- * error, unless it is a hint, which is dropped. If none is left, one is chosen. */
+/* For a finished park. A spawn point that is slightly in the ground is lifted onto it. A spawn point that has no room
+ * is an error, unless it is a hint, which is dropped. If none is left, a new one is chosen. */
 plaza_status plaza_level_settle_spawns(plaza_park *park, plaza_error *error);
 
 #endif

@@ -33,7 +33,7 @@ bool plaza_park_is_aboard(const plaza_park *park, uint32_t platform, plaza_vec3 
     if (platform == 0 || platform > park->info.platform_count) return false;
     plaza_aabb near = aabb_widen(park->platforms[platform - 1].bounds, vec3_splat(park->walker.radius + ABOARD_MARGIN));
     near.max.y += park->info.jump_height;
-    /* Only places within the boundary can travel. */
+    /* Only positions within the boundary can be encoded for the wire. */
     return near.min.x <= near.max.x && aabb_contains(aabb_widen(near, vec3_splat(slack)), at_rest) &&
            aabb_contains(aabb_widen(plaza_park_boundary(park), vec3_splat(slack)), at_rest);
 }
@@ -90,14 +90,14 @@ bool plaza_park_is_clear(const plaza_park *park, plaza_vec3 from, plaza_vec3 to)
     return plaza_park_contains(park, to) && has_way(park, &scope, from, to);
 }
 
-typedef struct knowledge {
+typedef struct known_fixtures {
     const plaza_park *park;
     uint32_t revision;
     const plaza_convex *trapped; /* The avatar, if changed solids that it is inside are to be ignored. Or NULL. */
-} knowledge;
+} known_fixtures;
 
 static bool is_known(const void *context, uint64_t index) {
-    const knowledge *known = context;
+    const known_fixtures *known = context;
     const plaza_park_fixture *fixture = &known->park->fixtures[index];
     if (fixture->revision > known->revision) return false;
     if (!known->trapped || fixture->revision == 0) return true;
@@ -106,7 +106,7 @@ static bool is_known(const void *context, uint64_t index) {
     return plaza_scope_overlap(&itself, known->trapped, NULL, 0) == 0;
 }
 
-static plaza_scope known_solids(const knowledge *known) {
+static plaza_scope known_solids(const known_fixtures *known) {
     plaza_scope scope = fixed_solids(known->park);
     scope.admits = known->trapped || known->revision < known->park->info.revision ? is_known : NULL;
     scope.context = known;
@@ -114,7 +114,7 @@ static plaza_scope known_solids(const knowledge *known) {
 }
 
 bool plaza_park_had_room(const plaza_park *park, plaza_vec3 feet, plaza_revisions revisions) {
-    knowledge known = {park, revisions.solids, NULL};
+    known_fixtures known = {park, revisions.solids, NULL};
     plaza_scope scope = known_solids(&known);
     plaza_convex avatar = lenient_avatar(park, feet);
     return plaza_park_contains(park, feet) && plaza_scope_overlap(&scope, &avatar, NULL, 0) == 0;
@@ -125,13 +125,13 @@ bool plaza_park_had_room(const plaza_park *park, plaza_vec3 feet, plaza_revision
 static bool escapes(const plaza_park *park, uint32_t revision, plaza_vec3 from, plaza_vec3 to) {
     if (park->info.revision == 0) return false;
     plaza_convex avatar = lenient_avatar(park, from);
-    knowledge known = {park, revision, &avatar};
+    known_fixtures known = {park, revision, &avatar};
     plaza_scope scope = known_solids(&known);
     return has_way(park, &scope, from, to);
 }
 
-/* Whether anything but its platform is against the avatar, and may be holding it while the platform moves on. */
-static bool is_pinned(const plaza_park *park, const plaza_moment *moment) {
+/* Whether anything but its platform is touching the avatar, and may be holding it back while the platform moves on. */
+static bool is_held_back(const plaza_park *park, const plaza_moment *moment) {
     plaza_scope others = {
         .world = park->world,
         .filter = {moment->time_ms * 1000, .except = park->platforms[moment->platform - 1].platform.group}};
@@ -141,9 +141,10 @@ static bool is_pinned(const plaza_park *park, const plaza_moment *moment) {
            plaza_scope_overlap(&others, &around, NULL, 0) > 0;
 }
 
-/* A platform can push an avatar, and can pass through one that has nowhere to go. So it only refuses a move that it
- * was in the way of both at the start and at the end, and that did not begin inside it. The one that the avatar rides
- * stands still relative to it, and is as strict as any wall while nothing else holds the avatar. */
+/* A platform can push an avatar, and can pass through one that has nowhere to go. So a platform only refuses a move
+ * that it blocked both at the start time and at the end time, and that did not begin inside it. The platform that the
+ * avatar rides stands still relative to the avatar, and is as strict as any wall while nothing else holds the avatar
+ * back. */
 static bool passes_platforms(const plaza_park *park, plaza_scope scope, const plaza_moment *from,
                              const plaza_moment *to) {
     scope.filter = (plaza_filter){.time_us = to->time_ms * 1000, .flags = PLAZA_SKIP_STATIC};
@@ -153,7 +154,7 @@ static bool passes_platforms(const plaza_park *park, plaza_scope scope, const pl
         own.filter.only = park->platforms[to->platform - 1].platform.group;
         if (has_way(park, &own, carried.position, to->position)) {
             scope.filter.except = own.filter.only;
-        } else if (!is_pinned(park, to) && !is_pinned(park, from)) {
+        } else if (!is_held_back(park, to) && !is_held_back(park, from)) {
             return false;
         }
     }
@@ -166,10 +167,10 @@ bool plaza_park_has_clearance(const plaza_park *park, const plaza_move_segment *
     plaza_moment from = segment->from, to = segment->to;
     if (!plaza_park_contains(park, to.position)) return false;
     if (to.platform && !plaza_park_is_aboard(park, to.platform, to.at_rest, TOLERANCE)) return false;
-    knowledge known = {park, segment->revisions.solids, NULL};
+    known_fixtures known = {park, segment->revisions.solids, NULL};
     plaza_scope scope = known_solids(&known);
 
-    /* A rider's way through the park is a curve. */
+    /* A rider's path through the park is a curve. */
     int pieces = to.platform && to.platform == from.platform ? plaza_move_segment_pieces(to.time_ms - from.time_ms) : 1;
     for (int i = 1; i <= pieces; i++, from = to) {
         to = plaza_move_segment_at(park, segment, (float)i / (float)pieces);

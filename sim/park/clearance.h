@@ -8,15 +8,16 @@
 /* An avatar's place at one time. */
 typedef struct plaza_moment {
     plaza_vec3 position; /* In the park. */
-    plaza_vec3 at_rest;  /* Where that would be if its platform were at rest. This is what travels. */
+    plaza_vec3 at_rest;  /* The position with the platform at rest. This is what goes on the wire. */
     uint32_t platform;
     int64_t time_ms;
 } plaza_moment;
 
 /* How much of a changing park a client had when it moved. */
 typedef struct plaza_revisions {
-    uint32_t solids;   /* A solid that has changed since this revision cannot be held against the avatar. */
-    uint32_t footings; /* The avatar may stand where a solid has been since this one, which is no later. */
+    uint32_t solids; /* A solid that has changed since this revision cannot be held against the avatar. */
+    /* The avatar may stand wherever a solid has been since this revision, which is no later than `solids`. */
+    uint32_t footings;
 } plaza_revisions;
 
 #define PLAZA_EVERY_REVISION ((plaza_revisions){UINT32_MAX, UINT32_MAX})
@@ -36,10 +37,12 @@ static inline plaza_moment plaza_park_moment(const plaza_park *park, plaza_vec3 
     return moment;
 }
 
-/* Where an avatar is part of the way. On one platform the way is straight on the platform, and not in the park. */
+/* Where an avatar is at a fraction of a move segment. A segment on one platform is straight on the platform, and not in
+ * the park. */
 plaza_moment plaza_move_segment_at(const plaza_park *park, const plaza_move_segment *segment, float fraction);
 
-/* Into how many pieces a stretch is cut, where a test of its ends is not enough. One of the usual length is not cut. */
+/* Into how many pieces a move segment is cut, where a test of its ends is not enough. A segment of the usual length is
+ * not cut. */
 static inline int plaza_move_segment_pieces(int64_t duration_ms) {
     enum { PIECE_MS = 110, MAX_PIECES = 64 };
     return (int)plaza_clamp((duration_ms + PIECE_MS - 1) / PIECE_MS, 1, MAX_PIECES);
@@ -57,7 +60,7 @@ bool plaza_park_contains(const plaza_park *park, plaza_vec3 feet);
 
 /* Whether an avatar may be here: within the boundary, and in no solid that stays put. */
 bool plaza_park_has_room(const plaza_park *park, plaza_vec3 feet);
-/* Likewise, among the solids that a client had. */
+/* As plaza_park_has_room, but among the solids that a client had at these revisions. */
 bool plaza_park_had_room(const plaza_park *park, plaza_vec3 feet, plaza_revisions revisions);
 
 /* Whether an avatar may go from one place to the other, as far as the solids that stay put are concerned. */

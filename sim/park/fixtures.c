@@ -47,7 +47,7 @@ static void unlink_fixture(plaza_park *park, const plaza_park_fixture *fixture) 
     *(fixture->next ? &park->fixtures[fixture->next - 1].previous : &list->last) = fixture->previous;
 }
 
-/* Gives a fixture its reach, and takes note of it wherever the park keeps track of such fixtures. */
+/* Gives a fixture its reach, and enters it in the park's records of such fixtures. */
 static void register_fixture(plaza_park *park, uint32_t index) {
     plaza_park_fixture *fixture = &park->fixtures[index];
     link_fixture(park, index);
@@ -59,7 +59,7 @@ static void register_fixture(plaza_park *park, uint32_t index) {
 }
 
 static void measure_speeds(const plaza_park *park, plaza_park_platform *platform) {
-    if (platform->bounds.min.x > platform->bounds.max.x) return; /* It has no solid to ride. */
+    if (platform->bounds.min.x > platform->bounds.max.x) return; /* The platform has no solid to ride. */
     plaza_aabb riders = aabb_widen(platform->bounds, vec3_splat(park->walker.radius));
     platform->top_speeds = plaza_motion_top_speeds(platform->motion, riders);
 }
@@ -113,7 +113,7 @@ plaza_status plaza_park_set_fixture(plaza_park *park, uint32_t index, const plaz
     if (!fixtures) return PLAZA_OUT_OF_MEMORY(error);
     park->fixtures = fixtures;
 
-    /* A zone that only moves keeps its collider, so that those who are still inside hear nothing. */
+    /* A zone that only moves keeps its collider, so that avatars which are still inside get no events. */
     plaza_park_fixture *old = &fixtures[index], made = {*spec, old->collider, .revision = revision, .born = old->born};
     plaza_shape *shape = park->shapes[spec->shape].shape;
     if (old->collider && shape && old->spec.kind == spec->kind && old->spec.platform == spec->platform) {
@@ -130,7 +130,8 @@ plaza_status plaza_park_set_fixture(plaza_park *park, uint32_t index, const plaz
         old->spec.kind == PLAZA_FIXTURE_SOLID ? old->reach : aabb_empty();
     park->ever_vacated = aabb_union(park->info.revision ? park->ever_vacated : aabb_empty(),
                                     park->vacated[revision % PLAZA_PARK_RECENT_CHANGES]);
-    while (park->info.fixture_count <= index) link_fixture(park, park->info.fixture_count++); /* As removed. */
+    /* The new indices start as removed fixtures. */
+    while (park->info.fixture_count <= index) link_fixture(park, park->info.fixture_count++);
     unlink_fixture(park, old);
     *old = made;
     register_fixture(park, index);

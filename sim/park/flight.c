@@ -5,7 +5,7 @@
 #define REACH 0.12F /* Ground this near counts: a sample may have just missed a landing. */
 #define HEIGHT_SLACK 0.15F
 #define LATE_FALL 0.25F    /* Seconds. */
-#define LEAST_GRAVITY 0.8F /* As a share of the park's. */
+#define LEAST_GRAVITY 0.8F /* As a share of the park's gravity. */
 #define LEAST_FALL_SPEED 20.0F
 #define SPEED_SLACK 1.1F
 #define SLOPE_SLACK 0.025F /* About two degrees, in the upward part of a normal. */
@@ -31,7 +31,7 @@ static plaza_speeds speeds_nearby(const plaza_park *park, const plaza_moment *mo
 }
 
 /* The client may still be standing on a solid that has been moved or removed. */
-static bool stands_on_the_past(const plaza_park *park, uint32_t revision, plaza_vec3 feet) {
+static bool stands_on_vacated_solid(const plaza_park *park, uint32_t revision, plaza_vec3 feet) {
     if (revision >= park->info.revision) return false;
     plaza_aabb near = aabb_around(feet, vec3_splat(park->walker.radius + REACH));
     if (park->info.revision - revision > PLAZA_PARK_RECENT_CHANGES) return aabb_touches(park->ever_vacated, near);
@@ -65,18 +65,21 @@ static plaza_verdict follow_piece(plaza_flight *flight, const plaza_park *park, 
     plaza_support support = plaza_flight_support(park, &piece->to, &gap);
     /* Between two samples, the line may cut through a solid that the avatar went around. That is no footing. */
     if (!is_sample && gap < -REACH) support = PLAZA_UNSUPPORTED;
-    if (support != PLAZA_STANDING && stands_on_the_past(park, piece->revisions.footings, to)) support = PLAZA_STANDING;
-    /* However it is dated, a move through the air takes as long as it would at full speed. */
+    if (support != PLAZA_STANDING && stands_on_vacated_solid(park, piece->revisions.footings, to)) {
+        support = PLAZA_STANDING;
+    }
+    /* Whatever its timestamps say, a move through the air takes as long as it would at full speed. */
     float level = vec3_length(vec3_flat(vec3_sub(to, from)));
     flight->seconds += fmaxf(seconds, level / (limits->max_speed * SPEED_SLACK + flight->boost.level));
     if (to.y > park->info.min.y + REACH && !limits->can_fly) {
         float highest = highest_now(flight, park, limits);
-        if (flight->standing) { /* It may have walked uphill, or been lifted. */
+        if (flight->standing) { /* The avatar may have walked uphill, or been lifted. */
             float uphill = level * plaza_walker_gradient(&park->walker);
             float lifted = (flight->boost.vertical + park->avatar.recovery_speed) * seconds;
             highest = fmaxf(highest, from.y + uphill + lifted + HEIGHT_SLACK);
         }
-        highest += park->info.step_height; /* It may have taken a step between two samples, before or after a jump. */
+        /* The avatar may have taken a step between two samples, before or after a jump. */
+        highest += park->info.step_height;
         if (to.y > highest) return support == PLAZA_SLIPPING ? PLAZA_MOVE_TOO_STEEP : PLAZA_MOVE_FLYING;
     }
     flight->standing = support == PLAZA_STANDING;
@@ -90,7 +93,8 @@ static plaza_verdict follow_piece(plaza_flight *flight, const plaza_park *park, 
 plaza_verdict plaza_flight_follow(plaza_flight *flight, const plaza_park *park, const plaza_limits *limits,
                                   const plaza_move_segment *segment, plaza_speeds *boost) {
     *boost = flight->boost;
-    /* Time in which it does not move is left to the hang: an app can be suspended in the middle of a jump. */
+    /* Time in which the avatar does not move is counted in `hang` instead: an app can be suspended in the middle of a
+     * jump. */
     float distance = vec3_distance(segment->from.position, segment->to.position);
     if (distance == 0) return PLAZA_MOVE_ACCEPTED;
     flight->moved_ms = segment->to.time_ms;
@@ -117,7 +121,7 @@ void plaza_flight_check_footing(plaza_flight *flight, const plaza_park *park, co
                                 plaza_revisions revisions) {
     float gap;
     if (plaza_flight_support(park, moment, &gap) != PLAZA_UNSUPPORTED) return;
-    if (stands_on_the_past(park, revisions.footings, moment->position)) return;
+    if (stands_on_vacated_solid(park, revisions.footings, moment->position)) return;
     flight->standing = false;
     flight->airborne = true;
 }

@@ -55,7 +55,7 @@ void plaza_park_destroy(plaza_park *park) {
     for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(&park->allocator, blocks[i]);
 }
 
-/* ---- Putting one together */
+/* ---- Building a park */
 
 void plaza_park_note(plaza_park *park, const char *format, ...) {
     char line[512];

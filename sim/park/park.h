@@ -9,18 +9,19 @@
 #include "sim/controller/walker.h"
 
 enum {
-    PLAZA_PARK_MAX_ITEMS = 20000, /* Of venues, and of spawn points. */
+    PLAZA_PARK_MAX_ITEMS = 20000, /* The most venues, and the most spawn points. */
     PLAZA_PARK_MAX_FIXTURES = 200000,
-    PLAZA_PARK_MAX_SHAPES = 400000, /* More than of fixtures, since a compound zone has several. */
+    PLAZA_PARK_MAX_SHAPES = 400000, /* More than PLAZA_PARK_MAX_FIXTURES, since a compound zone has several shapes. */
     PLAZA_PARK_MAX_PLATFORMS = 1000,
-    PLAZA_PARK_MAX_TRIANGLES = 4000000, /* An instance adds none. */
-    PLAZA_PARK_SPARE_FIXTURES = 1024,   /* That can be added while it runs. */
+    PLAZA_PARK_MAX_TRIANGLES = 4000000, /* An instance adds no triangles. */
+    PLAZA_PARK_SPARE_FIXTURES = 1024,   /* Fixtures that can be added while the park runs. */
     PLAZA_PARK_REACH = 16000,           /* Metres from the origin. Within it a float resolves a millimetre. */
     PLAZA_PARK_MAX_SPEED = 100,
     PLAZA_PARK_RECENT_CHANGES = 256,
 };
 
-/* Every park's first shapes. With a transform they make any of their kind, so such a fixture needs no geometry. */
+/* Every park's first shapes. With a transform they make any shape of their kind, so such a fixture needs no
+ * geometry. */
 enum {
     PLAZA_UNIT_BOX,      /* With sides of 1. */
     PLAZA_UNIT_SPHERE,   /* Of radius 1. */
@@ -33,9 +34,10 @@ typedef struct plaza_spawn {
     plaza_vec3 position;
     float yaw;
     float radius;  /* People are scattered over this disc. */
-    uint32_t node; /* Of the model that it came from, counted from 1, or 0. */
-    bool is_hint; /* It was made for another engine, so the park's own come first, and it is no error if it has no room.
-                   */
+    uint32_t node; /* The node of the model that it came from, counted from 1, or 0. */
+    /* The spawn point was made for another engine, so the park's own spawn points come first, and it is no error if
+     * this one has no room. */
+    bool is_hint;
 } plaza_spawn;
 
 /* Fixtures, counted from 1, that are linked through their `previous` and `next`. Zeroed, it is empty. */
@@ -46,7 +48,7 @@ typedef struct plaza_fixture_list {
 typedef struct plaza_park_shape {
     plaza_shape *shape; /* NULL for a mesh that has not arrived. */
     plaza_aabb bounds;
-    plaza_fixture_list waiting; /* For the mesh to arrive. */
+    plaza_fixture_list waiting; /* The fixtures that wait for the mesh to arrive. */
 } plaza_park_shape;
 
 /* All that defines a fixture. */
@@ -67,7 +69,7 @@ typedef struct plaza_park_fixture {
 typedef struct plaza_park_platform {
     plaza_platform platform;
     plaza_motion *motion;
-    plaza_aabb bounds; /* Of all that it has ever carried, at rest. */
+    plaza_aabb bounds; /* The bounds of all that the platform has ever carried, at rest. */
     plaza_speeds top_speeds;
 } plaza_park_platform;
 
@@ -83,14 +85,14 @@ struct plaza_park {
     plaza_allocator allocator;
     plaza_park_info info;
     plaza_controller_config avatar;
-    plaza_walker walker; /* The same, ready for use at time 0. */
+    plaza_walker walker; /* The avatar's walker, ready for use at time 0. */
     plaza_venue *venues;
     plaza_park_platform *platforms;
     plaza_park_fixture *fixtures;
     plaza_park_shape *shapes;
-    plaza_spawn *spawns; /* Only the server knows them. */
+    plaza_spawn *spawns; /* Only the server knows the spawn points. */
     uint32_t shape_count, spawn_count, triangle_count;
-    uint32_t fixture_limit; /* Set it before finishing to override the usual room to spare. */
+    uint32_t fixture_limit; /* Set this before finishing to override the usual number of spare fixtures. */
     /* A reader only counts what it would add, and makes no geometry, so that a park which is past a limit is refused
      * before the slow work. Such a park cannot be finished. */
     bool is_dry_run;
@@ -98,23 +100,23 @@ struct plaza_park {
         uint32_t venues, platforms, fixtures, shapes, spawns;
     } capacity;
     plaza_hash_index venue_names;
-    uint32_t *first_zones; /* By venue, counted from 1. It is filled when it is asked for. */
+    uint32_t *first_zones; /* Each venue's first zone, counted from 1. Filled on demand. */
     bool first_zones_are_current;
     plaza_fixture_list removed; /* In the order of their removal. */
     plaza_content content;      /* Only on a server, whose rooms share it. */
     struct {
-        char *text; /* What its readers have made of their files, in lines, or NULL. */
+        char *text; /* What the park's readers have made of their files, in lines, or NULL. */
         uint32_t size, capacity;
     } notes;
     plaza_world *world;
     /* By revision: where each recent change took a solid away from. */
     plaza_aabb vacated[PLAZA_PARK_RECENT_CHANGES];
-    plaza_aabb ever_vacated; /* Around all such places. It is set by the first change. */
+    plaza_aabb ever_vacated; /* Bounds every place that a solid has ever vacated. Set by the first change. */
 };
 
-/* ---- Putting one together */
+/* ---- Building a park */
 
-/* It has the unit shapes and the default limits, and no name or boundary. */
+/* The new park has the unit shapes and the default limits, and no name or boundary. */
 plaza_status plaza_park_create(const plaza_allocator *allocator, plaza_park **out, plaza_error *error);
 void plaza_park_destroy(plaza_park *park);
 
@@ -126,16 +128,16 @@ plaza_status plaza_park_add_platform(plaza_park *park, const char *name, plaza_v
                                      const plaza_keyframe *keyframes, uint32_t count, plaza_error *error);
 plaza_status plaza_park_add_fixture(plaza_park *park, const plaza_fixture_spec *spec, plaza_error *error);
 
-/* Adds a line to its notes, if there is the memory. */
+/* Adds a line to the park's notes, if there is the memory. */
 PLAZA_PRINTF(2) void plaza_park_note(plaza_park *park, const char *format, ...);
 
 /* Checks that the park can be simulated, and builds its world. */
 plaza_status plaza_park_finish(plaza_park *park, plaza_error *error);
 
-/* Its last step: gives every fixture its collider. */
+/* The last step of plaza_park_finish: gives every fixture its collider. */
 plaza_status plaza_park_place_fixtures(plaza_park *park, plaza_error *error);
 
-/* ---- Changing a finished one */
+/* ---- Changing a finished park */
 
 /* Takes over the reference, even on failure. */
 plaza_status plaza_park_supply_mesh(plaza_park *park, uint32_t shape, plaza_shape *mesh, plaza_error *error);

@@ -1,14 +1,15 @@
 #include "sim/park/validator.h"
 
 enum {
-    SILENCE_MS = 2000, /* Twice the longest that a client with a working link waits between uploads. */
+    SILENCE_MS = 2000, /* Twice the longest that a client with a working connection waits between uploads. */
     BURST_MS = PLAZA_BURST_SECONDS * 1000,
-    LONGEST_BACKLOG_MS = 45000, /* An upload's date is ambiguous soon after this. */
+    LONGEST_BACKLOG_MS = 45000, /* An upload's timestamp is ambiguous soon after this. */
 
     /* A client that runs slowly simulates this much of each frame. */
     HITCH_MS = 250,
-    /* Of one wait between uploads, no more than this is hang. So a suspension of any length fits the grace, the upload
-     * interval and the slack of a jump together, and a client that goes on uploading does not. */
+    /* At most this much of one wait between uploads counts as `hang`. So one suspension of any length fits within the
+     * grace, the upload interval and the slack of a jump together, but a client that hovers and goes on uploading does
+     * not. */
     LONGEST_HANG_MS = 750,
     HANG_GRACE_MS = 600,
 };
@@ -32,7 +33,8 @@ plaza_validator plaza_validator_make(const plaza_park *park, plaza_vec3 feet, in
     return validator;
 }
 
-/* A silence or a backlog earns its whole length, but only for a moment, so that standing about saves nothing up. */
+/* A silence or a backlog earns travel for its whole length, but that credit expires soon, so that an avatar cannot save
+ * up travel by standing still. */
 void plaza_validator_hear(plaza_validator *validator, int64_t now_ms, bool backlogged) {
     int64_t waited_ms = now_ms - validator->heard_ms;
     if (backlogged || waited_ms >= SILENCE_MS) {
@@ -66,7 +68,7 @@ static float own_distance(const plaza_validator *validator, const plaza_park *pa
                           plaza_speeds boost, float seconds) {
     float slid = PLAZA_MAX(-delta.y, 0) / plaza_walker_gradient(&park->walker);
     float level = vec3_length(vec3_flat(delta)) - boost.level * seconds - slid;
-    /* One that may fly has no ceiling, so its speed of rising is limited instead. */
+    /* An avatar that may fly has no ceiling, so its speed of rising is limited instead. */
     float jumped = sqrtf(2 * park->info.gravity * validator->limits.jump_height) + boost.vertical;
     float risen = validator->limits.can_fly ? delta.y - jumped * seconds : 0;
     return fmaxf(fmaxf(level, risen), 0);
@@ -81,7 +83,7 @@ plaza_verdict plaza_validator_judge(plaza_validator *validator, const plaza_park
     plaza_verdict verdict = plaza_flight_follow(&flight, park, &validator->limits, segment, &boost);
     if (verdict != PLAZA_MOVE_ACCEPTED) return verdict;
 
-    /* The slack is a running account. Granted afresh for each stretch, it would add up over many short ones. */
+    /* The slack is a running account. Granted afresh for each move segment, it would add up over many short ones. */
     float seconds = seconds_of(segment->to.time_ms - segment->from.time_ms);
     float distance =
         own_distance(validator, park, vec3_sub(segment->to.position, segment->from.position), boost, seconds);

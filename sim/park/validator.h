@@ -25,22 +25,23 @@ typedef struct plaza_validator {
     int64_t earliest_ms; /* Whatever the client did before this time, it has had the chance to upload. */
 } plaza_validator;
 
-/* For an avatar at this place, with the park's limits. It earns its travel from now on. */
+/* For an avatar at this place, with the park's limits. The avatar's budget of travel grows from `now_ms` on. */
 plaza_validator plaza_validator_make(const plaza_park *park, plaza_vec3 feet, int64_t now_ms);
 
-/* Call it for every upload, with or without samples, before judging any. `backlogged` says that the server has lately
- * been paused, so that the upload may have waited for any time. */
+/* Call this for every upload, with or without samples, before judging any of its samples. `backlogged` says that the
+ * server has lately been paused, so that the upload may have waited for any time. */
 void plaza_validator_hear(plaza_validator *validator, int64_t now_ms, bool backlogged);
 
-/* Moves a stretch that begins before earliest_ms up to that time, so that no date reopens a door or brings a platform
- * back. Returns false for one that cannot be moved, because it boards, leaves or walks on a platform. */
+/* Shifts a move segment that begins before earliest_ms up to that time, so that an old timestamp cannot reopen a door
+ * or bring a platform back. Returns false for a segment that cannot be shifted, because it boards, leaves or walks on a
+ * platform. */
 bool plaza_validator_redate(const plaza_validator *validator, plaza_move_segment *segment);
 
-/* A refused stretch costs nothing. */
+/* A refused move segment uses up no slack and no budget. */
 plaza_verdict plaza_validator_judge(plaza_validator *validator, const plaza_park *park,
                                     const plaza_move_segment *segment);
 
-/* Call it after an upload, if the avatar is airborne. `height` is that of its last sample. */
+/* Call this after an upload, if the avatar is airborne. `height` is that of its last sample. */
 bool plaza_validator_is_hovering(const plaza_validator *validator, const plaza_park *park, float height,
                                  int64_t upload_interval_ms);
 

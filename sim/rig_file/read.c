@@ -21,7 +21,7 @@ plaza_vec3 plaza_json_vec3_at(const plaza_json *object, const char *key, plaza_v
 
 static plaza_status read_document(plaza_rig *rig, const char *data, size_t size, plaza_error *error) {
     plaza_gltf gltf;
-    plaza_error cause; /* The VRM reader needs one, even if the caller does not. */
+    plaza_error cause; /* The VRM reader needs an error, even if the caller does not. */
     plaza_gltf_open(&gltf, data, size, &cause);
     bool is_gltf = plaza_is_glb(data, size) || plaza_json_optional(&gltf.root, "asset").value;
     if (is_gltf && plaza_gltf_ok(&gltf)) plaza_read_vrm(rig, &gltf);

@@ -21,16 +21,16 @@ static inline void plaza_json_pass_on(const plaza_json *node, plaza_status statu
     if (status != PLAZA_OK) plaza_json_fail_with(node, status, cause->message);
 }
 
-/* Room for so many zeroed elements, for the caller to free; or NULL, which fails the document. */
+/* Room for `count` zeroed elements, for the caller to free; or NULL, which fails the document. */
 void *plaza_json_scratch(const plaza_json *node, size_t count, size_t size);
 
-/* An optional member that is a number, or three. */
+/* An optional member that is a number, or three numbers. */
 float plaza_json_float_at(const plaza_json *object, const char *key, double low, double high, float fallback);
 plaza_vec3 plaza_json_vec3_at(const plaza_json *object, const char *key, plaza_vec3 fallback);
 
 /* ---- The parts of a JSON rig */
 
-/* The thing in one of the rig's lists that a string names. NONE if that is absent or wrong. */
+/* The thing in one of the rig's lists that a string names. NONE if the string is absent or wrong. */
 uint32_t plaza_json_named(const plaza_rig *rig, const plaza_json *name, uint32_t list);
 
 /* An object's own name, which must be new to the list. */

@@ -63,7 +63,7 @@ static void read_bone(plaza_rig *rig, const plaza_json *node) {
         node, plaza_rig_add_bone(rig, plaza_json_new_name(rig, node, PLAZA_RIG_BONES), NONE, &rest, &cause), &cause);
 }
 
-/* This follows the meshes, and a parent may come after its child. */
+/* Runs after the meshes have been read. A parent may come after its child. */
 static void connect_bone(plaza_rig *rig, const plaza_json *node) {
     plaza_json name = plaza_json_required(node, "name"), parent = plaza_json_optional(node, "parent");
     plaza_json mesh = plaza_json_optional(node, "attached_to");

@@ -23,8 +23,8 @@ static plaza_rig_strand read_strand(const plaza_json *node) {
                               .air_drag = plaza_json_float_at(node, "air_drag", 0, RIG_LARGEST, 1)};
 }
 
-/* For the strand that has just been added. Without a list, it meets all the colliders that there are. */
-static void read_meetings(plaza_rig *rig, const plaza_json *node) {
+/* For the strand that has just been added. Without a list, the strand collides with every collider so far. */
+static void read_collisions(plaza_rig *rig, const plaza_json *node) {
     plaza_json list = plaza_json_optional(node, "collides");
     size_t count = list.value ? plaza_json_length(&list) : rig->colliders.count;
     for (uint32_t i = 0; plaza_json_ok(node) && i < count; i++) {
@@ -73,10 +73,10 @@ static void add_chain(plaza_rig *rig, const plaza_json *node, const char *name, 
                        plaza_rig_add_chain(rig, name, &self->strand, sizeof self->strand, self->joints, self->count,
                                            sizeof *self->joints, &cause),
                        &cause);
-    read_meetings(rig, node);
+    read_collisions(rig, node);
 }
 
-/* Of bones that are there. Without a tip, the last of them is only a tail. */
+/* A chain of existing bones. Without a tip, the last bone is only a tail. */
 static void read_chain_of_bones(plaza_rig *rig, const plaza_json *node, const char *name, const plaza_json *bones,
                                 chain *self) {
     bool has_tip = plaza_json_optional(node, "tip").value;
@@ -97,7 +97,7 @@ static void read_chain_of_bones(plaza_rig *rig, const plaza_json *node, const ch
     add_chain(rig, node, name, self);
 }
 
-/* Of new bones, turned about the parent's Y axis. */
+/* A chain of new bones, turned about the parent's Y axis. */
 static void read_chain_of_points(plaza_rig *rig, const plaza_json *node, const char *name, plaza_quat turn,
                                  chain *self) {
     plaza_json points = plaza_json_optional(node, "points"), parent = plaza_json_optional(node, "parent");
@@ -190,7 +190,7 @@ void plaza_read_sheet_json(plaza_rig *rig, const plaza_json *node) {
     plaza_error cause;
     plaza_json_pass_on(node, plaza_rig_add_sheet(rig, name, &strand, sizeof strand, mesh, &tie, sizeof tie, &cause),
                        &cause);
-    read_meetings(rig, node);
+    read_collisions(rig, node);
 }
 
 /* A name stands for one chain, or for all the copies of one. Returns the new count. */

@@ -1,5 +1,5 @@
 /* A glTF's nodes, and the springs of VRM 0.x (secondaryAnimation) and 1.0 (VRMC_springBone). Where the specifications
- * are silent, it reads as three-vrm does. So it goes on without an entry that is bad. */
+ * are silent, this reader does as three-vrm does, so it skips a bad entry and goes on. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,7 +32,8 @@ typedef struct reading {
 
 static const char *const arm_names[ARM_BONES] = {"leftHand", "rightHand", "leftLowerArm", "rightLowerArm"};
 
-/* Lists what has failed since the last call as skipped, and lets the reading go on. Returns whether nothing had. */
+/* Lists what has failed since the last call as skipped, and lets the reading go on. Returns whether nothing had
+ * failed. */
 static bool was_sound(reading *self) {
     plaza_json_document *document = self->nodes->document;
     if (document->status == PLAZA_OK) return true;
@@ -92,9 +93,9 @@ static uint32_t node_at(const reading *self, const plaza_json *object, const cha
     return index_or_none(&reference, self->nodes);
 }
 
-/* ---- What both versions end in */
+/* ---- Shared by both versions */
 
-/* Returns its index in the rig, or NONE if it has been skipped. */
+/* Returns the collider's index in the rig, or NONE if it has been skipped. */
 static uint32_t add_collider(reading *self, const plaza_json *place, uint32_t node, plaza_volume volume) {
     plaza_rig_collider collider = {.bone = self->first_bone + node, .volume = volume};
     for (int i = 0; i < ARM_BONES; i++) {
@@ -193,7 +194,7 @@ static void read_old_colliders(reading *self, const plaza_json *group) {
         plaza_json collider = plaza_json_element(&colliders, i);
         plaza_volume sphere = {PLAZA_VOLUME_SPHERE, xyz_at(&collider, "offset", vec3(0, 0, 0)),
                                .radius = plaza_json_float_at(&collider, "radius", 0, RIG_LARGEST, 0)};
-        sphere.position.z = -sphere.position.z; /* It is written in Unity's axes. */
+        sphere.position.z = -sphere.position.z; /* The position is written in Unity's axes. */
         plaza_json_is_object(&collider);
         add_collider(self, &collider, node, sphere);
     }
@@ -319,7 +320,7 @@ static void meet_groups(reading *self, const plaza_json *extension, const uint32
     was_sound(self);
 }
 
-/* Where a descendant is within an ancestor. Returns false if it is none. */
+/* Where a descendant is within an ancestor. Returns false if the node is no descendant. */
 static bool locate(const reading *self, uint32_t ancestor, uint32_t descendant, plaza_vec3 *place) {
     uint32_t at = self->parents[descendant];
     *place = rest_of(self, descendant)->position;
@@ -329,7 +330,7 @@ static bool locate(const reading *self, uint32_t ancestor, uint32_t descendant, 
     return at == ancestor;
 }
 
-/* Each joint's tail is the next, which may be any descendant. The last is only a tail. */
+/* Each joint's tail is the next joint, which may be any descendant. The last is only a tail. */
 static void read_joints(reading *self) {
     plaza_json joints = plaza_json_required(&self->spring, "joints"), former = {0};
     uint32_t former_node = NONE;
@@ -343,7 +344,7 @@ static void read_joints(reading *self) {
         if (former_node != NONE && locate(self, former_node, node, &tail)) {
             plaza_rig_joint settings =
                 read_settings(&former, "stiffness", plaza_json_vec3_at(&former, "gravityDir", vec3(0, -1, 0)), 0.5F);
-            was_sound(self); /* A bad setting has its default. */
+            was_sound(self); /* A bad setting keeps its default. */
             add_joint(self, former_node, settings, tail);
         } else if (former_node != NONE) {
             plaza_json_fail(&former, "the next joint, nodes[%u], is not its descendant", node);

@@ -6,7 +6,7 @@
 
 enum { ALIGNMENT = sizeof(float_row) };
 
-/* Hands out the parts of one block. With no block it only measures. */
+/* Hands out the parts of one block. With no block it only measures the size. */
 typedef struct layout {
     char *block;
     size_t size;
@@ -47,7 +47,7 @@ static size_t lay_out(plaza_character *self, layout parts) {
     TAKE(work, rig->rows.count);
     TAKE(bundles, rig->bundles.count);
     self->rod_scratch = take(&parts, rig->rods.count ? rig->longest_chain : 0, ROD_SCRATCH_ROWS * sizeof(float_row));
-    TAKE(guests, MAX_GUESTS);
+    TAKE(externals, MAX_EXTERNALS);
     TAKE(winds, MAX_WINDS);
     TAKE(planes, PLANES_PER_PARTICLE * rig->particles.count);
     TAKE(probes, rig->probes.count);
@@ -83,7 +83,7 @@ static void start_at_rest(plaza_character *self) {
         const rig_joint *joint = &rig->joints.at[i];
         SET_QUAT_OF(self->motion, pose, joint->particle, self->locals[joint->is.bone].rotation);
     }
-    self->cued = true; /* So that its factors are set. */
+    self->cued = true; /* So that the character's factors get set. */
 }
 
 plaza_character *plaza_character_create(const plaza_allocator *allocator, plaza_character_id id, plaza_rig *rig) {

@@ -23,7 +23,7 @@ static void pair_with_later(plaza_character *self, const rig_strand *sheet, uint
             uint32_t other = grid->items[place];
             plaza_vec3 apart = vec3_sub(grid->points[other], grid->points[point]);
             if (other <= point || vec3_dot(apart, apart) > grid->reach * grid->reach) continue;
-            /* Those that are near at rest may come somewhat nearer still, or they would fight their links. */
+            /* Vertices that are near at rest may come somewhat nearer still, or they would fight their links. */
             float least =
                 fminf(sheet->is.self_distance, 0.7F * vec3_distance(particles[point].rest, particles[other].rest));
             self->neighbours[self->frame.neighbour_count++] =
@@ -47,8 +47,8 @@ void plaza_cloth_find_neighbours(plaza_character *self) {
 
 /* ---- Constraints */
 
-/* XPBD's update for a distance. The compliances are over the square of the step. It changes by at most `reach`.
- * Returns the impulse that would pull without that limit. */
+/* XPBD's update for a distance. The compliances are divided by the square of the step. The distance changes by at most
+ * `reach`. Returns the impulse that would pull without that limit. */
 static inline float hold(plaza_character *self, uint32_t a, uint32_t b, float length, float stretch, float squeeze,
                          float reach) {
     const rig_particle *particles = self->rig->particles.at;

@@ -1,4 +1,4 @@
-/* Links, and what sheets have besides them. These move goals one constraint at a time, once in a substep. */
+/* Links, and the other constraints of sheets. They move goals one constraint at a time, once in a substep. */
 #ifndef PLAZA_CLOTH_H
 #define PLAZA_CLOTH_H
 

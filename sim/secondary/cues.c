@@ -6,7 +6,7 @@
 #define LARGEST 1e4F
 #define USUAL_GUST_SIZE 2.0F
 
-/* ---- Keeping */
+/* ---- Storing cues */
 
 static plaza_status check_cue(plaza_cue *is, plaza_error *error) {
     if (is->kind > PLAZA_CUE_COLLIDER_SIZE && is->kind != PLAZA_CUE_WIND && is->kind != PLAZA_CUE_COLLIDER) {
@@ -87,7 +87,7 @@ void plaza_cues_forget(plaza_secondary *secondary, plaza_character_id id) {
     }
 }
 
-/* ---- Playing */
+/* ---- Playing cues */
 
 static plaza_cue_key key_at(const running_cue *cue, double time) {
     const plaza_cue_key *key = cue->keys, *last = key + cue->key_count - 1;

@@ -1,4 +1,4 @@
-/* Cues: keeping them, and playing their keys. */
+/* Cues: storing them, and playing their keys. */
 #ifndef PLAZA_CUES_H
 #define PLAZA_CUES_H
 
@@ -7,7 +7,7 @@
 /* Moves the clock on, and finds what each cue is at both ends of the frame. */
 void plaza_cues_advance(plaza_secondary *secondary, float seconds);
 
-/* Removes those that are for this character alone. */
+/* Removes the cues that are for this character alone. */
 void plaza_cues_forget(plaza_secondary *secondary, plaza_character_id id);
 
 static inline bool plaza_cue_is_for(const running_cue *cue, const plaza_character *character) {

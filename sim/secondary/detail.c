@@ -1,14 +1,15 @@
 #include "sim/secondary/detail.h"
 
 #include "sim/secondary/frame.h"
-#include "sim/secondary/journey.h"
+#include "sim/secondary/inertia.h"
 #include "sim/secondary/skeleton.h"
 
-/* These three keep a character at a border from going back and forth. */
-#define LOYALTY                                                                                                        \
-    0.9F /* One that has a detail counts as this much nearer, and one that lacks it gets this much of the budget. */
-#define VIEW_MARGIN 0.1F  /* Radians that one which is in view may go beyond it. */
-#define WAIT_SECONDS 1.0F /* After the budget has lowered its detail. */
+/* The next three constants keep a character at a threshold from switching back and forth between details. */
+#define HYSTERESIS                                                                                                     \
+    0.9F /* A character that has a detail counts as this much nearer, and one that lacks it gets this much of the      \
+            budget. */
+#define VIEW_MARGIN 0.1F  /* Radians by which a character in view may leave the view. */
+#define WAIT_SECONDS 1.0F /* No rise for this long after the budget has lowered a detail. */
 
 #define FADE_SECONDS 0.5F
 #define FRAME_JITTER 0.05F
@@ -24,13 +25,13 @@ static uint32_t detail_wanted(const plaza_secondary *secondary, plaza_character 
     plaza_vec3 way = vec3_sub(pose_point(&state->place, aabb_center(self->rig->bounds)), secondary->eye);
     float distance = vec3_length(way), radius = vec3_length(aabb_size(self->rig->bounds)) * fabsf(state->place.scale);
     float angle = secondary->half_angle + (state->detail == PLAZA_DETAIL_REST ? 0 : VIEW_MARGIN);
-    self->frame.distance = distance * (state->detail == PLAZA_DETAIL_FULL ? LOYALTY : 1);
+    self->frame.distance = distance * (state->detail == PLAZA_DETAIL_FULL ? HYSTERESIS : 1);
     if (distance > radius &&
         acosf(plaza_clampf(vec3_dot(way, secondary->forward) / distance, -1, 1)) > angle + asinf(radius / distance)) {
         return PLAZA_DETAIL_REST;
     }
     if (self->frame.distance <= secondary->config.full_distance) return state->detail_limit;
-    if (state->detail != PLAZA_DETAIL_REST) distance *= LOYALTY;
+    if (state->detail != PLAZA_DETAIL_REST) distance *= HYSTERESIS;
     return distance <= secondary->config.spring_distance ? PLAZA_MIN(state->detail_limit, PLAZA_DETAIL_SPRINGS)
                                                          : PLAZA_DETAIL_REST;
 }
@@ -48,10 +49,10 @@ static void sort_by_distance(plaza_character **list, uint32_t count) {
     }
 }
 
-typedef struct purse {
+typedef struct work_budget {
     uint64_t spent, budget;
-    uint32_t steps[SOLVERS]; /* That a usual frame takes. */
-} purse;
+    uint32_t steps[SOLVERS]; /* The steps that a usual frame takes. */
+} work_budget;
 
 static uint64_t work_of(const plaza_rig *rig, uint32_t detail, const uint32_t steps[SOLVERS]) {
     if (detail == PLAZA_DETAIL_SPRINGS) return (uint64_t)rig->fallback_work * steps[SPRING_SOLVER];
@@ -59,34 +60,34 @@ static uint64_t work_of(const plaza_rig *rig, uint32_t detail, const uint32_t st
            rig->frame_work;
 }
 
-static bool pay(purse *from, plaza_character *self, uint64_t work, bool is_rise) {
+static bool spend(work_budget *from, plaza_character *self, uint64_t work, bool is_rise) {
     uint64_t spent = from->spent - self->state->work + work;
-    if (work > self->state->work && (double)spent > (double)from->budget * (is_rise ? LOYALTY : 1)) return false;
+    if (work > self->state->work && (double)spent > (double)from->budget * (is_rise ? HYSTERESIS : 1)) return false;
     from->spent = spent;
     self->state->work = (uint32_t)work;
     return true;
 }
 
-static void offer(purse *from, plaza_character *self, uint32_t detail) {
+static void offer(work_budget *from, plaza_character *self, uint32_t detail) {
     character_frame *frame = &self->frame;
     if (frame->idle || frame->wanted_detail < detail || frame->detail + 1 != detail) return;
     bool is_rise = detail > self->state->detail && !is_new(self);
     if (is_rise && self->state->wait > 0) return;
     bool sleeps = self->state->asleep && frame->still && !is_rise;
-    if (pay(from, self, sleeps ? 0 : work_of(self->rig, detail, from->steps), is_rise)) {
+    if (spend(from, self, sleeps ? 0 : work_of(self->rig, detail, from->steps), is_rise)) {
         frame->detail = detail;
     } else if (!is_rise) {
         self->state->wait = WAIT_SECONDS;
     }
 }
 
-static void offer_settling(purse *from, plaza_character *self) {
+static void offer_settling(work_budget *from, plaza_character *self) {
     character_frame *frame = &self->frame;
     if (frame->idle || !(frame->flags & PLAZA_CHARACTER_CUT) || frame->detail == PLAZA_DETAIL_REST) return;
     /* VRM has springs start from their animated pose. */
     if (frame->flags & CHARACTER_NEW && (frame->detail != PLAZA_DETAIL_FULL || self->rig->substep_work == 0)) return;
     frame->settles =
-        pay(from, self, work_of(self->rig, frame->detail, (const uint32_t[]){SETTLING_STEPS, SETTLING_STEPS}), false);
+        spend(from, self, work_of(self->rig, frame->detail, (const uint32_t[]){SETTLING_STEPS, SETTLING_STEPS}), false);
 }
 
 static void take_detail(plaza_character *self, float seconds) {
@@ -108,7 +109,7 @@ static void take_detail(plaza_character *self, float seconds) {
     state->wait = fmaxf(state->wait - seconds, 0);
 }
 
-/* The median of the last few, so that one slow frame changes nobody's detail. */
+/* The median of the last few frames' lengths, so that one slow frame changes nobody's detail. */
 static float usual_seconds(plaza_secondary *secondary, float seconds) {
     float *recent = secondary->recent_seconds;
     if (seconds > 0 && seconds <= LONGEST_FRAME) {
@@ -127,7 +128,7 @@ static float usual_seconds(plaza_secondary *secondary, float seconds) {
 void plaza_choose_details(plaza_secondary *secondary, float seconds) {
     plaza_character **list = secondary->by_distance;
     float usual = usual_seconds(secondary, seconds);
-    purse all = {.budget = secondary->config.budget};
+    work_budget all = {.budget = secondary->config.budget};
     for (solver i = 0; i < SOLVERS; i++) {
         all.steps[i] = (uint32_t)ceilf(usual * plaza_solver_hz(secondary, i) * (1 - FRAME_JITTER));
     }

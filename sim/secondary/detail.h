@@ -1,4 +1,4 @@
-/* Who gets how much of a frame's work. */
+/* Level of detail: shares a frame's budget of work among the characters. */
 #ifndef PLAZA_DETAIL_H
 #define PLAZA_DETAIL_H
 
@@ -7,7 +7,7 @@
 /* Gives each character that has begun the frame its detail, and lists the jobs, nearest first.
  *
  * The budget goes first to springs for everyone, then to full detail, then to settling, each time nearest first. So as
- * it shrinks, the far ones go from rods to springs before anybody goes to rest. */
+ * the budget shrinks, far characters go from rods to springs before anybody goes to rest. */
 void plaza_choose_details(plaza_secondary *secondary, float seconds);
 
 #endif

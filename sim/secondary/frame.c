@@ -6,8 +6,8 @@
 #include "sim/secondary/step.h"
 #include "sim/secondary/surroundings.h"
 
-/* Settling moves the body from its rest pose to this one and waits, in long steps under heavy drag. The last
- * are short. */
+/* Settling moves the body from its rest pose to its present pose and waits, in long steps under heavy drag. The last
+ * steps are short. */
 enum { MOVING_STEPS = 24, SHORT_STEPS = 12 };
 #define SETTLING_STEP (1.0F / 60)
 #define SETTLING_DRAG 12.0F
@@ -16,7 +16,8 @@ enum { STEPS_PER_LOOK = 5 };
 
 #define EARLIEST_MOMENT 8.0 /* Frames before this one's start, to which the skin is extrapolated. */
 
-/* It falls asleep when no particle has strayed this far for this long. Speed would not do: pressed cloth trembles. */
+/* A character falls asleep when no particle has strayed this far for this long. A test of speed would not do: pressed
+ * cloth trembles. */
 #define SLEEP_DISTANCE 0.0015F
 #define SLEEP_SECONDS 0.5F
 
@@ -74,7 +75,8 @@ static void carry_over(const job *run, solver which, const plaza_transform *drif
     }
 }
 
-/* After a cut all starts afresh: from the rest pose, where nothing is tangled, or without settling from the new one. */
+/* After a cut the simulation restarts: from the rest pose, where nothing is tangled, or, if it does not settle, from
+ * the new pose. */
 static void take_over(const job *run) {
     plaza_character *self = run->self;
     const plaza_rig *rig = self->rig;
@@ -103,7 +105,8 @@ static plaza_step first_step(const job *run, solver which) {
     step.from_world = plaza_transform_make(vec3(0, 0, 0), quat_inverse(self->state->place.rotation),
                                            vec3_splat(pose_handedness(&self->state->place)));
     step.gravity = vec3_scale(step.from_world.y, -run->secondary->config.gravity);
-    step.guarded = run->has_solids || (which == ROD_SOLVER && self->rig->edge_rows.count + self->rig->probes.count > 0);
+    step.has_contact_planes =
+        run->has_solids || (which == ROD_SOLVER && self->rig->edge_rows.count + self->rig->probes.count > 0);
     return step;
 }
 
@@ -124,7 +127,7 @@ static void settle(const job *run, solver which) {
     plaza_character *self = run->self;
     plaza_step step = first_step(run, which);
     const float usual = step.seconds;
-    step.calming = SETTLING_DRAG;
+    step.extra_drag = SETTLING_DRAG;
 
     for (uint32_t i = 0; i < SETTLING_STEPS; i++) {
         if (i % STEPS_PER_LOOK == 0) find_planes(run, which);
@@ -140,26 +143,27 @@ static void settle(const job *run, solver which) {
     if (self->frame.blended) show(run, step, 0);
 }
 
-/* Takes the steps whose ends fall within the frame. What is left over is shown, and taken with the next frame. */
-static void keep_beat(const job *run, solver which) {
+/* Takes the steps whose ends fall within the frame. The time that is left over is shown, and taken with the next
+ * frame. */
+static void run_fixed_steps(const job *run, solver which) {
     plaza_character *self = run->self;
     double *owed = &self->state->owed[which];
     const double start = *owed, length = (double)self->frame.seconds * plaza_solver_hz(run->secondary, which);
-    uint32_t count = (uint32_t)(start + length + BEAT_TOLERANCE);
+    uint32_t count = (uint32_t)(start + length + STEP_TOLERANCE);
     if (run->bundles[which].count) find_planes(run, which);
     *owed = start + length - count;
     if (run->bundles[which].count == 0) return;
-    bool on_beat = count > 0 && *owed < BEAT_TOLERANCE;
+    bool ends_on_step = count > 0 && *owed < STEP_TOLERANCE;
     plaza_step step = first_step(run, which);
     for (uint32_t i = 0; i < count; i++) {
         step.former_moment = (float)fmax((i - start) / length, -EARLIEST_MOMENT);
         if (which == ROD_SOLVER && i % STEPS_PER_LOOK == 0) {
             plaza_step_look_around(self, run->bundles[which], step.former_moment);
         }
-        step.moment = on_beat && i + 1 == count ? 1 : (float)((i + 1 - start) / length);
+        step.moment = ends_on_step && i + 1 == count ? 1 : (float)((i + 1 - start) / length);
         plaza_step_run(run->secondary->kernels, self, run->bundles[which], &step);
     }
-    if (!on_beat || self->frame.blended) show(run, step, on_beat ? 0 : (float)fmax(*owed, 0));
+    if (!ends_on_step || self->frame.blended) show(run, step, ends_on_step ? 0 : (float)fmax(*owed, 0));
 }
 
 /* ---- Afterwards */
@@ -168,25 +172,26 @@ static bool has_strayed(const plaza_character *self, rig_span rows) {
     FOR_SPAN(row, rows) {
         for (uint32_t lanes = self->rig->rows.at[row].live; lanes; lanes &= lanes - 1) {
             uint32_t particle = row * ROW_LANES + plaza_lowest_bit(lanes);
-            plaza_vec3 way = vec3_sub(VEC_OF(self->motion, position, particle), VEC_OF(self->motion, calm, particle));
+            plaza_vec3 way =
+                vec3_sub(VEC_OF(self->motion, position, particle), VEC_OF(self->motion, still_position, particle));
             if (vec3_dot(way, way) > SLEEP_DISTANCE * SLEEP_DISTANCE) return true;
         }
     }
     return false;
 }
 
-static void count_calm(const job *run, bool undisturbed) {
+static void count_still_time(const job *run, bool undisturbed) {
     plaza_character *self = run->self;
     character_state *state = self->state;
     const rig_span rows = plaza_rig_rows_of(self->rig, join(run->bundles[SPRING_SOLVER], run->bundles[ROD_SOLVER]));
-    if (undisturbed && state->calm == 0) {
-        FOR_SPAN(row, rows) self->motion[row].calm = self->motion[row].position;
+    if (undisturbed && state->still_seconds == 0) {
+        FOR_SPAN(row, rows) self->motion[row].still_position = self->motion[row].position;
     }
-    state->calm = undisturbed && !has_strayed(self, rows) ? state->calm + self->frame.seconds : 0;
-    state->asleep = state->calm >= SLEEP_SECONDS;
+    state->still_seconds = undisturbed && !has_strayed(self, rows) ? state->still_seconds + self->frame.seconds : 0;
+    state->asleep = state->still_seconds >= SLEEP_SECONDS;
 }
 
-/* Extreme but finite input can still overflow. That must not outlast the frame. */
+/* Extreme but finite input can still overflow. The overflow must not outlast the frame. */
 static void recover(const job *run) {
     plaza_character *self = run->self;
     const rig_span bundles = join(run->bundles[SPRING_SOLVER], run->bundles[ROD_SOLVER]);
@@ -215,23 +220,23 @@ void plaza_frame_run(const plaza_secondary *secondary, plaza_character *self) {
     if (frame->detail == PLAZA_DETAIL_SPRINGS) {
         run = (job){secondary, self, {join(rig->springs, rig->rods), {rig->sheets.first, 0}}, false};
     }
-    bool dozes = state->asleep && frame->still;
-    if (!dozes) take_over(&run);
+    bool may_sleep = state->asleep && frame->still;
+    if (!may_sleep) take_over(&run);
     plaza_surroundings_gather(secondary, self);
     run.has_solids = plaza_scenery_is_near(&secondary->scenery, self);
-    bool undisturbed = frame->still && frame->stimulus == state->stimulus;
-    state->stimulus = frame->stimulus;
-    if (dozes && undisturbed) return;
-    if (dozes) take_over(&run);
+    bool undisturbed = frame->still && frame->input_hash == state->input_hash;
+    state->input_hash = frame->input_hash;
+    if (may_sleep && undisturbed) return;
+    if (may_sleep) take_over(&run);
 
     for (solver which = 0; which < SOLVERS; which++) {
         frame->plane_count = 0;
         if (!(frame->flags & PLAZA_CHARACTER_CUT)) {
-            keep_beat(&run, which);
+            run_fixed_steps(&run, which);
         } else if (run.bundles[which].count && frame->settles) {
             settle(&run, which);
         }
     }
     recover(&run);
-    count_calm(&run, undisturbed);
+    count_still_time(&run, undisturbed);
 }

@@ -6,8 +6,8 @@
 
 enum { SETTLING_STEPS = 72 };
 
-/* A frame that ends within this share of a step of a solver's beat ends on it. */
-#define BEAT_TOLERANCE 1e-3F
+/* A frame that ends within this share of a step from a solver's step boundary counts as ending on the boundary. */
+#define STEP_TOLERANCE 1e-3F
 
 static inline float plaza_solver_hz(const plaza_secondary *secondary, solver which) {
     return which == SPRING_SOLVER ? SPRING_HZ : (float)secondary->config.substep_hz;

@@ -4,7 +4,7 @@
 
 #include "sim/base/quad.h"
 
-#define FAR 65536.0F /* Cells from the origin, beyond which all are one. */
+#define FAR 65536.0F /* Cells from the origin, beyond which all points share a cell. */
 
 /* A cell is twice the reach wide, so two along each axis hold everything within reach of a point. */
 static uint32_t cell_of(const plaza_grid *grid, float coordinate) {
@@ -48,7 +48,7 @@ uint32_t plaza_grid_near(const plaza_grid *grid, plaza_vec3 point, plaza_grid_ru
     return count;
 }
 
-/* Four at a time, which may look a little beyond a run's end. */
+/* Tests four points at a time, so it may read a little beyond a run's end. */
 uint32_t plaza_grid_nearest(const plaza_grid *grid, plaza_vec3 point) {
     const quad target[3] = {quad_splat(point.x), quad_splat(point.y), quad_splat(point.z)};
     plaza_grid_run runs[PLAZA_GRID_RUNS];

@@ -1,4 +1,4 @@
-/* What a host says about a character. A call that is refused leaves its pose as it was. */
+/* What a host says about a character. A call that is refused leaves the character's pose as it was. */
 #include <string.h>
 
 #include "sim/secondary/secondary.h"
@@ -17,7 +17,7 @@ plaza_status plaza_secondary_place(plaza_secondary *secondary, plaza_character_i
     plaza_status status = plaza_secondary_expect(secondary, id, &self, error);
     if (status != PLAZA_OK) return status;
     if (!pose_is_sound(pose) || (platform && !pose_is_sound(platform))) {
-        /* It will seem to stop for a frame and then to leap, and is to feel neither. */
+        /* The character will seem to stop for a frame and then to leap, and its hair and cloth are to feel neither. */
         self->state->flags |= PLAZA_CHARACTER_TELEPORTED | CHARACTER_LOST;
         return REFUSE(error, id, "its %s " UNSOUND, pose_is_sound(pose) ? "platform" : "place");
     }
@@ -41,7 +41,7 @@ static void set_local(plaza_character *self, uint32_t index, plaza_bone_pose pos
     bool same = vec3_equal(pose.position, local->position) && pose.scale == local->scale &&
                 vec3_equal(quat_vector(pose.rotation), quat_vector(local->rotation)) &&
                 pose.rotation.w == local->rotation.w;
-    if (!same && (bone->needed || bone->joint != NONE)) self->state->flags |= CHARACTER_STIRRED;
+    if (!same && (bone->needed || bone->joint != NONE)) self->state->flags |= CHARACTER_DIRTY;
     *local = pose;
 }
 
@@ -84,7 +84,7 @@ plaza_status plaza_secondary_deform(plaza_secondary *secondary, plaza_character_
         }
     }
     for (uint32_t i = 0; i < count; i++) {
-        if (!vec3_equal(positions[i], self->unskinned[vertices.first + i])) self->state->flags |= CHARACTER_STIRRED;
+        if (!vec3_equal(positions[i], self->unskinned[vertices.first + i])) self->state->flags |= CHARACTER_DIRTY;
         self->unskinned[vertices.first + i] = positions[i];
     }
     return PLAZA_OK;
@@ -100,7 +100,7 @@ plaza_status plaza_secondary_notify(plaza_secondary *secondary, plaza_character_
     }
     if (flags & PLAZA_CHARACTER_MENDED) {
         memset(self->broken, 0, self->rig->links.count);
-        flags |= PLAZA_CHARACTER_CUT; /* Or they would break again at once. */
+        flags |= PLAZA_CHARACTER_CUT; /* Without a cut, the mended links would break again at once. */
     }
     self->state->flags |= flags;
     return PLAZA_OK;

@@ -5,23 +5,23 @@
 #include "sim/secondary/triangle.h"
 
 #define SHORTEST 1e-5F     /* A joint below this length keeps its animated direction. */
-#define LEAST_SPAN 1e-3F   /* The length that mass and stiffness are reckoned from, if it has less. */
-#define LEAST_RATIO 1e-4F  /* Between two stiffnesses of a joint, which floats can still solve for. */
-#define STIFFEST 1e9F      /* Over its mass. That is rigid, and cannot overflow. */
+#define LEAST_SPAN 1e-3F   /* A shorter segment's mass and stiffness are reckoned from this length. */
+#define LEAST_RATIO 1e-4F  /* The least ratio between two stiffnesses of a joint that floats can still solve for. */
+#define STIFFEST 1e9F      /* The highest stiffness per mass. That is rigid, and cannot overflow. */
 #define CONTACT_WEIGHT 100 /* A contact holds like this many times the mass of the chain. */
 
 /* ---- Pairs */
 
 static int by_strand(const void *left, const void *right) {
-    const rig_meeting *a = left, *b = right;
+    const rig_collision *a = left, *b = right;
     if (a->strand != b->strand) return a->strand < b->strand ? -1 : 1;
     return (a->order > b->order) - (a->order < b->order);
 }
 
-static void sort_meetings(plaza_rig *rig) {
-    if (rig->meetings.count) qsort(rig->meetings.at, rig->meetings.count, sizeof *rig->meetings.at, by_strand);
-    for (uint32_t i = rig->meetings.count; i--;) {
-        rig_span *span = &rig->strands.at[rig->meetings.at[i].strand].meetings;
+static void sort_collisions(plaza_rig *rig) {
+    if (rig->collisions.count) qsort(rig->collisions.at, rig->collisions.count, sizeof *rig->collisions.at, by_strand);
+    for (uint32_t i = rig->collisions.count; i--;) {
+        rig_span *span = &rig->strands.at[rig->collisions.at[i].strand].collisions;
         *span = (rig_span){i, span->count + 1};
     }
 }
@@ -30,12 +30,12 @@ rig_span plaza_plan_pairs(plaza_rig *rig, const uint32_t *strands, uint32_t coun
     uint32_t first = rig->pairs.count;
     for (uint32_t lane = 0; lane < count; lane++) {
         uint32_t next = first;
-        FOR_SPAN(i, rig->strands.at[strands[lane]].meetings) {
-            uint32_t collider = rig->meetings.at[i].collider;
+        FOR_SPAN(i, rig->strands.at[strands[lane]].collisions) {
+            uint32_t collider = rig->collisions.at[i].collider;
             if (rig->colliders.at[collider].is.kind != PLAZA_RIG_VOLUME) continue;
             while (next < rig->pairs.count && rig->pairs.at[next].collider != collider) next++;
             if (next == rig->pairs.count) RIG_APPEND(rig, pairs, (rig_pair){collider, 0});
-            if (!rig->starved) rig->pairs.at[next++].lanes |= 1U << lane;
+            if (!rig->out_of_memory) rig->pairs.at[next++].lanes |= 1U << lane;
         }
     }
     return (rig_span){first, rig->pairs.count - first};
@@ -57,7 +57,7 @@ static rig_span add_rows(plaza_rig *rig, uint32_t count) {
     return rows;
 }
 
-static void seat(rig_bundle *bundle, uint32_t lane, const plaza_rig *rig, uint32_t index) {
+static void assign_lane(rig_bundle *bundle, uint32_t lane, const plaza_rig *rig, uint32_t index) {
     const plaza_rig_strand *is = &rig->strands.at[index].is;
     bundle->lanes[lane] = (struct rig_lane){.strand = index, .part = (uint8_t)is->part, .layer = (uint8_t)is->layer};
     bundle->air_drag.lane[lane] = is->air_drag;
@@ -129,7 +129,7 @@ static void lay_chain(plaza_rig *rig, rig_bundle *bundle, uint32_t lane, uint32_
     strand->particle = bundle->rows.first * ROW_LANES + lane;
     strand->stride = ROW_LANES;
     strand->bundle = rig->bundles.count;
-    seat(bundle, lane, rig, index);
+    assign_lane(bundle, lane, rig, index);
     bundle->lanes[lane].joint_count = joints.count;
     bundle->lanes[lane].bone = rig->joints.at[joints.first].is.bone;
     bundle->lanes[lane].carrier = parent->carrier;
@@ -148,12 +148,12 @@ static void lay_sheet(plaza_rig *rig, uint32_t index) {
     rig_strand *strand = &rig->strands.at[index];
     rig_bundle bundle = {.kind = STRAND_SHEET, .lane_count = ROW_LANES, .center = NONE};
     bundle.rows = add_rows(rig, (strand->point_count + ROW_LANES - 1) / ROW_LANES);
-    if (rig->starved) return;
+    if (rig->out_of_memory) return;
     strand->particle = bundle.rows.first * ROW_LANES;
     strand->stride = 1;
     rig->meshes.at[strand->mesh].simulated = true;
     strand->bundle = rig->bundles.count;
-    for (uint32_t lane = 0; lane < ROW_LANES; lane++) seat(&bundle, lane, rig, index);
+    for (uint32_t lane = 0; lane < ROW_LANES; lane++) assign_lane(&bundle, lane, rig, index);
     RIG_APPEND(rig, bundles, bundle);
 
     rig_particle *particles = &rig->particles.at[strand->particle];
@@ -161,7 +161,7 @@ static void lay_sheet(plaza_rig *rig, uint32_t index) {
         const uint32_t *vertices = rig->triangles.at[i].corners;
         plaza_vec3 corners[3];
         for (int k = 0; k < 3; k++) corners[k] = rig->vertices.at[vertices[k]].position;
-        /* The field holds the area until that is complete. */
+        /* Until the sum is complete, the field holds the particle's area. */
         float third = vec3_length(plaza_triangle_normal(corners)) / 6;
         for (int k = 0; k < 3; k++) particles[vertices[k] - strand->first].inverse_mass += third;
     }
@@ -177,7 +177,7 @@ static void lay_sheet(plaza_rig *rig, uint32_t index) {
 
 /* ---- Bundles */
 
-/* Chains that agree in the first three can share a bundle. */
+/* Chains that agree in the first three keys can share a bundle. */
 typedef struct ranking {
     uint32_t keys[5]; /* Kind, chains that it hangs from, center, shortness, strand. */
 } ranking;
@@ -208,13 +208,13 @@ static plaza_status rank(const plaza_rig *rig, uint32_t index, ranking *ranked, 
     return PLAZA_OK;
 }
 
-/* Returns how many of the chains it took. */
+/* Returns how many of the chains went into the bundle. */
 static uint32_t lay_chains(plaza_rig *rig, const ranking *ranks, uint32_t available) {
     const rig_strand *longest = &rig->strands.at[ranks->keys[STRAND]];
     rig_bundle bundle = {.kind = longest->kind, .rows = add_rows(rig, longest->point_count)};
     bundle.center = longest->is.center ? rig->bones.at[longest->is.center - 1].carrier : NONE;
     uint32_t strands[ROW_LANES], count = 0;
-    for (; !rig->starved && count < PLAZA_MIN(available, ROW_LANES); count++) {
+    for (; !rig->out_of_memory && count < PLAZA_MIN(available, ROW_LANES); count++) {
         if (compare_keys(ranks, ranks + count, SHARED_KEYS) != 0) break;
         strands[count] = ranks[count].keys[STRAND];
         lay_chain(rig, &bundle, count, strands[count]);
@@ -231,12 +231,12 @@ plaza_status plaza_plan_bundles(plaza_rig *rig, plaza_error *error) {
     plaza_status status = ranks ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
     for (uint32_t i = 0; status == PLAZA_OK && i < count; i++) status = rank(rig, i, &ranks[i], error);
     if (status == PLAZA_OK) qsort(ranks, count, sizeof *ranks, by_rank);
-    sort_meetings(rig);
+    sort_collisions(rig);
     rig_span *const spans[] = {&rig->springs, &rig->rods, &rig->sheets};
     for (uint32_t kind = STRAND_SPRING; status == PLAZA_OK && kind <= STRAND_SHEET; kind++) {
         spans[kind]->first = rig->bundles.count;
         rig->sheet_row = rig->rows.count;
-        while (!rig->starved && next < count && ranks[next].keys[0] == kind) {
+        while (!rig->out_of_memory && next < count && ranks[next].keys[0] == kind) {
             if (kind == STRAND_SHEET) {
                 lay_sheet(rig, ranks[next++].keys[STRAND]);
             } else {

@@ -24,7 +24,7 @@ static void link_sheet(plaza_rig *rig, uint32_t index) {
     const plaza_rig_tie seam = {INFINITY, INFINITY, strand->tie.strength};
     uint32_t *welds = plaza_weld(rig, mesh);
     if (welds) plaza_join_triangles(rig, mesh->triangles, welds, strand->first);
-    for (uint32_t i = 0; !rig->starved && i < 3 * mesh->triangles.count; i++) {
+    for (uint32_t i = 0; !rig->out_of_memory && i < 3 * mesh->triangles.count; i++) {
         uint32_t number = mesh->triangles.first + i / 3;
         const rig_triangle *triangle = &rig->triangles.at[number];
         uint32_t neighbour = triangle->neighbours[i % 3];
@@ -104,5 +104,5 @@ plaza_status plaza_plan_links(plaza_rig *rig, plaza_error *error) {
     }
     for (uint32_t i = rig->sheet_row * ROW_LANES; i < rig->particles.count; i++) add_edge(rig, &row, i, i, NONE);
     end_edge_row(rig, &row);
-    return rig->starved ? PLAZA_OUT_OF_MEMORY(error) : PLAZA_OK;
+    return rig->out_of_memory ? PLAZA_OUT_OF_MEMORY(error) : PLAZA_OK;
 }

@@ -150,7 +150,7 @@ static void find_needed(plaza_rig *rig) {
 
 plaza_status plaza_plan_skeleton(plaza_rig *rig, plaza_error *error) {
     plaza_status status = add_origin(rig, error);
-    if (rig->starved) return PLAZA_ERR_MEMORY;
+    if (rig->out_of_memory) return PLAZA_ERR_MEMORY;
     if (status == PLAZA_OK) status = assign_roles(rig, error);
     if (status == PLAZA_OK) status = order_bones(rig, error);
     for (uint32_t i = 0; status == PLAZA_OK && i < rig->attachments.count; i++) {

@@ -13,8 +13,8 @@ static bool meets(const plaza_rig *rig, uint32_t index, const rig_surface *surfa
     const rig_strand *strand = &rig->strands.at[index];
     if (strand->kind == STRAND_SPRING) return false;
     if (surface->kind == SURFACE_CLOTH) return strand->is.layer != 0 && strand->is.layer != surface->layer;
-    FOR_SPAN(i, strand->meetings) {
-        if (rig->meetings.at[i].collider == surface->collider) return true;
+    FOR_SPAN(i, strand->collisions) {
+        if (rig->collisions.at[i].collider == surface->collider) return true;
     }
     return false;
 }
@@ -156,7 +156,7 @@ static void cover_sheet(plaza_rig *rig, const rig_strand *strand) {
     plaza_free(&rig->allocator, welds);
 }
 
-/* The one that has the most say in where a particle is animated. */
+/* The bone that has the most weight in where a particle is animated. */
 static uint32_t bone_of(const plaza_rig *rig, uint32_t particle) {
     const rig_strand *strand = &rig->strands.at[rig->particles.at[particle].strand];
     if (strand->kind != STRAND_SHEET) return rig->bones.at[rig->joints.at[strand->first].is.bone].parent;

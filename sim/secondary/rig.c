@@ -6,9 +6,9 @@
 #include "sim/base/bit_ops.h"
 #include "sim/base/text.h"
 
-/* What things cost beside a step of one spring joint, as plaza-bench finds. */
+/* Costs relative to a step of one spring joint, as plaza-bench measures them. */
 enum { ROD_WORK = 3, SHEET_WORK = 3, LINK_WORK = 1, EDGE_ROW_WORK = 12, PROBE_WORK = 3 };
-enum { USUAL_COLLIDERS = 8, COLLIDERS_PER_WORK = 16 }; /* Those costs include the first of these. */
+enum { USUAL_COLLIDERS = 8, COLLIDERS_PER_WORK = 16 }; /* The *_WORK costs include USUAL_COLLIDERS colliders. */
 
 plaza_status plaza_rig_create(const plaza_allocator *allocator, plaza_rig **out, plaza_error *error) {
     *out = plaza_alloc(allocator, 1, sizeof **out);
@@ -21,7 +21,7 @@ plaza_status plaza_rig_create(const plaza_allocator *allocator, plaza_rig **out,
 void plaza_rig_release(plaza_rig *rig) {
     if (!rig || --rig->references) return;
 #define RELEASE(type, name) plaza_free(&rig->allocator, rig->name.at);
-    RIG_DRAFT_LISTS(RELEASE)
+    RIG_BUILDER_LISTS(RELEASE)
     RIG_PLAN_LISTS(RELEASE)
 #undef RELEASE
     plaza_free(&rig->allocator, rig);
@@ -30,24 +30,24 @@ void plaza_rig_release(plaza_rig *rig) {
 /* ---- Adding */
 
 void *plaza_rig_make_room(plaza_rig *rig, void *array, uint32_t count, uint32_t *capacity, size_t size) {
-    void *larger = rig->starved ? NULL : plaza_reserve(&rig->allocator, array, capacity, (size_t)count + 1, size);
-    rig->starved = !larger;
+    void *larger = rig->out_of_memory ? NULL : plaza_reserve(&rig->allocator, array, capacity, (size_t)count + 1, size);
+    rig->out_of_memory = !larger;
     return larger ? larger : array;
 }
 
 plaza_status plaza_rig_begin_adding(const plaza_rig *rig, rig_mark *mark, plaza_error *error) {
 #define NOTE(type, name) mark->name = rig->name.count;
-    RIG_DRAFT_LISTS(NOTE)
+    RIG_BUILDER_LISTS(NOTE)
 #undef NOTE
     return rig->stage == RIG_OPEN ? PLAZA_OK : PLAZA_FAIL(error, PLAZA_ERR_STATE, "the rig is finished already");
 }
 
 plaza_status plaza_rig_end_adding(plaza_rig *rig, const rig_mark *mark, plaza_status status, plaza_error *error) {
-    if (rig->starved) status = PLAZA_OUT_OF_MEMORY(error);
+    if (rig->out_of_memory) status = PLAZA_OUT_OF_MEMORY(error);
     if (status == PLAZA_OK) return status;
-    rig->starved = false;
+    rig->out_of_memory = false;
 #define RESTORE(type, name) rig->name.count = mark->name;
-    RIG_DRAFT_LISTS(RESTORE)
+    RIG_BUILDER_LISTS(RESTORE)
 #undef RESTORE
     return status;
 }
@@ -60,7 +60,8 @@ uint32_t plaza_rig_add_name(plaza_rig *rig, const char *name) {
     return offset;
 }
 
-plaza_status plaza_rig_blame(uint32_t list, uint32_t index, const char *name, plaza_status status, plaza_error *error) {
+plaza_status plaza_rig_prefix_error(uint32_t list, uint32_t index, const char *name, plaza_status status,
+                                    plaza_error *error) {
     static const char *const nouns[] = {"bone", "mesh", "collider", "strand"};
     if (status == PLAZA_OK) return status;
     char place[PLAZA_RIG_NAME_MAX + 32];
@@ -85,13 +86,13 @@ static void weigh_work(plaza_rig *rig) {
     for (uint32_t i = 0; i < rig->strands.count; i++) {
         const rig_strand *strand = &rig->strands.at[i];
         uint32_t moving = strand->point_count - (strand->kind != STRAND_SHEET);
-        uint32_t crowding =
-            (PLAZA_MAX(strand->meetings.count, USUAL_COLLIDERS) - USUAL_COLLIDERS) * moving / COLLIDERS_PER_WORK;
-        if (strand->kind != STRAND_SHEET) rig->fallback_work += moving + crowding;
-        if (strand->kind == STRAND_SPRING) rig->spring_work += moving + crowding;
-        if (strand->kind == STRAND_ROD) rig->substep_work += ROD_WORK * moving + crowding;
-        if (strand->kind == STRAND_SHEET) rig->substep_work += SHEET_WORK * moving + crowding;
-        most_colliders = PLAZA_MAX(most_colliders, strand->meetings.count);
+        uint32_t collider_work =
+            (PLAZA_MAX(strand->collisions.count, USUAL_COLLIDERS) - USUAL_COLLIDERS) * moving / COLLIDERS_PER_WORK;
+        if (strand->kind != STRAND_SHEET) rig->fallback_work += moving + collider_work;
+        if (strand->kind == STRAND_SPRING) rig->spring_work += moving + collider_work;
+        if (strand->kind == STRAND_ROD) rig->substep_work += ROD_WORK * moving + collider_work;
+        if (strand->kind == STRAND_SHEET) rig->substep_work += SHEET_WORK * moving + collider_work;
+        most_colliders = PLAZA_MAX(most_colliders, strand->collisions.count);
     }
     rig->substep_work += LINK_WORK * rig->links.count +
                          EDGE_ROW_WORK * rig->edge_rows.count * most_colliders / USUAL_COLLIDERS +
@@ -102,7 +103,7 @@ static uint64_t fingerprint(const plaza_rig *rig) {
     uint64_t parts[] = {plaza_hash(rig->rows.at, rig->rows.count * sizeof *rig->rows.at),
                         plaza_hash(rig->particles.at, rig->particles.count * sizeof *rig->particles.at),
 #define LENGTH(type, name) rig->name.count,
-                        RIG_DRAFT_LISTS(LENGTH) RIG_PLAN_LISTS(LENGTH)
+                        RIG_BUILDER_LISTS(LENGTH) RIG_PLAN_LISTS(LENGTH)
 #undef LENGTH
     };
     uint64_t mixed = 0;
@@ -118,7 +119,7 @@ plaza_status plaza_rig_finish(plaza_rig *rig, plaza_error *error) {
     rig->origin = rig->bones.count;
     for (size_t i = 0; i < PLAZA_COUNT(stages); i++) {
         plaza_status status = stages[i](rig, error);
-        if (rig->starved) return PLAZA_OUT_OF_MEMORY(error);
+        if (rig->out_of_memory) return PLAZA_OUT_OF_MEMORY(error);
         if (status != PLAZA_OK) return status;
     }
     weigh_work(rig);

@@ -1,4 +1,4 @@
-/* A rig from inside: the draft that was added, and the plan that finishing makes of it for the solvers. */
+/* A rig's memory: what the rig builder has added, and the plan that finishing makes of it for the solvers. */
 #ifndef PLAZA_SECONDARY_RIG_H
 #define PLAZA_SECONDARY_RIG_H
 
@@ -15,7 +15,8 @@ typedef struct rig_span {
 
 #define FOR_SPAN(i, span) for (uint32_t i = (span).first; (i) < (span).first + (span).count; (i)++)
 
-/* ---- The draft. Fields after a blank line are filled in by finishing. A name is an offset into `names`. */
+/* ---- What the rig builder adds. Fields after a blank line are filled in by finishing. A name is an offset into
+ * `names`. */
 
 typedef struct rig_bone {
     uint32_t name, parent;
@@ -24,7 +25,7 @@ typedef struct rig_bone {
     plaza_bone_pose model; /* At rest, in the rig's space. */
     uint32_t joint, attachment, carrier;
     uint32_t moved_by; /* The nearest joint at or above it. */
-    bool needed;       /* The solvers depend on where it is. */
+    bool needed;       /* The solvers depend on where this bone is. */
     bool hanging;      /* It is attached, or below a bone that is. */
 } rig_bone;
 
@@ -32,7 +33,7 @@ typedef struct rig_mesh {
     uint32_t name;
     rig_span vertices, triangles;
 
-    bool simulated; /* It is a sheet or a surface, so all of it is skinned. */
+    bool simulated; /* The mesh is a sheet or a surface, so all of it is skinned. */
 } rig_mesh;
 
 typedef struct rig_triangle {
@@ -43,15 +44,15 @@ typedef struct rig_triangle {
 /* Where a triangle of cloth faces when it hangs as it was made. */
 typedef struct rig_facing {
     uint32_t bone;
-    plaza_vec3 outward; /* Of unit length, within that. */
+    plaza_vec3 outward; /* Of unit length, within that bone. */
 } rig_facing;
 
 typedef struct rig_attachment {
     uint32_t bone, mesh;
 
     uint32_t triangle;
-    plaza_vec3 shares;      /* Of its corners in the point. */
-    plaza_bone_pose offset; /* Of the bone, within the triangle's frame at that point. */
+    plaza_vec3 shares;      /* The weights of the triangle's corners at the attached point. */
+    plaza_bone_pose offset; /* The bone's pose within the triangle's frame at the attached point. */
     float area;
 } rig_attachment;
 
@@ -69,25 +70,25 @@ typedef struct rig_strand {
     plaza_rig_strand is;
     strand_kind kind;
     uint32_t point_count;
-    uint32_t first; /* Joint of a chain, or vertex of a sheet. */
+    uint32_t first; /* The first joint of a chain, or the first vertex of a sheet. */
     uint32_t mesh;
     plaza_rig_tie tie;
 
-    uint32_t particle, stride; /* Of point 0, and from each point to the next. */
+    uint32_t particle, stride; /* The particle of point 0, and the step from each point's particle to the next. */
     uint32_t bundle;
-    rig_span meetings;
+    rig_span collisions;
 } rig_strand;
 
 typedef struct rig_joint {
     plaza_rig_joint is;
     uint32_t strand;
 
-    uint32_t particle; /* Its tail. */
+    uint32_t particle; /* The particle at its tail. */
 } rig_joint;
 
-typedef struct rig_meeting {
+typedef struct rig_collision {
     uint32_t strand, collider, order;
-} rig_meeting;
+} rig_collision;
 
 typedef struct rig_link {
     plaza_rig_link ends;
@@ -99,7 +100,7 @@ typedef struct rig_link {
 } rig_link;
 
 typedef struct rig_weave {
-    rig_span strands; /* In `woven`. A closed one ends with its first again. */
+    rig_span strands; /* In `woven`. A closed weave ends with its first strand again. */
 } rig_weave;
 
 /* ---- The plan */
@@ -109,7 +110,7 @@ typedef struct rig_carrier {
     uint32_t bone;
 } rig_carrier;
 
-/* Up to eight chains that are solved abreast, the longest first; or one sheet. The first row of chains is their
+/* Up to eight chains that are solved side by side, the longest first; or one sheet. The first row of chains is their
  * anchors, and each further row is the tails of one joint of each. */
 typedef struct rig_bundle {
     strand_kind kind;
@@ -118,8 +119,8 @@ typedef struct rig_bundle {
     uint32_t center; /* A carrier, or NONE. */
     struct rig_lane {
         uint32_t strand, joint_count;
-        uint32_t bone, carrier; /* Of the first joint, and of its parent. */
-        uint32_t hung_from;     /* The joint that moves that parent, or NONE. */
+        uint32_t bone, carrier; /* The first joint's bone, and the carrier of its parent. */
+        uint32_t hung_from;     /* The joint that moves the first joint's parent, or NONE. */
         uint8_t part, layer;
     } lanes[ROW_LANES];
     float_row rest_scale, air_drag, damping;
@@ -136,10 +137,10 @@ typedef struct rig_row {
     float_row length, radius;
     float_row spring_stiffness, spring_drag;
     vec_row spring_gravity;
-    float_row mass;        /* This and the next are divided by the mean mass of the chain's particles. */
+    float_row mass;        /* `mass` and `rod_stiffness` are divided by the mean mass of the chain's particles. */
     vec_row rod_stiffness; /* Of the joint, in N m per radian. */
     uint32_t live;         /* A bit for each lane that has a particle which moves. */
-    uint32_t turning;      /* Those of them with length enough to have a direction. */
+    uint32_t turning;      /* The live lanes whose joints are long enough to have a direction. */
 } rig_row;
 
 typedef struct rig_particle {
@@ -150,7 +151,7 @@ typedef struct rig_particle {
     float tether_length;
 } rig_particle;
 
-/* Up to eight edges of links or sheets, to be tested against volumes abreast. Both ends may be the same particle. */
+/* Up to eight edges of links or sheets, to be tested against volumes at once. Both ends may be the same particle. */
 typedef struct rig_edge_row {
     uint32_t ends[2][ROW_LANES];
     uint32_t links[ROW_LANES]; /* Or NONE. */
@@ -174,10 +175,10 @@ typedef struct rig_surface {
 typedef struct rig_probe {
     uint32_t ends[2];
     uint32_t link; /* Or NONE. */
-    bool inside;   /* It is of a lower layer, and so is kept behind the surface instead. */
+    bool inside;   /* The probe is of a lower layer, and so is kept behind the surface instead. */
 } rig_probe;
 
-#define RIG_DRAFT_LISTS(X)                                                                                             \
+#define RIG_BUILDER_LISTS(X)                                                                                           \
     X(char, names)                                                                                                     \
     X(rig_bone, bones)                                                                                                 \
     X(rig_mesh, meshes)                                                                                                \
@@ -187,7 +188,7 @@ typedef struct rig_probe {
     X(rig_collider, colliders)                                                                                         \
     X(rig_strand, strands)                                                                                             \
     X(rig_joint, joints)                                                                                               \
-    X(rig_meeting, meetings)                                                                                           \
+    X(rig_collision, collisions)                                                                                       \
     X(rig_link, links)                                                                                                 \
     X(rig_weave, weaves)                                                                                               \
     X(uint32_t, woven)                                                                                                 \
@@ -195,7 +196,7 @@ typedef struct rig_probe {
 
 #define RIG_PLAN_LISTS(X)                                                                                              \
     X(uint32_t, order)  /* Every bone after its parent, and the hanging ones last. */                                  \
-    X(uint32_t, needed) /* Those of them that are needed. */                                                           \
+    X(uint32_t, needed) /* The bones of `order` that are needed. */                                                    \
     X(rig_carrier, carriers)                                                                                           \
     X(uint32_t, shared)    /* Colliders. */                                                                            \
     X(rig_bundle, bundles) /* Springs, rods, then sheets; each after those that it hangs from. */                      \
@@ -220,17 +221,17 @@ struct plaza_rig {
     plaza_allocator allocator;
     uint32_t references;
     rig_stage stage;
-    bool starved; /* An append has failed. */
-    RIG_DRAFT_LISTS(RIG_LIST)
+    bool out_of_memory; /* An append has failed. */
+    RIG_BUILDER_LISTS(RIG_LIST)
     RIG_PLAN_LISTS(RIG_LIST)
     uint32_t origin;                    /* A bone after the host's, which stands for PLAZA_RIG_NONE. */
-    rig_span springs, rods, sheets;     /* Bundles. */
+    rig_span springs, rods, sheets;     /* Spans of bundles. */
     uint32_t sheet_row;                 /* The first row of the sheets. */
-    uint32_t sheet_link;                /* And their first link. */
+    uint32_t sheet_link;                /* The first link of the sheets. */
     uint32_t longest_chain;             /* In joints. */
-    uint32_t spring_work, substep_work; /* Of one step at full detail. */
-    uint32_t fallback_work;             /* Of one step with all its chains as springs. */
-    uint32_t frame_work;                /* Of skinning and hashing, once in a frame. */
+    uint32_t spring_work, substep_work; /* The work of one step at full detail. */
+    uint32_t fallback_work;             /* The work of one step with all chains as springs. */
+    uint32_t frame_work;                /* The work of skinning and hashing, once in a frame. */
     bool follows_joints;                /* Some needed bone is a joint. */
     plaza_aabb bounds;                  /* Of the particles at rest. */
     uint64_t fingerprint;               /* Equal for equal rigs. */
@@ -239,36 +240,37 @@ struct plaza_rig {
 /* Returns the array, with room for one more if that can be had. */
 void *plaza_rig_make_room(plaza_rig *rig, void *array, uint32_t count, uint32_t *capacity, size_t size);
 
-/* Appends to a list, or starves the rig. The value must not refer to the list's old place. */
+/* Appends to a list, or marks the rig as out of memory. The value must not refer to the list's old place. */
 #define RIG_APPEND(rig, list, ...)                                                                                     \
     do {                                                                                                               \
         (rig)->list.at = plaza_rig_make_room(rig, (rig)->list.at, (rig)->list.count, &(rig)->list.capacity,            \
                                              sizeof *(rig)->list.at);                                                  \
-        if (!(rig)->starved) {                                                                                         \
+        if (!(rig)->out_of_memory) {                                                                                   \
             (rig)->list.at[(rig)->list.count] = __VA_ARGS__;                                                           \
             (rig)->list.count++;                                                                                       \
         }                                                                                                              \
     } while (0)
 
-/* How long each list of the draft was, so that what a failed call added can be taken back. */
+/* How long each of the rig builder's lists was, so that what a failed call added can be taken back. */
 typedef struct rig_mark {
 #define RIG_COUNT(type, name) uint32_t name;
-    RIG_DRAFT_LISTS(RIG_COUNT)
+    RIG_BUILDER_LISTS(RIG_COUNT)
 #undef RIG_COUNT
 } rig_mark;
 
-/* Every addition lies between these two. The second passes on the status, or reports starvation. */
+/* Every addition lies between these two calls. The second passes on the status, or reports that memory ran out. */
 plaza_status plaza_rig_begin_adding(const plaza_rig *rig, rig_mark *mark, plaza_error *error);
 plaza_status plaza_rig_end_adding(plaza_rig *rig, const rig_mark *mark, plaza_status status, plaza_error *error);
 
 uint32_t plaza_rig_add_name(plaza_rig *rig, const char *name);
 
-/* Puts such as `bone 3 "Head": ` before the error's message, and returns the status. */
-plaza_status plaza_rig_blame(uint32_t list, uint32_t index, const char *name, plaza_status status, plaza_error *error);
+/* Puts a prefix such as `bone 3 "Head": ` before the error's message, and returns the status. */
+plaza_status plaza_rig_prefix_error(uint32_t list, uint32_t index, const char *name, plaza_status status,
+                                    plaza_error *error);
 
 #define RIG_FAIL(rig, list, index, error, ...)                                                                         \
-    (plaza_rig_blame(list, index, plaza_rig_name(rig, list, index), PLAZA_FAIL(error, PLAZA_ERR_CONFIG, __VA_ARGS__),  \
-                     error),                                                                                           \
+    (plaza_rig_prefix_error(list, index, plaza_rig_name(rig, list, index),                                             \
+                            PLAZA_FAIL(error, PLAZA_ERR_CONFIG, __VA_ARGS__), error),                                  \
      PLAZA_ERR_CONFIG)
 
 static inline uint32_t plaza_strand_particle(const rig_strand *strand, uint32_t point) {
@@ -282,7 +284,7 @@ static inline rig_span plaza_rig_rows_of(const plaza_rig *rig, rig_span bundles)
     return (rig_span){first.first, last.first + last.count - first.first};
 }
 
-/* The stages of finishing, in their order. Each may starve the rig. */
+/* The stages of finishing, in their order. Each may mark the rig as out of memory. */
 plaza_status plaza_plan_skeleton(plaza_rig *rig, plaza_error *error);
 plaza_status plaza_plan_bundles(plaza_rig *rig, plaza_error *error);
 plaza_status plaza_plan_links(plaza_rig *rig, plaza_error *error);

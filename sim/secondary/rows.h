@@ -1,4 +1,4 @@
-/* Numbers stored eight abreast, so that one instruction can work on eight chains. */
+/* Numbers stored in rows of eight, so that one instruction can work on eight chains. */
 #ifndef PLAZA_ROWS_H
 #define PLAZA_ROWS_H
 
@@ -38,7 +38,8 @@ static inline void quat_row_set(quat_row *row, uint32_t lane, plaza_quat value) 
     row->w.lane[lane] = value.w;
 }
 
-/* A particle's number is its row times ROW_LANES plus its lane. These reach one's field in an array of rows. */
+/* A particle's number is its row times ROW_LANES plus its lane. These macros reach a particle's field in an array of
+ * rows. */
 #define FLOAT_OF(rows, field, particle) ((rows)[(particle) / ROW_LANES].field.lane[(particle) % ROW_LANES])
 #define VEC_OF(rows, field, particle) vec_row_get(&(rows)[(particle) / ROW_LANES].field, (particle) % ROW_LANES)
 #define QUAT_OF(rows, field, particle) quat_row_get(&(rows)[(particle) / ROW_LANES].field, (particle) % ROW_LANES)

@@ -6,7 +6,7 @@
 #include "sim/secondary/surroundings.h"
 
 #define MARGIN 0.04F     /* Metres that a particle may stray from its straight course in a frame. */
-#define SOLID_SPEED 3.0F /* In m/s, up to which a moving solid is seen coming. */
+#define SOLID_SPEED 3.0F /* In m/s, the speed up to which a moving solid is found before it arrives. */
 
 enum { MOST_WATCHED = 32 };
 
@@ -26,7 +26,7 @@ bool plaza_scenery_is_near(const plaza_scenery *scenery, plaza_character *self) 
         plaza_collider collider;
         plaza_world_get(scenery->world, solids[i], &collider, sizeof collider);
         plaza_world_locate(scenery->world, solids[i], scenery->time_us, &collider.transform);
-        self->frame.stimulus += plaza_hash(&collider, sizeof collider);
+        self->frame.input_hash += plaza_hash(&collider, sizeof collider);
     }
     return count > 0;
 }

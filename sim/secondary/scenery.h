@@ -5,7 +5,7 @@
 
 #include "sim/secondary/secondary.h"
 
-/* Whether any solid is within reach. Where those are goes into the character's stimulus. */
+/* Whether any solid is within reach. The places of such solids go into the character's input hash. */
 bool plaza_scenery_is_near(const plaza_scenery *scenery, plaza_character *self);
 
 /* Finds the planes for the particles of these bundles, whose positions are `behind` seconds older than the frame's

@@ -6,7 +6,7 @@
 #include "sim/secondary/cues.h"
 #include "sim/secondary/detail.h"
 #include "sim/secondary/frame.h"
-#include "sim/secondary/journey.h"
+#include "sim/secondary/inertia.h"
 
 static_assert(sizeof(plaza_secondary_config) == 28 && sizeof(plaza_bone_pose) == 32 && sizeof(plaza_joint) == 32 &&
                   sizeof(plaza_character_info) == 44 && sizeof(plaza_cue) == 32 && sizeof(plaza_cue_key) == 68,
@@ -95,7 +95,7 @@ plaza_status plaza_secondary_configure(plaza_secondary *secondary, const plaza_s
     if (status != PLAZA_OK) return status;
     whole.capacity = secondary->config.capacity;
     secondary->config = whole;
-    for (uint32_t i = 0; i < secondary->count; i++) secondary->by_id[i]->state->flags |= CHARACTER_STIRRED;
+    for (uint32_t i = 0; i < secondary->count; i++) secondary->by_id[i]->state->flags |= CHARACTER_DIRTY;
     return PLAZA_OK;
 }
 
@@ -125,7 +125,7 @@ void plaza_secondary_set_world(plaza_secondary *secondary, const plaza_world *wo
     secondary->next_scenery = (plaza_scenery){world, time_us, isfinite(ground) ? ground : -INFINITY};
 }
 
-/* ---- Who is there */
+/* ---- Adding and removing characters */
 
 static uint32_t place_of(const plaza_secondary *secondary, plaza_character_id id) {
     uint32_t low = 0, high = secondary->count;
@@ -152,22 +152,22 @@ plaza_status plaza_secondary_expect(const plaza_secondary *secondary, plaza_char
     return PLAZA_FAIL(error, PLAZA_ERR_STALE_ID, "there is no character %llu", (unsigned long long)id);
 }
 
-static void enlist(plaza_secondary *self, plaza_character *character) {
+static void add_character(plaza_secondary *self, plaza_character *character) {
     uint32_t place = place_of(self, character->id);
     memmove(self->by_id + place + 1, self->by_id + place, (self->count - place) * sizeof(plaza_character *));
     while (self->by_slot[character->slot]) character->slot++;
     self->by_id[place] = self->by_slot[character->slot] = self->by_distance[self->count++] = character;
 }
 
-static void strike(plaza_character **list, uint32_t count, const plaza_character *character) {
+static void remove_from_list(plaza_character **list, uint32_t count, const plaza_character *character) {
     uint32_t place = 0;
     while (list[place] != character) place++;
     memmove(list + place, list + place + 1, (count - place - 1) * sizeof(plaza_character *));
 }
 
-static void dismiss(plaza_secondary *self, plaza_character *character) {
-    strike(self->by_id, self->count, character);
-    strike(self->by_distance, self->count--, character);
+static void remove_character(plaza_secondary *self, plaza_character *character) {
+    remove_from_list(self->by_id, self->count, character);
+    remove_from_list(self->by_distance, self->count--, character);
     self->by_slot[character->slot] = NULL;
     self->job_count = 0;
     if (character->in_tree) plaza_bvh_remove(self->tree, character->slot);
@@ -195,16 +195,16 @@ plaza_status plaza_secondary_dress(plaza_secondary *secondary, plaza_character_i
         character->state->riding = former->state->riding;
         character->state->detail_limit = former->state->detail_limit;
         if (!(former->state->flags & CHARACTER_NEW)) character->state->flags = CHARACTER_DRESSED;
-        dismiss(secondary, former);
+        remove_character(secondary, former);
     }
-    enlist(secondary, character);
+    add_character(secondary, character);
     return PLAZA_OK;
 }
 
 void plaza_secondary_remove(plaza_secondary *secondary, plaza_character_id id) {
     plaza_character *character = plaza_secondary_find(secondary, id);
     if (!character) return;
-    dismiss(secondary, character);
+    remove_character(secondary, character);
     plaza_cues_forget(secondary, id);
 }
 
@@ -232,10 +232,10 @@ plaza_status plaza_secondary_begin(plaza_secondary *secondary, float seconds, ui
     plaza_cues_advance(secondary, seconds);
     for (uint32_t i = 0; i < secondary->count; i++) {
         plaza_character *character = secondary->by_id[i];
-        /* Without time, only those that have yet to start do anything. */
+        /* In a frame of no length, only the characters that have yet to start do anything. */
         character->frame.idle = seconds == 0 && !(character->state->flags & (CHARACTER_NEW | CHARACTER_DRESSED));
         if (character->frame.idle) continue;
-        plaza_journey_begin(character, seconds);
+        plaza_inertia_begin(character, seconds);
         move_in_tree(secondary, character);
     }
     plaza_choose_details(secondary, seconds);

@@ -1,5 +1,5 @@
-/* A simulation from inside. A frame has two parts: plaza_secondary_begin poses every character and shares out the
- * budget, and then each job writes only its own character, and reads only what the first part left. */
+/* A simulation's memory. A frame has two parts: plaza_secondary_begin poses every character and shares out the budget,
+ * and then each job writes only its own character, and reads only what the first part left. */
 #ifndef PLAZA_SECONDARY_INSIDE_H
 #define PLAZA_SECONDARY_INSIDE_H
 
@@ -36,7 +36,7 @@ struct plaza_secondary {
     plaza_bvh *tree;           /* Of the shared colliders of each slot's character. */
     uint32_t in_tree;
 
-    running_cue *cues; /* By number. */
+    running_cue *cues; /* Sorted by number. */
     uint32_t cue_count, cue_capacity;
 
     bool has_view;
@@ -45,15 +45,15 @@ struct plaza_secondary {
     plaza_scenery scenery, next_scenery;
 };
 
-/* NULL if there is none. */
+/* NULL if there is no such character. */
 plaza_character *plaza_secondary_find(const plaza_secondary *secondary, plaza_character_id id);
 
-/* The same, where that is an error. */
+/* As plaza_secondary_find, but an unknown id is an error. */
 plaza_status plaza_secondary_expect(const plaza_secondary *secondary, plaza_character_id id,
                                     plaza_character **character, plaza_error *error);
 
-/* It solves with the widest instructions that the processor has. This chooses the set with the given index instead and
- * returns its name, or returns NULL if there are no more. Index 0 is the widest, and the last is scalar. */
+/* A simulation solves with the widest instructions that the processor has. This chooses the set with the given index
+ * instead and returns its name, or returns NULL if there are no more. Index 0 is the widest, and the last is scalar. */
 const char *plaza_secondary_use_instructions(plaza_secondary *secondary, uint32_t index);
 
 #endif

@@ -3,7 +3,7 @@
 #include "sim/base/transform.h"
 #include "sim/secondary/triangle.h"
 
-/* Between these shares of its area at rest, a triangle loses its say in an attached bone's rotation. */
+/* Between these shares of its area at rest, a triangle loses its influence on an attached bone's rotation. */
 #define SOUND_AREA 0.2F
 #define DEGENERATE_AREA 0.02F
 

@@ -9,7 +9,7 @@ void plaza_pose_skeleton(plaza_character *self);
 
 plaza_vec3 plaza_skin_vertex(const plaza_character *self, uint32_t vertex);
 
-/* Within its parent. */
+/* A bone's shown rotation, within its parent. */
 static inline plaza_quat plaza_shown_rotation(const plaza_character *self, uint32_t index) {
     const rig_joint *joint = &self->rig->joints.at[index];
     plaza_quat rotation = self->state->detail == PLAZA_DETAIL_REST ? self->locals[joint->is.bone].rotation
@@ -24,13 +24,13 @@ static inline plaza_bone_pose plaza_shown_local(const plaza_character *self, uin
     return local;
 }
 
-/* Of a sheet's particle, from its skin. */
+/* The shown offset of a sheet's particle from its skin. */
 plaza_vec3 plaza_shown_offset(const plaza_character *self, uint32_t particle);
 
 /* Makes what is shown go over smoothly from what it is now to whatever comes next. */
 void plaza_start_fade(plaza_character *self);
 
-/* Takes a fade on by this share of its length. Each frame starts from what the last one showed: a blend from a fixed
+/* Advances a fade by this share of its length. Each frame starts from what the last one showed: a blend from a fixed
  * start would flip over when its two ends came to be half a turn apart. */
 void plaza_advance_fade(plaza_character *self, float share);
 

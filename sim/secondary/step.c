@@ -1,13 +1,13 @@
 #include "sim/secondary/step.h"
 
 #include "sim/secondary/cloth.h"
-#include "sim/secondary/journey.h"
+#include "sim/secondary/inertia.h"
 #include "sim/secondary/scenery.h"
 #include "sim/secondary/surfaces.h"
 
 static void move_to_moment(plaza_character *self, float moment) {
     const plaza_rig *rig = self->rig;
-    for (uint32_t i = 0; i < rig->carriers.count; i++) self->carriers_at[i] = plaza_journey_carrier(self, i, moment);
+    for (uint32_t i = 0; i < rig->carriers.count; i++) self->carriers_at[i] = plaza_inertia_carrier(self, i, moment);
     for (uint32_t i = 0; i < rig->colliders.count; i++) {
         const rig_collider *collider = &rig->colliders.at[i];
         self->volumes[i] = plaza_volume_move(&self->carriers_at[collider->carrier], &collider->is.volume);
@@ -15,7 +15,7 @@ static void move_to_moment(plaza_character *self, float moment) {
             self->volumes[i] = plaza_volume_resize(&self->volumes[i], self->collider_sizes[collider->is.part]);
         }
     }
-    for (guest *next = self->guests; next < self->guests + self->frame.guest_count; next++) {
+    for (external_volume *next = self->externals; next < self->externals + self->frame.external_count; next++) {
         next->volume = plaza_volume_lerp(&next->path.then, &next->path.now, moment);
     }
 }
@@ -41,7 +41,7 @@ static void anchor_to_carriers(plaza_character *self, uint32_t bundle) {
     }
 }
 
-/* A chain that hangs from another follows that as it has just been solved, and not as it was last shown. */
+/* A chain that hangs from another follows that chain as it has just been solved, and not as it was last shown. */
 static void anchor_to_joints(plaza_character *self, uint32_t bundle) {
     const plaza_rig *rig = self->rig;
     const rig_bundle *plan = &rig->bundles.at[bundle];
@@ -65,7 +65,7 @@ static void press_cloth(const plaza_kernels *kernels, plaza_character *self, con
         plaza_cloth_blend(self);
         /* Less than a substep of straight motion needs no more care. */
         if (!self->frame.blended) return;
-        kernels->meet_edges(self, step); /* A blend can be deep inside, which takes two rounds. */
+        kernels->meet_edges(self, step); /* A blend can be deep inside a collider, which takes two rounds. */
         plaza_surfaces_look_up(self, step->moment);
     }
     plaza_surfaces_press(self, step);

@@ -1,12 +1,13 @@
 #include "sim/secondary/surfaces.h"
 
-#include "sim/secondary/footprint.h"
-#include "sim/secondary/journey.h"
+#include "sim/secondary/inertia.h"
 #include "sim/secondary/press.h"
+#include "sim/secondary/projection.h"
 #include "sim/secondary/triangle.h"
 
-#define MARGIN 0.06F /* By which a probe may come nearer to a surface between two look-ups. */
-/* Per second, where that is slower than UNTANGLING_SPEED. Else resting layers chatter. */
+#define MARGIN 0.06F /* Metres by which a probe may come nearer to a surface between two look-ups. */
+/* The share of its depth by which a probe comes out per second, where that is slower than UNTANGLING_SPEED. Without it,
+ * resting layers chatter. */
 #define UNTANGLING_RATE 20.0F
 #define LAYER_FRICTION 0.3F
 
@@ -23,7 +24,7 @@ static inline plaza_vec3 goal_of(const plaza_character *self, const rig_probe *p
 
 /* ---- Looking up */
 
-/* By their middles. */
+/* Hashes the triangles by their middles. */
 static void hash_triangles(plaza_character *self, const surface_view *of) {
     const rig_surface *surface = of->surface;
     float widest = 0, thickest = 0;
@@ -43,7 +44,7 @@ static void hash_triangles(plaza_character *self, const surface_view *of) {
     plaza_grid_build(&self->grid, surface->triangles.count, sqrtf(widest) + fmaxf(surface->depth, thickest + MARGIN));
 }
 
-/* `face` is at the centre of the surface, if that is one. */
+/* `face` is at the centre of the surface, if the surface is a face. */
 static uint32_t triangle_near(const surface_view *of, const plaza_bone_pose *face, plaza_vec3 point) {
     const rig_surface *surface = of->surface;
     if (surface->kind == SURFACE_FACE) {
@@ -58,7 +59,7 @@ static void look_up(plaza_character *self, const surface_view *of) {
     plaza_bone_pose face = pose_identity();
     if (of->surface->kind == SURFACE_FACE) {
         const rig_collider *collider = &rig->colliders.at[of->surface->collider];
-        face = plaza_journey_carrier(self, collider->carrier, of->moment);
+        face = plaza_inertia_carrier(self, collider->carrier, of->moment);
         face.position = pose_point(&face, collider->is.volume.position);
     } else {
         hash_triangles(self, of);
@@ -67,10 +68,10 @@ static void look_up(plaza_character *self, const surface_view *of) {
         const rig_probe *probe = &rig->probes.at[i];
         plaza_vec3 point = goal_of(self, probe), normal;
         if ((self->probes[i] = triangle_near(of, &face, point)) == NONE) continue;
-        footprint at;
-        plaza_footprint_find(of, self->probes[i], point, &at);
+        projection at;
+        plaza_projection_find(of, self->probes[i], point, &at);
         float reach = thickness(of, probe, at.triangle) + MARGIN;
-        bool is_near = at.squared < reach * reach || plaza_footprint_measure(of, &at, probe->inside, &normal) < reach;
+        bool is_near = at.squared < reach * reach || plaza_projection_measure(of, &at, probe->inside, &normal) < reach;
         self->probes[i] = is_near ? at.triangle : NONE;
     }
 }
@@ -83,9 +84,9 @@ void plaza_surfaces_look_up(plaza_character *self, float moment) {
 
 /* ---- Pressing */
 
-/* From its footprint to the probe, as they both were before this step. */
+/* From a probe's projection to the probe, as they both were before this step. */
 static plaza_vec3 former_offset(const surface_view *of, const plaza_step *step, const rig_probe *probe,
-                                const footprint *at) {
+                                const projection *at) {
     const plaza_character *self = of->self;
     plaza_vec3 corners[3];
     for (int k = 0; k < 3; k++) {
@@ -98,9 +99,9 @@ static plaza_vec3 former_offset(const surface_view *of, const plaza_step *step, 
     return vec3_sub(point, plaza_triangle_point(corners, at->shares));
 }
 
-/* Moves a particle against a triangle of another layer, each by its mass. There are no guards, which would keep one
- * layer from passing its stiffness on to the other. */
-static void part_layers(plaza_character *self, uint32_t particle, const footprint *at, plaza_vec3 push) {
+/* Moves a particle against a triangle of another layer, each by its mass. It sets no contact planes, which would keep
+ * one layer from passing its stiffness on to the other. */
+static void part_layers(plaza_character *self, uint32_t particle, const projection *at, plaza_vec3 push) {
     const uint32_t *corners = self->rig->triangles.at[at->triangle].corners,
                    moved[4] = {particle, corners[0], corners[1], corners[2]};
     const float shares[4] = {1, -at->shares.x, -at->shares.y, -at->shares.z};
@@ -115,8 +116,8 @@ static void part_layers(plaza_character *self, uint32_t particle, const footprin
     }
 }
 
-/* Most are, and this tells without a root. */
-static bool is_plainly_clear(const footprint *at, bool inside, float least) {
+/* Most probes are clear, and this test needs no square root. */
+static bool is_plainly_clear(const projection *at, bool inside, float least) {
     plaza_vec3 face = plaza_triangle_normal(at->corners);
     float height = vec3_dot(face, at->offset), squared = height * height / (vec3_dot(face, face) + 1e-30F);
     return (height < 0) == inside && squared > least * least && squared > 0.5F * at->squared;
@@ -126,18 +127,18 @@ static void press_probe(plaza_character *self, const surface_view *of, const pla
     const rig_probe *probe = &self->rig->probes.at[index];
     if (self->probes[index] == NONE || (probe->link != NONE && self->broken[probe->link])) return;
     plaza_vec3 point = goal_of(self, probe), normal, slide = {0};
-    footprint at;
-    plaza_footprint_find(of, self->probes[index], point, &at);
+    projection at;
+    plaza_projection_find(of, self->probes[index], point, &at);
     self->probes[index] = at.triangle;
     const float least = thickness(of, probe, at.triangle);
 
     if (of->surface->kind == SURFACE_CLOTH && is_plainly_clear(&at, probe->inside, least)) return;
-    float distance = plaza_footprint_measure(of, &at, probe->inside, &normal), gap = distance - least;
+    float distance = plaza_projection_measure(of, &at, probe->inside, &normal), gap = distance - least;
     if (gap < 0 && step->commits) {
         const plaza_vec3 former = former_offset(of, step, probe, &at);
         /* What hangs over a border and curls under it must not be drawn up through the mesh. */
         if (of->surface->kind == SURFACE_MESH && distance < 0 && vec3_dot(normal, former) < -0.7F * least &&
-            plaza_footprint_near_border(of, at.triangle, point, of->surface->depth + least)) {
+            plaza_projection_near_border(of, at.triangle, point, of->surface->depth + least)) {
             normal = vec3_scale(normal, -1);
             gap = -distance - least;
         }

@@ -7,7 +7,7 @@
 
 #include "sim/secondary/character.h"
 
-/* Looks up from the goals, with the skin as it is at that moment. */
+/* Looks up each probe's triangle from the goals, with the skin as it is at that moment. */
 void plaza_surfaces_look_up(plaza_character *self, float moment);
 
 void plaza_surfaces_press(plaza_character *self, const plaza_step *step);

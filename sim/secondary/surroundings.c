@@ -2,7 +2,7 @@
 
 #include "sim/base/transform.h"
 #include "sim/secondary/cues.h"
-#include "sim/secondary/journey.h"
+#include "sim/secondary/inertia.h"
 
 #define REACH_MARGIN                                                                                                   \
     0.25F /* Metres that cover a particle's radius, and how far it moves against the body in a frame. */
@@ -18,11 +18,11 @@ plaza_aabb plaza_surroundings_reach(const plaza_character *self) {
     return aabb_widen(bounds, vec3_add(travel, vec3_splat(REACH_MARGIN)));
 }
 
-typedef struct gathering {
+typedef struct surroundings_search {
     const plaza_secondary *secondary;
     plaza_character *self;
     plaza_aabb reach;
-} gathering;
+} surroundings_search;
 
 static uint32_t lanes_in_scope(const rig_bundle *bundle, uint32_t parts, uint32_t layers) {
     uint32_t lanes = 0;
@@ -40,7 +40,7 @@ static moving_volume bring_in(const plaza_character *self, const plaza_volume *t
     return path;
 }
 
-/* Has no shape if the cue names a bone that this rig lacks. */
+/* The result has no shape if the cue names a bone that this rig lacks. */
 static moving_volume path_of(const plaza_character *self, const running_cue *cue) {
     if (cue->is.bone == 0) return bring_in(self, &cue->then.volume, &cue->now.volume);
     if (cue->is.bone > self->rig->origin) return (moving_volume){0};
@@ -53,7 +53,7 @@ static moving_volume path_of(const plaza_character *self, const running_cue *cue
     return (moving_volume){plaza_volume_move(&then, &cue->then.volume), plaza_volume_move(&now, &cue->now.volume)};
 }
 
-static bool is_in_reach(const gathering *near, const moving_volume *path) {
+static bool is_in_reach(const surroundings_search *near, const moving_volume *path) {
     return aabb_touches(near->reach, aabb_union(plaza_volume_bounds(&path->then), plaza_volume_bounds(&path->now)));
 }
 
@@ -75,8 +75,8 @@ static void apply_factor(plaza_character *self, const running_cue *cue) {
     self->cued = true;
     self->frame.blended |= cue->is.kind == PLAZA_CUE_WEIGHT;
     self->frame.resized |= cue->is.kind == PLAZA_CUE_COLLIDER_SIZE;
-    plaza_stimulate(self, &cue->is, sizeof cue->is);
-    plaza_stimulate(self, &value, sizeof value);
+    plaza_hash_input(self, &cue->is, sizeof cue->is);
+    plaza_hash_input(self, &value, sizeof value);
     for (uint32_t part = 0; cue->is.kind == PLAZA_CUE_COLLIDER_SIZE && part < PARTS; part++) {
         if (plaza_mask_has(cue->is.parts, part)) self->collider_sizes[part] *= value;
     }
@@ -92,7 +92,7 @@ static void apply_factor(plaza_character *self, const running_cue *cue) {
 
 /* Turbulence is three waves that cross the world, each blowing at right angles to its course, so that no air piles up.
  * Their lengths and rates have no common multiple. */
-static void make_waves(const gathering *near, const running_cue *cue, wind_zone *zone) {
+static void make_waves(const surroundings_search *near, const running_cue *cue, wind_zone *zone) {
     static const struct {
         plaza_vec3 course, blowing; /* The course is in waves per gust. */
         float hz;
@@ -112,7 +112,7 @@ static void make_waves(const gathering *near, const running_cue *cue, wind_zone 
     }
 }
 
-static void add_wind(const gathering *near, const running_cue *cue) {
+static void add_wind(const surroundings_search *near, const running_cue *cue) {
     plaza_character *self = near->self;
     wind_zone zone = {.path = path_of(self, cue)};
     if (self->frame.wind_count == MAX_WINDS || zone.path.now.shape != cue->now.volume.shape ||
@@ -123,8 +123,8 @@ static void add_wind(const gathering *near, const running_cue *cue) {
     zone.velocity_then = pose_undo(&turning, cue->then.velocity);
     zone.velocity_now = pose_undo(&turning, cue->now.velocity);
     if (cue->now.value > 0) make_waves(near, cue, &zone);
-    plaza_stimulate(self, &zone, sizeof zone);
-    plaza_stimulate(self, &cue->is, sizeof cue->is);
+    plaza_hash_input(self, &zone, sizeof zone);
+    plaza_hash_input(self, &cue->is, sizeof cue->is);
     for (uint32_t i = 0; i < self->rig->bundles.count; i++) {
         self->bundles[i].wind_lanes[self->frame.wind_count] =
             (uint8_t)lanes_in_scope(&self->rig->bundles.at[i], cue->is.parts, cue->is.layers);
@@ -132,21 +132,21 @@ static void add_wind(const gathering *near, const running_cue *cue) {
     self->winds[self->frame.wind_count++] = zone;
 }
 
-/* ---- Guests */
+/* ---- External volumes */
 
-static bool comes_before(const guest *a, const guest *b) {
+static bool comes_before(const external_volume *a, const external_volume *b) {
     return a->distance != b->distance ? a->distance < b->distance : a->source < b->source;
 }
 
-/* The nearest are kept, in an order that does not depend on the order of finding them. */
-static void add_guest(const gathering *near, guest next) {
+/* The nearest volumes are kept, in an order that does not depend on the order of finding them. */
+static void add_external(const surroundings_search *near, external_volume next) {
     plaza_character *self = near->self;
     if (next.path.now.shape == PLAZA_VOLUME_NONE || !is_in_reach(near, &next.path)) return;
-    uint32_t at = self->frame.guest_count;
-    if (at == MAX_GUESTS && !comes_before(&next, &self->guests[--at])) return;
-    self->frame.guest_count = at + 1;
-    for (; at > 0 && comes_before(&next, &self->guests[at - 1]); at--) self->guests[at] = self->guests[at - 1];
-    self->guests[at] = next;
+    uint32_t at = self->frame.external_count;
+    if (at == MAX_EXTERNALS && !comes_before(&next, &self->externals[--at])) return;
+    self->frame.external_count = at + 1;
+    for (; at > 0 && comes_before(&next, &self->externals[at - 1]); at--) self->externals[at] = self->externals[at - 1];
+    self->externals[at] = next;
 }
 
 static float collider_size(const plaza_secondary *secondary, const plaza_character *owner, uint32_t part) {
@@ -161,7 +161,7 @@ static float collider_size(const plaza_secondary *secondary, const plaza_charact
 }
 
 static bool add_neighbours(void *context, const uint32_t *slots, uint32_t count) {
-    const gathering *near = context;
+    const surroundings_search *near = context;
     for (const uint32_t *slot = slots; slot < slots + count; slot++) {
         const plaza_character *other = near->secondary->by_slot[*slot];
         for (uint32_t i = 0; other != near->self && i < other->rig->shared.count; i++) {
@@ -169,15 +169,15 @@ static bool add_neighbours(void *context, const uint32_t *slots, uint32_t count)
                 collider_size(near->secondary, other, other->rig->colliders.at[other->rig->shared.at[i]].is.part);
             const plaza_volume then = plaza_volume_resize(&other->shared[i].then, size),
                                now = plaza_volume_resize(&other->shared[i].now, size);
-            guest next = {bring_in(near->self, &then, &now), .factor = PLAZA_CUE_TOUCH, .source = other->id};
+            external_volume next = {bring_in(near->self, &then, &now), .factor = PLAZA_CUE_TOUCH, .source = other->id};
             next.distance = vec3_distance(next.path.now.position, aabb_center(near->reach));
-            add_guest(near, next);
+            add_external(near, next);
         }
     }
     return true;
 }
 
-static void add_scenery(gathering *near) {
+static void add_scenery(surroundings_search *near) {
     const plaza_secondary *secondary = near->secondary;
     const plaza_bone_pose *place = &near->self->state->place;
     const plaza_transform to_world = plaza_transform_make(place->position, place->rotation, vec3_splat(place->scale));
@@ -189,19 +189,20 @@ static void add_scenery(gathering *near) {
                                  quat_identity(),
                                  {0, 1, 0},
                                  0};
-    add_guest(near, (guest){bring_in(near->self, &ground, &ground), .factor = PLAZA_CUE_WORLD, .distance = -1});
+    add_external(near,
+                 (external_volume){bring_in(near->self, &ground, &ground), .factor = PLAZA_CUE_WORLD, .distance = -1});
 }
 
-static void seat_guest(plaza_character *self, uint32_t index) {
-    const guest *next = &self->guests[index];
-    plaza_stimulate(self, &next->path.now, sizeof next->path.now);
+static void choose_external_lanes(plaza_character *self, uint32_t index) {
+    const external_volume *next = &self->externals[index];
+    plaza_hash_input(self, &next->path.now, sizeof next->path.now);
     for (uint32_t i = 0; i < self->rig->bundles.count; i++) {
         uint32_t lanes = lanes_in_scope(&self->rig->bundles.at[i], next->parts, next->layers);
         for (uint32_t lane = 0; self->cued && next->factor < FACTORS && lane < ROW_LANES; lane++) {
             if (self->bundles[i].factors[next->factor].lane[lane] == 0) lanes &= ~(1U << lane);
         }
-        self->bundles[i].guest_lanes[index] = (uint8_t)lanes;
-        plaza_stimulate(self, &lanes, sizeof lanes);
+        self->bundles[i].external_lanes[index] = (uint8_t)lanes;
+        plaza_hash_input(self, &lanes, sizeof lanes);
     }
 }
 
@@ -210,19 +211,19 @@ void plaza_surroundings_gather(const plaza_secondary *secondary, plaza_character
     bool has_scenery = self->state->detail == PLAZA_DETAIL_FULL &&
                        (secondary->in_tree > self->in_tree || secondary->scenery.ground > -INFINITY);
     if (secondary->cue_count == 0 && !has_scenery) return;
-    gathering near = {secondary, self, plaza_surroundings_reach(self)};
+    surroundings_search near = {secondary, self, plaza_surroundings_reach(self)};
     for (uint32_t i = 0; i < secondary->cue_count; i++) {
         const running_cue *next = &secondary->cues[i];
         if (!plaza_cue_is_for(next, self)) continue;
         if (next->is.kind == PLAZA_CUE_WIND) {
             add_wind(&near, next);
         } else if (next->is.kind == PLAZA_CUE_COLLIDER) {
-            add_guest(&near, (guest){path_of(self, next), .parts = next->is.parts, next->is.layers, FACTORS, -2,
-                                     next->number});
+            add_external(&near, (external_volume){path_of(self, next), .parts = next->is.parts, next->is.layers,
+                                                  FACTORS, -2, next->number});
         } else {
             apply_factor(self, next);
         }
     }
     if (has_scenery) add_scenery(&near);
-    for (uint32_t i = 0; i < self->frame.guest_count; i++) seat_guest(self, i);
+    for (uint32_t i = 0; i < self->frame.external_count; i++) choose_external_lanes(self, i);
 }

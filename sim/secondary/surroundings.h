@@ -5,19 +5,19 @@
 #include "sim/base/bit_ops.h"
 #include "sim/secondary/secondary.h"
 
-/* Sets its factors, winds and guests, and hashes them into its stimulus. */
+/* Sets the character's factors, winds and external volumes, and adds them to its input hash. */
 void plaza_surroundings_gather(const plaza_secondary *secondary, plaza_character *self);
 
-/* A box in its own space that its particles stay in for this frame. */
+/* A box in the character's own space that its particles stay in for this frame. */
 plaza_aabb plaza_surroundings_reach(const plaza_character *self);
 
-/* Whether things outside it move smoothly in its space during this frame. */
+/* Whether things outside the character move smoothly in its space during this frame. */
 static inline bool plaza_is_travelling(const plaza_character *self) {
     return !(self->frame.flags & (PLAZA_CHARACTER_TELEPORTED | PLAZA_CHARACTER_CUT));
 }
 
-static inline void plaza_stimulate(plaza_character *self, const void *data, size_t size) {
-    if (self->frame.still) self->frame.stimulus = self->frame.stimulus * 31 + plaza_hash(data, size);
+static inline void plaza_hash_input(plaza_character *self, const void *data, size_t size) {
+    if (self->frame.still) self->frame.input_hash = self->frame.input_hash * 31 + plaza_hash(data, size);
 }
 
 #endif

@@ -20,7 +20,7 @@ uint32_t *plaza_weld(plaza_rig *rig, const rig_mesh *mesh) {
     uint32_t count = mesh->vertices.count;
     place *places = plaza_alloc(&rig->allocator, count, sizeof *places);
     uint32_t *welds = places ? plaza_alloc(&rig->allocator, count, sizeof *welds) : NULL;
-    rig->starved |= !welds;
+    rig->out_of_memory |= !welds;
     for (uint32_t i = 0; welds && i < count; i++) {
         places[i] = (place){rig->vertices.at[mesh->vertices.first + i].position, i};
     }
@@ -47,7 +47,7 @@ static int by_ends(const void *left, const void *right) {
 void plaza_join_triangles(plaza_rig *rig, rig_span triangles, const uint32_t *welds, uint32_t base) {
     uint32_t count = 3 * triangles.count;
     side *sides = plaza_alloc(&rig->allocator, count, sizeof *sides);
-    rig->starved |= !sides;
+    rig->out_of_memory |= !sides;
     if (!sides) return;
     for (uint32_t i = 0; i < count; i++) {
         rig_triangle *triangle = &rig->triangles.at[triangles.first + i / 3];

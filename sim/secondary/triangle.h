@@ -15,7 +15,7 @@ static inline plaza_vec3 plaza_triangle_point(const plaza_vec3 corners[3], plaza
                            shares.z);
 }
 
-/* The shares of the nearest point. On an edge, that of the opposite corner is exactly 0. */
+/* The shares of the nearest point. On an edge, the share of the opposite corner is exactly 0. */
 plaza_vec3 plaza_triangle_nearest(const plaza_vec3 corners[3], plaza_vec3 point);
 
 /* A frame at a point of it, with X along the first edge and Z along the normal. */

@@ -6,7 +6,7 @@
 
 #include "sim/base/rigid.h"
 
-/* Checks a host's volume and puts it in that form. */
+/* Checks a host's volume and puts it in working form. */
 plaza_status plaza_volume_prepare(plaza_volume *volume, plaza_error *error);
 
 plaza_volume plaza_volume_lerp(const plaza_volume *from, const plaza_volume *to, float t);
@@ -14,7 +14,7 @@ plaza_volume plaza_volume_lerp(const plaza_volume *from, const plaza_volume *to,
 /* Scaled about its middle. At 0 it has no shape. */
 plaza_volume plaza_volume_resize(const plaza_volume *volume, float factor);
 
-/* Infinite for a volume that is. */
+/* Infinite for an unbounded volume. */
 plaza_aabb plaza_volume_bounds(const plaza_volume *volume);
 
 static inline plaza_volume plaza_volume_move(const plaza_bone_pose *pose, const plaza_volume *volume) {

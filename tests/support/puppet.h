@@ -1,4 +1,4 @@
-/* Rigs and simulations for tests of secondary motion. There is one theatre at a time, which owns all that is made. */
+/* Rigs and simulations for tests of secondary motion. theatre_close frees all that a test has made. */
 #ifndef PLAZA_PUPPET_H
 #define PLAZA_PUPPET_H
 
@@ -27,7 +27,7 @@ extern const plaza_rig_joint usual_joint;
 extern const plaza_rig_tie rigid_tie;
 
 plaza_rig *empty_rig(void);
-/* It has one bone, ROOT, at the origin. */
+/* The rig has one bone, ROOT, at the origin. */
 plaza_rig *new_rig(void);
 uint32_t add_bone(plaza_rig *rig, uint32_t parent, plaza_vec3 position);
 uint32_t add_volume(plaza_rig *rig, uint32_t bone, plaza_volume volume);
@@ -82,7 +82,7 @@ typedef struct figure {
 } figure;
 
 figure figure_of(const plaza_secondary *secondary, plaza_character_id id);
-/* The furthest that two like points are apart. */
+/* The furthest that two matching points are apart. */
 float figure_distance(const figure *a, const figure *b);
 
 #endif

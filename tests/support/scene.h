@@ -1,4 +1,4 @@
-/* A world for a test, and short ways to fill it. There is one at a time. */
+/* A world for a test, and short ways to fill it. There is one world at a time. */
 #ifndef PLAZA_SCENE_H
 #define PLAZA_SCENE_H
 
@@ -10,7 +10,7 @@
 
 extern plaza_world *world;
 
-/* Destroys the one before. */
+/* Destroys the previous world. */
 void scene_open(uint32_t capacity);
 int scene_close(void **state);
 #define SCENE_TEST(name) cmocka_unit_test_teardown(name, scene_close)

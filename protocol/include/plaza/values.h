@@ -33,13 +33,13 @@ enum {
     PLAZA_FIELD_VECTOR = 5
 };
 
-/* A value with a name. It keeps its size for good. */
+/* A value with a name. This struct's size never changes. */
 typedef struct plaza_field {
     char key[PLAZA_KEY_MAX + 1];
     uint32_t type; /* PLAZA_FIELD_*. */
     plaza_vec3 vector;
-    int64_t integer; /* Also a flag, as 0 or 1. */
-    double number;   /* Also a received integer, so that a host need not tell 2 from 2.0. */
+    int64_t integer; /* Also holds a flag, as 0 or 1. */
+    double number;   /* Also holds a received integer, so that a host need not tell 2 from 2.0. */
     char text[PLAZA_FIELD_TEXT_MAX + 1];
 } plaza_field;
 
@@ -51,26 +51,26 @@ PLAZA_API plaza_field plaza_field_number(const char *key, double number);
 PLAZA_API plaza_field plaza_field_text(const char *key, const char *text);
 PLAZA_API plaza_field plaza_field_vector(const char *key, plaza_vec3 vector);
 
-/* NULL if none has the key. */
+/* NULL if no field has the key. */
 PLAZA_API const plaza_field *plaza_field_find(const plaza_field *fields, uint32_t count, const char *key);
 
 enum {
     PLAZA_ACTION_FACE = 1, /* The avatar first turns to its target, and faces it throughout. */
-    PLAZA_ACTION_STILL = 2 /* Walking away interrupts it. */
+    PLAZA_ACTION_STILL = 2 /* Walking away interrupts the action. */
 };
 
 enum { PLAZA_CLIENT_PRIORITY_MAX = 99, PLAZA_PRIORITY_MAX = 255 };
 
-/* An emote, a greeting or anything else that an avatar plays. It interrupts one of its own priority or lower, and waits
- * for the end of a higher one. */
+/* An emote, a greeting or anything else that an avatar plays. It interrupts an action of its own priority or lower, and
+ * waits for one of a higher priority to end. */
 typedef struct plaza_action {
     char name[PLAZA_KEY_MAX + 1];
     plaza_id target;      /* An avatar, a prop or a venue, or 0. */
-    uint32_t duration_ms; /* Without the turn. With 0 it lasts until it is interrupted. */
+    uint32_t duration_ms; /* Excludes the turn to the target. With 0, the action lasts until it is interrupted. */
     uint32_t priority;
     uint32_t flags;  /* PLAZA_ACTION_*. */
     uint32_t number; /* Given by the server: it counts the avatar's actions. */
-    double played_s; /* How far into it the moment shown is. It is negative during the turn. */
+    double played_s; /* How far the action has played at the moment shown. Negative during the turn to the target. */
 } plaza_action;
 
 #ifdef __cplusplus

@@ -1,4 +1,4 @@
-/* The edges of links and sheets against volumes. They are tested abreast, and pressed out one by one. */
+/* The edges of links and sheets against volumes. They are tested several at once, and pressed out one by one. */
 #ifndef PLAZA_EDGES_H
 #define PLAZA_EDGES_H
 
@@ -47,12 +47,12 @@ WIDE void meet_volume(plaza_character *self, const plaza_step *step, const rig_e
     }
 }
 
-static inline uint32_t edges_meeting_guest(const plaza_character *self, const rig_edge_row *row, uint32_t index) {
+static inline uint32_t edges_meeting_external(const plaza_character *self, const rig_edge_row *row, uint32_t index) {
     const plaza_rig *rig = self->rig;
     uint32_t meeting = 0;
     for (uint32_t lane = 0; lane < row->count; lane++) {
         uint32_t particle = row->ends[0][lane], bundle = rig->strands.at[rig->particles.at[particle].strand].bundle;
-        meeting |= ((uint32_t)self->bundles[bundle].guest_lanes[index] >> particle % ROW_LANES & 1) << lane;
+        meeting |= ((uint32_t)self->bundles[bundle].external_lanes[index] >> particle % ROW_LANES & 1) << lane;
     }
     return meeting;
 }
@@ -61,14 +61,14 @@ static void meet_edges(plaza_character *self, const plaza_step *step) {
     const plaza_rig *rig = self->rig;
     for (uint32_t index = 0; index < rig->edge_rows.count; index++) {
         const rig_edge_row *row = &rig->edge_rows.at[index];
-        if (row->pairs.count + self->frame.guest_count == 0) continue;
+        if (row->pairs.count + self->frame.external_count == 0) continue;
         edge_goals edges;
         gather_edges(self, row, &edges);
         FOR_SPAN(i, row->pairs) {
             meet_volume(self, step, row, &edges, &self->volumes[rig->pairs.at[i].collider], rig->pairs.at[i].lanes);
         }
-        for (uint32_t i = 0; i < self->frame.guest_count; i++) {
-            meet_volume(self, step, row, &edges, &self->guests[i].volume, edges_meeting_guest(self, row, i));
+        for (uint32_t i = 0; i < self->frame.external_count; i++) {
+            meet_volume(self, step, row, &edges, &self->externals[i].volume, edges_meeting_external(self, row, i));
         }
     }
 }

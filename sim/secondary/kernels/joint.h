@@ -4,8 +4,8 @@
 
 #include "sim/secondary/kernels/touch.h"
 
-/* How far back from its tail a rod's segment collides. The rest is too near its head for it to move, and is left to the
- * segment before it. The first has its head in the body. */
+/* How far back from its tail a rod's segment collides. The rest of the segment is too near its head to be moved, and is
+ * left to the segment before it. The first segment has its head in the body. */
 #define SEGMENT_REACH 0.85F
 #define FIRST_SEGMENT_REACH 0.5F
 #define LEAST_LEVER 0.35F
@@ -13,12 +13,12 @@
 /* Some lanes of a bundle, at one of its rows. */
 typedef struct cursor {
     plaza_character *self;
-    uint32_t bundle, first; /* Lane. */
+    uint32_t bundle, first; /* `first` is a lane. */
     uint32_t depth;         /* 0 is the anchor. */
     const rig_row *plan;
     motion_row *motion;
     work_row *work;
-    const bundle_work *all; /* What its rows have in common. */
+    const bundle_work *all; /* What the bundle's rows have in common. */
 } cursor;
 
 WIDE cursor cursor_at(plaza_character *self, uint32_t bundle, uint32_t first, uint32_t depth) {
@@ -33,7 +33,7 @@ WIDE cursor cursor_at(plaza_character *self, uint32_t bundle, uint32_t first, ui
                     &self->bundles[bundle]};
 }
 
-/* Of the longest chain among these lanes, which is the first. */
+/* The joints of the longest chain among these lanes, which is the first lane's. */
 WIDE uint32_t joint_count(const plaza_character *self, uint32_t bundle, uint32_t first) {
     return self->rig->bundles.at[bundle].lanes[first].joint_count;
 }
@@ -55,10 +55,10 @@ WIDE wide_segment segment_at(const cursor *at, wide_vec head, wide_vec direction
         splat(at->depth == 1 ? FIRST_SEGMENT_REACH : SEGMENT_REACH), 1.0F / (length * length + 1e-20F)};
 }
 
-/* Returns the lanes whose tails are within `margin` of their guards. */
-WIDE uint32_t touch_guard(const cursor *at, wide_vec tail, float margin, wide_touch *touch) {
-    wide_vec normal = load_vec(&at->work->guard, at->first);
-    *touch = (wide_touch){normal, dot(normal, tail) - load(&at->work->guard_offset, at->first), splat(0.0F)};
+/* Returns the lanes whose tails are within `margin` of their contact planes. */
+WIDE uint32_t touch_contact_plane(const cursor *at, wide_vec tail, float margin, wide_touch *touch) {
+    wide_vec normal = load_vec(&at->work->contact_normal, at->first);
+    *touch = (wide_touch){normal, dot(normal, tail) - load(&at->work->contact_offset, at->first), splat(0.0F)};
     return lanes_at_most(touch->gap, splat(margin)) & at->plan->turning >> at->first;
 }
 
@@ -76,7 +76,7 @@ WIDE void swing_clear(const cursor *at, wide_vec head, uint32_t touching, const 
 WIDE uint32_t push_out(const cursor *at, const plaza_step *step, wide_vec head, bool is_point, wide_vec *direction) {
     wide_segment segment = segment_at(at, head, *direction);
     wide_touch touch;
-    uint32_t moved = step->guarded ? touch_guard(at, segment.tail, 0, &touch) : 0;
+    uint32_t moved = step->has_contact_planes ? touch_contact_plane(at, segment.tail, 0, &touch) : 0;
     if (moved) swing_clear(at, head, moved, &touch, true, direction, &segment);
     for (uint32_t i = 0, count = obstacle_count(at->self, at->bundle), meeting; i < count; i++) {
         const plaza_volume *volume = obstacle(at->self, at->bundle, i, &meeting);
@@ -87,8 +87,8 @@ WIDE uint32_t push_out(const cursor *at, const plaza_step *step, wide_vec head, 
     return moved;
 }
 
-/* The turn that points a joint in a direction and differs least from `turn`. It is within `rest`, the rotation that the
- * joint's parent and its animation give it. */
+/* The turn that points a joint in a direction and differs least from `turn`. The turn is within `rest`, the rotation
+ * that the joint's parent and its animation give it. */
 WIDE wide_quat aim(const cursor *at, wide_quat rest, const wide_quat *turn, wide_vec direction) {
     wide_vec axis = load_vec(&at->plan->axis, at->first), side = load_vec(&at->plan->side, at->first);
     if (turn) axis = rotate(*turn, axis);

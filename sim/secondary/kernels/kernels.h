@@ -8,8 +8,8 @@
 /* What happens to particles between two frames. */
 typedef struct plaza_rebase {
     const plaza_transform *drift;
-    plaza_vec3 kick; /* Added to their velocities. */
-    float behind;    /* Seconds by which their positions are older than the moment at which that is due. */
+    plaza_vec3 kick; /* Added to the particles' velocities. */
+    float behind;    /* Seconds by which their positions are older than the moment at which the kick is due. */
     float rewind;    /* Seconds by which they go back along their own velocities. */
 } plaza_rebase;
 

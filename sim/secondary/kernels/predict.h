@@ -26,7 +26,7 @@ static void rebase(plaza_character *self, uint32_t bundle, const plaza_rebase *c
     }
 }
 
-/* Close to the sine of so many turns, and the same on every machine. */
+/* Close to the sine of an angle in turns, and the same on every machine. */
 WIDE lanes wave(lanes turns) {
     const float rounder = 0x1.8p23F;
     lanes part = turns - ((turns + rounder) - rounder);
@@ -62,9 +62,9 @@ WIDE lanes keeping(const cursor *at, const plaza_step *step) {
     lanes drag = factor(at, PLAZA_CUE_DRAG);
     if (step->solver == ROD_SOLVER) {
         drag *= load(&at->self->rig->bundles.at[at->bundle].air_drag, at->first);
-        return 1.0F / (1.0F + (drag + step->calming) * step->seconds);
+        return 1.0F / (1.0F + (drag + step->extra_drag) * step->seconds);
     }
-    drag = drag * load(&at->plan->spring_drag, at->first) + step->calming * step->seconds;
+    drag = drag * load(&at->plan->spring_drag, at->first) + step->extra_drag * step->seconds;
     return lanes_max(1.0F - drag, splat(0.0F));
 }
 
@@ -120,10 +120,10 @@ static void predict(plaza_character *self, uint32_t bundle, const plaza_step *st
             } else {
                 predict_row(&at, step, plan->center == NONE ? NULL : &carried);
             }
-            if (!step->guarded) continue;
-            store_vec(&at.work->guard, first, zero_vec());
-            store(&at.work->guard_offset, first, splat(-1.0F));
-            store(&at.work->guard_gap, first, splat(INFINITY));
+            if (!step->has_contact_planes) continue;
+            store_vec(&at.work->contact_normal, first, zero_vec());
+            store(&at.work->contact_offset, first, splat(-1.0F));
+            store(&at.work->contact_gap, first, splat(INFINITY));
         }
         if (of_chains && !step->commits && self->frame.blended) blend_goals(self, bundle, first);
     }

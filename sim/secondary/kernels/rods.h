@@ -17,9 +17,10 @@
 
 #define LARGEST_TURN 0.7F     /* Radians in one substep, beyond which the linearisation means little. */
 #define BLOW_DEPTH 0.03F      /* Metres by which a guess is inside a volume when the contact has its full stiffness. */
-#define CONTACT_RATIO 4.0F    /* Of a contact's stiffness to that of the joint which it bends. */
-#define STIFFEST_CONTACT 1e5F /* Over the mass of a particle. */
-#define GUARD_MARGIN 2e-4F    /* A goal that has been pressed onto its guard is still this near to it. */
+#define CONTACT_RATIO 4.0F    /* The ratio of a contact's stiffness to that of the joint which it bends. */
+#define STIFFEST_CONTACT 1e5F /* Divided by the mass of a particle. */
+#define CONTACT_PLANE_MARGIN                                                                                           \
+    2e-4F /* A goal that has been pressed onto its contact plane is still this near to the plane. */
 
 /* The cost of shifting a point of a segment by s and turning the segment by t, up to a constant:
  * (s' shift s + t' turn t) / 2 + s' mixed t + force . s + torque . t */
@@ -29,7 +30,7 @@ typedef struct quadratic {
 } quadratic;
 
 typedef struct rod_joint {
-    wide_vec tail, direction, bend; /* Where it is linearised. */
+    wide_vec tail, direction, bend; /* The pose at which the joint is linearised. */
     wide_quat rotation;
     /* Its best turn is own + by_turn' t - by_shift' s, for its parent's turn t and the shift s of its head. */
     wide_vec own;
@@ -46,7 +47,8 @@ static inline void linearise(plaza_character *self, uint32_t bundle, uint32_t fi
     cursor at = cursor_at(self, bundle, first, 0);
     wide_vec head = load_vec(&at.work->tail, first);
     wide_quat parent = load_quat(&at.work->rotation, first);
-    /* Damping is a second spring that pulls toward the last substep's bend, and this is its share of the two. */
+    /* Damping is a second spring that pulls toward the last substep's bend, and `memory` is its share of the two
+     * springs. */
     lanes damping = load(&self->rig->bundles.at[bundle].damping, first), memory = damping / (damping + step->seconds);
     for (uint32_t depth = 1; depth <= joint_count(self, bundle, first); depth++) {
         at = cursor_at(self, bundle, first, depth);
@@ -65,8 +67,8 @@ static inline void linearise(plaza_character *self, uint32_t bundle, uint32_t fi
     }
 }
 
-/* A contact here holds both ways, and whether it is here is a matter of yes or no. So it is only as stiff as it must be
- * to bend the rod, or to stop a blow; a soft rod that merely rests on something is left to the last push, which is
+/* A contact in this solve both pushes and pulls, and is either fully there or absent. So it is only as stiff as it must
+ * be to bend the rod, or to stop a blow. A soft rod that merely rests on something is left to the last push, which is
  * continuous. */
 WIDE void add_contact(const cursor *at, quadratic *cost, rod_joint *joint, const wide_segment *segment,
                       const wide_touch *touch, uint32_t touching, lanes depth, lanes against_bending) {
@@ -93,9 +95,10 @@ WIDE void add_contacts(const cursor *at, const plaza_step *step, quadratic *cost
     joint->pull = splat(0.0F);
     joint->pull_by_shift = joint->pull_by_turn = zero_vec();
     wide_touch touch;
-    uint32_t touching = step->guarded ? touch_guard(at, segment.tail, GUARD_MARGIN, &touch) : 0;
+    uint32_t touching =
+        step->has_contact_planes ? touch_contact_plane(at, segment.tail, CONTACT_PLANE_MARGIN, &touch) : 0;
     if (touching) {
-        lanes pressed = lanes_min(load(&at->work->guard_gap, at->first), touch.gap);
+        lanes pressed = lanes_min(load(&at->work->contact_gap, at->first), touch.gap);
         add_contact(at, cost, joint, &segment, &touch, touching, pressed, against_bending);
     }
     for (uint32_t i = 0, count = obstacle_count(at->self, at->bundle), meeting; i < count; i++) {
@@ -105,7 +108,8 @@ WIDE void add_contacts(const cursor *at, const plaza_step *step, quadratic *cost
     }
 }
 
-/* From a cost of shifting the tail to one of shifting the head: the tail's shift is that plus t x segment. */
+/* Turns a cost of shifting the tail into a cost of shifting the head: the tail's shift is the head's plus t x
+ * segment. */
 WIDE void move_to_head(quadratic *cost, wide_vec segment) {
     wide_matrix mixed = add_matrix(cost->mixed, cross_rows(segment, cost->shift));
     wide_matrix turn =
@@ -132,7 +136,7 @@ WIDE void move_to_parent(quadratic *cost, rod_joint *joint, wide_matrix stiffnes
     cost->turn = mirror(times_transposed(joint->by_turn, cost->turn));
 }
 
-/* Given its values about the side, across that, and about the segment. */
+/* `principal` is the stiffness about the side, across the side, and about the segment. */
 WIDE wide_matrix stiffness_matrix(const cursor *at, const rod_joint *joint, wide_vec principal) {
     wide_vec side = rotate(joint->rotation, load_vec(&at->plan->side, at->first)), along = joint->direction;
     wide_matrix sum = add_matrix(outer(scale(side, principal.x - principal.y), side),
@@ -157,7 +161,8 @@ static inline void sweep_up(plaza_character *self, uint32_t bundle, uint32_t fir
     }
 }
 
-/* Each joint answers to where its head really is, so what the linearisation or a last push adds is made up below. */
+/* Each joint is solved from where its head really is, so the joints below make up for any error that the linearisation
+ * or a last push adds. */
 static inline void sweep_down(plaza_character *self, uint32_t bundle, uint32_t first, const plaza_step *step) {
     cursor at = cursor_at(self, bundle, first, 0);
     wide_vec head = load_vec(&at.work->tail, first), shift = zero_vec(), angle = zero_vec();

@@ -10,7 +10,7 @@ enum { BOX_BISECTIONS = 7 };
 typedef struct wide_segment {
     wide_vec tail, back;
     lanes radius, reach;
-    lanes inverse_squared; /* Of the length of `back`. */
+    lanes inverse_squared; /* 1 over the squared length of `back`. */
 } wide_segment;
 
 typedef struct wide_touch {
@@ -104,7 +104,7 @@ static inline uint32_t touch_box(const plaza_volume *volume, const wide_segment 
     return lanes_at_most(touch->gap, splat(0.0F));
 }
 
-/* Returns the wanted lanes that touch. The others hold something finite, unless none touches. */
+/* Returns the wanted lanes that touch. The other lanes hold finite values, unless none touches. */
 WIDE uint32_t find_touch(const plaza_volume *volume, const wide_segment *segment, bool is_point, uint32_t wanted,
                          wide_touch *touch) {
     touch->along = splat(0.0F);
@@ -119,16 +119,16 @@ WIDE uint32_t find_touch(const plaza_volume *volume, const wide_segment *segment
     return wanted;
 }
 
-/* The volumes that a bundle meets are its pairs and then the character's guests. */
+/* The volumes that a bundle meets are its pairs and then the character's external volumes. */
 WIDE uint32_t obstacle_count(const plaza_character *self, uint32_t bundle) {
-    return self->rig->bundles.at[bundle].pairs.count + self->frame.guest_count;
+    return self->rig->bundles.at[bundle].pairs.count + self->frame.external_count;
 }
 
 WIDE const plaza_volume *obstacle(const plaza_character *self, uint32_t bundle, uint32_t index, uint32_t *meeting) {
     rig_span pairs = self->rig->bundles.at[bundle].pairs;
     if (index >= pairs.count) {
-        *meeting = self->bundles[bundle].guest_lanes[index - pairs.count];
-        return &self->guests[index - pairs.count].volume;
+        *meeting = self->bundles[bundle].external_lanes[index - pairs.count];
+        return &self->externals[index - pairs.count].volume;
     }
     const rig_pair *pair = &self->rig->pairs.at[pairs.first + index];
     *meeting = pair->lanes;

@@ -1,8 +1,8 @@
-/* Vectors, rotations and matrices with one value in each lane. A set of lanes is a bit for each. */
+/* Vectors, rotations and matrices with one value in each lane. A set of lanes is a mask with a bit for each lane. */
 #ifndef PLAZA_WIDE_H
 #define PLAZA_WIDE_H
 
-/* A call would pass these types through memory. */
+/* The functions are inlined, since a call would pass these types through memory. */
 #ifdef __GNUC__
 #define WIDE static inline __attribute__((always_inline))
 #else
@@ -111,7 +111,7 @@ WIDE wide_vec cross(wide_vec a, wide_vec b) {
     return (wide_vec){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
-/* Moved by too little to matter, unless it is zero: then it gets a length and a direction. */
+/* Moves a vector by too little to matter, unless it is zero: then it gets a length and a direction. */
 WIDE wide_vec never_zero(wide_vec a) {
     return (wide_vec){a.x + 1e-15F, a.y, a.z + 1e-15F};
 }
@@ -160,7 +160,7 @@ WIDE wide_quat arc(wide_vec from, wide_vec to, wide_vec side) {
     return (wide_quat){add_scaled(cross(from, to), side, lanes_max(1e-4F - w, splat(0.0F))), w};
 }
 
-/* Along its axis, and about as long as its angle. */
+/* A vector along the rotation's axis, and about as long as its angle. */
 WIDE wide_vec angle_of(wide_quat q) {
     return scale(q.vector, 2.0F * sign(q.w));
 }
@@ -208,7 +208,8 @@ WIDE wide_matrix cross_rows(wide_vec v, wide_matrix m) {
     return (wide_matrix){cross(v, m.x), cross(v, m.y), cross(v, m.z)};
 }
 
-/* For a matrix that is symmetric but for rounding: it makes that exact, and the lower half need never be computed. */
+/* For a matrix that is symmetric but for rounding: makes the symmetry exact, and the lower half need never be
+ * computed. */
 WIDE wide_matrix mirror(wide_matrix m) {
     return (wide_matrix){m.x, {m.x.y, m.y.y, m.y.z}, {m.x.z, m.y.z, m.z.z}};
 }

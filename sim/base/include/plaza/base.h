@@ -39,8 +39,8 @@ enum {
     PLAZA_ERR_SERVER_KEY = 17,     /* The server did not prove a key that the client trusts. */
     PLAZA_ERR_TICKET = 18,         /* The ticket is missing, wrong, expired or spent. */
     PLAZA_ERR_REPLACED = 19,       /* The same account has joined from elsewhere. */
-    PLAZA_ERR_KICKED = 20,         /* The operator has ended this stay, */
-    PLAZA_ERR_BANNED = 21,         /* or keeps this account or address out. */
+    PLAZA_ERR_KICKED = 20,         /* The operator has ended this session. */
+    PLAZA_ERR_BANNED = 21,         /* The operator keeps this account or address out. */
     PLAZA_ERR_STORE = 22,          /* The server's store is down, slow or full, and nothing was changed. */
     PLAZA_ERR_CONFLICT = 23,       /* Someone else got there first. */
     PLAZA_ERR_LACKING = 24,        /* An account does not have what it would have to give. */

@@ -1,9 +1,9 @@
 /* Questions about a world. docs/collision.md is the guide.
  *
- * No query writes to the world, locks or allocates. One with a value that is not finite, or a cast of no length, finds
- * nothing. A function with a `capacity` returns how many results there are and writes at most that many, so a larger
- * return value means that the buffer overflowed. `filter` and `hit` may be NULL, and so may a buffer of capacity 0.
- * The structs here keep their sizes for good. */
+ * No query writes to the world, locks or allocates. A query with a value that is not finite, or a cast of no length,
+ * finds nothing. A function with a `capacity` returns how many results there are and writes at most that many, so a
+ * larger return value means that the buffer overflowed. `filter` and `hit` may be NULL, and so may a buffer of capacity
+ * 0. The structs here keep their sizes for good. */
 #ifndef PLAZA_QUERY_H
 #define PLAZA_QUERY_H
 
@@ -13,34 +13,35 @@
 extern "C" {
 #endif
 
-/* The shape that a query asks with: all within `radius` of the box that reaches from `center` by plus or minus each
- * axis. These functions make the usual ones. */
+/* The shape that a query asks with: all points within `radius` of the box that reaches from `center` by plus or minus
+ * each axis. The plaza_probe_* functions make the usual shapes. */
 typedef struct plaza_probe {
     plaza_vec3 center, axes[3];
     float radius;
 } plaza_probe;
 
-PLAZA_API plaza_probe plaza_probe_point(plaza_vec3 point); /* Casting it is a ray cast. */
+PLAZA_API plaza_probe plaza_probe_point(plaza_vec3 point); /* Casting a point is a ray cast. */
 PLAZA_API plaza_probe plaza_probe_sphere(plaza_vec3 center, float radius);
 PLAZA_API plaza_probe plaza_probe_capsule(plaza_vec3 cap_center, plaza_vec3 other_cap_center, float radius);
 PLAZA_API plaza_probe plaza_probe_box(plaza_vec3 center, plaza_quat rotation, plaza_vec3 size);
 
 enum {
-    PLAZA_FIND_TRIGGERS = 1, /* They are skipped otherwise. */
+    PLAZA_FIND_TRIGGERS = 1, /* Without this flag, triggers are skipped. */
     PLAZA_SKIP_SOLIDS = 2,
     PLAZA_SKIP_STATIC = 4,
     PLAZA_SKIP_KINEMATIC = 8,
-    /* A cast ignores what it overlaps at its start. With this, it hits that at once if it moves further in. */
+    /* A cast ignores what it overlaps at its start. With this flag, it hits such a collider at once if it moves further
+     * in. */
     PLAZA_FIND_START_OVERLAPS = 16
 };
 
-/* NULL or zeroed, it finds every enabled solid. */
+/* A NULL or zeroed filter finds every enabled solid. */
 typedef struct plaza_filter {
-    int64_t time_us;          /* Where groups that have a motion are. */
+    int64_t time_us;          /* The time at which groups that have a motion are placed. */
     plaza_collider_id only;   /* Just this collider, or the members of this group. */
     plaza_collider_id except; /* Not this collider, or the members of this group. */
     uint32_t layers;          /* Bit n finds layer n. 0 finds all. */
-    uint32_t parts;           /* Likewise. */
+    uint32_t parts;           /* Bit n finds part n. 0 finds all. */
     uint32_t flags;           /* PLAZA_FIND_* and PLAZA_SKIP_*; the other bits are zero. */
     uint32_t reserved[3];     /* Zero. */
 } plaza_filter;
@@ -58,7 +59,7 @@ typedef struct plaza_hit {
 PLAZA_API int32_t plaza_world_cast(const plaza_world *world, const plaza_probe *probe, plaza_vec3 delta,
                                    const plaza_filter *filter, plaza_hit *hit);
 
-/* Whether anything is in the way, which is quicker to find out. */
+/* Whether anything is in the way, which is quicker to find than the first hit. */
 PLAZA_API int32_t plaza_world_cast_any(const plaza_world *world, const plaza_probe *probe, plaza_vec3 delta,
                                        const plaza_filter *filter);
 

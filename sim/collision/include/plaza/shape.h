@@ -16,11 +16,11 @@ typedef struct plaza_shape plaza_shape;
 enum {
     PLAZA_HULL_MAX_POINTS = 128,
     PLAZA_MESH_MAX_TRIANGLES = 1 << 24,
-    PLAZA_COMPOUND_MAX_DEPTH = 8 /* Compounds within compounds. */
+    PLAZA_COMPOUND_MAX_DEPTH = 8 /* How deeply compounds may nest. */
 };
 
-/* These four are centred on the origin, along Y. A height is the whole one, caps included.
- * A sphere and a capsule stay round when scaled: the radius takes the largest scale across it. */
+/* The sphere, box, capsule and cylinder are centred on the origin, along Y. A height is the whole one, caps included. A
+ * sphere and a capsule stay round when scaled: the radius takes the largest scale across it. */
 PLAZA_API plaza_status plaza_shape_sphere(float radius, const plaza_allocator *allocator, plaza_shape **out,
                                           plaza_error *error);
 PLAZA_API plaza_status plaza_shape_capsule(float radius, float height, const plaza_allocator *allocator,
@@ -35,8 +35,8 @@ PLAZA_API plaza_status plaza_shape_cylinder(float bottom_radius, float top_radiu
 PLAZA_API plaza_status plaza_shape_hull(const plaza_vec3 *points, uint32_t count, const plaza_allocator *allocator,
                                         plaza_shape **out, plaza_error *error);
 
-/* A surface that is solid from both sides and has no inside. Each triangle is three indices. One without area is never
- * hit. */
+/* A surface that is solid from both sides and has no inside. Each triangle is three indices. A triangle without area is
+ * never hit. */
 PLAZA_API plaza_status plaza_shape_mesh(const plaza_vec3 *vertices, uint32_t vertex_count, const uint32_t *indices,
                                         uint32_t triangle_count, const plaza_allocator *allocator, plaza_shape **out,
                                         plaza_error *error);

@@ -20,7 +20,7 @@ enum { PLAZA_MAX_OVERLAPS = 16 };
 
 enum { PLAZA_TRIGGER_ENTER = 1, PLAZA_TRIGGER_STAY = 2, PLAZA_TRIGGER_EXIT = 3 };
 
-/* Why it entered or exited. */
+/* Why a visitor entered or exited. */
 enum {
     PLAZA_TRIGGER_MOVED = 0,
     PLAZA_TRIGGER_PLACED = 1, /* The visitor appeared, or was teleported. */
@@ -35,11 +35,11 @@ typedef struct plaza_trigger_event {
     plaza_collider_id trigger, visitor; /* Either may be stale by now. */
     uint64_t trigger_user, visitor_user;
     uint32_t kind, reason;
-    float fraction; /* Of the visitor's way since the last step. */
+    float fraction; /* Of the visitor's move since the last step. */
     uint32_t reserved;
 } plaza_trigger_event;
 
-/* The world must outlive it. */
+/* The world must outlive the plaza_triggers. */
 PLAZA_API plaza_status plaza_triggers_create(const plaza_world *world, uint32_t max_visitors,
                                              const plaza_allocator *allocator, plaza_triggers **out,
                                              plaza_error *error);
@@ -48,8 +48,8 @@ PLAZA_API plaza_status plaza_triggers_create(const plaza_world *world, uint32_t 
 PLAZA_API void plaza_triggers_destroy(plaza_triggers *triggers);
 
 /* Makes a convex collider a visitor, until it is removed from the world; while it has another kind of shape, it counts
- * as disabled. It enters the triggers of these layers, or of
- * all if that is 0, apart from those of its own group. A removed visitor's place is free once its exits are polled. */
+ * as disabled. It enters the triggers of these layers, or of all if that is 0, apart from those of its own group. A
+ * removed visitor's slot is free once its exits are polled. */
 PLAZA_API plaza_status plaza_triggers_watch(plaza_triggers *triggers, plaza_collider_id id, uint32_t layers,
                                             plaza_error *error);
 

@@ -13,7 +13,7 @@ extern "C" {
 
 typedef struct plaza_world plaza_world;
 
-/* Names a collider or a group. Never 0, and refused as stale once that has been removed. */
+/* Names a collider or a group. Never 0, and refused as stale once the collider or group has been removed. */
 typedef uint64_t plaza_collider_id;
 
 /* `capacity` counts colliders and groups, up to 2^24. What is never used costs address space only. */
@@ -44,7 +44,8 @@ PLAZA_API plaza_status plaza_world_add(plaza_world *world, plaza_shape *shape, c
                                        uint32_t size, plaza_collider_id *id, plaza_error *error);
 
 /* A group is a character or a platform: colliders that move as one. They form a subtree of their own, so moving the
- * group costs as much as moving one collider. What follows applies to a whole group when it is given the group's id. */
+ * group costs as much as moving one collider. The functions that change a collider apply to a whole group when they are
+ * given the group's id. */
 PLAZA_API plaza_status plaza_world_add_group(plaza_world *world, const plaza_transform *transform,
                                              plaza_collider_id *id, plaza_error *error);
 
@@ -70,17 +71,19 @@ typedef struct plaza_keyframe {
 } plaza_keyframe;
 
 /* Makes a group's place a function of time, which every query supplies. The first keyframe is at time 0, and the last
- * looks like it; then the motion repeats. A count of 0 ends the motion. Either counts as a teleport. */
+ * looks like it; then the motion repeats. A count of 0 ends the motion. Setting or ending a motion counts as a
+ * teleport. */
 PLAZA_API plaza_status plaza_world_set_motion(plaza_world *world, plaza_collider_id group, plaza_vec3 pivot,
                                               const plaza_keyframe *keyframes, uint32_t count, plaza_error *error);
 
-/* Makes queries as fast as they can be. Worth calling after loading a level; the world keeps itself good otherwise. */
+/* Makes queries as fast as they can be. Worth calling after loading a level; at other times the world keeps its trees
+ * in good shape by itself. */
 PLAZA_API void plaza_world_optimize(plaza_world *world);
 
 /* Each returns 1, or 0 without writing if the id is stale. */
 PLAZA_API int32_t plaza_world_get(const plaza_world *world, plaza_collider_id id, plaza_collider *collider,
                                   uint32_t size);
-/* Where it is in the world at that time, with its group's transform and motion applied. */
+/* Where the collider or group is in the world at that time, with its group's transform and motion applied. */
 PLAZA_API int32_t plaza_world_locate(const plaza_world *world, plaza_collider_id id, int64_t time_us,
                                      plaza_transform *transform);
 

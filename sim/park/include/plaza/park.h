@@ -22,16 +22,16 @@ typedef struct plaza_park_info {
     plaza_vec3 min, max;     /* The boundary. Its bottom is ground. */
     float max_speed;         /* Along the ground, in m/s. */
     float jump_height;       /* Of the built-in controller's jump, and the most that the server allows. */
-    float avatar_radius;     /* Of the capsule that meets solids and zones. */
-    float avatar_height;     /* Of the same capsule. */
-    float step_height;       /* That an avatar can walk up. */
-    float slope_limit;       /* Likewise, in radians. */
+    float avatar_radius;     /* The radius of the capsule that meets solids and zones. */
+    float avatar_height;     /* The height of the capsule that meets solids and zones. */
+    float step_height;       /* The highest step that an avatar can walk up. */
+    float slope_limit;       /* The steepest slope that an avatar can walk up, in radians. */
     float gravity;           /* In m/s each second. */
     uint32_t can_fly;        /* 1 if the server lets avatars stay in the air. */
     uint32_t enter_anywhere; /* 1 if a client may choose where it enters. */
     uint32_t venue_count, platform_count, fixture_count;
     uint32_t revision;       /* Counts the changes to fixtures since the server started. */
-    uint32_t missing_meshes; /* That have yet to arrive. */
+    uint32_t missing_meshes; /* Meshes that have yet to arrive. */
 } plaza_park_info;
 
 typedef struct plaza_venue {
@@ -43,14 +43,15 @@ typedef struct plaza_venue {
 /* A lift, a door or a roundabout. Platforms are numbered from 1. */
 typedef struct plaza_platform {
     char name[PLAZA_PARK_NAME_MAX + 1];
-    /* plaza_world_locate, at the server's time, gives the transform from where it is at rest to where it is then. */
+    /* plaza_world_locate, at the server's time, gives the transform from where the platform is at rest to where it is
+     * then. */
     plaza_collider_id group;
 } plaza_platform;
 
 enum {
-    PLAZA_FIXTURE_REMOVED = 0, /* It keeps its name until its index is used again. */
+    PLAZA_FIXTURE_REMOVED = 0, /* The fixture keeps its name until its index is used again. */
     PLAZA_FIXTURE_SOLID = 1,
-    PLAZA_FIXTURE_ZONE = 2 /* The server tells a client when its avatar enters and leaves it. */
+    PLAZA_FIXTURE_ZONE = 2 /* The server tells a client when its avatar enters and leaves the zone. */
 };
 
 /* One collider of the park. */
@@ -60,8 +61,8 @@ typedef struct plaza_fixture {
     plaza_vec3 min, max;                /* Its bounds, at rest. */
     uint32_t kind;
     uint32_t venue;    /* An index, or PLAZA_NO_VENUE. */
-    uint32_t platform; /* That it moves with, or 0. */
-    uint32_t revision; /* The park's, when this last changed. */
+    uint32_t platform; /* The platform that it moves with, or 0. */
+    uint32_t revision; /* The park's revision when this fixture last changed. */
 } plaza_fixture;
 
 PLAZA_API void plaza_park_get_info(const plaza_park *park, plaza_park_info *info, uint32_t size);
@@ -72,7 +73,7 @@ PLAZA_API int32_t plaza_park_get_fixture(const plaza_park *park, uint32_t index,
 PLAZA_API int32_t plaza_park_get_platform(const plaza_park *park, uint32_t number, plaza_platform *platform,
                                           uint32_t size);
 
-/* For <plaza/query.h>, and for controllers of the host's own. Its time is the server's. */
+/* The park's world, for <plaza/query.h>, and for controllers of the host's own. Its time is the server's. */
 PLAZA_API const plaza_world *plaza_park_world(const plaza_park *park);
 
 #ifdef __cplusplus

@@ -23,7 +23,7 @@ enum {
     PLAZA_RIG_MAX_JOINTS = 4096,
     PLAZA_RIG_MAX_CHAIN = 256, /* Joints of one chain. */
     PLAZA_RIG_MAX_COLLIDERS = 1024,
-    PLAZA_RIG_MAX_VERTICES = 32768, /* Of all meshes together, as is the next. */
+    PLAZA_RIG_MAX_VERTICES = 32768, /* This limit and the next are for all meshes together. */
     PLAZA_RIG_MAX_TRIANGLES = 65536,
     PLAZA_RIG_MAX_SHEET = 4096 /* Vertices of all sheets together. */
 };
@@ -33,7 +33,8 @@ PLAZA_API plaza_status plaza_rig_create(const plaza_allocator *allocator, plaza_
 /* Checks the rig as a whole and prepares it. After a failure it can only be released. */
 PLAZA_API plaza_status plaza_rig_finish(plaza_rig *rig, plaza_error *error);
 
-/* Gives up the creator's reference; each character holds its own. They are not counted atomically. Accepts NULL. */
+/* Gives up the creator's reference; each character holds its own. References are not counted atomically. Accepts
+ * NULL. */
 PLAZA_API void plaza_rig_release(plaza_rig *rig);
 
 /* ---- The body */
@@ -42,12 +43,13 @@ PLAZA_API void plaza_rig_release(plaza_rig *rig);
 PLAZA_API plaza_status plaza_rig_add_bone(plaza_rig *rig, const char *name, uint32_t parent,
                                           const plaza_bone_pose *rest, plaza_error *error);
 
-/* It keeps its size for good. */
+/* This struct's size never changes. */
 typedef struct plaza_rig_vertex {
     plaza_vec3 position; /* In the rig's rest pose. */
     uint32_t bones[4];
-    float weights[4];   /* They need not add up to 1. */
-    float max_distance; /* In a sheet, from where the skin would have it. 0 pins it, and infinity frees it. */
+    float weights[4]; /* They need not add up to 1. */
+    /* In a sheet, how far it may go from where the skin would have it. 0 pins it, and infinity frees it. */
+    float max_distance;
 } plaza_rig_vertex;
 
 /* A skinned surface, for colliders, sheets and attachments. Its triangles wind anticlockwise as seen from outside. */
@@ -65,11 +67,11 @@ enum {
     PLAZA_VOLUME_CAPSULE = 2,       /* `extent` leads from the centre of one cap, at `position`, to the other's. */
     PLAZA_VOLUME_BOX = 3,           /* `extent` is half of its size, and `radius` is added all round. */
     PLAZA_VOLUME_PLANE = 4,         /* All that is behind a plane whose normal is `extent`. */
-    PLAZA_VOLUME_BEYOND_SPHERE = 5, /* All that is outside one, so that as a collider it keeps things in. */
+    PLAZA_VOLUME_BEYOND_SPHERE = 5, /* All that is outside a sphere, so that as a collider it keeps things in. */
     PLAZA_VOLUME_BEYOND_CAPSULE = 6
 };
 
-/* It keeps its size for good. */
+/* This struct's size never changes. */
 typedef struct plaza_volume {
     uint32_t shape; /* PLAZA_VOLUME_*. */
     plaza_vec3 position;
@@ -86,10 +88,11 @@ enum {
 
 typedef struct plaza_rig_collider {
     uint32_t kind; /* PLAZA_RIG_VOLUME, _MESH or _FACE. Springs meet only volumes. */
-    uint32_t bone; /* That `volume` is within. Its radius is in metres at rest, whatever the bone's scale. */
+    /* The bone that `volume` is within. The volume's radius is in metres at rest, whatever the bone's scale. */
+    uint32_t bone;
     plaza_volume volume;
     uint32_t mesh;
-    float depth;     /* Of PLAZA_RIG_MESH: what is further behind it than this is left there. 0 means 5 cm. */
+    float depth;     /* For PLAZA_RIG_MESH: what is further behind the mesh than this is left there. 0 means 5 cm. */
     uint32_t part;   /* 0 to 31, in the host's own numbering. */
     uint32_t shared; /* 1 if it pushes other characters' hair and cloth too. It must be a sphere, capsule or box. */
 } plaza_rig_collider;
@@ -103,8 +106,9 @@ PLAZA_API plaza_status plaza_rig_add_collider(plaza_rig *rig, const char *name, 
 enum { PLAZA_SOLVER_SPRINGS = 0, PLAZA_SOLVER_RODS = 1 };
 
 typedef struct plaza_rig_strand {
-    uint32_t part;  /* 0 to 31, in the host's own numbering. */
-    uint32_t layer; /* 1 to 31 stays outside the sheets and weaves of lower layers. 0 takes no notice of layers. */
+    uint32_t part; /* 0 to 31, in the host's own numbering. */
+    /* A strand of layer 1 to 31 stays outside the sheets and weaves of lower layers. 0 ignores layers. */
+    uint32_t layer;
     float air_drag; /* Of rods and sheets: the rate, per second, at which they take on the velocity of the air. */
 
     /* Of a chain: */
@@ -115,21 +119,23 @@ typedef struct plaza_rig_strand {
     uint32_t center; /* 1 + a bone whose own motion a spring does not feel, or 0. */
 
     /* Of a sheet: */
-    float density;        /* In kg per square metre. */
-    float radius;         /* Half of its thickness. */
-    float self_distance;  /* That its vertices keep from each other, or 0. About the length of an edge stops it all. */
+    float density; /* In kg per square metre. */
+    float radius;  /* Half of its thickness. */
+    /* The distance that its vertices keep from each other, or 0. About the length of an edge stops all
+     * self-intersection. */
+    float self_distance;
     float bend_stiffness; /* In N/m, between the far corners of neighbouring triangles. */
-    float viscosity;      /* The rate, per second, at which neighbours take on each other's velocity. 10 calms it. */
+    float viscosity; /* The rate, per second, at which neighbours take on each other's velocity. 10 calms a sheet. */
 } plaza_rig_strand;
 
 typedef struct plaza_rig_joint {
     uint32_t bone; /* A child of the joint before it. Its tail is the next joint. */
     float radius;
-    /* As a spring, which a rod also becomes at a distance. These are VRM's. */
+    /* The joint as a spring, which a rod also becomes at a distance. These settings are VRM's. */
     float spring_stiffness;    /* In m/s, toward the animated direction. */
     float spring_drag;         /* The share of its velocity that it loses in 1/60 s. */
     plaza_vec3 spring_gravity; /* In m/s, in the world. */
-    /* As a rod. */
+    /* The joint as a rod. */
     plaza_vec3 rod_stiffness; /* In N m^2: for bending about the side, for bending across that, and for twisting. */
     float density;            /* In kg/m. */
     float load;               /* A further mass at its tail, in kg. */
@@ -138,7 +144,7 @@ typedef struct plaza_rig_joint {
 /* How two points are held at their rest distance. */
 typedef struct plaza_rig_tie {
     float stretch_stiffness, squeeze_stiffness; /* In N/m. 0 does not resist, and infinity does not give. */
-    float strength;                             /* The pull in N that breaks it. 0 never breaks. */
+    float strength;                             /* The pull in N that breaks the link. 0 never breaks. */
 } plaza_rig_tie;
 
 PLAZA_API plaza_status plaza_rig_add_chain(plaza_rig *rig, const char *name, const plaza_rig_strand *strand,
@@ -154,7 +160,7 @@ PLAZA_API plaza_status plaza_rig_add_sheet(plaza_rig *rig, const char *name, con
 PLAZA_API plaza_status plaza_rig_collide(plaza_rig *rig, uint32_t strand, const uint32_t *colliders, uint32_t count,
                                          plaza_error *error);
 
-/* It keeps its size for good. */
+/* This struct's size never changes. */
 typedef struct plaza_rig_link {
     uint32_t strands[2], points[2];
 } plaza_rig_link;
@@ -163,8 +169,8 @@ typedef struct plaza_rig_link {
 PLAZA_API plaza_status plaza_rig_add_link(plaza_rig *rig, const plaza_rig_link *link, const plaza_rig_tie *tie,
                                           uint32_t tie_size, plaza_error *error);
 
-/* Makes cloth of rods: links each point to the same one of the next rod, and if `closed`, the last rod to the first.
- * The outer side is the one that mostly faces away from the rig's upright axis. */
+/* Makes cloth of rods: links each point to the matching point of the next rod, and if `closed`, the last rod to the
+ * first. The outer side is the one that mostly faces away from the rig's upright axis. */
 PLAZA_API plaza_status plaza_rig_weave(plaza_rig *rig, const uint32_t *strands, uint32_t count, int32_t closed,
                                        const plaza_rig_tie *tie, uint32_t tie_size, plaza_error *error);
 
@@ -179,10 +185,10 @@ enum {
         4 /* The bad entries that a VRM was read without. The name of each is its place and its fault. */
 };
 
-/* `list` is one of those. */
+/* `list` is one of the lists of a rig, such as PLAZA_RIG_BONES. */
 PLAZA_API uint32_t plaza_rig_count(const plaza_rig *rig, uint32_t list);
 
-/* The first with this name, or PLAZA_RIG_NONE. */
+/* The index of the first entry with this name, or PLAZA_RIG_NONE. */
 PLAZA_API uint32_t plaza_rig_find(const plaza_rig *rig, uint32_t list, const char *name);
 
 /* NULL if there is no such thing. Valid until the rig is added to or freed. */

@@ -21,13 +21,14 @@ typedef uint64_t plaza_character_id;
 #define PLAZA_CHARACTER_LOCAL (UINT64_C(1) << 63)
 
 typedef struct plaza_secondary_config {
-    uint32_t size;         /* Bytes of this struct as the caller knows it. */
-    uint32_t capacity;     /* Characters. Default 1024. */
-    uint32_t substep_hz;   /* Of rods and sheets, from 200 to 300. Default 240. Springs step at 60 Hz. */
-    float gravity;         /* On rods and sheets, in m/s each second. Default 9.81. */
-    float full_distance;   /* From the view, within which a character gets PLAZA_DETAIL_FULL. Default 15. */
-    float spring_distance; /* Likewise PLAZA_DETAIL_SPRINGS. Default 40. */
-    uint32_t budget;       /* Of work in a frame, in steps of one spring joint. Default 300000. */
+    uint32_t size;       /* Bytes of this struct as the caller knows it. */
+    uint32_t capacity;   /* Characters. Default 1024. */
+    uint32_t substep_hz; /* The step rate of rods and sheets, from 200 to 300. Default 240. Springs step at 60 Hz. */
+    float gravity;       /* On rods and sheets, in m/s each second. Default 9.81. */
+    float full_distance; /* The distance from the view within which a character gets PLAZA_DETAIL_FULL. Default 15. */
+    /* The distance from the view within which a character gets PLAZA_DETAIL_SPRINGS. Default 40. */
+    float spring_distance;
+    uint32_t budget; /* The work allowed in a frame, in steps of one spring joint. Default 300000. */
 } plaza_secondary_config;
 
 /* Sets config->size and the defaults. Writes at most `size` bytes. */
@@ -46,15 +47,15 @@ PLAZA_API void plaza_secondary_destroy(plaza_secondary *secondary);
 
 /* ---- Characters */
 
-/* Adds a character at the origin in its rest pose, or gives one another rig, in which it settles. */
+/* Adds a character at the origin in its rest pose, or gives an existing character another rig, in which it settles. */
 PLAZA_API plaza_status plaza_secondary_dress(plaza_secondary *secondary, plaza_character_id id, plaza_rig *rig,
                                              plaza_error *error);
 
-/* Also removes the cues that are for it alone. An unknown id is ignored. */
+/* Also removes the cues that are for this character alone. An unknown id is ignored. */
 PLAZA_API void plaza_secondary_remove(plaza_secondary *secondary, plaza_character_id id);
 
-/* Where the rig's origin is in the world at the next update. If `platform` is not NULL, it is where something that the
- * character rides is then, and hair and cloth feel only the motion relative to that. */
+/* Where the rig's origin is in the world at the next update. If `platform` is not NULL, it is the pose at that time of
+ * what the character rides, and hair and cloth feel only the motion relative to the platform. */
 PLAZA_API plaza_status plaza_secondary_place(plaza_secondary *secondary, plaza_character_id id,
                                              const plaza_bone_pose *pose, const plaza_bone_pose *platform,
                                              plaza_error *error);
@@ -70,12 +71,13 @@ PLAZA_API plaza_status plaza_secondary_deform(plaza_secondary *secondary, plaza_
                                               const plaza_vec3 *positions, uint32_t count, plaza_error *error);
 
 enum {
-    PLAZA_CHARACTER_TELEPORTED = 1, /* It did not travel to its next place, or that is on another platform. */
-    PLAZA_CHARACTER_CUT = 2,        /* Its next pose does not follow from the last, so it is to settle there. */
-    PLAZA_CHARACTER_MENDED = 4      /* Its broken links are whole again. */
+    /* The character did not travel to its next place, or that place is on another platform. */
+    PLAZA_CHARACTER_TELEPORTED = 1,
+    PLAZA_CHARACTER_CUT = 2,   /* The character's next pose does not follow from the last, so it is to settle there. */
+    PLAZA_CHARACTER_MENDED = 4 /* The character's broken links are whole again. */
 };
 
-/* Applies to the next update. Large jumps of place or pose are noticed without it. */
+/* Applies to the next update. Large jumps of place or pose are noticed without this call. */
 PLAZA_API plaza_status plaza_secondary_notify(plaza_secondary *secondary, plaza_character_id id, uint32_t flags,
                                               plaza_error *error);
 
@@ -91,7 +93,7 @@ enum {
 PLAZA_API plaza_status plaza_secondary_set_view(plaza_secondary *secondary, plaza_vec3 eye, plaza_vec3 forward,
                                                 float half_angle, plaza_error *error);
 
-/* The most that a character gets, such as PLAZA_DETAIL_REST while a wall hides it. */
+/* The highest detail that a character gets, such as PLAZA_DETAIL_REST while a wall hides it. */
 PLAZA_API plaza_status plaza_secondary_limit_detail(plaza_secondary *secondary, plaza_character_id id, uint32_t detail,
                                                     plaza_error *error);
 
@@ -102,18 +104,18 @@ PLAZA_API void plaza_secondary_set_world(plaza_secondary *secondary, const plaza
 
 /* ---- A frame */
 
-/* Moves everything on. No time changes nothing, and over a quarter of a second settles everyone. */
+/* Advances the simulation. 0 seconds changes nothing, and over a quarter of a second settles every character. */
 PLAZA_API plaza_status plaza_secondary_update(plaza_secondary *secondary, float seconds, plaza_error *error);
 
-/* The same in parts. Run each job from 0 to *job_count - 1 once, on any threads, before any other call. The results are
- * the same to the bit. */
+/* plaza_secondary_update in parts. Run each job from 0 to *job_count - 1 once, on any threads, before any other call.
+ * The results are the same to the bit. */
 PLAZA_API plaza_status plaza_secondary_begin(plaza_secondary *secondary, float seconds, uint32_t *job_count,
                                              plaza_error *error);
 PLAZA_API void plaza_secondary_run_job(plaza_secondary *secondary, uint32_t job);
 
 /* ---- Results */
 
-/* It keeps its size for good. */
+/* This struct's size never changes. */
 typedef struct plaza_joint {
     uint32_t bone;
     plaza_vec3 position; /* Within its parent, as is the rotation. */
@@ -128,7 +130,7 @@ PLAZA_API uint32_t plaza_secondary_get_joints(const plaza_secondary *secondary, 
 PLAZA_API uint32_t plaza_secondary_get_bones(const plaza_secondary *secondary, plaza_character_id id,
                                              plaza_bone_pose *poses, uint32_t capacity);
 
-/* A strand's points, in that same space. */
+/* A strand's points, in the space that the character's place takes to the world. */
 PLAZA_API uint32_t plaza_secondary_get_points(const plaza_secondary *secondary, plaza_character_id id, uint32_t strand,
                                               plaza_vec3 *points, uint32_t capacity);
 
@@ -137,7 +139,7 @@ PLAZA_API uint32_t plaza_secondary_get_broken_links(const plaza_secondary *secon
 
 typedef struct plaza_character_info {
     plaza_bone_pose place;
-    uint32_t detail; /* PLAZA_DETAIL_*, as of the last update. So are the next two. */
+    uint32_t detail; /* PLAZA_DETAIL_*. This and the next two fields are as of the last update. */
     uint32_t asleep;
     uint32_t work; /* Its share of the budget. */
 } plaza_character_info;
@@ -157,8 +159,8 @@ enum {
     PLAZA_CUE_RADIUS = 4,
     PLAZA_CUE_MAX_DISTANCE = 5,
     PLAZA_CUE_TOUCH = 6,         /* At 0, other characters' colliders pass through. */
-    PLAZA_CUE_WORLD = 7,         /* At 0, the world and the ground do. */
-    PLAZA_CUE_COLLIDER_SIZE = 8, /* Of the rig's own volumes whose part is in `parts`. At 0 they are gone. */
+    PLAZA_CUE_WORLD = 7,         /* At 0, the world and the ground pass through. */
+    PLAZA_CUE_COLLIDER_SIZE = 8, /* Scales the rig's own volumes whose part is in `parts`. At 0 they are gone. */
 
     PLAZA_CUE_WIND = 64,    /* The key's `velocity` within its `volume`, or everywhere if that has no shape. */
     PLAZA_CUE_COLLIDER = 65 /* The key's `volume`. */
@@ -174,7 +176,7 @@ typedef struct plaza_cue {
     float gust_size; /* Of wind, in metres. 0 means 2. */
 } plaza_cue;
 
-/* A cue goes in a straight line from each key to the next. It keeps its size for good. */
+/* A cue goes in a straight line from each key to the next. This struct's size never changes. */
 typedef struct plaza_cue_key {
     float time;          /* In seconds of updates since the cue was set. */
     float value;         /* For wind, the speed of its turbulence in m/s. */
@@ -184,7 +186,8 @@ typedef struct plaza_cue_key {
 
 enum { PLAZA_MAX_CUES = 1024 };
 
-/* Sets the cue with a number of the host's choice, in place of any that had it. No keys removes it. */
+/* Sets the cue with a number of the host's choice, in place of any cue with that number. Passing no keys removes the
+ * cue. */
 PLAZA_API plaza_status plaza_secondary_set_cue(plaza_secondary *secondary, uint64_t number, const plaza_cue *cue,
                                                uint32_t size, const plaza_cue_key *keys, uint32_t key_count,
                                                plaza_error *error);
@@ -192,8 +195,8 @@ PLAZA_API plaza_status plaza_secondary_set_cue(plaza_secondary *secondary, uint6
 /* ---- Rewinding */
 
 /* Returns the size of the state: the clock that cues run on, and all about each character. Writes it if it fits. The
- * cues themselves and the view are not part of it. It is for the same build of the library to restore, and not for
- * storage. */
+ * cues themselves and the view are not part of it. The state is for the same build of the library to restore, and not
+ * for storage. */
 PLAZA_API uint64_t plaza_secondary_save(const plaza_secondary *secondary, void *buffer, uint64_t capacity);
 
 /* Needs every saved character to be there in an equal rig. The same calls then give the same results to the bit. */

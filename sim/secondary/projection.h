@@ -1,6 +1,6 @@
-/* Where a probe is over a surface of triangles, and on which side. */
-#ifndef PLAZA_FOOTPRINT_H
-#define PLAZA_FOOTPRINT_H
+/* A probe's projection onto a surface of triangles: the nearest point, and the side that the probe is on. */
+#ifndef PLAZA_SECONDARY_PROJECTION_H
+#define PLAZA_SECONDARY_PROJECTION_H
 
 #include "sim/secondary/character.h"
 
@@ -11,12 +11,12 @@ typedef struct surface_view {
     float moment;
 } surface_view;
 
-typedef struct footprint {
+typedef struct projection {
     uint32_t triangle;
     plaza_vec3 corners[3], shares;
     plaza_vec3 offset; /* From the triangle's nearest point to the probe. */
     float squared;
-} footprint;
+} projection;
 
 static inline void plaza_get_corners(const surface_view *of, uint32_t triangle, plaza_vec3 corners[3]) {
     const uint32_t *numbers = of->self->rig->triangles.at[triangle].corners;
@@ -28,13 +28,13 @@ static inline void plaza_get_corners(const surface_view *of, uint32_t triangle, 
 }
 
 /* Walks from a triangle over its neighbours, for as long as that leads nearer to the point. */
-void plaza_footprint_find(const surface_view *of, uint32_t triangle, plaza_vec3 point, footprint *at);
+void plaza_projection_find(const surface_view *of, uint32_t triangle, plaza_vec3 point, projection *at);
 
 /* Returns the distance from the surface, which is negative on the wrong side and infinite if too far there to count,
  * and the direction in which it grows. The right side is the front, or the back for a probe that belongs `inside`. */
-float plaza_footprint_measure(const surface_view *of, const footprint *at, bool inside, plaza_vec3 *normal);
+float plaza_projection_measure(const surface_view *of, const projection *at, bool inside, plaza_vec3 *normal);
 
 /* Whether the point is within `reach` of a border of the triangle or of a neighbour. */
-bool plaza_footprint_near_border(const surface_view *of, uint32_t triangle, plaza_vec3 point, float reach);
+bool plaza_projection_near_border(const surface_view *of, uint32_t triangle, plaza_vec3 point, float reach);
 
 #endif

@@ -1,10 +1,10 @@
 /* What the reader has made of a model's nodes, and why, for the person who checks the park. */
-#ifndef PLAZA_GLTF_SURVEY_H
-#define PLAZA_GLTF_SURVEY_H
+#ifndef PLAZA_GLTF_REPORT_H
+#define PLAZA_GLTF_REPORT_H
 
 #include "sim/park/park.h"
 
-#define PLAZA_VERDICTS(X)                                                                                              \
+#define PLAZA_FINDINGS(X)                                                                                              \
     X(PLAIN_SOLID, "Solid", "meshes, since the scene marks no solid")                                                  \
     X(MARKED_SOLID, "Solid", "by a suffix")                                                                            \
     X(COLLIDER, "Solid", "physics colliders")                                                                          \
@@ -22,22 +22,22 @@
     X(FILTER, "Skipped", "collision filters, since every solid stops avatars")                                         \
     X(UNKNOWN_EXTENSION, "Skipped", "optional extensions that Plaza does not know")
 
-#define X(name, outcome, reason) PLAZA_VERDICT_##name,
-typedef enum plaza_verdict { PLAZA_VERDICTS(X) PLAZA_VERDICT_COUNT } plaza_verdict;
+#define X(name, outcome, reason) PLAZA_FINDING_##name,
+typedef enum plaza_finding { PLAZA_FINDINGS(X) PLAZA_FINDING_COUNT } plaza_finding;
 #undef X
 
 /* Zeroed, it is empty. */
-typedef struct plaza_survey {
+typedef struct plaza_import_report {
     struct plaza_tally {
         uint32_t count;
         char examples[3][PLAZA_PARK_NAME_MAX + 1];
-    } tallies[PLAZA_VERDICT_COUNT];
-} plaza_survey;
+    } tallies[PLAZA_FINDING_COUNT];
+} plaza_import_report;
 
-/* Something without a name is told by the index of its node. */
-void plaza_survey_count(plaza_survey *survey, plaza_verdict verdict, const char *name, uint32_t node);
+/* Something without a name is listed by the index of its node. */
+void plaza_import_report_count(plaza_import_report *report, plaza_finding finding, const char *name, uint32_t node);
 
-/* Adds it to the park's notes. */
-void plaza_survey_write(const plaza_survey *survey, const char *path, plaza_park *park);
+/* Adds the report to the park's notes. */
+void plaza_import_report_write(const plaza_import_report *report, const char *path, plaza_park *park);
 
 #endif

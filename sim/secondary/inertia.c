@@ -1,4 +1,4 @@
-#include "sim/secondary/journey.h"
+#include "sim/secondary/inertia.h"
 
 #include "sim/secondary/skeleton.h"
 
@@ -18,7 +18,7 @@ static bool is_jump(const plaza_bone_pose *from, const plaza_bone_pose *to, floa
     return vec3_dot(way, way) > metres * metres || 1 - cosine * cosine > half_chord * half_chord;
 }
 
-static plaza_bone_pose prolong(const plaza_bone_pose *drift, float ratio) {
+static plaza_bone_pose extrapolate(const plaza_bone_pose *drift, float ratio) {
     return (plaza_bone_pose){vec3_scale(drift->position, ratio), quat_lerp(quat_identity(), drift->rotation, ratio), 1};
 }
 
@@ -33,18 +33,19 @@ static plaza_bone_pose true_drift(const character_state *state) {
     return drift;
 }
 
-/* Through a teleport it seems to go on as it did. Then it takes up its new velocity without feeling the change. */
-static void feel_travel(plaza_character *self) {
+/* Through a teleport, hair and cloth feel the character go on as it did. Then they take up its new velocity without
+ * feeling the change. */
+static void measure_travel(plaza_character *self) {
     character_state *state = self->state;
     character_frame *frame = &self->frame;
     float ratio = state->last_seconds > 0 ? frame->seconds / state->last_seconds : 0;
-    plaza_bone_pose drift = true_drift(state), expected = prolong(&state->drift, ratio);
+    plaza_bone_pose drift = true_drift(state), expected = extrapolate(&state->drift, ratio);
     if (is_jump(&expected, &drift, frame->seconds)) {
-        plaza_bone_pose repeated = prolong(&state->true_drift, ratio);
+        plaza_bone_pose repeated = extrapolate(&state->true_drift, ratio);
         if (is_jump(&repeated, &drift, frame->seconds)) frame->flags |= PLAZA_CHARACTER_TELEPORTED;
     }
     bool jumped = frame->flags & PLAZA_CHARACTER_TELEPORTED,
-         new_velocity = state->adrift || state->riding != state->rode;
+         new_velocity = state->velocity_unknown || state->riding != state->rode;
     frame->drift = jumped ? expected : drift;
     frame->velocity = vec3_scale(frame->drift.position, -1 / frame->seconds);
     const plaza_vec3 change =
@@ -59,14 +60,14 @@ static void feel_travel(plaza_character *self) {
     }
     state->kicked = new_velocity && !jumped;
     frame->older_ratio = new_velocity || ratio > 3 ? 0 : ratio;
-    frame->still = !(frame->flags & (CHARACTER_STIRRED | PLAZA_CHARACTER_TELEPORTED | PLAZA_CHARACTER_MENDED)) &&
+    frame->still = !(frame->flags & (CHARACTER_DIRTY | PLAZA_CHARACTER_TELEPORTED | PLAZA_CHARACTER_MENDED)) &&
                    vec3_length(drift.position) < MOTIONLESS && vec3_length(quat_vector(drift.rotation)) < MOTIONLESS;
     /* A platform that tilts is not felt, but it turns gravity. */
     plaza_vec3 up = pose_undo_direction(&state->place, vec3(0, 1, 0));
-    frame->still &= vec3_distance(up, state->calm_up) < WAKING_TILT;
-    if (!frame->still) state->calm_up = up;
+    frame->still &= vec3_distance(up, state->still_up) < WAKING_TILT;
+    if (!frame->still) state->still_up = up;
     state->true_drift = drift;
-    state->adrift = jumped;
+    state->velocity_unknown = jumped;
 }
 
 static void share_colliders(plaza_character *self) {
@@ -95,27 +96,27 @@ static void move_history(plaza_character *self, bool first) {
     }
 }
 
-void plaza_journey_begin(plaza_character *self, float seconds) {
+void plaza_inertia_begin(plaza_character *self, float seconds) {
     character_state *state = self->state;
     character_frame *frame = &self->frame;
     *frame = (character_frame){
         .seconds = seconds, .drift = pose_identity(), .flags = state->flags, .former_detail = state->detail};
     bool first = frame->flags & (CHARACTER_NEW | CHARACTER_DRESSED);
-    if (first || frame->flags & CHARACTER_STIRRED || self->rig->follows_joints) plaza_pose_skeleton(self);
+    if (first || frame->flags & CHARACTER_DIRTY || self->rig->follows_joints) plaza_pose_skeleton(self);
     bool has_flipped = state->place.scale * state->last_place.scale < 0;
     if (first || has_flipped || seconds > LONGEST_FRAME) frame->flags |= PLAZA_CHARACTER_CUT;
-    for (uint32_t i = 0; frame->flags & CHARACTER_STIRRED && !first && i < self->rig->carriers.count; i++) {
+    for (uint32_t i = 0; frame->flags & CHARACTER_DIRTY && !first && i < self->rig->carriers.count; i++) {
         uint32_t bone = self->rig->carriers.at[i].bone;
         if (self->rig->bones.at[bone].moved_by != NONE) continue;
         if (is_jump(&self->carriers[i].now, &self->models[bone], seconds)) frame->flags |= PLAZA_CHARACTER_CUT;
     }
     if (frame->flags & PLAZA_CHARACTER_CUT) {
         /* VRM has springs start at rest in the world, and then feel all that the body does. */
-        state->adrift = !(frame->flags & CHARACTER_NEW) || self->rig->substep_work > 0;
+        state->velocity_unknown = !(frame->flags & CHARACTER_NEW) || self->rig->substep_work > 0;
         state->kicked = false;
         state->true_drift = pose_identity();
     } else {
-        feel_travel(self);
+        measure_travel(self);
     }
     share_colliders(self);
     move_history(self, first);
@@ -131,7 +132,7 @@ void plaza_journey_begin(plaza_character *self, float seconds) {
 }
 
 /* A parabola through three frames. Straight lines would put the whole of each frame's acceleration into one step. */
-plaza_bone_pose plaza_journey_carrier(const plaza_character *self, uint32_t carrier, float moment) {
+plaza_bone_pose plaza_inertia_carrier(const plaza_character *self, uint32_t carrier, float moment) {
     const carrier_poses *poses = &self->carriers[carrier];
     if (moment >= 1) return poses->now;
     float ratio = self->frame.older_ratio, bow = moment * (moment - 1) * ratio / (1 + ratio);

@@ -1,4 +1,5 @@
-/* Adding to a rig. Each thing is checked here as far as it can be by itself. */
+/* The rig builder: adds bones, meshes, colliders, strands and links to a rig. Each is checked here as far as it can be
+ * by itself. */
 #include <assert.h>
 
 #include "sim/secondary/rig.h"
@@ -13,7 +14,7 @@ static_assert(sizeof(plaza_rig_vertex) == 48 && sizeof(plaza_volume) == 48 && si
 #define LIGHTEST 1e-6F
 #define DEFAULT_DEPTH 0.05F
 
-enum { MAX_MEETINGS = 1 << 20, MAX_LINKS = 1 << 16, MAX_FACE_TRIANGLES = 8192, LAST_PART = 31 };
+enum { MAX_COLLISIONS = 1 << 20, MAX_LINKS = 1 << 16, MAX_FACE_TRIANGLES = 8192, LAST_PART = 31 };
 
 typedef struct ranged {
     const char *name;
@@ -56,7 +57,8 @@ plaza_status plaza_rig_add_bone(plaza_rig *rig, const char *name, uint32_t paren
         bone.rest.rotation = quat_unit(rest->rotation);
         RIG_APPEND(rig, bones, bone);
     }
-    return plaza_rig_blame(PLAZA_RIG_BONES, mark.bones, name, plaza_rig_end_adding(rig, &mark, status, error), error);
+    return plaza_rig_prefix_error(PLAZA_RIG_BONES, mark.bones, name, plaza_rig_end_adding(rig, &mark, status, error),
+                                  error);
 }
 
 static plaza_status add_vertex(plaza_rig *rig, plaza_rig_vertex vertex, uint32_t number, plaza_error *error) {
@@ -114,7 +116,8 @@ plaza_status plaza_rig_add_mesh(plaza_rig *rig, const char *name, const plaza_ri
         mesh.name = plaza_rig_add_name(rig, name);
         RIG_APPEND(rig, meshes, mesh);
     }
-    return plaza_rig_blame(PLAZA_RIG_MESHES, mark.meshes, name, plaza_rig_end_adding(rig, &mark, status, error), error);
+    return plaza_rig_prefix_error(PLAZA_RIG_MESHES, mark.meshes, name, plaza_rig_end_adding(rig, &mark, status, error),
+                                  error);
 }
 
 plaza_status plaza_rig_attach(plaza_rig *rig, uint32_t bone, uint32_t mesh, plaza_error *error) {
@@ -174,7 +177,7 @@ plaza_status plaza_rig_add_collider(plaza_rig *rig, const char *name, const plaz
         RIG_APPEND(rig, colliders, added);
     }
     status = plaza_rig_end_adding(rig, &mark, status, error);
-    return plaza_rig_blame(PLAZA_RIG_COLLIDERS, mark.colliders, name, status, error);
+    return plaza_rig_prefix_error(PLAZA_RIG_COLLIDERS, mark.colliders, name, status, error);
 }
 
 /* ---- Strands */
@@ -215,7 +218,8 @@ static plaza_status add_joint(plaza_rig *rig, rig_joint joint, bool of_rod, plaz
     if (status != PLAZA_OK) return status;
     status = check_ranges(ranges, PLAZA_COUNT(ranges), error);
     if (status == PLAZA_OK) RIG_APPEND(rig, joints, joint);
-    return plaza_rig_blame(PLAZA_RIG_BONES, is->bone, plaza_rig_name(rig, PLAZA_RIG_BONES, is->bone), status, error);
+    return plaza_rig_prefix_error(PLAZA_RIG_BONES, is->bone, plaza_rig_name(rig, PLAZA_RIG_BONES, is->bone), status,
+                                  error);
 }
 
 static plaza_status end_strand(plaza_rig *rig, const rig_mark *mark, const char *name, rig_strand strand,
@@ -225,7 +229,7 @@ static plaza_status end_strand(plaza_rig *rig, const rig_mark *mark, const char 
         RIG_APPEND(rig, strands, strand);
     }
     status = plaza_rig_end_adding(rig, mark, status, error);
-    return plaza_rig_blame(PLAZA_RIG_STRANDS, mark->strands, name, status, error);
+    return plaza_rig_prefix_error(PLAZA_RIG_STRANDS, mark->strands, name, status, error);
 }
 
 plaza_status plaza_rig_add_chain(plaza_rig *rig, const char *name, const plaza_rig_strand *strand, uint32_t size,
@@ -287,11 +291,11 @@ plaza_status plaza_rig_collide(plaza_rig *rig, uint32_t strand, const uint32_t *
     plaza_status status = plaza_rig_begin_adding(rig, &mark, error);
     if (status == PLAZA_OK) status = check_index(strand, mark.strands, "strand", error);
     if (status == PLAZA_OK) {
-        status = check_room((uint64_t)mark.meetings + count, MAX_MEETINGS, "pairs of strand and collider", error);
+        status = check_room((uint64_t)mark.collisions + count, MAX_COLLISIONS, "pairs of strand and collider", error);
     }
     for (uint32_t i = 0; status == PLAZA_OK && i < count; i++) {
         status = check_index(colliders[i], mark.colliders, "collider", error);
-        RIG_APPEND(rig, meetings, (rig_meeting){strand, colliders[i], mark.meetings + i});
+        RIG_APPEND(rig, collisions, (rig_collision){strand, colliders[i], mark.collisions + i});
     }
     return plaza_rig_end_adding(rig, &mark, status, error);
 }

@@ -1,4 +1,4 @@
-#include "sim/secondary/footprint.h"
+#include "sim/secondary/projection.h"
 
 #include "sim/secondary/triangle.h"
 
@@ -6,7 +6,7 @@
 
 enum { LONGEST_WALK = 12 };
 
-static void step_on(const surface_view *of, uint32_t triangle, plaza_vec3 point, footprint *at) {
+static void step_on(const surface_view *of, uint32_t triangle, plaza_vec3 point, projection *at) {
     at->triangle = triangle;
     plaza_get_corners(of, triangle, at->corners);
     at->shares = plaza_triangle_nearest(at->corners, point);
@@ -14,15 +14,15 @@ static void step_on(const surface_view *of, uint32_t triangle, plaza_vec3 point,
     at->squared = vec3_dot(at->offset, at->offset);
 }
 
-/* Crosses an edge that the nearest point lies on, unless that leads further away. Round a corner it leads no nearer at
- * first. Returns the triangle that it left, or NONE. */
-static uint32_t cross_edge(const surface_view *of, plaza_vec3 point, uint32_t came_from, footprint *at) {
+/* Crosses an edge that the nearest point lies on, unless that leads further away. Round a corner, a crossing leads no
+ * nearer at first. Returns the triangle that was left, or NONE. */
+static uint32_t cross_edge(const surface_view *of, plaza_vec3 point, uint32_t came_from, projection *at) {
     uint32_t left = at->triangle;
     bool on_corner = (at->shares.x == 0) + (at->shares.y == 0) + (at->shares.z == 0) == 2;
     for (int k = 0; k < 3; k++) {
         uint32_t neighbour = of->self->rig->triangles.at[left].neighbours[k];
         if (vec3_axis(at->shares, k) != 0 || neighbour == NONE || neighbour == came_from) continue;
-        footprint next;
+        projection next;
         step_on(of, neighbour, point, &next);
         if (next.squared > at->squared * (on_corner ? 1.0001F : 0.9999F)) continue;
         *at = next;
@@ -31,7 +31,7 @@ static uint32_t cross_edge(const surface_view *of, plaza_vec3 point, uint32_t ca
     return NONE;
 }
 
-void plaza_footprint_find(const surface_view *of, uint32_t triangle, plaza_vec3 point, footprint *at) {
+void plaza_projection_find(const surface_view *of, uint32_t triangle, plaza_vec3 point, projection *at) {
     step_on(of, triangle, point, at);
     for (uint32_t hops = 0, came_from = NONE; hops < LONGEST_WALK; hops++) {
         came_from = cross_edge(of, point, came_from, at);
@@ -39,9 +39,10 @@ void plaza_footprint_find(const surface_view *of, uint32_t triangle, plaza_vec3 
     }
 }
 
-/* The way that the surface faces at a footprint. On an edge that is between its two triangles: at a sharp ridge, either
- * by itself would put some of the outside behind it. Returns whether the edge is a border instead. */
-static bool find_face(const surface_view *of, const footprint *at, plaza_vec3 *face) {
+/* The direction that the surface faces at a projection. On an edge, that is between the normals of the edge's two
+ * triangles: at a sharp ridge, either normal by itself would put some of the outside behind the surface. Returns
+ * whether the edge is a border instead. */
+static bool find_face(const surface_view *of, const projection *at, plaza_vec3 *face) {
     const uint32_t *neighbours = of->self->rig->triangles.at[at->triangle].neighbours;
     bool on_border = false;
     *face = vec3_unit(plaza_triangle_normal(at->corners));
@@ -56,8 +57,8 @@ static bool find_face(const surface_view *of, const footprint *at, plaza_vec3 *f
     return on_border;
 }
 
-/* How far behind a triangle of cloth still counts as inside. It shrinks as the triangle turns from the way that it was
- * made to face: behind a fold is not inside, and taking it for that would draw the layers into knots. */
+/* How far behind a triangle of cloth still counts as inside. The depth shrinks as the triangle turns from the way that
+ * it was made to face: behind a fold is not inside, and taking it for that would draw the layers into knots. */
 static float depth_of_cloth(const surface_view *of, uint32_t triangle, plaza_vec3 face) {
     const plaza_rig *rig = of->self->rig;
     const rig_facing *facing = &rig->facings.at[triangle - (rig->triangles.count - rig->facings.count)];
@@ -66,9 +67,9 @@ static float depth_of_cloth(const surface_view *of, uint32_t triangle, plaza_vec
     return of->surface->depth * cosine * cosine;
 }
 
-/* The border of a mesh is round, and has no behind. Beyond a hem, a layer counts as sloping back, or another hem would
- * hook under it. */
-float plaza_footprint_measure(const surface_view *of, const footprint *at, bool inside, plaza_vec3 *normal) {
+/* The border of a mesh is round, and has no back side. Beyond a hem, a layer counts as sloping back, or another hem
+ * would hook under it. */
+float plaza_projection_measure(const surface_view *of, const projection *at, bool inside, plaza_vec3 *normal) {
     plaza_vec3 outward;
     bool on_border = find_face(of, at, &outward), of_cloth = of->surface->kind == SURFACE_CLOTH;
     const plaza_vec3 face = vec3_scale(outward, inside ? -1 : 1);
@@ -88,12 +89,12 @@ float plaza_footprint_measure(const surface_view *of, const footprint *at, bool 
     return of_cloth && distance < 0 && -distance > depth_of_cloth(of, at->triangle, outward) ? INFINITY : distance;
 }
 
-bool plaza_footprint_near_border(const surface_view *of, uint32_t triangle, plaza_vec3 point, float reach) {
+bool plaza_projection_near_border(const surface_view *of, uint32_t triangle, plaza_vec3 point, float reach) {
     const rig_triangle *triangles = of->self->rig->triangles.at;
     for (int i = 0; i < 4 * 3; i++) {
         uint32_t next = i < 3 ? triangle : triangles[triangle].neighbours[i / 3 - 1];
         if (next == NONE || triangles[next].neighbours[i % 3] != NONE) continue;
-        footprint edge;
+        projection edge;
         plaza_get_corners(of, next, edge.corners);
         edge.corners[i % 3] = edge.corners[(i + 1) % 3];
         if (vec3_distance(point, plaza_triangle_point(edge.corners, plaza_triangle_nearest(edge.corners, point))) <
