@@ -1,7 +1,8 @@
 include(CheckCSourceCompiles)
 
 plaza_module(plaza_base
-    SOURCES base/alloc.c base/hash_index.c base/histogram.c base/status.c base/text.c base/transform.c
+    SOURCES base/alloc.c base/hash_index.c base/histogram.c base/plain_text.c base/status.c base/text.c
+            base/transform.c
     LINKS $<$<BOOL:${UNIX}>:m>)
 target_include_directories(plaza_base PUBLIC base/include)
 target_compile_definitions(plaza_base PRIVATE PLAZA_VERSION="${PROJECT_VERSION}")
@@ -18,8 +19,8 @@ if(PLAZA_CAN_CHOOSE_AVX2)
     set_source_files_properties(bvh/walk_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mpopcnt")
 endif()
 plaza_module(plaza_collision
-    SOURCES collision/contacts.c collision/convex.c collision/crossings.c collision/epa.c collision/gjk.c
-            collision/hull.c collision/motion.c collision/query.c collision/search.c collision/shape.c
+    SOURCES collision/contacts.c collision/convex.c collision/convex_shape.c collision/crossings.c collision/epa.c
+            collision/gjk.c collision/hull.c collision/motion.c collision/query.c collision/search.c collision/shape.c
             collision/triggers.c collision/world.c
     USES plaza_bvh)
 target_include_directories(plaza_collision PUBLIC collision/include)

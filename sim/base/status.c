@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "sim/base/text.h"
+#include "sim/base/plain_text.h"
 
 const char *plaza_version(void) {
     return PLAZA_VERSION;

@@ -6,11 +6,7 @@
 
 #include <plaza/base.h>
 
-/* Whether the text is UTF-8 of at most `max_bytes` without control characters, and so safe in a log or a terminal. */
-bool plaza_text_is_plain(const char *text, size_t max_bytes);
-
-/* Replaces every byte that keeps the text from being plain with '?'. */
-void plaza_text_clean(char *text);
+#include "sim/base/plain_text.h"
 
 /* Copies as many whole characters as fit, and always terminates. */
 void plaza_text_copy(char *to, size_t capacity, const char *from);

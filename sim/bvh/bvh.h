@@ -6,13 +6,7 @@
 #ifndef PLAZA_BVH_H
 #define PLAZA_BVH_H
 
-#include <stddef.h>
-
-#include "sim/base/vec.h"
-
-enum { PLAZA_BVH_MAX_PROXIES = 1 << 24 };
-
-typedef struct plaza_bvh plaza_bvh;
+#include "sim/bvh/types.h"
 
 /* The caller numbers its proxies from 0 to capacity - 1. Returns NULL when out of memory. */
 plaza_bvh *plaza_bvh_create(const plaza_allocator *allocator, uint32_t capacity);
@@ -32,15 +26,8 @@ void plaza_bvh_rebuild(plaza_bvh *bvh);
 
 /* ---- Queries. A query that is not finite finds nothing. */
 
-/* Takes the next few results. Returns whether it wants more. */
-typedef bool plaza_bvh_collector(void *context, const uint32_t *proxies, uint32_t count);
-
 /* Finds the proxies that `bounds` touches. */
 void plaza_bvh_overlap(const plaza_bvh *bvh, plaza_aabb bounds, plaza_bvh_collector *collect, void *context);
-
-/* Returns the fraction of the sweep that still matters: 1 to visit everything, less to skip what lies beyond, and
- * below 0 to stop. */
-typedef float plaza_bvh_visitor(void *context, uint32_t proxy);
 
 /* Visits each proxy that `bounds` touches as it moves by `delta`, in no particular order. */
 void plaza_bvh_sweep(const plaza_bvh *bvh, plaza_aabb bounds, plaza_vec3 delta, plaza_bvh_visitor *visit,

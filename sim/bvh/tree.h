@@ -4,7 +4,7 @@
 
 #include <stdalign.h>
 
-#include "sim/bvh/bvh.h"
+#include "sim/bvh/types.h"
 
 enum {
     BVH_WIDTH = 8,

@@ -4,7 +4,7 @@
 #ifndef PLAZA_GJK_H
 #define PLAZA_GJK_H
 
-#include "sim/collision/convex.h"
+#include "sim/collision/convex_shape.h"
 
 typedef struct gjk_vertex {
     dvec difference, on_b;

@@ -3,7 +3,7 @@
 #define PLAZA_GLTF_PARTS_H
 
 #include "sim/gltf/geometry.h"
-#include "sim/gltf/model.h"
+#include "sim/gltf/model_types.h"
 
 /* Adds a part like `like` for each shape of the run, and for each of the node's instances if it has any. Returns
  * whether any part has a volume. */

@@ -24,7 +24,7 @@ static plaza_rig_strand read_strand(const plaza_json *node) {
 }
 
 /* For the strand that has just been added. Without a list, the strand collides with every collider so far. */
-static void read_collisions(plaza_rig *rig, const plaza_json *node) {
+static void read_meetings(plaza_rig *rig, const plaza_json *node) {
     plaza_json list = plaza_json_optional(node, "collides");
     size_t count = list.value ? plaza_json_length(&list) : rig->colliders.count;
     for (uint32_t i = 0; plaza_json_ok(node) && i < count; i++) {
@@ -73,7 +73,7 @@ static void add_chain(plaza_rig *rig, const plaza_json *node, const char *name, 
                        plaza_rig_add_chain(rig, name, &self->strand, sizeof self->strand, self->joints, self->count,
                                            sizeof *self->joints, &cause),
                        &cause);
-    read_collisions(rig, node);
+    read_meetings(rig, node);
 }
 
 /* A chain of existing bones. Without a tip, the last bone is only a tail. */
@@ -190,7 +190,7 @@ void plaza_read_sheet_json(plaza_rig *rig, const plaza_json *node) {
     plaza_error cause;
     plaza_json_pass_on(node, plaza_rig_add_sheet(rig, name, &strand, sizeof strand, mesh, &tie, sizeof tie, &cause),
                        &cause);
-    read_collisions(rig, node);
+    read_meetings(rig, node);
 }
 
 /* A name stands for one chain, or for all the copies of one. Returns the new count. */

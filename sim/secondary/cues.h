@@ -2,7 +2,7 @@
 #ifndef PLAZA_CUES_H
 #define PLAZA_CUES_H
 
-#include "sim/secondary/secondary.h"
+#include "sim/secondary/simulation.h"
 
 /* Moves the clock on, and finds what each cue is at both ends of the frame. */
 void plaza_cues_advance(plaza_secondary *secondary, float seconds);

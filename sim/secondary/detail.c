@@ -5,9 +5,9 @@
 #include "sim/secondary/skeleton.h"
 
 /* The next three constants keep a character at a threshold from switching back and forth between details. */
-#define HYSTERESIS                                                                                                     \
-    0.9F /* A character that has a detail counts as this much nearer, and one that lacks it gets this much of the      \
-            budget. */
+
+/* A character that has a detail counts as this much nearer, and one that lacks it gets this much of the budget. */
+#define HYSTERESIS 0.9F
 #define VIEW_MARGIN 0.1F  /* Radians by which a character in view may leave the view. */
 #define WAIT_SECONDS 1.0F /* No rise for this long after the budget has lowered a detail. */
 

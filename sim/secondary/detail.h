@@ -2,7 +2,7 @@
 #ifndef PLAZA_DETAIL_H
 #define PLAZA_DETAIL_H
 
-#include "sim/secondary/secondary.h"
+#include "sim/secondary/simulation.h"
 
 /* Gives each character that has begun the frame its detail, and lists the jobs, nearest first.
  *

@@ -2,7 +2,7 @@
 #ifndef PLAZA_FRAME_H
 #define PLAZA_FRAME_H
 
-#include "sim/secondary/secondary.h"
+#include "sim/secondary/simulation.h"
 
 enum { SETTLING_STEPS = 72 };
 

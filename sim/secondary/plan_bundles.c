@@ -13,15 +13,15 @@
 /* ---- Pairs */
 
 static int by_strand(const void *left, const void *right) {
-    const rig_collision *a = left, *b = right;
+    const rig_meeting *a = left, *b = right;
     if (a->strand != b->strand) return a->strand < b->strand ? -1 : 1;
     return (a->order > b->order) - (a->order < b->order);
 }
 
-static void sort_collisions(plaza_rig *rig) {
-    if (rig->collisions.count) qsort(rig->collisions.at, rig->collisions.count, sizeof *rig->collisions.at, by_strand);
-    for (uint32_t i = rig->collisions.count; i--;) {
-        rig_span *span = &rig->strands.at[rig->collisions.at[i].strand].collisions;
+static void sort_meetings(plaza_rig *rig) {
+    if (rig->meetings.count) qsort(rig->meetings.at, rig->meetings.count, sizeof *rig->meetings.at, by_strand);
+    for (uint32_t i = rig->meetings.count; i--;) {
+        rig_span *span = &rig->strands.at[rig->meetings.at[i].strand].meetings;
         *span = (rig_span){i, span->count + 1};
     }
 }
@@ -30,8 +30,8 @@ rig_span plaza_plan_pairs(plaza_rig *rig, const uint32_t *strands, uint32_t coun
     uint32_t first = rig->pairs.count;
     for (uint32_t lane = 0; lane < count; lane++) {
         uint32_t next = first;
-        FOR_SPAN(i, rig->strands.at[strands[lane]].collisions) {
-            uint32_t collider = rig->collisions.at[i].collider;
+        FOR_SPAN(i, rig->strands.at[strands[lane]].meetings) {
+            uint32_t collider = rig->meetings.at[i].collider;
             if (rig->colliders.at[collider].is.kind != PLAZA_RIG_VOLUME) continue;
             while (next < rig->pairs.count && rig->pairs.at[next].collider != collider) next++;
             if (next == rig->pairs.count) RIG_APPEND(rig, pairs, (rig_pair){collider, 0});
@@ -231,7 +231,7 @@ plaza_status plaza_plan_bundles(plaza_rig *rig, plaza_error *error) {
     plaza_status status = ranks ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
     for (uint32_t i = 0; status == PLAZA_OK && i < count; i++) status = rank(rig, i, &ranks[i], error);
     if (status == PLAZA_OK) qsort(ranks, count, sizeof *ranks, by_rank);
-    sort_collisions(rig);
+    sort_meetings(rig);
     rig_span *const spans[] = {&rig->springs, &rig->rods, &rig->sheets};
     for (uint32_t kind = STRAND_SPRING; status == PLAZA_OK && kind <= STRAND_SHEET; kind++) {
         spans[kind]->first = rig->bundles.count;

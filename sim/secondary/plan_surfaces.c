@@ -13,8 +13,8 @@ static bool meets(const plaza_rig *rig, uint32_t index, const rig_surface *surfa
     const rig_strand *strand = &rig->strands.at[index];
     if (strand->kind == STRAND_SPRING) return false;
     if (surface->kind == SURFACE_CLOTH) return strand->is.layer != 0 && strand->is.layer != surface->layer;
-    FOR_SPAN(i, strand->collisions) {
-        if (rig->collisions.at[i].collider == surface->collider) return true;
+    FOR_SPAN(i, strand->meetings) {
+        if (rig->meetings.at[i].collider == surface->collider) return true;
     }
     return false;
 }

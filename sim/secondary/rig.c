@@ -87,12 +87,12 @@ static void weigh_work(plaza_rig *rig) {
         const rig_strand *strand = &rig->strands.at[i];
         uint32_t moving = strand->point_count - (strand->kind != STRAND_SHEET);
         uint32_t collider_work =
-            (PLAZA_MAX(strand->collisions.count, USUAL_COLLIDERS) - USUAL_COLLIDERS) * moving / COLLIDERS_PER_WORK;
+            (PLAZA_MAX(strand->meetings.count, USUAL_COLLIDERS) - USUAL_COLLIDERS) * moving / COLLIDERS_PER_WORK;
         if (strand->kind != STRAND_SHEET) rig->fallback_work += moving + collider_work;
         if (strand->kind == STRAND_SPRING) rig->spring_work += moving + collider_work;
         if (strand->kind == STRAND_ROD) rig->substep_work += ROD_WORK * moving + collider_work;
         if (strand->kind == STRAND_SHEET) rig->substep_work += SHEET_WORK * moving + collider_work;
-        most_colliders = PLAZA_MAX(most_colliders, strand->collisions.count);
+        most_colliders = PLAZA_MAX(most_colliders, strand->meetings.count);
     }
     rig->substep_work += LINK_WORK * rig->links.count +
                          EDGE_ROW_WORK * rig->edge_rows.count * most_colliders / USUAL_COLLIDERS +

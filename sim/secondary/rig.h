@@ -76,7 +76,7 @@ typedef struct rig_strand {
 
     uint32_t particle, stride; /* The particle of point 0, and the step from each point's particle to the next. */
     uint32_t bundle;
-    rig_span collisions;
+    rig_span meetings;
 } rig_strand;
 
 typedef struct rig_joint {
@@ -86,9 +86,10 @@ typedef struct rig_joint {
     uint32_t particle; /* The particle at its tail. */
 } rig_joint;
 
-typedef struct rig_collision {
+/* A strand, and a collider that it collides with. */
+typedef struct rig_meeting {
     uint32_t strand, collider, order;
-} rig_collision;
+} rig_meeting;
 
 typedef struct rig_link {
     plaza_rig_link ends;
@@ -188,7 +189,7 @@ typedef struct rig_probe {
     X(rig_collider, colliders)                                                                                         \
     X(rig_strand, strands)                                                                                             \
     X(rig_joint, joints)                                                                                               \
-    X(rig_collision, collisions)                                                                                       \
+    X(rig_meeting, meetings)                                                                                           \
     X(rig_link, links)                                                                                                 \
     X(rig_weave, weaves)                                                                                               \
     X(uint32_t, woven)                                                                                                 \

@@ -14,7 +14,7 @@ static_assert(sizeof(plaza_rig_vertex) == 48 && sizeof(plaza_volume) == 48 && si
 #define LIGHTEST 1e-6F
 #define DEFAULT_DEPTH 0.05F
 
-enum { MAX_COLLISIONS = 1 << 20, MAX_LINKS = 1 << 16, MAX_FACE_TRIANGLES = 8192, LAST_PART = 31 };
+enum { MAX_MEETINGS = 1 << 20, MAX_LINKS = 1 << 16, MAX_FACE_TRIANGLES = 8192, LAST_PART = 31 };
 
 typedef struct ranged {
     const char *name;
@@ -291,11 +291,11 @@ plaza_status plaza_rig_collide(plaza_rig *rig, uint32_t strand, const uint32_t *
     plaza_status status = plaza_rig_begin_adding(rig, &mark, error);
     if (status == PLAZA_OK) status = check_index(strand, mark.strands, "strand", error);
     if (status == PLAZA_OK) {
-        status = check_room((uint64_t)mark.collisions + count, MAX_COLLISIONS, "pairs of strand and collider", error);
+        status = check_room((uint64_t)mark.meetings + count, MAX_MEETINGS, "pairs of strand and collider", error);
     }
     for (uint32_t i = 0; status == PLAZA_OK && i < count; i++) {
         status = check_index(colliders[i], mark.colliders, "collider", error);
-        RIG_APPEND(rig, collisions, (rig_collision){strand, colliders[i], mark.collisions + i});
+        RIG_APPEND(rig, meetings, (rig_meeting){strand, colliders[i], mark.meetings + i});
     }
     return plaza_rig_end_adding(rig, &mark, status, error);
 }

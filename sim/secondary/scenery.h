@@ -3,7 +3,7 @@
 #ifndef PLAZA_SCENERY_H
 #define PLAZA_SCENERY_H
 
-#include "sim/secondary/secondary.h"
+#include "sim/secondary/simulation.h"
 
 /* Whether any solid is within reach. The places of such solids go into the character's input hash. */
 bool plaza_scenery_is_near(const plaza_scenery *scenery, plaza_character *self);

@@ -3,7 +3,7 @@
 #define PLAZA_SURROUNDINGS_H
 
 #include "sim/base/bit_ops.h"
-#include "sim/secondary/secondary.h"
+#include "sim/secondary/simulation.h"
 
 /* Sets the character's factors, winds and external volumes, and adds them to its input hash. */
 void plaza_surroundings_gather(const plaza_secondary *secondary, plaza_character *self);

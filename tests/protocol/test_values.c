@@ -60,7 +60,7 @@ static const char *playing_at(int64_t time_ms) {
     return booking ? booking->action.name : "";
 }
 
-TEST(an_equal_interrupts_and_a_lower_one_waits) {
+TEST(an_action_of_equal_priority_interrupts_and_a_lower_one_waits) {
     timeline = (plaza_timeline){0};
     assert_ok(play("dance", 1000, 0, 1));
     assert_ok(play("bow", 2000, 1500, 50));
@@ -73,7 +73,7 @@ TEST(an_equal_interrupts_and_a_lower_one_waits) {
     REQUIRE(*playing_at(2299) && !*playing_at(2300) && !*playing_at(3500));
 }
 
-TEST(nothing_waits_for_an_endless_one_or_in_an_endless_line) {
+TEST(no_action_waits_for_an_endless_action_or_in_an_endless_queue) {
     timeline = (plaza_timeline){0};
     assert_ok(play("statue", 0, 0, 9));
     assert_status(play("wave", 5, 10, 1), PLAZA_ERR_CONFLICT);
@@ -90,8 +90,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_type_of_field_travels_as_it_is),
         cmocka_unit_test(a_field_that_is_out_of_bounds_is_refused_and_not_cut),
-        cmocka_unit_test(an_equal_interrupts_and_a_lower_one_waits),
-        cmocka_unit_test(nothing_waits_for_an_endless_one_or_in_an_endless_line),
+        cmocka_unit_test(an_action_of_equal_priority_interrupts_and_a_lower_one_waits),
+        cmocka_unit_test(no_action_waits_for_an_endless_action_or_in_an_endless_queue),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -102,7 +102,7 @@ TEST(a_json_rig_may_have_comments_and_a_byte_order_mark_but_not_be_utf_16) {
 TEST(a_vrm_loads_without_its_bad_entry_and_lists_it) {
     static const struct {
         const char *extension, *skipped;
-        uint32_t joints, collisions;
+        uint32_t joints, meetings;
     } cases[] = {
         {SPRINGS("'colliders': [{'node': -1, 'shape': {'sphere': {}}}, " BALL
                  "], " GROUP("0, 1") ", 'springs': [" SPRING "]"),
@@ -129,7 +129,7 @@ TEST(a_vrm_loads_without_its_bad_entry_and_lists_it) {
         assert_ok(plaza_rig_finish(rig, NULL));
         assert_int_equal(plaza_rig_count(rig, PLAZA_RIG_SKIPPED), 1);
         assert_contains(plaza_rig_name(rig, PLAZA_RIG_SKIPPED, 0), cases[i].skipped);
-        REQUIRE(rig->joints.count == cases[i].joints && rig->collisions.count == cases[i].collisions);
+        REQUIRE(rig->joints.count == cases[i].joints && rig->meetings.count == cases[i].meetings);
     }
 }
 

@@ -6,7 +6,7 @@
 #include "sim/controller/controller.h"
 #include "sim/park/validator.h"
 
-#define RESTING 0.005F /* The most that it travels in a second. */
+#define RESTING 0.005F /* The most that a resting avatar travels in a second. */
 #define TREMBLING 0.05F
 #define LEAST_JUMP 0.5F
 
@@ -35,7 +35,7 @@ static plaza_moment sample(const trial *self) {
     return plaza_park_moment(self->park, at, 0, self->frames * 1000 / self->walk.rate);
 }
 
-/* Returns how far it has moved. */
+/* Returns how far the avatar has moved. */
 static float step(trial *self, plaza_vec3 velocity, bool jump) {
     const plaza_controller_state *state = &self->body.state;
     plaza_vec3 from = state->position;
@@ -66,14 +66,14 @@ static bool can_jump(trial *self) {
         step(self, vec3(0, 0, 0), i == 0);
         highest = fmaxf(highest, self->body.state.position.y);
     }
-    /* A frame in which it meets a ceiling may also take it back down. */
+    /* A frame in which the avatar meets a ceiling may also take it back down. */
     return top.y - start.y < 2 * LEAST_JUMP - 0.01F || highest - start.y >= LEAST_JUMP;
 }
 
 const char *try_walk(const plaza_park *park, steady_walk walk) {
     trial self = {park, walk, plaza_controller_make(&park->avatar, walk.start),
                   .validator = plaza_validator_make(park, walk.start, 0)};
-    int restless_seconds = 0; /* One may be a turn, or the end of a slide. */
+    int restless_seconds = 0; /* A single such second may be a turn, or the end of a slide. */
     bool was_hanging = false;
     for (int second = 0; second < SECONDS || restless_seconds || was_hanging; second++) {
         plaza_vec3 from = self.body.state.position;
