@@ -138,6 +138,30 @@ TEST(an_app_that_is_suspended_in_the_middle_of_a_jump_is_not_taken_to_fly) {
     assert_near(actor_position(ada).y, 0, 0);
 }
 
+static float highest_jump;
+
+static void jump_off_the_step(actor *self) {
+    plaza_pose pose = pose_of(self);
+    highest_jump = fmaxf(highest_jump, pose.position.y);
+    plaza_input input = {self->velocity, .jump = pose.position.y > 0.05F && pose.position.x < 0.2F};
+    assert_ok(plaza_client_set_input(self->client, &input, sizeof input, NULL));
+}
+
+/* A step and a jump can both fall between two samples, and the server then measures the jump from below the step. */
+TEST(one_who_jumps_just_as_it_takes_a_step_is_not_taken_to_fly) {
+    enum { RUNNERS = 48 };
+    scene = stage_open(park_with("'solids': [{'center': [20, 0.15, 0], 'size': [40, 0.3, 9]}]"), stage_config());
+    for (int i = 0; i < RUNNERS; i++) stage_join("Runner", vec3(-1 - 0.03F * (float)i, 0, 0));
+    scene->after_frame = jump_off_the_step;
+    for (int i = 0; i < RUNNERS; i++) {
+        actor_walk(scene->actors[i], scene->actors[i]->velocity = vec3(4 + 2 * (float)(i % 4), 0, 0));
+    }
+    highest_jump = 0;
+    stage_run(1.5);
+    assert_int_equal(corrections(), 0);
+    assert_between(highest_jump, 1.75, 1.95); /* Without the step, the server would allow 1.65 m. */
+}
+
 #define DECK(offset)                                                                                                   \
     "'platforms': [{'name': 'Deck', 'position': [0, 0, 0], 'solids': [{'center': [0, 0.1, 0], 'size': [4, 0.2, 4]}],"  \
     " 'path': [{'time_s': 0}, {'time_s': 2}, {'time_s': 10, 'offset': " offset "}, {'time_s': 18}]}]"
@@ -281,6 +305,7 @@ int main(void) {
         STAGE_TEST(a_roundabout_turns_its_rider_and_viewers_see_boarding_and_jumps_without_a_pop),
         STAGE_TEST(a_rider_whose_app_is_suspended_is_still_aboard_when_it_resumes),
         STAGE_TEST(an_app_that_is_suspended_in_the_middle_of_a_jump_is_not_taken_to_fly),
+        STAGE_TEST(one_who_jumps_just_as_it_takes_a_step_is_not_taken_to_fly),
         STAGE_TEST(a_lift_passes_through_a_rider_whom_a_ceiling_or_the_boundary_holds),
         STAGE_TEST(a_wall_sweeps_a_suspended_rider_off_as_it_would_any_other),
         STAGE_TEST(a_spawn_point_on_a_platform_puts_people_on_it),

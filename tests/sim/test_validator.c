@@ -80,7 +80,7 @@ static plaza_verdict go(plaza_park *park, plaza_vec3 *at, plaza_vec3 velocity) {
 TEST(nobody_rises_above_a_jump_or_stays_in_the_air_longer_than_one) {
     plaza_vec3 at = {0};
     assert_int_equal(go(park_with(""), &at, vec3(0, 3, 0)), PLAZA_MOVE_FLYING);
-    assert_between(at.y, 1.4, 1.96);
+    assert_between(at.y, 1.4, 1.96); /* A jump of 1.5 m, a step of 30 cm before it, and 15 cm of slack. */
 
     const char *roof = "'solids': [{'center': [-5, 5, 0], 'size': [10, 10, 10]}]";
     at = vec3(0, 10, 0);
