@@ -41,14 +41,48 @@ static bool stands_on_vacated_solid(const plaza_park *park, uint32_t revision, p
     return false;
 }
 
-plaza_support plaza_flight_support(const plaza_park *park, const plaza_moment *moment, float *gap) {
-    plaza_walker walker = plaza_park_walker(park, moment->time_ms * 1000);
+static plaza_support lenient_support(plaza_walker walker, plaza_vec3 feet, float *gap) {
     walker.least_up -= SLOPE_SLACK;
     walker.step_height += REACH;
     plaza_footing footing;
-    plaza_support support = plaza_walker_support(&walker, moment->position, REACH, &footing);
+    plaza_support support = plaza_walker_support(&walker, feet, REACH, &footing);
     *gap = support == PLAZA_STANDING ? footing.gap : 0;
     return support;
+}
+
+plaza_support plaza_flight_support(const plaza_park *park, const plaza_moment *moment, float *gap) {
+    return lenient_support(plaza_park_walker(park, moment->time_ms * 1000), moment->position, gap);
+}
+
+typedef struct client_view {
+    const plaza_park *park;
+    const plaza_moment *moment;
+    uint32_t revision;
+} client_view;
+
+/* Leaves out a solid that has changed since the client's revision and that the avatar reaches into. */
+static bool client_may_have(const void *context, uint64_t index) {
+    const client_view *view = context;
+    const plaza_park_fixture *fixture = &view->park->fixtures[index];
+    if (fixture->revision <= view->revision) return true;
+    plaza_scope itself = {.world = view->park->world,
+                          .filter = {view->moment->time_ms * 1000, .only = fixture->collider}};
+    plaza_convex avatar = plaza_walker_shape(&view->park->walker, view->moment->position);
+    avatar.radius -= STILL_DISTANCE;
+    return plaza_scope_overlap(&itself, &avatar, NULL, 0) == 0;
+}
+
+/* A client walks through a new solid until it hears of it. So deep a contact hides the others, and with them the ground
+ * that the avatar stands on, so the ground is sought again without that solid. */
+static plaza_support client_support(const plaza_park *park, const plaza_moment *moment, uint32_t revision, float *gap) {
+    plaza_support support = plaza_flight_support(park, moment, gap);
+    if (support == PLAZA_STANDING || revision >= park->info.revision) return support;
+    client_view view = {park, moment, revision};
+    plaza_walker walker = plaza_park_walker(park, moment->time_ms * 1000);
+    walker.scope.admits = client_may_have;
+    walker.scope.context = &view;
+    plaza_support without = lenient_support(walker, moment->position, gap);
+    return without == PLAZA_UNSUPPORTED ? support : without;
 }
 
 static float highest_now(const plaza_flight *flight, const plaza_park *park, const plaza_limits *limits) {
@@ -62,7 +96,7 @@ static plaza_verdict follow_piece(plaza_flight *flight, const plaza_park *park, 
                                   const plaza_move_segment *piece, float seconds, bool is_sample) {
     plaza_vec3 from = piece->from.position, to = piece->to.position;
     float gap;
-    plaza_support support = plaza_flight_support(park, &piece->to, &gap);
+    plaza_support support = client_support(park, &piece->to, piece->revisions.solids, &gap);
     /* Between two samples, the line may cut through a solid that the avatar went around. That is no footing. */
     if (!is_sample && gap < -REACH) support = PLAZA_UNSUPPORTED;
     if (support != PLAZA_STANDING && stands_on_vacated_solid(park, piece->revisions.footings, to)) {
@@ -120,7 +154,7 @@ plaza_verdict plaza_flight_follow(plaza_flight *flight, const plaza_park *park, 
 void plaza_flight_check_footing(plaza_flight *flight, const plaza_park *park, const plaza_moment *moment,
                                 plaza_revisions revisions) {
     float gap;
-    if (plaza_flight_support(park, moment, &gap) != PLAZA_UNSUPPORTED) return;
+    if (client_support(park, moment, revisions.solids, &gap) != PLAZA_UNSUPPORTED) return;
     if (stands_on_vacated_solid(park, revisions.footings, moment->position)) return;
     flight->standing = false;
     flight->airborne = true;

@@ -203,9 +203,10 @@ TEST(a_zone_that_comes_moves_or_goes_around_a_resting_avatar_gives_paired_events
     assert_int_equal(last_event(ada, PLAZA_EVENT_ZONE_EXITED).reason, PLAZA_ZONE_REMOVED);
 }
 
-TEST(runners_on_the_bad_link_are_never_corrected_while_solids_come_and_go_under_them) {
+static void run_among_changing_solids(uint64_t seed) {
     enum { RUNNERS = 12, THINGS = 40 };
-    scene = stage_open(park_with(""), stage_config());
+    print_message("seed %d\n", (int)seed);
+    scene = stage_open_seeded(park_with(""), stage_config(), seed);
     actor *runners[RUNNERS];
     for (int i = 0; i < RUNNERS; i++) {
         runners[i] = stage_join("Runner", vec3((float)i, 0, 0));
@@ -232,6 +233,13 @@ TEST(runners_on_the_bad_link_are_never_corrected_while_solids_come_and_go_under_
     assert_true(highest > 2.5F);
     assert_int_equal(corrections(), 0);
     for (int i = 0; i < RUNNERS; i++) assert_same_fixtures(runners[i]);
+    stage_close(NULL);
+}
+
+TEST(runners_on_the_bad_link_are_never_corrected_while_solids_come_and_go_under_them) {
+    /* In the last two, a runner lands on one solid while it is inside another that it has not heard of. */
+    static const uint64_t seeds[] = {1, 2, 3, 4, 7, 10};
+    for (size_t i = 0; i < PLAZA_COUNT(seeds); i++) run_among_changing_solids(seeds[i]);
 }
 
 TEST(a_latecomer_and_one_who_returns_get_all_that_has_changed_before_they_enter) {

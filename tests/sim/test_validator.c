@@ -158,6 +158,32 @@ TEST(a_slope_may_be_climbed_up_to_the_limit) {
     assert_between(at.y, 1, 2.2);
 }
 
+/* Walks for three seconds at this height, inside a wall that has been put on a terrace and that it has not heard of. */
+static plaza_verdict walk_in_unknown_wall(float height) {
+    plaza_park *park = park_with("'solids': [{'center': [0, 0.5, 0], 'size': [20, 1, 20]}]");
+    plaza_fixture_spec wall = {
+        "Wall", transform_scaling(vec3(0, 5, 0), vec3(18, 10, 1)), PLAZA_FIXTURE_SOLID, PLAZA_UNIT_BOX, PLAZA_NO_VENUE,
+        0};
+    assert_ok(plaza_park_set_fixture(park, plaza_park_free_fixture(park), &wall, 1, NULL));
+    plaza_vec3 at = vec3(0, height, 0.1F);
+    plaza_validator validator = plaza_validator_make(park, at, 0);
+    plaza_verdict verdict = PLAZA_MOVE_ACCEPTED;
+    for (int64_t ms = 0; ms < 3000 && verdict == PLAZA_MOVE_ACCEPTED; ms += 100) {
+        plaza_move_segment segment = segment_of(park, at, vec3(at.x + 0.2F, at.y, at.z), ms, ms + 100);
+        segment.revisions = (plaza_revisions){0, 0};
+        plaza_validator_hear(&validator, ms + 100, false);
+        verdict = plaza_validator_judge(&validator, park, &segment);
+        at = segment.to.position;
+    }
+    plaza_park_destroy(park);
+    return verdict;
+}
+
+TEST(a_solid_that_the_client_lacks_neither_hides_a_footing_nor_gives_one) {
+    assert_int_equal(walk_in_unknown_wall(1), PLAZA_MOVE_ACCEPTED);
+    assert_int_equal(walk_in_unknown_wall(3), PLAZA_MOVE_FLYING);
+}
+
 TEST(a_park_that_allows_flight_limits_only_the_speed_of_rising) {
     const char *sky =
         "{'name': 'Sky', 'boundary': {'min': [-99, 0, -99], 'max': [99, 999, 99]}, 'avatar': {'can_fly': true},"
@@ -220,6 +246,7 @@ int main(void) {
         cmocka_unit_test(no_single_stretch_gets_onto_a_wall_that_is_too_high_to_jump),
         cmocka_unit_test(naming_a_platform_gets_nobody_through_a_wall),
         cmocka_unit_test(a_slope_may_be_climbed_up_to_the_limit),
+        cmocka_unit_test(a_solid_that_the_client_lacks_neither_hides_a_footing_nor_gives_one),
         cmocka_unit_test(a_park_that_allows_flight_limits_only_the_speed_of_rising),
         cmocka_unit_test(a_door_blocks_as_it_stood_at_the_time_of_the_move),
         cmocka_unit_test(a_silence_earns_its_length_but_cannot_be_saved_up),
