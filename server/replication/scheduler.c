@@ -41,9 +41,11 @@ void plaza_scheduler_start(plaza_send_scheduler *scheduler, plaza_send_rates rat
     scheduler->tokens = bytes_per_turn(scheduler) * RESERVE_SNAPSHOTS + scheduler->bytes_per_s * WELCOME_SECONDS;
 }
 
-static bool is_congested(const plaza_send_scheduler *scheduler, int64_t now_us) {
+/* Judged as of the last upload. Silence since then means lost uploads: a viewer behind a queue goes on uploading. */
+static bool is_congested(const plaza_send_scheduler *scheduler) {
     int64_t usual_us = (int64_t)(scheduler->quickest_ms + scheduler->patience_ms + scheduler->stalled_ms) * 1000;
-    return scheduler->slow_answers >= 2 || now_us - scheduler->confirmed_us > usual_us + 2 * scheduler->interval_us;
+    return scheduler->slow_answers >= 2 ||
+           scheduler->heard_us - scheduler->confirmed_us > usual_us + 2 * scheduler->interval_us;
 }
 
 void plaza_scheduler_note_stall(plaza_send_scheduler *scheduler, uint32_t stalled_ms) {
@@ -73,14 +75,14 @@ void plaza_scheduler_acknowledge(plaza_send_scheduler *scheduler, uint32_t ackno
     if (!overdue || now_us - scheduler->extra_us < scheduler->interval_us / 2) return;
     if (scheduler->acknowledged == scheduler->sequence && !scheduler->lost) return;
     scheduler->lost = true;
-    scheduler->extra_due |= scheduler->regular_us - now_us > NEARLY_DUE_US && !is_congested(scheduler, now_us);
+    scheduler->extra_due |= scheduler->regular_us - now_us > NEARLY_DUE_US && !is_congested(scheduler);
 }
 
 /* A cut takes a second or two to show, so the next one waits for that. Growth is slow while repeated congestion is
  * fresh in mind, which keeps a link that is narrow for good near its capacity, and fast once it is not. */
 static void adapt(plaza_send_scheduler *scheduler, int64_t now_us) {
     int64_t since_cut_us = now_us - scheduler->cut_us;
-    if (!is_congested(scheduler, now_us)) {
+    if (!is_congested(scheduler)) {
         float growth = now_us < scheduler->wary_until_us ? 0.02F : 0.25F;
         scheduler->share = PLAZA_MIN(scheduler->share * (1 + growth * plaza_seconds(scheduler->interval_us)), 1);
     } else if (scheduler->confirmed_us > scheduler->cut_us ||

@@ -1,11 +1,15 @@
 /* Who is in view, and what that may cost. */
 #include "tests/support/stage.h"
 
-static stage *open_with_view(uint32_t max_visible, uint32_t max_bytes_per_s) {
+static plaza_room_config config_with_view(uint32_t max_visible, uint32_t max_bytes_per_s) {
     plaza_room_config config = stage_config();
     config.rates.max_visible = max_visible;
     config.max_bytes_per_s = max_bytes_per_s;
-    return stage_open(park_with(""), config);
+    return config;
+}
+
+static stage *open_with_view(uint32_t max_visible, uint32_t max_bytes_per_s) {
+    return stage_open(park_with(""), config_with_view(max_visible, max_bytes_per_s));
 }
 
 /* Back and forth by 4 m along its `velocity`, every two seconds. */
@@ -189,11 +193,30 @@ TEST(a_weak_link_sees_fewer_harms_nobody_and_recovers) {
 }
 
 TEST(loss_alone_is_not_taken_for_a_narrow_link) {
+    static const uint64_t seeds[] = {1, 2, 5}; /* In the last, runs of acknowledgements are lost, seconds apart. */
+    for (size_t n = 0; n < PLAZA_COUNT(seeds); n++) {
+        print_message("seed %d\n", (int)seeds[n]);
+        stage *scene = stage_open_seeded(park_with(""), config_with_view(128, 0), seeds[n]);
+        actor *viewer = gather_around(scene, 30, 0.5F);
+        *viewer->link = (plaza_link){.loss = 0.1, .latency_us = 150000, .jitter_us = 50000};
+        for (size_t i = 1; i <= 30; i++) actor_follow(scene->actors[i], pacing);
+        stage_run(120);
+        assert_int_equal(count_in_view(viewer), 30);
+        assert_int_equal(count_events(viewer, PLAZA_EVENT_AVATAR_LEFT), 0);
+        stage_close(NULL);
+    }
+}
+
+TEST(lost_uploads_are_not_taken_for_a_narrow_link) {
     stage *scene = open_with_view(128, 0);
     actor *viewer = gather_around(scene, 30, 0.5F);
-    *viewer->link = (plaza_link){.loss = 0.1, .latency_us = 150000, .jitter_us = 50000};
     for (size_t i = 1; i <= 30; i++) actor_follow(scene->actors[i], pacing);
-    stage_run(120);
+    for (int gap = 0; gap < 6; gap++) {
+        stage_run(3.1);
+        viewer->link->cut[PLAZA_UP] = true;
+        stage_run(1.5);
+        viewer->link->cut[PLAZA_UP] = false;
+    }
     assert_int_equal(count_in_view(viewer), 30);
     assert_int_equal(count_events(viewer, PLAZA_EVENT_AVATAR_LEFT), 0);
 }
@@ -218,6 +241,7 @@ int main(void) {
         STAGE_TEST(a_small_budget_is_kept_by_showing_fewer),
         STAGE_TEST(a_weak_link_sees_fewer_harms_nobody_and_recovers),
         STAGE_TEST(loss_alone_is_not_taken_for_a_narrow_link),
+        STAGE_TEST(lost_uploads_are_not_taken_for_a_narrow_link),
         STAGE_TEST(a_resting_crowd_costs_only_headers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
