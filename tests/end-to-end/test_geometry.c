@@ -31,11 +31,11 @@ static void rejoin(actor *self) {
     actor_enter(self, NULL);
 }
 
-static void open_hills(uint32_t cells) {
+static void open_hills(uint32_t cells, uint64_t seed) {
     scratch_hills("hills.glb", cells);
     const char *text = "{'name': 'Hills', 'enter_anywhere': true, 'spawns': [{'position': [20, 0, 22]}], 'models': "
                        "[{'file': 'hills.glb'}]}";
-    scene = stage_open(park_file(scratch_text("hills.json", json(text))), stage_config());
+    scene = stage_open_seeded(park_file(scratch_text("hills.json", json(text))), stage_config(), seed);
 }
 
 static uint64_t corrections(void) {
@@ -93,11 +93,12 @@ static float nearest_missing(const actor *self) {
     return nearest;
 }
 
-TEST(a_large_level_streams_nearest_first_and_fills_the_link_without_holding_up_snapshots) {
-    open_hills(300); /* 180,000 triangles in 2 MB. */
+static void stream_large_level(uint64_t seed, float loss, double longest_delay_ms) {
+    print_message("seed %d, loss %g\n", (int)seed, loss);
+    open_hills(300, seed); /* 180,000 triangles in 2 MB. */
     actor *ben = stage_connect("Ben"), *ada = stage_connect("Ada");
     ada->link->bytes_per_s = 60000;
-    ada->link->loss = 0.02;
+    ada->link->loss = loss;
     actor_enter(ada, NULL);
     assert_between(plaza_network_now_us(), 0, 3000000);
     actor_enter(ben, NULL);
@@ -111,16 +112,25 @@ TEST(a_large_level_streams_nearest_first_and_fills_the_link_without_holding_up_s
         assert_between(nearest_missing(ada), known, INFINITY);
         known = nearest_missing(ada);
         assert_between(known, 25 * sqrt(seconds + 1), INFINITY);
-        if (seconds < 20) assert_between(stage_watch(ada, ben, 1).mean_delay_ms, 500, 850);
+        if (seconds < 20) assert_between(stage_watch(ada, ben, 1).mean_delay_ms, 500, longest_delay_ms);
         if (seconds >= 20) stage_run(1);
     }
     assert_between(seconds, 20, 45);
     assert_between(info_of(ada).snapshots - snapshots, 1.85 * seconds, 2 * seconds + 1);
     assert_same_fixtures(ada);
+    stage_close(NULL);
+}
+
+/* Playback waits for nine snapshots in ten. When more than one in ten is lost by chance, it waits for the repairs,
+ * which come about half a snapshot interval later. A stream that filled the link's queue would add a whole second. */
+TEST(a_large_level_streams_nearest_first_and_fills_the_link_without_holding_up_snapshots) {
+    enum { DELAY_MS = 850, REPAIR_MS = 250 };
+    stream_large_level(1, 0, DELAY_MS);
+    for (uint64_t seed = 1; seed <= 8; seed++) stream_large_level(seed, 0.02F, DELAY_MS + REPAIR_MS);
 }
 
 TEST(loss_and_jitter_alone_do_not_choke_the_stream) {
-    open_hills(300);
+    open_hills(300, 1);
     actor *ada = stage_connect("Ada");
     *ada->link = (plaza_link){.loss = 0.1, .latency_us = 150000, .jitter_us = 50000};
     stage_run(20);
@@ -128,7 +138,7 @@ TEST(loss_and_jitter_alone_do_not_choke_the_stream) {
 }
 
 TEST(one_who_outruns_the_stream_waits_at_its_edge_and_never_falls_through) {
-    open_hills(200);
+    open_hills(200, 1);
     actor *ada = stage_connect("Ada");
     ada->link->bytes_per_s = 4000;
     ada->link->loss = 0.05;
