@@ -1,12 +1,13 @@
 plaza_module(plaza_client_core
-    SOURCES core/body.c core/client.c core/clock.c core/curve.c core/dealings.c core/download.c core/drive.c
-            core/events.c core/life.c core/login.c core/park_message.c core/performance.c core/playback.c core/posts.c
-            core/profiles.c core/reach.c core/reception.c core/roster.c core/sampler.c core/scene.c core/stream.c core/tether.c core/visit.c
+    SOURCES core/action_player.c core/client.c core/clock.c core/curve.c core/download.c core/drive.c core/events.c
+            core/global_state.c core/life.c core/local_avatar.c core/login.c core/park_loader.c core/park_message.c
+            core/playback.c core/profiles.c core/reach.c core/reconnect.c core/remote_avatars.c core/requests.c
+            core/sampler.c core/scene.c core/session.c core/snapshot_receiver.c
     USES plaza_protocol plaza_park plaza_secondary)
 target_include_directories(plaza_client_core PUBLIC include)
 
 plaza_module(plaza_client_enet
-    SOURCES transports/enet.c transports/line.c transports/lookup.c
+    SOURCES transports/dns.c transports/enet/connection.c transports/enet/transport.c
     USES plaza_enet
     LINKS Threads::Threads)
 target_include_directories(plaza_client_enet PUBLIC include)

@@ -52,9 +52,9 @@ plaza_status plaza_client_create(const plaza_client_config *config, const plaza_
     if (!client) return PLAZA_OUT_OF_MEMORY(error);
     client->allocator = plaza_allocator_copy(allocator);
     client->config = *config;
-    client->stream.allocator = client->posts.allocator = &client->allocator;
-    client->dealings.chosen = &client->profile;
-    client->posts.events = client->dealings.events = &client->events;
+    client->loader.allocator = client->global.allocator = &client->allocator;
+    client->requests.chosen = &client->profile;
+    client->global.events = client->requests.events = &client->events;
     plaza_text_copy(client->profile.name, sizeof client->profile.name, "Guest");
     *out = client;
     return PLAZA_OK;
@@ -62,17 +62,17 @@ plaza_status plaza_client_create(const plaza_client_config *config, const plaza_
 
 void plaza_client_destroy(plaza_client *client) {
     if (!client) return;
-    plaza_visit_end(&client->visit, NULL);
-    plaza_roster_release(&client->roster, 0);
-    plaza_posts_clear(&client->posts, 0);
-    plaza_stream_release(&client->stream);
+    plaza_client_session_end(&client->session, NULL);
+    plaza_remote_avatars_release(&client->remotes, 0);
+    plaza_client_global_state_clear(&client->global, 0);
+    plaza_park_loader_release(&client->loader);
     plaza_free(&client->allocator, client);
 }
 
 /* ---- Connecting */
 
 static plaza_status expect_offline(const plaza_client *client, plaza_error *error) {
-    if (client->visit.state == PLAZA_CLIENT_OFFLINE) return PLAZA_OK;
+    if (client->session.state == PLAZA_CLIENT_OFFLINE) return PLAZA_OK;
     return PLAZA_FAIL(error, PLAZA_ERR_STATE, "the client is connected; wait for PLAZA_EVENT_DISCONNECTED");
 }
 
@@ -123,11 +123,11 @@ plaza_status plaza_client_connect(plaza_client *client, const plaza_transport *t
         transport->close(transport->context);
         return status;
     }
-    client->told_interrupted = client->told_ticket_needed = client->was_inside = false;
-    client->told_position = 0;
-    plaza_visit_open(&client->visit,
-                     (plaza_papers){&client->allocator, &client->profile, client->ticket, &client->login},
-                     &client->config, transport);
+    client->reported_interrupted = client->reported_ticket_needed = client->was_inside = false;
+    client->reported_position = 0;
+    plaza_client_session_open(
+        &client->session, (plaza_client_identity){&client->allocator, &client->profile, client->ticket, &client->login},
+        &client->config, transport);
     return PLAZA_OK;
 }
 
@@ -139,91 +139,92 @@ static plaza_status check_pose(const plaza_client *client, const plaza_pose *pos
     if (pose->state > PLAZA_STATE_MAX) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the pose's state is %u, above %d", pose->state, PLAZA_STATE_MAX);
     }
-    if (pose->platform > client->stream.park->info.platform_count) {
+    if (pose->platform > client->loader.park->info.platform_count) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the park has no platform %u", pose->platform);
     }
-    if (plaza_park_contains(client->stream.park, at)) return PLAZA_OK;
+    if (plaza_park_contains(client->loader.park, at)) return PLAZA_OK;
     return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "[%g, %g, %g] is outside the park", at.x, at.y, at.z);
 }
 
 plaza_status plaza_client_enter(plaza_client *client, const plaza_pose *pose, plaza_error *error) {
     bool has_returned =
-        client->visit.state == PLAZA_CLIENT_INSIDE && client->visit.terms.arrival == PLAZA_RESTART_MOVED;
+        client->session.state == PLAZA_CLIENT_INSIDE && client->session.params.arrival == PLAZA_RESTART_MOVED;
     if (has_returned && !pose) return PLAZA_OK;
-    if (client->visit.state != PLAZA_CLIENT_READY) {
+    if (client->session.state != PLAZA_CLIENT_READY) {
         return PLAZA_FAIL(error, PLAZA_ERR_STATE, "a client enters once, after PLAZA_EVENT_READY");
     }
     if (pose) {
         plaza_status status = check_pose(client, pose, error);
         if (status != PLAZA_OK) return status;
-        if (!client->stream.park->info.enter_anywhere) {
+        if (!client->loader.park->info.enter_anywhere) {
             return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "this park is entered at its spawn points only; pass no pose");
         }
-        if (!plaza_park_has_room(client->stream.park, pose->position)) {
+        if (!plaza_park_has_room(client->loader.park, pose->position)) {
             return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "[%g, %g, %g] is inside a solid", pose->position.x,
                               pose->position.y, pose->position.z);
         }
     }
-    plaza_body_place(&client->body, pose ? *pose : client->visit.terms.spawn);
+    plaza_local_avatar_place(&client->local, pose ? *pose : client->session.params.spawn);
     client->entering = client->was_inside = true;
     return PLAZA_OK;
 }
 
-static void tell(plaza_client *client, uint32_t kind, int32_t reason, uint32_t fixture, int64_t time_us) {
+static void report(plaza_client *client, uint32_t kind, int32_t reason, uint32_t fixture, int64_t time_us) {
     plaza_events_push(&client->events,
                       (plaza_event){.kind = kind, .reason = reason, .fixture = fixture, .time_us = time_us});
 }
 
 /* Closes everything that the host has been told is open. */
-static void wind_up(plaza_client *client, uint32_t kind, int32_t reason) {
-    int64_t now_us = client->visit.now_us;
+static void report_end(plaza_client *client, uint32_t kind, int32_t reason) {
+    int64_t now_us = client->session.now_us;
     while (client->zone_count) {
-        tell(client, PLAZA_EVENT_ZONE_EXITED, PLAZA_ZONE_CONNECTION_LOST, client->zones[--client->zone_count], now_us);
+        report(client, PLAZA_EVENT_ZONE_EXITED, PLAZA_ZONE_CONNECTION_LOST, client->zones[--client->zone_count],
+               now_us);
     }
-    plaza_roster_release(&client->roster, now_us);
-    plaza_posts_clear(&client->posts, now_us);
-    plaza_dealings_clear(&client->dealings, now_us);
-    plaza_performance_end(&client->performance, &client->events, client->avatar, now_us);
-    tell(client, kind, reason, 0, now_us);
+    plaza_remote_avatars_release(&client->remotes, now_us);
+    plaza_client_global_state_clear(&client->global, now_us);
+    plaza_client_requests_clear(&client->requests, now_us);
+    plaza_action_player_end(&client->action_player, &client->events, client->avatar, now_us);
+    report(client, kind, reason, 0, now_us);
 }
 
 void plaza_client_disconnect(plaza_client *client) {
-    if (client->visit.state == PLAZA_CLIENT_OFFLINE) return;
-    plaza_visit_leave(&client->visit);
-    if (client->visit.state == PLAZA_CLIENT_OFFLINE) wind_up(client, PLAZA_EVENT_DISCONNECTED, PLAZA_OK);
+    if (client->session.state == PLAZA_CLIENT_OFFLINE) return;
+    plaza_client_session_leave(&client->session);
+    if (client->session.state == PLAZA_CLIENT_OFFLINE) report_end(client, PLAZA_EVENT_DISCONNECTED, PLAZA_OK);
 }
 
 /* ---- The update */
 
 static plaza_status on_welcome(plaza_client *client, plaza_error *error) {
-    if (client->roster.members) {
-        if (!client->told_interrupted) tell(client, PLAZA_EVENT_INTERRUPTED, 0, 0, client->visit.now_us);
-        wind_up(client, PLAZA_EVENT_RESTARTED, client->visit.terms.arrival);
+    if (client->remotes.list) {
+        if (!client->reported_interrupted) report(client, PLAZA_EVENT_INTERRUPTED, 0, 0, client->session.now_us);
+        report_end(client, PLAZA_EVENT_RESTARTED, client->session.params.arrival);
     }
-    client->was_inside &= client->visit.terms.arrival == PLAZA_RESTART_MOVED;
-    client->body = (plaza_body){0};
-    plaza_body_place(&client->body, client->visit.terms.spawn);
-    client->performance = (plaza_performance){0};
-    client->avatar = client->visit.terms.avatar;
-    client->dealings.profile = client->profile;
-    client->entering = client->told_complete = client->told_interrupted = false;
-    if (!plaza_roster_init(&client->roster, &client->allocator, &client->visit.terms, &client->events)) {
+    client->was_inside &= client->session.params.arrival == PLAZA_RESTART_MOVED;
+    client->local = (plaza_local_avatar){0};
+    plaza_local_avatar_place(&client->local, client->session.params.spawn);
+    client->action_player = (plaza_action_player){0};
+    client->avatar = client->session.params.avatar;
+    client->requests.profile = client->profile;
+    client->entering = client->reported_complete = client->reported_interrupted = false;
+    if (!plaza_remote_avatars_init(&client->remotes, &client->allocator, &client->session.params, &client->events)) {
         return PLAZA_OUT_OF_MEMORY(error);
     }
-    return plaza_stream_begin(&client->stream, &client->visit, error);
+    return plaza_park_loader_begin(&client->loader, &client->session, error);
 }
 
 static plaza_status on_changes(plaza_client *client, const Plaza__Changes *changes, plaza_error *error) {
-    plaza_status status = plaza_apply_changes(client->stream.park, changes, error);
-    for (size_t i = 0; status == PLAZA_OK && client->visit.state >= PLAZA_CLIENT_READY && i < changes->n_fixtures;
+    plaza_status status = plaza_apply_changes(client->loader.park, changes, error);
+    for (size_t i = 0; status == PLAZA_OK && client->session.state >= PLAZA_CLIENT_READY && i < changes->n_fixtures;
          i++) {
-        tell(client, PLAZA_EVENT_FIXTURE_CHANGED, 0, changes->fixtures[i]->index, client->visit.now_us);
+        report(client, PLAZA_EVENT_FIXTURE_CHANGED, 0, changes->fixtures[i]->index, client->session.now_us);
     }
     return status;
 }
 
 static int64_t local_time_us(const plaza_client *client, int64_t server_ms) {
-    return server_ms * 1000 - client->visit.clock.offset_us;
+    return server_ms * 1000 - client->session.clock.offset_us;
 }
 
 static plaza_status on_zone_event(plaza_client *client, const Plaza__ZoneEvent *event, plaza_error *error) {
@@ -238,17 +239,18 @@ static plaza_status on_zone_event(plaza_client *client, const Plaza__ZoneEvent *
     } else {
         client->zones[client->zone_count++] = event->zone;
     }
-    tell(client, inside ? PLAZA_EVENT_ZONE_EXITED : PLAZA_EVENT_ZONE_ENTERED, (int32_t)event->reason, event->zone,
-         local_time_us(client, event->time_ms));
+    report(client, inside ? PLAZA_EVENT_ZONE_EXITED : PLAZA_EVENT_ZONE_ENTERED, (int32_t)event->reason, event->zone,
+           local_time_us(client, event->time_ms));
     return PLAZA_OK;
 }
 
 static plaza_status on_snapshot(plaza_client *client, const Plaza__Snapshot *part, plaza_error *error) {
-    plaza_status status = plaza_roster_apply(&client->roster, &client->visit, part)
+    plaza_status status = plaza_remote_avatars_apply(&client->remotes, &client->session, part)
                               ? PLAZA_OK
                               : PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "the server sent a malformed Snapshot");
     for (size_t i = 0; status == PLAZA_OK && i < part->n_posts; i++) {
-        status = plaza_posts_apply(&client->posts, client->stream.park, part->posts[i], client->visit.now_us, error);
+        status = plaza_client_global_state_apply(&client->global, client->loader.park, part->posts[i],
+                                                 client->session.now_us, error);
     }
     return status;
 }
@@ -260,100 +262,101 @@ static plaza_status on_message(plaza_client *client, const Plaza__ServerMessage 
     case PLAZA__SERVER_MESSAGE__KIND_ZONE_EVENT: return on_zone_event(client, message->zone_event, error);
     case PLAZA__SERVER_MESSAGE__KIND_ANNOUNCEMENT:
         plaza_events_push_with(&client->events,
-                               (plaza_event){.kind = PLAZA_EVENT_ANNOUNCEMENT, .time_us = client->visit.now_us},
-                               (plaza_contents){.text = message->announcement->text});
+                               (plaza_event){.kind = PLAZA_EVENT_ANNOUNCEMENT, .time_us = client->session.now_us},
+                               (plaza_event_contents){.text = message->announcement->text});
         return PLAZA_OK;
     case PLAZA__SERVER_MESSAGE__KIND_PLACEMENT:
-        plaza_body_place(&client->body, plaza_visit_placed_pose(&client->visit));
-        client->body.input.yaw = client->body.pose.yaw;
+        plaza_local_avatar_place(&client->local, plaza_client_session_placed_pose(&client->session));
+        client->local.input.yaw = client->local.pose.yaw;
         client->placed = true;
-        tell(client, PLAZA_EVENT_PLACED, (int32_t)message->placement->reason, 0,
-             local_time_us(client, message->placement->time_ms));
+        report(client, PLAZA_EVENT_PLACED, (int32_t)message->placement->reason, 0,
+               local_time_us(client, message->placement->time_ms));
         return PLAZA_OK;
     case PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT: return on_snapshot(client, message->snapshot, error);
-    default: return plaza_dealings_receive(&client->dealings, &client->visit, message, error);
+    default: return plaza_client_requests_receive(&client->requests, &client->session, message, error);
     }
 }
 
 static void receive(plaza_client *client) {
     plaza_decoder decoder;
-    for (const Plaza__ServerMessage *message; (message = plaza_visit_receive(&client->visit, &decoder));) {
+    for (const Plaza__ServerMessage *message; (message = plaza_client_session_receive(&client->session, &decoder));) {
         plaza_error error;
-        if (on_message(client, message, &error) != PLAZA_OK) plaza_visit_end(&client->visit, &error);
+        if (on_message(client, message, &error) != PLAZA_OK) plaza_client_session_end(&client->session, &error);
         plaza_decoder_release(&decoder);
     }
 }
 
 /* The meshes nearest to the avatar come first. */
-static void stream_park(plaza_client *client) {
-    plaza_visit *visit = &client->visit;
+static void load_park(plaza_client *client) {
+    plaza_client_session *session = &client->session;
     plaza_error error;
     plaza_vec3 place =
-        visit->state == PLAZA_CLIENT_CONNECTING ? visit->terms.spawn.position : client->body.pose.position;
-    if (plaza_stream_absorb(&client->stream, visit, &error) != PLAZA_OK) {
-        plaza_visit_end(visit, &error);
+        session->state == PLAZA_CLIENT_CONNECTING ? session->params.spawn.position : client->local.pose.position;
+    if (plaza_park_loader_absorb(&client->loader, session, &error) != PLAZA_OK) {
+        plaza_client_session_end(session, &error);
         return;
     }
-    plaza_stream_request(&client->stream, visit, place);
-    if (visit->park && !visit->has_ground) {
-        visit->has_ground = plaza_stream_known_radius(&client->stream, place) > ENTRY_RADIUS;
+    plaza_park_loader_request(&client->loader, session, place);
+    if (session->park && !session->has_ground) {
+        session->has_ground = plaza_park_loader_known_radius(&client->loader, place) > ENTRY_RADIUS;
     }
 }
 
-static void tell_of_link(plaza_client *client) {
-    const plaza_tether *tether = &client->visit.tether;
-    if (tether->interrupted != client->told_interrupted) {
-        tell(client, tether->interrupted ? PLAZA_EVENT_INTERRUPTED : PLAZA_EVENT_RESUMED, 0, 0, client->visit.now_us);
+static void report_connection(plaza_client *client) {
+    const plaza_reconnect *reconnect = &client->session.reconnect;
+    if (reconnect->interrupted != client->reported_interrupted) {
+        report(client, reconnect->interrupted ? PLAZA_EVENT_INTERRUPTED : PLAZA_EVENT_RESUMED, 0, 0,
+               client->session.now_us);
     }
-    if (plaza_tether_needs_ticket(tether) && !client->told_ticket_needed) {
-        tell(client, PLAZA_EVENT_TICKET_NEEDED, 0, 0, client->visit.now_us);
+    if (plaza_reconnect_needs_ticket(reconnect) && !client->reported_ticket_needed) {
+        report(client, PLAZA_EVENT_TICKET_NEEDED, 0, 0, client->session.now_us);
     }
-    if (tether->queue_position && tether->queue_position != client->told_position) {
+    if (reconnect->queue_position && reconnect->queue_position != client->reported_position) {
         plaza_events_push(&client->events, (plaza_event){.kind = PLAZA_EVENT_QUEUED,
-                                                         .time_us = client->visit.now_us,
-                                                         .number = tether->queue_position});
+                                                         .time_us = client->session.now_us,
+                                                         .number = reconnect->queue_position});
     }
-    client->told_position = tether->queue_position;
-    client->told_interrupted = tether->interrupted;
-    client->told_ticket_needed = plaza_tether_needs_ticket(tether);
+    client->reported_position = reconnect->queue_position;
+    client->reported_interrupted = reconnect->interrupted;
+    client->reported_ticket_needed = plaza_reconnect_needs_ticket(reconnect);
 }
 
 void plaza_client_update(plaza_client *client, int64_t now_us) {
-    plaza_visit *visit = &client->visit;
-    uint32_t state = visit->state;
+    plaza_client_session *session = &client->session;
+    uint32_t state = session->state;
     if (state == PLAZA_CLIENT_OFFLINE) return;
     client->placed = false;
-    plaza_visit_begin(visit, now_us);
-    plaza_visit_note_stall(visit);
+    plaza_client_session_begin(session, now_us);
+    plaza_client_session_note_stall(session);
     /* The host's pose goes first. It was chosen before any correction that is about to arrive. */
     if (state == PLAZA_CLIENT_INSIDE) {
-        plaza_body_advance(&client->body, visit,
-                           plaza_stream_known_radius(&client->stream, client->body.pose.position));
+        plaza_local_avatar_advance(&client->local, session,
+                                   plaza_park_loader_known_radius(&client->loader, client->local.pose.position));
     }
-    if (state == PLAZA_CLIENT_READY && client->entering) plaza_visit_enter(visit, &client->body.pose);
+    if (state == PLAZA_CLIENT_READY && client->entering) plaza_client_session_enter(session, &client->local.pose);
     receive(client);
-    if (visit->welcomed && visit->state != PLAZA_CLIENT_OFFLINE) stream_park(client);
-    if (visit->wishes_due) plaza_roster_wish(&client->roster, visit, client->body.pose.position);
-    visit->wishes_due = false;
-    plaza_visit_finish(visit);
-    if (client->login.credential_is_new) tell(client, PLAZA_EVENT_CREDENTIAL, 0, 0, visit->now_us);
+    if (session->welcomed && session->state != PLAZA_CLIENT_OFFLINE) load_park(client);
+    if (session->lookups_due) plaza_remote_avatars_look_up(&client->remotes, session, client->local.pose.position);
+    session->lookups_due = false;
+    plaza_client_session_finish(session);
+    if (client->login.credential_is_new) report(client, PLAZA_EVENT_CREDENTIAL, 0, 0, session->now_us);
     client->login.credential_is_new = false;
-    if (visit->state != PLAZA_CLIENT_OFFLINE) tell_of_link(client);
+    if (session->state != PLAZA_CLIENT_OFFLINE) report_connection(client);
 
-    if (visit->state == PLAZA_CLIENT_OFFLINE) {
-        wind_up(client, PLAZA_EVENT_DISCONNECTED, visit->ending.status);
-    } else if (visit->state == PLAZA_CLIENT_READY && state != PLAZA_CLIENT_READY) {
+    if (session->state == PLAZA_CLIENT_OFFLINE) {
+        report_end(client, PLAZA_EVENT_DISCONNECTED, session->ending.status);
+    } else if (session->state == PLAZA_CLIENT_READY && state != PLAZA_CLIENT_READY) {
         client->entering = client->was_inside;
-        tell(client, PLAZA_EVENT_READY, 0, 0, visit->now_us);
-    } else if (visit->state >= PLAZA_CLIENT_INSIDE) {
-        plaza_roster_advance(&client->roster, visit, client->config.playback);
-        plaza_dealings_advance(&client->dealings, visit);
+        report(client, PLAZA_EVENT_READY, 0, 0, session->now_us);
+    } else if (session->state >= PLAZA_CLIENT_INSIDE) {
+        plaza_remote_avatars_advance(&client->remotes, session, client->config.playback);
+        plaza_client_requests_advance(&client->requests, session);
         plaza_scene_advance(client);
     }
-    if (visit->state >= PLAZA_CLIENT_READY && visit->has_ground && !client->told_complete &&
-        visit->park->info.missing_meshes == 0) {
-        client->told_complete = true;
-        tell(client, PLAZA_EVENT_PARK_COMPLETE, 0, 0, visit->now_us);
+    if (session->state >= PLAZA_CLIENT_READY && session->has_ground && !client->reported_complete &&
+        session->park->info.missing_meshes == 0) {
+        client->reported_complete = true;
+        report(client, PLAZA_EVENT_PARK_COMPLETE, 0, 0, session->now_us);
     }
 }
 
@@ -365,28 +368,29 @@ int32_t plaza_client_poll(plaza_client *client, plaza_event *event, uint32_t siz
 }
 
 const char *plaza_client_event_text(const plaza_client *client) {
-    return plaza_events_enclosure(&client->events)->text;
+    return plaza_events_payload(&client->events)->text;
 }
 
 void plaza_client_get_info(const plaza_client *client, plaza_client_info *info, uint32_t size) {
-    plaza_client_info whole = plaza_visit_info(&client->visit);
-    whole.held = client->body.held;
+    plaza_client_info whole = plaza_client_session_info(&client->session);
+    whole.held = client->local.held;
     plaza_copy_struct(info, size, &whole, sizeof whole);
 }
 
 const plaza_error *plaza_client_disconnect_reason(const plaza_client *client) {
     static const plaza_error none;
-    return client->visit.state == PLAZA_CLIENT_OFFLINE ? &client->visit.ending : &none;
+    return client->session.state == PLAZA_CLIENT_OFFLINE ? &client->session.ending : &none;
 }
 
 const plaza_park *plaza_client_park(const plaza_client *client) {
-    return client->stream.park;
+    return client->loader.park;
 }
 
 /* ---- The client's own avatar */
 
 static plaza_status expect_inside(const plaza_client *client, plaza_error *error) {
-    if (client->visit.state == PLAZA_CLIENT_INSIDE || (client->visit.state == PLAZA_CLIENT_READY && client->entering)) {
+    if (client->session.state == PLAZA_CLIENT_INSIDE ||
+        (client->session.state == PLAZA_CLIENT_READY && client->entering)) {
         return PLAZA_OK;
     }
     return PLAZA_FAIL(error, PLAZA_ERR_STATE, "the avatar is not in the park; see plaza_client_enter");
@@ -399,31 +403,31 @@ plaza_status plaza_client_set_input(plaza_client *client, const plaza_input *inp
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the input is not finite");
     }
     plaza_status status = expect_inside(client, error);
-    if (status == PLAZA_OK) plaza_body_set_input(&client->body, &whole);
+    if (status == PLAZA_OK) plaza_local_avatar_set_input(&client->local, &whole);
     return status;
 }
 
 plaza_status plaza_client_set_pose(plaza_client *client, const plaza_pose *pose, plaza_error *error) {
     plaza_status status = expect_inside(client, error);
     if (status == PLAZA_OK) status = check_pose(client, pose, error);
-    if (status == PLAZA_OK) plaza_body_set_pose(&client->body, pose);
+    if (status == PLAZA_OK) plaza_local_avatar_set_pose(&client->local, pose);
     return status;
 }
 
 void plaza_client_get_pose(const plaza_client *client, plaza_pose *pose) {
-    *pose = client->body.pose;
-    if (client->performance.turn > 0) pose->yaw = client->drawn_yaw;
+    *pose = client->local.pose;
+    if (client->action_player.turn > 0) pose->yaw = client->drawn_yaw;
 }
 
 /* ---- Other avatars */
 
 uint32_t plaza_client_get_avatars(const plaza_client *client, plaza_avatar *avatars, uint32_t capacity, uint32_t size) {
     uint32_t count = 0;
-    for (uint32_t place = 0; place < client->roster.count; place++) {
-        const plaza_member *member = client->roster.members[place];
-        if (!member->playback.shown) continue;
+    for (uint32_t place = 0; place < client->remotes.count; place++) {
+        const plaza_remote_avatar *remote = client->remotes.list[place];
+        if (!remote->playback.shown) continue;
         if (count < capacity) {
-            plaza_copy_struct((char *)avatars + (size_t)count * size, size, &member->avatar, sizeof member->avatar);
+            plaza_copy_struct((char *)avatars + (size_t)count * size, size, &remote->avatar, sizeof remote->avatar);
         }
         count++;
     }
@@ -431,15 +435,15 @@ uint32_t plaza_client_get_avatars(const plaza_client *client, plaza_avatar *avat
 }
 
 int32_t plaza_client_get_avatar(const plaza_client *client, plaza_avatar_id id, plaza_avatar *avatar, uint32_t size) {
-    const plaza_member *member = plaza_roster_find(&client->roster, id);
-    if (member) plaza_copy_struct(avatar, size, &member->avatar, sizeof member->avatar);
-    return member != NULL;
+    const plaza_remote_avatar *remote = plaza_remote_avatars_find(&client->remotes, id);
+    if (remote) plaza_copy_struct(avatar, size, &remote->avatar, sizeof remote->avatar);
+    return remote != NULL;
 }
 
 static const plaza_profile *profile_of(const plaza_client *client, plaza_avatar_id id) {
-    const plaza_member *member = plaza_roster_find(&client->roster, id);
-    if (member) return member->introduced ? &member->appearance.profile : NULL;
-    return id == client->avatar && client->visit.state >= PLAZA_CLIENT_READY ? &client->dealings.profile : NULL;
+    const plaza_remote_avatar *remote = plaza_remote_avatars_find(&client->remotes, id);
+    if (remote) return remote->profile_reported ? &remote->appearance.profile : NULL;
+    return id == client->avatar && client->session.state >= PLAZA_CLIENT_READY ? &client->requests.profile : NULL;
 }
 
 const char *plaza_client_avatar_name(const plaza_client *client, plaza_avatar_id id) {
@@ -461,10 +465,10 @@ plaza_status plaza_client_set_playback(plaza_client *client, plaza_avatar_id id,
         client->config.playback = playback;
         return PLAZA_OK;
     }
-    plaza_member *member = plaza_roster_find(&client->roster, id);
-    if (!member) return PLAZA_FAIL(error, PLAZA_ERR_STALE_ID, "avatar %llu is not in view", (unsigned long long)id);
-    member->has_own_mode = true;
-    member->mode = playback;
+    plaza_remote_avatar *remote = plaza_remote_avatars_find(&client->remotes, id);
+    if (!remote) return PLAZA_FAIL(error, PLAZA_ERR_STALE_ID, "avatar %llu is not in view", (unsigned long long)id);
+    remote->has_own_mode = true;
+    remote->mode = playback;
     return PLAZA_OK;
 }
 
@@ -473,8 +477,8 @@ plaza_status plaza_client_drive(const plaza_client *client, plaza_secondary *sec
     if (flags & ~(uint32_t)PLAZA_DRIVE_FEEL_PLATFORMS) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "0x%x holds a flag that is unknown", flags);
     }
-    plaza_avatar own = {.id = client->visit.terms.avatar, .flags = client->placed ? PLAZA_AVATAR_JUMPED : 0};
+    plaza_avatar own = {.id = client->session.params.avatar, .flags = client->placed ? PLAZA_AVATAR_JUMPED : 0};
     plaza_client_get_pose(client, &own.pose);
-    const plaza_driver driver = {secondary, rig, flags, &client->visit, &client->roster, &own};
+    const plaza_driver driver = {secondary, rig, flags, &client->session, &client->remotes, &own};
     return plaza_drive(&driver, error);
 }

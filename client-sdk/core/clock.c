@@ -35,7 +35,7 @@ static void take(plaza_clock *clock, plaza_readings *readings, int sign, int64_t
     }
     if (clock->up.count + clock->down.count == 0) clock->started_us = local_us;
     readings->ring[readings->count++ % PLAZA_CLOCK_READINGS] = (reading){local_us, offset_us};
-    clock->news++;
+    clock->new_readings++;
 }
 
 void plaza_clock_went_up(plaza_clock *clock, int64_t sent_local_us, int64_t arrived_server_us) {
@@ -115,7 +115,7 @@ static void estimate(plaza_clock *clock, int64_t now_us) {
     clock->estimate = (reading){now_us, down.offset_us + (up.offset_us - down.offset_us) / 2};
     clock->excess_us = PLAZA_MAX(clock->estimate.offset_us - downward.quickest_us - LONGEST_TRIP_DOWN_US, 0);
     clock->ceiling_us = upward.quickest_us - clock->estimate.offset_us;
-    clock->news = 0;
+    clock->new_readings = 0;
     clock->settled = true;
     if (clock->history_count > 0 && now_us - clock->history_us < HISTORY_INTERVAL_US) return;
 
@@ -133,7 +133,7 @@ bool plaza_clock_advance(plaza_clock *clock, int64_t now_us, bool smoothly) {
     clock->advanced_us = now_us;
     if (plaza_clock_trips(clock) == 0) return false;
     /* One more reading hardly moves an estimate that rests on many. */
-    if (clock->news > PLAZA_MIN(plaza_clock_trips(clock), PLAZA_CLOCK_READINGS) / 16) estimate(clock, now_us);
+    if (clock->new_readings > PLAZA_MIN(plaza_clock_trips(clock), PLAZA_CLOCK_READINGS) / 16) estimate(clock, now_us);
     int64_t estimate_us = carried_to(clock, clock->estimate, now_us);
     int64_t error_us = estimate_us - clock->excess_us - clock->offset_us;
     /* A step back would stop the dates of samples while the avatar walks on, so it takes proof and not an estimate. */

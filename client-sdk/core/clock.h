@@ -24,8 +24,8 @@ typedef struct plaza_clock {
     uint32_t history_count; /* Likewise, of past estimates. */
     struct plaza_reading history[PLAZA_CLOCK_HISTORY];
     int64_t history_us, started_us;
-    uint32_t news; /* Readings since the last estimate. */
-    bool settled;  /* There is an estimate. */
+    uint32_t new_readings; /* Readings since the last estimate. */
+    bool settled;          /* There is an estimate. */
     double skew;
     struct plaza_reading estimate;
     int64_t excess_us;  /* The part of the estimate that is not used, because it could date samples too far ahead. */

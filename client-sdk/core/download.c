@@ -46,16 +46,16 @@ static uint32_t end_of(const plaza_download *download, plaza_range range) {
 }
 
 static bool has_room(const plaza_download *download) {
-    return download->wished < PLAZA_MAX_FETCH && download->sent + download->wished < (uint32_t)download->window;
+    return download->queued < PLAZA_MAX_FETCH && download->sent + download->queued < (uint32_t)download->window;
 }
 
-bool plaza_download_wish(plaza_download *download, plaza_range range) {
+bool plaza_download_request(plaza_download *download, plaza_range range) {
     if (!download->bytes) return false;
     for (uint32_t chunk = range.offset / download->chunk_size; chunk < end_of(download, range) && has_room(download);
          chunk++) {
         if (download->states[chunk] != MISSING) continue;
         download->states[chunk] = ASKED;
-        download->requests[download->sent + download->wished++].chunk = chunk;
+        download->requests[download->sent + download->queued++].chunk = chunk;
     }
     return has_room(download);
 }
@@ -77,7 +77,7 @@ bool plaza_download_has(const plaza_download *download, plaza_range range) {
 }
 
 static void forget_request(plaza_download *download, uint32_t place) {
-    size_t after = download->sent + download->wished - place - 1;
+    size_t after = download->sent + download->queued - place - 1;
     memmove(&download->requests[place], &download->requests[place + 1], after * sizeof *download->requests);
     download->sent--;
 }
@@ -102,7 +102,7 @@ static void end_round(plaza_download *download, int64_t now_us) {
     download->round = (struct plaza_download_round){now_us + expected_delay_us(download), INT64_MAX, 0, 0};
 }
 
-uint32_t plaza_download_take_wishes(plaza_download *download, uint32_t chunks[PLAZA_MAX_FETCH], int64_t now_us) {
+uint32_t plaza_download_take_requests(plaza_download *download, uint32_t chunks[PLAZA_MAX_FETCH], int64_t now_us) {
     while (download->sent && now_us - download->requests->asked_us > 2 * expected_delay_us(download) + PATIENCE_US) {
         uint8_t *state = &download->states[download->requests->chunk];
         if (*state == ASKED) *state = MISSING;
@@ -110,13 +110,13 @@ uint32_t plaza_download_take_wishes(plaza_download *download, uint32_t chunks[PL
         forget_request(download, 0);
     }
     end_round(download, now_us);
-    if (download->wished == 0 || now_us < download->asked_us + ASK_INTERVAL_US) return 0;
-    uint32_t count = download->wished;
+    if (download->queued == 0 || now_us < download->asked_us + ASK_INTERVAL_US) return 0;
+    uint32_t count = download->queued;
     for (uint32_t i = 0; i < count; i++) {
         chunks[i] = download->requests[download->sent].chunk;
         download->requests[download->sent++].asked_us = now_us;
     }
-    download->wished = 0;
+    download->queued = 0;
     download->asked_us = now_us;
     return count;
 }
@@ -145,6 +145,6 @@ bool plaza_download_accept(plaza_download *download, const Plaza__Chunk *chunk, 
     if (download->states[chunk->index] == ARRIVED) return true;
     memcpy(download->bytes + offset, chunk->data.data, chunk->data.len);
     download->states[chunk->index] = ARRIVED;
-    download->has_news = true;
+    download->has_new_chunks = true;
     return true;
 }

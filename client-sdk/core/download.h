@@ -20,12 +20,12 @@ typedef struct plaza_download {
     const plaza_allocator *allocator;
     uint8_t *bytes, *states; /* A state for each chunk. */
     uint32_t size, chunk_size;
-    bool has_news; /* The caller may clear it. */
+    bool has_new_chunks; /* The caller may clear it. */
     struct plaza_chunk_request {
         uint32_t chunk;
         int64_t asked_us;
     } * requests;
-    uint32_t sent, wished; /* The requests that are on their way, and those after them that have yet to go. */
+    uint32_t sent, queued; /* The requests that are on their way, and those after them that have yet to go. */
     int64_t asked_us;
 
     float window;
@@ -43,14 +43,14 @@ bool plaza_download_start(plaza_download *download, const plaza_allocator *alloc
 void plaza_download_release(plaza_download *download);
 
 /* Asks for as much of the range as there is room for. Returns whether there is room left. */
-bool plaza_download_wish(plaza_download *download, plaza_range range);
+bool plaza_download_request(plaza_download *download, plaza_range range);
 
 /* Whether all of the range has arrived or has been asked for. */
 bool plaza_download_covers(const plaza_download *download, plaza_range range);
 bool plaza_download_has(const plaza_download *download, plaza_range range);
 
 /* The chunks to ask for now. Call it in every update. */
-uint32_t plaza_download_take_wishes(plaza_download *download, uint32_t chunks[PLAZA_MAX_FETCH], int64_t now_us);
+uint32_t plaza_download_take_requests(plaza_download *download, uint32_t chunks[PLAZA_MAX_FETCH], int64_t now_us);
 
 /* Returns false if the chunk cannot be part of the content. */
 bool plaza_download_accept(plaza_download *download, const Plaza__Chunk *chunk, int64_t now_us);

@@ -2,14 +2,14 @@
 #ifndef PLAZA_DRIVE_H
 #define PLAZA_DRIVE_H
 
-#include "client-sdk/core/roster.h"
+#include "client-sdk/core/remote_avatars.h"
 
 typedef struct plaza_driver {
     plaza_secondary *secondary;
     plaza_rig *rig;
     uint32_t flags;
-    const plaza_visit *visit;
-    const plaza_roster *roster;
+    const plaza_client_session *session;
+    const plaza_remote_avatars *remotes;
     const plaza_avatar *own;
 } plaza_driver;
 

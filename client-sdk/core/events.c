@@ -17,14 +17,14 @@ static void copy_plain(char *to, size_t capacity, const char *text) {
     plaza_text_clean(to);
 }
 
-void plaza_events_push_with(plaza_events *events, plaza_event event, plaza_contents contents) {
-    event.reserved = ++events->enclosed;
-    plaza_enclosure *enclosure = &events->enclosures[event.reserved % PLAZA_EVENT_ENCLOSURES];
-    copy_plain(enclosure->text, sizeof enclosure->text, contents.text);
-    copy_plain(enclosure->name, sizeof enclosure->name, contents.name);
-    copy_plain(enclosure->sender, sizeof enclosure->sender, contents.sender);
-    enclosure->size = contents.fields.len <= sizeof enclosure->fields ? (uint16_t)contents.fields.len : 0;
-    if (enclosure->size) memcpy(enclosure->fields, contents.fields.data, enclosure->size);
+void plaza_events_push_with(plaza_events *events, plaza_event event, plaza_event_contents contents) {
+    event.reserved = ++events->payload_count;
+    plaza_event_payload *payload = &events->payloads[event.reserved % PLAZA_EVENT_PAYLOADS];
+    copy_plain(payload->text, sizeof payload->text, contents.text);
+    copy_plain(payload->name, sizeof payload->name, contents.name);
+    copy_plain(payload->sender, sizeof payload->sender, contents.sender);
+    payload->size = contents.fields.len <= sizeof payload->fields ? (uint16_t)contents.fields.len : 0;
+    if (payload->size) memcpy(payload->fields, contents.fields.data, payload->size);
     plaza_events_push(events, event);
 }
 
@@ -43,8 +43,8 @@ bool plaza_events_pop(plaza_events *events, plaza_event *event) {
     return true;
 }
 
-const plaza_enclosure *plaza_events_enclosure(const plaza_events *events) {
-    static const plaza_enclosure empty;
-    bool kept = events->polled && events->enclosed - events->polled < PLAZA_EVENT_ENCLOSURES;
-    return kept ? &events->enclosures[events->polled % PLAZA_EVENT_ENCLOSURES] : &empty;
+const plaza_event_payload *plaza_events_payload(const plaza_events *events) {
+    static const plaza_event_payload empty;
+    bool kept = events->polled && events->payload_count - events->polled < PLAZA_EVENT_PAYLOADS;
+    return kept ? &events->payloads[events->polled % PLAZA_EVENT_PAYLOADS] : &empty;
 }

@@ -9,36 +9,36 @@
 #include "protocol/fields.h"
 
 /* Enough for the fullest view to be replaced within one update. */
-enum { PLAZA_EVENT_CAPACITY = 8192, PLAZA_EVENT_ENCLOSURES = 256 };
+enum { PLAZA_EVENT_CAPACITY = 8192, PLAZA_EVENT_PAYLOADS = 256 };
 
 /* What an event carries. Any of it may be NULL. */
-typedef struct plaza_contents {
+typedef struct plaza_event_contents {
     const char *text, *name, *sender;
     ProtobufCBinaryData fields;
-} plaza_contents;
+} plaza_event_contents;
 
-typedef struct plaza_enclosure {
+typedef struct plaza_event_payload {
     char name[PLAZA_KEY_MAX + 1], sender[PLAZA_MAX_NAME + 1], text[PLAZA_MAX_TEXT + 1];
     uint16_t size;
     uint8_t fields[PLAZA_MAX_FIELD_BYTES];
-} plaza_enclosure;
+} plaza_event_payload;
 
 typedef struct plaza_events {
     uint32_t first, count;
     bool overflowed;
-    uint32_t enclosed, polled; /* While an event waits, its `reserved` is the number of its enclosure, from 1. */
+    uint32_t payload_count, polled; /* While an event waits, its `reserved` is the number of its enclosure, from 1. */
     plaza_event ring[PLAZA_EVENT_CAPACITY];
-    plaza_enclosure enclosures[PLAZA_EVENT_ENCLOSURES];
+    plaza_event_payload payloads[PLAZA_EVENT_PAYLOADS];
 } plaza_events;
 
 void plaza_events_push(plaza_events *events, plaza_event event);
-void plaza_events_push_with(plaza_events *events, plaza_event event, plaza_contents contents);
+void plaza_events_push_with(plaza_events *events, plaza_event event, plaza_event_contents contents);
 bool plaza_events_pop(plaza_events *events, plaza_event *event);
 
 /* Of the event that was last popped. Never NULL. */
-const plaza_enclosure *plaza_events_enclosure(const plaza_events *events);
+const plaza_event_payload *plaza_events_payload(const plaza_events *events);
 
-static inline void plaza_events_tell(plaza_events *events, uint32_t kind, plaza_id subject, int64_t time_us) {
+static inline void plaza_events_report(plaza_events *events, uint32_t kind, plaza_id subject, int64_t time_us) {
     plaza_events_push(events, (plaza_event){.kind = kind, .subject = subject, .time_us = time_us});
 }
 

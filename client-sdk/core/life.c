@@ -32,32 +32,32 @@ static uint32_t copy_fields(const uint8_t *bytes, size_t size, plaza_field *fiel
 }
 
 const char *plaza_client_event_name(const plaza_client *client) {
-    return plaza_events_enclosure(&client->events)->name;
+    return plaza_events_payload(&client->events)->name;
 }
 
 const char *plaza_client_event_sender(const plaza_client *client) {
-    return plaza_events_enclosure(&client->events)->sender;
+    return plaza_events_payload(&client->events)->sender;
 }
 
 uint32_t plaza_client_event_fields(const plaza_client *client, plaza_field *fields, uint32_t capacity) {
-    const plaza_enclosure *enclosure = plaza_events_enclosure(&client->events);
-    return copy_fields(enclosure->fields, enclosure->size, fields, capacity);
+    const plaza_event_payload *payload = plaza_events_payload(&client->events);
+    return copy_fields(payload->fields, payload->size, fields, capacity);
 }
 
 static const plaza_attributes *public_attributes(const plaza_client *client, plaza_id id) {
     static const plaza_attributes none;
-    const plaza_member *member = plaza_roster_find(&client->roster, id);
-    const plaza_posted_prop *prop = plaza_posts_prop(&client->posts, id);
-    const plaza_posted_venue *venue = plaza_posts_venue(&client->posts, id);
-    if (member) return &member->appearance.attributes;
+    const plaza_remote_avatar *remote = plaza_remote_avatars_find(&client->remotes, id);
+    const plaza_known_prop *prop = plaza_client_global_state_prop(&client->global, id);
+    const plaza_known_venue *venue = plaza_client_global_state_venue(&client->global, id);
+    if (remote) return &remote->appearance.attributes;
     if (prop) return &prop->attributes;
     if (venue) return &venue->attributes;
-    return id == PLAZA_PARK_ID ? &client->posts.park : &none;
+    return id == PLAZA_PARK_ID ? &client->global.park : &none;
 }
 
 uint32_t plaza_client_get_attributes(const plaza_client *client, plaza_id id, plaza_field *fields, uint32_t capacity) {
-    if (id == client->visit.terms.avatar) {
-        return copy_fields(client->dealings.attributes, client->dealings.attribute_size, fields, capacity);
+    if (id == client->session.params.avatar) {
+        return copy_fields(client->requests.attributes, client->requests.attribute_size, fields, capacity);
     }
     const plaza_attributes *attributes = public_attributes(client, id);
     return copy_fields(attributes->bytes, attributes->size, fields, capacity);
@@ -72,21 +72,21 @@ int32_t plaza_client_get_attribute(const plaza_client *client, plaza_id id, cons
 }
 
 uint32_t plaza_client_attributes_version(const plaza_client *client, plaza_id id) {
-    return id == client->visit.terms.avatar ? client->dealings.version : public_attributes(client, id)->version;
+    return id == client->session.params.avatar ? client->requests.version : public_attributes(client, id)->version;
 }
 
 int32_t plaza_client_get_action(const plaza_client *client, plaza_avatar_id id, plaza_action *action, uint32_t size) {
-    const plaza_member *member = plaza_roster_find(&client->roster, id);
-    const plaza_performance *performance = member ? &member->performance : &client->performance;
-    if ((!member && id != client->visit.terms.avatar) || !performance->playing) return 0;
-    plaza_copy_struct(action, size, &performance->booking.action, sizeof performance->booking.action);
+    const plaza_remote_avatar *remote = plaza_remote_avatars_find(&client->remotes, id);
+    const plaza_action_player *action_player = remote ? &remote->action_player : &client->action_player;
+    if ((!remote && id != client->session.params.avatar) || !action_player->playing) return 0;
+    plaza_copy_struct(action, size, &action_player->booking.action, sizeof action_player->booking.action);
     return 1;
 }
 
 uint32_t plaza_client_get_props(const plaza_client *client, plaza_prop *props, uint32_t capacity, uint32_t size) {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < client->posts.props_used; i++) {
-        const plaza_prop *prop = &client->posts.props[i].prop;
+    for (uint32_t i = 0; i < client->global.props_used; i++) {
+        const plaza_prop *prop = &client->global.props[i].prop;
         if (prop->id && count < capacity) {
             plaza_copy_struct((char *)props + (size_t)count * size, size, prop, sizeof *prop);
         }
@@ -96,16 +96,16 @@ uint32_t plaza_client_get_props(const plaza_client *client, plaza_prop *props, u
 }
 
 int32_t plaza_client_get_prop(const plaza_client *client, plaza_id id, plaza_prop *prop, uint32_t size) {
-    const plaza_posted_prop *posted = plaza_posts_prop(&client->posts, id);
-    if (posted) plaza_copy_struct(prop, size, &posted->prop, sizeof posted->prop);
-    return posted != NULL;
+    const plaza_known_prop *known = plaza_client_global_state_prop(&client->global, id);
+    if (known) plaza_copy_struct(prop, size, &known->prop, sizeof known->prop);
+    return known != NULL;
 }
 
 int32_t plaza_client_get_venue_state(const plaza_client *client, uint32_t venue, plaza_venue_state *state,
                                      uint32_t size) {
-    const plaza_posted_venue *posted = plaza_posts_venue(&client->posts, PLAZA_VENUE_ID(venue));
-    if (posted) plaza_copy_struct(state, size, &posted->state, sizeof posted->state);
-    return posted != NULL;
+    const plaza_known_venue *known = plaza_client_global_state_venue(&client->global, PLAZA_VENUE_ID(venue));
+    if (known) plaza_copy_struct(state, size, &known->state, sizeof known->state);
+    return known != NULL;
 }
 
 /* The nearest, in a list of ids that is kept sorted. */
@@ -116,8 +116,8 @@ typedef struct ranking {
 } ranking;
 
 static float distance_to(const plaza_client *client, plaza_id id) {
-    const plaza_member *member = plaza_roster_find(&client->roster, id);
-    const plaza_reach *reach = member ? &member->reach : &plaza_posts_prop(&client->posts, id)->reach;
+    const plaza_remote_avatar *remote = plaza_remote_avatars_find(&client->remotes, id);
+    const plaza_reach *reach = remote ? &remote->reach : &plaza_client_global_state_prop(&client->global, id)->reach;
     return vec3_distance(reach->from, reach->to);
 }
 
@@ -134,36 +134,36 @@ static void rank(ranking *self, plaza_id id) {
 uint32_t plaza_client_get_reachable(const plaza_client *client, plaza_id *ids, uint32_t capacity) {
     ranking nearest = {.client = client, .capacity = capacity};
     nearest.ids = ids;
-    for (uint32_t i = 0; i < client->roster.count; i++) {
-        if (client->roster.members[i]->reach.within) rank(&nearest, client->roster.members[i]->avatar.id);
+    for (uint32_t i = 0; i < client->remotes.count; i++) {
+        if (client->remotes.list[i]->reach.within) rank(&nearest, client->remotes.list[i]->avatar.id);
     }
-    for (uint32_t i = 0; i < client->posts.props_used; i++) {
-        if (client->posts.props[i].reach.within) rank(&nearest, client->posts.props[i].prop.id);
+    for (uint32_t i = 0; i < client->global.props_used; i++) {
+        if (client->global.props[i].reach.within) rank(&nearest, client->global.props[i].prop.id);
     }
     return nearest.count;
 }
 
 uint32_t plaza_client_get_relations(const plaza_client *client, plaza_relation *relations, uint32_t capacity,
                                     uint32_t size) {
-    const plaza_dealings *own = &client->dealings;
+    const plaza_client_requests *own = &client->requests;
     return copy_list(relations, capacity, size, own->relations, own->relation_count, sizeof *own->relations);
 }
 
 uint32_t plaza_client_get_holdings(const plaza_client *client, plaza_holding *holdings, uint32_t capacity,
                                    uint32_t size) {
-    const plaza_dealings *own = &client->dealings;
+    const plaza_client_requests *own = &client->requests;
     return copy_list(holdings, capacity, size, own->holdings, own->holding_count, sizeof *own->holdings);
 }
 
 int64_t plaza_client_count(const plaza_client *client, uint32_t kind, const char *name) {
-    const plaza_holding *holding = plaza_dealings_holding(&client->dealings, kind, name);
+    const plaza_holding *holding = plaza_client_requests_holding(&client->requests, kind, name);
     return holding ? holding->count : 0;
 }
 
 /* ---- Asking */
 
 static plaza_status ask(plaza_client *client, Plaza__Ask message, uint64_t *request, plaza_error *error) {
-    return plaza_dealings_ask(&client->dealings, &client->visit, &message, request, error);
+    return plaza_client_requests_ask(&client->requests, &client->session, &message, request, error);
 }
 
 static plaza_status pack_form(const char *name, const plaza_field *fields, uint32_t count, ProtobufCBinaryData *out,
@@ -187,12 +187,12 @@ plaza_status plaza_client_act(plaza_client *client, const plaza_action *action, 
     if (whole.priority > PLAZA_CLIENT_PRIORITY_MAX) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "priorities above %d are the server's", PLAZA_CLIENT_PRIORITY_MAX);
     }
-    int64_t now_ms = plaza_visit_server_us(&client->visit) / 1000;
-    plaza_timeline next = client->dealings.timeline;
+    int64_t now_ms = plaza_client_session_server_us(&client->session) / 1000;
+    plaza_timeline next = client->requests.timeline;
     Plaza__Action wire = plaza_action_to_wire(&whole, now_ms);
     plaza_status status = plaza_timeline_add(&next, &whole, now_ms, error);
     if (status == PLAZA_OK) status = ask(client, PLAZA_ASK(ACT, act, &wire), request, error);
-    if (status == PLAZA_OK) client->dealings.timeline = next;
+    if (status == PLAZA_OK) client->requests.timeline = next;
     return status;
 }
 
@@ -202,15 +202,15 @@ plaza_status plaza_client_travel(plaza_client *client, uint32_t venue, uint64_t 
 
 plaza_status plaza_client_interact(plaza_client *client, plaza_id target, const char *name, const plaza_field *fields,
                                    uint32_t count, uint64_t *request, plaza_error *error) {
-    const plaza_member *member = plaza_roster_find(&client->roster, target);
-    Plaza__Vec3 position = plaza_vec3_to_wire(client->body.pose.position);
+    const plaza_remote_avatar *remote = plaza_remote_avatars_find(&client->remotes, target);
+    Plaza__Vec3 position = plaza_vec3_to_wire(client->local.pose.position);
     Plaza__Ask__Interact interact = PLAZA__ASK__INTERACT__INIT;
     interact.target = target;
     interact.name = (char *)name;
     interact.fields.data = (uint8_t[PLAZA_MAX_FIELD_BYTES]){0};
     interact.position = &position;
     interact.seen_ms =
-        ((member ? member->avatar.source_time_us : client->visit.now_us) + client->visit.clock.offset_us) / 1000;
+        ((remote ? remote->avatar.source_time_us : client->session.now_us) + client->session.clock.offset_us) / 1000;
     plaza_status status = pack_form(name, fields, count, &interact.fields, error);
     return status == PLAZA_OK ? ask(client, PLAZA_ASK(INTERACT, interact, &interact), request, error) : status;
 }
@@ -225,7 +225,7 @@ plaza_status plaza_client_answer(plaza_client *client, uint64_t offer, int32_t a
 
 plaza_status plaza_client_withdraw(plaza_client *client, uint64_t offer_request, uint64_t *request,
                                    plaza_error *error) {
-    uint32_t number = plaza_dealings_number_of(&client->dealings, offer_request);
+    uint32_t number = plaza_client_requests_number_of(&client->requests, offer_request);
     return ask(client, PLAZA_ASK(WITHDRAW, withdraw, number), request, error);
 }
 

@@ -4,7 +4,7 @@ enum {
     BRIEF_US = 250000,       /* How long a prediction runs beyond what the link explains. */
     OLDEST_AGE_US = 700000,  /* An older sample means that the avatar's link is down, which no delay should wait for. */
     AGE_LENIENCE_US = 20000, /* So short a prediction is as good as data. */
-    AFTERGLOW_US = 50000,    /* Past the last sample of one who leaves, to cover the error of the clocks. */
+    LINGER_US = 50000,       /* Past the last sample of one who leaves, to cover the error of the clocks. */
     LONGEST_BLOCK_US = 1000000, /* An avatar that has been guessed onto the wrong side of a wall for so long jumps. */
 };
 #define DELAY_SLEW 0.07F /* With the clock's own, the moment shown advances at 0.91 to 1.09 times real time. */
@@ -103,7 +103,7 @@ static void steady_guess(plaza_playback *playback, const plaza_playback_frame *f
 /* Sets the delay and the horizon for this frame, and absorbs whatever they and new data change. */
 static void retime(plaza_playback *playback, const plaza_playback_frame *frame, uint32_t mode) {
     playback->age_us -= PLAZA_MIN(playback->age_us, (int64_t)((float)frame->elapsed_us * AGE_DECAY));
-    int64_t behind_us = frame->link_delay_us + PLAZA_MAX(playback->age_us, frame->usual_age_us);
+    int64_t behind_us = frame->network_delay_us + PLAZA_MAX(playback->age_us, frame->usual_age_us);
     int64_t wanted_us = mode == PLAZA_PLAYBACK_LIVE ? 0 : behind_us;
     bool restart = !playback->shown || frame->snap || mode != playback->mode;
     int64_t slew_us = (int64_t)((float)frame->elapsed_us * DELAY_SLEW);
@@ -156,5 +156,5 @@ void plaza_playback_advance(plaza_playback *playback, const plaza_playback_frame
 }
 
 bool plaza_playback_has_ended(const plaza_playback *playback) {
-    return playback->curve.count == 0 || playback->shown_us > last_sample(playback)->time_ms * 1000 + AFTERGLOW_US;
+    return playback->curve.count == 0 || playback->shown_us > last_sample(playback)->time_ms * 1000 + LINGER_US;
 }

@@ -11,9 +11,9 @@ typedef struct plaza_playback_frame {
     const plaza_codec *codec;
     const plaza_park *park;
     int64_t server_us, local_us, elapsed_us;
-    int64_t link_delay_us; /* What this viewer's link needs. */
-    int64_t usual_age_us;  /* Of an avatar's newest sample when a snapshot leaves, if its link is like this one. */
-    bool snap;             /* The viewer has been away: jump to the present, and do not glide. */
+    int64_t network_delay_us; /* What this viewer's link needs. */
+    int64_t usual_age_us;     /* Of an avatar's newest sample when a snapshot leaves, if its link is like this one. */
+    bool snap;                /* The viewer has been away: jump to the present, and do not glide. */
 } plaza_playback_frame;
 
 /* Zeroed, it has no samples and is not shown. */

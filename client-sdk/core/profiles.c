@@ -2,7 +2,7 @@
 
 #include "sim/base/text.h"
 
-enum { MAX_STRING_WISHES = 24 }; /* With the profiles and the longest path, an upload still fits one datagram. */
+enum { MAX_STRING_LOOKUPS = 24 }; /* With the profiles and the longest path, an upload still fits one datagram. */
 
 void plaza_profile_cache_add(plaza_profile_cache *cache, const Plaza__Profile *profile, ProtobufCBinaryData bytes) {
     struct plaza_cached_profile *cached = &cache->profiles[profile->avatar_id % PLAZA_CACHED_PROFILES];
@@ -70,24 +70,24 @@ bool plaza_appearance_is_complete(const plaza_appearance *appearance) {
     return appearance->named && awaited == 0;
 }
 
-static bool wish_for_string(plaza_wishes *wishes, uint64_t id) {
-    for (uint32_t i = 0; i < wishes->string_count; i++) {
-        if (wishes->strings[i] == id) return true;
+static bool look_up_string(plaza_client_lookups *lookups, uint64_t id) {
+    for (uint32_t i = 0; i < lookups->string_count; i++) {
+        if (lookups->strings[i] == id) return true;
     }
-    if (wishes->string_count == MAX_STRING_WISHES) return false;
-    wishes->strings[wishes->string_count++] = id;
+    if (lookups->string_count == MAX_STRING_LOOKUPS) return false;
+    lookups->strings[lookups->string_count++] = id;
     return true;
 }
 
-bool plaza_appearance_wish(plaza_appearance *appearance, uint32_t slot, plaza_visit *visit) {
-    if (!plaza_visit_may_ask(visit, appearance->asked_in)) return false;
+bool plaza_appearance_look_up(plaza_appearance *appearance, uint32_t slot, plaza_client_session *session) {
+    if (!plaza_client_session_may_look_up(session, appearance->asked_in)) return false;
     /* The server forgets strings that nobody wears, so an outdated profile must not wait for its strings. */
-    bool asked =
-        !plaza_appearance_is_current(appearance) && plaza_visit_wish_for_profile(visit, slot, &appearance->asked_in);
+    bool asked = !plaza_appearance_is_current(appearance) &&
+                 plaza_client_session_look_up_profile(session, slot, &appearance->asked_in);
     if (!appearance->named || plaza_appearance_is_complete(appearance)) return asked;
     for (size_t i = 0; i < PLAZA_OUTFIT_SLOTS; i++) {
-        if (appearance->awaited[i] && !wish_for_string(&visit->wishes, appearance->awaited[i])) return asked;
+        if (appearance->awaited[i] && !look_up_string(&session->lookups, appearance->awaited[i])) return asked;
     }
-    appearance->asked_in = visit->upload + 1;
+    appearance->asked_in = session->upload + 1;
     return true;
 }

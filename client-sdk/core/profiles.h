@@ -5,7 +5,7 @@
 #define PLAZA_PROFILES_H
 
 #include "client-sdk/core/attributes.h"
-#include "client-sdk/core/visit.h"
+#include "client-sdk/core/session.h"
 #include "protocol/timeline.h"
 
 enum { PLAZA_CACHED_PROFILES = 2048, PLAZA_CACHED_STRINGS = 1024 };
@@ -54,6 +54,6 @@ static inline bool plaza_appearance_is_current(const plaza_appearance *appearanc
 }
 
 /* Adds what it lacks to the visit's wishes, unless an answer may still be on its way. Returns whether it did. */
-bool plaza_appearance_wish(plaza_appearance *appearance, uint32_t slot, plaza_visit *visit);
+bool plaza_appearance_look_up(plaza_appearance *appearance, uint32_t slot, plaza_client_session *session);
 
 #endif

@@ -13,15 +13,15 @@ typedef struct plaza_reach {
     uint32_t revision;
 } plaza_reach;
 
-typedef struct plaza_reacher {
+typedef struct plaza_reach_origin {
     const plaza_park *park;
     plaza_events *events;
     plaza_vec3 position;
     int64_t now_us;
-} plaza_reacher;
+} plaza_reach_origin;
 
 /* It looks for a way only when one of the two has moved, or the park has changed. */
-void plaza_reach_update(plaza_reach *reach, const plaza_reacher *reacher, plaza_id id, plaza_vec3 position,
+void plaza_reach_update(plaza_reach *reach, const plaza_reach_origin *origin, plaza_id id, plaza_vec3 position,
                         float limit);
 
 void plaza_reach_end(plaza_reach *reach, plaza_events *events, plaza_id id, int64_t now_us);

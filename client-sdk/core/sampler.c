@@ -8,14 +8,14 @@ enum {
 };
 #define STILL_DISTANCE 0.002F
 
-static plaza_frame blend(const plaza_pose *a, const plaza_pose *b, float fraction, int64_t time_ms) {
-    plaza_frame frame = {time_ms, *b};
+static plaza_timed_pose blend(const plaza_pose *a, const plaza_pose *b, float fraction, int64_t time_ms) {
+    plaza_timed_pose frame = {time_ms, *b};
     frame.pose.position = vec3_lerp(a->position, b->position, fraction);
     frame.pose.yaw = plaza_lerp_angle(a->yaw, b->yaw, fraction);
     return frame;
 }
 
-static plaza_sample sample_of(const plaza_sampler *sampler, const plaza_frame *frame) {
+static plaza_sample sample_of(const plaza_sampler *sampler, const plaza_timed_pose *frame) {
     return plaza_codec_sample(sampler->codec, &frame->pose, frame->time_ms);
 }
 
@@ -77,10 +77,10 @@ static void emit(plaza_sampler *sampler, plaza_sample sample) {
 }
 
 /* Emits what is needed strictly between two frames, as in the Douglas-Peucker algorithm. */
-static void refine(plaza_sampler *sampler, const plaza_frame *from, const plaza_frame *to) {
-    const plaza_frame *worst = NULL;
+static void refine(plaza_sampler *sampler, const plaza_timed_pose *from, const plaza_timed_pose *to) {
+    const plaza_timed_pose *worst = NULL;
     float worst_distance = -1;
-    for (const plaza_frame *frame = from + 1; frame < to; frame++) {
+    for (const plaza_timed_pose *frame = from + 1; frame < to; frame++) {
         float fraction = (float)(frame->time_ms - from->time_ms) / (float)(to->time_ms - from->time_ms);
         float distance =
             vec3_distance(frame->pose.position, vec3_lerp(from->pose.position, to->pose.position, fraction));
@@ -109,7 +109,7 @@ static bool stood_still(const plaza_sampler *sampler) {
 }
 
 static void close_interval(plaza_sampler *sampler) {
-    const plaza_frame *end = &sampler->frames[sampler->frame_count - 1];
+    const plaza_timed_pose *end = &sampler->frames[sampler->frame_count - 1];
     plaza_sample sample = sample_of(sampler, end);
     sample.resting = !sample.platform && plaza_samples_look_alike(&sample, &sampler->last) && stood_still(sampler);
     refine(sampler, sampler->frames, end);
@@ -119,8 +119,8 @@ static void close_interval(plaza_sampler *sampler) {
 }
 
 /* At a high frame rate, a frame that follows its predecessor closely gives way to the next one. */
-static void keep_frame(plaza_sampler *sampler, plaza_frame frame) {
-    const plaza_frame *end = &sampler->frames[sampler->frame_count - 1];
+static void keep_frame(plaza_sampler *sampler, plaza_timed_pose frame) {
+    const plaza_timed_pose *end = &sampler->frames[sampler->frame_count - 1];
     if (frame.time_ms <= end->time_ms) return;
     int64_t spacing_ms = sampler->interval_ms / (PLAZA_SAMPLER_FRAMES - 2) + 1;
     bool full = sampler->frame_count == PLAZA_SAMPLER_FRAMES; /* Only just after the interval has changed. */
@@ -142,7 +142,7 @@ void plaza_sampler_start(plaza_sampler *sampler, const plaza_park *park, const p
     sampler->codec = codec;
     sampler->previous_us = time_us;
     sampler->previous = *pose;
-    sampler->frames[0] = (plaza_frame){time_us / 1000, *pose};
+    sampler->frames[0] = (plaza_timed_pose){time_us / 1000, *pose};
     sampler->frame_count = 1;
     sampler->last = sample_of(sampler, sampler->frames);
     sampler->last.resting = true;
@@ -150,7 +150,7 @@ void plaza_sampler_start(plaza_sampler *sampler, const plaza_park *park, const p
 }
 
 /* The pose at a whole millisecond between the previous frame and this one. */
-static plaza_frame frame_at(const plaza_sampler *sampler, const plaza_pose *pose, int64_t time_us, int64_t at_ms) {
+static plaza_timed_pose frame_at(const plaza_sampler *sampler, const plaza_pose *pose, int64_t time_us, int64_t at_ms) {
     float fraction = (float)(at_ms * 1000 - sampler->previous_us) / (float)(time_us - sampler->previous_us);
     return blend(&sampler->previous, pose, PLAZA_MAX(fraction, 0), at_ms);
 }
@@ -164,7 +164,7 @@ static void hold_through_hitch(plaza_sampler *sampler, const plaza_pose *pose, i
     int64_t until_ms = time_ms - HITCH_MS - (int64_t)(1000 * level / park->info.max_speed);
     if (park->info.can_fly || pose->platform || last.platform || until_ms <= last.time_ms) return;
     if (plaza_flight_support(park, &last, &gap) != PLAZA_UNSUPPORTED) return;
-    keep_frame(sampler, (plaza_frame){until_ms, sampler->frames[0].pose});
+    keep_frame(sampler, (plaza_timed_pose){until_ms, sampler->frames[0].pose});
     close_interval(sampler);
 }
 
@@ -173,7 +173,7 @@ static bool follow(plaza_sampler *sampler, const plaza_pose *pose, int64_t time_
     if (sampler->last.resting) {
         plaza_sample here = plaza_codec_sample(sampler->codec, pose, time_ms);
         if (!here.platform && plaza_samples_look_alike(&here, &sampler->last)) {
-            sampler->frames[0] = (plaza_frame){time_ms, *pose};
+            sampler->frames[0] = (plaza_timed_pose){time_ms, *pose};
             return false;
         }
         wake(sampler);
@@ -182,7 +182,7 @@ static bool follow(plaza_sampler *sampler, const plaza_pose *pose, int64_t time_
     if (time_us - sampler->previous_us > (int64_t)HITCH_MS * 1000 || pose->platform != sampler->previous.platform) {
         if (sampler->frame_count > 1) close_interval(sampler);
         hold_through_hitch(sampler, pose, time_ms);
-        keep_frame(sampler, (plaza_frame){time_ms, *pose});
+        keep_frame(sampler, (plaza_timed_pose){time_ms, *pose});
         close_interval(sampler);
         return true;
     }

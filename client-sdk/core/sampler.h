@@ -15,10 +15,10 @@
 
 enum { PLAZA_SAMPLER_FRAMES = 40 };
 
-typedef struct plaza_frame {
+typedef struct plaza_timed_pose {
     int64_t time_ms;
     plaza_pose pose;
-} plaza_frame;
+} plaza_timed_pose;
 
 typedef struct plaza_sampler {
     const plaza_park *park;
@@ -28,7 +28,8 @@ typedef struct plaza_sampler {
     plaza_pose previous;
     plaza_sample last; /* The latest sample. */
     uint32_t frame_count;
-    plaza_frame frames[PLAZA_SAMPLER_FRAMES]; /* From the latest sample on. While resting, only the latest frame. */
+    plaza_timed_pose
+        frames[PLAZA_SAMPLER_FRAMES]; /* From the latest sample on. While resting, only the latest frame. */
     plaza_path unacknowledged;
 } plaza_sampler;
 

@@ -4,11 +4,11 @@
 
 #include <plaza/triggers.h>
 
-#include "client-sdk/core/body.h"
-#include "client-sdk/core/dealings.h"
-#include "client-sdk/core/posts.h"
-#include "client-sdk/core/roster.h"
-#include "client-sdk/core/stream.h"
+#include "client-sdk/core/global_state.h"
+#include "client-sdk/core/local_avatar.h"
+#include "client-sdk/core/park_loader.h"
+#include "client-sdk/core/remote_avatars.h"
+#include "client-sdk/core/requests.h"
 
 struct plaza_client {
     plaza_allocator allocator;
@@ -16,20 +16,20 @@ struct plaza_client {
     plaza_profile profile;
     char ticket[PLAZA_TICKET_MAX + 1];
     plaza_login login;
-    plaza_stream stream; /* Kept between visits, so that the same geometry is not fetched again. */
-    bool entering, told_complete, told_interrupted, told_ticket_needed;
+    plaza_park_loader loader; /* Kept between visits, so that the same geometry is not fetched again. */
+    bool entering, reported_complete, reported_interrupted, reported_ticket_needed;
     bool was_inside; /* Or on its way back in, after its room has moved. */
-    uint32_t told_position;
+    uint32_t reported_position;
     bool placed; /* By the server, in the last update. */
     uint32_t zone_count, zones[PLAZA_MAX_OVERLAPS];
     plaza_avatar_id avatar; /* Its own, as the host knows it. The visit has the next one first. */
-    plaza_body body;
-    plaza_performance performance;
+    plaza_local_avatar local;
+    plaza_action_player action_player;
     float drawn_yaw; /* Of its own avatar, while an action turns that. */
-    plaza_visit visit;
-    plaza_roster roster;
-    plaza_posts posts;
-    plaza_dealings dealings;
+    plaza_client_session session;
+    plaza_remote_avatars remotes;
+    plaza_client_global_state global;
+    plaza_client_requests requests;
     plaza_events events;
 };
 

@@ -3,13 +3,14 @@
 #ifndef PLAZA_BOTS_H
 #define PLAZA_BOTS_H
 
-#include "loadtest/load/cast.h"
+#include "loadtest/load/population.h"
 #include "loadtest/load/target.h"
 
 typedef struct plaza_bots plaza_bots;
 
 /* Returns NULL after setting the cast's fatal error. */
-plaza_bots *plaza_bots_create(plaza_cast *cast, const plaza_target *target, uint32_t count, uint32_t per_socket);
+plaza_bots *plaza_bots_create(plaza_population *population, const plaza_target *target, uint32_t count,
+                              uint32_t per_socket);
 void plaza_bots_destroy(plaza_bots *bots);
 
 /* The bot must be offline. A failure is the cast's fatal error. */

@@ -4,39 +4,41 @@
 
 enum { MAX_DRAWN = 4 * PLAZA_MAX_VISIBLE };
 
-static plaza_status connect_client(plaza_observer *observer, const plaza_cast *cast, const plaza_profile *profile,
-                                   const plaza_target *target, plaza_error *error) {
-    if (!plaza_scorer_init(&observer->scorer, cast)) return PLAZA_OUT_OF_MEMORY(error);
+static plaza_status connect_client(plaza_observer *observer, const plaza_population *population,
+                                   const plaza_profile *profile, const plaza_target *target, plaza_error *error) {
+    if (!plaza_scorer_init(&observer->scorer, population)) return PLAZA_OUT_OF_MEMORY(error);
     plaza_client_config config;
     plaza_client_config_defaults(&config, sizeof config);
-    config.playback = cast->plan->playback;
-    const char *outfit[PLAZA_CAST_OUTFIT_SLOTS];
-    for (size_t i = 0; i < PLAZA_CAST_OUTFIT_SLOTS; i++) outfit[i] = profile->outfit[i];
+    config.playback = population->plan->playback;
+    const char *outfit[PLAZA_PERSON_OUTFIT_SLOTS];
+    for (size_t i = 0; i < PLAZA_PERSON_OUTFIT_SLOTS; i++) outfit[i] = profile->outfit[i];
 
     plaza_transport transport;
     char ticket[PLAZA_MAX_TICKET + 1];
     plaza_status status = plaza_client_create(&config, NULL, &observer->client, error);
     if (status != PLAZA_OK) return status;
-    status = plaza_client_set_profile(observer->client, profile->name, outfit, PLAZA_CAST_OUTFIT_SLOTS, error);
+    status = plaza_client_set_profile(observer->client, profile->name, outfit, PLAZA_PERSON_OUTFIT_SLOTS, error);
     if (status == PLAZA_OK) status = plaza_target_mint(target, observer->person->serial, ticket, error);
     if (status == PLAZA_OK) status = plaza_client_set_ticket(observer->client, ticket, error);
     if (status == PLAZA_OK) status = plaza_target_dial(target, &transport, error);
     return status == PLAZA_OK ? plaza_client_connect(observer->client, &transport, error) : status;
 }
 
-void plaza_observer_join(plaza_observer *observer, plaza_cast *cast, const plaza_target *target,
+void plaza_observer_join(plaza_observer *observer, plaza_population *population, const plaza_target *target,
                          const plaza_traced *traced, int64_t offset_us, int64_t now_us) {
     plaza_profile profile;
-    *observer = (plaza_observer){.person = plaza_cast_add(cast, &profile)};
-    plaza_random phase = {(uint64_t)cast->plan->seed << 32 | observer->person->serial};
+    *observer = (plaza_observer){.person = plaza_population_add(population, &profile)};
+    plaza_random phase = {(uint64_t)population->plan->seed << 32 | observer->person->serial};
     observer->next_frame_us = now_us + plaza_random_below(&phase, PLAZA_FRAME_US);
     if (traced) plaza_route_follow(&observer->person->route, traced, offset_us);
-    if (connect_client(observer, cast, &profile, target, &cast->fatal) != PLAZA_OK) plaza_observer_release(observer);
+    if (connect_client(observer, population, &profile, target, &population->fatal) != PLAZA_OK) {
+        plaza_observer_release(observer);
+    }
 }
 
-void plaza_observer_leave(plaza_observer *observer, plaza_cast *cast) {
+void plaza_observer_leave(plaza_observer *observer, plaza_population *population) {
     if (!observer->client || observer->person->asked_to_leave) return;
-    plaza_cast_leaving(cast, observer->person, observer->posed_us);
+    plaza_population_leaving(population, observer->person, observer->posed_us);
     plaza_client_disconnect(observer->client);
 }
 
@@ -46,25 +48,25 @@ void plaza_observer_release(plaza_observer *observer) {
     observer->client = NULL;
 }
 
-static void move(plaza_observer *observer, plaza_cast *cast, int64_t now_us) {
+static void move(plaza_observer *observer, plaza_population *population, int64_t now_us) {
     plaza_person *person = observer->person;
     plaza_route *route = &person->route;
     const plaza_traced *traced = route->traced;
     bool inside = person->entered_us != PLAZA_NEVER;
-    if (person->moving) plaza_cast_entered(cast, person, now_us); /* The SDK does that by itself. */
+    if (person->moving) plaza_population_entered(population, person, now_us); /* The SDK does that by itself. */
     if (traced && now_us < route->offset_us + traced->waypoints[0].time_us) return;
     if (traced && inside && now_us > route->offset_us + traced->waypoints[traced->count - 1].time_us) {
-        plaza_observer_leave(observer, cast);
+        plaza_observer_leave(observer, population);
         return;
     }
     plaza_route_extend(route, now_us, observer->server_offset_us);
     plaza_pose pose = plaza_route_at(route, now_us).pose;
     observer->posed_us = now_us;
     if (inside) {
-        plaza_client_set_pose(observer->client, &pose, &cast->fatal);
-    } else if (plaza_client_enter(observer->client, cast->park.enter_anywhere ? &pose : NULL, &cast->fatal) ==
-               PLAZA_OK) {
-        plaza_cast_entered(cast, person, now_us);
+        plaza_client_set_pose(observer->client, &pose, &population->fatal);
+    } else if (plaza_client_enter(observer->client, population->park.enter_anywhere ? &pose : NULL,
+                                  &population->fatal) == PLAZA_OK) {
+        plaza_population_entered(population, person, now_us);
     }
 }
 
@@ -74,51 +76,53 @@ static plaza_vec3 own_position(const plaza_observer *observer) {
     return pose.position;
 }
 
-static void on_ready(plaza_observer *observer, plaza_cast *cast, const plaza_client_info *info) {
-    observer->ready = plaza_cast_ready(cast, observer->person, info, plaza_client_park(observer->client),
-                                       own_position(observer), observer->next_frame_us + 1000);
+static void on_ready(plaza_observer *observer, plaza_population *population, const plaza_client_info *info) {
+    observer->ready = plaza_population_ready(population, observer->person, info, plaza_client_park(observer->client),
+                                             own_position(observer), observer->next_frame_us + 1000);
 }
 
-static void end(plaza_observer *observer, plaza_cast *cast, const plaza_error *reason, int64_t now_us) {
-    plaza_cast_ended(cast, observer->person, reason, now_us);
+static void end(plaza_observer *observer, plaza_population *population, const plaza_error *reason, int64_t now_us) {
+    plaza_population_ended(population, observer->person, reason, now_us);
     plaza_observer_release(observer);
 }
 
-static void poll_events(plaza_observer *observer, plaza_cast *cast, const plaza_client_info *info, int64_t now_us) {
+static void poll_events(plaza_observer *observer, plaza_population *population, const plaza_client_info *info,
+                        int64_t now_us) {
     plaza_event event;
     plaza_error reason;
     while (observer->client && plaza_client_poll(observer->client, &event, sizeof event)) {
         switch (event.kind) {
-        case PLAZA_EVENT_PARK_COMPLETE: on_ready(observer, cast, info); break;
+        case PLAZA_EVENT_PARK_COMPLETE: on_ready(observer, population, info); break;
         case PLAZA_EVENT_PLACED:
-            plaza_cast_placed(cast, observer->person, event.reason, own_position(observer), now_us);
+            plaza_population_placed(population, observer->person, event.reason, own_position(observer), now_us);
             break;
         case PLAZA_EVENT_ZONE_ENTERED:
         case PLAZA_EVENT_ZONE_EXITED:
             /* An exit that the SDK had to make up is not one that the server sent. */
             if (event.reason == PLAZA_ZONE_CONNECTION_LOST) break;
-            plaza_cast_zone_event(cast, observer->person, event.fixture, event.kind == PLAZA_EVENT_ZONE_ENTERED);
+            plaza_population_zone_event(population, observer->person, event.fixture,
+                                        event.kind == PLAZA_EVENT_ZONE_ENTERED);
             break;
-        case PLAZA_EVENT_INTERRUPTED: cast->tally.interruptions++; break;
+        case PLAZA_EVENT_INTERRUPTED: population->tally.interruptions++; break;
         case PLAZA_EVENT_RESTARTED:
             observer->ready = false;
-            if (plaza_cast_restarted(cast, observer->person, event.reason, own_position(observer), now_us, &reason) !=
-                PLAZA_OK) {
-                end(observer, cast, &reason, now_us);
+            if (plaza_population_restarted(population, observer->person, event.reason, own_position(observer), now_us,
+                                           &reason) != PLAZA_OK) {
+                end(observer, population, &reason, now_us);
             }
             break;
         case PLAZA_EVENT_DISCONNECTED:
-            end(observer, cast, plaza_client_disconnect_reason(observer->client), now_us);
+            end(observer, population, plaza_client_disconnect_reason(observer->client), now_us);
             break;
         default: break;
         }
     }
 }
 
-void plaza_observer_step(plaza_observer *observer, plaza_cast *cast, plaza_score *score, int64_t now_us) {
+void plaza_observer_step(plaza_observer *observer, plaza_population *population, plaza_score *score, int64_t now_us) {
     if (!observer->client || now_us < observer->next_frame_us) return;
     observer->next_frame_us += ((now_us - observer->next_frame_us) / PLAZA_FRAME_US + 1) * PLAZA_FRAME_US;
-    if (observer->ready && !observer->person->asked_to_leave) move(observer, cast, now_us);
+    if (observer->ready && !observer->person->asked_to_leave) move(observer, population, now_us);
     int64_t start_us = plaza_now_us();
     plaza_client_update(observer->client, now_us);
     score->update_us =
@@ -126,13 +130,13 @@ void plaza_observer_step(plaza_observer *observer, plaza_cast *cast, plaza_score
     plaza_client_info info;
     plaza_client_get_info(observer->client, &info, sizeof info);
     observer->server_offset_us = info.server_time_us - now_us;
-    plaza_cast_count_snapshots(cast, observer->person, info.snapshots, now_us);
-    poll_events(observer, cast, &info, now_us);
+    plaza_population_count_snapshots(population, observer->person, info.snapshots, now_us);
+    poll_events(observer, population, &info, now_us);
     if (!observer->client || info.state != PLAZA_CLIENT_INSIDE) return;
 
     plaza_avatar avatars[MAX_DRAWN];
     uint32_t count = plaza_client_get_avatars(observer->client, avatars, MAX_DRAWN, sizeof *avatars);
     plaza_drawing drawing = {observer->client, observer->person,          avatars, PLAZA_MIN(count, MAX_DRAWN),
                              now_us,           observer->server_offset_us};
-    plaza_score_frame(score, &observer->scorer, cast, &drawing);
+    plaza_score_frame(score, &observer->scorer, population, &drawing);
 }

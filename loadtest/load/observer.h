@@ -17,12 +17,12 @@ typedef struct plaza_observer {
 
 /* A traced observer waits outside until its first row, `offset_us` later than the trace says, and leaves after its
  * last. Without a trace it walks like the bots. */
-void plaza_observer_join(plaza_observer *observer, plaza_cast *cast, const plaza_target *target,
+void plaza_observer_join(plaza_observer *observer, plaza_population *population, const plaza_target *target,
                          const plaza_traced *traced, int64_t offset_us, int64_t now_us);
-void plaza_observer_leave(plaza_observer *observer, plaza_cast *cast);
+void plaza_observer_leave(plaza_observer *observer, plaza_population *population);
 void plaza_observer_release(plaza_observer *observer);
 
 /* Draws a frame if one is due. */
-void plaza_observer_step(plaza_observer *observer, plaza_cast *cast, plaza_score *score, int64_t now_us);
+void plaza_observer_step(plaza_observer *observer, plaza_population *population, plaza_score *score, int64_t now_us);
 
 #endif

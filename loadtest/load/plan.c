@@ -141,7 +141,7 @@ plaza_status plaza_beside_program(const char *name, plaza_option_text path, plaz
 }
 
 static plaza_status choose_festival(plaza_plan *plan, plaza_error *error) {
-    if (!plaza_plan_has_revels(plan)) return PLAZA_OK;
+    if (!plaza_plan_has_gameplay(plan)) return PLAZA_OK;
     plaza_status status =
         *plan->park ? PLAZA_OK : plaza_beside_program("../share/plaza/parks/festival.json", plan->park, error);
     if (status != PLAZA_OK || *plan->rules) return status;

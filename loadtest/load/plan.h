@@ -30,7 +30,7 @@ typedef struct plaza_plan {
     bool configures_server; /* A flag was given that only a server of the tool's own can obey. */
 } plaza_plan;
 
-static inline bool plaza_plan_has_revels(const plaza_plan *plan) {
+static inline bool plaza_plan_has_gameplay(const plaza_plan *plan) {
     return plan->scenario == PLAZA_FESTIVAL || plan->scenario == PLAZA_MARKET;
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #define CLEARANCE 0.1F
-enum { TARGET_TRIES = 4, START_TRIES = 1000, SHORTEST_LEG_US = 500000, LEGS_KEPT = 16 };
+enum { TARGET_TRIES = 4, START_TRIES = 1000, SHORTEST_SEGMENT_US = 500000, SEGMENTS_KEPT = 16 };
 
 void plaza_route_follow(plaza_route *route, const plaza_traced *traced, int64_t offset_us) {
     *route = (plaza_route){.traced = traced, .offset_us = offset_us, .count = traced->count};
@@ -42,11 +42,11 @@ static bool find_start(plaza_route *route, plaza_vec3 spawn, plaza_vec3 *place) 
     return vec3_equal(*place, spawn);
 }
 
-static void start_rambling(plaza_route *route) {
-    uint32_t falls = route->rambler.falls;
+static void start_wandering(plaza_route *route) {
+    uint32_t falls = route->wanderer.falls;
     plaza_vec3 feet = route->walk[route->count - 1].position;
-    route->rambles = true;
-    route->rambler = (plaza_rambler){plaza_controller_make(&route->park->avatar, feet), .falls = falls};
+    route->wanders = true;
+    route->wanderer = (plaza_wandering_bot){plaza_controller_make(&route->park->avatar, feet), .falls = falls};
 }
 
 bool plaza_route_walk(plaza_route *route, const plaza_park *park, plaza_aabb area, plaza_vec3 spawn, bool stands,
@@ -61,12 +61,12 @@ bool plaza_route_walk(plaza_route *route, const plaza_park *park, plaza_aabb are
     *route->walk = (plaza_waypoint){.time_us = now_us};
     bool found = find_start(route, spawn, &route->walk->position);
     route->walk->yaw = plaza_random_range(&route->random, -PLAZA_PI, PLAZA_PI);
-    if (is_level(park, spawn)) start_rambling(route);
+    if (is_level(park, spawn)) start_wandering(route);
     return found;
 }
 
 /* Heads for a random point that is in plain sight, or failing that, as far toward one as the solids allow. */
-static plaza_waypoint next_leg(plaza_route *route, const plaza_waypoint *from) {
+static plaza_waypoint next_segment(plaza_route *route, const plaza_waypoint *from) {
     plaza_vec3 best = {0};
     plaza_convex avatar = roomy_avatar(route->park, from->position);
     for (int try = 0; try < TARGET_TRIES; try++) {
@@ -79,14 +79,14 @@ static plaza_waypoint next_leg(plaza_route *route, const plaza_waypoint *from) {
         if (hit.distance > vec3_length(best)) best = vec3_limit(delta, hit.distance);
     }
     int64_t duration_us = (int64_t)(vec3_length(best) / plaza_random_pace(&route->random, route->park) * 1e6F);
-    return (plaza_waypoint){.time_us = from->time_us + PLAZA_MAX(duration_us, SHORTEST_LEG_US),
+    return (plaza_waypoint){.time_us = from->time_us + PLAZA_MAX(duration_us, SHORTEST_SEGMENT_US),
                             .position = vec3_add(from->position, best),
                             .yaw = atan2f(best.x, best.z)};
 }
 
 /* For two more waypoints. */
 static void make_room(plaza_route *route) {
-    uint32_t kept = route->rambles ? PLAZA_WALK_MEMORY / 2 : LEGS_KEPT;
+    uint32_t kept = route->wanders ? PLAZA_WALK_MEMORY / 2 : SEGMENTS_KEPT;
     if (route->count + 2 <= 2 * kept) return;
     memmove(route->walk, route->walk + route->count - kept, kept * sizeof *route->walk);
     route->count = kept;
@@ -94,7 +94,7 @@ static void make_room(plaza_route *route) {
 
 /* Platforms follow the server's clock, so when the bot's estimate of that steps, a rider steps with its platform. */
 static void follow_clock_step(plaza_route *route, int64_t server_offset_us) {
-    if (llabs(server_offset_us - route->server_offset_us) < PLAZA_RAMBLE_STEP_US) return;
+    if (llabs(server_offset_us - route->server_offset_us) < PLAZA_WANDER_STEP_US) return;
     for (plaza_waypoint *point = route->walk + PLAZA_MAX(route->count, 2) - 2; point < route->walk + route->count;
          point++) {
         if (!point->platform) continue;
@@ -108,22 +108,22 @@ void plaza_route_extend(plaza_route *route, int64_t time_us, int64_t server_offs
     if (route->traced) return;
     follow_clock_step(route, server_offset_us);
     route->server_offset_us = server_offset_us;
-    if (!route->rambles && route->park->info.revision != route->revision) { /* The leg may now lead through a wall. */
+    if (!route->wanders && route->park->info.revision != route->revision) { /* The leg may now lead through a wall. */
         plaza_waypoint *end = &route->walk[route->count - 1];
         if (end->time_us > time_us || route->stands) {
             end->position = plaza_route_at(route, time_us).pose.position;
             end->time_us = time_us;
         }
-        start_rambling(route);
+        start_wandering(route);
     }
-    if (route->stands && !route->rambles) return;
+    if (route->stands && !route->wanders) return;
     while (route->walk[route->count - 1].time_us <= time_us) {
         make_room(route);
         plaza_waypoint *last = &route->walk[route->count++ - 1];
-        last[1] = route->rambles
-                      ? plaza_ramble(&route->rambler, route->park, route->stands ? aabb_empty() : route->area,
-                                     &route->random, last, server_offset_us)
-                      : next_leg(route, last);
+        last[1] = route->wanders ? plaza_wandering_bot_step(&route->wanderer, route->park,
+                                                            route->stands ? aabb_empty() : route->area, &route->random,
+                                                            last, server_offset_us)
+                                 : next_segment(route, last);
     }
 }
 
@@ -135,7 +135,7 @@ void plaza_route_divert(plaza_route *route, plaza_vec3 position, int64_t now_us)
     make_room(route);
     route->walk[route->count++] = (plaza_waypoint){.time_us = now_us - 1, .position = last.position, .yaw = last.yaw};
     route->walk[route->count++] = (plaza_waypoint){.time_us = now_us, .position = position};
-    if (route->rambles) start_rambling(route);
+    if (route->wanders) start_wandering(route);
 }
 
 /* Between two waypoints on one platform, the way is straight on the platform. */

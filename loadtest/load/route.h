@@ -3,7 +3,7 @@
 #ifndef PLAZA_ROUTE_H
 #define PLAZA_ROUTE_H
 
-#include "loadtest/load/rambler.h"
+#include "loadtest/load/wandering_bot.h"
 
 enum { PLAZA_WALK_MEMORY = 512 }; /* Waypoints. Half of them cover six seconds of steps. */
 
@@ -15,10 +15,10 @@ typedef struct plaza_route {
     const plaza_park *park;
     plaza_aabb area;
     plaza_random random;
-    bool stands, rambles;
+    bool stands, wanders;
     uint32_t revision; /* Of the park, when the walk began. */
     int64_t server_offset_us;
-    plaza_rambler rambler;
+    plaza_wandering_bot wanderer;
 } plaza_route;
 
 typedef struct plaza_truth {

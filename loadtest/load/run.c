@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "loadtest/load/bots.h"
-#include "loadtest/load/gauge.h"
+#include "loadtest/load/metrics.h"
 #include "loadtest/load/observer.h"
 #include "loadtest/network/network.h"
 #include "server/base/ticker.h"
@@ -11,8 +11,8 @@
 #include "sim/base/text.h"
 
 enum {
-    COMINGS_PER_SECOND = 1000, /* And goings, at the start and the end of a run. */
-    TLS_COMINGS_PER_SECOND = 150,
+    JOINS_PER_SECOND = 1000, /* And goings, at the start and the end of a run. */
+    TLS_JOINS_PER_SECOND = 150,
     RUSH = 2000, /* Past so many, real clients come ever more slowly: one join costs as much as seconds of a stay. */
     SETTLE_US = 5000000, /* For the views to settle, and for traced clients to get ready. */
     JOIN_PATIENCE_US = 60000000,
@@ -30,7 +30,7 @@ typedef struct run {
     const volatile sig_atomic_t *interrupted;
     plaza_trace trace;
     plaza_target target;
-    plaza_cast cast;
+    plaza_population population;
     plaza_bots *bots;
     plaza_observer *observers; /* The walking ones, or else one for each traced person. */
     uint32_t bot_count, observer_count, observers_started;
@@ -42,7 +42,7 @@ typedef struct run {
 } run;
 
 static bool can_go_on(const run *self) {
-    return self->trouble.status == PLAZA_OK && self->cast.fatal.status == PLAZA_OK && !*self->interrupted;
+    return self->trouble.status == PLAZA_OK && self->population.fatal.status == PLAZA_OK && !*self->interrupted;
 }
 
 /* On a terminal one line is rewritten; elsewhere a line is added now and then. */
@@ -50,7 +50,7 @@ static void show_progress(run *self, const char *stage, double done, double tota
     if (self->plan->quiet || plaza_now_us() < self->progress_us) return;
     bool terminal = isatty(STDERR_FILENO);
     self->progress_us = plaza_now_us() + (terminal ? 200000 : 5000000);
-    const plaza_tally *tally = &self->cast.tally;
+    const plaza_tally *tally = &self->population.tally;
     fprintf(stderr, "%s%s: %.0f of %.0f %s; %u inside, %llu lost%s", terminal ? "\r\033[K" : "", stage, done, total,
             unit, tally->inside, (unsigned long long)tally->disconnects + tally->failed_joins, terminal ? "\r" : "\n");
 }
@@ -59,7 +59,7 @@ static void start_traced(run *self) {
     while (self->observers_started < self->trace.count) {
         const plaza_traced *traced = &self->trace.people[self->observers_started];
         if (self->now_us < self->start_us + traced->waypoints[0].time_us - self->lead_us) break;
-        plaza_observer_join(&self->observers[self->observers_started++], &self->cast, &self->target, traced,
+        plaza_observer_join(&self->observers[self->observers_started++], &self->population, &self->target, traced,
                             self->start_us, self->now_us);
     }
 }
@@ -69,18 +69,18 @@ static void step(run *self) {
     self->elapsed_us = self->target.now_us - self->now_us;
     self->now_us = self->target.now_us;
     for (uint32_t i = 0; i < self->observers_started; i++) {
-        plaza_observer_step(&self->observers[i], &self->cast, &self->score, self->now_us);
+        plaza_observer_step(&self->observers[i], &self->population, &self->score, self->now_us);
     }
     plaza_bots_step(self->bots, self->now_us);
 }
 
 static double joins_per_second(const run *self, double started) {
-    if (*self->plan->tls_cert) return TLS_COMINGS_PER_SECOND;
-    return self->plan->is_virtual ? COMINGS_PER_SECOND : COMINGS_PER_SECOND * RUSH / fmax(started, RUSH);
+    if (*self->plan->tls_cert) return TLS_JOINS_PER_SECOND;
+    return self->plan->is_virtual ? JOINS_PER_SECOND : JOINS_PER_SECOND * RUSH / fmax(started, RUSH);
 }
 
 static void join(run *self) {
-    const plaza_tally *tally = &self->cast.tally;
+    const plaza_tally *tally = &self->population.tally;
     uint32_t clients = self->plan->clients, started = 0;
     int64_t advanced_us = self->now_us;
     double due = 1;
@@ -90,8 +90,8 @@ static void join(run *self) {
             if (started < self->bot_count) {
                 plaza_bots_join(self->bots, started);
             } else {
-                plaza_observer_join(&self->observers[self->observers_started++], &self->cast, &self->target, NULL, 0,
-                                    self->now_us);
+                plaza_observer_join(&self->observers[self->observers_started++], &self->population, &self->target, NULL,
+                                    0, self->now_us);
             }
         }
         step(self);
@@ -132,31 +132,32 @@ static double measure(run *self, plaza_report *report) {
     const plaza_plan *plan = self->plan;
     double duration_s = plan->duration_s > 0 ? plan->duration_s : (double)self->trace.duration_us * 1e-6;
     double seconds = 0, owed = 0;
-    plaza_gauge gauge = {.cast = &self->cast, .target = &self->target, .score = &self->score, .report = report};
-    plaza_gauge_begin(&gauge, duration_s, self->now_us);
+    plaza_load_metrics metrics = {
+        .population = &self->population, .target = &self->target, .score = &self->score, .report = report};
+    plaza_load_metrics_begin(&metrics, duration_s, self->now_us);
     plaza_bots_set_returning(self->bots, true);
     while (can_go_on(self) && seconds < duration_s &&
-           (self->cast.tally.active || self->observers_started < self->trace.count)) {
+           (self->population.tally.active || self->observers_started < self->trace.count)) {
         plaza_network_set_outage(seconds >= plan->outage_start_s && seconds < plan->outage_start_s + plan->outage_s);
         start_traced(self);
         churn(self, &owed);
         step(self);
-        seconds = plaza_gauge_step(&gauge);
+        seconds = plaza_load_metrics_step(&metrics);
         show_progress(self, "measuring", seconds, duration_s, "s");
     }
     plaza_bots_set_returning(self->bots, false);
     plaza_network_set_outage(false);
     report->interrupted = *self->interrupted;
     self->score.tracks = NULL;
-    return plaza_gauge_end(&gauge);
+    return plaza_load_metrics_end(&metrics);
 }
 
 static void leave(run *self) {
     int64_t began_us = self->now_us;
-    for (uint32_t i = 0; i < self->observers_started; i++) plaza_observer_leave(&self->observers[i], &self->cast);
-    for (uint32_t asked = 0; self->cast.tally.active && self->trouble.status == PLAZA_OK;) {
+    for (uint32_t i = 0; i < self->observers_started; i++) plaza_observer_leave(&self->observers[i], &self->population);
+    for (uint32_t asked = 0; self->population.tally.active && self->trouble.status == PLAZA_OK;) {
         int64_t due =
-            (self->now_us - began_us) * PLAZA_MAX(COMINGS_PER_SECOND, self->bot_count / LEAVING_S) / 1000000 + 1;
+            (self->now_us - began_us) * PLAZA_MAX(JOINS_PER_SECOND, self->bot_count / LEAVING_S) / 1000000 + 1;
         for (; asked < PLAZA_MIN(due, self->bot_count); asked++) plaza_bots_leave(self->bots, asked);
         step(self);
         show_progress(self, "leaving", asked, self->bot_count, "bots");
@@ -190,13 +191,15 @@ static plaza_status prepare(run *self, plaza_error *error) {
     if (status == PLAZA_OK) status = plaza_target_start(&self->target, plan, places, error);
     if (status != PLAZA_OK) return status;
     self->observers = plaza_alloc(NULL, self->observer_count, sizeof *self->observers);
-    if (!plaza_cast_init(&self->cast, plan, &self->trace) || !self->observers) return PLAZA_OUT_OF_MEMORY(error);
-    self->bots = plaza_bots_create(&self->cast, &self->target, self->bot_count, per_socket);
-    return self->cast.fatal.status;
+    if (!plaza_population_init(&self->population, plan, &self->trace) || !self->observers) {
+        return PLAZA_OUT_OF_MEMORY(error);
+    }
+    self->bots = plaza_bots_create(&self->population, &self->target, self->bot_count, per_socket);
+    return self->population.fatal.status;
 }
 
 static void report_clients(const run *self, plaza_report *report) {
-    const plaza_tally *tally = &self->cast.tally;
+    const plaza_tally *tally = &self->population.tally;
     report->clients_connected = tally->peak_inside;
     report->joins = (double)tally->joins;
     report->failed_joins = (double)tally->failed_joins;
@@ -209,14 +212,14 @@ static void report_clients(const run *self, plaza_report *report) {
     report->falls_through = (double)tally->falls;
     report->trigger_events = (double)tally->zone_events;
     report->unpaired_trigger_events = (double)tally->unpaired_events;
-    plaza_text_copy(report->park, sizeof report->park, self->cast.park.name);
-    if (!self->cast.server.avatar) return;
-    report->upload_hz = round(1000.0 / self->cast.server.upload_interval_ms);
-    report->snapshot_hz = round(1000.0 / self->cast.server.snapshot_interval_ms);
+    plaza_text_copy(report->park, sizeof report->park, self->population.park.name);
+    if (!self->population.server.avatar) return;
+    report->upload_hz = round(1000.0 / self->population.server.upload_interval_ms);
+    report->snapshot_hz = round(1000.0 / self->population.server.snapshot_interval_ms);
 }
 
 static void judge(const run *self, double least_received_percent, plaza_report *report) {
-    const plaza_error *first = &self->cast.tally.first_failure;
+    const plaza_error *first = &self->population.tally.first_failure;
     if (self->trouble.status != PLAZA_OK) plaza_report_fail(report, "%s", self->trouble.message);
     if (report->failed_joins > 0 || report->disconnects > 0) {
         plaza_report_fail(report, "%.0f could not join and %.0f were disconnected; the first: %s (%s)",
@@ -227,10 +230,10 @@ static void judge(const run *self, double least_received_percent, plaza_report *
     }
     if (report->corrections > 0) {
         plaza_report_fail(report, "the server corrected %.0f moves, and its log says why; the park allows %g m/s",
-                          report->corrections, self->cast.park.max_speed);
+                          report->corrections, self->population.park.max_speed);
     }
     if (report->failed_requests > 0 && !*self->plan->outage) {
-        first = &self->cast.tally.doings.first_failure;
+        first = &self->population.tally.replies.first_failure;
         plaza_report_fail(report, "%.0f requests failed; the first: %s (%s)", report->failed_requests, first->message,
                           plaza_status_name(first->status));
     }
@@ -250,8 +253,8 @@ static double perform(run *self, plaza_report *report) {
     int64_t began_us = self->now_us;
     join(self);
     report->joining_s = (double)(self->now_us - began_us) * 1e-6;
-    if (self->cast.tally.inside || self->trace.count) settle(self);
-    if (can_go_on(self) && (self->cast.tally.inside || self->trace.count)) {
+    if (self->population.tally.inside || self->trace.count) settle(self);
+    if (can_go_on(self) && (self->population.tally.inside || self->trace.count)) {
         least_received_percent = measure(self, report);
     } else if (*self->interrupted) {
         plaza_error_set(&self->trouble, PLAZA_ERR_STATE, "interrupted before the measurement began");
@@ -272,15 +275,15 @@ plaza_status plaza_run(const plaza_plan *plan, const volatile sig_atomic_t *inte
     self->random.state = plan->seed;
     plaza_status status = prepare(self, error);
     double least_received_percent = status == PLAZA_OK ? perform(self, report) : 0;
-    if (self->cast.fatal.status != PLAZA_OK) {
-        status = PLAZA_FAIL(error, self->cast.fatal.status, "%s", self->cast.fatal.message);
+    if (self->population.fatal.status != PLAZA_OK) {
+        status = PLAZA_FAIL(error, self->population.fatal.status, "%s", self->population.fatal.message);
     }
 
     for (uint32_t i = 0; i < self->observers_started; i++) plaza_observer_release(&self->observers[i]);
     plaza_bots_destroy(self->bots);
     plaza_target_stop(&self->target, self->trouble.status == PLAZA_OK ? &self->trouble : NULL);
     judge(self, least_received_percent, report);
-    plaza_cast_release(&self->cast);
+    plaza_population_release(&self->population);
     plaza_trace_release(&self->trace);
     plaza_free(NULL, self->observers);
     plaza_free(NULL, self);

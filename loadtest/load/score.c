@@ -16,7 +16,7 @@ enum {
 #define POP_DISTANCE 0.25F
 #define MOVING_SPEED 0.5F
 
-typedef struct plaza_memory {
+typedef struct plaza_seen_person {
     uint32_t serial;
     uint64_t drawn_in, near_in; /* Frames. */
     plaza_vec3 drawn_at;
@@ -24,17 +24,17 @@ typedef struct plaza_memory {
     int64_t in_range_us;      /* Since when, or PLAZA_NEVER. */
     int64_t distant_until_us; /* Before then the person cannot come into range, and is not surveyed. */
     float distance;           /* During a survey. */
-} memory;
+} seen_person;
 
-bool plaza_scorer_init(plaza_scorer *scorer, const plaza_cast *cast) {
+bool plaza_scorer_init(plaza_scorer *scorer, const plaza_population *population) {
     *scorer = (plaza_scorer){.frame = 1, .surveyed_us = INT64_MIN};
-    scorer->memories = plaza_alloc(NULL, cast->capacity, sizeof *scorer->memories);
-    scorer->candidates = plaza_alloc(NULL, cast->capacity, sizeof *scorer->candidates);
-    return scorer->memories && scorer->candidates;
+    scorer->seen = plaza_alloc(NULL, population->capacity, sizeof *scorer->seen);
+    scorer->candidates = plaza_alloc(NULL, population->capacity, sizeof *scorer->candidates);
+    return scorer->seen && scorer->candidates;
 }
 
 void plaza_scorer_release(plaza_scorer *scorer) {
-    plaza_free(NULL, scorer->memories);
+    plaza_free(NULL, scorer->seen);
     plaza_free(NULL, scorer->candidates);
     *scorer = (plaza_scorer){0};
 }
@@ -42,7 +42,7 @@ void plaza_scorer_release(plaza_scorer *scorer) {
 typedef struct judgement {
     plaza_score *score;
     plaza_scorer *scorer;
-    const plaza_cast *cast;
+    const plaza_population *population;
     const plaza_drawing *drawing;
     int64_t shown_us;
 } judgement;
@@ -52,9 +52,9 @@ static void add(plaza_ratio *ratio, double value) {
     ratio->whole++;
 }
 
-static memory *memory_of(const judgement *j, const plaza_person *person) {
-    memory *found = &j->scorer->memories[person - j->cast->people];
-    if (found->serial != person->serial) *found = (memory){.serial = person->serial, .in_range_us = PLAZA_NEVER};
+static seen_person *seen_of(const judgement *j, const plaza_person *person) {
+    seen_person *found = &j->scorer->seen[person - j->population->people];
+    if (found->serial != person->serial) *found = (seen_person){.serial = person->serial, .in_range_us = PLAZA_NEVER};
     return found;
 }
 
@@ -63,7 +63,7 @@ static plaza_vec3 position_of(const plaza_person *person, int64_t time_us) {
 }
 
 static bool is_scored(const judgement *j, const plaza_person *person) {
-    return person->route.traced || j->cast->trace->count == 0;
+    return person->route.traced || j->population->trace->count == 0;
 }
 
 /* The few smallest of many distances, in order. */
@@ -85,14 +85,15 @@ static void consider(shortlist *list, float distance, uint32_t index) {
 
 /* Looks at everyone, to count those in range and to find all who can be near before the next survey. */
 static void survey(const judgement *j) {
-    const plaza_cast *cast = j->cast;
+    const plaza_population *population = j->population;
     const plaza_person *observer = j->drawing->observer;
     int64_t now_us = j->drawing->now_us, since_us = PLAZA_MAX(j->scorer->surveyed_us, observer->entered_us);
     plaza_vec3 here = position_of(observer, now_us), then = position_of(observer, j->shown_us);
     shortlist nearest = {.capacity = SURVEYED};
     uint32_t in_range = 0;
-    for (const plaza_person *person = cast->people; person < cast->people + cast->capacity; person++) {
-        memory *noted = memory_of(j, person);
+    for (const plaza_person *person = population->people; person < population->people + population->capacity;
+         person++) {
+        seen_person *noted = seen_of(j, person);
         if (noted->distant_until_us > now_us) continue;
         noted->distance = INFINITY;
         if (!person->serial || person == observer || person->room != observer->room || person->entered_us > now_us ||
@@ -103,8 +104,9 @@ static void survey(const judgement *j) {
         if (person->entered_us <= j->shown_us) consider(&nearest, noted->distance, 0);
         if (person->left_us < now_us) continue;
         float distance = vec3_distance(position_of(person, now_us), here);
-        if (distance > cast->server.view_radius) {
-            float safe_s = (fminf(distance, noted->distance) - cast->server.view_radius) / (2 * cast->park.max_speed);
+        if (distance > population->server.view_radius) {
+            float safe_s =
+                (fminf(distance, noted->distance) - population->server.view_radius) / (2 * population->park.max_speed);
             noted->distant_until_us = now_us + (int64_t)fminf(safe_s * 1e6F, LONGEST_UNSEEN_US) - SURVEY_US;
             noted->in_range_us = PLAZA_NEVER;
             continue;
@@ -112,13 +114,13 @@ static void survey(const judgement *j) {
         in_range++;
         if (noted->in_range_us == PLAZA_NEVER) noted->in_range_us = PLAZA_MAX(since_us, person->entered_us);
     }
-    float drift = 4 * cast->park.max_speed * plaza_seconds(SURVEY_US); /* Two pairs, each at full speed. */
+    float drift = 4 * population->park.max_speed * plaza_seconds(SURVEY_US); /* Two pairs, each at full speed. */
     float reach = nearest.count == SURVEYED ? nearest.items[SURVEYED - 1].distance + drift : INFINITY;
     j->scorer->candidate_count = 0;
-    for (uint32_t i = 0; i < cast->capacity; i++) {
-        if (j->scorer->memories[i].distance < reach) j->scorer->candidates[j->scorer->candidate_count++] = i;
+    for (uint32_t i = 0; i < population->capacity; i++) {
+        if (j->scorer->seen[i].distance < reach) j->scorer->candidates[j->scorer->candidate_count++] = i;
     }
-    add(&j->score->in_range, PLAZA_MIN(in_range, cast->server.max_visible));
+    add(&j->score->in_range, PLAZA_MIN(in_range, population->server.max_visible));
     j->scorer->surveyed_us = now_us;
 }
 
@@ -126,12 +128,12 @@ static shortlist find_near(const judgement *j) {
     plaza_vec3 then = position_of(j->drawing->observer, j->shown_us);
     shortlist near = {.capacity = NEAR};
     for (uint32_t i = 0; i < j->scorer->candidate_count; i++) {
-        const plaza_person *person = &j->cast->people[j->scorer->candidates[i]];
+        const plaza_person *person = &j->population->people[j->scorer->candidates[i]];
         if (!plaza_person_is_present(person, j->shown_us)) continue;
         consider(&near, vec3_distance(position_of(person, j->shown_us), then), j->scorer->candidates[i]);
     }
     for (uint32_t i = 0; i < near.count; i++) {
-        memory_of(j, &j->cast->people[near.items[i].index])->near_in = j->scorer->frame;
+        seen_of(j, &j->population->people[near.items[i].index])->near_in = j->scorer->frame;
     }
     return near;
 }
@@ -143,7 +145,7 @@ static plaza_vec3 carried_to_now(const plaza_drawing *drawing, uint32_t platform
                               time_us + drawing->server_offset_us, drawing->now_us + drawing->server_offset_us);
 }
 
-static void judge_step(const judgement *j, const plaza_avatar *avatar, const memory *noted, float true_speed) {
+static void judge_step(const judgement *j, const plaza_avatar *avatar, const seen_person *noted, float true_speed) {
     /* A frame that the tool itself drew late stands for several, and is allowed as much as they would have been. */
     int64_t gap_us = j->drawing->now_us - j->scorer->frame_us, frames = (gap_us + PLAZA_FRAME_US / 2) / PLAZA_FRAME_US;
     plaza_vec3 before = carried_to_now(j->drawing, avatar->pose.platform, noted->drawn_at, j->scorer->frame_us);
@@ -184,7 +186,7 @@ static bool is_teleporting(const plaza_person *person, int64_t time_us) {
 
 static void judge_avatar(const judgement *j, const plaza_avatar *avatar, const plaza_person *person) {
     plaza_score *score = j->score;
-    memory *noted = memory_of(j, person);
+    seen_person *noted = seen_of(j, person);
     int64_t now_us = j->drawing->now_us;
     if (noted->drawn_in != j->scorer->frame - 1) noted->drawn_since_us = now_us;
     if (is_scored(j, person) && plaza_person_is_present(person, avatar->source_time_us) &&
@@ -213,8 +215,8 @@ static void judge_avatar(const judgement *j, const plaza_avatar *avatar, const p
 }
 
 /* Each avatar has its own moment, and they differ little. With none drawn, it is the moment that one would have. */
-static int64_t time_shown(const plaza_cast *cast, const plaza_drawing *drawing) {
-    if (cast->plan->playback == PLAZA_PLAYBACK_LIVE) return drawing->now_us;
+static int64_t time_shown(const plaza_population *population, const plaza_drawing *drawing) {
+    if (population->plan->playback == PLAZA_PLAYBACK_LIVE) return drawing->now_us;
     int64_t delays_us = 0;
     for (uint32_t i = 0; i < drawing->count; i++) delays_us += drawing->now_us - drawing->avatars[i].source_time_us;
     if (drawing->count) return drawing->now_us - delays_us / drawing->count;
@@ -223,8 +225,9 @@ static int64_t time_shown(const plaza_cast *cast, const plaza_drawing *drawing) 
     return drawing->now_us - (int64_t)info.delay_ms * 1000;
 }
 
-void plaza_score_frame(plaza_score *score, plaza_scorer *scorer, const plaza_cast *cast, const plaza_drawing *drawing) {
-    const judgement j = {score, scorer, cast, drawing, time_shown(cast, drawing)};
+void plaza_score_frame(plaza_score *score, plaza_scorer *scorer, const plaza_population *population,
+                       const plaza_drawing *drawing) {
+    const judgement j = {score, scorer, population, drawing, time_shown(population, drawing)};
     scorer->frame++;
     score->frames++;
     score->late_frames += scorer->frame_us && drawing->now_us - scorer->frame_us > PLAZA_FRAME_US * 3 / 2;
@@ -233,12 +236,12 @@ void plaza_score_frame(plaza_score *score, plaza_scorer *scorer, const plaza_cas
 
     shortlist near = find_near(&j);
     for (uint32_t i = 0; i < drawing->count; i++) {
-        const plaza_person *person = plaza_cast_find(cast, drawing->observer->room, drawing->avatars[i].id);
+        const plaza_person *person = plaza_population_find(population, drawing->observer->room, drawing->avatars[i].id);
         if (person && person->entered_us != PLAZA_NEVER) judge_avatar(&j, &drawing->avatars[i], person);
     }
-    for (uint32_t i = 0; i < PLAZA_MIN(near.count, cast->server.max_visible); i++) {
-        const plaza_person *person = &cast->people[near.items[i].index];
-        const memory *noted = memory_of(&j, person);
+    for (uint32_t i = 0; i < PLAZA_MIN(near.count, population->server.max_visible); i++) {
+        const plaza_person *person = &population->people[near.items[i].index];
+        const seen_person *noted = seen_of(&j, person);
         if (is_scored(&j, person) && noted->in_range_us < j.shown_us - GRACE_US) {
             add(&score->missing, noted->drawn_in != scorer->frame);
         }

@@ -2,7 +2,7 @@
 #ifndef PLAZA_SCORE_H
 #define PLAZA_SCORE_H
 
-#include "loadtest/load/cast.h"
+#include "loadtest/load/population.h"
 #include "loadtest/report/recording.h"
 
 enum { PLAZA_FRAME_US = 16667 };
@@ -21,7 +21,7 @@ typedef struct plaza_score {
 
 /* What one observer remembers from frame to frame. */
 typedef struct plaza_scorer {
-    struct plaza_memory *memories; /* One for each record of the cast. */
+    struct plaza_seen_person *seen; /* One for each record of the cast. */
     uint32_t *candidates, candidate_count;
     uint64_t frame;
     int64_t frame_us, surveyed_us;
@@ -37,9 +37,10 @@ typedef struct plaza_drawing {
 } plaza_drawing;
 
 /* Returns false when out of memory. Either way, plaza_scorer_release must follow. */
-bool plaza_scorer_init(plaza_scorer *scorer, const plaza_cast *cast);
+bool plaza_scorer_init(plaza_scorer *scorer, const plaza_population *population);
 void plaza_scorer_release(plaza_scorer *scorer);
 
-void plaza_score_frame(plaza_score *score, plaza_scorer *scorer, const plaza_cast *cast, const plaza_drawing *drawing);
+void plaza_score_frame(plaza_score *score, plaza_scorer *scorer, const plaza_population *population,
+                       const plaza_drawing *drawing);
 
 #endif

@@ -92,7 +92,7 @@ static plaza_status spawn(plaza_target *target, const plaza_room_config *room, p
     if (*plan->tls_key) add_argument(&line, "--tls-key=%s", plan->tls_key);
     status = plaza_child_start(&target->child, run_server, line.arguments, error);
     if (status != PLAZA_OK) return status;
-    plaza_child_pin(&target->child);
+    plaza_child_set_affinity(&target->child);
     const char *address = read_log(target, plan->websocket ? "serving WebSocket on " : "listening on ", ANSWER_MS);
     if (!address) return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "the server did not start");
     if (!plan->websocket) return plaza_resolve(address, &target->address, error);
@@ -116,10 +116,11 @@ static plaza_status start_network(plaza_target *target, plaza_error *error) {
 static plaza_status load_keys(plaza_target *target, plaza_error *error) {
     const plaza_plan *plan = target->plan;
     plaza_status status = plaza_keyring_load(&target->keyring, plan->keys, error);
-    snprintf(target->pins, sizeof target->pins, "%s", *plan->connect && !*plan->keys ? plan->server_key : "");
+    snprintf(target->trusted_keys, sizeof target->trusted_keys, "%s",
+             *plan->connect && !*plan->keys ? plan->server_key : "");
     for (uint32_t i = 0; *plan->keys && i < target->keyring.server_key_count; i++) {
-        size_t length = strlen(target->pins);
-        snprintf(target->pins + length, sizeof target->pins - length, "%s,",
+        size_t length = strlen(target->trusted_keys);
+        snprintf(target->trusted_keys + length, sizeof target->trusted_keys - length, "%s,",
                  plaza_key_spell(&target->keyring.server_keys[i].public).text);
     }
     return status;
@@ -164,8 +165,8 @@ plaza_status plaza_target_dial(const plaza_target *target, plaza_transport *tran
     const plaza_plan *plan = target->plan;
     return plan->websocket ? plaza_websocket_open(target->url, *plan->tls_cert ? plan->tls_cert : NULL, transport,
                                                   sizeof *transport, error)
-                           : plaza_enet_open(plaza_describe_address(&target->address).text, target->pins, transport,
-                                             sizeof *transport, error);
+                           : plaza_enet_open(plaza_describe_address(&target->address).text, target->trusted_keys,
+                                             transport, sizeof *transport, error);
 }
 
 plaza_status plaza_target_stop(plaza_target *target, plaza_error *error) {

@@ -25,7 +25,7 @@ typedef struct plaza_target {
     int64_t late_us; /* How much later than planned the current step began. */
 
     plaza_keyring keyring;
-    plaza_option_text pins; /* As plaza_enet_open takes them. */
+    plaza_option_text trusted_keys; /* As plaza_enet_open takes them. */
 
     plaza_park *park;
     plaza_virtual_server virtual_server;

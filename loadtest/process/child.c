@@ -49,7 +49,7 @@ int plaza_child_exec(void *arguments) {
     return 127;
 }
 
-void plaza_child_pin(const plaza_child *child) {
+void plaza_child_set_affinity(const plaza_child *child) {
     cpu_set_t allowed, own;
     if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < 2) return;
     size_t first = 0;

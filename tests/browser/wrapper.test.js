@@ -1,11 +1,11 @@
-// What needs no browser: the module, the checks on arguments, and the link over a WebSocket that goes nowhere.
+// What needs no browser: the module, the checks on arguments, and the connection over a WebSocket that goes nowhere.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { beforeEach, test } from "node:test";
 
 import { Inbox } from "../../build/web/plaza-client/inbox.js";
 import { load } from "../../build/web/plaza-client/index.js";
-import { Link } from "../../build/web/plaza-client/link.js";
+import { Connection } from "../../build/web/plaza-client/connection.js";
 
 const wasm = readFileSync("build/web/plaza-client/plaza.wasm");
 const plaza = await load(wasm);
@@ -35,11 +35,11 @@ globalThis.WebSocket = class {
 beforeEach(() => void (sockets = []));
 
 function openLink() {
-  const link = new Link(HOME, () => {});
-  link.dial(HOME, false);
+  const connection = new Connection(HOME, () => {});
+  connection.dial(HOME, false);
   sockets[0].readyState = WebSocket.OPEN;
-  assert.equal(link.receive().kind, "opened");
-  return link;
+  assert.equal(connection.receive().kind, "opened");
+  return connection;
 }
 
 test("the module has the instructions of the four-lane layer", () => {
@@ -60,9 +60,9 @@ test("a ticket goes in clear only to loopback", () => {
   client.destroy();
   assert.deepEqual(sockets, []);
 
-  const link = openLink();
-  link.dial("ws://park.invalid", true);
-  assert.match(link.receive().why, /in clear/);
+  const connection = openLink();
+  connection.dial("ws://park.invalid", true);
+  assert.match(connection.receive().why, /in clear/);
   assert.equal(sockets.length, 1);
 });
 
@@ -118,32 +118,32 @@ test("a character can be animated, blown at and read, also after the memory has 
 });
 
 test("a slow socket gets only what is reliable", () => {
-  const link = openLink();
-  link.send(Uint8Array.of(1), false);
+  const connection = openLink();
+  connection.send(Uint8Array.of(1), false);
   sockets[0].bufferedAmount = 5000;
-  link.send(Uint8Array.of(2), false);
-  link.send(Uint8Array.of(3), true);
-  assert.deepEqual([sockets[0].sent, link.bytesSent], [[1, 3], 2]);
+  connection.send(Uint8Array.of(2), false);
+  connection.send(Uint8Array.of(3), true);
+  assert.deepEqual([sockets[0].sent, connection.bytesSent], [[1, 3], 2]);
 });
 
 test("a second socket takes over once it is reported, unless the first speaks again", () => {
-  const link = openLink();
-  link.dial(HOME, false);
+  const connection = openLink();
+  connection.dial(HOME, false);
   sockets[0].onmessage({ data: new ArrayBuffer(1) });
-  assert.deepEqual([link.receive().kind, link.receive(), sockets[1].readyState], ["message", undefined, 3]);
+  assert.deepEqual([connection.receive().kind, connection.receive(), sockets[1].readyState], ["message", undefined, 3]);
 
-  link.dial("ws://127.0.0.1:2", false);
+  connection.dial("ws://127.0.0.1:2", false);
   sockets[2].readyState = WebSocket.OPEN;
-  link.send(Uint8Array.of(1), true);
-  assert.equal(link.receive().kind, "opened");
-  link.send(Uint8Array.of(2), true);
+  connection.send(Uint8Array.of(1), true);
+  assert.equal(connection.receive().kind, "opened");
+  connection.send(Uint8Array.of(2), true);
   assert.deepEqual([sockets[0].sent, sockets[0].readyState, sockets[2].sent], [[1], 3, [2]]);
 });
 
 test("what waits for an update is bounded", () => {
-  const link = openLink();
+  const connection = openLink();
   for (let i = 0; i < 5000; i++) sockets[0].onmessage?.({ data: new ArrayBuffer(1000) });
-  assert.deepEqual([link.receive().kind, link.receive(), sockets[0].readyState], ["closed", undefined, 3]);
+  assert.deepEqual([connection.receive().kind, connection.receive(), sockets[0].readyState], ["closed", undefined, 3]);
 });
 
 test("events that nobody polls are condensed, stay paired, and are bounded", () => {

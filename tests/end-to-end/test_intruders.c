@@ -107,7 +107,7 @@ TEST(one_address_cannot_take_the_last_slots_and_a_server_without_any_says_that_i
     }
     actor *ben = stage_connect("Ben");
     stage_run(1);
-    assert_ended(ben, PLAZA_ERR_SERVER_FULL, "no room for another link");
+    assert_ended(ben, PLAZA_ERR_SERVER_FULL, "no room for another connection");
     assert_int_equal(count_events(ada, PLAZA_EVENT_INTERRUPTED), 0);
 }
 

@@ -123,7 +123,7 @@ TEST(a_handler_may_end_the_stay_that_it_is_about) {
                      "function on.leave(e) assert(not plaza.notify { account = e.account, name = 'x' }) end");
     actor *ada = life_join("Ada", 0, 20);
     ask(ada, "");
-    assert_reply(ada, ask(ada, ""), PLAZA_ERR_TIMEOUT, "the stay has ended");
+    assert_reply(ada, ask(ada, ""), PLAZA_ERR_TIMEOUT, "the session has ended");
     assert_ended(ada, PLAZA_ERR_KICKED, "out");
     assert_int_equal(plaza_game_get_stats(stage_life()).script_errors, 0);
 }

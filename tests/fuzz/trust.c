@@ -1,5 +1,5 @@
 /* Credentials, and what the operator sends. */
-#include "client-sdk/transports/line.h"
+#include "client-sdk/transports/enet/connection.h"
 #include "protocol/address.h"
 #include "server/admin/routes.h"
 #include "server/session/token.h"
@@ -66,7 +66,7 @@ void sow_keys(void) {
 void fuzz_address(input bytes) {
     plaza_error error;
     check_outcome(plaza_address_parse((char *)bytes.data, &(plaza_address){0}, &error), &error);
-    check_outcome(plaza_pins_parse((char *)bytes.data, &(plaza_pins){0}, &error), &error);
+    check_outcome(plaza_trusted_keys_parse((char *)bytes.data, &(plaza_trusted_keys){0}, &error), &error);
 }
 
 void sow_address(void) {

@@ -14,32 +14,34 @@ static void judge(fault *spoil) {
                                 passing[] = {{.position = {-10, 0, 5}}, {20000000, .position = {30, 0, 5}}};
     plaza_traced people[] = {{"observer", standing, 1}, {"other", passing, 2}};
     static const plaza_plan plan;
-    plaza_cast cast;
+    plaza_population population;
     plaza_scorer scorer;
     plaza_client *client = NULL;
     plaza_park *park = park_with("");
     plaza_trace trace = {.people = people, .count = 2};
-    REQUIRE(plaza_cast_init(&cast, &plan, &trace) && plaza_scorer_init(&scorer, &cast));
+    REQUIRE(plaza_population_init(&population, &plan, &trace) && plaza_scorer_init(&scorer, &population));
     assert_ok(plaza_client_create(NULL, NULL, &client, NULL));
     for (uint32_t i = 0; i < 2; i++) {
-        plaza_person *person = plaza_cast_add(&cast, &(plaza_profile){0});
+        plaza_person *person = plaza_population_add(&population, &(plaza_profile){0});
         plaza_route_follow(&person->route, &people[i], 0);
-        plaza_cast_ready(&cast, person, &(plaza_client_info){.avatar = i + 1, .max_visible = 9, .view_radius = 50},
-                         park, vec3(0, 0, 0), 0);
-        plaza_cast_entered(&cast, person, 0);
+        plaza_population_ready(&population, person,
+                               &(plaza_client_info){.avatar = i + 1, .max_visible = 9, .view_radius = 50}, park,
+                               vec3(0, 0, 0), 0);
+        plaza_population_entered(&population, person, 0);
     }
     score = (plaza_score){0};
     for (int frame = 0; frame < FRAMES; frame++) {
         int64_t now_us = 2000000 + (int64_t)frame * PLAZA_FRAME_US;
         plaza_avatar avatar = {.id = 2, .source_time_us = now_us - DELAY_US};
-        avatar.pose = plaza_route_at(&cast.people[1].route, avatar.source_time_us).pose;
+        avatar.pose = plaza_route_at(&population.people[1].route, avatar.source_time_us).pose;
         uint32_t count = 1;
         if (spoil) spoil(frame, &avatar, &count);
-        plaza_score_frame(&score, &scorer, &cast, &(plaza_drawing){client, &cast.people[0], &avatar, count, now_us, 0});
+        plaza_score_frame(&score, &scorer, &population,
+                          &(plaza_drawing){client, &population.people[0], &avatar, count, now_us, 0});
     }
     plaza_client_destroy(client);
     plaza_scorer_release(&scorer);
-    plaza_cast_release(&cast);
+    plaza_population_release(&population);
     plaza_park_destroy(park);
 }
 
@@ -81,20 +83,20 @@ TEST(a_freeze_is_a_stall_and_catching_up_is_a_pop) {
 TEST(a_zone_event_without_its_partner_is_counted) {
     static const plaza_plan plan = {.clients = 1};
     static const plaza_trace trace;
-    plaza_cast cast;
-    REQUIRE(plaza_cast_init(&cast, &plan, &trace));
-    plaza_person *person = plaza_cast_add(&cast, &(plaza_profile){0});
-    plaza_cast_entered(&cast, person, 0);
-    plaza_cast_zone_event(&cast, person, 1, true);
-    plaza_cast_zone_event(&cast, person, 1, false);
-    assert_int_equal(cast.tally.unpaired_events, 0);
-    plaza_cast_zone_event(&cast, person, 1, false);
-    plaza_cast_zone_event(&cast, person, 2, true);
-    plaza_cast_zone_event(&cast, person, 2, true);
-    plaza_cast_leaving(&cast, person, 1000);
-    plaza_cast_ended(&cast, person, &(plaza_error){0}, 2000);
-    assert_int_equal(cast.tally.unpaired_events, 3);
-    plaza_cast_release(&cast);
+    plaza_population population;
+    REQUIRE(plaza_population_init(&population, &plan, &trace));
+    plaza_person *person = plaza_population_add(&population, &(plaza_profile){0});
+    plaza_population_entered(&population, person, 0);
+    plaza_population_zone_event(&population, person, 1, true);
+    plaza_population_zone_event(&population, person, 1, false);
+    assert_int_equal(population.tally.unpaired_events, 0);
+    plaza_population_zone_event(&population, person, 1, false);
+    plaza_population_zone_event(&population, person, 2, true);
+    plaza_population_zone_event(&population, person, 2, true);
+    plaza_population_leaving(&population, person, 1000);
+    plaza_population_ended(&population, person, &(plaza_error){0}, 2000);
+    assert_int_equal(population.tally.unpaired_events, 3);
+    plaza_population_release(&population);
 }
 
 int main(void) {

@@ -3,15 +3,15 @@
 #include "server/net/enet/listener.h"
 
 void rogue_dial(rogue *self, const char *address) {
-    static const plaza_pins loopback;
+    static const plaza_trusted_keys loopback;
     assert_ok(plaza_secure_start(NULL));
-    *self = (rogue){.host = plaza_line_host(1), .line.pins = &loopback};
+    *self = (rogue){.host = plaza_client_connection_host(1), .line.trusted = &loopback};
     assert_ok(plaza_resolve(address, &self->server, NULL));
-    REQUIRE(self->host && plaza_line_dial(&self->line, self->host, &self->server));
+    REQUIRE(self->host && plaza_client_connection_dial(&self->line, self->host, &self->server));
 }
 
 void rogue_release(rogue *self) {
-    plaza_line_hang_up(&self->line);
+    plaza_client_connection_hang_up(&self->line);
     enet_host_destroy(self->host);
 }
 
@@ -32,7 +32,7 @@ void rogue_pump(rogue *self) {
         const uint8_t *data;
         uint32_t size;
         plaza_error error;
-        int32_t found = plaza_line_handle(&self->line, &event, &data, &size, &error);
+        int32_t found = plaza_client_connection_handle(&self->line, &event, &data, &size, &error);
         self->opened |= found == PLAZA_TRANSPORT_OPENED;
         self->closed |= found == PLAZA_TRANSPORT_CLOSED;
         if (found == PLAZA_TRANSPORT_CLOSED && self->ending.status == PLAZA_OK) self->ending = error;
@@ -42,7 +42,7 @@ void rogue_pump(rogue *self) {
 }
 
 void rogue_say(rogue *self, plaza_channel channel, const void *data, size_t size) {
-    plaza_line_send(&self->line, channel, data, size);
+    plaza_client_connection_send(&self->line, channel, data, size);
 }
 
 void rogue_hello(rogue *self, const char *ticket) {

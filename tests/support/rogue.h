@@ -3,13 +3,13 @@
 #ifndef PLAZA_ROGUE_H
 #define PLAZA_ROGUE_H
 
-#include "client-sdk/transports/line.h"
+#include "client-sdk/transports/enet/connection.h"
 #include "tests/support/testing.h"
 
 typedef struct rogue {
     ENetHost *host;
     ENetAddress server;
-    plaza_line line;
+    plaza_client_connection line;
     bool opened, welcomed, closed;
     plaza_error ending; /* From a Goodbye, or else from the link. */
     uint32_t pongs;

@@ -23,7 +23,7 @@ import { chooseVenue } from "./ui/travel.js";
 import { FollowCamera } from "./view/camera.js";
 import { Stage } from "./view/stage.js";
 import { Visitor } from "./visitor.js";
-import { Whereabouts } from "./whereabouts.js";
+import { Zones } from "./zones.js";
 
 /** Hair and cloth share the one thread with drawing, on phones too. */
 const SECONDARY = { capacity: 64, fullDistance: 9, budget: 100000 };
@@ -42,7 +42,7 @@ async function start() {
   const camera = new FollowCamera();
   const stage = new Stage(canvas, camera.lens);
   const controls = new Controls(canvas, camera);
-  const whereabouts = new Whereabouts(session);
+  const zones = new Zones(session);
   const crowd = new Crowd(session, plaza.createSecondary(SECONDARY), await loadRigs(plaza));
   const props = new Props(session);
   stage.scene.add(crowd.object, props.object);
@@ -79,10 +79,10 @@ async function start() {
         stage.scene.add(scenery.object);
         camera.cutTo(pose);
       }
-      camera.update(park, pose, whereabouts.viewpoint, controls.speed > 0, seconds);
+      camera.update(park, pose, zones.viewpoint, controls.speed > 0, seconds);
       scenery.update(new Vector3().copy(pose.position), now / 1000, seconds, camera.venue);
       overlay.update(scenery, now);
-      setText(byId("place"), whereabouts.zoneName ?? park.info().name);
+      setText(byId("place"), zones.zoneName ?? park.info().name);
     }
     crowd.update(session.info, controls.speed, camera.lens, seconds);
     props.update(camera.lens.position, seconds);
@@ -90,7 +90,7 @@ async function start() {
     prompt.update();
     status.update();
 
-    if (session.info.state === "inside") stage.render(whereabouts.lighting, now / 1000, seconds);
+    if (session.info.state === "inside") stage.render(zones.lighting, now / 1000, seconds);
   };
 }
 

@@ -8,7 +8,7 @@
 
 #include <libwebsockets.h>
 
-#include "client-sdk/transports/lookup.h"
+#include "client-sdk/transports/dns.h"
 #include "protocol/address.h"
 #include "protocol/backlog.h"
 #include "protocol/messages.h"
@@ -25,7 +25,7 @@ typedef struct websocket {
     struct lws_context *context;
     struct lws *open, *next; /* The link, and the one that is being dialled. Either may be NULL. */
     plaza_url first, url;    /* That it was opened with, and that it dials. */
-    plaza_lookup *lookup;
+    plaza_dns_query *query;
     uint32_t dials, services;
     bool is_new, distrusted;
     plaza_backlog inbox, outbox; /* The marks of the first are what `receive` reports. */
@@ -34,9 +34,9 @@ typedef struct websocket {
     char address[sizeof(plaza_address) + 16];
 } websocket;
 
-static void abandon(struct lws **link) {
-    if (*link) lws_set_timeout(*link, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_ASYNC);
-    *link = NULL;
+static void abandon(struct lws **connection) {
+    if (*connection) lws_set_timeout(*connection, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_ASYNC);
+    *connection = NULL;
 }
 
 static void report_end(websocket *self, const plaza_error *why) {
@@ -101,21 +101,21 @@ static int on_writable(websocket *self) {
 
 static void on_closed(websocket *self) {
     plaza_error error;
-    plaza_error_set(&error, PLAZA_ERR_NETWORK, "the link was closed without a reason");
+    plaza_error_set(&error, PLAZA_ERR_NETWORK, "the connection was closed without a reason");
     self->open = NULL;
-    if (!self->next && !self->lookup) report_end(self, &error);
+    if (!self->next && !self->query) report_end(self, &error);
 }
 
-static int on_event(struct lws *link, enum lws_callback_reasons reason, void *user, void *data, size_t size) {
+static int on_event(struct lws *connection, enum lws_callback_reasons reason, void *user, void *data, size_t size) {
     (void)user;
-    websocket *self = link ? lws_context_user(lws_get_context(link)) : NULL;
+    websocket *self = connection ? lws_context_user(lws_get_context(connection)) : NULL;
     if (!self) return 0;
     /* `size` is OpenSSL's verdict, which stands. */
     if (reason == LWS_CALLBACK_OPENSSL_PERFORM_SERVER_CERT_VERIFICATION && !size) self->distrusted = true;
-    if (link == self->next && reason == LWS_CALLBACK_CLIENT_CONNECTION_ERROR) on_failure(self, data);
-    if (link == self->next && reason == LWS_CALLBACK_WSI_DESTROY) on_failure(self, NULL);
-    if (link == self->next && reason == LWS_CALLBACK_CLIENT_ESTABLISHED) on_established(self);
-    if (link != self->open) return 0;
+    if (connection == self->next && reason == LWS_CALLBACK_CLIENT_CONNECTION_ERROR) on_failure(self, data);
+    if (connection == self->next && reason == LWS_CALLBACK_WSI_DESTROY) on_failure(self, NULL);
+    if (connection == self->next && reason == LWS_CALLBACK_CLIENT_ESTABLISHED) on_established(self);
+    if (connection != self->open) return 0;
     if (reason == LWS_CALLBACK_CLIENT_CLOSED || reason == LWS_CALLBACK_WSI_DESTROY) on_closed(self);
     if (reason == LWS_CALLBACK_CLIENT_RECEIVE) return on_piece(self, data, size);
     return reason == LWS_CALLBACK_CLIENT_WRITEABLE ? on_writable(self) : 0;
@@ -124,7 +124,7 @@ static int on_event(struct lws *link, enum lws_callback_reasons reason, void *us
 /* ---- Dialling. libwebsockets would block on a name, so it gets only numbers. */
 
 /* Each try takes the next of the name's addresses. */
-static bool resolve(const char *name, uint32_t turn, plaza_found *found) {
+static bool resolve(const char *name, uint32_t turn, plaza_dns_result *found) {
     struct addrinfo *all = NULL;
     if (getaddrinfo(name, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &all) != 0) return false;
     const struct addrinfo *chosen = all;
@@ -150,12 +150,12 @@ static void dial(websocket *self, const char *number) {
 }
 
 static void dial_if_found(websocket *self) {
-    plaza_found found;
-    plaza_lookup_state state = self->lookup ? plaza_lookup_poll(self->lookup, &found) : PLAZA_LOOKUP_RUNNING;
-    if (state == PLAZA_LOOKUP_RUNNING) return;
-    plaza_lookup_release(self->lookup);
-    self->lookup = NULL;
-    if (state == PLAZA_LOOKUP_FOUND) {
+    plaza_dns_result found;
+    plaza_dns_state state = self->query ? plaza_dns_poll(self->query, &found) : PLAZA_DNS_RUNNING;
+    if (state == PLAZA_DNS_RUNNING) return;
+    plaza_dns_release(self->query);
+    self->query = NULL;
+    if (state == PLAZA_DNS_FOUND) {
         dial(self, found.text);
     } else {
         on_failure(self, "no address was found for this name");
@@ -166,8 +166,8 @@ static void redial(void *context, const char *address, uint32_t flags) {
     websocket *self = context;
     plaza_error error;
     abandon(&self->next);
-    plaza_lookup_release(self->lookup);
-    self->lookup = NULL;
+    plaza_dns_release(self->query);
+    self->query = NULL;
     if (flags & PLAZA_REDIAL_HANG_UP) {
         abandon(&self->open);
         plaza_backlog_release(&self->inbox);
@@ -180,7 +180,7 @@ static void redial(void *context, const char *address, uint32_t flags) {
     }
     snprintf(self->address, sizeof self->address, strchr(self->url.address.host, ':') ? "[%s]:%u" : "%s:%u",
              self->url.address.host, self->url.address.port);
-    self->lookup = plaza_lookup_start(self->url.address.host, resolve, self->dials++);
+    self->query = plaza_dns_start(self->url.address.host, resolve, self->dials++);
 }
 
 /* ---- The transport */
@@ -225,7 +225,7 @@ static void close_transport(void *context) {
     websocket *self = context;
     self->open = self->next = NULL;
     if (self->context) lws_context_destroy(self->context);
-    plaza_lookup_release(self->lookup);
+    plaza_dns_release(self->query);
     plaza_backlog_release(&self->inbox);
     plaza_backlog_release(&self->outbox);
     plaza_free(NULL, self->pieces);
@@ -267,7 +267,7 @@ static plaza_status prepare(websocket *self, const char *url, const char *author
         return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "libwebsockets cannot start");
     }
     redial(self, NULL, 0);
-    return self->lookup ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
+    return self->query ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
 }
 
 plaza_status plaza_websocket_open(const char *url, const char *authorities, plaza_transport *transport, uint32_t size,

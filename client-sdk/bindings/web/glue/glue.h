@@ -7,13 +7,13 @@
 
 /* ---- The transport */
 
-typedef struct plaza_web_link plaza_web_link;
+typedef struct plaza_web_connection plaza_web_connection;
 
 /* Connects over the wrapper's link with this handle. The link is closed on failure too. */
 plaza_status plaza_web_connect(plaza_client *client, uint32_t handle, const char *address, plaza_error *error);
 
 /* Room for the next message, or for the reason why the link has closed. NULL if there is no memory. */
-uint8_t *plaza_web_reserve(plaza_web_link *link, uint32_t size);
+uint8_t *plaza_web_reserve(plaza_web_connection *connection, uint32_t size);
 
 /* ---- The park */
 

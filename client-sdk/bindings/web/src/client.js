@@ -3,7 +3,7 @@ import { PlazaError, numberOf } from "./error.js";
 import { takeEvent } from "./events.js";
 import { Inbox } from "./inbox.js";
 import { Life } from "./life.js";
-import { Link } from "./link.js";
+import { Connection } from "./connection.js";
 import { Park } from "./park.js";
 import { hasItsPark } from "./secondary.js";
 import { connectOver } from "./transport.js";
@@ -18,7 +18,7 @@ const PLAYBACKS = /** @type {const} */ (["faithful", "live"]);
 /** After so long without an update from the host, the client updates itself. A visible page may merely be slow. */
 const awayMs = () => (globalThis.document?.hidden ? 250 : 2000);
 const AWAY_INTERVAL_MS = 10;
-/** After so long without any update, what waits on the link is not worth playing. */
+/** After so long without any update, what waits on the connection is not worth playing. */
 const FROZEN_MS = 3000;
 
 /** @typedef {typeof PLAYBACKS[number]} Playback */
@@ -26,7 +26,7 @@ const FROZEN_MS = 3000;
 /**
  * @typedef {object} ClientConfig
  * @property {number} [connectTimeoutMs] For being let in. Default 15000.
- * @property {number} [timeoutMs] After that, for trying to get a lost link back. Default 60000.
+ * @property {number} [timeoutMs] After that, for trying to get a lost connection back. Default 60000.
  */
 
 /**
@@ -77,8 +77,8 @@ export class Client {
   #park;
   #inbox = new Inbox();
   #avatars = new Avatars();
-  /** @type {Link | undefined} */
-  #link;
+  /** @type {Connection | undefined} */
+  #connection;
   /** @type {Input | undefined} */
   #input;
   #attendedAt = 0;
@@ -123,15 +123,15 @@ export class Client {
    */
   connect(url, { ticket, credential, name, outfit } = {}) {
     const heap = this.#heap;
-    const link = new Link(String(url), () => this.#standIn());
+    const connection = new Connection(String(url), () => this.#standIn());
     if (this.info().state !== "offline") throw new PlazaError("state", "the client is connected already");
     if (name !== undefined || outfit !== undefined) this.#setProfile(name ?? "Guest", outfit ?? []);
     if (credential !== undefined) {
       heap.check((error) => this.#c.plaza_client_set_credential(this.#self, heap.string(credential ?? ""), error));
     }
     if (ticket !== undefined) this.setTicket(ticket ?? "");
-    connectOver(heap, this.#self, link);
-    this.#link = link;
+    connectOver(heap, this.#self, connection);
+    this.#connection = connection;
     this.#input = undefined;
     this.#attendedAt = this.#updatedAt = performance.now();
   }
@@ -199,9 +199,9 @@ export class Client {
     const pause = performance.now() - this.#updatedAt;
     this.#updatedAt += pause;
     if (pause > FROZEN_MS) {
-      // Resuming on another link brings the reliable messages again, and none of the old snapshots.
+      // Resuming on another connection brings the reliable messages again, and none of the old snapshots.
       const { state, snapshotIntervalMs } = this.info();
-      if (state === "inside" && pause > 3 * snapshotIntervalMs) this.#link?.abandon("the page was suspended");
+      if (state === "inside" && pause > 3 * snapshotIntervalMs) this.#connection?.abandon("the page was suspended");
     }
     this.#c.plaza_client_update(this.#self, BigInt(Math.round(now * 1000)));
     this.#collect(away);
@@ -244,8 +244,8 @@ export class Client {
         interrupted: from.flag(),
         queuePosition: from.u32(),
         room: from.u64(),
-        bytesSent: this.#link?.bytesSent ?? 0,
-        bytesReceived: this.#link?.bytesReceived ?? 0,
+        bytesSent: this.#connection?.bytesSent ?? 0,
+        bytesReceived: this.#connection?.bytesReceived ?? 0,
       }),
     );
   }

@@ -4,7 +4,7 @@ import * as THREE from "three";
 import { discard } from "../scene/builder.js";
 import { litMaterial } from "../scene/materials.js";
 import { Animator } from "./animation.js";
-import { tailorFigure } from "./tailor.js";
+import { figureGeometry } from "./geometry.js";
 
 const POSE_FLOATS = 8;
 const [position, rotation, scale, euler] = [
@@ -34,7 +34,7 @@ export class Figure {
 
     // The SDK gives each bone within the character's space, so the bones need no hierarchy.
     const bones = frame.matrices.map(() => new THREE.Bone());
-    this.mesh = new THREE.SkinnedMesh(tailorFigure(frame, person.look, person.expression), litMaterial);
+    this.mesh = new THREE.SkinnedMesh(figureGeometry(frame, person.look, person.expression), litMaterial);
     this.mesh.bindMode = THREE.DetachedBindMode;
     this.mesh.bind(new THREE.Skeleton(bones, frame.inverses), new THREE.Matrix4());
     this.mesh.boundingSphere = new THREE.Sphere(new THREE.Vector3(0, 1, 0), 1.5);

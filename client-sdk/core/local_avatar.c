@@ -1,0 +1,107 @@
+#include "client-sdk/core/local_avatar.h"
+
+enum {
+    LONGEST_FRAME_US = 250000, /* After a longer one the avatar has not walked on: the host was not running. */
+    LONGEST_STEP_US = 17000,
+    CLOCK_SLEW_US = 10000,      /* More than the clock is slowed in one frame. */
+    LONGEST_RIDE_US = 30000000, /* That is made up for afterwards. It takes some milliseconds. */
+};
+#define KNOWN_MARGIN 1.0F
+#define FALL_MARGIN 0.25F
+
+void plaza_local_avatar_set_input(plaza_local_avatar *local, const plaza_input *input) {
+    if (!local->follows_input) plaza_local_avatar_place(local, local->pose);
+    bool jump_waiting = local->follows_input && local->input.jump;
+    local->input = *input;
+    local->input.jump |= jump_waiting;
+    local->follows_input = true;
+}
+
+void plaza_local_avatar_set_pose(plaza_local_avatar *local, const plaza_pose *pose) {
+    local->next_pose = *pose;
+    local->follows_input = false;
+}
+
+void plaza_local_avatar_place(plaza_local_avatar *local, plaza_pose pose) {
+    local->pose = pose;
+    local->next_pose = pose;
+    local->placed = true;
+}
+
+/* It stays relative to a platform through a jump, so that viewers do not see it fall behind. */
+static void take_pose(plaza_local_avatar *local, plaza_client_session *session, int64_t local_us) {
+    const plaza_controller_state *state = &local->controller.state;
+    bool grounded = plaza_controller_is_grounded(&local->controller);
+    local->input.yaw += state->turn;
+    local->pose = (plaza_pose){.position = state->position,
+                               .yaw = plaza_wrap_angle(local->input.yaw),
+                               .state = grounded ? PLAZA_STATE_GROUNDED : PLAZA_STATE_AIRBORNE,
+                               .user = local->input.user,
+                               .platform = grounded ? plaza_park_platform_of(session->park, state->ground)
+                                                    : local->pose.platform};
+    plaza_client_session_move(session, &local->pose, local_us);
+}
+
+/* Lets time pass without moving, except with the platform underfoot. */
+static void wait_until(plaza_local_avatar *local, plaza_client_session *session, int64_t local_us) {
+    plaza_controller_wait(&local->controller, session->park->world, local_us + session->clock.offset_us);
+    if (!plaza_controller_is_grounded(&local->controller)) local->pose.platform = 0;
+    if (local->controller.fresh) {
+        plaza_client_session_move(session, &local->pose, local_us);
+    } else {
+        take_pose(local, session, local_us);
+    }
+}
+
+/* A platform went on while the host was not running, and took its rider along or left it at a wall. */
+static void ride_until(plaza_local_avatar *local, plaza_client_session *session, int64_t local_us) {
+    int64_t at_us = session->now_us - session->elapsed_us;
+    if (local_us - at_us > LONGEST_RIDE_US) wait_until(local, session, at_us = local_us - LONGEST_RIDE_US);
+    while (at_us < local_us) {
+        int64_t step_us = PLAZA_MIN(local_us - at_us, LONGEST_STEP_US);
+        at_us += step_us;
+        plaza_controller_step(&local->controller, session->park->world, vec3(0, 0, 0), 0, plaza_seconds(step_us),
+                              at_us + session->clock.offset_us, NULL);
+        take_pose(local, session, at_us);
+    }
+}
+
+void plaza_local_avatar_advance(plaza_local_avatar *local, plaza_client_session *session, float known_radius) {
+    const plaza_park *park = session->park;
+    int64_t left_us = PLAZA_MIN(session->elapsed_us, LONGEST_FRAME_US);
+    local->held = false;
+    if (!local->follows_input) {
+        local->pose = local->next_pose;
+        plaza_client_session_move(session, &local->pose, session->now_us);
+        return;
+    }
+    if (local->placed) local->controller = plaza_controller_make(&park->avatar, local->pose.position);
+    local->placed = false;
+    plaza_vec3 velocity = vec3_limit(vec3_flat(local->input.velocity), park->info.max_speed);
+    float speed = vec3_length(velocity) + fabsf(local->controller.vertical_speed);
+    float room = known_radius - park->walker.radius - speed * plaza_seconds(left_us);
+    local->held = room < KNOWN_MARGIN;
+    if (local->held) velocity = vec3(0, 0, 0);
+    /* One that is held in the middle of a jump still comes down, or the server would take it to hover. */
+    bool falls = !plaza_controller_is_grounded(&local->controller) && known_radius > park->walker.radius + FALL_MARGIN;
+    if (local->held && !falls) left_us = 0;
+    /* A placement can be dated ahead of this clock, and a move before its date would count as made in no time. */
+    left_us =
+        plaza_clamp(plaza_client_session_server_us(session) - session->sampler.previous_us + CLOCK_SLEW_US, 0, left_us);
+    if (left_us < session->elapsed_us && local->controller.ride.collider && !local->held) {
+        ride_until(local, session, session->now_us - left_us);
+    } else if (left_us < session->elapsed_us || session->discontinuous) {
+        wait_until(local, session, session->now_us - left_us);
+    }
+
+    /* Each step is no longer than the capsule's radius, so the line from one to the next cuts no corner. */
+    int64_t longest_us = (int64_t)fminf(LONGEST_STEP_US, 1e6F * park->info.avatar_radius / (speed + 0.1F));
+    for (int64_t steps = (left_us + longest_us - 1) / longest_us; steps > 0; steps--) {
+        int64_t step_us = left_us / steps;
+        left_us -= step_us;
+        plaza_controller_step(&local->controller, park->world, velocity, local->input.jump != 0, plaza_seconds(step_us),
+                              plaza_client_session_server_us(session) - left_us, NULL);
+        local->input.jump = 0;
+        take_pose(local, session, session->now_us - left_us);
+    }
+}

@@ -1,0 +1,32 @@
+/* The client's copy of a park, built up as its content arrives: first the list of what is where, then the meshes,
+ * nearest first. A later visit reuses the list if it is the same, and every mesh that it has the hash of. */
+#ifndef PLAZA_CLIENT_PARK_LOADER_H
+#define PLAZA_CLIENT_PARK_LOADER_H
+
+#include "client-sdk/core/park_message.h"
+#include "client-sdk/core/session.h"
+
+/* Zeroed but for its allocator, it has no park. */
+typedef struct plaza_park_loader {
+    const plaza_allocator *allocator;
+    plaza_park *park;
+    plaza_mesh_source *sources;
+    ProtobufCBinaryData encoded; /* The Park before any changes. */
+    uint64_t hash;
+} plaza_park_loader;
+
+void plaza_park_loader_release(plaza_park_loader *loader);
+
+/* After the Welcome. */
+plaza_status plaza_park_loader_begin(plaza_park_loader *loader, plaza_client_session *session, plaza_error *error);
+
+/* Takes in what the visit has downloaded, a few meshes at a time, and gives the visit the park once there is one. */
+plaza_status plaza_park_loader_absorb(plaza_park_loader *loader, plaza_client_session *session, plaza_error *error);
+
+/* Asks for what is needed next by someone at this place. */
+void plaza_park_loader_request(const plaza_park_loader *loader, plaza_client_session *session, plaza_vec3 place);
+
+/* The distance along the ground to the nearest mesh that is missing, at any height. */
+float plaza_park_loader_known_radius(const plaza_park_loader *loader, plaza_vec3 place);
+
+#endif

@@ -1,0 +1,146 @@
+/* One stay on a server, as far as the protocol goes: the handshake, the clock, uploads and acknowledgements.
+ * What the messages mean for the world is the caller's business. An update goes:
+ *
+ *     plaza_client_session_begin, plaza_client_session_move for each new pose, plaza_client_session_receive until NULL,
+ * plaza_client_session_finish */
+#ifndef PLAZA_CLIENT_SESSION_H
+#define PLAZA_CLIENT_SESSION_H
+
+#include <plaza/client.h>
+
+#include "client-sdk/core/clock.h"
+#include "client-sdk/core/download.h"
+#include "client-sdk/core/reconnect.h"
+#include "client-sdk/core/sampler.h"
+#include "client-sdk/core/snapshot_receiver.h"
+
+enum { PLAZA_REMEMBERED_UPLOADS = 64, PLAZA_LEAVE_TIMEOUT_US = 3000000, PLAZA_ASK_PATIENCE_US = 10000000 };
+
+/* What the server said in its Welcome, with the rates that are in force. */
+typedef struct plaza_client_session_params {
+    plaza_avatar_id avatar;
+    uint32_t slot_bits, path_step_ms, most_visible;
+    uint32_t upload_interval_ms, snapshot_interval_ms, max_visible;
+    float view_radius;
+    uint64_t park_hash;
+    uint32_t park_size, content_size, chunk_size, park_revision;
+    plaza_pose spawn;
+    uint64_t room;
+    int32_t arrival; /* PLAZA_RESTART_*. */
+} plaza_client_session_params;
+
+/* To be sent with the next upload. A wish is repeated if it is still open once the server has had that upload. */
+typedef struct plaza_client_lookups {
+    uint32_t profile_count, string_count;
+    bool lacks_names; /* Some are for an avatar that has no name yet. */
+    uint32_t profiles[PLAZA_MAX_LOOKUPS];
+    uint64_t strings[PLAZA_MAX_LOOKUPS];
+} plaza_client_lookups;
+
+typedef struct plaza_client_session {
+    uint32_t state;     /* PLAZA_CLIENT_*. A zeroed visit is offline. */
+    plaza_error ending; /* Until it is offline, why the last try at a new link failed. */
+    const plaza_allocator *allocator;
+    plaza_client_config config;
+    plaza_reconnect reconnect;
+
+    int64_t now_us, elapsed_us; /* Of this update, and since the one before. */
+    int64_t heard_us, pinged_us, leaving_us;
+    int64_t first_pong_us;
+    bool started, opened, welcomed;
+    bool network_queues, server_is_crowded;
+    bool clock_confirmed; /* By a Ping from after that. All before it may have sat out one stall together. */
+    plaza_client_session_params params;
+    plaza_download download;
+    const plaza_park *park;
+    uint32_t revision; /* Of the park, as far as the server has told this visit. */
+    bool has_ground;   /* The caller sets it once there is enough geometry to enter. */
+    plaza_codec codec;
+    plaza_clock clock;
+    bool discontinuous; /* In this update: the host was suspended, or the clock has been stepped. */
+
+    uint32_t epoch;
+    plaza_sampler sampler;
+    bool has_samples, said_overdue;
+    uint32_t stalled_ms; /* For the next upload. */
+    uint32_t upload, acknowledged_upload, acknowledged_snapshot, acknowledged_heard;
+    struct plaza_sent_upload {
+        int64_t local_us, through_ms;
+        uint32_t heard;
+    } uploads[PLAZA_REMEMBERED_UPLOADS];
+
+    plaza_snapshot_receiver receiver;
+    int64_t snapshot_us; /* When the latest snapshot was sent, on the server's clock. */
+    bool lookups_due;    /* The caller should fill `wishes` and clear this. */
+    plaza_client_lookups lookups;
+} plaza_client_session;
+
+/* What the papers point to is borrowed until the visit is offline again. */
+void plaza_client_session_open(plaza_client_session *session, plaza_client_identity identity,
+                               const plaza_client_config *config, const plaza_transport *transport);
+
+void plaza_client_session_begin(plaza_client_session *session, int64_t now_us);
+
+/* After plaza_client_session_begin, for a caller that means to update steadily. The server is told of a long gap, so
+ * that it does not take the late acknowledgements for a narrow link. */
+void plaza_client_session_note_stall(plaza_client_session *session);
+
+/* The next message that concerns the caller: any but those of the link, the clock and the download.
+ * A second Welcome means that the stay was lost, and that the visit has started over.
+ * It lives in the decoder, which must be released before the next call. NULL needs no release. */
+const Plaza__ServerMessage *plaza_client_session_receive(plaza_client_session *session, plaza_decoder *decoder);
+
+void plaza_client_session_finish(plaza_client_session *session);
+
+/* After the Welcome, with a park that has the right hash, from the download or from an earlier visit. */
+void plaza_client_session_use_park(plaza_client_session *session, const plaza_park *park);
+
+void plaza_client_session_enter(plaza_client_session *session, const plaza_pose *pose);
+/* A platform that the pose is not near is dropped from it. */
+void plaza_client_session_move(plaza_client_session *session, plaza_pose *pose, int64_t local_us);
+void plaza_client_session_leave(plaza_client_session *session);
+
+/* Sets its deadline, and returns the number that its Reply will have. The caller keeps to PLAZA_MAX_ASKS. */
+uint32_t plaza_client_session_ask(plaza_client_session *session, Plaza__Ask *ask);
+
+/* Hangs up at once. NULL means that all is well. */
+void plaza_client_session_end(plaza_client_session *session, const plaza_error *reason);
+
+/* Whether it is sending Pings, or waiting for their answers. The clock is only as good as those are promptly read. */
+static inline bool plaza_client_session_is_pinging(const plaza_client_session *session) {
+    return session->now_us - session->pinged_us < session->clock.round_trip_us + 100000;
+}
+
+plaza_client_info plaza_client_session_info(const plaza_client_session *session);
+
+/* How old an avatar's newest sample can be when a snapshot leaves, if its link is like this one. */
+static inline int64_t plaza_client_session_usual_age_us(const plaza_client_session *session) {
+    return (int64_t)session->params.upload_interval_ms * 1000 + session->clock.round_trip_us / 2;
+}
+
+static inline int64_t plaza_client_session_server_us(const plaza_client_session *session) {
+    return session->now_us + session->clock.offset_us;
+}
+
+/* Where the server has just put the avatar. */
+static inline plaza_pose plaza_client_session_placed_pose(const plaza_client_session *session) {
+    return plaza_park_pose_in_motion(session->park, session->sampler.previous, plaza_client_session_server_us(session));
+}
+
+/* `asked_in` is the upload that last carried the wish, or 0. */
+static inline bool plaza_client_session_may_look_up(const plaza_client_session *session, uint32_t asked_in) {
+    return asked_in <= session->acknowledged_upload;
+}
+
+/* Returns whether the wish was made. */
+static inline bool plaza_client_session_look_up_profile(plaza_client_session *session, uint32_t slot,
+                                                        uint32_t *asked_in) {
+    if (!plaza_client_session_may_look_up(session, *asked_in) || session->lookups.profile_count == PLAZA_MAX_LOOKUPS) {
+        return false;
+    }
+    session->lookups.profiles[session->lookups.profile_count++] = slot;
+    *asked_in = session->upload + 1;
+    return true;
+}
+
+#endif
