@@ -12,6 +12,9 @@ plaza_module(plaza_client_enet
     LINKS Threads::Threads)
 target_include_directories(plaza_client_enet PUBLIC include)
 
+# For the load tool's bots. It is not part of the public library.
+plaza_module(plaza_client_shared_sockets SOURCES transports/enet/shared_sockets.c USES plaza_client_enet)
+
 add_subdirectory(transports/websocket)
 
 # The public headers are also gathered in one folder, for hosts that do not build with CMake.

@@ -129,4 +129,17 @@ static inline float *plaza_floats_of(const void *vectors) {
                             .kind_case = PLAZA__SERVER_MESSAGE__KIND_##KIND,                                           \
                             .field = (value)})
 
+/* Reads the avatar_id of an encoded Profile without decoding the rest, or gives 0 if the bytes do not begin with one.
+ * protobuf-c writes fields in the order of their numbers, and this varint is field 1. */
+static inline uint64_t plaza_encoded_profile_id(ProtobufCBinaryData profile) {
+    enum { TAG = 1 << 3, LONGEST_VARINT = 10 };
+    if (profile.len == 0 || profile.data[0] != TAG) return 0;
+    uint64_t id = 0;
+    for (size_t i = 1; i < profile.len && i <= LONGEST_VARINT; i++) {
+        id |= (uint64_t)(profile.data[i] & 0x7F) << 7 * (i - 1);
+        if (profile.data[i] < 0x80) return id;
+    }
+    return 0;
+}
+
 #endif

@@ -336,8 +336,9 @@ void plaza_client_update(plaza_client *client, int64_t now_us) {
     if (state == PLAZA_CLIENT_READY && client->entering) plaza_client_session_enter(session, &client->local.pose);
     receive(client);
     if (session->welcomed && session->state != PLAZA_CLIENT_OFFLINE) load_park(client);
-    if (session->lookups_due) plaza_remote_avatars_look_up(&client->remotes, session, client->local.pose.position);
-    session->lookups_due = false;
+    if (plaza_client_session_take_lookups_due(session)) {
+        plaza_remote_avatars_look_up(&client->remotes, session, client->local.pose.position);
+    }
     plaza_client_session_finish(session);
     if (client->login.credential_is_new) report(client, PLAZA_EVENT_CREDENTIAL, 0, 0, session->now_us);
     client->login.credential_is_new = false;

@@ -9,6 +9,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "sim/base/prefetch.h"
+
 enum { PLAZA_CLOCK_READINGS = 256, PLAZA_CLOCK_HISTORY = 64 };
 
 typedef struct plaza_readings {
@@ -46,6 +48,13 @@ bool plaza_clock_advance(plaza_clock *clock, int64_t now_us, bool smoothly);
 /* How many trips the estimate rests on, in the direction that has fewer. */
 static inline uint32_t plaza_clock_trips(const plaza_clock *clock) {
     return clock->up.count < clock->down.count ? clock->up.count : clock->down.count;
+}
+
+/* Prefetches what plaza_clock_advance reads when it makes no new estimate: everything but the rings. */
+static inline void plaza_clock_prefetch(const plaza_clock *clock) {
+    plaza_prefetch_line(&clock->up.count);
+    plaza_prefetch_line(&clock->down.count);
+    plaza_prefetch(&clock->history_us, sizeof *clock - offsetof(plaza_clock, history_us));
 }
 
 #endif

@@ -74,9 +74,7 @@ plaza_status plaza_park_loader_begin(plaza_park_loader *loader, plaza_client_ses
         plaza_status status = rebuild(loader, session, loader->encoded.data, error);
         if (status != PLAZA_OK || loader->park->info.missing_meshes == 0) return status;
     }
-    bool started =
-        plaza_download_start(&session->download, session->allocator, params->content_size, params->chunk_size);
-    return started ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
+    return plaza_client_session_start_download(session, error);
 }
 
 static plaza_status check_hash(const uint8_t *bytes, size_t size, uint64_t hash, plaza_error *error) {
@@ -151,4 +149,30 @@ float plaza_park_loader_known_radius(const plaza_park_loader *loader, plaza_vec3
     float distance;
     nearest_missing(loader, NULL, place, &distance);
     return distance;
+}
+
+/* ---- One loader for many sessions */
+
+plaza_status plaza_park_loader_begin_shared(const plaza_park_loader *loader, plaza_client_session *session,
+                                            bool restarted, plaza_error *error) {
+    if (!restarted || !loader->park) return plaza_client_session_start_download(session, error);
+    plaza_client_session_use_park(session, loader->park);
+    session->has_ground = true;
+    return PLAZA_OK;
+}
+
+plaza_status plaza_park_loader_update_shared(plaza_park_loader *loader, plaza_client_session *session,
+                                             plaza_error *error) {
+    plaza_download *download = &session->download;
+    plaza_range all = {0, session->params.content_size};
+    plaza_download_request(download, all);
+    if (!plaza_download_has(download, all)) return PLAZA_OK;
+    if (loader->park) {
+        plaza_client_session_use_park(session, loader->park);
+        plaza_download_release(download);
+    }
+    plaza_status status = PLAZA_OK;
+    while (status == PLAZA_OK && download->has_new_chunks) status = plaza_park_loader_absorb(loader, session, error);
+    session->has_ground = true;
+    return status;
 }

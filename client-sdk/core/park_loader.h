@@ -29,4 +29,15 @@ void plaza_park_loader_request(const plaza_park_loader *loader, plaza_client_ses
 /* The distance along the ground to the nearest mesh that is missing, at any height. */
 float plaza_park_loader_known_radius(const plaza_park_loader *loader, plaza_vec3 place);
 
+/* ---- One loader for many sessions on one server. Each downloads the whole park, but only the first to finish builds
+ * it, and the others use that copy. */
+
+/* After a Welcome. A session that has `restarted` keeps the park without another download, as a lone client would. */
+plaza_status plaza_park_loader_begin_shared(const plaza_park_loader *loader, plaza_client_session *session,
+                                            bool restarted, plaza_error *error);
+
+/* In each update while the session is downloading. */
+plaza_status plaza_park_loader_update_shared(plaza_park_loader *loader, plaza_client_session *session,
+                                             plaza_error *error);
+
 #endif

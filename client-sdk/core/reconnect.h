@@ -8,6 +8,7 @@
 #include "client-sdk/core/login.h"
 #include "protocol/messages.h"
 #include "protocol/outbox.h"
+#include "sim/base/prefetch.h"
 #include "sim/base/random.h"
 
 typedef struct plaza_profile {
@@ -95,5 +96,10 @@ void plaza_reconnect_finish(plaza_reconnect *reconnect, int64_t now_us);
 
 /* Says that it is leaving if it still can, without waiting for an answer, and closes the transport. */
 void plaza_reconnect_close(plaza_reconnect *reconnect, bool leave_was_sent, plaza_status reason);
+
+/* Prefetches what every update reads. The token and the fields after it are needed only to connect. */
+static inline void plaza_reconnect_prefetch(const plaza_reconnect *reconnect) {
+    plaza_prefetch(reconnect, offsetof(plaza_reconnect, token));
+}
 
 #endif

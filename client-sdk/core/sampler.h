@@ -8,6 +8,7 @@
 #define PLAZA_SAMPLER_H
 
 #include "protocol/codec.h"
+#include "sim/base/prefetch.h"
 #include "sim/park/flight.h"
 
 /* The real path is never further than this from the straight lines between its samples. Playback relies on it. */
@@ -44,5 +45,21 @@ bool plaza_sampler_add(plaza_sampler *sampler, const plaza_pose *pose, int64_t t
 void plaza_sampler_flush(plaza_sampler *sampler);
 
 void plaza_sampler_acknowledge(plaza_sampler *sampler, int64_t through_ms);
+
+/* When the present interval ends, on the server's clock. */
+static inline int64_t plaza_sampler_next_sample_us(const plaza_sampler *sampler) {
+    return (sampler->frames[0].time_ms + sampler->interval_ms) * 1000;
+}
+
+/* Prefetches what plaza_sampler_add reads, for a caller that gives only a few frames in each interval. */
+static inline void plaza_sampler_prefetch(const plaza_sampler *sampler) {
+    plaza_prefetch(sampler, offsetof(plaza_sampler, frames[3]));
+    plaza_prefetch_line(&sampler->unacknowledged);
+}
+
+/* Prefetches as many unacknowledged samples as an upload usually holds. */
+static inline void plaza_sampler_prefetch_samples(const plaza_sampler *sampler) {
+    plaza_prefetch(&sampler->unacknowledged, offsetof(plaza_path, samples[7]));
+}
 
 #endif

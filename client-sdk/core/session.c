@@ -198,6 +198,12 @@ static void fetch_if_due(plaza_client_session *session) {
     if (fetch.n_chunks) send_message(session, PLAZA_UNRELIABLE, &PLAZA_TO_SERVER(FETCH, fetch, &fetch));
 }
 
+plaza_status plaza_client_session_start_download(plaza_client_session *session, plaza_error *error) {
+    bool started = plaza_download_start(&session->download, session->allocator, session->params.content_size,
+                                        session->params.chunk_size);
+    return started ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
+}
+
 void plaza_client_session_use_park(plaza_client_session *session, const plaza_park *park) {
     session->park = park;
     session->codec =

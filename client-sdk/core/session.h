@@ -92,6 +92,13 @@ const Plaza__ServerMessage *plaza_client_session_receive(plaza_client_session *s
 
 void plaza_client_session_finish(plaza_client_session *session);
 
+/* After the Welcome: starts to download the park's content. */
+plaza_status plaza_client_session_start_download(plaza_client_session *session, plaza_error *error);
+
+static inline bool plaza_client_session_is_downloading(const plaza_client_session *session) {
+    return session->download.bytes != NULL;
+}
+
 /* After the Welcome, with a park that has the right hash, from the download or from an earlier visit. */
 void plaza_client_session_use_park(plaza_client_session *session, const plaza_park *park);
 
@@ -105,11 +112,6 @@ uint32_t plaza_client_session_ask(plaza_client_session *session, Plaza__Ask *ask
 
 /* Hangs up at once. NULL means that all is well. */
 void plaza_client_session_end(plaza_client_session *session, const plaza_error *reason);
-
-/* Whether it is sending Pings, or waiting for their answers. The clock is only as good as those are promptly read. */
-static inline bool plaza_client_session_is_pinging(const plaza_client_session *session) {
-    return session->now_us - session->pinged_us < session->clock.round_trip_us + 100000;
-}
 
 plaza_client_info plaza_client_session_info(const plaza_client_session *session);
 
@@ -127,6 +129,32 @@ static inline plaza_pose plaza_client_session_placed_pose(const plaza_client_ses
     return plaza_park_pose_in_motion(session->park, session->sampler.previous, plaza_client_session_server_us(session));
 }
 
+/* The server's time at which others are shown, as far as the snapshots' arrival decides it. */
+static inline int64_t plaza_client_session_seen_us(const plaza_client_session *session) {
+    return plaza_client_session_server_us(session) - session->receiver.delay_us;
+}
+
+static inline bool plaza_client_session_is_interrupted(const plaza_client_session *session) {
+    return session->reconnect.interrupted;
+}
+
+/* How many regular snapshots have arrived whole. */
+static inline uint64_t plaza_client_session_snapshot_count(const plaza_client_session *session) {
+    return session->receiver.regular_count;
+}
+
+/* The slot by which snapshots name this avatar. */
+static inline uint32_t plaza_client_session_slot_of(const plaza_client_session *session, plaza_avatar_id avatar) {
+    return (uint32_t)avatar & ((1U << session->params.slot_bits) - 1);
+}
+
+/* Returns true once after each whole snapshot. The caller then looks up the profiles and strings that it lacks. */
+static inline bool plaza_client_session_take_lookups_due(plaza_client_session *session) {
+    bool due = session->lookups_due;
+    session->lookups_due = false;
+    return due;
+}
+
 /* `asked_in` is the upload that last carried the wish, or 0. */
 static inline bool plaza_client_session_may_look_up(const plaza_client_session *session, uint32_t asked_in) {
     return asked_in <= session->acknowledged_upload;
@@ -141,6 +169,44 @@ static inline bool plaza_client_session_look_up_profile(plaza_client_session *se
     session->lookups.profiles[session->lookups.profile_count++] = slot;
     *asked_in = session->upload + 1;
     return true;
+}
+
+/* ---- For a caller that runs thousands of sessions, and updates each only when it must */
+
+/* On the caller's clock. */
+typedef struct plaza_client_deadlines {
+    int64_t update_us;  /* The next sample or snapshot is due, so the session needs an update. */
+    int64_t receive_us; /* The next snapshot is due, so the transport is worth reading. */
+} plaza_client_deadlines;
+
+/* Call it after an update. Both deadlines are now while the session is joining, leaving or reconnecting, and while it
+ * awaits Pongs, because the clock is only as good as those are promptly read. */
+static inline plaza_client_deadlines plaza_client_session_deadlines(const plaza_client_session *session) {
+    bool pinging = session->now_us - session->pinged_us < session->clock.round_trip_us + 100000;
+    if (session->state != PLAZA_CLIENT_INSIDE || session->reconnect.interrupted || pinging) {
+        return (plaza_client_deadlines){session->now_us, session->now_us};
+    }
+    int64_t sample_us = plaza_sampler_next_sample_us(&session->sampler) - session->clock.offset_us;
+    int64_t snapshot_us = session->receiver.next_us - session->clock.offset_us;
+    return (plaza_client_deadlines){PLAZA_MIN(sample_us, snapshot_us), snapshot_us};
+}
+
+/* Prefetches what plaza_client_session_begin and plaza_client_session_move read. So many sessions fit no cache, and
+ * their updates would otherwise be mostly misses. */
+static inline void plaza_client_session_prefetch_begin(const plaza_client_session *session) {
+    plaza_prefetch_line(&session->state);
+    plaza_reconnect_prefetch(&session->reconnect);
+    plaza_prefetch(&session->started, offsetof(plaza_client_session, clock) - offsetof(plaza_client_session, started));
+    plaza_clock_prefetch(&session->clock);
+    plaza_sampler_prefetch(&session->sampler);
+}
+
+/* Prefetches what plaza_client_session_finish reads to make an upload. */
+static inline void plaza_client_session_prefetch_finish(const plaza_client_session *session) {
+    plaza_sampler_prefetch_samples(&session->sampler);
+    plaza_prefetch_line(&session->upload);
+    plaza_prefetch_line(&session->receiver);
+    plaza_prefetch_line(&session->lookups);
 }
 
 #endif

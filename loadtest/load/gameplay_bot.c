@@ -90,7 +90,7 @@ static void interact(const turn *t, plaza_activity activity, plaza_id target, co
     wire.name = (char *)name;
     wire.fields = fields;
     wire.position = &position;
-    wire.seen_ms = (plaza_client_session_server_us(t->session) - t->session->receiver.delay_us) / 1000;
+    wire.seen_ms = plaza_client_session_seen_us(t->session) / 1000;
     ask(t, activity, PLAZA_ASK(INTERACT, interact, &wire));
 }
 

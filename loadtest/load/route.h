@@ -4,6 +4,7 @@
 #define PLAZA_ROUTE_H
 
 #include "loadtest/load/wandering_bot.h"
+#include "sim/base/prefetch.h"
 
 enum { PLAZA_WALK_MEMORY = 512 }; /* Waypoints. Half of them cover six seconds of steps. */
 
@@ -55,5 +56,10 @@ plaza_aabb plaza_whole_ground(const plaza_park *park);
 /* The square of open ground, `side` metres wide, that is nearest to the middle of the park. In a level, it is the
  * square around the spawn point. */
 bool plaza_find_open_ground(const plaza_park *park, plaza_vec3 spawn, float side, plaza_aabb *area);
+
+/* Prefetches the fields that a walk in straight segments reads. */
+static inline void plaza_route_prefetch(const plaza_route *route) {
+    plaza_prefetch(route, offsetof(plaza_route, server_offset_us));
+}
 
 #endif

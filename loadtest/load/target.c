@@ -67,6 +67,15 @@ static plaza_status make_scratch_folder(plaza_target *target, plaza_error *error
     return PLAZA_ERR_FILE;
 }
 
+/* Once for the whole run, so that no client waits for a name. */
+static plaza_status set_address(plaza_target *target, const char *text, plaza_error *error) {
+    ENetAddress resolved;
+    plaza_status status = plaza_resolve(text, &resolved, error);
+    if (status != PLAZA_OK) return status;
+    snprintf(target->address, sizeof target->address, "%s", plaza_describe_address(&resolved).text);
+    return PLAZA_OK;
+}
+
 static plaza_status spawn(plaza_target *target, const plaza_room_config *room, plaza_error *error) {
     const plaza_plan *plan = target->plan;
     plaza_option_text program;
@@ -95,7 +104,7 @@ static plaza_status spawn(plaza_target *target, const plaza_room_config *room, p
     plaza_child_set_affinity(&target->child);
     const char *address = read_log(target, plan->websocket ? "serving WebSocket on " : "listening on ", ANSWER_MS);
     if (!address) return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "the server did not start");
-    if (!plan->websocket) return plaza_resolve(address, &target->address, error);
+    if (!plan->websocket) return set_address(target, address, error);
     snprintf(target->url, sizeof target->url, "%s%s", *plan->tls_cert ? "wss://localhost" : "ws://127.0.0.1",
              strrchr(address, ':'));
     return PLAZA_OK;
@@ -132,8 +141,8 @@ plaza_status plaza_target_start(plaza_target *target, const plaza_plan *plan, ui
     room.max_clients = places;
     room.rates = (plaza_rates){plan->upload_hz, plan->snapshot_hz, plan->max_visible};
 
-    plaza_status status = plaza_resolve(*plan->connect && !plan->websocket ? plan->connect : PLAZA_VIRTUAL_ADDRESS,
-                                        &target->address, error);
+    plaza_status status =
+        set_address(target, *plan->connect && !plan->websocket ? plan->connect : PLAZA_VIRTUAL_ADDRESS, error);
     if (plan->websocket) snprintf(target->url, sizeof target->url, "%s", plan->connect);
     /* Without --keys the server's key is random, and clients seed their waits from the tokens that it signs. */
     if (status == PLAZA_OK && plan->is_virtual) status = start_network(target, error);
@@ -163,10 +172,10 @@ plaza_status plaza_target_mint(const plaza_target *target, uint32_t serial, char
 
 plaza_status plaza_target_dial(const plaza_target *target, plaza_transport *transport, plaza_error *error) {
     const plaza_plan *plan = target->plan;
-    return plan->websocket ? plaza_websocket_open(target->url, *plan->tls_cert ? plan->tls_cert : NULL, transport,
-                                                  sizeof *transport, error)
-                           : plaza_enet_open(plaza_describe_address(&target->address).text, target->trusted_keys,
-                                             transport, sizeof *transport, error);
+    return plan->websocket
+               ? plaza_websocket_open(target->url, *plan->tls_cert ? plan->tls_cert : NULL, transport,
+                                      sizeof *transport, error)
+               : plaza_enet_open(target->address, target->trusted_keys, transport, sizeof *transport, error);
 }
 
 plaza_status plaza_target_stop(plaza_target *target, plaza_error *error) {

@@ -18,8 +18,8 @@ typedef struct plaza_server_cost {
 
 typedef struct plaza_target {
     const plaza_plan *plan;
-    ENetAddress address;
-    plaza_option_text url; /* In its place, for WebSocket. */
+    plaza_option_text address; /* IP:PORT, for ENet. */
+    plaza_option_text url;     /* In its place, for WebSocket. */
     bool has_network;
     int64_t epoch_us, now_us;
     int64_t late_us; /* How much later than planned the current step began. */

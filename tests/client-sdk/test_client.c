@@ -195,6 +195,19 @@ TEST(a_bad_address_is_refused_at_once) {
     assert_contains(error.message, "server key 1 is not 43 characters");
 }
 
+TEST(an_encoded_profile_gives_its_id_without_being_decoded) {
+    const uint64_t ids[] = {0, 1, 127, 128, UINT32_MAX, UINT64_MAX};
+    for (size_t i = 0; i < PLAZA_COUNT(ids); i++) {
+        uint8_t bytes[32];
+        Plaza__Profile profile = PLAZA__PROFILE__INIT;
+        profile.avatar_id = ids[i];
+        profile.name = (char *)"Ada";
+        size_t size = plaza__profile__pack(&profile, bytes);
+        assert_int_equal(plaza_encoded_profile_id((ProtobufCBinaryData){size, bytes}), ids[i]);
+        assert_int_equal(plaza_encoded_profile_id((ProtobufCBinaryData){1, bytes}), 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         FAKE_TEST(a_config_must_be_one_that_the_library_knows),
@@ -209,6 +222,7 @@ int main(void) {
         FAKE_TEST(a_host_that_never_polls_is_told_of_the_overflow_and_the_ending),
         FAKE_TEST(each_failed_allocation_is_reported_and_leaks_nothing),
         FAKE_TEST(a_bad_address_is_refused_at_once),
+        cmocka_unit_test(an_encoded_profile_gives_its_id_without_being_decoded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

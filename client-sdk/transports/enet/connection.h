@@ -8,6 +8,7 @@
 #include <plaza/transport.h>
 
 #include "protocol/enet/handshake.h"
+#include "sim/base/prefetch.h"
 
 enum { PLAZA_MAX_TRUSTED_KEYS = 8 };
 
@@ -50,5 +51,15 @@ void plaza_client_connection_send(plaza_client_connection *connection, plaza_cha
                                   size_t size);
 
 void plaza_client_connection_hang_up(plaza_client_connection *connection);
+
+/* Prefetches what sending one message reads: the key, and the peer without its window of received messages. It reads
+ * `connection->peer`, so prefetch that earlier. */
+static inline void plaza_client_connection_prefetch(const plaza_client_connection *connection) {
+    const ENetPeer *peer = connection->peer;
+    plaza_prefetch_line(&connection->seal.out_key);
+    if (!peer) return;
+    plaza_prefetch(peer, offsetof(ENetPeer, channels));
+    plaza_prefetch(&peer->mtu, offsetof(ENetPeer, unsequencedWindow) - offsetof(ENetPeer, mtu));
+}
 
 #endif
