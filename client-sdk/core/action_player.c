@@ -14,7 +14,8 @@ void plaza_action_player_end(plaza_action_player *action_player, plaza_events *e
     stop(action_player, events, (plaza_event){.reason = PLAZA_ACTION_INTERRUPTED, .subject = id, .time_us = now_us});
 }
 
-/* The client's own guess at a number can be overtaken by an action that the server gave it. */
+/* Compares names too, because the number that the client predicted for its own action may have gone to an action that
+ * the server started. */
 static bool is_same(const plaza_booking *a, const plaza_booking *b) {
     return a->action.number == b->action.number && strcmp(a->action.name, b->action.name) == 0;
 }

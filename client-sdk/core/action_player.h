@@ -1,14 +1,14 @@
-/* Plays one avatar's timeline at the moment that is shown of it. */
+/* Plays one avatar's timeline of actions, at the time at which that avatar is shown. */
 #ifndef PLAZA_CLIENT_ACTION_PLAYER_H
 #define PLAZA_CLIENT_ACTION_PLAYER_H
 
 #include "client-sdk/core/events.h"
 #include "protocol/timeline.h"
 
-/* Zeroed, it plays nothing. */
+/* A zeroed player plays nothing. */
 typedef struct plaza_action_player {
     bool playing;
-    plaza_booking booking; /* That is playing. */
+    plaza_booking booking; /* The action that is playing. */
     float turn, heading;   /* How far the avatar is turned, from 0 to 1, and to which yaw. */
 } plaza_action_player;
 
@@ -23,7 +23,8 @@ typedef struct plaza_action_context {
 void plaza_action_player_advance(plaza_action_player *action_player, const plaza_timeline *timeline,
                                  const plaza_action_context *context);
 
-/* After that. `target` is where the action's target is, or NULL if that is not known. Returns the yaw to draw. */
+/* Call it after plaza_action_player_advance. `target` is where the action's target is, or NULL if that is not known.
+ * Returns the yaw to draw. */
 float plaza_action_player_face(plaza_action_player *action_player, const plaza_action_context *context,
                                const plaza_pose *pose, const plaza_vec3 *target);
 

@@ -1,4 +1,4 @@
-/* The public attributes of one holder, kept as they came. Zeroed, there are none. */
+/* The public attributes of one avatar, prop, venue or park, still encoded. A zeroed struct holds none. */
 #ifndef PLAZA_CLIENT_ATTRIBUTES_H
 #define PLAZA_CLIENT_ATTRIBUTES_H
 
@@ -9,7 +9,7 @@ typedef struct plaza_attributes {
     uint8_t bytes[PLAZA_MAX_PUBLIC_BYTES];
 } plaza_attributes;
 
-/* Returns whether they differ from those that it had. Too many are taken for none. */
+/* Stores new attributes, and returns whether they differ from the old. Bytes that do not fit count as no attributes. */
 static inline bool plaza_attributes_take(plaza_attributes *attributes, ProtobufCBinaryData bytes, uint32_t version) {
     uint32_t size = bytes.len <= sizeof attributes->bytes ? (uint32_t)bytes.len : 0;
     bool differ = size != attributes->size || (size && memcmp(attributes->bytes, bytes.data, size) != 0);

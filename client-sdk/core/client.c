@@ -1,4 +1,5 @@
-/* The public API: it checks arguments, and ties a visit to the body, the roster and the event queue. */
+/* The public API of <plaza/client.h>. It checks arguments, and ties the session to the local avatar, the remote avatars
+ * and the event queue. */
 #include <plaza/client.h>
 
 #include <assert.h>
@@ -174,7 +175,7 @@ static void report(plaza_client *client, uint32_t kind, int32_t reason, uint32_t
                       (plaza_event){.kind = kind, .reason = reason, .fixture = fixture, .time_us = time_us});
 }
 
-/* Closes everything that the host has been told is open. */
+/* Reports the end of every zone, avatar, prop, request and action that the host knows of, and then the event `kind`. */
 static void report_end(plaza_client *client, uint32_t kind, int32_t reason) {
     int64_t now_us = client->session.now_us;
     while (client->zone_count) {

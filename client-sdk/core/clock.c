@@ -6,10 +6,11 @@ enum {
     HISTORY_INTERVAL_US = 5000000,
     LEAST_MEMORY_US = 30000000,
     LEAST_READINGS = 16,
-    STALLED_US = 80000,     /* A trip that is this much slower than the quickest was held up, and says nothing. */
+    /* A trip this much slower than the quickest was held up, and is ignored. */
+    STALLED_US = 80000,
     IMPOSSIBLE_US = 200000, /* A message that seems to arrive this long before it was sent proves a step of a clock. */
-    /* No trip down is taken to have lasted longer, so the offset in use is never ahead by more, whatever held up the
-     * trips up. The rest of the server's allowance is for skew. */
+    /* No trip from the server is taken to have lasted longer than this, so the offset in use is never ahead by more,
+     * whatever delayed the trips to the server. The rest of the lead that the server allows is for skew. */
     LONGEST_TRIP_DOWN_US = PLAZA_MAX_LEAD_MS * 1000 - 20000,
 };
 #define MAX_SLEW 0.02
@@ -48,7 +49,7 @@ void plaza_clock_came_down(plaza_clock *clock, int64_t sent_server_us, int64_t a
 
 /* The quicker half of one direction's recent readings. */
 typedef struct summary {
-    reading mean; /* As of now, with the mean time at which they were taken. */
+    reading mean; /* The mean offset carried to now, and the mean time at which the readings were taken. */
     int64_t quickest_us, spread_us;
 } summary;
 

@@ -1,8 +1,9 @@
 /* Estimates the server's clock.
  *
- * Every trip up overstates the offset by the time that it took, and every trip down understates it. The estimate lies
- * midway between the quicker half of each, which is far steadier than the single quickest and ignores passing queues.
- * The two clocks' difference in rate is fitted over minutes and taken out. */
+ * The offset is server time minus local time. Every trip up to the server overstates it by the time that the trip took,
+ * and every trip down understates it. The estimate lies midway between the quicker half of each, which is far steadier
+ * than the single quickest and ignores passing queues. The two clocks' difference in rate is fitted over minutes and
+ * taken out. */
 #ifndef PLAZA_CLOCK_H
 #define PLAZA_CLOCK_H
 
@@ -14,16 +15,16 @@
 enum { PLAZA_CLOCK_READINGS = 256, PLAZA_CLOCK_HISTORY = 64 };
 
 typedef struct plaza_readings {
-    uint32_t count; /* Ever taken; the newest PLAZA_CLOCK_READINGS are kept. */
+    uint32_t count; /* Of all readings so far. The newest PLAZA_CLOCK_READINGS are kept. */
     struct plaza_reading {
         int64_t local_us, offset_us;
     } ring[PLAZA_CLOCK_READINGS];
 } plaza_readings;
 
-/* Zeroed, it knows nothing. */
+/* A zeroed clock has no estimate. */
 typedef struct plaza_clock {
     plaza_readings up, down;
-    uint32_t history_count; /* Likewise, of past estimates. */
+    uint32_t history_count; /* Of all past estimates. The newest PLAZA_CLOCK_HISTORY are kept. */
     struct plaza_reading history[PLAZA_CLOCK_HISTORY];
     int64_t history_us, started_us;
     uint32_t new_readings; /* Readings since the last estimate. */
@@ -37,12 +38,12 @@ typedef struct plaza_clock {
     int64_t offset_us, advanced_us; /* The offset in use: server time minus local time. */
 } plaza_clock;
 
-/* A message that was sent at one time arrived at the other. */
+/* Each adds a reading: when a message left one clock, and when it arrived on the other. */
 void plaza_clock_went_up(plaza_clock *clock, int64_t sent_local_us, int64_t arrived_server_us);
 void plaza_clock_came_down(plaza_clock *clock, int64_t sent_server_us, int64_t arrived_local_us);
 
 /* Moves the offset in use toward the estimate: smoothly, so that time never jumps, or at once. An offset that is far
- * behind, or provably too far ahead, is always put right at once, and then it returns true. */
+ * behind, or provably too far ahead, is always put right at once, and then the result is true. */
 bool plaza_clock_advance(plaza_clock *clock, int64_t now_us, bool smoothly);
 
 /* How many trips the estimate rests on, in the direction that has fewer. */

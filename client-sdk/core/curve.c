@@ -6,7 +6,7 @@
 
 enum {
     COARSE_CLEARANCE_MS = 60, /* A coarse sample this close to another would bend the curve by its rounding alone. */
-    SHORTEST_SLOPE_MS = 30,   /* Over less, a slope is mostly rounding too. */
+    SHORTEST_SLOPE_MS = 30,   /* A slope over a shorter time is mostly rounding. */
     VELOCITY_SPAN_MS = 60,
     LONGEST_START_MS = 1000,
 };
@@ -36,7 +36,7 @@ static float seconds_between(const plaza_sample *a, const plaza_sample *b) {
     return (float)(b->time_ms - a->time_ms) * 1e-3F;
 }
 
-/* From whole cells, so it is as exact far from the origin as near it. */
+/* Subtracts whole cells, so the offset is as exact far from the origin as near it. */
 static plaza_vec3 offset_between(const plaza_sample *a, const plaza_sample *b) {
     plaza_vec3 cells =
         vec3((float)(b->cell[0] - a->cell[0]), (float)(b->cell[1] - a->cell[1]), (float)(b->cell[2] - a->cell[2]));
@@ -51,7 +51,7 @@ static bool is_continuous(const plaza_sample *a, const plaza_sample *b) {
     return a->teleport_count == b->teleport_count && a->platform == b->platform;
 }
 
-/* Half the acceleration of the parabola through three samples, if they lie on one stretch of motion. */
+/* Half the acceleration of the parabola through three samples, if they lie on one continuous motion. */
 static bool bend_at(const plaza_path *curve, const plaza_sample *middle, plaza_vec3 *bend) {
     if (middle == curve->samples || middle == &curve->samples[curve->count - 1] || middle->resting) return false;
     const plaza_sample *before = middle - 1, *after = middle + 1;
@@ -85,7 +85,7 @@ static plaza_curve_point between(const plaza_path *curve, const plaza_codec *cod
     float duration = (float)(to->time_ms - start_ms) * 1e-3F, u = plaza_seconds(time_us - start_ms * 1000) / duration;
     plaza_pose end = plaza_codec_pose(codec, to);
     plaza_vec3 chord = offset_between(from, to), early = {0}, late = {0};
-    if (from->platform != to->platform) { /* It is drawn as if it changed over at the end. */
+    if (from->platform != to->platform) { /* The avatar is drawn as if it changed platforms at the later sample. */
         end = plaza_park_pose_in_motion(park, end, to->time_ms * 1000);
         end.platform = from->platform;
         end = plaza_park_pose_at_rest(park, end, to->time_ms * 1000);
@@ -97,7 +97,7 @@ static plaza_curve_point between(const plaza_path *curve, const plaza_codec *cod
     bool has_early = bend_at(curve, from, &early), has_late = bend_at(curve, to, &late);
     if (!has_early) early = late;
     if (!has_late) late = early;
-    /* As metres that the curve bulges at its middle, times four. */
+    /* A bend is four times the metres by which the curve bulges at its middle. */
     float most = 4 * (from->coarse || to->coarse ? COARSE_TOLERANCE : PLAZA_PATH_TOLERANCE);
     plaza_vec3 first = vec3_limit(vec3_scale(no_larger_than(early, late), duration * duration), most);
     plaza_vec3 last = vec3_limit(vec3_scale(no_larger_than(late, early), duration * duration), most);
@@ -137,7 +137,7 @@ static bool is_airborne(const plaza_park *park, const plaza_sample *sample, plaz
     return plaza_walker_support(&walker, feet, PLAZA_PATH_TOLERANCE, &footing) != PLAZA_STANDING;
 }
 
-/* A slope is the velocity halfway through its span. This carries a turn or a change of pace on to the end of that. */
+/* A slope is the velocity halfway through its span. This carries a turn or a change of speed on to the span's end. */
 static plaza_vec3 velocity_at_end(const plaza_path *curve, const plaza_sample *earlier, const plaza_sample *last) {
     plaza_vec3 slope = slope_between(earlier, last);
     const plaza_sample *first = earlier;
@@ -150,7 +150,7 @@ static plaza_vec3 velocity_at_end(const plaza_path *curve, const plaza_sample *e
     change = vec3_sub(change, vec3_limit(change, ROUNDING_SPEED));
     plaza_vec3 level = vec3_flat(slope),
                end = vec3_add_scaled(level, change, seconds_between(earlier, last) / seconds_between(first, last));
-    if (vec3_dot(end, level) < 0) end = vec3(0, 0, 0); /* It is stopping, and not turning back. */
+    if (vec3_dot(end, level) < 0) end = vec3(0, 0, 0); /* The avatar is stopping, not turning back. */
     return vec3(end.x, slope.y, end.z);
 }
 
@@ -183,7 +183,8 @@ static plaza_curve_point beyond(const plaza_path *curve, const plaza_codec *code
     plaza_vec3 delta = vec3_turn(vec3_scale(velocity, travel), drift.sine, drift.cosine);
     point.pose.position =
         plaza_drift_undo(&drift, plaza_slide(park, last->time_ms * 1000, feet, delta, !falls && !flies));
-    /* The mean over the guess, so that an avatar which has met a wall does not run on the spot at full speed. */
+    /* The velocity is the mean over the prediction, so that an avatar which has met a wall does not run on the spot at
+     * full speed. */
     float share = 1 - easing / EASE_SECONDS;
     if (travel > 0.01F) velocity = vec3_scale(vec3_sub(point.pose.position, start), 1 / travel);
     point.velocity = vec3_scale(velocity, share);

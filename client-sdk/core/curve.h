@@ -6,13 +6,13 @@
 #include "sim/park/clearance.h"
 
 typedef struct plaza_curve_point {
-    plaza_pose pose; /* On a platform, this and the velocity are those with the platform at rest. */
+    plaza_pose pose; /* For a rider, the pose and the velocity are those with the platform at rest. */
     plaza_vec3 velocity;
     uint8_t teleport_count;
     bool predicted;
 } plaza_curve_point;
 
-/* Adds what a record says. A path replaces whatever was known from its start on. */
+/* Adds a snapshot's record to the curve. The record replaces all samples from its own start on. */
 void plaza_curve_merge(plaza_path *curve, const plaza_path *record);
 
 /* The curve must have a sample. Past its end, the avatar keeps its velocity for `horizon_us` and then eases to rest,

@@ -12,8 +12,8 @@ enum {
     ASK_INTERVAL_US = 15000,
     FIRST_DELAY_US = 400000,
     LONGEST_DELAY_US = 3000000,
-    PATIENCE_US = 100000, /* Beyond twice the usual delay. */
-    QUEUE_US = 20000,     /* Tolerated, beyond half of the least delay, which stands for jitter. */
+    PATIENCE_US = 100000, /* A chunk is lost after this plus twice the usual delay. */
+    QUEUE_US = 20000,     /* Queueing delay that is tolerated, on top of half the least delay for jitter. */
 };
 
 bool plaza_download_start(plaza_download *download, const plaza_allocator *allocator, uint32_t size,
@@ -86,8 +86,8 @@ static int64_t expected_delay_us(const plaza_download *download) {
     return PLAZA_MIN(download->delay_us + download->backoff_us, LONGEST_DELAY_US);
 }
 
-/* If even the quickest chunk of a round trip was held up, the queue is one that stands. The window is scaled to
- * bring that delay to what is tolerated. */
+/* If even the quickest chunk of a round trip was held up, there is a standing queue. The window is scaled to bring the
+ * queue's delay to what is tolerated. */
 static void end_round(plaza_download *download, int64_t now_us) {
     struct plaza_download_round round = download->round;
     if (now_us < round.end_us || round.arrived + round.lost == 0) return;
@@ -140,7 +140,7 @@ bool plaza_download_accept(plaza_download *download, const Plaza__Chunk *chunk, 
         forget_request(download, place);
         late = false;
     }
-    /* It was given up for lost too soon. */
+    /* The chunk was counted as lost too soon. */
     if (late) download->delay_us = PLAZA_MIN(download->delay_us * 5 / 4 + PATIENCE_US / 4, LONGEST_DELAY_US);
     if (download->states[chunk->index] == ARRIVED) return true;
     memcpy(download->bytes + offset, chunk->data.data, chunk->data.len);

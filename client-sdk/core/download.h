@@ -1,7 +1,8 @@
 /* Fetches the park's content in chunks, in whatever order the caller wants them.
  *
- * It keeps as many on their way as the link carries without a queue building up, since snapshots would wait in that
- * queue too. Loss alone does not slow it, unless it is heavy: a phone's link loses datagrams when it is idle. */
+ * It keeps as many chunks in flight as the network carries without a queue building up, since snapshots would wait in
+ * that queue too. Loss alone does not slow it, unless it is heavy: a phone's network loses datagrams even when it is
+ * idle. */
 #ifndef PLAZA_DOWNLOAD_H
 #define PLAZA_DOWNLOAD_H
 
@@ -15,22 +16,22 @@ typedef struct plaza_range {
     uint32_t offset, size;
 } plaza_range;
 
-/* Zeroed, it fetches nothing. */
+/* A zeroed download fetches nothing. */
 typedef struct plaza_download {
     const plaza_allocator *allocator;
     uint8_t *bytes, *states; /* A state for each chunk. */
     uint32_t size, chunk_size;
-    bool has_new_chunks; /* The caller may clear it. */
+    bool has_new_chunks; /* Set when a chunk arrives. The caller may clear it. */
     struct plaza_chunk_request {
         uint32_t chunk;
         int64_t asked_us;
     } * requests;
-    uint32_t sent, queued; /* The requests that are on their way, and those after them that have yet to go. */
+    uint32_t sent, queued; /* `requests` holds those in flight, and then those not yet sent. */
     int64_t asked_us;
 
     float window;
     int64_t delay_us, least_delay_us; /* From a request to its chunk: lately, and ever. */
-    int64_t backoff_us;               /* Added to the first of those while nothing arrives. */
+    int64_t backoff_us;               /* Added to delay_us while nothing arrives. */
     struct plaza_download_round {
         int64_t end_us, least_delay_us;
         uint32_t arrived, lost;
@@ -42,7 +43,7 @@ bool plaza_download_start(plaza_download *download, const plaza_allocator *alloc
                           uint32_t chunk_size);
 void plaza_download_release(plaza_download *download);
 
-/* Asks for as much of the range as there is room for. Returns whether there is room left. */
+/* Queues requests for as much of the range as the window has room for. Returns whether room is left. */
 bool plaza_download_request(plaza_download *download, plaza_range range);
 
 /* Whether all of the range has arrived or has been asked for. */

@@ -25,7 +25,8 @@ static plaza_status drive_avatar(const plaza_driver *driver, const plaza_avatar 
     character_state *state = character->state;
     plaza_bone_pose place = {avatar->pose.position, quat_about(vec3(0, 1, 0), avatar->pose.yaw), state->place.scale},
                     platform;
-    if (place.scale < 0) place.rotation = quat_mul(place.rotation, (plaza_quat){1, 0, 0, 0}); /* It mirrors X alone. */
+    /* So that X alone is mirrored. */
+    if (place.scale < 0) place.rotation = quat_mul(place.rotation, (plaza_quat){1, 0, 0, 0});
     bool rides = !(driver->flags & PLAZA_DRIVE_FEEL_PLATFORMS) &&
                  locate_platform(driver->session, avatar->pose.platform, &platform);
     plaza_status status = plaza_secondary_place(secondary, avatar->id, &place, rides ? &platform : NULL, error);

@@ -11,7 +11,7 @@
 /* Enough for the fullest view to be replaced within one update. */
 enum { PLAZA_EVENT_CAPACITY = 8192, PLAZA_EVENT_PAYLOADS = 256 };
 
-/* What an event carries. Any of it may be NULL. */
+/* The texts and fields of a new event, to be copied. Any of them may be NULL. */
 typedef struct plaza_event_contents {
     const char *text, *name, *sender;
     ProtobufCBinaryData fields;
@@ -26,7 +26,8 @@ typedef struct plaza_event_payload {
 typedef struct plaza_events {
     uint32_t first, count;
     bool overflowed;
-    uint32_t payload_count, polled; /* While an event waits, its `reserved` is the number of its enclosure, from 1. */
+    /* Payloads are numbered from 1. A queued event holds its payload's number in `reserved`. */
+    uint32_t payload_count, polled;
     plaza_event ring[PLAZA_EVENT_CAPACITY];
     plaza_event_payload payloads[PLAZA_EVENT_PAYLOADS];
 } plaza_events;
@@ -35,7 +36,7 @@ void plaza_events_push(plaza_events *events, plaza_event event);
 void plaza_events_push_with(plaza_events *events, plaza_event event, plaza_event_contents contents);
 bool plaza_events_pop(plaza_events *events, plaza_event *event);
 
-/* Of the event that was last popped. Never NULL. */
+/* The payload of the event that was last popped. Never NULL. */
 const plaza_event_payload *plaza_events_payload(const plaza_events *events);
 
 static inline void plaza_events_report(plaza_events *events, uint32_t kind, plaza_id subject, int64_t time_us) {

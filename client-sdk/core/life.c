@@ -1,4 +1,4 @@
-/* The public API of <plaza/life.h>: it checks arguments, and makes asks of them or looks answers up. */
+/* The public API of <plaza/life.h>: it checks arguments, and then sends a request or reads the client's state. */
 #include <plaza/life.h>
 
 #include "client-sdk/core/state.h"
@@ -15,7 +15,7 @@ static_assert((int)PLAZA_MESSAGE_MAX == PLAZA_MAX_TEXT && (int)PLAZA_FIELD_TEXT_
                   (int)PLAZA__CONTACT__RELATION__BLOCKED == PLAZA_RELATION_BLOCKED,
               "the public values are the protocol's");
 
-/* ---- Looking things up */
+/* ---- Reading state */
 
 static uint32_t copy_list(void *to, uint32_t capacity, uint32_t size, const void *from, uint32_t count,
                           size_t own_size) {
@@ -108,7 +108,7 @@ int32_t plaza_client_get_venue_state(const plaza_client *client, uint32_t venue,
     return known != NULL;
 }
 
-/* The nearest, in a list of ids that is kept sorted. */
+/* The ids of the nearest avatars and props, sorted by distance. */
 typedef struct ranking {
     const plaza_client *client;
     plaza_id *ids;
@@ -160,7 +160,7 @@ int64_t plaza_client_count(const plaza_client *client, uint32_t kind, const char
     return holding ? holding->count : 0;
 }
 
-/* ---- Asking */
+/* ---- Requests */
 
 static plaza_status ask(plaza_client *client, Plaza__Ask message, uint64_t *request, plaza_error *error) {
     return plaza_client_requests_ask(&client->requests, &client->session, &message, request, error);

@@ -1,10 +1,10 @@
 #include "client-sdk/core/local_avatar.h"
 
 enum {
-    LONGEST_FRAME_US = 250000, /* After a longer one the avatar has not walked on: the host was not running. */
+    LONGEST_FRAME_US = 250000, /* A longer frame means that the host was suspended, so the avatar did not walk on. */
     LONGEST_STEP_US = 17000,
-    CLOCK_SLEW_US = 10000,      /* More than the clock is slowed in one frame. */
-    LONGEST_RIDE_US = 30000000, /* That is made up for afterwards. It takes some milliseconds. */
+    CLOCK_SLEW_US = 10000,      /* Exceeds what slewing takes off the clock in one frame. */
+    LONGEST_RIDE_US = 30000000, /* The most of a missed platform ride that is replayed, in some milliseconds. */
 };
 #define KNOWN_MARGIN 1.0F
 #define FALL_MARGIN 0.25F
@@ -28,7 +28,8 @@ void plaza_local_avatar_place(plaza_local_avatar *local, plaza_pose pose) {
     local->placed = true;
 }
 
-/* It stays relative to a platform through a jump, so that viewers do not see it fall behind. */
+/* Takes the controller's pose. The pose stays relative to a platform through a jump, so that viewers do not see the
+ * avatar fall behind the platform. */
 static void take_pose(plaza_local_avatar *local, plaza_client_session *session, int64_t local_us) {
     const plaza_controller_state *state = &local->controller.state;
     bool grounded = plaza_controller_is_grounded(&local->controller);
@@ -82,10 +83,12 @@ void plaza_local_avatar_advance(plaza_local_avatar *local, plaza_client_session 
     float room = known_radius - park->walker.radius - speed * plaza_seconds(left_us);
     local->held = room < KNOWN_MARGIN;
     if (local->held) velocity = vec3(0, 0, 0);
-    /* One that is held in the middle of a jump still comes down, or the server would take it to hover. */
+    /* An avatar that waits for geometry in the middle of a jump still comes down, or the server would take it to
+     * hover. */
     bool falls = !plaza_controller_is_grounded(&local->controller) && known_radius > park->walker.radius + FALL_MARGIN;
     if (local->held && !falls) left_us = 0;
-    /* A placement can be dated ahead of this clock, and a move before its date would count as made in no time. */
+    /* A correction or teleport can be dated ahead of this clock, and a move before its date would count as made in no
+     * time. */
     left_us =
         plaza_clamp(plaza_client_session_server_us(session) - session->sampler.previous_us + CLOCK_SLEW_US, 0, left_us);
     if (left_us < session->elapsed_us && local->controller.ride.collider && !local->held) {

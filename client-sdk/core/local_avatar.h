@@ -7,9 +7,9 @@
 
 typedef struct plaza_local_avatar {
     plaza_pose pose;      /* As of the last update. */
-    plaza_pose next_pose; /* The host's, for the next one. */
+    plaza_pose next_pose; /* Set by the host, for the next update. */
     bool follows_input;
-    bool placed, held; /* The controller has yet to be put at the pose; it is waiting for geometry. */
+    bool placed, held; /* The controller has yet to be put at `pose`; the avatar is waiting for geometry. */
     plaza_input input;
     plaza_controller controller;
 } plaza_local_avatar;
@@ -17,10 +17,11 @@ typedef struct plaza_local_avatar {
 void plaza_local_avatar_set_input(plaza_local_avatar *local, const plaza_input *input);
 void plaza_local_avatar_set_pose(plaza_local_avatar *local, const plaza_pose *pose);
 
-/* Puts it somewhere at rest. Input stays in force. */
+/* Puts the avatar at a pose, at rest. The host's input stays in force. */
 void plaza_local_avatar_place(plaza_local_avatar *local, plaza_pose pose);
 
-/* Moves it through this update, and tells the visit of each step. The park is complete within `known_radius` of it. */
+/* Moves the avatar through this update, and gives the session each step. No mesh is missing within `known_radius` of
+ * the avatar. */
 void plaza_local_avatar_advance(plaza_local_avatar *local, plaza_client_session *session, float known_radius);
 
 #endif

@@ -29,7 +29,7 @@ const char *plaza_login_credential(const plaza_login *login) {
     return login->has_next_credential ? login->next_credential.text : login->hosts[0].credential.text;
 }
 
-/* Of HOST:PORT or a URL, in lower case. An address of any other form counts whole. */
+/* Reads the host's name from HOST:PORT or a URL, in lower case. An address of any other form is taken whole. */
 static void read_host(const char *address, char name[PLAZA_LOGIN_HOST_MAX + 1]) {
     const char *scheme_end = strstr(address, "://"), *start = scheme_end ? scheme_end + 3 : address;
     size_t length = scheme_end ? strcspn(start, "/\\?#") : strlen(start), port = length;
@@ -41,7 +41,7 @@ static void read_host(const char *address, char name[PLAZA_LOGIN_HOST_MAX + 1]) 
     }
 }
 
-/* Puts the host first. A new one takes the place of one without a credential, or else of the oldest. */
+/* Moves the named host to the front. A new host replaces one without a credential, or else the oldest. */
 static void select_host(plaza_login *login, const char *name) {
     size_t place = 0;
     while (place < PLAZA_LOGIN_HOSTS && strcmp(login->hosts[place].name, name) != 0) place++;

@@ -1,6 +1,6 @@
-/* What a client remembers between visits so that it stays the same account: its guest credentials, or that it holds
- * tickets and the resume token of its last visit. As with cookies, a secret is shown only to the host that it is from,
- * on any port and transport. Zeroed, it is a guest without a credential. */
+/* What a client remembers between sessions so that it stays the same account: its guest credentials, or that it holds
+ * tickets and the resume token of its last session. As with cookies, a secret is shown only to the host that it is
+ * from, on any port and transport. A zeroed login is a guest without a credential. */
 #ifndef PLAZA_LOGIN_H
 #define PLAZA_LOGIN_H
 
@@ -21,25 +21,25 @@ typedef struct plaza_login {
     } hosts[PLAZA_LOGIN_HOSTS]; /* The latest first. */
     bool credential_is_new;     /* The application has yet to be told. */
 
-    /* What the application has asked for since the last visit began. */
+    /* What the application has asked for since the last session began. */
     bool has_next_credential, wants_guest;
     plaza_credential next_credential;
 
-    bool holds_tickets; /* It waits for a ticket rather than join as a guest. */
+    bool holds_tickets; /* The client waits for a ticket rather than join as a guest. */
     uint32_t token_size, attempt;
-    uint8_t token[PLAZA_MAX_TOKEN]; /* Of a ticket holder whose last visit was cut short. */
+    uint8_t token[PLAZA_MAX_TOKEN]; /* The resume token of a ticket holder whose last session was cut short. */
 } plaza_login;
 
-/* For the next visit. NULL and "" forget the credential for that visit's host. */
+/* Sets the credential for the next session. NULL and "" forget the credential for that session's host. */
 plaza_status plaza_login_set_credential(plaza_login *login, const char *text, plaza_error *error);
 
-/* The credential for the next visit if one has been set, or else that of the latest. */
+/* The credential for the next session if one has been set, or else that of the latest. */
 const char *plaza_login_credential(const plaza_login *login);
 
-/* Begins a visit to this address, which may be NULL. */
+/* Begins a session to this address, which may be NULL. */
 void plaza_login_begin(plaza_login *login, const char *address, bool has_ticket);
 
-/* The credential for the present visit. Returns its size, which is 0 if there is none yet. */
+/* The credential for the present session. Returns its size, which is 0 if there is none yet. */
 size_t plaza_login_read_secret(const plaza_login *login, uint8_t secret[PLAZA_CREDENTIAL_SIZE]);
 
 /* Takes the credential that the server has made. Returns false if that is malformed, or would replace another. */

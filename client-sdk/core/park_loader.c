@@ -19,7 +19,7 @@ static plaza_range range_of(const plaza_park_loader *loader, uint32_t shape) {
     return (plaza_range){range.offset + (uint32_t)loader->encoded.len, range.size};
 }
 
-/* The search starts at the same index, where it succeeds at once if the park is the same. */
+/* Finds a mesh by its hash. The search starts at `index`, where it succeeds at once if the park is unchanged. */
 static plaza_shape *find_mesh(const plaza_park_loader *loader, uint32_t index, const plaza_mesh_source *wanted) {
     for (uint32_t i = 0; loader->park && i < loader->park->shape_count; i++) {
         uint32_t at = (index + i) % loader->park->shape_count;
@@ -112,7 +112,7 @@ plaza_status plaza_park_loader_absorb(plaza_park_loader *loader, plaza_client_se
     return status;
 }
 
-/* The nearest fixture whose mesh is missing, and has not been asked of `download` if there is one. NULL if none is. */
+/* The nearest fixture whose mesh is missing, or NULL. With a `download`, meshes that it has requested are skipped. */
 static const plaza_park_fixture *nearest_missing(const plaza_park_loader *loader, const plaza_download *download,
                                                  plaza_vec3 place, float *distance) {
     const plaza_park *park = loader->park;
@@ -139,7 +139,7 @@ void plaza_park_loader_request(const plaza_park_loader *loader, plaza_client_ses
     for (const plaza_park_fixture *next; has_room && (next = nearest_missing(loader, download, place, &distance));) {
         has_room = plaza_download_request(download, range_of(loader, next->spec.shape));
     }
-    /* Last come the meshes that nothing uses now, since a change may. */
+    /* Last come the meshes that nothing uses now, since a change to the park may use them. */
     for (uint32_t i = 0; has_room && i < loader->park->shape_count; i++) {
         if (!loader->park->shapes[i].shape) has_room = plaza_download_request(download, range_of(loader, i));
     }

@@ -1,12 +1,12 @@
 /* The client's copy of a park, built up as its content arrives: first the list of what is where, then the meshes,
- * nearest first. A later visit reuses the list if it is the same, and every mesh that it has the hash of. */
+ * nearest first. A later session reuses the list if it is the same, and every mesh that it has the hash of. */
 #ifndef PLAZA_CLIENT_PARK_LOADER_H
 #define PLAZA_CLIENT_PARK_LOADER_H
 
 #include "client-sdk/core/park_message.h"
 #include "client-sdk/core/session.h"
 
-/* Zeroed but for its allocator, it has no park. */
+/* A loader that is zeroed but for its allocator has no park. */
 typedef struct plaza_park_loader {
     const plaza_allocator *allocator;
     plaza_park *park;
@@ -17,10 +17,11 @@ typedef struct plaza_park_loader {
 
 void plaza_park_loader_release(plaza_park_loader *loader);
 
-/* After the Welcome. */
+/* After the Welcome: reuses the last park if its hash matches, and starts a download of whatever is missing. */
 plaza_status plaza_park_loader_begin(plaza_park_loader *loader, plaza_client_session *session, plaza_error *error);
 
-/* Takes in what the visit has downloaded, a few meshes at a time, and gives the visit the park once there is one. */
+/* Takes in what the session has downloaded, a few meshes at a time, and gives the session the park once there is
+ * one. */
 plaza_status plaza_park_loader_absorb(plaza_park_loader *loader, plaza_client_session *session, plaza_error *error);
 
 /* Asks for what is needed next by someone at this place. */

@@ -1,13 +1,15 @@
 #include "client-sdk/core/playback.h"
 
 enum {
-    BRIEF_US = 250000,       /* How long a prediction runs beyond what the link explains. */
-    OLDEST_AGE_US = 700000,  /* An older sample means that the avatar's link is down, which no delay should wait for. */
+    BRIEF_US = 250000, /* How long a prediction runs beyond what the network's delay explains. */
+    /* An older sample means that the avatar's connection is down, which no delay should wait for. */
+    OLDEST_AGE_US = 700000,
     AGE_LENIENCE_US = 20000, /* So short a prediction is as good as data. */
-    LINGER_US = 50000,       /* Past the last sample of one who leaves, to cover the error of the clocks. */
-    LONGEST_BLOCK_US = 1000000, /* An avatar that has been guessed onto the wrong side of a wall for so long jumps. */
+    LINGER_US = 50000,       /* How long a leaving avatar is shown past its last sample, to cover the clocks' error. */
+    /* An avatar jumps once a prediction has kept it on the wrong side of a wall this long. */
+    LONGEST_BLOCK_US = 1000000,
 };
-#define DELAY_SLEW 0.07F /* With the clock's own, the moment shown advances at 0.91 to 1.09 times real time. */
+#define DELAY_SLEW 0.07F /* With the clock's own slew, the shown time advances at 0.91 to 1.09 times real time. */
 #define AGE_DECAY 0.04F
 #define BLEND_SECONDS 0.06F
 #define DRAWN_SPEED 14.0F /* Motion and blending together stay below this, unless motion alone nearly reaches it. */

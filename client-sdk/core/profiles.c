@@ -20,7 +20,7 @@ void plaza_profile_cache_add_string(plaza_profile_cache *cache, const Plaza__Int
     plaza_text_clean(cached->text);
 }
 
-/* What it wore is shown until the new string has arrived. */
+/* An outfit slot keeps its old string until the new one has arrived. */
 void plaza_appearance_take(plaza_appearance *appearance, const Plaza__Profile *profile) {
     char *name = appearance->profile.name;
     appearance->new_looks |= !appearance->named || strcmp(name, profile->name) != 0;

@@ -1,6 +1,6 @@
 #include "client-sdk/core/reach.h"
 
-#define MARGIN 0.25F /* What is in reach stays so a little further, or a prompt would flicker at the edge. */
+#define MARGIN 0.25F /* A target stays in reach this much further, or a prompt would flicker at the edge. */
 #define LEAST_MOVE 0.02F
 
 static bool is_near(plaza_vec3 a, plaza_vec3 b, float distance) {

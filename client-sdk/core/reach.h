@@ -5,10 +5,10 @@
 #include "client-sdk/core/events.h"
 #include "sim/park/clearance.h"
 
-/* Zeroed, it is out of reach. */
+/* A zeroed struct is out of reach. */
 typedef struct plaza_reach {
     bool within;
-    plaza_vec3 from, to; /* These four are as they were when it was last worked out. */
+    plaza_vec3 from, to; /* These, `limit` and `revision` are the inputs of the last test. */
     float limit;
     uint32_t revision;
 } plaza_reach;
@@ -20,7 +20,7 @@ typedef struct plaza_reach_origin {
     int64_t now_us;
 } plaza_reach_origin;
 
-/* It looks for a way only when one of the two has moved, or the park has changed. */
+/* Tests for a clear way only when the avatar or the target has moved, or the park has changed. */
 void plaza_reach_update(plaza_reach *reach, const plaza_reach_origin *origin, plaza_id id, plaza_vec3 position,
                         float limit);
 

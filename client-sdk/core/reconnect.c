@@ -8,16 +8,18 @@
 #include "sim/base/vec.h"
 
 enum {
-    /* Each of these doubles with every round of tries, up to the longest. */
+    /* Waits before the next dial. Each doubles with every round of tries, up to LONGEST_WAIT_US. */
     AFTER_REFUSAL_US = 250000,
     FOR_AN_ANSWER_US = 4000000,
     LONGEST_WAIT_US = 12000000,
-    STRAY_HELLO_US = 15000000, /* A server waits no longer for a link's Hello. */
-    /* Only a Reply confirms anything. What is on its way is at most the asks without one, and a few small messages. */
+    STRAY_HELLO_US = 15000000, /* The longest that a server waits for a connection's Hello. */
+    /* The outbox's size. Only a Reply confirms a message, so the outbox holds at most the unanswered requests and a few
+     * small messages. */
     KEPT_BYTES = PLAZA_MAX_ASKS * 1024,
 };
 
-/* From half of it to all of it, so that a crowd which was cut off at once does not come back at once. */
+/* Exponential back-off, cut at random by up to half, so that a crowd which was cut off at once does not come back at
+ * once. */
 static int64_t back_off(plaza_reconnect *reconnect, int64_t first_us) {
     uint32_t rounds = reconnect->redials / (reconnect->fleet.count + 1);
     uint32_t wait_us = (uint32_t)PLAZA_MIN(first_us << PLAZA_MIN(rounds, 8), LONGEST_WAIT_US);
@@ -44,7 +46,7 @@ void plaza_reconnect_open(plaza_reconnect *reconnect, plaza_client_identity iden
 
 void plaza_reconnect_start(plaza_reconnect *reconnect, int64_t now_us) {
     reconnect->random.state = (uint64_t)now_us;
-    reconnect->redials = 1; /* A rush at the door may keep it waiting for a while. */
+    reconnect->redials = 1; /* A rush of joins may keep the first dial waiting for a while. */
     reconnect->redial_us = now_us + back_off(reconnect, FOR_AN_ANSWER_US);
 }
 
@@ -107,7 +109,7 @@ static bool keep_token(plaza_reconnect *reconnect, ProtobufCBinaryData token) {
     return true;
 }
 
-/* The first token takes the ticket's place. */
+/* Keeps a resume token. The first token means that the ticket is spent. */
 static bool trade_ticket(plaza_reconnect *reconnect, ProtobufCBinaryData token) {
     if (reconnect->token_size == 0 && reconnect->ticket_sends) forget_ticket(reconnect);
     reconnect->logging_in = false;
@@ -207,7 +209,7 @@ static bool is_temporary(plaza_status reason) {
 
 bool plaza_reconnect_on_closed(plaza_reconnect *reconnect, plaza_status reason, int64_t now_us) {
     bool token_refused = reason == PLAZA_ERR_TICKET && reconnect->token_size;
-    /* A ticket that has been shown before may have been spent on a Welcome that never arrived. */
+    /* A ticket that has been sent before may have been spent on a Welcome that never arrived. */
     bool spent = reason == PLAZA_ERR_TICKET && reconnect->ticket_sends > 1;
     /* A credential admits any number of times, so the client's own late Hello looks like a login from elsewhere. */
     bool by_own_hello = reason == PLAZA_ERR_REPLACED && reconnect->stray_login_us && now_us < reconnect->stray_login_us;
@@ -217,7 +219,7 @@ bool plaza_reconnect_on_closed(plaza_reconnect *reconnect, plaza_status reason, 
     reconnect->joined = reconnect->owes_hello = false;
     reconnect->interrupted = reconnect->welcomed;
     reconnect->redial_us = now_us + back_off(reconnect, AFTER_REFUSAL_US);
-    /* A first join is told of a refusal at once. A link that merely broke is tried again, as a silent one is. */
+    /* A first join reports a refusal at once. A connection that merely broke is tried again, as a silent one is. */
     bool persists = reconnect->welcomed || reconnect->queue_position || reconnect->spent_ticket ||
                     plaza_reconnect_needs_ticket(reconnect) || reason == PLAZA_ERR_NETWORK;
     return reconnect->transport.redial &&
@@ -243,7 +245,8 @@ void plaza_reconnect_finish(plaza_reconnect *reconnect, int64_t now_us) {
     flush(reconnect);
 }
 
-/* A ticket holder's token outlasts a visit that ended through no decision about the account. A guest needs none. */
+/* A ticket holder keeps its resume token unless the session ended through a decision about the account. A guest needs
+ * no token, since it has its credential. */
 static void save_login(const plaza_reconnect *reconnect, plaza_status reason) {
     plaza_login *login = reconnect->identity.login;
     bool still_good = reason == PLAZA_ERR_SERVER_STOPPED || reason == PLAZA_ERR_SERVER_KEY || is_temporary(reason);

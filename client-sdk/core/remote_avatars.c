@@ -12,7 +12,8 @@ bool plaza_remote_avatars_init(plaza_remote_avatars *remotes, const plaza_alloca
                                       .events = events,
                                       .slot_mask = (1U << params->slot_bits) - 1,
                                       .capacity =
-                                          2 * params->most_visible + 64, /* Those who depart play to their end first. */
+                                          /* A departed avatar stays until its curve has been played. */
+                                      2 * params->most_visible + 64,
                                       .snap_until_us = INT64_MIN};
     remotes->memory = plaza_alloc(allocator, remotes->capacity, sizeof *remotes->memory);
     remotes->list = plaza_alloc(allocator, remotes->capacity, sizeof(void *));
@@ -52,7 +53,7 @@ void plaza_remote_avatars_release(plaza_remote_avatars *remotes, int64_t now_us)
     *remotes = (plaza_remote_avatars){0};
 }
 
-/* Removes whoever held the slot, or if the roster is full, someone who has departed. */
+/* Removes the avatar that held the slot, or if the list is full, one that has departed. */
 static void make_way(plaza_remote_avatars *remotes, const plaza_remote_avatar *holder, int64_t now_us) {
     if (!holder && remotes->count < remotes->capacity) return;
     for (uint32_t place = 0; place < remotes->count; place++) {
@@ -77,7 +78,7 @@ static void arrive(plaza_remote_avatars *remotes, plaza_avatar_id id, int64_t no
     remotes->index_of_slot[slot] = (uint16_t)(remote - remotes->memory + 1);
 }
 
-/* Only once the revisions are known is a cached profile of any use. */
+/* Reads the cache last, because a cached profile is of use only once the wanted revision is known. */
 static void take_arrivals(plaza_remote_avatars *remotes, const Plaza__Snapshot *part, int64_t now_us) {
     for (size_t i = 0; i < part->n_arrivals; i++) arrive(remotes, part->arrivals[i], now_us);
     for (size_t i = 0; i + 1 < part->n_revisions; i += 2) {
@@ -106,7 +107,7 @@ static bool add_profile(plaza_remote_avatars *remotes, ProtobufCBinaryData bytes
     return profile != NULL;
 }
 
-/* Handed out at once, because the next string may take its place in the cache. */
+/* Gives the string to the avatars that await it at once, because the next string may evict it from the cache. */
 static void add_string(plaza_remote_avatars *remotes, const Plaza__InternedString *string) {
     plaza_profile_cache_add_string(remotes->cache, string);
     for (uint32_t place = 0; place < remotes->count; place++) {
@@ -180,7 +181,7 @@ static void report_appearance(const plaza_remote_avatars *remotes, plaza_remote_
     appearance->new_attributes = false;
 }
 
-/* Returns whether the member stays. */
+/* Returns false if the avatar has departed and its curve has ended. */
 static bool advance_remote(plaza_remote_avatars *remotes, plaza_remote_avatar *remote,
                            const plaza_playback_frame *frame, uint32_t mode) {
     plaza_playback *playback = &remote->playback;

@@ -14,7 +14,7 @@ typedef struct plaza_remote_avatar {
     bool profile_reported; /* The host has been told of its profile. */
     bool has_own_mode;
     uint32_t mode;
-    float distance; /* From the viewer, when wishes were last made. */
+    float distance; /* From the viewer, when lookups were last made. */
     plaza_reach reach;
     plaza_action_player action_player;
     plaza_playback playback;
@@ -27,8 +27,8 @@ typedef struct plaza_remote_avatars {
     uint32_t slot_mask;
     uint32_t count, capacity;
     plaza_remote_avatar *memory;
-    plaza_remote_avatar **list; /* Those in use first, and then the free ones. */
-    uint16_t *index_of_slot;    /* One more than a member's place in `memory`, or 0. */
+    plaza_remote_avatar **list; /* Pointers into `memory`: `count` in use, and then the free ones. */
+    uint16_t *index_of_slot;    /* For each slot, one more than its avatar's index in `memory`, or 0. */
     plaza_profile_cache *cache;
     int64_t snap_until_us;
 } plaza_remote_avatars;
@@ -37,7 +37,7 @@ typedef struct plaza_remote_avatars {
 bool plaza_remote_avatars_init(plaza_remote_avatars *remotes, const plaza_allocator *allocator,
                                const plaza_client_session_params *params, plaza_events *events);
 
-/* Everyone leaves, and the roster is zeroed. A zeroed one is empty, and may be released again. */
+/* Reports every avatar as having left, and zeroes the struct. A zeroed one is empty, and may be released again. */
 void plaza_remote_avatars_release(plaza_remote_avatars *remotes, int64_t now_us);
 
 /* Returns false if the part is malformed. */

@@ -6,7 +6,7 @@ static plaza_status senseless(plaza_error *error, const char *what) {
     return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "the server sent %s that makes no sense", what);
 }
 
-/* ---- Asks */
+/* ---- Requests */
 
 static uint32_t looks_set_by(const Plaza__Ask *ask) {
     plaza_fields fields;
@@ -117,7 +117,7 @@ static void end_offer(plaza_client_requests *requests, uint64_t number, plaza_st
     }
 }
 
-/* ---- Its own state. Until the host has heard that the account is there, it hears of no change to it. */
+/* ---- The client's own avatar and account. Changes to the account are reported only after ACCOUNT_READY. */
 
 const plaza_holding *plaza_client_requests_holding(const plaza_client_requests *requests, uint32_t kind,
                                                    const char *name) {
@@ -205,7 +205,7 @@ static bool on_own(plaza_client_requests *requests, const Plaza__Own *own, const
     return sound;
 }
 
-/* ---- The whole */
+/* ---- Receiving, advancing and clearing */
 
 plaza_status plaza_client_requests_receive(plaza_client_requests *requests, const plaza_client_session *session,
                                            const Plaza__ServerMessage *message, plaza_error *error) {
@@ -235,7 +235,7 @@ plaza_status plaza_client_requests_receive(plaza_client_requests *requests, cons
     }
 }
 
-/* While it can be heard, the server answers every ask in its own time. */
+/* Requests time out only while the connection is down. A server that can be reached answers each in its own time. */
 void plaza_client_requests_advance(plaza_client_requests *requests, const plaza_client_session *session) {
     const plaza_event_contents silence = {.text = "the connection is down; this has happened once or not at all"};
     for (uint32_t i = 0; session->reconnect.interrupted && i < requests->ask_count; i++) {

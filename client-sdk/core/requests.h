@@ -1,5 +1,5 @@
-/* What passes between the server and this client alone: its asks and their replies, offers, messages, and the state of
- * its own avatar and account. */
+/* What passes between the server and this client alone: its requests and their replies, offers, messages, and the state
+ * of its own avatar and account. */
 #ifndef PLAZA_CLIENT_REQUESTS_H
 #define PLAZA_CLIENT_REQUESTS_H
 
@@ -10,20 +10,25 @@
 
 enum { PLAZA_OPEN_OFFERS = 64 };
 
-/* Zeroed but for the first three, it is that of a new stay. */
+/* A new session starts with all but the first three fields zeroed. */
 typedef struct plaza_client_requests {
     plaza_events *events;
-    plaza_profile *chosen; /* For the next Hello. It follows the client's own changes, and not those of the rules. */
-    uint64_t asked;        /* In all its stays. It numbers the host's requests, since the wire's numbers start over. */
+    /* The profile for the next Hello. It follows the client's own changes, not those of the rules. */
+    plaza_profile *chosen;
+    /* Requests made in all sessions. It numbers them for the host, since the wire's numbers start over in each
+     * session. */
+    uint64_t asked;
 
     uint32_t ask_count;
     struct plaza_open_ask {
         uint64_t request;
         uint32_t number;
         int64_t deadline_us;
-        uint32_t looks; /* A bit for the name and each outfit slot that it sets. */
+        uint32_t looks; /* A bit for each of the name and the outfit slots that the request sets. */
         bool acts;
-        bool given_up; /* The host has had its reply. It keeps its place, which bounds what awaits the next link. */
+        /* The host has had a reply. The entry is kept until the server's, which bounds what waits for the next
+         * connection. */
+        bool given_up;
     } asks[PLAZA_MAX_ASKS];
 
     uint32_t offer_count;
@@ -36,7 +41,7 @@ typedef struct plaza_client_requests {
     plaza_profile profile;
     uint32_t version, attribute_size;
     uint8_t attributes[PLAZA_MAX_FIELD_BYTES];
-    plaza_timeline confirmed, timeline; /* The second has the actions that the server has yet to answer too. */
+    plaza_timeline confirmed, timeline; /* `timeline` adds the actions that the server has yet to confirm. */
 
     uint32_t holding_count, relation_count;
     plaza_holding holdings[PLAZA_MAX_HOLDINGS];
@@ -49,16 +54,16 @@ plaza_status plaza_client_requests_ask(plaza_client_requests *requests, plaza_cl
 /* The number on the wire of a request that has no reply yet, or 0. */
 uint32_t plaza_client_requests_number_of(const plaza_client_requests *requests, uint64_t request);
 
-/* Ignores the kinds of message that are not its own. */
+/* Handles Reply, Offer, OfferEnded, Own, Said and Notice, and ignores other messages. */
 plaza_status plaza_client_requests_receive(plaza_client_requests *requests, const plaza_client_session *session,
                                            const Plaza__ServerMessage *message, plaza_error *error);
 
 void plaza_client_requests_advance(plaza_client_requests *requests, const plaza_client_session *session);
 
-/* Ends every ask and offer that is open, and forgets the rest. */
+/* Ends every open request and offer, and forgets the avatar's and the account's state. */
 void plaza_client_requests_clear(plaza_client_requests *requests, int64_t now_us);
 
-/* NULL if it has none. */
+/* NULL if the account has no such holding. */
 const plaza_holding *plaza_client_requests_holding(const plaza_client_requests *requests, uint32_t kind,
                                                    const char *name);
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    HITCH_MS = 250, /* Between frames. Nothing is known of what happened in so long a gap, so it gets no samples. */
+    HITCH_MS = 250, /* Nothing is known of what happened in a longer gap between frames, so it gets no samples. */
     UNTHINNED = PLAZA_PATH_MAX_SAMPLES / 3,
 };
 #define STILL_DISTANCE 0.002F
@@ -24,13 +24,13 @@ static plaza_moment moment_of(const plaza_sampler *sampler, const plaza_sample *
                              sample->time_ms);
 }
 
-/* The server's own test, on the very positions that it will decode. */
+/* Runs the server's own clearance test, on the very positions that the server will decode. */
 static bool is_passable(const plaza_sampler *sampler, plaza_sample from, plaza_sample to) {
     plaza_move_segment segment = {moment_of(sampler, &from), moment_of(sampler, &to), PLAZA_EVERY_REVISION};
     return plaza_park_has_clearance(sampler->park, &segment);
 }
 
-/* Without the sample, the path must miss no landing or take-off, cut no corner and cross no gap. */
+/* Whether the path without this sample would miss no landing or take-off, cut no corner and cross no gap. */
 static bool is_dispensable(const plaza_sampler *sampler, const plaza_sample *sample) {
     const plaza_park *park = sampler->park;
     if (sample[-1].platform != sample->platform || sample[1].platform != sample->platform) return false;
@@ -128,7 +128,7 @@ static void keep_frame(plaza_sampler *sampler, plaza_timed_pose frame) {
     sampler->frames[sampler->frame_count++] = frame;
 }
 
-/* Dates the rest up to the last still frame, or viewers would glide away from a sample that is long past. */
+/* Ends a rest with a sample at the last still frame, or viewers would glide away from a sample that is long past. */
 static void wake(plaza_sampler *sampler) {
     plaza_sample anchor = sampler->last;
     anchor.time_ms = sampler->frames[0].time_ms;

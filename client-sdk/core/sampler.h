@@ -1,9 +1,9 @@
 /* Turns the host's frames into the samples to upload, and keeps them until the server has acknowledged them.
  *
  * Samples lie one upload interval apart, whatever the frame rate. Where a straight line between two of them would stray
- * from the real path or cut the corner of a solid, more are put in between. A resting avatar makes none, unless it
- * rides a platform, which takes it through zones and past other people. A rider's poses are those with the platform at
- * rest. */
+ * from the real path or cut the corner of a solid, more are put in between. A resting avatar makes no samples, unless
+ * it rides a platform, which takes it through zones and past other people. A rider's poses are those with the platform
+ * at rest. */
 #ifndef PLAZA_SAMPLER_H
 #define PLAZA_SAMPLER_H
 

@@ -1,7 +1,7 @@
 /* What follows from where everyone is shown: their actions, whom they face, and what the client can reach. */
 #include "client-sdk/core/state.h"
 
-/* NULL if the client does not know. */
+/* Where an avatar, a venue or a prop is, or NULL if the client does not know. */
 static const plaza_vec3 *position_of(const plaza_client *client, plaza_id id) {
     const plaza_park *park = client->loader.park;
     if (id == client->session.params.avatar) return &client->local.pose.position;

@@ -16,7 +16,8 @@ enum {
     PING_INTERVAL_US = 15000,
     TRIPS_TO_ENTER = 12,
     TRIPS_TO_PING = 24,
-    /* Waiting for the tick spreads trips over its length. Where the link adds to that, it takes many more of them. */
+    /* Waiting for the server's tick spreads trip times over the tick's length. If the network adds jitter to that, the
+     * clock needs many more trips. */
     STEADY_SPREAD_US = PLAZA_TICK_US + 5000,
     TRIPS_THROUGH_JITTER = 200,
     CROWDED_PING_INTERVAL_US = 4000000,
@@ -25,9 +26,11 @@ enum {
     LATE_READ_US = 250000, /* After so long between updates, nobody knows when a message arrived. */
     SUSPENSION_US = 1000000,
     SILENCE_SLACK_US =
-        600000, /* Of silence beyond what the rate and the link explain, before another link is dialled. */
+        /* Silence beyond what the snapshot rate and the round trip explain, before another connection is dialled. */
+    600000,
 };
-#define ABOARD_SLACK 0.01F /* Less than the server's, by more than rounding. */
+/* How far off its platform a rider may be. It is below the server's slack by more than rounding. */
+#define ABOARD_SLACK 0.01F
 
 static void send_message(plaza_client_session *session, plaza_channel channel, Plaza__ClientMessage *message) {
     plaza_reconnect_send(&session->reconnect, channel, message);
@@ -211,7 +214,7 @@ void plaza_client_session_use_park(plaza_client_session *session, const plaza_pa
     confirm_park(session);
 }
 
-/* How long after the last one the next Ping is due. */
+/* The time from one Ping to the next. */
 static int64_t ping_interval_us(const plaza_client_session *session) {
     const plaza_clock *clock = &session->clock;
     int64_t idle_us = session->state == PLAZA_CLIENT_INSIDE ? INT64_MAX : KEEP_ALIVE_US;
@@ -273,7 +276,7 @@ static bool on_rates(plaza_client_session *session, const Plaza__Rates *rates) {
     return true;
 }
 
-/* Even the clock may be another server's. */
+/* Resets the session for a second Welcome. The clock is reset too, since the server may be another. */
 static void start_over(plaza_client_session *session) {
     plaza_download_release(&session->download);
     *session = (plaza_client_session){.state = PLAZA_CLIENT_CONNECTING,
@@ -297,7 +300,7 @@ static bool on_welcome(plaza_client_session *session, const Plaza__Welcome *welc
         return reject(session, "a Welcome that makes no sense");
     }
     if (session->state == PLAZA_CLIENT_LEAVING) {
-        session->state = PLAZA_CLIENT_CONNECTING; /* The new stay has yet to be told. */
+        session->state = PLAZA_CLIENT_CONNECTING; /* So that the new session is sent a Leave too. */
         plaza_client_session_end(session, NULL);
         return false;
     }
@@ -353,11 +356,12 @@ static bool on_placement(plaza_client_session *session, const Plaza__Placement *
     session->epoch = placement->epoch;
     plaza_sampler_start(&session->sampler, session->park, &session->codec, &pose, placement->time_ms * 1000);
     session->has_samples = plaza_sampler_add(&session->sampler, &pose, plaza_client_session_server_us(session));
-    for (size_t i = 0; i < PLAZA_REMEMBERED_UPLOADS; i++) session->uploads[i].through_ms = 0; /* Of the old epoch. */
+    /* They belong to the old epoch. */
+    for (size_t i = 0; i < PLAZA_REMEMBERED_UPLOADS; i++) session->uploads[i].through_ms = 0;
     return true;
 }
 
-/* The caller applies them in this same update, which is what the server is told. */
+/* Confirms the Changes to the server at once, so the caller must apply them in this same update. */
 static bool on_changes(plaza_client_session *session, const Plaza__Changes *changes) {
     if (!session->park || changes->n_fixtures == 0) return reject(session, "Changes that make no sense");
     session->revision = changes->fixtures[changes->n_fixtures - 1]->revision;
@@ -407,7 +411,7 @@ static bool on_redirect(plaza_client_session *session, const Plaza__Redirect *re
     return false;
 }
 
-/* Until the server has accepted a link, nothing else on it counts. */
+/* Until the server has accepted a connection, nothing else on it counts. */
 static bool on_answer(plaza_client_session *session, const Plaza__ServerMessage *message) {
     if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_WELCOME) return on_welcome(session, message->welcome);
     if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_CREDENTIAL &&
@@ -459,7 +463,7 @@ static bool dispatch(plaza_client_session *session, const Plaza__ServerMessage *
     }
 }
 
-/* One that is on its way in again is where its last Welcome put it. */
+/* Sets the pose for a Resume. An avatar that is re-entering after its room has moved is at its last Welcome's spawn. */
 static void note_pose(plaza_client_session *session) {
     bool inside = session->state == PLAZA_CLIENT_INSIDE;
     session->reconnect.has_pose = inside || session->params.arrival == PLAZA_RESTART_MOVED;

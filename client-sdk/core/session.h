@@ -1,8 +1,11 @@
-/* One stay on a server, as far as the protocol goes: the handshake, the clock, uploads and acknowledgements.
+/* One session with a server, as far as the protocol goes: the handshake, the clock, uploads and acknowledgements.
  * What the messages mean for the world is the caller's business. An update goes:
  *
- *     plaza_client_session_begin, plaza_client_session_move for each new pose, plaza_client_session_receive until NULL,
- * plaza_client_session_finish */
+ *     plaza_client_session_begin
+ *     plaza_client_session_move, for each new pose
+ *     plaza_client_session_receive, until NULL
+ *     plaza_client_session_finish
+ */
 #ifndef PLAZA_CLIENT_SESSION_H
 #define PLAZA_CLIENT_SESSION_H
 
@@ -29,31 +32,33 @@ typedef struct plaza_client_session_params {
     int32_t arrival; /* PLAZA_RESTART_*. */
 } plaza_client_session_params;
 
-/* To be sent with the next upload. A wish is repeated if it is still open once the server has had that upload. */
+/* Profiles and strings to ask for in the next upload. A lookup is repeated if it is still unanswered once the server
+ * has acknowledged that upload. */
 typedef struct plaza_client_lookups {
     uint32_t profile_count, string_count;
-    bool lacks_names; /* Some are for an avatar that has no name yet. */
+    bool lacks_names; /* Some lookups are for an avatar that has no name yet. */
     uint32_t profiles[PLAZA_MAX_LOOKUPS];
     uint64_t strings[PLAZA_MAX_LOOKUPS];
 } plaza_client_lookups;
 
 typedef struct plaza_client_session {
-    uint32_t state;     /* PLAZA_CLIENT_*. A zeroed visit is offline. */
-    plaza_error ending; /* Until it is offline, why the last try at a new link failed. */
+    uint32_t state;     /* PLAZA_CLIENT_*. A zeroed session is offline. */
+    plaza_error ending; /* Why the session ended, or until then, why the last try to connect failed. */
     const plaza_allocator *allocator;
     plaza_client_config config;
     plaza_reconnect reconnect;
 
-    int64_t now_us, elapsed_us; /* Of this update, and since the one before. */
+    int64_t now_us, elapsed_us; /* The time of this update, and the time since the previous one. */
     int64_t heard_us, pinged_us, leaving_us;
     int64_t first_pong_us;
     bool started, opened, welcomed;
     bool network_queues, server_is_crowded;
-    bool clock_confirmed; /* By a Ping from after that. All before it may have sat out one stall together. */
+    /* A Ping sent after first_pong_us has been answered. All earlier Pings may have sat out one stall together. */
+    bool clock_confirmed;
     plaza_client_session_params params;
     plaza_download download;
     const plaza_park *park;
-    uint32_t revision; /* Of the park, as far as the server has told this visit. */
+    uint32_t revision; /* Of the park, as far as the server has told this session. */
     bool has_ground;   /* The caller sets it once there is enough geometry to enter. */
     plaza_codec codec;
     plaza_clock clock;
@@ -71,23 +76,23 @@ typedef struct plaza_client_session {
 
     plaza_snapshot_receiver receiver;
     int64_t snapshot_us; /* When the latest snapshot was sent, on the server's clock. */
-    bool lookups_due;    /* The caller should fill `wishes` and clear this. */
+    bool lookups_due;    /* A whole snapshot has arrived since lookups were last made. */
     plaza_client_lookups lookups;
 } plaza_client_session;
 
-/* What the papers point to is borrowed until the visit is offline again. */
+/* What `identity` points to is borrowed until the session is offline again. */
 void plaza_client_session_open(plaza_client_session *session, plaza_client_identity identity,
                                const plaza_client_config *config, const plaza_transport *transport);
 
 void plaza_client_session_begin(plaza_client_session *session, int64_t now_us);
 
 /* After plaza_client_session_begin, for a caller that means to update steadily. The server is told of a long gap, so
- * that it does not take the late acknowledgements for a narrow link. */
+ * that it does not take the late acknowledgements for a lack of bandwidth. */
 void plaza_client_session_note_stall(plaza_client_session *session);
 
-/* The next message that concerns the caller: any but those of the link, the clock and the download.
- * A second Welcome means that the stay was lost, and that the visit has started over.
- * It lives in the decoder, which must be released before the next call. NULL needs no release. */
+/* The next message that concerns the caller: any but those of the connection, the clock and the download. A second
+ * Welcome means that the server lost the session, and that a new one has started. The message lives in the decoder,
+ * which must be released before the next call. NULL needs no release. */
 const Plaza__ServerMessage *plaza_client_session_receive(plaza_client_session *session, plaza_decoder *decoder);
 
 void plaza_client_session_finish(plaza_client_session *session);
@@ -99,23 +104,24 @@ static inline bool plaza_client_session_is_downloading(const plaza_client_sessio
     return session->download.bytes != NULL;
 }
 
-/* After the Welcome, with a park that has the right hash, from the download or from an earlier visit. */
+/* After the Welcome, with a park that has the right hash, from the download or from an earlier session. */
 void plaza_client_session_use_park(plaza_client_session *session, const plaza_park *park);
 
 void plaza_client_session_enter(plaza_client_session *session, const plaza_pose *pose);
-/* A platform that the pose is not near is dropped from it. */
+/* Gives the avatar's pose at a time. Clears pose->platform if the pose is not near that platform. */
 void plaza_client_session_move(plaza_client_session *session, plaza_pose *pose, int64_t local_us);
 void plaza_client_session_leave(plaza_client_session *session);
 
-/* Sets its deadline, and returns the number that its Reply will have. The caller keeps to PLAZA_MAX_ASKS. */
+/* Sends a request with a deadline, and returns the number that its Reply will have. The caller keeps to
+ * PLAZA_MAX_ASKS. */
 uint32_t plaza_client_session_ask(plaza_client_session *session, Plaza__Ask *ask);
 
-/* Hangs up at once. NULL means that all is well. */
+/* Hangs up at once. `reason` is NULL for an orderly end. */
 void plaza_client_session_end(plaza_client_session *session, const plaza_error *reason);
 
 plaza_client_info plaza_client_session_info(const plaza_client_session *session);
 
-/* How old an avatar's newest sample can be when a snapshot leaves, if its link is like this one. */
+/* How old an avatar's newest sample can be when a snapshot leaves, if its connection is like this one. */
 static inline int64_t plaza_client_session_usual_age_us(const plaza_client_session *session) {
     return (int64_t)session->params.upload_interval_ms * 1000 + session->clock.round_trip_us / 2;
 }
@@ -155,12 +161,12 @@ static inline bool plaza_client_session_take_lookups_due(plaza_client_session *s
     return due;
 }
 
-/* `asked_in` is the upload that last carried the wish, or 0. */
+/* Whether a lookup may be sent now. `asked_in` is the upload that last carried it, or 0. */
 static inline bool plaza_client_session_may_look_up(const plaza_client_session *session, uint32_t asked_in) {
     return asked_in <= session->acknowledged_upload;
 }
 
-/* Returns whether the wish was made. */
+/* Returns whether the lookup was added to the next upload. */
 static inline bool plaza_client_session_look_up_profile(plaza_client_session *session, uint32_t slot,
                                                         uint32_t *asked_in) {
     if (!plaza_client_session_may_look_up(session, *asked_in) || session->lookups.profile_count == PLAZA_MAX_LOOKUPS) {
@@ -196,7 +202,7 @@ static inline plaza_client_deadlines plaza_client_session_deadlines(const plaza_
 static inline void plaza_client_session_prefetch_begin(const plaza_client_session *session) {
     plaza_prefetch_line(&session->state);
     plaza_reconnect_prefetch(&session->reconnect);
-    plaza_prefetch(&session->started, offsetof(plaza_client_session, clock) - offsetof(plaza_client_session, started));
+    plaza_prefetch(&session->now_us, offsetof(plaza_client_session, clock) - offsetof(plaza_client_session, now_us));
     plaza_clock_prefetch(&session->clock);
     plaza_sampler_prefetch(&session->sampler);
 }

@@ -11,15 +11,15 @@ enum { PLAZA_RECEIVER_HISTORY = 32 };
 
 typedef struct plaza_snapshot_receiver {
     int64_t interval_us;
-    uint32_t sequence, parts, last_part; /* Of the newest snapshot; the last two are bit sets. */
-    uint32_t whole;                      /* The newest that has all its parts. */
-    int64_t whole_us;                    /* When that one was sent. */
+    uint32_t sequence, parts, last_part; /* Of the newest snapshot. `parts` and `last_part` are bit sets. */
+    uint32_t whole;                      /* The sequence of the newest snapshot that has all its parts. */
+    int64_t whole_us;                    /* When the newest whole snapshot was sent. */
     uint64_t regular_count;
-    int64_t next_us, overdue_us; /* When the next regular one will be sent, and by when it should be here. */
+    int64_t next_us, overdue_us; /* When the next regular snapshot will be sent, and when it is overdue. */
     uint32_t measured;
     int32_t transits_us[PLAZA_RECEIVER_HISTORY], delays_us[PLAZA_RECEIVER_HISTORY];
-    int64_t transit_us; /* Nine snapshots in ten are no slower than this, */
-    int64_t delay_us;   /* and arrive no later than this after the one before them was sent. */
+    int64_t transit_us; /* Nine snapshots in ten take no longer than this to arrive. */
+    int64_t delay_us;   /* Nine snapshots in ten arrive within this of when the previous one was sent. */
 } plaza_snapshot_receiver;
 
 void plaza_snapshot_receiver_start(plaza_snapshot_receiver *receiver, int64_t interval_us, int64_t round_trip_us,

@@ -16,16 +16,17 @@ struct plaza_client {
     plaza_profile profile;
     char ticket[PLAZA_TICKET_MAX + 1];
     plaza_login login;
-    plaza_park_loader loader; /* Kept between visits, so that the same geometry is not fetched again. */
+    plaza_park_loader loader; /* Kept between sessions, so that the same geometry is not fetched again. */
     bool entering, reported_complete, reported_interrupted, reported_ticket_needed;
-    bool was_inside; /* Or on its way back in, after its room has moved. */
+    bool was_inside; /* Also true while the avatar re-enters after its room has moved. */
     uint32_t reported_position;
-    bool placed; /* By the server, in the last update. */
+    bool placed; /* The server corrected or teleported the avatar in the last update. */
     uint32_t zone_count, zones[PLAZA_MAX_OVERLAPS];
-    plaza_avatar_id avatar; /* Its own, as the host knows it. The visit has the next one first. */
+    /* The own avatar as the host knows it. After a restart, the session learns the new id before this does. */
+    plaza_avatar_id avatar;
     plaza_local_avatar local;
     plaza_action_player action_player;
-    float drawn_yaw; /* Of its own avatar, while an action turns that. */
+    float drawn_yaw; /* The own avatar's yaw while an action turns it. */
     plaza_client_session session;
     plaza_remote_avatars remotes;
     plaza_client_global_state global;

@@ -38,7 +38,7 @@ static const char *load_credential(const char *path) {
 
 static void save_credential(const char *path, const char *credential) {
     if (!path) return;
-    umask(077); /* Whoever can read it can be this guest. */
+    umask(077); /* Whoever can read the file can be this guest. */
     FILE *file = fopen(path, "w");
     bool written = file && fputs(credential, file) != EOF;
     if (!file || fclose(file) != 0 || !written) perror(path);
@@ -82,7 +82,8 @@ static void play(plaza_client *client, double seconds) {
     for (int64_t start_us = now_us();;) {
         float time = (float)(now_us() - start_us) * 1e-6F, yaw = time / 2;
         plaza_input input = {.velocity = {1.4F * sinf(yaw), 0, 1.4F * cosf(yaw)}, .yaw = yaw};
-        plaza_client_set_input(client, &input, sizeof input, NULL); /* Refused, harmlessly, until it has entered. */
+        /* This is refused, harmlessly, until the avatar has entered. */
+        plaza_client_set_input(client, &input, sizeof input, NULL);
         if (time > seconds) plaza_client_disconnect(client);
 
         plaza_client_update(client, now_us());

@@ -10,7 +10,7 @@
 #include <pthread.h>
 #endif
 
-/* It comes from malloc, because the thread may outlive the host's allocator. */
+/* A query comes from malloc, because the thread may outlive the host's allocator. */
 struct plaza_dns_query {
     atomic_int references, state;
     plaza_dns_resolver *resolve;

@@ -14,7 +14,8 @@ typedef union plaza_dns_result {
     char text[64];
 } plaza_dns_result;
 
-/* It may block. `turn` is the caller's, to choose among several addresses by. */
+/* A resolver runs on its own thread, so it may block. `turn` comes from the caller, to choose among several
+ * addresses. */
 typedef bool plaza_dns_resolver(const char *name, uint32_t turn, plaza_dns_result *found);
 
 /* Returns NULL if no memory or no thread is to be had. */
@@ -23,7 +24,7 @@ plaza_dns_query *plaza_dns_start(const char *name, plaza_dns_resolver *resolve, 
 /* Writes the address once it is found. */
 plaza_dns_state plaza_dns_poll(const plaza_dns_query *query, plaza_dns_result *found);
 
-/* Never waits: a look-up that is still running frees itself when it ends. Accepts NULL. */
+/* Never waits: a query that is still running frees itself when it ends. Accepts NULL. */
 void plaza_dns_release(plaza_dns_query *query);
 
 #endif

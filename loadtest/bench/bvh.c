@@ -33,7 +33,7 @@ typedef struct run {
     query queries[KINDS][BATCH];
     uint32_t *found;
     uint64_t results[KINDS];
-    /* One goes through the very changes of the timed tree, and the other is built afresh to be compared with it. */
+    /* `kept` goes through the very changes of the timed tree, and `fresh` is built anew to be compared with it. */
     plaza_bvh *kept, *fresh;
     uint64_t bytes;
     float worst_ratio;
@@ -68,7 +68,7 @@ static bool is_touched(const query *asked, int kind, plaza_bench_box box) {
     return first <= last;
 }
 
-/* Times a batch, and then, off the clock, tests its results exactly. Returns a digest of those that stand. */
+/* Times a batch, and then, off the clock, tests its results exactly. Returns a digest of the results that pass. */
 static uint64_t ask(run *self, contender *asker, int kind) {
     const query *queries = self->queries[kind];
     size_t ends[BATCH], at = 0;

@@ -22,7 +22,8 @@ plaza_status plaza_contest_rods(const plaza_contest *contest, plaza_error *error
 
 /* A contender that is absent is NULL, and its figures are null. */
 #ifdef PLAZA_HAS_JOLT
-#define PLAZA_JOLT(contender) (__builtin_cpu_supports("avx2") ? &(contender) : NULL) /* As its packages are built. */
+/* Jolt takes part only on a processor that has the instructions which its packages are built for. */
+#define PLAZA_JOLT(contender) (__builtin_cpu_supports("avx2") ? &(contender) : NULL)
 #else
 #define PLAZA_JOLT(contender) NULL
 #endif

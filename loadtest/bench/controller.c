@@ -8,7 +8,9 @@
 
 enum { CONTENDERS = 2 };
 #define STEP_SECONDS (1.0F / 60)
-#define TOLERATED_DIFFERENCE 0.05 /* Between the distances that two contenders' characters walk. */
+#define TOLERATED_DIFFERENCE                                                                                           \
+    0.05 /* The most difference between the distances that two contenders' characters walk.                            \
+          */
 
 static const char *const names[CONTENDERS] = {"plaza", "jolt"};
 
@@ -26,7 +28,7 @@ typedef struct run {
     contender contenders[CONTENDERS];
 } run;
 
-/* One whose place is taken by a box starts on top of it. */
+/* A character whose place is taken by a box starts on top of it. */
 static plaza_vec3 start_of(const plaza_workload *workload, uint32_t avatar) {
     plaza_vec3 feet = workload->avatars[avatar].feet;
     for (const plaza_bench_box *box = workload->boxes; box < workload->boxes + PLAZA_WORKLOAD_BOXES; box++) {

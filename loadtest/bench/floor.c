@@ -1,4 +1,4 @@
-/* The clients' side of the floor, and the measurement. */
+/* The clients' side of the ENet baseline that floor.h describes, and its measurement. */
 #include "loadtest/bench/floor.h"
 
 #include <errno.h>

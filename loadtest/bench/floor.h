@@ -1,7 +1,6 @@
-/* The least that a crowd can cost on ENet: the plain recipe, with fixed messages and no game behind it.
- * Plaza is measured against it, so it shares none of the server's tick and stays as it is while that is tuned.
- * Its messages are sealed as Plaza's are, with keys of zeros: only the steady state is measured, so it has no
- * handshake. */
+/* The least that a crowd can cost on ENet: the plain recipe, with fixed messages and no game behind it. Plaza is
+ * measured against it, so it shares none of the server's tick and stays as it is while the server is tuned. Its
+ * messages are sealed as Plaza's are, with keys of zeros: only the steady state is measured, so it has no handshake. */
 #ifndef PLAZA_FLOOR_H
 #define PLAZA_FLOOR_H
 

@@ -112,7 +112,7 @@ void prepare(void *context, const plaza_bench_box *boxes) {
         self->bodies.GetBody(id).SetPositionAndRotationInternal(convert(boxes[id.GetIndex()]).GetCenter(),
                                                                 JPH::Quat::sIdentity());
     }
-    self->batch = self->moving; /* The tree reorders it. */
+    self->batch = self->moving; /* A copy, since the tree reorders the array. */
 }
 
 /* What PhysicsSystem::Update does to its broad phase in one step. */

@@ -50,7 +50,7 @@ static plaza_status run_floor(const request *asked, plaza_error *error) {
 static const struct benchmark {
     const char *name, *help;
     uint32_t clients;
-    plaza_status (*run)(const plaza_contest *contest, plaza_error *error); /* NULL for the floor. */
+    plaza_status (*run)(const plaza_contest *contest, plaza_error *error); /* NULL for the floor benchmark. */
 } benchmarks[] = {
     {"bvh", "updates and queries of the broad phase, beside Jolt's and Bullet's", 10000, plaza_contest_bvh},
     {"controller", "a step of the capsule controller, beside Jolt's CharacterVirtual", 1000, plaza_contest_controller},

@@ -12,7 +12,7 @@ typedef struct variant {
     const char *name, *help;
     plaza_specimen specimen;
     uint32_t instructions;
-    uint32_t avatars; /* Or 0 for as many as were asked for. */
+    uint32_t avatars; /* 0 for as many as the command line asks for. */
     bool off_beat;
 } variant;
 
@@ -46,7 +46,7 @@ static const char *use_instructions(plaza_secondary *secondary, uint32_t wanted)
     return plaza_secondary_use_instructions(secondary, wanted == WIDEST ? 0 : count + wanted - SCALAR - 1);
 }
 
-/* From the poses going in to the joints coming out. */
+/* Times each frame from the poses going in to the joints coming out. */
 static plaza_status run_frames(contender *self, uint32_t count, plaza_error *error) {
     plaza_joint joints[MOST_JOINTS];
     plaza_status status = PLAZA_OK;
@@ -55,7 +55,8 @@ static plaza_status run_frames(contender *self, uint32_t count, plaza_error *err
         self->seconds += seconds;
         for (uint32_t i = 0; status == PLAZA_OK && i < self->avatars; i++) {
             plaza_bone_pose place = plaza_specimen_place(i, self->seconds);
-            if (self->is->specimen == PLAZA_SPECIMEN_OUTFIT) place.position.x += 2 * (float)i; /* Or all would touch. */
+            /* Otherwise all the avatars would touch. */
+            if (self->is->specimen == PLAZA_SPECIMEN_OUTFIT) place.position.x += 2 * (float)i;
             status = plaza_secondary_place(self->secondary, i + 1, &place, NULL, error);
         }
         if (status == PLAZA_OK) status = plaza_secondary_update(self->secondary, seconds, error);

@@ -108,7 +108,7 @@ static plaza_status parse(plaza_mocap *mocap, const plaza_text_file *file, plaza
     expect(&self, "Frame");
     expect(&self, "Time:");
     mocap->frame_seconds = next_number(&self, 1e-4F, 1, "a time from 0.0001 to 1");
-    /* The file's size bounds the count, which it may overstate. */
+    /* The file's size bounds the count of values, which its header may overstate. */
     size_t count = PLAZA_MIN((size_t)mocap->frame_count * mocap->channel_count, file->size);
     mocap->values = plaza_alloc(NULL, count, sizeof *mocap->values);
     if (!mocap->values) return PLAZA_OUT_OF_MEMORY(error);
@@ -136,7 +136,7 @@ void plaza_mocap_release(plaza_mocap *mocap) {
 
 /* ---- Playing */
 
-/* With no values, at rest. */
+/* A joint's pose in model space. With no values, it is the rest pose. */
 static plaza_bone_pose model_of(const plaza_mocap *mocap, const float *values, uint32_t index) {
     static const plaza_vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     if (index == NONE) return pose_identity();
@@ -177,7 +177,7 @@ static plaza_quat alignment(const plaza_mocap *mocap, const plaza_rig *rig, uint
     return vec3_length(way) > 0 ? quat_between(vec3_unit(rest.position), vec3_unit(way)) : quat_identity();
 }
 
-/* Along the longest way down from the hips. */
+/* Measured along the longest way down from the hips. */
 static float leg_length(const plaza_mocap *mocap) {
     float longest = 0;
     for (uint32_t i = 1; i < mocap->joint_count; i++) {

@@ -106,7 +106,7 @@ plaza_status plaza_trial_tangle(plaza_tangle_result *result, plaza_error *error)
     trial self;
     *result = (plaza_tangle_result){0};
     plaza_status status = begin(&self, PLAZA_SPECIMEN_TANGLE, error);
-    /* Enough for a frame. With more it would settle before the first, out of sight. */
+    /* Enough budget for one frame. With more, the rig would settle unseen before the first frame. */
     if (status == PLAZA_OK) self.config.budget = 10 * self.rig->substep_work;
     if (status == PLAZA_OK) status = plaza_secondary_configure(self.secondary, &self.config, error);
     for (uint32_t frame = 0, crossed = 0; status == PLAZA_OK && frame < 600; frame++) {
@@ -136,7 +136,8 @@ static float depth_in(const wear *self, const plaza_rig_collider *collider, plaz
     return collider->volume.radius + radius - vec3_distance(offset, vec3_scale(axis, along));
 }
 
-/* Half way between two points, which may be the same. Returns how much longer the way is than at rest. */
+/* Measures the place half way between two points, which may be the same. Returns how much further apart they are than
+ * at rest. */
 static double measure(wear *self, const plaza_rig_link *ends) {
     const plaza_rig *rig = self->trial.rig;
     plaza_vec3 now[2], rest[2];

@@ -5,12 +5,12 @@
 
 #include "loadtest/cloth/mocap.h"
 
-/* Of the cantilever's tip at rest, in metres. */
+/* The sag of the cantilever's tip at rest, in metres. */
 plaza_status plaza_trial_sag(uint32_t substep_hz, float *sag, plaza_error *error);
 
 typedef struct plaza_tangle_result {
     uint32_t crossed_at_start; /* Segments and links that pass through another layer. */
-    float seconds;             /* Until the last time in ten seconds that there was one. */
+    float seconds;             /* Until the last crossing, within ten seconds. */
 } plaza_tangle_result;
 
 plaza_status plaza_trial_tangle(plaza_tangle_result *result, plaza_error *error);
@@ -18,10 +18,10 @@ plaza_status plaza_trial_tangle(plaza_tangle_result *result, plaza_error *error)
 typedef struct plaza_wear_result {
     double rod_stretch, sheet_stretch; /* The most that a segment or an edge was too long, as a share of its length. */
     double penetration_p99, penetration_max; /* In metres. */
-    double touching_p99;                     /* The same, among only the points that touch a collider. */
+    double touching_p99;                     /* The penetration among only the points that touch a collider. */
 } plaza_wear_result;
 
-/* The example outfit through a recorded motion. */
+/* Takes the example outfit through a recorded motion. */
 plaza_status plaza_trial_wear(const plaza_mocap *mocap, plaza_wear_result *result, plaza_error *error);
 
 #endif

@@ -152,7 +152,8 @@ static void enter(plaza_bots *bots, bot *self, int64_t now_us) {
     plaza_population_entered(bots->population, self->person, now_us);
 }
 
-/* Those who share a socket enter on its beat, so that their uploads fall together and share a system call. */
+/* Bots that share a socket enter at the same phase of the upload interval, so that their uploads fall together and
+ * share a system call. */
 static bool is_on_the_beat(const plaza_bots *bots, const bot *self, int64_t now_us) {
     int64_t interval_ms = self->session.params.upload_interval_ms, beat_ms = (self->group - bots->groups) % interval_ms;
     return (now_us / 1000 + interval_ms - beat_ms) % interval_ms * 1000 <

@@ -16,7 +16,7 @@ static const char *usual_limits(const plaza_plan *plan) {
     return plan->spawn ? "tick_ms_p99<=25,server_cores<=0.9,pops<1" : "pops<1";
 }
 
-/* 0 once it is settled. */
+/* The size of the next run, or 0 once the capacity is known. */
 static uint32_t next_size(const plaza_capacity *capacity, uint32_t most) {
     if (capacity->fit == most) return 0;
     uint32_t first = (most + FIRST_ONE_IN - 1) / FIRST_ONE_IN;

@@ -5,12 +5,13 @@
 #include "loadtest/load/run.h"
 
 typedef struct plaza_capacity {
-    uint32_t fit, too_many; /* Either is 0 if no run was so. */
-    plaza_error broke;      /* At too_many. */
+    uint32_t fit, too_many; /* The largest run that passed and the smallest that failed, or 0 for none. */
+    plaza_error broke;      /* Why the run of `too_many` failed. */
     bool tool_broke;
 } plaza_capacity;
 
-/* It says on `out` how each run went. `report` gets that of the largest which passed, or else of the smallest. */
+/* Prints to `out` how each run went. `report` gets the report of the largest run that passed, or else of the smallest
+ * run. */
 plaza_status plaza_find_capacity(const plaza_plan *plan, const volatile sig_atomic_t *interrupted, FILE *out,
                                  plaza_capacity *capacity, plaza_report *report, plaza_error *error);
 

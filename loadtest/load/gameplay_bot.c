@@ -6,8 +6,8 @@
 
 enum {
     CARDS = 5,
-    MEAN_REST_US = 15000000, /* Between one bot's deeds at the festival, */
-    MARKET_REST_US = 250000, /* and at the market, where it is about all that the server allows. */
+    MEAN_REST_US = 15000000, /* Between one bot's activities at the festival. */
+    MARKET_REST_US = 250000, /* Between swaps at the market: about as fast as the server allows. */
     LOOK_AROUND_US = 500000,
     NOBODY = -1,
 };
@@ -16,12 +16,14 @@ enum {
 static const char *const cards[CARDS] = {"fox", "koi", "crane", "lantern", "moon"};
 
 typedef struct gameplay_bot {
-    plaza_avatar_id avatar; /* 0 unless it is inside, with its account. */
+    plaza_avatar_id avatar; /* 0 unless the bot is inside and its account has loaded. */
     bool loaded, has_stuck;
     int64_t due_us, look_us;
     int64_t cards[CARDS];
     int32_t partner;
-    uint32_t awaited, answers; /* The ask of its deed, or 0; and how many of its answers have no reply yet. */
+    /* The request number of the bot's present activity, or 0; and how many of its answers to offers have no reply
+     * yet. */
+    uint32_t awaited, answers;
     plaza_activity activity;
 } gameplay_bot;
 
@@ -30,8 +32,8 @@ struct plaza_gameplay_bots {
     plaza_random random;
     uint32_t count;
     gameplay_bot *bots;
-    plaza_vec3 *places;               /* Side by side, to be searched. */
-    plaza_client_global_state global; /* Every bot is sent them, and the first reads them for all. */
+    plaza_vec3 *places;               /* Each bot's position, in a dense array for searching. */
+    plaza_client_global_state global; /* Every bot is sent this state, and bot 0 decodes it for all. */
     plaza_events unread;
 };
 
@@ -57,7 +59,7 @@ void plaza_gameplay_bots_destroy(plaza_gameplay_bots *gameplay) {
     plaza_free(NULL, gameplay);
 }
 
-/* ---- Deeds */
+/* ---- Activities */
 
 typedef struct turn {
     plaza_gameplay_bots *gameplay;
@@ -110,7 +112,8 @@ static const gameplay_bot *find_partner(const turn *t) {
     return is_at_hand(t, *partner) ? &t->gameplay->bots[*partner] : NULL;
 }
 
-/* Of those that `owner` has, the one that `self` has most or least of. Ties are broken at random. */
+/* Of the cards that `owner` has, the one that this bot has most of (`sign` 1) or least of (-1). Ties are broken at
+ * random. */
 static int32_t choose_card(const turn *t, const gameplay_bot *owner, int sign, int32_t except) {
     int32_t best = NOBODY;
     for (uint32_t i = 0, first = below(t, CARDS); i < CARDS; i++) {
@@ -210,11 +213,11 @@ void plaza_gameplay_bots_turn(plaza_gameplay_bots *gameplay, uint32_t index, pla
     if (!self->awaited && session->now_us >= self->due_us) do_something(&t);
 }
 
-/* ---- What comes of them */
+/* ---- The server's answers */
 
 static void on_reply(plaza_gameplay_bots *gameplay, gameplay_bot *self, const Plaza__Reply *reply) {
     plaza_reply_counts *replies = &gameplay->population->tally.replies;
-    /* People lose races, and walk away. */
+    /* These refusals are normal: people lose races, and walk away. */
     bool ordinary = reply->status == PLAZA_OK || reply->status == PLAZA_ERR_CONFLICT ||
                     reply->status == PLAZA_ERR_LACKING || reply->status == PLAZA_ERR_OUT_OF_REACH ||
                     reply->status == PLAZA_ERR_STALE_ID || reply->status == PLAZA_ERR_REFUSED ||

@@ -11,7 +11,7 @@ typedef struct plaza_gameplay_bots plaza_gameplay_bots;
 plaza_gameplay_bots *plaza_gameplay_bots_create(plaza_population *population, uint32_t count);
 void plaza_gameplay_bots_destroy(plaza_gameplay_bots *gameplay);
 
-/* At the end of each of a bot's turns. */
+/* Call it at the end of each of a bot's turns. */
 void plaza_gameplay_bots_turn(plaza_gameplay_bots *gameplay, uint32_t index, plaza_client_session *session);
 
 void plaza_gameplay_bots_receive(plaza_gameplay_bots *gameplay, uint32_t index, plaza_client_session *session,

@@ -10,7 +10,7 @@ static volatile sig_atomic_t interrupted;
 
 static void interrupt(int number) {
     interrupted = 1;
-    signal(number, SIG_DFL); /* A second one does not wait for the clients to leave. */
+    signal(number, SIG_DFL); /* A second signal does not wait for the clients to leave. */
 }
 
 static void print_json(const plaza_report *report, const plaza_capacity *capacity) {

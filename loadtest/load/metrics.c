@@ -22,7 +22,7 @@ static plaza_ratio since(plaza_ratio now, plaza_ratio before) {
     return (plaza_ratio){now.part - before.part, now.whole - before.whole};
 }
 
-/* Each series over the time between two totals. */
+/* Computes each series over the time between two totals. */
 static void compare(const plaza_load_metrics *metrics, const plaza_totals *now, const plaza_totals *before,
                     plaza_ratio values[PLAZA_SERIES]) {
     double seconds = now->seconds - before->seconds, client_seconds = now->client_seconds - before->client_seconds;
@@ -147,14 +147,14 @@ double plaza_load_metrics_end(plaza_load_metrics *metrics) {
     report->tick_ms_p99 = cost.tick_ms_p99;
     report->down_bytes_per_s = 1000 * plaza_ratio_value(values[PLAZA_SERIES_DOWN_KB_PER_S]);
     report->up_bytes_per_s = 1000 * plaza_ratio_value(values[PLAZA_SERIES_UP_KB_PER_S]);
-    if (plan->websocket) report->down_bytes_per_s = report->up_bytes_per_s = NAN; /* They are counted beneath ENet. */
+    if (plan->websocket) report->down_bytes_per_s = report->up_bytes_per_s = NAN; /* Bytes are counted beneath ENet. */
     report->snapshots_received_percent = plaza_ratio_value(values[PLAZA_SERIES_RECEIVED_PERCENT]);
     report_motion(metrics);
     if (plaza_plan_has_gameplay(plan)) report_replies(&metrics->population->tally.replies, report);
     finish_map(metrics);
 
-    /* Faults that were asked for may cost any share, and so may moves and a trace's short stays. A short run counts too
-     * few. */
+    /* Faults that were asked for may cost any share of the snapshots, and so may room moves and a trace's short
+     * sessions. A short run has too few snapshots to judge by. */
     bool faultless = plan->loss_percent == 0 && plan->jitter_ms == 0 && !plan->bandwidth && !*plan->outage &&
                      !*plan->trace && !metrics->population->tally.moves;
     double expected = values[PLAZA_SERIES_RECEIVED_PERCENT].whole;

@@ -1,5 +1,4 @@
-/* Takes the measurement of a run from its first step to its last, and makes the report's figures and recording
- * of it. */
+/* Measures a run from its first step to its last, and fills in the report's figures and recording. */
 #ifndef PLAZA_LOAD_METRICS_H
 #define PLAZA_LOAD_METRICS_H
 
@@ -9,7 +8,7 @@
 #include "loadtest/load/target.h"
 #include "loadtest/report/report.h"
 
-/* Everything that only rises, at one time. */
+/* The run's cumulative counters at one time. */
 typedef struct plaza_totals {
     double seconds, client_seconds, snapshots, down_bytes, up_bytes, server_cpu_s;
     plaza_ratio visible, error_cm, delay_ms;
@@ -27,10 +26,10 @@ typedef struct plaza_load_metrics {
     plaza_totals first, latest; /* At the start, and at the last moment. */
 } plaza_load_metrics;
 
-/* Its first four members must be set. It starts the score and the count of deeds over. */
+/* The first four fields of `metrics` must be set. Resets the score and the counts of replies. */
 void plaza_load_metrics_begin(plaza_load_metrics *metrics, double duration_s, int64_t now_us);
 
-/* After each step. Returns the seconds so far. */
+/* Call it after each step. Returns the seconds so far. */
 double plaza_load_metrics_step(plaza_load_metrics *metrics);
 
 /* Returns the least share of snapshots, in percent, that must have arrived for the run to count. */

@@ -53,7 +53,8 @@ static void move(plaza_observer *observer, plaza_population *population, int64_t
     plaza_route *route = &person->route;
     const plaza_traced *traced = route->traced;
     bool inside = person->entered_us != PLAZA_NEVER;
-    if (person->moving) plaza_population_entered(population, person, now_us); /* The SDK does that by itself. */
+    /* After a room's move, the SDK re-enters by itself. */
+    if (person->moving) plaza_population_entered(population, person, now_us);
     if (traced && now_us < route->offset_us + traced->waypoints[0].time_us) return;
     if (traced && inside && now_us > route->offset_us + traced->waypoints[traced->count - 1].time_us) {
         plaza_observer_leave(observer, population);

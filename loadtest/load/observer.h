@@ -5,7 +5,7 @@
 #include "loadtest/load/score.h"
 #include "loadtest/load/target.h"
 
-/* Zeroed, it is offline. */
+/* A zeroed observer is offline. */
 typedef struct plaza_observer {
     plaza_client *client;
     plaza_person *person;

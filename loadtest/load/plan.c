@@ -110,7 +110,7 @@ static bool is_listed(const struct stat *file, const char *paths) {
     return false;
 }
 
-/* Before the run, and not after it. */
+/* Checks the outputs before the run, so that a mistake in them does not waste it. */
 static plaza_status check_outputs(const plaza_plan *plan, plaza_error *error) {
     if (plan->find_capacity && (*plan->merge || *plan->trace)) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--find-capacity: goes with neither --merge nor --trace");

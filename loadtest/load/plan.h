@@ -40,7 +40,7 @@ plaza_status plaza_beside_program(const char *name, plaza_option_text path, plaz
 /* `arguments` omits the program's name. */
 plaza_status plaza_plan_read(plaza_plan *plan, int count, char *const *arguments, plaza_error *error);
 
-/* For this many clients, with no more observers than they allow. */
+/* Sets the number of clients, and cuts the observers to what that number allows. */
 void plaza_plan_resize(plaza_plan *plan, uint32_t clients);
 
 void plaza_plan_print_help(FILE *out);

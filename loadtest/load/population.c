@@ -24,7 +24,7 @@ void plaza_population_release(plaza_population *population) {
     plaza_free(NULL, population->walks);
 }
 
-/* The link that points at this avatar's person, or the NULL that ends its chain. */
+/* The hash chain's pointer to this avatar's person, or the NULL that ends the chain. */
 static plaza_person **entry_of(const plaza_population *population, uint64_t room, plaza_avatar_id avatar) {
     plaza_person **entry = &population->chains[(avatar + room) % population->capacity];
     while (*entry && ((*entry)->avatar != avatar || (*entry)->room != room)) entry = &(*entry)->next_in_chain;
@@ -52,7 +52,7 @@ static void dress(const plaza_population *population, const plaza_person *person
     }
 }
 
-/* Reuses the record that has rested longest, which under churn is for over ten seconds. */
+/* Reuses the record that has been free longest, which under churn is for over ten seconds. */
 plaza_person *plaza_population_add(plaza_population *population, plaza_profile *profile) {
     plaza_person *person = &population->people[population->serials % population->capacity];
     for (uint32_t i = 0; population->serials >= population->capacity && i < population->capacity; i++) {
@@ -211,7 +211,7 @@ void plaza_population_ended(plaza_population *population, plaza_person *person, 
         ++*(person->entered_us == PLAZA_NEVER ? &tally->failed_joins : &tally->disconnects);
         if (tally->first_failure.status == PLAZA_OK) tally->first_failure = *reason;
     } else if (now_us - person->left_us < PLAZA_LEAVE_TIMEOUT_US) {
-        /* The server answered, so it has had its say about every zone. */
+        /* The server answered the Leave, so it should have sent an exit for every zone. */
         tally->unpaired_events += person->zone_count;
     }
     step_outside(population, person, now_us);

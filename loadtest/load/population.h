@@ -1,5 +1,5 @@
-/* Everyone whom the tool plays, what each truly did, and what befell their connections.
- * Bots and observers report to it alike, so both are held to the same standard. */
+/* Everyone whom the tool simulates: where each truly was, and what happened to their connections. Bots and observers
+ * both report here, so both are held to the same standard. */
 #ifndef PLAZA_LOAD_POPULATION_H
 #define PLAZA_LOAD_POPULATION_H
 
@@ -13,18 +13,18 @@ enum { PLAZA_PERSON_OUTFIT_SLOTS = 6 };
 
 #define PLAZA_NEVER INT64_MAX
 
-/* One stay in the park. The record outlives the stay by some seconds, while observers still show it. */
+/* One session in the park. The record outlives the session by some seconds, while observers still show it. */
 typedef struct plaza_person {
     uint32_t serial; /* From 1. 0 marks a record that has never been used. */
     bool active;     /* Connected, or trying to be. */
     plaza_avatar_id avatar;
     uint64_t room;
-    bool moving;                 /* To another server, with its room. */
-    int64_t snapshot_us;         /* When it last had one, or 0. */
+    bool moving;                 /* The person's room is moving to another server. */
+    int64_t snapshot_us;         /* When the last snapshot arrived, or 0. */
     int64_t entered_us, left_us; /* PLAZA_NEVER until then. */
-    int64_t teleported_us;       /* When it last heard of that, or 0. */
+    int64_t teleported_us;       /* When the last teleport was heard of, or 0. */
     bool asked_to_leave;
-    uint64_t snapshots; /* Already counted. */
+    uint64_t snapshots; /* Snapshots already added to the tally. */
     uint32_t zone_count, zones[PLAZA_MAX_OVERLAPS];
     char name[16];
     struct plaza_person *next_in_chain;
@@ -41,7 +41,7 @@ typedef enum plaza_activity {
     PLAZA_ACTIVITIES
 } plaza_activity;
 
-/* Of replies. */
+/* Counts of the replies to gameplay requests. */
 typedef struct plaza_reply_counts {
     uint64_t requests, refused, failed, completed[PLAZA_ACTIVITIES];
     plaza_error first_failure;
@@ -66,7 +66,7 @@ typedef struct plaza_population {
     plaza_tally tally;
     plaza_error fatal; /* Something that makes the run pointless, such as a trace that does not fit the park. */
 
-    /* As the server described itself, once anyone is ready. */
+    /* These three are as the server described itself, once anyone is ready. */
     plaza_client_info server;
     plaza_park_info park;
     plaza_aabb area;
@@ -76,13 +76,14 @@ typedef struct plaza_population {
 bool plaza_population_init(plaza_population *population, const plaza_plan *plan, const plaza_trace *trace);
 void plaza_population_release(plaza_population *population);
 
-/* Someone new who is about to connect, with a unique name of 12 bytes and six outfit slots. */
+/* Adds someone who is about to connect, with a unique name of 12 bytes and six outfit slots. */
 plaza_person *plaza_population_add(plaza_population *population, plaza_profile *profile);
 
-/* NULL for an avatar that the tool does not play. */
+/* NULL for an avatar that the tool does not simulate. */
 plaza_person *plaza_population_find(const plaza_population *population, uint64_t room, plaza_avatar_id avatar);
 
-/* Gives a walker its route. The park must be complete, and outlive the stay. Returns false if the run cannot go on. */
+/* Gives a walker its route. The park must be complete, and outlive the session. Returns false if the run cannot go
+ * on. */
 bool plaza_population_ready(plaza_population *population, plaza_person *person, const plaza_client_info *info,
                             const plaza_park *park, plaza_vec3 spawn, int64_t now_us);
 void plaza_population_entered(plaza_population *population, plaza_person *person, int64_t now_us);
@@ -92,8 +93,8 @@ void plaza_population_zone_event(plaza_population *population, plaza_person *per
 void plaza_population_count_snapshots(plaza_population *population, plaza_person *person, uint64_t so_far,
                                       int64_t now_us);
 
-/* A second Welcome, for this PLAZA_RESTART_*. The SDK would go on in any case, but the tool counts all but a move as a
- * disconnect. `ready` and `entered` follow again. */
+/* Notes a second Welcome, whose reason is a PLAZA_RESTART_*. The SDK would go on in any case, but the tool counts all
+ * but a room's move as a disconnect. plaza_population_ready and plaza_population_entered follow again. */
 plaza_status plaza_population_restarted(plaza_population *population, plaza_person *person, int32_t reason,
                                         plaza_vec3 spawn, int64_t now_us, plaza_error *error);
 /* `last_pose_us` is the last moment for which the person gave a pose. */

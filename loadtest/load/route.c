@@ -22,7 +22,8 @@ static plaza_convex roomy_avatar(const plaza_park *park, plaza_vec3 feet) {
     return plaza_convex_standing(feet, park->info.avatar_radius + CLEARANCE, park->info.avatar_height + 2 * CLEARANCE);
 }
 
-/* Where the spawn point is on the level's own ground, the bottom of the park is only what lies around it. */
+/* Finds a free place to start. If the spawn point is on a level's geometry, the start is too, since the park's bottom
+ * then only surrounds the level. */
 static bool find_start(plaza_route *route, plaza_vec3 spawn, plaza_vec3 *place) {
     const plaza_park *park = route->park;
     *place = spawn;
@@ -84,7 +85,7 @@ static plaza_waypoint next_segment(plaza_route *route, const plaza_waypoint *fro
                             .yaw = atan2f(best.x, best.z)};
 }
 
-/* For two more waypoints. */
+/* Makes room for two more waypoints. */
 static void make_room(plaza_route *route) {
     uint32_t kept = route->wanders ? PLAZA_WALK_MEMORY / 2 : SEGMENTS_KEPT;
     if (route->count + 2 <= 2 * kept) return;
@@ -92,7 +93,8 @@ static void make_room(plaza_route *route) {
     route->count = kept;
 }
 
-/* Platforms follow the server's clock, so when the bot's estimate of that steps, a rider steps with its platform. */
+/* Platforms follow the server's clock, so when the bot's estimate of that clock steps, a rider steps with its
+ * platform. */
 static void follow_clock_step(plaza_route *route, int64_t server_offset_us) {
     if (llabs(server_offset_us - route->server_offset_us) < PLAZA_WANDER_STEP_US) return;
     for (plaza_waypoint *point = route->walk + PLAZA_MAX(route->count, 2) - 2; point < route->walk + route->count;
@@ -108,7 +110,8 @@ void plaza_route_extend(plaza_route *route, int64_t time_us, int64_t server_offs
     if (route->traced) return;
     follow_clock_step(route, server_offset_us);
     route->server_offset_us = server_offset_us;
-    if (!route->wanders && route->park->info.revision != route->revision) { /* The leg may now lead through a wall. */
+    /* The segment may now lead through a wall. */
+    if (!route->wanders && route->park->info.revision != route->revision) {
         plaza_waypoint *end = &route->walk[route->count - 1];
         if (end->time_us > time_us || route->stands) {
             end->position = plaza_route_at(route, time_us).pose.position;
@@ -129,7 +132,7 @@ void plaza_route_extend(plaza_route *route, int64_t time_us, int64_t server_offs
 
 void plaza_route_divert(plaza_route *route, plaza_vec3 position, int64_t now_us) {
     if (route->traced) return;
-    /* Its past stays, since observers are still showing that. */
+    /* The route's past is kept, since observers are still showing it. */
     plaza_pose last = plaza_route_at(route, now_us - 1).pose;
     route->count = (uint32_t)(plaza_route_after(route, now_us - 2) - route->walk);
     make_room(route);
@@ -154,7 +157,7 @@ plaza_truth plaza_route_at(const plaza_route *route, int64_t time_us) {
         const plaza_waypoint *end = time_us <= points[low].time_us ? &points[low] : &points[high];
         return (plaza_truth){.pose = {.position = end->position, .yaw = end->yaw, .platform = end->platform}};
     }
-    if (points[high - 1].time_us <= time_us) low = high - 1; /* As it nearly always is on a walk. */
+    if (points[high - 1].time_us <= time_us) low = high - 1; /* The usual case on a walk. */
     while (high - low > 1) {
         uint32_t middle = low + (high - low) / 2;
         *(points[middle].time_us <= time_us ? &low : &high) = middle;

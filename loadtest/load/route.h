@@ -1,5 +1,5 @@
-/* Where someone truly is at any time: a recorded trace, or a walk that is made up as it goes.
- * On bare ground a walk is straight legs, which cost next to nothing. Anywhere else it is a rambler's steps. */
+/* Where someone truly is at any time: a recorded trace, or a walk that is made up as it goes. On bare ground a walk is
+ * straight segments, which cost next to nothing. Anywhere else it is a wandering bot's steps. */
 #ifndef PLAZA_ROUTE_H
 #define PLAZA_ROUTE_H
 
@@ -12,7 +12,7 @@ typedef struct plaza_route {
     const plaza_traced *traced; /* NULL for a walk. */
     int64_t offset_us;          /* Added to a trace's times. */
     uint32_t count;
-    plaza_waypoint *walk; /* The owner sets it. Legs touch only the start of it. */
+    plaza_waypoint *walk; /* The owner supplies this array. Straight segments use only its start. */
     const plaza_park *park;
     plaza_aabb area;
     plaza_random random;
@@ -34,10 +34,11 @@ void plaza_route_follow(plaza_route *route, const plaza_traced *traced, int64_t 
 bool plaza_route_walk(plaza_route *route, const plaza_park *park, plaza_aabb area, plaza_vec3 spawn, bool stands,
                       uint64_t seed, int64_t now_us);
 
-/* Makes a walk up as far as this time. The offset, to the server's clock, says where the platforms are. */
+/* Generates a walk as far as this time. `server_offset_us` gives the server's clock, which says where the platforms
+ * are. */
 void plaza_route_extend(plaza_route *route, int64_t time_us, int64_t server_offset_us);
 
-/* A walk goes on from where the server has put the walker. A trace cannot. */
+/* Continues a walk from where the server has put the walker. Does nothing to a trace. */
 void plaza_route_divert(plaza_route *route, plaza_vec3 position, int64_t now_us);
 
 /* The first waypoint of a walk that is later than this time, or the end of the walk. */

@@ -11,9 +11,10 @@
 #include "sim/base/text.h"
 
 enum {
-    JOINS_PER_SECOND = 1000, /* And goings, at the start and the end of a run. */
+    JOINS_PER_SECOND = 1000, /* Also the least rate of leaving, at the end of a run. */
     TLS_JOINS_PER_SECOND = 150,
-    RUSH = 2000, /* Past so many, real clients come ever more slowly: one join costs as much as seconds of a stay. */
+    /* Past this many, clients join a real server ever more slowly: one join costs as much as seconds of a session. */
+    RUSH = 2000,
     SETTLE_US = 5000000, /* For the views to settle, and for traced clients to get ready. */
     JOIN_PATIENCE_US = 60000000,
     LEAVING_S = 5,
@@ -32,10 +33,10 @@ typedef struct run {
     plaza_target target;
     plaza_population population;
     plaza_bots *bots;
-    plaza_observer *observers; /* The walking ones, or else one for each traced person. */
+    plaza_observer *observers; /* The walking observers, or else one for each traced person. */
     uint32_t bot_count, observer_count, observers_started;
     int64_t now_us, elapsed_us, progress_us;
-    int64_t start_us, lead_us; /* Of the measurement, and how long before its first row a traced client connects. */
+    int64_t start_us, lead_us; /* When measuring starts, and how long before its first row a traced client connects. */
     plaza_random random;
     plaza_score score;
     plaza_error trouble;

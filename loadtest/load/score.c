@@ -18,10 +18,10 @@ enum {
 
 typedef struct plaza_seen_person {
     uint32_t serial;
-    uint64_t drawn_in, near_in; /* Frames. */
+    uint64_t drawn_in, near_in; /* The last frames in which the person was drawn, and was near. */
     plaza_vec3 drawn_at;
     int64_t drawn_since_us;
-    int64_t in_range_us;      /* Since when, or PLAZA_NEVER. */
+    int64_t in_range_us;      /* Since when the person has been in range, or PLAZA_NEVER. */
     int64_t distant_until_us; /* Before then the person cannot come into range, and is not surveyed. */
     float distance;           /* During a survey. */
 } seen_person;
@@ -214,7 +214,8 @@ static void judge_avatar(const judgement *j, const plaza_avatar *avatar, const p
     noted->drawn_at = avatar->pose.position;
 }
 
-/* Each avatar has its own moment, and they differ little. With none drawn, it is the moment that one would have. */
+/* The mean of the times at which the avatars are shown, which differ little. With none drawn, it is the time that an
+ * avatar would have. */
 static int64_t time_shown(const plaza_population *population, const plaza_drawing *drawing) {
     if (population->plan->playback == PLAZA_PLAYBACK_LIVE) return drawing->now_us;
     int64_t delays_us = 0;

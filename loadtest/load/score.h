@@ -21,7 +21,7 @@ typedef struct plaza_score {
 
 /* What one observer remembers from frame to frame. */
 typedef struct plaza_scorer {
-    struct plaza_seen_person *seen; /* One for each record of the cast. */
+    struct plaza_seen_person *seen; /* One for each record of the population. */
     uint32_t *candidates, candidate_count;
     uint64_t frame;
     int64_t frame_us, surveyed_us;

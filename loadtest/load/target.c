@@ -18,7 +18,8 @@
 
 enum { STEP_US = 1000, LISTEN_INTERVAL_US = 50000, ANSWER_MS = 20000, TICKET_S = 60 };
 
-/* Passes on what the tester should know, and returns what follows `marker` in the first line that has it. */
+/* Prints the server's log lines that the tester should see, and returns what follows `marker` in the first line that
+ * has it. */
 static const char *read_log(plaza_target *target, const char *marker, int timeout_ms) {
     for (const char *line; (line = plaza_child_read_line(&target->child, timeout_ms));) {
         const char *found = marker ? strstr(line, marker) : NULL;
@@ -57,7 +58,7 @@ PLAZA_PRINTF(2) static void add_argument(command *line, const char *format, ...)
     line->count++;
 }
 
-/* Not in /tmp, which may be memory, where a sync would cost nothing. */
+/* Makes a folder for the store. It is not in /tmp, which may be memory, where a sync would cost nothing. */
 static plaza_status make_scratch_folder(plaza_target *target, plaza_error *error) {
     const char *parent = getenv("TMPDIR");
     snprintf(target->scratch, sizeof target->scratch, "%s/plaza-load-XXXXXX", parent && *parent ? parent : "/var/tmp");
@@ -218,7 +219,7 @@ double plaza_target_cpu_seconds(const plaza_target *target) {
 }
 
 void plaza_target_begin_measuring(plaza_target *target) {
-    plaza_child_signal(&target->child, SIGUSR1); /* Its statistics start over. */
+    plaza_child_signal(&target->child, SIGUSR1); /* The server's statistics start over. */
 }
 
 plaza_server_cost plaza_target_end_measuring(plaza_target *target) {

@@ -19,7 +19,7 @@ typedef struct plaza_server_cost {
 typedef struct plaza_target {
     const plaza_plan *plan;
     plaza_option_text address; /* IP:PORT, for ENet. */
-    plaza_option_text url;     /* In its place, for WebSocket. */
+    plaza_option_text url;     /* In place of `address`, for WebSocket. */
     bool has_network;
     int64_t epoch_us, now_us;
     int64_t late_us; /* How much later than planned the current step began. */
@@ -32,27 +32,27 @@ typedef struct plaza_target {
     clock_t virtual_work;
 
     plaza_child child;
-    plaza_option_text scratch; /* The folder of its store, or "". */
+    plaza_option_text scratch; /* The folder of a spawned server's store, or "". */
     int64_t listened_us;
 } plaza_target;
 
-/* The target must stay where it is. Whatever this returns, plaza_target_stop must follow. */
+/* The target must not be moved in memory. Whatever this returns, plaza_target_stop must follow. */
 plaza_status plaza_target_start(plaza_target *target, const plaza_plan *plan, uint32_t places, plaza_error *error);
 
 /* Fails if a server of the tool's own did not end cleanly. */
 plaza_status plaza_target_stop(plaza_target *target, plaza_error *error);
 
-/* For the person with this number. It is "" unless the plan has ticket keys. */
+/* Mints a ticket for the person with this serial. It is "" unless the plan has ticket keys. */
 plaza_status plaza_target_mint(const plaza_target *target, uint32_t serial, char ticket[PLAZA_MAX_TICKET + 1],
                                plaza_error *error);
 
-/* A transport of the SDK's, for one client. */
+/* Opens one of the SDK's public transports, for one client. */
 plaza_status plaza_target_dial(const plaza_target *target, plaza_transport *transport, plaza_error *error);
 
 /* Lets a millisecond pass. Fails if a server of the tool's own has died. */
 plaza_status plaza_target_step(plaza_target *target, plaza_error *error);
 
-/* Of the server so far. NaN if unknown. */
+/* The server's CPU time so far, or NaN if unknown. */
 double plaza_target_cpu_seconds(const plaza_target *target);
 
 void plaza_target_begin_measuring(plaza_target *target);

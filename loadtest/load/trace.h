@@ -11,7 +11,7 @@ typedef struct plaza_waypoint {
     int64_t time_us;
     plaza_vec3 position;
     float yaw;
-    uint32_t platform; /* A trace has neither of these. */
+    uint32_t platform; /* A trace sets neither this nor `airborne`. */
     bool airborne;
 } plaza_waypoint;
 

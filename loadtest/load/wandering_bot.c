@@ -1,6 +1,7 @@
 #include "loadtest/load/wandering_bot.h"
 
-enum { LONGEST_HEADING = 400, PAUSE = 60, PAUSE_ONE_IN = 8, JUMP_ONE_IN = 400, LOOK_EVERY = 4 }; /* Steps, and odds. */
+/* In steps, or as one chance in so many. */
+enum { LONGEST_HEADING = 400, PAUSE = 60, PAUSE_ONE_IN = 8, JUMP_ONE_IN = 400, LOOK_EVERY = 4 };
 #define SLOWEST 1.4F
 #define FASTEST 5.0F
 #define LOOK_AHEAD 1.0F

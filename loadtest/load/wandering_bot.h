@@ -1,4 +1,4 @@
-/* Someone who wanders over a real level with the controller: up stairs and slopes, on and off platforms, now and then
+/* A bot that wanders over a real level with the controller: up stairs and slopes, on and off platforms, now and then
  * jumping, and turning away from cliffs. */
 #ifndef PLAZA_LOAD_WANDERING_BOT_H
 #define PLAZA_LOAD_WANDERING_BOT_H
@@ -15,10 +15,10 @@ typedef struct plaza_wandering_bot {
     plaza_vec3 velocity;
     float yaw;
     uint32_t steps_left; /* On this heading. */
-    uint32_t falls;      /* Times that it has passed through a surface, as a ray finds. */
+    uint32_t falls;      /* Times that the bot has passed through a surface, as a ray finds. */
 } plaza_wandering_bot;
 
-/* From 1.4 to 5 m/s, or as much of that as the park allows. */
+/* A speed from 1.4 to 5 m/s, or as much of that as the park allows. */
 float plaza_random_pace(plaza_random *random, const plaza_park *park);
 
 plaza_vec3 plaza_random_spot(plaza_random *random, plaza_aabb area, float height);

@@ -101,7 +101,7 @@ int plaza_child_stop(plaza_child *child) {
     for (int64_t deadline_us = plaza_now_us() + 5000000;
          plaza_child_is_running(child) && plaza_now_us() < deadline_us;) {
         if (!plaza_child_read_line(child, 0)) {
-            plaza_sleep_until(plaza_now_us() + 2000); /* A full pipe would block it. */
+            plaza_sleep_until(plaza_now_us() + 2000); /* A full pipe would block the child. */
         }
     }
     plaza_child_signal(child, SIGKILL);

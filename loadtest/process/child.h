@@ -8,11 +8,11 @@
 
 #include <plaza/base.h>
 
-/* Zeroed, it is no process. */
+/* A zeroed struct is no process. */
 typedef struct plaza_child {
     pid_t pid;
     bool ended;
-    int exit_code; /* Once ended. 128 plus the number of a signal that killed it. */
+    int exit_code; /* Set once the child has ended. If a signal killed it, 128 plus the signal's number. */
     int output;
     size_t buffered, line_length;
     char buffer[2048];

@@ -16,7 +16,7 @@ enum {
 typedef struct axis {
     double low, high;
     const char *unit;
-    bool logarithmic; /* Then the ends are powers of ten. */
+    bool logarithmic; /* If so, the axis's ends are powers of ten. */
 } axis;
 
 typedef struct frame {
@@ -25,7 +25,7 @@ typedef struct frame {
     int height;
 } frame;
 
-/* 1, 2 or 5 times a power of ten, so that the span has two to five of them. */
+/* 1, 2 or 5 times a power of ten, so that the span has two to five ticks. */
 static double tick_of(double span) {
     double power = pow(10, floor(log10(span / 5)));
     if (span / power <= 10) return 2 * power;
@@ -61,7 +61,7 @@ static void draw_ticks(const frame *self, const axis *along) {
     }
 }
 
-/* After the caption's text. */
+/* Call it after the caption's text. */
 static void begin(const frame *self) {
     fprintf(self->out, "</figcaption><svg viewBox='0 0 %d %d'>", WIDTH, TOP + self->height + BOTTOM);
     draw_ticks(self, &self->x);

@@ -27,7 +27,7 @@ static plaza_status find_key(const char *name, const plaza_figure_key **key, pla
                       "the report has no figure \"%s\"; a limit applies to the numbers that every run reports", name);
 }
 
-/* Moves the text on to the next. */
+/* Reads one limit, and moves the text on to the next. */
 static plaza_status read_limit(const char **text, limit *next, plaza_error *error) {
     const char *start = *text + strspn(*text, " "), *at = start + strcspn(start, "<>=, ");
     char name[48], *end = NULL;

@@ -4,10 +4,11 @@
 
 #include "loadtest/report/report.h"
 
-/* Fails the report by the first that it breaks. An error is about the text, and then nothing is judged. */
+/* Fails the report with the first limit that it breaks. An error means that the text is malformed, and then nothing is
+ * judged. */
 plaza_status plaza_limits_apply(const char *text, plaza_report *report, plaza_error *error);
 
-/* Only reads them. */
+/* Checks the text of the limits, without a report. */
 static inline plaza_status plaza_limits_check(const char *text, plaza_error *error) {
     return plaza_limits_apply(text, NULL, error);
 }

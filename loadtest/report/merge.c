@@ -46,7 +46,7 @@ static double merged(const plaza_report *a, const plaza_report *b, const plaza_f
     return (first * weights[0] + second * weights[1]) / (weights[0] + weights[1]);
 }
 
-/* An unknown figure differs from none. */
+/* An unknown figure is not taken to differ from anything. */
 static bool differ(double a, double b) {
     return a < b || a > b;
 }

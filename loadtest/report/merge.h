@@ -4,7 +4,7 @@
 
 #include "loadtest/report/report.h"
 
-/* From what --json printed, or from a page, which has the recording as well. */
+/* Loads a report from what --json printed, or from a page, which has the recording as well. */
 plaza_status plaza_report_load(plaza_report *report, const char *path, plaza_error *error);
 
 /* The paths are separated by commas. */

@@ -13,7 +13,7 @@ typedef struct plaza_ratio {
     double part, whole;
 } plaza_ratio;
 
-/* NaN without a whole. */
+/* NaN if `whole` is 0. */
 double plaza_ratio_value(plaza_ratio ratio);
 
 typedef enum plaza_series {
@@ -41,13 +41,13 @@ typedef struct plaza_track {
 typedef struct plaza_recording {
     double step_s; /* Between moments. */
     plaza_ratio series[PLAZA_SERIES][PLAZA_MOMENTS];
-    plaza_spot map[2];                             /* Its lowest and highest corners. */
-    double people[PLAZA_MAP_SIDE][PLAZA_MAP_SIDE]; /* On average, by z and then x. */
+    plaza_spot map[2];                             /* The map's lowest and highest corners. */
+    double people[PLAZA_MAP_SIDE][PLAZA_MAP_SIDE]; /* The mean number of people in each cell, by z and then x. */
     plaza_track tracks[PLAZA_TRACKS];
     plaza_histogram error_cm, far_error_cm; /* In live playback, against where people are now. */
 } plaza_recording;
 
-/* For a run of another generator, with the same step and map. */
+/* Adds the recording of another generator, with the same step and map. */
 void plaza_recording_add(plaza_recording *recording, const plaza_recording *other);
 
 /* NULL when out of memory. */

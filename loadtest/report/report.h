@@ -57,10 +57,10 @@ static inline double *plaza_report_figure(const plaza_report *report, const plaz
     return (double *)((char *)report + key->offset);
 }
 
-/* With every figure unknown. */
+/* Makes every figure unknown. */
 void plaza_report_clear(plaza_report *report);
 
-/* It keeps the first. */
+/* Fails the report. Only the first reason is kept. */
 PLAZA_PRINTF(2) void plaza_report_fail(plaza_report *report, const char *format, ...);
 
 static inline bool plaza_report_passed(const plaza_report *report) {

@@ -41,7 +41,7 @@ static uint8_t paper_of(const camera *view, const plaza_park *park, const plaza_
     plaza_probe head = plaza_probe_point((plaza_vec3){at.x, view->center.y + info->avatar_height, at.z});
     plaza_hit ground;
     bool has_ground = plaza_world_cast(world, &head, (plaza_vec3){0, info->min.y - head.center.y, 0}, &filter, &ground);
-    if (!has_ground && view->center.y > info->min.y) { /* A hill may rise over its head. */
+    if (!has_ground && view->center.y > info->min.y) { /* A hill may rise over the avatar's head. */
         has_ground = plaza_world_cast(world, &head, (plaza_vec3){0, info->max.y - head.center.y, 0}, &filter, &ground);
     }
     plaza_fixture fixture = {0};

@@ -67,7 +67,7 @@ static void tour(visitor *self) {
     if (hypotf(x, z) < 1) self->input.velocity = (plaza_vec3){0};
 }
 
-/* With whatever is nearest. A prop is opened, whatever the wish. */
+/* Interacts with whatever is nearest. A prop is always opened, whichever interaction was asked for. */
 static void interact(visitor *self, const char *with_people) {
     plaza_id target = 0;
     plaza_client_get_reachable(self->client, &target, 1);

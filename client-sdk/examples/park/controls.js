@@ -1,4 +1,4 @@
-// Keys, the touch stick and dragging, as one wish to move and a turning of the camera.
+// Keys, the touch stick and dragging, as one wanted velocity and a turn of the camera.
 import { byId } from "./ui/dom.js";
 
 const WALK_SPEED = 3.2;
@@ -7,7 +7,7 @@ const RADIANS_PER_PIXEL = 0.006;
 const DEAD_ZONE = 0.12;
 
 export class Controls {
-  /** The speed that is wished for. */
+  /** The speed that the controls ask for. */
   speed = 0;
   /** @type {Set<string>} */
   #keys = new Set();

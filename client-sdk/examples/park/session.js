@@ -1,4 +1,4 @@
-// The visit: connects, enters each park that arrives, hands out events, and turns requests into promises.
+// The session: connects, enters each park that arrives, hands out events, and turns requests into promises.
 import { PlazaError } from "plaza-client";
 
 /** @import { PlazaClient, PlazaEvent } from "plaza-client" */

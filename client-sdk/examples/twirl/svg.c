@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PIXELS 150.0F /* In a metre. */
+#define PIXELS 150.0F /* Pixels in a metre. */
 #define TILT 0.2F     /* The camera looks down by this slope. */
 
 enum { WIDTH = 340, HEIGHT = 540, HORIZON = 500, MOST_POINTS = 64, MOST_SHAPES = 256, MOST_BONES = 1024 };
@@ -94,7 +94,7 @@ static void add_panel(picture *self, uint32_t left, uint32_t right, uint32_t rin
     shape *panel = add_shape(self, points, count, 0, 0);
     const plaza_vec3 *waist = panel->points, *hem = &panel->points[count / 2 - 1];
     float facing = fmaxf(fminf((hem[1].x - hem[0].x) / 20, 1), 0), nearness = waist->z + panel->points[count - 1].z;
-    if (ring > 0 && nearness < -0.2F) self->count--; /* It is hidden. */
+    if (ring > 0 && nearness < -0.2F) self->count--; /* The panel is hidden. */
     panel->depth = nearness * (1 + 2 * (float)ring) / 4;
     panel->colour = shade(ring % 2 ? 0xE2435A : 0xFFE9C4, 0.66F + 0.28F * facing + 0.06F * (float)(left % 2));
 }

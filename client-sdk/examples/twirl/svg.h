@@ -6,7 +6,7 @@
 
 enum { SVG_HZ = 20, SVG_FRAMES = 110 };
 
-/* The first opens the picture, and the last closes it. */
+/* The first frame opens the SVG, and the last closes it. */
 void svg_frame(int frame, const plaza_secondary *secondary, plaza_character_id id, const plaza_rig *rig);
 
 #endif

@@ -31,14 +31,14 @@ enum {
 /* ---- Creating a client */
 
 enum {
-    PLAZA_PLAYBACK_FAITHFUL = 0, /* Replays the path that was taken, behind a delay that follows the link. */
+    PLAZA_PLAYBACK_FAITHFUL = 0, /* Replays the path that was taken, behind a delay that follows the connection. */
     PLAZA_PLAYBACK_LIVE = 1      /* Predicts where the avatar is now, and blends its mistakes away. */
 };
 
 typedef struct plaza_client_config {
     uint32_t size;               /* Bytes of this struct as the caller knows it. */
-    uint32_t connect_timeout_ms; /* For being let in. Default 15000. */
-    uint32_t timeout_ms;         /* After that, for trying to get a lost link back. Default 60000. */
+    uint32_t connect_timeout_ms; /* The time allowed for joining. Default 15000. */
+    uint32_t timeout_ms;         /* Once joined, the time allowed for reconnecting. Default 60000. */
     uint32_t playback;           /* Default PLAZA_PLAYBACK_FAITHFUL. */
 } plaza_client_config;
 
@@ -49,7 +49,7 @@ PLAZA_API void plaza_client_config_defaults(plaza_client_config *config, uint32_
 PLAZA_API plaza_status plaza_client_create(const plaza_client_config *config, const plaza_allocator *allocator,
                                            plaza_client **out, plaza_error *error);
 
-/* Hangs up at once, if need be. Accepts NULL. */
+/* Hangs up at once if the client is connected. Accepts NULL. */
 PLAZA_API void plaza_client_destroy(plaza_client *client);
 
 /* ---- Connecting */
@@ -98,8 +98,8 @@ PLAZA_API void plaza_client_disconnect(plaza_client *client);
 PLAZA_API void plaza_client_update(plaza_client *client, int64_t now_us);
 
 typedef struct plaza_client_info {
-    plaza_avatar_id avatar; /* The client's own. */
-    int64_t server_time_us; /* At the last update. */
+    plaza_avatar_id avatar; /* The client's own avatar. */
+    int64_t server_time_us; /* The server's time at the last update. */
     uint64_t snapshots;     /* Regular snapshots that have arrived whole. */
     uint32_t state;         /* PLAZA_CLIENT_*. */
     uint32_t max_visible;   /* These four are the server's settings, which may change. */
@@ -107,11 +107,11 @@ typedef struct plaza_client_info {
     uint32_t upload_interval_ms;
     uint32_t snapshot_interval_ms;
     uint32_t round_trip_ms;
-    uint32_t delay_ms;       /* Of faithful playback, for an avatar whose own link is as good as this one. */
-    uint32_t held;           /* 1 while the built-in capsule waits for the geometry around it to arrive. */
-    uint32_t interrupted;    /* 1 from PLAZA_EVENT_INTERRUPTED until the server is back. */
+    uint32_t delay_ms;    /* The delay of faithful playback, for an avatar whose connection is as good as this one. */
+    uint32_t held;        /* 1 while the built-in capsule waits for the geometry around it to arrive. */
+    uint32_t interrupted; /* 1 from PLAZA_EVENT_INTERRUPTED until the server is back. */
     uint32_t queue_position; /* From 1 while it waits for a seat, or 0. */
-    uint64_t room;           /* In a fleet: the same for all who are together, and on whichever server. Otherwise 0. */
+    uint64_t room;           /* In a fleet, the room's id, which stays the same on any server. Otherwise 0. */
 } plaza_client_info;
 
 PLAZA_API void plaza_client_get_info(const plaza_client *client, plaza_client_info *info, uint32_t size);
@@ -126,7 +126,8 @@ PLAZA_API const plaza_park *plaza_client_park(const plaza_client *client);
 /* ---- The client's own avatar. Move it with input or with poses; the last call decides. */
 
 typedef struct plaza_input {
-    plaza_vec3 velocity; /* The wish along the ground, in m/s. It is cut to the park's max_speed; y is ignored. */
+    /* The wanted velocity along the ground, in m/s. It is cut to the park's max_speed; y is ignored. */
+    plaza_vec3 velocity;
     float yaw;
     uint32_t jump; /* Non-zero jumps once, if there is ground underfoot at the next update. */
     uint32_t user; /* Becomes plaza_pose.user. */
@@ -141,15 +142,16 @@ PLAZA_API plaza_status plaza_client_set_input(plaza_client *client, const plaza_
  * stands on, so that others draw it there. */
 PLAZA_API plaza_status plaza_client_set_pose(plaza_client *client, const plaza_pose *pose, plaza_error *error);
 
-/* As of the last update. An action that faces its target turns this yaw, but not the one that the host steers by. */
+/* The own avatar's pose as of the last update. An action that faces its target turns this yaw, but not the one that the
+ * host steers by. */
 PLAZA_API void plaza_client_get_pose(const plaza_client *client, plaza_pose *pose);
 
 /* ---- Other avatars */
 
 enum {
-    PLAZA_AVATAR_JUMPED = 1,    /* It did not travel here from where the last update had it. */
+    PLAZA_AVATAR_JUMPED = 1,    /* The avatar did not travel here from where the last update had it. */
     PLAZA_AVATAR_PREDICTED = 2, /* No data covers this moment, so the pose is a guess. */
-    PLAZA_AVATAR_NPC = 4        /* The park plays it. This is known with its profile. */
+    PLAZA_AVATAR_NPC = 4        /* The park's rules control the avatar. Known once its profile has arrived. */
 };
 
 typedef struct plaza_avatar {
@@ -175,13 +177,14 @@ PLAZA_API int32_t plaza_client_get_avatar(const plaza_client *client, plaza_avat
 PLAZA_API const char *plaza_client_avatar_name(const plaza_client *client, plaza_avatar_id id);
 PLAZA_API const char *plaza_client_avatar_outfit(const plaza_client *client, plaza_avatar_id id, uint32_t slot);
 
-/* For one avatar while it stays in view, or with id 0 for all that have no mode of their own. */
+/* Sets the mode for one avatar while it stays in view, or with id 0 for all that have no mode of their own. */
 PLAZA_API plaza_status plaza_client_set_playback(plaza_client *client, plaza_avatar_id id, uint32_t playback,
                                                  plaza_error *error);
 
 /* ---- Hair and cloth */
 
-enum { PLAZA_DRIVE_FEEL_PLATFORMS = 1 }; /* Otherwise a rider's hair and cloth move as if its platform stood still. */
+/* Without this flag, a rider's hair and cloth move as if its platform stood still. */
+enum { PLAZA_DRIVE_FEEL_PLATFORMS = 1 };
 
 /* Call it after each update, and before plaza_secondary_update. Every avatar in view, and the client's own, has the
  * character with its id: this places each, keeping its scale, and tells it of jumps and corrections. It dresses one
@@ -198,26 +201,27 @@ enum {
     PLAZA_EVENT_PLACED = 3,       /* The server has moved the client's avatar; `reason` is a PLAZA_PLACED_*. */
     PLAZA_EVENT_ZONE_ENTERED = 4, /* `reason` is a PLAZA_ZONE_*. Exactly one exit follows. */
     PLAZA_EVENT_ZONE_EXITED = 5,
-    PLAZA_EVENT_AVATAR_ENTERED = 6, /* It came into view. Exactly one PLAZA_EVENT_AVATAR_LEFT follows. */
+    PLAZA_EVENT_AVATAR_ENTERED = 6, /* The avatar came into view. Exactly one PLAZA_EVENT_AVATAR_LEFT follows. */
     PLAZA_EVENT_AVATAR_LEFT = 7,
-    PLAZA_EVENT_AVATAR_PROFILE = 8,   /* Its name and outfit are known, or have changed. */
+    PLAZA_EVENT_AVATAR_PROFILE = 8,   /* The avatar's name and outfit are known, or have changed. */
     PLAZA_EVENT_AVATAR_JUMPED = 9,    /* As the flag PLAZA_AVATAR_JUMPED. */
     PLAZA_EVENT_OVERFLOW = 10,        /* Events were dropped here, because thousands went unpolled. */
-    PLAZA_EVENT_FIXTURE_CHANGED = 11, /* The server has added, changed or removed it. */
-    PLAZA_EVENT_PARK_COMPLETE = 12,   /* Every mesh is there. It comes once in a stay, after PLAZA_EVENT_READY. */
+    PLAZA_EVENT_FIXTURE_CHANGED = 11, /* The server has added, changed or removed the fixture. */
+    PLAZA_EVENT_PARK_COMPLETE = 12,   /* Every mesh is there. It comes once in a session, after PLAZA_EVENT_READY. */
     PLAZA_EVENT_ANNOUNCEMENT = 13,    /* From the operator; see plaza_client_event_text. */
-    /* The link has failed, and the client is getting another. RESUMED, RESTARTED or DISCONNECTED follows. */
+    /* The connection has failed, and the client is getting another. RESUMED, RESTARTED or DISCONNECTED follows. */
     PLAZA_EVENT_INTERRUPTED = 14,
-    PLAZA_EVENT_RESUMED = 15, /* The stay goes on, and no event of it has been lost. */
-    /* Another stay has begun, and `reason` is a PLAZA_RESTART_*. Every avatar has left, every zone is exited, and the
-     * client is connecting again: PLAZA_EVENT_READY follows, with a new id and a new park. */
+    PLAZA_EVENT_RESUMED = 15, /* The session goes on, and no event of it has been lost. */
+    /* Another session has begun, and `reason` is a PLAZA_RESTART_*. Every avatar has left, every zone is exited, and
+     * the client is connecting again: PLAZA_EVENT_READY follows, with a new id and a new park. */
     PLAZA_EVENT_RESTARTED = 16,
     PLAZA_EVENT_TICKET_NEEDED = 17, /* The client cannot get back in until it has plaza_client_set_ticket. */
 
-    /* These go with <plaza/life.h>. Whatever one of them begins is ended exactly once, at the latest with the stay. */
+    /* These go with <plaza/life.h>. Each event that begins something gets exactly one that ends it, at the latest when
+     * the session ends. */
     PLAZA_EVENT_ACCOUNT_READY = 18, /* The avatar is inside, and its holdings and relations have arrived. */
-    /* To the request `number`. `reason` is a plaza_status, with a text if it is a failure and with fields if not. After
-     * PLAZA_ERR_TIMEOUT the request may still take effect, once. */
+    /* The reply to the request `number`. `reason` is a plaza_status, with a text if it is a failure and with fields if
+     * not. After PLAZA_ERR_TIMEOUT the request may still take effect, once. */
     PLAZA_EVENT_REPLY = 19,
     PLAZA_EVENT_ATTRIBUTES_CHANGED = 20,
     PLAZA_EVENT_ACTION_STARTED = 21, /* `number` is the action's. */
@@ -228,12 +232,12 @@ enum {
     PLAZA_EVENT_PROP_CHANGED = 26,
     PLAZA_EVENT_PROP_REMOVED = 27,
     PLAZA_EVENT_VENUE_CHANGED = 28,
-    PLAZA_EVENT_OFFER = 29, /* It has a `number`, a name, a sender and fields. */
+    PLAZA_EVENT_OFFER = 29, /* The event has a `number`, a name, a sender and fields. */
     /* `reason` is PLAZA_OK if it was accepted, or else PLAZA_ERR_DECLINED, PLAZA_ERR_TIMEOUT or PLAZA_ERR_STALE_ID. */
     PLAZA_EVENT_OFFER_ENDED = 30,
-    PLAZA_EVENT_MESSAGE = 31,         /* It has a sender and a text. `reason` is a PLAZA_SAY_*. */
-    PLAZA_EVENT_NOTICE = 32,          /* From the park's rules. It has a name and fields. */
-    PLAZA_EVENT_HOLDING_CHANGED = 33, /* It has the name, and `reason` is a PLAZA_HOLDING_*. */
+    PLAZA_EVENT_MESSAGE = 31,         /* The event has a sender and a text. `reason` is a PLAZA_SAY_*. */
+    PLAZA_EVENT_NOTICE = 32,          /* From the park's rules. The event has a name and fields. */
+    PLAZA_EVENT_HOLDING_CHANGED = 33, /* The event has the holding's name, and `reason` is a PLAZA_HOLDING_*. */
     PLAZA_EVENT_RELATION_CHANGED = 34,
 
     /* The fleet has no seat yet, and `number` is the client's new position. No time-out runs. */
@@ -243,9 +247,9 @@ enum {
 };
 
 enum {
-    PLAZA_RESTART_LOST = 0,  /* The server had lost the stay. */
+    PLAZA_RESTART_LOST = 0,  /* The server had lost the session. */
     PLAZA_RESTART_MOVED = 1, /* The room is on another server. An avatar that was inside returns by itself. */
-    PLAZA_RESTART_PORTAL = 2 /* The rules have sent it to another room, perhaps of another park. */
+    PLAZA_RESTART_PORTAL = 2 /* The rules have sent the avatar to another room, perhaps of another park. */
 };
 
 enum { PLAZA_ACTION_FINISHED = 0, PLAZA_ACTION_INTERRUPTED = 1 };
@@ -260,7 +264,7 @@ enum {
 };
 
 enum {
-    PLAZA_ZONE_MOVED = 0,  /* The avatar did, or the zone. */
+    PLAZA_ZONE_MOVED = 0,  /* The avatar moved, or the zone did. */
     PLAZA_ZONE_PLACED = 1, /* The avatar entered the park there, or was teleported. */
     PLAZA_ZONE_AVATAR_LEFT = 2,
     PLAZA_ZONE_REMOVED = 3,
@@ -270,7 +274,7 @@ enum {
 typedef struct plaza_event {
     uint32_t kind; /* Skip kinds that you do not know: later versions add some. */
     int32_t reason;
-    plaza_id subject; /* The avatar, prop, venue or contact that it is about, or that it is from. */
+    plaza_id subject; /* The avatar, prop, venue or contact that the event is about or from. */
     int64_t time_us;  /* When it happened, on the clock of plaza_client_update. */
     uint32_t fixture; /* Of zone and fixture events: an index for plaza_park_get_fixture. */
     uint32_t reserved;
@@ -280,8 +284,8 @@ typedef struct plaza_event {
 /* Takes the oldest event. Returns 1, or 0 if there is none. */
 PLAZA_API int32_t plaza_client_poll(plaza_client *client, plaza_event *event, uint32_t size);
 
-/* Of the event that was last polled, until the next update. "" if it has none, or if 256 more that carry
- * something have come since. */
+/* The text of the event that was last polled, valid until the next update. It is "" if the event has none, or if 256
+ * more events with texts or fields have come since. */
 PLAZA_API const char *plaza_client_event_text(const plaza_client *client);
 
 #ifdef __cplusplus

@@ -17,7 +17,8 @@ extern "C" {
 /* ---- What the event that was last polled carries, besides its text. Empty if it has no such thing. */
 
 PLAZA_API const char *plaza_client_event_name(const plaza_client *client);
-PLAZA_API const char *plaza_client_event_sender(const plaza_client *client); /* A name; the id is the subject. */
+/* The sender's name. The sender's id is the event's subject. */
+PLAZA_API const char *plaza_client_event_sender(const plaza_client *client);
 PLAZA_API uint32_t plaza_client_event_fields(const plaza_client *client, plaza_field *fields, uint32_t capacity);
 
 /* ---- Attributes, of an avatar in view, a prop, a venue or the park. Of its own avatar, a client has the private ones
@@ -30,16 +31,17 @@ PLAZA_API uint32_t plaza_client_get_attributes(const plaza_client *client, plaza
 PLAZA_API int32_t plaza_client_get_attribute(const plaza_client *client, plaza_id id, const char *key,
                                              plaza_field *field);
 
-/* It rises with each change that this client is told of. */
+/* The version rises with each change that this client is told of. */
 PLAZA_API uint32_t plaza_client_attributes_version(const plaza_client *client, plaza_id id);
 
-/* Of the client's own avatar. */
+/* Sets attributes of the client's own avatar. */
 PLAZA_API plaza_status plaza_client_set_attributes(plaza_client *client, const plaza_field *fields, uint32_t count,
                                                    uint64_t *request, plaza_error *error);
 
 /* ---- Actions */
 
-/* The client's own avatar plays it at once, and stops if the server refuses. One without a name only interrupts. */
+/* The client's own avatar plays the action at once, and stops if the server refuses. An action without a name only
+ * interrupts. */
 PLAZA_API plaza_status plaza_client_act(plaza_client *client, const plaza_action *action, uint32_t size,
                                         uint64_t *request, plaza_error *error);
 
@@ -58,15 +60,15 @@ typedef struct plaza_prop {
     char model[PLAZA_FIELD_TEXT_MAX + 1]; /* Such as an asset path. */
     plaza_vec3 position;
     float yaw;
-    float reach; /* 0 if it is only to be looked at. */
+    float reach; /* 0 if the prop cannot be interacted with. */
     uint32_t reserved;
 } plaza_prop;
 
-/* All in the park, `size` bytes each. */
+/* All props in the park, `size` bytes each. */
 PLAZA_API uint32_t plaza_client_get_props(const plaza_client *client, plaza_prop *props, uint32_t capacity,
                                           uint32_t size);
 
-/* Returns 1, or 0 without writing if it has gone. */
+/* Returns 1, or 0 without writing if the prop has gone. */
 PLAZA_API int32_t plaza_client_get_prop(const plaza_client *client, plaza_id id, plaza_prop *prop, uint32_t size);
 
 typedef struct plaza_venue_state {
@@ -84,8 +86,8 @@ PLAZA_API int32_t plaza_client_get_venue_state(const plaza_client *client, uint3
 /* The avatars and props that the client can interact with, nearest first. */
 PLAZA_API uint32_t plaza_client_get_reachable(const plaza_client *client, plaza_id *ids, uint32_t capacity);
 
-/* One that needs consent is an offer, and its reply waits for the answer. Another of the same name to the same person
- * replaces it. */
+/* An interaction that needs consent is an offer, and its reply waits for the answer. Another offer of the same name to
+ * the same person replaces it. */
 PLAZA_API plaza_status plaza_client_interact(plaza_client *client, plaza_id target, const char *name,
                                              const plaza_field *fields, uint32_t count, uint64_t *request,
                                              plaza_error *error);
@@ -122,10 +124,10 @@ PLAZA_API plaza_status plaza_client_relate(plaza_client *client, plaza_id target
 
 typedef struct plaza_relation {
     plaza_id contact;
-    plaza_avatar_id avatar;        /* Of one who is pinned and in view, or 0. */
-    char name[PLAZA_NAME_MAX + 1]; /* As it was when the relation was set. */
+    plaza_avatar_id avatar;        /* The contact's avatar if it is pinned and in view, or 0. */
+    char name[PLAZA_NAME_MAX + 1]; /* The name when the relation was set. */
     uint32_t relation;
-    uint32_t online; /* 1 for one who is pinned and in view, or anywhere in the fleet if the pin is mutual. */
+    uint32_t online; /* 1 for a contact who is pinned and in view, or anywhere in the fleet if the pin is mutual. */
 } plaza_relation;
 
 PLAZA_API uint32_t plaza_client_get_relations(const plaza_client *client, plaza_relation *relations, uint32_t capacity,
@@ -145,7 +147,7 @@ typedef struct plaza_holding {
 PLAZA_API uint32_t plaza_client_get_holdings(const plaza_client *client, plaza_holding *holdings, uint32_t capacity,
                                              uint32_t size);
 
-/* 0 if it has none. */
+/* How many of an item or a counter the account holds, or 0. */
 PLAZA_API int64_t plaza_client_count(const plaza_client *client, uint32_t kind, const char *name);
 
 #ifdef __cplusplus

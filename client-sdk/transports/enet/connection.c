@@ -5,7 +5,7 @@
 #include <plaza/enet.h>
 #include <sodium.h>
 
-/* ---- Pins */
+/* ---- Trusted keys */
 
 plaza_status plaza_trusted_keys_parse(const char *text, plaza_trusted_keys *trusted, plaza_error *error) {
     static const char separators[] = ", \t\r\n";
@@ -39,7 +39,8 @@ static bool is_trusted(const plaza_trusted_keys *trusted, const plaza_key *key) 
 
 /* ---- The cookie */
 
-/* The CONNECT that is waiting for its answer is changed where it lies, and made due again. */
+/* Applies the server's reply to the CONNECT that waits in ENet's queue: edits that command in place, and makes it due
+ * to be sent again. */
 static void apply_connect_reply(ENetHost *host, ENetPeer *peer, const plaza_connect_reply *reply) {
     if (enet_list_empty(&peer->sentReliableCommands)) return;
     ENetOutgoingCommand *waiting = enet_list_front(&peer->sentReliableCommands);
@@ -88,7 +89,7 @@ ENetHost *plaza_client_connection_host(size_t peers) {
     return host;
 }
 
-/* ---- Links */
+/* ---- Connecting */
 
 static void drop(ENetPeer **peer) {
     if (!*peer) return;
@@ -105,7 +106,8 @@ bool plaza_client_connection_dial(plaza_client_connection *connection, ENetHost 
     drop(&connection->next);
     connection->server_full = false;
     host->randomSeed =
-        randombytes_random(); /* It gives the id that a notice must quote. ENet's own is the time of day. */
+        /* The seed gives the id that a connect reply must quote. ENet's own seed is the time of day. */
+        randombytes_random();
     connection->next = plaza_enet_connect(host, server);
     if (connection->next) connection->next->data = connection;
     return connection->next != NULL;

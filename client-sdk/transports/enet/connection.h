@@ -1,7 +1,9 @@
-/* A client's way to one server over ENet: the cookie, the handshake, and sealed messages. The caller owns the hosts.
+/* A client's connection to one server over ENet: the cookie, the handshake, and sealed messages. The caller owns the
+ * hosts.
  *
- * A new link is dialled beside the open one and replaces it only once it is sealed. If the open one speaks first, it
- * was an outage, and the new one is dropped before it has cost the server a key exchange. */
+ * A new peer is dialled beside the open one, and replaces it only once its handshake is done. If a message arrives from
+ * the open peer first, there was only an outage, and the new peer is dropped before it has cost the server a key
+ * exchange. */
 #ifndef PLAZA_TRANSPORTS_ENET_CONNECTION_H
 #define PLAZA_TRANSPORTS_ENET_CONNECTION_H
 
@@ -26,27 +28,28 @@ plaza_status plaza_trusted_keys_parse(const char *text, plaza_trusted_keys *trus
 plaza_status plaza_trusted_keys_check_address(const plaza_trusted_keys *trusted, const ENetAddress *server,
                                               plaza_error *error);
 
-/* It is the `data` of its peers. Zeroed but for the pins, it has no link. */
+/* Each of its peers has this as its `data`. Zeroed but for `trusted`, it is closed. */
 typedef struct plaza_client_connection {
     const plaza_trusted_keys *trusted;
-    ENetPeer *peer, *next; /* The open link and the one that is being dialled. Either may be NULL. */
-    bool server_full;      /* The server has no slot for the next. */
+    ENetPeer *peer, *next; /* The open peer and the one that is being dialled. Either may be NULL. */
+    bool server_full;      /* The server has no slot for `next`. */
     plaza_seal seal;
     plaza_noise noise;
 } plaza_client_connection;
 
-/* A host for lines. Each takes up to two of its peers. */
+/* Makes a host for connections. Each connection takes up to two of the host's peers. */
 ENetHost *plaza_client_connection_host(size_t peers);
 
-/* Gives up any link that was being dialled. Returns false when out of memory. */
+/* Gives up any connection that was being dialled. Returns false when out of memory. */
 bool plaza_client_connection_dial(plaza_client_connection *connection, ENetHost *host, const ENetAddress *server);
 void plaza_client_connection_stop_dialling(plaza_client_connection *connection);
 
-/* An event of one of its peers, as a transport's `receive` reports it. A message stays in the event's packet. */
+/* Handles an event of one of the connection's peers, and returns what a transport's `receive` would. A message's bytes
+ * remain in the event's packet. */
 int32_t plaza_client_connection_handle(plaza_client_connection *connection, const ENetEvent *event,
                                        const uint8_t **data, uint32_t *size, plaza_error *error);
 
-/* Does nothing while no link is open. */
+/* Does nothing while no connection is open. */
 void plaza_client_connection_send(plaza_client_connection *connection, plaza_channel channel, const uint8_t *data,
                                   size_t size);
 

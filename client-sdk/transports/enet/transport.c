@@ -9,20 +9,20 @@
 #include "protocol/address.h"
 #include "sim/base/alloc.h"
 
-enum { MAX_BATCHES = 16 }; /* In one update. Enough to empty the socket after a suspension. */
+enum { MAX_BATCHES = 16 }; /* Reads in one update: enough to empty the socket after a suspension. */
 enum { SOCKETS = 2 };
 
 typedef struct enet_transport {
-    /* Each link has a socket of its own, since a phone's old ones die with the network that they were on. */
+    /* Each connection has a socket of its own, since a phone's old ones die with the network that they were on. */
     ENetHost *hosts[SOCKETS];
     plaza_client_connection connection;
     plaza_trusted_keys trusted;
-    plaza_address first, name; /* That it was opened with, and that it dials. */
+    plaza_address first, name; /* The address that the transport was opened with, and the one that it dials. */
     plaza_dns_query *query;    /* While the name is being looked up. */
     bool is_named, has_address, wants_connection, bad_address;
     ENetAddress server;
     ENetPacket *packet; /* The message that the client is reading. */
-    int batches;        /* Read since the transport was last idle. */
+    int batches;        /* Batches read since the transport was last idle. */
     bool drained;
     char address[sizeof(plaza_address) + 8];
 } enet_transport;
@@ -148,7 +148,7 @@ static void aim_at(enet_transport *transport, const plaza_address *name) {
     transport->is_named = !transport->has_address;
 }
 
-/* It dials the address that it knows for a name, and looks that up again for the next time. */
+/* For a host name, this dials the address last found, and resolves the name again for the next time. */
 static void redial(void *context, const char *address, uint32_t flags) {
     enet_transport *transport = context;
     plaza_address name = transport->first;

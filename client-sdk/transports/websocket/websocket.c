@@ -16,19 +16,19 @@
 #include "sim/base/text.h"
 
 enum {
-    MOST_SERVICES = 256,    /* In one update. Enough to empty the socket after a suspension. */
-    CONGESTED_BYTES = 2048, /* With so much waiting, what may be lost is. */
+    MOST_SERVICES = 256,    /* Calls of lws_service in one update: enough to empty the socket after a suspension. */
+    CONGESTED_BYTES = 2048, /* With more than this waiting, unreliable messages are dropped. */
     DESCRIPTORS = 16,
 };
 
 typedef struct websocket {
     struct lws_context *context;
-    struct lws *open, *next; /* The link, and the one that is being dialled. Either may be NULL. */
-    plaza_url first, url;    /* That it was opened with, and that it dials. */
+    struct lws *open, *next; /* The connection, and the one that is being dialled. Either may be NULL. */
+    plaza_url first, url;    /* The URL that the transport was opened with, and the one that it dials. */
     plaza_dns_query *query;
     uint32_t dials, services;
     bool is_new, distrusted;
-    plaza_backlog inbox, outbox; /* The marks of the first are what `receive` reports. */
+    plaza_backlog inbox, outbox; /* An entry of `inbox` is marked with what `receive` returns for it. */
     uint8_t *pieces;
     uint32_t pieces_size, pieces_capacity;
     char address[sizeof(plaza_address) + 16];
@@ -83,7 +83,7 @@ static int on_piece(websocket *self, const void *data, size_t size) {
     self->pieces = pieces;
     if (size) memcpy(pieces + self->pieces_size, data, size);
     self->pieces_size = lws_is_final_fragment(self->open) ? 0 : whole;
-    abandon(&self->next); /* It was only an outage. */
+    abandon(&self->next); /* The open connection works, so there was only an outage. */
     return self->pieces_size || plaza_backlog_push(&self->inbox, PLAZA_TRANSPORT_MESSAGE, pieces, whole) ? 0 : -1;
 }
 
@@ -189,7 +189,7 @@ static int32_t receive_next(void *context, const uint8_t **data, uint32_t *size,
     websocket *self = context;
     if (plaza_backlog_bytes(&self->inbox) == 0 && self->services++ < MOST_SERVICES) {
         dial_if_found(self);
-        lws_service(self->context, -1); /* Which does not wait. */
+        lws_service(self->context, -1); /* With -1 it does not wait. */
     }
     plaza_waiting next;
     if (!plaza_backlog_pop(&self->inbox, &next)) {
@@ -203,7 +203,7 @@ static int32_t receive_next(void *context, const uint8_t **data, uint32_t *size,
     return (int32_t)next.mark;
 }
 
-/* Until the client has heard of a new link, what it sends is meant for the old one. */
+/* Until the client has heard of a new connection, what it sends is meant for the old one. */
 static void send_message(void *context, uint32_t channel, const uint8_t *data, uint32_t size) {
     websocket *self = context;
     bool congested = plaza_backlog_bytes(&self->outbox) > CONGESTED_BYTES;
@@ -239,7 +239,7 @@ static const struct lws_context_creation_info usual_context = {.port = CONTEXT_P
                                                                .uid = -1};
 
 /* Each context that sets up OpenSSL replaces two global indices, which fails the handshakes of all the others and leaks
- * their certificates. So only one does, which has no other use. */
+ * their certificates. So OpenSSL is set up once, by a context that has no other use. */
 static void start_library(void) {
     struct lws_context_creation_info info = usual_context;
     info.options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT;

@@ -8,7 +8,7 @@ namespace Plaza
 
     public enum Playback
     {
-        /// <summary>Replays the path that was taken, behind a delay that follows the link.</summary>
+        /// <summary>Replays the path that was taken, behind a delay that follows the connection.</summary>
         Faithful = 0,
         /// <summary>Predicts where the avatar is now, and blends its mistakes away.</summary>
         Live = 1,
@@ -26,7 +26,7 @@ namespace Plaza
         int uploadIntervalMs, snapshotIntervalMs, roundTripMs, delayMs, held, interrupted, queuePosition;
         ulong room;
 
-        /// <summary>The client's own.</summary>
+        /// <summary>The client's own avatar.</summary>
         public PlazaId Avatar => avatar;
         public long ServerTimeUs => serverTimeUs;
         public ulong Snapshots => snapshots;
@@ -36,14 +36,14 @@ namespace Plaza
         public int UploadIntervalMs => uploadIntervalMs;
         public int SnapshotIntervalMs => snapshotIntervalMs;
         public int RoundTripMs => roundTripMs;
-        /// <summary>Of faithful playback.</summary>
+        /// <summary>The delay of faithful playback.</summary>
         public int DelayMs => delayMs;
         /// <summary>The built-in capsule waits for the geometry around it to arrive.</summary>
         public bool Held => held != 0;
         public bool Interrupted => interrupted != 0;
         /// <summary>From 1 while it waits for a seat, or 0.</summary>
         public int QueuePosition => queuePosition;
-        /// <summary>In a fleet, the same for all who are together. Otherwise 0.</summary>
+        /// <summary>In a fleet, the room's id, which stays the same on any server. Otherwise 0.</summary>
         public ulong Room => room;
     }
 
@@ -64,7 +64,7 @@ namespace Plaza
             Yaw = yaw;
         }
 
-        /// <summary>Of the feet, in the world even on a platform.</summary>
+        /// <summary>The position of the feet, in the world even on a platform.</summary>
         public Vector3 Position { get => Axes.ToUnity(position); set => position = Axes.ToPlaza(value); }
         /// <summary>In degrees, like <c>transform.eulerAngles.y</c>.</summary>
         public float Yaw { get => Axes.YawToUnity(yaw); set => yaw = Axes.YawToPlaza(value); }
@@ -80,7 +80,7 @@ namespace Plaza
     [Flags]
     public enum AvatarFlags
     {
-        /// <summary>It did not travel here from where the last update had it.</summary>
+        /// <summary>The avatar did not travel here from where the last update had it.</summary>
         Jumped = 1,
         /// <summary>No data covers this moment, so the pose is a guess.</summary>
         Predicted = 2,
@@ -122,7 +122,7 @@ namespace Plaza
         public uint jump, user;
     }
 
-    /// <summary>Only carried from the call that opens it to the one that connects.</summary>
+    /// <summary>A plaza_transport, only carried from the call that opens it to the call that connects.</summary>
     [StructLayout(LayoutKind.Sequential)]
     internal struct Transport
     {

@@ -44,7 +44,7 @@ namespace Plaza
         public FieldType Type => type;
         public bool Flag => integer != 0;
         public long Integer => integer;
-        /// <summary>Also an integer, so that 2 need not be told from 2.0.</summary>
+        /// <summary>Also set for an integer, so that 2 need not be told from 2.0.</summary>
         public double Number => number;
         public string Text { get { fixed (byte* bytes = text) return Utf8.Read(bytes); } }
         /// <summary>Taken to be a position or a direction, so the rules see it with X mirrored.</summary>

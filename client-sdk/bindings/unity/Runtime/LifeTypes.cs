@@ -15,7 +15,7 @@ namespace Plaza
     {
         /// <summary>The avatar first turns to its target, and faces it throughout.</summary>
         Face = 1,
-        /// <summary>Walking away interrupts it.</summary>
+        /// <summary>Walking away interrupts the action.</summary>
         Still = 2,
     }
 
@@ -30,7 +30,7 @@ namespace Plaza
         uint number;
         double playedS;
 
-        /// <summary>One with an empty name only interrupts.</summary>
+        /// <summary>An action with an empty name only interrupts.</summary>
         public AvatarAction(string name) : this()
         {
             fixed (byte* bytes = this.name) Utf8.Write(name, bytes, Field.KeySize);
@@ -38,13 +38,13 @@ namespace Plaza
 
         public string Name { get { fixed (byte* bytes = name) return Utf8.Read(bytes); } }
         public PlazaId Target { get => target; set => target = value; }
-        /// <summary>With 0 it lasts until it is interrupted.</summary>
+        /// <summary>With 0 the action lasts until it is interrupted.</summary>
         public int DurationMs { get => durationMs; set => durationMs = value; }
         /// <summary>Up to 99 for a client.</summary>
         public int Priority { get => priority; set => priority = value; }
         public ActionFlags Flags { get => flags; set => flags = value; }
         public uint Number => number;
-        /// <summary>How far into it the moment shown is. It is negative during the turn.</summary>
+        /// <summary>Time into the action at the moment shown. Negative during the turn to its target.</summary>
         public double PlayedSeconds => playedS;
     }
 
@@ -64,7 +64,7 @@ namespace Plaza
         public Vector3 Position => Axes.ToUnity(position);
         public float Yaw => Axes.YawToUnity(yaw);
         public Quaternion Rotation => Axes.YawToRotation(yaw);
-        /// <summary>0 if it is only to be looked at.</summary>
+        /// <summary>0 if the prop cannot be interacted with.</summary>
         public float Reach => reach;
     }
 
@@ -89,7 +89,7 @@ namespace Plaza
         int online;
 
         public PlazaId Contact => contact;
-        /// <summary>Of one who is pinned and in the park.</summary>
+        /// <summary>The contact's avatar, if it is pinned and in the park.</summary>
         public PlazaId Avatar => avatar;
         public string Name { get { fixed (byte* bytes = name) return Utf8.Read(bytes); } }
         public RelationKind Kind => relation;

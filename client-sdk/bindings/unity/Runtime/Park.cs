@@ -13,7 +13,7 @@ namespace Plaza
 
         internal Park(PlazaClient client) { this.client = client; }
 
-        // Asked for each time, because the library frees the park when another stay begins.
+        // Asked for each time, because the library frees the park when another session begins.
         IntPtr Handle
         {
             get

@@ -15,7 +15,7 @@ namespace Plaza
         int missingMeshes;
 
         public string Name { get { fixed (byte* bytes = name) return Utf8.Read(bytes); } }
-        /// <summary>Its bottom is ground.</summary>
+        /// <summary>The boundary's bottom is ground.</summary>
         public Bounds Boundary => Axes.ToUnity(min, max);
         public float MaxSpeed => maxSpeed;
         public float JumpHeight => jumpHeight;
@@ -64,10 +64,10 @@ namespace Plaza
         public string Name { get { fixed (byte* bytes = name) return Utf8.Read(bytes); } }
         /// <summary>False while its mesh is on the way.</summary>
         public bool Arrived => collider != 0;
-        /// <summary>At rest.</summary>
+        /// <summary>With the fixture's platform at rest.</summary>
         public Bounds Bounds => Axes.ToUnity(min, max);
         public FixtureKind Kind => kind;
-        /// <summary>An index, or -1.</summary>
+        /// <summary>The index of the fixture's venue, or -1.</summary>
         public int Venue => venue;
         /// <summary>The number of the platform that it moves with, or 0.</summary>
         public int Platform => platform;

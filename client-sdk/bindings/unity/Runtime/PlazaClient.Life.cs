@@ -21,10 +21,10 @@ namespace Plaza
             fixed (Field* to = &field) return plaza_client_get_attribute(Handle, holder.Value, text, to) != 0;
         }
 
-        /// <summary>It rises with each change that this client is told of.</summary>
+        /// <summary>The version rises with each change that this client is told of.</summary>
         public uint GetAttributesVersion(PlazaId holder) => plaza_client_attributes_version(Handle, holder.Value);
 
-        /// <summary>Of the client's own avatar, such as "outfit.0".</summary>
+        /// <summary>Sets attributes of the client's own avatar, such as "outfit.0".</summary>
         public ulong SetAttributes(params Field[] fields)
         {
             Error error;
@@ -88,7 +88,7 @@ namespace Plaza
             Lists<PlazaId>.Fill(ids, Handle, (client, id, part, items, capacity) =>
                 plaza_client_get_reachable(client, items, capacity));
 
-        /// <summary>One that needs consent is an offer, and its reply waits for the answer.</summary>
+        /// <summary>An interaction that needs consent is an offer, and its reply waits for the answer.</summary>
         public ulong Interact(PlazaId target, string name, params Field[] fields)
         {
             byte* text = stackalloc byte[Field.KeySize];

@@ -20,8 +20,8 @@ namespace Plaza
         readonly Park park;
         IntPtr handle;
 
-        /// <param name="connectTimeout">For being let in. The default is 15 s.</param>
-        /// <param name="timeout">After that, for trying to get a lost link back. The default is 60 s.</param>
+        /// <param name="connectTimeout">The time allowed for joining. The default is 15 s.</param>
+        /// <param name="timeout">Once joined, the time allowed for reconnecting. The default is 60 s.</param>
         public PlazaClient(TimeSpan? connectTimeout = null, TimeSpan? timeout = null)
         {
             ClientConfig config;
@@ -42,7 +42,7 @@ namespace Plaza
             return (uint)ms;
         }
 
-        /// <summary>Hangs up at once, if need be.</summary>
+        /// <summary>Hangs up at once if the client is connected.</summary>
         public void Dispose()
         {
             plaza_client_destroy(handle);
@@ -88,8 +88,8 @@ namespace Plaza
         }
 
         /// <summary>
-        /// For the next join, or null for a guest. Call it before each connection, and on TicketNeeded. A client that has
-        /// had a ticket becomes a guest only by null.
+        /// The ticket for the next join, or null for a guest. Call it before each connection, and on TicketNeeded.
+        /// A client that has had a ticket becomes a guest only by null.
         /// </summary>
         public void SetTicket(string ticket)
         {
@@ -102,7 +102,7 @@ namespace Plaza
         /// </summary>
         public string Credential => Utf8.Read(plaza_client_credential(Handle));
 
-        /// <summary>A saved one for the server of the next connection. Null or "" makes a new guest. Call it while offline.</summary>
+        /// <summary>A saved credential for the server of the next connection. Null or "" makes a new guest. Call it while offline.</summary>
         public void SetCredential(string credential)
         {
             Error error;
@@ -144,7 +144,7 @@ namespace Plaza
         /// <summary>Moves the avatar, exchanges messages and advances playback. Call it once a frame.</summary>
         public void Update() => Update(NowUs);
 
-        /// <summary>The same on a clock of your own, in microseconds, which never goes back.</summary>
+        /// <summary>Updates on a clock of your own, in microseconds, which never goes back.</summary>
         public void Update(long nowUs)
         {
             Epoch++;
@@ -188,7 +188,7 @@ namespace Plaza
             Error.Check(plaza_client_set_pose(Handle, &pose, &error), &error);
         }
 
-        /// <summary>As of the last update.</summary>
+        /// <summary>The own avatar's pose as of the last update.</summary>
         public AvatarPose Pose
         {
             get
@@ -215,10 +215,10 @@ namespace Plaza
         /// <summary>Null before the avatar's event AvatarProfile. Someone else chose it, so show it without rich text.</summary>
         public string GetName(PlazaId avatar) => Utf8.Read(plaza_client_avatar_name(Handle, avatar.Value));
 
-        /// <summary>Likewise. The slots are 0 to 7, and an empty one is "". Check a path before you load it.</summary>
+        /// <summary>Null before AvatarProfile. Slots are 0 to 7; an empty one is "". Check a path before loading it.</summary>
         public string GetOutfit(PlazaId avatar, int slot) => Utf8.Read(plaza_client_avatar_outfit(Handle, avatar.Value, slot));
 
-        /// <summary>For one avatar while it stays in view, or for all that have no mode of their own.</summary>
+        /// <summary>Sets the mode for one avatar while it stays in view, or for all that have no mode of their own.</summary>
         public void SetPlayback(Playback playback, PlazaId avatar = default(PlazaId))
         {
             Error error;
@@ -234,7 +234,7 @@ namespace Plaza
             fixed (PlazaEvent* to = &next) return plaza_client_poll(Handle, to, sizeof(PlazaEvent)) != 0;
         }
 
-        /// <summary>Of the event that was last polled, until the next update, as are its name, sender and fields.</summary>
+        /// <summary>The last polled event's text. Like its name, sender and fields, it lasts until the next update.</summary>
         public string EventText => Utf8.Read(plaza_client_event_text(Handle));
         public string EventName => Utf8.Read(plaza_client_event_name(Handle));
         public string EventSender => Utf8.Read(plaza_client_event_sender(Handle));

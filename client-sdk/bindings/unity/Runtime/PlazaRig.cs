@@ -29,7 +29,7 @@ namespace Plaza
             handle = rig;
         }
 
-        // There is no finalizer: the library does not count references atomically, and one would run on another thread.
+        // There is no finalizer: the library does not count references atomically, and a finalizer runs on another thread.
         public void Dispose()
         {
             plaza_rig_release(handle);
@@ -58,7 +58,7 @@ namespace Plaza
         /// <summary>Null if there is no such bone.</summary>
         public string GetBoneName(int bone) => Utf8.Read(plaza_rig_name(Handle, RigList.Bones, bone));
 
-        /// <summary>The first with this name, or -1.</summary>
+        /// <summary>The first bone with this name, or -1.</summary>
         public int FindBone(string name) => Find(RigList.Bones, name);
 
         /// <summary>The first chain or sheet with this name, or -1.</summary>

@@ -17,9 +17,9 @@ namespace Plaza
         long driverEpoch;
 
         /// <param name="capacity">Characters. The default is 1024.</param>
-        /// <param name="budget">Of work in a frame, in steps of one spring joint. The default is 300000.</param>
+        /// <param name="budget">The work allowed in a frame, in steps of one spring joint. The default is 300000.</param>
         /// <param name="fullDistance">From the view, within which a character gets full detail. The default is 15.</param>
-        /// <param name="springDistance">Likewise springs. The default is 40.</param>
+        /// <param name="springDistance">From the view, within which a character gets springs. The default is 40.</param>
         public SecondaryMotion(int? capacity = null, int? budget = null, float? fullDistance = null, float? springDistance = null)
         {
             SecondaryConfig config;
@@ -106,7 +106,7 @@ namespace Plaza
             Error.Check(plaza_secondary_set_view(Handle, Axes.ToPlaza(eye), Axes.ToPlaza(forward), radians, &error), &error);
         }
 
-        /// <summary>The most that an avatar gets, such as Rest while a wall hides it.</summary>
+        /// <summary>The most detail that an avatar gets, such as Rest while a wall hides it.</summary>
         public void LimitDetail(PlazaId avatar, Detail detail)
         {
             Error error;
@@ -132,7 +132,7 @@ namespace Plaza
             Lists<BonePose>.Fill(bones, Handle, (secondary, id, part, items, capacity) =>
                 plaza_secondary_get_bones(secondary, id, items, capacity), avatar.Value);
 
-        /// <summary>The points of a chain or the vertices of a sheet, in that same space.</summary>
+        /// <summary>The points of a chain or the vertices of a sheet, in the avatar's own space.</summary>
         public void GetPoints(PlazaId avatar, int strand, List<Vector3> points)
         {
             if (points == null) throw new ArgumentNullException(nameof(points));

@@ -3,7 +3,7 @@ using System.Runtime.InteropServices;
 
 namespace Plaza
 {
-    /// <summary>How a call, a request or a visit ended, as in base.h. Later versions may add values.</summary>
+    /// <summary>How a call, a request or a session ended, as in base.h. Later versions may add values.</summary>
     public enum Status
     {
         Ok = 0,

@@ -9,20 +9,20 @@
 
 typedef struct plaza_web_connection plaza_web_connection;
 
-/* Connects over the wrapper's link with this handle. The link is closed on failure too. */
+/* Connects over the wrapper's connection with this handle. The connection is closed on failure too. */
 plaza_status plaza_web_connect(plaza_client *client, uint32_t handle, const char *address, plaza_error *error);
 
-/* Room for the next message, or for the reason why the link has closed. NULL if there is no memory. */
+/* Gives room for the next message, or for the reason why the connection has closed. NULL if there is no memory. */
 uint8_t *plaza_web_reserve(plaza_web_connection *connection, uint32_t size);
 
 /* ---- The park */
 
-/* NULL unless the client is ready or inside. The functions below need it to be. */
+/* NULL unless the client is ready or inside. The functions below need the client to be in one of those states. */
 const plaza_park *plaza_web_park(const plaza_client *client);
 
 typedef struct plaza_web_platform {
     char name[PLAZA_PARK_NAME_MAX + 1];
-    plaza_transform transform; /* At the last update. */
+    plaza_transform transform; /* The platform's place at the last update. */
 } plaza_web_platform;
 
 void plaza_web_get_platform(const plaza_client *client, uint32_t number, plaza_web_platform *platform);

@@ -71,7 +71,7 @@ uint32_t plaza_web_get_pieces(const plaza_park *park, uint32_t fixture, plaza_we
     const plaza_park_shape *entry = &park->shapes[spec->shape];
     const plaza_shape *shape = entry->shape;
     if (shape && shape->kind == PLAZA_COMPOUND) {
-        /* In a park, the children are all convex. */
+        /* In a park, a compound's children are all convex. */
         for (uint32_t i = 0; i < shape->count && i < capacity; i++) {
             plaza_transform transform = transform_compose(&spec->transform, &shape->transforms[i]);
             pieces[i] = piece_of(park, shape->children[i], &transform);

@@ -9,9 +9,9 @@ import { ACTION_SIZE, ZERO, emptyPose, readAction, readPose } from "./values.js"
  * @property {Pose} pose
  * @property {Vec3} velocity Relative to its platform, and exactly zero at rest.
  * @property {number} sourceTime The moment that is shown, on the clock of performance.now().
- * @property {boolean} jumped It did not travel here from where the last update had it.
+ * @property {boolean} jumped The avatar did not travel here from where the last update had it.
  * @property {boolean} predicted No data covers this moment, so the pose is a guess.
- * @property {boolean} npc The park plays it.
+ * @property {boolean} npc The park's rules control the avatar.
  * @property {string | null} name Null until its "avatarProfile" event.
  * @property {string[]} outfit One string for each slot, or none until that event. A change makes a new array.
  * @property {Action | null} action

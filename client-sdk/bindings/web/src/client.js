@@ -25,12 +25,12 @@ const FROZEN_MS = 3000;
 
 /**
  * @typedef {object} ClientConfig
- * @property {number} [connectTimeoutMs] For being let in. Default 15000.
- * @property {number} [timeoutMs] After that, for trying to get a lost connection back. Default 60000.
+ * @property {number} [connectTimeoutMs] The time allowed for joining. Default 15000.
+ * @property {number} [timeoutMs] Once joined, the time allowed for reconnecting. Default 60000.
  */
 
 /**
- * Who joins. With none of it, the client is who it was on its last visit, and at first a new guest.
+ * Who joins. With none of it, the client is who it was on its last session, and at first a new guest.
  * @typedef {object} ConnectOptions
  * @property {string | null} [ticket] The client keeps it until it is spent. One that has had a ticket becomes a guest
  *   only by null or "". Otherwise it gets its account back, or has "ticketNeeded".
@@ -41,7 +41,7 @@ const FROZEN_MS = 3000;
 
 /**
  * @typedef {object} Input
- * @property {Vec3} velocity The wish along the ground, in m/s. It is cut to the park's maxSpeed, and y is ignored.
+ * @property {Vec3} velocity Wanted along the ground, in m/s. It is cut to the park's maxSpeed, and y is ignored.
  * @property {number} yaw
  * @property {boolean} [jump] Jumps once, if there is ground underfoot at the next update.
  * @property {number} [user] Becomes the pose's.
@@ -51,23 +51,23 @@ const FROZEN_MS = 3000;
  * @typedef {object} Info
  * @property {Id} avatar The client's own.
  * @property {number} serverTimeMs At the last update.
- * @property {number} snapshots That have arrived whole.
+ * @property {number} snapshots Regular snapshots that have arrived whole.
  * @property {typeof STATES[number]} state
  * @property {number} maxVisible
  * @property {number} viewRadius
  * @property {number} uploadIntervalMs
  * @property {number} snapshotIntervalMs
  * @property {number} roundTripMs
- * @property {number} delayMs Of faithful playback.
+ * @property {number} delayMs The delay of faithful playback.
  * @property {boolean} held The avatar waits for the geometry around it to arrive.
  * @property {boolean} interrupted
  * @property {number} queuePosition From 1 while it waits for a seat, or 0.
- * @property {bigint} room In a fleet, the same for all who are together.
+ * @property {bigint} room In a fleet, the room's id, which stays the same on any server.
  * @property {number} bytesSent Since `connect`, without the framing of WebSocket and TLS.
  * @property {number} bytesReceived
  */
 
-/** Infinity becomes the longest, of 49 days. What is no time becomes 0, which the client refuses. */
+/** Infinity becomes the longest timeout, 49 days. An invalid time becomes 0, which the client refuses. */
 const toTimeout = (/** @type {number} */ ms) => (ms > 0 ? Math.min(Math.ceil(ms), 0xffffffff) : 0);
 
 /** A client of a Plaza server, as in <plaza/client.h>. */
@@ -111,7 +111,7 @@ export class Client {
     return this.#heap.addressOf(this);
   }
 
-  /** Hangs up at once, if need be. */
+  /** Hangs up at once if the client is connected. */
   destroy() {
     this.#c.plaza_client_destroy(this.#heap.disown(this));
   }
@@ -155,7 +155,7 @@ export class Client {
   }
 
   /**
-   * Steps into the park, after "ready". It does nothing if the visit has gone on since, as in a hidden tab.
+   * Steps into the park, after "ready". It does nothing if the session has gone on since, as in a hidden tab.
    * @param {Partial<Pose> & { position: Vec3 }} [pose] Needs a park that has enterAnywhere.
    */
   enter(pose) {
@@ -275,7 +275,7 @@ export class Client {
     this.#input = undefined;
   }
 
-  /** Of the client's own avatar. */
+  /** The pose of the client's own avatar. */
   pose() {
     return this.#heap.get(POSE_SIZE, (to) => this.#c.plaza_client_get_pose(this.#self, to), readPose);
   }
@@ -285,7 +285,7 @@ export class Client {
     return this.#avatars.read(this.#heap, this.#self, this.#hasSkipped);
   }
 
-  /** Of the client's own avatar, or one in view. */
+  /** The profile of the client's own avatar, or of one in view. */
   profile(/** @type {Id} */ id) {
     return readProfile(this.#heap, this.#self, id);
   }
@@ -295,7 +295,7 @@ export class Client {
     return findAction(this.#heap, this.#self, id);
   }
 
-  /** For one avatar while it stays in view, or for all that have no mode of their own. */
+  /** Sets the mode for one avatar while it stays in view, or for all that have no mode of their own. */
   setPlayback(/** @type {Playback} */ playback, id = 0n) {
     const mode = numberOf(PLAYBACKS, playback);
     this.#heap.check((error) => this.#c.plaza_client_set_playback(this.#self, id, mode, error));
@@ -305,7 +305,7 @@ export class Client {
    * Places the character of every avatar, its own too, and removes those that have gone. Call it after each update,
    * and before that of `secondary`.
    * @param {import("./secondary.js").Secondary} secondary
-   * @param {import("./rig.js").Rig | null} [rig] For those that have not been dressed.
+   * @param {import("./rig.js").Rig | null} [rig] For avatars that have not been dressed.
    * @param {{ feelPlatforms?: boolean }} [options]
    */
   drive(secondary, rig = null, { feelPlatforms = false } = {}) {

@@ -1,9 +1,9 @@
 import { PlazaError } from "./error.js";
 
 const SUBPROTOCOL = "plaza.1";
-/** Behind more than this, an unreliable message would arrive too late to be of use. */
+/** With more bytes than this buffered, an unreliable message would arrive too late to be of use. */
 const MOST_BUFFERED = 4096;
-/** Of what waits for an update. Updates normally keep it far smaller. */
+/** The most received bytes that may wait for an update. Updates normally keep the queue far smaller. */
 const MOST_QUEUED = 4 << 20;
 const QUEUE_OVERHEAD = 64;
 const WAKE_INTERVAL_MS = 100;
@@ -15,7 +15,7 @@ function checkAddress(/** @type {string} */ address) {
   try {
     url = new URL(address);
   } catch {
-    // The message below covers it.
+    // The check below reports an address that does not parse.
   }
   if (url?.protocol !== "wss:" && url?.protocol !== "ws:") {
     throw new PlazaError("argument", `"${address}" is not a wss:// or ws:// address`);
@@ -64,7 +64,7 @@ export class Connection {
     this.#hangUp();
   }
 
-  /** It never throws, since that would unwind the C that calls it. */
+  /** This never throws, since that would unwind the C that calls it. */
   dial(/** @type {string} */ address, /** @type {boolean} */ hangUp) {
     this.#giveUpTry();
     if (hangUp) this.#hangUp();

@@ -16,13 +16,13 @@ const PROP_SIZE = 192;
  * @property {string} model
  * @property {Vec3} position
  * @property {number} yaw
- * @property {number} reach 0 if it is only to be looked at.
+ * @property {number} reach 0 if the prop cannot be interacted with.
  */
 
 /**
  * @typedef {object} Relation
  * @property {Id} contact
- * @property {Id} avatar Of one who is pinned and in the park, or 0n.
+ * @property {Id} avatar The contact's avatar if it is pinned and in the park, or 0n.
  * @property {string} name
  * @property {typeof RELATIONS[number]} relation
  * @property {boolean} online
@@ -31,7 +31,7 @@ const PROP_SIZE = 192;
 /** @typedef {{ name: string, count: number, kind: typeof HOLDINGS[number] }} Holding */
 /** @typedef {number} RequestNumber Exactly one "reply" event with this number follows. */
 
-/** What people do besides moving, as in <plaza/life.h>. What asks the server needs the avatar to be inside. */
+/** What people do besides moving, as in <plaza/life.h>. A request needs the avatar to be inside. */
 export class Life {
   #heap;
   #c;
@@ -65,23 +65,23 @@ export class Life {
     );
   }
 
-  /** Of an avatar in view, a prop, a venue or the park. */
+  /** The attributes of an avatar in view, a prop, a venue or the park. */
   attributes(/** @type {Id} */ id) {
     return readFields(this.#heap, (to, capacity) => this.#c.plaza_client_get_attributes(this.#self, id, to, capacity));
   }
 
-  /** It rises with each change to them. */
+  /** The version rises with each change to the attributes. */
   attributesVersion(/** @type {Id} */ id) {
     return this.#c.plaza_client_attributes_version(this.#self, id) >>> 0;
   }
 
-  /** Of the client's own avatar. Its name and outfit are "name" and "outfit.0" to "outfit.7". */
+  /** Sets attributes of the client's own avatar. Its name and outfit are "name" and "outfit.0" to "outfit.7". */
   setAttributes(/** @type {Fields} */ fields) {
     return this.#ask(this.#c.plaza_client_set_attributes, () => borrowFields(this.#heap, fields));
   }
 
   /**
-   * The client's own avatar plays it at once, and stops if the server refuses. One without a name only interrupts.
+   * The client's own avatar plays the action at once, and stops if refused. A nameless action only interrupts.
    * @param {Partial<Omit<Action, "number" | "playedMs">>} action
    */
   act({ name = "", target = 0n, durationMs = 0, priority = 0, face = false, still = false }) {
@@ -130,7 +130,7 @@ export class Life {
     );
   }
 
-  /** One that needs consent is an offer, and its reply waits for the answer. */
+  /** An interaction that needs consent is an offer, and its reply waits for the answer. */
   interact(/** @type {Id} */ target, /** @type {string} */ name, /** @type {Fields} */ fields = {}) {
     const heap = this.#heap;
     return this.#ask(this.#c.plaza_client_interact, () => [target, heap.string(name), ...borrowFields(heap, fields)]);

@@ -47,8 +47,8 @@ const NO_VENUE = 0xffffffff;
  * @property {Vec3} min Its bounds, at rest.
  * @property {Vec3} max
  * @property {number | null} venue An index.
- * @property {number} platform That it moves with, or 0.
- * @property {number} revision The park's, when this last changed.
+ * @property {number} platform The platform that the fixture moves with, or 0.
+ * @property {number} revision The park's revision when the fixture last changed.
  * @property {number[]} matrix Its own transform, at rest. The pieces' include it.
  * @property {Piece[]} pieces What to draw: several for a compound, and none once it is removed.
  */
@@ -147,7 +147,7 @@ export class Park {
     );
   }
 
-  /** All of them, by index. */
+  /** All fixtures, by index. */
   fixtures() {
     return Array.from({ length: this.info().fixtureCount }, (_, index) => /** @type {Fixture} */ (this.fixture(index)));
   }

@@ -13,8 +13,8 @@ const POSE_FLOATS = 8;
  * @property {number} [substepHz] From 200 to 300. Default 240.
  * @property {number} [gravity] Default 9.81.
  * @property {number} [fullDistance] From the view, within which a character gets "full" detail. Default 15.
- * @property {number} [springDistance] Likewise "springs". Default 40.
- * @property {number} [budget] Of work in a frame, in steps of one spring joint. Default 300000.
+ * @property {number} [springDistance] From the view, within which a character gets "springs". Default 40.
+ * @property {number} [budget] The work allowed in a frame, in steps of one spring joint. Default 300000.
  */
 
 /**
@@ -112,7 +112,7 @@ export class Secondary {
     });
   }
 
-  /** The most that a character gets. */
+  /** Sets the most detail that a character gets. */
   limitDetail(/** @type {Id} */ id, /** @type {typeof DETAILS[number]} */ detail) {
     this.#heap.check((error) => this.#c.plaza_secondary_limit_detail(this.#self, id, numberOf(DETAILS, detail), error));
   }
@@ -155,7 +155,7 @@ export class Secondary {
   }
 
   /**
-   * A strand's points in that same space, three numbers each: a sheet's vertices, or a chain from its root to its tip.
+   * A strand's points in the space of `bones`, three numbers each: a sheet's vertices, or a chain from root to tip.
    * @param {Id} id
    * @param {number} strand An index of the rig's strands.
    * @param {Float32Array} [into] As for `bones`.

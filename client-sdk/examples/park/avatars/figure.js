@@ -56,7 +56,7 @@ export class Figure {
     this.secondary.animate(this.person.id, this.#animation);
   }
 
-  /** After it. */
+  /** After the SDK's step. */
   pose() {
     const poses = (this.#simulated = this.secondary.bones(this.person.id, this.#simulated));
     this.mesh.position.copy(this.person.position);

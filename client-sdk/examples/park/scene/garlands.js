@@ -2,7 +2,7 @@
 import { cycle } from "../random.js";
 import { Builder } from "./builder.js";
 
-/** @typedef {{ place: import("three").Vector3, owner: object | undefined }} Hook A tree's has no owner. */
+/** @typedef {{ place: import("three").Vector3, owner: object | undefined }} Hook A tree's hook has no owner. */
 
 const MOST_HOOKS = 400;
 const LANTERNS = ["#ff5a2e", "#ffb347", "#ff6f91", "#ffd98a"];

@@ -97,7 +97,7 @@ function fountain(site, size) {
   site.offerSignboard([0, 0.42, width / 2 + 0.05], 2.4, 5);
 }
 
-/** One that is `whole` stands in for the venue's solids. */
+/** A landmark that is `whole` stands in for the venue's solids. */
 const LANDMARKS = [
   { pattern: /ferris wheel/i, build: wheel, whole: false },
   { pattern: /carousel/i, build: carousel, whole: true },

@@ -90,7 +90,7 @@ export class Plot {
     this.#show(builder.build());
   }
 
-  /** @param {number} ground The height of the park's. */
+  /** @param {number} ground The height of the park's ground. */
   build(ground) {
     const solids = [...this.solids.values()];
     const frame = this.venue && frameOf(this.venue);

@@ -118,7 +118,7 @@ export class Scenery {
     for (const index of [...this.#pending]) if (!isPending(this.park.fixture(index))) this.fixtureChanged(index);
   }
 
-  /** @param {THREE.Vector3} visitor @param {number} milliseconds To spend. */
+  /** @param {THREE.Vector3} visitor @param {number} milliseconds The time to spend building. */
   #buildNearest(visitor, milliseconds) {
     if (this.#isLit && !this.#unbuilt.size) return;
     const deadline = performance.now() + milliseconds;

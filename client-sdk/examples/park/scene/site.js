@@ -49,7 +49,7 @@ export class Site {
     this.hooks.push({ place: this.body.place(at), owner: isTree ? undefined : this });
   }
 
-  /** @param {import("./builder.js").Triple} at @param {number} width @param {number} rank The highest is taken. */
+  /** @param {import("./builder.js").Triple} at @param {number} width @param {number} rank The offer with the highest rank is taken. */
   offerSignboard(at, width, rank) {
     if (this.signboard && this.signboard.rank >= rank) return;
     this.signboard = { matrix: this.body.frame.clone().setPosition(this.body.place(at)), width, rank };

@@ -1,4 +1,4 @@
-// What goes on beneath the festival: colliders, triggers, the link, playback and the cost of a frame.
+// What goes on beneath the festival: colliders, triggers, the connection, playback and the cost of a frame.
 import { Outlines } from "../scene/outlines.js";
 import { byId, element, setText } from "./dom.js";
 

@@ -29,5 +29,5 @@ export async function report(request, describe) {
   }
 }
 
-/** @param {string} message One of the SDK's, which begin in lower case or with a URL. */
+/** @param {string} message Makes a sentence of an SDK message, which begins in lower case or with a URL. */
 export const sentence = (message) => message.replace(/^(?!wss?:)./, (first) => first.toUpperCase());

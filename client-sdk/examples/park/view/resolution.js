@@ -8,17 +8,20 @@ const WINDOW_MS = 700;
 export class Resolution {
   /** Of the screen's own resolution, along each side. */
   scale = 1;
-  /** The median of late. */
+  /** The median time of recent frames. */
   frameMs = 0;
   /** @type {number[]} */
   #frames = [];
   #elapsedMs = 0;
   #smoothWindows = 0;
-  /** A screen's beat hides how much time is to spare, so more pixels can only be tried, and less often after each failure. */
+  /**
+   * The display's refresh hides how much time is to spare, so more pixels can only be tried, and less often after
+   * each failure.
+   */
   #patience = 2;
   #isOnTrial = false;
 
-  /** @param {number} milliseconds That the last frame took. */
+  /** @param {number} milliseconds The time that the last frame took. */
   observe(milliseconds) {
     this.#frames.push(milliseconds);
     this.#elapsedMs += milliseconds;

@@ -23,7 +23,7 @@ export class Stage {
   #sky = createSky();
   scene = new THREE.Scene().add(this.#sky);
   resolution = new Resolution();
-  /** Otherwise it is the screen's own. */
+  /** Whether the resolution adapts. Otherwise it is the screen's own. */
   adapts = true;
 
   /** @param {HTMLCanvasElement} canvas @param {THREE.PerspectiveCamera} lens */
@@ -38,7 +38,7 @@ export class Stage {
   render(lighting, time, seconds) {
     this.resolution.observe(seconds * 1000);
     this.#fit();
-    uniforms.time.value = time % 3600; // A phone's floats are short.
+    uniforms.time.value = time % 3600; // A phone's shader floats have little precision, so the time wraps.
     uniforms.ambient.value.lerp(AMBIENTS.get(lighting) ?? DUSK, 1 - Math.exp(-2 * seconds));
     this.#sky.position.copy(this.lens.position);
     this.renderer.render(this.scene, this.lens);
