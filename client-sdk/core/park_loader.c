@@ -102,6 +102,7 @@ plaza_status plaza_park_loader_absorb(plaza_park_loader *loader, plaza_client_se
         status = check_hash(download->bytes, session->params.park_size, session->params.park_hash, error);
         if (status == PLAZA_OK) status = rebuild(loader, session, download->bytes, error);
     }
+    if (!loader->park) return status;
     for (uint32_t i = 0, taken = 0; status == PLAZA_OK && i < loader->park->shape_count && !download->has_new_chunks;
          i++) {
         if (loader->park->shapes[i].shape || !plaza_download_has(download, range_of(loader, i))) continue;
