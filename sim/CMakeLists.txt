@@ -32,7 +32,7 @@ plaza_module(plaza_controller
 target_include_directories(plaza_controller PUBLIC controller/include)
 
 set(sources
-    character cloth cues detail frame grid inertia inputs plan_bundles plan_links plan_skeleton plan_surfaces projection
+    character cloth cues detail frame grid inertia inputs plan plan_bundles plan_links plan_skeleton plan_surfaces projection
     results rig rig_builder saving scenery secondary skeleton step surfaces surroundings topology triangle volume
     kernels/quad kernels/scalar)
 list(TRANSFORM sources REPLACE "(.+)" "secondary/\\1.c")
@@ -61,7 +61,7 @@ if(PLAZA_BUILD_SDK)
     plaza_module(plaza_json SOURCES json/reader.c USES plaza_base LINKS PkgConfig::jansson)
     plaza_module(plaza_gltf_document SOURCES gltf/document.c gltf/nodes.c USES plaza_json)
     plaza_module(plaza_rig_file
-        SOURCES rig_file/read.c rig_file/rig_json.c rig_file/strands_json.c rig_file/vrm.c
+        SOURCES rig_file/members.c rig_file/read.c rig_file/rig_json.c rig_file/strands_json.c rig_file/vrm.c
         USES plaza_gltf_document plaza_secondary)
     target_include_directories(plaza_rig_file PUBLIC rig_file/include)
 endif()

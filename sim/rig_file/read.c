@@ -3,22 +3,6 @@
 #include "sim/base/text.h"
 #include "sim/rig_file/readers.h"
 
-void *plaza_json_scratch(const plaza_json *node, size_t count, size_t size) {
-    void *block = plaza_json_ok(node) ? plaza_alloc(NULL, count, size) : NULL;
-    if (!block) plaza_json_fail_with(node, PLAZA_ERR_MEMORY, "out of memory");
-    return block;
-}
-
-float plaza_json_float_at(const plaza_json *object, const char *key, double low, double high, float fallback) {
-    plaza_json member = plaza_json_optional(object, key);
-    return (float)plaza_json_number(&member, low, high, fallback);
-}
-
-plaza_vec3 plaza_json_vec3_at(const plaza_json *object, const char *key, plaza_vec3 fallback) {
-    plaza_json member = plaza_json_optional(object, key);
-    return plaza_json_vec3(&member, -RIG_LARGEST, RIG_LARGEST, fallback);
-}
-
 static plaza_status read_document(plaza_rig *rig, const char *data, size_t size, plaza_error *error) {
     plaza_gltf gltf;
     plaza_error cause; /* The VRM reader needs an error, even if the caller does not. */

@@ -30,6 +30,9 @@ plaza_vec3 plaza_json_vec3_at(const plaza_json *object, const char *key, plaza_v
 
 /* ---- The parts of a JSON rig */
 
+/* The index of a name in one of the rig's lists. If it is missing, that fails the document at `place`. */
+uint32_t plaza_json_find_name(const plaza_rig *rig, const plaza_json *place, const char *name, uint32_t list);
+
 /* The thing in one of the rig's lists that a string names. NONE if the string is absent or wrong. */
 uint32_t plaza_json_named(const plaza_rig *rig, const plaza_json *name, uint32_t list);
 

@@ -7,44 +7,6 @@
 
 enum { FORMAT_VERSION = 1 };
 
-static const char *const nouns[] = {"bone", "mesh", "collider", "chain or sheet"};
-
-/* ---- Names */
-
-static uint32_t find_or_fail(const plaza_rig *rig, const plaza_json *place, const char *name, uint32_t list) {
-    uint32_t index = plaza_rig_find(rig, list, name), count = plaza_rig_count(rig, list);
-    if (index != NONE) return index;
-    for (uint32_t i = 0; i < count; i++) {
-        const char *candidate = plaza_rig_name(rig, list, i);
-        if (!*candidate || !plaza_text_closest(name, &candidate, 1)) continue;
-        plaza_json_fail(place, "there is no %s \"%s\"; did you mean \"%s\"?", nouns[list], name, candidate);
-    }
-    plaza_json_fail(place, "there is no %s \"%s\" in this file, or in one that was read before it", nouns[list], name);
-    return NONE;
-}
-
-uint32_t plaza_json_named(const plaza_rig *rig, const plaza_json *name, uint32_t list) {
-    const char *text = plaza_json_string(name, NULL);
-    return text && plaza_json_ok(name) ? find_or_fail(rig, name, text, list) : NONE;
-}
-
-const char *plaza_json_new_name(const plaza_rig *rig, const plaza_json *object, uint32_t list) {
-    plaza_json name = plaza_json_required(object, "name");
-    const char *text = plaza_json_string(&name, "");
-    if (!*text || strlen(text) > PLAZA_RIG_NAME_MAX - 16) {
-        plaza_json_fail(&name, "must have 1 to %d bytes", PLAZA_RIG_NAME_MAX - 16);
-    }
-    if (plaza_rig_find(rig, list, text) != NONE) {
-        plaza_json_fail(&name, "there is a %s \"%s\" already", nouns[list], text);
-    }
-    return text;
-}
-
-uint32_t plaza_json_part_at(const plaza_json *object, const char *key) {
-    plaza_json member = plaza_json_optional(object, key);
-    return plaza_json_count(&member, 0, 31, 0);
-}
-
 static plaza_quat rotation_of(const plaza_json *object) {
     plaza_json rotation = plaza_json_optional(object, "rotation");
     float q[4] = {0, 0, 0, 1};
@@ -97,7 +59,7 @@ static void read_weights(const plaza_rig *rig, const plaza_json *weights, plaza_
     void *at = json_object_iter(weights->value);
     for (int i = 0; at && i < 4; i++, at = json_object_iter_next(weights->value, at)) {
         plaza_json weight = plaza_json_optional(weights, json_object_iter_key(at));
-        vertex->bones[i] = find_or_fail(rig, &weight, weight.key, PLAZA_RIG_BONES);
+        vertex->bones[i] = plaza_json_find_name(rig, &weight, weight.key, PLAZA_RIG_BONES);
         vertex->weights[i] = (float)plaza_json_number(&weight, 0, RIG_LARGEST, 0);
     }
 }

@@ -4,7 +4,7 @@
 #define PLAZA_SECONDARY_SIMULATION_H
 
 #include "sim/bvh/bvh.h"
-#include "sim/secondary/kernels/kernels.h"
+#include "sim/secondary/kernels.h"
 
 typedef struct running_cue {
     uint64_t number;

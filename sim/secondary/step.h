@@ -2,7 +2,7 @@
 #ifndef PLAZA_STEP_H
 #define PLAZA_STEP_H
 
-#include "sim/secondary/kernels/kernels.h"
+#include "sim/secondary/kernels.h"
 
 /* A step that commits moves the particles on. One that does not only finds what to show. */
 void plaza_step_run(const plaza_kernels *kernels, plaza_character *self, rig_span bundles, const plaza_step *step);

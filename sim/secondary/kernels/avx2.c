@@ -1,7 +1,7 @@
 /* The kernels with AVX2. Only this file is compiled for it, and it runs only where the processor has it. */
 #include <immintrin.h>
 
-#include "sim/secondary/kernels/kernels.h"
+#include "sim/secondary/kernels.h"
 
 enum { WIDTH = 8 };
 

@@ -1,5 +1,5 @@
 /* The kernels in four lanes. They need a compiler that has operators for vectors. */
-#include "sim/secondary/kernels/kernels.h"
+#include "sim/secondary/kernels.h"
 
 #ifdef PLAZA_KERNELS_QUAD
 

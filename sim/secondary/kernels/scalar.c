@@ -1,5 +1,5 @@
 /* The kernels in plain C, one chain at a time. */
-#include "sim/secondary/kernels/kernels.h"
+#include "sim/secondary/kernels.h"
 
 enum { WIDTH = 1 };
 

@@ -1,7 +1,7 @@
 /* The work that is done on several chains at once. One source is compiled for each width of instructions, and all give
  * the same results to the bit: nothing is fused or estimated, and no lane affects another. */
-#ifndef PLAZA_KERNELS_H
-#define PLAZA_KERNELS_H
+#ifndef PLAZA_SECONDARY_KERNELS_H
+#define PLAZA_SECONDARY_KERNELS_H
 
 #include "sim/secondary/character.h"
 
