@@ -56,4 +56,9 @@ uint32_t plaza_download_take_requests(plaza_download *download, uint32_t chunks[
 /* Returns false if the chunk cannot be part of the content. */
 bool plaza_download_accept(plaza_download *download, const Plaza__Chunk *chunk, int64_t now_us);
 
+/* A prompt Pong shows that the missing chunks were lost, and are not waiting in a queue. */
+static inline void plaza_download_end_backoff(plaza_download *download) {
+    download->backoff_us = 0;
+}
+
 #endif

@@ -336,6 +336,7 @@ static bool on_pong(plaza_client_session *session, const Plaza__Pong *pong) {
     session->clock_confirmed |= pong->client_time_us >= session->first_pong_us;
     session->server_is_crowded = pong->crowded;
     session->network_queues = session->now_us - pong->client_time_us > session->clock.round_trip_us + QUEUED_US;
+    if (!session->network_queues) plaza_download_end_backoff(&session->download);
     plaza_clock_went_up(&session->clock, pong->client_time_us, pong->time_us);
     if (is_timely(session) || session->clock.down.count < TRIPS_TO_ENTER) {
         plaza_clock_came_down(&session->clock, pong->time_us, session->now_us);
