@@ -1,14 +1,14 @@
 plaza_module(plaza_network
     SOURCES network/delay_queue.c network/link.c network/lua_seed.c network/network.c network/virtual_server.c
-    USES plaza_server)
+    USES plaza_server_app)
 target_link_options(plaza_network INTERFACE LINKER:--wrap=lua_newstate)
 
-plaza_module(plaza_process SOURCES process/child.c USES plaza_server)
+plaza_module(plaza_process SOURCES process/child.c USES plaza_server_base)
 
 plaza_embed(report/page.css)
 plaza_module(plaza_report
     SOURCES report/chart.c report/limits.c report/merge.c report/page.c report/recording.c report/report.c
-    USES plaza_server)
+    USES plaza_server_base)
 target_include_directories(plaza_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 plaza_module(plaza_load
@@ -22,11 +22,11 @@ add_dependencies(plaza-load plaza-server)
 set(rigs body cape necklace ponytail skirt)
 list(TRANSFORM rigs REPLACE "(.+)" "../client-sdk/rigs/\\1.json")
 plaza_embed(${rigs})
-plaza_module(plaza_cloth_trials SOURCES cloth/mocap.c cloth/specimens.c cloth/trials.c USES plaza_server plaza_rig_file)
+plaza_module(plaza_cloth_trials SOURCES cloth/mocap.c cloth/specimens.c cloth/trials.c USES plaza_server_base plaza_rig_file)
 target_include_directories(plaza_cloth_trials PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 plaza_program(plaza-bench
     SOURCES bench/bvh.c bench/controller.c bench/floor.c bench/floor_server.c bench/main.c bench/own.c
             bench/secondary.c bench/workload.c
-    LINKS plaza_process plaza_cloth_trials)
+    LINKS plaza_process plaza_cloth_trials plaza_server_net plaza_park)
 include(bench/peers.cmake)

@@ -28,14 +28,23 @@ static void keep(void *context, void *block) {
     (void)block;
 }
 
-void *plaza_decode(plaza_decoder *decoder, const plaza_allocator *allocator,
-                   const ProtobufCMessageDescriptor *descriptor, const uint8_t *data, size_t size) {
+void plaza_decoder_start(plaza_decoder *decoder, const plaza_allocator *allocator, void *space, size_t size) {
     decoder->allocator = allocator;
-    decoder->next = decoder->space;
-    decoder->left = sizeof decoder->space;
+    decoder->next = space;
+    decoder->left = size;
     decoder->spilled = NULL;
+}
+
+void *plaza_decoder_unpack(plaza_decoder *decoder, const ProtobufCMessageDescriptor *descriptor, const uint8_t *data,
+                           size_t size) {
     ProtobufCAllocator arena = {.alloc = take, .free = keep, .allocator_data = decoder};
     return protobuf_c_message_unpack(descriptor, &arena, size, data);
+}
+
+void *plaza_decode(plaza_decoder *decoder, const plaza_allocator *allocator,
+                   const ProtobufCMessageDescriptor *descriptor, const uint8_t *data, size_t size) {
+    plaza_decoder_start(decoder, allocator, decoder->space, sizeof decoder->space);
+    return plaza_decoder_unpack(decoder, descriptor, data, size);
 }
 
 void plaza_decoder_release(plaza_decoder *decoder) {

@@ -78,12 +78,23 @@ void *plaza_decode(plaza_decoder *decoder, const plaza_allocator *allocator,
                    const ProtobufCMessageDescriptor *descriptor, const uint8_t *data, size_t size);
 void plaza_decoder_release(plaza_decoder *decoder);
 
+/* plaza_decode in two steps, for many messages that must last together. `space` is aligned as malloc's is. */
+void plaza_decoder_start(plaza_decoder *decoder, const plaza_allocator *allocator, void *space, size_t size);
+void *plaza_decoder_unpack(plaza_decoder *decoder, const ProtobufCMessageDescriptor *descriptor, const uint8_t *data,
+                           size_t size);
+
 /* Checks a name and an outfit against their limits. `status` is what a failure is reported as. */
 plaza_status plaza_check_profile(const char *name, const char *const *outfit, size_t slots, plaza_status status,
                                  plaza_error *error);
 
 /* Checks a Hello's version, name and outfit, and the size of its credential. */
 plaza_status plaza_check_hello(const Plaza__Hello *hello, plaza_error *error);
+
+static inline plaza_status plaza_check_message_size(size_t size, plaza_error *error) {
+    if (size <= PLAZA_MAX_CLIENT_MESSAGE) return PLAZA_OK;
+    return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "a message of %zu bytes, where the limit is %d", size,
+                      PLAZA_MAX_CLIENT_MESSAGE);
+}
 
 #define PLAZA_GUEST_PREFIX "guest:" /* Begins the name of each account that the server makes up for a guest. */
 

@@ -1,17 +1,29 @@
-plaza_compile_proto(accounts/stored.proto generated)
+# plaza_server_stage(folder [SOURCES generated...] [USES modules...] [LINKS libraries...])
+# The library plaza_server_FOLDER, of every source in the folder. It uses the stage that was declared before it.
+macro(plaza_server_stage folder)
+    file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${folder}/*.c)
+    list(REMOVE_ITEM sources app/main.c)
+    plaza_module(plaza_server_${folder} ${ARGN} SOURCES ${sources} USES ${stage_below})
+    target_include_directories(plaza_server_${folder} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+    set(stage_below plaza_server_${folder})
+endmacro()
+
+plaza_compile_proto(accounts/stored.proto stored)
 file(GLOB embedded admin/console/* fleet/directory/* accounts/store/batch.lua parks/field.json)
 plaza_embed(${embedded})
 
-file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
-list(REMOVE_ITEM sources app/main.c)
-plaza_module(plaza_server
-    SOURCES ${sources} ${generated}
-    USES plaza_level plaza_enet plaza_json
-    LINKS PkgConfig::uv PkgConfig::lua PkgConfig::sqlite PkgConfig::hiredis PkgConfig::openssl PkgConfig::websockets
-          Threads::Threads ${CMAKE_DL_LIBS})
-target_compile_definitions(plaza_server PUBLIC _GNU_SOURCE)
-target_include_directories(plaza_server SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-plaza_program(plaza-server SOURCES app/main.c LINKS plaza_server)
+plaza_server_stage(base USES plaza_json LINKS PkgConfig::uv Threads::Threads)
+target_compile_definitions(plaza_server_base PUBLIC _GNU_SOURCE)
+plaza_server_stage(net USES plaza_enet LINKS PkgConfig::openssl PkgConfig::websockets ${CMAKE_DL_LIBS})
+plaza_server_stage(accounts SOURCES ${stored} LINKS PkgConfig::sqlite PkgConfig::hiredis)
+plaza_server_stage(session USES plaza_park)
+plaza_server_stage(world USES plaza_level)
+plaza_server_stage(replication)
+plaza_server_stage(game LINKS PkgConfig::lua)
+plaza_server_stage(fleet)
+plaza_server_stage(admin)
+plaza_server_stage(app)
+plaza_program(plaza-server SOURCES app/main.c LINKS plaza_server_app)
 
 # Beside the programs, where plaza-load finds the festival.
 file(GLOB parks RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} parks/*)

@@ -77,9 +77,11 @@ static plaza_status join(generator *self, plaza_error *error) {
 
 static plaza_status measure(generator *self, plaza_child *child, plaza_floor_result *result, plaza_error *error) {
     const char *line = plaza_child_read_line(child, 10000);
-    if (!line || *line != '1' || plaza_resolve(line, &self->server, NULL) != PLAZA_OK) {
+    plaza_endpoint server;
+    if (!line || *line != '1' || plaza_resolve(line, &server, NULL) != PLAZA_OK) {
         return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "the server did not start: %s", line ? line : "it said nothing");
     }
+    self->server = (ENetAddress){server.v4.sin_addr.s_addr, ntohs(server.v4.sin_port)};
     plaza_status status = join(self, error);
     if (status != PLAZA_OK) return status;
     run_for(self, SETTLE_US);

@@ -47,7 +47,7 @@ int plaza_floor_serve(void *config) {
     floor_server server = {.config = config};
     uint32_t clients = server.config->clients;
     plaza_error error;
-    ENetAddress address;
+    plaza_endpoint address;
     if (plaza_resolve("127.0.0.1:0", &address, &error) != PLAZA_OK ||
         plaza_listener_create(&server.listener, clients + clients / 4, &error) != PLAZA_OK ||
         plaza_listener_bind(&server.listener, address, &error) != PLAZA_OK) {
@@ -58,7 +58,7 @@ int plaza_floor_serve(void *config) {
     server.seals = plaza_alloc(NULL, count, sizeof *server.seals);
     if (!server.seals) return 1;
     for (size_t i = 0; i < count; i++) server.listener.hosts[i / per_host]->peers[i % per_host].data = &server.seals[i];
-    fprintf(stderr, "%s\n", plaza_describe_address(&server.listener.address).text);
+    fprintf(stderr, "%s\n", plaza_describe_endpoint(&server.listener.address).whole);
     plaza_ticker ticker;
     plaza_ticker_start(&ticker, uv_default_loop(), TICK_US, on_tick, &server);
     return uv_run(uv_default_loop(), UV_RUN_DEFAULT);

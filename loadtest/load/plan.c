@@ -11,7 +11,7 @@
 
 #include "loadtest/report/limits.h"
 #include "server/app/settings.h"
-#include "server/net/enet/transport.h"
+#include "server/session/authenticator.h"
 #include "sim/base/alloc.h"
 
 enum { DEFAULT_SECONDS = 20, CAPACITY_SECONDS = 10, CAPACITY_CLIENTS = 32000, MAX_SECONDS = 604800 };

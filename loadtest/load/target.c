@@ -70,10 +70,10 @@ static plaza_status make_scratch_folder(plaza_target *target, plaza_error *error
 
 /* Once for the whole run, so that no client waits for a name. */
 static plaza_status set_address(plaza_target *target, const char *text, plaza_error *error) {
-    ENetAddress resolved;
+    plaza_endpoint resolved;
     plaza_status status = plaza_resolve(text, &resolved, error);
     if (status != PLAZA_OK) return status;
-    snprintf(target->address, sizeof target->address, "%s", plaza_describe_address(&resolved).text);
+    snprintf(target->address, sizeof target->address, "%s", plaza_describe_endpoint(&resolved).whole);
     return PLAZA_OK;
 }
 
@@ -154,8 +154,11 @@ plaza_status plaza_target_start(plaza_target *target, const plaza_plan *plan, ui
     if (status == PLAZA_OK && plan->spawn) status = spawn(target, &room, error);
     if (status != PLAZA_OK) return status;
     if (!plan->is_virtual) return start_network(target, error);
-    const plaza_virtual_setup setup = {room, target->park, &target->keyring, plan->audience,
-                                       .rules = *plan->rules ? plan->rules : NULL};
+    plaza_settings settings = plaza_default_settings;
+    settings.room = room;
+    memcpy(settings.audience, plan->audience, sizeof settings.audience);
+    memcpy(settings.rules, plan->rules, sizeof settings.rules);
+    const plaza_virtual_setup setup = {&settings, target->park, .keyring = &target->keyring};
     return plaza_virtual_server_start(&target->virtual_server, &setup, error);
 }
 

@@ -24,6 +24,8 @@ typedef struct plaza_account {
     plaza_fields looks, attributes;
 } plaza_account;
 
+enum { PLAZA_MAX_CHANGES = 64 }; /* In one transaction. */
+
 typedef enum plaza_change_kind { PLAZA_CHANGE_HOLDING, PLAZA_CHANGE_ATTRIBUTE, PLAZA_CHANGE_CONTACT } plaza_change_kind;
 
 typedef struct plaza_change {

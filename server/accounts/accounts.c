@@ -19,14 +19,17 @@ enum {
 
 /* A transaction under way. */
 typedef struct transaction {
-    struct transaction *next;
+    struct transaction *next, *next_report;
     plaza_accounts *accounts;
     void *owner;
     const char *event_id, *event;
     bool for_holder;        /* It reads an account that has just been taken hold of. */
     bool renews;            /* It then writes a guest's account back as it is, which puts off its expiry. */
     bool begun, is_current; /* Its accounts are as the store has just given them. */
-    int64_t arrived_us;     /* It does not begin before. */
+    bool is_settled, is_reported;
+    uint32_t changed_elsewhere; /* A bit for each party that has yet to be reported so. */
+    plaza_transaction_result result;
+    int64_t arrived_us; /* It does not begin before. */
     uint32_t party_count, change_count, keep_s;
     plaza_cache_entry *parties[PLAZA_MAX_PARTIES];
     char key[PLAZA_MAX_TRANSACTION_KEY + 1];
@@ -35,7 +38,10 @@ typedef struct transaction {
 
 struct plaza_accounts {
     plaza_store *store;
-    plaza_accounts_sink sink;
+    plaza_attribute_check *check;
+    const void *check_context;
+    plaza_job_queue completions;
+    transaction *reports, *last_report; /* Those that have events for the caller. */
     plaza_account_cache cache;
     transaction *first,
         **end; /* In order of arrival. One that is settled has no parties, and goes with the next pass. */
@@ -46,11 +52,12 @@ struct plaza_accounts {
 };
 
 plaza_accounts *plaza_accounts_create(plaza_store *store, uint32_t holders, uint32_t guest_keep_days,
-                                      const plaza_accounts_sink *sink) {
+                                      plaza_attribute_check *check, const void *check_context) {
     plaza_accounts *accounts = calloc(1, sizeof *accounts);
     if (!accounts) return NULL;
     accounts->store = store;
-    accounts->sink = *sink;
+    accounts->check = check;
+    accounts->check_context = check_context;
     accounts->guest_keep_s = (guest_keep_days ? guest_keep_days : PLAZA_GUEST_KEEP_DAYS) * 86400;
     accounts->end = &accounts->first;
     if (plaza_account_cache_init(&accounts->cache, holders)) return accounts;
@@ -65,6 +72,7 @@ void plaza_accounts_destroy(plaza_accounts *accounts, void (*abandon)(void *owne
         if (accounts->first->party_count && !accounts->first->for_holder) abandon(accounts->first->owner);
         free(accounts->first);
     }
+    for (plaza_job *job; (job = plaza_job_queue_pop(&accounts->completions));) plaza_job_destroy(job);
     plaza_account_cache_release(&accounts->cache);
     free(accounts);
 }
@@ -180,17 +188,17 @@ uint32_t plaza_accounts_unsettled(const plaza_accounts *accounts) {
 
 /* ---- Working one out */
 
+static void add_report(plaza_accounts *accounts, transaction *self) {
+    if (accounts->reports && accounts->last_report == self) return;
+    self->next_report = NULL;
+    *(accounts->reports ? &accounts->last_report->next_report : &accounts->reports) = self;
+    accounts->last_report = self;
+}
+
 static void settle(plaza_accounts *accounts, transaction *self, const plaza_transaction_result *result) {
-    const plaza_cache_entry *entry = self->parties[0];
-    if (!self->for_holder) {
-        accounts->sink.settled(accounts->sink.context, self->owner, result);
-    } else if (entry->holder && !entry->is_reported) {
-        accounts->sink.unreadable(accounts->sink.context, entry->holder, &result->outcome);
-        read_for_holder(accounts, entry, self->renews, accounts->now_us + REREAD_US);
-    }
-    accounts->count -= !self->for_holder;
-    accounts->changing -= self->change_count > 0;
-    release_parties(accounts, self);
+    self->is_settled = true;
+    self->result = *result;
+    add_report(accounts, self);
 }
 
 static void fail(plaza_accounts *accounts, transaction *self, plaza_status status, const char *why) {
@@ -199,10 +207,11 @@ static void fail(plaza_accounts *accounts, transaction *self, plaza_status statu
     settle(accounts, self, &result);
 }
 
-/* A document for each party, then the receipt, and then room for a commit's event. */
+/* A document for each party, then the idempotency record, and then room for a commit's event. */
 static plaza_job *make_job(transaction *self, plaza_job_kind kind) {
     uint32_t count = self->party_count + (*self->key != '\0');
     plaza_job *job = plaza_job_create(kind, count + (kind == PLAZA_JOB_COMMIT && self->event), self);
+    if (job) job->completions = &self->accounts->completions;
     for (uint32_t i = 0; job && i < count; i++) {
         plaza_document *document = &job->documents[i];
         const char *name = i < self->party_count ? self->parties[i]->account : self->key;
@@ -238,7 +247,7 @@ static plaza_status prepare(plaza_accounts *accounts, const transaction *self, c
     }
     document->version = party->version;
     plaza_status status =
-        sets_attributes ? accounts->sink.vet(accounts->sink.context, &accounts->after.attributes, error) : PLAZA_OK;
+        sets_attributes ? accounts->check(accounts->check_context, &accounts->after.attributes, error) : PLAZA_OK;
     return status == PLAZA_OK ? plaza_account_encode(&accounts->after, &document->data, &document->size, error)
                               : status;
 }
@@ -309,17 +318,15 @@ static bool absorb(plaza_accounts *accounts, plaza_cache_entry *entry, plaza_doc
                 (entry->size == 0 || memcmp(entry->data, document->data, entry->size) == 0);
     bool reports = entry->holder && !(same && entry->is_reported);
     if ((reports || !same) && !plaza_account_open(&accounts->after, document->data, document->size)) return false;
-    if (reports && entry->is_reported) plaza_account_open(&accounts->before, entry->data, entry->size);
-    free(entry->data);
+    if (!reports) free(entry->data);
+    entry->has_change = reports;
+    entry->previous = reports ? entry->data : NULL;
+    entry->previous_size = entry->size;
     entry->data = document->data;
     entry->size = document->size;
     entry->version = document->version;
     entry->known = true;
     document->data = NULL;
-    if (!reports) return true;
-    accounts->sink.changed(accounts->sink.context, entry->holder, entry->is_reported ? &accounts->before : NULL,
-                           &accounts->after);
-    entry->is_reported = true;
     return true;
 }
 
@@ -334,6 +341,7 @@ static void settle_by_record(plaza_accounts *accounts, transaction *self, const 
 static void on_job(plaza_job *job) {
     transaction *self = job->owner;
     plaza_accounts *accounts = self->accounts;
+    add_report(accounts, self); /* It may have changed accounts that are held, even if it goes on. */
     if (job->outcome.status == PLAZA_ERR_STORE) {
         settle(accounts, self, &(plaza_transaction_result){.outcome = job->outcome});
         return;
@@ -348,15 +356,13 @@ static void on_job(plaza_job *job) {
     if (job->kind == PLAZA_JOB_COMMIT && job->outcome.status == PLAZA_OK) {
         for (uint32_t i = 0; i < self->party_count; i++) {
             self->parties[i]->renew_us = accounts->now_us + RENEWAL_INTERVAL_S * INT64_C(1000000);
-            if (!self->parties[i]->holder && !self->renews) {
-                accounts->sink.changed_elsewhere(accounts->sink.context, self->parties[i]->account);
-            }
+            self->changed_elsewhere |= (uint32_t)(!self->parties[i]->holder && !self->renews) << i;
         }
         settle(accounts, self, &(plaza_transaction_result){0});
     } else if (self->renews && job->kind == PLAZA_JOB_READ && self->parties[0]->version) {
         renew(accounts, self);
     } else if (self->change_count == 0) {
-        settle(accounts, self, &(plaza_transaction_result){.found = plaza_accounts_read(accounts, self->parties[0])});
+        settle(accounts, self, &(plaza_transaction_result){0});
     } else if (*self->key && job->documents[self->party_count].version) {
         settle_by_record(accounts, self, &job->documents[self->party_count]);
     } else if (accounts->now_us - self->arrived_us > LONGEST_WAIT_US) {
@@ -401,7 +407,7 @@ void plaza_accounts_advance(plaza_accounts *accounts, int64_t now_us) {
     renew_held_guests(accounts);
     for (transaction **link = &accounts->first; *link;) {
         transaction *self = *link;
-        if (self->party_count && !self->begun) consider(accounts, self);
+        if (self->party_count && !self->begun && !self->is_settled) consider(accounts, self);
         if (self->party_count) {
             link = &self->next;
             continue;
@@ -410,9 +416,64 @@ void plaza_accounts_advance(plaza_accounts *accounts, int64_t now_us) {
         if (!*link) accounts->end = link;
         free(self);
     }
-    for (plaza_job *job = plaza_store_exchange(accounts->store, now_us), *next; job; job = next) {
-        next = job->next;
-        if (job->owner) on_job(job);
-        plaza_job_destroy(job);
+}
+
+/* ---- Events */
+
+static bool next_change(plaza_accounts *accounts, transaction *self, plaza_accounts_event *event) {
+    for (uint32_t i = 0; i < self->party_count; i++) {
+        plaza_cache_entry *entry = self->parties[i];
+        if (self->changed_elsewhere >> i & 1) {
+            self->changed_elsewhere ^= 1U << i;
+            *event = (plaza_accounts_event){PLAZA_ACCOUNT_CHANGED_ELSEWHERE, .account = entry->account};
+            return true;
+        }
+        if (!entry->has_change) continue;
+        if (entry->is_reported) plaza_account_open(&accounts->before, entry->previous, entry->previous_size);
+        plaza_account_open(&accounts->after, entry->data, entry->size);
+        *event = (plaza_accounts_event){PLAZA_ACCOUNT_CHANGED, entry->holder,
+                                        entry->account,        entry->is_reported ? &accounts->before : NULL,
+                                        &accounts->after,      NULL};
+        free(entry->previous);
+        entry->previous = NULL;
+        entry->has_change = false;
+        entry->is_reported = true;
+        return true;
+    }
+    return false;
+}
+
+static bool next_result(plaza_accounts *accounts, transaction *self, plaza_accounts_event *event) {
+    const plaza_cache_entry *entry = self->parties[0];
+    if (!self->is_settled || self->is_reported) return false;
+    self->is_reported = true;
+    if (!self->for_holder) {
+        bool has_read = self->change_count == 0 && self->result.outcome.status == PLAZA_OK;
+        if (has_read) self->result.found = plaza_accounts_read(accounts, entry);
+        *event = (plaza_accounts_event){PLAZA_TRANSACTION_SETTLED, self->owner, .result = &self->result};
+        return true;
+    }
+    if (!entry->holder || entry->is_reported) return false;
+    read_for_holder(accounts, entry, self->renews, accounts->now_us + REREAD_US);
+    *event = (plaza_accounts_event){PLAZA_ACCOUNT_UNREADABLE, entry->holder, entry->account, .result = &self->result};
+    return true;
+}
+
+bool plaza_accounts_poll(plaza_accounts *accounts, plaza_accounts_event *event) {
+    for (;;) {
+        transaction *self = accounts->reports;
+        if (!self) {
+            plaza_job *job = plaza_job_queue_pop(&accounts->completions);
+            if (!job) return false;
+            on_job(job);
+            plaza_job_destroy(job);
+            continue;
+        }
+        if (next_change(accounts, self, event) || next_result(accounts, self, event)) return true;
+        accounts->reports = self->next_report;
+        if (!self->is_settled) continue;
+        accounts->count -= !self->for_holder;
+        accounts->changing -= self->change_count > 0;
+        release_parties(accounts, self);
     }
 }

@@ -7,17 +7,16 @@
 #define PLAZA_ACCOUNTS_ACCOUNTS_H
 
 #include "server/accounts/account.h"
+#include "server/accounts/cache.h"
 #include "server/accounts/store/store.h"
 
 enum {
     PLAZA_MAX_PARTIES = 8,
-    PLAZA_MAX_CHANGES = 64,
     PLAZA_MAX_TRANSACTION_KEY = 240,
     PLAZA_GUEST_KEEP_DAYS = 180,
 };
 
 typedef struct plaza_accounts plaza_accounts;
-typedef struct plaza_cache_entry plaza_cache_entry;
 
 typedef struct plaza_transaction {
     const char *key; /* Or "". */
@@ -38,24 +37,29 @@ typedef struct plaza_transaction_result {
     const plaza_account *found; /* By a read that succeeded. */
 } plaza_transaction_result;
 
-/* These are called from plaza_accounts_advance only, of this vault or of another on the same store. They may submit and
- * read, but not hold or release. */
-typedef struct plaza_accounts_sink {
-    void *context;
-    /* `before` is NULL when the holder first hears of its account. This comes before the settlement that caused it. */
-    void (*changed)(void *context, void *holder, const plaza_account *before, const plaza_account *after);
-    void (*changed_elsewhere)(void *context, const char *account); /* One that nobody holds here. */
-    void (*settled)(void *context, void *owner, const plaza_transaction_result *result);
-    /* A held account cannot be read. It is tried again. */
-    void (*unreadable)(void *context, void *holder, const plaza_error *error);
-    /* Whether an account may come to have these attributes. */
-    plaza_status (*vet)(void *context, const plaza_fields *attributes, plaza_error *error);
-} plaza_accounts_sink;
+typedef enum plaza_accounts_event_kind {
+    PLAZA_ACCOUNT_CHANGED,           /* A held account. It comes before the result of the transaction that caused it. */
+    PLAZA_ACCOUNT_CHANGED_ELSEWHERE, /* A transaction has changed an account that nobody holds here. */
+    PLAZA_ACCOUNT_UNREADABLE,        /* A held account, for the reason in `result`. It is tried again. */
+    PLAZA_TRANSACTION_SETTLED,
+} plaza_accounts_event_kind;
+
+/* What it points to is valid until the next poll. */
+typedef struct plaza_accounts_event {
+    plaza_accounts_event_kind kind;
+    void *owner; /* The account's holder, or the transaction's owner. */
+    const char *account;
+    const plaza_account *before, *after; /* The first is NULL when the holder first hears of its account. */
+    const plaza_transaction_result *result;
+} plaza_accounts_event;
+
+/* Whether an account may come to have these attributes. It changes nothing. */
+typedef plaza_status plaza_attribute_check(const void *context, const plaza_fields *attributes, plaza_error *error);
 
 /* It borrows the store. `holders` is how many accounts are usually held at once. A guest's account expires
  * `guest_keep_days` after it was last held or changed; 0 stands for PLAZA_GUEST_KEEP_DAYS. NULL when out of memory. */
 plaza_accounts *plaza_accounts_create(plaza_store *store, uint32_t holders, uint32_t guest_keep_days,
-                                      const plaza_accounts_sink *sink);
+                                      plaza_attribute_check *check, const void *check_context);
 
 /* Passes the owner of each transaction that is unsettled to `abandon`. If it was busy, the store must not be used
  * afterwards. */
@@ -65,7 +69,7 @@ void plaza_accounts_destroy(plaza_accounts *accounts, void (*abandon)(void *owne
 plaza_cache_entry *plaza_accounts_hold(plaza_accounts *accounts, const char *account, void *holder);
 void plaza_accounts_release(plaza_accounts *accounts, plaza_cache_entry *entry);
 
-/* For a held account that another vault has changed. */
+/* For a held account that another room has changed. */
 void plaza_accounts_reread(plaza_accounts *accounts, const plaza_cache_entry *entry);
 
 /* NULL if nobody holds the account. */
@@ -74,14 +78,18 @@ void *plaza_accounts_holder(const plaza_accounts *accounts, const char *account)
 /* As it was last stored, once its holder has heard of it. Valid until the next call of this. */
 const plaza_account *plaza_accounts_read(plaza_accounts *accounts, const plaza_cache_entry *entry);
 
-/* Copies the transaction, but for its event. Unless this fails, exactly one settlement follows. */
+/* Copies the transaction, but for its event. Unless this fails, exactly one result follows. */
 plaza_status plaza_accounts_submit(plaza_accounts *accounts, const plaza_transaction *request, plaza_error *error);
 
 /* Deletes an idempotency key ahead of its time. If that fails, it expires as it would have. */
 void plaza_accounts_forget(plaza_accounts *accounts, const char *key);
 
-/* Settles what the store has finished, and hands it what can begin. */
+/* Hands the store the transactions that can begin. Someone else exchanges with it. */
 void plaza_accounts_advance(plaza_accounts *accounts, int64_t now_us);
+
+/* Call it until it returns false, after each advance and each exchange. Meanwhile the caller may submit and read, but
+ * not hold or release. */
+bool plaza_accounts_poll(plaza_accounts *accounts, plaza_accounts_event *event);
 
 /* Whether anything is unsettled, be it only a read. */
 bool plaza_accounts_is_busy(const plaza_accounts *accounts);

@@ -1,8 +1,12 @@
-/* The accounts that a vault has at hand, by name. One stays for as long as anything refers to it. */
+/* The accounts that a room has at hand, by name. One stays for as long as anything refers to it. */
 #ifndef PLAZA_ACCOUNTS_CACHE_H
 #define PLAZA_ACCOUNTS_CACHE_H
 
-#include "server/accounts/accounts.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct plaza_cache_entry plaza_cache_entry;
 
 struct plaza_cache_entry {
     plaza_cache_entry *next;
@@ -13,8 +17,9 @@ struct plaza_cache_entry {
     bool known, is_reported; /* It has been read; its holder has heard of it. */
     int64_t renew_us;        /* When the expiry of a guest's account is next put off, if it is still held. */
     uint64_t version;
-    uint8_t *data;
-    size_t size;
+    uint8_t *data, *previous; /* The second is what its holder last heard, while `has_change` is set. */
+    size_t size, previous_size;
+    bool has_change;
     char account[];
 };
 

@@ -6,7 +6,6 @@
 
 #include <sodium.h>
 
-#include "server/accounts/accounts.h"
 #include "sim/base/bit_ops.h"
 #include "sim/base/random.h"
 

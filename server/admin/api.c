@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/fleet/fleet.h"
+#include "server/fleet/admin_relay.h"
+#include "server/fleet/local_directory.h"
 #include "server/fleet/moderation.h"
 #include "server/game/values.h"
-#include "server/world/control.h"
 #include "sim/base/text.h"
 
-static bool is_sound(const plaza_admin_call *call) {
+static bool is_valid(const plaza_admin_call *call) {
     return call->body.document->status == PLAZA_OK;
 }
 
@@ -28,28 +28,31 @@ plaza_status plaza_admin_read_cursor(const plaza_admin_call *call, uint32_t *cur
 
 /* ---- People */
 
-static json_t *describe_visitor(const plaza_hall *hall, const plaza_visitor *visitor) {
+static json_t *describe_person(const plaza_room *room, const plaza_session *session) {
     char avatar[24]; /* JavaScript's numbers do not hold 64 bits. */
-    snprintf(avatar, sizeof avatar, "%llu", (unsigned long long)visitor->avatar);
-    const plaza_vec3 at = visitor->pose.position;
-    return json_pack("{ss ss ss ss? sb s[fff] sf sI sI ss*}", "account", visitor->identity->account, "name",
-                     visitor->identity->name, "avatar", avatar, "address",
-                     visitor->peer ? plaza_gate_host_of(visitor->peer).text : NULL, "inside", visitor->inside,
-                     "position", at.x, at.y, at.z, "yaw", visitor->pose.yaw, "stayed_s",
-                     (json_int_t)visitor->stayed_us / 1000000, "silent_s", (json_int_t)visitor->silent_us / 1000000,
-                     "room", hall->config.id);
+    snprintf(avatar, sizeof avatar, "%llu", (unsigned long long)session->avatar_id);
+    const plaza_pose pose = plaza_room_world_pose(&room->world, session);
+    const plaza_endpoint_text address =
+        session->connection ? plaza_describe_endpoint(&session->connection->address) : (plaza_endpoint_text){"", ""};
+    int64_t now_us = room->sessions.now_us;
+    return json_pack("{ss ss ss ss? sb s[fff] sf sI sI ss*}", "account", session->identity.account, "name",
+                     session->identity.name, "avatar", avatar, "address", *address.host ? address.host : NULL, "inside",
+                     session->has_entered, "position", pose.position.x, pose.position.y, pose.position.z, "yaw",
+                     pose.yaw, "stayed_s", (json_int_t)(now_us - session->joined_us) / 1000000, "silent_s",
+                     (json_int_t)(now_us - session->heard_us) / 1000000, "room", plaza_room_id(room));
 }
 
-/* The cursor counts the places of one hall after another. */
-static void list_people(const plaza_service *service, uint32_t *cursor, json_t *people) {
+/* The cursor counts the seats of one room after another. */
+static void list_people(const plaza_fleet *fleet, uint32_t *cursor, json_t *people) {
     uint32_t base = 0;
-    for (const plaza_hall *hall = &service->hall; hall; base += hall->config.size, hall = hall->next) {
-        plaza_visitor visitor;
-        for (uint32_t place = *cursor > base ? *cursor - base : 0;
-             json_array_size(people) < PLAZA_ADMIN_PAGE && plaza_room_next_visitor(hall->room, &place, &visitor);) {
-            json_array_append_new(people, describe_visitor(hall, &visitor));
-            *cursor = base + place;
+    FOR_EACH_ROOM(room, fleet) {
+        const plaza_session *session = plaza_sessions_from(&room->sessions, *cursor > base ? *cursor - base : 0);
+        for (; session && json_array_size(people) < PLAZA_ADMIN_PAGE;
+             session = plaza_sessions_from(&room->sessions, session->seat + 1)) {
+            json_array_append_new(people, describe_person(room, session));
+            *cursor = base + session->seat + 1;
         }
+        base += room->sessions.capacity;
     }
 }
 
@@ -59,12 +62,10 @@ plaza_status plaza_admin_people(plaza_admin_call *call) {
     plaza_status status = plaza_admin_read_cursor(call, &cursor);
     if (status != PLAZA_OK) return status;
     json_t *people = json_array();
-    if (!*account) list_people(call->service, &cursor, people);
-    for (const plaza_hall *hall = &call->service->hall; *account && hall; hall = hall->next) {
-        plaza_visitor visitor;
-        if (plaza_room_find_visitor(hall->room, account, &visitor, NULL) == PLAZA_OK) {
-            json_array_append_new(people, describe_visitor(hall, &visitor));
-        }
+    if (!*account) list_people(call->fleet, &cursor, people);
+    FOR_EACH_ROOM(room, call->fleet) {
+        const plaza_session *session = *account ? plaza_sessions_find(&room->sessions, account) : NULL;
+        if (session) json_array_append_new(people, describe_person(room, session));
     }
     call->result = json_pack("{so so}", "people", people, "next",
                              json_array_size(people) == PLAZA_ADMIN_PAGE ? json_integer(cursor) : json_null());
@@ -72,7 +73,7 @@ plaza_status plaza_admin_people(plaza_admin_call *call) {
 }
 
 static plaza_status ask_fleet(plaza_admin_call *call, json_t *question) {
-    return plaza_fleet_ask(call->service->fleet, question, &call->promise, call->error);
+    return plaza_relay_ask(call->fleet, question, &call->promise, call->error);
 }
 
 plaza_status plaza_admin_presence(plaza_admin_call *call) {
@@ -80,42 +81,43 @@ plaza_status plaza_admin_presence(plaza_admin_call *call) {
     if (!*account || !plaza_text_is_plain(account, PLAZA_MAX_ACCOUNT)) {
         return PLAZA_FAIL(call->error, PLAZA_ERR_ARGUMENT, "this needs ?account=ACCOUNT");
     }
-    if (call->service->fleet) return ask_fleet(call, json_pack("{ss ss}", "op", "presence", "account", account));
-    const plaza_hall *hall = &call->service->hall;
-    bool online = plaza_room_find_visitor(hall->room, account, &(plaza_visitor){0}, NULL) == PLAZA_OK;
-    call->result = json_pack("{sb ss*}", "online", online, "park", online ? hall->config.park->info.name : NULL);
+    if (call->fleet->directory) return ask_fleet(call, json_pack("{ss ss}", "op", "presence", "account", account));
+    const plaza_room *room = plaza_rooms_find_account(call->fleet, account, NULL);
+    call->result = json_pack("{sb ss* ss*}", "online", room != NULL, "park", room ? plaza_room_park_name(room) : NULL,
+                             "room", room ? plaza_room_id(room) : NULL);
     return PLAZA_OK;
 }
 
 plaza_status plaza_admin_fleet(plaza_admin_call *call) {
-    if (!call->service->fleet) {
-        return PLAZA_FAIL(call->error, PLAZA_ERR_STATE, "this server is in no fleet; see --fleet");
-    }
-    return ask_fleet(call, json_pack("{ss}", "op", "survey"));
+    if (call->fleet->directory) return ask_fleet(call, json_pack("{ss}", "op", "survey"));
+    call->result = plaza_local_survey(call->fleet);
+    return PLAZA_OK;
 }
 
 plaza_status plaza_admin_command(plaza_admin_call *call) {
-    const char *name = call->request->path + strlen("/v1/"), *room = call->request->room;
-    plaza_service *service = call->service;
-    if (!service->fleet) {
-        return plaza_game_command(service->hall.life, plaza_game_find_command(name), call->body.value, &call->promise,
-                                  call->error);
-    }
-    if (*room || strcmp(name, "announce") != 0) {
-        return plaza_fleet_command(service->fleet, room, name, call->body.value, &call->promise, call->error);
+    const char *name = call->request->path + strlen("/v1/"), *id = call->request->room;
+    if (*id || strcmp(name, "announce") != 0) {
+        return plaza_relay_command(call->fleet, id, name, call->body.value, &call->promise, call->error);
     }
     PLAZA_JSON_KEYS(&call->body, "text");
     const char *text = read_text(call, "text", PLAZA_MAX_TEXT, NULL);
-    return is_sound(call) ? ask_fleet(call, json_pack("{ss ss}", "op", "announce", "text", text))
-                          : call->body.document->status;
+    if (!is_valid(call)) return call->body.document->status;
+    if (call->fleet->directory) return ask_fleet(call, json_pack("{ss ss}", "op", "announce", "text", text));
+    plaza_status status = plaza_sessions_announce(&call->fleet->rooms->sessions, text, call->error);
+    if (status != PLAZA_OK) return status;
+    for (plaza_room *room = call->fleet->rooms->next; room; room = room->next) {
+        plaza_sessions_announce(&room->sessions, text, NULL);
+    }
+    call->result = json_object();
+    return PLAZA_OK;
 }
 
 plaza_status plaza_admin_kick(plaza_admin_call *call) {
     PLAZA_JSON_KEYS(&call->body, "account", "message");
     const char *account = read_text(call, "account", PLAZA_MAX_ACCOUNT, NULL);
     const char *message = read_text(call, "message", PLAZA_MAX_BAN_MESSAGE, "the operator has ended this visit");
-    if (!is_sound(call)) return call->body.document->status;
-    return plaza_moderation_kick(call->service, account, message, &call->promise, call->error);
+    if (!is_valid(call)) return call->body.document->status;
+    return plaza_moderation_kick(call->fleet, account, message, &call->promise, call->error);
 }
 
 /* ---- Bans */
@@ -135,32 +137,31 @@ static plaza_ban read_whom(const plaza_admin_call *call) {
 }
 
 plaza_status plaza_admin_ban(plaza_admin_call *call) {
-    plaza_gate *gate = &call->service->gate;
     PLAZA_JSON_KEYS(&call->body, "account", "address", "seconds", "message");
     plaza_ban ban = read_whom(call);
     plaza_json seconds = plaza_json_optional(&call->body, "seconds");
-    int64_t now_s = gate->config.unix_s();
+    int64_t now_s = call->fleet->runtime->unix_s();
     ban.until_s = seconds.value ? now_s + plaza_json_count(&seconds, 1, UINT32_MAX, 1) : PLAZA_FOR_EVER;
     plaza_text_copy(ban.message, sizeof ban.message,
                     read_text(call, "message", PLAZA_MAX_BAN_MESSAGE, "you are banned from this park"));
-    if (!is_sound(call)) return call->body.document->status;
-    return plaza_moderation_edit_bans(call->service, &ban, false, &call->promise, call->error);
+    if (!is_valid(call)) return call->body.document->status;
+    return plaza_moderation_edit_bans(call->fleet, &ban, false, &call->promise, call->error);
 }
 
 plaza_status plaza_admin_unban(plaza_admin_call *call) {
     PLAZA_JSON_KEYS(&call->body, "account", "address");
     const plaza_ban whom = read_whom(call);
-    if (!is_sound(call)) return call->body.document->status;
-    return plaza_moderation_edit_bans(call->service, &whom, true, &call->promise, call->error);
+    if (!is_valid(call)) return call->body.document->status;
+    return plaza_moderation_edit_bans(call->fleet, &whom, true, &call->promise, call->error);
 }
 
 plaza_status plaza_admin_bans(plaza_admin_call *call) {
-    const plaza_bans *bans = &call->service->joins.bans.bans;
-    int64_t now_s = call->service->gate.config.unix_s();
+    const plaza_bans *bans = &call->fleet->context->bans.bans;
+    int64_t now_s = call->fleet->runtime->unix_s();
     uint32_t cursor;
     plaza_status status = plaza_admin_read_cursor(call, &cursor);
     if (status != PLAZA_OK) return status;
-    if (!call->service->joins.bans.loaded) {
+    if (!call->fleet->context->bans.loaded) {
         return PLAZA_FAIL(call->error, PLAZA_ERR_STORE, "the bans have yet to be read from the store");
     }
     json_t *list = json_array();
@@ -184,9 +185,10 @@ static json_t *describe_rates(plaza_rates rates) {
 }
 
 plaza_status plaza_admin_rates(plaza_admin_call *call) {
-    const plaza_load_shedder *shedder = &call->service->shedder;
-    call->result = json_pack("{so so si}", "wanted", describe_rates(shedder->wanted), "in_force",
-                             describe_rates(plaza_load_shedder_rates(shedder)), "overload", (int)shedder->level);
+    const plaza_fleet *fleet = call->fleet;
+    call->result = json_pack("{so so si}", "wanted", describe_rates(fleet->wanted_rates), "in_force",
+                             describe_rates(plaza_shed_rates(fleet->wanted_rates, fleet->overload)), "overload",
+                             (int)fleet->overload);
     return PLAZA_OK;
 }
 
@@ -197,11 +199,14 @@ static void read_rate(const plaza_admin_call *call, const char *key, uint32_t mo
 
 plaza_status plaza_admin_set_rates(plaza_admin_call *call) {
     PLAZA_JSON_KEYS(&call->body, "upload_hz", "snapshot_hz", "max_visible");
-    plaza_rates rates = call->service->shedder.wanted;
+    plaza_rates rates = call->fleet->wanted_rates;
     read_rate(call, "upload_hz", PLAZA_MAX_UPLOAD_HZ, &rates.upload_hz);
     read_rate(call, "snapshot_hz", PLAZA_MAX_SNAPSHOT_HZ, &rates.snapshot_hz);
     read_rate(call, "max_visible", PLAZA_MAX_VISIBLE, &rates.max_visible);
     plaza_status status =
-        is_sound(call) ? plaza_service_set_rates(call->service, rates, call->error) : call->body.document->status;
-    return status == PLAZA_OK ? plaza_admin_rates(call) : status;
+        is_valid(call) ? plaza_check_rates(&call->fleet->config.room, rates, call->error) : call->body.document->status;
+    if (status != PLAZA_OK) return status;
+    call->fleet->wanted_rates = rates;
+    plaza_rooms_apply_rates(call->fleet);
+    return plaza_admin_rates(call);
 }

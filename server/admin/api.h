@@ -2,13 +2,23 @@
 #ifndef PLAZA_ADMIN_API_H
 #define PLAZA_ADMIN_API_H
 
-#include "server/admin/routes.h"
+#include "server/fleet/state.h"
 #include "sim/json/reader.h"
 
 enum { PLAZA_ADMIN_PAGE = 500 }; /* Entries of a list. About two milliseconds of the loop's time. */
 
+/* The texts are never NULL. */
+typedef struct plaza_http_request {
+    const char *method, *path, *authorization;
+    const char *account, *cursor; /* From the query, as is `room`. */
+    const char *body;
+    size_t body_size;
+    const char *from; /* For the log. */
+    const char *room;
+} plaza_http_request;
+
 typedef struct plaza_admin_call {
-    plaza_service *service;
+    plaza_fleet *fleet;
     const plaza_http_request *request;
     plaza_json body;          /* An object. */
     json_t *result, *promise; /* One of them is set on success. */

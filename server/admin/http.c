@@ -11,8 +11,8 @@
 #include "server/base/ticker.h"
 #include "sim/base/alloc.h"
 
-enum { MAX_BODY = 32768, MAX_CONNECTIONS = 128, PATIENCE_S = 5, ACCEPTS_AT_ONCE = 16, PAUSE_MS = 100, CHUNK = 16384 };
-enum { STORE_PATIENCE_S = 10 };
+enum { MAX_BODY = 32768, MAX_CONNECTIONS = 128, TIMEOUT_S = 5, ACCEPTS_AT_ONCE = 16, PAUSE_MS = 100, CHUNK = 16384 };
+enum { STORE_TIMEOUT_S = 10 };
 
 /* One request and its response. libwebsockets zeroes it for each connection. */
 typedef struct exchange {
@@ -32,11 +32,12 @@ static const char content_policy[] =
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
 
-static int send_headers(struct lws *link, exchange *self, plaza_http_response response) {
+static int send_headers(struct lws *connection, exchange *self, plaza_http_response response) {
     uint8_t space[LWS_PRE + 1024], *start = space + LWS_PRE, *at = start, *end = space + sizeof space;
     self->answered = true;
     self->response = response;
-    if (!response.body || lws_add_http_common_headers(link, response.status, response.type, response.size, &at, end)) {
+    if (!response.body ||
+        lws_add_http_common_headers(connection, response.status, response.type, response.size, &at, end)) {
         return -1;
     }
     const char *const headers[][2] = {{"connection:", "close"},
@@ -47,112 +48,114 @@ static int send_headers(struct lws *link, exchange *self, plaza_http_response re
                                       {"www-authenticate:", response.status == 401 ? "Bearer" : NULL}};
     for (size_t i = 0; i < PLAZA_COUNT(headers); i++) {
         const char *name = headers[i][0], *value = headers[i][1];
-        if (value && lws_add_http_header_by_name(link, (const uint8_t *)name, (const uint8_t *)value,
+        if (value && lws_add_http_header_by_name(connection, (const uint8_t *)name, (const uint8_t *)value,
                                                  (int)strlen(value), &at, end)) {
             return -1;
         }
     }
-    if (lws_finalize_write_http_header(link, start, &at, end)) return -1;
+    if (lws_finalize_write_http_header(connection, start, &at, end)) return -1;
     if (strcmp(self->method, "HEAD") == 0) self->response.size = 0;
-    lws_set_timeout(link, PENDING_TIMEOUT_HTTP_CONTENT, PATIENCE_S);
-    lws_callback_on_writable(link);
+    lws_set_timeout(connection, PENDING_TIMEOUT_HTTP_CONTENT, TIMEOUT_S);
+    lws_callback_on_writable(connection);
     return 0;
 }
 
-static plaza_http *http_of(struct lws *link) {
-    return lws_context_user(lws_get_context(link));
+static plaza_http *http_of(struct lws *connection) {
+    return lws_context_user(lws_get_context(connection));
 }
 
-static int answer(struct lws *link, exchange *self) {
-    plaza_http *http = http_of(link);
+static int answer(struct lws *connection, exchange *self) {
+    plaza_http *http = http_of(connection);
     char from[64] = "";
-    lws_get_peer_simple(link, from, sizeof from);
+    lws_get_peer_simple(connection, from, sizeof from);
     const plaza_http_request request = {self->method,    self->path,   self->authorization,
                                         self->account,   self->cursor, self->body,
                                         self->body_size, from,         self->room};
-    self->response = plaza_route(http->service, &request);
-    if (!self->response.promise) return send_headers(link, self, self->response);
+    self->response = plaza_route(http->fleet, &request);
+    if (!self->response.promise) return send_headers(connection, self, self->response);
     self->answered = true;
-    self->overdue_us = plaza_now_us() + STORE_PATIENCE_S * INT64_C(1000000);
-    lws_set_timeout(link, PENDING_TIMEOUT_HTTP_CONTENT, STORE_PATIENCE_S + PATIENCE_S);
+    self->overdue_us = plaza_now_us() + STORE_TIMEOUT_S * INT64_C(1000000);
+    lws_set_timeout(connection, PENDING_TIMEOUT_HTTP_CONTENT, STORE_TIMEOUT_S + TIMEOUT_S);
     http->waiting++;
     return 0;
 }
 
-static void read_query(struct lws *link, exchange *self) {
+static void read_query(struct lws *connection, exchange *self) {
     char pair[1024];
-    for (int i = 0; lws_hdr_copy_fragment(link, pair, sizeof pair, WSI_TOKEN_HTTP_URI_ARGS, i) > 0; i++) {
+    for (int i = 0; lws_hdr_copy_fragment(connection, pair, sizeof pair, WSI_TOKEN_HTTP_URI_ARGS, i) > 0; i++) {
         if (strncmp(pair, "account=", 8) == 0) lws_strncpy(self->account, pair + 8, sizeof self->account);
         if (strncmp(pair, "room=", 5) == 0) lws_strncpy(self->room, pair + 5, sizeof self->room);
         if (strncmp(pair, "cursor=", 7) == 0) lws_strncpy(self->cursor, pair + 7, sizeof self->cursor);
     }
 }
 
-static int invite_body(struct lws *link) {
+static int invite_body(struct lws *connection) {
     static const char interim[] = "HTTP/1.1 100 Continue\r\n\r\n";
     uint8_t space[LWS_PRE + sizeof interim];
-    if (lws_hdr_total_length(link, WSI_TOKEN_HTTP_EXPECT) == 0) return 0;
+    if (lws_hdr_total_length(connection, WSI_TOKEN_HTTP_EXPECT) == 0) return 0;
     memcpy(space + LWS_PRE, interim, sizeof interim);
-    return lws_write(link, space + LWS_PRE, sizeof interim - 1, LWS_WRITE_HTTP) < 0 ? -1 : 0;
+    return lws_write(connection, space + LWS_PRE, sizeof interim - 1, LWS_WRITE_HTTP) < 0 ? -1 : 0;
 }
 
-static int on_request(struct lws *link, exchange *self, const char *path) {
+static int on_request(struct lws *connection, exchange *self, const char *path) {
     if (self->method) return -1; /* Each response says that the connection ends with it. */
     self->method = "another method";
-    if (lws_hdr_total_length(link, WSI_TOKEN_GET_URI)) self->method = "GET";
-    if (lws_hdr_total_length(link, WSI_TOKEN_HEAD_URI)) self->method = "HEAD";
-    if (lws_hdr_total_length(link, WSI_TOKEN_POST_URI)) self->method = "POST";
+    if (lws_hdr_total_length(connection, WSI_TOKEN_GET_URI)) self->method = "GET";
+    if (lws_hdr_total_length(connection, WSI_TOKEN_HEAD_URI)) self->method = "HEAD";
+    if (lws_hdr_total_length(connection, WSI_TOKEN_POST_URI)) self->method = "POST";
     lws_strncpy(self->path, path, sizeof self->path);
-    lws_hdr_copy(link, self->authorization, sizeof self->authorization, WSI_TOKEN_HTTP_AUTHORIZATION);
-    read_query(link, self);
+    lws_hdr_copy(connection, self->authorization, sizeof self->authorization, WSI_TOKEN_HTTP_AUTHORIZATION);
+    read_query(connection, self);
     char length[24] = "";
-    lws_hdr_copy(link, length, sizeof length, WSI_TOKEN_HTTP_CONTENT_LENGTH);
+    lws_hdr_copy(connection, length, sizeof length, WSI_TOKEN_HTTP_CONTENT_LENGTH);
     unsigned long long size = strtoull(length, NULL, 10);
-    if (size <= MAX_BODY) return size > 0 && strcmp(self->method, "POST") == 0 ? invite_body(link) : answer(link, self);
+    if (size <= MAX_BODY) {
+        return size > 0 && strcmp(self->method, "POST") == 0 ? invite_body(connection) : answer(connection, self);
+    }
     plaza_error error;
     plaza_error_set(&error, PLAZA_ERR_LIMIT, "a body may have at most %d bytes", MAX_BODY);
-    return send_headers(link, self, plaza_http_refusal(413, &error));
+    return send_headers(connection, self, plaza_http_refusal(413, &error));
 }
 
-static int await_promise(struct lws *link, exchange *self) {
+static int await_promise(struct lws *connection, exchange *self) {
     plaza_http_response_advance(&self->response, plaza_now_us() >= self->overdue_us);
     if (self->response.promise) return 0;
-    http_of(link)->waiting--;
-    return send_headers(link, self, self->response);
+    http_of(connection)->waiting--;
+    return send_headers(connection, self, self->response);
 }
 
-static int on_writable(struct lws *link, exchange *self) {
-    if (self->response.promise) return await_promise(link, self);
+static int on_writable(struct lws *connection, exchange *self) {
+    if (self->response.promise) return await_promise(connection, self);
     size_t size = PLAZA_MIN(self->response.size - self->written, CHUNK);
     if (!self->answered) return 0;
     if (size == 0) return -1; /* Which closes the connection, once all has been sent. */
     uint8_t space[LWS_PRE + CHUNK];
     memcpy(space + LWS_PRE, self->response.body + self->written, size);
     self->written += size;
-    if (lws_write(link, space + LWS_PRE, size, LWS_WRITE_HTTP) < 0) return -1;
-    lws_callback_on_writable(link);
+    if (lws_write(connection, space + LWS_PRE, size, LWS_WRITE_HTTP) < 0) return -1;
+    lws_callback_on_writable(connection);
     return 0;
 }
 
-static int on_event(struct lws *link, enum lws_callback_reasons reason, void *user, void *data, size_t size) {
+static int on_event(struct lws *connection, enum lws_callback_reasons reason, void *user, void *data, size_t size) {
     exchange *self = user;
     /* An offer to upgrade is for the server to ignore, but libwebsockets only lets it be taken or refused. With the
      * protocol's name blanked, it goes on in HTTP/1.1. */
     if (reason == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE) *(char *)data = '\0';
     if (!self) return 0;
     switch (reason) {
-    case LWS_CALLBACK_HTTP: return on_request(link, self, data);
+    case LWS_CALLBACK_HTTP: return on_request(connection, self, data);
     case LWS_CALLBACK_HTTP_BODY:
         size = PLAZA_MIN(size, sizeof self->body - self->body_size);
         memcpy(self->body + self->body_size, data, size);
         self->body_size += size;
         return 0;
-    case LWS_CALLBACK_HTTP_BODY_COMPLETION: return self->answered || !self->method ? 0 : answer(link, self);
-    case LWS_CALLBACK_HTTP_WRITEABLE: return on_writable(link, self);
+    case LWS_CALLBACK_HTTP_BODY_COMPLETION: return self->answered || !self->method ? 0 : answer(connection, self);
+    case LWS_CALLBACK_HTTP_WRITEABLE: return on_writable(connection, self);
 
     case LWS_CALLBACK_HTTP_DROP_PROTOCOL:
     case LWS_CALLBACK_CLOSED_HTTP:
-        http_of(link)->waiting -= self->response.promise != NULL;
+        http_of(connection)->waiting -= self->response.promise != NULL;
         json_decref(self->response.promise);
         free(self->response.body);
         self->response = (plaza_http_response){0};
@@ -165,13 +168,13 @@ static int on_event(struct lws *link, enum lws_callback_reasons reason, void *us
 /* ---- The listening socket is Plaza's own. libwebsockets would share a port that is taken, and not say why
  * it fails. */
 
-static void on_caller(uv_poll_t *poll, int status, int events);
+static void on_acceptable(uv_poll_t *poll, int status, int events);
 
 static void on_pause_over(uv_timer_t *timer) {
-    uv_poll_start(&((plaza_http *)timer->data)->poll, UV_READABLE, on_caller);
+    uv_poll_start(&((plaza_http *)timer->data)->poll, UV_READABLE, on_acceptable);
 }
 
-static void on_caller(uv_poll_t *poll, int status, int events) {
+static void on_acceptable(uv_poll_t *poll, int status, int events) {
     (void)status;
     (void)events;
     plaza_http *http = poll->data;
@@ -185,22 +188,13 @@ static void on_caller(uv_poll_t *poll, int status, int events) {
     uv_timer_start(&http->pause, on_pause_over, PAUSE_MS, 0);
 }
 
-static plaza_status listen_on(plaza_http *http, ENetAddress address, plaza_error *error) {
-    http->socket = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (http->socket >= 0 && enet_socket_set_option(http->socket, ENET_SOCKOPT_REUSEADDR, 1) == 0 &&
-        enet_socket_bind(http->socket, &address) == 0 && listen(http->socket, MAX_CONNECTIONS) == 0 &&
-        enet_socket_get_address(http->socket, &http->address) == 0) {
-        return PLAZA_OK;
-    }
-    return plaza_cannot_listen(&address, errno, error);
-}
-
-plaza_status plaza_http_start(plaza_http *http, uv_loop_t *loop, plaza_service *service, ENetAddress address,
+plaza_status plaza_http_start(plaza_http *http, uv_loop_t *loop, plaza_fleet *fleet, plaza_endpoint address,
                               plaza_error *error) {
     static const struct lws_protocols protocols[] = {
         {.name = "http", .callback = on_event, .per_session_data_size = sizeof(exchange)}, {0}};
-    *http = (plaza_http){.service = service};
-    plaza_status status = listen_on(http, address, error);
+    *http = (plaza_http){.fleet = fleet};
+    http->address = address;
+    plaza_status status = plaza_listen_tcp(&http->address, MAX_CONNECTIONS, &http->socket, error);
     if (status != PLAZA_OK) return status;
     lws_set_log_level(0, NULL); /* Its lines would quote requests, in another format and without a limit. */
     const struct lws_context_creation_info info = {.port = CONTEXT_PORT_NO_LISTEN_SERVER,
@@ -210,8 +204,8 @@ plaza_status plaza_http_start(plaza_http *http, uv_loop_t *loop, plaza_service *
                                                               LWS_SERVER_OPTION_UV_NO_SIGSEGV_SIGFPE_SPIN,
                                                    .foreign_loops = (void *[]){loop},
                                                    .fd_limit_per_thread = MAX_CONNECTIONS,
-                                                   .timeout_secs = PATIENCE_S,
-                                                   .timeout_secs_ah_idle = PATIENCE_S,
+                                                   .timeout_secs = TIMEOUT_S,
+                                                   .timeout_secs_ah_idle = TIMEOUT_S,
                                                    .gid = -1,
                                                    .uid = -1,
                                                    .user = http,
@@ -247,6 +241,6 @@ void plaza_http_stop(plaza_http *http) {
 /* On a loop that is not its own, libwebsockets needs one call to close its handles and another to free itself. */
 void plaza_http_release(plaza_http *http) {
     if (http->context) lws_context_destroy(http->context);
-    if (http->service && http->socket >= 0) close(http->socket);
+    if (http->fleet && http->socket >= 0) close(http->socket);
     *http = (plaza_http){0};
 }

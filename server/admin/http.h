@@ -4,12 +4,12 @@
 
 #include <uv.h>
 
-#include "server/app/server.h"
+#include "server/fleet/state.h"
 
 /* Zeroed, it serves nothing. */
 typedef struct plaza_http {
-    plaza_service *service;
-    ENetAddress address; /* As bound. */
+    plaza_fleet *fleet;
+    plaza_endpoint address; /* As bound. */
     struct lws_context *context;
     struct lws_vhost *vhost;
     int socket;
@@ -19,7 +19,7 @@ typedef struct plaza_http {
 } plaza_http;
 
 /* It must stay where it is. Whatever this returns, plaza_http_stop and plaza_http_release must follow. */
-plaza_status plaza_http_start(plaza_http *http, uv_loop_t *loop, plaza_service *service, ENetAddress address,
+plaza_status plaza_http_start(plaza_http *http, uv_loop_t *loop, plaza_fleet *fleet, plaza_endpoint address,
                               plaza_error *error);
 
 /* Call it after each tick. */

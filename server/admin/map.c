@@ -4,22 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/world/control.h"
+#include "server/fleet/rooms.h"
 #include "sim/base/transform.h"
 #include "sim/park/park.h"
 
 enum { RECORD = 8 };
 
-/* Without a name it is the first room. In a fleet, the service's own hall is only an empty stand-in. */
-static const plaza_hall *find_hall(const plaza_admin_call *call) {
-    const char *room = call->request->room;
-    const plaza_hall *first = &call->service->hall;
-    if (!*room) return first->next ? first->next : first;
-    for (const plaza_hall *hall = first->next; hall; hall = hall->next) {
-        if (strcmp(hall->config.id, room) == 0) return hall;
-    }
-    plaza_error_set(call->error, PLAZA_ERR_STALE_ID, "room: there is no such room on this server");
-    return NULL;
+/* Without an id it is the first room that people can be in. */
+static const plaza_room *find_room(const plaza_admin_call *call) {
+    const plaza_room *room = plaza_rooms_find(call->fleet, call->request->room);
+    if (!room) plaza_error_set(call->error, PLAZA_ERR_STALE_ID, "room: there is no such room on this server");
+    return room && room->state == PLAZA_ROOM_STAND_IN && room->next ? room->next : room;
 }
 
 /* ---- The crowd */
@@ -29,17 +24,17 @@ static uint64_t share_of(float value, float least, float most) {
 }
 
 /* One string, since ten thousand people as JSON values would hold the loop up for many ticks. */
-static json_t *pack_crowd(const plaza_hall *hall, uint32_t base) {
-    const plaza_park_info *park = &hall->config.park->info;
-    size_t size = 0, capacity = (size_t)plaza_room_get_stats(hall->room).clients * RECORD,
+static json_t *pack_crowd(const plaza_room *room, uint32_t base) {
+    const plaza_park_info *park = &room->world.park->info;
+    size_t size = 0, capacity = (size_t)room->sessions.count * RECORD,
            text_size = sodium_base64_ENCODED_LEN(capacity, sodium_base64_VARIANT_ORIGINAL);
     uint8_t *bytes = malloc(capacity + text_size);
     if (!bytes) return NULL;
-    plaza_visitor visitor;
-    for (uint32_t next = 0; size < capacity && plaza_room_next_visitor(hall->room, &next, &visitor);) {
-        if (!visitor.inside) continue;
-        uint64_t record = (base + next - 1) | share_of(visitor.pose.position.x, park->min.x, park->max.x) << 32 |
-                          share_of(visitor.pose.position.z, park->min.z, park->max.z) << 48;
+    FOR_EACH_SESSION(session, &room->sessions) {
+        if (!session->has_entered) continue;
+        plaza_vec3 position = plaza_room_world_pose(&room->world, session).position;
+        uint64_t record = (base + session->seat) | share_of(position.x, park->min.x, park->max.x) << 32 |
+                          share_of(position.z, park->min.z, park->max.z) << 48;
         for (int i = 0; i < RECORD; i++) bytes[size++] = (uint8_t)(record >> 8 * i);
     }
     json_t *text = json_string_nocheck(
@@ -49,19 +44,20 @@ static json_t *pack_crowd(const plaza_hall *hall, uint32_t base) {
 }
 
 plaza_status plaza_admin_crowd(plaza_admin_call *call) {
-    const plaza_hall *chosen = find_hall(call);
+    const plaza_room *chosen = find_room(call);
     if (!chosen) return PLAZA_ERR_STALE_ID;
-    uint32_t base = 0, places = call->service->hall.config.size; /* As the cursor of /v1/people counts. */
+    uint32_t base = 0, seats = 0; /* As the cursor of /v1/people counts. */
     json_t *rooms = json_array();
-    for (const plaza_hall *hall = call->service->hall.next; hall; hall = hall->next) {
-        if (hall == chosen) base = places;
-        places += hall->config.size;
-        json_array_append_new(rooms,
-                              json_pack("{ss ss sI}", "room", hall->config.id, "park", hall->config.park->info.name,
-                                        "people", (json_int_t)plaza_room_get_stats(hall->room).clients));
+    FOR_EACH_ROOM(room, call->fleet) {
+        if (room == chosen) base = seats;
+        seats += room->sessions.capacity;
+        if (room->state == PLAZA_ROOM_STAND_IN || !call->fleet->rooms->next) continue;
+        json_array_append_new(rooms, json_pack("{ss ss si}", "room", room->id, "park", plaza_room_park_name(room),
+                                               "people", (int)room->sessions.count));
     }
-    call->result = json_pack("{ss* so sI so}", "room", chosen->config.id, "rooms", rooms, "revision",
-                             (json_int_t)chosen->config.park->info.revision, "crowd", pack_crowd(chosen, base));
+    call->result =
+        json_pack("{ss* so sI so}", "room", json_array_size(rooms) ? chosen->id : NULL, "rooms", rooms, "revision",
+                  (json_int_t)chosen->world.park->info.revision, "crowd", pack_crowd(chosen, base));
     return PLAZA_OK;
 }
 
@@ -88,11 +84,11 @@ static json_t *describe_fixture(const plaza_park *park, const plaza_fixture_spec
 
 /* The cursor counts the venues, and then the fixtures. */
 plaza_status plaza_admin_layout(plaza_admin_call *call) {
-    const plaza_hall *hall = find_hall(call);
+    const plaza_room *room = find_room(call);
     uint32_t cursor = 0;
-    plaza_status status = hall ? plaza_admin_read_cursor(call, &cursor) : PLAZA_ERR_STALE_ID;
+    plaza_status status = room ? plaza_admin_read_cursor(call, &cursor) : PLAZA_ERR_STALE_ID;
     if (status != PLAZA_OK) return status;
-    const plaza_park *park = hall->config.park;
+    const plaza_park *park = room->world.park;
     json_t *venues = json_array(), *fixtures = json_array();
     uint32_t count = park->info.venue_count + park->info.fixture_count, end = cursor + PLAZA_ADMIN_PAGE;
     for (; cursor < end && cursor < park->info.venue_count; cursor++) {

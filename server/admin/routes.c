@@ -9,32 +9,33 @@
 #include "server/admin/map.h"
 #include "server/admin/metrics.h"
 #include "server/fleet/fleet.h"
+#include "server/game/commands.h"
 #include "sim/base/alloc.h"
 
 enum { FLOAT_DIGITS = 7, DOUBLE_DIGITS = 16 };
 
 typedef struct route {
     const char *path;
-    unsigned (*show)(const plaza_service *service, FILE *out); /* It needs no token, and returns the status. */
+    unsigned (*show)(const plaza_fleet *fleet, FILE *out); /* It needs no token, and returns the status. */
     plaza_admin_handler *get, *post;
     const plaza_command *command; /* Which `post` runs. */
     const plaza_console_file *file;
 } route;
 
-static unsigned show_health(const plaza_service *service, FILE *out) {
-    (void)service;
+static unsigned show_health(const plaza_fleet *fleet, FILE *out) {
+    (void)fleet;
     fputs("ok\n", out);
     return 200;
 }
 
-static unsigned show_readiness(const plaza_service *service, FILE *out) {
-    const char *obstacle = service->fleet ? plaza_fleet_obstacle(service->fleet) : plaza_service_obstacle(service);
+static unsigned show_readiness(const plaza_fleet *fleet, FILE *out) {
+    const char *obstacle = plaza_fleet_obstacle(fleet);
     fprintf(out, "%s\n", obstacle ? obstacle : "ready");
     return obstacle ? 503 : 200;
 }
 
-static unsigned show_metrics(const plaza_service *service, FILE *out) {
-    plaza_metrics_write(service, out);
+static unsigned show_metrics(const plaza_fleet *fleet, FILE *out) {
+    plaza_metrics_write(fleet, out);
     return 200;
 }
 
@@ -116,12 +117,13 @@ static plaza_status authorise(const plaza_keyring *keyring, const char *authoriz
     return PLAZA_FAIL(error, PLAZA_ERR_REFUSED, "send \"Authorization: Bearer TOKEN\" with one of the admin_tokens");
 }
 
-static plaza_http_response administer(plaza_service *service, const plaza_http_request *request, const route *found,
+static plaza_http_response administer(plaza_fleet *fleet, const plaza_http_request *request, const route *found,
                                       bool has_body) {
     plaza_error error;
-    plaza_logger *logger = service->gate.config.logger;
-    if (authorise(&service->gate.authenticator.keyring, request->authorization, &error) != PLAZA_OK) {
-        plaza_log_client(logger, PLAZA_LOG_WARN, request->from, NULL, "of the admin API had no valid token");
+    plaza_logger *logger = &fleet->runtime->logger;
+    if (authorise(&fleet->context->authenticator.keyring, request->authorization, &error) != PLAZA_OK) {
+        plaza_log_client(logger, PLAZA_LOG_WARN, (plaza_log_subject){.address = request->from},
+                         "of the admin API had no valid token");
         return plaza_http_refusal(401, &error);
     }
     if (has_body && request->body_size == 0) {
@@ -129,12 +131,11 @@ static plaza_http_response administer(plaza_service *service, const plaza_http_r
             http_status(PLAZA_FAIL(&error, PLAZA_ERR_ARGUMENT, "send a JSON object, with its Content-Length")), &error);
     }
     plaza_json_document document;
-    plaza_admin_call call = {.service = service, .request = request, .error = &error};
+    plaza_admin_call call = {.fleet = fleet, .request = request, .error = &error};
     call.body = plaza_json_open(&document, has_body ? request->body : "{}", has_body ? request->body_size : 2, &error);
     plaza_status status = plaza_json_is_object(&call.body) ? PLAZA_OK : document.status;
     if (status == PLAZA_OK) status = (has_body ? found->post : found->get)(&call);
-    plaza_log_level level =
-        !found->command || plaza_command_is_notable(found->command) ? PLAZA_LOG_INFO : PLAZA_LOG_DEBUG;
+    plaza_log_level level = !found->command || found->command->notable ? PLAZA_LOG_INFO : PLAZA_LOG_DEBUG;
     if (status == PLAZA_OK && has_body && level >= logger->level) {
         char *body = json_dumps(document.root, JSON_COMPACT | JSON_REAL_PRECISION(DOUBLE_DIGITS));
         plaza_log(logger, level, "admin at %s: %s %s", request->from, request->path, body ? body : "");
@@ -147,12 +148,12 @@ static plaza_http_response administer(plaza_service *service, const plaza_http_r
     return call.promise ? response : as_json(200, call.result, FLOAT_DIGITS);
 }
 
-static plaza_http_response show(const plaza_service *service, const route *found) {
+static plaza_http_response show(const plaza_fleet *fleet, const route *found) {
     plaza_http_response response = {.type = found->show == show_metrics ? "text/plain; version=0.0.4; charset=utf-8"
                                                                         : "text/plain"};
     FILE *out = open_memstream(&response.body, &response.size);
     if (!out) return response;
-    response.status = found->show(service, out);
+    response.status = found->show(fleet, out);
     fclose(out);
     return response;
 }
@@ -175,7 +176,7 @@ static route find_route(const char *path) {
     return (route){file ? path : NULL, .file = file};
 }
 
-plaza_http_response plaza_route(plaza_service *service, const plaza_http_request *request) {
+plaza_http_response plaza_route(plaza_fleet *fleet, const plaza_http_request *request) {
     static const char *const methods[] = {"GET", "POST", "GET, POST"};
     plaza_error error;
     const route chosen = find_route(request->path), *found = &chosen;
@@ -185,10 +186,10 @@ plaza_http_response plaza_route(plaza_service *service, const plaza_http_request
     }
     bool gets = strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0;
     if (gets && found->file) return serve(found->file);
-    if (gets && found->show) return show(service, found);
-    if (gets && found->get) return administer(service, request, found, false);
+    if (gets && found->show) return show(fleet, found);
+    if (gets && found->get) return administer(fleet, request, found, false);
     bool posts = found->post != NULL;
-    if (strcmp(request->method, "POST") == 0 && posts) return administer(service, request, found, true);
+    if (strcmp(request->method, "POST") == 0 && posts) return administer(fleet, request, found, true);
     const char *allow = methods[posts ? 1 + (found->get != NULL) : 0];
     plaza_error_set(&error, PLAZA_ERR_ARGUMENT, "%s takes %s", found->path, allow);
     plaza_http_response response = plaza_http_refusal(405, &error);

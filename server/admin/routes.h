@@ -2,17 +2,7 @@
 #ifndef PLAZA_ADMIN_ROUTES_H
 #define PLAZA_ADMIN_ROUTES_H
 
-#include "server/app/server.h"
-
-/* The texts are never NULL. */
-typedef struct plaza_http_request {
-    const char *method, *path, *authorization;
-    const char *account, *cursor; /* From the query, as is `room`. */
-    const char *body;
-    size_t body_size;
-    const char *from; /* For the log. */
-    const char *room;
-} plaza_http_request;
+#include "server/admin/api.h"
 
 typedef struct plaza_http_response {
     unsigned status;
@@ -23,7 +13,7 @@ typedef struct plaza_http_response {
     json_t *promise; /* While it is not NULL, the rest is yet to come. The caller holds this reference. */
 } plaza_http_response;
 
-plaza_http_response plaza_route(plaza_service *service, const plaza_http_request *request);
+plaza_http_response plaza_route(plaza_fleet *fleet, const plaza_http_request *request);
 
 /* Completes a response whose promise has been kept. With `overdue` it does so in any case. */
 void plaza_http_response_advance(plaza_http_response *response, bool overdue);

@@ -4,17 +4,12 @@ enum {
     HEAVY_SECONDS = 3, /* In a row. A step takes a second to reach everyone, and one stall is no overload. */
     LEAST_PATIENCE_S = 10,
     MOST_PATIENCE_S = 320,
-    LEAST_VISIBLE = 32,
-    LEAST_UPLOAD_HZ = 5,
 };
 #define LIGHT_SHARE 0.7 /* Of the limit. */
 
-plaza_load_shedder plaza_load_shedder_make(uint32_t limit_percent, plaza_rates wanted, int64_t now_us) {
-    return (plaza_load_shedder){.limit_percent = limit_percent,
-                                .wanted = wanted,
-                                .since_us = now_us,
-                                .patience_s = LEAST_PATIENCE_S,
-                                .eased_us = INT64_MIN / 2};
+plaza_load_shedder plaza_load_shedder_make(uint32_t limit_percent, int64_t now_us) {
+    return (plaza_load_shedder){
+        .limit_percent = limit_percent, .since_us = now_us, .patience_s = LEAST_PATIENCE_S, .eased_us = INT64_MIN / 2};
 }
 
 bool plaza_load_shedder_count(plaza_load_shedder *shedder, int64_t worked_us, int64_t now_us) {
@@ -45,19 +40,4 @@ bool plaza_load_shedder_count(plaza_load_shedder *shedder, int64_t worked_us, in
     }
     shedder->heavy_seconds = shedder->light_seconds = 0;
     return true;
-}
-
-static uint32_t halved(uint32_t value, uint32_t least) {
-    return PLAZA_MAX((value + 1) / 2, PLAZA_MIN(value, least));
-}
-
-plaza_rates plaza_load_shedder_rates(const plaza_load_shedder *shedder) {
-    plaza_rates rates = shedder->wanted;
-    if (shedder->level >= PLAZA_FEWER_SNAPSHOTS) rates.snapshot_hz = halved(rates.snapshot_hz, 1);
-    if (shedder->level >= PLAZA_FEWER_VISIBLE) rates.max_visible = halved(rates.max_visible, LEAST_VISIBLE);
-    if (shedder->level >= PLAZA_FEWER_UPLOADS) {
-        rates.snapshot_hz = halved(rates.snapshot_hz, 1);
-        rates.upload_hz = halved(rates.upload_hz, LEAST_UPLOAD_HZ);
-    }
-    return rates;
 }

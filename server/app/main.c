@@ -6,14 +6,16 @@
 #include "protocol/address.h"
 #include "server/app/run.h"
 #include "server/app/stores.h"
+#include "server/app/web_settings.h"
+#include "server/replication/snapshot.h"
 #include "server/session/ticket.h"
 
 enum { DEVELOPMENT_TICKET_S = 3600 };
 
 static plaza_status resolve_listen(const plaza_settings *settings, plaza_setup *setup, plaza_error *error) {
     plaza_status status = plaza_resolve(settings->listen, &setup->address, error);
-    if (status == PLAZA_OK && !plaza_enet_is_loopback(&setup->address) && setup->keyring.ticket_key_count == 0 &&
-        !settings->allow_guests) {
+    if (status == PLAZA_OK && !plaza_host_is_loopback(plaza_describe_endpoint(&setup->address).host) &&
+        setup->keyring.ticket_key_count == 0 && !settings->allow_guests) {
         status =
             PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
                        "anyone who can reach %s could join; give --keys a file with ticket_keys, which --generate-keys "
@@ -26,7 +28,8 @@ static plaza_status resolve_listen(const plaza_settings *settings, plaza_setup *
 
 static plaza_status resolve_http(const plaza_settings *settings, plaza_setup *setup, plaza_error *error) {
     setup->serves_http = strcmp(settings->http_listen, "off") != 0;
-    setup->http_address = (ENetAddress){ENET_HOST_TO_NET_32(INADDR_LOOPBACK), setup->address.port};
+    setup->http_address = setup->address;
+    setup->http_address.v4.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
     if (!setup->serves_http || !*settings->http_listen) return PLAZA_OK;
     plaza_status status = plaza_resolve(settings->http_listen, &setup->http_address, error);
     if (status != PLAZA_OK) plaza_error_prefix(error, "http_listen");
@@ -35,7 +38,7 @@ static plaza_status resolve_http(const plaza_settings *settings, plaza_setup *se
 
 static plaza_status check_advertise(const plaza_settings *settings, const plaza_setup *setup, plaza_error *error) {
     plaza_address address;
-    if (settings->fleet && !*settings->advertise && setup->address.host == ENET_HOST_ANY) {
+    if (settings->fleet && !*settings->advertise && setup->address.v4.sin_addr.s_addr == INADDR_ANY) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "advertise: is needed, since clients cannot be sent to %s",
                           settings->listen);
     }
@@ -50,7 +53,7 @@ static plaza_status check_advertise(const plaza_settings *settings, const plaza_
 }
 
 static void describe_park(const plaza_catalog_entry *hosted) {
-    const plaza_park *park = hosted->park;
+    const plaza_park *park = hosted->level.park;
     const plaza_park_info *info = &park->info;
     plaza_vec3 size = vec3_sub(info->max, info->min);
     printf("Park      \"%s\" (%s), %.5g x %.5g m and %.5g m high\n", info->name,
@@ -85,24 +88,23 @@ static void describe(const plaza_settings *settings, const plaza_setup *setup, c
     printf("Server    %s, %u places, %u Hz up, %u Hz down\n", settings->listen, room->max_clients,
            room->rates.upload_hz, room->rates.snapshot_hz);
     printf("View      the nearest %u within %u m, in at most %u bytes a second\n", room->rates.max_visible,
-           room->view_radius, plaza_room_bytes_per_s(room));
+           room->view_radius, plaza_snapshot_bytes_per_s(room));
     printf("Rules     %s\n", *first->rules ? first->rules : "none");
     for (const plaza_catalog_entry *at = first + 1; at < first + setup->catalog.count; at++) {
-        printf("Also      \"%s\" (%s), rules: %s\n", at->park->info.name, at->path, *at->rules ? at->rules : "none");
+        printf("Also      \"%s\" (%s), rules: %s\n", at->level.park->info.name, at->path,
+               *at->rules ? at->rules : "none");
     }
-    if (settings->fleet) {
-        printf("Fleet     at %s, with rooms of %u, and private ones of %u\n",
-               *settings->advertise ? settings->advertise : settings->listen, settings->room_size,
-               settings->private_room_size);
-    }
+    if (settings->fleet) printf("Fleet     at %s\n", *settings->advertise ? settings->advertise : settings->listen);
+    printf("Rooms     of %u, and private ones of %u\n", plaza_settings_room_size(settings),
+           PLAZA_MIN(settings->private_room_size, room->max_clients));
     printf("Accounts  %s%s%s\n", stores->store_notes.name, *stores->store_notes.warning ? "; " : "",
            stores->store_notes.warning);
     if (stores->stream) printf("Events    %s\n", stores->stream_notes.name);
-    printf("HTTP      %s\n", setup->serves_http ? plaza_describe_address(&setup->http_address).text : "off");
-    if (*settings->websocket_listen) {
-        printf("WebSocket %s, %s TLS, for pages of %s\n", settings->websocket_listen,
-               *settings->tls_cert ? "with" : "without",
-               *settings->origins ? settings->origins : "its own and of localhost");
+    printf("HTTP      %s\n", setup->serves_http ? plaza_describe_endpoint(&setup->http_address).whole : "off");
+    if (*settings->websocket.listen) {
+        printf("WebSocket %s, %s TLS, for pages of %s\n", settings->websocket.listen,
+               *settings->websocket.tls_cert ? "with" : "without",
+               *settings->websocket.origins ? settings->websocket.origins : "its own and of localhost");
     }
     printf("Admits    %s\n", plaza_settings_describe_admission(settings, &setup->keyring));
     for (uint32_t i = 0; *settings->keys && i < setup->keyring.server_key_count; i++) {
@@ -110,15 +112,6 @@ static void describe(const plaza_settings *settings, const plaza_setup *setup, c
                i ? "" : "; it is in use");
     }
     puts("OK");
-}
-
-static plaza_status try_rules(const plaza_settings *settings, const plaza_catalog *catalog, plaza_error *error) {
-    plaza_status status = PLAZA_OK;
-    for (const plaza_catalog_entry *at = catalog->list; status == PLAZA_OK && at < catalog->list + catalog->count;
-         at++) {
-        if (*at->rules) status = plaza_try_rules(settings, at->park, at->rules, error);
-    }
-    return status;
 }
 
 static plaza_status check(const plaza_settings *settings, const plaza_setup *setup, plaza_error *error) {
@@ -142,7 +135,7 @@ static plaza_status generate_keys(const char *path, plaza_keyring *keyring, plaz
 
 static plaza_status mint_ticket(const plaza_settings *settings, const plaza_setup *setup, plaza_error *error) {
     if (!*settings->keys) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--mint-ticket needs --keys");
-    plaza_ticket_terms terms = {settings->audience, setup->catalog.list->park->info.name, time(NULL)};
+    plaza_ticket_terms terms = {settings->audience, setup->catalog.list->level.park->info.name, time(NULL)};
     json_t *claims = json_loads(*settings->claims ? settings->claims : "{}", 0, NULL);
     char ticket[PLAZA_MAX_TICKET + 1];
     plaza_status status = json_is_object(claims)
@@ -165,11 +158,13 @@ static plaza_status run(const plaza_settings *settings, plaza_setup *setup, plaz
         status = plaza_web_check(settings, setup->keyring.ticket_key_count > 0, &setup->websocket_address, error);
     }
     if (status == PLAZA_OK) status = check_advertise(settings, setup, error);
-    if (status == PLAZA_OK) status = plaza_catalog_load(&setup->catalog, settings, error);
+    if (status == PLAZA_OK) {
+        status = plaza_catalog_load(&setup->catalog, settings->park, settings->rules, settings->parks, error);
+    }
     if (status != PLAZA_OK) return status;
     if (*settings->mint_ticket) return mint_ticket(settings, setup, error);
     /* A fleet's rooms open later, and then is too late to find out. */
-    if (settings->check || settings->fleet) status = try_rules(settings, &setup->catalog, error);
+    if (settings->check || settings->fleet) status = plaza_try_rules(settings, setup, error);
     if (status != PLAZA_OK) return status;
     return settings->check ? check(settings, setup, error) : plaza_serve(settings, setup, error);
 }

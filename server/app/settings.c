@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "server/accounts/accounts.h"
-#include "server/app/server.h"
-#include "server/world/control.h"
+#include "server/app/load_shedder.h"
+#include "server/session/sessions.h"
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
 
@@ -28,15 +28,16 @@ static const plaza_option table[] = {
     OPTION("listen", TEXT, listen, "HOST:PORT", .help = "the UDP address; port 0 takes any free port"),
     OPTION("http_listen", TEXT, http_listen, "HOST:PORT|off",
            .help = "for health, metrics and the admin API (default: the same port on 127.0.0.1)"),
-    OPTION("websocket_listen", TEXT, websocket_listen, "HOST:PORT",
+    OPTION("websocket_listen", TEXT, websocket.listen, "HOST:PORT",
            .help = "the TCP address for browsers; [::]:443 takes IPv6 too (default: none)"),
-    OPTION("tls_cert", PATH, tls_cert, "FILE", .help = "for that, the certificate chain in PEM"),
-    OPTION("tls_key", PATH, tls_key, "FILE", .help = "and its key"),
-    OPTION("trusted_proxies", TEXT, trusted_proxies, "ADDRESS[/BITS],...",
+    OPTION("tls_cert", PATH, websocket.tls_cert, "FILE", .help = "for that, the certificate chain in PEM"),
+    OPTION("tls_key", PATH, websocket.tls_key, "FILE", .help = "and its key"),
+    OPTION("trusted_proxies", TEXT, websocket.trusted_proxies, "ADDRESS[/BITS],...",
            .help = "whose X-Forwarded-For gives a WebSocket client's address"),
-    OPTION("origins", TEXT, origins, "URL,...", .help = "whose pages may connect (default: its own, and localhost's)"),
-    OPTION("web_root", PATH, web_root, "FOLDER", .help = "files to serve on the same port"),
-    OPTION("advertise_websocket", TEXT, advertise_websocket, "URL",
+    OPTION("origins", TEXT, websocket.origins, "URL,...",
+           .help = "whose pages may connect (default: its own, and localhost's)"),
+    OPTION("web_root", PATH, websocket.web_root, "FOLDER", .help = "files to serve on the same port"),
+    OPTION("advertise_websocket", TEXT, websocket.advertise, "URL",
            .help = "at which clients reach that, through a proxy or in a fleet"),
     OPTION("keys", PATH, keys, "FILE", .help = "the server's key, the keys of tickets, and admin tokens"),
     OPTION("audience", TEXT, audience, "NAME", .help = "the \"aud\" that a ticket must have"),
@@ -52,7 +53,7 @@ static const plaza_option table[] = {
     OPTION("view_radius", COUNT, room.view_radius, "METRES", "how far each client sees", .min = 1, .max = 2000),
     OPTION("max_bytes_per_s", COUNT, room.max_bytes_per_s, "N",
            "snapshot bytes to each client (default: what the view needs)", .max = 10000000),
-    OPTION("timeout_s", COUNT, room.timeout_s, "N", "silence after which a stay ends", .min = 3, .max = 3600),
+    OPTION("timeout_s", COUNT, room.timeout_s, "N", "silence after which a session ends", .min = 3, .max = 3600),
     OPTION("handshakes_per_tick", COUNT, handshakes_per_tick, "N", "key exchanges in each 20 ms", .min = 1,
            .max = 1000),
     OPTION("overload_percent", COUNT, overload_percent, "N", "of its time at work, above which the server sheds load",
@@ -60,9 +61,10 @@ static const plaza_option table[] = {
     OPTION("fleet", SWITCH, fleet, .help = "share people and rooms with the other servers on the Redis of --store"),
     OPTION("advertise", TEXT, advertise, "HOST:PORT",
            .help = "in a fleet, where clients reach this server (default: as it listens)"),
-    OPTION("parks", PATH, parks, "FOLDER",
-           .help = "in a fleet, more parks: each file there, with NAME.lua as its rules"),
-    OPTION("room_size", COUNT, room_size, "N", "in a fleet, the seats of a room", .min = 1, .max = PLAZA_MAX_CLIENTS),
+    OPTION("parks", PATH, parks, "FOLDER", .help = "more parks: each file there, with NAME.lua as its rules"),
+    OPTION("room_size", COUNT, room_size, "N",
+           "the seats of a room (default: 1000 in a fleet, and otherwise all the places)", .min = 1,
+           .max = PLAZA_MAX_CLIENTS),
     OPTION("private_room_size", COUNT, private_room_size, "N", "likewise, of one that is joined by a code", .min = 1,
            .max = PLAZA_MAX_CLIENTS),
     OPTION("drain_s", COUNT, drain_s, "N", "the longest that saving or moving rooms on SIGTERM may take", .min = 1,
@@ -82,19 +84,18 @@ static const plaza_option table[] = {
     OPTION("help", SWITCH, help, .help = "print this and exit", .flag_only = true),
 };
 
-static const plaza_settings defaults = {.listen = "127.0.0.1:7777",
-                                        .audience = PLAZA_DEFAULT_AUDIENCE,
-                                        .store = PLAZA_DEFAULT_STORE,
-                                        .guest_keep_days = PLAZA_GUEST_KEEP_DAYS,
-                                        .script = PLAZA_SCRIPT_DEFAULTS,
-                                        .room = PLAZA_ROOM_DEFAULTS,
-                                        .handshakes_per_tick = PLAZA_HANDSHAKES_PER_TICK,
-                                        .overload_percent = PLAZA_OVERLOAD_PERCENT,
-                                        .log_level = PLAZA_LOG_INFO,
-                                        .stats_interval_s = 60,
-                                        .room_size = 1000,
-                                        .private_room_size = 50,
-                                        .drain_s = 25};
+const plaza_settings plaza_default_settings = {.listen = "127.0.0.1:7777",
+                                               .audience = PLAZA_DEFAULT_AUDIENCE,
+                                               .store = PLAZA_DEFAULT_STORE,
+                                               .guest_keep_days = PLAZA_GUEST_KEEP_DAYS,
+                                               .script = PLAZA_SCRIPT_DEFAULTS,
+                                               .room = PLAZA_ROOM_DEFAULTS,
+                                               .handshakes_per_tick = PLAZA_HANDSHAKES_PER_TICK,
+                                               .overload_percent = PLAZA_OVERLOAD_PERCENT,
+                                               .log_level = PLAZA_LOG_INFO,
+                                               .stats_interval_s = 60,
+                                               .private_room_size = 50,
+                                               .drain_s = 25};
 
 static void find_config_variable(plaza_settings *settings, char *const *environment) {
     static const char prefix[] = "PLAZA_CONFIG=";
@@ -105,11 +106,8 @@ static void find_config_variable(plaza_settings *settings, char *const *environm
 }
 
 static plaza_status check_fleet(plaza_settings *settings, plaza_error *error) {
-    settings->room_size = PLAZA_MIN(settings->room_size, settings->room.max_clients);
-    settings->private_room_size = PLAZA_MIN(settings->private_room_size, settings->room.max_clients);
-    if (!settings->fleet && (*settings->advertise || *settings->parks)) {
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "%s: is for a fleet; add --fleet",
-                          *settings->parks ? "parks" : "advertise");
+    if (!settings->fleet && *settings->advertise) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "advertise: is for a fleet; add --fleet");
     }
     if (settings->fleet && settings->fresh_room) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
@@ -123,7 +121,7 @@ static plaza_status check_fleet(plaza_settings *settings, plaza_error *error) {
 
 plaza_status plaza_settings_load(plaza_settings *settings, int count, char *const *arguments, char *const *environment,
                                  FILE *warnings, plaza_error *error) {
-    *settings = defaults;
+    *settings = plaza_default_settings;
     plaza_options options = {.table = table, .count = PLAZA_COUNT(table), .values = settings};
     /* The flags are read twice: first because they name the file, and last because they override it. */
     plaza_status status = plaza_options_from_flags(&options, count, arguments, error);
@@ -133,11 +131,11 @@ plaza_status plaza_settings_load(plaza_settings *settings, int count, char *cons
     if (status == PLAZA_OK) status = plaza_options_from_environment(&options, environment, warnings, error);
     if (status == PLAZA_OK) status = plaza_options_from_flags(&options, count, arguments, error);
     if (status == PLAZA_OK) status = check_fleet(settings, error);
-    return status == PLAZA_OK ? plaza_room_check_rates(&settings->room, settings->room.rates, error) : status;
+    return status == PLAZA_OK ? plaza_check_rates(&settings->room, settings->room.rates, error) : status;
 }
 
 void plaza_settings_print_help(FILE *out) {
-    plaza_settings settings = defaults;
+    plaza_settings settings = plaza_default_settings;
     fputs("Usage: plaza-server [OPTION]...\nRuns a park until SIGTERM or SIGINT. SIGHUP reloads it, and SIGUSR1 logs "
           "statistics.\n\n",
           out);

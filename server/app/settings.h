@@ -4,8 +4,11 @@
 
 #include "server/base/log.h"
 #include "server/base/options.h"
-#include "server/game/game.h"
+#include "server/game/config.h"
+#include "server/net/websocket/config.h"
 #include "server/session/keyring.h"
+#include "server/session/room_config.h"
+#include "sim/base/vec.h"
 
 enum { PLAZA_MAX_CLIENTS = 200000 };
 
@@ -18,7 +21,7 @@ typedef struct plaza_settings {
     plaza_script_limits script;
     bool allow_guests, fleet;
     plaza_option_text advertise, parks;
-    plaza_option_text websocket_listen, advertise_websocket, tls_cert, tls_key, origins, web_root, trusted_proxies;
+    plaza_websocket_config websocket;
     uint32_t room_size, private_room_size, drain_s, store_replicas;
     plaza_room_config room;
     uint32_t handshakes_per_tick, overload_percent;
@@ -26,6 +29,8 @@ typedef struct plaza_settings {
     plaza_option_text generate_keys, mint_ticket, claims;
     bool fresh_room, check, help, version;
 } plaza_settings;
+
+extern const plaza_settings plaza_default_settings;
 
 /* Flags override the environment, which overrides the config file. `arguments` omits the program's name. */
 plaza_status plaza_settings_load(plaza_settings *settings, int count, char *const *arguments, char *const *environment,
@@ -36,6 +41,11 @@ void plaza_settings_print_help(FILE *out);
 static inline plaza_logger plaza_settings_logger(const plaza_settings *settings) {
     return (plaza_logger){.level = (plaza_log_level)settings->log_level,
                           .format = (plaza_log_format)settings->log_format};
+}
+
+static inline uint32_t plaza_settings_room_size(const plaza_settings *settings) {
+    uint32_t usual = settings->fleet ? 1000 : UINT32_MAX;
+    return PLAZA_MIN(settings->room_size ? settings->room_size : usual, settings->room.max_clients);
 }
 
 static inline bool plaza_settings_admit_guests(const plaza_settings *settings, const plaza_keyring *keyring) {

@@ -1,52 +1,58 @@
 #include "server/app/shutdown.h"
 
 #include <stdio.h>
+#include <string.h>
 
-#include "server/fleet/fleet.h"
+#include "server/admin/metrics.h"
+#include "server/fleet/room_leases.h"
 
 enum { FAREWELL_US = 2000000 };
 
-plaza_shutdown plaza_shutdown_begin(plaza_service *service, uint32_t longest_s) {
-    int64_t now_us = service->gate.config.steady_us();
-    service->stopping = true;
-    if (service->fleet) {
-        plaza_fleet_drain(service->fleet);
-    } else {
-        plaza_room_stop(service->gate.room, "the server is shutting down", now_us);
-        plaza_game_quiesce(service->hall.life);
-    }
-    return (plaza_shutdown){service, now_us + plaza_settling_us(longest_s), now_us + (int64_t)longest_s * 1000000,
-                            INT64_MAX, plaza_service_counters(service).dropped_events};
+plaza_shutdown plaza_shutdown_begin(plaza_server *server, uint32_t longest_s) {
+    int64_t now_us = server->runtime.steady_us();
+    plaza_fleet_stop(&server->fleet);
+    return (plaza_shutdown){server, now_us + plaza_settling_us(longest_s), now_us + (int64_t)longest_s * 1000000,
+                            INT64_MAX, plaza_metrics_counters(&server->fleet).dropped_events};
 }
 
-static bool is_at_rest(const plaza_service *service) {
-    return !plaza_gate_is_busy(&service->gate) && !plaza_game_is_busy(service->hall.life) &&
-           service->joins.logins.unstored_revocations == 0 && service->moderation.count == 0 &&
-           !plaza_publisher_is_busy(service->publisher);
+static bool has_unstored_moderation(const plaza_server *server) {
+    return server->context.logins.unstored_revocations || server->fleet.moderation.count;
+}
+
+/* Gives each room that has come to rest its last save, or every room if it is late. Returns whether all have had it. */
+static bool save_rooms(const plaza_fleet *fleet, bool is_late) {
+    bool are_over = true;
+    FOR_EACH_ROOM(room, fleet) {
+        plaza_checkpoints *checkpoints = &room->checkpoints;
+        if (checkpoints->phase == PLAZA_CHECKPOINTS_RUNNING && (is_late || !plaza_game_is_busy(room->game))) {
+            if (plaza_checkpoints_are_current(checkpoints)) {
+                plaza_checkpoints_abandon(checkpoints, false);
+            } else {
+                plaza_checkpoints_finish(checkpoints, NULL);
+            }
+        }
+        are_over &= plaza_checkpoints_are_over(checkpoints);
+    }
+    return are_over;
 }
 
 bool plaza_shutdown_advance(plaza_shutdown *shutdown) {
-    plaza_service *service = shutdown->service;
-    plaza_checkpoints *checkpoints = &service->hall.checkpoints;
-    int64_t now_us = service->gate.config.steady_us();
+    const plaza_server *server = shutdown->server;
+    int64_t now_us = server->runtime.steady_us();
     if (now_us >= shutdown->deadline_us) return true;
-    if (service->fleet && !plaza_fleet_has_drained(service->fleet)) return false;
-
-    bool is_settling = plaza_game_is_busy(service->hall.life) && !service->store_troubled;
+    if (server->fleet.directory && !plaza_fleet_has_resigned(&server->fleet)) return false;
+    bool is_busy = false;
+    FOR_EACH_ROOM(room, &server->fleet)
+        is_busy |= plaza_game_is_busy(room->game) || !plaza_sessions_are_gone(&room->sessions);
+    bool is_settling = is_busy && !server->store_troubled;
     if (is_settling && now_us < shutdown->last_save_us) return false;
-
-    /* Newcomers keep knocking, so the gate gets only so long once the rooms have gone. */
+    /* Newcomers keep connecting, so connections get only so long once the rooms are empty. */
     shutdown->farewell_until_us = PLAZA_MIN(shutdown->farewell_until_us, now_us + FAREWELL_US);
     bool is_late = now_us >= shutdown->farewell_until_us;
-    if (checkpoints->phase == PLAZA_CHECKPOINTS_RUNNING && (is_late || !plaza_game_is_busy(service->hall.life))) {
-        if (plaza_checkpoints_are_current(checkpoints)) {
-            plaza_checkpoints_abandon(checkpoints, false);
-        } else {
-            plaza_checkpoints_finish(checkpoints, NULL);
-        }
-    }
-    if (!plaza_checkpoints_are_over(checkpoints)) return is_late && service->store_troubled;
-    return is_late ? !is_settling : is_at_rest(service);
+    if (!save_rooms(&server->fleet, is_late)) return is_late && server->store_troubled;
+    if (is_late) return !is_settling;
+    return !is_busy && server->net.count == 0 && !has_unstored_moderation(server) &&
+           !plaza_publisher_is_busy(server->publisher);
 }
 
 static void add_loss(char *list, size_t capacity, uint64_t count, const char *what) {
@@ -56,22 +62,27 @@ static void add_loss(char *list, size_t capacity, uint64_t count, const char *wh
     }
 }
 
-plaza_status plaza_shutdown_check(const plaza_shutdown *shutdown, plaza_error *error) {
-    const plaza_service *service = shutdown->service;
-    const plaza_checkpoints *checkpoints = &service->hall.checkpoints;
-    const plaza_publisher_stats events = plaza_publisher_get_stats(service->publisher);
-    bool is_saved = checkpoints->failure.status == PLAZA_OK &&
-                    (plaza_checkpoints_are_over(checkpoints) || plaza_checkpoints_are_current(checkpoints));
-    char list[sizeof error->message] = "";
-    add_loss(list, sizeof list, service->fleet ? plaza_fleet_unsaved_rooms(service->fleet) : !is_saved,
-             "rooms that go back to their last checkpoint");
-    uint64_t unsettled = 0, dropped = plaza_service_counters(service).dropped_events - shutdown->dropped_events_before;
-    for (const plaza_hall *hall = &service->hall; hall; hall = hall->next) {
-        unsettled += plaza_game_get_stats(hall->life).unsettled;
+static uint32_t count_unsaved_rooms(const plaza_fleet *fleet) {
+    if (fleet->directory) return plaza_leases_unsaved_rooms(fleet);
+    uint32_t count = 0;
+    FOR_EACH_ROOM(room, fleet) {
+        const plaza_checkpoints *checkpoints = &room->checkpoints;
+        count += checkpoints->failure.status != PLAZA_OK ||
+                 (!plaza_checkpoints_are_over(checkpoints) && !plaza_checkpoints_are_current(checkpoints));
     }
-    add_loss(list, sizeof list, unsettled, "transactions that the store has not taken");
-    add_loss(list, sizeof list, dropped + events.only_in_memory, "events that the stream or the script has not taken");
-    add_loss(list, sizeof list, service->joins.logins.unstored_revocations + service->moderation.count,
+    return count;
+}
+
+plaza_status plaza_shutdown_check(const plaza_shutdown *shutdown, plaza_error *error) {
+    const plaza_server *server = shutdown->server;
+    uint64_t dropped = plaza_metrics_counters(&server->fleet).dropped_events - shutdown->dropped_events_before;
+    char list[sizeof error->message] = "";
+    add_loss(list, sizeof list, count_unsaved_rooms(&server->fleet), "rooms that go back to their last checkpoint");
+    add_loss(list, sizeof list, plaza_rooms_game_stats(&server->fleet).unsettled,
+             "transactions that the store has not taken");
+    add_loss(list, sizeof list, dropped + plaza_publisher_get_stats(server->publisher).only_in_memory,
+             "events that the stream or the script has not taken");
+    add_loss(list, sizeof list, server->context.logins.unstored_revocations + server->fleet.moderation.count,
              "revocations, kicks and bans that the store has not taken");
     return *list ? PLAZA_FAIL(error, PLAZA_ERR_STORE, "stopped with losses. %s", list) : PLAZA_OK;
 }

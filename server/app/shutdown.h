@@ -1,4 +1,4 @@
-/* Stops a server in good order. A single server tells its clients and saves its room; one in a fleet moves its rooms.
+/* Stops a server in good order. A single server tells its clients and saves its rooms; one in a fleet moves its rooms.
  */
 #ifndef PLAZA_APP_SHUTDOWN_H
 #define PLAZA_APP_SHUTDOWN_H
@@ -6,13 +6,13 @@
 #include "server/app/server.h"
 
 typedef struct plaza_shutdown {
-    plaza_service *service;
+    plaza_server *server;
     int64_t last_save_us, deadline_us;
     int64_t farewell_until_us; /* For clients, the stream and a failing store. INT64_MAX while rooms are moving. */
     uint64_t dropped_events_before;
 } plaza_shutdown;
 
-plaza_shutdown plaza_shutdown_begin(plaza_service *service, uint32_t longest_s);
+plaza_shutdown plaza_shutdown_begin(plaza_server *server, uint32_t longest_s);
 
 /* Call it after each tick. Returns whether the server should exit now. */
 bool plaza_shutdown_advance(plaza_shutdown *shutdown);

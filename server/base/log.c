@@ -1,5 +1,6 @@
 #include "server/base/log.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -103,22 +104,27 @@ void plaza_log_fatal(plaza_log_format format, const char *program, plaza_status 
     end(&last);
 }
 
-void plaza_log(const plaza_logger *logger, plaza_log_level level, const char *format, ...) {
-    if (level < logger->level) return;
+__attribute__((format(printf, 3, 0))) static void write_line(const plaza_logger *logger, plaza_log_level level,
+                                                             const char *format, va_list arguments) {
     char text[MAX_TEXT];
-    va_list arguments;
-    va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
     line next;
     begin(&next, logger->format, level, text);
     end(&next);
 }
 
-static void renew(const plaza_logger *logger, struct plaza_log_limit *ration, const char *topic) {
-    if (ration->lines == 0 || time(NULL) == ration->second) return;
-    if (ration->skipped) plaza_log(logger, PLAZA_LOG_WARN, "skipped %u more lines about %s", ration->skipped, topic);
-    ration->lines = ration->skipped = 0;
+void plaza_log(const plaza_logger *logger, plaza_log_level level, const char *format, ...) {
+    if (level < logger->level) return;
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(logger, level, format, arguments);
+    va_end(arguments);
+}
+
+static void renew(const plaza_logger *logger, struct plaza_log_limit *limit, const char *topic) {
+    if (limit->lines == 0 || time(NULL) == limit->second) return;
+    if (limit->skipped) plaza_log(logger, PLAZA_LOG_WARN, "skipped %u more lines about %s", limit->skipped, topic);
+    limit->lines = limit->skipped = 0;
 }
 
 void plaza_log_catch_up(plaza_logger *logger) {
@@ -127,31 +133,37 @@ void plaza_log_catch_up(plaza_logger *logger) {
     renew(logger, &logger->rules, "the rules");
 }
 
-static bool take_line(plaza_logger *logger, struct plaza_log_limit *ration, plaza_log_level level) {
+static bool take_line(plaza_logger *logger, struct plaza_log_limit *limit, plaza_log_level level) {
     if (level < logger->level) return false;
     plaza_log_catch_up(logger);
-    if (ration->lines == (logger->level == PLAZA_LOG_DEBUG ? DEBUG_LINES_PER_SECOND : CLIENT_LINES_PER_SECOND)) {
-        ration->skipped++;
+    if (limit->lines == (logger->level == PLAZA_LOG_DEBUG ? DEBUG_LINES_PER_SECOND : CLIENT_LINES_PER_SECOND)) {
+        limit->skipped++;
         return false;
     }
-    if (ration->lines++ == 0) ration->second = time(NULL);
+    if (limit->lines++ == 0) limit->second = time(NULL);
     return true;
 }
 
-void plaza_log_rules(plaza_logger *logger, plaza_log_level level, const char *text) {
-    if (take_line(logger, &logger->rules, level)) plaza_log(logger, level, "%s", text);
+void plaza_log_rules(plaza_logger *logger, plaza_log_level level, const char *format, ...) {
+    if (!take_line(logger, &logger->rules, level)) return;
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(logger, level, format, arguments);
+    va_end(arguments);
 }
 
-void plaza_log_client(plaza_logger *logger, plaza_log_level level, const char *address, const plaza_identity *identity,
-                      const char *text) {
+void plaza_log_client(plaza_logger *logger, plaza_log_level level, plaza_log_subject client, const char *format, ...) {
     if (!take_line(logger, &logger->clients, level)) return;
-    char sentence[MAX_TEXT];
-    snprintf(sentence, sizeof sentence, "a client %s", text);
+    char sentence[MAX_TEXT] = "a client ";
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(strchr(sentence, '\0'), sizeof sentence - strlen(sentence), format, arguments);
+    va_end(arguments);
     line next;
     begin(&next, logger->format, level, sentence);
-    if (address) add_field(&next, "address", address);
-    if (identity) add_field(&next, "account", identity->account);
-    if (identity) add_field(&next, "name", identity->name);
+    if (client.address) add_field(&next, "address", client.address);
+    if (client.account) add_field(&next, "account", client.account);
+    if (client.name) add_field(&next, "name", client.name);
     end(&next);
 }
 

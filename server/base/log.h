@@ -3,8 +3,15 @@
 #define PLAZA_BASE_LOG_H
 
 #include "server/base/log_queue.h"
-#include "server/world/world.h"
+#include "sim/base/status.h"
 
+typedef enum plaza_log_level {
+    PLAZA_LOG_DEBUG,
+    PLAZA_LOG_INFO,
+    PLAZA_LOG_WARN,
+    PLAZA_LOG_ERROR,
+    PLAZA_LOG_OFF
+} plaza_log_level;
 typedef enum plaza_log_format { PLAZA_LOG_TEXT, PLAZA_LOG_JSON } plaza_log_format;
 
 typedef struct plaza_logger {
@@ -24,16 +31,20 @@ void plaza_log_fatal(plaza_log_format format, const char *program, plaza_status 
 
 PLAZA_PRINTF(3) void plaza_log(const plaza_logger *logger, plaza_log_level level, const char *format, ...);
 
-/* Clients can cause any number of these, so only so many are written each second. The address or the identity may be
- * NULL. */
-void plaza_log_client(plaza_logger *logger, plaza_log_level level, const char *address, const plaza_identity *identity,
-                      const char *text);
+/* Each may be NULL. */
+typedef struct plaza_log_subject {
+    const char *address, *account, *name;
+} plaza_log_subject;
 
-/* Likewise, with a ration of their own. */
-void plaza_log_rules(plaza_logger *logger, plaza_log_level level, const char *text);
+/* The text follows "a client". Clients can cause any number of these lines, so they are rate limited. */
+PLAZA_PRINTF(4)
+void plaza_log_client(plaza_logger *logger, plaza_log_level level, plaza_log_subject client, const char *format, ...);
 
-/* Says how many such lines were skipped, once their second is over, and how many lines were dropped, once the reader
- * is back. */
+/* A line about the rules. These have a rate limit of their own. */
+PLAZA_PRINTF(3) void plaza_log_rules(plaza_logger *logger, plaza_log_level level, const char *format, ...);
+
+/* Says how many rate-limited lines were skipped, once their second is over, and how many lines were dropped, once the
+ * reader is back. */
 void plaza_log_catch_up(plaza_logger *logger);
 
 typedef struct plaza_log_figure {

@@ -1,19 +1,20 @@
-/* What the admin API wants of the fleet. A command for a room on another server goes there as a letter, and its outcome
- * comes back as one. JSON travels as text inside those, since Redis's Lua would round its numbers. */
+#include "server/fleet/admin_relay.h"
+
 #include <stdlib.h>
 
-#include "server/fleet/state.h"
+#include "server/fleet/rooms.h"
+#include "server/game/commands.h"
 
-enum { MOST_RELAYED = 4096, RELAY_PATIENCE_US = 30000000 };
+enum { MOST_RELAYED = 4096, RELAY_TIMEOUT_US = 30000000 };
 
-static void break_promise(json_t *promise, plaza_status status, const char *message) {
+static void reject_promise(json_t *promise, plaza_status status, const char *message) {
     json_object_update_new(promise, json_pack("{si ss}", "status", status, "message", message));
 }
 
-static void blame_redis(const plaza_fleet *fleet, json_t *promise) {
+static void reject_for_redis(const plaza_fleet *fleet, json_t *promise) {
     const plaza_error *trouble = plaza_directory_trouble(fleet->directory);
-    break_promise(promise, PLAZA_ERR_STORE,
-                  trouble->status == PLAZA_OK ? "the fleet's Redis has not answered" : trouble->message);
+    reject_promise(promise, PLAZA_ERR_STORE,
+                   trouble->status == PLAZA_OK ? "the fleet's Redis has not answered" : trouble->message);
 }
 
 /* Takes over the value. */
@@ -33,36 +34,37 @@ static json_t *from_text(const json_t *object, const char *key) {
 /* ---- Operations of the directory */
 
 /* A question that has waited too long fails before the one that holds it up, so each names its promise. */
-static void keep_promise(void *context, const json_t *question, json_t *reply) {
+static void resolve_promise(void *context, const json_t *question, json_t *reply) {
     plaza_fleet *fleet = context;
     const char *id = plaza_text_at(question, "promise");
     json_t *promise = json_object_get(fleet->promises, id);
     if (plaza_text_at(reply, "refusal")) {
-        break_promise(promise, PLAZA_ERR_LIMIT, "there may be eight announcements in two and a half seconds");
+        reject_promise(promise, PLAZA_ERR_LIMIT, "there may be eight announcements in two and a half seconds");
     } else if (reply) {
         json_object_set(promise, "result", reply);
     } else {
-        blame_redis(fleet, promise);
+        reject_for_redis(fleet, promise);
     }
     json_object_del(fleet->promises, id);
 }
 
-typedef bool asker(plaza_directory *directory, json_t *question, plaza_directory_listener *listener, void *context);
+typedef bool ask_function(plaza_directory *directory, json_t *question, plaza_directory_listener *listener,
+                          void *context);
 
 /* Takes over the question. */
-static bool ask_for(plaza_fleet *fleet, asker *ask, json_t *question, json_t *promise) {
+static bool ask_for(plaza_fleet *fleet, ask_function *ask, json_t *question, json_t *promise) {
     const plaza_hex id = plaza_hex_of(plaza_random_next(&fleet->random));
     if (json_object_set_new(question, "promise", json_string(id.text)) != 0 ||
         json_object_set(fleet->promises, id.text, promise) != 0) {
         json_decref(question);
         return false;
     }
-    if (ask(fleet->directory, question, keep_promise, fleet)) return true;
+    if (ask(fleet->directory, question, resolve_promise, fleet)) return true;
     json_object_del(fleet->promises, id.text);
     return false;
 }
 
-plaza_status plaza_fleet_ask(plaza_fleet *fleet, json_t *question, json_t **promise, plaza_error *error) {
+plaza_status plaza_relay_ask(plaza_fleet *fleet, json_t *question, json_t **promise, plaza_error *error) {
     json_t *made = json_object();
     if (!ask_for(fleet, plaza_directory_ask, question, made)) {
         json_decref(made);
@@ -73,38 +75,36 @@ plaza_status plaza_fleet_ask(plaza_fleet *fleet, json_t *question, json_t **prom
 }
 
 /* The kick is stored already, so it is carried out however long Redis takes. */
-void plaza_errands_kick(void *context, const char *account, const char *message, bool expelled, json_t *promise) {
-    plaza_fleet *fleet = context;
+void plaza_relay_kick(plaza_fleet *fleet, const char *account, const char *message, bool expelled, json_t *promise) {
     json_t *question =
         json_pack("{ss ss ss sb}", "op", "kick", "account", account, "message", message, "expelled", expelled);
     if (!ask_for(fleet, plaza_directory_insist, question, promise)) {
-        break_promise(promise, PLAZA_ERR_MEMORY, "out of memory");
+        reject_promise(promise, PLAZA_ERR_MEMORY, "out of memory");
     }
 }
 
 /* ---- Commands */
 
 /* NULL unless it is here. */
-static plaza_game *find_life(const plaza_fleet *fleet, const char *room, const char *account) {
-    const plaza_tenancy *tenancy =
-        room ? plaza_tenancy_find(fleet, room) : plaza_tenancy_of(fleet, account, &(plaza_visitor){0});
-    return tenancy && tenancy->hall ? tenancy->hall->life : NULL;
+static plaza_game *find_game(const plaza_fleet *fleet, const char *id, const char *account) {
+    const plaza_room *room = id ? plaza_rooms_find(fleet, id) : plaza_rooms_find_account(fleet, account, NULL);
+    return room ? room->game : NULL;
 }
 
-/* Runs the letter's command. Its outcome goes to `reply_to`, when there is one. */
-static void serve(plaza_fleet *fleet, plaza_game *life, const json_t *letter) {
+/* Runs the message's command. Its outcome goes to `reply_to`, when there is one. */
+static void serve(plaza_fleet *fleet, plaza_game *game, const json_t *message) {
     const plaza_command *command =
-        plaza_text_at(letter, "name") ? plaza_game_find_command(plaza_text_at(letter, "name")) : NULL;
-    json_t *arguments = from_text(letter, "arguments"), *promise = NULL;
+        plaza_text_at(message, "name") ? plaza_game_find_command(plaza_text_at(message, "name")) : NULL;
+    json_t *arguments = from_text(message, "arguments"), *promise = NULL;
     plaza_error error;
-    if (!life && command && plaza_command_is_roomless(command)) life = fleet->service->hall.life;
-    plaza_status status = life && command && arguments ? plaza_game_command(life, command, arguments, &promise, &error)
+    if (!game && command && command->roomless) game = fleet->rooms->game;
+    plaza_status status = game && command && arguments ? plaza_game_command(game, command, arguments, &promise, &error)
                                                        : PLAZA_FAIL(&error, PLAZA_ERR_SERVER_BUSY,
                                                                     "the room or the person is on the move; try again");
-    if (status != PLAZA_OK) break_promise(promise = json_object(), status, error.message);
+    if (status != PLAZA_OK) reject_promise(promise = json_object(), status, error.message);
     json_array_append_new(fleet->served,
-                          json_pack("{so sO sO}", "promise", promise, "server", json_object_get(letter, "reply_to"),
-                                    "id", json_object_get(letter, "id")));
+                          json_pack("{so sO sO}", "promise", promise, "server", json_object_get(message, "reply_to"),
+                                    "id", json_object_get(message, "id")));
     json_decref(arguments);
 }
 
@@ -117,47 +117,47 @@ static json_t *take_relayed(plaza_fleet *fleet, const char *id) {
 
 static void on_relayed(void *context, const json_t *question, json_t *reply) {
     plaza_fleet *fleet = context;
-    const json_t *letter = json_object_get(question, "letter");
+    const json_t *message = json_object_get(question, "letter");
     const char *room = plaza_text_at(question, "room");
     if (json_is_true(json_object_get(reply, "delivered"))) return;
-    if (reply && !room && plaza_command_is_roomless(plaza_game_find_command(plaza_text_at(letter, "name")))) {
-        serve(fleet, NULL, letter);
+    if (reply && !room && plaza_game_find_command(plaza_text_at(message, "name"))->roomless) {
+        serve(fleet, NULL, message);
         return;
     }
-    json_t *promise = take_relayed(fleet, plaza_text_at(letter, "id"));
+    json_t *promise = take_relayed(fleet, plaza_text_at(message, "id"));
     if (reply) {
-        break_promise(promise, PLAZA_ERR_STALE_ID,
-                      room ? "the fleet has no such room" : "the account is in no room of the fleet");
+        reject_promise(promise, PLAZA_ERR_STALE_ID,
+                       room ? "the fleet has no such room" : "the account is in no room of the fleet");
     } else {
-        blame_redis(fleet, promise);
+        reject_for_redis(fleet, promise);
     }
     json_decref(promise);
 }
 
-static plaza_status relay(plaza_fleet *fleet, json_t *letter, json_t **promise, plaza_error *error) {
+static plaza_status relay(plaza_fleet *fleet, json_t *message, json_t **promise, plaza_error *error) {
     plaza_hex id = plaza_hex_of(plaza_random_next(&fleet->random));
-    json_object_update_new(letter,
-                           json_pack("{ss ss ss}", "kind", "command", "id", id.text, "reply_to", fleet->id.text));
-    json_t *question = json_pack("{ss sO* sO* so}", "op", "tell", "room", json_object_get(letter, "room"), "account",
-                                 json_object_get(letter, "account"), "letter", letter);
-    json_t *entry = json_pack("{s{} sI}", "promise", "until_us", (json_int_t)fleet->now_us + RELAY_PATIENCE_US);
+    json_object_update_new(
+        message, json_pack("{ss ss ss}", "kind", "command", "id", id.text, "reply_to", fleet->config.id.text));
+    json_t *question = json_pack("{ss sO* sO* so}", "op", "tell", "room", json_object_get(message, "room"), "account",
+                                 json_object_get(message, "account"), "letter", message);
+    json_t *entry = json_pack("{s{} sI}", "promise", "until_us", (json_int_t)fleet->now_us + RELAY_TIMEOUT_US);
     json_object_set_new(fleet->relayed, id.text, entry);
     if (!plaza_directory_ask(fleet->directory, question, on_relayed, fleet)) return PLAZA_OUT_OF_MEMORY(error);
     *promise = json_incref(json_object_get(json_object_get(fleet->relayed, id.text), "promise"));
     return *promise ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
 }
 
-plaza_status plaza_fleet_command(plaza_fleet *fleet, const char *room, const char *name, json_t *arguments,
+plaza_status plaza_relay_command(plaza_fleet *fleet, const char *room, const char *name, json_t *arguments,
                                  json_t **promise, plaza_error *error) {
     const plaza_command *command = plaza_game_find_command(name);
     const char *account = *room ? NULL : plaza_text_at(arguments, "account");
-    plaza_game *life = find_life(fleet, *room ? room : NULL, account);
-    if (!*room && !account && plaza_command_is_roomless(command)) life = fleet->service->hall.life;
-    if (life) return plaza_game_command(life, command, arguments, promise, error);
+    plaza_game *game = find_game(fleet, *room ? room : NULL, account);
+    if (!game && !*room && (!fleet->directory || (!account && command->roomless))) game = fleet->rooms->game;
+    if (game) return plaza_game_command(game, command, arguments, promise, error);
     if (!*room && !account) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "in a fleet this needs ?room=ID; /v1/fleet lists the rooms");
     }
-    if (!plaza_text_is_plain(room, sizeof(plaza_hex))) {
+    if (!fleet->directory || !plaza_text_is_plain(room, sizeof(plaza_hex))) {
         return PLAZA_FAIL(error, PLAZA_ERR_STALE_ID, "the fleet has no such room");
     }
     if (json_object_size(fleet->relayed) >= MOST_RELAYED) {
@@ -175,18 +175,18 @@ static void on_outcome(plaza_fleet *fleet, const char *id, json_t *outcome) {
     json_decref(promise);
 }
 
-void plaza_errands_read(plaza_fleet *fleet, const char *kind, const json_t *letter) {
+void plaza_relay_read(plaza_fleet *fleet, const char *kind, const json_t *message) {
     if (strcmp(kind, "command") == 0) {
-        serve(fleet, find_life(fleet, plaza_text_at(letter, "room"), plaza_text_at(letter, "account")), letter);
+        serve(fleet, find_game(fleet, plaza_text_at(message, "room"), plaza_text_at(message, "account")), message);
     }
     if (strcmp(kind, "outcome") != 0) return;
-    json_t *outcome = from_text(letter, "outcome");
-    on_outcome(fleet, plaza_text_at(letter, "id"), outcome);
+    json_t *outcome = from_text(message, "outcome");
+    on_outcome(fleet, plaza_text_at(message, "id"), outcome);
     json_decref(outcome);
 }
 
 static void answer(plaza_fleet *fleet, const char *server, const char *id, json_t *outcome) {
-    if (server && strcmp(server, fleet->id.text) == 0) {
+    if (server && strcmp(server, fleet->config.id.text) == 0) {
         on_outcome(fleet, id, outcome);
         return;
     }
@@ -196,7 +196,7 @@ static void answer(plaza_fleet *fleet, const char *server, const char *id, json_
                         NULL, NULL);
 }
 
-void plaza_errands_advance(plaza_fleet *fleet) {
+void plaza_relay_advance(plaza_fleet *fleet) {
     for (size_t i = json_array_size(fleet->served); i > 0; i--) {
         json_t *entry = json_array_get(fleet->served, i - 1), *promise = json_object_get(entry, "promise");
         if (json_object_size(promise) == 0) continue;

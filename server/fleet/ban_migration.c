@@ -1,7 +1,6 @@
-/* Format 1 kept a fleet's bans in a hash of the directory. They are added to the store, and then removed from there. */
-#include <stdlib.h>
+#include "server/fleet/ban_migration.h"
 
-#include "server/fleet/state.h"
+#include <stdlib.h>
 
 enum { RETRY_US = 1000000 };
 
@@ -21,9 +20,9 @@ static void on_bans(void *context, const json_t *question, json_t *reply) {
         const char *text = json_string_value(json_object_iter_value(at));
         json_t *stored = json_loads(text ? text : "", 0, NULL);
         plaza_ban_edit *edit = &self->edits[self->count];
-        if (plaza_ban_from_json(stored, &edit->ban) && edit->ban.until_s > plaza_fleet_gate(fleet)->config.unix_s()) {
+        if (plaza_ban_from_json(stored, &edit->ban) && edit->ban.until_s > fleet->runtime->unix_s()) {
             if (edit->ban.kind == PLAZA_BAN_ADDRESS) plaza_ban_spell_address(edit->ban.whom, edit->ban.whom);
-            plaza_ban_store_submit(&fleet->service->joins.bans, edit);
+            plaza_ban_store_submit(&fleet->context->bans, edit);
             self->count++;
         }
         json_decref(stored);

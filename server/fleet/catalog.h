@@ -2,12 +2,14 @@
 #ifndef PLAZA_FLEET_CATALOG_H
 #define PLAZA_FLEET_CATALOG_H
 
-#include "server/app/settings.h"
+#include <jansson.h>
+
+#include "server/world/level.h"
 
 enum { PLAZA_MAX_PARKS = 64 };
 
 typedef struct plaza_catalog_entry {
-    plaza_park *park;
+    plaza_level level;
     char *path, *rules; /* Each may be "". */
 } plaza_catalog_entry;
 
@@ -16,12 +18,16 @@ typedef struct plaza_catalog {
     plaza_catalog_entry list[PLAZA_MAX_PARKS];
 } plaza_catalog;
 
-/* That of --park, which guests get, and then those of --parks in the order of their names. Whatever this returns,
- * plaza_catalog_release must follow. */
-plaza_status plaza_catalog_load(plaza_catalog *catalog, const plaza_settings *settings, plaza_error *error);
+/* That of --park, which guests get, and then those of --parks in the order of their names. The three are the settings.
+ * Whatever this returns, plaza_catalog_release must follow. */
+plaza_status plaza_catalog_load(plaza_catalog *catalog, const char *park, const char *rules, const char *folder,
+                                plaza_error *error);
 void plaza_catalog_release(plaza_catalog *catalog);
 
 /* NULL if there is none. */
-const plaza_catalog_entry *plaza_catalog_find(const plaza_catalog *catalog, const char *name);
+plaza_catalog_entry *plaza_catalog_find(plaza_catalog *catalog, const char *name);
+
+/* Reads a park's rules, as plaza_script_create makes them. */
+plaza_status plaza_read_script(const char *path, json_t **script, plaza_error *error);
 
 #endif

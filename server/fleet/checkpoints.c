@@ -5,6 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "server/game/causes.h"
+#include "server/game/restoring.h"
+#include "server/game/rules.h"
 #include "sim/base/vec.h"
 
 enum {
@@ -16,7 +19,7 @@ enum {
 
 #define FRESH_START "--fresh-room starts without it"
 
-#define LOG(self, ...) plaza_log((self)->config.logger, __VA_ARGS__)
+#define LOG(self, ...) plaza_log(&(self)->config.game->runtime->logger, __VA_ARGS__)
 
 static int64_t interval_us(size_t bytes) {
     return PLAZA_MAX((int64_t)bytes * US_PER_BYTE, LEAST_INTERVAL_US);
@@ -33,7 +36,7 @@ void plaza_checkpoints_open(plaza_checkpoints *checkpoints, const plaza_checkpoi
         checkpoints->handoff = (plaza_saved_room){(uint8_t *)strdup(config->handoff), strlen(config->handoff), true};
     }
     plaza_blob_open(&checkpoints->blob, config->channel, key, config->keep_s);
-    plaza_game_await_save(config->life);
+    plaza_game_await_save(config->game);
 }
 
 static void on_read(plaza_checkpoints *self, int64_t now_us) {
@@ -47,24 +50,24 @@ static void on_read(plaza_checkpoints *self, int64_t now_us) {
     self->failure = self->config.is_fresh ? (plaza_error){0} : self->blob.trouble;
     if (self->config.is_fresh) self->renewal_us = self->due_us = now_us;
     self->was_saved = saved.data && !self->config.is_fresh &&
-                      plaza_game_begin_restore(self->config.life, saved, &self->failure) == PLAZA_OK;
+                      plaza_game_begin_restore(self->config.game, saved, &self->failure) == PLAZA_OK;
     self->phase = self->was_saved ? PLAZA_CHECKPOINTS_RESTORING : PLAZA_CHECKPOINTS_RUNNING;
     if (!self->was_saved) {
         free(saved.data);
-        plaza_game_open(self->config.life);
+        plaza_game_open(self->config.game);
     }
-    if (self->config.script) plaza_game_begin_load(self->config.life, self->config.script);
+    if (self->config.script) plaza_game_begin_load(self->config.game, self->config.script);
 }
 
 void plaza_checkpoints_load_script(plaza_checkpoints *checkpoints, json_t *script) {
     json_decref(checkpoints->config.script);
     checkpoints->config.script = script;
-    if (checkpoints->phase != PLAZA_CHECKPOINTS_READING) plaza_game_begin_load(checkpoints->config.life, script);
+    if (checkpoints->phase != PLAZA_CHECKPOINTS_READING) plaza_game_begin_load(checkpoints->config.game, script);
 }
 
 static void poll_restore(plaza_checkpoints *self) {
     plaza_restore_result result;
-    if (!plaza_game_poll_restore(self->config.life, &result)) return;
+    if (!plaza_game_poll_restore(self->config.game, &result)) return;
     self->phase = PLAZA_CHECKPOINTS_RUNNING;
     self->failure = result.outcome;
     self->people = result.people;
@@ -79,7 +82,7 @@ plaza_status plaza_checkpoints_await_opening(plaza_checkpoints *checkpoints, int
     plaza_blob *blob = &checkpoints->blob;
     for (plaza_blob_advance(blob, now_us); blob->activity != PLAZA_BLOB_IDLE && blob->trouble.status == PLAZA_OK;) {
         usleep(200);
-        plaza_store_exchange(blob->channel->store, now_us);
+        plaza_store_advance(blob->channel->store, now_us);
         plaza_blob_advance(blob, now_us);
     }
     if (blob->activity != PLAZA_BLOB_IDLE) {
@@ -87,16 +90,16 @@ plaza_status plaza_checkpoints_await_opening(plaza_checkpoints *checkpoints, int
                           blob->trouble.message);
     }
     on_read(checkpoints, now_us);
-    plaza_game_finish_restoring(checkpoints->config.life);
+    plaza_game_finish_restoring(checkpoints->config.game);
     poll_restore(checkpoints);
     if (checkpoints->failure.status != PLAZA_OK) {
         return PLAZA_FAIL(error, checkpoints->failure.status,
                           "store: the saved room \"%s\" cannot be opened: %s; " FRESH_START, blob->key,
                           checkpoints->failure.message);
     }
-    plaza_game_finish_work(checkpoints->config.life);
+    plaza_game_finish_work(checkpoints->config.game);
     plaza_error outcome = {0};
-    plaza_game_poll_load(checkpoints->config.life, &outcome);
+    plaza_game_poll_load(checkpoints->config.game, &outcome);
     if (outcome.status == PLAZA_OK) return PLAZA_OK;
     return PLAZA_FAIL(error, outcome.status, "%s%s", outcome.message,
                       checkpoints->was_saved ? ". If the saved room is the cause, " FRESH_START : "");
@@ -105,13 +108,13 @@ plaza_status plaza_checkpoints_await_opening(plaza_checkpoints *checkpoints, int
 /* ---- Saving */
 
 static void begin_save(plaza_checkpoints *self, json_t *people) {
-    self->encoding = plaza_game_begin_save(self->config.life, people, NULL) == PLAZA_OK;
+    self->encoding = plaza_game_begin_save(self->config.game, people, NULL) == PLAZA_OK;
 }
 
 static void poll_save(plaza_checkpoints *self, int64_t now_us) {
     plaza_saved_room saved;
     plaza_error outcome;
-    if (!plaza_game_poll_save(self->config.life, &saved, &outcome)) return;
+    if (!plaza_game_poll_save(self->config.game, &saved, &outcome)) return;
     self->encoding = false;
     if (self->phase != PLAZA_CHECKPOINTS_RUNNING && self->phase != PLAZA_CHECKPOINTS_LAST_SAVE) {
         free(saved.data);
@@ -125,7 +128,7 @@ static void poll_save(plaza_checkpoints *self, int64_t now_us) {
         if (strcmp(outcome.message, self->failure.message) != 0) {
             LOG(self, PLAZA_LOG_ERROR, "room %s cannot be saved: %s", self->config.name, outcome.message);
         }
-        self->failed_saves++;
+        self->config.game->runtime->counters.failed_room_saves++;
         self->due_us = self->renewal_us = now_us + FAILURE_INTERVAL_US;
     }
     self->failure = outcome;
@@ -144,14 +147,14 @@ void plaza_checkpoints_abandon(plaza_checkpoints *checkpoints, bool erase) {
     plaza_blob_stop(&checkpoints->blob);
 }
 
-/* While neither the life nor the store has any work of this room's. */
+/* While neither the game nor the store has any work of this room's. */
 static void take_next_step(plaza_checkpoints *self, int64_t now_us) {
     switch (self->phase) {
     case PLAZA_CHECKPOINTS_READING: on_read(self, now_us); break;
     case PLAZA_CHECKPOINTS_RESTORING: poll_restore(self); break;
     case PLAZA_CHECKPOINTS_RUNNING:
         if (self->spares_save) break;
-        if (now_us >= (plaza_game_has_changed(self->config.life) ? self->due_us : self->renewal_us)) {
+        if (now_us >= (plaza_game_has_changed(self->config.game) ? self->due_us : self->renewal_us)) {
             begin_save(self, NULL);
         }
         break;
@@ -175,8 +178,8 @@ void plaza_checkpoints_advance(plaza_checkpoints *checkpoints, int64_t now_us) {
     bool was_writing = blob->activity == PLAZA_BLOB_WRITING && blob->size > 0;
     plaza_blob_advance(blob, now_us);
     if (was_writing && blob->slot != slot) {
-        checkpoints->saves++;
-        plaza_game_confirm_save(checkpoints->config.life);
+        checkpoints->config.game->runtime->counters.room_saves++;
+        plaza_game_confirm_save(checkpoints->config.game);
     }
     /* An erasure is not worth holding a room open for, since the save expires by itself. */
     if (checkpoints->phase == PLAZA_CHECKPOINTS_OFF && blob->trouble.status != PLAZA_OK) plaza_blob_stop(blob);

@@ -4,8 +4,8 @@
 #define PLAZA_FLEET_CHECKPOINTS_H
 
 #include "server/accounts/store/blob.h"
-#include "server/base/log.h"
-#include "server/game/hosting.h"
+#include "server/game/game.h"
+#include "server/game/saving.h"
 
 typedef enum plaza_checkpoint_phase {
     PLAZA_CHECKPOINTS_OFF, /* Nothing more is saved. */
@@ -18,9 +18,8 @@ typedef enum plaza_checkpoint_phase {
 } plaza_checkpoint_phase;
 
 typedef struct plaza_checkpoints_config {
-    plaza_game *life;
+    plaza_game *game;
     plaza_blob_channel *channel;
-    const plaza_logger *logger;
     const char *name;    /* Of the room, in its key and in the log. */
     uint32_t keep_s;     /* Or 0 for good. */
     json_t *script;      /* Taken over, and loaded once the room is open. It may be NULL. */
@@ -41,7 +40,6 @@ typedef struct plaza_checkpoints {
     bool spares_save; /* Another server may be able to open what this one could not, so it is left as it is. */
     bool encoding;
     int64_t due_us, renewal_us;
-    uint64_t saves, failed_saves;
 } plaza_checkpoints;
 
 void plaza_checkpoints_open(plaza_checkpoints *checkpoints, const plaza_checkpoints_config *config);
@@ -65,7 +63,7 @@ void plaza_checkpoints_abandon(plaza_checkpoints *checkpoints, bool erase);
 static inline bool plaza_checkpoints_are_current(const plaza_checkpoints *checkpoints) {
     return checkpoints->phase == PLAZA_CHECKPOINTS_RUNNING && !checkpoints->encoding &&
            checkpoints->blob.activity == PLAZA_BLOB_IDLE && checkpoints->failure.status == PLAZA_OK &&
-           !plaza_game_has_changed(checkpoints->config.life);
+           !plaza_game_has_changed(checkpoints->config.game);
 }
 
 static inline bool plaza_checkpoints_are_over(const plaza_checkpoints *checkpoints) {

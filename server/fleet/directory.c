@@ -70,17 +70,17 @@ static void close_driver(void *context) {
 
 /* ---- On the loop */
 
-typedef struct errand {
-    struct errand *older, *newer;
+typedef struct pending_question {
+    struct pending_question *older, *newer;
     json_t *question;
     plaza_directory_listener *listener;
     void *context;
     bool insistent, failed;
-} errand;
+} pending_question;
 
 struct plaza_directory {
     plaza_store *store;
-    errand *oldest, *newest;
+    pending_question *oldest, *newest;
     uint32_t count;
     int64_t now_us, retry_us;
 };
@@ -104,7 +104,7 @@ plaza_status plaza_directory_open(const char *url, const char *server_id, plaza_
     return status;
 }
 
-static void discard(plaza_directory *directory, errand *self) {
+static void discard(plaza_directory *directory, pending_question *self) {
     *(self->older ? &self->older->newer : &directory->oldest) = self->newer;
     *(self->newer ? &self->newer->older : &directory->newest) = self->older;
     directory->count--;
@@ -115,14 +115,14 @@ static void discard(plaza_directory *directory, errand *self) {
 void plaza_directory_close(plaza_directory *directory) {
     if (!directory) return;
     plaza_store_destroy(directory->store);
-    for (errand *self = directory->oldest, *next; self; self = next) {
+    for (pending_question *self = directory->oldest, *next; self; self = next) {
         next = self->newer;
         discard(directory, self);
     }
     free(directory);
 }
 
-static bool send_off(plaza_directory *directory, errand *self) {
+static bool submit(plaza_directory *directory, pending_question *self) {
     plaza_job *job = plaza_job_create(PLAZA_JOB_READ, 1, self);
     char *text = job ? json_dumps(self->question, JSON_COMPACT) : NULL;
     self->failed = !text;
@@ -136,8 +136,8 @@ static bool send_off(plaza_directory *directory, errand *self) {
     return true;
 }
 
-static bool begin(plaza_directory *directory, errand like) {
-    errand *self = like.question && directory->count < MOST_PENDING ? malloc(sizeof *self) : NULL;
+static bool begin(plaza_directory *directory, pending_question like) {
+    pending_question *self = like.question && directory->count < MOST_PENDING ? malloc(sizeof *self) : NULL;
     if (!self) {
         json_decref(like.question);
         return false;
@@ -147,24 +147,24 @@ static bool begin(plaza_directory *directory, errand like) {
     *(self->older ? &self->older->newer : &directory->oldest) = self;
     directory->newest = self;
     directory->count++;
-    if (send_off(directory, self) || like.insistent) return true;
+    if (submit(directory, self) || like.insistent) return true;
     discard(directory, self);
     return false;
 }
 
 bool plaza_directory_ask(plaza_directory *directory, json_t *question, plaza_directory_listener *listener,
                          void *context) {
-    return begin(directory, (errand){.question = question, .listener = listener, .context = context});
+    return begin(directory, (pending_question){.question = question, .listener = listener, .context = context});
 }
 
 bool plaza_directory_insist(plaza_directory *directory, json_t *question, plaza_directory_listener *listener,
                             void *context) {
     return begin(directory,
-                 (errand){.question = question, .listener = listener, .context = context, .insistent = true});
+                 (pending_question){.question = question, .listener = listener, .context = context, .insistent = true});
 }
 
 static void on_job(plaza_directory *directory, const plaza_job *job) {
-    errand *self = job->owner;
+    pending_question *self = job->owner;
     const plaza_document *document = job->documents;
     json_t *reply =
         job->outcome.status == PLAZA_OK ? json_loadb((char *)document->data, document->size, 0, NULL) : NULL;
@@ -176,8 +176,8 @@ static void on_job(plaza_directory *directory, const plaza_job *job) {
 }
 
 static void retry(plaza_directory *directory) {
-    for (errand *self = directory->oldest; self; self = self->newer) {
-        if (self->failed) send_off(directory, self);
+    for (pending_question *self = directory->oldest; self; self = self->newer) {
+        if (self->failed) submit(directory, self);
     }
 }
 

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "server/world/control.h"
+#include "server/fleet/admin_relay.h"
+#include "server/fleet/rooms.h"
 #include "sim/base/text.h"
 
 enum { MAX_TASKS = 2 * PLAZA_MAX_BANS };
@@ -17,40 +18,31 @@ typedef struct plaza_moderation_task {
 
 /* ---- Expelling */
 
-bool plaza_moderation_expel(plaza_service *service, const char *account, plaza_status reason, const char *why) {
-    bool expelled = false;
-    for (const plaza_hall *hall = &service->hall; hall; hall = hall->next) {
-        expelled |= plaza_room_expel(hall->room, account, reason, why, NULL) == PLAZA_OK;
-    }
-    return expelled;
-}
-
-static uint32_t expel_banned(plaza_service *service, const plaza_bans *bans) {
-    int64_t now_s = service->gate.config.unix_s();
+static uint32_t expel_banned(const plaza_fleet *fleet, const plaza_bans *bans) {
+    int64_t now_s = fleet->runtime->unix_s();
     uint32_t expelled = 0;
-    for (const plaza_hall *hall = &service->hall; hall; hall = hall->next) {
-        plaza_visitor visitor;
-        for (uint32_t cursor = 0; plaza_room_next_visitor(hall->room, &cursor, &visitor);) {
+    FOR_EACH_ROOM(room, fleet) {
+        FOR_EACH_SESSION(session, &room->sessions) {
+            plaza_endpoint_text address = {"", ""};
+            if (session->connection) address = plaza_describe_endpoint(&session->connection->address);
             plaza_error ban;
-            const char *account = visitor.identity->account;
-            if (plaza_bans_check(bans, visitor.peer ? plaza_gate_host_of(visitor.peer).text : "", account, now_s,
-                                 &ban) != PLAZA_OK) {
-                expelled += plaza_room_expel(hall->room, account, PLAZA_ERR_BANNED, ban.message, NULL) == PLAZA_OK;
-            }
+            if (plaza_bans_check(bans, address.host, session->identity.account, now_s, &ban) == PLAZA_OK) continue;
+            plaza_session_expel(session, PLAZA_ERR_BANNED, ban.message);
+            expelled++;
         }
     }
     return expelled;
 }
 
-static uint32_t expel_for(plaza_service *service, plaza_ban *ban) {
-    if (ban->kind == PLAZA_BAN_ADDRESS) return expel_banned(service, &(plaza_bans){ban, 1, 1});
-    return plaza_moderation_expel(service, ban->whom, PLAZA_ERR_BANNED, ban->message);
+static uint32_t expel_for(plaza_fleet *fleet, plaza_ban *ban) {
+    if (ban->kind == PLAZA_BAN_ADDRESS) return expel_banned(fleet, &(plaza_bans){ban, 1, 1});
+    return plaza_rooms_expel(fleet, ban->whom, NULL, PLAZA_ERR_BANNED, ban->message);
 }
 
 /* ---- Beginning */
 
-static plaza_status create_task(const plaza_service *service, task **out, plaza_error *error) {
-    if (service->moderation.count == MAX_TASKS) {
+static plaza_status create_task(const plaza_fleet *fleet, task **out, plaza_error *error) {
+    if (fleet->moderation.count == MAX_TASKS) {
         return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "%d kicks and bans are waiting for the store", MAX_TASKS);
     }
     task *self = calloc(1, sizeof *self);
@@ -69,40 +61,40 @@ static void destroy_task(task *self) {
     free(self);
 }
 
-static json_t *enlist(plaza_service *service, task *self) {
-    self->next = service->moderation.tasks;
-    service->moderation.tasks = self;
-    service->moderation.count++;
+static json_t *enlist(plaza_fleet *fleet, task *self) {
+    self->next = fleet->moderation.tasks;
+    fleet->moderation.tasks = self;
+    fleet->moderation.count++;
     return json_incref(self->promise);
 }
 
-plaza_status plaza_moderation_kick(plaza_service *service, const char *account, const char *message, json_t **promise,
+plaza_status plaza_moderation_kick(plaza_fleet *fleet, const char *account, const char *message, json_t **promise,
                                    plaza_error *error) {
     task *self;
-    plaza_status status = create_task(service, &self, error);
+    plaza_status status = create_task(fleet, &self, error);
     if (status != PLAZA_OK) return status;
     /* A session that has timed out, or is between two servers, could still resume. */
     self->revocation =
-        plaza_logins_revoke(&service->joins.logins, &(plaza_revocation){account, NULL, PLAZA_ERR_KICKED, message});
+        plaza_logins_revoke(&fleet->context->logins, &(plaza_revocation){account, NULL, PLAZA_ERR_KICKED, message});
     if (!self->revocation) {
         destroy_task(self);
         return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "too many revocations are waiting for the store");
     }
     plaza_text_copy(self->edit.ban.whom, sizeof self->edit.ban.whom, account);
     plaza_text_copy(self->edit.ban.message, sizeof self->edit.ban.message, message);
-    self->expelled = plaza_moderation_expel(service, account, PLAZA_ERR_KICKED, message);
-    *promise = enlist(service, self);
+    self->expelled = plaza_rooms_expel(fleet, account, NULL, PLAZA_ERR_KICKED, message);
+    *promise = enlist(fleet, self);
     return PLAZA_OK;
 }
 
-plaza_status plaza_moderation_edit_bans(plaza_service *service, const plaza_ban *ban, bool lifts, json_t **promise,
+plaza_status plaza_moderation_edit_bans(plaza_fleet *fleet, const plaza_ban *ban, bool lifts, json_t **promise,
                                         plaza_error *error) {
     task *self;
-    plaza_status status = create_task(service, &self, error);
+    plaza_status status = create_task(fleet, &self, error);
     if (status != PLAZA_OK) return status;
     self->edit = (plaza_ban_edit){.ban = *ban, .lifts = lifts};
-    plaza_ban_store_submit(&service->joins.bans, &self->edit);
-    *promise = enlist(service, self);
+    plaza_ban_store_submit(&fleet->context->bans, &self->edit);
+    *promise = enlist(fleet, self);
     return PLAZA_OK;
 }
 
@@ -113,18 +105,17 @@ static void report_expelled(json_t *promise, uint32_t expelled) {
 }
 
 /* A login that was stored just before the revocation may have come in since the kick began. */
-static void finish_kick(plaza_service *service, task *self) {
+static void finish_kick(plaza_fleet *fleet, task *self) {
     const plaza_ban *whom = &self->edit.ban;
-    const plaza_seating *fleet = &service->joins.fleet;
-    self->expelled |= plaza_moderation_expel(service, whom->whom, PLAZA_ERR_KICKED, whom->message);
-    if (fleet->context) { /* A stay that was here may just have been replaced by one elsewhere. */
-        fleet->kick(fleet->context, whom->whom, whom->message, self->expelled, self->promise);
+    self->expelled |= plaza_rooms_expel(fleet, whom->whom, NULL, PLAZA_ERR_KICKED, whom->message);
+    if (fleet->directory) { /* A session that was here may just have been replaced by one elsewhere. */
+        plaza_relay_kick(fleet, whom->whom, whom->message, self->expelled, self->promise);
     } else {
         report_expelled(self->promise, self->expelled);
     }
 }
 
-static void finish_edit(plaza_service *service, task *self) {
+static void finish_edit(plaza_fleet *fleet, task *self) {
     const plaza_error *outcome = &self->edit.outcome;
     if (outcome->status != PLAZA_OK) {
         json_object_update_new(self->promise,
@@ -132,37 +123,36 @@ static void finish_edit(plaza_service *service, task *self) {
     } else if (self->edit.lifts) {
         json_object_set_new(self->promise, "result", json_object());
     } else {
-        report_expelled(self->promise, expel_for(service, &self->edit.ban));
+        report_expelled(self->promise, expel_for(fleet, &self->edit.ban));
     }
 }
 
-static void watch_bans(plaza_service *service) {
-    const plaza_error *trouble = &service->joins.bans.trouble;
-    bool troubled = trouble->status != PLAZA_OK && !service->store_troubled; /* That has a line of its own. */
-    if (troubled && !service->moderation.troubled) {
-        plaza_log(service->gate.config.logger, PLAZA_LOG_ERROR, "cannot read the bans: %s", trouble->message);
+static void watch_bans(plaza_fleet *fleet) {
+    const plaza_error *trouble = &fleet->context->bans.trouble;
+    bool troubled = trouble->status != PLAZA_OK && !plaza_fleet_store_is_down(fleet); /* That has a line of its own. */
+    if (troubled && !fleet->moderation.troubled) {
+        PLAZA_FLEET_LOG(fleet, PLAZA_LOG_ERROR, "cannot read the bans: %s", trouble->message);
     }
-    service->moderation.troubled = trouble->status != PLAZA_OK;
+    fleet->moderation.troubled = trouble->status != PLAZA_OK;
 }
 
-void plaza_moderation_advance(plaza_service *service) {
-    const plaza_gate_config *clocks = &service->gate.config;
-    bool bans_changed = plaza_ban_store_advance(&service->joins.bans, clocks->steady_us(), clocks->unix_s());
-    watch_bans(service);
-    for (task **link = &service->moderation.tasks, *self; (self = *link);) {
+void plaza_moderation_advance(plaza_fleet *fleet) {
+    bool bans_changed = plaza_ban_store_advance(&fleet->context->bans, fleet->now_us, fleet->runtime->unix_s());
+    watch_bans(fleet);
+    for (task **link = &fleet->moderation.tasks, *self; (self = *link);) {
         if (self->revocation ? !plaza_login_outcome(self->revocation) : !self->edit.done) {
             link = &self->next;
             continue;
         }
-        (self->revocation ? finish_kick : finish_edit)(service, self);
+        (self->revocation ? finish_kick : finish_edit)(fleet, self);
         *link = self->next;
-        service->moderation.count--;
+        fleet->moderation.count--;
         destroy_task(self);
     }
-    if (bans_changed) expel_banned(service, &service->joins.bans.bans);
+    if (bans_changed) expel_banned(fleet, &fleet->context->bans.bans);
 }
 
-void plaza_moderation_release(plaza_service *service) {
-    for (task *self; (self = service->moderation.tasks); destroy_task(self)) service->moderation.tasks = self->next;
-    service->moderation.count = 0;
+void plaza_moderation_release(plaza_fleet *fleet) {
+    for (task *self; (self = fleet->moderation.tasks); destroy_task(self)) fleet->moderation.tasks = self->next;
+    fleet->moderation.count = 0;
 }

@@ -2,21 +2,18 @@
 #ifndef PLAZA_FLEET_MODERATION_H
 #define PLAZA_FLEET_MODERATION_H
 
-#include "server/app/server.h"
-
-/* Ends the account's session on this server, in whichever room. Returns whether there was one. */
-bool plaza_moderation_expel(plaza_service *service, const char *account, plaza_status reason, const char *why);
+#include "server/fleet/state.h"
 
 /* One who is on this server goes at once, whatever the store does. */
-plaza_status plaza_moderation_kick(plaza_service *service, const char *account, const char *message, json_t **promise,
+plaza_status plaza_moderation_kick(plaza_fleet *fleet, const char *account, const char *message, json_t **promise,
                                    plaza_error *error);
 
 /* Adds the ban, or lifts the one of the same kind and `whom`. */
-plaza_status plaza_moderation_edit_bans(plaza_service *service, const plaza_ban *ban, bool lifts, json_t **promise,
+plaza_status plaza_moderation_edit_bans(plaza_fleet *fleet, const plaza_ban *ban, bool lifts, json_t **promise,
                                         plaza_error *error);
 
 /* Also follows the bans in the store, and expels whoever they name. */
-void plaza_moderation_advance(plaza_service *service);
-void plaza_moderation_release(plaza_service *service);
+void plaza_moderation_advance(plaza_fleet *fleet);
+void plaza_moderation_release(plaza_fleet *fleet);
 
 #endif

@@ -1,237 +1,139 @@
-#include <stdlib.h>
-
-#include "server/fleet/state.h"
+#include "server/fleet/room_leases.h"
 
 enum {
-    LEAST_WINDING_UP_US = 3000000,
-    EXPECTED_US = 30000000,
-    LONE_PATIENCE_US = 1000000,
+    LEAST_QUIESCING_US = 3000000,
+    LONE_WAIT_US = 1000000,
     MOST_BYTES_LEAVING = 128000000,
     SENT_ON_PER_TICK = 12, /* By the whole server. The others keep their snapshots, and the next server keeps up. */
 };
 
-plaza_tenancy *plaza_tenancy_find(const plaza_fleet *fleet, const char *id) {
-    plaza_tenancy *tenancy = fleet->tenancies;
-    while (tenancy && strcmp(tenancy->id, id) != 0) tenancy = tenancy->next;
-    return tenancy;
+plaza_server_address plaza_address_from_json(const json_t *object) {
+    static const char *const keys[PLAZA_TRANSPORT_KINDS] = {"address", "url"};
+    plaza_server_address server = {0};
+    for (size_t kind = 0; kind < PLAZA_TRANSPORT_KINDS; kind++) {
+        const char *text = plaza_text_at(object, keys[kind]);
+        if (text) plaza_text_copy(server.addresses[kind], sizeof *server.addresses, text);
+    }
+    return server;
 }
 
-plaza_tenancy *plaza_tenancy_of(const plaza_fleet *fleet, const char *account, plaza_visitor *visitor) {
-    for (plaza_tenancy *at = fleet->tenancies; at && account; at = at->next) {
-        if (at->state == PLAZA_TENANCY_OPEN &&
-            plaza_room_find_visitor(at->hall->room, account, visitor, NULL) == PLAZA_OK) {
-            return at;
-        }
+const plaza_server_address *plaza_leases_other_server(plaza_fleet *fleet) {
+    const plaza_server_list *known = &fleet->context->servers;
+    return known->count > 1 ? &known->list[1 + plaza_random_below(&fleet->random, known->count - 1)] : NULL;
+}
+
+/* ---- Taking and giving up */
+
+static void on_fetched(void *context, const json_t *question, json_t *reply) {
+    plaza_fleet *fleet = context;
+    const char *id = plaza_text_at(question, "room"), *park = plaza_text_at(reply, "park");
+    json_object_del(fleet->fetching, id);
+    if (!park) return;
+    plaza_error error = {PLAZA_ERR_CONFIG, 0, "this server lacks its park, or the places for it"};
+    double size = json_number_value(json_object_get(reply, "size"));
+    bool fits = size >= 1 && size <= fleet->config.room.max_clients;
+    const plaza_room_spec spec = {plaza_catalog_find(fleet->config.catalog, park), id, plaza_text_at(reply, "code"),
+                                  fits ? (uint32_t)size : 0, .handoff = plaza_text_at(reply, "state")};
+    if (!spec.hosted || !fits || plaza_rooms_open(fleet, &spec, &(plaza_room *){0}, &error) != PLAZA_OK) {
+        PLAZA_FLEET_LOG(fleet, PLAZA_LOG_ERROR, "cannot open room %s: %s", id, error.message);
+    }
+}
+
+plaza_room *plaza_leases_take(plaza_fleet *fleet, const char *id) {
+    plaza_room *room = plaza_rooms_find(fleet, id);
+    if (room || json_object_get(fleet->fetching, id) || json_object_set_new(fleet->fetching, id, json_true()) != 0) {
+        return room;
+    }
+    if (!plaza_directory_ask(fleet->directory, json_pack("{ss ss}", "op", "fetch", "room", id), on_fetched, fleet)) {
+        json_object_del(fleet->fetching, id);
     }
     return NULL;
 }
 
-const plaza_server_address *plaza_fleet_other_server(plaza_fleet *fleet) {
-    const plaza_server_list *known = &fleet->whereabouts;
-    return known->count > 1 ? &known->list[1 + plaza_random_below(&fleet->random, known->count - 1)] : NULL;
+static bool is_unsaved(const plaza_room *room) {
+    return room->state == PLAZA_ROOM_QUIESCING || room->state == PLAZA_ROOM_SAVING ||
+           (room->state == PLAZA_ROOM_OPEN && !plaza_checkpoints_are_current(&room->checkpoints));
 }
 
-static void orient(const plaza_tenancy *self) {
-    plaza_room_set_whereabouts(self->hall->room, strtoull(self->id, NULL, 16), &self->fleet->whereabouts);
+uint32_t plaza_leases_unsaved_rooms(const plaza_fleet *fleet) {
+    uint32_t count = fleet->unsaved_rooms;
+    FOR_EACH_ROOM(room, fleet) count += is_unsaved(room);
+    return count;
 }
 
-void plaza_tenancies_orient(const plaza_fleet *fleet) {
-    for (const plaza_tenancy *at = fleet->tenancies; at; at = at->next) {
-        if (at->state == PLAZA_TENANCY_OPEN) orient(at);
-    }
-}
-
-/* ---- Opening */
-
-static plaza_status open_hall(plaza_tenancy *self, const json_t *reply, plaza_error *error) {
-    plaza_fleet *fleet = self->fleet;
-    const plaza_catalog_entry *hosted = plaza_catalog_find(fleet->catalog, plaza_text_at(reply, "park"));
-    double size = json_number_value(json_object_get(reply, "size"));
-    if (!hosted || size < 1 || size > fleet->settings->room.max_clients) {
-        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "this server lacks its park, or the places for it");
-    }
-    plaza_text_copy(self->code, sizeof self->code, plaza_text_at(reply, "code") ? plaza_text_at(reply, "code") : "");
-    const struct plaza_hall_config config = {self->id, hosted->park, hosted->rules, (uint32_t)size};
-    plaza_status status = plaza_service_open_hall(fleet->service, &config, &self->hall, error);
-    if (status != PLAZA_OK) return status;
-    plaza_error trouble;
-    /* People can meet without rules, but not without a room. */
-    if (plaza_service_restore_hall(fleet->service, self->hall, plaza_text_at(reply, "state"), &trouble) != PLAZA_OK) {
-        PLAZA_FLEET_LOG(fleet, PLAZA_LOG_ERROR, "room %s has no rules: %s", self->id, trouble.message);
-    }
-    return PLAZA_OK;
-}
-
-static void on_restored(plaza_tenancy *self) {
-    plaza_checkpoints *checkpoints = &self->hall->checkpoints;
-    self->state = PLAZA_TENANCY_OPEN;
-    self->expected = checkpoints->people;
-    self->expected_until_us = self->fleet->now_us + EXPECTED_US;
-    checkpoints->people = NULL;
-    orient(self);
-    if (checkpoints->failure.status != PLAZA_OK) {
-        PLAZA_FLEET_LOG(self->fleet, PLAZA_LOG_ERROR, "room %s opens empty, since its save cannot be read: %s",
-                        self->id, checkpoints->failure.message);
-    }
-    PLAZA_FLEET_LOG(self->fleet, PLAZA_LOG_INFO, "%s room %s of \"%s\"",
-                    checkpoints->was_saved ? "took over" : "opened", self->id, self->hall->config.park->info.name);
-}
-
-static void on_fetched(void *context, const json_t *question, json_t *reply) {
-    plaza_tenancy *self = context;
-    plaza_error error;
-    (void)question;
-    self->state = PLAZA_TENANCY_EMPTYING;
-    if (!plaza_text_at(reply, "park")) return;
-    if (open_hall(self, reply, &error) == PLAZA_OK) {
-        self->state = PLAZA_TENANCY_RESTORING;
-    } else {
-        PLAZA_FLEET_LOG(self->fleet, PLAZA_LOG_ERROR, "cannot open room %s: %s", self->id, error.message);
-    }
-}
-
-plaza_tenancy *plaza_tenancy_take(plaza_fleet *fleet, const char *id) {
-    plaza_tenancy *self = plaza_tenancy_find(fleet, id);
-    if (self) return self;
-    self = calloc(1, sizeof *self);
-    if (!self ||
-        !plaza_directory_ask(fleet->directory, json_pack("{ss ss}", "op", "fetch", "room", id), on_fetched, self)) {
-        free(self);
-        return NULL;
-    }
-    *self = (plaza_tenancy){.next = fleet->tenancies, .fleet = fleet};
-    plaza_text_copy(self->id, sizeof self->id, id);
-    fleet->stats.rooms++;
-    return fleet->tenancies = self;
+void plaza_leases_give_up(plaza_room *room, bool is_closed) {
+    if (room->state >= PLAZA_ROOM_MOVING) return;
+    room->fleet->unsaved_rooms += room->fleet->is_stopping && !is_closed && is_unsaved(room);
+    room->forward = room->fleet->config.address; /* Each of its people asks this server where it belongs now. */
+    plaza_room_abandon(room, is_closed);
 }
 
 /* ---- Moving */
 
-static bool is_unsaved(const plaza_tenancy *self) {
-    return self->state == PLAZA_TENANCY_WINDING_UP || self->state == PLAZA_TENANCY_SAVING ||
-           (self->state == PLAZA_TENANCY_OPEN && !plaza_checkpoints_are_current(&self->hall->checkpoints));
-}
-
-uint32_t plaza_fleet_unsaved_rooms(const plaza_fleet *fleet) {
-    uint32_t count = fleet->unsaved_rooms;
-    for (const plaza_tenancy *at = fleet->tenancies; at; at = at->next) count += is_unsaved(at);
-    return count;
-}
-
-void plaza_tenancy_give_up(plaza_tenancy *tenancy, bool is_closed) {
-    if (tenancy->state == PLAZA_TENANCY_FETCHING || tenancy->state >= PLAZA_TENANCY_MOVING) return;
-    tenancy->fleet->unsaved_rooms += tenancy->fleet->draining && !is_closed && is_unsaved(tenancy);
-    plaza_checkpoints_abandon(&tenancy->hall->checkpoints, is_closed);
-    plaza_game_quiesce(tenancy->hall->life);
-    tenancy->state = PLAZA_TENANCY_EMPTYING;
-    /* This server's own lobby will find out where each belongs. */
-    tenancy->forward = *plaza_fleet_site(tenancy->fleet);
-}
-
 static void on_moved(void *context, const json_t *question, json_t *reply) {
-    plaza_tenancy *self = context;
+    plaza_room *room = context;
     const char *address = plaza_text_at(reply, "address");
     (void)question;
-    self->state = PLAZA_TENANCY_EMPTYING;
-    self->fleet->stats.rooms_moved += address != NULL;
-    self->forward = plaza_site_from(reply);
-    PLAZA_FLEET_LOG(self->fleet, address ? PLAZA_LOG_INFO : PLAZA_LOG_WARN, "room %s %s%s", self->id,
+    room->state = PLAZA_ROOM_EMPTYING;
+    room->fleet->rooms_moved += address != NULL;
+    room->forward = plaza_address_from_json(reply);
+    PLAZA_FLEET_LOG(room->fleet, address ? PLAZA_LOG_INFO : PLAZA_LOG_WARN, "room %s %s%s", room->id,
                     address ? "moves to " : "waits in the store, since no server has the places for it",
                     address ? address : "");
 }
 
-static void move(plaza_tenancy *self) {
-    json_t *question = json_pack("{ss ss}", "op", "move", "room", self->id);
-    if (!plaza_directory_insist(self->fleet->directory, question, on_moved, self)) return;
-    self->state = PLAZA_TENANCY_MOVING;
-    self->fleet->unsaved_rooms += self->hall->checkpoints.failure.status != PLAZA_OK;
-}
-
-/* Returns what is left of the ration. */
-static uint32_t send_people_on(plaza_tenancy *self, uint32_t ration) {
-    plaza_visitor visitor;
-    for (uint32_t cursor = 0; ration > 0 && plaza_room_next_visitor(self->hall->room, &cursor, &visitor); ration--) {
-        const plaza_server_address *site =
-            *self->forward.addresses[PLAZA_ENET] ? &self->forward : plaza_fleet_other_server(self->fleet);
-        if (!site) {
-            plaza_room_stop(self->hall->room, "the server is shutting down", self->fleet->now_us);
-            break;
-        }
-        plaza_room_redirect(self->hall->room, visitor.identity->account, site, NULL);
-        self->fleet->stats.redirects++;
-    }
-    return ration;
-}
-
-static void discard(plaza_tenancy **link) {
-    plaza_tenancy *self = *link;
-    *link = self->next;
-    self->fleet->stats.rooms--;
-    if (self->hall) plaza_service_close_hall(self->fleet->service, self->hall);
-    json_decref(self->expected);
-    free(self);
-}
-
 /* A replacement may be a moment late, and another server may be in doubt or overloaded for longer. */
-static bool is_time_to_move(const plaza_tenancy *self) {
-    const plaza_fleet *fleet = self->fleet;
-    int64_t patience_us = fleet->stats.servers > 1 ? (int64_t)fleet->settings->drain_s * 1000000 / 3 : LONE_PATIENCE_US;
-    return fleet->draining && (self->movable || fleet->now_us - fleet->draining_since_us >= patience_us ||
-                               plaza_room_get_stats(self->hall->room).clients == 0);
+static bool is_time_to_move(const plaza_room *room) {
+    const plaza_fleet *fleet = room->fleet;
+    int64_t wait_us = fleet->server_count > 1 ? (int64_t)fleet->config.drain_s * 1000000 / 3 : LONE_WAIT_US;
+    return fleet->is_stopping &&
+           (room->movable || fleet->now_us - fleet->stopping_since_us >= wait_us || room->sessions.count == 0);
 }
 
 /* A room takes no requests while it waits to be saved, so large ones take turns. */
-static bool may_wind_up(const plaza_fleet *fleet) {
+static bool may_quiesce(const plaza_fleet *fleet) {
     size_t bytes = 0;
-    for (const plaza_tenancy *at = fleet->tenancies; at; at = at->next) {
-        if (at->state != PLAZA_TENANCY_WINDING_UP && at->state != PLAZA_TENANCY_SAVING) continue;
-        bytes += plaza_game_get_stats(at->hall->life).script_bytes;
+    FOR_EACH_ROOM(room, fleet) {
+        bool is_leaving = room->state == PLAZA_ROOM_QUIESCING || room->state == PLAZA_ROOM_SAVING;
+        if (is_leaving) bytes += plaza_game_get_stats(room->game).script_bytes;
     }
     return bytes < MOST_BYTES_LEAVING;
 }
 
-static void step(plaza_tenancy *self) {
-    const plaza_fleet *fleet = self->fleet;
-    if (self->expected && fleet->now_us >= self->expected_until_us) {
-        json_decref(self->expected);
-        self->expected = NULL;
-    }
-    if (self->state == PLAZA_TENANCY_RESTORING && self->hall->checkpoints.phase == PLAZA_CHECKPOINTS_RUNNING &&
-        !plaza_game_is_starting(self->hall->life)) {
-        on_restored(self);
-    } else if (self->state == PLAZA_TENANCY_OPEN && is_time_to_move(self) && may_wind_up(fleet)) {
-        plaza_game_quiesce(self->hall->life);
-        self->state = PLAZA_TENANCY_WINDING_UP;
-        self->deadline_us = PLAZA_MAX(fleet->now_us + LEAST_WINDING_UP_US,
-                                      fleet->draining_since_us + plaza_settling_us(fleet->settings->drain_s));
-    } else if (self->state == PLAZA_TENANCY_WINDING_UP &&
-               (!plaza_game_is_busy(self->hall->life) || fleet->now_us >= self->deadline_us)) {
-        plaza_checkpoints_finish(&self->hall->checkpoints, self->expected);
-        self->state = PLAZA_TENANCY_SAVING;
-    } else if (self->state == PLAZA_TENANCY_SAVING && plaza_checkpoints_are_over(&self->hall->checkpoints)) {
-        move(self);
+static void step_move(plaza_room *room) {
+    plaza_fleet *fleet = room->fleet;
+    if (room->state == PLAZA_ROOM_OPEN && is_time_to_move(room) && may_quiesce(fleet)) {
+        plaza_game_quiesce(room->game, true);
+        room->state = PLAZA_ROOM_QUIESCING;
+        room->deadline_us = PLAZA_MAX(fleet->now_us + LEAST_QUIESCING_US,
+                                      fleet->stopping_since_us + plaza_settling_us(fleet->config.drain_s));
+    } else if (room->state == PLAZA_ROOM_QUIESCING &&
+               (!plaza_game_is_busy(room->game) || fleet->now_us >= room->deadline_us)) {
+        plaza_checkpoints_finish(&room->checkpoints, room->expected);
+        room->state = PLAZA_ROOM_SAVING;
+    } else if (room->state == PLAZA_ROOM_SAVING && plaza_checkpoints_are_over(&room->checkpoints) &&
+               plaza_directory_insist(fleet->directory, json_pack("{ss ss}", "op", "move", "room", room->id), on_moved,
+                                      room)) {
+        room->state = PLAZA_ROOM_MOVING;
+        fleet->unsaved_rooms += room->checkpoints.failure.status != PLAZA_OK;
     }
 }
 
-void plaza_tenancies_advance(plaza_fleet *fleet) {
-    uint32_t ration = SENT_ON_PER_TICK;
-    for (plaza_tenancy **link = &fleet->tenancies; *link;) {
-        plaza_tenancy *self = *link;
-        step(self);
-        bool emptying = self->state == PLAZA_TENANCY_EMPTYING;
-        if (emptying && self->hall) ration = send_people_on(self, ration);
-        /* The store must have given back every job of its own. */
-        if (emptying && (!self->hall || (plaza_room_get_stats(self->hall->room).clients == 0 &&
-                                         !plaza_game_is_busy(self->hall->life) &&
-                                         plaza_checkpoints_are_over(&self->hall->checkpoints)))) {
-            if (self->hall) PLAZA_FLEET_LOG(fleet, PLAZA_LOG_INFO, "closed room %s", self->id);
-            discard(link);
-        } else {
-            link = &self->next;
+void plaza_leases_advance(plaza_fleet *fleet) {
+    uint32_t left = SENT_ON_PER_TICK;
+    FOR_EACH_ROOM(room, fleet) {
+        step_move(room);
+        if (room->state != PLAZA_ROOM_EMPTYING) continue;
+        FOR_EACH_SESSION(session, &room->sessions) {
+            const plaza_server_address *to =
+                *room->forward.addresses[PLAZA_ENET] ? &room->forward : plaza_leases_other_server(fleet);
+            if (!to) {
+                plaza_session_end(session, PLAZA_ERR_SERVER_STOPPED, PLAZA_SHUTDOWN_WHY);
+            } else if (left > 0) {
+                plaza_session_move(session, to);
+                fleet->redirects++;
+                left--;
+            }
         }
     }
-}
-
-void plaza_tenancies_release(plaza_fleet *fleet) {
-    while (fleet->tenancies) discard(&fleet->tenancies);
 }

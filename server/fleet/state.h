@@ -1,16 +1,16 @@
-/* A fleet member's state, shared by its files. */
+/* A server's rooms and its part in a fleet, shared by the files of this folder. A single server is a fleet of one. It
+ * has no directory in Redis, and local_directory.h answers for its own rooms instead. */
 #ifndef PLAZA_FLEET_STATE_H
 #define PLAZA_FLEET_STATE_H
 
 #include <stdio.h>
 
+#include "server/fleet/catalog.h"
+#include "server/fleet/checkpoints.h"
 #include "server/fleet/directory.h"
-#include "server/fleet/fleet.h"
-#include "server/world/control.h"
-#include "sim/base/random.h"
-#include "sim/base/text.h"
+#include "server/fleet/overload.h"
 
-/* Of a server, a room or a stay. Redis's Lua has no 64-bit integers. */
+/* The id of a server, a room or a session. Redis's Lua has no 64-bit integers. */
 typedef struct plaza_hex {
     char text[17];
 } plaza_hex;
@@ -21,46 +21,83 @@ static inline plaza_hex plaza_hex_of(uint64_t number) {
     return hex;
 }
 
-typedef enum plaza_tenancy_state {
-    PLAZA_TENANCY_FETCHING,  /* The directory is being asked what it is. It has no hall yet. */
-    PLAZA_TENANCY_RESTORING, /* Its save is being read. */
-    PLAZA_TENANCY_OPEN,
-    PLAZA_TENANCY_WINDING_UP, /* Its rules and its trades are coming to rest. */
-    PLAZA_TENANCY_SAVING,     /* Its last save is on its way to the store. */
-    PLAZA_TENANCY_MOVING,     /* The directory is finding it a server. */
-    PLAZA_TENANCY_EMPTYING,   /* Its people are being sent on. */
-} plaza_tenancy_state;
+typedef enum plaza_room_state {
+    PLAZA_ROOM_RESTORING, /* Its save is being read. */
+    PLAZA_ROOM_OPEN,
+    PLAZA_ROOM_QUIESCING, /* Its rules and its transactions are coming to rest, before a move. */
+    PLAZA_ROOM_SAVING,    /* Its last save is on its way to the store. */
+    PLAZA_ROOM_MOVING,    /* The directory is finding it a server. */
+    PLAZA_ROOM_EMPTYING,  /* Its people are being sent on, and then it closes. */
+    PLAZA_ROOM_STAND_IN,  /* Nobody joins it. It runs the commands that need no room. */
+} plaza_room_state;
 
-/* A room of the fleet, while this server has it. */
-typedef struct plaza_tenancy {
-    struct plaza_tenancy *next;
-    plaza_fleet *fleet;
-    plaza_tenancy_state state;
-    char id[sizeof(plaza_hex)], code[PLAZA_MAX_CODE + 1];
-    uint32_t uneven_audits;
-    plaza_hall *hall;
-    json_t *expected; /* The baggage of those who are on their way from its last server, by account. */
+/* One copy of a park, with its part of each stage of the tick. */
+typedef struct plaza_room {
+    plaza_sessions sessions;
+    plaza_room_world world;
+    plaza_game *game;
+    plaza_replication replication;
+
+    struct plaza_room *next;
+    struct plaza_fleet *fleet;
+    plaza_room_state state;
+    char id[sizeof(plaza_hex)];    /* "" for the main room. */
+    char code[PLAZA_MAX_CODE + 1]; /* "" unless it is private. */
+    const plaza_catalog_entry *hosted;
+    plaza_checkpoints checkpoints;
+    bool is_permanent; /* It is a single server's first room of its park, and is saved under the park's name. */
+    bool is_reloading; /* Its rules. */
+
+    json_t *parties; /* These two are the local directory's. */
+    int64_t used_us;
+
+    json_t *expected; /* The rest is its lease's. By account: what those who follow it from its last server carry. */
     int64_t expected_until_us, deadline_us;
+    uint32_t uneven_audits;
     bool movable;                 /* While draining: another server has the places for it. */
     plaza_server_address forward; /* Where its people go. Zeroed, it is any other server. */
-} plaza_tenancy;
+} plaza_room;
 
-struct plaza_fleet {
-    plaza_service *service;
-    const plaza_settings *settings;
-    const plaza_catalog *catalog;
+/* What it points to must outlive the fleet. */
+typedef struct plaza_fleet_config {
     plaza_hex id;
-    plaza_game_neighbours neighbours;
-    plaza_directory *directory;
-    plaza_fleet_stats stats;
+    plaza_server_address address;
+    const char *redis; /* The URL of the directory, or NULL on a single server. */
+    plaza_catalog *catalog;
+    plaza_room_config room; /* With the places of the whole server. */
+    uint32_t room_size, private_room_size, drain_s;
+    bool fresh_room;
+    plaza_game_config game; /* What all the rooms' games have in common. */
+    plaza_worker *worker;
+} plaza_fleet_config;
+
+typedef struct plaza_fleet {
+    plaza_fleet_config config;
+    plaza_session_context *context;
+    plaza_runtime *runtime;
     plaza_random random;
     int64_t now_us;
-    plaza_tenancy *tenancies;
-    struct plaza_caller *callers;
-    json_t *departures;       /* Of this tick. */
-    json_t *promises;         /* Those that wait for the directory, by the id in their question. */
-    json_t *relayed, *served; /* Commands that other servers run for this one, and that it runs for them. */
-    plaza_server_list whereabouts;
+    plaza_room *rooms; /* The first is the main room, which is a stand-in if there is a directory. */
+    plaza_script_scheduler scheduler;
+    plaza_blob_channel saves;
+    plaza_portal_terms portals;
+    plaza_rates wanted_rates;
+    plaza_overload_level overload;
+    bool is_stopping;
+
+    struct plaza_applicant *applicants; /* Those who wait for a seat, oldest first. */
+    uint32_t waiting, authenticating;   /* All of them, and those of them who wait for the store. */
+    json_t *last_seats;                 /* The local directory's, by account. */
+    struct {
+        struct plaza_moderation_task *tasks; /* Kicks and bans that wait for the store. */
+        uint32_t count;
+        bool troubled;
+    } moderation;
+
+    plaza_directory *directory; /* NULL on a single server, which uses nothing below. */
+    json_t *fetching;           /* The ids of the rooms that the directory is being asked about. */
+    json_t *promises;           /* Those that wait for the directory, by the id in their question. */
+    json_t *relayed, *served;   /* Commands that other servers run for this one, and that it runs for them. */
     struct plaza_ban_migration {
         bool asking, done; /* Nobody gets a seat until it is done. */
         int64_t retry_us;
@@ -68,78 +105,36 @@ struct plaza_fleet {
         plaza_ban_edit *edits;
         uint32_t count;
     } ban_migration;
-
+    uint32_t server_count;  /* This one, and the others that are not draining. */
     uint32_t unsaved_rooms; /* That have left it during its drain without a last save. */
-    bool beating, expired, draining, resigning, resigned;
-    int64_t beat_us, audit_us, draining_since_us;
+    uint64_t redirects, rooms_moved;
+    bool leased, expired, beating, resigning, resigned;
+    int64_t beat_us, audit_us, stopping_since_us;
     char inbox[48], news[48], servers_changed[64]; /* How far it has read. */
-};
+} plaza_fleet;
 
-static inline plaza_gate *plaza_fleet_gate(const plaza_fleet *fleet) {
-    return &fleet->service->gate;
+#define PLAZA_SHUTDOWN_WHY "the server is shutting down"
+
+#define FOR_EACH_ROOM(room, fleet) for (plaza_room * (room) = (fleet)->rooms; (room); (room) = (room)->next)
+
+#define PLAZA_FLEET_LOG(fleet, ...) plaza_log(&(fleet)->runtime->logger, __VA_ARGS__)
+
+static inline const char *plaza_room_park_name(const plaza_room *room) {
+    return room->world.park->info.name;
 }
 
-static inline const plaza_server_address *plaza_fleet_site(const plaza_fleet *fleet) {
-    return fleet->whereabouts.list;
+/* NULL for the main room, so that JSON leaves it out. */
+static inline const char *plaza_room_id(const plaza_room *room) {
+    return *room->id ? room->id : NULL;
 }
 
-/* From the "address" and "url" of the directory's. It is zeroed where those are missing. */
-plaza_server_address plaza_site_from(const json_t *object);
+static inline bool plaza_fleet_store_is_down(const plaza_fleet *fleet) {
+    return plaza_store_get_stats(fleet->config.game.store)->trouble.status != PLAZA_OK;
+}
 
-#define PLAZA_FLEET_LOG(fleet, ...) plaza_log(plaza_fleet_gate(fleet)->config.logger, __VA_ARGS__)
-
-/* ---- ban_migration.c */
-
-void plaza_ban_migration_advance(plaza_fleet *fleet);
-void plaza_ban_migration_release(plaza_fleet *fleet);
-
-/* ---- lobby.c: those who have been authenticated, until they have a room or are sent on */
-
-plaza_room *plaza_lobby_find_session(void *context, const plaza_identity *identity);
-
-/* Ends the account's session or its wait for one, on this server. */
-/* `stay` is in hex, or NULL for any. */
-void plaza_lobby_kick(plaza_fleet *fleet, const char *account, const char *session_id, const char *message);
-
-void plaza_lobby_advance(plaza_fleet *fleet);
-void plaza_lobby_release(plaza_fleet *fleet);
-
-/* ---- tenancies.c */
-
-/* NULL if there is none, or no memory to begin fetching one. */
-plaza_tenancy *plaza_tenancy_find(const plaza_fleet *fleet, const char *id);
-plaza_tenancy *plaza_tenancy_take(plaza_fleet *fleet, const char *id);
-
-/* The open one that the account is in, or NULL. */
-plaza_tenancy *plaza_tenancy_of(const plaza_fleet *fleet, const char *account, plaza_visitor *visitor);
-
-/* It is another server's by now, or has closed for good. */
-void plaza_tenancy_give_up(plaza_tenancy *tenancy, bool is_closed);
-
-/* Tells their clients of the fleet's `whereabouts`. */
-void plaza_tenancies_orient(const plaza_fleet *fleet);
-
-void plaza_tenancies_advance(plaza_fleet *fleet);
-void plaza_tenancies_release(plaza_fleet *fleet);
-
-/* Any live server but this one, or NULL. */
-const plaza_server_address *plaza_fleet_other_server(plaza_fleet *fleet);
-
-/* ---- post.c: what passes between servers about people */
-
-plaza_game_neighbours plaza_post_neighbours(plaza_fleet *fleet);
-
-void plaza_post_read(plaza_fleet *fleet, const json_t *letter);
-void plaza_post_departure(void *context, const plaza_identity *identity);
-void plaza_post_advance(plaza_fleet *fleet);
-
-/* Ends the stay with this number, if it is here. */
-void plaza_post_replace(plaza_fleet *fleet, const char *account, const char *session_id);
-
-/* ---- errands.c: the admin API's */
-
-void plaza_errands_kick(void *context, const char *account, const char *message, bool expelled, json_t *promise);
-void plaza_errands_read(plaza_fleet *fleet, const char *kind, const json_t *letter);
-void plaza_errands_advance(plaza_fleet *fleet);
+/* How much of a stop's time rooms have for finishing their transactions. The rest is for saving them. */
+static inline int64_t plaza_settling_us(uint32_t drain_s) {
+    return (int64_t)drain_s * 1000000 * 2 / 3;
+}
 
 #endif

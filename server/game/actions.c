@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "server/game/attributes.h"
-#include "server/game/players.h"
+#include "server/game/requests.h"
 #include "server/game/subjects.h"
 #include "server/game/updates.h"
 
@@ -17,7 +17,7 @@ enum {
 
 void plaza_avatar_state_init(plaza_game *game, plaza_avatar_state *avatar, uint32_t slot, plaza_player *player) {
     *avatar = (plaza_avatar_state){
-        .subject.id = plaza_entities_id(&game->room->entities, slot), .slot = slot, .player = player};
+        .subject.id = plaza_entities_id(&game->world->entities, slot), .slot = slot, .player = player};
     game->avatars[slot] = avatar;
 }
 
@@ -31,7 +31,7 @@ void plaza_avatar_state_release(plaza_game *game, plaza_avatar_state *avatar) {
 static void announce(plaza_game *game, plaza_avatar_state *avatar) {
     plaza_subject_changed(game, &avatar->subject);
     if (!avatar->player) return;
-    plaza_send_own_timeline(game, avatar->player);
+    plaza_send_own_timeline(avatar->player);
     plaza_player_wake(game, avatar->player, plaza_game_now_ms(game));
 }
 
@@ -49,7 +49,7 @@ plaza_status plaza_actions_play(plaza_game *game, plaza_avatar_state *avatar, co
 
 /* It goes by the times of the samples, so that viewers see the action end as the avatar sets off. */
 static void watch(plaza_game *game, plaza_avatar_state *avatar) {
-    const plaza_entities *entities = &game->room->entities;
+    const plaza_entities *entities = &game->world->entities;
     const plaza_sample *latest = plaza_entities_latest(entities, avatar->slot);
     int64_t time_ms = latest->resting ? PLAZA_MAX(latest->time_ms, plaza_game_now_ms(game)) : latest->time_ms;
     const plaza_booking *present = plaza_timeline_at(avatar->timeline, time_ms);

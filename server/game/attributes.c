@@ -2,15 +2,12 @@
 
 #include <stdlib.h>
 
-#include "server/game/players.h"
-#include "server/game/rules.h"
-#include "server/game/subjects.h"
-#include "server/game/transactions.h"
 #include "server/game/updates.h"
 
 /* ---- Checking */
 
-static plaza_status check(const plaza_game *game, plaza_field *field, bool by_client, plaza_error *error) {
+plaza_status plaza_attribute_check_change(const plaza_game *game, plaza_field *field, bool by_client,
+                                          plaza_error *error) {
     const plaza_spec *spec = plaza_schema_attribute(&game->schema, field->key);
     if (!spec) return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the park defines no attribute \"%s\"", field->key);
     if (by_client && !spec->is_clients) {
@@ -35,7 +32,8 @@ void plaza_read_attributes(const plaza_game *game, const plaza_json *object, pla
     }
     for (uint32_t i = 0; i < changes->count && object->document->status == PLAZA_OK; i++) {
         plaza_error cause;
-        plaza_read_require(i < set_count ? &attributes : &unset, check(game, &changes->list[i], false, &cause), &cause);
+        plaza_read_require(i < set_count ? &attributes : &unset,
+                           plaza_attribute_check_change(game, &changes->list[i], false, &cause), &cause);
     }
 }
 
@@ -97,8 +95,8 @@ static bool change_looks(plaza_game *game, const plaza_avatar_state *avatar, con
     for (const plaza_field *change = changes->list; change < changes->list + changes->count; change++) {
         uint32_t look = plaza_look_of(change->key);
         if (look == PLAZA_NO_LOOK) continue;
-        if (strcmp(plaza_entities_look(&game->room->entities, avatar->slot, look), change->text) == 0) continue;
-        plaza_entities_set_look(&game->room->entities, avatar->slot, look, change->text);
+        if (strcmp(plaza_entities_look(&game->world->entities, avatar->slot, look), change->text) == 0) continue;
+        plaza_entities_set_look(&game->world->entities, avatar->slot, look, change->text);
         if (avatar->player) plaza_send_own_look(game, avatar->player, look);
         changed = true;
     }
@@ -124,7 +122,7 @@ plaza_status plaza_attributes_set(plaza_game *game, plaza_subject *subject, cons
     if (avatar) visible_changes |= change_looks(game, avatar, changes);
     subject->version += counts || visible_changes;
     if (visible_changes) plaza_subject_changed(game, subject);
-    if ((counts || visible_changes) && avatar && avatar->player) plaza_send_own_attributes(game, avatar->player);
+    if ((counts || visible_changes) && avatar && avatar->player) plaza_send_own_attributes(avatar->player);
     return PLAZA_OK;
 }
 
@@ -136,12 +134,12 @@ void plaza_subject_release(plaza_subject *subject) {
 
 /* ---- Stored ones */
 
-static bool is_stored(const plaza_game *game, const char *key) {
+bool plaza_attribute_is_stored(const plaza_game *game, const char *key) {
     const plaza_spec *spec = plaza_schema_attribute(&game->schema, key);
     return spec && spec->is_stored;
 }
 
-plaza_status plaza_attributes_vet(void *context, const plaza_fields *stored, plaza_error *error) {
+plaza_status plaza_attributes_check_stored(const void *context, const plaza_fields *stored, plaza_error *error) {
     return plaza_attributes_fit(context, &(plaza_subject){0}, stored, error);
 }
 
@@ -156,14 +154,15 @@ static void restore(plaza_game *game, plaza_player *player, const plaza_fields *
         const plaza_field *former = before ? plaza_field_find(before->list, before->count, field->key) : NULL;
         if (former && plaza_fields_equal(former, field)) continue;
         new.list[new.count] = *field;
-        new.count += is_stored(game, field->key) && check(game, &new.list[new.count], false, NULL) == PLAZA_OK;
+        new.count += plaza_attribute_is_stored(game, field->key) &&
+                     plaza_attribute_check_change(game, &new.list[new.count], false, NULL) == PLAZA_OK;
     }
     plaza_error error;
     if (gone.count) plaza_attributes_set(game, &player->avatar.subject, &gone, NULL);
     while (new.count && plaza_attributes_set(game, &player->avatar.subject, &new, &error) != PLAZA_OK) {
         new.count--;
-        plaza_session_log(game->room, player->session, PLAZA_LOG_WARN, "cannot show its stored \"%s\": %s",
-                          new.list[new.count].key, error.message);
+        PLAZA_SESSION_LOG(player->session, PLAZA_LOG_WARN, "cannot show its stored \"%s\": %s", new.list[new.count].key,
+                          error.message);
     }
 }
 
@@ -171,64 +170,6 @@ void plaza_attributes_restore(plaza_game *game, plaza_player *player, const plaz
                               const plaza_account *after) {
     restore(game, player, before ? &before->looks : NULL, &after->looks);
     restore(game, player, before ? &before->attributes : NULL, &after->attributes);
-}
-
-/* Moves the stored ones of a person's changes to `stored`, and returns how many they are. */
-static uint32_t part_stored(const plaza_game *game, const plaza_player *player, plaza_fields *changes,
-                            plaza_change stored[PLAZA_MAX_FIELDS]) {
-    uint32_t count = 0, kept = 0;
-    for (uint32_t i = 0; i < changes->count; i++) {
-        if (!is_stored(game, changes->list[i].key)) {
-            changes->list[kept++] = changes->list[i];
-            continue;
-        }
-        stored[count] = plaza_change_of(plaza_player_account(player), PLAZA_CHANGE_ATTRIBUTE);
-        stored[count++].attribute = changes->list[i];
-    }
-    changes->count = kept;
-    return count;
-}
-
-plaza_status plaza_ask_set(plaza_request_context *request, ProtobufCBinaryData fields) {
-    plaza_game *game = request->game;
-    plaza_subject *subject = &request->player->avatar.subject;
-    plaza_fields changes;
-    plaza_status status = plaza_request_unpack(request, fields, &changes);
-    for (uint32_t i = 0; status == PLAZA_OK && i < changes.count; i++) {
-        status = check(game, &changes.list[i], true, request->error);
-    }
-    if (status == PLAZA_OK) status = plaza_attributes_fit(game, subject, &changes, request->error);
-    if (status == PLAZA_OK) status = plaza_request_limit_visible(request);
-    if (status != PLAZA_OK) return status;
-    plaza_change stored[PLAZA_MAX_FIELDS];
-    uint32_t count = part_stored(game, request->player, &changes, stored);
-    status = plaza_attributes_set(game, subject, &changes, request->error);
-    return status == PLAZA_OK && count ? plaza_store_for_request(request, stored, count) : status;
-}
-
-plaza_status plaza_command_set(plaza_call *call) {
-    PLAZA_JSON_KEYS(&call->body, PLAZA_SUBJECT_KEYS, "attributes", "unset", "version");
-    plaza_json version = plaza_json_optional(&call->body, "version");
-    int64_t expected = plaza_read_integer(&version, 0, UINT32_MAX, 0);
-    plaza_fields changes;
-    plaza_read_attributes(call->game, &call->body, &changes);
-    plaza_subject *subject;
-    plaza_status status = plaza_read_subject(call, &call->body, &subject);
-    if (status == PLAZA_OK) status = plaza_attributes_fit(call->game, subject, &changes, call->error);
-    if (status != PLAZA_OK) return status;
-    if (version.value && expected != subject->version) {
-        return PLAZA_FAIL(call->error, PLAZA_ERR_CONFLICT, "the attributes are at version %u", subject->version);
-    }
-    const plaza_player *player =
-        PLAZA_ID_KIND(subject->id) == PLAZA_ID_AVATAR ? ((plaza_avatar_state *)subject)->player : NULL;
-    plaza_change stored[PLAZA_MAX_FIELDS];
-    uint32_t count = player ? part_stored(call->game, player, &changes, stored) : 0;
-    if (count && version.value) {
-        return PLAZA_FAIL(call->error, PLAZA_ERR_ARGUMENT,
-                          "version: cannot guard stored attributes; give a transaction a key");
-    }
-    if (count) status = plaza_store_for_call(call, (plaza_transaction){.changes = stored, .change_count = count});
-    return status == PLAZA_OK ? plaza_attributes_set(call->game, subject, &changes, call->error) : status;
 }
 
 /* ---- A new schema */
@@ -239,7 +180,7 @@ static void revalidate(plaza_game *game, plaza_subject *subject) {
     for (uint32_t i = 0; i < subject->count; i++) {
         plaza_field field = subject->attributes[i], none = plaza_field_none(field.key);
         all.list[all.count++] = none;
-        if (check(game, &field, false, NULL) != PLAZA_OK) unfit.list[unfit.count++] = none;
+        if (plaza_attribute_check_change(game, &field, false, NULL) != PLAZA_OK) unfit.list[unfit.count++] = none;
     }
     /* Too many may have become public. */
     if (plaza_attributes_set(game, subject, &unfit, NULL) != PLAZA_OK) plaza_attributes_set(game, subject, &all, NULL);
@@ -254,31 +195,17 @@ void plaza_attributes_redefine(plaza_game *game, const plaza_schema *schema) {
     if (!same_reach) plaza_subject_changed(game, &game->park);
     if (same_attributes) return;
     revalidate(game, &game->park);
-    for (uint32_t i = 0; i < game->room->park->info.venue_count; i++) {
+    for (uint32_t i = 0; i < game->world->park->info.venue_count; i++) {
         if (game->venues[i].setup) revalidate(game, &game->venues[i].setup->subject);
     }
     for (uint32_t i = 0; i < game->props_used; i++) {
         if (game->props[i].subject.id) revalidate(game, &game->props[i].subject);
     }
-    for (uint32_t slot = 0; slot < game->room->entities.used; slot++) {
+    for (uint32_t slot = 0; slot < game->world->entities.used; slot++) {
         plaza_avatar_state *avatar = game->avatars[slot];
         if (avatar) revalidate(game, &avatar->subject);
         if (!avatar || !avatar->player || !avatar->player->loaded) continue;
         plaza_attributes_restore(game, avatar->player, NULL,
                                  plaza_accounts_read(game->accounts, avatar->player->account_entry));
     }
-}
-
-plaza_status plaza_command_define(plaza_call *call) {
-    if (call->promise && plaza_rules_define(call->game)) {
-        return PLAZA_FAIL(call->error, PLAZA_ERR_STATE, "the park's script has the definitions, so add these to it");
-    }
-    plaza_schema schema = {0};
-    plaza_schema_read(&schema, &call->body);
-    if (plaza_call_status(call) == PLAZA_OK) {
-        plaza_attributes_redefine(call->game, &schema);
-    } else {
-        plaza_schema_release(&schema);
-    }
-    return plaza_call_status(call);
 }

@@ -1,4 +1,4 @@
-/* Changing attributes. A person's stored ones go through the vault, and show only once they are stored. */
+/* Changing attributes. A person's stored ones go through the store, and show only once they are stored. */
 #ifndef PLAZA_GAME_ATTRIBUTES_H
 #define PLAZA_GAME_ATTRIBUTES_H
 
@@ -15,8 +15,14 @@ plaza_status plaza_attributes_fit(const plaza_game *game, const plaza_subject *s
 plaza_status plaza_attributes_set(plaza_game *game, plaza_subject *subject, const plaza_fields *changes,
                                   plaza_error *error);
 
-/* For the vault's sink. What is stored must be fit to be shown. */
-plaza_status plaza_attributes_vet(void *context, const plaza_fields *stored, plaza_error *error);
+/* What is stored must be fit to be shown. Its context is the game. */
+plaza_attribute_check plaza_attributes_check_stored;
+
+bool plaza_attribute_is_stored(const plaza_game *game, const char *key);
+
+/* Against the schema. A whole number becomes the kind of number that is wanted. */
+plaza_status plaza_attribute_check_change(const plaza_game *game, plaza_field *field, bool by_client,
+                                          plaza_error *error);
 
 /* Shows what is new in a person's account. `before` may be NULL. */
 void plaza_attributes_restore(plaza_game *game, plaza_player *player, const plaza_account *before,
@@ -26,8 +32,5 @@ void plaza_attributes_restore(plaza_game *game, plaza_player *player, const plaz
 void plaza_attributes_redefine(plaza_game *game, const plaza_schema *schema);
 
 void plaza_subject_release(plaza_subject *subject);
-
-plaza_status plaza_ask_set(plaza_request_context *request, ProtobufCBinaryData fields);
-plaza_command_handler plaza_command_set, plaza_command_define;
 
 #endif

@@ -4,18 +4,10 @@
 
 #include "server/game/event_queue.h"
 
-/* Zeroed, it has counted nothing. */
-typedef struct plaza_handler_times {
-    int64_t spent_us[PLAZA_EVENT_KINDS]; /* Since the script was last up to date, or the last warning. */
-    uint32_t calls[PLAZA_EVENT_KINDS];
-    int64_t next_warning_ms;
-    bool warned;
-} plaza_handler_times;
-
 /* For how long the oldest event, or the most overdue timer, has waited. */
-int64_t plaza_backlog_ms(const plaza_game *game);
+int64_t plaza_script_backlog_ms(const plaza_game *game);
 
 /* Call it after the handlers of a tick. */
-void plaza_backlog_watch(const plaza_game *game, plaza_handler_times *times);
+void plaza_script_backlog_watch(plaza_game *game);
 
 #endif

@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-#include "server/game/hosting.h"
-
 enum { MOST_SPENT = 1 << 20, DELETED_PER_TICK = 64 }; /* Any more keys are left to expire. */
 
 /* It fits a JSON integer, and is never 0. */

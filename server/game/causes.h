@@ -29,6 +29,9 @@ void plaza_causes_spend(plaza_game *game, plaza_cause cause);
 
 void plaza_causes_begin_save(plaza_game *game);
 
+/* The store has taken the last save that was begun. */
+void plaza_game_confirm_save(plaza_game *game);
+
 /* Deletes some of the keys that are no longer needed. */
 void plaza_causes_advance(plaza_game *game);
 void plaza_causes_release(plaza_game *game);

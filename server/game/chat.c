@@ -51,7 +51,7 @@ plaza_status plaza_ask_say(plaza_request_context *request, const Plaza__Ask__Say
     pending->scope = say->scope;
     pending->target = target;
     const char *venue =
-        PLAZA_ID_KIND(target) == PLAZA_ID_VENUE ? game->room->park->venues[(uint32_t)target].name : NULL;
+        PLAZA_ID_KIND(target) == PLAZA_ID_VENUE ? game->world->park->venues[(uint32_t)target].name : NULL;
     const struct plaza_friend *friend = plaza_friend_of(request->player, target, NULL);
     plaza_events_add(game, PLAZA_ON_MESSAGE, pending->id,
                      json_pack("{ss ss ss ss* so*}", "account", plaza_player_account(request->player), "scope",
@@ -61,19 +61,20 @@ plaza_status plaza_ask_say(plaza_request_context *request, const Plaza__Ask__Say
     return PLAZA_OK;
 }
 
-static void pass_on(plaza_game *game, const plaza_player *speaker, const plaza_player *listener, Plaza__Said *said) {
+static void pass_on(const plaza_player *speaker, const plaza_player *listener, Plaza__Said *said) {
     if (!listener || listener == speaker || !plaza_may_address(speaker, listener)) return;
-    plaza_session_tell(game->room, listener->session, &PLAZA_TO_CLIENT(SAID, said, said));
+    plaza_session_send(listener->session, &PLAZA_TO_CLIENT(SAID, said, said));
 }
 
 static void tell_nearby(plaza_game *game, const plaza_player *speaker, Plaza__Said *said) {
-    plaza_entities *entities = &game->room->entities;
+    const plaza_world_frame *frame = &game->world->frame;
+    plaza_neighbour scratch[PLAZA_NEAREST_SCRATCH(NEARBY_LISTENERS + 1)];
     plaza_neighbours near =
-        plaza_nearest_find(entities->nearest, entities->centers[speaker->avatar.slot], NEARBY_RADIUS,
-                           PLAZA_MIN(NEARBY_LISTENERS, game->room->most_visible) + 1, &(float){0});
+        plaza_nearest_find(frame->nearest, scratch, plaza_avatar_position(game, &speaker->avatar), NEARBY_RADIUS,
+                           PLAZA_MIN(NEARBY_LISTENERS, game->sessions->most_visible) + 1, &(float){0});
     for (uint32_t i = 0; i < near.count; i++) {
         const plaza_avatar_state *avatar = game->avatars[near.list[i].id];
-        if (avatar) pass_on(game, speaker, avatar->player, said);
+        if (avatar) pass_on(speaker, avatar->player, said);
     }
 }
 
@@ -89,14 +90,14 @@ bool plaza_chat_deliver(plaza_game *game, plaza_pending_request *pending, const 
     said.from_name = (char *)plaza_avatar_name(game, &speaker->avatar);
     said.text = (char *)text;
     if (said.scope == PLAZA__ASK__SAY__SCOPE__NEARBY) tell_nearby(game, speaker, &said);
-    for (uint32_t i = 0; said.scope == PLAZA__ASK__SAY__SCOPE__VENUE && i < game->room->sessions_used; i++) {
-        if (game->venue_of[i] == (uint32_t)pending->target) pass_on(game, speaker, &game->players[i], &said);
+    for (uint32_t i = 0; said.scope == PLAZA__ASK__SAY__SCOPE__VENUE && i < game->sessions->used; i++) {
+        if (game->venue_of[i] == (uint32_t)pending->target) pass_on(speaker, &game->players[i], &said);
     }
     const plaza_avatar_state *addressee = plaza_game_avatar(game, pending->target);
-    if (addressee) pass_on(game, speaker, addressee->player, &said);
+    if (addressee) pass_on(speaker, addressee->player, &said);
     const struct plaza_friend *friend = plaza_friend_of(speaker, pending->target, NULL);
     if (friend) plaza_friends_send_chat(game, speaker, friend->contact.account, text);
-    game->stats.messages++;
+    game->runtime->counters.messages++;
     plaza_pending_succeed(game, pending, NULL);
     return true;
 }

@@ -1,21 +1,18 @@
 #include "server/game/commands.h"
 
 #include "server/game/actions.h"
-#include "server/game/attributes.h"
+#include "server/game/attribute_commands.h"
 #include "server/game/event_stream.h"
-#include "server/game/hosting.h"
-#include "server/game/players.h"
 #include "server/game/portals.h"
 #include "server/game/props.h"
 #include "server/game/requests.h"
 #include "server/game/subjects.h"
 #include "server/game/timers.h"
 #include "server/game/transactions.h"
-#include "server/game/venues.h"
-#include "server/world/control.h"
+#include "server/game/travel.h"
 
 plaza_status plaza_command_park(plaza_call *call) {
-    const plaza_park *park = call->game->room->park;
+    const plaza_park *park = call->game->world->park;
     plaza_json_expect_keys(&call->body, NULL, 0);
     if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
     json_t *venues = json_array();
@@ -26,7 +23,7 @@ plaza_status plaza_command_park(plaza_call *call) {
                                                 "occupancy", (json_int_t)call->game->venues[i].occupancy));
     }
     call->result = json_pack("{ss ss* sI so so}", "name", park->info.name, "room", call->game->config.room_id, "people",
-                             (json_int_t)call->game->room->stats.clients, "spawn",
+                             (json_int_t)call->game->sessions->count, "spawn",
                              plaza_vec3_to_json(park->spawns->position), "venues", venues);
     return PLAZA_OK;
 }
@@ -65,7 +62,7 @@ static plaza_status notify(plaza_call *call) {
     plaza_status status = plaza_call_status(call);
     if (status == PLAZA_OK) status = plaza_find_player(call->game, account, &player, call->error);
     if (status == PLAZA_OK) {
-        plaza_session_tell(call->game->room, player->session, &PLAZA_TO_CLIENT(NOTICE, notice, &notice));
+        plaza_session_send(player->session, &PLAZA_TO_CLIENT(NOTICE, notice, &notice));
     }
     return status;
 }
@@ -74,7 +71,7 @@ static plaza_status announce(plaza_call *call) {
     PLAZA_JSON_KEYS(&call->body, "text");
     const char *text = plaza_read_required_text(&call->body, "text", PLAZA_MAX_TEXT);
     if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
-    return plaza_room_announce(call->game->room, text, call->error);
+    return plaza_sessions_announce(call->game->sessions, text, call->error);
 }
 
 /* A backend's kick is the admin API's own, which also reaches those who have just timed out. */
@@ -82,9 +79,13 @@ static plaza_status kick(plaza_call *call) {
     PLAZA_JSON_KEYS(&call->body, "account", "message");
     const char *account = plaza_read_required_text(&call->body, "account", PLAZA_MAX_ACCOUNT);
     const char *message = plaza_read_optional_text(&call->body, "message", PLAZA_MAX_TEXT);
-    if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
-    return plaza_room_expel(call->game->room, account, PLAZA_ERR_KICKED,
-                            *message ? message : "the park's rules have ended this visit", call->error);
+    plaza_player *player = NULL;
+    plaza_status status = plaza_call_status(call);
+    if (status == PLAZA_OK) status = plaza_find_player(call->game, account, &player, call->error);
+    if (status != PLAZA_OK) return status;
+    plaza_session_expel(player->session, PLAZA_ERR_KICKED,
+                        *message ? message : "the park's rules have ended this visit");
+    return PLAZA_OK;
 }
 
 const plaza_command plaza_commands[PLAZA_COMMANDS] = {
@@ -133,14 +134,6 @@ const plaza_command *plaza_command_named(const char *name) {
 const plaza_command *plaza_game_find_command(const char *name) {
     const plaza_command *command = plaza_command_named(name);
     return command && !command->script_only ? command : NULL;
-}
-
-bool plaza_command_is_roomless(const plaza_command *command) {
-    return command->roomless;
-}
-
-bool plaza_command_is_notable(const plaza_command *command) {
-    return command->notable;
 }
 
 plaza_status plaza_game_command(plaza_game *game, const plaza_command *command, json_t *arguments, json_t **promise,

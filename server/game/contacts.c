@@ -24,8 +24,8 @@ bool plaza_may_address(const plaza_player *from, const plaza_player *to) {
     return from->joined && to->joined && !blocks(from, to) && !blocks(to, from);
 }
 
-static void tell(plaza_game *game, const plaza_player *player, const plaza_account_contact *contact, plaza_id avatar_id,
-                 bool online) {
+static void send_contact(const plaza_player *player, const plaza_account_contact *contact, plaza_id avatar_id,
+                         bool online) {
     Plaza__Contact wire = PLAZA__CONTACT__INIT, *list = &wire;
     wire.number = contact->number;
     wire.name = (char *)contact->name;
@@ -35,22 +35,21 @@ static void tell(plaza_game *game, const plaza_player *player, const plaza_accou
     Plaza__Own own = PLAZA__OWN__INIT;
     own.contacts = &list;
     own.n_contacts = 1;
-    plaza_send_own(game, player, &own);
+    plaza_send_own(player, &own);
 }
 
 /* Returns whether there were any. */
-static bool tell_differences(plaza_game *game, const plaza_player *player, const plaza_account *before,
-                             const plaza_account *after) {
+static bool send_differences(const plaza_player *player, const plaza_account *before, const plaza_account *after) {
     bool any = false;
     for (uint32_t i = 0; before && i < before->contact_count; i++) {
         if (plaza_account_contact_numbered(after, before->contacts[i].number)) continue;
-        tell(game, player, &(plaza_account_contact){.number = before->contacts[i].number}, 0, false);
+        send_contact(player, &(plaza_account_contact){.number = before->contacts[i].number}, 0, false);
         any = true;
     }
     for (const plaza_account_contact *at = after->contacts; at < after->contacts + after->contact_count; at++) {
         const plaza_account_contact *former = before ? plaza_account_contact_numbered(before, at->number) : NULL;
         if (former && former->relation == at->relation) continue;
-        tell(game, player, at, 0, false);
+        send_contact(player, at, 0, false);
         any = true;
     }
     return any;
@@ -67,7 +66,7 @@ void plaza_contacts_release(plaza_player *player) {
 
 void plaza_contacts_restore(plaza_game *game, plaza_player *player, const plaza_account *before,
                             const plaza_account *after) {
-    if (!tell_differences(game, player, before, after)) return;
+    if (!send_differences(player, before, after)) return;
     plaza_contacts_release(player);
     player->blocked = plaza_alloc(NULL, after->contact_count, sizeof *player->blocked);
     player->friends = plaza_alloc(NULL, PLAZA_MIN(after->contact_count, PLAZA_MAX_PINNED), sizeof *player->friends);
@@ -88,33 +87,22 @@ void plaza_contacts_restore(plaza_game *game, plaza_player *player, const plaza_
     plaza_player_wake(game, player, plaza_game_now_ms(game));
 }
 
-struct plaza_friend *plaza_friend_of(const plaza_player *player, plaza_id contact, const char *account) {
-    for (uint32_t i = 0; i < player->friend_count; i++) {
-        struct plaza_friend *at = &player->friends[i];
-        if (account ? strcmp(at->contact.account, account) == 0
-                    : contact == PLAZA_MAKE_ID(PLAZA_ID_CONTACT, at->contact.number)) {
-            return at;
-        }
-    }
-    return NULL;
-}
-
 int64_t plaza_contacts_advance(plaza_game *game, plaza_player *player) {
-    plaza_session *session = player->session;
-    session->pinned_count = 0;
+    plaza_viewer *viewer = &game->replication->viewers[player->session->seat];
+    viewer->pinned_count = 0;
     for (uint32_t i = 0; i < player->friend_count; i++) {
         struct plaza_friend *friend = &player->friends[i];
-        const plaza_player *other = plaza_accounts_holder(game->accounts, friend->contact.account);
+        const plaza_player *other = plaza_player_named(game, friend->contact.account);
         bool reachable = other && plaza_may_address(player, other);
         /* Pinning someone back is the consent to be found by them. Without it, not even the room is given away. */
         bool mutual = reachable && plaza_friend_of(other, 0, plaza_player_account(player));
-        bool shown = mutual ||
-                     (reachable && plaza_interest_shows(&session->interest, &game->room->entities, other->avatar.slot));
+        bool shown =
+            mutual || (reachable && plaza_interest_shows(&viewer->interest, &game->world->frame, other->avatar.slot));
         plaza_id avatar_id = shown ? other->avatar.subject.id : 0;
-        if (mutual) session->pinned[session->pinned_count++] = other->avatar.slot;
+        if (mutual) viewer->pinned[viewer->pinned_count++] = other->avatar.slot;
         bool online = avatar_id || plaza_game_now_ms(game) < friend->online_until_ms;
         if (avatar_id != friend->avatar_id || online != friend->online) {
-            tell(game, player, &friend->contact, avatar_id, online);
+            send_contact(player, &friend->contact, avatar_id, online);
         }
         friend->avatar_id = avatar_id;
         friend->online = online;

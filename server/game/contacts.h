@@ -14,9 +14,6 @@ bool plaza_may_address(const plaza_player *from, const plaza_player *to);
 void plaza_contacts_restore(plaza_game *game, plaza_player *player, const plaza_account *before,
                             const plaza_account *after);
 
-/* One whom it has pinned, by the account or, if that is NULL, by the id of the contact. Or NULL. */
-struct plaza_friend *plaza_friend_of(const plaza_player *player, plaza_id contact, const char *account);
-
 /* Keeps in its view the friends who are here and have pinned it too. Returns when to call it again. */
 int64_t plaza_contacts_advance(plaza_game *game, plaza_player *player);
 void plaza_contacts_release(plaza_player *player);

@@ -5,22 +5,18 @@
 
 #include "server/game/state.h"
 
-typedef enum plaza_event_kind {
-    PLAZA_ON_START,
-    PLAZA_ON_JOIN,
-    PLAZA_ON_LEAVE,
-    PLAZA_ON_ENTER,
-    PLAZA_ON_EXIT,
-    PLAZA_ON_INTERACTION,
-    PLAZA_ON_REQUEST,
-    PLAZA_ON_MESSAGE,
-    PLAZA_ON_STORED,
-    PLAZA_ON_TIMER,
-    PLAZA_EVENT_KINDS
-} plaza_event_kind;
-
 /* Up to a NULL. */
 extern const char *const plaza_event_names[PLAZA_EVENT_KINDS + 1];
+
+typedef struct plaza_queued_event {
+    json_t *event;
+    uint64_t pending; /* The id of the request that it decides, or 0. */
+    plaza_event_kind kind;
+    plaza_status status; /* Of a transaction. */
+    plaza_cause cause;
+    int64_t added_ms;
+    bool restored; /* It was saved with the room, and is for the script only. */
+} plaza_queued_event;
 
 /* Returns false when out of memory. Either way, plaza_events_release must follow. */
 bool plaza_events_init(plaza_game *game);
@@ -40,9 +36,8 @@ void plaza_events_add_stored(plaza_game *game, uint64_t pending, plaza_cause cau
 /* NULL when out of memory. */
 json_t *plaza_start_event(const plaza_game *game, bool reloaded);
 
-/* Handles those that are waiting and the timers that are due, but begins none after this time. */
-void plaza_events_advance(plaza_game *game, int64_t until_us);
-void plaza_events_watch_backlog(plaza_game *game);
+/* The oldest, whose JSON is the caller's. There must be one. */
+plaza_queued_event plaza_events_take(plaza_game *game);
 
 bool plaza_events_are_waiting(const plaza_game *game);
 uint32_t plaza_events_count(const plaza_game *game);

@@ -12,7 +12,7 @@ static void give_id(plaza_game *game, json_t *event) {
 /* NULL when out of memory. */
 static char *encode(const plaza_game *game, const char *type, json_t *event) {
     json_t *labels =
-        json_pack("{ss ss ss*}", "type", type, "park", game->room->park->info.name, "room", game->config.room_id);
+        json_pack("{ss ss ss*}", "type", type, "park", game->world->park->info.name, "room", game->config.room_id);
     if (json_object_update_new(event, labels) != 0 || !json_object_get(event, "id")) return NULL;
     return json_dumps(event, JSON_COMPACT | JSON_REAL_PRECISION(16));
 }
@@ -33,7 +33,7 @@ plaza_status plaza_event_stream_prepare(plaza_game *game, json_t *event, char **
                           PLAZA_MAX_OUTBOX);
     }
     give_id(game, event);
-    json_object_set_new(event, "time", json_integer(game->config.unix_s()));
+    json_object_set_new(event, "time", json_integer(game->runtime->unix_s()));
     json_t *copy = json_copy(event);
     *text = encode(game, "stored", copy);
     json_decref(copy);
@@ -45,7 +45,7 @@ plaza_status plaza_command_emit(plaza_call *call) {
     const char *name = plaza_read_required_text(&call->body, "name", PLAZA_KEY_MAX);
     if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
     json_t *event = json_pack("{ss sO* sI}", "name", name, "data", json_object_get(call->body.value, "data"), "time",
-                              (json_int_t)call->game->config.unix_s());
+                              (json_int_t)call->game->runtime->unix_s());
     if (!event) return PLAZA_OUT_OF_MEMORY(call->error);
     plaza_event_stream_add(call->game, "custom", event);
     json_decref(event);

@@ -2,7 +2,6 @@
 
 #include "server/game/contacts.h"
 #include "server/game/event_queue.h"
-#include "server/game/players.h"
 #include "server/game/requests.h"
 #include "server/game/subjects.h"
 
@@ -17,22 +16,22 @@ enum {
 
 /* Where it says that it is, if it can have got there since its last sample. */
 static plaza_vec3 own_position(const plaza_game *game, const plaza_avatar_state *avatar, const Plaza__Vec3 *claim) {
-    const plaza_park *park = game->room->park;
+    const plaza_park *park = game->world->park;
     plaza_vec3 known = plaza_avatar_position(game, avatar), claimed = plaza_vec3_from_wire(claim);
-    int64_t lead_ms = plaza_game_now_ms(game) - plaza_entities_latest(&game->room->entities, avatar->slot)->time_ms;
+    int64_t lead_ms = plaza_game_now_ms(game) - plaza_entities_latest(&game->world->entities, avatar->slot)->time_ms;
     float allowed = park->info.max_speed * plaza_seconds(plaza_clamp(lead_ms, 0, LONGEST_LEAD_MS) * 1000);
     return vec3_distance(known, claimed) <= allowed && plaza_park_is_clear(park, known, claimed) ? claimed : known;
 }
 
 /* Anywhere that the other has been since the moment which the viewer was shown. */
 static bool reaches_avatar(const plaza_game *game, plaza_vec3 from, const plaza_avatar_state *other, int64_t seen_ms) {
-    const plaza_entities *entities = &game->room->entities;
-    const plaza_entity *entity = &entities->avatars[other->slot];
+    const plaza_entities *entities = &game->world->entities;
+    const plaza_entity *entity = &entities->list[other->slot];
     int64_t now_ms = plaza_game_now_ms(game), since_ms = plaza_clamp(seen_ms, now_ms - LONGEST_DELAY_MS, now_ms);
     for (uint32_t i = entity->history_count; i > 0; i--) {
         const plaza_sample *sample = &entity->history[i - 1];
         plaza_vec3 to = plaza_entities_moment(entities, sample, now_ms).position;
-        if (plaza_park_is_in_reach(game->room->park, from, to, game->schema.reach + REACH_SLACK)) return true;
+        if (plaza_park_is_in_reach(game->world->park, from, to, game->schema.reach + REACH_SLACK)) return true;
         if (sample->time_ms <= since_ms) break;
     }
     return false;
@@ -46,7 +45,7 @@ static plaza_status check_reach(const plaza_request_context *request, const Plaz
     if (other == self) return PLAZA_FAIL(request->error, PLAZA_ERR_ARGUMENT, "an avatar cannot be its own target");
     plaza_vec3 from = own_position(game, self, interact->position);
     bool reaches = other ? reaches_avatar(game, from, other, interact->seen_ms)
-                         : prop->reach > 0 && plaza_park_is_in_reach(game->room->park, from, prop->position,
+                         : prop->reach > 0 && plaza_park_is_in_reach(game->world->park, from, prop->position,
                                                                      prop->reach + REACH_SLACK);
     return reaches ? PLAZA_OK : PLAZA_FAIL(request->error, PLAZA_ERR_OUT_OF_REACH, "the target is out of reach");
 }
@@ -112,7 +111,7 @@ static void make_offer(plaza_game *game, plaza_pending_request *pending, plaza_p
     offer.from_name = (char *)plaza_avatar_name(game, &offerer->avatar);
     offer.name = pending->name;
     offer.fields = (ProtobufCBinaryData){pending->size, pending->bytes};
-    plaza_session_tell(game->room, offeree->session, &PLAZA_TO_CLIENT(OFFER, offer, &offer));
+    plaza_session_send(offeree->session, &PLAZA_TO_CLIENT(OFFER, offer, &offer));
 }
 
 plaza_status plaza_ask_interact(plaza_request_context *request, const Plaza__Ask__Interact *interact) {
@@ -150,7 +149,7 @@ plaza_status plaza_ask_answer(plaza_request_context *request, const Plaza__Ask__
         plaza_pending_fail(request->game, pending, PLAZA_ERR_DECLINED, PLAZA_DECLINED_WHY);
         return answer->accept ? PLAZA_FAIL(request->error, PLAZA_ERR_DECLINED, PLAZA_DECLINED_WHY) : PLAZA_OK;
     }
-    plaza_pending_end_offer(request->game, pending, PLAZA_OK);
+    plaza_pending_end_offer(pending, PLAZA_OK);
     plaza_pending_join(pending, request);
     plaza_pending_set_timeout(request->game, pending, PLAZA_USUAL_ASK_MS);
     submit(request->game, PLAZA_ON_INTERACTION, pending);

@@ -1,6 +1,7 @@
 #include "server/game/players.h"
 
 #include "server/game/actions.h"
+#include "server/game/attribute_commands.h"
 #include "server/game/attributes.h"
 #include "server/game/causes.h"
 #include "server/game/chat.h"
@@ -9,22 +10,19 @@
 #include "server/game/friends.h"
 #include "server/game/interactions.h"
 #include "server/game/portals.h"
-#include "server/game/rules.h"
+#include "server/game/subjects.h"
 #include "server/game/transactions.h"
+#include "server/game/travel.h"
 #include "server/game/updates.h"
 #include "server/game/venues.h"
 
-enum { REQUESTS_PER_S = 10, REQUESTS_AT_ONCE = 30, VISIBLE_CHANGES_PER_S = 2, VISIBLE_CHANGES_AT_ONCE = 8 };
-
-static plaza_player *player_of(const plaza_game *game, const plaza_session *session) {
-    return &game->players[session - game->room->sessions];
-}
+enum { REQUESTS_PER_S = 10, REQUESTS_AT_ONCE = 30 };
 
 /* ---- Beginning */
 
 /* A Hello may fill only the outfit slots that a client could set. */
 static void check_outfit(plaza_game *game, const plaza_player *player) {
-    plaza_entities *entities = &game->room->entities;
+    plaza_entities *entities = &game->world->entities;
     for (uint32_t look = 0; game->schema.attributes.count && look < PLAZA_MAX_OUTFIT_SLOTS; look++) {
         const plaza_spec *spec = plaza_schema_attribute(&game->schema, plaza_look_keys[look]);
         plaza_field field =
@@ -36,39 +34,22 @@ static void check_outfit(plaza_game *game, const plaza_player *player) {
     }
 }
 
-void plaza_player_begin(void *context, plaza_session *session) {
-    plaza_game *game = context;
-    plaza_player *player = player_of(game, session);
+static void add_player(plaza_game *game, plaza_session *session) {
+    plaza_player *player = &game->players[session->seat];
     *player = (plaza_player){.session = session, .leave = plaza_cause_create(game)};
     game->due_ms[player - game->players] = INT64_MAX;
     game->venue_of[player - game->players] = PLAZA_NO_VENUE;
-    plaza_avatar_state_init(game, &player->avatar, session->slot, player);
+    plaza_avatar_state_init(game, &player->avatar, game->world->avatars[session->seat].slot, player);
     check_outfit(game, player);
     player->account_entry = plaza_accounts_hold(game->accounts, session->identity.account, player);
     if (!player->account_entry) {
-        plaza_session_log(game->room, session, PLAZA_LOG_ERROR, "has no account: out of memory");
+        PLAZA_SESSION_LOG(session, PLAZA_LOG_ERROR, "has no account: out of memory");
     }
-}
-
-json_t *plaza_avatar_describe(const plaza_game *game, const plaza_avatar_state *avatar) {
-    json_t *attributes = plaza_fields_to_json(avatar->subject.attributes, avatar->subject.count);
-    for (uint32_t look = 0; look < PLAZA_LOOKS; look++) {
-        const char *text = plaza_entities_look(&game->room->entities, avatar->slot, look);
-        if (*text) json_object_set_new(attributes, plaza_look_keys[look], json_string(text));
-    }
-    return attributes;
-}
-
-json_t *plaza_player_describe(plaza_game *game, const plaza_player *player) {
-    json_t *description = json_pack("{ss sI so}", "account", plaza_player_account(player), "version",
-                                    (json_int_t)player->avatar.subject.version, "attributes",
-                                    plaza_avatar_describe(game, &player->avatar));
-    if (player->loaded) plaza_add_holdings(description, plaza_accounts_read(game->accounts, player->account_entry));
-    return description;
+    plaza_portals_unpack(game, player);
 }
 
 static void join_if_ready(plaza_game *game, plaza_player *player) {
-    if (!player->loaded || !player->session->inside || game->quiesced) return;
+    if (!player->loaded || !player->has_entered || game->quiesced) return;
     player->joined = true;
     game->changed |= plaza_rules_handle(game, PLAZA_ON_LEAVE); /* A checkpoint has everyone's departure. */
     if (plaza_events_wanted(game, PLAZA_ON_JOIN)) {
@@ -80,10 +61,6 @@ static void join_if_ready(plaza_game *game, plaza_player *player) {
     if (player->friend_count) plaza_player_wake(game, player, plaza_game_now_ms(game));
 }
 
-void plaza_player_enter(void *context, plaza_session *session) {
-    join_if_ready(context, player_of(context, session));
-}
-
 /* With the name that it has been given, which may be the ticket's. */
 static void tell_loaded(plaza_game *game, const plaza_player *player) {
     uint8_t bytes[PLAZA_MAX_FIELD_BYTES];
@@ -92,13 +69,12 @@ static void tell_loaded(plaza_game *game, const plaza_player *player) {
     own.looks.data = bytes;
     plaza_fields_pack(&name, 1, sizeof bytes, &own.looks, NULL);
     own.loaded = true;
-    plaza_send_own(game, player, &own);
+    plaza_send_own(player, &own);
 }
 
-void plaza_player_changed(void *context, void *subject, const plaza_account *before, const plaza_account *after) {
-    plaza_game *game = context;
-    plaza_player *player = subject;
-    plaza_send_own_holdings(game, player, before, after);
+static void show_account(plaza_game *game, plaza_player *player, const plaza_account *before,
+                         const plaza_account *after) {
+    plaza_send_own_holdings(player, before, after);
     plaza_attributes_restore(game, player, before, after);
     plaza_contacts_restore(game, player, before, after);
     if (before) return;
@@ -107,20 +83,11 @@ void plaza_player_changed(void *context, void *subject, const plaza_account *bef
     join_if_ready(game, player);
 }
 
-void plaza_player_unreadable(void *context, void *subject, const plaza_error *error) {
-    plaza_session_log(((plaza_game *)context)->room, ((plaza_player *)subject)->session, PLAZA_LOG_WARN,
-                      "waits for its account: %s", error->message);
-}
-
 /* ---- Going on, and ending */
-
-void plaza_player_cross(void *context, plaza_session *session, uint32_t zone, bool entered, const plaza_vec3 *from) {
-    plaza_venues_cross(context, player_of(context, session), zone, entered, from);
-}
 
 void plaza_players_advance(plaza_game *game) {
     int64_t now_ms = plaza_game_now_ms(game);
-    for (uint32_t i = 0; i < game->room->sessions_used; i++) {
+    for (uint32_t i = 0; i < game->sessions->used; i++) {
         if (game->due_ms[i] > now_ms) continue;
         plaza_player *player = &game->players[i];
         game->due_ms[i] = INT64_MAX;
@@ -149,35 +116,21 @@ void plaza_player_report_leave(plaza_game *game, plaza_player *player, bool movi
     player->joined = false;
 }
 
-void plaza_player_end(void *context, plaza_session *session) {
-    plaza_game *game = context;
-    plaza_player *player = player_of(game, session);
+static void remove_player(plaza_game *game, plaza_player *player) {
     plaza_pending_forget(game, player);
-    plaza_player_report_leave(game, player, session->redirected);
+    plaza_player_report_leave(game, player, player->session->is_moving);
     if (player->account_entry) plaza_accounts_release(game->accounts, player->account_entry);
     release(game, player);
 }
 
 void plaza_players_release(plaza_game *game) {
-    for (uint32_t i = 0; game->players && i < game->room->sessions_used; i++) {
+    for (uint32_t i = 0; game->players && i < game->sessions->used; i++) {
         if (game->players[i].session) release(game, &game->players[i]);
     }
     plaza_free(NULL, game->players);
 }
 
-/* ---- Asks */
-
-plaza_status plaza_request_unpack(const plaza_request_context *request, ProtobufCBinaryData bytes,
-                                  plaza_fields *fields) {
-    if (plaza_fields_unpack(bytes, fields)) return PLAZA_OK;
-    return PLAZA_FAIL(request->error, PLAZA_ERR_ARGUMENT, "the fields are malformed, or too many");
-}
-
-plaza_status plaza_request_limit_visible(const plaza_request_context *request) {
-    return plaza_rate_limit_take(&request->player->visible_changes, plaza_game_now_ms(request->game),
-                                 VISIBLE_CHANGES_PER_S, VISIBLE_CHANGES_AT_ONCE, "actions and changes of attributes",
-                                 request->error);
-}
+/* ---- Requests */
 
 static plaza_status check_allowed(const plaza_request_context *request, const Plaza__Ask *ask) {
     plaza_player *player = request->player;
@@ -189,7 +142,7 @@ static plaza_status check_allowed(const plaza_request_context *request, const Pl
     if (player->open_requests >= PLAZA_MAX_ASKS) {
         return PLAZA_FAIL(request->error, PLAZA_ERR_LIMIT, "%d requests are waiting for their replies", PLAZA_MAX_ASKS);
     }
-    if (!player->session->inside) return PLAZA_FAIL(request->error, PLAZA_ERR_STATE, "the avatar has yet to enter");
+    if (!player->has_entered) return PLAZA_FAIL(request->error, PLAZA_ERR_STATE, "the avatar has yet to enter");
     bool needs_account = ask->kind_case != PLAZA__ASK__KIND_ACT && ask->kind_case != PLAZA__ASK__KIND_TRAVEL &&
                          ask->kind_case != PLAZA__ASK__KIND_SET;
     if (needs_account && !player->loaded) {
@@ -214,15 +167,47 @@ static plaza_status dispatch(plaza_request_context *request, const Plaza__Ask *a
     }
 }
 
-void plaza_player_ask(void *context, plaza_session *session, uint32_t number, const Plaza__Ask *ask) {
-    plaza_game *game = context;
+static void take_request(plaza_game *game, plaza_player *player, uint32_t number, const Plaza__Ask *ask) {
     plaza_error error;
-    plaza_request_context request = {game, player_of(game, session), number, false, &error};
+    plaza_request_context request = {game, player, number, false, &error};
     Plaza__Reply reply = PLAZA__REPLY__INIT;
-    game->stats.requests++;
+    game->runtime->counters.requests++;
     reply.number = number;
     reply.status = check_allowed(&request, ask);
     if (reply.status == PLAZA_OK) reply.status = dispatch(&request, ask);
     if (reply.status != PLAZA_OK) reply.message = error.message;
     if (!request.kept) plaza_reply(game, request.player, reply);
+}
+
+/* ---- The events of the stages before the game */
+
+void plaza_players_read_world(plaza_game *game) {
+    for (plaza_world_event event; plaza_room_world_poll(game->world, &event);) {
+        plaza_player *player = &game->players[event.seat];
+        switch (event.kind) {
+        case PLAZA_AVATAR_ADDED: add_player(game, &game->sessions->list[event.seat]); break;
+        case PLAZA_AVATAR_ENTERED_PARK:
+            player->has_entered = true;
+            join_if_ready(game, player);
+            break;
+        case PLAZA_AVATAR_ENTERED_ZONE:
+        case PLAZA_AVATAR_EXITED_ZONE: plaza_venues_cross(game, &event); break;
+        case PLAZA_AVATAR_REQUESTED: take_request(game, player, event.message->number, event.message->ask); break;
+        case PLAZA_AVATAR_LEAVING: remove_player(game, player); break;
+        }
+    }
+}
+
+void plaza_players_read_accounts(plaza_game *game) {
+    for (plaza_accounts_event event; plaza_accounts_poll(game->accounts, &event);) {
+        switch (event.kind) {
+        case PLAZA_ACCOUNT_CHANGED: show_account(game, event.owner, event.before, event.after); break;
+        case PLAZA_ACCOUNT_CHANGED_ELSEWHERE: plaza_friends_note_account_change(game, event.account); break;
+        case PLAZA_ACCOUNT_UNREADABLE:
+            PLAZA_SESSION_LOG(((plaza_player *)event.owner)->session, PLAZA_LOG_WARN, "waits for its account: %s",
+                              event.result->outcome.message);
+            break;
+        case PLAZA_TRANSACTION_SETTLED: plaza_transaction_finish(game, event.owner, event.result); break;
+        }
+    }
 }

@@ -9,7 +9,7 @@
 
 static plaza_vec3 read_position(const plaza_game *game, const plaza_json *node, plaza_vec3 fallback) {
     plaza_vec3 position = plaza_json_vec3(node, -PLAZA_PARK_REACH, PLAZA_PARK_REACH, fallback);
-    if (node->value && !plaza_park_contains(game->room->park, position)) plaza_json_fail(node, "is outside the park");
+    if (node->value && !plaza_park_contains(game->world->park, position)) plaza_json_fail(node, "is outside the park");
     return position;
 }
 
@@ -62,7 +62,7 @@ static void remove_prop(plaza_game *game, plaza_game_prop *prop) {
     Plaza__Post entry = PLAZA__POST__INIT;
     entry.kind = PLAZA__POST__KIND__NO_PROP;
     entry.index = (uint32_t)(prop - game->props);
-    plaza_global_state_set(&game->room->global_state, &prop->entry, &entry, &prop->position);
+    plaza_global_state_set(&game->world->global_state, &prop->entry, &entry, &prop->position);
     plaza_subject_release(&prop->subject);
     prop->subject = (plaza_subject){0};
 }
@@ -71,7 +71,7 @@ static void remove_prop(plaza_game *game, plaza_game_prop *prop) {
 
 /* A route of several points is a loop. */
 static void read_route(const plaza_game *game, const plaza_json *list, plaza_npc *npc) {
-    const plaza_park *park = game->room->park;
+    const plaza_park *park = game->world->park;
     if (!list->value) return;
     npc->point_count = (uint32_t)plaza_read_length(list, PLAZA_MAX_ROUTE);
     if (npc->point_count == 0) plaza_json_fail(list, "needs at least one point");
@@ -89,15 +89,14 @@ static void read_route(const plaza_game *game, const plaza_json *list, plaza_npc
 }
 
 static void record(plaza_game *game, plaza_npc *npc, int64_t time_ms, bool resting, bool jumps) {
-    plaza_entities *entities = &game->room->entities;
+    plaza_entities *entities = &game->world->entities;
     uint32_t slot = npc->avatar.slot;
-    const plaza_sample *last = entities->avatars[slot].history_count ? plaza_entities_latest(entities, slot) : NULL;
+    const plaza_sample *last = entities->list[slot].history_count ? plaza_entities_latest(entities, slot) : NULL;
     plaza_sample sample =
         plaza_codec_sample(&entities->codec, &npc->pose, last ? PLAZA_MAX(time_ms, last->time_ms + 1) : time_ms);
     sample.resting = resting;
     sample.teleport_count = (uint8_t)(last ? (last->teleport_count + jumps) % PLAZA_TELEPORT_COUNTS : 0);
     plaza_entities_append(entities, slot, &sample);
-    plaza_entities_publish(entities, slot, plaza_game_now_ms(game));
 }
 
 static plaza_npc *add_npc(plaza_game *game, const char *name) {
@@ -105,7 +104,8 @@ static plaza_npc *add_npc(plaza_game *game, const char *name) {
     while (npc < game->npcs + PLAZA_MAX_NPCS && npc->avatar.subject.id) npc++;
     if (npc == game->npcs + PLAZA_MAX_NPCS) return NULL;
     game->npcs_used = PLAZA_MAX(game->npcs_used, (uint32_t)(npc - game->npcs) + 1);
-    plaza_avatar_state_init(game, &npc->avatar, plaza_entities_add(&game->room->entities, name, NULL, 0), NULL);
+    plaza_avatar_state_init(game, &npc->avatar,
+                            plaza_entities_add(&game->world->entities, PLAZA_ENTITY_NPC, name, NULL, 0), NULL);
     plaza_rewrite_profile(game, &npc->avatar);
     return npc;
 }
@@ -119,7 +119,7 @@ plaza_status plaza_command_npc(plaza_call *call) {
     plaza_json route = (npc ? plaza_json_optional : plaza_json_required)(body, "route");
     plaza_json speed = plaza_json_optional(body, "speed"), yaw = plaza_json_optional(body, "yaw");
     read_route(game, &route, &next);
-    next.speed = (float)plaza_json_number(&speed, 0.1, game->room->park->info.max_speed, next.speed);
+    next.speed = (float)plaza_json_number(&speed, 0.1, game->world->park->info.max_speed, next.speed);
     next.pause_ms = plaza_read_ms(body, "pause_s", 0, 86400, next.pause_ms);
     next.pose.yaw = (float)plaza_json_number(&yaw, -7, 7, next.pose.yaw);
     plaza_text_copy(next.name, sizeof next.name, name);
@@ -154,7 +154,7 @@ static bool is_standing_still(const plaza_npc *npc, int64_t now_ms) {
 }
 
 static void step(plaza_game *game, plaza_npc *npc, int64_t now_ms) {
-    bool rested = plaza_entities_latest(&game->room->entities, npc->avatar.slot)->resting;
+    bool rested = plaza_entities_latest(&game->world->entities, npc->avatar.slot)->resting;
     if (is_standing_still(npc, now_ms)) {
         if (!rested) record(game, npc, now_ms, true, false);
         return;
@@ -174,7 +174,9 @@ static void step(plaza_game *game, plaza_npc *npc, int64_t now_ms) {
 void plaza_npcs_advance(plaza_game *game) {
     int64_t now_ms = plaza_game_now_ms(game);
     for (plaza_npc *npc = game->npcs; npc < game->npcs + game->npcs_used; npc++) {
-        if (!npc->avatar.subject.id || now_ms - npc->stepped_ms < game->room->entities.upload_interval_ms) continue;
+        if (!npc->avatar.subject.id ||
+            now_ms - npc->stepped_ms < plaza_interval_ms(game->sessions->config.rates.upload_hz))
+            continue;
         step(game, npc, now_ms);
         npc->stepped_ms = now_ms;
         plaza_actions_advance(game, &npc->avatar);
@@ -191,7 +193,7 @@ plaza_status plaza_command_remove(plaza_call *call) {
     if (PLAZA_ID_KIND(subject->id) == PLAZA_ID_PROP) {
         remove_prop(call->game, (plaza_game_prop *)subject);
     } else {
-        plaza_entities_remove(&call->game->room->entities, ((plaza_avatar_state *)subject)->slot,
+        plaza_entities_remove(&call->game->world->entities, ((plaza_avatar_state *)subject)->slot,
                               plaza_game_now_ms(call->game));
         plaza_avatar_state_release(call->game, (plaza_avatar_state *)subject);
     }

@@ -2,7 +2,13 @@
 
 #include <stdlib.h>
 
-enum { SLOT_BITS = 20, MOST_PENDING = 1 << SLOT_BITS, SCAN_INTERVAL_MS = 50 };
+enum {
+    SLOT_BITS = 20,
+    MOST_PENDING = 1 << SLOT_BITS,
+    SCAN_INTERVAL_MS = 50,
+    VISIBLE_CHANGES_PER_S = 2,
+    VISIBLE_CHANGES_AT_ONCE = 8
+};
 
 /* It keeps half of the slots free, so the search is short. */
 static plaza_pending_request **find_free_slot(struct plaza_pending_requests *pending_requests) {
@@ -61,11 +67,11 @@ plaza_pending_request *plaza_pending_find(const plaza_game *game, uint64_t id) {
 }
 
 void plaza_reply(plaza_game *game, plaza_player *player, Plaza__Reply reply) {
-    game->stats.refused_requests += reply.status != PLAZA_OK;
-    plaza_session_tell(game->room, player->session, &PLAZA_TO_CLIENT(REPLY, reply, &reply));
+    game->runtime->counters.refused_requests += reply.status != PLAZA_OK;
+    if (!player->session->is_ending) plaza_session_send(player->session, &PLAZA_TO_CLIENT(REPLY, reply, &reply));
 }
 
-void plaza_pending_end_offer(plaza_game *game, plaza_pending_request *pending, plaza_status status) {
+void plaza_pending_end_offer(plaza_pending_request *pending, plaza_status status) {
     plaza_player *offeree = pending->offeree;
     uint32_t at = 0;
     while (offeree->offers[at] != pending) at++;
@@ -74,7 +80,7 @@ void plaza_pending_end_offer(plaza_game *game, plaza_pending_request *pending, p
     Plaza__OfferEnded ended = PLAZA__OFFER_ENDED__INIT;
     ended.number = pending->id;
     ended.status = status;
-    plaza_session_tell(game->room, offeree->session, &PLAZA_TO_CLIENT(OFFER_ENDED, offer_ended, &ended));
+    plaza_session_send(offeree->session, &PLAZA_TO_CLIENT(OFFER_ENDED, offer_ended, &ended));
 }
 
 void plaza_pending_hold(plaza_pending_request *pending, ProtobufCBinaryData fields) {
@@ -92,7 +98,7 @@ static void destroy(plaza_pending_request *pending) {
 static void end(plaza_game *game, plaza_pending_request *pending, Plaza__Reply reply) {
     if (!pending) return;
     if (reply.status == PLAZA_OK && reply.fields.len == 0) reply.fields = pending->held;
-    if (pending->offeree) plaza_pending_end_offer(game, pending, reply.status);
+    if (pending->offeree) plaza_pending_end_offer(pending, reply.status);
     for (const struct plaza_requester *requester = pending->requesters; requester < pending->requesters + 2;
          requester++) {
         if (!requester->player) continue;
@@ -189,4 +195,16 @@ plaza_status plaza_command_reply(plaza_call *call) {
         plaza_pending_succeed(call->game, pending, &fields);
     }
     return PLAZA_OK;
+}
+
+plaza_status plaza_request_unpack(const plaza_request_context *request, ProtobufCBinaryData bytes,
+                                  plaza_fields *fields) {
+    if (plaza_fields_unpack(bytes, fields)) return PLAZA_OK;
+    return PLAZA_FAIL(request->error, PLAZA_ERR_ARGUMENT, "the fields are malformed, or too many");
+}
+
+plaza_status plaza_request_limit_visible(const plaza_request_context *request) {
+    return plaza_rate_limit_take(&request->player->visible_changes, plaza_game_now_ms(request->game),
+                                 VISIBLE_CHANGES_PER_S, VISIBLE_CHANGES_AT_ONCE, "actions and changes of attributes",
+                                 request->error);
 }

@@ -36,7 +36,7 @@ void plaza_pending_set_timeout(plaza_game *game, plaza_pending_request *pending,
 plaza_pending_request *plaza_pending_find(const plaza_game *game, uint64_t id);
 
 /* It is no longer before its offeree, who is told so with this status. */
-void plaza_pending_end_offer(plaza_game *game, plaza_pending_request *pending, plaza_status status);
+void plaza_pending_end_offer(plaza_pending_request *pending, plaza_status status);
 
 /* These reply and free it. They accept NULL, and so does `fields`. */
 void plaza_pending_succeed(plaza_game *game, plaza_pending_request *pending, const ProtobufCBinaryData *fields);
@@ -60,5 +60,11 @@ void plaza_pending_advance(plaza_game *game);
 void plaza_pending_release(plaza_game *game);
 
 plaza_command_handler plaza_command_reply;
+
+plaza_status plaza_request_unpack(const plaza_request_context *request, ProtobufCBinaryData bytes,
+                                  plaza_fields *fields);
+
+/* The rate limit on requests whose effect everyone in view is sent. */
+plaza_status plaza_request_limit_visible(const plaza_request_context *request);
 
 #endif

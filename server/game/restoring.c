@@ -6,9 +6,9 @@
 #include "server/game/event_queue.h"
 #include "server/game/event_stream.h"
 #include "server/game/rules.h"
-#include "server/game/save_format.h"
 #include "server/game/subjects.h"
 #include "server/game/timers.h"
+#include "server/game/travel.h"
 #include "server/game/venues.h"
 
 enum { CARRIED_KEEP_S = 120 }; /* By then its owners have long gone elsewhere. */
@@ -57,7 +57,7 @@ plaza_status plaza_game_begin_restore(plaza_game *game, plaza_saved_room saved, 
 /* The clock counts whole seconds, so one is left out: a timer may be late, but not early. */
 static double seconds_since_save(const plaza_game *game) {
     const json_t *saved_s = json_object_get(game->restoring->world, "time");
-    return saved_s ? (double)PLAZA_MAX(game->config.unix_s() - json_integer_value(saved_s) - 1, 0) : 0;
+    return saved_s ? (double)PLAZA_MAX(game->runtime->unix_s() - json_integer_value(saved_s) - 1, 0) : 0;
 }
 
 static void age_timer(const plaza_game *game, json_t *arguments) {
@@ -70,8 +70,8 @@ static void check_arrival(const plaza_game *game, json_t *arguments, const json_
     plaza_json_document document = {.root = arguments};
     uint32_t index =
         plaza_read_venue(game, &(plaza_json){.document = &document, .value = json_object_get(arguments, "name")});
-    if (document.status != PLAZA_OK || index >= game->room->park->info.venue_count) return;
-    json_t *position = plaza_vec3_to_json(game->room->park->venues[index].position);
+    if (document.status != PLAZA_OK || index >= game->world->park->info.venue_count) return;
+    json_t *position = plaza_vec3_to_json(game->world->park->venues[index].position);
     if (!json_equal(position, former_position)) json_object_del(arguments, "arrival");
     json_decref(position);
 }
@@ -131,8 +131,8 @@ static bool replay_next(plaza_game *game) {
         plaza_error error;
         if (replay_command(game, json_array_get(commands, index), &error) != PLAZA_OK) {
             restoring->has_omissions = true;
-            plaza_game_log(game, PLAZA_LOG_WARN, "the park has no place for a part of the saved room: %s",
-                           error.message);
+            plaza_log_rules(&game->runtime->logger, PLAZA_LOG_WARN,
+                            "the park has no place for a part of the saved room: %s", error.message);
         }
         return true;
     }
@@ -149,14 +149,14 @@ static void free_json(void *json) {
 bool plaza_restoring_advance(plaza_game *game, int64_t until_us) {
     struct plaza_restoring *restoring = game->restoring;
     if (!plaza_restoring_is_active(game) || !plaza_task_is_done(&restoring->task)) return false;
-    if (!game->config.neighbours && restoring->replayed == 0) {
+    if (!game->config.is_movable && restoring->replayed == 0) {
         game->built_by = plaza_script_hash(game->loading.next_script);
         json_t *origin = plaza_rules_origin(game, game->built_by);
         restoring->result.is_rebuilt = !json_equal(origin, json_object_get(restoring->world, "origin"));
         json_decref(origin);
     }
     do {
-        if (game->config.steady_us() >= until_us) return true;
+        if (game->runtime->steady_us() >= until_us) return true;
     } while (replay_next(game));
     if (seconds_since_save(game) < CARRIED_KEEP_S) {
         restoring->result.people = json_incref(json_object_get(restoring->world, "people"));

@@ -2,11 +2,9 @@
 
 #include <stdlib.h>
 
+#include "server/game/attribute_commands.h"
 #include "server/game/attributes.h"
 #include "server/game/event_stream.h"
-#include "server/game/hosting.h"
-#include "server/game/restoring.h"
-#include "server/game/saving.h"
 #include "server/game/staging.h"
 #include "sim/base/bit_ops.h"
 
@@ -20,9 +18,8 @@ struct plaza_rules {
     json_t *printed;        /* and printed. It runs on the worker, which may not log. */
     plaza_staging *staging; /* While on.start runs. */
     size_t memory;          /* As of its last call, since the worker may have the sandbox. */
-    bool defines;
-    bool continues; /* It has the state of the last. */
-    bool stuck;     /* A reload has failed because its state cannot be saved. */
+    bool continues;         /* It has the state of the last. */
+    bool stuck;             /* A reload has failed because its state cannot be saved. */
     const char *functions[PLAZA_COMMANDS + 1];
 };
 
@@ -64,7 +61,7 @@ static plaza_status on_call(void *context, size_t index, json_t *argument, json_
 }
 
 static void log_line(const plaza_game *game, const char *text) {
-    plaza_game_log(game, PLAZA_LOG_INFO, "the rules say: %s", text);
+    plaza_log_rules(&game->runtime->logger, PLAZA_LOG_INFO, "the rules say: %s", text);
 }
 
 static void on_print(void *context, const char *text) {
@@ -108,7 +105,7 @@ static void compile(void *context) {
                                          .context = rules,
                                          .call = on_call,
                                          .print = on_print,
-                                         .steady_us = game->config.steady_us};
+                                         .steady_us = game->runtime->steady_us};
     plaza_script_state saved = {0};
     if (game->rules && inherit(game, &saved, &load->outcome) != PLAZA_OK) return;
     const plaza_script_state *state = game->rules ? &saved : &game->inherited;
@@ -144,8 +141,8 @@ static plaza_status start(struct plaza_rules *rules, plaza_error *error) {
     bool reloaded = rules->continues && (game->rules || game->has_saved_world);
     json_t *event = plaza_start_event(game, reloaded);
     if (!event) return PLAZA_OUT_OF_MEMORY(error);
-    rules->defines = rules->schema.source != NULL;
-    plaza_staging staging = {game, .schema = rules->defines ? &rules->schema : &game->schema};
+    bool defines = rules->schema.source != NULL;
+    plaza_staging staging = {game, .schema = defines ? &rules->schema : &game->schema};
     json_t *results[2] = {NULL, NULL};
     plaza_status status = PLAZA_OK;
     if (plaza_sandbox_handles(rules->sandbox, PLAZA_ON_START)) {
@@ -157,7 +154,12 @@ static plaza_status start(struct plaza_rules *rules, plaza_error *error) {
         struct plaza_rules *former = game->rules;
         game->rules = rules;
         if (!reloaded) game->built_by = plaza_script_hash(rules->script);
-        if (rules->defines) plaza_attributes_redefine(game, &rules->schema);
+        game->has_script_schema = defines;
+        game->handlers = 0;
+        for (unsigned kind = 0; kind < PLAZA_EVENT_KINDS; kind++) {
+            game->handlers |= (uint32_t)plaza_sandbox_handles(rules->sandbox, kind) << kind;
+        }
+        if (defines) plaza_attributes_redefine(game, &rules->schema);
         rules->schema = (plaza_schema){0};
         rules->memory = plaza_sandbox_memory(rules->sandbox);
         plaza_staging_commit(&staging);
@@ -216,14 +218,13 @@ static void start_compiled(plaza_game *game) {
 }
 
 static bool may_compile(const plaza_game *game) {
-    return game->loading.next_script && !game->loading.load && !game->retired && !plaza_saving_is_active(game) &&
-           !plaza_restoring_is_active(game);
+    return game->loading.next_script && !game->loading.load && !game->retired;
 }
 
 bool plaza_rules_advance(plaza_game *game, int64_t until_us) {
     if (may_compile(game) && plaza_worker_is_available(plaza_game_worker(game))) begin_compiling(game);
     if (!game->loading.load || !plaza_task_is_done(&game->loading.load->task)) return false;
-    if (game->config.steady_us() >= until_us) return true;
+    if (game->runtime->steady_us() >= until_us) return true;
     start_compiled(game);
     return false;
 }
@@ -235,10 +236,6 @@ void plaza_rules_finish_loading(plaza_game *game) {
         plaza_worker_wait(plaza_game_worker(game), &game->loading.load->task);
         start_compiled(game);
     }
-}
-
-bool plaza_rules_are_loading(const plaza_game *game) {
-    return game->loading.load || (game->loading.next_script && !game->rules && !game->retired);
 }
 
 void plaza_game_begin_load(plaza_game *game, json_t *script) {
@@ -263,7 +260,7 @@ uint64_t plaza_script_hash(const json_t *script) {
 }
 
 json_t *plaza_rules_origin(const plaza_game *game, uint64_t script_hash) {
-    const plaza_park *park = game->room->park;
+    const plaza_park *park = game->world->park;
     uint64_t hash = (script_hash ^ plaza_hash(&park->spawns->position, sizeof park->spawns->position)) >> 1;
     for (const plaza_venue *venue = park->venues; venue < park->venues + park->info.venue_count; venue++) {
         const uint64_t parts[] = {hash, plaza_hash(venue->name, strlen(venue->name)),
@@ -272,15 +269,6 @@ json_t *plaza_rules_origin(const plaza_game *game, uint64_t script_hash) {
         hash = plaza_hash(parts, sizeof parts) >> 1;
     }
     return json_integer((json_int_t)hash);
-}
-
-plaza_status plaza_game_load_script(plaza_game *game, json_t *script, plaza_error *error) {
-    plaza_game_begin_load(game, script);
-    plaza_game_finish_work(game);
-    plaza_error outcome;
-    if (!plaza_game_poll_load(game, &outcome)) return PLAZA_FAIL(error, PLAZA_ERR_STATE, "the room is closing");
-    if (error && outcome.status != PLAZA_OK) *error = outcome;
-    return outcome.status;
 }
 
 void plaza_rules_release(plaza_game *game) {
@@ -295,27 +283,16 @@ void plaza_rules_release(plaza_game *game) {
 
 /* ---- Running */
 
-bool plaza_rules_have_handler(const plaza_game *game, plaza_event_kind kind) {
-    return game->rules && plaza_sandbox_handles(game->rules->sandbox, kind);
-}
-
-bool plaza_rules_handle(const plaza_game *game, plaza_event_kind kind) {
-    return !game->retired && plaza_rules_have_handler(game, kind);
-}
-
 bool plaza_rules_run(plaza_game *game, plaza_event_kind kind, const json_t *event, json_t *results[2]) {
     plaza_error error;
     plaza_status status = plaza_sandbox_handle(game->rules->sandbox, kind, event, results, &error);
     game->rules->memory = plaza_sandbox_memory(game->rules->sandbox);
     game->changed = true;
     if (status == PLAZA_OK) return true;
-    game->stats.script_errors++;
-    plaza_game_log(game, PLAZA_LOG_ERROR, "the rules failed in on.%s: %s", plaza_event_names[kind], error.message);
+    game->runtime->counters.script_errors++;
+    plaza_log_rules(&game->runtime->logger, PLAZA_LOG_ERROR, "the rules failed in on.%s: %s", plaza_event_names[kind],
+                    error.message);
     return false;
-}
-
-bool plaza_rules_define(const plaza_game *game) {
-    return game->rules && game->rules->defines;
 }
 
 size_t plaza_rules_memory(const plaza_game *game) {

@@ -4,16 +4,18 @@
 
 #include "server/game/event_queue.h"
 
-bool plaza_rules_have_handler(const plaza_game *game, plaza_event_kind kind);
+/* A copy of a script that many rooms can share. NULL when out of memory. */
+json_t *plaza_script_create(const char *name, const char *source, size_t size);
 
-/* Likewise, and it still runs. */
-bool plaza_rules_handle(const plaza_game *game, plaza_event_kind kind);
+/* Runs this script from now on, with the state and the timers of the last. A failure changes nothing. The script is
+ * borrowed, and replaces one that has yet to begin loading. */
+void plaza_game_begin_load(plaza_game *game, json_t *script);
+
+/* Returns true once for each load, when it is over. */
+bool plaza_game_poll_load(plaza_game *game, plaza_error *outcome);
 
 /* As plaza_sandbox_handle. Returns false after logging an error. */
 bool plaza_rules_run(plaza_game *game, plaza_event_kind kind, const json_t *event, json_t *results[2]);
-
-/* Whether a script has given the definitions. */
-bool plaza_rules_define(const plaza_game *game);
 
 /* As plaza_sandbox_save. There must be rules. The worker may call it while the handlers are paused. */
 plaza_status plaza_rules_save(const plaza_game *game, plaza_script_state *state, plaza_error *error);
@@ -24,10 +26,8 @@ uint64_t plaza_script_hash(const json_t *script);
 /* A hash of what on.start builds the park from: the script with this hash, the venues and the spawn point. */
 json_t *plaza_rules_origin(const plaza_game *game, uint64_t script_hash);
 
-/* Whether new rules are being compiled, or the room has yet to get its first. */
-bool plaza_rules_are_loading(const plaza_game *game);
-
-/* Loads the script that waits, but begins no work after this time. Returns whether it wants more of the tick's time. */
+/* These two must not be called while the room is being saved or restored.
+ * Loads the script that waits, but begins no work after this time. Returns whether it wants more of the tick's time. */
 bool plaza_rules_advance(plaza_game *game, int64_t until_us);
 
 /* Blocks until the script that waits, if any, has started or failed. */

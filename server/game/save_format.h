@@ -1,9 +1,15 @@
-/* The bytes of a saved room. These functions touch no life, so they can run on the worker. */
+/* The bytes of a saved room. These functions touch no game, so they can run on the worker. */
 #ifndef PLAZA_GAME_SAVE_FORMAT_H
 #define PLAZA_GAME_SAVE_FORMAT_H
 
-#include "server/game/hosting.h"
 #include "server/game/script/sandbox.h"
+
+/* A room's definitions, attributes, props, NPCs, venues, timers and `state`, with a checksum. */
+typedef struct plaza_saved_room {
+    uint8_t *data; /* From malloc. */
+    size_t size;
+    bool is_json; /* As version 0.1.0 left it in a fleet's directory. */
+} plaza_saved_room;
 
 /* `world` is an object:
  *   "time"      When it was saved, in seconds since 1970.

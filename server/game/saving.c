@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "server/game/causes.h"
-#include "server/game/players.h"
 #include "server/game/portals.h"
+#include "server/game/restoring.h"
 #include "server/game/rules.h"
-#include "server/game/save_format.h"
+#include "server/game/subjects.h"
 
 enum { LEAST_TASK_BYTES = 16384, BYTES_PER_COMMAND = 1024 };
 
@@ -51,7 +51,7 @@ static void note_departure(struct plaza_saving *saving, plaza_event_kind kind, p
 }
 
 static void note_departures(struct plaza_saving *saving, const plaza_player *player) {
-    const plaza_park *park = saving->game->room->park;
+    const plaza_park *park = saving->game->world->park;
     const char *account = plaza_player_account(player);
     for (uint32_t i = player->zone_count; i > 0; i--) {
         const struct plaza_zone_presence *presence = &player->zones[i - 1], *first = player->zones;
@@ -100,7 +100,7 @@ static bool save_park(struct plaza_saving *saving, uint32_t index) {
 }
 
 static bool save_venue(struct plaza_saving *saving, uint32_t index) {
-    const plaza_park *park = saving->game->room->park;
+    const plaza_park *park = saving->game->world->park;
     if (index >= park->info.venue_count) return false;
     const plaza_venue_setup *setup = saving->game->venues[index].setup;
     if (!setup) return true;
@@ -155,7 +155,7 @@ static bool save_timer(struct plaza_saving *saving, uint32_t index) {
 }
 
 static bool save_person(struct plaza_saving *saving, uint32_t index) {
-    if (!saving->people || index >= saving->game->room->sessions_used) return false;
+    if (!saving->people || index >= saving->game->sessions->used) return false;
     const plaza_player *player = &saving->game->players[index];
     if (!player->session) return true;
     json_t *carried = plaza_pack_carried_state(saving->game, player);
@@ -185,12 +185,17 @@ static void encode(void *context) {
     saving->world = NULL;
 }
 
+bool plaza_game_is_paused(const plaza_game *game) {
+    return game->opening || plaza_restoring_is_active(game) || plaza_rules_are_loading(game) ||
+           plaza_saving_is_active(game);
+}
+
 plaza_status plaza_game_begin_save(plaza_game *game, json_t *people, plaza_error *error) {
     if (game->saving || plaza_game_is_paused(game) || !plaza_worker_is_available(plaza_game_worker(game))) {
         return PLAZA_FAIL(error, PLAZA_ERR_SERVER_BUSY, "the script or the worker is taken");
     }
     struct plaza_saving *saving = calloc(1, sizeof *saving);
-    json_t *world = saving ? json_pack("{sI so s[] so so*}", "time", (json_int_t)game->config.unix_s(), "origin",
+    json_t *world = saving ? json_pack("{sI so s[] so so*}", "time", (json_int_t)game->runtime->unix_s(), "origin",
                                        plaza_rules_origin(game, game->built_by), "commands", "events",
                                        plaza_events_describe(game), "people", json_copy(people))
                            : NULL;
@@ -203,7 +208,7 @@ plaza_status plaza_game_begin_save(plaza_game *game, json_t *people, plaza_error
                                     .commands = json_object_get(world, "commands"),
                                     .events = json_object_get(world, "events"),
                                     .people = json_object_get(world, "people")};
-    for (uint32_t i = 0; game->rules && i < game->room->sessions_used; i++) {
+    for (uint32_t i = 0; game->rules && i < game->sessions->used; i++) {
         if (game->players[i].joined) note_departures(saving, &game->players[i]);
     }
     plaza_causes_begin_save(game);
@@ -221,7 +226,7 @@ bool plaza_saving_advance(plaza_game *game, int64_t until_us) {
     struct plaza_saving *saving = game->saving;
     if (!saving || saving->submitted) return false;
     while (saving->part < PLAZA_COUNT(parts)) {
-        if (game->config.steady_us() >= until_us) return true;
+        if (game->runtime->steady_us() >= until_us) return true;
         if (parts[saving->part](saving, saving->index++)) continue;
         saving->part++;
         saving->index = 0;

@@ -13,7 +13,6 @@ void plaza_script_scheduler_begin_tick(plaza_script_scheduler *scheduler) {
 }
 
 int64_t plaza_script_scheduler_grant(const plaza_script_scheduler *scheduler, plaza_time_share *share) {
-    if (!scheduler) return ONE_ROOM_US;
     int64_t rivals = (int64_t)scheduler->last_backlogged - share->backlogged;
     int64_t fair_us = rivals > 0 ? ALL_ROOMS_US / (rivals + 1) + 1 : ONE_ROOM_US;
     /* A debt matters only while another room waits. */
@@ -23,7 +22,6 @@ int64_t plaza_script_scheduler_grant(const plaza_script_scheduler *scheduler, pl
 
 void plaza_script_scheduler_charge(plaza_script_scheduler *scheduler, plaza_time_share *share, int64_t spent_us,
                                    bool backlogged) {
-    if (!scheduler) return;
     share->credit_us -= spent_us;
     share->backlogged = backlogged;
     scheduler->spent_us += spent_us;

@@ -23,7 +23,7 @@ typedef struct plaza_time_share {
 void plaza_script_scheduler_begin_tick(plaza_script_scheduler *scheduler);
 
 /* A room calls each of these once a tick. The first gives the microseconds within which the room may begin work, which
- * may be 0 or less. With a NULL scheduler, the room is the only one. */
+ * may be 0 or less.  */
 int64_t plaza_script_scheduler_grant(const plaza_script_scheduler *scheduler, plaza_time_share *share);
 void plaza_script_scheduler_charge(plaza_script_scheduler *scheduler, plaza_time_share *share, int64_t spent_us,
                                    bool backlogged);

@@ -3,12 +3,13 @@
 #include <stdlib.h>
 
 #include "server/game/actions.h"
+#include "server/game/attribute_commands.h"
 #include "server/game/attributes.h"
-#include "server/game/players.h"
 #include "server/game/portals.h"
 #include "server/game/requests.h"
+#include "server/game/tables.h"
 #include "server/game/timers.h"
-#include "server/game/venues.h"
+#include "server/game/travel.h"
 #include "server/world/movement.h"
 
 /* ---- The copy */
@@ -22,15 +23,15 @@ static bool duplicate_attributes(plaza_subject *to) {
 }
 
 static bool copy_npc(plaza_game *copy, plaza_npc *to, const plaza_game *game, const plaza_npc *from) {
-    plaza_entities *entities = &copy->room->entities;
-    uint32_t slot = plaza_entities_add(entities, from->name, NULL, 0);
+    plaza_entities *entities = &copy->world->entities;
+    uint32_t slot = plaza_entities_add(entities, PLAZA_ENTITY_NPC, from->name, NULL, 0);
     *to = *from;
     plaza_avatar_state_init(copy, &to->avatar, slot, NULL);
     for (uint32_t look = 0; look < PLAZA_LOOKS; look++) {
         plaza_entities_set_look(entities, slot, look,
-                                plaza_entities_look(&game->room->entities, from->avatar.slot, look));
+                                plaza_entities_look(&game->world->entities, from->avatar.slot, look));
     }
-    plaza_entities_append(entities, slot, plaza_entities_latest(&game->room->entities, from->avatar.slot));
+    plaza_entities_append(entities, slot, plaza_entities_latest(&game->world->entities, from->avatar.slot));
     to->avatar.subject = from->avatar.subject;
     to->avatar.subject.id = plaza_entities_id(entities, slot);
     return duplicate_attributes(&to->avatar.subject);
@@ -58,56 +59,59 @@ static bool copy_world(plaza_game *copy, const plaza_game *game) {
         const plaza_npc *npc = &game->npcs[copy->npcs_used];
         if (npc->avatar.subject.id) whole = copy_npc(copy, &copy->npcs[copy->npcs_used], game, npc);
     }
-    for (uint32_t i = 0; whole && i < game->room->park->info.venue_count; i++) {
+    for (uint32_t i = 0; whole && i < game->world->park->info.venue_count; i++) {
         whole = copy_venue(&copy->venues[i], &game->venues[i]);
     }
     return whole;
 }
 
+/* What a copy stands on. It is never stepped, so its store is never run. */
+struct plaza_staged_room {
+    plaza_runtime runtime;
+    plaza_session_context context;
+    plaza_sessions sessions;
+    plaza_room_world world;
+    plaza_store *store;
+};
+
 static void close_nothing(void *context) {
     (void)context;
 }
 
-static void destroy_copy(plaza_game *copy) {
-    if (!copy) return;
-    plaza_room *room = copy->room;
-    plaza_store *store = copy->config.store;
-    copy->schema = (plaza_schema){0}; /* It was borrowed. */
-    plaza_game_destroy(copy);
-    plaza_room_destroy(room);
-    plaza_store_destroy(store);
+static void destroy_copy(plaza_staging *staging) {
+    struct plaza_staged_room *room = staging->room;
+    if (staging->copy) {
+        staging->copy->schema = (plaza_schema){0}; /* It was borrowed. */
+        plaza_tables_destroy(staging->copy);
+    }
+    if (room) {
+        plaza_room_world_release(&room->world);
+        plaza_sessions_release(&room->sessions);
+        plaza_store_destroy(room->store);
+    }
+    free(room);
+    staging->copy = NULL;
+    staging->room = NULL;
 }
 
-/* The copy is never advanced, so its store is never run. */
 static plaza_status make_copy(plaza_staging *staging, plaza_error *error) {
     const plaza_game *game = staging->game;
-    plaza_game_config config = {.steady_us = game->config.steady_us,
-                                .unix_s = game->config.unix_s,
-                                .context = game->config.context,
-                                .log = game->config.log};
-    plaza_room_config empty = game->room->config;
+    struct plaza_staged_room *room = staging->room = calloc(1, sizeof *room);
+    if (!room) return PLAZA_OUT_OF_MEMORY(error);
+    plaza_room_config empty = game->sessions->config;
     empty.max_clients = 1;
-    plaza_room *room = NULL;
-    plaza_game *copy = NULL;
-    plaza_status status =
-        plaza_store_create(&(plaza_store_driver){.close = close_nothing}, false, &config.store, error);
-    if (status == PLAZA_OK) {
-        status = plaza_room_create(NULL, &empty, game->room->park, &(plaza_room_sink){0}, &room, error);
+    room->runtime = *game->runtime;
+    room->context.runtime = &room->runtime;
+    if (plaza_store_create(&(plaza_store_driver){.close = close_nothing}, false, &room->store, error) == PLAZA_OK &&
+        plaza_sessions_init(&room->sessions, &room->context, &empty) &&
+        plaza_room_world_init(&room->world, &room->sessions, game->world->level)) {
+        room->world.now_us = game->world->now_us;
+        staging->copy = plaza_tables_create(&room->world, &(plaza_game_config){.store = room->store});
     }
-    if (status == PLAZA_OK) status = plaza_game_create(room, &config, &copy, error);
-    if (status != PLAZA_OK) {
-        plaza_room_destroy(room);
-        plaza_store_destroy(config.store);
-        return status;
-    }
-    room->now_us = game->room->now_us;
-    copy->schema = *staging->schema;
-    if (!copy_world(copy, game)) {
-        destroy_copy(copy);
-        return PLAZA_OUT_OF_MEMORY(error);
-    }
-    staging->copy = copy;
-    return PLAZA_OK;
+    if (staging->copy) staging->copy->schema = *staging->schema;
+    if (staging->copy && copy_world(staging->copy, game)) return PLAZA_OK;
+    destroy_copy(staging);
+    return PLAZA_OUT_OF_MEMORY(error);
 }
 
 /* ---- People. The copy has checked a command's arguments and found nobody, so the rest is checked on the room. */
@@ -117,7 +121,7 @@ static const char *account_in(const json_t *object) {
 }
 
 static const plaza_player *player_in(const plaza_game *game, const json_t *object) {
-    return account_in(object) ? plaza_accounts_holder(game->accounts, account_in(object)) : NULL;
+    return account_in(object) ? plaza_player_named(game, account_in(object)) : NULL;
 }
 
 /* The staging keeps the result. NULL when out of memory. */
@@ -170,7 +174,7 @@ static plaza_status set_person(plaza_staging *staging, const plaza_player *playe
 static plaza_status check_position(const plaza_game *game, json_t *arguments, plaza_error *error) {
     double x, y, z;
     if (json_unpack(json_object_get(arguments, "position"), "[FFF]", &x, &y, &z) != 0 ||
-        plaza_movement_has_room(game->room, vec3((float)x, (float)y, (float)z))) {
+        plaza_movement_has_room(game->world, vec3((float)x, (float)y, (float)z))) {
         return PLAZA_OK;
     }
     return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "[%g, %g, %g] is outside the park or inside a solid", x, y, z);
@@ -189,8 +193,8 @@ static plaza_status run_for_person(plaza_staging *staging, const plaza_command *
     if (!player) return PLAZA_ERR_STALE_ID;
     if (command->run == plaza_command_set) return set_person(staging, player, arguments, error);
     if (command->run == plaza_command_teleport) return check_position(game, arguments, error);
-    if (command->run == plaza_command_portal && !game->config.neighbours) {
-        return PLAZA_FAIL(error, PLAZA_ERR_STATE, PLAZA_NO_FLEET_WHY);
+    if (command->run == plaza_command_portal) {
+        return plaza_portal_check(game, json_string_value(json_object_get(arguments, "park")), error);
     }
     if (command->run != plaza_command_get) return PLAZA_OK;
     *result = json_incref(describe_person(staging, plaza_player_account(player)));
@@ -236,7 +240,7 @@ plaza_status plaza_staging_run(plaza_staging *staging, const plaza_command *comm
 }
 
 static void release(plaza_staging *staging) {
-    destroy_copy(staging->copy);
+    destroy_copy(staging);
     json_decref(staging->commands);
     json_decref(staging->people);
 }
@@ -250,8 +254,8 @@ void plaza_staging_commit(plaza_staging *staging) {
         if (command->run == plaza_command_set) json_object_del(arguments, "version");
         plaza_error error;
         if (run_on(staging->game, command, arguments, &result, &error) != PLAZA_OK) {
-            plaza_game_log(staging->game, PLAZA_LOG_WARN, "plaza.%s of on.start could not be carried out: %s",
-                           command->name, error.message);
+            plaza_log_rules(&staging->game->runtime->logger, PLAZA_LOG_WARN,
+                            "plaza.%s of on.start could not be carried out: %s", command->name, error.message);
         }
         json_decref(result);
     }

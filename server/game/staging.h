@@ -12,8 +12,9 @@ typedef struct plaza_staging {
     plaza_game *game;
     const plaza_schema *schema; /* That the commands are checked against. */
     plaza_game *copy;           /* Made for the first command that needs it. */
-    json_t *commands;           /* Pairs of an index in plaza_commands and the arguments. */
-    json_t *people;             /* By account: what `get` gives for those whose attributes have been set. */
+    struct plaza_staged_room *room;
+    json_t *commands; /* Pairs of an index in plaza_commands and the arguments. */
+    json_t *people;   /* By account: what `get` gives for those whose attributes have been set. */
     bool has_timers;
     struct plaza_timers timers; /* As they were. Nobody else sees a timer, so those commands run on the room itself. */
 } plaza_staging;

@@ -1,17 +1,19 @@
-/* The state of park life, shared by the files that make it up. */
+/* The state of one room's game, shared by the files of this folder. */
 #ifndef PLAZA_GAME_STATE_H
 #define PLAZA_GAME_STATE_H
 
 #include "protocol/timeline.h"
 #include "server/accounts/accounts.h"
-#include "server/game/game.h"
-#include "server/game/scheduler.h"
+#include "server/game/config.h"
 #include "server/game/schema.h"
 #include "server/game/script/sandbox.h"
 #include "server/game/values.h"
-#include "server/session/session.h"
+#include "server/replication/replication.h"
+#include "server/world/world.h"
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
+
+#define PLAZA_MOVING_WHY "the room is moving to another server; try again in a moment"
 
 enum { PLAZA_MAX_OFFERS = 8 }; /* That one person has before them. */
 
@@ -37,14 +39,14 @@ typedef struct plaza_avatar_state {
     plaza_vec3 anchor;
 } plaza_avatar_state;
 
-/* Allows so many in a second, and so many more at once. It is when the allowance will next be whole. */
+/* A token bucket, kept as the time at which it will be full again. */
 typedef int64_t plaza_rate_limit;
 
 struct plaza_player {
     plaza_avatar_state avatar;
     plaza_session *session;           /* NULL while this one is free. */
     plaza_cache_entry *account_entry; /* NULL if there was no memory for one. */
-    bool loaded;
+    bool loaded, has_entered;
     bool joined;    /* It is loaded and inside, and the rules have been told. */
     bool has_moved; /* It has come from another server or room. */
     plaza_cause leave;
@@ -120,15 +122,44 @@ typedef struct plaza_timer {
     json_t *data;
 } plaza_timer;
 
+typedef enum plaza_event_kind {
+    PLAZA_ON_START,
+    PLAZA_ON_JOIN,
+    PLAZA_ON_LEAVE,
+    PLAZA_ON_ENTER,
+    PLAZA_ON_EXIT,
+    PLAZA_ON_INTERACTION,
+    PLAZA_ON_REQUEST,
+    PLAZA_ON_MESSAGE,
+    PLAZA_ON_STORED,
+    PLAZA_ON_TIMER,
+    PLAZA_EVENT_KINDS
+} plaza_event_kind;
+
+/* Zeroed, it has counted nothing. */
+typedef struct plaza_handler_times {
+    int64_t spent_us[PLAZA_EVENT_KINDS]; /* Since the script was last up to date, or the last warning. */
+    uint32_t calls[PLAZA_EVENT_KINDS];
+    int64_t next_warning_ms;
+    bool warned;
+} plaza_handler_times;
+
 struct plaza_game {
-    plaza_room *room;
+    plaza_runtime *runtime;
+    plaza_sessions *sessions;
+    plaza_room_world *world;
+    plaza_replication *replication;
+    json_t *arrivals; /* By account: what those who are about to be added carry from their last room. */
+    json_t *outbound; /* For the fleet: messages to other rooms, and portals that have been taken. */
     plaza_random random;
     plaza_game_config config;
-    plaza_game_stats stats;
     plaza_schema schema;
     plaza_accounts *accounts;
     struct plaza_event_queue *events;
     struct plaza_rules *rules;
+    uint32_t handlers;      /* A bit for each kind of event that the rules handle. */
+    bool has_script_schema; /* The rules have given the definitions. */
+    plaza_handler_times handler_times;
     plaza_script_state inherited; /* The script's state from the room's save, until rules have been loaded. */
     struct plaza_loading {
         json_t *next_script; /* Waits for the worker. */
@@ -214,7 +245,7 @@ typedef struct plaza_request_context {
 } plaza_request_context;
 
 static inline int64_t plaza_game_now_ms(const plaza_game *game) {
-    return plaza_room_now_ms(game->room);
+    return plaza_world_now_ms(game->world);
 }
 
 static inline const char *plaza_player_account(const plaza_player *player) {
@@ -230,38 +261,59 @@ static inline void plaza_player_wake(plaza_game *game, const plaza_player *playe
 /* NULL unless the id is that of an avatar which is inside. */
 static inline plaza_avatar_state *plaza_game_avatar(const plaza_game *game, plaza_id id) {
     uint32_t slot;
-    return plaza_entities_find(&game->room->entities, id, &slot) ? game->avatars[slot] : NULL;
+    return plaza_entities_find(&game->world->entities, id, &slot) ? game->avatars[slot] : NULL;
 }
 
 /* As of its newest sample. It must be inside. */
 static inline plaza_vec3 plaza_avatar_position(const plaza_game *game, const plaza_avatar_state *avatar) {
-    const plaza_entities *entities = &game->room->entities;
+    const plaza_entities *entities = &game->world->entities;
     return plaza_entities_moment(entities, plaza_entities_latest(entities, avatar->slot), plaza_game_now_ms(game))
         .position;
 }
 
 static inline const char *plaza_avatar_name(const plaza_game *game, const plaza_avatar_state *avatar) {
-    return plaza_entities_look(&game->room->entities, avatar->slot, PLAZA_LOOK_NAME);
+    return plaza_entities_look(&game->world->entities, avatar->slot, PLAZA_LOOK_NAME);
 }
 
 /* `what` completes "too many". */
 static inline plaza_status plaza_rate_limit_take(plaza_rate_limit *full_ms, int64_t now_ms, int64_t per_second,
                                                  int64_t burst, const char *what, plaza_error *error) {
-    int64_t cost_ms = 1000 / per_second, whole_ms = PLAZA_MAX(*full_ms, now_ms) + cost_ms;
-    if (whole_ms - now_ms > burst * cost_ms) {
+    int64_t cost_ms = 1000 / per_second, next_ms = PLAZA_MAX(*full_ms, now_ms) + cost_ms;
+    if (next_ms - now_ms > burst * cost_ms) {
         return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "too many %s: the limit is %d a second", what, (int)per_second);
     }
-    *full_ms = whole_ms;
+    *full_ms = next_ms;
     return PLAZA_OK;
 }
 
 static inline plaza_worker *plaza_game_worker(const plaza_game *game) {
-    return game->config.scheduler ? game->config.scheduler->worker : NULL;
+    return game->config.scheduler->worker;
 }
 
-/* Whether its handlers must wait, because it is being restored, reloaded or saved. */
-bool plaza_game_is_paused(const plaza_game *game);
+/* NULL if the account is not here, or its session is ending. */
+static inline plaza_player *plaza_player_named(const plaza_game *game, const char *account) {
+    plaza_player *player = plaza_accounts_holder(game->accounts, account);
+    return player && !player->session->is_ending ? player : NULL;
+}
 
-PLAZA_PRINTF(3) void plaza_game_log(const plaza_game *game, plaza_log_level level, const char *format, ...);
+static inline bool plaza_rules_have_handler(const plaza_game *game, plaza_event_kind kind) {
+    return game->handlers >> kind & 1;
+}
+
+/* Whether the rules have that handler, and still run. */
+static inline bool plaza_rules_handle(const plaza_game *game, plaza_event_kind kind) {
+    return !game->retired && plaza_rules_have_handler(game, kind);
+}
+
+/* Whether new rules are being compiled, or the room has yet to get its first. */
+static inline bool plaza_rules_are_loading(const plaza_game *game) {
+    return game->loading.load || (game->loading.next_script && !game->rules && !game->retired);
+}
+
+/* Whether the room has yet to be opened, or its first rules have yet to start or fail. Until then it has no
+ * definitions. */
+static inline bool plaza_game_is_starting(const plaza_game *game) {
+    return game->opening || (!game->rules && plaza_rules_are_loading(game));
+}
 
 #endif

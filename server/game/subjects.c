@@ -3,7 +3,7 @@
 #include "server/game/venues.h"
 
 plaza_status plaza_find_player(const plaza_game *game, const char *account, plaza_player **player, plaza_error *error) {
-    *player = plaza_accounts_holder(game->accounts, account);
+    *player = plaza_player_named(game, account);
     return *player ? PLAZA_OK : PLAZA_FAIL(error, PLAZA_ERR_STALE_ID, "the account \"%s\" is not here", account);
 }
 
@@ -44,7 +44,7 @@ plaza_status plaza_read_subject(plaza_call *call, const plaza_json *object, plaz
         return *subject ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(call->error);
     }
     *subject = &game->park;
-    if (*account) *subject = plaza_accounts_holder(game->accounts, account);
+    if (*account) *subject = (plaza_subject *)plaza_player_named(game, account);
     if (*npc) *subject = (plaza_subject *)plaza_npc_named(game, npc);
     if (*prop) *subject = (plaza_subject *)plaza_prop_named(game, prop);
     if (*subject) return PLAZA_OK;
@@ -60,4 +60,30 @@ json_t *plaza_describe_subject(const plaza_game *game, plaza_id id) {
     if (!avatar) return NULL;
     return avatar->player ? json_pack("{ss}", "account", plaza_player_account(avatar->player))
                           : json_pack("{ss}", "npc", ((const plaza_npc *)avatar)->name);
+}
+
+void plaza_add_holdings(json_t *object, const plaza_account *account) {
+    json_t *items = json_object(), *counters = json_object();
+    for (const plaza_account_holding *at = account->holdings; at < account->holdings + account->holding_count; at++) {
+        json_object_set_new(at->is_counter ? counters : items, at->name, json_integer(at->count));
+    }
+    json_object_set_new(object, "items", items);
+    json_object_set_new(object, "counters", counters);
+}
+
+json_t *plaza_avatar_describe(const plaza_game *game, const plaza_avatar_state *avatar) {
+    json_t *attributes = plaza_fields_to_json(avatar->subject.attributes, avatar->subject.count);
+    for (uint32_t look = 0; look < PLAZA_LOOKS; look++) {
+        const char *text = plaza_entities_look(&game->world->entities, avatar->slot, look);
+        if (*text) json_object_set_new(attributes, plaza_look_keys[look], json_string(text));
+    }
+    return attributes;
+}
+
+json_t *plaza_player_describe(plaza_game *game, const plaza_player *player) {
+    json_t *description = json_pack("{ss sI so}", "account", plaza_player_account(player), "version",
+                                    (json_int_t)player->avatar.subject.version, "attributes",
+                                    plaza_avatar_describe(game, &player->avatar));
+    if (player->loaded) plaza_add_holdings(description, plaza_accounts_read(game->accounts, player->account_entry));
+    return description;
 }

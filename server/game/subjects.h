@@ -23,4 +23,13 @@ const plaza_game_prop *plaza_find_prop(const plaza_game *game, plaza_id id);
 plaza_game_prop *plaza_prop_named(plaza_game *game, const char *name);
 plaza_npc *plaza_npc_named(plaza_game *game, const char *name);
 
+/* Sets "items" and "counters". */
+void plaza_add_holdings(json_t *object, const plaza_account *account);
+
+/* Its attributes, with its name and outfit. */
+json_t *plaza_avatar_describe(const plaza_game *game, const plaza_avatar_state *avatar);
+
+/* Its name, version, attributes and holdings, as commands and events give them. */
+json_t *plaza_player_describe(plaza_game *game, const plaza_player *player);
+
 #endif

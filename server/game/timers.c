@@ -83,7 +83,7 @@ bool plaza_timers_fire(plaza_game *game, int64_t by_ms, uint64_t newest, json_t 
     timers->due_ms = timer->due_ms;
     if (timer->due_ms > by_ms || timer->serial > newest) return false;
     *event =
-        json_pack("{ss sO* sI}", "name", timer->name, "data", timer->data, "time", (json_int_t)game->config.unix_s());
+        json_pack("{ss sO* sI}", "name", timer->name, "data", timer->data, "time", (json_int_t)game->runtime->unix_s());
     *cause = timer->cause;
     if (timer->period_ms) {
         timer->cause = plaza_cause_create(game);

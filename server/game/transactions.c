@@ -7,7 +7,7 @@
 #include "server/game/event_queue.h"
 #include "server/game/event_stream.h"
 #include "server/game/requests.h"
-#include "server/game/rules.h"
+#include "server/game/subjects.h"
 #include "sim/base/bit_ops.h"
 
 enum { USUAL_KEEP_MS = 7 * 86400 * 1000, LONGEST_KEEP_S = 10 * 366 * 86400 };
@@ -120,15 +120,6 @@ plaza_status plaza_store_for_call(plaza_call *call, plaza_transaction transactio
 
 /* ---- Settlements */
 
-void plaza_add_holdings(json_t *object, const plaza_account *account) {
-    json_t *items = json_object(), *counters = json_object();
-    for (const plaza_account_holding *at = account->holdings; at < account->holdings + account->holding_count; at++) {
-        json_object_set_new(at->is_counter ? counters : items, at->name, json_integer(at->count));
-    }
-    json_object_set_new(object, "items", items);
-    json_object_set_new(object, "counters", counters);
-}
-
 static json_t *describe_relations(const plaza_account *account) {
     json_t *relations = json_object();
     for (const plaza_account_contact *at = account->contacts; at < account->contacts + account->contact_count; at++) {
@@ -179,11 +170,10 @@ static void resolve_promise(json_t *promise, const plaza_transaction_result *res
     json_object_update_new(promise, json_pack("{si ss}", "status", error.status, "message", error.message));
 }
 
-void plaza_transaction_finish(void *context, void *owner, const plaza_transaction_result *result) {
-    plaza_game *game = context;
+void plaza_transaction_finish(plaza_game *game, void *owner, const plaza_transaction_result *result) {
     pending_transaction *self = owner;
-    game->stats.transactions += !result->found;
-    game->stats.failed_transactions += result->outcome.status != PLAZA_OK;
+    game->runtime->counters.transactions += !result->found;
+    game->runtime->counters.failed_transactions += result->outcome.status != PLAZA_OK;
     if (self->has_key_of_cause) plaza_causes_spend(game, self->cause);
     if (self->promise) resolve_promise(self->promise, result);
     if (self->command && (game->config.stream || plaza_rules_have_handler(game, PLAZA_ON_STORED))) {

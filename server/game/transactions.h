@@ -13,12 +13,9 @@ plaza_status plaza_store_for_request(plaza_request_context *request, const plaza
 /* The settlement keeps the call's promise, and becomes a `stored` event. The key, if any, is read from the call. */
 plaza_status plaza_store_for_call(plaza_call *call, plaza_transaction transaction);
 
-/* For the vault's sink, and for destroying it. */
-void plaza_transaction_finish(void *context, void *owner, const plaza_transaction_result *result);
+/* Each takes the owner of a transaction, and frees it. The second is for one that will never be settled. */
+void plaza_transaction_finish(plaza_game *game, void *owner, const plaza_transaction_result *result);
 void plaza_transaction_abandon(void *owner);
-
-/* Sets "items" and "counters". */
-void plaza_add_holdings(json_t *object, const plaza_account *account);
 
 plaza_command_handler plaza_command_grant, plaza_command_spend, plaza_command_give, plaza_command_swap,
     plaza_command_transact, plaza_command_read;

@@ -24,13 +24,13 @@ void plaza_rewrite_profile(plaza_game *game, const plaza_avatar_state *avatar) {
     profile.attributes.data = bytes;
     plaza_pack_attributes(&avatar->subject, false, &profile.attributes, NULL);
     profile.version = avatar->subject.version;
-    profile.npc = !avatar->player;
+    profile.npc = game->world->entities.list[avatar->slot].kind == PLAZA_ENTITY_NPC;
     if (avatar->timeline) {
         plaza_timeline_to_wire(avatar->timeline, &wire);
         profile.actions = wire.pointers;
         profile.n_actions = avatar->timeline->count;
     }
-    plaza_entities_write_profile(&game->room->entities, avatar->slot, profile);
+    plaza_entities_write_profile(&game->world->entities, avatar->slot, profile);
 }
 
 static void set_global_entry(plaza_game *game, plaza_subject *subject) {
@@ -41,15 +41,15 @@ static void set_global_entry(plaza_game *game, plaza_subject *subject) {
     message.version = subject->version;
     if (PLAZA_ID_KIND(subject->id) == PLAZA_ID_PARK) {
         message.reach = game->schema.reach;
-        plaza_global_state_set(&game->room->global_state, &game->park_entry, &message, NULL);
+        plaza_global_state_set(&game->world->global_state, &game->park_entry, &message, NULL);
     } else if (PLAZA_ID_KIND(subject->id) == PLAZA_ID_VENUE) {
         plaza_venue_setup *setup = (plaza_venue_setup *)subject;
         message.kind = PLAZA__POST__KIND__VENUE;
         message.index = (uint32_t)subject->id;
         message.count = setup->capacity;
         message.teleport = setup->teleport;
-        plaza_global_state_set(&game->room->global_state, &setup->entry, &message,
-                               &game->room->park->venues[message.index].position);
+        plaza_global_state_set(&game->world->global_state, &setup->entry, &message,
+                               &game->world->park->venues[message.index].position);
     } else {
         plaza_game_prop *prop = (plaza_game_prop *)subject;
         Plaza__Vec3 position = plaza_vec3_to_wire(prop->position);
@@ -61,7 +61,7 @@ static void set_global_entry(plaza_game *game, plaza_subject *subject) {
         message.position = &position;
         message.yaw = prop->yaw;
         message.reach = prop->reach;
-        plaza_global_state_set(&game->room->global_state, &prop->entry, &message, &prop->position);
+        plaza_global_state_set(&game->world->global_state, &prop->entry, &message, &prop->position);
     }
 }
 
@@ -71,15 +71,15 @@ void plaza_subject_changed(plaza_game *game, plaza_subject *subject) {
         return;
     }
     const plaza_avatar_state *avatar = (plaza_avatar_state *)subject;
-    plaza_entities_revise(&game->room->entities, avatar->slot, plaza_game_now_ms(game));
+    plaza_entities_revise(&game->world->entities, avatar->slot, plaza_game_now_ms(game));
     plaza_rewrite_profile(game, avatar);
 }
 
-void plaza_send_own(plaza_game *game, const plaza_player *player, Plaza__Own *own) {
-    plaza_session_tell(game->room, player->session, &PLAZA_TO_CLIENT(OWN, own, own));
+void plaza_send_own(const plaza_player *player, Plaza__Own *own) {
+    plaza_session_send(player->session, &PLAZA_TO_CLIENT(OWN, own, own));
 }
 
-void plaza_send_own_attributes(plaza_game *game, const plaza_player *player) {
+void plaza_send_own_attributes(const plaza_player *player) {
     uint8_t bytes[PLAZA_MAX_FIELD_BYTES];
     Plaza__Own__Attributes attributes = PLAZA__OWN__ATTRIBUTES__INIT;
     attributes.all.data = bytes;
@@ -87,20 +87,20 @@ void plaza_send_own_attributes(plaza_game *game, const plaza_player *player) {
     attributes.version = player->avatar.subject.version;
     Plaza__Own own = PLAZA__OWN__INIT;
     own.attributes = &attributes;
-    plaza_send_own(game, player, &own);
+    plaza_send_own(player, &own);
 }
 
 void plaza_send_own_look(plaza_game *game, const plaza_player *player, uint32_t look) {
     uint8_t bytes[PLAZA_MAX_FIELD_BYTES];
     plaza_field field =
-        plaza_field_text(plaza_look_keys[look], plaza_entities_look(&game->room->entities, player->avatar.slot, look));
+        plaza_field_text(plaza_look_keys[look], plaza_entities_look(&game->world->entities, player->avatar.slot, look));
     Plaza__Own own = PLAZA__OWN__INIT;
     own.looks.data = bytes;
     plaza_fields_pack(&field, 1, sizeof bytes, &own.looks, NULL);
-    plaza_send_own(game, player, &own);
+    plaza_send_own(player, &own);
 }
 
-void plaza_send_own_timeline(plaza_game *game, const plaza_player *player) {
+void plaza_send_own_timeline(const plaza_player *player) {
     const plaza_timeline *timeline = player->avatar.timeline;
     plaza_wire_timeline wire;
     plaza_timeline_to_wire(timeline, &wire);
@@ -110,11 +110,10 @@ void plaza_send_own_timeline(plaza_game *game, const plaza_player *player) {
     message.last_number = timeline->last_number;
     Plaza__Own own = PLAZA__OWN__INIT;
     own.timeline = &message;
-    plaza_send_own(game, player, &own);
+    plaza_send_own(player, &own);
 }
 
-void plaza_send_own_holdings(plaza_game *game, const plaza_player *player, const plaza_account *before,
-                             const plaza_account *after) {
+void plaza_send_own_holdings(const plaza_player *player, const plaza_account *before, const plaza_account *after) {
     Plaza__Own__Holding holdings[HOLDINGS_AT_ONCE], *list[HOLDINGS_AT_ONCE];
     Plaza__Own own = PLAZA__OWN__INIT;
     own.holdings = list;
@@ -131,8 +130,8 @@ void plaza_send_own_holdings(plaza_game *game, const plaza_player *player, const
         wire->count = i < former ? 0 : (uint64_t)holding->count;
         wire->is_counter = holding->is_counter;
         if (++own.n_holdings < HOLDINGS_AT_ONCE) continue;
-        plaza_send_own(game, player, &own);
+        plaza_send_own(player, &own);
         own.n_holdings = 0;
     }
-    if (own.n_holdings) plaza_send_own(game, player, &own);
+    if (own.n_holdings) plaza_send_own(player, &own);
 }

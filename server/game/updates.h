@@ -15,13 +15,12 @@ void plaza_subject_changed(plaza_game *game, plaza_subject *subject);
 /* Rewrites the profile for those who have yet to ask for it, but does not trouble those who have it. */
 void plaza_rewrite_profile(plaza_game *game, const plaza_avatar_state *avatar);
 
-void plaza_send_own(plaza_game *game, const plaza_player *player, Plaza__Own *own);
-void plaza_send_own_attributes(plaza_game *game, const plaza_player *player);
+void plaza_send_own(const plaza_player *player, Plaza__Own *own);
+void plaza_send_own_attributes(const plaza_player *player);
 void plaza_send_own_look(plaza_game *game, const plaza_player *player, uint32_t look);
-void plaza_send_own_timeline(plaza_game *game, const plaza_player *player);
+void plaza_send_own_timeline(const plaza_player *player);
 
 /* The holdings that differ. `before` may be NULL. */
-void plaza_send_own_holdings(plaza_game *game, const plaza_player *player, const plaza_account *before,
-                             const plaza_account *after);
+void plaza_send_own_holdings(const plaza_player *player, const plaza_account *before, const plaza_account *after);
 
 #endif

@@ -1,4 +1,4 @@
-/* Who is in which zone and venue, how many a venue holds, and travel to one. */
+/* Who is in which zone and venue, and how many a venue holds. */
 #ifndef PLAZA_GAME_VENUES_H
 #define PLAZA_GAME_VENUES_H
 
@@ -10,22 +10,21 @@ uint32_t plaza_read_venue(const plaza_game *game, const plaza_json *node);
 /* From now on clients hear of it. NULL when out of memory. */
 plaza_venue_setup *plaza_venue_set_up(plaza_game *game, uint32_t index);
 
-/* As plaza_room_hooks has it. One who walks into a full venue is not counted, and is put back. */
-void plaza_venues_cross(plaza_game *game, plaza_player *player, uint32_t zone, bool entered, const plaza_vec3 *from);
+/* The free place that is nearest to the middle of the venue's first zone, facing the venue. */
+plaza_spawn plaza_venue_find_arrival(const plaza_room_world *world, uint32_t index);
+
+bool plaza_venue_is_full_for(const plaza_game *game, const plaza_player *player, uint32_t index);
+
+/* For a zone that has been entered or exited. One who walks into a full venue is not counted, and is put back. */
+void plaza_venues_cross(plaza_game *game, const plaza_world_event *event);
 
 /* Tells the rules of the zones that someone who has just joined is in. */
 void plaza_venues_report_enters(plaza_game *game, const plaza_player *player);
-/* And the opposite. */
+/* Tells the rules that someone who is about to leave exits each of their zones. */
 void plaza_venues_report_exits(plaza_game *game, const plaza_player *player);
 
-/* Makes the moves that are due for one person. Returns when to call it again. */
-int64_t plaza_travel_advance(plaza_game *game, plaza_player *player);
-
-/* Posts occupancies. */
+/* Puts the occupancies that have changed into the global state. */
 void plaza_venues_advance(plaza_game *game);
 void plaza_venues_release(plaza_game *game);
-
-plaza_status plaza_ask_travel(plaza_request_context *request, uint32_t index);
-plaza_command_handler plaza_command_venue, plaza_command_teleport;
 
 #endif

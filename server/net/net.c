@@ -1,128 +1,176 @@
 #include "server/net/net.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "protocol/enet/fast_path.h"
+#include "sim/base/alloc.h"
+#include "sim/base/vec.h"
 
-enum { HEADROOM = PLAZA_MTU - PLAZA_MAX_DATAGRAM };
+enum { LEAST_INBOX = 4 << 20, INBOX_PER_CONNECTION = 256, SHORT_MESSAGE = 32 };
 
-/* ---- The room's sink. Its peers are berths. */
-
-void plaza_usher_turn_to(plaza_gate *gate, ENetPeer *peer) {
-    if (gate->unflushed && gate->unflushed != peer) plaza_fast_path_flush(gate->unflushed);
-    gate->unflushed = peer;
+plaza_status plaza_net_init(plaza_net *net, plaza_runtime *runtime, uint32_t max_clients, uint32_t handshakes_per_tick,
+                            plaza_error *error) {
+    size_t capacity = plaza_connection_capacity(max_clients), inbox = LEAST_INBOX + capacity * INBOX_PER_CONNECTION;
+    *net = (plaza_net){runtime,
+                       {(uint32_t)capacity, handshakes_per_tick, .secret = {0}},
+                       .max_messages = (uint32_t)(inbox / SHORT_MESSAGE),
+                       .inbox_capacity = inbox};
+    crypto_shorthash_keygen(net->limits.secret);
+    net->connections = plaza_alloc(NULL, capacity, sizeof *net->connections);
+    net->unsettled = plaza_alloc(NULL, capacity, sizeof(void *));
+    /* Only the start of these two is usually touched, so they take no huge pages. A connection can end in two events.
+     */
+    net->events = malloc((net->max_messages + 2 * capacity) * sizeof *net->events);
+    net->inbox = malloc(inbox);
+    return net->connections && net->unsettled && net->events && net->inbox ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
 }
 
-static void send_message(void *context, void *handle, plaza_channel channel, const uint8_t *data, size_t size) {
-    plaza_berth *berth = handle;
-    ENetPeer *peer = berth->peer;
-    if (!peer) {
-        const plaza_streams *streams = &((plaza_gate *)context)->streams;
-        streams->send(streams->context, berth, channel, data, size);
+void plaza_net_release(plaza_net *net) {
+    for (size_t kind = 0; kind < PLAZA_TRANSPORT_KINDS; kind++) {
+        if (net->transports[kind]) net->transports[kind]->ops->destroy(net->transports[kind]);
+    }
+    free(net->connections);
+    free(net->unsettled);
+    free(net->events);
+    free(net->inbox);
+    sodium_memzero(net, sizeof *net);
+}
+
+/* ---- A connection's life */
+
+static bool is_unsettled(const plaza_connection *connection) {
+    return connection->state != PLAZA_CONNECTION_ADMITTED && !connection->is_released;
+}
+
+static void set_state(plaza_connection *connection, plaza_connection_state state) {
+    plaza_net *net = connection->transport->net;
+    net->limits.unsettled[connection->bucket] -= is_unsettled(connection);
+    connection->state = state;
+    net->limits.unsettled[connection->bucket] += is_unsettled(connection);
+    if (!is_unsettled(connection) || connection->is_listed) return;
+    connection->is_listed = true;
+    net->unsettled[net->unsettled_count++] = connection;
+}
+
+static void add_event(plaza_connection *connection, plaza_net_event_kind kind, const uint8_t *data, size_t size) {
+    plaza_net *net = connection->transport->net;
+    net->events[net->event_count++] = (plaza_net_event){connection, kind, (uint32_t)size, data, net->now_us};
+}
+
+plaza_connection *plaza_net_accept(plaza_server_transport *transport, const plaza_endpoint *from) {
+    plaza_net *net = transport->net;
+    const plaza_connection_limits *limits = &net->limits;
+    uint16_t bucket = plaza_address_bucket(limits, plaza_ip_of(from));
+    if (!plaza_may_take_slot(limits->unsettled[bucket], limits->capacity - net->count, limits->capacity)) return NULL;
+    plaza_connection *connection = net->free_connection ? net->free_connection : &net->connections[net->used++];
+    net->free_connection = connection->next_free;
+    net->count++;
+    transport->connection_count++;
+    *connection = (plaza_connection){.transport = transport,
+                                     .bucket = bucket,
+                                     .deadline_us = net->now_us + PLAZA_HELLO_TIMEOUT_US,
+                                     .address = *from};
+    net->limits.unsettled[bucket]++;
+    set_state(connection, PLAZA_CONNECTION_HANDSHAKING);
+    return connection;
+}
+
+void plaza_net_open(plaza_connection *connection, uint32_t max_datagram) {
+    enum { MIN_DATAGRAM = 512 }; /* Holds the longest record or profile. ENet's smallest MTU allows more. */
+    connection->max_datagram = (uint32_t)plaza_clamp(max_datagram, MIN_DATAGRAM, PLAZA_MAX_DATAGRAM);
+    set_state(connection, PLAZA_CONNECTION_OPEN);
+}
+
+void plaza_connection_admit(plaza_connection *connection, void *session) {
+    connection->join = NULL;
+    connection->session = session;
+    if (plaza_connection_is_open(connection)) set_state(connection, PLAZA_CONNECTION_ADMITTED);
+}
+
+static void begin_closing(plaza_connection *connection) {
+    if (connection->state == PLAZA_CONNECTION_CLOSING) return;
+    set_state(connection, PLAZA_CONNECTION_CLOSING);
+    connection->deadline_us = connection->transport->net->now_us + PLAZA_CLOSE_TIMEOUT_US;
+    if (!connection->is_released) connection->transport->ops->close(connection);
+}
+
+void plaza_connection_close(plaza_connection *connection) {
+    connection->session = connection->join = NULL;
+    begin_closing(connection);
+}
+
+void plaza_net_fail(plaza_connection *connection) {
+    if (plaza_connection_is_open(connection)) add_event(connection, PLAZA_NET_FAILED, NULL, 0);
+    begin_closing(connection);
+}
+
+void plaza_net_release_connection(plaza_connection *connection) {
+    connection->transport->net->limits.unsettled[connection->bucket] -= is_unsettled(connection);
+    connection->transport->connection_count--;
+    connection->is_released = true;
+    sodium_memzero(connection->transport_state, sizeof connection->transport_state);
+    add_event(connection, PLAZA_NET_RELEASED, NULL, 0);
+}
+
+void plaza_net_deliver(plaza_connection *connection, plaza_channel channel, const uint8_t *data, size_t size) {
+    plaza_net *net = connection->transport->net;
+    if (!plaza_connection_is_open(connection)) return;
+    if (net->event_count >= net->max_messages || size > net->inbox_capacity - net->inbox_size) {
+        net->runtime->counters.overflowed_messages++;
+        if (channel == PLAZA_RELIABLE) plaza_net_fail(connection);
         return;
     }
-    /* ENet queues without bound for a peer that acknowledges nothing. No Goodbye would reach it, so it is timed out. */
-    if (channel == PLAZA_RELIABLE && peer->reliableDataInTransit > peer->windowSize / 2) {
-        enet_peer_timeout(peer, 1, 1, 1);
+    if (size) memcpy(net->inbox + net->inbox_size, data, size);
+    add_event(connection, PLAZA_NET_MESSAGE, net->inbox + net->inbox_size, size);
+    net->inbox_size += size;
+}
+
+/* ---- The stages */
+
+/* Returns whether the connection stays listed. */
+static bool review(const plaza_net *net, plaza_connection *connection) {
+    const plaza_transport_ops *ops = connection->transport->ops;
+    if (connection->is_released) return false;
+    bool is_overdue = net->now_us >= connection->deadline_us;
+    if (is_overdue && is_unsettled(connection)) ops->abort(connection);
+    bool is_tended = !is_overdue && ops->tend && ops->tend(connection);
+    return is_tended || is_unsettled(connection);
+}
+
+void plaza_net_poll(plaza_net *net) {
+    net->now_us = net->runtime->steady_us();
+    for (size_t kind = 0; kind < PLAZA_TRANSPORT_KINDS; kind++) {
+        if (net->transports[kind]) net->transports[kind]->ops->poll(net->transports[kind]);
     }
-    if (channel == PLAZA_UNRELIABLE && plaza_fast_path_send(peer, &berth->seal, data, size)) return;
-    plaza_usher_turn_to(context, peer);
-    plaza_enet_send_sealed(peer, &berth->seal, channel, data, size);
-}
-
-void plaza_gate_hang_up(plaza_gate *gate, plaza_berth *berth) {
-    if (berth->peer) {
-        plaza_porch_hang_up(&gate->porch, berth, 0);
-    } else {
-        gate->streams.hang_up(gate->streams.context, berth);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < net->unsettled_count; i++) {
+        plaza_connection *connection = net->unsettled[i];
+        connection->is_listed = review(net, connection);
+        if (connection->is_listed) net->unsettled[kept++] = connection;
     }
+    net->unsettled_count = kept;
 }
 
-static void hang_up(void *gate, void *berth) {
-    plaza_gate_hang_up(gate, berth);
+static void clear_events(plaza_net *net) {
+    for (const plaza_net_event *event = net->events; event < net->events + net->event_count; event++) {
+        if (event->kind != PLAZA_NET_RELEASED) continue;
+        event->connection->next_free = net->free_connection;
+        net->free_connection = event->connection;
+        net->count--;
+    }
+    net->event_count = 0;
+    net->inbox_size = 0;
 }
 
-static plaza_address_text address_of(const plaza_berth *berth) {
-    if (berth->peer) return plaza_describe_address(&berth->peer->address);
-    plaza_address_text address;
-    snprintf(address.text, sizeof address.text, "%s", berth->host);
-    return address;
-}
-
-static void log_line(void *context, void *handle, const plaza_identity *identity, plaza_log_level level,
-                     const char *text) {
-    const plaza_gate *gate = context;
-    const plaza_berth *berth = handle;
-    if (level < gate->config.logger->level) return;
-    plaza_log_client(gate->config.logger, level, berth ? address_of(berth).text : NULL, identity, text);
-}
-
-plaza_address_text plaza_gate_host_of(const void *peer) {
-    plaza_address_text address = address_of(peer);
-    if (plaza_way_of(peer) == PLAZA_ENET) address.text[strcspn(address.text, ":")] = '\0';
-    return address;
-}
-
-/* A room hears a Hello only while the lobby is showing someone in. */
-static plaza_status identify(void *context, void *berth, const Plaza__Hello *hello, plaza_claim *claim,
-                             plaza_error *error) {
-    (void)berth;
-    (void)hello;
-    (void)error;
-    *claim = *((const plaza_gate *)context)->vouched;
-    return PLAZA_OK;
-}
-
-static void admit(void *context, void *handle) {
-    plaza_gate *gate = context;
-    plaza_berth *berth = handle;
-    if (berth->peer) plaza_porch_move(&gate->porch, berth, PLAZA_BERTH_ADMITTED);
-    berth->state = PLAZA_BERTH_ADMITTED;
-}
-
-static size_t vouch(void *context, const plaza_identity *identity, uint8_t token[PLAZA_MAX_TOKEN]) {
-    const plaza_gate *gate = context;
-    return plaza_authenticator_issue_token(&gate->authenticator, identity, gate->config.unix_s(), token);
-}
-
-static void depart(void *context, const plaza_identity *identity, plaza_status reason, const char *why) {
-    const plaza_lobby *lobby = &((const plaza_gate *)context)->lobby;
-    lobby->depart(lobby->context, identity, reason, why);
-}
-
-plaza_status plaza_gate_make_room(plaza_gate *gate, const plaza_room_config *config, plaza_park *park, plaza_room **out,
-                                  plaza_error *error) {
-    const plaza_room_sink sink = {gate, send_message, hang_up, log_line, identify, admit, vouch, depart};
-    return plaza_room_create(NULL, config, park, &sink, out, error);
-}
-
-/* ---- For the lobby */
-
-void plaza_gate_tell(plaza_gate *gate, plaza_berth *berth, const Plaza__ServerMessage *message) {
-    uint8_t bytes[PLAZA_MAX_DATAGRAM];
-    send_message(gate, berth, PLAZA_RELIABLE, bytes, plaza__server_message__pack(message, bytes));
-}
-
-void plaza_gate_refuse(plaza_gate *gate, plaza_berth *berth, const plaza_error *error) {
-    char text[sizeof error->message + 16];
-    snprintf(text, sizeof text, "was sent away: %s", error->message);
-    log_line(gate, berth, NULL, PLAZA_LOG_WARN, text);
-    (*(error->status == PLAZA_ERR_PROTOCOL ? &gate->bad_hellos : &gate->refusals))++;
-    Plaza__Goodbye goodbye = PLAZA__GOODBYE__INIT;
-    goodbye.reason = plaza_goodbye_reason(error->status);
-    goodbye.message = (char *)error->message;
-    plaza_gate_tell(gate, berth, &PLAZA_TO_CLIENT(GOODBYE, goodbye, &goodbye));
-    hang_up(gate, berth);
-}
-
-void plaza_gate_show_in(plaza_gate *gate, plaza_berth *berth, plaza_room *room, const plaza_claim *claim,
-                        const uint8_t *hello, size_t size) {
-    berth->caller = NULL;
-    gate->vouched = claim;
-    berth->room = room;
-    berth->connection = plaza_room_open(room, berth, berth->peer ? berth->peer->mtu - HEADROOM : PLAZA_MAX_DATAGRAM,
-                                        gate->config.steady_us());
-    if (berth->connection) plaza_room_receive(room, berth->connection, hello, size, gate->config.steady_us());
-    gate->vouched = NULL;
+void plaza_net_flush(plaza_net *net) {
+    clear_events(net);
+    net->now_us = net->runtime->steady_us();
+    for (size_t kind = 0; kind < PLAZA_TRANSPORT_KINDS; kind++) {
+        if (net->transports[kind]) net->transports[kind]->ops->flush(net->transports[kind]);
+    }
+    int64_t start_us = net->runtime->steady_us();
+    for (size_t kind = 0; kind < PLAZA_TRANSPORT_KINDS; kind++) {
+        if (net->transports[kind]) net->transports[kind]->ops->handshake(net->transports[kind]);
+    }
+    net->handshake_us = net->runtime->steady_us() - start_us;
 }

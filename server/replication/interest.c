@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    MIN_STAY_MS = 5000,
+    MIN_VISIBLE_MS = 5000,
     /* The nearest who get a place at once. With fewer, a runner is near before it is shown. With more, arrivals take
      * the bytes that a lossy link needs for repairs. */
     ENTITLED = 46,
@@ -20,7 +20,7 @@ typedef struct update {
     plaza_interest_set *interest;
     plaza_interest_list *list;
     const plaza_entity_record *records;
-    const plaza_vec3 *centers;
+    const struct plaza_entity_place *places;
     plaza_interest_request request;
     uint32_t in_view;
     uint8_t
@@ -36,7 +36,7 @@ static bool is_pinned(const plaza_interest_request *request, uint32_t slot) {
 
 /* Whether the viewer must not learn where the avatar is. The ranking cannot say, because its index is a little old. */
 static bool is_out_of_sight(const update *u, uint32_t slot) {
-    plaza_vec3 offset = vec3_sub(u->centers[slot], u->centers[u->request.own_slot]);
+    plaza_vec3 offset = vec3_sub(u->places[slot].center, u->places[u->request.own_slot].center);
     float sight = u->request.radius + SIGHT_MARGIN;
     return vec3_dot(offset, offset) > sight * sight && !is_pinned(&u->request, slot);
 }
@@ -77,15 +77,15 @@ static void retire(plaza_interest_set *interest, uint32_t acknowledged) {
 
 static void note_change(update *u, uint32_t index) {
     plaza_interest_entry *entry = &u->interest->entries[index];
-    const plaza_entity_record *records = &u->records[entry->slot];
+    const plaza_entity_record *record = &u->records[entry->slot];
     if (entry->flags & PLAZA_DEPARTING) {
         list_departure(u, index);
         return;
     }
-    entry->change_count = records->change_count;
+    entry->change_count = record->change_count;
     entry->flags |= PLAZA_PENDING;
     entry->sent_in = 0;
-    if (!plaza_interest_is_current(entry, records) || records->presence != PLAZA_INSIDE ||
+    if (!plaza_interest_is_current(entry, record) || record->presence != PLAZA_INSIDE ||
         is_out_of_sight(u, entry->slot)) {
         depart(u, index);
     }
@@ -95,17 +95,17 @@ static void note_change(update *u, uint32_t index) {
 static void review(update *u) {
     plaza_interest_entry *entries = u->interest->entries;
     const plaza_entity_record *all = u->records;
-    uint16_t *place_of_slot = u->list->place_of_slot, now_ms = (uint16_t)u->request.now_ms;
+    uint16_t *entry_of_slot = u->list->entry_of_slot, now_ms = (uint16_t)u->request.now_ms;
     uint32_t count = u->in_view = u->interest->count;
     u->standing[0] = UNLISTED;
     memset(u->standing + 1, IN_VIEW, count);
     for (uint32_t i = 0; i < count; i++) {
         plaza_interest_entry seen = entries[i];
-        const plaza_entity_record *records = &all[seen.slot];
-        place_of_slot[seen.slot] = (uint16_t)(i + 1);
-        unsigned grown = (uint16_t)(now_ms - seen.entered_ms) >= MIN_STAY_MS;
+        const plaza_entity_record *record = &all[seen.slot];
+        entry_of_slot[seen.slot] = (uint16_t)(i + 1);
+        unsigned grown = (uint16_t)(now_ms - seen.entered_ms) >= MIN_VISIBLE_MS;
         entries[i].flags = (uint8_t)(seen.flags & ~(grown * PLAZA_YOUNG));
-        if ((seen.change_count ^ records->change_count) | (uint16_t)(seen.generation ^ records->generation) |
+        if ((seen.change_count ^ record->change_count) | (uint16_t)(seen.generation ^ record->generation) |
             (seen.flags & PLAZA_DEPARTING)) {
             note_change(u, i);
         }
@@ -114,10 +114,10 @@ static void review(update *u) {
 
 /* Marks those in view who are among the nearest. Lists the ranks of the others, and returns how many they are. */
 static uint32_t rank_entries(update *u, plaza_neighbours near, uint16_t *outsiders) {
-    const uint16_t *place_of_slot = u->list->place_of_slot;
+    const uint16_t *entry_of_slot = u->list->entry_of_slot;
     uint32_t count = 0;
     for (uint32_t rank = 0; rank < near.count; rank++) {
-        uint32_t place = place_of_slot[near.list[rank].id];
+        uint32_t place = entry_of_slot[near.list[rank].id];
         u->standing[place] = (uint8_t)(u->standing[place] * RANKED);
         outsiders[count] = (uint16_t)rank;
         count += place == 0;
@@ -126,34 +126,34 @@ static uint32_t rank_entries(update *u, plaza_neighbours near, uint16_t *outside
 }
 
 /* Sends away those who have dropped out of the ranking. Lists the ones too new for that, and returns how many. */
-static uint32_t drop_unranked(update *u, uint16_t *lingering) {
+static uint32_t drop_unranked(update *u, uint16_t *kept_young) {
     uint32_t unranked = 0, kept = 0, count = u->interest->count;
     for (uint32_t i = 0; i < count; i++) {
-        lingering[unranked] = (uint16_t)i;
+        kept_young[unranked] = (uint16_t)i;
         unranked += u->standing[i + 1] == IN_VIEW ? 1 : 0;
     }
     for (uint32_t i = 0; i < unranked; i++) {
-        const plaza_interest_entry *entry = &u->interest->entries[lingering[i]];
+        const plaza_interest_entry *entry = &u->interest->entries[kept_young[i]];
         if ((entry->flags & PLAZA_YOUNG) && !is_out_of_sight(u, entry->slot)) {
-            lingering[kept++] = lingering[i];
+            kept_young[kept++] = kept_young[i];
         } else {
-            depart(u, lingering[i]);
+            depart(u, kept_young[i]);
         }
     }
     return kept;
 }
 
 static void admit(update *u, uint32_t slot) {
-    const plaza_entity_record *records = &u->records[slot];
+    const plaza_entity_record *record = &u->records[slot];
     plaza_interest_set *interest = u->interest;
     /* The index is a little old. */
-    if (slot == u->request.own_slot || records->presence != PLAZA_INSIDE || is_out_of_sight(u, slot)) return;
+    if (slot == u->request.own_slot || record->presence != PLAZA_INSIDE || is_out_of_sight(u, slot)) return;
     interest->entries[interest->count++] = (plaza_interest_entry){.slot = slot,
-                                                                  .generation = (uint16_t)records->generation,
+                                                                  .generation = (uint16_t)record->generation,
                                                                   .entered_ms = (uint16_t)u->request.now_ms,
-                                                                  .change_count = records->change_count,
+                                                                  .change_count = record->change_count,
                                                                   .flags = PLAZA_PENDING | PLAZA_UNKNOWN | PLAZA_YOUNG};
-    u->list->place_of_slot[slot] = (uint16_t)interest->count;
+    u->list->entry_of_slot[slot] = (uint16_t)interest->count;
     u->standing[interest->count] = RANKED;
     u->in_view++;
 }
@@ -171,17 +171,17 @@ static void admit_outsiders(update *u, plaza_neighbours near, const uint16_t *ra
     }
 }
 
-static void list_visible(update *u, plaza_neighbours near, const uint16_t *lingering, uint32_t lingering_count) {
-    const uint16_t *place_of_slot = u->list->place_of_slot;
+static void list_visible(update *u, plaza_neighbours near, const uint16_t *kept_young, uint32_t young_count) {
+    const uint16_t *entry_of_slot = u->list->entry_of_slot;
     uint16_t *visible = u->list->visible;
     uint32_t count = 0;
     for (uint32_t rank = 0; rank < near.count; rank++) {
-        uint32_t place = place_of_slot[near.list[rank].id];
+        uint32_t place = entry_of_slot[near.list[rank].id];
         visible[count] = (uint16_t)(place - 1);
         count += u->standing[place] == RANKED;
     }
-    memcpy(visible + count, lingering, lingering_count * sizeof *visible);
-    u->list->visible_count = count + lingering_count;
+    memcpy(visible + count, kept_young, young_count * sizeof *visible);
+    u->list->visible_count = count + young_count;
 }
 
 /* Sends away the furthest, from `spared` on, until the limit holds. Those with any of the flags are passed over. */
@@ -210,40 +210,41 @@ static plaza_neighbours put_pinned_first(plaza_neighbours near, const plaza_inte
     return (plaza_neighbours){list, count, near.clear + count - near.count};
 }
 
-void plaza_interest_update(plaza_interest_set *interest, plaza_interest_list *list, plaza_entities *entities,
+void plaza_interest_update(plaza_interest_set *interest, plaza_interest_list *list, const plaza_world_frame *frame,
                            const plaza_interest_request *request) {
     retire(interest, request->acknowledged);
-    for (uint32_t i = 0; i < interest->count; i++) plaza_prefetch_line(&entities->records[interest->entries[i].slot]);
-    plaza_neighbours near = plaza_nearest_find(entities->nearest, entities->centers[request->own_slot], request->radius,
-                                               PLAZA_INTEREST_NEIGHBOURS(request->limit), &interest->search_hint);
+    for (uint32_t i = 0; i < interest->count; i++) plaza_prefetch_line(&frame->records[interest->entries[i].slot]);
+    plaza_neighbours near =
+        plaza_nearest_find(frame->nearest, list->search, frame->places[request->own_slot].center, request->radius,
+                           PLAZA_INTEREST_NEIGHBOURS(request->limit), &interest->search_hint);
     plaza_neighbour with_pinned[PLAZA_INTEREST_NEIGHBOURS(PLAZA_MAX_VISIBLE) + PLAZA_MAX_PINNED];
     if (request->pinned_count) near = put_pinned_first(near, request, with_pinned);
     update u; /* Set field by field, because most of `standing` is never used. */
     u.interest = interest;
     u.list = list;
-    u.records = entities->records;
-    u.centers = entities->centers;
+    u.records = frame->records;
+    u.places = frame->places;
     u.request = *request;
     list->departing_count = 0;
     review(&u);
 
-    uint16_t outsiders[PLAZA_MAX_INTEREST_ENTRIES], lingering[PLAZA_MAX_INTEREST_ENTRIES];
-    uint32_t outsider_count = rank_entries(&u, near, outsiders), lingering_count = drop_unranked(&u, lingering);
+    uint16_t outsiders[PLAZA_MAX_INTEREST_ENTRIES], kept_young[PLAZA_MAX_INTEREST_ENTRIES];
+    uint32_t outsider_count = rank_entries(&u, near, outsiders), young_count = drop_unranked(&u, kept_young);
     admit_outsiders(&u, near, outsiders, outsider_count);
-    list_visible(&u, near, lingering, lingering_count);
+    list_visible(&u, near, kept_young, young_count);
     evict(&u, request->limit - request->limit / 4, PLAZA_YOUNG);
     evict(&u, 0, 0);
 }
 
-bool plaza_interest_shows(const plaza_interest_set *interest, const plaza_entities *entities, uint32_t slot) {
+bool plaza_interest_shows(const plaza_interest_set *interest, const plaza_world_frame *frame, uint32_t slot) {
     for (uint32_t i = 0; i < interest->count; i++) {
         const plaza_interest_entry *entry = &interest->entries[i];
         if (entry->slot != slot) continue;
-        return !(entry->flags & PLAZA_DEPARTING) && plaza_interest_is_current(entry, &entities->records[slot]);
+        return !(entry->flags & PLAZA_DEPARTING) && plaza_interest_is_current(entry, &frame->records[slot]);
     }
     return false;
 }
 
 void plaza_interest_finish(const plaza_interest_set *interest, plaza_interest_list *list) {
-    for (uint32_t i = 0; i < interest->count; i++) list->place_of_slot[interest->entries[i].slot] = 0;
+    for (uint32_t i = 0; i < interest->count; i++) list->entry_of_slot[interest->entries[i].slot] = 0;
 }

@@ -1,12 +1,12 @@
-/* Whom one viewer sees, and what it has yet to acknowledge about each of them.
+/* Which entities one viewer sees, and what it has yet to acknowledge about each of them.
  *
- * A view holds the nearest avatars within a radius, up to a limit. An avatar keeps its place until it is a quarter of
- * the limit further down the ranking, and for five seconds in any case, unless one of the very nearest needs it.
- * Nothing is told of an avatar that is over 10 m beyond the radius, unless it is pinned. */
+ * An interest set holds the nearest entities within a radius, up to a limit. An entity stays in it until it is a
+ * quarter of the limit further down the ranking, and for five seconds in any case, unless one of the very nearest needs
+ * its place. Nothing is sent of an entity that is over 10 m beyond the radius, unless it is pinned. */
 #ifndef PLAZA_REPLICATION_INTEREST_H
 #define PLAZA_REPLICATION_INTEREST_H
 
-#include "server/world/entities.h"
+#include "server/world/frame.h"
 
 enum { PLAZA_NEAR = 32 }; /* These get whole paths. */
 
@@ -22,7 +22,7 @@ typedef struct plaza_interest_entry {
     uint32_t slot;
     uint32_t sent_in; /* Every snapshot from this one on has carried what must be repeated; 0 if the last did not. */
     uint16_t generation, entered_ms, sent_ms; /* Low bits. sent_ms is of the newest sample that was sent in a path. */
-    uint8_t change_count;                     /* The avatar's count of news, when last looked at. */
+    uint8_t change_count;                     /* The entity's, when last looked at. */
     uint8_t flags;
 } plaza_interest_entry;
 
@@ -32,7 +32,7 @@ typedef struct plaza_interest_set {
     float search_hint;
 } plaza_interest_set;
 
-/* How many sightings a view needs room for: departures hold theirs until they are acknowledged. */
+/* How many entries a set needs room for: departures hold theirs until they are acknowledged. */
 #define PLAZA_INTEREST_CAPACITY(limit) ((limit) + (limit) / 2 + PLAZA_NEAR)
 
 /* How far down the ranking an update looks, the viewer included. */
@@ -40,12 +40,13 @@ typedef struct plaza_interest_set {
 
 enum { PLAZA_MAX_INTEREST_ENTRIES = PLAZA_INTEREST_CAPACITY(PLAZA_MAX_VISIBLE) };
 
-/* The result of the latest update, as indices of sightings. All the views of a room share one. */
+/* The result of the latest update, as indices of entries. It is part of a worker's scratch. */
 typedef struct plaza_interest_list {
-    uint16_t *place_of_slot; /* One more than the index of the slot's sighting, or 0. All zero between snapshots. */
+    uint16_t *entry_of_slot; /* One more than the index of the slot's entry, or 0. All zero between snapshots. */
     uint32_t visible_count, departing_count;
     uint16_t visible[PLAZA_MAX_INTEREST_ENTRIES + 1]; /* Nearest first. */
     uint16_t departing[PLAZA_MAX_INTEREST_ENTRIES];
+    plaza_neighbour search[PLAZA_NEAREST_SCRATCH(PLAZA_INTEREST_NEIGHBOURS(PLAZA_MAX_VISIBLE))];
 } plaza_interest_list;
 
 typedef struct plaza_interest_request {
@@ -58,17 +59,17 @@ typedef struct plaza_interest_request {
     int64_t now_ms;
 } plaza_interest_request;
 
-/* Brings the view up to date, and lists it until plaza_interest_finish. */
-void plaza_interest_update(plaza_interest_set *interest, plaza_interest_list *list, plaza_entities *entities,
+/* Brings the set up to date, and lists it until plaza_interest_finish. */
+void plaza_interest_update(plaza_interest_set *interest, plaza_interest_list *list, const plaza_world_frame *frame,
                            const plaza_interest_request *request);
 void plaza_interest_finish(const plaza_interest_set *interest, plaza_interest_list *list);
 
-/* Whether the slot's avatar was in view at the last update. */
-bool plaza_interest_shows(const plaza_interest_set *interest, const plaza_entities *entities, uint32_t slot);
+/* Whether the slot's entity was in the set at the last update. */
+bool plaza_interest_shows(const plaza_interest_set *interest, const plaza_world_frame *frame, uint32_t slot);
 
-/* Whether the slot still holds the avatar that was sighted there, be it inside or gone. */
-static inline bool plaza_interest_is_current(const plaza_interest_entry *entry, const plaza_entity_record *records) {
-    return entry->generation == (uint16_t)records->generation && records->presence != PLAZA_VACANT;
+/* Whether the slot still holds the entry's entity, be it inside or gone. */
+static inline bool plaza_interest_is_current(const plaza_interest_entry *entry, const plaza_entity_record *record) {
+    return entry->generation == (uint16_t)record->generation && record->presence != PLAZA_VACANT;
 }
 
 #endif

@@ -101,7 +101,7 @@ static void adapt(plaza_send_scheduler *scheduler, int64_t now_us) {
     }
 }
 
-bool plaza_scheduler_take_turn(plaza_send_scheduler *scheduler, bool linked, int64_t now_us, plaza_turn *turn) {
+bool plaza_scheduler_take_turn(plaza_send_scheduler *scheduler, bool is_connected, int64_t now_us, plaza_turn *turn) {
     bool extra = now_us < scheduler->regular_us;
     scheduler->extra_due = false;
     /* One that leaves late crosses the complaint about it. Repairing those would make a late server later. */
@@ -110,7 +110,7 @@ bool plaza_scheduler_take_turn(plaza_send_scheduler *scheduler, bool linked, int
         scheduler->regular_us +=
             ((now_us - scheduler->regular_us) / scheduler->interval_us + 1) * scheduler->interval_us;
     }
-    if (!linked || now_us - scheduler->heard_us > SILENCE_US) {
+    if (!is_connected || now_us - scheduler->heard_us > SILENCE_US) {
         scheduler->lost = true;
         return false;
     }

@@ -61,7 +61,7 @@ static inline int64_t plaza_scheduler_due_us(const plaza_send_scheduler *schedul
 }
 
 /* Takes the turn that is due. Returns false if nothing should be sent in it. */
-bool plaza_scheduler_take_turn(plaza_send_scheduler *scheduler, bool linked, int64_t now_us, plaza_turn *turn);
+bool plaza_scheduler_take_turn(plaza_send_scheduler *scheduler, bool is_connected, int64_t now_us, plaza_turn *turn);
 
 void plaza_scheduler_spend(plaza_send_scheduler *scheduler, uint32_t bytes);
 

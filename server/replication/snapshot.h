@@ -1,18 +1,25 @@
-/* Decides what a snapshot says: which record for each avatar in view, and which of the viewer's wishes fit. */
+/* Writes and sends one snapshot: which record for each entity of interest, and which of the viewer's requests fit. */
 #ifndef PLAZA_REPLICATION_SNAPSHOT_H
 #define PLAZA_REPLICATION_SNAPSHOT_H
 
-#include "server/session/session.h"
+#include "server/replication/viewer.h"
 
-/* Starts a session's snapshots, when it enters the park. */
-void plaza_snapshots_start(plaza_room *room, plaza_session *session);
+/* One worker's memory. No snapshot depends on what an earlier one has left here. */
+typedef struct plaza_snapshot_scratch {
+    plaza_interest_list list;
+    plaza_packer packer;
+    struct plaza_long_path {
+        uint32_t encoded_in; /* As the frame has it for the entity. */
+        uint8_t size, bytes[PLAZA_LONG_PATH_SIZE];
+    } * long_paths; /* A cache, by slot. */
+    uint64_t snapshots, repairs;
+} plaza_snapshot_scratch;
 
-/* Goes over to the room's present rates. */
-void plaza_snapshots_retime(plaza_room *room, plaza_session *session);
+/* The snapshot budget of each client. */
+uint32_t plaza_snapshot_bytes_per_s(const plaza_room_config *config);
 
-/* Takes an upload's acknowledgement and wishes. */
-void plaza_snapshots_hear(plaza_room *room, plaza_session *session, const Plaza__Upload *upload);
-
-void plaza_snapshots_send_due(plaza_room *room);
+/* For a viewer whose snapshot is due. It writes to nothing but the viewer, its session and the scratch. */
+void plaza_snapshot_send(const plaza_world_frame *frame, plaza_viewer *viewer, plaza_snapshot_scratch *scratch,
+                         int64_t now_us);
 
 #endif

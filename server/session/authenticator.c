@@ -19,7 +19,8 @@ void plaza_authenticator_release(plaza_authenticator *authenticator) {
 }
 
 static plaza_ticket_terms terms_at(const plaza_authenticator *authenticator, int64_t now_s) {
-    return (plaza_ticket_terms){authenticator->audience, authenticator->in_fleet ? NULL : authenticator->park, now_s};
+    return (plaza_ticket_terms){authenticator->audience, authenticator->takes_any_park ? NULL : authenticator->park,
+                                now_s};
 }
 
 static plaza_status check_guest(const plaza_authenticator *authenticator, plaza_error *error) {

@@ -2,15 +2,17 @@
 #ifndef PLAZA_SESSION_AUTHENTICATOR_H
 #define PLAZA_SESSION_AUTHENTICATOR_H
 
+#include "server/session/identity.h"
 #include "server/session/keyring.h"
 #include "server/session/ticket.h"
-#include "server/world/world.h"
+
+#define PLAZA_DEFAULT_AUDIENCE "plaza"
 
 typedef struct plaza_authenticator {
     plaza_keyring keyring; /* It may be replaced at any time. */
     const char *audience, *park;
     bool admits_guests;
-    bool in_fleet; /* It takes any park. Guests get `park`. */
+    bool takes_any_park; /* Guests still get `park`.*/
 } plaza_authenticator;
 
 /* It copies the keyring and borrows the texts. */

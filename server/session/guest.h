@@ -3,7 +3,7 @@
 #ifndef PLAZA_SESSION_GUEST_H
 #define PLAZA_SESSION_GUEST_H
 
-#include "server/world/world.h"
+#include "server/session/identity.h"
 
 /* Names the account of a Hello that has passed plaza_check_hello and has neither a ticket nor a resume token. Without a
  * credential it is a new account. */

@@ -8,6 +8,7 @@
 
 #include "sim/base/bit_ops.h"
 #include "sim/base/text.h"
+#include "sim/base/vec.h"
 
 enum {
     RETRY_US = 250000,

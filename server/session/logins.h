@@ -7,8 +7,8 @@
 #define PLAZA_SESSION_LOGINS_H
 
 #include "server/accounts/store/store.h"
+#include "server/session/identity.h"
 #include "server/session/ticket.h"
-#include "server/world/world.h"
 
 /* Above the clients of one server, all of whom may leave while the store is down. */
 enum { PLAZA_MAX_UNSTORED_REVOCATIONS = 250000 };

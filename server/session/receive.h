@@ -1,9 +1,23 @@
-/* What a client's messages do. */
+/* The start of the sessions stage. It decodes the net's events, holds each client to the order and the rate that the
+ * protocol allows, answers Pings, and leaves the rest as events of the sender's room. A first message becomes a join.
+ */
 #ifndef PLAZA_SESSION_RECEIVE_H
 #define PLAZA_SESSION_RECEIVE_H
 
-#include "server/session/session.h"
+#include "server/session/join.h"
 
-void plaza_session_receive(plaza_room *room, plaza_connection *connection, const uint8_t *data, size_t size);
+typedef struct plaza_receiver {
+    plaza_session_context *context;
+    plaza_decoder decoder;
+    void *space; /* For the decoded messages of a tick. */
+    size_t space_size;
+} plaza_receiver;
+
+/* Returns false when out of memory. Either way, plaza_receiver_release must follow. */
+bool plaza_receiver_init(plaza_receiver *receiver, plaza_session_context *context, uint32_t max_clients);
+void plaza_receiver_release(plaza_receiver *receiver);
+
+/* Returns the list of new joins, in order, which is the caller's. */
+plaza_join *plaza_receive(plaza_receiver *receiver, const plaza_net *net);
 
 #endif

@@ -1,163 +1,108 @@
-/* A room's state, shared by the files that make up the core.
- *
- * A connection is a link, a session is someone who has been admitted, and an avatar is a figure in the crowd. They are
- * separate because their lives differ: a link may be refused, a session outlasts its links, and an avatar outlasts its
- * session by a few seconds. */
+/* A session is one person's time in one room. It outlasts its connections, and an account has at most one.
+ * A session that ends keeps its seat until every stage of a tick has seen that, and says goodbye only then. */
 #ifndef PLAZA_SESSION_SESSION_H
 #define PLAZA_SESSION_SESSION_H
 
 #include "protocol/outbox.h"
-#include "server/replication/interest.h"
-#include "server/replication/scheduler.h"
-#include "server/world/global_state.h"
-#include "server/world/park_message.h"
-#include "server/world/world.h"
-#include "sim/base/random.h"
-#include "sim/collision/crossings.h"
-#include "sim/park/validator.h"
+#include "server/base/event_list.h"
+#include "server/session/context.h"
+#include "server/session/room_config.h"
 
-typedef struct plaza_session plaza_session;
+typedef struct plaza_sessions plaza_sessions;
 
-struct plaza_connection {
-    bool open;
-    void *peer; /* NULL once the link is lost. */
-    plaza_session *session;
-    uint32_t max_datagram;
-    int64_t hello_by_us;
-    int64_t quota_us; /* Each message moves it on. It may not get ahead of the time. */
-    plaza_connection *next_free;
-};
-
-/* How far a client has come with the park's changes. */
-typedef struct plaza_level_sync {
-    plaza_revisions binding;   /* Its moves are held to these, */
-    plaza_revisions due;       /* and to these from due_ms on. */
-    uint32_t sent, known;      /* It has been sent this one, and has confirmed that one as of known_ms. */
-    uint32_t completed, whole; /* The last that was the newest when it was sent; the last such that it has confirmed. */
-    uint32_t newest;           /* The park's, at sent_ms. */
-    uint32_t snapshot;         /* The last that it had acknowledged at heard_ms. */
-    int64_t sent_ms, known_ms, due_ms, heard_ms;
-    int64_t ignored_ms; /* How long it has taken snapshots while leaving changes unconfirmed. */
-} plaza_level_sync;
-
-struct plaza_session {
-    plaza_connection *connection; /* NULL between links. */
-    int64_t heard_us;
-    uint32_t slot; /* Of its avatar. */
-    bool active, inside, has_park;
-    uint32_t max_datagram; /* Of its first link. */
-
-    uint32_t epoch;
-    uint32_t upload; /* The newest, and when it arrived. */
+typedef struct plaza_session {
+    plaza_connection *connection; /* NULL between connections. */
+    plaza_sessions *table;
+    uint32_t seat; /* Its index in the table, and in each later stage's own. */
+    bool has_level, has_entered, is_ending;
+    int64_t heard_us, quota_us; /* Each message moves the quota on, and it may not get ahead of the time. */
+    uint32_t upload, snapshot;  /* The numbers of the newest of each. */
     int64_t upload_us;
-    plaza_validator validator;
-    plaza_level_sync sync;
-    plaza_sample footing; /* The last sample at which it stood. */
-    int64_t zones_ms;     /* The latest time at which its zones have been judged. */
-
-    plaza_send_scheduler scheduler;
-    plaza_interest_set interest;
-    uint32_t visible_limit; /* max_visible, or fewer while the byte budget cannot carry so many. */
-    uint32_t pinned_count;
-    plaza_global_cursor cursor;
-    bool lacks_names; /* As in Upload. */
-    uint32_t wanted_profile_count, wanted_string_count;
-    uint32_t wanted_profiles[PLAZA_MAX_LOOKUPS];
-    uint64_t wanted_strings[PLAZA_MAX_LOOKUPS];
-
-    plaza_overlaps zones;
-    uint32_t pinned[PLAZA_MAX_PINNED]; /* The slots of others, each once. */
-    plaza_pose spawn;
-    bool chose_spawn; /* The client said where it had been on its last server. */
-    uint32_t chunks_fetched, chunks_in_tick;
-    int64_t fetch_tick;
+    uint32_t max_datagram; /* Of its first connection. */
+    uint32_t heard;        /* The number of the client's last reliable message. */
     plaza_outbox outbox;
-    uint32_t heard;   /* The number of the client's last reliable message. */
-    uint32_t attempt; /* Of its last Resume. */
-    uint32_t rates_revision, announcements, whereabouts_revision; /* As far as it has been told. */
-    int64_t joined_us, vouched_us;                                /* The first is its Welcome's id. */
-    bool redirected;
-    plaza_transport_kind way; /* Of its last link. */
-    int64_t quota_us;         /* As its last link left it. */
-    plaza_identity identity;
-    plaza_session *next_free;
-};
 
-/* For what is built on a room. Only `advance` may end a stay or move an avatar. */
-typedef struct plaza_room_hooks {
-    void (*begin)(void *context, plaza_session *session);
-    void (*enter)(void *context, plaza_session *session);
-    void (*end)(void *context, plaza_session *session);
-    /* `from` is where it walked from, or NULL if it was put there. */
-    void (*cross)(void *context, plaza_session *session, uint32_t zone, bool entered, const plaza_vec3 *from);
-    void (*ask)(void *context, plaza_session *session, uint32_t number, const Plaza__Ask *ask);
-    void (*advance)(void *context); /* Before the tick's snapshots. */
-} plaza_room_hooks;
+    plaza_identity identity;
+    plaza_transport_kind transport; /* Of its last connection. */
+    uint64_t avatar_id;
+    Plaza__Welcome__Arrival arrival;
+    plaza_pose former_pose;                                   /* If its room has moved here. */
+    uint32_t attempt;                                         /* Of its last Resume. */
+    uint32_t rates_revision, announcements, servers_revision; /* As far as it has been told. */
+    int64_t joined_us, token_us;                              /* The first is its Welcome's id. */
+    plaza_status end_reason;
+    char *end_text;             /* The reason in words, or the address that it moves to, or NULL. */
+    bool is_moving;             /* It ends here to go on in another room. */
+    struct plaza_session *next; /* Among those that are free, or ending. */
+} plaza_session;
+
+typedef enum plaza_session_event_kind {
+    PLAZA_SESSION_BEGAN,   /* With its Hello. */
+    PLAZA_SESSION_MESSAGE, /* One that is in turn, and is no Hello. */
+    PLAZA_SESSION_RETIMED, /* Its client has been sent new rates. */
+    PLAZA_SESSION_ENDED,
+} plaza_session_event_kind;
+
+typedef struct plaza_session_event {
+    plaza_session_event_kind kind;
+    uint32_t seat;
+    const Plaza__ClientMessage *message; /* Valid until the tick ends. */
+} plaza_session_event;
 
 enum { PLAZA_ANNOUNCEMENTS = 8 };
 
-struct plaza_room {
+/* The sessions of one room. */
+struct plaza_sessions {
     plaza_allocator allocator;
+    plaza_session_context *context;
     plaza_room_config config; /* With the rates that are in force. */
     uint32_t most_visible, fastest_upload_hz, rates_revision;
-    plaza_room_sink sink;
-    uint64_t id; /* These are a fleet's. */
-    plaza_server_list whereabouts;
-    uint32_t whereabouts_revision;
-    const plaza_room_hooks *hooks; /* Or NULL. */
-    void *hooks_context;
-    plaza_park *park;
-    plaza_content content;
-    int64_t tick;
-    uint32_t chunks_in_tick, messages_in_tick, messages_in_last_tick;
-    uint32_t *changed, changed_count; /* The fixtures that have ever changed, in order of revision. */
-    uint32_t announced;               /* The revision that every client has been offered. */
-    bool has_superseded;              /* Some fixtures are in `changed` more than once. */
-    bool has_moving_zones;
-    int64_t now_us;
-    int64_t advanced_us, backlog_until_us; /* The last tick, and until when messages may have waited out a pause. */
-    uint32_t round;                        /* The session that was last visited. */
-    bool stopped, busy;
-    plaza_random random;
-    plaza_room_stats stats;
-
-    /* Each table is used from its start, so that capacity which is never needed is never touched. */
-    plaza_connection *connections, *free_connection;
-    plaza_session *sessions, *free_session;
-    uint32_t connections_used, sessions_used;
-    int64_t *due_us;               /* Each session's next snapshot, side by side for the tick to scan. */
-    uint32_t *marks;               /* Likewise a hash of each one's account, or 0 while it is free. */
-    plaza_interest_entry *entries; /* The memory of all the views. */
-
+    uint64_t room_id;
+    int64_t now_us, tick;
+    plaza_event_list events;
+    uint32_t messages_in_tick, messages_in_last_tick;
+    /* The table is used from its start, so that capacity which is never needed is never touched. */
+    plaza_session *list, *free_session, *ending;
+    uint32_t *account_hashes;       /* Side by side, to be scanned. 0 for a session that is free or ending. */
+    uint32_t capacity, used, count; /* The last leaves out those that are ending. */
+    uint32_t swept;                 /* The seat that the sweep has reached. */
     uint32_t announcement_count;
     struct plaza_announcement {
         int64_t delivered_tick;
         char text[PLAZA_MAX_TEXT + 1];
     } announcements[PLAZA_ANNOUNCEMENTS];
-
-    plaza_global_state global_state;
-    plaza_entities entities;
-    plaza_interest_list list;
-    plaza_packer packer;
 };
 
-static inline int64_t plaza_room_now_ms(const plaza_room *room) {
-    return room->now_us / 1000;
+/* For what must arrive, on this connection or a later one. It gives the message its number. */
+void plaza_session_send(plaza_session *session, Plaza__ServerMessage *message);
+
+/* Completes the Welcome with what the session knows, and sends it. */
+void plaza_session_welcome(plaza_session *session, const Plaza__Welcome *welcome);
+
+/* These five do nothing to a session that is ending. */
+void plaza_session_end(plaza_session *session, plaza_status reason, const char *why);
+void plaza_session_time_out(plaza_session *session);
+/* For a kick, a ban or a later login. It is logged and counted. */
+void plaza_session_expel(plaza_session *session, plaza_status reason, const char *why);
+/* For a message that breaks the protocol. `what` describes it. */
+void plaza_session_reject(plaza_session *session, const char *what);
+/* Sends the client on to that server. With NULL it only loses its connection, and so asks this one for a seat again. */
+void plaza_session_move(plaza_session *session, const plaza_server_address *server);
+
+#define PLAZA_SESSION_LOG(session, ...)                                                                                \
+    plaza_log_connection((session)->table->context->runtime, (session)->connection, &(session)->identity, __VA_ARGS__)
+
+/* Returns false, having counted the loss, if there is no memory for an event that is neither a beginning nor an end. */
+bool plaza_session_add_event(plaza_session *session, plaza_session_event_kind kind,
+                             const Plaza__ClientMessage *message);
+
+/* Adds the events of the sessions that have ended since it was last called. */
+void plaza_sessions_report_endings(plaza_sessions *sessions);
+
+static inline const plaza_session_event *plaza_session_events(const plaza_sessions *sessions) {
+    return sessions->events.events;
 }
 
-static inline uint32_t plaza_interval_ms(uint32_t hz) {
-    return (1000 + hz / 2) / hz;
-}
-
-/* For what concerns one link, or may be lost. */
-void plaza_room_send(plaza_room *room, void *peer, plaza_channel channel, const Plaza__ServerMessage *message);
-
-/* For what must arrive, on this link or a later one. It gives the message its number. */
-void plaza_session_tell(plaza_room *room, plaza_session *session, Plaza__ServerMessage *message);
-
-Plaza__Rates plaza_room_rates_to_wire(const plaza_room *room);
-
-PLAZA_PRINTF(4)
-void plaza_session_log(plaza_room *room, const plaza_session *session, plaza_log_level level, const char *format, ...);
+Plaza__Rates plaza_rates_to_wire(plaza_rates rates);
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef PLAZA_SESSION_TOKEN_H
 #define PLAZA_SESSION_TOKEN_H
 
+#include "server/session/identity.h"
 #include "server/session/ticket.h"
-#include "server/world/world.h"
 
 /* Returns its size. */
 size_t plaza_token_make(const plaza_keyring *keyring, const plaza_ticket_terms *terms, const plaza_identity *identity,

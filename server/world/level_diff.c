@@ -1,9 +1,11 @@
-/* Turns the difference between two versions of a park into changes of fixtures. */
-#include <stdlib.h>
+#include "server/world/level_diff.h"
 
-#include "server/session/session.h"
+#include <stdlib.h>
+#include <string.h>
+
 #include "sim/base/alloc.h"
 #include "sim/base/bit_ops.h"
+#include "sim/base/random.h"
 
 #define NONE UINT32_MAX
 
@@ -13,14 +15,14 @@ typedef struct entry {
     uint32_t index;
 } entry;
 
-typedef struct plaza_revision {
+typedef struct plaza_level_diff {
     const plaza_park *old, *next;
     entry *old_entries, *new_entries;
     uint64_t *old_keys; /* Of each old shape. */
     uint32_t *shapes;   /* For each new shape, the same among the old. */
     uint32_t *origins;  /* For each new fixture, the old one that it is. */
     bool *kept;         /* For each old fixture. */
-} revision;
+} diff;
 
 static bool same_bytes(const void *a, const void *b, size_t size) {
     return size == 0 || memcmp(a, b, size) == 0;
@@ -65,7 +67,7 @@ static int compare_entries(const void *first, const void *second) {
     return a->index < b->index ? -1 : a->index > b->index;
 }
 
-static void match_shapes(const revision *self) {
+static void match_shapes(const diff *self) {
     uint32_t count = self->old->shape_count, at = 0;
     for (uint32_t i = 0; i < count; i++) {
         self->old_keys[i] = shape_key(self->old->shapes[i].shape);
@@ -93,7 +95,7 @@ static uint64_t fixture_key(const plaza_park *park, const plaza_fixture_spec *sp
 }
 
 /* Pairs off, in order, the fixtures that are still single and have the same key. */
-static void match_fixtures(const revision *self, bool exact) {
+static void match_fixtures(const diff *self, bool exact) {
     uint32_t old_count = 0, new_count = 0, at = 0;
     for (uint32_t i = 0; i < self->old->info.fixture_count; i++) {
         const plaza_fixture_spec *spec = &self->old->fixtures[i].spec;
@@ -115,7 +117,7 @@ static void match_fixtures(const revision *self, bool exact) {
     }
 }
 
-static plaza_status plan(const revision *self, plaza_error *error) {
+static plaza_status plan(const diff *self, plaza_error *error) {
     const char *difference = find_fixed_difference(self->old, self->next);
     if (difference) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "a change to its %s needs a restart", difference);
     if (self->next->info.fixture_count > self->old->fixture_limit) {
@@ -137,16 +139,16 @@ static plaza_status plan(const revision *self, plaza_error *error) {
     return PLAZA_OK;
 }
 
-plaza_status plaza_revision_apply(const revision *self, plaza_room *room, plaza_revision_summary *summary,
-                                  plaza_error *error) {
-    const plaza_park *park = room->park;
-    *summary = (plaza_revision_summary){0};
+plaza_status plaza_level_diff_apply(const diff *self, plaza_level *level, plaza_diff_summary *summary,
+                                    plaza_error *error) {
+    const plaza_park *park = level->park;
+    *summary = (plaza_diff_summary){0};
     plaza_status status = PLAZA_OK;
     for (uint32_t i = 0, count = park->info.fixture_count; status == PLAZA_OK && i < count; i++) {
         plaza_fixture_spec spec = park->fixtures[i].spec;
         if (!spec.kind || self->kept[i]) continue;
         spec.kind = PLAZA_FIXTURE_REMOVED;
-        status = plaza_room_set_fixture(room, i, &spec, error);
+        status = plaza_level_set_fixture(level, i, &spec, error);
         summary->removed++;
     }
     for (uint32_t i = 0; status == PLAZA_OK && i < self->next->info.fixture_count; i++) {
@@ -158,50 +160,40 @@ plaza_status plaza_revision_apply(const revision *self, plaza_room *room, plaza_
             continue;
         }
         ++*(was ? &summary->changed : &summary->added);
-        status = plaza_room_set_fixture(room, was ? self->origins[i] : plaza_park_free_fixture(park), &spec, error);
+        status = plaza_level_set_fixture(level, was ? self->origins[i] : plaza_park_free_fixture(park), &spec, error);
     }
-    if (status == PLAZA_OK) room->park->spawn_count = 0;
+    if (status == PLAZA_OK) level->park->spawn_count = 0;
     for (uint32_t i = 0; status == PLAZA_OK && i < self->next->spawn_count; i++) {
-        status = plaza_park_add_spawn(room->park, self->next->spawns[i], error);
+        status = plaza_park_add_spawn(level->park, self->next->spawns[i], error);
     }
     return status;
 }
 
-plaza_status plaza_revision_create(const plaza_park *old, const plaza_park *next, revision **out, plaza_error *error) {
+plaza_status plaza_level_diff_create(const plaza_park *old, const plaza_park *next, diff **out, plaza_error *error) {
     const plaza_allocator *allocator = &next->allocator;
-    revision *self = *out = plaza_alloc(allocator, 1, sizeof *self);
+    diff *self = *out = plaza_alloc(allocator, 1, sizeof *self);
     if (!self) return PLAZA_OUT_OF_MEMORY(error);
-    *self = (revision){old,
-                       next,
-                       plaza_alloc(allocator, (size_t)old->shape_count + old->info.fixture_count, sizeof(entry)),
-                       plaza_alloc(allocator, (size_t)next->shape_count + next->info.fixture_count, sizeof(entry)),
-                       plaza_alloc(allocator, old->shape_count, sizeof *self->old_keys),
-                       plaza_alloc(allocator, next->shape_count, sizeof *self->shapes),
-                       plaza_alloc(allocator, next->info.fixture_count, sizeof *self->origins),
-                       plaza_alloc(allocator, old->info.fixture_count, sizeof *self->kept)};
+    *self = (diff){old,
+                   next,
+                   plaza_alloc(allocator, (size_t)old->shape_count + old->info.fixture_count, sizeof(entry)),
+                   plaza_alloc(allocator, (size_t)next->shape_count + next->info.fixture_count, sizeof(entry)),
+                   plaza_alloc(allocator, old->shape_count, sizeof *self->old_keys),
+                   plaza_alloc(allocator, next->shape_count, sizeof *self->shapes),
+                   plaza_alloc(allocator, next->info.fixture_count, sizeof *self->origins),
+                   plaza_alloc(allocator, old->info.fixture_count, sizeof *self->kept)};
     bool allocated =
         self->old_entries && self->new_entries && self->old_keys && self->shapes && self->origins && self->kept;
     plaza_status status = allocated ? plan(self, error) : PLAZA_OUT_OF_MEMORY(error);
     if (status == PLAZA_OK) return PLAZA_OK;
-    plaza_revision_destroy(self);
+    plaza_level_diff_destroy(self);
     *out = NULL;
     return status;
 }
 
-void plaza_revision_destroy(revision *self) {
+void plaza_level_diff_destroy(diff *self) {
     if (!self) return;
     const plaza_allocator *allocator = &self->next->allocator;
     void *blocks[] = {
         self->old_entries, self->new_entries, self->old_keys, self->shapes, self->origins, self->kept, self};
     for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(allocator, blocks[i]);
-}
-
-plaza_status plaza_room_revise(plaza_room *room, const plaza_park *version, plaza_revision_summary *summary,
-                               plaza_error *error) {
-    revision *self;
-    *summary = (plaza_revision_summary){0};
-    plaza_status status = plaza_revision_create(room->park, version, &self, error);
-    if (self) status = plaza_revision_apply(self, room, summary, error);
-    plaza_revision_destroy(self);
-    return status;
 }

@@ -3,14 +3,14 @@
 #ifndef PLAZA_WORLD_LEVEL_DOWNLOAD_H
 #define PLAZA_WORLD_LEVEL_DOWNLOAD_H
 
-#include "server/session/session.h"
+#include "server/world/state.h"
 
-static inline uint32_t plaza_chunk_size(const plaza_session *session) {
+static inline uint32_t plaza_chunk_size(const plaza_world_avatar *avatar) {
     enum { ENVELOPE = 16 };
-    return session->max_datagram - ENVELOPE;
+    return avatar->session->max_datagram - ENVELOPE;
 }
 
-plaza_status plaza_content_fetch(plaza_room *room, plaza_session *session, const Plaza__Fetch *fetch,
-                                 plaza_error *error);
+plaza_status plaza_level_download(plaza_room_world *world, plaza_world_avatar *avatar, const Plaza__Fetch *fetch,
+                                  plaza_error *error);
 
 #endif

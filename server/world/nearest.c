@@ -1,5 +1,6 @@
 #include "server/world/nearest.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "sim/base/alloc.h"
@@ -15,6 +16,7 @@ enum {
     FIRST_BUCKET = (127 - 10) << 4,
     BUCKETS = 32 << 4,
 };
+static_assert(PLAZA_NEAREST_SCRATCH(1) == 2 * (GATHER_FACTOR + LEAF_SIZE), "a search fits its scratch");
 #define TOUCHING 0x1p-10F /* Added to every squared distance, so that none lies before the first bucket. */
 #define HINT_MARGIN 1.25F
 
@@ -41,20 +43,16 @@ struct plaza_nearest {
     node *nodes;
     block *blocks;
     uint32_t point_count, node_count, block_count;
-    plaza_neighbour *gathered, *sorted; /* They change places with each sort. */
 };
 
-plaza_nearest *plaza_nearest_create(const plaza_allocator *allocator, uint32_t capacity, uint32_t max_wanted) {
+plaza_nearest *plaza_nearest_create(const plaza_allocator *allocator, uint32_t capacity) {
     plaza_nearest *nearest = plaza_alloc(allocator, 1, sizeof *nearest);
     if (!nearest) return NULL;
-    size_t most_found = (size_t)max_wanted * GATHER_FACTOR + LEAF_SIZE;
     nearest->allocator = plaza_allocator_copy(allocator);
     nearest->points = plaza_alloc(allocator, capacity, sizeof *nearest->points);
     nearest->nodes = plaza_alloc(allocator, (size_t)capacity * 2, sizeof *nearest->nodes);
     nearest->blocks = plaza_alloc(allocator, capacity, sizeof *nearest->blocks);
-    nearest->gathered = plaza_alloc(allocator, most_found, sizeof *nearest->gathered);
-    nearest->sorted = plaza_alloc(allocator, most_found, sizeof *nearest->sorted);
-    if (nearest->points && nearest->nodes && nearest->blocks && nearest->gathered && nearest->sorted) return nearest;
+    if (nearest->points && nearest->nodes && nearest->blocks) return nearest;
     plaza_nearest_destroy(nearest);
     return NULL;
 }
@@ -64,8 +62,6 @@ void plaza_nearest_destroy(plaza_nearest *nearest) {
     plaza_free(&nearest->allocator, nearest->points);
     plaza_free(&nearest->allocator, nearest->nodes);
     plaza_free(&nearest->allocator, nearest->blocks);
-    plaza_free(&nearest->allocator, nearest->gathered);
-    plaza_free(&nearest->allocator, nearest->sorted);
     plaza_free(&nearest->allocator, nearest);
 }
 
@@ -149,15 +145,16 @@ static float bucket_start(uint32_t bucket) {
 typedef struct search {
     plaza_vec3 center;
     uint32_t wanted, count;
+    plaza_neighbour *gathered, *sorted;
     float reach;    /* Points must be nearer than this. */
     uint32_t clear; /* After a sort: the points in buckets before the last one that is wanted. */
 } search;
 
 /* Sorts by counting, and keeps what is wanted. Once that is all there, only a nearer bucket can improve on it, which is
  * why a thousand people on one spot cost no more than a few. */
-static void keep_nearest(plaza_nearest *nearest, search *query) {
-    const plaza_neighbour *gathered = nearest->gathered;
-    plaza_neighbour *sorted = nearest->sorted;
+static void keep_nearest(search *query) {
+    const plaza_neighbour *gathered = query->gathered;
+    plaza_neighbour *sorted = query->sorted;
     uint32_t count = query->count, wanted = query->wanted;
     uint16_t place[BUCKETS] = {0};
     for (uint32_t i = 0; i < count; i++) place[bucket_of(gathered[i].squared)]++;
@@ -168,8 +165,8 @@ static void keep_nearest(plaza_nearest *nearest, search *query) {
         before = through;
     }
     for (uint32_t i = 0; i < count; i++) sorted[place[bucket_of(gathered[i].squared)]++] = gathered[i];
-    nearest->sorted = nearest->gathered;
-    nearest->gathered = sorted;
+    query->sorted = query->gathered;
+    query->gathered = sorted;
     if (count < wanted) return;
     uint32_t last = bucket_of(sorted[wanted - 1].squared);
     query->count = wanted;
@@ -177,11 +174,11 @@ static void keep_nearest(plaza_nearest *nearest, search *query) {
     query->reach = bucket_start(last);
 }
 
-static void gather_leaf(plaza_nearest *nearest, const node *leaf, search *query) {
+static void gather_leaf(const plaza_nearest *nearest, const node *leaf, search *query) {
     const block *blocks = &nearest->blocks[leaf->first];
     const quad center[3] = {quad_splat(query->center.x), quad_splat(query->center.y), quad_splat(query->center.z)};
     const float reach = query->reach;
-    plaza_neighbour *gathered = nearest->gathered;
+    plaza_neighbour *gathered = query->gathered;
     uint32_t count = query->count;
     for (const block *four = blocks, *end = blocks + leaf->count; four < end; four++) {
         quad sum = quad_splat(TOUCHING);
@@ -198,11 +195,11 @@ static void gather_leaf(plaza_nearest *nearest, const node *leaf, search *query)
         }
     }
     query->count = count;
-    if (count >= query->wanted * GATHER_FACTOR) keep_nearest(nearest, query);
+    if (count >= query->wanted * GATHER_FACTOR) keep_nearest(query);
 }
 
 /* Nearer subtrees first. */
-static void gather(plaza_nearest *nearest, search *query) {
+static void gather(const plaza_nearest *nearest, search *query) {
     struct pending {
         uint32_t index;
         float squared;
@@ -229,16 +226,16 @@ static void gather(plaza_nearest *nearest, search *query) {
     }
 }
 
-plaza_neighbours plaza_nearest_find(plaza_nearest *nearest, plaza_vec3 center, float radius, uint32_t wanted,
-                                    float *hint) {
+plaza_neighbours plaza_nearest_find(const plaza_nearest *nearest, plaza_neighbour *scratch, plaza_vec3 center,
+                                    float radius, uint32_t wanted, float *hint) {
     const float limit = radius * radius + 2 * TOUCHING;
     float reach = *hint > 0 && *hint < limit ? *hint : limit;
-    search query = {center, wanted, .reach = reach};
+    search query = {center, wanted, 0, scratch, scratch + PLAZA_NEAREST_SCRATCH(wanted) / 2, .reach = reach};
     for (gather(nearest, &query); query.count < wanted && reach < limit; gather(nearest, &query)) {
         reach = fminf(limit, reach * 2 * (float)wanted / (float)(query.count + 1));
-        query = (search){center, wanted, .reach = reach};
+        query = (search){center, wanted, 0, query.gathered, query.sorted, .reach = reach};
     }
-    keep_nearest(nearest, &query);
+    keep_nearest(&query);
     *hint = query.reach * HINT_MARGIN;
-    return (plaza_neighbours){nearest->gathered, query.count, query.clear};
+    return (plaza_neighbours){query.gathered, query.count, query.clear};
 }

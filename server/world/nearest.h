@@ -13,22 +13,26 @@ typedef struct plaza_neighbour {
 } plaza_neighbour;
 
 typedef struct plaza_neighbours {
-    const plaza_neighbour *list; /* Nearest first, to within 3% of the distance. Valid until the next search. */
+    const plaza_neighbour *list; /* Nearest first, to within 3% of the distance.  */
     uint32_t count;
     uint32_t clear; /* This many are clearly nearer than every point that was left out. */
 } plaza_neighbours;
 
 /* Returns NULL when out of memory. */
-plaza_nearest *plaza_nearest_create(const plaza_allocator *allocator, uint32_t capacity, uint32_t max_wanted);
+plaza_nearest *plaza_nearest_create(const plaza_allocator *allocator, uint32_t capacity);
 void plaza_nearest_destroy(plaza_nearest *nearest);
 
 void plaza_nearest_clear(plaza_nearest *nearest);
 void plaza_nearest_add(plaza_nearest *nearest, uint32_t id, plaza_vec3 position);
 void plaza_nearest_build(plaza_nearest *nearest);
 
-/* The `wanted` nearest points within `radius`. `hint` remembers how far the last search from here had to look, and
- * starts at 0. It affects the speed only. */
-plaza_neighbours plaza_nearest_find(plaza_nearest *nearest, plaza_vec3 center, float radius, uint32_t wanted,
-                                    float *hint);
+/* Memory for a search. It has two halves, which change places with each sort. */
+#define PLAZA_NEAREST_SCRATCH(max_wanted) (2 * (2 * (max_wanted) + 48))
+
+/* `scratch` has PLAZA_NEAREST_SCRATCH(wanted) elements, and holds the result. The `wanted` nearest points within
+ * `radius`. `hint` remembers how far the last search from here had to look, and starts at 0. It affects the speed only.
+ */
+plaza_neighbours plaza_nearest_find(const plaza_nearest *nearest, plaza_neighbour *scratch, plaza_vec3 center,
+                                    float radius, uint32_t wanted, float *hint);
 
 #endif

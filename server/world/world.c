@@ -1,161 +1,177 @@
 #include "server/world/world.h"
 
-#include "server/replication/snapshot.h"
-#include "server/session/admission.h"
-#include "server/session/receive.h"
-#include "server/session/sessions.h"
+#include "server/world/level_download.h"
 #include "server/world/level_sync.h"
-#include "sim/base/alloc.h"
+#include "server/world/movement.h"
+#include "server/world/zones.h"
 
-enum { MIN_DATAGRAM = 512 }; /* Holds the longest record or profile. ENet's smallest MTU allows more. */
+enum { PAUSE_US = 250000, BACKLOG_US = 2000000, LOOK_AHEAD = 4 };
 
-uint32_t plaza_room_connection_limit(const plaza_room_config *config) {
-    return config->max_clients + config->max_clients / 4 + 64;
+bool plaza_room_world_init(plaza_room_world *world, plaza_sessions *sessions, plaza_level *level) {
+    const plaza_allocator *allocator = &sessions->allocator;
+    const plaza_room_config *config = &sessions->config;
+    *world = (plaza_room_world){sessions, &sessions->context->runtime->counters, level, level->park,
+                                .now_us = sessions->now_us};
+    world->avatars = plaza_alloc(allocator, sessions->capacity, sizeof *world->avatars);
+    return world->avatars &&
+           plaza_event_list_init(&world->events, allocator, 3 * sessions->capacity, sizeof(plaza_world_event)) &&
+           plaza_entities_init(&world->entities, allocator, world->park, config->max_clients,
+                               plaza_interval_ms(config->rates.upload_hz)) &&
+           plaza_global_state_init(&world->global_state, allocator, world->park->info.venue_count) &&
+           plaza_frame_init(&world->frame, &world->entities, &world->global_state);
 }
 
-static bool allocate_tables(plaza_room *room) {
-    const plaza_allocator *allocator = &room->allocator;
-    const plaza_room_config *config = &room->config;
-    plaza_entities_config entities = {.park = room->park,
-                                      .max_avatars = config->max_clients,
-                                      .max_neighbours = PLAZA_INTEREST_NEIGHBOURS(config->rates.max_visible),
-                                      .upload_interval_ms = plaza_interval_ms(config->rates.upload_hz),
-                                      .snapshot_interval_ms = plaza_interval_ms(config->rates.snapshot_hz)};
-    if (!plaza_entities_init(&room->entities, allocator, &entities)) return false;
-    if (!plaza_global_state_init(&room->global_state, allocator, room->park->info.venue_count)) return false;
-    size_t entries = PLAZA_INTEREST_CAPACITY(config->rates.max_visible);
-    room->changed = plaza_alloc(allocator, 2 * (size_t)room->park->fixture_limit, sizeof *room->changed);
-    room->connections = plaza_alloc(allocator, plaza_room_connection_limit(config), sizeof *room->connections);
-    room->sessions = plaza_alloc(allocator, config->max_clients, sizeof *room->sessions);
-    room->due_us = plaza_alloc(allocator, config->max_clients, sizeof *room->due_us);
-    room->marks = plaza_alloc(allocator, config->max_clients, sizeof *room->marks);
-    room->entries = plaza_alloc(allocator, config->max_clients, entries * sizeof *room->entries);
-    room->list.place_of_slot = plaza_alloc(allocator, room->entities.capacity, sizeof *room->list.place_of_slot);
-    return room->changed && room->connections && room->sessions && room->due_us && room->marks && room->entries &&
-           room->list.place_of_slot;
+void plaza_room_world_release(plaza_room_world *world) {
+    if (!world->sessions) return;
+    const plaza_allocator *allocator = &world->sessions->allocator;
+    plaza_frame_release(&world->frame);
+    plaza_global_state_release(&world->global_state, allocator);
+    plaza_entities_release(&world->entities);
+    plaza_free(allocator, world->events.events);
+    plaza_free(allocator, world->avatars);
 }
 
-plaza_status plaza_room_create(const plaza_allocator *allocator, const plaza_room_config *config, plaza_park *park,
-                               const plaza_room_sink *sink, plaza_room **out, plaza_error *error) {
-    plaza_status status = plaza_prepare_content(park, error);
-    if (status != PLAZA_OK) return status;
-    plaza_room *room = plaza_alloc(allocator, 1, sizeof *room);
-    if (!room) return PLAZA_OUT_OF_MEMORY(error);
-    room->allocator = plaza_allocator_copy(allocator);
-    room->config = *config;
-    room->most_visible = config->rates.max_visible;
-    room->fastest_upload_hz = config->rates.upload_hz;
-    room->park = park;
-    room->sink = *sink;
-    room->content = park->content;
-    for (uint32_t i = 0; park->info.platform_count && i < park->info.fixture_count; i++) {
-        room->has_moving_zones |= plaza_is_moving_zone(&park->fixtures[i].spec);
-    }
-    if (!allocate_tables(room)) {
-        plaza_room_destroy(room);
-        return PLAZA_OUT_OF_MEMORY(error);
-    }
-    *out = room;
-    return PLAZA_OK;
+/* ---- The sessions' events */
+
+static void add_avatar(plaza_room_world *world, plaza_session *session, const Plaza__Hello *hello) {
+    bool has_moved = session->arrival == PLAZA__WELCOME__ARRIVAL__MOVED &&
+                     plaza_movement_has_room(world, session->former_pose.position);
+    plaza_world_avatar *avatar = &world->avatars[session->seat];
+    *avatar = (plaza_world_avatar){.session = session,
+                                   .slot = plaza_entities_add(&world->entities, PLAZA_ENTITY_AVATAR,
+                                                              session->identity.name, hello->outfit, hello->n_outfit),
+                                   .sync.binding.solids = world->park->info.revision,
+                                   .spawn = has_moved ? session->former_pose : plaza_movement_choose_spawn(world),
+                                   .chose_spawn = has_moved};
+    avatar->validator = plaza_validator_make(world->park, avatar->spawn.position, plaza_world_now_ms(world));
+    Plaza__Vec3 spawn = plaza_vec3_to_wire(avatar->spawn.position);
+    Plaza__Welcome welcome = PLAZA__WELCOME__INIT;
+    welcome.avatar_id = plaza_entities_id(&world->entities, avatar->slot);
+    welcome.slot_bits = world->entities.codec.slot_bits;
+    welcome.path_step_ms = (uint32_t)world->entities.codec.step_ms;
+    welcome.park_hash = world->park->content.park_hash;
+    welcome.park_size = world->park->content.park_size;
+    welcome.content_size = world->park->content.size;
+    welcome.chunk_size = plaza_chunk_size(avatar);
+    welcome.park_revision = world->park->info.revision;
+    welcome.spawn = &spawn;
+    welcome.spawn_yaw = avatar->spawn.yaw;
+    plaza_session_welcome(session, &welcome);
+    plaza_world_add_event(world, (plaza_world_event){PLAZA_AVATAR_ADDED, .seat = session->seat});
 }
 
-void plaza_room_destroy(plaza_room *room) {
-    if (!room) return;
-    for (uint32_t i = 0; i < room->sessions_used; i++) {
-        plaza_outbox_release(&room->sessions[i].outbox, &room->allocator);
+static plaza_status apply(plaza_room_world *world, uint32_t seat, const Plaza__ClientMessage *message,
+                          plaza_error *error) {
+    plaza_world_avatar *avatar = &world->avatars[seat];
+    if (!avatar->inside) plaza_movement_await_entry(world, avatar);
+    switch (message->kind_case) {
+    case PLAZA__CLIENT_MESSAGE__KIND_UPLOAD:
+        if (!avatar->inside || plaza_movement_upload(world, avatar, message->upload)) return PLAZA_OK;
+        return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "an Upload with a malformed path");
+    case PLAZA__CLIENT_MESSAGE__KIND_ENTER:
+        if (!plaza_movement_enter(world, avatar, message->enter->path)) {
+            return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "an Enter with a malformed path");
+        }
+        plaza_world_add_event(world, (plaza_world_event){PLAZA_AVATAR_ENTERED_PARK, .seat = seat});
+        return PLAZA_OK;
+    case PLAZA__CLIENT_MESSAGE__KIND_FETCH: return plaza_level_download(world, avatar, message->fetch, error);
+    case PLAZA__CLIENT_MESSAGE__KIND_PARK_KNOWN:
+        return plaza_level_sync_confirm(world, avatar, message->park_known, error);
+    case PLAZA__CLIENT_MESSAGE__KIND_ASK:
+        plaza_world_add_event(world, (plaza_world_event){PLAZA_AVATAR_REQUESTED, seat, .message = message});
+        return PLAZA_OK;
+    default: return PLAZA_OK;
     }
-    plaza_entities_release(&room->entities);
-    plaza_global_state_release(&room->global_state, &room->allocator);
-    void *blocks[] = {room->changed, room->connections, room->sessions,           room->due_us,
-                      room->marks,   room->entries,     room->list.place_of_slot, room};
-    for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(&room->allocator, blocks[i]);
 }
 
-plaza_connection *plaza_room_open(plaza_room *room, void *peer, uint32_t max_datagram, int64_t now_us) {
-    room->now_us = now_us;
-    if (room->stopped) {
-        plaza_say_goodbye(room, peer, PLAZA_ERR_SERVER_STOPPED, "the server is stopping");
-        return NULL;
+/* Each event's state is fetched in three steps while the events before it are handled, one pointer at a time. */
+static void prefetch(const plaza_room_world *world, const plaza_session_event *event, const plaza_session_event *end) {
+    const plaza_entity *entities = world->entities.list;
+    if (end - event > 3 * LOOK_AHEAD) {
+        plaza_prefetch(&world->avatars[event[3 * LOOK_AHEAD].seat], offsetof(plaza_world_avatar, zones.list));
     }
-    if (!room->free_connection && room->connections_used == plaza_room_connection_limit(&room->config)) {
-        room->stats.refusals++;
-        plaza_say_goodbye(room, peer, PLAZA_ERR_SERVER_FULL, "the server is full");
-        return NULL;
-    }
-    plaza_connection *connection =
-        room->free_connection ? room->free_connection : &room->connections[room->connections_used++];
-    room->free_connection = connection->next_free;
-    *connection =
-        (plaza_connection){.open = true,
-                           .peer = peer,
-                           .max_datagram = (uint32_t)plaza_clamp(max_datagram, MIN_DATAGRAM, PLAZA_MAX_DATAGRAM),
-                           .hello_by_us = now_us + PLAZA_HELLO_TIMEOUT_US,
-                           .quota_us = INT64_MIN};
-    return connection;
+    if (end - event > 2 * LOOK_AHEAD) plaza_prefetch_line(&entities[world->avatars[event[2 * LOOK_AHEAD].seat].slot]);
+    if (end - event > LOOK_AHEAD) plaza_entity_prefetch_history(&entities[world->avatars[event[LOOK_AHEAD].seat].slot]);
 }
 
-/* Each pass follows one more pointer, for all the connections at once. */
-void plaza_room_expect(const plaza_room *room, plaza_connection *const *connections, size_t count) {
-    enum { RECENT_SAMPLES = 7 };
-    const plaza_entities *entities = &room->entities;
-    for (size_t i = 0; i < count; i++) plaza_prefetch_line(&connections[i]->session);
-    for (size_t i = 0; i < count; i++) {
-        const plaza_session *session = connections[i]->session;
-        if (!session) continue;
-        plaza_prefetch(session, offsetof(plaza_session, wanted_profiles));
-        plaza_prefetch_line(&session->zones);
-    }
-    for (size_t i = 0; i < count; i++) {
-        const plaza_session *session = connections[i]->session;
-        if (!session) continue;
-        plaza_prefetch_line(&entities->avatars[session->slot]);
-        plaza_prefetch_line(&entities->records[session->slot]);
-        plaza_prefetch_line(&entities->centers[session->slot]);
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (connections[i]->session) {
-            plaza_entities_prefetch_history(entities, connections[i]->session->slot, RECENT_SAMPLES);
+static void read_events(plaza_room_world *world) {
+    const plaza_session_event *event = plaza_session_events(world->sessions);
+    for (const plaza_session_event *end = event + world->sessions->events.count; event < end; event++) {
+        prefetch(world, event, end);
+        plaza_session *session = &world->sessions->list[event->seat];
+        plaza_error error;
+        if (event->kind == PLAZA_SESSION_BEGAN) {
+            add_avatar(world, session, event->message->hello);
+        } else if (event->kind == PLAZA_SESSION_ENDED) {
+            plaza_zones_leave(world, &world->avatars[event->seat]);
+            plaza_world_add_event(world, (plaza_world_event){PLAZA_AVATAR_LEAVING, .seat = event->seat});
+        } else if (event->kind == PLAZA_SESSION_MESSAGE &&
+                   apply(world, event->seat, event->message, &error) != PLAZA_OK) {
+            plaza_session_reject(session, error.message);
         }
     }
 }
 
-void plaza_room_receive(plaza_room *room, plaza_connection *connection, const uint8_t *data, size_t size,
-                        int64_t now_us) {
-    room->now_us = now_us;
-    room->messages_in_tick++;
-    plaza_session_receive(room, connection, data, size);
-}
+/* ---- The stages */
 
-void plaza_room_lost(plaza_room *room, plaza_connection *connection, int64_t now_us) {
-    room->now_us = now_us;
-    if (connection->session) plaza_session_log(room, connection->session, PLAZA_LOG_DEBUG, "lost its link");
-    connection->peer = NULL;
-    plaza_connection_close(room, connection, PLAZA_OK, "");
-}
-
-void plaza_room_advance(plaza_room *room, int64_t now_us) {
-    room->now_us = now_us;
-    room->tick++;
-    room->messages_in_last_tick = room->messages_in_tick;
-    room->chunks_in_tick = room->messages_in_tick = 0;
-    if (room->hooks) room->hooks->advance(room->hooks_context);
-    plaza_changes_announce(room);
-    plaza_entities_advance(&room->entities, plaza_room_now_ms(room));
-    plaza_rounds_advance(room);
-    plaza_snapshots_send_due(room);
-}
-
-void plaza_room_stop(plaza_room *room, const char *why, int64_t now_us) {
-    room->now_us = now_us;
-    room->stopped = true;
-    for (plaza_session *at = room->sessions; at < room->sessions + room->sessions_used; at++) {
-        if (at->active) plaza_session_end(room, at, PLAZA_ERR_SERVER_STOPPED, why);
+void plaza_room_world_step(plaza_room_world *world) {
+    const plaza_sessions *sessions = world->sessions;
+    if (sessions->tick > 1 && sessions->now_us - world->now_us > PAUSE_US) {
+        world->backlog_until_us = sessions->now_us + BACKLOG_US;
     }
-    for (plaza_connection *at = room->connections; at < room->connections + room->connections_used; at++) {
-        if (at->open) plaza_connection_close(room, at, PLAZA_ERR_SERVER_STOPPED, why);
+    world->now_us = sessions->now_us;
+    world->chunks_in_tick = 0;
+    read_events(world);
+    plaza_level_sync_announce(world);
+    for (uint32_t left = plaza_sweep_share(sessions); left > 0; left--) {
+        world->swept = (world->swept + 1) % sessions->used;
+        plaza_world_avatar *avatar = &world->avatars[world->swept];
+        if (!sessions->account_hashes[world->swept]) continue;
+        if (plaza_level_sync_is_overdue(world, avatar)) {
+            plaza_session_time_out(avatar->session);
+        } else if (avatar->inside) {
+            plaza_movement_review(world, avatar);
+        }
     }
 }
 
-plaza_room_stats plaza_room_get_stats(const plaza_room *room) {
-    return room->stats;
+bool plaza_room_world_poll(plaza_room_world *world, plaza_world_event *event) {
+    if (world->events_polled == world->events.count) {
+        world->events_polled = world->events.count = 0;
+        return false;
+    }
+    *event = ((const plaza_world_event *)world->events.events)[world->events_polled++];
+    return true;
+}
+
+void plaza_room_world_publish(plaza_room_world *world) {
+    const plaza_session_event *events = plaza_session_events(world->sessions);
+    for (uint32_t i = 0; i < world->sessions->events.count; i++) {
+        if (events[i].kind != PLAZA_SESSION_ENDED) continue;
+        plaza_entities_remove(&world->entities, world->avatars[events[i].seat].slot, plaza_world_now_ms(world));
+    }
+    plaza_frame_publish(&world->frame, &world->entities, world->sessions->config.rates, plaza_world_now_ms(world));
+}
+
+/* ---- One avatar */
+
+plaza_pose plaza_room_world_pose(const plaza_room_world *world, const plaza_session *session) {
+    const plaza_world_avatar *avatar = &world->avatars[session->seat];
+    if (!avatar->inside) return avatar->spawn;
+    plaza_pose last = plaza_codec_pose(&world->entities.codec, plaza_entities_latest(&world->entities, avatar->slot));
+    return plaza_park_pose_in_motion(world->park, last, world->now_us);
+}
+
+plaza_status plaza_room_world_teleport(plaza_room_world *world, const plaza_session *session, plaza_vec3 position,
+                                       float yaw, plaza_error *error) {
+    plaza_world_avatar *avatar = &world->avatars[session->seat];
+    if (!avatar->inside) {
+        return PLAZA_FAIL(error, PLAZA_ERR_STATE, "the account \"%s\" has yet to enter", session->identity.account);
+    }
+    if (!isfinite(yaw) || !plaza_movement_has_room(world, position)) {
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "[%g, %g, %g] is outside the park or inside a solid", position.x,
+                          position.y, position.z);
+    }
+    plaza_movement_teleport(world, avatar, position, yaw, PLAZA__PLACEMENT__REASON__TELEPORT);
+    return PLAZA_OK;
 }

@@ -8,71 +8,73 @@ static_assert((int)PLAZA__ZONE_EVENT__REASON__MOVED == PLAZA_TRIGGER_MOVED &&
                   (int)PLAZA__ZONE_EVENT__REASON__ZONE_REMOVED == PLAZA_TRIGGER_REMOVED,
               "the wire's reasons are the triggers'");
 
-static void tell(plaza_room *room, plaza_session *session, const plaza_crossing *crossing, const plaza_vec3 *from,
-                 int64_t time_ms) {
-    if (!plaza_overlaps_apply(&session->zones, crossing)) return;
+static void report(plaza_room_world *world, plaza_world_avatar *avatar, const plaza_crossing *crossing,
+                   const plaza_vec3 *from, int64_t time_ms) {
+    if (!plaza_overlaps_apply(&avatar->zones, crossing)) return;
     Plaza__ZoneEvent wire = PLAZA__ZONE_EVENT__INIT;
     wire.zone = (uint32_t)crossing->overlap.user;
     wire.entered = crossing->entered;
     wire.reason = (Plaza__ZoneEvent__Reason)crossing->reason;
     wire.time_ms = time_ms;
-    plaza_session_tell(room, session, &PLAZA_TO_CLIENT(ZONE_EVENT, zone_event, &wire));
-    room->stats.zone_events++;
-    if (room->hooks) room->hooks->cross(room->hooks_context, session, wire.zone, crossing->entered, from);
+    plaza_session_send(avatar->session, &PLAZA_TO_CLIENT(ZONE_EVENT, zone_event, &wire));
+    world->counters->zone_events++;
+    plaza_world_add_event(
+        world, (plaza_world_event){crossing->entered ? PLAZA_AVATAR_ENTERED_ZONE : PLAZA_AVATAR_EXITED_ZONE,
+                                   avatar->session->seat, wire.zone, from != NULL, from ? *from : vec3(0, 0, 0), NULL});
 }
 
-typedef struct audience {
+typedef struct zone_filter {
     const plaza_park *park;
     uint32_t revision;
-} audience;
+} zone_filter;
 
 /* A client enters no zone that it has not been told of. */
 static bool is_announced(const void *context, uint64_t fixture) {
-    const audience *client = context;
+    const zone_filter *client = context;
     return client->park->fixtures[fixture].born <= client->revision;
 }
 
-static void cross(plaza_room *room, plaza_session *session, const plaza_moment *from, const plaza_moment *to,
+static void cross(plaza_room_world *world, plaza_world_avatar *avatar, const plaza_moment *from, const plaza_moment *to,
                   uint32_t reason) {
-    const plaza_park *park = room->park;
+    const plaza_park *park = world->park;
     /* A sample can be older than a review, and a moving zone must not go back on what that found. */
-    session->zones_ms = PLAZA_MAX(session->zones_ms, to->time_ms);
-    plaza_moment end = to->platform ? plaza_park_moment(park, to->at_rest, to->platform, session->zones_ms) : *to;
+    avatar->zones_ms = PLAZA_MAX(avatar->zones_ms, to->time_ms);
+    plaza_moment end = to->platform ? plaza_park_moment(park, to->at_rest, to->platform, avatar->zones_ms) : *to;
     plaza_vec3 delta = vec3_sub(to->position, from->position);
-    audience client = {park, session->sync.sent};
-    plaza_scope scope = {.world = park->world, .filter.time_us = session->zones_ms * 1000, .context = &client};
+    zone_filter client = {park, avatar->sync.sent};
+    plaza_scope scope = {.world = park->world, .filter.time_us = avatar->zones_ms * 1000, .context = &client};
     if (client.revision < park->info.revision) scope.admits = is_announced;
 
-    plaza_convex avatar = plaza_convex_standing(end.position, park->info.avatar_radius, park->info.avatar_height);
+    plaza_convex capsule = plaza_convex_standing(end.position, park->info.avatar_radius, park->info.avatar_height);
     plaza_crossings crossings;
-    plaza_find_crossings(&scope, &session->zones, &avatar, delta, (to->time_ms - from->time_ms) * 1000, reason,
+    plaza_find_crossings(&scope, &avatar->zones, &capsule, delta, (to->time_ms - from->time_ms) * 1000, reason,
                          &crossings);
     for (const plaza_crossing *crossing = crossings.list; crossing < crossings.list + crossings.count; crossing++) {
-        tell(room, session, crossing, from == to ? NULL : &from->position,
-             from->time_ms + (int64_t)((float)(to->time_ms - from->time_ms) * crossing->fraction));
+        report(world, avatar, crossing, from == to ? NULL : &from->position,
+               from->time_ms + (int64_t)((float)(to->time_ms - from->time_ms) * crossing->fraction));
     }
 }
 
-void plaza_zones_follow(plaza_room *room, plaza_session *session, const plaza_move_segment *segment) {
+void plaza_zones_follow(plaza_room_world *world, plaza_world_avatar *avatar, const plaza_move_segment *segment) {
     const plaza_moment *from = &segment->from, *to = &segment->to;
     bool rode_long = from->platform && to->platform && to->time_ms - from->time_ms > LONGEST_CHORD_MS;
-    cross(room, session, rode_long ? to : from, to, PLAZA_TRIGGER_MOVED);
+    cross(world, avatar, rode_long ? to : from, to, PLAZA_TRIGGER_MOVED);
 }
 
-void plaza_zones_place(plaza_room *room, plaza_session *session, const plaza_moment *moment) {
-    cross(room, session, moment, moment, PLAZA_TRIGGER_PLACED);
+void plaza_zones_place(plaza_room_world *world, plaza_world_avatar *avatar, const plaza_moment *moment) {
+    cross(world, avatar, moment, moment, PLAZA_TRIGGER_PLACED);
 }
 
-void plaza_zones_review(plaza_room *room, plaza_session *session) {
-    const plaza_sample *last = plaza_entities_latest(&room->entities, session->slot);
+void plaza_zones_review(plaza_room_world *world, plaza_world_avatar *avatar) {
+    const plaza_sample *last = plaza_entities_latest(&world->entities, avatar->slot);
     plaza_moment now =
-        plaza_entities_moment(&room->entities, last, last->resting ? plaza_room_now_ms(room) : last->time_ms);
-    cross(room, session, &now, &now, PLAZA_TRIGGER_MOVED);
+        plaza_entities_moment(&world->entities, last, last->resting ? plaza_world_now_ms(world) : last->time_ms);
+    cross(world, avatar, &now, &now, PLAZA_TRIGGER_MOVED);
 }
 
-void plaza_zones_leave(plaza_room *room, plaza_session *session) {
-    while (session->zones.count) {
-        plaza_crossing exit = {session->zones.list[0], .reason = PLAZA_TRIGGER_VISITOR_REMOVED};
-        tell(room, session, &exit, NULL, plaza_room_now_ms(room));
+void plaza_zones_leave(plaza_room_world *world, plaza_world_avatar *avatar) {
+    while (avatar->zones.count) {
+        plaza_crossing exit = {avatar->zones.list[0], .reason = PLAZA_TRIGGER_VISITOR_REMOVED};
+        report(world, avatar, &exit, NULL, plaza_world_now_ms(world));
     }
 }

@@ -217,7 +217,7 @@ static plaza_status go_to_the_festival(plaza_error *error) {
     stage_open(park_with("'venues': [{'name': 'Hall', 'position': [0, 0, 0]}]"), stage_config())->rules =
         FESTIVAL_RULES;
     stage_restart_server();
-    stage_gate()->config.logger->level = PLAZA_LOG_ERROR + 1;
+    stage_server()->runtime.logger.level = PLAZA_LOG_OFF;
     actor *ada = stage_join("Ada", vec3(0, 0, 0)), *ben = stage_join("Ben", vec3(1, 0, 0));
     calls = 0;
     fail_at = failing;

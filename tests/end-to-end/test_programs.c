@@ -58,17 +58,16 @@ TEST(junk_and_oversized_datagrams_disturb_nobody) {
     const char *address = address_of(server);
     plaza_child *walker = START("plaza-walker", address, "3");
     await(walker, "Entering");
-    ENetAddress to;
+    plaza_endpoint to;
     assert_ok(plaza_resolve(address, &to, NULL));
-    ENetSocket socket = enet_socket_create(ENET_SOCKET_TYPE_DATAGRAM);
+    int sender = socket(AF_INET, SOCK_DGRAM, 0);
     plaza_random random = {15};
     for (size_t i = 0; i < 200; i++) {
         uint64_t junk[1024];
         for (size_t j = 0; j < PLAZA_COUNT(junk); j++) junk[j] = plaza_random_next(&random);
-        assert_true(enet_socket_send(socket, &to, &(ENetBuffer){.data = junk, .dataLength = i % 10 ? i : i * 40}, 1) >=
-                    0);
+        assert_true(sendto(sender, junk, i % 10 ? i : i * 40, 0, &to.any, sizeof to.v4) >= 0);
     }
-    enet_socket_destroy(socket);
+    close(sender);
     assert_exits(walker, 0, "");
     plaza_child_signal(server, SIGUSR1);
     assert_true(strtol(await(server, " uploads="), NULL, 10) > 10);

@@ -3,7 +3,6 @@
 
 #include "protocol/timeline.h"
 #include "server/accounts/account.h"
-#include "server/session/admission.h"
 #include "tests/fuzz/fuzz.h"
 
 static void open_festival(void) {
@@ -14,22 +13,30 @@ static void open_festival(void) {
     stage_run(0.2);
 }
 
+static void send_request(const actor *sender, const Plaza__Ask *ask) {
+    const plaza_session *session = stage_session(sender->account);
+    Plaza__ClientMessage message = PLAZA_TO_SERVER(ASK, ask, (Plaza__Ask *)ask);
+    message.number = session->heard + 1;
+    uint8_t bytes[PLAZA_MAX_CLIENT_MESSAGE];
+    if (plaza__client_message__get_packed_size(&message) > sizeof bytes) return;
+    plaza_net_deliver(session->connection, PLAZA_RELIABLE, bytes, plaza__client_message__pack(&message, bytes));
+}
+
 /* Their sender is suspended, since its own client would not expect the replies. */
 void fuzz_asks(input bytes) {
     open_festival();
-    plaza_room *room = stage_room();
     actor *sender = life_join("Cy", 0, 21);
     sender->suspended = true;
     for (uint32_t number = 1; bytes.size && number < 40; number++) {
         input message = next_piece(&bytes);
         plaza_decoder decoder;
         const Plaza__Ask *ask = plaza_decode(&decoder, NULL, &plaza__ask__descriptor, message.data, message.size);
-        if (ask) room->hooks->ask(room->hooks_context, plaza_session_of(room, sender->account), number, ask);
+        if (ask) send_request(sender, ask);
         plaza_decoder_release(&decoder);
         stage_run(0.05);
     }
     stage_run(0.7);
-    REQUIRE(plaza_room_get_stats(room).clients == 3 && plaza_game_get_stats(stage_life()).script_errors == 0);
+    REQUIRE(stage_clients() == 3 && stage_counters().script_errors == 0);
     stage_close(NULL);
 }
 
@@ -69,7 +76,7 @@ void sow_asks(void) {
 }
 
 void fuzz_script(input bytes) {
-    life_open(NULL)->server.logger.level = PLAZA_LOG_ERROR + 1;
+    life_open(NULL)->server.core.runtime.logger.level = PLAZA_LOG_OFF;
     for (int load = 0; load < 2; load++) {
         check_outcome(reload_rules((char *)bytes.data), &life_error);
         stage_connect("Ada");

@@ -76,7 +76,7 @@ void sow_address(void) {
 
 /* Lines of a path, a space and a body. */
 void fuzz_admin(input bytes) {
-    stage *scene = stage_open(park_with("'venues': [{'name': 'Stage', 'position': [9, 0, 9]}]"), stage_config());
+    stage_open(park_with("'venues': [{'name': 'Stage', 'position': [9, 0, 9]}]"), stage_config());
     stage_join("Ada", vec3(0, 0, 0));
     stage_run(0.1);
     char *rest = (char *)bytes.data;
@@ -85,7 +85,7 @@ void fuzz_admin(input bytes) {
         const char *text = body ? body : "";
         const plaza_http_request request = {
             *text == '{' ? "POST" : "GET", path, "Bearer " ADMIN_TOKEN, text, text, text, strlen(text), "", ""};
-        plaza_http_response response = plaza_route(&scene->server.service, &request);
+        plaza_http_response response = plaza_route(&stage_server()->fleet, &request);
         if (response.promise) stage_run(0.1);
         plaza_http_response_advance(&response, true);
         REQUIRE(response.body && response.status < 500);

@@ -267,7 +267,7 @@ void fuzz_datagram(input bytes) {
     for (; !member.opened; stage_run(0.02)) rogue_pump(&member);
     rogue_hello(&member, stage_ticket("member"));
     for (; !member.welcomed; stage_run(0.02)) rogue_pump(&member);
-    const ENetHost *server = stage_gate()->listener.hosts[0];
+    const ENetHost *server = stage_enet_host();
     ENetAddress behind = server->peers->address;
     behind = (ENetAddress){behind.host + ENET_HOST_TO_NET_32(1), (uint16_t)(behind.port + 1)};
     rogue_dial(&dialler, PLAZA_VIRTUAL_ADDRESS);
@@ -281,7 +281,7 @@ void fuzz_datagram(input bytes) {
         stage_run(0.025);
         rogue_pump(&dialler);
     }
-    REQUIRE(plaza_room_get_stats(stage_room()).clients == 1 && server->peers->totalWaitingData < 80000);
+    REQUIRE(stage_clients() == 1 && server->peers->totalWaitingData < 80000);
     rogue_release(&member);
     rogue_release(&dialler);
     stage_close(NULL);

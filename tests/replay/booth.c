@@ -1,27 +1,10 @@
 #include "tests/replay/booth.h"
 
-#include "server/app/stores.h"
-#include "server/game/game.h"
-
 static struct {
-    plaza_store *store;
-    plaza_game *life;
+    plaza_room *room;
     caller *visitors[BOOTH_VISITORS];
     booth_listener *listener;
 } booth;
-
-static int64_t steady_us(void) {
-    return wire_now_ms() * 1000;
-}
-
-static int64_t unix_s(void) {
-    return 1800000000 + wire_now_ms() / 1000;
-}
-
-static void on_log(void *context, plaza_log_level level, const char *text) {
-    (void)context;
-    if (level >= PLAZA_LOG_WARN) testing_fail(__FILE__, __LINE__, "the rules logged: %s", text);
-}
 
 static void overhear(caller *self, const uint8_t *data, size_t size) {
     for (uint32_t i = 0; i < BOOTH_VISITORS; i++) {
@@ -30,13 +13,8 @@ static void overhear(caller *self, const uint8_t *data, size_t size) {
 }
 
 void booth_open(booth_listener *listener) {
-    plaza_room *room = wire_open(park_file(BOOTH_FOLDER "/park.json"), 16, NULL);
-    assert_ok(plaza_open_scratch_store(unix_s, &booth.store, NULL));
-    const plaza_game_config config = {
-        .store = booth.store, .limits = PLAZA_SCRIPT_DEFAULTS, .steady_us = steady_us, .unix_s = unix_s, .log = on_log};
-    assert_ok(plaza_game_create(room, &config, &booth.life, NULL));
-    plaza_game_open(booth.life);
-    assert_ok(plaza_load_rules(booth.life, BOOTH_FOLDER "/rules.lua", NULL));
+    booth.room = wire_open_with_rules(park_file(BOOTH_FOLDER "/park.json"), 16, BOOTH_FOLDER "/rules.lua");
+    REQUIRE(booth.room);
     booth.listener = listener;
     for (uint32_t i = 0; i < BOOTH_VISITORS; i++) {
         booth.visitors[i] = wire_dial(PLAZA_MAX_DATAGRAM);
@@ -45,8 +23,7 @@ void booth_open(booth_listener *listener) {
 }
 
 int booth_close(void **state) {
-    plaza_game_destroy(booth.life);
-    plaza_store_destroy(booth.store);
+    if (booth.room) assert_int_equal(booth.room->fleet->runtime->counters.script_errors, 0);
     memset(&booth, 0, sizeof booth);
     return wire_close(state);
 }

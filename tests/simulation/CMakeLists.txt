@@ -2,7 +2,7 @@ plaza_embed(fleet/clock.lua)
 add_library(plaza_simulated_fleet OBJECT
     fleet/accounts.c fleet/faults.c fleet/invariants.c fleet/operator.c fleet/redis.c fleet/run.c fleet/servers.c
     fleet/threads.c fleet/visitors.c)
-target_link_libraries(plaza_simulated_fleet PUBLIC plaza_stage plaza_server plaza_test_redis)
+target_link_libraries(plaza_simulated_fleet PUBLIC plaza_stage plaza_test_redis)
 target_include_directories(plaza_simulated_fleet PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 plaza_compile_options(plaza_simulated_fleet)
 

@@ -64,18 +64,27 @@ static void change_park(void) {
                                PLAZA_UNIT_BOX,
                                PLAZA_NO_VENUE,
                                0};
-    plaza_room_set_fixture(stage_room(), fixture_named(world.stage->park, "Wall") + 1, &zone, NULL);
+    plaza_level_set_fixture(stage_room()->world.level, fixture_named(world.stage->park, "Wall") + 1, &zone, NULL);
+}
+
+static void set_rates(plaza_rates rates) {
+    stage_server()->fleet.wanted_rates = rates;
+    plaza_rooms_apply_rates(&stage_server()->fleet);
 }
 
 static void operate(void) {
     const char *account = world.players[below(world.player_count)].actor->account;
+    plaza_session *session = plaza_sessions_find(&stage_room()->sessions, account);
     char text[16];
     snprintf(text, sizeof text, "%u", world.announcements + 1);
-    if (every(5)) world.announcements += plaza_room_announce(stage_room(), text, NULL) == PLAZA_OK;
-    if (every(5)) plaza_room_teleport(stage_room(), account, vec3_flat(random_point(&world.random, 12)), 0, NULL);
-    if (every(40)) plaza_room_expel(stage_room(), account, PLAZA_ERR_KICKED, "kicked", NULL);
-    if (every(30)) plaza_room_set_rates(stage_room(), (plaza_rates){5 + below(16), 1 + below(10), 2 + below(20)});
-    if (every(30)) plaza_room_set_busy(stage_room(), below(3) == 0);
+    if (every(5)) world.announcements += plaza_sessions_announce(&stage_room()->sessions, text, NULL) == PLAZA_OK;
+    if (every(5)) {
+        plaza_vec3 position = vec3_flat(random_point(&world.random, 12));
+        if (session) plaza_room_world_teleport(&stage_room()->world, session, position, 0, NULL);
+    }
+    if (every(40) && session) plaza_session_expel(session, PLAZA_ERR_KICKED, "kicked");
+    if (every(30)) set_rates((plaza_rates){5 + below(16), 1 + below(10), 2 + below(20)});
+    if (every(30)) stage_set_busy(below(3) == 0);
     if (world.changes_park && every(6)) change_park();
     if (!world.changes_park && every(80)) stage_restart_server();
 }
@@ -106,8 +115,8 @@ void calm(void) {
     world.stalled_until_us = world.partitioned_until_us = 0;
     set_global_faults();
     world.stage->store.mood = STORE_WELL;
-    plaza_room_set_busy(stage_room(), false);
-    plaza_room_set_rates(stage_room(), world.stage->config.rates);
+    stage_set_busy(false);
+    set_rates(world.stage->config.rates);
     for (player *self = world.players; self < world.players + world.player_count; self++) {
         mend(self);
         self->actor->link->loss = 0;

@@ -1,4 +1,3 @@
-#include "server/session/admission.h"
 #include "tests/simulation/simulation.h"
 
 enum { DESCRIBABLE_US = 2000000 }; /* Of winding and jumping, by the samples that a client keeps. */
@@ -6,47 +5,49 @@ enum { DESCRIBABLE_US = 2000000 }; /* Of winding and jumping, by the samples tha
 /* ---- After every tick of the server */
 
 static void check_session(const plaza_room *room, const plaza_session *session) {
-    REQUIRE(plaza_session_of(room, session->identity.account) == session);
-    REQUIRE(room->now_us - session->heard_us < ((int64_t)room->config.timeout_s + 4) * 1000000);
-    REQUIRE(session->outbox.size <= PLAZA_OUTBOX_LIMIT && session->interest.count <= session->interest.capacity);
-    if (session->connection) {
-        const plaza_berth *berth = session->connection->peer;
-        REQUIRE(session->connection->session == session);
-        REQUIRE(berth->connection == session->connection && berth->state == PLAZA_BERTH_ADMITTED);
-    }
-    plaza_visitor visitor;
-    assert_ok(plaza_room_find_visitor(room, session->identity.account, &visitor, NULL));
-    plaza_vec3 at = visitor.pose.position;
-    if (!plaza_park_has_room(room->park, at)) {
+    const plaza_sessions *sessions = &room->sessions;
+    const plaza_interest_set *interest = &room->replication.viewers[session->seat].interest;
+    REQUIRE(plaza_sessions_find(sessions, session->identity.account) == session);
+    REQUIRE(sessions->now_us - session->heard_us < ((int64_t)sessions->config.timeout_s + 4) * 1000000);
+    REQUIRE(session->outbox.size <= PLAZA_OUTBOX_LIMIT && interest->count <= interest->capacity);
+    const plaza_connection *connection = session->connection;
+    REQUIRE(!connection || (connection->session == session && connection->state != PLAZA_CONNECTION_OPEN));
+    plaza_vec3 at = plaza_room_world_pose(&room->world, session).position;
+    if (!plaza_park_has_room(room->world.park, at)) {
         testing_fail(__FILE__, __LINE__, "%s is in a solid at [%g, %g, %g]", session->identity.account, at.x, at.y,
                      at.z);
     }
 }
 
-static void check_porch(const plaza_gate *gate, uint32_t linked) {
-    const ENetHost *host = gate->listener.hosts[0];
-    uint32_t admitted = 0, unsettled = 0, counted = 0;
-    for (const plaza_berth *berth = gate->porch.berths; berth < gate->porch.berths + host->peerCount; berth++) {
-        admitted += berth->state == PLAZA_BERTH_ADMITTED;
-        unsettled += berth->state != PLAZA_BERTH_ADMITTED && berth->state != PLAZA_BERTH_FREE;
-        REQUIRE(berth->state != PLAZA_BERTH_FREE || !berth->peer || berth->peer->state == ENET_PEER_STATE_DISCONNECTED);
+static void check_connections(const plaza_net *net, uint32_t connected) {
+    uint32_t with_session = 0, unsettled = 0, counted = 0, peers = 0;
+    for (const plaza_connection *connection = net->connections; connection < net->connections + net->used;
+         connection++) {
+        with_session += connection->session != NULL;
+        unsettled += connection->state != PLAZA_CONNECTION_ADMITTED && !connection->is_released;
     }
-    for (size_t i = 0; i < PLAZA_ADDRESS_BUCKETS; i++) counted += gate->porch.buckets[i].links;
-    REQUIRE(admitted == linked && counted == unsettled && unsettled <= gate->porch.list_count);
+    const ENetHost *host = stage_enet_host();
+    for (size_t i = 0; i < host->peerCount; i++) {
+        REQUIRE(host->peers[i].data || host->peers[i].state == ENET_PEER_STATE_DISCONNECTED);
+        peers += host->peers[i].data != NULL;
+    }
+    for (size_t i = 0; i < PLAZA_ADDRESS_BUCKETS; i++) counted += net->limits.unsettled[i];
+    REQUIRE(with_session == connected && counted == unsettled && unsettled <= net->unsettled_count);
+    REQUIRE(peers == net->transports[PLAZA_ENET]->connection_count);
 }
 
 void check_server(void) {
     const plaza_room *room = stage_room();
-    uint32_t active = 0, linked = 0;
-    for (const plaza_session *session = room->sessions; session < room->sessions + room->sessions_used; session++) {
-        if (!session->active) continue;
+    uint32_t active = 0, connected = 0;
+    FOR_EACH_SESSION(session, &room->sessions) {
         check_session(room, session);
         active++;
-        linked += session->connection != NULL;
+        connected += session->connection != NULL;
     }
-    REQUIRE(active == room->stats.clients && active <= room->config.max_clients && room->stats.bad_messages == 0);
-    check_porch(stage_gate(), linked);
-    REQUIRE(plaza_game_get_stats(world.stage->server.service.hall.life).script_errors == 0);
+    REQUIRE(active == stage_clients() && active <= room->sessions.config.max_clients &&
+            stage_counters().bad_messages == 0);
+    check_connections(&stage_server()->net, connected);
+    REQUIRE(stage_counters().script_errors == 0);
     check_conservation();
     world.ticks++;
 }
@@ -123,7 +124,7 @@ static void check_drawing(const player *self) {
 void check_player(actor *subject) {
     player *self = world.players;
     while (self->actor != subject) self++;
-    const plaza_session *session = plaza_session_of(stage_room(), subject->account);
+    const plaza_session *session = plaza_sessions_find(&stage_room()->sessions, subject->account);
     self->may_be_corrected |= session && plaza_virtual_server_now_us() - session->heard_us > DESCRIBABLE_US;
     bool announced = count_events(subject, PLAZA_EVENT_ANNOUNCEMENT) > 0;
     for (size_t i = 0; i < subject->event_count; i++) check_event(self, &subject->events[i]);
@@ -139,25 +140,24 @@ void check_player(actor *subject) {
 /* ---- Once all has been calm for a while */
 
 static void check_own_view(const player *self) {
-    const plaza_session *session = plaza_session_of(stage_room(), self->actor->account);
+    const plaza_session *session = plaza_sessions_find(&stage_room()->sessions, self->actor->account);
     plaza_client_info info = actor_info(self->actor);
-    plaza_visitor visitor;
     REQUIRE(info.state == PLAZA_CLIENT_INSIDE && !info.interrupted && session && session->connection);
-    assert_ok(plaza_room_find_visitor(stage_room(), self->actor->account, &visitor, NULL));
-    REQUIRE(visitor.avatar == info.avatar && session->outbox.size == 0 && info.snapshot_interval_ms == 500);
-    assert_at(visitor.pose.position, actor_position(self->actor), 0.02);
+    const plaza_overlaps *zones = &stage_room()->world.avatars[session->seat].zones;
+    REQUIRE(session->avatar_id == info.avatar && session->outbox.size == 0 && info.snapshot_interval_ms == 500);
+    assert_at(plaza_room_world_pose(&stage_room()->world, session).position, actor_position(self->actor), 0.02);
     REQUIRE(plaza_client_park(self->actor->client)->info.revision == world.stage->park->info.revision);
-    REQUIRE(self->zone_count == session->zones.count && self->avatar_count == world.player_count - 1);
+    REQUIRE(self->zone_count == zones->count && self->avatar_count == world.player_count - 1);
     for (uint32_t i = 0; i < self->zone_count; i++) {
-        REQUIRE(place_in(self->zones, self->zone_count, session->zones.list[i].user) < self->zone_count);
+        REQUIRE(place_in(self->zones, self->zone_count, zones->list[i].user) < self->zone_count);
     }
     REQUIRE(self->last_announcement == 0 || self->last_announcement == world.announcements);
 }
 
 void check_convergence(void) {
     const player *end = world.players + world.player_count;
-    assert_int_equal(plaza_room_get_stats(stage_room()).clients, world.player_count);
-    assert_int_equal(stage_gate()->porch.list_count, 0);
+    assert_int_equal(stage_clients(), world.player_count);
+    assert_int_equal(stage_server()->net.unsettled_count, 0);
     for (const player *self = world.players; self < end; self++) self->actor->id = actor_info(self->actor).avatar;
     for (const player *self = world.players; self < end; self++) {
         check_own_view(self);

@@ -41,7 +41,7 @@ outcome simulate_server(uint32_t seed, bool tells) {
     world.stage->after_tick = check_server;
     world.stage->after_frame = check_player;
     for (int tenth = 0; tenth < 10 * (STIRRED_S + CALM_S); tenth++) {
-        world.stage->server.logger.level = world.tells ? PLAZA_LOG_DEBUG : PLAZA_LOG_ERROR + 1;
+        stage_server()->runtime.logger.level = world.tells ? PLAZA_LOG_DEBUG : PLAZA_LOG_OFF;
         (tenth < 10 * STIRRED_S ? stir : calm)();
         stage_run(0.1);
     }

@@ -70,7 +70,7 @@ void stir_trading(void) {
         store->mood = store->mood == STORE_WELL ? 1 + below(3) : STORE_WELL;
     }
     if (below(200) == 0) {
-        assert_ok(load_source(world.stage->server.service.hall.life, trading_rules, NULL));
+        assert_ok(load_source(stage_room()->game, trading_rules, NULL));
     }
 }
 
@@ -111,7 +111,7 @@ void check_trading_event(player *self, const plaza_event *event) {
 
 void check_conservation(void) {
     static plaza_account accounts[MOST_PLAYERS];
-    uint64_t batches = plaza_store_get_stats(world.stage->server.service.config.store)->batches;
+    uint64_t batches = plaza_store_get_stats(stage_server()->stores.store)->batches;
     if (batches == world.audited_batches && world.stage->store.mood != STORE_LOSES_REPLIES) return;
     world.audited_batches = batches;
     for (uint32_t i = 0; i < world.player_count; i++) {

@@ -4,10 +4,6 @@ enum { PATIENCE_TICKS = 10000000 / PLAZA_TICK_US };
 
 char answer[ADMIN_MAX_ANSWER];
 
-static plaza_service *stage_service(void) {
-    return (plaza_service *)((char *)stage_gate() - offsetof(plaza_service, gate));
-}
-
 unsigned request(const char *method, const char *path, const char *authorization, const char *body) {
     const char *text = json(body), *query = strchr(path, '=');
     char bare[64];
@@ -21,7 +17,7 @@ unsigned request(const char *method, const char *path, const char *authorization
                                       strlen(text),
                                       "127.0.0.1",
                                       strstr(path, "?room=") ? query + 1 : ""};
-    plaza_http_response response = plaza_route(stage_service(), &asked);
+    plaza_http_response response = plaza_route(&stage_server()->fleet, &asked);
     for (int tick = 1; response.promise; tick++) {
         stage_run(PLAZA_TICK_US * 1e-6);
         plaza_http_response_advance(&response, tick == PATIENCE_TICKS);

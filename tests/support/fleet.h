@@ -14,7 +14,7 @@ typedef struct member {
     plaza_child *child;
     char address[64], id[24], url[64];
     const char *authorities; /* For an address that is a URL. */
-    ENetAddress http;
+    plaza_endpoint http;
 } member;
 
 /* Returns once it has its lease. With a store of NULL it is in no fleet. It becomes the one that `http` asks. */

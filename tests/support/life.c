@@ -1,5 +1,7 @@
 #include "tests/support/life.h"
 
+#include "server/game/commands.h"
+
 enum { PATIENCE_TICKS = 10000 };
 
 plaza_error life_error;
@@ -18,7 +20,7 @@ stage *life_open(const char *rules) {
 }
 
 plaza_game *stage_life(void) {
-    return ((plaza_service *)stage_gate())->hall.life;
+    return stage_room()->game;
 }
 
 plaza_status reload_rules(const char *rules) {

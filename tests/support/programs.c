@@ -6,7 +6,7 @@ enum { PATIENCE_MS = 60000 };
 
 static plaza_child children[32];
 static size_t child_count;
-static ENetAddress http_address;
+static plaza_endpoint http_address;
 static char folder[4096];
 char output[65536];
 
@@ -64,7 +64,7 @@ const char *address_of(plaza_child *server) {
     return address;
 }
 
-void http_aim(ENetAddress address) {
+void http_aim(plaza_endpoint address) {
     http_address = address;
 }
 
@@ -73,10 +73,18 @@ double figure(const char *key) {
     return strtod(strstr(output, key) + strlen(key) + strspn(strstr(output, key) + strlen(key), "\": "), NULL);
 }
 
+int tcp_connect(const char *from, const plaza_endpoint *to) {
+    const plaza_endpoint own = {.v4 = {AF_INET, .sin_addr = {inet_addr(from)}}};
+    const struct timeval patience = {.tv_sec = PATIENCE_MS / 1000};
+    int connection = socket(AF_INET, SOCK_STREAM, 0);
+    REQUIRE(connection >= 0 && bind(connection, &own.any, sizeof own.v4) == 0);
+    REQUIRE(setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) == 0);
+    REQUIRE(connect(connection, &to->any, sizeof to->v4) == 0);
+    return connection;
+}
+
 int http_raw(const char *request) {
-    ENetSocket socket = enet_socket_create(ENET_SOCKET_TYPE_STREAM);
-    REQUIRE(socket >= 0 && enet_socket_connect(socket, &http_address) == 0);
-    enet_socket_set_option(socket, ENET_SOCKOPT_RCVTIMEO, PATIENCE_MS);
+    int socket = tcp_connect("127.0.0.1", &http_address);
     REQUIRE(send(socket, request, strlen(request), MSG_NOSIGNAL) > 0);
     size_t length = 0;
     for (ssize_t count; (count = read(socket, output + length, sizeof output - 1 - length)) > 0;) {

@@ -27,7 +27,10 @@ void assert_exits(plaza_child *child, int code, const char *part);
 /* Of a server that has just been started. It also becomes the one that `http` asks. */
 const char *address_of(plaza_child *server);
 
-void http_aim(ENetAddress address);
+void http_aim(plaza_endpoint address);
+
+/* Returns a socket, which the caller closes. `from` is an address of the loopback network. */
+int tcp_connect(const char *from, const plaza_endpoint *to);
 
 /* The number that follows this key in the output. */
 double figure(const char *key);

@@ -6,7 +6,9 @@ void rogue_dial(rogue *self, const char *address) {
     static const plaza_trusted_keys loopback;
     assert_ok(plaza_secure_start(NULL));
     *self = (rogue){.host = plaza_client_connection_host(1), .line.trusted = &loopback};
-    assert_ok(plaza_resolve(address, &self->server, NULL));
+    plaza_endpoint server;
+    assert_ok(plaza_resolve(address, &server, NULL));
+    self->server = (ENetAddress){server.v4.sin_addr.s_addr, ntohs(server.v4.sin_port)};
     REQUIRE(self->host && plaza_client_connection_dial(&self->line, self->host, &self->server));
 }
 

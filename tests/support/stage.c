@@ -2,6 +2,10 @@
 
 #include <plaza/enet.h>
 
+#include "server/admin/metrics.h"
+#include "server/game/rules.h"
+#include "server/net/enet/state.h"
+
 enum { STEP_US = 1000, FRAME_US = 16667 };
 
 static stage current;
@@ -15,16 +19,17 @@ plaza_room_config stage_config(void) {
 
 static void start_server(void) {
     const plaza_store_driver store = shaky_store_driver(&current.store), stream = shaky_store_driver(&current.stream);
-    const plaza_virtual_setup setup = {current.config,
-                                       current.park,
-                                       &current.keyring,
-                                       PLAZA_DEFAULT_AUDIENCE,
-                                       current.rules,
-                                       &store,
-                                       .stream = current.has_backend ? &stream : NULL};
+    plaza_settings settings;
+    int flag_count = 0;
+    while (current.flags && current.flags[flag_count]) flag_count++;
+    assert_ok(plaza_settings_load(&settings, flag_count, (char *const *)current.flags, (char *[]){NULL}, stderr, NULL));
+    settings.room = current.config;
+    settings.log_level = PLAZA_LOG_ERROR;
+    if (current.rules) snprintf(settings.rules, sizeof settings.rules, "%s", current.rules);
+    const plaza_virtual_setup setup = {&settings, *settings.parks ? NULL : current.park, &current.keyring, &store,
+                                       current.has_backend ? &stream : NULL};
     plaza_error error = {0};
     if (plaza_virtual_server_start(&current.server, &setup, &error) != PLAZA_OK) fail_msg("%s", error.message);
-    current.server.logger.level = PLAZA_LOG_ERROR;
 }
 
 stage *stage_open_seeded(plaza_park *park, plaza_room_config config, uint64_t seed) {
@@ -39,12 +44,38 @@ stage *stage_open(plaza_park *park, plaza_room_config config) {
     return stage_open_seeded(park, config, 1);
 }
 
-plaza_gate *stage_gate(void) {
-    return &current.server.service.gate;
+plaza_server *stage_server(void) {
+    return &current.server.core;
 }
 
 plaza_room *stage_room(void) {
-    return stage_gate()->room;
+    return stage_server()->fleet.rooms;
+}
+
+ENetHost *stage_enet_host(void) {
+    return ((plaza_enet_transport *)stage_server()->net.transports[PLAZA_ENET])->listener.hosts[0];
+}
+
+plaza_counters stage_counters(void) {
+    return plaza_metrics_counters(&stage_server()->fleet);
+}
+
+uint32_t stage_clients(void) {
+    return plaza_rooms_count_clients(&stage_server()->fleet);
+}
+
+plaza_session *stage_session(const char *account) {
+    plaza_session *session;
+    REQUIRE(plaza_rooms_find_account(&stage_server()->fleet, account, &session));
+    return session;
+}
+
+void stage_kick(const char *account, const char *why) {
+    plaza_session_expel(stage_session(account), PLAZA_ERR_KICKED, why);
+}
+
+void stage_set_busy(bool busy) {
+    stage_server()->fleet.overload = busy ? PLAZA_NO_JOINS : PLAZA_NOT_OVERLOADED;
 }
 
 void stage_restart_server(void) {
@@ -55,12 +86,16 @@ void stage_restart_server(void) {
     current.store.mood = mood;
 }
 
-plaza_status load_source(plaza_game *life, const char *source, plaza_error *error) {
+plaza_status load_source(plaza_game *game, const char *source, plaza_error *error) {
     json_t *rules = plaza_script_create("rules.lua", source, strlen(source));
     REQUIRE(rules);
-    plaza_status status = plaza_game_load_script(life, rules, error);
+    plaza_game_begin_load(game, rules);
     json_decref(rules);
-    return status;
+    plaza_game_finish_work(game);
+    plaza_error outcome;
+    REQUIRE(plaza_game_poll_load(game, &outcome));
+    if (error && outcome.status != PLAZA_OK) *error = outcome;
+    return outcome.status;
 }
 
 const char *stage_ticket(const char *account) {
@@ -235,7 +270,7 @@ viewing stage_watch(const actor *viewer, const actor *other, double seconds) {
 }
 
 void stage_teleport(const actor *self, plaza_vec3 position) {
-    assert_ok(plaza_room_teleport(stage_room(), self->account, position, 0, NULL));
+    assert_ok(plaza_room_world_teleport(&stage_room()->world, stage_session(self->account), position, 0, NULL));
 }
 
 void actor_follow(actor *self, script *motion) {

@@ -6,8 +6,9 @@
 
 #include "loadtest/network/network.h"
 #include "loadtest/network/virtual_server.h"
+#include "protocol/enet/host.h"
 #include "protocol/fields.h"
-#include "server/world/control.h"
+#include "server/fleet/rooms.h"
 #include "tests/support/keys.h"
 #include "tests/support/shaky_store.h"
 
@@ -50,7 +51,8 @@ typedef struct stage {
     plaza_park *park;
     plaza_room_config config;
     plaza_keyring keyring;
-    const char *rules; /* These two count from the next restart. */
+    const char *rules;        /* These three count from the next restart. */
+    const char *const *flags; /* Of plaza-server, up to a NULL. If they name parks, those replace the stage's. */
     bool has_backend;
     shaky_store store, stream;
     plaza_virtual_server server;
@@ -78,14 +80,22 @@ stage *stage_open_seeded(plaza_park *park, plaza_room_config config, uint64_t se
 int stage_close(void **state);
 #define STAGE_TEST(name) cmocka_unit_test_teardown(name, stage_close)
 
-plaza_room *stage_room(void);
-plaza_gate *stage_gate(void);
+plaza_server *stage_server(void);
+plaza_room *stage_room(void); /* The main one. */
+ENetHost *stage_enet_host(void);
+plaza_counters stage_counters(void);
+uint32_t stage_clients(void); /* In all rooms. */
+/* Fails the test if the account is in no room. */
+plaza_session *stage_session(const char *account);
+void stage_kick(const char *account, const char *why);
+/* Refuses newcomers as an overloaded server does, but leaves the rates. */
+void stage_set_busy(bool busy);
 
 /* The server crashes, and another starts with the stage's keyring as it is then. */
 void stage_restart_server(void);
 
 /* As the file rules.lua. It blocks. */
-plaza_status load_source(plaza_game *life, const char *source, plaza_error *error);
+plaza_status load_source(plaza_game *game, const char *source, plaza_error *error);
 
 /* Valid until the next call. */
 const char *stage_ticket(const char *account);

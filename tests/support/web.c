@@ -20,15 +20,15 @@ member by_url(const member *server, const char *start_of_url, const char *author
 
 int open_upgrade(const member *server, const char *headers, char line[16]) {
     char request[512];
-    ENetAddress address;
+    plaza_endpoint address;
     assert_ok(plaza_resolve(server->url + strlen("ws://"), &address, NULL));
     snprintf(request, sizeof request,
              "GET / HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: "
              "13\r\n"
              "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n%s\r\n",
              headers);
-    ENetSocket link = enet_socket_create(ENET_SOCKET_TYPE_STREAM);
-    REQUIRE(enet_socket_connect(link, &address) == 0 && send(link, request, strlen(request), MSG_NOSIGNAL) > 0);
+    int link = tcp_connect("127.0.0.1", &address);
+    REQUIRE(send(link, request, strlen(request), MSG_NOSIGNAL) > 0);
     ssize_t size = recv(link, line, strlen("HTTP/1.1 101"), MSG_WAITALL);
     line[PLAZA_MAX(size, 0)] = '\0';
     return link;

@@ -1,8 +1,14 @@
 #include "tests/support/wire.h"
 
+#include "server/app/tick.h"
+#include "tests/support/keys.h"
+
 static struct {
+    plaza_settings settings;
+    plaza_catalog catalog;
+    plaza_server server;
+    plaza_server_transport transport;
     plaza_park *park;
-    plaza_room *room;
     int64_t now_us;
     size_t count;
     caller callers[400];
@@ -36,9 +42,14 @@ static void hear(caller *self, const Plaza__ServerMessage *message) {
     }
 }
 
-static void on_send(void *context, void *peer, plaza_channel channel, const uint8_t *data, size_t size) {
-    (void)context;
-    caller *self = peer;
+/* ---- The transport */
+
+static caller **caller_of(plaza_connection *connection) {
+    return (void *)connection->transport_state;
+}
+
+static void send_to_caller(plaza_connection *connection, plaza_channel channel, const uint8_t *data, size_t size) {
+    caller *self = *caller_of(connection);
     assert_false(self->closed);
     if (channel == PLAZA_UNRELIABLE) self->largest_datagram = PLAZA_MAX(self->largest_datagram, size);
     if (self->overhear) self->overhear(self, data, size);
@@ -49,63 +60,78 @@ static void on_send(void *context, void *peer, plaza_channel channel, const uint
     plaza_decoder_release(&decoder);
 }
 
-static void on_close(void *context, void *peer) {
-    (void)context;
-    ((caller *)peer)->closed = true;
+static void close_caller(plaza_connection *connection) {
+    (*caller_of(connection))->closed = true;
 }
 
-static void on_log(void *context, void *peer, const plaza_identity *identity, plaza_log_level level, const char *text) {
-    (void)context;
-    (void)identity;
-    (void)peer;
-    (void)level;
-    assert_null(strpbrk(text, "\n\033"));
+static void abort_caller(plaza_connection *connection) {
+    close_caller(connection);
+    plaza_net_release_connection(connection);
 }
 
-/* Everyone is who they say, and nobody resumes. */
-static plaza_status identify(void *context, void *peer, const Plaza__Hello *hello, plaza_claim *claim,
-                             plaza_error *error) {
-    (void)context;
-    (void)hello;
-    (void)error;
-    snprintf(claim->identity.account, sizeof claim->identity.account, "%s", ((caller *)peer)->account);
-    return PLAZA_OK;
+static void do_nothing(plaza_server_transport *transport) {
+    (void)transport;
 }
 
-static void admit(void *context, void *peer) {
-    (void)context;
-    (void)peer;
+static bool release_if_closed(plaza_connection *connection) {
+    if (!connection->is_released && connection->state == PLAZA_CONNECTION_CLOSING) {
+        plaza_net_release_connection(connection);
+    }
+    return false;
 }
 
-static size_t vouch(void *context, const plaza_identity *identity, uint8_t token[PLAZA_MAX_TOKEN]) {
-    (void)context;
-    (void)identity;
-    *token = 0;
-    return 1;
+static const plaza_transport_ops in_memory = {.poll = do_nothing,
+                                              .flush = do_nothing,
+                                              .handshake = do_nothing,
+                                              .send = send_to_caller,
+                                              .close = close_caller,
+                                              .abort = abort_caller,
+                                              .tend = release_if_closed,
+                                              .destroy = do_nothing};
+
+/* ---- The server */
+
+static int64_t steady_us(void) {
+    return wire.now_us;
 }
 
-static void depart(void *context, const plaza_identity *identity, plaza_status reason, const char *why) {
-    (void)context;
-    (void)identity;
-    (void)reason;
-    (void)why;
+static int64_t unix_s(void) {
+    return 1800000000 + wire.now_us / 1000000;
 }
 
-plaza_room *wire_open(plaza_park *park, uint32_t max_clients, const plaza_allocator *allocator) {
-    plaza_room_config config = PLAZA_ROOM_DEFAULTS;
-    config.max_clients = max_clients;
+static plaza_room *start(plaza_park *park, uint32_t max_clients, const char *rules, const plaza_allocator *allocator) {
     memset(&wire, 0, sizeof wire);
     wire.park = park;
     wire.now_us = 1000000000;
-    plaza_room_create(allocator, &config, park,
-                      &(plaza_room_sink){NULL, on_send, on_close, on_log, identify, admit, vouch, depart}, &wire.room,
-                      NULL);
-    return wire.room;
+    wire.settings = plaza_default_settings;
+    wire.settings.room.max_clients = max_clients;
+    wire.settings.allow_guests = true;
+    wire.catalog = (plaza_catalog){1, {{.path = wire.settings.park, .rules = (char *)rules}}};
+    plaza_server *server = &wire.server;
+    const plaza_keyring keyring = keyring_from(TEST_KEYS);
+    const plaza_runtime runtime = {steady_us, unix_s, allocator, .logger.level = PLAZA_LOG_ERROR};
+    assert_ok(plaza_level_init(&wire.catalog.list->level, park, NULL));
+    assert_ok(plaza_server_open(server, &wire.settings, &wire.catalog, &keyring, runtime, NULL));
+    assert_ok(plaza_open_scratch_store(unix_s, &server->stores.store, NULL));
+    wire.transport = (plaza_server_transport){&in_memory, PLAZA_ENET, .net = &server->net};
+    server->net.transports[PLAZA_ENET] = &wire.transport;
+    if (plaza_server_start(server, NULL) != PLAZA_OK) return NULL;
+    while (!server->context.bans.loaded) plaza_server_tick(server);
+    return server->fleet.rooms;
+}
+
+plaza_room *wire_open(plaza_park *park, uint32_t max_clients, const plaza_allocator *allocator) {
+    return start(park, max_clients, "", allocator);
+}
+
+plaza_room *wire_open_with_rules(plaza_park *park, uint32_t max_clients, const char *rules) {
+    return start(park, max_clients, rules, NULL);
 }
 
 int wire_close(void **state) {
     (void)state;
-    plaza_room_destroy(wire.room);
+    plaza_server_close(&wire.server);
+    plaza_level_release(&wire.catalog.list->level);
     plaza_park_destroy(wire.park);
     memset(&wire, 0, sizeof wire);
     return 0;
@@ -115,25 +141,36 @@ int64_t wire_now_ms(void) {
     return wire.now_us / 1000;
 }
 
+void wire_tick(void) {
+    plaza_server_tick(&wire.server);
+}
+
 void wire_run(int64_t milliseconds) {
     for (int64_t end_us = wire.now_us + milliseconds * 1000; wire.now_us < end_us;) {
         wire.now_us = PLAZA_MIN(wire.now_us + PLAZA_TICK_US, end_us);
-        plaza_room_advance(wire.room, wire.now_us);
+        plaza_server_tick(&wire.server);
     }
 }
 
 caller *wire_dial(uint32_t max_datagram) {
     REQUIRE(wire.count < PLAZA_COUNT(wire.callers));
     caller *self = &wire.callers[wire.count++];
-    snprintf(self->account, sizeof self->account, "caller-%zu", wire.count);
-    self->connection = plaza_room_open(wire.room, self, max_datagram, wire.now_us);
+    const plaza_endpoint from = {.v4 = {AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK + (uint32_t)wire.count)}}};
+    self->connection = plaza_net_accept(&wire.transport, &from);
+    self->closed = !self->connection;
+    if (self->closed) return self;
+    *caller_of(self->connection) = self;
+    plaza_net_open(self->connection, max_datagram);
     return self;
 }
 
+void wire_queue(caller *self, const void *data, size_t size) {
+    if (!self->closed) plaza_net_deliver(self->connection, PLAZA_RELIABLE, data, size);
+}
+
 void wire_say_bytes(caller *self, const void *data, size_t size) {
-    if (self->closed) return;
-    plaza_room_expect(wire.room, &self->connection, 1);
-    plaza_room_receive(wire.room, self->connection, data, size, wire.now_us);
+    wire_queue(self, data, size);
+    plaza_server_tick(&wire.server);
 }
 
 void wire_say(caller *self, const Plaza__ClientMessage *message) {

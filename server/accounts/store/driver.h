@@ -2,18 +2,49 @@
 #ifndef PLAZA_ACCOUNTS_STORE_DRIVER_H
 #define PLAZA_ACCOUNTS_STORE_DRIVER_H
 
-#include "server/accounts/store/drivers.h"
+#include "server/accounts/store/store.h"
 #include "sim/base/status.h"
+
+/* The ways in which a Redis can lose a write that it has acknowledged: four settings, and a failover under Sentinel. */
+#define PLAZA_REDIS_RISKS "appendonly,appendfsync,no-appendfsync-on-rewrite,maxmemory-policy,failover"
+
+typedef struct plaza_store_config {
+    /* The path of an SQLite file, ":memory:", or a URL as redis_url.h has it. */
+    const char *address;
+    bool lazy;               /* An SQLite file that is missing is not made until something is written. */
+    int64_t (*unix_s)(void); /* By which SQLite expires documents. */
+    uint32_t replicas;       /* Of Redis, that must have a write before it counts as stored. */
+    /* A server's id in its fleet, or NULL. Once that has lost its lease, committing and publishing fail. */
+    const char *lessee;
+    const char *fleet_address;  /* The Redis that has the lease, or NULL if it is this one. */
+    const char *accepted_risks; /* Those of PLAZA_REDIS_RISKS that are no reason to refuse a Redis, or NULL. */
+    /* It is for a server, which keeps accounts at hand and would not hear of another's changes. So only one server, or
+     * one fleet, can have the store open in this way. On Redis, that needs plaza_store_start_upkeep. */
+    bool exclusive;
+    bool has_outbox; /* Opening checks that the outbox can be used. */
+} plaza_store_config;
+
+/* What opening has found out, for the log. Neither text holds a password. */
+typedef struct plaza_store_notes {
+    char name[300];    /* Such as "SQLite at plaza.db" or "Redis at 127.0.0.1:6379". */
+    char warning[300]; /* Why acknowledged writes might not last, or "". */
+} plaza_store_notes;
 
 typedef plaza_status plaza_driver_opener(const plaza_store_config *config, plaza_store_driver *driver,
                                          plaza_store_notes *notes, plaza_error *error);
 
 plaza_driver_opener plaza_open_sqlite, plaza_open_redis;
 
-bool plaza_batch_writes(const plaza_job *batch);
+static inline bool plaza_batch_writes(const plaza_job *batch) {
+    while (batch && (batch->kind == PLAZA_JOB_READ || batch->kind == PLAZA_JOB_CLAIM_EVENTS)) batch = batch->next;
+    return batch != NULL;
+}
 
 /* For when its writes are durable. */
-void plaza_job_raise_versions(plaza_job *job);
+static inline void plaza_job_raise_versions(plaza_job *job) {
+    if (job->kind != PLAZA_JOB_COMMIT || job->outcome.status != PLAZA_OK) return;
+    for (uint32_t i = 0; i < job->count; i++) job->documents[i].version++;
+}
 
 static inline void plaza_job_conflicts(plaza_job *job) {
     plaza_error_set(&job->outcome, PLAZA_ERR_CONFLICT, "a document has changed");

@@ -2,18 +2,6 @@
 
 #include <string.h>
 
-#include "server/accounts/store/driver.h"
-
-bool plaza_batch_writes(const plaza_job *batch) {
-    while (batch && (batch->kind == PLAZA_JOB_READ || batch->kind == PLAZA_JOB_CLAIM_EVENTS)) batch = batch->next;
-    return batch != NULL;
-}
-
-void plaza_job_raise_versions(plaza_job *job) {
-    if (job->kind != PLAZA_JOB_COMMIT || job->outcome.status != PLAZA_OK) return;
-    for (uint32_t i = 0; i < job->count; i++) job->documents[i].version++;
-}
-
 /* A mistyped URL must not become the name of a file, which would show its password. */
 static bool is_url(const char *address) {
     return strstr(address, "://") || strncmp(address, "redis:", 6) == 0 || strncmp(address, "rediss:", 7) == 0 ||

@@ -69,7 +69,8 @@ static void give_up(plaza_publisher *self, bool in_outbox, const char *why) {
 
 static void report_losses(plaza_publisher *self) {
     if (!self->unreported) return;
-    self->config.lost(self->config.context, self->unreported, self->why_lost);
+    plaza_log(self->config.logger, PLAZA_LOG_ERROR, "events lost: %llu, since %s", (unsigned long long)self->unreported,
+              self->why_lost);
     self->unreported = 0;
     self->report_us = self->now_us + SECOND_US;
 }

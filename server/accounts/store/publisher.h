@@ -8,6 +8,7 @@
 #define PLAZA_ACCOUNTS_STORE_PUBLISHER_H
 
 #include "server/accounts/store/store.h"
+#include "server/base/log.h"
 
 enum {
     PLAZA_MAX_EVENT_ID = 47,
@@ -19,8 +20,7 @@ typedef struct plaza_publisher plaza_publisher;
 
 typedef struct plaza_publisher_config {
     plaza_store *store, *stream; /* Borrowed. Someone else exchanges with the first. */
-    void *context;
-    void (*lost)(void *context, uint64_t count, const char *why); /* Once a second at most, and when it is destroyed. */
+    const plaza_logger *logger;  /* Hears of lost events once a second at most, and when the publisher is destroyed. */
 } plaza_publisher_config;
 
 /* NULL when out of memory. */

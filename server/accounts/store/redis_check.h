@@ -2,7 +2,7 @@
 #ifndef PLAZA_ACCOUNTS_STORE_REDIS_CHECK_H
 #define PLAZA_ACCOUNTS_STORE_REDIS_CHECK_H
 
-#include "server/accounts/store/drivers.h"
+#include "server/accounts/store/driver.h"
 #include "server/accounts/store/redis_connection.h"
 
 /* On a link that is connected. It refuses a replica, a sentinel, a node of a cluster, and any setting that can lose an

@@ -108,6 +108,14 @@ void plaza_store_submit(plaza_store *store, plaza_job *job, int64_t now_us);
  * that is in doubt is tried again until its outcome is known, however long that takes. */
 plaza_job *plaza_store_exchange(plaza_store *store, int64_t now_us);
 
+/* An exchange for a store whose jobs all have a queue of completions, or an outcome that nobody wants. */
+static inline void plaza_store_advance(plaza_store *store, int64_t now_us) {
+    for (plaza_job *job = plaza_store_exchange(store, now_us), *next; job; job = next) {
+        next = job->next;
+        plaza_job_destroy(job);
+    }
+}
+
 typedef struct plaza_store_stats {
     uint32_t pending; /* Jobs that have not been given back. */
     uint64_t batches;

@@ -5,7 +5,7 @@
 #include <lauxlib.h>
 #include <lua.h>
 
-#include "server/game/script/sandbox.h"
+#include "server/game/script/types.h"
 #include "sim/base/status.h"
 
 enum { PLAZA_LONGEST_STRING = 1 << 20, PLAZA_DEEPEST_TABLE = 32 };

@@ -6,23 +6,23 @@
 #include "sim/base/alloc.h"
 #include "sim/base/prefetch.h"
 
-enum { SHELF_CAPACITY = 2048, LOOK_AHEAD = 6 };
+enum { FREE_LIST_CAPACITY = 2048, LOOK_AHEAD = 6 };
 
 typedef struct header {
-    alignas(max_align_t) struct shelf *shelf; /* NULL for a block of another size. */
+    alignas(max_align_t) struct free_list *free_list; /* NULL for a block of another size. */
 } header;
 
 /* An array and not a list, so that the blocks which come next can be fetched ahead of time. */
-typedef struct shelf {
+typedef struct free_list {
     size_t size, count;
-    header *blocks[SHELF_CAPACITY];
-} shelf;
+    header *blocks[FREE_LIST_CAPACITY];
+} free_list;
 
 /* The small size holds an upload, and each of ENet's own structs. */
-static shelf shelves[] = {{.size = 104}, {.size = PLAZA_MTU}};
+static free_list free_lists[] = {{.size = 104}, {.size = PLAZA_MTU}};
 
 static void *take(size_t size) {
-    shelf *fitting = &shelves[size > shelves[0].size];
+    free_list *fitting = &free_lists[size > free_lists[0].size];
     if (size > fitting->size) fitting = NULL;
     if (fitting && fitting->count) {
         if (fitting->count > LOOK_AHEAD) {
@@ -32,31 +32,31 @@ static void *take(size_t size) {
     }
     header *block = malloc(sizeof *block + (fitting ? fitting->size : size));
     if (!block) return NULL;
-    block->shelf = fitting;
+    block->free_list = fitting;
     return block + 1;
 }
 
 static void give_back(void *memory) {
     if (!memory) return;
     header *block = (header *)memory - 1;
-    if (block->shelf && block->shelf->count < SHELF_CAPACITY) {
-        block->shelf->blocks[block->shelf->count++] = block;
+    if (block->free_list && block->free_list->count < FREE_LIST_CAPACITY) {
+        block->free_list->blocks[block->free_list->count++] = block;
     } else {
         free(block);
     }
 }
 
 /* ENet aborts by default. Its callers cope with NULL, by dropping a packet or refusing a peer. */
-static void carry_on(void) {
+static void ignore_failure(void) {
 }
 
 void plaza_enet_allocator_install(void) {
     enet_initialize_with_callbacks(ENET_VERSION,
-                                   &(ENetCallbacks){.malloc = take, .free = give_back, .no_memory = carry_on});
+                                   &(ENetCallbacks){.malloc = take, .free = give_back, .no_memory = ignore_failure});
 }
 
 void plaza_enet_allocator_release(void) {
-    for (shelf *home = shelves; home < shelves + PLAZA_COUNT(shelves); home++) {
+    for (free_list *home = free_lists; home < free_lists + PLAZA_COUNT(free_lists); home++) {
         while (home->count) free(home->blocks[--home->count]);
     }
 }

@@ -158,3 +158,9 @@ void plaza_batched_io_install(const plaza_listener *listener) {
     in.next = in.count = READ_BATCH;
     plaza_udp_driver_install(&driver);
 }
+
+void plaza_batched_io_uninstall(const plaza_listener *listener) {
+    if (in.listener != listener) return;
+    in.listener = NULL;
+    plaza_udp_driver_install(NULL);
+}

@@ -2,123 +2,46 @@
 
 #include <string.h>
 
-#include <sodium.h>
-
+#include "protocol/enet/fast_path.h"
 #include "sim/base/alloc.h"
 
 enum {
     COOKIE_PERIOD_US = 10000000, /* A cookie is good for the rest of its period, and for the next. */
-    FAREWELL_US = 5000000,
     MAX_GREETING = 256,
-    /* CONNECTs in one tick, in rations of handshakes. Each one makes ENet search all of a host's slots. */
+    /* CONNECTs in one tick, as multiples of handshakes_per_tick. Each one makes ENet search all of a host's slots. */
     CONNECTS_PER_ADDRESS = 2,
     CONNECTS_IN_ALL = 8,
-    RESERVED_ONE_IN = 10,
 };
-
-bool plaza_porch_init(plaza_porch *porch, const plaza_listener *listener, uint32_t handshakes_per_tick) {
-    size_t per_host = listener->hosts[0]->peerCount, count = listener->host_count * per_host;
-    porch->handshakes_per_tick = handshakes_per_tick;
-    crypto_shorthash_keygen(porch->secret);
-    porch->berths = plaza_alloc(NULL, count, sizeof *porch->berths);
-    porch->list = plaza_alloc(NULL, count, sizeof(void *));
-    for (size_t i = 0; porch->berths && i < count; i++) {
-        listener->hosts[i / per_host]->peers[i % per_host].data = &porch->berths[i];
-    }
-    return porch->berths && porch->list;
-}
-
-void plaza_porch_release(plaza_porch *porch) {
-    for (uint32_t i = 0; i < porch->list_count; i++) plaza_porch_move(porch, porch->list[i], PLAZA_BERTH_FREE);
-    plaza_free(NULL, porch->berths);
-    plaza_free(NULL, porch->list);
-    sodium_memzero(porch, sizeof *porch);
-}
-
-static bool is_settled(plaza_berth_state state) {
-    return state == PLAZA_BERTH_FREE || state == PLAZA_BERTH_ADMITTED;
-}
-
-void plaza_porch_move(plaza_porch *porch, plaza_berth *berth, plaza_berth_state state) {
-    porch->buckets[berth->bucket].links += (uint32_t)(is_settled(berth->state) - is_settled(state));
-    if (berth->greeting) enet_packet_destroy(berth->greeting);
-    berth->greeting = NULL;
-    berth->state = state;
-    if (state == PLAZA_BERTH_FREE || state == PLAZA_BERTH_CLOSING) {
-        berth->connection = NULL;
-        berth->caller = NULL;
-        sodium_memzero(&berth->seal, sizeof berth->seal);
-    }
-    if (is_settled(state) || berth->listed) return;
-    berth->listed = true;
-    porch->list[porch->list_count++] = berth;
-}
-
-void plaza_porch_hang_up(plaza_porch *porch, plaza_berth *berth, uint32_t data) {
-    plaza_porch_move(porch, berth, PLAZA_BERTH_CLOSING);
-    berth->deadline_us = porch->now_us + FAREWELL_US;
-    enet_peer_disconnect_later(berth->peer, data); /* enet_peer_disconnect would discard a Goodbye. */
-}
-
-/* ENet raises no event for a link that ends before it is whole, and left alone it would keep one for half a minute. */
-static void review(plaza_porch *porch, plaza_berth *berth) {
-    if (!berth->connection &&
-        (berth->peer->state == ENET_PEER_STATE_DISCONNECTED || porch->now_us >= berth->deadline_us)) {
-        enet_peer_reset(berth->peer);
-        plaza_porch_move(porch, berth, PLAZA_BERTH_FREE);
-    } else {
-        plaza_enet_limit_backoff(berth->peer->host, berth->peer, 1, 100);
-    }
-}
-
-void plaza_porch_begin_tick(plaza_porch *porch, int64_t now_us) {
-    porch->now_us = now_us;
-    for (size_t i = 0; porch->connects_in_tick && i < PLAZA_ADDRESS_BUCKETS; i++) {
-        porch->buckets[i].connects_in_tick = 0;
-    }
-    porch->connects_in_tick = 0;
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < porch->list_count; i++) {
-        plaza_berth *berth = porch->list[i];
-        /* A client is silent until it has its Welcome, so nothing else would hurry that along. */
-        bool welcoming = berth->state == PLAZA_BERTH_ADMITTED && now_us < berth->deadline_us &&
-                         !enet_list_empty(&berth->peer->sentReliableCommands);
-        if (welcoming || !is_settled(berth->state)) review(porch, berth);
-        berth->listed = welcoming || !is_settled(berth->state);
-        if (berth->listed) porch->list[kept++] = berth;
-    }
-    porch->list_count = kept;
-}
 
 /* ---- Cookies and slots */
 
-static uint32_t hash(const plaza_porch *porch, uint32_t host, uint32_t port, uint32_t connect_id, int64_t period) {
-    const uint32_t words[] = {host, port, connect_id, (uint32_t)period};
+static uint32_t make_cookie(const plaza_enet_transport *transport, const ENetAddress *from, uint32_t connect_id,
+                            int64_t period) {
+    const uint32_t words[] = {from->host, from->port, connect_id, (uint32_t)period};
     uint32_t result[2];
-    crypto_shorthash((uint8_t *)result, (const uint8_t *)words, sizeof words, porch->secret);
+    crypto_shorthash((uint8_t *)result, (const uint8_t *)words, sizeof words, transport->cookie_secret);
     return result[0];
 }
 
-static void notify(const ENetHost *host, plaza_connect_reply notice) {
-    enet_socket_send(host->socket, &host->receivedAddress, &(ENetBuffer){.data = &notice, .dataLength = sizeof notice},
-                     1);
+static void reply(const ENetHost *host, plaza_connect_reply wire) {
+    enet_socket_send(host->socket, &host->receivedAddress, &(ENetBuffer){.data = &wire, .dataLength = sizeof wire}, 1);
 }
 
-static bool check_cookie(plaza_porch *porch, const ENetHost *host, const ENetProtocolConnect *connect) {
+static bool check_cookie(const plaza_enet_transport *transport, const ENetHost *host,
+                         const ENetProtocolConnect *connect) {
     const ENetAddress *from = &host->receivedAddress;
-    int64_t period = porch->now_us / COOKIE_PERIOD_US;
-    uint32_t cookie = hash(porch, from->host, from->port, connect->connectID, period);
-    if (connect->data == cookie ||
-        connect->data == hash(porch, from->host, from->port, connect->connectID, period - 1)) {
+    int64_t period = transport->base.net->now_us / COOKIE_PERIOD_US;
+    uint32_t cookie = make_cookie(transport, from, connect->connectID, period);
+    if (connect->data == cookie || connect->data == make_cookie(transport, from, connect->connectID, period - 1)) {
         return true;
     }
-    porch->cookies++;
-    notify(host, plaza_connect_reply_make(PLAZA_CONNECT_REPLY_COOKIE, connect->connectID, cookie));
+    transport->base.net->runtime->counters.cookies++;
+    reply(host, plaza_connect_reply_make(PLAZA_CONNECT_REPLY_COOKIE, connect->connectID, cookie));
     return false;
 }
 
 typedef struct vacancy {
-    ENetPeer *first; /* Which is the one that ENet takes. */
+    ENetPeer *first; /* The one that ENet will take. */
     size_t count;
     bool repeated; /* This CONNECT has a slot already. */
 } vacancy;
@@ -136,76 +59,83 @@ static vacancy find_vacancy(const ENetHost *host, const ENetProtocolConnect *con
     return found;
 }
 
-bool plaza_porch_knock(plaza_porch *porch, ENetHost *host, const ENetProtocolConnect *connect) {
-    if (!check_cookie(porch, host, connect)) return false;
-    uint16_t index = (uint16_t)(hash(porch, host->receivedAddress.host, UINT32_MAX, 0, 0) % PLAZA_ADDRESS_BUCKETS);
-    struct plaza_bucket *bucket = &porch->buckets[index];
-    /* One that is put off repeats its CONNECT in a moment. */
-    if (bucket->connects_in_tick++ >= CONNECTS_PER_ADDRESS * porch->handshakes_per_tick ||
-        porch->connects_in_tick++ >= CONNECTS_IN_ALL * porch->handshakes_per_tick) {
-        porch->deferred_connects++;
+bool plaza_handshake_accept(plaza_enet_transport *transport, ENetHost *host, const ENetProtocolConnect *connect) {
+    if (!check_cookie(transport, host, connect)) return false;
+    plaza_net *net = transport->base.net;
+    const plaza_endpoint from = {.v4 = {AF_INET, htons(host->receivedAddress.port), {host->receivedAddress.host}, {0}}};
+    uint16_t bucket = plaza_address_bucket(&net->limits, plaza_ip_of(&from));
+    /* A client that is put off repeats its CONNECT in a moment. */
+    if (transport->connects_by_bucket[bucket]++ >= CONNECTS_PER_ADDRESS * net->limits.handshakes_per_tick ||
+        transport->connects++ >= CONNECTS_IN_ALL * net->limits.handshakes_per_tick) {
+        net->runtime->counters.deferred_connects++;
         return false;
     }
-    vacancy free = find_vacancy(host, connect);
-    if (free.repeated) return false;
-    if (!free.first) {
-        notify(host, plaza_connect_reply_make(PLAZA_CONNECT_REPLY_FULL, connect->connectID, 0));
+    vacancy slots = find_vacancy(host, connect);
+    if (slots.repeated) return false;
+    if (!slots.first || net->count == net->limits.capacity) {
+        reply(host, plaza_connect_reply_make(PLAZA_CONNECT_REPLY_FULL, connect->connectID, 0));
         return false;
     }
-    if (bucket->links >= PLAZA_FEW_PER_ADDRESS && free.count <= host->peerCount / RESERVED_ONE_IN) {
-        porch->deferred_connects++;
-        return false;
-    }
-    plaza_berth *berth = free.first->data;
-    plaza_porch_move(porch, berth, PLAZA_BERTH_FREE);
-    berth->peer = free.first;
-    berth->peer->roundTripTime = PLAZA_ENET_FIRST_TRIP_MS;
-    berth->bucket = index;
-    berth->unsealed = 0;
-    berth->deadline_us = porch->now_us + PLAZA_HELLO_TIMEOUT_US;
-    plaza_porch_move(porch, berth, PLAZA_BERTH_DIALLED);
+    if (slots.first->data) plaza_enet_release(slots.first->data); /* Its last handshake has ended without an event. */
+    bool has_slot = plaza_may_take_slot(net->limits.unsettled[bucket], slots.count, host->peerCount);
+    plaza_connection *connection = has_slot ? plaza_net_accept(&transport->base, &from) : NULL;
+    net->runtime->counters.deferred_connects += !connection;
+    if (!connection) return false;
+    plaza_enet_state_of(connection)->peer = slots.first;
+    slots.first->data = connection;
+    slots.first->roundTripTime = PLAZA_ENET_FIRST_TRIP_MS;
+    plaza_enet_never_time_out(slots.first); /* ENet 1.3.18 would drop a half-open peer after 5 s of short back-offs. */
     return true;
 }
 
 /* ---- Key exchanges */
 
-void plaza_porch_greet(plaza_porch *porch, plaza_berth *berth, ENetPacket *packet) {
-    if (packet->dataLength == 0 || packet->dataLength > MAX_GREETING || packet->data[0] != PLAZA_SUITE) {
-        enet_packet_destroy(packet);
-        plaza_porch_hang_up(porch, berth, PLAZA_HANG_UP_UNKNOWN_SUITE);
+void plaza_handshake_take_greeting(plaza_connection *connection, ENetPacket *packet) {
+    plaza_enet_peer_state *state = plaza_enet_state_of(connection);
+    if (packet->dataLength > 0 && packet->dataLength <= MAX_GREETING && packet->data[0] == PLAZA_SUITE) {
+        state->greeting = packet;
         return;
     }
-    plaza_porch_move(porch, berth, PLAZA_BERTH_GREETED);
-    berth->greeting = packet;
+    enet_packet_destroy(packet);
+    state->close_reason = PLAZA_HANG_UP_UNKNOWN_SUITE;
+    plaza_net_fail(connection);
 }
 
-static bool exchange_keys(plaza_porch *porch, plaza_berth *berth, const plaza_key_pair *key) {
+static void exchange_keys(const plaza_enet_transport *transport, plaza_connection *connection) {
+    plaza_enet_peer_state *state = plaza_enet_state_of(connection);
     plaza_noise noise;
     uint8_t answer[PLAZA_ANSWER_SIZE];
     plaza_key_pair ephemeral = plaza_key_pair_random();
     plaza_noise_start(&noise, PLAZA_PROLOGUE, &ephemeral);
     sodium_memzero(&ephemeral, sizeof ephemeral);
-    porch->handshakes++;
-    if (!plaza_noise_answer(&noise, key, berth->greeting->data + 1, berth->greeting->dataLength - 1, "", answer,
-                            &berth->seal)) {
-        plaza_porch_hang_up(porch, berth, 0);
-        return false;
+    transport->base.net->runtime->counters.handshakes++;
+    if (plaza_noise_answer(&noise, transport->key, state->greeting->data + 1, state->greeting->dataLength - 1, "",
+                           answer, &state->seal)) {
+        plaza_enet_send(state->peer, PLAZA_RELIABLE, plaza_enet_packet(PLAZA_RELIABLE, answer, sizeof answer));
+        plaza_fast_path_flush(state->peer);
+        plaza_net_open(connection, state->peer->mtu - (PLAZA_MTU - PLAZA_MAX_DATAGRAM));
+    } else {
+        plaza_net_fail(connection);
     }
-    plaza_enet_send(berth->peer, PLAZA_RELIABLE, plaza_enet_packet(PLAZA_RELIABLE, answer, sizeof answer));
-    plaza_porch_move(porch, berth, PLAZA_BERTH_SEALED);
-    return true;
+    enet_packet_destroy(state->greeting);
+    state->greeting = NULL;
 }
 
-void plaza_porch_answer(plaza_porch *porch, const plaza_key_pair *key,
-                        void (*sealed)(void *context, plaza_berth *berth), void *context) {
-    static const uint32_t most_links[] = {PLAZA_FEW_PER_ADDRESS, UINT32_MAX};
-    uint32_t ration = porch->handshakes_per_tick;
-    for (size_t pass = 0; pass < PLAZA_COUNT(most_links); pass++) {
-        for (uint32_t i = 0; i < porch->list_count && ration > 0; i++) {
-            plaza_berth *berth = porch->list[i];
-            if (berth->state != PLAZA_BERTH_GREETED || porch->buckets[berth->bucket].links > most_links[pass]) continue;
-            ration--;
-            if (exchange_keys(porch, berth, key)) sealed(context, berth);
+void plaza_handshake_answer(plaza_enet_transport *transport) {
+    static const uint32_t most_unsettled[] = {PLAZA_FEW_PER_ADDRESS, UINT32_MAX};
+    const plaza_net *net = transport->base.net;
+    uint32_t left = net->limits.handshakes_per_tick;
+    for (size_t pass = 0; pass < PLAZA_COUNT(most_unsettled); pass++) {
+        for (uint32_t i = 0; i < net->unsettled_count && left > 0; i++) {
+            plaza_connection *connection = net->unsettled[i];
+            if (connection->transport != &transport->base || !plaza_enet_state_of(connection)->greeting ||
+                net->limits.unsettled[connection->bucket] > most_unsettled[pass]) {
+                continue;
+            }
+            left--;
+            exchange_keys(transport, connection);
         }
     }
+    if (transport->connects) memset(transport->connects_by_bucket, 0, sizeof transport->connects_by_bucket);
+    transport->connects = 0;
 }

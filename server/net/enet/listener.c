@@ -5,25 +5,8 @@
 #include <string.h>
 #include <sys/socket.h>
 
-#include "protocol/address.h"
 #include "server/net/enet/udp_driver.h"
 #include "sim/base/alloc.h"
-
-plaza_status plaza_resolve(const char *text, ENetAddress *address, plaza_error *error) {
-    plaza_address parsed;
-    plaza_status status = plaza_address_parse(text, &parsed, error);
-    if (status != PLAZA_OK) return status;
-    address->port = parsed.port;
-    if (enet_address_set_host(address, parsed.host) == 0) return PLAZA_OK;
-    return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "no IPv4 address was found for \"%s\"", parsed.host);
-}
-
-plaza_address_text plaza_describe_address(const ENetAddress *address) {
-    plaza_address_text result;
-    const uint8_t *bytes = (const uint8_t *)&address->host;
-    snprintf(result.text, sizeof result.text, "%u.%u.%u.%u:%u", bytes[0], bytes[1], bytes[2], bytes[3], address->port);
-    return result;
-}
 
 plaza_status plaza_listener_create(plaza_listener *listener, uint32_t peers, plaza_error *error) {
     uint32_t count = (peers + PLAZA_PEERS_PER_HOST - 1) / PLAZA_PEERS_PER_HOST;
@@ -37,29 +20,22 @@ plaza_status plaza_listener_create(plaza_listener *listener, uint32_t peers, pla
     return PLAZA_OK;
 }
 
-plaza_status plaza_cannot_listen(const ENetAddress *address, int cause, plaza_error *error) {
-    plaza_status status = cause == EADDRINUSE ? PLAZA_ERR_ADDRESS_IN_USE : PLAZA_ERR_NETWORK;
-    plaza_error_set(error, status, "cannot listen on %s: %s", plaza_describe_address(address).text, strerror(cause));
-    if (error) error->cause = cause;
-    return status;
-}
-
 static int share_port(const ENetHost *host) {
     return setsockopt(host->socket, SOL_SOCKET, SO_REUSEPORT, &(int){1}, sizeof(int));
 }
 
 /* The first socket binds before it agrees to share. Otherwise a second server could join a running one on its port,
  * without any error, and take half of its clients. */
-static int bind_host(plaza_listener *listener, ENetHost *host) {
+static int bind_host(plaza_listener *listener, const ENetHost *host) {
     const plaza_udp_driver *driver = plaza_udp_driver_get();
-    const struct sockaddr_in address = {AF_INET, htons(listener->address.port), {listener->address.host}, {0}};
-    if (driver && driver->bind) return driver->bind(host->socket, &address);
-    if (host != listener->hosts[0]) return share_port(host) || enet_socket_bind(host->socket, &listener->address);
-    return enet_socket_bind(host->socket, &listener->address) ||
-           enet_socket_get_address(host->socket, &listener->address) || share_port(host);
+    struct sockaddr *address = &listener->address.any;
+    socklen_t size = sizeof listener->address.v4;
+    if (driver && driver->bind) return driver->bind(host->socket, &listener->address.v4);
+    if (host != listener->hosts[0]) return share_port(host) || bind(host->socket, address, size);
+    return bind(host->socket, address, size) || getsockname(host->socket, address, &size) || share_port(host);
 }
 
-plaza_status plaza_listener_bind(plaza_listener *listener, ENetAddress address, plaza_error *error) {
+plaza_status plaza_listener_bind(plaza_listener *listener, plaza_endpoint address, plaza_error *error) {
     listener->address = address;
     for (uint32_t i = 0; i < listener->host_count; i++) {
         ENetHost *host = listener->hosts[i];

@@ -4,32 +4,21 @@
 #define PLAZA_NET_ENET_LISTENER_H
 
 #include "protocol/enet/host.h"
+#include "server/net/address.h"
 
 enum { PLAZA_PEERS_PER_HOST = 1280, PLAZA_SOCKET_BUFFER = 4 << 20 };
 
 typedef struct plaza_listener {
     uint32_t host_count;
     ENetHost **hosts;
-    ENetAddress address; /* As bound, so with the real port if 0 was asked for. */
-    int granted_buffer;  /* Bytes. The system may grant far less than PLAZA_SOCKET_BUFFER. */
+    plaza_endpoint address; /* As bound, so with the real port if 0 was asked for. */
+    int granted_buffer;     /* Bytes. The system may grant far less than PLAZA_SOCKET_BUFFER. */
 
 } plaza_listener;
 
-/* Resolves "HOST:PORT". It may block. */
-plaza_status plaza_resolve(const char *text, ENetAddress *address, plaza_error *error);
-
-typedef struct plaza_address_text {
-    char text[48]; /* Also for a host of IPv6. */
-} plaza_address_text;
-
-plaza_address_text plaza_describe_address(const ENetAddress *address);
-
 /* Creates unbound hosts with this many slots among them. Whatever it returns, plaza_listener_close must follow. */
 plaza_status plaza_listener_create(plaza_listener *listener, uint32_t peers, plaza_error *error);
-plaza_status plaza_listener_bind(plaza_listener *listener, ENetAddress address, plaza_error *error);
+plaza_status plaza_listener_bind(plaza_listener *listener, plaza_endpoint address, plaza_error *error);
 void plaza_listener_close(plaza_listener *listener);
-
-/* Fills `error` from an errno, and returns its status. */
-plaza_status plaza_cannot_listen(const ENetAddress *address, int cause, plaza_error *error);
 
 #endif

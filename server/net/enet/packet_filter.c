@@ -7,7 +7,7 @@ static bool is_near(uint16_t sequence, uint16_t delivered) {
 }
 
 /* Returns the bytes that follow the command itself, or SIZE_MAX if it is unfit. */
-static size_t screen_command(const ENetProtocol *command, uint16_t delivered) {
+static size_t filter_command(const ENetProtocol *command, uint16_t delivered) {
     const ENetProtocolCommandHeader *header = &command->header;
     bool in_turn =
         header->channelID == PLAZA_RELIABLE && is_near(ENET_NET_TO_HOST_16(header->reliableSequenceNumber), delivered);
@@ -46,7 +46,7 @@ plaza_filter_verdict plaza_filter_datagram(const uint8_t *datagram, size_t size,
         }
         ENetProtocol command;
         memcpy(&command, datagram + at, length);
-        size_t payload = screen_command(&command, delivered);
+        size_t payload = filter_command(&command, delivered);
         if (payload > size - at - length) return PLAZA_DATAGRAM_UNFIT;
         if (kind == ENET_PROTOCOL_COMMAND_DISCONNECT) result = PLAZA_DATAGRAM_HANGS_UP;
         at += length + payload;

@@ -1,205 +1,225 @@
 #include "server/net/enet/transport.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "protocol/enet/fast_path.h"
+#include "server/net/enet/batched_io.h"
+#include "server/net/enet/handshake.h"
 #include "server/net/enet/packet_filter.h"
 #include "server/net/enet/udp_driver.h"
-#include "server/net/net.h"
 #include "sim/base/prefetch.h"
 
 enum {
     MAX_BATCHES = 16, /* For each host in one tick, so that a flood cannot hold up the snapshots. */
-
     MOST_UNSEALED = 256,
     /* ENet's defaults are 32 MB each, and it allocates a message's declared size on its first fragment. The limit lies
-     * above the room's own, so that a message which is merely too long gets a named refusal. It also limits sending. */
+     * above the protocol's, so that a message which is merely too long gets a named refusal. It also limits sending. */
     MAX_PACKET = 2 * PLAZA_MAX_CLIENT_MESSAGE,
     MAX_WAITING = 8 * MAX_PACKET,
+    BUFFER_PER_PEER = 1024, /* Holds what a peer sends during a stall of 100 ms, as the kernel counts it. */
 };
 
-/* ---- What arrives */
+/* ---- Receiving */
 
-static void deliver(plaza_gate *gate, plaza_berth *berth, const uint8_t *data, size_t size, int64_t now_us) {
-    if (berth->connection) {
-        plaza_room_receive(berth->room, berth->connection, data, size, now_us);
-    } else if (berth->state == PLAZA_BERTH_SEALED && !berth->caller) {
-        gate->lobby.hello(gate->lobby.context, berth, data, size);
-    }
-}
-
-void plaza_gate_hear(plaza_gate *gate, plaza_berth *berth, const uint8_t *data, size_t size) {
-    deliver(gate, berth, data, size, gate->config.steady_us());
-}
-
-static void on_sealed(void *gate, plaza_berth *berth) {
-    plaza_usher_turn_to(gate, berth->peer);
-}
-
-static void on_message(plaza_gate *gate, plaza_berth *berth, plaza_channel channel, uint8_t *data, size_t size,
-                       int64_t now_us) {
-    if (!berth->connection && berth->state != PLAZA_BERTH_SEALED) return;
-    const uint8_t *message = plaza_seal_unwrap(&berth->seal, channel, data, &size);
+static void unseal(plaza_connection *connection, plaza_channel channel, uint8_t *data, size_t size) {
+    if (!plaza_connection_is_open(connection) || connection->is_released) return;
+    plaza_enet_peer_state *state = plaza_enet_state_of(connection);
+    const uint8_t *message = plaza_seal_unwrap(&state->seal, channel, data, &size);
     if (message) {
-        berth->unsealed -= berth->unsealed > 0;
-        deliver(gate, berth, message, size, now_us);
+        state->unsealed -= state->unsealed > 0;
+        plaza_net_deliver(connection, channel, message, size);
         return;
     }
-    /* It may be someone else's doing, so it is not held against the stay. The link ends if a real
-     * message's turn has been taken, or if there are many. */
-    gate->unsealed_messages++;
-    if (channel != PLAZA_RELIABLE && ++berth->unsealed <= MOST_UNSEALED) return;
-    if (berth->connection) plaza_room_lost(berth->room, berth->connection, now_us);
-    plaza_porch_hang_up(&gate->porch, berth, 0);
+    /* Someone else may have forged it, so the session is spared. The connection fails if the forgery has taken a
+     * reliable message's turn, or if there are many. */
+    connection->transport->net->runtime->counters.unsealed_messages++;
+    if (channel == PLAZA_RELIABLE || ++state->unsealed > MOST_UNSEALED) plaza_net_fail(connection);
 }
 
-static void handle(plaza_gate *gate, const ENetEvent *event, int64_t now_us) {
-    plaza_berth *berth = event->peer->data;
+static void handle(const ENetEvent *event) {
+    plaza_connection *connection = event->peer->data;
     if (event->type == ENET_EVENT_TYPE_CONNECT) {
         plaza_enet_tune(event->peer);
     } else if (event->type == ENET_EVENT_TYPE_DISCONNECT) {
-        /* Anyone who can forge the client's address can send this, so it counts as an outage and not as a farewell. */
-        if (berth->connection) plaza_room_lost(berth->room, berth->connection, now_us);
-        plaza_porch_move(&gate->porch, berth, PLAZA_BERTH_FREE);
-    } else if (berth->state == PLAZA_BERTH_DIALLED && event->channelID == PLAZA_RELIABLE) {
-        plaza_porch_greet(&gate->porch, berth, event->packet);
+        /* Anyone who can forge the client's address can send this, so it ends only the connection. */
+        plaza_enet_release(connection);
+    } else if (connection->state == PLAZA_CONNECTION_HANDSHAKING && event->channelID == PLAZA_RELIABLE &&
+               !plaza_enet_state_of(connection)->greeting) {
+        plaza_handshake_take_greeting(connection, event->packet);
     } else {
-        on_message(gate, berth, event->channelID, event->packet->data, event->packet->dataLength, now_us);
+        unseal(connection, event->channelID, event->packet->data, event->packet->dataLength);
         enet_packet_destroy(event->packet);
     }
 }
 
-static void empty_tray(plaza_gate *gate) {
-    plaza_connection *senders[PLAZA_TRAY_LETTERS];
-    const plaza_room *room = NULL;
-    size_t count = 0;
-    for (const plaza_letter *letter = gate->tray; letter < gate->tray + gate->letters; letter++) {
-        if (!letter->berth->connection) continue;
-        if (!room) room = letter->berth->room;
-        if (letter->berth->room == room) senders[count++] = letter->berth->connection;
-    }
-    if (room) plaza_room_expect(room, senders, count);
-    int64_t now_us = gate->config.steady_us();
-    for (plaza_letter *letter = gate->tray; letter < gate->tray + gate->letters; letter++) {
-        on_message(gate, letter->berth, PLAZA_UNRELIABLE, letter->data, letter->size, now_us);
-    }
-    gate->letters = 0;
-}
-
 /* ENet's events go first, because an upload must not overtake the Enter that came before it. */
-static void drain(plaza_gate *gate, ENetHost *host) {
-    int64_t now_us = gate->config.steady_us();
-    for (ENetEvent event; enet_host_check_events(host, &event) > 0;) handle(gate, &event, now_us);
-    empty_tray(gate);
+static void drain(plaza_enet_transport *self, ENetHost *host) {
+    self->base.net->now_us = self->base.net->runtime->steady_us();
+    for (ENetEvent event; enet_host_check_events(host, &event) > 0;) handle(&event);
+    for (struct plaza_sealed_upload *upload = self->batch; upload < self->batch + self->batch_count; upload++) {
+        unseal(upload->connection, PLAZA_UNRELIABLE, upload->data, upload->size);
+    }
+    self->batch_count = 0;
 }
 
-/* Returns whether the datagram that the host has just read was a message for the tray. */
-static bool put_in_tray(plaza_gate *gate, ENetHost *host, ENetPeer *peer) {
+/* Returns whether the datagram that the host has just read was one short message, which needs nothing of ENet. */
+static bool take_fast_path(plaza_enet_transport *self, ENetHost *host, ENetPeer *peer) {
     size_t size = host->receivedDataLength;
-    if (size > PLAZA_FAST_PATH_HEADER + sizeof gate->tray->data ||
+    if (size > PLAZA_FAST_PATH_HEADER + sizeof self->batch->data ||
         !plaza_fast_path_accept(peer, host->receivedData, size)) {
         return false;
     }
-    plaza_letter *letter = &gate->tray[gate->letters++];
-    letter->berth = peer->data;
-    letter->size = size - PLAZA_FAST_PATH_HEADER;
-    memcpy(letter->data, host->receivedData + PLAZA_FAST_PATH_HEADER, letter->size);
-    plaza_prefetch(letter->berth, offsetof(plaza_berth, seal.out_key));
-    if (gate->letters == PLAZA_TRAY_LETTERS) drain(gate, host);
+    struct plaza_sealed_upload *upload = &self->batch[self->batch_count++];
+    upload->connection = peer->data;
+    upload->size = size - PLAZA_FAST_PATH_HEADER;
+    memcpy(upload->data, host->receivedData + PLAZA_FAST_PATH_HEADER, upload->size);
+    plaza_prefetch(upload->connection,
+                   offsetof(plaza_connection, transport_state) + offsetof(plaza_enet_peer_state, seal.out_key));
+    if (self->batch_count == PLAZA_UPLOAD_BATCH) drain(self, host);
     return true;
 }
 
 /* ENet gives its intercept no context. */
-static _Thread_local plaza_gate *ticking;
+static _Thread_local plaza_enet_transport *polling;
 
 /* Returns 1 to keep the datagram from ENet. */
-static int ENET_CALLBACK before_datagram(ENetHost *host, ENetEvent *unused) {
+static int ENET_CALLBACK intercept(ENetHost *host, ENetEvent *unused) {
     (void)unused;
     ENetProtocolConnect connect;
     if (plaza_read_connect(host->receivedData, host->receivedDataLength, &connect)) {
-        return !plaza_porch_knock(&ticking->porch, host, &connect);
+        return !plaza_handshake_accept(polling, host, &connect);
     }
     ENetPeer *peer = plaza_enet_addressee(host, host->receivedData, host->receivedDataLength);
     bool known = peer && peer->state != ENET_PEER_STATE_DISCONNECTED &&
                  peer->address.host == host->receivedAddress.host && peer->address.port == host->receivedAddress.port;
-    /* Gently, because the link may be narrow. */
-    if (known) plaza_enet_limit_backoff(host, peer, 3, 500);
-    if (known && put_in_tray(ticking, host, peer)) return 1;
+    if (known) plaza_enet_limit_backoff(host, peer, 3, 500); /* Gently, because the client's link may be narrow. */
+    if (known && take_fast_path(polling, host, peer)) return 1;
     uint16_t delivered = known && peer->channels ? peer->channels[PLAZA_RELIABLE].incomingReliableSequenceNumber : 0;
-    plaza_filter_verdict screening =
+    plaza_filter_verdict verdict =
         known ? plaza_filter_datagram(host->receivedData, host->receivedDataLength, delivered) : PLAZA_DATAGRAM_UNFIT;
-    if (screening == PLAZA_DATAGRAM_UNFIT) {
-        ticking->unfit_datagrams++;
+    if (verdict == PLAZA_DATAGRAM_UNFIT) {
+        polling->base.net->runtime->counters.unfit_datagrams++;
         return 1;
     }
     /* ENet discards a peer's messages until its CONNECT event has been taken, and those still queued at a DISCONNECT.
-     * Greetings and farewells nearly always come in the same batch as those. */
-    if (peer->state == ENET_PEER_STATE_CONNECTION_PENDING || screening == PLAZA_DATAGRAM_HANGS_UP) drain(ticking, host);
-
+     * A client's first and last messages nearly always come in the same batch as those. */
+    if (peer->state == ENET_PEER_STATE_CONNECTION_PENDING || verdict == PLAZA_DATAGRAM_HANGS_UP) drain(polling, host);
     return 0;
 }
 
-/* ---- The whole */
-
-plaza_status plaza_gate_open(plaza_gate *gate, const plaza_gate_config *config, plaza_error *error) {
-    *gate = (plaza_gate){.config = *config};
-    plaza_authenticator_init(&gate->authenticator, config->keyring, config->audience, config->park->info.name,
-                             config->admits_guests);
-    plaza_status status = plaza_listener_create(&gate->listener, plaza_room_connection_limit(&config->room), error);
-    if (status != PLAZA_OK) return status;
-    if (!plaza_porch_init(&gate->porch, &gate->listener, config->handshakes_per_tick)) {
-        return PLAZA_OUT_OF_MEMORY(error);
-    }
-    for (uint32_t i = 0; i < gate->listener.host_count; i++) {
-        gate->listener.hosts[i]->maximumPacketSize = MAX_PACKET;
-        gate->listener.hosts[i]->maximumWaitingData = MAX_WAITING;
-        gate->listener.hosts[i]->intercept = before_datagram;
-    }
-    return plaza_gate_make_room(gate, &config->room, config->park, &gate->room, error);
-}
-
-void plaza_gate_close(plaza_gate *gate) {
-    plaza_room_destroy(gate->room);
-    plaza_porch_release(&gate->porch);
-    plaza_authenticator_release(&gate->authenticator);
-    plaza_listener_close(&gate->listener);
-    gate->room = NULL;
-}
-
-static void flush(plaza_gate *gate) {
-    plaza_usher_turn_to(gate, NULL);
-    if (plaza_udp_driver_get()) plaza_udp_driver_get()->flush();
-}
-
-void plaza_gate_tick(plaza_gate *gate) {
-    ticking = gate;
-    plaza_porch_begin_tick(&gate->porch, gate->config.steady_us());
-    for (uint32_t i = 0; i < gate->listener.host_count; i++) {
-        ENetHost *host = gate->listener.hosts[i];
+static void poll_hosts(plaza_server_transport *transport) {
+    plaza_enet_transport *self = polling = (plaza_enet_transport *)transport;
+    plaza_counters *counters = &transport->net->runtime->counters;
+    for (uint32_t i = 0; i < self->listener.host_count; i++) {
+        ENetHost *host = self->listener.hosts[i];
         bool more = true;
         for (int batch = 0; more && batch < MAX_BATCHES; batch++) {
             more = plaza_enet_service(host);
-            drain(gate, host);
+            drain(self, host);
+            more &= !plaza_net_is_backed_up(transport->net);
         }
+        /* ENet's own totals have 32 bits. */
+        counters->received_bytes += host->totalReceivedData;
+        counters->sent_bytes += host->totalSentData;
+        host->totalReceivedData = host->totalSentData = 0;
     }
-    if (gate->streams.receive) gate->streams.receive(gate->streams.context);
-    plaza_room_advance(gate->room, gate->config.steady_us());
-    gate->lobby.advance(gate->lobby.context);
-    /* Left to the next service, snapshots would be a tick older, and clients' clocks half a tick wrong. */
-    flush(gate);
-    if (gate->streams.flush) gate->streams.flush(gate->streams.context);
-
-    int64_t start_us = gate->config.steady_us();
-
-    plaza_porch_answer(&gate->porch, gate->authenticator.keyring.server_keys, on_sealed, gate);
-    flush(gate);
-    gate->exchange_us = gate->config.steady_us() - start_us;
-    plaza_log_catch_up(gate->config.logger);
 }
 
-bool plaza_gate_is_busy(const plaza_gate *gate) {
-    for (uint32_t i = 0; i < gate->listener.host_count; i++) {
-        if (gate->listener.hosts[i]->connectedPeers > 0) return true;
+/* ---- Sending */
+
+/* Messages for one peer in a row can share a datagram, so they leave when another peer is sent to, or NULL is given. */
+static void switch_peer(plaza_enet_transport *self, ENetPeer *peer) {
+    if (self->unflushed && self->unflushed != peer) plaza_fast_path_flush(self->unflushed);
+    self->unflushed = peer;
+}
+
+static void send_message(plaza_connection *connection, plaza_channel channel, const uint8_t *data, size_t size) {
+    plaza_enet_peer_state *state = plaza_enet_state_of(connection);
+    ENetPeer *peer = state->peer;
+    /* ENet queues without bound for a peer that acknowledges nothing. No Goodbye would reach it, so it is timed out. */
+    if (channel == PLAZA_RELIABLE && peer->reliableDataInTransit > peer->windowSize / 2) {
+        enet_peer_timeout(peer, 1, 1, 1);
     }
-    return gate->streams.count && gate->streams.count(gate->streams.context) > 0;
+    if (channel == PLAZA_UNRELIABLE && plaza_fast_path_send(peer, &state->seal, data, size)) return;
+    switch_peer((plaza_enet_transport *)connection->transport, peer);
+    plaza_enet_send_sealed(peer, &state->seal, channel, data, size);
+}
+
+/* Left to ENet's next service, snapshots would be a tick older, and clients' clocks half a tick wrong. */
+static void flush(plaza_server_transport *transport) {
+    switch_peer((plaza_enet_transport *)transport, NULL);
+    plaza_udp_driver_get()->flush();
+}
+
+/* ---- Opening and closing */
+
+static void handshake(plaza_server_transport *transport) {
+    plaza_handshake_answer((plaza_enet_transport *)transport);
+    flush(transport);
+}
+
+static void close_peer(plaza_connection *connection) {
+    plaza_enet_peer_state *state = plaza_enet_state_of(connection);
+    sodium_memzero(&state->seal, sizeof state->seal);
+    enet_peer_disconnect_later(state->peer, state->close_reason); /* enet_peer_disconnect would discard a Goodbye. */
+}
+
+static void abort_peer(plaza_connection *connection) {
+    enet_peer_reset(plaza_enet_state_of(connection)->peer);
+    plaza_enet_release(connection);
+}
+
+/* ENet raises no event for a peer that ends before it has connected. And a client is silent until it has its Welcome,
+ * so nothing else would hurry the retransmission of that. */
+static bool tend(plaza_connection *connection) {
+    ENetPeer *peer = plaza_enet_state_of(connection)->peer;
+    if (peer->state == ENET_PEER_STATE_DISCONNECTED) plaza_enet_release(connection);
+    plaza_enet_limit_backoff(peer->host, peer, 1, 100);
+    return !enet_list_empty(&peer->sentReliableCommands);
+}
+
+static void destroy(plaza_server_transport *transport) {
+    plaza_enet_transport *self = (plaza_enet_transport *)transport;
+    for (uint32_t i = 0; i < self->listener.host_count; i++) {
+        const ENetHost *host = self->listener.hosts[i];
+        for (const ENetPeer *peer = host->peers; peer < host->peers + host->peerCount; peer++) {
+            if (peer->data) plaza_enet_release(peer->data);
+        }
+    }
+    plaza_batched_io_uninstall(&self->listener);
+    plaza_listener_close(&self->listener);
+    free(self);
+}
+
+plaza_status plaza_enet_transport_open(plaza_net *net, plaza_endpoint address, const plaza_key_pair *key,
+                                       plaza_error *error) {
+    static const plaza_transport_ops ops = {poll_hosts, flush,      handshake, send_message,
+                                            close_peer, abort_peer, tend,      destroy};
+    plaza_enet_transport *self = calloc(1, sizeof *self);
+    if (!self) return PLAZA_OUT_OF_MEMORY(error);
+    self->base = (plaza_server_transport){&ops, PLAZA_ENET, .net = net};
+    self->key = key;
+    net->transports[PLAZA_ENET] = &self->base;
+    crypto_shorthash_keygen(self->cookie_secret);
+    plaza_listener *listener = &self->listener;
+    plaza_status status = plaza_listener_create(listener, net->limits.capacity, error);
+    if (status == PLAZA_OK) status = plaza_listener_bind(listener, address, error);
+    if (status != PLAZA_OK) return status;
+    for (uint32_t i = 0; i < listener->host_count; i++) {
+        listener->hosts[i]->maximumPacketSize = MAX_PACKET;
+        listener->hosts[i]->maximumWaitingData = MAX_WAITING;
+        listener->hosts[i]->intercept = intercept;
+    }
+    snprintf(self->base.address, sizeof self->base.address, "%s", plaza_describe_endpoint(&listener->address).whole);
+    if (plaza_udp_driver_get()) return PLAZA_OK;
+    plaza_batched_io_install(listener);
+    if ((size_t)listener->granted_buffer < listener->hosts[0]->peerCount * BUFFER_PER_PEER) {
+        plaza_log(&net->runtime->logger, PLAZA_LOG_WARN,
+                  "socket buffers are only %d KB, so a full park may lose uploads; raise net.core.rmem_max and "
+                  "net.core.wmem_max to %d",
+                  listener->granted_buffer / 1000, PLAZA_SOCKET_BUFFER);
+    }
+    return PLAZA_OK;
 }

@@ -5,7 +5,7 @@
 
 #include <openssl/ssl.h>
 
-#include "server/app/settings.h"
+#include "server/net/websocket/config.h"
 
 typedef struct plaza_certificate {
     SSL_CTX *holder; /* Of the chain and the key. */
@@ -13,7 +13,8 @@ typedef struct plaza_certificate {
 } plaza_certificate;
 
 /* Reads tls_cert and tls_key into one that is zeroed or loaded. A failure leaves it as it was. */
-plaza_status plaza_certificate_load(plaza_certificate *certificate, const plaza_settings *settings, plaza_error *error);
+plaza_status plaza_certificate_load(plaza_certificate *certificate, const plaza_websocket_config *config,
+                                    plaza_error *error);
 
 /* Each handshake of the context then shows whichever was loaded last. */
 void plaza_certificate_serve(plaza_certificate *certificate, SSL_CTX *context);

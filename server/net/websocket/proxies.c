@@ -8,28 +8,10 @@
 #include "protocol/address.h"
 #include "sim/base/status.h"
 
-enum { MAPPED_AT = 12, SITE_BYTES = 8 };
-
-static plaza_ip map(struct in_addr four) {
-    plaza_ip ip = {.s6_addr = {[10] = 0xFF, [11] = 0xFF}};
-    memcpy(&ip.s6_addr[MAPPED_AT], &four, sizeof four);
-    return ip;
-}
-
-plaza_ip plaza_ip_of(const struct sockaddr *address) {
-    return address->sa_family == AF_INET ? map(((const struct sockaddr_in *)(const void *)address)->sin_addr)
-                                         : ((const struct sockaddr_in6 *)(const void *)address)->sin6_addr;
-}
-
-plaza_ip plaza_ip_subnet(plaza_ip ip) {
-    if (!IN6_IS_ADDR_V4MAPPED(&ip)) memset(&ip.s6_addr[SITE_BYTES], 0, sizeof ip - SITE_BYTES);
-    return ip;
-}
-
 static bool parse_ip(const char *text, plaza_ip *ip) {
-    struct in_addr four;
-    if (inet_pton(AF_INET, text, &four) != 1) return inet_pton(AF_INET6, text, ip) == 1;
-    *ip = map(four);
+    plaza_endpoint four = {.any.sa_family = AF_INET};
+    if (inet_pton(AF_INET, text, &four.v4.sin_addr) != 1) return inet_pton(AF_INET6, text, ip) == 1;
+    *ip = plaza_ip_of(&four);
     return true;
 }
 

@@ -2,15 +2,9 @@
 #ifndef PLAZA_NET_WEBSOCKET_PROXIES_H
 #define PLAZA_NET_WEBSOCKET_PROXIES_H
 
-#include <netinet/in.h>
-#include <stdbool.h>
-
-#include <plaza/base.h>
+#include "server/net/address.h"
 
 enum { PLAZA_MAX_PROXIES = 64 };
-
-/* IPv4 addresses are mapped into IPv6. */
-typedef struct in6_addr plaza_ip;
 
 typedef struct plaza_proxies {
     uint32_t count;
@@ -19,11 +13,6 @@ typedef struct plaza_proxies {
         uint32_t bits;
     } list[PLAZA_MAX_PROXIES];
 } plaza_proxies;
-
-plaza_ip plaza_ip_of(const struct sockaddr *address);
-
-/* What limits go by: an IPv4 address, or the /64 of an IPv6 one, since whoever has one address there has all. */
-plaza_ip plaza_ip_subnet(plaza_ip ip);
 
 /* Reads the setting trusted_proxies. */
 plaza_status plaza_proxies_parse(const char *text, plaza_proxies *proxies, plaza_error *error);

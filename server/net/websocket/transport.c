@@ -12,14 +12,15 @@
 #include "server/net/websocket/certificate.h"
 #include "server/net/websocket/connections.h"
 #include "sim/base/alloc.h"
+#include "sim/base/vec.h"
 
 enum {
-    PATIENCE_S = 5,
-    ACCEPTS_IN_RATIONS = 8,
+    TIMEOUT_S = 5,
+    ACCEPTS_PER_HANDSHAKE = 8,
     OTHER_SOCKETS = 256,      /* That fetch files, or have yet to upgrade. */
     OTHER_DESCRIPTORS = 1024, /* Their files, and the rest of the server's. */
     UNSENT_BYTES = 2048,      /* In the kernel. Any more wait where a newer snapshot can replace them. */
-    TLS_COST = 16,            /* In key exchanges of the porch's: a handshake takes OpenSSL 3.0 about 3 ms. */
+    TLS_COST = 16,            /* In key exchanges of ENet's: a handshake takes OpenSSL 3.0 about 3 ms. */
 };
 
 /* Of what a park's page needs, beyond those that libwebsockets knows. It serves no file of an unknown type. */
@@ -34,9 +35,8 @@ static const char *const file_types[][2] = {
     {".ogg", "audio/ogg"},         {".wav", "audio/wav"},
     {".mp4", "video/mp4"},         {".webm", "video/webm"}};
 
-struct plaza_sockets {
-    plaza_links links; /* First, for the context's `user`. */
-    const plaza_settings *settings;
+typedef struct websocket_transport {
+    plaza_websocket_base base;
     uv_loop_t loop;
     bool has_loop;
     struct lws_protocols protocols[3];
@@ -48,8 +48,7 @@ struct plaza_sockets {
     int listener;
     plaza_accept_queue queue;
     uint32_t count; /* That libwebsockets has. */
-    char url[sizeof(plaza_endpoint_text)];
-};
+} websocket_transport;
 
 static void finish_arrival(struct lws *socket) {
     plaza_accept_queue_finish(lws_get_opaque_user_data(socket));
@@ -58,7 +57,7 @@ static void finish_arrival(struct lws *socket) {
 
 /* It has every socket until that is upgraded. */
 static int on_http(struct lws *socket, enum lws_callback_reasons reason, void *user, void *data, size_t size) {
-    plaza_sockets *self = lws_context_user(lws_get_context(socket));
+    websocket_transport *self = lws_context_user(lws_get_context(socket));
     if (reason == LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS) { /* The one call that gives the SSL_CTX. */
         plaza_certificate_serve(&self->certificate, user);
     }
@@ -69,110 +68,86 @@ static int on_http(struct lws *socket, enum lws_callback_reasons reason, void *u
     return lws_callback_http_dummy(socket, reason, user, data, size);
 }
 
-static void adopt(void *context, plaza_accept_queue_entry caller) {
-    const plaza_sockets *self = context;
-    setsockopt(caller.socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    setsockopt(caller.socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){UNSENT_BYTES}, sizeof(int));
-    struct lws *socket = lws_adopt_socket_vhost(self->vhost, caller.socket); /* It closes one that it cannot take. */
+static void adopt(void *context, plaza_accept_queue_entry entry) {
+    const websocket_transport *self = context;
+    setsockopt(entry.socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    setsockopt(entry.socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){UNSENT_BYTES}, sizeof(int));
+    struct lws *socket = lws_adopt_socket_vhost(self->vhost, entry.socket); /* It closes one that it cannot take. */
     if (socket) {
-        lws_set_opaque_user_data(socket, caller.unfinished);
+        lws_set_opaque_user_data(socket, entry.unsettled);
     } else {
-        plaza_accept_queue_finish(caller.unfinished);
+        plaza_accept_queue_finish(entry.unsettled);
     }
 }
 
-static void accept_some(plaza_sockets *self) {
-    const plaza_gate_config *config = &self->links.service->gate.config;
-    uint32_t ration = config->handshakes_per_tick;
-    int64_t now_us = config->steady_us();
-    for (uint32_t i = 0; i < ACCEPTS_IN_RATIONS * ration; i++) {
-        plaza_endpoint from;
+static void accept_some(plaza_server_transport *transport) {
+    websocket_transport *self = (websocket_transport *)transport;
+    uint32_t most = transport->net->limits.handshakes_per_tick;
+    for (uint32_t i = 0; i < ACCEPTS_PER_HANDSHAKE * most; i++) {
+        plaza_endpoint from = {0};
         int socket = accept4(self->listener, &from.any, &(socklen_t){sizeof from}, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (socket < 0) break;
-        plaza_accept_queue_join(&self->queue, socket, plaza_ip_of(&from.any), self->count, now_us);
+        plaza_accept_queue_add(&self->queue, socket, plaza_ip_of(&from), self->count, transport->net->now_us);
     }
-    if (*self->settings->tls_cert) ration = (ration + TLS_COST - 1) / TLS_COST;
-    plaza_accept_queue_advance(&self->queue, ration, now_us, adopt, self);
+    if (*self->base.config->tls_cert) most = (most + TLS_COST - 1) / TLS_COST;
+    plaza_accept_queue_advance(&self->queue, most, transport->net->now_us, adopt, self);
 }
 
-static void flush(void *context) {
-    uv_run(&((plaza_sockets *)context)->loop, UV_RUN_NOWAIT);
-}
-
-static void receive(void *context) {
-    accept_some(context);
-    plaza_links_sweep(context);
-    flush(context);
-}
-
-static uint32_t count_links(const void *context) {
-    return ((const plaza_links *)context)->count;
+/* It both reads and writes. What it reads during the flush waits in the net's events for the next tick. */
+static void run_loop(plaza_server_transport *transport) {
+    transport->net->now_us = transport->net->runtime->steady_us();
+    uv_run(&((websocket_transport *)transport)->loop, UV_RUN_NOWAIT);
 }
 
 /* ---- Opening */
 
 /* libwebsockets makes its tables as large as the limit, so that is no higher than it must be. Returns how many
  * sockets fit. */
-static uint32_t fit_descriptor_limit(const plaza_sockets *self) {
+static uint32_t fit_descriptor_limit(const websocket_transport *self) {
+    uint32_t capacity = self->base.transport.net->limits.capacity;
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
-    rlim_t wanted = (rlim_t)self->links.capacity + OTHER_SOCKETS + OTHER_DESCRIPTORS;
+    rlim_t wanted = (rlim_t)capacity + OTHER_SOCKETS + OTHER_DESCRIPTORS;
     limit.rlim_cur = PLAZA_MIN(wanted, limit.rlim_max);
     setrlimit(RLIMIT_NOFILE, &limit);
-    if (limit.rlim_cur == wanted) return self->links.capacity + OTHER_SOCKETS;
+    if (limit.rlim_cur == wanted) return capacity + OTHER_SOCKETS;
     uint32_t most = (uint32_t)(limit.rlim_cur - PLAZA_MIN(OTHER_DESCRIPTORS, limit.rlim_cur / 2));
-    plaza_log(self->links.service->gate.config.logger, PLAZA_LOG_WARN,
+    plaza_log(&self->base.transport.net->runtime->logger, PLAZA_LOG_WARN,
               "there are descriptors for only %u WebSocket clients; raise the hard limit to %llu", most,
               (unsigned long long)wanted);
     return most;
 }
 
-static plaza_status listen_on(plaza_sockets *self, plaza_endpoint endpoint, plaza_error *error) {
-    int number = self->listener = socket(endpoint.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    setsockopt(number, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    if (endpoint.any.sa_family == AF_INET6) setsockopt(number, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
-    if (number < 0 || bind(number, &endpoint.any, sizeof endpoint) != 0 || listen(number, SOMAXCONN) != 0 ||
-        getsockname(number, &endpoint.any, &(socklen_t){sizeof endpoint}) != 0) {
-        int cause = errno;
-        return PLAZA_FAIL(error, cause == EADDRINUSE ? PLAZA_ERR_ADDRESS_IN_USE : PLAZA_ERR_NETWORK,
-                          "websocket_listen: cannot listen on %s: %s", plaza_describe_endpoint(&endpoint).whole,
-                          strerror(cause));
-    }
-    snprintf(self->url, sizeof self->url, "%s://%s", *self->settings->tls_cert ? "wss" : "ws",
-             plaza_describe_endpoint(&endpoint).whole);
-    return PLAZA_OK;
-}
-
-static plaza_status start(plaza_sockets *self, plaza_error *error) {
-    const plaza_settings *settings = self->settings;
-    bool secure = *settings->tls_cert;
-    plaza_status status = secure ? plaza_certificate_load(&self->certificate, settings, error) : PLAZA_OK;
+static plaza_status start(websocket_transport *self, plaza_error *error) {
+    const plaza_websocket_config *config = self->base.config;
+    bool secure = *config->tls_cert;
+    plaza_status status = secure ? plaza_certificate_load(&self->certificate, config, error) : PLAZA_OK;
     if (status != PLAZA_OK) return status;
     for (size_t i = 0; i < PLAZA_COUNT(file_types); i++) {
         self->types[i] = (struct lws_protocol_vhost_options){i ? &self->types[i - 1] : NULL, NULL, file_types[i][0],
                                                              file_types[i][1]};
     }
     self->protocols[0] = (struct lws_protocols){.name = "http", .callback = on_http};
-    self->protocols[1] = plaza_links_protocol();
+    self->protocols[1] = plaza_websocket_protocol();
     self->mount = (struct lws_http_mount){.mountpoint = "/",
                                           .mountpoint_len = 1,
-                                          .origin = settings->web_root,
+                                          .origin = config->web_root,
                                           .def = "index.html",
                                           .extra_mimetypes = &self->types[PLAZA_COUNT(file_types) - 1],
                                           .origin_protocol = LWSMPRO_FILE};
     const struct lws_context_creation_info info = {
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
         .protocols = self->protocols,
-        .mounts = *settings->web_root ? &self->mount : NULL,
+        .mounts = *config->web_root ? &self->mount : NULL,
         .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
                    LWS_SERVER_OPTION_UV_NO_SIGSEGV_SIGFPE_SPIN | (secure ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
-        .ssl_cert_filepath = secure ? settings->tls_cert : NULL,
-        .ssl_private_key_filepath = secure ? settings->tls_key : NULL,
+        .ssl_cert_filepath = secure ? config->tls_cert : NULL,
+        .ssl_private_key_filepath = secure ? config->tls_key : NULL,
         .alpn = "http/1.1",
         .foreign_loops = (void *[]){&self->loop},
         .max_http_header_data = PLAZA_MAX_HEADERS, /* A page's cookies come along. */
-        .timeout_secs = PATIENCE_S,
-        .timeout_secs_ah_idle = PATIENCE_S,
+        .timeout_secs = TIMEOUT_S,
+        .timeout_secs_ah_idle = TIMEOUT_S,
         .gid = -1,
         .uid = -1,
         .user = self,
@@ -187,52 +162,51 @@ static plaza_status start(plaza_sockets *self, plaza_error *error) {
     return self->vhost ? PLAZA_OK : PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "libwebsockets cannot start to serve");
 }
 
-plaza_status plaza_sockets_open(plaza_service *service, const plaza_settings *settings, const plaza_endpoint *endpoint,
-                                plaza_sockets **out, plaza_error *error) {
-    plaza_sockets *self = *out = calloc(1, sizeof *self);
-    if (!self) return PLAZA_OUT_OF_MEMORY(error);
-    self->settings = settings;
-    self->listener = -1;
-    if (!plaza_links_init(&self->links, service, settings)) return PLAZA_OUT_OF_MEMORY(error);
-    if (!plaza_accept_queue_init(&self->queue, fit_descriptor_limit(self), &self->links.proxies)) {
-        return PLAZA_OUT_OF_MEMORY(error);
-    }
-    plaza_status status = listen_on(self, *endpoint, error);
-    if (status == PLAZA_OK) status = start(self, error);
-    if (status == PLAZA_OK) {
-        service->gate.streams =
-            (plaza_streams){self, plaza_links_send, plaza_links_hang_up, receive, flush, count_links};
-    }
-    return status;
-}
-
 /* On a loop that is not its own, libwebsockets needs one call to close its handles and another to free itself. */
-void plaza_sockets_close(plaza_sockets *sockets) {
-    if (!sockets) return;
-    if (sockets->context) lws_context_destroy(sockets->context);
-    if (sockets->has_loop) uv_run(&sockets->loop, UV_RUN_DEFAULT);
-    if (sockets->context) lws_context_destroy(sockets->context);
-    if (sockets->has_loop) uv_loop_close(&sockets->loop);
-    if (sockets->listener >= 0) close(sockets->listener);
-    sockets->links.service->gate.streams = (plaza_streams){0};
-    plaza_certificate_release(&sockets->certificate);
-    plaza_accept_queue_release(&sockets->queue);
-    plaza_links_release(&sockets->links);
-    free(sockets);
+static void destroy(plaza_server_transport *transport) {
+    websocket_transport *self = (websocket_transport *)transport;
+    if (self->context) lws_context_destroy(self->context);
+    if (self->has_loop) uv_run(&self->loop, UV_RUN_DEFAULT);
+    if (self->context) lws_context_destroy(self->context);
+    if (self->has_loop) uv_loop_close(&self->loop);
+    if (self->listener >= 0) close(self->listener);
+    plaza_certificate_release(&self->certificate);
+    plaza_accept_queue_release(&self->queue);
+    free(self);
 }
 
-const char *plaza_sockets_url(const plaza_sockets *sockets) {
-    return sockets->url;
+plaza_status plaza_websocket_transport_open(plaza_net *net, const plaza_websocket_config *config,
+                                            plaza_endpoint address, plaza_error *error) {
+    static const plaza_transport_ops ops = {
+        run_loop, run_loop, accept_some, plaza_websocket_send, plaza_websocket_close, plaza_websocket_abort,
+        NULL,     destroy};
+    websocket_transport *self = calloc(1, sizeof *self);
+    if (!self) return PLAZA_OUT_OF_MEMORY(error);
+    plaza_server_transport *transport = net->transports[PLAZA_WEBSOCKET] = &self->base.transport;
+    *transport = (plaza_server_transport){&ops, PLAZA_WEBSOCKET, .net = net};
+    self->base.config = config;
+    plaza_proxies_parse(config->trusted_proxies, &self->base.proxies, NULL);
+    plaza_status status = plaza_listen_tcp(&address, SOMAXCONN, &self->listener, error);
+    if (status != PLAZA_OK) {
+        plaza_error_prefix(error, "websocket_listen");
+        return status;
+    }
+    snprintf(transport->address, sizeof transport->address, "%s://%s", *config->tls_cert ? "wss" : "ws",
+             plaza_describe_endpoint(&address).whole);
+    bool has_queue =
+        plaza_accept_queue_init(&self->queue, fit_descriptor_limit(self), &self->base.proxies, &net->limits);
+    return has_queue ? start(self, error) : PLAZA_OUT_OF_MEMORY(error);
 }
 
-void plaza_sockets_reload(plaza_sockets *sockets) {
-    const plaza_logger *logger = sockets->links.service->gate.config.logger;
+void plaza_websocket_transport_reload(plaza_server_transport *transport) {
+    websocket_transport *self = (websocket_transport *)transport;
+    const plaza_logger *logger = &transport->net->runtime->logger;
+    const char *expiry = self->certificate.expiry;
     plaza_error error;
-    if (!*sockets->settings->tls_cert) return;
-    if (plaza_certificate_load(&sockets->certificate, sockets->settings, &error) == PLAZA_OK) {
-        plaza_log(logger, PLAZA_LOG_INFO, "reloaded the certificate, which expires on %s", sockets->certificate.expiry);
+    if (!*self->base.config->tls_cert) return;
+    if (plaza_certificate_load(&self->certificate, self->base.config, &error) == PLAZA_OK) {
+        plaza_log(logger, PLAZA_LOG_INFO, "reloaded the certificate, which expires on %s", expiry);
     } else {
-        plaza_log(logger, PLAZA_LOG_ERROR, "keeping the certificate that expires on %s: %s",
-                  sockets->certificate.expiry, error.message);
+        plaza_log(logger, PLAZA_LOG_ERROR, "keeping the certificate that expires on %s: %s", expiry, error.message);
     }
 }

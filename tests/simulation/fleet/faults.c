@@ -24,7 +24,7 @@ static const char *trouble_server(fleet_server *self) {
         return "crashes";
     case 2:
     case 3:
-        if (self->core.service.stopping) return "goes on draining";
+        if (self->hosted.core.fleet.is_stopping) return "goes on draining";
         fleet.outcome.drains++;
         server_drain(self);
         self->troubled_until_us = plaza_network_now_us(); /* A drain is brief, and other faults are to meet it. */
@@ -45,7 +45,7 @@ static void stir_server(fleet_server *self) {
     self->path = (redis_path){.latency_us = fleet.redis_latency_us};
     if (!self->running) {
         server_start(self);
-    } else if (!fleet.is_calm && every(self->core.service.stopping ? 1 : fleet.interval_s.server_fault)) {
+    } else if (!fleet.is_calm && every(self->hosted.core.fleet.is_stopping ? 1 : fleet.interval_s.server_fault)) {
         self->troubled_until_us = some_time_us();
         const char *fault = trouble_server(self);
         tell_fault(self->address, fault, self->troubled_until_us);

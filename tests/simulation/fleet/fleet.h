@@ -11,7 +11,7 @@
 #include "server/admin/routes.h"
 #include "server/app/shutdown.h"
 #include "server/fleet/fleet.h"
-#include "server/world/control.h"
+#include "server/fleet/rooms.h"
 #include "tests/simulation/fleet/redis.h"
 #include "tests/simulation/fleet/threads.h"
 #include "tests/simulation/outcome.h"
@@ -24,9 +24,7 @@ struct fleet_server {
     bool running;
     uint32_t generation; /* Counts its starts. */
     char address[24];
-    plaza_settings settings;
-    plaza_catalog offerings;
-    plaza_virtual_server core;
+    plaza_virtual_server hosted;
     plaza_shutdown shutdown;
     redis_path path;
     bool paused;               /* As by SIGSTOP. */

@@ -12,8 +12,8 @@ enum {
 
 typedef struct place {
     fleet_server *server;
-    const plaza_hall *hall;
-    plaza_visitor visitor;
+    const plaza_room *room;
+    const plaza_session *session;
 } place;
 
 typedef struct places {
@@ -32,11 +32,11 @@ static void find_everyone(places found[MOST_PEOPLE]) {
     memset(found, 0, MOST_PEOPLE * sizeof *found);
     for (fleet_server *server = fleet.servers; server < fleet.servers + SERVERS; server++) {
         if (!server->running) continue;
-        for (const plaza_hall *hall = &server->core.service.hall; hall; hall = hall->next) {
-            place at = {.server = server, .hall = hall};
-            REQUIRE(plaza_room_get_stats(hall->room).clients <= hall->config.size);
-            for (uint32_t cursor = 0; plaza_room_next_visitor(hall->room, &cursor, &at.visitor);) {
-                places *own = &found[person_named(at.visitor.identity->name) - fleet.people];
+        FOR_EACH_ROOM(room, &server->hosted.core.fleet) {
+            REQUIRE(room->sessions.count <= room->sessions.config.max_clients);
+            FOR_EACH_SESSION(session, &room->sessions) {
+                const place at = {server, room, session};
+                places *own = &found[person_named(at.session->identity.name) - fleet.people];
                 REQUIRE(own->count < PLAZA_COUNT(own->list));
                 own->list[own->count++] = at;
             }
@@ -53,17 +53,19 @@ static uint32_t number_of_stay(person *self, uint64_t stay) {
 }
 
 static void check_place(person *self, const place *at) {
-    const char *account = at->visitor.identity->account;
+    const char *account = at->session->identity.account;
     if (!*self->account) snprintf(self->account, sizeof self->account, "%s", account);
     if (strcmp(account, self->account) != 0) {
         testing_fail(__FILE__, __LINE__, "%s has the account %s, and had %s", self->name, account, self->account);
     }
-    if (at->hall->config.size == at->server->settings.private_room_size && !self->may_be_private) {
-        testing_fail(__FILE__, __LINE__, "%s is in the private room %s unasked", self->name, at->hall->config.id);
+    if (at->room->sessions.config.max_clients == at->server->hosted.settings.private_room_size &&
+        !self->may_be_private) {
+        testing_fail(__FILE__, __LINE__, "%s is in the private room %s unasked", self->name, at->room->id);
     }
-    REQUIRE(plaza_park_has_room(at->hall->config.park, at->visitor.pose.position));
+    REQUIRE(plaza_park_has_room(at->room->world.park, plaza_room_world_pose(&at->room->world, at->session).position));
     for (device *own = self->devices; own < self->devices + 2; own++) {
-        own->may_be_corrected |= at->visitor.silent_us > DESCRIBABLE_US || at->server->paused;
+        own->may_be_corrected |=
+            at->room->sessions.now_us - at->session->heard_us > DESCRIBABLE_US || at->server->paused;
     }
 }
 
@@ -72,7 +74,7 @@ static void check_person(person *self, const places *found, int64_t elapsed_us) 
     uint32_t count = 0;
     for (const place *at = found->list; at < found->list + found->count; at++) {
         check_place(self, at);
-        bool is_kicked = number_of_stay(self, at->visitor.identity->session_id) < self->kicked_stays;
+        bool is_kicked = number_of_stay(self, at->session->identity.session_id) < self->kicked_stays;
         if (!server_is_in_touch(at->server)) continue;
         in_touch[count++] = at;
         if (self->banned || is_kicked) unwanted = at;
@@ -82,12 +84,12 @@ static void check_person(person *self, const places *found, int64_t elapsed_us) 
     self->unwanted_us = unwanted ? self->unwanted_us + elapsed_us : 0;
     if (count > 1 && self->doubled_us > NEWS_US) {
         testing_fail(__FILE__, __LINE__, "%s is in room %s at %s, and in room %s at %s", self->name,
-                     in_touch[0]->hall->config.id, in_touch[0]->server->address, in_touch[1]->hall->config.id,
+                     in_touch[0]->room->id, in_touch[0]->server->address, in_touch[1]->room->id,
                      in_touch[1]->server->address);
     }
     if (unwanted && self->unwanted_us > NEWS_US) {
         testing_fail(__FILE__, __LINE__, "%s was %s, and is in room %s at %s", self->name,
-                     self->banned ? "banned" : "kicked", unwanted->hall->config.id, unwanted->server->address);
+                     self->banned ? "banned" : "kicked", unwanted->room->id, unwanted->server->address);
     }
 }
 
@@ -129,15 +131,14 @@ static void check_own_view(const person *self, const places *found, const json_t
         testing_fail(__FILE__, __LINE__, "%s has not settled: state %u, in %u rooms, %u in the queue, order %d",
                      self->name, info.state, found->count, info.queue_position, self->order);
     }
-    REQUIRE(at->visitor.avatar == info.avatar && strtoull(at->hall->config.id, NULL, 16) == info.room);
+    REQUIRE(at->session->avatar_id == info.avatar && strtoull(at->room->id, NULL, 16) == info.room);
     REQUIRE(self->devices->request_count == 0 && self->devices->offers == 0);
-    assert_at(at->visitor.pose.position, position_of(self), 0.02);
-    uint32_t clients = plaza_room_get_stats(at->hall->room).clients;
+    assert_at(plaza_room_world_pose(&at->room->world, at->session).position, position_of(self), 0.02);
+    uint32_t clients = at->room->sessions.count;
     assert_int_equal(self->devices->avatar_count, clients - 1);
-    const json_t *room = json_object_get(json_object_get(survey, "rooms"), at->hall->config.id);
+    const json_t *room = json_object_get(json_object_get(survey, "rooms"), at->room->id);
     assert_int_equal(integer_at(room, "people"), clients);
-    assert_string_equal(json_string_value(json_object_get(room, "server")),
-                        plaza_fleet_id(at->server->core.service.fleet));
+    assert_string_equal(json_string_value(json_object_get(room, "server")), at->server->hosted.core.id.text);
 }
 
 static void check_view_of(const person *self, const person *other) {
@@ -156,7 +157,7 @@ void check_fleet_converged(const json_t *survey) {
     for (uint32_t i = 0; i < fleet.person_count; i++) check_own_view(&fleet.people[i], &found[i], survey);
     for (uint32_t i = 0; i < fleet.person_count; i++) {
         for (uint32_t j = 0; j < fleet.person_count; j++) {
-            if (i != j && found[i].list->hall == found[j].list->hall) check_view_of(&fleet.people[i], &fleet.people[j]);
+            if (i != j && found[i].list->room == found[j].list->room) check_view_of(&fleet.people[i], &fleet.people[j]);
         }
     }
     const char *id;

@@ -22,7 +22,8 @@ static void enter(fleet_server *self) {
         log_file = memfd_create("log", 0);
         standard_error = dup(STDERR_FILENO);
     }
-    self->core.logger = (plaza_logger){.level = PLAZA_LOG_DEBUG}; /* Its rations go by the real clock. */
+    self->hosted.core.runtime.logger =
+        (plaza_logger){.level = PLAZA_LOG_DEBUG}; /* Its rate limits go by the real clock. */
     dup2(log_file, STDERR_FILENO);
 }
 
@@ -42,46 +43,30 @@ static void leave(const fleet_server *self) {
 
 /* ---- Starting and stopping */
 
-static void load_settings(fleet_server *self) {
+static void load_settings(const fleet_server *self, plaza_settings *settings) {
     char redis[32];
     snprintf(redis, sizeof redis, "redis://127.0.0.1:%d", fleet.redis_port);
     const char *flags[] = {
         "--fleet",       "--keys=unread",         "--allow-guests",  "--store",         redis,   "--events",
         redis,           "--advertise",           self->address,     "--parks",         (PARKS), "--max-clients=16",
         "--room-size=4", "--private-room-size=3", "--snapshot-hz=2", "--max-visible=16"};
-    plaza_error error;
-    if (plaza_settings_load(&self->settings, PLAZA_COUNT(flags), (char *const *)flags, (char *[]){NULL}, stderr,
-                            &error) != PLAZA_OK ||
-        plaza_catalog_load(&self->offerings, &self->settings, &error) != PLAZA_OK) {
-        testing_fail(__FILE__, __LINE__, "%s", error.message);
-    }
-    for (plaza_catalog_entry *at = self->offerings.list; at < self->offerings.list + self->offerings.count; at++) {
+    assert_ok(plaza_settings_load(settings, PLAZA_COUNT(flags), (char *const *)flags, (char *[]){NULL}, stderr, NULL));
+    settings->log_level = fleet.tells ? PLAZA_LOG_DEBUG : PLAZA_LOG_OFF;
+}
+
+static plaza_status start(fleet_server *self, plaza_error *error) {
+    plaza_server *server = &self->hosted.core;
+    plaza_settings settings;
+    load_settings(self, &settings);
+    plaza_status status = plaza_virtual_server_listen(
+        &self->hosted, &(plaza_virtual_setup){&settings, .keyring = &fleet.keyring}, self->address, error);
+    if (status != PLAZA_OK) return status;
+    for (plaza_catalog_entry *at = server->catalog->list; at < server->catalog->list + server->catalog->count; at++) {
         free(at->rules);
         at->rules = strdup(PARKS "/rules.lua");
     }
-}
-
-static plaza_status start_service(fleet_server *self, plaza_error *error) {
-    plaza_service *service = &self->core.service;
-    const plaza_settings *settings = &self->settings;
-    const plaza_virtual_setup setup = {.room = settings->room,
-                                       .park = self->offerings.list->park,
-                                       .keyring = &fleet.keyring,
-                                       .audience = settings->audience,
-                                       .allows_guests = settings->allow_guests};
-    plaza_stores stores;
-    plaza_status status = plaza_virtual_server_listen(&self->core, &setup, self->address, error);
-    if (!fleet.tells) self->core.logger.level = PLAZA_LOG_ERROR + 1;
-    if (status == PLAZA_OK) status = plaza_fleet_create(service, settings, &self->offerings, "", error);
-    if (status == PLAZA_OK) status = plaza_open_stores(settings, plaza_fleet_id(service->fleet), &stores, error);
-    if (status != PLAZA_OK) return status;
-    const plaza_service_config config = {.overload_percent = settings->overload_percent,
-                                         .store = stores.store,
-                                         .stream = stores.stream,
-                                         .script = settings->script,
-                                         .neighbours = plaza_fleet_neighbours(service->fleet)};
-    status = plaza_service_start(service, &config, error);
-    return status == PLAZA_OK ? plaza_fleet_join(service->fleet, error) : status;
+    status = plaza_open_stores(server->settings, server->id.text, &server->stores, error);
+    return status == PLAZA_OK ? plaza_server_start(server, error) : status;
 }
 
 void server_start(fleet_server *self) {
@@ -89,10 +74,9 @@ void server_start(fleet_server *self) {
     tell("server %ld starts", number_of(self));
     self->path.fault = REDIS_WELL;
     self->paused = false;
-    load_settings(self);
     plaza_error error;
     enter(self);
-    plaza_status status = start_service(self, &error);
+    plaza_status status = start(self, &error);
     leave(self);
     if (status != PLAZA_OK) testing_fail(__FILE__, __LINE__, "%s", error.message);
     self->running = true;
@@ -101,10 +85,8 @@ void server_start(fleet_server *self) {
 
 static void stop(fleet_server *self) {
     enter(self);
-    plaza_fleet_close(self->core.service.fleet);
-    plaza_virtual_server_stop(&self->core);
+    plaza_virtual_server_stop(&self->hosted);
     leave(self);
-    plaza_catalog_release(&self->offerings);
     self->running = false;
 }
 
@@ -114,23 +96,23 @@ void server_crash(fleet_server *self) {
 }
 
 void server_drain(fleet_server *self) {
-    self->shutdown = plaza_shutdown_begin(&self->core.service, self->settings.drain_s);
+    self->shutdown = plaza_shutdown_begin(&self->hosted.core, self->hosted.settings.drain_s);
 }
 
 /* ---- Running */
 
 void server_advance(fleet_server *self) {
     if (!self->running || self->paused) return;
-    const plaza_service *service = &self->core.service;
+    const plaza_server *server = &self->hosted.core;
     enter(self);
-    bool ticked = plaza_virtual_server_advance(&self->core);
+    bool ticked = plaza_virtual_server_advance(&self->hosted);
     threads_run();
     leave(self);
     if (!ticked) return;
     fleet.outcome.ticks++;
-    const plaza_counters counters = plaza_service_counters(service);
+    const plaza_counters counters = server->runtime.counters;
     REQUIRE(counters.script_errors == 0 && counters.bad_messages == 0);
-    if (service->stopping && plaza_shutdown_advance(&self->shutdown)) {
+    if (server->fleet.is_stopping && plaza_shutdown_advance(&self->shutdown)) {
         tell("server %ld exits", number_of(self));
         stop(self);
     }
@@ -160,7 +142,7 @@ void admin_send(admin_call *call, fleet_server *server, const char *path, json_t
                                             .room = ""};
         enter(server);
         *call = (admin_call){server, server->generation, plaza_network_now_us(),
-                             plaza_route(&server->core.service, &request)};
+                             plaza_route(&server->hosted.core.fleet, &request)};
         leave(server);
     }
     free(text);

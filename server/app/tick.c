@@ -1,0 +1,38 @@
+/* The tick: every stage, in order. A stage reads the events that those before it have left, and leaves events or
+ * commands for those after it or for the next tick. None calls back. docs/architecture.md has the picture. */
+#include "server/app/tick.h"
+
+void plaza_server_tick(plaza_server *server) {
+    int64_t (*now_us)(void) = server->runtime.steady_us;
+    int64_t start_us = now_us();
+    plaza_fleet *fleet = &server->fleet;
+
+    /* What has arrived from clients, and what the store has finished. */
+    plaza_net_poll(&server->net);
+    plaza_store_advance(server->stores.store, start_us);
+
+    /* Sessions: each message becomes an event of its sender's room, and newcomers get seats. */
+    int64_t tick_us = now_us();
+    plaza_join *joins = plaza_receive(&server->receiver, &server->net);
+    plaza_fleet_seat(fleet, joins, tick_us);
+    FOR_EACH_ROOM(room, fleet) plaza_sessions_step(&room->sessions, tick_us);
+
+    /* The world moves, and the game acts on what has happened in it. */
+    FOR_EACH_ROOM(room, fleet) plaza_room_world_step(&room->world);
+    plaza_script_scheduler_begin_tick(&fleet->scheduler);
+    FOR_EACH_ROOM(room, fleet) plaza_game_step(room->game);
+    plaza_fleet_route(fleet);
+
+    /* Each world becomes a read-only frame, and each snapshot that is due is made from that. */
+    FOR_EACH_ROOM(room, fleet) plaza_room_world_publish(&room->world);
+    FOR_EACH_ROOM(room, fleet) plaza_replicate(&room->replication, &room->world.frame, now_us());
+
+    /* What leaves: for clients first, and then for the directory, the store and the stream. */
+    FOR_EACH_ROOM(room, fleet) plaza_sessions_finish(&room->sessions);
+    plaza_net_flush(&server->net);
+    plaza_fleet_maintain(fleet);
+    plaza_publisher_advance(server->publisher, start_us);
+    plaza_store_advance(server->stores.store, start_us);
+
+    plaza_server_measure_tick(server, start_us);
+}

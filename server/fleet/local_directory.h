@@ -1,0 +1,31 @@
+/* Who sits where on a single server. It gives seats by the same claims as the directory in Redis, but from the rooms
+ * themselves and at once, and it refuses those whom a fleet would queue. */
+#ifndef PLAZA_FLEET_LOCAL_DIRECTORY_H
+#define PLAZA_FLEET_LOCAL_DIRECTORY_H
+
+#include "server/fleet/rooms.h"
+#include "server/session/join.h"
+
+/* Opens the first room of each park. It blocks. */
+plaza_status plaza_local_open_rooms(plaza_fleet *fleet, plaza_error *error);
+
+/* Whether the join would get a seat, once so many others have. */
+plaza_status plaza_local_check_seat(plaza_fleet *fleet, const plaza_join *join, uint32_t others, plaza_error *error);
+
+/* Finds the join's room, and opens one if need be. It is to be asked again while that room is not open. */
+plaza_status plaza_local_find_seat(plaza_fleet *fleet, const plaza_join *join, plaza_room **room, plaza_error *error);
+
+/* Just before the join is admitted there. Returns what it carries through a portal, which is the caller's, or NULL. */
+json_t *plaza_local_take_seat(plaza_fleet *fleet, const plaza_join *join, plaza_room *room);
+
+/* If this session asks for a seat again, it gets one as `seat` says: "park", and perhaps "code", "friend" and
+ * "carried". Takes over the object. */
+void plaza_local_remember(plaza_fleet *fleet, const plaza_identity *identity, json_t *seat);
+
+/* Closes the rooms that have been empty for a while, and forgets what has expired. */
+void plaza_local_advance(plaza_fleet *fleet);
+
+/* As GET /v1/fleet gives it. */
+json_t *plaza_local_survey(const plaza_fleet *fleet);
+
+#endif

@@ -1,0 +1,31 @@
+/* The terms that a room gives every session. */
+#ifndef PLAZA_SESSION_ROOM_CONFIG_H
+#define PLAZA_SESSION_ROOM_CONFIG_H
+
+#include <stdint.h>
+
+enum { PLAZA_MAX_UPLOAD_HZ = 60, PLAZA_MAX_SNAPSHOT_HZ = 30 };
+
+typedef struct plaza_rates {
+    uint32_t upload_hz, snapshot_hz, max_visible;
+} plaza_rates;
+
+typedef struct plaza_room_config {
+    uint32_t max_clients;
+    plaza_rates rates;
+    uint32_t view_radius;     /* Metres. */
+    uint32_t max_bytes_per_s; /* Of snapshots to one client, with UDP and IP headers. 0 derives it from the rest. */
+    uint32_t timeout_s;       /* Silence after which a session ends. */
+} plaza_room_config;
+
+#define PLAZA_ROOM_DEFAULTS                                                                                            \
+    {                                                                                                                  \
+        .max_clients = 10000, .rates = {.upload_hz = 10, .snapshot_hz = 5, .max_visible = 128}, .view_radius = 50,     \
+        .timeout_s = 30                                                                                                \
+    }
+
+static inline uint32_t plaza_interval_ms(uint32_t hz) {
+    return (1000 + hz / 2) / hz;
+}
+
+#endif

@@ -1,0 +1,57 @@
+/* A room as its viewers may see it in this tick. Publishing encodes each entity that has changed, once. From then until
+ * the next tick's world step nothing writes to the frame or to what it points to, so any number of threads may read it.
+ */
+#ifndef PLAZA_WORLD_FRAME_H
+#define PLAZA_WORLD_FRAME_H
+
+#include <stdalign.h>
+
+#include "server/session/room_config.h"
+#include "server/world/entities.h"
+#include "server/world/global_state.h"
+#include "server/world/nearest.h"
+
+enum {
+    PLAZA_SHORT_PATH_SIZE = 92, /* A short path covers one snapshot interval. */
+    PLAZA_LONG_PATH_SIZE = 255, /* A long one bridges a lost snapshot. */
+};
+
+/* All that a snapshot usually reads of an entity. With the usual sizes, it lies in the first cache line. */
+typedef struct plaza_entity_record {
+    alignas(PLAZA_CACHE_LINE) uint32_t generation;
+    uint16_t newest_ms, oldest_ms; /* Low bits of the times at the short path's ends. */
+    uint16_t revision;             /* Of the profile. */
+    uint8_t presence;
+    uint8_t change_count; /* Of the changes that no viewer may miss. */
+    bool resting;
+    bool just_revised; /* Viewers are sent the profile without asking, so that an action is there in time. */
+    uint8_t coarse_size, path_size;
+    uint8_t bytes[PLAZA_COARSE_MAX_SIZE + PLAZA_SHORT_PATH_SIZE]; /* The coarse pose, then the short path. */
+} plaza_entity_record;
+
+typedef struct plaza_world_frame {
+    const plaza_entities *entities; /* For profiles, strings and long paths. */
+    const plaza_global_state *global_state;
+    int64_t upload_interval_ms, snapshot_interval_ms;
+    plaza_entity_record *records;
+    struct plaza_entity_place {
+        plaza_vec3 center;   /* Where it was in the middle of the path that viewers are about to be shown. */
+        uint32_t encoded_in; /* The number of the frame that last changed its record. */
+    } * places;
+    plaza_nearest *nearest; /* Of those centers, a little while ago. */
+    uint32_t number;
+    int64_t indexed_ms;
+    void *records_block; /* Unaligned. */
+} plaza_world_frame;
+
+/* Returns false when out of memory. Either way, plaza_frame_release must follow. */
+bool plaza_frame_init(plaza_world_frame *frame, const plaza_entities *entities, const plaza_global_state *global_state);
+void plaza_frame_release(plaza_world_frame *frame);
+
+/* It also frees the slots of entities that have long been gone. */
+void plaza_frame_publish(plaza_world_frame *frame, plaza_entities *entities, plaza_rates rates, int64_t now_ms);
+
+/* Few snapshots need a long path, so it is encoded on demand. Returns its size. */
+size_t plaza_frame_write_long_path(const plaza_world_frame *frame, uint32_t slot, uint8_t out[PLAZA_LONG_PATH_SIZE]);
+
+#endif

@@ -1,0 +1,27 @@
+/* A park's geometry as a server's rooms share it, with the order in which its fixtures have changed. */
+#ifndef PLAZA_WORLD_LEVEL_H
+#define PLAZA_WORLD_LEVEL_H
+
+#include "server/world/park_message.h"
+
+typedef struct plaza_level {
+    plaza_park *park;
+    uint32_t *changed, changed_count; /* The fixtures that have ever changed, in order of revision. */
+    bool has_superseded;              /* Some fixtures are in `changed` more than once. */
+    bool has_moving_zones;
+} plaza_level;
+
+/* Encodes the park for download. It must outlive the level, and from now on only the level may change it. Whatever this
+ * returns, plaza_level_release must follow. */
+plaza_status plaza_level_init(plaza_level *level, plaza_park *park, plaza_error *error);
+void plaza_level_release(plaza_level *level);
+
+/* Adds, changes or removes a fixture; plaza_park_free_fixture gives the index for a new one. Clients hear of it with
+ * the next tick. */
+plaza_status plaza_level_set_fixture(plaza_level *level, uint32_t index, const plaza_fixture_spec *spec,
+                                     plaza_error *error);
+
+/* The index in `changed` of the first fixture that has changed since a revision. From there on, each is listed once. */
+uint32_t plaza_level_first_change(plaza_level *level, uint32_t revision);
+
+#endif

@@ -1,0 +1,96 @@
+/* The state of one room's world, shared by the files of this folder. */
+#ifndef PLAZA_WORLD_STATE_H
+#define PLAZA_WORLD_STATE_H
+
+#include "server/session/sessions.h"
+#include "server/world/frame.h"
+#include "server/world/level.h"
+#include "sim/base/random.h"
+#include "sim/collision/crossings.h"
+#include "sim/park/validator.h"
+
+/* How far a client has come with the level's changes. Each number is a revision of the level. */
+typedef struct plaza_level_sync {
+    plaza_revisions binding; /* What its moves are held to. */
+    plaza_revisions due;     /* What they will be held to from due_ms on. */
+    uint32_t sent, known;    /* What it has been sent, and what it has confirmed as of known_ms. */
+    uint32_t completed;      /* The last that was the level's newest when it was sent. */
+    uint32_t whole;          /* The last `completed` that it has confirmed. */
+    uint32_t newest;         /* The level's, at sent_ms. */
+    uint32_t snapshot;       /* The last snapshot that it had acknowledged at heard_ms. */
+    int64_t sent_ms, known_ms, due_ms, heard_ms;
+    int64_t ignored_ms; /* How long it has taken snapshots while leaving changes unconfirmed. */
+} plaza_level_sync;
+
+/* What the world keeps of a session. */
+typedef struct plaza_world_avatar {
+    plaza_session *session;
+    uint32_t slot;  /* Of its entity. */
+    uint32_t epoch; /* Counts its corrections and teleports. */
+    bool inside, has_level;
+    plaza_validator validator;
+    plaza_level_sync sync;
+    plaza_sample footing; /* The last sample at which it stood. */
+    int64_t zones_ms;     /* The latest time at which its zones have been judged. */
+    plaza_overlaps zones;
+    plaza_pose spawn;
+    bool chose_spawn; /* The client said where it had been on its last server. */
+    uint32_t chunks_fetched, chunks_in_tick;
+    int64_t fetch_tick;
+} plaza_world_avatar;
+
+typedef enum plaza_world_event_kind {
+    PLAZA_AVATAR_ADDED,
+    PLAZA_AVATAR_ENTERED_PARK,
+    PLAZA_AVATAR_ENTERED_ZONE,
+    PLAZA_AVATAR_EXITED_ZONE,
+    PLAZA_AVATAR_REQUESTED,
+    PLAZA_AVATAR_LEAVING, /* Its entity is removed when the frame is published. */
+} plaza_world_event_kind;
+
+typedef struct plaza_world_event {
+    plaza_world_event_kind kind;
+    uint32_t seat, zone;
+    bool walked; /* Into the zone, from `from`. Otherwise it was put there. */
+    plaza_vec3 from;
+    const Plaza__ClientMessage *message; /* With the Ask of a request. */
+} plaza_world_event;
+
+typedef struct plaza_room_world {
+    plaza_sessions *sessions;
+    plaza_counters *counters;
+    plaza_level *level;
+    const plaza_park *park;
+    int64_t now_us;
+    int64_t backlog_until_us; /* Until then, messages may have waited out a pause of the server. */
+    uint32_t swept, chunks_in_tick;
+    uint32_t announced; /* The revision of the level that every client has been offered. */
+    plaza_random random;
+    plaza_world_avatar *avatars; /* By seat. */
+    plaza_event_list events;
+    uint32_t events_polled;
+    plaza_entities entities;
+    plaza_global_state global_state;
+    plaza_world_frame frame;
+} plaza_room_world;
+
+static inline int64_t plaza_world_now_ms(const plaza_room_world *world) {
+    return world->now_us / 1000;
+}
+
+/* Whether the lateness of a message may be the server's fault, and not its sender's. */
+static inline bool plaza_world_is_backlogged(const plaza_room_world *world) {
+    return world->now_us < world->backlog_until_us;
+}
+
+static inline void plaza_world_add_event(plaza_room_world *world, plaza_world_event event) {
+    bool is_essential = event.kind < PLAZA_AVATAR_ENTERED_ZONE || event.kind == PLAZA_AVATAR_LEAVING;
+    if (is_essential || plaza_event_list_grow(&world->events, &world->sessions->allocator, sizeof event)) {
+        ((plaza_world_event *)world->events.events)[world->events.count++] = event;
+    } else {
+        world->counters->overflowed_messages++;
+        plaza_session_end(world->avatars[event.seat].session, PLAZA_ERR_SERVER_BUSY, "out of memory");
+    }
+}
+
+#endif
