@@ -33,10 +33,10 @@ static json_t *from_text(const json_t *object, const char *key) {
 
 /* ---- Operations of the directory */
 
-/* A question that has waited too long fails before the one that holds it up, so each names its promise. */
-static void resolve_promise(void *context, const json_t *question, json_t *reply) {
+/* Operations can time out in any order, so each names its promise. */
+static void resolve_promise(void *context, const json_t *operation, json_t *reply) {
     plaza_fleet *fleet = context;
-    const char *id = plaza_text_at(question, "promise");
+    const char *id = plaza_text_at(operation, "promise");
     json_t *promise = json_object_get(fleet->promises, id);
     if (plaza_text_at(reply, "refusal")) {
         reject_promise(promise, PLAZA_ERR_LIMIT, "there may be eight announcements in two and a half seconds");
@@ -48,25 +48,25 @@ static void resolve_promise(void *context, const json_t *question, json_t *reply
     json_object_del(fleet->promises, id);
 }
 
-typedef bool ask_function(plaza_directory *directory, json_t *question, plaza_directory_listener *listener,
-                          void *context);
+typedef bool call_function(plaza_directory *directory, json_t *operation, plaza_directory_callback *callback,
+                           void *context);
 
-/* Takes over the question. */
-static bool ask_for(plaza_fleet *fleet, ask_function *ask, json_t *question, json_t *promise) {
+/* Takes over the operation. */
+static bool call_for(plaza_fleet *fleet, call_function *call, json_t *operation, json_t *promise) {
     const plaza_hex id = plaza_hex_of(plaza_random_next(&fleet->random));
-    if (json_object_set_new(question, "promise", json_string(id.text)) != 0 ||
+    if (json_object_set_new(operation, "promise", json_string(id.text)) != 0 ||
         json_object_set(fleet->promises, id.text, promise) != 0) {
-        json_decref(question);
+        json_decref(operation);
         return false;
     }
-    if (ask(fleet->directory, question, resolve_promise, fleet)) return true;
+    if (call(fleet->directory, operation, resolve_promise, fleet)) return true;
     json_object_del(fleet->promises, id.text);
     return false;
 }
 
-plaza_status plaza_relay_ask(plaza_fleet *fleet, json_t *question, json_t **promise, plaza_error *error) {
+plaza_status plaza_relay_ask(plaza_fleet *fleet, json_t *operation, json_t **promise, plaza_error *error) {
     json_t *made = json_object();
-    if (!ask_for(fleet, plaza_directory_ask, question, made)) {
+    if (!call_for(fleet, plaza_directory_call, operation, made)) {
         json_decref(made);
         return PLAZA_OUT_OF_MEMORY(error);
     }
@@ -76,16 +76,16 @@ plaza_status plaza_relay_ask(plaza_fleet *fleet, json_t *question, json_t **prom
 
 /* The kick is stored already, so it is carried out however long Redis takes. */
 void plaza_relay_kick(plaza_fleet *fleet, const char *account, const char *message, bool expelled, json_t *promise) {
-    json_t *question =
+    json_t *operation =
         json_pack("{ss ss ss sb}", "op", "kick", "account", account, "message", message, "expelled", expelled);
-    if (!ask_for(fleet, plaza_directory_insist, question, promise)) {
+    if (!call_for(fleet, plaza_directory_call_until_done, operation, promise)) {
         reject_promise(promise, PLAZA_ERR_MEMORY, "out of memory");
     }
 }
 
 /* ---- Commands */
 
-/* NULL unless it is here. */
+/* NULL unless the room is on this server. */
 static plaza_game *find_game(const plaza_fleet *fleet, const char *id, const char *account) {
     const plaza_room *room = id ? plaza_rooms_find(fleet, id) : plaza_rooms_find_account(fleet, account, NULL);
     return room ? room->game : NULL;
@@ -115,10 +115,10 @@ static json_t *take_relayed(plaza_fleet *fleet, const char *id) {
     return promise;
 }
 
-static void on_relayed(void *context, const json_t *question, json_t *reply) {
+static void on_relayed(void *context, const json_t *operation, json_t *reply) {
     plaza_fleet *fleet = context;
-    const json_t *message = json_object_get(question, "letter");
-    const char *room = plaza_text_at(question, "room");
+    const json_t *message = json_object_get(operation, "letter");
+    const char *room = plaza_text_at(operation, "room");
     if (json_is_true(json_object_get(reply, "delivered"))) return;
     if (reply && !room && plaza_game_find_command(plaza_text_at(message, "name"))->roomless) {
         serve(fleet, NULL, message);
@@ -138,11 +138,11 @@ static plaza_status relay(plaza_fleet *fleet, json_t *message, json_t **promise,
     plaza_hex id = plaza_hex_of(plaza_random_next(&fleet->random));
     json_object_update_new(
         message, json_pack("{ss ss ss}", "kind", "command", "id", id.text, "reply_to", fleet->config.id.text));
-    json_t *question = json_pack("{ss sO* sO* so}", "op", "tell", "room", json_object_get(message, "room"), "account",
-                                 json_object_get(message, "account"), "letter", message);
+    json_t *operation = json_pack("{ss sO* sO* so}", "op", "tell", "room", json_object_get(message, "room"), "account",
+                                  json_object_get(message, "account"), "letter", message);
     json_t *entry = json_pack("{s{} sI}", "promise", "until_us", (json_int_t)fleet->now_us + RELAY_TIMEOUT_US);
     json_object_set_new(fleet->relayed, id.text, entry);
-    if (!plaza_directory_ask(fleet->directory, question, on_relayed, fleet)) return PLAZA_OUT_OF_MEMORY(error);
+    if (!plaza_directory_call(fleet->directory, operation, on_relayed, fleet)) return PLAZA_OUT_OF_MEMORY(error);
     *promise = json_incref(json_object_get(json_object_get(fleet->relayed, id.text), "promise"));
     return *promise ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
 }
@@ -190,10 +190,10 @@ static void answer(plaza_fleet *fleet, const char *server, const char *id, json_
         on_outcome(fleet, id, outcome);
         return;
     }
-    plaza_directory_ask(fleet->directory,
-                        json_pack("{ss ss s{ss ss so}}", "op", "tell", "server", server, "letter", "kind", "outcome",
-                                  "id", id, "outcome", as_text(json_incref(outcome))),
-                        NULL, NULL);
+    plaza_directory_call(fleet->directory,
+                         json_pack("{ss ss s{ss ss so}}", "op", "tell", "server", server, "letter", "kind", "outcome",
+                                   "id", id, "outcome", as_text(json_incref(outcome))),
+                         NULL, NULL);
 }
 
 void plaza_relay_advance(plaza_fleet *fleet) {

@@ -1,16 +1,16 @@
-/* What the admin API wants of the fleet. A command for a room on another server goes there as a message, and its
- * outcome comes back as one. JSON travels as text inside those, since Redis's Lua would round its numbers. Each promise
- * is as plaza_game_command's. */
+/* Runs the admin API's commands in the right room. A command for a room on another server goes there as a message, and
+ * its outcome comes back as one. JSON travels as text inside those, since Redis's Lua would round its numbers. Each
+ * promise is as plaza_game_command's. */
 #ifndef PLAZA_FLEET_ADMIN_RELAY_H
 #define PLAZA_FLEET_ADMIN_RELAY_H
 
 #include "server/fleet/state.h"
 
-/* An operation of the directory's script, which is taken over. */
-plaza_status plaza_relay_ask(plaza_fleet *fleet, json_t *question, json_t **promise, plaza_error *error);
+/* Takes over an operation of the directory's script, and gives a promise of its reply. */
+plaza_status plaza_relay_ask(plaza_fleet *fleet, json_t *operation, json_t **promise, plaza_error *error);
 
-/* In the room with this id or, with "", in that of the arguments' "account", on whichever server that is. On a single
- * server, the main room takes what names neither. */
+/* Runs a command in the room with this id or, with "", in the room of the arguments' "account", on whichever server
+ * that is. On a single server, the main room takes what names neither. */
 plaza_status plaza_relay_command(plaza_fleet *fleet, const char *room, const char *name, json_t *arguments,
                                  json_t **promise, plaza_error *error);
 

@@ -6,12 +6,12 @@ enum { RETRY_US = 1000000 };
 
 typedef struct plaza_ban_migration migration;
 
-static void on_bans(void *context, const json_t *question, json_t *reply) {
+static void on_bans(void *context, const json_t *operation, json_t *reply) {
     plaza_fleet *fleet = context;
     migration *self = &fleet->ban_migration;
     json_t *bans = json_object_get(reply, "bans");
-    (void)question;
-    self->asking = false;
+    (void)operation;
+    self->calling = false;
     self->done = reply && json_object_size(bans) == 0;
     self->edits = json_object_size(bans) ? calloc(json_object_size(bans), sizeof *self->edits) : NULL;
     if (!self->edits) return;
@@ -47,8 +47,8 @@ static void finish(plaza_fleet *fleet) {
     if (failure) {
         PLAZA_FLEET_LOG(fleet, PLAZA_LOG_ERROR, "cannot move the directory's bans to the store: %s", failure->message);
     } else {
-        plaza_directory_insist(fleet->directory, json_pack("{ss sO}", "op", "drop_bans", "bans", self->bans), NULL,
-                               NULL);
+        plaza_directory_call_until_done(fleet->directory, json_pack("{ss sO}", "op", "drop_bans", "bans", self->bans),
+                                        NULL, NULL);
         PLAZA_FLEET_LOG(fleet, PLAZA_LOG_INFO, "moved %u bans from the directory to the store", self->count);
     }
     plaza_ban_migration_release(fleet);
@@ -59,8 +59,8 @@ void plaza_ban_migration_advance(plaza_fleet *fleet) {
     migration *self = &fleet->ban_migration;
     if (self->edits) {
         if (self->count == 0 || self->edits[self->count - 1].done) finish(fleet);
-    } else if (!self->done && !self->asking && fleet->now_us >= self->retry_us) {
+    } else if (!self->done && !self->calling && fleet->now_us >= self->retry_us) {
         self->retry_us = fleet->now_us + RETRY_US;
-        self->asking = plaza_directory_ask(fleet->directory, json_pack("{ss}", "op", "list_bans"), on_bans, fleet);
+        self->calling = plaza_directory_call(fleet->directory, json_pack("{ss}", "op", "list_bans"), on_bans, fleet);
     }
 }

@@ -18,7 +18,7 @@ typedef struct plaza_catalog {
     plaza_catalog_entry list[PLAZA_MAX_PARKS];
 } plaza_catalog;
 
-/* That of --park, which guests get, and then those of --parks in the order of their names. The three are the settings.
+/* Loads the park of --park with --rules, which guests get, and then those of --parks in the order of their names.
  * Whatever this returns, plaza_catalog_release must follow. */
 plaza_status plaza_catalog_load(plaza_catalog *catalog, const char *park, const char *rules, const char *folder,
                                 plaza_error *error);

@@ -27,14 +27,14 @@ typedef struct plaza_checkpoints_config {
     bool is_fresh;       /* The save is not opened, and the first checkpoint replaces it. */
 } plaza_checkpoints_config;
 
-/* Zeroed, it is off. */
+/* Zeroed, the checkpoints are off. */
 typedef struct plaza_checkpoints {
     plaza_checkpoints_config config;
     plaza_checkpoint_phase phase;
     plaza_blob blob;
     plaza_saved_room handoff;
     bool was_saved; /* The room has come from a save. */
-    json_t *people; /* The baggage that came with that, by account, for the caller to take. Later, for the last save. */
+    json_t *people; /* Each account's carried state: from the save, or later for the last save. */
     /* Why the save could not be restored, and the room is empty; or why the last attempt to save it failed. */
     plaza_error failure;
     bool spares_save; /* Another server may be able to open what this one could not, so it is left as it is. */
@@ -53,7 +53,7 @@ void plaza_checkpoints_load_script(plaza_checkpoints *checkpoints, json_t *scrip
 /* Once a tick. */
 void plaza_checkpoints_advance(plaza_checkpoints *checkpoints, int64_t now_us);
 
-/* Saves a running room a last time. `people` is NULL, or the baggage of those who have yet to arrive. */
+/* Saves a running room a last time. `people` is NULL, or the carried state of those who have yet to arrive. */
 void plaza_checkpoints_finish(plaza_checkpoints *checkpoints, json_t *people);
 
 /* For a room that is another server's by now, or with `erase` one that has closed for good. */
@@ -70,7 +70,7 @@ static inline bool plaza_checkpoints_are_over(const plaza_checkpoints *checkpoin
     return checkpoints->phase == PLAZA_CHECKPOINTS_OFF && checkpoints->blob.activity == PLAZA_BLOB_IDLE;
 }
 
-/* Unless they are over, the store may only be destroyed afterwards. */
+/* Unless the checkpoints are over, the store may only be destroyed afterwards. */
 void plaza_checkpoints_release(plaza_checkpoints *checkpoints);
 
 #endif

@@ -18,15 +18,15 @@ static const char script[] = {
     /* clang-format on */
     '\0'};
 
-/* ---- On the thread. A job's one document is the question, and becomes the reply. */
+/* ---- On the thread. A job's one document is the operation, and becomes the reply. */
 
 typedef struct driver {
-    plaza_redis_connection link;
+    plaza_redis_connection connection;
     plaza_redis_script script;
     char server_id[32];
 } driver;
 
-static char *join_questions(const plaza_job *batch) {
+static char *join_operations(const plaza_job *batch) {
     char *text = NULL;
     size_t size;
     FILE *out = open_memstream(&text, &size);
@@ -44,43 +44,43 @@ static char *join_questions(const plaza_job *batch) {
 static plaza_status run(void *context, plaza_job *batch, plaza_error *error) {
     driver *self = context;
     redisReply *reply = NULL;
-    char *questions = join_questions(batch);
-    const char *arguments[] = {NULL, NULL, "0", self->link.url.prefix, self->server_id, questions};
-    plaza_status status = questions ? plaza_redis_connect(&self->link, error) : PLAZA_OUT_OF_MEMORY(error);
+    char *operations = join_operations(batch);
+    const char *arguments[] = {NULL, NULL, "0", self->connection.url.prefix, self->server_id, operations};
+    plaza_status status = operations ? plaza_redis_connect(&self->connection, error) : PLAZA_OUT_OF_MEMORY(error);
     if (status == PLAZA_OK) {
-        status = plaza_redis_evaluate(&self->link, &self->script, 6, arguments, NULL, &reply, error);
+        status = plaza_redis_evaluate(&self->connection, &self->script, 6, arguments, NULL, &reply, error);
     }
     for (size_t i = 0; status == PLAZA_OK && batch; batch = batch->next, i++) {
         if (i < reply->elements &&
             plaza_document_fill(batch->documents, 0, reply->element[i]->str, reply->element[i]->len)) {
             continue;
         }
-        status = plaza_redis_fail(&self->link, error, PLAZA_ERR_STORE, "its reply makes no sense");
+        status = plaza_redis_fail(&self->connection, error, PLAZA_ERR_STORE, "its reply makes no sense");
     }
-    if (status != PLAZA_OK) plaza_redis_disconnect(&self->link);
+    if (status != PLAZA_OK) plaza_redis_disconnect(&self->connection);
     freeReplyObject(reply);
-    free(questions);
+    free(operations);
     return status == PLAZA_OK ? PLAZA_OK : (error->status = PLAZA_ERR_STORE);
 }
 
 static void close_driver(void *context) {
-    plaza_redis_disconnect(&((driver *)context)->link);
+    plaza_redis_disconnect(&((driver *)context)->connection);
     free(context);
 }
 
 /* ---- On the loop */
 
-typedef struct pending_question {
-    struct pending_question *older, *newer;
-    json_t *question;
-    plaza_directory_listener *listener;
+typedef struct pending_operation {
+    struct pending_operation *older, *newer;
+    json_t *operation;
+    plaza_directory_callback *callback;
     void *context;
-    bool insistent, failed;
-} pending_question;
+    bool retries, failed;
+} pending_operation;
 
 struct plaza_directory {
     plaza_store *store;
-    pending_question *oldest, *newest;
+    pending_operation *oldest, *newest;
     uint32_t count;
     int64_t now_us, retry_us;
 };
@@ -88,10 +88,10 @@ struct plaza_directory {
 plaza_status plaza_directory_open(const char *url, const char *server_id, plaza_directory **out, plaza_error *error) {
     plaza_directory *directory = calloc(1, sizeof *directory);
     driver *self = directory ? calloc(1, sizeof *self) : NULL;
-    plaza_status status = self ? plaza_redis_url_parse(url, &self->link.url, error) : PLAZA_OUT_OF_MEMORY(error);
+    plaza_status status = self ? plaza_redis_url_parse(url, &self->connection.url, error) : PLAZA_OUT_OF_MEMORY(error);
     if (status == PLAZA_OK) {
         self->script.text = script;
-        status = plaza_redis_load(&self->link, &self->script, error);
+        status = plaza_redis_load(&self->connection, &self->script, error);
     }
     if (status == PLAZA_OK) {
         snprintf(self->server_id, sizeof self->server_id, "%s", server_id);
@@ -104,27 +104,27 @@ plaza_status plaza_directory_open(const char *url, const char *server_id, plaza_
     return status;
 }
 
-static void discard(plaza_directory *directory, pending_question *self) {
+static void discard(plaza_directory *directory, pending_operation *self) {
     *(self->older ? &self->older->newer : &directory->oldest) = self->newer;
     *(self->newer ? &self->newer->older : &directory->newest) = self->older;
     directory->count--;
-    json_decref(self->question);
+    json_decref(self->operation);
     free(self);
 }
 
 void plaza_directory_close(plaza_directory *directory) {
     if (!directory) return;
     plaza_store_destroy(directory->store);
-    for (pending_question *self = directory->oldest, *next; self; self = next) {
+    for (pending_operation *self = directory->oldest, *next; self; self = next) {
         next = self->newer;
         discard(directory, self);
     }
     free(directory);
 }
 
-static bool submit(plaza_directory *directory, pending_question *self) {
+static bool submit(plaza_directory *directory, pending_operation *self) {
     plaza_job *job = plaza_job_create(PLAZA_JOB_READ, 1, self);
-    char *text = job ? json_dumps(self->question, JSON_COMPACT) : NULL;
+    char *text = job ? json_dumps(self->operation, JSON_COMPACT) : NULL;
     self->failed = !text;
     if (!text) {
         plaza_job_destroy(job);
@@ -136,10 +136,10 @@ static bool submit(plaza_directory *directory, pending_question *self) {
     return true;
 }
 
-static bool begin(plaza_directory *directory, pending_question like) {
-    pending_question *self = like.question && directory->count < MOST_PENDING ? malloc(sizeof *self) : NULL;
+static bool begin(plaza_directory *directory, pending_operation like) {
+    pending_operation *self = like.operation && directory->count < MOST_PENDING ? malloc(sizeof *self) : NULL;
     if (!self) {
-        json_decref(like.question);
+        json_decref(like.operation);
         return false;
     }
     *self = like;
@@ -147,36 +147,36 @@ static bool begin(plaza_directory *directory, pending_question like) {
     *(self->older ? &self->older->newer : &directory->oldest) = self;
     directory->newest = self;
     directory->count++;
-    if (submit(directory, self) || like.insistent) return true;
+    if (submit(directory, self) || like.retries) return true;
     discard(directory, self);
     return false;
 }
 
-bool plaza_directory_ask(plaza_directory *directory, json_t *question, plaza_directory_listener *listener,
-                         void *context) {
-    return begin(directory, (pending_question){.question = question, .listener = listener, .context = context});
+bool plaza_directory_call(plaza_directory *directory, json_t *operation, plaza_directory_callback *callback,
+                          void *context) {
+    return begin(directory, (pending_operation){.operation = operation, .callback = callback, .context = context});
 }
 
-bool plaza_directory_insist(plaza_directory *directory, json_t *question, plaza_directory_listener *listener,
-                            void *context) {
-    return begin(directory,
-                 (pending_question){.question = question, .listener = listener, .context = context, .insistent = true});
+bool plaza_directory_call_until_done(plaza_directory *directory, json_t *operation, plaza_directory_callback *callback,
+                                     void *context) {
+    return begin(directory, (pending_operation){
+                                .operation = operation, .callback = callback, .context = context, .retries = true});
 }
 
 static void on_job(plaza_directory *directory, const plaza_job *job) {
-    pending_question *self = job->owner;
+    pending_operation *self = job->owner;
     const plaza_document *document = job->documents;
     json_t *reply =
         job->outcome.status == PLAZA_OK ? json_loadb((char *)document->data, document->size, 0, NULL) : NULL;
-    self->failed = !reply && self->insistent;
+    self->failed = !reply && self->retries;
     if (self->failed) return;
-    if (self->listener) self->listener(self->context, self->question, reply);
+    if (self->callback) self->callback(self->context, self->operation, reply);
     json_decref(reply);
     discard(directory, self);
 }
 
 static void retry(plaza_directory *directory) {
-    for (pending_question *self = directory->oldest; self; self = self->newer) {
+    for (pending_operation *self = directory->oldest; self; self = self->newer) {
         if (self->failed) submit(directory, self);
     }
 }

@@ -3,11 +3,11 @@
 #include "server/fleet/admin_relay.h"
 #include "server/fleet/ban_migration.h"
 #include "server/fleet/heartbeat.h"
+#include "server/fleet/join_queue.h"
 #include "server/fleet/local_directory.h"
 #include "server/fleet/message_bus.h"
 #include "server/fleet/moderation.h"
 #include "server/fleet/room_leases.h"
-#include "server/fleet/seating.h"
 
 plaza_status plaza_fleet_start(plaza_fleet *fleet, plaza_session_context *context, const plaza_fleet_config *config,
                                plaza_error *error) {
@@ -46,7 +46,7 @@ void plaza_fleet_release(plaza_fleet *fleet) {
     plaza_directory_close(fleet->directory);
     plaza_ban_migration_release(fleet);
     plaza_moderation_release(fleet);
-    plaza_seating_release(fleet);
+    plaza_join_queue_release(fleet);
     plaza_rooms_release(fleet);
     json_t *owned[] = {fleet->last_seats, fleet->portals.parks, fleet->fetching,
                        fleet->promises,   fleet->relayed,       fleet->served};
@@ -62,7 +62,7 @@ void plaza_fleet_seat(plaza_fleet *fleet, plaza_join *joins, int64_t now_us) {
         plaza_ban_migration_advance(fleet);
         plaza_leases_advance(fleet);
     }
-    plaza_seating_step(fleet, joins);
+    plaza_join_queue_step(fleet, joins);
 }
 
 void plaza_fleet_route(plaza_fleet *fleet) {
@@ -93,7 +93,7 @@ void plaza_fleet_maintain(plaza_fleet *fleet) {
 void plaza_fleet_stop(plaza_fleet *fleet) {
     fleet->is_stopping = true;
     fleet->stopping_since_us = fleet->now_us;
-    fleet->beat_us = 0;
+    fleet->heartbeat_us = 0;
     if (fleet->directory) return;
     FOR_EACH_ROOM(room, fleet) {
         FOR_EACH_SESSION(session, &room->sessions)
@@ -103,7 +103,7 @@ void plaza_fleet_stop(plaza_fleet *fleet) {
 }
 
 bool plaza_fleet_has_resigned(const plaza_fleet *fleet) {
-    return fleet->resigned && !fleet->applicants && plaza_directory_pending(fleet->directory) == 0;
+    return fleet->resigned && !fleet->join_queue && plaza_directory_pending(fleet->directory) == 0;
 }
 
 const char *plaza_fleet_obstacle(const plaza_fleet *fleet) {

@@ -3,14 +3,14 @@
 #include <string.h>
 
 #include "server/fleet/admin_relay.h"
+#include "server/fleet/join_queue.h"
 #include "server/fleet/room_leases.h"
-#include "server/fleet/seating.h"
 #include "server/game/friends.h"
 
 enum {
-    BEAT_US = 200000, /* Messages from other servers come with its reply. */
+    HEARTBEAT_US = 200000, /* Messages from other servers come with a heartbeat's reply. */
     AUDIT_US = 1000000,
-    UNEVEN_AUDITS = 3, /* In a row, before the difference is taken for more than people on their way in and out. */
+    MOST_MISMATCHES = 3, /* Audits in a row. Fewer may only have caught people on their way in or out. */
 };
 
 /* ---- What a heartbeat brings */
@@ -30,7 +30,7 @@ static void read_message(plaza_fleet *fleet, const json_t *message) {
         plaza_rooms_expel(fleet, account, session_id, PLAZA_ERR_REPLACED, PLAZA_REPLACED_WHY);
     } else if (strcmp(kind, "kick") == 0) {
         plaza_rooms_expel(fleet, account, session_id, PLAZA_ERR_KICKED, text_in(message, "message"));
-        plaza_seating_kick(fleet, account, session_id, text_in(message, "message"));
+        plaza_join_queue_kick(fleet, account, session_id, text_in(message, "message"));
     } else if (strcmp(kind, "life") == 0) {
         const plaza_room *home = plaza_rooms_find_account(fleet, account, NULL);
         if (home) plaza_game_deliver(home->game, account, message);
@@ -39,9 +39,9 @@ static void read_message(plaza_fleet *fleet, const json_t *message) {
     }
 }
 
-static void on_roll(void *context, const json_t *question, json_t *reply) {
+static void on_roster(void *context, const json_t *operation, json_t *reply) {
     json_t *gone = json_object_get(reply, "gone");
-    (void)question;
+    (void)operation;
     for (void *at = json_object_iter(gone); at; at = json_object_iter_next(gone, at)) {
         plaza_rooms_expel(context, json_object_iter_key(at), json_string_value(json_object_iter_value(at)),
                           PLAZA_ERR_REPLACED, PLAZA_REPLACED_WHY);
@@ -49,25 +49,25 @@ static void on_roll(void *context, const json_t *question, json_t *reply) {
 }
 
 /* Gives the directory the list of a room's people, which overrules its own. */
-static void send_roll(const plaza_room *room) {
+static void send_roster(const plaza_room *room) {
     json_t *people = json_object();
     FOR_EACH_SESSION(session, &room->sessions) {
         json_object_set_new(people, session->identity.account,
                             json_string(plaza_hex_of(session->identity.session_id).text));
     }
-    plaza_directory_ask(room->fleet->directory,
-                        json_pack("{ss ss so}", "op", "roll", "room", room->id, "people", people), on_roll,
-                        room->fleet);
+    plaza_directory_call(room->fleet->directory,
+                         json_pack("{ss ss so}", "op", "roll", "room", room->id, "people", people), on_roster,
+                         room->fleet);
 }
 
 static void follow_rooms(plaza_fleet *fleet, json_t *rooms, const json_t *uneven) {
     FOR_EACH_ROOM(room, fleet) {
         const char *finding = plaza_text_at(uneven, room->id);
         if (!json_object_get(rooms, room->id)) plaza_leases_give_up(room, finding && strcmp(finding, "closed") == 0);
-        room->uneven_audits = json_object_get(uneven, room->id) ? room->uneven_audits + 1 : 0;
-        if (room->state != PLAZA_ROOM_OPEN || (room->uneven_audits < UNEVEN_AUDITS && !finding)) continue;
-        room->uneven_audits = 0;
-        send_roll(room);
+        room->mismatches = json_object_get(uneven, room->id) ? room->mismatches + 1 : 0;
+        if (room->state != PLAZA_ROOM_OPEN || (room->mismatches < MOST_MISMATCHES && !finding)) continue;
+        room->mismatches = 0;
+        send_roster(room);
     }
     for (void *at = json_object_iter(rooms); at; at = json_object_iter_next(rooms, at)) {
         plaza_leases_take(fleet, json_object_iter_key(at));
@@ -82,7 +82,7 @@ static bool is_listed(const json_t *addresses, const char *address, size_t *inde
     return false;
 }
 
-/* Every client must be told of a change, so those that are still there are kept. */
+/* Every client must be told of a change, so the listed servers that still run are kept. */
 static void follow_servers(plaza_fleet *fleet, json_t *others) {
     const plaza_server_list former = fleet->context->servers;
     plaza_server_list *known = &fleet->context->servers;
@@ -109,9 +109,9 @@ static void read_stream(plaza_fleet *fleet, const json_t *stream, char *after) {
     if (plaza_text_at(stream, "after")) plaza_text_copy(after, sizeof fleet->inbox, plaza_text_at(stream, "after"));
 }
 
-static void on_beat(void *context, const json_t *question, json_t *reply) {
+static void on_heartbeat(void *context, const json_t *operation, json_t *reply) {
     plaza_fleet *fleet = context;
-    fleet->beating = false;
+    fleet->heartbeat_pending = false;
     if (!reply) return;
     bool expired = json_object_get(reply, "expired") != NULL;
     if (expired && !fleet->expired) {
@@ -124,7 +124,7 @@ static void on_beat(void *context, const json_t *question, json_t *reply) {
     fleet->expired = expired;
     plaza_publisher_fence(fleet->config.game.stream, expired);
     fleet->leased = !expired;
-    if (expired || json_object_get(question, "rooms")) {
+    if (expired || json_object_get(operation, "rooms")) {
         follow_rooms(fleet, json_object_get(reply, "rooms"), json_object_get(reply, "uneven"));
     }
     if (expired) return;
@@ -167,27 +167,29 @@ static json_t *describe_rooms(const plaza_fleet *fleet) {
     return rooms;
 }
 
-/* One whose lease has run out comes back only once its rooms are closed, so that none of their writes can follow it. */
-static void beat(plaza_fleet *fleet) {
+/* A server whose lease has run out rejoins only once its rooms are closed, so that the store refuses all their writes.
+ */
+static void send_heartbeat(plaza_fleet *fleet) {
     bool audits = fleet->now_us >= fleet->audit_us;
     if (audits) fleet->audit_us = fleet->now_us + AUDIT_US;
-    fleet->beat_us = fleet->now_us + BEAT_US;
-    json_t *question = json_pack("{ss so so* sb ss ss* ss}", "op", "beat", "server", describe_server(fleet), "rooms",
-                                 audits ? describe_rooms(fleet) : NULL, "rejoin",
-                                 fleet->expired && plaza_leases_are_over(fleet), "inbox", fleet->inbox, "news",
-                                 *fleet->news ? fleet->news : NULL, "servers_changed", fleet->servers_changed);
-    fleet->beating = plaza_directory_ask(fleet->directory, question, on_beat, fleet);
+    fleet->heartbeat_us = fleet->now_us + HEARTBEAT_US;
+    json_t *operation = json_pack("{ss so so* sb ss ss* ss}", "op", "beat", "server", describe_server(fleet), "rooms",
+                                  audits ? describe_rooms(fleet) : NULL, "rejoin",
+                                  fleet->expired && plaza_leases_are_over(fleet), "inbox", fleet->inbox, "news",
+                                  *fleet->news ? fleet->news : NULL, "servers_changed", fleet->servers_changed);
+    fleet->heartbeat_pending = plaza_directory_call(fleet->directory, operation, on_heartbeat, fleet);
 }
 
-static void on_resigned(void *context, const json_t *question, json_t *reply) {
-    (void)question;
+static void on_resigned(void *context, const json_t *operation, json_t *reply) {
+    (void)operation;
     (void)reply;
     ((plaza_fleet *)context)->resigned = true;
 }
 
 void plaza_heartbeat_advance(plaza_fleet *fleet) {
     if (fleet->is_stopping && plaza_leases_are_over(fleet) && !fleet->resigning) {
-        fleet->resigning = plaza_directory_ask(fleet->directory, json_pack("{ss}", "op", "resign"), on_resigned, fleet);
+        fleet->resigning =
+            plaza_directory_call(fleet->directory, json_pack("{ss}", "op", "resign"), on_resigned, fleet);
     }
-    if (!fleet->beating && !fleet->resigning && fleet->now_us >= fleet->beat_us) beat(fleet);
+    if (!fleet->heartbeat_pending && !fleet->resigning && fleet->now_us >= fleet->heartbeat_us) send_heartbeat(fleet);
 }

@@ -9,10 +9,10 @@
 /* Opens the first room of each park. It blocks. */
 plaza_status plaza_local_open_rooms(plaza_fleet *fleet, plaza_error *error);
 
-/* Whether the join would get a seat, once so many others have. */
+/* Whether the join would get a seat after this many other joins. */
 plaza_status plaza_local_check_seat(plaza_fleet *fleet, const plaza_join *join, uint32_t others, plaza_error *error);
 
-/* Finds the join's room, and opens one if need be. It is to be asked again while that room is not open. */
+/* Finds the join's room, and opens one if need be. Call it again while that room is not open. */
 plaza_status plaza_local_find_seat(plaza_fleet *fleet, const plaza_join *join, plaza_room **room, plaza_error *error);
 
 /* Just before the join is admitted there. Returns what it carries through a portal, which is the caller's, or NULL. */

@@ -10,18 +10,18 @@ static void send_message(plaza_fleet *fleet, const char *account, json_t *messag
     if (home) plaza_game_deliver(home->game, account, message);
     if (home || !fleet->directory) return;
     json_object_set_new(message, "kind", json_string("life"));
-    plaza_directory_ask(fleet->directory, json_pack("{ss ss sO}", "op", "tell", "account", account, "letter", message),
-                        NULL, NULL);
+    plaza_directory_call(fleet->directory, json_pack("{ss ss sO}", "op", "tell", "account", account, "letter", message),
+                         NULL, NULL);
 }
 
-static void on_portal(void *context, const json_t *question, json_t *reply) {
+static void on_portal(void *context, const json_t *operation, json_t *reply) {
     plaza_fleet *fleet = context;
-    const char *account = plaza_text_at(question, "account"), *refusal = plaza_text_at(reply, "refusal");
+    const char *account = plaza_text_at(operation, "account"), *refusal = plaza_text_at(reply, "refusal");
     plaza_session *session;
     if (!plaza_rooms_find_account(fleet, account, &session)) return;
-    if (!plaza_identity_matches(&session->identity, account, plaza_text_at(question, "stay"))) return;
+    if (!plaza_identity_matches(&session->identity, account, plaza_text_at(operation, "stay"))) return;
     if (!refusal) {
-        plaza_text_copy(session->identity.park, sizeof session->identity.park, plaza_text_at(question, "park"));
+        plaza_text_copy(session->identity.park, sizeof session->identity.park, plaza_text_at(operation, "park"));
         plaza_session_move(session, &fleet->config.address);
         fleet->redirects++;
     } else if (strcmp(refusal, "park") == 0) {
@@ -38,11 +38,11 @@ static void take_portal(plaza_fleet *fleet, plaza_session *session, json_t *port
         return;
     }
     char *text = json_dumps(carried, JSON_COMPACT);
-    json_t *question = json_pack("{ss ss ss ss}", "op", "portal", "account", session->identity.account, "stay",
-                                 plaza_hex_of(session->identity.session_id).text, "baggage", text);
-    json_object_update(question, portal);
+    json_t *operation = json_pack("{ss ss ss ss}", "op", "portal", "account", session->identity.account, "stay",
+                                  plaza_hex_of(session->identity.session_id).text, "baggage", text);
+    json_object_update(operation, portal);
     free(text);
-    plaza_directory_insist(fleet->directory, question, on_portal, fleet);
+    plaza_directory_call_until_done(fleet->directory, operation, on_portal, fleet);
 }
 
 void plaza_bus_send_departure(plaza_fleet *fleet, const plaza_identity *identity) {
@@ -50,10 +50,11 @@ void plaza_bus_send_departure(plaza_fleet *fleet, const plaza_identity *identity
     if (plaza_rooms_find_account(fleet, identity->account, &session) &&
         session->identity.session_id == identity->session_id)
         return;
-    plaza_directory_insist(fleet->directory,
-                           json_pack("{ss ss ss si}", "op", "leave", "account", identity->account, "stay",
-                                     plaza_hex_of(identity->session_id).text, "keep_s", PLAZA_TOKEN_LIFETIME_S),
-                           NULL, NULL);
+    plaza_directory_call_until_done(fleet->directory,
+                                    json_pack("{ss ss ss si}", "op", "leave", "account", identity->account, "stay",
+                                              plaza_hex_of(identity->session_id).text, "keep_s",
+                                              PLAZA_TOKEN_LIFETIME_S),
+                                    NULL, NULL);
 }
 
 void plaza_bus_collect(plaza_fleet *fleet, plaza_room *room) {

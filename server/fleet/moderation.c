@@ -61,7 +61,7 @@ static void destroy_task(task *self) {
     free(self);
 }
 
-static json_t *enlist(plaza_fleet *fleet, task *self) {
+static json_t *add_task(plaza_fleet *fleet, task *self) {
     self->next = fleet->moderation.tasks;
     fleet->moderation.tasks = self;
     fleet->moderation.count++;
@@ -83,7 +83,7 @@ plaza_status plaza_moderation_kick(plaza_fleet *fleet, const char *account, cons
     plaza_text_copy(self->edit.ban.whom, sizeof self->edit.ban.whom, account);
     plaza_text_copy(self->edit.ban.message, sizeof self->edit.ban.message, message);
     self->expelled = plaza_rooms_expel(fleet, account, NULL, PLAZA_ERR_KICKED, message);
-    *promise = enlist(fleet, self);
+    *promise = add_task(fleet, self);
     return PLAZA_OK;
 }
 
@@ -94,7 +94,7 @@ plaza_status plaza_moderation_edit_bans(plaza_fleet *fleet, const plaza_ban *ban
     if (status != PLAZA_OK) return status;
     self->edit = (plaza_ban_edit){.ban = *ban, .lifts = lifts};
     plaza_ban_store_submit(&fleet->context->bans, &self->edit);
-    *promise = enlist(fleet, self);
+    *promise = add_task(fleet, self);
     return PLAZA_OK;
 }
 
@@ -129,7 +129,8 @@ static void finish_edit(plaza_fleet *fleet, task *self) {
 
 static void watch_bans(plaza_fleet *fleet) {
     const plaza_error *trouble = &fleet->context->bans.trouble;
-    bool troubled = trouble->status != PLAZA_OK && !plaza_fleet_store_is_down(fleet); /* That has a line of its own. */
+    bool troubled =
+        trouble->status != PLAZA_OK && !plaza_fleet_store_is_down(fleet); /* A store that is down has its own line. */
     if (troubled && !fleet->moderation.troubled) {
         PLAZA_FLEET_LOG(fleet, PLAZA_LOG_ERROR, "cannot read the bans: %s", trouble->message);
     }
@@ -139,13 +140,13 @@ static void watch_bans(plaza_fleet *fleet) {
 void plaza_moderation_advance(plaza_fleet *fleet) {
     bool bans_changed = plaza_ban_store_advance(&fleet->context->bans, fleet->now_us, fleet->runtime->unix_s());
     watch_bans(fleet);
-    for (task **link = &fleet->moderation.tasks, *self; (self = *link);) {
+    for (task **slot = &fleet->moderation.tasks, *self; (self = *slot);) {
         if (self->revocation ? !plaza_login_outcome(self->revocation) : !self->edit.done) {
-            link = &self->next;
+            slot = &self->next;
             continue;
         }
         (self->revocation ? finish_kick : finish_edit)(fleet, self);
-        *link = self->next;
+        *slot = self->next;
         fleet->moderation.count--;
         destroy_task(self);
     }

@@ -4,7 +4,7 @@
 
 #include "server/fleet/state.h"
 
-/* One who is on this server goes at once, whatever the store does. */
+/* Someone on this server is expelled at once, whatever the store does. */
 plaza_status plaza_moderation_kick(plaza_fleet *fleet, const char *account, const char *message, json_t **promise,
                                    plaza_error *error);
 

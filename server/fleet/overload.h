@@ -10,7 +10,7 @@ typedef enum plaza_overload_level {
     PLAZA_FEWER_SNAPSHOTS,
     PLAZA_FEWER_VISIBLE,
     PLAZA_NO_JOINS,
-    PLAZA_FEWER_UPLOADS, /* The last resort, since uploads are what is left. */
+    PLAZA_FEWER_UPLOADS, /* The last resort, since paths get less true. */
 } plaza_overload_level;
 
 #define PLAZA_OVERLOADED_WHY "the server is overloaded; try again later"

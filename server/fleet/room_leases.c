@@ -4,7 +4,7 @@ enum {
     LEAST_QUIESCING_US = 3000000,
     LONE_WAIT_US = 1000000,
     MOST_BYTES_LEAVING = 128000000,
-    SENT_ON_PER_TICK = 12, /* By the whole server. The others keep their snapshots, and the next server keeps up. */
+    SENT_ON_PER_TICK = 12, /* Redirects by the whole server, few enough for the next server to keep up. */
 };
 
 plaza_server_address plaza_address_from_json(const json_t *object) {
@@ -24,9 +24,9 @@ const plaza_server_address *plaza_leases_other_server(plaza_fleet *fleet) {
 
 /* ---- Taking and giving up */
 
-static void on_fetched(void *context, const json_t *question, json_t *reply) {
+static void on_fetched(void *context, const json_t *operation, json_t *reply) {
     plaza_fleet *fleet = context;
-    const char *id = plaza_text_at(question, "room"), *park = plaza_text_at(reply, "park");
+    const char *id = plaza_text_at(operation, "room"), *park = plaza_text_at(reply, "park");
     json_object_del(fleet->fetching, id);
     if (!park) return;
     plaza_error error = {PLAZA_ERR_CONFIG, 0, "this server lacks its park, or the places for it"};
@@ -44,7 +44,7 @@ plaza_room *plaza_leases_take(plaza_fleet *fleet, const char *id) {
     if (room || json_object_get(fleet->fetching, id) || json_object_set_new(fleet->fetching, id, json_true()) != 0) {
         return room;
     }
-    if (!plaza_directory_ask(fleet->directory, json_pack("{ss ss}", "op", "fetch", "room", id), on_fetched, fleet)) {
+    if (!plaza_directory_call(fleet->directory, json_pack("{ss ss}", "op", "fetch", "room", id), on_fetched, fleet)) {
         json_object_del(fleet->fetching, id);
     }
     return NULL;
@@ -70,10 +70,10 @@ void plaza_leases_give_up(plaza_room *room, bool is_closed) {
 
 /* ---- Moving */
 
-static void on_moved(void *context, const json_t *question, json_t *reply) {
+static void on_moved(void *context, const json_t *operation, json_t *reply) {
     plaza_room *room = context;
     const char *address = plaza_text_at(reply, "address");
-    (void)question;
+    (void)operation;
     room->state = PLAZA_ROOM_EMPTYING;
     room->fleet->rooms_moved += address != NULL;
     room->forward = plaza_address_from_json(reply);
@@ -112,8 +112,8 @@ static void step_move(plaza_room *room) {
         plaza_checkpoints_finish(&room->checkpoints, room->expected);
         room->state = PLAZA_ROOM_SAVING;
     } else if (room->state == PLAZA_ROOM_SAVING && plaza_checkpoints_are_over(&room->checkpoints) &&
-               plaza_directory_insist(fleet->directory, json_pack("{ss ss}", "op", "move", "room", room->id), on_moved,
-                                      room)) {
+               plaza_directory_call_until_done(fleet->directory, json_pack("{ss ss}", "op", "move", "room", room->id),
+                                               on_moved, room)) {
         room->state = PLAZA_ROOM_MOVING;
         fleet->unsaved_rooms += room->checkpoints.failure.status != PLAZA_OK;
     }

@@ -22,7 +22,7 @@ static inline bool plaza_leases_are_over(const plaza_fleet *fleet) {
 
 void plaza_leases_advance(plaza_fleet *fleet);
 
-/* Those that have left during the drain without a last save, or have yet to get one. */
+/* Rooms that have left during the drain without a last save, or have yet to get one. */
 uint32_t plaza_leases_unsaved_rooms(const plaza_fleet *fleet);
 
 #endif

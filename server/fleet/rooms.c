@@ -108,7 +108,7 @@ static void report_rules(const plaza_room *room, const plaza_error *outcome) {
 }
 
 void plaza_rooms_advance(plaza_fleet *fleet) {
-    for (plaza_room **link = &fleet->rooms, *room; (room = *link);) {
+    for (plaza_room **slot = &fleet->rooms, *room; (room = *slot);) {
         plaza_error outcome;
         if (plaza_game_poll_load(room->game, &outcome)) report_rules(room, &outcome);
         plaza_checkpoints_advance(&room->checkpoints, fleet->now_us);
@@ -124,10 +124,10 @@ void plaza_rooms_advance(plaza_fleet *fleet) {
         if (room->state == PLAZA_ROOM_EMPTYING && plaza_sessions_are_gone(&room->sessions) &&
             !plaza_game_is_busy(room->game) && plaza_checkpoints_are_over(&room->checkpoints)) {
             PLAZA_FLEET_LOG(fleet, PLAZA_LOG_INFO, "closed room %s", room->id);
-            *link = room->next;
+            *slot = room->next;
             destroy(room);
         } else {
-            link = &room->next;
+            slot = &room->next;
         }
     }
 }

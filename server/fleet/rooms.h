@@ -16,7 +16,7 @@ typedef struct plaza_room_spec {
  * rules. */
 plaza_status plaza_rooms_open(plaza_fleet *fleet, const plaza_room_spec *spec, plaza_room **out, plaza_error *error);
 
-/* Its people are sent to `forward` and it closes. With `erase`, its save goes too. */
+/* The room's people are sent to `forward`, and then it closes. With `erase`, its save goes too. */
 void plaza_room_abandon(plaza_room *room, bool erase);
 
 /* Saves the rooms, reports on their rules, and takes those that are opening or closing a step further. */
@@ -29,10 +29,10 @@ plaza_room *plaza_rooms_find(const plaza_fleet *fleet, const char *id);
 /* The open room that the account is in, or NULL. The account may be NULL, and so may `session`. */
 plaza_room *plaza_rooms_find_account(const plaza_fleet *fleet, const char *account, plaza_session **session);
 
-/* Whether it is the account's, and has this id in hex. NULL stands for any id. */
+/* Whether the identity has this account and this session id, in hex. NULL stands for any id. */
 bool plaza_identity_matches(const plaza_identity *identity, const char *account, const char *session_id);
 
-/* Ends such a session in any room. Returns whether there was one. */
+/* Ends the session that matches, in any room. Returns whether there was one. */
 bool plaza_rooms_expel(const plaza_fleet *fleet, const char *account, const char *session_id, plaza_status reason,
                        const char *why);
 

@@ -46,19 +46,19 @@ typedef struct plaza_room {
     const plaza_catalog_entry *hosted;
     plaza_checkpoints checkpoints;
     bool is_permanent; /* It is a single server's first room of its park, and is saved under the park's name. */
-    bool is_reloading; /* Its rules. */
+    bool is_reloading; /* Its rules are being read again. */
 
-    json_t *parties; /* These two are the local directory's. */
-    int64_t used_us;
+    json_t *parties; /* The local directory's: the seats that each party holds. */
+    int64_t used_us; /* Likewise: when the room was last in use. */
 
-    json_t *expected; /* The rest is its lease's. By account: what those who follow it from its last server carry. */
+    json_t *expected; /* After a move, by account: the state that people bring from the last server. */
     int64_t expected_until_us, deadline_us;
-    uint32_t uneven_audits;
+    uint32_t mismatches;
     bool movable;                 /* While draining: another server has the places for it. */
     plaza_server_address forward; /* Where its people go. Zeroed, it is any other server. */
 } plaza_room;
 
-/* What it points to must outlive the fleet. */
+/* What the config points to must outlive the fleet. */
 typedef struct plaza_fleet_config {
     plaza_hex id;
     plaza_server_address address;
@@ -85,9 +85,9 @@ typedef struct plaza_fleet {
     plaza_overload_level overload;
     bool is_stopping;
 
-    struct plaza_applicant *applicants; /* Those who wait for a seat, oldest first. */
-    uint32_t waiting, authenticating;   /* All of them, and those of them who wait for the store. */
-    json_t *last_seats;                 /* The local directory's, by account. */
+    struct plaza_queued_join *join_queue; /* Oldest first. */
+    uint32_t waiting, authenticating;     /* The joins in that queue, and those among them that wait for the store. */
+    json_t *last_seats;                   /* The local directory's, by account. */
     struct {
         struct plaza_moderation_task *tasks; /* Kicks and bans that wait for the store. */
         uint32_t count;
@@ -96,21 +96,21 @@ typedef struct plaza_fleet {
 
     plaza_directory *directory; /* NULL on a single server, which uses nothing below. */
     json_t *fetching;           /* The ids of the rooms that the directory is being asked about. */
-    json_t *promises;           /* Those that wait for the directory, by the id in their question. */
+    json_t *promises;           /* The admin API's, by the id in the operation that each waits for. */
     json_t *relayed, *served;   /* Commands that other servers run for this one, and that it runs for them. */
     struct plaza_ban_migration {
-        bool asking, done; /* Nobody gets a seat until it is done. */
+        bool calling, done; /* Nobody gets a seat until it is done. */
         int64_t retry_us;
         json_t *bans;
         plaza_ban_edit *edits;
         uint32_t count;
     } ban_migration;
     uint32_t server_count;  /* This one, and the others that are not draining. */
-    uint32_t unsaved_rooms; /* That have left it during its drain without a last save. */
+    uint32_t unsaved_rooms; /* Rooms that have left during the drain without a last save. */
     uint64_t redirects, rooms_moved;
-    bool leased, expired, beating, resigning, resigned;
-    int64_t beat_us, audit_us, stopping_since_us;
-    char inbox[48], news[48], servers_changed[64]; /* How far it has read. */
+    bool leased, expired, heartbeat_pending, resigning, resigned;
+    int64_t heartbeat_us, audit_us, stopping_since_us;
+    char inbox[48], news[48], servers_changed[64]; /* Cursors into the directory. */
 } plaza_fleet;
 
 #define PLAZA_SHUTDOWN_WHY "the server is shutting down"

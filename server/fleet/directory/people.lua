@@ -8,14 +8,14 @@ local function earlier_refusal(op, person)
   return person and person.stay == op.stay and person.revoked
 end
 
--- Only a login displaces the account's stay. A resume of any other stay has been displaced itself.
+-- Only a login displaces the account's session. A resume of any other session has been displaced itself.
 local function identify(op)
   local person = load("person/" .. op.account)
   local refusal = earlier_refusal(op, person)
   if refusal then return nil, refusal end
   if person and person.stay ~= op.stay then
     if not op.login then return nil, "replaced" end
-    tell(op.account, { kind = "replaced", stay = person.stay })
+    send_to(op.account, { kind = "replaced", stay = person.stay })
     unseat(op.account, person)
     person = nil
   end
@@ -31,9 +31,9 @@ function operations.seat(op)
   if not room and not is_offered(person.park) then
     dequeue(op.account, person)
     reply.refusal = "park"
-  elseif room and is_sound(servers[room.server]) and room.server ~= me then
+  elseif room and is_healthy(servers[room.server]) and room.server ~= me then
     reply.address, reply.url = servers[room.server].address, servers[room.server].url
-  elseif room and is_sound(servers[room.server]) then
+  elseif room and is_healthy(servers[room.server]) then
     if person.host ~= me then person.former, person.host = person.host, me end
     call("ZADD", "seats/" .. person.room, "inf", op.account)
     reply.room, reply.continues, reply.baggage = person.room, person.former ~= nil, person.baggage
@@ -42,7 +42,7 @@ function operations.seat(op)
   return reply
 end
 
--- A stay ends only on the word of the server that has it.
+-- A session ends only on the word of the server that has it.
 function operations.leave(op)
   local person = load("person/" .. op.account)
   local room = room_of(op.account, person)
@@ -55,7 +55,7 @@ end
 function operations.portal(op)
   local person = load("person/" .. op.account)
   if not is_offered(op.park) then return { refusal = "park" } end
-  local room = room_of(op.account, person) -- It may have moved on while this server was paused.
+  local room = room_of(op.account, person) -- The person may have moved on while this server was paused.
   if not person or person.stay ~= op.stay or room and room.server ~= me then return { refusal = "replaced" } end
   unseat(op.account, person)
   person.park, person.wishes, person.baggage = op.park, { code = op.code, friend = op.friend }, op.baggage
@@ -63,26 +63,26 @@ function operations.portal(op)
   return {}
 end
 
--- The letter may be read late, so it names the stay, and spares a later one.
+-- The message may be read late, so it names the session, and spares a later login.
 function operations.kick(op)
-  local letter = { kind = "kick", message = op.message, stay = (load("person/" .. op.account) or {}).stay }
-  return { expelled = (tell(op.account, letter) or op.expelled) and 1 or 0 }
+  local message = { kind = "kick", message = op.message, stay = (load("person/" .. op.account) or {}).stay }
+  return { expelled = (send_to(op.account, message) or op.expelled) and 1 or 0 }
 end
 
--- To a server, to that of a room, or to that of an account.
+-- Sends a message to a server, which is named by its id, by one of its rooms or by an account that is there.
 function operations.tell(op)
-  if op.account then return { delivered = tell(op.account, op.letter) } end
+  if op.account then return { delivered = send_to(op.account, op.letter) } end
   local server = op.server or (load("room/" .. op.room) or {}).server
-  if server then post("inbox/" .. server, op.letter) end
+  if server then publish("inbox/" .. server, op.letter) end
   return { delivered = server ~= nil }
 end
 
--- Within what every room takes.
+-- The limit is that of each room, so no room refuses what is accepted here.
 function operations.announce(op)
   if clock.ms - (call("LINDEX", "announced", ANNOUNCEMENTS - 1) or -ANNOUNCEMENTS_MS) < ANNOUNCEMENTS_MS then return { refusal = "limit" } end
   call("LPUSH", "announced", clock.ms)
   call("LTRIM", "announced", 0, ANNOUNCEMENTS - 1)
-  post("news", { kind = "announce", text = op.text })
+  publish("news", { kind = "announce", text = op.text })
   return {}
 end
 

@@ -1,6 +1,9 @@
 -- The fleet's directory: which servers live, which rooms they host, and who has a seat where. Redis runs each list of
 -- operations atomically, and any of them may be sent again. ARGV has the prefix, the caller's id and that list, as JSON.
 -- docs/fleet.md lists the keys. The script is this file, seating.lua, people.lua and servers.lua, one after another.
+--
+-- Servers of an earlier version may share these keys, so some have older names: `stay` is a session id, `wishes` are a
+-- ticket's claims, `baggage` is what goes through a portal, and a `letter` is a message between servers.
 local prefix, me = ARGV[1] .. "fleet/", ARGV[2]
 local LEASE_MS, DOUBT_MS, RESERVATION_MS, IDLE_MS, QUEUE_MS = 5000, 1500, 30000, 10000, 10000
 local PARTY_S, DAY_S, ANNOUNCEMENTS, ANNOUNCEMENTS_MS = 600, 86400, 8, 2500
@@ -26,7 +29,7 @@ end
 -- Leases run on a clock that only heartbeats advance, so none runs out while Redis is down or failing over.
 local clock = load("clock") or { ms = 0, at = 0 }
 
--- Each is read when it is first needed, so that a heartbeat costs the same in a fleet of any size.
+-- Each server is read when it is first needed, so that a heartbeat costs the same in a fleet of any size.
 local servers = setmetatable({}, {
   __index = function(known, id)
     local text = call("HGET", "servers", id)
@@ -47,16 +50,16 @@ end
 
 local function save_server(id) call("HSET", "servers", id, cjson.encode(servers[id])) end
 
-local function post(stream, letter)
-  call("XADD", stream, "MAXLEN", "~", 10000, "*", "letter", cjson.encode(letter))
+local function publish(stream, message)
+  call("XADD", stream, "MAXLEN", "~", 10000, "*", "letter", cjson.encode(message))
   call("EXPIRE", stream, DAY_S)
 end
 
-local function is_sound(server) return server and not server.draining and server.lease - clock.ms > LEASE_MS - DOUBT_MS end
+local function is_healthy(server) return server and not server.draining and server.lease - clock.ms > LEASE_MS - DOUBT_MS end
 
 ---- Rooms. A seat is a member of a sorted set, whose score is when its reservation ends, or infinite once it is taken.
 
--- A room that Redis had lost has none until its server has said who is there.
+-- A room that Redis had lost has no free seats until its server has sent its roster.
 local function free_seats(id, room) return room.unrolled and 0 or room.size - call("ZCARD", "seats/" .. id) end
 
 local function relist(id, room)
@@ -65,7 +68,7 @@ local function relist(id, room)
   if free > 0 then call("ZADD", "open/" .. room.park, free, id) else call("ZREM", "open/" .. room.park, id) end
 end
 
-local function takes_people(server) return is_sound(server) and not server.busy end
+local function takes_people(server) return is_healthy(server) and not server.busy end
 
 local function size_on(server, code) return code and server.private_size or server.room_size end
 
@@ -75,7 +78,7 @@ local function spare_places(server)
   return spare
 end
 
--- The one with most to spare. The size is that of the server's own rooms, unless it is given.
+-- The server with the most spare places. The size is that of the server's own rooms, unless it is given.
 local function choose_server(park, code, size)
   local best
   for id, server in each_server() do
@@ -125,7 +128,7 @@ local function shelve(id, room)
   call("EXPIRE", shelf(room.park, room.code), 30 * DAY_S)
 end
 
--- Its people keep their seats for a while. If no server can take it, they are placed one by one.
+-- Gives a room to another server, where its people keep their seats for a while. Without one, they are placed one by one.
 local function relocate(id, room)
   unassign(id, room)
   local host = choose_server(room.park, room.code, room.size)
@@ -136,8 +139,8 @@ local function relocate(id, room)
   return host
 end
 
--- From here on, the store refuses its writes.
-local function bury(id)
+-- From here on, the store refuses this server's writes.
+local function expire_server(id)
   call("SET", "dead/" .. id, 1, "EX", 30 * DAY_S)
   servers[id].draining = true
   for room_id, room in pairs(rooms_on(id)) do relocate(room_id, room) end

@@ -20,11 +20,11 @@ local function unseat(account, person)
   person.room, person.host, person.former, person.baggage = nil, nil, nil, nil
 end
 
-local function tell(account, letter)
+local function send_to(account, message)
   local person = load("person/" .. account)
   local room = room_of(account, person)
-  letter.account = account
-  if room then post("inbox/" .. room.server, letter) end
+  message.account = account
+  if room then publish("inbox/" .. room.server, message) end
   return room ~= nil
 end
 
@@ -35,11 +35,11 @@ local function is_offered(park)
 end
 
 -- The room that someone has asked for, by their party, a code or a friend.
-local function wished_room(person)
-  local wishes, id = person.wishes, nil
-  if wishes.party then id = call("GET", "party/" .. person.park .. "/" .. wishes.party) end
-  if wishes.code then id = call("GET", "code/" .. person.park .. "/" .. wishes.code) end
-  if wishes.friend and not id then id = (load("person/" .. wishes.friend) or {}).room end
+local function claimed_room(person)
+  local claims, id = person.wishes, nil
+  if claims.party then id = call("GET", "party/" .. person.park .. "/" .. claims.party) end
+  if claims.code then id = call("GET", "code/" .. person.park .. "/" .. claims.code) end
+  if claims.friend and not id then id = (load("person/" .. claims.friend) or {}).room end
   local room = id and load("room/" .. id)
   if room and room.park == person.park then return id, room end
 end
@@ -73,7 +73,7 @@ end
 
 local function seats_needed(person) return person.wishes.party and person.wishes.party_size or 1 end
 
--- The public rooms that have the seats, fullest first, each with those that nobody is waiting for.
+-- The public rooms that have the seats, fullest first, each with the number that nobody is waiting for.
 local function each_open_room(person)
   local need, index = seats_needed(person), -1
   local list = person.wishes.code and {} or call("ZRANGEBYSCORE", "open/" .. person.park, need, "inf", "WITHSCORES", "LIMIT", 0, 64)
@@ -112,22 +112,22 @@ end
 -- The first of a party reserves seats for the rest, under names that no account can have.
 local function party_seat(party, number) return "\n" .. party .. "\n" .. number end
 
-local function take_party_seat(id, wishes)
-  for number = 2, wishes.party and wishes.party_size or 0 do
-    if call("ZREM", "seats/" .. id, party_seat(wishes.party, number)) > 0 then return true end
+local function take_party_seat(id, claims)
+  for number = 2, claims.party and claims.party_size or 0 do
+    if call("ZREM", "seats/" .. id, party_seat(claims.party, number)) > 0 then return true end
   end
 end
 
-local function found_party(id, room, person)
-  local wishes = person.wishes
-  if call("SET", "party/" .. person.park .. "/" .. wishes.party, id, "EX", PARTY_S, "GET") ~= id then
-    for number = 2, math.min(wishes.party_size, free_seats(id, room) + 1) do reserve(id, party_seat(wishes.party, number)) end
+local function reserve_for_party(id, room, person)
+  local claims = person.wishes
+  if call("SET", "party/" .. person.park .. "/" .. claims.party, id, "EX", PARTY_S, "GET") ~= id then
+    for number = 2, math.min(claims.party_size, free_seats(id, room) + 1) do reserve(id, party_seat(claims.party, number)) end
   end
 end
 
 -- Returns the room, or nil and a position in a queue.
 local function place(account, person, new_id)
-  local id, room = wished_room(person)
+  local id, room = claimed_room(person)
   if not (room and take_party_seat(id, person.wishes)) then
     local queue = id or queue_for(person)
     local ahead = waiting(queue) > 0 and enqueue(account, person, queue)
@@ -138,7 +138,7 @@ local function place(account, person, new_id)
   dequeue(account, person)
   person.room = id
   reserve(id, account)
-  if person.wishes.party then found_party(id, room, person) end
+  if person.wishes.party then reserve_for_party(id, room, person) end
   relist(id, room)
   return room
 end

@@ -1,11 +1,11 @@
 -- The operations that are about servers and their rooms, and the end of the script.
 
 local function read(stream, after)
-  local letters = {}
+  local messages = {}
   for i, entry in ipairs(call("XRANGE", stream, "(" .. after, "+", "COUNT", 1000)) do
-    letters[i], after = cjson.decode(entry[2][2]), entry[1]
+    messages[i], after = cjson.decode(entry[2][2]), entry[1]
   end
-  return { after = after, letters = letters }
+  return { after = after, letters = messages }
 end
 
 -- Returns whether the directory counts other people in the room than its server does, or "lost", "shelved" or "closed".
@@ -54,7 +54,7 @@ local function renew(op)
   save_server(me)
   call("ZADD", "leases", op.server.lease, me)
   if not former or former.draining ~= op.server.draining then call("SET", "servers_changed", "+" .. me .. clock.ms) end
-  for _, id in ipairs(call("ZRANGEBYSCORE", "leases", "-inf", clock.ms - 1)) do bury(id) end
+  for _, id in ipairs(call("ZRANGEBYSCORE", "leases", "-inf", clock.ms - 1)) do expire_server(id) end
 end
 
 local function other_addresses()
@@ -87,14 +87,14 @@ function operations.roll(op)
   local room, gone = load("room/" .. op.room), {}
   if not room or room.server ~= me then return {} end
   for _, account in ipairs(call("ZRANGEBYSCORE", "seats/" .. op.room, "inf", "inf")) do reserve(op.room, account) end
-  for account, stay in pairs(op.people) do
+  for account, session in pairs(op.people) do
     local person = load("person/" .. account)
-    local same = person and person.stay == stay
+    local same = person and person.stay == session
     local placed = person and (person.queue or room_of(account, person))
     if placed and not (same and person.room == op.room) then
-      gone[account] = stay
-    elseif not (same and person.baggage and not person.room) then -- That one is about to take a portal.
-      person = same and person or { stay = stay, wishes = { code = room.code } }
+      gone[account] = session
+    elseif not (same and person.baggage and not person.room) then -- Someone with baggage is about to take a portal.
+      person = same and person or { stay = session, wishes = { code = room.code } }
       person.park, person.room, person.host = room.park, op.room, me
       call("ZADD", "seats/" .. op.room, "inf", account)
       save("person/" .. account, person, DAY_S * 30)
@@ -124,7 +124,7 @@ end
 
 function operations.resign()
   if servers[me] then
-    bury(me)
+    expire_server(me)
     call("SET", "dead/" .. me, "resigned", "KEEPTTL") -- The stream still takes its last events.
   end
   call("DEL", "inbox/" .. me)

@@ -1,4 +1,4 @@
-#include "server/fleet/seating.h"
+#include "server/fleet/join_queue.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,34 +13,34 @@ enum {
     PER_POSITION_US = 2000, /* The far end of a queue asks less often. */
     LONGEST_PAUSE_US = 1500000,
 };
-#define TRAVEL_S 5.0F /* That a client may have walked on for, since its room was saved. */
+#define TRAVEL_S 5.0F /* For which a client may have walked on since its room was saved. */
 
-typedef struct plaza_applicant {
-    struct plaza_applicant *next;
+typedef struct plaza_queued_join {
+    struct plaza_queued_join *next;
     plaza_fleet *fleet;
     plaza_join *join;
     bool is_new, is_verified;
     bool may_follow; /* An earlier join of its account may still be waiting for the store. */
     /* The rest concerns the directory in Redis. */
-    bool asking, queued;
+    bool calling, queued;
     bool has_displaced; /* The directory has heard of its login, which must not displace a later one. */
     bool kept_waiting;  /* It was not given a seat at once. */
     json_t *seat;       /* The directory's reply, once that gives it a seat here. */
     int64_t due_us;
-} applicant;
+} queued_join;
 
-static const char *account_of(const applicant *self) {
+static const char *account_of(const queued_join *self) {
     return self->join->claim.identity.account;
 }
 
-static void refuse(const applicant *self, plaza_status status, const char *why) {
+static void refuse(const queued_join *self, plaza_status status, const char *why) {
     plaza_error error;
     plaza_error_set(&error, status, "%s", why);
     plaza_join_refuse(self->join, error);
 }
 
 /* `carried` is borrowed. The room must be open, and have a free seat. */
-static void admit(const applicant *self, plaza_room *room, json_t *carried) {
+static void admit(const queued_join *self, plaza_room *room, json_t *carried) {
     plaza_join *join = self->join;
     plaza_session *former;
     /* A redirected login can outrun the message that ends the earlier one, and a token displaces nobody by itself. */
@@ -52,17 +52,17 @@ static void admit(const applicant *self, plaza_room *room, json_t *carried) {
     if (plaza_join_admit(join, &room->sessions) && carried) plaza_game_expect(room->game, account_of(self), carried);
 }
 
-static void extend_deadline(const applicant *self) {
+static void extend_deadline(const queued_join *self) {
     self->join->overdue_us = self->fleet->now_us + PLAZA_JOIN_TIMEOUT_US;
     self->join->connection->deadline_us = self->fleet->now_us + PLAZA_HELLO_TIMEOUT_US;
 }
 
 /* After a crash, many large rooms take their turns at the store. */
-static void wait_for(const applicant *self, const plaza_room *room) {
+static void wait_for(const queued_join *self, const plaza_room *room) {
     if (room && room->state == PLAZA_ROOM_RESTORING && !plaza_fleet_store_is_down(self->fleet)) extend_deadline(self);
 }
 
-static void seat_locally(const applicant *self) {
+static void seat_locally(const queued_join *self) {
     plaza_room *room;
     plaza_error error;
     if (plaza_local_find_seat(self->fleet, self->join, &room, &error) != PLAZA_OK) {
@@ -79,12 +79,12 @@ static void seat_locally(const applicant *self) {
 
 /* ---- Through the directory in Redis */
 
-static void redirect(applicant *self, const plaza_server_address *server) {
+static void redirect(queued_join *self, const plaza_server_address *server) {
     self->fleet->redirects += *server->addresses[self->join->connection->transport->kind] != '\0';
     plaza_join_redirect(self->join, server);
 }
 
-static void pass_on_refusal(const applicant *self, const char *word) {
+static void pass_on_refusal(const queued_join *self, const char *word) {
     const char *park = self->join->claim.identity.park;
     plaza_error error;
     if (strcmp(word, "park") == 0 && plaza_catalog_find(self->fleet->config.catalog, park)) {
@@ -104,18 +104,18 @@ static void pass_on_refusal(const applicant *self, const char *word) {
     }
 }
 
-static void on_seat(void *context, const json_t *question, json_t *reply) {
-    applicant *self = context;
+static void on_seat(void *context, const json_t *operation, json_t *reply) {
+    queued_join *self = context;
     plaza_join *join = self->join;
     plaza_identity *identity = &join->claim.identity;
-    (void)question;
-    self->asking = false;
+    (void)operation;
+    self->calling = false;
     self->due_us = self->fleet->now_us + RETRY_US;
     if (plaza_text_at(reply, "room")) self->seat = json_incref(reply);
     self->kept_waiting |= !self->seat;
     self->has_displaced |= reply != NULL;
     if (!join->connection || !reply) return;
-    /* A kick reaches only those who have a seat, so one that came during the wait for it is found in the store. */
+    /* A kick reaches only those who have a seat, so a kick during the wait is found in the store. */
     plaza_login_release(join->login);
     join->login = self->seat ? plaza_logins_check(&join->context->logins, identity) : NULL;
     if (plaza_text_at(reply, "park")) {
@@ -139,20 +139,20 @@ static const char *unless_empty(const char *text) {
     return *text ? text : NULL;
 }
 
-static void ask_for_seat(applicant *self) {
+static void request_seat(queued_join *self) {
     plaza_fleet *fleet = self->fleet;
     const plaza_identity *identity = &self->join->claim.identity;
     const plaza_seat_preferences *claims = &self->join->ticket.preferences;
     json_decref(self->seat);
     self->seat = NULL;
-    json_t *question = json_pack(
+    json_t *operation = json_pack(
         "{ss si ss ss ss ss* sb ss s{ss* si ss* ss*}}", "op", "seat", "keep_s", PLAZA_TOKEN_LIFETIME_S, "account",
         identity->account, "stay", plaza_hex_of(identity->session_id).text, "park", identity->park, "ticket",
         unless_empty(self->join->ticket.id), "login", !self->join->message->hello->resume && !self->has_displaced,
         "new_room", plaza_hex_of(plaza_random_next(&fleet->random)).text, "wishes", "party",
         unless_empty(claims->party), "party_size", (int)claims->party_size, "code", unless_empty(claims->code),
         "friend", unless_empty(claims->friend));
-    self->asking = plaza_directory_ask(fleet->directory, question, on_seat, self);
+    self->calling = plaza_directory_call(fleet->directory, operation, on_seat, self);
 }
 
 /* After a drain, the client's word for where it is must agree with the last server's. After a crash, it is all there
@@ -170,7 +170,7 @@ static void choose_former_pose(plaza_join *join, const plaza_park *park, const j
     if (credible || is_known) join->arrival = PLAZA__WELCOME__ARRIVAL__MOVED;
 }
 
-static void take_seat(applicant *self, plaza_room *room) {
+static void take_seat(queued_join *self, plaza_room *room) {
     plaza_join *join = self->join;
     const Plaza__Resume *resume = join->message->hello->resume;
     const char *text = plaza_text_at(self->seat, "baggage");
@@ -199,7 +199,7 @@ static void take_seat(applicant *self, plaza_room *room) {
     self->seat = NULL;
 }
 
-static void seat_by_directory(applicant *self) {
+static void seat_by_directory(queued_join *self) {
     plaza_fleet *fleet = self->fleet;
     plaza_room *room = self->seat ? plaza_leases_take(fleet, plaza_text_at(self->seat, "room")) : NULL;
     const plaza_error *verdict = self->join->login ? plaza_login_outcome(self->join->login) : NULL;
@@ -217,9 +217,9 @@ static void seat_by_directory(applicant *self) {
     } else {
         wait_for(self, room);
         bool awaits_room = room && room->state == PLAZA_ROOM_RESTORING, awaits_verdict = self->join->login && !verdict;
-        if (!self->asking && !awaits_room && !awaits_verdict && fleet->now_us >= self->due_us &&
+        if (!self->calling && !awaits_room && !awaits_verdict && fleet->now_us >= self->due_us &&
             fleet->ban_migration.done) {
-            ask_for_seat(self);
+            request_seat(self);
         }
     }
 }
@@ -228,7 +228,7 @@ static void seat_by_directory(applicant *self) {
 
 /* A session that is still in its room has been neither replaced nor revoked, so its resume needs no store. A single
  * server holds a place for each other join, so that no ticket is spent on a refusal. */
-static void check_first(applicant *self) {
+static void check_first(queued_join *self) {
     plaza_fleet *fleet = self->fleet;
     plaza_session *former;
     plaza_room *home = plaza_rooms_find_account(fleet, account_of(self), &former);
@@ -243,14 +243,14 @@ static void check_first(applicant *self) {
 }
 
 /* The store may answer in any order, and an earlier login must not displace a later one. */
-static bool follows_another(const applicant *self) {
-    for (const applicant *at = self->fleet->applicants; at != self; at = at->next) {
+static bool follows_another(const queued_join *self) {
+    for (const queued_join *at = self->fleet->join_queue; at != self; at = at->next) {
         if (at->join->connection && !at->is_verified && strcmp(account_of(at), account_of(self)) == 0) return true;
     }
     return false;
 }
 
-static void verify(applicant *self) {
+static void verify(queued_join *self) {
     self->may_follow = self->may_follow && follows_another(self);
     plaza_error error;
     plaza_status status = self->may_follow ? PLAZA_ERR_TIMEOUT : plaza_join_verify(self->join, &error);
@@ -258,7 +258,7 @@ static void verify(applicant *self) {
     if (status != PLAZA_OK && status != PLAZA_ERR_TIMEOUT) plaza_join_refuse(self->join, error);
 }
 
-static void attend(applicant *self) {
+static void advance_join(queued_join *self) {
     plaza_fleet *fleet = self->fleet;
     plaza_join *join = self->join;
     if (self->is_new) check_first(self);
@@ -277,18 +277,18 @@ static void attend(applicant *self) {
     fleet->authenticating += !self->is_verified;
 }
 
-static void discard(applicant **link) {
-    applicant *self = *link;
-    *link = self->next;
+static void discard(queued_join **slot) {
+    queued_join *self = *slot;
+    *slot = self->next;
     json_decref(self->seat);
     plaza_join_destroy(self->join);
     free(self);
 }
 
-void plaza_seating_step(plaza_fleet *fleet, plaza_join *joins) {
-    applicant **end = &fleet->applicants;
-    while (*end) { /* One that was admitted is kept for the rest of that tick, because an event has its Hello. */
-        if ((*end)->join->connection || (*end)->asking) {
+void plaza_join_queue_step(plaza_fleet *fleet, plaza_join *joins) {
+    queued_join **end = &fleet->join_queue;
+    while (*end) { /* A join that was admitted is kept for the rest of that tick, because an event has its Hello. */
+        if ((*end)->join->connection || (*end)->calling) {
             end = &(*end)->next;
             continue;
         }
@@ -302,22 +302,22 @@ void plaza_seating_step(plaza_fleet *fleet, plaza_join *joins) {
             plaza_join_destroy(join);
             continue;
         }
-        **end = (applicant){
+        **end = (queued_join){
             NULL, fleet, join, .is_new = true, .may_follow = !join->claim.is_new_account, .due_us = fleet->now_us};
         end = &(*end)->next;
     }
     fleet->waiting = fleet->authenticating = 0;
-    for (applicant *self = fleet->applicants; self; self = self->next) {
-        if (self->join->connection) attend(self);
+    for (queued_join *self = fleet->join_queue; self; self = self->next) {
+        if (self->join->connection) advance_join(self);
     }
 }
 
-void plaza_seating_release(plaza_fleet *fleet) {
-    while (fleet->applicants) discard(&fleet->applicants);
+void plaza_join_queue_release(plaza_fleet *fleet) {
+    while (fleet->join_queue) discard(&fleet->join_queue);
 }
 
-void plaza_seating_kick(const plaza_fleet *fleet, const char *account, const char *session_id, const char *message) {
-    for (const applicant *at = fleet->applicants; at; at = at->next) {
+void plaza_join_queue_kick(const plaza_fleet *fleet, const char *account, const char *session_id, const char *message) {
+    for (const queued_join *at = fleet->join_queue; at; at = at->next) {
         if (at->join->connection && plaza_identity_matches(&at->join->claim.identity, account, session_id)) {
             refuse(at, PLAZA_ERR_KICKED, message);
         }
