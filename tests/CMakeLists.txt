@@ -10,6 +10,9 @@ function(plaza_test path)
     set_tests_properties(${path} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
+add_test(NAME layout
+    COMMAND ${CMAKE_COMMAND} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/layout -P ${CMAKE_CURRENT_SOURCE_DIR}/layout.cmake)
+
 plaza_module(plaza_checks SOURCES support/checks.c support/puppet.c support/scene.c
     USES plaza_controller plaza_secondary
     LINKS PkgConfig::cmocka)
@@ -128,6 +131,7 @@ plaza_test(server/net/websocket plaza_test_fleet)
 
 plaza_test(server/replication/interest plaza_stage)
 plaza_test(server/replication/motion plaza_stage)
+plaza_test(server/replication/scratch plaza_stage)
 plaza_test(server/replication/names plaza_life_stage)
 
 plaza_test(server/session/ban_store)
