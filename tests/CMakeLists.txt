@@ -68,7 +68,7 @@ endif()
 plaza_module(plaza_stage
     SOURCES support/shaky_store.c support/stage.c
     USES plaza_testing plaza_network plaza_client_core plaza_client_enet)
-plaza_module(plaza_life_stage SOURCES support/life.c USES plaza_stage)
+plaza_module(plaza_game_stage SOURCES support/game.c USES plaza_stage)
 plaza_module(plaza_admin_stage SOURCES support/admin.c USES plaza_stage)
 plaza_module(plaza_test_redis SOURCES support/redis.c USES plaza_testing plaza_process)
 plaza_module(plaza_test_jobs SOURCES support/jobs.c USES plaza_testing)
@@ -112,18 +112,18 @@ plaza_test(server/fleet/guests plaza_test_fleet)
 plaza_test(server/fleet/moderation plaza_test_fleet)
 plaza_test(server/fleet/moves plaza_test_fleet)
 plaza_test(server/fleet/reach plaza_test_fleet)
-plaza_test(server/fleet/saved_rooms plaza_life_stage)
+plaza_test(server/fleet/saved_rooms plaza_game_stage)
 plaza_test(server/fleet/saves plaza_test_fleet)
 plaza_test(server/fleet/seating plaza_test_fleet)
 
-plaza_test(server/game/actions plaza_life_stage)
-plaza_test(server/game/attributes plaza_life_stage)
-plaza_test(server/game/festival plaza_life_stage)
-plaza_test(server/game/places plaza_life_stage)
-plaza_test(server/game/rules plaza_life_stage)
+plaza_test(server/game/actions plaza_game_stage)
+plaza_test(server/game/attributes plaza_game_stage)
+plaza_test(server/game/festival plaza_game_stage)
+plaza_test(server/game/places plaza_game_stage)
+plaza_test(server/game/rules plaza_game_stage)
 plaza_test(server/game/sandbox)
-plaza_test(server/game/society plaza_life_stage)
-plaza_test(server/game/trades plaza_life_stage)
+plaza_test(server/game/society plaza_game_stage)
+plaza_test(server/game/trades plaza_game_stage)
 
 plaza_test(server/net/intruders plaza_stage plaza_rogue)
 plaza_test(server/net/proxies plaza_test_fleet)
@@ -131,12 +131,12 @@ plaza_test(server/net/websocket plaza_test_fleet)
 
 plaza_test(server/replication/interest plaza_stage)
 plaza_test(server/replication/motion plaza_stage)
+plaza_test(server/replication/names plaza_game_stage)
 plaza_test(server/replication/scratch plaza_stage)
-plaza_test(server/replication/names plaza_life_stage)
 
 plaza_test(server/session/ban_store)
 plaza_test(server/session/credentials)
-plaza_test(server/session/logins plaza_life_stage)
+plaza_test(server/session/logins plaza_game_stage)
 plaza_test(server/session/messages plaza_wire)
 plaza_test(server/session/resume plaza_stage)
 plaza_test(server/session/revocations plaza_admin_stage)
@@ -160,7 +160,7 @@ add_dependencies(test_operation plaza-server plaza-load plaza-walker)
 # These run in real time, so each gets the machine to itself.
 set_tests_properties(end-to-end/programs end-to-end/operation PROPERTIES RUN_SERIAL ON)
 
-plaza_module(plaza_replay SOURCES replay/booth.c replay/facts.c USES plaza_wire plaza_client_core)
+plaza_module(plaza_replay SOURCES replay/facts.c replay/replay_server.c USES plaza_wire plaza_client_core)
 plaza_test(replay/recordings plaza_replay)
 plaza_program(plaza-record SOURCES replay/record.c LINKS plaza_replay)
 
@@ -173,8 +173,8 @@ plaza_program(plaza-drill-fleet SOURCES drills/fleet.c LINKS plaza_traders plaza
 
 # The targets are always compiled, so that they cannot rot. Only the preset "fuzz" links them.
 plaza_module(plaza_fuzz_targets
-    SOURCES fuzz/files.c fuzz/life.c fuzz/main.c fuzz/trust.c fuzz/wire.c
-    USES plaza_life_stage plaza_wire plaza_rogue plaza_fake_server plaza_load plaza_cloth_trials)
+    SOURCES fuzz/files.c fuzz/game.c fuzz/main.c fuzz/trust.c fuzz/wire.c
+    USES plaza_game_stage plaza_wire plaza_rogue plaza_fake_server plaza_load plaza_cloth_trials)
 target_include_directories(plaza_fuzz_targets PRIVATE ${PROJECT_BINARY_DIR}/loadtest)
 if(PLAZA_FUZZ)
     add_executable(plaza-fuzz $<TARGET_OBJECTS:plaza_fuzz_targets>)

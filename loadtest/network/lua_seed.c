@@ -36,7 +36,7 @@ static void *allocate_once(void *context, void *block, size_t old_size, size_t s
     return self->block;
 }
 
-/* One of the addresses in the seed is on the stack, so each depth gives another. */
+/* Lua mixes a stack address into the seed, so each stack depth gives a different seed. */
 __attribute__((noinline)) static void make_state(probe *self, size_t depth) {
     volatile char *padding = __builtin_alloca(depth);
     *padding = 0;
@@ -56,7 +56,7 @@ static size_t find_seed(void) {
     return word;
 }
 
-/* ---- Setting it */
+/* ---- Setting the seed */
 
 typedef struct seeding {
     lua_Alloc allocate;

@@ -5,7 +5,8 @@
 
 #include <stdint.h>
 
-/* For each Lua state that is made from now on. It must last until the next call. NULL leaves the choice to Lua. */
+/* Sets the seed of each Lua state that is made from now on. `seed` must stay valid until the next call. NULL leaves the
+ * choice to Lua. */
 void plaza_lua_use_seed(const uint32_t *seed);
 
 #endif

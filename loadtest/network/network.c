@@ -21,7 +21,8 @@ enum {
     READ_BATCH = 8,
     SEND_BATCH = 16,
     LONGEST_DATAGRAM = 4096,
-    FIRST_SOCKET = 1 << 30, /* What ENet is given is this plus an endpoint's number, and so no real descriptor. */
+    /* ENet's socket handle is this plus an endpoint's number, so it is never a real descriptor. */
+    FIRST_SOCKET = 1 << 30,
 };
 
 typedef struct endpoint {
@@ -30,20 +31,20 @@ typedef struct endpoint {
     plaza_datagram *inbox, **inbox_end;
     size_t inbox_bytes;
     int descriptor; /* -1 if virtual. */
-    bool exhausted; /* The last read emptied it, and ENet has yet to hear so. */
+    bool exhausted; /* The last read drained the socket, and ENet has yet to be told. */
     bool roams;
     uv_poll_t poll;
-    plaza_udp_address address;   /* Of a server's socket. Otherwise its port is 0. */
-    plaza_udp_address connected; /* To which the descriptor is, until it roams among the servers of a fleet. */
+    plaza_udp_address address;   /* A server socket's address. For a client socket, the port is 0. */
+    plaza_udp_address connected; /* The descriptor's peer, until the socket roams among a fleet's servers. */
 } endpoint;
 
 static struct {
     bool is_virtual, outage;
-    /* A delay must count from a real datagram's arrival, so then sockets are watched. Otherwise they are read on
-     * demand, because on loopback the kernel charges the waking of a watcher to the sender: the server under
-     * measurement. */
+    /* Whether real sockets are polled. A simulated delay needs that, since it counts from a datagram's arrival.
+     * Otherwise sockets are read on demand, because on loopback the kernel charges the waking of a poller to the
+     * sender, which is the server under measurement. */
     bool watches;
-    bool closing; /* A handle waits for the loop. */
+    bool closing; /* A closing handle needs the loop to run. */
     plaza_link link, *shared_link;
     plaza_random random, key_random;
     uint32_t lua_seed;
@@ -54,7 +55,7 @@ static struct {
     int servers[MAX_SERVER_SOCKETS];
     size_t server_count;
     plaza_delay_queue queue;
-    plaza_datagram *held[SEND_BATCH]; /* For one real socket to send in one call. */
+    plaza_datagram *held[SEND_BATCH]; /* A batch that one real socket sends in one call. */
     unsigned held_count;
     uv_loop_t loop;
 } network;
@@ -99,7 +100,7 @@ static plaza_udp_address udp_address(const struct sockaddr_in *address) {
     return (plaza_udp_address){address->sin_addr.s_addr, ntohs(address->sin_port)};
 }
 
-/* Linux takes back the port that it had chosen, so that is asked for again. */
+/* Disconnecting makes Linux release the port that it had chosen, so the socket is bound to that port again. */
 static bool disconnect_descriptor(endpoint *client) {
     struct sockaddr_in own;
     client->roams = true;
@@ -141,7 +142,8 @@ static void hold(plaza_datagram *datagram) {
     network.held[network.held_count++] = datagram;
 }
 
-/* As with SO_REUSEPORT, a client always reaches the same one of the sockets that share a port. NULL if none has it. */
+/* The server socket on this port, or NULL. As with SO_REUSEPORT, a client always reaches the same one of the sockets
+ * that share a port. */
 static endpoint *server_at(uint16_t port, size_t client_hash) {
     size_t count = 0;
     for (size_t i = 0; i < network.server_count; i++) count += endpoint_of(network.servers[i])->address.port == port;
@@ -223,7 +225,7 @@ static void read_descriptor(endpoint *client) {
 static void on_readable(uv_poll_t *poll, int status, int events) {
     (void)events;
     read_descriptor(poll->data);
-    /* libuv stops watching at an error, such as a port that was closed for a moment. The read has cleared that. */
+    /* libuv stops polling at an error, such as a port that was closed for a moment. The read has cleared the error. */
     if (status < 0) uv_poll_start(poll, UV_READABLE, on_readable);
 }
 

@@ -20,17 +20,17 @@ void plaza_network_stop(void);
 void plaza_network_advance(int64_t now_us);
 int64_t plaza_network_now_us(void);
 
-/* Real sockets hold their last few datagrams back until this, or the next advance. */
+/* Sends the batch of datagrams that real sockets are holding. plaza_network_advance does so too. */
 void plaza_network_flush(void);
 
-/* Client sockets that are opened from now on share this link, as those of one device do. It must outlive them. NULL
- * goes back to copies. */
+/* Client sockets that are opened from now on share this link, as those of one device do. The link must outlive them.
+ * With NULL, each socket gets its own copy of the default link again. */
 void plaza_network_use_link(plaza_link *link);
 
-/* While set, nothing is carried for anyone. */
+/* During an outage, every datagram is dropped. */
 void plaza_network_set_outage(bool outage);
 
-/* Offered by all the links so far, with headers. */
+/* The bytes offered to all links so far, with headers. */
 uint64_t plaza_network_bytes(plaza_direction direction);
 
 #endif

@@ -16,20 +16,22 @@ typedef struct plaza_virtual_server {
 
 typedef struct plaza_virtual_setup {
     const plaza_settings *settings;
-    plaza_park *park; /* It is borrowed. With NULL, the settings name the parks. */
+    plaza_park *park; /* Borrowed. With NULL, the settings name the parks. */
     const plaza_keyring *keyring;
-    const plaza_store_driver *store, *stream; /* They are taken over. Without the first, accounts are kept in memory. */
+    /* The server takes ownership of both drivers. Without `store`, accounts are kept in memory. */
+    const plaza_store_driver *store, *stream;
 } plaza_virtual_setup;
 
-/* It must stay where it is. Whatever this returns, plaza_virtual_server_stop must follow. */
+/* `server` must not move in memory. Call plaza_virtual_server_stop afterwards, even on failure. */
 plaza_status plaza_virtual_server_start(plaza_virtual_server *server, const plaza_virtual_setup *setup,
                                         plaza_error *error);
 
-/* The first half of that, at any HOST:PORT. The caller adds the stores to `core`, and starts it. */
+/* The first half of plaza_virtual_server_start, at any HOST:PORT. The caller adds the stores to `core`, and starts
+ * it. */
 plaza_status plaza_virtual_server_listen(plaza_virtual_server *server, const plaza_virtual_setup *setup,
                                          const char *address, plaza_error *error);
 
-/* As a crash would. */
+/* Stops the server abruptly, as a crash would. */
 void plaza_virtual_server_stop(plaza_virtual_server *server);
 
 /* Ticks if the network's time calls for it, and returns whether it did. Missed ticks are not made up for. */

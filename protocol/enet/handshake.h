@@ -10,7 +10,7 @@
 enum { PLAZA_SUITE = 1 };
 
 /* The data of a DISCONNECT that comes in place of the handshake's answer. */
-enum { PLAZA_HANG_UP_UNKNOWN_SUITE = 1 };
+enum { PLAZA_DISCONNECT_UNKNOWN_SUITE = 1 };
 
 /* The server's reply to a CONNECT for which it has taken no slot. It is no ENet datagram, and ENet would drop it. */
 typedef struct plaza_connect_reply {

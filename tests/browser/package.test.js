@@ -39,7 +39,7 @@ const place = (tab) => tab.evaluate(() => page.client.pose().position);
 const person = async (account) => (await server.admin(`people?account=${account}`)).people[0];
 const rounded = (numbers) => numbers.map((number) => Math.round(number * 1000) / 1000 + 0);
 
-async function visit({ url }, name, x, ticket = ticketFor(name)) {
+async function openSession({ url }, name, x, ticket = ticketFor(name)) {
   const tab = await browser.newPage();
   tab.on("pageerror", (error) => pageErrors.push(error));
   await tab.goto(url.replace("ws:", "http:"));
@@ -91,7 +91,7 @@ before(async () => {
   cpSync("build/web/plaza-client", join(site, "plaza-client"), { recursive: true });
   cpSync("tests/browser/support/bare.html", join(site, "index.html"));
   [browser, server] = await Promise.all([launchChromium(), startServer(FESTIVAL)]);
-  [ada, ben] = await Promise.all([visit(server, "Ada", 0), visit(server, "Ben", 1)]);
+  [ada, ben] = await Promise.all([openSession(server, "Ada", 0), openSession(server, "Ben", 1)]);
   for (const tab of [ada, ben]) await event(tab, "accountReady");
 });
 
@@ -212,7 +212,7 @@ test("hair trails behind an avatar that runs", async () => {
   await meet();
 });
 
-test("a tab without frames stands still, keeps its stay, and is spared what came and went", async () => {
+test("a tab without frames stands still, keeps its session, and is spared what came and went", async () => {
   const id = await ownId(ada);
   await walk(ada, -1);
   await wait(ben, () => page.see("Ada").velocity.z < 0);
@@ -234,7 +234,7 @@ test("a tab without frames stands still, keeps its stay, and is spared what came
   await follow(ada, "Ada", ben);
 });
 
-test("a frozen tab gets its stay back, with its messages and without old snapshots", async () => {
+test("a frozen tab gets its session back, with its messages and without old snapshots", async () => {
   const id = await ownId(ada);
   await forget(ada);
   const debug = await ada.context().newCDPSession(ada);
@@ -275,7 +275,7 @@ test("the pages come back with their cards after the server has been killed", as
   await follow(ben, "Ben", ada);
 });
 
-test("the answer to a ready that the visit has overtaken does nothing", async () => {
+test("the answer to a ready that the session has overtaken does nothing", async () => {
   const outcomes = await ben.evaluate(
     async ([url, ticket]) => {
       const client = page.plaza.createClient({ timeoutMs: Infinity });
@@ -403,7 +403,7 @@ test("every shape of a park can be drawn and hit", async () => {
       ],
     }),
   );
-  const tab = await visit(
+  const tab = await openSession(
     await startServer(["--park", join(folder, "shapes.json"), "--web-root", site]),
     "Cy",
     0,

@@ -30,7 +30,7 @@ const PARK = {
   ],
 };
 
-/** The festival's, without the guide, and with a deal that always allows a fox to be swapped for a moon. */
+/** The festival's, without the guide, and with starting cards that always allow a fox to be swapped for a moon. */
 const RULES = `${readFileSync("server/parks/festival.lua", "utf8")}
 plaza.npc = function() end
 function on.join(e)
@@ -55,7 +55,7 @@ const open = (websocket) =>
 const problems = [];
 let browser, server, ada, ben;
 
-async function visit(name, device) {
+async function openSession(name, device) {
   const page = await browser.newPage(device);
   page.setDefaultTimeout(60000);
   page.on("pageerror", (error) => problems.push(error));
@@ -73,7 +73,7 @@ before(async () => {
   writeFileSync(SETTINGS[1], JSON.stringify(PARK));
   writeFileSync(SETTINGS[3], RULES);
   [browser, server] = await Promise.all([launchChromium(), open()]);
-  [ada, ben] = await Promise.all([visit("Ada", DESKTOP), visit(MARKUP, PHONE)]);
+  [ada, ben] = await Promise.all([openSession("Ada", DESKTOP), openSession(MARKUP, PHONE)]);
 });
 afterEach(() => assert.deepEqual(problems.splice(0), []));
 after(() => browser?.close());
@@ -115,7 +115,7 @@ test("on a phone everything fits, and the stick walks", async () => {
   await touch("touchEnd");
 });
 
-test("the overlay outlines the park, measures the link and switches playback", async () => {
+test("the overlay outlines the park, measures the connection and switches playback", async () => {
   await press(ada, "Overlay");
   await ada.getByLabel("Colliders").check({ force: true });
   await until(async () => (await figure(ada, "Outlined")) === "2");

@@ -9,7 +9,7 @@
 #include "tests/support/fleet.h"
 
 #define FESTIVAL_PARK ("--park=" PLAZA_SOURCE_DIR "/server/parks/festival.json")
-#define SETTLING_S 7 /* The load tool's, and a little more. */
+#define SETTLING_S 7 /* The load tool's settling time, plus a margin. */
 enum { SERVERS = 3, RUSH_ROOMS = 20 };
 
 static long clients;
@@ -58,8 +58,8 @@ static member *start_server(const char *store, long replicas) {
         number_flag("max-clients", clients / SERVERS + TRADERS).text, number_flag("store-replicas", replicas).text);
 }
 
-static plaza_child *start_crowd(const member *door, long count) {
-    return START("plaza-load", "--connect", door->address, FESTIVAL_PARK, "--keys", scratch_path("keys.json"),
+static plaza_child *start_crowd(const member *entry_server, long count) {
+    return START("plaza-load", "--connect", entry_server->address, FESTIVAL_PARK, "--keys", scratch_path("keys.json"),
                  number_flag("clients", count).text, "--observers=2", "--duration=3600", "--json", "--quiet");
 }
 
@@ -81,7 +81,7 @@ static plaza_child *open_festival(const char *store, long replicas) {
     return crowd;
 }
 
-/* Its report is the `output` afterwards. */
+/* Stops the load tool, and leaves its report in `output`. */
 static void dismiss(plaza_child *crowd) {
     plaza_child_signal(crowd, SIGINT);
     FLEET_AWAIT(!plaza_child_is_running(crowd));
@@ -171,7 +171,7 @@ static void fail_over(void) {
 /* ---- A rush, and what it costs Redis */
 
 typedef struct traffic {
-    double seconds, commands, calls, script_us; /* The commands are those inside the calls of scripts too. */
+    double seconds, commands, calls, script_us; /* `commands` includes those that scripts run. */
 } traffic;
 
 static traffic read_traffic(void) {
@@ -183,7 +183,7 @@ static traffic read_traffic(void) {
     return now;
 }
 
-/* Since then, less what `usual` comes to in that time, and divided by `count`. */
+/* The traffic since `then`, less the `usual` background traffic for that time, divided by `count`. */
 static traffic traffic_since(traffic then, traffic usual, double count) {
     traffic now = read_traffic();
     double seconds = now.seconds - then.seconds, share = count > 0 ? count : seconds;
@@ -224,7 +224,7 @@ static void check_seats(json_t *view, int64_t size) {
 static void rush(void) {
     const long size = clients * 5 / 3 / RUSH_ROOMS, count = size * RUSH_ROOMS;
     const traffic none = {0};
-    printf("A rush of %ld at one door, for rooms of %ld\n", count, size);
+    printf("A rush of %ld at one server, for rooms of %ld\n", count, size);
     for (size_t i = 0; i < SERVERS; i++) {
         servers[i] = MEMBER(redis.url, FESTIVAL_PARK, "--snapshot-hz=2", "--upload-hz=5",
                             number_flag("room-size", size).text, number_flag("max-clients", count / 2).text);

@@ -10,9 +10,9 @@ typedef struct trader {
     plaza_client *client;
     char account[24];
     bool ready;
-    uint32_t waiting;          /* Requests. */
-    uint64_t offer;            /* Its own that is open, or 0. */
-    int64_t certain, doubtful; /* Its swaps, as far as it knows. */
+    uint32_t waiting;          /* Requests without a reply. */
+    uint64_t offer;            /* The trader's own open offer, or 0. */
+    int64_t certain, doubtful; /* Swaps that were acknowledged, and swaps with an unknown outcome. */
 } trader;
 
 static trader traders[TRADERS];
@@ -90,7 +90,7 @@ static void offer(trader *self) {
     plaza_client_info info;
     plaza_client_get_info(other->client, &info, sizeof info);
     const plaza_field fields[] = {some_item(self, "give"), some_item(other, "take")};
-    if (strcmp(fields[0].text, fields[1].text) == 0) return; /* One of the two has yet to hear of a swap. */
+    if (strcmp(fields[0].text, fields[1].text) == 0) return; /* One of the two traders has yet to hear of a swap. */
     self->waiting +=
         plaza_client_interact(self->client, info.avatar, "swap", fields, 2, &self->offer, NULL) == PLAZA_OK;
 }

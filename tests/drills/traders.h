@@ -12,28 +12,29 @@
 enum { TRADERS = 24, ITEMS_EACH = 4 };
 
 typedef struct trade_tally {
-    uint64_t acknowledged, in_doubt, stored_in_doubt; /* Each swap counts for both of its people. */
+    uint64_t acknowledged, in_doubt, stored_in_doubt; /* Each swap counts once for each of its two traders. */
 } trade_tally;
 
 extern trade_tally trades;
 
-/* Through the server that `http` asks. It also forgets the accounts of any earlier store. */
+/* Grants the starting items through the server that `http` is directed to, and forgets the accounts of any earlier
+ * store. */
 void traders_endow(void);
 
 void traders_connect(const char *address);
 
-/* As a crash of their own would. What they had asked for is in doubt. */
+/* Drops every trader, as a client crash would. Their pending requests become in doubt. */
 void traders_vanish(void);
 
-/* One frame of each. They make offers only if told to. */
+/* Runs one frame of each trader. They make offers only if `offering` is set. */
 void traders_step(bool offering);
 
-/* Those who are inside with their accounts, and the requests that have no reply yet. */
+/* How many traders are in the park with their accounts loaded, and how many requests have no reply yet. */
 uint32_t traders_ready(void);
 uint32_t traders_waiting(void);
 
 /* Fails unless each item is in exactly one account, and each account has every swap that was acknowledged to it and
- * none that was refused. Nothing may be waiting. */
+ * none that was refused. No request may be pending. */
 void traders_audit(void);
 
 #endif

@@ -46,7 +46,7 @@ static void trade_until_the_blow(void) {
 static void kill_server(const char *store) {
     trade_until_the_blow();
     plaza_child_signal(server, SIGKILL);
-    traders_step(false); /* What was acknowledged at the last moment counts too. */
+    traders_step(false); /* Collects the acknowledgements that arrived at the last moment. */
     traders_vanish();
     const char *address = start_server(store);
     traders_audit();
@@ -55,7 +55,7 @@ static void kill_server(const char *store) {
 
 static void kill_redis(void) {
     trade_until_the_blow();
-    /* Half of the time it is stopped first, so that it dies with a batch in hand. */
+    /* Half of the time Redis is paused first, so that it dies with a batch in flight. */
     if (plaza_random_below(&dice, 2)) {
         test_redis_pause(&redis);
         trade_for(60000);

@@ -179,12 +179,12 @@ static plaza_status connect_once(actor *self, const char *ticket, plaza_error *e
     return status ? status : plaza_client_connect(self->client, &transport, error);
 }
 
-/* On both ends. Whatever fails, the next visit must work. */
-static plaza_status pay_a_visit(plaza_error *error) {
+/* On both ends. Whatever fails, the next session must work. */
+static plaza_status run_session(plaza_error *error) {
     int64_t failing = fail_at;
     fail_at = 0;
     stage_open(park_with("'zones': [{'name': 'Z', 'center': [-150, 2, -150], 'size': [9, 4, 9]}]"), stage_config());
-    actor *ada = stage_cast("Ada");
+    actor *ada = stage_add_actor("Ada");
     const char *ticket = stage_ticket(ada->account);
     ada->has_no_backend = true;
     calls = 0;
@@ -234,12 +234,12 @@ static plaza_status go_to_the_festival(plaza_error *error) {
     return PLAZA_OK;
 }
 
-TEST(in_park_life) {
+TEST(in_gameplay) {
     fail_each(go_to_the_festival, 200);
 }
 
-TEST(in_a_visit_that_changes_its_address) {
-    fail_each(pay_a_visit, 300);
+TEST(in_a_session_that_changes_its_address) {
+    fail_each(run_session, 300);
 }
 
 int main(void) {
@@ -247,8 +247,8 @@ int main(void) {
         STAGE_TEST(in_shapes_worlds_triggers_and_controllers),
         STAGE_TEST(in_reading_and_wearing_a_vrm),
         STAGE_TEST(in_reading_parks),
-        STAGE_TEST(in_park_life),
-        STAGE_TEST(in_a_visit_that_changes_its_address),
+        STAGE_TEST(in_gameplay),
+        STAGE_TEST(in_a_session_that_changes_its_address),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-/* What is read from files. Whatever is accepted is also put to use. */
+/* Fuzz targets for file formats. Input that is accepted is also used. */
 #include <plaza/rig_file.h>
 #include <plaza/secondary.h>
 
@@ -20,15 +20,15 @@ void fuzz_settings(input bytes) {
     check_outcome(
         plaza_settings_load(&settings, 2, (char *[]){(char *)"--config", path}, (char *[]){NULL}, NULL, &error),
         &error);
-    if (strcasestr(text, "config")) return; /* It would name a file of this machine. */
+    if (strcasestr(text, "config")) return; /* A config setting would make the loader read an arbitrary local file. */
     check_outcome(plaza_settings_load(&settings, 1, &text, (char *[]){text, NULL}, NULL, &error), &error);
 }
 
-void sow_settings(void) {
-    sow_text(
+void seed_settings(void) {
+    seed_text(
         "\xEF\xBB\xBF{'park': 'a.json', /* c */ 'upload_hz': 20, 'allow_guests': true, 'log_level': 'warn',} // d");
-    sow("\xFF\xFE{\0}\0", 6);
-    sow_text("--max-visible=64");
+    seed_bytes("\xFF\xFE{\0}\0", 6);
+    seed_text("--max-visible=64");
 }
 
 static void use_park(plaza_status status, plaza_park *park, const plaza_error *error) {
@@ -62,11 +62,11 @@ void fuzz_park(input bytes) {
     use_park(status, park, &error);
 }
 
-void sow_park(void) {
-    sow_file("server/parks/playground.json");
-    sow_file("server/parks/field.json");
-    sow_text("{'name': 'P', 'spawns': [{'position': [0, 9, 0]}], 'venues': [{'name': 'V', 'position': [1, 0, 1], "
-             "'models': [{'file': 'a.gltf'}]}]}");
+void seed_park(void) {
+    seed_file("server/parks/playground.json");
+    seed_file("server/parks/field.json");
+    seed_text("{'name': 'P', 'spawns': [{'position': [0, 9, 0]}], 'venues': [{'name': 'V', 'position': [1, 0, 1], "
+              "'models': [{'file': 'a.gltf'}]}]}");
 }
 
 void fuzz_model(input bytes) {
@@ -77,19 +77,19 @@ void fuzz_model(input bytes) {
     use_park(status, park, &error);
 }
 
-void sow_model(void) {
-    sow_file("tests/fuzz/seeds/level.gltf");
-    sow_file("tests/fuzz/seeds/physics.gltf");
-    sow_file("tests/fuzz/seeds/meshopt.glb");
-    sow_file("tests/fuzz/seeds/draco.glb");
+void seed_model(void) {
+    seed_file("tests/fuzz/seeds/level.gltf");
+    seed_file("tests/fuzz/seeds/physics.gltf");
+    seed_file("tests/fuzz/seeds/meshopt.glb");
+    seed_file("tests/fuzz/seeds/draco.glb");
     FILE *file = fopen(scratch_hills("hills.glb", 2), "rb");
     uint8_t bytes[4096];
     REQUIRE(file);
-    sow(bytes, fread(bytes, 1, sizeof bytes, file));
+    seed_bytes(bytes, fread(bytes, 1, sizeof bytes, file));
     fclose(file);
 }
 
-/* On the example body, so that the example garments are valid. */
+/* Loads the rig onto the example body, so that the example garments are valid. */
 void fuzz_rig(input bytes) {
     static const char body[] = {
 #include <body.json.inc>
@@ -111,11 +111,11 @@ void fuzz_rig(input bytes) {
     plaza_rig_release(rig);
 }
 
-void sow_rig(void) {
+void seed_rig(void) {
     const char *const paths[] = {"client-sdk/rigs/cape.json",     "client-sdk/rigs/necklace.json",
                                  "client-sdk/rigs/ponytail.json", "client-sdk/rigs/skirt.json",
                                  "tests/fuzz/seeds/springs.vrm",  "tests/fuzz/seeds/old.vrm"};
-    for (size_t i = 0; i < PLAZA_COUNT(paths); i++) sow_file(paths[i]);
+    for (size_t i = 0; i < PLAZA_COUNT(paths); i++) seed_file(paths[i]);
 }
 
 void fuzz_trace(input bytes) {
@@ -125,9 +125,9 @@ void fuzz_trace(input bytes) {
     plaza_trace_release(&trace);
 }
 
-void sow_trace(void) {
-    sow_text("id,t,x,y,z,yaw\na,0,0,0,0,0\nb,0,1,0,0,1\na,0.5,1,0,0,0\nb,1,1,0,1,0\n");
-    sow_text("A title\r\n'ID';T;X;Y;Z\r\n1;0,0;1,5;0;0\r\n1;1,0;2;0;0\r\n");
+void seed_trace(void) {
+    seed_text("id,t,x,y,z,yaw\na,0,0,0,0,0\nb,0,1,0,0,1\na,0.5,1,0,0,0\nb,1,1,0,1,0\n");
+    seed_text("A title\r\n'ID';T;X;Y;Z\r\n1;0,0;1,5;0;0\r\n1;1,0;2;0;0\r\n");
 }
 
 void fuzz_mocap(input bytes) {
@@ -137,10 +137,11 @@ void fuzz_mocap(input bytes) {
     plaza_mocap_release(&mocap);
 }
 
-void sow_mocap(void) {
-    sow_text("HIERARCHY\nROOT Hips\n{ OFFSET 0 0 0 CHANNELS 2 Yposition Zrotation\nJOINT Spine { OFFSET 0 9 0 CHANNELS "
-             "1 Xrotation\n"
-             "End Site { OFFSET 0 1 0 } } }\nMOTION\nFrames: 2\nFrame Time: 0.01\n90 0 0\n91 5 5\n");
+void seed_mocap(void) {
+    seed_text(
+        "HIERARCHY\nROOT Hips\n{ OFFSET 0 0 0 CHANNELS 2 Yposition Zrotation\nJOINT Spine { OFFSET 0 9 0 CHANNELS "
+        "1 Xrotation\n"
+        "End Site { OFFSET 0 1 0 } } }\nMOTION\nFrames: 2\nFrame Time: 0.01\n90 0 0\n91 5 5\n");
 }
 
 void fuzz_report(input bytes) {
@@ -152,9 +153,9 @@ void fuzz_report(input bytes) {
     json_decref(plaza_report_to_json(&report));
 }
 
-void sow_report(void) {
-    sow_text("pops<1, delay_ms_mean >= 5");
-    sow_text(PLAZA_PAGE_DATA
-             "{'pops': 1, 'park': 'P', 'virtual': true, 'interrupted': false, 'generator_saturated': false,"
-             "'passed': false, 'failure': 'f', 'recording': {'step_s': [1], 'series': []}}</script>");
+void seed_report(void) {
+    seed_text("pops<1, delay_ms_mean >= 5");
+    seed_text(PLAZA_PAGE_DATA
+              "{'pops': 1, 'park': 'P', 'virtual': true, 'interrupted': false, 'generator_saturated': false,"
+              "'passed': false, 'failure': 'f', 'recording': {'step_s': [1], 'series': []}}</script>");
 }

@@ -4,7 +4,7 @@
 
 #include "tests/support/testing.h"
 
-/* Its bytes are followed by a NUL, and may be changed. */
+/* The bytes are followed by a NUL, and may be changed. */
 typedef struct input {
     uint8_t *data;
     size_t size;
@@ -16,16 +16,16 @@ typedef struct input {
     X(settings) X(park) X(model) X(rig) X(trace) X(mocap) X(report) X(asks) X(script) X(account)
 // clang-format on
 
-/* `sow_NAME` passes inputs that are valid, or nearly, to the three functions below. */
-#define FUZZ_DECLARE(name) void fuzz_##name(input bytes), sow_##name(void);
+/* `seed_NAME` passes inputs that are valid, or nearly, to the three functions below. */
+#define FUZZ_DECLARE(name) void fuzz_##name(input bytes), seed_##name(void);
 FUZZ_TARGETS(FUZZ_DECLARE)
 #undef FUZZ_DECLARE
 
-void sow(const void *data, size_t size);
-void sow_text(const char *text); /* Written as for json(). */
-void sow_file(const char *path); /* From the project's root. */
+void seed_bytes(const void *data, size_t size);
+void seed_text(const char *text); /* Written as for json(). */
+void seed_file(const char *path); /* From the project's root. */
 
-/* Takes a piece off the front: a byte for its size, and then that many, or as many as there are. */
+/* Takes a piece off the front: a byte for its size, and then that many bytes, or as many as there are. */
 input next_piece(input *rest);
 
 /* A refusal must say why, in plain text. */

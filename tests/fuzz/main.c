@@ -7,15 +7,15 @@
 
 typedef struct target {
     const char *name;
-    void (*run)(input bytes), (*sow)(void);
+    void (*run)(input bytes), (*seed)(void);
 } target;
 
-#define ENTRY(name) {#name, fuzz_##name, sow_##name},
+#define ENTRY(name) {#name, fuzz_##name, seed_##name},
 static const target targets[] = {FUZZ_TARGETS(ENTRY)};
 static const target *chosen;
 static const char *seed_folder;
 
-void sow(const void *data, size_t size) {
+void seed_bytes(const void *data, size_t size) {
     static unsigned count;
     char path[4096];
     snprintf(path, sizeof path, "%s/seed-%u", seed_folder, ++count);
@@ -23,17 +23,17 @@ void sow(const void *data, size_t size) {
     REQUIRE(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
 }
 
-void sow_text(const char *text) {
+void seed_text(const char *text) {
     text = json(text);
-    sow(text, strlen(text));
+    seed_bytes(text, strlen(text));
 }
 
-void sow_file(const char *path) {
+void seed_file(const char *path) {
     char whole[4096];
     plaza_text_file file;
     snprintf(whole, sizeof whole, PLAZA_SOURCE_DIR "/%s", path);
     assert_ok(plaza_read_file(whole, 1000000, &file, NULL));
-    sow(file.text, file.size);
+    seed_bytes(file.text, file.size);
     free(file.text);
 }
 
@@ -60,7 +60,7 @@ int LLVMFuzzerInitialize(const int *count, char ***arguments) {
         }
     }
     for (size_t i = 0; !chosen && i < PLAZA_COUNT(targets); i++) puts(targets[i].name);
-    if (chosen && seed_folder) chosen->sow();
+    if (chosen && seed_folder) chosen->seed();
     if (!chosen || seed_folder) exit(!chosen && *count > 1);
     return 0;
 }

@@ -1,4 +1,4 @@
-/* What arrives over the network. */
+/* Fuzz targets for network input. */
 #include "tests/support/wire.h"
 
 #include "client-sdk/core/park_message.h"
@@ -62,18 +62,19 @@ void fuzz_poses(input bytes) {
     }
 }
 
-void sow_poses(void) {
+void seed_poses(void) {
     for (int is_record = 0; is_record < 2; is_record++) {
-        sow(some_path(is_record, 1000000).data, some_path(is_record, 1000000).len);
+        seed_bytes(some_path(is_record, 1000000).data, some_path(is_record, 1000000).len);
     }
 }
 
-/* ---- A client's messages. The first byte says whether it has entered. */
+/* ---- A client's messages. The first byte says whether the client has entered. */
 
 void fuzz_room(input bytes) {
     if (bytes.size == 0) return;
     wire_open(park_with(YARD), 4, NULL);
-    caller *bystander = wire_join(vec3(0, 0, 0)), *sender = *bytes.data % 2 ? wire_join(vec3(0, 0, 0)) : wire_dial(548);
+    raw_client *bystander = wire_join(vec3(0, 0, 0)),
+               *sender = *bytes.data % 2 ? wire_join(vec3(0, 0, 0)) : wire_dial(548);
     bytes = (input){bytes.data + 1, bytes.size - 1};
     for (int count = 0; bytes.size && count < 40; count++) {
         input message = next_piece(&bytes);
@@ -86,7 +87,7 @@ void fuzz_room(input bytes) {
     wire_close(NULL);
 }
 
-void sow_room(void) {
+void seed_room(void) {
     char *outfit[] = {(char *)"hat", (char *)""};
     Plaza__Resume resume = {PROTOBUF_C_MESSAGE_INIT(&plaza__resume__descriptor), .attempt = 1};
     Plaza__Credential credential = {PROTOBUF_C_MESSAGE_INIT(&plaza__credential__descriptor), {32, (uint8_t[32]){1}}};
@@ -118,11 +119,11 @@ void sow_room(void) {
         add_message(&messages, &PLAZA_TO_SERVER(FETCH, fetch, &fetch));
         add_message(&messages, &PLAZA_TO_SERVER(PARK_KNOWN, park_known, &known));
         add_message(&messages, &PLAZA_TO_SERVER(LEAVE, leave, &leave));
-        sow(messages.at, messages.size);
+        seed_bytes(messages.at, messages.size);
     }
 }
 
-/* ---- A server's messages, likewise */
+/* ---- A server's messages. The first byte says whether the client has entered. */
 
 void fuzz_client(input bytes) {
     if (bytes.size == 0) return;
@@ -146,7 +147,7 @@ void fuzz_client(input bytes) {
     clean_up(NULL);
 }
 
-static void add_life(message_list *messages) {
+static void add_gameplay(message_list *messages) {
     const ProtobufCBinaryData fields = {7, (uint8_t *)"\x0A\x05\x0A\x01k\x10\x01"};
     Plaza__Action action = plaza_action_to_wire(&(const plaza_action){"", 17, 900, 1, PLAZA_ACTION_FACE, 1, 0}, 5600);
     action.name = (char *)"bow";
@@ -179,7 +180,7 @@ static void add_life(message_list *messages) {
     add_message(messages, &PLAZA_TO_CLIENT(SNAPSHOT, snapshot, &snapshot));
 }
 
-void sow_client(void) {
+void seed_client(void) {
     Plaza__Vec3 place = plaza_vec3_to_wire(vec3(1, 0, 1));
     Plaza__Rates rates = {PROTOBUF_C_MESSAGE_INIT(&plaza__rates__descriptor), 50, 100, 1};
     Plaza__Welcome welcome = {PROTOBUF_C_MESSAGE_INIT(&plaza__welcome__descriptor),
@@ -221,12 +222,12 @@ void sow_client(void) {
         add_message(&messages, &PLAZA_TO_CLIENT(RATES, rates, &rates));
         add_message(&messages, &PLAZA_TO_CLIENT(PLACEMENT, placement, &placement));
         add_message(&messages, &PLAZA_TO_CLIENT(CHANGES, changes, &changes));
-        add_life(&messages);
-        sow(messages.at, messages.size);
+        add_gameplay(&messages);
+        seed_bytes(messages.at, messages.size);
     }
 }
 
-/* ---- The park's content, which a hash keeps the last target from reaching */
+/* ---- The park's content, which fuzz_client cannot reach because of the content hash */
 
 void fuzz_content(input bytes) {
     const ProtobufCBinaryData data = {bytes.size, bytes.data};
@@ -246,19 +247,19 @@ void fuzz_content(input bytes) {
     free(sources);
 }
 
-void sow_content(void) {
+void seed_content(void) {
     const char *const paths[] = {PLAYGROUND, PLAZA_SOURCE_DIR "/tests/fuzz/seeds/level.gltf"};
     for (size_t i = 0; i < PLAZA_COUNT(paths); i++) {
         plaza_park *park = park_file(paths[i]);
         plaza_content content = plaza_encode_park(NULL, park);
-        sow(content.bytes, content.park_size);
-        sow(content.bytes + content.park_size, content.size - content.park_size);
+        seed_bytes(content.bytes, content.park_size);
+        seed_bytes(content.bytes + content.park_size, content.size - content.park_size);
         free(content.bytes);
         plaza_park_destroy(park);
     }
 }
 
-/* ---- Raw datagrams: on an admitted link, from a stranger, and to a client that is dialling */
+/* ---- Raw datagrams: on an admitted connection, from an unknown address, and to a client that is connecting */
 
 void fuzz_datagram(input bytes) {
     stage_open(park_with(""), stage_config());
@@ -287,13 +288,13 @@ void fuzz_datagram(input bytes) {
     stage_close(NULL);
 }
 
-void sow_datagram(void) {
+void seed_datagram(void) {
     static const char commands[] = "\x0A\x49\x01\x00\x00\x00\x01\x00\x02hi"
                                    "\x1A\x88\x00\x00\x03\x00\x03\x00\x02\0\0\0\x02\0\0\0\0\0\0\0\x04\0\0\0\0hi"
                                    "\x08\x86\x00\x00\x05\x00\x02hi"
                                    "\x0C\xFF\xFFP\x01\0\0\0\0\0\0\0\x01"
                                    "\x08\x84\xFF\x00\x09\0\0\0\0";
-    sow(commands, sizeof commands - 1);
+    seed_bytes(commands, sizeof commands - 1);
 }
 
 /* ---- Both sides of the handshake, and sealed messages */
@@ -316,6 +317,6 @@ void fuzz_handshake(input bytes) {
             memcmp(&proved, &keyring.server_keys->public, sizeof proved) != 0);
 }
 
-void sow_handshake(void) {
-    sow((const uint8_t[PLAZA_ANSWER_SIZE]){40, 9}, PLAZA_ANSWER_SIZE);
+void seed_handshake(void) {
+    seed_bytes((const uint8_t[PLAZA_ANSWER_SIZE]){40, 9}, PLAZA_ANSWER_SIZE);
 }

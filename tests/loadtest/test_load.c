@@ -230,7 +230,7 @@ TEST(a_park_with_spawn_points_only_is_entered_there) {
     assert_contains(error.message, "30 x 30 m of open ground");
 }
 
-TEST(bots_ramble_over_stairs_and_platforms_on_the_bad_link_without_corrections) {
+TEST(bots_wander_over_stairs_and_platforms_on_the_bad_link_without_corrections) {
     assert_ok(
         RUN_LOAD(&report, NULL, "--park", PLAYGROUND, "--clients=100", "--observers=2", "--duration=40", BAD_LINK));
     if (!plaza_report_passed(&report)) fail_msg("%s", report.failure.message);
@@ -254,7 +254,7 @@ int main(void) {
         cmocka_unit_test(the_delay_is_back_under_800_ms_within_five_seconds_of_an_outage),
         cmocka_unit_test(a_trace_that_is_too_fast_fails_and_one_outside_the_park_is_refused),
         cmocka_unit_test(a_park_with_spawn_points_only_is_entered_there),
-        cmocka_unit_test(bots_ramble_over_stairs_and_platforms_on_the_bad_link_without_corrections),
+        cmocka_unit_test(bots_wander_over_stairs_and_platforms_on_the_bad_link_without_corrections),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-/* Sends the example's visit through the other transport, which is opened in the same way. */
+/* Sends the example's session through the other transport, which is opened in the same way. */
 #include <plaza/enet.h>
 #include <plaza/websocket.h>
 

@@ -15,12 +15,12 @@ typedef struct listener {
     uint32_t slot_bits, step_ms, park_size, content_size, chunk_size;
     int64_t now_us; /* On the server's clock, as of the last Pong. */
     plaza_codec codec;
-    uint32_t chunks; /* A bit for each that has arrived. */
+    uint32_t chunks; /* One bit for each chunk that has arrived. */
     uint8_t content[MAX_CHUNKS * PLAZA_MAX_DATAGRAM];
 } listener;
 
 static struct {
-    listener listeners[BOOTH_VISITORS], *self;
+    listener listeners[REPLAY_VISITORS], *self;
     size_t count;
     char list[256][256];
 } facts;
@@ -52,16 +52,16 @@ PLAZA_PRINTF(1) static void note(const char *format, ...) {
     memcpy(facts.list[facts.count++], fact, sizeof fact);
 }
 
-/* These give -1 for a stranger. */
+/* These two functions return -1 for an avatar that is no visitor's. */
 static int visitor_with_id(uint64_t id) {
-    for (int i = 0; i < BOOTH_VISITORS; i++) {
+    for (int i = 0; i < REPLAY_VISITORS; i++) {
         if (facts.listeners[i].id == id) return i;
     }
     return -1;
 }
 
 static int visitor_in_slot(uint32_t slot) {
-    for (int i = 0; i < BOOTH_VISITORS; i++) {
+    for (int i = 0; i < REPLAY_VISITORS; i++) {
         if ((facts.listeners[i].id & ((UINT64_C(1) << facts.self->slot_bits) - 1)) == slot) return i;
     }
     return -1;
@@ -163,8 +163,8 @@ static double speed_up_to(const plaza_sample *sample) {
     return 1000.0 * metres / (double)(sample->time_ms - sample[-1].time_ms);
 }
 
-/* Which samples travel is the server's choice, but a speed that lasts is the walker's. */
-static void note_pace(uint32_t slot, const plaza_path *path) {
+/* The server chooses which samples to send, so only a sustained speed counts as a fact about the walker. */
+static void note_speed(uint32_t slot, const plaza_path *path) {
     for (uint32_t i = 2; i < path->count; i++) {
         double speed = speed_up_to(&path->samples[i]);
         if (speed == 0 || fabs(speed - speed_up_to(&path->samples[i - 1])) > 0.01) continue;
@@ -185,7 +185,7 @@ static void note_poses(const Plaza__Snapshot *snapshot) {
             note("sees visitor %d rest at " POINT " with yaw %.2f and user %u", visitor_in_slot(slot),
                  XYZ(pose.position), (double)pose.yaw, pose.user);
         }
-        note_pace(slot, &path);
+        note_speed(slot, &path);
     }
 }
 
@@ -224,7 +224,7 @@ static void hear_snapshot(const Plaza__Snapshot *snapshot) {
     for (size_t i = 0; i < snapshot->n_posts; i++) note_post(snapshot->posts[i]);
 }
 
-/* ---- Park life */
+/* ---- Gameplay */
 
 static void hear_reply(const Plaza__Reply *reply) {
     char holder[32];
@@ -244,7 +244,7 @@ static void hear_own(const Plaza__Own *own) {
 
 void facts_hear(uint32_t visitor, const uint8_t *data, size_t size) {
     Plaza__ServerMessage *message = plaza__server_message__unpack(NULL, size, data);
-    REQUIRE(message && visitor < BOOTH_VISITORS);
+    REQUIRE(message && visitor < REPLAY_VISITORS);
     facts.self = &facts.listeners[visitor];
     if (message->number == 1) note("gets numbered messages");
     switch (message->kind_case) {

@@ -3,16 +3,16 @@
 #ifndef PLAZA_FACTS_H
 #define PLAZA_FACTS_H
 
-#include "tests/replay/booth.h"
+#include "tests/replay/replay_server.h"
 
 void facts_forget(void);
 
-/* A booth_listener. */
+/* A replay_server_listener. */
 void facts_hear(uint32_t visitor, const uint8_t *data, size_t size);
 
 bool facts_include(const char *fact);
 
-/* Each on a line, as a recording has them. */
+/* Prints one fact a line, in the format of a recording. */
 void facts_print(FILE *file);
 
 #endif

@@ -1,4 +1,4 @@
-/* Takes two clients of today's SDK through a visit, and prints the conversation as booth.h describes it.
+/* Takes two clients of today's SDK through a session, and prints the conversation as replay_server.h describes it.
  *
  *     plaza-record > tests/replay/recordings/VERSION.txt
  */
@@ -16,7 +16,7 @@ typedef struct visitor {
     uint8_t inbox[INBOX][2048];
 } visitor;
 
-static visitor visitors[BOOTH_VISITORS];
+static visitor visitors[REPLAY_VISITORS];
 static int64_t start_ms;
 
 static void transcribe(uint32_t index, char direction, const uint8_t *data, size_t size) {
@@ -51,7 +51,7 @@ static void on_send(void *context, uint32_t channel, const uint8_t *data, uint32
     (void)channel;
     uint32_t index = (uint32_t)((visitor *)context - visitors);
     transcribe(index, '>', data, size);
-    wire_say_bytes(booth_visitor(index), data, size);
+    wire_say_bytes(replay_server_visitor(index), data, size);
 }
 
 static void do_nothing(void *context) {
@@ -59,9 +59,9 @@ static void do_nothing(void *context) {
 }
 
 static void run(int milliseconds) {
-    for (; milliseconds > 0; milliseconds -= BOOTH_FRAME_MS) {
-        wire_run(BOOTH_FRAME_MS);
-        for (visitor *self = visitors; self < visitors + BOOTH_VISITORS; self++) {
+    for (; milliseconds > 0; milliseconds -= REPLAY_FRAME_MS) {
+        wire_run(REPLAY_FRAME_MS);
+        for (visitor *self = visitors; self < visitors + REPLAY_VISITORS; self++) {
             plaza_client_update(self->client, (wire_now_ms() - start_ms) * 1000);
             for (plaza_event event; plaza_client_poll(self->client, &event, sizeof event);) {
                 if (event.kind < PLAZA_COUNT(self->events)) self->events[event.kind]++;
@@ -73,16 +73,17 @@ static void run(int milliseconds) {
 static void await(uint32_t index, uint32_t kind, uint32_t count) {
     for (int frames = 0; visitors[index].events[kind] < count; frames++) {
         if (frames == PATIENCE_FRAMES) testing_fail(__FILE__, __LINE__, "visitor %u lacks event %u", index, kind);
-        run(BOOTH_FRAME_MS);
+        run(REPLAY_FRAME_MS);
     }
 }
 
 static plaza_client *dial(uint32_t index, const char *name, const char *hat) {
     visitor *self = &visitors[index];
-    const plaza_transport link = {sizeof link, 0, self, "the booth", on_receive, on_send, do_nothing, do_nothing, NULL};
+    const plaza_transport transport = {sizeof transport, 0,          self, "the replay server", on_receive, on_send,
+                                       do_nothing,       do_nothing, NULL};
     assert_ok(plaza_client_create(NULL, NULL, &self->client, NULL));
     assert_ok(plaza_client_set_profile(self->client, name, &hat, 1, NULL));
-    assert_ok(plaza_client_connect(self->client, &link, NULL));
+    assert_ok(plaza_client_connect(self->client, &transport, NULL));
     return self->client;
 }
 
@@ -93,10 +94,10 @@ static void enter(uint32_t index, plaza_vec3 position) {
 }
 
 static void walk_to_the_stall(plaza_client *client) {
-    for (int ms = 0; ms <= 2000; ms += BOOTH_FRAME_MS) {
+    for (int ms = 0; ms <= 2000; ms += REPLAY_FRAME_MS) {
         const plaza_pose pose = {.position = {0, 0, (float)ms / 500}, .yaw = 1.5F, .user = 7};
         assert_ok(plaza_client_set_pose(client, &pose, NULL));
-        run(BOOTH_FRAME_MS);
+        run(REPLAY_FRAME_MS);
     }
 }
 
@@ -119,7 +120,7 @@ static void leave(uint32_t index) {
 }
 
 int main(void) {
-    booth_open(on_answer);
+    replay_server_open(on_answer);
     start_ms = wire_now_ms();
     plaza_client *ada = dial(ADA, "Ada", "hats/straw"), *ben = dial(BEN, "Ben", "hats/paper");
     enter(ADA, vec3(0, 0, 0));
@@ -140,5 +141,5 @@ int main(void) {
     facts_print(stdout);
     plaza_client_destroy(ada);
     plaza_client_destroy(ben);
-    return booth_close(NULL);
+    return replay_server_close(NULL);
 }

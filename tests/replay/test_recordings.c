@@ -1,4 +1,5 @@
-/* Conversations of released clients. Nothing here may need a recording to be changed: see docs/building.md. */
+/* Replays the recorded conversations of released clients. No change may require editing a recording: see
+ * docs/building.md. */
 #include <glob.h>
 
 #include <sodium.h>
@@ -22,7 +23,7 @@ static void parse_message(const char *line, message *out) {
     REQUIRE(sodium_hex2bin(out->bytes, sizeof out->bytes, at + 3, strlen(at + 3), NULL, &out->size, NULL) == 0);
 }
 
-/* Hands each message to `play`. After that, every fact of the recording must have been heard. */
+/* Passes each recorded message to `play`, and then checks that every fact of the recording was observed. */
 static void go_through(const char *path, void (*play)(const message *)) {
     static char line[2 * PLAZA_MAX_CLIENT_MESSAGE + 64];
     static message recorded;
@@ -58,30 +59,32 @@ static void read_answer(const message *recorded) {
 }
 
 static void say_again(const message *recorded) {
-    while (wire_now_ms() - start_ms < recorded->time_ms) wire_run(BOOTH_FRAME_MS);
-    if (recorded->from_visitor) wire_say_bytes(booth_visitor(recorded->visitor), recorded->bytes, recorded->size);
+    while (wire_now_ms() - start_ms < recorded->time_ms) wire_run(REPLAY_FRAME_MS);
+    if (recorded->from_visitor) {
+        wire_say_bytes(replay_server_visitor(recorded->visitor), recorded->bytes, recorded->size);
+    }
 }
 
-/* Without this, a change to the schema or the codec would pass by changing the server and its reader alike. */
+/* Without this test, a change to the schema or the codec would pass by changing the server and its reader alike. */
 TEST(the_recorded_answers_still_mean_what_they_meant) {
     for (size_t i = 0; i < recordings.gl_pathc; i++) go_through(recordings.gl_pathv[i], read_answer);
 }
 
 TEST(the_server_gives_a_recorded_client_answers_that_mean_the_same) {
     for (size_t i = 0; i < recordings.gl_pathc; i++) {
-        booth_open(facts_hear);
+        replay_server_open(facts_hear);
         start_ms = wire_now_ms();
         go_through(recordings.gl_pathv[i], say_again);
-        booth_close(NULL);
+        replay_server_close(NULL);
     }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_recorded_answers_still_mean_what_they_meant),
-        cmocka_unit_test_teardown(the_server_gives_a_recorded_client_answers_that_mean_the_same, booth_close),
+        cmocka_unit_test_teardown(the_server_gives_a_recorded_client_answers_that_mean_the_same, replay_server_close),
     };
-    REQUIRE(glob(BOOTH_FOLDER "/recordings/*.txt", 0, NULL, &recordings) == 0);
+    REQUIRE(glob(REPLAY_FOLDER "/recordings/*.txt", 0, NULL, &recordings) == 0);
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     globfree(&recordings);
     return failures;

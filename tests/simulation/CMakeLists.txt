@@ -18,7 +18,7 @@ add_test(NAME simulation COMMAND plaza-simulate --seeds=12)
 foreach(seed 99 165 183 222)
     add_test(NAME simulation/fleet_${seed} COMMAND plaza-simulate --kind=fleet --seed=${seed})
 endforeach()
-# Two logins of one account wait for the store; an app is suspended in a jump until its stay times out.
+# Two logins of one account wait for the store; an app is suspended in a jump until its session times out.
 foreach(seed 358 724)
     add_test(NAME simulation/server_${seed} COMMAND plaza-simulate --kind=server --seed=${seed})
 endforeach()

@@ -8,12 +8,12 @@ static bool every(uint32_t seconds) {
     return below(10 * seconds) == 0;
 }
 
-/* Mostly brief, but sometimes beyond every time-out. */
+/* When a fault ends: usually soon, but sometimes after every time-out has expired. */
 static int64_t some_time_us(void) {
     return plaza_network_now_us() + 1000 * (int64_t)below(below(8) ? 4000 : 75000);
 }
 
-static void mend(player *self) {
+static void clear_faults(player *self) {
     self->actor->link->cut[PLAZA_UP] = self->actor->link->cut[PLAZA_DOWN] = false;
     self->actor->link->stalled_until_us = 0;
     self->actor->suspended = false;
@@ -34,7 +34,7 @@ static void trouble(player *self) {
     case 2: link->cut[PLAZA_UP] = link->cut[PLAZA_DOWN] = true; break;
     case 3: link->stalled_until_us = self->troubled_until_us = plaza_network_now_us() + below(3000000); break;
     case 4: self->actor->suspended = true; break;
-    case 5: link->address = 1 + below(6); break; /* Several end up behind one. */
+    case 5: link->address = 1 + below(6); break; /* Several clients end up sharing an address. */
     default:
         link->loss = below(3) ? below(25) / 100.0 : 0;
         link->duplication = below(2) ? below(30) / 100.0 : 0;
@@ -94,10 +94,10 @@ static void set_global_faults(void) {
     plaza_network_set_outage(plaza_network_now_us() < world.partitioned_until_us);
 }
 
-void stir(void) {
+void random_step(void) {
     for (player *self = world.players; self < world.players + world.player_count; self++) {
         if (plaza_network_now_us() >= self->troubled_until_us) {
-            mend(self);
+            clear_faults(self);
             if (every(8)) trouble(self);
         }
         if (every(self->wants_in ? 60 : 3)) self->wants_in = !self->wants_in;
@@ -108,7 +108,7 @@ void stir(void) {
     if (every(60)) world.partitioned_until_us = some_time_us();
     set_global_faults();
     if (!world.stage->server_stalled) operate();
-    stir_trading();
+    step_trading();
 }
 
 void calm(void) {
@@ -118,7 +118,7 @@ void calm(void) {
     stage_set_busy(false);
     set_rates(world.stage->config.rates);
     for (player *self = world.players; self < world.players + world.player_count; self++) {
-        mend(self);
+        clear_faults(self);
         self->actor->link->loss = 0;
         self->wants_in = true;
         come_and_go(self);

@@ -1,6 +1,6 @@
 #include "tests/simulation/simulation.h"
 
-enum { DESCRIBABLE_US = 2000000 }; /* Of winding and jumping, by the samples that a client keeps. */
+enum { DESCRIBABLE_US = 2000000 }; /* How much turning and jumping the samples that a client keeps can describe. */
 
 /* ---- After every tick of the server */
 
@@ -131,13 +131,13 @@ void check_player(actor *subject) {
     subject->event_count = 0;
     check_drawing(self);
     if (!announced || actor_info(subject).state == PLAZA_CLIENT_OFFLINE) return;
-    /* They are numbered, so one that was lost or repeated within a stay would show. */
+    /* Announcements are numbered, so one that was lost or repeated within a session would show. */
     uint32_t number = (uint32_t)strtoul(subject->announcement, NULL, 10);
     REQUIRE(self->last_announcement == 0 || number == self->last_announcement);
     self->last_announcement = number;
 }
 
-/* ---- Once all has been calm for a while */
+/* ---- Convergence, a while after the faults have stopped */
 
 static void check_own_view(const player *self) {
     const plaza_session *session = plaza_sessions_find(&stage_room()->sessions, self->actor->account);

@@ -28,9 +28,10 @@ static kind kind_of(uint32_t seed) {
     return asked.kind != KIND_MIXED ? (kind)asked.kind : seed % 3 == 0 ? KIND_FLEET : KIND_SERVER;
 }
 
-/* In a process of its own, so that even a crash names its seed. */
+/* Runs the seed in a child process, so that even a crash reports its seed. */
 static bool passes(uint32_t seed, bool tells, outcome *result) {
-    /* The simulation never kills Redis, so syncing would only cost time. Like a hosted Redis, it does not say so. */
+    /* The simulation never kills Redis, so syncing would only cost time. Like a hosted Redis, this one hides that
+     * setting. */
     static const char *const unsynced[] = {"--appendfsync", "no", "--rename-command", "CONFIG", "", NULL};
     if (kind_of(seed) == KIND_FLEET && !redis.port) test_redis_start(&redis, unsynced);
     int ends[2], status = 1;

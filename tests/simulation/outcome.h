@@ -1,4 +1,4 @@
-/* What a seed's run has done. */
+/* Counts of what happened in one seed's run. */
 #ifndef PLAZA_SIMULATION_OUTCOME_H
 #define PLAZA_SIMULATION_OUTCOME_H
 
@@ -9,7 +9,7 @@
     X(ticks, "ticks checked")                                                                                          \
     X(faults, "faults")                                                                                                \
     X(resumes, "interruptions survived")                                                                               \
-    X(restarts, "stays begun again")                                                                                   \
+    X(restarts, "sessions restarted")                                                                                  \
     X(swaps, "swaps acknowledged")                                                                                     \
     X(fleets, "fleets")                                                                                                \
     X(crashes, "crashes in them")                                                                                      \
@@ -22,10 +22,10 @@ typedef struct outcome {
 #define OUTCOME_FIELD(name, words) uint64_t name;
     OUTCOME_COUNTS(OUTCOME_FIELD)
 #undef OUTCOME_FIELD
-    uint64_t digest; /* Of every client's events. */
+    uint64_t digest; /* A hash of every client's events. */
 } outcome;
 
-/* Each aborts at the first check that fails. The second empties the Redis on this port of loopback. */
+/* Both abort at the first check that fails. The fleet's run empties the Redis on this loopback port. */
 outcome simulate_server(uint32_t seed, bool tells);
 outcome simulate_fleet(uint32_t seed, bool tells, int redis_port);
 

@@ -1,8 +1,8 @@
-/* The run of a single server. */
+/* The simulation of a single server. */
 #include "tests/simulation/outcome.h"
 #include "tests/simulation/simulation.h"
 
-enum { STIRRED_S = 90, CALM_S = 45 };
+enum { FAULTS_S = 90, CALM_S = 45 };
 
 #define PARK                                                                                                           \
     "{'name': 'Yard', 'boundary': {'min': [-16, 0, -16], 'max': [16, 8, 16]}, 'spawns': [{'position': [0, 0, 0], "     \
@@ -20,7 +20,7 @@ static void cast_players(void) {
     for (uint32_t i = 0; i < world.player_count; i++) {
         char name[32];
         snprintf(name, sizeof name, "account-%u", i);
-        actor *self = stage_cast(name);
+        actor *self = stage_add_actor(name);
         self->clock_rate = 1 + plaza_random_range(&world.random, -300e-6F, 300e-6F);
         self->frame_us = 8000 + plaza_random_below(&world.random, 32000);
         assert_ok(plaza_client_set_playback(self->client, 0, plaza_random_below(&world.random, 2), NULL));
@@ -40,9 +40,9 @@ outcome simulate_server(uint32_t seed, bool tells) {
     cast_players();
     world.stage->after_tick = check_server;
     world.stage->after_frame = check_player;
-    for (int tenth = 0; tenth < 10 * (STIRRED_S + CALM_S); tenth++) {
+    for (int tenth = 0; tenth < 10 * (FAULTS_S + CALM_S); tenth++) {
         stage_server()->runtime.logger.level = world.tells ? PLAZA_LOG_DEBUG : PLAZA_LOG_OFF;
-        (tenth < 10 * STIRRED_S ? stir : calm)();
+        (tenth < 10 * FAULTS_S ? random_step : calm)();
         stage_run(0.1);
     }
     check_convergence();

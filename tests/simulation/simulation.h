@@ -6,16 +6,16 @@
 
 enum { MOST_PLAYERS = 14, MOST_KNOWN = 64 };
 
-/* What a host would have made of its events. */
+/* An actor, and the state that a host application would build from its events. */
 typedef struct player {
     actor *actor;
     bool wants_in, interrupted;
-    bool may_be_corrected; /* It has been out of touch for longer than its samples can describe. */
+    bool may_be_corrected; /* The player has been cut off for longer than its samples can describe. */
     int64_t troubled_until_us;
     uint32_t zone_count, avatar_count;
     uint64_t zones[MOST_KNOWN], avatars[MOST_KNOWN];
     uint32_t last_announcement;
-    uint32_t request_count, offers, begun; /* The last counts actions and reaches that have yet to end. */
+    uint32_t request_count, offers, begun; /* `begun` counts actions and reaches that have yet to end. */
     struct open_request {
         uint64_t number;
         bool swaps;
@@ -28,7 +28,7 @@ typedef struct simulation {
     plaza_random random;
     uint32_t player_count, announcements;
     bool tells;
-    bool changes_park; /* Or else restarts the server, which needs the park as it was. */
+    bool changes_park; /* If false, the run restarts the server instead, which needs an unchanged park. */
     int64_t stalled_until_us, partitioned_until_us;
     player players[MOST_PLAYERS];
     uint64_t ticks, faults, resumes, restarts, swaps, audited_batches, digest;
@@ -36,18 +36,18 @@ typedef struct simulation {
 
 extern simulation world;
 
-/* A tenth of a second of what people, links, the server and its operator do. */
-void stir(void);
-/* Mends everything, brings everyone in and has them stand still. */
+/* Runs a tenth of a second of random behaviour and faults: of people, links, the server and its operator. */
+void random_step(void);
+/* Clears every fault, brings everyone in and has them stand still. */
 void calm(void);
 
 void check_server(void);
 void check_player(actor *subject);
 void check_convergence(void);
 
-/* The same for park life. */
+/* The steps and checks of gameplay. */
 extern const char trading_rules[];
-void stir_trading(void);
+void step_trading(void);
 void check_trading_event(player *self, const plaza_event *event);
 void check_conservation(void);
 void check_trading_convergence(const player *self);

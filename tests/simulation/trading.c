@@ -1,4 +1,4 @@
-/* Park life in the simulation: people swap, change their looks and act, while the store fails and the rules reload. */
+/* Gameplay in the simulation: people swap, change their looks and act, while the store fails and the rules reload. */
 #include "tests/simulation/simulation.h"
 
 enum { COINS = 3 };
@@ -32,7 +32,7 @@ static void expect_reply(player *self, plaza_status status, const uint64_t *requ
     self->requests[self->request_count++] = (struct open_request){*request, swaps};
 }
 
-/* Each person mints coins of their own name. It is mostly one that the holder has. */
+/* Each person mints coins of their own name. This usually picks a coin that the holder has. */
 static plaza_field some_coin(const player *holder, const char *key) {
     const char *name = "";
     for (int try = 0; try < 20 && !plaza_client_count(holder->actor->client, PLAZA_HOLDING_ITEM, name); try++) {
@@ -61,7 +61,7 @@ static void live(player *self) {
     }
 }
 
-void stir_trading(void) {
+void step_trading(void) {
     for (player *self = world.players; self < world.players + world.player_count; self++) {
         if (!self->actor->suspended) live(self);
     }

@@ -1,4 +1,4 @@
-/* The admin API of the stage's server. The stage runs on while an answer is awaited. */
+/* The admin API of the stage's server. The stage keeps running while a response is awaited. */
 #ifndef PLAZA_TEST_ADMIN_H
 #define PLAZA_TEST_ADMIN_H
 
@@ -13,7 +13,7 @@ extern char answer[ADMIN_MAX_ANSWER];
 /* Returns the response's status. */
 unsigned request(const char *method, const char *path, const char *authorization, const char *body);
 
-/* With the admin token. A body of NULL makes it a GET. */
+/* Sends a request with the admin token and checks the response. With a NULL body, the request is a GET. */
 void assert_answers(const char *path, const char *body, unsigned status, const char *part);
 
 #endif

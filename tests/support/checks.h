@@ -1,4 +1,5 @@
-/* cmocka, and what all tests share. It needs no library but that, so the tests of `sim` can be cross-compiled. */
+/* cmocka, and the assertions that all tests share. Only cmocka is needed, so the tests of `sim` can be
+ * cross-compiled. */
 #ifndef PLAZA_CHECKS_H
 #define PLAZA_CHECKS_H
 
@@ -17,7 +18,7 @@
 #include "sim/base/status.h"
 #include "sim/base/transform.h"
 
-/* cmocka's own assertions return, as far as an analyser can tell. */
+/* An assertion that static analysers know to be fatal. They assume that cmocka's own assertions return. */
 #define REQUIRE(condition) ((condition) ? (void)0 : testing_fail(__FILE__, __LINE__, "%s is false", #condition))
 #define assert_ok(status) testing_status(status, PLAZA_OK, __FILE__, __LINE__)
 #define assert_status(status, expected) testing_status(status, expected, __FILE__, __LINE__)
@@ -40,7 +41,7 @@ void testing_contains(const char *text, const char *part, const char *file, int 
 typedef struct counting_allocator {
     plaza_allocator allocator;
     int64_t calls, live, fail_at;
-    uint64_t bytes; /* Ever asked for. */
+    uint64_t bytes; /* The total ever requested. */
 } counting_allocator;
 
 /* `fail_at` counts from 1; 0 never fails. */

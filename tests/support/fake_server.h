@@ -1,4 +1,5 @@
-/* A client on a transport of the test's own, which plays a server that may misbehave. There is one at a time. */
+/* An SDK client on a mock transport, through which a test plays a server that may misbehave. There is one such client
+ * at a time. */
 #ifndef PLAZA_FAKE_SERVER_H
 #define PLAZA_FAKE_SERVER_H
 
@@ -24,7 +25,7 @@ void get_inside(void);
 int clean_up(void **state);
 #define FAKE_TEST(name) cmocka_unit_test_teardown(name, clean_up)
 
-/* For the client to receive. */
+/* Queues a message for the client to receive. */
 void queue_bytes(const void *data, size_t size);
 void queue(const Plaza__ServerMessage *message);
 

@@ -12,7 +12,7 @@ static json_t *answer;
 int admin_status;
 void (*each_step)(void);
 
-/* The others keep going meanwhile. */
+/* The other servers and the clients keep running during the wait. */
 static const char *await_line(plaza_child *child, const char *part) {
     const char *line = NULL;
     FLEET_AWAIT(((line = plaza_child_read_line(child, 0)) && strstr(line, part)) || !plaza_child_is_running(child));

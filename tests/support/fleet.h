@@ -17,18 +17,18 @@ typedef struct member {
     plaza_endpoint http;
 } member;
 
-/* Returns once it has its lease. With a store of NULL it is in no fleet. It becomes the one that `http` asks. */
+/* Starts a server, waits for its lease and directs `http` to it. With a NULL store, the server joins no fleet. */
 #define MEMBER(store, ...) member_start(store, (const char *[]){__VA_ARGS__, NULL})
 member *member_start(const char *store, const char *const *arguments);
 
-/* The one with this id, which may have ended. */
+/* The server with this id, which may have exited. */
 member *member_named(const char *id);
 
 /* As `http` with the admin token. The body of the answer is valid until the next call. */
 extern int admin_status;
 PLAZA_PRINTF(3) json_t *admin(const member *server, const char *body, const char *path_format, ...);
 
-/* The fleet's view, as this server gives it. These two count over its rooms. */
+/* The fleet's view, as this server reports it. people_in sums over the view's rooms. */
 json_t *fleet_view(const member *server);
 int64_t people_in(json_t *view);
 int64_t metric(const member *server, const char *name);
@@ -50,7 +50,7 @@ typedef struct test_cluster {
 void cluster_start(test_cluster *cluster);
 void cluster_stop(test_cluster *cluster);
 
-/* Stops every program that has been started. The servers that still run must end well, as a sanitizer sees it too. */
+/* Stops every program that has been started. The servers that still run must exit cleanly, with no sanitizer report. */
 void fleet_stop(void);
 
 #endif

@@ -22,8 +22,8 @@ plaza_job *job_of(plaza_job_kind kind, const entry *entries);
 plaza_job *batch_of(plaza_job **jobs);
 
 extern int64_t clock_s;         /* SQLite's time. */
-extern plaza_store_notes notes; /* Of the last opening. */
-extern plaza_error trouble;     /* Of the last opening or batch that failed. */
+extern plaza_store_notes notes; /* From the last driver that was opened. */
+extern plaza_error trouble;     /* From the last open or batch that failed. */
 
 /* The drivers last until `close_drivers` or `release_all`. */
 plaza_store_driver *open_driver(const char *address);

@@ -10,7 +10,7 @@
 #define SHARED_SECRET "dGlja2V0IGtleSBmb3IgdGVzdHMsIG5vdCBzZWNyZXQ"
 #define ADMIN_TOKEN "an-admin-token-for-tests"
 
-/* All are written as for json(). */
+/* The keys use single quotes, as json() expects. */
 #define HS256_KEY "{'kty': 'oct', 'kid': 'shared', 'k': '" SHARED_SECRET "'}"
 #define OTHER_HS256_KEY "{'kty': 'oct', 'kid': 'other', 'k': '" OTHER_SECRET "'}"
 #define KEYS_WITH(server_keys, ticket_keys)                                                                            \
@@ -20,7 +20,7 @@
 
 plaza_keyring keyring_from(const char *text);
 
-/* The public key of a secret, spelt out. */
+/* The public key of a secret key, as text. */
 plaza_key_text public_key_of(const char *secret);
 
 #endif

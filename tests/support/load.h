@@ -27,7 +27,7 @@ static inline void assert_sound(const plaza_report *report) {
     assert_near(report->pops, 0, 0);
 }
 
-/* What every trace must reach on the clean link. */
+/* Checks the accuracy that every trace must reach on the clean link. */
 static inline void assert_faithful(const plaza_report *report) {
     assert_sound(report);
     assert_between(report->path_error_cm_p99, 0.1, 3);

@@ -14,17 +14,17 @@ plaza_child *start(const char **arguments);
 int stop_all(void **state);
 #define PROGRAM_TEST(name) cmocka_unit_test_teardown(name, stop_all)
 
-/* Of the child that was last read to its end, or of the last response. */
+/* The output of the last child that was read to its end, or the last HTTP response. */
 extern char output[65536];
 
 /* Returns the rest of the first line that has `part`. */
 const char *await(plaza_child *child, const char *part);
 
-/* Reads it to its end, and returns its exit code. */
+/* Reads the child's output to its end, and returns its exit code. */
 int finish(plaza_child *child);
 void assert_exits(plaza_child *child, int code, const char *part);
 
-/* Of a server that has just been started. It also becomes the one that `http` asks. */
+/* Returns the address of a server that has just started, and directs `http` to that server. */
 const char *address_of(plaza_child *server);
 
 void http_aim(plaza_endpoint address);
@@ -35,9 +35,9 @@ int tcp_connect(const char *from, const plaza_endpoint *to);
 /* The number that follows this key in the output. */
 double figure(const char *key);
 
-/* Sends these very bytes, and returns the status of the response, or 0 if there is none. */
+/* Sends the request verbatim, and returns the status of the response, or 0 if there is none. */
 int http_raw(const char *request);
-/* `body` is written as for json(). With NULL it is a GET. */
+/* `body` uses single quotes, as json() expects. With a NULL body, the request is a GET. */
 int http(const char *path, const char *token, const char *body);
 
 #endif

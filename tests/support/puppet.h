@@ -12,7 +12,7 @@
 
 enum { ROOT = 0, PUPPET = 1, PUPPET_MAX_POINTS = 512 };
 
-/* Close to the angle between two rotations, up to a right one. */
+/* Close to the angle between two rotations, up to a right angle. */
 static inline float quat_distance(plaza_quat a, plaza_quat b) {
     return 2 * vec3_length(quat_vector(quat_mul(quat_inverse(a), b)));
 }
@@ -72,7 +72,7 @@ plaza_bone_pose swaying(double seconds);
 
 plaza_character_info info_of(const plaza_secondary *secondary, plaza_character_id id);
 plaza_vec3 point_of(const plaza_secondary *secondary, plaza_character_id id, uint32_t strand, uint32_t point);
-/* Of PUPPET. */
+/* The last point of one of PUPPET's strands. */
 plaza_vec3 tip_of(const plaza_secondary *secondary, uint32_t strand);
 
 /* Every point of every strand of a character. They must be finite. */

@@ -13,7 +13,7 @@
 
 enum { PATIENCE_S = 60, MAX_ARGUMENTS = 48 };
 
-/* Redis can listen beside a socket that is only bound, and nobody else is given the port while Redis is dead. */
+/* Binds the port without listening. Redis can still listen on it, and no other process gets it while Redis is down. */
 static void reserve_port(test_redis *redis) {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     redis->reservation = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -24,7 +24,7 @@ static void reserve_port(test_redis *redis) {
     snprintf(redis->url, sizeof redis->url, "redis://127.0.0.1:%d", redis->port);
 }
 
-/* The program of Debian's redis-tools is the server when it is called by that name. */
+/* The redis-tools binary on Debian acts as the server when it is run under the name redis-server. */
 static int exec_redis(void *arguments) {
     execvp("redis-server", arguments);
     execvp("redis-check-rdb", arguments);

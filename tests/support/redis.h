@@ -1,11 +1,11 @@
-/* A Redis of the test's own, on loopback, which syncs every write. Without the program, starting it fails the test. */
+/* A private Redis on loopback, which syncs every write. Starting it fails the test if Redis is not installed. */
 #ifndef PLAZA_TEST_REDIS_H
 #define PLAZA_TEST_REDIS_H
 
 #include "loadtest/process/child.h"
 #include "tests/support/checks.h"
 
-/* Zeroed, it is no server. */
+/* A zeroed struct stands for no server. */
 typedef struct test_redis {
     plaza_child child;
     int port, reservation;
@@ -14,22 +14,22 @@ typedef struct test_redis {
     const char *const *arguments;
 } test_redis;
 
-/* Returns once it answers. `arguments` is NULL, or a NULL-terminated list that lasts as long as the server does. */
+/* Returns once Redis answers. `arguments` is NULL, or a NULL-terminated list that outlives the server. */
 void test_redis_start(test_redis *redis, const char *const *arguments);
 
-/* A sentinel that watches it as "plaza", with a quorum of two, and gives it up after a second. */
+/* Starts a sentinel that monitors the master as "plaza", with a quorum of two, and marks it down after a second. */
 void test_sentinel_start(test_redis *sentinel, const test_redis *master);
 
-/* Kills it, removes its folder and zeroes it. */
+/* Kills Redis, removes its folder and zeroes the struct. */
 void test_redis_stop(test_redis *redis);
 
-/* SIGKILL. Its port refuses connections until it is restarted. */
+/* Sends SIGKILL. The port refuses connections until Redis is restarted. */
 void test_redis_kill(test_redis *redis);
 
-/* Kills it if need be, and starts it on the same port and folder. */
+/* Kills Redis if it is running, and starts it on the same port and folder. */
 void test_redis_restart(test_redis *redis);
 
-/* SIGSTOP, which has taken effect on return, and SIGCONT. */
+/* Pausing sends SIGSTOP and waits for it to take effect. Resuming sends SIGCONT. */
 void test_redis_pause(test_redis *redis);
 void test_redis_resume(test_redis *redis);
 

@@ -11,7 +11,7 @@ typedef struct rogue {
     ENetAddress server;
     plaza_client_connection line;
     bool opened, welcomed, closed;
-    plaza_error ending; /* From a Goodbye, or else from the link. */
+    plaza_error ending; /* From a Goodbye, or else from the connection. */
     uint32_t pongs;
 } rogue;
 
@@ -28,10 +28,10 @@ void rogue_say(rogue *self, plaza_channel channel, const void *data, size_t size
 /* Seals one Ping and sends it this many times, with a bit flipped or not. */
 void rogue_ping(rogue *self, int copies, bool damaged);
 
-/* Sends these commands in a datagram with its link's header, past its own ENet. */
+/* Sends these commands in a datagram with the connection's header, bypassing the client's own ENet. */
 void rogue_forge(rogue *self, const void *commands, size_t size);
 
-/* A CONNECT as a client's first datagram has it. */
+/* Sends a CONNECT, as in a client's first datagram. */
 void rogue_connect(ENetSocket socket, const ENetAddress *server, uint32_t connect_id, uint32_t cookie);
 
 #endif

@@ -21,7 +21,7 @@ plaza_shape *capsule_shape(float radius, float height);
 /* A square of `cells` by `cells` pairs of triangles, each 1 m wide, from the origin toward +X and +Z. */
 plaza_shape *terrain_shape(uint32_t cells, float (*height)(float x, float z));
 
-/* These take over the shape. */
+/* These functions take ownership of the shape. */
 plaza_collider_id add_collider(plaza_shape *shape, plaza_collider collider);
 plaza_collider_id add_solid(plaza_shape *shape, plaza_transform transform);
 

@@ -5,7 +5,7 @@
 
 #include "tests/support/checks.h"
 
-/* It fails only for want of memory. */
+/* Fails only when memory runs out. */
 static plaza_status carry_out(shaky_store *self, plaza_job *batch, plaza_error *error) {
     const plaza_store_config place = {":memory:", .unix_s = plaza_virtual_server_unix_s};
     if (!self->inner.run && plaza_store_open_driver(&place, &self->inner, &(plaza_store_notes){0}, error)) {

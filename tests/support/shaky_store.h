@@ -9,12 +9,12 @@
 
 typedef enum store_mood {
     STORE_WELL,
-    STORE_DOWN,          /* It refuses. */
-    STORE_LOSES_BATCHES, /* They never arrive, and nobody knows. */
-    STORE_LOSES_REPLIES, /* They are carried out, and nobody knows. */
+    STORE_DOWN,          /* Every batch is refused. */
+    STORE_LOSES_BATCHES, /* Batches are not applied, and their outcome is in doubt. */
+    STORE_LOSES_REPLIES, /* Batches are applied, but their outcome is in doubt. */
 } store_mood;
 
-/* Zeroed, it is well and empty. */
+/* A zeroed store is healthy and empty. */
 typedef struct shaky_store {
     store_mood mood;
     json_t *events; /* An array, once there are any. */
@@ -26,7 +26,7 @@ typedef struct shaky_store {
 plaza_store_driver shaky_store_driver(shaky_store *self);
 void shaky_store_release(shaky_store *self);
 
-/* What is truly stored, whatever the mood. */
+/* These read the stored data directly, whatever fault is set. */
 void stored_account(shaky_store *self, const char *account, plaza_account *opened);
 int64_t stored_count(shaky_store *self, const char *account, const char *name, bool is_counter);
 

@@ -144,7 +144,7 @@ void actor_reconnect(actor *self) {
     actor_dial(self, stage_ticket(self->account), NULL);
 }
 
-actor *stage_cast(const char *name) {
+actor *stage_add_actor(const char *name) {
     actor *self = calloc(1, sizeof *self);
     REQUIRE(self && current.actor_count < STAGE_MAX_ACTORS);
     self->link = &current.links[current.actor_count];
@@ -162,7 +162,7 @@ actor *stage_cast(const char *name) {
 }
 
 actor *stage_connect(const char *name) {
-    actor *self = stage_cast(name);
+    actor *self = stage_add_actor(name);
     actor_reconnect(self);
     return self;
 }
@@ -190,7 +190,7 @@ actor *stage_join(const char *name, plaza_vec3 position) {
 static void keep_contents(actor *self, const plaza_event *event) {
     const char *text = plaza_client_event_text(self->client), *name = plaza_client_event_name(self->client);
     if (event->kind != PLAZA_EVENT_REPLY && !*text && !*name) return;
-    parcel *kept = &self->parcels[self->parcel_count++ % ACTOR_PARCELS];
+    received_event *kept = &self->parcels[self->parcel_count++ % ACTOR_PARCELS];
     kept->event = *event;
     snprintf(kept->text, sizeof kept->text, "%s", text);
     snprintf(kept->name, sizeof kept->name, "%s", name);

@@ -14,12 +14,12 @@
 
 enum { STAGE_MAX_ACTORS = 200, ACTOR_MAX_EVENTS = 16384, ACTOR_PARCELS = 64 };
 
-/* An event with what it carried. */
-typedef struct parcel {
+/* An event, with copies of its text and fields. */
+typedef struct received_event {
     plaza_event event;
     char text[PLAZA_MAX_TEXT + 1], name[PLAZA_KEY_MAX + 1], sender[PLAZA_NAME_MAX + 1];
     plaza_fields fields;
-} parcel;
+} received_event;
 
 typedef struct actor actor;
 
@@ -29,29 +29,29 @@ typedef plaza_pose script(const actor *self, double seconds);
 struct actor {
     plaza_client *client;
     plaza_avatar_id id;
-    plaza_link *link; /* Of all its sockets. */
+    plaza_link *link; /* Shared by all the actor's sockets. */
     char account[32];
-    bool has_no_backend; /* Otherwise it is given a ticket whenever it needs one. */
+    bool has_no_backend; /* If false, the actor gets a ticket whenever it needs one. */
     plaza_vec3 home;     /* Where it entered. */
     plaza_vec3 velocity; /* For the script `straight`. */
     script *script;
     int64_t script_us;
-    double clock_rate; /* Against the network's. */
+    double clock_rate; /* Relative to the network's clock. */
     int64_t clock_shift_us;
     int64_t frame_us, next_frame_us;
     bool suspended;
     size_t event_count;
     plaza_event events[ACTOR_MAX_EVENTS];
-    char announcement[PLAZA_MAX_TEXT + 1]; /* The last. */
+    char announcement[PLAZA_MAX_TEXT + 1]; /* The latest one received. */
     size_t parcel_count;
-    parcel parcels[ACTOR_PARCELS]; /* The latest, in a ring. */
+    received_event parcels[ACTOR_PARCELS]; /* The latest, in a ring. */
 };
 
 typedef struct stage {
     plaza_park *park;
     plaza_room_config config;
     plaza_keyring keyring;
-    const char *rules;        /* These three count from the next restart. */
+    const char *rules;        /* This field and the next two take effect at the next restart. */
     const char *const *flags; /* Of plaza-server, up to a NULL. If they name parks, those replace the stage's. */
     bool has_backend;
     shaky_store store, stream;
@@ -74,7 +74,7 @@ typedef struct viewing {
 /* 10 Hz up and 2 Hz down, for 200. */
 plaza_room_config stage_config(void);
 
-/* Takes over the park. Every link has a latency of 20 ms, and every actor an account and tickets for it. */
+/* Takes ownership of the park. Every link has a latency of 20 ms, and every actor an account and tickets for it. */
 stage *stage_open(plaza_park *park, plaza_room_config config);
 stage *stage_open_seeded(plaza_park *park, plaza_room_config config, uint64_t seed);
 int stage_close(void **state);
@@ -94,17 +94,17 @@ void stage_set_busy(bool busy);
 /* The server crashes, and another starts with the stage's keyring as it is then. */
 void stage_restart_server(void);
 
-/* As the file rules.lua. It blocks. */
+/* Loads `source` as the file rules.lua, and blocks until that is done. */
 plaza_status load_source(plaza_game *game, const char *source, plaza_error *error);
 
-/* Valid until the next call. */
+/* Mints a ticket, which is valid until the next call. */
 const char *stage_ticket(const char *account);
 
 /* Starts to connect. Each actor's clock has an origin of its own. */
 actor *stage_connect(const char *name);
 void actor_reconnect(actor *self);
-/* The two halves of that. */
-actor *stage_cast(const char *name);
+/* The two steps of stage_connect: creating the actor, and dialling. */
+actor *stage_add_actor(const char *name);
 void actor_dial(actor *self, const char *ticket, const char *server_keys);
 /* Runs until the actor has entered, at `position` or else at the spawn point. */
 void actor_enter(actor *self, const plaza_vec3 *position);
@@ -122,7 +122,7 @@ plaza_pose straight(const actor *self, double seconds);
 plaza_pose circling(const actor *self, double seconds); /* 5 m/s, on a circle of 10 m through its home. */
 
 plaza_client_info actor_info(const actor *self);
-/* With everything that was opened closed before. */
+/* Checks the disconnect, and that as many zone and avatar exits as entries came before it. */
 void assert_ended(const actor *self, plaza_status status, const char *why);
 plaza_vec3 actor_position(const actor *self);
 /* Fails the test if the other is not drawn. */

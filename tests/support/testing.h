@@ -12,16 +12,18 @@
 /* Single quotes stand for double ones, so that JSON stays readable in C. The result is valid until the next call. */
 const char *json(const char *text);
 
-/* 400 x 400 m about the origin, 10 m/s, entered anywhere, with these further keys, such as "'solids': [...]". */
+/* A park of 400 x 400 m about the origin, with a speed of 10 m/s, that can be entered anywhere. `keys` adds to its
+ * JSON, as in "'solids': [...]". */
 plaza_park *park_with(const char *keys);
 plaza_park *park_from(const char *text);
 
-/* In a folder that is removed when the program ends. The path is valid until then. The others write the file. */
+/* These return a path in a temporary folder. The folder and the path last until the program ends. All but scratch_path
+ * also write the file. */
 const char *scratch_path(const char *name);
 const char *scratch_file(const char *name, const void *data, size_t size);
 const char *scratch_text(const char *name, const char *text);
 
-/* A GLB of this JSON, written as for json(), and this binary chunk. */
+/* Writes a GLB from JSON with single quotes, as json() expects, and a binary chunk. */
 const char *scratch_glb(const char *name, const char *text, const void *binary, size_t size);
 
 /* A GLB of rolling hills, `cells` metres square from the origin, in two triangles a square metre. */
@@ -32,7 +34,7 @@ plaza_park *park_file(const char *path);
 /* The index of the first fixture with this name. Fails the test if there is none. */
 uint32_t fixture_named(const plaza_park *park, const char *name);
 
-/* A file of the shared data, or NULL if that is not there. The path is valid until the next call. */
+/* The path of a file of the shared data, or NULL if it is missing. The path is valid until the next call. */
 const char *shared_file(const char *name);
 
 #endif

@@ -35,7 +35,7 @@ void visitor_dial(const visitor *self, const member *server) {
     assert_ok(plaza_client_connect(self->client, &transport, NULL));
 }
 
-visitor *knock_with(const member *server, const char *account, const char *ticket) {
+visitor *visitor_connect_with(const member *server, const char *account, const char *ticket) {
     REQUIRE(visitor_count < PLAZA_COUNT(visitors));
     visitor *self = &visitors[visitor_count++];
     memset(self, 0, sizeof *self);
@@ -49,7 +49,7 @@ visitor *knock_with(const member *server, const char *account, const char *ticke
     return self;
 }
 
-visitor *knock(const member *server, const char *account, const char *claims) {
+visitor *visitor_connect(const member *server, const char *account, const char *claims) {
     const plaza_keyring keyring = keyring_from(TEST_KEYS);
     char ticket[PLAZA_MAX_TICKET + 1];
     json_t *more = json_loads(json(claims), 0, NULL);
@@ -57,11 +57,11 @@ visitor *knock(const member *server, const char *account, const char *claims) {
     assert_ok(plaza_ticket_mint_with(&keyring, &(plaza_ticket_terms){"plaza", "Field", plaza_unix_s()}, account, 600,
                                      more, ticket, NULL));
     json_decref(more);
-    return knock_with(server, account, ticket);
+    return visitor_connect_with(server, account, ticket);
 }
 
 visitor *arrive(const member *server, const char *account, const char *claims) {
-    visitor *self = knock(server, account, claims);
+    visitor *self = visitor_connect(server, account, claims);
     FLEET_AWAIT(self->settled || self->counts[PLAZA_EVENT_DISCONNECTED]);
     assert_string_equal(plaza_client_disconnect_reason(self->client)->message, "");
     return self;

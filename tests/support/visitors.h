@@ -12,18 +12,18 @@ typedef struct visitor {
     plaza_client *client;
     char account[16], ticket[PLAZA_MAX_TICKET + 1];
     plaza_client_info info;
-    bool settled; /* It is inside, with its account. */
+    bool settled; /* The visitor has entered, and its account has loaded. */
     uint32_t counts[EVENT_KINDS];
     plaza_event last[EVENT_KINDS];
-    char texts[EVENT_KINDS][512]; /* Of the last of each kind. For a reply that has fields, that of the first. */
+    char texts[EVENT_KINDS][512]; /* Of the last event of each kind. For a reply with fields, the first field's. */
 } visitor;
 
-/* With a ticket for "Field" and these claims, written as for json(), on top. `arrive` waits until it has settled. */
-visitor *knock(const member *server, const char *account, const char *claims);
+/* These connect with a ticket for "Field" plus `claims`, written as for json(). `arrive` also waits for `settled`. */
+visitor *visitor_connect(const member *server, const char *account, const char *claims);
 visitor *arrive(const member *server, const char *account, const char *claims);
-visitor *knock_with(const member *server, const char *account, const char *ticket);
+visitor *visitor_connect_with(const member *server, const char *account, const char *ticket);
 
-/* For one who has been disconnected. */
+/* Reconnects a visitor that has been disconnected. */
 void visitor_dial(const visitor *self, const member *server);
 
 /* Sends the request "ask" with the field "what", and returns the reply's status. */
@@ -33,7 +33,7 @@ plaza_status await_request(const visitor *self, uint64_t request);
 plaza_vec3 position_of(const visitor *self);
 void assert_sent_away(const visitor *self, plaza_status reason, const char *why);
 
-/* The server that has it, by the directory's word. */
+/* The server that the directory lists for this visitor. */
 member *home_of(const member *asked, const visitor *self);
 
 void visitors_vanish(void);

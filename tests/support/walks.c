@@ -28,7 +28,7 @@ steady_walk random_walk(plaza_random *random, plaza_vec3 start, plaza_vec3 goal)
                          .rate = rates[plaza_random_below(random, PLAZA_COUNT(rates))]};
 }
 
-/* To the centimetre, as it is uploaded. */
+/* The avatar's pose, rounded to the centimetre as an upload is. */
 static plaza_moment sample(const trial *self) {
     plaza_vec3 at = vec3_scale(self->body.state.position, 100);
     at = vec3_scale(vec3(roundf(at.x), roundf(at.y), roundf(at.z)), 0.01F);
@@ -73,7 +73,7 @@ static bool can_jump(trial *self) {
 const char *try_walk(const plaza_park *park, steady_walk walk) {
     trial self = {park, walk, plaza_controller_make(&park->avatar, walk.start),
                   .validator = plaza_validator_make(park, walk.start, 0)};
-    int restless_seconds = 0; /* A single such second may be a turn, or the end of a slide. */
+    int restless_seconds = 0; /* One restless second alone may be a turn, or the end of a slide. */
     bool was_hanging = false;
     for (int second = 0; second < SECONDS || restless_seconds || was_hanging; second++) {
         plaza_vec3 from = self.body.state.position;

@@ -11,7 +11,7 @@ typedef struct steady_walk {
     bool is_traced; /* Each frame is printed. */
 } steady_walk;
 
-/* Toward `goal`, at a speed and a frame rate that are drawn at random. */
+/* A walk toward `goal`, at a random speed and frame rate. */
 steady_walk random_walk(plaza_random *random, plaza_vec3 start, plaza_vec3 goal);
 
 /* NULL if the avatar comes to rest or keeps moving, stands and can jump wherever it rests, and is never refused by the

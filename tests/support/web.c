@@ -12,10 +12,10 @@ const char *certify(const char *name) {
 }
 
 member by_url(const member *server, const char *start_of_url, const char *authorities) {
-    member door = *server;
-    snprintf(door.address, sizeof door.address, "%s%s", start_of_url, strrchr(server->url, ':'));
-    door.authorities = authorities;
-    return door;
+    member web = *server;
+    snprintf(web.address, sizeof web.address, "%s%s", start_of_url, strrchr(server->url, ':'));
+    web.authorities = authorities;
+    return web;
 }
 
 int open_upgrade(const member *server, const char *headers, char line[16]) {
@@ -27,9 +27,9 @@ int open_upgrade(const member *server, const char *headers, char line[16]) {
              "13\r\n"
              "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n%s\r\n",
              headers);
-    int link = tcp_connect("127.0.0.1", &address);
-    REQUIRE(send(link, request, strlen(request), MSG_NOSIGNAL) > 0);
-    ssize_t size = recv(link, line, strlen("HTTP/1.1 101"), MSG_WAITALL);
+    int connection = tcp_connect("127.0.0.1", &address);
+    REQUIRE(send(connection, request, strlen(request), MSG_NOSIGNAL) > 0);
+    ssize_t size = recv(connection, line, strlen("HTTP/1.1 101"), MSG_WAITALL);
     line[PLAZA_MAX(size, 0)] = '\0';
-    return link;
+    return connection;
 }

@@ -9,11 +9,11 @@
 /* Makes a certificate for localhost, with its key in NAME.key. Returns its path. */
 const char *certify(const char *name);
 
-/* The same server, for visitors who come by this scheme and host. */
+/* A copy of `server` whose address is a URL with this scheme and host. */
 member by_url(const member *server, const char *start_of_url, const char *authorities);
 
-/* Asks for an upgrade with these further headers, and returns the socket. `line` gets the start of the answer, or "".
- */
+/* Requests an upgrade with these extra headers, and returns the socket. `line` gets the start of the response, or
+ * "". */
 int open_upgrade(const member *server, const char *headers, char line[16]);
 
 #endif

@@ -11,10 +11,10 @@ static struct {
     plaza_park *park;
     int64_t now_us;
     size_t count;
-    caller callers[400];
+    raw_client clients[400];
 } wire;
 
-static void hear(caller *self, const Plaza__ServerMessage *message) {
+static void hear(raw_client *self, const Plaza__ServerMessage *message) {
     switch (message->kind_case) {
     case PLAZA__SERVER_MESSAGE__KIND_GOODBYE:
         self->goodbye = message->goodbye->reason;
@@ -44,12 +44,12 @@ static void hear(caller *self, const Plaza__ServerMessage *message) {
 
 /* ---- The transport */
 
-static caller **caller_of(plaza_connection *connection) {
+static raw_client **client_of(plaza_connection *connection) {
     return (void *)connection->transport_state;
 }
 
-static void send_to_caller(plaza_connection *connection, plaza_channel channel, const uint8_t *data, size_t size) {
-    caller *self = *caller_of(connection);
+static void send_to_client(plaza_connection *connection, plaza_channel channel, const uint8_t *data, size_t size) {
+    raw_client *self = *client_of(connection);
     assert_false(self->closed);
     if (channel == PLAZA_UNRELIABLE) self->largest_datagram = PLAZA_MAX(self->largest_datagram, size);
     if (self->overhear) self->overhear(self, data, size);
@@ -60,12 +60,12 @@ static void send_to_caller(plaza_connection *connection, plaza_channel channel, 
     plaza_decoder_release(&decoder);
 }
 
-static void close_caller(plaza_connection *connection) {
-    (*caller_of(connection))->closed = true;
+static void close_client(plaza_connection *connection) {
+    (*client_of(connection))->closed = true;
 }
 
-static void abort_caller(plaza_connection *connection) {
-    close_caller(connection);
+static void abort_client(plaza_connection *connection) {
+    close_client(connection);
     plaza_net_release_connection(connection);
 }
 
@@ -83,9 +83,9 @@ static bool release_if_closed(plaza_connection *connection) {
 static const plaza_transport_ops in_memory = {.poll = do_nothing,
                                               .flush = do_nothing,
                                               .handshake = do_nothing,
-                                              .send = send_to_caller,
-                                              .close = close_caller,
-                                              .abort = abort_caller,
+                                              .send = send_to_client,
+                                              .close = close_client,
+                                              .abort = abort_client,
                                               .tend = release_if_closed,
                                               .destroy = do_nothing};
 
@@ -152,52 +152,52 @@ void wire_run(int64_t milliseconds) {
     }
 }
 
-caller *wire_dial(uint32_t max_datagram) {
-    REQUIRE(wire.count < PLAZA_COUNT(wire.callers));
-    caller *self = &wire.callers[wire.count++];
+raw_client *wire_dial(uint32_t max_datagram) {
+    REQUIRE(wire.count < PLAZA_COUNT(wire.clients));
+    raw_client *self = &wire.clients[wire.count++];
     const plaza_endpoint from = {.v4 = {AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK + (uint32_t)wire.count)}}};
     self->connection = plaza_net_accept(&wire.transport, &from);
     self->closed = !self->connection;
     if (self->closed) return self;
-    *caller_of(self->connection) = self;
+    *client_of(self->connection) = self;
     plaza_net_open(self->connection, max_datagram);
     return self;
 }
 
-void wire_queue(caller *self, const void *data, size_t size) {
+void wire_queue(raw_client *self, const void *data, size_t size) {
     if (!self->closed) plaza_net_deliver(self->connection, PLAZA_RELIABLE, data, size);
 }
 
-void wire_say_bytes(caller *self, const void *data, size_t size) {
+void wire_say_bytes(raw_client *self, const void *data, size_t size) {
     wire_queue(self, data, size);
     plaza_server_tick(&wire.server);
 }
 
-void wire_say(caller *self, const Plaza__ClientMessage *message) {
+void wire_say(raw_client *self, const Plaza__ClientMessage *message) {
     uint8_t bytes[PLAZA_MAX_CLIENT_MESSAGE];
     wire_say_bytes(self, bytes, plaza__client_message__pack(message, bytes));
 }
 
-void wire_hello(caller *self, uint32_t version, const char *name) {
+void wire_hello(raw_client *self, uint32_t version, const char *name) {
     Plaza__Hello hello = PLAZA__HELLO__INIT;
     hello.protocol_version = version;
     hello.name = (char *)name;
     wire_say(self, &PLAZA_TO_SERVER(HELLO, hello, &hello));
 }
 
-static ProtobufCBinaryData encode(const caller *self, plaza_vec3 position, int64_t time_ms, uint8_t *bytes) {
+static ProtobufCBinaryData encode(const raw_client *self, plaza_vec3 position, int64_t time_ms, uint8_t *bytes) {
     plaza_sample sample = plaza_codec_sample(&self->codec, &(plaza_pose){.position = position}, time_ms);
     return (ProtobufCBinaryData){plaza_write_upload(&self->codec, &sample, 1, bytes, PLAZA_PATH_MIN_SIZE).size, bytes};
 }
 
-void wire_confirm(caller *self, uint32_t revision) {
+void wire_confirm(raw_client *self, uint32_t revision) {
     Plaza__ParkKnown known = PLAZA__PARK_KNOWN__INIT;
     known.revision = revision;
     known.time_ms = wire_now_ms();
     wire_say(self, &PLAZA_TO_SERVER(PARK_KNOWN, park_known, &known));
 }
 
-void wire_enter(caller *self, plaza_vec3 position) {
+void wire_enter(raw_client *self, plaza_vec3 position) {
     wire_confirm(self, 0);
     uint8_t bytes[PLAZA_PATH_MIN_SIZE];
     Plaza__Enter enter = PLAZA__ENTER__INIT;
@@ -205,14 +205,14 @@ void wire_enter(caller *self, plaza_vec3 position) {
     wire_say(self, &PLAZA_TO_SERVER(ENTER, enter, &enter));
 }
 
-caller *wire_join(plaza_vec3 position) {
-    caller *self = wire_dial(PLAZA_MAX_DATAGRAM);
+raw_client *wire_join(plaza_vec3 position) {
+    raw_client *self = wire_dial(PLAZA_MAX_DATAGRAM);
     wire_hello(self, PLAZA_PROTOCOL_VERSION, "Caller");
     wire_enter(self, position);
     return self;
 }
 
-void wire_move(caller *self, plaza_vec3 position, int64_t time_ms) {
+void wire_move(raw_client *self, plaza_vec3 position, int64_t time_ms) {
     uint8_t bytes[PLAZA_PATH_MIN_SIZE];
     Plaza__Upload upload = PLAZA__UPLOAD__INIT;
     upload.sequence = ++self->upload;

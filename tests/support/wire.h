@@ -7,9 +7,9 @@
 #include "tests/support/testing.h"
 
 /* A guest, and what the server has told it. */
-typedef struct caller {
+typedef struct raw_client {
     plaza_connection *connection;
-    bool closed, crowded; /* The latter is as the last Pong said. */
+    bool closed, crowded; /* `crowded` comes from the last Pong. */
     Plaza__Goodbye__Reason goodbye;
     char why[256];
     uint64_t id;
@@ -19,33 +19,33 @@ typedef struct caller {
     Plaza__Placement__Reason placed_for;
     plaza_vec3 placed_at;
     size_t largest_datagram;
-    void (*overhear)(struct caller *self, const uint8_t *data, size_t size); /* Optional. */
-} caller;
+    void (*overhear)(struct raw_client *self, const uint8_t *data, size_t size); /* Optional. */
+} raw_client;
 
-/* Takes over the park. Returns NULL if the allocator fails. */
+/* Takes ownership of the park. Returns NULL if the allocator fails. */
 plaza_room *wire_open(plaza_park *park, uint32_t max_clients, const plaza_allocator *allocator);
 plaza_room *wire_open_with_rules(plaza_park *park, uint32_t max_clients, const char *rules);
 int wire_close(void **state);
 #define WIRE_TEST(name) cmocka_unit_test_teardown(name, wire_close)
 
 int64_t wire_now_ms(void);
-void wire_tick(void); /* In no time. */
+void wire_tick(void); /* Does not advance the clock. */
 void wire_run(int64_t milliseconds);
 
-/* The caller is closed if the server has no connection for it. */
-caller *wire_dial(uint32_t max_datagram);
-/* For the next tick. */
-void wire_queue(caller *self, const void *data, size_t size);
+/* The client is closed if the server has no connection for it. */
+raw_client *wire_dial(uint32_t max_datagram);
+/* Queues a message for the next tick. */
+void wire_queue(raw_client *self, const void *data, size_t size);
 
-/* These each run a tick, in no time. */
-void wire_say(caller *self, const Plaza__ClientMessage *message);
-void wire_say_bytes(caller *self, const void *data, size_t size);
-void wire_hello(caller *self, uint32_t version, const char *name);
-void wire_confirm(caller *self, uint32_t revision);
-void wire_enter(caller *self, plaza_vec3 position);
-caller *wire_join(plaza_vec3 position);
+/* Each of these runs a tick without advancing the clock. */
+void wire_say(raw_client *self, const Plaza__ClientMessage *message);
+void wire_say_bytes(raw_client *self, const void *data, size_t size);
+void wire_hello(raw_client *self, uint32_t version, const char *name);
+void wire_confirm(raw_client *self, uint32_t revision);
+void wire_enter(raw_client *self, plaza_vec3 position);
+raw_client *wire_join(plaza_vec3 position);
 
-/* Uploads one sample in the caller's present epoch, and acknowledges its latest snapshot. */
-void wire_move(caller *self, plaza_vec3 position, int64_t time_ms);
+/* Uploads one sample in the client's current epoch, and acknowledges its latest snapshot. */
+void wire_move(raw_client *self, plaza_vec3 position, int64_t time_ms);
 
 #endif

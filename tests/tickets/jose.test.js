@@ -48,7 +48,7 @@ const ticket = (header) =>
     .setIssuedAt()
     .setExpirationTime("2m");
 
-function visit(text) {
+function logIn(text) {
   const env = { SERVER_KEY: serverKey, TICKET: text };
   const { stdout, stderr } = spawnSync(program("plaza-walker"), [address, "2"], { env, encoding: "utf8" });
   return stdout + stderr;
@@ -62,17 +62,17 @@ test("a ticket of either algorithm admits once", async () => {
   ];
   for (const [header, key] of signers) {
     const text = await ticket(header).sign(key);
-    assert.match(visit(text), /^Entering Field/);
-    assert.match(visit(text), /has been used already \(PLAZA_ERR_TICKET\)/);
+    assert.match(logIn(text), /^Entering Field/);
+    assert.match(logIn(text), /has been used already \(PLAZA_ERR_TICKET\)/);
   }
 });
 
 test("a ticket that is expired, for another audience or from a stranger is refused", async () => {
   const hs256 = () => ticket({ alg: "HS256" });
-  assert.match(visit(await hs256().setExpirationTime("1 minute ago").sign(secret)), /expired/);
-  assert.match(visit(await hs256().setAudience("shop").sign(secret)), /"aud"/);
-  assert.match(visit(await hs256().sign(randomBytes(32))), /wrong signature/);
-  assert.match(visit(await ticket({ alg: "HS384" }).sign(secret)), /HS256 or EdDSA/);
+  assert.match(logIn(await hs256().setExpirationTime("1 minute ago").sign(secret)), /expired/);
+  assert.match(logIn(await hs256().setAudience("shop").sign(secret)), /"aud"/);
+  assert.match(logIn(await hs256().sign(randomBytes(32))), /wrong signature/);
+  assert.match(logIn(await ticket({ alg: "HS384" }).sign(secret)), /HS256 or EdDSA/);
 });
 
 test("jose accepts a ticket that the server mints", async () => {

@@ -157,7 +157,7 @@ static plaza_status read_answer(plaza_client_connection *connection, ENetPacket 
 static void explain_hang_up(const plaza_client_connection *connection, const ENetEvent *event, plaza_error *error) {
     if (connection->server_full) {
         plaza_error_set(error, PLAZA_ERR_SERVER_FULL, "the server is full: it has no room for another connection");
-    } else if (event->data == PLAZA_HANG_UP_UNKNOWN_SUITE) {
+    } else if (event->data == PLAZA_DISCONNECT_UNKNOWN_SUITE) {
         plaza_error_set(error, PLAZA_ERR_VERSION, "the server does not speak this version of the handshake");
     } else {
         plaza_error_set(error, PLAZA_ERR_NETWORK, "the server hung up during the handshake");

@@ -97,7 +97,7 @@ void plaza_handshake_take_greeting(plaza_connection *connection, ENetPacket *pac
         return;
     }
     enet_packet_destroy(packet);
-    state->close_reason = PLAZA_HANG_UP_UNKNOWN_SUITE;
+    state->close_reason = PLAZA_DISCONNECT_UNKNOWN_SUITE;
     plaza_net_fail(connection);
 }
 

@@ -117,9 +117,9 @@ static int64_t seconds_left(const char *account) {
     return query(store, sql) - plaza_unix_s();
 }
 
-TEST(a_guests_account_is_kept_for_months_from_the_last_visit) {
+TEST(a_guests_account_is_kept_for_months_from_the_last_session) {
     const member *server = SERVER("--allow-guests", "--guest-keep-days=2");
-    const visitor *guest = knock_with(server, "Guest", "");
+    const visitor *guest = visitor_connect_with(server, "Guest", "");
     FLEET_AWAIT(guest->settled);
     char account[PLAZA_MAX_ACCOUNT + 1];
     const json_t *people = json_object_get(admin(server, NULL, "/v1/people"), "people");
@@ -205,7 +205,7 @@ int main(void) {
         STORE_TEST(a_stop_during_an_outage_keeps_that_event_and_counts_the_others),
         STORE_TEST(a_stop_saves_the_room_as_it_is_at_that_moment),
         STORE_TEST(a_fresh_room_replaces_a_save_that_cannot_be_opened_and_keeps_the_accounts),
-        STORE_TEST(a_guests_account_is_kept_for_months_from_the_last_visit),
+        STORE_TEST(a_guests_account_is_kept_for_months_from_the_last_session),
         STORE_TEST(a_store_of_version_0_1_0_opens_whole_and_its_keys_still_count),
     };
     int failures = cmocka_run_group_tests_name("SQLite", tests, NULL, NULL);

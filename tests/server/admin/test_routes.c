@@ -136,7 +136,7 @@ TEST(the_layout_has_the_park_from_above_in_pages) {
     assert_contains(answer, "\"next\":null}");
 }
 
-TEST(a_kick_ends_a_stay_and_a_ban_keeps_it_out_until_it_runs_out_or_is_lifted) {
+TEST(a_kick_ends_a_session_and_a_ban_keeps_it_out_until_it_runs_out_or_is_lifted) {
     open_park();
     actor *ada = stage_join("Ada", vec3(0, 0, 0));
     assert_answers("/v1/kick", "{'account': 'account-0', 'message': 'cool off'}", 200, "{'expelled':1}");
@@ -168,10 +168,10 @@ TEST(a_kick_ends_a_stay_and_a_ban_keeps_it_out_until_it_runs_out_or_is_lifted) {
     actor_enter(ada, NULL);
 }
 
-TEST(a_kick_also_voids_the_tokens_of_stays_that_had_timed_out) {
+TEST(a_kick_also_voids_the_tokens_of_sessions_that_had_timed_out) {
     for (int logs_in_again = 0; logs_in_again < 2; logs_in_again++) {
         open_park();
-        actor *spare = stage_join("Ada", vec3(0, 0, 0)), *other = stage_cast("Ada");
+        actor *spare = stage_join("Ada", vec3(0, 0, 0)), *other = stage_add_actor("Ada");
         spare->suspended = true;
         stage_run(40);
         if (logs_in_again) actor_dial(other, stage_ticket(spare->account), NULL);
@@ -238,8 +238,8 @@ int main(void) {
         STAGE_TEST(people_are_listed_teleported_and_told),
         STAGE_TEST(the_crowd_has_the_place_and_the_cursor_of_each_who_is_inside),
         STAGE_TEST(the_layout_has_the_park_from_above_in_pages),
-        STAGE_TEST(a_kick_ends_a_stay_and_a_ban_keeps_it_out_until_it_runs_out_or_is_lifted),
-        STAGE_TEST(a_kick_also_voids_the_tokens_of_stays_that_had_timed_out),
+        STAGE_TEST(a_kick_ends_a_session_and_a_ban_keeps_it_out_until_it_runs_out_or_is_lifted),
+        STAGE_TEST(a_kick_also_voids_the_tokens_of_sessions_that_had_timed_out),
         STAGE_TEST(a_long_list_comes_in_pages),
         STAGE_TEST(the_rates_change_under_people_who_keep_moving_truly),
         STAGE_TEST(a_server_that_is_full_or_overloaded_is_not_ready),

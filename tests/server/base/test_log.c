@@ -8,7 +8,7 @@
 
 enum { FILLER = 700, BURST = 500 };
 
-/* Prints numbered lines, at a pace within the rules' ration. */
+/* Prints numbered lines, slowly enough for the rules' rate limit. */
 static const char chatter[] = "function on.start() plaza.timer { name = 'talk', seconds = 0.1, repeats = true } end\n"
                               "local count = 0\n"
                               "function on.timer()\n"
@@ -60,7 +60,7 @@ static void assert_descriptor_still_blocks(void) {
 TEST(a_server_whose_log_is_not_read_goes_on_and_later_says_what_it_dropped) {
     start_chattering();
     await_drops();
-    const visitor *ada = knock_with(&server, "ada", "");
+    const visitor *ada = visitor_connect_with(&server, "ada", "");
     FLEET_AWAIT(ada->settled);
     assert_between(metric(&server, "plaza_log_queue_bytes"), PLAZA_LOG_QUEUE_BYTES / 2.0, PLAZA_LOG_QUEUE_BYTES);
     assert_descriptor_still_blocks();

@@ -23,7 +23,7 @@ static void leave(visitor *self) {
 }
 
 static visitor *arrive_as_guest(const member *server, const char *name) {
-    visitor *self = knock_with(server, name, "");
+    visitor *self = visitor_connect_with(server, name, "");
     FLEET_AWAIT(self->settled);
     return self;
 }

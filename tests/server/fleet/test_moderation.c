@@ -14,7 +14,7 @@ TEST(a_kick_on_the_way_to_another_server_keeps_its_message) {
 
 TEST(one_who_is_kicked_in_a_queue_does_not_get_the_next_seat) {
     const member *server = SERVER("--max-clients=1");
-    const visitor *ada = arrive(server, "ada", "{}"), *ben = knock(server, "ben", "{}");
+    const visitor *ada = arrive(server, "ada", "{}"), *ben = visitor_connect(server, "ben", "{}");
     FLEET_AWAIT(ben->info.queue_position == 1);
     admin(server, "{'account': 'ben', 'message': 'not today'}", "/v1/kick");
     plaza_client_disconnect(ada->client);
@@ -31,8 +31,8 @@ TEST(a_single_server_on_the_same_store_obeys_a_fleets_bans_and_spent_tickets) {
     char store[64];
     snprintf(store, sizeof store, "--store=%s", redis.url);
     const member *single = MEMBER(NULL, store, "--park=" PLAZA_SOURCE_DIR "/tests/server/fleet/parks/field.json");
-    assert_sent_away(knock_with(single, "ada", ada->ticket), PLAZA_ERR_TICKET, "used already");
-    assert_sent_away(knock(single, "ben", "{}"), PLAZA_ERR_BANNED, "spam");
+    assert_sent_away(visitor_connect_with(single, "ada", ada->ticket), PLAZA_ERR_TICKET, "used already");
+    assert_sent_away(visitor_connect(single, "ben", "{}"), PLAZA_ERR_BANNED, "spam");
 }
 
 /* The values are as release 0.1.0 wrote them. */
@@ -43,8 +43,8 @@ TEST(bans_and_spent_tickets_of_format_1_still_count) {
                    "{\"is_address\":false,\"whom\":\"cy\",\"message\":\"over\",\"until_s\":1700000000}");
     test_redis_ask(&redis, "SET plaza:fleet/ticket/ben/old 00000000000000aa EX 3600");
     const member *first = SERVER("--max-clients=2");
-    assert_sent_away(knock(first, "ada", "{}"), PLAZA_ERR_BANNED, "spam");
-    assert_sent_away(knock(first, "ben", "{'jti': 'old'}"), PLAZA_ERR_TICKET, "used already");
+    assert_sent_away(visitor_connect(first, "ada", "{}"), PLAZA_ERR_BANNED, "spam");
+    assert_sent_away(visitor_connect(first, "ben", "{'jti': 'old'}"), PLAZA_ERR_TICKET, "used already");
     arrive(first, "cy", "{}");
     FLEET_AWAIT(strcmp(test_redis_ask(&redis, "EXISTS plaza:fleet/bans"), "0") == 0);
 

@@ -89,13 +89,13 @@ TEST(one_who_walks_while_a_dead_servers_lease_runs_out_goes_on_from_there) {
 TEST(one_who_waits_outlasts_a_slow_redis_and_the_death_of_its_server) {
     const member *full = SERVER("--max-clients=1");
     const visitor *ada = arrive(full, "ada", "{}");
-    const member *door = MEMBER(redis.url, "--park=" PLAZA_SOURCE_DIR "/tests/server/fleet/parks/cave.json");
+    const member *entry_server = MEMBER(redis.url, "--park=" PLAZA_SOURCE_DIR "/tests/server/fleet/parks/cave.json");
     test_redis_pause(&redis);
-    const visitor *ben = knock(door, "ben", "{}");
+    const visitor *ben = visitor_connect(entry_server, "ben", "{}");
     fleet_run(6); /* Clients that hear nothing dial again after 4 to 8 s. */
     test_redis_resume(&redis);
     FLEET_AWAIT(ben->info.queue_position == 1 || ben->counts[PLAZA_EVENT_TICKET_NEEDED]);
-    plaza_child_signal(door->child, SIGKILL);
+    plaza_child_signal(entry_server->child, SIGKILL);
     plaza_client_disconnect(ada->client);
     FLEET_AWAIT(ben->settled || ben->counts[PLAZA_EVENT_DISCONNECTED]);
     REQUIRE(ben->settled);
@@ -120,7 +120,7 @@ TEST(rooms_carry_on_without_redis_and_fill_an_empty_one_again) {
     test_redis_kill(&redis);
     assert_status(ask_rules(ada, "coin"), PLAZA_ERR_STORE);
     assert_ok(ask_rules(ada, "diary"));
-    const visitor *ben = knock(server, "ben", "{}");
+    const visitor *ben = visitor_connect(server, "ben", "{}");
     FLEET_AWAIT(metric(server, "plaza_fleet_waiting") == 1 && metric(server, "plaza_fleet_up") == 0);
     fleet_view(server);
     assert_int_equal(admin_status, 503);

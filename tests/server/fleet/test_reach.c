@@ -57,7 +57,7 @@ TEST(friends_see_each_other_online_and_write_to_each_other_across_servers) {
 
     pin(ben, ada, PLAZA_RELATION_BLOCKED);
     whisper(ada, "hello?");
-    /* Letters keep their order, so the message would have come before this. */
+    /* The message bus keeps order, so the message would have come before this. */
     admin(first, "{'account': 'ben', 'name': 'marker'}", "/v1/notify");
     FLEET_AWAIT(ben->counts[PLAZA_EVENT_NOTICE]);
     assert_int_equal(ben->counts[PLAZA_EVENT_MESSAGE], 1);
@@ -81,7 +81,7 @@ TEST(announcements_kicks_and_bans_reach_every_server_and_later_ones) {
     admin(second, "{'account': 'ada', 'message': 'not you'}", "/v1/ban");
     assert_sent_away(ada, PLAZA_ERR_BANNED, "not you");
     const member *third = SERVER("--max-clients=1");
-    assert_sent_away(knock(third, "ada", "{}"), PLAZA_ERR_BANNED, "not you");
+    assert_sent_away(visitor_connect(third, "ada", "{}"), PLAZA_ERR_BANNED, "not you");
     REQUIRE(json_is_false(json_object_get(admin(third, NULL, "/v1/presence?account=ada"), "online")));
     admin(third, "{'account': 'nobody'}", "/v1/unban");
     assert_int_equal(admin_status, 404);

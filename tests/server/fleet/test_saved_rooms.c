@@ -1,6 +1,6 @@
 /* What a single server's room keeps across a crash, and what a failed reload leaves as it was. */
 #include "server/app/shutdown.h"
-#include "tests/support/life.h"
+#include "tests/support/game.h"
 
 #define RULES(more)                                                                                                    \
     "plaza.define { attributes = { open = 'flag' }, requests = { ask = { fields = { what = 'text' } } } }\n"           \
@@ -20,7 +20,7 @@
 
 static stage *scene;
 
-static const parcel *ask(const actor *self, const char *what) {
+static const received_event *ask(const actor *self, const char *what) {
     return await_reply(self, ASK(self, request, "ask", FIELDS(plaza_field_text("what", what))));
 }
 
@@ -30,9 +30,9 @@ static void crash_and_start_with(const char *rules) {
 }
 
 static actor *open_the_chest(void) {
-    scene = life_open(NULL);
+    scene = game_open(NULL);
     crash_and_start_with(RULES(""));
-    actor *ada = life_join("Ada", 0, 0);
+    actor *ada = game_join("Ada", 0, 0);
     assert_ok(ask(ada, "open")->event.reason);
     stage_run(2);
     return ada;
@@ -48,7 +48,7 @@ TEST(state_props_and_timers_outlive_a_crash_and_the_script_hears_everyone_leave)
     crash_and_start_with(RULES(""));
     assert_chest("'open':true");
     stage_run(30);
-    assert_string_equal(field_of(ask(life_join("Ben", 0, 0), "diary"), "diary").text,
+    assert_string_equal(field_of(ask(game_join("Ben", 0, 0), "diary"), "diary").text,
                         "new join again leave ring join ");
 }
 
@@ -57,11 +57,11 @@ TEST(edited_rules_get_the_state_and_set_the_park_up_anew) {
     crash_and_start_with(RULES("plaza.prop { name = 'bench', position = { 5, 0, 3 } }\n"));
     assert_chest("'open':false");
     assert_ok(command("get", "{'prop': 'bench'}"));
-    assert_string_equal(field_of(ask(life_join("Ben", 0, 0), "diary"), "diary").text, "new join new leave join ");
+    assert_string_equal(field_of(ask(game_join("Ben", 0, 0), "diary"), "diary").text, "new join new leave join ");
 }
 
 TEST(what_a_backend_has_set_up_outlives_a_crash) {
-    scene = life_open(NULL);
+    scene = game_open(NULL);
     assert_ok(command("prop", "{'name': 'chest', 'position': [3, 0, 3]}"));
     stage_run(1);
     stage_restart_server();
@@ -93,7 +93,7 @@ TEST(a_reload_that_fails_carries_out_none_of_its_commands) {
                                "  error('too late')\n"
                                "end"),
                   PLAZA_ERR_CONFIG);
-    assert_contains(life_error.message, "too late");
+    assert_contains(game_error.message, "too late");
     stage_run(2);
     assert_chest("'open':true");
     assert_status(command("get", "{'prop': 'bench'}"), PLAZA_ERR_STALE_ID);
@@ -128,9 +128,9 @@ static void await_checkpoint(void) {
 
 TEST(timers_and_departures_pay_once_although_a_crash_repeats_them) {
     static const char paid[] = "'counters':{'bonus':1,'exits':1,'first':2,'leaves':1,'second':2}";
-    scene = life_open(NULL);
+    scene = game_open(NULL);
     crash_and_start_with(PAYING_RULES);
-    actor *ada = life_join("Ada", 0, 20);
+    actor *ada = game_join("Ada", 0, 20);
     await_checkpoint();
     stage_run(3);
     assert_ok(ask(ada, "")->event.reason);
@@ -150,7 +150,7 @@ TEST(timers_and_departures_pay_once_although_a_crash_repeats_them) {
 }
 
 TEST(a_repeating_timer_pays_at_each_firing) {
-    scene = life_open("function on.start() plaza.timer { name = 'wage', seconds = 1, repeats = true } end\n"
+    scene = game_open("function on.start() plaza.timer { name = 'wage', seconds = 1, repeats = true } end\n"
                       "function on.timer() plaza.grant { account = 'bank', counters = { wages = 1 } } end");
     stage_run(5.5);
     assert_ok(command("read", "{'account': 'bank'}"));
@@ -190,7 +190,7 @@ TEST(versions_of_attributes_outlive_a_crash) {
 static plaza_status stop(uint32_t drain_s) {
     plaza_shutdown shutdown = plaza_shutdown_begin(stage_server(), drain_s);
     while (!plaza_shutdown_advance(&shutdown)) stage_run(0.02);
-    return plaza_shutdown_check(&shutdown, &life_error);
+    return plaza_shutdown_check(&shutdown, &game_error);
 }
 
 static void queue_up_at_the_bank(void) {
@@ -199,9 +199,9 @@ static void queue_up_at_the_bank(void) {
         "function on.request() return { heard = state.heard } end\n"
         "function on.stored() state.heard = (state.heard or 0) + 1 end\n"
         "function on.leave() for i = 1, 120 do plaza.grant { account = 'bank', counters = { visits = 1 } } end end";
-    scene = life_open(NULL);
+    scene = game_open(NULL);
     crash_and_start_with(rules);
-    life_join("Ada", 0, 0);
+    game_join("Ada", 0, 0);
     stage_run(1);
 }
 
@@ -209,7 +209,7 @@ TEST(a_stop_waits_for_transactions_and_for_the_script_to_hear_of_them) {
     queue_up_at_the_bank();
     assert_ok(stop(25));
     stage_restart_server();
-    assert_int_equal(field_of(ask(life_join("Ben", 0, 0), ""), "heard").integer, 120);
+    assert_int_equal(field_of(ask(game_join("Ben", 0, 0), ""), "heard").integer, 120);
     assert_ok(command("read", "{'account': 'bank'}"));
     assert_contains(command_result, "'visits':120");
 }
@@ -217,7 +217,7 @@ TEST(a_stop_waits_for_transactions_and_for_the_script_to_hear_of_them) {
 TEST(a_stop_that_cannot_wait_says_what_it_loses) {
     queue_up_at_the_bank();
     assert_status(stop(1), PLAZA_ERR_STORE);
-    assert_contains(life_error.message, "transactions that the store has not taken");
+    assert_contains(game_error.message, "transactions that the store has not taken");
 }
 
 int main(void) {

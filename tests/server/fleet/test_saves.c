@@ -60,7 +60,7 @@ TEST(a_drain_of_a_state_that_cannot_be_saved_says_so_and_fails) {
 TEST(a_room_whose_save_cannot_be_read_for_now_goes_back_to_the_shelf) {
     test_redis_ask(&redis, "LPUSH plaza:doc/room/00000000000000aa unreadable");
     test_redis_ask(&redis, "LPUSH plaza:fleet/shelved/Field 00000000000000aa");
-    const visitor *ada = knock(SERVER("--max-clients=2"), "ada", "{}");
+    const visitor *ada = visitor_connect(SERVER("--max-clients=2"), "ada", "{}");
     FLEET_AWAIT(*test_redis_ask(&redis, "KEYS plaza:fleet/room/00000000000000aa"));
     plaza_client_disconnect(ada->client);
     fleet_run(0.5);

@@ -40,9 +40,9 @@ TEST(a_party_a_friend_and_a_code_each_lead_to_one_room) {
 
 TEST(a_full_fleet_has_a_queue_that_keeps_its_order) {
     const member *server = SERVER("--max-clients=1");
-    const visitor *ada = arrive(server, "ada", "{}"), *ben = knock(server, "ben", "{}");
+    const visitor *ada = arrive(server, "ada", "{}"), *ben = visitor_connect(server, "ben", "{}");
     FLEET_AWAIT(ben->info.queue_position == 1);
-    const visitor *cyd = knock(server, "cyd", "{}");
+    const visitor *cyd = visitor_connect(server, "cyd", "{}");
     FLEET_AWAIT(cyd->last[PLAZA_EVENT_QUEUED].number == 2);
     plaza_client_disconnect(ada->client);
     FLEET_AWAIT(ben->settled && cyd->last[PLAZA_EVENT_QUEUED].number == 1);
@@ -60,11 +60,11 @@ TEST(a_freed_seat_goes_to_who_waits_for_that_room_and_other_waiters_hold_up_nobo
     const member *server = SERVER("--max-clients=4", "--room-size=2");
     arrive(server, "ada", "{}");
     const visitor *ben = arrive(server, "ben", "{}"), *cyd = arrive(server, "cyd", "{}");
-    const visitor *friend = knock(server, "dee", "{'friend': 'ada'}"),
-                  *recluse = knock(server, "eve", "{'room_code': 'x'}");
+    const visitor *friend = visitor_connect(server, "dee", "{'friend': 'ada'}"),
+                  *recluse = visitor_connect(server, "eve", "{'room_code': 'x'}");
     FLEET_AWAIT(friend->info.queue_position == 1 && recluse->info.queue_position == 1);
     REQUIRE(arrive(server, "fay", "{}")->info.room == cyd->info.room);
-    const visitor *stranger = knock(server, "gus", "{}");
+    const visitor *stranger = visitor_connect(server, "gus", "{}");
     FLEET_AWAIT(stranger->info.queue_position == 1);
     plaza_client_disconnect(ben->client);
     FLEET_AWAIT(friend->settled || stranger->settled);
@@ -77,12 +77,13 @@ TEST(a_freed_seat_goes_to_who_waits_for_that_room_and_other_waiters_hold_up_nobo
 TEST(a_ticket_is_spent_and_an_account_replaced_throughout_the_fleet) {
     const member *first = SERVER("--max-clients=1"), *second = SERVER("--max-clients=1");
     const visitor *phone = arrive(first, "ada", "{}");
-    assert_sent_away(knock_with(second, "ada", phone->ticket), PLAZA_ERR_TICKET, "used already");
+    assert_sent_away(visitor_connect_with(second, "ada", phone->ticket), PLAZA_ERR_TICKET, "used already");
     const visitor *laptop = arrive(second, "ada", "{'room_code': 'elsewhere'}");
     assert_sent_away(phone, PLAZA_ERR_REPLACED, "somewhere else");
     REQUIRE(laptop->settled && people_in(fleet_view(first)) == 1);
-    assert_sent_away(knock(first, "ben", "{'park': 'Moon'}"), PLAZA_ERR_REFUSED, "no server has the park \"Moon\"");
-    assert_sent_away(knock(first, "ben", "{'party_size': 0}"), PLAZA_ERR_TICKET, "party_size");
+    assert_sent_away(visitor_connect(first, "ben", "{'park': 'Moon'}"), PLAZA_ERR_REFUSED,
+                     "no server has the park \"Moon\"");
+    assert_sent_away(visitor_connect(first, "ben", "{'party_size': 0}"), PLAZA_ERR_TICKET, "party_size");
 }
 
 TEST(a_portal_takes_attributes_and_items_to_another_park_on_another_server) {

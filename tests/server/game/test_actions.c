@@ -1,4 +1,4 @@
-#include "tests/support/life.h"
+#include "tests/support/game.h"
 
 static uint64_t act(const actor *self, plaza_action action) {
     return ASK(self, act, &action, sizeof action);
@@ -14,12 +14,12 @@ static double delay_of(const actor *viewer, const actor *other) {
 }
 
 TEST(someone_who_arrives_in_the_middle_of_a_dance_sees_it_at_the_right_phase) {
-    life_open(NULL);
-    actor *ada = life_join("Ada", 0, 0);
+    game_open(NULL);
+    actor *ada = game_join("Ada", 0, 0);
     double began_s = seconds_now();
     act(ada, (plaza_action){.name = "dance"});
     stage_run(100);
-    actor *ben = life_join("Ben", 5, 0);
+    actor *ben = game_join("Ben", 5, 0);
     stage_run(3);
     stage_frame(ben);
     assert_string_equal(action_of(ben, ada->id).name, "dance");
@@ -28,8 +28,8 @@ TEST(someone_who_arrives_in_the_middle_of_a_dance_sees_it_at_the_right_phase) {
 }
 
 TEST(an_action_is_seen_from_its_start_where_the_avatar_was_then) {
-    life_open(NULL);
-    actor *ada = life_join("Ada", -30, 0), *ben = life_join("Ben", -25, 0);
+    game_open(NULL);
+    actor *ada = game_join("Ada", -30, 0), *ben = game_join("Ben", -25, 0);
     actor_follow(ada, circling);
     for (int i = 0; i < 10; i++) {
         stage_run(2.13);
@@ -46,8 +46,8 @@ TEST(an_action_is_seen_from_its_start_where_the_avatar_was_then) {
 }
 
 TEST(a_greeting_turns_first_and_then_plays_and_turns_back) {
-    life_open(NULL);
-    actor *ada = life_join("Ada", 0, 0), *ben = life_join("Ben", 2, 0);
+    game_open(NULL);
+    actor *ada = game_join("Ada", 0, 0), *ben = game_join("Ben", 2, 0);
     stage_run(2);
     assert_ok(command(
         "act",
@@ -68,8 +68,8 @@ TEST(a_greeting_turns_first_and_then_plays_and_turns_back) {
 }
 
 TEST(priorities_interrupt_and_queue_alike_for_the_actor_and_for_viewers) {
-    life_open(NULL);
-    actor *ada = life_join("Ada", 0, 0), *ben = life_join("Ben", 2, 0);
+    game_open(NULL);
+    actor *ada = game_join("Ada", 0, 0), *ben = game_join("Ben", 2, 0);
     stage_run(2);
     act(ada, (plaza_action){.name = "dance"});
     stage_frame(ada);
@@ -88,8 +88,8 @@ TEST(priorities_interrupt_and_queue_alike_for_the_actor_and_for_viewers) {
 }
 
 TEST(walking_away_interrupts_a_still_action) {
-    life_open(NULL);
-    actor *ada = life_join("Ada", 0, 0), *ben = life_join("Ben", 2, 0);
+    game_open(NULL);
+    actor *ada = game_join("Ada", 0, 0), *ben = game_join("Ben", 2, 0);
     act(ada, (plaza_action){.name = "sit", .flags = PLAZA_ACTION_STILL});
     stage_run(5);
     assert_string_equal(action_of(ben, ada->id).name, "sit");
@@ -100,8 +100,8 @@ TEST(walking_away_interrupts_a_still_action) {
 }
 
 TEST(an_action_that_the_server_refuses_is_taken_back) {
-    life_open("plaza.define { actions = { 'wave' } }");
-    actor *ada = life_join("Ada", 0, 0), *ben = life_join("Ben", 2, 0);
+    game_open("plaza.define { actions = { 'wave' } }");
+    actor *ada = game_join("Ada", 0, 0), *ben = game_join("Ben", 2, 0);
     assert_reply(ada, act(ada, (plaza_action){.name = "fly"}), PLAZA_ERR_REFUSED, "does not let clients play \"fly\"");
     stage_run(2);
     assert_int_equal(last_event(ada, PLAZA_EVENT_ACTION_ENDED).reason, PLAZA_ACTION_INTERRUPTED);
@@ -111,8 +111,8 @@ TEST(an_action_that_the_server_refuses_is_taken_back) {
 }
 
 TEST(travel_plays_its_action_and_then_jumps) {
-    life_open(NULL);
-    actor *ada = life_join("Ada", 0, 0), *ben = life_join("Ben", 2, 0);
+    game_open(NULL);
+    actor *ada = game_join("Ada", 0, 0), *ben = game_join("Ben", 2, 0);
     assert_reply(ada, ASK(ada, travel, 0), PLAZA_ERR_REFUSED, "there is no travel to \"Hall\"");
     assert_reply(ada, ASK(ada, travel, 7), PLAZA_ERR_ARGUMENT, "no venue 7");
     assert_ok(command("venue", "{'name': 'Hall', 'teleport': true}"));

@@ -1,4 +1,4 @@
-#include "tests/support/life.h"
+#include "tests/support/game.h"
 
 static const char rules[] = "plaza.define { attributes = {"
                             "  mood = { type = 'text', owner = 'client', choices = { 'blush', 'sweat' } },"
@@ -12,8 +12,8 @@ static void set(const actor *self, plaza_field field, plaza_status status, const
 }
 
 TEST(viewers_get_the_public_ones_and_the_owner_gets_all) {
-    life_open(rules);
-    actor *ada = life_join("Ada", 0, 0), *ben = life_join("Ben", 5, 0);
+    game_open(rules);
+    actor *ada = game_join("Ada", 0, 0), *ben = game_join("Ben", 5, 0);
     assert_reply(ada,
                  ASK(ada, set_attributes,
                      FIELDS(plaza_field_text("mood", "blush"), plaza_field_integer("height", 2),
@@ -21,7 +21,7 @@ TEST(viewers_get_the_public_ones_and_the_owner_gets_all) {
                  PLAZA_OK, "");
     assert_string_equal(attribute_of(ada, ada->id, "note").text, "secret");
     stage_run(2);
-    actor *late = life_join("Cy", 0, 5);
+    actor *late = game_join("Cy", 0, 5);
     stage_run(2);
     for (const actor *viewer = ben; viewer; viewer = viewer == ben ? late : NULL) {
         assert_string_equal(attribute_of(viewer, ada->id, "mood").text, "blush");
@@ -36,8 +36,8 @@ TEST(viewers_get_the_public_ones_and_the_owner_gets_all) {
 }
 
 TEST(types_bounds_and_owners_are_held_to) {
-    life_open(rules);
-    actor *ada = life_join("Ada", 0, 0);
+    game_open(rules);
+    actor *ada = game_join("Ada", 0, 0);
     set(ada, plaza_field_text("mood", "fury"), PLAZA_ERR_ARGUMENT, "\"fury\" is not among the choices for \"mood\"");
     set(ada, plaza_field_number("height", 2.5), PLAZA_ERR_ARGUMENT, "\"height\" must be from 1 to 2, not 2.5");
     set(ada, plaza_field_flag("height", 1), PLAZA_ERR_ARGUMENT, "of the type number, not flag");
@@ -48,7 +48,7 @@ TEST(types_bounds_and_owners_are_held_to) {
     assert_status(
         command("set", "{'account': 'account-0', 'attributes': {'a': '%090d', 'b': '%090d', 'c': '%090d'}}", 0, 0, 0),
         PLAZA_ERR_LIMIT);
-    assert_contains(life_error.message, "the public attributes: the fields take 291 bytes, where the limit is 240");
+    assert_contains(game_error.message, "the public attributes: the fields take 291 bytes, where the limit is 240");
     assert_status(command("set", "{'park': true, 'attributes': {'name': 'x'}}"), PLAZA_ERR_ARGUMENT);
     assert_int_equal(plaza_client_attributes_version(ada->client, ada->id), 0);
     assert_ok(command("set", "{'account': 'account-0', 'attributes': {'a': 'x'}, 'version': 0}"));
@@ -56,8 +56,8 @@ TEST(types_bounds_and_owners_are_held_to) {
 }
 
 TEST(a_change_made_out_of_view_is_not_hidden_by_the_cache) {
-    life_open(rules);
-    actor *ada = life_join("Ada", 0, 0), *ben = life_join("Ben", 5, 0);
+    game_open(rules);
+    actor *ada = game_join("Ada", 0, 0), *ben = game_join("Ben", 5, 0);
     stage_run(2);
     stage_teleport(ada, vec3(-150, 0, 0));
     stage_run(8);
@@ -76,8 +76,8 @@ TEST(a_change_made_out_of_view_is_not_hidden_by_the_cache) {
 }
 
 TEST(the_last_of_many_changes_arrives_over_a_bad_link) {
-    life_open(rules);
-    actor *ada = life_join("Ada", 0, 0), *ben = life_join("Ben", 5, 0);
+    game_open(rules);
+    actor *ada = game_join("Ada", 0, 0), *ben = game_join("Ben", 5, 0);
     *ben->link = (plaza_link){.loss = 0.3, .latency_us = 150000, .jitter_us = 50000};
     for (int i = 0; i < 40; i++) {
         assert_ok(command("set", "{'account': 'account-0', 'attributes': {'a': '%d', 'outfit.3': 'shoes/%d'}}", i, i));
@@ -93,8 +93,8 @@ TEST(the_last_of_many_changes_arrives_over_a_bad_link) {
 }
 
 TEST(stored_ones_show_once_stored_and_outlast_a_crash) {
-    stage *scene = life_open(rules);
-    actor *ada = life_join("Ada", 0, 0);
+    stage *scene = game_open(rules);
+    actor *ada = game_join("Ada", 0, 0);
     scene->store.mood = STORE_DOWN;
     set(ada, plaza_field_text("outfit.0", "hats/top"), PLAZA_ERR_STORE, "nothing has changed");
     assert_string_equal(plaza_client_avatar_outfit(ada->client, ada->id, 0), "hats/straw");
@@ -110,8 +110,8 @@ TEST(stored_ones_show_once_stored_and_outlast_a_crash) {
 }
 
 TEST(a_new_definition_hides_or_drops_what_it_no_longer_shows) {
-    life_open(rules);
-    actor *ada = life_join("Ada", 0, 0), *ben = life_join("Ben", 5, 0);
+    game_open(rules);
+    actor *ada = game_join("Ada", 0, 0), *ben = game_join("Ben", 5, 0);
     assert_ok(command("set", "{'account': 'account-0', 'attributes': {'a': 'x', 'b': 'y', 'c': 'z'}}"));
     stage_run(2);
     assert_ok(reload_rules(
@@ -121,9 +121,9 @@ TEST(a_new_definition_hides_or_drops_what_it_no_longer_shows) {
     assert_int_equal(plaza_client_get_attributes(ada->client, ada->id, NULL, 0), 2);
 }
 
-TEST(changes_that_everyone_must_be_sent_are_rationed) {
-    life_open(rules);
-    actor *ada = life_join("Ada", 0, 0);
+TEST(changes_that_everyone_must_be_sent_are_rate_limited) {
+    game_open(rules);
+    actor *ada = game_join("Ada", 0, 0);
     for (int i = 0; i < 8; i++) ASK(ada, set_attributes, FIELDS(plaza_field_number("height", 1 + i / 10.0)));
     set(ada, plaza_field_number("height", 2), PLAZA_ERR_LIMIT, "the limit is 2 a second");
     stage_run(0.5);
@@ -138,7 +138,7 @@ int main(void) {
         STAGE_TEST(the_last_of_many_changes_arrives_over_a_bad_link),
         STAGE_TEST(stored_ones_show_once_stored_and_outlast_a_crash),
         STAGE_TEST(a_new_definition_hides_or_drops_what_it_no_longer_shows),
-        STAGE_TEST(changes_that_everyone_must_be_sent_are_rationed),
+        STAGE_TEST(changes_that_everyone_must_be_sent_are_rate_limited),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

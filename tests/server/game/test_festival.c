@@ -1,7 +1,7 @@
 /* The festival's own script, as a visitor meets it. */
 #include "server/game/state.h"
 #include "server/world/movement.h"
-#include "tests/support/life.h"
+#include "tests/support/game.h"
 
 static const char *const cards[] = {"fox", "koi", "crane", "lantern", "moon"};
 static actor *ada, *ben;
@@ -9,8 +9,8 @@ static actor *ada, *ben;
 static void open_festival(void) {
     stage_open(park_file(FESTIVAL), stage_config())->rules = FESTIVAL_RULES;
     stage_restart_server();
-    ada = life_join("Ada", 0, 0);
-    ben = life_join("Ben", 1, 0);
+    ada = game_join("Ada", 0, 0);
+    ben = game_join("Ben", 1, 0);
     stage_run(6);
 }
 
@@ -29,18 +29,18 @@ static int close_without_errors(void **state) {
     return stage_close(state) + (errors != 0);
 }
 
-TEST(the_first_visit_and_each_venue_pay_once) {
+TEST(the_first_session_and_each_venue_pay_once) {
     open_festival();
     assert_string_equal(plaza_client_avatar_outfit(ben->client, ada->id, 6), "outfits/festival/happi");
     REQUIRE(attribute_of(ada, PLAZA_VENUE_ID(9), "eye").type == PLAZA_FIELD_VECTOR);
-    for (size_t stay = 1; stay <= 2; stay++) {
+    for (size_t session = 1; session <= 2; session++) {
         for (uint32_t venue = 0; venue < 30; venue++) {
             assert_reply(ada, ASK(ada, travel, venue), PLAZA_OK, "");
         }
         stage_run(1);
         REQUIRE(cards_of(ada) == 3 && points_of(ada) == 300);
         stage_restart_server();
-        while (count_events(ada, PLAZA_EVENT_READY) == stay) stage_frame(ada);
+        while (count_events(ada, PLAZA_EVENT_READY) == session) stage_frame(ada);
         actor_enter(ada, NULL);
     }
 }
@@ -50,7 +50,7 @@ TEST(a_chest_is_opened_once_and_fills_again) {
     plaza_prop chest = prop_named(ada, "Ring Toss");
     stage_teleport(ada, chest.position);
     stage_run(1);
-    const parcel *reply = await_reply(ada, ASK(ada, interact, chest.id, "open", NO_FIELDS));
+    const received_event *reply = await_reply(ada, ASK(ada, interact, chest.id, "open", NO_FIELDS));
     REQUIRE(reply->fields.count > 0 && cards_of(ada) == 5 && points_of(ada) == 60);
     assert_reply(ada, ASK(ada, interact, chest.id, "open", NO_FIELDS), PLAZA_ERR_REFUSED, "nothing inside");
     stage_run(1);
@@ -70,7 +70,7 @@ TEST(one_may_greet_anyone_and_stick_one_card_a_day) {
     assert_contains(attribute_of(ada, ben->id, "cards").text, card.text);
     for (int i = 0; i < 5; i++) {
         await_reply(ada, ASK(ada, interact, ben->id, "stick", NO_FIELDS));
-        assert_contains(last_parcel(ada, PLAZA_EVENT_REPLY)->text, "stuck a card today");
+        assert_contains(last_received(ada, PLAZA_EVENT_REPLY)->text, "stuck a card today");
     }
     assert_int_equal(cards_of(ada), 4);
 }
@@ -92,16 +92,16 @@ TEST(a_swap_completes_the_set_that_wins_the_prize) {
 
 TEST(nobody_is_scattered_so_near_a_wall_that_rounding_puts_them_inside) {
     open_festival();
-    plaza_game *life = stage_life();
+    plaza_game *game = stage_game();
     for (uint32_t i = 0; i < 30 * 2000; i++) {
-        plaza_pose pose = plaza_movement_scatter(&stage_room()->world, &life->venues[i % 30].setup->arrival);
+        plaza_pose pose = plaza_movement_scatter(&stage_room()->world, &game->venues[i % 30].setup->arrival);
         REQUIRE(plaza_movement_has_room(&stage_room()->world, pose.position));
     }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_teardown(the_first_visit_and_each_venue_pay_once, close_without_errors),
+        cmocka_unit_test_teardown(the_first_session_and_each_venue_pay_once, close_without_errors),
         cmocka_unit_test_teardown(nobody_is_scattered_so_near_a_wall_that_rounding_puts_them_inside,
                                   close_without_errors),
         cmocka_unit_test_teardown(a_chest_is_opened_once_and_fills_again, close_without_errors),

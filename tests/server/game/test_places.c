@@ -1,5 +1,5 @@
 /* Props, NPCs, venues, and what is in reach. */
-#include "tests/support/life.h"
+#include "tests/support/game.h"
 
 static const char rules[] = "plaza.define { attributes = { open = 'flag' }, interactions = { poke = {} } }";
 
@@ -8,8 +8,8 @@ static uint64_t poke(const actor *self, plaza_id target) {
 }
 
 TEST(a_latecomer_gets_every_prop_as_it_is_now) {
-    life_open(rules);
-    actor *ada = life_join("Ada", 0, 0);
+    game_open(rules);
+    actor *ada = game_join("Ada", 0, 0);
     for (int i = 0; i < PLAZA_MAX_PROPS; i++) {
         assert_ok(command("prop", "{'name': 'p%d', 'position': [%d, 0, -50]}", i, i % 100));
     }
@@ -20,7 +20,7 @@ TEST(a_latecomer_gets_every_prop_as_it_is_now) {
     assert_ok(command("remove", "{'prop': 'p6'}"));
     assert_ok(command("prop", "{'name': 'chest', 'model': 'props/chest', 'position': [1, 0, 0]}"));
     assert_ok(command("prop", "{'name': 'p7', 'yaw': 1, 'attributes': {'open': true}}"));
-    actor *ben = life_join("Ben", 5, 0);
+    actor *ben = game_join("Ben", 5, 0);
     ben->link->loss = 0.1;
     stage_run(60);
     for (const actor *viewer = ada; viewer; viewer = viewer == ada ? ben : NULL) {
@@ -67,16 +67,16 @@ static int watch_busy_props(const actor *viewer, int count, int bursts_per_s, do
 }
 
 TEST(props_that_change_faster_than_snapshots_can_tell_lag_alike_and_the_nearest_least) {
-    /* The budget carries over 100 of these posts a second, and at least half of that goes to all props in turn. */
+    /* The budget carries over 100 of these updates a second, and at least half of that goes to all props in turn. */
     const struct {
         int count, bursts_per_s, worst_lag;
     } cases[] = {{256, 1, 5}, {256, 8, 5}, {PLAZA_MAX_PROPS, 1, 20}, {PLAZA_MAX_PROPS, 8, 20}};
     for (size_t i = 0; i < PLAZA_COUNT(cases); i++) {
         stage_close(NULL);
-        life_open(NULL);
+        game_open(NULL);
         double near_lag, far_lag;
         int worst =
-            watch_busy_props(life_join("Ada", 0, 0), cases[i].count, cases[i].bursts_per_s, &near_lag, &far_lag);
+            watch_busy_props(game_join("Ada", 0, 0), cases[i].count, cases[i].bursts_per_s, &near_lag, &far_lag);
         assert_between(worst, 0, cases[i].worst_lag);
         assert_between(near_lag, 0, PLAZA_MIN(far_lag / 2, 0.5));
     }
@@ -84,8 +84,8 @@ TEST(props_that_change_faster_than_snapshots_can_tell_lag_alike_and_the_nearest_
 
 TEST(busy_props_keep_nothing_else_from_a_viewer_on_a_lossy_link_and_all_settle) {
     static plaza_prop props[PLAZA_MAX_PROPS];
-    life_open(rules);
-    actor *ada = life_join("Ada", 0, 0);
+    game_open(rules);
+    actor *ada = game_join("Ada", 0, 0);
     *ada->link = (plaza_link){.latency_us = 150000, .loss = 0.1};
     for (int round = 1; round <= 80; round++) {
         for (int i = 0; i < 256; i++) {
@@ -106,10 +106,10 @@ TEST(busy_props_keep_nothing_else_from_a_viewer_on_a_lossy_link_and_all_settle) 
 }
 
 TEST(reach_begins_and_ends_once_and_lists_the_nearest_first) {
-    life_open(rules);
+    game_open(rules);
     assert_ok(command("prop", "{'name': 'chest', 'position': [0, 0, -5], 'reach': 1.5}"));
     assert_ok(command("prop", "{'name': 'statue', 'position': [0, 0, -4], 'reach': 0}"));
-    actor *ada = life_join("Ada", 0, 0), *ben = life_join("Ben", 2, -4);
+    actor *ada = game_join("Ada", 0, 0), *ben = game_join("Ben", 2, -4);
     stage_run(2);
     assert_int_equal(count_events(ada, PLAZA_EVENT_REACH_ENTERED), 0);
     assert_reply(ada, poke(ada, ben->id), PLAZA_ERR_OUT_OF_REACH, "out of reach");
@@ -126,16 +126,16 @@ TEST(reach_begins_and_ends_once_and_lists_the_nearest_first) {
 }
 
 TEST(nobody_reaches_through_a_wall) {
-    life_open(rules);
-    actor *ada = life_join("Ada", 19.3F, 0), *ben = life_join("Ben", 20.7F, 0);
+    game_open(rules);
+    actor *ada = game_join("Ada", 19.3F, 0), *ben = game_join("Ben", 20.7F, 0);
     stage_run(2);
     assert_int_equal(plaza_client_get_reachable(ada->client, NULL, 0), 0);
     assert_reply(ada, poke(ada, ben->id), PLAZA_ERR_OUT_OF_REACH, "");
 }
 
 TEST(what_a_viewer_sees_in_reach_the_server_allows_though_the_runner_is_long_gone) {
-    life_open(rules);
-    actor *ada = life_join("Ada", 0, 0), *ben = life_join("Ben", -30, 1);
+    game_open(rules);
+    actor *ada = game_join("Ada", 0, 0), *ben = game_join("Ben", -30, 1);
     *ada->link = (plaza_link){.latency_us = 150000};
     stage_run(5);
     actor_walk(ben, vec3(7, 0, 0));
@@ -148,12 +148,12 @@ TEST(what_a_viewer_sees_in_reach_the_server_allows_though_the_runner_is_long_gon
 }
 
 TEST(a_guide_walks_its_route_and_stops_to_be_spoken_to) {
-    life_open(rules);
+    game_open(rules);
     assert_status(command("npc", "{'name': 'Guide', 'route': [[15, 0, 0], [25, 0, 0]]}"), PLAZA_ERR_CONFIG);
-    assert_contains(life_error.message, "route[0]: a solid is in the way");
+    assert_contains(game_error.message, "route[0]: a solid is in the way");
     assert_ok(command(
         "npc", "{'name': 'Guide', 'route': [[-10, 0, 1], [10, 0, 1]], 'speed': 2, 'attributes': {'outfit.0': 'cap'}}"));
-    actor *ada = life_join("Ada", 0, 0);
+    actor *ada = game_join("Ada", 0, 0);
     while (count_events(ada, PLAZA_EVENT_REACH_ENTERED) == 0) stage_frame(ada);
     plaza_avatar guide;
     assert_int_equal(plaza_client_get_avatars(ada->client, &guide, 1, sizeof guide), 1);
@@ -174,9 +174,9 @@ TEST(a_guide_walks_its_route_and_stops_to_be_spoken_to) {
 }
 
 TEST(a_full_venue_turns_walkers_and_travellers_away) {
-    life_open("function on.enter(e) plaza.notify { account = e.account, name = e.venue } end");
+    game_open("function on.enter(e) plaza.notify { account = e.account, name = e.venue } end");
     assert_ok(command("venue", "{'name': 'Hall', 'capacity': 1, 'teleport': true}"));
-    actor *ada = life_join("Ada", 0, 20), *ben = life_join("Ben", 0, 14);
+    actor *ada = game_join("Ada", 0, 20), *ben = game_join("Ben", 0, 14);
     actor_walk(ben, vec3(0, 0, 3));
     stage_run(5);
     plaza_venue_state hall = {0};
@@ -188,7 +188,7 @@ TEST(a_full_venue_turns_walkers_and_travellers_away) {
     assert_int_equal(count_events(ben, PLAZA_EVENT_NOTICE), 0);
     plaza_client_disconnect(ada->client);
     stage_run(1);
-    assert_string_equal(last_parcel(ben, PLAZA_EVENT_NOTICE)->name, "Hall");
+    assert_string_equal(last_received(ben, PLAZA_EVENT_NOTICE)->name, "Hall");
     stage_run(5);
     REQUIRE(plaza_client_get_venue_state(ben->client, 0, &hall, sizeof hall) && hall.occupancy == 0);
 }

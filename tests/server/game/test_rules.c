@@ -1,5 +1,5 @@
 /* The script and the backend. */
-#include "tests/support/life.h"
+#include "tests/support/game.h"
 
 #define DEFINE                                                                                                         \
     "plaza.define { requests = { ask = { timeout_s = 3, fields = { what = 'text', n = { type = 'integer', optional = " \
@@ -10,7 +10,7 @@ static uint64_t ask(const actor *self, const char *what) {
 }
 
 static const char *answer_to(const actor *self, const char *what) {
-    const parcel *reply = await_reply(self, ask(self, what));
+    const received_event *reply = await_reply(self, ask(self, what));
     check_reply(reply, PLAZA_OK, "", __FILE__, __LINE__);
     return reply->fields.list->text;
 }
@@ -21,12 +21,12 @@ static const char diary[] = DEFINE
     "on.join, on.leave, on.enter, on.exit = note('join'), note('leave'), note('enter'), note('exit')\n"
     "function on.request() return { log = state.log } end";
 
-TEST(the_script_hears_of_a_stay_in_order_even_if_the_account_is_late) {
-    stage *scene = life_open(diary);
-    actor *ada = life_join("Ada", 0, 0);
+TEST(the_script_hears_of_a_session_in_order_even_if_the_account_is_late) {
+    stage *scene = game_open(diary);
+    actor *ada = game_join("Ada", 0, 0);
     scene->store.mood = STORE_DOWN;
     stage_server()->context.authenticator.admits_guests = true; /* A ticket cannot be spent while the store is down. */
-    actor *ben = stage_cast("Ben");
+    actor *ben = stage_add_actor("Ben");
     actor_dial(ben, NULL, NULL);
     actor_enter(ben, &(plaza_vec3){0, 0, 20});
     stage_run(1);
@@ -39,7 +39,7 @@ TEST(the_script_hears_of_a_stay_in_order_even_if_the_account_is_late) {
 }
 
 TEST(requests_are_typed_and_each_gets_one_reply) {
-    life_open(DEFINE
+    game_open(DEFINE
               "function on.request(e)\n"
               "  local what = e.fields.what\n"
               "  if what == 'sum' then return { n = e.fields.n + 1, half = 0.5, at = { 1, 2, 3 }, yes = true } end\n"
@@ -50,8 +50,8 @@ TEST(requests_are_typed_and_each_gets_one_reply) {
               "  return 'later'\n"
               "end\n"
               "function on.timer(e) plaza.reply { request = e.data, fields = { done = 'at last' } } end");
-    actor *ada = life_join("Ada", 0, 0);
-    const parcel *sum =
+    actor *ada = game_join("Ada", 0, 0);
+    const received_event *sum =
         await_reply(ada, ASK(ada, request, "ask", FIELDS(plaza_field_text("what", "sum"), plaza_field_number("n", 2))));
     REQUIRE(field_of(sum, "n").integer == 3 && field_of(sum, "half").number == 0.5 &&
             field_of(sum, "at").vector.z == 3);
@@ -71,8 +71,8 @@ TEST(requests_are_typed_and_each_gets_one_reply) {
 }
 
 TEST(requests_outlast_a_short_outage_and_are_not_begun_after_a_long_one) {
-    life_open(DEFINE "function on.request() state.n = (state.n or 0) + 1 return { n = tostring(state.n) } end");
-    actor *ada = life_join("Ada", 0, 0);
+    game_open(DEFINE "function on.request() state.n = (state.n or 0) + 1 return { n = tostring(state.n) } end");
+    actor *ada = game_join("Ada", 0, 0);
     char longest[PLAZA_FIELD_TEXT_MAX + 1] = "";
     memset(longest, 'x', PLAZA_FIELD_TEXT_MAX);
     for (int outage_s = 3; outage_s <= 15; outage_s += 12) {
@@ -96,8 +96,8 @@ TEST(requests_outlast_a_short_outage_and_are_not_begun_after_a_long_one) {
            " ' .. state.n } end\n"
 
 TEST(a_reload_keeps_people_state_and_timers_and_a_broken_one_keeps_the_rules) {
-    life_open(COUNTER("old"));
-    actor *ada = life_join("Ada", 0, 0);
+    game_open(COUNTER("old"));
+    actor *ada = game_join("Ada", 0, 0);
     stage_run(2.2 - (double)plaza_network_now_us() * 1e-6);
     static const char *const broken[][2] = {
         {COUNTER("new") "x = = 1", "rules.lua:5: unexpected symbol"},
@@ -109,7 +109,7 @@ TEST(a_reload_keeps_people_state_and_timers_and_a_broken_one_keeps_the_rules) {
          "rules.lua:2: plaza.set: venue: the park has no venue"}};
     for (size_t i = 0; i < PLAZA_COUNT(broken); i++) {
         assert_status(reload_rules(broken[i][0]), PLAZA_ERR_CONFIG);
-        assert_contains(life_error.message, broken[i][1]);
+        assert_contains(game_error.message, broken[i][1]);
         assert_string_equal(answer_to(ada, ""), "old 2");
     }
     assert_ok(reload_rules(COUNTER("new")));
@@ -118,10 +118,10 @@ TEST(a_reload_keeps_people_state_and_timers_and_a_broken_one_keeps_the_rules) {
     assert_int_equal(count_events(ada, PLAZA_EVENT_INTERRUPTED), 0);
 }
 
-TEST(a_handler_may_end_the_stay_that_it_is_about) {
-    life_open(DEFINE "function on.request(e) plaza.kick { account = e.account, message = 'out' } return { a = 1 } end\n"
+TEST(a_handler_may_end_the_session_that_it_is_about) {
+    game_open(DEFINE "function on.request(e) plaza.kick { account = e.account, message = 'out' } return { a = 1 } end\n"
                      "function on.leave(e) assert(not plaza.notify { account = e.account, name = 'x' }) end");
-    actor *ada = life_join("Ada", 0, 20);
+    actor *ada = game_join("Ada", 0, 20);
     ask(ada, "");
     assert_reply(ada, ask(ada, ""), PLAZA_ERR_TIMEOUT, "the session has ended");
     assert_ended(ada, PLAZA_ERR_KICKED, "out");
@@ -129,7 +129,7 @@ TEST(a_handler_may_end_the_stay_that_it_is_about) {
 }
 
 TEST(a_reply_never_contradicts_its_transaction) {
-    life_open(DEFINE
+    game_open(DEFINE
               "function on.request(e)\n"
               "  local what, coin = e.fields.what, { account = e.account, items = { coin = 1 }, request = e.request }\n"
               "  if what == 'buy' then plaza.spend(coin) return { text = 'thanks' } end\n"
@@ -137,7 +137,7 @@ TEST(a_reply_never_contradicts_its_transaction) {
               "  if what == 'twice' then plaza.grant(coin) end\n"
               "  return false, 'no'\n"
               "end");
-    actor *ada = life_join("Ada", 0, 0);
+    actor *ada = game_join("Ada", 0, 0);
     assert_reply(ada, ask(ada, "buy"), PLAZA_ERR_LACKING, "coin");
     assert_reply(ada, ask(ada, "refuse"), PLAZA_OK, "");
     assert_reply(ada, ask(ada, "twice"), PLAZA_OK, "");
@@ -146,19 +146,19 @@ TEST(a_reply_never_contradicts_its_transaction) {
 }
 
 TEST(every_transaction_has_an_outcome_however_many_wait) {
-    life_open(
+    game_open(
         DEFINE
         "state.ok, state.failed = 0, 0\n"
         "function on.join() for _ = 1, 200 do plaza.grant { account = 'bank', items = { coin = 1 } } end end\n"
         "function on.stored(e) if e.ok then state.ok = state.ok + 1 else state.failed = state.failed + 1 end end\n"
         "function on.request() return { text = state.ok .. ' ' .. state.failed } end");
-    actor *ada = life_join("Ada", 0, 0);
+    actor *ada = game_join("Ada", 0, 0);
     stage_run(6);
     assert_string_equal(answer_to(ada, ""), "128 72");
 }
 
 TEST(a_key_covers_attributes_and_what_is_stored_can_be_shown) {
-    life_open(
+    game_open(
         "plaza.define { attributes = { a = { type = 'text', stored = true }, b = { type = 'text', stored = true }, "
         "c = { type = 'text', stored = true } } }");
     assert_ok(command("grant", "{'account': 'x', 'attributes': {'a': '%080d'}, 'key': 'a'}", 0));
@@ -171,18 +171,18 @@ TEST(a_key_covers_attributes_and_what_is_stored_can_be_shown) {
 }
 
 TEST(timers_fire_in_order_and_a_cancelled_one_never) {
-    life_open(DEFINE "state.log = ''\n"
+    game_open(DEFINE "state.log = ''\n"
                      "function on.start() for _, name in ipairs { 'a', 'b', 'c' } do plaza.timer { name = name, "
                      "seconds = 0 } end end\n"
                      "function on.timer(e) state.log = state.log .. e.name plaza.cancel { name = 'b' } end\n"
                      "function on.request() return { log = state.log } end");
-    assert_string_equal(answer_to(life_join("Ada", 0, 0), ""), "ac");
+    assert_string_equal(answer_to(game_join("Ada", 0, 0), ""), "ac");
 }
 
 TEST(a_failed_reload_shows_nothing_private_and_leaves_no_timer) {
-    life_open("plaza.define { attributes = { secret = { type = 'text', private = true }, mood = 'text' } }\n"
+    game_open("plaza.define { attributes = { secret = { type = 'text', private = true }, mood = 'text' } }\n"
               "function on.timer() error('fired') end");
-    actor *ada = life_join("Ada", 0, 0), *ben = life_join("Ben", 1, 0);
+    actor *ada = game_join("Ada", 0, 0), *ben = game_join("Ben", 1, 0);
     assert_ok(command("set", "{'account': 'account-0', 'attributes': {'secret': 'hush'}}"));
     assert_status(
         reload_rules("plaza.define { attributes = { secret = 'text', mood = 'text' } }\n"
@@ -195,17 +195,17 @@ TEST(a_failed_reload_shows_nothing_private_and_leaves_no_timer) {
 }
 
 TEST(a_second_reload_gets_past_a_state_that_cannot_be_kept) {
-    life_open("state.me = print");
+    game_open("state.me = print");
     assert_status(reload_rules(COUNTER("new")), PLAZA_ERR_CONFIG);
-    assert_contains(life_error.message, "reload again to start over");
+    assert_contains(game_error.message, "reload again to start over");
     assert_ok(reload_rules(COUNTER("new")));
-    assert_contains(answer_to(life_join("Ada", 0, 0), ""), "new ");
+    assert_contains(answer_to(game_join("Ada", 0, 0), ""), "new ");
 }
 
 TEST(moderation_that_makes_no_sense_delivers_nothing) {
-    life_open("function on.message(e) return table.unpack(({ { nil, 'rude' }, { { text = 'x' } }, { 'later' } "
+    game_open("function on.message(e) return table.unpack(({ { nil, 'rude' }, { { text = 'x' } }, { 'later' } "
               "})[#e.text], 1, 2) end");
-    actor *ada = life_join("Ada", 0, 0), *ben = life_join("Ben", 1, 0);
+    actor *ada = game_join("Ada", 0, 0), *ben = game_join("Ben", 1, 0);
     assert_reply(ada, ASK(ada, say, PLAZA_SAY_DIRECT, ben->id, "a"), PLAZA_ERR_REFUSED, "rude");
     assert_reply(ada, ASK(ada, say, PLAZA_SAY_DIRECT, ben->id, "ab"), PLAZA_ERR_REFUSED, "have failed");
     assert_reply(ada, ASK(ada, say, PLAZA_SAY_DIRECT, ben->id, "abc"), PLAZA_ERR_REFUSED, "have failed");
@@ -217,12 +217,12 @@ static const char *text_of(const json_t *event, const char *key) {
 }
 
 TEST(a_backend_alone_runs_a_park_and_gets_each_event_once_through_an_outage) {
-    stage *scene = life_open(NULL);
+    stage *scene = game_open(NULL);
     scene->has_backend = true;
     stage_restart_server();
     assert_ok(command("define", "{'requests': {'ask': {'fields': {'what': 'text'}}}}"));
     scene->stream.mood = STORE_LOSES_REPLIES;
-    actor *ada = life_join("Ada", 0, 20);
+    actor *ada = game_join("Ada", 0, 20);
     stage_run(1);
     scene->stream.mood = STORE_DOWN;
     uint64_t request = ask(ada, "ticket");
@@ -253,11 +253,11 @@ TEST(a_backend_alone_runs_a_park_and_gets_each_event_once_through_an_outage) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        STAGE_TEST(the_script_hears_of_a_stay_in_order_even_if_the_account_is_late),
+        STAGE_TEST(the_script_hears_of_a_session_in_order_even_if_the_account_is_late),
         STAGE_TEST(requests_are_typed_and_each_gets_one_reply),
         STAGE_TEST(requests_outlast_a_short_outage_and_are_not_begun_after_a_long_one),
         STAGE_TEST(a_reload_keeps_people_state_and_timers_and_a_broken_one_keeps_the_rules),
-        STAGE_TEST(a_handler_may_end_the_stay_that_it_is_about),
+        STAGE_TEST(a_handler_may_end_the_session_that_it_is_about),
         STAGE_TEST(a_reply_never_contradicts_its_transaction),
         STAGE_TEST(every_transaction_has_an_outcome_however_many_wait),
         STAGE_TEST(a_key_covers_attributes_and_what_is_stored_can_be_shown),

@@ -1,5 +1,5 @@
 /* Consent, messages, blocking and pinning. */
-#include "tests/support/life.h"
+#include "tests/support/game.h"
 
 static const char rules[] =
     "plaza.define { interactions = { dance = { consent = true, timeout_s = 5, fields = { bars = 'integer' } } } }\n"
@@ -12,9 +12,9 @@ static const char rules[] =
 static actor *ada, *ben;
 
 static void meet(void) {
-    life_open(rules);
-    ada = life_join("Ada", 0, 18);
-    ben = life_join("Ben", 1, 18);
+    game_open(rules);
+    ada = game_join("Ada", 0, 18);
+    ben = game_join("Ben", 1, 18);
     stage_run(2);
 }
 
@@ -31,7 +31,7 @@ static uint64_t offer_to_ben(void) {
 TEST(an_accepted_offer_reaches_the_rules_and_both_get_their_reply) {
     meet();
     uint64_t request = invite(8);
-    const parcel *offer = last_parcel(ben, PLAZA_EVENT_OFFER);
+    const received_event *offer = last_received(ben, PLAZA_EVENT_OFFER);
     REQUIRE(offer->event.subject == ada->id && field_of(offer, "bars").integer == 8);
     REQUIRE(strcmp(offer->name, "dance") == 0 && strcmp(offer->sender, "Ada") == 0);
     assert_reply(ada, ASK(ada, answer, offer_to_ben(), 1), PLAZA_ERR_STALE_ID, ""); /* It is not hers to accept. */
@@ -67,12 +67,12 @@ TEST(an_offer_that_is_changed_just_before_it_is_accepted_is_refused) {
     assert_int_equal(count_events(ben, PLAZA_EVENT_OFFER), 1);
     assert_reply(ben, ASK(ben, answer, offer_to_ben(), 1), PLAZA_ERR_STALE_ID, "has been changed");
     assert_reply(ada, first, PLAZA_ERR_STALE_ID, "replaced");
-    assert_int_equal(field_of(last_parcel(ben, PLAZA_EVENT_OFFER), "bars").integer, 800);
+    assert_int_equal(field_of(last_received(ben, PLAZA_EVENT_OFFER), "bars").integer, 800);
 }
 
 TEST(each_scope_reaches_its_own_listeners) {
     meet();
-    actor *outside = life_join("Cy", 0, 10), *far = life_join("Di", -150, 0);
+    actor *outside = game_join("Cy", 0, 10), *far = game_join("Di", -150, 0);
     stage_run(1);
     ASK(ada, say, PLAZA_SAY_NEARBY, 0, "near");
     ASK(ada, say, PLAZA_SAY_VENUE, 0, "hall");
@@ -83,14 +83,14 @@ TEST(each_scope_reaches_its_own_listeners) {
     static const char *const last[] = {NULL, "hall", "near", "psst"};
     for (size_t i = 0; i < 4; i++) {
         assert_int_equal(count_events(all[i], PLAZA_EVENT_MESSAGE), i == 1 ? 2 : i > 0);
-        if (last[i]) assert_string_equal(last_parcel(all[i], PLAZA_EVENT_MESSAGE)->text, last[i]);
+        if (last[i]) assert_string_equal(last_received(all[i], PLAZA_EVENT_MESSAGE)->text, last[i]);
     }
-    const parcel *heard = last_parcel(far, PLAZA_EVENT_MESSAGE);
+    const received_event *heard = last_received(far, PLAZA_EVENT_MESSAGE);
     REQUIRE(heard->event.reason == PLAZA_SAY_DIRECT && heard->event.subject == ada->id &&
             strcmp(heard->sender, "Ada") == 0);
 }
 
-TEST(messages_are_moderated_and_rationed_and_a_broken_filter_lets_nothing_through) {
+TEST(messages_are_moderated_and_rate_limited_and_a_broken_filter_lets_nothing_through) {
     meet();
     assert_reply(ada, ASK(ada, say, PLAZA_SAY_NEARBY, 0, "buy spam"), PLAZA_ERR_REFUSED, "no spam");
     assert_reply(ada, ASK(ada, say, PLAZA_SAY_NEARBY, 0, "crash"), PLAZA_ERR_REFUSED, "rules have failed");
@@ -98,10 +98,10 @@ TEST(messages_are_moderated_and_rationed_and_a_broken_filter_lets_nothing_throug
     assert_reply(ada, ASK(ada, say, PLAZA_SAY_NEARBY, 0, "more"), PLAZA_ERR_LIMIT, "too many messages");
     stage_run(0.2);
     assert_int_equal(count_events(ben, PLAZA_EVENT_MESSAGE), 3);
-    assert_string_equal(last_parcel(ben, PLAZA_EVENT_MESSAGE)->text, "oh ****");
+    assert_string_equal(last_received(ben, PLAZA_EVENT_MESSAGE)->text, "oh ****");
 }
 
-TEST(a_block_stops_messages_and_offers_and_outlasts_both_stays) {
+TEST(a_block_stops_messages_and_offers_and_outlasts_both_sessions) {
     meet();
     uint64_t request = invite(1);
     assert_reply(ben, ASK(ben, relate, ada->id, PLAZA_RELATION_BLOCKED), PLAZA_OK, "");
@@ -180,8 +180,8 @@ int main(void) {
         STAGE_TEST(an_offer_ends_once_however_it_ends),
         STAGE_TEST(an_offer_that_is_changed_just_before_it_is_accepted_is_refused),
         STAGE_TEST(each_scope_reaches_its_own_listeners),
-        STAGE_TEST(messages_are_moderated_and_rationed_and_a_broken_filter_lets_nothing_through),
-        STAGE_TEST(a_block_stops_messages_and_offers_and_outlasts_both_stays),
+        STAGE_TEST(messages_are_moderated_and_rate_limited_and_a_broken_filter_lets_nothing_through),
+        STAGE_TEST(a_block_stops_messages_and_offers_and_outlasts_both_sessions),
         STAGE_TEST(an_offer_cannot_be_accepted_once_its_maker_has_blocked),
         STAGE_TEST(friends_who_have_pinned_each_other_stay_in_view_until_either_ends_that),
         STAGE_TEST(a_pin_that_is_not_returned_tells_nothing_beyond_the_view),

@@ -1,4 +1,4 @@
-#include "tests/support/life.h"
+#include "tests/support/game.h"
 
 static const char rules[] =
     "plaza.define { interactions = { swap = { consent = true, fields = { give = 'text', take = 'text' } }, open = {} } "
@@ -15,14 +15,14 @@ static stage *scene;
 static actor *ada, *ben;
 
 static actor *trader(const char *name, const char *item) {
-    actor *self = life_join(name, (float)scene->actor_count / 4, 0);
+    actor *self = game_join(name, (float)scene->actor_count / 4, 0);
     assert_ok(command("grant", "{'account': '%s', 'items': {'%s': 1}, 'key': '%s'}", self->account, item, name));
     stage_run(2);
     return self;
 }
 
 static void meet(void) {
-    scene = life_open(rules);
+    scene = game_open(rules);
     ada = trader("Ada", "fox");
     ben = trader("Ben", "koi");
 }
@@ -97,7 +97,7 @@ TEST(whenever_one_leaves_or_the_server_dies_both_items_move_or_neither) {
 }
 
 TEST(a_chest_that_a_hundred_open_in_one_tick_and_again_is_granted_once) {
-    scene = life_open(rules);
+    scene = game_open(rules);
     assert_ok(command("prop", "{'name': 'chest', 'position': [0, 0, 0]}"));
     for (int i = 0; i < 100; i++) stage_connect("Guest");
     for (int i = 0; i < 100; i++) actor_enter(scene->actors[i], &(plaza_vec3){1, 0, 0});
@@ -126,7 +126,7 @@ TEST(while_the_store_is_down_people_move_and_trades_fail_with_the_reason) {
     offer_fox(ben, "koi");
     assert_reply(ben, accept_offer(ben), PLAZA_ERR_STORE, "store is down, slow or full, so nothing has changed");
     stage_server()->context.authenticator.admits_guests = true; /* A ticket cannot be spent while the store is down. */
-    actor *cy = stage_cast("Cy");
+    actor *cy = stage_add_actor("Cy");
     actor_dial(cy, NULL, NULL);
     actor_enter(cy, &(plaza_vec3){0, 0, 1});
     actor_follow(cy, circling);
@@ -168,11 +168,11 @@ TEST(a_key_makes_a_transaction_count_once_even_across_a_crash) {
     assert_string_equal(command_result, "{'attributes':{},'counters':{},'items':{'fox':1},'relations':{}}");
     stage_run(61);
     assert_status(command("give", gift), PLAZA_ERR_LACKING);
-    assert_string_equal(life_error.message, "account-0: there is not enough of \"fox\"");
+    assert_string_equal(game_error.message, "account-0: there is not enough of \"fox\"");
 }
 
 TEST(a_key_covers_every_value_of_its_transaction) {
-    life_open("plaza.define { attributes = { flag = { type = 'flag', stored = true }, "
+    game_open("plaza.define { attributes = { flag = { type = 'flag', stored = true }, "
               "integer = { type = 'integer', stored = true }, number = { type = 'number', stored = true }, "
               "text = { type = 'text', stored = true }, vector = { type = 'vector', stored = true } } }");
     static const char *const differing[][2] = {
@@ -199,7 +199,7 @@ TEST(a_key_covers_every_value_of_its_transaction) {
 }
 
 TEST(the_same_changes_in_another_order_are_a_repeat) {
-    life_open(NULL);
+    game_open(NULL);
     assert_ok(command("transact", "{'changes': [{'account': 'x', 'items': {'a': 1, 'b': 2}}, {'account': 'y', "
                                   "'items': {'a': 3}}, {'account': 'x', 'items': {'a': 4}}], 'key': 'k', 'tag': 1}"));
     assert_ok(command("transact", "{'changes': [{'account': 'y', 'items': {'a': 3}}, {'account': 'x', "
@@ -220,7 +220,7 @@ TEST(a_read_gives_an_accounts_relations) {
 TEST(thirty_rooms_that_grant_to_one_account_as_they_start_are_all_applied) {
     static const char source[] = "function on.start() plaza.grant { account = 'bank', items = { gem = 1 } } end";
     enum { ROOMS = 30 };
-    scene = life_open(NULL);
+    scene = game_open(NULL);
     plaza_catalog_entry *hosted = stage_server()->catalog->list;
     hosted->rules = (char *)scratch_text("rules.lua", source);
     for (uint64_t i = 1; i <= ROOMS; i++) {
@@ -259,21 +259,21 @@ TEST(a_transaction_that_fails_anywhere_changes_nothing) {
     };
     for (size_t i = 0; i < PLAZA_COUNT(cases); i++) {
         assert_status(command(cases[i].command, "{%s, 'key': 'unused'}", cases[i].arguments), cases[i].status);
-        assert_contains(life_error.message, cases[i].why);
+        assert_contains(game_error.message, cases[i].why);
         REQUIRE(!has_swapped());
     }
     assert_status(command("grant", "{'account': 'account-0', 'items': {'fox': 1}}"), PLAZA_ERR_CONFIG);
-    assert_contains(life_error.message, "\"key\" is missing");
+    assert_contains(game_error.message, "\"key\" is missing");
 }
 
 TEST(the_fullest_account_reaches_its_client) {
-    scene = life_open(rules);
+    scene = game_open(rules);
     for (int i = 0; i < PLAZA_MAX_HOLDINGS; i++) {
         assert_ok(
             command("grant", "{'account': 'account-0', 'items': {'%031d': 9007199254740991}, 'key': '%d'}", i, i));
     }
     assert_status(command("grant", "{'account': 'account-0', 'items': {'more': 1}, 'key': 'more'}"), PLAZA_ERR_LIMIT);
-    ada = life_join("Ada", 0, 0);
+    ada = game_join("Ada", 0, 0);
     assert_ok(command(
         "transact",
         "{'changes': [{'account': 'account-0', 'items': {'new': 1, '%031d': -9007199254740991}}], 'key': 'k'}", 7));
@@ -288,17 +288,17 @@ TEST(what_another_process_has_written_is_not_overwritten) {
     plaza_job *job = plaza_job_create(PLAZA_JOB_COMMIT, 1, NULL);
     REQUIRE(job);
     job->documents[0] = (plaza_document){.key = "account/account-0", .version = 1};
-    assert_ok(other.run(other.context, job, &life_error) + job->outcome.status);
+    assert_ok(other.run(other.context, job, &game_error) + job->outcome.status);
     offer_fox(ben, "koi");
     assert_reply(ben, accept_offer(ben), PLAZA_ERR_LACKING, "not enough of \"fox\"");
     stage_run(0.1);
     REQUIRE(items_of(ada, "fox") == 0 && stored(ben, "koi") == 1);
     job->documents->data = (uint8_t *)strdup("\377 damage");
     job->documents->size = 8;
-    assert_ok(other.run(other.context, job, &life_error) + job->outcome.status);
+    assert_ok(other.run(other.context, job, &game_error) + job->outcome.status);
     plaza_job_destroy(job);
     assert_status(command("grant", "{'account': 'account-0', 'items': {'fox': 1}, 'key': 'k'}"), PLAZA_ERR_STORE);
-    assert_contains(life_error.message, "damaged, and is left as it is");
+    assert_contains(game_error.message, "damaged, and is left as it is");
 }
 
 int main(void) {

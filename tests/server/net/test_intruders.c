@@ -39,7 +39,7 @@ static ENetSocket socket_on(plaza_link *link) {
 }
 
 /* The last notice that has arrived. */
-static plaza_connect_reply knock(ENetSocket socket, uint32_t connect_id, uint32_t cookie) {
+static plaza_connect_reply visitor_connect(ENetSocket socket, uint32_t connect_id, uint32_t cookie) {
     ENetAddress server = server_address(), from;
     rogue_connect(socket, &server, connect_id, cookie);
     stage_run(0.025);
@@ -75,18 +75,18 @@ TEST(a_cookie_is_good_for_one_slot_from_one_address_for_a_short_time) {
     stage_open(park_with(""), stage_config());
     static plaza_link link = {.address = 1};
     ENetSocket socket = socket_on(&link), other_port = socket_on(&link);
-    uint32_t cookie = knock(socket, 7, 0).cookie;
-    knock(other_port, 7, cookie);
-    knock(socket, 8, cookie);
+    uint32_t cookie = visitor_connect(socket, 7, 0).cookie;
+    visitor_connect(other_port, 7, cookie);
+    visitor_connect(socket, 8, cookie);
     link.address = 2;
-    knock(socket, 7, cookie);
+    visitor_connect(socket, 7, cookie);
     assert_int_equal(slots_taken(), 0);
     link.address = 1;
-    knock(socket, 7, cookie);
-    knock(socket, 7, cookie);
+    visitor_connect(socket, 7, cookie);
+    visitor_connect(socket, 7, cookie);
     assert_int_equal(slots_taken(), 1);
     stage_run(20);
-    assert_int_equal(knock(socket, 7, cookie).kind, PLAZA_CONNECT_REPLY_COOKIE);
+    assert_int_equal(visitor_connect(socket, 7, cookie).kind, PLAZA_CONNECT_REPLY_COOKIE);
     assert_int_equal(slots_taken() + stage_server()->net.unsettled_count, 0);
 }
 
@@ -97,13 +97,13 @@ TEST(one_address_cannot_take_the_last_slots_and_a_server_without_any_says_that_i
     static plaza_link links[4] = {{.address = 1}, {.address = 2}, {.address = 3}, {.address = 4}};
     for (uint32_t i = 0; i < 100; i++) {
         ENetSocket socket = socket_on(links);
-        knock(socket, i, knock(socket, i, 0).cookie);
+        visitor_connect(socket, i, visitor_connect(socket, i, 0).cookie);
     }
     assert_int_equal(slots_taken(), 67);
     actor *ada = stage_join("Ada", vec3(0, 0, 0));
     for (uint32_t i = 0; i < 6; i++) {
         ENetSocket socket = socket_on(&links[1 + i % 3]);
-        knock(socket, i, knock(socket, i, 0).cookie);
+        visitor_connect(socket, i, visitor_connect(socket, i, 0).cookie);
     }
     actor *ben = stage_connect("Ben");
     stage_run(1);
@@ -113,16 +113,16 @@ TEST(one_address_cannot_take_the_last_slots_and_a_server_without_any_says_that_i
 
 static uint64_t handshakes_so_far;
 
-static void check_ration(void) {
+static void check_rate_limit(void) {
     assert_between(stage_counters().handshakes - handshakes_so_far, 0, stage_server()->net.limits.handshakes_per_tick);
     handshakes_so_far = stage_counters().handshakes;
 }
 
-TEST(key_exchanges_are_rationed_and_a_rush_from_one_address_waits_behind_others_but_gets_in) {
+TEST(key_exchanges_are_rate_limited_and_a_rush_from_one_address_waits_behind_others_but_gets_in) {
     static rogue rush[200];
     static plaza_link gateway = {.latency_us = 20000, .address = 1};
     stage *scene = stage_open(park_with(""), stage_config());
-    scene->after_tick = check_ration;
+    scene->after_tick = check_rate_limit;
     plaza_network_use_link(&gateway);
     for (size_t i = 0; i < PLAZA_COUNT(rush); i++) rogue_dial(&rush[i], PLAZA_VIRTUAL_ADDRESS);
     plaza_network_use_link(NULL);
@@ -152,7 +152,7 @@ TEST(a_greeting_of_another_suite_gets_a_named_refusal) {
     rogue_release(&newer);
 }
 
-TEST(replayed_and_damaged_messages_are_dropped_and_only_many_end_the_link) {
+TEST(replayed_and_damaged_messages_are_dropped_and_only_many_end_the_connection) {
     stage_open(park_with(""), stage_config());
     rogue self;
     get_in(&self);
@@ -168,9 +168,9 @@ TEST(replayed_and_damaged_messages_are_dropped_and_only_many_end_the_link) {
     rogue_release(&self);
 }
 
-TEST(a_new_link_brings_no_new_allowance_of_messages) {
+TEST(a_new_connection_brings_no_new_allowance_of_messages) {
     stage_open(park_with(""), stage_config());
-    for (int link = 0; link < 2; link++) {
+    for (int connection = 0; connection < 2; connection++) {
         rogue self;
         get_in(&self);
         for (int i = 0; i < 2000; i++) {
@@ -178,7 +178,7 @@ TEST(a_new_link_brings_no_new_allowance_of_messages) {
             if (i % 100 == 0) pump(&self, 1, 0.01);
         }
         pump(&self, 1, 0.5);
-        assert_status(self.ending.status, link ? PLAZA_ERR_PROTOCOL : PLAZA_OK);
+        assert_status(self.ending.status, connection ? PLAZA_ERR_PROTOCOL : PLAZA_OK);
         rogue_release(&self);
     }
 }
@@ -210,7 +210,7 @@ TEST(floods_of_junk_replays_and_pings_leave_the_paths_of_others_true) {
     rogue_release(&self);
 }
 
-TEST(a_forged_disconnect_or_reliable_message_costs_the_link_but_not_the_stay) {
+TEST(a_forged_disconnect_or_reliable_message_costs_the_connection_but_not_the_session) {
     for (int disconnects = 0; disconnects < 2; disconnects++) {
         stage_open(park_with(""), stage_config());
         rogue self;
@@ -263,12 +263,12 @@ int main(void) {
         STAGE_TEST(an_unproven_address_holds_no_slot_causes_no_key_exchange_and_gets_fewer_bytes_than_it_sent),
         STAGE_TEST(a_cookie_is_good_for_one_slot_from_one_address_for_a_short_time),
         STAGE_TEST(one_address_cannot_take_the_last_slots_and_a_server_without_any_says_that_it_is_full),
-        STAGE_TEST(key_exchanges_are_rationed_and_a_rush_from_one_address_waits_behind_others_but_gets_in),
+        STAGE_TEST(key_exchanges_are_rate_limited_and_a_rush_from_one_address_waits_behind_others_but_gets_in),
         STAGE_TEST(a_greeting_of_another_suite_gets_a_named_refusal),
-        STAGE_TEST(replayed_and_damaged_messages_are_dropped_and_only_many_end_the_link),
-        STAGE_TEST(a_new_link_brings_no_new_allowance_of_messages),
+        STAGE_TEST(replayed_and_damaged_messages_are_dropped_and_only_many_end_the_connection),
+        STAGE_TEST(a_new_connection_brings_no_new_allowance_of_messages),
         STAGE_TEST(floods_of_junk_replays_and_pings_leave_the_paths_of_others_true),
-        STAGE_TEST(a_forged_disconnect_or_reliable_message_costs_the_link_but_not_the_stay),
+        STAGE_TEST(a_forged_disconnect_or_reliable_message_costs_the_connection_but_not_the_session),
         STAGE_TEST(a_peer_cannot_make_enet_hoard_messages_or_fragments),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -89,12 +89,12 @@ TEST(behind_nginx_a_ban_by_address_expels_only_that_address) {
     member local = {.authorities = certificate}, remote = {0};
     snprintf(local.address, sizeof local.address, "wss://localhost:%d", port);
     snprintf(remote.address, sizeof remote.address, "ws://127.0.0.1:%d", remote_port);
-    const visitor *ada = knock_with(&local, "Ada", ""), *ben = knock_with(&remote, "Ben", "");
+    const visitor *ada = visitor_connect_with(&local, "Ada", ""), *ben = visitor_connect_with(&remote, "Ben", "");
     FLEET_AWAIT(ada->settled && ben->settled);
     json_t *answer = admin(server, "{'address': '127.0.0.5', 'message': 'go'}", "/v1/ban");
     assert_int_equal(json_integer_value(json_object_get(answer, "expelled")), 1);
     assert_sent_away(ben, PLAZA_ERR_BANNED, "go");
-    assert_sent_away(knock_with(&remote, "Ben", ""), PLAZA_ERR_BANNED, "go");
+    assert_sent_away(visitor_connect_with(&remote, "Ben", ""), PLAZA_ERR_BANNED, "go");
     REQUIRE(ada->settled && metric(server, "plaza_clients") == 1);
 }
 
@@ -118,9 +118,9 @@ TEST(silent_websockets_from_one_ipv6_site_leave_the_last_slots_to_others) {
 
 TEST(a_proxy_that_is_not_named_is_not_believed_and_draws_a_warning) {
     const member *server = MEMBER(NULL, WEBSOCKET);
-    int link = open_from(server, "2001:db8", 1);
+    int connection = open_from(server, "2001:db8", 1);
     await(server->child, "127.0.0.1 sends X-Forwarded-For but is not among the trusted_proxies");
-    close(link);
+    close(connection);
 }
 
 int main(void) {

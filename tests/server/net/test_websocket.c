@@ -33,12 +33,12 @@ static void assert_sees_walking(const visitor *viewer, const visitor *walker) {
 }
 
 TEST(both_kinds_of_client_meet_under_the_same_tickets_and_bans) {
-    const member *server = MEMBER(NULL, WEBSOCKET), door = by_url(server, "ws://127.0.0.1", NULL);
-    const visitor *ada = arrive(&door, "ada", "{}"), *ben = arrive(server, "ben", "{}");
+    const member *server = MEMBER(NULL, WEBSOCKET), web = by_url(server, "ws://127.0.0.1", NULL);
+    const visitor *ada = arrive(&web, "ada", "{}"), *ben = arrive(server, "ben", "{}");
     assert_sees_walking(ada, ben);
     assert_sees_walking(ben, ada);
-    assert_sent_away(knock_with(&door, "ben", ben->ticket), PLAZA_ERR_TICKET, "used already");
-    assert_sent_away(knock_with(&door, "cyd", ""), PLAZA_ERR_TICKET, "needs a ticket");
+    assert_sent_away(visitor_connect_with(&web, "ben", ben->ticket), PLAZA_ERR_TICKET, "used already");
+    assert_sent_away(visitor_connect_with(&web, "cyd", ""), PLAZA_ERR_TICKET, "needs a ticket");
     admin(server, "{'address': '127.0.0.1', 'message': 'closed'}", "/v1/ban");
     assert_sent_away(ada, PLAZA_ERR_BANNED, "closed");
 }
@@ -46,22 +46,22 @@ TEST(both_kinds_of_client_meet_under_the_same_tickets_and_bans) {
 TEST(tls_proves_the_server_and_a_renewed_certificate_needs_no_restart) {
     const char *own = certify("own.pem"), *other = certify("other.pem");
     const member *server = MEMBER(NULL, WEBSOCKET, "--tls-cert", own, "--tls-key", scratch_path("own.pem.key"));
-    const member door = by_url(server, "wss://localhost", own), misnamed = by_url(server, "wss://127.0.0.1", own),
+    const member web = by_url(server, "wss://localhost", own), misnamed = by_url(server, "wss://127.0.0.1", own),
                  untrusting = by_url(server, "wss://localhost", other);
-    const visitor *ada = arrive(&door, "ada", "{}");
-    assert_sent_away(knock(&misnamed, "ben", "{}"), PLAZA_ERR_SERVER_KEY, "certificate is not trusted");
-    assert_sent_away(knock(&untrusting, "ben", "{}"), PLAZA_ERR_SERVER_KEY, "certificate is not trusted");
+    const visitor *ada = arrive(&web, "ada", "{}");
+    assert_sent_away(visitor_connect(&misnamed, "ben", "{}"), PLAZA_ERR_SERVER_KEY, "certificate is not trusted");
+    assert_sent_away(visitor_connect(&untrusting, "ben", "{}"), PLAZA_ERR_SERVER_KEY, "certificate is not trusted");
     REQUIRE(rename(scratch_path("own.pem.key"), scratch_path("old.key")) == 0);
     REQUIRE(link(scratch_path("other.pem.key"), scratch_path("own.pem.key")) == 0);
     plaza_child_signal(server->child, SIGHUP);
     await(server->child, "is not the key of the first certificate");
-    arrive(&door, "cy", "{}");
+    arrive(&web, "cy", "{}");
 
     REQUIRE(unlink(scratch_path("own.pem.key")) == 0);
     certify("own.pem");
     plaza_child_signal(server->child, SIGHUP);
     await(server->child, "reloaded the certificate, which expires on 2");
-    assert_sees_walking(arrive(&door, "ben", "{}"), ada);
+    assert_sees_walking(arrive(&web, "ben", "{}"), ada);
     assert_int_equal(metric(server, "plaza_websocket_links"), 3);
     assert_exits(START("plaza-server", "--check", WEBSOCKET, "--tls-cert", own, "--tls-key", scratch_path("old.key")),
                  1, "is not the key");
@@ -75,8 +75,8 @@ TEST(a_client_with_only_ipv6_gets_in) {
                          sizeof(struct sockaddr_in6)) == 0;
     close(probe);
     if (!has_ipv6) skip();
-    const member *server = MEMBER(NULL, "--websocket-listen=[::1]:0"), door = by_url(server, "ws://[::1]", NULL);
-    const visitor *ada = arrive(&door, "ada", "{}");
+    const member *server = MEMBER(NULL, "--websocket-listen=[::1]:0"), web = by_url(server, "ws://[::1]", NULL);
+    const visitor *ada = arrive(&web, "ada", "{}");
     admin(server, "{'address': '0:0::1'}", "/v1/ban");
     assert_sent_away(ada, PLAZA_ERR_BANNED, "banned");
 }
@@ -86,8 +86,8 @@ TEST(a_websocket_client_follows_its_room_through_a_fleet) {
     const member *old = MEMBER(redis.url, WEBSOCKET, "--max-clients=4");
     const visitor *ben = arrive(old, "ben", "{}");
     const member *next = MEMBER(redis.url, WEBSOCKET, "--max-clients=4");
-    const member door = by_url(next, "ws://127.0.0.1", NULL);
-    const visitor *ada = arrive(&door, "ada", "{}");
+    const member web = by_url(next, "ws://127.0.0.1", NULL);
+    const visitor *ada = arrive(&web, "ada", "{}");
     REQUIRE(ada->info.room == ben->info.room && home_of(next, ada) == old);
     plaza_child_signal(old->child, SIGTERM);
     FLEET_AWAIT(ada->counts[PLAZA_EVENT_ACCOUNT_READY] == 2 && ben->counts[PLAZA_EVENT_ACCOUNT_READY] == 2);
@@ -131,8 +131,8 @@ TEST(only_listed_origins_may_connect_and_only_the_web_root_is_served) {
             http_raw("GET /metrics HTTP/1.0\r\n\r\n") != 200);
 }
 
-static void note_socket(void *served, plaza_accept_queue_entry caller) {
-    *(int *)served = caller.socket;
+static void note_socket(void *served, plaza_accept_queue_entry raw_client) {
+    *(int *)served = raw_client.socket;
 }
 
 static int join(plaza_accept_queue *queue, const char *address, uint32_t served) {
@@ -221,21 +221,21 @@ TEST(what_would_show_a_ticket_is_refused) {
 }
 
 TEST(a_slow_reader_gets_the_newest_snapshot_and_all_that_is_reliable) {
-    plaza_send_queue outflow = {0};
+    plaza_send_queue queue = {0};
     uint8_t bytes[PLAZA_MAX_DATAGRAM];
     Plaza__Snapshot snapshot = PLAZA__SNAPSHOT__INIT;
     Plaza__Pong pong = PLAZA__PONG__INIT;
     for (snapshot.sequence = 1; snapshot.sequence <= 100; snapshot.sequence++) {
         for (snapshot.part = 0; snapshot.part < 2; snapshot.part++) {
             size_t size = plaza__server_message__pack(&PLAZA_TO_CLIENT(SNAPSHOT, snapshot, &snapshot), bytes);
-            REQUIRE(plaza_send_queue_add(&outflow, snapshot.sequence, PLAZA_UNRELIABLE, bytes, size));
+            REQUIRE(plaza_send_queue_add(&queue, snapshot.sequence, PLAZA_UNRELIABLE, bytes, size));
         }
         pong.time_us = snapshot.sequence;
-        REQUIRE(plaza_send_queue_add(&outflow, snapshot.sequence, PLAZA_RELIABLE, bytes,
+        REQUIRE(plaza_send_queue_add(&queue, snapshot.sequence, PLAZA_RELIABLE, bytes,
                                      plaza__server_message__pack(&PLAZA_TO_CLIENT(PONG, pong, &pong), bytes)));
     }
     int64_t parts = 0, others = 0;
-    for (plaza_waiting next; plaza_backlog_pop(&outflow.backlog, &next);) {
+    for (plaza_waiting next; plaza_backlog_pop(&queue.backlog, &next);) {
         Plaza__ServerMessage *message = plaza__server_message__unpack(NULL, next.size, next.data);
         bool is_part = message->kind_case == PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT;
         REQUIRE(is_part ? message->snapshot->sequence == 100 && message->snapshot->part == parts++
@@ -243,10 +243,10 @@ TEST(a_slow_reader_gets_the_newest_snapshot_and_all_that_is_reliable) {
         plaza__server_message__free_unpacked(message, NULL);
     }
     REQUIRE(parts == 2 && others == 100);
-    while (plaza_send_queue_add(&outflow, 0, PLAZA_RELIABLE, bytes, sizeof bytes)) {
-        REQUIRE(plaza_backlog_bytes(&outflow.backlog) < 250000);
+    while (plaza_send_queue_add(&queue, 0, PLAZA_RELIABLE, bytes, sizeof bytes)) {
+        REQUIRE(plaza_backlog_bytes(&queue.backlog) < 250000);
     }
-    plaza_backlog_release(&outflow.backlog);
+    plaza_backlog_release(&queue.backlog);
 }
 
 TEST(the_load_tool_drives_websocket_clients) {

@@ -77,7 +77,7 @@ TEST(a_runner_is_not_followed_far_beyond_the_radius) {
 }
 
 TEST(nobody_sees_where_a_teleport_out_of_view_ends) {
-    for (int tenths = 0; tenths < 80; tenths += 3) { /* At every phase of the snapshots, early in a stay and late. */
+    for (int tenths = 0; tenths < 80; tenths += 3) { /* At every phase of the snapshots, early in a session and late. */
         open_with_view(128, 0)->after_frame = note_furthest_drawn;
         furthest_drawn = 0;
         actor *viewer = stage_join("Viewer", vec3(0, 0, 0)), *other = stage_join("Other", vec3(1, 0, 0));

@@ -15,7 +15,7 @@ static stage *open_field(void) {
     return open_with(park_with(""), stage_config(), vec3(0, 0, 0));
 }
 
-static void assert_true_to_life(viewing seen) {
+static void assert_accurate(viewing seen) {
     assert_int_equal(seen.drawn, seen.frames);
     assert_int_equal(seen.jumps, 0);
     assert_between(seen.worst_error, 0, 0.02);
@@ -30,7 +30,7 @@ TEST(a_path_is_shown_truly_at_any_frame_rate) {
         mover->frame_us = frames_us[i];
         if (i == 0) actor_follow(mover, circling);
         viewing seen = stage_watch(viewer, mover, 5);
-        assert_true_to_life(seen);
+        assert_accurate(seen);
         assert_between(seen.mean_delay_ms, 600, 750);
     }
 }
@@ -45,7 +45,7 @@ TEST(a_path_is_shown_truly_at_the_extremes_of_the_rates) {
         actor_follow(mover, circling);
         stage_run(5);
         viewing seen = stage_watch(viewer, mover, 10);
-        assert_true_to_life(seen);
+        assert_accurate(seen);
         assert_between(seen.mean_delay_ms, 50, 1000.0 / rates[i][0] + 1000.0 / rates[i][1] + 100);
         stage_close(NULL);
     }
@@ -185,7 +185,7 @@ TEST(a_suspended_viewer_resumes_in_the_present_and_replays_nothing) {
     assert_between(resuming.mean_delay_ms, 600, 750);
     assert_between(resuming.longest_step, 0, 0.5);
     assert_between(resuming.jumps, 1, 2);
-    assert_true_to_life(after);
+    assert_accurate(after);
     assert_between(after.mean_delay_ms, 600, 750);
     assert_int_equal(count_events(viewer, PLAZA_EVENT_DISCONNECTED) + count_events(viewer, PLAZA_EVENT_PLACED), 0);
 }
@@ -200,7 +200,7 @@ TEST(a_device_whose_clock_stopped_while_it_slept_finds_the_time_again) {
     viewer->clock_shift_us = -20000000;
     viewer->suspended = viewer->link->cut[PLAZA_DOWN] = false;
     stage_run(3);
-    assert_true_to_life(stage_watch(viewer, mover, 3));
+    assert_accurate(stage_watch(viewer, mover, 3));
     assert_int_equal(count_events(viewer, PLAZA_EVENT_PLACED), 0);
     const actor *sleeper = viewer, *witness = mover;
     assert_near(actor_sees(witness, sleeper).pose.position.x, actor_position(sleeper).x - 0.66, 0.1);
@@ -256,7 +256,7 @@ TEST(a_park_8_km_from_the_origin_looks_the_same) {
               stage_config(), vec3(8000, 0, -8000));
     actor_follow(mover, circling);
     viewing far = stage_watch(viewer, mover, 20);
-    assert_true_to_life(far);
+    assert_accurate(far);
     assert_near(far.worst_error, at_origin, 0.01);
     actor_walk(mover, vec3(7, 0, 0));
     stage_run(40);
@@ -293,7 +293,7 @@ TEST(when_data_runs_out_an_avatar_goes_on_briefly_and_eases_to_rest) {
 
     viewer->link->cut[PLAZA_DOWN] = false;
     assert_between(stage_watch(viewer, mover, 2).longest_step, 0.05, 0.25);
-    assert_true_to_life(stage_watch(viewer, mover, 2));
+    assert_accurate(stage_watch(viewer, mover, 2));
 }
 
 TEST(live_playback_shows_the_present_and_stays_out_of_walls) {

@@ -1,5 +1,5 @@
 /* Whoever is drawn is soon named, whatever the viewer and its link have been through. */
-#include "tests/support/life.h"
+#include "tests/support/game.h"
 
 enum { OTHERS = 6, FRAME_US = 16667 };
 
@@ -114,8 +114,8 @@ TEST(everyone_in_view_is_named_within_a_second_of_a_narrow_links_return) {
 
 TEST(one_who_takes_off_an_item_that_the_viewer_has_yet_to_fetch_is_still_named) {
     for (int moment = 0; moment < 20; moment++) {
-        scene = life_open(NULL);
-        actor *viewer = life_join("Viewer", 0, 0), *ada = life_join("Ada", 1, 0);
+        scene = game_open(NULL);
+        actor *viewer = game_join("Viewer", 0, 0), *ada = game_join("Ada", 1, 0);
         stage_run(0.05 * moment);
         viewer->link->loss = 1;
         assert_reply(ada, ASK(ada, set_attributes, FIELDS(plaza_field_text("outfit.2", "badges/new"))), PLAZA_OK, "");

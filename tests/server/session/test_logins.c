@@ -1,7 +1,7 @@
 /* A guest and a ticket holder each stay the same account, whatever happens between two joins. */
 #include <plaza/enet.h>
 
-#include "tests/support/life.h"
+#include "tests/support/game.h"
 
 #define RULES                                                                                                          \
     "plaza.define { attributes = { account = 'text' } }\n"                                                             \
@@ -23,7 +23,7 @@ static void restart_with(const char *keys) {
 }
 
 static void open_park(void) {
-    scene = life_open(RULES);
+    scene = game_open(RULES);
     restart_with(TEST_KEYS);
 }
 
@@ -67,14 +67,14 @@ static void stop_server(void) {
 }
 
 static actor *cast_twin_of(const actor *other) {
-    actor *twin = stage_cast("Twin");
+    actor *twin = stage_add_actor("Twin");
     assert_ok(plaza_client_set_credential(twin->client, plaza_client_credential(other->client), NULL));
     return twin;
 }
 
 TEST(a_guest_who_connects_again_has_the_same_account_name_and_outfit) {
     open_park();
-    actor *ada = stage_cast("Ada");
+    actor *ada = stage_add_actor("Ada");
     assert_string_equal(plaza_client_credential(ada->client), "");
     const text account = join(ada);
     assert_reply(ada, ASK(ada, set_attributes, FIELDS(plaza_field_text("outfit.0", "hats/top"))), PLAZA_OK, "");
@@ -87,12 +87,12 @@ TEST(a_guest_who_connects_again_has_the_same_account_name_and_outfit) {
     assert_string_equal(plaza_client_avatar_name(ada->client, ada->id), "Ada");
     assert_string_equal(plaza_client_avatar_outfit(ada->client, ada->id, 0), "hats/top");
     assert_string_equal(plaza_client_avatar_outfit(ada->client, ada->id, 1), "");
-    assert_string_not_equal(join(stage_cast("Ada")).text, account.text);
+    assert_string_not_equal(join(stage_add_actor("Ada")).text, account.text);
 }
 
 TEST(a_guest_outlasts_a_crash_and_a_stop_of_a_server_whose_key_is_new_each_time) {
     open_park();
-    actor *ada = stage_cast("Ada");
+    actor *ada = stage_add_actor("Ada");
     const text account = join(ada);
     restart_with(KEYS_WITH(OTHER_SECRET, ""));
     stage_run(4);
@@ -108,7 +108,7 @@ TEST(a_guest_outlasts_a_crash_and_a_stop_of_a_server_whose_key_is_new_each_time)
 /* The expected name is from Python's hashlib.blake2b, with digest_size=16 and person=b"PlazaGuest". */
 TEST(a_saved_credential_names_the_same_account_in_every_version) {
     open_park();
-    actor *ada = stage_cast("Ada");
+    actor *ada = stage_add_actor("Ada");
     const char *saved = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f\n";
     assert_ok(plaza_client_set_credential(ada->client, saved, NULL));
     assert_string_equal(join(ada).text, "guest:ff205f63b39037f0364b778bbd9dad63");
@@ -135,20 +135,20 @@ TEST(a_credential_of_the_wrong_size_is_refused) {
 
 TEST(a_credential_is_shown_only_to_the_host_that_gave_it) {
     open_park();
-    actor *ada = stage_cast("Ada");
+    actor *ada = stage_add_actor("Ada");
     static const struct {
         const char *address;
         int64_t joins;
-    } visits[] = {{"park.example:7777", 1},
+    } logins[] = {{"park.example:7777", 1},
                   {"other.example:7777", 1},
                   {"wss://Park.Example/plaza", 2},
                   {"wss://other.example/park.example", 2},
                   {"wss://park.example:1@third.example", 1},
                   {"park.example", 3}};
-    for (size_t i = 0; i < PLAZA_COUNT(visits); i++) {
-        dial_as(ada, visits[i].address);
+    for (size_t i = 0; i < PLAZA_COUNT(logins); i++) {
+        dial_as(ada, logins[i].address);
         settle(ada);
-        assert_int_equal(items_of(ada, "joins"), visits[i].joins);
+        assert_int_equal(items_of(ada, "joins"), logins[i].joins);
         leave(ada);
     }
 }
@@ -156,7 +156,7 @@ TEST(a_credential_is_shown_only_to_the_host_that_gave_it) {
 TEST(the_later_of_two_clients_with_one_credential_stays) {
     for (int away = 0; away < 2; away++) {
         open_park();
-        actor *first = stage_cast("Ada");
+        actor *first = stage_add_actor("Ada");
         const text account = join(first);
         actor *second = cast_twin_of(first);
         first->link->loss = away;
@@ -171,7 +171,7 @@ TEST(the_later_of_two_clients_with_one_credential_stays) {
 
 TEST(a_guest_whose_own_earlier_hello_arrives_late_is_not_sent_away) {
     open_park();
-    actor *ada = stage_cast("Ada");
+    actor *ada = stage_add_actor("Ada");
     const text account = join(ada);
     leave(ada);
     dial(ada);
@@ -179,7 +179,7 @@ TEST(a_guest_whose_own_earlier_hello_arrives_late_is_not_sent_away) {
     ada->link->address = 1;
     settle(ada);
 
-    /* To the server, a Hello that was held up on the first link is the same as this one. */
+    /* To the server, a Hello that was held up on the first connection is the same as this one. */
     actor *stray = cast_twin_of(ada);
     dial(stray);
     while (stage_counters().joins < 4) stage_run(0.001);
@@ -191,7 +191,7 @@ TEST(a_guest_whose_own_earlier_hello_arrives_late_is_not_sent_away) {
 
 TEST(a_kicked_guest_can_join_again_and_then_resume) {
     open_park();
-    actor *ada = stage_cast("Ada");
+    actor *ada = stage_add_actor("Ada");
     const text account = join(ada);
     stage_kick(account.text, "cool off");
     stage_run(1);
@@ -204,7 +204,7 @@ TEST(a_kicked_guest_can_join_again_and_then_resume) {
 
 TEST(a_server_for_tickets_refuses_a_credential_and_the_guest_keeps_it) {
     open_park();
-    actor *ada = stage_cast("Ada");
+    actor *ada = stage_add_actor("Ada");
     const text account = join(ada);
     leave(ada);
     stage_restart_server();
@@ -244,7 +244,7 @@ TEST(a_ticket_holder_without_a_good_token_is_asked_for_a_ticket_and_never_made_a
         assert_true(count_events(ada, PLAZA_EVENT_TICKET_NEEDED) == 1 && !stage_counters().joins);
 
         dial(ada);
-        stage_run(2); /* The link is open by now, and waits. */
+        stage_run(2); /* The connection is open by now, and waits. */
         assert_ok(plaza_client_set_ticket(ada->client, stage_ticket(ada->account), NULL));
         stage_run(0.2);
         assert_int_equal(stage_counters().joins, 1);
@@ -255,7 +255,7 @@ TEST(a_ticket_holder_without_a_good_token_is_asked_for_a_ticket_and_never_made_a
 
 TEST(a_ticket_holder_becomes_the_guest_that_it_was_only_by_asking) {
     open_park();
-    actor *ada = stage_cast("Ada");
+    actor *ada = stage_add_actor("Ada");
     const text guest = join(ada);
     leave(ada);
     actor_reconnect(ada);
@@ -267,7 +267,7 @@ TEST(a_ticket_holder_becomes_the_guest_that_it_was_only_by_asking) {
 }
 
 TEST(a_ticket_that_met_a_full_server_admits_at_the_next_connect) {
-    scene = life_open(RULES);
+    scene = game_open(RULES);
     scene->config.max_clients = 1;
     restart_with(TEST_KEYS);
     actor *first = stage_connect("First");

@@ -3,14 +3,14 @@
 
 #define WALL "'solids': [{'center': [5, 2, 0], 'size': [0.1, 4, 20]}]"
 
-static void assert_sent_away(const caller *self, Plaza__Goodbye__Reason reason, const char *why) {
+static void assert_sent_away(const raw_client *self, Plaza__Goodbye__Reason reason, const char *why) {
     wire_tick(); /* A session that the world has ended gets its Goodbye a tick later. */
     assert_true(self->closed);
     assert_int_equal(self->goodbye, reason);
     assert_contains(self->why, why);
 }
 
-static void assert_unharmed(caller *bystander) {
+static void assert_unharmed(raw_client *bystander) {
     uint32_t before = bystander->snapshot;
     wire_move(bystander, vec3(0, 0, 0), wire_now_ms());
     wire_run(1000);
@@ -21,13 +21,13 @@ static void assert_unharmed(caller *bystander) {
 
 TEST(another_protocol_version_is_refused_by_name) {
     wire_open(park_with(""), 4, NULL);
-    caller *newer = wire_dial(PLAZA_MAX_DATAGRAM);
+    raw_client *newer = wire_dial(PLAZA_MAX_DATAGRAM);
     wire_hello(newer, 2, "Ada");
     assert_sent_away(newer, PLAZA__GOODBYE__REASON__WRONG_VERSION, "protocol version 1, and the client 2");
 }
 
 /* For the next tick. */
-static void fetch(caller *self, uint32_t chunk, size_t times) {
+static void fetch(raw_client *self, uint32_t chunk, size_t times) {
     uint32_t chunks[500];
     Plaza__Fetch message = PLAZA__FETCH__INIT;
     message.chunks = chunks;
@@ -36,9 +36,10 @@ static void fetch(caller *self, uint32_t chunk, size_t times) {
     wire_queue(self, bytes, plaza__client_message__pack(&PLAZA_TO_SERVER(FETCH, fetch, &message), bytes));
 }
 
-TEST(fetching_is_bounded_in_place_in_pace_and_in_total) {
+TEST(fetching_is_bounded_in_place_in_rate_and_in_total) {
     wire_open(park_with(""), 4, NULL);
-    caller *bystander = wire_join(vec3(0, 0, 0)), *lost = wire_join(vec3(0, 0, 0)), *greedy = wire_join(vec3(0, 0, 0));
+    raw_client *bystander = wire_join(vec3(0, 0, 0)), *lost = wire_join(vec3(0, 0, 0)),
+               *greedy = wire_join(vec3(0, 0, 0));
     fetch(lost, 1, 1);
     wire_run(1);
     assert_sent_away(lost, PLAZA__GOODBYE__REASON__BAD_MESSAGE, "a Fetch of chunk 1, of 1");
@@ -56,7 +57,7 @@ TEST(fetching_is_bounded_in_place_in_pace_and_in_total) {
 
 TEST(a_new_wall_binds_once_it_is_confirmed_or_after_five_seconds_and_must_be_confirmed) {
     plaza_room *room = wire_open(park_with(""), 4, NULL);
-    caller *honest = wire_join(vec3(4, 0, 0)), *deaf = wire_join(vec3(4, 0, 0)), *liar = wire_join(vec3(4, 0, 0));
+    raw_client *honest = wire_join(vec3(4, 0, 0)), *deaf = wire_join(vec3(4, 0, 0)), *liar = wire_join(vec3(4, 0, 0));
     plaza_fixture_spec wall = {
         "", transform_scaling(vec3(5, 2, 0), vec3(0.1F, 4, 20)), PLAZA_FIXTURE_SOLID, PLAZA_UNIT_BOX, PLAZA_NO_VENUE,
         0};
@@ -81,7 +82,7 @@ TEST(a_new_wall_binds_once_it_is_confirmed_or_after_five_seconds_and_must_be_con
 
 TEST(a_connection_that_says_nothing_is_closed) {
     wire_open(park_with(""), 4, NULL);
-    caller *mute = wire_dial(PLAZA_MAX_DATAGRAM), *quiet = wire_join(vec3(0, 0, 0));
+    raw_client *mute = wire_dial(PLAZA_MAX_DATAGRAM), *quiet = wire_join(vec3(0, 0, 0));
     wire_run(14900);
     assert_false(mute->closed);
     wire_run(1200);
@@ -95,13 +96,13 @@ TEST(a_connection_that_says_nothing_is_closed) {
 TEST(more_connections_than_the_room_can_hold_are_told_that_it_is_full) {
     wire_open(park_with(""), 1, NULL);
     wire_join(vec3(0, 0, 0));
-    caller *last = wire_join(vec3(0, 0, 0));
+    raw_client *last = wire_join(vec3(0, 0, 0));
     assert_sent_away(last, PLAZA__GOODBYE__REASON__SERVER_FULL, "full");
     for (int i = 0; i < 100; i++) last = wire_dial(PLAZA_MAX_DATAGRAM);
     assert_null(last->connection);
 }
 
-TEST(a_bad_message_ends_its_senders_stay_and_nobody_elses) {
+TEST(a_bad_message_ends_its_senders_session_and_nobody_elses) {
     static const uint8_t oversized[PLAZA_MAX_CLIENT_MESSAGE + 1];
     static const struct {
         const void *bytes;
@@ -113,9 +114,9 @@ TEST(a_bad_message_ends_its_senders_stay_and_nobody_elses) {
         {"\x78\x02", 2, "out of turn"},      {"\x2A\x05\x08\x01\x1A\x01\x00", 7, "an Upload with a malformed path"},
     };
     plaza_room *room = wire_open(park_with(""), 2, NULL);
-    caller *bystander = wire_join(vec3(0, 0, 0));
+    raw_client *bystander = wire_join(vec3(0, 0, 0));
     for (size_t i = 0; i < PLAZA_COUNT(cases); i++) {
-        caller *sender = wire_join(vec3(1, 0, 0));
+        raw_client *sender = wire_join(vec3(1, 0, 0));
         wire_run(100);
         wire_say_bytes(sender, cases[i].bytes, cases[i].size);
         assert_sent_away(sender, PLAZA__GOODBYE__REASON__BAD_MESSAGE, cases[i].why);
@@ -124,9 +125,9 @@ TEST(a_bad_message_ends_its_senders_stay_and_nobody_elses) {
     assert_int_equal(room->fleet->runtime->counters.bad_messages, PLAZA_COUNT(cases));
 }
 
-TEST(a_flood_of_messages_ends_its_senders_stay) {
+TEST(a_flood_of_messages_ends_its_senders_session) {
     wire_open(park_with(""), 2, NULL);
-    caller *bystander = wire_join(vec3(0, 0, 0)), *flooder = wire_join(vec3(1, 0, 0));
+    raw_client *bystander = wire_join(vec3(0, 0, 0)), *flooder = wire_join(vec3(1, 0, 0));
     int sent = 0;
     for (; !flooder->closed && sent < 100000; sent++) wire_say_bytes(flooder, "\x32\x00", 2);
     assert_between(sent, 2990, 3000);
@@ -136,7 +137,7 @@ TEST(a_flood_of_messages_ends_its_senders_stay) {
 
 TEST(a_room_says_that_it_is_crowded_only_after_a_tick_with_very_many_messages) {
     wire_open(park_with(""), 2, NULL);
-    caller *asker = wire_join(vec3(0, 0, 0)), *crowd = wire_join(vec3(1, 0, 0));
+    raw_client *asker = wire_join(vec3(0, 0, 0)), *crowd = wire_join(vec3(1, 0, 0));
     const int messages[] = {900, 1100, 0};
     for (size_t i = 0; i < PLAZA_COUNT(messages); i++) {
         for (int sent = 0; sent < messages[i]; sent++) wire_queue(crowd, "", 0);
@@ -151,18 +152,18 @@ TEST(a_name_must_be_plain_text_and_come_first) {
     wire_open(park_with(""), 4, NULL);
     const char *names[] = {"", "a\033[2J", "\xFF\xFE", "a name that is far longer than any name may ever be"};
     for (size_t i = 0; i < PLAZA_COUNT(names); i++) {
-        caller *sender = wire_dial(PLAZA_MAX_DATAGRAM);
+        raw_client *sender = wire_dial(PLAZA_MAX_DATAGRAM);
         wire_hello(sender, PLAZA_PROTOCOL_VERSION, names[i]);
         assert_sent_away(sender, PLAZA__GOODBYE__REASON__BAD_MESSAGE, "a name must be");
     }
-    caller *hasty = wire_dial(PLAZA_MAX_DATAGRAM);
+    raw_client *hasty = wire_dial(PLAZA_MAX_DATAGRAM);
     wire_say_bytes(hasty, "\x12\x00", 2);
     assert_sent_away(hasty, PLAZA__GOODBYE__REASON__BAD_MESSAGE, "before Hello");
 }
 
 TEST(unknown_kinds_and_fields_are_skipped) {
     wire_open(park_with(""), 4, NULL);
-    caller *newer = wire_join(vec3(0, 0, 0));
+    raw_client *newer = wire_join(vec3(0, 0, 0));
     wire_say_bytes(newer, "\xF2\x01\x02hi", 5);
     wire_say_bytes(newer, "\x2A\x03\xF0\x01\x07", 5);
     assert_unharmed(newer);
@@ -171,9 +172,9 @@ TEST(unknown_kinds_and_fields_are_skipped) {
 TEST(random_uploads_never_harm_a_bystander) {
     plaza_room *room = wire_open(park_with(WALL), 2, NULL);
     plaza_random random = {9};
-    caller *bystander = wire_join(vec3(0, 0, 0));
+    raw_client *bystander = wire_join(vec3(0, 0, 0));
     for (int sender_count = 0; sender_count < 300; sender_count++) {
-        caller *sender = wire_join(vec3(1, 0, 0));
+        raw_client *sender = wire_join(vec3(1, 0, 0));
         for (uint32_t sequence = 1; sequence < 50 && !sender->closed; sequence++) {
             uint64_t noise[8];
             for (size_t i = 0; i < PLAZA_COUNT(noise); i++) {
@@ -201,8 +202,8 @@ TEST(random_uploads_never_harm_a_bystander) {
 
 TEST(a_move_through_a_wall_or_out_of_the_park_is_corrected) {
     wire_open(park_with(WALL), 4, NULL);
-    caller *ghost = wire_join(vec3(4, 0, 0)), *leaver = wire_join(vec3(199, 0, 0)),
-           *bystander = wire_join(vec3(0, 0, 0));
+    raw_client *ghost = wire_join(vec3(4, 0, 0)), *leaver = wire_join(vec3(199, 0, 0)),
+               *bystander = wire_join(vec3(0, 0, 0));
     wire_run(500);
     wire_move(ghost, vec3(6, 0, 0), wire_now_ms());
     wire_move(leaver, vec3(201, 0, 0), wire_now_ms());
@@ -226,7 +227,7 @@ TEST(entering_where_it_is_not_allowed_leads_to_the_spawn_point) {
 
 TEST(a_clock_at_twice_the_true_speed_gains_no_more_than_the_allowance) {
     wire_open(park_with(""), 4, NULL);
-    caller *cheat = wire_join(vec3(-190, 0, 0));
+    raw_client *cheat = wire_join(vec3(-190, 0, 0));
     int64_t start_ms = wire_now_ms(), own_ms = start_ms;
     float x = -190;
     for (int step = 1; step <= 600; step++) {
@@ -244,12 +245,12 @@ TEST(a_clock_at_twice_the_true_speed_gains_no_more_than_the_allowance) {
 
 TEST(a_departed_avatars_id_cannot_move_the_next_visitor) {
     plaza_room *room = wire_open(park_with(""), 1, NULL);
-    caller *ada = wire_join(vec3(0, 0, 0));
+    raw_client *ada = wire_join(vec3(0, 0, 0));
     const plaza_identity departed = ((plaza_session *)ada->connection->session)->identity;
     wire_say_bytes(ada, "\x22\x00", 2);
     assert_sent_away(ada, PLAZA__GOODBYE__REASON__ASKED, "");
     wire_run(5000);
-    caller *ben = wire_join(vec3(0, 0, 0));
+    raw_client *ben = wire_join(vec3(0, 0, 0));
     uint64_t slot_mask = (1U << ben->codec.slot_bits) - 1;
     assert_int_equal(ada->id & slot_mask, ben->id & slot_mask);
     assert_null(plaza_sessions_find(&room->sessions, departed.account));
@@ -259,11 +260,11 @@ TEST(a_departed_avatars_id_cannot_move_the_next_visitor) {
     assert_unharmed(ben);
 }
 
-TEST(a_snapshot_is_cut_to_the_links_datagrams) {
+TEST(a_snapshot_is_cut_to_the_connections_datagrams) {
     wire_open(park_with(""), 200, NULL);
     for (int i = 0; i < 150; i++) wire_join(vec3((float)i / 5, 0, 0));
     wire_run(200);
-    caller *narrow = wire_dial(548);
+    raw_client *narrow = wire_dial(548);
     wire_hello(narrow, PLAZA_PROTOCOL_VERSION, "Narrow");
     wire_enter(narrow, vec3(0, 0, 0));
     wire_run(1);
@@ -273,7 +274,7 @@ TEST(a_snapshot_is_cut_to_the_links_datagrams) {
 
 TEST(only_those_in_view_can_be_asked_about) {
     wire_open(park_with(""), 4, NULL);
-    caller *asker = wire_join(vec3(0, 0, 0));
+    raw_client *asker = wire_join(vec3(0, 0, 0));
     wire_join(vec3(5, 0, 0));
     wire_join(vec3(150, 0, 0));
     wire_run(500);
@@ -293,7 +294,7 @@ TEST(a_room_allocates_only_when_it_is_created_or_joined_and_survives_each_failur
         assert_int_equal(counter.live, 0);
     }
     wire_join(vec3(1, 0, 0));
-    caller *ada = wire_join(vec3(0, 0, 0));
+    raw_client *ada = wire_join(vec3(0, 0, 0));
     wire_run(100); /* Each outbox is allocated for its first message, which is the account. */
     int64_t calls = counter.calls;
     assert_unharmed(ada);
@@ -305,12 +306,12 @@ TEST(a_room_allocates_only_when_it_is_created_or_joined_and_survives_each_failur
 int main(void) {
     const struct CMUnitTest tests[] = {
         WIRE_TEST(another_protocol_version_is_refused_by_name),
-        WIRE_TEST(fetching_is_bounded_in_place_in_pace_and_in_total),
+        WIRE_TEST(fetching_is_bounded_in_place_in_rate_and_in_total),
         WIRE_TEST(a_new_wall_binds_once_it_is_confirmed_or_after_five_seconds_and_must_be_confirmed),
         WIRE_TEST(a_connection_that_says_nothing_is_closed),
         WIRE_TEST(more_connections_than_the_room_can_hold_are_told_that_it_is_full),
-        WIRE_TEST(a_bad_message_ends_its_senders_stay_and_nobody_elses),
-        WIRE_TEST(a_flood_of_messages_ends_its_senders_stay),
+        WIRE_TEST(a_bad_message_ends_its_senders_session_and_nobody_elses),
+        WIRE_TEST(a_flood_of_messages_ends_its_senders_session),
         WIRE_TEST(a_room_says_that_it_is_crowded_only_after_a_tick_with_very_many_messages),
         WIRE_TEST(a_name_must_be_plain_text_and_come_first),
         WIRE_TEST(unknown_kinds_and_fields_are_skipped),
@@ -319,7 +320,7 @@ int main(void) {
         WIRE_TEST(entering_where_it_is_not_allowed_leads_to_the_spawn_point),
         WIRE_TEST(a_clock_at_twice_the_true_speed_gains_no_more_than_the_allowance),
         WIRE_TEST(a_departed_avatars_id_cannot_move_the_next_visitor),
-        WIRE_TEST(a_snapshot_is_cut_to_the_links_datagrams),
+        WIRE_TEST(a_snapshot_is_cut_to_the_connections_datagrams),
         WIRE_TEST(only_those_in_view_can_be_asked_about),
         WIRE_TEST(a_room_allocates_only_when_it_is_created_or_joined_and_survives_each_failure),
     };

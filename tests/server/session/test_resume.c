@@ -1,4 +1,4 @@
-/* Tickets, pinned keys, and stays that outlive their links. */
+/* Tickets, pinned keys, and sessions that outlive their connections. */
 #include <plaza/enet.h>
 
 #include "tests/support/stage.h"
@@ -19,7 +19,7 @@ TEST(a_ticket_admits_once_and_a_full_server_does_not_spend_it) {
     plaza_room_config config = stage_config();
     config.max_clients = 1;
     stage_open(park_with(""), config);
-    actor *ada = stage_join("Ada", vec3(0, 0, 0)), *ben = stage_cast("Ben");
+    actor *ada = stage_join("Ada", vec3(0, 0, 0)), *ben = stage_add_actor("Ben");
     char ticket[PLAZA_MAX_TICKET + 2];
     snprintf(ticket, sizeof ticket, "%s\n", stage_ticket(ben->account));
     static const struct {
@@ -48,7 +48,7 @@ TEST(a_ticket_that_was_spent_on_a_lost_welcome_is_asked_for_again) {
     assert_true(count_events(ada, PLAZA_EVENT_TICKET_NEEDED) == 1 && stage_clients() == 1);
 }
 
-TEST(a_first_join_whose_link_is_closed_under_it_dials_again) {
+TEST(a_first_join_whose_connection_is_closed_under_it_dials_again) {
     stage_open(park_with(""), stage_config());
     actor *ada = stage_connect("Ada");
     const plaza_net *net = &stage_server()->net;
@@ -60,7 +60,7 @@ TEST(a_first_join_whose_link_is_closed_under_it_dials_again) {
 
 TEST(a_name_in_the_ticket_overrules_the_clients_own) {
     stage *scene = stage_open(park_with(""), stage_config());
-    actor *viewer = stage_join("Viewer", vec3(0, 0, 0)), *eve = stage_cast("Admin");
+    actor *viewer = stage_join("Viewer", vec3(0, 0, 0)), *eve = stage_add_actor("Admin");
     char claims[256], ticket[PLAZA_MAX_TICKET + 1];
     snprintf(claims, sizeof claims,
              "{'sub': 'e', 'name': 'Eve', 'park': '%s', 'aud': 'plaza', 'jti': '1', 'exp': 1800000600}",
@@ -74,7 +74,7 @@ TEST(a_name_in_the_ticket_overrules_the_clients_own) {
 
 TEST(a_client_tells_its_ticket_only_to_a_server_whose_key_it_pins) {
     stage_open(park_with(""), stage_config());
-    actor *ada = stage_cast("Ada");
+    actor *ada = stage_add_actor("Ada");
     const char *ticket = stage_ticket(ada->account);
     actor_dial(ada, ticket, public_key_of(OTHER_SECRET).text);
     stage_run(1);
@@ -105,7 +105,7 @@ TEST(after_a_change_of_address_the_same_avatar_carries_on_within_three_seconds) 
     }
     stage_run(5);
     assert_between(stage_watch(viewer, ada, 2).worst_error, 0, 0.05);
-    stage_run(60); /* Any of the old links would have timed out by now. */
+    stage_run(60); /* Any of the old connections would have timed out by now. */
     assert_undisturbed(ada, viewer);
     assert_int_equal(stage_counters().joins, 2);
 }
@@ -123,7 +123,7 @@ TEST(an_outage_on_the_same_address_costs_no_handshake) {
     assert_int_equal(stage_counters().handshakes, 2);
 }
 
-TEST(events_that_were_on_their_way_when_a_link_died_arrive_once_and_in_order) {
+TEST(events_that_were_on_their_way_when_a_connection_died_arrive_once_and_in_order) {
     stage_open(park_with(YARD), stage_config());
     actor *ada = stage_join("Ada", vec3(-3, 0, 0)), *viewer = stage_join("Viewer", vec3(0, 0, 9));
     stage_run(2);
@@ -142,7 +142,7 @@ TEST(events_that_were_on_their_way_when_a_link_died_arrive_once_and_in_order) {
     assert_undisturbed(ada, viewer);
 }
 
-TEST(an_enter_and_a_leave_that_went_on_a_dead_link_are_sent_again) {
+TEST(an_enter_and_a_leave_that_went_on_a_dead_connection_are_sent_again) {
     stage_open(park_with(""), stage_config());
     actor *ada = stage_connect("Ada"), *viewer = stage_join("Viewer", vec3(0, 0, 9));
     stage_run(1);
@@ -170,7 +170,7 @@ TEST(a_client_that_is_destroyed_leaves_at_once) {
 TEST(a_second_login_replaces_the_first_which_is_told_why_even_if_it_was_away) {
     for (int away = 0; away < 2; away++) {
         stage_open(park_with(YARD), stage_config());
-        actor *phone = stage_join("Phone", vec3(0, 0, 0)), *laptop = stage_cast("Laptop"),
+        actor *phone = stage_join("Phone", vec3(0, 0, 0)), *laptop = stage_add_actor("Laptop"),
               *viewer = stage_join("Viewer", vec3(0, 0, 9));
         stage_run(2);
         phone->link->loss = away;
@@ -204,7 +204,7 @@ static void assert_restarted(actor *self, size_t times, size_t tickets) {
     stage_run(1);
 }
 
-TEST(a_lost_stay_begins_again_and_asks_for_a_ticket_only_when_its_token_is_no_good) {
+TEST(a_lost_session_begins_again_and_asks_for_a_ticket_only_when_its_token_is_no_good) {
     stage *scene = stage_open(park_with(YARD), stage_config());
     actor *ada = stage_join("Ada", vec3(0, 0, 0));
     stage_run(3 * PLAZA_TOKEN_LIFETIME_S);
@@ -292,17 +292,17 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(a_ticket_admits_once_and_a_full_server_does_not_spend_it),
         STAGE_TEST(a_ticket_that_was_spent_on_a_lost_welcome_is_asked_for_again),
-        STAGE_TEST(a_first_join_whose_link_is_closed_under_it_dials_again),
+        STAGE_TEST(a_first_join_whose_connection_is_closed_under_it_dials_again),
         STAGE_TEST(a_name_in_the_ticket_overrules_the_clients_own),
         STAGE_TEST(a_client_tells_its_ticket_only_to_a_server_whose_key_it_pins),
         STAGE_TEST(after_a_change_of_address_the_same_avatar_carries_on_within_three_seconds),
         STAGE_TEST(an_outage_on_the_same_address_costs_no_handshake),
-        STAGE_TEST(events_that_were_on_their_way_when_a_link_died_arrive_once_and_in_order),
-        STAGE_TEST(an_enter_and_a_leave_that_went_on_a_dead_link_are_sent_again),
+        STAGE_TEST(events_that_were_on_their_way_when_a_connection_died_arrive_once_and_in_order),
+        STAGE_TEST(an_enter_and_a_leave_that_went_on_a_dead_connection_are_sent_again),
         STAGE_TEST(a_client_that_is_destroyed_leaves_at_once),
         STAGE_TEST(a_second_login_replaces_the_first_which_is_told_why_even_if_it_was_away),
         STAGE_TEST(one_who_is_kicked_while_away_cannot_resume),
-        STAGE_TEST(a_lost_stay_begins_again_and_asks_for_a_ticket_only_when_its_token_is_no_good),
+        STAGE_TEST(a_lost_session_begins_again_and_asks_for_a_ticket_only_when_its_token_is_no_good),
         STAGE_TEST(a_busy_server_lets_its_people_resume_and_others_back_off_at_different_times),
         STAGE_TEST(a_message_that_is_lost_after_a_suspension_is_soon_sent_again),
         STAGE_TEST(a_client_that_acknowledges_nothing_cannot_pile_up_messages),

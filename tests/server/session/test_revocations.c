@@ -10,7 +10,7 @@ static void open_field(uint32_t places) {
 }
 
 static actor *dial_with(const char *ticket) {
-    actor *self = stage_cast("Ada");
+    actor *self = stage_add_actor("Ada");
     self->has_no_backend = true;
     actor_dial(self, ticket, NULL);
     return self;
@@ -22,7 +22,7 @@ static void assert_inside(const actor *self) {
 
 TEST(a_ban_outlasts_a_restart_and_so_does_its_lifting) {
     open_field(10);
-    actor *ada = stage_join("Ada", vec3(0, 0, 0)), *ben = stage_cast("Ben");
+    actor *ada = stage_join("Ada", vec3(0, 0, 0)), *ben = stage_add_actor("Ben");
     ben->link->address = 5;
     assert_answers("/v1/ban", "{'account': 'account-0', 'message': 'spam'}", 200, "{'expelled':1}");
     assert_answers("/v1/ban", "{'address': '127.0.0.5', 'seconds': 600}", 200, "{'expelled':0}");
@@ -47,7 +47,7 @@ TEST(nobody_gets_in_before_the_bans_have_been_read) {
     scene->store.mood = STORE_DOWN;
     stage_restart_server();
     stage_server()->context.authenticator.admits_guests = true;
-    actor *guest = stage_cast("Guest");
+    actor *guest = stage_add_actor("Guest");
     guest->link->address = 5;
     actor_dial(guest, NULL, NULL);
     stage_run(3);
@@ -76,7 +76,7 @@ TEST(a_ticket_stays_spent_across_restarts_for_as_long_as_it_would_be_good) {
     actor *first = dial_with(ticket);
     actor_enter(first, NULL);
     first->suspended = true;
-    actor *thief = stage_cast("Thief");
+    actor *thief = stage_add_actor("Thief");
     for (int elapsed_s = 0; elapsed_s < 160; elapsed_s++) {
         if (elapsed_s % 40 == 0) stage_restart_server();
         actor_dial(thief, ticket, NULL);
@@ -167,7 +167,7 @@ TEST(a_kick_takes_effect_while_the_store_is_down_and_is_stored_once_it_is_back) 
     assert_ended(ada, PLAZA_ERR_KICKED, "cool off");
 }
 
-TEST(while_the_store_is_down_people_get_their_links_back_and_a_newcomer_keeps_the_ticket) {
+TEST(while_the_store_is_down_people_get_their_connections_back_and_a_newcomer_keeps_the_ticket) {
     open_field(10);
     actor *ada = stage_join("Ada", vec3(0, 0, 0));
     char ticket[PLAZA_MAX_TICKET + 1];
@@ -195,7 +195,7 @@ int main(void) {
         STAGE_TEST(a_kick_and_its_message_reach_someone_who_comes_back_after_a_restart),
         STAGE_TEST(the_token_of_a_replaced_session_is_void_after_a_restart),
         STAGE_TEST(a_kick_takes_effect_while_the_store_is_down_and_is_stored_once_it_is_back),
-        STAGE_TEST(while_the_store_is_down_people_get_their_links_back_and_a_newcomer_keeps_the_ticket),
+        STAGE_TEST(while_the_store_is_down_people_get_their_connections_back_and_a_newcomer_keeps_the_ticket),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

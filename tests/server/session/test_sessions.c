@@ -1,4 +1,4 @@
-/* A visit from beginning to end: joining, zones, corrections, and every way of leaving. */
+/* A session from beginning to end: joining, zones, corrections, and every way of leaving. */
 #include "tests/support/stage.h"
 
 #define GATE                                                                                                           \
@@ -170,7 +170,7 @@ TEST(a_lost_departure_is_repeated) {
     assert_string_equal(plaza_client_avatar_name(viewer->client, ben->id), "Ben");
 }
 
-TEST(a_dead_link_times_out_on_both_ends) {
+TEST(a_dead_connection_times_out_on_both_ends) {
     stage_open(park_with(GATE), stage_config());
     actor *ada = stage_join("Ada", vec3(0, 0, 0)), *viewer = stage_join("Viewer", vec3(0, 0, 9));
     stage_run(2);
@@ -246,7 +246,7 @@ int main(void) {
         STAGE_TEST(one_who_leaves_is_shown_to_their_last_step_and_exits_their_zones),
         STAGE_TEST(an_event_held_up_by_an_outage_arrives_soon_after_it),
         STAGE_TEST(a_lost_departure_is_repeated),
-        STAGE_TEST(a_dead_link_times_out_on_both_ends),
+        STAGE_TEST(a_dead_connection_times_out_on_both_ends),
         STAGE_TEST(a_join_needs_no_retransmission),
         STAGE_TEST(a_client_may_take_its_time_before_entering),
         STAGE_TEST(nobody_answering_is_a_time_out_that_names_the_address),

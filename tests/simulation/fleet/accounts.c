@@ -1,4 +1,4 @@
-/* Audits what Redis truly holds, through a driver that no fault touches. */
+/* Audits the accounts in Redis, through a driver that is exempt from faults. */
 #include "server/accounts/store/drivers.h"
 #include "sim/base/text.h"
 #include "tests/simulation/fleet/fleet.h"

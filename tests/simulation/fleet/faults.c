@@ -1,7 +1,7 @@
-/* What goes wrong with servers, with Redis and with links. */
+/* Injects faults into servers, Redis and the clients' links. */
 #include "tests/simulation/fleet/fleet.h"
 
-/* Often past a lease of 5 s, and sometimes past a seat's reservation of 30 s. */
+/* When a fault ends: often after a lease of 5 s has expired, and sometimes after a seat's reservation of 30 s. */
 static int64_t some_time_us(void) {
     return plaza_network_now_us() + 1000 * (int64_t)below(below(2) ? 3000 : below(6) ? 12000 : 40000);
 }
@@ -27,7 +27,7 @@ static const char *trouble_server(fleet_server *self) {
         if (self->hosted.core.fleet.is_stopping) return "goes on draining";
         fleet.outcome.drains++;
         server_drain(self);
-        self->troubled_until_us = plaza_network_now_us(); /* A drain is brief, and other faults are to meet it. */
+        self->troubled_until_us = plaza_network_now_us(); /* A drain is brief, so allow the next fault at once. */
         return "drains";
     case 4: self->paused = true; return "is paused";
     case 5: self->path.fault = REDIS_LOSES_COMMANDS; return "is cut off from Redis";
@@ -39,7 +39,7 @@ static const char *trouble_server(fleet_server *self) {
     }
 }
 
-static void stir_server(fleet_server *self) {
+static void step_server_faults(fleet_server *self) {
     if (!is_over(self->troubled_until_us)) return;
     self->paused = false;
     self->path = (redis_path){.latency_us = fleet.redis_latency_us};
@@ -52,9 +52,9 @@ static void stir_server(fleet_server *self) {
     }
 }
 
-static void stir_redis(void) {
+static void step_redis_faults(void) {
     if (!is_over(fleet.redis_troubled_until_us)) return;
-    if (fleet.redis_is_down) freeReplyObject(virtual_redis_ask("SCRIPT FLUSH")); /* As its restart would. */
+    if (fleet.redis_is_down) freeReplyObject(virtual_redis_ask("SCRIPT FLUSH")); /* As a restart of Redis would. */
     fleet.redis_is_down = fleet.redis_is_stalled = false;
     if (fleet.is_calm || !every(fleet.interval_s.redis_fault)) return;
     fleet.redis_troubled_until_us = some_time_us();
@@ -82,7 +82,7 @@ static const char *trouble_device(device *self) {
     }
 }
 
-static void stir_device(device *self) {
+static void step_device_faults(device *self) {
     if (!is_over(self->troubled_until_us)) return;
     self->link.cut[PLAZA_UP] = self->link.cut[PLAZA_DOWN] = self->suspended = false;
     self->link.stalled_until_us = 0;
@@ -93,8 +93,8 @@ static void stir_device(device *self) {
     tell_fault(self->owner->name, fault, self->troubled_until_us);
 }
 
-void faults_stir(void) {
-    stir_redis();
-    for (fleet_server *server = fleet.servers; server < fleet.servers + SERVERS; server++) stir_server(server);
-    for (person *at = fleet.people; at < fleet.people + fleet.person_count; at++) stir_device(at->devices);
+void faults_step(void) {
+    step_redis_faults();
+    for (fleet_server *server = fleet.servers; server < fleet.servers + SERVERS; server++) step_server_faults(server);
+    for (person *at = fleet.people; at < fleet.people + fleet.person_count; at++) step_device_faults(at->devices);
 }

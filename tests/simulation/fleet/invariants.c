@@ -1,13 +1,14 @@
-/* Who is where.
+/* Checks which rooms each person is in.
  *
- * A server that cannot reach Redis cannot know that someone has been banned or has gone elsewhere. So a wrong place
- * counts only for the time in which its server is in touch. */
+ * A server that cannot reach Redis cannot know that someone has been banned or has gone elsewhere. So time in a wrong
+ * room counts only while that room's server can reach Redis. */
 #include "tests/simulation/fleet/fleet.h"
 
 enum {
-    /* A call that was lost takes 2 s to time out. A heartbeat follows, with the reading of what it announces. */
+    /* How long a server may take to learn of a change: a lost call takes 2 s to time out, and then the server sends a
+     * heartbeat and reads what the reply announces. */
     NEWS_US = 4 * SECOND_US,
-    DESCRIBABLE_US = 2 * SECOND_US, /* Of winding and jumping, by the samples that a client keeps. */
+    DESCRIBABLE_US = 2 * SECOND_US, /* How much turning and jumping the samples that a client keeps can describe. */
 };
 
 typedef struct place {
@@ -44,11 +45,11 @@ static void find_everyone(places found[MOST_PEOPLE]) {
     }
 }
 
-static uint32_t number_of_stay(person *self, uint64_t stay) {
+static uint32_t number_of_session(person *self, uint64_t session_id) {
     uint32_t at = 0;
-    while (at < self->stay_count && self->stays[at] != stay) at++;
-    REQUIRE(at < MOST_STAYS);
-    if (at == self->stay_count) self->stays[self->stay_count++] = stay;
+    while (at < self->session_count && self->sessions[at] != session_id) at++;
+    REQUIRE(at < MOST_SESSIONS);
+    if (at == self->session_count) self->sessions[self->session_count++] = session_id;
     return at;
 }
 
@@ -74,7 +75,7 @@ static void check_person(person *self, const places *found, int64_t elapsed_us) 
     uint32_t count = 0;
     for (const place *at = found->list; at < found->list + found->count; at++) {
         check_place(self, at);
-        bool is_kicked = number_of_stay(self, at->session->identity.session_id) < self->kicked_stays;
+        bool is_kicked = number_of_session(self, at->session->identity.session_id) < self->kicked_sessions;
         if (!server_is_in_touch(at->server)) continue;
         in_touch[count++] = at;
         if (self->banned || is_kicked) unwanted = at;
@@ -116,7 +117,7 @@ void check_survey(const json_t *survey) {
     }
 }
 
-/* ---- Once all has been calm for a while */
+/* ---- Convergence, a while after the faults have stopped */
 
 static plaza_vec3 position_of(const person *self) {
     plaza_pose pose;

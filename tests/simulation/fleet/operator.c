@@ -20,7 +20,7 @@ static void send_order(person *subject) {
     }
     subject->banned &= subject->order != ORDER_UNBAN;
     subject->was_ever_banned |= subject->order == ORDER_BAN;
-    subject->stays_at_order = subject->stay_count;
+    subject->sessions_at_order = subject->session_count;
     admin_send(&subject->call, below(2) ? subject->doubled_on : NULL, paths[subject->order], body);
 }
 
@@ -30,14 +30,14 @@ static void on_answer(person *subject, unsigned status) {
     if (status == 503 || status == 504) return;
     /* An earlier try may have lifted the ban. */
     assert_int_equal(status, status == 404 && subject->order == ORDER_UNBAN ? 404 : 200);
-    if (subject->order == ORDER_KICK) subject->kicked_stays = subject->stays_at_order;
+    if (subject->order == ORDER_KICK) subject->kicked_sessions = subject->sessions_at_order;
     subject->banned |= subject->order == ORDER_BAN;
     subject->gifts += subject->order == ORDER_GRANT;
     fleet.outcome.expulsions += subject->order == ORDER_KICK || subject->order == ORDER_BAN;
     subject->order = ORDER_NONE;
 }
 
-void operator_stir(void) {
+void operator_step(void) {
     for (person *subject = fleet.people; subject < fleet.people + fleet.person_count; subject++) {
         unsigned status = admin_receive(&subject->call, NULL);
         if (status) on_answer(subject, status);

@@ -19,7 +19,7 @@ typedef struct command {
 } command;
 
 typedef struct connection {
-    redisContext context; /* First, so that the program's pointer is this one. */
+    redisContext context; /* The first member, so that hiredis's pointer can be cast to this struct. */
     int64_t patience_us;
 } connection;
 
@@ -65,7 +65,7 @@ void virtual_redis_close(void) {
     __real_redisFree(real);
 }
 
-/* What the directory is asked and answers, but for heartbeats and surveys. */
+/* Traces the directory's operations and their replies, except for heartbeats and surveys. */
 static void tell_operations(const command *self) {
     const char *list = memmem(self->text, self->size, "\r\n[{\"op\"", 8);
     json_t *operations = list ? json_loads(list, JSON_DISABLE_EOF_CHECK, NULL) : NULL;

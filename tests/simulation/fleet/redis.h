@@ -13,13 +13,13 @@
 
 typedef enum redis_fault {
     REDIS_WELL,
-    REDIS_REFUSES, /* No connection lasts or can be made. */
+    REDIS_REFUSES, /* Open connections break, and new ones are refused. */
     REDIS_LOSES_COMMANDS,
-    REDIS_LOSES_REPLIES, /* The commands are run. */
+    REDIS_LOSES_REPLIES, /* The commands still run. */
     REDIS_FLAKY,         /* A connection often breaks, before or after its command is run. */
 } redis_fault;
 
-/* Between one server and Redis. Zeroed, it is perfect. */
+/* The network path between one server and Redis. A zeroed path has no faults. */
 typedef struct redis_path {
     redis_fault fault;
     int64_t latency_us; /* Each way. */
@@ -29,10 +29,10 @@ typedef struct redis_path {
 void virtual_redis_open(int port);
 void virtual_redis_close(void);
 
-/* Runs the commands that have arrived. While this is not called they wait, even once their senders have given up. */
+/* Runs the commands that have arrived. Commands wait for this call, even after their senders have timed out. */
 void virtual_redis_advance(void);
 
-/* At once, and without faults. It is formatted as by hiredis, and the caller frees the reply. */
+/* Runs a command at once, without faults. The format is that of hiredis, and the caller frees the reply. */
 redisReply *virtual_redis_ask(const char *format, ...);
 
 #endif

@@ -1,6 +1,6 @@
 #include "tests/simulation/fleet/fleet.h"
 
-enum { STIRRED_S = 90, CALM_S = 90, STEP_US = 2000, CHECK_US = 20000, STIR_US = 100000 };
+enum { FAULTS_S = 90, CALM_S = 90, STEP_US = 2000, CHECK_US = 20000, RANDOM_STEP_US = 100000 };
 
 fleet_simulation fleet;
 
@@ -45,10 +45,10 @@ static void step(void) {
     visitors_advance();
     if (now_us % CHECK_US == 0) check_places(CHECK_US);
     if (now_us % SECOND_US == 0) check_accounts();
-    if (now_us % STIR_US != 0) return;
-    faults_stir();
-    visitors_stir();
-    operator_stir();
+    if (now_us % RANDOM_STEP_US != 0) return;
+    faults_step();
+    visitors_step();
+    operator_step();
 }
 
 static void run_for(int64_t seconds) {
@@ -66,7 +66,7 @@ static void check_convergence(void) {
     json_decref(survey);
 }
 
-/* The usual, or a quarter of it, or four times as much. */
+/* Picks the usual interval, a quarter of it, or four times as much. */
 static uint32_t draw_interval(uint32_t usual_s) {
     return (usual_s << 2 * below(3)) / 4;
 }
@@ -88,7 +88,7 @@ outcome simulate_fleet(uint32_t seed, bool tells, int redis_port) {
     draw_intervals();
     fleet.redis_latency_us = (int64_t)500 << 3 * below(3);
     visitors_create();
-    run_for(STIRRED_S);
+    run_for(FAULTS_S);
     tell("the faults end");
     fleet.is_calm = true;
     run_for(CALM_S);

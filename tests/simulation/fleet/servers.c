@@ -1,4 +1,4 @@
-/* Each server is put together from its flags as plaza-server is, but for the sockets, the signals and the timer. */
+/* Each server is built from its flags as plaza-server is, except for the sockets, the signals and the timer. */
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -11,7 +11,7 @@ static long number_of(const fleet_server *self) {
     return self - fleet.servers;
 }
 
-/* ---- With --tell, a server's log is caught, and retold with its number and the virtual time */
+/* ---- With --tell, a server's log is captured, and printed with the server's number and the virtual time */
 
 static int log_file, standard_error;
 
@@ -23,7 +23,7 @@ static void enter(fleet_server *self) {
         standard_error = dup(STDERR_FILENO);
     }
     self->hosted.core.runtime.logger =
-        (plaza_logger){.level = PLAZA_LOG_DEBUG}; /* Its rate limits go by the real clock. */
+        (plaza_logger){.level = PLAZA_LOG_DEBUG}; /* Resets the logger, whose rate limits use the real clock. */
     dup2(log_file, STDERR_FILENO);
 }
 
@@ -91,7 +91,7 @@ static void stop(fleet_server *self) {
 }
 
 void server_crash(fleet_server *self) {
-    self->path.fault = REDIS_REFUSES; /* Nothing that it does while it is taken apart may count. */
+    self->path.fault = REDIS_REFUSES; /* A crashed server must not reach Redis during teardown. */
     stop(self);
 }
 

@@ -22,7 +22,8 @@ static void run_for(int64_t duration_us) {
     for (int64_t end_us = plaza_network_now_us() + duration_us; plaza_network_now_us() < end_us;) fleet_advance();
 }
 
-/* With its script flushed, Redis takes two round trips of 3 s for the first call. The second gives up meanwhile. */
+/* With its script flushed, Redis takes two round trips of 3 s for the first call. The second call times out
+ * meanwhile. */
 TEST(a_call_that_gives_up_does_not_take_the_answer_of_the_one_before) {
     fleet_server *server = fleet.servers;
     admin_call survey, announcement;

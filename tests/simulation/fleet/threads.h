@@ -10,10 +10,10 @@
 
 typedef struct fleet_server fleet_server;
 
-/* The server whose code is running, which owns any thread that is created. While it is NULL, threads are real. */
+/* The server whose code is running, which owns any thread that is created. While this is NULL, threads are real. */
 extern fleet_server *running_server;
 
-/* Runs each thread of `running_server` that can go on, until it blocks again. */
+/* Runs each runnable thread of `running_server` until it blocks again. */
 void threads_run(void);
 
 /* False on the server's main loop, which cannot wait. */

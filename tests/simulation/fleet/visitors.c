@@ -23,7 +23,7 @@ static person *someone(void) {
 
 /* ---- Coming and going */
 
-static json_t *draw_wishes(person *self) {
+static json_t *draw_claims(person *self) {
     uint32_t whim = fleet.is_calm ? UINT32_MAX : below(8);
     self->may_be_private |= whim < 3;
     if (whim < 2) return json_pack("{ss}", "room_code", codes[whim]);
@@ -33,9 +33,9 @@ static json_t *draw_wishes(person *self) {
 
 static void mint_ticket(person *self) {
     const plaza_ticket_terms terms = {PLAZA_DEFAULT_AUDIENCE, parks[below(4) == 0], plaza_virtual_server_unix_s()};
-    json_t *wishes = draw_wishes(self);
-    assert_ok(plaza_ticket_mint_with(&fleet.keyring, &terms, self->account, TICKET_S, wishes, self->ticket, NULL));
-    json_decref(wishes);
+    json_t *claims = draw_claims(self);
+    assert_ok(plaza_ticket_mint_with(&fleet.keyring, &terms, self->account, TICKET_S, claims, self->ticket, NULL));
+    json_decref(claims);
     REQUIRE(++self->ticket_count < MOST_TICKETS);
 }
 
@@ -58,7 +58,7 @@ static void dial(device *self) {
     plaza_network_use_link(NULL);
 }
 
-/* A wish for a room that stays full is never met, so people give up after a while. */
+/* A request for a room that stays full is never granted, so people give up after a while. */
 static void come_and_go(device *self) {
     const plaza_client_info info = device_info(self);
     int64_t now_us = plaza_network_now_us();
@@ -68,7 +68,7 @@ static void come_and_go(device *self) {
     if (self->wants_in && info.state == PLAZA_CLIENT_OFFLINE && every(1)) dial(self);
 }
 
-/* ---- Living */
+/* ---- Playing */
 
 static void expect_reply(device *self, plaza_status status, struct fleet_request request) {
     if (status != PLAZA_OK) return;
@@ -85,7 +85,7 @@ static void wander(const device *self) {
     plaza_client_set_input(self->client, &input, sizeof input, NULL);
 }
 
-/* Mostly one that the holder has. */
+/* Usually picks a coin that the holder has. */
 static plaza_field some_coin(const device *holder, const char *key) {
     const char *name = "";
     for (int try = 0; try < 20 && !plaza_client_count(holder->client, PLAZA_HOLDING_ITEM, name); try++) {
@@ -117,7 +117,7 @@ static void travel(device *self) {
     expect_reply(self, status, request);
 }
 
-static void stir(device *self) {
+static void random_step(device *self) {
     if (fleet.is_calm) {
         self->wants_in = is_first(self);
         plaza_client_set_input(self->client, &(plaza_input){0}, sizeof(plaza_input), NULL);
@@ -132,10 +132,10 @@ static void stir(device *self) {
     if (every(fleet.interval_s.portal)) travel(self);
 }
 
-void visitors_stir(void) {
+void visitors_step(void) {
     for (person *self = fleet.people; self < fleet.people + fleet.person_count; self++) {
         for (device *at = self->devices; at < self->devices + 2; at++) {
-            if (!at->suspended) stir(at);
+            if (!at->suspended) random_step(at);
         }
     }
 }
@@ -262,7 +262,7 @@ void visitors_advance(void) {
     }
 }
 
-/* ---- The whole */
+/* ---- All visitors */
 
 void visitors_create(void) {
     fleet.person_count = 4 + below(MOST_PEOPLE - 3);

@@ -1,15 +1,15 @@
-/* What park life reads: a client's asks, a script, and an account from the store. */
-#include "tests/support/life.h"
+/* Fuzz targets for gameplay: a client's requests, a script, and a stored account. */
+#include "tests/support/game.h"
 
 #include "protocol/timeline.h"
 #include "server/accounts/account.h"
 #include "tests/fuzz/fuzz.h"
 
 static void open_festival(void) {
-    life_open(NULL)->rules = FESTIVAL_RULES;
+    game_open(NULL)->rules = FESTIVAL_RULES;
     stage_restart_server();
-    life_join("Ada", 0, 20);
-    life_join("Ben", 1, 20);
+    game_join("Ada", 0, 20);
+    game_join("Ben", 1, 20);
     stage_run(0.2);
 }
 
@@ -22,10 +22,10 @@ static void send_request(const actor *sender, const Plaza__Ask *ask) {
     plaza_net_deliver(session->connection, PLAZA_RELIABLE, bytes, plaza__client_message__pack(&message, bytes));
 }
 
-/* Their sender is suspended, since its own client would not expect the replies. */
+/* The sender is suspended, since its SDK client would not expect replies to requests that it never made. */
 void fuzz_asks(input bytes) {
     open_festival();
-    actor *sender = life_join("Cy", 0, 21);
+    actor *sender = game_join("Cy", 0, 21);
     sender->suspended = true;
     for (uint32_t number = 1; bytes.size && number < 40; number++) {
         input message = next_piece(&bytes);
@@ -40,11 +40,11 @@ void fuzz_asks(input bytes) {
     stage_close(NULL);
 }
 
-static void sow_ask(Plaza__Ask ask) {
+static void seed_ask(Plaza__Ask ask) {
     uint8_t piece[256];
     ask.deadline_ms = INT64_MAX;
     *piece = (uint8_t)plaza__ask__pack(&ask, piece + 1);
-    sow(piece, 1 + *piece);
+    seed_bytes(piece, 1 + *piece);
 }
 
 static ProtobufCBinaryData packed(const plaza_field *fields, uint32_t count) {
@@ -54,7 +54,7 @@ static ProtobufCBinaryData packed(const plaza_field *fields, uint32_t count) {
     return out;
 }
 
-void sow_asks(void) {
+void seed_asks(void) {
     const plaza_id ada = 1 << 9 | 1;
     const plaza_action bow = {"wave", ada, 500, 1, PLAZA_ACTION_FACE | PLAZA_ACTION_STILL, 0, 0};
     Plaza__Action action = plaza_action_to_wire(&bow, 0);
@@ -65,30 +65,30 @@ void sow_asks(void) {
     Plaza__Ask__Interact interact = {
         PROTOBUF_C_MESSAGE_INIT(&plaza__ask__interact__descriptor), ada, (char *)"swap",
         .fields = packed(FIELDS(plaza_field_text("give", "fox"), plaza_field_text("take", "koi")))};
-    sow_ask(PLAZA_ASK(INTERACT, interact, &interact));
-    sow_ask(PLAZA_ASK(SET, set,
-                      packed(FIELDS(plaza_field_text("expression", "blush"), plaza_field_text("outfit.1", "x")))));
-    sow_ask(PLAZA_ASK(ACT, act, &action));
-    sow_ask(PLAZA_ASK(SAY, say, &say));
-    sow_ask(PLAZA_ASK(RELATE, relate, &relate));
-    sow_ask(PLAZA_ASK(REQUEST, request, &request));
-    sow_ask(PLAZA_ASK(TRAVEL, travel, 0));
+    seed_ask(PLAZA_ASK(INTERACT, interact, &interact));
+    seed_ask(PLAZA_ASK(SET, set,
+                       packed(FIELDS(plaza_field_text("expression", "blush"), plaza_field_text("outfit.1", "x")))));
+    seed_ask(PLAZA_ASK(ACT, act, &action));
+    seed_ask(PLAZA_ASK(SAY, say, &say));
+    seed_ask(PLAZA_ASK(RELATE, relate, &relate));
+    seed_ask(PLAZA_ASK(REQUEST, request, &request));
+    seed_ask(PLAZA_ASK(TRAVEL, travel, 0));
 }
 
 void fuzz_script(input bytes) {
-    life_open(NULL)->server.core.runtime.logger.level = PLAZA_LOG_OFF;
+    game_open(NULL)->server.core.runtime.logger.level = PLAZA_LOG_OFF;
     for (int load = 0; load < 2; load++) {
-        check_outcome(reload_rules((char *)bytes.data), &life_error);
+        check_outcome(reload_rules((char *)bytes.data), &game_error);
         stage_connect("Ada");
         stage_run(0.3);
     }
     stage_close(NULL);
 }
 
-void sow_script(void) {
-    sow_file("server/parks/festival.lua");
-    sow_file("tests/drills/traders.lua");
-    sow_text(
+void seed_script(void) {
+    seed_file("server/parks/festival.lua");
+    seed_file("tests/drills/traders.lua");
+    seed_text(
         "state.a = { 1, [2.5] = 'x' } function on.start() plaza.timer { name = 't', seconds = 0, data = { 1 } } end\n"
         "function on.timer(e) print(('a b'):match('^(%a+)%s*(.-)$'), pcall(plaza.remove, { npc = 'x' })) end");
 }
@@ -104,7 +104,7 @@ void fuzz_account(input bytes) {
     free(data);
 }
 
-void sow_account(void) {
+void seed_account(void) {
     static plaza_account account;
     const plaza_change changes[] = {{.kind = PLAZA_CHANGE_HOLDING, .most = 9, .holding = {"fox", 2, false}},
                                     {.kind = PLAZA_CHANGE_CONTACT, .contact = {"ben", "Ben", 2, 0}},
@@ -113,6 +113,6 @@ void sow_account(void) {
     size_t size = 0;
     for (size_t i = 0; i < PLAZA_COUNT(changes); i++) assert_ok(plaza_account_apply(&account, &changes[i], NULL));
     assert_ok(plaza_account_encode(&account, &data, &size, NULL));
-    sow(data, size);
+    seed_bytes(data, size);
     free(data);
 }
