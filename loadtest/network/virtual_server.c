@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "loadtest/network/network.h"
-#include "server/app/tick.h"
+#include "server/app/server.h"
 #include "server/net/enet/transport.h"
 
 /* The 32-bit microseconds of a snapshot wrap ten seconds into every run. */

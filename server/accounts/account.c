@@ -36,9 +36,9 @@ bool plaza_account_open(plaza_account *account, const uint8_t *data, size_t size
     plaza_decoder decoder;
     const Plaza__Stored__Account *stored =
         plaza_decode(&decoder, NULL, &plaza__stored__account__descriptor, data, size);
-    bool sound = stored && read_account(account, stored);
+    bool ok = stored && read_account(account, stored);
     plaza_decoder_release(&decoder);
-    return sound;
+    return ok;
 }
 
 static plaza_status pack(const plaza_fields *fields, ProtobufCBinaryData *out, plaza_error *error) {
@@ -79,7 +79,7 @@ plaza_status plaza_account_encode(const plaza_account *account, uint8_t **data, 
     return *data || !*size ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
 }
 
-static uint32_t place_of(const plaza_account *account, const plaza_account_holding *like) {
+static uint32_t holding_index(const plaza_account *account, const plaza_account_holding *like) {
     uint32_t at = 0;
     while (at < account->holding_count && (account->holdings[at].is_counter != like->is_counter ||
                                            strcmp(account->holdings[at].name, like->name) != 0)) {
@@ -89,7 +89,7 @@ static uint32_t place_of(const plaza_account *account, const plaza_account_holdi
 }
 
 int64_t plaza_account_count(const plaza_account *account, const plaza_account_holding *like) {
-    uint32_t at = place_of(account, like);
+    uint32_t at = holding_index(account, like);
     return at < account->holding_count ? account->holdings[at].count : 0;
 }
 
@@ -102,7 +102,7 @@ const plaza_account_contact *plaza_account_contact_numbered(const plaza_account 
 
 static plaza_status add_holding(plaza_account *account, const plaza_account_holding *addition, int64_t most,
                                 plaza_error *error) {
-    uint32_t at = place_of(account, addition);
+    uint32_t at = holding_index(account, addition);
     int64_t count = plaza_account_count(account, addition) + addition->count;
     if (count < 0) return PLAZA_FAIL(error, PLAZA_ERR_LACKING, "there is not enough of \"%s\"", addition->name);
     if (addition->count > 0 && count > most) {

@@ -4,32 +4,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/accounts/cache.h"
-#include "server/accounts/fingerprint.h"
 #include "sim/base/text.h"
 
 enum {
-    MOST_UNSETTLED = 16384,
-    MOST_FOR_ONE_ACCOUNT = 128,
-    LONGEST_WAIT_US = 30000000, /* For a turn, while the store is answering. */
+    MAX_UNSETTLED = 16384,
+    MAX_PER_ACCOUNT = 128,
+    MAX_WAIT_US = 30000000, /* For an account to be free, while the store is answering. */
     REREAD_US = 2000000,
     RENEWAL_RETRY_S = 60,
     RENEWAL_INTERVAL_S = 3600,
 };
 
-/* A transaction under way. */
 typedef struct transaction {
     struct transaction *next, *next_report;
-    plaza_accounts *accounts;
     void *owner;
     const char *event_id, *event;
-    bool for_holder;        /* It reads an account that has just been taken hold of. */
-    bool renews;            /* It then writes a guest's account back as it is, which puts off its expiry. */
-    bool begun, is_current; /* Its accounts are as the store has just given them. */
+    bool for_holder;        /* A read of an account on behalf of its holder. */
+    bool renews;            /* After the read, a guest's account is rewritten to postpone its expiry. */
+    bool begun, is_current; /* `is_current`: its accounts have just come from the store. */
     bool is_settled, is_reported;
-    uint32_t changed_elsewhere; /* A bit for each party that has yet to be reported so. */
+    uint32_t changed_elsewhere; /* A bit for each party that awaits PLAZA_ACCOUNT_CHANGED_ELSEWHERE. */
     plaza_transaction_result result;
-    int64_t arrived_us; /* It does not begin before. */
+    int64_t arrived_us; /* The transaction does not begin before this. */
     uint32_t party_count, change_count, keep_s;
     plaza_cache_entry *parties[PLAZA_MAX_PARTIES];
     char key[PLAZA_MAX_TRANSACTION_KEY + 1];
@@ -41,14 +37,13 @@ struct plaza_accounts {
     plaza_attribute_check *check;
     const void *check_context;
     plaza_job_queue completions;
-    transaction *reports, *last_report; /* Those that have events for the caller. */
+    transaction *reports, *last_report; /* Transactions that have events for the caller. */
     plaza_account_cache cache;
-    transaction *first,
-        **end; /* In order of arrival. One that is settled has no parties, and goes with the next pass. */
+    transaction *first, **end; /* In order of arrival. The next pass frees those whose parties have been released. */
     uint32_t count, changing, guest_keep_s;
     uint64_t pass;
-    int64_t now_us, answered_us; /* The second is when the store last carried out one of its jobs. */
-    plaza_account before, after, lent;
+    int64_t now_us, answered_us; /* `answered_us` is when the store last carried out a job. */
+    plaza_account before, after, decoded;
 };
 
 plaza_accounts *plaza_accounts_create(plaza_store *store, uint32_t holders, uint32_t guest_keep_days,
@@ -72,7 +67,7 @@ void plaza_accounts_destroy(plaza_accounts *accounts, void (*abandon)(void *owne
         if (accounts->first->party_count && !accounts->first->for_holder) abandon(accounts->first->owner);
         free(accounts->first);
     }
-    for (plaza_job *job; (job = plaza_job_queue_pop(&accounts->completions));) plaza_job_destroy(job);
+    plaza_job_queue_clear(&accounts->completions);
     plaza_account_cache_release(&accounts->cache);
     free(accounts);
 }
@@ -97,7 +92,7 @@ static plaza_status add_party(plaza_accounts *accounts, transaction *self, const
     plaza_cache_entry *entry = plaza_account_cache_take(&accounts->cache, account);
     if (!entry) return PLAZA_OUT_OF_MEMORY(error);
     self->parties[self->party_count++] = entry;
-    if (self->for_holder || entry->references <= MOST_FOR_ONE_ACCOUNT) return PLAZA_OK;
+    if (self->for_holder || entry->references <= MAX_PER_ACCOUNT) return PLAZA_OK;
     return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "too many changes to one account are waiting for their turn");
 }
 
@@ -106,7 +101,6 @@ static plaza_status enqueue(plaza_accounts *accounts, const plaza_transaction *r
     transaction *self = malloc(sizeof *self + request->change_count * sizeof *self->changes);
     if (!self) return PLAZA_OUT_OF_MEMORY(error);
     *self = like;
-    self->accounts = accounts;
     plaza_status status = request->change_count ? PLAZA_OK : add_party(accounts, self, request->account, error);
     for (; status == PLAZA_OK && self->change_count < request->change_count; self->change_count++) {
         self->changes[self->change_count] = request->changes[self->change_count];
@@ -125,8 +119,8 @@ static plaza_status enqueue(plaza_accounts *accounts, const plaza_transaction *r
 }
 
 plaza_status plaza_accounts_submit(plaza_accounts *accounts, const plaza_transaction *request, plaza_error *error) {
-    if (accounts->count >= MOST_UNSETTLED) {
-        return PLAZA_FAIL(error, PLAZA_ERR_STORE, "%d transactions are waiting for the store", MOST_UNSETTLED);
+    if (accounts->count >= MAX_UNSETTLED) {
+        return PLAZA_FAIL(error, PLAZA_ERR_STORE, "%d transactions are waiting for the store", MAX_UNSETTLED);
     }
     transaction like = {
         .owner = request->owner, .keep_s = request->keep_s, .event_id = request->event_id, .event = request->event};
@@ -144,8 +138,8 @@ void plaza_accounts_forget(plaza_accounts *accounts, const char *key) {
 
 static bool read_for_holder(plaza_accounts *accounts, const plaza_cache_entry *entry, bool renews, int64_t from_us) {
     const plaza_transaction read = {.account = entry->account};
-    return enqueue(accounts, &read, (transaction){.for_holder = true, .renews = renews, .arrived_us = from_us}, NULL) ==
-           PLAZA_OK;
+    const transaction like = {.for_holder = true, .renews = renews, .arrived_us = from_us};
+    return enqueue(accounts, &read, like, NULL) == PLAZA_OK;
 }
 
 plaza_cache_entry *plaza_accounts_hold(plaza_accounts *accounts, const char *account, void *holder) {
@@ -174,8 +168,8 @@ void *plaza_accounts_holder(const plaza_accounts *accounts, const char *account)
 }
 
 const plaza_account *plaza_accounts_read(plaza_accounts *accounts, const plaza_cache_entry *entry) {
-    plaza_account_open(&accounts->lent, entry->data, entry->size);
-    return &accounts->lent;
+    plaza_account_open(&accounts->decoded, entry->data, entry->size);
+    return &accounts->decoded;
 }
 
 bool plaza_accounts_is_busy(const plaza_accounts *accounts) {
@@ -186,7 +180,7 @@ uint32_t plaza_accounts_unsettled(const plaza_accounts *accounts) {
     return accounts->changing;
 }
 
-/* ---- Working one out */
+/* ---- Running a transaction */
 
 static void add_report(plaza_accounts *accounts, transaction *self) {
     if (accounts->reports && accounts->last_report == self) return;
@@ -202,27 +196,26 @@ static void settle(plaza_accounts *accounts, transaction *self, const plaza_tran
 }
 
 static void fail(plaza_accounts *accounts, transaction *self, plaza_status status, const char *why) {
-    plaza_transaction_result result = {0};
-    plaza_error_set(&result.outcome, status, "%s", why);
-    settle(accounts, self, &result);
+    settle(accounts, self, &(plaza_transaction_result){0});
+    plaza_error_set(&self->result.outcome, status, "%s", why);
 }
 
-/* A document for each party, then the idempotency record, and then room for a commit's event. */
-static plaza_job *make_job(transaction *self, plaza_job_kind kind) {
+/* A document for each party, then the idempotency record, and then one for a commit's event. */
+static plaza_job *make_job(plaza_accounts *accounts, transaction *self, plaza_job_kind kind) {
     uint32_t count = self->party_count + (*self->key != '\0');
     plaza_job *job = plaza_job_create(kind, count + (kind == PLAZA_JOB_COMMIT && self->event), self);
-    if (job) job->completions = &self->accounts->completions;
+    if (job) job->completions = &accounts->completions;
     for (uint32_t i = 0; job && i < count; i++) {
         plaza_document *document = &job->documents[i];
         const char *name = i < self->party_count ? self->parties[i]->account : self->key;
         snprintf(document->key, sizeof document->key, "%s/%s", i < self->party_count ? "account" : "key", name);
-        document->keep_s = i < self->party_count ? plaza_is_guest(name) * self->accounts->guest_keep_s : self->keep_s;
+        document->keep_s = i < self->party_count ? plaza_is_guest(name) * accounts->guest_keep_s : self->keep_s;
     }
     return job;
 }
 
-static void read_parties(plaza_accounts *accounts, transaction *self) {
-    plaza_job *job = make_job(self, PLAZA_JOB_READ);
+/* A NULL job stands for a lack of memory. */
+static void submit_job(plaza_accounts *accounts, transaction *self, plaza_job *job) {
     if (job) {
         plaza_store_submit(accounts->store, job, accounts->now_us);
     } else {
@@ -230,7 +223,11 @@ static void read_parties(plaza_accounts *accounts, transaction *self) {
     }
 }
 
-/* What is taken goes first, so that nobody pays with what the same transaction gives. */
+static void read_parties(plaza_accounts *accounts, transaction *self) {
+    submit_job(accounts, self, make_job(accounts, self, PLAZA_JOB_READ));
+}
+
+/* Debits go first, so that nobody pays with what the same transaction credits. */
 static plaza_status prepare(plaza_accounts *accounts, const transaction *self, const plaza_cache_entry *party,
                             plaza_document *document, plaza_error *error) {
     bool sets_attributes = false;
@@ -246,10 +243,10 @@ static plaza_status prepare(plaza_accounts *accounts, const transaction *self, c
         }
     }
     document->version = party->version;
-    plaza_status status =
-        sets_attributes ? accounts->check(accounts->check_context, &accounts->after.attributes, error) : PLAZA_OK;
-    return status == PLAZA_OK ? plaza_account_encode(&accounts->after, &document->data, &document->size, error)
-                              : status;
+    plaza_status status = PLAZA_OK;
+    if (sets_attributes) status = accounts->check(accounts->check_context, &accounts->after.attributes, error);
+    if (status != PLAZA_OK) return status;
+    return plaza_account_encode(&accounts->after, &document->data, &document->size, error);
 }
 
 static plaza_status prepare_all(plaza_accounts *accounts, const transaction *self, plaza_job *job,
@@ -263,9 +260,8 @@ static plaza_status prepare_all(plaza_accounts *accounts, const transaction *sel
         plaza_document *event = &job->documents[job->count - 1];
         event->in_outbox = true;
         plaza_text_copy(event->key, sizeof event->key, self->event_id);
-        if (!plaza_document_fill(event, 0, self->event, strlen(self->event))) {
-            return PLAZA_OUT_OF_MEMORY(&refusal->outcome);
-        }
+        size_t size = strlen(self->event);
+        if (!plaza_document_fill(event, 0, self->event, size)) return PLAZA_OUT_OF_MEMORY(&refusal->outcome);
     }
     if (!*self->key) return PLAZA_OK;
     plaza_document *record = &job->documents[self->party_count];
@@ -275,10 +271,10 @@ static plaza_status prepare_all(plaza_accounts *accounts, const transaction *sel
     return PLAZA_OK;
 }
 
-/* A refusal waits for the store's word too: the account may be out of date, or the key may show that it is a repeat. */
+/* A refusal needs a fresh read: the cached account may be stale, or the key may show that this is a repeat. */
 static void commit(plaza_accounts *accounts, transaction *self) {
     plaza_transaction_result refusal = {0};
-    plaza_job *job = make_job(self, PLAZA_JOB_COMMIT);
+    plaza_job *job = make_job(accounts, self, PLAZA_JOB_COMMIT);
     if ((job ? prepare_all(accounts, self, job, &refusal) : PLAZA_OUT_OF_MEMORY(&refusal.outcome)) == PLAZA_OK) {
         plaza_store_submit(accounts->store, job, accounts->now_us);
         return;
@@ -293,13 +289,12 @@ static void commit(plaza_accounts *accounts, transaction *self) {
 
 static void renew(plaza_accounts *accounts, transaction *self) {
     const plaza_cache_entry *entry = self->parties[0];
-    plaza_job *job = make_job(self, PLAZA_JOB_COMMIT);
-    if (job && plaza_document_fill(job->documents, entry->version, entry->data, entry->size)) {
-        plaza_store_submit(accounts->store, job, accounts->now_us);
-        return;
+    plaza_job *job = make_job(accounts, self, PLAZA_JOB_COMMIT);
+    if (job && !plaza_document_fill(job->documents, entry->version, entry->data, entry->size)) {
+        plaza_job_destroy(job);
+        job = NULL;
     }
-    plaza_job_destroy(job);
-    fail(accounts, self, PLAZA_ERR_MEMORY, "out of memory");
+    submit_job(accounts, self, job);
 }
 
 static void begin(plaza_accounts *accounts, transaction *self) {
@@ -313,7 +308,7 @@ static void begin(plaza_accounts *accounts, transaction *self) {
 }
 
 /* Takes over the document's bytes. Returns false if they are damaged. */
-static bool absorb(plaza_accounts *accounts, plaza_cache_entry *entry, plaza_document *document) {
+static bool update_entry(plaza_accounts *accounts, plaza_cache_entry *entry, plaza_document *document) {
     bool same = entry->known && entry->size == document->size &&
                 (entry->size == 0 || memcmp(entry->data, document->data, entry->size) == 0);
     bool reports = entry->holder && !(same && entry->is_reported);
@@ -338,17 +333,16 @@ static void settle_by_record(plaza_accounts *accounts, transaction *self, const 
     }
 }
 
-static void on_job(plaza_job *job) {
+static void on_job(plaza_accounts *accounts, plaza_job *job) {
     transaction *self = job->owner;
-    plaza_accounts *accounts = self->accounts;
-    add_report(accounts, self); /* It may have changed accounts that are held, even if it goes on. */
+    add_report(accounts, self); /* The job may have changed held accounts, even if the transaction goes on. */
     if (job->outcome.status == PLAZA_ERR_STORE) {
         settle(accounts, self, &(plaza_transaction_result){.outcome = job->outcome});
         return;
     }
     accounts->answered_us = accounts->now_us;
     for (uint32_t i = 0; i < self->party_count; i++) {
-        if (absorb(accounts, self->parties[i], &job->documents[i])) continue;
+        if (update_entry(accounts, self->parties[i], &job->documents[i])) continue;
         fail(accounts, self, PLAZA_ERR_STORE, "an account in the store is damaged, and is left as it is");
         return;
     }
@@ -365,36 +359,36 @@ static void on_job(plaza_job *job) {
         settle(accounts, self, &(plaza_transaction_result){0});
     } else if (*self->key && job->documents[self->party_count].version) {
         settle_by_record(accounts, self, &job->documents[self->party_count]);
-    } else if (accounts->now_us - self->arrived_us > LONGEST_WAIT_US) {
+    } else if (accounts->now_us - self->arrived_us > MAX_WAIT_US) {
         fail(accounts, self, PLAZA_ERR_STORE, "other rooms or servers keep changing the same account");
     } else {
-        /* A conflict means that another room or server has had its turn, so trying again is waiting in line. */
+        /* A conflict means that another room or server has committed, so retrying at once makes progress. */
         commit(accounts, self);
     }
 }
 
-/* ---- Taking turns */
+/* ---- Scheduling */
 
-static void consider(plaza_accounts *accounts, transaction *self) {
+static void try_to_begin(plaza_accounts *accounts, transaction *self) {
     if (self->arrived_us == 0) self->arrived_us = accounts->now_us;
     if (self->arrived_us > accounts->now_us) return;
     bool free_to_begin = true;
     for (uint32_t i = 0; i < self->party_count; i++) {
-        free_to_begin &= !self->parties[i]->busy && self->parties[i]->claimed_in != accounts->pass;
-        self->parties[i]->claimed_in = accounts->pass;
+        free_to_begin &= !self->parties[i]->busy && self->parties[i]->reserved_in_pass != accounts->pass;
+        self->parties[i]->reserved_in_pass = accounts->pass;
     }
     int64_t waited_us = accounts->now_us - self->arrived_us, silence_us = accounts->now_us - accounts->answered_us;
     if (free_to_begin) {
         begin(accounts, self);
-    } else if (waited_us > (silence_us > PLAZA_STORE_PATIENCE_US ? PLAZA_STORE_PATIENCE_US : LONGEST_WAIT_US)) {
+    } else if (waited_us > (silence_us > PLAZA_STORE_TIMEOUT_US ? PLAZA_STORE_TIMEOUT_US : MAX_WAIT_US)) {
         fail(accounts, self, PLAZA_ERR_STORE, "the store has yet to finish an earlier change to the same account");
     }
 }
 
-/* For guests who stay long, and for renewals that failed. Each pass looks at one chain of the table. */
+/* For long sessions, and for renewals that failed. Each pass looks at one chain of the cache. */
 static void renew_held_guests(plaza_accounts *accounts) {
-    for (plaza_cache_entry *at = accounts->cache.chains[accounts->pass % accounts->cache.chain_count]; at;
-         at = at->next) {
+    const plaza_account_cache *cache = &accounts->cache;
+    for (plaza_cache_entry *at = cache->chains[accounts->pass % cache->chain_count]; at; at = at->next) {
         if (!at->holder || !at->version || accounts->now_us < at->renew_us || !plaza_is_guest(at->account)) continue;
         at->renew_us = accounts->now_us + RENEWAL_RETRY_S * INT64_C(1000000);
         read_for_holder(accounts, at, true, 0);
@@ -407,7 +401,7 @@ void plaza_accounts_advance(plaza_accounts *accounts, int64_t now_us) {
     renew_held_guests(accounts);
     for (transaction **link = &accounts->first; *link;) {
         transaction *self = *link;
-        if (self->party_count && !self->begun && !self->is_settled) consider(accounts, self);
+        if (self->party_count && !self->begun && !self->is_settled) try_to_begin(accounts, self);
         if (self->party_count) {
             link = &self->next;
             continue;
@@ -431,9 +425,9 @@ static bool next_change(plaza_accounts *accounts, transaction *self, plaza_accou
         if (!entry->has_change) continue;
         if (entry->is_reported) plaza_account_open(&accounts->before, entry->previous, entry->previous_size);
         plaza_account_open(&accounts->after, entry->data, entry->size);
-        *event = (plaza_accounts_event){PLAZA_ACCOUNT_CHANGED, entry->holder,
-                                        entry->account,        entry->is_reported ? &accounts->before : NULL,
-                                        &accounts->after,      NULL};
+        *event =
+            (plaza_accounts_event){PLAZA_ACCOUNT_CHANGED, entry->holder, entry->account, .after = &accounts->after};
+        if (entry->is_reported) event->before = &accounts->before;
         free(entry->previous);
         entry->previous = NULL;
         entry->has_change = false;
@@ -465,7 +459,7 @@ bool plaza_accounts_poll(plaza_accounts *accounts, plaza_accounts_event *event) 
         if (!self) {
             plaza_job *job = plaza_job_queue_pop(&accounts->completions);
             if (!job) return false;
-            on_job(job);
+            on_job(accounts, job);
             plaza_job_destroy(job);
             continue;
         }

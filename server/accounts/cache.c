@@ -6,8 +6,7 @@
 #include "sim/base/bit_ops.h"
 
 bool plaza_account_cache_init(plaza_account_cache *cache, uint32_t usual_count) {
-    cache->chains = calloc(usual_count + 1, sizeof(void *));
-    cache->chain_count = cache->chains ? usual_count + 1 : 0;
+    *cache = (plaza_account_cache){usual_count + 1, calloc(usual_count + 1, sizeof(void *))};
     return cache->chains != NULL;
 }
 
@@ -24,7 +23,7 @@ void plaza_account_cache_release(plaza_account_cache *cache) {
     free(cache->chains);
 }
 
-/* The link that points at this account's locker, or the NULL that ends its chain. */
+/* The pointer to this account's entry, or the NULL that ends its chain. */
 static plaza_cache_entry **link_to(const plaza_account_cache *cache, const char *account) {
     plaza_cache_entry **link = &cache->chains[plaza_hash(account, strlen(account)) % cache->chain_count];
     while (*link && strcmp((*link)->account, account) != 0) link = &(*link)->next;

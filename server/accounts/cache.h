@@ -1,4 +1,4 @@
-/* The accounts that a room has at hand, by name. One stays for as long as anything refers to it. */
+/* A room's cache of accounts, by name. An entry lives for as long as it has references. */
 #ifndef PLAZA_ACCOUNTS_CACHE_H
 #define PLAZA_ACCOUNTS_CACHE_H
 
@@ -6,29 +6,27 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef struct plaza_cache_entry plaza_cache_entry;
-
-struct plaza_cache_entry {
-    plaza_cache_entry *next;
+typedef struct plaza_cache_entry {
+    struct plaza_cache_entry *next;
     uint32_t references;
-    uint64_t claimed_in; /* The last pass in which a transaction that is waiting had a claim to it. */
-    bool busy;           /* A transaction has begun with it. */
+    uint64_t reserved_in_pass; /* The last pass in which a waiting transaction was in line for it. */
+    bool busy;                 /* A transaction has begun with it. */
     void *holder;
-    bool known, is_reported; /* It has been read; its holder has heard of it. */
-    int64_t renew_us;        /* When the expiry of a guest's account is next put off, if it is still held. */
+    bool known, is_reported; /* The account has been read; its holder has been told of it. */
+    int64_t renew_us;        /* When a held guest's account is next rewritten, to postpone its expiry. */
     uint64_t version;
-    uint8_t *data, *previous; /* The second is what its holder last heard, while `has_change` is set. */
+    uint8_t *data, *previous; /* `previous` is what the holder was last told, while `has_change` is set. */
     size_t size, previous_size;
     bool has_change;
     char account[];
-};
+} plaza_cache_entry;
 
 typedef struct plaza_account_cache {
     uint32_t chain_count;
     plaza_cache_entry **chains;
 } plaza_account_cache;
 
-/* Returns false when out of memory. Either way, plaza_account_cache_release must follow. */
+/* Returns false when out of memory, and there is then nothing to release. */
 bool plaza_account_cache_init(plaza_account_cache *cache, uint32_t usual_count);
 void plaza_account_cache_release(plaza_account_cache *cache);
 

@@ -1,4 +1,4 @@
-#include "server/accounts/fingerprint.h"
+#include "server/accounts/account.h"
 
 #include <stdio.h>
 #include <stdlib.h>

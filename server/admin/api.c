@@ -6,16 +6,18 @@
 #include "server/fleet/admin_relay.h"
 #include "server/fleet/local_directory.h"
 #include "server/fleet/moderation.h"
-#include "server/game/values.h"
-#include "sim/base/text.h"
+
+static plaza_status relay_to_fleet(plaza_admin_call *call, json_t *request) {
+    return plaza_relay_ask(call->fleet, request, &call->promise, call->error);
+}
 
 static bool is_valid(const plaza_admin_call *call) {
     return call->body.document->status == PLAZA_OK;
 }
 
 /* With no fallback, the key is required. */
-static const char *read_text(const plaza_admin_call *call, const char *key, size_t most, const char *fallback) {
-    const char *text = (fallback ? plaza_read_optional_text : plaza_read_required_text)(&call->body, key, most);
+static const char *read_text(const plaza_admin_call *call, const char *key, size_t max, const char *fallback) {
+    const char *text = (fallback ? plaza_read_optional_text : plaza_read_required_text)(&call->body, key, max);
     return *text || !fallback ? text : fallback;
 }
 
@@ -72,16 +74,12 @@ plaza_status plaza_admin_people(plaza_admin_call *call) {
     return PLAZA_OK;
 }
 
-static plaza_status ask_fleet(plaza_admin_call *call, json_t *question) {
-    return plaza_relay_ask(call->fleet, question, &call->promise, call->error);
-}
-
 plaza_status plaza_admin_presence(plaza_admin_call *call) {
     const char *account = call->request->account;
     if (!*account || !plaza_text_is_plain(account, PLAZA_MAX_ACCOUNT)) {
         return PLAZA_FAIL(call->error, PLAZA_ERR_ARGUMENT, "this needs ?account=ACCOUNT");
     }
-    if (call->fleet->directory) return ask_fleet(call, json_pack("{ss ss}", "op", "presence", "account", account));
+    if (call->fleet->directory) return relay_to_fleet(call, json_pack("{ss ss}", "op", "presence", "account", account));
     const plaza_room *room = plaza_rooms_find_account(call->fleet, account, NULL);
     call->result = json_pack("{sb ss* ss*}", "online", room != NULL, "park", room ? plaza_room_park_name(room) : NULL,
                              "room", room ? plaza_room_id(room) : NULL);
@@ -89,7 +87,7 @@ plaza_status plaza_admin_presence(plaza_admin_call *call) {
 }
 
 plaza_status plaza_admin_fleet(plaza_admin_call *call) {
-    if (call->fleet->directory) return ask_fleet(call, json_pack("{ss}", "op", "survey"));
+    if (call->fleet->directory) return relay_to_fleet(call, json_pack("{ss}", "op", "survey"));
     call->result = plaza_local_survey(call->fleet);
     return PLAZA_OK;
 }
@@ -102,11 +100,10 @@ plaza_status plaza_admin_command(plaza_admin_call *call) {
     PLAZA_JSON_KEYS(&call->body, "text");
     const char *text = read_text(call, "text", PLAZA_MAX_TEXT, NULL);
     if (!is_valid(call)) return call->body.document->status;
-    if (call->fleet->directory) return ask_fleet(call, json_pack("{ss ss}", "op", "announce", "text", text));
-    plaza_status status = plaza_sessions_announce(&call->fleet->rooms->sessions, text, call->error);
-    if (status != PLAZA_OK) return status;
-    for (plaza_room *room = call->fleet->rooms->next; room; room = room->next) {
-        plaza_sessions_announce(&room->sessions, text, NULL);
+    if (call->fleet->directory) return relay_to_fleet(call, json_pack("{ss ss}", "op", "announce", "text", text));
+    FOR_EACH_ROOM(room, call->fleet) {
+        plaza_status status = plaza_sessions_announce(&room->sessions, text, call->error);
+        if (status != PLAZA_OK && room == call->fleet->rooms) return status;
     }
     call->result = json_object();
     return PLAZA_OK;
@@ -124,9 +121,9 @@ plaza_status plaza_admin_kick(plaza_admin_call *call) {
 
 static const char *const ban_keys[] = {[PLAZA_BAN_ACCOUNT] = "account", [PLAZA_BAN_ADDRESS] = "address"};
 
-static plaza_ban read_whom(const plaza_admin_call *call) {
-    plaza_json account = plaza_json_optional(&call->body, "account"),
-               address = plaza_json_optional(&call->body, "address");
+static plaza_ban read_ban_target(const plaza_admin_call *call) {
+    plaza_json account = plaza_json_optional(&call->body, "account");
+    plaza_json address = plaza_json_optional(&call->body, "address");
     if (!account.value == !address.value) plaza_json_fail(&call->body, "needs either \"account\" or \"address\"");
     plaza_ban ban = {.kind = address.value ? PLAZA_BAN_ADDRESS : PLAZA_BAN_ACCOUNT};
     plaza_text_copy(ban.whom, sizeof ban.whom, read_text(call, ban_keys[ban.kind], PLAZA_MAX_ACCOUNT, NULL));
@@ -138,7 +135,7 @@ static plaza_ban read_whom(const plaza_admin_call *call) {
 
 plaza_status plaza_admin_ban(plaza_admin_call *call) {
     PLAZA_JSON_KEYS(&call->body, "account", "address", "seconds", "message");
-    plaza_ban ban = read_whom(call);
+    plaza_ban ban = read_ban_target(call);
     plaza_json seconds = plaza_json_optional(&call->body, "seconds");
     int64_t now_s = call->fleet->runtime->unix_s();
     ban.until_s = seconds.value ? now_s + plaza_json_count(&seconds, 1, UINT32_MAX, 1) : PLAZA_FOR_EVER;
@@ -150,20 +147,19 @@ plaza_status plaza_admin_ban(plaza_admin_call *call) {
 
 plaza_status plaza_admin_unban(plaza_admin_call *call) {
     PLAZA_JSON_KEYS(&call->body, "account", "address");
-    const plaza_ban whom = read_whom(call);
+    const plaza_ban target = read_ban_target(call);
     if (!is_valid(call)) return call->body.document->status;
-    return plaza_moderation_edit_bans(call->fleet, &whom, true, &call->promise, call->error);
+    return plaza_moderation_edit_bans(call->fleet, &target, true, &call->promise, call->error);
 }
 
 plaza_status plaza_admin_bans(plaza_admin_call *call) {
-    const plaza_bans *bans = &call->fleet->context->bans.bans;
+    const plaza_ban_store *store = &call->fleet->context->bans;
+    const plaza_bans *bans = &store->bans;
     int64_t now_s = call->fleet->runtime->unix_s();
     uint32_t cursor;
     plaza_status status = plaza_admin_read_cursor(call, &cursor);
     if (status != PLAZA_OK) return status;
-    if (!call->fleet->context->bans.loaded) {
-        return PLAZA_FAIL(call->error, PLAZA_ERR_STORE, "the bans have yet to be read from the store");
-    }
+    if (!store->loaded) return PLAZA_FAIL(call->error, PLAZA_ERR_STORE, "the bans have yet to be read from the store");
     json_t *list = json_array();
     for (; cursor < bans->count && json_array_size(list) < PLAZA_ADMIN_PAGE; cursor++) {
         const plaza_ban *ban = &bans->list[cursor];
@@ -186,15 +182,15 @@ static json_t *describe_rates(plaza_rates rates) {
 
 plaza_status plaza_admin_rates(plaza_admin_call *call) {
     const plaza_fleet *fleet = call->fleet;
-    call->result = json_pack("{so so si}", "wanted", describe_rates(fleet->wanted_rates), "in_force",
-                             describe_rates(plaza_shed_rates(fleet->wanted_rates, fleet->overload)), "overload",
-                             (int)fleet->overload);
+    json_t *in_force = describe_rates(plaza_shed_rates(fleet->wanted_rates, fleet->overload));
+    call->result = json_pack("{so so si}", "wanted", describe_rates(fleet->wanted_rates), "in_force", in_force,
+                             "overload", (int)fleet->overload);
     return PLAZA_OK;
 }
 
-static void read_rate(const plaza_admin_call *call, const char *key, uint32_t most, uint32_t *rate) {
+static void read_rate(const plaza_admin_call *call, const char *key, uint32_t max, uint32_t *rate) {
     plaza_json node = plaza_json_optional(&call->body, key);
-    *rate = plaza_json_count(&node, 1, most, *rate);
+    *rate = plaza_json_count(&node, 1, max, *rate);
 }
 
 plaza_status plaza_admin_set_rates(plaza_admin_call *call) {
@@ -203,8 +199,8 @@ plaza_status plaza_admin_set_rates(plaza_admin_call *call) {
     read_rate(call, "upload_hz", PLAZA_MAX_UPLOAD_HZ, &rates.upload_hz);
     read_rate(call, "snapshot_hz", PLAZA_MAX_SNAPSHOT_HZ, &rates.snapshot_hz);
     read_rate(call, "max_visible", PLAZA_MAX_VISIBLE, &rates.max_visible);
-    plaza_status status =
-        is_valid(call) ? plaza_check_rates(&call->fleet->config.room, rates, call->error) : call->body.document->status;
+    if (!is_valid(call)) return call->body.document->status;
+    plaza_status status = plaza_check_rates(&call->fleet->config.room, rates, call->error);
     if (status != PLAZA_OK) return status;
     call->fleet->wanted_rates = rates;
     plaza_rooms_apply_rates(call->fleet);

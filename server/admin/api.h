@@ -21,15 +21,16 @@ typedef struct plaza_admin_call {
     plaza_fleet *fleet;
     const plaza_http_request *request;
     plaza_json body;          /* An object. */
-    json_t *result, *promise; /* One of them is set on success. */
+    json_t *result, *promise; /* A handler that succeeds sets one of these. */
     plaza_error *error;
 } plaza_admin_call;
 
-/* One that fails has changed nothing. */
+/* A handler that fails has changed nothing. */
 typedef plaza_status plaza_admin_handler(plaza_admin_call *call);
 
 plaza_admin_handler plaza_admin_people, plaza_admin_kick, plaza_admin_bans, plaza_admin_ban, plaza_admin_unban,
     plaza_admin_rates, plaza_admin_set_rates, plaza_admin_presence, plaza_admin_fleet, plaza_admin_command;
+plaza_admin_handler plaza_admin_crowd, plaza_admin_layout; /* In map.c. */
 
 plaza_status plaza_admin_read_cursor(const plaza_admin_call *call, uint32_t *cursor);
 

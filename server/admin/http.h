@@ -18,14 +18,14 @@ typedef struct plaza_http {
     uint32_t waiting; /* Responses that wait for the store. */
 } plaza_http;
 
-/* It must stay where it is. Whatever this returns, plaza_http_stop and plaza_http_release must follow. */
+/* `http` must not move. Whatever this returns, plaza_http_stop and plaza_http_release must follow. */
 plaza_status plaza_http_start(plaza_http *http, uv_loop_t *loop, plaza_fleet *fleet, plaza_endpoint address,
                               plaza_error *error);
 
 /* Call it after each tick. */
 void plaza_http_advance(const plaza_http *http);
 
-/* Lets go of the loop. */
+/* Closes its handles, so that the loop can end. */
 void plaza_http_stop(plaza_http *http);
 
 /* Once the loop has ended. */

@@ -1,16 +1,14 @@
-#include "server/admin/map.h"
+/* The admin routes that a map of a room is drawn from. */
+#include "server/admin/api.h"
 
 #include <sodium.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "server/fleet/rooms.h"
-#include "sim/base/transform.h"
-#include "sim/park/park.h"
 
 enum { RECORD = 8 };
 
-/* Without an id it is the first room that people can be in. */
+/* Without an id, it finds the first room that people can be in. */
 static const plaza_room *find_room(const plaza_admin_call *call) {
     const plaza_room *room = plaza_rooms_find(call->fleet, call->request->room);
     if (!room) plaza_error_set(call->error, PLAZA_ERR_STALE_ID, "room: there is no such room on this server");

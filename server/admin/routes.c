@@ -4,22 +4,57 @@
 #include <string.h>
 #include <strings.h>
 
-#include "server/admin/api.h"
-#include "server/admin/console.h"
-#include "server/admin/map.h"
-#include "server/admin/metrics.h"
 #include "server/fleet/fleet.h"
 #include "server/game/commands.h"
-#include "sim/base/alloc.h"
 
 enum { FLOAT_DIGITS = 7, DOUBLE_DIGITS = 16 };
 
+/* The files of the operator's page, from server/admin/console. */
+static const unsigned char page[] = {
+#include "console.html.inc"
+};
+static const unsigned char style[] = {
+#include "console.css.inc"
+};
+static const unsigned char icon[] = {
+#include "icon.svg.inc"
+};
+static const unsigned char api[] = {
+#include "api.js.inc"
+};
+static const unsigned char camera[] = {
+#include "camera.js.inc"
+};
+static const unsigned char health[] = {
+#include "health.js.inc"
+};
+static const unsigned char main_script[] = {
+#include "main.js.inc"
+};
+static const unsigned char map[] = {
+#include "map.js.inc"
+};
+static const unsigned char metrics[] = {
+#include "metrics.js.inc"
+};
+static const unsigned char person[] = {
+#include "person.js.inc"
+};
+
+static const char script[] = "text/javascript; charset=utf-8";
+
+typedef struct embedded_file {
+    const char *type;
+    const unsigned char *bytes;
+    size_t size;
+} embedded_file;
+
 typedef struct route {
     const char *path;
-    unsigned (*show)(const plaza_fleet *fleet, FILE *out); /* It needs no token, and returns the status. */
+    unsigned (*show)(const plaza_fleet *fleet, FILE *out); /* Needs no token, and returns the HTTP status. */
     plaza_admin_handler *get, *post;
-    const plaza_command *command; /* Which `post` runs. */
-    const plaza_console_file *file;
+    const plaza_command *command; /* The game command that `post` runs, if any. */
+    embedded_file file;
 } route;
 
 static unsigned show_health(const plaza_fleet *fleet, FILE *out) {
@@ -53,6 +88,16 @@ static const route routes[] = {
     {"/v1/crowd", .get = plaza_admin_crowd},
     {"/v1/layout", .get = plaza_admin_layout},
     {"/v1/rates", .get = plaza_admin_rates, .post = plaza_admin_set_rates},
+    {"/console", .file = {"text/html; charset=utf-8", page, sizeof page}},
+    {"/console/console.css", .file = {"text/css; charset=utf-8", style, sizeof style}},
+    {"/console/icon.svg", .file = {"image/svg+xml", icon, sizeof icon}},
+    {"/console/api.js", .file = {script, api, sizeof api}},
+    {"/console/camera.js", .file = {script, camera, sizeof camera}},
+    {"/console/health.js", .file = {script, health, sizeof health}},
+    {"/console/main.js", .file = {script, main_script, sizeof main_script}},
+    {"/console/map.js", .file = {script, map, sizeof map}},
+    {"/console/metrics.js", .file = {script, metrics, sizeof metrics}},
+    {"/console/person.js", .file = {script, person, sizeof person}},
 };
 
 /* Takes over the value. */
@@ -69,8 +114,8 @@ static plaza_http_response as_json(unsigned status, json_t *value, size_t digits
 }
 
 plaza_http_response plaza_http_refusal(unsigned status, const plaza_error *error) {
-    return as_json(status, json_pack("{ssss}", "error", plaza_status_name(error->status), "message", error->message),
-                   0);
+    json_t *body = json_pack("{ssss}", "error", plaza_status_name(error->status), "message", error->message);
+    return as_json(status, body, 0);
 }
 
 static unsigned http_status(plaza_status status) {
@@ -92,9 +137,9 @@ void plaza_http_response_advance(plaza_http_response *response, bool overdue) {
     json_t *promise = response->promise;
     if (!promise || (json_object_size(promise) == 0 && !overdue)) return;
     plaza_error error;
-    if (json_object_get(promise, "status")) {
-        plaza_error_set(&error, (plaza_status)json_integer_value(json_object_get(promise, "status")), "%s",
-                        json_string_value(json_object_get(promise, "message")));
+    json_t *status = json_object_get(promise, "status"), *message = json_object_get(promise, "message");
+    if (status) {
+        plaza_error_set(&error, (plaza_status)json_integer_value(status), "%s", json_string_value(message));
     } else {
         plaza_error_set(&error, PLAZA_ERR_TIMEOUT,
                         "the store or another server is slow; this will happen once or not at all, so send it again "
@@ -110,15 +155,13 @@ static plaza_status authorise(const plaza_keyring *keyring, const char *authoriz
     if (keyring->admin_token_count == 0) {
         return PLAZA_FAIL(error, PLAZA_ERR_REFUSED, "the server has no admin_tokens; see --generate-keys and --keys");
     }
-    if (strncasecmp(authorization, scheme, sizeof scheme - 1) == 0 &&
-        plaza_keyring_has_admin_token(keyring, authorization + sizeof scheme - 1)) {
-        return PLAZA_OK;
-    }
+    bool is_bearer = strncasecmp(authorization, scheme, sizeof scheme - 1) == 0;
+    if (is_bearer && plaza_keyring_has_admin_token(keyring, authorization + sizeof scheme - 1)) return PLAZA_OK;
     return PLAZA_FAIL(error, PLAZA_ERR_REFUSED, "send \"Authorization: Bearer TOKEN\" with one of the admin_tokens");
 }
 
-static plaza_http_response administer(plaza_fleet *fleet, const plaza_http_request *request, const route *found,
-                                      bool has_body) {
+static plaza_http_response handle_admin_request(plaza_fleet *fleet, const plaza_http_request *request,
+                                                const route *found, bool has_body) {
     plaza_error error;
     plaza_logger *logger = &fleet->runtime->logger;
     if (authorise(&fleet->context->authenticator.keyring, request->authorization, &error) != PLAZA_OK) {
@@ -127,8 +170,8 @@ static plaza_http_response administer(plaza_fleet *fleet, const plaza_http_reque
         return plaza_http_refusal(401, &error);
     }
     if (has_body && request->body_size == 0) {
-        return plaza_http_refusal(
-            http_status(PLAZA_FAIL(&error, PLAZA_ERR_ARGUMENT, "send a JSON object, with its Content-Length")), &error);
+        plaza_error_set(&error, PLAZA_ERR_ARGUMENT, "send a JSON object, with its Content-Length");
+        return plaza_http_refusal(400, &error);
     }
     plaza_json_document document;
     plaza_admin_call call = {.fleet = fleet, .request = request, .error = &error};
@@ -149,8 +192,8 @@ static plaza_http_response administer(plaza_fleet *fleet, const plaza_http_reque
 }
 
 static plaza_http_response show(const plaza_fleet *fleet, const route *found) {
-    plaza_http_response response = {.type = found->show == show_metrics ? "text/plain; version=0.0.4; charset=utf-8"
-                                                                        : "text/plain"};
+    const char *type = found->show == show_metrics ? "text/plain; version=0.0.4; charset=utf-8" : "text/plain";
+    plaza_http_response response = {.type = type};
     FILE *out = open_memstream(&response.body, &response.size);
     if (!out) return response;
     response.status = found->show(fleet, out);
@@ -158,26 +201,22 @@ static plaza_http_response show(const plaza_fleet *fleet, const route *found) {
     return response;
 }
 
-static plaza_http_response serve(const plaza_console_file *file) {
-    plaza_http_response response = {
-        .status = 200, .type = file->type, .body = calloc(file->size + 1, 1), .size = file->size};
+static plaza_http_response serve(const embedded_file *file) {
+    plaza_http_response response = {200, file->type, .body = calloc(file->size + 1, 1), .size = file->size};
     if (response.body) memcpy(response.body, file->bytes, file->size);
     return response;
 }
 
-/* It has no path if there is none. */
+/* Returns a route without a path if none matches. */
 static route find_route(const char *path) {
     for (size_t i = 0; i < PLAZA_COUNT(routes); i++) {
         if (strcmp(routes[i].path, path) == 0) return routes[i];
     }
     const plaza_command *command = strncmp(path, "/v1/", 4) == 0 ? plaza_game_find_command(path + 4) : NULL;
-    if (command) return (route){path, .post = plaza_admin_command, .command = command};
-    const plaza_console_file *file = plaza_console_find(path);
-    return (route){file ? path : NULL, .file = file};
+    return command ? (route){path, .post = plaza_admin_command, .command = command} : (route){0};
 }
 
 plaza_http_response plaza_route(plaza_fleet *fleet, const plaza_http_request *request) {
-    static const char *const methods[] = {"GET", "POST", "GET, POST"};
     plaza_error error;
     const route chosen = find_route(request->path), *found = &chosen;
     if (!found->path) {
@@ -185,12 +224,11 @@ plaza_http_response plaza_route(plaza_fleet *fleet, const plaza_http_request *re
         return plaza_http_refusal(404, &error);
     }
     bool gets = strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0;
-    if (gets && found->file) return serve(found->file);
+    if (gets && found->file.bytes) return serve(&found->file);
     if (gets && found->show) return show(fleet, found);
-    if (gets && found->get) return administer(fleet, request, found, false);
-    bool posts = found->post != NULL;
-    if (strcmp(request->method, "POST") == 0 && posts) return administer(fleet, request, found, true);
-    const char *allow = methods[posts ? 1 + (found->get != NULL) : 0];
+    if (gets && found->get) return handle_admin_request(fleet, request, found, false);
+    if (strcmp(request->method, "POST") == 0 && found->post) return handle_admin_request(fleet, request, found, true);
+    const char *allow = !found->post ? "GET" : found->get ? "GET, POST" : "POST";
     plaza_error_set(&error, PLAZA_ERR_ARGUMENT, "%s takes %s", found->path, allow);
     plaza_http_response response = plaza_http_refusal(405, &error);
     response.allow = allow;

@@ -1,15 +1,15 @@
 #include "server/app/load_shedder.h"
 
 enum {
-    HEAVY_SECONDS = 3, /* In a row. A step takes a second to reach everyone, and one stall is no overload. */
-    LEAST_PATIENCE_S = 10,
-    MOST_PATIENCE_S = 320,
+    HEAVY_SECONDS = 3, /* In a row. A new level takes a second to reach everyone, and one stall is no overload. */
+    MIN_HOLD_S = 10,
+    MAX_HOLD_S = 320,
 };
 #define LIGHT_SHARE 0.7 /* Of the limit. */
 
 plaza_load_shedder plaza_load_shedder_make(uint32_t limit_percent, int64_t now_us) {
     return (plaza_load_shedder){
-        .limit_percent = limit_percent, .since_us = now_us, .patience_s = LEAST_PATIENCE_S, .eased_us = INT64_MIN / 2};
+        .limit_percent = limit_percent, .since_us = now_us, .hold_s = MIN_HOLD_S, .lowered_us = INT64_MIN / 2};
 }
 
 bool plaza_load_shedder_count(plaza_load_shedder *shedder, int64_t worked_us, int64_t now_us) {
@@ -25,15 +25,13 @@ bool plaza_load_shedder_count(plaza_load_shedder *shedder, int64_t worked_us, in
 
     /* Fewer uploads would not help a script. */
     if (shedder->heavy_seconds >= HEAVY_SECONDS && shedder->level < (is_heavy ? PLAZA_FEWER_UPLOADS : PLAZA_NO_JOINS)) {
-        /* If taking a step back is what brought this on, the next try waits twice as long. */
-        int64_t since_eased_s = (now_us - shedder->eased_us) / 1000000;
-        if (since_eased_s < LEAST_PATIENCE_S) {
-            shedder->patience_s = PLAZA_MIN(2 * shedder->patience_s, MOST_PATIENCE_S);
-        }
-        if (since_eased_s > 2 * MOST_PATIENCE_S) shedder->patience_s = LEAST_PATIENCE_S;
+        /* If lowering the level caused this overload, wait twice as long before lowering it again. */
+        int64_t since_lowered_s = (now_us - shedder->lowered_us) / 1000000;
+        if (since_lowered_s < MIN_HOLD_S) shedder->hold_s = PLAZA_MIN(2 * shedder->hold_s, MAX_HOLD_S);
+        if (since_lowered_s > 2 * MAX_HOLD_S) shedder->hold_s = MIN_HOLD_S;
         shedder->level++;
-    } else if (shedder->light_seconds >= shedder->patience_s && shedder->level > PLAZA_NOT_OVERLOADED) {
-        shedder->eased_us = now_us;
+    } else if (shedder->light_seconds >= shedder->hold_s && shedder->level > PLAZA_NOT_OVERLOADED) {
+        shedder->lowered_us = now_us;
         shedder->level--;
     } else {
         return false;

@@ -5,8 +5,7 @@
 
 #include "protocol/address.h"
 #include "server/app/run.h"
-#include "server/app/stores.h"
-#include "server/app/web_settings.h"
+#include "server/app/server.h"
 #include "server/replication/snapshot.h"
 #include "server/session/ticket.h"
 
@@ -14,16 +13,13 @@ enum { DEVELOPMENT_TICKET_S = 3600 };
 
 static plaza_status resolve_listen(const plaza_settings *settings, plaza_setup *setup, plaza_error *error) {
     plaza_status status = plaza_resolve(settings->listen, &setup->address, error);
-    if (status == PLAZA_OK && !plaza_host_is_loopback(plaza_describe_endpoint(&setup->address).host) &&
-        setup->keyring.ticket_key_count == 0 && !settings->allow_guests) {
-        status =
-            PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
-                       "anyone who can reach %s could join; give --keys a file with ticket_keys, which --generate-keys "
-                       "makes, or add --allow-guests",
-                       settings->listen);
-    }
-    if (status != PLAZA_OK) plaza_error_prefix(error, "listen");
-    return status;
+    if (status != PLAZA_OK) return plaza_blame_option("listen", status, error);
+    bool is_private = plaza_host_is_loopback(plaza_describe_endpoint(&setup->address).host);
+    if (is_private || setup->keyring.ticket_key_count > 0 || settings->allow_guests) return PLAZA_OK;
+    return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
+                      "listen: anyone who can reach %s could join; give --keys a file with ticket_keys, which "
+                      "--generate-keys makes, or add --allow-guests",
+                      settings->listen);
 }
 
 static plaza_status resolve_http(const plaza_settings *settings, plaza_setup *setup, plaza_error *error) {
@@ -31,9 +27,7 @@ static plaza_status resolve_http(const plaza_settings *settings, plaza_setup *se
     setup->http_address = setup->address;
     setup->http_address.v4.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
     if (!setup->serves_http || !*settings->http_listen) return PLAZA_OK;
-    plaza_status status = plaza_resolve(settings->http_listen, &setup->http_address, error);
-    if (status != PLAZA_OK) plaza_error_prefix(error, "http_listen");
-    return status;
+    return plaza_blame_option("http_listen", plaza_resolve(settings->http_listen, &setup->http_address, error), error);
 }
 
 static plaza_status check_advertise(const plaza_settings *settings, const plaza_setup *setup, plaza_error *error) {
@@ -42,14 +36,12 @@ static plaza_status check_advertise(const plaza_settings *settings, const plaza_
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "advertise: is needed, since clients cannot be sent to %s",
                           settings->listen);
     }
-    plaza_status status = *settings->advertise ? plaza_address_parse(settings->advertise, &address, error) : PLAZA_OK;
-    if (status == PLAZA_OK && *settings->advertise &&
-        (strlen(settings->advertise) > PLAZA_MAX_ADDRESS || address.port == 0)) {
-        status =
-            PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "may have %d bytes, and a port from 1 to 65535", PLAZA_MAX_ADDRESS);
-    }
-    if (status != PLAZA_OK) plaza_error_prefix(error, "advertise");
-    return status;
+    if (!*settings->advertise) return PLAZA_OK;
+    plaza_status status = plaza_address_parse(settings->advertise, &address, error);
+    if (status != PLAZA_OK) return plaza_blame_option("advertise", status, error);
+    if (strlen(settings->advertise) <= PLAZA_MAX_ADDRESS && address.port != 0) return PLAZA_OK;
+    return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "advertise: may have %d bytes, and a port from 1 to 65535",
+                      PLAZA_MAX_ADDRESS);
 }
 
 static void describe_park(const plaza_catalog_entry *hosted) {
@@ -101,10 +93,10 @@ static void describe(const plaza_settings *settings, const plaza_setup *setup, c
            stores->store_notes.warning);
     if (stores->stream) printf("Events    %s\n", stores->stream_notes.name);
     printf("HTTP      %s\n", setup->serves_http ? plaza_describe_endpoint(&setup->http_address).whole : "off");
-    if (*settings->websocket.listen) {
-        printf("WebSocket %s, %s TLS, for pages of %s\n", settings->websocket.listen,
-               *settings->websocket.tls_cert ? "with" : "without",
-               *settings->websocket.origins ? settings->websocket.origins : "its own and of localhost");
+    const plaza_websocket_config *web = &settings->websocket;
+    if (*web->listen) {
+        printf("WebSocket %s, %s TLS, for pages of %s\n", web->listen, *web->tls_cert ? "with" : "without",
+               *web->origins ? web->origins : "its own and of localhost");
     }
     printf("Admits    %s\n", plaza_settings_describe_admission(settings, &setup->keyring));
     for (uint32_t i = 0; *settings->keys && i < setup->keyring.server_key_count; i++) {
@@ -154,16 +146,14 @@ static plaza_status run(const plaza_settings *settings, plaza_setup *setup, plaz
     plaza_status status = plaza_keyring_load(&setup->keyring, settings->keys, error);
     if (status == PLAZA_OK) status = resolve_listen(settings, setup, error);
     if (status == PLAZA_OK) status = resolve_http(settings, setup, error);
-    if (status == PLAZA_OK) {
-        status = plaza_web_check(settings, setup->keyring.ticket_key_count > 0, &setup->websocket_address, error);
-    }
+    bool has_ticket_keys = setup->keyring.ticket_key_count > 0;
+    if (status == PLAZA_OK) status = plaza_web_check(settings, has_ticket_keys, &setup->websocket_address, error);
     if (status == PLAZA_OK) status = check_advertise(settings, setup, error);
-    if (status == PLAZA_OK) {
-        status = plaza_catalog_load(&setup->catalog, settings->park, settings->rules, settings->parks, error);
-    }
+    if (status != PLAZA_OK) return status;
+    status = plaza_catalog_load(&setup->catalog, settings->park, settings->rules, settings->parks, error);
     if (status != PLAZA_OK) return status;
     if (*settings->mint_ticket) return mint_ticket(settings, setup, error);
-    /* A fleet's rooms open later, and then is too late to find out. */
+    /* A fleet opens its rooms on demand, which is too late to find an error in the rules. */
     if (settings->check || settings->fleet) status = plaza_try_rules(settings, setup, error);
     if (status != PLAZA_OK) return status;
     return settings->check ? check(settings, setup, error) : plaza_serve(settings, setup, error);

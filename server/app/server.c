@@ -1,6 +1,6 @@
 #include "server/app/server.h"
 
-#include "server/admin/metrics.h"
+#include "server/admin/routes.h"
 #include "server/fleet/rooms.h"
 
 plaza_status plaza_server_open(plaza_server *server, const plaza_settings *settings, plaza_catalog *catalog,
@@ -19,15 +19,13 @@ plaza_status plaza_server_open(plaza_server *server, const plaza_settings *setti
 }
 
 static plaza_server_address own_address(const plaza_server *server) {
-    const char *const advertised[PLAZA_TRANSPORT_KINDS] = {server->settings->advertise,
-                                                           server->settings->websocket.advertise};
+    const plaza_settings *settings = server->settings;
+    const char *const advertised[PLAZA_TRANSPORT_KINDS] = {settings->advertise, settings->websocket.advertise};
     plaza_server_address own = {0};
     for (size_t kind = 0; kind < PLAZA_TRANSPORT_KINDS; kind++) {
-        const plaza_server_transport *transport = server->net.transports[kind];
-        if (transport) {
-            plaza_text_copy(own.addresses[kind], sizeof *own.addresses,
-                            *advertised[kind] ? advertised[kind] : transport->address);
-        }
+        if (!server->net.transports[kind]) continue;
+        const char *address = *advertised[kind] ? advertised[kind] : server->net.transports[kind]->address;
+        plaza_text_copy(own.addresses[kind], sizeof *own.addresses, address);
     }
     return own;
 }
@@ -45,11 +43,9 @@ plaza_status plaza_server_start(plaza_server *server, plaza_error *error) {
     server->shedder = plaza_load_shedder_make(settings->overload_percent, server->runtime.steady_us());
     plaza_logins_init(&server->context.logins, store, server->runtime.steady_us());
     plaza_ban_store_init(&server->context.bans, store);
-    if (server->stores.stream) {
-        server->publisher =
-            plaza_publisher_create(&(plaza_publisher_config){store, server->stores.stream, &server->runtime.logger});
-        if (!server->publisher) return PLAZA_OUT_OF_MEMORY(error);
-    }
+    plaza_store *stream = server->stores.stream;
+    server->publisher = stream ? plaza_publisher_create(store, stream, &server->runtime.logger) : NULL;
+    if (stream && !server->publisher) return PLAZA_OUT_OF_MEMORY(error);
     const plaza_fleet_config config = {
         .id = server->id,
         .address = own_address(server),
@@ -119,18 +115,18 @@ static void shed_load(plaza_server *server, int64_t worked_us, int64_t now_us) {
               shedder->level >= PLAZA_NO_JOINS ? ", and refusing joins" : "");
 }
 
-static void watch_store(const plaza_server *server, const plaza_store *store, const char *name, bool *troubled) {
+static void watch_store(const plaza_server *server, const plaza_store *store, const char *name, bool *failing) {
     const plaza_error *trouble = store ? &plaza_store_get_stats(store)->trouble : NULL;
-    if (!trouble || *troubled == (trouble->status != PLAZA_OK)) return;
-    *troubled = !*troubled;
-    plaza_log(&server->runtime.logger, *troubled ? PLAZA_LOG_ERROR : PLAZA_LOG_INFO, "the %s %s%s", name,
-              *troubled ? "is failing: " : "works again", *troubled ? trouble->message : "");
+    if (!trouble || *failing == (trouble->status != PLAZA_OK)) return;
+    *failing = !*failing;
+    plaza_log(&server->runtime.logger, *failing ? PLAZA_LOG_ERROR : PLAZA_LOG_INFO, "the %s %s%s", name,
+              *failing ? "is failing: " : "works again", *failing ? trouble->message : "");
 }
 
 void plaza_server_measure_tick(plaza_server *server, int64_t start_us) {
     plaza_runtime *runtime = &server->runtime;
-    watch_store(server, server->stores.store, "store", &server->store_troubled);
-    watch_store(server, server->stores.stream, "stream of events", &server->stream_troubled);
+    watch_store(server, server->stores.store, "store", &server->store_failing);
+    watch_store(server, server->stores.stream, "stream of events", &server->stream_failing);
     plaza_log_catch_up(&runtime->logger);
     int64_t now_us = runtime->steady_us();
     double seconds = (double)(now_us - start_us) * 1e-6;

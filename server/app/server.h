@@ -1,12 +1,25 @@
-/* A whole server, without a loop, a clock or a socket of its own. So the same one runs on the virtual network. */
+/* A whole server, without a loop, a clock or a socket of its own, so that it also runs on the virtual network. */
 #ifndef PLAZA_APP_SERVER_H
 #define PLAZA_APP_SERVER_H
 
+#include "server/accounts/store/driver.h"
 #include "server/app/load_shedder.h"
-#include "server/app/stores.h"
+#include "server/app/settings.h"
 #include "server/fleet/fleet.h"
 #include "server/session/receive.h"
 #include "sim/base/histogram.h"
+
+typedef struct plaza_stores {
+    plaza_store *store, *stream; /* `stream` may be NULL. */
+    plaza_store_notes store_notes, stream_notes;
+} plaza_stores;
+
+/* In stores.c. `server_id` is NULL outside a fleet. After a failure there is nothing to close. */
+plaza_status plaza_open_stores(const plaza_settings *settings, const char *server_id, plaza_stores *stores,
+                               plaza_error *error);
+
+/* A store in memory and without a thread, for a check of the rules or a simulation. */
+plaza_status plaza_open_scratch_store(int64_t (*unix_s)(void), plaza_store **out, plaza_error *error);
 
 typedef struct plaza_server {
     const plaza_settings *settings;
@@ -19,9 +32,9 @@ typedef struct plaza_server {
     plaza_fleet fleet;
     plaza_stores stores;
     plaza_publisher *publisher; /* NULL without a stream. */
-    plaza_worker *worker;       /* NULL does its work in the tick, which keeps a simulation repeatable. */
+    plaza_worker *worker;       /* With NULL, tasks run in the tick, which keeps a simulation repeatable. */
     plaza_load_shedder shedder;
-    bool store_troubled, stream_troubled;
+    bool store_failing, stream_failing;
     struct plaza_period { /* Since the last line of statistics. */
         int64_t start_us;
         double cpu_s;
@@ -30,18 +43,21 @@ typedef struct plaza_server {
     } period;
 } plaza_server;
 
-/* It must stay where it is, and the settings and the catalog must outlive it. The runtime gives the clocks and the
+/* The server must not move, and the settings and the catalog must outlive it. The runtime gives the clocks and the
  * log's level. Whatever this returns, plaza_server_close must follow. */
 plaza_status plaza_server_open(plaza_server *server, const plaza_settings *settings, plaza_catalog *catalog,
                                const plaza_keyring *keyring, plaza_runtime runtime, plaza_error *error);
 
-/* Once the caller has added the transports, the stores and any worker, which the server then owns. It blocks. */
+/* Call it after adding the transports, the stores and any worker, which the server then owns. It blocks. */
 plaza_status plaza_server_start(plaza_server *server, plaza_error *error);
 
-/* Accepts a zeroed one. */
+/* Accepts a zeroed server. */
 void plaza_server_close(plaza_server *server);
 
-/* Counts a tick that began at this time, sheds load or takes that back, and logs a store that has begun to fail. */
+/* In tick.c. Call it every PLAZA_TICK_US. */
+void plaza_server_tick(plaza_server *server);
+
+/* Records the time of a tick, adjusts load shedding, and logs when a store begins or ceases to fail. */
 void plaza_server_measure_tick(plaza_server *server, int64_t start_us);
 
 void plaza_server_log_stats(plaza_server *server);

@@ -1,5 +1,6 @@
 #include "server/app/settings.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "server/accounts/accounts.h"
@@ -9,69 +10,58 @@
 #include "sim/base/text.h"
 
 #define OPTION(...) PLAZA_OPTION(plaza_settings, __VA_ARGS__)
+#define COUNT(name, field, least, most, text) OPTION(name, COUNT, field, "N", text, .min = (least), .max = (most))
 
 static const plaza_option table[] = {
     OPTION("config", PATH, config, "FILE", "a JSON file of settings; also PLAZA_CONFIG", .flag_only = true),
     OPTION("park", PATH, park, "FILE", .help = "the park: JSON, glTF or GLB (default: a built-in empty field)"),
     OPTION("rules", PATH, rules, "FILE", .help = "the park's Lua script"),
     OPTION("store", PATH, store, "FILE|URL", .help = "where accounts are kept: an SQLite file, or redis://HOST:PORT"),
-    OPTION("store_replicas", COUNT, store_replicas, "N", "of Redis that must have a change before it is acknowledged",
-           .max = 16),
+    COUNT("store_replicas", store_replicas, 0, 16, "of Redis that must have a change before it is acknowledged"),
     OPTION("store_accept_risks", TEXT, store_accept_risks, "SETTING,...",
            .help = "settings of Redis that may lose acknowledged writes, such as appendfsync"),
-    OPTION("guest_keep_days", COUNT, guest_keep_days, "N", "after its last visit, that a guest's account is kept",
-           .min = 1, .max = 3660),
+    COUNT("guest_keep_days", guest_keep_days, 1, 3660, "after its last visit, that a guest's account is kept"),
     OPTION("events", TEXT, events, "URL", .help = "the Redis whose stream gets the park's events, for a backend"),
-    OPTION("script_memory_mb", COUNT, script.memory_mb, "N", "that the script may hold", .min = 1, .max = 1024),
-    OPTION("script_instructions", COUNT, script.instructions, "N", "that one handler may run", .min = 1000,
-           .max = 100000000),
+    COUNT("script_memory_mb", script.memory_mb, 1, 1024, "that the script may hold"),
+    COUNT("script_instructions", script.instructions, 1000, 100000000, "that one handler may run"),
     OPTION("listen", TEXT, listen, "HOST:PORT", .help = "the UDP address; port 0 takes any free port"),
     OPTION("http_listen", TEXT, http_listen, "HOST:PORT|off",
            .help = "for health, metrics and the admin API (default: the same port on 127.0.0.1)"),
     OPTION("websocket_listen", TEXT, websocket.listen, "HOST:PORT",
            .help = "the TCP address for browsers; [::]:443 takes IPv6 too (default: none)"),
-    OPTION("tls_cert", PATH, websocket.tls_cert, "FILE", .help = "for that, the certificate chain in PEM"),
-    OPTION("tls_key", PATH, websocket.tls_key, "FILE", .help = "and its key"),
+    OPTION("tls_cert", PATH, websocket.tls_cert, "FILE", .help = "the WebSocket certificate chain, in PEM"),
+    OPTION("tls_key", PATH, websocket.tls_key, "FILE", .help = "the certificate's private key"),
     OPTION("trusted_proxies", TEXT, websocket.trusted_proxies, "ADDRESS[/BITS],...",
            .help = "whose X-Forwarded-For gives a WebSocket client's address"),
     OPTION("origins", TEXT, websocket.origins, "URL,...",
            .help = "whose pages may connect (default: its own, and localhost's)"),
     OPTION("web_root", PATH, websocket.web_root, "FOLDER", .help = "files to serve on the same port"),
     OPTION("advertise_websocket", TEXT, websocket.advertise, "URL",
-           .help = "at which clients reach that, through a proxy or in a fleet"),
+           .help = "where browsers reach this server, through a proxy or in a fleet"),
     OPTION("keys", PATH, keys, "FILE", .help = "the server's key, the keys of tickets, and admin tokens"),
     OPTION("audience", TEXT, audience, "NAME", .help = "the \"aud\" that a ticket must have"),
     OPTION("allow_guests", SWITCH, allow_guests, .help = "admit anyone without a ticket, on any address"),
-    OPTION("upload_hz", COUNT, room.rates.upload_hz, "N", "poses a second from each client", .min = 1,
-           .max = PLAZA_MAX_UPLOAD_HZ),
-    OPTION("snapshot_hz", COUNT, room.rates.snapshot_hz, "N", "snapshots a second to each client", .min = 1,
-           .max = PLAZA_MAX_SNAPSHOT_HZ),
-    OPTION("max_clients", COUNT, room.max_clients, "N", "places, in all of its rooms", .min = 1,
-           .max = PLAZA_MAX_CLIENTS),
-    OPTION("max_visible", COUNT, room.rates.max_visible, "N", "avatars that each client sees", .min = 1,
-           .max = PLAZA_MAX_VISIBLE),
+    COUNT("upload_hz", room.rates.upload_hz, 1, PLAZA_MAX_UPLOAD_HZ, "poses a second from each client"),
+    COUNT("snapshot_hz", room.rates.snapshot_hz, 1, PLAZA_MAX_SNAPSHOT_HZ, "snapshots a second to each client"),
+    COUNT("max_clients", room.max_clients, 1, PLAZA_MAX_CLIENTS, "places, in all of its rooms"),
+    COUNT("max_visible", room.rates.max_visible, 1, PLAZA_MAX_VISIBLE, "avatars that each client sees"),
     OPTION("view_radius", COUNT, room.view_radius, "METRES", "how far each client sees", .min = 1, .max = 2000),
-    OPTION("max_bytes_per_s", COUNT, room.max_bytes_per_s, "N",
-           "snapshot bytes to each client (default: what the view needs)", .max = 10000000),
-    OPTION("timeout_s", COUNT, room.timeout_s, "N", "silence after which a session ends", .min = 3, .max = 3600),
-    OPTION("handshakes_per_tick", COUNT, handshakes_per_tick, "N", "key exchanges in each 20 ms", .min = 1,
-           .max = 1000),
-    OPTION("overload_percent", COUNT, overload_percent, "N", "of its time at work, above which the server sheds load",
-           .min = 1, .max = 100),
+    COUNT("max_bytes_per_s", room.max_bytes_per_s, 0, 10000000,
+          "snapshot bytes to each client (default: what the view needs)"),
+    COUNT("timeout_s", room.timeout_s, 3, 3600, "silence after which a session ends"),
+    COUNT("handshakes_per_tick", handshakes_per_tick, 1, 1000, "key exchanges in each 20 ms"),
+    COUNT("overload_percent", overload_percent, 1, 100, "of its time at work, above which the server sheds load"),
     OPTION("fleet", SWITCH, fleet, .help = "share people and rooms with the other servers on the Redis of --store"),
     OPTION("advertise", TEXT, advertise, "HOST:PORT",
            .help = "in a fleet, where clients reach this server (default: as it listens)"),
     OPTION("parks", PATH, parks, "FOLDER", .help = "more parks: each file there, with NAME.lua as its rules"),
-    OPTION("room_size", COUNT, room_size, "N",
-           "the seats of a room (default: 1000 in a fleet, and otherwise all the places)", .min = 1,
-           .max = PLAZA_MAX_CLIENTS),
-    OPTION("private_room_size", COUNT, private_room_size, "N", "likewise, of one that is joined by a code", .min = 1,
-           .max = PLAZA_MAX_CLIENTS),
-    OPTION("drain_s", COUNT, drain_s, "N", "the longest that saving or moving rooms on SIGTERM may take", .min = 1,
-           .max = 3600),
+    COUNT("room_size", room_size, 1, PLAZA_MAX_CLIENTS,
+          "the seats of a room (default: 1000 in a fleet, and otherwise all the places)"),
+    COUNT("private_room_size", private_room_size, 1, PLAZA_MAX_CLIENTS, "the seats of a room that is joined by a code"),
+    COUNT("drain_s", drain_s, 1, 3600, "the longest that saving or moving rooms on SIGTERM may take"),
     OPTION("log_level", CHOICE, log_level, "debug|info|warn|error", .help = "debug adds every join and leave"),
     OPTION("log_format", CHOICE, log_format, "text|json", .help = "json is one object on each line"),
-    OPTION("stats_interval_s", COUNT, stats_interval_s, "N", "between lines of statistics; 0 for none", .max = 86400),
+    COUNT("stats_interval_s", stats_interval_s, 0, 86400, "between lines of statistics; 0 for none"),
     OPTION("fresh_room", SWITCH, fresh_room, .help = "start without the saved room, and replace it; accounts stay",
            .flag_only = true),
     OPTION("check", SWITCH, check, .help = "load the settings, the park and its rules, describe them and exit",
@@ -83,6 +73,7 @@ static const plaza_option table[] = {
     OPTION("version", SWITCH, version, .help = "print the version and exit", .flag_only = true),
     OPTION("help", SWITCH, help, .help = "print this and exit", .flag_only = true),
 };
+static_assert(PLAZA_COUNT(table) <= PLAZA_MAX_OPTIONS, "raise PLAZA_MAX_OPTIONS");
 
 const plaza_settings plaza_default_settings = {.listen = "127.0.0.1:7777",
                                                .audience = PLAZA_DEFAULT_AUDIENCE,
@@ -140,8 +131,7 @@ void plaza_settings_print_help(FILE *out) {
           "statistics.\n\n",
           out);
     plaza_options_print_help(&(plaza_options){.table = table, .count = PLAZA_COUNT(table), .values = &settings}, out);
-    fputs(
-        "\nA setting such as --max-visible can also be the variable PLAZA_MAX_VISIBLE, or the key \"max_visible\" in\n"
-        "the config file. Flags override variables, which override the file.\n",
-        out);
+    fputs("\nA setting such as --max-visible can also be the variable PLAZA_MAX_VISIBLE, or the key \"max_visible\" "
+          "in\nthe config file. Flags override variables, which override the file.\n",
+          out);
 }

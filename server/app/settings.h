@@ -36,6 +36,10 @@ extern const plaza_settings plaza_default_settings;
 plaza_status plaza_settings_load(plaza_settings *settings, int count, char *const *arguments, char *const *environment,
                                  FILE *warnings, plaza_error *error);
 
+/* In web_settings.c. Checks the settings for browsers, and resolves websocket_listen, which may block. */
+plaza_status plaza_web_check(const plaza_settings *settings, bool has_ticket_keys, plaza_endpoint *endpoint,
+                             plaza_error *error);
+
 void plaza_settings_print_help(FILE *out);
 
 static inline plaza_logger plaza_settings_logger(const plaza_settings *settings) {

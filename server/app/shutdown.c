@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "server/admin/metrics.h"
+#include "server/admin/routes.h"
 #include "server/fleet/room_leases.h"
 
-enum { FAREWELL_US = 2000000 };
+enum { LINGER_US = 2000000 };
 
 plaza_shutdown plaza_shutdown_begin(plaza_server *server, uint32_t longest_s) {
     int64_t now_us = server->runtime.steady_us();
@@ -15,11 +15,11 @@ plaza_shutdown plaza_shutdown_begin(plaza_server *server, uint32_t longest_s) {
                             INT64_MAX, plaza_metrics_counters(&server->fleet).dropped_events};
 }
 
-static bool has_unstored_moderation(const plaza_server *server) {
-    return server->context.logins.unstored_revocations || server->fleet.moderation.count;
+static uint32_t count_unstored_moderation(const plaza_server *server) {
+    return server->context.logins.unstored_revocations + server->fleet.moderation.count;
 }
 
-/* Gives each room that has come to rest its last save, or every room if it is late. Returns whether all have had it. */
+/* Starts the last save of each idle room, or of every room if `is_late`. Returns whether all saves are over. */
 static bool save_rooms(const plaza_fleet *fleet, bool is_late) {
     bool are_over = true;
     FOR_EACH_ROOM(room, fleet) {
@@ -44,22 +44,21 @@ bool plaza_shutdown_advance(plaza_shutdown *shutdown) {
     bool is_busy = false;
     FOR_EACH_ROOM(room, &server->fleet)
         is_busy |= plaza_game_is_busy(room->game) || !plaza_sessions_are_gone(&room->sessions);
-    bool is_settling = is_busy && !server->store_troubled;
+    bool is_settling = is_busy && !server->store_failing;
     if (is_settling && now_us < shutdown->last_save_us) return false;
-    /* Newcomers keep connecting, so connections get only so long once the rooms are empty. */
-    shutdown->farewell_until_us = PLAZA_MIN(shutdown->farewell_until_us, now_us + FAREWELL_US);
-    bool is_late = now_us >= shutdown->farewell_until_us;
-    if (!save_rooms(&server->fleet, is_late)) return is_late && server->store_troubled;
+    /* New clients keep connecting, so the wait for connections to close is bounded once the rooms are empty. */
+    shutdown->linger_until_us = PLAZA_MIN(shutdown->linger_until_us, now_us + LINGER_US);
+    bool is_late = now_us >= shutdown->linger_until_us;
+    if (!save_rooms(&server->fleet, is_late)) return is_late && server->store_failing;
     if (is_late) return !is_settling;
-    return !is_busy && server->net.count == 0 && !has_unstored_moderation(server) &&
+    return !is_busy && server->net.count == 0 && count_unstored_moderation(server) == 0 &&
            !plaza_publisher_is_busy(server->publisher);
 }
 
 static void add_loss(char *list, size_t capacity, uint64_t count, const char *what) {
     size_t length = strlen(list);
-    if (count) {
-        snprintf(list + length, capacity - length, "%s%s: %llu", length ? "; " : "", what, (unsigned long long)count);
-    }
+    if (count == 0) return;
+    snprintf(list + length, capacity - length, "%s%s: %llu", length ? "; " : "", what, (unsigned long long)count);
 }
 
 static uint32_t count_unsaved_rooms(const plaza_fleet *fleet) {
@@ -82,7 +81,7 @@ plaza_status plaza_shutdown_check(const plaza_shutdown *shutdown, plaza_error *e
              "transactions that the store has not taken");
     add_loss(list, sizeof list, dropped + plaza_publisher_get_stats(server->publisher).only_in_memory,
              "events that the stream or the script has not taken");
-    add_loss(list, sizeof list, server->context.logins.unstored_revocations + server->fleet.moderation.count,
+    add_loss(list, sizeof list, count_unstored_moderation(server),
              "revocations, kicks and bans that the store has not taken");
     return *list ? PLAZA_FAIL(error, PLAZA_ERR_STORE, "stopped with losses. %s", list) : PLAZA_OK;
 }

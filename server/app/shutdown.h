@@ -1,5 +1,4 @@
-/* Stops a server in good order. A single server tells its clients and saves its rooms; one in a fleet moves its rooms.
- */
+/* Graceful shutdown. A single server tells its clients and saves its rooms; a fleet's server moves its rooms. */
 #ifndef PLAZA_APP_SHUTDOWN_H
 #define PLAZA_APP_SHUTDOWN_H
 
@@ -8,7 +7,7 @@
 typedef struct plaza_shutdown {
     plaza_server *server;
     int64_t last_save_us, deadline_us;
-    int64_t farewell_until_us; /* For clients, the stream and a failing store. INT64_MAX while rooms are moving. */
+    int64_t linger_until_us; /* Ends the wait for clients and stores. INT64_MAX while rooms are moving. */
     uint64_t dropped_events_before;
 } plaza_shutdown;
 

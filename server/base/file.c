@@ -10,7 +10,7 @@
 #include "sim/base/status.h"
 #include "sim/base/text.h"
 
-/* It does not ask for the size first, so that a pipe works too. */
+/* Reads until the end without finding the size first, so that a pipe works too. */
 static plaza_status read_all(FILE *stream, size_t max_size, plaza_text_file *file, plaza_error *error) {
     for (size_t capacity = 65536;; capacity *= 2) {
         char *grown = realloc(file->text, capacity + 1);
@@ -41,15 +41,6 @@ static plaza_status convert(plaza_text_file *file, const char *encoding, plaza_e
     return is_whole ? PLAZA_OK : PLAZA_FAIL(error, PLAZA_ERR_FILE, "is broken UTF-16; save it as UTF-8");
 }
 
-static plaza_status decode(plaza_text_file *file, plaza_error *error) {
-    const char *encoding = plaza_text_utf16_order(file->text, file->size);
-    plaza_status status = encoding ? convert(file, encoding, error) : PLAZA_OK;
-    const char *text = file->text;
-    if (status == PLAZA_OK) status = plaza_text_trim(&text, &file->size, error);
-    if (status == PLAZA_OK) memmove(file->text, text, file->size + 1);
-    return status;
-}
-
 static plaza_status release_on_failure(plaza_text_file *file, plaza_status status) {
     if (status == PLAZA_OK) return status;
     free(file->text);
@@ -67,7 +58,12 @@ plaza_status plaza_read_file(const char *path, size_t max_size, plaza_text_file 
 }
 
 plaza_status plaza_decode_text(plaza_text_file *file, plaza_error *error) {
-    return release_on_failure(file, decode(file, error));
+    const char *encoding = plaza_text_utf16_order(file->text, file->size);
+    plaza_status status = encoding ? convert(file, encoding, error) : PLAZA_OK;
+    const char *text = file->text;
+    if (status == PLAZA_OK) status = plaza_text_trim(&text, &file->size, error);
+    if (status == PLAZA_OK) memmove(file->text, text, file->size + 1);
+    return release_on_failure(file, status);
 }
 
 plaza_status plaza_read_text_file(const char *path, size_t max_size, plaza_text_file *file, plaza_error *error) {

@@ -7,7 +7,6 @@
 #include <string.h>
 #include <time.h>
 
-#include "sim/base/status.h"
 #include "sim/base/text.h"
 
 enum { CLIENT_LINES_PER_SECOND = 20, DEBUG_LINES_PER_SECOND = 2000, MAX_TEXT = 1024 };
@@ -62,7 +61,7 @@ static void push(line *self) {
     plaza_log_queue_push(self->text, self->length);
 }
 
-/* At any level, since the lines that are missing may be errors. */
+/* Ignores the log level, since the dropped lines may be errors. */
 static void report_dropped(plaza_log_format format) {
     unsigned long long count = plaza_log_queue_resume();
     if (count == 0) return;
@@ -104,8 +103,8 @@ void plaza_log_fatal(plaza_log_format format, const char *program, plaza_status 
     end(&last);
 }
 
-__attribute__((format(printf, 3, 0))) static void write_line(const plaza_logger *logger, plaza_log_level level,
-                                                             const char *format, va_list arguments) {
+PLAZA_VPRINTF(3)
+static void write_line(const plaza_logger *logger, plaza_log_level level, const char *format, va_list arguments) {
     char text[MAX_TEXT];
     vsnprintf(text, sizeof text, format, arguments);
     line next;
@@ -121,7 +120,7 @@ void plaza_log(const plaza_logger *logger, plaza_log_level level, const char *fo
     va_end(arguments);
 }
 
-static void renew(const plaza_logger *logger, struct plaza_log_limit *limit, const char *topic) {
+static void reset_limit(const plaza_logger *logger, struct plaza_log_limit *limit, const char *topic) {
     if (limit->lines == 0 || time(NULL) == limit->second) return;
     if (limit->skipped) plaza_log(logger, PLAZA_LOG_WARN, "skipped %u more lines about %s", limit->skipped, topic);
     limit->lines = limit->skipped = 0;
@@ -129,8 +128,8 @@ static void renew(const plaza_logger *logger, struct plaza_log_limit *limit, con
 
 void plaza_log_catch_up(plaza_logger *logger) {
     report_dropped(logger->format);
-    renew(logger, &logger->clients, "clients");
-    renew(logger, &logger->rules, "the rules");
+    reset_limit(logger, &logger->clients, "clients");
+    reset_limit(logger, &logger->rules, "the rules");
 }
 
 static bool take_line(plaza_logger *logger, struct plaza_log_limit *limit, plaza_log_level level) {

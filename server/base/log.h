@@ -23,15 +23,15 @@ typedef struct plaza_logger {
     } clients, rules;
 } plaza_logger;
 
-/* From now on no line makes its caller wait, and exit() writes those that are queued. Call it once in a process. */
+/* Makes logging non-blocking, and has exit() write the queued lines. Call it once in a process. */
 plaza_status plaza_log_start(const plaza_logger *logger, plaza_error *error);
 
-/* Why the program ends. */
+/* Logs the error that ends the program. */
 void plaza_log_fatal(plaza_log_format format, const char *program, plaza_status status, const char *message);
 
 PLAZA_PRINTF(3) void plaza_log(const plaza_logger *logger, plaza_log_level level, const char *format, ...);
 
-/* Each may be NULL. */
+/* Each field may be NULL. */
 typedef struct plaza_log_subject {
     const char *address, *account, *name;
 } plaza_log_subject;
@@ -40,11 +40,10 @@ typedef struct plaza_log_subject {
 PLAZA_PRINTF(4)
 void plaza_log_client(plaza_logger *logger, plaza_log_level level, plaza_log_subject client, const char *format, ...);
 
-/* A line about the rules. These have a rate limit of their own. */
+/* Lines about the rules have a rate limit of their own. */
 PLAZA_PRINTF(3) void plaza_log_rules(plaza_logger *logger, plaza_log_level level, const char *format, ...);
 
-/* Says how many rate-limited lines were skipped, once their second is over, and how many lines were dropped, once the
- * reader is back. */
+/* Reports the lines that a rate limit skipped in an earlier second, and those that a stalled reader missed. */
 void plaza_log_catch_up(plaza_logger *logger);
 
 typedef struct plaza_log_figure {
@@ -52,7 +51,7 @@ typedef struct plaza_log_figure {
     double value;
 } plaza_log_figure;
 
-/* At any level: it was asked for, by a setting or a signal. */
+/* Ignores the log level, since a setting or a signal has requested the figures. */
 void plaza_log_figures(const plaza_logger *logger, const char *title, const plaza_log_figure *figures, size_t count);
 
 #endif

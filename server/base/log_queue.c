@@ -2,19 +2,17 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "server/base/worker.h"
 #include "sim/base/alloc.h"
 #include "sim/base/status.h"
 #include "sim/base/vec.h"
 
-enum { STALLED_MS = 1000, LONGEST_FLUSH_MS = 3000 };
+enum { STALLED_MS = 1000, MAX_FLUSH_MS = 3000 };
 
 static const int crash_signals[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV};
 static struct sigaction former_actions[NSIG];
@@ -27,7 +25,7 @@ static struct {
     bool failing; /* The last write failed. */
     uint64_t unreported;
     atomic_uint_least64_t dropped;
-    atomic_size_t pushed, finished; /* Bytes so far. They are atomic because a signal handler cannot take the lock. */
+    atomic_size_t pushed, finished; /* Byte totals, atomic because a signal handler cannot take the lock. */
     char ring[PLAZA_LOG_QUEUE_BYTES];
 } queue;
 
@@ -81,9 +79,9 @@ static void *write_lines(void *unused) {
 
 /* ---- Starting and ending */
 
-/* It counts its sleeps and reads no clock, so a pause of the whole process is not held against the reader. */
+/* Counts sleeps instead of reading a clock, so that a pause of the whole process does not count as a stall. */
 void plaza_log_queue_flush(void) {
-    for (int waited_ms = 0, stalled_ms = 0; waited_ms < LONGEST_FLUSH_MS && stalled_ms < STALLED_MS; waited_ms++) {
+    for (int waited_ms = 0, stalled_ms = 0; waited_ms < MAX_FLUSH_MS && stalled_ms < STALLED_MS; waited_ms++) {
         size_t finished = queue.finished;
         if (finished == queue.pushed) return;
         poll(NULL, 0, 1);
@@ -96,18 +94,14 @@ static void on_crash(int number, siginfo_t *info, void *context) {
     (void)context;
     plaza_log_queue_flush();
     sigaction(number, &former_actions[number], NULL);
-    if (info->si_code <= 0) raise(number); /* A fault of the processor's comes again by itself, with its address. */
+    if (info->si_code <= 0) raise(number); /* A processor fault recurs by itself, with its address. */
 }
 
 plaza_status plaza_log_queue_start(plaza_error *error) {
-    sigset_t all, former;
     pthread_t writer;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &former); /* The thread inherits this, and so takes no signals. */
-    int cause = pthread_create(&writer, NULL, write_lines, NULL);
-    pthread_sigmask(SIG_SETMASK, &former, NULL);
+    int cause = plaza_thread_start(&writer, write_lines, NULL);
     if (cause) return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "cannot start the log's thread: %s", strerror(cause));
-    pthread_detach(writer); /* It may never return from a write, so it ends with the process. */
+    pthread_detach(writer); /* The thread may never return from a write, so it ends with the process. */
     queue.started = true;
     const struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < PLAZA_COUNT(crash_signals); i++) {
@@ -116,7 +110,7 @@ plaza_status plaza_log_queue_start(plaza_error *error) {
     return PLAZA_OK;
 }
 
-/* ---- For those who log */
+/* ---- The logging threads */
 
 void plaza_log_queue_push(const char *line, size_t size) {
     if (!queue.started) {
@@ -152,6 +146,6 @@ uint64_t plaza_log_queue_dropped(void) {
 }
 
 size_t plaza_log_queue_bytes(void) {
-    size_t finished = queue.finished; /* Read first, so that it cannot be ahead. */
+    size_t finished = queue.finished; /* Read first, so that it cannot be ahead of `pushed`. */
     return queue.pushed - finished;
 }

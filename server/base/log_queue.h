@@ -13,14 +13,14 @@
 /* A pipe takes a line of this size whole or not at all, so it is never mixed with another process's lines. */
 enum { PLAZA_MAX_LOG_LINE = PIPE_BUF, PLAZA_LOG_QUEUE_BYTES = 1 << 20 };
 
-/* Once in a process. A crash then waits for the queue as plaza_log_queue_flush does. */
+/* Call it once in a process. From then on, a crash flushes the queue. */
 plaza_status plaza_log_queue_start(plaza_error *error);
 
 /* The line ends with its line feed. It is dropped if the queue is full, and so are those that follow it until
  * plaza_log_queue_resume finds the queue half empty. */
 void plaza_log_queue_push(const char *line, size_t size);
 
-/* Once the reader is back, returns how many lines have been dropped since it last said so. Otherwise 0. */
+/* Returns how many dropped lines have yet to be reported, or 0 while the reader is still stalled. */
 uint64_t plaza_log_queue_resume(void);
 
 /* Waits until all is written, but at most about 3 s, and only 1 s for a reader that takes nothing. */

@@ -10,25 +10,25 @@
 #include "sim/base/text.h"
 #include "sim/json/reader.h"
 
-enum { MAX_CONFIG_SIZE = 1000000, LONGEST_SPELLING = 48 };
+enum { MAX_CONFIG_SIZE = 1000000, MAX_OPTION_NAME = 48 };
 
 typedef enum source { FLAG, VARIABLE, KEY } source;
 
 /* The options' names as one source spells them. */
-typedef struct spellings {
-    char text[PLAZA_MAX_OPTIONS][LONGEST_SPELLING];
+typedef struct option_names {
+    char text[PLAZA_MAX_OPTIONS][MAX_OPTION_NAME];
     const char *names[PLAZA_MAX_OPTIONS];
     const plaza_option *options[PLAZA_MAX_OPTIONS];
     size_t count;
-} spellings;
+} option_names;
 
-static void spell(const plaza_options *options, source from, spellings *out) {
+static void format_names(const plaza_options *options, source from, option_names *out) {
     static const char *const prefixes[] = {[FLAG] = "--", [VARIABLE] = "PLAZA_", [KEY] = ""};
     out->count = 0;
     for (const plaza_option *option = options->table; option < options->table + options->count; option++) {
         if (option->flag_only && from != FLAG) continue;
         char *text = out->text[out->count];
-        snprintf(text, LONGEST_SPELLING, "%s%s", prefixes[from], option->name);
+        snprintf(text, MAX_OPTION_NAME, "%s%s", prefixes[from], option->name);
         for (char *at = text; *at; at++) {
             if (from == FLAG && *at == '_') *at = '-';
             if (from == VARIABLE) *at = (char)toupper(*at);
@@ -38,7 +38,7 @@ static void spell(const plaza_options *options, source from, spellings *out) {
     }
 }
 
-static const plaza_option *find(const spellings *known, const char *name) {
+static const plaza_option *find(const option_names *known, const char *name) {
     for (size_t i = 0; i < known->count; i++) {
         if (strcmp(known->names[i], name) == 0) return known->options[i];
     }
@@ -46,9 +46,9 @@ static const plaza_option *find(const spellings *known, const char *name) {
 }
 
 /* Splits "name=value". Returns the value, or NULL if there is no '='. */
-static const char *split(const char *text, char name[LONGEST_SPELLING]) {
+static const char *split(const char *text, char name[MAX_OPTION_NAME]) {
     size_t length = strcspn(text, "=");
-    plaza_text_copy(name, length < LONGEST_SPELLING ? length + 1 : LONGEST_SPELLING, text);
+    plaza_text_copy(name, length < MAX_OPTION_NAME ? length + 1 : MAX_OPTION_NAME, text);
     return text[length] ? text + length + 1 : NULL;
 }
 
@@ -109,51 +109,39 @@ static plaza_status set(plaza_options *options, const plaza_option *option, cons
     return PLAZA_OK;
 }
 
-static plaza_status set_named(plaza_options *options, const plaza_option *option, const char *name, const char *text,
-                              plaza_error *error) {
-    plaza_status status = set(options, option, text, error);
-    if (status != PLAZA_OK) plaza_error_prefix(error, name);
-    return status;
-}
-
 plaza_status plaza_options_from_flags(plaza_options *options, int count, char *const *arguments, plaza_error *error) {
-    spellings known;
-    spell(options, FLAG, &known);
+    option_names known;
+    format_names(options, FLAG, &known);
     for (int i = 0; i < count; i++) {
-        char name[LONGEST_SPELLING];
+        char name[MAX_OPTION_NAME];
         const char *value = split(strcmp(arguments[i], "-h") == 0 ? "--help" : arguments[i], name);
         const plaza_option *option = find(&known, name);
-        if (!option) {
-            if (*name != '-') {
-                return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "\"%s\" needs an option before it; see --help",
-                                  arguments[i]);
-            }
-            const char *closest = plaza_text_closest(name, known.names, known.count);
-            if (closest) {
-                return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "unknown option %s; did you mean %s?", name, closest);
-            }
-            return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "unknown option %s; see --help", arguments[i]);
+        if (!option && *name != '-') {
+            return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "\"%s\" needs an option before it; see --help", arguments[i]);
         }
+        const char *closest = option ? NULL : plaza_text_closest(name, known.names, known.count);
+        if (closest) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "unknown option %s; did you mean %s?", name, closest);
+        if (!option) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "unknown option %s; see --help", arguments[i]);
         if (!value && option->kind == PLAZA_OPTION_SWITCH) value = "true";
         if (!value && i + 1 < count && strncmp(arguments[i + 1], "--", 2) != 0) value = arguments[++i];
         if (!value) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "%s needs a value: %s", name, option->placeholder);
-        plaza_status status = set_named(options, option, name, value, error);
-        if (status != PLAZA_OK) return status;
+        plaza_status status = set(options, option, value, error);
+        if (status != PLAZA_OK) return plaza_blame_option(name, status, error);
     }
     return PLAZA_OK;
 }
 
 plaza_status plaza_options_from_environment(plaza_options *options, char *const *environment, FILE *warnings,
                                             plaza_error *error) {
-    spellings known;
-    spell(options, VARIABLE, &known);
+    option_names known;
+    format_names(options, VARIABLE, &known);
     for (; *environment; environment++) {
-        char name[LONGEST_SPELLING];
+        char name[MAX_OPTION_NAME];
         const char *value = split(*environment, name);
         if (!value || !*value || strncmp(name, "PLAZA_", 6) != 0) continue;
         const plaza_option *option = find(&known, name);
-        plaza_status status = option ? set_named(options, option, name, value, error) : PLAZA_OK;
-        if (status != PLAZA_OK) return status;
+        plaza_status status = option ? set(options, option, value, error) : PLAZA_OK;
+        if (status != PLAZA_OK) return plaza_blame_option(name, status, error);
         /* Kubernetes sets PLAZA_PORT for a service named plaza, and that is no misspelling of PLAZA_PARK. */
         if (option || !warnings || strcmp(name, "PLAZA_PORT") == 0) continue;
         const char *closest = plaza_text_closest(name, known.names, known.count);
@@ -183,8 +171,8 @@ plaza_status plaza_options_from_file(plaza_options *options, const char *path, p
     plaza_text_file file;
     plaza_status status = plaza_read_text_file(path, MAX_CONFIG_SIZE, &file, error);
     if (status != PLAZA_OK) return status;
-    spellings known;
-    spell(options, KEY, &known);
+    option_names known;
+    format_names(options, KEY, &known);
     plaza_json_document document;
     plaza_json root = plaza_json_open(&document, file.text, file.size, error);
     free(file.text);
@@ -193,8 +181,11 @@ plaza_status plaza_options_from_file(plaza_options *options, const char *path, p
         plaza_json node = plaza_json_optional(&root, known.names[i]);
         if (node.value) set_from_json(options, known.options[i], &node, path);
     }
-    status = plaza_json_close(&document);
-    if (status != PLAZA_OK) plaza_error_prefix(error, path);
+    return plaza_blame_option(path, plaza_json_close(&document), error);
+}
+
+plaza_status plaza_blame_option(const char *name, plaza_status status, plaza_error *error) {
+    if (status != PLAZA_OK) plaza_error_prefix(error, name);
     return status;
 }
 
@@ -222,12 +213,12 @@ static void print_default(const plaza_options *options, const plaza_option *opti
 
 void plaza_options_print_help(const plaza_options *options, FILE *out) {
     enum { COLUMN = 28 };
-    spellings known;
-    spell(options, FLAG, &known);
+    option_names known;
+    format_names(options, FLAG, &known);
     for (size_t i = 0; i < known.count; i++) {
         const plaza_option *option = known.options[i];
-        int width =
-            fprintf(out, "  %s %s", known.names[i], option->kind == PLAZA_OPTION_SWITCH ? "" : option->placeholder);
+        const char *placeholder = option->kind == PLAZA_OPTION_SWITCH ? "" : option->placeholder;
+        int width = fprintf(out, "  %s %s", known.names[i], placeholder);
         bool fits = width < COLUMN;
         fprintf(out, "%s%*s%s", fits ? "" : "\n", fits ? COLUMN - width : COLUMN, "", option->help);
         print_default(options, option, out);

@@ -43,13 +43,16 @@ typedef struct plaza_options {
     bool given[PLAZA_MAX_OPTIONS];
 } plaza_options;
 
-/* Each sets the values that its source has, and leaves the others. */
+/* Each function sets the values that its source has, and leaves the others. */
 plaza_status plaza_options_from_flags(plaza_options *options, int count, char *const *arguments, plaza_error *error);
 plaza_status plaza_options_from_file(plaza_options *options, const char *path, plaza_error *error);
 /* `environment` is as `environ`. A variable that is nearly one of ours is reported on `warnings`, but is no error:
  * the environment is shared with other programs. */
 plaza_status plaza_options_from_environment(plaza_options *options, char *const *environment, FILE *warnings,
                                             plaza_error *error);
+
+/* Returns `status`. After a failure, it puts the name of the option or of its file before the error's message. */
+plaza_status plaza_blame_option(const char *name, plaza_status status, plaza_error *error);
 
 bool plaza_options_given(const plaza_options *options, const char *name);
 

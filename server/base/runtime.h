@@ -2,9 +2,6 @@
 #ifndef PLAZA_BASE_RUNTIME_H
 #define PLAZA_BASE_RUNTIME_H
 
-#include <plaza/base.h>
-#include <stdint.h>
-
 #include "server/base/log.h"
 
 /* The name of each counter, and its help text in /metrics. */

@@ -11,10 +11,7 @@ typedef struct plaza_ticker {
     void *context;
 } plaza_ticker;
 
-/* Microseconds on the steady clock. */
-int64_t plaza_now_us(void);
-
-/* Seconds since 1970. */
+int64_t plaza_now_us(void); /* On CLOCK_MONOTONIC. */
 int64_t plaza_unix_s(void);
 
 void plaza_ticker_start(plaza_ticker *ticker, uv_loop_t *loop, int64_t period_us, void (*tick)(void *), void *context);

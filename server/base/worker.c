@@ -1,19 +1,27 @@
 #include "server/base/worker.h"
 
-#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 
-enum { MOST_QUEUED_BYTES = 4 << 20 };
+enum { MAX_QUEUED_BYTES = 4 << 20 };
 
 struct plaza_worker {
     pthread_t thread;
     atomic_size_t queued_bytes;
-    pthread_mutex_t lock; /* For the rest. */
+    pthread_mutex_t lock; /* Guards the fields below. */
     pthread_cond_t submitted, finished;
     plaza_task *first, *last;
     bool stopping;
 };
+
+int plaza_thread_start(pthread_t *thread, void *(*run)(void *), void *context) {
+    sigset_t all, former;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &former);
+    int cause = pthread_create(thread, NULL, run, context);
+    pthread_sigmask(SIG_SETMASK, &former, NULL);
+    return cause;
+}
 
 static void *work(void *context) {
     plaza_worker *worker = context;
@@ -45,12 +53,7 @@ plaza_worker *plaza_worker_create(void) {
     if (!worker) return NULL;
     *worker = (plaza_worker){
         .lock = PTHREAD_MUTEX_INITIALIZER, .submitted = PTHREAD_COND_INITIALIZER, .finished = PTHREAD_COND_INITIALIZER};
-    sigset_t all, former; /* Signals are for the event loop. */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &former);
-    bool started = pthread_create(&worker->thread, NULL, work, worker) == 0;
-    pthread_sigmask(SIG_SETMASK, &former, NULL);
-    if (started) return worker;
+    if (plaza_thread_start(&worker->thread, work, worker) == 0) return worker;
     free(worker);
     return NULL;
 }
@@ -66,7 +69,7 @@ void plaza_worker_destroy(plaza_worker *worker) {
 }
 
 bool plaza_worker_is_available(const plaza_worker *worker) {
-    return !worker || atomic_load(&worker->queued_bytes) < MOST_QUEUED_BYTES;
+    return !worker || atomic_load(&worker->queued_bytes) < MAX_QUEUED_BYTES;
 }
 
 void plaza_worker_submit(plaza_worker *worker, plaza_task *task) {

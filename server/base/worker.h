@@ -3,9 +3,13 @@
 #ifndef PLAZA_BASE_WORKER_H
 #define PLAZA_BASE_WORKER_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stddef.h>
+
+/* As pthread_create, but the thread blocks every signal. That leaves signals to the event loop, and makes a write to a
+ * dead socket a mere error. */
+int plaza_thread_start(pthread_t *thread, void *(*run)(void *), void *context);
 
 typedef struct plaza_worker plaza_worker;
 
@@ -13,7 +17,7 @@ typedef struct plaza_worker plaza_worker;
 typedef struct plaza_task {
     void (*run)(void *context);
     void *context;
-    size_t bytes; /* Roughly how many it goes through. */
+    size_t bytes; /* Roughly how many bytes the task processes. */
     struct plaza_task *next;
     bool detached;
     atomic_bool done;
@@ -21,10 +25,10 @@ typedef struct plaza_task {
 
 /* NULL if no thread can be started. */
 plaza_worker *plaza_worker_create(void);
-/* Finishes the tasks that it has. */
+/* Finishes the queued tasks first. */
 void plaza_worker_destroy(plaza_worker *worker);
 
-/* Whether a task would begin soon. A room asks first, so that its handlers do not pause for other rooms' tasks. */
+/* Whether a task would begin soon. A room checks first, so that its handlers do not pause for other rooms' tasks. */
 bool plaza_worker_is_available(const plaza_worker *worker);
 
 void plaza_worker_submit(plaza_worker *worker, plaza_task *task);

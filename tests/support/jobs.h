@@ -2,7 +2,7 @@
 #ifndef PLAZA_TEST_STORE_JOBS_H
 #define PLAZA_TEST_STORE_JOBS_H
 
-#include "server/accounts/store/drivers.h"
+#include "server/accounts/store/driver.h"
 #include "tests/support/testing.h"
 
 typedef struct entry {

@@ -2,7 +2,7 @@
 
 #include <plaza/enet.h>
 
-#include "server/admin/metrics.h"
+#include "server/admin/routes.h"
 #include "server/game/rules.h"
 #include "server/net/enet/state.h"
 

@@ -1,6 +1,6 @@
 #include "tests/support/wire.h"
 
-#include "server/app/tick.h"
+#include "server/app/server.h"
 #include "tests/support/keys.h"
 
 static struct {

@@ -6,7 +6,7 @@
 -- was written, 2 if the writer has lost its lease, or else its documents as they are stored: the version, a space and the
 -- data. For a claim it has the size of the outbox, and then ids and events in turn.
 local prefix, format, number = ARGV[1], ARGV[2], tonumber(ARGV[4])
-local lessee, lease_lost = ARGV[5], ARGV[6] == "1" -- The writer's id in its fleet, and what another Redis says of that.
+local server_id, lease_lost = ARGV[5], ARGV[6] == "1" -- The writer's id in its fleet, and what another Redis says of that.
 local owner, own_ms = ARGV[7], ARGV[8]             -- Who must have the prefix, or "", and for how long from now, or 0.
 local claim_us = ARGV[9] * 1000000
 local writer, events, documents = prefix .. "writer/" .. ARGV[3], prefix .. "events", prefix .. "doc/"
@@ -24,7 +24,7 @@ local present_owner = owner ~= "" and redis.call("GET", prefix .. "owner") or ow
 if present_owner ~= owner and not repeated then return redis.error_reply("TAKEN " .. present_owner) end
 
 -- A server that has resigned has no rooms left, and still publishes their last events.
-local dead = lessee ~= "" and redis.call("GET", prefix .. "fleet/dead/" .. lessee)
+local dead = server_id ~= "" and redis.call("GET", prefix .. "fleet/dead/" .. server_id)
 local fenced = { commit = dead, publish = lease_lost or dead and dead ~= "resigned", claim = dead }
 
 -- Redis undoes nothing when a script fails, so all that can fail comes before the first write.

@@ -11,7 +11,7 @@
 enum {
     PART_BYTES = 256 << 10,
     PARTS_PER_JOB = 8,
-    MOST_LARGE_JOBS = 4,
+    MAX_LARGE_JOBS = 4,
     HEADER_BYTES = 9, /* Of the head: the slot, and then the value's size in 8 little-endian bytes. */
     EMPTIED_KEEP_S = 1,
     RETRY_US = 250000,
@@ -56,9 +56,8 @@ static plaza_status take_part(plaza_blob *self, const uint8_t *data, size_t size
 
 static plaza_status take_head(plaza_blob *self, const plaza_document *head) {
     if (head->size == 0) return PLAZA_OK;
-    if (head->size <= HEADER_BYTES || head->data[0] > 1) {
-        return PLAZA_FAIL(&self->trouble, PLAZA_ERR_FILE, "its head is damaged");
-    }
+    bool is_valid = head->size > HEADER_BYTES && head->data[0] <= 1;
+    if (!is_valid) return PLAZA_FAIL(&self->trouble, PLAZA_ERR_FILE, "its head is damaged");
     for (size_t i = HEADER_BYTES - 1; i > 0; i--) self->size = self->size << 8 | head->data[i];
     self->data = self->size ? malloc(self->size) : NULL;
     if (!self->data) return PLAZA_OUT_OF_MEMORY(&self->trouble);
@@ -144,7 +143,7 @@ static void complete(plaza_blob *self, const plaza_job *job, int64_t now_us) {
 static void submit(plaza_blob *self, int64_t now_us) {
     bool reads = self->activity == PLAZA_BLOB_READING;
     self->is_large = reads ? self->next_part > 0 : has_parts_to_write(self);
-    if (self->is_large && self->channel->large_jobs == MOST_LARGE_JOBS) return;
+    if (self->is_large && self->channel->large_jobs == MAX_LARGE_JOBS) return;
     plaza_job *job = reads ? make_read(self) : (self->is_large ? make_parts : make_head)(self);
     if (!job) return;
     job->completions = &self->completions;

@@ -24,32 +24,32 @@ typedef struct plaza_blob {
     uint32_t keep_s;
 
     plaza_blob_activity activity;
-    /* Of the last job. After PLAZA_ERR_STORE it tries again. Any other failure has ended a read. */
+    /* Of the last job. PLAZA_ERR_STORE is retried, and any other failure ends a read. */
     plaza_error trouble;
     uint8_t *data; /* From malloc. After a read it is the caller's to take, and NULL if nothing is stored. */
     size_t size;
 
-    uint8_t slot;                    /* Of the stored value, */
-    uint32_t stored_parts;           /* and its number of parts. */
-    uint32_t next_part;              /* To be transferred. */
+    uint8_t slot;                    /* The slot of the stored value. */
+    uint32_t stored_parts;           /* The number of parts of the stored value. */
+    uint32_t next_part;              /* The next part to transfer. */
     bool waiting, is_large, stopped; /* A job is under way; it counts toward the channel's limit; no other follows. */
     int64_t retry_us;
     plaza_job_queue completions;
 } plaza_blob;
 
-/* Begins to read it, which must come before any write. A `keep_s` of 0 keeps what is written for good. */
+/* Begins a read, which must precede any write. With a `keep_s` of 0, written values never expire. */
 void plaza_blob_open(plaza_blob *blob, plaza_blob_channel *channel, const char *key, uint32_t keep_s);
 
-/* If it was not idle, the store may only be destroyed afterwards. */
+/* If the blob was not idle, the store may only be destroyed afterwards. */
 void plaza_blob_close(plaza_blob *blob);
 
-/* While it is idle. Takes over the data, which is from malloc. A size of 0 deletes the value. */
+/* The blob must be idle. Takes over the data, which is from malloc. A size of 0 deletes the value. */
 void plaza_blob_write(plaza_blob *blob, uint8_t *data, size_t size);
 
-/* It becomes idle once the job that is under way is over. That job may still complete a write. */
+/* The blob becomes idle once its current job is over. That job may still complete a write. */
 void plaza_blob_stop(plaza_blob *blob);
 
-/* Someone else exchanges with the store. */
+/* The caller advances the store. */
 void plaza_blob_advance(plaza_blob *blob, int64_t now_us);
 
 #endif

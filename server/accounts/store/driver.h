@@ -1,4 +1,4 @@
-/* What the drivers share. */
+/* The two kinds of storage, SQLite and Redis. docs/storage.md describes their formats. */
 #ifndef PLAZA_ACCOUNTS_STORE_DRIVER_H
 #define PLAZA_ACCOUNTS_STORE_DRIVER_H
 
@@ -9,17 +9,17 @@
 #define PLAZA_REDIS_RISKS "appendonly,appendfsync,no-appendfsync-on-rewrite,maxmemory-policy,failover"
 
 typedef struct plaza_store_config {
-    /* The path of an SQLite file, ":memory:", or a URL as redis_url.h has it. */
+    /* The path of an SQLite file, ":memory:", or a URL for plaza_redis_url_parse. */
     const char *address;
     bool lazy;               /* An SQLite file that is missing is not made until something is written. */
-    int64_t (*unix_s)(void); /* By which SQLite expires documents. */
-    uint32_t replicas;       /* Of Redis, that must have a write before it counts as stored. */
-    /* A server's id in its fleet, or NULL. Once that has lost its lease, committing and publishing fail. */
-    const char *lessee;
+    int64_t (*unix_s)(void); /* The clock by which SQLite expires documents. */
+    uint32_t replicas;       /* How many Redis replicas must have a write before it counts as stored. */
+    /* A server's id in its fleet, or NULL. Once the server has lost its lease, committing and publishing fail. */
+    const char *server_id;
     const char *fleet_address;  /* The Redis that has the lease, or NULL if it is this one. */
     const char *accepted_risks; /* Those of PLAZA_REDIS_RISKS that are no reason to refuse a Redis, or NULL. */
-    /* It is for a server, which keeps accounts at hand and would not hear of another's changes. So only one server, or
-     * one fleet, can have the store open in this way. On Redis, that needs plaza_store_start_upkeep. */
+    /* Only one server or one fleet may open the store exclusively, since a server caches accounts and would not hear of
+     * another's changes. On Redis, this needs plaza_store_start_upkeep. */
     bool exclusive;
     bool has_outbox; /* Opening checks that the outbox can be used. */
 } plaza_store_config;
@@ -33,14 +33,16 @@ typedef struct plaza_store_notes {
 typedef plaza_status plaza_driver_opener(const plaza_store_config *config, plaza_store_driver *driver,
                                          plaza_store_notes *notes, plaza_error *error);
 
-plaza_driver_opener plaza_open_sqlite, plaza_open_redis;
+/* The first chooses one of the others by the address. Opening blocks, and checks that the storage can be used: a newer
+ * format is refused with PLAZA_ERR_VERSION and left untouched. */
+plaza_driver_opener plaza_store_open_driver, plaza_open_sqlite, plaza_open_redis;
 
 static inline bool plaza_batch_writes(const plaza_job *batch) {
     while (batch && (batch->kind == PLAZA_JOB_READ || batch->kind == PLAZA_JOB_CLAIM_EVENTS)) batch = batch->next;
     return batch != NULL;
 }
 
-/* For when its writes are durable. */
+/* Call it once the job's writes are durable. */
 static inline void plaza_job_raise_versions(plaza_job *job) {
     if (job->kind != PLAZA_JOB_COMMIT || job->outcome.status != PLAZA_OK) return;
     for (uint32_t i = 0; i < job->count; i++) job->documents[i].version++;

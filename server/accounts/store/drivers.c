@@ -1,4 +1,4 @@
-#include "server/accounts/store/drivers.h"
+#include "server/accounts/store/driver.h"
 
 #include <string.h>
 
@@ -12,9 +12,9 @@ plaza_status plaza_store_open_driver(const plaza_store_config *config, plaza_sto
                                      plaza_store_notes *notes, plaza_error *error) {
     *notes = (plaza_store_notes){0};
     if (!*config->address) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "must name a file or a Redis");
-    if (!is_url(config->address) && (config->replicas || config->lessee)) {
+    if (!is_url(config->address) && (config->replicas || config->server_id)) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "must be a Redis, such as redis://127.0.0.1, for --%s",
-                          config->lessee ? "fleet" : "store-replicas");
+                          config->server_id ? "fleet" : "store-replicas");
     }
     return (is_url(config->address) ? plaza_open_redis : plaza_open_sqlite)(config, driver, notes, error);
 }

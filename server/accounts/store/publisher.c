@@ -18,25 +18,24 @@ typedef struct event {
 } event;
 
 struct plaza_publisher {
-    plaza_publisher_config config;
+    plaza_store *store, *stream;
+    const plaza_logger *logger;
     plaza_publisher_stats stats;
     int64_t now_us;
     bool fenced;
 
     event *first, **end;
-    uint32_t count;
-    size_t bytes; /* With those of the page. */
+    size_t bytes; /* Includes the events of the page. */
 
-    /* The oldest events. One page is under way at a time, so that one which fails is not overtaken. */
+    /* The job that publishes the oldest events. Only one is under way, so that a failed page is not overtaken. */
     plaza_job *page;
     bool page_sent;
     int64_t page_retry_us;
 
-    plaza_job_queue finished;
-    plaza_job *failed_deletions;
+    plaza_job_queue finished, failed_deletions;
     int64_t deletion_retry_us;
 
-    /* Of the events that are in the outbox, how many it has ever taken on, and how many of those it is done with. */
+    /* Running totals of outbox events: those queued here, and those deleted from the outbox or given up. */
     uint64_t taken, done, taken_at_claim;
     bool claiming, outbox_has_more;
     int64_t claim_us;
@@ -46,17 +45,15 @@ struct plaza_publisher {
     int64_t report_us;
 };
 
-plaza_publisher *plaza_publisher_create(const plaza_publisher_config *config) {
-    plaza_publisher *self = calloc(1, sizeof *self);
-    if (!self) return NULL;
-    self->config = *config;
-    self->end = &self->first;
+plaza_publisher *plaza_publisher_create(plaza_store *store, plaza_store *stream, const plaza_logger *logger) {
+    plaza_publisher *self = malloc(sizeof *self);
+    if (self) *self = (plaza_publisher){store, stream, logger, .end = &self->first};
     return self;
 }
 
 /* ---- Losing events */
 
-/* One that is in the outbox is not lost, but left there to be claimed. */
+/* An event that is in the outbox is not lost, but left there to be claimed. */
 static void give_up(plaza_publisher *self, bool in_outbox, const char *why) {
     if (in_outbox) {
         self->done++;
@@ -69,7 +66,7 @@ static void give_up(plaza_publisher *self, bool in_outbox, const char *why) {
 
 static void report_losses(plaza_publisher *self) {
     if (!self->unreported) return;
-    plaza_log(self->config.logger, PLAZA_LOG_ERROR, "events lost: %llu, since %s", (unsigned long long)self->unreported,
+    plaza_log(self->logger, PLAZA_LOG_ERROR, "events lost: %llu, since %s", (unsigned long long)self->unreported,
               self->why_lost);
     self->unreported = 0;
     self->report_us = self->now_us + SECOND_US;
@@ -79,7 +76,6 @@ static event *take_oldest(plaza_publisher *self) {
     event *oldest = self->first;
     self->first = oldest->next;
     if (!self->first) self->end = &self->first;
-    self->count--;
     return oldest;
 }
 
@@ -89,7 +85,7 @@ static void stop_waiting(plaza_publisher *self, size_t size, bool in_outbox) {
     self->stats.waiting--;
 }
 
-/* A page that has been sent is the stream's until it comes back. */
+/* A page that has been sent belongs to the stream until its job finishes, and is not dropped. */
 static void drop_waiting(plaza_publisher *self, const char *why) {
     while (self->first) {
         event *oldest = take_oldest(self);
@@ -123,11 +119,8 @@ void plaza_publisher_destroy(plaza_publisher *publisher) {
         give_up(publisher, publisher->page->documents[i].in_outbox, why);
     }
     report_losses(publisher);
-    for (plaza_job *job; (job = plaza_job_queue_pop(&publisher->finished));) plaza_job_destroy(job);
-    for (plaza_job *job = publisher->failed_deletions, *next; job; job = next) {
-        next = job->next;
-        plaza_job_destroy(job);
-    }
+    plaza_job_queue_clear(&publisher->finished);
+    plaza_job_queue_clear(&publisher->failed_deletions);
     free(publisher);
 }
 
@@ -147,7 +140,6 @@ static void enqueue(plaza_publisher *self, const char *id, uint8_t *data, size_t
     plaza_text_copy(newest->id, sizeof newest->id, id);
     *self->end = newest;
     self->end = &newest->next;
-    self->count++;
     self->bytes += sizeof *newest + size;
     self->stats.waiting++;
     self->stats.only_in_memory += !in_outbox;
@@ -162,8 +154,10 @@ static void submit(plaza_publisher *self, plaza_store *store, plaza_job *job) {
     plaza_store_submit(store, job, self->now_us);
 }
 
+/* Only while there is no page, so every waiting event is in the list. */
 static plaza_job *make_page(plaza_publisher *self) {
-    plaza_job *page = plaza_job_create(PLAZA_JOB_PUBLISH, self->count < PAGE ? self->count : PAGE, NULL);
+    plaza_job *page =
+        plaza_job_create(PLAZA_JOB_PUBLISH, self->stats.waiting < PAGE ? (uint32_t)self->stats.waiting : PAGE, NULL);
     for (uint32_t i = 0; page && i < page->count; i++) {
         event *oldest = take_oldest(self);
         page->documents[i] =
@@ -178,7 +172,7 @@ static void send_page(plaza_publisher *self) {
     if (!self->page && self->first) self->page = make_page(self);
     if (!self->page || self->page_sent || self->now_us < self->page_retry_us) return;
     self->page_sent = true;
-    submit(self, self->config.stream, self->page);
+    submit(self, self->stream, self->page);
 }
 
 /* A page that has been published becomes the job that deletes its events from the outbox. */
@@ -202,7 +196,7 @@ static void on_page(plaza_publisher *self, plaza_job *page) {
     page->kind = PLAZA_JOB_DELETE_EVENTS;
     page->count = kept;
     if (kept) {
-        submit(self, self->config.store, page);
+        submit(self, self->store, page);
     } else {
         plaza_job_destroy(page);
     }
@@ -216,21 +210,18 @@ static void on_deletion(plaza_publisher *self, plaza_job *job) {
         plaza_job_destroy(job);
         return;
     }
-    if (!self->failed_deletions) self->deletion_retry_us = self->now_us + SECOND_US;
-    job->next = self->failed_deletions;
-    self->failed_deletions = job;
+    if (!self->failed_deletions.first) self->deletion_retry_us = self->now_us + SECOND_US;
+    plaza_job_queue_push(&self->failed_deletions, job);
 }
 
 static void retry_deletions(plaza_publisher *self) {
-    while (self->failed_deletions && self->now_us >= self->deletion_retry_us) {
-        plaza_job *job = self->failed_deletions;
-        self->failed_deletions = job->next;
-        submit(self, self->config.store, job);
+    while (self->failed_deletions.first && self->now_us >= self->deletion_retry_us) {
+        submit(self, self->store, plaza_job_queue_pop(&self->failed_deletions));
     }
 }
 
-/* A publisher that still has events from before its last claim would claim those too, and so publish them twice. It
- * then asks only for the size of the outbox. */
+/* A publisher that still has events from before its last claim would claim them again, and publish them twice. Such a
+ * publisher claims none, and only learns the size of the outbox. */
 static void claim(plaza_publisher *self) {
     bool keeps_up = self->done >= self->taken_at_claim && !self->fenced;
     if (self->claiming || (self->now_us < self->claim_us && !(keeps_up && self->outbox_has_more))) return;
@@ -238,7 +229,7 @@ static void claim(plaza_publisher *self) {
     if (!job) return;
     self->claiming = true;
     self->claim_us = self->now_us + SECOND_US;
-    submit(self, self->config.store, job);
+    submit(self, self->store, job);
 }
 
 static void on_claim(plaza_publisher *self, plaza_job *job) {
@@ -260,16 +251,16 @@ static void on_claim(plaza_publisher *self, plaza_job *job) {
 void plaza_publisher_advance(plaza_publisher *publisher, int64_t now_us) {
     if (!publisher) return;
     publisher->now_us = now_us;
-    plaza_store_exchange(publisher->config.stream, now_us);
+    plaza_store_exchange(publisher->stream, now_us);
     for (plaza_job *job; (job = plaza_job_queue_pop(&publisher->finished));) {
-        if (job->kind == PLAZA_JOB_PUBLISH) {
-            on_page(publisher, job);
-        } else {
-            (job->kind == PLAZA_JOB_CLAIM_EVENTS ? on_claim : on_deletion)(publisher, job);
+        switch (job->kind) {
+        case PLAZA_JOB_PUBLISH: on_page(publisher, job); break;
+        case PLAZA_JOB_CLAIM_EVENTS: on_claim(publisher, job); break;
+        default: on_deletion(publisher, job);
         }
     }
     send_page(publisher);
-    plaza_store_exchange(publisher->config.stream, now_us);
+    plaza_store_exchange(publisher->stream, now_us);
     retry_deletions(publisher);
     claim(publisher);
     if (now_us >= publisher->report_us) report_losses(publisher);

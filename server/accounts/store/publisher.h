@@ -18,23 +18,19 @@ enum {
 
 typedef struct plaza_publisher plaza_publisher;
 
-typedef struct plaza_publisher_config {
-    plaza_store *store, *stream; /* Borrowed. Someone else exchanges with the first. */
-    const plaza_logger *logger;  /* Hears of lost events once a second at most, and when the publisher is destroyed. */
-} plaza_publisher_config;
+/* Borrows the stores, and exchanges only with `stream`. Lost events are logged once a second at most, and when the
+ * publisher is destroyed. NULL when out of memory. */
+plaza_publisher *plaza_publisher_create(plaza_store *store, plaza_store *stream, const plaza_logger *logger);
 
-/* NULL when out of memory. */
-plaza_publisher *plaza_publisher_create(const plaza_publisher_config *config);
-
-/* Reports what is lost with it. Afterwards the stores may only be destroyed. Accepts NULL. */
+/* Logs the events that are lost. Afterwards the stores may only be destroyed. Accepts NULL. */
 void plaza_publisher_destroy(plaza_publisher *publisher);
 
 /* Takes over the text, which is from malloc, or NULL for an event that there was no memory for. The id is read
  * only if there is a text. */
 void plaza_publisher_add(plaza_publisher *publisher, const char *id, char *text, bool in_outbox);
 
-/* While this server's lease has run out, what waits and what is added is dropped. The stream refuses it too, but only
- * until the server has joined its fleet again. Accepts NULL. */
+/* While this server has no lease, waiting and new events are dropped. The stream refuses them too, but only until the
+ * server has rejoined its fleet. Accepts NULL. */
 void plaza_publisher_fence(plaza_publisher *publisher, bool fenced);
 
 /* Once a tick. Accepts NULL. */
@@ -47,7 +43,7 @@ typedef struct plaza_publisher_stats {
     uint64_t published, lost;
     uint64_t recovered;      /* Claimed from the outbox. */
     uint64_t waiting;        /* In memory now. */
-    uint64_t only_in_memory; /* Those of them that are not in the outbox. */
+    uint64_t only_in_memory; /* Waiting events that are not in the outbox. */
     uint64_t outbox_size;    /* Of all the store's servers, about a second ago. */
 } plaza_publisher_stats;
 

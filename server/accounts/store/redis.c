@@ -1,17 +1,15 @@
-/* A batch is one call of batch.lua. Each has a number, so one whose reply was lost can simply be sent again. */
+/* A batch is one call of batch.lua. Batches are numbered, so a batch whose reply was lost can be sent again. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "server/accounts/store/driver.h"
-#include "server/accounts/store/redis_check.h"
+#include "server/accounts/store/redis_connection.h"
 #include "sim/base/text.h"
 
 enum { HEAD = 12, DIGITS = 24, WRITTEN = 1 };
 
-/* A hold on the prefix lasts for three upkeeps. A server waits that long at its start, for one that has crashed. */
+/* Ownership of the prefix lasts for three upkeeps. A starting server waits that long, in case the owner crashed. */
 enum { OWN_MS = 3000, OWNER_POLL_MS = 100, OWNER_POLLS = (OWN_MS + 1000) / OWNER_POLL_MS };
 
 static const char script[] = {
@@ -21,9 +19,9 @@ static const char script[] = {
 typedef struct driver {
     plaza_redis_connection redis;
     plaza_redis_connection fleet; /* To the Redis that has the lease, if that is another. */
-    bool has_fleet_link, lease_lost;
+    bool has_fleet_redis, lease_lost;
     plaza_redis_script script;
-    char writer[17], lessee[32];
+    char writer[17], server_id[32];
     char owner[96]; /* Who has the prefix while this driver is open, or "". */
     uint32_t replicas, own_ms;
     uint64_t number;
@@ -52,8 +50,7 @@ static void add_number(command *self, uint64_t number) {
     add_text(self, self->digits[self->count]);
 }
 
-/* As it is to be stored. Redis's Lua hashes every string that it makes, so joining the two there would double its work.
- */
+/* Adds the version and the data as one string. Redis's Lua hashes every string, so joining them there costs double. */
 static void add_value(command *self, const plaza_document *document) {
     size_t length = (size_t)snprintf(self->values_end, DIGITS, "%llu ", (unsigned long long)document->version + 1);
     if (document->size) memcpy(self->values_end + length, document->data, document->size);
@@ -90,7 +87,7 @@ static void add_job(command *call, const plaza_job *job) {
 }
 
 /* Returns false when out of memory. */
-static bool spell(const driver *self, const plaza_job *batch, command *call) {
+static bool build_command(const driver *self, const plaza_job *batch, command *call) {
     size_t count = HEAD, bytes = 1;
     for (const plaza_job *job = batch; job; job = job->next) {
         count += 2 + 4 * ((size_t)job->count + 1);
@@ -108,10 +105,10 @@ static bool spell(const driver *self, const plaza_job *batch, command *call) {
     add_number(call, PLAZA_STORE_FORMAT);
     add_text(call, self->writer);
     add_number(call, self->number);
-    add_text(call, self->lessee);
+    add_text(call, self->server_id);
     add_number(call, self->lease_lost);
     add_text(call, self->owner);
-    add_number(call, !batch || self->in_doubt ? self->own_ms : 0); /* There is no upkeep during a doubt. */
+    add_number(call, !batch || self->in_doubt ? self->own_ms : 0); /* Upkeep pauses during a doubt. */
     add_number(call, PLAZA_OUTBOX_CLAIM_S);
     for (const plaza_job *job = batch; job; job = job->next) add_job(call, job);
     return true;
@@ -119,14 +116,15 @@ static bool spell(const driver *self, const plaza_job *batch, command *call) {
 
 static plaza_status call_script(driver *self, const plaza_job *batch, redisReply **reply, plaza_error *error) {
     command call;
-    plaza_status status = spell(self, batch, &call) ? plaza_redis_evaluate(&self->redis, &self->script, call.count,
-                                                                           call.arguments, call.sizes, reply, error)
-                                                    : PLAZA_FAIL(error, PLAZA_ERR_STORE, "out of memory");
-    if (*reply && plaza_redis_refuses_with(*reply, "FORMAT ")) {
+    plaza_status status =
+        build_command(self, batch, &call)
+            ? plaza_redis_evaluate(&self->redis, &self->script, call.count, call.arguments, call.sizes, reply, error)
+            : PLAZA_FAIL(error, PLAZA_ERR_STORE, "out of memory");
+    if (plaza_redis_refuses_with(*reply, "FORMAT ")) {
         status = plaza_redis_fail(&self->redis, error, PLAZA_ERR_VERSION,
                                   "has format %.20s, and this version of Plaza reads format %d",
                                   (*reply)->str + strlen("FORMAT "), PLAZA_STORE_FORMAT);
-    } else if (*reply && plaza_redis_refuses_with(*reply, "TAKEN ")) {
+    } else if (plaza_redis_refuses_with(*reply, "TAKEN ")) {
         status = plaza_redis_fail(&self->redis, error, PLAZA_ERR_CONFLICT,
                                   "the prefix \"%s\" is in use by %.90s; give each its own ?prefix=, or all --fleet",
                                   self->redis.url.prefix, (*reply)->str + strlen("TAKEN "));
@@ -187,7 +185,7 @@ static plaza_status take_outcomes(const driver *self, plaza_job *batch, const re
     return PLAZA_OK;
 }
 
-/* What too few have is in doubt, since a failover may keep it or lose it. */
+/* A write that too few replicas have is in doubt, since a failover may keep it or lose it. */
 static plaza_status await_replicas(driver *self, plaza_error *error) {
     char count[DIGITS];
     snprintf(count, sizeof count, "%u", self->replicas);
@@ -203,15 +201,14 @@ static plaza_status await_replicas(driver *self, plaza_error *error) {
     return status == PLAZA_OK ? PLAZA_OK : PLAZA_ERR_TIMEOUT;
 }
 
-/* The script cannot see a lease that another Redis has. Without an answer from that one, nothing is published. */
+/* The script cannot see a lease on another Redis. Nothing is published unless that Redis answers. */
 static plaza_status check_lease(driver *self, plaza_error *error) {
     char key[160];
-    snprintf(key, sizeof key, "%sfleet/dead/%s", self->fleet.url.prefix, self->lessee);
+    snprintf(key, sizeof key, "%sfleet/dead/%s", self->fleet.url.prefix, self->server_id);
     redisReply *reply = NULL;
+    const char *get[] = {"GET", key};
     plaza_status status = plaza_redis_connect(&self->fleet, error);
-    if (status == PLAZA_OK) {
-        status = plaza_redis_command(&self->fleet, 2, (const char *[]){"GET", key}, NULL, &reply, error);
-    }
+    if (status == PLAZA_OK) status = plaza_redis_command(&self->fleet, 2, get, NULL, &reply, error);
     self->lease_lost = status == PLAZA_OK && reply->str && strcmp(reply->str, "resigned") != 0;
     freeReplyObject(reply);
     return status == PLAZA_OK ? PLAZA_OK : PLAZA_ERR_STORE;
@@ -220,7 +217,7 @@ static plaza_status check_lease(driver *self, plaza_error *error) {
 static plaza_status attempt(driver *self, plaza_job *batch, plaza_error *error) {
     redisReply *reply = NULL;
     plaza_status status = plaza_redis_connect(&self->redis, error);
-    if (status == PLAZA_OK && batch && self->has_fleet_link) status = check_lease(self, error);
+    if (status == PLAZA_OK && batch && self->has_fleet_redis) status = check_lease(self, error);
     if (status == PLAZA_OK) status = call_script(self, batch, &reply, error);
     if (status == PLAZA_OK && self->replicas && plaza_batch_writes(batch)) status = await_replicas(self, error);
     if (status == PLAZA_OK) status = take_outcomes(self, batch, reply, error);
@@ -230,7 +227,7 @@ static plaza_status attempt(driver *self, plaza_job *batch, plaza_error *error) 
     return status;
 }
 
-/* Only a reply ends a doubt. A refusal says nothing of the earlier sending, which may even be yet to run. */
+/* Only a reply resolves a batch in doubt. A refusal says nothing of the earlier attempt, which may yet run. */
 static plaza_status run(void *context, plaza_job *batch, plaza_error *error) {
     driver *self = context;
     self->number += !self->in_doubt;
@@ -241,11 +238,11 @@ static plaza_status run(void *context, plaza_job *batch, plaza_error *error) {
     return error->status = self->in_doubt ? PLAZA_ERR_TIMEOUT : PLAZA_ERR_STORE;
 }
 
-/* A single server lets go of the prefix, so that its successor need not wait. A fleet's other servers still need it. */
+/* A single server releases the prefix, so that its successor need not wait. A fleet's other servers still need it. */
 static void close_driver(void *context) {
     driver *self = context;
     self->own_ms = 1;
-    if (*self->owner && !*self->lessee && self->redis.connection) attempt(self, NULL, &(plaza_error){0});
+    if (*self->owner && !*self->server_id && self->redis.connection) attempt(self, NULL, &(plaza_error){0});
     plaza_redis_disconnect(&self->redis);
     plaza_redis_disconnect(&self->fleet);
     free(self);
@@ -255,7 +252,7 @@ static plaza_status take_prefix(driver *self, plaza_error *error) {
     char host[41] = "";
     gethostname(host, sizeof host - 1);
     snprintf(self->owner, sizeof self->owner, "process %d on %s (%s)", (int)getpid(), host, self->writer);
-    if (*self->lessee) plaza_text_copy(self->owner, sizeof self->owner, "a fleet");
+    if (*self->server_id) plaza_text_copy(self->owner, sizeof self->owner, "a fleet");
     self->own_ms = OWN_MS;
     plaza_status status = attempt(self, NULL, error);
     for (int polls = 0; status == PLAZA_ERR_CONFLICT && polls < OWNER_POLLS; polls++) {
@@ -274,10 +271,8 @@ static plaza_status start(driver *self, const plaza_store_config *config, plaza_
     snprintf(self->writer, sizeof self->writer, "%016llx", (unsigned long long)writer);
     self->number = 1;
     plaza_status status = plaza_redis_connect(&self->redis, error);
-    if (status == PLAZA_OK) {
-        status = plaza_redis_check(&self->redis, config->accepted_risks ? config->accepted_risks : "", &self->replicas,
-                                   notes, error);
-    }
+    const char *accepted = config->accepted_risks ? config->accepted_risks : "";
+    if (status == PLAZA_OK) status = plaza_redis_check(&self->redis, accepted, &self->replicas, notes, error);
     if (status == PLAZA_OK) status = plaza_redis_load(&self->redis, &self->script, error);
     plaza_job empty_claim = {.kind = PLAZA_JOB_CLAIM_EVENTS};
     if (status == PLAZA_OK) status = attempt(self, config->has_outbox ? &empty_claim : NULL, error);
@@ -290,10 +285,10 @@ plaza_status plaza_open_redis(const plaza_store_config *config, plaza_store_driv
     if (!self) return PLAZA_OUT_OF_MEMORY(error);
     self->script.text = script;
     self->replicas = config->replicas;
-    snprintf(self->lessee, sizeof self->lessee, "%s", config->lessee ? config->lessee : "");
+    snprintf(self->server_id, sizeof self->server_id, "%s", config->server_id ? config->server_id : "");
     plaza_status status = plaza_redis_url_parse(config->address, &self->redis.url, error);
-    self->has_fleet_link = config->lessee && config->fleet_address;
-    if (status == PLAZA_OK && self->has_fleet_link) {
+    self->has_fleet_redis = config->server_id && config->fleet_address;
+    if (status == PLAZA_OK && self->has_fleet_redis) {
         status = plaza_redis_url_parse(config->fleet_address, &self->fleet.url, error);
     }
     if (status == PLAZA_OK) status = start(self, config, notes, error);
@@ -301,8 +296,8 @@ plaza_status plaza_open_redis(const plaza_store_config *config, plaza_store_driv
         close_driver(self);
         return status;
     }
-    snprintf(notes->name, sizeof notes->name, "Redis at %s:%d", self->redis.url.server.host,
-             self->redis.url.server.port);
+    const plaza_redis_address *server = &self->redis.url.server;
+    snprintf(notes->name, sizeof notes->name, "Redis at %s:%d", server->host, server->port);
     *out = (plaza_store_driver){self, run, close_driver};
     return PLAZA_OK;
 }

@@ -1,4 +1,5 @@
-#include "server/accounts/store/redis_check.h"
+/* Checks at start-up that a Redis can take writes and will keep them. */
+#include "server/accounts/store/redis_connection.h"
 
 #include <stdio.h>
 
@@ -26,9 +27,9 @@ static value info_value(const char *info, const char *field) {
     char label[40];
     snprintf(label, sizeof label, "\n%s:", field);
     const char *at = strstr(info, label);
-    if (at) {
-        snprintf(found.text, sizeof found.text, "%.*s", (int)strcspn(at + strlen(label), "\r\n"), at + strlen(label));
-    }
+    if (!at) return found;
+    at += strlen(label);
+    snprintf(found.text, sizeof found.text, "%.*s", (int)strcspn(at, "\r\n"), at);
     return found;
 }
 
@@ -101,7 +102,7 @@ static plaza_status check_settings(plaza_redis_connection *redis, const char *in
         if (status != PLAZA_OK) return status;
         if (i == APPENDONLY) appends = strcmp(found.text, "no") != 0;
         if (i == APPENDFSYNC) fsync_unknown = !*found.text;
-        /* What INFO could tell must be known. The rest cannot be, on a Redis that hides CONFIG. */
+        /* A setting that INFO shows must be known. The others may be unknown, since a Redis may hide CONFIG. */
         if (strcmp(found.text, risks[i].safe) == 0 || (!*found.text && !risks[i].info_field)) continue;
         add_finding(accepted_mask & 1U << i ? &accepted : &refused, &risks[i], &found);
     }

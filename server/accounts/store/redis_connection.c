@@ -8,7 +8,7 @@
 
 #include "sim/base/text.h"
 
-static const struct timeval patience = {2, 0}, sentinel_patience = {0, 400000};
+static const struct timeval redis_timeout = {2, 0}, sentinel_timeout = {0, 400000};
 
 plaza_status plaza_redis_fail(const plaza_redis_connection *redis, plaza_error *error, plaza_status status,
                               const char *format, ...) {
@@ -71,18 +71,18 @@ static plaza_status dial(plaza_redis_connection *redis, struct timeval wait, pla
 
 /* ---- Sentinel */
 
-/* It is given the password only if it asks for one. */
-static plaza_status ask_sentinel(const plaza_redis_url *url, int index, plaza_redis_address *master,
-                                 plaza_error *error) {
-    const char *question[] = {"SENTINEL", "get-master-addr-by-name", url->master};
+/* A sentinel is sent the password only if it demands one. */
+static plaza_status query_sentinel(const plaza_redis_url *url, int index, plaza_redis_address *master,
+                                   plaza_error *error) {
+    const char *query[] = {"SENTINEL", "get-master-addr-by-name", url->master};
     plaza_redis_connection sentinel = {.url = *url};
     redisReply *reply = NULL;
     sentinel.url.server = url->sentinels[index];
-    plaza_status status = dial(&sentinel, sentinel_patience, error);
-    if (status == PLAZA_OK) status = plaza_redis_command(&sentinel, 3, question, NULL, &reply, error);
+    plaza_status status = dial(&sentinel, sentinel_timeout, error);
+    if (status == PLAZA_OK) status = plaza_redis_command(&sentinel, 3, query, NULL, &reply, error);
     if (plaza_redis_refuses_with(reply, "NOAUTH") && log_in(&sentinel, error) == PLAZA_OK) {
         freeReplyObject(reply);
-        status = plaza_redis_command(&sentinel, 3, question, NULL, &reply, error);
+        status = plaza_redis_command(&sentinel, 3, query, NULL, &reply, error);
     }
     if (status == PLAZA_OK && reply->elements == 2 && reply->element[0]->str && reply->element[1]->str) {
         plaza_text_copy(master->host, sizeof master->host, reply->element[0]->str);
@@ -101,12 +101,12 @@ static plaza_status follow_master(plaza_redis_connection *redis, plaza_error *er
     if (redis->connection && redis->located_s == time(NULL)) return PLAZA_OK;
     plaza_redis_address master = {0};
     int index = 0;
-    while (index < url->sentinel_count && ask_sentinel(url, index, &master, error) != PLAZA_OK) index++;
+    while (index < url->sentinel_count && query_sentinel(url, index, &master, error) != PLAZA_OK) index++;
     redis->located_s = time(NULL);
     if (index == url->sentinel_count) return redis->connection ? PLAZA_OK : PLAZA_ERR_STORE;
-    plaza_redis_address answerer = url->sentinels[index];
+    plaza_redis_address responder = url->sentinels[index];
     url->sentinels[index] = url->sentinels[0];
-    url->sentinels[0] = answerer;
+    url->sentinels[0] = responder;
     if (master.port != url->server.port || strcmp(master.host, url->server.host) != 0) plaza_redis_disconnect(redis);
     url->server = master;
     return PLAZA_OK;
@@ -116,20 +116,20 @@ static plaza_status follow_master(plaza_redis_connection *redis, plaza_error *er
 static plaza_status check_role(plaza_redis_connection *redis, plaza_error *error) {
     redisReply *reply = NULL;
     plaza_status status = plaza_redis_command(redis, 1, (const char *[]){"ROLE"}, NULL, &reply, error);
-    if (status == PLAZA_OK &&
-        (!reply->elements || !reply->element[0]->str || strcmp(reply->element[0]->str, "master") != 0)) {
+    const char *role = status == PLAZA_OK && reply->elements ? reply->element[0]->str : NULL;
+    if (status == PLAZA_OK && (!role || strcmp(role, "master") != 0)) {
         status = plaza_redis_fail(redis, error, PLAZA_ERR_STORE, "it is no longer the master");
     }
     freeReplyObject(reply);
     return status;
 }
 
-/* ---- Using it */
+/* ---- Connecting, and scripts */
 
 static plaza_status open_connection(plaza_redis_connection *redis, plaza_error *error) {
     char database[16];
     snprintf(database, sizeof database, "%d", redis->url.database);
-    plaza_status status = dial(redis, patience, error);
+    plaza_status status = dial(redis, redis_timeout, error);
     if (status == PLAZA_OK) status = log_in(redis, error);
     if (status == PLAZA_OK && redis->url.sentinel_count) status = check_role(redis, error);
     if (status != PLAZA_OK || !redis->url.database) return status;
@@ -137,7 +137,7 @@ static plaza_status open_connection(plaza_redis_connection *redis, plaza_error *
 }
 
 plaza_status plaza_redis_connect(plaza_redis_connection *redis, plaza_error *error) {
-    /* Nothing is ever due on an idle connection but its end. */
+    /* An idle connection becomes readable only when it has been closed. */
     if (redis->connection && poll(&(struct pollfd){redis->connection->fd, POLLIN, 0}, 1, 0) != 0) {
         plaza_redis_disconnect(redis);
     }
@@ -151,10 +151,9 @@ plaza_status plaza_redis_connect(plaza_redis_connection *redis, plaza_error *err
 
 plaza_status plaza_redis_load(plaza_redis_connection *redis, plaza_redis_script *script, plaza_error *error) {
     redisReply *reply = NULL;
+    const char *load[] = {"SCRIPT", "LOAD", script->text};
     plaza_status status = plaza_redis_connect(redis, error);
-    if (status == PLAZA_OK) {
-        status = plaza_redis_command(redis, 3, (const char *[]){"SCRIPT", "LOAD", script->text}, NULL, &reply, error);
-    }
+    if (status == PLAZA_OK) status = plaza_redis_command(redis, 3, load, NULL, &reply, error);
     if (status == PLAZA_OK) plaza_text_copy(script->digest, sizeof script->digest, reply->str ? reply->str : "");
     freeReplyObject(reply);
     return status;

@@ -1,12 +1,8 @@
-#include "server/accounts/store/redis_url.h"
+#include "server/accounts/store/redis_connection.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
-
-#include "sim/base/status.h"
 
 enum { REDIS_PORT = 6379, SENTINEL_PORT = 26379 };
 
@@ -34,9 +30,8 @@ static bool read_number(const char **at, char mark, int most, int *number) {
     return value <= most;
 }
 
-/* These return the fault, or NULL. */
-
-static const char *read_place(const char **at, int usual_port, plaza_redis_address *config) {
+/* Returns what is wrong, or NULL, as do read_sentinels and read_url. */
+static const char *read_address(const char **at, int usual_port, plaza_redis_address *config) {
     bool bracketed = **at == '[';
     const char *end = *at + strcspn(*at, bracketed ? "]" : ":/?,");
     if (!decode(config->host, sizeof config->host, *at + bracketed, end) || !*config->host || (bracketed && !*end)) {
@@ -50,7 +45,7 @@ static const char *read_place(const char **at, int usual_port, plaza_redis_addre
 static const char *read_sentinels(const char **at, plaza_redis_url *url) {
     for (bool more = true; more; *at += more) {
         if (url->sentinel_count == PLAZA_MAX_SENTINELS) return "it may have 8 sentinels";
-        const char *fault = read_place(at, SENTINEL_PORT, &url->sentinels[url->sentinel_count++]);
+        const char *fault = read_address(at, SENTINEL_PORT, &url->sentinels[url->sentinel_count++]);
         if (fault) return fault;
         more = **at == ',';
     }
@@ -71,7 +66,7 @@ static const char *read_url(const char *at, bool has_sentinels, plaza_redis_url 
         }
         at = host + 1;
     }
-    const char *fault = has_sentinels ? read_sentinels(&at, url) : read_place(&at, REDIS_PORT, &url->server);
+    const char *fault = has_sentinels ? read_sentinels(&at, url) : read_address(&at, REDIS_PORT, &url->server);
     if (fault) return fault;
     if (!read_number(&at, '/', UINT16_MAX, &url->database)) return "the number of the database is too high";
     if (!*at) return NULL;

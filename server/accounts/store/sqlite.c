@@ -13,7 +13,7 @@
 #include "server/accounts/store/driver.h"
 #include "sim/base/text.h"
 
-enum { APPLICATION_ID = 0x506C7A61, LOCK_PATIENCE_MS = 2000, SWEEP_SPARE = 16, UPKEEP_SWEEP = 256 };
+enum { APPLICATION_ID = 0x506C7A61, BUSY_TIMEOUT_MS = 2000, SWEEP_SPARE = 16, UPKEEP_SWEEP = 256 };
 
 enum { BEGIN_READING, BEGIN_WRITING, COMMIT, ROLLBACK, SELECT, REPLACE, SWEEP, FIND_EXPIRED, OUTBOX_STATEMENTS };
 enum { ADD_EVENT = OUTBOX_STATEMENTS, CLAIM_EVENTS, COUNT_EVENTS, DELETE_EVENT, STATEMENTS };
@@ -44,14 +44,14 @@ static const char *const statements[STATEMENTS] = {
     "CREATE TABLE IF NOT EXISTS outbox (position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, event BLOB NOT NULL,"   \
     " written INTEGER NOT NULL) STRICT"
 
-/* The page cache is 256 KB, since the system caches the file too, and the accounts in use are in the vault. */
+/* The page cache is only 256 KB, since the system caches the file too, and rooms cache the accounts in use. */
 #define SETTINGS "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -256"
 
 typedef struct driver {
-    sqlite3 *db; /* NULL until a lazy one is first written. */
+    sqlite3 *db; /* With `lazy`, NULL until the first write. */
     sqlite3_stmt *statements[STATEMENTS];
     bool exclusive;
-    bool may_share; /* It began without a file, so it is too late to refuse it if another server has taken that. */
+    bool may_share; /* Opened lazily, so it is too late to fail if another server has locked the file since. */
     int lock;       /* A descriptor of the file that has its flock, or -1. */
     int64_t (*unix_s)(void);
     int64_t now_s;
@@ -97,11 +97,10 @@ static plaza_status lock_file(driver *self, plaza_error *error) {
 }
 
 static plaza_status check_format(const driver *self, bool *is_new, plaza_error *error) {
+    const char *sql = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)"
+                      " FROM pragma_application_id, pragma_user_version";
     sqlite3_stmt *query = NULL;
-    sqlite3_prepare_v2(self->db,
-                       "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)"
-                       " FROM pragma_application_id, pragma_user_version",
-                       -1, &query, NULL);
+    sqlite3_prepare_v2(self->db, sql, -1, &query, NULL);
     plaza_status status = query && sqlite3_step(query) == SQLITE_ROW ? PLAZA_OK : fail(self, error);
     int application = sqlite3_column_int(query, 0), format = sqlite3_column_int(query, 1);
     *is_new = application == 0 && format == 0 && sqlite3_column_int(query, 2) == 0;
@@ -136,15 +135,13 @@ static bool prepare(driver *self, size_t first, size_t end) {
 
 static plaza_status connect(driver *self, plaza_error *error) {
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    plaza_status status =
-        sqlite3_open_v2(self->path, &self->db, flags, NULL) == SQLITE_OK ? PLAZA_OK : fail(self, error);
-    bool is_new = false;
-    if (status == PLAZA_OK) {
-        sqlite3_busy_timeout(self->db, LOCK_PATIENCE_MS);
+    bool is_new = false, is_open = sqlite3_open_v2(self->path, &self->db, flags, NULL) == SQLITE_OK;
+    if (is_open) {
+        sqlite3_busy_timeout(self->db, BUSY_TIMEOUT_MS);
         /* Even closing would rewrite a file that is about to be refused. */
         sqlite3_db_config(self->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-        status = lock_file(self, error);
     }
+    plaza_status status = is_open ? lock_file(self, error) : fail(self, error);
     if (status == PLAZA_OK) status = check_format(self, &is_new, error);
     if (status == PLAZA_OK && sqlite3_db_readonly(self->db, "main") == 1) {
         status = PLAZA_FAIL(error, PLAZA_ERR_STORE, "%s: may not be written", self->path);
@@ -165,7 +162,7 @@ static bool step(const driver *self, size_t statement) {
     return sqlite3_reset(self->statements[statement]) == SQLITE_OK;
 }
 
-/* With `stale` it only finds out whether the version is another. */
+/* With `stale`, it only compares versions, and leaves the document as it is. */
 static bool look_up(const driver *self, plaza_document *document, bool *stale) {
     sqlite3_stmt *select = self->statements[SELECT];
     sqlite3_bind_text(select, 1, document->key, -1, SQLITE_STATIC);
@@ -239,41 +236,40 @@ static bool claim_events(const driver *self, plaza_job *job) {
 }
 
 static bool delete_events(const driver *self, const plaza_job *job) {
-    bool sound = true;
-    for (uint32_t i = 0; sound && i < job->count; i++) {
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < job->count; i++) {
         sqlite3_bind_text(self->statements[DELETE_EVENT], 1, job->documents[i].key, -1, SQLITE_STATIC);
-        sound = step(self, DELETE_EVENT);
+        ok = step(self, DELETE_EVENT);
     }
-    return sound;
+    return ok;
 }
 
 /* ---- Batches */
 
 static bool run_job(const driver *self, plaza_job *job) {
-    bool sound = true, stale = false;
+    bool ok = true, stale = false;
     if (job->kind == PLAZA_JOB_CLAIM_EVENTS) return claim_events(self, job);
     if (job->kind == PLAZA_JOB_DELETE_EVENTS) return delete_events(self, job);
     if (job->kind == PLAZA_JOB_PUBLISH) {
         plaza_error_set(&job->outcome, PLAZA_ERR_STORE, "SQLite has no stream of events");
         return true;
     }
-    for (uint32_t i = 0; sound && job->kind == PLAZA_JOB_COMMIT && i < job->count; i++) {
-        sound =
-            job->documents[i].in_outbox || job->documents[i].overwrites || look_up(self, &job->documents[i], &stale);
+    for (uint32_t i = 0; ok && job->kind == PLAZA_JOB_COMMIT && i < job->count; i++) {
+        ok = job->documents[i].in_outbox || job->documents[i].overwrites || look_up(self, &job->documents[i], &stale);
     }
     if (stale) plaza_job_conflicts(job);
     bool reads = stale || job->kind == PLAZA_JOB_READ;
-    for (plaza_document *document = job->documents; sound && document < job->documents + job->count; document++) {
+    for (plaza_document *document = job->documents; ok && document < job->documents + job->count; document++) {
         if (document->in_outbox) {
-            sound = reads || add_event(self, document);
+            ok = reads || add_event(self, document);
         } else {
-            sound = reads ? look_up(self, document, NULL) : replace(self, document);
+            ok = reads ? look_up(self, document, NULL) : replace(self, document);
         }
     }
-    return sound;
+    return ok;
 }
 
-/* It may remove more than the batch can add, and so keeps up at any rate of writing. */
+/* Deletes expired documents. Its limit is more than the batch can add, so it keeps up at any rate of writing. */
 static bool sweep(const driver *self, const plaza_job *batch) {
     int64_t limit = batch ? SWEEP_SPARE : UPKEEP_SWEEP;
     for (const plaza_job *job = batch; job; job = job->next) limit += job->count;
@@ -284,7 +280,7 @@ static bool sweep(const driver *self, const plaza_job *batch) {
 
 /* A commit that failed after its last write, as in the sync, may be whole in the log, and recovery after a crash would
  * then count it. It has certainly failed only once another has been written over it. */
-static plaza_status dispel_doubt(driver *self, plaza_error *error) {
+static plaza_status resolve_doubt(driver *self, plaza_error *error) {
     bool overwritten = write_format(self);
     if (!sqlite3_get_autocommit(self->db)) step(self, ROLLBACK);
     *error = self->doubt;
@@ -294,19 +290,19 @@ static plaza_status dispel_doubt(driver *self, plaza_error *error) {
 
 static plaza_status run_transaction(driver *self, plaza_job *batch, bool writes, plaza_error *error) {
     self->now_s = self->unix_s();
-    bool sound = step(self, writes ? BEGIN_WRITING : BEGIN_READING);
-    for (plaza_job *job = batch; sound && job; job = job->next) sound = run_job(self, job);
-    if (sound && writes) sound = sweep(self, batch);
-    if (sound && step(self, COMMIT)) {
+    bool ok = step(self, writes ? BEGIN_WRITING : BEGIN_READING);
+    for (plaza_job *job = batch; ok && job; job = job->next) ok = run_job(self, job);
+    if (ok && writes) ok = sweep(self, batch);
+    if (ok && step(self, COMMIT)) {
         for (plaza_job *job = batch; job; job = job->next) plaza_job_raise_versions(job);
         return PLAZA_OK;
     }
     int cause = sqlite3_extended_errcode(self->db);
-    bool in_doubt = sound && writes && cause != SQLITE_FULL && cause != SQLITE_IOERR_WRITE;
+    bool in_doubt = ok && writes && cause != SQLITE_FULL && cause != SQLITE_IOERR_WRITE;
     fail(self, error);
     if (!sqlite3_get_autocommit(self->db)) step(self, ROLLBACK);
     if (in_doubt) self->doubt = *error;
-    return in_doubt ? dispel_doubt(self, error) : PLAZA_ERR_STORE;
+    return in_doubt ? resolve_doubt(self, error) : PLAZA_ERR_STORE;
 }
 
 static bool is_missing(const driver *self) {
@@ -323,7 +319,7 @@ static bool has_expired_documents(const driver *self) {
 static plaza_status run(void *context, plaza_job *batch, plaza_error *error) {
     driver *self = context;
     bool writes = plaza_batch_writes(batch);
-    if (self->doubt.status != PLAZA_OK) return dispel_doubt(self, error);
+    if (self->doubt.status != PLAZA_OK) return resolve_doubt(self, error);
     if (!batch) return self->db && has_expired_documents(self) ? run_transaction(self, NULL, true, error) : PLAZA_OK;
     if (!self->db && !writes && is_missing(self)) {
         for (plaza_job *job = batch; job; job = job->next) {

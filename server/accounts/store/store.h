@@ -13,8 +13,8 @@
 enum {
     PLAZA_STORE_FORMAT = 1,
     PLAZA_MAX_DOCUMENT_KEY = 255,
-    PLAZA_STORE_PATIENCE_US = 5000000, /* A job that has not been begun by then fails. */
-    PLAZA_OUTBOX_CLAIM_S = 5, /* For which an event in the outbox is left to its writer, or its last claimer. */
+    PLAZA_STORE_TIMEOUT_US = 5000000, /* A job that has not been begun by then fails. */
+    PLAZA_OUTBOX_CLAIM_S = 5,         /* How long an event in the outbox is left to its writer, or its last claimer. */
 };
 
 typedef struct plaza_document {
@@ -74,10 +74,12 @@ plaza_job *plaza_job_create(plaza_job_kind kind, uint32_t count, void *owner);
 /* Accepts NULL. */
 void plaza_job_destroy(plaza_job *job);
 
-/* Removes the oldest job, which is then the caller's. NULL if there is none. */
+void plaza_job_queue_push(plaza_job_queue *jobs, plaza_job *job);
+/* Removes the oldest job, which is then the caller's. NULL if the queue is empty. */
 plaza_job *plaza_job_queue_pop(plaza_job_queue *jobs);
+void plaza_job_queue_clear(plaza_job_queue *jobs);
 
-/* One kind of storage. It may block, since only the store's thread calls it. */
+/* One kind of storage. A driver may block, since only the store's thread calls it. */
 typedef struct plaza_store_driver {
     void *context;
     /* Runs a list of jobs in order, each seeing those before it.
@@ -110,10 +112,7 @@ plaza_job *plaza_store_exchange(plaza_store *store, int64_t now_us);
 
 /* An exchange for a store whose jobs all have a queue of completions, or an outcome that nobody wants. */
 static inline void plaza_store_advance(plaza_store *store, int64_t now_us) {
-    for (plaza_job *job = plaza_store_exchange(store, now_us), *next; job; job = next) {
-        next = job->next;
-        plaza_job_destroy(job);
-    }
+    plaza_job_queue_clear(&(plaza_job_queue){.first = plaza_store_exchange(store, now_us)});
 }
 
 typedef struct plaza_store_stats {

@@ -10,8 +10,8 @@
  *   stayed_s: number, room?: string}} Person
  */
 
-const PATIENCE_MS = 10_000;
-const MOST_LAYOUT_PAGES = 60; // Every venue that a park may have, and 10,000 fixtures.
+const TIMEOUT_MS = 10_000;
+const MAX_LAYOUT_PAGES = 60; // Every venue that a park may have, and 10,000 fixtures.
 
 export class Refusal extends Error {
   /** @param {number} status @param {string} message */
@@ -34,7 +34,7 @@ export class Api {
     const words = Object.entries(query).map(([key, value]) => `${key}=${encodeURIComponent(value)}`);
     const response = await fetch(words.length ? `${path}?${words.join("&")}` : path, {
       headers: { Authorization: `Bearer ${this.#token}` },
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     if (response.ok) return response;
     const body = await response.json().catch(() => ({}));
@@ -53,7 +53,7 @@ export class Api {
   /** @param {string} room @returns {Promise<Layout>} */
   async layout(room) {
     const layout = await (await this.#get("v1/layout", { room })).json();
-    for (let pages = 1, cursor = layout.next; cursor !== null && pages < MOST_LAYOUT_PAGES; pages++) {
+    for (let pages = 1, cursor = layout.next; cursor !== null && pages < MAX_LAYOUT_PAGES; pages++) {
       const page = await (await this.#get("v1/layout", { room, cursor })).json();
       layout.venues.push(...page.venues);
       layout.fixtures.push(...page.fixtures);

@@ -75,21 +75,21 @@ function roundUp(value) {
   return unit * ([1, 2, 5].find((step) => step * unit >= value) ?? 10);
 }
 
-/** The stretches without a gap, as SVG points. @param {Figures[]} history @param {Plot["first"]} read @param {number} top */
+/** The segments without a gap, as SVG points. @param {Figures[]} history @param {Plot["first"]} read @param {number} top */
 function trace(history, read, top) {
   const endMs = history[history.length - 1].atMs;
   const spanMs = Math.max(endMs - history[0].atMs, SHORTEST_SPAN_MS);
   /** @type {number[][][]} */
-  const stretches = [];
+  const segments = [];
   let lastMs = -Infinity;
   for (const figures of history.filter((each) => Number.isFinite(read(each)))) {
-    if (figures.atMs - lastMs > GAP_MS) stretches.push([]);
-    stretches[stretches.length - 1].push([1 - (endMs - figures.atMs) / spanMs, 0.98 - (0.96 * read(figures)) / top]);
+    if (figures.atMs - lastMs > GAP_MS) segments.push([]);
+    segments[segments.length - 1].push([1 - (endMs - figures.atMs) / spanMs, 0.98 - (0.96 * read(figures)) / top]);
     lastMs = figures.atMs;
   }
   return {
-    line: stretches.map((points) => `M${points.join(" ")}`).join(""),
-    area: stretches.map((points) => `M${points[0][0]},1 ${points.join(" ")}V1Z`).join(""),
+    line: segments.map((points) => `M${points.join(" ")}`).join(""),
+    area: segments.map((points) => `M${points[0][0]},1 ${points.join(" ")}V1Z`).join(""),
   };
 }
 

@@ -1,4 +1,4 @@
-// The operator's page: it takes a token, and then asks the server for news once a second.
+// The operator's page: it takes a token, and then polls the server once a second.
 import { Api, Refusal } from "./api.js";
 import { Health, number } from "./health.js";
 import { CrowdMap } from "./map.js";
@@ -51,7 +51,7 @@ function open(token) {
   field("token").value = "";
   part("login").hidden = true;
   part("console").hidden = false;
-  // Each has its own loop, so that the plots go on when a struggling server is slow with the map.
+  // Health and the map have a loop each, so that the plots go on when a struggling server is slow with the map.
   watch(source, "health", () => refreshHealth(source));
   watch(source, "map", async () => {
     if (!document.hidden) await Promise.all([refreshMap(source), refreshPerson(source)]);
@@ -59,14 +59,14 @@ function open(token) {
   });
 }
 
-/** Takes it out of the address bar, where it would be seen and shared. */
+/** Takes the token out of the address bar, where it would be seen and shared. */
 function takeTokenFromFragment() {
   const token = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token");
   if (token !== null) history.replaceState(null, "", location.pathname);
   return token;
 }
 
-// ---- News
+// ---- Polling
 
 /** Shows the first complaint, if there is one. @param {Topic} topic @param {string} [complaint] */
 function report(topic, complaint) {
@@ -94,7 +94,8 @@ function showRooms(own, shown) {
   // The options are changed in place, since replacing them would close the list under the operator's hand.
   roomChoice.length = rooms.length;
   rooms.forEach((each, i) => {
-    const text = `${each.park}, room ${each.room}: ${number(each.people)}${each.elsewhere ? `, on ${each.elsewhere}` : ""}`;
+    const name = each.room ? `room ${each.room}` : "main room";
+    const text = `${each.park}, ${name}: ${number(each.people)}${each.elsewhere ? `, on ${each.elsewhere}` : ""}`;
     if (roomChoice[i].textContent !== text)
       Object.assign(roomChoice[i], { text, value: each.room, disabled: i >= own.length });
   });

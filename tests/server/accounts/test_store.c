@@ -89,12 +89,12 @@ TEST(a_batch_in_doubt_is_retried_alone_while_those_behind_it_give_up) {
     plaza_job *doubtful = submit(store, 1, 0);
     plaza_store_exchange(store, 0);
     plaza_job *behind = submit(store, 1, 0);
-    for (int64_t now_us = 0; now_us <= PLAZA_STORE_PATIENCE_US; now_us += SECOND_US / 50) {
+    for (int64_t now_us = 0; now_us <= PLAZA_STORE_TIMEOUT_US; now_us += SECOND_US / 50) {
         assert_null(plaza_store_exchange(store, now_us));
         assert_true(fake.batch == doubtful && !doubtful->next);
     }
     assert_near(fake.calls, 25, 2);
-    assert_null(take(plaza_store_exchange(store, PLAZA_STORE_PATIENCE_US + 1), behind, PLAZA_ERR_STORE, "on fire"));
+    assert_null(take(plaza_store_exchange(store, PLAZA_STORE_TIMEOUT_US + 1), behind, PLAZA_ERR_STORE, "on fire"));
     fake.answer = PLAZA_OK;
     plaza_store_exchange(store, 60 * SECOND_US);
     take(plaza_store_exchange(store, 60 * SECOND_US), doubtful, PLAZA_OK, "");
@@ -108,7 +108,7 @@ TEST(an_exchange_does_not_wait_for_the_driver) {
     plaza_store_exchange(store, 0);
     sem_wait(&fake.entered);
     plaza_job *behind = submit(store, 1, 0);
-    assert_null(take(plaza_store_exchange(store, PLAZA_STORE_PATIENCE_US + 1), behind, PLAZA_ERR_STORE, "too slow"));
+    assert_null(take(plaza_store_exchange(store, PLAZA_STORE_TIMEOUT_US + 1), behind, PLAZA_ERR_STORE, "too slow"));
     sem_post(&fake.may_leave);
     while (!(finished = plaza_store_exchange(store, 60 * SECOND_US))) usleep(1000);
     take(finished, slow, PLAZA_OK, "");

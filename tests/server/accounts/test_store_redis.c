@@ -84,7 +84,7 @@ TEST(a_url_may_name_sentinels) {
 
 TEST(a_server_without_its_lease_can_read_but_not_write) {
     const plaza_store_driver *other = start_and_open(),
-                             *own = open_place((plaza_store_config){redis.url, .lessee = "me"});
+                             *own = open_place((plaza_store_config){redis.url, .server_id = "me"});
     assert_commits(own, COMMIT({"ada", 0, "hat"}));
     tell("SET plaza:fleet/dead/me 1");
     plaza_job *late = COMMIT({"ada", 1, "cap"});
@@ -97,7 +97,7 @@ TEST(a_server_without_its_lease_can_read_but_not_write) {
 
 TEST(a_server_without_its_lease_can_still_commit_what_is_unfenced) {
     test_redis_start(&redis, NULL);
-    const plaza_store_driver *own = open_place((plaza_store_config){redis.url, .lessee = "me"});
+    const plaza_store_driver *own = open_place((plaza_store_config){redis.url, .server_id = "me"});
     tell("SET plaza:fleet/dead/me 1");
     plaza_job *kick = COMMIT({"session/ada", 0, "kicked"});
     kick->unfenced = true;
@@ -182,8 +182,8 @@ TEST(a_server_without_its_lease_publishes_nothing_wherever_the_stream_is) {
     test_redis_start(&redis, NULL);
     test_redis_start(&stream, NULL);
     const plaza_store_driver *drivers[] = {
-        open_place((plaza_store_config){redis.url, .lessee = "me"}),
-        open_place((plaza_store_config){stream.url, .lessee = "me", .fleet_address = redis.url})};
+        open_place((plaza_store_config){redis.url, .server_id = "me"}),
+        open_place((plaza_store_config){stream.url, .server_id = "me", .fleet_address = redis.url})};
     for (size_t i = 0; i < 2; i++) assert_commits(drivers[i], PUBLISH("e1", "waved"));
     tell("SET plaza:fleet/dead/me 1");
     for (size_t i = 0; i < 2; i++) {

@@ -1,5 +1,5 @@
 /* Several servers' copies of the bans, on one store. */
-#include "server/app/stores.h"
+#include "server/app/server.h"
 #include "server/session/ban_store.h"
 #include "sim/base/random.h"
 #include "tests/support/testing.h"

@@ -1,5 +1,5 @@
 /* Audits the accounts in Redis, through a driver that is exempt from faults. */
-#include "server/accounts/store/drivers.h"
+#include "server/accounts/store/driver.h"
 #include "sim/base/text.h"
 #include "tests/simulation/fleet/fleet.h"
 

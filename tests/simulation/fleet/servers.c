@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "server/app/stores.h"
+#include "server/app/server.h"
 #include "tests/simulation/fleet/fleet.h"
 
 #define PARKS PLAZA_SOURCE_DIR "/tests/simulation/fleet/parks"
