@@ -49,8 +49,7 @@ int plaza_floor_serve(void *config) {
     plaza_error error;
     plaza_endpoint address;
     if (plaza_resolve("127.0.0.1:0", &address, &error) != PLAZA_OK ||
-        plaza_listener_create(&server.listener, clients + clients / 4, &error) != PLAZA_OK ||
-        plaza_listener_bind(&server.listener, address, &error) != PLAZA_OK) {
+        plaza_listener_open(&server.listener, address, clients + clients / 4, &error) != PLAZA_OK) {
         fprintf(stderr, "%s\n", error.message);
         return 1;
     }

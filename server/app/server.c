@@ -10,8 +10,8 @@ plaza_status plaza_server_open(plaza_server *server, const plaza_settings *setti
     randombytes_buf(&id, sizeof id);
     server->id = plaza_hex_of(id);
     plaza_authenticator *authenticator = &server->context.authenticator;
-    plaza_authenticator_init(authenticator, keyring, settings->audience, catalog->list->level.park->info.name,
-                             plaza_settings_admit_guests(settings, keyring));
+    *authenticator = (plaza_authenticator){*keyring, settings->audience, catalog->list->level.park->info.name,
+                                           .admits_guests = plaza_settings_admit_guests(settings, keyring)};
     authenticator->takes_any_park = settings->fleet || catalog->count > 1;
     uint32_t places = settings->room.max_clients;
     if (!plaza_receiver_init(&server->receiver, &server->context, places)) return PLAZA_OUT_OF_MEMORY(error);

@@ -5,7 +5,7 @@
 
 #include "server/accounts/accounts.h"
 #include "server/app/load_shedder.h"
-#include "server/session/sessions.h"
+#include "server/session/session.h"
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
 

@@ -5,7 +5,7 @@
 #include "server/base/log.h"
 #include "server/base/options.h"
 #include "server/game/config.h"
-#include "server/net/websocket/config.h"
+#include "server/net/websocket/transport.h"
 #include "server/session/keyring.h"
 #include "server/session/room_config.h"
 #include "sim/base/vec.h"

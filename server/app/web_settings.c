@@ -57,7 +57,7 @@ static plaza_status check_certificate(const plaza_websocket_config *web, plaza_e
         return PLAZA_FAIL(error, PLAZA_ERR_FILE, "%s: %s: %s", files[i][0], files[i][1], strerror(errno));
     }
     plaza_certificate certificate = {0};
-    plaza_status status = plaza_certificate_load(&certificate, web, error);
+    plaza_status status = plaza_certificate_load(&certificate, web->tls_cert, web->tls_key, error);
     plaza_certificate_release(&certificate);
     return status;
 }

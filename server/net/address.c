@@ -26,6 +26,13 @@ plaza_ip plaza_ip_of(const plaza_endpoint *endpoint) {
     return ip;
 }
 
+bool plaza_ip_parse(const char *text, plaza_ip *ip) {
+    plaza_endpoint four = {.any.sa_family = AF_INET};
+    if (inet_pton(AF_INET, text, &four.v4.sin_addr) != 1) return inet_pton(AF_INET6, text, ip) == 1;
+    *ip = plaza_ip_of(&four);
+    return true;
+}
+
 plaza_status plaza_resolve(const char *text, plaza_endpoint *endpoint, plaza_error *error) {
     plaza_address parsed;
     plaza_status status = plaza_address_parse(text, &parsed, error);

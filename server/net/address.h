@@ -18,16 +18,17 @@ typedef union plaza_endpoint {
 } plaza_endpoint;
 
 typedef struct plaza_endpoint_text {
-    char host[INET6_ADDRSTRLEN], whole[INET6_ADDRSTRLEN + 8]; /* The second as in a URL, with the port. */
+    char host[INET6_ADDRSTRLEN], whole[INET6_ADDRSTRLEN + 8]; /* `whole` has the port, as in a URL. */
 } plaza_endpoint_text;
 
 plaza_endpoint_text plaza_describe_endpoint(const plaza_endpoint *endpoint);
 plaza_ip plaza_ip_of(const plaza_endpoint *endpoint);
+bool plaza_ip_parse(const char *text, plaza_ip *ip);
 
 /* Resolves "HOST:PORT" to an IPv4 address. It may block. */
 plaza_status plaza_resolve(const char *text, plaza_endpoint *endpoint, plaza_error *error);
 
-/* Opens a non-blocking socket, which the caller closes unless it is -1. A port of 0 becomes the real one. */
+/* Opens a non-blocking socket, which the caller closes unless it is -1. A port of 0 is replaced by the bound port. */
 plaza_status plaza_listen_tcp(plaza_endpoint *endpoint, int backlog, int *listener, plaza_error *error);
 
 /* Fills `error` from an errno, and returns its status. */

@@ -6,20 +6,18 @@
 #include "sim/base/alloc.h"
 #include "sim/base/vec.h"
 
-enum { LEAST_INBOX = 4 << 20, INBOX_PER_CONNECTION = 256, SHORT_MESSAGE = 32 };
+enum { MIN_INBOX = 4 << 20, INBOX_PER_CONNECTION = 256, SHORT_MESSAGE = 32 };
 
 plaza_status plaza_net_init(plaza_net *net, plaza_runtime *runtime, uint32_t max_clients, uint32_t handshakes_per_tick,
                             plaza_error *error) {
-    size_t capacity = plaza_connection_capacity(max_clients), inbox = LEAST_INBOX + capacity * INBOX_PER_CONNECTION;
-    *net = (plaza_net){runtime,
-                       {(uint32_t)capacity, handshakes_per_tick, .secret = {0}},
-                       .max_messages = (uint32_t)(inbox / SHORT_MESSAGE),
-                       .inbox_capacity = inbox};
+    size_t capacity = plaza_connection_capacity(max_clients), inbox = MIN_INBOX + capacity * INBOX_PER_CONNECTION;
+    *net = (plaza_net){runtime, .max_messages = (uint32_t)(inbox / SHORT_MESSAGE), .inbox_capacity = inbox};
+    net->limits.capacity = (uint32_t)capacity;
+    net->limits.handshakes_per_tick = handshakes_per_tick;
     crypto_shorthash_keygen(net->limits.secret);
     net->connections = plaza_alloc(NULL, capacity, sizeof *net->connections);
     net->unsettled = plaza_alloc(NULL, capacity, sizeof(void *));
-    /* Only the start of these two is usually touched, so they take no huge pages. A connection can end in two events.
-     */
+    /* These two take no huge pages, as usually only their start is touched. A connection can end in two events. */
     net->events = malloc((net->max_messages + 2 * capacity) * sizeof *net->events);
     net->inbox = malloc(inbox);
     return net->connections && net->unsettled && net->events && net->inbox ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
@@ -35,8 +33,6 @@ void plaza_net_release(plaza_net *net) {
     free(net->inbox);
     sodium_memzero(net, sizeof *net);
 }
-
-/* ---- A connection's life */
 
 static bool is_unsettled(const plaza_connection *connection) {
     return connection->state != PLAZA_CONNECTION_ADMITTED && !connection->is_released;
@@ -66,10 +62,8 @@ plaza_connection *plaza_net_accept(plaza_server_transport *transport, const plaz
     net->free_connection = connection->next_free;
     net->count++;
     transport->connection_count++;
-    *connection = (plaza_connection){.transport = transport,
-                                     .bucket = bucket,
-                                     .deadline_us = net->now_us + PLAZA_HELLO_TIMEOUT_US,
-                                     .address = *from};
+    *connection = (plaza_connection){.transport = transport, .bucket = bucket, .address = *from};
+    connection->deadline_us = net->now_us + PLAZA_HELLO_TIMEOUT_US;
     net->limits.unsettled[bucket]++;
     set_state(connection, PLAZA_CONNECTION_HANDSHAKING);
     return connection;
@@ -125,16 +119,14 @@ void plaza_net_deliver(plaza_connection *connection, plaza_channel channel, cons
     net->inbox_size += size;
 }
 
-/* ---- The stages */
-
 /* Returns whether the connection stays listed. */
-static bool review(const plaza_net *net, plaza_connection *connection) {
+static bool update_unsettled(const plaza_net *net, plaza_connection *connection) {
     const plaza_transport_ops *ops = connection->transport->ops;
     if (connection->is_released) return false;
     bool is_overdue = net->now_us >= connection->deadline_us;
     if (is_overdue && is_unsettled(connection)) ops->abort(connection);
-    bool is_tended = !is_overdue && ops->tend && ops->tend(connection);
-    return is_tended || is_unsettled(connection);
+    bool needs_upkeep = !is_overdue && ops->maintain && ops->maintain(connection);
+    return needs_upkeep || is_unsettled(connection);
 }
 
 void plaza_net_poll(plaza_net *net) {
@@ -145,7 +137,7 @@ void plaza_net_poll(plaza_net *net) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < net->unsettled_count; i++) {
         plaza_connection *connection = net->unsettled[i];
-        connection->is_listed = review(net, connection);
+        connection->is_listed = update_unsettled(net, connection);
         if (connection->is_listed) net->unsettled[kept++] = connection;
     }
     net->unsettled_count = kept;

@@ -2,7 +2,7 @@
 
 #include "sim/base/vec.h"
 
-enum { MOST_NEAR = 32 };
+enum { MAX_NEAR = 32 };
 #define ROUND_END UINT32_MAX
 
 bool plaza_global_sync_is_behind(const plaza_global_state *state, plaza_global_cursor *cursor, uint32_t acknowledged) {
@@ -40,12 +40,12 @@ typedef struct selection {
     struct near_entry {
         float distance_squared;
         uint32_t index;
-    } near[MOST_NEAR]; /* The nearest first. */
+    } near[MAX_NEAR]; /* The nearest first. */
 } selection;
 
 static bool add_entry(const selection *self, uint32_t index) {
     plaza_global_entry *entry = self->state->slots[index].entry;
-    return plaza_packer_add_post(self->packer, (ProtobufCBinaryData){entry->size, entry->bytes});
+    return plaza_packer_add_global_entry(self->packer, (ProtobufCBinaryData){entry->size, entry->bytes});
 }
 
 static bool is_among_near(const selection *self, uint32_t index) {
@@ -64,9 +64,9 @@ static void add_in_order(selection *self, uint32_t size) {
 }
 
 static void consider_near(selection *self, struct near_entry candidate) {
-    if (self->near_count < MOST_NEAR) {
+    if (self->near_count < MAX_NEAR) {
         self->near_count++;
-    } else if (candidate.distance_squared >= self->near[MOST_NEAR - 1].distance_squared) {
+    } else if (candidate.distance_squared >= self->near[MAX_NEAR - 1].distance_squared) {
         return;
     }
     uint32_t at = self->near_count - 1;
@@ -81,7 +81,7 @@ static void add_nearest(selection *self, plaza_vec3 viewer) {
     const plaza_global_state *state = self->state;
     uint64_t since = self->cursor->near_known;
     for (uint32_t i = next_change(state, 0, since); i != ROUND_END; i = next_change(state, i + 1, since)) {
-        if (i >= self->cursor->next && i < self->reached) continue; /* It is in this snapshot already. */
+        if (i >= self->cursor->next && i < self->reached) continue; /* Already in this snapshot. */
         const plaza_global_slot *changed = &state->slots[i];
         plaza_vec3 offset = changed->has_position ? vec3_sub(changed->position, viewer) : vec3(0, 0, 0);
         consider_near(self, (struct near_entry){vec3_dot(offset, offset), i});

@@ -1,20 +1,20 @@
-/* Which entities one viewer sees, and what it has yet to acknowledge about each of them.
+/* Which entities one viewer sees, and what the viewer has yet to acknowledge about each.
  *
- * An interest set holds the nearest entities within a radius, up to a limit. An entity stays in it until it is a
- * quarter of the limit further down the ranking, and for five seconds in any case, unless one of the very nearest needs
- * its place. Nothing is sent of an entity that is over 10 m beyond the radius, unless it is pinned. */
+ * An interest set holds the nearest entities within a radius, up to a limit. An entity stays until it falls a quarter
+ * of the limit further down the ranking, and for five seconds in any case, unless one of the very nearest needs its
+ * entry. Nothing is sent of an entity that is over 10 m beyond the radius, unless the entity is pinned. */
 #ifndef PLAZA_REPLICATION_INTEREST_H
 #define PLAZA_REPLICATION_INTEREST_H
 
 #include "server/world/frame.h"
 
-enum { PLAZA_NEAR = 32 }; /* These get whole paths. */
+enum { PLAZA_NEAR = 32 }; /* The nearest entities, which get whole paths. */
 
 enum {
-    PLAZA_PENDING = 1,   /* Something must be repeated until it is acknowledged. */
-    PLAZA_UNKNOWN = 2,   /* The arrival is part of that. */
-    PLAZA_DEPARTING = 4, /* The departure must be. */
-    PLAZA_YOUNG = 8,     /* It has not had its five seconds. */
+    PLAZA_PENDING = 1,   /* A change must be repeated until it is acknowledged. */
+    PLAZA_ARRIVING = 2,  /* The pending change includes the arrival. */
+    PLAZA_DEPARTING = 4, /* The departure must be repeated until it is acknowledged. */
+    PLAZA_RECENT = 8,    /* The entity has been in the set for under five seconds. */
     PLAZA_ON_PATH = 16,  /* The last record was a path. */
 };
 
@@ -32,7 +32,7 @@ typedef struct plaza_interest_set {
     float search_hint;
 } plaza_interest_set;
 
-/* How many entries a set needs room for: departures hold theirs until they are acknowledged. */
+/* A departure holds its entry until it is acknowledged, so a set needs more entries than its limit. */
 #define PLAZA_INTEREST_CAPACITY(limit) ((limit) + (limit) / 2 + PLAZA_NEAR)
 
 /* How far down the ranking an update looks, the viewer included. */
@@ -59,7 +59,7 @@ typedef struct plaza_interest_request {
     int64_t now_ms;
 } plaza_interest_request;
 
-/* Brings the set up to date, and lists it until plaza_interest_finish. */
+/* Brings the set up to date and fills `list`, which is valid until plaza_interest_finish. */
 void plaza_interest_update(plaza_interest_set *interest, plaza_interest_list *list, const plaza_world_frame *frame,
                            const plaza_interest_request *request);
 void plaza_interest_finish(const plaza_interest_set *interest, plaza_interest_list *list);

@@ -85,9 +85,9 @@ bool plaza_packer_add_profile(plaza_packer *packer, ProtobufCBinaryData profile)
     return true;
 }
 
-bool plaza_packer_add_post(plaza_packer *packer, ProtobufCBinaryData post) {
-    if (!plaza_packer_reserve(packer, field_size(post.len))) return false;
-    packer->posts[packer->part.n_posts++] = post;
+bool plaza_packer_add_global_entry(plaza_packer *packer, ProtobufCBinaryData entry) {
+    if (!plaza_packer_reserve(packer, field_size(entry.len))) return false;
+    packer->posts[packer->part.n_posts++] = entry;
     return true;
 }
 

@@ -9,27 +9,23 @@ enum { TURNS_AT_ONCE = 1024, LOOK_AHEAD = 8 };
 bool plaza_replication_init(plaza_replication *replication, plaza_sessions *sessions, const plaza_world_frame *frame) {
     const plaza_allocator *allocator = &sessions->allocator;
     plaza_snapshot_scratch *scratch = &replication->scratch;
-    size_t entries = PLAZA_INTEREST_CAPACITY(sessions->most_visible);
+    size_t entries = PLAZA_INTEREST_CAPACITY(sessions->most_visible), slots = frame->entities->capacity;
     replication->sessions = sessions;
     replication->viewers = plaza_alloc(allocator, sessions->capacity, sizeof *replication->viewers);
     replication->due_us = plaza_alloc(allocator, sessions->capacity, sizeof *replication->due_us);
     replication->entries = plaza_alloc(allocator, sessions->capacity, entries * sizeof *replication->entries);
-    scratch->list.entry_of_slot =
-        plaza_alloc(allocator, frame->entities->capacity, sizeof *scratch->list.entry_of_slot);
-    scratch->long_paths = plaza_alloc(allocator, frame->entities->capacity, sizeof *scratch->long_paths);
+    scratch->list.entry_of_slot = plaza_alloc(allocator, slots, sizeof *scratch->list.entry_of_slot);
+    scratch->long_paths = plaza_alloc(allocator, slots, sizeof *scratch->long_paths);
     return replication->viewers && replication->due_us && replication->entries && scratch->list.entry_of_slot &&
            scratch->long_paths;
 }
 
 void plaza_replication_release(plaza_replication *replication) {
+    if (!replication->sessions) return;
     void *blocks[] = {replication->viewers, replication->due_us, replication->entries,
                       replication->scratch.list.entry_of_slot, replication->scratch.long_paths};
-    for (size_t i = 0; replication->sessions && i < PLAZA_COUNT(blocks); i++) {
-        plaza_free(&replication->sessions->allocator, blocks[i]);
-    }
+    for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(&replication->sessions->allocator, blocks[i]);
 }
-
-/* ---- The sessions' events */
 
 static plaza_send_rates rates_of(const plaza_session *session) {
     const plaza_room_config *config = &session->table->config;
@@ -47,8 +43,7 @@ static void start_viewer(plaza_replication *replication, const plaza_world_frame
     if (!plaza_entities_find(frame->entities, session->avatar_id, &viewer->slot)) return;
     uint32_t capacity = PLAZA_INTEREST_CAPACITY(replication->sessions->most_visible);
     viewer->session = session;
-    viewer->interest =
-        (plaza_interest_set){.entries = replication->entries + (size_t)seat * capacity, .capacity = capacity};
+    viewer->interest = (plaza_interest_set){replication->entries + (size_t)seat * capacity, .capacity = capacity};
     viewer->visible_limit = replication->sessions->config.rates.max_visible;
     plaza_scheduler_start(&viewer->scheduler, rates_of(session), now_us);
 }
@@ -90,11 +85,9 @@ static void read_events(plaza_replication *replication, const plaza_world_frame 
     }
 }
 
-/* ---- The snapshots that are due */
-
-/* A place along a curve that winds through the park, in squares of eight metres. */
-static uint32_t z_order(const plaza_world_frame *frame, uint32_t slot) {
-    plaza_vec3 square = vec3_scale(vec3_sub(frame->places[slot].center, frame->entities->codec.origin), 1 / 8.0F);
+/* The Morton code of an entity, over squares of eight metres. */
+static uint64_t z_order(const plaza_world_frame *frame, uint32_t slot) {
+    plaza_vec3 square = vec3_scale(vec3_sub(frame->locations[slot].center, frame->entities->codec.origin), 1 / 8.0F);
     uint32_t x = (uint32_t)(int32_t)square.x, z = (uint32_t)(int32_t)square.z, order = 0;
     for (unsigned bit = 0; bit < 8; bit++) order |= (x & 1U << bit) << bit | (z & 1U << bit) << (bit + 1);
     return order;
@@ -104,7 +97,7 @@ static int compare_turns(const void *a, const void *b) {
     return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-/* Lists the seats from *next on that are due, in the low halves of `turns`. Neighbours come one after another, because
+/* Lists the seats from *next on that are due, in the low halves of `turns`. Neighbours are sorted together, because
  * they see the same entities, whose records are then still in the cache. */
 static uint32_t list_due(const plaza_replication *replication, const plaza_world_frame *frame, int64_t now_us,
                          uint32_t *next, uint64_t turns[TURNS_AT_ONCE]) {
@@ -114,9 +107,7 @@ static uint32_t list_due(const plaza_replication *replication, const plaza_world
         count += replication->due_us[*next] <= now_us;
     }
     for (uint32_t i = 0; i < count; i++) plaza_prefetch_line(&replication->viewers[turns[i]]);
-    for (uint32_t i = 0; i < count; i++) {
-        turns[i] |= (uint64_t)z_order(frame, replication->viewers[turns[i]].slot) << 32;
-    }
+    for (uint32_t i = 0; i < count; i++) turns[i] |= z_order(frame, replication->viewers[turns[i]].slot) << 32;
     qsort(turns, count, sizeof *turns, compare_turns);
     return count;
 }

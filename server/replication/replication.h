@@ -8,7 +8,7 @@
 typedef struct plaza_replication {
     plaza_sessions *sessions;
     plaza_viewer *viewers;         /* By seat. */
-    int64_t *due_us;               /* Each viewer's next snapshot, side by side for the tick to scan. */
+    int64_t *due_us;               /* When each viewer's next snapshot is due. Dense, for scanning. */
     plaza_interest_entry *entries; /* The memory of all the interest sets. */
     plaza_snapshot_scratch scratch;
 } plaza_replication;

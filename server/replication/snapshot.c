@@ -1,7 +1,5 @@
 #include "server/replication/snapshot.h"
 
-#include <stdlib.h>
-
 enum {
     /* Typical sizes in bytes, from which the default budget is derived. */
     COARSE_BYTES = 7,
@@ -9,12 +7,12 @@ enum {
     BEND_BYTES = 8,  /* For each BEND_MS of an upload interval, which a client fills with samples where it turns. */
     BEND_MS = 250,
     PROFILE_BYTES = 30,
-    TURNOVER_BYTES_PER_S = 16, /* For each place in a view: arrivals, their first paths and their profiles. */
+    TURNOVER_BYTES_PER_S = 16, /* For each interest entry: arrivals, their first paths and their profiles. */
 
-    LEAST_VISIBLE = 4,
-    MOST_UNASKED = 8, /* Profiles in a snapshot. More would keep a viewer from ever getting those that it asks for. */
-    FOR_GLOBAL_STATE = 600, /* Bytes that it gets in a snapshot whatever the budget, which later ones make up for. */
-    FOR_NAMES = PLAZA_MAX_SNAPSHOT_ITEM + 128, /* Likewise, or a small budget would never fit one profile. */
+    MIN_VISIBLE = 4,
+    MAX_UNASKED = 8,        /* Unrequested profiles in a snapshot. More would starve the requested profiles. */
+    FOR_GLOBAL_STATE = 600, /* Bytes in a snapshot whatever the budget. Later snapshots repay them. */
+    FOR_NAMES = PLAZA_MAX_SNAPSHOT_ITEM + 128, /* Also beyond the budget, or a small one would fit no profile. */
     HARMLESS_GAP_MS = 100, /* A spline across so short a gap in a path stays near the samples that it lacks. */
 };
 
@@ -38,7 +36,7 @@ typedef struct writer {
     plaza_viewer *viewer;
     plaza_snapshot_scratch *scratch;
     plaza_turn turn;
-    uint32_t revised_count, revised[MOST_UNASKED]; /* Slots whose profiles are sent unasked. */
+    uint32_t revised_count, revised[MAX_UNASKED]; /* Slots whose profiles are sent unasked. */
 } writer;
 
 /* The short path, unless it would leave a gap after what the viewer has been sent, or has missed. */
@@ -50,8 +48,8 @@ static ProtobufCBinaryData choose_path(const writer *w, const plaza_interest_ent
         return (ProtobufCBinaryData){record->path_size, record->bytes + record->coarse_size};
     }
     struct plaza_long_path *path = &w->scratch->long_paths[entry->slot];
-    if (path->encoded_in != w->frame->places[entry->slot].encoded_in) {
-        path->encoded_in = w->frame->places[entry->slot].encoded_in;
+    if (path->encoded_in != w->frame->locations[entry->slot].encoded_in) {
+        path->encoded_in = w->frame->locations[entry->slot].encoded_in;
         path->size = (uint8_t)plaza_frame_write_long_path(w->frame, entry->slot, path->bytes);
     }
     return (ProtobufCBinaryData){path->size, path->bytes};
@@ -64,7 +62,7 @@ static bool add_repeated(const writer *w, plaza_interest_entry *entry, const pla
     return sent;
 }
 
-/* One who left the park or was teleported away is shown to the end of their path. */
+/* An entity that left the park or was teleported away is shown to the end of its path. */
 static void add_departures(const writer *w) {
     const plaza_interest_list *list = &w->scratch->list;
     for (uint32_t i = 0; i < list->departing_count; i++) {
@@ -79,26 +77,23 @@ static void add_departures(const writer *w) {
 
 static bool add_path(writer *w, plaza_interest_entry *entry) {
     const plaza_entity_record *record = &w->frame->records[entry->slot];
-    plaza_entity_update update = {.arrival = entry->flags & PLAZA_UNKNOWN
-                                                 ? (uint64_t)record->generation << w->frame->entities->codec.slot_bits |
-                                                       entry->slot
-                                                 : 0,
-                                  .record = choose_path(w, entry),
-                                  .slot = entry->slot,
-                                  .revision = record->revision};
+    plaza_entity_update update = {.record = choose_path(w, entry), .slot = entry->slot, .revision = record->revision};
+    if (entry->flags & PLAZA_ARRIVING) {
+        update.arrival = (uint64_t)record->generation << w->frame->entities->codec.slot_bits | entry->slot;
+    }
     bool added = entry->flags & PLAZA_PENDING
                      ? add_repeated(w, entry, &update)
                      : plaza_packer_add_record(&w->scratch->packer, update.record.data, update.record.len);
     if (!added) return false;
     entry->flags |= PLAZA_ON_PATH;
     entry->sent_ms = record->newest_ms;
-    if (record->just_revised && (entry->flags & PLAZA_PENDING) && w->revised_count < MOST_UNASKED) {
+    if (record->just_revised && (entry->flags & PLAZA_PENDING) && w->revised_count < MAX_UNASKED) {
         w->revised[w->revised_count++] = entry->slot;
     }
     return true;
 }
 
-/* The bytes of a view's empty places buy more paths, as long as all the poses fit one datagram. */
+/* The bytes of unused interest entries buy more paths, as long as all the poses fit one datagram. */
 static uint32_t count_paths(const writer *w, uint32_t visible) {
     int64_t unused = (int64_t)(w->viewer->visible_limit - visible) * COARSE_BYTES;
     int64_t upgrade = path_bytes(w->config) - COARSE_BYTES;
@@ -106,7 +101,7 @@ static uint32_t count_paths(const writer *w, uint32_t visible) {
     return PLAZA_NEAR + (uint32_t)(plaza_clamp(room, 0, unused) / upgrade);
 }
 
-/* Returns how many avatars the budget had no room for. */
+/* Returns how many entities did not fit the budget. */
 static uint32_t add_visible(writer *w) {
     const plaza_interest_list *list = &w->scratch->list;
     const plaza_entity_record *all = w->frame->records;
@@ -132,7 +127,7 @@ static bool add_profile(const writer *w, uint32_t slot) {
     return plaza_packer_add_profile(&w->scratch->packer, (ProtobufCBinaryData){entity->profile_size, entity->profile});
 }
 
-/* What does not fit is forgotten. The client asks again, for those who are nearest by then. */
+/* A request that does not fit is forgotten. The client asks again, for the entities that are nearest by then. */
 static void add_lookups(const writer *w) {
     plaza_viewer *viewer = w->viewer;
     for (uint32_t i = 0; i < w->revised_count && add_profile(w, w->revised[i]);) i++;
@@ -156,15 +151,15 @@ static void add_global_state(const writer *w) {
     plaza_packer *packer = &w->scratch->packer;
     if (!plaza_global_sync_is_behind(state, &viewer->cursor, viewer->scheduler.acknowledged)) return;
     plaza_packer_allow(packer, PLAZA_MAX(w->turn.spare_bytes, plaza_packer_size(packer) + FOR_GLOBAL_STATE));
-    plaza_global_sync_write(state, &viewer->cursor, w->frame->places[viewer->slot].center, packer, w->turn.sequence);
+    plaza_global_sync_write(state, &viewer->cursor, w->frame->locations[viewer->slot].center, packer, w->turn.sequence);
 }
 
-/* An avatar that is in view but gets no records would freeze. It is better for the furthest to leave. */
+/* A visible entity that gets no records would freeze, so the furthest entities leave the set instead. */
 static void fit_limit_to_budget(const writer *w, uint32_t starved) {
     uint32_t *limit = &w->viewer->visible_limit, most = w->config->rates.max_visible;
     if (starved) {
         uint32_t fitting = w->scratch->list.visible_count - (starved + 1) / 2;
-        *limit = PLAZA_MAX(fitting, PLAZA_MIN(LEAST_VISIBLE, most));
+        *limit = PLAZA_MAX(fitting, PLAZA_MIN(MIN_VISIBLE, most));
     } else if (w->turn.spare_bytes > plaza_packer_size(&w->scratch->packer)) {
         *limit = PLAZA_MIN(*limit + *limit / (w->viewer->scheduler.share < 1 ? 32 : 8) + 1, most);
     }
@@ -180,15 +175,11 @@ void plaza_snapshot_send(const plaza_world_frame *frame, plaza_viewer *viewer, p
     plaza_packer *packer = &scratch->packer;
     writer w = {frame, &session->table->config, viewer, .scratch = scratch};
     if (!plaza_scheduler_take_turn(&viewer->scheduler, session->connection != NULL, now_us, &w.turn)) return;
-    if (session->connection) plaza_prefetch(session->connection, offsetof(plaza_connection, join));
-    plaza_interest_update(&viewer->interest, &scratch->list, frame,
-                          &(plaza_interest_request){.own_slot = viewer->slot,
-                                                    .limit = viewer->visible_limit,
-                                                    .radius = (float)w.config->view_radius,
-                                                    .pinned_count = viewer->pinned_count,
-                                                    .pinned = viewer->pinned,
-                                                    .acknowledged = viewer->scheduler.acknowledged,
-                                                    .now_ms = now_us / 1000});
+    plaza_prefetch(session->connection, offsetof(plaza_connection, join));
+    const plaza_interest_request request = {viewer->slot,         viewer->visible_limit, (float)w.config->view_radius,
+                                            viewer->pinned_count, viewer->pinned,        viewer->scheduler.acknowledged,
+                                            now_us / 1000};
+    plaza_interest_update(&viewer->interest, &scratch->list, frame, &request);
     Plaza__Snapshot header = PLAZA__SNAPSHOT__INIT;
     header.sequence = session->snapshot = w.turn.sequence;
     header.time_us = (uint32_t)now_us;
@@ -198,7 +189,7 @@ void plaza_snapshot_send(const plaza_world_frame *frame, plaza_viewer *viewer, p
     header.upload_held_us = session->upload ? (uint32_t)(now_us - session->upload_us) : 0;
     plaza_packer_begin(packer, &header, session->max_datagram, send_datagram, session->connection);
 
-    /* Poses go first, but leave a little, or nobody would have a name on a weak link. */
+    /* Poses go first, but leave some bytes for profiles, or nobody would have a name on a weak connection. */
     uint32_t for_lookups =
         PLAZA_MIN((viewer->wanted_profile_count + 2 * viewer->wanted_string_count) * PROFILE_BYTES, w.turn.bytes / 8);
     plaza_packer_allow(packer, w.turn.bytes - for_lookups);

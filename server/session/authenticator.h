@@ -2,25 +2,24 @@
 #ifndef PLAZA_SESSION_AUTHENTICATOR_H
 #define PLAZA_SESSION_AUTHENTICATOR_H
 
-#include "server/session/identity.h"
-#include "server/session/keyring.h"
-#include "server/session/ticket.h"
+#include "server/session/token.h"
 
 #define PLAZA_DEFAULT_AUDIENCE "plaza"
 
 typedef struct plaza_authenticator {
-    plaza_keyring keyring; /* It may be replaced at any time. */
-    const char *audience, *park;
+    plaza_keyring keyring;       /* May be replaced at any time. */
+    const char *audience, *park; /* Borrowed. */
     bool admits_guests;
-    bool takes_any_park; /* Guests still get `park`.*/
+    bool takes_any_park; /* Guests still get `park`. */
 } plaza_authenticator;
 
-/* It copies the keyring and borrows the texts. */
-void plaza_authenticator_init(plaza_authenticator *authenticator, const plaza_keyring *keyring, const char *audience,
-                              const char *park, bool admits_guests);
-void plaza_authenticator_release(plaza_authenticator *authenticator);
+typedef struct plaza_claim {
+    plaza_identity identity;
+    bool is_new_account;                       /* Created for this Hello, so not in the store. */
+    uint8_t credential[PLAZA_CREDENTIAL_SIZE]; /* Of a new account. */
+} plaza_claim;
 
-/* `ticket` stays zeroed unless the Hello has one. */
+/* The Hello must have passed plaza_check_hello. `ticket` is written only if the Hello has a ticket. */
 plaza_status plaza_authenticator_identify(const plaza_authenticator *authenticator, const Plaza__Hello *hello,
                                           int64_t now_s, plaza_claim *claim, plaza_ticket *ticket, plaza_error *error);
 

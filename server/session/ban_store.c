@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/base/alloc.h"
 #include "sim/base/bit_ops.h"
 
 enum { EDITS_PER_COMMIT = 64 };
@@ -23,7 +22,7 @@ static uint32_t shard_named_by(const plaza_document *document) {
     return (uint32_t)strtoul(document->key + strlen(SHARD_PREFIX), NULL, 10);
 }
 
-/* It fits a JSON integer. */
+/* Has 63 bits, to fit a JSON integer. */
 static uint64_t hash_of(const plaza_document *document) {
     return plaza_hash(document->data, document->size) >> 1;
 }
@@ -36,12 +35,12 @@ static shard_set stale_shards(const plaza_ban_store *self) {
     return stale;
 }
 
-/* The index comes first, and then the shards. */
+/* The job's documents are the index and then the shards. */
 static plaza_job *create_job(plaza_ban_store *self, plaza_job_kind kind, shard_set shards) {
     plaza_job *job = plaza_job_create(kind, 1 + (uint32_t)__builtin_popcountll(shards), self);
     if (!job) return NULL;
     job->completions = &self->completions;
-    job->unfenced = true; /* Bans are no room's, so the lease has no say in them. */
+    job->unfenced = true; /* Bans belong to no room, so no lease fences them. */
     plaza_document *document = job->documents;
     *document++ = (plaza_document){.key = INDEX_KEY, .version = self->index_version};
     for (uint32_t i = 0; i < PLAZA_BAN_SHARDS; i++) {
@@ -54,7 +53,7 @@ static plaza_job *create_job(plaza_ban_store *self, plaza_job_kind kind, shard_s
 
 /* ---- Reading */
 
-/* A document that does not exist is an empty list. NULL if it is no list. */
+/* A missing document is an empty list. Returns NULL for a document that is not a list. */
 static json_t *parse_list(const plaza_document *document) {
     json_t *list = document->size ? json_loadb((const char *)document->data, document->size, 0, NULL) : json_array();
     if (json_is_array(list)) return list;
@@ -77,18 +76,10 @@ static plaza_status read_index(plaza_ban_store *self, const plaza_document *docu
     return PLAZA_OK;
 }
 
-static plaza_status append(plaza_bans *bans, const plaza_ban *ban, plaza_error *error) {
-    plaza_ban *list = plaza_reserve(NULL, bans->list, &bans->capacity, bans->count + 1, sizeof *list);
-    if (!list) return PLAZA_OUT_OF_MEMORY(error);
-    bans->list = list;
-    list[bans->count++] = *ban;
-    return PLAZA_OK;
-}
-
 static plaza_status append_except(plaza_bans *to, const plaza_bans *from, shard_set left_out, plaza_error *error) {
     plaza_status status = PLAZA_OK;
     for (uint32_t i = 0; status == PLAZA_OK && i < from->count; i++) {
-        if (!(shard_of(&from->list[i]) & left_out)) status = append(to, &from->list[i], error);
+        if (!(shard_of(&from->list[i]) & left_out)) status = plaza_bans_append(to, &from->list[i], error);
     }
     return status;
 }
@@ -98,8 +89,8 @@ static plaza_status append_shard(plaza_bans *bans, const plaza_document *documen
     plaza_status status = list ? PLAZA_OK : damaged(document, error);
     for (size_t i = 0; status == PLAZA_OK && i < json_array_size(list); i++) {
         plaza_ban ban;
-        status =
-            plaza_ban_from_json(json_array_get(list, i), &ban) ? append(bans, &ban, error) : damaged(document, error);
+        bool is_valid = plaza_ban_from_json(json_array_get(list, i), &ban);
+        status = is_valid ? plaza_bans_append(bans, &ban, error) : damaged(document, error);
     }
     json_decref(list);
     return status;
@@ -182,7 +173,7 @@ static bool write_documents(const plaza_ban_store *self, plaza_job *job) {
     return write_list(job->documents, hashes) && whole;
 }
 
-/* An edit that is refused is part of the commit too, which proves that it was judged by the latest bans. */
+/* A refused edit is committed too, which proves that it was checked against the latest bans. */
 static plaza_job *create_commit(plaza_ban_store *self, int64_t now_s) {
     shard_set shards = 0;
     plaza_bans_release(&self->edited);
@@ -199,7 +190,7 @@ static plaza_job *create_commit(plaza_ban_store *self, int64_t now_s) {
     return NULL;
 }
 
-/* With no `failure`, each keeps the outcome that it was given when it was applied. */
+/* Without a `failure`, each edit keeps the outcome that `apply` gave it. */
 static void finish_edits(plaza_ban_store *self, uint32_t count, const plaza_error *failure) {
     for (; count > 0 && self->first_edit; count--) {
         plaza_ban_edit *edit = self->first_edit;
@@ -209,7 +200,7 @@ static void finish_edits(plaza_ban_store *self, uint32_t count, const plaza_erro
     }
 }
 
-/* ---- The whole */
+/* ---- The interface */
 
 void plaza_ban_store_init(plaza_ban_store *self, plaza_store *store) {
     *self = (plaza_ban_store){.store = store, .poll_us = INT64_MIN};

@@ -1,7 +1,7 @@
-/* Keeps the bans in the store, and a copy of them in memory that follows what any server writes there.
+/* Keeps the bans in the store, and a copy in memory that follows what any server writes there.
  *
- * The bans are spread over 64 documents, so that a change rewrites few of them. The index is one more document, with
- * a hash of each. It is all that has to be polled, and every change writes it, which puts the changes in one order. */
+ * The bans are sharded over 64 documents, so that a change rewrites little. The index is one more document, with a hash
+ * of each shard. Only the index is polled, and every change writes it, which puts the changes in one order. */
 #ifndef PLAZA_SESSION_BAN_STORE_H
 #define PLAZA_SESSION_BAN_STORE_H
 
@@ -10,11 +10,11 @@
 
 enum { PLAZA_BAN_SHARDS = 64, PLAZA_BAN_POLL_US = 200000 };
 
-/* The caller's, and it must stay where it is until it is done. */
+/* Owned by the caller, who must not move or free it until `done` is set. */
 typedef struct plaza_ban_edit {
     struct plaza_ban_edit *next;
     plaza_ban ban;
-    bool lifts; /* Then only the ban's kind and `whom` count. */
+    bool lifts; /* Removes the ban with this kind and `whom`. */
     bool done;
     plaza_error outcome; /* A failure has changed nothing. */
 } plaza_ban_edit;
@@ -29,17 +29,17 @@ typedef struct plaza_ban_store {
     uint64_t index_version;
     struct plaza_ban_shard {
         uint64_t version;
-        uint64_t hash, indexed_hash; /* Of what `bans` has from it, and of what the store has. 0 is an empty one. */
+        uint64_t hash, indexed_hash; /* Of the shard in `bans`, and of the shard in the store. 0 if it is empty. */
     } shards[PLAZA_BAN_SHARDS];
 
     plaza_ban_edit *first_edit, *last_edit;
     plaza_bans edited;
-    uint32_t committing; /* So many of the first edits are in the job, and would leave `edited`. */
-    bool waiting;        /* For the one job that is under way. */
-    bool loaded;         /* `bans` has been whole at some time. Until then nobody can be let in. */
+    uint32_t committing; /* How many of the first edits the job holds. `edited` is their result. */
+    bool waiting;        /* A job is in the store. */
+    bool loaded;         /* `bans` has been complete at some time. Until then nobody is admitted. */
 } plaza_ban_store;
 
-/* The store must not be exchanged once this has been released. */
+/* The store must not be advanced after the release. */
 void plaza_ban_store_init(plaza_ban_store *self, plaza_store *store);
 void plaza_ban_store_release(plaza_ban_store *self);
 

@@ -1,25 +1,24 @@
 #include "server/session/bans.h"
 
-#include <arpa/inet.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/net/address.h"
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
 
 bool plaza_ban_spell_address(const char *address, char whom[PLAZA_MAX_ACCOUNT + 1]) {
-    enum { SITE_BYTES = 8, MAPPED_AT = 12 };
+    enum { SUBNET_BYTES = 8, MAPPED_AT = 12 };
     char text[INET6_ADDRSTRLEN];
     struct in6_addr ip;
     size_t length = strcspn(address, "/");
     if (length >= sizeof text) return false;
     snprintf(text, sizeof text, "%.*s", (int)length, address);
-    bool is_four = inet_pton(AF_INET, text, &ip.s6_addr[MAPPED_AT]) == 1;
-    if (!is_four && inet_pton(AF_INET6, text, &ip) != 1) return false;
-    is_four = is_four || IN6_IS_ADDR_V4MAPPED(&ip);
+    if (!plaza_ip_parse(text, &ip)) return false;
+    bool is_four = IN6_IS_ADDR_V4MAPPED(&ip);
     if (address[length] && (is_four || strcmp(address + length, "/64") != 0)) return false;
-    if (!is_four) memset(&ip.s6_addr[SITE_BYTES], 0, sizeof ip - SITE_BYTES);
+    if (!is_four) memset(&ip.s6_addr[SUBNET_BYTES], 0, sizeof ip - SUBNET_BYTES);
     inet_ntop(is_four ? AF_INET : AF_INET6, &ip.s6_addr[is_four ? MAPPED_AT : 0], text, sizeof text);
     snprintf(whom, PLAZA_MAX_ACCOUNT + 1, "%s%s", text, is_four ? "" : "/64");
     return true;
@@ -57,8 +56,7 @@ void plaza_bans_sort(plaza_bans *bans) {
     if (bans->count) qsort(bans->list, bans->count, sizeof *bans->list, compare_bans);
 }
 
-/* Where it is, or would go. */
-static uint32_t place_of(const plaza_bans *bans, plaza_ban_kind kind, const char *whom) {
+static uint32_t lower_bound(const plaza_bans *bans, plaza_ban_kind kind, const char *whom) {
     uint32_t low = 0, high = bans->count;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
@@ -72,17 +70,16 @@ static uint32_t place_of(const plaza_bans *bans, plaza_ban_kind kind, const char
 }
 
 const plaza_ban *plaza_bans_find(const plaza_bans *bans, plaza_ban_kind kind, const char *whom, int64_t now_s) {
-    uint32_t at = place_of(bans, kind, whom);
+    uint32_t at = lower_bound(bans, kind, whom);
     bool found = at < bans->count && compare(&bans->list[at], kind, whom) == 0 && bans->list[at].until_s > now_s;
     return found ? &bans->list[at] : NULL;
 }
 
 plaza_status plaza_bans_check(const plaza_bans *bans, const char *address, const char *account, int64_t now_s,
                               plaza_error *error) {
-    char site[PLAZA_MAX_ACCOUNT + 1];
-    const plaza_ban *ban = bans->count && plaza_ban_spell_address(address, site)
-                               ? plaza_bans_find(bans, PLAZA_BAN_ADDRESS, site, now_s)
-                               : NULL;
+    char subnet[PLAZA_MAX_ACCOUNT + 1];
+    bool has_address = bans->count && plaza_ban_spell_address(address, subnet);
+    const plaza_ban *ban = has_address ? plaza_bans_find(bans, PLAZA_BAN_ADDRESS, subnet, now_s) : NULL;
     if (!ban) ban = plaza_bans_find(bans, PLAZA_BAN_ACCOUNT, account, now_s);
     return ban ? PLAZA_FAIL(error, PLAZA_ERR_BANNED, "%s", ban->message) : PLAZA_OK;
 }
@@ -97,17 +94,23 @@ void plaza_bans_prune(plaza_bans *bans, const plaza_ban *lifted, int64_t now_s) 
     bans->count = kept;
 }
 
+plaza_status plaza_bans_append(plaza_bans *bans, const plaza_ban *ban, plaza_error *error) {
+    plaza_ban *list = plaza_reserve(NULL, bans->list, &bans->capacity, bans->count + 1, sizeof *list);
+    if (!list) return PLAZA_OUT_OF_MEMORY(error);
+    bans->list = list;
+    list[bans->count++] = *ban;
+    return PLAZA_OK;
+}
+
 plaza_status plaza_bans_add(plaza_bans *bans, const plaza_ban *ban, int64_t now_s, plaza_error *error) {
     plaza_bans_prune(bans, plaza_bans_find(bans, ban->kind, ban->whom, now_s), now_s);
     if (bans->count == PLAZA_MAX_BANS) {
         return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "there are %d bans already", PLAZA_MAX_BANS);
     }
-    plaza_ban *list = plaza_reserve(NULL, bans->list, &bans->capacity, bans->count + 1, sizeof *list);
-    if (!list) return PLAZA_OUT_OF_MEMORY(error);
-    bans->list = list;
-    uint32_t at = place_of(bans, ban->kind, ban->whom);
-    memmove(&list[at + 1], &list[at], (bans->count++ - at) * sizeof *list);
-    list[at] = *ban;
+    uint32_t at = lower_bound(bans, ban->kind, ban->whom);
+    if (plaza_bans_append(bans, ban, error) != PLAZA_OK) return PLAZA_ERR_MEMORY;
+    memmove(&bans->list[at + 1], &bans->list[at], (bans->count - 1 - at) * sizeof *ban);
+    bans->list[at] = *ban;
     return PLAZA_OK;
 }
 

@@ -1,20 +1,19 @@
 #include "server/session/context.h"
 
-#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "sim/base/text.h"
 
-void plaza_make_resume_terms(const plaza_session_context *context, const plaza_identity *identity,
-                             plaza_transport_kind transport, plaza_resume_terms *terms) {
+void plaza_make_resume_info(const plaza_session_context *context, const plaza_identity *identity,
+                            plaza_transport_kind transport, plaza_resume_info *info) {
     size_t size =
-        plaza_authenticator_issue_token(&context->authenticator, identity, context->runtime->unix_s(), terms->bytes);
-    terms->token = (ProtobufCBinaryData){size, terms->bytes};
-    terms->address_count = 0;
+        plaza_authenticator_issue_token(&context->authenticator, identity, context->runtime->unix_s(), info->bytes);
+    info->token = (ProtobufCBinaryData){size, info->bytes};
+    info->address_count = 0;
     for (uint32_t i = 0; i < context->servers.count; i++) {
         const char *address = context->servers.list[i].addresses[transport];
-        if (*address) terms->addresses[terms->address_count++] = (char *)address;
+        if (*address) info->addresses[info->address_count++] = (char *)address;
     }
 }
 
@@ -36,13 +35,13 @@ void plaza_send_goodbye(plaza_connection *connection, plaza_status reason, const
 
 void plaza_send_redirect(const plaza_session_context *context, plaza_connection *connection,
                          const plaza_identity *identity, const char *address) {
-    plaza_resume_terms terms;
-    plaza_make_resume_terms(context, identity, connection->transport->kind, &terms);
+    plaza_resume_info info;
+    plaza_make_resume_info(context, identity, connection->transport->kind, &info);
     Plaza__Redirect redirect = PLAZA__REDIRECT__INIT;
     redirect.address = (char *)address;
-    redirect.token = terms.token;
-    redirect.addresses = terms.addresses;
-    redirect.n_addresses = connection->session ? 0 : terms.address_count; /* A session has been told them. */
+    redirect.token = info.token;
+    redirect.addresses = info.addresses;
+    redirect.n_addresses = connection->session ? 0 : info.address_count; /* A session has the list already. */
     plaza_send_message(connection, PLAZA_RELIABLE, &PLAZA_TO_CLIENT(REDIRECT, redirect, &redirect));
     plaza_connection_close(connection);
 }

@@ -1,4 +1,4 @@
-/* What the sessions of all of a server's rooms share, and what a client is told with or without one. */
+/* What the sessions of all of a server's rooms share, and the messages that need no session. */
 #ifndef PLAZA_SESSION_CONTEXT_H
 #define PLAZA_SESSION_CONTEXT_H
 
@@ -7,12 +7,12 @@
 #include "server/session/ban_store.h"
 #include "server/session/logins.h"
 
-/* It has "" for a transport that the server does not offer. */
+/* The address is "" for a transport that the server does not offer. */
 typedef struct plaza_server_address {
     char addresses[PLAZA_TRANSPORT_KINDS][PLAZA_MAX_ADDRESS + 1];
 } plaza_server_address;
 
-/* This server, and then some others that a client can turn to if it dies. Outside a fleet it is empty. */
+/* This server, and then some others that a client can turn to if this server dies. Empty outside a fleet. */
 typedef struct plaza_server_list {
     uint32_t count, revision;
     plaza_server_address list[PLAZA_MAX_ADDRESSES];
@@ -29,16 +29,16 @@ typedef struct plaza_session_context {
     plaza_server_list servers;
 } plaza_session_context;
 
-/* A fresh resume token and the servers that take it, as several messages have them. It must stay where it is. */
-typedef struct plaza_resume_terms {
+/* A fresh resume token and the servers that accept it, which several messages carry. It points into itself. */
+typedef struct plaza_resume_info {
     ProtobufCBinaryData token;
     size_t address_count;
     char *addresses[PLAZA_MAX_ADDRESSES];
     uint8_t bytes[PLAZA_MAX_TOKEN];
-} plaza_resume_terms;
+} plaza_resume_info;
 
-void plaza_make_resume_terms(const plaza_session_context *context, const plaza_identity *identity,
-                             plaza_transport_kind transport, plaza_resume_terms *terms);
+void plaza_make_resume_info(const plaza_session_context *context, const plaza_identity *identity,
+                            plaza_transport_kind transport, plaza_resume_info *info);
 
 /* For a message that concerns only this connection, or may be lost. */
 void plaza_send_message(plaza_connection *connection, plaza_channel channel, const Plaza__ServerMessage *message);
@@ -48,7 +48,7 @@ void plaza_send_goodbye(plaza_connection *connection, plaza_status reason, const
 void plaza_send_redirect(const plaza_session_context *context, plaza_connection *connection,
                          const plaza_identity *identity, const char *address);
 
-/* The text follows "a client". The connection or the identity may be NULL. */
+/* Logs "a client", followed by the text. The connection or the identity may be NULL. */
 PLAZA_PRINTF(5)
 void plaza_log_connection(plaza_runtime *runtime, const plaza_connection *connection, const plaza_identity *identity,
                           plaza_log_level level, const char *format, ...);

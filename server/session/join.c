@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "server/session/guest.h"
 #include "sim/base/text.h"
 #include "sim/base/vec.h"
 
@@ -22,13 +21,13 @@ void plaza_join_destroy(plaza_join *join) {
 /* ---- What the client is told */
 
 void plaza_join_send_position(plaza_join *join, uint32_t position) {
-    plaza_resume_terms terms;
-    plaza_make_resume_terms(join->context, &join->claim.identity, join->connection->transport->kind, &terms);
+    plaza_resume_info info;
+    plaza_make_resume_info(join->context, &join->claim.identity, join->connection->transport->kind, &info);
     Plaza__Queued wire = PLAZA__QUEUED__INIT;
     wire.position = position;
-    if (position) wire.token = terms.token;
-    wire.addresses = terms.addresses;
-    wire.n_addresses = terms.address_count;
+    if (position) wire.token = info.token;
+    wire.addresses = info.addresses;
+    wire.n_addresses = info.address_count;
     plaza_send_message(join->connection, PLAZA_RELIABLE, &PLAZA_TO_CLIENT(QUEUED, queued, &wire));
     join->notified_us = now_us(join);
 }
@@ -70,8 +69,10 @@ static plaza_status authenticate(plaza_join *join, const uint8_t *data, size_t s
     status = plaza_authenticator_identify(&context->authenticator, hello, context->runtime->unix_s(), &join->claim,
                                           &join->ticket, error);
     if (status == PLAZA_OK && join->claim.is_new_account && hello->credential) {
-        const Plaza__ServerMessage credential = plaza_guest_credential(&join->claim, &(Plaza__Credential){0});
-        plaza_send_message(join->connection, PLAZA_RELIABLE, &credential);
+        /* This goes before any other answer to the Hello, since only this server knows the secret. */
+        Plaza__Credential wire = PLAZA__CREDENTIAL__INIT;
+        wire.secret = (ProtobufCBinaryData){sizeof join->claim.credential, join->claim.credential};
+        plaza_send_message(join->connection, PLAZA_RELIABLE, &PLAZA_TO_CLIENT(CREDENTIAL, credential, &wire));
     }
     return status;
 }
@@ -107,9 +108,9 @@ plaza_status plaza_join_verify(plaza_join *join, plaza_error *error) {
         if (status != PLAZA_OK || join->claim.is_new_account) return status;
         const plaza_identity *identity = &join->claim.identity;
         const plaza_ticket *ticket = *join->ticket.id ? &join->ticket : NULL;
-        join->login = join->message->hello->resume
-                          ? plaza_logins_check(&context->logins, identity)
-                          : plaza_logins_begin(&context->logins, identity, ticket, context->runtime->unix_s());
+        bool resumes = join->message->hello->resume != NULL;
+        join->login = resumes ? plaza_logins_check(&context->logins, identity)
+                              : plaza_logins_begin(&context->logins, identity, ticket, context->runtime->unix_s());
     }
     const plaza_error *outcome = join->login ? plaza_login_outcome(join->login) : NULL;
     if (!outcome) return PLAZA_ERR_TIMEOUT;
@@ -138,8 +139,8 @@ static bool can_resume(const plaza_session *session, const plaza_join *join, con
 
 static void resume_session(plaza_join *join, plaza_session *session) {
     if (session->connection) plaza_send_goodbye(session->connection, PLAZA_ERR_REPLACED, PLAZA_REPLACED_WHY);
-    session->servers_revision -=
-        session->transport != join->connection->transport->kind; /* It needs other addresses. */
+    /* Another transport needs other addresses, so the client's list becomes outdated. */
+    session->servers_revision -= session->transport != join->connection->transport->kind;
     attach(join, session);
     Plaza__Resumed resumed = PLAZA__RESUMED__INIT;
     resumed.heard = session->heard;
@@ -158,7 +159,7 @@ static void begin_session(plaza_join *join, plaza_sessions *sessions, const plaz
     if (!*identity->name) plaza_text_copy(identity->name, sizeof identity->name, join->message->hello->name);
     plaza_sessions_report_endings(sessions); /* The later stages must see the former session end first. */
     plaza_session *session = plaza_sessions_add(sessions, identity, now_us(join));
-    if (former) session->quota_us = former->quota_us;
+    if (former) session->rate_limit_us = former->rate_limit_us;
     session->max_datagram = join->connection->max_datagram;
     session->arrival = join->arrival;
     session->former_pose = join->former_pose;

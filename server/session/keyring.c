@@ -12,7 +12,7 @@
 #include "sim/base/text.h"
 #include "sim/json/reader.h"
 
-enum { MAX_FILE_SIZE = 65536, FORMAT = 1, LEAST_TOKEN_LENGTH = 16, MOST_TOKEN_LENGTH = 256 };
+enum { MAX_FILE_SIZE = 65536, FORMAT = 1, MIN_TOKEN_LENGTH = 16, MAX_TOKEN_LENGTH = 256 };
 
 static plaza_key read_key(const plaza_json *node) {
     plaza_key key = {0};
@@ -79,8 +79,8 @@ static plaza_key hash_token(const char *token) {
 
 static plaza_key read_admin_token(const plaza_json *node) {
     const char *token = plaza_json_string(node, "");
-    if (strlen(token) < LEAST_TOKEN_LENGTH || !plaza_text_is_plain(token, MOST_TOKEN_LENGTH) || strchr(token, ' ')) {
-        plaza_json_fail(node, "must be %d to %d characters without spaces", LEAST_TOKEN_LENGTH, MOST_TOKEN_LENGTH);
+    if (strlen(token) < MIN_TOKEN_LENGTH || !plaza_text_is_plain(token, MAX_TOKEN_LENGTH) || strchr(token, ' ')) {
+        plaza_json_fail(node, "must be %d to %d characters without spaces", MIN_TOKEN_LENGTH, MAX_TOKEN_LENGTH);
     }
     return hash_token(token);
 }

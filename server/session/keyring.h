@@ -12,21 +12,21 @@ typedef struct plaza_ticket_key {
     plaza_algorithm algorithm;
     char id[PLAZA_MAX_KEY_ID + 1];
     plaza_key public;   /* Of EdDSA. */
-    size_t secret_size; /* 0 if it can only verify. */
+    size_t secret_size; /* 0 if the key can only verify. */
     uint8_t secret[PLAZA_MAX_SHARED_SECRET];
 } plaza_ticket_key;
 
 typedef struct plaza_keyring {
     uint32_t server_key_count, ticket_key_count, admin_token_count;
-    plaza_key_pair server_keys[PLAZA_MAX_KEYS]; /* The first is in use. Resume tokens from the others are still good. */
+    plaza_key_pair server_keys[PLAZA_MAX_KEYS]; /* The first is in use. The others verify older tokens. */
     plaza_ticket_key ticket_keys[PLAZA_MAX_KEYS];
-    plaza_key admin_tokens[PLAZA_MAX_KEYS]; /* Their hashes. */
+    plaza_key admin_tokens[PLAZA_MAX_KEYS]; /* Hashed. */
 } plaza_keyring;
 
 /* No error quotes a secret. A failure leaves the keyring empty. */
 plaza_status plaza_keyring_parse(plaza_keyring *keyring, const char *text, size_t size, plaza_error *error);
 
-/* With "" for a path, it has a random server key and nothing else. */
+/* A path of "" gives a random server key and nothing else. */
 plaza_status plaza_keyring_load(plaza_keyring *keyring, const char *path, plaza_error *error);
 
 /* Writes a file with one new secret of each kind, which only its owner may read. It overwrites nothing. */

@@ -12,9 +12,9 @@
 
 enum {
     RETRY_US = 250000,
-    MAX_JOBS = 2048, /* At a time, so that a crowd which leaves at once holds up no transaction. */
+    MAX_JOBS = 2048, /* At a time, so that a mass departure holds up no transaction. */
     TICKET_HASH_SIZE = 16,
-    /* Whoever waits in a fleet's queue is given fresh tokens, and is checked again only once there is a seat. */
+    /* A client in a fleet's join queue is given fresh tokens, and is checked again only once it has a seat. */
     KICK_KEEP_S = 86400,
 };
 
@@ -24,7 +24,7 @@ typedef enum request_kind { BEGIN, CHECK, REVOKE } request_kind;
 
 /* The document "session/ACCOUNT". */
 typedef struct session_record {
-    uint64_t session;     /* 0 stands for all of them. */
+    uint64_t session;     /* 0 stands for every session. */
     plaza_status revoked; /* PLAZA_OK while the session's tokens are good. */
     const char *message;
 } session_record;
@@ -33,11 +33,11 @@ struct plaza_login_request {
     plaza_login_request *next;
     request_kind kind;
     bool waiting, done, released;
-    bool writes;      /* Its next job is a commit. */
-    uint64_t version; /* Of the session's document, as far as it knows. */
+    bool writes;      /* The next job is a commit. */
+    uint64_t version; /* Of the session's document, as last read. */
     int64_t retry_us;
     uint64_t account_hash;
-    session_record record; /* What it writes. A check has only the session. */
+    session_record record; /* To be written. A check uses only the session. */
     uint32_t ticket_keep_s;
     uint8_t ticket_hash[TICKET_HASH_SIZE];
     plaza_error outcome;
@@ -60,7 +60,7 @@ static bool write_record(plaza_document *document, const session_record *record)
     return text != NULL;
 }
 
-/* The record points into the result, which the caller releases. A damaged one revokes every token. */
+/* The record points into the result, which the caller releases. A damaged document revokes every token. */
 static json_t *read_record(const plaza_document *document, session_record *record) {
     json_t *object = json_loadb((const char *)document->data, document->size, 0, NULL);
     const char *session = NULL;
@@ -77,12 +77,12 @@ static bool covers(const session_record *record, uint64_t session) {
     return record->session == 0 || record->session == session;
 }
 
-static void judge(const session_record *record, uint64_t session, plaza_error *outcome) {
+static void check_record(const session_record *record, uint64_t session, plaza_error *outcome) {
     if (!covers(record, session)) {
-        plaza_error_set(outcome, PLAZA_ERR_REPLACED, "this account has joined from somewhere else");
+        plaza_error_set(outcome, PLAZA_ERR_REPLACED, PLAZA_REPLACED_WHY);
     } else if (record->revoked != PLAZA_OK) {
         plaza_error_set(outcome, record->revoked, "%s",
-                        *record->message ? record->message : "the server ended this stay while the client was away");
+                        *record->message ? record->message : "the server ended this session while the client was away");
     }
 }
 
@@ -94,7 +94,7 @@ static void submit(plaza_logins *logins, plaza_login_request *request) {
     plaza_job *job = plaza_job_create(request->writes ? PLAZA_JOB_COMMIT : PLAZA_JOB_READ, spends ? 2 : 1, request);
     if (!job) return;
     job->completions = &logins->completions;
-    job->unfenced = true; /* A session is no room's, so the lease has no say in it. */
+    job->unfenced = true; /* Sessions belong to no room, so no lease fences them. */
     plaza_document *session = &job->documents[SESSION_DOCUMENT];
     snprintf(session->key, sizeof session->key, "session/%s", request->account);
     session->version = request->version;
@@ -113,21 +113,21 @@ static void submit(plaza_logins *logins, plaza_login_request *request) {
     logins->jobs++;
 }
 
-static void obey_unstored_revocations(const plaza_logins *logins, plaza_login_request *check) {
+static void apply_unstored_revocations(const plaza_logins *logins, plaza_login_request *check) {
     for (const plaza_login_request *at = logins->requests; logins->unstored_revocations && at; at = at->next) {
         if (at->kind == REVOKE && !at->done && at->account_hash == check->account_hash &&
             covers(&at->record, check->record.session) && strcmp(at->account, check->account) == 0) {
-            judge(&at->record, check->record.session, &check->outcome);
+            check_record(&at->record, check->record.session, &check->outcome);
         }
     }
 }
 
-/* The job has told what is stored, and has written nothing. Returns whether that settles the request. */
+/* For a job that has read what is stored and written nothing. Returns whether the request needs no write. */
 static bool is_settled_by(const plaza_logins *logins, plaza_login_request *request, const plaza_job *job,
                           const session_record *stored) {
     if (request->kind == CHECK) {
-        if (stored) judge(stored, request->record.session, &request->outcome);
-        if (request->outcome.status == PLAZA_OK) obey_unstored_revocations(logins, request);
+        if (stored) check_record(stored, request->record.session, &request->outcome);
+        if (request->outcome.status == PLAZA_OK) apply_unstored_revocations(logins, request);
         return true;
     }
     if (request->kind == REVOKE) { /* The end of one session must not undo a later login, or a kick. */
@@ -179,18 +179,18 @@ void plaza_logins_advance(plaza_logins *logins, int64_t now_us) {
 
 /* ---- Requests */
 
-static plaza_login_request *create(plaza_logins *logins, request_kind kind, const char *account,
-                                   session_record record) {
-    size_t message_size = strlen(record.message) + 1;
+static plaza_login_request *create(plaza_logins *logins, request_kind kind, const char *account, uint64_t session,
+                                   plaza_status revoked, const char *message) {
+    size_t message_size = strlen(message) + 1;
     plaza_login_request *request = malloc(sizeof *request + message_size);
     if (!request) return NULL;
     *request = (plaza_login_request){.next = logins->requests,
                                      .kind = kind,
                                      .retry_us = logins->now_us,
                                      .account_hash = plaza_hash(account, strlen(account)),
-                                     .record = {record.session, record.revoked, request->message}};
+                                     .record = {session, revoked, request->message}};
     plaza_text_copy(request->account, sizeof request->account, account);
-    memcpy(request->message, record.message, message_size);
+    memcpy(request->message, message, message_size);
     return logins->requests = request;
 }
 
@@ -203,8 +203,7 @@ static void hash_ticket(const plaza_ticket *ticket, uint8_t hash[TICKET_HASH_SIZ
 
 plaza_login_request *plaza_logins_begin(plaza_logins *logins, const plaza_identity *identity,
                                         const plaza_ticket *ticket, int64_t now_s) {
-    plaza_login_request *request =
-        create(logins, BEGIN, identity->account, (session_record){identity->session_id, 0, ""});
+    plaza_login_request *request = create(logins, BEGIN, identity->account, identity->session_id, PLAZA_OK, "");
     if (request && ticket) {
         request->writes = true;
         request->ticket_keep_s = (uint32_t)PLAZA_MAX(ticket->expires_s - now_s, 1);
@@ -215,17 +214,16 @@ plaza_login_request *plaza_logins_begin(plaza_logins *logins, const plaza_identi
 }
 
 plaza_login_request *plaza_logins_check(plaza_logins *logins, const plaza_identity *identity) {
-    plaza_login_request *request =
-        create(logins, CHECK, identity->account, (session_record){identity->session_id, 0, ""});
+    plaza_login_request *request = create(logins, CHECK, identity->account, identity->session_id, PLAZA_OK, "");
     if (request) submit(logins, request);
     return request;
 }
 
 plaza_login_request *plaza_logins_revoke(plaza_logins *logins, const plaza_revocation *revocation) {
     if (logins->unstored_revocations == PLAZA_MAX_UNSTORED_REVOCATIONS) return NULL;
-    const session_record record = {revocation->session ? *revocation->session : 0, revocation->reason,
-                                   revocation->message ? revocation->message : ""};
-    plaza_login_request *request = create(logins, REVOKE, revocation->account, record);
+    uint64_t session = revocation->session ? *revocation->session : 0;
+    const char *message = revocation->message ? revocation->message : "";
+    plaza_login_request *request = create(logins, REVOKE, revocation->account, session, revocation->reason, message);
     if (!request) return NULL;
     request->writes = true;
     logins->unstored_revocations++;

@@ -6,15 +6,15 @@
 #include "sim/base/vec.h"
 
 enum {
-    /* Messages in a tick. Long ticks look like jitter to clients, and more Pings in answer would make them longer. */
-    CROWDED = 1000,
-    LEAST_SPACE = 256 * 1024,
+    /* Long ticks look like jitter to clients, and more Pings in answer would make the ticks longer still. */
+    BUSY_TICK_MESSAGES = 1000,
+    MIN_SPACE = 256 * 1024,
     SPACE_PER_CLIENT = 512, /* For two uploads in a tick. The decoder allocates for any more. */
     LOOK_AHEAD = 8,
 };
 
 bool plaza_receiver_init(plaza_receiver *receiver, plaza_session_context *context, uint32_t max_clients) {
-    *receiver = (plaza_receiver){context, .space_size = LEAST_SPACE + (size_t)max_clients * SPACE_PER_CLIENT};
+    *receiver = (plaza_receiver){context, .space_size = MIN_SPACE + (size_t)max_clients * SPACE_PER_CLIENT};
     receiver->space = malloc(receiver->space_size);
     return receiver->space != NULL;
 }
@@ -24,7 +24,7 @@ void plaza_receiver_release(plaza_receiver *receiver) {
     free(receiver->space);
 }
 
-/* Returns whether it is new. An upload can overtake the Enter, or a later upload. Either way its samples come again. */
+/* Returns false for an upload that is early for the Enter or outdated. Other uploads carry its samples too. */
 static bool take_upload(plaza_session *session, Plaza__Upload *upload) {
     if (!upload || !session->has_entered || upload->sequence <= session->upload) return false;
     session->upload = upload->sequence;
@@ -39,7 +39,7 @@ static void answer_ping(const plaza_session *session, const Plaza__Ping *ping) {
     Plaza__Pong pong = PLAZA__PONG__INIT;
     pong.client_time_us = ping->client_time_us;
     pong.time_us = session->heard_us;
-    pong.crowded = session->table->messages_in_last_tick > CROWDED;
+    pong.crowded = session->table->messages_in_last_tick > BUSY_TICK_MESSAGES;
     plaza_send_message(session->connection, PLAZA_UNRELIABLE, &PLAZA_TO_CLIENT(PONG, pong, &pong));
 }
 
@@ -48,7 +48,7 @@ static const char *dispatch(plaza_session *session, Plaza__ClientMessage *messag
     if (message->kind_case == PLAZA__CLIENT_MESSAGE__KIND_HELLO) return "a second Hello";
     if (message->number && message->number != ++session->heard) return "a message out of turn";
     bool leaves = message->kind_case == PLAZA__CLIENT_MESSAGE__KIND_LEAVE;
-    if (leaves) { /* The later stages see only its last upload. */
+    if (leaves) { /* The later stages see only the Leave's last upload. */
         message->kind_case = PLAZA__CLIENT_MESSAGE__KIND_UPLOAD;
         message->upload = message->leave->last;
     }
@@ -66,7 +66,7 @@ static const char *dispatch(plaza_session *session, Plaza__ClientMessage *messag
     case PLAZA__CLIENT_MESSAGE__KIND_ASK:
         if (!message->number) return "an Ask without a number";
         break;
-    default: break; /* It may be from a newer client. */
+    default: break; /* An unknown kind may come from a newer client. */
     }
     if (!plaza_session_add_event(session, PLAZA_SESSION_MESSAGE, message) && message->number) {
         plaza_session_end(session, PLAZA_ERR_SERVER_BUSY, "out of memory");
@@ -78,12 +78,12 @@ static const char *dispatch(plaza_session *session, Plaza__ClientMessage *messag
     return NULL;
 }
 
-/* A client may send twice its uploads and a burst of pings, and deliver half a minute of that at once. */
-static bool take_quota(plaza_session *session) {
-    int64_t earliest_us = session->heard_us - 30000000,
-            cost_us = 1000000 / (2 * session->table->fastest_upload_hz + 80);
-    session->quota_us = PLAZA_MAX(session->quota_us, earliest_us) + cost_us;
-    return session->quota_us <= session->heard_us;
+/* A token bucket: twice the upload rate and a burst of Pings, of which half a minute may arrive at once. */
+static bool check_rate_limit(plaza_session *session) {
+    int64_t earliest_us = session->heard_us - 30000000;
+    int64_t cost_us = 1000000 / (2 * session->table->fastest_upload_hz + 80);
+    session->rate_limit_us = PLAZA_MAX(session->rate_limit_us, earliest_us) + cost_us;
+    return session->rate_limit_us <= session->heard_us;
 }
 
 static void receive_message(plaza_receiver *receiver, plaza_session *session, const plaza_net_event *event) {
@@ -93,7 +93,7 @@ static void receive_message(plaza_receiver *receiver, plaza_session *session, co
     const char *fault;
     if (plaza_check_message_size(event->size, &error) != PLAZA_OK) {
         fault = error.message;
-    } else if (!take_quota(session)) {
+    } else if (!check_rate_limit(session)) {
         fault = "too many messages";
     } else {
         Plaza__ClientMessage *message =
@@ -103,7 +103,7 @@ static void receive_message(plaza_receiver *receiver, plaza_session *session, co
     if (fault) plaza_session_reject(session, fault);
 }
 
-/* Its session waits for another connection until it times out. */
+/* The connection's session waits for a resume until it times out. */
 static void forget_connection(plaza_connection *connection) {
     plaza_session *session = connection->session;
     plaza_join *join = connection->join;

@@ -1,6 +1,5 @@
-/* The start of the sessions stage. It decodes the net's events, holds each client to the order and the rate that the
- * protocol allows, answers Pings, and leaves the rest as events of the sender's room. A first message becomes a join.
- */
+/* The start of the sessions stage. Decodes the net's events, holds each client to the protocol's order and rate,
+ * answers Pings, and leaves each message as an event of its sender's room. A first message becomes a join. */
 #ifndef PLAZA_SESSION_RECEIVE_H
 #define PLAZA_SESSION_RECEIVE_H
 
@@ -17,7 +16,7 @@ typedef struct plaza_receiver {
 bool plaza_receiver_init(plaza_receiver *receiver, plaza_session_context *context, uint32_t max_clients);
 void plaza_receiver_release(plaza_receiver *receiver);
 
-/* Returns the list of new joins, in order, which is the caller's. */
+/* Returns the new joins in order of arrival. The caller owns them. */
 plaza_join *plaza_receive(plaza_receiver *receiver, const plaza_net *net);
 
 #endif

@@ -1,4 +1,4 @@
-/* The terms that a room gives every session. */
+/* The settings that a room applies to every session. */
 #ifndef PLAZA_SESSION_ROOM_CONFIG_H
 #define PLAZA_SESSION_ROOM_CONFIG_H
 
@@ -14,7 +14,7 @@ typedef struct plaza_room_config {
     uint32_t max_clients;
     plaza_rates rates;
     uint32_t view_radius;     /* Metres. */
-    uint32_t max_bytes_per_s; /* Of snapshots to one client, with UDP and IP headers. 0 derives it from the rest. */
+    uint32_t max_bytes_per_s; /* Of snapshots to one client, with UDP and IP headers. 0 derives it from `rates`. */
     uint32_t timeout_s;       /* Silence after which a session ends. */
 } plaza_room_config;
 

@@ -50,8 +50,7 @@ static const json_t *optional_member(const json_t *object, const char *key) {
     return json_is_null(value) || equals(value, "") ? NULL : value;
 }
 
-/* The header only chooses among keys. Each key has one algorithm, so a public key is never taken for a
- * shared secret. */
+/* The header only chooses among keys. Each key has one algorithm, so a public key never serves as a shared secret. */
 static plaza_status check_signature(const plaza_keyring *keyring, const json_t *header, const char *text,
                                     const char *last_dot, plaza_error *error) {
     const json_t *name = json_object_get(header, "alg"), *id = optional_member(header, "kid");
@@ -62,10 +61,10 @@ static plaza_status check_signature(const plaza_keyring *keyring, const json_t *
     if (json_object_get(header, "crit")) return REFUSE(error, "has a \"crit\" header, which is not supported");
     uint8_t signature[crypto_sign_BYTES];
     size_t size = 0;
-    bool tried = false,
-         decoded = plaza_base64_decode(last_dot + 1, strlen(last_dot + 1), signature, sizeof signature, &size);
-    for (const plaza_ticket_key *key = keyring->ticket_keys; key < keyring->ticket_keys + keyring->ticket_key_count;
-         key++) {
+    bool tried = false;
+    bool decoded = plaza_base64_decode(last_dot + 1, strlen(last_dot + 1), signature, sizeof signature, &size);
+    for (uint32_t i = 0; i < keyring->ticket_key_count; i++) {
+        const plaza_ticket_key *key = &keyring->ticket_keys[i];
         if (key->algorithm != algorithm || (id && *key->id && !equals(id, key->id))) continue;
         if (decoded && has_signed(key, text, (size_t)(last_dot - text), signature, size)) return PLAZA_OK;
         tried = true;
@@ -90,7 +89,7 @@ static plaza_status read_optional_text(const json_t *claims, const char *key, ch
     return optional_member(claims, key) ? read_text(claims, key, text, capacity, error) : PLAZA_OK;
 }
 
-/* A name is only shown, so a long one is cut. The other texts are identifiers, and two of those could become one. */
+/* A name is only shown, so a long name is cut. The other texts are identifiers, which could collide if cut. */
 static plaza_status read_name(const json_t *claims, plaza_ticket *ticket, plaza_error *error) {
     const json_t *name = optional_member(claims, "name");
     if (!name) return PLAZA_OK;
@@ -101,20 +100,17 @@ static plaza_status read_name(const json_t *claims, plaza_ticket *ticket, plaza_
     return PLAZA_OK;
 }
 
-static plaza_status read_placing(const json_t *claims, plaza_seat_preferences *preferences, plaza_error *error) {
+static plaza_status read_preferences(const json_t *claims, plaza_seat_preferences *out, plaza_error *error) {
     const json_t *size = optional_member(claims, "party_size");
     double count = size ? json_number_value(size) : 1;
     if (count < 1 || count > PLAZA_MAX_PARTY || count != (uint32_t)count) {
         return REFUSE(error, "needs \"party_size\" to be a whole number from 1 to %d", PLAZA_MAX_PARTY);
     }
-    preferences->party_size = (uint32_t)count;
-    plaza_status status = read_optional_text(claims, "party", preferences->party, sizeof preferences->party, error);
-    if (status == PLAZA_OK) {
-        status = read_optional_text(claims, "room_code", preferences->code, sizeof preferences->code, error);
-    }
-    return status == PLAZA_OK
-               ? read_optional_text(claims, "friend", preferences->friend, sizeof preferences->friend, error)
-               : status;
+    out->party_size = (uint32_t)count;
+    plaza_status status = read_optional_text(claims, "party", out->party, sizeof out->party, error);
+    if (status == PLAZA_OK) status = read_optional_text(claims, "room_code", out->code, sizeof out->code, error);
+    if (status == PLAZA_OK) status = read_optional_text(claims, "friend", out->friend, sizeof out->friend, error);
+    return status;
 }
 
 static bool is_for(const json_t *audience, const char *name) {
@@ -148,15 +144,10 @@ static plaza_status read_claims(const json_t *claims, const plaza_ticket_terms *
     plaza_status status = check_times(claims, terms->now_s, &ticket->expires_s, error);
     if (status == PLAZA_OK) status = read_text(claims, "jti", ticket->id, sizeof ticket->id, error);
     if (status == PLAZA_OK) status = read_text(claims, "sub", ticket->account, sizeof ticket->account, error);
-    if (terms->park) plaza_text_copy(ticket->park, sizeof ticket->park, terms->park);
-    if (status == PLAZA_OK && !terms->park) {
-        status = read_text(claims, "park", ticket->park, sizeof ticket->park, error);
-    }
+    if (status == PLAZA_OK) status = read_text(claims, "park", ticket->park, sizeof ticket->park, error);
     if (status == PLAZA_OK) status = read_name(claims, ticket, error);
-    if (status == PLAZA_OK) status = read_placing(claims, &ticket->preferences, error);
-    if (status != PLAZA_OK || strncmp(ticket->account, PLAZA_GUEST_PREFIX, strlen(PLAZA_GUEST_PREFIX)) != 0) {
-        return status;
-    }
+    if (status == PLAZA_OK) status = read_preferences(claims, &ticket->preferences, error);
+    if (status != PLAZA_OK || !plaza_is_guest(ticket->account)) return status;
     return REFUSE(error, "may not have a \"sub\" that starts with \"" PLAZA_GUEST_PREFIX "\"");
 }
 

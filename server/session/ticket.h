@@ -9,19 +9,19 @@
 #include "server/session/keyring.h"
 
 enum {
-    PLAZA_TICKET_LEEWAY_S = 30,    /* By which the backend's clock may differ. */
+    PLAZA_TICKET_LEEWAY_S = 30,    /* How far the backend's clock may be off. */
     PLAZA_TICKET_LONGEST_S = 86400 /* A ticket must be remembered until it expires. */
 };
 
 /* Where and when a ticket is presented. */
 typedef struct plaza_ticket_terms {
-    const char *audience, *park; /* A park of NULL is any. */
+    const char *audience, *park; /* A park of NULL accepts any park. */
     int64_t now_s;               /* Since 1970. */
 } plaza_ticket_terms;
 
 enum { PLAZA_MAX_CODE = 63, PLAZA_MAX_PARTY = 64 };
 
-/* Which room of a fleet someone is to be in. Each may be "". */
+/* What decides the room of a fleet that a client gets. Each text may be "". */
 typedef struct plaza_seat_preferences {
     char party[PLAZA_MAX_CODE + 1], code[PLAZA_MAX_CODE + 1], friend[PLAZA_MAX_ACCOUNT + 1];
     uint32_t party_size;
@@ -37,11 +37,11 @@ typedef struct plaza_ticket {
 plaza_status plaza_ticket_verify(const plaza_keyring *keyring, const plaza_ticket_terms *terms, const char *text,
                                  plaza_ticket *ticket, plaza_error *error);
 
-/* With the first key that can sign. */
+/* Signs with the first key that can sign. */
 plaza_status plaza_ticket_mint(const plaza_keyring *keyring, const plaza_ticket_terms *terms, const char *account,
                                int64_t lifetime_s, char text[PLAZA_MAX_TICKET + 1], plaza_error *error);
 
-/* Likewise, with these claims on top. */
+/* As plaza_ticket_mint, with `more` laid over the usual claims. */
 plaza_status plaza_ticket_mint_with(const plaza_keyring *keyring, const plaza_ticket_terms *terms, const char *account,
                                     int64_t lifetime_s, json_t *more, char text[PLAZA_MAX_TICKET + 1],
                                     plaza_error *error);

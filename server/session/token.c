@@ -1,5 +1,4 @@
-/* A token is a format byte, the expiry, the stay, the account, the name and the park, and then a tag. Only servers read
- * it. */
+/* A token is a format byte, the expiry, the session id, the account, the name, the park and an authentication tag. */
 #include "server/session/token.h"
 
 #include <string.h>
@@ -8,12 +7,11 @@
 
 #include "sim/base/text.h"
 
-enum { FORMAT = 1, EXPIRY_AT = 1, STAY_AT = 9, ACCOUNT_AT = 17 };
-static_assert(ACCOUNT_AT + PLAZA_MAX_ACCOUNT + PLAZA_MAX_NAME + PLAZA_PARK_NAME_MAX + 3 + PLAZA_TAG_SIZE <=
-                  PLAZA_MAX_TOKEN,
-              "the longest fits");
+enum { FORMAT = 1, EXPIRY_AT = 1, SESSION_ID_AT = 9, ACCOUNT_AT = 17 };
+enum { MAX_TEXTS = PLAZA_MAX_ACCOUNT + PLAZA_MAX_NAME + PLAZA_PARK_NAME_MAX + 3 };
+static_assert(ACCOUNT_AT + MAX_TEXTS + PLAZA_TAG_SIZE <= PLAZA_MAX_TOKEN, "the longest token fits");
 
-/* Keyed BLAKE2b. The audience is covered, so that a token opens no other door than its ticket did. */
+/* Keyed BLAKE2b. It covers the audience, so that a token is accepted only where its ticket was. */
 static void make_tag(const plaza_key_pair *server, const plaza_ticket_terms *terms, const uint8_t *body, size_t size,
                      uint8_t tag[PLAZA_TAG_SIZE]) {
     plaza_key key;
@@ -39,7 +37,7 @@ size_t plaza_token_make(const plaza_keyring *keyring, const plaza_ticket_terms *
                         uint8_t token[PLAZA_MAX_TOKEN]) {
     token[0] = FORMAT;
     put_number(token + EXPIRY_AT, (uint64_t)terms->now_s + PLAZA_TOKEN_LIFETIME_S);
-    put_number(token + STAY_AT, identity->session_id);
+    put_number(token + SESSION_ID_AT, identity->session_id);
     char *name = stpcpy((char *)token + ACCOUNT_AT, identity->account) + 1;
     char *park = stpcpy(name, identity->name) + 1;
     size_t size = (size_t)(stpcpy(park, identity->park) + 1 - (char *)token);
@@ -70,7 +68,7 @@ plaza_status plaza_token_verify(const plaza_keyring *keyring, const plaza_ticket
     if (terms->park && strcmp(park, terms->park) != 0) {
         return PLAZA_FAIL(error, PLAZA_ERR_TICKET, "the resume token is for another park");
     }
-    identity->session_id = get_number(token + STAY_AT);
+    identity->session_id = get_number(token + SESSION_ID_AT);
     plaza_text_copy(identity->account, sizeof identity->account, account);
     plaza_text_copy(identity->name, sizeof identity->name, name);
     plaza_text_copy(identity->park, sizeof identity->park, park);

@@ -1,6 +1,5 @@
 #include "server/world/entities.h"
 
-#include <assert.h>
 #include <string.h>
 
 #include "sim/base/alloc.h"
@@ -16,15 +15,13 @@ static_assert(PLAZA_PARK_MAX_PLATFORMS < 1 << PLAZA_PLATFORM_BITS, "a sample can
 bool plaza_entities_init(plaza_entities *entities, const plaza_allocator *allocator, const plaza_park *park,
                          uint32_t max_avatars, uint32_t upload_interval_ms) {
     const uint32_t shares[PLAZA_ENTITY_KINDS] = {
-        [PLAZA_ENTITY_AVATAR] = max_avatars + max_avatars / 4 + 1, /* With slots for those who are gone. */
+        [PLAZA_ENTITY_AVATAR] = max_avatars + max_avatars / 4 + 1, /* Gone avatars need slots too. */
         [PLAZA_ENTITY_NPC] = PLAZA_MAX_NPCS,
     };
     uint32_t capacity = 0;
     for (size_t kind = 0; kind < PLAZA_ENTITY_KINDS; kind++) capacity += shares[kind];
-    *entities =
-        (plaza_entities){plaza_allocator_copy(allocator), park,
-                         plaza_codec_make(plaza_park_boundary(park), plaza_bit_width(capacity - 1), upload_interval_ms),
-                         .capacity = capacity};
+    plaza_codec codec = plaza_codec_make(plaza_park_boundary(park), plaza_bit_width(capacity - 1), upload_interval_ms);
+    *entities = (plaza_entities){plaza_allocator_copy(allocator), park, codec, .capacity = capacity};
     entities->list = plaza_alloc(allocator, capacity, sizeof *entities->list);
     entities->vacant = plaza_alloc(allocator, capacity, sizeof *entities->vacant);
     entities->dirty = plaza_alloc(allocator, capacity, sizeof *entities->dirty);
@@ -55,7 +52,7 @@ void plaza_entities_vacate(plaza_entities *entities, uint32_t slot) {
 
 uint32_t plaza_entities_add(plaza_entities *entities, plaza_entity_kind kind, const char *name, char *const *outfit,
                             size_t outfit_slots) {
-    /* After a mass departure, someone who is waiting matters more than the last steps of someone who has left. */
+    /* After a mass departure, a new entity matters more than the last steps of those that are gone. */
     bool is_full = entities->vacant_count == 0 && entities->used == entities->capacity;
     for (uint32_t slot = 0; is_full && slot < entities->used; slot++) {
         if (entities->list[slot].presence == PLAZA_GONE) plaza_entities_vacate(entities, slot);
@@ -105,7 +102,7 @@ void plaza_entities_set_look(plaza_entities *entities, uint32_t slot, uint32_t l
 
 void plaza_entities_write_profile(plaza_entities *entities, uint32_t slot, Plaza__Profile profile) {
     static_assert(PLAZA_MAX_SNAPSHOT_ITEM >= 30 + PLAZA_MAX_NAME + 10 * PLAZA_MAX_OUTFIT_SLOTS + PLAZA_MAX_PUBLIC_BYTES,
-                  "the longest fits, but for its actions");
+                  "the longest profile fits without its actions");
     plaza_entity *entity = &entities->list[slot];
     profile.avatar_id = plaza_entities_id(entities, slot);
     profile.revision = entity->revision;

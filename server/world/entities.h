@@ -16,9 +16,9 @@ enum { PLAZA_HISTORY_CAPACITY = 64, PLAZA_MAX_NPCS = 64 };
 
 typedef enum plaza_presence {
     PLAZA_VACANT,
-    PLAZA_OUTSIDE, /* It has an id, but no position yet. */
+    PLAZA_OUTSIDE, /* Has an id, but no position yet. */
     PLAZA_INSIDE,
-    PLAZA_GONE, /* It has left. Its slot is kept until viewers have had the end of its path. */
+    PLAZA_GONE, /* Has left. The slot is kept until viewers have had the end of the path. */
 } plaza_presence;
 
 /* What has happened to an entity since the last frame. */
@@ -57,8 +57,7 @@ bool plaza_entities_init(plaza_entities *entities, const plaza_allocator *alloca
                          uint32_t max_avatars, uint32_t upload_interval_ms);
 void plaza_entities_release(plaza_entities *entities);
 
-/* Returns the slot of a new entity, still outside. The caller keeps to its kind's share, and has checked the profile.
- */
+/* Returns the slot of a new entity, still outside. The caller keeps to the kind's share, and checks the profile. */
 uint32_t plaza_entities_add(plaza_entities *entities, plaza_entity_kind kind, const char *name, char *const *outfit,
                             size_t outfit_slots);
 void plaza_entities_remove(plaza_entities *entities, uint32_t slot, int64_t now_ms);
@@ -66,27 +65,27 @@ void plaza_entities_remove(plaza_entities *entities, uint32_t slot, int64_t now_
 /* Frees the slot of an entity that is gone. */
 void plaza_entities_vacate(plaza_entities *entities, uint32_t slot);
 
-/* One of plaza_look_keys. A change must have been checked, and is seen with the next profile. */
+/* `look` indexes plaza_look_keys. The caller checks a new text, and viewers get it with the next profile. */
 const char *plaza_entities_look(const plaza_entities *entities, uint32_t slot, uint32_t look);
 void plaza_entities_set_look(plaza_entities *entities, uint32_t slot, uint32_t look, const char *text);
 
-/* Makes the profile from the looks and the rest of `profile`. The oldest actions give way if it would not fit. */
+/* Encodes the profile from the looks and the rest of `profile`. The oldest actions are dropped until it fits. */
 void plaza_entities_write_profile(plaza_entities *entities, uint32_t slot, Plaza__Profile profile);
 
-/* Viewers must have the next profile, whatever they have of the last. */
+/* Raises the profile's revision, so that every viewer gets the profile again. */
 void plaza_entities_revise(plaza_entities *entities, uint32_t slot, int64_t now_ms);
 
-/* Extends an entity's path by a sample later than its last. The first one brings it inside. */
+/* Extends an entity's path by a sample later than its last. The first sample brings the entity inside. */
 void plaza_entities_append(plaza_entities *entities, uint32_t slot, const plaza_sample *sample);
 
-/* For an entity whose history is about to be read or extended. Its first cache line should be on its way already. */
+/* Prefetches the end of the history. The entity's first cache line should have been prefetched earlier. */
 static inline void plaza_entity_prefetch_history(const plaza_entity *entity) {
     enum { RECENT_SAMPLES = 7 };
     uint32_t count = PLAZA_MIN(entity->history_count, RECENT_SAMPLES);
     plaza_prefetch(&entity->history[entity->history_count - count], (count + 1) * sizeof(plaza_sample));
 }
 
-/* Where a sample puts an entity at some time, which matters if it is on a platform. */
+/* Where a sample puts an entity at a given time. The time matters only on a platform. */
 static inline plaza_moment plaza_entities_moment(const plaza_entities *entities, const plaza_sample *sample,
                                                  int64_t time_ms) {
     return plaza_park_moment(entities->park, plaza_codec_position(&entities->codec, sample), sample->platform, time_ms);

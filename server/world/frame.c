@@ -1,6 +1,5 @@
 #include "server/world/frame.h"
 
-#include <assert.h>
 #include <string.h>
 
 #include "sim/base/alloc.h"
@@ -8,7 +7,7 @@
 enum {
     INDEX_INTERVAL_MS = 100,
     LONG_PATH_MIN_MS = 1000,
-    /* An entity whose last sample is this old is shown at rest, under a recent date that a record can still hold. */
+    /* An entity whose last sample is this old is shown at rest, with a newer timestamp that a record can still hold. */
     STALE_MS = 2500,
     RESTAMPED_AGE_MS = 1500,
     GONE_MS = 3000,
@@ -18,7 +17,7 @@ enum {
 static_assert(STALE_MS + 2 * INDEX_INTERVAL_MS < PLAZA_RECORD_MAX_AGE_MS, "records must be refreshed in time");
 static_assert(sizeof(plaza_entity_record) == 128, "two cache lines");
 
-/* How each kind of entity is encoded for those far from it, and for those near. */
+/* How each kind of entity is encoded for far viewers, and for near viewers. */
 static const struct entity_codec {
     uint32_t (*write_coarse)(const plaza_codec *codec, uint32_t slot, const plaza_sample *sample, uint8_t *out);
     plaza_written (*write_path)(const plaza_codec *codec, uint32_t slot, const plaza_sample *samples, uint32_t count,
@@ -36,15 +35,15 @@ bool plaza_frame_init(plaza_world_frame *frame, const plaza_entities *entities,
     if (!frame->records_block) return false;
     size_t misalignment = (uintptr_t)frame->records_block % sizeof *frame->records;
     frame->records = (void *)((char *)frame->records_block + sizeof *frame->records - misalignment);
-    frame->places = plaza_alloc(allocator, entities->capacity, sizeof *frame->places);
+    frame->locations = plaza_alloc(allocator, entities->capacity, sizeof *frame->locations);
     frame->nearest = plaza_nearest_create(allocator, entities->capacity);
-    return frame->places && frame->nearest;
+    return frame->locations && frame->nearest;
 }
 
 void plaza_frame_release(plaza_world_frame *frame) {
     if (!frame->entities) return;
     plaza_free(&frame->entities->allocator, frame->records_block);
-    plaza_free(&frame->entities->allocator, frame->places);
+    plaza_free(&frame->entities->allocator, frame->locations);
     plaza_nearest_destroy(frame->nearest);
 }
 
@@ -66,7 +65,7 @@ static plaza_written write_path(const plaza_world_frame *frame, uint32_t slot, i
 
 size_t plaza_frame_write_long_path(const plaza_world_frame *frame, uint32_t slot, uint8_t out[PLAZA_LONG_PATH_SIZE]) {
     const plaza_entity_record *record = &frame->records[slot];
-    if (frame->entities->list[slot].is_stale) { /* Its short path is all that there is to say. */
+    if (frame->entities->list[slot].is_stale) { /* The short path of a stale entity is all there is. */
         memcpy(out, record->bytes + record->coarse_size, record->path_size);
         return record->path_size;
     }
@@ -74,7 +73,7 @@ size_t plaza_frame_write_long_path(const plaza_world_frame *frame, uint32_t slot
     return write_path(frame, slot, span_ms, out, PLAZA_LONG_PATH_SIZE).size;
 }
 
-/* Samples come an upload at a time, so this is all that can be new since the last snapshot. */
+/* Samples come an upload at a time, so this span covers all that can be new since the last snapshot. */
 static int64_t short_span_ms(const plaza_world_frame *frame) {
     int64_t upload_ms = frame->upload_interval_ms, rounding_ms = upload_ms / 8;
     return PLAZA_MAX((frame->snapshot_interval_ms - rounding_ms + upload_ms - 1) / upload_ms, 1) * upload_ms;
@@ -114,8 +113,8 @@ static void encode(plaza_world_frame *frame, plaza_entities *entities, uint32_t 
     int64_t half_ms = (frame->snapshot_interval_ms - INDEX_INTERVAL_MS) / 2; /* The index adds the rest of the lag. */
     const plaza_sample *middle = resting ? latest : reach_back(entity, half_ms);
     if (middle->teleport_count != latest->teleport_count) middle = latest;
-    frame->places[slot] =
-        (struct plaza_entity_place){plaza_entities_moment(entities, middle, now_ms).position, frame->number};
+    frame->locations[slot].center = plaza_entities_moment(entities, middle, now_ms).position;
+    frame->locations[slot].encoded_in = frame->number;
 }
 
 static void rebuild_index(plaza_world_frame *frame, plaza_entities *entities, int64_t now_ms) {
@@ -131,7 +130,7 @@ static void rebuild_index(plaza_world_frame *frame, plaza_entities *entities, in
         if (record->presence != PLAZA_INSIDE && record->presence != PLAZA_GONE) continue;
         if (record->just_revised) record->just_revised = now_ms - entity->revised_ms < JUST_REVISED_MS;
         if ((int16_t)(now_ms - record->newest_ms) >= STALE_MS) encode(frame, entities, slot, now_ms);
-        if (record->presence == PLAZA_INSIDE) plaza_nearest_add(frame->nearest, slot, frame->places[slot].center);
+        if (record->presence == PLAZA_INSIDE) plaza_nearest_add(frame->nearest, slot, frame->locations[slot].center);
     }
     plaza_nearest_build(frame->nearest);
 }
@@ -144,7 +143,7 @@ void plaza_frame_publish(plaza_world_frame *frame, plaza_entities *entities, pla
         if (end - slot > 2 * LOOK_AHEAD) {
             plaza_prefetch_line(&entities->list[slot[2 * LOOK_AHEAD]]);
             plaza_prefetch_line(&frame->records[slot[2 * LOOK_AHEAD]]);
-            plaza_prefetch_line(&frame->places[slot[2 * LOOK_AHEAD]]);
+            plaza_prefetch_line(&frame->locations[slot[2 * LOOK_AHEAD]]);
         }
         if (end - slot > LOOK_AHEAD) plaza_entity_prefetch_history(&entities->list[slot[LOOK_AHEAD]]);
         encode(frame, entities, *slot, now_ms);

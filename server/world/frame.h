@@ -1,6 +1,5 @@
-/* A room as its viewers may see it in this tick. Publishing encodes each entity that has changed, once. From then until
- * the next tick's world step nothing writes to the frame or to what it points to, so any number of threads may read it.
- */
+/* A room as its viewers may see it in this tick. Publishing encodes each changed entity once. From then until the next
+ * world step nothing writes to the frame or to what it points to, so any number of threads may read it. */
 #ifndef PLAZA_WORLD_FRAME_H
 #define PLAZA_WORLD_FRAME_H
 
@@ -13,7 +12,7 @@
 
 enum {
     PLAZA_SHORT_PATH_SIZE = 92, /* A short path covers one snapshot interval. */
-    PLAZA_LONG_PATH_SIZE = 255, /* A long one bridges a lost snapshot. */
+    PLAZA_LONG_PATH_SIZE = 255, /* A long path bridges a lost snapshot. */
 };
 
 /* All that a snapshot usually reads of an entity. With the usual sizes, it lies in the first cache line. */
@@ -24,7 +23,7 @@ typedef struct plaza_entity_record {
     uint8_t presence;
     uint8_t change_count; /* Of the changes that no viewer may miss. */
     bool resting;
-    bool just_revised; /* Viewers are sent the profile without asking, so that an action is there in time. */
+    bool just_revised; /* Viewers get the profile without asking, so that an action arrives in time. */
     uint8_t coarse_size, path_size;
     uint8_t bytes[PLAZA_COARSE_MAX_SIZE + PLAZA_SHORT_PATH_SIZE]; /* The coarse pose, then the short path. */
 } plaza_entity_record;
@@ -34,21 +33,21 @@ typedef struct plaza_world_frame {
     const plaza_global_state *global_state;
     int64_t upload_interval_ms, snapshot_interval_ms;
     plaza_entity_record *records;
-    struct plaza_entity_place {
-        plaza_vec3 center;   /* Where it was in the middle of the path that viewers are about to be shown. */
-        uint32_t encoded_in; /* The number of the frame that last changed its record. */
-    } * places;
-    plaza_nearest *nearest; /* Of those centers, a little while ago. */
+    struct plaza_entity_location {
+        plaza_vec3 center;   /* The middle of the path that viewers are about to be shown. */
+        uint32_t encoded_in; /* The number of the frame that last changed the entity's record. */
+    } * locations;
+    plaza_nearest *nearest; /* Indexes the centers as they were at indexed_ms. */
     uint32_t number;
     int64_t indexed_ms;
-    void *records_block; /* Unaligned. */
+    void *records_block; /* The allocation in which `records` is aligned. */
 } plaza_world_frame;
 
 /* Returns false when out of memory. Either way, plaza_frame_release must follow. */
 bool plaza_frame_init(plaza_world_frame *frame, const plaza_entities *entities, const plaza_global_state *global_state);
 void plaza_frame_release(plaza_world_frame *frame);
 
-/* It also frees the slots of entities that have long been gone. */
+/* Also frees the slots of entities that have long been gone. */
 void plaza_frame_publish(plaza_world_frame *frame, plaza_entities *entities, plaza_rates rates, int64_t now_ms);
 
 /* Few snapshots need a long path, so it is encoded on demand. Returns its size. */

@@ -7,18 +7,13 @@ bool plaza_global_state_init(plaza_global_state *state, const plaza_allocator *a
     /* A venue's occupancy has an entry of its own. */
     *state = (plaza_global_state){.capacity = 1 + PLAZA_MAX_PROPS + 2 * venue_count};
     state->slots = plaza_alloc(allocator, state->capacity, sizeof *state->slots);
-    state->block_revisions =
-        plaza_alloc(allocator, state->capacity / PLAZA_GLOBAL_BLOCK + 1, sizeof *state->block_revisions);
+    state->block_revisions = plaza_alloc(allocator, state->capacity / PLAZA_GLOBAL_BLOCK + 1, sizeof(uint64_t));
     return state->slots && state->block_revisions;
 }
 
 void plaza_global_state_release(plaza_global_state *state, const plaza_allocator *allocator) {
     plaza_free(allocator, state->slots);
     plaza_free(allocator, state->block_revisions);
-}
-
-void plaza_global_state_clear(plaza_global_state *state) {
-    state->count = 0;
 }
 
 void plaza_global_state_set(plaza_global_state *state, plaza_global_entry *entry, const Plaza__Post *message,

@@ -1,5 +1,5 @@
-/* What everyone in a room is to know, wherever they stand: the attributes of the park, its venues and its props.
- * Each entry is a Post, encoded once. */
+/* What every client in a room is sent, wherever it stands: the attributes of the park, its venues and its props. Each
+ * entry is one Post message, encoded once. */
 #ifndef PLAZA_WORLD_GLOBAL_STATE_H
 #define PLAZA_WORLD_GLOBAL_STATE_H
 
@@ -7,9 +7,9 @@
 
 enum { PLAZA_GLOBAL_BLOCK = 32 };
 
-/* It is its owner's, and stays where it is until the state is cleared. */
+/* Owned by the caller, who must not move or free it until the state is cleared. */
 typedef struct plaza_global_entry {
-    uint32_t slot; /* Counted from 1, or 0 until it is first set. */
+    uint32_t slot; /* Counted from 1, or 0 until the entry is first set. */
     uint32_t size;
     uint8_t bytes[PLAZA_MAX_SNAPSHOT_ITEM];
 } plaza_global_entry;
@@ -24,16 +24,18 @@ typedef struct plaza_global_slot {
 typedef struct plaza_global_state {
     uint64_t revision;
     uint32_t count, capacity;
-    plaza_global_slot *slots;  /* In the order in which they were first set. */
-    uint64_t *block_revisions; /* The newest of each PLAZA_GLOBAL_BLOCK slots, to skip those without changes. */
+    plaza_global_slot *slots;  /* In the order in which the entries were first set. */
+    uint64_t *block_revisions; /* The newest revision in each PLAZA_GLOBAL_BLOCK slots, to skip unchanged blocks. */
 } plaza_global_state;
 
-/* With slots for the park, every prop, and so many venues. Either way, plaza_global_state_release must follow. */
+/* Has slots for the park, every prop and the venues. Whatever this returns, plaza_global_state_release must follow. */
 bool plaza_global_state_init(plaza_global_state *state, const plaza_allocator *allocator, uint32_t venue_count);
 void plaza_global_state_release(plaza_global_state *state, const plaza_allocator *allocator);
 
 /* Forgets the entries, whose owner is about to free them. */
-void plaza_global_state_clear(plaza_global_state *state);
+static inline void plaza_global_state_clear(plaza_global_state *state) {
+    state->count = 0;
+}
 
 /* The message must fit an entry. `position` is NULL for an entry that is near to everyone. */
 void plaza_global_state_set(plaza_global_state *state, plaza_global_entry *entry, const Plaza__Post *message,

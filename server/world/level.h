@@ -11,17 +11,16 @@ typedef struct plaza_level {
     bool has_moving_zones;
 } plaza_level;
 
-/* Encodes the park for download. It must outlive the level, and from now on only the level may change it. Whatever this
- * returns, plaza_level_release must follow. */
+/* Encodes the park for download. The park must outlive the level, and from now on only the level may change it.
+ * Whatever this returns, plaza_level_release must follow. */
 plaza_status plaza_level_init(plaza_level *level, plaza_park *park, plaza_error *error);
 void plaza_level_release(plaza_level *level);
 
-/* Adds, changes or removes a fixture; plaza_park_free_fixture gives the index for a new one. Clients hear of it with
- * the next tick. */
+/* Adds, changes or removes a fixture, as of the next tick. plaza_park_free_fixture gives a new fixture's index. */
 plaza_status plaza_level_set_fixture(plaza_level *level, uint32_t index, const plaza_fixture_spec *spec,
                                      plaza_error *error);
 
-/* The index in `changed` of the first fixture that has changed since a revision. From there on, each is listed once. */
+/* The index in `changed` of the first fixture changed since a revision. From there on, no fixture is listed twice. */
 uint32_t plaza_level_first_change(plaza_level *level, uint32_t revision);
 
 #endif

@@ -9,7 +9,7 @@
 
 #define NONE UINT32_MAX
 
-/* Sorted by key, two lists of these are matched in one pass. */
+/* A shape or a fixture. Two lists that are sorted by key are matched in one pass. */
 typedef struct entry {
     uint64_t key;
     uint32_t index;
@@ -19,8 +19,8 @@ typedef struct plaza_level_diff {
     const plaza_park *old, *next;
     entry *old_entries, *new_entries;
     uint64_t *old_keys; /* Of each old shape. */
-    uint32_t *shapes;   /* For each new shape, the same among the old. */
-    uint32_t *origins;  /* For each new fixture, the old one that it is. */
+    uint32_t *shapes;   /* For each new shape, the equal old shape, or NONE. */
+    uint32_t *origins;  /* For each new fixture, the old fixture that it continues, or NONE. */
     bool *kept;         /* For each old fixture. */
 } diff;
 
@@ -94,14 +94,13 @@ static uint64_t fixture_key(const plaza_park *park, const plaza_fixture_spec *sp
     return mix(key + shape->point_count, &spec->transform, sizeof spec->transform);
 }
 
-/* Pairs off, in order, the fixtures that are still single and have the same key. */
+/* Pairs, in order, the unmatched fixtures that have the same key. */
 static void match_fixtures(const diff *self, bool exact) {
     uint32_t old_count = 0, new_count = 0, at = 0;
     for (uint32_t i = 0; i < self->old->info.fixture_count; i++) {
         const plaza_fixture_spec *spec = &self->old->fixtures[i].spec;
-        if (spec->kind && !self->kept[i]) {
-            self->old_entries[old_count++] = (entry){fixture_key(self->old, spec, exact), i};
-        }
+        if (!spec->kind || self->kept[i]) continue;
+        self->old_entries[old_count++] = (entry){fixture_key(self->old, spec, exact), i};
     }
     for (uint32_t i = 0; i < self->next->info.fixture_count; i++) {
         const plaza_fixture_spec *spec = &self->next->fixtures[i].spec;
@@ -173,17 +172,16 @@ plaza_status plaza_level_diff_create(const plaza_park *old, const plaza_park *ne
     const plaza_allocator *allocator = &next->allocator;
     diff *self = *out = plaza_alloc(allocator, 1, sizeof *self);
     if (!self) return PLAZA_OUT_OF_MEMORY(error);
-    *self = (diff){old,
-                   next,
-                   plaza_alloc(allocator, (size_t)old->shape_count + old->info.fixture_count, sizeof(entry)),
-                   plaza_alloc(allocator, (size_t)next->shape_count + next->info.fixture_count, sizeof(entry)),
-                   plaza_alloc(allocator, old->shape_count, sizeof *self->old_keys),
-                   plaza_alloc(allocator, next->shape_count, sizeof *self->shapes),
-                   plaza_alloc(allocator, next->info.fixture_count, sizeof *self->origins),
-                   plaza_alloc(allocator, old->info.fixture_count, sizeof *self->kept)};
-    bool allocated =
+    *self = (diff){.old = old, .next = next};
+    self->old_entries = plaza_alloc(allocator, (size_t)old->shape_count + old->info.fixture_count, sizeof(entry));
+    self->new_entries = plaza_alloc(allocator, (size_t)next->shape_count + next->info.fixture_count, sizeof(entry));
+    self->old_keys = plaza_alloc(allocator, old->shape_count, sizeof *self->old_keys);
+    self->shapes = plaza_alloc(allocator, next->shape_count, sizeof *self->shapes);
+    self->origins = plaza_alloc(allocator, next->info.fixture_count, sizeof *self->origins);
+    self->kept = plaza_alloc(allocator, old->info.fixture_count, sizeof *self->kept);
+    bool whole =
         self->old_entries && self->new_entries && self->old_keys && self->shapes && self->origins && self->kept;
-    plaza_status status = allocated ? plan(self, error) : PLAZA_OUT_OF_MEMORY(error);
+    plaza_status status = whole ? plan(self, error) : PLAZA_OUT_OF_MEMORY(error);
     if (status == PLAZA_OK) return PLAZA_OK;
     plaza_level_diff_destroy(self);
     *out = NULL;

@@ -10,7 +10,7 @@ typedef struct plaza_diff_summary {
     uint32_t added, changed, removed;
 } plaza_diff_summary;
 
-/* It fails, and says why, if the two differ in anything but solids, zones and spawn points. This is the long step and
+/* Fails, and says why, if the parks differ in anything but solids, zones and spawn points. This is the slow step and
  * only reads, so it may run on another thread. `next` must outlive the diff, and `old` must not change meanwhile. */
 plaza_status plaza_level_diff_create(const plaza_park *old, const plaza_park *next, plaza_level_diff **out,
                                      plaza_error *error);

@@ -5,39 +5,75 @@
 enum {
     GRACE_MS = 5000,
     GRACE_PER_BATCH_MS = 2000,
-    LONGEST_WAIT_MS = 1000, /* That counts toward the grace, between two acknowledgements. */
+    LONGEST_WAIT_MS = 1000, /* The most that one wait between acknowledgements counts toward the grace. */
     TAKING_EFFECT_MS = 100, /* A host's physics may be a step ahead of the update that tells it of a change. */
     FIXTURE_SIZE = 150,     /* At most, encoded. */
     PER_MESSAGE = 7,
-    OUT_OF_TURN = 3, /* Of those. */
-    MESSAGES = 6,    /* In a batch. The next awaits the answer to the last. */
+    RANDOM_PER_MESSAGE = 3,
+    MESSAGES_PER_BATCH = 6, /* The next batch waits until this one is confirmed. */
 };
 static_assert(PER_MESSAGE * FIXTURE_SIZE + 16 <= PLAZA_MAX_DATAGRAM, "plaza_session_send can pack a message");
-static_assert(MESSAGES * PLAZA_MAX_DATAGRAM <= PLAZA_OUTBOX_LIMIT / 2, "a batch can be resent on another connection");
+static_assert(MESSAGES_PER_BATCH * PLAZA_MAX_DATAGRAM <= PLAZA_OUTBOX_LIMIT / 2,
+              "a batch can be resent on another connection");
 
-static Plaza__Fixture change_at(const plaza_room_world *world, uint32_t place) {
-    const plaza_park_fixture *fixture = &world->park->fixtures[world->level->changed[place]];
+/* ---- The download */
+
+/* Chunks beyond the two limits per tick are dropped, as a congested network would drop them. */
+enum {
+    ROOM_CHUNKS_PER_TICK = 1024, /* A few milliseconds of work, however many are joining. */
+    CLIENT_CHUNKS_PER_TICK = 3 * PLAZA_MAX_FETCH,
+    MAX_DOWNLOADS = 16, /* How often one session may fetch the whole content. */
+};
+
+plaza_status plaza_level_download(plaza_room_world *world, plaza_world_avatar *avatar, const Plaza__Fetch *fetch,
+                                  plaza_error *error) {
+    uint32_t size = plaza_chunk_size(avatar), count = (world->park->content.size + size - 1) / size;
+    plaza_connection *connection = avatar->session->connection;
+    if (avatar->fetch_tick != world->sessions->tick) avatar->chunks_in_tick = 0;
+    avatar->fetch_tick = world->sessions->tick;
+    for (size_t i = 0; connection && i < fetch->n_chunks; i++) {
+        uint32_t index = fetch->chunks[i];
+        if (index >= count) return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "a Fetch of chunk %u, of %u", index, count);
+        if (world->chunks_in_tick == ROOM_CHUNKS_PER_TICK || avatar->chunks_in_tick == CLIENT_CHUNKS_PER_TICK) break;
+        if (avatar->chunks_fetched / MAX_DOWNLOADS > count + PLAZA_MAX_FETCH) {
+            return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "requests for the park %d times over", MAX_DOWNLOADS);
+        }
+        world->chunks_in_tick++;
+        avatar->chunks_in_tick++;
+        avatar->chunks_fetched++;
+        Plaza__Chunk chunk = PLAZA__CHUNK__INIT;
+        chunk.index = index;
+        chunk.data.data = world->park->content.bytes + (size_t)index * size;
+        chunk.data.len = PLAZA_MIN(size, world->park->content.size - index * size);
+        plaza_send_message(connection, PLAZA_UNRELIABLE, &PLAZA_TO_CLIENT(CHUNK, chunk, &chunk));
+    }
+    return PLAZA_OK;
+}
+
+/* ---- Changes */
+
+static Plaza__Fixture change_at(const plaza_room_world *world, uint32_t at) {
+    const plaza_park_fixture *fixture = &world->park->fixtures[world->level->changed[at]];
     Plaza__Fixture wire = plaza_fixture_to_wire(&fixture->spec);
-    wire.index = world->level->changed[place];
+    wire.index = world->level->changed[at];
     wire.revision = fixture->revision;
     return wire;
 }
 
 /* A fixture that changes again goes to the back of the queue, so while the park changes faster than a client confirms,
- * some would never have their turn. An `outpaced` client therefore gets a few at random too. They come first, because
- * a client confirms the revision of a message's last fixture. */
+ * some fixtures would never be sent. An `outpaced` client therefore also gets a few fixtures at random. These come
+ * first, because a client confirms the revision of a message's last fixture. */
 static void send_some(plaza_room_world *world, plaza_world_avatar *avatar, bool outpaced) {
     Plaza__Fixture fixtures[PER_MESSAGE], *pointers[PER_MESSAGE];
-    uint32_t place = plaza_level_first_change(world->level, avatar->sync.sent), count = 0;
-    if (outpaced && world->level->changed_count - place > PER_MESSAGE) {
-        uint32_t later = place + PER_MESSAGE - OUT_OF_TURN;
-        while (count < OUT_OF_TURN) {
-            fixtures[count++] =
-                change_at(world, later + plaza_random_below(&world->random, world->level->changed_count - later));
+    uint32_t at = plaza_level_first_change(world->level, avatar->sync.sent), count = 0;
+    if (outpaced && world->level->changed_count - at > PER_MESSAGE) {
+        uint32_t later = at + PER_MESSAGE - RANDOM_PER_MESSAGE, choices = world->level->changed_count - later;
+        for (; count < RANDOM_PER_MESSAGE; count++) {
+            fixtures[count] = change_at(world, later + plaza_random_below(&world->random, choices));
         }
     }
-    while (place < world->level->changed_count && count < PER_MESSAGE) {
-        fixtures[count] = change_at(world, place++);
+    while (at < world->level->changed_count && count < PER_MESSAGE) {
+        fixtures[count] = change_at(world, at++);
         avatar->sync.sent = fixtures[count++].revision;
     }
     for (uint32_t i = 0; i < count; i++) pointers[i] = &fixtures[i];
@@ -54,9 +90,9 @@ static void catch_up(plaza_room_world *world, plaza_world_avatar *avatar) {
     bool outpaced = sync->sent < sync->newest && sync->newest < newest;
     sync->newest = newest;
     sync->sent_ms = sync->heard_ms = plaza_world_now_ms(world);
-    for (int i = 0; i < MESSAGES && sync->sent < newest; i++) send_some(world, avatar, outpaced);
+    for (int i = 0; i < MESSAGES_PER_BATCH && sync->sent < newest; i++) send_some(world, avatar, outpaced);
     if (sync->sent == newest) sync->completed = newest;
-    if (avatar->inside) plaza_zones_review(world, avatar);
+    if (avatar->inside) plaza_zones_recheck(world, avatar);
 }
 
 void plaza_level_sync_announce(plaza_room_world *world) {
@@ -78,7 +114,7 @@ plaza_status plaza_level_sync_confirm(plaza_room_world *world, plaza_world_avata
     }
     sync->known = known->revision;
     sync->known_ms = PLAZA_MIN(known->time_ms, plaza_world_now_ms(world) + PLAZA_MAX_LEAD_MS) + TAKING_EFFECT_MS;
-    /* Short of that, it still has old versions of the fixtures that changed both before and after this revision. */
+    /* Before `completed`, the client has old versions of fixtures that changed both before and after its revision. */
     if (known->revision == sync->completed) {
         sync->whole = known->revision;
         sync->ignored_ms = 0;
@@ -103,13 +139,11 @@ static void bind_what_is_due(plaza_level_sync *sync) {
     sync->binding.footings = PLAZA_MAX(sync->binding.footings, sync->due.footings);
 }
 
-/* Samples lag behind confirmations. What is due is replaced only once it binds, or a steady run of confirmations would
- * put it off for ever. */
+/* Samples lag behind confirmations. `due` is replaced only once it binds, or a steady run of confirmations would
+ * postpone the binding for ever. */
 plaza_revisions plaza_level_sync_binding(const plaza_room_world *world, plaza_world_avatar *avatar, int64_t time_ms) {
     plaza_level_sync *sync = &avatar->sync;
-    if (sync->binding.footings == world->park->info.revision || time_ms <= sync->due_ms) {
-        return sync->binding;
-    }
+    if (sync->binding.footings == world->park->info.revision || time_ms <= sync->due_ms) return sync->binding;
     bind_what_is_due(sync);
     sync->due = (plaza_revisions){sync->known, sync->whole};
     sync->due_ms = sync->known_ms;

@@ -16,9 +16,9 @@ bool plaza_movement_has_room(const plaza_room_world *world, plaza_vec3 position)
 
 plaza_pose plaza_movement_scatter(plaza_room_world *world, const plaza_spawn *spawn) {
     const plaza_park *park = world->park;
-    /* One that is in the air, or on a platform, keeps its height. */
-    bool grounded = plaza_park_find_ground(park, &(plaza_vec3){spawn->position.x, spawn->position.y, spawn->position.z},
-                                           SPAWN_HOVER);
+    /* A spawn point that is in the air, or on a platform, keeps its height. */
+    plaza_vec3 ground = spawn->position;
+    bool grounded = plaza_park_find_ground(park, &ground, SPAWN_HOVER);
     for (int try = 0; try < SPAWN_TRIES; try++) {
         float angle = plaza_random_range(&world->random, 0, 2 * PLAZA_PI);
         float distance = spawn->radius * sqrtf(plaza_random_range(&world->random, 0, 1));
@@ -37,12 +37,16 @@ plaza_pose plaza_movement_choose_spawn(plaza_room_world *world) {
     return plaza_movement_scatter(world, &park->spawns[plaza_random_below(&world->random, park->spawn_count)]);
 }
 
+static const plaza_sample *latest(const plaza_room_world *world, const plaza_world_avatar *avatar) {
+    return plaza_entities_latest(&world->entities, avatar->slot);
+}
+
 static bool is_in_air(const plaza_park *park, const plaza_moment *moment) {
     float gap;
     return plaza_flight_support(park, moment, &gap) == PLAZA_UNSUPPORTED;
 }
 
-/* Puts the avatar somewhere without a way there. */
+/* Moves the avatar to the sample without a path that leads there. */
 static void appear(plaza_room_world *world, plaza_world_avatar *avatar, const plaza_sample *sample) {
     plaza_moment moment = plaza_entities_moment(&world->entities, sample, sample->time_ms);
     avatar->footing = *sample;
@@ -53,13 +57,11 @@ static void appear(plaza_room_world *world, plaza_world_avatar *avatar, const pl
     plaza_zones_place(world, avatar, &moment);
 }
 
-/* Overrules the client, and from now on ignores what it sent before hearing of that. */
-static void place(plaza_room_world *world, plaza_world_avatar *avatar, plaza_sample sample,
-                  Plaza__Placement__Reason reason) {
+/* Corrects or teleports. The new epoch voids whatever the client sent before it heard of this. */
+static void reposition(plaza_room_world *world, plaza_world_avatar *avatar, plaza_sample sample,
+                       Plaza__Placement__Reason reason) {
     sample.time_ms = plaza_world_now_ms(world);
-    if (avatar->inside) {
-        sample.time_ms = PLAZA_MAX(sample.time_ms, plaza_entities_latest(&world->entities, avatar->slot)->time_ms + 1);
-    }
+    if (avatar->inside) sample.time_ms = PLAZA_MAX(sample.time_ms, latest(world, avatar)->time_ms + 1);
     sample.resting = true;
     plaza_pose pose = plaza_codec_pose(&world->entities.codec, &sample);
     Plaza__Vec3 position = plaza_vec3_to_wire(pose.position);
@@ -86,7 +88,7 @@ static void correct(plaza_room_world *world, plaza_world_avatar *avatar, plaza_s
     world->counters->corrections++;
     PLAZA_SESSION_LOG(avatar->session, PLAZA_LOG_INFO, "was corrected: its move to [%.2f, %.2f, %.2f] was %s",
                       refused.x, refused.y, refused.z, faults[verdict].words);
-    place(world, avatar, good, faults[verdict].reason);
+    reposition(world, avatar, good, faults[verdict].reason);
 }
 
 /* Where the avatar last stood, or the ground below if there is nothing to stand on there now. */
@@ -100,16 +102,16 @@ static plaza_sample last_footing(const plaza_room_world *world, const plaza_worl
     return plaza_codec_sample(&world->entities.codec, &pose, avatar->footing.time_ms);
 }
 
-/* Where a refused avatar goes. One in the air goes back to where it last stood, or each correction would start a new
- * jump. Viewers see that as a teleport. */
+/* Where a corrected avatar goes. An airborne avatar goes back to where it last stood, or each correction would start a
+ * new jump. Viewers see that as a teleport. */
 static plaza_sample last_good(const plaza_room_world *world, const plaza_world_avatar *avatar) {
-    plaza_sample good = *plaza_entities_latest(&world->entities, avatar->slot);
+    plaza_sample good = *latest(world, avatar);
     if (!avatar->validator.flight.standing && !avatar->validator.limits.can_fly) {
         uint8_t teleport_count = (uint8_t)((good.teleport_count + 1) % PLAZA_TELEPORT_COUNTS);
         good = last_footing(world, avatar);
         good.teleport_count = teleport_count;
     }
-    /* Its platform has moved on since, and must not take it through a wall. */
+    /* The avatar's platform has moved on since, and must not take the avatar through a wall. */
     plaza_moment then = plaza_entities_moment(&world->entities, &good, good.time_ms);
     plaza_move_segment ride = {then, plaza_entities_moment(&world->entities, &good, plaza_world_now_ms(world)),
                                PLAZA_EVERY_REVISION};
@@ -155,7 +157,7 @@ bool plaza_movement_enter(plaza_room_world *world, plaza_world_avatar *avatar, P
 /* Follows the samples that are new, as far as they are acceptable. */
 static void follow(plaza_room_world *world, plaza_world_avatar *avatar, plaza_path *path) {
     plaza_entities *entities = &world->entities;
-    const plaza_sample *last = plaza_entities_latest(entities, avatar->slot);
+    const plaza_sample *last = latest(world, avatar);
     if (path->samples[path->count - 1].time_ms <= last->time_ms) return;
 
     plaza_validator *validator = &avatar->validator;
@@ -165,15 +167,14 @@ static void follow(plaza_room_world *world, plaza_world_avatar *avatar, plaza_pa
         plaza_move_segment segment = {.from = reached, .to = plaza_entities_moment(entities, sample, sample->time_ms)};
         reached = segment.to;
         bool dated = plaza_validator_redate(validator, &segment);
-        segment.revisions =
-            plaza_level_sync_binding(world, avatar, PLAZA_MAX(segment.from.time_ms, validator->earliest_ms));
+        int64_t start_ms = PLAZA_MAX(segment.from.time_ms, validator->earliest_ms);
+        segment.revisions = plaza_level_sync_binding(world, avatar, start_ms);
         plaza_verdict verdict = dated ? plaza_validator_judge(validator, world->park, &segment) : PLAZA_MOVE_TOO_FAST;
         if (verdict != PLAZA_MOVE_ACCEPTED) {
             correct(world, avatar, last_good(world, avatar), segment.to.position, verdict);
             return;
         }
-        sample->teleport_count =
-            plaza_entities_latest(entities, avatar->slot)->teleport_count; /* Only the server teleports. */
+        sample->teleport_count = latest(world, avatar)->teleport_count; /* Only the server teleports. */
         if (validator->flight.standing) avatar->footing = *sample;
         plaza_entities_append(entities, avatar->slot, sample);
         plaza_zones_follow(world, avatar, &segment);
@@ -181,7 +182,7 @@ static void follow(plaza_room_world *world, plaza_world_avatar *avatar, plaza_pa
 }
 
 static plaza_vec3 last_position(const plaza_room_world *world, const plaza_world_avatar *avatar) {
-    const plaza_sample *last = plaza_entities_latest(&world->entities, avatar->slot);
+    const plaza_sample *last = latest(world, avatar);
     return plaza_entities_moment(&world->entities, last, last->time_ms).position;
 }
 
@@ -192,14 +193,12 @@ static void bring_down(plaza_room_world *world, plaza_world_avatar *avatar) {
 bool plaza_movement_upload(plaza_room_world *world, plaza_world_avatar *avatar, const Plaza__Upload *upload) {
     plaza_validator *validator = &avatar->validator;
     plaza_validator_hear(validator, plaza_world_now_ms(world), plaza_world_is_backlogged(world));
-    if (upload->path.len == 0 && world->level->has_moving_zones) plaza_zones_review(world, avatar);
+    if (upload->path.len == 0 && world->level->has_moving_zones) plaza_zones_recheck(world, avatar);
     if (upload->path.len && upload->epoch == avatar->epoch) {
-        int64_t known_ms = plaza_entities_latest(&world->entities, avatar->slot)->time_ms;
+        int64_t now_ms = plaza_world_now_ms(world), known_ms = latest(world, avatar)->time_ms;
+        const plaza_codec *codec = &world->entities.codec;
         plaza_path path;
-        if (!plaza_read_upload(&world->entities.codec, upload->path.data, upload->path.len, plaza_world_now_ms(world),
-                               known_ms, &path)) {
-            return false;
-        }
+        if (!plaza_read_upload(codec, upload->path.data, upload->path.len, now_ms, known_ms, &path)) return false;
         follow(world, avatar, &path);
     }
     if (validator->flight.airborne &&
@@ -222,20 +221,17 @@ static bool is_fetching(const plaza_room_world *world, const plaza_world_avatar 
     return avatar->chunks_fetched && world->sessions->tick - avatar->fetch_tick < FETCH_GAP_TICKS;
 }
 
-void plaza_movement_review(plaza_room_world *world, plaza_world_avatar *avatar) {
+void plaza_movement_check_idle(plaza_room_world *world, plaza_world_avatar *avatar) {
     plaza_validator *validator = &avatar->validator;
     plaza_flight *flight = &validator->flight;
     if (validator->limits.can_fly) return;
     if (flight->airborne) {
-        /* A suspended app is timed out by then. This client has kept its session by other messages. */
-        if (avatar->session->heard_us - avatar->session->upload_us >
-            (int64_t)world->sessions->config.timeout_s * 1000000) {
-            bring_down(world, avatar);
-        }
+        /* A suspended app would have timed out by now, so this client has sent other messages but no upload. */
+        int64_t idle_us = avatar->session->heard_us - avatar->session->upload_us;
+        if (idle_us > (int64_t)world->sessions->config.timeout_s * 1000000) bring_down(world, avatar);
     } else if (flight->moved_ms < validator->earliest_ms && may_lack_footing(&world->park->info, flight) &&
                !is_fetching(world, avatar)) {
-        const plaza_sample *last = plaza_entities_latest(&world->entities, avatar->slot);
-        plaza_moment moment = plaza_entities_moment(&world->entities, last, validator->earliest_ms);
+        plaza_moment moment = plaza_entities_moment(&world->entities, latest(world, avatar), validator->earliest_ms);
         plaza_flight_check_footing(flight, world->park, &moment,
                                    plaza_level_sync_binding(world, avatar, moment.time_ms));
     }
@@ -243,9 +239,9 @@ void plaza_movement_review(plaza_room_world *world, plaza_world_avatar *avatar) 
 
 void plaza_movement_teleport(plaza_room_world *world, plaza_world_avatar *avatar, plaza_vec3 position, float yaw,
                              Plaza__Placement__Reason reason) {
-    const plaza_sample *last = plaza_entities_latest(&world->entities, avatar->slot);
+    const plaza_sample *last = latest(world, avatar);
     plaza_sample sample =
         plaza_codec_sample(&world->entities.codec, &(plaza_pose){position, yaw, last->state, last->user, 0}, 0);
     sample.teleport_count = (uint8_t)((last->teleport_count + 1) % PLAZA_TELEPORT_COUNTS);
-    place(world, avatar, sample, reason);
+    reposition(world, avatar, sample, reason);
 }

@@ -1,25 +1,25 @@
-/* The authoritative side of motion: validates each stretch, and corrects with a new epoch. */
+/* The authoritative side of motion: validates each move segment, and corrects with a new epoch. */
 #ifndef PLAZA_WORLD_MOVEMENT_H
 #define PLAZA_WORLD_MOVEMENT_H
 
 #include "server/world/state.h"
 
-/* Whether an avatar fits there, once the place has been rounded for the wire. */
+/* Whether an avatar fits at this position, once the position has been rounded for the wire. */
 bool plaza_movement_has_room(const plaza_room_world *world, plaza_vec3 position);
 
-/* A free place around this point, and around one of the park's spawn points. */
+/* A free pose near the given spawn point, or near a random spawn point of the park. */
 plaza_pose plaza_movement_scatter(plaza_room_world *world, const plaza_spawn *spawn);
 plaza_pose plaza_movement_choose_spawn(plaza_room_world *world);
 
-/* Call it for every message up to and including the Enter. Only a silence among them explains an old date on that. */
+/* Call it for every message up to and including the Enter. Only a silence between them excuses an old Enter. */
 void plaza_movement_await_entry(const plaza_room_world *world, plaza_world_avatar *avatar);
 
 /* These two return false if the path is malformed. */
 bool plaza_movement_enter(plaza_room_world *world, plaza_world_avatar *avatar, ProtobufCBinaryData path);
 bool plaza_movement_upload(plaza_room_world *world, plaza_world_avatar *avatar, const Plaza__Upload *upload);
 
-/* Looks at what no upload brings up: a footing that has gone, and a client that stays in the air by not uploading. */
-void plaza_movement_review(plaza_room_world *world, plaza_world_avatar *avatar);
+/* Checks what no upload would reveal: a footing that has gone, and a client that stays in the air by not uploading. */
+void plaza_movement_check_idle(plaza_room_world *world, plaza_world_avatar *avatar);
 
 void plaza_movement_teleport(plaza_room_world *world, plaza_world_avatar *avatar, plaza_vec3 position, float yaw,
                              Plaza__Placement__Reason reason);

@@ -8,7 +8,7 @@
 
 enum {
     LEAF_SIZE = 48,
-    MAX_SPATIAL_DEPTH = 40, /* Below it nodes are halved by count, which bounds the depth. */
+    MAX_SPATIAL_DEPTH = 40, /* Deeper nodes are halved by count, which bounds the depth. */
     MAX_DEPTH = MAX_SPATIAL_DEPTH + 32,
     GATHER_FACTOR = 2, /* A search narrows its reach when it has this many times what it wants. */
     /* Squared distances are sorted by their exponent and four bits of mantissa, from 2^-10 to 2^22 square metres. */
@@ -17,7 +17,7 @@ enum {
     BUCKETS = 32 << 4,
 };
 static_assert(PLAZA_NEAREST_SCRATCH(1) == 2 * (GATHER_FACTOR + LEAF_SIZE), "a search fits its scratch");
-#define TOUCHING 0x1p-10F /* Added to every squared distance, so that none lies before the first bucket. */
+#define EPSILON 0x1p-10F /* Added to every squared distance, so that none lies before the first bucket. */
 #define HINT_MARGIN 1.25F
 
 typedef struct point {
@@ -25,7 +25,7 @@ typedef struct point {
     uint32_t id;
 } point;
 
-/* A leaf's points, four at a time. Spare places lie infinitely far away. */
+/* A leaf's points, four at a time. Unused lanes lie infinitely far away. */
 typedef struct block {
     float at[3][4];
     uint32_t id[4];
@@ -109,8 +109,8 @@ static void build(plaza_nearest *nearest, node *subtree, uint32_t first, uint32_
     }
 
     int axis = vec3_longest_axis(aabb_size(bounds));
-    uint32_t below =
-        depth < MAX_SPATIAL_DEPTH ? partition(points, count, axis, vec3_axis(aabb_center(bounds), axis)) : 0;
+    float pivot = vec3_axis(aabb_center(bounds), axis);
+    uint32_t below = depth < MAX_SPATIAL_DEPTH ? partition(points, count, axis, pivot) : 0;
     if (below == 0 || below == count) below = count / 2;
     *subtree = (node){bounds, nearest->node_count, 0};
     nearest->node_count += 2;
@@ -150,27 +150,27 @@ typedef struct search {
     uint32_t clear; /* After a sort: the points in buckets before the last one that is wanted. */
 } search;
 
-/* Sorts by counting, and keeps what is wanted. Once that is all there, only a nearer bucket can improve on it, which is
- * why a thousand people on one spot cost no more than a few. */
+/* A counting sort that keeps the `wanted` nearest points. Once there are that many, only a nearer bucket can improve on
+ * them, which is why a thousand people on one spot cost no more than a few. */
 static void keep_nearest(search *query) {
     const plaza_neighbour *gathered = query->gathered;
     plaza_neighbour *sorted = query->sorted;
     uint32_t count = query->count, wanted = query->wanted;
-    uint16_t place[BUCKETS] = {0};
-    for (uint32_t i = 0; i < count; i++) place[bucket_of(gathered[i].squared)]++;
+    uint16_t offsets[BUCKETS] = {0};
+    for (uint32_t i = 0; i < count; i++) offsets[bucket_of(gathered[i].squared)]++;
     query->clear = count;
     for (uint32_t bucket = 0, before = 0; before < count; bucket++) {
-        uint32_t through = before + place[bucket];
-        place[bucket] = (uint16_t)before;
+        uint32_t through = before + offsets[bucket];
+        offsets[bucket] = (uint16_t)before;
         before = through;
     }
-    for (uint32_t i = 0; i < count; i++) sorted[place[bucket_of(gathered[i].squared)]++] = gathered[i];
+    for (uint32_t i = 0; i < count; i++) sorted[offsets[bucket_of(gathered[i].squared)]++] = gathered[i];
     query->sorted = query->gathered;
     query->gathered = sorted;
     if (count < wanted) return;
     uint32_t last = bucket_of(sorted[wanted - 1].squared);
     query->count = wanted;
-    query->clear = last ? place[last - 1] : 0;
+    query->clear = last ? offsets[last - 1] : 0;
     query->reach = bucket_start(last);
 }
 
@@ -181,7 +181,7 @@ static void gather_leaf(const plaza_nearest *nearest, const node *leaf, search *
     plaza_neighbour *gathered = query->gathered;
     uint32_t count = query->count;
     for (const block *four = blocks, *end = blocks + leaf->count; four < end; four++) {
-        quad sum = quad_splat(TOUCHING);
+        quad sum = quad_splat(EPSILON);
         for (int axis = 0; axis < 3; axis++) {
             quad offset = quad_sub(quad_load(four->at[axis]), center[axis]);
             sum = quad_add(sum, quad_mul(offset, offset));
@@ -203,7 +203,7 @@ static void gather(const plaza_nearest *nearest, search *query) {
     struct pending {
         uint32_t index;
         float squared;
-    } stack[MAX_DEPTH + 2] = {{0, TOUCHING}};
+    } stack[MAX_DEPTH + 2] = {{0, EPSILON}};
     for (uint32_t depth = nearest->node_count > 0; depth > 0;) {
         struct pending next = stack[--depth];
         const node *subtree = &nearest->nodes[next.index];
@@ -215,8 +215,7 @@ static void gather(const plaza_nearest *nearest, search *query) {
         struct pending children[2];
         for (uint32_t i = 0; i < 2; i++) {
             uint32_t index = subtree->first + i;
-            children[i] =
-                (struct pending){index, squared_distance_to(&nearest->nodes[index], query->center) + TOUCHING};
+            children[i] = (struct pending){index, squared_distance_to(&nearest->nodes[index], query->center) + EPSILON};
         }
         uint32_t nearer = children[1].squared < children[0].squared;
         stack[depth] = children[1 - nearer];
@@ -228,7 +227,7 @@ static void gather(const plaza_nearest *nearest, search *query) {
 
 plaza_neighbours plaza_nearest_find(const plaza_nearest *nearest, plaza_neighbour *scratch, plaza_vec3 center,
                                     float radius, uint32_t wanted, float *hint) {
-    const float limit = radius * radius + 2 * TOUCHING;
+    const float limit = radius * radius + 2 * EPSILON;
     float reach = *hint > 0 && *hint < limit ? *hint : limit;
     search query = {center, wanted, 0, scratch, scratch + PLAZA_NEAREST_SCRATCH(wanted) / 2, .reach = reach};
     for (gather(nearest, &query); query.count < wanted && reach < limit; gather(nearest, &query)) {

@@ -1,5 +1,5 @@
-/* Finds the points nearest to a place, at a cost that does not grow when they all crowd together.
- * It is a k-d tree that is rebuilt whole, which is cheaper than keeping one up to date. */
+/* Finds the points nearest to a position, at a cost that does not grow when the points cluster. It is a k-d tree that
+ * is rebuilt whole, which is cheaper than keeping it up to date. */
 #ifndef PLAZA_WORLD_NEAREST_H
 #define PLAZA_WORLD_NEAREST_H
 
@@ -9,11 +9,11 @@ typedef struct plaza_nearest plaza_nearest;
 
 typedef struct plaza_neighbour {
     uint32_t id;
-    float squared; /* The distance, roughly. */
+    float squared; /* The squared distance, roughly. */
 } plaza_neighbour;
 
 typedef struct plaza_neighbours {
-    const plaza_neighbour *list; /* Nearest first, to within 3% of the distance.  */
+    const plaza_neighbour *list; /* Nearest first, to within 3% of the distance. */
     uint32_t count;
     uint32_t clear; /* This many are clearly nearer than every point that was left out. */
 } plaza_neighbours;
@@ -26,12 +26,11 @@ void plaza_nearest_clear(plaza_nearest *nearest);
 void plaza_nearest_add(plaza_nearest *nearest, uint32_t id, plaza_vec3 position);
 void plaza_nearest_build(plaza_nearest *nearest);
 
-/* Memory for a search. It has two halves, which change places with each sort. */
+/* The elements of scratch that a search needs. Its two halves are swapped with each sort. */
 #define PLAZA_NEAREST_SCRATCH(max_wanted) (2 * (2 * (max_wanted) + 48))
 
-/* `scratch` has PLAZA_NEAREST_SCRATCH(wanted) elements, and holds the result. The `wanted` nearest points within
- * `radius`. `hint` remembers how far the last search from here had to look, and starts at 0. It affects the speed only.
- */
+/* Finds the `wanted` nearest points within `radius`. The result lies in `scratch`, of PLAZA_NEAREST_SCRATCH(wanted).
+ * `hint` starts at 0, remembers how far the last search had to look, and affects only the speed. */
 plaza_neighbours plaza_nearest_find(const plaza_nearest *nearest, plaza_neighbour *scratch, plaza_vec3 center,
                                     float radius, uint32_t wanted, float *hint);
 

@@ -33,7 +33,6 @@ static bool is_beside(const char *file, const char *real_path) {
     return strncmp(real_path, real_folder, length) == 0 && real_path[length] == '/';
 }
 
-/* Whether the path climbs out of the folder that it starts in. */
 static bool climbs_out(const char *path) {
     int depth = 0;
     for (size_t length; *path && depth >= 0; path += length + (path[length] != '\0')) {

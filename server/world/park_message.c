@@ -6,7 +6,6 @@
 
 #include "sim/base/alloc.h"
 #include "sim/base/bit_ops.h"
-#include "sim/base/status.h"
 
 static_assert((int)PLAZA__FIXTURE__KIND__SOLID == PLAZA_FIXTURE_SOLID &&
                   (int)PLAZA__FIXTURE__KIND__ZONE == PLAZA_FIXTURE_ZONE,

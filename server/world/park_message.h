@@ -8,8 +8,8 @@
 /* Free the bytes with plaza_free. They are NULL when out of memory. */
 plaza_content plaza_encode_park(const plaza_allocator *allocator, const plaza_park *park);
 
-/* Fills park->content, unless that is of the park's present revision already. It takes a tenth of a second for
- * millions of triangles, so a server does it before it serves. */
+/* Fills park->content, unless the content has the park's present revision already. Millions of triangles take a tenth
+ * of a second, so a server does this before it listens. */
 plaza_status plaza_prepare_content(plaza_park *park, plaza_error *error);
 
 /* The message borrows from the spec. */

@@ -2,24 +2,24 @@
 #ifndef PLAZA_WORLD_STATE_H
 #define PLAZA_WORLD_STATE_H
 
-#include "server/session/sessions.h"
+#include "server/session/session.h"
 #include "server/world/frame.h"
 #include "server/world/level.h"
 #include "sim/base/random.h"
 #include "sim/collision/crossings.h"
 #include "sim/park/validator.h"
 
-/* How far a client has come with the level's changes. Each number is a revision of the level. */
+/* How far a client has come with the level's changes. All but `snapshot` and the times are revisions of the level. */
 typedef struct plaza_level_sync {
-    plaza_revisions binding; /* What its moves are held to. */
-    plaza_revisions due;     /* What they will be held to from due_ms on. */
-    uint32_t sent, known;    /* What it has been sent, and what it has confirmed as of known_ms. */
-    uint32_t completed;      /* The last that was the level's newest when it was sent. */
-    uint32_t whole;          /* The last `completed` that it has confirmed. */
-    uint32_t newest;         /* The level's, at sent_ms. */
-    uint32_t snapshot;       /* The last snapshot that it had acknowledged at heard_ms. */
+    plaza_revisions binding; /* What the client's moves are validated against. */
+    plaza_revisions due;     /* What `binding` becomes at due_ms. */
+    uint32_t sent, known;    /* Sent to the client, and confirmed by it as of known_ms. */
+    uint32_t completed;      /* The last revision that was the level's newest when it was sent. */
+    uint32_t whole;          /* The last `completed` that the client has confirmed. */
+    uint32_t newest;         /* The level's revision at sent_ms. */
+    uint32_t snapshot;       /* The last snapshot that the client had acknowledged at heard_ms. */
     int64_t sent_ms, known_ms, due_ms, heard_ms;
-    int64_t ignored_ms; /* How long it has taken snapshots while leaving changes unconfirmed. */
+    int64_t ignored_ms; /* How long the client has taken snapshots while leaving changes unconfirmed. */
 } plaza_level_sync;
 
 /* What the world keeps of a session. */
@@ -30,7 +30,7 @@ typedef struct plaza_world_avatar {
     bool inside, has_level;
     plaza_validator validator;
     plaza_level_sync sync;
-    plaza_sample footing; /* The last sample at which it stood. */
+    plaza_sample footing; /* The last sample at which the avatar stood. */
     int64_t zones_ms;     /* The latest time at which its zones have been judged. */
     plaza_overlaps zones;
     plaza_pose spawn;
@@ -51,9 +51,9 @@ typedef enum plaza_world_event_kind {
 typedef struct plaza_world_event {
     plaza_world_event_kind kind;
     uint32_t seat, zone;
-    bool walked; /* Into the zone, from `from`. Otherwise it was put there. */
+    bool walked; /* The avatar walked into the zone from `from`, and was not put there. */
     plaza_vec3 from;
-    const Plaza__ClientMessage *message; /* With the Ask of a request. */
+    const Plaza__ClientMessage *message; /* Holds the Ask of a request. */
 } plaza_world_event;
 
 typedef struct plaza_room_world {

@@ -1,6 +1,5 @@
 #include "server/world/world.h"
 
-#include "server/world/level_download.h"
 #include "server/world/level_sync.h"
 #include "server/world/movement.h"
 #include "server/world/zones.h"
@@ -31,18 +30,15 @@ void plaza_room_world_release(plaza_room_world *world) {
     plaza_free(allocator, world->avatars);
 }
 
-/* ---- The sessions' events */
-
 static void add_avatar(plaza_room_world *world, plaza_session *session, const Plaza__Hello *hello) {
     bool has_moved = session->arrival == PLAZA__WELCOME__ARRIVAL__MOVED &&
                      plaza_movement_has_room(world, session->former_pose.position);
     plaza_world_avatar *avatar = &world->avatars[session->seat];
-    *avatar = (plaza_world_avatar){.session = session,
-                                   .slot = plaza_entities_add(&world->entities, PLAZA_ENTITY_AVATAR,
-                                                              session->identity.name, hello->outfit, hello->n_outfit),
-                                   .sync.binding.solids = world->park->info.revision,
-                                   .spawn = has_moved ? session->former_pose : plaza_movement_choose_spawn(world),
-                                   .chose_spawn = has_moved};
+    *avatar = (plaza_world_avatar){session, .chose_spawn = has_moved};
+    avatar->sync.binding.solids = world->park->info.revision;
+    avatar->slot = plaza_entities_add(&world->entities, PLAZA_ENTITY_AVATAR, session->identity.name, hello->outfit,
+                                      hello->n_outfit);
+    avatar->spawn = has_moved ? session->former_pose : plaza_movement_choose_spawn(world);
     avatar->validator = plaza_validator_make(world->park, avatar->spawn.position, plaza_world_now_ms(world));
     Plaza__Vec3 spawn = plaza_vec3_to_wire(avatar->spawn.position);
     Plaza__Welcome welcome = PLAZA__WELCOME__INIT;
@@ -112,8 +108,6 @@ static void read_events(plaza_room_world *world) {
     }
 }
 
-/* ---- The stages */
-
 void plaza_room_world_step(plaza_room_world *world) {
     const plaza_sessions *sessions = world->sessions;
     if (sessions->tick > 1 && sessions->now_us - world->now_us > PAUSE_US) {
@@ -130,7 +124,7 @@ void plaza_room_world_step(plaza_room_world *world) {
         if (plaza_level_sync_is_overdue(world, avatar)) {
             plaza_session_time_out(avatar->session);
         } else if (avatar->inside) {
-            plaza_movement_review(world, avatar);
+            plaza_movement_check_idle(world, avatar);
         }
     }
 }
@@ -152,8 +146,6 @@ void plaza_room_world_publish(plaza_room_world *world) {
     }
     plaza_frame_publish(&world->frame, &world->entities, world->sessions->config.rates, plaza_world_now_ms(world));
 }
-
-/* ---- One avatar */
 
 plaza_pose plaza_room_world_pose(const plaza_room_world *world, const plaza_session *session) {
     const plaza_world_avatar *avatar = &world->avatars[session->seat];

@@ -5,22 +5,22 @@
 
 #include "server/world/state.h"
 
-/* It must stay where it is. Returns false when out of memory. Either way, plaza_room_world_release must follow. */
+/* The world must not move. Returns false when out of memory. Either way, plaza_room_world_release must follow. */
 bool plaza_room_world_init(plaza_room_world *world, plaza_sessions *sessions, plaza_level *level);
 void plaza_room_world_release(plaza_room_world *world);
 
 void plaza_room_world_step(plaza_room_world *world);
 
-/* Takes the oldest event. Those of a step must all be taken before the frame is published. */
+/* Takes the oldest event. All of a step's events must be taken before the frame is published. */
 bool plaza_room_world_poll(plaza_room_world *world, plaza_world_event *event);
 
 /* Brings `frame` up to date. */
 void plaza_room_world_publish(plaza_room_world *world);
 
-/* Its spawn point, until it is inside. */
+/* The pose of a session's avatar, or its spawn point until it is inside. */
 plaza_pose plaza_room_world_pose(const plaza_room_world *world, const plaza_session *session);
 
-/* The zones that it leaves and enters become events. */
+/* The zones that the avatar leaves and enters become events. */
 plaza_status plaza_room_world_teleport(plaza_room_world *world, const plaza_session *session, plaza_vec3 position,
                                        float yaw, plaza_error *error);
 

@@ -1,6 +1,6 @@
 #include "server/world/zones.h"
 
-enum { LONGEST_CHORD_MS = 500 }; /* A rider's way over a longer time is far from straight. */
+enum { LONGEST_CHORD_MS = 500 }; /* Over a longer time, a ride on a platform is far from straight. */
 
 static_assert((int)PLAZA__ZONE_EVENT__REASON__MOVED == PLAZA_TRIGGER_MOVED &&
                   (int)PLAZA__ZONE_EVENT__REASON__PLACED == PLAZA_TRIGGER_PLACED &&
@@ -18,9 +18,10 @@ static void report(plaza_room_world *world, plaza_world_avatar *avatar, const pl
     wire.time_ms = time_ms;
     plaza_session_send(avatar->session, &PLAZA_TO_CLIENT(ZONE_EVENT, zone_event, &wire));
     world->counters->zone_events++;
-    plaza_world_add_event(
-        world, (plaza_world_event){crossing->entered ? PLAZA_AVATAR_ENTERED_ZONE : PLAZA_AVATAR_EXITED_ZONE,
-                                   avatar->session->seat, wire.zone, from != NULL, from ? *from : vec3(0, 0, 0), NULL});
+    plaza_world_event_kind kind = crossing->entered ? PLAZA_AVATAR_ENTERED_ZONE : PLAZA_AVATAR_EXITED_ZONE;
+    plaza_world_event event = {kind, avatar->session->seat, wire.zone, .walked = from != NULL};
+    if (from) event.from = *from;
+    plaza_world_add_event(world, event);
 }
 
 typedef struct zone_filter {
@@ -37,7 +38,7 @@ static bool is_announced(const void *context, uint64_t fixture) {
 static void cross(plaza_room_world *world, plaza_world_avatar *avatar, const plaza_moment *from, const plaza_moment *to,
                   uint32_t reason) {
     const plaza_park *park = world->park;
-    /* A sample can be older than a review, and a moving zone must not go back on what that found. */
+    /* A sample can be older than a recheck, and a moving zone must not undo what the recheck found. */
     avatar->zones_ms = PLAZA_MAX(avatar->zones_ms, to->time_ms);
     plaza_moment end = to->platform ? plaza_park_moment(park, to->at_rest, to->platform, avatar->zones_ms) : *to;
     plaza_vec3 delta = vec3_sub(to->position, from->position);
@@ -65,7 +66,7 @@ void plaza_zones_place(plaza_room_world *world, plaza_world_avatar *avatar, cons
     cross(world, avatar, moment, moment, PLAZA_TRIGGER_PLACED);
 }
 
-void plaza_zones_review(plaza_room_world *world, plaza_world_avatar *avatar) {
+void plaza_zones_recheck(plaza_room_world *world, plaza_world_avatar *avatar) {
     const plaza_sample *last = plaza_entities_latest(&world->entities, avatar->slot);
     plaza_moment now =
         plaza_entities_moment(&world->entities, last, last->resting ? plaza_world_now_ms(world) : last->time_ms);

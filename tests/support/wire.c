@@ -86,7 +86,7 @@ static const plaza_transport_ops in_memory = {.poll = do_nothing,
                                               .send = send_to_client,
                                               .close = close_client,
                                               .abort = abort_client,
-                                              .tend = release_if_closed,
+                                              .maintain = release_if_closed,
                                               .destroy = do_nothing};
 
 /* ---- The server */

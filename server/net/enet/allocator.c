@@ -12,7 +12,7 @@ typedef struct header {
     alignas(max_align_t) struct free_list *free_list; /* NULL for a block of another size. */
 } header;
 
-/* An array and not a list, so that the blocks which come next can be fetched ahead of time. */
+/* An array, not a linked list, so that the next blocks can be prefetched. */
 typedef struct free_list {
     size_t size, count;
     header *blocks[FREE_LIST_CAPACITY];
@@ -21,7 +21,7 @@ typedef struct free_list {
 /* The small size holds an upload, and each of ENet's own structs. */
 static free_list free_lists[] = {{.size = 104}, {.size = PLAZA_MTU}};
 
-static void *take(size_t size) {
+static void *allocate(size_t size) {
     free_list *fitting = &free_lists[size > free_lists[0].size];
     if (size > fitting->size) fitting = NULL;
     if (fitting && fitting->count) {
@@ -36,7 +36,7 @@ static void *take(size_t size) {
     return block + 1;
 }
 
-static void give_back(void *memory) {
+static void release(void *memory) {
     if (!memory) return;
     header *block = (header *)memory - 1;
     if (block->free_list && block->free_list->count < FREE_LIST_CAPACITY) {
@@ -52,11 +52,11 @@ static void ignore_failure(void) {
 
 void plaza_enet_allocator_install(void) {
     enet_initialize_with_callbacks(ENET_VERSION,
-                                   &(ENetCallbacks){.malloc = take, .free = give_back, .no_memory = ignore_failure});
+                                   &(ENetCallbacks){.malloc = allocate, .free = release, .no_memory = ignore_failure});
 }
 
 void plaza_enet_allocator_release(void) {
-    for (free_list *home = free_lists; home < free_lists + PLAZA_COUNT(free_lists); home++) {
-        while (home->count) free(home->blocks[--home->count]);
+    for (free_list *list = free_lists; list < free_lists + PLAZA_COUNT(free_lists); list++) {
+        while (list->count) free(list->blocks[--list->count]);
     }
 }

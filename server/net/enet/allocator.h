@@ -3,7 +3,7 @@
 #ifndef PLAZA_NET_ENET_ALLOCATOR_H
 #define PLAZA_NET_ENET_ALLOCATOR_H
 
-/* Call it before ENet allocates anything, and release the pool after its last host is gone. */
+/* Install before ENet allocates anything, and release after its last host is destroyed. */
 void plaza_enet_allocator_install(void);
 void plaza_enet_allocator_release(void);
 

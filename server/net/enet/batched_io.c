@@ -5,14 +5,13 @@
 #include <netinet/udp.h>
 #include <string.h>
 
-#include "protocol/enet/host.h"
 #include "server/base/ticker.h"
 #include "server/net/enet/udp_driver.h"
 #include "sim/base/prefetch.h"
 
 enum {
     READ_BATCH = 64,
-    READ_STRIDE = ENET_PROTOCOL_MAXIMUM_MTU + PLAZA_CACHE_LINE, /* Or the starts would compete for one cache set. */
+    READ_STRIDE = ENET_PROTOCOL_MAXIMUM_MTU + PLAZA_CACHE_LINE, /* Padded, or the buffers would share a cache set. */
     SEND_BATCH = 256,
     SEND_SPACE = 128 * 1024,
 };
@@ -28,7 +27,7 @@ static struct {
     uint8_t space[READ_BATCH][READ_STRIDE];
 } in;
 
-/* One datagram, or two for the same peer. The kernel takes a pair through its stack as one, and cuts it up last. */
+/* One datagram, or two for the same peer. The kernel passes a pair through its stack whole, and segments it last. */
 typedef struct send_entry {
     struct sockaddr_in to;
     struct iovec parts[2];
@@ -56,7 +55,7 @@ static void prefetch_peers(const ENetHost *host) {
 }
 
 static void read_batch(ENetSocket socket) {
-    for (int i = 0; i < in.count; i++) { /* The last call has overwritten only these. */
+    for (int i = 0; i < in.count; i++) { /* The last recvmmsg has overwritten only these headers. */
         in.vectors[i] = (struct iovec){in.space[i], ENET_PROTOCOL_MAXIMUM_MTU};
         in.messages[i].msg_hdr = (struct msghdr){
             .msg_name = &in.senders[i], .msg_namelen = sizeof *in.senders, .msg_iov = &in.vectors[i], .msg_iovlen = 1};
@@ -90,7 +89,7 @@ static void flush(void) {
     out.filled = 0;
 }
 
-/* Puts the datagram behind the last one, if that is for the same peer, single and no shorter. */
+/* Appends the datagram to the last entry, if that entry is for the same peer, unpaired and no shorter. */
 static bool pair_up(struct sockaddr_in to, struct iovec datagram) {
     if (out.cannot_segment || out.count == 0) return false;
     send_entry *first = &out.entries[out.count - 1];
@@ -132,9 +131,9 @@ static ssize_t receive(int socket, struct msghdr *message) {
     return (ssize_t)size;
 }
 
-static ssize_t hold(int socket, const struct msghdr *message) {
+static ssize_t enqueue(int socket, const struct msghdr *message) {
     if (out.count == SEND_BATCH || out.filled + ENET_PROTOCOL_MAXIMUM_MTU > SEND_SPACE) flush();
-    if (out.count == 0) out.socket = socket; /* All the hosts have one address, so any of them can send a batch. */
+    if (out.count == 0) out.socket = socket; /* The hosts share an address, so any socket can send the batch. */
     struct iovec datagram = {out.space + out.filled, 0};
     for (const struct iovec *part = message->msg_iov; part < message->msg_iov + message->msg_iovlen; part++) {
         memcpy(out.space + out.filled + datagram.iov_len, part->iov_base, part->iov_len);
@@ -152,7 +151,7 @@ static ssize_t hold(int socket, const struct msghdr *message) {
 }
 
 void plaza_batched_io_install(const plaza_listener *listener) {
-    static const plaza_udp_driver driver = {owns, hold, receive, flush, .now_us = plaza_now_us};
+    static const plaza_udp_driver driver = {owns, enqueue, receive, flush, .now_us = plaza_now_us};
     in.listener = listener;
     in.last_owned = listener->hosts[0]->socket;
     in.next = in.count = READ_BATCH;

@@ -5,10 +5,10 @@
 
 #include "server/net/enet/listener.h"
 
-/* For the listener's sockets, on the calling thread. */
+/* Takes over the listener's sockets on the calling thread. */
 void plaza_batched_io_install(const plaza_listener *listener);
 
-/* Does nothing unless it is installed for this listener. */
+/* Does nothing unless the driver is installed for this listener. */
 void plaza_batched_io_uninstall(const plaza_listener *listener);
 
 #endif

@@ -8,12 +8,10 @@
 enum {
     COOKIE_PERIOD_US = 10000000, /* A cookie is good for the rest of its period, and for the next. */
     MAX_GREETING = 256,
-    /* CONNECTs in one tick, as multiples of handshakes_per_tick. Each one makes ENet search all of a host's slots. */
+    /* CONNECTs in one tick, as multiples of handshakes_per_tick. ENet searches all of a host's slots for each. */
     CONNECTS_PER_ADDRESS = 2,
     CONNECTS_IN_ALL = 8,
 };
-
-/* ---- Cookies and slots */
 
 static uint32_t make_cookie(const plaza_enet_transport *transport, const ENetAddress *from, uint32_t connect_id,
                             int64_t period) {
@@ -32,28 +30,26 @@ static bool check_cookie(const plaza_enet_transport *transport, const ENetHost *
     const ENetAddress *from = &host->receivedAddress;
     int64_t period = transport->base.net->now_us / COOKIE_PERIOD_US;
     uint32_t cookie = make_cookie(transport, from, connect->connectID, period);
-    if (connect->data == cookie || connect->data == make_cookie(transport, from, connect->connectID, period - 1)) {
-        return true;
-    }
+    if (connect->data == cookie) return true;
+    if (connect->data == make_cookie(transport, from, connect->connectID, period - 1)) return true;
     transport->base.net->runtime->counters.cookies++;
     reply(host, plaza_connect_reply_make(PLAZA_CONNECT_REPLY_COOKIE, connect->connectID, cookie));
     return false;
 }
 
-typedef struct vacancy {
-    ENetPeer *first; /* The one that ENet will take. */
+typedef struct free_slots {
+    ENetPeer *first; /* The slot that ENet will take. */
     size_t count;
     bool repeated; /* This CONNECT has a slot already. */
-} vacancy;
+} free_slots;
 
-static vacancy find_vacancy(const ENetHost *host, const ENetProtocolConnect *connect) {
-    vacancy found = {0};
+static free_slots find_free_slots(const ENetHost *host, const ENetProtocolConnect *connect) {
+    free_slots found = {0};
     for (ENetPeer *peer = host->peers; peer < host->peers + host->peerCount; peer++) {
         if (peer->state == ENET_PEER_STATE_DISCONNECTED) {
             if (found.count++ == 0) found.first = peer;
         } else if (peer->connectID == connect->connectID) {
-            found.repeated |=
-                peer->address.host == host->receivedAddress.host && peer->address.port == host->receivedAddress.port;
+            found.repeated |= plaza_enet_is_sender(host, peer);
         }
     }
     return found;
@@ -64,19 +60,19 @@ bool plaza_handshake_accept(plaza_enet_transport *transport, ENetHost *host, con
     plaza_net *net = transport->base.net;
     const plaza_endpoint from = {.v4 = {AF_INET, htons(host->receivedAddress.port), {host->receivedAddress.host}, {0}}};
     uint16_t bucket = plaza_address_bucket(&net->limits, plaza_ip_of(&from));
-    /* A client that is put off repeats its CONNECT in a moment. */
+    /* A client whose CONNECT is deferred repeats it in a moment. */
     if (transport->connects_by_bucket[bucket]++ >= CONNECTS_PER_ADDRESS * net->limits.handshakes_per_tick ||
         transport->connects++ >= CONNECTS_IN_ALL * net->limits.handshakes_per_tick) {
         net->runtime->counters.deferred_connects++;
         return false;
     }
-    vacancy slots = find_vacancy(host, connect);
+    free_slots slots = find_free_slots(host, connect);
     if (slots.repeated) return false;
     if (!slots.first || net->count == net->limits.capacity) {
         reply(host, plaza_connect_reply_make(PLAZA_CONNECT_REPLY_FULL, connect->connectID, 0));
         return false;
     }
-    if (slots.first->data) plaza_enet_release(slots.first->data); /* Its last handshake has ended without an event. */
+    if (slots.first->data) plaza_enet_release(slots.first->data); /* Its last handshake failed silently. */
     bool has_slot = plaza_may_take_slot(net->limits.unsettled[bucket], slots.count, host->peerCount);
     plaza_connection *connection = has_slot ? plaza_net_accept(&transport->base, &from) : NULL;
     net->runtime->counters.deferred_connects += !connection;
@@ -87,8 +83,6 @@ bool plaza_handshake_accept(plaza_enet_transport *transport, ENetHost *host, con
     plaza_enet_never_time_out(slots.first); /* ENet 1.3.18 would drop a half-open peer after 5 s of short back-offs. */
     return true;
 }
-
-/* ---- Key exchanges */
 
 void plaza_handshake_take_greeting(plaza_connection *connection, ENetPacket *packet) {
     plaza_enet_peer_state *state = plaza_enet_state_of(connection);
@@ -122,16 +116,14 @@ static void exchange_keys(const plaza_enet_transport *transport, plaza_connectio
 }
 
 void plaza_handshake_answer(plaza_enet_transport *transport) {
-    static const uint32_t most_unsettled[] = {PLAZA_FEW_PER_ADDRESS, UINT32_MAX};
+    static const uint32_t max_unsettled[] = {PLAZA_FEW_PER_ADDRESS, UINT32_MAX};
     const plaza_net *net = transport->base.net;
     uint32_t left = net->limits.handshakes_per_tick;
-    for (size_t pass = 0; pass < PLAZA_COUNT(most_unsettled); pass++) {
+    for (size_t pass = 0; pass < PLAZA_COUNT(max_unsettled); pass++) {
         for (uint32_t i = 0; i < net->unsettled_count && left > 0; i++) {
             plaza_connection *connection = net->unsettled[i];
-            if (connection->transport != &transport->base || !plaza_enet_state_of(connection)->greeting ||
-                net->limits.unsettled[connection->bucket] > most_unsettled[pass]) {
-                continue;
-            }
+            if (connection->transport != &transport->base || !plaza_enet_state_of(connection)->greeting) continue;
+            if (net->limits.unsettled[connection->bucket] > max_unsettled[pass]) continue;
             left--;
             exchange_keys(transport, connection);
         }

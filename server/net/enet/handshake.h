@@ -1,11 +1,11 @@
-/* Takes a newcomer from its first datagram to an open connection: the cookie, a slot and the key exchange.
- * A newcomer costs nothing until it has echoed a cookie, which proves that it receives at its address. */
+/* Takes a client from its first datagram to an open connection: the cookie, a peer slot and the key exchange. The
+ * server keeps no state for a client until it has echoed a cookie, which proves that it receives at its address. */
 #ifndef PLAZA_NET_ENET_HANDSHAKE_H
 #define PLAZA_NET_ENET_HANDSHAKE_H
 
 #include "server/net/enet/state.h"
 
-/* For the CONNECT that a host has just read. Returns whether ENet may give it a slot. */
+/* Returns whether ENet may give a peer slot to the CONNECT that the host has just read. */
 bool plaza_handshake_accept(plaza_enet_transport *transport, ENetHost *host, const ENetProtocolConnect *connect);
 
 /* Takes over a connection's first reliable packet. */

@@ -1,24 +1,10 @@
 #include "server/net/enet/listener.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/socket.h>
 
 #include "server/net/enet/udp_driver.h"
 #include "sim/base/alloc.h"
-
-plaza_status plaza_listener_create(plaza_listener *listener, uint32_t peers, plaza_error *error) {
-    uint32_t count = (peers + PLAZA_PEERS_PER_HOST - 1) / PLAZA_PEERS_PER_HOST;
-    *listener = (plaza_listener){.hosts = plaza_alloc(NULL, count, sizeof(void *))};
-    if (!listener->hosts) return PLAZA_OUT_OF_MEMORY(error);
-    while (listener->host_count < count) {
-        ENetHost *host = enet_host_create(NULL, (peers + count - 1) / count, PLAZA_CHANNELS, 0, 0);
-        if (!host) return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "cannot open a UDP socket: %s", strerror(errno));
-        listener->hosts[listener->host_count++] = host;
-    }
-    return PLAZA_OK;
-}
 
 static int share_port(const ENetHost *host) {
     return setsockopt(host->socket, SOL_SOCKET, SO_REUSEPORT, &(int){1}, sizeof(int));
@@ -35,10 +21,14 @@ static int bind_host(plaza_listener *listener, const ENetHost *host) {
     return bind(host->socket, address, size) || getsockname(host->socket, address, &size) || share_port(host);
 }
 
-plaza_status plaza_listener_bind(plaza_listener *listener, plaza_endpoint address, plaza_error *error) {
-    listener->address = address;
-    for (uint32_t i = 0; i < listener->host_count; i++) {
-        ENetHost *host = listener->hosts[i];
+plaza_status plaza_listener_open(plaza_listener *listener, plaza_endpoint address, uint32_t peers, plaza_error *error) {
+    uint32_t count = (peers + PLAZA_PEERS_PER_HOST - 1) / PLAZA_PEERS_PER_HOST;
+    *listener = (plaza_listener){.hosts = plaza_alloc(NULL, count, sizeof(void *)), .address = address};
+    if (!listener->hosts) return PLAZA_OUT_OF_MEMORY(error);
+    while (listener->host_count < count) {
+        ENetHost *host = enet_host_create(NULL, (peers + count - 1) / count, PLAZA_CHANNELS, 0, 0);
+        if (!host) return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "cannot open a UDP socket: %s", strerror(errno));
+        listener->hosts[listener->host_count++] = host;
         if (bind_host(listener, host)) return plaza_cannot_listen(&address, errno, error);
         enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, PLAZA_SOCKET_BUFFER);
         enet_socket_set_option(host->socket, ENET_SOCKOPT_SNDBUF, PLAZA_SOCKET_BUFFER);

@@ -2,25 +2,25 @@
 
 #include <string.h>
 
-static bool is_near(uint16_t sequence, uint16_t delivered) {
-    return (int16_t)(sequence - delivered) <= PLAZA_MOST_AHEAD;
+static bool is_in_window(uint16_t sequence, uint16_t delivered) {
+    return (int16_t)(sequence - delivered) <= PLAZA_MAX_AHEAD;
 }
 
-/* Returns the bytes that follow the command itself, or SIZE_MAX if it is unfit. */
+/* Returns the size of the command's payload, or SIZE_MAX if the command is not allowed. */
 static size_t filter_command(const ENetProtocol *command, uint16_t delivered) {
     const ENetProtocolCommandHeader *header = &command->header;
-    bool in_turn =
-        header->channelID == PLAZA_RELIABLE && is_near(ENET_NET_TO_HOST_16(header->reliableSequenceNumber), delivered);
+    bool in_window = header->channelID == PLAZA_RELIABLE &&
+                     is_in_window(ENET_NET_TO_HOST_16(header->reliableSequenceNumber), delivered);
     switch (header->command & ENET_PROTOCOL_COMMAND_MASK) {
     case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED:
-        return header->channelID == PLAZA_UNRELIABLE ? ENET_NET_TO_HOST_16(command->sendUnsequenced.dataLength)
-                                                     : SIZE_MAX;
+        if (header->channelID != PLAZA_UNRELIABLE) return SIZE_MAX;
+        return ENET_NET_TO_HOST_16(command->sendUnsequenced.dataLength);
     case ENET_PROTOCOL_COMMAND_SEND_RELIABLE:
-        return in_turn ? ENET_NET_TO_HOST_16(command->sendReliable.dataLength) : SIZE_MAX;
+        return in_window ? ENET_NET_TO_HOST_16(command->sendReliable.dataLength) : SIZE_MAX;
     case ENET_PROTOCOL_COMMAND_SEND_FRAGMENT:
-        in_turn &= is_near(ENET_NET_TO_HOST_16(command->sendFragment.startSequenceNumber), delivered) &&
-                   ENET_NET_TO_HOST_32(command->sendFragment.fragmentCount) <= PLAZA_MOST_FRAGMENTS;
-        return in_turn ? ENET_NET_TO_HOST_16(command->sendFragment.dataLength) : SIZE_MAX;
+        in_window &= is_in_window(ENET_NET_TO_HOST_16(command->sendFragment.startSequenceNumber), delivered) &&
+                     ENET_NET_TO_HOST_32(command->sendFragment.fragmentCount) <= PLAZA_MAX_FRAGMENTS;
+        return in_window ? ENET_NET_TO_HOST_16(command->sendFragment.dataLength) : SIZE_MAX;
     case ENET_PROTOCOL_COMMAND_ACKNOWLEDGE:
     case ENET_PROTOCOL_COMMAND_PING:
     case ENET_PROTOCOL_COMMAND_THROTTLE_CONFIGURE:
@@ -35,20 +35,20 @@ static size_t header_size(const uint8_t *datagram) {
 }
 
 plaza_filter_verdict plaza_filter_datagram(const uint8_t *datagram, size_t size, uint16_t delivered) {
-    if (size < sizeof(ENetProtocolHeader)) return PLAZA_DATAGRAM_UNFIT;
-    plaza_filter_verdict result = PLAZA_DATAGRAM_FIT;
+    if (size < sizeof(ENetProtocolHeader)) return PLAZA_FILTER_DROP;
+    plaza_filter_verdict result = PLAZA_FILTER_PASS;
     size_t at = header_size(datagram);
     for (int count = 0; at < size; count++) {
         size_t kind = datagram[at] & ENET_PROTOCOL_COMMAND_MASK;
         size_t length = kind < ENET_PROTOCOL_COMMAND_COUNT ? enet_protocol_command_size((enet_uint8)kind) : 0;
         if (length == 0 || length > size - at || count == ENET_PROTOCOL_MAXIMUM_PACKET_COMMANDS) {
-            return PLAZA_DATAGRAM_UNFIT;
+            return PLAZA_FILTER_DROP;
         }
         ENetProtocol command;
         memcpy(&command, datagram + at, length);
         size_t payload = filter_command(&command, delivered);
-        if (payload > size - at - length) return PLAZA_DATAGRAM_UNFIT;
-        if (kind == ENET_PROTOCOL_COMMAND_DISCONNECT) result = PLAZA_DATAGRAM_HANGS_UP;
+        if (payload > size - at - length) return PLAZA_FILTER_DROP;
+        if (kind == ENET_PROTOCOL_COMMAND_DISCONNECT) result = PLAZA_FILTER_DISCONNECT;
         at += length + payload;
     }
     return result;

@@ -2,8 +2,6 @@
 #ifndef PLAZA_NET_ENET_STATE_H
 #define PLAZA_NET_ENET_STATE_H
 
-#include <assert.h>
-
 #include "protocol/enet/handshake.h"
 #include "server/net/enet/listener.h"
 #include "server/net/net.h"
@@ -11,10 +9,10 @@
 /* A connection's transport_state. The connection is its peer's `data`. */
 typedef struct plaza_enet_peer_state {
     ENetPeer *peer;
-    uint32_t unsealed;     /* Messages that failed authentication, less those that passed it. */
-    uint32_t close_reason; /* The data of its DISCONNECT. */
+    uint32_t auth_failures; /* Messages that failed authentication, less those that passed. */
+    uint32_t close_reason;  /* Sent with the DISCONNECT. */
     plaza_seal seal;
-    ENetPacket *greeting; /* While it waits for its key exchange. */
+    ENetPacket *greeting; /* The client's first Noise message, until the key exchange. */
 } plaza_enet_peer_state;
 static_assert(sizeof(plaza_enet_peer_state) <= PLAZA_TRANSPORT_STATE_SIZE, "it fits a connection");
 
@@ -40,7 +38,12 @@ static inline plaza_enet_peer_state *plaza_enet_state_of(plaza_connection *conne
     return (void *)connection->transport_state;
 }
 
-/* For a peer that ENet has reset. */
+/* Whether the datagram that the host has just read came from this peer's address. */
+static inline bool plaza_enet_is_sender(const ENetHost *host, const ENetPeer *peer) {
+    return peer->address.host == host->receivedAddress.host && peer->address.port == host->receivedAddress.port;
+}
+
+/* Releases the connection of a peer that ENet has reset. */
 static inline void plaza_enet_release(plaza_connection *connection) {
     plaza_enet_peer_state *state = plaza_enet_state_of(connection);
     if (state->greeting) enet_packet_destroy(state->greeting);

@@ -13,9 +13,9 @@
 
 enum {
     MAX_BATCHES = 16, /* For each host in one tick, so that a flood cannot hold up the snapshots. */
-    MOST_UNSEALED = 256,
-    /* ENet's defaults are 32 MB each, and it allocates a message's declared size on its first fragment. The limit lies
-     * above the protocol's, so that a message which is merely too long gets a named refusal. It also limits sending. */
+    MAX_AUTH_FAILURES = 256,
+    /* ENet's defaults are 32 MB each, and it allocates a message's declared size on the first fragment. MAX_PACKET also
+     * limits sending, and exceeds the protocol's limit so that an overlong message gets a named refusal. */
     MAX_PACKET = 2 * PLAZA_MAX_CLIENT_MESSAGE,
     MAX_WAITING = 8 * MAX_PACKET,
     BUFFER_PER_PEER = 1024, /* Holds what a peer sends during a stall of 100 ms, as the kernel counts it. */
@@ -28,14 +28,14 @@ static void unseal(plaza_connection *connection, plaza_channel channel, uint8_t 
     plaza_enet_peer_state *state = plaza_enet_state_of(connection);
     const uint8_t *message = plaza_seal_unwrap(&state->seal, channel, data, &size);
     if (message) {
-        state->unsealed -= state->unsealed > 0;
+        state->auth_failures -= state->auth_failures > 0;
         plaza_net_deliver(connection, channel, message, size);
         return;
     }
-    /* Someone else may have forged it, so the session is spared. The connection fails if the forgery has taken a
-     * reliable message's turn, or if there are many. */
+    /* A third party may have forged the message, so the session survives. The connection fails if the forgery has used
+     * up a reliable sequence number, or if there are many forgeries. */
     connection->transport->net->runtime->counters.unsealed_messages++;
-    if (channel == PLAZA_RELIABLE || ++state->unsealed > MOST_UNSEALED) plaza_net_fail(connection);
+    if (channel == PLAZA_RELIABLE || ++state->auth_failures > MAX_AUTH_FAILURES) plaza_net_fail(connection);
 }
 
 static void handle(const ENetEvent *event) {
@@ -43,7 +43,7 @@ static void handle(const ENetEvent *event) {
     if (event->type == ENET_EVENT_TYPE_CONNECT) {
         plaza_enet_tune(event->peer);
     } else if (event->type == ENET_EVENT_TYPE_DISCONNECT) {
-        /* Anyone who can forge the client's address can send this, so it ends only the connection. */
+        /* Anyone who can forge the client's address can send a DISCONNECT, so the session survives it. */
         plaza_enet_release(connection);
     } else if (connection->state == PLAZA_CONNECTION_HANDSHAKING && event->channelID == PLAZA_RELIABLE &&
                !plaza_enet_state_of(connection)->greeting) {
@@ -92,20 +92,20 @@ static int ENET_CALLBACK intercept(ENetHost *host, ENetEvent *unused) {
         return !plaza_handshake_accept(polling, host, &connect);
     }
     ENetPeer *peer = plaza_enet_addressee(host, host->receivedData, host->receivedDataLength);
-    bool known = peer && peer->state != ENET_PEER_STATE_DISCONNECTED &&
-                 peer->address.host == host->receivedAddress.host && peer->address.port == host->receivedAddress.port;
-    if (known) plaza_enet_limit_backoff(host, peer, 3, 500); /* Gently, because the client's link may be narrow. */
-    if (known && take_fast_path(polling, host, peer)) return 1;
-    uint16_t delivered = known && peer->channels ? peer->channels[PLAZA_RELIABLE].incomingReliableSequenceNumber : 0;
-    plaza_filter_verdict verdict =
-        known ? plaza_filter_datagram(host->receivedData, host->receivedDataLength, delivered) : PLAZA_DATAGRAM_UNFIT;
-    if (verdict == PLAZA_DATAGRAM_UNFIT) {
+    plaza_filter_verdict verdict = PLAZA_FILTER_DROP;
+    if (peer && peer->state != ENET_PEER_STATE_DISCONNECTED && plaza_enet_is_sender(host, peer)) {
+        plaza_enet_limit_backoff(host, peer, 3, 500); /* Gently, because the client may have little bandwidth. */
+        if (take_fast_path(polling, host, peer)) return 1;
+        uint16_t delivered = peer->channels ? peer->channels[PLAZA_RELIABLE].incomingReliableSequenceNumber : 0;
+        verdict = plaza_filter_datagram(host->receivedData, host->receivedDataLength, delivered);
+    }
+    if (verdict == PLAZA_FILTER_DROP) {
         polling->base.net->runtime->counters.unfit_datagrams++;
         return 1;
     }
-    /* ENet discards a peer's messages until its CONNECT event has been taken, and those still queued at a DISCONNECT.
-     * A client's first and last messages nearly always come in the same batch as those. */
-    if (peer->state == ENET_PEER_STATE_CONNECTION_PENDING || verdict == PLAZA_DATAGRAM_HANGS_UP) drain(polling, host);
+    /* ENet discards a peer's messages until its CONNECT event is taken, and any that are still queued at a DISCONNECT.
+     * A client's first and last messages nearly always share a batch with its CONNECT and DISCONNECT. */
+    if (peer->state == ENET_PEER_STATE_CONNECTION_PENDING || verdict == PLAZA_FILTER_DISCONNECT) drain(polling, host);
     return 0;
 }
 
@@ -129,7 +129,7 @@ static void poll_hosts(plaza_server_transport *transport) {
 
 /* ---- Sending */
 
-/* Messages for one peer in a row can share a datagram, so they leave when another peer is sent to, or NULL is given. */
+/* Consecutive messages for one peer can share a datagram, so they leave only when the peer changes. It may be NULL. */
 static void switch_peer(plaza_enet_transport *self, ENetPeer *peer) {
     if (self->unflushed && self->unflushed != peer) plaza_fast_path_flush(self->unflushed);
     self->unflushed = peer;
@@ -172,8 +172,8 @@ static void abort_peer(plaza_connection *connection) {
 }
 
 /* ENet raises no event for a peer that ends before it has connected. And a client is silent until it has its Welcome,
- * so nothing else would hurry the retransmission of that. */
-static bool tend(plaza_connection *connection) {
+ * so nothing else would hurry the retransmission of a lost Welcome. */
+static bool maintain(plaza_connection *connection) {
     ENetPeer *peer = plaza_enet_state_of(connection)->peer;
     if (peer->state == ENET_PEER_STATE_DISCONNECTED) plaza_enet_release(connection);
     plaza_enet_limit_backoff(peer->host, peer, 1, 100);
@@ -196,7 +196,7 @@ static void destroy(plaza_server_transport *transport) {
 plaza_status plaza_enet_transport_open(plaza_net *net, plaza_endpoint address, const plaza_key_pair *key,
                                        plaza_error *error) {
     static const plaza_transport_ops ops = {poll_hosts, flush,      handshake, send_message,
-                                            close_peer, abort_peer, tend,      destroy};
+                                            close_peer, abort_peer, maintain,  destroy};
     plaza_enet_transport *self = calloc(1, sizeof *self);
     if (!self) return PLAZA_OUT_OF_MEMORY(error);
     self->base = (plaza_server_transport){&ops, PLAZA_ENET, .net = net};
@@ -204,8 +204,7 @@ plaza_status plaza_enet_transport_open(plaza_net *net, plaza_endpoint address, c
     net->transports[PLAZA_ENET] = &self->base;
     crypto_shorthash_keygen(self->cookie_secret);
     plaza_listener *listener = &self->listener;
-    plaza_status status = plaza_listener_create(listener, net->limits.capacity, error);
-    if (status == PLAZA_OK) status = plaza_listener_bind(listener, address, error);
+    plaza_status status = plaza_listener_open(listener, address, net->limits.capacity, error);
     if (status != PLAZA_OK) return status;
     for (uint32_t i = 0; i < listener->host_count; i++) {
         listener->hosts[i]->maximumPacketSize = MAX_PACKET;

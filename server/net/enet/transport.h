@@ -5,8 +5,8 @@
 #include "protocol/secure/keys.h"
 #include "server/net/net.h"
 
-/* Listens, and adds itself to the net, even if it fails. The key is read for each handshake, so it may be replaced.
- * Unless the thread has a UDP driver already, it installs the one that batches system calls. */
+/* Listens. The net owns the transport even if that fails. The key is read for each handshake, so it may be replaced.
+ * Installs the batching UDP driver, unless the thread has a driver already. */
 plaza_status plaza_enet_transport_open(plaza_net *net, plaza_endpoint address, const plaza_key_pair *key,
                                        plaza_error *error);
 

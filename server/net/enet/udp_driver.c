@@ -9,7 +9,7 @@
 #include <enet/enet.h>
 
 static _Thread_local const plaza_udp_driver *installed;
-static _Thread_local int64_t epoch_us; /* The wall clock less the driver's, when that was installed. */
+static _Thread_local int64_t epoch_us; /* The wall clock less the driver's clock, at installation. */
 
 void plaza_udp_driver_install(const plaza_udp_driver *driver) {
     installed = driver;
@@ -30,7 +30,7 @@ const plaza_udp_driver *plaza_udp_driver_get(void) {
 #pragma GCC visibility push(default)
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved names. */
 
-/* ENet is known by asking for exactly this. Every other library adds SOCK_CLOEXEC. */
+/* Only ENet asks for exactly this type. Every other library adds SOCK_CLOEXEC. */
 int socket(int domain, int type, int protocol) {
     if (installed && installed->open && domain == AF_INET && type == SOCK_DGRAM) return installed->open();
     FIND_NEXT(socket);
@@ -56,7 +56,7 @@ ssize_t recvmsg(int socket, struct msghdr *message, int flags) {
     return next(socket, message, flags);
 }
 
-/* Other libraries on the thread get this time too, so it starts from the wall clock's. */
+/* Other libraries on the thread get this time too, so it starts from the wall clock. */
 int gettimeofday(struct timeval *restrict time, void *restrict zone) {
     FIND_NEXT(gettimeofday);
     if (!installed) return next(time, zone);

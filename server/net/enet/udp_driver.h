@@ -16,18 +16,18 @@ typedef struct plaza_udp_driver {
     bool (*owns)(int socket);
     ssize_t (*send)(int socket, const struct msghdr *message); /* As sendmsg and recvmsg. */
     ssize_t (*receive)(int socket, struct msghdr *message);
-    void (*flush)(void);     /* Sends the datagrams that it has held back. */
-    int64_t (*now_us)(void); /* ENet would read the wall clock, and a step of that would time out every peer. */
+    void (*flush)(void);     /* Sends the datagrams that `send` has queued. */
+    int64_t (*now_us)(void); /* Replaces the wall clock, a step of which would time out every peer. */
     /* NULL in a driver that works on the kernel's own sockets. */
     int (*open)(void);
     int (*bind)(int socket, const struct sockaddr_in *address);
     void (*close)(int socket);
 } plaza_udp_driver;
 
-/* For the calling thread, until it is called with NULL. The functions take no context, because ENet passes none. */
+/* Installs a driver for the calling thread, or none with NULL. A driver has no context, because ENet passes none. */
 void plaza_udp_driver_install(const plaza_udp_driver *driver);
 
-/* The calling thread's, or NULL. */
+/* NULL if the calling thread has no driver. */
 const plaza_udp_driver *plaza_udp_driver_get(void);
 
 #endif

@@ -1,24 +1,22 @@
-/* The server's certificate for TLS. libwebsockets would put a renewed one to use before it knows that the key fits, so
- * it is read and checked here, and given to each handshake. */
+/* The server's TLS certificate. libwebsockets would use a renewed certificate before it knows that the key fits, so the
+ * pair is read and checked here, and given to each handshake. */
 #ifndef PLAZA_NET_WEBSOCKET_CERTIFICATE_H
 #define PLAZA_NET_WEBSOCKET_CERTIFICATE_H
 
 #include <openssl/ssl.h>
-
-#include "server/net/websocket/config.h"
+#include <plaza/base.h>
 
 typedef struct plaza_certificate {
     SSL_CTX *holder; /* Of the chain and the key. */
     char expiry[sizeof "2027-01-01"];
 } plaza_certificate;
 
-/* Reads tls_cert and tls_key into one that is zeroed or loaded. A failure leaves it as it was. */
-plaza_status plaza_certificate_load(plaza_certificate *certificate, const plaza_websocket_config *config,
+/* Reads the two PEM files into a zeroed or loaded certificate. A failure leaves the certificate unchanged. */
+plaza_status plaza_certificate_load(plaza_certificate *certificate, const char *chain, const char *key,
                                     plaza_error *error);
-
-/* Each handshake of the context then shows whichever was loaded last. */
-void plaza_certificate_serve(plaza_certificate *certificate, SSL_CTX *context);
-
 void plaza_certificate_release(plaza_certificate *certificate);
+
+/* Makes each handshake of the context present the certificate that was loaded last. */
+void plaza_certificate_serve(plaza_certificate *certificate, SSL_CTX *context);
 
 #endif

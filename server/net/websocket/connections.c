@@ -1,6 +1,5 @@
 #include "server/net/websocket/connections.h"
 
-#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +9,7 @@
 #include "server/net/websocket/send_queue.h"
 #include "sim/base/vec.h"
 
-enum { MAX_MESSAGE = PLAZA_MAX_CLIENT_MESSAGE + 1 }; /* One too long, so that the sessions stage names the fault. */
+enum { MAX_MESSAGE = PLAZA_MAX_CLIENT_MESSAGE + 1 }; /* A byte too long, for the sessions stage to reject. */
 
 /* A connection's transport_state. */
 typedef struct socket_state {
@@ -62,7 +61,7 @@ static int on_writable(plaza_connection *connection) {
     }
     bool closing = connection->state == PLAZA_CONNECTION_CLOSING;
     if (plaza_backlog_bytes(backlog) || (closing && wrote)) return lws_callback_on_writable(self->socket) < 0;
-    plaza_send_queue_settle(&self->queue);
+    plaza_send_queue_shrink(&self->queue);
     if (closing) lws_close_reason(self->socket, LWS_CLOSE_STATUS_NORMAL, NULL, 0);
     return closing ? -1 : 0;
 }
@@ -109,8 +108,8 @@ static plaza_endpoint client_of(plaza_websocket_base *base, struct lws *socket) 
                   is_trusted ? "is a trusted proxy but sends no X-Forwarded-For"
                              : "sends X-Forwarded-For but is not among the trusted_proxies");
     }
-    return (plaza_endpoint){
-        .v6 = {AF_INET6, .sin6_addr = plaza_find_client(&base->proxies, plaza_ip_of(&peer), forwarded_for)}};
+    plaza_ip client = plaza_find_client(&base->proxies, plaza_ip_of(&peer), forwarded_for);
+    return (plaza_endpoint){.v6 = {AF_INET6, .sin6_addr = client}};
 }
 
 /* Only browsers send an origin, and only they can be made to act for a page that their user does not trust. */
@@ -119,12 +118,12 @@ static bool may_upgrade(plaza_websocket_base *base, struct lws *socket) {
     if (lws_hdr_total_length(socket, WSI_TOKEN_ORIGIN) == 0) return true;
     lws_hdr_copy(socket, origin, sizeof origin, WSI_TOKEN_ORIGIN);
     lws_hdr_copy(socket, host, sizeof host, WSI_TOKEN_HOST);
-    if (plaza_origin_is_allowed(base->config->origins, origin, host)) return true;
+    if (plaza_origin_is_allowed(base->origins, origin, host)) return true;
     /* A proxy may put the server's address in place of the Host that the page has asked for. */
-    if (sscanf(base->config->advertise, "wss://%299[^/?]", host) == 1) {
+    if (sscanf(base->advertise, "wss://%299[^/?]", host) == 1) {
         size_t length = strlen(host);
         if (length > 4 && strcmp(host + length - 4, ":443") == 0) host[length - 4] = '\0';
-        if (plaza_origin_is_allowed(base->config->origins, origin, host)) return true;
+        if (plaza_origin_is_allowed(base->origins, origin, host)) return true;
     }
     const plaza_endpoint client = client_of(base, socket);
     plaza_runtime *runtime = runtime_of(&base->transport);
@@ -164,7 +163,7 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
 }
 
 struct lws_protocols plaza_websocket_protocol(void) {
-    /* Each connection has a buffer of the first size. Nearly every message fits, and a longer one comes in pieces. */
+    /* Each connection has its own receive buffer. Nearly every message fits, and a longer message comes in pieces. */
     return (struct lws_protocols){PLAZA_SUBPROTOCOL, on_event, sizeof(void *), .rx_buffer_size = 512,
                                   .tx_packet_size = 2048};
 }

@@ -5,7 +5,6 @@
 #include <libwebsockets.h>
 
 #include "server/net/net.h"
-#include "server/net/websocket/config.h"
 #include "server/net/websocket/proxies.h"
 
 enum { PLAZA_MAX_HEADERS = 8192 };
@@ -13,14 +12,14 @@ enum { PLAZA_MAX_HEADERS = 8192 };
 /* The start of the transport, which is the `user` of its libwebsockets context. */
 typedef struct plaza_websocket_base {
     plaza_server_transport transport;
-    const plaza_websocket_config *config;
+    const char *origins, *advertise; /* The settings of these names. */
     plaza_proxies proxies;
     bool warned_of_proxy;
 } plaza_websocket_base;
 
 struct lws_protocols plaza_websocket_protocol(void);
 
-/* As plaza_transport_ops has them. */
+/* These three implement plaza_transport_ops. */
 void plaza_websocket_send(plaza_connection *connection, plaza_channel channel, const uint8_t *data, size_t size);
 void plaza_websocket_close(plaza_connection *connection);
 void plaza_websocket_abort(plaza_connection *connection);

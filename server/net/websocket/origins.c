@@ -8,7 +8,7 @@
 #include "server/base/options.h"
 #include "sim/base/status.h"
 
-/* The next of a list with commas, or false at its end. */
+/* Takes the next origin from a comma-separated list. Returns false at its end. */
 static bool next_origin(const char **list, char origin[sizeof(plaza_option_text)]) {
     *list += strspn(*list, ", ");
     size_t length = strcspn(*list, ", ");
@@ -19,8 +19,8 @@ static bool next_origin(const char **list, char origin[sizeof(plaza_option_text)
 
 /* False unless the text is nothing but an origin. The port is 0 if it names none. */
 static bool read_origin(const char *origin, plaza_address *address) {
-    const char *authority = strstr(origin, "://"),
-               *rest = authority ? plaza_authority_parse(authority + 3, 0, address) : NULL;
+    const char *authority = strstr(origin, "://");
+    const char *rest = authority ? plaza_authority_parse(authority + 3, 0, address) : NULL;
     return rest && !*rest;
 }
 
@@ -49,7 +49,7 @@ plaza_status plaza_origins_check(const char *origins, plaza_error *error) {
     return PLAZA_OK;
 }
 
-/* Only with https, since without a certificate anyone can make a name of theirs lead to this server. */
+/* Only with https, since without a certificate anyone can point a domain of their own at this server. */
 static bool is_own(const char *origin, const char *host) {
     return starts_with(origin, "https://") && strcasecmp(origin + strlen("https://"), host) == 0;
 }

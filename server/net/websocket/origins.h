@@ -6,7 +6,7 @@
 
 #include <plaza/base.h>
 
-/* Refuses one that no browser would send. */
+/* Refuses a list with an origin that no browser would send. */
 plaza_status plaza_origins_check(const char *origins, plaza_error *error);
 
 /* `origin` and `host` are the request's headers. */

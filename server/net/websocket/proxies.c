@@ -1,6 +1,5 @@
 #include "server/net/websocket/proxies.h"
 
-#include <arpa/inet.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,20 +7,13 @@
 #include "protocol/address.h"
 #include "sim/base/status.h"
 
-static bool parse_ip(const char *text, plaza_ip *ip) {
-    plaza_endpoint four = {.any.sa_family = AF_INET};
-    if (inet_pton(AF_INET, text, &four.v4.sin_addr) != 1) return inet_pton(AF_INET6, text, ip) == 1;
-    *ip = plaza_ip_of(&four);
-    return true;
-}
-
 static bool parse_subnet(char *text, struct plaza_subnet *subnet) {
-    uint32_t most_bits = strchr(text, ':') ? 128 : 32;
+    uint32_t max_bits = strchr(text, ':') ? 128 : 32;
     char *length = text, *end = NULL;
     strsep(&length, "/");
-    unsigned long bits = length ? strtoul(length, &end, 10) : most_bits;
-    subnet->bits = 128 - most_bits + (uint32_t)bits;
-    return parse_ip(text, &subnet->address) && bits <= most_bits && (!length || (end != length && !*end));
+    unsigned long bits = length ? strtoul(length, &end, 10) : max_bits;
+    subnet->bits = 128 - max_bits + (uint32_t)bits;
+    return plaza_ip_parse(text, &subnet->address) && bits <= max_bits && (!length || (end != length && !*end));
 }
 
 plaza_status plaza_proxies_parse(const char *text, plaza_proxies *proxies, plaza_error *error) {
@@ -60,7 +52,7 @@ static bool parse_hop(const char *text, size_t length, plaza_ip *ip) {
     plaza_address address;
     if (length < sizeof hop) memcpy(hop, text, length);
     const char *rest = plaza_authority_parse(hop, PLAZA_DEFAULT_PORT, &address);
-    return parse_ip(hop, ip) || (rest && !*rest && parse_ip(address.host, ip));
+    return plaza_ip_parse(hop, ip) || (rest && !*rest && plaza_ip_parse(address.host, ip));
 }
 
 plaza_ip plaza_find_client(const plaza_proxies *proxies, plaza_ip peer, const char *forwarded_for) {

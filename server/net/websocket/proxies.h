@@ -1,4 +1,4 @@
-/* Whom a TCP connection speaks for: its own address, or the one that a trusted proxy forwards. */
+/* The client address of a TCP connection: its peer's, or the address that a trusted proxy forwards. */
 #ifndef PLAZA_NET_WEBSOCKET_PROXIES_H
 #define PLAZA_NET_WEBSOCKET_PROXIES_H
 
@@ -19,8 +19,8 @@ plaza_status plaza_proxies_parse(const char *text, plaza_proxies *proxies, plaza
 
 bool plaza_proxies_include(const plaza_proxies *proxies, plaza_ip ip);
 
-/* Each proxy appends its peer to X-Forwarded-For, so the client is the last there that is no trusted proxy. Whatever
- * comes before that is the client's own claim. */
+/* Each proxy appends its peer to X-Forwarded-For, so the client is the last entry that is not a trusted proxy. Earlier
+ * entries are the client's own claims. */
 plaza_ip plaza_find_client(const plaza_proxies *proxies, plaza_ip peer, const char *forwarded_for);
 
 #endif

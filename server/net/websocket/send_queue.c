@@ -2,8 +2,8 @@
 
 enum {
     USUAL_BYTES = 4096,
-    MOST_UNRELIABLE_BYTES = 160000, /* The chunks of one tick. */
-    MOST_BYTES = 200000,
+    MAX_UNRELIABLE_BYTES = 160000, /* The chunks of one tick. */
+    MAX_BYTES = 200000,
     SNAPSHOT_TAG = PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED,
 };
 
@@ -16,13 +16,13 @@ bool plaza_send_queue_add(plaza_send_queue *queue, uint64_t tick, plaza_channel 
         plaza_backlog_drop(backlog, true);
     }
     if (channel == PLAZA_RELIABLE) {
-        return plaza_backlog_bytes(backlog) < MOST_BYTES && plaza_backlog_push(backlog, false, data, size);
+        return plaza_backlog_bytes(backlog) < MAX_BYTES && plaza_backlog_push(backlog, false, data, size);
     }
-    if (plaza_backlog_bytes(backlog) < MOST_UNRELIABLE_BYTES) plaza_backlog_push(backlog, is_snapshot, data, size);
+    if (plaza_backlog_bytes(backlog) < MAX_UNRELIABLE_BYTES) plaza_backlog_push(backlog, is_snapshot, data, size);
     return true;
 }
 
-void plaza_send_queue_settle(plaza_send_queue *queue) {
+void plaza_send_queue_shrink(plaza_send_queue *queue) {
     plaza_backlog *backlog = &queue->backlog;
     if (plaza_backlog_bytes(backlog) == 0 && backlog->capacity > USUAL_BYTES) plaza_backlog_release(backlog);
 }

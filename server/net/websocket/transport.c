@@ -17,13 +17,13 @@
 enum {
     TIMEOUT_S = 5,
     ACCEPTS_PER_HANDSHAKE = 8,
-    OTHER_SOCKETS = 256,      /* That fetch files, or have yet to upgrade. */
-    OTHER_DESCRIPTORS = 1024, /* Their files, and the rest of the server's. */
-    UNSENT_BYTES = 2048,      /* In the kernel. Any more wait where a newer snapshot can replace them. */
-    TLS_COST = 16,            /* In key exchanges of ENet's: a handshake takes OpenSSL 3.0 about 3 ms. */
+    OTHER_SOCKETS = 256,      /* Sockets that fetch files, or have yet to upgrade. */
+    OTHER_DESCRIPTORS = 1024, /* The files being served, and the rest of the server. */
+    UNSENT_BYTES = 2048,      /* In the kernel. The rest waits in the send queue, where snapshots can be replaced. */
+    TLS_COST = 16,            /* In Noise key exchanges: a TLS handshake takes OpenSSL 3.0 about 3 ms. */
 };
 
-/* Of what a park's page needs, beyond those that libwebsockets knows. It serves no file of an unknown type. */
+/* The file types that a park's page needs, beyond those that libwebsockets knows. It serves no unknown type. */
 static const char *const file_types[][2] = {
     {".wasm", "application/wasm"}, {".mjs", "text/javascript"},
     {".map", "application/json"},  {".webmanifest", "application/manifest+json"},
@@ -37,6 +37,7 @@ static const char *const file_types[][2] = {
 
 typedef struct websocket_transport {
     plaza_websocket_base base;
+    const plaza_websocket_config *config;
     uv_loop_t loop;
     bool has_loop;
     struct lws_protocols protocols[3];
@@ -47,15 +48,15 @@ typedef struct websocket_transport {
     struct lws_vhost *vhost;
     int listener;
     plaza_accept_queue queue;
-    uint32_t count; /* That libwebsockets has. */
+    uint32_t count; /* Of the sockets that libwebsockets has adopted. */
 } websocket_transport;
 
-static void finish_arrival(struct lws *socket) {
+static void leave_accept_queue(struct lws *socket) {
     plaza_accept_queue_finish(lws_get_opaque_user_data(socket));
     lws_set_opaque_user_data(socket, NULL);
 }
 
-/* It has every socket until that is upgraded. */
+/* Handles every socket until the socket is upgraded. */
 static int on_http(struct lws *socket, enum lws_callback_reasons reason, void *user, void *data, size_t size) {
     websocket_transport *self = lws_context_user(lws_get_context(socket));
     if (reason == LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS) { /* The one call that gives the SSL_CTX. */
@@ -63,8 +64,8 @@ static int on_http(struct lws *socket, enum lws_callback_reasons reason, void *u
     }
     if (reason == LWS_CALLBACK_WSI_CREATE) self->count++;
     if (reason == LWS_CALLBACK_WSI_DESTROY && self->count) self->count--;
-    if (reason == LWS_CALLBACK_WSI_DESTROY || reason == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE) finish_arrival(socket);
-    if (reason == LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION) return -1; /* It has not named the subprotocol. */
+    if (reason == LWS_CALLBACK_WSI_DESTROY || reason == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE) leave_accept_queue(socket);
+    if (reason == LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION) return -1; /* The subprotocol is missing. */
     return lws_callback_http_dummy(socket, reason, user, data, size);
 }
 
@@ -72,7 +73,7 @@ static void adopt(void *context, plaza_accept_queue_entry entry) {
     const websocket_transport *self = context;
     setsockopt(entry.socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     setsockopt(entry.socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){UNSENT_BYTES}, sizeof(int));
-    struct lws *socket = lws_adopt_socket_vhost(self->vhost, entry.socket); /* It closes one that it cannot take. */
+    struct lws *socket = lws_adopt_socket_vhost(self->vhost, entry.socket); /* On failure it closes the socket. */
     if (socket) {
         lws_set_opaque_user_data(socket, entry.unsettled);
     } else {
@@ -89,11 +90,11 @@ static void accept_some(plaza_server_transport *transport) {
         if (socket < 0) break;
         plaza_accept_queue_add(&self->queue, socket, plaza_ip_of(&from), self->count, transport->net->now_us);
     }
-    if (*self->base.config->tls_cert) most = (most + TLS_COST - 1) / TLS_COST;
+    if (*self->config->tls_cert) most = (most + TLS_COST - 1) / TLS_COST;
     plaza_accept_queue_advance(&self->queue, most, transport->net->now_us, adopt, self);
 }
 
-/* It both reads and writes. What it reads during the flush waits in the net's events for the next tick. */
+/* The loop both reads and writes. What it reads during the flush waits in the net's events for the next tick. */
 static void run_loop(plaza_server_transport *transport) {
     transport->net->now_us = transport->net->runtime->steady_us();
     uv_run(&((websocket_transport *)transport)->loop, UV_RUN_NOWAIT);
@@ -101,31 +102,30 @@ static void run_loop(plaza_server_transport *transport) {
 
 /* ---- Opening */
 
-/* libwebsockets makes its tables as large as the limit, so that is no higher than it must be. Returns how many
- * sockets fit. */
-static uint32_t fit_descriptor_limit(const websocket_transport *self) {
-    uint32_t capacity = self->base.transport.net->limits.capacity;
+/* libwebsockets sizes its tables by the descriptor limit, so that is kept low. Returns how many sockets fit. */
+static uint32_t fit_descriptor_limit(const plaza_net *net) {
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
-    rlim_t wanted = (rlim_t)capacity + OTHER_SOCKETS + OTHER_DESCRIPTORS;
+    rlim_t wanted = (rlim_t)net->limits.capacity + OTHER_SOCKETS + OTHER_DESCRIPTORS;
     limit.rlim_cur = PLAZA_MIN(wanted, limit.rlim_max);
     setrlimit(RLIMIT_NOFILE, &limit);
-    if (limit.rlim_cur == wanted) return capacity + OTHER_SOCKETS;
+    if (limit.rlim_cur == wanted) return net->limits.capacity + OTHER_SOCKETS;
     uint32_t most = (uint32_t)(limit.rlim_cur - PLAZA_MIN(OTHER_DESCRIPTORS, limit.rlim_cur / 2));
-    plaza_log(&self->base.transport.net->runtime->logger, PLAZA_LOG_WARN,
+    plaza_log(&net->runtime->logger, PLAZA_LOG_WARN,
               "there are descriptors for only %u WebSocket clients; raise the hard limit to %llu", most,
               (unsigned long long)wanted);
     return most;
 }
 
 static plaza_status start(websocket_transport *self, plaza_error *error) {
-    const plaza_websocket_config *config = self->base.config;
+    const plaza_websocket_config *config = self->config;
     bool secure = *config->tls_cert;
-    plaza_status status = secure ? plaza_certificate_load(&self->certificate, config, error) : PLAZA_OK;
+    plaza_status status =
+        secure ? plaza_certificate_load(&self->certificate, config->tls_cert, config->tls_key, error) : PLAZA_OK;
     if (status != PLAZA_OK) return status;
     for (size_t i = 0; i < PLAZA_COUNT(file_types); i++) {
-        self->types[i] = (struct lws_protocol_vhost_options){i ? &self->types[i - 1] : NULL, NULL, file_types[i][0],
-                                                             file_types[i][1]};
+        const struct lws_protocol_vhost_options *previous = i ? &self->types[i - 1] : NULL;
+        self->types[i] = (struct lws_protocol_vhost_options){previous, NULL, file_types[i][0], file_types[i][1]};
     }
     self->protocols[0] = (struct lws_protocols){.name = "http", .callback = on_http};
     self->protocols[1] = plaza_websocket_protocol();
@@ -152,7 +152,7 @@ static plaza_status start(websocket_transport *self, plaza_error *error) {
         .uid = -1,
         .user = self,
         .pcontext = &self->context};
-    lws_set_log_level(0, NULL); /* Its lines would quote requests, in another format and without a limit. */
+    lws_set_log_level(0, NULL); /* Its log would quote requests, in another format and without a rate limit. */
     self->has_loop = uv_loop_init(&self->loop) == 0;
     self->context = self->has_loop ? lws_create_context(&info) : NULL;
     if (!self->context) {
@@ -182,9 +182,10 @@ plaza_status plaza_websocket_transport_open(plaza_net *net, const plaza_websocke
         NULL,     destroy};
     websocket_transport *self = calloc(1, sizeof *self);
     if (!self) return PLAZA_OUT_OF_MEMORY(error);
+    self->base =
+        (plaza_websocket_base){{&ops, PLAZA_WEBSOCKET, .net = net}, config->origins, .advertise = config->advertise};
     plaza_server_transport *transport = net->transports[PLAZA_WEBSOCKET] = &self->base.transport;
-    *transport = (plaza_server_transport){&ops, PLAZA_WEBSOCKET, .net = net};
-    self->base.config = config;
+    self->config = config;
     plaza_proxies_parse(config->trusted_proxies, &self->base.proxies, NULL);
     plaza_status status = plaza_listen_tcp(&address, SOMAXCONN, &self->listener, error);
     if (status != PLAZA_OK) {
@@ -194,7 +195,7 @@ plaza_status plaza_websocket_transport_open(plaza_net *net, const plaza_websocke
     snprintf(transport->address, sizeof transport->address, "%s://%s", *config->tls_cert ? "wss" : "ws",
              plaza_describe_endpoint(&address).whole);
     bool has_queue =
-        plaza_accept_queue_init(&self->queue, fit_descriptor_limit(self), &self->base.proxies, &net->limits);
+        plaza_accept_queue_init(&self->queue, fit_descriptor_limit(net), &self->base.proxies, &net->limits);
     return has_queue ? start(self, error) : PLAZA_OUT_OF_MEMORY(error);
 }
 
@@ -203,8 +204,8 @@ void plaza_websocket_transport_reload(plaza_server_transport *transport) {
     const plaza_logger *logger = &transport->net->runtime->logger;
     const char *expiry = self->certificate.expiry;
     plaza_error error;
-    if (!*self->base.config->tls_cert) return;
-    if (plaza_certificate_load(&self->certificate, self->base.config, &error) == PLAZA_OK) {
+    if (!*self->config->tls_cert) return;
+    if (plaza_certificate_load(&self->certificate, self->config->tls_cert, self->config->tls_key, &error) == PLAZA_OK) {
         plaza_log(logger, PLAZA_LOG_INFO, "reloaded the certificate, which expires on %s", expiry);
     } else {
         plaza_log(logger, PLAZA_LOG_ERROR, "keeping the certificate that expires on %s: %s", expiry, error.message);

@@ -4,14 +4,19 @@
 #ifndef PLAZA_NET_WEBSOCKET_TRANSPORT_H
 #define PLAZA_NET_WEBSOCKET_TRANSPORT_H
 
+#include "server/base/options.h"
 #include "server/net/net.h"
-#include "server/net/websocket/config.h"
 
-/* Listens, and adds itself to the net, even if it fails. The config must have been checked, and must outlive it. */
+/* docs/settings.md describes each setting. */
+typedef struct plaza_websocket_config {
+    plaza_option_text listen, advertise, tls_cert, tls_key, origins, web_root, trusted_proxies;
+} plaza_websocket_config;
+
+/* Listens. The net owns the transport even if that fails. The config must be checked, and must outlive the net. */
 plaza_status plaza_websocket_transport_open(plaza_net *net, const plaza_websocket_config *config,
                                             plaza_endpoint address, plaza_error *error);
 
-/* Takes up a renewed certificate, or keeps the old one and logs why. */
+/* Loads a renewed certificate, or keeps the old certificate and logs why. */
 void plaza_websocket_transport_reload(plaza_server_transport *transport);
 
 #endif

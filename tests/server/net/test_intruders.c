@@ -251,7 +251,7 @@ TEST(a_peer_cannot_make_enet_hoard_messages_or_fragments) {
     }
     stage_run(1);
     ENetList *waiting = &stage_enet_host()->peers->channels[PLAZA_RELIABLE].incomingReliableCommands;
-    assert_between(enet_list_size(waiting), 1, PLAZA_MOST_AHEAD);
+    assert_between(enet_list_size(waiting), 1, PLAZA_MAX_AHEAD);
     for (ENetListIterator at = enet_list_begin(waiting); at != enet_list_end(waiting); at = enet_list_next(at)) {
         assert_int_equal(((ENetIncomingCommand *)at)->fragmentCount, 0);
     }
