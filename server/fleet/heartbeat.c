@@ -5,7 +5,7 @@
 #include "server/fleet/admin_relay.h"
 #include "server/fleet/join_queue.h"
 #include "server/fleet/room_leases.h"
-#include "server/game/friends.h"
+#include "server/game/contacts.h"
 
 enum {
     HEARTBEAT_US = 200000, /* Messages from other servers come with a heartbeat's reply. */
@@ -132,7 +132,7 @@ static void on_heartbeat(void *context, const json_t *operation, json_t *reply) 
         plaza_text_copy(fleet->servers_changed, sizeof fleet->servers_changed, plaza_text_at(reply, "servers_changed"));
         follow_servers(fleet, json_object_get(reply, "others"));
         FOR_EACH_ROOM(at, fleet) {
-            if (at->state == PLAZA_ROOM_OPEN) plaza_game_doubt_friends(at->game);
+            if (at->state == PLAZA_ROOM_OPEN) plaza_game_recheck_friends(at->game);
         }
     }
     FOR_EACH_ROOM(at, fleet) {

@@ -6,7 +6,7 @@
 #include "server/fleet/local_directory.h"
 #include "server/fleet/message_bus.h"
 #include "server/fleet/room_leases.h"
-#include "server/game/portals.h"
+#include "server/game/travel.h"
 
 enum {
     RETRY_US = 250000,
@@ -49,7 +49,9 @@ static void admit(const queued_join *self, plaza_room *room, json_t *carried) {
         plaza_session_expel(former, PLAZA_ERR_REPLACED, PLAZA_REPLACED_WHY);
     }
     plaza_text_copy(join->claim.identity.park, sizeof join->claim.identity.park, plaza_room_park_name(room));
-    if (plaza_join_admit(join, &room->sessions) && carried) plaza_game_expect(room->game, account_of(self), carried);
+    if (plaza_join_admit(join, &room->sessions) && carried) {
+        plaza_game_set_carried_state(room->game, account_of(self), carried);
+    }
 }
 
 static void extend_deadline(const queued_join *self) {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "server/fleet/local_directory.h"
-#include "server/game/friends.h"
+#include "server/game/contacts.h"
 
 static void send_message(plaza_fleet *fleet, const char *account, json_t *message) {
     const plaza_room *home = plaza_rooms_find_account(fleet, account, NULL);

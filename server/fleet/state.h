@@ -80,7 +80,7 @@ typedef struct plaza_fleet {
     plaza_room *rooms; /* The first is the main room, which is a stand-in if there is a directory. */
     plaza_script_scheduler scheduler;
     plaza_blob_channel saves;
-    plaza_portal_terms portals;
+    plaza_portal_targets portals;
     plaza_rates wanted_rates;
     plaza_overload_level overload;
     bool is_stopping;

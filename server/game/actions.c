@@ -16,8 +16,8 @@ enum {
 #define STILL_RADIUS 0.3F
 
 void plaza_avatar_state_init(plaza_game *game, plaza_avatar_state *avatar, uint32_t slot, plaza_player *player) {
-    *avatar = (plaza_avatar_state){
-        .subject.id = plaza_entities_id(&game->world->entities, slot), .slot = slot, .player = player};
+    *avatar =
+        (plaza_avatar_state){.subject.id = plaza_entities_id(game->entities, slot), .slot = slot, .player = player};
     game->avatars[slot] = avatar;
 }
 
@@ -28,7 +28,7 @@ void plaza_avatar_state_release(plaza_game *game, plaza_avatar_state *avatar) {
     *avatar = (plaza_avatar_state){0};
 }
 
-static void announce(plaza_game *game, plaza_avatar_state *avatar) {
+static void publish_timeline(plaza_game *game, plaza_avatar_state *avatar) {
     plaza_subject_changed(game, &avatar->subject);
     if (!avatar->player) return;
     plaza_send_own_timeline(avatar->player);
@@ -43,26 +43,25 @@ plaza_status plaza_actions_play(plaza_game *game, plaza_avatar_state *avatar, co
     if (!avatar->timeline) avatar->timeline = calloc(1, sizeof *avatar->timeline);
     if (!avatar->timeline) return PLAZA_OUT_OF_MEMORY(error);
     plaza_status status = plaza_timeline_add(avatar->timeline, action, time_ms, error);
-    if (status == PLAZA_OK) announce(game, avatar);
+    if (status == PLAZA_OK) publish_timeline(game, avatar);
     return status;
 }
 
-/* It goes by the times of the samples, so that viewers see the action end as the avatar sets off. */
-static void watch(plaza_game *game, plaza_avatar_state *avatar) {
-    const plaza_entities *entities = &game->world->entities;
-    const plaza_sample *latest = plaza_entities_latest(entities, avatar->slot);
+/* Goes by the times of the samples, so that viewers see the action end as the avatar sets off. */
+static void interrupt_if_moved(plaza_game *game, plaza_avatar_state *avatar) {
+    const plaza_sample *latest = plaza_entities_latest(game->entities, avatar->slot);
     int64_t time_ms = latest->resting ? PLAZA_MAX(latest->time_ms, plaza_game_now_ms(game)) : latest->time_ms;
     const plaza_booking *present = plaza_timeline_at(avatar->timeline, time_ms);
     if (!present || !(present->action.flags & PLAZA_ACTION_STILL)) return;
-    plaza_vec3 at_rest = plaza_codec_position(&entities->codec, latest);
+    plaza_vec3 position = plaza_codec_position(&game->entities->codec, latest);
     if (avatar->watched_action != present->action.number) {
-        avatar->anchor = at_rest;
+        avatar->anchor = position;
         if (latest->resting || time_ms >= present->start_ms + SETTLE_MS) {
             avatar->watched_action = present->action.number;
         }
-    } else if (vec3_distance(at_rest, avatar->anchor) > STILL_RADIUS) {
+    } else if (vec3_distance(position, avatar->anchor) > STILL_RADIUS) {
         plaza_timeline_interrupt(avatar->timeline, time_ms);
-        announce(game, avatar);
+        publish_timeline(game, avatar);
     }
 }
 
@@ -71,7 +70,7 @@ int64_t plaza_actions_advance(plaza_game *game, plaza_avatar_state *avatar) {
     if (!timeline || timeline->count == 0) return INT64_MAX;
     int64_t now_ms = plaza_game_now_ms(game), due_ms = INT64_MAX;
     uint32_t count = timeline->count;
-    watch(game, avatar);
+    interrupt_if_moved(game, avatar);
     plaza_timeline_prune(timeline, now_ms);
     if (timeline->count != count) plaza_rewrite_profile(game, avatar);
     for (const plaza_booking *at = timeline->list; at < timeline->list + timeline->count; at++) {
@@ -81,26 +80,20 @@ int64_t plaza_actions_advance(plaza_game *game, plaza_avatar_state *avatar) {
     return due_ms;
 }
 
-static plaza_status check_clients_action(plaza_request_context *request, const Plaza__Action *wire,
-                                         plaza_action *action) {
-    if (!plaza_action_from_wire(wire, action) || action->priority > PLAZA_CLIENT_PRIORITY_MAX) {
+plaza_status plaza_request_act(plaza_request_context *request, const Plaza__Action *wire) {
+    plaza_action action;
+    if (!plaza_action_from_wire(wire, &action) || action.priority > PLAZA_CLIENT_PRIORITY_MAX) {
         return PLAZA_FAIL(request->error, PLAZA_ERR_ARGUMENT, "the action is malformed, or its priority is above %d",
                           PLAZA_CLIENT_PRIORITY_MAX);
     }
-    if (*action->name && !plaza_schema_allows_action(&request->game->schema, action->name)) {
-        return PLAZA_FAIL(request->error, PLAZA_ERR_REFUSED, "the park does not let clients play \"%s\"", action->name);
+    if (*action.name && !plaza_schema_allows_action(&request->game->schema, action.name)) {
+        return PLAZA_FAIL(request->error, PLAZA_ERR_REFUSED, "the park does not let clients play \"%s\"", action.name);
     }
-    return plaza_request_limit_visible(request);
-}
-
-plaza_status plaza_ask_act(plaza_request_context *request, const Plaza__Action *wire) {
-    int64_t now_ms = plaza_game_now_ms(request->game);
-    plaza_action action;
-    plaza_status status = check_clients_action(request, wire, &action);
+    plaza_status status = plaza_limit_visible_changes(request);
     if (status != PLAZA_OK) return status;
-    return plaza_actions_play(request->game, &request->player->avatar, &action,
-                              plaza_clamp(wire->start_ms, now_ms - OLDEST_START_MS, now_ms + PLAZA_MAX_LEAD_MS),
-                              request->error);
+    int64_t now_ms = plaza_game_now_ms(request->game);
+    int64_t start_ms = plaza_clamp(wire->start_ms, now_ms - OLDEST_START_MS, now_ms + PLAZA_MAX_LEAD_MS);
+    return plaza_actions_play(request->game, &request->player->avatar, &action, start_ms, request->error);
 }
 
 plaza_status plaza_command_act(plaza_call *call) {
@@ -114,11 +107,11 @@ plaza_status plaza_command_act(plaza_call *call) {
     action.priority = plaza_json_count(&priority, 0, PLAZA_PRIORITY_MAX, SERVER_PRIORITY);
     if (plaza_read_flag(body, "face")) action.flags |= PLAZA_ACTION_FACE;
     if (plaza_read_flag(body, "still")) action.flags |= PLAZA_ACTION_STILL;
-    plaza_subject *actor = NULL, *aim = NULL;
+    plaza_subject *actor = NULL, *target_subject = NULL;
     plaza_status status = plaza_read_subject(call, body, &actor);
-    if (status == PLAZA_OK && target.value) status = plaza_read_subject(call, &target, &aim);
+    if (status == PLAZA_OK && target.value) status = plaza_read_subject(call, &target, &target_subject);
     if (status != PLAZA_OK) return status;
-    action.target = aim ? aim->id : 0;
+    action.target = target_subject ? target_subject->id : 0;
     return plaza_actions_play(call->game, (plaza_avatar_state *)actor, &action, plaza_game_now_ms(call->game),
                               call->error);
 }

@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
-enum { MOST_SPENT = 1 << 20, DELETED_PER_TICK = 64 }; /* Any more keys are left to expire. */
+enum { MAX_USED = 1 << 20, DELETED_PER_TICK = 64 }; /* Keys beyond the maximum are left to expire. */
 
-/* It fits a JSON integer, and is never 0. */
+/* A cause fits a JSON integer, and is never 0. */
 static plaza_cause as_cause(uint64_t bits) {
     return bits >> 1 | 1;
 }
@@ -19,12 +19,8 @@ plaza_cause plaza_cause_create(plaza_game *game) {
     return as_cause(plaza_random_next(&game->random));
 }
 
-void plaza_causes_begin_handler(plaza_game *game, plaza_cause cause) {
+void plaza_causes_set_current(plaza_game *game, plaza_cause cause) {
     game->causes.current = cause;
-}
-
-void plaza_causes_end_handler(plaza_game *game) {
-    game->causes.current = 0;
     game->causes.subjects.count = 0;
 }
 
@@ -50,30 +46,26 @@ plaza_cause_key plaza_cause_to_key(plaza_cause cause) {
     return key;
 }
 
-void plaza_causes_spend(plaza_game *game, plaza_cause cause) {
-    if (game->causes.spent.count < MOST_SPENT) append(&game->causes.spent, cause);
-}
-
-void plaza_causes_begin_save(plaza_game *game) {
-    game->causes.before_save = game->causes.spent.count;
+void plaza_causes_mark_used(plaza_game *game, plaza_cause cause) {
+    if (game->causes.used.count < MAX_USED) append(&game->causes.used, cause);
 }
 
 void plaza_game_confirm_save(plaza_game *game) {
-    game->causes.needless = game->causes.before_save;
+    game->causes.deletable = game->causes.before_save;
 }
 
 void plaza_causes_advance(plaza_game *game) {
     struct plaza_causes *causes = &game->causes;
-    uint64_t *spent = causes->spent.all;
-    for (uint32_t i = 0; i < DELETED_PER_TICK && causes->needless; i++) {
-        plaza_accounts_forget(game->accounts, plaza_cause_to_key(spent[--causes->needless]).text);
+    uint64_t *used = causes->used.all;
+    for (uint32_t i = 0; i < DELETED_PER_TICK && causes->deletable; i++) {
+        plaza_accounts_forget(game->accounts, plaza_cause_to_key(used[--causes->deletable]).text);
         /* Each later part of the list gives its last entry to close the gap before it. */
-        spent[causes->needless] = spent[--causes->before_save];
-        spent[causes->before_save] = spent[--causes->spent.count];
+        used[causes->deletable] = used[--causes->before_save];
+        used[causes->before_save] = used[--causes->used.count];
     }
 }
 
 void plaza_causes_release(plaza_game *game) {
     plaza_free(NULL, game->causes.subjects.all);
-    plaza_free(NULL, game->causes.spent.all);
+    plaza_free(NULL, game->causes.used.all);
 }

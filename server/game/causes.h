@@ -1,8 +1,8 @@
-/* Makes a script's transactions count once although a crash has its handlers run twice.
+/* Idempotency keys, which make a script's transactions count once although a crash has its handlers run twice.
  *
- * A checkpoint holds timers, waiting events and everyone's departure, and all of these happen again when the room comes
- * back from it. So each has a cause: a number that is saved with it. A transaction without a key gets one from the
- * cause of its handler. Once a later checkpoint is stored, nothing can repeat it, and the key is deleted. */
+ * A checkpoint holds timers, queued events and each player's departure, all of which happen again after a restore. So
+ * each has a cause: a number that is saved with it. A transaction without a key derives one from its handler's cause.
+ * Once a later checkpoint is stored, nothing can repeat the transaction, and its key is deleted. */
 #ifndef PLAZA_GAME_CAUSES_H
 #define PLAZA_GAME_CAUSES_H
 
@@ -14,20 +14,17 @@ typedef struct plaza_cause_key {
 
 plaza_cause plaza_cause_create(plaza_game *game);
 
-/* Around a handler. The cause may be 0. */
-void plaza_causes_begin_handler(plaza_game *game, plaza_cause cause);
-void plaza_causes_end_handler(plaza_game *game);
+/* Call it before a handler with that handler's cause, which may be 0, and afterwards with 0. */
+void plaza_causes_set_current(plaza_game *game, plaza_cause cause);
 
-/* For something that the running handler does. It is the same in a second run of that handler, even if that does its
- * things in another order, as `pairs` may make it. It is 0 unless the handler has a cause. */
+/* The cause of a transaction or a timer that the running handler starts, or 0 if the handler has no cause. A second
+ * run of the handler derives the same causes, even if `pairs` has it act in another order. */
 plaza_cause plaza_cause_derive(plaza_game *game, uint64_t subject_hash);
 
 plaza_cause_key plaza_cause_to_key(plaza_cause cause);
 
 /* The transaction with this cause's key has been settled. */
-void plaza_causes_spend(plaza_game *game, plaza_cause cause);
-
-void plaza_causes_begin_save(plaza_game *game);
+void plaza_causes_mark_used(plaza_game *game, plaza_cause cause);
 
 /* The store has taken the last save that was begun. */
 void plaza_game_confirm_save(plaza_game *game);

@@ -1,9 +1,8 @@
 #include "server/game/commands.h"
 
 #include "server/game/actions.h"
-#include "server/game/attribute_commands.h"
-#include "server/game/event_stream.h"
-#include "server/game/portals.h"
+#include "server/game/attributes.h"
+#include "server/game/event_queue.h"
 #include "server/game/props.h"
 #include "server/game/requests.h"
 #include "server/game/subjects.h"
@@ -35,11 +34,8 @@ plaza_status plaza_command_get(plaza_call *call) {
     plaza_status status = plaza_read_subject(call, &call->body, &subject);
     if (status != PLAZA_OK) return status;
     uint32_t kind = PLAZA_ID_KIND(subject->id);
-    const plaza_avatar_state *avatar = kind == PLAZA_ID_AVATAR ? (plaza_avatar_state *)subject : NULL;
-    json_t *result = call->result = avatar && avatar->player
-                                        ? plaza_player_describe(game, avatar->player)
-                                        : json_pack("{sI so}", "version", (json_int_t)subject->version, "attributes",
-                                                    plaza_fields_to_json(subject->attributes, subject->count));
+    const plaza_avatar_state *avatar = plaza_subject_avatar(subject);
+    json_t *result = call->result = plaza_subject_to_json(game, subject);
     if (avatar && plaza_game_avatar(game, subject->id)) {
         json_object_set_new(result, "position", plaza_vec3_to_json(plaza_avatar_position(game, avatar)));
     } else if (kind == PLAZA_ID_PROP) {
@@ -50,6 +46,31 @@ plaza_status plaza_command_get(plaza_call *call) {
     return PLAZA_OK;
 }
 
+plaza_status plaza_command_set(plaza_call *call) {
+    PLAZA_JSON_KEYS(&call->body, PLAZA_SUBJECT_KEYS, "attributes", "unset", "version");
+    plaza_json version = plaza_json_optional(&call->body, "version");
+    int64_t expected = plaza_read_integer(&version, 0, UINT32_MAX, 0);
+    plaza_fields changes;
+    plaza_read_attributes(call->game, &call->body, &changes);
+    plaza_subject *subject;
+    plaza_status status = plaza_read_subject(call, &call->body, &subject);
+    if (status == PLAZA_OK) status = plaza_attributes_fit(call->game, subject, &changes, call->error);
+    if (status != PLAZA_OK) return status;
+    if (version.value && expected != subject->version) {
+        return PLAZA_FAIL(call->error, PLAZA_ERR_CONFLICT, "the attributes are at version %u", subject->version);
+    }
+    const plaza_avatar_state *avatar = plaza_subject_avatar(subject);
+    plaza_change stored[PLAZA_MAX_FIELDS];
+    uint32_t count =
+        avatar && avatar->player ? plaza_split_off_stored(call->game, avatar->player, &changes, stored) : 0;
+    if (count && version.value) {
+        return PLAZA_FAIL(call->error, PLAZA_ERR_ARGUMENT,
+                          "version: cannot guard stored attributes; give a transaction a key");
+    }
+    if (count) status = plaza_store_for_call(call, (plaza_transaction){.changes = stored, .change_count = count});
+    return status == PLAZA_OK ? plaza_attributes_set(call->game, subject, &changes, call->error) : status;
+}
+
 static plaza_status notify(plaza_call *call) {
     PLAZA_JSON_KEYS(&call->body, "account", "name", "fields");
     const char *account = plaza_read_required_text(&call->body, "account", PLAZA_MAX_ACCOUNT);
@@ -58,12 +79,9 @@ static plaza_status notify(plaza_call *call) {
     notice.name = (char *)plaza_read_required_text(&call->body, "name", PLAZA_KEY_MAX);
     notice.fields.data = (uint8_t[PLAZA_MAX_FIELD_BYTES]){0};
     plaza_read_packed_fields(&fields, &notice.fields);
-    plaza_player *player = NULL;
-    plaza_status status = plaza_call_status(call);
-    if (status == PLAZA_OK) status = plaza_find_player(call->game, account, &player, call->error);
-    if (status == PLAZA_OK) {
-        plaza_session_send(player->session, &PLAZA_TO_CLIENT(NOTICE, notice, &notice));
-    }
+    plaza_player *player;
+    plaza_status status = plaza_find_player(call, account, &player);
+    if (status == PLAZA_OK) plaza_session_send(player->session, &PLAZA_TO_CLIENT(NOTICE, notice, &notice));
     return status;
 }
 
@@ -74,18 +92,16 @@ static plaza_status announce(plaza_call *call) {
     return plaza_sessions_announce(call->game->sessions, text, call->error);
 }
 
-/* A backend's kick is the admin API's own, which also reaches those who have just timed out. */
+/* A backend kicks through the admin API, which also reaches players who have just timed out. */
 static plaza_status kick(plaza_call *call) {
     PLAZA_JSON_KEYS(&call->body, "account", "message");
     const char *account = plaza_read_required_text(&call->body, "account", PLAZA_MAX_ACCOUNT);
     const char *message = plaza_read_optional_text(&call->body, "message", PLAZA_MAX_TEXT);
-    plaza_player *player = NULL;
-    plaza_status status = plaza_call_status(call);
-    if (status == PLAZA_OK) status = plaza_find_player(call->game, account, &player, call->error);
-    if (status != PLAZA_OK) return status;
-    plaza_session_expel(player->session, PLAZA_ERR_KICKED,
-                        *message ? message : "the park's rules have ended this visit");
-    return PLAZA_OK;
+    if (!*message) message = "the park's rules have ended this session";
+    plaza_player *player;
+    plaza_status status = plaza_find_player(call, account, &player);
+    if (status == PLAZA_OK) plaza_session_expel(player->session, PLAZA_ERR_KICKED, message);
+    return status;
 }
 
 const plaza_command plaza_commands[PLAZA_COMMANDS] = {
@@ -115,12 +131,21 @@ const plaza_command plaza_commands[PLAZA_COMMANDS] = {
     {"cancel", plaza_command_cancel, .script_only = true},
 };
 
-plaza_status plaza_command_run(const plaza_command *command, json_t *arguments, plaza_call *call) {
+static plaza_status execute(const plaza_command *command, json_t *arguments, plaza_call *call) {
     plaza_json_document document = {.root = arguments, .error = call->error};
     call->name = command->name;
-    call->body = (plaza_json){.document = &document, .value = arguments};
+    call->body = *PLAZA_JSON_ROOT(document);
     plaza_status status = command->run(call);
     call->body = (plaza_json){0};
+    return status;
+}
+
+plaza_status plaza_command_run(plaza_game *game, const plaza_command *command, json_t *arguments, json_t **result,
+                               plaza_error *error) {
+    plaza_call call = {.game = game, .error = error};
+    plaza_status status = execute(command, arguments, &call);
+    if (result) *result = json_incref(call.result);
+    json_decref(call.result);
     return status;
 }
 
@@ -142,7 +167,7 @@ plaza_status plaza_game_command(plaza_game *game, const plaza_command *command, 
         return PLAZA_FAIL(error, PLAZA_ERR_SERVER_BUSY, PLAZA_MOVING_WHY);
     }
     plaza_call call = {.game = game, .promise = json_object(), .error = error};
-    plaza_status status = call.promise ? plaza_command_run(command, arguments, &call) : PLAZA_OUT_OF_MEMORY(error);
+    plaza_status status = call.promise ? execute(command, arguments, &call) : PLAZA_OUT_OF_MEMORY(error);
     if (status != PLAZA_OK) {
         json_decref(call.promise);
         return status;

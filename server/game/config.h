@@ -16,23 +16,23 @@ typedef struct plaza_script_limits {
     uint32_t memory_mb, instructions;
 } plaza_script_limits;
 
-/* Where portals can lead. The fleet keeps it up to date. */
-typedef struct plaza_portal_terms {
-    json_t *parks; /* An object with their names as its keys, or NULL if only the fleet's directory knows. */
+/* Where portals can lead. The fleet keeps this up to date. */
+typedef struct plaza_portal_targets {
+    json_t *parks; /* An object with the parks' names as keys, or NULL if only the fleet's directory knows them. */
     bool is_directory_down;
-} plaza_portal_terms;
+} plaza_portal_targets;
 
-/* What it points to must outlive the game. */
+/* Everything that the config points to must outlive the game. */
 typedef struct plaza_game_config {
     plaza_store *store;
     plaza_publisher *stream; /* For the backend's events, or NULL. */
     plaza_script_limits limits;
-    uint64_t seed;       /* It also tells this run's events and requests from those of any other. */
+    uint64_t seed;       /* Also distinguishes this run's events and requests from those of any other run. */
     const char *room_id; /* NULL for a single server's main room. */
-    bool is_movable;     /* Its save may come from another server, with other rules, and is still restored whole. */
+    bool is_movable;     /* The save may come from another server, with other rules, and is still restored whole. */
     uint32_t guest_keep_days;          /* Or 0 for the default. */
     plaza_script_scheduler *scheduler; /* Shared by a server's rooms. */
-    const plaza_portal_terms *portals;
+    const plaza_portal_targets *portals;
 } plaza_game_config;
 
 #endif

@@ -1,6 +1,5 @@
 #include "server/game/game.h"
 
-#include "server/game/backlog.h"
 #include "server/game/causes.h"
 #include "server/game/handlers.h"
 #include "server/game/players.h"
@@ -28,7 +27,7 @@ void plaza_game_destroy(plaza_game *game) {
     plaza_tables_destroy(game);
 }
 
-/* All that shares the scheduler's time with the other rooms. */
+/* The work that shares the scheduler's time with the other rooms. */
 static void run_script(plaza_game *game) {
     int64_t start_us = game->runtime->steady_us();
     int64_t until_us = start_us + plaza_script_scheduler_grant(game->config.scheduler, &game->share);
@@ -41,12 +40,12 @@ static void run_script(plaza_game *game) {
     if (!paused) plaza_handlers_run(game, until_us);
     int64_t end_us = game->runtime->steady_us();
     backlogged |= !paused && end_us >= until_us &&
-                  (plaza_events_are_waiting(game) || plaza_timers_due_ms(game) <= plaza_game_now_ms(game));
+                  (game->events.count > 0 || plaza_timers_due_ms(game) <= plaza_game_now_ms(game));
     plaza_script_scheduler_charge(game->config.scheduler, &game->share, end_us - start_us, backlogged);
     plaza_script_backlog_watch(game);
 }
 
-/* What the store has finished is answered in this tick, and what the handlers begin goes to the store in it. */
+/* Transactions that the store has finished are answered in this tick, and those that handlers begin are sent in it. */
 void plaza_game_step(plaza_game *game) {
     plaza_players_read_world(game);
     plaza_players_read_accounts(game);
@@ -62,30 +61,27 @@ void plaza_game_step(plaza_game *game) {
 
 void plaza_game_quiesce(plaza_game *game, bool moving) {
     game->quiesced = true;
-    plaza_pending_cancel_all(game, PLAZA_ERR_SERVER_BUSY, PLAZA_MOVING_WHY);
+    for (uint32_t i = 0; i < game->pending_requests.used; i++) {
+        plaza_pending_request *pending = game->pending_requests.slots[i];
+        if (pending && !pending->storing) plaza_pending_fail(game, pending, PLAZA_ERR_SERVER_BUSY, PLAZA_MOVING_WHY);
+    }
     for (plaza_player *player = game->players; player < game->players + game->sessions->used; player++) {
         if (player->session) plaza_player_report_leave(game, player, moving);
     }
 }
 
-void plaza_game_finish_restoring(plaza_game *game) {
-    plaza_restoring_wait(game);
-    plaza_restoring_advance(game, INT64_MAX);
-}
-
 void plaza_game_finish_work(plaza_game *game) {
     plaza_game_finish_restoring(game);
-    plaza_saving_advance(game, INT64_MAX);
-    plaza_saving_wait(game);
+    plaza_saving_finish(game);
     plaza_rules_finish_loading(game);
 }
 
 bool plaza_game_is_busy(const plaza_game *game) {
-    return plaza_events_are_waiting(game) || plaza_restoring_is_active(game) || game->loading.load ||
+    return game->events.count > 0 || plaza_restoring_is_active(game) || game->loading.rules ||
            plaza_saving_is_active(game) || plaza_accounts_is_busy(game->accounts);
 }
 
 plaza_game_stats plaza_game_get_stats(const plaza_game *game) {
-    return (plaza_game_stats){plaza_accounts_unsettled(game->accounts), plaza_events_count(game),
-                              plaza_rules_memory(game), plaza_script_backlog_ms(game)};
+    return (plaza_game_stats){plaza_accounts_unsettled(game->accounts), game->events.count, plaza_rules_memory(game),
+                              plaza_script_backlog_ms(game)};
 }

@@ -6,31 +6,30 @@
 #include "server/game/subjects.h"
 
 enum {
-    LONGEST_DELAY_MS = 2500, /* That a viewer may claim to have. */
-    LONGEST_LEAD_MS = 500,   /* Of its own position over its uploads. */
+    MAX_DELAY_MS = 2500, /* The longest interpolation delay that a viewer may claim. */
+    MAX_LEAD_MS = 500,   /* How far a client's own position may be ahead of its uploads. */
 };
-/* For the way between two samples, for prediction, and for the margin at which reach ends. */
+/* Allows for movement between two samples, for prediction, and for the margin at which reach ends. */
 #define REACH_SLACK 0.75F
 
 /* ---- Reach */
 
-/* Where it says that it is, if it can have got there since its last sample. */
+/* The position that the client claims, if the avatar can have got there since its last sample. */
 static plaza_vec3 own_position(const plaza_game *game, const plaza_avatar_state *avatar, const Plaza__Vec3 *claim) {
     const plaza_park *park = game->world->park;
     plaza_vec3 known = plaza_avatar_position(game, avatar), claimed = plaza_vec3_from_wire(claim);
-    int64_t lead_ms = plaza_game_now_ms(game) - plaza_entities_latest(&game->world->entities, avatar->slot)->time_ms;
-    float allowed = park->info.max_speed * plaza_seconds(plaza_clamp(lead_ms, 0, LONGEST_LEAD_MS) * 1000);
+    int64_t lead_ms = plaza_game_now_ms(game) - plaza_entities_latest(game->entities, avatar->slot)->time_ms;
+    float allowed = park->info.max_speed * plaza_seconds(plaza_clamp(lead_ms, 0, MAX_LEAD_MS) * 1000);
     return vec3_distance(known, claimed) <= allowed && plaza_park_is_clear(park, known, claimed) ? claimed : known;
 }
 
-/* Anywhere that the other has been since the moment which the viewer was shown. */
+/* Lag compensation: tries every position of the other avatar since the time that the viewer was shown. */
 static bool reaches_avatar(const plaza_game *game, plaza_vec3 from, const plaza_avatar_state *other, int64_t seen_ms) {
-    const plaza_entities *entities = &game->world->entities;
-    const plaza_entity *entity = &entities->list[other->slot];
-    int64_t now_ms = plaza_game_now_ms(game), since_ms = plaza_clamp(seen_ms, now_ms - LONGEST_DELAY_MS, now_ms);
+    const plaza_entity *entity = &game->entities->list[other->slot];
+    int64_t now_ms = plaza_game_now_ms(game), since_ms = plaza_clamp(seen_ms, now_ms - MAX_DELAY_MS, now_ms);
     for (uint32_t i = entity->history_count; i > 0; i--) {
         const plaza_sample *sample = &entity->history[i - 1];
-        plaza_vec3 to = plaza_entities_moment(entities, sample, now_ms).position;
+        plaza_vec3 to = plaza_entities_moment(game->entities, sample, now_ms).position;
         if (plaza_park_is_in_reach(game->world->park, from, to, game->schema.reach + REACH_SLACK)) return true;
         if (sample->time_ms <= since_ms) break;
     }
@@ -50,14 +49,14 @@ static plaza_status check_reach(const plaza_request_context *request, const Plaz
     return reaches ? PLAZA_OK : PLAZA_FAIL(request->error, PLAZA_ERR_OUT_OF_REACH, "the target is out of reach");
 }
 
-/* ---- On to the rules */
+/* ---- Requests to the rules */
 
-/* Checks the fields against the form, and opens a matter with them. NULL after setting the asking's error. */
+/* Checks the fields against the form, and opens a pending request with them. NULL after setting the request's error. */
 static plaza_pending_request *open_form(plaza_request_context *request, const plaza_form *form,
                                         ProtobufCBinaryData sent, plaza_id target) {
     plaza_fields fields;
     ProtobufCBinaryData checked = {0, (uint8_t[PLAZA_MAX_FIELD_BYTES]){0}};
-    if (plaza_request_unpack(request, sent, &fields) != PLAZA_OK ||
+    if (plaza_unpack_request_fields(request, sent, &fields) != PLAZA_OK ||
         plaza_form_check(form, &fields, request->error) != PLAZA_OK ||
         plaza_fields_pack(fields.list, fields.count, PLAZA_MAX_FIELD_BYTES, &checked, request->error) != PLAZA_OK) {
         return NULL;
@@ -72,26 +71,23 @@ static plaza_pending_request *open_form(plaza_request_context *request, const pl
 static void submit(plaza_game *game, plaza_event_kind kind, plaza_pending_request *pending) {
     plaza_fields fields;
     plaza_fields_unpack((ProtobufCBinaryData){pending->size, pending->bytes}, &fields);
-    plaza_events_add(game, kind, pending->id,
-                     json_pack("{ss ss so so* sI}", "account", plaza_player_account(pending->requesters[0].player),
-                               "name", pending->name, "fields", plaza_fields_to_json(fields.list, fields.count),
-                               "target", plaza_describe_subject(game, pending->target), "request",
-                               (json_int_t)pending->id));
+    json_t *event =
+        json_pack("{ss ss so so* sI}", "account", plaza_player_account(pending->requesters[0].player), "name",
+                  pending->name, "fields", plaza_fields_to_json(fields.list, fields.count), "target",
+                  plaza_describe_subject(game, pending->target), "request", (json_int_t)pending->id);
+    plaza_events_add(game, (plaza_queued_event){event, pending->id, .kind = kind});
 }
 
-plaza_status plaza_ask_request(plaza_request_context *request, const Plaza__Ask__Request *wire) {
-    const plaza_form *form;
-    plaza_status status =
-        plaza_forms_find(&request->game->schema.requests, "request", wire->name, &form, request->error);
-    if (status != PLAZA_OK) return status;
-    plaza_pending_request *pending = open_form(request, form, wire->fields, 0);
+plaza_status plaza_request_custom(plaza_request_context *request, const Plaza__Ask__Request *wire) {
+    const plaza_form *form = plaza_forms_find(&request->game->schema.requests, "request", wire->name, request->error);
+    plaza_pending_request *pending = form ? open_form(request, form, wire->fields, 0) : NULL;
     if (pending) submit(request->game, PLAZA_ON_REQUEST, pending);
     return pending ? PLAZA_OK : request->error->status;
 }
 
 /* ---- Consent */
 
-/* An offer never changes. A new one takes its place under another id, so nobody accepts what they have not seen. */
+/* An offer never changes. A new offer replaces it under another id, so nobody accepts what they have not seen. */
 static void make_offer(plaza_game *game, plaza_pending_request *pending, plaza_player *offeree) {
     const plaza_player *offerer = pending->requesters[0].player;
     for (uint32_t i = offeree->offer_count; i > 0; i--) {
@@ -114,32 +110,32 @@ static void make_offer(plaza_game *game, plaza_pending_request *pending, plaza_p
     plaza_session_send(offeree->session, &PLAZA_TO_CLIENT(OFFER, offer, &offer));
 }
 
-plaza_status plaza_ask_interact(plaza_request_context *request, const Plaza__Ask__Interact *interact) {
+plaza_status plaza_request_interact(plaza_request_context *request, const Plaza__Ask__Interact *interact) {
     plaza_game *game = request->game;
-    const plaza_form *form;
-    plaza_status status =
-        plaza_forms_find(&game->schema.interactions, "interaction", interact->name, &form, request->error);
-    if (status == PLAZA_OK) status = check_reach(request, interact);
+    const plaza_form *form =
+        plaza_forms_find(&game->schema.interactions, "interaction", interact->name, request->error);
+    if (!form) return request->error->status;
+    plaza_status status = check_reach(request, interact);
     if (status != PLAZA_OK) return status;
     const plaza_avatar_state *other = plaza_game_avatar(game, interact->target);
-    plaza_player *person = other ? other->player : NULL;
-    if (person && !plaza_may_address(request->player, person)) {
+    plaza_player *other_player = other ? other->player : NULL;
+    if (other_player && !plaza_may_address(request->player, other_player)) {
         return PLAZA_FAIL(request->error, PLAZA_ERR_DECLINED, PLAZA_DECLINED_WHY);
     }
-    if (form->needs_consent && !person) {
+    if (form->needs_consent && !other_player) {
         return PLAZA_FAIL(request->error, PLAZA_ERR_ARGUMENT, "only a person can consent to \"%s\"", form->name);
     }
     plaza_pending_request *pending = open_form(request, form, interact->fields, interact->target);
     if (!pending) return request->error->status;
     if (form->needs_consent) {
-        make_offer(game, pending, person);
+        make_offer(game, pending, other_player);
     } else {
         submit(game, PLAZA_ON_INTERACTION, pending);
     }
     return PLAZA_OK;
 }
 
-plaza_status plaza_ask_answer(plaza_request_context *request, const Plaza__Ask__Answer *answer) {
+plaza_status plaza_request_answer(plaza_request_context *request, const Plaza__Ask__Answer *answer) {
     plaza_pending_request *pending = plaza_pending_find(request->game, answer->offer);
     if (!pending || pending->offeree != request->player) {
         return PLAZA_FAIL(request->error, PLAZA_ERR_STALE_ID,
@@ -151,19 +147,17 @@ plaza_status plaza_ask_answer(plaza_request_context *request, const Plaza__Ask__
     }
     plaza_pending_end_offer(pending, PLAZA_OK);
     plaza_pending_join(pending, request);
-    plaza_pending_set_timeout(request->game, pending, PLAZA_USUAL_ASK_MS);
+    plaza_pending_set_timeout(request->game, pending, PLAZA_DEFAULT_REQUEST_MS);
     submit(request->game, PLAZA_ON_INTERACTION, pending);
     return PLAZA_OK;
 }
 
-plaza_status plaza_ask_withdraw(plaza_request_context *request, uint32_t number) {
-    const struct plaza_pending_requests *pending_requests = &request->game->pending_requests;
-    for (uint32_t i = 0; request->player->open_requests && i < pending_requests->used; i++) {
-        plaza_pending_request *pending = pending_requests->slots[i];
-        if (!pending || !pending->offeree || pending->requesters->player != request->player ||
-            pending->requesters->number != number) {
-            continue;
-        }
+plaza_status plaza_request_withdraw(plaza_request_context *request, uint32_t number) {
+    const struct plaza_pending_requests *table = &request->game->pending_requests;
+    for (uint32_t i = 0; request->player->open_requests && i < table->used; i++) {
+        plaza_pending_request *pending = table->slots[i];
+        if (!pending || !pending->offeree) continue;
+        if (pending->requesters->player != request->player || pending->requesters->number != number) continue;
         plaza_pending_fail(request->game, pending, PLAZA_ERR_STALE_ID, "the offer was withdrawn");
         return PLAZA_OK;
     }

@@ -15,13 +15,6 @@ static plaza_vec3 read_position(const plaza_game *game, const plaza_json *node, 
 
 /* ---- Props */
 
-static plaza_game_prop *find_free_prop(plaza_game *game) {
-    for (plaza_game_prop *prop = game->props; prop < game->props + PLAZA_MAX_PROPS; prop++) {
-        if (!prop->subject.id) return prop;
-    }
-    return NULL;
-}
-
 plaza_status plaza_command_prop(plaza_call *call) {
     plaza_game *game = call->game;
     const plaza_json *body = &call->body;
@@ -32,10 +25,9 @@ plaza_status plaza_command_prop(plaza_call *call) {
     plaza_game_prop next =
         prop ? *prop : (plaza_game_prop){.subject.id = PLAZA_MAKE_ID(PLAZA_ID_PROP, 0), .reach = game->schema.reach};
     plaza_json position = (prop ? plaza_json_optional : plaza_json_required)(body, "position");
-    plaza_json yaw = plaza_json_optional(body, "yaw"), reach = plaza_json_optional(body, "reach");
     next.position = read_position(game, &position, next.position);
-    next.yaw = (float)plaza_json_number(&yaw, -7, 7, next.yaw);
-    next.reach = (float)plaza_json_number(&reach, 0, PLAZA_MAX_REACH, next.reach);
+    next.yaw = (float)plaza_read_number(body, "yaw", -7, 7, next.yaw);
+    next.reach = (float)plaza_read_number(body, "reach", 0, PLAZA_MAX_REACH, next.reach);
     plaza_text_copy(next.name, sizeof next.name, name);
     if (*model) plaza_text_copy(next.model, sizeof next.model, model);
     plaza_fields changes;
@@ -45,9 +37,12 @@ plaza_status plaza_command_prop(plaza_call *call) {
     if (status != PLAZA_OK) return status;
 
     if (!prop) {
-        prop = find_free_prop(game);
-        if (!prop) return PLAZA_FAIL(call->error, PLAZA_ERR_LIMIT, "a park may have %d props", PLAZA_MAX_PROPS);
-        uint32_t index = (uint32_t)(prop - game->props);
+        uint32_t index = 0;
+        while (index < PLAZA_MAX_PROPS && game->props[index].subject.id) index++;
+        if (index == PLAZA_MAX_PROPS) {
+            return PLAZA_FAIL(call->error, PLAZA_ERR_LIMIT, "a park may have %d props", PLAZA_MAX_PROPS);
+        }
+        prop = &game->props[index];
         game->props_used = PLAZA_MAX(game->props_used, index + 1);
         next.generation = prop->generation + 1;
         next.subject.id = plaza_prop_id(index, next.generation);
@@ -88,14 +83,14 @@ static void read_route(const plaza_game *game, const plaza_json *list, plaza_npc
     }
 }
 
-static void record(plaza_game *game, plaza_npc *npc, int64_t time_ms, bool resting, bool jumps) {
-    plaza_entities *entities = &game->world->entities;
+static void append_sample(plaza_game *game, plaza_npc *npc, int64_t time_ms, bool resting, bool teleports) {
+    plaza_entities *entities = game->entities;
     uint32_t slot = npc->avatar.slot;
     const plaza_sample *last = entities->list[slot].history_count ? plaza_entities_latest(entities, slot) : NULL;
     plaza_sample sample =
         plaza_codec_sample(&entities->codec, &npc->pose, last ? PLAZA_MAX(time_ms, last->time_ms + 1) : time_ms);
     sample.resting = resting;
-    sample.teleport_count = (uint8_t)(last ? (last->teleport_count + jumps) % PLAZA_TELEPORT_COUNTS : 0);
+    sample.teleport_count = (uint8_t)(last ? (last->teleport_count + teleports) % PLAZA_TELEPORT_COUNTS : 0);
     plaza_entities_append(entities, slot, &sample);
 }
 
@@ -104,8 +99,8 @@ static plaza_npc *add_npc(plaza_game *game, const char *name) {
     while (npc < game->npcs + PLAZA_MAX_NPCS && npc->avatar.subject.id) npc++;
     if (npc == game->npcs + PLAZA_MAX_NPCS) return NULL;
     game->npcs_used = PLAZA_MAX(game->npcs_used, (uint32_t)(npc - game->npcs) + 1);
-    plaza_avatar_state_init(game, &npc->avatar,
-                            plaza_entities_add(&game->world->entities, PLAZA_ENTITY_NPC, name, NULL, 0), NULL);
+    uint32_t slot = plaza_entities_add(game->entities, PLAZA_ENTITY_NPC, name, NULL, 0);
+    plaza_avatar_state_init(game, &npc->avatar, slot, NULL);
     plaza_rewrite_profile(game, &npc->avatar);
     return npc;
 }
@@ -143,7 +138,7 @@ plaza_status plaza_command_npc(plaza_call *call) {
         npc->next = 1 % npc->point_count;
         npc->paused_until_ms = npc->stepped_ms = plaza_game_now_ms(game);
     }
-    if (starts_over || yaw.value) record(game, npc, plaza_game_now_ms(game), true, starts_over);
+    if (starts_over || yaw.value) append_sample(game, npc, plaza_game_now_ms(game), true, starts_over);
     return status;
 }
 
@@ -154,36 +149,34 @@ static bool is_standing_still(const plaza_npc *npc, int64_t now_ms) {
 }
 
 static void step(plaza_game *game, plaza_npc *npc, int64_t now_ms) {
-    bool rested = plaza_entities_latest(&game->world->entities, npc->avatar.slot)->resting;
+    bool rested = plaza_entities_latest(game->entities, npc->avatar.slot)->resting;
     if (is_standing_still(npc, now_ms)) {
-        if (!rested) record(game, npc, now_ms, true, false);
+        if (!rested) append_sample(game, npc, now_ms, true, false);
         return;
     }
-    if (rested) record(game, npc, npc->stepped_ms, true, false);
-    plaza_vec3 way = vec3_sub(npc->route[npc->next], npc->pose.position);
+    if (rested) append_sample(game, npc, npc->stepped_ms, true, false);
+    plaza_vec3 offset = vec3_sub(npc->route[npc->next], npc->pose.position);
     float stride = npc->speed * plaza_seconds((now_ms - npc->stepped_ms) * 1000);
-    if (way.x != 0 || way.z != 0) npc->pose.yaw = atan2f(way.x, way.z);
-    npc->pose.position = vec3_add(npc->pose.position, vec3_limit(way, stride));
-    if (vec3_length(way) <= stride) {
+    if (offset.x != 0 || offset.z != 0) npc->pose.yaw = atan2f(offset.x, offset.z);
+    npc->pose.position = vec3_add(npc->pose.position, vec3_limit(offset, stride));
+    if (vec3_length(offset) <= stride) {
         npc->next = (npc->next + 1) % npc->point_count;
         npc->paused_until_ms = now_ms + npc->pause_ms;
     }
-    record(game, npc, now_ms, false, false);
+    append_sample(game, npc, now_ms, false, false);
 }
 
 void plaza_npcs_advance(plaza_game *game) {
-    int64_t now_ms = plaza_game_now_ms(game);
+    int64_t now_ms = plaza_game_now_ms(game), interval_ms = plaza_interval_ms(game->sessions->config.rates.upload_hz);
     for (plaza_npc *npc = game->npcs; npc < game->npcs + game->npcs_used; npc++) {
-        if (!npc->avatar.subject.id ||
-            now_ms - npc->stepped_ms < plaza_interval_ms(game->sessions->config.rates.upload_hz))
-            continue;
+        if (!npc->avatar.subject.id || now_ms - npc->stepped_ms < interval_ms) continue;
         step(game, npc, now_ms);
         npc->stepped_ms = now_ms;
         plaza_actions_advance(game, &npc->avatar);
     }
 }
 
-/* ---- Both */
+/* ---- Props and NPCs alike */
 
 plaza_status plaza_command_remove(plaza_call *call) {
     PLAZA_JSON_KEYS(&call->body, "prop", "npc");
@@ -193,9 +186,9 @@ plaza_status plaza_command_remove(plaza_call *call) {
     if (PLAZA_ID_KIND(subject->id) == PLAZA_ID_PROP) {
         remove_prop(call->game, (plaza_game_prop *)subject);
     } else {
-        plaza_entities_remove(&call->game->world->entities, ((plaza_avatar_state *)subject)->slot,
-                              plaza_game_now_ms(call->game));
-        plaza_avatar_state_release(call->game, (plaza_avatar_state *)subject);
+        plaza_npc *npc = (plaza_npc *)subject;
+        plaza_entities_remove(call->game->entities, npc->avatar.slot, plaza_game_now_ms(call->game));
+        plaza_avatar_state_release(call->game, &npc->avatar);
     }
     return PLAZA_OK;
 }

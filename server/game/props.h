@@ -1,4 +1,4 @@
-/* Props, which stay where they are put, and NPCs, which walk a route as members of the crowd. */
+/* Props, which stay where they are put, and NPCs, which are entities that walk a route. */
 #ifndef PLAZA_GAME_PROPS_H
 #define PLAZA_GAME_PROPS_H
 

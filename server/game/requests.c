@@ -2,57 +2,50 @@
 
 #include <stdlib.h>
 
-enum {
-    SLOT_BITS = 20,
-    MOST_PENDING = 1 << SLOT_BITS,
-    SCAN_INTERVAL_MS = 50,
-    VISIBLE_CHANGES_PER_S = 2,
-    VISIBLE_CHANGES_AT_ONCE = 8
-};
+enum { SLOT_BITS = 20, MAX_PENDING = 1 << SLOT_BITS, SCAN_INTERVAL_MS = 50 };
+enum { VISIBLE_CHANGES_PER_S = 2, VISIBLE_CHANGE_BURST = 8 };
 
-/* It keeps half of the slots free, so the search is short. */
-static plaza_pending_request **find_free_slot(struct plaza_pending_requests *pending_requests) {
-    if (pending_requests->count >= pending_requests->used / 2) {
-        if (pending_requests->used == MOST_PENDING) return NULL;
-        plaza_pending_request **slots = plaza_reserve(NULL, pending_requests->slots, &pending_requests->capacity,
-                                                      pending_requests->used + 1, sizeof(void *));
+/* Keeps half of the slots free, so the search is short. */
+static plaza_pending_request **find_free_slot(struct plaza_pending_requests *table) {
+    if (table->count >= table->used / 2) {
+        if (table->used == MAX_PENDING) return NULL;
+        plaza_pending_request **slots =
+            plaza_reserve(NULL, table->slots, &table->capacity, table->used + 1, sizeof(void *));
         if (!slots) return NULL;
-        pending_requests->slots = slots;
-        return &slots[pending_requests->used++];
+        table->slots = slots;
+        return &slots[table->used++];
     }
-    while (pending_requests->slots[pending_requests->cursor]) {
-        pending_requests->cursor = (pending_requests->cursor + 1) % pending_requests->used;
-    }
-    return &pending_requests->slots[pending_requests->cursor];
+    while (table->slots[table->cursor]) table->cursor = (table->cursor + 1) % table->used;
+    return &table->slots[table->cursor];
 }
 
-static struct plaza_requester take_over(plaza_request_context *request) {
-    request->kept = true;
+static struct plaza_requester defer_reply(plaza_request_context *request) {
+    request->deferred = true;
     request->player->open_requests++;
     return (struct plaza_requester){request->player, request->number};
 }
 
 plaza_pending_request *plaza_pending_open(plaza_request_context *request, int64_t timeout_ms, const void *bytes,
                                           size_t size) {
-    struct plaza_pending_requests *pending_requests = &request->game->pending_requests;
-    plaza_pending_request **slot = find_free_slot(pending_requests),
-                          *pending = slot ? calloc(1, sizeof *pending + size) : NULL;
+    struct plaza_pending_requests *table = &request->game->pending_requests;
+    plaza_pending_request **slot = find_free_slot(table);
+    plaza_pending_request *pending = slot ? calloc(1, sizeof *pending + size) : NULL;
     if (!pending) {
         (void)PLAZA_OUT_OF_MEMORY(request->error);
         return NULL;
     }
-    pending_requests->serial = pending_requests->serial % UINT32_MAX + 1;
-    pending->id = pending_requests->serial << SLOT_BITS | (uint64_t)(slot - pending_requests->slots);
-    pending->requesters[0] = take_over(request);
+    table->serial = table->serial % UINT32_MAX + 1;
+    pending->id = table->serial << SLOT_BITS | (uint64_t)(slot - table->slots);
+    pending->requesters[0] = defer_reply(request);
     pending->size = size;
     if (size) memcpy(pending->bytes, bytes, size);
     plaza_pending_set_timeout(request->game, pending, timeout_ms);
-    pending_requests->count++;
+    table->count++;
     return *slot = pending;
 }
 
 void plaza_pending_join(plaza_pending_request *pending, plaza_request_context *request) {
-    pending->requesters[1] = take_over(request);
+    pending->requesters[1] = defer_reply(request);
 }
 
 void plaza_pending_set_timeout(plaza_game *game, plaza_pending_request *pending, int64_t timeout_ms) {
@@ -61,8 +54,8 @@ void plaza_pending_set_timeout(plaza_game *game, plaza_pending_request *pending,
 }
 
 plaza_pending_request *plaza_pending_find(const plaza_game *game, uint64_t id) {
-    plaza_pending_request *pending =
-        id % MOST_PENDING < game->pending_requests.used ? game->pending_requests.slots[id % MOST_PENDING] : NULL;
+    if (id % MAX_PENDING >= game->pending_requests.used) return NULL;
+    plaza_pending_request *pending = game->pending_requests.slots[id % MAX_PENDING];
     return pending && pending->id == id ? pending : NULL;
 }
 
@@ -99,14 +92,14 @@ static void end(plaza_game *game, plaza_pending_request *pending, Plaza__Reply r
     if (!pending) return;
     if (reply.status == PLAZA_OK && reply.fields.len == 0) reply.fields = pending->held;
     if (pending->offeree) plaza_pending_end_offer(pending, reply.status);
-    for (const struct plaza_requester *requester = pending->requesters; requester < pending->requesters + 2;
-         requester++) {
+    for (size_t i = 0; i < PLAZA_COUNT(pending->requesters); i++) {
+        const struct plaza_requester *requester = &pending->requesters[i];
         if (!requester->player) continue;
         requester->player->open_requests--;
         reply.number = requester->number;
         plaza_reply(game, requester->player, reply);
     }
-    game->pending_requests.slots[pending->id % MOST_PENDING] = NULL;
+    game->pending_requests.slots[pending->id % MAX_PENDING] = NULL;
     game->pending_requests.count--;
     destroy(pending);
 }
@@ -120,9 +113,9 @@ void plaza_pending_succeed(plaza_game *game, plaza_pending_request *pending, con
 void plaza_pending_fail(plaza_game *game, plaza_pending_request *pending, plaza_status status, const char *why) {
     Plaza__Reply reply = PLAZA__REPLY__INIT;
     reply.status = status;
-    /* The store's own words name its address or its file, which are for the log. */
-    reply.message =
-        (char *)(status == PLAZA_ERR_STORE ? "the server's store is down, slow or full, so nothing has changed" : why);
+    /* The store's own message names its address or its file, which are only for the log. */
+    if (status == PLAZA_ERR_STORE) why = "the server's store is down, slow or full, so nothing has changed";
+    reply.message = (char *)why;
     end(game, pending, reply);
 }
 
@@ -143,32 +136,23 @@ void plaza_pending_forget(plaza_game *game, const plaza_player *player) {
     }
 }
 
-void plaza_pending_cancel_all(plaza_game *game, plaza_status status, const char *why) {
-    for (uint32_t i = 0; i < game->pending_requests.used; i++) {
-        plaza_pending_request *pending = game->pending_requests.slots[i];
-        if (pending && !pending->storing) plaza_pending_fail(game, pending, status, why);
-    }
-}
-
-static const char *explain_timeout(const plaza_pending_request *pending) {
-    if (pending->offeree) return "the offer was not answered in time";
-    return pending->storing ? "the store is slow; this will happen once or not at all"
-                            : "the park did not answer in time";
-}
-
 void plaza_pending_advance(plaza_game *game) {
-    struct plaza_pending_requests *pending_requests = &game->pending_requests;
+    struct plaza_pending_requests *table = &game->pending_requests;
     int64_t now_ms = plaza_game_now_ms(game), next_ms = INT64_MAX;
-    if (now_ms < pending_requests->due_ms) return;
-    for (uint32_t i = 0; i < pending_requests->used; i++) {
-        plaza_pending_request *pending = pending_requests->slots[i];
-        if (pending && pending->deadline_ms <= now_ms) {
-            plaza_pending_fail(game, pending, PLAZA_ERR_TIMEOUT, explain_timeout(pending));
-        } else if (pending) {
+    if (now_ms < table->due_ms) return;
+    for (uint32_t i = 0; i < table->used; i++) {
+        plaza_pending_request *pending = table->slots[i];
+        if (!pending) continue;
+        if (pending->deadline_ms > now_ms) {
             next_ms = PLAZA_MIN(next_ms, pending->deadline_ms);
+            continue;
         }
+        const char *why = "the park did not answer in time";
+        if (pending->storing) why = "the store is slow; this will happen once or not at all";
+        if (pending->offeree) why = "the offer was not answered in time";
+        plaza_pending_fail(game, pending, PLAZA_ERR_TIMEOUT, why);
     }
-    pending_requests->due_ms = PLAZA_MAX(next_ms, now_ms + SCAN_INTERVAL_MS);
+    table->due_ms = PLAZA_MAX(next_ms, now_ms + SCAN_INTERVAL_MS);
 }
 
 void plaza_pending_release(plaza_game *game) {
@@ -197,14 +181,24 @@ plaza_status plaza_command_reply(plaza_call *call) {
     return PLAZA_OK;
 }
 
-plaza_status plaza_request_unpack(const plaza_request_context *request, ProtobufCBinaryData bytes,
-                                  plaza_fields *fields) {
+plaza_status plaza_unpack_request_fields(const plaza_request_context *request, ProtobufCBinaryData bytes,
+                                         plaza_fields *fields) {
     if (plaza_fields_unpack(bytes, fields)) return PLAZA_OK;
     return PLAZA_FAIL(request->error, PLAZA_ERR_ARGUMENT, "the fields are malformed, or too many");
 }
 
-plaza_status plaza_request_limit_visible(const plaza_request_context *request) {
-    return plaza_rate_limit_take(&request->player->visible_changes, plaza_game_now_ms(request->game),
-                                 VISIBLE_CHANGES_PER_S, VISIBLE_CHANGES_AT_ONCE, "actions and changes of attributes",
-                                 request->error);
+plaza_status plaza_rate_limit_take(const plaza_request_context *request, plaza_rate_limit *full_ms, int per_second,
+                                   int burst, const char *what) {
+    int64_t now_ms = plaza_game_now_ms(request->game);
+    int64_t cost_ms = 1000 / per_second, next_ms = PLAZA_MAX(*full_ms, now_ms) + cost_ms;
+    if (next_ms - now_ms > burst * cost_ms) {
+        return PLAZA_FAIL(request->error, PLAZA_ERR_LIMIT, "too many %s: the limit is %d a second", what, per_second);
+    }
+    *full_ms = next_ms;
+    return PLAZA_OK;
+}
+
+plaza_status plaza_limit_visible_changes(const plaza_request_context *request) {
+    return plaza_rate_limit_take(request, &request->player->visible_changes, VISIBLE_CHANGES_PER_S,
+                                 VISIBLE_CHANGE_BURST, "actions and changes of attributes");
 }

@@ -2,38 +2,30 @@
 
 #include <stdlib.h>
 
-#include "server/game/attribute_commands.h"
 #include "server/game/attributes.h"
-#include "server/game/event_stream.h"
 #include "server/game/staging.h"
-#include "sim/base/bit_ops.h"
 
-enum { LEAST_TASK_BYTES = 65536, MOST_HELD_LINES = 100 };
+enum { MIN_TASK_BYTES = 65536, MAX_HELD_LINES = 100 };
 
 struct plaza_rules {
     plaza_game *game;
     json_t *script;
-    plaza_sandbox *sandbox; /* NULL while its top level runs. */
-    plaza_schema schema;    /* What that has defined, */
-    json_t *printed;        /* and printed. It runs on the worker, which may not log. */
+    plaza_sandbox *sandbox; /* NULL while the script's top level runs. */
+    plaza_schema schema;    /* What the top level has defined. */
+    json_t *printed;        /* What the top level has printed. It runs on the worker, which may not log. */
     plaza_staging *staging; /* While on.start runs. */
-    size_t memory;          /* As of its last call, since the worker may have the sandbox. */
-    bool continues;         /* It has the state of the last. */
-    bool stuck;             /* A reload has failed because its state cannot be saved. */
+    size_t memory;          /* As of the last handler, since the worker may have the sandbox. */
+    bool continues;         /* The script has inherited a state. */
+    bool unsavable;         /* A reload has failed because the script's state cannot be saved. */
     const char *functions[PLAZA_COMMANDS + 1];
-};
-
-/* New rules, from when the worker is given them until they start. */
-struct plaza_rules_load {
-    plaza_task task;
+    plaza_task task; /* Compiles the script. */
     uint64_t seed;
-    struct plaza_rules *rules;
     plaza_error outcome;
 };
 
 /* ---- What the script calls */
 
-/* A script's top level changes nothing, so one that turns out to be broken leaves no trace. */
+/* A script's top level changes nothing, so a script that turns out to be broken leaves no trace. */
 static plaza_status define(struct plaza_rules *rules, const plaza_command *command, json_t *argument,
                            plaza_error *error) {
     if (command->run != plaza_command_define || rules->schema.source) {
@@ -41,7 +33,7 @@ static plaza_status define(struct plaza_rules *rules, const plaza_command *comma
                           "outside a handler there may only be one plaza.define; see on.start");
     }
     plaza_json_document document = {.root = argument, .error = error};
-    plaza_schema_read(&rules->schema, &(plaza_json){.document = &document, .value = argument});
+    plaza_schema_read(&rules->schema, PLAZA_JSON_ROOT(document));
     if (document.status != PLAZA_OK) plaza_schema_release(&rules->schema);
     return document.status;
 }
@@ -53,25 +45,24 @@ static plaza_status on_call(void *context, size_t index, json_t *argument, json_
     if (rules->staging && command->run == plaza_command_define) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "belongs at the top level, not in on.start");
     }
-    plaza_call call = {.game = rules->game, .error = error};
-    plaza_status status = rules->staging ? plaza_staging_run(rules->staging, command, argument, &call.result, error)
-                                         : plaza_command_run(command, argument, &call);
-    if (status == PLAZA_OK) *result = call.result ? call.result : json_true();
+    plaza_status status = rules->staging ? plaza_staging_run(rules->staging, command, argument, result, error)
+                                         : plaza_command_run(rules->game, command, argument, result, error);
+    if (status == PLAZA_OK && !*result) *result = json_true();
     return status;
 }
 
 static void log_line(const plaza_game *game, const char *text) {
-    plaza_log_rules(&game->runtime->logger, PLAZA_LOG_INFO, "the rules say: %s", text);
+    PLAZA_GAME_LOG(game, PLAZA_LOG_INFO, "the rules say: %s", text);
 }
 
 static void on_print(void *context, const char *text) {
-    enum { LONGEST_LINE = 768 };
+    enum { MAX_LINE = 768 };
     struct plaza_rules *rules = context;
     if (rules->sandbox) {
         log_line(rules->game, text);
-    } else if (json_array_size(rules->printed) < MOST_HELD_LINES) {
+    } else if (json_array_size(rules->printed) < MAX_HELD_LINES) {
         if (!rules->printed) rules->printed = json_array();
-        json_array_append_new(rules->printed, json_stringn_nocheck(text, strnlen(text, LONGEST_LINE)));
+        json_array_append_new(rules->printed, json_stringn_nocheck(text, strnlen(text, MAX_LINE)));
     }
 }
 
@@ -83,23 +74,22 @@ plaza_status plaza_rules_save(const plaza_game *game, plaza_script_state *state,
 
 /* A state that cannot be saved must not bar every reload for good. */
 static plaza_status inherit(const plaza_game *game, plaza_script_state *state, plaza_error *error) {
-    plaza_error cause;
-    bool again = game->rules->stuck;
-    game->rules->stuck = plaza_rules_save(game, state, &cause) != PLAZA_OK;
-    if (again || !game->rules->stuck) return PLAZA_OK;
-    *error = cause;
+    plaza_error reason;
+    bool again = game->rules->unsavable;
+    game->rules->unsavable = plaza_rules_save(game, state, &reason) != PLAZA_OK;
+    if (again || !game->rules->unsavable) return PLAZA_OK;
+    *error = reason;
     plaza_error_prefix(error, "reload again to start over with an empty state; this one cannot be kept");
     return error->status;
 }
 
 static void compile(void *context) {
-    struct plaza_rules_load *load = context;
-    struct plaza_rules *rules = load->rules;
+    struct plaza_rules *rules = context;
     const plaza_game *game = rules->game;
     for (size_t i = 0; i < PLAZA_COMMANDS; i++) rules->functions[i] = plaza_commands[i].name;
     const plaza_sandbox_config config = {.memory = (size_t)game->config.limits.memory_mb * 1000000,
                                          .instructions = game->config.limits.instructions,
-                                         .seed = load->seed,
+                                         .seed = rules->seed,
                                          .handlers = plaza_event_names,
                                          .functions = rules->functions,
                                          .context = rules,
@@ -107,14 +97,12 @@ static void compile(void *context) {
                                          .print = on_print,
                                          .steady_us = game->runtime->steady_us};
     plaza_script_state saved = {0};
-    if (game->rules && inherit(game, &saved, &load->outcome) != PLAZA_OK) return;
+    if (game->rules && inherit(game, &saved, &rules->outcome) != PLAZA_OK) return;
     const plaza_script_state *state = game->rules ? &saved : &game->inherited;
     const json_t *source = json_object_get(rules->script, "source");
-    plaza_sandbox *sandbox = NULL;
     rules->continues = state->data != NULL;
     plaza_sandbox_create(&config, json_string_value(json_object_get(rules->script, "name")), json_string_value(source),
-                         json_string_length(source), rules->continues ? state : NULL, &sandbox, &load->outcome);
-    rules->sandbox = sandbox;
+                         json_string_length(source), rules->continues ? state : NULL, &rules->sandbox, &rules->outcome);
     free(saved.data);
 }
 
@@ -126,7 +114,7 @@ static void destroy(void *context) {
     free(rules);
 }
 
-/* JSON that others hold too is released on this thread. */
+/* Shared JSON is released on this thread, and the rest on the worker. */
 static void dispose(plaza_game *game, struct plaza_rules *rules) {
     if (!rules) return;
     plaza_sandbox_release_shared(rules->sandbox);
@@ -178,12 +166,10 @@ static plaza_status start(struct plaza_rules *rules, plaza_error *error) {
 }
 
 static void begin_compiling(plaza_game *game) {
-    struct plaza_rules_load *load = calloc(1, sizeof *load);
-    struct plaza_rules *rules = load ? calloc(1, sizeof *rules) : NULL;
+    struct plaza_rules *rules = game->loading.rules = calloc(1, sizeof *rules);
     json_t *script = game->loading.next_script;
     game->loading.next_script = NULL;
     if (!rules) {
-        free(load);
         json_decref(script);
         (void)PLAZA_OUT_OF_MEMORY(&game->loading.outcome);
         game->loading.has_outcome = true;
@@ -191,49 +177,40 @@ static void begin_compiling(plaza_game *game) {
     }
     size_t bytes =
         plaza_rules_memory(game) + game->inherited.size + json_string_length(json_object_get(script, "source"));
-    *rules = (struct plaza_rules){.game = game, .script = script};
-    *load = (struct plaza_rules_load){{compile, load, PLAZA_MAX(bytes, LEAST_TASK_BYTES), .next = NULL},
-                                      plaza_random_next(&game->random),
-                                      .rules = rules};
-    game->loading.load = load;
-    plaza_worker_submit(plaza_game_worker(game), &load->task);
-}
-
-static void end_load(plaza_game *game) {
-    struct plaza_rules_load *load = game->loading.load;
-    if (game->rules != load->rules) dispose(game, load->rules);
-    free(load);
-    game->loading.load = NULL;
+    *rules = (struct plaza_rules){.game = game, .script = script, .seed = plaza_random_next(&game->random)};
+    rules->task = (plaza_task){compile, rules, PLAZA_MAX(bytes, MIN_TASK_BYTES), .next = NULL};
+    plaza_worker_submit(plaza_game_worker(game), &rules->task);
 }
 
 static void start_compiled(plaza_game *game) {
-    struct plaza_rules_load *load = game->loading.load;
-    for (size_t i = 0; i < json_array_size(load->rules->printed); i++) {
-        log_line(game, json_string_value(json_array_get(load->rules->printed, i)));
+    struct plaza_rules *rules = game->loading.rules;
+    for (size_t i = 0; i < json_array_size(rules->printed); i++) {
+        log_line(game, json_string_value(json_array_get(rules->printed, i)));
     }
-    if (load->outcome.status == PLAZA_OK) start(load->rules, &load->outcome);
-    game->loading.outcome = load->outcome;
+    if (rules->outcome.status == PLAZA_OK) start(rules, &rules->outcome);
+    game->loading.outcome = rules->outcome;
     game->loading.has_outcome = true;
-    end_load(game);
+    game->loading.rules = NULL;
+    if (game->rules != rules) dispose(game, rules);
 }
 
 static bool may_compile(const plaza_game *game) {
-    return game->loading.next_script && !game->loading.load && !game->retired;
+    return game->loading.next_script && !game->loading.rules && !game->retired;
 }
 
 bool plaza_rules_advance(plaza_game *game, int64_t until_us) {
     if (may_compile(game) && plaza_worker_is_available(plaza_game_worker(game))) begin_compiling(game);
-    if (!game->loading.load || !plaza_task_is_done(&game->loading.load->task)) return false;
+    if (!game->loading.rules || !plaza_task_is_done(&game->loading.rules->task)) return false;
     if (game->runtime->steady_us() >= until_us) return true;
     start_compiled(game);
     return false;
 }
 
 void plaza_rules_finish_loading(plaza_game *game) {
-    while (game->loading.load || may_compile(game)) {
-        if (!game->loading.load) begin_compiling(game);
-        if (!game->loading.load) return;
-        plaza_worker_wait(plaza_game_worker(game), &game->loading.load->task);
+    while (game->loading.rules || may_compile(game)) {
+        if (!game->loading.rules) begin_compiling(game);
+        if (!game->loading.rules) return;
+        plaza_worker_wait(plaza_game_worker(game), &game->loading.rules->task);
         start_compiled(game);
     }
 }
@@ -263,7 +240,7 @@ json_t *plaza_rules_origin(const plaza_game *game, uint64_t script_hash) {
     const plaza_park *park = game->world->park;
     uint64_t hash = (script_hash ^ plaza_hash(&park->spawns->position, sizeof park->spawns->position)) >> 1;
     for (const plaza_venue *venue = park->venues; venue < park->venues + park->info.venue_count; venue++) {
-        const uint64_t parts[] = {hash, plaza_hash(venue->name, strlen(venue->name)),
+        const uint64_t parts[] = {hash, plaza_hash_text(venue->name),
                                   plaza_hash(&venue->position, sizeof venue->position),
                                   plaza_hash(&venue->yaw, sizeof venue->yaw)};
         hash = plaza_hash(parts, sizeof parts) >> 1;
@@ -272,16 +249,12 @@ json_t *plaza_rules_origin(const plaza_game *game, uint64_t script_hash) {
 }
 
 void plaza_rules_release(plaza_game *game) {
-    if (game->loading.load) {
-        plaza_worker_wait(plaza_game_worker(game), &game->loading.load->task);
-        end_load(game);
-    }
+    if (game->loading.rules) plaza_worker_wait(plaza_game_worker(game), &game->loading.rules->task);
+    dispose(game, game->loading.rules);
     json_decref(game->loading.next_script);
     dispose(game, game->rules);
     plaza_worker_dispose(plaza_game_worker(game), free, game->inherited.data);
 }
-
-/* ---- Running */
 
 bool plaza_rules_run(plaza_game *game, plaza_event_kind kind, const json_t *event, json_t *results[2]) {
     plaza_error error;
@@ -290,8 +263,7 @@ bool plaza_rules_run(plaza_game *game, plaza_event_kind kind, const json_t *even
     game->changed = true;
     if (status == PLAZA_OK) return true;
     game->runtime->counters.script_errors++;
-    plaza_log_rules(&game->runtime->logger, PLAZA_LOG_ERROR, "the rules failed in on.%s: %s", plaza_event_names[kind],
-                    error.message);
+    PLAZA_GAME_LOG(game, PLAZA_LOG_ERROR, "the rules failed in on.%s: %s", plaza_event_names[kind], error.message);
     return false;
 }
 

@@ -1,5 +1,5 @@
 /* A BLAKE2b checksum of the rest, a byte for the format, the length of the world's JSON in 8 little-endian bytes, that
- * JSON, and the script's state. Any later format keeps the first two. */
+ * JSON, and the script's state. Any later format keeps the checksum and the format byte. */
 #include "server/game/save_format.h"
 
 #include <stdlib.h>
@@ -51,7 +51,7 @@ static plaza_status decode_world(const plaza_saved_room *saved, json_t **world, 
     return *world ? PLAZA_OK : PLAZA_FAIL(error, PLAZA_ERR_STORE, "its JSON cannot be read");
 }
 
-/* The world with no time and no events, and the script's state in base64 under "script". */
+/* The JSON format: the world without "time" or "events", and the script's state in base64 under "script". */
 static plaza_status decode_json(plaza_saved_room saved, json_t **world, plaza_script_state *state, plaza_error *error) {
     json_t *root = json_loadb((const char *)saved.data, saved.size, 0, NULL);
     const json_t *script = json_object_get(root, "script");

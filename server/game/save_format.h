@@ -8,15 +8,15 @@
 typedef struct plaza_saved_room {
     uint8_t *data; /* From malloc. */
     size_t size;
-    bool is_json; /* As version 0.1.0 left it in a fleet's directory. */
+    bool is_json; /* The data is in the JSON format that version 0.1.0 leaves in a fleet's directory. */
 } plaza_saved_room;
 
 /* `world` is an object:
- *   "time"      When it was saved, in seconds since 1970.
- *   "origin"    A hash of the script and of the venues that it was given.
- *   "commands"  Those that would make the room again, each as [name, arguments]. A venue's has its position third.
- *   "events"    Those that the script has yet to hear, each as [name, event].
- *   "people"    Baggage by account, in a room's last save on a server.
+ *   "time"      When the room was saved, in seconds since 1970.
+ *   "origin"    See plaza_rules_origin.
+ *   "commands"  The commands that would make the room again, each as [name, arguments, extras].
+ *   "events"    The events that the script has yet to handle, each as [name, event, cause].
+ *   "people"    Carried state by account, in a room's last save on a server.
  * The script's state may be empty. */
 plaza_status plaza_save_encode(const json_t *world, const plaza_script_state *state, plaza_saved_room *saved,
                                plaza_error *error);

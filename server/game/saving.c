@@ -2,25 +2,27 @@
 
 #include <stdlib.h>
 
-#include "server/game/causes.h"
-#include "server/game/portals.h"
 #include "server/game/restoring.h"
 #include "server/game/rules.h"
 #include "server/game/subjects.h"
+#include "server/game/travel.h"
+#include "server/game/venues.h"
 
-enum { LEAST_TASK_BYTES = 16384, BYTES_PER_COMMAND = 1024 };
+enum { MIN_TASK_BYTES = 16384, BYTES_PER_COMMAND = 1024 };
 
 struct plaza_saving {
     plaza_game *game;
-    json_t *world, *commands, *events, *people; /* The first holds the others. `people` may be NULL. */
-    bool incomplete;                            /* For want of memory. */
-    uint32_t part, index;                       /* How far the world has been described. */
+    json_t *world, *commands, *people; /* `world` holds the other two. `people` may be NULL. */
+    bool incomplete;                   /* Memory has run out. */
+    uint32_t part, index;              /* How far the world has been described. */
 
-    /* The exits and leaves that would end every present visit: for each, its kind as a byte, its cause, and the
-     * account, the zone and the venue as C strings. They are taken within one tick, where JSON would be too slow for a
-     * full room. */
-    char *departures;
-    uint32_t departures_size, departures_capacity;
+    /* The exit and leave events of everyone present. They are taken in one tick, where JSON would be too slow. */
+    struct departure {
+        plaza_cause cause;
+        const char *zone, *venue; /* The park's own strings. A leave event has neither. */
+        char account[PLAZA_MAX_ACCOUNT + 1];
+    } * departures;
+    uint32_t departure_count, departure_capacity;
 
     bool submitted;
     plaza_task task;
@@ -28,59 +30,44 @@ struct plaza_saving {
     plaza_error outcome;
 };
 
-static void append(struct plaza_saving *saving, json_t *list, const char *name, json_t *arguments, json_t *more) {
-    saving->incomplete |= json_array_append_new(list, json_pack("[soo*]", name, arguments, more)) != 0;
+static void append(struct plaza_saving *saving, const char *name, json_t *arguments, json_t *extras) {
+    saving->incomplete |= json_array_append_new(saving->commands, json_pack("[soo*]", name, arguments, extras)) != 0;
 }
 
-/* ---- Who is here. A room that comes back from a checkpoint has lost its people, and its script must hear them go. */
-
-static void note_departure(struct plaza_saving *saving, plaza_event_kind kind, plaza_cause cause,
-                           const char *const texts[3]) {
-    size_t size = 1 + sizeof cause + strlen(texts[0]) + strlen(texts[1]) + strlen(texts[2]) + 3;
-    char *all =
-        plaza_reserve(NULL, saving->departures, &saving->departures_capacity, saving->departures_size + size, 1);
-    saving->incomplete |= !all;
-    if (!all) return;
-    char *at = all + saving->departures_size;
-    *at++ = (char)kind;
-    memcpy(at, &cause, sizeof cause);
-    at += sizeof cause;
-    for (size_t i = 0; i < 3; i++) at = stpcpy(at, texts[i]) + 1;
-    saving->departures = all;
-    saving->departures_size += (uint32_t)size;
-}
+/* ---- Departures. A room that is restored from a checkpoint has lost its players, and its script must hear them go. */
 
 static void note_departures(struct plaza_saving *saving, const plaza_player *player) {
     const plaza_park *park = saving->game->world->park;
-    const char *account = plaza_player_account(player);
+    size_t count = saving->departure_count + player->zone_count + 1;
+    struct departure *all = plaza_reserve(NULL, saving->departures, &saving->departure_capacity, count, sizeof *all);
+    saving->incomplete |= !all;
+    if (!all) return;
+    saving->departures = all;
+    struct departure leave = {.cause = player->leave};
+    plaza_text_copy(leave.account, sizeof leave.account, plaza_player_account(player));
     for (uint32_t i = player->zone_count; i > 0; i--) {
-        const struct plaza_zone_presence *presence = &player->zones[i - 1], *first = player->zones;
-        while (first->venue != presence->venue) first++;
-        const char *venue =
-            presence->venue != PLAZA_NO_VENUE && first == presence ? park->venues[presence->venue].name : "";
-        note_departure(saving, PLAZA_ON_EXIT, presence->exit,
-                       (const char *[]){account, park->fixtures[presence->zone].spec.name, venue});
+        const struct plaza_zone_presence *presence = &player->zones[i - 1];
+        struct departure *next = &all[saving->departure_count++];
+        *next = leave;
+        next->cause = presence->exit;
+        next->zone = park->fixtures[presence->zone].spec.name;
+        next->venue = plaza_venue_crossed(saving->game, player, presence->venue, i - 1);
     }
-    note_departure(saving, PLAZA_ON_LEAVE, player->leave, (const char *[]){account, "", ""});
+    all[saving->departure_count++] = leave;
 }
 
 static void describe_departures(struct plaza_saving *saving) {
-    for (uint32_t at = 0; at < saving->departures_size;) {
-        plaza_event_kind kind = (plaza_event_kind)saving->departures[at];
-        plaza_cause cause;
-        memcpy(&cause, saving->departures + at + 1, sizeof cause);
-        const char *account = saving->departures + at + 1 + sizeof cause, *zone = strchr(account, '\0') + 1;
-        const char *venue = strchr(zone, '\0') + 1;
-        append(saving, saving->events, plaza_event_names[kind],
-               json_pack("{ss ss* ss*}", "account", account, "zone", kind == PLAZA_ON_EXIT ? zone : NULL, "venue",
-                         *venue ? venue : NULL),
-               json_integer((json_int_t)cause));
-        at = (uint32_t)(strchr(venue, '\0') + 1 - saving->departures);
+    for (uint32_t i = 0; i < saving->departure_count; i++) {
+        const struct departure *at = &saving->departures[i];
+        json_t *event = json_pack("{ss ss* ss*}", "account", at->account, "zone", at->zone, "venue", at->venue);
+        const char *name = plaza_event_names[at->zone ? PLAZA_ON_EXIT : PLAZA_ON_LEAVE];
+        json_t *entry = json_pack("[soI]", name, event, (json_int_t)at->cause);
+        saving->incomplete |= json_array_append_new(json_object_get(saving->world, "events"), entry) != 0;
     }
 }
 
-/* ---- The world, as the commands that would make it. Each is followed by what no command can give. Each function
- * returns false past the last of its kind. */
+/* ---- The world, as the commands that would make it, each with extras that no argument can give. Each function
+ * returns false when `index` is past the last item of its kind. */
 
 static json_t *version_of(const plaza_subject *subject) {
     return json_pack("{sI}", "version", (json_int_t)subject->version);
@@ -93,9 +80,9 @@ static json_t *attributes_of(const plaza_subject *subject) {
 static bool save_park(struct plaza_saving *saving, uint32_t index) {
     const plaza_game *game = saving->game;
     if (index > 0) return false;
-    if (game->schema.source) append(saving, saving->commands, "define", json_incref(game->schema.source), NULL);
-    append(saving, saving->commands, "set",
-           json_pack("{sb so}", "park", true, "attributes", attributes_of(&game->park)), version_of(&game->park));
+    if (game->schema.source) append(saving, "define", json_incref(game->schema.source), NULL);
+    append(saving, "set", json_pack("{sb so}", "park", true, "attributes", attributes_of(&game->park)),
+           version_of(&game->park));
     return true;
 }
 
@@ -104,7 +91,7 @@ static bool save_venue(struct plaza_saving *saving, uint32_t index) {
     if (index >= park->info.venue_count) return false;
     const plaza_venue_setup *setup = saving->game->venues[index].setup;
     if (!setup) return true;
-    append(saving, saving->commands, "venue",
+    append(saving, "venue",
            json_pack("{ss sI sb so so}", "name", park->venues[index].name, "capacity", (json_int_t)setup->capacity,
                      "teleport", setup->teleport, "arrival", plaza_vec3_to_json(setup->arrival.position), "attributes",
                      attributes_of(&setup->subject)),
@@ -117,7 +104,7 @@ static bool save_prop(struct plaza_saving *saving, uint32_t index) {
     if (index >= saving->game->props_used) return false;
     const plaza_game_prop *prop = &saving->game->props[index];
     if (!prop->subject.id) return true;
-    append(saving, saving->commands, "prop",
+    append(saving, "prop",
            json_pack("{ss ss* so sf sf so}", "name", prop->name, "model", *prop->model ? prop->model : NULL, "position",
                      plaza_vec3_to_json(prop->position), "yaw", (double)prop->yaw, "reach", (double)prop->reach,
                      "attributes", attributes_of(&prop->subject)),
@@ -130,11 +117,11 @@ static bool save_npc(struct plaza_saving *saving, uint32_t index) {
     const plaza_npc *npc = &saving->game->npcs[index];
     if (!npc->avatar.subject.id) return true;
     json_t *route = json_array();
-    for (uint32_t i = 0; i < npc->point_count; i++) { /* From the point that it has last passed. */
+    for (uint32_t i = 0; i < npc->point_count; i++) { /* From the point that the NPC last passed. */
         plaza_vec3 point = npc->route[(npc->next + npc->point_count - 1 + i) % npc->point_count];
         saving->incomplete |= json_array_append_new(route, plaza_vec3_to_json(point)) != 0;
     }
-    append(saving, saving->commands, "npc",
+    append(saving, "npc",
            json_pack("{ss so sf sf sf so}", "name", npc->name, "route", route, "speed", (double)npc->speed, "pause_s",
                      (double)npc->pause_ms / 1000, "yaw", (double)npc->pose.yaw, "attributes",
                      plaza_avatar_describe(saving->game, &npc->avatar)),
@@ -146,7 +133,7 @@ static bool save_timer(struct plaza_saving *saving, uint32_t index) {
     if (index >= saving->game->timers.count) return false;
     const plaza_timer *timer = &saving->game->timers.list[index];
     double left_s = (double)PLAZA_MAX(timer->due_ms - plaza_game_now_ms(saving->game), 0) / 1000;
-    append(saving, saving->commands, "timer",
+    append(saving, "timer",
            json_pack("{ss sf sf sb sO*}", "name", timer->name, "seconds",
                      timer->period_ms ? (double)timer->period_ms / 1000 : left_s, "first_s", left_s, "repeats",
                      timer->period_ms != 0, "data", timer->data),
@@ -154,7 +141,7 @@ static bool save_timer(struct plaza_saving *saving, uint32_t index) {
     return true;
 }
 
-static bool save_person(struct plaza_saving *saving, uint32_t index) {
+static bool save_player(struct plaza_saving *saving, uint32_t index) {
     if (!saving->people || index >= saving->game->sessions->used) return false;
     const plaza_player *player = &saving->game->players[index];
     if (!player->session) return true;
@@ -164,9 +151,9 @@ static bool save_person(struct plaza_saving *saving, uint32_t index) {
 }
 
 static bool (*const parts[])(struct plaza_saving *, uint32_t) = {save_park, save_venue, save_prop,
-                                                                 save_npc,  save_timer, save_person};
+                                                                 save_npc,  save_timer, save_player};
 
-/* ---- The whole */
+/* ---- The save */
 
 /* On the worker. */
 static void encode(void *context) {
@@ -192,7 +179,7 @@ bool plaza_game_is_paused(const plaza_game *game) {
 
 plaza_status plaza_game_begin_save(plaza_game *game, json_t *people, plaza_error *error) {
     if (game->saving || plaza_game_is_paused(game) || !plaza_worker_is_available(plaza_game_worker(game))) {
-        return PLAZA_FAIL(error, PLAZA_ERR_SERVER_BUSY, "the script or the worker is taken");
+        return PLAZA_FAIL(error, PLAZA_ERR_SERVER_BUSY, "the script or the worker is busy");
     }
     struct plaza_saving *saving = calloc(1, sizeof *saving);
     json_t *world = saving ? json_pack("{sI so s[] so so*}", "time", (json_int_t)game->runtime->unix_s(), "origin",
@@ -203,15 +190,12 @@ plaza_status plaza_game_begin_save(plaza_game *game, json_t *people, plaza_error
         free(saving);
         return PLAZA_OUT_OF_MEMORY(error);
     }
-    *saving = (struct plaza_saving){.game = game,
-                                    .world = world,
-                                    .commands = json_object_get(world, "commands"),
-                                    .events = json_object_get(world, "events"),
+    *saving = (struct plaza_saving){game, world, json_object_get(world, "commands"),
                                     .people = json_object_get(world, "people")};
     for (uint32_t i = 0; game->rules && i < game->sessions->used; i++) {
         if (game->players[i].joined) note_departures(saving, &game->players[i]);
     }
-    plaza_causes_begin_save(game);
+    game->causes.before_save = game->causes.used.count;
     game->saving = saving;
     game->changed = false;
     game->retired |= people != NULL;
@@ -231,9 +215,10 @@ bool plaza_saving_advance(plaza_game *game, int64_t until_us) {
         saving->part++;
         saving->index = 0;
     }
-    size_t bytes = plaza_rules_memory(game) + game->inherited.size + saving->departures_size +
+    size_t bytes = plaza_rules_memory(game) + game->inherited.size +
+                   saving->departure_count * sizeof *saving->departures +
                    json_array_size(saving->commands) * BYTES_PER_COMMAND;
-    saving->task = (plaza_task){encode, saving, PLAZA_MAX(bytes, LEAST_TASK_BYTES), .next = NULL};
+    saving->task = (plaza_task){encode, saving, PLAZA_MAX(bytes, MIN_TASK_BYTES), .next = NULL};
     saving->submitted = true;
     plaza_worker_submit(plaza_game_worker(game), &saving->task);
     return false;
@@ -248,14 +233,15 @@ bool plaza_game_poll_save(plaza_game *game, plaza_saved_room *saved, plaza_error
     return true;
 }
 
-void plaza_saving_wait(const plaza_game *game) {
-    if (game->saving && game->saving->submitted) plaza_worker_wait(plaza_game_worker(game), &game->saving->task);
+void plaza_saving_finish(plaza_game *game) {
+    plaza_saving_advance(game, INT64_MAX);
+    if (game->saving) plaza_worker_wait(plaza_game_worker(game), &game->saving->task);
 }
 
 void plaza_saving_release(plaza_game *game) {
     struct plaza_saving *saving = game->saving;
     if (!saving) return;
-    plaza_saving_wait(game);
+    if (saving->submitted) plaza_worker_wait(plaza_game_worker(game), &saving->task);
     json_decref(saving->world);
     plaza_free(NULL, saving->departures);
     free(saving->saved.data);
@@ -264,5 +250,5 @@ void plaza_saving_release(plaza_game *game) {
 }
 
 bool plaza_game_has_changed(const plaza_game *game) {
-    return game->changed || (game->rules && plaza_events_are_waiting(game));
+    return game->changed || (game->rules && game->events.count > 0);
 }

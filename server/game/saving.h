@@ -1,5 +1,5 @@
-/* Takes a consistent copy of a room. That goes on inside the game's steps and on its worker. Meanwhile people move,
- * and events wait for the script. */
+/* Takes a consistent copy of a room, spread over the game's steps and the worker. Meanwhile avatars move, and events
+ * wait for the script. */
 #ifndef PLAZA_GAME_SAVING_H
 #define PLAZA_GAME_SAVING_H
 
@@ -9,25 +9,25 @@
 /* Whether anything that is saved may have changed since the last save began. */
 bool plaza_game_has_changed(const plaza_game *game);
 
-/* Whether its handlers must wait, because it is being restored, reloaded or saved. */
+/* Whether handlers must wait, because the room is being restored, reloaded or saved. */
 bool plaza_game_is_paused(const plaza_game *game);
 
-/* Fails with PLAZA_ERR_SERVER_BUSY while the script or the worker is taken. `people` is NULL for a checkpoint. For a
- * room's last save it is a borrowed object with the carried state of those who have yet to arrive. That of those who
- * are here is added, and the script runs no more. */
+/* Fails with PLAZA_ERR_SERVER_BUSY while the script or the worker is busy. `people` is NULL for a checkpoint. For a
+ * room's last save it is a borrowed object with the carried state of players who have yet to arrive. The save adds the
+ * state of the players who are here, and the script runs no more. */
 plaza_status plaza_game_begin_save(plaza_game *game, json_t *people, plaza_error *error);
 
 /* Returns true once, when the save is over. Unless the outcome is a failure, the data is the caller's. */
 bool plaza_game_poll_save(plaza_game *game, plaza_saved_room *saved, plaza_error *outcome);
 
-/* Whether a save is under way, and so has the script. */
+/* Whether a save is under way, during which nothing else may use the script. */
 bool plaza_saving_is_active(const plaza_game *game);
 
-/* Begins no work after this time. Returns whether it wants more of the tick's time. */
+/* Begins no work after `until_us`. Returns whether the save needs more of the tick's time. */
 bool plaza_saving_advance(plaza_game *game, int64_t until_us);
 
-/* Blocks until the worker has done its part, if it has been given it. */
-void plaza_saving_wait(const plaza_game *game);
+/* Blocks until any save that has begun is over. */
+void plaza_saving_finish(plaza_game *game);
 void plaza_saving_release(plaza_game *game);
 
 #endif

@@ -1,10 +1,8 @@
 #include "server/game/scheduler.h"
 
-enum { ONE_ROOM_US = 8000, ALL_ROOMS_US = 12000 };
+#include "sim/base/vec.h"
 
-static int64_t least(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
+enum { ONE_ROOM_US = 8000, ALL_ROOMS_US = 12000 };
 
 void plaza_script_scheduler_begin_tick(plaza_script_scheduler *scheduler) {
     scheduler->last_backlogged = scheduler->backlogged;
@@ -13,11 +11,11 @@ void plaza_script_scheduler_begin_tick(plaza_script_scheduler *scheduler) {
 }
 
 int64_t plaza_script_scheduler_grant(const plaza_script_scheduler *scheduler, plaza_time_share *share) {
-    int64_t rivals = (int64_t)scheduler->last_backlogged - share->backlogged;
-    int64_t fair_us = rivals > 0 ? ALL_ROOMS_US / (rivals + 1) + 1 : ONE_ROOM_US;
+    int64_t contenders = (int64_t)scheduler->last_backlogged - share->backlogged;
+    int64_t fair_us = contenders > 0 ? ALL_ROOMS_US / (contenders + 1) + 1 : ONE_ROOM_US;
     /* A debt matters only while another room waits. */
-    share->credit_us = rivals > 0 ? least(share->credit_us, 0) + fair_us : fair_us;
-    return least(share->credit_us, ALL_ROOMS_US - scheduler->spent_us);
+    share->credit_us = contenders > 0 ? PLAZA_MIN(share->credit_us, 0) + fair_us : fair_us;
+    return PLAZA_MIN(share->credit_us, ALL_ROOMS_US - scheduler->spent_us);
 }
 
 void plaza_script_scheduler_charge(plaza_script_scheduler *scheduler, plaza_time_share *share, int64_t spent_us,

@@ -7,14 +7,14 @@
 
 #include "server/base/worker.h"
 
-/* Zeroed, it is ready, without a thread. */
+/* A zeroed scheduler is ready for use, without a worker thread. */
 typedef struct plaza_script_scheduler {
     plaza_worker *worker;
     int64_t spent_us;                     /* In this tick. */
     uint32_t backlogged, last_backlogged; /* Rooms with work left over, in this tick and in the last. */
 } plaza_script_scheduler;
 
-/* One room's. */
+/* One room's share of the time. */
 typedef struct plaza_time_share {
     int64_t credit_us;
     bool backlogged;
@@ -22,8 +22,7 @@ typedef struct plaza_time_share {
 
 void plaza_script_scheduler_begin_tick(plaza_script_scheduler *scheduler);
 
-/* A room calls each of these once a tick. The first gives the microseconds within which the room may begin work, which
- * may be 0 or less.  */
+/* Each is called once a tick by each room. The grant is the microseconds in which work may begin, and may be <= 0. */
 int64_t plaza_script_scheduler_grant(const plaza_script_scheduler *scheduler, plaza_time_share *share);
 void plaza_script_scheduler_charge(plaza_script_scheduler *scheduler, plaza_time_share *share, int64_t spent_us,
                                    bool backlogged);

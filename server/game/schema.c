@@ -7,11 +7,9 @@
 #include "sim/base/alloc.h"
 #include "sim/base/vec.h"
 
-enum { USUAL_OFFER_MS = 20000 };
+enum { DEFAULT_OFFER_MS = 20000 };
 
 static const char *const type_names[] = {"nothing", "flag", "integer", "number", "text", "vector"};
-
-/* ---- Reading */
 
 static bool read_either(const plaza_json *object, const char *key, const char *usual, const char *other) {
     plaza_json node = plaza_json_optional(object, key);
@@ -58,7 +56,7 @@ static plaza_spec read_spec(const plaza_json *node, bool is_attribute) {
     plaza_json type = (look == PLAZA_NO_LOOK ? plaza_json_required : plaza_json_optional)(node, "type");
     plaza_json min = plaza_json_optional(node, "min"), max = plaza_json_optional(node, "max");
     spec.type = read_type(&type);
-    spec.is_clients =
+    spec.client_owned =
         is_outfit ? !read_either(node, "owner", "client", "server") : read_either(node, "owner", "server", "client");
     spec.is_private = plaza_read_flag(node, "private");
     spec.is_stored = plaza_read_flag(node, "stored");
@@ -79,13 +77,11 @@ static void *allocate_for(const plaza_json *object, size_t most, size_t size) {
     return object->document->status == PLAZA_OK ? list : (free(list), NULL);
 }
 
-static plaza_specs read_specs(const plaza_json *object, const char *key, bool are_attributes) {
+static plaza_specs read_specs(const plaza_json *object, const char *key, bool attributes) {
     plaza_json node = plaza_json_optional(object, key), member = {0};
-    plaza_specs specs = {
-        0, allocate_for(&node, are_attributes ? PLAZA_MAX_DEFINITIONS : PLAZA_MAX_FIELDS, sizeof *specs.list)};
-    while (specs.list && plaza_next_member(&node, &member)) {
-        specs.list[specs.count++] = read_spec(&member, are_attributes);
-    }
+    size_t most = attributes ? PLAZA_MAX_DEFINITIONS : PLAZA_MAX_FIELDS;
+    plaza_specs specs = {0, allocate_for(&node, most, sizeof *specs.list)};
+    while (specs.list && plaza_next_member(&node, &member)) specs.list[specs.count++] = read_spec(&member, attributes);
     return specs;
 }
 
@@ -96,26 +92,25 @@ static plaza_form read_form(const plaza_json *node, bool is_interaction) {
         PLAZA_JSON_KEYS(node, "fields", "timeout_s");
     }
     plaza_form form = {.name = node->key, .needs_consent = plaza_read_flag(node, "consent")};
-    form.timeout_ms = (uint32_t)plaza_read_ms(node, "timeout_s", 0.1, PLAZA_LONGEST_ASK_S,
-                                              form.needs_consent ? USUAL_OFFER_MS : PLAZA_USUAL_ASK_MS);
+    form.timeout_ms = (uint32_t)plaza_read_ms(node, "timeout_s", 0.1, PLAZA_MAX_REQUEST_S,
+                                              form.needs_consent ? DEFAULT_OFFER_MS : PLAZA_DEFAULT_REQUEST_MS);
     form.fields = read_specs(node, "fields", false);
     return form;
 }
 
-static plaza_forms read_forms(const plaza_json *object, const char *key, bool are_interactions) {
+static plaza_forms read_forms(const plaza_json *object, const char *key, bool interactions) {
     plaza_json node = plaza_json_optional(object, key), member = {0};
     plaza_forms forms = {0, allocate_for(&node, PLAZA_MAX_DEFINITIONS, sizeof *forms.list)};
     while (forms.list && plaza_next_member(&node, &member)) {
-        forms.list[forms.count++] = read_form(&member, are_interactions);
+        forms.list[forms.count++] = read_form(&member, interactions);
     }
     return forms;
 }
 
 void plaza_schema_read(plaza_schema *schema, const plaza_json *node) {
     PLAZA_JSON_KEYS(node, "reach", "attributes", "interactions", "requests", "actions");
-    plaza_json reach = plaza_json_optional(node, "reach");
     schema->source = json_incref(node->value);
-    schema->reach = (float)plaza_json_number(&reach, 0.1, PLAZA_MAX_REACH, PLAZA_DEFAULT_REACH);
+    schema->reach = (float)plaza_read_number(node, "reach", 0.1, PLAZA_MAX_REACH, PLAZA_DEFAULT_REACH);
     schema->attributes = read_specs(node, "attributes", true);
     schema->interactions = read_forms(node, "interactions", true);
     schema->requests = read_forms(node, "requests", false);
@@ -145,20 +140,20 @@ static const plaza_spec *find_spec(const plaza_specs *specs, const char *key) {
 }
 
 const plaza_spec *plaza_schema_attribute(const plaza_schema *schema, const char *key) {
-    static const plaza_spec outfit = {.type = PLAZA_FIELD_TEXT, .is_clients = true}, name = {.type = PLAZA_FIELD_TEXT};
+    static const plaza_spec outfit = {.type = PLAZA_FIELD_TEXT, .client_owned = true};
+    static const plaza_spec name = {.type = PLAZA_FIELD_TEXT};
     const plaza_spec *spec = find_spec(&schema->attributes, key);
     uint32_t look = spec ? PLAZA_NO_LOOK : plaza_look_of(key);
     if (look == PLAZA_NO_LOOK) return spec;
     return look == PLAZA_LOOK_NAME ? &name : &outfit;
 }
 
-plaza_status plaza_forms_find(const plaza_forms *forms, const char *kind, const char *name, const plaza_form **form,
-                              plaza_error *error) {
+const plaza_form *plaza_forms_find(const plaza_forms *forms, const char *kind, const char *name, plaza_error *error) {
     for (uint32_t i = 0; i < forms->count; i++) {
-        *form = &forms->list[i];
-        if (strcmp((*form)->name, name) == 0) return PLAZA_OK;
+        if (strcmp(forms->list[i].name, name) == 0) return &forms->list[i];
     }
-    return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the park defines no %s \"%.40s\"", kind, name);
+    plaza_error_set(error, PLAZA_ERR_ARGUMENT, "the park defines no %s \"%.40s\"", kind, name);
+    return NULL;
 }
 
 static bool is_among(const json_t *texts, const char *text) {

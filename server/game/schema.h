@@ -5,17 +5,17 @@
 #include "protocol/fields.h"
 #include "sim/json/reader.h"
 
-enum { PLAZA_MAX_DEFINITIONS = 128, PLAZA_LONGEST_ASK_S = 120, PLAZA_USUAL_ASK_MS = 10000 };
+enum { PLAZA_MAX_DEFINITIONS = 128, PLAZA_MAX_REQUEST_S = 120, PLAZA_DEFAULT_REQUEST_MS = 10000 };
 
 #define PLAZA_MAX_REACH 50
 
-/* Of one attribute, or of one field of an interaction or a request. */
+/* The definition of one attribute, or of one field of an interaction or a request. */
 typedef struct plaza_spec {
     const char *key;
     uint32_t type;
-    bool is_clients, is_private, is_stored, is_optional;
+    bool client_owned, is_private, is_stored, is_optional;
     double min, max;
-    const json_t *choices; /* Of a text, or NULL. */
+    const json_t *choices; /* The values that a text may have, or NULL for any. */
 } plaza_spec;
 
 typedef struct plaza_specs {
@@ -23,7 +23,7 @@ typedef struct plaza_specs {
     plaza_spec *list;
 } plaza_specs;
 
-/* An interaction or a request. */
+/* The definition of an interaction or a request. */
 typedef struct plaza_form {
     const char *name;
     bool needs_consent;
@@ -36,29 +36,28 @@ typedef struct plaza_forms {
     plaza_form *list;
 } plaza_forms;
 
-/* Zeroed but for the reach, it is that of a park without rules. */
+/* A park without rules has a schema that is zeroed except for the reach. */
 typedef struct plaza_schema {
-    json_t *source; /* Which the texts belong to. */
+    json_t *source; /* Owns the schema's strings. */
     float reach;
     plaza_specs attributes;
     plaza_forms interactions, requests;
-    const json_t *actions; /* That a client may play, or NULL for any. */
+    const json_t *actions; /* The actions that a client may play, or NULL for any. */
 } plaza_schema;
 
-/* A failure is the document's. Either way, plaza_schema_release must follow. */
+/* A failure is kept in the node's document. Either way, plaza_schema_release must follow. */
 void plaza_schema_read(plaza_schema *schema, const plaza_json *node);
 void plaza_schema_release(plaza_schema *schema);
 
-/* NULL if it is not defined. The name and the outfit always are. */
+/* NULL if the attribute is not defined. The name and the outfit always are. */
 const plaza_spec *plaza_schema_attribute(const plaza_schema *schema, const char *key);
 
-/* `kind` is for the error. */
-plaza_status plaza_forms_find(const plaza_forms *forms, const char *kind, const char *name, const plaza_form **form,
-                              plaza_error *error);
+/* NULL after setting the error, in which `kind` says what was looked for. */
+const plaza_form *plaza_forms_find(const plaza_forms *forms, const char *kind, const char *name, plaza_error *error);
 
 bool plaza_schema_allows_action(const plaza_schema *schema, const char *name);
 
-/* These check types and bounds. A whole number becomes the kind of number that is wanted. */
+/* These check types and bounds, and convert a whole number to the defined numeric type. */
 plaza_status plaza_spec_check(const plaza_spec *spec, plaza_field *field, plaza_error *error);
 plaza_status plaza_form_check(const plaza_form *form, plaza_fields *fields, plaza_error *error);
 

@@ -11,17 +11,19 @@
 #include "server/replication/replication.h"
 #include "server/world/world.h"
 #include "sim/base/alloc.h"
+#include "sim/base/hash_index.h"
 #include "sim/base/text.h"
 
 #define PLAZA_MOVING_WHY "the room is moving to another server; try again in a moment"
+#define PLAZA_GAME_LOG(game, ...) plaza_log_rules(&(game)->runtime->logger, __VA_ARGS__)
 
-enum { PLAZA_MAX_OFFERS = 8 }; /* That one person has before them. */
+enum { PLAZA_MAX_OFFERS = 8 }; /* Open offers to one player. */
 
 typedef struct plaza_player plaza_player;
 typedef struct plaza_pending_request plaza_pending_request;
 typedef uint64_t plaza_cause; /* See causes.h. */
 
-/* Whatever has attributes. It is the first member of what its id says that it is. */
+/* Anything that has attributes. It is the first member of the struct for the kind in its id. */
 typedef struct plaza_subject {
     plaza_id id;
     uint32_t version, count;
@@ -29,13 +31,13 @@ typedef struct plaza_subject {
     plaza_field *attributes;
 } plaza_subject;
 
-/* The avatar of a person or of an NPC. */
+/* The avatar of a player or of an NPC. */
 typedef struct plaza_avatar_state {
     plaza_subject subject;
     uint32_t slot;
     plaza_player *player;     /* NULL for an NPC. */
     plaza_timeline *timeline; /* NULL until its first action. */
-    uint32_t watched_action;  /* The number of one that walking away would interrupt, and where it began. */
+    uint32_t watched_action;  /* The number of the action that walking away from `anchor` would interrupt. */
     plaza_vec3 anchor;
 } plaza_avatar_state;
 
@@ -44,11 +46,11 @@ typedef int64_t plaza_rate_limit;
 
 struct plaza_player {
     plaza_avatar_state avatar;
-    plaza_session *session;           /* NULL while this one is free. */
-    plaza_cache_entry *account_entry; /* NULL if there was no memory for one. */
+    plaza_session *session;           /* NULL while the seat is free. */
+    plaza_cache_entry *account_entry; /* NULL if memory ran out. */
     bool loaded, has_entered;
-    bool joined;    /* It is loaded and inside, and the rules have been told. */
-    bool has_moved; /* It has come from another server or room. */
+    bool joined;    /* The account is loaded, the avatar has entered, and the rules have been told. */
+    bool has_moved; /* The player has come from another server or room. */
     plaza_cause leave;
     plaza_rate_limit requests, visible_changes, messages;
     uint32_t open_requests;
@@ -60,21 +62,21 @@ struct plaza_player {
     uint64_t *blocked; /* Hashes of accounts. */
     struct plaza_friend {
         plaza_account_contact contact;
-        plaza_id avatar_id;      /* As its client was last told. */
-        int64_t online_until_ms; /* In another room of the fleet. */
-        bool online;             /* As its client was last told. */
+        plaza_id avatar_id;      /* As last sent to the client. */
+        int64_t online_until_ms; /* Until then the friend counts as online in another room. */
+        bool online;             /* As last sent to the client. */
     } * friends;
-    int64_t presence_sent_ms; /* When its friends in other rooms last heard that it is here, or 0. */
+    int64_t presence_sent_ms; /* When friends in other rooms were last told that the player is here, or 0. */
 
     uint32_t zone_count;
     struct plaza_zone_presence {
         uint32_t zone, venue;
         plaza_cause exit;
-    } zones[PLAZA_MAX_OVERLAPS]; /* The zones that it has been let into, in order of entry. */
-    bool turned_away;
+    } zones[PLAZA_MAX_OVERLAPS]; /* The zones that the player has been admitted to, in order of entry. */
+    bool turned_away;            /* From a full venue, and is about to be put back at `last_outside`. */
     plaza_vec3 last_outside;
 
-    uint64_t travel; /* The matter of a teleport that is about to happen, and when. */
+    uint64_t travel; /* The id of the pending request for a teleport at `departure_ms`, or 0. */
     int64_t departure_ms;
 };
 
@@ -90,11 +92,11 @@ typedef struct plaza_venue_setup {
 typedef struct plaza_game_venue {
     uint32_t occupancy;
     plaza_rate_limit messages;
-    plaza_venue_setup *setup; /* NULL until the rules set it up. Clients hear of it from then on. */
+    plaza_venue_setup *setup; /* NULL until the rules set the venue up. Only then do clients hear of it. */
 } plaza_game_venue;
 
 typedef struct plaza_game_prop {
-    plaza_subject subject; /* Its id is 0 while its place is free. */
+    plaza_subject subject; /* Its id is 0 while the slot is free. */
     uint32_t generation;
     char name[PLAZA_PARK_NAME_MAX + 1], model[PLAZA_MAX_STRING + 1];
     plaza_vec3 position;
@@ -105,7 +107,7 @@ typedef struct plaza_game_prop {
 enum { PLAZA_MAX_ROUTE = 64 };
 
 typedef struct plaza_npc {
-    plaza_avatar_state avatar; /* Its id is 0 while its place is free. */
+    plaza_avatar_state avatar; /* Its id is 0 while the slot is free. */
     char name[PLAZA_PARK_NAME_MAX + 1];
     uint32_t point_count, next;
     plaza_vec3 route[PLAZA_MAX_ROUTE];
@@ -115,10 +117,10 @@ typedef struct plaza_npc {
 } plaza_npc;
 
 typedef struct plaza_timer {
-    char name[PLAZA_MAX_ACCOUNT + 33]; /* So that each person can have some. */
+    char name[PLAZA_MAX_ACCOUNT + 33]; /* Long enough for an account and a prefix. */
     int64_t due_ms, period_ms;
     uint64_t serial;
-    plaza_cause cause; /* Of its next firing. */
+    plaza_cause cause; /* For the next firing. */
     json_t *data;
 } plaza_timer;
 
@@ -136,7 +138,6 @@ typedef enum plaza_event_kind {
     PLAZA_EVENT_KINDS
 } plaza_event_kind;
 
-/* Zeroed, it has counted nothing. */
 typedef struct plaza_handler_times {
     int64_t spent_us[PLAZA_EVENT_KINDS]; /* Since the script was last up to date, or the last warning. */
     uint32_t calls[PLAZA_EVENT_KINDS];
@@ -148,22 +149,26 @@ struct plaza_game {
     plaza_runtime *runtime;
     plaza_sessions *sessions;
     plaza_room_world *world;
+    plaza_entities *entities; /* The world's. */
     plaza_replication *replication;
-    json_t *arrivals; /* By account: what those who are about to be added carry from their last room. */
-    json_t *outbound; /* For the fleet: messages to other rooms, and portals that have been taken. */
+    json_t *carried_states; /* By account: the carried state of players who are about to be added. */
+    json_t *outbound;       /* For the fleet: messages to other rooms, and portals that have been taken. */
     plaza_random random;
     plaza_game_config config;
     plaza_schema schema;
     plaza_accounts *accounts;
-    struct plaza_event_queue *events;
+    struct plaza_event_queue {
+        struct plaza_queued_event *ring;
+        uint32_t first, count;
+    } events;
     struct plaza_rules *rules;
     uint32_t handlers;      /* A bit for each kind of event that the rules handle. */
-    bool has_script_schema; /* The rules have given the definitions. */
+    bool has_script_schema; /* The script has called plaza.define. */
     plaza_handler_times handler_times;
     plaza_script_state inherited; /* The script's state from the room's save, until rules have been loaded. */
     struct plaza_loading {
-        json_t *next_script; /* Waits for the worker. */
-        struct plaza_rules_load *load;
+        json_t *next_script;       /* Waits for the worker. */
+        struct plaza_rules *rules; /* From when the worker is given them until they start. */
         bool has_outcome;
         plaza_error outcome;
     } loading;
@@ -171,13 +176,13 @@ struct plaza_game {
     struct plaza_restoring *restoring;
     plaza_time_share share;
     uint64_t built_by;    /* The hash of the script whose on.start has set the park up, or 0. */
-    bool opening;         /* Its save has yet to be restored. */
-    bool has_saved_world; /* Its props, venues and timers have come from a save. */
+    bool opening;         /* The room's save has yet to be restored. */
+    bool has_saved_world; /* The props, venues and timers have come from a save. */
     bool changed;         /* Since the last save began. */
-    bool retired;         /* Its last save has begun, so its script runs no more. */
+    bool retired;         /* The room's last save has begun, so the script runs no more. */
     bool quiesced;
 
-    /* By the index of the session. The last two are side by side to be scanned. */
+    /* By seat. `due_ms` and `venue_of` have arrays of their own, so that scanning them is fast. */
     plaza_player *players;
     int64_t *due_ms;
     uint32_t *venue_of;
@@ -210,22 +215,22 @@ struct plaza_game {
         struct plaza_hash_list {
             uint64_t *all;
             uint32_t count, capacity;
-        } subjects, spent; /* Of what the running handler has done; and the causes whose keys are in the store. */
-        /* So many of the first spent ones came before the last save that was stored, and the last that was begun. */
-        uint32_t needless, before_save;
+        } subjects, used; /* Hashes of what the running handler has acted on; causes with keys in the store. */
+        /* How many of the first used causes precede the last stored save, and the last begun save. */
+        uint32_t deletable, before_save;
     } causes;
 
-    uint64_t event_serial; /* In the id of its last event for the backend. */
+    uint64_t event_serial; /* Part of the id of the last event for the backend. */
 };
 
-/* A command that is being carried out. One that fails has changed nothing. */
+/* A command that is being carried out. A command that fails has changed nothing. */
 typedef struct plaza_call {
     plaza_game *game;
     const char *name;
     plaza_json body;
     json_t *promise; /* A backend's, or NULL for the script. */
-    bool deferred;   /* The store will keep the promise. */
-    json_t *result;  /* It may stay NULL. */
+    bool deferred;   /* A transaction will resolve the promise. */
+    json_t *result;  /* May stay NULL. */
     plaza_error *error;
 } plaza_call;
 
@@ -235,12 +240,12 @@ static inline plaza_status plaza_call_status(const plaza_call *call) {
     return call->body.document->status;
 }
 
-/* What a client has asked for. A handler's status is the reply, unless it has opened a matter for it. */
+/* A client's request. The status that its function returns is the reply, unless the reply is deferred. */
 typedef struct plaza_request_context {
     plaza_game *game;
     plaza_player *player;
     uint32_t number;
-    bool kept;
+    bool deferred; /* A pending request will reply. */
     plaza_error *error;
 } plaza_request_context;
 
@@ -252,38 +257,31 @@ static inline const char *plaza_player_account(const plaza_player *player) {
     return player->session->identity.account;
 }
 
-/* Has plaza_players_advance look at it no later than this. */
+/* Has plaza_players_advance process the player no later than `time_ms`. */
 static inline void plaza_player_wake(plaza_game *game, const plaza_player *player, int64_t time_ms) {
     int64_t *due_ms = &game->due_ms[player - game->players];
     *due_ms = PLAZA_MIN(*due_ms, time_ms);
 }
 
-/* NULL unless the id is that of an avatar which is inside. */
-static inline plaza_avatar_state *plaza_game_avatar(const plaza_game *game, plaza_id id) {
-    uint32_t slot;
-    return plaza_entities_find(&game->world->entities, id, &slot) ? game->avatars[slot] : NULL;
+/* NULL unless the subject is an avatar. */
+static inline const plaza_avatar_state *plaza_subject_avatar(const plaza_subject *subject) {
+    return PLAZA_ID_KIND(subject->id) == PLAZA_ID_AVATAR ? (const plaza_avatar_state *)subject : NULL;
 }
 
-/* As of its newest sample. It must be inside. */
+/* NULL unless the id is that of an avatar that has entered the park. */
+static inline plaza_avatar_state *plaza_game_avatar(const plaza_game *game, plaza_id id) {
+    uint32_t slot;
+    return plaza_entities_find(game->entities, id, &slot) ? game->avatars[slot] : NULL;
+}
+
+/* As of the newest sample. The avatar must have entered the park. */
 static inline plaza_vec3 plaza_avatar_position(const plaza_game *game, const plaza_avatar_state *avatar) {
-    const plaza_entities *entities = &game->world->entities;
-    return plaza_entities_moment(entities, plaza_entities_latest(entities, avatar->slot), plaza_game_now_ms(game))
-        .position;
+    const plaza_sample *latest = plaza_entities_latest(game->entities, avatar->slot);
+    return plaza_entities_moment(game->entities, latest, plaza_game_now_ms(game)).position;
 }
 
 static inline const char *plaza_avatar_name(const plaza_game *game, const plaza_avatar_state *avatar) {
-    return plaza_entities_look(&game->world->entities, avatar->slot, PLAZA_LOOK_NAME);
-}
-
-/* `what` completes "too many". */
-static inline plaza_status plaza_rate_limit_take(plaza_rate_limit *full_ms, int64_t now_ms, int64_t per_second,
-                                                 int64_t burst, const char *what, plaza_error *error) {
-    int64_t cost_ms = 1000 / per_second, next_ms = PLAZA_MAX(*full_ms, now_ms) + cost_ms;
-    if (next_ms - now_ms > burst * cost_ms) {
-        return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "too many %s: the limit is %d a second", what, (int)per_second);
-    }
-    *full_ms = next_ms;
-    return PLAZA_OK;
+    return plaza_entities_look(game->entities, avatar->slot, PLAZA_LOOK_NAME);
 }
 
 static inline plaza_worker *plaza_game_worker(const plaza_game *game) {
@@ -307,11 +305,10 @@ static inline bool plaza_rules_handle(const plaza_game *game, plaza_event_kind k
 
 /* Whether new rules are being compiled, or the room has yet to get its first. */
 static inline bool plaza_rules_are_loading(const plaza_game *game) {
-    return game->loading.load || (game->loading.next_script && !game->rules && !game->retired);
+    return game->loading.rules || (game->loading.next_script && !game->rules && !game->retired);
 }
 
-/* Whether the room has yet to be opened, or its first rules have yet to start or fail. Until then it has no
- * definitions. */
+/* Whether the room lacks its definitions: it is not open yet, or its first rules have yet to start or fail. */
 static inline bool plaza_game_is_starting(const plaza_game *game) {
     return game->opening || (!game->rules && plaza_rules_are_loading(game));
 }

@@ -2,9 +2,10 @@
 
 #include "server/game/venues.h"
 
-plaza_status plaza_find_player(const plaza_game *game, const char *account, plaza_player **player, plaza_error *error) {
-    *player = plaza_player_named(game, account);
-    return *player ? PLAZA_OK : PLAZA_FAIL(error, PLAZA_ERR_STALE_ID, "the account \"%s\" is not here", account);
+plaza_status plaza_find_player(const plaza_call *call, const char *account, plaza_player **player) {
+    *player = plaza_player_named(call->game, account);
+    if (plaza_call_status(call) != PLAZA_OK || *player) return plaza_call_status(call);
+    return PLAZA_FAIL(call->error, PLAZA_ERR_STALE_ID, "the account \"%s\" is not here", account);
 }
 
 const plaza_game_prop *plaza_find_prop(const plaza_game *game, plaza_id id) {
@@ -33,11 +34,8 @@ plaza_status plaza_read_subject(plaza_call *call, const plaza_json *object, plaz
     const char *prop = plaza_read_optional_text(object, "prop", PLAZA_PARK_NAME_MAX);
     plaza_json venue = plaza_json_optional(object, "venue");
     uint32_t index = plaza_read_venue(game, &venue);
-    if ((*account != '\0') + (*npc != '\0') + (*prop != '\0') + (venue.value != NULL) +
-            plaza_read_flag(object, "park") !=
-        1) {
-        plaza_json_fail(object, "needs one of \"account\", \"npc\", \"prop\", \"venue\" and \"park\"");
-    }
+    int named = (*account != '\0') + (*npc != '\0') + (*prop != '\0') + !!venue.value + plaza_read_flag(object, "park");
+    if (named != 1) plaza_json_fail(object, "needs one of \"account\", \"npc\", \"prop\", \"venue\" and \"park\"");
     if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
     if (venue.value) {
         *subject = (plaza_subject *)plaza_venue_set_up(game, index);
@@ -48,9 +46,8 @@ plaza_status plaza_read_subject(plaza_call *call, const plaza_json *object, plaz
     if (*npc) *subject = (plaza_subject *)plaza_npc_named(game, npc);
     if (*prop) *subject = (plaza_subject *)plaza_prop_named(game, prop);
     if (*subject) return PLAZA_OK;
-    const char *kind = *npc ? "NPC" : "prop";
-    return PLAZA_FAIL(call->error, PLAZA_ERR_STALE_ID, "the %s \"%s%s%s\" is not here", *account ? "account" : kind,
-                      account, npc, prop);
+    const char *kind = *account ? "account" : *npc ? "NPC" : "prop";
+    return PLAZA_FAIL(call->error, PLAZA_ERR_STALE_ID, "the %s \"%s%s%s\" is not here", kind, account, npc, prop);
 }
 
 json_t *plaza_describe_subject(const plaza_game *game, plaza_id id) {
@@ -74,16 +71,19 @@ void plaza_add_holdings(json_t *object, const plaza_account *account) {
 json_t *plaza_avatar_describe(const plaza_game *game, const plaza_avatar_state *avatar) {
     json_t *attributes = plaza_fields_to_json(avatar->subject.attributes, avatar->subject.count);
     for (uint32_t look = 0; look < PLAZA_LOOKS; look++) {
-        const char *text = plaza_entities_look(&game->world->entities, avatar->slot, look);
+        const char *text = plaza_entities_look(game->entities, avatar->slot, look);
         if (*text) json_object_set_new(attributes, plaza_look_keys[look], json_string(text));
     }
     return attributes;
 }
 
-json_t *plaza_player_describe(plaza_game *game, const plaza_player *player) {
-    json_t *description = json_pack("{ss sI so}", "account", plaza_player_account(player), "version",
-                                    (json_int_t)player->avatar.subject.version, "attributes",
-                                    plaza_avatar_describe(game, &player->avatar));
-    if (player->loaded) plaza_add_holdings(description, plaza_accounts_read(game->accounts, player->account_entry));
-    return description;
+json_t *plaza_subject_to_json(plaza_game *game, const plaza_subject *subject) {
+    const plaza_avatar_state *avatar = plaza_subject_avatar(subject);
+    const plaza_player *player = avatar ? avatar->player : NULL;
+    json_t *attributes =
+        player ? plaza_avatar_describe(game, avatar) : plaza_fields_to_json(subject->attributes, subject->count);
+    json_t *json = json_pack("{ss* sI so}", "account", player ? plaza_player_account(player) : NULL, "version",
+                             (json_int_t)subject->version, "attributes", attributes);
+    if (player && player->loaded) plaza_add_holdings(json, plaza_accounts_read(game->accounts, player->account_entry));
+    return json;
 }

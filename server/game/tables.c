@@ -1,5 +1,7 @@
 #include "server/game/tables.h"
 
+#include <stdlib.h>
+
 #include "server/game/attributes.h"
 #include "server/game/causes.h"
 #include "server/game/event_queue.h"
@@ -15,6 +17,7 @@ plaza_game *plaza_tables_create(plaza_room_world *world, const plaza_game_config
     if (!game) return NULL;
     uint32_t seats = world->sessions->capacity;
     game->world = world;
+    game->entities = &world->entities;
     game->sessions = world->sessions;
     game->runtime = world->sessions->context->runtime;
     game->config = *config;
@@ -29,10 +32,11 @@ plaza_game *plaza_tables_create(plaza_room_world *world, const plaza_game_config
     game->venue_of = plaza_alloc(NULL, seats, sizeof *game->venue_of);
     game->avatars = plaza_alloc(NULL, world->entities.capacity, sizeof(void *));
     game->venues = plaza_alloc(NULL, world->park->info.venue_count, sizeof *game->venues);
-    game->arrivals = json_object();
+    game->carried_states = json_object();
     game->outbound = json_array();
-    if (plaza_events_init(game) && game->accounts && game->players && game->due_ms && game->venue_of && game->avatars &&
-        game->venues && game->arrivals && game->outbound) {
+    game->events.ring = calloc(PLAZA_MAX_EVENTS, sizeof *game->events.ring); /* Its pages stay untouched until used. */
+    if (game->events.ring && game->accounts && game->players && game->due_ms && game->venue_of && game->avatars &&
+        game->venues && game->carried_states && game->outbound) {
         return game;
     }
     plaza_tables_destroy(game);
@@ -51,7 +55,7 @@ void plaza_tables_destroy(plaza_game *game) {
     plaza_venues_release(game);
     plaza_subject_release(&game->park);
     plaza_schema_release(&game->schema);
-    json_decref(game->arrivals);
+    json_decref(game->carried_states);
     json_decref(game->outbound);
     void *blocks[] = {game->due_ms, game->venue_of, game->avatars, game};
     for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(NULL, blocks[i]);

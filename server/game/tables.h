@@ -1,4 +1,4 @@
-/* A game's tables, without any rules or work on saves. That is all that the copy for on.start needs. */
+/* A game's tables, without rules, saving or restoring. They are all that the staging copy for on.start needs. */
 #ifndef PLAZA_GAME_TABLES_H
 #define PLAZA_GAME_TABLES_H
 

@@ -1,9 +1,8 @@
 #include "server/game/timers.h"
 
 #include "server/game/causes.h"
-#include "sim/base/bit_ops.h"
 
-enum { MOST_TIMERS = 16384, LONGEST_S = 366 * 86400, LARGEST_DATA = 1024 };
+enum { MAX_TIMERS = 16384, MAX_S = 366 * 86400, MAX_DATA_BYTES = 1024 };
 
 plaza_timer *plaza_timer_named(const plaza_game *game, const char *name) {
     const struct plaza_timers *timers = &game->timers;
@@ -25,19 +24,19 @@ plaza_status plaza_command_timer(plaza_call *call) {
     plaza_timer next = {.data = data.value, .serial = ++timers->serial};
     plaza_text_copy(next.name, sizeof next.name, plaza_read_required_text(&call->body, "name", sizeof next.name - 1));
     plaza_json_required(&call->body, "seconds");
-    int64_t wait_ms = plaza_read_ms(&call->body, "seconds", 0, LONGEST_S, 0);
-    next.due_ms = plaza_game_now_ms(call->game) + plaza_read_ms(&call->body, "first_s", 0, LONGEST_S, wait_ms);
+    int64_t wait_ms = plaza_read_ms(&call->body, "seconds", 0, MAX_S, 0);
+    next.due_ms = plaza_game_now_ms(call->game) + plaza_read_ms(&call->body, "first_s", 0, MAX_S, wait_ms);
     next.period_ms = plaza_read_flag(&call->body, "repeats") ? PLAZA_MAX(wait_ms, 1) : 0;
-    if (json_dumpb(data.value, NULL, 0, JSON_ENCODE_ANY | JSON_COMPACT) > LARGEST_DATA) {
-        plaza_json_fail(&data, "may take %d bytes as JSON; keep more in `state`", LARGEST_DATA);
+    if (json_dumpb(data.value, NULL, 0, JSON_ENCODE_ANY | JSON_COMPACT) > MAX_DATA_BYTES) {
+        plaza_json_fail(&data, "may take %d bytes as JSON; keep more in `state`", MAX_DATA_BYTES);
     }
     if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
-    next.cause = plaza_cause_derive(call->game, ~plaza_hash(next.name, strlen(next.name)));
+    next.cause = plaza_cause_derive(call->game, ~plaza_hash_text(next.name));
     if (!next.cause) next.cause = plaza_cause_create(call->game);
     plaza_timer *former = plaza_timer_named(call->game, next.name);
     if (former) drop(timers, former);
-    if (timers->count == MOST_TIMERS) {
-        return PLAZA_FAIL(call->error, PLAZA_ERR_LIMIT, "there may be %d timers", MOST_TIMERS);
+    if (timers->count == MAX_TIMERS) {
+        return PLAZA_FAIL(call->error, PLAZA_ERR_LIMIT, "there may be %d timers", MAX_TIMERS);
     }
     plaza_timer *list = plaza_reserve(NULL, timers->list, &timers->capacity, timers->count + 1, sizeof *list);
     if (!list) return PLAZA_OUT_OF_MEMORY(call->error);
@@ -71,11 +70,6 @@ int64_t plaza_timers_due_ms(const plaza_game *game) {
     return game->timers.count && !game->quiesced ? game->timers.due_ms : INT64_MAX;
 }
 
-static void note_earliest(struct plaza_timers *timers) {
-    const plaza_timer *timer = earliest(timers);
-    timers->due_ms = timer ? timer->due_ms : INT64_MAX;
-}
-
 bool plaza_timers_fire(plaza_game *game, int64_t by_ms, uint64_t newest, json_t **event, plaza_cause *cause) {
     struct plaza_timers *timers = &game->timers;
     if (plaza_timers_due_ms(game) > by_ms) return false;
@@ -91,7 +85,7 @@ bool plaza_timers_fire(plaza_game *game, int64_t by_ms, uint64_t newest, json_t 
     } else {
         drop(timers, timer);
     }
-    note_earliest(timers);
+    timers->due_ms = timers->count ? earliest(timers)->due_ms : INT64_MAX;
     return true;
 }
 

@@ -4,17 +4,17 @@
 
 #include "server/game/state.h"
 
-/* No timer is due before this time. It is INT64_MAX if there is none, or the room has been wound up. */
+/* No timer is due before this time. INT64_MAX if there is no timer, or the game has been quiesced. */
 int64_t plaza_timers_due_ms(const plaza_game *game);
 
-/* Fires the earliest timer if it was due by this time, and its serial is at most `newest`. Returns whether it did. The
- * event is the caller's, and is NULL when out of memory. */
+/* Fires the earliest timer if it was due by `by_ms` and its serial is at most `newest`. Returns whether a timer fired.
+ * The event is the caller's, and is NULL when out of memory. */
 bool plaza_timers_fire(plaza_game *game, int64_t by_ms, uint64_t newest, json_t **event, plaza_cause *cause);
 
-/* NULL if there is none. */
+/* NULL if no timer has the name. */
 plaza_timer *plaza_timer_named(const plaza_game *game, const char *name);
 
-/* Returns false when out of memory. Either way, plaza_timers_release must follow. */
+/* Returns false when out of memory, and then `copy->list` is NULL. */
 bool plaza_timers_copy(const struct plaza_timers *timers, struct plaza_timers *copy);
 void plaza_timers_release(struct plaza_timers *timers);
 

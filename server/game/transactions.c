@@ -5,21 +5,19 @@
 #include "server/game/attributes.h"
 #include "server/game/causes.h"
 #include "server/game/event_queue.h"
-#include "server/game/event_stream.h"
 #include "server/game/requests.h"
 #include "server/game/subjects.h"
-#include "sim/base/bit_ops.h"
 
-enum { USUAL_KEEP_MS = 7 * 86400 * 1000, LONGEST_KEEP_S = 10 * 366 * 86400 };
+enum { DEFAULT_KEEP_MS = 7 * 86400 * 1000, MAX_KEEP_S = 10 * 366 * 86400 };
 
-#define TERMS "key", "keep_s", "request", "tag"
+#define OPTION_KEYS "key", "keep_s", "request", "tag"
 
-/* What awaits a settlement. */
+/* The owner of a submitted transaction: everything that waits for the outcome. */
 typedef struct pending_transaction {
     uint64_t pending;
-    const char *command; /* These are NULL for an ask. */
+    const char *command; /* The command, the arguments and the promise are NULL for a client's request. */
     json_t *arguments, *promise;
-    json_t *event; /* With a stream, the event that it has if it is applied, and the text of that for the outbox. */
+    json_t *event; /* With a stream: the event if the transaction is applied, and its text for the outbox. */
     char *event_text;
     plaza_cause cause;
     bool has_key_of_cause;
@@ -34,6 +32,21 @@ plaza_change plaza_change_of(const char *account, plaza_change_kind kind) {
     return change;
 }
 
+uint32_t plaza_split_off_stored(const plaza_game *game, const plaza_player *player, plaza_fields *changes,
+                                plaza_change stored[PLAZA_MAX_FIELDS]) {
+    uint32_t count = 0, kept = 0;
+    for (uint32_t i = 0; i < changes->count; i++) {
+        if (!plaza_attribute_is_stored(game, changes->list[i].key)) {
+            changes->list[kept++] = changes->list[i];
+            continue;
+        }
+        stored[count] = plaza_change_of(plaza_player_account(player), PLAZA_CHANGE_ATTRIBUTE);
+        stored[count++].attribute = changes->list[i];
+    }
+    changes->count = kept;
+    return count;
+}
+
 void plaza_transaction_abandon(void *owner) {
     pending_transaction *self = owner;
     json_decref(self->arguments);
@@ -44,89 +57,7 @@ void plaza_transaction_abandon(void *owner) {
 }
 
 static uint64_t hash_key(const char *key) {
-    return *key ? plaza_hash(key, strlen(key)) | 1 : 0;
-}
-
-static json_t *describe_event(const pending_transaction *self, const plaza_transaction_result *result);
-
-static plaza_status attach_event(plaza_game *game, pending_transaction *self, plaza_transaction *transaction,
-                                 plaza_error *error) {
-    if (!game->config.stream || !self->command || !transaction->change_count) return PLAZA_OK;
-    self->event = describe_event(self, &(plaza_transaction_result){0});
-    plaza_status status = plaza_event_stream_prepare(game, self->event, &self->event_text, error);
-    transaction->event_id = json_string_value(json_object_get(self->event, "id"));
-    transaction->event = self->event_text;
-    return status;
-}
-
-static plaza_status submit(plaza_game *game, plaza_transaction transaction, pending_transaction like,
-                           plaza_error *error) {
-    pending_transaction *self = transaction.owner = malloc(sizeof *self);
-    if (!self) return PLAZA_OUT_OF_MEMORY(error);
-    *self = like;
-    json_incref(self->arguments);
-    json_incref(self->promise);
-    plaza_status status = attach_event(game, self, &transaction, error);
-    if (status == PLAZA_OK) status = plaza_accounts_submit(game->accounts, &transaction, error);
-    plaza_pending_request *pending = plaza_pending_find(game, like.pending);
-    if (pending) {
-        pending->storing = true;
-        pending->storing_key = hash_key(transaction.key);
-    }
-    /* Its outcome goes the usual way, where a script looks for it. */
-    if (status != PLAZA_OK) plaza_transaction_finish(game, self, &(plaza_transaction_result){.outcome = *error});
-    return PLAZA_OK;
-}
-
-plaza_status plaza_store_for_request(plaza_request_context *request, const plaza_change *changes, uint32_t count) {
-    const plaza_pending_request *pending = plaza_pending_open(request, PLAZA_USUAL_ASK_MS, NULL, 0);
-    if (!pending) return request->error->status;
-    return submit(request->game, (plaza_transaction){.key = "", .changes = changes, .change_count = count},
-                  (pending_transaction){.pending = pending->id}, request->error);
-}
-
-static uint64_t hash_parties(const plaza_transaction *transaction) {
-    if (transaction->account) return plaza_hash(transaction->account, strlen(transaction->account)) + 1;
-    uint64_t sum = 0;
-    for (uint32_t i = 0; i < transaction->change_count; i++) {
-        const char *account = transaction->changes[i].account;
-        uint32_t first = 0;
-        while (strcmp(transaction->changes[first].account, account) != 0) first++;
-        if (first == i) sum += plaza_hash(account, strlen(account));
-    }
-    return sum;
-}
-
-plaza_status plaza_store_for_call(plaza_call *call, plaza_transaction transaction) {
-    plaza_json request = plaza_json_optional(&call->body, "request");
-    uint64_t id = (uint64_t)plaza_read_integer(&request, 0, PLAZA_MAX_INTEGER, 0);
-    transaction.key = plaza_read_optional_text(&call->body, "key", PLAZA_MAX_TRANSACTION_KEY);
-    transaction.keep_s = (uint32_t)(plaza_read_ms(&call->body, "keep_s", 1, LONGEST_KEEP_S, USUAL_KEEP_MS) / 1000);
-    if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
-    const plaza_pending_request *pending = plaza_pending_find(call->game, id);
-    if (pending && pending->offeree) return PLAZA_FAIL(call->error, PLAZA_ERR_STALE_ID, "there is no such request");
-    if (pending && pending->storing && (!*transaction.key || hash_key(transaction.key) != pending->storing_key)) {
-        return PLAZA_FAIL(call->error, PLAZA_ERR_ARGUMENT, "request: waits for another transaction; make the two one");
-    }
-    pending_transaction like = {id, call->name, call->body.value, call->promise,
-                                .cause = plaza_cause_derive(call->game, hash_parties(&transaction))};
-    const plaza_cause_key key = plaza_cause_to_key(like.cause);
-    like.has_key_of_cause = like.cause && !*transaction.key && transaction.change_count;
-    if (like.has_key_of_cause) transaction.key = key.text;
-    plaza_status status = submit(call->game, transaction, like, call->error);
-    call->deferred = status == PLAZA_OK;
-    return status;
-}
-
-/* ---- Settlements */
-
-static json_t *describe_relations(const plaza_account *account) {
-    json_t *relations = json_object();
-    for (const plaza_account_contact *at = account->contacts; at < account->contacts + account->contact_count; at++) {
-        const char *relation = at->relation == PLAZA__CONTACT__RELATION__BLOCKED ? "blocked" : "pinned";
-        json_object_set_new(relations, at->account, json_pack("{ss ss}", "relation", relation, "name", at->name));
-    }
-    return relations;
+    return *key ? plaza_hash_text(key) | 1 : 0;
 }
 
 static json_t *describe_result(const plaza_transaction_result *result) {
@@ -134,7 +65,12 @@ static json_t *describe_result(const plaza_transaction_result *result) {
     if (!found) return json_pack("{sb}", "repeated", result->repeated);
     json_t *attributes = plaza_fields_to_json(found->attributes.list, found->attributes.count);
     json_object_update_new(attributes, plaza_fields_to_json(found->looks.list, found->looks.count));
-    json_t *json = json_pack("{so so}", "attributes", attributes, "relations", describe_relations(found));
+    json_t *relations = json_object();
+    for (const plaza_account_contact *at = found->contacts; at < found->contacts + found->contact_count; at++) {
+        const char *relation = at->relation == PLAZA__CONTACT__RELATION__BLOCKED ? "blocked" : "pinned";
+        json_object_set_new(relations, at->account, json_pack("{ss ss}", "relation", relation, "name", at->name));
+    }
+    json_t *json = json_pack("{so so}", "attributes", attributes, "relations", relations);
     plaza_add_holdings(json, found);
     return json;
 }
@@ -152,13 +88,76 @@ static json_t *describe_event(const pending_transaction *self, const plaza_trans
     return event;
 }
 
-/* An applied transaction has the very event that is in the outbox. Any other outcome takes over only its id. */
-static json_t *event_of(const pending_transaction *self, const plaza_transaction_result *result) {
-    if (self->event && result->outcome.status == PLAZA_OK && !result->repeated) return json_incref(self->event);
-    json_t *event = describe_event(self, result);
-    json_object_set(event, "id", json_object_get(self->event, "id"));
-    return event;
+static plaza_status attach_event(plaza_game *game, pending_transaction *self, plaza_transaction *transaction,
+                                 plaza_error *error) {
+    if (!game->config.stream || !self->command || !transaction->change_count) return PLAZA_OK;
+    self->event = describe_event(self, &(plaza_transaction_result){0});
+    plaza_status status = plaza_event_stream_prepare(game, self->event, &self->event_text, error);
+    transaction->event_id = json_string_value(json_object_get(self->event, "id"));
+    transaction->event = self->event_text;
+    return status;
 }
+
+static plaza_status submit(plaza_game *game, plaza_transaction transaction, pending_transaction initial,
+                           plaza_error *error) {
+    pending_transaction *self = transaction.owner = malloc(sizeof *self);
+    if (!self) return PLAZA_OUT_OF_MEMORY(error);
+    *self = initial;
+    json_incref(self->arguments);
+    json_incref(self->promise);
+    plaza_status status = attach_event(game, self, &transaction, error);
+    if (status == PLAZA_OK) status = plaza_accounts_submit(game->accounts, &transaction, error);
+    plaza_pending_request *pending = plaza_pending_find(game, initial.pending);
+    if (pending) {
+        pending->storing = true;
+        pending->storing_key = hash_key(transaction.key);
+    }
+    /* A failure to submit is reported like any other outcome, where a script looks for it. */
+    if (status != PLAZA_OK) plaza_transaction_finish(game, self, &(plaza_transaction_result){.outcome = *error});
+    return PLAZA_OK;
+}
+
+plaza_status plaza_store_for_request(plaza_request_context *request, const plaza_change *changes, uint32_t count) {
+    const plaza_pending_request *pending = plaza_pending_open(request, PLAZA_DEFAULT_REQUEST_MS, NULL, 0);
+    if (!pending) return request->error->status;
+    return submit(request->game, (plaza_transaction){.key = "", .changes = changes, .change_count = count},
+                  (pending_transaction){.pending = pending->id}, request->error);
+}
+
+static uint64_t hash_accounts(const plaza_transaction *transaction) {
+    if (transaction->account) return plaza_hash_text(transaction->account) + 1;
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < transaction->change_count; i++) {
+        const char *account = transaction->changes[i].account;
+        uint32_t first = 0;
+        while (strcmp(transaction->changes[first].account, account) != 0) first++;
+        if (first == i) sum += plaza_hash_text(account);
+    }
+    return sum;
+}
+
+plaza_status plaza_store_for_call(plaza_call *call, plaza_transaction transaction) {
+    plaza_json request = plaza_json_optional(&call->body, "request");
+    uint64_t id = (uint64_t)plaza_read_integer(&request, 0, PLAZA_MAX_INTEGER, 0);
+    transaction.key = plaza_read_optional_text(&call->body, "key", PLAZA_MAX_TRANSACTION_KEY);
+    transaction.keep_s = (uint32_t)(plaza_read_ms(&call->body, "keep_s", 1, MAX_KEEP_S, DEFAULT_KEEP_MS) / 1000);
+    if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
+    const plaza_pending_request *pending = plaza_pending_find(call->game, id);
+    if (pending && pending->offeree) return PLAZA_FAIL(call->error, PLAZA_ERR_STALE_ID, "there is no such request");
+    if (pending && pending->storing && (!*transaction.key || hash_key(transaction.key) != pending->storing_key)) {
+        return PLAZA_FAIL(call->error, PLAZA_ERR_ARGUMENT, "request: waits for another transaction; make the two one");
+    }
+    pending_transaction initial = {id, call->name, call->body.value, call->promise,
+                                   .cause = plaza_cause_derive(call->game, hash_accounts(&transaction))};
+    const plaza_cause_key key = plaza_cause_to_key(initial.cause);
+    initial.has_key_of_cause = initial.cause && !*transaction.key && transaction.change_count;
+    if (initial.has_key_of_cause) transaction.key = key.text;
+    plaza_status status = submit(call->game, transaction, initial, call->error);
+    call->deferred = status == PLAZA_OK;
+    return status;
+}
+
+/* ---- Outcomes */
 
 static void resolve_promise(json_t *promise, const plaza_transaction_result *result) {
     plaza_error error = result->outcome;
@@ -172,12 +171,18 @@ static void resolve_promise(json_t *promise, const plaza_transaction_result *res
 
 void plaza_transaction_finish(plaza_game *game, void *owner, const plaza_transaction_result *result) {
     pending_transaction *self = owner;
+    plaza_status status = result->outcome.status;
     game->runtime->counters.transactions += !result->found;
-    game->runtime->counters.failed_transactions += result->outcome.status != PLAZA_OK;
-    if (self->has_key_of_cause) plaza_causes_spend(game, self->cause);
+    game->runtime->counters.failed_transactions += status != PLAZA_OK;
+    if (self->has_key_of_cause) plaza_causes_mark_used(game, self->cause);
     if (self->promise) resolve_promise(self->promise, result);
     if (self->command && (game->config.stream || plaza_rules_have_handler(game, PLAZA_ON_STORED))) {
-        plaza_events_add_stored(game, self->pending, self->cause, &result->outcome, event_of(self, result));
+        /* An applied transaction has the very event that is in the outbox. Any other outcome keeps only the id. */
+        bool applied = self->event && status == PLAZA_OK && !result->repeated;
+        json_t *event = applied ? json_incref(self->event) : describe_event(self, result);
+        if (!applied) json_object_set(event, "id", json_object_get(self->event, "id"));
+        plaza_events_add(game,
+                         (plaza_queued_event){event, self->pending, PLAZA_ON_STORED, status, .cause = self->cause});
     } else {
         plaza_pending_settle(game, plaza_pending_find(game, self->pending), &result->outcome);
     }
@@ -228,8 +233,8 @@ static void check_caps(const plaza_json *object) {
     }
 }
 
-static void read_party(const plaza_game *game, change_list *entries, const plaza_json *object, int64_t least,
-                       int64_t sign) {
+static void read_account_changes(const plaza_game *game, change_list *entries, const plaza_json *object, int64_t least,
+                                 int64_t sign) {
     const char *account = plaza_read_required_text(object, "account", PLAZA_MAX_ACCOUNT);
     read_amounts(entries, object, "items", account, least, sign);
     read_amounts(entries, object, "counters", account, least, sign);
@@ -255,8 +260,8 @@ static plaza_status commit(plaza_call *call, const change_list *entries) {
 static plaza_status add_to_one(plaza_call *call, int64_t sign) {
     change_list entries;
     entries.count = 0;
-    PLAZA_JSON_KEYS(&call->body, "account", "items", "counters", "most", "attributes", "unset", TERMS);
-    read_party(call->game, &entries, &call->body, 1, sign);
+    PLAZA_JSON_KEYS(&call->body, "account", "items", "counters", "most", "attributes", "unset", OPTION_KEYS);
+    read_account_changes(call->game, &entries, &call->body, 1, sign);
     return commit(call, &entries);
 }
 
@@ -286,30 +291,30 @@ static plaza_status exchange(plaza_call *call, const char *first_key, const char
 }
 
 plaza_status plaza_command_give(plaza_call *call) {
-    PLAZA_JSON_KEYS(&call->body, "from", "to", "items", TERMS);
+    PLAZA_JSON_KEYS(&call->body, "from", "to", "items", OPTION_KEYS);
     return exchange(call, "from", "to", "items", NULL);
 }
 
 plaza_status plaza_command_swap(plaza_call *call) {
-    PLAZA_JSON_KEYS(&call->body, "account", "with", "gives", "takes", TERMS);
+    PLAZA_JSON_KEYS(&call->body, "account", "with", "gives", "takes", OPTION_KEYS);
     return exchange(call, "account", "with", "gives", "takes");
 }
 
 plaza_status plaza_command_transact(plaza_call *call) {
     change_list entries;
     entries.count = 0;
-    PLAZA_JSON_KEYS(&call->body, "changes", TERMS);
+    PLAZA_JSON_KEYS(&call->body, "changes", OPTION_KEYS);
     plaza_json list = plaza_json_required(&call->body, "changes");
     for (size_t i = 0; i < plaza_read_length(&list, PLAZA_MAX_CHANGES); i++) {
-        plaza_json party = plaza_json_element(&list, i);
-        PLAZA_JSON_KEYS(&party, "account", "items", "counters", "most", "attributes", "unset");
-        read_party(call->game, &entries, &party, -PLAZA_MAX_INTEGER, 1);
+        plaza_json element = plaza_json_element(&list, i);
+        PLAZA_JSON_KEYS(&element, "account", "items", "counters", "most", "attributes", "unset");
+        read_account_changes(call->game, &entries, &element, -PLAZA_MAX_INTEGER, 1);
     }
     return commit(call, &entries);
 }
 
 plaza_status plaza_command_read(plaza_call *call) {
     PLAZA_JSON_KEYS(&call->body, "account", "request", "tag");
-    return plaza_store_for_call(
-        call, (plaza_transaction){.account = plaza_read_required_text(&call->body, "account", PLAZA_MAX_ACCOUNT)});
+    const char *account = plaza_read_required_text(&call->body, "account", PLAZA_MAX_ACCOUNT);
+    return plaza_store_for_call(call, (plaza_transaction){.account = account});
 }

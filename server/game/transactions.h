@@ -1,19 +1,23 @@
-/* The commands that go through the vault, and what becomes of their settlements. */
+/* The commands that change or read accounts through transactions, and the handling of their outcomes. */
 #ifndef PLAZA_GAME_TRANSACTIONS_H
 #define PLAZA_GAME_TRANSACTIONS_H
 
 #include "server/game/state.h"
 
-/* With nothing else set, and no upper bound. */
+/* A change with only its account and kind set, and no upper bound. */
 plaza_change plaza_change_of(const char *account, plaza_change_kind kind);
 
-/* The settlement is the ask's reply. */
+/* Moves the changes of stored attributes to `stored`, and returns their number. */
+uint32_t plaza_split_off_stored(const plaza_game *game, const plaza_player *player, plaza_fields *changes,
+                                plaza_change stored[PLAZA_MAX_FIELDS]);
+
+/* The transaction's outcome becomes the request's reply. */
 plaza_status plaza_store_for_request(plaza_request_context *request, const plaza_change *changes, uint32_t count);
 
-/* The settlement keeps the call's promise, and becomes a `stored` event. The key, if any, is read from the call. */
+/* The outcome resolves the call's promise, and becomes a `stored` event. The key, if any, is read from the call. */
 plaza_status plaza_store_for_call(plaza_call *call, plaza_transaction transaction);
 
-/* Each takes the owner of a transaction, and frees it. The second is for one that will never be settled. */
+/* Both free a transaction's owner. Abandoning is for a transaction that will never be settled. */
 void plaza_transaction_finish(plaza_game *game, void *owner, const plaza_transaction_result *result);
 void plaza_transaction_abandon(void *owner);
 

@@ -1,8 +1,8 @@
 #include "server/game/updates.h"
 
-enum { HOLDINGS_AT_ONCE = 20 };
+enum { HOLDINGS_PER_MESSAGE = 20 };
 static_assert(PLAZA_MAX_SNAPSHOT_ITEM >= 52 + PLAZA_PARK_NAME_MAX + PLAZA_MAX_STRING + PLAZA_MAX_PUBLIC_BYTES,
-              "the longest post fits");
+              "the longest entry of the global state fits");
 
 plaza_status plaza_pack_attributes(const plaza_subject *subject, bool private_too, ProtobufCBinaryData *out,
                                    plaza_error *error) {
@@ -18,25 +18,23 @@ plaza_status plaza_pack_attributes(const plaza_subject *subject, bool private_to
 }
 
 void plaza_rewrite_profile(plaza_game *game, const plaza_avatar_state *avatar) {
-    uint8_t bytes[PLAZA_MAX_FIELD_BYTES];
     plaza_wire_timeline wire;
     Plaza__Profile profile = PLAZA__PROFILE__INIT;
-    profile.attributes.data = bytes;
+    profile.attributes.data = (uint8_t[PLAZA_MAX_FIELD_BYTES]){0};
     plaza_pack_attributes(&avatar->subject, false, &profile.attributes, NULL);
     profile.version = avatar->subject.version;
-    profile.npc = game->world->entities.list[avatar->slot].kind == PLAZA_ENTITY_NPC;
+    profile.npc = game->entities->list[avatar->slot].kind == PLAZA_ENTITY_NPC;
     if (avatar->timeline) {
         plaza_timeline_to_wire(avatar->timeline, &wire);
         profile.actions = wire.pointers;
         profile.n_actions = avatar->timeline->count;
     }
-    plaza_entities_write_profile(&game->world->entities, avatar->slot, profile);
+    plaza_entities_write_profile(game->entities, avatar->slot, profile);
 }
 
 static void set_global_entry(plaza_game *game, plaza_subject *subject) {
-    uint8_t bytes[PLAZA_MAX_FIELD_BYTES];
     Plaza__Post message = PLAZA__POST__INIT;
-    message.attributes.data = bytes;
+    message.attributes.data = (uint8_t[PLAZA_MAX_FIELD_BYTES]){0};
     plaza_pack_attributes(subject, false, &message.attributes, NULL);
     message.version = subject->version;
     if (PLAZA_ID_KIND(subject->id) == PLAZA_ID_PARK) {
@@ -48,8 +46,8 @@ static void set_global_entry(plaza_game *game, plaza_subject *subject) {
         message.index = (uint32_t)subject->id;
         message.count = setup->capacity;
         message.teleport = setup->teleport;
-        plaza_global_state_set(&game->world->global_state, &setup->entry, &message,
-                               &game->world->park->venues[message.index].position);
+        const plaza_venue *venue = &game->world->park->venues[message.index];
+        plaza_global_state_set(&game->world->global_state, &setup->entry, &message, &venue->position);
     } else {
         plaza_game_prop *prop = (plaza_game_prop *)subject;
         Plaza__Vec3 position = plaza_vec3_to_wire(prop->position);
@@ -66,13 +64,13 @@ static void set_global_entry(plaza_game *game, plaza_subject *subject) {
 }
 
 void plaza_subject_changed(plaza_game *game, plaza_subject *subject) {
-    if (PLAZA_ID_KIND(subject->id) != PLAZA_ID_AVATAR) {
+    const plaza_avatar_state *avatar = plaza_subject_avatar(subject);
+    if (avatar) {
+        plaza_entities_revise(game->entities, avatar->slot, plaza_game_now_ms(game));
+        plaza_rewrite_profile(game, avatar);
+    } else {
         set_global_entry(game, subject);
-        return;
     }
-    const plaza_avatar_state *avatar = (plaza_avatar_state *)subject;
-    plaza_entities_revise(&game->world->entities, avatar->slot, plaza_game_now_ms(game));
-    plaza_rewrite_profile(game, avatar);
 }
 
 void plaza_send_own(const plaza_player *player, Plaza__Own *own) {
@@ -80,9 +78,8 @@ void plaza_send_own(const plaza_player *player, Plaza__Own *own) {
 }
 
 void plaza_send_own_attributes(const plaza_player *player) {
-    uint8_t bytes[PLAZA_MAX_FIELD_BYTES];
     Plaza__Own__Attributes attributes = PLAZA__OWN__ATTRIBUTES__INIT;
-    attributes.all.data = bytes;
+    attributes.all.data = (uint8_t[PLAZA_MAX_FIELD_BYTES]){0};
     plaza_pack_attributes(&player->avatar.subject, true, &attributes.all, NULL);
     attributes.version = player->avatar.subject.version;
     Plaza__Own own = PLAZA__OWN__INIT;
@@ -90,13 +87,13 @@ void plaza_send_own_attributes(const plaza_player *player) {
     plaza_send_own(player, &own);
 }
 
-void plaza_send_own_look(plaza_game *game, const plaza_player *player, uint32_t look) {
-    uint8_t bytes[PLAZA_MAX_FIELD_BYTES];
-    plaza_field field =
-        plaza_field_text(plaza_look_keys[look], plaza_entities_look(&game->world->entities, player->avatar.slot, look));
+void plaza_send_own_look(plaza_game *game, const plaza_player *player, uint32_t look, bool loaded) {
+    const char *text = plaza_entities_look(game->entities, player->avatar.slot, look);
+    plaza_field field = plaza_field_text(plaza_look_keys[look], text);
     Plaza__Own own = PLAZA__OWN__INIT;
-    own.looks.data = bytes;
-    plaza_fields_pack(&field, 1, sizeof bytes, &own.looks, NULL);
+    own.looks.data = (uint8_t[PLAZA_MAX_FIELD_BYTES]){0};
+    own.loaded = loaded;
+    plaza_fields_pack(&field, 1, PLAZA_MAX_FIELD_BYTES, &own.looks, NULL);
     plaza_send_own(player, &own);
 }
 
@@ -114,10 +111,10 @@ void plaza_send_own_timeline(const plaza_player *player) {
 }
 
 void plaza_send_own_holdings(const plaza_player *player, const plaza_account *before, const plaza_account *after) {
-    Plaza__Own__Holding holdings[HOLDINGS_AT_ONCE], *list[HOLDINGS_AT_ONCE];
+    Plaza__Own__Holding holdings[HOLDINGS_PER_MESSAGE], *list[HOLDINGS_PER_MESSAGE];
     Plaza__Own own = PLAZA__OWN__INIT;
     own.holdings = list;
-    /* Those that are gone come first, so the client never has more than an account can. */
+    /* Removed holdings come first, so the client never has more holdings than an account can. */
     uint32_t former = before ? before->holding_count : 0;
     for (uint32_t i = 0; i < former + after->holding_count; i++) {
         const plaza_account_holding *holding = i < former ? &before->holdings[i] : &after->holdings[i - former];
@@ -129,7 +126,7 @@ void plaza_send_own_holdings(const plaza_player *player, const plaza_account *be
         wire->name = (char *)holding->name;
         wire->count = i < former ? 0 : (uint64_t)holding->count;
         wire->is_counter = holding->is_counter;
-        if (++own.n_holdings < HOLDINGS_AT_ONCE) continue;
+        if (++own.n_holdings < HOLDINGS_PER_MESSAGE) continue;
         plaza_send_own(player, &own);
         own.n_holdings = 0;
     }

@@ -34,9 +34,13 @@ int64_t plaza_read_integer(const plaza_json *node, int64_t low, int64_t high, in
     return fallback;
 }
 
-int64_t plaza_read_ms(const plaza_json *object, const char *key, double low_s, double high_s, int64_t fallback_ms) {
+double plaza_read_number(const plaza_json *object, const char *key, double low, double high, double fallback) {
     plaza_json node = plaza_json_optional(object, key);
-    return llround(plaza_json_number(&node, low_s, high_s, (double)fallback_ms / 1000) * 1000);
+    return plaza_json_number(&node, low, high, fallback);
+}
+
+int64_t plaza_read_ms(const plaza_json *object, const char *key, double low_s, double high_s, int64_t fallback_ms) {
+    return llround(plaza_read_number(object, key, low_s, high_s, (double)fallback_ms / 1000) * 1000);
 }
 
 static size_t bounded(const plaza_json *node, size_t count, size_t most) {
@@ -67,18 +71,16 @@ bool plaza_next_member(const plaza_json *object, plaza_json *member) {
 
 static plaza_field read_field(const plaza_json *node) {
     const json_t *value = node->value;
-    if (json_is_boolean(value)) return plaza_field_flag(node->key, json_is_true(value));
-    if (json_is_array(value)) {
-        return plaza_field_vector(node->key, plaza_json_vec3(node, -FLT_MAX, FLT_MAX, vec3(0, 0, 0)));
-    }
+    const char *key = node->key;
+    if (json_is_boolean(value)) return plaza_field_flag(key, json_is_true(value));
+    if (json_is_array(value)) return plaza_field_vector(key, plaza_json_vec3(node, -FLT_MAX, FLT_MAX, vec3(0, 0, 0)));
     if (json_is_string(value)) {
-        return plaza_field_text(node->key,
-                                json_string_length(value) ? plaza_read_text(node, PLAZA_FIELD_TEXT_MAX) : "");
+        return plaza_field_text(key, json_string_length(value) ? plaza_read_text(node, PLAZA_FIELD_TEXT_MAX) : "");
     }
     if (!json_is_number(value)) plaza_json_fail(node, "must be true, false, a number, a text or three numbers");
     double number = json_number_value(value);
     bool whole = number == floor(number) && fabs(number) <= (double)PLAZA_MAX_INTEGER;
-    return whole ? plaza_field_integer(node->key, (int64_t)number) : plaza_field_number(node->key, number);
+    return whole ? plaza_field_integer(key, (int64_t)number) : plaza_field_number(key, number);
 }
 
 void plaza_read_fields(const plaza_json *node, plaza_fields *fields) {
@@ -88,15 +90,12 @@ void plaza_read_fields(const plaza_json *node, plaza_fields *fields) {
     while (plaza_next_member(node, &member)) fields->list[fields->count++] = read_field(&member);
 }
 
-void plaza_read_require(const plaza_json *node, plaza_status status, const plaza_error *cause) {
-    if (status != PLAZA_OK) plaza_json_fail_with(node, status, cause->message);
-}
-
 void plaza_read_packed_fields(const plaza_json *node, ProtobufCBinaryData *out) {
     plaza_fields fields;
-    plaza_error cause;
+    plaza_error error;
     plaza_read_fields(node, &fields);
-    plaza_read_require(node, plaza_fields_pack(fields.list, fields.count, PLAZA_MAX_FIELD_BYTES, out, &cause), &cause);
+    plaza_status status = plaza_fields_pack(fields.list, fields.count, PLAZA_MAX_FIELD_BYTES, out, &error);
+    if (status != PLAZA_OK) plaza_json_fail_with(node, status, error.message);
 }
 
 /* A float is written with the digits that it has, and not with those that widening it adds. */

@@ -67,9 +67,9 @@ void plaza_venues_advance(plaza_game *game) {
     }
 }
 
-/* ---- Coming and going */
+/* ---- Entering and exiting */
 
-/* Whether any of its first so many zones belongs to the venue. */
+/* Whether any of the player's first `count` zones belongs to the venue. */
 static bool is_within(const plaza_player *player, uint32_t count, uint32_t venue) {
     for (uint32_t i = 0; i < count; i++) {
         if (player->zones[i].venue == venue) return true;
@@ -83,19 +83,22 @@ bool plaza_venue_is_full_for(const plaza_game *game, const plaza_player *player,
            !is_within(player, player->zone_count, index);
 }
 
-/* `others` counts its first zones, which do not include this one. Returns whether it crosses the edge of a venue. */
+const char *plaza_venue_crossed(const plaza_game *game, const plaza_player *player, uint32_t venue, uint32_t others) {
+    return venue == PLAZA_NO_VENUE || is_within(player, others, venue) ? NULL : game->world->park->venues[venue].name;
+}
+
+/* Queues a zone's event. Returns whether the player crosses a venue's edge, as plaza_venue_crossed decides. */
 static bool report(plaza_game *game, const plaza_player *player, plaza_event_kind kind,
                    struct plaza_zone_presence presence, uint32_t others) {
-    const plaza_park *park = game->world->park;
-    bool of_venue = presence.venue != PLAZA_NO_VENUE && !is_within(player, others, presence.venue);
+    const char *zone = game->world->park->fixtures[presence.zone].spec.name;
+    const char *venue = plaza_venue_crossed(game, player, presence.venue, others);
     game->changed |= plaza_rules_handle(game, PLAZA_ON_EXIT); /* A checkpoint has everyone's exits. */
     if (player->joined && plaza_events_wanted(game, kind)) {
-        plaza_events_add_caused(game, kind, kind == PLAZA_ON_EXIT ? presence.exit : 0,
-                                json_pack("{ss ss ss*}", "account", plaza_player_account(player), "zone",
-                                          park->fixtures[presence.zone].spec.name, "venue",
-                                          of_venue ? park->venues[presence.venue].name : NULL));
+        json_t *event = json_pack("{ss ss ss*}", "account", plaza_player_account(player), "zone", zone, "venue", venue);
+        plaza_cause cause = kind == PLAZA_ON_EXIT ? presence.exit : 0;
+        plaza_events_add(game, (plaza_queued_event){event, .kind = kind, .cause = cause});
     }
-    return of_venue;
+    return venue != NULL;
 }
 
 static void enter_zone(plaza_game *game, plaza_player *player, uint32_t zone, const plaza_vec3 *from) {
@@ -129,9 +132,7 @@ void plaza_venues_cross(plaza_game *game, const plaza_world_event *event) {
     }
     uint32_t *venue = &game->venue_of[player - game->players];
     *venue = PLAZA_NO_VENUE;
-    for (uint32_t i = player->zone_count; i > 0 && *venue == PLAZA_NO_VENUE; i--) {
-        *venue = player->zones[i - 1].venue;
-    }
+    for (uint32_t i = player->zone_count; i > 0 && *venue == PLAZA_NO_VENUE; i--) *venue = player->zones[i - 1].venue;
 }
 
 void plaza_venues_report_enters(plaza_game *game, const plaza_player *player) {
@@ -139,7 +140,5 @@ void plaza_venues_report_enters(plaza_game *game, const plaza_player *player) {
 }
 
 void plaza_venues_report_exits(plaza_game *game, const plaza_player *player) {
-    for (uint32_t i = player->zone_count; i > 0; i--) {
-        report(game, player, PLAZA_ON_EXIT, player->zones[i - 1], i - 1);
-    }
+    for (uint32_t i = player->zone_count; i > 0; i--) report(game, player, PLAZA_ON_EXIT, player->zones[i - 1], i - 1);
 }

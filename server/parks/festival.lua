@@ -31,7 +31,7 @@ plaza.define {
 
 local function today(e) return e.time // DAY_S end
 
-local function deal(count)
+local function draw_cards(count)
   local cards = {}
   for _ = 1, count do
     local card = CARDS[math.random(#CARDS)]
@@ -41,9 +41,9 @@ local function deal(count)
 end
 
 local function cards_of(account)
-  local person, held = plaza.get { account = account }, {}
+  local player, held = plaza.get { account = account }, {}
   for _, card in ipairs(CARDS) do
-    if person and person.items and person.items[card] then held[#held + 1] = card end
+    if player and player.items and player.items[card] then held[#held + 1] = card end
   end
   return held
 end
@@ -87,7 +87,7 @@ function on.join(e)
   if e.counters.welcomed then return show_cards(e.account) end
   plaza.grant {
     account = e.account,
-    items = deal(3),
+    items = draw_cards(3),
     counters = { welcomed = 1 },
     most = { welcomed = 1 },
     attributes = { ["outfit.6"] = "outfits/festival/happi" },
@@ -117,7 +117,7 @@ function interactions.open(e)
   local key = state.chests[e.target.prop or ""]
   if not key then return false, "there is nothing inside" end
   local tag = { chest = e.target.prop }
-  plaza.grant { account = e.account, items = deal(2), counters = { points = 50 }, key = key, request = e.request, tag = tag }
+  plaza.grant { account = e.account, items = draw_cards(2), counters = { points = 50 }, key = key, request = e.request, tag = tag }
 end
 
 function interactions.stick(e)
@@ -149,15 +149,15 @@ function on.request(e)
 end
 
 function on.stored(e)
-  local asked, tag = e.arguments, type(e.tag) == "table" and e.tag or {}
+  local args, tag = e.arguments, type(e.tag) == "table" and e.tag or {}
   local spent = e.repeated or e.error == "PLAZA_ERR_CONFLICT"
   if tag.venue then
-    local visited = state.visited[asked.account]
+    local visited = state.visited[args.account]
     if visited and not e.ok then visited[tag.venue] = nil end
     return
   end
   -- After a crash, `state` may be older than the accounts, and still have a filling that has been granted.
-  if tag.chest and (e.ok or spent) and state.chests[tag.chest] == asked.key then
+  if tag.chest and (e.ok or spent) and state.chests[tag.chest] == args.key then
     state.chests[tag.chest] = nil
     plaza.set { prop = tag.chest, attributes = { open = true } }
     plaza.timer { name = tag.chest, seconds = CHEST_RESPAWN_S }
@@ -165,11 +165,11 @@ function on.stored(e)
   if spent and tag.chest then return false, "someone else was quicker" end
   if spent and tag.card then return false, "you have stuck a card today" end
   if not e.ok then return end
-  for _, account in ipairs { asked.account or asked.from or asked.changes[1].account, asked.with or asked.to } do
+  for _, account in ipairs { args.account or args.from or args.changes[1].account, args.with or args.to } do
     show_cards(account)
   end
   if tag.card then return { card = tag.card } end
-  if tag.chest then return asked.items end
+  if tag.chest then return args.items end
 end
 
 function on.timer(e) fill(e.name, e) end

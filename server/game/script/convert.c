@@ -59,7 +59,7 @@ static const char *text_at(lua_State *lua, int index, const plaza_path_step *pat
     return text;
 }
 
-/* A table is still empty. */
+/* A table gives an empty array or object, for fill_table. */
 static json_t *make_value(lua_State *lua, int index, const plaza_path_step *path) {
     json_t *value = NULL;
     plaza_charge(lua, VALUE_COST);
@@ -83,7 +83,7 @@ static json_t *make_value(lua_State *lua, int index, const plaza_path_step *path
 
 static void fill_table(lua_State *lua, int index, const plaza_path_step *path, int depth, json_t *table);
 
-/* Of the key and the value at the top. */
+/* Adds the key and the value at the top of the stack. */
 static void add_entry(lua_State *lua, const plaza_path_step *path, int depth, json_t *table) {
     const plaza_path_step step = {path, lua_gettop(lua) - 1, NULL};
     const char *key = json_is_object(table) ? text_at(lua, step.key, path) : NULL;

@@ -16,9 +16,8 @@ struct plaza_sandbox {
     uint64_t handled; /* A bit for each handler. */
 
     size_t used;
-
-    bool full;             /* At the last collection, its live data was over the limit. */
-    int64_t full_until_us; /* Until then it is too soon to look again. */
+    bool full;             /* At the last collection, the live data was over the limit. */
+    int64_t full_until_us; /* While the memory is full, the earliest time for another collection. */
     int64_t budget, deadline_us;
     int line;            /* Where the script was last seen. */
     const char *tripped; /* Which limit has ended this call, or NULL. */
@@ -43,11 +42,11 @@ static inline plaza_sandbox *plaza_sandbox_of(lua_State *lua) {
 /* A lua_Alloc for the sandbox. */
 void *plaza_sandbox_allocate(void *context, void *block, size_t old_size, size_t size);
 
-/* Before a call into Lua. The first fails while the script's memory is full. */
+/* Both precede a call into Lua. The check fails while the script's memory is full. */
 plaza_status plaza_limits_check(plaza_sandbox *sandbox, plaza_error *error);
 void plaza_limits_arm(plaza_sandbox *sandbox, int64_t instructions);
 
-/* For work that is about to be done in C, in instructions. */
+/* Charges the budget, in instructions, for work that is about to be done in C. */
 void plaza_charge(lua_State *lua, double cost);
 
 /* Ends the call in a way that the script cannot catch. `limit` completes "the script". */
@@ -55,7 +54,7 @@ int plaza_trip(lua_State *lua, const char *limit);
 extern const char plaza_too_much_memory[];
 
 /* Pushes "NAME:LINE: " for the script's innermost function. */
-void plaza_push_place(lua_State *lua);
+void plaza_push_location(lua_State *lua);
 
 /* ---- library.c and patterns.c */
 
@@ -68,21 +67,20 @@ double plaza_pattern_steps(lua_State *lua, bool may_anchor, double enough);
 
 void plaza_push_json(lua_State *lua, const json_t *value);
 
-/* The result goes to *out, which holds whatever there is so far if this raises an error. `what` begins the path
- * in one. */
+/* The result goes to *out, which keeps the partial result after an error. `what` begins the path in errors. */
 void plaza_to_json(lua_State *lua, int index, const char *what, json_t **out);
 
 /* The keys that lead to a value, for errors. */
 typedef struct plaza_path_step {
     const struct plaza_path_step *parent;
-    int key; /* Its place on the stack. For the first step it is 0, and `name` counts. */
+    int key; /* The key's stack index. The first step has 0, and `name` instead. */
     const char *name;
 } plaza_path_step;
 
 /* Raises "a.b[2]: problem". */
 int plaza_path_error(lua_State *lua, const plaza_path_step *path, const char *problem);
 
-/* ---- saving.c */
+/* ---- state.c */
 
 /* Appends the value at the top to the sandbox's `saved`. */
 void plaza_save_value(lua_State *lua);

@@ -1,11 +1,10 @@
-/* The part of Lua's library that a script gets. A function that can work for long without allocating is
- * charged first. */
+/* The part of Lua's library that a script gets. A function that can work long without allocating is charged first. */
 #include <math.h>
-#include <string.h>
 
 #include <lualib.h>
 
 #include "server/game/script/internal.h"
+#include "sim/base/alloc.h"
 
 enum { STEPS_PER_INSTRUCTION = 8, BYTES_PER_INSTRUCTION = 64 };
 
@@ -19,66 +18,23 @@ static double number_at(lua_State *lua, int index, double fallback) {
     return lua_isnumber(lua, index) ? lua_tonumber(lua, index) : fallback;
 }
 
-/* The library would ask a __len again, and might be given another answer. */
+/* A __len is refused: the library would call it again, and might get another length. */
 static double count_of(lua_State *lua) {
     luaL_checktype(lua, 1, LUA_TTABLE);
     if (luaL_getmetafield(lua, 1, "__len") != LUA_TNIL) luaL_argerror(lua, 1, "it has a __len");
     return (double)lua_rawlen(lua, 1);
 }
 
-static double match(lua_State *lua, bool may_anchor) {
+static double cost_of_pattern(lua_State *lua, bool may_anchor) {
     double affordable = (double)plaza_sandbox_of(lua)->budget * STEPS_PER_INSTRUCTION;
     return plaza_pattern_steps(lua, may_anchor, affordable) / STEPS_PER_INSTRUCTION;
 }
 
-static double cost_of_match(lua_State *lua) {
-    return match(lua, true);
-}
-
-static double cost_of_gmatch(lua_State *lua) {
-    return match(lua, false);
-}
-
-static double cost_of_find(lua_State *lua) {
-    return lua_toboolean(lua, 4) ? length_of(lua, 1) * (length_of(lua, 2) + 1) / BYTES_PER_INSTRUCTION
-                                 : match(lua, true);
-}
-
-static double cost_of_rep(lua_State *lua) {
-    return number_at(lua, 2, 0) / STEPS_PER_INSTRUCTION;
-}
-
-static double cost_of_scan(lua_State *lua) {
-    return length_of(lua, 1) / BYTES_PER_INSTRUCTION;
-}
-
-static double cost_of_move(lua_State *lua) {
-    return number_at(lua, 3, 0) - number_at(lua, 2, 0);
-}
-
-static double cost_of_insert(lua_State *lua) {
-    return lua_gettop(lua) > 2 ? count_of(lua) - number_at(lua, 2, 0) : 0;
-}
-
-static double cost_of_remove(lua_State *lua) {
-    return count_of(lua) - number_at(lua, 2, count_of(lua));
-}
-
-static double cost_of_concat(lua_State *lua) {
-    return number_at(lua, 4, count_of(lua)) - number_at(lua, 3, 1);
-}
-
-static double cost_of_unpack(lua_State *lua) {
-    return number_at(lua, 3, count_of(lua)) - number_at(lua, 2, 1);
-}
-
 static double cost_of_sort(lua_State *lua) {
     double steps = 2 * count_of(lua);
-    for (lua_Unsigned i = lua_istable(lua, 1) ? lua_rawlen(lua, 1) : 0;
-         i > 0 && steps < (double)plaza_sandbox_of(lua)->budget; i--) {
-        if (lua_rawgeti(lua, 1, (lua_Integer)i) == LUA_TSTRING) {
-            steps += (double)lua_rawlen(lua, -1) / BYTES_PER_INSTRUCTION;
-        }
+    for (lua_Unsigned i = lua_rawlen(lua, 1); i > 0 && steps < (double)plaza_sandbox_of(lua)->budget; i--) {
+        lua_rawgeti(lua, 1, (lua_Integer)i);
+        steps += length_of(lua, -1) / BYTES_PER_INSTRUCTION;
         lua_pop(lua, 1);
     }
     return steps * log2(count_of(lua) + 1);
@@ -92,23 +48,43 @@ static double cost_of_setmetatable(lua_State *lua) {
     return 0;
 }
 
-static const struct toll {
+enum cost_model { FIND, MATCH, GMATCH, REP, SCAN, MOVE, INSERT, REMOVE, CONCAT, UNPACK, SORT, SETMETATABLE };
+
+static double cost_of(lua_State *lua, enum cost_model model) {
+    switch (model) {
+    case FIND:
+        if (!lua_toboolean(lua, 4)) return cost_of_pattern(lua, true);
+        return length_of(lua, 1) * (length_of(lua, 2) + 1) / BYTES_PER_INSTRUCTION;
+    case MATCH: return cost_of_pattern(lua, true);
+    case GMATCH: return cost_of_pattern(lua, false);
+    case REP: return number_at(lua, 2, 0) / STEPS_PER_INSTRUCTION;
+    case SCAN: return length_of(lua, 1) / BYTES_PER_INSTRUCTION;
+    case MOVE: return number_at(lua, 3, 0) - number_at(lua, 2, 0);
+    case INSERT: return lua_gettop(lua) > 2 ? count_of(lua) - number_at(lua, 2, 0) : 0;
+    case REMOVE: return count_of(lua) - number_at(lua, 2, count_of(lua));
+    case CONCAT: return number_at(lua, 4, count_of(lua)) - number_at(lua, 3, 1);
+    case UNPACK: return number_at(lua, 3, count_of(lua)) - number_at(lua, 2, 1);
+    case SORT: return cost_of_sort(lua);
+    default: return cost_of_setmetatable(lua);
+    }
+}
+
+static const struct metered {
     const char *library, *function;
-    double (*cost)(lua_State *lua);
-} tolls[] = {
-    {"string", "find", cost_of_find},    {"string", "match", cost_of_match},
-    {"string", "gsub", cost_of_match},   {"string", "gmatch", cost_of_gmatch},
-    {"string", "rep", cost_of_rep},      {"utf8", "len", cost_of_scan},
-    {"utf8", "offset", cost_of_scan},    {"table", "move", cost_of_move},
-    {"table", "insert", cost_of_insert}, {"table", "remove", cost_of_remove},
-    {"table", "concat", cost_of_concat}, {"table", "unpack", cost_of_unpack},
-    {"table", "sort", cost_of_sort},     {"_G", "setmetatable", cost_of_setmetatable},
+    enum cost_model model;
+} metered[] = {
+    {"string", "find", FIND},    {"string", "match", MATCH},
+    {"string", "gsub", MATCH},   {"string", "gmatch", GMATCH},
+    {"string", "rep", REP},      {"utf8", "len", SCAN},
+    {"utf8", "offset", SCAN},    {"table", "move", MOVE},
+    {"table", "insert", INSERT}, {"table", "remove", REMOVE},
+    {"table", "concat", CONCAT}, {"table", "unpack", UNPACK},
+    {"table", "sort", SORT},     {"_G", "setmetatable", SETMETATABLE},
 };
 
-/* None of them has upvalues of its own, so each runs in this frame, and its errors keep their name and their line. */
-static int call_with_toll(lua_State *lua) {
-    const struct toll *toll = lua_touserdata(lua, lua_upvalueindex(1));
-    plaza_charge(lua, toll->cost(lua));
+/* No metered function has upvalues, so each can run in this frame, and its errors keep their name and their line. */
+static int call_metered(lua_State *lua) {
+    plaza_charge(lua, cost_of(lua, (enum cost_model)lua_tointeger(lua, lua_upvalueindex(1))));
     return lua_tocfunction(lua, lua_upvalueindex(2))(lua);
 }
 
@@ -148,20 +124,18 @@ void plaza_open_library(lua_State *lua) {
                                          {"utf8", luaopen_utf8}};
     /* xpcall's handler would run with the hook off, after an error that the hook has raised. */
     static const char *const removed[] = {"load", "loadfile", "dofile", "collectgarbage", "warn", "xpcall"};
-    for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++) {
-        luaL_requiref(lua, libraries[i].name, libraries[i].func, 1);
-    }
+    for (size_t i = 0; i < PLAZA_COUNT(libraries); i++) luaL_requiref(lua, libraries[i].name, libraries[i].func, 1);
     lua_settop(lua, 0);
-    for (size_t i = 0; i < sizeof removed / sizeof(void *); i++) {
+    for (size_t i = 0; i < PLAZA_COUNT(removed); i++) {
         lua_pushnil(lua);
         lua_setglobal(lua, removed[i]);
     }
-    for (const struct toll *toll = tolls; toll < tolls + sizeof tolls / sizeof *tolls; toll++) {
-        lua_getglobal(lua, toll->library);
-        lua_pushlightuserdata(lua, (void *)toll);
-        lua_getfield(lua, 1, toll->function);
-        lua_pushcclosure(lua, call_with_toll, 2);
-        lua_setfield(lua, 1, toll->function);
+    for (const struct metered *entry = metered; entry < metered + PLAZA_COUNT(metered); entry++) {
+        lua_getglobal(lua, entry->library);
+        lua_pushinteger(lua, entry->model);
+        lua_getfield(lua, 1, entry->function);
+        lua_pushcclosure(lua, call_metered, 2);
+        lua_setfield(lua, 1, entry->function);
         lua_settop(lua, 0);
     }
     lua_register(lua, "pcall", protected_call);

@@ -6,8 +6,8 @@
 
 enum {
     HOOK_INSTRUCTIONS = 1000,
-    BYTES_PER_INSTRUCTION = 16, /* So copying counts too. */
-    LONGEST_CALL_US = 250000,
+    BYTES_PER_INSTRUCTION = 16, /* Allocation is charged, so that copying counts too. */
+    MAX_CALL_US = 250000,
     COLLECTION_INTERVAL_US = 1000000,
 };
 
@@ -21,11 +21,11 @@ static void hook_after(const plaza_sandbox *sandbox, int instructions) {
 }
 
 /* Garbage may take a quarter more, or a script that is near its limit would cause one collection after another. */
-static bool is_swollen(const plaza_sandbox *sandbox) {
+static bool is_over_soft_limit(const plaza_sandbox *sandbox) {
     return sandbox->used > sandbox->config.memory + sandbox->config.memory / 4;
 }
 
-/* Past that it only calls the hook, which can collect first and knows the line. It refuses at twice the limit. */
+/* Over the soft limit this only arms the hook, which can collect first and knows the line. Twice the limit fails. */
 void *plaza_sandbox_allocate(void *context, void *block, size_t old_size, size_t size) {
     plaza_sandbox *sandbox = context;
     size_t held = block ? old_size : 0;
@@ -37,16 +37,15 @@ void *plaza_sandbox_allocate(void *context, void *block, size_t old_size, size_t
     bool too_long = !block && old_size == LUA_TSTRING && size > PLAZA_LONGEST_STRING + 64;
     bool too_much = size > held && size - held > 2 * sandbox->config.memory - sandbox->used;
     void *moved = too_long || too_much ? NULL : realloc(block, size);
-
     if (!moved) return NULL;
     sandbox->used += size - held;
     if (size <= held || !sandbox->lua) return moved;
     sandbox->budget -= (int64_t)(size - held) / BYTES_PER_INSTRUCTION;
-    if (is_swollen(sandbox) || sandbox->budget < 0) hook_after(sandbox, 1);
+    if (is_over_soft_limit(sandbox) || sandbox->budget < 0) hook_after(sandbox, 1);
     return moved;
 }
 
-void plaza_push_place(lua_State *lua) {
+void plaza_push_location(lua_State *lua) {
     plaza_sandbox *sandbox = plaza_sandbox_of(lua);
     lua_Debug frame = {.currentline = 0};
     for (int level = 0; frame.currentline <= 0 && lua_getstack(lua, level, &frame); level++) {
@@ -58,7 +57,7 @@ void plaza_push_place(lua_State *lua) {
 
 int plaza_trip(lua_State *lua, const char *limit) {
     plaza_sandbox *sandbox = plaza_sandbox_of(lua);
-    plaza_push_place(lua);
+    plaza_push_location(lua);
     if (!sandbox->tripped) sandbox->tripped = limit;
     hook_after(sandbox, 1);
     return lua_error(lua);
@@ -71,7 +70,7 @@ void plaza_charge(lua_State *lua, double cost) {
 }
 
 static bool is_full(plaza_sandbox *sandbox) {
-    if (!sandbox->full && !is_swollen(sandbox)) return false;
+    if (!sandbox->full && !is_over_soft_limit(sandbox)) return false;
     lua_gc(sandbox->lua, LUA_GCCOLLECT);
     return sandbox->full = sandbox->used > sandbox->config.memory;
 }
@@ -88,19 +87,17 @@ static void on_count(lua_State *lua, lua_Debug *frame) {
 
 plaza_status plaza_limits_check(plaza_sandbox *sandbox, plaza_error *error) {
     int64_t now_us = sandbox->config.steady_us();
-    if (now_us < sandbox->full_until_us || is_full(sandbox)) {
-        if (now_us >= sandbox->full_until_us) sandbox->full_until_us = now_us + COLLECTION_INTERVAL_US;
-        return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "%s: holds all the memory that script_memory_mb allows",
-                          sandbox->name);
+    if (now_us >= sandbox->full_until_us) {
+        if (!is_full(sandbox)) return PLAZA_OK;
+        sandbox->full_until_us = now_us + COLLECTION_INTERVAL_US;
     }
-    return PLAZA_OK;
+    return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "%s: holds all the memory that script_memory_mb allows", sandbox->name);
 }
 
 void plaza_limits_arm(plaza_sandbox *sandbox, int64_t instructions) {
     sandbox->budget = instructions;
-    sandbox->deadline_us = sandbox->config.steady_us() + LONGEST_CALL_US;
+    sandbox->deadline_us = sandbox->config.steady_us() + MAX_CALL_US;
     sandbox->tripped = NULL;
-
     sandbox->line = 0;
     hook_after(sandbox, HOOK_INSTRUCTIONS);
 }

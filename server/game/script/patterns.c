@@ -9,7 +9,7 @@
 #include "server/game/script/internal.h"
 #include "sim/base/vec.h"
 
-enum { LONGEST_PATTERN = 1024 }; /* It bounds the recursion here. */
+enum { MAX_PATTERN = 1024 }; /* Bounds the recursion of read_tail. */
 
 typedef struct piece {
     const uint8_t *at, *end;
@@ -19,14 +19,14 @@ typedef enum item_kind { CLASS, CAPTURE, END, FRONTIER, SPAN } item_kind; /* A s
 
 typedef struct item {
     item_kind kind;
-    piece class;    /* That the item's first byte must be in, as the pattern spells it. */
+    piece class;    /* The class of the item's first byte, as the pattern spells it. */
     uint8_t repeat; /* One of "*+-?", or 0. */
 } item;
 
 /* What is known of a pattern from some item to its end. */
 typedef struct tail {
     double steps; /* Of one attempt. */
-    piece first;  /* An attempt at a byte outside this class fails at once. Empty if it does at any byte. */
+    piece first;  /* An attempt at a byte outside this class fails at once. Empty if every attempt does. */
     bool always_matches, matches_at_end;
 } tail;
 
@@ -143,10 +143,10 @@ static tail prepend_repeat(estimate *so_far, item head, tail rest) {
     if (!settles) {
         steps += head.repeat == '?' ? 2 * rest.steps : backtracking_steps(so_far, head.class, &rest);
     } else if (head.repeat == '-' && !rest.always_matches) {
-        double search = backtracking_steps(so_far, head.class, &rest); /* It ends at the subject's end. */
+        double search = backtracking_steps(so_far, head.class, &rest); /* The search ends at the subject's end. */
         so_far->once += search;
     } else {
-        so_far->once += so_far->size * steps; /* What it scans is part of a match, and matches do not overlap. */
+        so_far->once += so_far->size * steps; /* What the item scans is part of a match, and matches do not overlap. */
         steps += rest.steps;
     }
     if (head.repeat == '+') return (tail){steps, head.class, false, false};
@@ -167,7 +167,7 @@ double plaza_pattern_steps(lua_State *lua, bool may_anchor, double enough) {
     size_t size, pattern_size;
     const uint8_t *subject = (const uint8_t *)luaL_checklstring(lua, 1, &size);
     const uint8_t *start = (const uint8_t *)luaL_checklstring(lua, 2, &pattern_size);
-    luaL_argcheck(lua, pattern_size <= LONGEST_PATTERN, 2, "a pattern may have 1,024 bytes");
+    luaL_argcheck(lua, pattern_size <= MAX_PATTERN, 2, "a pattern may have 1,024 bytes");
     piece pattern = {start, start + pattern_size};
     estimate so_far = {{subject, subject + size}, (double)size, enough, (double)pattern_size};
     bool is_anchored = may_anchor && skip(&pattern, '^');

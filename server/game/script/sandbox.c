@@ -6,29 +6,25 @@
 #include "server/game/script/internal.h"
 #include "sim/base/text.h"
 
-enum { HOST_CALL_COST = 200, TOP_LEVEL_SHARES = 10 };
-
-static size_t count_names(const char *const *names) {
-    size_t count = 0;
-    while (names[count]) count++;
-    return count;
-}
+enum { HOST_CALL_COST = 200, TOP_LEVEL_BUDGETS = 10 };
 
 static int unknown_name(lua_State *lua, const char *table, int key, const char *const *names) {
-    const char *name = luaL_tolstring(lua, key, NULL), *closest = plaza_text_closest(name, names, count_names(names));
+    size_t count = 0;
+    while (names[count]) count++;
+    const char *name = luaL_tolstring(lua, key, NULL), *closest = plaza_text_closest(name, names, count);
     lua_pushfstring(lua, closest ? "there is no %s.%s; did you mean %s?" : "there is no %s.%s", table, name, closest);
     return lua_error(lua);
 }
 
 /* ---- Calls into Lua */
 
-/* It runs no code of the script's, such as a __tostring: the hook is off if the hook has raised the error. */
-static int add_place(lua_State *lua) {
+/* Runs no code of the script's, such as a __tostring: the hook is off if the hook has raised the error. */
+static int add_location(lua_State *lua) {
     const char *name = plaza_sandbox_of(lua)->name;
     const char *message = lua_isstring(lua, 1) ? lua_tostring(lua, 1) : "an error that is not a string";
-    bool placed = strncmp(message, name, strlen(name)) == 0 && message[strlen(name)] == ':';
-    plaza_push_place(lua);
-    lua_pushfstring(lua, "%s%s", placed ? "" : lua_tostring(lua, -1), message);
+    bool has_location = strncmp(message, name, strlen(name)) == 0 && message[strlen(name)] == ':';
+    plaza_push_location(lua);
+    lua_pushfstring(lua, "%s%s", has_location ? "" : lua_tostring(lua, -1), message);
     return 1;
 }
 
@@ -43,7 +39,7 @@ static plaza_status explain(const plaza_sandbox *sandbox, int outcome, plaza_err
 /* The function gets `context` as its only argument. */
 static plaza_status protect(plaza_sandbox *sandbox, lua_CFunction function, const void *context, plaza_error *error) {
     lua_State *lua = sandbox->lua;
-    lua_pushcfunction(lua, add_place);
+    lua_pushcfunction(lua, add_location);
     lua_pushcfunction(lua, function);
     lua_pushlightuserdata(lua, (void *)context);
     int outcome = lua_pcall(lua, 1, 0, 1);
@@ -52,7 +48,7 @@ static plaza_status protect(plaza_sandbox *sandbox, lua_CFunction function, cons
     return status;
 }
 
-/* ---- Calls out of it */
+/* ---- Calls from Lua to the host */
 
 static int call_host(lua_State *lua) {
     plaza_sandbox *sandbox = plaza_sandbox_of(lua);
@@ -61,17 +57,13 @@ static int call_host(lua_State *lua) {
     plaza_charge(lua, HOST_CALL_COST);
     if (lua_gettop(lua) == 0) lua_newtable(lua);
     plaza_to_json(lua, 1, name, argument);
-    if (lua_gettop(lua) != 1 || !json_is_object(*argument)) {
-        return luaL_error(lua, "%s takes one table of named values", name);
-    }
+    if (lua_gettop(lua) != 1 || !json_is_object(*argument)) luaL_error(lua, "%s takes one table of named values", name);
     json_decref(*result);
     *result = NULL;
     plaza_error error;
-    plaza_status status = sandbox->config.call(sandbox->config.context, (size_t)lua_tointeger(lua, lua_upvalueindex(1)),
-                                               *argument, result, &error);
-    if (status == PLAZA_ERR_ARGUMENT || status == PLAZA_ERR_CONFIG) {
-        return luaL_error(lua, "%s: %s", name, error.message);
-    }
+    size_t index = (size_t)lua_tointeger(lua, lua_upvalueindex(1));
+    plaza_status status = sandbox->config.call(sandbox->config.context, index, *argument, result, &error);
+    if (status == PLAZA_ERR_ARGUMENT || status == PLAZA_ERR_CONFIG) luaL_error(lua, "%s: %s", name, error.message);
     plaza_push_json(lua, *result);
     if (status == PLAZA_OK) return 1;
     lua_pushstring(lua, error.message);
@@ -112,7 +104,7 @@ static int push_global(lua_State *lua, const char *name) {
     return lua_rawget(lua, -2);
 }
 
-/* They go to the registry, under the addresses of their names. */
+/* The handlers go to the registry, under the addresses of their names. */
 static void take_handlers(lua_State *lua) {
     plaza_sandbox *sandbox = plaza_sandbox_of(lua);
     const char *const *names = sandbox->config.handlers;
@@ -133,7 +125,6 @@ static void take_handlers(lua_State *lua) {
 static int load(lua_State *lua) {
     plaza_sandbox *sandbox = plaza_sandbox_of(lua);
     const loading *script = lua_touserdata(lua, 1);
-
     plaza_open_library(lua);
     open_host(lua, sandbox->config.functions);
     lua_newtable(lua);
@@ -144,10 +135,8 @@ static int load(lua_State *lua) {
     const char *line_end = script->size && *script->source == '#' ? memchr(script->source, '\n', script->size) : NULL;
     size_t skipped = line_end ? (size_t)(line_end - script->source) : 0;
     const char *name = lua_pushfstring(lua, "=%s", sandbox->name);
-    if (luaL_loadbufferx(lua, script->source + skipped, script->size - skipped, name, "t") != LUA_OK) {
-        return lua_error(lua);
-    }
-    plaza_limits_arm(sandbox, TOP_LEVEL_SHARES * (int64_t)sandbox->config.instructions);
+    if (luaL_loadbufferx(lua, script->source + skipped, script->size - skipped, name, "t") != LUA_OK) lua_error(lua);
+    plaza_limits_arm(sandbox, TOP_LEVEL_BUDGETS * (int64_t)sandbox->config.instructions);
     lua_call(lua, 0, 0);
     take_handlers(lua);
     return 0;
@@ -160,12 +149,9 @@ plaza_status plaza_sandbox_create(const plaza_sandbox_config *config, const char
     sandbox->config = *config;
     plaza_text_copy(sandbox->name, sizeof sandbox->name, name);
     sandbox->lua = lua_newstate(plaza_sandbox_allocate, sandbox);
-    plaza_status status = sandbox->lua ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
-    if (status == PLAZA_OK) {
-        *(plaza_sandbox **)lua_getextraspace(sandbox->lua) = sandbox;
-
-        status = protect(sandbox, load, &(loading){source, size, state}, error);
-    }
+    if (sandbox->lua) *(plaza_sandbox **)lua_getextraspace(sandbox->lua) = sandbox;
+    const loading script = {source, size, state};
+    plaza_status status = sandbox->lua ? protect(sandbox, load, &script, error) : PLAZA_OUT_OF_MEMORY(error);
     if (status != PLAZA_OK) {
         plaza_sandbox_destroy(sandbox);
         return status;

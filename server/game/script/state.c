@@ -12,9 +12,14 @@ enum {
     FORMAT = 1,
     FREE_SLOTS = 8,
     DEEPEST_STATE = 200,
-    LONGEST_INTERNED_STRING = 40, /* Lua keeps one copy of these by itself. */
+    MAX_INTERNED_STRING = 40, /* Lua itself keeps only one copy of shorter strings. */
 };
 enum { END, NO, YES, INTEGER, FLOAT, STRING, TABLE, REFERENCE, SHARED = 0x80 };
+
+typedef union number_bits {
+    double number;
+    uint64_t word;
+} number_bits;
 
 struct plaza_saved_object {
     const void *address;
@@ -48,7 +53,7 @@ static void put_word(lua_State *lua, uint8_t tag, uint64_t word) {
     put(lua, bytes, sizeof bytes);
 }
 
-/* The slot of an open-addressed table that has this address, or else the free one where it belongs. */
+/* The slot of an open-addressed table that has this address, or else the free slot where the address belongs. */
 static struct plaza_saved_object *find_object(const struct plaza_saved_objects *objects, const void *address) {
     size_t at = (size_t)((uint64_t)(uintptr_t)address * UINT64_C(0x9E3779B97F4A7C15) >> 32) & (objects->capacity - 1);
     while (objects->slots[at].address && objects->slots[at].address != address) at = (at + 1) & (objects->capacity - 1);
@@ -56,9 +61,8 @@ static struct plaza_saved_object *find_object(const struct plaza_saved_objects *
 }
 
 static bool grow_objects(struct plaza_saved_objects *objects) {
-    struct plaza_saved_objects grown = {.count = objects->count,
-                                        .capacity = objects->capacity ? 4 * objects->capacity : 64};
-    grown.slots = calloc(grown.capacity, sizeof *grown.slots);
+    size_t capacity = objects->capacity ? 4 * objects->capacity : 64;
+    struct plaza_saved_objects grown = {calloc(capacity, sizeof *grown.slots), objects->count, capacity};
     if (!grown.slots) return false;
     for (size_t i = 0; i < objects->capacity; i++) {
         if (objects->slots[i].address) *find_object(&grown, objects->slots[i].address) = objects->slots[i];
@@ -104,10 +108,7 @@ static void save_table(lua_State *lua, int index, const plaza_path_step *path, i
 }
 
 static void save(lua_State *lua, int index, const plaza_path_step *path, int depth) {
-    union {
-        double number;
-        uint64_t word;
-    } bits = {lua_type(lua, index) == LUA_TNUMBER ? lua_tonumber(lua, index) : 0};
+    number_bits bits = {lua_type(lua, index) == LUA_TNUMBER ? lua_tonumber(lua, index) : 0};
     switch (lua_type(lua, index)) {
     case LUA_TBOOLEAN: put_tag(lua, lua_toboolean(lua, index) ? YES : NO); break;
     case LUA_TTABLE: save_table(lua, index, path, depth); break;
@@ -116,7 +117,7 @@ static void save(lua_State *lua, int index, const plaza_path_step *path, int dep
         put_word(lua, lua_isinteger(lua, index) ? INTEGER : FLOAT, bits.word);
         break;
     case LUA_TSTRING:
-        if (lua_rawlen(lua, index) > LONGEST_INTERNED_STRING && put_reference(lua, index)) break;
+        if (lua_rawlen(lua, index) > MAX_INTERNED_STRING && put_reference(lua, index)) break;
         put_word(lua, STRING, lua_rawlen(lua, index));
         put(lua, lua_tostring(lua, index), lua_rawlen(lua, index));
         break;
@@ -135,7 +136,7 @@ void plaza_save_value(lua_State *lua) {
 typedef struct reader {
     const plaza_script_state *state;
     size_t offset;
-    int shared; /* The place on the stack of a table of the shared objects, by their offsets. */
+    int shared; /* The stack index of a table of the shared objects, by their offsets. */
 } reader;
 
 static const uint8_t *take(lua_State *lua, reader *from, uint64_t size) {
@@ -161,10 +162,7 @@ static bool restore(lua_State *lua, reader *from, int depth) {
     uint8_t byte = *take(lua, from, 1), tag = byte & (SHARED - 1);
     if (byte == END) return false;
     require_intact(lua, tag != END && tag <= REFERENCE && (tag != TABLE || depth <= DEEPEST_STATE));
-    union {
-        uint64_t word;
-        double number;
-    } bits = {tag >= INTEGER && tag != TABLE ? take_word(lua, from) : 0};
+    number_bits bits = {.word = tag >= INTEGER && tag != TABLE ? take_word(lua, from) : 0};
     luaL_checkstack(lua, FREE_SLOTS, NULL);
     if (tag == NO || tag == YES) lua_pushboolean(lua, tag == YES);
     if (tag == INTEGER) lua_pushinteger(lua, (lua_Integer)bits.word);

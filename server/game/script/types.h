@@ -13,7 +13,7 @@ typedef struct plaza_sandbox plaza_sandbox;
 typedef struct plaza_sandbox_config {
     size_t memory;         /* Bytes. */
     uint32_t instructions; /* For one handler. Work that the libraries do on its behalf counts too. */
-    uint64_t seed;         /* Of math.random. */
+    uint64_t seed;         /* For math.random. */
     const char *const *handlers, *const *functions; /* The names that `on` may hold and `plaza` has, up to a NULL. */
 
     void *context;
