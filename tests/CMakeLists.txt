@@ -109,6 +109,7 @@ plaza_test(server/app/settings)
 plaza_test(server/base/log plaza_test_fleet)
 
 plaza_test(server/fleet/guests plaza_test_fleet)
+plaza_test(server/fleet/local_rooms plaza_admin_stage)
 plaza_test(server/fleet/moderation plaza_test_fleet)
 plaza_test(server/fleet/moves plaza_test_fleet)
 plaza_test(server/fleet/reach plaza_test_fleet)

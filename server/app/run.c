@@ -4,116 +4,25 @@
 #include <sys/stat.h>
 
 #include "server/admin/http.h"
+#include "server/app/reload.h"
 #include "server/app/shutdown.h"
 #include "server/base/ticker.h"
 #include "server/fleet/rooms.h"
 #include "server/net/enet/allocator.h"
 #include "server/net/enet/transport.h"
 #include "server/net/websocket/transport.h"
-#include "server/world/level_diff.h"
-#include "server/world/park_file.h"
 
-enum { KEYS_POLL_MS = 1000 };
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGUSR1, SIGHUP};
-
-typedef struct reload_state {
-    plaza_server *server;
-    uv_fs_poll_t keys_watch;
-    uv_work_t work;
-    bool running, wanted; /* `wanted`: the park is to be read again after the reload that is running. */
-    plaza_park *park;
-    plaza_level_diff *diff;
-    plaza_error error;
-} reload_state;
 
 typedef struct process {
     plaza_server server;
     uv_loop_t loop;
     plaza_ticker ticker;
     plaza_http http;
-    reload_state reloader;
+    plaza_reloader reloader;
     uv_signal_t signals[PLAZA_COUNT(handled_signals)];
     plaza_shutdown shutdown;
 } process;
-
-/* ---- Reloading the first park, the rules, the keys and the certificate. An unreadable file changes nothing. */
-
-static void reload_keys(plaza_server *server) {
-    const plaza_logger *logger = &server->runtime.logger;
-    plaza_authenticator *authenticator = &server->context.authenticator;
-    plaza_keyring keyring;
-    plaza_error error;
-    plaza_status status = plaza_keyring_load(&keyring, server->settings->keys, &error);
-    /* A reload never begins to admit guests, so a keyring without ticket keys would shut everyone out. */
-    if (status == PLAZA_OK && keyring.ticket_key_count == 0 && !authenticator->admits_guests) {
-        status = PLAZA_FAIL(&error, PLAZA_ERR_CONFIG, "%s: there would be no ticket_keys", server->settings->keys);
-    }
-    if (status == PLAZA_OK) {
-        authenticator->keyring = keyring;
-        authenticator->admits_guests &= plaza_settings_admit_guests(server->settings, &keyring);
-        plaza_log(logger, PLAZA_LOG_INFO, "reloaded the keys: %u for tickets, %u admin tokens, and the public key %s",
-                  keyring.ticket_key_count, keyring.admin_token_count,
-                  plaza_key_spell(&keyring.server_keys->public).text);
-    } else {
-        plaza_log(logger, PLAZA_LOG_ERROR, "the keys stay as they were: %s", error.message);
-    }
-    plaza_keyring_wipe(&keyring);
-}
-
-static void on_keys_changed(uv_fs_poll_t *watch, int status, const uv_stat_t *before, const uv_stat_t *after) {
-    (void)status;
-    (void)before;
-    (void)after;
-    reload_keys(watch->data);
-}
-
-/* The file is read and compared on another thread, since a large level takes seconds. */
-static void read_park(uv_work_t *work) {
-    reload_state *reloader = work->data;
-    const plaza_catalog_entry *current = reloader->server->catalog->list;
-    reloader->park = NULL;
-    reloader->diff = NULL;
-    if (plaza_load_park(current->path, &reloader->park, &reloader->error) != PLAZA_OK) return;
-    plaza_level_diff_create(current->level.park, reloader->park, &reloader->diff, &reloader->error);
-}
-
-static void reload_park(reload_state *reloader);
-
-static void apply_park(uv_work_t *work, int status) {
-    (void)status;
-    reload_state *reloader = work->data;
-    const plaza_logger *logger = &reloader->server->runtime.logger;
-    plaza_catalog_entry *current = reloader->server->catalog->list;
-    plaza_diff_summary counts;
-    if (reloader->diff &&
-        plaza_level_diff_apply(reloader->diff, &current->level, &counts, &reloader->error) == PLAZA_OK) {
-        plaza_log(logger, PLAZA_LOG_INFO, "reloaded the park: %u added, %u changed, %u removed", counts.added,
-                  counts.changed, counts.removed);
-    } else {
-        plaza_log(logger, PLAZA_LOG_ERROR, "the park stays as it was: %s", reloader->error.message);
-    }
-    plaza_level_diff_destroy(reloader->diff);
-    plaza_park_destroy(reloader->park);
-    reloader->running = false;
-    if (reloader->wanted) reload_park(reloader);
-}
-
-static void reload_park(reload_state *reloader) {
-    reloader->wanted = reloader->running;
-    if (reloader->running || reloader->server->fleet.is_stopping) return;
-    reloader->running = uv_queue_work(reloader->keys_watch.loop, &reloader->work, read_park, apply_park) == 0;
-}
-
-/* A fleet's servers must agree on a park, so a room gets a new park only by moving to a server that has it. */
-static void reload_all(reload_state *reloader) {
-    plaza_server_transport *websocket = reloader->server->net.transports[PLAZA_WEBSOCKET];
-    if (websocket) plaza_websocket_transport_reload(websocket);
-    plaza_rooms_reload_rules(&reloader->server->fleet);
-    if (*reloader->server->settings->keys) reload_keys(reloader->server);
-    if (!reloader->server->settings->fleet) reload_park(reloader);
-}
-
-/* ---- The event loop */
 
 static void on_tick(void *context) {
     process *self = context;
@@ -136,7 +45,7 @@ static void on_signal(uv_signal_t *handle, int number) {
     if (number == SIGUSR1) {
         plaza_server_log_stats(server);
     } else if (number == SIGHUP) {
-        reload_all(&self->reloader);
+        plaza_reload_all(&self->reloader);
     } else if (server->fleet.is_stopping) {
         self->shutdown.deadline_us = INT64_MIN; /* A second signal does not wait. */
     } else {
@@ -184,11 +93,7 @@ static void start_loop(process *self) {
         self->signals[i].data = self;
         uv_signal_start(&self->signals[i], on_signal, handled_signals[i]);
     }
-    const char *keys = self->server.settings->keys;
-    self->reloader = (reload_state){&self->server, .work.data = &self->reloader};
-    uv_fs_poll_init(&self->loop, &self->reloader.keys_watch);
-    self->reloader.keys_watch.data = &self->server;
-    if (*keys) uv_fs_poll_start(&self->reloader.keys_watch, on_keys_changed, keys, KEYS_POLL_MS);
+    plaza_reloader_start(&self->reloader, &self->loop, &self->server);
     plaza_ticker_start(&self->ticker, &self->loop, PLAZA_TICK_US, on_tick, self);
     on_tick(self);
     announce(self);

@@ -24,10 +24,10 @@ plaza_status plaza_fleet_start(plaza_fleet *fleet, plaza_session_context *contex
     fleet->config.game.is_movable = config->redis != NULL;
     randombytes_buf(&fleet->random, sizeof fleet->random);
     if (!config->redis) {
-        fleet->last_seats = json_object();
+        fleet->portals_taken = json_object();
         fleet->portals.parks = json_object();
-        return fleet->last_seats && fleet->portals.parks ? plaza_local_open_rooms(fleet, error)
-                                                         : PLAZA_OUT_OF_MEMORY(error);
+        return fleet->portals_taken && fleet->portals.parks ? plaza_local_open_rooms(fleet, error)
+                                                            : PLAZA_OUT_OF_MEMORY(error);
     }
     context->servers = (plaza_server_list){.count = 1, .list = {config->address}};
     fleet->fetching = json_object();
@@ -48,8 +48,8 @@ void plaza_fleet_release(plaza_fleet *fleet) {
     plaza_moderation_release(fleet);
     plaza_join_queue_release(fleet);
     plaza_rooms_release(fleet);
-    json_t *owned[] = {fleet->last_seats, fleet->portals.parks, fleet->fetching,
-                       fleet->promises,   fleet->relayed,       fleet->served};
+    json_t *owned[] = {fleet->portals_taken, fleet->portals.parks, fleet->fetching,
+                       fleet->promises,      fleet->relayed,       fleet->served};
     for (size_t i = 0; i < PLAZA_COUNT(owned); i++) json_decref(owned[i]);
 }
 

@@ -49,6 +49,7 @@ static void admit(const queued_join *self, plaza_room *room, json_t *carried) {
         plaza_session_expel(former, PLAZA_ERR_REPLACED, PLAZA_REPLACED_WHY);
     }
     plaza_text_copy(join->claim.identity.park, sizeof join->claim.identity.park, plaza_room_park_name(room));
+    plaza_text_copy(join->claim.identity.code, sizeof join->claim.identity.code, room->code);
     if (plaza_join_admit(join, &room->sessions) && carried) {
         plaza_game_set_carried_state(room->game, account_of(self), carried);
     }

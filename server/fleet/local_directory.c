@@ -29,7 +29,7 @@ plaza_status plaza_local_open_rooms(plaza_fleet *fleet, plaza_error *error) {
 typedef struct seat_request {
     const char *account, *park, *code, *friend, *party; /* Each but the first two may be "". */
     uint32_t seats;
-    json_t *remembered;
+    json_t *portal;
 } seat_request;
 
 static const char *text_or_empty(const json_t *object, const char *key) {
@@ -39,7 +39,7 @@ static const char *text_or_empty(const json_t *object, const char *key) {
 static seat_request read_request(const plaza_fleet *fleet, const plaza_join *join) {
     const plaza_identity *identity = &join->claim.identity;
     const plaza_seat_preferences *claims = &join->ticket.preferences;
-    json_t *seat = json_object_get(fleet->last_seats, identity->account);
+    json_t *seat = json_object_get(fleet->portals_taken, identity->account);
     if (seat && plaza_identity_matches(identity, identity->account, text_or_empty(seat, "session"))) {
         return (seat_request){identity->account,
                               text_or_empty(seat, "park"),
@@ -53,18 +53,18 @@ static seat_request read_request(const plaza_fleet *fleet, const plaza_join *joi
     bool is_party = *claims->party && fleet->config.room_size < fleet->config.room.max_clients;
     return (seat_request){identity->account,
                           identity->park,
-                          claims->code,
+                          *claims->code ? claims->code : identity->code,
                           claims->friend,
                           is_party ? claims->party : "",
                           is_party ? claims->party_size : 1,
                           NULL};
 }
 
-void plaza_local_remember(plaza_fleet *fleet, const plaza_identity *identity, json_t *seat) {
+void plaza_local_take_portal(plaza_fleet *fleet, const plaza_identity *identity, json_t *seat) {
     json_object_update_new(seat, json_pack("{ss sI}", "session", plaza_hex_of(identity->session_id).text, "since_us",
                                            (json_int_t)fleet->now_us));
-    json_object_del(fleet->last_seats, identity->account);
-    json_object_set_new(fleet->last_seats, identity->account, seat);
+    json_object_del(fleet->portals_taken, identity->account);
+    json_object_set_new(fleet->portals_taken, identity->account, seat);
 }
 
 /* ---- Seats. A room's `parties` has an object for each, with when it came and how many seats it still holds. */
@@ -141,7 +141,7 @@ static plaza_status choose_room(const plaza_fleet *fleet, const plaza_join *join
 plaza_status plaza_local_check_seat(plaza_fleet *fleet, const plaza_join *join, uint32_t others, plaza_error *error) {
     plaza_status status = choose_room(fleet, join, others, &(plaza_room *){0}, error);
     bool is_newcomer =
-        !read_request(fleet, join).remembered && !plaza_rooms_find_account(fleet, join->claim.identity.account, NULL);
+        !read_request(fleet, join).portal && !plaza_rooms_find_account(fleet, join->claim.identity.account, NULL);
     if (status != PLAZA_OK || fleet->overload < PLAZA_NO_JOINS || !is_newcomer) return status;
     return PLAZA_FAIL(error, PLAZA_ERR_SERVER_BUSY, PLAZA_OVERLOADED_WHY);
 }
@@ -168,8 +168,8 @@ json_t *plaza_local_take_seat(plaza_fleet *fleet, const plaza_join *join, plaza_
         json_t *seats = json_object_get(json_object_get(room->parties, request.party), "seats");
         json_integer_set(seats, PLAZA_MAX(json_integer_value(seats) - 1, 0));
     }
-    json_t *carried = json_incref(json_object_get(request.remembered, "carried"));
-    json_object_del(fleet->last_seats, join->claim.identity.account);
+    json_t *carried = json_incref(json_object_get(request.portal, "carried"));
+    json_object_del(fleet->portals_taken, join->claim.identity.account);
     return carried;
 }
 
@@ -181,7 +181,7 @@ static void expire(const plaza_fleet *fleet, json_t *records, int64_t lifetime_u
 }
 
 void plaza_local_advance(plaza_fleet *fleet) {
-    expire(fleet, fleet->last_seats, PLAZA_TOKEN_LIFETIME_S * INT64_C(1000000));
+    expire(fleet, fleet->portals_taken, PLAZA_TOKEN_LIFETIME_S * INT64_C(1000000));
     FOR_EACH_ROOM(room, fleet) {
         expire(fleet, room->parties, PARTY_US);
         if (room->sessions.count || room->state != PLAZA_ROOM_OPEN || room->is_permanent || fleet->is_stopping) {

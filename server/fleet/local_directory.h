@@ -18,9 +18,9 @@ plaza_status plaza_local_find_seat(plaza_fleet *fleet, const plaza_join *join, p
 /* Just before the join is admitted there. Returns what it carries through a portal, which is the caller's, or NULL. */
 json_t *plaza_local_take_seat(plaza_fleet *fleet, const plaza_join *join, plaza_room *room);
 
-/* If this session asks for a seat again, it gets one as `seat` says: "park", and perhaps "code", "friend" and
- * "carried". Takes over the object. */
-void plaza_local_remember(plaza_fleet *fleet, const plaza_identity *identity, json_t *seat);
+/* When this session next asks for a seat, it gets one as `seat` says: "park", "carried", and perhaps "code" and
+ * "friend". Takes over the object. */
+void plaza_local_take_portal(plaza_fleet *fleet, const plaza_identity *identity, json_t *seat);
 
 /* Closes the rooms that have been empty for a while, and forgets what has expired. */
 void plaza_local_advance(plaza_fleet *fleet);

@@ -33,7 +33,7 @@ static void on_portal(void *context, const json_t *operation, json_t *reply) {
 static void take_portal(plaza_fleet *fleet, plaza_session *session, json_t *portal, json_t *carried) {
     if (!fleet->directory) {
         json_object_set(portal, "carried", carried);
-        plaza_local_remember(fleet, &session->identity, json_incref(portal));
+        plaza_local_take_portal(fleet, &session->identity, json_incref(portal));
         plaza_session_move(session, NULL);
         return;
     }
@@ -69,15 +69,10 @@ void plaza_bus_collect(plaza_fleet *fleet, plaza_room *room) {
     }
     json_array_clear(outbound);
     const plaza_session_event *events = plaza_session_events(&room->sessions);
-    for (uint32_t i = 0; i < room->sessions.events.count; i++) {
+    for (uint32_t i = 0; fleet->directory && i < room->sessions.events.count; i++) {
         const plaza_session *session = &room->sessions.list[events[i].seat];
-        if (events[i].kind != PLAZA_SESSION_ENDED || session->is_moving) continue;
-        if (fleet->directory) {
+        if (events[i].kind == PLAZA_SESSION_ENDED && !session->is_moving) {
             plaza_bus_send_departure(fleet, &session->identity);
-        } else if (*room->code && session->end_reason == PLAZA_ERR_TIMEOUT &&
-                   !plaza_rooms_find_account(fleet, session->identity.account, NULL)) {
-            plaza_local_remember(fleet, &session->identity,
-                                 json_pack("{ss ss}", "park", plaza_room_park_name(room), "code", room->code));
         }
     }
 }

@@ -87,7 +87,7 @@ typedef struct plaza_fleet {
 
     struct plaza_queued_join *join_queue; /* Oldest first. */
     uint32_t waiting, authenticating;     /* The joins in that queue, and those among them that wait for the store. */
-    json_t *last_seats;                   /* The local directory's, by account. */
+    json_t *portals_taken;                /* The local directory's: where each account's portal leads. */
     struct {
         struct plaza_moderation_task *tasks; /* Kicks and bans that wait for the store. */
         uint32_t count;

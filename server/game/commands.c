@@ -97,7 +97,7 @@ static plaza_status kick(plaza_call *call) {
     PLAZA_JSON_KEYS(&call->body, "account", "message");
     const char *account = plaza_read_required_text(&call->body, "account", PLAZA_MAX_ACCOUNT);
     const char *message = plaza_read_optional_text(&call->body, "message", PLAZA_MAX_TEXT);
-    if (!*message) message = "the park's rules have ended this session";
+    if (!*message) message = "the park's rules have ended this visit";
     plaza_player *player;
     plaza_status status = plaza_find_player(call, account, &player);
     if (status == PLAZA_OK) plaza_session_expel(player->session, PLAZA_ERR_KICKED, message);

@@ -3,76 +3,9 @@
 #ifndef PLAZA_NET_NET_H
 #define PLAZA_NET_NET_H
 
-#include <sodium.h>
-
-#include "protocol/messages.h"
 #include "server/base/runtime.h"
-#include "server/net/address.h"
-
-/* The limits on connections, which are the same for every transport.
- *
- * A connection is unsettled until it has a session, and again while it closes. One address may have many unsettled
- * connections, as a school or a carrier's NAT does, but then its handshakes wait behind those of other addresses, and
- * it gets none of the last tenth of any table. */
-enum {
-    PLAZA_HELLO_TIMEOUT_US = 15000000, /* From a connection's first packet to its Hello. */
-    PLAZA_CLOSE_TIMEOUT_US = 5000000,
-    PLAZA_HANDSHAKES_PER_TICK = 32, /* By default: about a third of a tick, and 1,500 a second. */
-    PLAZA_FEW_PER_ADDRESS = 16,
-    PLAZA_ADDRESS_BUCKETS = 4096,
-};
-
-typedef struct plaza_connection_limits {
-    uint32_t capacity, handshakes_per_tick;
-    uint8_t secret[crypto_shorthash_KEYBYTES];
-    uint32_t unsettled[PLAZA_ADDRESS_BUCKETS];
-} plaza_connection_limits;
-
-/* More than max_clients, so that a full server can say so. */
-static inline uint32_t plaza_connection_capacity(uint32_t max_clients) {
-    return max_clients + max_clients / 4 + 64;
-}
-
-/* The index in `unsettled`. An IPv6 address counts as its /64, since whoever has one address there has them all. */
-static inline uint16_t plaza_address_bucket(const plaza_connection_limits *limits, plaza_ip ip) {
-    uint8_t hash[crypto_shorthash_BYTES];
-    crypto_shorthash(hash, ip.s6_addr, IN6_IS_ADDR_V4MAPPED(&ip) ? sizeof ip : sizeof ip / 2, limits->secret);
-    return (uint16_t)((hash[0] << 8 | hash[1]) % PLAZA_ADDRESS_BUCKETS);
-}
-
-/* Whether an address that has `unsettled` connections may take one of a table's free slots. */
-static inline bool plaza_may_take_slot(uint32_t unsettled, size_t free_slots, size_t capacity) {
-    return free_slots > (unsettled < PLAZA_FEW_PER_ADDRESS ? 0 : capacity / 10);
-}
-
-/* A server of a fleet has an address for each transport, and a client is redirected to the address of its own. */
-typedef enum plaza_transport_kind { PLAZA_ENET, PLAZA_WEBSOCKET, PLAZA_TRANSPORT_KINDS } plaza_transport_kind;
-
-typedef struct plaza_connection plaza_connection;
-typedef struct plaza_server_transport plaza_server_transport;
-
-/* What a transport implements. It reports back through the last section of this file. */
-typedef struct plaza_transport_ops {
-    void (*poll)(plaza_server_transport *transport);
-    void (*flush)(plaza_server_transport *transport);
-    /* Runs after every transport has flushed, so that no snapshot waits for a new client's key exchange. */
-    void (*handshake)(plaza_server_transport *transport);
-    void (*send)(plaza_connection *connection, plaza_channel channel, const uint8_t *data, size_t size);
-    void (*close)(plaza_connection *connection); /* First delivers what has been sent. */
-    void (*abort)(plaza_connection *connection);
-    /* Optional. Runs once a tick while the connection is unsettled, and after that until it returns false. */
-    bool (*maintain)(plaza_connection *connection);
-    void (*destroy)(plaza_server_transport *transport);
-} plaza_transport_ops;
-
-/* The first member of each transport's own struct. */
-struct plaza_server_transport {
-    const plaza_transport_ops *ops;
-    plaza_transport_kind kind;
-    struct plaza_net *net;
-    uint32_t connection_count;
-    char address[PLAZA_MAX_ADDRESS + 1]; /* The bound address, as a client would dial it. */
-};
+#include "server/net/limits.h"
+#include "server/net/transport.h"
 
 typedef enum plaza_connection_state {
     PLAZA_CONNECTION_HANDSHAKING,

@@ -1,4 +1,5 @@
-/* A token is a format byte, the expiry, the session id, the account, the name, the park and an authentication tag. */
+/* A token is a format byte, the expiry, the session id, the account, the name, the park, the room's code if it has
+ * one, and an authentication tag. */
 #include "server/session/token.h"
 
 #include <string.h>
@@ -8,7 +9,7 @@
 #include "sim/base/text.h"
 
 enum { FORMAT = 1, EXPIRY_AT = 1, SESSION_ID_AT = 9, ACCOUNT_AT = 17 };
-enum { MAX_TEXTS = PLAZA_MAX_ACCOUNT + PLAZA_MAX_NAME + PLAZA_PARK_NAME_MAX + 3 };
+enum { MAX_TEXTS = PLAZA_MAX_ACCOUNT + PLAZA_MAX_NAME + PLAZA_PARK_NAME_MAX + PLAZA_MAX_CODE + 4 };
 static_assert(ACCOUNT_AT + MAX_TEXTS + PLAZA_TAG_SIZE <= PLAZA_MAX_TOKEN, "the longest token fits");
 
 /* Keyed BLAKE2b. It covers the audience, so that a token is accepted only where its ticket was. */
@@ -40,7 +41,8 @@ size_t plaza_token_make(const plaza_keyring *keyring, const plaza_ticket_terms *
     put_number(token + SESSION_ID_AT, identity->session_id);
     char *name = stpcpy((char *)token + ACCOUNT_AT, identity->account) + 1;
     char *park = stpcpy(name, identity->name) + 1;
-    size_t size = (size_t)(stpcpy(park, identity->park) + 1 - (char *)token);
+    char *code = stpcpy(park, identity->park) + 1;
+    size_t size = (size_t)((*identity->code ? stpcpy(code, identity->code) + 1 : code) - (char *)token);
     make_tag(keyring->server_keys, terms, token, size, token + size);
     return size + PLAZA_TAG_SIZE;
 }
@@ -64,7 +66,7 @@ plaza_status plaza_token_verify(const plaza_keyring *keyring, const plaza_ticket
         return PLAZA_FAIL(error, PLAZA_ERR_TICKET, "the resume token has expired");
     }
     const char *account = (const char *)token + ACCOUNT_AT, *name = account + strlen(account) + 1,
-               *park = name + strlen(name) + 1;
+               *park = name + strlen(name) + 1, *code = park + strlen(park) + 1;
     if (terms->park && strcmp(park, terms->park) != 0) {
         return PLAZA_FAIL(error, PLAZA_ERR_TICKET, "the resume token is for another park");
     }
@@ -72,5 +74,7 @@ plaza_status plaza_token_verify(const plaza_keyring *keyring, const plaza_ticket
     plaza_text_copy(identity->account, sizeof identity->account, account);
     plaza_text_copy(identity->name, sizeof identity->name, name);
     plaza_text_copy(identity->park, sizeof identity->park, park);
+    plaza_text_copy(identity->code, sizeof identity->code,
+                    code < (const char *)token + size - PLAZA_TAG_SIZE ? code : "");
     return PLAZA_OK;
 }

@@ -12,6 +12,7 @@ typedef struct plaza_identity {
     char account[PLAZA_MAX_ACCOUNT + 1];
     char name[PLAZA_MAX_NAME + 1]; /* "" if the client may choose it. */
     char park[PLAZA_PARK_NAME_MAX + 1];
+    char code[PLAZA_MAX_CODE + 1]; /* Of its private room, or "". */
 } plaza_identity;
 
 /* Returns the size of the token. */

@@ -75,6 +75,10 @@ static int on_piece(plaza_connection *connection, const uint8_t *data, size_t si
         return -1;
     }
     runtime_of(connection->transport)->counters.received_bytes += size;
+    if (plaza_net_is_backed_up(connection->transport->net)) {
+        lws_rx_flow_control(self->socket, 0);
+        ((plaza_websocket_base *)connection->transport)->has_paused = true;
+    }
     bool is_last = lws_is_final_fragment(self->socket);
     if (is_last && !self->pieces) {
         plaza_net_deliver(connection, PLAZA_RELIABLE, data, size);

@@ -15,6 +15,7 @@ typedef struct plaza_websocket_base {
     const char *origins, *advertise; /* The settings of these names. */
     plaza_proxies proxies;
     bool warned_of_proxy;
+    bool has_paused; /* Some sockets are not read, because the tick's inbox was backed up. */
 } plaza_websocket_base;
 
 struct lws_protocols plaza_websocket_protocol(void);

@@ -96,8 +96,13 @@ static void accept_some(plaza_server_transport *transport) {
 
 /* The loop both reads and writes. What it reads during the flush waits in the net's events for the next tick. */
 static void run_loop(plaza_server_transport *transport) {
+    websocket_transport *self = (websocket_transport *)transport;
     transport->net->now_us = transport->net->runtime->steady_us();
-    uv_run(&((websocket_transport *)transport)->loop, UV_RUN_NOWAIT);
+    if (self->base.has_paused) {
+        lws_rx_flow_allow_all_protocol(self->context, lws_vhost_name_to_protocol(self->vhost, self->protocols[1].name));
+    }
+    self->base.has_paused = false;
+    uv_run(&self->loop, UV_RUN_NOWAIT);
 }
 
 /* ---- Opening */

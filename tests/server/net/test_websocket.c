@@ -6,9 +6,11 @@
 
 #include <plaza/websocket.h>
 
+#include "server/base/ticker.h"
 #include "server/net/websocket/accept_queue.h"
 #include "server/net/websocket/origins.h"
 #include "server/net/websocket/send_queue.h"
+#include "server/net/websocket/transport.h"
 #include "tests/support/web.h"
 
 #define WEBSOCKET "--websocket-listen=127.0.0.1:0"
@@ -255,8 +257,44 @@ TEST(the_load_tool_drives_websocket_clients) {
     REQUIRE(figure("\"visible_mean") > 0);
 }
 
+/* One tick of a bare net stage. Returns how many messages it read. */
+static uint32_t count_messages(plaza_net *net) {
+    plaza_net_poll(net);
+    uint32_t count = net->event_count;
+    for (uint32_t i = 0; i < count; i++) assert_int_equal(net->events[i].kind, PLAZA_NET_MESSAGE);
+    plaza_net_flush(net);
+    return count;
+}
+
+TEST(more_than_a_tick_can_hold_is_read_in_later_ticks_and_nothing_is_lost) {
+    enum { MESSAGES = 300, SIZE = 100 };
+    static const char upgrade_request[] =
+        "GET / HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
+        "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n" PLAZA_1 "\r\n";
+    static const uint8_t frame[6 + SIZE] = {0x82, 0x80 | SIZE};
+    static const plaza_websocket_config config;
+    static plaza_net net;
+    plaza_runtime runtime = {plaza_now_us, plaza_unix_s, .logger.level = PLAZA_LOG_OFF};
+    plaza_endpoint address;
+    assert_ok(plaza_resolve("127.0.0.1:0", &address, NULL));
+    assert_ok(plaza_net_init(&net, &runtime, 4, 1, NULL));
+    assert_ok(plaza_websocket_transport_open(&net, &config, address, NULL));
+    net.inbox_capacity = 10 * SIZE;
+    assert_ok(plaza_resolve(net.transports[PLAZA_WEBSOCKET]->address + strlen("ws://"), &address, NULL));
+    int client = tcp_connect("127.0.0.1", &address);
+    REQUIRE(send(client, upgrade_request, strlen(upgrade_request), 0) > 0);
+    FLEET_AWAIT(count_messages(&net) == 0 && net.count == 1);
+    for (int i = 0; i < MESSAGES; i++) REQUIRE(send(client, frame, sizeof frame, 0) == sizeof frame);
+    uint32_t received = 0;
+    FLEET_AWAIT((received += count_messages(&net)) == MESSAGES);
+    assert_int_equal(runtime.counters.overflowed_messages, 0);
+    close(client);
+    plaza_net_release(&net);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(more_than_a_tick_can_hold_is_read_in_later_ticks_and_nothing_is_lost),
         cmocka_unit_test_teardown(both_kinds_of_client_meet_under_the_same_tickets_and_bans, stop),
         cmocka_unit_test_teardown(tls_proves_the_server_and_a_renewed_certificate_needs_no_restart, stop),
         cmocka_unit_test_teardown(a_client_with_only_ipv6_gets_in, stop),

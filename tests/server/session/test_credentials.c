@@ -128,7 +128,7 @@ TEST(a_token_is_good_on_any_server_with_its_key_and_park_until_it_expires) {
     const plaza_keyring maker = keyring_from(TEST_KEYS),
                         rotated = keyring_from(KEYS_WITH(OTHER_SECRET "', '" SERVER_SECRET, ""));
     const plaza_keyring stranger = keyring_from(KEYS_WITH(OTHER_SECRET, ""));
-    const plaza_identity ada = {77, "ada", "Ada", "Field"};
+    const plaza_identity ada = {77, "ada", "Ada", "Field", ""};
     plaza_identity found = {0};
     uint8_t token[PLAZA_MAX_TOKEN];
     size_t size = plaza_token_make(&maker, &terms, &ada, token);
