@@ -67,6 +67,7 @@ TEST(forty_thousand_fixtures_reach_a_client_on_a_lossy_link) {
     plaza_park *park = NULL;
     assert_ok(plaza_park_create(NULL, &park, NULL));
     park->info.max = vec3(200, 20, 200);
+    snprintf(park->info.name, sizeof park->info.name, "Warehouse");
     assert_ok(plaza_park_add_spawn(park, (plaza_spawn){.position = {1, 0, 1}}, NULL));
     for (uint32_t i = 0; i < 40000; i++) {
         plaza_transform place = plaza_transform_at(vec3(5 + (float)(i % 150), 1, 5 + (float)(i % 149)), 1);
