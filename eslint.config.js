@@ -6,9 +6,12 @@ export default [
   js.configs.recommended,
   { languageOptions: { globals: { console: "readonly", fetch: "readonly" } } },
   {
-    files: ["client-sdk/bindings/web/**", "client-sdk/examples/park/**", "server/admin/console/**", "tests/browser/**"].map(
-      (folder) => `${folder}/*.js`,
-    ),
+    files: [
+      "client-sdk/bindings/web/**",
+      "client-sdk/examples/park/**",
+      "server/admin/console/**",
+      "tests/browser/**",
+    ].map((folder) => `${folder}/*.js`),
     languageOptions: { globals: globals.browser },
   },
 ];

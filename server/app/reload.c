@@ -38,7 +38,7 @@ static void on_keys_changed(uv_fs_poll_t *watch, int status, const uv_stat_t *be
 /* The file is read and compared on another thread, since a large level takes seconds. */
 static void read_park(uv_work_t *work) {
     plaza_reloader *reloader = work->data;
-    const plaza_catalog_entry *current = reloader->server->catalog->list;
+    const plaza_catalog_entry *current = &reloader->server->catalog->list[reloader->index];
     reloader->park = NULL;
     reloader->diff = NULL;
     if (plaza_load_park(current->path, &reloader->park, &reloader->error) != PLAZA_OK) return;
@@ -51,23 +51,25 @@ static void apply_park(uv_work_t *work, int status) {
     (void)status;
     plaza_reloader *reloader = work->data;
     const plaza_logger *logger = &reloader->server->runtime.logger;
-    plaza_catalog_entry *current = reloader->server->catalog->list;
+    plaza_catalog_entry *current = &reloader->server->catalog->list[reloader->index];
     plaza_diff_summary counts;
+    const char *space = reloader->index ? " " : "", *name = reloader->index ? current->path : "";
     if (reloader->diff &&
         plaza_level_diff_apply(reloader->diff, &current->level, &counts, &reloader->error) == PLAZA_OK) {
-        plaza_log(logger, PLAZA_LOG_INFO, "reloaded the park: %u added, %u changed, %u removed", counts.added,
-                  counts.changed, counts.removed);
+        plaza_log(logger, PLAZA_LOG_INFO, "reloaded the park%s%s: %u added, %u changed, %u removed", space, name,
+                  counts.added, counts.changed, counts.removed);
     } else {
-        plaza_log(logger, PLAZA_LOG_ERROR, "the park stays as it was: %s", reloader->error.message);
+        plaza_log(logger, PLAZA_LOG_ERROR, "the park%s%s stays as it was: %s", space, name, reloader->error.message);
     }
     plaza_level_diff_destroy(reloader->diff);
     plaza_park_destroy(reloader->park);
     reloader->running = false;
-    if (reloader->wanted) reload_park(reloader);
+    reloader->index = (reloader->index + 1) % reloader->server->catalog->count;
+    if (reloader->index || reloader->wanted) reload_park(reloader);
 }
 
 static void reload_park(plaza_reloader *reloader) {
-    reloader->wanted = reloader->running;
+    if (reloader->running || reloader->index == 0) reloader->wanted = reloader->running;
     if (reloader->running || reloader->server->fleet.is_stopping) return;
     reloader->running = uv_queue_work(reloader->keys_watch.loop, &reloader->work, read_park, apply_park) == 0;
 }

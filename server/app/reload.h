@@ -1,4 +1,4 @@
-/* Reloads the first park, the rules, the keys and the certificate. An unreadable file changes nothing. */
+/* Reloads the parks, the rules, the keys and the certificate. An unreadable file changes nothing. */
 #ifndef PLAZA_APP_RELOAD_H
 #define PLAZA_APP_RELOAD_H
 
@@ -11,7 +11,8 @@ typedef struct plaza_reloader {
     plaza_server *server;
     uv_fs_poll_t keys_watch;
     uv_work_t work;
-    bool running, wanted; /* `wanted`: the park is to be read again after the reload that is running. */
+    bool running, wanted; /* `wanted`: the parks are to be read again after the reload that is running. */
+    uint32_t index;       /* In the catalog, of the park that is being read. */
     plaza_park *park;
     plaza_level_diff *diff;
     plaza_error error;

@@ -62,7 +62,7 @@ static const plaza_option table[] = {
     OPTION("log_level", CHOICE, log_level, "debug|info|warn|error", .help = "debug adds every join and leave"),
     OPTION("log_format", CHOICE, log_format, "text|json", .help = "json is one object on each line"),
     COUNT("stats_interval_s", stats_interval_s, 0, 86400, "between lines of statistics; 0 for none"),
-    OPTION("fresh_room", SWITCH, fresh_room, .help = "start without the saved room, and replace it; accounts stay",
+    OPTION("fresh_room", SWITCH, fresh_room, .help = "start without the saved rooms, and replace them; accounts stay",
            .flag_only = true),
     OPTION("check", SWITCH, check, .help = "load the settings, the park and its rules, describe them and exit",
            .flag_only = true),

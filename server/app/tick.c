@@ -1,5 +1,6 @@
 /* The tick: every stage, in order. A stage reads the events of earlier stages, and leaves events or commands for later
- * stages or the next tick. No stage calls back. docs/architecture.md has the picture. */
+ * stages or the next tick. None calls a later stage, or holds a callback into one. docs/architecture.md has the
+ * picture. */
 #include "server/app/server.h"
 
 void plaza_server_tick(plaza_server *server) {

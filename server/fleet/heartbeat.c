@@ -39,7 +39,7 @@ static void read_message(plaza_fleet *fleet, const json_t *message) {
     }
 }
 
-static void on_roster(void *context, const json_t *operation, json_t *reply) {
+static void on_members(void *context, const json_t *operation, json_t *reply) {
     json_t *gone = json_object_get(reply, "gone");
     (void)operation;
     for (void *at = json_object_iter(gone); at; at = json_object_iter_next(gone, at)) {
@@ -49,14 +49,14 @@ static void on_roster(void *context, const json_t *operation, json_t *reply) {
 }
 
 /* Gives the directory the list of a room's people, which overrules its own. */
-static void send_roster(const plaza_room *room) {
+static void send_members(const plaza_room *room) {
     json_t *people = json_object();
     FOR_EACH_SESSION(session, &room->sessions) {
         json_object_set_new(people, session->identity.account,
                             json_string(plaza_hex_of(session->identity.session_id).text));
     }
     plaza_directory_call(room->fleet->directory,
-                         json_pack("{ss ss so}", "op", "roll", "room", room->id, "people", people), on_roster,
+                         json_pack("{ss ss so}", "op", "roll", "room", room->id, "people", people), on_members,
                          room->fleet);
 }
 
@@ -67,7 +67,7 @@ static void follow_rooms(plaza_fleet *fleet, json_t *rooms, const json_t *uneven
         room->mismatches = json_object_get(uneven, room->id) ? room->mismatches + 1 : 0;
         if (room->state != PLAZA_ROOM_OPEN || (room->mismatches < MOST_MISMATCHES && !finding)) continue;
         room->mismatches = 0;
-        send_roster(room);
+        send_members(room);
     }
     for (void *at = json_object_iter(rooms); at; at = json_object_iter_next(rooms, at)) {
         plaza_leases_take(fleet, json_object_iter_key(at));

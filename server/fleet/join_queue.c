@@ -20,9 +20,10 @@ typedef struct plaza_queued_join {
     plaza_fleet *fleet;
     plaza_join *join;
     bool is_new, is_verified;
-    bool may_follow; /* An earlier join of its account may still be waiting for the store. */
+    bool may_follow;   /* An earlier join of its account may still be waiting for the store. */
+    uint32_t position; /* In the queue for a full room, or 0. */
     /* The rest concerns the directory in Redis. */
-    bool calling, queued;
+    bool calling;
     bool has_displaced; /* The directory has heard of its login, which must not displace a later one. */
     bool kept_waiting;  /* It was not given a seat at once. */
     json_t *seat;       /* The directory's reply, once that gives it a seat here. */
@@ -65,11 +66,22 @@ static void wait_for(const queued_join *self, const plaza_room *room) {
     if (room && room->state == PLAZA_ROOM_RESTORING && !plaza_fleet_store_is_down(self->fleet)) extend_deadline(self);
 }
 
-static void seat_locally(const queued_join *self) {
+/* With its position, the client gets a token in place of its spent ticket. */
+static void wait_in_queue(queued_join *self, plaza_room *room) {
+    plaza_identity *identity = &self->join->claim.identity;
+    plaza_text_copy(identity->code, sizeof identity->code, room->code);
+    if (self->position != ++room->queued) plaza_join_send_position(self->join, room->queued);
+    self->position = room->queued;
+    extend_deadline(self);
+}
+
+static void seat_locally(queued_join *self) {
     plaza_room *room;
     plaza_error error;
     if (plaza_local_find_seat(self->fleet, self->join, &room, &error) != PLAZA_OK) {
         plaza_join_refuse(self->join, error);
+    } else if (!plaza_local_has_seat(self->fleet, self->join, room)) {
+        wait_in_queue(self, room);
     } else if (room->state == PLAZA_ROOM_OPEN && plaza_sessions_have_free_seat(&room->sessions)) {
         json_t *carried = plaza_local_take_seat(self->fleet, self->join, room);
         if (carried) self->join->arrival = PLAZA__WELCOME__ARRIVAL__PORTAL;
@@ -132,7 +144,7 @@ static void on_seat(void *context, const json_t *operation, json_t *reply) {
     } else if (json_object_get(reply, "position")) {
         uint32_t position = (uint32_t)json_number_value(json_object_get(reply, "position"));
         plaza_join_send_position(join, position);
-        self->queued = true;
+        self->position = position;
         self->due_us += PLAZA_MIN((int64_t)position * PER_POSITION_US, LONGEST_PAUSE_US);
         extend_deadline(self);
     }
@@ -210,7 +222,7 @@ static void seat_by_directory(queued_join *self) {
     bool can_enter = room && room->state == PLAZA_ROOM_OPEN && plaza_sessions_have_free_seat(&room->sessions) &&
                      (room->sessions.count < room->sessions.config.max_clients ||
                       plaza_sessions_find(&room->sessions, account_of(self)));
-    const plaza_server_address *other = self->queued && fleet->is_stopping ? plaza_leases_other_server(fleet) : NULL;
+    const plaza_server_address *other = self->position && fleet->is_stopping ? plaza_leases_other_server(fleet) : NULL;
     if (verdict && verdict->status != PLAZA_OK) {
         plaza_join_refuse(self->join, *verdict);
     } else if (can_enter && verdict) {
@@ -240,7 +252,7 @@ static void check_first(queued_join *self) {
         former->identity.session_id == self->join->claim.identity.session_id &&
         (former->has_entered || !fleet->directory) && plaza_sessions_have_free_seat(&home->sessions)) {
         admit(self, home, NULL);
-    } else if (!fleet->directory && plaza_local_check_seat(fleet, self->join, fleet->waiting, &error) != PLAZA_OK) {
+    } else if (!fleet->directory && plaza_local_check_seat(fleet, self->join, fleet->reserved, &error) != PLAZA_OK) {
         plaza_join_refuse(self->join, error);
     }
 }
@@ -277,12 +289,13 @@ static void advance_join(queued_join *self) {
     }
     plaza_join_keep_alive(join);
     fleet->waiting++;
+    fleet->reserved += self->position == 0;
     fleet->authenticating += !self->is_verified;
 }
 
-static void discard(queued_join **slot) {
-    queued_join *self = *slot;
-    *slot = self->next;
+static void discard(queued_join **cursor) {
+    queued_join *self = *cursor;
+    *cursor = self->next;
     json_decref(self->seat);
     plaza_join_destroy(self->join);
     free(self);
@@ -309,7 +322,8 @@ void plaza_join_queue_step(plaza_fleet *fleet, plaza_join *joins) {
             NULL, fleet, join, .is_new = true, .may_follow = !join->claim.is_new_account, .due_us = fleet->now_us};
         end = &(*end)->next;
     }
-    fleet->waiting = fleet->authenticating = 0;
+    fleet->waiting = fleet->authenticating = fleet->reserved = 0;
+    FOR_EACH_ROOM(room, fleet) room->queued = 0;
     for (queued_join *self = fleet->join_queue; self; self = self->next) {
         if (self->join->connection) advance_join(self);
     }

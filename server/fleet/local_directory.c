@@ -130,10 +130,6 @@ static plaza_status choose_room(const plaza_fleet *fleet, const plaza_join *join
         return PLAZA_FAIL(error, PLAZA_ERR_SERVER_FULL, "the server is full: all %u places are taken", places);
     }
     *room = find_named_room(fleet, &request);
-    if (*room && free_seats(*room, &request, former) < 1) {
-        return PLAZA_FAIL(error, PLAZA_ERR_SERVER_FULL, "the room is full: all %u seats are taken",
-                          (*room)->sessions.config.max_clients);
-    }
     if (!*room && !*request.code) *room = find_fullest_room(fleet, &request, former);
     return PLAZA_OK;
 }
@@ -157,9 +153,15 @@ plaza_status plaza_local_find_seat(plaza_fleet *fleet, const plaza_join *join, p
     return plaza_rooms_open(fleet, &spec, room, error);
 }
 
+bool plaza_local_has_seat(const plaza_fleet *fleet, const plaza_join *join, const plaza_room *room) {
+    const seat_request request = read_request(fleet, join);
+    const plaza_room *former = plaza_rooms_find_account(fleet, request.account, NULL);
+    return room == former || free_seats(room, &request, former) > 0;
+}
+
 json_t *plaza_local_take_seat(plaza_fleet *fleet, const plaza_join *join, plaza_room *room) {
     const seat_request request = read_request(fleet, join);
-    if (*request.party) {
+    if (*request.party && !plaza_sessions_find(&room->sessions, request.account)) {
         if (!json_object_get(room->parties, request.party)) {
             json_object_set_new(
                 room->parties, request.party,
@@ -197,7 +199,8 @@ json_t *plaza_local_survey(const plaza_fleet *fleet) {
     const char *url = config->address.addresses[PLAZA_WEBSOCKET];
     json_t *rooms = json_object(), *queued = json_object();
     FOR_EACH_ROOM(room, fleet) {
-        json_object_set_new(queued, plaza_room_park_name(room), json_integer(0));
+        json_int_t count = json_integer_value(json_object_get(queued, plaza_room_park_name(room))) + room->queued;
+        json_object_set_new(queued, plaza_room_park_name(room), json_integer(count));
         json_object_set_new(rooms, room->id,
                             json_pack("{ss ss si si sI sb}", "park", plaza_room_park_name(room), "server",
                                       config->id.text, "size", (int)room->sessions.config.max_clients, "people",

@@ -140,13 +140,13 @@ static void watch_bans(plaza_fleet *fleet) {
 void plaza_moderation_advance(plaza_fleet *fleet) {
     bool bans_changed = plaza_ban_store_advance(&fleet->context->bans, fleet->now_us, fleet->runtime->unix_s());
     watch_bans(fleet);
-    for (task **slot = &fleet->moderation.tasks, *self; (self = *slot);) {
+    for (task **cursor = &fleet->moderation.tasks, *self; (self = *cursor);) {
         if (self->revocation ? !plaza_login_outcome(self->revocation) : !self->edit.done) {
-            slot = &self->next;
+            cursor = &self->next;
             continue;
         }
         (self->revocation ? finish_kick : finish_edit)(fleet, self);
-        *slot = self->next;
+        *cursor = self->next;
         fleet->moderation.count--;
         destroy_task(self);
     }

@@ -62,7 +62,7 @@ plaza_status plaza_rooms_open(plaza_fleet *fleet, const plaza_room_spec *spec, p
                                        .name = spec->is_permanent ? plaza_room_park_name(room) : room->id,
                                        .keep_s = spec->is_permanent ? 0 : KEEP_S,
                                        .handoff = spec->handoff,
-                                       .is_fresh = spec->is_permanent && fleet->config.fresh_room};
+                                       .is_fresh = fleet->config.fresh_room};
     plaza_status status =
         *room->hosted->rules ? plaza_read_script(room->hosted->rules, &config.script, error) : PLAZA_OK;
     plaza_checkpoints_open(&room->checkpoints, &config);
@@ -108,7 +108,7 @@ static void report_rules(const plaza_room *room, const plaza_error *outcome) {
 }
 
 void plaza_rooms_advance(plaza_fleet *fleet) {
-    for (plaza_room **slot = &fleet->rooms, *room; (room = *slot);) {
+    for (plaza_room **cursor = &fleet->rooms, *room; (room = *cursor);) {
         plaza_error outcome;
         if (plaza_game_poll_load(room->game, &outcome)) report_rules(room, &outcome);
         plaza_checkpoints_advance(&room->checkpoints, fleet->now_us);
@@ -124,10 +124,10 @@ void plaza_rooms_advance(plaza_fleet *fleet) {
         if (room->state == PLAZA_ROOM_EMPTYING && plaza_sessions_are_gone(&room->sessions) &&
             !plaza_game_is_busy(room->game) && plaza_checkpoints_are_over(&room->checkpoints)) {
             PLAZA_FLEET_LOG(fleet, PLAZA_LOG_INFO, "closed room %s", room->id);
-            *slot = room->next;
+            *cursor = room->next;
             destroy(room);
         } else {
-            slot = &room->next;
+            cursor = &room->next;
         }
     }
 }

@@ -49,6 +49,7 @@ typedef struct plaza_room {
     bool is_reloading; /* Its rules are being read again. */
 
     json_t *parties; /* The local directory's: the seats that each party holds. */
+    uint32_t queued; /* Likewise: the joins that wait for a seat here. */
     int64_t used_us; /* Likewise: when the room was last in use. */
 
     json_t *expected; /* After a move, by account: the state that people bring from the last server. */
@@ -86,7 +87,8 @@ typedef struct plaza_fleet {
     bool is_stopping;
 
     struct plaza_queued_join *join_queue; /* Oldest first. */
-    uint32_t waiting, authenticating;     /* The joins in that queue, and those among them that wait for the store. */
+    uint32_t reserved;                    /* The places that are held for joins on a single server. */
+    uint32_t waiting, authenticating;     /* The joins in the queue, and those among them that wait for the store. */
     json_t *portals_taken;                /* The local directory's: where each account's portal leads. */
     struct {
         struct plaza_moderation_task *tasks; /* Kicks and bans that wait for the store. */

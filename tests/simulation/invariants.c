@@ -23,7 +23,8 @@ static void check_connections(const plaza_net *net, uint32_t connected) {
     uint32_t with_session = 0, unsettled = 0, counted = 0, peers = 0;
     for (const plaza_connection *connection = net->connections; connection < net->connections + net->used;
          connection++) {
-        with_session += connection->session != NULL;
+        const plaza_session *session = connection->session;
+        with_session += session && !session->is_ending;
         unsettled += connection->state != PLAZA_CONNECTION_ADMITTED && !connection->is_released;
     }
     const ENetHost *host = stage_enet_host();

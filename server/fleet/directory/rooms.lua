@@ -59,7 +59,7 @@ local function is_healthy(server) return server and not server.draining and serv
 
 ---- Rooms. A seat is a member of a sorted set, whose score is when its reservation ends, or infinite once it is taken.
 
--- A room that Redis had lost has no free seats until its server has sent its roster.
+-- A room that Redis had lost has no free seats until its server has listed its people.
 local function free_seats(id, room) return room.unrolled and 0 or room.size - call("ZCARD", "seats/" .. id) end
 
 local function relist(id, room)

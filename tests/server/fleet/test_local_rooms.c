@@ -17,14 +17,18 @@ static void open_server(uint32_t places) {
 }
 
 /* `claims` are further members of its ticket. */
-static actor *dial(const char *park, const char *claims) {
-    actor *self = stage_add_actor("Someone");
+static actor *dial_as(actor *self, const char *park, const char *claims) {
+    static int serial;
     char payload[256], ticket[PLAZA_MAX_TICKET + 1];
-    snprintf(payload, sizeof payload, "{'sub': '%s', 'park': '%s', 'aud': 'plaza', 'jti': '%s', 'exp': 1800000600%s%s}",
-             self->account, park, self->account, *claims ? ", " : "", claims);
+    snprintf(payload, sizeof payload, "{'sub': '%s', 'park': '%s', 'aud': 'plaza', 'jti': '%d', 'exp': 1800000600%s%s}",
+             self->account, park, ++serial, *claims ? ", " : "", claims);
     REQUIRE(plaza_ticket_sign(scene->keyring.ticket_keys, "{\"alg\":\"HS256\"}", json(payload), ticket));
     actor_dial(self, ticket, NULL);
     return self;
+}
+
+static actor *dial(const char *park, const char *claims) {
+    return dial_as(stage_add_actor("Someone"), park, claims);
 }
 
 static actor *join(const char *park, const char *claims) {
@@ -89,15 +93,44 @@ TEST(a_ticket_chooses_the_park_a_private_room_or_a_friends) {
     assert_int_equal(room_of(join("Field", "")), 0);
     assert_true(room_of(ben) != 0 && room_of(ben) != room_of(ada));
     assert_int_equal(room_of(join("Field", "'friend': 'account-1'")), room_of(ben));
-    assert_refused("Field", "'room_code': 'tea'", PLAZA_ERR_SERVER_FULL, "all 2 seats");
     assert_int_not_equal(room_of(join("Cave", "'room_code': 'tea'")), room_of(ben));
     assert_refused("Moon", "", PLAZA_ERR_REFUSED, "no server has the park \"Moon\"");
+}
+
+TEST(a_rush_and_a_portal_wait_in_order_for_the_seats_of_a_full_room) {
+    open_server(20);
+    actor *walker = join("Field", ""), *rush[3];
+    for (size_t i = 0; i < PLAZA_COUNT(rush); i++) rush[i] = dial("Cave", "'room_code': 'tea'");
+    stage_run(1);
+    for (size_t i = 0; i < 2; i++) { /* The last to arrive goes last. */
+        actor *self = rush[i];
+        if (!actor_info(self).queue_position) continue;
+        rush[i] = rush[2];
+        rush[2] = self;
+    }
+    assert_answers("/v1/portal", "{'account': 'account-0', 'park': 'Cave', 'room_code': 'tea'}", 200, "");
+    stage_run(20);
+    assert_int_equal(actor_info(rush[2]).queue_position, 1);
+    assert_int_equal(actor_info(walker).queue_position, 2);
+    assert_answers("/v1/fleet", NULL, 200, "'Cave':2");
+    uint64_t room = room_of(rush[0]);
+    plaza_client_disconnect(rush[0]->client);
+    stage_run(1);
+    assert_true(room_of(rush[2]) == room && actor_info(walker).queue_position == 1);
+    plaza_client_disconnect(rush[1]->client);
+    stage_run(1);
+    assert_true(room_of(walker) == room && last_event(walker, PLAZA_EVENT_RESTARTED).reason == PLAZA_RESTART_PORTAL);
 }
 
 TEST(a_party_gets_a_room_with_seats_for_all_and_strangers_do_not_take_them) {
     open_server(20);
     join("Field", "");
-    const actor *first = join("Field", "'party': 'p', 'party_size': 3");
+    actor *first = join("Field", "'party': 'p', 'party_size': 3");
+    actor *again = stage_add_actor("Again");
+    memcpy(again->account, first->account, sizeof again->account);
+    first = dial_as(again, "Field", "'party': 'p', 'party_size': 3");
+    stage_run(1);
+    assert_answers("/v1/fleet", NULL, 200, "'people':1,'reserved':2");
     for (int i = 0; i < 3; i++) assert_int_not_equal(room_of(join("Field", "")), room_of(first));
     for (int i = 0; i < 2; i++) {
         assert_int_equal(room_of(join("Field", "'party': 'p', 'party_size': 3")), room_of(first));
@@ -171,6 +204,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(a_full_room_overflows_into_another_which_closes_once_it_is_empty),
         STAGE_TEST(a_ticket_chooses_the_park_a_private_room_or_a_friends),
+        STAGE_TEST(a_rush_and_a_portal_wait_in_order_for_the_seats_of_a_full_room),
         STAGE_TEST(a_party_gets_a_room_with_seats_for_all_and_strangers_do_not_take_them),
         STAGE_TEST(a_portal_takes_attributes_and_items_to_another_park),
         STAGE_TEST(a_new_login_ends_the_session_in_another_room),
