@@ -40,6 +40,13 @@ static void refuse(const queued_join *self, plaza_status status, const char *why
     plaza_join_refuse(self->join, error);
 }
 
+/* For the tokens that the client gets from now on. */
+static void name_room(plaza_join *join, const plaza_room *room) {
+    plaza_identity *identity = &join->claim.identity;
+    plaza_text_copy(identity->park, sizeof identity->park, plaza_room_park_name(room));
+    plaza_text_copy(identity->code, sizeof identity->code, room->code);
+}
+
 /* `carried` is borrowed. The room must be open, and have a free seat. */
 static void admit(const queued_join *self, plaza_room *room, json_t *carried) {
     plaza_join *join = self->join;
@@ -49,8 +56,7 @@ static void admit(const queued_join *self, plaza_room *room, json_t *carried) {
     if (home && former->identity.session_id != join->claim.identity.session_id && (home != room || self->seat)) {
         plaza_session_expel(former, PLAZA_ERR_REPLACED, PLAZA_REPLACED_WHY);
     }
-    plaza_text_copy(join->claim.identity.park, sizeof join->claim.identity.park, plaza_room_park_name(room));
-    plaza_text_copy(join->claim.identity.code, sizeof join->claim.identity.code, room->code);
+    name_room(join, room);
     if (plaza_join_admit(join, &room->sessions) && carried) {
         plaza_game_set_carried_state(room->game, account_of(self), carried);
     }
@@ -66,13 +72,18 @@ static void wait_for(const queued_join *self, const plaza_room *room) {
     if (room && room->state == PLAZA_ROOM_RESTORING && !plaza_fleet_store_is_down(self->fleet)) extend_deadline(self);
 }
 
-/* With its position, the client gets a token in place of its spent ticket. */
-static void wait_in_queue(queued_join *self, plaza_room *room) {
-    plaza_identity *identity = &self->join->claim.identity;
-    plaza_text_copy(identity->code, sizeof identity->code, room->code);
-    if (self->position != ++room->queued) plaza_join_send_position(self->join, room->queued);
-    self->position = room->queued;
+/* With its position, the client gets a token in place of its spent ticket. It gives up unless positions keep coming. */
+static void send_position(queued_join *self, uint32_t position) {
+    plaza_join_send_position(self->join, position);
+    self->position = position;
+    self->due_us = self->fleet->now_us + RETRY_US + PLAZA_MIN((int64_t)position * PER_POSITION_US, LONGEST_PAUSE_US);
     extend_deadline(self);
+}
+
+static void wait_in_queue(queued_join *self, plaza_room *room) {
+    name_room(self->join, room);
+    self->position = ++room->queued;
+    if (self->fleet->now_us >= self->due_us) send_position(self, self->position);
 }
 
 static void seat_locally(queued_join *self) {
@@ -142,11 +153,7 @@ static void on_seat(void *context, const json_t *operation, json_t *reply) {
         const plaza_server_address server = plaza_address_from_json(reply);
         redirect(self, &server);
     } else if (json_object_get(reply, "position")) {
-        uint32_t position = (uint32_t)json_number_value(json_object_get(reply, "position"));
-        plaza_join_send_position(join, position);
-        self->position = position;
-        self->due_us += PLAZA_MIN((int64_t)position * PER_POSITION_US, LONGEST_PAUSE_US);
-        extend_deadline(self);
+        send_position(self, (uint32_t)json_number_value(json_object_get(reply, "position")));
     }
 }
 
