@@ -51,7 +51,7 @@ void fuzz_token(input bytes) {
 
 void seed_token(void) {
     uint8_t token[PLAZA_MAX_TOKEN];
-    seed_bytes(token, plaza_token_make(test_keys(), &terms, &(plaza_identity){7, "ada", "Ada", "Field"}, token));
+    seed_bytes(token, plaza_token_make(test_keys(), &terms, &(plaza_identity){7, "ada", "Ada", "Field", ""}, token));
 }
 
 void fuzz_keys(input bytes) {
