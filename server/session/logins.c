@@ -12,6 +12,7 @@
 
 enum {
     RETRY_US = 250000,
+    DELAYED_US = 1000000,
     MAX_JOBS = 2048, /* At a time, so that a mass departure holds up no transaction. */
     TICKET_HASH_SIZE = 16,
     /* A client in a fleet's join queue is given fresh tokens, and is checked again only once it has a seat. */
@@ -27,6 +28,7 @@ typedef struct session_record {
     uint64_t session;     /* 0 stands for every session. */
     plaza_status revoked; /* PLAZA_OK while the session's tokens are good. */
     const char *message;
+    json_int_t login_s; /* When its Hello arrived, or 0. */
 } session_record;
 
 struct plaza_login_request {
@@ -35,7 +37,7 @@ struct plaza_login_request {
     bool waiting, done, released;
     bool writes;      /* The next job is a commit. */
     uint64_t version; /* Of the session's document, as last read. */
-    int64_t retry_us;
+    int64_t created_us, retry_us;
     uint64_t account_hash;
     session_record record; /* To be written. A check uses only the session. */
     uint32_t ticket_keep_s;
@@ -50,8 +52,8 @@ struct plaza_login_request {
 static bool write_record(plaza_document *document, const session_record *record) {
     char session[17];
     snprintf(session, sizeof session, "%016llx", (unsigned long long)record->session);
-    json_t *object =
-        json_pack("{ss si ss}", "session", session, "revoked", record->revoked, "message", record->message);
+    json_t *object = json_pack("{ss si ss sI}", "session", session, "revoked", record->revoked, "message",
+                               record->message, "login_s", record->login_s);
     char *text = json_dumps(object, JSON_COMPACT);
     json_decref(object);
     document->data = (uint8_t *)text;
@@ -67,6 +69,7 @@ static json_t *read_record(const plaza_document *document, session_record *recor
     if (json_unpack(object, "{ss si ss}", "session", &session, "revoked", &record->revoked, "message",
                     &record->message) == 0) {
         record->session = strtoull(session, NULL, 16);
+        record->login_s = json_integer_value(json_object_get(object, "login_s"));
     } else {
         *record = (session_record){.revoked = PLAZA_ERR_TICKET, .message = ""};
     }
@@ -134,6 +137,11 @@ static bool is_settled_by(const plaza_logins *logins, plaza_login_request *reque
         return stored && request->record.session &&
                (stored->session != request->record.session || stored->revoked != PLAZA_OK);
     }
+    /* A login that the store has held up must not displace a later one. Others skip this, since clocks may differ. */
+    if (stored && logins->now_us - request->created_us >= DELAYED_US && stored->login_s > request->record.login_s) {
+        plaza_error_set(&request->outcome, PLAZA_ERR_REPLACED, PLAZA_REPLACED_WHY);
+        return true;
+    }
     if (job->count == 1) return !stored;
     if (job->documents[TICKET_DOCUMENT].version == 0) return false;
     plaza_error_set(&request->outcome, PLAZA_ERR_TICKET, "the ticket has been used already");
@@ -186,9 +194,10 @@ static plaza_login_request *create(plaza_logins *logins, request_kind kind, cons
     if (!request) return NULL;
     *request = (plaza_login_request){.next = logins->requests,
                                      .kind = kind,
+                                     .created_us = logins->now_us,
                                      .retry_us = logins->now_us,
                                      .account_hash = plaza_hash(account, strlen(account)),
-                                     .record = {session, revoked, request->message}};
+                                     .record = {session, revoked, request->message, 0}};
     plaza_text_copy(request->account, sizeof request->account, account);
     memcpy(request->message, message, message_size);
     return logins->requests = request;
@@ -204,6 +213,7 @@ static void hash_ticket(const plaza_ticket *ticket, uint8_t hash[TICKET_HASH_SIZ
 plaza_login_request *plaza_logins_begin(plaza_logins *logins, const plaza_identity *identity,
                                         const plaza_ticket *ticket, int64_t now_s) {
     plaza_login_request *request = create(logins, BEGIN, identity->account, identity->session_id, PLAZA_OK, "");
+    if (request) request->record.login_s = now_s;
     if (request && ticket) {
         request->writes = true;
         request->ticket_keep_s = (uint32_t)PLAZA_MAX(ticket->expires_s - now_s, 1);

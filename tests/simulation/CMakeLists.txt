@@ -14,8 +14,9 @@ endforeach()
 
 plaza_program(plaza-simulate SOURCES faults.c invariants.c main.c run.c trading.c LINKS plaza_simulated_fleet)
 add_test(NAME simulation COMMAND plaza-simulate --seeds=12)
-# A caller outlasts the last server; a kick meets a new login; a kick is read late; a paused server takes a portal.
-foreach(seed 99 165 183 222)
+# A caller outlasts the last server; a kick meets a new login; a kick is read late; a paused server takes a portal;
+# a login that the store has held up meets a later one.
+foreach(seed 99 165 183 222 390)
     add_test(NAME simulation/fleet_${seed} COMMAND plaza-simulate --kind=fleet --seed=${seed})
 endforeach()
 # Two logins of one account wait for the store; an app is suspended in a jump until its session times out.
