@@ -185,6 +185,7 @@ uint32_t plaza_accounts_unsettled(const plaza_accounts *accounts) {
 static void add_report(plaza_accounts *accounts, transaction *self) {
     if (accounts->reports && accounts->last_report == self) return;
     self->next_report = NULL;
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a transaction is freed only after it has left this list. */
     *(accounts->reports ? &accounts->last_report->next_report : &accounts->reports) = self;
     accounts->last_report = self;
 }

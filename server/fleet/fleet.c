@@ -48,9 +48,12 @@ void plaza_fleet_release(plaza_fleet *fleet) {
     plaza_moderation_release(fleet);
     plaza_join_queue_release(fleet);
     plaza_rooms_release(fleet);
-    json_t *owned[] = {fleet->portals_taken, fleet->portals.parks, fleet->fetching,
-                       fleet->promises,      fleet->relayed,       fleet->served};
-    for (size_t i = 0; i < PLAZA_COUNT(owned); i++) json_decref(owned[i]);
+    json_decref(fleet->portals_taken);
+    json_decref(fleet->portals.parks);
+    json_decref(fleet->fetching);
+    json_decref(fleet->promises);
+    json_decref(fleet->relayed);
+    json_decref(fleet->served);
 }
 
 void plaza_fleet_seat(plaza_fleet *fleet, plaza_join *joins, int64_t now_us) {

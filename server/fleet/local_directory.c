@@ -8,8 +8,9 @@ enum { IDLE_US = 10000000, HOLD_US = 30000000, PARTY_US = 600000000 }; /* As in 
 
 /* A room has the same id after a restart, and so finds its save. */
 static plaza_hex make_room_id(const char *park, const char *code, uint32_t number) {
-    const uint64_t parts[] = {plaza_hash(park, strlen(park)), plaza_hash(code, strlen(code)), number};
-    return plaza_hex_of(plaza_hash(parts, sizeof parts));
+    char name[PLAZA_PARK_NAME_MAX + PLAZA_MAX_CODE + 16];
+    int size = snprintf(name, sizeof name, "%s\n%s\n%u", park, code, number);
+    return plaza_hex_of(plaza_hash(name, (size_t)size));
 }
 
 plaza_status plaza_local_open_rooms(plaza_fleet *fleet, plaza_error *error) {

@@ -48,8 +48,9 @@ static void take_portal(plaza_fleet *fleet, plaza_session *session, json_t *port
 void plaza_bus_send_departure(plaza_fleet *fleet, const plaza_identity *identity) {
     plaza_session *session;
     if (plaza_rooms_find_account(fleet, identity->account, &session) &&
-        session->identity.session_id == identity->session_id)
+        session->identity.session_id == identity->session_id) {
         return;
+    }
     plaza_directory_call_until_done(fleet->directory,
                                     json_pack("{ss ss ss si}", "op", "leave", "account", identity->account, "stay",
                                               plaza_hex_of(identity->session_id).text, "keep_s",

@@ -103,10 +103,10 @@ static uint32_t list_due(const plaza_replication *replication, const plaza_world
                          uint32_t *next, uint64_t turns[TURNS_AT_ONCE]) {
     uint32_t count = 0;
     for (; *next < replication->sessions->used && count < TURNS_AT_ONCE; ++*next) {
-        turns[count] = *next;
-        count += replication->due_us[*next] <= now_us;
+        if (replication->due_us[*next] > now_us) continue;
+        plaza_prefetch_line(&replication->viewers[*next]);
+        turns[count++] = *next;
     }
-    for (uint32_t i = 0; i < count; i++) plaza_prefetch_line(&replication->viewers[turns[i]]);
     for (uint32_t i = 0; i < count; i++) turns[i] |= z_order(frame, replication->viewers[turns[i]].slot) << 32;
     qsort(turns, count, sizeof *turns, compare_turns);
     return count;

@@ -120,11 +120,11 @@ static plaza_status call_script(driver *self, const plaza_job *batch, redisReply
         build_command(self, batch, &call)
             ? plaza_redis_evaluate(&self->redis, &self->script, call.count, call.arguments, call.sizes, reply, error)
             : PLAZA_FAIL(error, PLAZA_ERR_STORE, "out of memory");
-    if (plaza_redis_refuses_with(*reply, "FORMAT ")) {
+    if (*reply && plaza_redis_refuses_with(*reply, "FORMAT ")) {
         status = plaza_redis_fail(&self->redis, error, PLAZA_ERR_VERSION,
                                   "has format %.20s, and this version of Plaza reads format %d",
                                   (*reply)->str + strlen("FORMAT "), PLAZA_STORE_FORMAT);
-    } else if (plaza_redis_refuses_with(*reply, "TAKEN ")) {
+    } else if (*reply && plaza_redis_refuses_with(*reply, "TAKEN ")) {
         status = plaza_redis_fail(&self->redis, error, PLAZA_ERR_CONFLICT,
                                   "the prefix \"%s\" is in use by %.90s; give each its own ?prefix=, or all --fleet",
                                   self->redis.url.prefix, (*reply)->str + strlen("TAKEN "));
