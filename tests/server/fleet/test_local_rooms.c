@@ -71,7 +71,7 @@ static bool sees_open_chest(const actor *self) {
 TEST(a_full_room_overflows_into_another_which_closes_once_it_is_empty) {
     open_server(5);
     actor *people[5];
-    for (size_t i = 0; i < PLAZA_COUNT(people); i++) people[i] = join("Field", "");
+    for (size_t i = 0; i < 5; i++) people[i] = join("Field", "");
     stage_run(2);
     assert_true(room_of(people[2]) == 0 && room_of(people[3]) != 0 && room_of(people[4]) == room_of(people[3]));
     assert_int_equal(count_events(people[0], PLAZA_EVENT_AVATAR_ENTERED), 3); /* With the NPC. */
@@ -100,7 +100,7 @@ TEST(a_ticket_chooses_the_park_a_private_room_or_a_friends) {
 TEST(a_rush_and_a_portal_wait_in_order_for_the_seats_of_a_full_room) {
     open_server(20);
     actor *walker = join("Field", ""), *rush[3];
-    for (size_t i = 0; i < PLAZA_COUNT(rush); i++) rush[i] = dial("Cave", "'room_code': 'tea'");
+    for (size_t i = 0; i < 3; i++) rush[i] = dial("Cave", "'room_code': 'tea'");
     stage_run(1);
     for (size_t i = 0; i < 2; i++) { /* The last to arrive goes last. */
         actor *self = rush[i];
@@ -185,13 +185,13 @@ TEST(commands_go_to_the_named_room_or_to_that_of_their_account) {
 TEST(after_a_crash_people_return_to_their_own_rooms_as_those_were_saved) {
     open_server(20);
     actor *people[] = {join("Field", ""), join("Cave", ""), join("Field", "'room_code': 'tea'")};
-    uint64_t rooms[PLAZA_COUNT(people)];
-    for (size_t i = 0; i < PLAZA_COUNT(people); i++) rooms[i] = room_of(people[i]);
+    uint64_t rooms[3];
+    for (size_t i = 0; i < 3; i++) rooms[i] = room_of(people[i]);
     ask_rules(people[2], "open");
     stage_run(15);
     stage_restart_server();
     stage_run(15);
-    for (size_t i = 0; i < PLAZA_COUNT(people); i++) {
+    for (size_t i = 0; i < 3; i++) {
         assert_int_equal(count_events(people[i], PLAZA_EVENT_RESTARTED), 1);
         assert_int_equal(room_of(people[i]), rooms[i]);
         actor_enter(people[i], NULL);
