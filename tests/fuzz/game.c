@@ -26,6 +26,7 @@ static void send_request(const actor *sender, const Plaza__Ask *ask) {
 void fuzz_asks(input bytes) {
     open_festival();
     actor *sender = game_join("Cy", 0, 21);
+    stage_run(0.2); /* Its own numbered messages must have arrived. */
     sender->suspended = true;
     for (uint32_t number = 1; bytes.size && number < 40; number++) {
         input message = next_piece(&bytes);
