@@ -7,7 +7,9 @@ int64_t plaza_unix_s(void) {
 }
 
 int64_t plaza_now_us(void) {
-    return (int64_t)(uv_hrtime() / 1000);
+    struct timespec now; /* The store's thread waits on this clock, and the simulation of a fleet replaces it. */
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
 static void on_timer(uv_timer_t *timer) {
