@@ -2,7 +2,7 @@ include(CheckCSourceCompiles)
 
 plaza_module(plaza_base
     SOURCES base/alloc.c base/hash_index.c base/histogram.c base/plain_text.c base/status.c base/text.c
-            base/transform.c
+            base/transform.c base/trig.c
     LINKS $<$<BOOL:${UNIX}>:m>)
 target_include_directories(plaza_base PUBLIC base/include)
 target_compile_definitions(plaza_base PRIVATE PLAZA_VERSION="${PROJECT_VERSION}")

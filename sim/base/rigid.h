@@ -2,6 +2,7 @@
 #ifndef PLAZA_RIGID_H
 #define PLAZA_RIGID_H
 
+#include "sim/base/trig.h"
 #include "sim/base/vec.h"
 
 static inline plaza_quat quat_identity(void) {
@@ -18,7 +19,8 @@ static inline plaza_vec3 quat_vector(plaza_quat q) {
 
 /* The axis is of unit length. */
 static inline plaza_quat quat_about(plaza_vec3 axis, float angle) {
-    return quat_of(vec3_scale(axis, sinf(angle / 2)), cosf(angle / 2));
+    plaza_sine_cosine half = plaza_sincos(angle / 2);
+    return quat_of(vec3_scale(axis, half.sine), half.cosine);
 }
 
 static inline float quat_dot(plaza_quat a, plaza_quat b) {

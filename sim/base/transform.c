@@ -1,5 +1,7 @@
 #include "sim/base/transform.h"
 
+#include "sim/base/trig.h"
+
 #define LARGEST 1e7F
 #define SMALLEST 1e-9F
 
@@ -13,8 +15,8 @@ plaza_transform plaza_transform_make(plaza_vec3 position, plaza_quat rotation, p
 }
 
 plaza_transform plaza_transform_at(plaza_vec3 position, float yaw) {
-    float sine = sinf(yaw), cosine = cosf(yaw);
-    return (plaza_transform){{cosine, 0, -sine}, {0, 1, 0}, {sine, 0, cosine}, position};
+    plaza_sine_cosine turn = plaza_sincos(yaw);
+    return (plaza_transform){{turn.cosine, 0, -turn.sine}, {0, 1, 0}, {turn.sine, 0, turn.cosine}, position};
 }
 
 plaza_transform plaza_transform_invert_axes(const plaza_transform *t) {

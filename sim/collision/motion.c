@@ -4,6 +4,7 @@
 
 #include "sim/base/alloc.h"
 #include "sim/base/status.h"
+#include "sim/base/trig.h"
 
 #define FARTHEST 1e6F
 #define EASED_PEAK 1.5F /* The top speed of a smoothstep, over its mean. */
@@ -53,7 +54,8 @@ plaza_drift plaza_motion_at(const plaza_motion *motion, int64_t time_us) {
     float t = (float)(((double)phase_us / 1000 - from->time_ms) / (to->time_ms - from->time_ms));
     if (to->eased) t = t * t * (3 - 2 * t);
     float yaw = from->yaw + (to->yaw - from->yaw) * t;
-    return (plaza_drift){motion->pivot, vec3_lerp(from->offset, to->offset, t), yaw, sinf(yaw), cosf(yaw)};
+    plaza_sine_cosine turn = plaza_sincos(yaw);
+    return (plaza_drift){motion->pivot, vec3_lerp(from->offset, to->offset, t), yaw, turn.sine, turn.cosine};
 }
 
 static float reach_from_pivot(const plaza_motion *motion, plaza_aabb bounds) {

@@ -4,6 +4,7 @@
 
 #include "sim/base/alloc.h"
 #include "sim/base/status.h"
+#include "sim/base/trig.h"
 
 enum { CYLINDER_SIDES = 32 };
 #define LARGEST 1e7F
@@ -75,9 +76,9 @@ plaza_status plaza_shape_cylinder(float bottom_radius, float top_radius, float h
     }
     plaza_vec3 points[2 * CYLINDER_SIDES];
     for (size_t i = 0; i < CYLINDER_SIDES; i++) {
-        float angle = 2 * PLAZA_PI * (float)i / CYLINDER_SIDES, sine = sinf(angle), cosine = cosf(angle);
-        points[2 * i] = vec3(bottom_radius * sine, -height / 2, bottom_radius * cosine);
-        points[2 * i + 1] = vec3(top_radius * sine, height / 2, top_radius * cosine);
+        plaza_sine_cosine turn = plaza_sincos(2 * PLAZA_PI * (float)i / CYLINDER_SIDES);
+        points[2 * i] = vec3(bottom_radius * turn.sine, -height / 2, bottom_radius * turn.cosine);
+        points[2 * i + 1] = vec3(top_radius * turn.sine, height / 2, top_radius * turn.cosine);
     }
     return plaza_shape_hull(points, PLAZA_COUNT(points), allocator, out, error);
 }

@@ -1,4 +1,5 @@
 /* How a controller goes along with what it stands on. */
+#include "sim/base/trig.h"
 #include "sim/controller/controller.h"
 
 #define AVERAGING_SECONDS 0.25F
@@ -29,7 +30,7 @@ static plaza_vec3 ride_shift(plaza_controller *controller, const plaza_world *wo
     if (!slot || plaza_world_teleports(world, slot) != ride->teleports) return vec3(0, 0, 0);
     plaza_transform transform = plaza_world_transform(world, slot, controller->time_us);
     plaza_vec3 before = vec3_flat(ride->world_heading), after = vec3_flat(transform_vector(&transform, ride->heading));
-    controller->state.turn += atan2f(vec3_cross(before, after).y, vec3_dot(before, after));
+    controller->state.turn += plaza_atan2(vec3_cross(before, after).y, vec3_dot(before, after));
     return vec3_sub(transform_point(&transform, ride->spot), ride->world_spot);
 }
 

@@ -1,5 +1,7 @@
 #include "sim/controller/walker.h"
 
+#include "sim/base/trig.h"
+
 enum { MAX_SLIDES = 4, MAX_WALK_CONTACTS = 16 };
 
 /* Left between the capsule and what stops it, so that a move along that surface does not graze every seam in it. */
@@ -17,7 +19,7 @@ plaza_walker plaza_walker_make(const plaza_controller_config *config, const plaz
                           .radius = radius,
                           .height = PLAZA_MAX(config->height, 2 * radius),
                           .step_height = config->step_height,
-                          .least_up = cosf(config->slope_limit) - 1e-5F,
+                          .least_up = plaza_sincos(config->slope_limit).cosine - 1e-5F,
                           .bounds = {vec3_add(config->min, vec3(config->radius, 0, config->radius)),
                                      vec3_sub(config->max, vec3(config->radius, config->height, config->radius))}};
 }

@@ -1,5 +1,5 @@
 /* The work that is done on several chains at once. One source is compiled for each width of instructions, and all give
- * the same results to the bit: nothing is fused or estimated, and no lane affects another. */
+ * the same results to the bit. */
 #ifndef PLAZA_SECONDARY_KERNELS_H
 #define PLAZA_SECONDARY_KERNELS_H
 
@@ -25,11 +25,6 @@ typedef struct plaza_kernels {
     /* Presses the goals of links and sheets out of the volumes. */
     void (*meet_edges)(plaza_character *self, const plaza_step *step);
 } plaza_kernels;
-
-#if defined(__GNUC__) && (defined(__SSE2__) || defined(__aarch64__) || defined(__wasm_simd128__)) &&                   \
-    !defined(PLAZA_NO_SIMD)
-#define PLAZA_KERNELS_QUAD
-#endif
 
 extern const plaza_kernels plaza_kernels_avx2, plaza_kernels_quad, plaza_kernels_scalar;
 

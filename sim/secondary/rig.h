@@ -3,8 +3,8 @@
 #define PLAZA_SECONDARY_RIG_H
 
 #include "sim/base/alloc.h"
+#include "sim/base/rows.h"
 #include "sim/base/status.h"
-#include "sim/secondary/rows.h"
 #include "sim/secondary/volume.h"
 
 #define NONE PLAZA_RIG_NONE

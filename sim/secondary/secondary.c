@@ -54,7 +54,7 @@ const char *plaza_secondary_use_instructions(plaza_secondary *secondary, uint32_
 #ifdef PLAZA_KERNELS_AVX2
     if (__builtin_cpu_supports("avx2")) sets[count++] = &plaza_kernels_avx2;
 #endif
-#ifdef PLAZA_KERNELS_QUAD
+#ifdef PLAZA_QUAD_LANES
     sets[count++] = &plaza_kernels_quad;
 #endif
     sets[count++] = &plaza_kernels_scalar;

@@ -2,7 +2,7 @@
 #ifndef PLAZA_TOUCH_H
 #define PLAZA_TOUCH_H
 
-#include "sim/secondary/kernels/wide.h"
+#include "sim/base/wide.h"
 
 enum { BOX_BISECTIONS = 7 };
 

@@ -1,6 +1,21 @@
-/* Vectors, rotations and matrices with one value in each lane. A set of lanes is a mask with a bit for each lane. */
-#ifndef PLAZA_WIDE_H
-#define PLAZA_WIDE_H
+/* Vectors, rotations and matrices with one value in each lane. A set of lanes is a mask with a bit for each lane.
+ *
+ * Code that uses these is compiled once for each set of instructions, after lanes_avx2.h, lanes_quad.h or
+ * lanes_scalar.h. Each of those defines WIDTH; `lanes`, which is that many floats and has the arithmetic operators;
+ * and:
+ *
+ *     splat, lanes_read, lanes_write, lanes_sqrt, lanes_min, lanes_max
+ *     lanes_at_most(a, b)                  the set of lanes in which a <= b
+ *     lanes_choose(bits, set, clear)
+ *     lanes_if_less(a, b, then, otherwise)
+ *     lanes_gather(from, offset, out)      four floats at an offset from each lane's pointer, as four `lanes`
+ *     lanes_scatter(to, offset, in)        the reverse
+ *
+ * All give the same bits: nothing is fused or estimated, and no lane affects another. */
+#ifndef PLAZA_BASE_WIDE_H
+#define PLAZA_BASE_WIDE_H
+
+#include "sim/base/rows.h"
 
 /* The functions are inlined, since a call would pass these types through memory. */
 #ifdef __GNUC__

@@ -1,8 +1,14 @@
-/* Numbers stored in rows of eight, so that one instruction can work on eight chains. */
-#ifndef PLAZA_ROWS_H
-#define PLAZA_ROWS_H
+/* Numbers stored in rows of eight, so that one instruction can work on eight chains or constraints. */
+#ifndef PLAZA_BASE_ROWS_H
+#define PLAZA_BASE_ROWS_H
 
 #include "sim/base/rigid.h"
+
+/* Whether lanes_quad.h can be used. It needs a compiler that has operators for vectors. */
+#if defined(__GNUC__) && (defined(__SSE2__) || defined(__aarch64__) || defined(__wasm_simd128__)) &&                   \
+    !defined(PLAZA_NO_SIMD)
+#define PLAZA_QUAD_LANES
+#endif
 
 enum { ROW_LANES = 8 };
 
