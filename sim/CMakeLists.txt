@@ -20,7 +20,7 @@ if(PLAZA_CAN_CHOOSE_AVX2)
 endif()
 plaza_module(plaza_collision
     SOURCES collision/contacts.c collision/convex.c collision/convex_shape.c collision/crossings.c collision/epa.c
-            collision/gjk.c collision/hull.c collision/motion.c collision/query.c collision/search.c collision/shape.c
+            collision/gjk.c collision/hull.c collision/motion.c collision/polytope.c collision/query.c collision/search.c collision/shape.c
             collision/triggers.c collision/world.c
     USES plaza_bvh)
 target_include_directories(plaza_collision PUBLIC collision/include)
@@ -43,12 +43,23 @@ if(PLAZA_CAN_CHOOSE_AVX2)
     target_compile_definitions(plaza_secondary PRIVATE PLAZA_KERNELS_AVX2)
     set_source_files_properties(secondary/kernels/avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
 endif()
-# Collision and secondary motion by themselves, as a game links them. The SDK holds all of that too.
-set(parts base bvh collision controller secondary)
+
+file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS dynamics/*.c)
+list(FILTER sources EXCLUDE REGEX "avx2\\.c$")
+plaza_module(plaza_dynamics SOURCES ${sources} USES plaza_controller)
+target_include_directories(plaza_dynamics PUBLIC dynamics/include)
+if(PLAZA_CAN_CHOOSE_AVX2)
+    target_sources(plaza_dynamics PRIVATE dynamics/solver/kernels/avx2.c)
+    target_compile_definitions(plaza_dynamics PRIVATE PLAZA_KERNELS_AVX2)
+    set_source_files_properties(dynamics/solver/kernels/avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
+endif()
+
+# Collision, bodies and secondary motion by themselves, as a game links them. The SDK holds all of that too.
+set(parts base bvh collision controller dynamics secondary)
 list(TRANSFORM parts REPLACE "(.+)" "$<TARGET_OBJECTS:plaza_\\1>")
 add_library(plaza_sim STATIC ${parts})
 add_library(plaza::sim ALIAS plaza_sim)
-target_include_directories(plaza_sim INTERFACE base/include collision/include controller/include secondary/include)
+target_include_directories(plaza_sim INTERFACE base/include collision/include controller/include dynamics/include secondary/include)
 target_link_libraries(plaza_sim PRIVATE $<$<BOOL:${UNIX}>:m>)
 set_target_properties(plaza_sim PROPERTIES OUTPUT_NAME plaza-sim ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 

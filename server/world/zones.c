@@ -48,7 +48,7 @@ static void cross(plaza_room_world *world, plaza_world_avatar *avatar, const pla
 
     plaza_convex capsule = plaza_convex_standing(end.position, park->info.avatar_radius, park->info.avatar_height);
     plaza_crossings crossings;
-    plaza_find_crossings(&scope, &avatar->zones, &capsule, delta, (to->time_ms - from->time_ms) * 1000, reason,
+    plaza_find_crossings(&scope, &avatar->zones, &capsule, NULL, delta, (to->time_ms - from->time_ms) * 1000, reason,
                          &crossings);
     for (const plaza_crossing *crossing = crossings.list; crossing < crossings.list + crossings.count; crossing++) {
         report(world, avatar, crossing, from == to ? NULL : &from->position,

@@ -57,6 +57,11 @@ void plaza_copy_struct(void *to, size_t to_size, const void *from, size_t from_s
     memset((char *)to + common, 0, to_size - common);
 }
 
+void plaza_config_give(void *config, uint32_t size, const void *defaults, size_t defaults_size) {
+    plaza_copy_struct(config, size, defaults, defaults_size);
+    if (size >= sizeof size) memcpy(config, &size, sizeof size);
+}
+
 plaza_status plaza_config_take(void *config, uint32_t size, const void *given, const char *maker, plaza_error *error) {
     if (!given) return PLAZA_OK;
     uint32_t given_size;

@@ -25,6 +25,9 @@ void *plaza_reserve(const plaza_allocator *allocator, void *array, uint32_t *cap
 /* Copies between two versions of a struct that only grows at its end: what `from` lacks is zeroed in `to`. */
 void plaza_copy_struct(void *to, size_t to_size, const void *from, size_t from_size);
 
+/* Gives a caller the defaults of a config that begins with its size, as far as the caller knows the struct. */
+void plaza_config_give(void *config, uint32_t size, const void *defaults, size_t defaults_size);
+
 /* Lays a caller's config over the defaults that `config` holds. `given` begins with its size, and may be NULL or of an
  * older version. `maker` names the function that gives the defaults. */
 plaza_status plaza_config_take(void *config, uint32_t size, const void *given, const char *maker, plaza_error *error);

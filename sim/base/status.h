@@ -2,6 +2,7 @@
 #define PLAZA_STATUS_H
 
 #include <plaza/base.h>
+#include <stddef.h>
 
 #if defined(__MINGW32__) && !defined(__clang__) /* In MinGW "printf" means Microsoft's old one, which has no %zu. */
 #define PLAZA_PRINTF(format_index) __attribute__((format(gnu_printf, format_index, (format_index) + 1)))
@@ -20,6 +21,14 @@ PLAZA_PRINTF(3) void plaza_error_set(plaza_error *error, plaza_status status, co
 #define PLAZA_FAIL(error, status, ...) (plaza_error_set(error, status, __VA_ARGS__), (status))
 
 #define PLAZA_OUT_OF_MEMORY(error) PLAZA_FAIL(error, PLAZA_ERR_MEMORY, "out of memory")
+
+typedef struct plaza_range {
+    const char *name;
+    float value, low, high;
+} plaza_range;
+
+/* Fails with `status` at the first value that is out of its range or is NaN. */
+plaza_status plaza_check_ranges(const plaza_range *ranges, size_t count, plaza_status status, plaza_error *error);
 
 /* Puts "place: " before the message. */
 void plaza_error_prefix(plaza_error *error, const char *place);

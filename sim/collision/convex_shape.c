@@ -9,6 +9,11 @@ dvec plaza_convex_farthest_point(const plaza_convex *shape, dvec direction) {
         int other = along.y >= along.z ? 1 : 2;
         return dvec_add(shape->center, shape->axes[along.x >= PLAZA_MAX(along.y, along.z) ? 0 : other]);
     }
+    if (shape->kind == PLAZA_CORE_DISC) {
+        dvec way = dvec_add_scaled(dvec_scale(shape->axes[0], along.x), shape->axes[1], along.y);
+        double length = sqrt(along.x * along.x + along.y * along.y);
+        return length > 0 ? dvec_add_scaled(shape->center, way, 1 / length) : shape->center;
+    }
     uint32_t best = 0;
     double farthest = -INFINITY;
     for (uint32_t i = 0; i < shape->count; i++) {

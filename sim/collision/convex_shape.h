@@ -1,21 +1,24 @@
-/* A convex shape: a core, which is a polytope, with a radius around it. */
+/* A convex shape: a core, which is a polytope or a disc, with a radius around it. */
 #ifndef PLAZA_COLLISION_CONVEX_SHAPE_H
 #define PLAZA_COLLISION_CONVEX_SHAPE_H
 
 #include <plaza/query.h>
 
 #include "sim/collision/dvec.h"
+#include "sim/collision/polytope.h"
 
 typedef enum plaza_core_kind {
     PLAZA_CORE_SPAN,     /* Plus or minus each of `count` axes: a point, a segment or a box. */
     PLAZA_CORE_TRIANGLE, /* The axes are its corners. */
     PLAZA_CORE_POINTS,   /* `count` points, in the coordinates of the axes. */
+    PLAZA_CORE_DISC,     /* Two axes of one length, at right angles, are its radii. */
 } plaza_core_kind;
 
 typedef struct plaza_convex {
     dvec center, axes[3];
     double radius;
     const plaza_vec3 *points;
+    const plaza_polytope *polytope; /* The faces of the points, if they are a hull's. */
     uint32_t count;
     plaza_core_kind kind;
 } plaza_convex;

@@ -7,15 +7,15 @@ typedef struct crossing_search {
     const plaza_scope *scope;
     const plaza_overlaps *before;
     plaza_convex end;
-    dvec origin; /* Where the shape's centre started. */
+    const plaza_slot *compound; /* If not NULL, `end` only bounds the pieces of this collider. */
+    dvec origin;                /* Where the shape's centre started. */
     uint32_t reason;
     uint32_t judged, still_in; /* One bit for each overlap in `before`. */
     float left_at[PLAZA_MAX_OVERLAPS];
     plaza_crossings *crossings;
 
     const plaza_slot *trigger;
-    plaza_convex start; /* `start` and `delta` are relative to the trigger's motion. */
-    dvec delta;
+    dvec delta;     /* Relative to the trigger's motion. */
     uint32_t place; /* The trigger's index in `before`, or the count of `before` if it is not there. */
     bool stays;
     double first, last; /* The fractions between which the shape touches the trigger, if first <= last. */
@@ -71,14 +71,43 @@ static void begin_trigger(crossing_search *move, const plaza_slot *trigger) {
     move->stays = false;
     move->first = INFINITY;
     move->last = -1;
-    move->start = move->end;
-    move->start.center = move->origin;
+    dvec start = move->origin;
     const plaza_motion *motion = plaza_world_motion(move->scope->world, trigger);
     int64_t now_us = move->scope->filter.time_us, then_us = now_us - move->search.rewind_us;
     if (motion && then_us != now_us) {
-        move->start.center = dvec_from(plaza_motion_carry(motion, dvec_round(move->origin), then_us, now_us));
+        start = dvec_from(plaza_motion_carry(motion, dvec_round(move->origin), then_us, now_us));
     }
-    move->delta = dvec_sub(move->end.center, move->start.center);
+    move->delta = dvec_sub(move->end.center, start);
+}
+
+/* Sweeps a convex piece of the shape, which ends at `end`, past a piece of the trigger. */
+static void try_pair(crossing_search *move, const plaza_convex *end, const plaza_convex *piece) {
+    bool was_in = move->place < move->before->count;
+    move->stays = move->stays || plaza_convex_overlap(end, piece);
+    move->search.settled = was_in && move->stays;
+    if (move->search.settled || dvec_dot(move->delta, move->delta) == 0) return;
+
+    plaza_touch touch;
+    plaza_convex start = *end;
+    start.center = dvec_sub(end->center, move->delta);
+    double first = was_in ? 0 : plaza_convex_cast(&(plaza_sweep){&start, move->delta, false}, piece, 1, &touch);
+    if (first < 0) return;
+    move->first = fmin(move->first, first);
+    if (move->stays) return;
+    /* Where the shape stops touching is where it would first touch on the way back. */
+    double back = plaza_convex_cast(&(plaza_sweep){end, dvec_scale(move->delta, -1), false}, piece, 1, &touch);
+    if (back >= 0) move->last = fmax(move->last, 1 - back);
+}
+
+typedef struct compound_search {
+    plaza_search search;
+    crossing_search *move;
+    const plaza_convex *trigger_piece;
+} compound_search;
+
+static void try_own_piece(plaza_search *search, const plaza_convex *piece) {
+    const compound_search *self = (compound_search *)search;
+    try_pair(self->move, piece, self->trigger_piece);
 }
 
 static void try_piece(plaza_search *search, const plaza_convex *piece) {
@@ -87,23 +116,14 @@ static void try_piece(plaza_search *search, const plaza_convex *piece) {
         report_trigger(move);
         begin_trigger(move, search->slot);
     }
-    bool was_in = move->place < move->before->count;
-    if (!was_in && !has_room(move)) {
+    if (move->place == move->before->count && !has_room(move)) {
         search->reach = -1;
-        return;
+    } else if (move->compound) {
+        compound_search own = {{.visit = try_own_piece}, move, piece};
+        plaza_search_collider(&own.search, move->scope->world, move->compound, plaza_convex_bounds(&move->end));
+    } else {
+        try_pair(move, &move->end, piece);
     }
-    move->stays = move->stays || plaza_convex_overlap(&move->end, piece);
-    search->settled = was_in && move->stays;
-    if (search->settled || dvec_dot(move->delta, move->delta) == 0) return;
-
-    plaza_touch touch;
-    double first = was_in ? 0 : plaza_convex_cast(&(plaza_sweep){&move->start, move->delta, false}, piece, 1, &touch);
-    if (first < 0) return;
-    move->first = fmin(move->first, first);
-    if (move->stays) return;
-    /* Where the shape stops touching is where it would first touch on the way back. */
-    double back = plaza_convex_cast(&(plaza_sweep){&move->end, dvec_scale(move->delta, -1), false}, piece, 1, &touch);
-    if (back >= 0) move->last = fmax(move->last, 1 - back);
 }
 
 uint32_t plaza_trigger_forced_exit(const plaza_world *world, const plaza_overlap *overlap) {
@@ -128,11 +148,13 @@ static void judge_overlaps(crossing_search *move, plaza_vec3 delta) {
 }
 
 void plaza_find_crossings(const plaza_scope *scope, const plaza_overlaps *overlaps, const plaza_convex *shape,
-                          plaza_vec3 delta, int64_t elapsed_us, uint32_t reason, plaza_crossings *crossings) {
+                          const plaza_slot *compound, plaza_vec3 delta, int64_t elapsed_us, uint32_t reason,
+                          plaza_crossings *crossings) {
     crossing_search move = {.search = {.visit = try_piece, .rewind_us = elapsed_us},
                             .scope = scope,
                             .before = overlaps,
                             .end = *shape,
+                            .compound = compound,
                             .origin = dvec_sub(shape->center, dvec_from(delta)),
                             .reason = reason,
                             .crossings = crossings};

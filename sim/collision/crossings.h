@@ -35,9 +35,11 @@ typedef struct plaza_crossings {
 } plaza_crossings;
 
 /* For a shape that has just come by `delta` in `elapsed_us`; both are zero if it appeared there. The scope's flags are
- * ignored. A trigger that has a motion sees the move segment relative to itself. */
+ * ignored. A trigger that has a motion sees the move segment relative to itself. If `compound` is not NULL, the shape
+ * is a box around it, and its pieces count instead. */
 void plaza_find_crossings(const plaza_scope *scope, const plaza_overlaps *overlaps, const plaza_convex *shape,
-                          plaza_vec3 delta, int64_t elapsed_us, uint32_t reason, plaza_crossings *crossings);
+                          const plaza_slot *compound, plaza_vec3 delta, int64_t elapsed_us, uint32_t reason,
+                          plaza_crossings *crossings);
 
 /* Why the trigger has forced this overlap to end (it was removed or disabled), or else PLAZA_TRIGGER_MOVED. */
 uint32_t plaza_trigger_forced_exit(const plaza_world *world, const plaza_overlap *overlap);

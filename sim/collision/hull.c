@@ -1,4 +1,4 @@
-/* A hull is only its corners, since the exact tests ask for nothing but the farthest point in a direction. */
+/* Chooses the corners of a hull from more points than it can have. */
 #include "sim/collision/gjk.h"
 #include "sim/collision/shape.h"
 

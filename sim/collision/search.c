@@ -1,5 +1,7 @@
 #include "sim/collision/search.h"
 
+#include "sim/base/bit_ops.h"
+
 /* The swept box that is searched, in the world's coordinates. */
 typedef struct region {
     plaza_search *search;
@@ -49,6 +51,10 @@ static void walk_placed(level *tree, const plaza_bvh *bvh, float largest_radius)
     walk(tree, bvh, aabb_around(transform_vector(&inverse, offset), half), transform_vector(&inverse, area->delta));
 }
 
+static const plaza_body_proxy *body_of(const plaza_world *world, const plaza_slot *slot) {
+    return slot->body ? &world->bodies->proxies[slot->body - 1] : NULL;
+}
+
 static void enter_shape(const region *area, const plaza_shape *shape, const plaza_transform *transform);
 
 static void enter_triangle(const level *tree, uint32_t proxy) {
@@ -60,8 +66,12 @@ static void enter_triangle(const level *tree, uint32_t proxy) {
 
 static void enter_child(const level *tree, uint32_t proxy) {
     plaza_search *search = tree->region->search;
+    if (tree->shape == search->slot->shape) {
+        const plaza_body_proxy *body = body_of(tree->region->scope->world, search->slot);
+        if (body && body->children && !plaza_bit_get(body->children, proxy)) return;
+        search->piece = proxy;
+    }
     plaza_transform transform = transform_compose(tree->transform, &tree->shape->transforms[proxy]);
-    if (tree->shape == search->slot->shape) search->piece = proxy;
     enter_shape(tree->region, tree->shape->children[proxy], &transform);
 }
 
@@ -78,6 +88,10 @@ static void enter_shape(const region *area, const plaza_shape *shape, const plaz
 static bool is_present(const plaza_scope *scope, const plaza_slot *slot) {
     const plaza_filter *filter = &scope->filter;
     uint32_t skipping = plaza_slot_is_kinematic(slot) ? PLAZA_SKIP_KINEMATIC : PLAZA_SKIP_STATIC;
+    if (slot->collider.flags & PLAZA_COLLIDER_DYNAMIC) {
+        if (body_of(scope->world, slot)->is_hidden) return false;
+        skipping |= PLAZA_SKIP_DYNAMIC;
+    }
     return !(slot->collider.flags & PLAZA_COLLIDER_DISABLED) && slot->id != filter->except &&
            slot->id != scope->also_except && !(filter->flags & skipping);
 }
@@ -130,6 +144,10 @@ static void enter_slot(const level *tree, uint32_t proxy) {
     walk_placed(&members, subtree->bvh, subtree->largest_radius);
 }
 
+static void enter_body(const level *tree, uint32_t proxy) {
+    enter_slot(tree, tree->region->scope->world->bodies->proxies[proxy].slot);
+}
+
 static void enter_only(const region *whole) {
     const plaza_scope *scope = whole->scope;
     const plaza_slot *only = plaza_world_find(scope->world, scope->filter.only);
@@ -150,15 +168,30 @@ static void search_tree(region *area, plaza_tree_kind kind) {
         return;
     }
     level top = {.region = area, .enter = enter_slot};
-    walk(&top, area->scope->world->trees[kind], aabb_around(area->center, area->half), area->delta);
+    const plaza_world *world = area->scope->world;
+    plaza_aabb bounds = aabb_around(area->center, area->half);
+    walk(&top, world->trees[kind], bounds, area->delta);
+    if (kind != PLAZA_SOLID_TREE || !world->bodies || area->search->reach < 0) return;
+    top.enter = enter_body;
+    if (!(area->scope->filter.flags & PLAZA_SKIP_DYNAMIC)) walk(&top, world->bodies->bvh, bounds, area->delta);
 }
 
-void plaza_search_run(plaza_search *search, const plaza_scope *scope, plaza_aabb bounds, plaza_vec3 delta) {
+static region begin_search(plaza_search *search, const plaza_scope *scope, plaza_aabb bounds, plaza_vec3 delta) {
     /* The trees hold floats, and the exact tests doubles. The margin covers the rounding between the two. */
     plaza_vec3 center = aabb_center(bounds), far = vec3_add(vec3_abs(center), vec3_abs(delta));
     plaza_vec3 margin = vec3_splat(1e-4F + 4e-7F * (far.x + far.y + far.z));
-    region area = {search, scope, center, vec3_add_scaled(margin, aabb_size(bounds), 0.500001F), .delta = delta};
     search->reach = 1;
+    return (region){search, scope, center, vec3_add_scaled(margin, aabb_size(bounds), 0.500001F), .delta = delta};
+}
+
+void plaza_search_collider(plaza_search *search, const plaza_world *world, const plaza_slot *slot, plaza_aabb bounds) {
+    const plaza_scope scope = {.world = world};
+    region area = begin_search(search, &scope, bounds, vec3(0, 0, 0));
+    enter_collider(&area, slot, &slot->collider.transform);
+}
+
+void plaza_search_run(plaza_search *search, const plaza_scope *scope, plaza_aabb bounds, plaza_vec3 delta) {
+    region area = begin_search(search, scope, bounds, delta);
     if (!(scope->filter.flags & PLAZA_SKIP_SOLIDS)) search_tree(&area, PLAZA_SOLID_TREE);
     if (scope->filter.flags & PLAZA_FIND_TRIGGERS && search->reach >= 0) search_tree(&area, PLAZA_TRIGGER_TREE);
 }

@@ -32,6 +32,9 @@ struct plaza_search {
 /* Visits the pieces that `bounds` may touch as it moves by `delta`, which may be zero. */
 void plaza_search_run(plaza_search *search, const plaza_scope *scope, plaza_aabb bounds, plaza_vec3 delta);
 
+/* Visits the pieces of one collider that `bounds` may touch. The collider is in no group, and may be disabled. */
+void plaza_search_collider(plaza_search *search, const plaza_world *world, const plaza_slot *slot, plaza_aabb bounds);
+
 /* The exact phase. These are the public queries, for any convex shape. */
 bool plaza_scope_cast(const plaza_scope *scope, const plaza_convex *shape, plaza_vec3 delta, plaza_hit *hit);
 bool plaza_scope_cast_any(const plaza_scope *scope, const plaza_convex *shape, plaza_vec3 delta);

@@ -18,7 +18,7 @@ static plaza_status finish(plaza_shape made, bool complete, const plaza_allocato
                            plaza_error *error) {
     *out = complete ? plaza_alloc(allocator, 1, sizeof **out) : NULL;
     if (!*out) {
-        void *blocks[] = {made.points, made.indices, made.children, made.transforms};
+        void *blocks[] = {made.points, made.polytope, made.indices, made.children, made.transforms};
         for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(allocator, blocks[i]);
         plaza_bvh_destroy(made.bvh);
         return PLAZA_OUT_OF_MEMORY(error);
@@ -33,7 +33,7 @@ void plaza_shape_release(plaza_shape *shape) {
     if (!shape || --shape->references) return;
     for (uint32_t i = 0; shape->children && i < shape->count; i++) plaza_shape_release(shape->children[i]);
     plaza_bvh_destroy(shape->bvh);
-    void *blocks[] = {shape->points, shape->indices, shape->children, shape->transforms, shape};
+    void *blocks[] = {shape->points, shape->polytope, shape->indices, shape->children, shape->transforms, shape};
     for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(&shape->allocator, blocks[i]);
 }
 
@@ -103,7 +103,8 @@ plaza_status plaza_shape_hull(const plaza_vec3 *points, uint32_t count, const pl
     plaza_vec3 kept[PLAZA_HULL_MAX_POINTS];
     hull.point_count = plaza_hull_reduce(points, count, kept);
     hull.points = duplicate(allocator, kept, hull.point_count, sizeof *kept);
-    return finish(hull, hull.points != NULL, allocator, out, error);
+    hull.polytope = plaza_polytope_create(kept, hull.point_count, allocator);
+    return finish(hull, hull.points && hull.polytope, allocator, out, error);
 }
 
 plaza_status plaza_shape_mesh(const plaza_vec3 *vertices, uint32_t vertex_count, const uint32_t *indices,
@@ -194,6 +195,7 @@ plaza_convex plaza_shape_place(const plaza_shape *shape, const plaza_transform *
     default:
         placed.kind = PLAZA_CORE_POINTS;
         placed.points = shape->points;
+        placed.polytope = shape->polytope;
         placed.count = shape->point_count;
     }
     return placed;

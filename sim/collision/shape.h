@@ -22,6 +22,7 @@ struct plaza_shape {
     float radius;         /* In a compound, the largest radius of its children. */
     uint32_t point_count; /* Of a hull or a mesh. */
     plaza_vec3 *points;
+    plaza_polytope *polytope; /* Of a hull. */
     uint32_t *indices;
     plaza_shape **children;
     plaza_transform *transforms;

@@ -80,11 +80,15 @@ static void compact(plaza_triggers *triggers) {
     triggers->next_to_move = moved;
 }
 
+static bool can_visit(const plaza_slot *slot) {
+    return slot->shape && (slot->body || plaza_shape_is_convex(slot->shape));
+}
+
 plaza_status plaza_triggers_watch(plaza_triggers *triggers, plaza_collider_id id, uint32_t layers, plaza_error *error) {
     const plaza_slot *slot = plaza_world_find(triggers->world, id);
     if (!slot) return PLAZA_FAIL(error, PLAZA_ERR_STALE_ID, "the world has no collider %#llx", (unsigned long long)id);
-    if (!slot->shape || !plaza_shape_is_convex(slot->shape)) {
-        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "a visitor must be a sphere, a capsule, a box or a hull");
+    if (!can_visit(slot)) {
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "a visitor must be a sphere, a capsule, a box, a hull or a body");
     }
     if (triggers->watched[(uint32_t)id] == id) return PLAZA_FAIL(error, PLAZA_ERR_STATE, "it is watched already");
     if (triggers->count == triggers->capacity) compact(triggers);
@@ -110,7 +114,7 @@ static uint32_t visitor_forced_exit(const plaza_triggers *triggers, const visito
     const plaza_slot *slot = plaza_world_find(triggers->world, self->id);
     if (!slot) return PLAZA_TRIGGER_VISITOR_REMOVED;
     bool unbroken = plaza_world_disablings(triggers->world, slot) == self->disablings || !self->placed;
-    return unbroken && plaza_world_is_enabled(triggers->world, slot) && plaza_shape_is_convex(slot->shape)
+    return unbroken && plaza_world_is_enabled(triggers->world, slot) && can_visit(slot)
                ? PLAZA_TRIGGER_MOVED
                : PLAZA_TRIGGER_VISITOR_DISABLED;
 }
@@ -145,6 +149,15 @@ static bool next_forced_exit(plaza_triggers *triggers, plaza_trigger_event *even
     return false;
 }
 
+static plaza_convex box_around(const plaza_shape *shape, const plaza_transform *transform) {
+    plaza_vec3 half = vec3_scale(aabb_size(shape->bounds), 0.5F);
+    return (plaza_convex){.center = dvec_from(transform_point(transform, aabb_center(shape->bounds))),
+                          .axes = {dvec_from(vec3_scale(transform->x, half.x)),
+                                   dvec_from(vec3_scale(transform->y, half.y)),
+                                   dvec_from(vec3_scale(transform->z, half.z))},
+                          .count = 3};
+}
+
 static void begin_turn(plaza_triggers *triggers, visitor *self) {
     const plaza_world *world = triggers->world;
     triggers->crossings.count = triggers->before.count = triggers->next_crossing = triggers->next_stay = 0;
@@ -152,12 +165,13 @@ static void begin_turn(plaza_triggers *triggers, visitor *self) {
     const plaza_slot *slot = plaza_world_find(world, self->id);
 
     plaza_transform transform = plaza_world_transform(world, slot, triggers->time_us);
-    plaza_convex shape = plaza_shape_place(slot->shape, &transform);
+    const plaza_slot *compound = plaza_shape_is_convex(slot->shape) ? NULL : slot;
+    plaza_convex shape = compound ? box_around(slot->shape, &transform) : plaza_shape_place(slot->shape, &transform);
     bool moved = self->placed && self->teleports == plaza_world_teleports(world, slot);
     plaza_collider_id own = slot->collider.owner ? slot->collider.owner : slot->id;
     plaza_scope scope = {.world = world,
                          .filter = {.time_us = triggers->time_us, .except = own, .layers = self->layers}};
-    plaza_find_crossings(&scope, &self->overlaps, &shape,
+    plaza_find_crossings(&scope, &self->overlaps, &shape, compound,
                          moved ? dvec_round(dvec_sub(shape.center, self->position)) : vec3(0, 0, 0),
                          moved ? triggers->time_us - self->time_us : 0,
                          moved ? PLAZA_TRIGGER_MOVED : PLAZA_TRIGGER_PLACED, &triggers->crossings);

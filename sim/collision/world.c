@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "sim/base/alloc.h"
+#include "sim/base/bit_ops.h"
 #include "sim/base/status.h"
 
 static_assert(sizeof(plaza_collider) == 80 && sizeof(plaza_keyframe) == 24, "bindings depend on these layouts");
@@ -29,6 +30,21 @@ plaza_status plaza_world_create(uint32_t capacity, const plaza_allocator *alloca
     return PLAZA_OK;
 }
 
+static void set_group_motion(plaza_world *world, plaza_slot *slot, plaza_motion *motion) {
+    plaza_group *group = slot->group;
+    if (group->motion) {
+        *(group->previous ? &world->slots[group->previous - 1].group->next : &world->first_moving) = group->next;
+        if (group->next) world->slots[group->next - 1].group->previous = group->previous;
+    }
+    plaza_free(&world->allocator, group->motion);
+    group->motion = motion;
+    if (!motion) return;
+    group->previous = 0;
+    group->next = world->first_moving;
+    world->first_moving = (uint32_t)slot->id + 1;
+    if (group->next) world->slots[group->next - 1].group->previous = world->first_moving;
+}
+
 static void vacate(plaza_world *world, plaza_slot *slot) {
     plaza_shape_release(slot->shape);
     if (slot->group) {
@@ -36,7 +52,7 @@ static void vacate(plaza_world *world, plaza_slot *slot) {
             plaza_bvh_destroy(slot->group->subtrees[i].bvh);
             plaza_free(&world->allocator, slot->group->subtrees[i].members);
         }
-        plaza_free(&world->allocator, slot->group->motion);
+        set_group_motion(world, slot, NULL);
         plaza_free(&world->allocator, slot->group);
     }
     *slot = (plaza_slot){.proxy = world->first_free, .generation = slot->generation};
@@ -82,6 +98,20 @@ static void refit_group(plaza_world *world, const plaza_slot *slot, plaza_tree_k
     plaza_bvh_move(world->trees[kind], (uint32_t)slot->id, group_bounds(slot, kind));
 }
 
+static bool mark_disturbed(void *context, const uint32_t *bodies, uint32_t count) {
+    uint64_t *disturbed = context;
+    for (uint32_t i = 0; i < count; i++) plaza_bit_set(disturbed, bodies[i]);
+    return true;
+}
+
+void plaza_world_disturb(plaza_world *world, const plaza_slot *slot) {
+    if (!world->bodies || slot->collider.flags & PLAZA_COLLIDER_TRIGGER) return;
+    if (slot->collider.owner) slot = owner_of(world, slot);
+    if (slot->group && slot->group->subtrees[PLAZA_SOLID_TREE].count == 0) return;
+    plaza_aabb bounds = slot->group ? group_bounds(slot, PLAZA_SOLID_TREE) : bounds_of(slot);
+    plaza_bvh_overlap(world->bodies->bvh, bounds, mark_disturbed, world->bodies->disturbed);
+}
+
 static void refit(plaza_world *world, plaza_slot *slot) {
     plaza_slot *owner = owner_of(world, slot);
     plaza_tree_kind kind = plaza_slot_tree_kind(slot);
@@ -96,6 +126,7 @@ static void refit(plaza_world *world, plaza_slot *slot) {
     } else {
         plaza_bvh_move(world->trees[kind], (uint32_t)slot->id, bounds_of(slot));
     }
+    plaza_world_disturb(world, slot);
 }
 
 static bool make_room_in(plaza_world *world, plaza_subtree *subtree) {
@@ -172,7 +203,9 @@ static plaza_status look_up(plaza_world *world, plaza_collider_id id, plaza_slot
                           (unsigned long long)id);
     }
     *slot = &world->slots[(uint32_t)id];
-    return PLAZA_OK;
+    if (!(*slot)->body) return PLAZA_OK;
+    return PLAZA_FAIL(error, PLAZA_ERR_STATE, "%#llx is a body, which only the plaza_body functions change",
+                      (unsigned long long)id);
 }
 
 static plaza_status look_up_group(plaza_world *world, plaza_collider_id id, plaza_slot **slot, plaza_error *error) {
@@ -218,6 +251,7 @@ plaza_status plaza_world_add(plaza_world *world, plaza_shape *shape, const plaza
     } else {
         plaza_bvh_insert(world->trees[kind], (uint32_t)slot->id, bounds_of(slot));
     }
+    plaza_world_disturb(world, slot);
     if (id) *id = slot->id;
     return PLAZA_OK;
 }
@@ -239,6 +273,7 @@ plaza_status plaza_world_remove(plaza_world *world, plaza_collider_id id, plaza_
     plaza_slot *slot;
     plaza_status status = look_up(world, id, &slot, error);
     if (status != PLAZA_OK) return status;
+    plaza_world_disturb(world, slot);
     if (slot->collider.owner) {
         leave_group(world, owner_of(world, slot), slot);
     } else if (slot->group) {
@@ -257,6 +292,7 @@ plaza_status plaza_world_move(plaza_world *world, plaza_collider_id id, const pl
     plaza_status status = look_up(world, id, &slot, error);
     if (status == PLAZA_OK) status = check_transform(transform, error);
     if (status != PLAZA_OK) return status;
+    plaza_world_disturb(world, slot);
     slot->collider.transform = *transform;
     refit(world, slot);
     return PLAZA_OK;
@@ -276,6 +312,7 @@ plaza_status plaza_world_set_shape(plaza_world *world, plaza_collider_id id, pla
     if (!shape || slot->group) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the shape is NULL, or the id is a group's");
     }
+    plaza_world_disturb(world, slot);
     plaza_shape *former = slot->shape;
     slot->shape = plaza_shape_retain(shape);
     plaza_shape_release(former);
@@ -292,6 +329,7 @@ plaza_status plaza_world_set_enabled(plaza_world *world, plaza_collider_id id, i
     slot->collider.revision++;
     slot->disablings += !enabled;
     world->invalidations += !enabled;
+    plaza_world_disturb(world, slot);
     return PLAZA_OK;
 }
 
@@ -304,8 +342,8 @@ plaza_status plaza_world_set_motion(plaza_world *world, plaza_collider_id group,
         status = plaza_motion_create(pivot, keyframes, count, &world->allocator, &motion, error);
     }
     if (status != PLAZA_OK) return status;
-    plaza_free(&world->allocator, slot->group->motion);
-    slot->group->motion = motion;
+    plaza_world_disturb(world, slot);
+    set_group_motion(world, slot, motion);
     slot->teleports++; /* The group jumps to wherever the new motion has it. */
     refit(world, slot);
     return PLAZA_OK;
@@ -319,6 +357,43 @@ void plaza_world_optimize(plaza_world *world) {
             refit_group(world, slot, kind);
         }
         plaza_bvh_rebuild(world->trees[kind]);
+    }
+}
+
+/* ---- Bodies */
+
+plaza_slot *plaza_world_add_body(plaza_world *world, plaza_shape *shape, uint32_t body) {
+    plaza_slot *slot =
+        occupy(world, (plaza_collider){.transform = transform_identity(), .flags = PLAZA_COLLIDER_DISABLED});
+    slot->shape = plaza_shape_retain(shape);
+    slot->body = body + 1;
+    world->bodies->proxies[body] = (plaza_body_proxy){.slot = (uint32_t)slot->id};
+    return slot;
+}
+
+void plaza_world_remove_body(plaza_world *world, plaza_slot *slot) {
+    vacate(world, slot);
+    world->invalidations++;
+}
+
+static bool is_in_solid_tree(const plaza_slot *body) {
+    return !(body->collider.flags & (PLAZA_COLLIDER_DISABLED | PLAZA_COLLIDER_DYNAMIC));
+}
+
+void plaza_world_update_body(plaza_world *world, plaza_slot *slot, uint32_t flags, const plaza_transform *transform) {
+    plaza_bvh *tree = world->trees[PLAZA_SOLID_TREE];
+    bool was_in = is_in_solid_tree(slot), disables = flags & ~slot->collider.flags & PLAZA_COLLIDER_DISABLED;
+    if (was_in) plaza_world_disturb(world, slot);
+    slot->collider.flags = flags;
+    slot->collider.transform = *transform;
+    slot->collider.revision++;
+    slot->disablings += disables;
+    world->invalidations += disables;
+    if (is_in_solid_tree(slot)) {
+        (was_in ? plaza_bvh_move : plaza_bvh_insert)(tree, (uint32_t)slot->id, bounds_of(slot));
+        plaza_world_disturb(world, slot);
+    } else if (was_in) {
+        plaza_bvh_remove(tree, (uint32_t)slot->id);
     }
 }
 

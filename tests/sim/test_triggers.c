@@ -309,7 +309,7 @@ static uint32_t walk_among(uint32_t gates, bool grouped) {
         plaza_convex avatar = plaza_convex_standing(vec3(x, 0, 0), 0.3F, 1.8F);
         plaza_crossings crossings;
         candidates = 0;
-        plaza_find_crossings(&scope, &overlaps, &avatar, vec3(step ? 0.25F : 0, 0, 0), 100000, 0, &crossings);
+        plaza_find_crossings(&scope, &overlaps, &avatar, NULL, vec3(step ? 0.25F : 0, 0, 0), 100000, 0, &crossings);
         most = PLAZA_MAX(most, candidates);
         for (uint32_t i = 0; i < crossings.count; i++) {
             const plaza_crossing *crossing = &crossings.list[i];

@@ -32,7 +32,8 @@ enum {
     PLAZA_SKIP_KINEMATIC = 8,
     /* A cast ignores what it overlaps at its start. With this flag, it hits such a collider at once if it moves further
      * in. */
-    PLAZA_FIND_START_OVERLAPS = 16
+    PLAZA_FIND_START_OVERLAPS = 16,
+    PLAZA_SKIP_DYNAMIC = 32
 };
 
 /* A NULL or zeroed filter finds every enabled solid. */

@@ -47,9 +47,9 @@ PLAZA_API plaza_status plaza_triggers_create(const plaza_world *world, uint32_t 
 /* Accepts NULL. */
 PLAZA_API void plaza_triggers_destroy(plaza_triggers *triggers);
 
-/* Makes a convex collider a visitor, until it is removed from the world; while it has another kind of shape, it counts
- * as disabled. It enters the triggers of these layers, or of all if that is 0, apart from those of its own group. A
- * removed visitor's slot is free once its exits are polled. */
+/* Makes a convex collider or a body a visitor, until it is removed from the world; while a collider has another kind of
+ * shape, it counts as disabled. It enters the triggers of these layers, or of all if that is 0, apart from those of its
+ * own group. A removed visitor's slot is free once its exits are polled. */
 PLAZA_API plaza_status plaza_triggers_watch(plaza_triggers *triggers, plaza_collider_id id, uint32_t layers,
                                             plaza_error *error);
 

@@ -26,7 +26,8 @@ PLAZA_API void plaza_world_destroy(plaza_world *world);
 enum {
     PLAZA_COLLIDER_TRIGGER = 1,   /* It blocks nothing, and reports what enters it. */
     PLAZA_COLLIDER_KINEMATIC = 2, /* It pushes controllers and carries them. So does every member of a group. */
-    PLAZA_COLLIDER_DISABLED = 4   /* No query finds it. */
+    PLAZA_COLLIDER_DISABLED = 4,  /* No query finds it. */
+    PLAZA_COLLIDER_DYNAMIC = 8 /* Output only: it is a dynamic body of <plaza/dynamics.h>, and counts as kinematic. */
 };
 
 /* Only grows at its end. Zero is the default of every field but the shape and the transform. */

@@ -1,0 +1,75 @@
+#include "sim/dynamics/continuous.h"
+
+#include "sim/dynamics/islands.h"
+#include "sim/dynamics/movers.h"
+#include "sim/dynamics/nearby.h"
+#include "sim/dynamics/obstacles.h"
+
+typedef struct sweep {
+    plaza_search search;
+    plaza_dynamics *dynamics;
+    const plaza_body *body;
+    const plaza_spatial *moved;
+    float share;
+    /* The piece that is being swept: */
+    plaza_convex piece, heart;
+    plaza_vec3 delta;
+} sweep;
+
+/* A body of another island is taken to keep its velocity, as it would be if this island were stepped alone. */
+static plaza_vec3 move_of(const sweep *self, const plaza_slot *slot) {
+    plaza_dynamics *dynamics = self->dynamics;
+    if (slot->collider.flags & PLAZA_COLLIDER_DYNAMIC && plaza_bit_get(dynamics->is_stepping, slot->body - 1)) {
+        uint32_t other = dynamics->bodies[slot->body - 1].solver_index;
+        if (plaza_island_of(dynamics, other) == plaza_island_of(dynamics, self->body->solver_index)) {
+            return dynamics->solver.bodies[other].displacement.linear;
+        }
+    }
+    plaza_vec3 point = slot->collider.flags & PLAZA_COLLIDER_DYNAMIC ? dynamics->bodies[slot->body - 1].now.center
+                                                                     : self->body->now.center;
+    return vec3_scale(plaza_obstacle_velocity(dynamics, slot, point).linear, dynamics->solver.step_seconds);
+}
+
+static void sweep_at(plaza_search *search, const plaza_convex *target) {
+    sweep *self = (sweep *)search;
+    const plaza_slot *slot = search->slot;
+    plaza_vec3 way = plaza_slot_is_kinematic(slot) ? vec3_sub(self->delta, move_of(self, slot)) : self->delta;
+    /* Another dynamic body gives way, so contacts are enough for as far as they look ahead. */
+    double harmless = slot->collider.flags & PLAZA_COLLIDER_DYNAMIC ? plaza_body_size(self->body) : self->heart.radius;
+    search->settled = vec3_length(way) <= harmless || !plaza_body_meets(self->dynamics, self->body, slot);
+    if (search->settled) return;
+
+    plaza_touch touch;
+    dvec delta = dvec_from(way);
+    double share = plaza_convex_cast(&(plaza_sweep){&self->heart, delta, true}, target, 1, &touch);
+    if (share == 0) { /* The piece is already deep. It may go on, so long as its centre stays out. */
+        const plaza_convex center = {.center = self->heart.center};
+        share = plaza_convex_cast(&(plaza_sweep){&center, delta, false}, target, 1, &touch) / 2;
+    } else if (share > 0) {
+        double first_touch = plaza_convex_cast(&(plaza_sweep){&self->piece, delta, false}, target, share, &touch);
+        if (first_touch > share / 16) share = first_touch; /* A piece that touches from the start must still get on. */
+    }
+    if (share >= 0) self->share = fminf((float)share, self->share);
+}
+
+static void sweep_piece(void *context, const plaza_piece *piece) {
+    sweep *self = context;
+    plaza_vec3 middle, origin = self->body->now.center;
+    float radius = plaza_piece_inner_sphere(piece, &middle) / 2;
+    self->delta = vec3_add(self->moved->linear, vec3_sub(quat_rotate(quat_turn(self->moved->angular), middle), middle));
+    if (vec3_length(self->delta) <= radius) return;
+    self->piece = plaza_piece_to_convex(piece, origin);
+    self->heart = (plaza_convex){.center = dvec_add(dvec_from(origin), dvec_from(middle)), .radius = radius};
+    plaza_scope scope = plaza_body_scope(self->dynamics, self->body);
+    plaza_search_run(&self->search, &scope, aabb_around(vec3_add(origin, middle), vec3_splat(radius)), self->delta);
+}
+
+float plaza_safe_share(plaza_dynamics *dynamics, const plaza_body *body) {
+    const plaza_spatial *moved = &dynamics->solver.bodies[body->solver_index].displacement;
+    float farthest =
+        vec3_length(moved->linear) + (body->is_convex ? 0 : vec3_length(moved->angular) * body->now.bulk.reach);
+    if (!(farthest > body->now.bulk.thinnest / 2) || plaza_body_is_walker(body)) return 1;
+    sweep self = {{.visit = sweep_at}, dynamics, body, moved, .share = 1};
+    plaza_visit_pieces(dynamics, body, body->now.bounds, sweep_piece, &self);
+    return self.share;
+}

@@ -1,0 +1,115 @@
+#include "sim/dynamics/obstacles.h"
+
+#include "sim/dynamics/body.h"
+#include "sim/dynamics/contacts.h"
+#include "sim/dynamics/manifold/seams.h"
+#include "sim/dynamics/nearby.h"
+
+enum { MOST_MANIFOLDS = 64, MOST_PENDING = 64 };
+
+plaza_scope plaza_body_scope(const plaza_dynamics *dynamics, const plaza_body *body) {
+    return (plaza_scope){.world = dynamics->world,
+                         .filter = {.time_us = dynamics->from_us, .except = body->id, .layers = body->meets}};
+}
+
+bool plaza_body_meets(const plaza_dynamics *dynamics, const plaza_body *body, const plaza_slot *slot) {
+    return !slot->body || plaza_bodies_meet(dynamics, body, &dynamics->bodies[slot->body - 1]);
+}
+
+typedef struct obstacle_search {
+    plaza_search search;
+    plaza_dynamics *dynamics;
+    const plaza_body *body;
+    float margin;
+    /* One piece's manifolds wait here until the faces that it rests on are known. */
+    plaza_supports supports;
+    uint32_t pending_count, count;
+    struct pending {
+        plaza_found found;
+        plaza_piece obstacle;
+    } pending[MOST_PENDING];
+    plaza_found found[MOST_MANIFOLDS];
+} obstacle_search;
+
+static void sift_pending(obstacle_search *self) {
+    for (const struct pending *each = self->pending; each < self->pending + self->pending_count; each++) {
+        if (plaza_supports_hide(&self->supports, &each->found.manifold, &each->obstacle)) continue;
+        self->count =
+            plaza_found_add(self->found, self->count, MOST_MANIFOLDS, each->found.other, &each->found.manifold);
+    }
+    self->pending_count = 0;
+}
+
+static void meet_obstacle(plaza_search *search, const plaza_convex *convex) {
+    obstacle_search *self = (obstacle_search *)search;
+    if (!plaza_body_meets(self->dynamics, self->body, search->slot)) {
+        search->settled = true;
+        return;
+    }
+    if (self->pending_count == MOST_PENDING) sift_pending(self);
+    struct pending *next = &self->pending[self->pending_count];
+    float margin = self->margin + (plaza_slot_is_kinematic(search->slot) ? self->body->now.threat : 0);
+    next->obstacle = plaza_piece_from(convex, self->body->now.center);
+    if (!plaza_narrow_phase_collide(&self->dynamics->narrow_phase, &next->obstacle, margin, &next->found.manifold)) {
+        return;
+    }
+    next->found.other = search->slot;
+    plaza_supports_add(&self->supports, &next->found.manifold);
+    self->pending_count++;
+}
+
+static void meet_with_piece(void *context, const plaza_piece *piece) {
+    obstacle_search *self = context;
+    plaza_dynamics *dynamics = self->dynamics;
+    const plaza_body *body = self->body;
+    plaza_aabb bounds = aabb_widen(plaza_piece_bounds(piece, body->now.center),
+                                   vec3_splat(PLAZA_MARGIN + body->sweep + body->now.threat));
+    bounds =
+        aabb_union(bounds, (plaza_aabb){vec3_add(bounds.min, body->lookahead), vec3_add(bounds.max, body->lookahead)});
+    plaza_scope scope = plaza_body_scope(dynamics, body);
+    plaza_narrow_phase_begin(&dynamics->narrow_phase, piece);
+    self->supports.count = 0;
+    for (uint32_t i = 0; i < dynamics->nearby_count; i++) {
+        scope.filter.only = dynamics->world->slots[dynamics->nearby[i]].id;
+        plaza_search_run(&self->search, &scope, bounds, vec3(0, 0, 0));
+    }
+    sift_pending(self);
+}
+
+static void sort_by_slot(plaza_found *found, uint32_t count) {
+    for (uint32_t i = 1; i < count; i++) {
+        if (found[i - 1].other <= found[i].other) continue;
+        plaza_found moved = found[i];
+        uint32_t at = i;
+        for (; at > 0 && found[at - 1].other > moved.other; at--) found[at] = found[at - 1];
+        found[at] = moved;
+    }
+}
+
+void plaza_meet_obstacles(plaza_dynamics *dynamics, plaza_body *body) {
+    plaza_body_motion *now = &body->now;
+    float ahead = vec3_length(body->lookahead) + body->sweep;
+    now->obstacle_slack -= now->moved;
+    if (now->obstacle_slack > ahead) return;
+    now->obstacle_slack = plaza_body_slack(body);
+
+    obstacle_search self;
+    self.search = (plaza_search){.visit = meet_obstacle};
+    self.dynamics = dynamics;
+    self.body = body;
+    self.margin = PLAZA_MARGIN + ahead;
+    self.pending_count = self.count = 0;
+    plaza_find_nearby(dynamics, dynamics->world->trees[PLAZA_SOLID_TREE],
+                      aabb_widen(now->bounds, vec3_splat(PLAZA_MARGIN / 2 + now->threat)));
+    if (dynamics->nearby_count) plaza_visit_pieces(dynamics, body, now->bounds, meet_with_piece, &self);
+    sort_by_slot(self.found, self.count);
+
+    plaza_contact_cursor cursor = plaza_contacts_open(dynamics, body, PLAZA_WITH_OBSTACLES);
+    for (uint32_t first = 0, end = 0; first < self.count; first = end) {
+        const plaza_slot *slot = self.found[first].other;
+        while (end < self.count && self.found[end].other == slot) end++;
+        plaza_contacts_seek(&cursor, (uint32_t)slot->id, slot->id);
+        plaza_contacts_replace(&cursor, (uint32_t)slot->id, self.found + first, end - first);
+    }
+    plaza_contacts_close(&cursor);
+}

@@ -1,0 +1,10 @@
+/* Takes the stepping bodies and their constraints through the solver, and finds their islands on the way. */
+#ifndef PLAZA_DYNAMICS_SOLVE_H
+#define PLAZA_DYNAMICS_SOLVE_H
+
+#include "sim/dynamics/state.h"
+
+/* The results are left in the solver. */
+void plaza_solve(plaza_dynamics *dynamics);
+
+#endif

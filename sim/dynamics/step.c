@@ -1,0 +1,158 @@
+/* One step: find the contacts, solve, move the bodies, and report. */
+#include "sim/dynamics/body.h"
+#include "sim/dynamics/contacts.h"
+#include "sim/dynamics/continuous.h"
+#include "sim/dynamics/crush.h"
+#include "sim/dynamics/destructible.h"
+#include "sim/dynamics/events.h"
+#include "sim/dynamics/islands.h"
+#include "sim/dynamics/joints.h"
+#include "sim/dynamics/movers.h"
+#include "sim/dynamics/neighbours.h"
+#include "sim/dynamics/obstacles.h"
+#include "sim/dynamics/solve.h"
+#include "sim/dynamics/vehicle.h"
+
+#define STILL_SPEED 0.05F
+
+#define FOR_EACH_STEPPING(body, dynamics)                                                                              \
+    for (uint32_t at_ = 0;                                                                                             \
+         at_ < (dynamics)->stepping_count && ((body) = &(dynamics)->bodies[(dynamics)->stepping[at_]]); at_++)
+
+static void begin(plaza_dynamics *dynamics, int64_t time_us) {
+    dynamics->from_us =
+        (int64_t)((uint64_t)time_us - (1000000 + dynamics->config.step_hz / 2) / dynamics->config.step_hz);
+    dynamics->to_us = time_us;
+    dynamics->has_overflowed = false;
+    plaza_events_begin_step(dynamics);
+    plaza_platforms_warn(dynamics);
+}
+
+static void wake_disturbed(plaza_dynamics *dynamics) {
+    FOR_EACH_BIT(number, dynamics->tree.disturbed, dynamics->bodies_used) {
+        plaza_body *body = &dynamics->bodies[number];
+        plaza_bit_clear(dynamics->tree.disturbed, number);
+        body->now.obstacle_slack = 0;
+        plaza_island_wake(dynamics, body);
+    }
+}
+
+/* The list grows as its bodies meet others. */
+static void find_contacts(plaza_dynamics *dynamics) {
+    plaza_body *body;
+    FOR_EACH_STEPPING(body, dynamics) {
+        body->now.flags &= ~(uint32_t)(PLAZA_BODY_ASLEEP | PLAZA_BODY_RESTLESS);
+        if (!plaza_body_is_walker(body)) plaza_meet_obstacles(dynamics, body);
+        plaza_meet_neighbours(dynamics, body);
+        plaza_joints_enlist(dynamics, body);
+        if (body->vehicle) plaza_vehicle_begin_step(dynamics, body);
+    }
+    if (dynamics->has_overflowed) plaza_report(dynamics, PLAZA_CONTACTS_OVERFLOWED, NULL, 0, 0);
+}
+
+/* Returns false, and leaves the body where it was, if it would leave the world. */
+static bool move(plaza_dynamics *dynamics, plaza_body *body) {
+    plaza_body_motion *now = &body->now;
+    const plaza_solver_body *solved = &dynamics->solver.bodies[body->solver_index];
+    const plaza_spatial *way = &solved->displacement;
+    float share = dynamics->members[body->solver_index].share, seconds = dynamics->solver.step_seconds;
+    float shift = vec3_length(way->linear), turn = vec3_length(way->angular);
+    float speed = vec3_length(solved->velocity.linear) + vec3_length(solved->velocity.angular) * plaza_body_size(body);
+    plaza_vec3 center = vec3_add_scaled(now->center, way->linear, share);
+    if (!isfinite(turn + speed) || !aabb_contains((plaza_aabb){dynamics->config.min, dynamics->config.max}, center)) {
+        return false;
+    }
+
+    now->center = center;
+    now->rotation = quat_unit(quat_mul(quat_turn(vec3_scale(way->angular, share)), now->rotation));
+    plaza_body_give_velocity(dynamics, body, solved->velocity.linear, solved->velocity.angular);
+    now->moved = share < 1 ? INFINITY : shift + turn * now->bulk.reach;
+    now->threat = 0;
+    bool is_still = speed < STILL_SPEED && shift < 2 * STILL_SPEED * seconds && dynamics->config.can_sleep &&
+                    !(now->flags & (PLAZA_BODY_NEVER_SLEEPS | PLAZA_BODY_RESTLESS));
+    now->still_seconds = is_still ? now->still_seconds + seconds : 0;
+    return true;
+}
+
+static void move_bodies(plaza_dynamics *dynamics) {
+    plaza_body *body;
+    FOR_EACH_STEPPING(body, dynamics) dynamics->members[body->solver_index].share = plaza_safe_share(dynamics, body);
+    FOR_EACH_STEPPING(body, dynamics) {
+        dynamics->members[body->solver_index].is_lost = !move(dynamics, body);
+        plaza_contacts_report(dynamics, body);
+        plaza_crush_measure(dynamics, body);
+    }
+    plaza_joints_break(dynamics);
+    plaza_islands_settle(dynamics);
+    FOR_EACH_STEPPING(body, dynamics) plaza_body_show(dynamics, body);
+}
+
+static void retire_casualties(plaza_dynamics *dynamics) {
+    plaza_body *body;
+    FOR_EACH_STEPPING(body, dynamics) {
+        bool is_lost = dynamics->members[body->solver_index].is_lost;
+        if (!is_lost && !plaza_is_crushed(dynamics, body)) continue;
+        plaza_report(dynamics, is_lost ? PLAZA_BODY_LOST : PLAZA_BODY_CRUSHED, body, 0, 0);
+        body->now.velocity = body->now.spin = vec3(0, 0, 0);
+        plaza_body_enable(dynamics, body, false);
+    }
+}
+
+/* Steps the bodies that are enlisted. */
+static void step_dynamic_bodies(plaza_dynamics *dynamics) {
+    if (dynamics->stepping_count == 0) return;
+    uint32_t first_event = dynamics->event_count;
+    find_contacts(dynamics);
+    plaza_solve(dynamics);
+    move_bodies(dynamics);
+    retire_casualties(dynamics);
+    plaza_islands_dismiss(dynamics);
+    plaza_destructibles_take_hits(dynamics, first_event);
+}
+
+static void enlist_if_awake(plaza_dynamics *dynamics, uint32_t number, uint32_t type) {
+    if (dynamics->bodies[number].type == type && plaza_bit_get(dynamics->awake, number)) {
+        plaza_island_enlist(dynamics, number);
+    }
+}
+
+/* Enlists the awake bodies of a type among those listed, or among all if the list is NULL. */
+static void enlist(plaza_dynamics *dynamics, const plaza_body_id *ids, uint32_t count, uint32_t type) {
+    for (uint32_t i = 0; i < count; i++) {
+        enlist_if_awake(dynamics, plaza_body_number(dynamics, plaza_body_find(dynamics, ids[i])), type);
+    }
+    if (ids) return;
+    FOR_EACH_BIT(number, dynamics->awake, dynamics->bodies_used) enlist_if_awake(dynamics, number, type);
+}
+
+static void step(plaza_dynamics *dynamics, const plaza_body_id *ids, uint32_t count, int64_t time_us) {
+    plaza_body *body;
+    begin(dynamics, time_us);
+    enlist(dynamics, ids, count, PLAZA_BODY_KINEMATIC);
+    FOR_EACH_STEPPING(body, dynamics) plaza_kinematic_warn(dynamics, body);
+    plaza_islands_dismiss(dynamics);
+    wake_disturbed(dynamics);
+
+    enlist(dynamics, ids, count, PLAZA_BODY_DYNAMIC);
+    step_dynamic_bodies(dynamics);
+
+    enlist(dynamics, ids, count, PLAZA_BODY_KINEMATIC);
+    FOR_EACH_STEPPING(body, dynamics) plaza_kinematic_advance(dynamics, body);
+    plaza_islands_dismiss(dynamics);
+    plaza_events_end_step(dynamics);
+}
+
+void plaza_dynamics_step(plaza_dynamics *dynamics, int64_t time_us) {
+    step(dynamics, NULL, 0, time_us);
+}
+
+plaza_status plaza_dynamics_step_islands(plaza_dynamics *dynamics, const plaza_body_id *bodies, uint32_t count,
+                                         int64_t time_us, plaza_error *error) {
+    for (uint32_t i = 0; i < count; i++) {
+        plaza_body *body;
+        plaza_status status = plaza_body_look_up(dynamics, bodies[i], &body, error);
+        if (status != PLAZA_OK) return status;
+    }
+    if (count) step(dynamics, bodies, count, time_us);
+    return PLAZA_OK;
+}
