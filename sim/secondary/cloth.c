@@ -4,6 +4,15 @@
  * substep. */
 #define LINK_SPEED 3.0F
 
+/* Strain limiting goes on while any rigid edge is too long by more than the limit and the tolerance. */
+#define STRAIN_LIMIT 0.02F
+#define STRAIN_TOLERANCE 0.001F
+#define OVER_RELAXATION 1.3F
+
+/* The first passes are biased, and draw a sheet in toward its pins quickly. They leave the stretch where cloth hangs
+ * between two pins, and the other passes spread that out. */
+enum { STRAIN_PASSES = 12, BIASED_PASSES = 4 };
+
 static const rig_strand *sheet_of(const plaza_rig *rig, uint32_t bundle) {
     return &rig->strands.at[rig->bundles.at[bundle].lanes[0].strand];
 }
@@ -104,11 +113,13 @@ static void damp_sheets(plaza_character *self, const plaza_step *step) {
     }
 }
 
-static void keep_within(plaza_character *self, uint32_t particle, plaza_vec3 center, float radius) {
-    plaza_vec3 offset = vec3_sub(VEC_OF(self->work, goal, particle), center);
-    if (vec3_dot(offset, offset) > radius * radius) {
-        SET_VEC_OF(self->work, goal, particle, vec3_add(center, vec3_limit(offset, radius)));
-    }
+static inline plaza_vec3 within(plaza_vec3 point, plaza_vec3 center, float radius) {
+    plaza_vec3 offset = vec3_sub(point, center);
+    return vec3_dot(offset, offset) > radius * radius ? vec3_add(center, vec3_limit(offset, radius)) : point;
+}
+
+static inline void keep_within(plaza_character *self, uint32_t particle, plaza_vec3 center, float radius) {
+    SET_VEC_OF(self->work, goal, particle, within(VEC_OF(self->work, goal, particle), center, radius));
 }
 
 static void limit_sheets(plaza_character *self, float moment) {
@@ -139,6 +150,71 @@ void plaza_cloth_constrain(plaza_character *self, const plaza_step *step) {
         }
     }
     limit_sheets(self, step->moment);
+}
+
+/* ---- Strain limiting */
+
+static float greatest_strain(const plaza_character *self, const rig_strand *sheet) {
+    float most = 0;
+    FOR_SPAN(i, sheet->rigid_edges) {
+        const rig_rigid_edge *edge = &self->rig->rigid_edges.at[i];
+        plaza_vec3 way = vec3_sub(VEC_OF(self->work, goal, edge->outer), VEC_OF(self->work, goal, edge->inner));
+        float squared = vec3_dot(way, way) * edge->inverse_squared;
+        most = PLAZA_MAX(most, squared);
+    }
+    return sqrtf(most) - 1;
+}
+
+/* Moves a vertex's goal as near to `goal` as its painted distance and its contact plane allow. */
+static inline void slide(plaza_character *self, const rig_strand *sheet, uint32_t particle, plaza_vec3 goal) {
+    const uint32_t vertex = sheet->first + particle - sheet->particle;
+    const float freedom = sheet_factor(self, sheet->bundle, PLAZA_CUE_MAX_DISTANCE);
+    goal = within(goal, self->skin[vertex], self->rig->vertices.at[vertex].max_distance * freedom);
+    plaza_vec3 normal = VEC_OF(self->work, contact_normal, particle);
+    float gap = vec3_dot(normal, goal) - FLOAT_OF(self->work, contact_offset, particle);
+    SET_VEC_OF(self->work, goal, particle, gap < 0 ? vec3_add_scaled(goal, normal, -gap) : goal);
+}
+
+/* One pass from the pins outward, over the edges that have more than `strain`. A biased pass is close to
+ * follow-the-leader. */
+static void shorten_edges(plaza_character *self, const rig_strand *sheet, float strain, bool biased) {
+    FOR_SPAN(i, sheet->rigid_edges) {
+        const rig_rigid_edge *edge = &self->rig->rigid_edges.at[i];
+        plaza_vec3 from = VEC_OF(self->work, goal, edge->inner), to = VEC_OF(self->work, goal, edge->outer);
+        plaza_vec3 way = vec3_sub(to, from);
+        float squared = vec3_dot(way, way), most = edge->length * (1 + strain);
+        if (squared <= most * most) continue;
+        float excess = OVER_RELAXATION * (1 - most / sqrtf(squared)), share = biased ? edge->biased_share : edge->share;
+        if (share > 0) slide(self, sheet, edge->inner, vec3_add_scaled(from, way, excess * share));
+        if (share < 1) slide(self, sheet, edge->outer, vec3_add_scaled(to, way, excess * (share - 1)));
+    }
+}
+
+/* Returns whether it made any pass. Each aims as far below the limit as the worst edge is above it. That converges
+ * faster than aiming at the limit, and does not jerk a sheet that is only just over it. */
+static bool limit_strain_of(plaza_character *self, const rig_strand *sheet) {
+    for (int pass = 0; pass < STRAIN_PASSES; pass++) {
+        float excess = greatest_strain(self, sheet) - STRAIN_LIMIT;
+        if (excess <= STRAIN_TOLERANCE) return pass > 0;
+        shorten_edges(self, sheet, fmaxf(STRAIN_LIMIT - excess, 0), pass < BIASED_PASSES);
+    }
+    return true;
+}
+
+bool plaza_cloth_limit_strain(plaza_character *self) {
+    const plaza_rig *rig = self->rig;
+    bool moved = false;
+    FOR_SPAN(bundle, rig->sheets) {
+        /* A sheet that is blended toward the skin may stretch as the skin does. */
+        if (sheet_factor(self, bundle, PLAZA_CUE_WEIGHT) >= 1) moved |= limit_strain_of(self, sheet_of(rig, bundle));
+    }
+    /* The plane where a vertex used to touch a round collider would keep it from sliding on round. */
+    for (uint32_t particle = rig->sheet_row * ROW_LANES; moved && particle < rig->particles.count; particle++) {
+        SET_VEC_OF(self->work, contact_normal, particle, vec3(0, 0, 0));
+        FLOAT_OF(self->work, contact_offset, particle) = -1;
+        FLOAT_OF(self->work, contact_gap, particle) = INFINITY;
+    }
+    return moved;
 }
 
 /* ---- Results */

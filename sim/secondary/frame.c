@@ -141,6 +141,7 @@ static void settle(const job *run, solver which) {
         plaza_step_run(run->secondary->kernels, self, run->bundles[which], &step);
     }
     if (self->frame.blended) show(run, step, 0);
+    if (which == ROD_SOLVER) plaza_step_limit_strain(run->secondary->kernels, self, step, true);
 }
 
 /* Takes the steps whose ends fall within the frame. The time that is left over is shown, and taken with the next
@@ -164,6 +165,7 @@ static void run_fixed_steps(const job *run, solver which) {
         plaza_step_run(run->secondary->kernels, self, run->bundles[which], &step);
     }
     if (!ends_on_step || self->frame.blended) show(run, step, ends_on_step ? 0 : (float)fmax(*owed, 0));
+    if (which == ROD_SOLVER) plaza_step_limit_strain(run->secondary->kernels, self, step, count > 0);
 }
 
 /* ---- Afterwards */

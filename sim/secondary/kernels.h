@@ -22,8 +22,8 @@ typedef struct plaza_kernels {
     /* Turns each joint toward its goal in turn. This is the springs' step, and how rods are shown between steps. */
     void (*follow)(plaza_character *self, uint32_t bundle, const plaza_step *step);
     void (*solve_rods)(plaza_character *self, uint32_t bundle, const plaza_step *step);
-    /* Presses the goals of links and sheets out of the volumes. */
-    void (*meet_edges)(plaza_character *self, const plaza_step *step);
+    /* Presses the goals of links and sheets out of the volumes, from that edge row on. */
+    void (*meet_edges)(plaza_character *self, uint32_t first_row, const plaza_step *step);
 } plaza_kernels;
 
 #if defined(__GNUC__) && (defined(__SSE2__) || defined(__aarch64__) || defined(__wasm_simd128__)) &&                   \

@@ -1,8 +1,14 @@
-/* Finishing a rig's links: those that make up its sheets, the tethers that stop sheets from stretching, and the edges
- * that meet volumes. */
+/* Finishing a rig's links: those that make up its sheets, the tethers and rigid edges that stop sheets from
+ * stretching, and the edges that meet volumes. */
 #include <stdlib.h>
 
 #include "sim/secondary/topology.h"
+
+/* In a biased correction of an edge that points straight away from the pins, the inner particle counts as this many
+ * times as heavy. If it could not move at all, a vertex between two taut edges would have nowhere to go. */
+#define INNER_WEIGHT 4.0F
+
+#define LEAST_EDGE 1e-4F /* In metres. A shorter edge counts as a seam. */
 
 static void add_sheet_link(plaza_rig *rig, uint32_t strand, uint32_t a, uint32_t b, plaza_rig_tie tie, bool is_edge) {
     uint32_t first = rig->strands.at[strand].first;
@@ -50,6 +56,10 @@ static void measure(const plaza_rig *rig, rig_link *link) {
     link->squeeze_compliance = 1 / (link->tie.squeeze_stiffness + 1e-20F);
 }
 
+static bool is_rigid_edge(const rig_link *link) {
+    return link->is_edge && link->stretch_compliance == 0 && link->tie.strength == 0;
+}
+
 /* Finds the shortest way from each particle to a pinned one, along edges that neither give nor break. */
 static void tether(plaza_rig *rig) {
     rig_particle *particles = rig->particles.at;
@@ -60,8 +70,7 @@ static void tether(plaza_rig *rig) {
         shortened = false;
         for (uint32_t i = 0; i < 2 * rig->links.count; i++) {
             const rig_link *link = &rig->links.at[i / 2];
-            if (link->stretch_compliance > 0 || link->tie.strength > 0 || !link->is_edge) continue;
-            if (link->ends.strands[0] != link->ends.strands[1]) continue;
+            if (!is_rigid_edge(link) || link->ends.strands[0] != link->ends.strands[1]) continue;
             const rig_particle *from = &particles[link->particles[i % 2]];
             rig_particle *to = &particles[link->particles[1 - i % 2]];
             float length = from->tether_length + link->length;
@@ -70,6 +79,42 @@ static void tether(plaza_rig *rig) {
             to->tether_length = length;
             shortened = true;
         }
+    }
+}
+
+static void add_rigid_edge(plaza_rig *rig, const rig_link *link) {
+    const rig_particle *particles = rig->particles.at;
+    bool flipped = particles[link->particles[0]].tether_length > particles[link->particles[1]].tether_length;
+    rig_rigid_edge edge = {
+        .inner = link->particles[flipped], .outer = link->particles[!flipped], .length = link->length};
+    const rig_particle *inner = &particles[edge.inner], *outer = &particles[edge.outer];
+    if (inner->inverse_mass + outer->inverse_mass == 0) return;
+    float slope = (outer->tether_length - inner->tether_length) / (link->length + 1e-20F);
+    float weight = 1 + (INNER_WEIGHT - 1) * slope;
+    edge.inverse_squared = link->length > LEAST_EDGE ? 1 / (link->length * link->length) : 0;
+    edge.depth = outer->tether_length;
+    edge.share = inner->inverse_mass / (inner->inverse_mass + outer->inverse_mass);
+    edge.biased_share = inner->inverse_mass / (inner->inverse_mass + outer->inverse_mass * weight);
+    RIG_APPEND(rig, rigid_edges, edge);
+}
+
+/* Ties are settled, so that every qsort gives the same order. */
+static int by_depth(const void *first, const void *second) {
+    const rig_rigid_edge *a = first, *b = second;
+    if (a->depth != b->depth) return a->depth < b->depth ? -1 : 1;
+    if (a->outer != b->outer) return a->outer < b->outer ? -1 : 1;
+    return (a->inner < b->inner) - (a->inner > b->inner);
+}
+
+static void list_rigid_edges(plaza_rig *rig) {
+    for (uint32_t i = rig->sheet_link; i < rig->links.count;) {
+        const uint32_t strand = rig->links.at[i].ends.strands[0], first = rig->rigid_edges.count;
+        for (; i < rig->links.count && rig->links.at[i].ends.strands[0] == strand; i++) {
+            if (is_rigid_edge(&rig->links.at[i])) add_rigid_edge(rig, &rig->links.at[i]);
+        }
+        const uint32_t count = rig->rigid_edges.count - first;
+        if (count) qsort(&rig->rigid_edges.at[first], count, sizeof *rig->rigid_edges.at, by_depth);
+        rig->strands.at[strand].rigid_edges = (rig_span){first, count};
     }
 }
 
@@ -96,10 +141,12 @@ plaza_status plaza_plan_links(plaza_rig *rig, plaza_error *error) {
     }
     for (uint32_t i = 0; i < rig->links.count; i++) measure(rig, &rig->links.at[i]);
     tether(rig);
+    list_rigid_edges(rig);
 
     rig_edge_row row = {0};
     for (uint32_t i = 0; i < rig->links.count; i++) {
         const rig_link *link = &rig->links.at[i];
+        if (i == rig->sheet_link) rig->sheet_edge_row = rig->edge_rows.count;
         if (link->is_edge && link->length > 0) add_edge(rig, &row, link->particles[0], link->particles[1], i);
     }
     for (uint32_t i = rig->sheet_row * ROW_LANES; i < rig->particles.count; i++) add_edge(rig, &row, i, i, NONE);

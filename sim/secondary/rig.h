@@ -77,6 +77,7 @@ typedef struct rig_strand {
     uint32_t particle, stride; /* The particle of point 0, and the step from each point's particle to the next. */
     uint32_t bundle;
     rig_span meetings;
+    rig_span rigid_edges; /* Of a sheet, from its pins outward. */
 } rig_strand;
 
 typedef struct rig_joint {
@@ -152,6 +153,16 @@ typedef struct rig_particle {
     float tether_length;
 } rig_particle;
 
+/* An edge of a sheet that neither gives nor breaks. Strain limiting keeps it near its length. */
+typedef struct rig_rigid_edge {
+    uint32_t inner, outer; /* Particles. The inner one has the shorter tether. */
+    float length;
+    float inverse_squared; /* 1 over the squared length, or 0 for a seam, which has no strain to measure. */
+    float depth;           /* The length of the outer particle's tether. */
+    /* The inner particle's share of a correction: by the masses, and with a bias that moves the outer particle more. */
+    float share, biased_share;
+} rig_rigid_edge;
+
 /* Up to eight edges of links or sheets, to be tested against volumes at once. Both ends may be the same particle. */
 typedef struct rig_edge_row {
     uint32_t ends[2][ROW_LANES];
@@ -205,6 +216,7 @@ typedef struct rig_probe {
     X(rig_particle, particles)                                                                                         \
     X(rig_pair, pairs)                                                                                                 \
     X(rig_edge_row, edge_rows)                                                                                         \
+    X(rig_rigid_edge, rigid_edges)                                                                                     \
     X(rig_surface, surfaces) /* Meshes and faces, then cloth from the lowest layer up. */                              \
     X(rig_facing, facings)   /* Of the last triangles, which are those of cloth. */                                    \
     X(rig_probe, probes)                                                                                               \
@@ -229,6 +241,7 @@ struct plaza_rig {
     rig_span springs, rods, sheets;     /* Spans of bundles. */
     uint32_t sheet_row;                 /* The first row of the sheets. */
     uint32_t sheet_link;                /* The first link of the sheets. */
+    uint32_t sheet_edge_row;            /* The first edge row that may hold an edge of a sheet. */
     uint32_t longest_chain;             /* In joints. */
     uint32_t spring_work, substep_work; /* The work of one step at full detail. */
     uint32_t fallback_work;             /* The work of one step with all chains as springs. */

@@ -5,6 +5,8 @@
 #include "sim/secondary/scenery.h"
 #include "sim/secondary/surfaces.h"
 
+enum { STRAIN_ROUNDS = 4 };
+
 static void move_to_moment(plaza_character *self, float moment) {
     const plaza_rig *rig = self->rig;
     for (uint32_t i = 0; i < rig->carriers.count; i++) self->carriers_at[i] = plaza_inertia_carrier(self, i, moment);
@@ -65,11 +67,11 @@ static void press_cloth(const plaza_kernels *kernels, plaza_character *self, con
         plaza_cloth_blend(self);
         /* Less than a substep of straight motion needs no more care. */
         if (!self->frame.blended) return;
-        kernels->meet_edges(self, step); /* A blend can be deep inside a collider, which takes two rounds. */
+        kernels->meet_edges(self, 0, step); /* A blend can be deep inside a collider, which takes two rounds. */
         plaza_surfaces_look_up(self, step->moment);
     }
     plaza_surfaces_press(self, step);
-    kernels->meet_edges(self, step);
+    kernels->meet_edges(self, 0, step);
 }
 
 void plaza_step_run(const plaza_kernels *kernels, plaza_character *self, rig_span bundles, const plaza_step *step) {
@@ -88,6 +90,20 @@ void plaza_step_run(const plaza_kernels *kernels, plaza_character *self, rig_spa
         if (step->commits && bundle->center != NONE) self->centers[i] = self->carriers_at[bundle->center];
     }
     if (of_rods) plaza_cloth_conclude(self, step);
+}
+
+/* Shortening edges can draw a sheet into a collider, and pressing it out can stretch it again, so the two alternate.
+ * Collision has the last word. */
+void plaza_step_limit_strain(const plaza_kernels *kernels, plaza_character *self, plaza_step step, bool has_looked) {
+    step.former_moment = step.moment = 1;
+    step.commits = false;
+    for (int round = 0; round < STRAIN_ROUNDS && plaza_cloth_limit_strain(self); round++) {
+        if (round == 0 && !has_looked) plaza_surfaces_look_up(self, step.moment);
+        plaza_surfaces_press_sheets(self, &step);
+        kernels->meet_edges(self, self->rig->sheet_edge_row, &step);
+        plaza_scenery_press(self, &step);
+        plaza_cloth_conclude(self, &step);
+    }
 }
 
 void plaza_step_look_around(plaza_character *self, rig_span bundles, float moment) {

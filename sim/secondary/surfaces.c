@@ -164,3 +164,16 @@ void plaza_surfaces_press(plaza_character *self, const plaza_step *step) {
         FOR_SPAN(probe, of.surface->probes) press_probe(self, &of, step, probe);
     }
 }
+
+void plaza_surfaces_press_sheets(plaza_character *self, const plaza_step *step) {
+    const plaza_rig *rig = self->rig;
+    /* Pressed as in a step that commits, a probe stays on the side of a mesh where the simulation has it. */
+    plaza_step gently = *step;
+    gently.commits = true;
+    for (uint32_t i = 0; i < rig->surfaces.count && rig->surfaces.at[i].kind != SURFACE_CLOTH; i++) {
+        const surface_view of = {self, &rig->surfaces.at[i], step->moment};
+        FOR_SPAN(probe, of.surface->probes) {
+            if (rig->probes.at[probe].ends[0] >= rig->sheet_row * ROW_LANES) press_probe(self, &of, &gently, probe);
+        }
+    }
+}

@@ -12,4 +12,7 @@ void plaza_surfaces_look_up(plaza_character *self, float moment);
 
 void plaza_surfaces_press(plaza_character *self, const plaza_step *step);
 
+/* Presses only the goals of sheets, and only out of meshes and faces. */
+void plaza_surfaces_press_sheets(plaza_character *self, const plaza_step *step);
+
 #endif

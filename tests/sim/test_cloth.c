@@ -43,6 +43,51 @@ TEST(a_sheet_drapes_over_a_bar_that_is_thinner_than_its_mesh) {
     assert_between(tip_of(after_falling(rig), 0).z, 0.11, 0.2);
 }
 
+/* The most that an edge of a patch is too long, over its length. */
+static float stretch_of(const figure *all, patch shape) {
+    const float across = vec3_length(shape.across), down = vec3_length(shape.down);
+    const float diagonal = vec3_distance(shape.across, shape.down);
+    float most = 0;
+    for (uint32_t i = 0; i < all->count; i++) {
+        const plaza_vec3 *at = &all->points[i];
+        const bool has_next = (i + 1) % shape.side > 0, has_below = i + shape.side < all->count;
+        if (has_next) most = fmaxf(most, vec3_distance(at[0], at[1]) / across);
+        if (has_below) most = fmaxf(most, vec3_distance(at[0], at[shape.side]) / down);
+        if (has_next && has_below) most = fmaxf(most, vec3_distance(at[1], at[shape.side]) / diagonal);
+    }
+    return most - 1;
+}
+
+/* Six turns in three seconds, with hops, from rest to rest. */
+static plaza_bone_pose pirouette(float seconds, float direction) {
+    const float phase = 2 * PLAZA_PI * fminf(seconds / 3, 1);
+    return (plaza_bone_pose){
+        {0, 0.1F * (1 - cosf(4 * phase)), 0}, quat_about(UP, direction * 6 * (phase - sinf(phase))), 1};
+}
+
+TEST(a_cape_keeps_its_length_and_stays_off_the_body_through_a_pirouette_and_then_sleeps) {
+    static const float rates[] = {30, 60, 144, 500}, body_radius = 0.1F;
+    const patch cape = {{-0.21F, 0, -0.13F}, {0.06F, 0, 0}, {0, -0.1F, 0}, 8, ROOT, INFINITY};
+    for (size_t run = 0; run < PLAZA_COUNT(rates); run++) {
+        plaza_rig *rig = new_rig();
+        add_volume(rig, ROOT,
+                   (plaza_volume){PLAZA_VOLUME_CAPSULE, {0, 1, 0}, .extent = {0, -2, 0}, .radius = body_radius});
+        add_sheet(rig, cape, as_sheet, rigid_tie);
+        plaza_secondary *secondary = wearing(rig);
+        for (int frame = 1; frame <= 4 * (int)rates[run]; frame++) {
+            place(secondary, PUPPET, pirouette((float)frame / rates[run], run % 2 ? 1 : -1));
+            assert_ok(plaza_secondary_update(secondary, 1 / rates[run], NULL));
+            const figure all = figure_of(secondary, PUPPET);
+            assert_between(stretch_of(&all, cape), -0.001, 0.03);
+            for (uint32_t i = 0; i < all.count; i++) {
+                assert_between(vec3_length(vec3_flat(all.points[i])), body_radius, 1);
+            }
+        }
+        advance(secondary, 8);
+        assert_true(info_of(secondary, PUPPET).asleep);
+    }
+}
+
 static float closest_strangers(const plaza_secondary *secondary, uint32_t side) {
     const figure all = figure_of(secondary, PUPPET);
     float least = INFINITY;
@@ -114,6 +159,22 @@ TEST(rods_and_sheets_lie_on_an_open_mesh_and_hang_over_its_border) {
     assert_between(tip_of(secondary, 0).y, -0.3, -0.2);
     assert_between(tip_of(secondary, 0).z, 0.15, 0.19);
     assert_between(tip_of(secondary, 1).z, 0.14, 0.2);
+}
+
+TEST(a_heavy_sheet_keeps_its_length_over_a_mesh_and_a_soft_one_stretches) {
+    for (int soft = 0; soft < 2; soft++) {
+        plaza_rig *rig = new_rig();
+        add_surface(rig, PLAZA_RIG_MESH, add_patch(rig, shelf(0.15F)));
+        patch low = level(INFINITY);
+        low.corner.y = -0.08F;
+        add_sheet(rig, low, as_sheet, soft ? (plaza_rig_tie){10, 10, 0} : rigid_tie);
+        plaza_secondary *secondary = after_falling(rig);
+        set_cue(secondary, 1, (plaza_cue){.kind = PLAZA_CUE_GRAVITY}, (plaza_cue_key){.value = 10});
+        advance(secondary, 3);
+        const figure all = figure_of(secondary, PUPPET);
+        assert_between(stretch_of(&all, low), soft ? 0.1 : 0, soft ? 2 : 0.03);
+        for (uint32_t i = 8; !soft && i < 24; i++) assert_between(all.points[i].y, -0.1, -0.07);
+    }
 }
 
 TEST(a_mesh_that_deforms_lifts_what_lies_on_it_and_leaves_what_is_far_behind_it) {
@@ -234,9 +295,11 @@ int main(void) {
         THEATRE_TEST(a_sheet_hangs_from_its_pins_at_its_own_length),
         THEATRE_TEST(a_sheet_stays_within_its_painted_distance_of_the_skin),
         THEATRE_TEST(a_sheet_drapes_over_a_bar_that_is_thinner_than_its_mesh),
+        THEATRE_TEST(a_cape_keeps_its_length_and_stays_off_the_body_through_a_pirouette_and_then_sleeps),
         THEATRE_TEST(a_sheet_that_is_lowered_into_a_heap_keeps_clear_of_itself),
         THEATRE_TEST(a_sheet_tears_under_too_much_load_and_its_seams_hold_otherwise),
         THEATRE_TEST(rods_and_sheets_lie_on_an_open_mesh_and_hang_over_its_border),
+        THEATRE_TEST(a_heavy_sheet_keeps_its_length_over_a_mesh_and_a_soft_one_stretches),
         THEATRE_TEST(a_mesh_that_deforms_lifts_what_lies_on_it_and_leaves_what_is_far_behind_it),
         THEATRE_TEST(a_fringe_that_starts_deep_in_a_face_comes_out_and_stays_out),
         THEATRE_TEST(a_higher_layer_that_starts_behind_a_lower_one_ends_in_front_of_it),

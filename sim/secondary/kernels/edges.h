@@ -57,9 +57,9 @@ static inline uint32_t edges_meeting_external(const plaza_character *self, const
     return meeting;
 }
 
-static void meet_edges(plaza_character *self, const plaza_step *step) {
+static void meet_edges(plaza_character *self, uint32_t first_row, const plaza_step *step) {
     const plaza_rig *rig = self->rig;
-    for (uint32_t index = 0; index < rig->edge_rows.count; index++) {
+    for (uint32_t index = first_row; index < rig->edge_rows.count; index++) {
         const rig_edge_row *row = &rig->edge_rows.at[index];
         if (row->pairs.count + self->frame.external_count == 0) continue;
         edge_goals edges;
