@@ -51,8 +51,8 @@ typedef struct driver {
     sqlite3 *db; /* With `lazy`, NULL until the first write. */
     sqlite3_stmt *statements[STATEMENTS];
     bool exclusive;
-    bool may_share; /* Opened lazily, so it is too late to fail if another server has locked the file since. */
-    int lock;       /* A descriptor of the file that has its flock, or -1. */
+    bool must_be_new; /* An exclusive file was missing at the opening, and this driver has yet to make it. */
+    int lock;         /* A descriptor of the file that has its flock, or -1. */
     int64_t (*unix_s)(void);
     int64_t now_s;
     plaza_error doubt; /* Why the last commit failed, for as long as it might yet count. */
@@ -87,7 +87,6 @@ static plaza_status lock_file(driver *self, plaza_error *error) {
     if (!self->exclusive || !file || !*file) return PLAZA_OK;
     self->lock = open(file, O_RDONLY | O_CLOEXEC);
     if (self->lock >= 0 && flock(self->lock, LOCK_EX | LOCK_NB) == 0) return PLAZA_OK;
-    if (errno == EWOULDBLOCK && self->may_share) return PLAZA_OK;
     if (errno != EWOULDBLOCK) {
         return PLAZA_FAIL(error, PLAZA_ERR_STORE, "%s: cannot be locked: %s", self->path, strerror(errno));
     }
@@ -143,11 +142,19 @@ static plaza_status connect(driver *self, plaza_error *error) {
     }
     plaza_status status = is_open ? lock_file(self, error) : fail(self, error);
     if (status == PLAZA_OK) status = check_format(self, &is_new, error);
+    /* This server has run as if the store were empty, and would write over what the other has saved. */
+    if (status == PLAZA_OK && self->must_be_new && !is_new) {
+        status = PLAZA_FAIL(
+            error, PLAZA_ERR_CONFLICT,
+            "%s: was made by another server after this one started; restart this one, or give each its own --store",
+            self->path);
+    }
     if (status == PLAZA_OK && sqlite3_db_readonly(self->db, "main") == 1) {
         status = PLAZA_FAIL(error, PLAZA_ERR_STORE, "%s: may not be written", self->path);
     }
     if (status == PLAZA_OK) {
         sqlite3_db_config(self->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+        self->must_be_new = false;
         bool ready = execute(self, SETTINGS) && (!is_new || write_format(self));
         if (!ready || !prepare(self, 0, OUTBOX_STATEMENTS)) status = fail(self, error);
     }
@@ -347,8 +354,9 @@ plaza_status plaza_open_sqlite(const plaza_store_config *config, plaza_store_dri
     self->unix_s = config->unix_s;
     self->exclusive = config->exclusive;
     self->lock = -1;
-    self->may_share = config->lazy && is_missing(self);
-    plaza_status status = self->may_share ? PLAZA_OK : connect(self, error);
+    bool defers = config->lazy && is_missing(self);
+    self->must_be_new = defers && config->exclusive;
+    plaza_status status = defers ? PLAZA_OK : connect(self, error);
     if (status != PLAZA_OK) {
         free(self);
         return status;

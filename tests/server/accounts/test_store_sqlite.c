@@ -101,6 +101,22 @@ TEST(a_lazy_file_is_made_by_the_first_write) {
     assert_stored(open_lazily(path), "ada", 1, "hat");
 }
 
+TEST(a_lazy_file_belongs_to_the_server_that_makes_it_even_after_that_has_gone) {
+    const plaza_store_config place = {fresh_database("plaza.db"), .lazy = true, .exclusive = true};
+    plaza_store_driver *first = open_place(place), *second = open_place(place);
+    assert_stored(second, "ada", 0, "");
+    assert_commits(first, COMMIT({"ada", 0, "hat"}));
+    assert_fails(second, COMMIT({"ben", 0, "cap"}), PLAZA_ERR_STORE, "is in use by another server");
+    assert_fails(second, READ("ada"), PLAZA_ERR_STORE, "is in use by another server");
+
+    first->close(first->context);
+    *first = (plaza_store_driver){.close = free};
+    assert_fails(second, COMMIT({"ben", 0, "cap"}), PLAZA_ERR_STORE, "was made by another server");
+    plaza_store_driver *restarted = open_place(place);
+    assert_stored(restarted, "ada", 1, "hat");
+    assert_stored(restarted, "ben", 0, "");
+}
+
 TEST(a_store_in_memory_draws_a_warning) {
     assert_commits(open_lazily(":memory:"), COMMIT({"ada", 0, "hat"}));
     assert_contains(notes.warning, "lost when the server stops");
@@ -188,6 +204,7 @@ int main(void) {
         SQLITE_TEST(a_foreign_file_is_refused_untouched),
         SQLITE_TEST(a_newer_format_is_refused_untouched_even_with_a_log_to_replay),
         SQLITE_TEST(a_lazy_file_is_made_by_the_first_write),
+        SQLITE_TEST(a_lazy_file_belongs_to_the_server_that_makes_it_even_after_that_has_gone),
         SQLITE_TEST(a_store_in_memory_draws_a_warning),
         SQLITE_TEST(a_batch_syncs_once_and_not_at_all_if_it_only_reads),
         SQLITE_TEST(expired_rows_are_swept_a_few_at_a_time),
