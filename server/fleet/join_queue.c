@@ -28,6 +28,7 @@ typedef struct plaza_queued_join {
     bool kept_waiting;  /* It was not given a seat at once. */
     json_t *seat;       /* The directory's reply, once that gives it a seat here. */
     int64_t due_us;
+    int64_t hello_s; /* The Unix time at which its Hello arrived. */
 } queued_join;
 
 static const char *account_of(const queued_join *self) {
@@ -168,12 +169,12 @@ static void request_seat(queued_join *self) {
     json_decref(self->seat);
     self->seat = NULL;
     json_t *operation = json_pack(
-        "{ss si ss ss ss ss* sb ss s{ss* si ss* ss*}}", "op", "seat", "keep_s", PLAZA_TOKEN_LIFETIME_S, "account",
+        "{ss si ss ss ss ss* sb sI ss s{ss* si ss* ss*}}", "op", "seat", "keep_s", PLAZA_TOKEN_LIFETIME_S, "account",
         identity->account, "stay", plaza_hex_of(identity->session_id).text, "park", identity->park, "ticket",
         unless_empty(self->join->ticket.id), "login", !self->join->message->hello->resume && !self->has_displaced,
-        "new_room", plaza_hex_of(plaza_random_next(&fleet->random)).text, "wishes", "party",
-        unless_empty(claims->party), "party_size", (int)claims->party_size, "code", unless_empty(claims->code),
-        "friend", unless_empty(claims->friend));
+        "login_s", (json_int_t)self->hello_s, "new_room", plaza_hex_of(plaza_random_next(&fleet->random)).text,
+        "wishes", "party", unless_empty(claims->party), "party_size", (int)claims->party_size, "code",
+        unless_empty(claims->code), "friend", unless_empty(claims->friend));
     self->calling = plaza_directory_call(fleet->directory, operation, on_seat, self);
 }
 
@@ -325,8 +326,13 @@ void plaza_join_queue_step(plaza_fleet *fleet, plaza_join *joins) {
             plaza_join_destroy(join);
             continue;
         }
-        **end = (queued_join){
-            NULL, fleet, join, .is_new = true, .may_follow = !join->claim.is_new_account, .due_us = fleet->now_us};
+        **end = (queued_join){NULL,
+                              fleet,
+                              join,
+                              .is_new = true,
+                              .may_follow = !join->claim.is_new_account,
+                              .due_us = fleet->now_us,
+                              .hello_s = fleet->runtime->unix_s()};
         end = &(*end)->next;
     }
     fleet->waiting = fleet->authenticating = fleet->reserved = 0;

@@ -23,7 +23,7 @@ enum { SESSION_DOCUMENT, TICKET_DOCUMENT };
 
 typedef enum request_kind { BEGIN, CHECK, REVOKE } request_kind;
 
-/* The document "session/ACCOUNT". */
+/* The document "session/ACCOUNT". The fleet's directory reads its "session" too, in fleet/directory/people.lua. */
 typedef struct session_record {
     uint64_t session;     /* 0 stands for every session. */
     plaza_status revoked; /* PLAZA_OK while the session's tokens are good. */

@@ -8,18 +8,29 @@ local function earlier_refusal(op, person)
   return person and person.stay == op.stay and person.revoked
 end
 
+local EVERY_SESSION, CLOCK_SLACK_S = "0000000000000000", 1
+
+-- Calls can arrive in any order, so the store's record of the account's session, from session/logins.c, decides which
+-- login is the latest. A guest seldom has that record, and then the servers' clocks decide.
+local function is_superseded(op, person)
+  local record = redis.call("GET", ARGV[1] .. "doc/session/" .. op.account)
+  local session = record and record:match('"session":"(%x+)"')
+  if session then return session ~= op.stay and session ~= EVERY_SESSION end
+  return (person.login_s or 0) > op.login_s + CLOCK_SLACK_S
+end
+
 -- Only a login displaces the account's session. A resume of any other session has been displaced itself.
 local function identify(op)
   local person = load("person/" .. op.account)
   local refusal = earlier_refusal(op, person)
   if refusal then return nil, refusal end
   if person and person.stay ~= op.stay then
-    if not op.login then return nil, "replaced" end
+    if not op.login or is_superseded(op, person) then return nil, "replaced" end
     send_to(op.account, { kind = "replaced", stay = person.stay })
     unseat(op.account, person)
     person = nil
   end
-  return person or { stay = op.stay, park = op.park, wishes = op.wishes }
+  return person or { stay = op.stay, park = op.park, wishes = op.wishes, login_s = op.login and op.login_s or nil }
 end
 
 function operations.seat(op)
@@ -48,6 +59,7 @@ function operations.leave(op)
   local room = room_of(op.account, person)
   if not person or person.stay ~= op.stay or room and room.server ~= me then return {} end
   unseat(op.account, person)
+  person.login_s = nil
   save("person/" .. op.account, person, op.keep_s)
   return {}
 end
