@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "server/admin/routes.h"
+#include "server/fleet/pending_portals.h"
 #include "server/fleet/room_leases.h"
 
 enum { LINGER_US = 2000000 };
@@ -52,7 +53,7 @@ bool plaza_shutdown_advance(plaza_shutdown *shutdown) {
     if (!save_rooms(&server->fleet, is_late)) return is_late && server->store_failing;
     if (is_late) return !is_settling;
     return !is_busy && server->net.count == 0 && count_unstored_moderation(server) == 0 &&
-           !plaza_publisher_is_busy(server->publisher);
+           plaza_portals_count_unstored(&server->fleet) == 0 && !plaza_publisher_is_busy(server->publisher);
 }
 
 static void add_loss(char *list, size_t capacity, uint64_t count, const char *what) {
@@ -83,5 +84,6 @@ plaza_status plaza_shutdown_check(const plaza_shutdown *shutdown, plaza_error *e
              "events that the stream or the script has not taken");
     add_loss(list, sizeof list, count_unstored_moderation(server),
              "revocations, kicks and bans that the store has not taken");
+    add_loss(list, sizeof list, plaza_portals_count_unstored(&server->fleet), "portals that the store has not taken");
     return *list ? PLAZA_FAIL(error, PLAZA_ERR_STORE, "stopped with losses. %s", list) : PLAZA_OK;
 }

@@ -7,6 +7,7 @@
 #include "server/fleet/local_directory.h"
 #include "server/fleet/message_bus.h"
 #include "server/fleet/moderation.h"
+#include "server/fleet/pending_portals.h"
 #include "server/fleet/room_leases.h"
 
 plaza_status plaza_fleet_start(plaza_fleet *fleet, plaza_session_context *context, const plaza_fleet_config *config,
@@ -24,10 +25,9 @@ plaza_status plaza_fleet_start(plaza_fleet *fleet, plaza_session_context *contex
     fleet->config.game.is_movable = config->redis != NULL;
     randombytes_buf(&fleet->random, sizeof fleet->random);
     if (!config->redis) {
-        fleet->portals_taken = json_object();
         fleet->portals.parks = json_object();
-        return fleet->portals_taken && fleet->portals.parks ? plaza_local_open_rooms(fleet, error)
-                                                            : PLAZA_OUT_OF_MEMORY(error);
+        return plaza_portals_init(fleet) && fleet->portals.parks ? plaza_local_open_rooms(fleet, error)
+                                                                 : PLAZA_OUT_OF_MEMORY(error);
     }
     context->servers = (plaza_server_list){.count = 1, .list = {config->address}};
     fleet->fetching = json_object();
@@ -48,7 +48,7 @@ void plaza_fleet_release(plaza_fleet *fleet) {
     plaza_moderation_release(fleet);
     plaza_join_queue_release(fleet);
     plaza_rooms_release(fleet);
-    json_decref(fleet->portals_taken);
+    plaza_portals_release(fleet);
     json_decref(fleet->portals.parks);
     json_decref(fleet->fetching);
     json_decref(fleet->promises);
@@ -64,6 +64,8 @@ void plaza_fleet_seat(plaza_fleet *fleet, plaza_join *joins, int64_t now_us) {
         plaza_directory_advance(fleet->directory, now_us);
         plaza_ban_migration_advance(fleet);
         plaza_leases_advance(fleet);
+    } else {
+        plaza_portals_advance(fleet);
     }
     plaza_join_queue_step(fleet, joins);
 }

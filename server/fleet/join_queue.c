@@ -5,6 +5,7 @@
 
 #include "server/fleet/local_directory.h"
 #include "server/fleet/message_bus.h"
+#include "server/fleet/pending_portals.h"
 #include "server/fleet/room_leases.h"
 #include "server/game/travel.h"
 
@@ -83,6 +84,7 @@ static void send_position(queued_join *self, uint32_t position) {
 
 static void wait_in_queue(queued_join *self, plaza_room *room) {
     name_room(self->join, room);
+    plaza_portals_renew(self->fleet, &self->join->claim.identity);
     self->position = ++room->queued;
     if (self->fleet->now_us >= self->due_us) send_position(self, self->position);
 }
@@ -275,9 +277,12 @@ static bool follows_another(const queued_join *self) {
 
 static void verify(queued_join *self) {
     self->may_follow = self->may_follow && follows_another(self);
+    /* The portal's read goes to the store ahead of the token's check, which is repeated if that read fails. */
+    bool knows_portal = self->fleet->directory || !self->join->message->hello->resume ||
+                        plaza_portals_load(self->fleet, account_of(self));
     plaza_error error;
     plaza_status status = self->may_follow ? PLAZA_ERR_TIMEOUT : plaza_join_verify(self->join, &error);
-    self->is_verified = status == PLAZA_OK;
+    self->is_verified = status == PLAZA_OK && knows_portal;
     if (status != PLAZA_OK && status != PLAZA_ERR_TIMEOUT) plaza_join_refuse(self->join, error);
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "server/fleet/pending_portals.h"
 #include "sim/base/bit_ops.h"
 
 enum { IDLE_US = 10000000, HOLD_US = 30000000, PARTY_US = 600000000 }; /* As in directory/rooms.lua. */
@@ -40,8 +41,8 @@ static const char *text_or_empty(const json_t *object, const char *key) {
 static seat_request read_request(const plaza_fleet *fleet, const plaza_join *join) {
     const plaza_identity *identity = &join->claim.identity;
     const plaza_seat_preferences *claims = &join->ticket.preferences;
-    json_t *seat = json_object_get(fleet->portals_taken, identity->account);
-    if (seat && plaza_identity_matches(identity, identity->account, text_or_empty(seat, "session"))) {
+    json_t *seat = plaza_portals_find(fleet, identity);
+    if (seat) {
         return (seat_request){identity->account,
                               text_or_empty(seat, "park"),
                               text_or_empty(seat, "code"),
@@ -59,13 +60,6 @@ static seat_request read_request(const plaza_fleet *fleet, const plaza_join *joi
                           is_party ? claims->party : "",
                           is_party ? claims->party_size : 1,
                           NULL};
-}
-
-void plaza_local_take_portal(plaza_fleet *fleet, const plaza_identity *identity, json_t *seat) {
-    json_object_update_new(seat, json_pack("{ss sI}", "session", plaza_hex_of(identity->session_id).text, "since_us",
-                                           (json_int_t)fleet->now_us));
-    json_object_del(fleet->portals_taken, identity->account);
-    json_object_set_new(fleet->portals_taken, identity->account, seat);
 }
 
 /* ---- Seats. A room's `parties` has an object for each, with when it came and how many seats it still holds. */
@@ -172,7 +166,7 @@ json_t *plaza_local_take_seat(plaza_fleet *fleet, const plaza_join *join, plaza_
         json_integer_set(seats, PLAZA_MAX(json_integer_value(seats) - 1, 0));
     }
     json_t *carried = json_incref(json_object_get(request.portal, "carried"));
-    json_object_del(fleet->portals_taken, join->claim.identity.account);
+    plaza_portals_remove(fleet, request.account);
     return carried;
 }
 
@@ -184,7 +178,6 @@ static void expire(const plaza_fleet *fleet, json_t *records, int64_t lifetime_u
 }
 
 void plaza_local_advance(plaza_fleet *fleet) {
-    expire(fleet, fleet->portals_taken, PLAZA_TOKEN_LIFETIME_S * INT64_C(1000000));
     FOR_EACH_ROOM(room, fleet) {
         expire(fleet, room->parties, PARTY_US);
         if (room->sessions.count || room->state != PLAZA_ROOM_OPEN || room->is_permanent || fleet->is_stopping) {

@@ -21,10 +21,6 @@ bool plaza_local_has_seat(const plaza_fleet *fleet, const plaza_join *join, cons
 /* Just before the join is admitted there. Returns what it carries through a portal, which is the caller's, or NULL. */
 json_t *plaza_local_take_seat(plaza_fleet *fleet, const plaza_join *join, plaza_room *room);
 
-/* When this session next asks for a seat, it gets one as `seat` says: "park", "carried", and perhaps "code" and
- * "friend". Takes over the object. */
-void plaza_local_take_portal(plaza_fleet *fleet, const plaza_identity *identity, json_t *seat);
-
 /* Closes the rooms that have been empty for a while, and forgets what has expired. */
 void plaza_local_advance(plaza_fleet *fleet);
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "server/fleet/local_directory.h"
+#include "server/fleet/pending_portals.h"
 #include "server/game/contacts.h"
 
 static void send_message(plaza_fleet *fleet, const char *account, json_t *message) {
@@ -33,7 +33,7 @@ static void on_portal(void *context, const json_t *operation, json_t *reply) {
 static void take_portal(plaza_fleet *fleet, plaza_session *session, json_t *portal, json_t *carried) {
     if (!fleet->directory) {
         json_object_set(portal, "carried", carried);
-        plaza_local_take_portal(fleet, &session->identity, json_incref(portal));
+        plaza_portals_add(fleet, &session->identity, json_incref(portal));
         plaza_session_move(session, NULL);
         return;
     }

@@ -72,6 +72,16 @@ typedef struct plaza_fleet_config {
     plaza_worker *worker;
 } plaza_fleet_config;
 
+/* The state of pending_portals.h. Each object is by account. */
+typedef struct plaza_pending_portals {
+    json_t *entries;  /* "since_us", and "portal" unless the account is known to have none. */
+    json_t *reading;  /* Those whose documents are being read. */
+    json_t *unstored; /* Those whose entries have changed: true once a write has been given the latest change. */
+    plaza_job_queue completions;
+    bool writing;
+    int64_t retry_us;
+} plaza_pending_portals;
+
 typedef struct plaza_fleet {
     plaza_fleet_config config;
     plaza_session_context *context;
@@ -86,10 +96,10 @@ typedef struct plaza_fleet {
     plaza_overload_level overload;
     bool is_stopping;
 
-    struct plaza_queued_join *join_queue; /* Oldest first. */
-    uint32_t reserved;                    /* The places that are held for joins on a single server. */
-    uint32_t waiting, authenticating;     /* The joins in the queue, and those among them that wait for the store. */
-    json_t *portals_taken;                /* The local directory's: where each account's portal leads. */
+    struct plaza_queued_join *join_queue;  /* Oldest first. */
+    uint32_t reserved;                     /* The places that are held for joins on a single server. */
+    uint32_t waiting, authenticating;      /* The joins in the queue, and those among them that wait for the store. */
+    plaza_pending_portals pending_portals; /* The local directory's. */
     struct {
         struct plaza_moderation_task *tasks; /* Kicks and bans that wait for the store. */
         uint32_t count;

@@ -156,6 +156,67 @@ TEST(a_portal_takes_attributes_and_items_to_another_park) {
     assert_int_equal(stage_clients(), 1);
 }
 
+/* Fills a private room, and returns someone in another park who has an attribute to carry. */
+static actor *prepare_portal(actor *occupants[2]) {
+    open_server(20);
+    actor *ada = join("Field", "");
+    for (size_t i = 0; i < 2; i++) occupants[i] = join("Cave", "'room_code': 'tea'");
+    const plaza_field mood = plaza_field_text("mood", "curious");
+    assert_ok(plaza_client_set_attributes(ada->client, &mood, 1, NULL, NULL));
+    stage_run(1);
+    return ada;
+}
+
+static void send_through_portal(void) {
+    assert_answers("/v1/portal", "{'account': 'account-0', 'park': 'Cave', 'room_code': 'tea'}", 200, "");
+}
+
+static void assert_arrives_after_a_crash(actor *ada, actor *occupants[2]) {
+    uint64_t room = room_of(occupants[0]);
+    occupants[0]->suspended = occupants[1]->suspended = true;
+    stage_restart_server();
+    stage_run(15);
+    assert_int_equal(room_of(ada), room);
+    assert_int_equal(last_event(ada, PLAZA_EVENT_RESTARTED).reason, PLAZA_RESTART_PORTAL);
+    actor_enter(ada, NULL);
+    stage_run(1);
+    plaza_field carried = {0};
+    assert_true(plaza_client_get_attribute(ada->client, ada->id, "mood", &carried));
+    assert_string_equal(carried.text, "curious");
+}
+
+TEST(a_pending_portal_outlives_a_crash_and_is_taken_once) {
+    actor *occupants[2], *ada = prepare_portal(occupants);
+    ada->suspended = true;
+    send_through_portal();
+    stage_run(0.2);
+    ada->suspended = false;
+    assert_arrives_after_a_crash(ada, occupants);
+
+    stage_restart_server();
+    stage_run(15);
+    assert_int_equal(count_events(ada, PLAZA_EVENT_RESTARTED), 2);
+    assert_int_not_equal(last_event(ada, PLAZA_EVENT_RESTARTED).reason, PLAZA_RESTART_PORTAL);
+}
+
+TEST(a_portal_is_stored_once_the_store_works_again) {
+    actor *occupants[2], *ada = prepare_portal(occupants);
+    scene->store.mood = STORE_DOWN;
+    send_through_portal();
+    stage_run(2);
+    scene->store.mood = STORE_WELL;
+    stage_run(1);
+    assert_arrives_after_a_crash(ada, occupants);
+}
+
+TEST(a_portal_lasts_for_as_long_as_the_wait_for_a_seat) {
+    actor *occupants[2], *ada = prepare_portal(occupants);
+    send_through_portal();
+    stage_run(1.5 * PLAZA_TOKEN_LIFETIME_S);
+    assert_int_equal(actor_info(ada).queue_position, 1);
+    assert_arrives_after_a_crash(ada, occupants);
+}
+
 TEST(a_new_login_ends_the_session_in_another_room) {
     open_server(20);
     const actor *first = join("Cave", "");
@@ -207,6 +268,9 @@ int main(void) {
         STAGE_TEST(a_rush_and_a_portal_wait_in_order_for_the_seats_of_a_full_room),
         STAGE_TEST(a_party_gets_a_room_with_seats_for_all_and_strangers_do_not_take_them),
         STAGE_TEST(a_portal_takes_attributes_and_items_to_another_park),
+        STAGE_TEST(a_pending_portal_outlives_a_crash_and_is_taken_once),
+        STAGE_TEST(a_portal_is_stored_once_the_store_works_again),
+        STAGE_TEST(a_portal_lasts_for_as_long_as_the_wait_for_a_seat),
         STAGE_TEST(a_new_login_ends_the_session_in_another_room),
         STAGE_TEST(commands_go_to_the_named_room_or_to_that_of_their_account),
         STAGE_TEST(after_a_crash_people_return_to_their_own_rooms_as_those_were_saved),
