@@ -121,6 +121,7 @@ static plaza_status run(process *self, const plaza_setup *setup, plaza_error *er
         plaza_log(&server->runtime.logger, PLAZA_LOG_WARN,
                   "%u clients have not been moved, and will find other servers as after a crash", left);
     }
+    plaza_publisher_stop(server->publisher);
     if (status == PLAZA_OK) status = plaza_shutdown_check(&self->shutdown, error);
     if (status == PLAZA_OK) plaza_log(&server->runtime.logger, PLAZA_LOG_INFO, "stopped");
     return status;

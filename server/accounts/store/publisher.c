@@ -112,9 +112,10 @@ void plaza_publisher_fence(plaza_publisher *publisher, bool fenced) {
 void plaza_publisher_destroy(plaza_publisher *publisher) {
     static const char why[] = "the server has stopped before the stream took them";
     if (!publisher) return;
+    plaza_publisher_stop(publisher);
     report_losses(publisher);
     drop_waiting(publisher, why);
-    /* The stream's thread may be reading a page that is under way, but writes none of its documents. */
+    /* A page that the stream still has was never begun, or is in doubt. */
     for (uint32_t i = 0; publisher->page && i < publisher->page->count; i++) {
         give_up(publisher, publisher->page->documents[i].in_outbox, why);
     }
@@ -248,22 +249,32 @@ static void on_claim(plaza_publisher *self, plaza_job *job) {
 
 /* ---- Each tick */
 
+static void take_finished_jobs(plaza_publisher *self) {
+    plaza_store_exchange(self->stream, self->now_us);
+    for (plaza_job *job; (job = plaza_job_queue_pop(&self->finished));) {
+        switch (job->kind) {
+        case PLAZA_JOB_PUBLISH: on_page(self, job); break;
+        case PLAZA_JOB_CLAIM_EVENTS: on_claim(self, job); break;
+        default: on_deletion(self, job);
+        }
+    }
+}
+
 void plaza_publisher_advance(plaza_publisher *publisher, int64_t now_us) {
     if (!publisher) return;
     publisher->now_us = now_us;
-    plaza_store_exchange(publisher->stream, now_us);
-    for (plaza_job *job; (job = plaza_job_queue_pop(&publisher->finished));) {
-        switch (job->kind) {
-        case PLAZA_JOB_PUBLISH: on_page(publisher, job); break;
-        case PLAZA_JOB_CLAIM_EVENTS: on_claim(publisher, job); break;
-        default: on_deletion(publisher, job);
-        }
-    }
+    take_finished_jobs(publisher);
     send_page(publisher);
     plaza_store_exchange(publisher->stream, now_us);
     retry_deletions(publisher);
     claim(publisher);
     if (now_us >= publisher->report_us) report_losses(publisher);
+}
+
+void plaza_publisher_stop(plaza_publisher *publisher) {
+    if (!publisher) return;
+    plaza_store_stop(publisher->stream);
+    take_finished_jobs(publisher);
 }
 
 bool plaza_publisher_is_busy(const plaza_publisher *publisher) {

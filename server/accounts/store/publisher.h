@@ -22,7 +22,11 @@ typedef struct plaza_publisher plaza_publisher;
  * publisher is destroyed. NULL when out of memory. */
 plaza_publisher *plaza_publisher_create(plaza_store *store, plaza_store *stream, const plaza_logger *logger);
 
-/* Logs the events that are lost. Afterwards the stores may only be destroyed. Accepts NULL. */
+/* Waits for the stream's present call, and publishes nothing after it. The events that are then only in memory are
+ * lost. Accepts NULL. */
+void plaza_publisher_stop(plaza_publisher *publisher);
+
+/* Stops the publisher, and logs the events that are lost. Afterwards the stores may only be destroyed. Accepts NULL. */
 void plaza_publisher_destroy(plaza_publisher *publisher);
 
 /* Takes over the text, which is from malloc, or NULL for an event that there was no memory for. The id is read

@@ -153,13 +153,18 @@ void plaza_store_start_upkeep(plaza_store *store) {
     pthread_mutex_unlock(&store->lock);
 }
 
-void plaza_store_destroy(plaza_store *store) {
-    if (!store) return;
+void plaza_store_stop(plaza_store *store) {
+    if (store->stopping) return;
     pthread_mutex_lock(&store->lock);
     store->stopping = true;
     pthread_cond_signal(&store->wake);
     pthread_mutex_unlock(&store->lock);
     if (store->threaded) pthread_join(store->thread, NULL);
+}
+
+void plaza_store_destroy(plaza_store *store) {
+    if (!store) return;
+    plaza_store_stop(store);
     store->driver.close(store->driver.context);
     plaza_job_queue_clear(&store->submitted);
     plaza_job_queue_clear(&store->waiting);
@@ -190,7 +195,8 @@ plaza_job *plaza_store_exchange(plaza_store *store, int64_t now_us) {
     time_out_waiting_jobs(store, now_us);
     plaza_job_queue finished = store->finished, returned = {0};
     store->finished.first = NULL;
-    if (!store->threaded && (store->batch.first ? now_us >= store->retry_us : store->waiting.first != NULL)) {
+    bool is_due = store->batch.first ? now_us >= store->retry_us : store->waiting.first != NULL;
+    if (is_due && !store->threaded && !store->stopping) {
         run_batch(store);
         store->retry_us = now_us + RETRY_US;
     }

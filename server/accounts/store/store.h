@@ -100,7 +100,11 @@ plaza_status plaza_store_create(const plaza_store_driver *driver, bool threaded,
  * documents that no write has removed, and when a server keeps its hold on a Redis prefix. */
 void plaza_store_start_upkeep(plaza_store *store);
 
-/* Waits for the driver's present call, and frees the jobs that have not been given back. Accepts NULL. */
+/* Waits for the driver's present call, and begins no other. An exchange still gives back the jobs that have finished.
+ */
+void plaza_store_stop(plaza_store *store);
+
+/* Stops the store, and frees the jobs that have not been given back. Accepts NULL. */
 void plaza_store_destroy(plaza_store *store);
 
 /* Takes over the job until an exchange gives it back. The caller bounds how many it has under way. */

@@ -75,6 +75,32 @@ TEST(a_stop_during_an_outage_keeps_that_event_and_counts_the_others) {
     lose_the_stream_and_end(SIGTERM);
 }
 
+static const member *start_with_stream(void) {
+    test_redis_start(&stream, NULL);
+    const member *server = SERVER("--events", stream.url);
+    grant(server, "ada", "welcome");
+    FLEET_AWAIT(strstr(events(), "welcome") && metric(server, "plaza_unpublished_events") == 0);
+    return server;
+}
+
+/* A repeated transaction commits nothing, so its event is not in the outbox. */
+static void cause_event_in_memory(const member *server) {
+    grant(server, "ada", "welcome");
+}
+
+TEST(a_stop_does_not_report_as_lost_what_the_stream_takes_at_the_last_moment) {
+    const member *server = start_with_stream();
+    assert_string_equal(test_redis_ask(&stream, "CLIENT PAUSE 1500"), "OK");
+    cause_event_in_memory(server);
+    fleet_run(0.1);
+    plaza_child_signal(server->child, SIGTERM);
+    await(server->child, "stopping on");
+    plaza_child_signal(server->child, SIGTERM); /* A second signal does not wait for the stream. */
+    finish(server->child);
+    assert_contains(events(), "\"repeated\":true");
+    assert_null(strstr(output, "events"));
+}
+
 TEST(a_stop_saves_the_room_as_it_is_at_that_moment) {
     const char *rules =
         scratch_text("tally.lua", "plaza.define { requests = { ask = { fields = { what = 'text' } } } }\n"
@@ -203,6 +229,7 @@ int main(void) {
         STORE_TEST(a_second_server_on_one_store_is_refused_until_the_first_has_gone),
         STORE_TEST(the_event_of_a_stored_transaction_outlives_a_kill),
         STORE_TEST(a_stop_during_an_outage_keeps_that_event_and_counts_the_others),
+        STORE_TEST(a_stop_does_not_report_as_lost_what_the_stream_takes_at_the_last_moment),
         STORE_TEST(a_stop_saves_the_room_as_it_is_at_that_moment),
         STORE_TEST(a_fresh_room_replaces_a_save_that_cannot_be_opened_and_keeps_the_accounts),
         STORE_TEST(a_guests_account_is_kept_for_months_from_the_last_session),
