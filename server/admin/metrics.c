@@ -60,7 +60,7 @@ static void write_ticks(const plaza_runtime *runtime, FILE *out) {
 plaza_counters plaza_metrics_counters(const plaza_fleet *fleet) {
     plaza_counters counters = fleet->runtime->counters;
     const plaza_publisher_stats events = plaza_publisher_get_stats(fleet->config.game.stream);
-    counters.dropped_events += events.lost;
+    counters.dropped_events += events.lost + events.lost_by_others;
     counters.published_events = events.published;
     counters.recovered_events = events.recovered;
     counters.dropped_log_lines = plaza_log_queue_dropped();

@@ -44,7 +44,7 @@ plaza_status plaza_server_start(plaza_server *server, plaza_error *error) {
     plaza_logins_init(&server->context.logins, store, server->runtime.steady_us());
     plaza_ban_store_init(&server->context.bans, store);
     plaza_store *stream = server->stores.stream;
-    server->publisher = stream ? plaza_publisher_create(store, stream, &server->runtime.logger) : NULL;
+    server->publisher = stream ? plaza_publisher_create(store, stream, server->id.text, &server->runtime.logger) : NULL;
     if (stream && !server->publisher) return PLAZA_OUT_OF_MEMORY(error);
     const plaza_fleet_config config = {
         .id = server->id,

@@ -3,17 +3,20 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "server/admin/routes.h"
 #include "server/fleet/pending_portals.h"
 #include "server/fleet/room_leases.h"
 
 enum { LINGER_US = 2000000 };
 
+static uint64_t count_own_dropped_events(const plaza_server *server) {
+    return server->runtime.counters.dropped_events + plaza_publisher_get_stats(server->publisher).lost;
+}
+
 plaza_shutdown plaza_shutdown_begin(plaza_server *server, uint32_t longest_s) {
     int64_t now_us = server->runtime.steady_us();
     plaza_fleet_stop(&server->fleet);
     return (plaza_shutdown){server, now_us + plaza_settling_us(longest_s), now_us + (int64_t)longest_s * 1000000,
-                            INT64_MAX, plaza_metrics_counters(&server->fleet).dropped_events};
+                            INT64_MAX, count_own_dropped_events(server)};
 }
 
 static uint32_t count_unstored_moderation(const plaza_server *server) {
@@ -75,7 +78,7 @@ static uint32_t count_unsaved_rooms(const plaza_fleet *fleet) {
 
 plaza_status plaza_shutdown_check(const plaza_shutdown *shutdown, plaza_error *error) {
     const plaza_server *server = shutdown->server;
-    uint64_t dropped = plaza_metrics_counters(&server->fleet).dropped_events - shutdown->dropped_events_before;
+    uint64_t dropped = count_own_dropped_events(server) - shutdown->dropped_events_before;
     char list[sizeof error->message] = "";
     add_loss(list, sizeof list, count_unsaved_rooms(&server->fleet), "rooms that go back to their last checkpoint");
     add_loss(list, sizeof list, plaza_rooms_game_stats(&server->fleet).unsettled,

@@ -1,11 +1,14 @@
 #include "server/accounts/store/publisher.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "sim/base/text.h"
 
 enum { PAGE = 1024, CLAIM = 256, SECOND_US = 1000000 };
+
+#define BACKLOG_PREFIX "backlog-" /* An event's id begins with 16 hexadecimal digits. */
 
 static const char lease_lost[] = "this server's lease has run out";
 
@@ -14,6 +17,7 @@ typedef struct event {
     char id[PLAZA_MAX_EVENT_ID + 1];
     uint8_t *data;
     size_t size;
+    int64_t queued_us;
     bool in_outbox;
 } event;
 
@@ -30,7 +34,7 @@ struct plaza_publisher {
     /* The job that publishes the oldest events. Only one is under way, so that a failed page is not overtaken. */
     plaza_job *page;
     bool page_sent;
-    int64_t page_retry_us;
+    int64_t page_retry_us, page_queued_us; /* The second is when its oldest event was queued. */
 
     plaza_job_queue finished, failed_deletions;
     int64_t deletion_retry_us;
@@ -40,14 +44,24 @@ struct plaza_publisher {
     bool claiming, outbox_has_more;
     int64_t claim_us;
 
+    struct {
+        char id[PLAZA_MAX_EVENT_ID + 1];
+        plaza_job_queue finished;
+        bool is_stored, is_changing, has_failed;
+        int64_t due_us; /* For the next write, or for a deletion after a failure. */
+    } backlog_record;
+
     uint64_t unreported;
     const char *why_lost;
     int64_t report_us;
 };
 
-plaza_publisher *plaza_publisher_create(plaza_store *store, plaza_store *stream, const plaza_logger *logger) {
+plaza_publisher *plaza_publisher_create(plaza_store *store, plaza_store *stream, const char *server_id,
+                                        const plaza_logger *logger) {
     plaza_publisher *self = malloc(sizeof *self);
-    if (self) *self = (plaza_publisher){store, stream, logger, .end = &self->first};
+    if (!self) return NULL;
+    *self = (plaza_publisher){store, stream, logger, .end = &self->first};
+    snprintf(self->backlog_record.id, sizeof self->backlog_record.id, BACKLOG_PREFIX "%s", server_id);
     return self;
 }
 
@@ -122,6 +136,7 @@ void plaza_publisher_destroy(plaza_publisher *publisher) {
     report_losses(publisher);
     plaza_job_queue_clear(&publisher->finished);
     plaza_job_queue_clear(&publisher->failed_deletions);
+    plaza_job_queue_clear(&publisher->backlog_record.finished);
     free(publisher);
 }
 
@@ -137,7 +152,7 @@ static void enqueue(plaza_publisher *self, const char *id, uint8_t *data, size_t
         free(data);
         return;
     }
-    *newest = (event){.data = data, .size = size, .in_outbox = in_outbox};
+    *newest = (event){.data = data, .size = size, .queued_us = self->now_us, .in_outbox = in_outbox};
     plaza_text_copy(newest->id, sizeof newest->id, id);
     *self->end = newest;
     self->end = &newest->next;
@@ -157,6 +172,7 @@ static void submit(plaza_publisher *self, plaza_store *store, plaza_job *job) {
 
 /* Only while there is no page, so every waiting event is in the list. */
 static plaza_job *make_page(plaza_publisher *self) {
+    self->page_queued_us = self->first->queued_us;
     plaza_job *page =
         plaza_job_create(PLAZA_JOB_PUBLISH, self->stats.waiting < PAGE ? (uint32_t)self->stats.waiting : PAGE, NULL);
     for (uint32_t i = 0; page && i < page->count; i++) {
@@ -203,6 +219,55 @@ static void on_page(plaza_publisher *self, plaza_job *page) {
     }
 }
 
+/* ---- The backlog record */
+
+static void finish_backlog_job(plaza_publisher *self) {
+    plaza_job *job = plaza_job_queue_pop(&self->backlog_record.finished);
+    if (!job) return;
+    self->backlog_record.has_failed = job->outcome.status != PLAZA_OK;
+    if (!self->backlog_record.has_failed) self->backlog_record.is_stored = job->kind == PLAZA_JOB_COMMIT;
+    self->backlog_record.is_changing = false;
+    plaza_job_destroy(job);
+}
+
+/* Writing the record every second also keeps it from being claimed. */
+static void update_backlog_record(plaza_publisher *self) {
+    bool is_behind = self->stats.only_in_memory && self->page && self->now_us - self->page_queued_us >= SECOND_US;
+    if (!is_behind && !self->backlog_record.is_stored) return;
+    bool waits = (is_behind || self->backlog_record.has_failed) && self->now_us < self->backlog_record.due_us;
+    if (waits || self->backlog_record.is_changing) return;
+    plaza_job *job = plaza_job_create(is_behind ? PLAZA_JOB_COMMIT : PLAZA_JOB_DELETE_EVENTS, 1, NULL);
+    char count[24];
+    int size = snprintf(count, sizeof count, "%llu", (unsigned long long)self->stats.only_in_memory);
+    if (!job || (is_behind && !plaza_document_fill(job->documents, 0, count, (size_t)size))) {
+        plaza_job_destroy(job);
+        return;
+    }
+    plaza_text_copy(job->documents->key, sizeof job->documents->key, self->backlog_record.id);
+    job->documents->in_outbox = true;
+    job->completions = &self->backlog_record.finished;
+    plaza_store_submit(self->store, job, self->now_us);
+    self->backlog_record.is_changing = true;
+    self->backlog_record.due_us = self->now_us + SECOND_US;
+}
+
+/* Counts the events of another server's record as lost, and deletes the record as if it were a published event. */
+static void claim_backlog_record(plaza_publisher *self, const plaza_document *record) {
+    if (strcmp(record->key, self->backlog_record.id) == 0) return;
+    plaza_job *deletion = plaza_job_create(PLAZA_JOB_DELETE_EVENTS, 1, NULL);
+    if (!deletion) return;
+    char text[24] = "";
+    if (record->size && record->size < sizeof text) memcpy(text, record->data, record->size);
+    unsigned long long count = strtoull(text, NULL, 10);
+    self->stats.lost_by_others += count;
+    plaza_log(self->logger, PLAZA_LOG_ERROR,
+              "events lost: about %llu, since server %s has gone before the stream took them", count,
+              record->key + strlen(BACKLOG_PREFIX));
+    plaza_text_copy(deletion->documents->key, sizeof deletion->documents->key, record->key);
+    self->taken++;
+    submit(self, self->store, deletion);
+}
+
 /* ---- The outbox */
 
 static void on_deletion(plaza_publisher *self, plaza_job *job) {
@@ -235,12 +300,18 @@ static void claim(plaza_publisher *self) {
 
 static void on_claim(plaza_publisher *self, plaza_job *job) {
     uint32_t count = job->outcome.status == PLAZA_OK ? job->count : 0;
-    if (job->outcome.status == PLAZA_OK) self->stats.outbox_size = job->outbox_size;
+    if (job->outcome.status == PLAZA_OK) {
+        self->stats.outbox_size = job->outbox_size - (job->outbox_size && self->backlog_record.is_stored);
+    }
     for (plaza_document *document = job->documents; document < job->documents + count; document++) {
+        if (strncmp(document->key, BACKLOG_PREFIX, strlen(BACKLOG_PREFIX)) == 0) {
+            claim_backlog_record(self, document);
+            continue;
+        }
         enqueue(self, document->key, document->data, document->size, true);
         document->data = NULL;
+        self->stats.recovered++;
     }
-    self->stats.recovered += count;
     self->outbox_has_more = count == CLAIM;
     self->taken_at_claim = self->taken;
     self->claiming = false;
@@ -258,6 +329,7 @@ static void take_finished_jobs(plaza_publisher *self) {
         default: on_deletion(self, job);
         }
     }
+    finish_backlog_job(self);
 }
 
 void plaza_publisher_advance(plaza_publisher *publisher, int64_t now_us) {
@@ -268,6 +340,7 @@ void plaza_publisher_advance(plaza_publisher *publisher, int64_t now_us) {
     plaza_store_exchange(publisher->stream, now_us);
     retry_deletions(publisher);
     claim(publisher);
+    update_backlog_record(publisher);
     if (now_us >= publisher->report_us) report_losses(publisher);
 }
 
@@ -278,7 +351,8 @@ void plaza_publisher_stop(plaza_publisher *publisher) {
 }
 
 bool plaza_publisher_is_busy(const plaza_publisher *publisher) {
-    return publisher && (publisher->stats.waiting || publisher->done < publisher->taken);
+    return publisher && (publisher->stats.waiting || publisher->done < publisher->taken ||
+                         publisher->backlog_record.is_stored || publisher->backlog_record.is_changing);
 }
 
 plaza_publisher_stats plaza_publisher_get_stats(const plaza_publisher *publisher) {

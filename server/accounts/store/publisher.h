@@ -3,6 +3,10 @@
  * The event of a transaction is also in the store's outbox, where its commit has put it, and is deleted from there once
  * the stream has it. Whatever stays in the outbox, since its server has died or had no room for it, is claimed and
  * published by any server on that store. So such an event arrives at least once. Any other that is dropped is counted.
+ *
+ * A killed server cannot count. So while the stream is a second or more behind, the outbox also has this server's
+ * backlog record: the number of events that are only in memory. Whoever claims the record counts them as lost.
+ *
  * Times are microseconds on a steady clock. */
 #ifndef PLAZA_ACCOUNTS_STORE_PUBLISHER_H
 #define PLAZA_ACCOUNTS_STORE_PUBLISHER_H
@@ -20,7 +24,8 @@ typedef struct plaza_publisher plaza_publisher;
 
 /* Borrows the stores, and exchanges only with `stream`. Lost events are logged once a second at most, and when the
  * publisher is destroyed. NULL when out of memory. */
-plaza_publisher *plaza_publisher_create(plaza_store *store, plaza_store *stream, const plaza_logger *logger);
+plaza_publisher *plaza_publisher_create(plaza_store *store, plaza_store *stream, const char *server_id,
+                                        const plaza_logger *logger);
 
 /* Waits for the stream's present call, and publishes nothing after it. The events that are then only in memory are
  * lost. Accepts NULL. */
@@ -40,11 +45,12 @@ void plaza_publisher_fence(plaza_publisher *publisher, bool fenced);
 /* Once a tick. Accepts NULL. */
 void plaza_publisher_advance(plaza_publisher *publisher, int64_t now_us);
 
-/* Whether an event has yet to reach the stream, or then to leave the outbox. Accepts NULL. */
+/* Whether an event has yet to reach the stream, or an event or the backlog record to leave the outbox. Accepts NULL. */
 bool plaza_publisher_is_busy(const plaza_publisher *publisher);
 
 typedef struct plaza_publisher_stats {
     uint64_t published, lost;
+    uint64_t lost_by_others; /* From the backlog records that have been claimed. */
     uint64_t recovered;      /* Claimed from the outbox. */
     uint64_t waiting;        /* In memory now. */
     uint64_t only_in_memory; /* Waiting events that are not in the outbox. */

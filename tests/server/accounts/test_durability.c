@@ -88,6 +88,38 @@ static void cause_event_in_memory(const member *server) {
     grant(server, "ada", "welcome");
 }
 
+static int64_t rows_in_outbox(void) {
+    if (!redis.port) return query(store, "SELECT count(*) FROM outbox");
+    return strtoll(test_redis_ask(&redis, "ZCARD plaza:outbox"), NULL, 10);
+}
+
+static const member *fall_behind_by_three_events(void) {
+    const member *server = start_with_stream();
+    FLEET_AWAIT(rows_in_outbox() == 0);
+    test_redis_kill(&stream);
+    for (int i = 0; i < 3; i++) cause_event_in_memory(server);
+    fleet_run(2.5);
+    assert_int_equal(metric(server, "plaza_outbox_events"), 0);
+    return server;
+}
+
+TEST(the_next_server_counts_the_events_that_a_kill_has_taken_during_an_outage) {
+    end(fall_behind_by_three_events(), SIGKILL);
+    test_redis_restart(&stream);
+    const member *server = SERVER("--events", stream.url);
+    FLEET_AWAIT(rows_in_outbox() == 0);
+    assert_int_equal(metric(server, "plaza_dropped_events_total"), 3);
+    assert_int_equal(metric(server, "plaza_recovered_events_total"), 0);
+    assert_null(strstr(events(), "backlog"));
+}
+
+TEST(a_server_that_catches_up_with_the_stream_leaves_no_loss_to_count) {
+    const member *server = fall_behind_by_three_events();
+    test_redis_restart(&stream);
+    FLEET_AWAIT(metric(server, "plaza_unpublished_events") == 0 && rows_in_outbox() == 0);
+    assert_int_equal(metric(server, "plaza_dropped_events_total"), 0);
+}
+
 TEST(a_stop_does_not_report_as_lost_what_the_stream_takes_at_the_last_moment) {
     const member *server = start_with_stream();
     assert_string_equal(test_redis_ask(&stream, "CLIENT PAUSE 1500"), "OK");
@@ -229,6 +261,8 @@ int main(void) {
         STORE_TEST(a_second_server_on_one_store_is_refused_until_the_first_has_gone),
         STORE_TEST(the_event_of_a_stored_transaction_outlives_a_kill),
         STORE_TEST(a_stop_during_an_outage_keeps_that_event_and_counts_the_others),
+        STORE_TEST(the_next_server_counts_the_events_that_a_kill_has_taken_during_an_outage),
+        STORE_TEST(a_server_that_catches_up_with_the_stream_leaves_no_loss_to_count),
         STORE_TEST(a_stop_does_not_report_as_lost_what_the_stream_takes_at_the_last_moment),
         STORE_TEST(a_stop_saves_the_room_as_it_is_at_that_moment),
         STORE_TEST(a_fresh_room_replaces_a_save_that_cannot_be_opened_and_keeps_the_accounts),
