@@ -3,16 +3,20 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "server/admin/routes.h"
+#include "server/fleet/pending_portals.h"
 #include "server/fleet/room_leases.h"
 
 enum { LINGER_US = 2000000 };
+
+static uint64_t count_own_dropped_events(const plaza_server *server) {
+    return server->runtime.counters.dropped_events + plaza_publisher_get_stats(server->publisher).lost;
+}
 
 plaza_shutdown plaza_shutdown_begin(plaza_server *server, uint32_t longest_s) {
     int64_t now_us = server->runtime.steady_us();
     plaza_fleet_stop(&server->fleet);
     return (plaza_shutdown){server, now_us + plaza_settling_us(longest_s), now_us + (int64_t)longest_s * 1000000,
-                            INT64_MAX, plaza_metrics_counters(&server->fleet).dropped_events};
+                            INT64_MAX, count_own_dropped_events(server)};
 }
 
 static uint32_t count_unstored_moderation(const plaza_server *server) {
@@ -52,7 +56,7 @@ bool plaza_shutdown_advance(plaza_shutdown *shutdown) {
     if (!save_rooms(&server->fleet, is_late)) return is_late && server->store_failing;
     if (is_late) return !is_settling;
     return !is_busy && server->net.count == 0 && count_unstored_moderation(server) == 0 &&
-           !plaza_publisher_is_busy(server->publisher);
+           plaza_portals_count_unstored(&server->fleet) == 0 && !plaza_publisher_is_busy(server->publisher);
 }
 
 static void add_loss(char *list, size_t capacity, uint64_t count, const char *what) {
@@ -74,7 +78,7 @@ static uint32_t count_unsaved_rooms(const plaza_fleet *fleet) {
 
 plaza_status plaza_shutdown_check(const plaza_shutdown *shutdown, plaza_error *error) {
     const plaza_server *server = shutdown->server;
-    uint64_t dropped = plaza_metrics_counters(&server->fleet).dropped_events - shutdown->dropped_events_before;
+    uint64_t dropped = count_own_dropped_events(server) - shutdown->dropped_events_before;
     char list[sizeof error->message] = "";
     add_loss(list, sizeof list, count_unsaved_rooms(&server->fleet), "rooms that go back to their last checkpoint");
     add_loss(list, sizeof list, plaza_rooms_game_stats(&server->fleet).unsettled,
@@ -83,5 +87,6 @@ plaza_status plaza_shutdown_check(const plaza_shutdown *shutdown, plaza_error *e
              "events that the stream or the script has not taken");
     add_loss(list, sizeof list, count_unstored_moderation(server),
              "revocations, kicks and bans that the store has not taken");
+    add_loss(list, sizeof list, plaza_portals_count_unstored(&server->fleet), "portals that the store has not taken");
     return *list ? PLAZA_FAIL(error, PLAZA_ERR_STORE, "stopped with losses. %s", list) : PLAZA_OK;
 }

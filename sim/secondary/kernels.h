@@ -22,8 +22,8 @@ typedef struct plaza_kernels {
     /* Turns each joint toward its goal in turn. This is the springs' step, and how rods are shown between steps. */
     void (*follow)(plaza_character *self, uint32_t bundle, const plaza_step *step);
     void (*solve_rods)(plaza_character *self, uint32_t bundle, const plaza_step *step);
-    /* Presses the goals of links and sheets out of the volumes. */
-    void (*meet_edges)(plaza_character *self, const plaza_step *step);
+    /* Presses the goals of links and sheets out of the volumes, from that edge row on. */
+    void (*meet_edges)(plaza_character *self, uint32_t first_row, const plaza_step *step);
 } plaza_kernels;
 
 extern const plaza_kernels plaza_kernels_avx2, plaza_kernels_quad, plaza_kernels_scalar;
