@@ -18,7 +18,7 @@ plaza_module(plaza_client_shared_sockets SOURCES transports/enet/shared_sockets.
 add_subdirectory(transports/websocket)
 
 # The public headers are also gathered in one folder, for hosts that do not build with CMake.
-set(public_folders base collision controller park secondary rig_file)
+set(public_folders base collision controller dynamics park secondary ragdoll rig_file)
 list(TRANSFORM public_folders REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/sim/\\1/include")
 list(APPEND public_folders ${PROJECT_SOURCE_DIR}/protocol/include ${CMAKE_CURRENT_SOURCE_DIR}/include)
 foreach(folder IN LISTS public_folders)
@@ -30,8 +30,8 @@ foreach(folder IN LISTS public_folders)
 endforeach()
 
 # The SDK as a host links it: one library that shows only the public headers.
-set(parts base bvh collision park controller secondary json gltf_document rig_file protocol secure enet client_core
-    client_enet)
+set(parts base bvh collision park controller dynamics secondary ragdoll json gltf_document rig_file protocol secure
+    enet client_core client_enet)
 list(TRANSFORM parts REPLACE "(.+)" "$<TARGET_OBJECTS:plaza_\\1>")
 foreach(kind static shared)
     string(TOUPPER ${kind} type)

@@ -25,8 +25,9 @@ plaza_embed(${rigs})
 plaza_module(plaza_cloth_trials SOURCES cloth/mocap.c cloth/specimens.c cloth/trials.c USES plaza_server_base plaza_rig_file)
 target_include_directories(plaza_cloth_trials PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
+plaza_module(plaza_body_scenes SOURCES bench/own_scene.c bench/scenes.c USES plaza_ragdoll)
 plaza_program(plaza-bench
-    SOURCES bench/bvh.c bench/controller.c bench/floor.c bench/floor_server.c bench/main.c bench/own.c
-            bench/secondary.c bench/workload.c
-    LINKS plaza_process plaza_cloth_trials plaza_server_net plaza_park)
+    SOURCES bench/bodies.c bench/bvh.c bench/controller.c bench/film.c bench/floor.c bench/floor_server.c bench/main.c
+            bench/own.c bench/secondary.c bench/workload.c
+    LINKS plaza_process plaza_cloth_trials plaza_server_net plaza_park plaza_body_scenes)
 include(bench/peers.cmake)

@@ -32,7 +32,7 @@ plaza_module(plaza_controller
 target_include_directories(plaza_controller PUBLIC controller/include)
 
 set(sources
-    character cloth cues detail frame grid inertia inputs plan plan_bundles plan_links plan_skeleton plan_surfaces projection
+    character cloth cues detail frame grid humanoid inertia inputs plan plan_bundles plan_links plan_skeleton plan_surfaces projection
     results rig rig_builder saving scenery secondary skeleton step surfaces surroundings topology triangle volume
     kernels/quad kernels/scalar)
 list(TRANSFORM sources REPLACE "(.+)" "secondary/\\1.c")
@@ -54,12 +54,17 @@ if(PLAZA_CAN_CHOOSE_AVX2)
     set_source_files_properties(dynamics/solver/kernels/avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
 endif()
 
+plaza_module(plaza_ragdoll
+    SOURCES ragdoll/create.c ragdoll/layout.c ragdoll/pose.c ragdoll/ragdoll.c USES plaza_dynamics plaza_secondary)
+target_include_directories(plaza_ragdoll PUBLIC ragdoll/include)
+
 # Collision, bodies and secondary motion by themselves, as a game links them. The SDK holds all of that too.
-set(parts base bvh collision controller dynamics secondary)
+set(parts base bvh collision controller dynamics secondary ragdoll)
 list(TRANSFORM parts REPLACE "(.+)" "$<TARGET_OBJECTS:plaza_\\1>")
 add_library(plaza_sim STATIC ${parts})
 add_library(plaza::sim ALIAS plaza_sim)
-target_include_directories(plaza_sim INTERFACE base/include collision/include controller/include dynamics/include secondary/include)
+target_include_directories(plaza_sim INTERFACE
+    base/include collision/include controller/include dynamics/include secondary/include ragdoll/include)
 target_link_libraries(plaza_sim PRIVATE $<$<BOOL:${UNIX}>:m>)
 set_target_properties(plaza_sim PROPERTIES OUTPUT_NAME plaza-sim ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 

@@ -12,11 +12,17 @@ typedef struct plaza_contest {
     uint32_t avatars, steps, seed;
     bool json;
     const char *motion; /* A BVH file, or "". */
+    /* Of bodies: */
+    uint32_t percent, instructions;
+    uint32_t scene; /* 1 + the only one to run, or 0. */
+    bool alone;
+    const char *film; /* A folder, or "". */
 } plaza_contest;
 
 /* Each prints its figures. It fails if the contenders disagree about what happened. */
 plaza_status plaza_contest_bvh(const plaza_contest *contest, plaza_error *error);
 plaza_status plaza_contest_controller(const plaza_contest *contest, plaza_error *error);
+plaza_status plaza_contest_bodies(const plaza_contest *contest, plaza_error *error);
 plaza_status plaza_contest_springs(const plaza_contest *contest, plaza_error *error);
 plaza_status plaza_contest_rods(const plaza_contest *contest, plaza_error *error);
 

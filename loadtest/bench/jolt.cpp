@@ -1,42 +1,26 @@
-/* Jolt as a contender, set up as its documentation advises: one tree for what is fixed and one for what moves. */
-#include <Jolt/Jolt.h>
+/* Jolt as a contender in the benchmarks of the broad phase and the controller. */
+#include "loadtest/bench/jolt.h"
 
 #include <memory>
 #include <vector>
 
-#include <Jolt/Core/Factory.h>
 #include <Jolt/Core/TempAllocator.h>
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
 #include <Jolt/Physics/Character/CharacterVirtual.h>
-#include <Jolt/Physics/Collision/BroadPhase/BroadPhaseLayerInterfaceTable.h>
 #include <Jolt/Physics/Collision/BroadPhase/BroadPhaseQuadTree.h>
 #include <Jolt/Physics/Collision/CastResult.h>
 #include <Jolt/Physics/Collision/RayCast.h>
 #include <Jolt/Physics/Collision/Shape/BoxShape.h>
 #include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
 #include <Jolt/Physics/PhysicsSystem.h>
-#include <Jolt/RegisterTypes.h>
 
 #include "loadtest/bench/contenders.h"
 
 namespace {
 
-constexpr JPH::ObjectLayer FIXED = 0, MOVING = 1;
 constexpr float RADIUS = 0.3F, HEIGHT = 1.8F, STEP_HEIGHT = 0.3F;
 
-/* Returns false if the library was built with other options than this file. */
-bool start_jolt() {
-    if (JPH::Factory::sInstance != nullptr) return true;
-    if (!JPH::VerifyJoltVersionID()) return false;
-    JPH::RegisterDefaultAllocator();
-    JPH::Factory::sInstance = new JPH::Factory;
-    JPH::RegisterTypes();
-    return true;
-}
-
-JPH::Vec3 convert(plaza_vec3 v) {
-    return {v.x, v.y, v.z};
-}
+using ::convert;
 
 JPH::AABox convert(const plaza_bench_box &box) {
     return {convert(box.min), convert(box.max)};
@@ -45,11 +29,6 @@ JPH::AABox convert(const plaza_bench_box &box) {
 JPH::BodyCreationSettings body_of(const plaza_bench_box &box, JPH::ObjectLayer layer) {
     return {new JPH::BoxShape(convert(box).GetExtent()), convert(box).GetCenter(), JPH::Quat::sIdentity(),
             layer == FIXED ? JPH::EMotionType::Static : JPH::EMotionType::Kinematic, layer};
-}
-
-void map_layers(JPH::BroadPhaseLayerInterfaceTable &layers) {
-    layers.MapObjectToBroadPhaseLayer(FIXED, JPH::BroadPhaseLayer(FIXED));
-    layers.MapObjectToBroadPhaseLayer(MOVING, JPH::BroadPhaseLayer(MOVING));
 }
 
 /* ---- The broad phase */

@@ -8,9 +8,9 @@
 
 typedef struct request {
     plaza_floor_config floor;
-    uint32_t steps, seed;
-    plaza_option_text motion;
-    bool json, help, version;
+    uint32_t steps, seed, scene, percent, instructions;
+    plaza_option_text motion, film;
+    bool alone, json, help, version;
 } request;
 
 #define OPTION(...) PLAZA_OPTION(request, __VA_ARGS__)
@@ -18,8 +18,14 @@ typedef struct request {
 static const plaza_option table[] = {
     OPTION("clients", COUNT, floor.clients, "N", "avatars, or connections", .min = 1, .max = 100000),
     OPTION("steps", COUNT, steps, "N", "or frames, of all but floor", .min = 1, .max = 1000000),
-    OPTION("seed", COUNT, seed, "N", "of bvh and controller", .min = 0, .max = UINT32_MAX),
+    OPTION("seed", COUNT, seed, "N", "of bvh, controller and bodies", .min = 0, .max = UINT32_MAX),
     OPTION("motion", PATH, motion, "FILE", .help = "of rods: a BVH motion to measure stretch and penetration through"),
+    OPTION("scene", CHOICE, scene, "all|pile|mesh|ragdolls|cars|pyramid", .help = "of bodies"),
+    OPTION("percent", COUNT, percent, "N", "of bodies: how many, against the usual number", .min = 1, .max = 2000),
+    OPTION("instructions", COUNT, instructions, "N", "of bodies: 0 for the widest SIMD, up to scalar", .min = 0,
+           .max = 2),
+    OPTION("alone", SWITCH, alone, .help = "of bodies: leave Jolt out"),
+    OPTION("film", PATH, film, "FOLDER", .help = "of bodies: write four pictures a second there"),
     OPTION("upload_hz", COUNT, floor.upload_hz, "N", "of floor: uploads a second from each", .min = 1,
            .max = PLAZA_MAX_UPLOAD_HZ),
     OPTION("snapshot_hz", COUNT, floor.snapshot_hz, "N", "of floor: snapshots a second to each", .min = 1,
@@ -54,6 +60,7 @@ static const struct benchmark {
 } benchmarks[] = {
     {"bvh", "updates and queries of the broad phase, beside Jolt's and Bullet's", 10000, plaza_contest_bvh},
     {"controller", "a step of the capsule controller, beside Jolt's CharacterVirtual", 1000, plaza_contest_controller},
+    {"bodies", "a step of piles, ragdolls and cars, beside Jolt's", 0, plaza_contest_bodies},
     {"springs", "a frame of VRM springs, with each kind of instructions", 35, plaza_contest_springs},
     {"rods", "the same for rods and cloth, and how true they are", 35, plaza_contest_rods},
     {"floor", "what a crowd costs on bare ENet over loopback, to compare plaza-server with", 4000, NULL},
@@ -62,16 +69,19 @@ static const struct benchmark {
 static plaza_status run(const struct benchmark *chosen, const request *asked, plaza_error *error) {
     if (!chosen) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
-                          "name a benchmark: bvh, controller, springs, rods or floor; see --help");
+                          "name a benchmark: bvh, controller, bodies, springs, rods or floor; see --help");
     }
-    const plaza_contest contest = {asked->floor.clients, asked->steps, asked->seed, asked->json, asked->motion};
+    const plaza_contest contest = {asked->floor.clients, asked->steps,        asked->seed,  asked->json,  asked->motion,
+                                   asked->percent,       asked->instructions, asked->scene, asked->alone, asked->film};
     return chosen->run ? chosen->run(&contest, error) : run_floor(asked, error);
 }
 
 static void print_help(const plaza_options *options) {
     puts("Usage: plaza-bench BENCHMARK [OPTION]...\n");
     for (size_t i = 0; i < PLAZA_COUNT(benchmarks); i++) {
-        printf("  %-12s%s; %u clients\n", benchmarks[i].name, benchmarks[i].help, benchmarks[i].clients);
+        printf("  %-12s%s", benchmarks[i].name, benchmarks[i].help);
+        if (benchmarks[i].clients) printf("; %u clients", benchmarks[i].clients);
+        putchar('\n');
     }
     putchar('\n');
     plaza_options_print_help(options, stdout);
@@ -83,8 +93,10 @@ int main(int argc, char **argv) {
     for (size_t i = 0; named && i < PLAZA_COUNT(benchmarks); i++) {
         if (strcmp(argv[1], benchmarks[i].name) == 0) chosen = &benchmarks[i];
     }
-    const request defaults = {
-        {chosen ? chosen->clients : 0, .upload_hz = 10, .snapshot_hz = 2, .duration_s = 10}, .steps = 1000, .seed = 1};
+    const request defaults = {{chosen ? chosen->clients : 0, .upload_hz = 10, .snapshot_hz = 2, .duration_s = 10},
+                              .steps = chosen && chosen->run == plaza_contest_bodies ? 600 : 1000,
+                              .seed = 1,
+                              .percent = 100};
     request asked = defaults;
     plaza_options options = {.table = table, .count = PLAZA_COUNT(table), .values = &asked};
     plaza_error error;

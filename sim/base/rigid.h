@@ -62,6 +62,12 @@ static inline plaza_quat quat_beside(plaza_quat q, plaza_quat other) {
     return quat_dot(q, other) < 0 ? quat_scale(q, -1) : q;
 }
 
+/* The rotation vector of the short way round. */
+static inline plaza_vec3 quat_angle(plaza_quat rotation) {
+    plaza_quat q = quat_beside(rotation, quat_identity());
+    return vec3_scale(vec3_unit(quat_vector(q)), 2 * plaza_atan2(vec3_length(quat_vector(q)), q.w));
+}
+
 /* Turns the short way round. `t` may be above 1. */
 static inline plaza_quat quat_lerp(plaza_quat a, plaza_quat b, float t) {
     return quat_unit(quat_add_scaled(quat_scale(a, 1 - t), quat_beside(b, a), t));

@@ -7,11 +7,12 @@
 #include "sim/base/transform.h"
 #include "sim/gltf/nodes.h"
 #include "sim/rig_file/readers.h"
+#include "sim/secondary/humanoid.h"
 
 #define VIRTUAL_TAIL 0.07F /* The length that VRM 0.x gives a bone without children. */
 #define LEAST_SCALE 1e-3F  /* For a node that is hidden by a scale of zero. */
 
-enum { LAST_PART = 31, ARM_BONES = 4, MOST_SKIPPED = 1024 };
+enum { LAST_PART = 31, MOST_SKIPPED = 1024 };
 
 typedef struct reading {
     plaza_rig *rig;
@@ -20,7 +21,7 @@ typedef struct reading {
     bool *taken;     /* Real files list some joints twice. The first time counts. */
     bool is_refused; /* The failure is that of the whole file, and not of an entry. */
     uint32_t first_bone;
-    uint32_t arms[ARM_BONES]; /* Nodes whose colliders touch other people. */
+    uint32_t human_bones[PLAZA_HUMAN_BONES];
 
     /* Of the spring that is being read. */
     plaza_json spring;
@@ -30,7 +31,9 @@ typedef struct reading {
     uint32_t joint_count;
 } reading;
 
-static const char *const arm_names[ARM_BONES] = {"leftHand", "rightHand", "leftLowerArm", "rightLowerArm"};
+/* Their colliders touch other people. */
+static const uint32_t arms[] = {PLAZA_HUMAN_LEFT_HAND, PLAZA_HUMAN_RIGHT_HAND, PLAZA_HUMAN_LEFT_LOWER_ARM,
+                                PLAZA_HUMAN_RIGHT_LOWER_ARM};
 
 /* Lists what has failed since the last call as skipped, and lets the reading go on. Returns whether nothing had
  * failed. */
@@ -98,8 +101,9 @@ static uint32_t node_at(const reading *self, const plaza_json *object, const cha
 /* Returns the collider's index in the rig, or NONE if it has been skipped. */
 static uint32_t add_collider(reading *self, const plaza_json *place, uint32_t node, plaza_volume volume) {
     plaza_rig_collider collider = {.bone = self->first_bone + node, .volume = volume};
-    for (int i = 0; i < ARM_BONES; i++) {
-        collider.shared |= node == self->arms[i] && volume.shape <= PLAZA_VOLUME_CAPSULE;
+    for (int i = 0; i < (int)PLAZA_COUNT(arms); i++) {
+        collider.shared |=
+            self->first_bone + node == self->human_bones[arms[i]] && volume.shape <= PLAZA_VOLUME_CAPSULE;
     }
     if (!was_sound(self)) return NONE;
     plaza_error cause;
@@ -173,19 +177,6 @@ static plaza_vec3 xyz_at(const plaza_json *object, const char *key, plaza_vec3 f
                 plaza_json_float_at(&member, "z", -RIG_LARGEST, RIG_LARGEST, 0));
 }
 
-static void read_old_arms(reading *self, const plaza_json *vrm) {
-    plaza_json humanoid = plaza_json_optional(vrm, "humanoid"), bones = plaza_json_optional(&humanoid, "humanBones");
-    for (size_t i = 0; i < plaza_json_length(&bones); i++) {
-        plaza_json bone = plaza_json_element(&bones, i), name = plaza_json_optional(&bone, "bone");
-        for (int arm = 0; arm < ARM_BONES; arm++) {
-            if (strcmp(plaza_json_string(&name, ""), arm_names[arm]) == 0) {
-                self->arms[arm] = node_at(self, &bone, "node");
-            }
-        }
-        was_sound(self);
-    }
-}
-
 static void read_old_colliders(reading *self, const plaza_json *group) {
     plaza_json colliders = plaza_json_optional(group, "colliders");
     uint32_t node = plaza_json_is_object(group) ? node_at(self, group, "node") : NONE;
@@ -247,7 +238,6 @@ static void read_old(reading *self, const plaza_json *vrm) {
     plaza_json all = plaza_json_optional(vrm, "secondaryAnimation"), springs = plaza_json_optional(&all, "boneGroups");
     plaza_json groups = plaza_json_optional(&all, "colliderGroups");
     plaza_json_is_object(&all);
-    read_old_arms(self, vrm);
     size_t count = plaza_json_length(&groups);
     was_sound(self);
     uint32_t *starts = plaza_json_scratch(&groups, count + 1, sizeof *starts);
@@ -355,14 +345,7 @@ static void read_joints(reading *self) {
     }
 }
 
-static void read_new(reading *self, const plaza_json *extensions, const plaza_json *extension) {
-    plaza_json vrm = plaza_json_optional(extensions, "VRMC_vrm"), humanoid = plaza_json_optional(&vrm, "humanoid");
-    plaza_json bones = plaza_json_optional(&humanoid, "humanBones");
-    for (int arm = 0; arm < ARM_BONES; arm++) {
-        plaza_json bone = plaza_json_optional(&bones, arm_names[arm]);
-        self->arms[arm] = node_at(self, &bone, "node");
-        was_sound(self);
-    }
+static void read_new(reading *self, const plaza_json *extension) {
     check_version(extension);
     if (!plaza_json_ok(extension)) {
         self->is_refused = true;
@@ -387,8 +370,36 @@ static void read_new(reading *self, const plaza_json *extensions, const plaza_js
     free(added);
 }
 
+static void read_human_bone(reading *self, uint32_t human, const plaza_json *bone) {
+    uint32_t node = node_at(self, bone, "node");
+    if (!was_sound(self) || node == NONE) return;
+    self->human_bones[human] = self->first_bone + node;
+    RIG_APPEND(self->rig, human_bones, (rig_human_bone){human, self->first_bone + node});
+}
+
+/* VRM 1.0 has the bones by name, and 0.x in a list. */
+static void read_humanoid(reading *self, const plaza_json *extensions) {
+    plaza_json vrm =
+        plaza_json_optional(extensions, json_object_get(extensions->value, "VRMC_vrm") ? "VRMC_vrm" : "VRM");
+    plaza_json humanoid = plaza_json_optional(&vrm, "humanoid"), bones = plaza_json_optional(&humanoid, "humanBones");
+    for (uint32_t human = 0; human < PLAZA_HUMAN_BONES; human++) {
+        self->human_bones[human] = NONE;
+        if (json_is_array(bones.value)) continue;
+        plaza_json bone = plaza_json_optional(&bones, plaza_human_bone_name(human));
+        read_human_bone(self, human, &bone);
+    }
+    for (size_t i = 0; i < json_array_size(bones.value); i++) {
+        plaza_json bone = plaza_json_element(&bones, i), name = plaza_json_optional(&bone, "bone");
+        const char *text = plaza_json_string(&name, "");
+        for (uint32_t human = 0; human < PLAZA_HUMAN_BONES; human++) {
+            if (strcmp(text, plaza_human_bone_name(human)) == 0) read_human_bone(self, human, &bone);
+        }
+        was_sound(self);
+    }
+}
+
 void plaza_read_vrm(plaza_rig *rig, plaza_gltf *gltf) {
-    reading self = {rig, &gltf->nodes, .first_bone = rig->bones.count, .arms = {NONE, NONE, NONE, NONE}};
+    reading self = {rig, &gltf->nodes, .first_bone = rig->bones.count};
     size_t count = plaza_json_length(self.nodes);
     if (count > PLAZA_RIG_MAX_BONES) {
         plaza_json_fail(self.nodes, "too many nodes: the limit is %d", PLAZA_RIG_MAX_BONES);
@@ -401,8 +412,9 @@ void plaza_read_vrm(plaza_rig *rig, plaza_gltf *gltf) {
         plaza_json extensions = plaza_json_optional(&gltf->root, "extensions"),
                    old = plaza_json_optional(&extensions, "VRM");
         plaza_json springs = plaza_json_optional(&extensions, "VRMC_springBone");
+        read_humanoid(&self, &extensions);
         if (plaza_json_is_object(&springs)) {
-            read_new(&self, &extensions, &springs);
+            read_new(&self, &springs);
         } else if (plaza_json_is_object(&old)) {
             read_old(&self, &old);
         }

@@ -29,6 +29,10 @@ typedef struct rig_bone {
     bool hanging;      /* It is attached, or below a bone that is. */
 } rig_bone;
 
+typedef struct rig_human_bone {
+    uint32_t human, bone;
+} rig_human_bone;
+
 typedef struct rig_mesh {
     uint32_t name;
     rig_span vertices, triangles;
@@ -204,6 +208,7 @@ typedef struct rig_probe {
     X(rig_link, links)                                                                                                 \
     X(rig_weave, weaves)                                                                                               \
     X(uint32_t, woven)                                                                                                 \
+    X(rig_human_bone, human_bones)                                                                                     \
     X(uint32_t, skipped) /* Names. */
 
 #define RIG_PLAN_LISTS(X)                                                                                              \

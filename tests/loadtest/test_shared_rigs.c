@@ -103,6 +103,7 @@ TEST(the_example_outfit_neither_stretches_nor_sinks_in_through_a_walk_and_a_danc
         assert_ok(plaza_trial_wear(&mocap, &result, NULL));
         plaza_mocap_release(&mocap);
         assert_between(result.rod_stretch, 0, 0.01);
+        assert_between(result.sheet_stretch, 0, 0.03);
         assert_between(result.penetration_p99, 0, 0.002);
         assert_between(result.touching_p99, 1e-6, 0.005);
     }

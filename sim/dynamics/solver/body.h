@@ -52,10 +52,4 @@ static inline plaza_quat quat_turn(plaza_vec3 angle) {
     return quat_unit(quat_of(vec3_scale(angle, 30 - squared / 2), 60 - 6 * squared));
 }
 
-/* The rotation vector of the short way round. */
-static inline plaza_vec3 quat_angle(plaza_quat rotation) {
-    plaza_quat q = quat_beside(rotation, quat_identity());
-    return vec3_scale(vec3_unit(quat_vector(q)), 2 * plaza_atan2(vec3_length(quat_vector(q)), q.w));
-}
-
 #endif

@@ -14,21 +14,8 @@ extern "C" {
 
 typedef struct plaza_ragdoll plaza_ragdoll;
 
-enum {
-    PLAZA_LIMB_PELVIS = 0,
-    PLAZA_LIMB_BELLY = 1,
-    PLAZA_LIMB_CHEST = 2,
-    PLAZA_LIMB_HEAD = 3,
-    PLAZA_LIMB_LEFT_UPPER_ARM = 4,
-    PLAZA_LIMB_LEFT_LOWER_ARM = 5,
-    PLAZA_LIMB_RIGHT_UPPER_ARM = 6,
-    PLAZA_LIMB_RIGHT_LOWER_ARM = 7,
-    PLAZA_LIMB_LEFT_UPPER_LEG = 8,
-    PLAZA_LIMB_LEFT_LOWER_LEG = 9,
-    PLAZA_LIMB_RIGHT_UPPER_LEG = 10,
-    PLAZA_LIMB_RIGHT_LOWER_LEG = 11,
-    PLAZA_LIMBS = 12
-};
+/* A limb has the number of the bone that it moves, from PLAZA_HUMAN_HIPS to PLAZA_HUMAN_RIGHT_LOWER_LEG. */
+enum { PLAZA_LIMBS = 12 };
 
 typedef struct plaza_ragdoll_def {
     uint32_t size;
@@ -72,10 +59,10 @@ PLAZA_API uint32_t plaza_ragdoll_get_pose(plaza_ragdoll *ragdoll, plaza_bone_pos
 
 typedef struct plaza_ragdoll_state {
     plaza_body_id bodies[PLAZA_LIMBS];
-    plaza_joint_id joints[PLAZA_LIMBS]; /* From each limb toward the pelvis, which has 0. */
+    plaza_joint_id joints[PLAZA_LIMBS]; /* From each limb toward the hips, which have 0. */
     float weight;                       /* From 0 when it is animated to 1 when it has fallen. */
-    plaza_vec3 position;                /* Beneath the pelvis, level with the lowest limb: where to get up. */
-    float yaw;                          /* The way that it would face when it has got up. */
+    plaza_vec3 position;                /* Beneath the hips, level with the lowest limb: where to get up. */
+    float yaw;                          /* Of a place that faces the way in which it would get up. */
     uint32_t face_up;                   /* 1 if it lies on its back. */
 } plaza_ragdoll_state;
 

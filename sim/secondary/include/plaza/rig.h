@@ -43,6 +43,29 @@ PLAZA_API void plaza_rig_release(plaza_rig *rig);
 PLAZA_API plaza_status plaza_rig_add_bone(plaza_rig *rig, const char *name, uint32_t parent,
                                           const plaza_bone_pose *rest, plaza_error *error);
 
+/* The bones of a humanoid that a ragdoll needs, as VRM names them. Only the chest may be missing. */
+enum {
+    PLAZA_HUMAN_HIPS = 0,
+    PLAZA_HUMAN_SPINE = 1,
+    PLAZA_HUMAN_CHEST = 2,
+    PLAZA_HUMAN_HEAD = 3,
+    PLAZA_HUMAN_LEFT_UPPER_ARM = 4,
+    PLAZA_HUMAN_LEFT_LOWER_ARM = 5,
+    PLAZA_HUMAN_RIGHT_UPPER_ARM = 6,
+    PLAZA_HUMAN_RIGHT_LOWER_ARM = 7,
+    PLAZA_HUMAN_LEFT_UPPER_LEG = 8,
+    PLAZA_HUMAN_LEFT_LOWER_LEG = 9,
+    PLAZA_HUMAN_RIGHT_UPPER_LEG = 10,
+    PLAZA_HUMAN_RIGHT_LOWER_LEG = 11,
+    PLAZA_HUMAN_LEFT_HAND = 12,
+    PLAZA_HUMAN_RIGHT_HAND = 13,
+    PLAZA_HUMAN_LEFT_FOOT = 14,
+    PLAZA_HUMAN_RIGHT_FOOT = 15
+};
+
+/* Says which bone a PLAZA_HUMAN_* is. Reading a VRM does so. */
+PLAZA_API plaza_status plaza_rig_set_human_bone(plaza_rig *rig, uint32_t human, uint32_t bone, plaza_error *error);
+
 /* This struct's size never changes. */
 typedef struct plaza_rig_vertex {
     plaza_vec3 position; /* In the rig's rest pose. */
@@ -190,6 +213,10 @@ PLAZA_API uint32_t plaza_rig_count(const plaza_rig *rig, uint32_t list);
 
 /* The index of the first entry with this name, or PLAZA_RIG_NONE. */
 PLAZA_API uint32_t plaza_rig_find(const plaza_rig *rig, uint32_t list, const char *name);
+
+/* The bone that was set for a PLAZA_HUMAN_*. If none was set for any, the one that has its name in VRM or in Mixamo's
+ * skeleton, in any letter case and after any prefix that ends with a colon. Otherwise PLAZA_RIG_NONE. */
+PLAZA_API uint32_t plaza_rig_find_human_bone(const plaza_rig *rig, uint32_t human);
 
 /* NULL if there is no such thing. Valid until the rig is added to or freed. */
 PLAZA_API const char *plaza_rig_name(const plaza_rig *rig, uint32_t list, uint32_t index);
