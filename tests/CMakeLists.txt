@@ -13,8 +13,9 @@ endfunction()
 add_test(NAME layout
     COMMAND ${CMAKE_COMMAND} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/layout -P ${CMAKE_CURRENT_SOURCE_DIR}/layout.cmake)
 
-plaza_module(plaza_checks SOURCES support/checks.c support/puppet.c support/scene.c
-    USES plaza_controller plaza_secondary
+plaza_module(plaza_checks
+    SOURCES support/bodies.c support/checks.c support/humanoid.c support/playground.c support/puppet.c support/scene.c
+    USES plaza_ragdoll
     LINKS PkgConfig::cmocka)
 set(test_support plaza_checks)
 plaza_test(sim/bvh)
@@ -23,6 +24,15 @@ plaza_test(sim/world)
 plaza_test(sim/threads Threads::Threads)
 plaza_test(sim/triggers)
 plaza_test(sim/controller)
+plaza_test(sim/manifolds)
+plaza_test(sim/bodies)
+plaza_test(sim/body_world)
+plaza_test(sim/joints)
+plaza_test(sim/vehicles)
+plaza_test(sim/ragdoll)
+plaza_test(sim/destruction)
+plaza_test(sim/body_faults)
+plaza_test(sim/determinism)
 plaza_test(sim/rig)
 plaza_test(sim/springs)
 plaza_test(sim/rods)

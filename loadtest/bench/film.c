@@ -25,10 +25,11 @@ static plaza_vec3 color_of(const plaza_own_scene *own, plaza_collider_id id) {
 static plaza_vec3 trace(const plaza_own_scene *own, plaza_vec3 direction) {
     const plaza_vec3 sun = vec3_unit(vec3(0.35F, 1, 0.5F));
     plaza_probe ray = plaza_probe_point(own->scene->eye);
+    const plaza_filter opaque = {.layers = ~(1U << PLAZA_SCENE_GLASS)};
     plaza_hit hit;
-    if (!plaza_world_cast(own->world, &ray, vec3_scale(direction, 400), NULL, &hit)) return vec3(0.8F, 0.88F, 0.96F);
+    if (!plaza_world_cast(own->world, &ray, vec3_scale(direction, 400), &opaque, &hit)) return vec3(0.8F, 0.88F, 0.96F);
     ray.center = vec3_add_scaled(hit.point, hit.normal, 0.002F);
-    bool is_lit = !plaza_world_cast_any(own->world, &ray, vec3_scale(sun, 100), NULL);
+    bool is_lit = !plaza_world_cast_any(own->world, &ray, vec3_scale(sun, 100), &opaque);
     return vec3_scale(color_of(own, hit.collider),
                       0.4F + 0.12F * hit.normal.y + (is_lit ? 0.48F * fmaxf(vec3_dot(hit.normal, sun), 0) : 0));
 }

@@ -42,7 +42,9 @@ static plaza_vec3 on_grid(uint32_t index, uint32_t count, float spacing) {
 /* ---- Cubes */
 
 static void add_static(plaza_scene *scene, plaza_vec3 size, plaza_vec3 position) {
-    add(scene, PLAZA_SCENE_BOX, size, position)->def.type = PLAZA_BODY_STATIC;
+    plaza_body_def *def = &add(scene, PLAZA_SCENE_BOX, size, position)->def;
+    def->type = PLAZA_BODY_STATIC;
+    def->layer = position.y > 0 ? PLAZA_SCENE_GLASS : 0;
 }
 
 static void add_pyramid(plaza_scene *scene, plaza_vec3 foot) {
@@ -55,7 +57,7 @@ static void add_pyramid(plaza_scene *scene, plaza_vec3 foot) {
 }
 
 static void add_bin(plaza_scene *scene, plaza_vec3 foot, uint32_t cubes, plaza_random *random) {
-    const float height = 12, out = BIN / 2 + 0.5F;
+    const float height = 32, out = BIN / 2 + 0.5F;
     for (int side = -1; side <= 1; side += 2) {
         add_static(scene, vec3(1, height, BIN + 2), vec3_add(foot, vec3((float)side * out, height / 2, 0)));
         add_static(scene, vec3(BIN + 2, height, 1), vec3_add(foot, vec3(0, height / 2, (float)side * out)));
@@ -81,8 +83,8 @@ static void make_pile(plaza_scene *scene, uint32_t cubes, uint32_t bins, plaza_r
         }
         add_pyramid(scene, vec3_add(foot, vec3(11, 0, 0)));
     }
-    scene->eye = vec3(-8, 42, 34);
-    scene->target = vec3(1, 7, 0);
+    scene->eye = vec3(-6, 19, 46);
+    scene->target = vec3(1, 9, 0);
 }
 
 /* ---- The rolling floor. Its rim rises, so that nothing rolls off. */
@@ -230,8 +232,8 @@ static void park_cars(plaza_scene *scene, uint32_t count, plaza_random *random) 
         body->def.center_offset = vec3(0, -0.3F, 0);
         body->is_car = true;
     }
-    scene->eye = vec3(0, 18, 40);
-    scene->target = vec3(0, 0, 10);
+    scene->eye = vec3(0, 7, 20);
+    scene->target = vec3(0, 0, 0);
 }
 
 plaza_vehicle_input plaza_scene_input(uint32_t body, uint32_t step) {

@@ -9,6 +9,7 @@ extern "C" {
 #endif
 
 enum { PLAZA_SCENE_HZ = 60, PLAZA_SCENE_HULL_POINTS = 12 };
+enum { PLAZA_SCENE_GLASS = 1 }; /* The layer of the walls, which pictures leave out. */
 
 typedef enum plaza_scene_kind {
     PLAZA_PILE,

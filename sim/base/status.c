@@ -62,8 +62,8 @@ void plaza_error_prefix(plaza_error *error, const char *place) {
     error->cause = inner.cause;
 }
 
-plaza_status plaza_check_ranges(const plaza_range *ranges, size_t count, plaza_status status, plaza_error *error) {
-    for (const plaza_range *range = ranges; range < ranges + count; range++) {
+plaza_status plaza_check_ranges(const plaza_allowed *ranges, size_t count, plaza_status status, plaza_error *error) {
+    for (const plaza_allowed *range = ranges; range < ranges + count; range++) {
         if (range->value >= range->low && range->value <= range->high) continue;
         return PLAZA_FAIL(error, status, "%s must be from %g to %g, not %g", range->name, range->low, range->high,
                           range->value);

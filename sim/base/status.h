@@ -22,13 +22,13 @@ PLAZA_PRINTF(3) void plaza_error_set(plaza_error *error, plaza_status status, co
 
 #define PLAZA_OUT_OF_MEMORY(error) PLAZA_FAIL(error, PLAZA_ERR_MEMORY, "out of memory")
 
-typedef struct plaza_range {
+typedef struct plaza_allowed {
     const char *name;
     float value, low, high;
-} plaza_range;
+} plaza_allowed;
 
 /* Fails with `status` at the first value that is out of its range or is NaN. */
-plaza_status plaza_check_ranges(const plaza_range *ranges, size_t count, plaza_status status, plaza_error *error);
+plaza_status plaza_check_ranges(const plaza_allowed *ranges, size_t count, plaza_status status, plaza_error *error);
 
 /* Puts "place: " before the message. */
 void plaza_error_prefix(plaza_error *error, const char *place);

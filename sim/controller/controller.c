@@ -28,19 +28,19 @@ void plaza_controller_config_defaults(plaza_controller_config *config, uint32_t 
 }
 
 static plaza_status check_config(const plaza_controller_config *config, plaza_error *error) {
-    const plaza_range fields[] = {{"radius", config->radius, 0.01F, 100},
-                                  {"height", config->height, 2 * config->radius, 1000},
-                                  {"skin", config->skin, 0, config->radius},
-                                  {"step_height", config->step_height, 0, 1000},
-                                  {"slope_limit", config->slope_limit, 0, 1.5F},
-                                  {"snap_distance", config->snap_distance, 0, 1000},
-                                  {"gravity", config->gravity, 0, 1000},
-                                  {"jump_height", config->jump_height, 0, 1000},
-                                  {"max_fall_speed", config->max_fall_speed, 0, 10000},
-                                  {"recovery_speed", config->recovery_speed, 0, 10000},
-                                  {"max.x", config->max.x, config->min.x + 2 * config->radius, INFINITY},
-                                  {"max.y", config->max.y, config->min.y + config->height, INFINITY},
-                                  {"max.z", config->max.z, config->min.z + 2 * config->radius, INFINITY}};
+    const plaza_allowed fields[] = {{"radius", config->radius, 0.01F, 100},
+                                    {"height", config->height, 2 * config->radius, 1000},
+                                    {"skin", config->skin, 0, config->radius},
+                                    {"step_height", config->step_height, 0, 1000},
+                                    {"slope_limit", config->slope_limit, 0, 1.5F},
+                                    {"snap_distance", config->snap_distance, 0, 1000},
+                                    {"gravity", config->gravity, 0, 1000},
+                                    {"jump_height", config->jump_height, 0, 1000},
+                                    {"max_fall_speed", config->max_fall_speed, 0, 10000},
+                                    {"recovery_speed", config->recovery_speed, 0, 10000},
+                                    {"max.x", config->max.x, config->min.x + 2 * config->radius, INFINITY},
+                                    {"max.y", config->max.y, config->min.y + config->height, INFINITY},
+                                    {"max.z", config->max.z, config->min.z + 2 * config->radius, INFINITY}};
     return plaza_check_ranges(fields, PLAZA_COUNT(fields), PLAZA_ERR_CONFIG, error);
 }
 

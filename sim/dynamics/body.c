@@ -161,7 +161,7 @@ void plaza_body_enable(plaza_dynamics *dynamics, plaza_body *body, bool enabled)
         now->flags = (now->flags ^ PLAZA_BODY_DISABLED) & ~(uint32_t)PLAZA_BODY_ASLEEP;
         now->force = now->torque = vec3(0, 0, 0);
         now->moved = INFINITY;
-        now->squeezed_steps = 0;
+        now->depth = now->squeezed_seconds = 0;
         FOR_EACH_JOINT_END(end, dynamics, body)
             plaza_joint_of_end(dynamics, end)->constraint.impulses = (plaza_joint_impulses){0};
     }

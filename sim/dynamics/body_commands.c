@@ -105,7 +105,7 @@ static plaza_status look_up_pushed(const plaza_dynamics *dynamics, plaza_body_id
     plaza_status status = look_up_typed(dynamics, id, 1 << PLAZA_BODY_DYNAMIC, what, body, error);
     if (status != PLAZA_OK) return status;
     if (!plaza_body_is_enabled(*body)) return PLAZA_FAIL(error, PLAZA_ERR_STATE, "a disabled body takes no %s", what);
-    const plaza_range ranges[] = {
+    const plaza_allowed ranges[] = {
         {what, vec3_length(push), 0, MOST_FORCE},
         {"the point's distance from the body", point ? vec3_distance(*point, (*body)->now.center) : 0, 0, LONGEST_ARM}};
     return plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_ARGUMENT, error);

@@ -23,23 +23,23 @@ void plaza_body_def_defaults(plaza_body_def *def, uint32_t size) {
 plaza_status plaza_check_pose(const plaza_dynamics *dynamics, plaza_vec3 position, plaza_quat rotation,
                               plaza_error *error) {
     const plaza_dynamics_config *config = &dynamics->config;
-    const plaza_range ranges[] = {{"position.x", position.x, config->min.x, config->max.x},
-                                  {"position.y", position.y, config->min.y, config->max.y},
-                                  {"position.z", position.z, config->min.z, config->max.z},
-                                  {"the rotation's length", sqrtf(quat_dot(rotation, rotation)), 0, 1e6F}};
+    const plaza_allowed ranges[] = {{"position.x", position.x, config->min.x, config->max.x},
+                                    {"position.y", position.y, config->min.y, config->max.y},
+                                    {"position.z", position.z, config->min.z, config->max.z},
+                                    {"the rotation's length", sqrtf(quat_dot(rotation, rotation)), 0, 1e6F}};
     return plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_ARGUMENT, error);
 }
 
 plaza_status plaza_check_velocity(plaza_vec3 velocity, plaza_vec3 spin, plaza_error *error) {
-    const plaza_range ranges[] = {{"the speed", vec3_length(velocity), 0, PLAZA_MAX_SPEED},
-                                  {"the spin", vec3_length(spin), 0, MAX_SPIN}};
+    const plaza_allowed ranges[] = {{"the speed", vec3_length(velocity), 0, PLAZA_MAX_SPEED},
+                                    {"the spin", vec3_length(spin), 0, MAX_SPIN}};
     return plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_ARGUMENT, error);
 }
 
 plaza_status plaza_check_material(const plaza_material *material, plaza_error *error) {
-    const plaza_range ranges[] = {{"friction", material->friction, 0, 100},
-                                  {"restitution", material->restitution, 0, 1},
-                                  {"rolling_resistance", material->rolling_resistance, 0, 10}};
+    const plaza_allowed ranges[] = {{"friction", material->friction, 0, 100},
+                                    {"restitution", material->restitution, 0, 1},
+                                    {"rolling_resistance", material->rolling_resistance, 0, 10}};
     return plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_ARGUMENT, error);
 }
 
@@ -62,7 +62,7 @@ plaza_status plaza_body_def_take(const plaza_dynamics *dynamics, const plaza_bod
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "a body cannot have type %u and flags %#x", def->type, def->flags);
     }
     float least_inertia = vec3_equal(def->inertia, vec3(0, 0, 0)) ? 0 : 1e-12F;
-    const plaza_range ranges[] = {
+    const plaza_allowed ranges[] = {
         {"density", def->density, 0, 1e9F},
         {"mass", def->mass, 0, 1e9F},
         {"the length of center_offset", vec3_length(def->center_offset), 0, 1000},

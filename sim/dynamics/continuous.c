@@ -35,16 +35,19 @@ static void sweep_at(plaza_search *search, const plaza_convex *target) {
     const plaza_slot *slot = search->slot;
     plaza_vec3 way = plaza_slot_is_kinematic(slot) ? vec3_sub(self->delta, move_of(self, slot)) : self->delta;
     /* Another dynamic body gives way, so contacts are enough for as far as they look ahead. */
-    double harmless = slot->collider.flags & PLAZA_COLLIDER_DYNAMIC ? plaza_body_size(self->body) : self->heart.radius;
+    double harmless = slot->collider.flags & PLAZA_COLLIDER_DYNAMIC ? plaza_body_size(self->body)
+                                                                    : self->heart.radius - self->body->now.depth;
     search->settled = vec3_length(way) <= harmless || !plaza_body_meets(self->dynamics, self->body, slot);
     if (search->settled) return;
 
     plaza_touch touch;
     dvec delta = dvec_from(way);
     double share = plaza_convex_cast(&(plaza_sweep){&self->heart, delta, true}, target, 1, &touch);
-    if (share == 0) { /* The piece is already deep. It may go on, so long as its centre stays out. */
-        const plaza_convex center = {.center = self->heart.center};
-        share = plaza_convex_cast(&(plaza_sweep){&center, delta, false}, target, 1, &touch) / 2;
+    if (share == 0) { /* The piece is already deep. It may go on, so long as its very middle stays out. */
+        const plaza_convex middle = {.center = self->heart.center, .radius = self->heart.radius / 4};
+        share = touch.gap < -self->heart.radius
+                    ? -1
+                    : plaza_convex_cast(&(plaza_sweep){&middle, delta, true}, target, 1, &touch);
     } else if (share > 0) {
         double first_touch = plaza_convex_cast(&(plaza_sweep){&self->piece, delta, false}, target, share, &touch);
         if (first_touch > share / 16) share = first_touch; /* A piece that touches from the start must still get on. */
@@ -57,19 +60,27 @@ static void sweep_piece(void *context, const plaza_piece *piece) {
     plaza_vec3 middle, origin = self->body->now.center;
     float radius = plaza_piece_inner_sphere(piece, &middle) / 2;
     self->delta = vec3_add(self->moved->linear, vec3_sub(quat_rotate(quat_turn(self->moved->angular), middle), middle));
-    if (vec3_length(self->delta) <= radius) return;
+    if (vec3_length(self->delta) <= radius - self->body->now.depth) return;
     self->piece = plaza_piece_to_convex(piece, origin);
     self->heart = (plaza_convex){.center = dvec_add(dvec_from(origin), dvec_from(middle)), .radius = radius};
     plaza_scope scope = plaza_body_scope(self->dynamics, self->body);
     plaza_search_run(&self->search, &scope, aabb_around(vec3_add(origin, middle), vec3_splat(radius)), self->delta);
 }
 
-float plaza_safe_share(plaza_dynamics *dynamics, const plaza_body *body) {
-    const plaza_spatial *moved = &dynamics->solver.bodies[body->solver_index].displacement;
-    float farthest =
-        vec3_length(moved->linear) + (body->is_convex ? 0 : vec3_length(moved->angular) * body->now.bulk.reach);
-    if (!(farthest > body->now.bulk.thinnest / 2) || plaza_body_is_walker(body)) return 1;
+static float safe_share(plaza_dynamics *dynamics, const plaza_body *body, const plaza_spatial *moved) {
     sweep self = {{.visit = sweep_at}, dynamics, body, moved, .share = 1};
     plaza_visit_pieces(dynamics, body, body->now.bounds, sweep_piece, &self);
     return self.share;
+}
+
+float plaza_sweep_body(plaza_dynamics *dynamics, const plaza_body *body) {
+    const plaza_spatial *moved = &dynamics->solver.bodies[body->solver_index].displacement;
+    const plaza_bulk *bulk = &body->now.bulk;
+    bool is_centered =
+        body->is_convex && vec3_equal(body->piece.center, vec3(0, 0, 0)) && body->piece.kind != PLAZA_PIECE_HULL;
+    float farthest = vec3_length(moved->linear) + (is_centered ? 0 : vec3_length(moved->angular) * bulk->reach);
+    if (!(farthest > bulk->thinnest / 2 - body->now.depth) || plaza_body_is_walker(body)) return PLAZA_WHOLE_MOVE;
+    float share = safe_share(dynamics, body, moved);
+    if (share == 1) return PLAZA_WHOLE_MOVE;
+    return is_centered ? share : safe_share(dynamics, body, &(plaza_spatial){.linear = moved->linear});
 }

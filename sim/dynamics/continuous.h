@@ -6,7 +6,10 @@
 
 #include "sim/dynamics/state.h"
 
-/* The share of the solver's move that a stepping body may make. No body has been moved yet. */
-float plaza_safe_share(plaza_dynamics *dynamics, const plaza_body *body);
+#define PLAZA_WHOLE_MOVE 2.0F
+
+/* PLAZA_WHOLE_MOVE, or else the share of the solver's shift that a stepping body may make, without turning. No body has
+ * been moved yet. */
+float plaza_sweep_body(plaza_dynamics *dynamics, const plaza_body *body);
 
 #endif

@@ -22,13 +22,13 @@ void plaza_destructible_def_defaults(plaza_destructible_def *def, uint32_t size)
 static plaza_status take_def(const plaza_destructible_def *given, plaza_destructible_def *def, plaza_error *error) {
     *def = defaults;
     plaza_status status = plaza_config_take(def, sizeof *def, given, "plaza_destructible_def_defaults", error);
-    const plaza_range ranges[] = {{"strength", def->strength, 1e-6F, 1e9F},
-                                  {"hardness", def->hardness, 1e-6F, 1e9F},
-                                  {"inner_radius", def->inner_radius, 0, 1e4F},
-                                  {"outer_radius", def->outer_radius, def->inner_radius, 1e4F},
-                                  {"max_debris", (float)def->max_debris, 0, PLAZA_MAX_CHUNKS},
-                                  {"the length of anchor_min", vec3_length(def->anchor_min), 0, INFINITY},
-                                  {"the length of anchor_max", vec3_length(def->anchor_max), 0, INFINITY}};
+    const plaza_allowed ranges[] = {{"strength", def->strength, 1e-6F, 1e9F},
+                                    {"hardness", def->hardness, 1e-6F, 1e9F},
+                                    {"inner_radius", def->inner_radius, 0, 1e4F},
+                                    {"outer_radius", def->outer_radius, def->inner_radius, 1e4F},
+                                    {"max_debris", (float)def->max_debris, 0, PLAZA_MAX_CHUNKS},
+                                    {"the length of anchor_min", vec3_length(def->anchor_min), 0, INFINITY},
+                                    {"the length of anchor_max", vec3_length(def->anchor_max), 0, INFINITY}};
     return status == PLAZA_OK ? plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_ARGUMENT, error) : status;
 }
 
@@ -114,7 +114,7 @@ plaza_status plaza_destructible_damage(plaza_dynamics *dynamics, plaza_body_id i
     plaza_status status = plaza_body_look_up(dynamics, id, &body, error);
     if (status == PLAZA_OK) status = plaza_check_pose(dynamics, point, quat_identity(), error);
     if (status == PLAZA_OK) {
-        status = plaza_check_ranges(&(plaza_range){"impulse", impulse, 0, 1e12F}, 1, PLAZA_ERR_ARGUMENT, error);
+        status = plaza_check_ranges(&(plaza_allowed){"impulse", impulse, 0, 1e12F}, 1, PLAZA_ERR_ARGUMENT, error);
     }
     if (status != PLAZA_OK) return status;
     if (!body->destructible || !plaza_body_is_enabled(body)) {

@@ -15,7 +15,7 @@ static const plaza_dynamics_config defaults = {.size = sizeof defaults,
                                                .max_bodies = 1024,
                                                .max_joints = 1024,
                                                .step_hz = 60,
-                                               .substeps = 6,
+                                               .substeps = 8,
                                                .can_sleep = 1,
                                                .gravity = {0, -9.81F, 0},
                                                .min = {-16000, -1000, -16000},
@@ -29,18 +29,18 @@ static plaza_status take_config(const plaza_dynamics_config *given, plaza_dynami
     *config = defaults;
     plaza_status status = plaza_config_take(config, sizeof *config, given, "plaza_dynamics_config_defaults", error);
     if (status != PLAZA_OK) return status;
-    const plaza_range ranges[] = {{"max_bodies", (float)config->max_bodies, 1, MOST_BODIES},
-                                  {"max_joints", (float)config->max_joints, 0, MOST_BODIES},
-                                  {"max_contacts", (float)config->max_contacts, 0, MOST_CONTACTS},
-                                  {"step_hz", (float)config->step_hz, 30, 240},
-                                  {"substeps", (float)config->substeps, 1, 16},
-                                  {"the length of gravity", vec3_length(config->gravity), 0, 1000},
-                                  {"min.x", config->min.x, -FARTHEST, FARTHEST},
-                                  {"min.y", config->min.y, -FARTHEST, FARTHEST},
-                                  {"min.z", config->min.z, -FARTHEST, FARTHEST},
-                                  {"max.x", config->max.x, config->min.x, FARTHEST},
-                                  {"max.y", config->max.y, config->min.y, FARTHEST},
-                                  {"max.z", config->max.z, config->min.z, FARTHEST}};
+    const plaza_allowed ranges[] = {{"max_bodies", (float)config->max_bodies, 1, MOST_BODIES},
+                                    {"max_joints", (float)config->max_joints, 0, MOST_BODIES},
+                                    {"max_contacts", (float)config->max_contacts, 0, MOST_CONTACTS},
+                                    {"step_hz", (float)config->step_hz, 30, 240},
+                                    {"substeps", (float)config->substeps, 1, 16},
+                                    {"the length of gravity", vec3_length(config->gravity), 0, 1000},
+                                    {"min.x", config->min.x, -FARTHEST, FARTHEST},
+                                    {"min.y", config->min.y, -FARTHEST, FARTHEST},
+                                    {"min.z", config->min.z, -FARTHEST, FARTHEST},
+                                    {"max.x", config->max.x, config->min.x, FARTHEST},
+                                    {"max.y", config->max.y, config->min.y, FARTHEST},
+                                    {"max.z", config->max.z, config->min.z, FARTHEST}};
     if (config->max_contacts == 0) config->max_contacts = CONTACTS_FOR_A_BODY * config->max_bodies;
     return plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_CONFIG, error);
 }

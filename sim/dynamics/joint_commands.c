@@ -29,20 +29,20 @@ static float length_of(plaza_quat q) {
 }
 
 static plaza_status check_drive(const plaza_drive *drive, plaza_error *error) {
-    const plaza_range ranges[] = {{"drive.stiffness", drive->stiffness, 0, 1e15F},
-                                  {"drive.damping", drive->damping, 0, 1e15F},
-                                  {"drive.max_force", drive->max_force, 0, INFINITY},
-                                  {"drive.target", drive->target, -FARTHEST, FARTHEST},
-                                  {"drive.speed", drive->speed, -PLAZA_MAX_SPEED, PLAZA_MAX_SPEED},
-                                  {"the length of drive.rotation", length_of(drive->rotation), 0, 1e6F},
-                                  {"the length of drive.spin", vec3_length(drive->spin), 0, PLAZA_MAX_SPEED}};
+    const plaza_allowed ranges[] = {{"drive.stiffness", drive->stiffness, 0, 1e15F},
+                                    {"drive.damping", drive->damping, 0, 1e15F},
+                                    {"drive.max_force", drive->max_force, 0, INFINITY},
+                                    {"drive.target", drive->target, -FARTHEST, FARTHEST},
+                                    {"drive.speed", drive->speed, -PLAZA_MAX_SPEED, PLAZA_MAX_SPEED},
+                                    {"the length of drive.rotation", length_of(drive->rotation), 0, 1e6F},
+                                    {"the length of drive.spin", vec3_length(drive->spin), 0, PLAZA_MAX_SPEED}};
     return plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_ARGUMENT, error);
 }
 
 static plaza_status check_def(const plaza_dynamics *dynamics, const plaza_joint_def *def, plaza_error *error) {
     bool turns = def->type == PLAZA_JOINT_BALL || def->type == PLAZA_JOINT_HINGE;
     float most = turns ? PLAZA_PI : FARTHEST, least = def->type == PLAZA_JOINT_DISTANCE ? 0 : -most;
-    const plaza_range ranges[] = {
+    const plaza_allowed ranges[] = {
         {"type", (float)def->type, 0, PLAZA_JOINT_DISTANCE},   {"low", def->low, -INFINITY, most},
         {"high", def->high, fmaxf(def->low, least), INFINITY}, {"swing", def->swing, 0, INFINITY},
         {"break_force", def->break_force, 0, INFINITY},        {"break_torque", def->break_torque, 0, INFINITY}};

@@ -23,7 +23,7 @@ static void submit_body(plaza_dynamics *dynamics, plaza_body *body, uint32_t ind
                   .angular = vec3_splat(1 / (1 + seconds * body->angular_damping))}};
     now->force = now->torque = vec3(0, 0, 0);
     body->solver_index = index;
-    dynamics->members[index] = (plaza_member){.parent = index};
+    dynamics->members[index] = (plaza_member){.parent = index, .is_threatened = now->threat > 0};
 }
 
 static void submit_contacts(plaza_dynamics *dynamics, const plaza_body *body) {

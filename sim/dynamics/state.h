@@ -46,8 +46,8 @@ typedef struct plaza_body_motion {
     float moved;          /* The most that any part has moved since its contacts were last looked at. */
     float obstacle_slack; /* How much further it may move before it must look for obstacles again. */
     float threat;         /* The most that an obstacle near it moves in the next step. */
-    float still_seconds;
-    uint32_t squeezed_steps;
+    float depth;          /* The deepest that it is in an obstacle. */
+    float still_seconds, squeezed_seconds;
     plaza_vec3 asked; /* The velocity that a walker was last given. */
 } plaza_body_motion;
 
@@ -116,12 +116,8 @@ typedef struct plaza_collider_material {
 typedef struct plaza_member {
     uint32_t parent;  /* Toward the first member of its island. */
     bool is_restless; /* In that first member: whether any body of the island keeps it awake. */
-    bool is_lost;
-    float share; /* Of its move, that it may make. */
-    /* Of its deep contacts: the sum of the depths, that sum as vectors, and the greatest depth in an obstacle. */
-    float depths;
-    plaza_vec3 depth_vector;
-    float obstacle_depth;
+    bool is_threatened, is_lost;
+    float share; /* See plaza_sweep_body. */
 } plaza_member;
 
 struct plaza_dynamics {

@@ -2,7 +2,6 @@
 #include "sim/dynamics/body.h"
 #include "sim/dynamics/contacts.h"
 #include "sim/dynamics/continuous.h"
-#include "sim/dynamics/crush.h"
 #include "sim/dynamics/destructible.h"
 #include "sim/dynamics/events.h"
 #include "sim/dynamics/islands.h"
@@ -14,6 +13,10 @@
 #include "sim/dynamics/vehicle.h"
 
 #define STILL_SPEED 0.05F
+#define CRUSHING_DEPTH 0.5F /* Of the radius of the sphere that fits in the body. */
+/* A moving obstacle does not let up, whereas bodies that land on another soon spring back. */
+#define SECONDS_UNDER_MOVER 0.06F
+#define SECONDS_UNDER_WEIGHT 0.75F
 
 #define FOR_EACH_STEPPING(body, dynamics)                                                                              \
     for (uint32_t at_ = 0;                                                                                             \
@@ -58,40 +61,56 @@ static bool move(plaza_dynamics *dynamics, plaza_body *body) {
     float share = dynamics->members[body->solver_index].share, seconds = dynamics->solver.step_seconds;
     float shift = vec3_length(way->linear), turn = vec3_length(way->angular);
     float speed = vec3_length(solved->velocity.linear) + vec3_length(solved->velocity.angular) * plaza_body_size(body);
-    plaza_vec3 center = vec3_add_scaled(now->center, way->linear, share);
+    plaza_vec3 center = vec3_add_scaled(now->center, way->linear, PLAZA_MIN(share, 1));
     if (!isfinite(turn + speed) || !aabb_contains((plaza_aabb){dynamics->config.min, dynamics->config.max}, center)) {
         return false;
     }
 
     now->center = center;
-    now->rotation = quat_unit(quat_mul(quat_turn(vec3_scale(way->angular, share)), now->rotation));
-    plaza_body_give_velocity(dynamics, body, solved->velocity.linear, solved->velocity.angular);
-    now->moved = share < 1 ? INFINITY : shift + turn * now->bulk.reach;
+    if (share == PLAZA_WHOLE_MOVE) now->rotation = quat_unit(quat_mul(quat_turn(way->angular), now->rotation));
+    /* A body that is stopped again and again would keep a spin that it never acts on, and its contacts would count on
+     * that. */
+    float kept = share != PLAZA_WHOLE_MOVE && isinf(now->moved) ? 0.5F : 1;
+    plaza_body_give_velocity(dynamics, body, solved->velocity.linear, vec3_scale(solved->velocity.angular, kept));
+    now->moved = share == PLAZA_WHOLE_MOVE ? shift + turn * now->bulk.reach : INFINITY;
     now->threat = 0;
-    bool is_still = speed < STILL_SPEED && shift < 2 * STILL_SPEED * seconds && dynamics->config.can_sleep &&
-                    !(now->flags & (PLAZA_BODY_NEVER_SLEEPS | PLAZA_BODY_RESTLESS));
+    bool is_still = now->squeezed_seconds == 0 && speed < STILL_SPEED && shift < 2 * STILL_SPEED * seconds &&
+                    dynamics->config.can_sleep && !(now->flags & (PLAZA_BODY_NEVER_SLEEPS | PLAZA_BODY_RESTLESS));
     now->still_seconds = is_still ? now->still_seconds + seconds : 0;
     return true;
 }
 
 static void move_bodies(plaza_dynamics *dynamics) {
     plaza_body *body;
-    FOR_EACH_STEPPING(body, dynamics) dynamics->members[body->solver_index].share = plaza_safe_share(dynamics, body);
+    FOR_EACH_STEPPING(body, dynamics) dynamics->members[body->solver_index].share = plaza_sweep_body(dynamics, body);
     FOR_EACH_STEPPING(body, dynamics) {
         dynamics->members[body->solver_index].is_lost = !move(dynamics, body);
         plaza_contacts_report(dynamics, body);
-        plaza_crush_measure(dynamics, body);
     }
     plaza_joints_break(dynamics);
     plaza_islands_settle(dynamics);
     FOR_EACH_STEPPING(body, dynamics) plaza_body_show(dynamics, body);
 }
 
+/* A body that is deep in an obstacle and is not getting out has something else pressing it in. */
+static bool is_crushed(const plaza_dynamics *dynamics, plaza_body *body) {
+    plaza_body_motion *now = &body->now;
+    float depth = 0;
+    FOR_EACH_CONTACT(contact, dynamics, body->contacts[PLAZA_WITH_OBSTACLES])
+        depth = fmaxf(-plaza_contact_gap(contact), depth);
+    bool is_stuck =
+        depth > fmaxf(CRUSHING_DEPTH * now->bulk.thickest, PLAZA_MARGIN / 4) && depth > now->depth - PLAZA_MARGIN / 20;
+    now->depth = depth;
+    now->squeezed_seconds = is_stuck ? now->squeezed_seconds + dynamics->solver.step_seconds : 0;
+    return now->squeezed_seconds >=
+           (dynamics->members[body->solver_index].is_threatened ? SECONDS_UNDER_MOVER : SECONDS_UNDER_WEIGHT);
+}
+
 static void retire_casualties(plaza_dynamics *dynamics) {
     plaza_body *body;
     FOR_EACH_STEPPING(body, dynamics) {
         bool is_lost = dynamics->members[body->solver_index].is_lost;
-        if (!is_lost && !plaza_is_crushed(dynamics, body)) continue;
+        if (!is_lost && !is_crushed(dynamics, body)) continue;
         plaza_report(dynamics, is_lost ? PLAZA_BODY_LOST : PLAZA_BODY_CRUSHED, body, 0, 0);
         body->now.velocity = body->now.spin = vec3(0, 0, 0);
         plaza_body_enable(dynamics, body, false);

@@ -8,7 +8,7 @@
 
 static_assert(sizeof(plaza_vehicle_def) == 620 && sizeof(plaza_wheel_state) == 56, "bindings depend on these layouts");
 
-static plaza_status check_entry(const char *list, uint32_t index, const plaza_range *ranges, size_t count,
+static plaza_status check_entry(const char *list, uint32_t index, const plaza_allowed *ranges, size_t count,
                                 plaza_error *error) {
     char place[32];
     if (plaza_check_ranges(ranges, count, PLAZA_ERR_ARGUMENT, error) == PLAZA_OK) return PLAZA_OK;
@@ -18,51 +18,51 @@ static plaza_status check_entry(const char *list, uint32_t index, const plaza_ra
 }
 
 static plaza_status check_wheel(const plaza_wheel_def *wheel, uint32_t index, plaza_error *error) {
-    const plaza_range ranges[] = {{"the length of position", vec3_length(wheel->position), 0, 100},
-                                  {"radius", wheel->radius, 0.005F, 10},
-                                  {"width", wheel->width, 0.001F, 2 * wheel->radius},
-                                  {"inertia", wheel->inertia, 1e-6F, 1e6F},
-                                  {"travel", wheel->travel, 0, 10},
-                                  {"stiffness", wheel->stiffness, 0, 1e9F},
-                                  {"damping", wheel->damping, 0, 1e9F},
-                                  {"grip", wheel->grip, 0, 100},
-                                  {"steers", wheel->steers, -1, 1},
-                                  {"drive", wheel->drive, 0, 1e6F},
-                                  {"brake", wheel->brake, 0, 1e9F},
-                                  {"handbrake", wheel->handbrake, 0, 1e9F}};
+    const plaza_allowed ranges[] = {{"the length of position", vec3_length(wheel->position), 0, 100},
+                                    {"radius", wheel->radius, 0.005F, 10},
+                                    {"width", wheel->width, 0.001F, 2 * wheel->radius},
+                                    {"inertia", wheel->inertia, 1e-6F, 1e6F},
+                                    {"travel", wheel->travel, 0, 10},
+                                    {"stiffness", wheel->stiffness, 0, 1e9F},
+                                    {"damping", wheel->damping, 0, 1e9F},
+                                    {"grip", wheel->grip, 0, 100},
+                                    {"steers", wheel->steers, -1, 1},
+                                    {"drive", wheel->drive, 0, 1e6F},
+                                    {"brake", wheel->brake, 0, 1e9F},
+                                    {"handbrake", wheel->handbrake, 0, 1e9F}};
     return check_entry("wheels", index, ranges, PLAZA_COUNT(ranges), error);
 }
 
 static plaza_status check_def(const plaza_vehicle_def *def, plaza_error *error) {
-    const plaza_range ranges[] = {{"wheel_count", (float)def->wheel_count, 1, PLAZA_MAX_WHEELS},
-                                  {"gear_count", (float)def->gear_count, 1, PLAZA_MAX_GEARS},
-                                  {"torque_count", (float)def->torque_count, 2, PLAZA_MAX_TORQUE_POINTS},
-                                  {"engine_brake", def->engine_brake, 0, 1e6F},
-                                  {"reverse_gear", def->reverse_gear, 0.01F, 1000},
-                                  {"final_drive", def->final_drive, 0.01F, 1000},
-                                  {"shift_down_rpm", def->shift_down_rpm, 0, 1e6F},
-                                  {"shift_up_rpm", def->shift_up_rpm, def->shift_down_rpm, 1e6F},
-                                  {"shift_seconds", def->shift_seconds, 0, 10},
-                                  {"differential_lock", def->differential_lock, 0, 1},
-                                  {"max_steer", def->max_steer, 0, 1.3F},
-                                  {"steer_rate", def->steer_rate, 0.01F, 1e6F},
-                                  {"ackermann", def->ackermann, 0, 1},
-                                  {"cornering", def->cornering, 0, 1000},
-                                  {"peak_slip", def->peak_slip, 0.001F, 1},
-                                  {"peak_slip_angle", def->peak_slip_angle, 0.001F, 1},
-                                  {"slide_grip", def->slide_grip, 0, 1},
-                                  {"drag", def->drag, 0, 1000}};
+    const plaza_allowed ranges[] = {{"wheel_count", (float)def->wheel_count, 1, PLAZA_MAX_WHEELS},
+                                    {"gear_count", (float)def->gear_count, 1, PLAZA_MAX_GEARS},
+                                    {"torque_count", (float)def->torque_count, 2, PLAZA_MAX_TORQUE_POINTS},
+                                    {"engine_brake", def->engine_brake, 0, 1e6F},
+                                    {"reverse_gear", def->reverse_gear, 0.01F, 1000},
+                                    {"final_drive", def->final_drive, 0.01F, 1000},
+                                    {"shift_down_rpm", def->shift_down_rpm, 0, 1e6F},
+                                    {"shift_up_rpm", def->shift_up_rpm, def->shift_down_rpm, 1e6F},
+                                    {"shift_seconds", def->shift_seconds, 0, 10},
+                                    {"differential_lock", def->differential_lock, 0, 1},
+                                    {"max_steer", def->max_steer, 0, 1.3F},
+                                    {"steer_rate", def->steer_rate, 0.01F, 1e6F},
+                                    {"ackermann", def->ackermann, 0, 1},
+                                    {"cornering", def->cornering, 0, 1000},
+                                    {"peak_slip", def->peak_slip, 0.001F, 1},
+                                    {"peak_slip_angle", def->peak_slip_angle, 0.001F, 1},
+                                    {"slide_grip", def->slide_grip, 0, 1},
+                                    {"drag", def->drag, 0, 1000}};
     plaza_status status = plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_ARGUMENT, error);
     for (uint32_t i = 0; status == PLAZA_OK && i < def->wheel_count; i++) {
         status = check_wheel(&def->wheels[i], i, error);
     }
     for (uint32_t i = 0; status == PLAZA_OK && i < def->gear_count; i++) {
-        status = check_entry("gears", i,
-                             &(plaza_range){"the ratio", def->gears[i], 0.01F, i ? def->gears[i - 1] : 1000}, 1, error);
+        status = check_entry(
+            "gears", i, &(plaza_allowed){"the ratio", def->gears[i], 0.01F, i ? def->gears[i - 1] : 1000}, 1, error);
     }
     for (uint32_t i = 0; status == PLAZA_OK && i < def->torque_count; i++) {
-        const plaza_range point[] = {{"rpm", def->torque[i].rpm, i ? def->torque[i - 1].rpm + 1 : 0, 1e6F},
-                                     {"torque", def->torque[i].torque, 0, 1e6F}};
+        const plaza_allowed point[] = {{"rpm", def->torque[i].rpm, i ? def->torque[i - 1].rpm + 1 : 0, 1e6F},
+                                       {"torque", def->torque[i].torque, 0, 1e6F}};
         status = check_entry("torque", i, point, PLAZA_COUNT(point), error);
     }
     return status;
@@ -120,10 +120,10 @@ plaza_status plaza_vehicle_add(plaza_dynamics *dynamics, plaza_body_id chassis, 
 
 plaza_status plaza_vehicle_drive(plaza_dynamics *dynamics, plaza_body_id id, const plaza_vehicle_input *input,
                                  plaza_error *error) {
-    const plaza_range ranges[] = {{"throttle", input->throttle, -1, 1},
-                                  {"steer", input->steer, -1, 1},
-                                  {"brake", input->brake, 0, 1},
-                                  {"handbrake", input->handbrake, 0, 1}};
+    const plaza_allowed ranges[] = {{"throttle", input->throttle, -1, 1},
+                                    {"steer", input->steer, -1, 1},
+                                    {"brake", input->brake, 0, 1},
+                                    {"handbrake", input->handbrake, 0, 1}};
     plaza_body *body;
     plaza_status status = plaza_body_look_up(dynamics, id, &body, error);
     if (status == PLAZA_OK) status = plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_ARGUMENT, error);

@@ -19,7 +19,7 @@ static plaza_bulk bulk_of(const plaza_controller_config *config, float inverse_m
 
 plaza_status plaza_body_add_walker(plaza_dynamics *dynamics, const plaza_controller *controller, float mass,
                                    float strength, uint64_t user, plaza_body_id *id, plaza_error *error) {
-    const plaza_range ranges[] = {{"mass", mass, 0.001F, 1e6F}, {"strength", strength, 0.001F, 1e9F}};
+    const plaza_allowed ranges[] = {{"mass", mass, 0.001F, 1e6F}, {"strength", strength, 0.001F, 1e9F}};
     plaza_shape *shape = NULL;
     plaza_status status = plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_ARGUMENT, error);
     if (status == PLAZA_OK) status = plaza_check_pose(dynamics, controller->state.position, quat_identity(), error);

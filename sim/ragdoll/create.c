@@ -134,7 +134,7 @@ plaza_status plaza_ragdoll_create(plaza_dynamics *dynamics, const plaza_rig *rig
     *out = NULL;
     plaza_ragdoll_def whole = defaults;
     plaza_status status = plaza_config_take(&whole, sizeof whole, def, "plaza_ragdoll_def_defaults", error);
-    const plaza_range ranges[] = {{"mass", whole.mass, 0, 1e6F}, {"scale", whole.scale, 1e-4F, 1e4F}};
+    const plaza_allowed ranges[] = {{"mass", whole.mass, 0, 1e6F}, {"scale", whole.scale, 1e-4F, 1e4F}};
     if (status == PLAZA_OK) status = plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_ARGUMENT, error);
     if (status == PLAZA_OK) status = plaza_check_room(dynamics, PLAZA_LIMBS, error);
     if (status != PLAZA_OK) return status;

@@ -78,7 +78,7 @@ static plaza_vec3 shape_arm_or_leg(const build *whole, uint32_t index, plaza_lim
 static void set_ball(const build *whole, uint32_t index, plaza_vec3 direction, plaza_joint_def *joint) {
     const anatomy *part = &anatomies[index];
     plaza_vec3 anchor = whole->bones[index];
-    if (index == PLAZA_HUMAN_HEAD) anchor = vec3_lerp(anchor, whole->shoulders, 0.5F);
+    if (index == PLAZA_HUMAN_HEAD) anchor = vec3_lerp(anchor, whole->shoulders, 0.3F);
     float side = vec3_dot(vec3_sub(anchor, whole->hips), whole->left) < 0 ? -1 : 1;
     plaza_vec3 middle =
         vec3_add_scaled(vec3_add_scaled(vec3_scale(whole->left, side * part->middle.x), whole->up, part->middle.y),

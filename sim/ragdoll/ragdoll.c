@@ -60,7 +60,7 @@ static void drive_joints(plaza_ragdoll *ragdoll) {
 
 static plaza_status check_animation(const plaza_ragdoll *ragdoll, const plaza_bone_pose *place,
                                     const plaza_bone_pose *poses, uint32_t count, float seconds, plaza_error *error) {
-    const plaza_range ranges[] = {
+    const plaza_allowed ranges[] = {
         {"seconds", seconds, 0, 1e6F},
         {"count", (float)count, 0, (float)ragdoll->bone_count},
         {"the place's scale", place->scale, 0.999F * ragdoll->scale, 1.001F * ragdoll->scale}};
@@ -124,7 +124,8 @@ plaza_status plaza_ragdoll_fall(plaza_ragdoll *ragdoll, plaza_error *error) {
 }
 
 plaza_status plaza_ragdoll_set_strength(plaza_ragdoll *ragdoll, uint32_t limbs, float strength, plaza_error *error) {
-    plaza_status status = plaza_check_ranges(&(plaza_range){"strength", strength, 0, 1}, 1, PLAZA_ERR_ARGUMENT, error);
+    plaza_status status =
+        plaza_check_ranges(&(plaza_allowed){"strength", strength, 0, 1}, 1, PLAZA_ERR_ARGUMENT, error);
     if (status != PLAZA_OK) return status;
     for (uint32_t i = 0; i < PLAZA_LIMBS; i++) {
         if (limbs >> i & 1) ragdoll->limbs[i].strength = strength;
@@ -134,7 +135,8 @@ plaza_status plaza_ragdoll_set_strength(plaza_ragdoll *ragdoll, uint32_t limbs, 
 }
 
 plaza_status plaza_ragdoll_get_up(plaza_ragdoll *ragdoll, float seconds, plaza_error *error) {
-    plaza_status status = plaza_check_ranges(&(plaza_range){"seconds", seconds, 0, 1e6F}, 1, PLAZA_ERR_ARGUMENT, error);
+    plaza_status status =
+        plaza_check_ranges(&(plaza_allowed){"seconds", seconds, 0, 1e6F}, 1, PLAZA_ERR_ARGUMENT, error);
     if (status != PLAZA_OK || !has_fallen(ragdoll)) return status;
     look_at_bodies(ragdoll);
     for (uint32_t i = 0; i < PLAZA_LIMBS; i++) {

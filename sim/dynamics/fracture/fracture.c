@@ -214,13 +214,13 @@ static plaza_status check(const plaza_shape *shape, const plaza_fracture_def *de
             error, PLAZA_ERR_ARGUMENT,
             "only a convex shape with a volume can be fractured, and not a mesh, a compound or a flat hull");
     }
-    const plaza_range ranges[] = {{"pattern", (float)def->pattern, 0, PLAZA_FRACTURE_RADIAL},
-                                  {"chunks[0]", (float)def->chunks[0], 2, PLAZA_MAX_SITES},
-                                  {"chunks[1]", (float)def->chunks[1], 0, PLAZA_MAX_SITES},
-                                  {"chunks[2]", (float)def->chunks[2], 0, PLAZA_MAX_SITES},
-                                  {"the shape's size", vec3_length(aabb_size(shape->bounds)), 0.01F, 1000},
-                                  {"the length of origin", vec3_length(def->origin), 0, 1e4F},
-                                  {"the length of axis", vec3_length(def->axis), 1e-6F, 1e6F}};
+    const plaza_allowed ranges[] = {{"pattern", (float)def->pattern, 0, PLAZA_FRACTURE_RADIAL},
+                                    {"chunks[0]", (float)def->chunks[0], 2, PLAZA_MAX_SITES},
+                                    {"chunks[1]", (float)def->chunks[1], 0, PLAZA_MAX_SITES},
+                                    {"chunks[2]", (float)def->chunks[2], 0, PLAZA_MAX_SITES},
+                                    {"the shape's size", vec3_length(aabb_size(shape->bounds)), 0.01F, 1000},
+                                    {"the length of origin", vec3_length(def->origin), 0, 1e4F},
+                                    {"the length of axis", vec3_length(def->axis), 1e-6F, 1e6F}};
     plaza_status status = plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_ARGUMENT, error);
     if (status != PLAZA_OK) return status;
     *total = 1 + def->chunks[0] * (1 + def->chunks[1] * (1 + def->chunks[2]));

@@ -88,8 +88,7 @@ static bool cross_edges(const pair *self, const int edges[2], float margin, plaz
     float fractions[2];
     plaza_nearest_on_segments(start_a, way_a, start_b, way_b, fractions);
     axis->at = vec3_add_scaled(start_a, way_a, fractions[0]);
-    return axis->gap < 0 ||
-           vec3_distance(axis->at, vec3_add_scaled(start_b, way_b, fractions[1])) <= axis->gap + margin;
+    return vec3_distance(axis->at, vec3_add_scaled(start_b, way_b, fractions[1])) <= fabsf(axis->gap) + margin;
 }
 
 /* The face that points most in a direction. */
@@ -107,6 +106,13 @@ static void face_toward(const plaza_piece *box, const float half[3], plaza_vec3 
     face->corners[1] = vec3_add(vec3_sub(middle, u), v);
     face->corners[2] = vec3_sub(vec3_sub(middle, u), v);
     face->corners[3] = vec3_sub(vec3_add(middle, u), v);
+}
+
+static void clip_along(const pair *self, const plaza_axis *axis, float margin, plaza_manifold *manifold) {
+    plaza_polygon a, b;
+    face_toward(self->a, self->half_a, vec3_scale(axis->normal, -1), &a);
+    face_toward(self->b, self->half_b, axis->normal, &b);
+    plaza_clip(&a, &b, axis, margin, manifold);
 }
 
 bool plaza_collide_boxes(const plaza_piece *a, const plaza_piece *b, float margin, plaza_manifold *manifold) {
@@ -128,12 +134,12 @@ bool plaza_collide_boxes(const plaza_piece *a, const plaza_piece *b, float margi
     int edges[2];
     float gap = best_edges(&self, edges);
     if (gap > margin) return false;
-    if (plaza_axis_is_beaten(&axis, gap)) {
-        axis = (plaza_axis){PLAZA_EDGES, .gap = gap};
-        if (!cross_edges(&self, edges, margin, &axis)) return false;
+    manifold->count = 0;
+    if (!plaza_axis_is_beaten(&axis, gap)) {
+        clip_along(&self, &axis, margin, manifold);
+        if (!plaza_axis_is_missed(&axis, gap, manifold)) return manifold->count > 0;
     }
-    plaza_polygon face_a, face_b;
-    face_toward(a, self.half_a, vec3_scale(axis.normal, -1), &face_a);
-    face_toward(b, self.half_b, axis.normal, &face_b);
-    return plaza_clip(&face_a, &face_b, &axis, margin, manifold);
+    axis = (plaza_axis){PLAZA_EDGES, .gap = gap};
+    if (cross_edges(&self, edges, margin, &axis)) clip_along(&self, &axis, margin, manifold);
+    return manifold->count > 0;
 }

@@ -38,8 +38,10 @@ static uint32_t add_overlap(const plaza_polygon *reference, const plaza_polygon 
     for (uint32_t i = 0; i < left; i++) {
         float gap = (vec3_dot(corners[i], reference->normal) - offset) * slant;
         gap = PLAZA_MAX(gap, axis->gap);
-        points[count] = (plaza_manifold_point){
-            vec3_add_scaled(corners[i], axis->normal, is_a_reference ? gap : -incident->radius), gap};
+        points[count] =
+            (plaza_manifold_point){is_a_reference ? vec3_add_scaled(corners[i], axis->normal, gap)
+                                                  : vec3_add_scaled(corners[i], reference->normal, -incident->radius),
+                                   gap};
         count += gap <= margin;
     }
     return count;

@@ -27,6 +27,11 @@ static inline bool plaza_axis_is_beaten(const plaza_axis *axis, float other_gap)
     return other_gap > axis->gap + 0.0005F + 0.02F * fabsf(axis->gap);
 }
 
+/* Whether a face's manifold lacks the overlap of two edges that are as good an axis, but for that margin. */
+static inline bool plaza_axis_is_missed(const plaza_axis *face, float edge_gap, const plaza_manifold *manifold) {
+    return edge_gap < 0 && edge_gap >= face->gap && plaza_manifold_gap(manifold) > edge_gap + 0.001F;
+}
+
 /* `a` and `b` are the faces that point most along the axis. Returns whether any point is within the margin. */
 bool plaza_clip(const plaza_polygon *a, const plaza_polygon *b, const plaza_axis *axis, float margin,
                 plaza_manifold *manifold);

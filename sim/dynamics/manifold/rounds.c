@@ -116,16 +116,19 @@ bool plaza_collide_round_solid(const plaza_piece *a, const plaza_piece *b, const
     if (height - a->radius > margin) return false;
     plaza_solid_polygon(placed, best, &face);
     plaza_axis axis = {PLAZA_FACE_OF_B, face.normal, .gap = height - a->radius};
-    if (plaza_polygon_covers(&face, core.corners[vec3_dot(a->axes[0], face.normal) < 0])) {
+    /* The face settles it if the core's lowest point is over it, or if the core passes through it. */
+    float rise = vec3_dot(a->axes[0], face.normal),
+          share = height < 0 ? fminf(-height / (2 * fabsf(rise) + 1e-20F), 1) : 0;
+    if (plaza_polygon_covers(&face, vec3_lerp(core.corners[rise < 0], core.corners[rise >= 0], share))) {
         return plaza_clip(&core, &face, &axis, margin, manifold);
     }
 
     segment edge = {0};
     plaza_axis nearest = height > LEAST_DISTANCE ? nearest_edge(&core, placed, &edge) : exact_axis(a, b, margin);
     if (nearest.gap > margin) return false;
-    if (vec3_dot(nearest.normal, face.normal) > 0.9999F && plaza_clip(&core, &face, &axis, margin, manifold)) {
-        return true;
-    }
+    /* A capsule that lies on the face and juts out beyond it rests on the face, and not on the edge. */
+    bool lies = vec3_dot(nearest.normal, face.normal) > 0.9999F && plaza_clip(&core, &face, &axis, margin, manifold);
+    if (lies && plaza_manifold_gap(manifold) <= nearest.gap + 0.001F) return true;
     plaza_solid_polygon(placed, plaza_solid_facing(placed, nearest.normal), &face);
     plaza_clip(&core, &face, &nearest, margin, manifold);
     add_ends(core_of(a), edge, a->radius, a->radius, margin, manifold);

@@ -82,6 +82,12 @@ uint32_t plaza_solid_separate(const plaza_solid *solid, const plaza_vec3 *points
     return best;
 }
 
+plaza_vec3 plaza_solid_middle(const plaza_solid *solid) {
+    plaza_vec3 sum = {0};
+    for (uint32_t i = 0; i < solid->count; i++) sum = vec3_add(sum, solid->corners[i]);
+    return vec3_scale(sum, 1 / (float)solid->count);
+}
+
 plaza_vec3 plaza_solid_support(const plaza_solid *solid, plaza_vec3 direction) {
     uint32_t best = 0;
     float farthest = -INFINITY;
@@ -134,9 +140,7 @@ float plaza_piece_inner_sphere(const plaza_piece *piece, plaza_vec3 *center) {
     if (piece->kind == PLAZA_PIECE_BOX) return fminf(PLAZA_MIN(piece->half.x, piece->half.y), piece->half.z);
     plaza_solid solid;
     plaza_solid_place(&solid, piece);
-    plaza_vec3 sum = {0};
-    for (uint32_t i = 0; i < solid.count; i++) sum = vec3_add(sum, solid.corners[i]);
-    *center = vec3_scale(sum, 1 / (float)solid.count);
+    *center = plaza_solid_middle(&solid);
     float gap;
     plaza_solid_separate(&solid, center, 1, &gap);
     return PLAZA_MAX(-gap, 0);

@@ -28,6 +28,9 @@ static inline float plaza_solid_height(const plaza_solid *solid, uint32_t face, 
 /* The face that all the points are furthest in front of, and how far that is. */
 uint32_t plaza_solid_separate(const plaza_solid *solid, const plaza_vec3 *points, uint32_t count, float *gap);
 
+/* The mean of its corners. */
+plaza_vec3 plaza_solid_middle(const plaza_solid *solid);
+
 /* The corner that is furthest in a direction. */
 plaza_vec3 plaza_solid_support(const plaza_solid *solid, plaza_vec3 direction);
 

@@ -3,6 +3,7 @@
 
 #include "sim/dynamics/manifold/pairs.h"
 
+#define SHALLOW 0.004F
 #define DEEP 0.02F
 #define PARALLEL 1e-6F /* The squared sine below which two edges give no axis. */
 
@@ -35,11 +36,11 @@ static uint32_t list_edges(const plaza_solid *solid, const plaza_solid *other, u
 typedef struct pair {
     const plaza_solid *a, *b;
     uint32_t face_a, face_b; /* The best face of each. */
-    plaza_axis axis;
-    float distance; /* Between the axis's two edges. */
+    plaza_axis face, edges;  /* The best axis of each kind. */
+    float distance;          /* Between those two edges. */
 } pair;
 
-/* Gives the pair the best axis across two edges, if that beats the axis that it has. */
+/* Finds the best axis across two edges that are within reach of the best faces. */
 static void try_edges(pair *self, float reach) {
     near_edge edges_a[PLAZA_POLYTOPE_MAX_EDGES], edges_b[PLAZA_POLYTOPE_MAX_EDGES];
     uint32_t count_a = list_edges(self->a, self->b, self->face_b, reach, edges_a);
@@ -63,11 +64,11 @@ static void try_edges(pair *self, float reach) {
             best_b = b;
         }
     }
-    if (!best_a || !plaza_axis_is_beaten(&self->axis, best.gap)) return;
+    if (!best_a || best.gap < self->face.gap) return;
     float fractions[2];
     plaza_nearest_on_segments(best_a->start, best_a->way, best_b->start, best_b->way, fractions);
     best.at = vec3_add_scaled(best_a->start, best_a->way, fractions[0]);
-    self->axis = best;
+    self->edges = best;
     self->distance = vec3_distance(best.at, vec3_add_scaled(best_b->start, best_b->way, fractions[1]));
 }
 
@@ -76,30 +77,56 @@ static bool try_other_axes(pair *self, float margin) {
     float gap;
     self->face_a = plaza_solid_separate(self->a, self->b->corners, self->b->count, &gap);
     if (gap > margin) return false;
-    if (plaza_axis_is_beaten(&self->axis, gap)) {
-        self->axis =
+    if (plaza_axis_is_beaten(&self->face, gap)) {
+        self->face =
             (plaza_axis){PLAZA_FACE_OF_A, vec3_scale(plaza_solid_normal(self->a, self->face_a), -1), .gap = gap};
     }
     /* Edges that touch are near both best faces. The other edges can only show that an overlap is not real. */
-    try_edges(self, fmaxf(margin, -self->axis.gap));
-    if (self->axis.gap < -DEEP) try_edges(self, INFINITY);
-    return self->axis.gap <= margin && self->distance <= fabsf(self->axis.gap) + margin;
+    try_edges(self, fmaxf(margin, -self->face.gap));
+    if (fmaxf(self->face.gap, self->edges.gap) < -DEEP) try_edges(self, INFINITY);
+    return self->edges.gap <= margin;
+}
+
+static bool clip_along(const pair *self, const plaza_axis *axis, float margin, plaza_manifold *manifold) {
+    if (axis->kind == PLAZA_EDGES && self->distance > fabsf(axis->gap) + margin) return manifold->count > 0;
+    plaza_polygon a, b;
+    plaza_solid_polygon(
+        self->a,
+        axis->kind == PLAZA_FACE_OF_A ? self->face_a : plaza_solid_facing(self->a, vec3_scale(axis->normal, -1)), &a);
+    plaza_solid_polygon(self->b,
+                        axis->kind == PLAZA_FACE_OF_B ? self->face_b : plaza_solid_facing(self->b, axis->normal), &b);
+    return plaza_clip(&a, &b, axis, margin, manifold);
+}
+
+/* No other axis can be much better if A's lowest corner is over B's face, or just under it. And what is deep in a flat
+ * piece goes back to the side that its middle is on, which is the side that continuous collision has kept it on. */
+static bool is_settled_by_face(pair *self) {
+    plaza_polygon face;
+    plaza_solid_polygon(self->b, self->face_b, &face);
+    self->face.normal = face.normal;
+    if (self->face.gap > -SHALLOW) {
+        return plaza_polygon_covers(&face, plaza_solid_support(self->a, vec3_scale(face.normal, -1)));
+    }
+    plaza_vec3 middle = plaza_solid_middle(self->a);
+    bool is_behind = self->b->polytope->is_flat && plaza_solid_height(self->b, self->face_b, middle) < 0;
+    if (!is_behind || !plaza_polygon_covers(&face, middle)) return false;
+    self->face_b = !self->face_b;
+    self->face.normal = plaza_solid_normal(self->b, self->face_b);
+    plaza_vec3 lowest = plaza_solid_support(self->a, vec3_scale(self->face.normal, -1));
+    self->face.gap = plaza_solid_height(self->b, self->face_b, lowest);
+    return true;
 }
 
 bool plaza_collide_solids(const plaza_solid *a, const plaza_solid *b, float margin, plaza_manifold *manifold) {
-    pair self = {a, b, .axis.kind = PLAZA_FACE_OF_B};
-    self.face_b = plaza_solid_separate(b, a->corners, a->count, &self.axis.gap);
-    if (self.axis.gap > margin) return false;
-    plaza_polygon face_a, face_b;
-    plaza_solid_polygon(b, self.face_b, &face_b);
-    self.axis.normal = face_b.normal;
-    /* No other axis can be better if A's lowest corner is over the face. */
-    bool is_settled = plaza_polygon_covers(&face_b, plaza_solid_support(a, vec3_scale(face_b.normal, -1)));
-    if (!is_settled && !try_other_axes(&self, margin)) return false;
+    pair self = {a, b, .face.kind = PLAZA_FACE_OF_B, .edges.gap = -INFINITY};
+    self.face_b = plaza_solid_separate(b, a->corners, a->count, &self.face.gap);
+    if (self.face.gap > margin) return false;
+    if (!is_settled_by_face(&self) && !try_other_axes(&self, margin)) return false;
 
-    plaza_axis_kind kind = self.axis.kind;
-    if (kind != PLAZA_FACE_OF_A) self.face_a = plaza_solid_facing(a, vec3_scale(self.axis.normal, -1));
-    if (kind != PLAZA_FACE_OF_B) plaza_solid_polygon(b, plaza_solid_facing(b, self.axis.normal), &face_b);
-    plaza_solid_polygon(a, self.face_a, &face_a);
-    return plaza_clip(&face_a, &face_b, &self.axis, margin, manifold);
+    manifold->count = 0;
+    if (!plaza_axis_is_beaten(&self.face, self.edges.gap)) {
+        clip_along(&self, &self.face, margin, manifold);
+        if (!plaza_axis_is_missed(&self.face, self.edges.gap, manifold)) return manifold->count > 0;
+    }
+    return clip_along(&self, &self.edges, margin, manifold);
 }

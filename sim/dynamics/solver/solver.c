@@ -9,7 +9,7 @@
 static_assert(sizeof(plaza_spatial) == 8 * sizeof(float), "the kernels read it as two vectors");
 
 /* Stiffer constraints than these shares of the substep rate would ring. */
-#define CONTACT_FREQUENCY 0.125F
+#define CONTACT_FREQUENCY 0.14F
 #define CONTACT_DAMPING 10.0F
 #define JOINT_FREQUENCY 0.25F
 #define JOINT_DAMPING 2.0F

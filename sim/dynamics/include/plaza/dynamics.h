@@ -27,7 +27,7 @@ typedef struct plaza_dynamics_config {
     uint32_t max_joints;   /* Default 1024. */
     uint32_t max_contacts; /* Default 0, which is 16 for each body. */
     uint32_t step_hz;      /* Steps in a second, from 30 to 240. Default 60. */
-    uint32_t substeps;     /* In a step, from 1 to 16. More make stacks and joints stiffer. Default 6. */
+    uint32_t substeps;     /* In a step, from 1 to 16. More make stacks and joints stiffer. Default 8. */
     uint32_t can_sleep;    /* Default 1. */
     plaza_vec3 gravity;    /* Default 9.81 m/s each second, downward. */
     plaza_vec3 min, max;   /* A body that leaves this box is lost. Default: 16 km each way, but 1 km down. */

@@ -8,6 +8,9 @@
 #define BOUNCE_SPEED 1.0F   /* A slower meeting does not bounce, so that bouncing ends. */
 #define BEARING_GAP 0.005F  /* A point this near to the deepest one bears friction in full, and at twice that none. */
 
+#define IMPACT_SPEED 0.3F
+enum { IMPACT_ROUNDS = 4 };
+
 #define CONTACT_FIELD(field) FIELD(plaza_contact_constraint, field)
 
 WIDE wide_vec gather_vec(float *const *contacts, uint32_t field, lanes *fourth) {
@@ -113,18 +116,34 @@ static void warm_start_contacts(void *bundles, uint32_t count, const plaza_subst
     }
 }
 
-WIDE void solve_points(contact_bundle *self, uint32_t first, wide_pair *v, float rate, const plaza_softness *softness) {
+/* Returns the change of speed that it makes. `share` is 1, or 0 for a lane that is to stay as it is. */
+WIDE lanes solve_points(contact_bundle *self, uint32_t first, wide_pair *v, float rate, const plaza_softness *softness,
+                        bool backward, lanes share) {
     wide_vec normal = load_vec(&self->normal, first);
     lanes parting = dot(normal, sub(v->a.linear, v->b.linear)), response = linear_response(&self->bodies, first);
     lanes added = splat(0.0F);
-    for (contact_point_rows *point = self->points; point < self->points + self->point_count; point++) {
-        lanes speed = parting + added * response + turning_along(&point->axis, first, v);
-        lanes change = solve_one_sided(&point->impulse, first, load(&point->gap, first), speed,
-                                       load(&point->axis.mass, first), rate, softness, PUSH_OUT_SPEED);
+    for (uint32_t i = 0; i < self->point_count; i++) {
+        contact_point_rows *point = &self->points[backward ? self->point_count - 1 - i : i];
+        lanes speed = parting + added * response + turning_along(&point->axis, first, v),
+              mass = load(&point->axis.mass, first);
+        lanes change = solve_one_sided(&point->impulse, first, load(&point->gap, first), speed, mass * share, rate,
+                                       softness, PUSH_OUT_SPEED);
         turn_along(&point->axis, first, v, change);
         added += change;
     }
     push(&self->bodies, first, v, scale(normal, added));
+    return added * response;
+}
+
+/* It takes the points in the other order, so that neither end of a face is favoured. An impact has no impulses to start
+ * from and is over within a substep, so it gets more turns. Without those, what lands flat would leave spinning. */
+WIDE void relax_points(contact_bundle *self, uint32_t first, wide_pair *v, float rate) {
+    lanes jolt = solve_points(self, first, v, rate, NULL, true, splat(1.0F));
+    if (self->point_count == 1) return;
+    jolt = lanes_if_less(load(&self->points[1].first_gap, first), splat(PLAZA_UNUSED_GAP), jolt, splat(0.0F));
+    if (!lanes_at_most(splat(IMPACT_SPEED), jolt)) return;
+    lanes share = lanes_if_less(jolt, splat(IMPACT_SPEED), splat(0.0F), splat(1.0F));
+    for (int round = 0; round < IMPACT_ROUNDS; round++) solve_points(self, first, v, rate, NULL, round % 2, share);
 }
 
 WIDE void solve_friction(contact_bundle *self, uint32_t first, wide_pair *v) {
@@ -153,12 +172,12 @@ WIDE void solve_friction(contact_bundle *self, uint32_t first, wide_pair *v) {
     turn(&self->bodies, first, v, cross(arm_a, change), cross(arm_b, change));
 }
 
+/* Friction is left to the relaxing pass, where it does not fight the push that mends overlaps. */
 static void solve_contacts(void *bundles, uint32_t count, const plaza_substep *substep) {
     const plaza_substep own = *substep;
     FOR_EACH_LANES(contact_bundle, self, first, bundles, count) {
         wide_pair v = gather_velocities(&self->bodies, first);
-        solve_points(self, first, &v, own.rate, &own.contact);
-        solve_friction(self, first, &v);
+        solve_points(self, first, &v, own.rate, &own.contact, false, splat(1.0F));
         scatter_velocities(&self->bodies, first, v);
     }
 }
@@ -174,7 +193,7 @@ static void relax_contacts(void *bundles, uint32_t count, const plaza_substep *s
                   load(&point->first_gap, first) + (parted + turning_along(&point->axis, first, &moved)));
         }
         wide_pair v = gather_velocities(&self->bodies, first);
-        solve_points(self, first, &v, substep->rate, NULL);
+        relax_points(self, first, &v, substep->rate);
         solve_friction(self, first, &v);
         scatter_velocities(&self->bodies, first, v);
         for (contact_point_rows *point = self->points; point < end; point++) {
@@ -195,11 +214,16 @@ WIDE lanes bounce(contact_bundle *self, uint32_t first) {
     wide_pair v = gather_velocities(&self->bodies, first);
     wide_vec normal = load_vec(&self->normal, first);
     lanes restitution = load(&self->restitution, first), zero = splat(0.0F), impulses[] = {zero, zero, zero, zero};
+    lanes pushed = zero;
+    for (uint32_t i = 0; i < self->point_count; i++) pushed += load(&self->points[i].total_impulse, first);
+    /* Once any point has pushed, those that were about to also bounce. */
+    lanes reach = lanes_if_less(zero, pushed, splat(2 * BEARING_GAP), splat(-PLAZA_UNUSED_GAP));
     for (uint32_t round = 0; round < ROUNDS; round++) {
         for (uint32_t i = 0; i < self->point_count; i++) {
             const contact_point_rows *point = &self->points[i];
-            lanes met = meeting_speed(point, first),
-                  goal = lanes_if_less(splat(BOUNCE_SPEED), met, restitution * met, zero);
+            lanes met = lanes_if_less(load(&point->gap, first), reach, -load(&point->first_speed, first),
+                                      meeting_speed(point, first));
+            lanes goal = lanes_if_less(splat(BOUNCE_SPEED), met, restitution * met, zero);
             lanes speed = dot(normal, sub(v.a.linear, v.b.linear)) + turning_along(&point->axis, first, &v);
             lanes after = lanes_max(impulses[i] + load(&point->axis.mass, first) * (goal - speed), zero);
             lanes change = lanes_if_less(zero, goal, after - impulses[i], zero);
