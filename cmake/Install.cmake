@@ -82,7 +82,7 @@ if(PLAZA_BUILD_PROGRAMS)
     install(DIRECTORY server/parks DESTINATION share/plaza COMPONENT server)
 
     plaza_component(tools plaza-tools)
-    set(tools plaza-load plaza-map plaza-walker plaza-asker plaza-twirl)
+    set(tools plaza-load plaza-settle plaza-map plaza-walker plaza-asker plaza-twirl)
     set_target_properties(${tools} PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
     install(TARGETS ${tools} COMPONENT tools)
 endif()

@@ -19,6 +19,8 @@ plaza_module(plaza_load
 plaza_program(plaza-load SOURCES load/main.c LINKS plaza_load)
 add_dependencies(plaza-load plaza-server)
 
+plaza_program(plaza-settle SOURCES settle/main.c LINKS plaza_server_world)
+
 set(rigs body cape necklace ponytail skirt)
 list(TRANSFORM rigs REPLACE "(.+)" "../client-sdk/rigs/\\1.json")
 plaza_embed(${rigs})

@@ -64,7 +64,7 @@ target_link_libraries(plaza_sim PRIVATE $<$<BOOL:${UNIX}>:m>)
 set_target_properties(plaza_sim PROPERTIES OUTPUT_NAME plaza-sim ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 plaza_module(plaza_park
-    SOURCES park/fixtures.c park/flight.c park/park.c park/clearance.c park/validator.c
+    SOURCES park/fixtures.c park/flight.c park/park.c park/physics.c park/clearance.c park/validator.c
     USES plaza_controller)
 target_include_directories(plaza_park PUBLIC park/include)
 
@@ -84,12 +84,14 @@ if(PLAZA_BUILD_PROGRAMS OR (PLAZA_BUILD_SDK AND PLAZA_BUILD_TESTS))
     else()
         plaza_module(plaza_gltf_codecs SOURCES gltf/no_codecs.c USES plaza_base)
     endif()
-    set(sources accessor buffers extensions geometry markup model parts physics report shapes)
+    set(sources accessor aside buffers extensions geometry joints markup model motion parts physics placement report
+        shapes surfaces)
     list(TRANSFORM sources REPLACE "(.+)" "gltf/\\1.c")
     plaza_module(plaza_gltf SOURCES ${sources} USES plaza_gltf_document plaza_gltf_codecs plaza_park)
-    plaza_module(plaza_level
-        SOURCES level/carries.c level/contents_json.c level/ground.c level/level.c level/park_json.c level/spawns.c
-        USES plaza_gltf)
+    set(sources bodies_json body_builder carries contents_json ground joints_json level materials_json park_json
+        physics_check scene spawns values_json)
+    list(TRANSFORM sources REPLACE "(.+)" "level/\\1.c")
+    plaza_module(plaza_level SOURCES ${sources} USES plaza_gltf plaza_dynamics)
 endif()
 
 if(PLAZA_BUILD_PROGRAMS)

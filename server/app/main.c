@@ -60,6 +60,9 @@ static void describe_park(const plaza_catalog_entry *hosted) {
     }
     printf("Contents  venues: %u, solids: %u, zones: %u, platforms: %u, spawn points: %u\n", info->venue_count,
            info->fixture_count - zones, zones, info->platform_count, park->spawn_count);
+    if (park->physics.body_count) {
+        printf("Physics   bodies: %u, joints: %u\n", park->physics.body_count, park->physics.joint_count);
+    }
     if (triangles) {
         printf("Meshes    %llu triangles, of which %u are distinct\n", (unsigned long long)triangles,
                park->triangle_count);

@@ -138,11 +138,22 @@ static plaza_status plan(const diff *self, plaza_error *error) {
     return PLAZA_OK;
 }
 
+/* The fixtures' numbers of bodies and materials mean nothing in the new lists, so they are cleared. */
+static plaza_status take_physics(const diff *self, plaza_park *park, plaza_error *error) {
+    plaza_status status =
+        plaza_park_physics_copy(&park->physics, &self->next->physics, self->shapes, &park->allocator, error);
+    for (uint32_t i = 0; status == PLAZA_OK && i < park->info.fixture_count; i++) {
+        park->fixtures[i].surface = (plaza_park_surface){0};
+        park->fixtures[i].body = 0;
+    }
+    return status;
+}
+
 plaza_status plaza_level_diff_apply(const diff *self, plaza_level *level, plaza_diff_summary *summary,
                                     plaza_error *error) {
     const plaza_park *park = level->park;
     *summary = (plaza_diff_summary){0};
-    plaza_status status = PLAZA_OK;
+    plaza_status status = take_physics(self, level->park, error);
     for (uint32_t i = 0, count = park->info.fixture_count; status == PLAZA_OK && i < count; i++) {
         plaza_fixture_spec spec = park->fixtures[i].spec;
         if (!spec.kind || self->kept[i]) continue;
@@ -154,12 +165,15 @@ plaza_status plaza_level_diff_apply(const diff *self, plaza_level *level, plaza_
         plaza_fixture_spec spec = self->next->fixtures[i].spec;
         spec.shape = self->shapes[spec.shape];
         const plaza_fixture_spec *was = self->origins[i] == NONE ? NULL : &park->fixtures[self->origins[i]].spec;
-        if (was && same_bytes(&was->transform, &spec.transform, sizeof spec.transform) &&
-            self->old_keys[was->shape] == self->old_keys[spec.shape]) {
-            continue;
+        uint32_t index = was ? self->origins[i] : plaza_park_free_fixture(park);
+        if (!was || !same_bytes(&was->transform, &spec.transform, sizeof spec.transform) ||
+            self->old_keys[was->shape] != self->old_keys[spec.shape]) {
+            ++*(was ? &summary->changed : &summary->added);
+            status = plaza_level_set_fixture(level, index, &spec, error);
         }
-        ++*(was ? &summary->changed : &summary->added);
-        status = plaza_level_set_fixture(level, was ? self->origins[i] : plaza_park_free_fixture(park), &spec, error);
+        if (status != PLAZA_OK) break;
+        park->fixtures[index].surface = self->next->fixtures[i].surface;
+        park->fixtures[index].body = self->next->fixtures[i].body;
     }
     if (status == PLAZA_OK) level->park->spawn_count = 0;
     for (uint32_t i = 0; status == PLAZA_OK && i < self->next->spawn_count; i++) {

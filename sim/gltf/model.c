@@ -1,16 +1,18 @@
 #include "sim/gltf/model.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
 #include "sim/gltf/extensions.h"
+#include "sim/gltf/joints.h"
 #include "sim/gltf/markup.h"
+#include "sim/gltf/motion.h"
 #include "sim/gltf/nodes.h"
 #include "sim/gltf/parts.h"
 #include "sim/gltf/physics.h"
 #include "sim/gltf/report.h"
+#include "sim/gltf/surfaces.h"
 
 typedef struct reading {
     plaza_gltf gltf;
@@ -19,6 +21,9 @@ typedef struct reading {
     plaza_import_report report;
     plaza_model *model;
     bool has_marked_solids; /* If set, unmarked meshes are only decoration. */
+    bool has_joints;
+    plaza_surfaces surfaces;
+    plaza_attachment *attachments; /* For each node, if the file has joints. */
     uint32_t *parents;
     struct node_notes {
         uint32_t zone_node; /* The compound trigger that lists this node, counted from 1. */
@@ -58,6 +63,7 @@ static void scan(reading *self, uint32_t index, plaza_role role, bool has_trigge
         plaza_physics physics = plaza_read_physics(&self->geometry, &node, has_trigger_shapes, NULL);
         if (!plaza_gltf_ok(&self->gltf)) return;
         has_trigger_shapes = physics.has_trigger_shapes;
+        self->has_joints |= physics.joint != NULL;
         if (physics.is_trigger) role = PLAZA_ROLE_SHOWS_TRIGGER;
         bool has_geometry = markup.is_cube || json_object_get(node.value, "mesh");
         self->has_marked_solids |= (physics.is_collider && markup.role != PLAZA_ROLE_TRIGGER) ||
@@ -127,15 +133,20 @@ static void add_mesh(const visit *at, bool is_cube) {
               finding);
 }
 
-/* Keeps the value, so that it outlives the document. */
-static json_t *keep(const visit *at, json_t *value) {
-    if (!value || json_array_append(at->reader->model->kept, value) == 0) return value;
-    plaza_json_fail_with(&at->node, PLAZA_ERR_MEMORY, "out of memory");
-    return NULL;
+static plaza_source source_of(const visit *at) {
+    plaza_source source = {.node = at->part.node + 1};
+    memcpy(source.name, at->part.spec.name, sizeof source.name);
+    return source;
 }
 
-static void add_body(visit *at, json_t *motion) {
+static void add_body(visit *at, const plaza_physics *physics) {
     plaza_model *model = at->reader->model;
+    record(at, PLAZA_FINDING_MOTION);
+    at->part.body = 0;
+    if (model->body_count == PLAZA_PARK_MAX_BODIES) {
+        model->excess_bodies++;
+        return;
+    }
     plaza_model_body *bodies =
         plaza_reserve(NULL, model->bodies, &model->body_capacity, (size_t)model->body_count + 1, sizeof *bodies);
     if (!bodies) {
@@ -143,13 +154,21 @@ static void add_body(visit *at, json_t *motion) {
         return;
     }
     model->bodies = bodies;
-    bodies[model->body_count++] = (plaza_model_body){at->part.node, at->part.spec.transform, keep(at, motion)};
+    plaza_model_body *made = &bodies[model->body_count++];
+    *made = (plaza_model_body){plaza_park_usual_body(), at->part.spec.transform};
+    made->body.source = source_of(at);
+    plaza_read_motion(physics, &made->body);
     at->part.body = model->body_count;
-    record(at, PLAZA_FINDING_MOTION);
 }
 
-static void add_joint(const visit *at, const plaza_physics *physics) {
+/* The joint's other node may come later, so read_joints completes it. */
+static void add_joint(const visit *at) {
     plaza_model *model = at->reader->model;
+    record(at, PLAZA_FINDING_JOINT);
+    if (model->joint_count == PLAZA_PARK_MAX_JOINTS) {
+        model->excess_joints++;
+        return;
+    }
     plaza_model_joint *joints =
         plaza_reserve(NULL, model->joints, &model->joint_capacity, (size_t)model->joint_count + 1, sizeof *joints);
     if (!joints) {
@@ -157,9 +176,23 @@ static void add_joint(const visit *at, const plaza_physics *physics) {
         return;
     }
     model->joints = joints;
-    joints[model->joint_count++] = (plaza_model_joint){at->part.node, at->part.body, at->part.spec.transform,
-                                                       keep(at, physics->joint), keep(at, physics->joint_settings)};
-    record(at, PLAZA_FINDING_JOINT);
+    joints[model->joint_count].joint = plaza_park_usual_joint();
+    joints[model->joint_count++].joint.source = source_of(at);
+}
+
+static void read_physics(visit *at, const plaza_physics *physics, bool is_rigid) {
+    reading *self = at->reader;
+    if (physics->is_static) at->part.body = 0;
+    if (physics->motion || is_rigid) add_body(at, physics);
+    if (physics->joint) add_joint(at);
+    if (physics->has_filter) record(at, PLAZA_FINDING_FILTER);
+    if (!plaza_read_surface(&self->surfaces, &at->node, physics, &at->part.surface)) {
+        record(at, PLAZA_FINDING_ODD_SURFACE);
+    }
+    if (at->part.surface.layer) record(at, PLAZA_FINDING_BODY_FILTER);
+    if (self->attachments) {
+        self->attachments[at->part.node] = (plaza_attachment){at->part.spec.transform, at->part.body, true};
+    }
 }
 
 /* Returns whether the node gathers the triggers below it into one zone. */
@@ -173,10 +206,7 @@ static bool read_contents(visit *at, const plaza_markup *markup) {
     if (physics.is_trigger || notes->is_trigger_source || plaza_is_trigger_volume(&at->node)) {
         at->role = PLAZA_ROLE_SHOWS_TRIGGER;
     }
-    if (physics.motion || markup->role == PLAZA_ROLE_BODY) add_body(at, physics.motion);
-    if (physics.joint) add_joint(at, &physics);
-    if (physics.has_filter) record(at, PLAZA_FINDING_FILTER);
-    at->part.material = keep(at, physics.material);
+    read_physics(at, &physics, markup->role == PLAZA_ROLE_BODY);
     plaza_read_physics(&self->geometry, &at->node, at->has_trigger_shapes,
                        &(plaza_shape_sink){at, add_physics_shape, markup->role == PLAZA_ROLE_TRIGGER});
     at->has_trigger_shapes = physics.has_trigger_shapes;
@@ -259,16 +289,30 @@ static void report_the_rest(reading *self, uint32_t node_count) {
     }
 }
 
+static void read_joints(reading *self, uint32_t node_count) {
+    for (uint32_t i = 0; i < self->model->joint_count && plaza_gltf_ok(&self->gltf); i++) {
+        plaza_model_joint *joint = &self->model->joints[i];
+        plaza_json node = plaza_json_element(&self->gltf.nodes, joint->joint.source.node - 1);
+        plaza_physics physics = plaza_read_physics(&self->geometry, &node, false, NULL);
+        plaza_read_joint(&physics, self->attachments, node_count, joint);
+    }
+}
+
 static void read_scene(reading *self) {
     uint32_t node_count = (uint32_t)plaza_json_length(&self->gltf.nodes);
     uint32_t *roots = plaza_alloc(NULL, node_count, sizeof *roots);
     self->parents = plaza_gltf_parents(&self->gltf);
     self->notes = plaza_alloc(NULL, node_count, sizeof *self->notes);
-    if (roots && self->parents && self->notes && self->model->kept) {
+    if (roots && self->parents && self->notes) {
         const visit top = {self, .part = {.spec.transform = transform_identity(), .zone_node = PLAZA_GLTF_NONE}};
         uint32_t count = list_roots(self, node_count, roots);
         for (uint32_t i = 0; i < count; i++) scan(self, roots[i], PLAZA_UNMARKED, false);
+        if (self->has_joints) self->attachments = plaza_alloc(NULL, node_count, sizeof *self->attachments);
+        if (self->has_joints && !self->attachments) {
+            plaza_json_fail_with(&self->gltf.nodes, PLAZA_ERR_MEMORY, "out of memory");
+        }
         for (uint32_t i = 0; i < count; i++) read_node(&top, roots[i]);
+        read_joints(self, node_count);
         report_the_rest(self, node_count);
     } else {
         plaza_json_fail_with(&self->gltf.nodes, PLAZA_ERR_MEMORY, "out of memory");
@@ -276,15 +320,16 @@ static void read_scene(reading *self) {
     free(roots);
     free(self->parents);
     free(self->notes);
+    free(self->attachments);
 }
 
 plaza_status plaza_model_read(plaza_model *model, plaza_park *park, const plaza_files *files, const char *path,
                               plaza_error *error) {
-    *model = (plaza_model){.kept = json_array()};
+    *model = (plaza_model){0};
     plaza_bytes file;
     plaza_status status = files->read(files->context, path, NULL, &file, error);
     if (status != PLAZA_OK) return status;
-    reading self = {.model = model};
+    reading self = {.model = model, .surfaces.park = park};
     plaza_gltf_open(&self.gltf, file.data, file.size, error);
     plaza_gltf_check_support(&self.gltf.root);
     plaza_buffers_load(&self.buffers, &self.gltf, files, path);
@@ -292,6 +337,7 @@ plaza_status plaza_model_read(plaza_model *model, plaza_park *park, const plaza_
     read_scene(&self);
     if (plaza_gltf_ok(&self.gltf) && model->count) plaza_parts_spread_planes(model, park);
     plaza_import_report_write(&self.report, path, park);
+    plaza_surfaces_release(&self.surfaces);
     plaza_geometry_release(&self.geometry);
     plaza_buffers_release(&self.buffers);
     free(file.data);
@@ -302,29 +348,4 @@ void plaza_model_release(plaza_model *model) {
     free(model->parts);
     free(model->bodies);
     free(model->joints);
-    json_decref(model->kept);
-}
-
-plaza_status plaza_model_place(const plaza_model *model, plaza_park *park, const plaza_fixture_spec *instance,
-                               plaza_error *error) {
-    for (uint32_t i = 0; i < model->count; i++) {
-        const plaza_model_part *part = &model->parts[i];
-        plaza_fixture_spec spec = *instance;
-        char text[2 * sizeof spec.name];
-        snprintf(text, sizeof text, "%s%s%s", instance->name, *instance->name && *part->spec.name ? "/" : "",
-                 part->spec.name);
-        plaza_text_copy(spec.name, sizeof spec.name, text);
-        spec.kind = part->spec.kind;
-        spec.shape = part->spec.shape;
-        spec.transform = transform_compose(&instance->transform, &part->spec.transform);
-        plaza_spawn spawn = {spec.transform.position, atan2f(spec.transform.z.x, spec.transform.z.z),
-                             .node = part->node + 1, .is_hint = part->is_hint};
-        plaza_status status =
-            spec.kind ? plaza_park_add_fixture(park, &spec, error) : plaza_park_add_spawn(park, spawn, error);
-        if (status == PLAZA_OK) continue;
-        snprintf(text, sizeof text, "nodes[%u]", part->node);
-        plaza_error_prefix(error, text);
-        return status;
-    }
-    return PLAZA_OK;
 }

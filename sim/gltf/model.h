@@ -11,9 +11,4 @@ plaza_status plaza_model_read(plaza_model *model, plaza_park *park, const plaza_
                               plaza_error *error);
 void plaza_model_release(plaza_model *model);
 
-/* Adds the model's fixtures and spawn points to the park. They take their venue, platform and outer transform from
- * `instance`. If `instance` has a name, their names begin with that and a slash. */
-plaza_status plaza_model_place(const plaza_model *model, plaza_park *park, const plaza_fixture_spec *instance,
-                               plaza_error *error);
-
 #endif

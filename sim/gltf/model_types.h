@@ -2,7 +2,6 @@
 #ifndef PLAZA_GLTF_MODEL_TYPES_H
 #define PLAZA_GLTF_MODEL_TYPES_H
 
-#include "sim/json/reader.h"
 #include "sim/park/park.h"
 
 typedef struct plaza_model_part {
@@ -10,23 +9,20 @@ typedef struct plaza_model_part {
     uint32_t node;
     uint32_t zone_node; /* The node of the compound zone that this part is a piece of. */
     uint32_t body;      /* Counted from 1, or 0 for one that never moves. */
-    json_t *material;   /* As the file has it, or NULL. */
-    bool is_hint;       /* As for plaza_spawn. */
-    bool is_endless[2]; /* Of a plane, along its X and its Z. */
+    plaza_park_surface surface;
+    bool is_hint;        /* As for plaza_spawn. */
+    bool is_endless[2];  /* Of a plane, along its X and its Z. */
+    bool continues_mesh; /* As for plaza_body_part. */
 } plaza_model_part;
 
-/* Bodies and joints keep the file's own description, so that nothing of it is lost before they are simulated. */
 typedef struct plaza_model_body {
-    uint32_t node;
-    plaza_transform transform;
-    json_t *motion; /* NULL for Godot's -rigid. */
+    plaza_park_body body;      /* In its node's space, with no position or rotation. */
+    plaza_transform transform; /* Of its node. */
 } plaza_model_body;
 
 typedef struct plaza_model_joint {
-    uint32_t node, body;
-    plaza_transform transform;
-    json_t *attachment; /* The node's own joint object, which names the other node. */
-    json_t *settings;   /* The limits and drives that it refers to, or NULL. */
+    plaza_park_joint joint;    /* With the model's numbers of bodies, and no anchors or frames. */
+    plaza_transform frames[2]; /* Their X is the joint's axis. They may scale and mirror. */
 } plaza_model_joint;
 
 typedef struct plaza_model {
@@ -34,7 +30,7 @@ typedef struct plaza_model {
     plaza_model_body *bodies;
     plaza_model_joint *joints;
     uint32_t count, capacity, body_count, body_capacity, joint_count, joint_capacity;
-    json_t *kept; /* A list that owns the JSON values of the parts, bodies and joints. */
+    uint32_t excess_bodies, excess_joints; /* Those beyond what a park holds, which are left out. */
 } plaza_model;
 
 #endif

@@ -35,6 +35,7 @@ static bool add_run(plaza_model *model, const plaza_json *node, plaza_model_part
     }
     model->parts = parts;
     for (part.spec.shape = run.first; part.spec.shape < run.first + run.count; part.spec.shape++) {
+        part.continues_mesh = part.spec.shape != run.first;
         parts[model->count++] = part;
     }
     return true;

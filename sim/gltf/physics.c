@@ -33,12 +33,14 @@ static bool is_set(const plaza_json *object, const char *key) {
     return plaza_json_bool(&flag, false);
 }
 
-/* An entry of a list in one of the file's top-level extensions. Collision does not depend on the entry, so a wrong
- * index is no error. */
-static json_t *look_up(const reading *self, const char *extension, const char *list, const json_t *index) {
+json_t *plaza_physics_entry(const json_t *list, const json_t *index) {
     double place = json_is_number(index) ? json_number_value(index) : -1;
-    json_t *entries = json_object_get(json_object_get(self->root_extensions.value, extension), list);
-    return place >= 0 && place < (double)json_array_size(entries) ? json_array_get(entries, (size_t)place) : NULL;
+    return place >= 0 && place < (double)json_array_size(list) ? json_array_get(list, (size_t)place) : NULL;
+}
+
+/* An entry of a list in one of the file's top-level extensions. */
+static json_t *look_up(const reading *self, const char *extension, const char *list, const json_t *index) {
+    return plaza_physics_entry(json_object_get(json_object_get(self->root_extensions.value, extension), list), index);
 }
 
 static void add_shape(const reading *self, uint32_t kind, const plaza_json *shape, plaza_dialect dialect, bool convex) {
@@ -55,6 +57,7 @@ static void read_details(reading *self, const plaza_json *body, const plaza_json
     found->is_collider |= plaza_json_is_object(collider);
     found->is_trigger |= plaza_json_is_object(trigger);
     found->has_filter = json_object_get(collider->value, "collisionFilter") != NULL;
+    found->filter = look_up(self, body->key, "collisionFilters", json_object_get(collider->value, "collisionFilter"));
     found->material = look_up(self, body->key, "physicsMaterials", json_object_get(collider->value, "physicsMaterial"));
     found->members = members.value;
     for (size_t i = 0; i < plaza_json_length(&members); i++) {
@@ -116,10 +119,7 @@ static void read_khr(reading *self, const plaza_json *body) {
     found->is_compound = !read_khr_geometry(self, &trigger, PLAZA_FIXTURE_ZONE) && trigger.value;
     found->motion = FIRST_OF(body, "motion", "rigidMotion", "rigidBody").value;
     found->joint = json_object_get(body->value, "joint");
-    found->joint_settings = look_up(self, body->key, "physicsJoints", json_object_get(found->joint, "joint"));
-    if (found->joint_settings) return;
-    found->joint_settings =
-        look_up(self, body->key, "physicsJointLimits", json_object_get(found->joint, "jointLimits"));
+    found->joint_library = json_object_get(self->root_extensions.value, body->key);
 }
 
 /* ---- OMI */
@@ -147,7 +147,10 @@ static void read_omi_body(reading *self, const plaza_json *body) {
     found->has_trigger_shapes = found->is_compound;
     found->is_trigger |= found->is_compound;
     json_t *motion = json_object_get(body->value, "type") ? body->value : json_object_get(body->value, "motion");
-    if (!has_type(motion, "static") && !has_type(motion, "trigger")) found->motion = motion;
+    found->is_static = has_type(motion, "static");
+    if (!motion || found->is_static || has_type(motion, "trigger")) return;
+    found->motion = motion;
+    found->is_omi_motion = true;
 }
 
 /* OMI_collider, or the draft of OMI_physics_shape that followed it. The shape is in a list, or in the node itself. */
@@ -187,8 +190,7 @@ plaza_physics plaza_read_physics(plaza_geometry *geometry, const plaza_json *nod
     json_t *joint = json_object_get(extensions.value, "OMI_physics_joint");
     if (joint) {
         self.found.joint = joint;
-        self.found.joint_settings =
-            look_up(&self, "OMI_physics_joint", "physicsJoints", json_object_get(joint, "joint"));
+        self.found.joint_library = json_object_get(self.root_extensions.value, "OMI_physics_joint");
     }
     return self.found;
 }

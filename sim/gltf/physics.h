@@ -11,8 +11,15 @@ typedef struct plaza_physics {
     bool has_trigger_shapes; /* The shapes below the node are triggers although they do not say so. */
     bool has_filter;
     uint32_t trigger_source; /* The node whose meshes are its trigger, or PLAZA_GLTF_NONE. */
-    json_t *members, *motion, *material, *joint, *joint_settings;
+    bool is_static;          /* The node is a body that never moves, even if one above it does. */
+    bool is_omi_motion;      /* OMI's defaults differ from KHR's. */
+    json_t *members, *motion, *material, *filter;
+    json_t *joint, *joint_library; /* The node's own object, and the top-level extension that its indices refer to. */
 } plaza_physics;
+
+/* The entry of a JSON array at this index, or NULL. Collision does not depend on such entries, so a wrong index does
+ * not fail the file. */
+json_t *plaza_physics_entry(const json_t *list, const json_t *index);
 
 typedef struct plaza_shape_sink {
     void *context;

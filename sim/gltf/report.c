@@ -19,9 +19,11 @@ void plaza_import_report_write(const plaza_import_report *report, const char *pa
     static const char *const texts[][2] = {PLAZA_FINDINGS(X)};
 #undef X
     plaza_park_note(park, "Model     %s", path);
+    bool has_bodies = report->tallies[PLAZA_FINDING_MOTION].count > 0;
     for (size_t finding = 0; finding < PLAZA_FINDING_COUNT; finding++) {
         const struct plaza_tally *tally = &report->tallies[finding];
-        if (tally->count == 0) continue;
+        bool is_about_bodies = finding == PLAZA_FINDING_BODY_FILTER || finding == PLAZA_FINDING_ODD_SURFACE;
+        if (tally->count == 0 || (has_bodies ? finding == PLAZA_FINDING_FILTER : is_about_bodies)) continue;
         plaza_park_note(park, "  %-11s %s: %u (%s%s%s%s%s%s)", texts[finding][0], texts[finding][1], tally->count,
                         tally->examples[0], tally->count > 1 ? ", " : "", tally->examples[1],
                         tally->count > 2 ? ", " : "", tally->examples[2], tally->count > 3 ? ", ..." : "");

@@ -17,9 +17,11 @@
     X(LEFT_OUT, "Skipped", "what Godot leaves out, by -noimp, -navmesh or -occonly")                                   \
     X(EMPTY, "Skipped", "nodes with no triangles or a scale of zero")                                                  \
     X(OUTSIDE_SCENE, "Skipped", "meshes that are not in the file's scene")                                             \
-    X(MOTION, "Skipped", "the motion of bodies, which stay put")                                                       \
-    X(JOINT, "Skipped", "joints, since bodies stay put")                                                               \
+    X(MOTION, "Body", "nodes with a motion, or with -rigid")                                                           \
+    X(JOINT, "Joint", "nodes with a joint")                                                                            \
     X(FILTER, "Skipped", "collision filters, since every solid stops avatars")                                         \
+    X(BODY_FILTER, "Layer", "collision filters, which only bodies obey")                                               \
+    X(ODD_SURFACE, "Skipped", "physics materials and collision filters that are malformed or past a limit")            \
     X(UNKNOWN_EXTENSION, "Skipped", "optional extensions that Plaza does not know")
 
 #define X(name, outcome, reason) PLAZA_FINDING_##name,

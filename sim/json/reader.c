@@ -59,7 +59,7 @@ static const plaza_json_quota *find_quota(const plaza_json_quota *quotas, const 
 
 /* Follows only brackets and strings, and leaves every other fault of the text to the parser. */
 static plaza_status check_quotas(char *at, const plaza_json_quota *quotas, plaza_error *error) {
-    enum { DEEPEST = 8, MOST_QUOTAS = 8 };
+    enum { DEEPEST = 8, MOST_QUOTAS = 12 };
     const plaza_json_quota *open[DEEPEST] = {0}; /* The quota of each array that the scan is inside. */
     uint32_t counts[MOST_QUOTAS] = {0};
     const char *key = "\"";
@@ -239,6 +239,11 @@ double plaza_json_number(const plaza_json *node, double low, double high, double
     if (value >= low && value <= high) return value;
     plaza_json_fail(node, "must be from %.10g to %.10g, not %.10g", low, high, value);
     return fallback;
+}
+
+float plaza_json_float(const plaza_json *object, const char *key, double low, double high, float fallback) {
+    plaza_json node = plaza_json_optional(object, key);
+    return (float)plaza_json_number(&node, low, high, fallback);
 }
 
 uint32_t plaza_json_count(const plaza_json *node, uint32_t low, uint32_t high, uint32_t fallback) {

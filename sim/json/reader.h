@@ -37,7 +37,7 @@ typedef struct plaza_json_quota {
 } plaza_json_quota;
 
 /* As plaza_json_open, but a text that exceeds a quota is refused unparsed, since parsing takes some twenty times a
- * text's size in memory. `quotas` has up to eight entries, and ends with a zeroed one. */
+ * text's size in memory. `quotas` has up to twelve entries, and ends with a zeroed one. */
 plaza_json plaza_json_open_within(plaza_json_document *document, const char *text, size_t size,
                                   const plaza_json_quota *quotas, plaza_error *error);
 
@@ -75,6 +75,9 @@ uint32_t plaza_json_count(const plaza_json *node, uint32_t low, uint32_t high, u
 plaza_vec3 plaza_json_vec3(const plaza_json *node, double low, double high, plaza_vec3 fallback);
 bool plaza_json_bool(const plaza_json *node, bool fallback);
 const char *plaza_json_string(const plaza_json *node, const char *fallback);
+
+/* As plaza_json_number, for the optional member with this key. */
+float plaza_json_float(const plaza_json *object, const char *key, double low, double high, float fallback);
 
 /* Reads an array of exactly `count` numbers. Returns false if it is absent or of another length. */
 bool plaza_json_floats(const plaza_json *node, double low, double high, float *values, size_t count);

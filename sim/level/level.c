@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "sim/base/text.h"
+#include "sim/gltf/placement.h"
+#include "sim/level/physics_check.h"
 #include "sim/level/spawns.h"
 #include "sim/park/clearance.h"
 
@@ -77,6 +79,7 @@ plaza_status plaza_park_from_model(const plaza_allocator *allocator, const plaza
     plaza_status status = make_park(allocator, files, path, true, &dry_run, error);
     plaza_park_destroy(dry_run);
     if (status == PLAZA_OK) status = make_park(allocator, files, path, false, &park, error);
+    if (status == PLAZA_OK) status = plaza_level_check_physics(park, error);
     if (status == PLAZA_OK) status = plaza_park_finish(park, error);
     if (status == PLAZA_OK) status = plaza_level_check_places(park, error);
     if (status != PLAZA_OK) {

@@ -3,6 +3,9 @@
 
 #include "sim/base/alloc.h"
 #include "sim/level/contents_json.h"
+#include "sim/level/joints_json.h"
+#include "sim/level/physics_check.h"
+#include "sim/level/values_json.h"
 
 enum { FORMAT = 1, LONGEST_PATH_S = 86400 };
 
@@ -13,11 +16,6 @@ static void require(const plaza_json *node, plaza_status status, const plaza_err
 static void read_float(const plaza_json *object, const char *key, float *value) {
     plaza_json node = plaza_json_optional(object, key);
     *value = (float)plaza_json_number(&node, -FLT_MAX, FLT_MAX, *value);
-}
-
-static bool read_switch(const plaza_json *object, const char *key) {
-    plaza_json node = plaza_json_optional(object, key);
-    return plaza_json_bool(&node, false);
 }
 
 static plaza_vec3 read_position(const plaza_json *object, const char *key) {
@@ -37,7 +35,7 @@ static void read_spawn(plaza_contents_reader *reader, const plaza_json *node) {
 }
 
 static void read_venue(plaza_contents_reader *reader, const plaza_json *node) {
-    PLAZA_JSON_KEYS(node, "name", "position", "yaw_degrees", "solids", "zones", "models");
+    PLAZA_JSON_KEYS(node, "name", "position", "yaw_degrees", "solids", "zones", "models", "bodies", "joints");
     plaza_park *park = reader->park;
     plaza_venue venue = {0};
     plaza_json name = plaza_json_required(node, "name");
@@ -65,7 +63,7 @@ static plaza_keyframe read_keyframe(const plaza_json *node, const plaza_transfor
     keyframe.time_ms = (uint32_t)lround(plaza_json_number(&time, 0, LONGEST_PATH_S, 0) * 1000);
     keyframe.offset = transform_vector(frame, plaza_read_point(&offset));
     keyframe.yaw = (float)plaza_json_number(&yaw, -MOST_DEGREES, MOST_DEGREES, 0) * PLAZA_PI / 180;
-    keyframe.eased = read_switch(node, "ease");
+    keyframe.eased = plaza_read_switch(node, "ease");
     return keyframe;
 }
 
@@ -103,10 +101,10 @@ static void read_info(const plaza_json *root, plaza_park_info *info) {
     double version = plaza_json_number(&format, -DBL_MAX, DBL_MAX, FORMAT);
     if (version != FORMAT) plaza_json_fail(&format, "this version of Plaza reads format %d, not %g", FORMAT, version);
     PLAZA_JSON_KEYS(root, "format", "name", "boundary", "avatar", "enter_anywhere", "spawns", "solids", "zones",
-                    "models", "venues", "platforms");
+                    "models", "venues", "platforms", "materials", "ground_material", "bodies", "joints");
     plaza_json name = plaza_json_required(root, "name");
     plaza_read_name(&name, "", info->name);
-    info->enter_anywhere = read_switch(root, "enter_anywhere");
+    info->enter_anywhere = plaza_read_switch(root, "enter_anywhere");
 
     plaza_json avatar = plaza_json_optional(root, "avatar"); /* plaza_park_finish checks these ranges. */
     PLAZA_JSON_KEYS(&avatar, "max_speed", "jump_height", "radius", "height", "step_height", "slope_limit_degrees",
@@ -120,7 +118,7 @@ static void read_info(const plaza_json *root, plaza_park_info *info) {
     read_float(&avatar, "gravity", &info->gravity);
     const char *slope = "slope_limit_degrees";
     if (plaza_json_optional(&avatar, slope).value) info->slope_limit = plaza_read_degrees(&avatar, slope);
-    info->can_fly = read_switch(&avatar, "can_fly");
+    info->can_fly = plaza_read_switch(&avatar, "can_fly");
 }
 
 static void read_boundary(const plaza_json *root, plaza_park *park, bool has_models) {
@@ -147,10 +145,13 @@ static void read_park(const plaza_json *root, plaza_park *park, const plaza_file
     plaza_contents_reader reader = {.park = park, .files = files};
     read_info(root, &park->info);
     read_each(&reader, root, "spawns", read_spawn);
+    plaza_read_materials(&reader.materials, park, root);
+    park->physics.ground_material = plaza_read_material_name(&reader.materials, root, "ground_material");
     plaza_read_contents(&reader, root,
                         &(plaza_fixture_spec){.transform = transform_identity(), .venue = PLAZA_NO_VENUE});
     read_each(&reader, root, "venues", read_venue);
     read_each(&reader, root, "platforms", read_platform);
+    plaza_read_joints(park, root);
     read_boundary(root, park, reader.model_count > 0);
     plaza_contents_reader_release(&reader);
     if (park->spawn_count > 0) return;
@@ -178,12 +179,17 @@ plaza_status plaza_park_from_json(const plaza_allocator *allocator, const char *
                                               {{"spawns"}, PLAZA_PARK_MAX_ITEMS, "spawn points"},
                                               {{"platforms"}, PLAZA_PARK_MAX_PLATFORMS, "platforms"},
                                               {{"path"}, PLAZA_PARK_MAX_PLATFORMS * PLAZA_MAX_KEYFRAMES, "keyframes"},
+                                              {{"materials"}, PLAZA_PARK_MAX_MATERIALS, "materials"},
+                                              {{"bodies"}, PLAZA_PARK_MAX_BODIES, "bodies"},
+                                              {{"shapes"}, PLAZA_PARK_MAX_FIXTURES, "shapes of bodies"},
+                                              {{"joints"}, PLAZA_PARK_MAX_JOINTS, "joints"},
                                               {{NULL}, 0, NULL}};
     plaza_json_document document;
     plaza_json root = plaza_json_open_within(&document, text, size, quotas, error);
     plaza_park_destroy(make_park(allocator, &root, files, true));
     plaza_park *park = make_park(allocator, &root, files, false);
     plaza_status status = plaza_json_close(&document);
+    if (status == PLAZA_OK) status = plaza_level_check_physics(park, error);
     if (status == PLAZA_OK) status = plaza_park_finish(park, error);
     if (status == PLAZA_OK) status = plaza_level_check_places(park, error);
     if (status != PLAZA_OK) {

@@ -50,6 +50,7 @@ void plaza_park_destroy(plaza_park *park) {
     for (uint32_t i = 0; i < park->shape_count; i++) plaza_shape_release(park->shapes[i].shape);
     for (uint32_t i = 0; i < park->info.platform_count; i++) plaza_free(&park->allocator, park->platforms[i].motion);
     plaza_hash_index_release(&park->venue_names, &park->allocator);
+    plaza_park_physics_release(&park->physics, &park->allocator);
     void *blocks[] = {park->venues,      park->platforms,     park->fixtures,   park->shapes, park->spawns,
                       park->first_zones, park->content.bytes, park->notes.text, park};
     for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(&park->allocator, blocks[i]);
@@ -83,14 +84,15 @@ static void *extend(plaza_park *park, void *array, uint32_t *capacity, uint32_t 
     return array;
 }
 
-#define APPEND(list, count, item, limit, what)                                                                         \
+#define APPEND_TO(owner, list, count, item, limit, what)                                                               \
     do {                                                                                                               \
-        void *grown =                                                                                                  \
-            extend(park, park->list, &park->capacity.list, count, sizeof *park->list, limit, what, &status, error);    \
+        void *grown = extend(park, (owner)->list, &(owner)->capacity.list, count, sizeof *(owner)->list, limit, what,  \
+                             &status, error);                                                                          \
         if (!grown) break;                                                                                             \
-        park->list = grown;                                                                                            \
-        park->list[(count)++] = (item);                                                                                \
+        (owner)->list = grown;                                                                                         \
+        (owner)->list[(count)++] = (item);                                                                             \
     } while (0)
+#define APPEND(...) APPEND_TO(park, __VA_ARGS__)
 
 plaza_status plaza_park_add_shape(plaza_park *park, plaza_shape *shape, plaza_aabb bounds, plaza_error *error) {
     plaza_status status = PLAZA_OK;
@@ -145,6 +147,39 @@ plaza_status plaza_park_add_fixture(plaza_park *park, const plaza_fixture_spec *
     APPEND(fixtures, park->info.fixture_count, ((plaza_park_fixture){.spec = *spec}), PLAZA_PARK_MAX_FIXTURES,
            "solids and zones");
     return status;
+}
+
+plaza_status plaza_park_add_material(plaza_park *park, plaza_park_material material, plaza_error *error) {
+    plaza_status status = PLAZA_OK;
+    APPEND_TO(&park->physics, materials, park->physics.material_count, material, PLAZA_PARK_MAX_MATERIALS, "materials");
+    return status;
+}
+
+plaza_status plaza_park_add_body(plaza_park *park, const plaza_park_body *body, plaza_error *error) {
+    plaza_status status = PLAZA_OK;
+    APPEND_TO(&park->physics, bodies, park->physics.body_count, *body, PLAZA_PARK_MAX_BODIES, "bodies");
+    return status;
+}
+
+plaza_status plaza_park_add_joint(plaza_park *park, const plaza_park_joint *joint, plaza_error *error) {
+    plaza_status status = PLAZA_OK;
+    APPEND_TO(&park->physics, joints, park->physics.joint_count, *joint, PLAZA_PARK_MAX_JOINTS, "joints");
+    return status;
+}
+
+plaza_status plaza_park_add_body_part(plaza_park *park, uint32_t body, const plaza_transform *within,
+                                      bool continues_mesh, plaza_error *error) {
+    plaza_park_physics *physics = &park->physics;
+    plaza_park_fixture *fixture = &park->fixtures[park->info.fixture_count - 1];
+    const plaza_body_part part = {*within, fixture->spec.shape, .continues_mesh = continues_mesh};
+    plaza_status status = PLAZA_OK;
+    APPEND_TO(physics, parts, physics->part_count, part, PLAZA_PARK_MAX_FIXTURES, "shapes of bodies");
+    if (status != PLAZA_OK) return status;
+    plaza_park_body *owner = &physics->bodies[body - 1];
+    *(owner->last_part ? &physics->parts[owner->last_part - 1].next : &owner->first_part) = physics->part_count;
+    owner->last_part = physics->part_count;
+    fixture->body = body;
+    return PLAZA_OK;
 }
 
 static plaza_status check_info(const plaza_park_info *info, plaza_error *error) {

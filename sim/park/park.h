@@ -7,6 +7,7 @@
 #include "sim/base/hash_index.h"
 #include "sim/base/status.h"
 #include "sim/controller/walker.h"
+#include "sim/park/physics.h"
 
 enum {
     PLAZA_PARK_MAX_ITEMS = 20000, /* The most venues, and the most spawn points. */
@@ -64,6 +65,8 @@ typedef struct plaza_park_fixture {
     plaza_aabb reach;        /* Its bounds, wherever its platform takes it. */
     uint32_t revision, born; /* The park's revisions at its last change, and when it got its collider. */
     uint32_t previous, next; /* Among the removed fixtures, or those that wait for its mesh. */
+    plaza_park_surface surface;
+    uint32_t body; /* The body, counted from 1, that this solid stands for where bodies are not simulated, or 0. */
 } plaza_park_fixture;
 
 typedef struct plaza_park_platform {
@@ -91,6 +94,7 @@ struct plaza_park {
     plaza_park_fixture *fixtures;
     plaza_park_shape *shapes;
     plaza_spawn *spawns; /* Only the server knows the spawn points. */
+    plaza_park_physics physics;
     uint32_t shape_count, spawn_count, triangle_count;
     uint32_t fixture_limit; /* Set this before finishing to override the usual number of spare fixtures. */
     /* A reader only counts what it would add, and makes no geometry, so that a park which is past a limit is refused
@@ -127,6 +131,14 @@ plaza_status plaza_park_add_spawn(plaza_park *park, plaza_spawn spawn, plaza_err
 plaza_status plaza_park_add_platform(plaza_park *park, const char *name, plaza_vec3 pivot,
                                      const plaza_keyframe *keyframes, uint32_t count, plaza_error *error);
 plaza_status plaza_park_add_fixture(plaza_park *park, const plaza_fixture_spec *spec, plaza_error *error);
+
+plaza_status plaza_park_add_material(plaza_park *park, plaza_park_material material, plaza_error *error);
+plaza_status plaza_park_add_body(plaza_park *park, const plaza_park_body *body, plaza_error *error);
+plaza_status plaza_park_add_joint(plaza_park *park, const plaza_park_joint *joint, plaza_error *error);
+
+/* Makes the newest fixture a part of the body with this number. `within` places its shape in the body. */
+plaza_status plaza_park_add_body_part(plaza_park *park, uint32_t body, const plaza_transform *within,
+                                      bool continues_mesh, plaza_error *error);
 
 /* Adds a line to the park's notes, if there is the memory. */
 PLAZA_PRINTF(2) void plaza_park_note(plaza_park *park, const char *format, ...);

@@ -10,6 +10,17 @@ TEST(the_server_describes_itself_and_checks_its_files) {
     assert_exits(START("plaza-server", "--check", "--listen=0.0.0.0:7777"), 1, "--allow-guests");
 }
 
+TEST(a_designer_learns_what_becomes_of_a_parks_bodies) {
+    const char *park = PLAZA_SOURCE_DIR "/tests/fuzz/seeds/bodies.json";
+    assert_exits(START("plaza-server", "--check", "--park", park), 0, "Physics   bodies: 6, joints: 4");
+    assert_exits(START("plaza-settle", park), 0, "Broken    Glue after");
+    assert_contains(output, "Lost      Stray at [12, ");
+    assert_contains(output, "Resting   bodies[5] at [0, 0.5, 5]");
+    assert_exits(START("plaza-settle", "--seconds", "0.1", park, "--json"), 0, "\"state\": \"awake\"");
+    assert_exits(START("plaza-settle", "missing.json"), 1, "(PLAZA_ERR_FILE)");
+    assert_exits(START("plaza-settle", "--json"), 2, "Usage");
+}
+
 TEST(a_second_server_cannot_take_the_same_port) {
     const char *address = address_of(START("plaza-server", "--listen=127.0.0.1:0"));
     assert_exits(START("plaza-server", "--listen", address), 1, "(PLAZA_ERR_ADDRESS_IN_USE)");
@@ -139,6 +150,7 @@ TEST(the_collision_example_tells_its_story) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(the_server_describes_itself_and_checks_its_files),
+        PROGRAM_TEST(a_designer_learns_what_becomes_of_a_parks_bodies),
         PROGRAM_TEST(a_second_server_cannot_take_the_same_port),
         PROGRAM_TEST(example_clients_meet_are_refused_when_full_and_are_told_of_a_stop),
         PROGRAM_TEST(a_hangup_reloads_the_park_under_a_visitor_and_a_broken_file_changes_nothing),

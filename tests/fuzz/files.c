@@ -11,6 +11,7 @@
 #include "server/world/park_message.h"
 #include "sim/controller/controller.h"
 #include "sim/level/level.h"
+#include "sim/level/scene.h"
 #include "tests/fuzz/fuzz.h"
 
 void fuzz_settings(input bytes) {
@@ -37,6 +38,12 @@ static void use_park(plaza_status status, plaza_park *park, const plaza_error *e
     plaza_controller walker = plaza_controller_make(&park->avatar, park->spawns->position);
     plaza_controller_step(&walker, park->world, vec3(1, 0, 0), 1, 0.02F, 1000000, NULL);
     free(plaza_encode_park(NULL, park).bytes);
+    if (park->physics.body_count) {
+        plaza_park_scene scene;
+        assert_ok(plaza_park_scene_build(&scene, park, (plaza_scene_spare){0}, NULL, NULL));
+        plaza_dynamics_step(scene.dynamics, 16667);
+        plaza_park_scene_release(&scene);
+    }
     plaza_park_destroy(park);
 }
 
@@ -65,6 +72,7 @@ void fuzz_park(input bytes) {
 void seed_park(void) {
     seed_file("server/parks/playground.json");
     seed_file("server/parks/field.json");
+    seed_file("tests/fuzz/seeds/bodies.json");
     seed_text("{'name': 'P', 'spawns': [{'position': [0, 9, 0]}], 'venues': [{'name': 'V', 'position': [1, 0, 1], "
               "'models': [{'file': 'a.gltf'}]}]}");
 }
@@ -80,6 +88,7 @@ void fuzz_model(input bytes) {
 void seed_model(void) {
     seed_file("tests/fuzz/seeds/level.gltf");
     seed_file("tests/fuzz/seeds/physics.gltf");
+    seed_file("tests/fuzz/seeds/bodies.gltf");
     seed_file("tests/fuzz/seeds/meshopt.glb");
     seed_file("tests/fuzz/seeds/draco.glb");
     FILE *file = fopen(scratch_hills("hills.glb", 2), "rb");

@@ -6,7 +6,6 @@
 #include "server/base/file.h"
 #include "server/world/park_file.h"
 #include "sim/gltf/geometry.h"
-#include "sim/gltf/model.h"
 #include "tests/support/testing.h"
 
 /* Every test file has this one buffer. */
@@ -278,37 +277,6 @@ TEST(a_trigger_is_never_a_solid_too) {
     assert_string_equal(contents(), "+Floor ?Pool");
 }
 
-static plaza_status read_scratch(const void *context, const char *model, const char *buffer, plaza_bytes *bytes,
-                                 plaza_error *error) {
-    (void)context;
-    (void)buffer;
-    plaza_text_file file;
-    plaza_status status = plaza_read_file(model, 10000, &file, error);
-    *bytes = (plaza_bytes){(uint8_t *)file.text, file.size};
-    return status;
-}
-
-TEST(a_model_keeps_what_its_file_says_of_motion_materials_and_joints) {
-    const char *path =
-        glb(EXTENDED(KHR("Door", 0, "{'motion': {'mass': 20}}") ", 'children': [1]}, " KHR(
-                         "Leaf", 1,
-                         "{'collider': {'geometry': {'shape': 0}, 'physicsMaterial': 0}, 'joint': {'connectedNode': 0, "
-                         "'joint': 0}}") "}",
-                     SHAPES("{'type': 'box'}") ", 'KHR_physics_rigid_bodies': {'physicsMaterials': [{'restitution': "
-                                               "0.5}], 'physicsJoints': [{'limits': []}]}"));
-    plaza_model model;
-    plaza_park *empty;
-    assert_ok(plaza_park_create(NULL, &empty, NULL));
-    assert_ok(plaza_model_read(&model, empty, &(plaza_files){NULL, read_scratch}, path, NULL));
-    REQUIRE(model.count == 1 && model.body_count == 1 && model.joint_count == 1);
-    REQUIRE(model.parts->body == 1 && model.joints->body == 1 && json_object_get(model.joints->settings, "limits"));
-    assert_near(json_number_value(json_object_get(model.bodies->motion, "mass")), 20, 0);
-    assert_near(json_number_value(json_object_get(model.parts->material, "restitution")), 0.5, 0);
-    assert_contains(empty->notes.text, "Skipped     the motion of bodies, which stay put: 1 (Door)");
-    plaza_model_release(&model);
-    plaza_park_destroy(empty);
-}
-
 TEST(godots_suffixes_count_in_every_spelling) {
     const char *const cases[][2] = {{"Wall_col", "+Wall"},
                                     {"Wall$col east", "+Wall east"},
@@ -558,7 +526,6 @@ int main(void) {
         cmocka_unit_test(every_dialect_of_physics_gives_its_shape),
         cmocka_unit_test(a_node_as_geometry_includes_its_children_and_an_endless_plane_reaches_under_everything),
         cmocka_unit_test(a_trigger_is_never_a_solid_too),
-        cmocka_unit_test(a_model_keeps_what_its_file_says_of_motion_materials_and_joints),
         cmocka_unit_test(godots_suffixes_count_in_every_spelling),
         cmocka_unit_test(a_mark_on_a_node_comes_before_the_name_of_a_mesh_and_a_collider),
         cmocka_unit_test(only_the_files_own_scene_counts_and_the_notes_say_so),

@@ -1,0 +1,128 @@
+#include "sim/level/scene.h"
+
+#include "sim/base/alloc.h"
+#include "sim/level/body_builder.h"
+
+#define GROUND_THICKNESS 10.0F
+#define LONGEST_FALL 50.0F /* Below the ground, or below the lowest body or joint if that is lower. */
+
+enum { LEAST_CONTACTS = 4096, CONTACTS_FOR_A_PART = 16 };
+
+static plaza_dynamics_config make_config(const plaza_park *park, plaza_scene_spare spare) {
+    const plaza_park_physics *physics = &park->physics;
+    float lowest = park->info.min.y;
+    for (uint32_t i = 0; i < physics->body_count; i++) lowest = fminf(lowest, physics->bodies[i].position.y);
+    for (uint32_t i = 0; i < physics->joint_count; i++) {
+        lowest = fminf(lowest, fminf(physics->joints[i].anchors[0].y, physics->joints[i].anchors[1].y));
+    }
+    plaza_dynamics_config config;
+    plaza_dynamics_config_defaults(&config, sizeof config);
+    config.max_bodies = PLAZA_MAX(physics->body_count + spare.bodies, 1);
+    config.max_joints = physics->joint_count + spare.joints;
+    config.max_contacts = PLAZA_MAX(CONTACTS_FOR_A_PART * (physics->part_count + spare.bodies), LEAST_CONTACTS);
+    config.gravity = vec3(0, -park->info.gravity, 0);
+    config.max = vec3_splat(2 * PLAZA_PARK_REACH);
+    config.min = vec3(-config.max.x, lowest - LONGEST_FALL, -config.max.z);
+    return config;
+}
+
+static plaza_status add_platforms(const plaza_park_scene *scene, const plaza_park *park, plaza_error *error) {
+    const plaza_transform at_rest = transform_identity();
+    plaza_status status = PLAZA_OK;
+    for (uint32_t i = 0; status == PLAZA_OK && i < park->info.platform_count; i++) {
+        const plaza_motion *motion = park->platforms[i].motion;
+        status = plaza_world_add_group(scene->world, &at_rest, &scene->platforms[i], error);
+        if (status != PLAZA_OK) break;
+        status = plaza_world_set_motion(scene->world, scene->platforms[i], motion->pivot, motion->keyframes,
+                                        motion->count, error);
+    }
+    return status;
+}
+
+static plaza_status add_collider(const plaza_park_scene *scene, const plaza_park *park, uint32_t shape,
+                                 const plaza_collider *collider, uint32_t material, plaza_collider_id *id,
+                                 plaza_error *error) {
+    plaza_status status =
+        plaza_world_add(scene->world, park->shapes[shape].shape, collider, sizeof *collider, id, error);
+    if (status != PLAZA_OK || !material) return status;
+    const plaza_material own = plaza_park_material_of(park, material);
+    return plaza_dynamics_set_material(scene->dynamics, *id, &own, error);
+}
+
+static plaza_status add_fixtures(const plaza_park_scene *scene, const plaza_park *park, plaza_error *error) {
+    plaza_status status = PLAZA_OK;
+    for (uint32_t i = 0; status == PLAZA_OK && i < park->info.fixture_count; i++) {
+        const plaza_park_fixture *fixture = &park->fixtures[i];
+        const plaza_fixture_spec *spec = &fixture->spec;
+        if (spec->kind == PLAZA_FIXTURE_REMOVED || fixture->body) continue;
+        const plaza_collider collider = {.transform = spec->transform,
+                                         .owner = spec->platform ? scene->platforms[spec->platform - 1] : 0,
+                                         .user = i,
+                                         .flags = spec->kind == PLAZA_FIXTURE_ZONE ? PLAZA_COLLIDER_TRIGGER : 0,
+                                         .layer = fixture->surface.layer};
+        status =
+            add_collider(scene, park, spec->shape, &collider, fixture->surface.material, &scene->fixtures[i], error);
+    }
+    return status;
+}
+
+static plaza_status add_ground(const plaza_park_scene *scene, const plaza_park *park, plaza_error *error) {
+    plaza_aabb slab = plaza_park_boundary(park);
+    slab.max.y = slab.min.y;
+    slab.min.y -= GROUND_THICKNESS;
+    const plaza_collider ground = {.transform = transform_scaling(aabb_center(slab), aabb_size(slab)),
+                                   .user = PLAZA_SCENE_GROUND};
+    plaza_collider_id id;
+    return add_collider(scene, park, PLAZA_UNIT_BOX, &ground, park->physics.ground_material, &id, error);
+}
+
+static plaza_status add_bodies_and_joints(const plaza_park_scene *scene, const plaza_park *park, plaza_error *error) {
+    const plaza_park_physics *physics = &park->physics;
+    plaza_body_builder builder = {.park = park, .allocator = &scene->allocator};
+    plaza_status status = PLAZA_OK;
+    for (uint32_t i = 0; status == PLAZA_OK && i < physics->body_count; i++) {
+        status = plaza_build_body(&builder, scene->dynamics, &physics->bodies[i], PLAZA_SCENE_FIRST_BODY + i,
+                                  &scene->bodies[i], error);
+    }
+    plaza_body_builder_release(&builder);
+    for (uint32_t i = 0; status == PLAZA_OK && i < physics->joint_count; i++) {
+        status = plaza_build_joint(scene->dynamics, &physics->joints[i], scene->bodies, i, &scene->joints[i], error);
+    }
+    return status;
+}
+
+static plaza_status allocate_ids(plaza_park_scene *scene, const plaza_park *park, plaza_error *error) {
+    scene->fixtures = plaza_alloc(&scene->allocator, park->info.fixture_count, sizeof *scene->fixtures);
+    scene->platforms = plaza_alloc(&scene->allocator, park->info.platform_count, sizeof *scene->platforms);
+    scene->bodies = plaza_alloc(&scene->allocator, park->physics.body_count, sizeof *scene->bodies);
+    scene->joints = plaza_alloc(&scene->allocator, park->physics.joint_count, sizeof *scene->joints);
+    return scene->fixtures && scene->platforms && scene->bodies && scene->joints ? PLAZA_OK
+                                                                                 : PLAZA_OUT_OF_MEMORY(error);
+}
+
+plaza_status plaza_park_scene_build(plaza_park_scene *scene, const plaza_park *park, plaza_scene_spare spare,
+                                    const plaza_allocator *allocator, plaza_error *error) {
+    *scene = (plaza_park_scene){plaza_allocator_copy(allocator), .config = make_config(park, spare)};
+    /* Every body has a fixture, whose collider it takes. The last one is the ground. */
+    uint32_t colliders = park->info.fixture_count + park->info.platform_count + spare.colliders + spare.bodies + 1;
+    plaza_status status = allocate_ids(scene, park, error);
+    if (status == PLAZA_OK) status = plaza_world_create(colliders, allocator, &scene->world, error);
+    if (status == PLAZA_OK) {
+        status = plaza_dynamics_create(scene->world, &scene->config, allocator, &scene->dynamics, error);
+    }
+    if (status == PLAZA_OK) status = add_platforms(scene, park, error);
+    if (status == PLAZA_OK) status = add_fixtures(scene, park, error);
+    if (status == PLAZA_OK) status = add_ground(scene, park, error);
+    if (status == PLAZA_OK) plaza_world_optimize(scene->world);
+    if (status == PLAZA_OK) status = add_bodies_and_joints(scene, park, error);
+    if (status != PLAZA_OK) plaza_park_scene_release(scene);
+    return status;
+}
+
+void plaza_park_scene_release(plaza_park_scene *scene) {
+    plaza_dynamics_destroy(scene->dynamics);
+    plaza_world_destroy(scene->world);
+    void *blocks[] = {scene->fixtures, scene->platforms, scene->bodies, scene->joints};
+    for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(&scene->allocator, blocks[i]);
+    *scene = (plaza_park_scene){0};
+}
