@@ -4,6 +4,7 @@
 #include "sim/level/body_builder.h"
 
 #define GROUND_THICKNESS 10.0F
+#define FLUSH_GAP 0.005F   /* The ground is this far below a flush floor, so that bodies feel only the floor. */
 #define LONGEST_FALL 50.0F /* Below the ground, or below the lowest body or joint if that is lower. */
 
 enum { LEAST_CONTACTS = 4096, CONTACTS_FOR_A_PART = 16 };
@@ -66,9 +67,20 @@ static plaza_status add_fixtures(const plaza_park_scene *scene, const plaza_park
     return status;
 }
 
+/* Whether a solid with a material of its own has a surface at the height of the ground. */
+static bool has_flush_floor(const plaza_park *park) {
+    for (uint32_t i = 0; i < park->info.fixture_count; i++) {
+        const plaza_park_fixture *fixture = &park->fixtures[i];
+        if (!fixture->surface.material || fixture->body) continue;
+        bool is_mesh = park->shapes[fixture->spec.shape].shape->kind == PLAZA_MESH;
+        if (fabsf((is_mesh ? fixture->reach.min.y : fixture->reach.max.y) - park->info.min.y) < FLUSH_GAP) return true;
+    }
+    return false;
+}
+
 static plaza_status add_ground(const plaza_park_scene *scene, const plaza_park *park, plaza_error *error) {
     plaza_aabb slab = plaza_park_boundary(park);
-    slab.max.y = slab.min.y;
+    slab.max.y = slab.min.y - (has_flush_floor(park) ? FLUSH_GAP : 0);
     slab.min.y -= GROUND_THICKNESS;
     const plaza_collider ground = {.transform = transform_scaling(aabb_center(slab), aabb_size(slab)),
                                    .user = PLAZA_SCENE_GROUND};

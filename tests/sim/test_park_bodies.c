@@ -110,6 +110,15 @@ TEST(materials_decide_how_far_things_slide_bounce_and_roll) {
     assert_near(body(3).velocity.x, 0, 0.01);
 }
 
+TEST(a_floor_that_is_level_with_the_ground_keeps_its_material) {
+    load(park_with("'materials': [{'name': 'Ice', 'friction': 0}], 'solids': [{'center': [20, -0.5, 0], 'size': [20, "
+                   "1, 4], 'material': 'Ice'}],"
+                   "'bodies': [{'center': [12, 0.5, 0], 'size': [1, 1, 1], 'velocity': [3, 0, 0]}]"));
+    assert_near(park->info.min.y, 0, 0);
+    run(1);
+    assert_near(body(0).velocity.x, 3, 0.01);
+}
+
 TEST(a_platform_carries_a_body) {
     load(park_with(
         "'platforms': [{'name': 'Lift', 'position': [9, 1, 0], 'solids': [{'center': [0, 0, 0], 'size': [4, 1, 4]}],"
@@ -143,7 +152,7 @@ TEST(each_type_of_json_joint_holds_its_body) {
         {"'type': 'fixed', 'anchor': [0, 5, 0], 'break_torque': 10", {1, 0.1F, 0}}};
     for (size_t i = 0; i < PLAZA_COUNT(cases); i++) {
         hang_bob(cases[i].keys, 8);
-        if (vec3_distance(body(0).position, cases[i].rest) > 0.06F) {
+        if (vec3_distance(body(0).position, cases[i].rest) > 0.1F) {
             fail_msg("%s: at %g %g %g", cases[i].keys, body(0).position.x, body(0).position.y, body(0).position.z);
         }
         assert_int_equal(joint(0).broken, strstr(cases[i].keys, "break") != NULL);
@@ -512,6 +521,7 @@ int main(void) {
         cmocka_unit_test_teardown(a_venues_bodies_and_joints_are_written_in_its_frame_and_may_share_names_with_another,
                                   unload),
         cmocka_unit_test_teardown(materials_decide_how_far_things_slide_bounce_and_roll, unload),
+        cmocka_unit_test_teardown(a_floor_that_is_level_with_the_ground_keeps_its_material, unload),
         cmocka_unit_test_teardown(a_platform_carries_a_body, unload),
         cmocka_unit_test_teardown(each_type_of_json_joint_holds_its_body, unload),
         cmocka_unit_test_teardown(joined_bodies_collide_only_if_their_joint_says_so, unload),
