@@ -349,6 +349,33 @@ TEST(a_dynamic_mesh_is_its_hull_in_every_instance_and_stays_a_mesh_at_rest) {
     assert_at(body(1).center, vec3(47.5F, 0.5F, 0.5F), 0.02);
 }
 
+TEST(a_mesh_in_several_pieces_has_one_hull) {
+    enum { TRIANGLES = 3000 };
+    static plaza_vec3 corners[TRIANGLES][3]; /* Each lies at one end of a box, so no piece has a volume by itself. */
+    for (int i = 0; i < TRIANGLES; i++) {
+        float x = i % 2 ? 4 : 0, corner = i % 4 < 2 ? 0 : 1;
+        corners[i][0] = vec3(x, corner, corner);
+        corners[i][1] = vec3(x, 1, 0);
+        corners[i][2] = vec3(x, 0, 1);
+    }
+    for (int kinematic = 0; kinematic < 2; kinematic++) {
+        scratch_glb(
+            "model.glb",
+            text("{'asset': {'version': '2.0'}, 'nodes': [%s], 'buffers': [{'byteLength': 108000}],"
+                 "'bufferViews': [{'buffer': 0, 'byteLength': 108000}], 'meshes': [{'primitives': [{'attributes': "
+                 "{'POSITION': 0}}]}],"
+                 "'accessors': [{'bufferView': 0, 'componentType': 5126, 'type': 'VEC3', 'count': 9000}]}",
+                 node("'mesh': 0", KHR,
+                      kinematic ? "'motion': {'isKinematic': true, 'linearVelocity': [0, 1, 0]}" : "'motion': {}")),
+            corners, sizeof corners);
+        place("'models': [{'file': 'model.glb'}], 'bodies': [{'center': [2, 2, 0.5], 'size': [5, 1, 1]}]");
+        assert_between(park->physics.part_count, 4, 99);
+        assert_near(body(0).mass, kinematic ? 0 : 4 * 500, 0.1);
+        run(1);
+        if (kinematic) assert_near(body(1).position.y, 2.5, 0.05);
+    }
+}
+
 TEST(materials_and_filters_come_from_both_extensions) {
     const char *lists = "{'physicsMaterials': [{'dynamicFriction': 0, 'restitution': 0.9}], 'collisionFilters': ["
                         "{'collisionSystems': ['net']}, {'collisionSystems': ['fish'], 'notCollideWithSystems': "
@@ -531,6 +558,7 @@ int main(void) {
         cmocka_unit_test_teardown(zero_is_infinite_to_khr_and_automatic_to_omi, unload),
         cmocka_unit_test_teardown(drafts_and_godots_suffix_make_bodies_too, unload),
         cmocka_unit_test_teardown(a_dynamic_mesh_is_its_hull_in_every_instance_and_stays_a_mesh_at_rest, unload),
+        cmocka_unit_test_teardown(a_mesh_in_several_pieces_has_one_hull, unload),
         cmocka_unit_test_teardown(materials_and_filters_come_from_both_extensions, unload),
         cmocka_unit_test_teardown(limits_and_drives_become_the_nearest_joint, unload),
         cmocka_unit_test_teardown(a_joints_limits_follow_its_models_scale_and_mirror, unload),
