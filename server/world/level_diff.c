@@ -149,6 +149,11 @@ static plaza_status take_physics(const diff *self, plaza_park *park, plaza_error
     return status;
 }
 
+static bool has_changed(const diff *self, const plaza_fixture_spec *was, const plaza_fixture_spec *now) {
+    return !same_bytes(&was->transform, &now->transform, sizeof now->transform) ||
+           self->old_keys[was->shape] != self->old_keys[now->shape];
+}
+
 plaza_status plaza_level_diff_apply(const diff *self, plaza_level *level, plaza_diff_summary *summary,
                                     plaza_error *error) {
     const plaza_park *park = level->park;
@@ -164,11 +169,10 @@ plaza_status plaza_level_diff_apply(const diff *self, plaza_level *level, plaza_
     for (uint32_t i = 0; status == PLAZA_OK && i < self->next->info.fixture_count; i++) {
         plaza_fixture_spec spec = self->next->fixtures[i].spec;
         spec.shape = self->shapes[spec.shape];
-        const plaza_fixture_spec *was = self->origins[i] == NONE ? NULL : &park->fixtures[self->origins[i]].spec;
-        uint32_t index = was ? self->origins[i] : plaza_park_free_fixture(park);
-        if (!was || !same_bytes(&was->transform, &spec.transform, sizeof spec.transform) ||
-            self->old_keys[was->shape] != self->old_keys[spec.shape]) {
-            ++*(was ? &summary->changed : &summary->added);
+        bool is_new = self->origins[i] == NONE;
+        uint32_t index = is_new ? plaza_park_free_fixture(park) : self->origins[i];
+        if (is_new || has_changed(self, &park->fixtures[index].spec, &spec)) {
+            ++*(is_new ? &summary->added : &summary->changed);
             status = plaza_level_set_fixture(level, index, &spec, error);
         }
         if (status != PLAZA_OK) break;

@@ -66,6 +66,10 @@ static bool admits(const json_t *filter, const json_t *other) {
     return !share_a_system(json_object_get(filter, "notCollideWithSystems"), systems);
 }
 
+static bool collide(const json_t *a, const json_t *b) {
+    return admits(a, b) && admits(b, a);
+}
+
 /* Exporters write the same filter anew for each node, so equal ones share a layer. */
 static bool are_alike(const json_t *a, const json_t *b) {
     for (size_t i = 0; a != b && i < PLAZA_COUNT(lists); i++) {
@@ -86,7 +90,7 @@ static uint32_t find_layer(plaza_surfaces *surfaces, const json_t *filter) {
     surfaces->filters[own] = filter;
     for (uint32_t layer = 1; layer <= own; layer++) {
         const json_t *other = surfaces->filters[layer];
-        if (!other || (admits(filter, other) && admits(other, filter))) continue;
+        if (!other || collide(filter, other)) continue;
         physics->ignored_layers[own] |= 1U << layer;
         physics->ignored_layers[layer] |= 1U << own;
     }
