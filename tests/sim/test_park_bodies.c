@@ -353,7 +353,7 @@ TEST(a_mesh_in_several_pieces_has_one_hull) {
     enum { TRIANGLES = 3000 };
     static plaza_vec3 corners[TRIANGLES][3]; /* Each lies at one end of a box, so no piece has a volume by itself. */
     for (int i = 0; i < TRIANGLES; i++) {
-        float x = i % 2 ? 4 : 0, corner = i % 4 < 2 ? 0 : 1;
+        float x = i % 2 ? 4.0F : 0.0F, corner = i % 4 < 2 ? 0.0F : 1.0F;
         corners[i][0] = vec3(x, corner, corner);
         corners[i][1] = vec3(x, 1, 0);
         corners[i][2] = vec3(x, 0, 1);
