@@ -4,7 +4,7 @@ import globals from "globals";
 export default [
   { ignores: ["build/"] },
   js.configs.recommended,
-  { languageOptions: { globals: { console: "readonly", fetch: "readonly" } } },
+  { languageOptions: { globals: { console: "readonly", fetch: "readonly", WebAssembly: "readonly" } } },
   {
     files: [
       "client-sdk/bindings/web/**",

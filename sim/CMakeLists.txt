@@ -101,4 +101,5 @@ endif()
 
 if(PLAZA_BUILD_PROGRAMS)
     plaza_program(plaza-courtyard SOURCES examples/courtyard.c LINKS plaza::sim)
+    plaza_program(plaza-skittles SOURCES examples/skittles.c LINKS plaza::sim)
 endif()

@@ -166,7 +166,8 @@ plaza_test(sim/park_bodies)
 plaza_test(end-to-end/programs plaza_programs)
 plaza_test(end-to-end/operation plaza_programs plaza_rogue)
 
-add_dependencies(test_programs plaza-server plaza-load plaza-bench plaza-settle plaza-walker plaza-twirl plaza-courtyard)
+add_dependencies(test_programs plaza-server plaza-load plaza-bench plaza-settle plaza-walker plaza-twirl plaza-courtyard
+    plaza-skittles)
 add_dependencies(test_load plaza-load)
 add_dependencies(test_operation plaza-server plaza-load plaza-walker)
 # These run in real time, so each gets the machine to itself.

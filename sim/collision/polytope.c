@@ -30,7 +30,8 @@ const plaza_polytope plaza_box_polytope = {
                          {{6, 7}, {3, 5}, {3, 4}},
                          {{3, 2}, {3, 4}, {6, 1}}},
     (const uint8_t[]){0, 4, 6, 2, 1, 3, 7, 5, 0, 1, 5, 4, 2, 6, 7, 3, 0, 2, 3, 1, 4, 5, 7, 6},
-    false};
+    false,
+    {0, 0, 0}};
 
 const plaza_polytope plaza_triangle_polytope = {
     2,
@@ -38,7 +39,8 @@ const plaza_polytope plaza_triangle_polytope = {
     (const plaza_face[]){{.first = 0, .count = 3}, {.first = 3, .count = 3}},
     (const plaza_edge[]){{{0, 1}, {0, 1}, {2, 2}}, {{1, 2}, {0, 1}, {0, 0}}, {{2, 0}, {0, 1}, {1, 1}}},
     (const uint8_t[]){0, 1, 2, 0, 2, 1},
-    true};
+    true,
+    {0, 0, 0}};
 
 enum { GRID = 1 << 19, NO_FACE = UINT8_MAX }; /* A determinant of differences on this grid fits in 63 bits. */
 #define COPLANAR 1e-4                         /* Of the hull's longest side. */
@@ -265,6 +267,20 @@ static void build_flat(builder *self, const triangle *base) {
     for (uint32_t i = 0; i < count; i++) add_edge(self, self->loops[i], self->loops[(i + 1) % count], 0, 1);
 }
 
+/* Each triangle is the base of a tetrahedron with the first point, which is on the hull or in it. */
+static plaza_vec3 centroid_of(const builder *self) {
+    dvec sum = {0};
+    double volume = 0;
+    for (const triangle *each = self->triangles; each < self->triangles + self->triangle_count; each++) {
+        double part = (double)-height_over(self, each, 0);
+        for (int i = 0; i < 4; i++) {
+            sum = dvec_add_scaled(sum, dvec_from(self->points[i < 3 ? each->corners[i] : 0]), part / 4);
+        }
+        volume += part;
+    }
+    return dvec_round(dvec_scale(sum, 1 / volume));
+}
+
 static void build(builder *self) {
     lay_grid(self);
     triangle base = wide_triangle(self);
@@ -287,6 +303,7 @@ static void build(builder *self) {
     }
     for (uint32_t i = 0; i < self->count; i++) add_point(self, i);
     join_triangles(self);
+    self->made.centroid = centroid_of(self);
 }
 
 plaza_polytope *plaza_polytope_create(const plaza_vec3 *points, uint32_t count, const plaza_allocator *allocator) {

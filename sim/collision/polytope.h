@@ -28,6 +28,7 @@ typedef struct plaza_polytope {
     const plaza_edge *edges;
     const uint8_t *loops;
     bool is_flat;
+    plaza_vec3 centroid; /* Zero if it is flat. */
 } plaza_polytope;
 
 /* Corner i of the box is on the high side of axis n if bit n of i is set. Faces 2n and 2n + 1 are the low and the high

@@ -87,8 +87,7 @@ static void measure_piece(plaza_search *search, const plaza_convex *convex) {
     const extent *self = (extent *)search;
     plaza_bulk *bulk = self->bulk;
     plaza_piece piece = plaza_piece_from(convex, bulk->center);
-    plaza_vec3 middle;
-    float inner = fmaxf(plaza_piece_inner_sphere(&piece, &middle), LEAST_THICKNESS);
+    float inner = fmaxf(plaza_piece_inner_radius(&piece), LEAST_THICKNESS);
     bulk->thinnest = fminf(bulk->thinnest, inner);
     bulk->thickest = fmaxf(bulk->thickest, inner);
     if (piece.kind == PLAZA_PIECE_ROUND) {

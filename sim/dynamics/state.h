@@ -47,6 +47,7 @@ typedef struct plaza_body_motion {
     float obstacle_slack; /* How much further it may move before it must look for obstacles again. */
     float threat;         /* The most that an obstacle near it moves in the next step. */
     float depth;          /* The deepest that it is in an obstacle. */
+    float wary_seconds;   /* For this long yet, every move of it is swept. */
     float still_seconds, squeezed_seconds;
     plaza_vec3 asked; /* The velocity that a walker was last given. */
 } plaza_body_motion;

@@ -13,6 +13,7 @@
 #include "sim/dynamics/vehicle.h"
 
 #define STILL_SPEED 0.05F
+#define WARY_SECONDS 0.5F
 #define CRUSHING_DEPTH 0.5F /* Of the radius of the sphere that fits in the body. */
 /* A moving obstacle does not let up, whereas bodies that land on another soon spring back. */
 #define SECONDS_UNDER_MOVER 0.06F
@@ -68,12 +69,15 @@ static bool move(plaza_dynamics *dynamics, plaza_body *body) {
 
     now->center = center;
     if (share == PLAZA_WHOLE_MOVE) now->rotation = quat_unit(quat_mul(quat_turn(way->angular), now->rotation));
-    /* A body that is stopped again and again would keep a spin that it never acts on, and its contacts would count on
+    /* A body that is stopped again and again would keep a motion that it never makes, and its contacts would count on
      * that. */
-    float kept = share != PLAZA_WHOLE_MOVE && isinf(now->moved) ? 0.5F : 1;
-    plaza_body_give_velocity(dynamics, body, solved->velocity.linear, vec3_scale(solved->velocity.angular, kept));
+    float kept = share < 0.1F && isinf(now->moved) ? 0.5F : 1;
+    plaza_body_give_velocity(dynamics, body, vec3_scale(solved->velocity.linear, kept),
+                             vec3_scale(solved->velocity.angular, kept));
     now->moved = share == PLAZA_WHOLE_MOVE ? shift + turn * now->bulk.reach : INFINITY;
     now->threat = 0;
+    bool is_deep = share != PLAZA_WHOLE_MOVE || now->depth > now->bulk.thinnest / 4;
+    now->wary_seconds = is_deep ? WARY_SECONDS : PLAZA_MAX(now->wary_seconds - seconds, 0);
     bool is_still = now->squeezed_seconds == 0 && speed < STILL_SPEED && shift < 2 * STILL_SPEED * seconds &&
                     dynamics->config.can_sleep && !(now->flags & (PLAZA_BODY_NEVER_SLEEPS | PLAZA_BODY_RESTLESS));
     now->still_seconds = is_still ? now->still_seconds + seconds : 0;

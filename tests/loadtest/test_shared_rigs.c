@@ -1,10 +1,12 @@
 /* Real avatars and recorded motion, from the folder that PLAZA_SHARED_DIR names. Skipped where there is none. */
 #include <jansson.h>
 
+#include <plaza/ragdoll.h>
 #include <plaza/rig_file.h>
 
 #include "loadtest/cloth/trials.h"
 #include "server/base/file.h"
+#include "tests/support/bodies.h"
 #include "tests/support/puppet.h"
 #include "tests/support/testing.h"
 
@@ -109,6 +111,36 @@ TEST(the_example_outfit_neither_stretches_nor_sinks_in_through_a_walk_and_a_danc
     }
 }
 
+static void knock_over(const char *name) {
+    plaza_rig *rig = avatar(name);
+    plaza_ragdoll *ragdoll;
+    plaza_ragdoll_state doll;
+    bodies_open_with_floor();
+    assert_ok(plaza_ragdoll_create(dynamics, rig, NULL, NULL, &ragdoll, NULL));
+    assert_ok(plaza_ragdoll_animate(ragdoll, &(plaza_bone_pose){{0, 0.1F, 0}, .scale = 1}, NULL, 0, 0, NULL));
+    assert_ok(plaza_ragdoll_fall(ragdoll, NULL));
+    plaza_ragdoll_get(ragdoll, &doll, sizeof doll);
+    assert_near(doll.yaw, 0, 0.01);
+    take_step();
+    assert_int_equal(count_events(PLAZA_CONTACT_BEGAN, 0), 0); /* No two limbs overlap at rest. */
+    float height = body_state(doll.bodies[PLAZA_HUMAN_HEAD]).position.y;
+    assert_ok(plaza_body_set_velocity(dynamics, doll.bodies[PLAZA_HUMAN_CHEST], vec3(3, 0, 6), ORIGIN, NULL));
+    run_for(8);
+    for (uint32_t i = 1; i < PLAZA_LIMBS; i++) {
+        assert_between(body_state(doll.bodies[i]).position.y, 0, 0.35 * height);
+        assert_int_equal(body_state(doll.bodies[i]).flags, PLAZA_BODY_ASLEEP);
+        assert_at(joint_state(doll.joints[i]).anchors[0], joint_state(doll.joints[i]).anchors[1], 0.001);
+    }
+    plaza_ragdoll_destroy(ragdoll);
+    plaza_rig_release(rig);
+}
+
+TEST(real_avatars_make_ragdolls_that_fall_and_come_to_rest) {
+    knock_over("godette_vrm0");
+    knock_over("churro_vrm0");
+    knock_over("churro_derived_vrm1");
+}
+
 int main(void) {
     if (!shared_file("rigs")) {
         puts("skipped: PLAZA_SHARED_DIR has no rigs");
@@ -119,6 +151,7 @@ int main(void) {
         THEATRE_TEST(vrm_1_matches_three_vrm),
         THEATRE_TEST(both_agree_within_5_mm_at_30_60_and_144_frames_a_second),
         THEATRE_TEST(the_example_outfit_neither_stretches_nor_sinks_in_through_a_walk_and_a_dance),
+        BODY_TEST(real_avatars_make_ragdolls_that_fall_and_come_to_rest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

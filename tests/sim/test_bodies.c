@@ -240,7 +240,7 @@ static plaza_shape *thin_wall(int kind) {
 
 TEST(a_fast_body_never_passes_a_thin_wall) {
     plaza_random random = {6};
-    for (int round = 0; round < 1600; round++) {
+    for (int round = 0; round < 2100; round++) {
         int kind = round % 5;
         open_in_space();
         plaza_body_def def = body_at(ORIGIN);

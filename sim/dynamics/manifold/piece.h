@@ -33,4 +33,10 @@ static inline plaza_vec3 plaza_piece_vector(const plaza_piece *piece, plaza_vec3
     return vec3_add_scaled(vec3_add_scaled(vec3_scale(piece->axes[0], v.x), piece->axes[1], v.y), piece->axes[2], v.z);
 }
 
+static inline plaza_vec3 plaza_piece_centroid(const plaza_piece *piece) {
+    return piece->kind == PLAZA_PIECE_HULL
+               ? vec3_add(piece->center, plaza_piece_vector(piece, piece->polytope->centroid))
+               : piece->center;
+}
+
 #endif

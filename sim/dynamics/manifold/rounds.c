@@ -71,7 +71,8 @@ static plaza_axis nearest_edge(const plaza_polygon *core, const plaza_solid *sol
     bool is_seen[PLAZA_POLYTOPE_MAX_FACES];
     const plaza_vec3 *ends = core->corners;
     for (uint32_t face = 0; face < solid->polytope->face_count; face++) {
-        is_seen[face] = (plaza_solid_height(solid, face, ends[0]) > 0) | (plaza_solid_height(solid, face, ends[1]) > 0);
+        is_seen[face] =
+            (plaza_solid_height(solid, face, ends[0]) > 0) || (plaza_solid_height(solid, face, ends[1]) > 0);
     }
     segment line = {ends[0], vec3_sub(ends[1], ends[0])};
     plaza_axis axis = {.kind = PLAZA_EDGES};

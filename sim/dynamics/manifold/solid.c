@@ -53,6 +53,7 @@ static void place_hull(plaza_solid *solid, const plaza_piece *piece) {
 
 void plaza_solid_place(plaza_solid *solid, const plaza_piece *piece) {
     solid->polytope = piece->polytope;
+    solid->centroid = plaza_piece_centroid(piece);
     switch (piece->kind) {
     case PLAZA_PIECE_TRIANGLE: place_triangle(solid, piece); break;
     case PLAZA_PIECE_BOX: place_box(solid, piece); break;
@@ -80,12 +81,6 @@ uint32_t plaza_solid_separate(const plaza_solid *solid, const plaza_vec3 *points
     }
     *gap = widest;
     return best;
-}
-
-plaza_vec3 plaza_solid_middle(const plaza_solid *solid) {
-    plaza_vec3 sum = {0};
-    for (uint32_t i = 0; i < solid->count; i++) sum = vec3_add(sum, solid->corners[i]);
-    return vec3_scale(sum, 1 / (float)solid->count);
 }
 
 plaza_vec3 plaza_solid_support(const plaza_solid *solid, plaza_vec3 direction) {
@@ -134,14 +129,12 @@ bool plaza_polygon_covers(const plaza_polygon *polygon, plaza_vec3 point) {
     return true;
 }
 
-float plaza_piece_inner_sphere(const plaza_piece *piece, plaza_vec3 *center) {
-    *center = piece->center;
+float plaza_piece_inner_radius(const plaza_piece *piece) {
     if (piece->kind == PLAZA_PIECE_ROUND) return piece->radius;
     if (piece->kind == PLAZA_PIECE_BOX) return fminf(PLAZA_MIN(piece->half.x, piece->half.y), piece->half.z);
     plaza_solid solid;
     plaza_solid_place(&solid, piece);
-    *center = plaza_solid_middle(&solid);
     float gap;
-    plaza_solid_separate(&solid, center, 1, &gap);
+    plaza_solid_separate(&solid, &solid.centroid, 1, &gap);
     return PLAZA_MAX(-gap, 0);
 }

@@ -9,6 +9,7 @@ typedef struct plaza_solid {
     const plaza_polytope *polytope;
     uint32_t count;
     bool is_mirrored;
+    plaza_vec3 centroid;
     plaza_vec3 corners[PLAZA_HULL_MAX_POINTS];
     /* The planes, to be read four at a time. Nothing is in front of the spare ones. */
     float x[PLAZA_POLYTOPE_MAX_FACES], y[PLAZA_POLYTOPE_MAX_FACES], z[PLAZA_POLYTOPE_MAX_FACES];
@@ -28,9 +29,6 @@ static inline float plaza_solid_height(const plaza_solid *solid, uint32_t face, 
 /* The face that all the points are furthest in front of, and how far that is. */
 uint32_t plaza_solid_separate(const plaza_solid *solid, const plaza_vec3 *points, uint32_t count, float *gap);
 
-/* The mean of its corners. */
-plaza_vec3 plaza_solid_middle(const plaza_solid *solid);
-
 /* The corner that is furthest in a direction. */
 plaza_vec3 plaza_solid_support(const plaza_solid *solid, plaza_vec3 direction);
 
@@ -42,7 +40,7 @@ void plaza_solid_polygon(const plaza_solid *solid, uint32_t face, plaza_polygon 
 /* Whether a point lies straight over or under the polygon. */
 bool plaza_polygon_covers(const plaza_polygon *polygon, plaza_vec3 point);
 
-/* A sphere within the piece, about the mean of its corners. Returns its radius. */
-float plaza_piece_inner_sphere(const plaza_piece *piece, plaza_vec3 *center);
+/* Of the largest sphere about the piece's centroid that fits within it. */
+float plaza_piece_inner_radius(const plaza_piece *piece);
 
 #endif

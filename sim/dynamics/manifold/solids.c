@@ -72,14 +72,31 @@ static void try_edges(pair *self, float reach) {
     self->distance = vec3_distance(best.at, vec3_add_scaled(best_b->start, best_b->way, fractions[1]));
 }
 
+/* The shortest way out of a thin solid may lead through it. What is deep in one goes back to the side that its centroid
+ * is on, which is the side that continuous collision has kept it on. Returns whether that changes the face and the gap.
+ */
+static bool turn_back(const plaza_solid *thin, const plaza_solid *other, uint32_t *face, float *gap) {
+    float height;
+    plaza_polygon polygon;
+    uint32_t near_face = plaza_solid_separate(thin, &other->centroid, 1, &height);
+    if (vec3_dot(plaza_solid_normal(thin, near_face), plaza_solid_normal(thin, *face)) > -0.9F) return false;
+    plaza_solid_polygon(thin, near_face, &polygon);
+    if (!plaza_polygon_covers(&polygon, other->centroid)) return false;
+    *face = near_face;
+    *gap = plaza_solid_height(thin, near_face, plaza_solid_support(other, vec3_scale(polygon.normal, -1)));
+    return true;
+}
+
 /* Completes the test that B's faces began. Returns false if the two are further apart than the margin. */
 static bool try_other_axes(pair *self, float margin) {
     float gap;
     self->face_a = plaza_solid_separate(self->a, self->b->corners, self->b->count, &gap);
     if (gap > margin) return false;
     if (plaza_axis_is_beaten(&self->face, gap)) {
+        bool turns_back = gap <= -SHALLOW && turn_back(self->a, self->b, &self->face_a, &gap);
         self->face =
             (plaza_axis){PLAZA_FACE_OF_A, vec3_scale(plaza_solid_normal(self->a, self->face_a), -1), .gap = gap};
+        if (turns_back) return true;
     }
     /* Edges that touch are near both best faces. The other edges can only show that an overlap is not real. */
     try_edges(self, fmaxf(margin, -self->face.gap));
@@ -98,23 +115,17 @@ static bool clip_along(const pair *self, const plaza_axis *axis, float margin, p
     return plaza_clip(&a, &b, axis, margin, manifold);
 }
 
-/* No other axis can be much better if A's lowest corner is over B's face, or just under it. And what is deep in a flat
- * piece goes back to the side that its middle is on, which is the side that continuous collision has kept it on. */
+/* No other axis can be much better if A's lowest corner is over B's face, or just under it. */
 static bool is_settled_by_face(pair *self) {
+    if (self->face.gap <= -SHALLOW && turn_back(self->b, self->a, &self->face_b, &self->face.gap)) {
+        self->face.normal = plaza_solid_normal(self->b, self->face_b);
+        return true;
+    }
     plaza_polygon face;
     plaza_solid_polygon(self->b, self->face_b, &face);
     self->face.normal = face.normal;
-    if (self->face.gap > -SHALLOW) {
-        return plaza_polygon_covers(&face, plaza_solid_support(self->a, vec3_scale(face.normal, -1)));
-    }
-    plaza_vec3 middle = plaza_solid_middle(self->a);
-    bool is_behind = self->b->polytope->is_flat && plaza_solid_height(self->b, self->face_b, middle) < 0;
-    if (!is_behind || !plaza_polygon_covers(&face, middle)) return false;
-    self->face_b = !self->face_b;
-    self->face.normal = plaza_solid_normal(self->b, self->face_b);
-    plaza_vec3 lowest = plaza_solid_support(self->a, vec3_scale(self->face.normal, -1));
-    self->face.gap = plaza_solid_height(self->b, self->face_b, lowest);
-    return true;
+    return self->face.gap > -SHALLOW &&
+           plaza_polygon_covers(&face, plaza_solid_support(self->a, vec3_scale(face.normal, -1)));
 }
 
 bool plaza_collide_solids(const plaza_solid *a, const plaza_solid *b, float margin, plaza_manifold *manifold) {

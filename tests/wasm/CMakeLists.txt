@@ -1,0 +1,20 @@
+# The playground of bodies as WebAssembly. This is a project of its own, which scripts/test-wasm runs.
+cmake_minimum_required(VERSION 3.21)
+project(plaza-playground LANGUAGES C)
+cmake_path(SET root NORMALIZE ${CMAKE_CURRENT_SOURCE_DIR}/../..)
+set(PLAZA_WERROR ON)
+include(${root}/cmake/Targets.cmake)
+set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+
+set(patterns base bvh collision controller dynamics ragdoll secondary)
+list(TRANSFORM patterns REPLACE "(.+)" "${root}/sim/\\1/*.c")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+list(FILTER sources EXCLUDE REGEX "avx2\\.c$")
+file(GLOB headers ${root}/sim/*/include)
+
+add_executable(playground.wasm hash.c ../support/humanoid.c ../support/playground.c ${sources})
+target_include_directories(playground.wasm PRIVATE ${root} ${headers})
+target_compile_definitions(playground.wasm PRIVATE PLAZA_VERSION="0")
+target_compile_options(playground.wasm PRIVATE -O2 -msimd128 -mnontrapping-fptoint -msign-ext)
+plaza_compile_options(playground.wasm)
+target_link_options(playground.wasm PRIVATE -mexec-model=reactor LINKER:--stack-first,-z,stack-size=1048576)
