@@ -19,6 +19,11 @@ function(plaza_compile_options target)
         -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wvla -Wundef
         "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
         -Wformat=2 -Wwrite-strings $<$<BOOL:${PLAZA_WERROR}>:-Werror>)
+    if(CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
+        # Clang 14 can move a load that its SLP vectoriser has made a splat past a store to the same place. A later -O
+        # turns that vectoriser on again.
+        target_compile_options(${target} PRIVATE -fno-slp-vectorize)
+    endif()
     if(MINGW)
         # Its isfinite converts a double to float in a branch that is not taken.
         target_compile_options(${target} PRIVATE -Wno-float-conversion)

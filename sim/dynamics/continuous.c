@@ -1,6 +1,5 @@
 #include "sim/dynamics/continuous.h"
 
-#include "sim/dynamics/islands.h"
 #include "sim/dynamics/movers.h"
 #include "sim/dynamics/nearby.h"
 #include "sim/dynamics/obstacles.h"
@@ -27,7 +26,7 @@ static plaza_vec3 move_of(const sweep *self, const plaza_slot *slot) {
     plaza_dynamics *dynamics = self->dynamics;
     if (slot->collider.flags & PLAZA_COLLIDER_DYNAMIC && plaza_bit_get(dynamics->is_stepping, slot->body - 1)) {
         uint32_t other = dynamics->bodies[slot->body - 1].solver_index;
-        if (plaza_island_of(dynamics, other) == plaza_island_of(dynamics, self->body->solver_index)) {
+        if (dynamics->members[other].island == dynamics->members[self->body->solver_index].island) {
             return dynamics->solver.bodies[other].displacement.linear;
         }
     }

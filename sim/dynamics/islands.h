@@ -20,9 +20,12 @@ void plaza_island_enlist(plaza_dynamics *dynamics, uint32_t number);
 /* Empties `stepping`. */
 void plaza_islands_dismiss(plaza_dynamics *dynamics);
 
-/* These take two bodies, or one, by their indices in the solver. An island goes by the index of its first. */
-void plaza_islands_unite(plaza_dynamics *dynamics, uint32_t a, uint32_t b);
-uint32_t plaza_island_of(plaza_dynamics *dynamics, uint32_t member);
+/* Follows a contact, a joint or a wheel from a stepping body to another dynamic body, and enlists that. */
+void plaza_island_link(plaza_dynamics *dynamics, const plaza_body *body, uint32_t other);
+
+/* Once all links are made: sorts `stepping` by island and then by number, and makes its bodies members in that order.
+ */
+void plaza_islands_find(plaza_dynamics *dynamics);
 
 /* Links the bodies that have stepped into their new rings, and marks the islands that have been still for long enough
  * as asleep. */

@@ -12,11 +12,11 @@ static plaza_body *dynamic_body(const plaza_dynamics *dynamics, uint32_t number)
                                                                                           : NULL;
 }
 
-void plaza_joints_enlist(plaza_dynamics *dynamics, const plaza_body *body) {
+void plaza_joints_link(plaza_dynamics *dynamics, const plaza_body *body) {
     FOR_EACH_JOINT_END(end, dynamics, body) {
         uint32_t other = plaza_body_across(dynamics, end);
         if (dynamic_body(dynamics, other) && plaza_joint_holds(dynamics, plaza_joint_of_end(dynamics, end))) {
-            plaza_island_enlist(dynamics, other);
+            plaza_island_link(dynamics, body, other);
         }
     }
 }
@@ -48,7 +48,6 @@ void plaza_joints_submit(plaza_dynamics *dynamics, plaza_body *body) {
         const plaza_drive *drive = &joint->constraint.drive;
         joint->constraint.offset = vec3_sub(centers[1], centers[0]);
         plaza_solver_add_joint(&dynamics->solver, a, b, &joint->constraint);
-        if (other) plaza_islands_unite(dynamics, a, b);
         if (drive->speed != 0 || vec3_dot(drive->spin, drive->spin) > 0) body->now.flags |= PLAZA_BODY_RESTLESS;
     }
 }
@@ -75,6 +74,7 @@ void plaza_joint_unsettle(plaza_dynamics *dynamics, const plaza_joint_link *join
         if (!body) continue;
         plaza_island_wake(dynamics, body);
         body->now.moved = INFINITY;
+        body->now.obstacle_slack = 0;
     }
 }
 

@@ -11,8 +11,8 @@ void plaza_joint_unsettle(plaza_dynamics *dynamics, const plaza_joint_link *join
 /* NULL if the id is stale. */
 plaza_joint_link *plaza_joint_find(const plaza_dynamics *dynamics, plaza_joint_id id);
 
-/* Enlists the dynamic bodies that a stepping body is joined to. */
-void plaza_joints_enlist(plaza_dynamics *dynamics, const plaza_body *body);
+/* Links a stepping body to the dynamic bodies that it is joined to. */
+void plaza_joints_link(plaza_dynamics *dynamics, const plaza_body *body);
 
 /* Gives the solver the joints of a stepping body, apart from those that another body gives it. */
 void plaza_joints_submit(plaza_dynamics *dynamics, plaza_body *body);

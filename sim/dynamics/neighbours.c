@@ -76,12 +76,13 @@ void plaza_meet_neighbours(plaza_dynamics *dynamics, plaza_body *body) {
             plaza_contact *contact = plaza_contacts_seek(&cursor, *number, other->id);
             if (contact && (contact->slack -= body->now.moved + other->now.moved) > ahead) {
                 plaza_contacts_keep(&cursor, *number);
+                plaza_island_link(dynamics, body, *number);
                 continue;
             }
             collide(&self, body, other, ahead);
             if (contact || self.count) plaza_contacts_replace(&cursor, *number, self.found, self.count);
         }
-        if (self.count) plaza_island_enlist(dynamics, *number);
+        if (self.count) plaza_island_link(dynamics, body, *number);
     }
     plaza_contacts_close(&cursor);
 }

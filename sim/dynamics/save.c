@@ -124,7 +124,7 @@ static void enlist_saved(plaza_dynamics *dynamics, const plaza_body_id *ids, uin
     for (uint32_t i = 0; ids && i < dynamics->stepping_count; i++) {
         const plaza_body *body = &dynamics->bodies[dynamics->stepping[i]];
         const plaza_destructible *whole = body->destructible;
-        if (body->type == PLAZA_BODY_DYNAMIC) plaza_joints_enlist(dynamics, body);
+        if (body->type == PLAZA_BODY_DYNAMIC) plaza_joints_link(dynamics, body);
         for (uint32_t piece = 0; whole && piece < whole->piece_count; piece++) {
             plaza_island_enlist(dynamics, whole->bodies[piece]);
         }

@@ -1,4 +1,4 @@
-/* Takes the stepping bodies and their constraints through the solver, and finds their islands on the way. */
+/* Takes the stepping bodies and their constraints through the solver. */
 #ifndef PLAZA_DYNAMICS_SOLVE_H
 #define PLAZA_DYNAMICS_SOLVE_H
 

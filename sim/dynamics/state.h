@@ -71,6 +71,8 @@ typedef struct plaza_body {
     uint32_t first_joint_end;               /* See plaza_joint_link. */
     uint32_t next, previous;                /* Round its island. In a free body, `next` is the next free one. */
     uint32_t solver_index;                  /* While it takes part in a step. */
+    uint32_t parent,
+        tally; /* While its island is being found: toward the island's lowest number, and there its size. */
 
     uint64_t user;
     float density, linear_damping, angular_damping, gravity_scale;
@@ -115,7 +117,7 @@ typedef struct plaza_collider_material {
 
 /* What a step knows of a body that takes part in it, by the body's index in the solver. */
 typedef struct plaza_member {
-    uint32_t parent;  /* Toward the first member of its island. */
+    uint32_t island;  /* The first member of its island. */
     bool is_restless; /* In that first member: whether any body of the island keeps it awake. */
     bool is_threatened, is_lost;
     float share; /* See plaza_sweep_body. */
@@ -145,7 +147,7 @@ struct plaza_dynamics {
     uint32_t *stepping, stepping_count; /* The bodies that take part. */
     uint64_t *is_stepping;
     plaza_member *members;
-    uint32_t *vehicles, vehicle_count;
+    uint32_t *vehicles; /* The members that are vehicles, of those being solved. */
     bool has_overflowed;
     plaza_solver solver;
     plaza_narrow_phase narrow_phase;
@@ -164,6 +166,10 @@ static inline plaza_body *plaza_body_find(const plaza_dynamics *dynamics, plaza_
 
 static inline uint32_t plaza_body_number(const plaza_dynamics *dynamics, const plaza_body *body) {
     return (uint32_t)(body - dynamics->bodies);
+}
+
+static inline plaza_body *plaza_member_body(const plaza_dynamics *dynamics, uint32_t member) {
+    return &dynamics->bodies[dynamics->stepping[member - 1]];
 }
 
 static inline bool plaza_body_is_enabled(const plaza_body *body) {

@@ -48,7 +48,7 @@ static void find_contacts(plaza_dynamics *dynamics) {
         body->now.flags &= ~(uint32_t)(PLAZA_BODY_ASLEEP | PLAZA_BODY_RESTLESS);
         if (!plaza_body_is_walker(body)) plaza_meet_obstacles(dynamics, body);
         plaza_meet_neighbours(dynamics, body);
-        plaza_joints_enlist(dynamics, body);
+        plaza_joints_link(dynamics, body);
         if (body->vehicle) plaza_vehicle_begin_step(dynamics, body);
     }
     if (dynamics->has_overflowed) plaza_report(dynamics, PLAZA_CONTACTS_OVERFLOWED, NULL, 0, 0);
@@ -91,7 +91,6 @@ static void move_bodies(plaza_dynamics *dynamics) {
         dynamics->members[body->solver_index].is_lost = !move(dynamics, body);
         plaza_contacts_report(dynamics, body);
     }
-    plaza_joints_break(dynamics);
     plaza_islands_settle(dynamics);
     FOR_EACH_STEPPING(body, dynamics) plaza_body_show(dynamics, body);
 }
@@ -126,6 +125,7 @@ static void step_dynamic_bodies(plaza_dynamics *dynamics) {
     if (dynamics->stepping_count == 0) return;
     uint32_t first_event = dynamics->event_count;
     find_contacts(dynamics);
+    plaza_islands_find(dynamics);
     plaza_solve(dynamics);
     move_bodies(dynamics);
     retire_casualties(dynamics);

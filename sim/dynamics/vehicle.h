@@ -52,7 +52,7 @@ typedef struct plaza_vehicle {
 /* Turns the driver's input into the wheels' angles, the torque and the brakes. */
 void plaza_drivetrain_step(plaza_vehicle *vehicle, float speed, float seconds);
 
-/* Runs the drive train, finds the ground under each wheel, and enlists the bodies that it stands on. */
+/* Runs the drive train, finds the ground under each wheel, and links it to the bodies that it stands on. */
 void plaza_vehicle_begin_step(plaza_dynamics *dynamics, plaza_body *chassis);
 
 void plaza_wheels_submit(plaza_dynamics *dynamics, const plaza_body *chassis);

@@ -160,7 +160,7 @@ static void cast_wheel(plaza_dynamics *dynamics, const plaza_body *chassis, uint
     contact->arm = vec3_add(self.first.point, vec3_sub(self.start, chassis->now.center));
     contact->normal = self.first.normal;
     contact->forward = vec3_unit(vec3_cross(vec3_cross(self.up, self.forward), contact->normal));
-    if (ground->collider.flags & PLAZA_COLLIDER_DYNAMIC) plaza_island_enlist(dynamics, ground->body - 1);
+    if (ground->collider.flags & PLAZA_COLLIDER_DYNAMIC) plaza_island_link(dynamics, chassis, ground->body - 1);
 }
 
 void plaza_vehicle_begin_step(plaza_dynamics *dynamics, plaza_body *chassis) {

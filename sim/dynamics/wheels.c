@@ -2,7 +2,6 @@
  *
  * A tyre's force rises with its slip, which is its speed over the ground as a share of the rolling speed. So it is a
  * damper that stiffens as the wheel slows, and at rest holds as static friction does. It is solved implicitly. */
-#include "sim/dynamics/islands.h"
 #include "sim/dynamics/movers.h"
 #include "sim/dynamics/vehicle.h"
 
@@ -39,7 +38,6 @@ void plaza_wheels_submit(plaza_dynamics *dynamics, const plaza_body *chassis) {
             const plaza_body *ground = &dynamics->bodies[contact->ground->body - 1];
             arms[1] = vec3_add(contact->arm, vec3_sub(chassis->now.center, ground->now.center));
             contact->ground_index = ground->solver_index;
-            plaza_islands_unite(dynamics, chassis->solver_index, ground->solver_index);
         } else {
             contact->ground_index =
                 plaza_solver_add_mover(solver, plaza_obstacle_velocity(dynamics, contact->ground, chassis->now.center));

@@ -43,7 +43,7 @@ target_include_directories(plaza.wasm SYSTEM PRIVATE ${PROJECT_BINARY_DIR})
 target_compile_definitions(plaza.wasm PRIVATE PLAZA_BUILDING PLAZA_VERSION="${PROJECT_VERSION}")
 target_compile_options(plaza.wasm PRIVATE -Os)
 list(FILTER sources INCLUDE REGEX "/sim/(bvh/walk_quad|secondary/(kernels/quad|cloth|step))\\.c$")
-set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "-O2;-fno-slp-vectorize")
 plaza_compile_options(plaza.wasm)
 target_link_libraries(plaza.wasm PRIVATE libraries)
 

@@ -6,5 +6,3 @@ set(CMAKE_C_COMPILER_TARGET wasm32-wasi)
 # Clang would also look among the machine's own headers.
 set(CMAKE_C_FLAGS_INIT "-nostdlibinc -isystem /usr/include/wasm32-wasi")
 set(CMAKE_EXE_LINKER_FLAGS_INIT "-L/usr/lib/wasm32-wasi -Wno-unused-command-line-argument")
-# Clang 14 can move a load that its SLP vectoriser has made a splat past a store to the same place.
-add_compile_options(-fno-slp-vectorize)

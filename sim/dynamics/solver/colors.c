@@ -4,8 +4,8 @@
 
 #include "sim/base/bit_ops.h"
 
-void plaza_coloring_clear(plaza_coloring *self, uint32_t body_count) {
-    memset(self->taken, 0, body_count * sizeof *self->taken);
+void plaza_coloring_clear(plaza_coloring *self, uint32_t first, uint32_t end) {
+    memset(self->taken + first, 0, (end - first) * sizeof *self->taken);
     memset(self->tallies, 0, sizeof self->tallies);
     self->count = 0;
 }

@@ -30,7 +30,8 @@ static inline uint32_t plaza_most_bundles(uint32_t constraints) {
     return constraints / ROW_LANES + PLAZA_COLORS;
 }
 
-void plaza_coloring_clear(plaza_coloring *self, uint32_t body_count);
+/* For constraints that move only the bodies from `first` to before `end`. */
+void plaza_coloring_clear(plaza_coloring *self, uint32_t first, uint32_t end);
 
 /* Within a colour, constraints of one sort come together, so that a bundle does little needless work. */
 void plaza_coloring_add(plaza_coloring *self, const plaza_solver_body *bodies, uint32_t a, uint32_t b, uint32_t sort,

@@ -56,19 +56,20 @@ const char *plaza_solver_use_instructions(plaza_solver *solver, uint32_t index) 
 
 /* ---- Filling the bundles */
 
-void plaza_solver_begin(plaza_solver *solver, uint32_t body_count) {
+void plaza_solver_begin(plaza_solver *solver, uint32_t first, uint32_t end, uint32_t last) {
     solver->bodies[PLAZA_FIXED_BODY] = (plaza_solver_body){0};
-    solver->body_count = 1 + body_count;
-    plaza_coloring_clear(&solver->contacts, solver->body_count);
-    plaza_coloring_clear(&solver->joints, solver->body_count);
+    solver->first_body = first;
+    solver->end_body = end;
+    solver->first_mover = solver->end_mover = last + 1;
+    plaza_coloring_clear(&solver->contacts, first, end);
+    plaza_coloring_clear(&solver->joints, first, end);
 }
 
 uint32_t plaza_solver_add_mover(plaza_solver *solver, plaza_spatial velocity) {
     bool is_still = vec3_equal(velocity.linear, vec3(0, 0, 0)) && vec3_equal(velocity.angular, vec3(0, 0, 0));
-    if (is_still || solver->body_count == solver->body_capacity) return PLAZA_FIXED_BODY;
-    solver->bodies[solver->body_count] =
-        (plaza_solver_body){velocity, .decay = {.linear = {1, 1, 1}, .angular = {1, 1, 1}}};
-    return solver->body_count++;
+    if (is_still || solver->end_mover == solver->body_capacity) return PLAZA_FIXED_BODY;
+    solver->bodies[solver->end_mover] = (plaza_solver_body){.velocity = velocity};
+    return solver->end_mover++;
 }
 
 void plaza_solver_add_joint(plaza_solver *solver, uint32_t a, uint32_t b, plaza_joint_constraint *joint) {
@@ -149,7 +150,8 @@ void plaza_solver_prepare(plaza_solver *solver) {
 }
 
 void plaza_solver_accelerate(plaza_solver *solver) {
-    for (plaza_solver_body *body = solver->bodies + 1; body < solver->bodies + solver->body_count; body++) {
+    for (plaza_solver_body *body = solver->bodies + solver->first_body; body < solver->bodies + solver->end_body;
+         body++) {
         float *velocity = (float *)&body->velocity;
         const float *kick = (float *)&body->kick, *decay = (float *)&body->decay;
         for (int i = 0; i < 8; i += 4) {
@@ -160,10 +162,9 @@ void plaza_solver_accelerate(plaza_solver *solver) {
     RUN_BOTH(solver, warm_start);
 }
 
-void plaza_solver_solve(plaza_solver *solver) {
-    RUN_BOTH(solver, solve);
+static void advance(plaza_solver *solver, uint32_t first, uint32_t end) {
     quad seconds = quad_splat(solver->substep.seconds);
-    for (plaza_solver_body *body = solver->bodies + 1; body < solver->bodies + solver->body_count; body++) {
+    for (plaza_solver_body *body = solver->bodies + first; body < solver->bodies + end; body++) {
         float *displacement = (float *)&body->displacement;
         const float *velocity = (float *)&body->velocity;
         for (int i = 0; i < 8; i += 4) {
@@ -171,6 +172,12 @@ void plaza_solver_solve(plaza_solver *solver) {
                        quad_add(quad_load(displacement + i), quad_mul(quad_load(velocity + i), seconds)));
         }
     }
+}
+
+void plaza_solver_solve(plaza_solver *solver) {
+    RUN_BOTH(solver, solve);
+    advance(solver, solver->first_body, solver->end_body);
+    advance(solver, solver->first_mover, solver->end_mover);
     RUN_BOTH(solver, relax);
 }
 

@@ -14,7 +14,7 @@ typedef struct plaza_solver {
     plaza_substep substep;
     float step_seconds;
     plaza_solver_body *bodies;
-    uint32_t body_count, body_capacity;
+    uint32_t first_body, end_body, first_mover, end_mover, body_capacity; /* The runs of them that are being solved. */
     plaza_coloring contacts, joints;
     contact_bundle *contact_bundles;
     joint_bundle *joint_bundles;
@@ -29,8 +29,8 @@ void plaza_solver_set_rate(plaza_solver *solver, uint32_t step_hz, uint32_t subs
  * is the widest that the processor has, and the last is scalar. */
 const char *plaza_solver_use_instructions(plaza_solver *solver, uint32_t index);
 
-/* The caller fills in the bodies from 1 to `body_count`. */
-void plaza_solver_begin(plaza_solver *solver, uint32_t body_count);
+/* The caller fills in the bodies from `first` to before `end`. The others from 1 to `last` are left as they are. */
+void plaza_solver_begin(plaza_solver *solver, uint32_t first, uint32_t end, uint32_t last);
 
 /* Adds a body that keeps its velocity whatever pushes it, and returns its number. */
 uint32_t plaza_solver_add_mover(plaza_solver *solver, plaza_spatial velocity);
