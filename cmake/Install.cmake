@@ -51,7 +51,7 @@ if(NOT TARGET plaza_websocket)
 endif()
 
 plaza_component(development libplaza-dev)
-plaza_install_library(sim MODULE plaza-sim ABOUT "Collision, hair and cloth, without the network" LIBS "-lplaza-sim -lm")
+plaza_install_library(sim MODULE plaza-sim ABOUT "Collision, bodies, hair and cloth, without the network" LIBS "-lplaza-sim -lm")
 configure_package_config_file(cmake/plaza-config.cmake.in package/plaza-config.cmake INSTALL_DESTINATION ${package_folder})
 write_basic_package_version_file(package/plaza-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/package/plaza-config.cmake ${PROJECT_BINARY_DIR}/package/plaza-config-version.cmake

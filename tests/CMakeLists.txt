@@ -97,6 +97,7 @@ target_link_options(test_disruptions PRIVATE LINKER:--wrap=plaza_virtual_server_
 plaza_test(loadtest/link plaza_network)
 plaza_test(loadtest/load plaza_load)
 plaza_test(loadtest/report plaza_load)
+plaza_test(loadtest/scenes plaza_body_scenes)
 plaza_test(loadtest/score plaza_load)
 plaza_test(loadtest/shared_levels plaza_load plaza_test_walks)
 plaza_test(loadtest/shared_rigs plaza_cloth_trials)

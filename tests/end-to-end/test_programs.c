@@ -121,6 +121,9 @@ TEST(the_benchmarks_report_their_figures_and_agree_with_any_peers) {
 }
 
 TEST(the_benchmarks_of_hair_and_cloth_report_their_figures) {
+    assert_exits(START("plaza-bench", "bodies", "--percent=10", "--steps=90", "--scene=ragdolls", "--json"), 0,
+                 "\"escaped\":0.0000,");
+    assert_exits(START("plaza-bench", "bodies", "--percent=5", "--steps=60", "--scene=cars"), 0, "rewind_bytes");
     assert_exits(START("plaza-bench", "springs", "--clients=2", "--steps=1", "--json"), 0, "\"scalar_frame_us\":");
     assert_exits(START("plaza-bench", "rods", "--clients=1", "--steps=1", "--json"), 0, "\"penetration_mm_p99\":null");
     assert_between(figure("sag_240_hz_mm"), 24, 26);
@@ -147,6 +150,11 @@ TEST(the_collision_example_tells_its_story) {
         "The hero enters the gate\nThe hero exits the gate\nIt stands 0.20 m up, and sees the wall 0.32 m ahead");
 }
 
+TEST(the_example_of_bodies_tells_its_story) {
+    assert_exits(START("plaza-skittles", ""), 0,
+                 "The kart hits a crate at 10 m/s\nAfter 4 s it has gone 38 m, and broken ");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(the_server_describes_itself_and_checks_its_files),
@@ -162,6 +170,7 @@ int main(void) {
         PROGRAM_TEST(the_benchmarks_of_hair_and_cloth_report_their_figures),
         PROGRAM_TEST(the_twirl_example_draws_every_frame_of_another_clients_dance),
         PROGRAM_TEST(the_collision_example_tells_its_story),
+        PROGRAM_TEST(the_example_of_bodies_tells_its_story),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
