@@ -33,6 +33,10 @@ plaza_test(sim/ragdoll)
 plaza_test(sim/destruction)
 plaza_test(sim/body_faults)
 plaza_test(sim/determinism)
+plaza_test(sim/rewind)
+# Their results are the same to the bit wherever sim/determinism passes, so scripts/test-arm64 leaves them out.
+set_tests_properties(sim/manifolds sim/bodies sim/body_world sim/joints sim/vehicles sim/ragdoll sim/destruction
+    sim/body_faults sim/rewind PROPERTIES LABELS follows-from-hash)
 plaza_test(sim/rig)
 plaza_test(sim/springs)
 plaza_test(sim/rods)

@@ -37,9 +37,10 @@ typedef struct run {
     uint64_t rewind_bytes;
 } run;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares its arguments. */
 #define FOR_EACH_PRESENT(who, self)                                                                                    \
-    for (contender *who = (self)->contenders; (who) < (self)->contenders + CONTENDERS && (who)->engine;                \
-         (who)++) /* NOLINT(bugprone-macro-parentheses) */
+    for (contender *who = (self)->contenders; (who) < (self)->contenders + CONTENDERS && (who)->engine; (who)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Where a joint's anchor has gone with one of its bodies. */
 static plaza_vec3 anchor_in(const contender *who, const plaza_scene *scene, uint32_t body, plaza_vec3 anchor) {

@@ -50,19 +50,19 @@ struct Engine {
     std::vector<JPH::WheeledVehicleController *> cars;
 };
 
-JPH::Ref<JPH::Shape> shape_of(const plaza_scene_body &body) {
+JPH::ShapeSettings *shape_of(const plaza_scene_body &body) {
     float radius = body.size.x / 2;
-    if (body.shape == PLAZA_SCENE_BOX) return new JPH::BoxShape(convert(body.size) / 2, 0);
+    if (body.shape == PLAZA_SCENE_BOX) return new JPH::BoxShapeSettings(convert(body.size) / 2, 0);
     if (body.shape == PLAZA_SCENE_HULL) {
         JPH::Array<JPH::Vec3> points;
         for (plaza_vec3 point : body.points) points.push_back(convert(point));
-        return JPH::ConvexHullShapeSettings(points, 0).Create().Get();
+        return new JPH::ConvexHullShapeSettings(points, 0);
     }
-    if (body.size.y <= body.size.x) return new JPH::SphereShape(radius);
-    return new JPH::CapsuleShape(body.size.y / 2 - radius, radius);
+    if (body.size.y <= body.size.x) return new JPH::SphereShapeSettings(radius);
+    return new JPH::CapsuleShapeSettings(body.size.y / 2 - radius, radius);
 }
 
-JPH::Body *add(Engine *self, JPH::BodyCreationSettings settings) {
+JPH::Body *add(Engine *self, JPH::BodyCreationSettings &settings) {
     settings.mFriction = 0.6F;
     settings.mAllowSleeping = false;
     JPH::Body *body = self->system.GetBodyInterface().CreateBody(settings);
@@ -76,27 +76,29 @@ void add_floor(Engine *self, const plaza_scene &scene) {
         triangles.emplace_back(convert(scene.vertices[at[0]]), convert(scene.vertices[at[1]]),
                                convert(scene.vertices[at[2]]));
     }
-    add(self, {JPH::MeshShapeSettings(triangles).Create().Get(), JPH::Vec3::sZero(), JPH::Quat::sIdentity(),
-               JPH::EMotionType::Static, FIXED});
+    JPH::BodyCreationSettings settings(new JPH::MeshShapeSettings(triangles), JPH::Vec3::sZero(),
+                                       JPH::Quat::sIdentity(), JPH::EMotionType::Static, FIXED);
+    add(self, settings);
 }
 
 void add_body(Engine *self, const plaza_scene_body &body) {
     const plaza_body_def &def = body.def;
     bool moves = def.type == PLAZA_BODY_DYNAMIC;
-    JPH::Ref<JPH::Shape> shape = shape_of(body);
-    if (def.center_offset.y != 0) shape = new JPH::OffsetCenterOfMassShape(shape, convert(def.center_offset));
+    JPH::ShapeSettings *shape = shape_of(body);
+    if (def.center_offset.y != 0) shape = new JPH::OffsetCenterOfMassShapeSettings(convert(def.center_offset), shape);
     JPH::BodyCreationSettings settings(shape, convert(def.position), convert(def.rotation),
                                        moves ? JPH::EMotionType::Dynamic : JPH::EMotionType::Static,
                                        moves ? MOVING : FIXED);
     settings.mLinearDamping = def.linear_damping;
     settings.mAngularDamping = def.angular_damping;
-    settings.mMassPropertiesOverride.mMass = def.mass > 0 ? def.mass : def.density * shape->GetVolume();
+    settings.mMassPropertiesOverride.mMass = def.mass > 0 ? def.mass : def.density * settings.GetShape()->GetVolume();
     settings.mOverrideMassProperties = JPH::EOverrideMassProperties::CalculateInertia;
     if (def.inertia.x > 0) { /* A limb. */
         settings.mMassPropertiesOverride.mInertia = JPH::Mat44::sScale(convert(def.inertia));
         settings.mOverrideMassProperties = JPH::EOverrideMassProperties::MassAndInertiaProvided;
-        settings.mCollisionGroup =
-            JPH::CollisionGroup(self->joined, static_cast<uint32_t>(self->bodies.size()), body.parent);
+        settings.mCollisionGroup.SetGroupFilter(self->joined);
+        settings.mCollisionGroup.SetGroupID(static_cast<uint32_t>(self->bodies.size()));
+        settings.mCollisionGroup.SetSubGroupID(body.parent);
     }
     self->bodies.push_back(add(self, settings));
 }

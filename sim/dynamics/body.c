@@ -65,20 +65,20 @@ static bool holds(plaza_aabb outer, plaza_aabb inner) {
 }
 
 /* Where the body may be in the next step, and half of the margin, since the other body brings the other half. */
-static plaza_aabb next_bounds(const plaza_body *body, const plaza_transform *axes) {
+static plaza_aabb next_bounds(const plaza_body *body, const plaza_transform *axes, float seconds) {
     const plaza_bulk *bulk = &body->now.bulk;
     plaza_aabb core = transform_bounds(axes, bulk->core);
     core = (plaza_aabb){vec3_max(core.min, vec3_splat(-bulk->reach)), vec3_min(core.max, vec3_splat(bulk->reach))};
     if (body->vehicle) core = aabb_union(core, transform_bounds(axes, body->wheel_bounds));
     core = aabb_widen(core, vec3_splat(bulk->radius + body->sweep + PLAZA_MARGIN / 2));
-    plaza_vec3 start = body->now.center, end = vec3_add(start, body->lookahead);
+    plaza_vec3 start = body->now.center, end = vec3_add_scaled(start, body->now.velocity, seconds);
     return (plaza_aabb){vec3_add(core.min, vec3_min(start, end)), vec3_add(core.max, vec3_max(start, end))};
 }
 
 /* The bounds have room to spare, so that a body which only trembles leaves the tree alone. */
 static void show_in_tree(plaza_dynamics *dynamics, plaza_body *body, const plaza_transform *axes) {
     uint32_t number = plaza_body_number(dynamics, body);
-    plaza_aabb needed = next_bounds(body, axes), *bounds = &body->now.bounds;
+    plaza_aabb needed = next_bounds(body, axes, dynamics->solver.step_seconds), *bounds = &body->now.bounds;
     bool fits = holds(*bounds, needed) && holds(aabb_widen(needed, vec3_splat(PLAZA_MARGIN)), *bounds);
     if (!fits) *bounds = aabb_widen(needed, vec3_splat(PLAZA_MARGIN / 4));
     if (!fits || !body->is_in_tree) {

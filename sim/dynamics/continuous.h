@@ -6,10 +6,8 @@
 
 #include "sim/dynamics/state.h"
 
-#define PLAZA_WHOLE_MOVE 2.0F
-
-/* PLAZA_WHOLE_MOVE, or else the share of the solver's shift that a stepping body may make, without turning. No body has
+/* Returns whether a stepping body is stopped. If so, it does not turn, and `shift` is how far it moves. No body has
  * been moved yet. */
-float plaza_sweep_body(plaza_dynamics *dynamics, const plaza_body *body);
+bool plaza_sweep_body(plaza_dynamics *dynamics, const plaza_body *body, plaza_vec3 *shift);
 
 #endif

@@ -6,6 +6,7 @@
 #include "sim/dynamics/body.h"
 #include "sim/dynamics/bulk.h"
 #include "sim/dynamics/events.h"
+#include "sim/dynamics/joints.h"
 
 void plaza_destructible_free(plaza_dynamics *dynamics, plaza_destructible *self) {
     plaza_fracture_release(self->fracture);
@@ -116,8 +117,9 @@ static bool reshape(plaza_dynamics *dynamics, plaza_body *body, const plaza_body
     plaza_bulk bulk;
     const plaza_body_def def = {.type = body->type, .density = body->density};
     if (!plaza_destructible_has_chunks(dynamics, body) ||
-        plaza_weigh(dynamics->world, &at_origin, &def, &bulk, NULL) != PLAZA_OK)
+        plaza_weigh(dynamics->world, &at_origin, &def, &bulk, NULL) != PLAZA_OK) {
         return false;
+    }
     plaza_vec3 arm = quat_rotate(whole->rotation, vec3_sub(bulk.center, whole->bulk.center));
     body->now.bulk = bulk;
     body->now.center = vec3_add(whole->center, arm);
@@ -125,6 +127,28 @@ static bool reshape(plaza_dynamics *dynamics, plaza_body *body, const plaza_body
     body->now.moved = INFINITY;
     plaza_body_give_velocity(dynamics, body, vec3_add(whole->velocity, vec3_cross(whole->spin, arm)), whole->spin);
     return true;
+}
+
+static uint32_t nearest_leaf(const plaza_destructible *self, plaza_vec3 point) {
+    uint32_t nearest = 0;
+    float least = INFINITY;
+    for (uint32_t i = 0; i < self->fracture->chunk_count; i++) {
+        float distance = is_leaf(self, i) ? vec3_distance(self->fracture->chunks[i].is.centroid, point) : INFINITY;
+        nearest = distance < least ? i : nearest;
+        least = PLAZA_MIN(distance, least);
+    }
+    return nearest;
+}
+
+/* Breaks the joints of a piece that no longer has the chunk at their anchor. */
+static void break_loose_joints(plaza_dynamics *dynamics, const plaza_body *piece) {
+    FOR_EACH_JOINT_END(end, dynamics, piece) {
+        plaza_joint_link *joint = plaza_joint_of_end(dynamics, end);
+        uint32_t leaf = nearest_leaf(piece->destructible, joint->anchors[(end - 1) % 2]);
+        if (!joint->is_broken && piece->destructible->owners[leaf] != index_of(dynamics, piece)) {
+            plaza_joint_break(dynamics, joint);
+        }
+    }
 }
 
 static void clear_piece(plaza_destructible *self, uint16_t piece) {
@@ -155,6 +179,7 @@ static void break_off(plaza_dynamics *dynamics, plaza_body *parted, uint16_t clu
     uint16_t piece = make_room(dynamics, self, parted, volume);
     plaza_body *body = piece == PLAZA_NO_PIECE ? NULL : &dynamics->bodies[self->bodies[piece]];
     clear_piece(self, piece);
+    if (body) break_loose_joints(dynamics, body);
     for (uint32_t i = cluster; i < self->fracture->chunk_count; i++) {
         if (cluster_of(self->clusters, (uint16_t)i) == cluster) self->owners[i] = piece;
     }
@@ -182,6 +207,7 @@ void plaza_destructible_part(plaza_dynamics *dynamics, plaza_body *piece) {
     }
     if (!has_parted) return;
     choose_chunks(self);
+    break_loose_joints(dynamics, piece);
     const plaza_body_motion whole = piece->now;
     plaza_body_enable(dynamics, piece, reshape(dynamics, piece, &whole));
 }

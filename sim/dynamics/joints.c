@@ -41,30 +41,36 @@ static uint32_t place_side(plaza_dynamics *dynamics, plaza_joint_link *joint, in
 void plaza_joints_submit(plaza_dynamics *dynamics, plaza_body *body) {
     FOR_EACH_JOINT_END(end, dynamics, body) {
         plaza_joint_link *joint = plaza_joint_of_end(dynamics, end);
-        const plaza_body *other = dynamic_body(dynamics, plaza_body_across(dynamics, end));
+        plaza_body *other = dynamic_body(dynamics, plaza_body_across(dynamics, end));
         if ((other && other < body) || !plaza_joint_holds(dynamics, joint)) continue;
         plaza_vec3 centers[2];
         uint32_t a = place_side(dynamics, joint, 0, &centers[0]), b = place_side(dynamics, joint, 1, &centers[1]);
         const plaza_drive *drive = &joint->constraint.drive;
         joint->constraint.offset = vec3_sub(centers[1], centers[0]);
         plaza_solver_add_joint(&dynamics->solver, a, b, &joint->constraint);
-        if (drive->speed != 0 || vec3_dot(drive->spin, drive->spin) > 0) body->now.flags |= PLAZA_BODY_RESTLESS;
+        if (drive->stiffness == 0 && drive->speed == 0 && vec3_dot(drive->spin, drive->spin) == 0) continue;
+        body->now.flags |= PLAZA_BODY_DRIVEN;
+        if (other) other->now.flags |= PLAZA_BODY_DRIVEN;
     }
 }
 
-void plaza_joints_break(plaza_dynamics *dynamics) {
+void plaza_joint_break(plaza_dynamics *dynamics, plaza_joint_link *joint) {
+    int side = dynamic_body(dynamics, joint->bodies[1]) != NULL;
+    const plaza_body *body = &dynamics->bodies[joint->bodies[side]];
+    plaza_body_event *event = plaza_report(dynamics, PLAZA_JOINT_BROKE, body, joint->id, joint->user);
+    event->point = transform_point(&body->slot->collider.transform, joint->anchors[side]);
+    event->impulse = joint->constraint.force * dynamics->solver.step_seconds;
+    joint->is_broken = true;
+    plaza_joint_unsettle(dynamics, joint);
+}
+
+void plaza_joints_break_overloaded(plaza_dynamics *dynamics) {
     const plaza_coloring *solved = &dynamics->solver.joints;
     for (const plaza_colored *each = solved->list; each < solved->list + solved->count; each++) {
         plaza_joint_link *joint = (void *)((char *)each->constraint - offsetof(plaza_joint_link, constraint));
-        if (joint->constraint.force <= joint->break_force && joint->constraint.torque <= joint->break_torque) continue;
-        const plaza_body *reported = dynamic_body(dynamics, joint->bodies[1]);
-        plaza_body_event *event =
-            plaza_report(dynamics, PLAZA_JOINT_BROKE, reported ? reported : &dynamics->bodies[joint->bodies[0]],
-                         joint->id, joint->user);
-        event->point = vec3_add(event->point, joint->constraint.arms[reported != NULL]);
-        event->impulse = joint->constraint.force * dynamics->solver.step_seconds;
-        joint->is_broken = true;
-        plaza_joint_unsettle(dynamics, joint);
+        if (joint->constraint.force > joint->break_force || joint->constraint.torque > joint->break_torque) {
+            plaza_joint_break(dynamics, joint);
+        }
     }
 }
 

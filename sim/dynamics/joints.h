@@ -18,6 +18,8 @@ void plaza_joints_link(plaza_dynamics *dynamics, const plaza_body *body);
 void plaza_joints_submit(plaza_dynamics *dynamics, plaza_body *body);
 
 /* Breaks the solver's joints that bore too much. */
-void plaza_joints_break(plaza_dynamics *dynamics);
+void plaza_joints_break_overloaded(plaza_dynamics *dynamics);
+
+void plaza_joint_break(plaza_dynamics *dynamics, plaza_joint_link *joint);
 
 #endif

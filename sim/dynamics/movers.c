@@ -75,7 +75,7 @@ plaza_spatial plaza_obstacle_velocity(const plaza_dynamics *dynamics, const plaz
         velocity.linear = spatial_at(&velocity, vec3_sub(point, body->now.center));
         return velocity;
     }
-    const plaza_motion *motion = plaza_world_motion(dynamics->world, slot);
+    const plaza_motion *motion = slot->group ? slot->group->motion : plaza_world_motion(dynamics->world, slot);
     stride way = motion ? stride_of(dynamics, motion) : (stride){0};
     if (!way.moves) return (plaza_spatial){0};
     plaza_vec3 arm = vec3_sub(vec3_sub(point, way.from.pivot), way.from.offset);

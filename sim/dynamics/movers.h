@@ -10,7 +10,7 @@ void plaza_kinematic_warn(plaza_dynamics *dynamics, const plaza_body *body);
 
 void plaza_kinematic_advance(plaza_dynamics *dynamics, plaza_body *body);
 
-/* How a collider that is not dynamic moves in this step, about a point of the world. */
+/* How a group, or a collider that is not dynamic, moves in this step, about a point of the world. */
 plaza_spatial plaza_obstacle_velocity(const plaza_dynamics *dynamics, const plaza_slot *slot, plaza_vec3 point);
 
 #endif

@@ -8,6 +8,7 @@
 #include "sim/dynamics/destructible.h"
 #include "sim/dynamics/islands.h"
 #include "sim/dynamics/joints.h"
+#include "sim/dynamics/nearby.h"
 #include "sim/dynamics/vehicle.h"
 
 typedef struct header {
@@ -18,6 +19,7 @@ typedef struct header {
 
 typedef struct body_record {
     plaza_body_id id;
+    uint64_t surroundings; /* See surroundings_of. */
     plaza_body_motion now;
     uint32_t number, contact_counts[PLAZA_CONTACT_LISTS], joint_count, extra_size;
     bool continues_island, is_disturbed;
@@ -56,6 +58,33 @@ static uint64_t checksum_of(const char *bytes, uint64_t size) {
     return mix(hash, plaza_hash(bytes + at, (size_t)(size - at)));
 }
 
+static uint64_t mix_collider(const plaza_dynamics *dynamics, uint64_t hash, const plaza_slot *slot) {
+    plaza_material material = plaza_material_of(dynamics, slot->id);
+    hash = mix(mix(hash, slot->id), plaza_hash(&material, sizeof material));
+    if (!slot->body) return mix(hash, slot->collider.revision);
+    const plaza_body *body = &dynamics->bodies[slot->body - 1];
+    const plaza_destructible *whole = body->destructible;
+    if (whole) hash = mix(hash, plaza_hash(whole->owners, whole->fracture->chunk_count * sizeof *whole->owners));
+    return mix(hash, plaza_hash(&slot->collider.transform, sizeof slot->collider.transform));
+}
+
+/* A hash of the obstacles beside a body. Its saved contacts with obstacles hold only while that is the same. */
+static uint64_t surroundings_of(plaza_dynamics *dynamics, const plaza_body *body) {
+    const plaza_world *world = dynamics->world;
+    uint64_t hash = 0;
+    if (!body->is_in_tree) return hash;
+    plaza_find_nearby(dynamics, world->trees[PLAZA_SOLID_TREE], body->now.bounds);
+    for (uint32_t i = 0; i < dynamics->nearby_count; i++) {
+        const plaza_slot *slot = &world->slots[dynamics->nearby[i]];
+        const plaza_subtree *members = slot->group ? &slot->group->subtrees[PLAZA_SOLID_TREE] : NULL;
+        hash = mix_collider(dynamics, hash, slot);
+        for (uint32_t k = 0; members && k < members->count; k++) {
+            hash = mix_collider(dynamics, hash, &world->slots[members->members[k]]);
+        }
+    }
+    return hash;
+}
+
 /* ---- Saving */
 
 typedef struct writer {
@@ -68,11 +97,12 @@ static void put(writer *out, const void *data, size_t size) {
     out->head.size += size;
 }
 
-static void put_body(writer *out, const plaza_dynamics *dynamics, const plaza_body *body, bool continues_island) {
+static void put_body(writer *out, plaza_dynamics *dynamics, const plaza_body *body, bool continues_island) {
     void *extra = NULL;
     body_record record;
     memset(&record, 0, sizeof record);
     record.id = body->id;
+    record.surroundings = out->buffer ? surroundings_of(dynamics, body) : 0;
     record.now = body->now;
     record.number = plaza_body_number(dynamics, body);
     record.extra_size = extra_of(dynamics, body, &extra);
@@ -102,7 +132,7 @@ static void put_body(writer *out, const plaza_dynamics *dynamics, const plaza_bo
     out->head.body_count++;
 }
 
-static uint64_t put_all(const plaza_dynamics *dynamics, char *buffer) {
+static uint64_t put_all(plaza_dynamics *dynamics, char *buffer) {
     writer out = {buffer, {.size = sizeof out.head}};
     for (uint32_t i = 0; i < dynamics->stepping_count; i++) {
         const plaza_body *body = &dynamics->bodies[dynamics->stepping[i]];
@@ -118,11 +148,11 @@ static uint64_t put_all(const plaza_dynamics *dynamics, char *buffer) {
 /* A destructible's pieces share its bonds, so they are saved together. */
 static void enlist_saved(plaza_dynamics *dynamics, const plaza_body_id *ids, uint32_t count) {
     for (uint32_t i = 0; i < (ids ? count : dynamics->bodies_used); i++) {
-        const plaza_body *body = ids ? plaza_body_find(dynamics, ids[i]) : &dynamics->bodies[i];
-        if (body && body->id) plaza_island_enlist(dynamics, plaza_body_number(dynamics, body));
+        const plaza_slot *slot = plaza_world_find(dynamics->world, ids ? ids[i] : dynamics->bodies[i].id);
+        if (slot && slot->body) plaza_island_enlist(dynamics, slot->body - 1);
     }
     for (uint32_t i = 0; ids && i < dynamics->stepping_count; i++) {
-        const plaza_body *body = &dynamics->bodies[dynamics->stepping[i]];
+        const plaza_body *body = plaza_member_body(dynamics, i + 1);
         const plaza_destructible *whole = body->destructible;
         if (body->type == PLAZA_BODY_DYNAMIC) plaza_joints_link(dynamics, body);
         for (uint32_t piece = 0; whole && piece < whole->piece_count; piece++) {
@@ -253,7 +283,9 @@ plaza_status plaza_dynamics_restore(plaza_dynamics *dynamics, const void *buffer
     }
     /* This comes last, since an obstacle that is put back disturbs the bodies beside it. */
     for (reader in = start; next_record(&in);) {
-        (in.record.is_disturbed ? plaza_bit_set : plaza_bit_clear)(dynamics->tree.disturbed, in.record.number);
+        bool is_disturbed = in.record.is_disturbed ||
+                            in.record.surroundings != surroundings_of(dynamics, &dynamics->bodies[in.record.number]);
+        (is_disturbed ? plaza_bit_set : plaza_bit_clear)(dynamics->tree.disturbed, in.record.number);
     }
     dynamics->event_count = dynamics->events_read = dynamics->events_stale = 0;
     return PLAZA_OK;

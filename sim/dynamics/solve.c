@@ -26,7 +26,6 @@ static void submit_body(plaza_dynamics *dynamics, plaza_body *body) {
         .decay = {.linear = vec3_splat(1 / (1 + seconds * body->linear_damping)),
                   .angular = vec3_splat(1 / (1 + seconds * body->angular_damping))}};
     now->force = now->torque = vec3(0, 0, 0);
-    dynamics->members[body->solver_index].is_threatened = now->threat > 0;
 }
 
 static void submit_contacts(plaza_dynamics *dynamics, const plaza_body *body) {
@@ -68,7 +67,7 @@ static void solve_batch(plaza_dynamics *dynamics, uint32_t first, uint32_t end) 
         plaza_solver_solve(solver);
     }
     plaza_solver_finish(solver);
-    plaza_joints_break(dynamics);
+    plaza_joints_break_overloaded(dynamics);
 }
 
 void plaza_solve(plaza_dynamics *dynamics) {

@@ -18,10 +18,11 @@
 
 enum {
     PLAZA_BODY_PUBLIC_FLAGS = PLAZA_BODY_DISABLED | PLAZA_BODY_ASLEEP | PLAZA_BODY_NEVER_SLEEPS,
-    PLAZA_BODY_STOPS = 1 << 16,   /* A kinematic body that stops after this step. */
-    PLAZA_BODY_LAGS = 1 << 17,    /* A walker that bodies have slowed, and that has yet to catch up. */
-    PLAZA_BODY_FLOATS = 1 << 18,  /* A walker whose weight is on no body. */
-    PLAZA_BODY_RESTLESS = 1 << 19 /* A motor or an engine works on it in this step. */
+    PLAZA_BODY_STOPS = 1 << 16,    /* A kinematic body that stops after this step. */
+    PLAZA_BODY_LAGS = 1 << 17,     /* A walker that bodies have slowed, and that has yet to catch up. */
+    PLAZA_BODY_FLOATS = 1 << 18,   /* A walker whose weight is on no body. */
+    PLAZA_BODY_RESTLESS = 1 << 19, /* It is a vehicle that is being driven in this step. */
+    PLAZA_BODY_DRIVEN = 1 << 20    /* A motor or a spring works on it in this step. */
 };
 
 /* What a body's shape and density make of it, in its own coordinates. */
@@ -76,7 +77,7 @@ typedef struct plaza_body {
 
     uint64_t user;
     float density, linear_damping, angular_damping, gravity_scale;
-    float strength; /* Above 0 for a walker. */
+    float strength, mass; /* Above 0 for a walker. */
     struct plaza_vehicle *vehicle;
     plaza_aabb wheel_bounds; /* About the centre of mass. */
     struct plaza_destructible *destructible;
@@ -119,8 +120,8 @@ typedef struct plaza_collider_material {
 typedef struct plaza_member {
     uint32_t island;  /* The first member of its island. */
     bool is_restless; /* In that first member: whether any body of the island keeps it awake. */
-    bool is_threatened, is_lost;
-    float share; /* See plaza_sweep_body. */
+    bool is_lost, is_stopped;
+    plaza_vec3 shift; /* Of a body that continuous collision has stopped. */
 } plaza_member;
 
 struct plaza_dynamics {
@@ -209,9 +210,10 @@ static inline uint32_t plaza_body_across(const plaza_dynamics *dynamics, uint32_
     for (uint32_t end = (body)->first_joint_end; end;                                                                  \
          (end) = plaza_joint_of_end(dynamics, end)->next_ends[((end)-1) % 2])
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares its arguments. */
 #define FOR_EACH_CONTACT(contact, dynamics, first)                                                                     \
-    for (plaza_contact *contact = &(dynamics)->contacts[first];                                                        \
-         (contact) != (dynamics)->contacts; /* NOLINT(bugprone-macro-parentheses) */                                   \
+    for (plaza_contact *contact = &(dynamics)->contacts[first]; (contact) != (dynamics)->contacts;                     \
          (contact) = &(dynamics)->contacts[(contact)->next])
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

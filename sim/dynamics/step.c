@@ -2,6 +2,7 @@
 #include "sim/dynamics/body.h"
 #include "sim/dynamics/contacts.h"
 #include "sim/dynamics/continuous.h"
+#include "sim/dynamics/crush.h"
 #include "sim/dynamics/destructible.h"
 #include "sim/dynamics/events.h"
 #include "sim/dynamics/islands.h"
@@ -14,10 +15,6 @@
 
 #define STILL_SPEED 0.05F
 #define WARY_SECONDS 0.5F
-#define CRUSHING_DEPTH 0.5F /* Of the radius of the sphere that fits in the body. */
-/* A moving obstacle does not let up, whereas bodies that land on another soon spring back. */
-#define SECONDS_UNDER_MOVER 0.06F
-#define SECONDS_UNDER_WEIGHT 0.75F
 
 #define FOR_EACH_STEPPING(body, dynamics)                                                                              \
     for (uint32_t at_ = 0;                                                                                             \
@@ -45,7 +42,7 @@ static void wake_disturbed(plaza_dynamics *dynamics) {
 static void find_contacts(plaza_dynamics *dynamics) {
     plaza_body *body;
     FOR_EACH_STEPPING(body, dynamics) {
-        body->now.flags &= ~(uint32_t)(PLAZA_BODY_ASLEEP | PLAZA_BODY_RESTLESS);
+        body->now.flags &= ~(uint32_t)(PLAZA_BODY_ASLEEP | PLAZA_BODY_RESTLESS | PLAZA_BODY_DRIVEN);
         if (!plaza_body_is_walker(body)) plaza_meet_obstacles(dynamics, body);
         plaza_meet_neighbours(dynamics, body);
         plaza_joints_link(dynamics, body);
@@ -54,39 +51,51 @@ static void find_contacts(plaza_dynamics *dynamics) {
     if (dynamics->has_overflowed) plaza_report(dynamics, PLAZA_CONTACTS_OVERFLOWED, NULL, 0, 0);
 }
 
+/* A body that a drive moves must be much stiller, or a slow spring would stop short of its target. */
+static bool is_still(const plaza_dynamics *dynamics, const plaza_body *body, float shift) {
+    const plaza_body_motion *now = &body->now;
+    float speed = vec3_length(now->velocity) + vec3_length(now->spin) * plaza_body_size(body);
+    return speed < (now->flags & PLAZA_BODY_DRIVEN ? STILL_SPEED / 25 : STILL_SPEED) &&
+           shift < 2 * STILL_SPEED * dynamics->solver.step_seconds && now->squeezed_seconds == 0 &&
+           dynamics->config.can_sleep && !(now->flags & (PLAZA_BODY_NEVER_SLEEPS | PLAZA_BODY_RESTLESS));
+}
+
 /* Returns false, and leaves the body where it was, if it would leave the world. */
 static bool move(plaza_dynamics *dynamics, plaza_body *body) {
     plaza_body_motion *now = &body->now;
+    const plaza_member *member = &dynamics->members[body->solver_index];
     const plaza_solver_body *solved = &dynamics->solver.bodies[body->solver_index];
     const plaza_spatial *way = &solved->displacement;
-    float share = dynamics->members[body->solver_index].share, seconds = dynamics->solver.step_seconds;
-    float shift = vec3_length(way->linear), turn = vec3_length(way->angular);
-    float speed = vec3_length(solved->velocity.linear) + vec3_length(solved->velocity.angular) * plaza_body_size(body);
-    plaza_vec3 center = vec3_add_scaled(now->center, way->linear, PLAZA_MIN(share, 1));
-    if (!isfinite(turn + speed) || !aabb_contains((plaza_aabb){dynamics->config.min, dynamics->config.max}, center)) {
-        return false;
-    }
+    plaza_vec3 center = vec3_add(now->center, member->is_stopped ? member->shift : way->linear);
+    float shift = vec3_length(way->linear), turn = vec3_length(way->angular), seconds = dynamics->solver.step_seconds;
+    bool is_sound =
+        isfinite(turn) && vec3_is_finite(solved->velocity.linear) && vec3_is_finite(solved->velocity.angular);
+    if (!is_sound || !aabb_contains((plaza_aabb){dynamics->config.min, dynamics->config.max}, center)) return false;
 
-    now->center = center;
-    if (share == PLAZA_WHOLE_MOVE) now->rotation = quat_unit(quat_mul(quat_turn(way->angular), now->rotation));
     /* A body that is stopped again and again would keep a motion that it never makes, and its contacts would count on
      * that. */
-    float kept = share < 0.1F && isinf(now->moved) ? 0.5F : 1;
+    float kept = member->is_stopped && isinf(now->moved) && vec3_length(member->shift) < shift / 10 ? 0.5F : 1;
     plaza_body_give_velocity(dynamics, body, vec3_scale(solved->velocity.linear, kept),
                              vec3_scale(solved->velocity.angular, kept));
-    now->moved = share == PLAZA_WHOLE_MOVE ? shift + turn * now->bulk.reach : INFINITY;
+    now->center = center;
+    if (!member->is_stopped) now->rotation = quat_unit(quat_mul(quat_turn(way->angular), now->rotation));
+    now->moved = member->is_stopped ? INFINITY : shift + turn * now->bulk.reach;
     now->threat = 0;
-    bool is_deep = share != PLAZA_WHOLE_MOVE || now->depth > now->bulk.thinnest / 4;
-    now->wary_seconds = is_deep ? WARY_SECONDS : PLAZA_MAX(now->wary_seconds - seconds, 0);
-    bool is_still = now->squeezed_seconds == 0 && speed < STILL_SPEED && shift < 2 * STILL_SPEED * seconds &&
-                    dynamics->config.can_sleep && !(now->flags & (PLAZA_BODY_NEVER_SLEEPS | PLAZA_BODY_RESTLESS));
-    now->still_seconds = is_still ? now->still_seconds + seconds : 0;
+    now->wary_seconds = member->is_stopped || now->depth > now->bulk.thinnest / 4
+                            ? WARY_SECONDS
+                            : PLAZA_MAX(now->wary_seconds - seconds, 0);
+    now->still_seconds = is_still(dynamics, body, member->is_stopped ? vec3_length(member->shift) : shift)
+                             ? now->still_seconds + seconds
+                             : 0;
     return true;
 }
 
 static void move_bodies(plaza_dynamics *dynamics) {
     plaza_body *body;
-    FOR_EACH_STEPPING(body, dynamics) dynamics->members[body->solver_index].share = plaza_sweep_body(dynamics, body);
+    FOR_EACH_STEPPING(body, dynamics) {
+        plaza_member *member = &dynamics->members[body->solver_index];
+        member->is_stopped = plaza_sweep_body(dynamics, body, &member->shift);
+    }
     FOR_EACH_STEPPING(body, dynamics) {
         dynamics->members[body->solver_index].is_lost = !move(dynamics, body);
         plaza_contacts_report(dynamics, body);
@@ -95,25 +104,11 @@ static void move_bodies(plaza_dynamics *dynamics) {
     FOR_EACH_STEPPING(body, dynamics) plaza_body_show(dynamics, body);
 }
 
-/* A body that is deep in an obstacle and is not getting out has something else pressing it in. */
-static bool is_crushed(const plaza_dynamics *dynamics, plaza_body *body) {
-    plaza_body_motion *now = &body->now;
-    float depth = 0;
-    FOR_EACH_CONTACT(contact, dynamics, body->contacts[PLAZA_WITH_OBSTACLES])
-        depth = fmaxf(-plaza_contact_gap(contact), depth);
-    bool is_stuck =
-        depth > fmaxf(CRUSHING_DEPTH * now->bulk.thickest, PLAZA_MARGIN / 4) && depth > now->depth - PLAZA_MARGIN / 20;
-    now->depth = depth;
-    now->squeezed_seconds = is_stuck ? now->squeezed_seconds + dynamics->solver.step_seconds : 0;
-    return now->squeezed_seconds >=
-           (dynamics->members[body->solver_index].is_threatened ? SECONDS_UNDER_MOVER : SECONDS_UNDER_WEIGHT);
-}
-
 static void retire_casualties(plaza_dynamics *dynamics) {
     plaza_body *body;
     FOR_EACH_STEPPING(body, dynamics) {
         bool is_lost = dynamics->members[body->solver_index].is_lost;
-        if (!is_lost && !is_crushed(dynamics, body)) continue;
+        if (!is_lost && !plaza_is_crushed(dynamics, body)) continue;
         plaza_report(dynamics, is_lost ? PLAZA_BODY_LOST : PLAZA_BODY_CRUSHED, body, 0, 0);
         body->now.velocity = body->now.spin = vec3(0, 0, 0);
         plaza_body_enable(dynamics, body, false);

@@ -5,6 +5,7 @@
 #include "sim/dynamics/body.h"
 
 #define UNHINDERED 0.001F /* A walker that loses less speed than this in a step has met nothing. */
+#define MOST_BURDEN 20.0F /* Times its own mass. Under more, what the walker stands on would sink and creep. */
 #define AT_REST 0.005F
 
 static plaza_bulk bulk_of(const plaza_controller_config *config, float inverse_mass) {
@@ -18,8 +19,10 @@ static plaza_bulk bulk_of(const plaza_controller_config *config, float inverse_m
 }
 
 plaza_status plaza_body_add_walker(plaza_dynamics *dynamics, const plaza_controller *controller, float mass,
-                                   float strength, uint64_t user, plaza_body_id *id, plaza_error *error) {
-    const plaza_allowed ranges[] = {{"mass", mass, 0.001F, 1e6F}, {"strength", strength, 0.001F, 1e9F}};
+                                   float strength, uint32_t layer, uint64_t user, plaza_body_id *id,
+                                   plaza_error *error) {
+    const plaza_allowed ranges[] = {
+        {"mass", mass, 0.001F, 1e6F}, {"strength", strength, 0.001F, 1e9F}, {"layer", (float)layer, 0, 31}};
     plaza_shape *shape = NULL;
     plaza_status status = plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_ARGUMENT, error);
     if (status == PLAZA_OK) status = plaza_check_pose(dynamics, controller->state.position, quat_identity(), error);
@@ -33,11 +36,13 @@ plaza_status plaza_body_add_walker(plaza_dynamics *dynamics, const plaza_control
     plaza_body_def def = {.user = user,
                           .position = vec3_add(controller->state.position, vec3(0, bulk.reach + bulk.radius, 0)),
                           .gravity_scale = 1,
+                          .layer = layer,
                           .collides_with = controller->config.layers,
                           .flags = PLAZA_BODY_FLOATS};
     plaza_body *body = plaza_body_create(dynamics, shape, &def, &bulk);
     plaza_shape_release(shape);
     body->strength = strength;
+    body->mass = mass;
     dynamics->tree.proxies[plaza_body_number(dynamics, body)].is_hidden = true;
     plaza_body_show(dynamics, body);
     if (id) *id = body->id;
@@ -49,7 +54,7 @@ plaza_status plaza_body_add_walker(plaza_dynamics *dynamics, const plaza_control
 static plaza_vec3 level_velocity(const plaza_dynamics *dynamics, plaza_body *body, plaza_vec3 wanted) {
     plaza_body_motion *now = &body->now;
     plaza_vec3 present = vec3_flat(now->velocity), lack = vec3_sub(wanted, present);
-    float most = body->strength * now->bulk.inverse_mass * dynamics->solver.step_seconds;
+    float most = body->strength / body->mass * dynamics->solver.step_seconds;
     bool is_hindered = now->flags & PLAZA_BODY_LAGS || vec3_distance(present, now->asked) > UNHINDERED;
     bool lags = is_hindered && vec3_length(lack) > most;
     now->flags = (now->flags & ~(uint32_t)PLAZA_BODY_LAGS) | (lags ? PLAZA_BODY_LAGS : 0);
@@ -84,6 +89,7 @@ plaza_status plaza_body_follow(plaza_dynamics *dynamics, plaza_body_id walker, c
     plaza_body_give_velocity(dynamics, body, vec3(level.x, weighs ? now->velocity.y : rising, level.z), vec3(0, 0, 0));
     now->flags = (now->flags & ~(uint32_t)PLAZA_BODY_FLOATS) | (weighs ? 0 : PLAZA_BODY_FLOATS);
     now->bulk = bulk;
+    now->bulk.inverse_mass = fmaxf(1 / body->mass, weighs ? ground->now.bulk.inverse_mass / MOST_BURDEN : 0);
     now->center = center;
     now->moved = shift > 0 ? INFINITY : now->moved;
     (is_idle ? plaza_body_show : plaza_body_stir)(dynamics, body);

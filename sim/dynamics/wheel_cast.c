@@ -14,6 +14,7 @@ typedef struct wheel_hit {
     const plaza_slot *ground;
     float distance;
     plaza_vec3 point, normal;
+    bool is_on_edge;
 } wheel_hit;
 
 /* Its coordinates are from the wheel's centre at the start of the cast. */
@@ -59,8 +60,8 @@ static void cast_exactly(wheel_search *self, const plaza_slot *slot, const plaza
     double share = plaza_convex_cast(&(plaza_sweep){&wheel, dvec_from(vec3_scale(self->up, -self->length)), false},
                                      &target, 1, &touch);
     if (share >= 0) {
-        note_hit(self,
-                 (wheel_hit){slot, (float)share * self->length, dvec_round(touch.point), dvec_round(touch.normal)});
+        note_hit(self, (wheel_hit){slot, (float)share * self->length, dvec_round(touch.point), dvec_round(touch.normal),
+                                   piece->kind != PLAZA_PIECE_ROUND});
     }
 }
 
@@ -89,7 +90,7 @@ static bool cast_at_faces(wheel_search *self, const plaza_piece *piece, float *e
         float gap = plaza_solid_height(solid, face, lowest);
         if (gap > self->length * PLAZA_MAX(closing, 0)) return true;
         if (closing < STEEPEST || gap <= hit.distance * closing) continue;
-        hit = (wheel_hit){hit.ground, gap / closing, vec3_add_scaled(lowest, self->up, -gap / closing), normal};
+        hit = (wheel_hit){hit.ground, gap / closing, vec3_add_scaled(lowest, self->up, -gap / closing), normal, false};
         last = face;
     }
     *earliest = hit.distance;
@@ -158,7 +159,10 @@ static void cast_wheel(plaza_dynamics *dynamics, const plaza_body *chassis, uint
     wheel->length = self.first.distance - headroom;
     if (!ground) return;
     contact->arm = vec3_add(self.first.point, vec3_sub(self.start, chassis->now.center));
-    contact->normal = self.first.normal;
+    /* An edge's normal swings round within a step as the wheel rolls over it. Held fixed, it would be a ramp that
+     * throws the vehicle, so most of its slant is left out. */
+    contact->normal =
+        self.first.is_on_edge ? vec3_unit(vec3_add_scaled(self.first.normal, self.up, 6)) : self.first.normal;
     contact->forward = vec3_unit(vec3_cross(vec3_cross(self.up, self.forward), contact->normal));
     if (ground->collider.flags & PLAZA_COLLIDER_DYNAMIC) plaza_island_link(dynamics, chassis, ground->body - 1);
 }

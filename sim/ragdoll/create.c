@@ -22,8 +22,9 @@ static plaza_status read_skeleton(plaza_ragdoll *self, const plaza_rig *rig, pla
     for (uint32_t i = 0; i < self->bone_count; i++) {
         uint32_t depth = 0, bone = i;
         for (; bone < self->bone_count && !bones[bone].between && count + depth < self->bone_count;
-             bone = bones[bone].parent)
+             bone = bones[bone].parent) {
             depth++;
+        }
         if (bone != PLAZA_RIG_NONE && (bone >= self->bone_count || !bones[bone].between)) {
             return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "bone %u is its own ancestor, or has one that is missing", i);
         }

@@ -6,9 +6,11 @@
 
 #include "loadtest/cloth/trials.h"
 #include "server/base/file.h"
-#include "tests/support/bodies.h"
 #include "tests/support/puppet.h"
 #include "tests/support/testing.h"
+
+/* Last, since its globals have the names of parameters in the others. */
+#include "tests/support/bodies.h"
 
 enum { MOST_BONES = 128 };
 

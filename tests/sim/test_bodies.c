@@ -293,6 +293,35 @@ TEST(a_raft_carries_more_boxes_than_there_are_colours) {
     assert_int_equal(body_state(raft).flags, PLAZA_BODY_ASLEEP);
 }
 
+TEST(nothing_catches_on_a_mesh_that_is_much_finer_than_it_is) {
+    for (int kind = 0; kind < 2; kind++) {
+        bodies_open();
+        add_solid(terrain_shape(100, flat), transform_scaling(ORIGIN, vec3(0.05F, 1, 0.05F)));
+        plaza_body_def def = body_at(vec3(1, 0.5F, 2.5F));
+        def.material.friction = 0;
+        def.velocity = vec3(6, 0, 0);
+        plaza_body_id body = add_body(kind ? sphere_shape(0.5F) : box_shape(vec3_splat(1)), def);
+        run_for(0.5F);
+        assert_at(body_state(body).velocity, def.velocity, 0.01);
+    }
+}
+
+TEST(fast_things_that_meet_head_on_never_pass_each_other) {
+    plaza_random random = {14};
+    for (int round = 0; round < 300; round++) {
+        open_in_space();
+        plaza_body_def def = body_at(vec3(plaza_random_range(&random, 2, 3), 0, 0));
+        def.type = round % 3 == 0 ? PLAZA_BODY_KINEMATIC : PLAZA_BODY_DYNAMIC;
+        def.velocity = vec3(-plaza_random_range(&random, 5, 60), 0, 0);
+        plaza_body_id other = add_body(round % 3 == 2 ? sphere_shape(0.11F) : box_shape(vec3(0.03F, 1, 1)), def);
+        def = body_at(ORIGIN);
+        def.velocity = vec3(plaza_random_range(&random, 10, 60), 0, 0);
+        plaza_body_id ball = add_body(sphere_shape(round % 2 ? 0.033F : 0.11F), def);
+        run_for(0.25F);
+        assert_between(body_state(ball).position.x, -INFINITY, body_state(other).position.x);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         BODY_TEST(mass_and_inertia_come_from_the_shape),
@@ -309,6 +338,8 @@ int main(void) {
         BODY_TEST(a_fast_body_never_passes_a_thin_wall),
         BODY_TEST(a_fast_thin_paddle_strikes_a_ball),
         BODY_TEST(a_raft_carries_more_boxes_than_there_are_colours),
+        BODY_TEST(nothing_catches_on_a_mesh_that_is_much_finer_than_it_is),
+        BODY_TEST(fast_things_that_meet_head_on_never_pass_each_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -246,7 +246,7 @@ static void abuse(plaza_random *random, plaza_body_id *ids, uint32_t count) {
     case 0: plaza_body_apply_impulse(dynamics, *id, push, &point, NULL); break;
     case 1: plaza_body_apply_force(dynamics, *id, push, &point, NULL); break;
     case 2: plaza_joint_add(dynamics, &joint, NULL, NULL); break;
-    case 3: plaza_body_set_enabled(dynamics, *id, other & 1, NULL); break;
+    case 3: plaza_body_set_enabled(dynamics, *id, other % 2 == 1, NULL); break;
     case 4: plaza_body_teleport(dynamics, *id, point, random_rotation(random), NULL); break;
     case 5: plaza_vehicle_add(dynamics, *id, NULL, NULL); break;
     default: plaza_body_remove(dynamics, *id, NULL); *id = add_body(any_shape(random, (int)(other % 4)), def);
@@ -278,6 +278,30 @@ TEST(no_abuse_of_some_bodies_makes_nan_or_disturbs_one_that_they_cannot_meet) {
     }
 }
 
+TEST(a_body_that_is_spawned_in_a_wall_comes_out_by_another_way_than_through_the_floor) {
+    for (int round = 0; round < 3; round++) {
+        const plaza_vec3 sizes[] = {{1, 3, 20}, {2, 2, 2}, {10, 1, 10}},
+                         exits[] = {{0.7F, 0.2F, 0}, {1.2F, 0.2F, 0}, {0.1F, 1.2F, 0}};
+        bodies_open_with_floor();
+        add_box(vec3(0, sizes[round].y / 2, 0), sizes[round]);
+        plaza_body_id crate = add_crate(vec3(0.1F, 0.2F, 0), 0.4F, 10);
+        run_for(3);
+        assert_at(body_state(crate).position, exits[round], 0.15);
+        assert_int_equal(body_state(crate).flags, PLAZA_BODY_ASLEEP);
+    }
+}
+
+TEST(a_plank_bears_a_crate_but_a_small_box_is_crushed_under_tonnes) {
+    bodies_open_with_floor();
+    plaza_body_id plank = add_body(box_shape(vec3(1, 0.02F, 0.2F)), body_at(vec3(0, 0.01F, 0))),
+                  small = add_crate(vec3(9, 0.1F, 0), 0.2F, 1);
+    add_crate(vec3(0, 0.52F, 0), 1, 500);
+    add_crate(vec3(9, 1.2F, 0), 2, 10000);
+    run_for(4);
+    assert_int_equal(body_state(plank).flags, PLAZA_BODY_ASLEEP);
+    assert_int_equal(count_events(PLAZA_BODY_CRUSHED, small), 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         BODY_TEST(nan_is_refused_by_name_in_every_field_and_call),
@@ -290,6 +314,8 @@ int main(void) {
         BODY_TEST(a_body_under_a_press_is_reported_as_crushed_and_its_neighbour_is_unharmed),
         BODY_TEST(a_body_that_leaves_the_world_is_reported_once_and_can_be_brought_back),
         BODY_TEST(no_abuse_of_some_bodies_makes_nan_or_disturbs_one_that_they_cannot_meet),
+        BODY_TEST(a_body_that_is_spawned_in_a_wall_comes_out_by_another_way_than_through_the_floor),
+        BODY_TEST(a_plank_bears_a_crate_but_a_small_box_is_crushed_under_tonnes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

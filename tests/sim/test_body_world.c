@@ -178,7 +178,7 @@ static void add_person(plaza_vec3 feet) {
     plaza_controller_destroy(controller);
     assert_ok(plaza_controller_create(NULL, NULL, &controller, NULL));
     assert_ok(plaza_controller_place(controller, feet, NULL));
-    assert_ok(plaza_body_add_walker(dynamics, controller, 70, 500, 0, &walker, NULL));
+    assert_ok(plaza_body_add_walker(dynamics, controller, 70, 500, 0, 0, &walker, NULL));
 }
 
 static plaza_controller_state walk(plaza_vec3 velocity, float seconds) {
@@ -263,8 +263,19 @@ TEST(a_person_stands_on_a_body_with_their_weight_and_rides_it) {
     walk(ORIGIN, 1);
     assert_ok(plaza_body_set_velocity(dynamics, sledge, vec3(2, 0, 0), ORIGIN, NULL));
     assert_at(walk(ORIGIN, 2).position, vec3(4, 0.2F, 0), 0.02);
+}
+
+TEST(a_person_can_stand_still_on_a_light_carton) {
+    bodies_open_with_floor();
+    plaza_body_id carton = add_crate(vec3(0, 0.2F, 0), 0.4F, 0.3F);
+    add_person(vec3(0, 0.4F, 0));
+    assert_at(walk(ORIGIN, 5).position, vec3(0, 0.4F, 0), 0.03);
+    assert_true(is_asleep(carton));
+}
+
+static int dismiss_person(__attribute__((unused)) void **state) {
     plaza_controller_destroy(controller);
-    controller = NULL;
+    return 0;
 }
 
 int main(void) {
@@ -281,6 +292,7 @@ int main(void) {
         BODY_TEST(a_person_who_runs_into_a_ball_kicks_it_and_keeps_going),
         BODY_TEST(a_heavy_body_shoves_a_person_aside_and_a_light_one_does_not),
         BODY_TEST(a_person_stands_on_a_body_with_their_weight_and_rides_it),
+        BODY_TEST(a_person_can_stand_still_on_a_light_carton),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, dismiss_person);
 }

@@ -234,6 +234,32 @@ TEST(debris_keeps_to_its_budget_and_the_largest_pieces_stay) {
     assert_status(plaza_body_set_enabled(dynamics, piece, 0, NULL), PLAZA_ERR_STALE_ID);
 }
 
+TEST(a_joint_breaks_when_the_chunk_at_its_anchor_goes_and_the_others_hold) {
+    plaza_destructible_def def = default_def();
+    def.inner_radius = def.outer_radius = 0.1F;
+    plaza_body_id sign = open_with_destructible(vec3(3, 1, 0.05F), def, 4);
+    plaza_joint_id left = add_joint(joint_between(PLAZA_JOINT_BALL, 0, sign, vec3(1.45F, 4.95F, 0), ORIGIN));
+    plaza_joint_id right = add_joint(joint_between(PLAZA_JOINT_BALL, 0, sign, vec3(-1.45F, 4.95F, 0), ORIGIN));
+    assert_ok(plaza_destructible_damage(dynamics, sign, vec3(1.3F, 4.8F, 0), 1000, NULL));
+    run_for(1);
+    assert_true(joint_state(left).broken && !joint_state(right).broken);
+    assert_int_equal(count_events(PLAZA_JOINT_BROKE, sign), 1);
+}
+
+TEST(thin_shards_that_lie_on_each_other_go_to_sleep) {
+    for (int speed = 8; speed <= 16; speed += 4) {
+        plaza_destructible_def def = default_def();
+        def.hardness = 1;
+        open_with_destructible(vec3(2, 2, 0.006F), def, 0);
+        throw_ball((float)speed);
+        run_for(12);
+        assert_between(count_events(PLAZA_PIECE_BROKE_OFF, 0), 10, INFINITY);
+        for (const plaza_body_event *event = events; event < events + event_count; event++) {
+            if (event->kind == PLAZA_PIECE_BROKE_OFF) assert_int_not_equal(body_state(event->body).flags, 0);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         BODY_TEST(chunks_fill_their_parent_and_every_cut_face_is_marked_and_bonded),
@@ -243,6 +269,8 @@ int main(void) {
         BODY_TEST(a_slow_ball_bounces_off_a_wall_and_a_fast_one_smashes_through),
         BODY_TEST(a_dynamic_one_rests_unharmed_and_shatters_when_it_is_dropped),
         BODY_TEST(debris_keeps_to_its_budget_and_the_largest_pieces_stay),
+        BODY_TEST(a_joint_breaks_when_the_chunk_at_its_anchor_goes_and_the_others_hold),
+        BODY_TEST(thin_shards_that_lie_on_each_other_go_to_sleep),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -243,6 +243,20 @@ TEST(a_body_follows_the_kinematic_body_that_it_is_joined_to_and_falls_when_that_
     assert_between(body_state(load).position.y, -8, -7.8);
 }
 
+TEST(a_slow_spring_stays_awake_until_it_arrives_and_a_stalled_motor_sleeps) {
+    bodies_open();
+    plaza_joint_def def = joint_between(PLAZA_JOINT_SLIDER, 0, add_bob(ORIGIN), ORIGIN, X);
+    def.drive = (plaza_drive){.stiffness = 100, .damping = 1000, .target = 1};
+    plaza_joint_id spring = add_joint(def);
+    def = joint_between(PLAZA_JOINT_SLIDER, 0, add_bob(Z), Z, X);
+    def.drive = (plaza_drive){.max_force = 100, .speed = 1};
+    def.high = 1;
+    add_joint(def);
+    run_for(45);
+    assert_near(joint_state(spring).coordinate, 1, 0.025);
+    assert_int_equal(body_state(def.bodies[1]).flags, PLAZA_BODY_ASLEEP);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         BODY_TEST(a_pendulum_has_its_period_and_keeps_its_swing_on_every_joint_that_can_swing),
@@ -258,6 +272,7 @@ int main(void) {
         BODY_TEST(a_joint_breaks_past_its_force_or_its_torque_and_says_so_once),
         BODY_TEST(joined_bodies_pass_through_each_other_unless_asked_or_parted),
         BODY_TEST(a_body_follows_the_kinematic_body_that_it_is_joined_to_and_falls_when_that_goes),
+        BODY_TEST(a_slow_spring_stays_awake_until_it_arrives_and_a_stalled_motor_sleeps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

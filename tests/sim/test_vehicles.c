@@ -260,6 +260,18 @@ TEST(the_kart_takes_a_ramp_and_lands_on_its_wheels) {
     assert_between(body_state(kart).velocity.z, 17, 21);
 }
 
+TEST(a_kerb_that_is_met_square_on_neither_throws_the_kart_nor_turns_it) {
+    for (int run_up = 2; run_up < 12; run_up++) {
+        plaza_body_id kart = open_with_kart();
+        add_box(vec3(0, 0, 100 + (float)run_up), vec3(50, 0.18F, 200));
+        for (int step = 0; step < 180; step++) {
+            drive(kart, (plaza_vehicle_input){.throttle = 1}, 1.0F / 60);
+            assert_between(body_state(kart).position.y, -0.03, 0.2);
+        }
+        assert_near(quat_angle(body_state(kart).rotation).y, 0, 0.05);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         BODY_TEST(at_rest_the_axles_share_the_weight_by_the_centre_of_mass),
@@ -275,6 +287,7 @@ int main(void) {
         BODY_TEST(the_kart_is_quick_changes_gear_stops_short_and_reverses),
         BODY_TEST(the_kart_neither_spins_nor_rolls_under_any_keys_but_the_handbrake_drifts_it),
         BODY_TEST(the_kart_takes_a_ramp_and_lands_on_its_wheels),
+        BODY_TEST(a_kerb_that_is_met_square_on_neither_throws_the_kart_nor_turns_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

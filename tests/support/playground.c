@@ -136,7 +136,7 @@ static void add_people(playground *self, const plaza_allocator *allocator) {
     must(plaza_ragdoll_fall(self->ragdoll, NULL));
     must(plaza_controller_create(NULL, allocator, &self->controller, NULL));
     must(plaza_controller_place(self->controller, vec3(-14, 0.2F, -12), NULL));
-    must(plaza_body_add_walker(self->dynamics, self->controller, 70, 900, 0, &self->walker, NULL));
+    must(plaza_body_add_walker(self->dynamics, self->controller, 70, 900, 0, 0, &self->walker, NULL));
     must(plaza_vehicle_add_kart(self->dynamics, vec3(6, 0.2F, 6), -2, 0, &self->kart, NULL));
 }
 

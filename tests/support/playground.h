@@ -9,7 +9,7 @@
 enum { PLAYGROUND_STEPS = 1000 };
 
 /* A change of the solver changes this. Every platform must then agree on the new one. */
-#define PLAYGROUND_HASH UINT64_C(0xF1334DFC6DD1277C)
+#define PLAYGROUND_HASH UINT64_C(0x730CAF9D3E814003)
 
 typedef struct playground {
     plaza_world *world;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define HALF_WEIGHT_GAP 0.02F /* A point that is this much further off than the deepest counts half. */
+#define HALF_WEIGHT_GAP 0.001F /* A point that is this much further off than the deepest counts half. */
 
 /* Twice the area, and positive if the corners go anticlockwise about the normal. */
 static float signed_area(plaza_vec3 a, plaza_vec3 b, plaza_vec3 c, plaza_vec3 normal) {

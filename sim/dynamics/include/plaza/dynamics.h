@@ -149,7 +149,8 @@ PLAZA_API plaza_status plaza_dynamics_set_material(plaza_dynamics *dynamics, pla
 /* Adds a capsule that no query finds, and that meets only dynamic bodies of the controller's layers. It runs into them
  * with its `mass`, and then pushes with at most `strength` newtons. A person has about 70 and 500. */
 PLAZA_API plaza_status plaza_body_add_walker(plaza_dynamics *dynamics, const plaza_controller *controller, float mass,
-                                             float strength, uint64_t user, plaza_body_id *id, plaza_error *error);
+                                             float strength, uint32_t layer, uint64_t user, plaza_body_id *id,
+                                             plaza_error *error);
 
 /* Call it before each step, with the velocity that the controller is about to be given. */
 PLAZA_API plaza_status plaza_body_follow(plaza_dynamics *dynamics, plaza_body_id walker,
@@ -191,7 +192,7 @@ typedef struct plaza_joint_def {
     uint32_t collides; /* 1 if the two bodies still collide. Default 0. */
 } plaza_joint_def;
 
-/* Also puts both frames at `anchor`, with their axis along `axis`. */
+/* Also puts both frames at `anchor`, with their axis along `axis`, or along X if that is zero. */
 PLAZA_API void plaza_joint_def_defaults(plaza_joint_def *def, uint32_t size, plaza_vec3 anchor, plaza_vec3 axis);
 
 PLAZA_API plaza_status plaza_joint_add(plaza_dynamics *dynamics, const plaza_joint_def *def, plaza_joint_id *id,

@@ -10,10 +10,11 @@
 #define FIELD(type, field) ((uint32_t)(offsetof(type, field) / sizeof(float)))
 
 /* Runs over the bundles, and within each over the lanes in use, as many at a time as an instruction takes. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares its arguments. */
 #define FOR_EACH_LANES(type, self, first, bundles, count)                                                              \
-    for (type *self = (bundles); (self) < (type *)(bundles) + (count);                                                 \
-         (self)++) /* NOLINT(bugprone-macro-parentheses) */                                                            \
+    for (type *self = (bundles); (self) < (type *)(bundles) + (count); (self)++)                                       \
         for (uint32_t first = 0; (first) < (self)->count; (first) += WIDTH)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct wide_spatial {
     wide_vec linear, angular;
