@@ -51,8 +51,9 @@ static void find_way_out(obstacle_search *self, struct pending *deep) {
     bool is_buried = plaza_manifold_gap(manifold) < -self->body->now.bulk.thickest / 4 &&
                      !plaza_slot_is_kinematic(deep->found.other);
     if (!is_buried || deep->obstacle.kind == PLAZA_PIECE_ROUND || deep->obstacle.polytope->is_flat ||
-        !is_blocked(self, manifold->normal, plaza_manifold_gap(manifold)))
+        !is_blocked(self, manifold->normal, plaza_manifold_gap(manifold))) {
         return;
+    }
     plaza_solid_place(&narrow_phase->solid_b, &deep->obstacle);
     for (uint32_t face = 0; face < deep->obstacle.polytope->face_count; face++) {
         plaza_vec3 normal = plaza_solid_normal(&narrow_phase->solid_b, face);
