@@ -151,11 +151,12 @@ TEST(each_type_of_json_joint_holds_its_body) {
         {"'type': 'fixed', 'break_force': 10", {1, 0.1F, 0}},
         {"'type': 'fixed', 'anchor': [0, 5, 0], 'break_torque': 10", {1, 0.1F, 0}}};
     for (size_t i = 0; i < PLAZA_COUNT(cases); i++) {
-        hang_bob(cases[i].keys, 8);
+        bool breaks = strstr(cases[i].keys, "break") != NULL;
+        hang_bob(cases[i].keys, breaks ? 1.5F : 8);
         if (vec3_distance(body(0).position, cases[i].rest) > 0.1F) {
             fail_msg("%s: at %g %g %g", cases[i].keys, body(0).position.x, body(0).position.y, body(0).position.z);
         }
-        assert_int_equal(joint(0).broken, strstr(cases[i].keys, "break") != NULL);
+        assert_int_equal(joint(0).broken, breaks);
     }
 }
 
