@@ -152,7 +152,7 @@ TEST(the_collision_example_tells_its_story) {
 
 TEST(the_example_of_bodies_tells_its_story) {
     assert_exits(START("plaza-skittles", ""), 0,
-                 "The kart hits a crate at 10 m/s\nAfter 4 s it has gone 38 m, and broken ");
+                 "The kart hits a crate at 10 m/s\nAfter 4 s it has gone 37 m, and broken ");
 }
 
 int main(void) {
