@@ -254,7 +254,7 @@ static void abuse(plaza_random *random, plaza_body_id *ids, uint32_t count) {
 }
 
 TEST(no_abuse_of_some_bodies_makes_nan_or_disturbs_one_that_they_cannot_meet) {
-    for (uint64_t seed = 1; seed <= 10; seed++) {
+    for (uint64_t seed = 1; seed <= 20; seed++) {
         plaza_random random = {seed};
         plaza_body_id ids[12] = {0};
         bodies_open_with_floor();

@@ -22,6 +22,7 @@ typedef struct symmetric_row {
 /* The bodies of each lane. A spare lane has the fixed body on both sides. */
 typedef struct body_rows {
     float *a[ROW_LANES], *b[ROW_LANES];
+    float *to_a[ROW_LANES], *to_b[ROW_LANES]; /* Where their velocities are written. */
     float_row inverse_mass_a, inverse_mass_b;
     symmetric_row inverse_inertia_a, inverse_inertia_b;
 } body_rows;

@@ -76,9 +76,11 @@ void plaza_solver_add_joint(plaza_solver *solver, uint32_t a, uint32_t b, plaza_
     plaza_coloring_add(&solver->joints, solver->bodies, a, b, joint->type % PLAZA_SORTS, joint);
 }
 
-static void set_bodies(const plaza_solver *solver, body_rows *rows, uint32_t lane, uint32_t a, uint32_t b) {
+static void set_bodies(plaza_solver *solver, body_rows *rows, uint32_t lane, uint32_t a, uint32_t b) {
     rows->a[lane] = (float *)&solver->bodies[a];
     rows->b[lane] = (float *)&solver->bodies[b];
+    rows->to_a[lane] = a == PLAZA_FIXED_BODY ? (float *)&solver->discarded : rows->a[lane];
+    rows->to_b[lane] = b == PLAZA_FIXED_BODY ? (float *)&solver->discarded : rows->b[lane];
 }
 
 static void fill_contact_bundles(plaza_solver *solver) {

@@ -18,6 +18,9 @@ typedef struct plaza_solver {
     plaza_coloring contacts, joints;
     contact_bundle *contact_bundles;
     joint_bundle *joint_bundles;
+    /* Takes what is written to the fixed body. All islands read that one, so an island that overflowed would spoil it
+     * for the rest. */
+    plaza_solver_body discarded;
     plaza_contact_constraint spare_contact; /* What the spare lanes read and write. */
 } plaza_solver;
 

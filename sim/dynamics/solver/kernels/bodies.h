@@ -49,8 +49,8 @@ WIDE void scatter_velocity(float *const *bodies, wide_spatial v) {
 }
 
 WIDE void scatter_velocities(const body_rows *bodies, uint32_t first, wide_pair v) {
-    scatter_velocity(bodies->a + first, v.a);
-    scatter_velocity(bodies->b + first, v.b);
+    scatter_velocity(bodies->to_a + first, v.a);
+    scatter_velocity(bodies->to_b + first, v.b);
 }
 
 WIDE wide_matrix load_symmetric(const symmetric_row *row, uint32_t first) {
