@@ -16,19 +16,6 @@ static_assert(sizeof(plaza_rig_vertex) == 48 && sizeof(plaza_volume) == 48 && si
 
 enum { MAX_MEETINGS = 1 << 20, MAX_LINKS = 1 << 16, MAX_FACE_TRIANGLES = 8192, LAST_PART = 31 };
 
-typedef struct ranged {
-    const char *name;
-    float value, low, high;
-} ranged;
-
-static plaza_status check_ranges(const ranged *values, size_t count, plaza_error *error) {
-    for (const ranged *next = values; next < values + count; next++) {
-        if (next->value >= next->low && next->value <= next->high) continue;
-        return REFUSE(error, "%s must be from %g to %g, not %g", next->name, next->low, next->high, next->value);
-    }
-    return PLAZA_OK;
-}
-
 static plaza_status check_index(uint32_t index, uint32_t count, const char *noun, plaza_error *error) {
     return index < count ? PLAZA_OK : REFUSE(error, "there is no %s %u: the rig has %u", noun, index, count);
 }
@@ -142,10 +129,10 @@ static plaza_status check_surface_room(const plaza_rig *rig, const plaza_rig_col
 }
 
 static plaza_status prepare_collider(const plaza_rig *rig, plaza_rig_collider *collider, plaza_error *error) {
-    const ranged ranges[] = {{"kind", (float)collider->kind, 0, PLAZA_RIG_FACE},
+    const plaza_allowed ranges[] = {{"kind", (float)collider->kind, 0, PLAZA_RIG_FACE},
                              {"part", (float)collider->part, 0, LAST_PART},
                              {"depth", collider->depth, 0, LARGEST}};
-    plaza_status status = check_ranges(ranges, PLAZA_COUNT(ranges), error);
+    plaza_status status = plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_CONFIG, error);
     if (status == PLAZA_OK) status = check_bone_or_none(rig, collider->bone, error);
     if (status != PLAZA_OK) return status;
     if (plaza_volume_prepare(&collider->volume, error) != PLAZA_OK) {
@@ -184,7 +171,7 @@ plaza_status plaza_rig_add_collider(plaza_rig *rig, const char *name, const plaz
 
 static plaza_status check_strand(const plaza_rig *rig, const rig_strand *strand, plaza_error *error) {
     const plaza_rig_strand *is = &strand->is;
-    const ranged ranges[] = {{"part", (float)is->part, 0, LAST_PART},
+    const plaza_allowed ranges[] = {{"part", (float)is->part, 0, LAST_PART},
                              {"layer", (float)is->layer, 0, LAST_PART},
                              {"air_drag", is->air_drag, 0, LARGEST},
                              {"solver", (float)is->solver, 0, PLAZA_SOLVER_RODS},
@@ -196,7 +183,7 @@ static plaza_status check_strand(const plaza_rig *rig, const rig_strand *strand,
                              {"self_distance", is->self_distance, 0, LARGEST},
                              {"viscosity", is->viscosity, 0, LARGEST},
                              {"bend_stiffness", is->bend_stiffness, 0, INFINITY}};
-    plaza_status status = check_ranges(ranges, PLAZA_COUNT(ranges), error);
+    plaza_status status = plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_CONFIG, error);
     if (status == PLAZA_OK && is->center && strand->kind != STRAND_SPRING) {
         return REFUSE(error, "only springs have a center");
     }
@@ -205,7 +192,7 @@ static plaza_status check_strand(const plaza_rig *rig, const rig_strand *strand,
 
 static plaza_status add_joint(plaza_rig *rig, rig_joint joint, bool of_rod, plaza_error *error) {
     const plaza_rig_joint *is = &joint.is;
-    const ranged ranges[] = {{"radius", is->radius, 0, LARGEST},
+    const plaza_allowed ranges[] = {{"radius", is->radius, 0, LARGEST},
                              {"spring_stiffness", is->spring_stiffness, 0, LARGEST},
                              {"spring_drag", is->spring_drag, 0, 1},
                              {"the length of spring_gravity", vec3_length(is->spring_gravity), 0, LARGEST},
@@ -216,7 +203,7 @@ static plaza_status add_joint(plaza_rig *rig, rig_joint joint, bool of_rod, plaz
                              {"load", is->load, 0, LARGEST}};
     plaza_status status = check_index(is->bone, rig->bones.count, "bone", error);
     if (status != PLAZA_OK) return status;
-    status = check_ranges(ranges, PLAZA_COUNT(ranges), error);
+    status = plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_CONFIG, error);
     if (status == PLAZA_OK) RIG_APPEND(rig, joints, joint);
     return plaza_rig_prefix_error(PLAZA_RIG_BONES, is->bone, plaza_rig_name(rig, PLAZA_RIG_BONES, is->bone), status,
                                   error);
@@ -254,10 +241,10 @@ plaza_status plaza_rig_add_chain(plaza_rig *rig, const char *name, const plaza_r
 
 static plaza_status read_tie(plaza_rig_tie *tie, const plaza_rig_tie *given, uint32_t size, plaza_error *error) {
     plaza_copy_struct(tie, sizeof *tie, given, size);
-    const ranged ranges[] = {{"stretch_stiffness", tie->stretch_stiffness, 0, INFINITY},
+    const plaza_allowed ranges[] = {{"stretch_stiffness", tie->stretch_stiffness, 0, INFINITY},
                              {"squeeze_stiffness", tie->squeeze_stiffness, 0, INFINITY},
                              {"strength", tie->strength, 0, INFINITY}};
-    return check_ranges(ranges, PLAZA_COUNT(ranges), error);
+    return plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_CONFIG, error);
 }
 
 plaza_status plaza_rig_add_sheet(plaza_rig *rig, const char *name, const plaza_rig_strand *strand, uint32_t size,
