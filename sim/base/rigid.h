@@ -27,6 +27,10 @@ static inline float quat_dot(plaza_quat a, plaza_quat b) {
     return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
 }
 
+static inline float quat_length(plaza_quat q) {
+    return sqrtf(quat_dot(q, q));
+}
+
 static inline plaza_quat quat_scale(plaza_quat q, float s) {
     return quat_of(vec3_scale(quat_vector(q), s), q.w * s);
 }

@@ -183,6 +183,11 @@ static inline bool aabb_touches(plaza_aabb a, plaza_aabb b) {
            b.min.z <= a.max.z;
 }
 
+static inline bool aabb_holds(plaza_aabb outer, plaza_aabb inner) {
+    return (outer.min.x <= inner.min.x) & (outer.min.y <= inner.min.y) & (outer.min.z <= inner.min.z) &
+           (outer.max.x >= inner.max.x) & (outer.max.y >= inner.max.y) & (outer.max.z >= inner.max.z);
+}
+
 static inline bool aabb_is_finite(plaza_aabb a) {
     return vec3_is_finite(a.min) && vec3_is_finite(a.max);
 }

@@ -124,11 +124,6 @@ static uint32_t parent_of(const plaza_bvh *bvh, uint32_t index) {
     return bvh->links[index].place / BVH_WIDTH;
 }
 
-static bool aabb_holds(plaza_aabb outer, plaza_aabb inner) {
-    return (outer.min.x <= inner.min.x) & (outer.min.y <= inner.min.y) & (outer.min.z <= inner.min.z) &
-           (outer.max.x >= inner.max.x) & (outer.max.y >= inner.max.y) & (outer.max.z >= inner.max.z);
-}
-
 /* Makes a node and its ancestors hold these bounds. */
 static void widen(plaza_bvh *bvh, uint32_t index, plaza_aabb bounds) {
     for (; index != BVH_ROOT; index = parent_of(bvh, index)) {

@@ -60,10 +60,6 @@ void plaza_body_destroy(plaza_dynamics *dynamics, plaza_body *body) {
 
 /* ---- Showing */
 
-static bool holds(plaza_aabb outer, plaza_aabb inner) {
-    return aabb_contains(outer, inner.min) && aabb_contains(outer, inner.max);
-}
-
 /* Where the body may be in the next step, and half of the margin, since the other body brings the other half. */
 static plaza_aabb next_bounds(const plaza_body *body, const plaza_transform *axes, float seconds) {
     const plaza_bulk *bulk = &body->now.bulk;
@@ -79,7 +75,7 @@ static plaza_aabb next_bounds(const plaza_body *body, const plaza_transform *axe
 static void show_in_tree(plaza_dynamics *dynamics, plaza_body *body, const plaza_transform *axes) {
     uint32_t number = plaza_body_number(dynamics, body);
     plaza_aabb needed = next_bounds(body, axes, dynamics->solver.step_seconds), *bounds = &body->now.bounds;
-    bool fits = holds(*bounds, needed) && holds(aabb_widen(needed, vec3_splat(PLAZA_MARGIN)), *bounds);
+    bool fits = aabb_holds(*bounds, needed) && aabb_holds(aabb_widen(needed, vec3_splat(PLAZA_MARGIN)), *bounds);
     if (!fits) *bounds = aabb_widen(needed, vec3_splat(PLAZA_MARGIN / 4));
     if (!fits || !body->is_in_tree) {
         (body->is_in_tree ? plaza_bvh_move : plaza_bvh_insert)(dynamics->tree.bvh, number, *bounds);

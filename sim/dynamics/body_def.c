@@ -26,7 +26,7 @@ plaza_status plaza_check_pose(const plaza_dynamics *dynamics, plaza_vec3 positio
     const plaza_allowed ranges[] = {{"position.x", position.x, config->min.x, config->max.x},
                                     {"position.y", position.y, config->min.y, config->max.y},
                                     {"position.z", position.z, config->min.z, config->max.z},
-                                    {"the rotation's length", sqrtf(quat_dot(rotation, rotation)), 0, 1e6F}};
+                                    {"the rotation's length", quat_length(rotation), 0, 1e6F}};
     return plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_ARGUMENT, error);
 }
 
@@ -62,18 +62,17 @@ plaza_status plaza_body_def_take(const plaza_dynamics *dynamics, const plaza_bod
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "a body cannot have type %u and flags %#x", def->type, def->flags);
     }
     float least_inertia = vec3_equal(def->inertia, vec3(0, 0, 0)) ? 0 : 1e-12F;
-    const plaza_allowed ranges[] = {
-        {"density", def->density, 0, 1e9F},
-        {"mass", def->mass, 0, 1e9F},
-        {"the length of center_offset", vec3_length(def->center_offset), 0, 1000},
-        {"inertia.x", def->inertia.x, least_inertia, INFINITY},
-        {"inertia.y", def->inertia.y, least_inertia, INFINITY},
-        {"inertia.z", def->inertia.z, least_inertia, INFINITY},
-        {"the length of inertia_rotation", sqrtf(quat_dot(def->inertia_rotation, def->inertia_rotation)), 0, 1e6F},
-        {"linear_damping", def->linear_damping, 0, 1e6F},
-        {"angular_damping", def->angular_damping, 0, 1e6F},
-        {"gravity_scale", def->gravity_scale, -100, 100},
-        {"layer", (float)def->layer, 0, 31}};
+    const plaza_allowed ranges[] = {{"density", def->density, 0, 1e9F},
+                                    {"mass", def->mass, 0, 1e9F},
+                                    {"the length of center_offset", vec3_length(def->center_offset), 0, 1000},
+                                    {"inertia.x", def->inertia.x, least_inertia, INFINITY},
+                                    {"inertia.y", def->inertia.y, least_inertia, INFINITY},
+                                    {"inertia.z", def->inertia.z, least_inertia, INFINITY},
+                                    {"the length of inertia_rotation", quat_length(def->inertia_rotation), 0, 1e6F},
+                                    {"linear_damping", def->linear_damping, 0, 1e6F},
+                                    {"angular_damping", def->angular_damping, 0, 1e6F},
+                                    {"gravity_scale", def->gravity_scale, -100, 100},
+                                    {"layer", (float)def->layer, 0, 31}};
     status = plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_ARGUMENT, error);
     if (status == PLAZA_OK) status = plaza_check_pose(dynamics, def->position, def->rotation, error);
     if (status == PLAZA_OK) status = plaza_check_velocity(def->velocity, def->spin, error);

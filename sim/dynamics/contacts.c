@@ -194,8 +194,7 @@ typedef struct meeting {
 static void describe(plaza_body_event *event, const meeting *pair) {
     const plaza_contact_constraint *constraint = &pair->strongest->constraint;
     plaza_vec3 sum = {0};
-    float least = INFINITY, count = 0;
-    for (uint32_t i = 0; i < pair->strongest->point_count; i++) least = PLAZA_MIN(constraint->gaps[i], least);
+    float least = plaza_contact_gap(pair->strongest), count = 0;
     for (uint32_t i = 0; i < pair->strongest->point_count; i++) {
         if (constraint->gaps[i] > least + PLAZA_MARGIN / 4) continue;
         sum = vec3_add(sum, point_of(constraint, i));

@@ -24,17 +24,13 @@ void plaza_joint_def_defaults(plaza_joint_def *def, uint32_t size, plaza_vec3 an
     plaza_config_give(def, size, &placed, sizeof placed);
 }
 
-static float length_of(plaza_quat q) {
-    return sqrtf(quat_dot(q, q));
-}
-
 static plaza_status check_drive(const plaza_drive *drive, plaza_error *error) {
     const plaza_allowed ranges[] = {{"drive.stiffness", drive->stiffness, 0, 1e15F},
                                     {"drive.damping", drive->damping, 0, 1e15F},
                                     {"drive.max_force", drive->max_force, 0, INFINITY},
                                     {"drive.target", drive->target, -FARTHEST, FARTHEST},
                                     {"drive.speed", drive->speed, -PLAZA_MAX_SPEED, PLAZA_MAX_SPEED},
-                                    {"the length of drive.rotation", length_of(drive->rotation), 0, 1e6F},
+                                    {"the length of drive.rotation", quat_length(drive->rotation), 0, 1e6F},
                                     {"the length of drive.spin", vec3_length(drive->spin), 0, PLAZA_MAX_SPEED}};
     return plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_ARGUMENT, error);
 }

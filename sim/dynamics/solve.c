@@ -1,7 +1,6 @@
 #include "sim/dynamics/solve.h"
 
 #include "sim/dynamics/bulk.h"
-#include "sim/dynamics/islands.h"
 #include "sim/dynamics/joints.h"
 #include "sim/dynamics/movers.h"
 #include "sim/dynamics/vehicle.h"
