@@ -80,7 +80,7 @@ async function looksOn(server) {
   return /^(.*) at .* wearing "(.*)"/.exec(line).slice(1);
 }
 
-/** Ten points for the venue, once a day, and fifty for its chest, which a restart fills. */
+/** Ten points for the venue, once a day, and fifty for its chest, which is full in a fresh room. */
 async function earn(tab, points) {
   await press(tab, "Travel");
   await press(tab, "Tea Stall");
@@ -89,7 +89,7 @@ async function earn(tab, points) {
 }
 
 test("a guest keeps points, name and outfit across a reload, a stop and a crash of a server without keys", async (t) => {
-  const server = await openServer(t, [], { keyless: true });
+  const server = await openServer(t, ["--fresh-room"], { keyless: true });
   const tab = await openTab(await openProfile(t), server.page);
   await earn(tab, 60);
   await press(tab, "Outfit");
