@@ -1,8 +1,8 @@
 plaza_module(plaza_client_core
-    SOURCES core/action_player.c core/client.c core/clock.c core/curve.c core/download.c core/drive.c core/events.c
+    SOURCES core/action_player.c core/avatars.c core/client.c core/clock.c core/curve.c core/download.c core/drive.c core/events.c core/far_crowd.c
             core/global_state.c core/life.c core/local_avatar.c core/login.c core/park_loader.c core/park_message.c
             core/playback.c core/profiles.c core/reach.c core/reconnect.c core/remote_avatars.c core/requests.c
-            core/sampler.c core/scene.c core/session.c core/snapshot_receiver.c
+            core/sampler.c core/scene.c core/session.c core/snapshot_receiver.c core/tracked_curve.c
     USES plaza_protocol plaza_park plaza_secondary)
 target_include_directories(plaza_client_core PUBLIC include)
 

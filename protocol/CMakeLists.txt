@@ -1,7 +1,7 @@
 plaza_compile_proto(plaza.proto generated)
 
 plaza_module(plaza_protocol
-    SOURCES address.c backlog.c codec.c fields.c messages.c outbox.c timeline.c ${generated}
+    SOURCES address.c backlog.c codec.c crowd_map.c fields.c messages.c outbox.c timeline.c tracking.c ${generated}
     USES plaza_base
     LINKS PkgConfig::protobuf-c)
 target_include_directories(plaza_protocol PUBLIC include)

@@ -61,9 +61,13 @@ static int32_t signed_yaw(int32_t steps) {
     return (int32_t)((uint32_t)(steps + YAW_STEPS / 2) % YAW_STEPS) - YAW_STEPS / 2;
 }
 
+float plaza_sample_yaw(const plaza_sample *sample) {
+    return (float)signed_yaw(sample->yaw) * (2 * PLAZA_PI / YAW_STEPS);
+}
+
 plaza_pose plaza_codec_pose(const plaza_codec *codec, const plaza_sample *sample) {
     return (plaza_pose){.position = plaza_codec_position(codec, sample),
-                        .yaw = (float)signed_yaw(sample->yaw) * (2 * PLAZA_PI / YAW_STEPS),
+                        .yaw = plaza_sample_yaw(sample),
                         .state = sample->state,
                         .user = sample->user,
                         .platform = sample->platform};

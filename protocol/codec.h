@@ -51,6 +51,7 @@ plaza_codec plaza_codec_make(plaza_aabb boundary, uint32_t slot_bits, uint32_t s
 /* The pose must be finite. A position that the cells cannot hold is clamped. */
 plaza_sample plaza_codec_sample(const plaza_codec *codec, const plaza_pose *pose, int64_t time_ms);
 plaza_vec3 plaza_codec_position(const plaza_codec *codec, const plaza_sample *sample);
+float plaza_sample_yaw(const plaza_sample *sample);
 plaza_pose plaza_codec_pose(const plaza_codec *codec, const plaza_sample *sample);
 
 bool plaza_samples_look_alike(const plaza_sample *a, const plaza_sample *b);

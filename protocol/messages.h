@@ -53,6 +53,12 @@ enum {
     PLAZA_MAX_HOLDINGS = 256,  /* Kinds of item, and counters, in one account. */
     PLAZA_MAX_RELATIONS = 128, /* The most people that one person can have pinned or blocked. */
     PLAZA_MAX_PINNED = 8,
+    PLAZA_MAX_PERFORMERS = 16,
+    PLAZA_MAX_PARTY_MEMBERS = 8,
+    PLAZA_MAX_CLOSE = 6,
+    /* How much faster or slower than real time an avatar is played while it changes tiers. The server keeps its
+     * Motions coming for as long as that takes. */
+    PLAZA_TIER_SLEW_PERCENT = 15,
 };
 
 /* Keeps arithmetic on a peer's times from overflowing. It is over a century. */
@@ -139,6 +145,13 @@ static inline float *plaza_floats_of(const void *vectors) {
     ((Plaza__ServerMessage){.base = PROTOBUF_C_MESSAGE_INIT(&plaza__server_message__descriptor),                       \
                             .kind_case = PLAZA__SERVER_MESSAGE__KIND_##KIND,                                           \
                             .field = (value)})
+
+/* Whether an encoded ServerMessage is a Snapshot, a Motion or a CrowdMap, which later ones make worthless. */
+static inline bool plaza_is_perishable(const uint8_t *data, size_t size) {
+    uint32_t tag = size < 2 ? 0 : data[0] < 0x80 ? data[0] : (data[0] & 0x7FU) | (uint32_t)data[1] << 7;
+    return tag >> 3 == PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT || tag >> 3 == PLAZA__SERVER_MESSAGE__KIND_MOTION ||
+           tag >> 3 == PLAZA__SERVER_MESSAGE__KIND_CROWD_MAP;
+}
 
 /* Reads the avatar_id of an encoded Profile without decoding the rest, or gives 0 if the bytes do not begin with one.
  * protobuf-c writes fields in the order of their numbers, and this varint is field 1. */

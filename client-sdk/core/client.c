@@ -1,17 +1,17 @@
-/* The public API of <plaza/client.h>. It checks arguments, and ties the session to the local avatar, the remote avatars
- * and the event queue. */
+/* The connection and the update of <plaza/client.h>. It checks arguments, and ties the session to the local avatar, the
+ * remote avatars and the event queue. */
 #include <plaza/client.h>
 
 #include <assert.h>
 #include <string.h>
 
-#include "client-sdk/core/drive.h"
 #include "client-sdk/core/state.h"
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
 
-static_assert(sizeof(plaza_client_config) == 16 && sizeof(plaza_client_info) == 72 && sizeof(plaza_input) == 24 &&
-                  sizeof(plaza_avatar) == 64 && sizeof(plaza_event) == 40 && sizeof(plaza_error) == 512,
+static_assert(sizeof(plaza_client_config) == 16 && sizeof(plaza_client_info) == 88 && sizeof(plaza_tracking) == 120 &&
+                  sizeof(plaza_figure) == 36 && sizeof(plaza_input) == 24 && sizeof(plaza_avatar) == 64 &&
+                  sizeof(plaza_event) == 40 && sizeof(plaza_error) == 512,
               "bindings depend on these layouts");
 static_assert((int)PLAZA__PLACEMENT__REASON__TELEPORT == PLAZA_PLACED_TELEPORT &&
                   (int)PLAZA__PLACEMENT__REASON__TOO_FAST == PLAZA_PLACED_TOO_FAST &&
@@ -53,7 +53,7 @@ plaza_status plaza_client_create(const plaza_client_config *config, const plaza_
     if (!client) return PLAZA_OUT_OF_MEMORY(error);
     client->allocator = plaza_allocator_copy(allocator);
     client->config = *config;
-    client->loader.allocator = client->global.allocator = &client->allocator;
+    client->loader.allocator = client->global.allocator = client->far_crowd.allocator = &client->allocator;
     client->requests.chosen = &client->profile;
     client->global.events = client->requests.events = &client->events;
     plaza_text_copy(client->profile.name, sizeof client->profile.name, "Guest");
@@ -67,6 +67,7 @@ void plaza_client_destroy(plaza_client *client) {
     plaza_remote_avatars_release(&client->remotes, 0);
     plaza_client_global_state_clear(&client->global, 0);
     plaza_park_loader_release(&client->loader);
+    plaza_client_far_crowd_release(&client->far_crowd);
     plaza_free(&client->allocator, client);
 }
 
@@ -132,21 +133,6 @@ plaza_status plaza_client_connect(plaza_client *client, const plaza_transport *t
     return PLAZA_OK;
 }
 
-static plaza_status check_pose(const plaza_client *client, const plaza_pose *pose, plaza_error *error) {
-    plaza_vec3 at = pose->position;
-    if (!vec3_is_finite(at) || !isfinite(pose->yaw)) {
-        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the pose is not finite");
-    }
-    if (pose->state > PLAZA_STATE_MAX) {
-        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the pose's state is %u, above %d", pose->state, PLAZA_STATE_MAX);
-    }
-    if (pose->platform > client->loader.park->info.platform_count) {
-        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the park has no platform %u", pose->platform);
-    }
-    if (plaza_park_contains(client->loader.park, at)) return PLAZA_OK;
-    return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "[%g, %g, %g] is outside the park", at.x, at.y, at.z);
-}
-
 plaza_status plaza_client_enter(plaza_client *client, const plaza_pose *pose, plaza_error *error) {
     bool has_returned =
         client->session.state == PLAZA_CLIENT_INSIDE && client->session.params.arrival == PLAZA_RESTART_MOVED;
@@ -155,7 +141,7 @@ plaza_status plaza_client_enter(plaza_client *client, const plaza_pose *pose, pl
         return PLAZA_FAIL(error, PLAZA_ERR_STATE, "a client enters once, after PLAZA_EVENT_READY");
     }
     if (pose) {
-        plaza_status status = check_pose(client, pose, error);
+        plaza_status status = plaza_client_check_pose(client, pose, error);
         if (status != PLAZA_OK) return status;
         if (!client->loader.park->info.enter_anywhere) {
             return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "this park is entered at its spawn points only; pass no pose");
@@ -183,6 +169,7 @@ static void report_end(plaza_client *client, uint32_t kind, int32_t reason) {
                now_us);
     }
     plaza_remote_avatars_release(&client->remotes, now_us);
+    plaza_client_far_crowd_clear(&client->far_crowd);
     plaza_client_global_state_clear(&client->global, now_us);
     plaza_client_requests_clear(&client->requests, now_us);
     plaza_action_player_end(&client->action_player, &client->events, client->avatar, now_us);
@@ -274,6 +261,14 @@ static plaza_status on_message(plaza_client *client, const Plaza__ServerMessage 
                local_time_us(client, message->placement->time_ms));
         return PLAZA_OK;
     case PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT: return on_snapshot(client, message->snapshot, error);
+    case PLAZA__SERVER_MESSAGE__KIND_MOTION:
+        if (plaza_remote_avatars_apply_motion(&client->remotes, &client->session, message->motion)) return PLAZA_OK;
+        return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "the server sent a malformed Motion");
+    case PLAZA__SERVER_MESSAGE__KIND_CROWD_MAP:
+        if (plaza_client_far_crowd_take(&client->far_crowd, &client->session, &client->remotes,
+                                        client->local.pose.position, message->crowd_map))
+            return PLAZA_OK;
+        return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "the server sent a malformed CrowdMap");
     default: return plaza_client_requests_receive(&client->requests, &client->session, message, error);
     }
 }
@@ -340,6 +335,8 @@ void plaza_client_update(plaza_client *client, int64_t now_us) {
     if (plaza_client_session_take_lookups_due(session)) {
         plaza_remote_avatars_look_up(&client->remotes, session, client->local.pose.position);
     }
+    session->tracking = client->tracking.parts ? &client->tracking : NULL;
+    session->wants_crowd = client->far_crowd.capacity > 0;
     plaza_client_session_finish(session);
     if (client->login.credential_is_new) report(client, PLAZA_EVENT_CREDENTIAL, 0, 0, session->now_us);
     client->login.credential_is_new = false;
@@ -354,6 +351,7 @@ void plaza_client_update(plaza_client *client, int64_t now_us) {
         plaza_remote_avatars_advance(&client->remotes, session, client->config.playback);
         plaza_client_requests_advance(&client->requests, session);
         plaza_scene_advance(client);
+        plaza_client_far_crowd_advance(&client->far_crowd, session);
     }
     if (session->state >= PLAZA_CLIENT_READY && session->has_ground && !client->reported_complete &&
         session->park->info.missing_meshes == 0) {
@@ -386,101 +384,4 @@ const plaza_error *plaza_client_disconnect_reason(const plaza_client *client) {
 
 const plaza_park *plaza_client_park(const plaza_client *client) {
     return client->loader.park;
-}
-
-/* ---- The client's own avatar */
-
-static plaza_status expect_inside(const plaza_client *client, plaza_error *error) {
-    if (client->session.state == PLAZA_CLIENT_INSIDE ||
-        (client->session.state == PLAZA_CLIENT_READY && client->entering)) {
-        return PLAZA_OK;
-    }
-    return PLAZA_FAIL(error, PLAZA_ERR_STATE, "the avatar is not in the park; see plaza_client_enter");
-}
-
-plaza_status plaza_client_set_input(plaza_client *client, const plaza_input *input, uint32_t size, plaza_error *error) {
-    plaza_input whole;
-    plaza_copy_struct(&whole, sizeof whole, input, size);
-    if (!isfinite(vec3_length(whole.velocity)) || !isfinite(whole.yaw)) {
-        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the input is not finite");
-    }
-    plaza_status status = expect_inside(client, error);
-    if (status == PLAZA_OK) plaza_local_avatar_set_input(&client->local, &whole);
-    return status;
-}
-
-plaza_status plaza_client_set_pose(plaza_client *client, const plaza_pose *pose, plaza_error *error) {
-    plaza_status status = expect_inside(client, error);
-    if (status == PLAZA_OK) status = check_pose(client, pose, error);
-    if (status == PLAZA_OK) plaza_local_avatar_set_pose(&client->local, pose);
-    return status;
-}
-
-void plaza_client_get_pose(const plaza_client *client, plaza_pose *pose) {
-    *pose = client->local.pose;
-    if (client->action_player.turn > 0) pose->yaw = client->drawn_yaw;
-}
-
-/* ---- Other avatars */
-
-uint32_t plaza_client_get_avatars(const plaza_client *client, plaza_avatar *avatars, uint32_t capacity, uint32_t size) {
-    uint32_t count = 0;
-    for (uint32_t place = 0; place < client->remotes.count; place++) {
-        const plaza_remote_avatar *remote = client->remotes.list[place];
-        if (!remote->playback.shown) continue;
-        if (count < capacity) {
-            plaza_copy_struct((char *)avatars + (size_t)count * size, size, &remote->avatar, sizeof remote->avatar);
-        }
-        count++;
-    }
-    return count;
-}
-
-int32_t plaza_client_get_avatar(const plaza_client *client, plaza_avatar_id id, plaza_avatar *avatar, uint32_t size) {
-    const plaza_remote_avatar *remote = plaza_remote_avatars_find(&client->remotes, id);
-    if (remote) plaza_copy_struct(avatar, size, &remote->avatar, sizeof remote->avatar);
-    return remote != NULL;
-}
-
-static const plaza_profile *profile_of(const plaza_client *client, plaza_avatar_id id) {
-    const plaza_remote_avatar *remote = plaza_remote_avatars_find(&client->remotes, id);
-    if (remote) return remote->profile_reported ? &remote->appearance.profile : NULL;
-    return id == client->avatar && client->session.state >= PLAZA_CLIENT_READY ? &client->requests.profile : NULL;
-}
-
-const char *plaza_client_avatar_name(const plaza_client *client, plaza_avatar_id id) {
-    const plaza_profile *profile = profile_of(client, id);
-    return profile ? profile->name : NULL;
-}
-
-const char *plaza_client_avatar_outfit(const plaza_client *client, plaza_avatar_id id, uint32_t slot) {
-    const plaza_profile *profile = profile_of(client, id);
-    return profile && slot < PLAZA_OUTFIT_SLOTS ? profile->outfit[slot] : NULL;
-}
-
-plaza_status plaza_client_set_playback(plaza_client *client, plaza_avatar_id id, uint32_t playback,
-                                       plaza_error *error) {
-    if (playback > PLAZA_PLAYBACK_LIVE) {
-        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "%u is no playback mode", playback);
-    }
-    if (id == 0) {
-        client->config.playback = playback;
-        return PLAZA_OK;
-    }
-    plaza_remote_avatar *remote = plaza_remote_avatars_find(&client->remotes, id);
-    if (!remote) return PLAZA_FAIL(error, PLAZA_ERR_STALE_ID, "avatar %llu is not in view", (unsigned long long)id);
-    remote->has_own_mode = true;
-    remote->mode = playback;
-    return PLAZA_OK;
-}
-
-plaza_status plaza_client_drive(const plaza_client *client, plaza_secondary *secondary, plaza_rig *rig, uint32_t flags,
-                                plaza_error *error) {
-    if (flags & ~(uint32_t)PLAZA_DRIVE_FEEL_PLATFORMS) {
-        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "0x%x holds a flag that is unknown", flags);
-    }
-    plaza_avatar own = {.id = client->session.params.avatar, .flags = client->placed ? PLAZA_AVATAR_JUMPED : 0};
-    plaza_client_get_pose(client, &own.pose);
-    const plaza_driver driver = {secondary, rig, flags, &client->session, &client->remotes, &own};
-    return plaza_drive(&driver, error);
 }

@@ -32,6 +32,18 @@ void plaza_curve_merge(plaza_path *curve, const plaza_path *record) {
     curve->count = kept + record->count;
 }
 
+void plaza_curve_merge_late(plaza_path *curve, const plaza_path *record) {
+    int64_t end_ms = record->samples[record->count - 1].time_ms;
+    uint32_t kept = curve->count;
+    while (kept > 0 && curve->samples[kept - 1].time_ms > end_ms) kept--;
+    plaza_path later;
+    later.count = curve->count - kept;
+    memcpy(later.samples, curve->samples + kept, later.count * sizeof *later.samples);
+    curve->count = kept;
+    plaza_curve_merge(curve, record);
+    if (later.count) plaza_curve_merge(curve, &later);
+}
+
 static float seconds_between(const plaza_sample *a, const plaza_sample *b) {
     return (float)(b->time_ms - a->time_ms) * 1e-3F;
 }

@@ -15,6 +15,9 @@ typedef struct plaza_curve_point {
 /* Adds a snapshot's record to the curve. The record replaces all samples from its own start on. */
 void plaza_curve_merge(plaza_path *curve, const plaza_path *record);
 
+/* For a record that a newer one has overtaken. It replaces only the samples within its own time. */
+void plaza_curve_merge_late(plaza_path *curve, const plaza_path *record);
+
 /* The curve must have a sample. Past its end, the avatar keeps its velocity for `horizon_us` and then eases to rest,
  * sliding along any solid in its way. */
 plaza_curve_point plaza_curve_at(const plaza_path *curve, const plaza_codec *codec, const plaza_park *park,

@@ -1,5 +1,7 @@
 #include "client-sdk/core/playback.h"
 
+#include "protocol/messages.h"
+
 enum {
     BRIEF_US = 250000, /* How long a prediction runs beyond what the network's delay explains. */
     /* An older sample means that the avatar's connection is down, which no delay should wait for. */
@@ -10,6 +12,7 @@ enum {
     LONGEST_BLOCK_US = 1000000,
 };
 #define DELAY_SLEW 0.07F /* With the clock's own slew, the shown time advances at 0.91 to 1.09 times real time. */
+#define TIER_SLEW (PLAZA_TIER_SLEW_PERCENT / 100.0F)
 #define AGE_DECAY 0.04F
 #define BLEND_SECONDS 0.06F
 #define DRAWN_SPEED 14.0F /* Motion and blending together stay below this, unless motion alone nearly reaches it. */
@@ -21,13 +24,34 @@ static const plaza_sample *last_sample(const plaza_playback *playback) {
     return &playback->curve.samples[playback->curve.count - 1];
 }
 
-void plaza_playback_add(plaza_playback *playback, const plaza_path *record, int64_t snapshot_us) {
-    plaza_curve_merge(&playback->curve, record);
+static void note_wait(plaza_playback *playback, const plaza_path *record, int64_t awaited_us) {
+    if (playback->tier != PLAZA_AVATAR_CLOSE || playback->curve.count == 0) return;
+    const plaza_sample *last = last_sample(playback);
+    int64_t starved_us = awaited_us - last->time_ms * 1000 - AGE_LENIENCE_US;
+    if (last->resting || record->samples[record->count - 1].time_ms <= last->time_ms || starved_us >= OLDEST_AGE_US) {
+        return;
+    }
+    playback->starved_us = PLAZA_MAX(playback->starved_us, starved_us);
+}
+
+void plaza_playback_add(plaza_playback *playback, const plaza_path *record, int64_t sent_us, int64_t awaited_us) {
     playback->changed = true;
-    int64_t age_us = snapshot_us - last_sample(playback)->time_ms * 1000 - AGE_LENIENCE_US;
+    if (playback->curve.count && sent_us < playback->sent_us) {
+        plaza_curve_merge_late(&playback->curve, record);
+        return;
+    }
+    playback->sent_us = sent_us;
+    note_wait(playback, record, awaited_us);
+    plaza_curve_merge(&playback->curve, record);
+    int64_t age_us = sent_us - last_sample(playback)->time_ms * 1000 - AGE_LENIENCE_US;
     if (!last_sample(playback)->resting && age_us < OLDEST_AGE_US) {
         playback->age_us = PLAZA_MAX(playback->age_us, age_us);
     }
+}
+
+void plaza_playback_set_tier(plaza_playback *playback, uint32_t tier) {
+    playback->changes_tier |= tier != playback->tier;
+    playback->tier = tier;
 }
 
 static plaza_curve_point point_at(const plaza_playback *playback, const plaza_playback_frame *frame) {
@@ -69,7 +93,7 @@ static void absorb_change(plaza_playback *playback, const plaza_playback_frame *
 static float motion_of(const plaza_curve_point *point, const plaza_park *park) {
     plaza_speeds carried =
         point->pose.platform ? park->platforms[point->pose.platform - 1].top_speeds : (plaza_speeds){0};
-    return vec3_length(point->velocity) * (1 + DELAY_SLEW) + carried.level + carried.vertical;
+    return vec3_length(point->velocity) * (1 + TIER_SLEW) + carried.level + carried.vertical;
 }
 
 static void blend_error_away(plaza_playback *playback, const plaza_park *park, float seconds) {
@@ -102,20 +126,32 @@ static void steady_guess(plaza_playback *playback, const plaza_playback_frame *f
     if (blocked && vec3_length(playback->error) > LONGEST_SNAP_GLIDE) playback->blocked_us += frame->elapsed_us;
 }
 
+/* How far behind the present this avatar's samples can be counted on. */
+static int64_t delay_needed_us(plaza_playback *playback, const plaza_playback_frame *frame) {
+    int64_t decay_us = (int64_t)((float)frame->elapsed_us * AGE_DECAY);
+    playback->age_us -= PLAZA_MIN(playback->age_us, decay_us);
+    playback->starved_us -= PLAZA_MIN(playback->starved_us, decay_us);
+    int64_t usual_us = frame->network_delay_us + PLAZA_MAX(playback->age_us, frame->usual_age_us);
+    if (playback->tier != PLAZA_AVATAR_CLOSE) return usual_us;
+    return PLAZA_MIN(PLAZA_MAX(playback->starved_us, frame->close_delay_us), usual_us);
+}
+
 /* Sets the delay and the horizon for this frame, and absorbs whatever they and new data change. */
 static void retime(plaza_playback *playback, const plaza_playback_frame *frame, uint32_t mode) {
-    playback->age_us -= PLAZA_MIN(playback->age_us, (int64_t)((float)frame->elapsed_us * AGE_DECAY));
-    int64_t behind_us = frame->network_delay_us + PLAZA_MAX(playback->age_us, frame->usual_age_us);
-    int64_t wanted_us = mode == PLAZA_PLAYBACK_LIVE ? 0 : behind_us;
+    int64_t behind_us = delay_needed_us(playback, frame);
+    int64_t wanted_us =
+        playback->tier == PLAZA_AVATAR_PERFORMER ? PLAZA_MAX(behind_us, frame->stage_delay_us) : behind_us;
+    if (mode == PLAZA_PLAYBACK_LIVE) wanted_us = 0;
     bool restart = !playback->shown || frame->snap || mode != playback->mode;
-    int64_t slew_us = (int64_t)((float)frame->elapsed_us * DELAY_SLEW);
+    int64_t slew_us = (int64_t)((float)frame->elapsed_us * (playback->changes_tier ? TIER_SLEW : DELAY_SLEW));
     int64_t change_us = wanted_us - playback->delay_us;
     playback->delay_us += restart ? change_us : plaza_clamp(change_us, -slew_us, slew_us);
+    playback->changes_tier &= playback->delay_us != wanted_us;
     playback->mode = mode;
     if (!restart && !playback->changed) return;
 
     if (restart) playback->shown_us = frame->server_us - frame->elapsed_us - playback->delay_us;
-    playback->horizon_us = behind_us - wanted_us + BRIEF_US;
+    playback->horizon_us = PLAZA_MAX(behind_us - wanted_us, 0) + BRIEF_US;
     playback->changed = false;
     if (playback->shown) absorb_change(playback, frame);
 }
@@ -154,7 +190,8 @@ void plaza_playback_advance(plaza_playback *playback, const plaza_playback_frame
     avatar->pose.position = vec3_add(point->pose.position, playback->error);
     avatar->pose.yaw = plaza_wrap_angle(point->pose.yaw + playback->yaw_error);
     avatar->velocity = point->velocity;
-    avatar->flags = (jumped ? PLAZA_AVATAR_JUMPED : 0U) | (point->predicted ? PLAZA_AVATAR_PREDICTED : 0U);
+    avatar->flags = (jumped ? PLAZA_AVATAR_JUMPED : 0U) | (point->predicted ? PLAZA_AVATAR_PREDICTED : 0U) |
+                    playback->tier | (last_sample(playback)->coarse ? PLAZA_AVATAR_COARSE : 0U);
 }
 
 bool plaza_playback_has_ended(const plaza_playback *playback) {

@@ -14,7 +14,9 @@ typedef struct plaza_playback_frame {
     int64_t network_delay_us; /* The delay that this viewer's connection needs. */
     /* The age of an avatar's newest sample when a snapshot leaves, if its connection is like this one. */
     int64_t usual_age_us;
-    bool snap; /* The viewer has been away: jump to the present, and do not glide. */
+    int64_t close_delay_us; /* The least for a close avatar. */
+    int64_t stage_delay_us; /* The least for a performer. */
+    bool snap;              /* The viewer has been away: jump to the present, and do not glide. */
 } plaza_playback_frame;
 
 /* A zeroed playback has no samples and is not shown. */
@@ -22,7 +24,11 @@ typedef struct plaza_playback {
     plaza_path curve;
     bool shown, changed;
     uint32_t mode;
-    int64_t age_us; /* The recent peak age of this avatar's newest sample. */
+    uint32_t tier;      /* PLAZA_AVATAR_CLOSE, PLAZA_AVATAR_PERFORMER or 0. */
+    bool changes_tier;  /* The delay has yet to reach that of the tier. */
+    int64_t sent_us;    /* When the newest record was sent. */
+    int64_t starved_us; /* While it is close: the recent peak age of its newest sample, just before the next came. */
+    int64_t age_us;     /* The recent peak age of this avatar's newest sample. */
     int64_t delay_us, horizon_us, shown_us;
     int64_t drawn_us;        /* The server's time at the last update. */
     plaza_curve_point point; /* On the curve at shown_us, with its platform where it was at drawn_us. */
@@ -31,7 +37,10 @@ typedef struct plaza_playback {
     int64_t blocked_us; /* How long a solid has kept `error` from shrinking. */
 } plaza_playback;
 
-void plaza_playback_add(plaza_playback *playback, const plaza_path *record, int64_t snapshot_us);
+/* `awaited_us` is the time of the last update that went without the record. Times are on the server's clock. */
+void plaza_playback_add(plaza_playback *playback, const plaza_path *record, int64_t sent_us, int64_t awaited_us);
+
+void plaza_playback_set_tier(plaza_playback *playback, uint32_t tier);
 
 /* Fills all of `avatar` but its id. The avatar is not shown while its curve lies wholly after the time to show. */
 void plaza_playback_advance(plaza_playback *playback, const plaza_playback_frame *frame, uint32_t mode,

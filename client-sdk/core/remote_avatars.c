@@ -4,7 +4,10 @@
 
 #include "sim/base/alloc.h"
 
-enum { SNAP_US = 1000000 }; /* After a suspension, long enough for fresh data to arrive. */
+enum {
+    SNAP_US = 1000000,         /* After a suspension, long enough for fresh data to arrive. */
+    STALE_MOTION_US = 1000000, /* A Motion that is this far behind the snapshots may name a slot's last holder. */
+};
 
 bool plaza_remote_avatars_init(plaza_remote_avatars *remotes, const plaza_allocator *allocator,
                                const plaza_client_session_params *params, plaza_events *events) {
@@ -13,7 +16,7 @@ bool plaza_remote_avatars_init(plaza_remote_avatars *remotes, const plaza_alloca
                                       .slot_mask = (1U << params->slot_bits) - 1,
                                       .capacity =
                                           /* A departed avatar stays until its curve has been played. */
-                                      2 * params->most_visible + 64,
+                                      2 * params->most_visible + 128,
                                       .snap_until_us = INT64_MIN};
     remotes->memory = plaza_alloc(allocator, remotes->capacity, sizeof *remotes->memory);
     remotes->list = plaza_alloc(allocator, remotes->capacity, sizeof(void *));
@@ -116,19 +119,65 @@ static void add_string(plaza_remote_avatars *remotes, const Plaza__InternedStrin
     }
 }
 
-bool plaza_remote_avatars_apply(plaza_remote_avatars *remotes, const plaza_client_session *session,
-                                const Plaza__Snapshot *part) {
-    take_arrivals(remotes, part, session->now_us);
-    for (plaza_bit_reader reader = bits_reader(part->poses.data, part->poses.len); !bits_at_end(&reader);) {
+static bool add_records(const plaza_remote_avatars *remotes, const plaza_client_session *session,
+                        ProtobufCBinaryData poses, int64_t sent_us) {
+    int64_t awaited_us = plaza_client_session_server_us(session) - session->elapsed_us;
+    for (plaza_bit_reader reader = bits_reader(poses.data, poses.len); !bits_at_end(&reader);) {
         uint32_t slot;
         plaza_path record;
-        if (!plaza_read_record(&session->codec, &reader, session->snapshot_us / 1000, &slot, &record)) return false;
+        if (!plaza_read_record(&session->codec, &reader, sent_us / 1000, &slot, &record)) return false;
         for (uint32_t i = 0; i < record.count; i++) {
             if (record.samples[i].platform > session->park->info.platform_count) return false;
         }
         plaza_remote_avatar *remote = in_slot(remotes, slot);
-        if (remote) plaza_playback_add(&remote->playback, &record, session->snapshot_us);
+        if (remote) plaza_playback_add(&remote->playback, &record, sent_us, awaited_us);
     }
+    return true;
+}
+
+bool plaza_remote_avatars_apply_motion(plaza_remote_avatars *remotes, const plaza_client_session *session,
+                                       const Plaza__Motion *motion) {
+    int64_t sent_us = plaza_client_session_sent_us(session, motion->time_us);
+    if (sent_us < session->snapshot_us - STALE_MOTION_US) return true;
+    for (plaza_bit_reader reader = bits_reader(motion->tracking.data, motion->tracking.len); !bits_at_end(&reader);) {
+        plaza_remote_avatar *remote = in_slot(remotes, bits_read(&reader, 8 * PLAZA_TRACKED_SLOT_SIZE));
+        plaza_tracked_sample sample;
+        if (!plaza_read_tracked(&reader, sent_us / 1000, &sample)) return false;
+        if (remote) plaza_tracked_curve_add(&remote->tracked, &sample);
+    }
+    return add_records(remotes, session, motion->poses, sent_us);
+}
+
+static bool is_among(const uint32_t *slots, size_t count, uint32_t slot) {
+    for (size_t i = 0; i < count; i++) {
+        if (slots[i] == slot) return true;
+    }
+    return false;
+}
+
+/* Only the first part has the tiers, and an arrival in a later part may be a performer's. */
+static bool take_tiers(plaza_remote_avatars *remotes, const Plaza__Snapshot *part) {
+    if (part->n_performers > PLAZA_MAX_PERFORMERS) return false;
+    if (part->part == 0) {
+        remotes->performer_count = (uint32_t)part->n_performers;
+        for (size_t i = 0; i < part->n_performers; i++) remotes->performers[i] = part->performers[i];
+    }
+    for (uint32_t place = 0; (part->part == 0 || part->n_arrivals) && place < remotes->count; place++) {
+        plaza_remote_avatar *remote = remotes->list[place];
+        bool is_close = part->part == 0 ? is_among(part->close, part->n_close, remote->slot)
+                                        : remote->playback.tier == PLAZA_AVATAR_CLOSE;
+        remote->is_performer = is_among(remotes->performers, remotes->performer_count, remote->slot);
+        plaza_playback_set_tier(&remote->playback, is_close               ? PLAZA_AVATAR_CLOSE
+                                                   : remote->is_performer ? PLAZA_AVATAR_PERFORMER
+                                                                          : 0);
+    }
+    return true;
+}
+
+bool plaza_remote_avatars_apply(plaza_remote_avatars *remotes, const plaza_client_session *session,
+                                const Plaza__Snapshot *part) {
+    take_arrivals(remotes, part, session->now_us);
+    if (!add_records(remotes, session, part->poses, session->snapshot_us) || !take_tiers(remotes, part)) return false;
     for (size_t i = 0; i < part->n_departures; i++) {
         plaza_remote_avatar *remote = in_slot(remotes, part->departures[i]);
         if (remote) remote->departed = true;
@@ -171,6 +220,7 @@ void plaza_remote_avatars_look_up(plaza_remote_avatars *remotes, plaza_client_se
 
 static void report_appearance(const plaza_remote_avatars *remotes, plaza_remote_avatar *remote, int64_t now_us) {
     plaza_appearance *appearance = &remote->appearance;
+    if (remote->is_performer) remote->avatar.flags |= PLAZA_AVATAR_PERFORMER;
     if (appearance->is_npc) remote->avatar.flags |= PLAZA_AVATAR_NPC;
     if (appearance->new_looks && plaza_appearance_is_complete(appearance)) {
         remote->profile_reported = true;
@@ -207,6 +257,9 @@ void plaza_remote_avatars_advance(plaza_remote_avatars *remotes, const plaza_cli
                                   .elapsed_us = session->elapsed_us,
                                   .network_delay_us = session->receiver.delay_us,
                                   .usual_age_us = plaza_client_session_usual_age_us(session),
+                                  .close_delay_us = (int64_t)session->sampler.interval_ms * 1000 +
+                                                    session->clock.round_trip_us + PLAZA_TICK_US,
+                                  .stage_delay_us = plaza_client_session_stage_delay_us(session),
                                   .snap = session->now_us < remotes->snap_until_us};
     for (uint32_t place = remotes->count; place > 0; place--) {
         if (!advance_remote(remotes, remotes->list[place - 1], &frame, mode)) {

@@ -6,11 +6,12 @@
 #include "client-sdk/core/playback.h"
 #include "client-sdk/core/profiles.h"
 #include "client-sdk/core/reach.h"
+#include "client-sdk/core/tracked_curve.h"
 
 typedef struct plaza_remote_avatar {
     plaza_avatar avatar; /* Valid while playback.shown. */
     uint32_t slot;
-    bool departed;
+    bool departed, is_performer;
     bool profile_reported; /* The host has been told of its profile. */
     bool has_own_mode;
     uint32_t mode;
@@ -19,6 +20,7 @@ typedef struct plaza_remote_avatar {
     plaza_action_player action_player;
     plaza_playback playback;
     plaza_appearance appearance;
+    plaza_tracked_curve tracked;
 } plaza_remote_avatar;
 
 typedef struct plaza_remote_avatars {
@@ -31,6 +33,7 @@ typedef struct plaza_remote_avatars {
     uint16_t *index_of_slot;    /* For each slot, one more than its avatar's index in `memory`, or 0. */
     plaza_profile_cache *cache;
     int64_t snap_until_us;
+    uint32_t performer_count, performers[PLAZA_MAX_PERFORMERS]; /* Slots. */
 } plaza_remote_avatars;
 
 /* Returns false when out of memory. Either way, plaza_remote_avatars_release must follow. */
@@ -40,7 +43,9 @@ bool plaza_remote_avatars_init(plaza_remote_avatars *remotes, const plaza_alloca
 /* Reports every avatar as having left, and zeroes the struct. A zeroed one is empty, and may be released again. */
 void plaza_remote_avatars_release(plaza_remote_avatars *remotes, int64_t now_us);
 
-/* Returns false if the part is malformed. */
+/* These two return false if the message is malformed. */
+bool plaza_remote_avatars_apply_motion(plaza_remote_avatars *remotes, const plaza_client_session *session,
+                                       const Plaza__Motion *motion);
 bool plaza_remote_avatars_apply(plaza_remote_avatars *remotes, const plaza_client_session *session,
                                 const Plaza__Snapshot *part);
 

@@ -23,6 +23,7 @@ enum {
     CROWDED_PING_INTERVAL_US = 4000000,
     QUEUED_US = 250000, /* A trip that is this much slower than usual may have waited behind the Pings themselves. */
     KEEP_ALIVE_US = 1000000,
+    TRACKING_END_REPEATS = 3,
     LATE_READ_US = 250000, /* After so long between updates, nobody knows when a message arrived. */
     SUSPENSION_US = 1000000,
     SILENCE_SLACK_US =
@@ -83,6 +84,10 @@ plaza_client_info plaza_client_session_info(const plaza_client_session *session)
         .interrupted = session->reconnect.interrupted,
         .queue_position = session->reconnect.queue_position,
         .room = session->params.room,
+        .park_time_us = session->state >= PLAZA_CLIENT_READY
+                            ? plaza_client_session_server_us(session) + session->params.epoch_us
+                            : 0,
+        .stage_delay_ms = (uint32_t)(plaza_client_session_stage_delay_us(session) / 1000),
         .max_visible = session->params.max_visible,
         .view_radius = session->params.view_radius,
         .upload_interval_ms = session->params.upload_interval_ms,
@@ -93,8 +98,18 @@ plaza_client_info plaza_client_session_info(const plaza_client_session *session)
 
 /* ---- Uploads */
 
+/* The end of tracking is sent as a few poses without parts. */
+static size_t write_tracking(plaza_client_session *session, uint8_t out[PLAZA_TRACKED_MAX_SIZE]) {
+    if (session->state != PLAZA_CLIENT_INSIDE || (!session->tracking && !session->tracking_repeats)) return 0;
+    session->tracking_repeats = session->tracking ? TRACKING_END_REPEATS : session->tracking_repeats - 1;
+    plaza_tracked_sample sample =
+        plaza_tracking_pack(session->tracking ? session->tracking : &(plaza_tracking){0},
+                            session->park->info.avatar_height, plaza_client_session_server_us(session) / 1000);
+    return plaza_write_tracked(&sample, out);
+}
+
 static void send_upload(plaza_client_session *session, bool leaving) {
-    uint8_t path[PLAZA_PATH_MAX_SIZE];
+    uint8_t path[PLAZA_PATH_MAX_SIZE], tracking[PLAZA_TRACKED_MAX_SIZE];
     const plaza_path *samples = &session->sampler.unacknowledged;
     Plaza__Upload upload = PLAZA__UPLOAD__INIT;
     upload.sequence = ++session->upload;
@@ -112,6 +127,8 @@ static void send_upload(plaza_client_session *session, bool leaving) {
     upload.n_want_strings = session->lookups.string_count;
     upload.lacks_names = session->lookups.lacks_names;
     upload.stalled_ms = session->stalled_ms;
+    upload.tracking = (ProtobufCBinaryData){write_tracking(session, tracking), tracking};
+    upload.wants_crowd = session->wants_crowd;
     session->lookups.profile_count = session->lookups.string_count = session->stalled_ms = 0;
     session->lookups.lacks_names = false;
     session->uploads[session->upload % PLAZA_REMEMBERED_UPLOADS] =
@@ -133,7 +150,12 @@ static bool upload_is_due(const plaza_client_session *session) {
     int64_t waited_us = session->now_us - session->uploads[session->upload % PLAZA_REMEMBERED_UPLOADS].local_us;
     if (waited_us >= KEEP_ALIVE_US) return true;
     /* While the avatar moves, anything else rides with its next samples. */
-    if (!session->sampler.last.resting || waited_us < session->sampler.interval_ms * 1000) return false;
+    if (!session->sampler.last.resting) return false;
+    /* A tracked pose leaves in the frame that is nearest to its time. */
+    if ((session->tracking || session->tracking_repeats) &&
+        waited_us + session->elapsed_us / 2 >= session->sampler.interval_ms * 1000)
+        return true;
+    if (waited_us < session->sampler.interval_ms * 1000) return false;
     return overdue || session->sampler.unacknowledged.count ||
            session->acknowledged_snapshot != session->receiver.whole;
 }
@@ -264,12 +286,18 @@ static bool within(int64_t value, int64_t low, int64_t high) {
     return value >= low && value <= high;
 }
 
+static void set_upload_interval(plaza_client_session *session) {
+    uint32_t usual_ms = session->params.upload_interval_ms, close_ms = session->close_interval_ms;
+    session->sampler.interval_ms = close_ms ? PLAZA_MIN(close_ms, usual_ms) : usual_ms;
+}
+
 static bool on_rates(plaza_client_session *session, const Plaza__Rates *rates) {
     if (!rates || !within(rates->upload_interval_ms, 1, 10000) || !within(rates->snapshot_interval_ms, 1, 10000) ||
         !within(rates->max_visible, 1, session->params.most_visible)) {
         return reject(session, "Rates that make no sense");
     }
-    session->sampler.interval_ms = session->params.upload_interval_ms = rates->upload_interval_ms;
+    session->params.upload_interval_ms = rates->upload_interval_ms;
+    set_upload_interval(session);
     session->params.snapshot_interval_ms = rates->snapshot_interval_ms;
     session->params.max_visible = rates->max_visible;
     plaza_snapshot_receiver_retime(&session->receiver, (int64_t)rates->snapshot_interval_ms * 1000);
@@ -294,6 +322,7 @@ static bool on_welcome(plaza_client_session *session, const Plaza__Welcome *welc
     if (!within(welcome->slot_bits, 1, PLAZA_MAX_SLOT_BITS) || !within(welcome->path_step_ms, 1, 10000) ||
         !within(welcome->max_visible, 1, PLAZA_MAX_VISIBLE) || !vec3_is_finite(spawn.position) ||
         !isfinite(spawn.yaw) || !within(welcome->content_size, 1, PLAZA_MAX_CONTENT) ||
+        !within(welcome->epoch_us, -PLAZA_MAX_TIME_US, PLAZA_MAX_TIME_US) ||
         !within(welcome->park_size, 1, welcome->content_size) ||
         !within(welcome->chunk_size, 256, PLAZA_MAX_SERVER_MESSAGE) ||
         !plaza_reconnect_on_welcome(&session->reconnect, welcome)) {
@@ -319,7 +348,8 @@ static bool on_welcome(plaza_client_session *session, const Plaza__Welcome *welc
                                                     .park_revision = welcome->park_revision,
                                                     .spawn = spawn,
                                                     .room = welcome->room,
-                                                    .arrival = (int32_t)welcome->arrival};
+                                                    .arrival = (int32_t)welcome->arrival,
+                                                    .epoch_us = welcome->epoch_us};
     return on_rates(session, welcome->rates);
 }
 
@@ -390,12 +420,14 @@ static void on_acknowledgement(plaza_client_session *session, const Plaza__Snaps
 static bool on_snapshot(plaza_client_session *session, const Plaza__Snapshot *part) {
     if (session->state != PLAZA_CLIENT_INSIDE) return false;
     int64_t now_us = plaza_client_session_server_us(session),
-            sent_us = plaza_restore_time(part->time_us, 32, now_us + INT32_MAX);
+            sent_us = plaza_client_session_sent_us(session, part->time_us);
     if (!plaza_snapshot_receiver_accept(&session->receiver, part, sent_us, now_us, is_timely(session))) return false;
     session->snapshot_us = sent_us;
     if (part->part == 0) {
         if (is_timely(session)) plaza_clock_came_down(&session->clock, sent_us, session->now_us);
         on_acknowledgement(session, part);
+        session->close_interval_ms = part->close_interval_ms;
+        set_upload_interval(session);
     }
     session->lookups_due |= session->receiver.whole == part->sequence;
     return true;
@@ -442,6 +474,8 @@ static bool dispatch(plaza_client_session *session, const Plaza__ServerMessage *
     }
     switch (message->kind_case) {
     case PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT: return on_snapshot(session, message->snapshot);
+    case PLAZA__SERVER_MESSAGE__KIND_MOTION:
+    case PLAZA__SERVER_MESSAGE__KIND_CROWD_MAP: return session->state == PLAZA_CLIENT_INSIDE;
     case PLAZA__SERVER_MESSAGE__KIND_PONG: return on_pong(session, message->pong);
     case PLAZA__SERVER_MESSAGE__KIND_WELCOME: return reject(session, "a second Welcome");
     case PLAZA__SERVER_MESSAGE__KIND_REPLY:

@@ -16,6 +16,7 @@
 #include "client-sdk/core/reconnect.h"
 #include "client-sdk/core/sampler.h"
 #include "client-sdk/core/snapshot_receiver.h"
+#include "protocol/tracking.h"
 
 enum { PLAZA_REMEMBERED_UPLOADS = 64, PLAZA_LEAVE_TIMEOUT_US = 3000000, PLAZA_ASK_PATIENCE_US = 10000000 };
 
@@ -30,6 +31,7 @@ typedef struct plaza_client_session_params {
     plaza_pose spawn;
     uint64_t room;
     int32_t arrival; /* PLAZA_RESTART_*. */
+    int64_t epoch_us;
 } plaza_client_session_params;
 
 /* Profiles and strings to ask for in the next upload. A lookup is repeated if it is still unanswered once the server
@@ -67,7 +69,11 @@ typedef struct plaza_client_session {
     uint32_t epoch;
     plaza_sampler sampler;
     bool has_samples, said_overdue;
-    uint32_t stalled_ms; /* For the next upload. */
+    uint32_t close_interval_ms;     /* As in the last snapshot. */
+    bool wants_crowd;               /* The caller sets this and `tracking`. */
+    const plaza_tracking *tracking; /* What to upload, or NULL. */
+    uint32_t tracking_repeats;      /* How many more uploads say that tracking has ended. */
+    uint32_t stalled_ms;            /* For the next upload. */
     uint32_t upload, acknowledged_upload, acknowledged_snapshot, acknowledged_heard;
     struct plaza_sent_upload {
         int64_t local_us, through_ms;
@@ -128,6 +134,16 @@ static inline int64_t plaza_client_session_usual_age_us(const plaza_client_sessi
 
 static inline int64_t plaza_client_session_server_us(const plaza_client_session *session) {
     return session->now_us + session->clock.offset_us;
+}
+
+/* The same for every client. It allows for a mobile link at both ends, with a lost snapshot. */
+static inline int64_t plaza_client_session_stage_delay_us(const plaza_client_session *session) {
+    return ((int64_t)session->params.snapshot_interval_ms + session->params.upload_interval_ms + 400) * 1000;
+}
+
+/* Restores a time of which a message has the low 32 bits. */
+static inline int64_t plaza_client_session_sent_us(const plaza_client_session *session, uint32_t time_us) {
+    return plaza_restore_time(time_us, 32, plaza_client_session_server_us(session) + INT32_MAX);
 }
 
 /* Where the server has just put the avatar. */

@@ -4,6 +4,7 @@
 
 #include <plaza/triggers.h>
 
+#include "client-sdk/core/far_crowd.h"
 #include "client-sdk/core/global_state.h"
 #include "client-sdk/core/local_avatar.h"
 #include "client-sdk/core/park_loader.h"
@@ -28,11 +29,16 @@ struct plaza_client {
     plaza_action_player action_player;
     float drawn_yaw; /* The own avatar's yaw while an action turns it. */
     plaza_client_session session;
+    plaza_tracking tracking;
     plaza_remote_avatars remotes;
+    plaza_client_far_crowd far_crowd;
     plaza_client_global_state global;
     plaza_client_requests requests;
     plaza_events events;
 };
+
+/* Whether the host may put its avatar there. */
+plaza_status plaza_client_check_pose(const plaza_client *client, const plaza_pose *pose, plaza_error *error);
 
 /* Plays everyone's actions and finds what is in reach, once the avatars have been advanced. */
 void plaza_scene_advance(plaza_client *client);

@@ -115,7 +115,7 @@ plaza_status plaza_floor_measure(const plaza_floor_config *config, plaza_floor_r
     plaza_status status = self.hosts && self.seals ? plaza_secure_start(error) : PLAZA_OUT_OF_MEMORY(error);
     if (status == PLAZA_OK) status = plaza_child_start(&child, plaza_floor_serve, &server_config, error);
     if (status == PLAZA_OK) {
-        plaza_child_set_affinity(&child);
+        plaza_child_set_affinity(&child, 1);
         status = measure(&self, &child, result, error);
     }
     plaza_child_stop(&child);

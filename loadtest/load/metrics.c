@@ -94,6 +94,10 @@ static void report_motion(const plaza_load_metrics *metrics) {
     report->named_percent = 100 * plaza_ratio_value(score->named);
     report->named_in_1s_percent = 100 * plaza_ratio_value(score->named_in_time);
     report->live_error_cm_mean = plaza_ratio_value(score->live_error_cm);
+    report->near_kept_percent = 100 * plaza_ratio_value(score->kept);
+    report->performer_seen_percent = 100 * plaza_ratio_value(score->performer_seen);
+    report->far_crowd_error_percent = 100 * plaza_ratio_value(score->crowd_error);
+    report->far_crowd_bytes_per_s = plaza_ratio_value(score->crowd_bytes);
     report->pops = (double)score->pops;
     report->late_frames_percent = 100 * (double)score->late_frames / (double)score->frames;
     if (!report->is_virtual) report->update_us_mean = plaza_ratio_value(score->update_us);
@@ -103,6 +107,7 @@ static void report_motion(const plaza_load_metrics *metrics) {
     plaza_report_take_percentiles(report);
     report->path_error_cm_mean = plaza_histogram_mean(&score->error_cm);
     report->delay_ms_mean = plaza_ratio_value(score->delay_ms);
+    report->close_delay_ms_mean = plaza_ratio_value(score->close_delay_ms);
     report->stalled_percent = 100 * plaza_ratio_value(score->stalled);
 }
 

@@ -1,8 +1,14 @@
 #include "loadtest/load/observer.h"
 
+#include "client-sdk/core/state.h"
+#include "loadtest/load/crowd_score.h"
 #include "server/base/ticker.h"
+#include "server/replication/packer.h"
 
-enum { MAX_DRAWN = 4 * PLAZA_MAX_VISIBLE };
+enum {
+    MAX_DRAWN = 4 * PLAZA_MAX_VISIBLE,
+    CROWD_SCORING_US = 370000, /* It does not lock with the maps, so every age of a map is judged. */
+};
 
 static plaza_status connect_client(plaza_observer *observer, const plaza_population *population,
                                    const plaza_profile *profile, const plaza_target *target, plaza_error *error) {
@@ -18,6 +24,8 @@ static plaza_status connect_client(plaza_observer *observer, const plaza_populat
     plaza_status status = plaza_client_create(&config, NULL, &observer->client, error);
     if (status != PLAZA_OK) return status;
     status = plaza_client_set_profile(observer->client, profile->name, outfit, PLAZA_PERSON_OUTFIT_SLOTS, error);
+    uint32_t figures = population->plan->far_crowd ? PLAZA_MIN(2 * population->capacity, PLAZA_FIGURES_MAX) : 0;
+    if (status == PLAZA_OK) status = plaza_client_set_far_crowd(observer->client, figures, error);
     if (status == PLAZA_OK) status = plaza_target_mint(target, observer->person->serial, ticket, error);
     if (status == PLAZA_OK) status = plaza_client_set_ticket(observer->client, ticket, error);
     if (status == PLAZA_OK) status = plaza_target_dial(target, &transport, error);
@@ -120,6 +128,19 @@ static void poll_events(plaza_observer *observer, plaza_population *population, 
     }
 }
 
+static void score_crowd(plaza_observer *observer, plaza_population *population, plaza_score *score,
+                        const plaza_drawing *drawing) {
+    const plaza_client_far_crowd *crowd = &observer->client->far_crowd; /* No host needs its count of bytes. */
+    uint64_t bytes = crowd->received_bytes + crowd->received_maps * PLAZA_DATAGRAM_OVERHEAD;
+    if (observer->crowd_scored_us) {
+        score->crowd_bytes.part += (double)(bytes - observer->crowd_bytes);
+        score->crowd_bytes.whole += plaza_seconds(drawing->now_us - observer->crowd_scored_us);
+    }
+    observer->crowd_bytes = bytes;
+    observer->crowd_scored_us = drawing->now_us;
+    if (!plaza_score_crowd(score, population, drawing)) (void)PLAZA_OUT_OF_MEMORY(&population->fatal);
+}
+
 void plaza_observer_step(plaza_observer *observer, plaza_population *population, plaza_score *score, int64_t now_us) {
     if (!observer->client || now_us < observer->next_frame_us) return;
     observer->next_frame_us += ((now_us - observer->next_frame_us) / PLAZA_FRAME_US + 1) * PLAZA_FRAME_US;
@@ -140,4 +161,7 @@ void plaza_observer_step(plaza_observer *observer, plaza_population *population,
     plaza_drawing drawing = {observer->client, observer->person,          avatars, PLAZA_MIN(count, MAX_DRAWN),
                              now_us,           observer->server_offset_us};
     plaza_score_frame(score, &observer->scorer, population, &drawing);
+    if (population->plan->far_crowd && now_us - observer->crowd_scored_us >= CROWD_SCORING_US) {
+        score_crowd(observer, population, score, &drawing);
+    }
 }

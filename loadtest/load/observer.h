@@ -11,6 +11,8 @@ typedef struct plaza_observer {
     plaza_person *person;
     plaza_scorer scorer;
     int64_t next_frame_us, posed_us;
+    int64_t crowd_scored_us;
+    uint64_t crowd_bytes; /* As of then. */
     bool ready;
     int64_t server_offset_us;
 } plaza_observer;

@@ -37,18 +37,22 @@ static const plaza_option table[] = {
            .max = 1000),
     OPTION("duration", NUMBER, duration_s, "S", "seconds to measure (default 20, or the trace's length)", .min = 0.1,
            .max = MAX_SECONDS),
-    OPTION("scenario", CHOICE, scenario, "stroll|hotspot|idle|churn|crush|festival|market", .help = "what people do"),
+    OPTION("scenario", CHOICE, scenario, "stroll|hotspot|idle|churn|crush|festival|market|concert",
+           .help = "what people do"),
     OPTION("trace", PATH, trace, "FILE", .help = "replay a CSV of id,t,x,y,z[,yaw] with one observer for each id"),
     OPTION("playback", CHOICE, playback, "faithful|live", .help = "how observers show others"),
+    OPTION("far_crowd", SWITCH, far_crowd, .help = "observers ask for the far crowd, as they do at a concert"),
     OPTION("park", PATH, park, "FILE",
            .help = "the server's park (default: the field, or the festival for its scenarios)"),
-    OPTION("rules", PATH, rules, "FILE",
-           .help = "the server's script (default: none, or the festival's for its scenarios)"),
+    OPTION("rules", PATH, rules, "FILE", .help = "the server's script (default: none, or the scenario's own)"),
     OPTION("store", PATH, store, "FILE|URL",
            .help = "a spawned server's store (default: a file that is removed afterwards)"),
     OPTION("upload_hz", COUNT, upload_hz, "N", "the server's upload rate", .min = 1, .max = PLAZA_MAX_UPLOAD_HZ),
     OPTION("snapshot_hz", COUNT, snapshot_hz, "N", "the server's snapshot rate", .min = 1,
            .max = PLAZA_MAX_SNAPSHOT_HZ),
+    OPTION("near_hz", COUNT, near_hz, "N", "the rate of the server's close tier; 0 turns it off",
+           .max = PLAZA_MAX_NEAR_HZ),
+    OPTION("threads", COUNT, threads, "N", "the server's threads", .min = 1, .max = PLAZA_MAX_THREADS),
     OPTION("max_visible", COUNT, max_visible, "N", "avatars that the server shows each client", .min = 1,
            .max = PLAZA_MAX_VISIBLE),
     OPTION("loss", NUMBER, loss_percent, "PERCENT", "datagrams lost, each way", .max = 100),
@@ -75,7 +79,9 @@ static plaza_options with_defaults(plaza_plan *plan) {
                          .observers = 4,
                          .upload_hz = room.rates.upload_hz,
                          .snapshot_hz = room.rates.snapshot_hz,
+                         .near_hz = room.near_hz,
                          .max_visible = room.rates.max_visible,
+                         .threads = 1,
                          .seed = 1};
     return (plaza_options){.table = table, .count = PLAZA_COUNT(table), .values = plan};
 }
@@ -140,7 +146,10 @@ plaza_status plaza_beside_program(const char *name, plaza_option_text path, plaz
     return PLAZA_OK;
 }
 
-static plaza_status choose_festival(plaza_plan *plan, plaza_error *error) {
+static plaza_status choose_files(plaza_plan *plan, plaza_error *error) {
+    if (plan->scenario == PLAZA_CONCERT && !*plan->rules) {
+        return plaza_beside_program("../share/plaza/parks/concert.lua", plan->rules, error);
+    }
     if (!plaza_plan_has_gameplay(plan)) return PLAZA_OK;
     plaza_status status =
         *plan->park ? PLAZA_OK : plaza_beside_program("../share/plaza/parks/festival.json", plan->park, error);
@@ -184,9 +193,11 @@ plaza_status plaza_plan_read(plaza_plan *plan, int count, char *const *arguments
     }
     plan->configures_server =
         (*plan->park && !*plan->keys) || *plan->rules || *plan->store || plaza_options_given(&options, "upload_hz") ||
-        plaza_options_given(&options, "snapshot_hz") || plaza_options_given(&options, "max_visible");
+        plaza_options_given(&options, "snapshot_hz") || plaza_options_given(&options, "max_visible") ||
+        plaza_options_given(&options, "near_hz") || plaza_options_given(&options, "threads");
+    plan->far_crowd |= plan->scenario == PLAZA_CONCERT;
     status = check_network(plan, error);
-    if (status == PLAZA_OK) status = choose_festival(plan, error);
+    if (status == PLAZA_OK) status = choose_files(plan, error);
     return status == PLAZA_OK && *plan->outage ? read_outage(plan, error) : status;
 }
 

@@ -11,7 +11,8 @@ typedef enum plaza_scenario {
     PLAZA_CHURN,
     PLAZA_CRUSH,
     PLAZA_FESTIVAL,
-    PLAZA_MARKET
+    PLAZA_MARKET,
+    PLAZA_CONCERT
 } plaza_scenario;
 
 typedef struct plaza_plan {
@@ -21,7 +22,8 @@ typedef struct plaza_plan {
     uint32_t clients, observers; /* The observers are among the clients. Traced clients come on top. */
     double duration_s;           /* 0 for the trace's own. */
     uint32_t scenario, playback;
-    uint32_t upload_hz, snapshot_hz, max_visible;
+    uint32_t upload_hz, snapshot_hz, near_hz, max_visible, threads;
+    bool far_crowd;
     double loss_percent, latency_ms, jitter_ms;
     uint32_t bandwidth;
     double outage_start_s, outage_s;

@@ -8,6 +8,9 @@ enum {
 };
 #define HOTSPOT_SIDE 30.0F
 #define CRUSH_SIDE 2.0F
+#define AUDIENCE_PER_M2 2.0F
+#define STAGE_DEPTH 6.0F
+#define STAGE_GAP 2.0F
 
 bool plaza_population_init(plaza_population *population, const plaza_plan *plan, const plaza_trace *trace) {
     *population = (plaza_population){.plan = plan, .trace = trace, .capacity = plan->clients + trace->count};
@@ -65,6 +68,7 @@ plaza_person *plaza_population_add(plaza_population *population, plaza_profile *
         .serial = ++population->serials, .active = true, .entered_us = PLAZA_NEVER, .left_us = PLAZA_NEVER};
     person->route.walk = &population->walks[(person - population->people) * PLAZA_WALK_MEMORY];
     snprintf(person->name, sizeof person->name, "guest%07u", person->serial % 10000000);
+    if (plaza_person_performs(population, person)) snprintf(person->name, sizeof person->name, "performer001");
     dress(population, person, profile);
     population->tally.active++;
     return person;
@@ -89,16 +93,35 @@ static plaza_status check_trace(const plaza_population *population, const plaza_
     return PLAZA_OK;
 }
 
+/* The side of the square in which the scenario gathers people, or 0. */
+static float gathering_side(const plaza_plan *plan) {
+    switch (plan->scenario) {
+    case PLAZA_HOTSPOT: return HOTSPOT_SIDE;
+    case PLAZA_CRUSH: return CRUSH_SIDE;
+    case PLAZA_CONCERT: return sqrtf((float)plan->clients / AUDIENCE_PER_M2) + STAGE_DEPTH + STAGE_GAP;
+    default: return 0;
+    }
+}
+
+/* The stage takes the square's side of least z, and the audience a smaller square before it. */
+static void set_stage(plaza_population *population) {
+    plaza_aabb *audience = &population->area;
+    plaza_vec3 middle = vec3(aabb_center(*audience).x, audience->min.y, audience->min.z + STAGE_DEPTH / 2);
+    population->stage = aabb_around(middle, vec3(fminf(STAGE_DEPTH, aabb_size(*audience).x / 2), 0, STAGE_DEPTH / 2));
+    audience->min = vec3_add(audience->min, vec3((STAGE_DEPTH + STAGE_GAP) / 2, 0, STAGE_DEPTH + STAGE_GAP));
+    audience->max.x -= (STAGE_DEPTH + STAGE_GAP) / 2;
+}
+
 static plaza_status survey(plaza_population *population, const plaza_park *park, plaza_vec3 spawn) {
     population->park = park->info;
     population->area = plaza_whole_ground(park);
-    bool gathers = population->plan->scenario == PLAZA_HOTSPOT || population->plan->scenario == PLAZA_CRUSH;
-    float side = population->plan->scenario == PLAZA_CRUSH ? CRUSH_SIDE : HOTSPOT_SIDE;
-    if (gathers && !plaza_find_open_ground(park, spawn, side, &population->area)) {
+    float side = gathering_side(population->plan);
+    if (side > 0 && !plaza_find_open_ground(park, spawn, side, &population->area)) {
         return PLAZA_FAIL(&population->fatal, PLAZA_ERR_CONFIG,
                           "the scenario needs %g x %g m of open ground, which \"%s\" lacks", side, side,
                           park->info.name);
     }
+    if (population->plan->scenario == PLAZA_CONCERT) set_stage(population);
     return check_trace(population, park, &population->fatal);
 }
 
@@ -122,10 +145,15 @@ bool plaza_population_ready(plaza_population *population, plaza_person *person, 
     if (person->route.traced || person->moving) return true;
 
     bool in_pairs = population->plan->scenario == PLAZA_MARKET;
-    bool stands = in_pairs || (population->plan->scenario == PLAZA_IDLE && person->serial % IDLE_ONE_IN != 1);
+    bool listens = population->plan->scenario == PLAZA_CONCERT;
+    bool stands =
+        in_pairs || ((listens || population->plan->scenario == PLAZA_IDLE) && person->serial % IDLE_ONE_IN != 1);
     plaza_random seeds = {
         ~((uint64_t)population->plan->seed << 32 | (in_pairs ? (person->serial + 1) / 2 : person->serial))};
-    if (plaza_route_walk(&person->route, park, population->area, spawn, stands, plaza_random_next(&seeds), now_us)) {
+    plaza_aabb area = plaza_person_performs(population, person) ? population->stage : population->area;
+    if (plaza_route_walk(&person->route, park, area, spawn, stands, plaza_random_next(&seeds), now_us)) {
+        plaza_vec3 to_stage = vec3_sub(aabb_center(population->stage), person->route.walk->position);
+        if (listens) person->route.walk->yaw = atan2f(to_stage.x, to_stage.z);
         return true;
     }
     plaza_error_set(&population->fatal, PLAZA_ERR_CONFIG, "the park \"%s\" has no free ground to walk on",

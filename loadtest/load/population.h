@@ -69,7 +69,7 @@ typedef struct plaza_population {
     /* These three are as the server described itself, once anyone is ready. */
     plaza_client_info server;
     plaza_park_info park;
-    plaza_aabb area;
+    plaza_aabb area, stage; /* Where people walk, and at a concert where the performer does. */
 } plaza_population;
 
 /* Returns false when out of memory. Either way, plaza_population_release must follow. */
@@ -101,6 +101,10 @@ plaza_status plaza_population_restarted(plaza_population *population, plaza_pers
 void plaza_population_leaving(plaza_population *population, plaza_person *person, int64_t last_pose_us);
 void plaza_population_ended(plaza_population *population, plaza_person *person, const plaza_error *reason,
                             int64_t now_us);
+
+static inline bool plaza_person_performs(const plaza_population *population, const plaza_person *person) {
+    return population->plan->scenario == PLAZA_CONCERT && person->serial == 1;
+}
 
 static inline bool plaza_person_is_present(const plaza_person *person, int64_t time_us) {
     return person->serial && time_us >= person->entered_us && time_us <= person->left_us;

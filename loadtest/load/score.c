@@ -7,6 +7,9 @@
 #include "sim/base/alloc.h"
 
 enum {
+    CLOSE = 4,
+    CLOSE_AFTER_US = 2000000,
+    KEPT_US = 1000000,
     NEAR = 24,
     SURVEYED = NEAR + 12, /* Some of the nearest may leave before the next survey. */
     SURVEY_US = 250000,
@@ -15,10 +18,15 @@ enum {
 };
 #define POP_DISTANCE 0.25F
 #define MOVING_SPEED 0.5F
+#define CLOSE_DISTANCE 3.0F
 
 typedef struct plaza_seen_person {
     uint32_t serial;
     uint64_t drawn_in, near_in; /* The last frames in which the person was drawn, and was near. */
+    uint64_t within_in;         /* The last frame in which the person was within CLOSE_DISTANCE, */
+    int64_t within_us;          /* and since when. */
+    int64_t delay_us;           /* As last drawn. */
+    int64_t sampled_us;         /* The scorer's, if the person was drawn with a path then. */
     plaza_vec3 drawn_at;
     int64_t drawn_since_us;
     int64_t in_range_us;      /* Since when the person has been in range, or PLAZA_NEVER. */
@@ -212,6 +220,52 @@ static void judge_avatar(const judgement *j, const plaza_avatar *avatar, const p
     }
     noted->drawn_in = j->scorer->frame;
     noted->drawn_at = avatar->pose.position;
+    noted->delay_us = now_us - avatar->source_time_us;
+}
+
+static void judge_closest(const judgement *j) {
+    int64_t now_us = j->drawing->now_us;
+    plaza_vec3 here = position_of(j->drawing->observer, now_us);
+    float drift = 2 * j->population->park.max_speed * plaza_seconds(now_us - j->shown_us + SURVEY_US);
+    shortlist closest = {.capacity = CLOSE};
+    for (uint32_t i = 0; i < j->scorer->candidate_count; i++) {
+        uint32_t index = j->scorer->candidates[i];
+        const plaza_person *person = &j->population->people[index];
+        if (j->scorer->seen[index].distance > CLOSE_DISTANCE + drift || !plaza_person_is_present(person, now_us)) {
+            continue;
+        }
+        float distance = vec3_distance(position_of(person, now_us), here);
+        if (distance > CLOSE_DISTANCE) continue;
+        seen_person *noted = seen_of(j, person);
+        if (noted->within_in != j->scorer->frame - 1) noted->within_us = now_us;
+        noted->within_in = j->scorer->frame;
+        consider(&closest, distance, index);
+    }
+    for (uint32_t i = 0; i < closest.count; i++) {
+        const seen_person *noted = &j->scorer->seen[closest.items[i].index];
+        if (noted->drawn_in != j->scorer->frame || now_us - noted->within_us < CLOSE_AFTER_US) continue;
+        add(&j->score->close_delay_ms, (double)noted->delay_us * 1e-3);
+    }
+}
+
+/* Counts how many of those that were drawn with paths a second ago are still drawn, and notes the present ones. */
+static void judge_keeping(const judgement *j) {
+    plaza_scorer *scorer = j->scorer;
+    const plaza_drawing *drawing = j->drawing;
+    uint32_t kept = 0, with_paths = 0;
+    for (const plaza_avatar *avatar = drawing->avatars; avatar < drawing->avatars + drawing->count; avatar++) {
+        const plaza_person *person = plaza_population_find(j->population, drawing->observer->room, avatar->id);
+        if (!person) continue;
+        seen_person *noted = seen_of(j, person);
+        kept += scorer->sampled_count && noted->sampled_us == scorer->sampled_us;
+        if (avatar->flags & PLAZA_AVATAR_COARSE) continue;
+        noted->sampled_us = drawing->now_us;
+        with_paths++;
+    }
+    j->score->kept.part += kept;
+    j->score->kept.whole += scorer->sampled_count;
+    scorer->sampled_count = with_paths;
+    scorer->sampled_us = drawing->now_us;
 }
 
 /* The mean of the times at which the avatars are shown, which differ little. With none drawn, it is the time that an
@@ -246,6 +300,13 @@ void plaza_score_frame(plaza_score *score, plaza_scorer *scorer, const plaza_pop
         if (is_scored(&j, person) && noted->in_range_us < j.shown_us - GRACE_US) {
             add(&score->missing, noted->drawn_in != scorer->frame);
         }
+    }
+    judge_closest(&j);
+    if (scorer->sampled_us <= drawing->now_us - KEPT_US) judge_keeping(&j);
+    const plaza_person *first = population->people;
+    if (plaza_person_performs(population, first) && first != drawing->observer &&
+        plaza_person_is_present(first, drawing->now_us)) {
+        add(&score->performer_seen, scorer->seen->drawn_in == scorer->frame);
     }
     scorer->frame_us = drawing->now_us;
 }

@@ -11,6 +11,8 @@ enum { PLAZA_FRAME_US = 16667 };
 typedef struct plaza_score {
     plaza_histogram error_cm, far_error_cm; /* At the time shown. */
     plaza_ratio live_error_cm, delay_ms, visible, in_range, missing, stalled, named, named_in_time, update_us;
+    plaza_ratio close_delay_ms, kept, performer_seen, crowd_error;
+    plaza_ratio crowd_bytes; /* Over observers' seconds. */
     uint64_t pops, frames, late_frames;
     plaza_track *tracks; /* Optional: PLAZA_TRACKS of them, to be filled. */
     struct plaza_tracked {
@@ -25,6 +27,8 @@ typedef struct plaza_scorer {
     uint32_t *candidates, candidate_count;
     uint64_t frame;
     int64_t frame_us, surveyed_us;
+    int64_t sampled_us; /* When those drawn with paths were last noted. */
+    uint32_t sampled_count;
 } plaza_scorer;
 
 typedef struct plaza_drawing {

@@ -41,7 +41,7 @@ static int run_server(void *arguments) {
     return plaza_child_exec(arguments);
 }
 
-enum { MAX_ARGUMENTS = 20 };
+enum { MAX_ARGUMENTS = 24 };
 
 typedef struct command {
     size_t count;
@@ -90,6 +90,8 @@ static plaza_status spawn(plaza_target *target, const plaza_room_config *room, p
     add_argument(&line, "--max-clients=%u", room->max_clients);
     add_argument(&line, "--upload-hz=%u", room->rates.upload_hz);
     add_argument(&line, "--snapshot-hz=%u", room->rates.snapshot_hz);
+    add_argument(&line, "--near-hz=%u", room->near_hz);
+    add_argument(&line, "--threads=%u", plan->threads);
     add_argument(&line, "--max-visible=%u", room->rates.max_visible);
     add_argument(&line, "--audience=%s", plan->audience);
     if (*plan->park) add_argument(&line, "--park=%s", plan->park);
@@ -102,7 +104,7 @@ static plaza_status spawn(plaza_target *target, const plaza_room_config *room, p
     if (*plan->tls_key) add_argument(&line, "--tls-key=%s", plan->tls_key);
     status = plaza_child_start(&target->child, run_server, line.arguments, error);
     if (status != PLAZA_OK) return status;
-    plaza_child_set_affinity(&target->child);
+    plaza_child_set_affinity(&target->child, plan->threads);
     const char *address = read_log(target, plan->websocket ? "serving WebSocket on " : "listening on ", ANSWER_MS);
     if (!address) return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "the server did not start");
     if (!plan->websocket) return set_address(target, address, error);
@@ -140,6 +142,7 @@ plaza_status plaza_target_start(plaza_target *target, const plaza_plan *plan, ui
     *target = (plaza_target){.plan = plan};
     plaza_room_config room = PLAZA_ROOM_DEFAULTS;
     room.max_clients = places;
+    room.near_hz = plan->near_hz;
     room.rates = (plaza_rates){plan->upload_hz, plan->snapshot_hz, plan->max_visible};
 
     plaza_status status =
@@ -156,6 +159,7 @@ plaza_status plaza_target_start(plaza_target *target, const plaza_plan *plan, ui
     if (!plan->is_virtual) return start_network(target, error);
     plaza_settings settings = plaza_default_settings;
     settings.room = room;
+    settings.threads = plan->threads;
     memcpy(settings.audience, plan->audience, sizeof settings.audience);
     memcpy(settings.rules, plan->rules, sizeof settings.rules);
     const plaza_virtual_setup setup = {&settings, target->park, .keyring = &target->keyring};

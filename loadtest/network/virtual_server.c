@@ -9,12 +9,14 @@
 /* The 32-bit microseconds of a snapshot wrap ten seconds into every run. */
 #define CLOCK_OFFSET_US ((INT64_C(1) << 32) - 10000000)
 
+#define START_UNIX_S INT64_C(1800000000)
+
 int64_t plaza_virtual_server_now_us(void) {
     return plaza_network_now_us() + CLOCK_OFFSET_US;
 }
 
 int64_t plaza_virtual_server_unix_s(void) {
-    return 1800000000 + plaza_network_now_us() / 1000000;
+    return START_UNIX_S + plaza_network_now_us() / 1000000;
 }
 
 static plaza_status fill_catalog(plaza_virtual_server *server, plaza_park *park, plaza_error *error) {
@@ -28,9 +30,11 @@ static plaza_status fill_catalog(plaza_virtual_server *server, plaza_park *park,
 plaza_status plaza_virtual_server_listen(plaza_virtual_server *server, const plaza_virtual_setup *setup,
                                          const char *address, plaza_error *error) {
     *server = (plaza_virtual_server){*setup->settings, .next_tick_us = plaza_network_now_us()};
+    server->settings.threads = PLAZA_MAX(server->settings.threads, 1); /* Only on request, as the result is the same. */
     plaza_server *core = &server->core;
     const plaza_runtime runtime = {plaza_virtual_server_now_us, plaza_virtual_server_unix_s,
-                                   .logger = plaza_settings_logger(setup->settings)};
+                                   .logger = plaza_settings_logger(setup->settings),
+                                   .epoch_us = START_UNIX_S * 1000000 - CLOCK_OFFSET_US};
     plaza_endpoint endpoint;
     plaza_status status = plaza_resolve(address, &endpoint, error);
     if (status == PLAZA_OK) status = fill_catalog(server, setup->park, error);

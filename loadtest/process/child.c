@@ -49,14 +49,14 @@ int plaza_child_exec(void *arguments) {
     return 127;
 }
 
-void plaza_child_set_affinity(const plaza_child *child) {
+void plaza_child_set_affinity(const plaza_child *child, uint32_t cores) {
     cpu_set_t allowed, own;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < 2) return;
-    size_t first = 0;
-    while (!CPU_ISSET(first, &allowed)) first++;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) <= (int)cores) return;
     CPU_ZERO(&own);
-    CPU_SET(first, &own);
-    CPU_CLR(first, &allowed);
+    for (size_t core = 0; CPU_COUNT(&own) < (int)cores; core++) {
+        if (CPU_ISSET(core, &allowed)) CPU_SET(core, &own);
+        CPU_CLR(core, &allowed);
+    }
     sched_setaffinity(child->pid, sizeof own, &own);
     sched_setaffinity(0, sizeof allowed, &allowed);
 }

@@ -26,8 +26,8 @@ plaza_status plaza_child_start(plaza_child *child, plaza_child_main *main, void 
 /* A plaza_child_main whose context is a NULL-terminated argument vector. */
 int plaza_child_exec(void *arguments);
 
-/* Gives the child one core and this process another, if it may use two. */
-void plaza_child_set_affinity(const plaza_child *child);
+/* Gives the child so many cores and this process the others, if that leaves any. */
+void plaza_child_set_affinity(const plaza_child *child, uint32_t cores);
 
 /* The next line, valid until the next call, or NULL if none comes within the time or the output has ended. */
 const char *plaza_child_read_line(plaza_child *child, int timeout_ms);

@@ -61,8 +61,9 @@ void plaza_report_from_json(plaza_report *report, const plaza_json *node) {
     report->interrupted = flag(node, "interrupted");
     report->generator_saturated = flag(node, "generator_saturated");
     for (const plaza_figure_key *key = plaza_figure_keys; key < plaza_figure_keys + PLAZA_FIGURES; key++) {
-        plaza_json figure = plaza_json_required(node, key->name);
-        *plaza_report_figure(report, key) = json_is_null(figure.value) ? NAN : plaza_json_number(&figure, 0, 1e15, NAN);
+        plaza_json figure = plaza_json_optional(node, key->name);
+        *plaza_report_figure(report, key) =
+            !figure.value || json_is_null(figure.value) ? NAN : plaza_json_number(&figure, 0, 1e15, NAN);
     }
     plaza_json park = plaza_json_required(node, "park"), failure = plaza_json_optional(node, "failure");
     plaza_text_copy(report->park, sizeof report->park, plaza_json_string(&park, ""));
@@ -88,6 +89,18 @@ static void print_motion(const plaza_report *r, FILE *out) {
     if (!isnan(r->delay_ms_mean)) fprintf(out, ", shown %.0f ms late", r->delay_ms_mean);
     if (!isnan(r->stalled_percent)) fprintf(out, ", %.2f%% of frames stalled", r->stalled_percent);
     fputc('\n', out);
+    if (!isnan(r->near_kept_percent)) {
+        fprintf(out, "  Near      %.1f%% still drawn a second later", r->near_kept_percent);
+        if (!isnan(r->close_delay_ms_mean)) fprintf(out, "; the closest shown %.0f ms late", r->close_delay_ms_mean);
+        fputc('\n', out);
+    }
+    if (!isnan(r->performer_seen_percent)) {
+        fprintf(out, "  Stage     the performer drawn in %.2f%% of frames\n", r->performer_seen_percent);
+    }
+    if (!isnan(r->far_crowd_error_percent)) {
+        fprintf(out, "  Crowd     %.1f%% of people shown in the wrong square, for %.2f KB/s\n",
+                r->far_crowd_error_percent, r->far_crowd_bytes_per_s / 1000);
+    }
 }
 
 static void print_measurements(const plaza_report *r, FILE *out) {

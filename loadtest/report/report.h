@@ -21,7 +21,9 @@
     X(tick_ms_p99, MOST) X(virtual_server_cores, MOST) X(generator_cores, MOST) X(upload_hz, MOST) \
     X(snapshot_hz, MOST) X(duration_s, MOST) X(requests, SUM) X(refused_requests, SUM) X(failed_requests, SUM) \
     X(greetings, SUM) X(chests_opened, SUM) X(cards_stuck, SUM) X(swaps, SUM) X(prizes, SUM) X(swaps_per_s, SUM) \
-    X(moves, SUM) X(move_error_m_max, MOST) X(snapshot_gap_ms_max, MOST) X(joining_s, MOST)
+    X(moves, SUM) X(move_error_m_max, MOST) X(snapshot_gap_ms_max, MOST) X(joining_s, MOST) \
+    X(close_delay_ms_mean, BY_FRAMES) X(near_kept_percent, BY_FRAMES) X(performer_seen_percent, BY_FRAMES) \
+    X(far_crowd_error_percent, BY_FRAMES) X(far_crowd_bytes_per_s, BY_FRAMES)
 /* clang-format on */
 
 typedef struct plaza_report {

@@ -8,12 +8,9 @@ static enet_uint16 header_for(enet_uint16 peer_id, enet_uint8 session_id) {
     return ENET_HOST_TO_NET_16((enet_uint16)(peer_id | session_id << ENET_PROTOCOL_HEADER_SESSION_SHIFT));
 }
 
-bool plaza_fast_path_send(ENetPeer *peer, plaza_seal *seal, const uint8_t *data, size_t size) {
-    uint8_t datagram[ENET_PROTOCOL_MAXIMUM_MTU];
+size_t plaza_fast_path_write(ENetPeer *peer, plaza_seal *seal, const uint8_t *data, size_t size, uint8_t *datagram) {
     size_t sealed = size + PLAZA_SEAL_OVERHEAD, whole = PLAZA_FAST_PATH_HEADER + sealed;
-    if (peer->state != ENET_PEER_STATE_CONNECTED || plaza_enet_has_unsent(peer) || whole > peer->mtu) {
-        return false;
-    }
+    if (peer->state != ENET_PEER_STATE_CONNECTED || plaza_enet_has_unsent(peer) || whole > peer->mtu) return 0;
     peer->outgoingUnsequencedGroup++;
     enet_uint16 header = header_for(peer->outgoingPeerID, peer->outgoingSessionID);
     ENetProtocolSendUnsequenced command = {.header = {.command = COMMAND, .channelID = PLAZA_UNRELIABLE},
@@ -22,6 +19,13 @@ bool plaza_fast_path_send(ENetPeer *peer, plaza_seal *seal, const uint8_t *data,
     memcpy(datagram, &header, sizeof header);
     memcpy(datagram + sizeof header, &command, sizeof command);
     plaza_seal_wrap(seal, PLAZA_UNRELIABLE, data, size, datagram + PLAZA_FAST_PATH_HEADER);
+    return whole;
+}
+
+bool plaza_fast_path_send(ENetPeer *peer, plaza_seal *seal, const uint8_t *data, size_t size) {
+    uint8_t datagram[ENET_PROTOCOL_MAXIMUM_MTU];
+    size_t whole = plaza_fast_path_write(peer, seal, data, size, datagram);
+    if (!whole) return false;
     enet_socket_send(peer->host->socket, &peer->address, &(ENetBuffer){.data = datagram, .dataLength = whole}, 1);
     peer->host->totalSentData += (enet_uint32)whole;
     return true;

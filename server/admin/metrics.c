@@ -87,6 +87,11 @@ void plaza_metrics_write(const plaza_fleet *fleet, FILE *out) {
     write_gauge(out, "plaza_log_queue_bytes", "Of lines that wait for the reader of the log",
                 (double)plaza_log_queue_bytes());
     write_gauge(out, "plaza_load_ratio", "The share of the last second spent at work", runtime->load);
+    write_gauge(out, "plaza_threads", "That share the work of a tick", plaza_pool_size(runtime->pool));
+    write_value(out, "plaza_shared_tick_seconds_total", "counter", "The time of ticks that threads could share",
+                (double)plaza_pool_shared_us(runtime->pool) * 1e-6);
+    write_gauge(out, "plaza_close_tier_ratio", "How much of the close tier there is capacity for",
+                runtime->close_share);
     write_gauge(out, "plaza_overload_level", "From 0, where nothing is shed, to 4", fleet->overload);
     write_gauge(out, "plaza_upload_hertz", "The upload rate in force", rates.upload_hz);
     write_gauge(out, "plaza_snapshot_hertz", "The snapshot rate in force", rates.snapshot_hz);

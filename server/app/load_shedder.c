@@ -5,11 +5,27 @@ enum {
     MIN_HOLD_S = 10,
     MAX_HOLD_S = 320,
 };
-#define LIGHT_SHARE 0.7 /* Of the limit. */
+/* Of the limit. */
+#define LIGHT_SHARE 0.7
+#define CLOSE_SHRINKS_ABOVE 0.55
+#define CLOSE_GROWS_BELOW 0.45
+
+#define CLOSE_GROWTH 0.04F /* Each second. */
+#define CLOSE_CUT 0.7F
 
 plaza_load_shedder plaza_load_shedder_make(uint32_t limit_percent, int64_t now_us) {
-    return (plaza_load_shedder){
-        .limit_percent = limit_percent, .since_us = now_us, .hold_s = MIN_HOLD_S, .lowered_us = INT64_MIN / 2};
+    return (plaza_load_shedder){.limit_percent = limit_percent,
+                                .close_share = 1,
+                                .since_us = now_us,
+                                .hold_s = MIN_HOLD_S,
+                                .lowered_us = INT64_MIN / 2};
+}
+
+static float next_close_share(const plaza_load_shedder *shedder, double limit) {
+    float share = shedder->close_share;
+    if (shedder->load > limit || shedder->level > PLAZA_NOT_OVERLOADED) return 0;
+    if (shedder->load > limit * CLOSE_SHRINKS_ABOVE) return share > CLOSE_GROWTH ? share * CLOSE_CUT : 0;
+    return shedder->load < limit * CLOSE_GROWS_BELOW ? fminf(share + CLOSE_GROWTH, 1) : share;
 }
 
 bool plaza_load_shedder_count(plaza_load_shedder *shedder, int64_t worked_us, int64_t now_us) {
@@ -19,6 +35,7 @@ bool plaza_load_shedder_count(plaza_load_shedder *shedder, int64_t worked_us, in
     shedder->since_us = now_us;
     shedder->worked_us = 0;
     double limit = shedder->limit_percent / 100.0;
+    shedder->close_share = next_close_share(shedder, limit);
     bool is_behind = shedder->backlog_ms >= PLAZA_HEAVY_BACKLOG_MS, is_heavy = shedder->load > limit;
     shedder->heavy_seconds = is_heavy || is_behind ? shedder->heavy_seconds + 1 : 0;
     shedder->light_seconds = shedder->load < limit * LIGHT_SHARE && !is_behind ? shedder->light_seconds + 1 : 0;

@@ -1,4 +1,5 @@
-/* Raises the overload level while ticks take too long or a script falls behind, and lowers it afterwards. */
+/* Narrows the close tier as the load grows. Raises the overload level while ticks take too long or a script falls
+ * behind, and lowers it afterwards. */
 #ifndef PLAZA_APP_LOAD_SHEDDER_H
 #define PLAZA_APP_LOAD_SHEDDER_H
 
@@ -10,7 +11,8 @@ typedef struct plaza_load_shedder {
     uint32_t limit_percent; /* The share of time that ticks may take. */
     int64_t backlog_ms;     /* Of the scripts. The caller keeps it up to date. */
     plaza_overload_level level;
-    double load; /* The share of the last second that ticks took. */
+    float close_share; /* Of the close tier, which gets only spare capacity. */
+    double load;       /* The share of the last second that ticks took. */
 
     int64_t since_us, worked_us;
     uint32_t heavy_seconds, light_seconds;

@@ -138,7 +138,8 @@ static plaza_status open_transports(plaza_server *server, const plaza_setup *set
 plaza_status plaza_serve(const plaza_settings *settings, plaza_setup *setup, plaza_error *error) {
     process self = {0};
     plaza_server *server = &self.server;
-    const plaza_runtime runtime = {plaza_now_us, plaza_unix_s, .logger = plaza_settings_logger(settings)};
+    const plaza_runtime runtime = {plaza_now_us, plaza_unix_s, .logger = plaza_settings_logger(settings),
+                                   .epoch_us = plaza_epoch_us()};
     signal(SIGPIPE, SIG_IGN); /* The reader of the log or of an HTTP response may disconnect. */
     plaza_enet_allocator_install();
     plaza_status status = plaza_server_open(server, settings, &setup->catalog, &setup->keyring, runtime, error);
@@ -157,9 +158,10 @@ plaza_status plaza_serve(const plaza_settings *settings, plaza_setup *setup, pla
 plaza_status plaza_try_rules(const plaza_settings *settings, plaza_setup *setup, plaza_error *error) {
     plaza_settings alone = *settings;
     alone.fleet = false;
-    alone.room.max_clients = 1;
+    alone.room.max_clients = alone.threads = 1;
     plaza_server server;
-    const plaza_runtime quiet = {plaza_now_us, plaza_unix_s, .logger.level = PLAZA_LOG_OFF};
+    const plaza_runtime quiet = {plaza_now_us, plaza_unix_s, .logger.level = PLAZA_LOG_OFF,
+                                 .epoch_us = plaza_epoch_us()};
     plaza_status status = plaza_server_open(&server, &alone, &setup->catalog, &setup->keyring, quiet, error);
     if (status == PLAZA_OK) status = plaza_open_scratch_store(plaza_unix_s, &server.stores.store, error);
     if (status == PLAZA_OK) status = plaza_server_start(&server, error);

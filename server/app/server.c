@@ -1,5 +1,7 @@
 #include "server/app/server.h"
 
+#include <uv.h>
+
 #include "server/admin/routes.h"
 #include "server/fleet/rooms.h"
 
@@ -14,8 +16,12 @@ plaza_status plaza_server_open(plaza_server *server, const plaza_settings *setti
                                            .admits_guests = plaza_settings_admit_guests(settings, keyring)};
     authenticator->takes_any_park = settings->fleet || catalog->count > 1;
     uint32_t places = settings->room.max_clients;
-    if (!plaza_receiver_init(&server->receiver, &server->context, places)) return PLAZA_OUT_OF_MEMORY(error);
-    return plaza_net_init(&server->net, &server->runtime, places, settings->handshakes_per_tick, error);
+    uint32_t threads = settings->threads ? settings->threads : PLAZA_MIN(uv_available_parallelism(), PLAZA_MAX_THREADS);
+    server->runtime.pool = plaza_pool_create(threads);
+    if (!server->runtime.pool) return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "threads: cannot start %u", threads);
+    plaza_status status = plaza_net_init(&server->net, &server->runtime, places, settings->handshakes_per_tick, error);
+    if (status != PLAZA_OK) return status;
+    return plaza_receiver_init(&server->receiver, &server->context, places) ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
 }
 
 static plaza_server_address own_address(const plaza_server *server) {
@@ -41,6 +47,7 @@ plaza_status plaza_server_start(plaza_server *server, plaza_error *error) {
     plaza_store *store = server->stores.store;
     server->runtime.started_s = server->runtime.unix_s();
     server->shedder = plaza_load_shedder_make(settings->overload_percent, server->runtime.steady_us());
+    server->runtime.close_share = server->shedder.close_share;
     plaza_logins_init(&server->context.logins, store, server->runtime.steady_us());
     plaza_ban_store_init(&server->context.bans, store);
     plaza_store *stream = server->stores.stream;
@@ -69,6 +76,7 @@ void plaza_server_close(plaza_server *server) {
     plaza_receiver_release(&server->receiver);
     plaza_logins_release(&server->context.logins);
     plaza_ban_store_release(&server->context.bans);
+    plaza_pool_destroy(server->runtime.pool);
     plaza_worker_destroy(server->worker);
     plaza_publisher_destroy(server->publisher);
     plaza_store_destroy(server->stores.store);
@@ -102,6 +110,7 @@ static void shed_load(plaza_server *server, int64_t worked_us, int64_t now_us) {
     /* Handshakes have a limit of their own, and a rush of joins is over before shedding would help. */
     bool has_changed = plaza_load_shedder_count(shedder, worked_us - server->net.handshake_us, now_us);
     server->runtime.load = shedder->load;
+    server->runtime.close_share = shedder->close_share;
     if (!has_changed) return;
     bool worse = shedder->level > fleet->overload;
     fleet->overload = shedder->level;

@@ -24,6 +24,7 @@ typedef struct plaza_settings {
     plaza_websocket_config websocket;
     uint32_t room_size, private_room_size, drain_s, store_replicas;
     plaza_room_config room;
+    uint32_t threads; /* 0 for one on each core. */
     uint32_t handshakes_per_tick, overload_percent;
     uint32_t log_level, log_format, stats_interval_s;
     plaza_option_text generate_keys, mint_ticket, claims;

@@ -14,7 +14,7 @@ void plaza_server_tick(plaza_server *server) {
 
     /* Sessions: each message becomes an event of its sender's room, and joining clients get seats. */
     int64_t tick_us = now_us();
-    plaza_join *joins = plaza_receive(&server->receiver, &server->net);
+    plaza_join *joins = plaza_receive(&server->receiver);
     plaza_fleet_seat(fleet, joins, tick_us);
     FOR_EACH_ROOM(room, fleet) plaza_sessions_step(&room->sessions, tick_us);
 

@@ -9,7 +9,7 @@
 
 #include <plaza/base.h>
 
-enum { PLAZA_MAX_OPTIONS = 48 };
+enum { PLAZA_MAX_OPTIONS = 64 };
 
 typedef char plaza_option_text[4096];
 

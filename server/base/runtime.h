@@ -1,8 +1,9 @@
-/* What every stage of one server shares: its clocks, its log and its metrics. */
+/* What every stage of one server shares: its clocks, its threads, its log and its metrics. */
 #ifndef PLAZA_BASE_RUNTIME_H
 #define PLAZA_BASE_RUNTIME_H
 
 #include "server/base/log.h"
+#include "server/base/pool.h"
 
 /* The name of each counter, and its help text in /metrics. */
 #define PLAZA_COUNTERS(X)                                                                                              \
@@ -15,6 +16,8 @@
     X(uploads, "Uploads taken in")                                                                                     \
     X(snapshots, "Snapshots sent")                                                                                     \
     X(repairs, "Snapshots that made good a loss")                                                                      \
+    X(motions, "Updates of close or tracked avatars that were sent between snapshots")                                 \
+    X(crowd_maps, "Maps of the far crowd that were sent")                                                              \
     X(corrections, "Moves that were refused")                                                                          \
     X(zone_events, "Enters and exits")                                                                                 \
     X(requests, "Requests of every kind from clients")                                                                 \
@@ -51,12 +54,15 @@ extern const double plaza_tick_bounds_s[PLAZA_TICK_BUCKETS];
 typedef struct plaza_runtime {
     int64_t (*steady_us)(void), (*unix_s)(void); /* A simulation supplies virtual ones. */
     const plaza_allocator *allocator;            /* For sessions, worlds and replication. NULL is the default one. */
+    plaza_pool *pool;                            /* NULL for one thread. */
     plaza_logger logger;
     plaza_counters counters;
     int64_t started_s;
+    int64_t epoch_us; /* Added to the steady clock, it gives the park's clock: the time since 1970, without steps. */
     uint64_t ticks, ticks_within[PLAZA_TICK_BUCKETS];
     double tick_seconds;
-    double load; /* The share of the last second that ticks took. */
+    double load;       /* The share of the last second that ticks took. */
+    float close_share; /* From 0 to 1: how much of the close tier there is capacity for. */
 } plaza_runtime;
 
 /* Of the whole process. */

@@ -12,6 +12,12 @@ int64_t plaza_now_us(void) {
     return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
+int64_t plaza_epoch_us(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000 - plaza_now_us();
+}
+
 static void on_timer(uv_timer_t *timer) {
     plaza_ticker *ticker = timer->data;
     ticker->tick(ticker->context);

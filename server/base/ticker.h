@@ -13,6 +13,7 @@ typedef struct plaza_ticker {
 
 int64_t plaza_now_us(void); /* On CLOCK_MONOTONIC. */
 int64_t plaza_unix_s(void);
+int64_t plaza_epoch_us(void); /* The wall clock less plaza_now_us. */
 
 void plaza_ticker_start(plaza_ticker *ticker, uv_loop_t *loop, int64_t period_us, void (*tick)(void *), void *context);
 

@@ -3,6 +3,7 @@
 #include "server/game/actions.h"
 #include "server/game/attributes.h"
 #include "server/game/event_queue.h"
+#include "server/game/featured.h"
 #include "server/game/props.h"
 #include "server/game/requests.h"
 #include "server/game/subjects.h"
@@ -104,6 +105,14 @@ static plaza_status kick(plaza_call *call) {
     return status;
 }
 
+static plaza_status read_clock(plaza_call *call) {
+    const plaza_runtime *runtime = call->game->runtime;
+    plaza_json_expect_keys(&call->body, NULL, 0);
+    if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
+    call->result = json_pack("{sI}", "ms", (json_int_t)((runtime->steady_us() + runtime->epoch_us) / 1000));
+    return PLAZA_OK;
+}
+
 const plaza_command plaza_commands[PLAZA_COMMANDS] = {
     {"define", plaza_command_define, .notable = true, .shapes_world = true},
     {"park", .run = plaza_command_park},
@@ -114,6 +123,9 @@ const plaza_command plaza_commands[PLAZA_COMMANDS] = {
     {"prop", plaza_command_prop, .shapes_world = true},
     {"npc", plaza_command_npc, .shapes_world = true},
     {"remove", plaza_command_remove, .shapes_world = true},
+    {"feature", plaza_command_feature, .notable = true, .shapes_world = true},
+    {"party", .run = plaza_command_party},
+    {"clock", .run = read_clock},
     {"grant", plaza_command_grant, .roomless = true},
     {"spend", plaza_command_spend, .roomless = true},
     {"give", plaza_command_give, .roomless = true},

@@ -1,6 +1,7 @@
 #include "server/game/game.h"
 
 #include "server/game/causes.h"
+#include "server/game/featured.h"
 #include "server/game/handlers.h"
 #include "server/game/players.h"
 #include "server/game/props.h"
@@ -53,6 +54,7 @@ void plaza_game_step(plaza_game *game) {
     plaza_players_advance(game);
     run_script(game);
     plaza_npcs_advance(game);
+    plaza_performers_advance(game);
     plaza_venues_advance(game);
     plaza_causes_advance(game);
     plaza_accounts_advance(game->accounts, game->world->now_us);

@@ -6,6 +6,7 @@
 #include "server/game/chat.h"
 #include "server/game/contacts.h"
 #include "server/game/event_queue.h"
+#include "server/game/featured.h"
 #include "server/game/interactions.h"
 #include "server/game/subjects.h"
 #include "server/game/transactions.h"
@@ -93,6 +94,7 @@ static void remove_player(plaza_game *game, plaza_player *player) {
     plaza_player_report_leave(game, player, player->session->is_moving);
     if (player->account_entry) plaza_accounts_release(game->accounts, player->account_entry);
     plaza_contacts_release(player);
+    plaza_party_join(game, player, 0);
     plaza_avatar_state_release(game, &player->avatar);
     *player = (plaza_player){0};
     game->due_ms[player - game->players] = INT64_MAX;

@@ -129,6 +129,13 @@ static bool save_npc(struct plaza_saving *saving, uint32_t index) {
     return true;
 }
 
+static bool save_performer(struct plaza_saving *saving, uint32_t index) {
+    if (index >= saving->game->performer_count) return false;
+    const plaza_performer *performer = &saving->game->performers[index];
+    append(saving, "feature", json_pack("{ss}", performer->is_npc ? "npc" : "account", performer->name), NULL);
+    return true;
+}
+
 static bool save_timer(struct plaza_saving *saving, uint32_t index) {
     if (index >= saving->game->timers.count) return false;
     const plaza_timer *timer = &saving->game->timers.list[index];
@@ -150,8 +157,8 @@ static bool save_player(struct plaza_saving *saving, uint32_t index) {
     return true;
 }
 
-static bool (*const parts[])(struct plaza_saving *, uint32_t) = {save_park, save_venue, save_prop,
-                                                                 save_npc,  save_timer, save_player};
+static bool (*const parts[])(struct plaza_saving *, uint32_t) = {save_park,      save_venue, save_prop,  save_npc,
+                                                                 save_performer, save_timer, save_player};
 
 /* ---- The save */
 

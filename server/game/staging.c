@@ -43,6 +43,8 @@ static bool copy_venue(plaza_game_venue *to, const plaza_game_venue *from) {
 
 static bool copy_world(plaza_game *copy, const plaza_game *game) {
     copy->park = game->park;
+    copy->performer_count = game->performer_count;
+    memcpy(copy->performers, game->performers, sizeof copy->performers);
     bool ok = duplicate_attributes(&copy->park);
     for (; ok && copy->props_used < game->props_used; copy->props_used++) {
         plaza_game_prop *prop = &copy->props[copy->props_used];

@@ -116,6 +116,12 @@ typedef struct plaza_npc {
     plaza_pose pose;
 } plaza_npc;
 
+/* An account or an NPC that is featured whenever it is here. */
+typedef struct plaza_performer {
+    char name[PLAZA_MAX_ACCOUNT + 1];
+    bool is_npc;
+} plaza_performer;
+
 typedef struct plaza_timer {
     char name[PLAZA_MAX_ACCOUNT + 33]; /* Long enough for an account and a prefix. */
     int64_t due_ms, period_ms;
@@ -182,10 +188,11 @@ struct plaza_game {
     bool retired;         /* The room's last save has begun, so the script runs no more. */
     bool quiesced;
 
-    /* By seat. `due_ms` and `venue_of` have arrays of their own, so that scanning them is fast. */
+    /* By seat. `due_ms`, `venue_of` and `party_of` have arrays of their own, so that scanning them is fast. */
     plaza_player *players;
     int64_t *due_ms;
     uint32_t *venue_of;
+    uint64_t *party_of;           /* 0 for none. */
     plaza_avatar_state **avatars; /* By slot. */
 
     plaza_subject park;
@@ -195,6 +202,8 @@ struct plaza_game {
     uint32_t props_used, npcs_used;
     plaza_game_prop props[PLAZA_MAX_PROPS];
     plaza_npc npcs[PLAZA_MAX_NPCS];
+    uint32_t performer_count;
+    plaza_performer performers[PLAZA_MAX_PERFORMERS];
 
     struct plaza_pending_requests {
         plaza_pending_request **slots;

@@ -30,13 +30,14 @@ plaza_game *plaza_tables_create(plaza_room_world *world, const plaza_game_config
     game->players = plaza_alloc(NULL, seats, sizeof *game->players);
     game->due_ms = plaza_alloc(NULL, seats, sizeof *game->due_ms);
     game->venue_of = plaza_alloc(NULL, seats, sizeof *game->venue_of);
+    game->party_of = plaza_alloc(NULL, seats, sizeof *game->party_of);
     game->avatars = plaza_alloc(NULL, world->entities.capacity, sizeof(void *));
     game->venues = plaza_alloc(NULL, world->park->info.venue_count, sizeof *game->venues);
     game->carried_states = json_object();
     game->outbound = json_array();
     game->events.ring = calloc(PLAZA_MAX_EVENTS, sizeof *game->events.ring); /* Its pages stay untouched until used. */
-    if (game->events.ring && game->accounts && game->players && game->due_ms && game->venue_of && game->avatars &&
-        game->venues && game->carried_states && game->outbound) {
+    if (game->events.ring && game->accounts && game->players && game->due_ms && game->venue_of && game->party_of &&
+        game->avatars && game->venues && game->carried_states && game->outbound) {
         return game;
     }
     plaza_tables_destroy(game);
@@ -57,6 +58,6 @@ void plaza_tables_destroy(plaza_game *game) {
     plaza_schema_release(&game->schema);
     json_decref(game->carried_states);
     json_decref(game->outbound);
-    void *blocks[] = {game->due_ms, game->venue_of, game->avatars, game};
+    void *blocks[] = {game->due_ms, game->venue_of, game->party_of, game->avatars, game};
     for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(NULL, blocks[i]);
 }

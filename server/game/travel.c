@@ -2,6 +2,7 @@
 
 #include "server/game/actions.h"
 #include "server/game/attributes.h"
+#include "server/game/featured.h"
 #include "server/game/requests.h"
 #include "server/game/subjects.h"
 #include "server/game/updates.h"
@@ -135,6 +136,8 @@ plaza_status plaza_command_teleport(plaza_call *call) {
 
 json_t *plaza_pack_carried_state(plaza_game *game, const plaza_player *player) {
     json_t *carried = json_pack("{so}", "attributes", plaza_avatar_describe(game, &player->avatar));
+    uint64_t party = game->party_of[player - game->players];
+    if (party) json_object_set_new(carried, "party", json_integer((json_int_t)party));
     if (player->has_entered) {
         json_object_set_new(carried, "position", plaza_vec3_to_json(plaza_avatar_position(game, &player->avatar)));
     }
@@ -156,6 +159,7 @@ void plaza_unpack_carried_state(plaza_game *game, plaza_player *player) {
         plaza_read_attributes(game, PLAZA_JSON_ROOT(document), &change);
         if (plaza_json_close(&document) == PLAZA_OK) plaza_attributes_set(game, &player->avatar.subject, &change, NULL);
     }
+    plaza_party_join(game, player, (uint64_t)json_integer_value(json_object_get(carried, "party")));
     player->has_moved = carried != NULL;
     json_object_del(game->carried_states, plaza_player_account(player));
 }

@@ -17,8 +17,8 @@ plaza_status plaza_net_init(plaza_net *net, plaza_runtime *runtime, uint32_t max
     crypto_shorthash_keygen(net->limits.secret);
     net->connections = plaza_alloc(NULL, capacity, sizeof *net->connections);
     net->unsettled = plaza_alloc(NULL, capacity, sizeof(void *));
-    /* These two take no huge pages, as usually only their start is touched. A connection can end in two events. */
-    net->events = malloc((net->max_messages + 2 * capacity) * sizeof *net->events);
+    /* These two take no huge pages, as usually only their start is touched. */
+    net->events = malloc(plaza_net_max_events(net) * sizeof *net->events);
     net->inbox = malloc(inbox);
     return net->connections && net->unsettled && net->events && net->inbox ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
 }
@@ -31,6 +31,7 @@ void plaza_net_release(plaza_net *net) {
     free(net->unsettled);
     free(net->events);
     free(net->inbox);
+    for (size_t i = 0; i < PLAZA_MAX_THREADS; i++) plaza_free(NULL, net->deferred[i].list);
     sodium_memzero(net, sizeof *net);
 }
 
@@ -117,6 +118,13 @@ void plaza_net_deliver(plaza_connection *connection, plaza_channel channel, cons
     if (size) memcpy(net->inbox + net->inbox_size, data, size);
     add_event(connection, PLAZA_NET_MESSAGE, net->inbox + net->inbox_size, size);
     net->inbox_size += size;
+}
+
+void plaza_net_deliver_events(plaza_net *net, const plaza_net_event *events, uint32_t count) {
+    uint32_t fitting = PLAZA_MIN(count, net->max_messages - PLAZA_MIN(net->event_count, net->max_messages));
+    memcpy(net->events + net->event_count, events, fitting * sizeof *events);
+    net->event_count += fitting;
+    net->runtime->counters.overflowed_messages += count - fitting;
 }
 
 /* Returns whether the connection stays listed. */

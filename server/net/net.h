@@ -45,6 +45,12 @@ typedef struct plaza_net_event {
     int64_t time_us;
 } plaza_net_event;
 
+/* One worker's messages that wait for the end of a loop. See workers.h. */
+typedef struct plaza_deferred_queue {
+    struct plaza_deferred_message *list;
+    uint32_t count, capacity, sent, dropped;
+} plaza_deferred_queue;
+
 typedef struct plaza_net {
     plaza_runtime *runtime;
     plaza_connection_limits limits;
@@ -59,12 +65,18 @@ typedef struct plaza_net {
     uint32_t used, count;
     plaza_connection **unsettled; /* Oldest first. Includes admitted connections that `maintain` still needs. */
     uint32_t unsettled_count;
+    plaza_deferred_queue deferred[PLAZA_MAX_THREADS];
 } plaza_net;
 
 /* The net must not move. Whatever this returns, plaza_net_release must follow. */
 plaza_status plaza_net_init(plaza_net *net, plaza_runtime *runtime, uint32_t max_clients, uint32_t handshakes_per_tick,
                             plaza_error *error);
 void plaza_net_release(plaza_net *net);
+
+/* A connection can end in two events. */
+static inline size_t plaza_net_max_events(const plaza_net *net) {
+    return net->max_messages + 2 * (size_t)net->limits.capacity;
+}
 
 void plaza_net_poll(plaza_net *net);
 void plaza_net_flush(plaza_net *net);
@@ -96,6 +108,9 @@ void plaza_net_open(plaza_connection *connection, uint32_t max_datagram);
 
 /* Copies the message into an event. A full inbox drops it, and fails the connection if the message was reliable. */
 void plaza_net_deliver(plaza_connection *connection, plaza_channel channel, const uint8_t *data, size_t size);
+
+/* Takes the events of unreliable messages, whose bytes the transport keeps until the flush. */
+void plaza_net_deliver_events(plaza_net *net, const plaza_net_event *events, uint32_t count);
 
 /* Whether a transport should leave further messages with the kernel until the next tick. */
 static inline bool plaza_net_is_backed_up(const plaza_net *net) {

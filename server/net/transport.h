@@ -21,6 +21,10 @@ typedef struct plaza_transport_ops {
     /* Optional. Runs once a tick while the connection is unsettled, and after that until it returns false. */
     bool (*maintain)(plaza_connection *connection);
     void (*destroy)(plaza_server_transport *transport);
+    /* Optional, and called on any worker, for a connection that no other worker is using. It sends an unreliable
+     * message no later than that worker's next `flush_worker`, or returns false to leave the message to `send`. */
+    bool (*send_from_worker)(plaza_connection *connection, uint32_t worker, const uint8_t *data, size_t size);
+    void (*flush_worker)(plaza_server_transport *transport, uint32_t worker);
 } plaza_transport_ops;
 
 /* The first member of each transport's own struct. */

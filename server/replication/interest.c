@@ -27,18 +27,11 @@ typedef struct update {
     uint8_t status[PLAZA_MAX_INTEREST_ENTRIES + 1];
 } update;
 
-static bool is_pinned(const plaza_interest_request *request, uint32_t slot) {
-    for (uint32_t i = 0; i < request->pinned_count; i++) {
-        if (request->pinned[i] == slot) return true;
-    }
-    return false;
-}
-
 /* Whether the viewer must not learn where the entity is. The ranking cannot say, because its index is a little old. */
 static bool is_out_of_range(const update *u, uint32_t slot) {
     plaza_vec3 offset = vec3_sub(u->locations[slot].center, u->locations[u->request.own_slot].center);
     float range = u->request.radius + RANGE_MARGIN;
-    return vec3_dot(offset, offset) > range * range && !is_pinned(&u->request, slot);
+    return vec3_dot(offset, offset) > range * range && !plaza_interest_is_pinned(&u->request, slot);
 }
 
 static void list_departure(update *u, uint32_t index) {
@@ -159,8 +152,10 @@ static void admit_candidates(update *u, plaza_neighbours near, const uint16_t *r
     for (uint32_t i = 0; i < PLAZA_MIN(count, GUARANTEED); i++) {
         plaza_prefetch_line(&u->records[near.list[ranks[i]].id]);
     }
-    for (uint32_t i = 0; i < count && u->interest->count < u->interest->capacity; i++) {
-        if (ranks[i] >= guaranteed && u->active >= u->request.limit) break;
+    for (uint32_t i = 0; i < count; i++) {
+        bool is_pinned = ranks[i] < u->request.pinned_count;
+        if (u->interest->count >= u->interest->capacity - (is_pinned ? 0 : PLAZA_MOST_PINNED)) break;
+        if (!is_pinned && ranks[i] >= guaranteed && u->active >= u->request.limit) break;
         admit(u, near.list[ranks[i]].id);
     }
 }
@@ -199,7 +194,7 @@ static plaza_neighbours put_pinned_first(plaza_neighbours near, const plaza_inte
     for (; count < request->pinned_count; count++) list[count] = (plaza_neighbour){.id = request->pinned[count]};
     for (uint32_t rank = 0; rank < near.count; rank++) {
         list[count] = near.list[rank];
-        count += !is_pinned(request, near.list[rank].id);
+        count += !plaza_interest_is_pinned(request, near.list[rank].id);
     }
     return (plaza_neighbours){list, count, near.clear + count - near.count};
 }
@@ -211,7 +206,7 @@ void plaza_interest_update(plaza_interest_set *interest, plaza_interest_list *li
     plaza_vec3 center = frame->locations[request->own_slot].center;
     plaza_neighbours near = plaza_nearest_find(frame->nearest, list->search, center, request->radius,
                                                PLAZA_INTEREST_NEIGHBOURS(request->limit), &interest->search_hint);
-    plaza_neighbour with_pinned[PLAZA_INTEREST_NEIGHBOURS(PLAZA_MAX_VISIBLE) + PLAZA_MAX_PINNED];
+    plaza_neighbour with_pinned[PLAZA_INTEREST_NEIGHBOURS(PLAZA_MAX_VISIBLE) + PLAZA_MOST_PINNED];
     if (request->pinned_count) near = put_pinned_first(near, request, with_pinned);
     update u; /* Set field by field, because most of `standing` is never used. */
     u.interest = interest;
@@ -219,6 +214,7 @@ void plaza_interest_update(plaza_interest_set *interest, plaza_interest_list *li
     u.records = frame->records;
     u.locations = frame->locations;
     u.request = *request;
+    u.request.limit = PLAZA_MAX(request->limit, request->pinned_count);
     list->departing_count = 0;
     index_entries(&u);
 
@@ -226,7 +222,7 @@ void plaza_interest_update(plaza_interest_set *interest, plaza_interest_list *li
     uint32_t candidate_count = rank_entries(&u, near, candidates), recent_count = drop_unranked(&u, recent);
     admit_candidates(&u, near, candidates, candidate_count);
     list_visible(&u, near, recent, recent_count);
-    evict(&u, request->limit - request->limit / 4, PLAZA_RECENT);
+    evict(&u, PLAZA_MAX(request->limit - request->limit / 4, request->pinned_count), PLAZA_RECENT);
     evict(&u, 0, 0);
 }
 

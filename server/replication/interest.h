@@ -8,7 +8,11 @@
 
 #include "server/world/frame.h"
 
-enum { PLAZA_NEAR = 32 }; /* The nearest entities, which get whole paths. */
+enum {
+    PLAZA_NEAR = 32, /* The nearest entities, which get whole paths. */
+    PLAZA_MOST_PINNED =
+        PLAZA_MAX_PERFORMERS + PLAZA_MAX_PARTY_MEMBERS + PLAZA_MAX_PINNED, /* Performers, a party and friends. */
+};
 
 enum {
     PLAZA_PENDING = 1,   /* A change must be repeated until it is acknowledged. */
@@ -33,7 +37,7 @@ typedef struct plaza_interest_set {
 } plaza_interest_set;
 
 /* A departure holds its entry until it is acknowledged, so a set needs more entries than its limit. */
-#define PLAZA_INTEREST_CAPACITY(limit) ((limit) + (limit) / 2 + PLAZA_NEAR)
+#define PLAZA_INTEREST_CAPACITY(limit) ((limit) + (limit) / 2 + PLAZA_NEAR + PLAZA_MOST_PINNED)
 
 /* How far down the ranking an update looks, the viewer included. */
 #define PLAZA_INTEREST_NEIGHBOURS(limit) ((limit) + (limit) / 4 + 2)
@@ -53,11 +57,18 @@ typedef struct plaza_interest_request {
     uint32_t own_slot;
     uint32_t limit;
     float radius;
-    uint32_t pinned_count; /* Slots that rank first, wherever they are. */
+    uint32_t pinned_count; /* Slots that rank first wherever they are, and that no limit keeps out. */
     const uint32_t *pinned;
     uint32_t acknowledged; /* The newest snapshot that the viewer has whole. */
     int64_t now_ms;
 } plaza_interest_request;
+
+static inline bool plaza_interest_is_pinned(const plaza_interest_request *request, uint32_t slot) {
+    for (uint32_t i = 0; i < request->pinned_count; i++) {
+        if (request->pinned[i] == slot) return true;
+    }
+    return false;
+}
 
 /* Brings the set up to date and fills `list`, which is valid until plaza_interest_finish. */
 void plaza_interest_update(plaza_interest_set *interest, plaza_interest_list *list, const plaza_world_frame *frame,

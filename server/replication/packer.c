@@ -3,13 +3,22 @@
 #include "sim/base/bit_ops.h"
 #include "sim/base/vec.h"
 
+enum { LATE_TAG = 2, LONGEST_SLOT = 3 }; /* Bytes: fields from 16 on have a longer tag. */
+
+/* Of a packed list of slots in such a field, at most. */
+static uint32_t list_size(size_t count) {
+    return count ? LATE_TAG + 1 + (uint32_t)count * LONGEST_SLOT : 0;
+}
+
 void plaza_packer_begin(plaza_packer *packer, const Plaza__Snapshot *header, uint32_t max_datagram,
-                        plaza_packer_output *output, void *context) {
+                        plaza_packer_output *output, const void *context) {
     packer->output = output;
     packer->context = context;
     packer->capacity = max_datagram - PLAZA_PART_OVERHEAD;
     packer->filled = packer->limit = packer->budget = packer->spent = 0;
     packer->part = *header;
+    packer->filled =
+        list_size(header->n_close) + list_size(header->n_performers) + (header->close_interval_ms ? LATE_TAG + 2 : 0);
     packer->part.arrivals = packer->arrivals;
     packer->part.poses.data = packer->poses;
     packer->part.departures = packer->departures;
@@ -28,7 +37,8 @@ static void send_part(plaza_packer *packer, bool more) {
     packer->spent += (uint32_t)size + PLAZA_DATAGRAM_OVERHEAD;
     packer->filled = 0;
     part->part++;
-    part->upload = part->upload_held_us = 0;
+    part->upload = part->upload_held_us = part->close_interval_ms = 0;
+    part->n_close = part->n_performers = 0;
     part->n_arrivals = part->poses.len = part->n_departures = part->n_revisions = 0;
     part->n_profiles = part->n_posts = part->n_strings = 0;
 }

@@ -14,11 +14,11 @@ enum {
     PLAZA_RECORD_COPY = 32,
 };
 
-typedef void plaza_packer_output(void *context, const uint8_t *data, size_t size);
+typedef void plaza_packer_output(const void *context, const uint8_t *data, size_t size);
 
 typedef struct plaza_packer {
     plaza_packer_output *output;
-    void *context;
+    const void *context;
     Plaza__Snapshot part;
     uint32_t capacity, filled; /* Of this part's contents. */
     uint32_t limit;            /* The capacity, or less if the budget ends sooner. */
@@ -33,7 +33,7 @@ typedef struct plaza_packer {
 } plaza_packer;
 
 void plaza_packer_begin(plaza_packer *packer, const Plaza__Snapshot *header, uint32_t max_datagram,
-                        plaza_packer_output *output, void *context);
+                        plaza_packer_output *output, const void *context);
 
 /* Sends the last part, even if it is empty. Returns the bytes that the whole snapshot takes on the wire. */
 uint32_t plaza_packer_end(plaza_packer *packer);

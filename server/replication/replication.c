@@ -1,57 +1,91 @@
 #include "server/replication/replication.h"
 
-#include <math.h>
-#include <stdlib.h>
+#include "server/replication/motion.h"
+#include "server/replication/snapshot.h"
 
-enum { TURNS_AT_ONCE = 1024, LOOK_AHEAD = 8 };
-#define GOLDEN_RATIO 0.6180339887498949
+enum {
+    EVENTS_PER_BATCH = 1024,
+    TURNS_PER_BATCH = 24,
+    LOOK_AHEAD = 8,
+    CROWD_MEMORY_US = 3000000, /* A resting client uploads only once a second. */
+};
+
+static plaza_runtime *runtime_of(const plaza_replication *replication) {
+    return replication->sessions->context->runtime;
+}
 
 bool plaza_replication_init(plaza_replication *replication, plaza_sessions *sessions, const plaza_world_frame *frame) {
     const plaza_allocator *allocator = &sessions->allocator;
-    plaza_snapshot_scratch *scratch = &replication->scratch;
     size_t entries = PLAZA_INTEREST_CAPACITY(sessions->most_visible), slots = frame->entities->capacity;
+    uint32_t workers = plaza_pool_size(sessions->context->runtime->pool);
     replication->sessions = sessions;
+    replication->crowd_wanted_us = INT64_MIN;
     replication->viewers = plaza_alloc(allocator, sessions->capacity, sizeof *replication->viewers);
     replication->due_us = plaza_alloc(allocator, sessions->capacity, sizeof *replication->due_us);
     replication->entries = plaza_alloc(allocator, sessions->capacity, entries * sizeof *replication->entries);
-    scratch->list.entry_of_slot = plaza_alloc(allocator, slots, sizeof *scratch->list.entry_of_slot);
-    scratch->long_paths = plaza_alloc(allocator, slots, sizeof *scratch->long_paths);
-    return replication->viewers && replication->due_us && replication->entries && scratch->list.entry_of_slot &&
-           scratch->long_paths;
+    replication->turns = plaza_alloc(allocator, sessions->capacity, sizeof *replication->turns);
+    replication->sorted_turns = plaza_alloc(allocator, sessions->capacity, sizeof *replication->turns);
+    replication->crowd = plaza_alloc(allocator, 1, sizeof *replication->crowd);
+    replication->scratch = plaza_alloc(allocator, workers, sizeof *replication->scratch);
+    for (; replication->scratch && replication->workers < workers; replication->workers++) {
+        plaza_interest_list *list = &replication->scratch[replication->workers].list;
+        list->entry_of_slot = plaza_alloc(allocator, slots, sizeof *list->entry_of_slot);
+        if (!list->entry_of_slot) return false;
+    }
+    return replication->viewers && replication->due_us && replication->entries && replication->turns &&
+           replication->sorted_turns && replication->crowd && replication->scratch;
 }
 
 void plaza_replication_release(plaza_replication *replication) {
     if (!replication->sessions) return;
-    void *blocks[] = {replication->viewers, replication->due_us, replication->entries,
-                      replication->scratch.list.entry_of_slot, replication->scratch.long_paths};
-    for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(&replication->sessions->allocator, blocks[i]);
+    const plaza_allocator *allocator = &replication->sessions->allocator;
+    for (uint32_t i = 0; i < replication->workers; i++) {
+        plaza_free(allocator, replication->scratch[i].list.entry_of_slot);
+    }
+    void *blocks[] = {replication->viewers,      replication->due_us, replication->entries, replication->turns,
+                      replication->sorted_turns, replication->crowd,  replication->scratch};
+    for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(allocator, blocks[i]);
 }
 
-static plaza_send_rates rates_of(const plaza_session *session) {
-    const plaza_room_config *config = &session->table->config;
-    /* Multiples of the golden ratio are evenly spread however many there are. */
+typedef struct stage {
+    plaza_replication *replication;
+    const plaza_world_frame *frame;
+    int64_t now_us;
+} stage;
+
+static int64_t due_us(const plaza_viewer *viewer) {
+    return viewer->session ? PLAZA_MIN(plaza_scheduler_due_us(&viewer->scheduler), viewer->motion_us) : INT64_MAX;
+}
+
+/* ---- The sessions' events */
+
+static plaza_send_rates rates_of(const plaza_viewer *viewer) {
+    const plaza_room_config *config = &viewer->session->table->config;
     return (plaza_send_rates){.interval_ms = plaza_interval_ms(config->rates.snapshot_hz),
                               .upload_interval_ms = plaza_interval_ms(config->rates.upload_hz),
                               .bytes_per_s = plaza_snapshot_bytes_per_s(config),
-                              .phase = fmod(session->seat * GOLDEN_RATIO, 1)};
+                              .phase = plaza_viewer_phase(viewer)};
 }
 
-static void start_viewer(plaza_replication *replication, const plaza_world_frame *frame, uint32_t seat,
-                         int64_t now_us) {
+static void start_viewer(const stage *s, uint32_t seat) {
+    plaza_replication *replication = s->replication;
     plaza_viewer *viewer = &replication->viewers[seat];
     plaza_session *session = &replication->sessions->list[seat];
-    if (!plaza_entities_find(frame->entities, session->avatar_id, &viewer->slot)) return;
+    if (!plaza_entities_find(s->frame->entities, session->avatar_id, &viewer->slot)) return;
     uint32_t capacity = PLAZA_INTEREST_CAPACITY(replication->sessions->most_visible);
     viewer->session = session;
     viewer->interest = (plaza_interest_set){replication->entries + (size_t)seat * capacity, .capacity = capacity};
     viewer->visible_limit = replication->sessions->config.rates.max_visible;
-    plaza_scheduler_start(&viewer->scheduler, rates_of(session), now_us);
+    viewer->motion_us = INT64_MAX;
+    viewer->snapshot_ms = s->frame->published_ms;
+    plaza_scheduler_start(&viewer->scheduler, rates_of(viewer), s->now_us);
 }
 
 static void take_upload(plaza_viewer *viewer, const Plaza__Upload *upload, int64_t now_us) {
     plaza_scheduler_note_stall(&viewer->scheduler, upload->stalled_ms);
     plaza_scheduler_acknowledge(&viewer->scheduler, upload->snapshot, upload->overdue, now_us);
     viewer->lacks_names |= upload->lacks_names != 0;
+    viewer->wants_crowd = upload->wants_crowd;
     for (size_t i = 0; i < upload->n_want_profiles && viewer->wanted_profile_count < PLAZA_MAX_LOOKUPS; i++) {
         viewer->wanted_profiles[viewer->wanted_profile_count++] = upload->want_profiles[i];
     }
@@ -60,82 +94,138 @@ static void take_upload(plaza_viewer *viewer, const Plaza__Upload *upload, int64
     }
 }
 
-static void read_events(plaza_replication *replication, const plaza_world_frame *frame, int64_t now_us) {
-    const plaza_sessions *sessions = replication->sessions;
-    for (const plaza_session_event *event = plaza_session_events(sessions), *end = event + sessions->events.count;
-         event < end; event++) {
-        if (end - event > LOOK_AHEAD) {
-            plaza_prefetch(&replication->viewers[event[LOOK_AHEAD].seat], offsetof(plaza_viewer, interest));
-            plaza_prefetch_line(event[LOOK_AHEAD].message);
-        }
-        plaza_viewer *viewer = &replication->viewers[event->seat];
-        Plaza__ClientMessage__KindCase kind =
-            event->message ? event->message->kind_case : PLAZA__CLIENT_MESSAGE__KIND__NOT_SET;
-        if (kind == PLAZA__CLIENT_MESSAGE__KIND_UPLOAD && viewer->session) {
-            take_upload(viewer, event->message->upload, now_us);
-        } else if (kind == PLAZA__CLIENT_MESSAGE__KIND_ENTER) {
-            start_viewer(replication, frame, event->seat, now_us);
-        } else if (event->kind == PLAZA_SESSION_RETIMED && viewer->session) {
-            viewer->visible_limit = PLAZA_MIN(viewer->visible_limit, sessions->config.rates.max_visible);
-            plaza_scheduler_retime(&viewer->scheduler, rates_of(viewer->session), now_us);
-        } else if (event->kind == PLAZA_SESSION_ENDED) {
-            *viewer = (plaza_viewer){0};
-        }
-        replication->due_us[event->seat] = viewer->session ? plaza_scheduler_due_us(&viewer->scheduler) : INT64_MAX;
+static void take_event(const stage *s, plaza_viewer *viewer, const plaza_session_event *event) {
+    if (plaza_session_event_upload(event) && viewer->session) {
+        take_upload(viewer, event->message->upload, s->now_us);
+    } else if (event->message && event->message->kind_case == PLAZA__CLIENT_MESSAGE__KIND_ENTER) {
+        start_viewer(s, event->seat);
+    } else if (event->kind == PLAZA_SESSION_RETIMED && viewer->session) {
+        viewer->visible_limit = PLAZA_MIN(viewer->visible_limit, s->replication->sessions->config.rates.max_visible);
+        plaza_scheduler_retime(&viewer->scheduler, rates_of(viewer), s->now_us);
+    } else if (event->kind == PLAZA_SESSION_ENDED) {
+        *viewer = (plaza_viewer){0};
     }
 }
+
+static void read_events(void *context, plaza_batch batch) {
+    const stage *s = context;
+    plaza_replication *replication = s->replication;
+    const plaza_session_event *events = plaza_session_events(replication->sessions);
+    bool wants_crowd = false;
+    for (uint32_t i = batch.first; i < batch.end; i++) {
+        if (i + LOOK_AHEAD < batch.end) {
+            plaza_prefetch(&replication->viewers[events[i + LOOK_AHEAD].seat], offsetof(plaza_viewer, interest));
+            plaza_prefetch(events[i + LOOK_AHEAD].message, sizeof *events->message + sizeof(Plaza__Upload));
+        }
+        if (!events[i].is_first) continue;
+        plaza_viewer *viewer = &replication->viewers[events[i].seat];
+        for (const plaza_session_event *event = &events[i]; event;
+             event = plaza_session_next_event(replication->sessions, event)) {
+            take_event(s, viewer, event);
+        }
+        replication->due_us[events[i].seat] = due_us(viewer);
+        wants_crowd |= viewer->wants_crowd;
+    }
+    if (wants_crowd) atomic_store(&replication->crowd_is_wanted, true);
+}
+
+/* ---- Turns */
 
 /* The Morton code of an entity, over squares of eight metres. */
 static uint64_t z_order(const plaza_world_frame *frame, uint32_t slot) {
     plaza_vec3 square = vec3_scale(vec3_sub(frame->locations[slot].center, frame->entities->codec.origin), 1 / 8.0F);
-    uint32_t x = (uint32_t)(int32_t)square.x, z = (uint32_t)(int32_t)square.z, order = 0;
-    for (unsigned bit = 0; bit < 8; bit++) order |= (x & 1U << bit) << bit | (z & 1U << bit) << (bit + 1);
-    return order;
+    uint32_t both = ((uint32_t)(int32_t)square.x & 0xFF) | ((uint32_t)(int32_t)square.z & 0xFF) << 16;
+    both = (both | both << 4) & 0x0F0F0F0F;
+    both = (both | both << 2) & 0x33333333;
+    both = (both | both << 1) & 0x55555555;
+    return (both | both >> 15) & 0xFFFF;
 }
 
-static int compare_turns(const void *a, const void *b) {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+/* One pass of a radix sort. */
+static void sort_by_byte(const uint64_t *from, uint64_t *to, uint32_t count, unsigned shift) {
+    uint32_t starts[UINT8_MAX + 2] = {0};
+    for (uint32_t i = 0; i < count; i++) starts[(from[i] >> shift & UINT8_MAX) + 1]++;
+    for (uint32_t i = 1; i <= UINT8_MAX; i++) starts[i] += starts[i - 1];
+    for (uint32_t i = 0; i < count; i++) to[starts[from[i] >> shift & UINT8_MAX]++] = from[i];
 }
 
-/* Lists the seats from *next on that are due, in the low halves of `turns`. Neighbours are sorted together, because
- * they see the same entities, whose records are then still in the cache. */
-static uint32_t list_due(const plaza_replication *replication, const plaza_world_frame *frame, int64_t now_us,
-                         uint32_t *next, uint64_t turns[TURNS_AT_ONCE]) {
+/* Lists the seats that are due, in the low halves of `turns`. Neighbours are sorted together, because they see the same
+ * entities, whose records are then still in the cache. */
+static uint32_t list_due(const stage *s) {
+    const plaza_replication *replication = s->replication;
+    uint64_t *turns = replication->turns;
     uint32_t count = 0;
-    for (; *next < replication->sessions->used && count < TURNS_AT_ONCE; ++*next) {
-        if (replication->due_us[*next] > now_us) continue;
-        plaza_prefetch_line(&replication->viewers[*next]);
-        turns[count++] = *next;
+    for (uint32_t seat = 0, used = replication->sessions->used; seat < used; seat++) {
+        turns[count] = seat;
+        count += replication->due_us[seat] <= s->now_us;
     }
-    for (uint32_t i = 0; i < count; i++) turns[i] |= z_order(frame, replication->viewers[turns[i]].slot) << 32;
-    qsort(turns, count, sizeof *turns, compare_turns);
+    if (count == 0) return 0;
+    for (uint32_t i = 0; i < count; i++) turns[i] |= z_order(s->frame, replication->viewers[turns[i]].slot) << 32;
+    sort_by_byte(turns, replication->sorted_turns, count, 32);
+    sort_by_byte(replication->sorted_turns, turns, count, 40);
     return count;
 }
 
-static void prefetch_viewer(const plaza_replication *replication, uint32_t seat) {
+static void prefetch_viewer(const stage *s, uint32_t seat) {
+    const plaza_replication *replication = s->replication;
     const plaza_sessions *sessions = replication->sessions;
     size_t limit = sessions->config.rates.max_visible;
     plaza_prefetch(&sessions->list[seat], offsetof(plaza_session, heard));
     plaza_prefetch(&replication->viewers[seat], offsetof(plaza_viewer, wanted_profiles[PLAZA_MAX_LOOKUPS / 2]));
+    if (plaza_scheduler_due_us(&replication->viewers[seat].scheduler) > s->now_us) return;
     plaza_prefetch(&replication->entries[(size_t)seat * PLAZA_INTEREST_CAPACITY(sessions->most_visible)],
                    PLAZA_MIN(limit + limit / 8, 160) * sizeof *replication->entries);
 }
 
-void plaza_replicate(plaza_replication *replication, const plaza_world_frame *frame, int64_t now_us) {
-    plaza_snapshot_scratch *scratch = &replication->scratch;
-    read_events(replication, frame, now_us);
-    for (uint32_t next = 0; next < replication->sessions->used;) {
-        uint64_t turns[TURNS_AT_ONCE];
-        uint32_t count = list_due(replication, frame, now_us, &next, turns);
-        for (uint32_t i = 0; i < count; i++) {
-            if (i + 1 < count) prefetch_viewer(replication, (uint32_t)turns[i + 1]);
-            plaza_viewer *viewer = &replication->viewers[(uint32_t)turns[i]];
-            plaza_snapshot_send(frame, viewer, scratch, now_us);
-            replication->due_us[(uint32_t)turns[i]] = plaza_scheduler_due_us(&viewer->scheduler);
+static void send_crowd(const plaza_viewer_turn *turn, const plaza_far_crowd *crowd) {
+    plaza_viewer *viewer = turn->viewer;
+    if (!viewer->wants_crowd || viewer->crowd_number == crowd->number ||
+        !plaza_viewer_send_extra(turn, crowd->message, crowd->size))
+        return;
+    viewer->crowd_number = crowd->number;
+    turn->scratch->crowd_maps++;
+}
+
+static void take_turns(void *context, plaza_batch batch) {
+    const stage *s = context;
+    plaza_replication *replication = s->replication;
+    plaza_viewer_turn turn = {
+        s->frame, &replication->sessions->config, NULL, &replication->scratch[batch.worker], batch, s->now_us};
+    for (uint32_t i = batch.first; i < batch.end; i++) {
+        if (i + 1 < batch.end) prefetch_viewer(s, (uint32_t)replication->turns[i + 1]);
+        uint32_t seat = (uint32_t)replication->turns[i];
+        turn.viewer = &replication->viewers[seat];
+        if (plaza_scheduler_due_us(&turn.viewer->scheduler) > s->now_us) {
+            plaza_motion_send_close(&turn);
+        } else if (plaza_snapshot_send(&turn)) {
+            send_crowd(&turn, replication->crowd);
         }
+        replication->due_us[seat] = due_us(turn.viewer);
     }
-    plaza_counters *counters = &replication->sessions->context->runtime->counters;
-    counters->snapshots += scratch->snapshots;
-    counters->repairs += scratch->repairs;
-    scratch->snapshots = scratch->repairs = 0;
+    plaza_net_end_batch(replication->sessions->context->net, batch);
+}
+
+static void count_sent(plaza_replication *replication) {
+    plaza_counters *counters = &runtime_of(replication)->counters;
+    for (plaza_replication_scratch *scratch = replication->scratch;
+         scratch < replication->scratch + replication->workers; scratch++) {
+        counters->snapshots += scratch->snapshots;
+        counters->repairs += scratch->repairs;
+        counters->motions += scratch->motions;
+        counters->crowd_maps += scratch->crowd_maps;
+        scratch->snapshots = scratch->repairs = scratch->motions = scratch->crowd_maps = 0;
+    }
+}
+
+void plaza_replicate(plaza_replication *replication, const plaza_world_frame *frame, int64_t now_us) {
+    plaza_pool *pool = runtime_of(replication)->pool;
+    stage s = {replication, frame, now_us};
+    plaza_pool_run(pool, replication->sessions->events.count, EVENTS_PER_BATCH, read_events, &s);
+    if (atomic_exchange(&replication->crowd_is_wanted, false)) replication->crowd_wanted_us = now_us;
+    if (replication->crowd_wanted_us > now_us - CROWD_MEMORY_US) plaza_far_crowd_update(replication->crowd, frame);
+    uint32_t count = list_due(&s);
+    if (count == 0) return;
+    plaza_pool_run(pool, count, TURNS_PER_BATCH, take_turns, &s);
+    plaza_net_end_loop(replication->sessions->context->net);
+    count_sent(replication);
 }

@@ -128,3 +128,17 @@ void plaza_scheduler_spend(plaza_send_scheduler *self, uint32_t bytes) {
     self->tokens -= (float)bytes;
     self->spent_per_s += ((float)bytes / plaza_seconds(self->interval_us) - self->spent_per_s) / 4;
 }
+
+bool plaza_scheduler_is_clear(const plaza_send_scheduler *self, int64_t now_us) {
+    return self->share == 1 && !is_congested(self) && now_us - self->heard_us <= SILENCE_US;
+}
+
+bool plaza_scheduler_is_steady(const plaza_send_scheduler *self, int64_t now_us) {
+    return plaza_scheduler_is_clear(self, now_us) && now_us >= self->slow_growth_until_us;
+}
+
+bool plaza_scheduler_take_spare(plaza_send_scheduler *self, uint32_t bytes) {
+    if (self->tokens - (float)bytes < bytes_per_turn(self) * RESERVE_SNAPSHOTS) return false;
+    self->tokens -= (float)bytes;
+    return true;
+}

@@ -64,4 +64,13 @@ bool plaza_scheduler_take_turn(plaza_send_scheduler *self, bool is_connected, in
 
 void plaza_scheduler_spend(plaza_send_scheduler *self, uint32_t bytes);
 
+/* Whether the connection carries all that it is given, so that it may be sent more than its snapshots. */
+bool plaza_scheduler_is_clear(const plaza_send_scheduler *self, int64_t now_us);
+
+/* Whether the connection has also been clear for some time, so that a steady stream more would not make it swing. */
+bool plaza_scheduler_is_steady(const plaza_send_scheduler *self, int64_t now_us);
+
+/* Takes bytes that the snapshots have left over from the budget. Returns false if there are too few. */
+bool plaza_scheduler_take_spare(plaza_send_scheduler *self, uint32_t bytes);
+
 #endif

@@ -1,5 +1,7 @@
 #include "server/replication/snapshot.h"
 
+#include "server/replication/motion.h"
+
 enum {
     /* Typical sizes in bytes, from which the default budget is derived. */
     COARSE_BYTES = 7,
@@ -13,6 +15,7 @@ enum {
     MAX_UNASKED = 8,        /* Unrequested profiles in a snapshot. More would starve the requested profiles. */
     FOR_GLOBAL_STATE = 600, /* Bytes in a snapshot whatever the budget. Later snapshots repay them. */
     FOR_NAMES = PLAZA_MAX_SNAPSHOT_ITEM + 128, /* Also beyond the budget, or a small one would fit no profile. */
+    CLOSE_BYTES_PER_S = 5000,                  /* What an operator's limit must leave over for the close tier. */
     HARMLESS_GAP_MS = 100, /* A spline across so short a gap in a path stays near the samples that it lacks. */
 };
 
@@ -34,8 +37,9 @@ typedef struct writer {
     const plaza_world_frame *frame;
     const plaza_room_config *config;
     plaza_viewer *viewer;
-    plaza_snapshot_scratch *scratch;
+    plaza_replication_scratch *scratch;
     plaza_turn turn;
+    uint32_t near_count;                          /* The entities that get paths in any case. */
     uint32_t revised_count, revised[MAX_UNASKED]; /* Slots whose profiles are sent unasked. */
 } writer;
 
@@ -47,8 +51,9 @@ static ProtobufCBinaryData choose_path(const writer *w, const plaza_interest_ent
     if (!w->turn.lost && !gap && !entry->sent_in) {
         return (ProtobufCBinaryData){record->path_size, record->bytes + record->coarse_size};
     }
-    struct plaza_long_path *path = &w->scratch->long_paths[entry->slot];
-    if (path->encoded_in != w->frame->locations[entry->slot].encoded_in) {
+    plaza_cached_path *path = &w->scratch->long_paths[entry->slot % PLAZA_CACHED_PATHS];
+    if (path->slot != entry->slot || path->encoded_in != w->frame->locations[entry->slot].encoded_in) {
+        path->slot = entry->slot;
         path->encoded_in = w->frame->locations[entry->slot].encoded_in;
         path->size = (uint8_t)plaza_frame_write_long_path(w->frame, entry->slot, path->bytes);
     }
@@ -95,10 +100,10 @@ static bool add_path(writer *w, plaza_interest_entry *entry) {
 
 /* The bytes of unused interest entries buy more paths, as long as all the poses fit one datagram. */
 static uint32_t count_paths(const writer *w, uint32_t visible) {
-    int64_t unused = (int64_t)(w->viewer->visible_limit - visible) * COARSE_BYTES;
+    int64_t unused = PLAZA_MAX((int64_t)w->viewer->visible_limit - visible, 0) * COARSE_BYTES;
     int64_t upgrade = path_bytes(w->config) - COARSE_BYTES;
     int64_t room = w->scratch->packer.capacity - (int64_t)visible * COARSE_BYTES - PLAZA_NEAR * upgrade;
-    return PLAZA_NEAR + (uint32_t)(plaza_clamp(room, 0, unused) / upgrade);
+    return w->near_count + (uint32_t)(plaza_clamp(room, 0, unused) / upgrade);
 }
 
 /* Returns how many entities did not fit the budget. */
@@ -165,47 +170,116 @@ static void fit_limit_to_budget(const writer *w, uint32_t starved) {
     }
 }
 
-static void send_datagram(void *connection, const uint8_t *data, size_t size) {
-    plaza_connection_send(connection, PLAZA_UNRELIABLE, data, size);
+static void send_datagram(const void *context, const uint8_t *data, size_t size) {
+    const plaza_viewer_turn *turn = context;
+    plaza_connection_send_in_batch(turn->viewer->session->connection, turn->batch, data, size);
 }
 
-void plaza_snapshot_send(const plaza_world_frame *frame, plaza_viewer *viewer, plaza_snapshot_scratch *scratch,
-                         int64_t now_us) {
-    plaza_session *session = viewer->session;
-    plaza_packer *packer = &scratch->packer;
-    writer w = {frame, &session->table->config, viewer, .scratch = scratch};
-    if (!plaza_scheduler_take_turn(&viewer->scheduler, session->connection != NULL, now_us, &w.turn)) return;
-    plaza_prefetch(session->connection, offsetof(plaza_connection, join));
-    const plaza_interest_request request = {viewer->slot,         viewer->visible_limit, (float)w.config->view_radius,
-                                            viewer->pinned_count, viewer->pinned,        viewer->scheduler.acknowledged,
-                                            now_us / 1000};
-    plaza_interest_update(&viewer->interest, &scratch->list, frame, &request);
-    Plaza__Snapshot header = PLAZA__SNAPSHOT__INIT;
-    header.sequence = session->snapshot = w.turn.sequence;
-    header.time_us = (uint32_t)now_us;
-    header.next_ms = w.turn.next_ms;
-    header.extra = w.turn.extra;
-    header.upload = session->upload;
-    header.upload_held_us = session->upload ? (uint32_t)(now_us - session->upload_us) : 0;
-    plaza_packer_begin(packer, &header, session->max_datagram, send_datagram, session->connection);
+static void pin(plaza_interest_request *request, uint32_t *pinned, const plaza_world_frame *frame, uint32_t slot) {
+    bool is_other = slot != request->own_slot && frame->records[slot].presence == PLAZA_INSIDE;
+    if (is_other && !plaza_interest_is_pinned(request, slot)) pinned[request->pinned_count++] = slot;
+}
 
+/* The performers, the viewer's party and its friends go into `pinned`. */
+static plaza_interest_request request_interest(const plaza_viewer_turn *turn, uint32_t pinned[PLAZA_MOST_PINNED]) {
+    const plaza_viewer *viewer = turn->viewer;
+    const plaza_entities *entities = turn->frame->entities;
+    plaza_interest_request request = {viewer->slot,
+                                      viewer->visible_limit,
+                                      (float)turn->config->view_radius,
+                                      0,
+                                      pinned,
+                                      viewer->scheduler.acknowledged,
+                                      turn->now_us / 1000};
+    for (uint32_t i = 0; i < entities->performer_count; i++) {
+        pin(&request, pinned, turn->frame, entities->performers[i]);
+    }
+    uint32_t member = entities->party_next[viewer->slot];
+    for (uint32_t i = 0; member != viewer->slot && i < PLAZA_MAX_PARTY_MEMBERS;
+         i++, member = entities->party_next[member]) {
+        pin(&request, pinned, turn->frame, member);
+    }
+    for (uint32_t i = 0; i < viewer->pinned_count; i++) pin(&request, pinned, turn->frame, viewer->pinned[i]);
+    return request;
+}
+
+/* How much of the close tier the server and the connection have to spare for this viewer. In a crush even a tiny
+ * radius would take in everyone, so a small share also goes to fewer viewers. */
+static float close_share(const plaza_viewer_turn *turn) {
+    const plaza_viewer *viewer = turn->viewer;
+    const plaza_send_scheduler *scheduler = &viewer->scheduler;
+    float share = viewer->session->table->context->runtime->close_share;
+    bool has_bytes =
+        !turn->config->max_bytes_per_s || scheduler->bytes_per_s - scheduler->spent_per_s >= CLOSE_BYTES_PER_S;
+    bool has_turn = plaza_viewer_phase(viewer) < 2 * share;
+    return has_bytes && has_turn && plaza_scheduler_is_steady(scheduler, turn->now_us) ? share : 0;
+}
+
+static void begin_packing(const plaza_viewer_turn *turn, const plaza_turn *scheduled, uint32_t close[PLAZA_MAX_CLOSE]) {
+    const plaza_viewer *viewer = turn->viewer;
+    plaza_session *session = viewer->session;
+    Plaza__Snapshot header = PLAZA__SNAPSHOT__INIT;
+    header.sequence = session->snapshot = scheduled->sequence;
+    header.time_us = (uint32_t)turn->now_us;
+    header.next_ms = scheduled->next_ms;
+    header.extra = scheduled->extra;
+    header.upload = session->upload;
+    header.upload_held_us = session->upload ? (uint32_t)(turn->now_us - session->upload_us) : 0;
+    header.close = close;
+    for (; header.n_close < viewer->close.chosen; header.n_close++) {
+        close[header.n_close] = viewer->close.entries[header.n_close].slot;
+    }
+    if (plaza_close_is_watched(&viewer->close, turn->frame)) {
+        header.close_interval_ms = plaza_close_interval_ms(turn->config);
+    }
+    header.performers = (uint32_t *)turn->frame->entities->performers;
+    header.n_performers = turn->frame->entities->performer_count;
+    plaza_packer_begin(&turn->scratch->packer, &header, session->max_datagram, send_datagram, turn);
+}
+
+static void add_contents(writer *w) {
+    plaza_viewer *viewer = w->viewer;
+    const plaza_entities *entities = w->frame->entities;
+    plaza_packer *packer = &w->scratch->packer;
     /* Poses go first, but leave some bytes for profiles, or nobody would have a name on a weak connection. */
     uint32_t for_lookups =
-        PLAZA_MIN((viewer->wanted_profile_count + 2 * viewer->wanted_string_count) * PROFILE_BYTES, w.turn.bytes / 8);
-    plaza_packer_allow(packer, w.turn.bytes - for_lookups);
+        PLAZA_MIN((viewer->wanted_profile_count + 2 * viewer->wanted_string_count) * PROFILE_BYTES, w->turn.bytes / 8);
+    plaza_packer_allow(packer, w->turn.bytes - for_lookups);
     for (uint32_t i = 0; i < viewer->wanted_profile_count; i++) {
         uint32_t slot = viewer->wanted_profiles[i];
-        if (slot < frame->entities->used) plaza_prefetch(&frame->entities->list[slot].profile_size, PROFILE_BYTES);
+        if (slot < entities->used) plaza_prefetch(&entities->list[slot].profile_size, PROFILE_BYTES);
     }
-    add_departures(&w);
-    fit_limit_to_budget(&w, add_visible(&w));
+    add_departures(w);
+    fit_limit_to_budget(w, add_visible(w));
     if (viewer->lacks_names) for_lookups = PLAZA_MAX(for_lookups, FOR_NAMES);
-    plaza_packer_allow(packer, PLAZA_MAX(w.turn.spare_bytes, plaza_packer_size(packer) + for_lookups));
-    add_lookups(&w);
-    add_global_state(&w);
+    plaza_packer_allow(packer, PLAZA_MAX(w->turn.spare_bytes, plaza_packer_size(packer) + for_lookups));
+    add_lookups(w);
+    add_global_state(w);
+}
 
-    plaza_scheduler_spend(&viewer->scheduler, plaza_packer_end(packer));
+bool plaza_snapshot_send(const plaza_viewer_turn *turn) {
+    plaza_viewer *viewer = turn->viewer;
+    plaza_replication_scratch *scratch = turn->scratch;
+    writer w = {turn->frame, turn->config, viewer, .scratch = scratch};
+    if (!plaza_scheduler_take_turn(&viewer->scheduler, viewer->session->connection != NULL, turn->now_us, &w.turn)) {
+        viewer->close.count = viewer->close.chosen = 0;
+        viewer->motion_us = INT64_MAX;
+        return false;
+    }
+    plaza_prefetch(viewer->session->connection, offsetof(plaza_connection, join));
+    uint32_t pinned[PLAZA_MOST_PINNED], close[PLAZA_MAX_CLOSE];
+    const plaza_interest_request request = request_interest(turn, pinned);
+    plaza_interest_update(&viewer->interest, &scratch->list, turn->frame, &request);
+    if (turn->config->near_hz) {
+        plaza_close_choose(&viewer->close, &viewer->interest, &scratch->list, turn->frame, &request, close_share(turn));
+    }
+    w.near_count = PLAZA_NEAR + turn->frame->entities->performer_count;
+    begin_packing(turn, &w.turn, close);
+    add_contents(&w);
+    plaza_scheduler_spend(&viewer->scheduler, plaza_packer_end(&scratch->packer));
+    plaza_motion_follow_snapshot(turn, w.near_count);
     plaza_interest_finish(&viewer->interest, &scratch->list);
     scratch->snapshots++;
     scratch->repairs += w.turn.lost;
+    return true;
 }

@@ -22,7 +22,7 @@ typedef struct plaza_server_list {
 
 typedef struct plaza_session_context {
     plaza_runtime *runtime;
-    const plaza_net *net;
+    plaza_net *net;
     plaza_authenticator authenticator;
     plaza_logins logins;
     plaza_ban_store bans;

@@ -9,18 +9,27 @@ enum {
     /* Long ticks look like jitter to clients, and more Pings in answer would make the ticks longer still. */
     BUSY_TICK_MESSAGES = 1000,
     MIN_SPACE = 256 * 1024,
-    SPACE_PER_CLIENT = 512, /* For two uploads in a tick. The decoder allocates for any more. */
+    SPACE_PER_CLIENT = 512, /* For two uploads in a tick. A decoder allocates for any more. */
+    MESSAGES_PER_BATCH = 512,
     LOOK_AHEAD = 8,
 };
 
 bool plaza_receiver_init(plaza_receiver *receiver, plaza_session_context *context, uint32_t max_clients) {
+    uint32_t workers = plaza_pool_size(context->runtime->pool);
     *receiver = (plaza_receiver){context, .space_size = MIN_SPACE + (size_t)max_clients * SPACE_PER_CLIENT};
-    receiver->space = malloc(receiver->space_size);
-    return receiver->space != NULL;
+    receiver->space = malloc(workers * receiver->space_size);
+    receiver->decoders = calloc(workers, sizeof *receiver->decoders);
+    receiver->messages = calloc(plaza_net_max_events(context->net), sizeof(void *));
+    return receiver->space && receiver->decoders && receiver->messages;
 }
 
 void plaza_receiver_release(plaza_receiver *receiver) {
-    plaza_decoder_release(&receiver->decoder);
+    for (uint32_t worker = 0; receiver->decoders && worker < plaza_pool_size(receiver->context->runtime->pool);
+         worker++) {
+        plaza_decoder_release(&receiver->decoders[worker]);
+    }
+    free(receiver->decoders);
+    free(receiver->messages);
     free(receiver->space);
 }
 
@@ -86,7 +95,7 @@ static bool check_rate_limit(plaza_session *session) {
     return session->rate_limit_us <= session->heard_us;
 }
 
-static void receive_message(plaza_receiver *receiver, plaza_session *session, const plaza_net_event *event) {
+static void receive_message(plaza_session *session, const plaza_net_event *event, Plaza__ClientMessage *message) {
     session->heard_us = PLAZA_MAX(session->heard_us, event->time_us);
     session->table->messages_in_tick++;
     plaza_error error;
@@ -96,8 +105,6 @@ static void receive_message(plaza_receiver *receiver, plaza_session *session, co
     } else if (!check_rate_limit(session)) {
         fault = "too many messages";
     } else {
-        Plaza__ClientMessage *message =
-            plaza_decoder_unpack(&receiver->decoder, &plaza__client_message__descriptor, event->data, event->size);
         fault = message ? dispatch(session, message) : "a message that is not protobuf";
     }
     if (fault) plaza_session_reject(session, fault);
@@ -115,21 +122,45 @@ static void forget_connection(plaza_connection *connection) {
     plaza_connection_close(connection);
 }
 
-plaza_join *plaza_receive(plaza_receiver *receiver, const plaza_net *net) {
-    plaza_decoder_release(&receiver->decoder);
-    plaza_decoder_start(&receiver->decoder, NULL, receiver->space, receiver->space_size);
+static void decode(void *context, plaza_batch batch) {
+    plaza_receiver *receiver = context;
+    for (uint32_t i = batch.first; i < batch.end; i++) {
+        const plaza_net_event *event = &receiver->context->net->events[i];
+        bool is_fit = event->kind == PLAZA_NET_MESSAGE && event->size <= PLAZA_MAX_CLIENT_MESSAGE;
+        receiver->messages[i] = is_fit
+                                    ? plaza_decoder_unpack(&receiver->decoders[batch.worker],
+                                                           &plaza__client_message__descriptor, event->data, event->size)
+                                    : NULL;
+    }
+}
+
+static void decode_all(plaza_receiver *receiver) {
+    plaza_pool *pool = receiver->context->runtime->pool;
+    for (uint32_t worker = 0; worker < plaza_pool_size(pool); worker++) {
+        plaza_decoder_release(&receiver->decoders[worker]);
+        plaza_decoder_start(&receiver->decoders[worker], NULL, receiver->space + worker * receiver->space_size,
+                            receiver->space_size);
+    }
+    plaza_pool_run(pool, receiver->context->net->event_count, MESSAGES_PER_BATCH, decode, receiver);
+}
+
+plaza_join *plaza_receive(plaza_receiver *receiver) {
+    const plaza_net *net = receiver->context->net;
+    decode_all(receiver);
     plaza_join *joins = NULL, **last_join = &joins;
     for (const plaza_net_event *event = net->events, *end = event + net->event_count; event < end; event++) {
         if (end - event > 2 * LOOK_AHEAD) plaza_prefetch_line(event[2 * LOOK_AHEAD].connection);
         const plaza_session *next = end - event > LOOK_AHEAD ? event[LOOK_AHEAD].connection->session : NULL;
+        Plaza__ClientMessage *const *message = &receiver->messages[event - net->events];
         if (next) plaza_prefetch(next, offsetof(plaza_session, identity));
+        if (next) plaza_prefetch(message[LOOK_AHEAD], sizeof **message + sizeof(Plaza__Upload));
 
         plaza_connection *connection = event->connection;
         plaza_session *session = connection->session;
         if (event->kind != PLAZA_NET_MESSAGE) {
             forget_connection(connection);
         } else if (session) {
-            if (!session->is_ending) receive_message(receiver, session, event);
+            if (!session->is_ending) receive_message(session, event, *message);
         } else if (connection->state == PLAZA_CONNECTION_OPEN && !connection->join) {
             *last_join = plaza_join_create(receiver->context, connection, event->data, event->size);
             if (*last_join) last_join = &(*last_join)->next;

@@ -7,9 +7,10 @@
 
 typedef struct plaza_receiver {
     plaza_session_context *context;
-    plaza_decoder decoder;
-    void *space; /* For the decoded messages of a tick. */
+    plaza_decoder *decoders; /* By worker. */
+    char *space;             /* For the decoded messages of a tick: `space_size` bytes for each worker. */
     size_t space_size;
+    Plaza__ClientMessage **messages; /* One for each of the net's events. NULL for what is no sound message. */
 } plaza_receiver;
 
 /* Returns false when out of memory. Either way, plaza_receiver_release must follow. */
@@ -17,6 +18,6 @@ bool plaza_receiver_init(plaza_receiver *receiver, plaza_session_context *contex
 void plaza_receiver_release(plaza_receiver *receiver);
 
 /* Returns the new joins in order of arrival. The caller owns them. */
-plaza_join *plaza_receive(plaza_receiver *receiver, const plaza_net *net);
+plaza_join *plaza_receive(plaza_receiver *receiver);
 
 #endif

@@ -35,6 +35,7 @@ void plaza_session_welcome(plaza_session *session, const Plaza__Welcome *welcome
     whole.id = (uint64_t)session->joined_us;
     whole.arrival = session->arrival;
     whole.room = sessions->room_id;
+    whole.epoch_us = sessions->context->runtime->epoch_us;
     whole.addresses = info.addresses;
     whole.n_addresses = info.address_count;
     session->avatar_id = welcome->avatar_id;
@@ -53,7 +54,11 @@ bool plaza_session_add_event(plaza_session *session, plaza_session_event_kind ki
         sessions->context->runtime->counters.overflowed_messages++;
         return false;
     }
-    ((plaza_session_event *)list->events)[list->count++] = (plaza_session_event){kind, session->seat, message};
+    plaza_session_event *events = list->events;
+    bool is_first = session->last_event >= list->count || events[session->last_event].seat != session->seat;
+    if (!is_first) events[session->last_event].next = list->count;
+    session->last_event = list->count++;
+    events[session->last_event] = (plaza_session_event){kind, session->seat, message, .is_first = is_first};
     return true;
 }
 
@@ -138,7 +143,7 @@ bool plaza_sessions_init(plaza_sessions *sessions, plaza_session_context *contex
     uint32_t capacity = config->max_clients + config->max_clients / 8 + 1; /* Ending sessions need seats too. */
     *sessions = (plaza_sessions){plaza_allocator_copy(allocator), context, *config, .capacity = capacity};
     sessions->most_visible = config->rates.max_visible;
-    sessions->fastest_upload_hz = config->rates.upload_hz;
+    sessions->fastest_upload_hz = PLAZA_MAX(config->rates.upload_hz, config->near_hz);
     sessions->now_us = context->runtime->steady_us();
     sessions->list = plaza_alloc(allocator, capacity, sizeof *sessions->list);
     sessions->account_hashes = plaza_alloc(allocator, capacity, sizeof *sessions->account_hashes);

@@ -19,6 +19,7 @@ typedef struct plaza_session {
     int64_t heard_us, rate_limit_us; /* Each message advances rate_limit_us, which may not pass heard_us. */
     uint32_t upload, snapshot;       /* The sequence numbers of the newest upload and snapshot. */
     int64_t upload_us;
+    uint32_t last_event;   /* The index of its latest event, in this tick or an earlier one. */
     uint32_t max_datagram; /* Of its first connection. */
     uint32_t heard;        /* The number of the client's last reliable message. */
     plaza_outbox outbox;
@@ -48,6 +49,9 @@ typedef struct plaza_session_event {
     plaza_session_event_kind kind;
     uint32_t seat;
     const Plaza__ClientMessage *message; /* Valid until the tick ends. */
+    /* A seat's events form a chain, so that one worker can take them all. */
+    bool is_first;
+    uint32_t next; /* The index of the seat's next event, or 0. */
 } plaza_session_event;
 
 enum { PLAZA_ANNOUNCEMENTS = 8 };
@@ -102,6 +106,18 @@ void plaza_sessions_report_endings(plaza_sessions *sessions);
 
 static inline const plaza_session_event *plaza_session_events(const plaza_sessions *sessions) {
     return sessions->events.events;
+}
+
+/* The next event of the same seat, or NULL. */
+static inline const plaza_session_event *plaza_session_next_event(const plaza_sessions *sessions,
+                                                                  const plaza_session_event *event) {
+    return event->next ? &plaza_session_events(sessions)[event->next] : NULL;
+}
+
+/* NULL unless the event carries an Upload. */
+static inline const Plaza__Upload *plaza_session_event_upload(const plaza_session_event *event) {
+    return event->message && event->message->kind_case == PLAZA__CLIENT_MESSAGE__KIND_UPLOAD ? event->message->upload
+                                                                                             : NULL;
 }
 
 /* ---- All the sessions of a room */

@@ -24,22 +24,25 @@ bool plaza_entities_init(plaza_entities *entities, const plaza_allocator *alloca
     *entities = (plaza_entities){plaza_allocator_copy(allocator), park, codec, .capacity = capacity};
     entities->list = plaza_alloc(allocator, capacity, sizeof *entities->list);
     entities->vacant = plaza_alloc(allocator, capacity, sizeof *entities->vacant);
-    entities->dirty = plaza_alloc(allocator, capacity, sizeof *entities->dirty);
+    entities->changes = plaza_alloc(allocator, capacity, sizeof *entities->changes);
     entities->strings = plaza_strings_create(allocator, capacity * PLAZA_MAX_OUTFIT_SLOTS);
-    return entities->list && entities->vacant && entities->dirty && entities->strings;
+    entities->tracked = plaza_alloc(allocator, capacity, sizeof *entities->tracked);
+    entities->party_next = plaza_alloc(allocator, capacity, sizeof *entities->party_next);
+    return entities->tracked && entities->party_next && entities->list && entities->vacant && entities->changes &&
+           entities->strings;
 }
 
 void plaza_entities_release(plaza_entities *entities) {
     plaza_free(&entities->allocator, entities->list);
     plaza_free(&entities->allocator, entities->vacant);
-    plaza_free(&entities->allocator, entities->dirty);
+    plaza_free(&entities->allocator, entities->changes);
+    plaza_free(&entities->allocator, entities->tracked);
+    plaza_free(&entities->allocator, entities->party_next);
     plaza_strings_destroy(entities->strings);
 }
 
 static void mark(plaza_entities *entities, uint32_t slot, unsigned changes) {
-    plaza_entity *entity = &entities->list[slot];
-    if (!entity->changes) entities->dirty[entities->dirty_count++] = slot;
-    entity->changes |= (uint8_t)(PLAZA_ENTITY_DIRTY | changes);
+    entities->changes[slot] |= (uint8_t)(PLAZA_ENTITY_DIRTY | changes);
 }
 
 void plaza_entities_vacate(plaza_entities *entities, uint32_t slot) {
@@ -63,6 +66,8 @@ uint32_t plaza_entities_add(plaza_entities *entities, plaza_entity_kind kind, co
     entity->kind = (uint8_t)kind;
     entity->presence = PLAZA_OUTSIDE;
     entity->history_count = entity->revision = 0;
+    entity->is_tracked = false;
+    entities->party_next[slot] = slot;
     entity->revised_ms = INT64_MIN / 2;
     for (size_t i = 0; i < PLAZA_MAX_OUTFIT_SLOTS; i++) {
         entity->outfit[i] = i < outfit_slots ? plaza_strings_intern(entities->strings, outfit[i]) : 0;
@@ -75,6 +80,7 @@ uint32_t plaza_entities_add(plaza_entities *entities, plaza_entity_kind kind, co
 
 void plaza_entities_remove(plaza_entities *entities, uint32_t slot, int64_t now_ms) {
     plaza_entity *entity = &entities->list[slot];
+    plaza_entities_set_party(entities, slot, slot);
     if (entity->presence == PLAZA_OUTSIDE) {
         plaza_entities_vacate(entities, slot);
         return;
@@ -150,4 +156,25 @@ void plaza_entities_append(plaza_entities *entities, uint32_t slot, const plaza_
     }
     entity->history[entity->history_count++] = *sample;
     mark(entities, slot, changes);
+}
+
+void plaza_entities_track(plaza_entities *entities, uint32_t slot, const plaza_tracked_sample *sample, int64_t now_ms) {
+    plaza_tracked_history *history = &entities->tracked[slot];
+    if (!entities->list[slot].is_tracked) history->count = 0;
+    if (history->count && sample->time_ms <= history->ring[(history->count - 1) % PLAZA_TRACK_LENGTH].time_ms) return;
+    struct plaza_tracked_record *record = &history->ring[history->count++ % PLAZA_TRACK_LENGTH];
+    record->time_ms = sample->time_ms;
+    record->arrived_ms = now_ms;
+    record->size = (uint8_t)plaza_write_tracked(sample, record->bytes);
+    if (!entities->list[slot].is_tracked) mark(entities, slot, 0);
+    entities->list[slot].is_tracked = true;
+}
+
+void plaza_entities_set_party(plaza_entities *entities, uint32_t slot, uint32_t member) {
+    uint32_t *next = entities->party_next, before = slot;
+    while (next[before] != slot) before = next[before];
+    next[before] = next[slot];
+    next[slot] = slot;
+    next[slot] = next[member];
+    next[member] = slot;
 }

@@ -5,6 +5,7 @@
 
 #include "protocol/codec.h"
 #include "protocol/fields.h"
+#include "protocol/tracking.h"
 #include "server/world/interned.h"
 #include "sim/base/prefetch.h"
 #include "sim/park/clearance.h"
@@ -31,8 +32,8 @@ enum {
 typedef struct plaza_entity {
     uint32_t generation, history_count;
     uint16_t revision; /* Of the profile. */
-    uint8_t kind, presence, changes;
-    bool is_stale; /* In the last frame, its newest sample was too old to be sent. */
+    uint8_t kind, presence;
+    bool is_tracked; /* It has given a tracked pose. */
     int64_t left_ms, revised_ms;
     plaza_sample history[PLAZA_HISTORY_CAPACITY];
     uint16_t profile_size;
@@ -41,6 +42,17 @@ typedef struct plaza_entity {
     uint64_t outfit[PLAZA_MAX_OUTFIT_SLOTS];
 } plaza_entity;
 
+enum { PLAZA_TRACK_LENGTH = 16 };
+
+/* An entity's latest tracked poses, encoded. */
+typedef struct plaza_tracked_history {
+    uint32_t count; /* Of all so far. The newest PLAZA_TRACK_LENGTH are kept, in a ring. */
+    struct plaza_tracked_record {
+        int64_t time_ms, arrived_ms;
+        uint8_t size, bytes[PLAZA_TRACKED_MAX_SIZE];
+    } ring[PLAZA_TRACK_LENGTH];
+} plaza_tracked_history;
+
 typedef struct plaza_entities {
     plaza_allocator allocator;
     const plaza_park *park;
@@ -48,8 +60,11 @@ typedef struct plaza_entities {
     uint32_t capacity, used; /* Slots from `used` on have never been taken. */
     plaza_entity *list;
     uint32_t *vacant, vacant_count;
-    uint32_t *dirty, dirty_count;
+    uint8_t *changes; /* By slot. Each entity has a byte of its own, so that workers may change different entities. */
     plaza_strings *strings;
+    plaza_tracked_history *tracked; /* By slot. Only those of tracked entities are ever touched. */
+    uint32_t *party_next;           /* By slot: the next member of its party, in a ring, or its own slot. */
+    uint32_t performer_count, performers[PLAZA_MAX_PERFORMERS]; /* Slots that everyone sees. The game sets them. */
 } plaza_entities;
 
 /* Returns false when out of memory. Either way, plaza_entities_release must follow. */
@@ -77,6 +92,12 @@ void plaza_entities_revise(plaza_entities *entities, uint32_t slot, int64_t now_
 
 /* Extends an entity's path by a sample later than its last. The first sample brings the entity inside. */
 void plaza_entities_append(plaza_entities *entities, uint32_t slot, const plaza_sample *sample);
+
+/* Adds a tracked pose, unless a later one has been added. */
+void plaza_entities_track(plaza_entities *entities, uint32_t slot, const plaza_tracked_sample *sample, int64_t now_ms);
+
+/* Takes the entity out of its party, and puts it into that of `member`, which may be the entity itself. */
+void plaza_entities_set_party(plaza_entities *entities, uint32_t slot, uint32_t member);
 
 /* Prefetches the end of the history. The entity's first cache line should have been prefetched earlier. */
 static inline void plaza_entity_prefetch_history(const plaza_entity *entity) {

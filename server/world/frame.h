@@ -5,13 +5,14 @@
 
 #include <stdalign.h>
 
+#include "server/base/pool.h"
 #include "server/session/room_config.h"
 #include "server/world/entities.h"
 #include "server/world/global_state.h"
 #include "server/world/nearest.h"
 
 enum {
-    PLAZA_SHORT_PATH_SIZE = 92, /* A short path covers one snapshot interval. */
+    PLAZA_SHORT_PATH_SIZE = 90, /* A short path covers one snapshot interval. */
     PLAZA_LONG_PATH_SIZE = 255, /* A long path bridges a lost snapshot. */
 };
 
@@ -23,6 +24,8 @@ typedef struct plaza_entity_record {
     uint8_t presence;
     uint8_t change_count; /* Of the changes that no viewer may miss. */
     bool resting;
+    bool is_tracked;
+    bool is_stale;     /* Its newest sample is too old to be sent. */
     bool just_revised; /* Viewers get the profile without asking, so that an action arrives in time. */
     uint8_t coarse_size, path_size;
     uint8_t bytes[PLAZA_COARSE_MAX_SIZE + PLAZA_SHORT_PATH_SIZE]; /* The coarse pose, then the short path. */
@@ -37,9 +40,14 @@ typedef struct plaza_world_frame {
         plaza_vec3 center;   /* The middle of the path that viewers are about to be shown. */
         uint32_t encoded_in; /* The number of the frame that last changed the entity's record. */
     } * locations;
+    struct plaza_entity_motion {
+        plaza_vec3 velocity; /* Along that path, without any platform's. */
+        float yaw;
+    } * motions;
     plaza_nearest *nearest; /* Indexes the centers as they were at indexed_ms. */
     uint32_t number;
-    int64_t indexed_ms;
+    int64_t published_ms, indexed_ms;
+    bool has_tracked;    /* Whether any entity was tracked at indexed_ms. */
     void *records_block; /* The allocation in which `records` is aligned. */
 } plaza_world_frame;
 
@@ -48,9 +56,14 @@ bool plaza_frame_init(plaza_world_frame *frame, const plaza_entities *entities, 
 void plaza_frame_release(plaza_world_frame *frame);
 
 /* Also frees the slots of entities that have long been gone. */
-void plaza_frame_publish(plaza_world_frame *frame, plaza_entities *entities, plaza_rates rates, int64_t now_ms);
+void plaza_frame_publish(plaza_world_frame *frame, plaza_entities *entities, plaza_rates rates, plaza_pool *pool,
+                         int64_t now_ms);
 
 /* Few snapshots need a long path, so it is encoded on demand. Returns its size. */
 size_t plaza_frame_write_long_path(const plaza_world_frame *frame, uint32_t slot, uint8_t out[PLAZA_LONG_PATH_SIZE]);
+
+/* The path from the newest sample that is `span_ms` older than the latest. The entity must not be stale. */
+size_t plaza_frame_write_recent_path(const plaza_world_frame *frame, uint32_t slot, int64_t span_ms,
+                                     uint8_t out[PLAZA_LONG_PATH_SIZE]);
 
 #endif

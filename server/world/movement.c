@@ -154,31 +154,40 @@ bool plaza_movement_enter(plaza_room_world *world, plaza_world_avatar *avatar, P
     return true;
 }
 
-/* Follows the samples that are new, as far as they are acceptable. */
-static void follow(plaza_room_world *world, plaza_world_avatar *avatar, plaza_path *path) {
+/* A worker may change only the avatar and its entity. It stops short of a correction or a zone event. */
+typedef enum authority { ON_WORKER, ON_TICK_THREAD } authority;
+
+/* Follows the samples that are new, as far as they are acceptable. Returns false if a worker had to stop short. */
+static bool follow(plaza_room_world *world, plaza_world_avatar *avatar, plaza_path *path, authority where) {
     plaza_entities *entities = &world->entities;
     const plaza_sample *last = latest(world, avatar);
-    if (path->samples[path->count - 1].time_ms <= last->time_ms) return;
+    if (path->samples[path->count - 1].time_ms <= last->time_ms) return true;
 
-    plaza_validator *validator = &avatar->validator;
     plaza_moment reached = plaza_entities_moment(entities, last, last->time_ms);
     for (plaza_sample *sample = path->samples; sample < path->samples + path->count; sample++) {
         if (sample->time_ms <= reached.time_ms) continue;
         plaza_move_segment segment = {.from = reached, .to = plaza_entities_moment(entities, sample, sample->time_ms)};
         reached = segment.to;
-        bool dated = plaza_validator_redate(validator, &segment);
-        int64_t start_ms = PLAZA_MAX(segment.from.time_ms, validator->earliest_ms);
+        plaza_validator validator = avatar->validator;
+        bool dated = plaza_validator_redate(&validator, &segment);
+        int64_t start_ms = PLAZA_MAX(segment.from.time_ms, validator.earliest_ms);
         segment.revisions = plaza_level_sync_binding(world, avatar, start_ms);
-        plaza_verdict verdict = dated ? plaza_validator_judge(validator, world->park, &segment) : PLAZA_MOVE_TOO_FAST;
+        plaza_verdict verdict = dated ? plaza_validator_judge(&validator, world->park, &segment) : PLAZA_MOVE_TOO_FAST;
+        plaza_zone_sweep zones;
+        if (verdict == PLAZA_MOVE_ACCEPTED) plaza_zones_sweep(world, avatar, &segment, &zones);
+        if (where == ON_WORKER && (verdict != PLAZA_MOVE_ACCEPTED || zones.crossings.count)) return false;
+
+        avatar->validator = validator;
         if (verdict != PLAZA_MOVE_ACCEPTED) {
             correct(world, avatar, last_good(world, avatar), segment.to.position, verdict);
-            return;
+            return true;
         }
         sample->teleport_count = latest(world, avatar)->teleport_count; /* Only the server teleports. */
-        if (validator->flight.standing) avatar->footing = *sample;
+        if (validator.flight.standing) avatar->footing = *sample;
         plaza_entities_append(entities, avatar->slot, sample);
-        plaza_zones_follow(world, avatar, &segment);
+        plaza_zones_apply(world, avatar, &zones);
     }
+    return true;
 }
 
 static plaza_vec3 last_position(const plaza_room_world *world, const plaza_world_avatar *avatar) {
@@ -190,24 +199,50 @@ static void bring_down(plaza_room_world *world, plaza_world_avatar *avatar) {
     correct(world, avatar, last_good(world, avatar), last_position(world, avatar), PLAZA_MOVE_FLYING);
 }
 
-bool plaza_movement_upload(plaza_room_world *world, plaza_world_avatar *avatar, const Plaza__Upload *upload) {
+static bool take_tracking(plaza_room_world *world, const plaza_world_avatar *avatar, ProtobufCBinaryData bytes) {
+    int64_t now_ms = plaza_world_now_ms(world);
+    plaza_bit_reader reader = bits_reader(bytes.data, bytes.len);
+    plaza_tracked_sample sample;
+    if (!plaza_read_tracked(&reader, now_ms, &sample)) return false;
+    sample.time_ms = PLAZA_MIN(sample.time_ms, now_ms + PLAZA_MAX_LEAD_MS);
+    plaza_entities_track(&world->entities, avatar->slot, &sample, now_ms);
+    return true;
+}
+
+/* Taking an upload a second time goes on from where the first time stopped, since known samples are skipped. */
+static bool take_upload(plaza_room_world *world, plaza_world_avatar *avatar, const Plaza__Upload *upload,
+                        authority where) {
     plaza_validator *validator = &avatar->validator;
     plaza_validator_hear(validator, plaza_world_now_ms(world), plaza_world_is_backlogged(world));
-    if (upload->path.len == 0 && world->level->has_moving_zones) plaza_zones_recheck(world, avatar);
+    if (upload->path.len == 0 && world->level->has_moving_zones) {
+        if (where == ON_WORKER) return false;
+        plaza_zones_recheck(world, avatar);
+    }
     if (upload->path.len && upload->epoch == avatar->epoch) {
         int64_t now_ms = plaza_world_now_ms(world), known_ms = latest(world, avatar)->time_ms;
         const plaza_codec *codec = &world->entities.codec;
         plaza_path path;
-        if (!plaza_read_upload(codec, upload->path.data, upload->path.len, now_ms, known_ms, &path)) return false;
-        follow(world, avatar, &path);
+        if (!plaza_read_upload(codec, upload->path.data, upload->path.len, now_ms, known_ms, &path) ||
+            !follow(world, avatar, &path, where)) {
+            return false;
+        }
     }
     if (validator->flight.airborne &&
         plaza_validator_is_hovering(validator, world->park, last_position(world, avatar).y,
                                     plaza_interval_ms(world->sessions->config.rates.upload_hz))) {
+        if (where == ON_WORKER) return false;
         bring_down(world, avatar);
     }
     if (avatar->sync.known < avatar->sync.sent) plaza_level_sync_note_snapshot(world, avatar, upload->snapshot);
-    return true;
+    return upload->tracking.len == 0 || take_tracking(world, avatar, upload->tracking);
+}
+
+bool plaza_movement_upload(plaza_room_world *world, plaza_world_avatar *avatar, const Plaza__Upload *upload) {
+    return take_upload(world, avatar, upload, ON_TICK_THREAD);
+}
+
+bool plaza_movement_try_upload(plaza_room_world *world, plaza_world_avatar *avatar, const Plaza__Upload *upload) {
+    return take_upload(world, avatar, upload, ON_WORKER);
 }
 
 /* Whether an avatar that keeps still could have nothing underfoot. */

@@ -18,6 +18,9 @@ void plaza_movement_await_entry(const plaza_room_world *world, plaza_world_avata
 bool plaza_movement_enter(plaza_room_world *world, plaza_world_avatar *avatar, ProtobufCBinaryData path);
 bool plaza_movement_upload(plaza_room_world *world, plaza_world_avatar *avatar, const Plaza__Upload *upload);
 
+/* For any worker. It changes only the avatar and its entity, and returns false if plaza_movement_upload must finish. */
+bool plaza_movement_try_upload(plaza_room_world *world, plaza_world_avatar *avatar, const Plaza__Upload *upload);
+
 /* Checks what no upload would reveal: a footing that has gone, and a client that stays in the air by not uploading. */
 void plaza_movement_check_idle(plaza_room_world *world, plaza_world_avatar *avatar);
 

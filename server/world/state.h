@@ -67,6 +67,7 @@ typedef struct plaza_room_world {
     uint32_t announced; /* The revision of the level that every client has been offered. */
     plaza_random random;
     plaza_world_avatar *avatars; /* By seat. */
+    uint32_t *settled; /* By seat: in this tick, its session events before this index have been applied by a worker. */
     plaza_event_list events;
     uint32_t events_polled;
     plaza_entities entities;
@@ -76,6 +77,10 @@ typedef struct plaza_room_world {
 
 static inline int64_t plaza_world_now_ms(const plaza_room_world *world) {
     return world->now_us / 1000;
+}
+
+static inline plaza_pool *plaza_world_pool(const plaza_room_world *world) {
+    return world->sessions->context->runtime->pool;
 }
 
 /* Whether the lateness of a message may be the server's fault, and not its sender's. */

@@ -4,7 +4,7 @@
 #include "server/world/movement.h"
 #include "server/world/zones.h"
 
-enum { PAUSE_US = 250000, BACKLOG_US = 2000000, LOOK_AHEAD = 4 };
+enum { PAUSE_US = 250000, BACKLOG_US = 2000000, EVENTS_PER_BATCH = 256, LOOK_AHEAD = 4 };
 
 bool plaza_room_world_init(plaza_room_world *world, plaza_sessions *sessions, plaza_level *level) {
     const plaza_allocator *allocator = &sessions->allocator;
@@ -12,7 +12,8 @@ bool plaza_room_world_init(plaza_room_world *world, plaza_sessions *sessions, pl
     *world = (plaza_room_world){sessions, &sessions->context->runtime->counters, level, level->park,
                                 .now_us = sessions->now_us};
     world->avatars = plaza_alloc(allocator, sessions->capacity, sizeof *world->avatars);
-    return world->avatars &&
+    world->settled = plaza_alloc(allocator, sessions->capacity, sizeof *world->settled);
+    return world->avatars && world->settled &&
            plaza_event_list_init(&world->events, allocator, 3 * sessions->capacity, sizeof(plaza_world_event)) &&
            plaza_entities_init(&world->entities, allocator, world->park, config->max_clients,
                                plaza_interval_ms(config->rates.upload_hz)) &&
@@ -27,6 +28,7 @@ void plaza_room_world_release(plaza_room_world *world) {
     plaza_global_state_release(&world->global_state, allocator);
     plaza_entities_release(&world->entities);
     plaza_free(allocator, world->events.events);
+    plaza_free(allocator, world->settled);
     plaza_free(allocator, world->avatars);
 }
 
@@ -63,7 +65,7 @@ static plaza_status apply(plaza_room_world *world, uint32_t seat, const Plaza__C
     switch (message->kind_case) {
     case PLAZA__CLIENT_MESSAGE__KIND_UPLOAD:
         if (!avatar->inside || plaza_movement_upload(world, avatar, message->upload)) return PLAZA_OK;
-        return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "an Upload with a malformed path");
+        return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "an Upload with a malformed path or tracked pose");
     case PLAZA__CLIENT_MESSAGE__KIND_ENTER:
         if (!plaza_movement_enter(world, avatar, message->enter->path)) {
             return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "an Enter with a malformed path");
@@ -86,14 +88,41 @@ static void prefetch(const plaza_room_world *world, const plaza_session_event *e
     if (end - event > 3 * LOOK_AHEAD) {
         plaza_prefetch(&world->avatars[event[3 * LOOK_AHEAD].seat], offsetof(plaza_world_avatar, zones.list));
     }
-    if (end - event > 2 * LOOK_AHEAD) plaza_prefetch_line(&entities[world->avatars[event[2 * LOOK_AHEAD].seat].slot]);
-    if (end - event > LOOK_AHEAD) plaza_entity_prefetch_history(&entities[world->avatars[event[LOOK_AHEAD].seat].slot]);
+    if (end - event > 2 * LOOK_AHEAD) {
+        plaza_prefetch(event[2 * LOOK_AHEAD].message,
+                       sizeof *event->message + sizeof(Plaza__Upload) + PLAZA_CACHE_LINE);
+        plaza_prefetch_line(&entities[world->avatars[event[2 * LOOK_AHEAD].seat].slot]);
+    }
+    /* Only the worker that has a seat's first event may read that entity. */
+    if (end - event > LOOK_AHEAD && event[LOOK_AHEAD].is_first && event[LOOK_AHEAD].kind == PLAZA_SESSION_MESSAGE) {
+        plaza_entity_prefetch_history(&entities[world->avatars[event[LOOK_AHEAD].seat].slot]);
+    }
+}
+
+/* Nearly every event is an upload that concerns nobody but its avatar. Workers apply each seat's events up to the first
+ * that is not. */
+static void settle_uploads(void *context, plaza_batch batch) {
+    plaza_room_world *world = context;
+    const plaza_session_event *events = plaza_session_events(world->sessions);
+    for (uint32_t i = batch.first; i < batch.end; i++) {
+        prefetch(world, &events[i], &events[batch.end]);
+        if (!events[i].is_first) continue;
+        plaza_world_avatar *avatar = &world->avatars[events[i].seat];
+        const plaza_session_event *event = &events[i];
+        while (event && avatar->inside && plaza_session_event_upload(event) &&
+               plaza_movement_try_upload(world, avatar, event->message->upload)) {
+            event = plaza_session_next_event(world->sessions, event);
+        }
+        world->settled[events[i].seat] = event ? (uint32_t)(event - events) : world->sessions->events.count;
+    }
 }
 
 static void read_events(plaza_room_world *world) {
-    const plaza_session_event *event = plaza_session_events(world->sessions);
-    for (const plaza_session_event *end = event + world->sessions->events.count; event < end; event++) {
-        prefetch(world, event, end);
+    uint32_t count = world->sessions->events.count;
+    plaza_pool_run(plaza_world_pool(world), count, EVENTS_PER_BATCH, settle_uploads, world);
+    for (uint32_t i = 0; i < count; i++) {
+        const plaza_session_event *event = &plaza_session_events(world->sessions)[i];
+        if (i < world->settled[event->seat]) continue;
         plaza_session *session = &world->sessions->list[event->seat];
         plaza_error error;
         if (event->kind == PLAZA_SESSION_BEGAN) {
@@ -144,7 +173,8 @@ void plaza_room_world_publish(plaza_room_world *world) {
         if (events[i].kind != PLAZA_SESSION_ENDED) continue;
         plaza_entities_remove(&world->entities, world->avatars[events[i].seat].slot, plaza_world_now_ms(world));
     }
-    plaza_frame_publish(&world->frame, &world->entities, world->sessions->config.rates, plaza_world_now_ms(world));
+    plaza_frame_publish(&world->frame, &world->entities, world->sessions->config.rates, plaza_world_pool(world),
+                        plaza_world_now_ms(world));
 }
 
 plaza_pose plaza_room_world_pose(const plaza_room_world *world, const plaza_session *session) {

@@ -35,42 +35,56 @@ static bool is_announced(const void *context, uint64_t fixture) {
     return client->park->fixtures[fixture].born <= client->revision;
 }
 
-static void cross(plaza_room_world *world, plaza_world_avatar *avatar, const plaza_moment *from, const plaza_moment *to,
-                  uint32_t reason) {
+static void find(const plaza_room_world *world, const plaza_world_avatar *avatar, const plaza_moment *from,
+                 const plaza_moment *to, uint32_t reason, plaza_zone_sweep *sweep) {
     const plaza_park *park = world->park;
+    sweep->from = from;
+    sweep->to = to;
     /* A sample can be older than a recheck, and a moving zone must not undo what the recheck found. */
-    avatar->zones_ms = PLAZA_MAX(avatar->zones_ms, to->time_ms);
-    plaza_moment end = to->platform ? plaza_park_moment(park, to->at_rest, to->platform, avatar->zones_ms) : *to;
+    sweep->time_ms = PLAZA_MAX(avatar->zones_ms, to->time_ms);
+    plaza_moment end = to->platform ? plaza_park_moment(park, to->at_rest, to->platform, sweep->time_ms) : *to;
     plaza_vec3 delta = vec3_sub(to->position, from->position);
     zone_filter client = {park, avatar->sync.sent};
-    plaza_scope scope = {.world = park->world, .filter.time_us = avatar->zones_ms * 1000, .context = &client};
+    plaza_scope scope = {.world = park->world, .filter.time_us = sweep->time_ms * 1000, .context = &client};
     if (client.revision < park->info.revision) scope.admits = is_announced;
 
     plaza_convex capsule = plaza_convex_standing(end.position, park->info.avatar_radius, park->info.avatar_height);
-    plaza_crossings crossings;
     plaza_find_crossings(&scope, &avatar->zones, &capsule, NULL, delta, (to->time_ms - from->time_ms) * 1000, reason,
-                         &crossings);
-    for (const plaza_crossing *crossing = crossings.list; crossing < crossings.list + crossings.count; crossing++) {
+                         &sweep->crossings);
+}
+
+void plaza_zones_apply(plaza_room_world *world, plaza_world_avatar *avatar, const plaza_zone_sweep *sweep) {
+    const plaza_moment *from = sweep->from, *to = sweep->to;
+    avatar->zones_ms = sweep->time_ms;
+    for (uint32_t i = 0; i < sweep->crossings.count; i++) {
+        const plaza_crossing *crossing = &sweep->crossings.list[i];
         report(world, avatar, crossing, from == to ? NULL : &from->position,
                from->time_ms + (int64_t)((float)(to->time_ms - from->time_ms) * crossing->fraction));
     }
 }
 
-void plaza_zones_follow(plaza_room_world *world, plaza_world_avatar *avatar, const plaza_move_segment *segment) {
+void plaza_zones_sweep(const plaza_room_world *world, const plaza_world_avatar *avatar,
+                       const plaza_move_segment *segment, plaza_zone_sweep *sweep) {
     const plaza_moment *from = &segment->from, *to = &segment->to;
     bool rode_long = from->platform && to->platform && to->time_ms - from->time_ms > LONGEST_CHORD_MS;
-    cross(world, avatar, rode_long ? to : from, to, PLAZA_TRIGGER_MOVED);
+    find(world, avatar, rode_long ? to : from, to, PLAZA_TRIGGER_MOVED, sweep);
+}
+
+static void stand(plaza_room_world *world, plaza_world_avatar *avatar, const plaza_moment *moment, uint32_t reason) {
+    plaza_zone_sweep sweep;
+    find(world, avatar, moment, moment, reason, &sweep);
+    plaza_zones_apply(world, avatar, &sweep);
 }
 
 void plaza_zones_place(plaza_room_world *world, plaza_world_avatar *avatar, const plaza_moment *moment) {
-    cross(world, avatar, moment, moment, PLAZA_TRIGGER_PLACED);
+    stand(world, avatar, moment, PLAZA_TRIGGER_PLACED);
 }
 
 void plaza_zones_recheck(plaza_room_world *world, plaza_world_avatar *avatar) {
     const plaza_sample *last = plaza_entities_latest(&world->entities, avatar->slot);
     plaza_moment now =
         plaza_entities_moment(&world->entities, last, last->resting ? plaza_world_now_ms(world) : last->time_ms);
-    cross(world, avatar, &now, &now, PLAZA_TRIGGER_MOVED);
+    stand(world, avatar, &now, PLAZA_TRIGGER_MOVED);
 }
 
 void plaza_zones_leave(plaza_room_world *world, plaza_world_avatar *avatar) {

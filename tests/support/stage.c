@@ -14,6 +14,7 @@ plaza_room_config stage_config(void) {
     plaza_room_config config = PLAZA_ROOM_DEFAULTS;
     config.max_clients = STAGE_MAX_ACTORS;
     config.rates.snapshot_hz = 2;
+    config.near_hz = 0;
     return config;
 }
 

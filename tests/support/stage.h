@@ -71,7 +71,7 @@ typedef struct viewing {
     double mean_delay_ms;
 } viewing;
 
-/* 10 Hz up and 2 Hz down, for 200. */
+/* 10 Hz up and 2 Hz down without the close tier, for 200. */
 plaza_room_config stage_config(void);
 
 /* Takes ownership of the park. Every link has a latency of 20 ms, and every actor an account and tickets for it. */

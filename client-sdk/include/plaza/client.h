@@ -8,6 +8,7 @@
 #include <plaza/base.h>
 #include <plaza/park.h>
 #include <plaza/secondary.h>
+#include <plaza/tracking.h>
 #include <plaza/transport.h>
 #include <plaza/values.h>
 
@@ -112,6 +113,11 @@ typedef struct plaza_client_info {
     uint32_t interrupted; /* 1 from PLAZA_EVENT_INTERRUPTED until the server is back. */
     uint32_t queue_position; /* From 1 while it waits for a seat, or 0. */
     uint64_t room;           /* In a fleet, the room's id, which stays the same on any server. Otherwise 0. */
+    /* The park's clock at the last update: microseconds since 1970. The rules and every client agree on it to within
+     * milliseconds, on any server. 0 until the client is ready. */
+    int64_t park_time_us;
+    uint32_t stage_delay_ms; /* Every client draws performers this long behind the park's clock, if its link allows. */
+    uint32_t reserved;
 } plaza_client_info;
 
 PLAZA_API void plaza_client_get_info(const plaza_client *client, plaza_client_info *info, uint32_t size);
@@ -146,12 +152,20 @@ PLAZA_API plaza_status plaza_client_set_pose(plaza_client *client, const plaza_p
  * host steers by. */
 PLAZA_API void plaza_client_get_pose(const plaza_client *client, plaza_pose *pose);
 
+/* The own avatar's head, hands and face, from the next update until the next call. NULL ends tracking. Parts that are
+ * beyond the body's reach are drawn in. */
+PLAZA_API plaza_status plaza_client_set_tracking(plaza_client *client, const plaza_tracking *tracking, uint32_t size,
+                                                 plaza_error *error);
+
 /* ---- Other avatars */
 
 enum {
-    PLAZA_AVATAR_JUMPED = 1,    /* The avatar did not travel here from where the last update had it. */
-    PLAZA_AVATAR_PREDICTED = 2, /* No data covers this moment, so the pose is a guess. */
-    PLAZA_AVATAR_NPC = 4        /* The park's rules control the avatar. Known once its profile has arrived. */
+    PLAZA_AVATAR_JUMPED = 1,     /* The avatar did not travel here from where the last update had it. */
+    PLAZA_AVATAR_PREDICTED = 2,  /* No data covers this moment, so the pose is a guess. */
+    PLAZA_AVATAR_NPC = 4,        /* The park's rules control the avatar. Known once its profile has arrived. */
+    PLAZA_AVATAR_CLOSE = 8,      /* It is one of the nearest few, which are drawn soonest. */
+    PLAZA_AVATAR_PERFORMER = 16, /* The rules feature it, so everyone sees it. */
+    PLAZA_AVATAR_COARSE = 32     /* It is far, so it comes as single poses and not as a path. */
 };
 
 typedef struct plaza_avatar {
@@ -172,6 +186,11 @@ PLAZA_API uint32_t plaza_client_get_avatars(const plaza_client *client, plaza_av
 PLAZA_API int32_t plaza_client_get_avatar(const plaza_client *client, plaza_avatar_id id, plaza_avatar *avatar,
                                           uint32_t size);
 
+/* The avatar's head, hands and face at the moment that is shown. Returns 1, or 0 without writing if it is not tracked
+ * or not among the nearest. */
+PLAZA_API int32_t plaza_client_get_tracking(const plaza_client *client, plaza_avatar_id id, plaza_tracking *tracking,
+                                            uint32_t size);
+
 /* NULL if the avatar is not in view, or before its PLAZA_EVENT_AVATAR_PROFILE. The client's own are those that others
  * see. Valid until the next update. An empty outfit slot is "". */
 PLAZA_API const char *plaza_client_avatar_name(const plaza_client *client, plaza_avatar_id id);
@@ -180,6 +199,27 @@ PLAZA_API const char *plaza_client_avatar_outfit(const plaza_client *client, pla
 /* Sets the mode for one avatar while it stays in view, or with id 0 for all that have no mode of their own. */
 PLAZA_API plaza_status plaza_client_set_playback(plaza_client *client, plaza_avatar_id id, uint32_t playback,
                                                  plaza_error *error);
+
+/* ---- The far crowd: everyone who is not among the avatars, as anonymous figures */
+
+enum { PLAZA_FIGURES_MAX = 200000 };
+
+/* A figure stands for someone in that part of the park, but for nobody in particular. */
+typedef struct plaza_figure {
+    plaza_vec3 position;
+    float yaw;
+    plaza_vec3 velocity;
+    float opacity;   /* From 0 to 1. A figure fades in and out, and never jumps. */
+    uint32_t number; /* Stays with the figure, to choose its looks by. */
+} plaza_figure;
+
+/* Asks for up to `capacity` figures, at any time and for later sessions too. A larger crowd is thinned evenly. It costs
+ * at most 1 KB/s, and 0, the default, ends it. */
+PLAZA_API plaza_status plaza_client_set_far_crowd(plaza_client *client, uint32_t capacity, plaza_error *error);
+
+/* The figures to draw. Writes up to `capacity` of them, `size` bytes each, and returns how many there are. */
+PLAZA_API uint32_t plaza_client_get_figures(const plaza_client *client, plaza_figure *figures, uint32_t capacity,
+                                            uint32_t size);
 
 /* ---- Hair and cloth */
 

@@ -1,14 +1,23 @@
-/* The server's UDP driver. ENet makes a system call for every datagram, and this turns those into recvmmsg and
- * sendmmsg. It also prefetches the peers that a batch of datagrams is for. */
+/* Sends datagrams with one system call for many. Each worker has a batch, and ENet's own datagrams join worker 0's. */
 #ifndef PLAZA_NET_ENET_BATCHED_IO_H
 #define PLAZA_NET_ENET_BATCHED_IO_H
 
 #include "server/net/enet/listener.h"
 
-/* Takes over the listener's sockets on the calling thread. */
-void plaza_batched_io_install(const plaza_listener *listener);
+typedef struct plaza_send_batch plaza_send_batch;
 
-/* Does nothing unless the driver is installed for this listener. */
-void plaza_batched_io_uninstall(const plaza_listener *listener);
+/* Makes the batches, and becomes the calling thread's UDP driver. NULL when out of memory. */
+plaza_send_batch *plaza_batched_io_install(const plaza_listener *listener, uint32_t workers);
+
+/* Accepts NULL. */
+void plaza_batched_io_uninstall(plaza_send_batch *batches);
+
+/* Space for the worker's next datagram, of up to ENET_PROTOCOL_MAXIMUM_MTU bytes. */
+uint8_t *plaza_batched_io_reserve(plaza_send_batch *batches, uint32_t worker);
+void plaza_batched_io_commit(plaza_send_batch *batches, uint32_t worker, const ENetAddress *to, size_t size);
+void plaza_batched_io_flush(plaza_send_batch *batches, uint32_t worker);
+
+/* The bytes that have been committed to the worker's batch since the last call. */
+uint64_t plaza_batched_io_take_bytes(plaza_send_batch *batches, uint32_t worker);
 
 #endif

@@ -5,14 +5,12 @@
 #include <string.h>
 
 #include "protocol/enet/fast_path.h"
-#include "server/net/enet/batched_io.h"
 #include "server/net/enet/handshake.h"
 #include "server/net/enet/packet_filter.h"
+#include "server/net/enet/reader.h"
 #include "server/net/enet/udp_driver.h"
-#include "sim/base/prefetch.h"
 
 enum {
-    MAX_BATCHES = 16, /* For each host in one tick, so that a flood cannot hold up the snapshots. */
     MAX_AUTH_FAILURES = 256,
     /* ENet's defaults are 32 MB each, and it allocates a message's declared size on the first fragment. MAX_PACKET also
      * limits sending, and exceeds the protocol's limit so that an overlong message gets a named refusal. */
@@ -23,6 +21,15 @@ enum {
 
 /* ---- Receiving */
 
+/* A third party may have forged the message, so the session survives. The connection fails if the forgery has used up a
+ * reliable sequence number, or if there are many forgeries. */
+static void note_forgery(plaza_connection *connection, plaza_channel channel) {
+    connection->transport->net->runtime->counters.unsealed_messages++;
+    if (channel == PLAZA_RELIABLE || ++plaza_enet_state_of(connection)->auth_failures > MAX_AUTH_FAILURES) {
+        plaza_net_fail(connection);
+    }
+}
+
 static void unseal(plaza_connection *connection, plaza_channel channel, uint8_t *data, size_t size) {
     if (!plaza_connection_is_open(connection) || connection->is_released) return;
     plaza_enet_peer_state *state = plaza_enet_state_of(connection);
@@ -30,12 +37,9 @@ static void unseal(plaza_connection *connection, plaza_channel channel, uint8_t 
     if (message) {
         state->auth_failures -= state->auth_failures > 0;
         plaza_net_deliver(connection, channel, message, size);
-        return;
+    } else {
+        note_forgery(connection, channel);
     }
-    /* A third party may have forged the message, so the session survives. The connection fails if the forgery has used
-     * up a reliable sequence number, or if there are many forgeries. */
-    connection->transport->net->runtime->counters.unsealed_messages++;
-    if (channel == PLAZA_RELIABLE || ++state->auth_failures > MAX_AUTH_FAILURES) plaza_net_fail(connection);
 }
 
 static void handle(const ENetEvent *event) {
@@ -54,31 +58,9 @@ static void handle(const ENetEvent *event) {
     }
 }
 
-/* ENet's events go first, because an upload must not overtake the Enter that came before it. */
 static void drain(plaza_enet_transport *self, ENetHost *host) {
     self->base.net->now_us = self->base.net->runtime->steady_us();
     for (ENetEvent event; enet_host_check_events(host, &event) > 0;) handle(&event);
-    for (struct plaza_sealed_upload *upload = self->batch; upload < self->batch + self->batch_count; upload++) {
-        unseal(upload->connection, PLAZA_UNRELIABLE, upload->data, upload->size);
-    }
-    self->batch_count = 0;
-}
-
-/* Returns whether the datagram that the host has just read was one short message, which needs nothing of ENet. */
-static bool take_fast_path(plaza_enet_transport *self, ENetHost *host, ENetPeer *peer) {
-    size_t size = host->receivedDataLength;
-    if (size > PLAZA_FAST_PATH_HEADER + sizeof self->batch->data ||
-        !plaza_fast_path_accept(peer, host->receivedData, size)) {
-        return false;
-    }
-    struct plaza_sealed_upload *upload = &self->batch[self->batch_count++];
-    upload->connection = peer->data;
-    upload->size = size - PLAZA_FAST_PATH_HEADER;
-    memcpy(upload->data, host->receivedData + PLAZA_FAST_PATH_HEADER, upload->size);
-    plaza_prefetch(upload->connection,
-                   offsetof(plaza_connection, transport_state) + offsetof(plaza_enet_peer_state, seal.out_key));
-    if (self->batch_count == PLAZA_UPLOAD_BATCH) drain(self, host);
-    return true;
 }
 
 /* ENet gives its intercept no context. */
@@ -94,8 +76,7 @@ static int ENET_CALLBACK intercept(ENetHost *host, ENetEvent *unused) {
     ENetPeer *peer = plaza_enet_addressee(host, host->receivedData, host->receivedDataLength);
     plaza_filter_verdict verdict = PLAZA_FILTER_DROP;
     if (peer && peer->state != ENET_PEER_STATE_DISCONNECTED && plaza_enet_is_sender(host, peer)) {
-        plaza_enet_limit_backoff(host, peer, 3, 500); /* Gently, because the client may have little bandwidth. */
-        if (take_fast_path(polling, host, peer)) return 1;
+        plaza_enet_nudge(peer);
         uint16_t delivered = peer->channels ? peer->channels[PLAZA_RELIABLE].incomingReliableSequenceNumber : 0;
         verdict = plaza_filter_datagram(host->receivedData, host->receivedDataLength, delivered);
     }
@@ -109,22 +90,36 @@ static int ENET_CALLBACK intercept(ENetHost *host, ENetEvent *unused) {
     return 0;
 }
 
-static void poll_hosts(plaza_server_transport *transport) {
-    plaza_enet_transport *self = polling = (plaza_enet_transport *)transport;
-    plaza_counters *counters = &transport->net->runtime->counters;
-    for (uint32_t i = 0; i < self->listener.host_count; i++) {
-        ENetHost *host = self->listener.hosts[i];
-        bool more = true;
-        for (int batch = 0; more && batch < MAX_BATCHES; batch++) {
-            more = plaza_enet_service(host);
-            drain(self, host);
-            more &= !plaza_net_is_backed_up(transport->net);
-        }
-        /* ENet's own totals have 32 bits. */
-        counters->received_bytes += host->totalReceivedData;
-        counters->sent_bytes += host->totalSentData;
-        host->totalReceivedData = host->totalSentData = 0;
+static void read_hosts(void *transport, plaza_batch hosts) {
+    for (uint32_t i = hosts.first; i < hosts.end; i++) plaza_host_read(transport, i, hosts.worker);
+}
+
+/* ENet's events go first, because an upload must not overtake the Enter that came before it. */
+static void service(plaza_enet_transport *self, ENetHost *host, plaza_host_inbox *inbox) {
+    plaza_net *net = self->base.net;
+    for (uint32_t i = 0; i < inbox->forged_count; i++) note_forgery(inbox->forged[i], PLAZA_UNRELIABLE);
+    const plaza_udp_feed feed = {host->socket, plaza_host_inbox_feed, inbox};
+    plaza_udp_feed_install(&feed);
+    for (bool more = true; more;) {
+        size_t fed = inbox->others_fed;
+        more = plaza_enet_service(host) && inbox->others_fed > fed;
+        drain(self, host);
     }
+    plaza_udp_feed_install(NULL);
+    plaza_net_deliver_events(net, inbox->uploads, inbox->upload_count);
+    /* ENet's own totals have 32 bits. */
+    net->runtime->counters.received_bytes += host->totalReceivedData + inbox->upload_bytes;
+    net->runtime->counters.sent_bytes += host->totalSentData;
+    host->totalReceivedData = host->totalSentData = 0;
+}
+
+static void poll_hosts(plaza_server_transport *transport) {
+    enum { CONNECTIONS_PER_BATCH = 500 }; /* Reading for fewer is not worth waking a thread. */
+    plaza_enet_transport *self = polling = (plaza_enet_transport *)transport;
+    uint32_t hosts = self->listener.host_count, batches = transport->connection_count / CONNECTIONS_PER_BATCH + 1;
+    plaza_pool_run(self->send_batches ? transport->net->runtime->pool : NULL, hosts, (hosts + batches - 1) / batches,
+                   read_hosts, self);
+    for (uint32_t i = 0; i < hosts; i++) service(self, self->listener.hosts[i], &self->inboxes[i]);
 }
 
 /* ---- Sending */
@@ -147,10 +142,30 @@ static void send_message(plaza_connection *connection, plaza_channel channel, co
     plaza_enet_send_sealed(peer, &state->seal, channel, data, size);
 }
 
+static bool send_from_worker(plaza_connection *connection, uint32_t worker, const uint8_t *data, size_t size) {
+    plaza_send_batch *batches = ((plaza_enet_transport *)connection->transport)->send_batches;
+    plaza_enet_peer_state *state = plaza_enet_state_of(connection);
+    if (!batches) return false;
+    size_t whole =
+        plaza_fast_path_write(state->peer, &state->seal, data, size, plaza_batched_io_reserve(batches, worker));
+    if (whole) plaza_batched_io_commit(batches, worker, &state->peer->address, whole);
+    return whole != 0;
+}
+
+static void flush_worker(plaza_server_transport *transport, uint32_t worker) {
+    plaza_send_batch *batches = ((plaza_enet_transport *)transport)->send_batches;
+    if (batches) plaza_batched_io_flush(batches, worker);
+}
+
 /* Left to ENet's next service, snapshots would be a tick older, and clients' clocks half a tick wrong. */
 static void flush(plaza_server_transport *transport) {
-    switch_peer((plaza_enet_transport *)transport, NULL);
+    plaza_enet_transport *self = (plaza_enet_transport *)transport;
+    plaza_runtime *runtime = transport->net->runtime;
+    switch_peer(self, NULL);
     plaza_udp_driver_get()->flush();
+    for (uint32_t worker = 0; self->send_batches && worker < plaza_pool_size(runtime->pool); worker++) {
+        runtime->counters.sent_bytes += plaza_batched_io_take_bytes(self->send_batches, worker);
+    }
 }
 
 /* ---- Opening and closing */
@@ -188,15 +203,17 @@ static void destroy(plaza_server_transport *transport) {
             if (peer->data) plaza_enet_release(peer->data);
         }
     }
-    plaza_batched_io_uninstall(&self->listener);
+    plaza_batched_io_uninstall(self->send_batches);
     plaza_listener_close(&self->listener);
+    free(self->inboxes);
+    free(self->read_batches);
     free(self);
 }
 
 plaza_status plaza_enet_transport_open(plaza_net *net, plaza_endpoint address, const plaza_key_pair *key,
                                        plaza_error *error) {
-    static const plaza_transport_ops ops = {poll_hosts, flush,      handshake, send_message,
-                                            close_peer, abort_peer, maintain,  destroy};
+    static const plaza_transport_ops ops = {poll_hosts, flush,    handshake, send_message,     close_peer,
+                                            abort_peer, maintain, destroy,   send_from_worker, flush_worker};
     plaza_enet_transport *self = calloc(1, sizeof *self);
     if (!self) return PLAZA_OUT_OF_MEMORY(error);
     self->base = (plaza_server_transport){&ops, PLAZA_ENET, .net = net};
@@ -212,8 +229,13 @@ plaza_status plaza_enet_transport_open(plaza_net *net, plaza_endpoint address, c
         listener->hosts[i]->intercept = intercept;
     }
     snprintf(self->base.address, sizeof self->base.address, "%s", plaza_describe_endpoint(&listener->address).whole);
+    uint32_t workers = plaza_pool_size(net->runtime->pool);
+    self->inboxes = plaza_host_inboxes_create(listener->host_count);
+    self->read_batches = plaza_read_batches_create(workers);
+    if (!self->inboxes || !self->read_batches) return PLAZA_OUT_OF_MEMORY(error);
     if (plaza_udp_driver_get()) return PLAZA_OK;
-    plaza_batched_io_install(listener);
+    self->send_batches = plaza_batched_io_install(listener, workers);
+    if (!self->send_batches) return PLAZA_OUT_OF_MEMORY(error);
     if ((size_t)listener->granted_buffer < listener->hosts[0]->peerCount * BUFFER_PER_PEER) {
         plaza_log(&net->runtime->logger, PLAZA_LOG_WARN,
                   "socket buffers are only %d KB, so a full park may lose uploads; raise net.core.rmem_max and "

@@ -9,6 +9,7 @@
 #include <enet/enet.h>
 
 static _Thread_local const plaza_udp_driver *installed;
+static _Thread_local const plaza_udp_feed *feeding;
 static _Thread_local int64_t epoch_us; /* The wall clock less the driver's clock, at installation. */
 
 void plaza_udp_driver_install(const plaza_udp_driver *driver) {
@@ -16,6 +17,10 @@ void plaza_udp_driver_install(const plaza_udp_driver *driver) {
     if (!driver) return;
     epoch_us = (time(NULL) - driver->now_us() / 1000000) * 1000000;
     enet_time_set((enet_uint32)(driver->now_us() / 1000 + 1)); /* ENet takes 0 for "never". */
+}
+
+void plaza_udp_feed_install(const plaza_udp_feed *feed) {
+    feeding = feed;
 }
 
 const plaza_udp_driver *plaza_udp_driver_get(void) {
@@ -51,7 +56,8 @@ ssize_t sendmsg(int socket, const struct msghdr *message, int flags) {
 }
 
 ssize_t recvmsg(int socket, struct msghdr *message, int flags) {
-    if (installed && installed->owns(socket)) return installed->receive(socket, message);
+    if (feeding && feeding->socket == socket) return feeding->receive(feeding->context, message);
+    if (installed && installed->receive && installed->owns(socket)) return installed->receive(socket, message);
     FIND_NEXT(recvmsg);
     return next(socket, message, flags);
 }

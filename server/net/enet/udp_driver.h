@@ -15,8 +15,8 @@
 typedef struct plaza_udp_driver {
     bool (*owns)(int socket);
     ssize_t (*send)(int socket, const struct msghdr *message); /* As sendmsg and recvmsg. */
-    ssize_t (*receive)(int socket, struct msghdr *message);
-    void (*flush)(void);     /* Sends the datagrams that `send` has queued. */
+    ssize_t (*receive)(int socket, struct msghdr *message);    /* NULL leaves that to the kernel. */
+    void (*flush)(void);                                       /* Sends the datagrams that `send` has queued. */
     int64_t (*now_us)(void); /* Replaces the wall clock, a step of which would time out every peer. */
     /* NULL in a driver that works on the kernel's own sockets. */
     int (*open)(void);
@@ -26,6 +26,16 @@ typedef struct plaza_udp_driver {
 
 /* Installs a driver for the calling thread, or none with NULL. A driver has no context, because ENet passes none. */
 void plaza_udp_driver_install(const plaza_udp_driver *driver);
+
+/* Datagrams that have been read from a socket already. */
+typedef struct plaza_udp_feed {
+    int socket;
+    ssize_t (*receive)(void *context, struct msghdr *message);
+    void *context;
+} plaza_udp_feed;
+
+/* The calling thread reads that socket from the feed, with or without a driver, until this is called with NULL. */
+void plaza_udp_feed_install(const plaza_udp_feed *feed);
 
 /* NULL if the calling thread has no driver. */
 const plaza_udp_driver *plaza_udp_driver_get(void);

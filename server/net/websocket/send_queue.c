@@ -18,7 +18,9 @@ bool plaza_send_queue_add(plaza_send_queue *queue, uint64_t tick, plaza_channel 
     if (channel == PLAZA_RELIABLE) {
         return plaza_backlog_bytes(backlog) < MAX_BYTES && plaza_backlog_push(backlog, false, data, size);
     }
-    if (plaza_backlog_bytes(backlog) < MAX_UNRELIABLE_BYTES) plaza_backlog_push(backlog, is_snapshot, data, size);
+    if (plaza_backlog_bytes(backlog) < MAX_UNRELIABLE_BYTES) {
+        plaza_backlog_push(backlog, plaza_is_perishable(data, size), data, size);
+    }
     return true;
 }
 

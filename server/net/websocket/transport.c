@@ -183,8 +183,8 @@ static void destroy(plaza_server_transport *transport) {
 plaza_status plaza_websocket_transport_open(plaza_net *net, const plaza_websocket_config *config,
                                             plaza_endpoint address, plaza_error *error) {
     static const plaza_transport_ops ops = {
-        run_loop, run_loop, accept_some, plaza_websocket_send, plaza_websocket_close, plaza_websocket_abort,
-        NULL,     destroy};
+        run_loop,          run_loop, accept_some, plaza_websocket_send, plaza_websocket_close, plaza_websocket_abort,
+        .destroy = destroy};
     websocket_transport *self = calloc(1, sizeof *self);
     if (!self) return PLAZA_OUT_OF_MEMORY(error);
     self->base =

@@ -6,9 +6,9 @@ static uint64_t digest;
 
 /* As if each tick's snapshots went to a worker that had never made any. */
 static void wipe_scratch(void) {
-    plaza_snapshot_scratch *scratch = &stage_room()->replication.scratch;
+    plaza_replication_scratch *scratch = stage_room()->replication.scratch;
     size_t slots = stage_room()->world.entities.capacity;
-    memset(scratch->long_paths, 0, slots * sizeof *scratch->long_paths);
+    memset(scratch->long_paths, 0, sizeof scratch->long_paths);
     memset(scratch->list.entry_of_slot, 0, slots * sizeof *scratch->list.entry_of_slot);
     memset(&scratch->packer, 0, sizeof scratch->packer);
 }
