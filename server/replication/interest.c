@@ -4,12 +4,9 @@
 
 #include <string.h>
 
-enum {
-    MIN_VISIBLE_MS = 5000,
-    /* How many of the nearest entities get an entry at once. With fewer, a runner is near before it is shown. With
-     * more, arrivals take the bytes that a lossy connection needs for repairs. */
-    GUARANTEED = 46,
-};
+#include "server/replication/ranking.h"
+
+enum { MIN_VISIBLE_MS = 5000 };
 
 /* Metres beyond the radius within which an entity may keep its entry for its five seconds. */
 #define RANGE_MARGIN 10.0F
@@ -102,7 +99,7 @@ static void index_entries(update *u) {
 }
 
 /* Marks the entries that are in the ranking. Lists the ranks that have no entry, and returns their count. */
-static uint32_t rank_entries(update *u, plaza_neighbours near, uint16_t *candidates) {
+static uint32_t rank_entries(update *u, plaza_ranking near, uint16_t *candidates) {
     const uint16_t *entry_of_slot = u->list->entry_of_slot;
     uint32_t count = 0;
     for (uint32_t rank = 0; rank < near.count; rank++) {
@@ -145,22 +142,19 @@ static void admit(update *u, uint32_t slot) {
     u->active++;
 }
 
-static void admit_candidates(update *u, plaza_neighbours near, const uint16_t *ranks, uint32_t count) {
-    /* In a small set only three quarters of the entries are guaranteed, or two entities that tie for the last entry
-     * would take turns. The viewer itself has one of the first ranks. */
-    uint32_t guaranteed = PLAZA_MIN(PLAZA_MIN(GUARANTEED, u->request.limit * 3 / 4) + 1, near.clear);
-    for (uint32_t i = 0; i < PLAZA_MIN(count, GUARANTEED); i++) {
+static void admit_candidates(update *u, plaza_ranking near, const uint16_t *ranks, uint32_t count) {
+    for (uint32_t i = 0; i < PLAZA_MIN(count, near.guaranteed); i++) {
         plaza_prefetch_line(&u->records[near.list[ranks[i]].id]);
     }
     for (uint32_t i = 0; i < count; i++) {
         bool is_pinned = ranks[i] < u->request.pinned_count;
         if (u->interest->count >= u->interest->capacity - (is_pinned ? 0 : PLAZA_MOST_PINNED)) break;
-        if (!is_pinned && ranks[i] >= guaranteed && u->active >= u->request.limit) break;
+        if (!is_pinned && ranks[i] >= near.guaranteed && u->active >= u->request.limit) break;
         admit(u, near.list[ranks[i]].id);
     }
 }
 
-static void list_visible(update *u, plaza_neighbours near, const uint16_t *recent, uint32_t recent_count) {
+static void list_visible(update *u, plaza_ranking near, const uint16_t *recent, uint32_t recent_count) {
     const uint16_t *entry_of_slot = u->list->entry_of_slot;
     uint16_t *visible = u->list->visible;
     uint32_t count = 0;
@@ -188,27 +182,11 @@ static void evict(update *u, uint32_t spared, unsigned passed_over) {
     u->list->visible_count = kept;
 }
 
-static plaza_neighbours put_pinned_first(plaza_neighbours near, const plaza_interest_request *request,
-                                         plaza_neighbour *list) {
-    uint32_t count = 0;
-    for (; count < request->pinned_count; count++) list[count] = (plaza_neighbour){.id = request->pinned[count]};
-    for (uint32_t rank = 0; rank < near.count; rank++) {
-        list[count] = near.list[rank];
-        count += !plaza_interest_is_pinned(request, near.list[rank].id);
-    }
-    return (plaza_neighbours){list, count, near.clear + count - near.count};
-}
-
 void plaza_interest_update(plaza_interest_set *interest, plaza_interest_list *list, const plaza_world_frame *frame,
                            const plaza_interest_request *request) {
     retire(interest, request->acknowledged);
     for (uint32_t i = 0; i < interest->count; i++) plaza_prefetch_line(&frame->records[interest->entries[i].slot]);
-    plaza_vec3 center = frame->locations[request->own_slot].center;
-    plaza_neighbours near = plaza_nearest_find(frame->nearest, list->search, center, request->radius,
-                                               PLAZA_INTEREST_NEIGHBOURS(request->limit), &interest->search_hint);
-    plaza_neighbour with_pinned[PLAZA_INTEREST_NEIGHBOURS(PLAZA_MAX_VISIBLE) + PLAZA_MOST_PINNED];
-    if (request->pinned_count) near = put_pinned_first(near, request, with_pinned);
-    update u; /* Set field by field, because most of `standing` is never used. */
+    update u; /* Set field by field, because most of `status` is never used. */
     u.interest = interest;
     u.list = list;
     u.records = frame->records;
@@ -218,6 +196,7 @@ void plaza_interest_update(plaza_interest_set *interest, plaza_interest_list *li
     list->departing_count = 0;
     index_entries(&u);
 
+    plaza_ranking near = plaza_rank(interest, list, frame, request);
     uint16_t candidates[PLAZA_MAX_INTEREST_ENTRIES], recent[PLAZA_MAX_INTEREST_ENTRIES];
     uint32_t candidate_count = rank_entries(&u, near, candidates), recent_count = drop_unranked(&u, recent);
     admit_candidates(&u, near, candidates, candidate_count);

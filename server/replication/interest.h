@@ -51,6 +51,8 @@ typedef struct plaza_interest_list {
     uint16_t visible[PLAZA_MAX_INTEREST_ENTRIES + 1]; /* Nearest first. */
     uint16_t departing[PLAZA_MAX_INTEREST_ENTRIES];
     plaza_neighbour search[PLAZA_NEAREST_SCRATCH(PLAZA_INTEREST_NEIGHBOURS(PLAZA_MAX_VISIBLE))];
+    plaza_neighbour reranked[PLAZA_INTEREST_NEIGHBOURS(PLAZA_MAX_VISIBLE)];
+    plaza_neighbour with_pinned[PLAZA_INTEREST_NEIGHBOURS(PLAZA_MAX_VISIBLE) + PLAZA_MOST_PINNED];
 } plaza_interest_list;
 
 typedef struct plaza_interest_request {

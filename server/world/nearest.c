@@ -150,27 +150,38 @@ typedef struct search {
     uint32_t clear; /* After a sort: the points in buckets before the last one that is wanted. */
 } search;
 
-/* A counting sort that keeps the `wanted` nearest points. Once there are that many, only a nearer bucket can improve on
- * them, which is why a thousand people on one spot cost no more than a few. */
-static void keep_nearest(search *query) {
-    const plaza_neighbour *gathered = query->gathered;
-    plaza_neighbour *sorted = query->sorted;
-    uint32_t count = query->count, wanted = query->wanted;
-    uint16_t offsets[BUCKETS] = {0};
-    for (uint32_t i = 0; i < count; i++) offsets[bucket_of(gathered[i].squared)]++;
-    query->clear = count;
+/* A counting sort. It leaves in `ends` where each bucket ends, up to the last that is used. */
+static void sort(const plaza_neighbour *list, uint32_t count, plaza_neighbour *sorted, uint16_t ends[BUCKETS]) {
+    memset(ends, 0, BUCKETS * sizeof *ends);
+    for (uint32_t i = 0; i < count; i++) ends[bucket_of(list[i].squared)]++;
     for (uint32_t bucket = 0, before = 0; before < count; bucket++) {
-        uint32_t through = before + offsets[bucket];
-        offsets[bucket] = (uint16_t)before;
+        uint32_t through = before + ends[bucket];
+        ends[bucket] = (uint16_t)before;
         before = through;
     }
-    for (uint32_t i = 0; i < count; i++) sorted[offsets[bucket_of(gathered[i].squared)]++] = gathered[i];
+    for (uint32_t i = 0; i < count; i++) sorted[ends[bucket_of(list[i].squared)]++] = list[i];
+}
+
+void plaza_neighbours_sort(plaza_neighbour *list, uint32_t count, plaza_neighbour *sorted) {
+    uint16_t ends[BUCKETS];
+    for (uint32_t i = 0; i < count; i++) list[i].squared += EPSILON;
+    sort(list, count, sorted, ends);
+}
+
+/* Keeps the `wanted` nearest points. Once there are that many, only a nearer bucket can improve on them, which is why a
+ * thousand people on one spot cost no more than a few. */
+static void keep_nearest(search *query) {
+    plaza_neighbour *sorted = query->sorted;
+    uint32_t count = query->count, wanted = query->wanted;
+    uint16_t ends[BUCKETS];
+    sort(query->gathered, count, sorted, ends);
+    query->clear = count;
     query->sorted = query->gathered;
     query->gathered = sorted;
     if (count < wanted) return;
     uint32_t last = bucket_of(sorted[wanted - 1].squared);
     query->count = wanted;
-    query->clear = last ? offsets[last - 1] : 0;
+    query->clear = last ? ends[last - 1] : 0;
     query->reach = bucket_start(last);
 }
 

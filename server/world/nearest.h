@@ -34,4 +34,7 @@ void plaza_nearest_build(plaza_nearest *nearest);
 plaza_neighbours plaza_nearest_find(const plaza_nearest *nearest, plaza_neighbour *scratch, plaza_vec3 center,
                                     float radius, uint32_t wanted, float *hint);
 
+/* Sorts by `squared`, as roughly as a search does. It may change `list`. */
+void plaza_neighbours_sort(plaza_neighbour *list, uint32_t count, plaza_neighbour *sorted);
+
 #endif
