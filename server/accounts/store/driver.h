@@ -11,7 +11,9 @@
 typedef struct plaza_store_config {
     /* The path of an SQLite file, ":memory:", or a URL for plaza_redis_url_parse. */
     const char *address;
-    bool lazy;               /* An SQLite file that is missing is not made until something is written. */
+    /* An SQLite file that is missing is not made until something is written. With `exclusive`, an empty file holds its
+     * place meanwhile, and is removed at closing. */
+    bool lazy;
     int64_t (*unix_s)(void); /* The clock by which SQLite expires documents. */
     uint32_t replicas;       /* How many Redis replicas must have a write before it counts as stored. */
     /* A server's id in its fleet, or NULL. Once the server has lost its lease, committing and publishing fail. */

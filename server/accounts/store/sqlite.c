@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <sqlite3.h>
@@ -51,8 +52,9 @@ typedef struct driver {
     sqlite3 *db; /* With `lazy`, NULL until the first write. */
     sqlite3_stmt *statements[STATEMENTS];
     bool exclusive;
-    bool must_be_new; /* An exclusive file was missing at the opening, and this driver has yet to make it. */
+    bool must_be_new; /* An exclusive file was missing at the opening, and this driver has yet to write it. */
     int lock;         /* A descriptor of the file that has its flock, or -1. */
+    int reservation;  /* Likewise, of a lazy file that this driver has made empty. It outlasts a failure to connect. */
     int64_t (*unix_s)(void);
     int64_t now_s;
     plaza_error doubt; /* Why the last commit failed, for as long as it might yet count. */
@@ -80,19 +82,36 @@ static void disconnect(driver *self) {
     self->lock = -1;
 }
 
-/* SQLite locks with fcntl, which ignores an flock, so backups and other tools go on working. The kernel releases the
- * flock however the process ends. */
-static plaza_status lock_file(driver *self, plaza_error *error) {
-    const char *file = sqlite3_db_filename(self->db, "main");
-    if (!self->exclusive || !file || !*file) return PLAZA_OK;
-    self->lock = open(file, O_RDONLY | O_CLOEXEC);
-    if (self->lock >= 0 && flock(self->lock, LOCK_EX | LOCK_NB) == 0) return PLAZA_OK;
-    if (errno != EWOULDBLOCK) {
-        return PLAZA_FAIL(error, PLAZA_ERR_STORE, "%s: cannot be locked: %s", self->path, strerror(errno));
-    }
+static plaza_status fail_as_in_use(const driver *self, plaza_error *error) {
     return PLAZA_FAIL(error, PLAZA_ERR_CONFLICT,
                       "%s: is in use by another server; give each its own --store, or all a Redis and --fleet",
                       self->path);
+}
+
+/* SQLite locks with fcntl, which ignores an flock, so backups and other tools go on working. The kernel releases the
+ * flock however the process ends. */
+static plaza_status take_flock(const driver *self, int descriptor, plaza_error *error) {
+    if (descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) == 0) return PLAZA_OK;
+    if (errno == EWOULDBLOCK) return fail_as_in_use(self, error);
+    return PLAZA_FAIL(error, PLAZA_ERR_STORE, "%s: cannot be locked: %s", self->path, strerror(errno));
+}
+
+/* False if somebody has deleted or replaced the reserved file. */
+static bool is_reserved(const driver *self) {
+    struct stat held, named;
+    return self->reservation >= 0 && fstat(self->reservation, &held) == 0 && stat(self->path, &named) == 0 &&
+           held.st_dev == named.st_dev && held.st_ino == named.st_ino;
+}
+
+static plaza_status lock_file(driver *self, plaza_error *error) {
+    const char *file = sqlite3_db_filename(self->db, "main");
+    if (!self->exclusive || !file || !*file || is_reserved(self)) return PLAZA_OK;
+    self->lock = open(file, O_RDONLY | O_CLOEXEC);
+    plaza_status status = take_flock(self, self->lock, error);
+    /* A server that was stopping may have removed its empty file since SQLite opened it. */
+    int has_moved = 0;
+    sqlite3_file_control(self->db, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+    return has_moved ? fail_as_in_use(self, error) : status;
 }
 
 static plaza_status check_format(const driver *self, bool *is_new, plaza_error *error) {
@@ -312,8 +331,11 @@ static plaza_status run_transaction(driver *self, plaza_job *batch, bool writes,
     return in_doubt ? resolve_doubt(self, error) : PLAZA_ERR_STORE;
 }
 
-static bool is_missing(const driver *self) {
-    return access(self->path, F_OK) != 0 && errno == ENOENT;
+/* Whether the file is missing, or is empty and ready for a first write. */
+static bool is_unwritten(const driver *self) {
+    struct stat file;
+    if (stat(self->path, &file) != 0) return errno == ENOENT;
+    return S_ISREG(file.st_mode) && file.st_size == 0 && access(self->path, W_OK) == 0;
 }
 
 static bool has_expired_documents(const driver *self) {
@@ -328,7 +350,7 @@ static plaza_status run(void *context, plaza_job *batch, plaza_error *error) {
     bool writes = plaza_batch_writes(batch);
     if (self->doubt.status != PLAZA_OK) return resolve_doubt(self, error);
     if (!batch) return self->db && has_expired_documents(self) ? run_transaction(self, NULL, true, error) : PLAZA_OK;
-    if (!self->db && !writes && is_missing(self)) {
+    if (!self->db && !writes && is_unwritten(self)) {
         for (plaza_job *job = batch; job; job = job->next) {
             if (job->kind == PLAZA_JOB_CLAIM_EVENTS) job->count = 0;
             for (uint32_t i = 0; i < job->count; i++) plaza_document_fill(&job->documents[i], 0, NULL, 0);
@@ -341,8 +363,24 @@ static plaza_status run(void *context, plaza_job *batch, plaza_error *error) {
 }
 
 static void close_driver(void *context) {
-    disconnect(context);
-    free(context);
+    driver *self = context;
+    disconnect(self);
+    /* The file goes before its flock does, so that no other server can have it by then. */
+    if (is_reserved(self) && is_unwritten(self)) unlink(self->path);
+    if (self->reservation >= 0) close(self->reservation);
+    free(self);
+}
+
+/* Only a file can be locked, so a server holds an empty one until it has something to store. A server that may not make
+ * the file still runs, and its writes fail. */
+static plaza_status reserve(driver *self, plaza_error *error) {
+    self->reservation = open(self->path, O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    if (self->reservation < 0 && errno == EEXIST) return connect(self, error);
+    self->must_be_new = true;
+    if (self->reservation < 0) return PLAZA_OK;
+    plaza_status status = take_flock(self, self->reservation, error);
+    if (status != PLAZA_OK) close(self->reservation);
+    return status;
 }
 
 plaza_status plaza_open_sqlite(const plaza_store_config *config, plaza_store_driver *out, plaza_store_notes *notes,
@@ -353,16 +391,20 @@ plaza_status plaza_open_sqlite(const plaza_store_config *config, plaza_store_dri
     memcpy(self->path, config->address, size);
     self->unix_s = config->unix_s;
     self->exclusive = config->exclusive;
-    self->lock = -1;
-    bool defers = config->lazy && is_missing(self);
-    self->must_be_new = defers && config->exclusive;
-    plaza_status status = defers ? PLAZA_OK : connect(self, error);
+    self->lock = self->reservation = -1;
+    bool is_in_memory = strcmp(config->address, ":memory:") == 0;
+    plaza_status status = PLAZA_OK;
+    if (!config->lazy || is_in_memory || !is_unwritten(self)) {
+        status = connect(self, error);
+    } else if (config->exclusive) {
+        status = reserve(self, error);
+    }
     if (status != PLAZA_OK) {
         free(self);
         return status;
     }
     snprintf(notes->name, sizeof notes->name, "SQLite at %.280s", config->address);
-    if (strcmp(config->address, ":memory:") == 0) {
+    if (is_in_memory) {
         snprintf(notes->warning, sizeof notes->warning,
                  "accounts are kept in memory, and are lost when the server stops");
     }

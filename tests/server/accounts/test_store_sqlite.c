@@ -101,20 +101,78 @@ TEST(a_lazy_file_is_made_by_the_first_write) {
     assert_stored(open_lazily(path), "ada", 1, "hat");
 }
 
-TEST(a_lazy_file_belongs_to_the_server_that_makes_it_even_after_that_has_gone) {
-    const plaza_store_config place = {fresh_database("plaza.db"), .lazy = true, .exclusive = true};
-    plaza_store_driver *first = open_place(place), *second = open_place(place);
-    assert_stored(second, "ada", 0, "");
-    assert_commits(first, COMMIT({"ada", 0, "hat"}));
-    assert_fails(second, COMMIT({"ben", 0, "cap"}), PLAZA_ERR_STORE, "is in use by another server");
-    assert_fails(second, READ("ada"), PLAZA_ERR_STORE, "is in use by another server");
+static plaza_store_driver *open_as_idle_server(const char *path) {
+    return open_place((plaza_store_config){path, .lazy = true, .exclusive = true});
+}
 
-    first->close(first->context);
-    *first = (plaza_store_driver){.close = free};
-    assert_fails(second, COMMIT({"ben", 0, "cap"}), PLAZA_ERR_STORE, "was made by another server");
-    plaza_store_driver *restarted = open_place(place);
-    assert_stored(restarted, "ada", 1, "hat");
-    assert_stored(restarted, "ben", 0, "");
+static void assert_in_use(const char *path) {
+    for (int lazy = 0; lazy < 2; lazy++) {
+        const plaza_store_config place = {path, .lazy = lazy, .exclusive = true};
+        assert_status(plaza_store_open_driver(&place, &(plaza_store_driver){0}, &notes, &trouble), PLAZA_ERR_CONFLICT);
+        assert_contains(trouble.message, "is in use by another server");
+    }
+}
+
+static void close_early(plaza_store_driver *store) {
+    store->close(store->context);
+    *store = (plaza_store_driver){.close = free};
+}
+
+TEST(a_lazy_file_belongs_to_the_first_server_before_anything_is_stored) {
+    const char *path = fresh_database("plaza.db");
+    plaza_store_driver *first = open_as_idle_server(path);
+    assert_in_use(path);
+    assert_in_use(scratch_path("./plaza.db"));
+    open_as_idle_server(fresh_database("other.db"));
+    assert_stored(open_lazily(path), "ada", 0, ""); /* As --check opens it. */
+    assert_commits(first, COMMIT({"ada", 0, "hat"}));
+    assert_in_use(path);
+    close_early(first);
+    assert_stored(open_as_idle_server(path), "ada", 1, "hat");
+}
+
+TEST(a_lazy_file_stays_with_its_server_when_the_first_write_fails) {
+    const char *path = fresh_database("plaza.db");
+    plaza_store_driver *first = open_as_idle_server(path);
+    disk.is_full = true;
+    assert_fails(first, COMMIT({"ada", 0, "hat"}), PLAZA_ERR_STORE, "disk is full");
+    disk.is_full = false;
+    assert_in_use(path);
+    assert_commits(first, COMMIT({"ada", 0, "hat"}));
+}
+
+TEST(a_server_that_stores_nothing_leaves_no_file) {
+    const char *path = fresh_database("plaza.db");
+    assert_stored(open_as_idle_server(path), "ada", 0, "");
+    close_drivers();
+    assert_int_not_equal(access(path, F_OK), 0);
+}
+
+TEST(the_empty_file_of_a_killed_server_is_a_new_store) {
+    fresh_database("plaza.db");
+    const char *path = scratch_text("plaza.db", "");
+    plaza_store_driver *next = open_as_idle_server(path);
+    assert_in_use(path);
+    assert_commits(next, COMMIT({"ada", 0, "hat"}));
+}
+
+TEST(a_server_whose_empty_file_was_deleted_leaves_the_next_servers_file_alone) {
+    const char *path = fresh_database("plaza.db");
+    plaza_store_driver *first = open_as_idle_server(path);
+    REQUIRE(remove(path) == 0);
+    plaza_store_driver *second = open_as_idle_server(path);
+    assert_fails(first, COMMIT({"ben", 0, "cap"}), PLAZA_ERR_STORE, "is in use by another server");
+    assert_commits(second, COMMIT({"ada", 0, "hat"}));
+    close_early(second);
+    assert_fails(first, COMMIT({"ben", 0, "cap"}), PLAZA_ERR_STORE, "was made by another server");
+    close_early(first);
+    assert_stored(open_as_idle_server(path), "ada", 1, "hat");
+}
+
+TEST(a_lazy_file_that_cannot_be_made_fails_only_writes) {
+    plaza_store_driver *store = open_as_idle_server(scratch_path("nowhere/plaza.db"));
+    assert_stored(store, "ada", 0, "");
+    assert_fails(store, COMMIT({"ada", 0, "hat"}), PLAZA_ERR_STORE, "unable to open");
 }
 
 TEST(a_store_in_memory_draws_a_warning) {
@@ -204,7 +262,12 @@ int main(void) {
         SQLITE_TEST(a_foreign_file_is_refused_untouched),
         SQLITE_TEST(a_newer_format_is_refused_untouched_even_with_a_log_to_replay),
         SQLITE_TEST(a_lazy_file_is_made_by_the_first_write),
-        SQLITE_TEST(a_lazy_file_belongs_to_the_server_that_makes_it_even_after_that_has_gone),
+        SQLITE_TEST(a_lazy_file_belongs_to_the_first_server_before_anything_is_stored),
+        SQLITE_TEST(a_lazy_file_stays_with_its_server_when_the_first_write_fails),
+        SQLITE_TEST(a_server_that_stores_nothing_leaves_no_file),
+        SQLITE_TEST(the_empty_file_of_a_killed_server_is_a_new_store),
+        SQLITE_TEST(a_server_whose_empty_file_was_deleted_leaves_the_next_servers_file_alone),
+        SQLITE_TEST(a_lazy_file_that_cannot_be_made_fails_only_writes),
         SQLITE_TEST(a_store_in_memory_draws_a_warning),
         SQLITE_TEST(a_batch_syncs_once_and_not_at_all_if_it_only_reads),
         SQLITE_TEST(expired_rows_are_swept_a_few_at_a_time),
