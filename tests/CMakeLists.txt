@@ -111,6 +111,7 @@ plaza_test(loadtest/trials plaza_cloth_trials)
 
 plaza_test(server/accounts/blob plaza_test_jobs)
 plaza_test(server/accounts/durability plaza_test_fleet plaza_test_jobs)
+plaza_test(server/accounts/publisher plaza_test_jobs plaza_test_redis)
 plaza_test(server/accounts/store)
 plaza_test(server/accounts/store_drivers plaza_test_jobs plaza_test_redis)
 plaza_test(server/accounts/store_redis plaza_test_jobs plaza_test_redis)

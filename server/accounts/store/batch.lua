@@ -10,7 +10,7 @@ local server_id, lease_lost = ARGV[5], ARGV[6] == "1" -- The writer's id in its 
 local owner, own_ms = ARGV[7], ARGV[8]             -- Who must have the prefix, or "", and for how long from now, or 0.
 local claim_us = ARGV[9] * 1000000
 local writer, events, documents = prefix .. "writer/" .. ARGV[3], prefix .. "events", prefix .. "doc/"
-local outbox = prefix .. "outbox"
+local outbox, backlogs = prefix .. "outbox", prefix .. "backlogs" -- The ids of events, and of backlog records.
 
 local found = redis.call("GET", prefix .. "format")
 if found and found ~= format then return redis.error_reply("FORMAT " .. found) end
@@ -38,6 +38,7 @@ local now_us
 local function open_outbox()
   if now_us then return end
   redis.call("ZCARD", outbox) -- Fails unless ZADD would find a sorted set.
+  redis.call("ZCARD", backlogs)
   local time = redis.call("TIME")
   now_us = time[1] * 1000000 + time[2]
 end
@@ -63,7 +64,7 @@ local function write(kind, at)
   elseif ARGV[at + 1] == "event" then
     open_outbox()
     writes[#writes + 1] = { "SET", outbox .. "/" .. key, data }
-    writes[#writes + 1] = { "ZADD", outbox, next_due(), key }
+    writes[#writes + 1] = { "ZADD", key:find("^backlog%-") and backlogs or outbox, next_due(), key }
   else
     values[key] = data
     writes[#writes + 1] = keep == "0" and { "SET", documents .. key, data } or { "SET", documents .. key, data, "EX", keep }
@@ -114,6 +115,7 @@ end
 -- Memory and the disk can stop only a script's first write, but an ACL can stop any. Redis 7 can be asked beforehand.
 local outbox_commands = {
   { "ZADD", outbox, 0, "" }, { "ZRANGEBYSCORE", outbox, 0, 0 }, { "ZREM", outbox, "" }, { "DEL", outbox .. "/" },
+  { "ZREM", backlogs, "" },
 }
 for _, commands in ipairs(redis.acl_check_cmd and { writes, now_us and outbox_commands } or {}) do
   for _, command in ipairs(commands) do
@@ -126,24 +128,29 @@ for _, command in ipairs(writes) do redis.call(unpack(command)) end
 
 local function delete_event(id)
   redis.call("ZREM", outbox, id)
+  if id:find("^backlog%-") then redis.call("ZREM", backlogs, id) end
   redis.call("DEL", outbox .. "/" .. id)
 end
 for _, id in ipairs(deletions) do delete_event(id) end
 
 -- A full Redis refuses the two pcalls. It must still answer reads, and let its outbox be emptied.
-for job, most in pairs(claims) do
-  local claimed = { redis.call("ZCARD", outbox) }
-  local limit = fenced.claim and 0 or most
-  for _, id in ipairs(redis.call("ZRANGEBYSCORE", outbox, 0, string.format("%.0f", now_us), "LIMIT", 0, limit)) do
+local function claim(ids, limit, claimed)
+  for _, id in ipairs(redis.call("ZRANGEBYSCORE", ids, 0, string.format("%.0f", now_us), "LIMIT", 0, limit)) do
     local event = redis.call("GET", outbox .. "/" .. id)
     if event then
-      redis.pcall("ZADD", outbox, next_due(), id)
+      redis.pcall("ZADD", ids, next_due(), id)
       claimed[#claimed + 1] = id
       claimed[#claimed + 1] = event
     else
       delete_event(id) -- Redis has evicted it.
     end
   end
+end
+for job, most in pairs(claims) do
+  local claimed = { redis.call("ZCARD", outbox) }
+  local limit = fenced.claim and 0 or most
+  claim(backlogs, limit, claimed)
+  claim(outbox, limit - (#claimed - 1) / 2, claimed)
   reply[job] = claimed
 end
 if own_ms ~= "0" and present_owner == owner then redis.pcall("SET", prefix .. "owner", owner, "PX", own_ms) end

@@ -8,7 +8,9 @@
 
 enum { PAGE = 1024, CLAIM = 256, SECOND_US = 1000000 };
 
-#define BACKLOG_PREFIX "backlog-" /* An event's id begins with 16 hexadecimal digits. */
+/* A server counts as in touch with the store while its record's renewals are no further apart than this. After a break,
+ * the other servers get as long to renew theirs. */
+enum { RENEWAL_PATIENCE_US = 3 * SECOND_US };
 
 static const char lease_lost[] = "this server's lease has run out";
 
@@ -27,6 +29,7 @@ struct plaza_publisher {
     plaza_publisher_stats stats;
     int64_t now_us;
     bool fenced;
+    char last_published[PLAZA_MAX_EVENT_ID + 1];
 
     event *first, **end;
     size_t bytes; /* Includes the events of the page. */
@@ -47,8 +50,8 @@ struct plaza_publisher {
     struct {
         char id[PLAZA_MAX_EVENT_ID + 1];
         plaza_job_queue finished;
-        bool is_stored, is_changing, has_failed;
-        int64_t due_us; /* For the next write, or for a deletion after a failure. */
+        bool has_begun, is_stored, is_changing;
+        int64_t due_us, renewed_us, in_touch_since_us;
     } backlog_record;
 
     uint64_t unreported;
@@ -61,7 +64,7 @@ plaza_publisher *plaza_publisher_create(plaza_store *store, plaza_store *stream,
     plaza_publisher *self = malloc(sizeof *self);
     if (!self) return NULL;
     *self = (plaza_publisher){store, stream, logger, .end = &self->first};
-    snprintf(self->backlog_record.id, sizeof self->backlog_record.id, BACKLOG_PREFIX "%s", server_id);
+    snprintf(self->backlog_record.id, sizeof self->backlog_record.id, PLAZA_BACKLOG_PREFIX "%s", server_id);
     return self;
 }
 
@@ -121,23 +124,6 @@ void plaza_publisher_fence(plaza_publisher *publisher, bool fenced) {
     if (!publisher) return;
     publisher->fenced = fenced;
     if (fenced) drop_waiting(publisher, lease_lost);
-}
-
-void plaza_publisher_destroy(plaza_publisher *publisher) {
-    static const char why[] = "the server has stopped before the stream took them";
-    if (!publisher) return;
-    plaza_publisher_stop(publisher);
-    report_losses(publisher);
-    drop_waiting(publisher, why);
-    /* A page that the stream still has was never begun, or is in doubt. */
-    for (uint32_t i = 0; publisher->page && i < publisher->page->count; i++) {
-        give_up(publisher, publisher->page->documents[i].in_outbox, why);
-    }
-    report_losses(publisher);
-    plaza_job_queue_clear(&publisher->finished);
-    plaza_job_queue_clear(&publisher->failed_deletions);
-    plaza_job_queue_clear(&publisher->backlog_record.finished);
-    free(publisher);
 }
 
 /* ---- Publishing */
@@ -200,6 +186,7 @@ static void on_page(plaza_publisher *self, plaza_job *page) {
         if (page->fenced || self->fenced) drop_waiting(self, lease_lost);
         return;
     }
+    plaza_text_copy(self->last_published, sizeof self->last_published, page->documents[page->count - 1].key);
     uint32_t kept = 0;
     for (plaza_document *document = page->documents; document < page->documents + page->count; document++) {
         stop_waiting(self, document->size, document->in_outbox);
@@ -221,48 +208,76 @@ static void on_page(plaza_publisher *self, plaza_job *page) {
 
 /* ---- The backlog record */
 
-static void finish_backlog_job(plaza_publisher *self) {
-    plaza_job *job = plaza_job_queue_pop(&self->backlog_record.finished);
-    if (!job) return;
-    self->backlog_record.has_failed = job->outcome.status != PLAZA_OK;
-    if (!self->backlog_record.has_failed) self->backlog_record.is_stored = job->kind == PLAZA_JOB_COMMIT;
-    self->backlog_record.is_changing = false;
-    plaza_job_destroy(job);
-}
-
-/* Writing the record every second also keeps it from being claimed. */
-static void update_backlog_record(plaza_publisher *self) {
-    bool is_behind = self->stats.only_in_memory && self->page && self->now_us - self->page_queued_us >= SECOND_US;
-    if (!is_behind && !self->backlog_record.is_stored) return;
-    bool waits = (is_behind || self->backlog_record.has_failed) && self->now_us < self->backlog_record.due_us;
-    if (waits || self->backlog_record.is_changing) return;
-    plaza_job *job = plaza_job_create(is_behind ? PLAZA_JOB_COMMIT : PLAZA_JOB_DELETE_EVENTS, 1, NULL);
-    char count[24];
-    int size = snprintf(count, sizeof count, "%llu", (unsigned long long)self->stats.only_in_memory);
-    if (!job || (is_behind && !plaza_document_fill(job->documents, 0, count, (size_t)size))) {
+/* NULL when out of memory. */
+static plaza_job *make_record_job(const plaza_publisher *self, plaza_job_kind kind, uint64_t unsent) {
+    char text[24 + sizeof self->last_published];
+    int size = snprintf(text, sizeof text, "%llu %s", (unsigned long long)unsent, self->last_published);
+    plaza_job *job = plaza_job_create(kind, 1, NULL);
+    if (!job || (kind == PLAZA_JOB_COMMIT && !plaza_document_fill(job->documents, 0, text, (size_t)size))) {
         plaza_job_destroy(job);
-        return;
+        return NULL;
     }
     plaza_text_copy(job->documents->key, sizeof job->documents->key, self->backlog_record.id);
     job->documents->in_outbox = true;
-    job->completions = &self->backlog_record.finished;
-    plaza_store_submit(self->store, job, self->now_us);
-    self->backlog_record.is_changing = true;
-    self->backlog_record.due_us = self->now_us + SECOND_US;
+    job->unfenced = true; /* A server without a lease is still alive, and counts its own losses. */
+    return job;
 }
 
-/* Counts the events of another server's record as lost, and deletes the record as if it were a published event. */
+static bool is_in_touch(const plaza_publisher *self) {
+    return self->backlog_record.is_stored && self->now_us - self->backlog_record.renewed_us <= RENEWAL_PATIENCE_US;
+}
+
+static void finish_renewal(plaza_publisher *self) {
+    plaza_job *job = plaza_job_queue_pop(&self->backlog_record.finished);
+    if (!job) return;
+    if (job->outcome.status == PLAZA_OK) {
+        if (!is_in_touch(self)) self->backlog_record.in_touch_since_us = self->now_us;
+        self->backlog_record.renewed_us = self->now_us;
+        self->backlog_record.is_stored = true;
+    }
+    self->backlog_record.is_changing = false;
+    self->backlog_record.due_us = self->now_us + SECOND_US;
+    plaza_job_destroy(job);
+}
+
+/* Events that have waited for less than a second will most likely be published, so they are not in the count. The
+ * first record counts none, since the events from before the first tick have no time. */
+static void renew_backlog_record(plaza_publisher *self) {
+    if (self->backlog_record.is_changing || self->claiming || self->now_us < self->backlog_record.due_us) return;
+    bool is_behind = self->backlog_record.has_begun && self->page && self->now_us - self->page_queued_us >= SECOND_US;
+    plaza_job *job = make_record_job(self, PLAZA_JOB_COMMIT, is_behind ? self->stats.only_in_memory : 0);
+    if (!job) return;
+    job->completions = &self->backlog_record.finished;
+    plaza_store_submit(self->store, job, self->now_us);
+    self->backlog_record.has_begun = self->backlog_record.is_changing = true;
+}
+
+static void report_gap(plaza_publisher *self, const plaza_document *record) {
+    char text[24 + sizeof self->last_published] = "", *rest = NULL;
+    if (record->size && record->size < sizeof text) memcpy(text, record->data, record->size);
+    unsigned long long count = strtoull(text, &rest, 10);
+    const char *server = record->key + strlen(PLAZA_BACKLOG_PREFIX), *last = rest + strspn(rest, " ");
+    const char *where = *last ? "after event " : "from that server's start";
+    self->stats.gaps++;
+    self->stats.lost_by_others += count;
+    if (count) {
+        plaza_log(self->logger, PLAZA_LOG_ERROR,
+                  "events lost: about %llu, since server %s has gone before the stream took them; the gap is %s%s",
+                  count, server, where, last);
+    } else {
+        plaza_log(self->logger, PLAZA_LOG_ERROR,
+                  "server %s has gone without a clean stop, so the stream may have a gap %s%s", server, where, last);
+    }
+}
+
+/* Reports another server's record, and deletes it as if it were a published event. An outage of the store lets the
+ * records of living servers lapse too, so just after one a record is left to be claimed again. */
 static void claim_backlog_record(plaza_publisher *self, const plaza_document *record) {
     if (strcmp(record->key, self->backlog_record.id) == 0) return;
+    if (!is_in_touch(self) || self->now_us - self->backlog_record.in_touch_since_us < RENEWAL_PATIENCE_US) return;
     plaza_job *deletion = plaza_job_create(PLAZA_JOB_DELETE_EVENTS, 1, NULL);
     if (!deletion) return;
-    char text[24] = "";
-    if (record->size && record->size < sizeof text) memcpy(text, record->data, record->size);
-    unsigned long long count = strtoull(text, NULL, 10);
-    self->stats.lost_by_others += count;
-    plaza_log(self->logger, PLAZA_LOG_ERROR,
-              "events lost: about %llu, since server %s has gone before the stream took them", count,
-              record->key + strlen(BACKLOG_PREFIX));
+    report_gap(self, record);
     plaza_text_copy(deletion->documents->key, sizeof deletion->documents->key, record->key);
     self->taken++;
     submit(self, self->store, deletion);
@@ -300,11 +315,9 @@ static void claim(plaza_publisher *self) {
 
 static void on_claim(plaza_publisher *self, plaza_job *job) {
     uint32_t count = job->outcome.status == PLAZA_OK ? job->count : 0;
-    if (job->outcome.status == PLAZA_OK) {
-        self->stats.outbox_size = job->outbox_size - (job->outbox_size && self->backlog_record.is_stored);
-    }
+    if (job->outcome.status == PLAZA_OK) self->stats.outbox_size = job->outbox_size;
     for (plaza_document *document = job->documents; document < job->documents + count; document++) {
-        if (strncmp(document->key, BACKLOG_PREFIX, strlen(BACKLOG_PREFIX)) == 0) {
+        if (strncmp(document->key, PLAZA_BACKLOG_PREFIX, strlen(PLAZA_BACKLOG_PREFIX)) == 0) {
             claim_backlog_record(self, document);
             continue;
         }
@@ -329,7 +342,7 @@ static void take_finished_jobs(plaza_publisher *self) {
         default: on_deletion(self, job);
         }
     }
-    finish_backlog_job(self);
+    finish_renewal(self);
 }
 
 void plaza_publisher_advance(plaza_publisher *publisher, int64_t now_us) {
@@ -338,9 +351,12 @@ void plaza_publisher_advance(plaza_publisher *publisher, int64_t now_us) {
     take_finished_jobs(publisher);
     send_page(publisher);
     plaza_store_exchange(publisher->stream, now_us);
-    retry_deletions(publisher);
-    claim(publisher);
-    update_backlog_record(publisher);
+    renew_backlog_record(publisher);
+    /* A full store fails any batch with a renewal in it, and must still let its outbox be emptied. */
+    if (!publisher->backlog_record.is_changing) {
+        retry_deletions(publisher);
+        claim(publisher);
+    }
     if (now_us >= publisher->report_us) report_losses(publisher);
 }
 
@@ -350,9 +366,31 @@ void plaza_publisher_stop(plaza_publisher *publisher) {
     take_finished_jobs(publisher);
 }
 
+void plaza_publisher_destroy(plaza_publisher *publisher) {
+    static const char why[] = "the server has stopped before the stream took them";
+    if (!publisher) return;
+    plaza_publisher_stop(publisher);
+    report_losses(publisher);
+    drop_waiting(publisher, why);
+    /* A page that the stream still has was never begun, or is in doubt. */
+    for (uint32_t i = 0; publisher->page && i < publisher->page->count; i++) {
+        give_up(publisher, publisher->page->documents[i].in_outbox, why);
+    }
+    uint64_t unsent = publisher->unreported;
+    report_losses(publisher);
+    /* This server's counters end with it, so its last losses are left for another to count. */
+    if (publisher->backlog_record.has_begun) {
+        plaza_job_kind kind = unsent ? PLAZA_JOB_COMMIT : PLAZA_JOB_DELETE_EVENTS;
+        plaza_store_stop_with(publisher->store, make_record_job(publisher, kind, unsent));
+    }
+    plaza_job_queue_clear(&publisher->finished);
+    plaza_job_queue_clear(&publisher->failed_deletions);
+    plaza_job_queue_clear(&publisher->backlog_record.finished);
+    free(publisher);
+}
+
 bool plaza_publisher_is_busy(const plaza_publisher *publisher) {
-    return publisher && (publisher->stats.waiting || publisher->done < publisher->taken ||
-                         publisher->backlog_record.is_stored || publisher->backlog_record.is_changing);
+    return publisher && (publisher->stats.waiting || publisher->done < publisher->taken);
 }
 
 plaza_publisher_stats plaza_publisher_get_stats(const plaza_publisher *publisher) {

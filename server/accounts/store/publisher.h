@@ -4,8 +4,10 @@
  * the stream has it. Whatever stays in the outbox, since its server has died or had no room for it, is claimed and
  * published by any server on that store. So such an event arrives at least once. Any other that is dropped is counted.
  *
- * A killed server cannot count. So while the stream is a second or more behind, the outbox also has this server's
- * backlog record: the number of events that are only in memory. Whoever claims the record counts them as lost.
+ * A killed server cannot count, and an exact count would take a sync for each event. So from its first tick to its stop
+ * a server keeps a backlog record in the outbox, and renews it every second: the last event that the stream has taken,
+ * and how many are only in memory if the stream is a second or more behind. Whoever claims a record that is no longer
+ * renewed reports a gap after that event, and counts that many as lost.
  *
  * Times are microseconds on a steady clock. */
 #ifndef PLAZA_ACCOUNTS_STORE_PUBLISHER_H
@@ -31,7 +33,8 @@ plaza_publisher *plaza_publisher_create(plaza_store *store, plaza_store *stream,
  * lost. Accepts NULL. */
 void plaza_publisher_stop(plaza_publisher *publisher);
 
-/* Stops the publisher, and logs the events that are lost. Afterwards the stores may only be destroyed. Accepts NULL. */
+/* Stops the publisher, and logs the events that are lost. Waits for the store to take their number as the backlog
+ * record, or to delete the record if there are none. Afterwards the stores may only be destroyed. Accepts NULL. */
 void plaza_publisher_destroy(plaza_publisher *publisher);
 
 /* Takes over the text, which is from malloc, or NULL for an event that there was no memory for. The id is read
@@ -45,12 +48,13 @@ void plaza_publisher_fence(plaza_publisher *publisher, bool fenced);
 /* Once a tick. Accepts NULL. */
 void plaza_publisher_advance(plaza_publisher *publisher, int64_t now_us);
 
-/* Whether an event has yet to reach the stream, or an event or the backlog record to leave the outbox. Accepts NULL. */
+/* Whether an event has yet to reach the stream, or to leave the outbox. Accepts NULL. */
 bool plaza_publisher_is_busy(const plaza_publisher *publisher);
 
 typedef struct plaza_publisher_stats {
     uint64_t published, lost;
     uint64_t lost_by_others; /* From the backlog records that have been claimed. */
+    uint64_t gaps;           /* The number of those records. */
     uint64_t recovered;      /* Claimed from the outbox. */
     uint64_t waiting;        /* In memory now. */
     uint64_t only_in_memory; /* Waiting events that are not in the outbox. */

@@ -30,7 +30,7 @@ static const char *const statements[STATEMENTS] = {
     "SELECT 1 FROM documents WHERE expires <= ?1 LIMIT 1",
     "REPLACE INTO outbox (id, event, written) VALUES (?1, ?2, ?3)",
     "SELECT id, event, written FROM outbox ORDER BY position LIMIT ?1",
-    "SELECT count(*) FROM outbox",
+    ("SELECT (SELECT count(*) FROM outbox) - count(*) FROM outbox WHERE id GLOB '" PLAZA_BACKLOG_PREFIX "*'"),
     "DELETE FROM outbox WHERE id = ?1",
 };
 

@@ -162,6 +162,12 @@ void plaza_store_stop(plaza_store *store) {
     if (store->threaded) pthread_join(store->thread, NULL);
 }
 
+void plaza_store_stop_with(plaza_store *store, plaza_job *last) {
+    plaza_store_stop(store);
+    if (last && !store->batch.first) store->driver.run(store->driver.context, last, &(plaza_error){0});
+    plaza_job_destroy(last);
+}
+
 void plaza_store_destroy(plaza_store *store) {
     if (!store) return;
     plaza_store_stop(store);

@@ -28,6 +28,10 @@ typedef struct plaza_document {
     bool in_outbox;
 } plaza_document;
 
+/* An entry of the outbox whose id begins with this is no event, but a server's backlog record (see publisher.h). It is
+ * written, claimed and deleted like an event, but is left out of the outbox's size. batch.lua knows the prefix too. */
+#define PLAZA_BACKLOG_PREFIX "backlog-" /* An event's id begins with 16 hexadecimal digits. */
+
 /* Copies the data. Returns false when out of memory. */
 bool plaza_document_fill(plaza_document *document, uint64_t version, const void *data, size_t size);
 
@@ -103,6 +107,10 @@ void plaza_store_start_upkeep(plaza_store *store);
 /* Waits for the driver's present call, and begins no other. An exchange still gives back the jobs that have finished.
  */
 void plaza_store_stop(plaza_store *store);
+
+/* Stops the store, and makes one attempt at a last job on the caller's thread, unless a batch is in doubt. Takes over
+ * the job, which may be NULL. */
+void plaza_store_stop_with(plaza_store *store, plaza_job *last);
 
 /* Stops the store, and frees the jobs that have not been given back. Accepts NULL. */
 void plaza_store_destroy(plaza_store *store);

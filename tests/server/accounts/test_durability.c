@@ -89,8 +89,33 @@ static void cause_event_in_memory(const member *server) {
 }
 
 static int64_t rows_in_outbox(void) {
-    if (!redis.port) return query(store, "SELECT count(*) FROM outbox");
+    if (!redis.port) return query(store, "SELECT count(*) FROM outbox WHERE id NOT LIKE 'backlog-%'");
     return strtoll(test_redis_ask(&redis, "ZCARD plaza:outbox"), NULL, 10);
+}
+
+static int64_t backlog_records(void) {
+    if (!redis.port) return query(store, "SELECT count(*) FROM outbox WHERE id LIKE 'backlog-%'");
+    return strtoll(test_redis_ask(&redis, "ZCARD plaza:backlogs"), NULL, 10);
+}
+
+TEST(the_next_server_reports_a_gap_after_a_kill_even_if_the_stream_was_keeping_up) {
+    const member *server = start_with_stream();
+    FLEET_AWAIT(rows_in_outbox() == 0);
+    test_redis_pause(&stream);
+    cause_event_in_memory(server);
+    end(server, SIGKILL);
+    test_redis_restart(&stream);
+    server = SERVER("--events", stream.url);
+    await(server->child, "gap");
+    end(server, SIGTERM);
+    assert_int_equal(backlog_records(), 0);
+}
+
+/* Of the only server. */
+static int64_t recorded_backlog(void) {
+    if (!redis.port) return query(store, "SELECT CAST(event AS INTEGER) FROM outbox WHERE id LIKE 'backlog-%'");
+    static const char script[] = "return redis.call('GET', 'plaza:outbox/' .. redis.call('ZRANGE', KEYS[1], 0, 0)[1])";
+    return strtoll(test_redis_ask(&redis, "EVAL %s 1 plaza:backlogs", script), NULL, 10);
 }
 
 static const member *fall_behind_by_three_events(void) {
@@ -98,8 +123,7 @@ static const member *fall_behind_by_three_events(void) {
     FLEET_AWAIT(rows_in_outbox() == 0);
     test_redis_kill(&stream);
     for (int i = 0; i < 3; i++) cause_event_in_memory(server);
-    fleet_run(2.5);
-    assert_int_equal(metric(server, "plaza_outbox_events"), 0);
+    FLEET_AWAIT(recorded_backlog() == 3 && metric(server, "plaza_outbox_events") == 0);
     return server;
 }
 
@@ -107,7 +131,7 @@ TEST(the_next_server_counts_the_events_that_a_kill_has_taken_during_an_outage) {
     end(fall_behind_by_three_events(), SIGKILL);
     test_redis_restart(&stream);
     const member *server = SERVER("--events", stream.url);
-    FLEET_AWAIT(rows_in_outbox() == 0);
+    FLEET_AWAIT(metric(server, "plaza_dropped_events_total") && backlog_records() == 1);
     assert_int_equal(metric(server, "plaza_dropped_events_total"), 3);
     assert_int_equal(metric(server, "plaza_recovered_events_total"), 0);
     assert_null(strstr(events(), "backlog"));
@@ -118,6 +142,8 @@ TEST(a_server_that_catches_up_with_the_stream_leaves_no_loss_to_count) {
     test_redis_restart(&stream);
     FLEET_AWAIT(metric(server, "plaza_unpublished_events") == 0 && rows_in_outbox() == 0);
     assert_int_equal(metric(server, "plaza_dropped_events_total"), 0);
+    end(server, SIGTERM);
+    assert_int_equal(backlog_records(), 0);
 }
 
 TEST(a_stop_does_not_report_as_lost_what_the_stream_takes_at_the_last_moment) {
@@ -261,6 +287,7 @@ int main(void) {
         STORE_TEST(a_second_server_on_one_store_is_refused_until_the_first_has_gone),
         STORE_TEST(the_event_of_a_stored_transaction_outlives_a_kill),
         STORE_TEST(a_stop_during_an_outage_keeps_that_event_and_counts_the_others),
+        STORE_TEST(the_next_server_reports_a_gap_after_a_kill_even_if_the_stream_was_keeping_up),
         STORE_TEST(the_next_server_counts_the_events_that_a_kill_has_taken_during_an_outage),
         STORE_TEST(a_server_that_catches_up_with_the_stream_leaves_no_loss_to_count),
         STORE_TEST(a_stop_does_not_report_as_lost_what_the_stream_takes_at_the_last_moment),
