@@ -63,6 +63,7 @@ plaza_counters plaza_metrics_counters(const plaza_fleet *fleet) {
     counters.dropped_events += events.lost + events.lost_by_others;
     counters.published_events = events.published;
     counters.recovered_events = events.recovered;
+    counters.stream_gaps = events.gaps;
     counters.dropped_log_lines = plaza_log_queue_dropped();
     return counters;
 }

@@ -39,6 +39,7 @@
     X(dropped_log_lines, "Lines that the reader of the log did not take")                                              \
     X(published_events, "Events that reached the stream")                                                              \
     X(recovered_events, "Events that were claimed from the outbox")                                                    \
+    X(stream_gaps, "Servers that have gone and may have left a gap in the stream")                                     \
     X(received_bytes, "Payload received, of UDP and of WebSocket")                                                     \
     X(sent_bytes, "Payload sent, of UDP and of WebSocket")
 

@@ -107,6 +107,7 @@ TEST(the_next_server_reports_a_gap_after_a_kill_even_if_the_stream_was_keeping_u
     test_redis_restart(&stream);
     server = SERVER("--events", stream.url);
     await(server->child, "gap");
+    assert_int_equal(metric(server, "plaza_stream_gaps_total"), 1);
     end(server, SIGTERM);
     assert_int_equal(backlog_records(), 0);
 }
