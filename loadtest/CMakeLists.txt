@@ -11,10 +11,11 @@ plaza_module(plaza_report
     USES plaza_server_base)
 target_include_directories(plaza_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
+plaza_module(plaza_routes SOURCES load/route.c load/wandering_bot.c USES plaza_park)
 plaza_module(plaza_load
     SOURCES load/bots.c load/capacity.c load/crowd_score.c load/csv.c load/gameplay_bot.c load/metrics.c load/observer.c load/plan.c
-            load/population.c load/route.c load/run.c load/score.c load/target.c load/trace.c load/wandering_bot.c
-    USES plaza_network plaza_process plaza_report plaza_client_core plaza_client_shared_sockets plaza_client_websocket)
+            load/population.c load/run.c load/score.c load/target.c load/trace.c
+    USES plaza_routes plaza_network plaza_process plaza_report plaza_client_core plaza_client_shared_sockets plaza_client_websocket)
 
 plaza_program(plaza-load SOURCES load/main.c LINKS plaza_load)
 add_dependencies(plaza-load plaza-server)
@@ -28,8 +29,9 @@ plaza_module(plaza_cloth_trials SOURCES cloth/mocap.c cloth/specimens.c cloth/tr
 target_include_directories(plaza_cloth_trials PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 plaza_module(plaza_body_scenes SOURCES bench/own_scene.c bench/scenes.c USES plaza_ragdoll)
+plaza_module(plaza_room_bench SOURCES bench/room.c bench/room_transport.c USES plaza_routes plaza_server_app)
 plaza_program(plaza-bench
     SOURCES bench/bodies.c bench/bvh.c bench/controller.c bench/film.c bench/floor.c bench/floor_server.c bench/main.c
             bench/own.c bench/secondary.c bench/workload.c
-    LINKS plaza_process plaza_cloth_trials plaza_server_net plaza_park plaza_body_scenes)
+    LINKS plaza_process plaza_cloth_trials plaza_room_bench plaza_body_scenes)
 include(bench/peers.cmake)
