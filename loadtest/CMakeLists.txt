@@ -1,6 +1,7 @@
 plaza_module(plaza_network
-    SOURCES network/delay_queue.c network/link.c network/lua_seed.c network/network.c network/virtual_server.c
-    USES plaza_server_app)
+    SOURCES network/delay_queue.c network/link.c network/lua_seed.c network/network.c network/stream.c
+            network/virtual_server.c
+    USES plaza_server_app plaza_client_core)
 target_link_options(plaza_network INTERFACE LINKER:--wrap=lua_newstate)
 
 plaza_module(plaza_process SOURCES process/child.c USES plaza_server_base)
@@ -13,7 +14,7 @@ target_include_directories(plaza_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 plaza_module(plaza_routes SOURCES load/route.c load/wandering_bot.c USES plaza_park)
 plaza_module(plaza_load
-    SOURCES load/bots.c load/capacity.c load/crowd_score.c load/csv.c load/gameplay_bot.c load/metrics.c load/observer.c load/plan.c
+    SOURCES load/bot_threads.c load/bots.c load/capacity.c load/crowd_score.c load/csv.c load/gameplay_bot.c load/metrics.c load/observer.c load/plan.c
             load/population.c load/run.c load/score.c load/target.c load/trace.c
     USES plaza_routes plaza_network plaza_process plaza_report plaza_client_core plaza_client_shared_sockets plaza_client_websocket)
 

@@ -9,7 +9,14 @@
 #include "sim/base/alloc.h"
 #include "sim/base/prefetch.h"
 
-enum { PHASES = 10, PHASE_US = 1000, UPKEEP_US = 100000, LONGEST_SLEEP_US = 200000, MAX_MISSING_PROFILES = 256 };
+enum {
+    PHASES = 10,
+    SOCKETS_AT_ONCE = 16,
+    LATE_ROUND_US = 30000,
+    UPKEEP_US = 100000,
+    LONGEST_SLEEP_US = 200000,
+    MAX_MISSING_PROFILES = 256
+};
 
 /* Bots that share a socket, and so take their turns together. */
 typedef struct group {
@@ -43,7 +50,10 @@ struct plaza_bots {
     plaza_park_loader loader; /* Every bot downloads the park, but one copy serves them all. */
     uint32_t count, per_socket, group_count;
     bool returning;
-    int64_t next_phase;
+    bool flushes_streams;      /* WebSockets hold messages back. */
+    int64_t phase;             /* The millisecond whose sockets are taking their turns. */
+    uint32_t next_socket;      /* Of those. */
+    int64_t round_us, late_us; /* When the present round of every socket's turn began, and the time of slow rounds. */
     plaza_gameplay_bots *gameplay; /* NULL in a scenario without gameplay. */
     group *groups;
     bot *bots;
@@ -110,33 +120,44 @@ static void on_welcome(plaza_bots *bots, bot *self) {
     self->welcomed = true;
 }
 
+static void on_news(plaza_bots *bots, bot *self, const Plaza__ServerMessage *message) {
+    plaza_error error;
+    switch (message->kind_case) {
+    case PLAZA__SERVER_MESSAGE__KIND_WELCOME: on_welcome(bots, self); break;
+    case PLAZA__SERVER_MESSAGE__KIND_CHANGES:
+        fail_if(self, plaza_apply_changes(bots->loader.park, message->changes, &error), &error);
+        break;
+    case PLAZA__SERVER_MESSAGE__KIND_PLACEMENT:
+        plaza_population_placed(bots->population, self->person, (int32_t)message->placement->reason,
+                                plaza_client_session_placed_pose(&self->session).position, self->session.now_us);
+        break;
+    case PLAZA__SERVER_MESSAGE__KIND_ZONE_EVENT:
+        plaza_population_zone_event(bots->population, self->person, message->zone_event->zone,
+                                    message->zone_event->entered);
+        break;
+    default: break;
+    }
+}
+
+static void on_message(plaza_bots *bots, bot *self, const Plaza__ServerMessage *message) {
+    if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_MOTION) return;
+    if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT) on_snapshot(self, message->snapshot);
+    uint64_t snapshots = plaza_client_session_snapshot_count(&self->session);
+    pthread_mutex_lock(&bots->population->lock);
+    on_news(bots, self, message);
+    if (bots->gameplay) {
+        plaza_gameplay_bots_receive(bots->gameplay, (uint32_t)(self - bots->bots), &self->session, message);
+    }
+    plaza_population_count_snapshots(bots->population, self->person, snapshots, self->session.now_us);
+    pthread_mutex_unlock(&bots->population->lock);
+}
+
 static void receive(plaza_bots *bots, bot *self) {
     plaza_decoder decoder;
-    plaza_error error;
     for (const Plaza__ServerMessage *message; (message = plaza_client_session_receive(&self->session, &decoder));) {
-        switch (message->kind_case) {
-        case PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT: on_snapshot(self, message->snapshot); break;
-        case PLAZA__SERVER_MESSAGE__KIND_WELCOME: on_welcome(bots, self); break;
-        case PLAZA__SERVER_MESSAGE__KIND_CHANGES:
-            fail_if(self, plaza_apply_changes(bots->loader.park, message->changes, &error), &error);
-            break;
-        case PLAZA__SERVER_MESSAGE__KIND_PLACEMENT:
-            plaza_population_placed(bots->population, self->person, (int32_t)message->placement->reason,
-                                    plaza_client_session_placed_pose(&self->session).position, self->session.now_us);
-            break;
-        case PLAZA__SERVER_MESSAGE__KIND_ZONE_EVENT:
-            plaza_population_zone_event(bots->population, self->person, message->zone_event->zone,
-                                        message->zone_event->entered);
-            break;
-        default: break;
-        }
-        if (bots->gameplay) {
-            plaza_gameplay_bots_receive(bots->gameplay, (uint32_t)(self - bots->bots), &self->session, message);
-        }
+        on_message(bots, self, message);
         plaza_decoder_release(&decoder);
     }
-    plaza_population_count_snapshots(bots->population, self->person,
-                                     plaza_client_session_snapshot_count(&self->session), self->session.now_us);
 }
 
 /* ---- A turn */
@@ -157,7 +178,7 @@ static void enter(plaza_bots *bots, bot *self, int64_t now_us) {
 static bool is_on_the_beat(const plaza_bots *bots, const bot *self, int64_t now_us) {
     int64_t interval_ms = self->session.params.upload_interval_ms, beat_ms = (self->group - bots->groups) % interval_ms;
     return (now_us / 1000 + interval_ms - beat_ms) % interval_ms * 1000 <
-           PLAZA_MAX(self->session.elapsed_us, PHASES * PHASE_US);
+           PLAZA_MAX(self->session.elapsed_us, PHASES * PLAZA_BOT_PHASE_US);
 }
 
 static void begin_turn(plaza_bots *bots, bot *self, int64_t now_us) {
@@ -165,7 +186,11 @@ static void begin_turn(plaza_bots *bots, bot *self, int64_t now_us) {
     self->awake = true;
     bots->wake_us[self - bots->bots] = now_us;
     plaza_client_session_begin(&self->session, now_us);
-    if (self->session.state == PLAZA_CLIENT_READY && is_on_the_beat(bots, self, now_us)) enter(bots, self, now_us);
+    if (self->session.state == PLAZA_CLIENT_READY && is_on_the_beat(bots, self, now_us)) {
+        pthread_mutex_lock(&bots->population->lock);
+        enter(bots, self, now_us);
+        pthread_mutex_unlock(&bots->population->lock);
+    }
     if (self->session.state != PLAZA_CLIENT_INSIDE) return;
     plaza_route *route = &self->person->route;
     plaza_route_extend(route, now_us, self->session.clock.offset_us);
@@ -195,17 +220,22 @@ static void end_turn(plaza_bots *bots, uint32_t index, int64_t now_us) {
     self->awake = false;
 
     bool interrupted = plaza_client_session_is_interrupted(session);
-    bots->population->tally.interruptions += interrupted && !self->interrupted;
+    bool is_cut_off = interrupted && !self->interrupted;
     self->interrupted = interrupted;
     plaza_client_deadlines next = plaza_client_session_deadlines(session);
     bots->wake_us[index] = PLAZA_MIN(next.update_us, now_us + LONGEST_SLEEP_US);
     self->group->read_us = PLAZA_MIN(self->group->read_us, next.receive_us);
-    if (session->state != PLAZA_CLIENT_OFFLINE) return;
+    if (!is_cut_off && session->state != PLAZA_CLIENT_OFFLINE) return;
 
-    bool returns = bots->returning && self->person->asked_to_leave;
-    plaza_population_ended(bots->population, self->person, &session->ending, now_us);
-    self->person = NULL;
-    if (returns) plaza_bots_join(bots, index);
+    pthread_mutex_lock(&bots->population->lock);
+    bots->population->tally.interruptions += is_cut_off;
+    if (session->state == PLAZA_CLIENT_OFFLINE) {
+        bool returns = bots->returning && self->person->asked_to_leave;
+        plaza_population_ended(bots->population, self->person, &session->ending, now_us);
+        self->person = NULL;
+        if (returns) plaza_bots_join(bots, index);
+    }
+    pthread_mutex_unlock(&bots->population->lock);
 }
 
 static void read_socket(plaza_bots *bots, uint32_t socket, int64_t now_us) {
@@ -255,6 +285,10 @@ static void take_turn(plaza_bots *bots, uint32_t socket, int64_t now_us) {
         read_socket(bots, socket, now_us);
     }
     for (uint32_t i = first; i < end; i++) {
+        const plaza_transport *transport = &bots->bots[i].session.reconnect.transport;
+        if (bots->flushes_streams && bots->bots[i].person && bots->bots[i].session.state != PLAZA_CLIENT_OFFLINE) {
+            transport->flush(transport->context);
+        }
         if (bots->wake_us[i] > now_us || !bots->bots[i].person) continue;
         if (!shared->has_socket) receive(bots, &bots->bots[i]);
         end_turn(bots, i, now_us);
@@ -263,14 +297,32 @@ static void take_turn(plaza_bots *bots, uint32_t socket, int64_t now_us) {
     if (active) plaza_shared_sockets_flush(bots->sockets, socket);
 }
 
-void plaza_bots_step(plaza_bots *bots, int64_t now_us) {
-    int64_t phase = now_us / PHASE_US;
-    for (int64_t due = PLAZA_MAX(bots->next_phase, phase - PHASES + 1); due <= phase; due++) {
-        for (uint32_t index = (uint32_t)(due % PHASES); index < bots->group_count; index += PHASES) {
-            take_turn(bots, index, now_us);
+/* Sockets that are over a round behind leave out whole rounds, and so keep their order. */
+static void end_phase(plaza_bots *bots, int64_t now_us) {
+    bots->phase++;
+    bots->phase += PLAZA_MAX(now_us / PLAZA_BOT_PHASE_US - bots->phase, 0) / PHASES * PHASES;
+    bots->next_socket = 0;
+    if (bots->phase % PHASES) return;
+    if (now_us - bots->round_us > LATE_ROUND_US) bots->late_us += now_us - bots->round_us - PHASES * PLAZA_BOT_PHASE_US;
+    bots->round_us = now_us;
+}
+
+int64_t plaza_bots_late_us(const plaza_bots *bots) {
+    return bots->late_us;
+}
+
+int64_t plaza_bots_work(plaza_bots *bots, int64_t now_us) {
+    for (uint32_t taken = 0; taken < SOCKETS_AT_ONCE && bots->phase * PLAZA_BOT_PHASE_US <= now_us;) {
+        uint32_t socket = bots->next_socket * PHASES + (uint32_t)(bots->phase % PHASES);
+        if (socket < bots->group_count) {
+            take_turn(bots, socket, now_us);
+            bots->next_socket++;
+            taken++;
+        } else {
+            end_phase(bots, now_us);
         }
     }
-    bots->next_phase = phase + 1;
+    return bots->phase * PLAZA_BOT_PHASE_US;
 }
 
 /* ---- Joining and leaving */
@@ -321,6 +373,7 @@ plaza_bots *plaza_bots_create(plaza_population *population, const plaza_target *
                          .target = target,
                          .count = count,
                          .per_socket = per_socket,
+                         .flushes_streams = population->plan->websocket && plaza_plan_delays(population->plan),
                          .group_count = (count + per_socket - 1) / per_socket};
     plaza_client_config_defaults(&bots->config, sizeof bots->config);
     bots->groups = plaza_alloc(NULL, bots->group_count, sizeof *bots->groups);

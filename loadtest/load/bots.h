@@ -23,7 +23,13 @@ bool plaza_bots_is_inside(const plaza_bots *bots, uint32_t index);
 /* While set, a bot that has left comes back as someone new. */
 void plaza_bots_set_returning(plaza_bots *bots, bool returning);
 
-/* Call it every millisecond. Each socket has its turn every tenth millisecond. */
-void plaza_bots_step(plaza_bots *bots, int64_t now_us);
+enum { PLAZA_BOT_PHASE_US = 1000 };
+
+/* Takes a few of the turns that are due, and returns when the next is. Each socket has its turn in every tenth phase.
+ */
+int64_t plaza_bots_work(plaza_bots *bots, int64_t now_us);
+
+/* The time lost so far in rounds of turns that took far too long. */
+int64_t plaza_bots_late_us(const plaza_bots *bots);
 
 #endif

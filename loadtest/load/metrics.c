@@ -1,6 +1,6 @@
 #include "loadtest/load/metrics.h"
 
-#include "loadtest/network/network.h"
+#include <uv.h>
 
 enum { LATE_STEP_US = 20000 };
 #define TOLERATED_LATENESS 0.02 /* Of the measured time. */
@@ -10,9 +10,10 @@ static plaza_totals take_totals(const plaza_load_metrics *metrics) {
     return (plaza_totals){.seconds = (double)(metrics->now_us - metrics->start_us) * 1e-6,
                           .client_seconds = metrics->client_seconds,
                           .snapshots = (double)metrics->population->tally.snapshots,
-                          .down_bytes = (double)plaza_network_bytes(PLAZA_DOWN),
-                          .up_bytes = (double)plaza_network_bytes(PLAZA_UP),
+                          .down_bytes = (double)plaza_bot_threads_bytes(metrics->bots, PLAZA_DOWN),
+                          .up_bytes = (double)plaza_bot_threads_bytes(metrics->bots, PLAZA_UP),
                           .server_cpu_s = plaza_target_cpu_seconds(metrics->target),
+                          .bots_late_s = plaza_bot_threads_late_seconds(metrics->bots),
                           .visible = score->visible,
                           .error_cm = {score->error_cm.sum, (double)score->error_cm.count},
                           .delay_ms = score->delay_ms};
@@ -143,8 +144,9 @@ double plaza_load_metrics_end(plaza_load_metrics *metrics) {
     compare(metrics, &last, &metrics->first, values);
     double seconds = report->duration_s = last.seconds;
     if (!plan->is_virtual) report->generator_cores = (double)(clock() - metrics->start_cpu) / CLOCKS_PER_SEC / seconds;
-    report->generator_saturated =
-        metrics->late_seconds > TOLERATED_LATENESS * fmax(seconds, 10) || report->generator_cores > 0.95;
+    double late_seconds = fmax(metrics->late_seconds, last.bots_late_s - metrics->first.bots_late_s);
+    report->generator_saturated = late_seconds > TOLERATED_LATENESS * fmax(seconds, 10) ||
+                                  report->generator_cores > 0.95 * uv_available_parallelism();
     *(plan->is_virtual ? &report->virtual_server_cores : &report->server_cores) =
         plaza_ratio_value(values[PLAZA_SERIES_SERVER_CORES]);
     plaza_server_cost cost = plaza_target_end_measuring(metrics->target);
@@ -152,7 +154,6 @@ double plaza_load_metrics_end(plaza_load_metrics *metrics) {
     report->tick_ms_p99 = cost.tick_ms_p99;
     report->down_bytes_per_s = 1000 * plaza_ratio_value(values[PLAZA_SERIES_DOWN_KB_PER_S]);
     report->up_bytes_per_s = 1000 * plaza_ratio_value(values[PLAZA_SERIES_UP_KB_PER_S]);
-    if (plan->websocket) report->down_bytes_per_s = report->up_bytes_per_s = NAN; /* Bytes are counted beneath ENet. */
     report->snapshots_received_percent = plaza_ratio_value(values[PLAZA_SERIES_RECEIVED_PERCENT]);
     report_motion(metrics);
     if (plaza_plan_has_gameplay(plan)) report_replies(&metrics->population->tally.replies, report);

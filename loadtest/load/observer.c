@@ -19,7 +19,6 @@ static plaza_status connect_client(plaza_observer *observer, const plaza_populat
     const char *outfit[PLAZA_PERSON_OUTFIT_SLOTS];
     for (size_t i = 0; i < PLAZA_PERSON_OUTFIT_SLOTS; i++) outfit[i] = profile->outfit[i];
 
-    plaza_transport transport;
     char ticket[PLAZA_MAX_TICKET + 1];
     plaza_status status = plaza_client_create(&config, NULL, &observer->client, error);
     if (status != PLAZA_OK) return status;
@@ -28,8 +27,8 @@ static plaza_status connect_client(plaza_observer *observer, const plaza_populat
     if (status == PLAZA_OK) status = plaza_client_set_far_crowd(observer->client, figures, error);
     if (status == PLAZA_OK) status = plaza_target_mint(target, observer->person->serial, ticket, error);
     if (status == PLAZA_OK) status = plaza_client_set_ticket(observer->client, ticket, error);
-    if (status == PLAZA_OK) status = plaza_target_dial(target, &transport, error);
-    return status == PLAZA_OK ? plaza_client_connect(observer->client, &transport, error) : status;
+    if (status == PLAZA_OK) status = plaza_target_dial(target, &observer->transport, error);
+    return status == PLAZA_OK ? plaza_client_connect(observer->client, &observer->transport, error) : status;
 }
 
 void plaza_observer_join(plaza_observer *observer, plaza_population *population, const plaza_target *target,
@@ -142,6 +141,7 @@ static void score_crowd(plaza_observer *observer, plaza_population *population, 
 }
 
 void plaza_observer_step(plaza_observer *observer, plaza_population *population, plaza_score *score, int64_t now_us) {
+    if (observer->client && population->plan->websocket) observer->transport.flush(observer->transport.context);
     if (!observer->client || now_us < observer->next_frame_us) return;
     observer->next_frame_us += ((now_us - observer->next_frame_us) / PLAZA_FRAME_US + 1) * PLAZA_FRAME_US;
     if (observer->ready && !observer->person->asked_to_leave) move(observer, population, now_us);

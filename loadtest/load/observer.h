@@ -8,6 +8,7 @@
 /* A zeroed observer is offline. */
 typedef struct plaza_observer {
     plaza_client *client;
+    plaza_transport transport; /* The client's. */
     plaza_person *person;
     plaza_scorer scorer;
     int64_t next_frame_us, posed_us;

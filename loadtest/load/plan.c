@@ -35,6 +35,8 @@ static const plaza_option table[] = {
     OPTION("clients", COUNT, clients, "N", "people in the park; 0 with --trace", .max = PLAZA_MAX_CLIENTS / 2.0),
     OPTION("observers", COUNT, observers, "N", "those of them who are full SDK clients and score what they draw",
            .max = 1000),
+    OPTION("bot_threads", COUNT, bot_threads, "N",
+           "that drive the others on real sockets (default: one for each free core)", .max = PLAZA_MAX_THREADS),
     OPTION("duration", NUMBER, duration_s, "S", "seconds to measure (default 20, or the trace's length)", .min = 0.1,
            .max = MAX_SECONDS),
     OPTION("scenario", CHOICE, scenario, "stroll|hotspot|idle|churn|crush|festival|market|concert",
@@ -162,10 +164,9 @@ static plaza_status check_network(plaza_plan *plan, plaza_error *error) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "--store: a virtual server keeps its accounts in memory");
     }
     plan->websocket |= strstr(plan->connect, "://") || *plan->tls_cert;
-    if (plan->websocket && (plan->is_virtual || plan->loss_percent + plan->latency_ms + plan->jitter_ms > 0 ||
-                            plan->bandwidth || *plan->outage)) {
+    if (plan->websocket && plan->is_virtual) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG,
-                          "WebSocket clients have no virtual network and no faults, which lie beneath ENet");
+                          "WebSocket clients have no virtual network, which lies beneath ENet");
     }
     return PLAZA_OK;
 }

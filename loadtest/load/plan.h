@@ -23,6 +23,7 @@ typedef struct plaza_plan {
     double duration_s;           /* 0 for the trace's own. */
     uint32_t scenario, playback;
     uint32_t upload_hz, snapshot_hz, near_hz, max_visible, threads;
+    uint32_t bot_threads; /* 0 for one on each core that the tool has. */
     bool far_crowd;
     double loss_percent, latency_ms, jitter_ms;
     uint32_t bandwidth;
@@ -34,6 +35,12 @@ typedef struct plaza_plan {
 
 static inline bool plaza_plan_has_gameplay(const plaza_plan *plan) {
     return plan->scenario == PLAZA_FESTIVAL || plan->scenario == PLAZA_MARKET;
+}
+
+/* Whether the network may hold a message back. */
+static inline bool plaza_plan_delays(const plaza_plan *plan) {
+    return plan->latency_ms + plan->jitter_ms > 0 || plan->bandwidth ||
+           (plan->websocket && (plan->loss_percent > 0 || *plan->outage));
 }
 
 /* The folder of this program, with `name` after it. */

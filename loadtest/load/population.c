@@ -13,7 +13,8 @@ enum {
 #define STAGE_GAP 2.0F
 
 bool plaza_population_init(plaza_population *population, const plaza_plan *plan, const plaza_trace *trace) {
-    *population = (plaza_population){.plan = plan, .trace = trace, .capacity = plan->clients + trace->count};
+    *population = (plaza_population){
+        .plan = plan, .trace = trace, .lock = PTHREAD_MUTEX_INITIALIZER, .capacity = plan->clients + trace->count};
     if (plan->scenario == PLAZA_CHURN) population->capacity += plan->clients / 4 + 16;
     population->people = plaza_alloc(NULL, population->capacity, sizeof *population->people);
     population->chains = plaza_alloc(NULL, population->capacity, sizeof(void *));

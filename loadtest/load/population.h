@@ -4,6 +4,7 @@
 #define PLAZA_LOAD_POPULATION_H
 
 #include <plaza/triggers.h>
+#include <pthread.h>
 
 #include "client-sdk/core/session.h"
 #include "loadtest/load/plan.h"
@@ -60,6 +61,8 @@ typedef struct plaza_tally {
 typedef struct plaza_population {
     const plaza_plan *plan;
     const plaza_trace *trace;
+    /* A bot holds this for all but its own person's route. Nobody else runs while bots do; see bot_threads.h. */
+    pthread_mutex_t lock;
     uint32_t capacity, serials;
     plaza_person *people, **chains;
     plaza_waypoint *walks;

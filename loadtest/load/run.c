@@ -2,10 +2,9 @@
 
 #include <unistd.h>
 
-#include "loadtest/load/bots.h"
+#include "loadtest/load/bot_threads.h"
 #include "loadtest/load/metrics.h"
 #include "loadtest/load/observer.h"
-#include "loadtest/network/network.h"
 #include "server/base/ticker.h"
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
@@ -18,6 +17,7 @@ enum {
     SETTLE_US = 5000000, /* For the views to settle, and for traced clients to get ready. */
     JOIN_PATIENCE_US = 60000000,
     LEAVING_S = 5,
+    LONGEST_STEP_US = 5000,
 
     /* Sharing a socket saves system calls, but too few sockets would spread unevenly over the server's hosts. */
     LEAST_PER_SOCKET = 4,
@@ -32,7 +32,7 @@ typedef struct run {
     plaza_trace trace;
     plaza_target target;
     plaza_population population;
-    plaza_bots *bots;
+    plaza_bot_threads *bots;
     plaza_observer *observers; /* The walking observers, or else one for each traced person. */
     uint32_t bot_count, observer_count, observers_started;
     int64_t now_us, elapsed_us, progress_us;
@@ -65,14 +65,25 @@ static void start_traced(run *self) {
     }
 }
 
+static int64_t next_frame_us(const run *self) {
+    int64_t next_us = self->now_us + LONGEST_STEP_US;
+    for (uint32_t i = 0; i < self->observers_started; i++) {
+        if (self->observers[i].client) next_us = PLAZA_MIN(next_us, self->observers[i].next_frame_us);
+    }
+    return next_us;
+}
+
 static void step(run *self) {
+    plaza_bot_threads_resume(self->bots);
+    plaza_target_wait(&self->target, next_frame_us(self));
+    plaza_bot_threads_pause(self->bots);
     plaza_target_step(&self->target, &self->trouble);
     self->elapsed_us = self->target.now_us - self->now_us;
     self->now_us = self->target.now_us;
     for (uint32_t i = 0; i < self->observers_started; i++) {
         plaza_observer_step(&self->observers[i], &self->population, &self->score, self->now_us);
     }
-    plaza_bots_step(self->bots, self->now_us);
+    plaza_bot_threads_step(self->bots, self->now_us);
 }
 
 static double joins_per_second(const run *self, double started) {
@@ -89,7 +100,7 @@ static void join(run *self) {
         for (; started < PLAZA_MIN((uint32_t)due, clients); started++) {
             advanced_us = self->now_us;
             if (started < self->bot_count) {
-                plaza_bots_join(self->bots, started);
+                plaza_bot_threads_join(self->bots, started);
             } else {
                 plaza_observer_join(&self->observers[self->observers_started++], &self->population, &self->target, NULL,
                                     0, self->now_us);
@@ -122,8 +133,8 @@ static void churn(run *self, double *owed) {
     *owed += CHURN_PER_SECOND * self->plan->clients * (double)self->elapsed_us * 1e-6;
     while (*owed >= 1) {
         uint32_t index = plaza_random_below(&self->random, self->bot_count);
-        if (!plaza_bots_is_inside(self->bots, index)) return; /* Another is picked on the next step. */
-        plaza_bots_leave(self->bots, index);
+        if (!plaza_bot_threads_is_inside(self->bots, index)) return; /* Another is picked on the next step. */
+        plaza_bot_threads_leave(self->bots, index);
         *owed -= 1;
     }
 }
@@ -133,21 +144,25 @@ static double measure(run *self, plaza_report *report) {
     const plaza_plan *plan = self->plan;
     double duration_s = plan->duration_s > 0 ? plan->duration_s : (double)self->trace.duration_us * 1e-6;
     double seconds = 0, owed = 0;
-    plaza_load_metrics metrics = {
-        .population = &self->population, .target = &self->target, .score = &self->score, .report = report};
+    plaza_load_metrics metrics = {.population = &self->population,
+                                  .target = &self->target,
+                                  .bots = self->bots,
+                                  .score = &self->score,
+                                  .report = report};
     plaza_load_metrics_begin(&metrics, duration_s, self->now_us);
-    plaza_bots_set_returning(self->bots, true);
+    plaza_bot_threads_set_returning(self->bots, true);
     while (can_go_on(self) && seconds < duration_s &&
            (self->population.tally.active || self->observers_started < self->trace.count)) {
-        plaza_network_set_outage(seconds >= plan->outage_start_s && seconds < plan->outage_start_s + plan->outage_s);
+        plaza_bot_threads_set_outage(self->bots, seconds >= plan->outage_start_s &&
+                                                     seconds < plan->outage_start_s + plan->outage_s);
         start_traced(self);
         churn(self, &owed);
         step(self);
         seconds = plaza_load_metrics_step(&metrics);
         show_progress(self, "measuring", seconds, duration_s, "s");
     }
-    plaza_bots_set_returning(self->bots, false);
-    plaza_network_set_outage(false);
+    plaza_bot_threads_set_returning(self->bots, false);
+    plaza_bot_threads_set_outage(self->bots, false);
     report->interrupted = *self->interrupted;
     self->score.tracks = NULL;
     return plaza_load_metrics_end(&metrics);
@@ -159,7 +174,7 @@ static void leave(run *self) {
     for (uint32_t asked = 0; self->population.tally.active && self->trouble.status == PLAZA_OK;) {
         int64_t due =
             (self->now_us - began_us) * PLAZA_MAX(JOINS_PER_SECOND, self->bot_count / LEAVING_S) / 1000000 + 1;
-        for (; asked < PLAZA_MIN(due, self->bot_count); asked++) plaza_bots_leave(self->bots, asked);
+        for (; asked < PLAZA_MIN(due, self->bot_count); asked++) plaza_bot_threads_leave(self->bots, asked);
         step(self);
         show_progress(self, "leaving", asked, self->bot_count, "bots");
     }
@@ -195,7 +210,7 @@ static plaza_status prepare(run *self, plaza_error *error) {
     if (!plaza_population_init(&self->population, plan, &self->trace) || !self->observers) {
         return PLAZA_OUT_OF_MEMORY(error);
     }
-    self->bots = plaza_bots_create(&self->population, &self->target, self->bot_count, per_socket);
+    self->bots = plaza_bot_threads_create(&self->population, &self->target, self->bot_count, per_socket);
     return self->population.fatal.status;
 }
 
@@ -281,7 +296,7 @@ plaza_status plaza_run(const plaza_plan *plan, const volatile sig_atomic_t *inte
     }
 
     for (uint32_t i = 0; i < self->observers_started; i++) plaza_observer_release(&self->observers[i]);
-    plaza_bots_destroy(self->bots);
+    plaza_bot_threads_destroy(self->bots);
     plaza_target_stop(&self->target, self->trouble.status == PLAZA_OK ? &self->trouble : NULL);
     judge(self, least_received_percent, report);
     plaza_population_release(&self->population);

@@ -12,6 +12,7 @@
 #include <plaza/websocket.h>
 
 #include "loadtest/network/network.h"
+#include "loadtest/network/stream.h"
 #include "server/base/file.h"
 #include "server/base/ticker.h"
 #include "server/world/park_file.h"
@@ -180,10 +181,12 @@ plaza_status plaza_target_mint(const plaza_target *target, uint32_t serial, char
 
 plaza_status plaza_target_dial(const plaza_target *target, plaza_transport *transport, plaza_error *error) {
     const plaza_plan *plan = target->plan;
-    return plan->websocket
-               ? plaza_websocket_open(target->url, *plan->tls_cert ? plan->tls_cert : NULL, transport,
-                                      sizeof *transport, error)
-               : plaza_enet_open(target->address, target->trusted_keys, transport, sizeof *transport, error);
+    if (!plan->websocket) {
+        return plaza_enet_open(target->address, target->trusted_keys, transport, sizeof *transport, error);
+    }
+    plaza_status status =
+        plaza_websocket_open(target->url, *plan->tls_cert ? plan->tls_cert : NULL, transport, sizeof *transport, error);
+    return status == PLAZA_OK ? plaza_stream_wrap(transport, strncmp(target->url, "wss:", 4) == 0, error) : status;
 }
 
 plaza_status plaza_target_stop(plaza_target *target, plaza_error *error) {
@@ -199,19 +202,24 @@ plaza_status plaza_target_stop(plaza_target *target, plaza_error *error) {
     return code == 0 ? PLAZA_OK : PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "the server ended with status %d", code);
 }
 
+void plaza_target_wait(plaza_target *target, int64_t idle_until_us) {
+    target->planned_us = (target->now_us / STEP_US + 1) * STEP_US;
+    if (target->plan->is_virtual) return;
+    if (!plaza_plan_delays(target->plan)) target->planned_us = PLAZA_MAX(idle_until_us, target->now_us);
+    plaza_network_flush();
+    plaza_sleep_until(target->epoch_us + target->planned_us);
+}
+
 plaza_status plaza_target_step(plaza_target *target, plaza_error *error) {
-    int64_t planned_us = (target->now_us / STEP_US + 1) * STEP_US;
     if (target->plan->is_virtual) {
-        target->now_us = planned_us;
+        target->now_us = target->planned_us;
         plaza_network_advance(target->now_us);
         clock_t start = clock();
         if (plaza_virtual_server_advance(&target->virtual_server)) target->virtual_work += clock() - start;
         return PLAZA_OK;
     }
-    plaza_network_flush();
-    plaza_sleep_until(target->epoch_us + planned_us);
     target->now_us = plaza_now_us() - target->epoch_us;
-    target->late_us = target->now_us - planned_us;
+    target->late_us = target->now_us - target->planned_us;
     plaza_network_advance(target->now_us);
     if (!target->plan->spawn || target->now_us - target->listened_us < LISTEN_INTERVAL_US) return PLAZA_OK;
     target->listened_us = target->now_us;

@@ -21,7 +21,7 @@ typedef struct plaza_target {
     plaza_option_text address; /* IP:PORT, for ENet. */
     plaza_option_text url;     /* In place of `address`, for WebSocket. */
     bool has_network;
-    int64_t epoch_us, now_us;
+    int64_t epoch_us, now_us, planned_us;
     int64_t late_us; /* How much later than planned the current step began. */
 
     plaza_keyring keyring;
@@ -49,7 +49,10 @@ plaza_status plaza_target_mint(const plaza_target *target, uint32_t serial, char
 /* Opens one of the SDK's public transports, for one client. */
 plaza_status plaza_target_dial(const plaza_target *target, plaza_transport *transport, plaza_error *error);
 
-/* Lets a millisecond pass. Fails if a server of the tool's own has died. */
+/* Sleeps until `idle_until_us`, or only for a millisecond if the network holds messages back. */
+void plaza_target_wait(plaza_target *target, int64_t idle_until_us);
+
+/* Moves on to the present, or by a virtual millisecond. Fails if a server of the tool's own has died. */
 plaza_status plaza_target_step(plaza_target *target, plaza_error *error);
 
 /* The server's CPU time so far, or NaN if unknown. */

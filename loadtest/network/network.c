@@ -38,7 +38,7 @@ typedef struct endpoint {
     plaza_udp_address connected; /* The descriptor's peer, until the socket roams among a fleet's servers. */
 } endpoint;
 
-static struct {
+struct plaza_network {
     bool is_virtual, outage;
     /* Whether real sockets are polled. A simulated delay needs that, since it counts from a datagram's arrival.
      * Otherwise sockets are read on demand, because on loopback the kernel charges the waking of a poller to the
@@ -58,10 +58,13 @@ static struct {
     plaza_datagram *held[SEND_BATCH]; /* A batch that one real socket sends in one call. */
     unsigned held_count;
     uv_loop_t loop;
-} network;
+};
+
+static plaza_network first_network;
+static _Thread_local plaza_network *network = &first_network;
 
 static endpoint *endpoint_of(int socket) {
-    return socket >= 0 && (size_t)socket < network.endpoint_count ? network.endpoints[socket] : NULL;
+    return socket >= 0 && (size_t)socket < network->endpoint_count ? network->endpoints[socket] : NULL;
 }
 
 /* A virtual client is 127.a.b.c:port, where the port and the low bits of `a` say which socket it is. */
@@ -123,32 +126,34 @@ void plaza_network_flush(void) {
     struct iovec vectors[SEND_BATCH];
     struct sockaddr_in addresses[SEND_BATCH];
     struct mmsghdr messages[SEND_BATCH];
-    for (unsigned i = 0; i < network.held_count; i++) {
-        vectors[i] = (struct iovec){network.held[i]->data, network.held[i]->size};
+    for (unsigned i = 0; i < network->held_count; i++) {
+        vectors[i] = (struct iovec){network->held[i]->data, network->held[i]->size};
         messages[i].msg_hdr = (struct msghdr){.msg_iov = &vectors[i], .msg_iovlen = 1};
-        if (!endpoint_of(network.held[i]->client)->roams) continue;
-        addresses[i] = socket_address(network.held[i]->server);
+        if (!endpoint_of(network->held[i]->client)->roams) continue;
+        addresses[i] = socket_address(network->held[i]->server);
         messages[i].msg_hdr.msg_name = &addresses[i];
         messages[i].msg_hdr.msg_namelen = sizeof addresses[i];
     }
-    if (network.held_count) sendmmsg(endpoint_of(network.held[0]->client)->descriptor, messages, network.held_count, 0);
-    while (network.held_count) free(network.held[--network.held_count]);
+    if (network->held_count) {
+        sendmmsg(endpoint_of(network->held[0]->client)->descriptor, messages, network->held_count, 0);
+    }
+    while (network->held_count) free(network->held[--network->held_count]);
 }
 
 static void hold(plaza_datagram *datagram) {
-    if (network.held_count == SEND_BATCH || (network.held_count && network.held[0]->client != datagram->client)) {
+    if (network->held_count == SEND_BATCH || (network->held_count && network->held[0]->client != datagram->client)) {
         plaza_network_flush();
     }
-    network.held[network.held_count++] = datagram;
+    network->held[network->held_count++] = datagram;
 }
 
 /* The server socket on this port, or NULL. As with SO_REUSEPORT, a client always reaches the same one of the sockets
  * that share a port. */
 static endpoint *server_at(uint16_t port, size_t client_hash) {
     size_t count = 0;
-    for (size_t i = 0; i < network.server_count; i++) count += endpoint_of(network.servers[i])->address.port == port;
-    for (size_t i = 0, skipped = 0; count && i < network.server_count; i++) {
-        endpoint *server = endpoint_of(network.servers[i]);
+    for (size_t i = 0; i < network->server_count; i++) count += endpoint_of(network->servers[i])->address.port == port;
+    for (size_t i = 0, skipped = 0; count && i < network->server_count; i++) {
+        endpoint *server = endpoint_of(network->servers[i]);
         if (server->address.port == port && skipped++ == client_hash % count) return server;
     }
     return NULL;
@@ -157,9 +162,9 @@ static endpoint *server_at(uint16_t port, size_t client_hash) {
 static void deliver(plaza_datagram *datagram) {
     endpoint *client = endpoint_of(datagram->client);
     if (datagram->direction == PLAZA_DOWN) {
-        bool moved = client && network.is_virtual && address_of(client).host != datagram->client_address.host;
+        bool moved = client && network->is_virtual && address_of(client).host != datagram->client_address.host;
         put_in_inbox(moved ? NULL : client, datagram);
-    } else if (network.is_virtual) {
+    } else if (network->is_virtual) {
         size_t mixed = datagram->client_address.port + (size_t)(client ? client->link->address : 0);
         put_in_inbox(server_at(datagram->server.port, mixed), datagram);
     } else if (client && aim_descriptor(client, datagram->server)) {
@@ -183,25 +188,29 @@ static void launch(const plaza_datagram *envelope, const struct iovec *buffers, 
         memcpy(datagram->data + datagram->size, buffers[i].iov_base, buffers[i].iov_len);
         datagram->size += buffers[i].iov_len;
     }
-    if (datagram->arrival_us <= network.now_us) {
+    if (datagram->arrival_us <= network->now_us) {
         deliver(datagram);
-    } else if (!plaza_delay_queue_push(&network.queue, datagram)) {
+    } else if (!plaza_delay_queue_push(&network->queue, datagram)) {
         free(datagram);
     }
 }
 
 static void carry(endpoint *client, plaza_datagram envelope, const struct iovec *buffers, size_t count) {
     size_t size = total_size(buffers, count);
-    network.bytes[envelope.direction] += size + PLAZA_IP_HEADERS;
-    if (!client) return;
+    if (!client) {
+        network->bytes[envelope.direction] += size + PLAZA_IP_HEADERS;
+        return;
+    }
     plaza_link *link = client->link;
     envelope.client = client->number;
-    int copies = link->duplication > 0 && plaza_random_range(&network.random, 0, 1) < link->duplication ? 2 : 1;
+    int copies = link->duplication > 0 && plaza_random_range(&network->random, 0, 1) < link->duplication ? 2 : 1;
+    uint64_t offered = network->bytes[envelope.direction] + size + PLAZA_IP_HEADERS;
     while (copies--) {
-        bool arrives =
-            plaza_link_carry(link, envelope.direction, size, network.now_us, &network.random, &envelope.arrival_us);
-        if (arrives && !network.outage) launch(&envelope, buffers, count);
+        if (plaza_network_carry(link, envelope.direction, size, network->now_us, &envelope.arrival_us)) {
+            launch(&envelope, buffers, count);
+        }
     }
+    network->bytes[envelope.direction] = offered; /* A duplicate is the link's own doing. */
 }
 
 static void read_descriptor(endpoint *client) {
@@ -234,32 +243,32 @@ static void on_readable(uv_poll_t *poll, int status, int events) {
 static bool open_descriptor(endpoint *opened) {
     opened->descriptor = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (opened->descriptor < 0) return false;
-    uv_poll_init(&network.loop, &opened->poll, opened->descriptor);
+    uv_poll_init(&network->loop, &opened->poll, opened->descriptor);
     opened->poll.data = opened;
-    if (network.watches) uv_poll_start(&opened->poll, UV_READABLE, on_readable);
+    if (network->watches) uv_poll_start(&opened->poll, UV_READABLE, on_readable);
     return true;
 }
 
 static int open_socket(void) {
-    if (network.endpoint_count == network.endpoint_capacity) {
-        size_t capacity = network.endpoint_capacity * 2 + 64;
-        endpoint **grown = realloc(network.endpoints, capacity * sizeof(void *));
+    if (network->endpoint_count == network->endpoint_capacity) {
+        size_t capacity = network->endpoint_capacity * 2 + 64;
+        endpoint **grown = realloc(network->endpoints, capacity * sizeof(void *));
         if (!grown) return -1;
-        network.endpoints = grown;
-        network.endpoint_capacity = capacity;
+        network->endpoints = grown;
+        network->endpoint_capacity = capacity;
     }
     endpoint *opened = malloc(sizeof *opened);
     if (!opened) return -1;
-    *opened = (endpoint){.number = (int)network.endpoint_count,
-                         .link = network.shared_link ? network.shared_link : &opened->own_link,
-                         .own_link = network.link,
+    *opened = (endpoint){.number = (int)network->endpoint_count,
+                         .link = network->shared_link ? network->shared_link : &opened->own_link,
+                         .own_link = network->link,
                          .inbox_end = &opened->inbox,
                          .descriptor = -1};
-    if (!network.is_virtual && !open_descriptor(opened)) {
+    if (!network->is_virtual && !open_descriptor(opened)) {
         free(opened);
         return -1;
     }
-    network.endpoints[network.endpoint_count++] = opened;
+    network->endpoints[network->endpoint_count++] = opened;
     return FIRST_SOCKET + opened->number;
 }
 
@@ -269,17 +278,17 @@ static void on_closed(uv_handle_t *poll) {
 
 static void unbind(int socket) {
     size_t kept = 0;
-    for (size_t i = 0; i < network.server_count; i++) {
-        if (network.servers[i] != socket) network.servers[kept++] = network.servers[i];
+    for (size_t i = 0; i < network->server_count; i++) {
+        if (network->servers[i] != socket) network->servers[kept++] = network->servers[i];
     }
-    network.server_count = kept;
+    network->server_count = kept;
 }
 
 static void close_socket(int socket) {
     endpoint *closing = endpoint_of(socket - FIRST_SOCKET);
     if (!closing) return;
     plaza_network_flush();
-    network.endpoints[closing->number] = NULL;
+    network->endpoints[closing->number] = NULL;
     while (closing->inbox) {
         plaza_datagram *unread = closing->inbox;
         closing->inbox = unread->next;
@@ -292,7 +301,7 @@ static void close_socket(int socket) {
     }
     uv_close((uv_handle_t *)&closing->poll, on_closed);
     close(closing->descriptor);
-    network.closing = true;
+    network->closing = true;
 }
 
 static bool owns(int socket) {
@@ -300,12 +309,12 @@ static bool owns(int socket) {
 }
 
 static int bind_socket(int socket, const struct sockaddr_in *address) {
-    if (!network.is_virtual || network.server_count == MAX_SERVER_SOCKETS) {
-        errno = network.is_virtual ? EMFILE : EOPNOTSUPP;
+    if (!network->is_virtual || network->server_count == MAX_SERVER_SOCKETS) {
+        errno = network->is_virtual ? EMFILE : EOPNOTSUPP;
         return -1;
     }
     endpoint_of(socket - FIRST_SOCKET)->address = udp_address(address);
-    network.servers[network.server_count++] = socket - FIRST_SOCKET;
+    network->servers[network->server_count++] = socket - FIRST_SOCKET;
     return 0;
 }
 
@@ -324,7 +333,7 @@ static ssize_t send_datagram(int socket, const struct msghdr *message) {
 
 static ssize_t receive_datagram(int socket, struct msghdr *message) {
     endpoint *reader = endpoint_of(socket - FIRST_SOCKET);
-    if (!reader->inbox && reader->descriptor >= 0 && !network.watches && !reader->exhausted) read_descriptor(reader);
+    if (!reader->inbox && reader->descriptor >= 0 && !network->watches && !reader->exhausted) read_descriptor(reader);
     plaza_datagram *datagram = reader->inbox;
     reader->exhausted &= datagram != NULL;
     if (!datagram) {
@@ -354,7 +363,7 @@ static const char *name_generator(void) {
 }
 
 static uint32_t draw_number(void) {
-    return (uint32_t)plaza_random_next(&network.key_random);
+    return (uint32_t)plaza_random_next(&network->key_random);
 }
 
 static void draw_bytes(void *bytes, size_t size) {
@@ -366,55 +375,92 @@ static randombytes_implementation seeded = {
 
 /* ---- What the program calls */
 
-plaza_status plaza_network_start(bool is_virtual, const plaza_link *link, uint64_t seed, plaza_error *error) {
-    memset(&network, 0, sizeof network);
-    network.is_virtual = is_virtual;
-    network.watches = !is_virtual && (link->latency_us || link->jitter_us || link->bytes_per_s);
-    network.link = *link;
-    network.random.state = seed;
-    network.key_random.state = ~seed;
-    if (sodium_init() >= 0 && is_virtual) randombytes_set_implementation(&seeded);
-    network.lua_seed = (uint32_t)seed;
-    if (is_virtual) plaza_lua_use_seed(&network.lua_seed);
-    int failure = uv_loop_init(&network.loop);
-    if (failure) return PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "cannot start an event loop: %s", uv_strerror(failure));
+static plaza_status open_network(plaza_network *self, bool is_virtual, const plaza_link *link, uint64_t seed,
+                                 plaza_error *error) {
+    *self = (plaza_network){is_virtual, .link = *link, .random.state = seed, .key_random.state = ~seed,
+                            .lua_seed = (uint32_t)seed};
+    self->watches = !is_virtual && (link->latency_us || link->jitter_us || link->bytes_per_s);
+    int failure = uv_loop_init(&self->loop);
+    return failure ? PLAZA_FAIL(error, PLAZA_ERR_NETWORK, "cannot start an event loop: %s", uv_strerror(failure))
+                   : PLAZA_OK;
+}
 
+static void close_network(void) {
+    for (size_t i = 0; i < network->endpoint_count; i++) close_socket(FIRST_SOCKET + (int)i);
+    uv_run(&network->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&network->loop);
+    plaza_delay_queue_release(&network->queue);
+    free(network->endpoints);
+    memset(network, 0, sizeof *network);
+}
+
+plaza_status plaza_network_start(bool is_virtual, const plaza_link *link, uint64_t seed, plaza_error *error) {
+    plaza_status status = open_network(network, is_virtual, link, seed, error);
+    if (status != PLAZA_OK) return status;
+    if (sodium_init() >= 0 && is_virtual) randombytes_set_implementation(&seeded);
+    if (is_virtual) plaza_lua_use_seed(&network->lua_seed);
     plaza_udp_driver_install(&driver);
     return PLAZA_OK;
 }
 
 void plaza_network_stop(void) {
-    for (size_t i = 0; i < network.endpoint_count; i++) close_socket(FIRST_SOCKET + (int)i);
     plaza_udp_driver_install(NULL);
-    uv_run(&network.loop, UV_RUN_DEFAULT);
-    uv_loop_close(&network.loop);
-    plaza_delay_queue_release(&network.queue);
+    close_network();
     randombytes_set_implementation(&randombytes_sysrandom_implementation);
     plaza_lua_use_seed(NULL);
-    free(network.endpoints);
-    memset(&network, 0, sizeof network);
+}
+
+plaza_status plaza_network_add(plaza_network **out, plaza_error *error) {
+    plaza_network *added = malloc(sizeof *added);
+    plaza_status status = added ? open_network(added, false, &network->link, plaza_random_next(&network->random), error)
+                                : PLAZA_OUT_OF_MEMORY(error);
+    if (status != PLAZA_OK) free(added);
+    *out = status == PLAZA_OK ? added : NULL;
+    return status;
+}
+
+void plaza_network_remove(plaza_network *added) {
+    plaza_network_select(added);
+    close_network();
+    plaza_network_select(NULL);
+    free(added);
+}
+
+void plaza_network_select(plaza_network *added) {
+    network = added ? added : &first_network;
+    plaza_udp_driver_share(&driver);
 }
 
 void plaza_network_advance(int64_t now_us) {
-    network.now_us = now_us;
-    if (network.watches || network.closing) uv_run(&network.loop, UV_RUN_NOWAIT);
-    network.closing = false;
-    for (plaza_datagram *datagram; (datagram = plaza_delay_queue_pop(&network.queue, now_us));) deliver(datagram);
+    network->now_us = now_us;
+    if (network->watches || network->closing) uv_run(&network->loop, UV_RUN_NOWAIT);
+    network->closing = false;
+    for (plaza_datagram *datagram; (datagram = plaza_delay_queue_pop(&network->queue, now_us));) deliver(datagram);
     plaza_network_flush();
 }
 
 int64_t plaza_network_now_us(void) {
-    return network.now_us;
+    return network->now_us;
 }
 
 void plaza_network_use_link(plaza_link *link) {
-    network.shared_link = link;
+    network->shared_link = link;
 }
 
 void plaza_network_set_outage(bool outage) {
-    network.outage = outage;
+    network->outage = outage;
 }
 
 uint64_t plaza_network_bytes(plaza_direction direction) {
-    return network.bytes[direction];
+    return network->bytes[direction];
+}
+
+plaza_link plaza_network_default_link(void) {
+    return network->link;
+}
+
+bool plaza_network_carry(plaza_link *link, plaza_direction direction, size_t size, int64_t sent_us,
+                         int64_t *arrival_us) {
+    network->bytes[direction] += size + PLAZA_IP_HEADERS;
+    return plaza_link_carry(link, direction, size, sent_us, &network->random, arrival_us) && !network->outage;
 }

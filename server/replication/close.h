@@ -5,7 +5,7 @@
 #ifndef PLAZA_REPLICATION_CLOSE_H
 #define PLAZA_REPLICATION_CLOSE_H
 
-#include "server/replication/interest.h"
+#include "server/replication/interest_set.h"
 
 enum { PLAZA_CLOSE_ENTRIES = 2 * PLAZA_MAX_CLOSE + 4 };
 

@@ -2,7 +2,7 @@
 #ifndef PLAZA_REPLICATION_RANKING_H
 #define PLAZA_REPLICATION_RANKING_H
 
-#include "server/replication/interest.h"
+#include "server/replication/interest_set.h"
 
 typedef struct plaza_ranking {
     const plaza_neighbour *list; /* It includes the viewer. */

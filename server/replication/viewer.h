@@ -5,6 +5,7 @@
 #include "server/net/workers.h"
 #include "server/replication/close.h"
 #include "server/replication/global_sync.h"
+#include "server/replication/interest.h"
 #include "server/replication/scheduler.h"
 #include "server/session/session.h"
 

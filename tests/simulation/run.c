@@ -33,6 +33,7 @@ outcome simulate_server(uint32_t seed, bool tells) {
     plaza_room_config config = stage_config();
     config.max_clients = MOST_PLAYERS;
     config.rates.max_visible = 32;
+    config.near_hz = seed / 2 % 2 ? 20 : 0;
     world.stage = stage_open_seeded(park_from(PARK), config, seed);
     world.stage->rules = scratch_text("rules.lua", trading_rules);
     stage_restart_server();

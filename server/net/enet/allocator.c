@@ -6,41 +6,44 @@
 #include "sim/base/alloc.h"
 #include "sim/base/prefetch.h"
 
-enum { FREE_LIST_CAPACITY = 2048, LOOK_AHEAD = 6 };
+enum { FREE_LIST_CAPACITY = 2048, LISTS = 2, LOOK_AHEAD = 6 };
 
 typedef struct header {
-    alignas(max_align_t) struct free_list *free_list; /* NULL for a block of another size. */
+    alignas(max_align_t) size_t list; /* The index of its free list, or LISTS for a block of another size. */
 } header;
 
 /* An array, not a linked list, so that the next blocks can be prefetched. */
 typedef struct free_list {
-    size_t size, count;
+    size_t count;
     header *blocks[FREE_LIST_CAPACITY];
 } free_list;
 
 /* The small size holds an upload, and each of ENet's own structs. */
-static free_list free_lists[] = {{.size = 104}, {.size = PLAZA_MTU}};
+static const size_t sizes[LISTS] = {104, PLAZA_MTU};
+
+static _Thread_local free_list free_lists[LISTS];
 
 static void *allocate(size_t size) {
-    free_list *fitting = &free_lists[size > free_lists[0].size];
-    if (size > fitting->size) fitting = NULL;
+    size_t list = (size_t)(size > sizes[0]) + (size > sizes[1]);
+    free_list *fitting = list < LISTS ? &free_lists[list] : NULL;
     if (fitting && fitting->count) {
         if (fitting->count > LOOK_AHEAD) {
             plaza_prefetch(fitting->blocks[fitting->count - LOOK_AHEAD], sizeof(header) + size);
         }
         return fitting->blocks[--fitting->count] + 1;
     }
-    header *block = malloc(sizeof *block + (fitting ? fitting->size : size));
+    header *block = malloc(sizeof *block + (fitting ? sizes[list] : size));
     if (!block) return NULL;
-    block->free_list = fitting;
+    block->list = list;
     return block + 1;
 }
 
 static void release(void *memory) {
     if (!memory) return;
     header *block = (header *)memory - 1;
-    if (block->free_list && block->free_list->count < FREE_LIST_CAPACITY) {
-        block->free_list->blocks[block->free_list->count++] = block;
+    free_list *list = block->list < LISTS ? &free_lists[block->list] : NULL;
+    if (list && list->count < FREE_LIST_CAPACITY) {
+        list->blocks[list->count++] = block;
     } else {
         free(block);
     }

@@ -10,13 +10,17 @@
 
 static _Thread_local const plaza_udp_driver *installed;
 static _Thread_local const plaza_udp_feed *feeding;
-static _Thread_local int64_t epoch_us; /* The wall clock less the driver's clock, at installation. */
+static int64_t epoch_us; /* The wall clock less the driver's clock, at installation. */
 
 void plaza_udp_driver_install(const plaza_udp_driver *driver) {
     installed = driver;
     if (!driver) return;
     epoch_us = (time(NULL) - driver->now_us() / 1000000) * 1000000;
     enet_time_set((enet_uint32)(driver->now_us() / 1000 + 1)); /* ENet takes 0 for "never". */
+}
+
+void plaza_udp_driver_share(const plaza_udp_driver *driver) {
+    installed = driver;
 }
 
 void plaza_udp_feed_install(const plaza_udp_feed *feed) {

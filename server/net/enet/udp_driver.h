@@ -27,6 +27,9 @@ typedef struct plaza_udp_driver {
 /* Installs a driver for the calling thread, or none with NULL. A driver has no context, because ENet passes none. */
 void plaza_udp_driver_install(const plaza_udp_driver *driver);
 
+/* Gives the calling thread a driver that another has installed, and leaves ENet's clock as it is. */
+void plaza_udp_driver_share(const plaza_udp_driver *driver);
+
 /* Datagrams that have been read from a socket already. */
 typedef struct plaza_udp_feed {
     int socket;
