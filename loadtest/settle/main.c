@@ -80,7 +80,7 @@ static void simulate(trial *self, double seconds) {
     watch_sleep(self);
     for (int64_t step = 1; step <= steps; step++) {
         self->seconds = (double)step / (double)hz;
-        plaza_dynamics_step(self->scene.dynamics, step * 1000000 / hz);
+        plaza_park_scene_step(&self->scene, step * 1000000 / hz);
         take_events(self);
         watch_sleep(self);
     }

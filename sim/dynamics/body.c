@@ -23,7 +23,7 @@ plaza_body *plaza_body_create(plaza_dynamics *dynamics, plaza_shape *shape, cons
     plaza_slot *slot = plaza_world_add_body(dynamics->world, shape, number);
     slot->collider.user = def->user;
     slot->collider.layer = def->layer;
-    dynamics->materials[(uint32_t)slot->id] = (plaza_collider_material){slot->id, def->material};
+    dynamics->materials[(uint32_t)slot->id] = (plaza_collider_material){slot->id, .material = def->material};
     *body = (plaza_body){.id = slot->id,
                          .slot = slot,
                          .type = def->type,

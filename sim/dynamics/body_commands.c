@@ -142,15 +142,41 @@ plaza_status plaza_body_apply_impulse(plaza_dynamics *dynamics, plaza_body_id id
     return PLAZA_OK;
 }
 
-plaza_status plaza_dynamics_set_material(plaza_dynamics *dynamics, plaza_collider_id id, const plaza_material *material,
-                                         plaza_error *error) {
+static plaza_status check_has_material(const plaza_dynamics *dynamics, plaza_collider_id id, plaza_error *error) {
     const plaza_slot *slot = plaza_world_find(dynamics->world, id);
     if (!slot) return PLAZA_FAIL(error, PLAZA_ERR_STALE_ID, "the world has no collider %#llx", (unsigned long long)id);
-    if (slot->group) return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "a group has no material; its members do");
-    plaza_status status = plaza_check_material(material, error);
-    if (status != PLAZA_OK) return status;
-    dynamics->materials[(uint32_t)id] = (plaza_collider_material){id, *material};
+    return slot->group ? PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "a group has no material; its members do") : PLAZA_OK;
+}
+
+/* A contact holds the combined values, so those of the collider are to be made again. */
+static void store_material(plaza_dynamics *dynamics, plaza_collider_material changed) {
+    const plaza_slot *slot = &dynamics->world->slots[(uint32_t)changed.collider];
+    dynamics->materials[(uint32_t)changed.collider] = changed;
     plaza_world_disturb(dynamics->world, slot);
     if (slot->body) dynamics->bodies[slot->body - 1].now.moved = INFINITY;
+}
+
+plaza_status plaza_dynamics_set_material(plaza_dynamics *dynamics, plaza_collider_id id, const plaza_material *material,
+                                         plaza_error *error) {
+    plaza_status status = check_has_material(dynamics, id, error);
+    if (status == PLAZA_OK) status = plaza_check_material(material, error);
+    if (status != PLAZA_OK) return status;
+    plaza_collider_material changed = plaza_material_of(dynamics, id);
+    changed.material = *material;
+    store_material(dynamics, changed);
+    return PLAZA_OK;
+}
+
+plaza_status plaza_dynamics_set_combine(plaza_dynamics *dynamics, plaza_collider_id id, uint32_t friction,
+                                        uint32_t restitution, plaza_error *error) {
+    plaza_status status = check_has_material(dynamics, id, error);
+    if (status != PLAZA_OK) return status;
+    if (friction > PLAZA_COMBINE_MULTIPLY || restitution > PLAZA_COMBINE_MULTIPLY) {
+        return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "there is no combine mode %u", PLAZA_MAX(friction, restitution));
+    }
+    plaza_collider_material changed = plaza_material_of(dynamics, id);
+    changed.friction_combine = (uint8_t)friction;
+    changed.restitution_combine = (uint8_t)restitution;
+    store_material(dynamics, changed);
     return PLAZA_OK;
 }

@@ -88,19 +88,32 @@ void plaza_contacts_clear(plaza_dynamics *dynamics, plaza_body *body) {
     }
 }
 
+static float combine(float a, float b, uint32_t mode_a, uint32_t mode_b, float by_default) {
+    switch (mode_a && mode_b ? PLAZA_MIN(mode_a, mode_b) : mode_a | mode_b) {
+    case PLAZA_COMBINE_AVERAGE: return (a + b) / 2;
+    case PLAZA_COMBINE_MINIMUM: return PLAZA_MIN(a, b);
+    case PLAZA_COMBINE_MAXIMUM: return PLAZA_MAX(a, b);
+    case PLAZA_COMBINE_MULTIPLY: return a * b;
+    default: return by_default;
+    }
+}
+
 static void fill(const plaza_dynamics *dynamics, const plaza_body *body, const plaza_found *found,
                  plaza_contact *contact) {
     const plaza_slot *slot = found->other;
     const plaza_body *other = slot->collider.flags & PLAZA_COLLIDER_DYNAMIC ? &dynamics->bodies[slot->body - 1] : body;
-    plaza_material own = plaza_material_of(dynamics, body->id), theirs = plaza_material_of(dynamics, slot->id);
+    plaza_collider_material a = plaza_material_of(dynamics, body->id), b = plaza_material_of(dynamics, slot->id);
+    plaza_material own = a.material, theirs = b.material;
     float radius = PLAZA_MIN(body->now.bulk.thickest, other->now.bulk.thickest);
     plaza_contact_constraint *constraint = &contact->constraint;
     *constraint = (plaza_contact_constraint){
         .gaps = {PLAZA_UNUSED_GAP, PLAZA_UNUSED_GAP, PLAZA_UNUSED_GAP, PLAZA_UNUSED_GAP},
         .normal = found->manifold.normal,
-        .friction = sqrtf(own.friction * theirs.friction),
+        .friction = combine(own.friction, theirs.friction, a.friction_combine, b.friction_combine,
+                            sqrtf(own.friction * theirs.friction)),
         .offset = vec3_sub(other->now.center, body->now.center),
-        .restitution = PLAZA_MAX(own.restitution, theirs.restitution),
+        .restitution = combine(own.restitution, theirs.restitution, a.restitution_combine, b.restitution_combine,
+                               PLAZA_MAX(own.restitution, theirs.restitution)),
         .rolling_lever = PLAZA_MAX(own.rolling_resistance, theirs.rolling_resistance) * radius};
     for (uint32_t i = 0; i < found->manifold.count; i++) {
         const plaza_manifold_point *point = &found->manifold.points[i];

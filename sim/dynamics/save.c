@@ -59,8 +59,9 @@ static uint64_t checksum_of(const char *bytes, uint64_t size) {
 }
 
 static uint64_t mix_collider(const plaza_dynamics *dynamics, uint64_t hash, const plaza_slot *slot) {
-    plaza_material material = plaza_material_of(dynamics, slot->id);
-    hash = mix(mix(hash, slot->id), plaza_hash(&material, sizeof material));
+    plaza_collider_material own = plaza_material_of(dynamics, slot->id);
+    hash = mix(mix(hash, slot->id), plaza_hash(&own.material, sizeof own.material));
+    hash = mix(hash, (uint64_t)own.friction_combine << 8 | own.restitution_combine);
     if (!slot->body) return mix(hash, slot->collider.revision);
     const plaza_body *body = &dynamics->bodies[slot->body - 1];
     const plaza_destructible *whole = body->destructible;

@@ -114,6 +114,7 @@ typedef struct plaza_joint_link {
 typedef struct plaza_collider_material {
     plaza_collider_id collider; /* Any other occupant of the slot has the default material. */
     plaza_material material;
+    uint8_t friction_combine, restitution_combine;
 } plaza_collider_material;
 
 /* What a step knows of a body that takes part in it, by the body's index in the solver. */
@@ -192,9 +193,9 @@ static inline plaza_spatial plaza_body_velocity(const plaza_body *body) {
 
 #define PLAZA_DEFAULT_FRICTION 0.6F
 
-static inline plaza_material plaza_material_of(const plaza_dynamics *dynamics, plaza_collider_id id) {
+static inline plaza_collider_material plaza_material_of(const plaza_dynamics *dynamics, plaza_collider_id id) {
     const plaza_collider_material *entry = &dynamics->materials[(uint32_t)id];
-    return entry->collider == id ? entry->material : (plaza_material){.friction = PLAZA_DEFAULT_FRICTION};
+    return entry->collider == id ? *entry : (plaza_collider_material){id, .material.friction = PLAZA_DEFAULT_FRICTION};
 }
 
 static inline plaza_joint_link *plaza_joint_of_end(const plaza_dynamics *dynamics, uint32_t end) {

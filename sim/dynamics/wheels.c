@@ -51,7 +51,8 @@ void plaza_wheels_submit(plaza_dynamics *dynamics, const plaza_body *chassis) {
         contact->compression = (def->travel - wheel->length) * cosine;
         contact->stiffness = def->stiffness / (cosine * cosine);
         contact->damping = def->damping / (cosine * cosine);
-        contact->grip = def->grip * plaza_material_of(dynamics, contact->ground->id).friction / PLAZA_DEFAULT_FRICTION;
+        contact->grip =
+            def->grip * plaza_material_of(dynamics, contact->ground->id).material.friction / PLAZA_DEFAULT_FRICTION;
     }
 }
 

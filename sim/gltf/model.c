@@ -241,8 +241,12 @@ static void read_node(const visit *parent, uint32_t index) {
     plaza_json children = plaza_json_optional(&at.node, "children");
     for (size_t i = 0; i < plaza_json_length(&children); i++) read_node(&at, child_of(self, &children, i));
     at.part.spec.kind = PLAZA_FIXTURE_ZONE;
-    if (gathers && plaza_gltf_ok(&self->gltf)) {
-        plaza_parts_join_zone(self->model, &self->geometry, &at.node, &at.part, first);
+    if (!gathers || !plaza_gltf_ok(&self->gltf)) return;
+    plaza_parts_join_zone(self->model, &self->geometry, &at.node, &at.part, first);
+    for (uint32_t i = first; i < self->model->count; i++) {
+        const plaza_model_part *part = &self->model->parts[i];
+        if (part->zone_node != index) continue;
+        plaza_import_report_count(&self->report, PLAZA_FINDING_SPLIT_TRIGGER, part->spec.name, part->node);
     }
 }
 

@@ -108,7 +108,7 @@ void plaza_parts_join_zone(plaza_model *model, plaza_geometry *geometry, const p
     uint32_t count = 0, kept = first;
     for (uint32_t i = first; shapes && transforms && i < model->count; i++) {
         const plaza_model_part *part = &model->parts[i];
-        if (part->zone_node != like->node) {
+        if (part->zone_node != like->node || part->body != like->body) {
             model->parts[kept++] = *part;
             continue;
         }

@@ -10,7 +10,8 @@
 bool plaza_parts_add(plaza_model *model, plaza_geometry *geometry, const plaza_json *node, const plaza_model_part *like,
                      plaza_shape_run run);
 
-/* Replaces the pieces of the zone of `like`'s node, which all come after `first`, with one part. */
+/* Replaces the pieces of the zone of `like`'s node, which all come after `first`, with one part. Pieces on another
+ * body than that node's move apart from it, and stay parts of their own. */
 void plaza_parts_join_zone(plaza_model *model, plaza_geometry *geometry, const plaza_json *node,
                            const plaza_model_part *like, uint32_t first);
 

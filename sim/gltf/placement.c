@@ -129,9 +129,14 @@ static plaza_status place_part(const placing *self, const plaza_model_part *part
         return plaza_park_add_spawn(park, spawn, error);
     }
     plaza_status status = plaza_park_add_fixture(park, &spec, error);
-    if (status != PLAZA_OK || spec.kind != PLAZA_FIXTURE_SOLID) return status;
-    park->fixtures[park->info.fixture_count - 1].surface = part->surface;
+    if (status != PLAZA_OK) return status;
+    plaza_park_fixture *fixture = &park->fixtures[park->info.fixture_count - 1];
     uint32_t body = body_number(self, part->body);
+    if (spec.kind == PLAZA_FIXTURE_ZONE) {
+        fixture->body = body;
+        return PLAZA_OK;
+    }
+    fixture->surface = part->surface;
     return body ? join_body(self, part, body, error) : PLAZA_OK;
 }
 

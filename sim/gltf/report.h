@@ -10,6 +10,7 @@
     X(COLLIDER, "Solid", "physics colliders")                                                                          \
     X(MARKED_ZONE, "Zone", "by a suffix")                                                                              \
     X(TRIGGER, "Zone", "physics triggers")                                                                             \
+    X(SPLIT_TRIGGER, "Zone", "pieces of a compound trigger on another body than the rest, each by itself")             \
     X(SPAWN_POINT, "Spawn", "marked points")                                                                           \
     X(UNMARKED_MESH, "Decoration", "meshes without a mark, since the scene marks its solids")                          \
     X(MARKED_DECORATION, "Decoration", "by -nocol")                                                                    \

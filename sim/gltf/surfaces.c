@@ -1,11 +1,30 @@
 #include "sim/gltf/surfaces.h"
 
+#include <ctype.h>
+
 #include "sim/base/alloc.h"
 #include "sim/gltf/aside.h"
 
 enum { MOST_SYSTEMS = 64 };
 
 /* ---- Materials */
+
+/* Case is ignored, since exporters differ in it. */
+static plaza_park_combine read_combine(const plaza_json *material, const char *key) {
+    static const char *const names[] = {[PLAZA_PARK_AVERAGE] = "average",
+                                        [PLAZA_PARK_MINIMUM] = "minimum",
+                                        [PLAZA_PARK_MAXIMUM] = "maximum",
+                                        [PLAZA_PARK_MULTIPLY] = "multiply"};
+    plaza_json node = plaza_json_optional(material, key);
+    if (!node.value) return PLAZA_PARK_USUAL_COMBINE;
+    for (plaza_park_combine mode = PLAZA_PARK_AVERAGE; mode <= PLAZA_PARK_MULTIPLY; mode++) {
+        const char *text = plaza_json_string(&node, ""), *name = names[mode];
+        while (*name && tolower((unsigned char)*text) == *name) text++, name++;
+        if (!*name && !*text) return mode;
+    }
+    plaza_json_fail(&node, "must be average, minimum, maximum or multiply");
+    return PLAZA_PARK_USUAL_COMBINE;
+}
 
 /* Bodies have one friction. The dynamic one decides how far things slide, so it is taken if there is one. */
 static bool read_material(json_t *value, plaza_park_material *material) {
@@ -17,6 +36,8 @@ static bool read_material(json_t *value, plaza_park_material *material) {
     material->friction = plaza_json_float(&node, "staticFriction", 0, 1e30, material->friction);
     material->friction = fminf(plaza_json_float(&node, "dynamicFriction", 0, 1e30, material->friction), 100);
     material->restitution = fminf(plaza_json_float(&node, "restitution", 0, 1e30, 0), 1);
+    material->friction_combine = read_combine(&node, "frictionCombine");
+    material->restitution_combine = read_combine(&node, "restitutionCombine");
     return aside.document.status == PLAZA_OK;
 }
 

@@ -93,9 +93,20 @@ static plaza_status make_shape(plaza_body_builder *builder, const plaza_park_bod
 
 /* ---- Bodies and joints */
 
-plaza_material plaza_park_material_of(const plaza_park *park, uint32_t number) {
-    plaza_park_material material = number ? park->physics.materials[number - 1] : PLAZA_USUAL_MATERIAL;
-    return (plaza_material){material.friction, material.restitution, material.rolling_resistance};
+plaza_status plaza_apply_material(plaza_dynamics *dynamics, plaza_collider_id id, const plaza_park *park,
+                                  uint32_t number, plaza_error *error) {
+    static const uint32_t modes[] = {[PLAZA_PARK_USUAL_COMBINE] = PLAZA_COMBINE_DEFAULT,
+                                     [PLAZA_PARK_AVERAGE] = PLAZA_COMBINE_AVERAGE,
+                                     [PLAZA_PARK_MINIMUM] = PLAZA_COMBINE_MINIMUM,
+                                     [PLAZA_PARK_MAXIMUM] = PLAZA_COMBINE_MAXIMUM,
+                                     [PLAZA_PARK_MULTIPLY] = PLAZA_COMBINE_MULTIPLY};
+    if (!number) return PLAZA_OK;
+    const plaza_park_material *own = &park->physics.materials[number - 1];
+    const plaza_material material = {own->friction, own->restitution, own->rolling_resistance};
+    plaza_status status = plaza_dynamics_set_material(dynamics, id, &material, error);
+    if (status != PLAZA_OK) return status;
+    return plaza_dynamics_set_combine(dynamics, id, modes[own->friction_combine], modes[own->restitution_combine],
+                                      error);
 }
 
 plaza_status plaza_build_body(plaza_body_builder *builder, plaza_dynamics *dynamics, const plaza_park_body *body,
@@ -108,7 +119,6 @@ plaza_status plaza_build_body(plaza_body_builder *builder, plaza_dynamics *dynam
     def.rotation = body->rotation;
     def.velocity = body->velocity;
     def.spin = body->spin;
-    def.material = plaza_park_material_of(builder->park, body->surface.material);
     def.density = body->density;
     def.mass = body->mass;
     def.center_offset = body->center_offset;
@@ -124,7 +134,8 @@ plaza_status plaza_build_body(plaza_body_builder *builder, plaza_dynamics *dynam
     plaza_status status = make_shape(builder, body, &shape, error);
     if (status == PLAZA_OK) status = plaza_body_add(dynamics, shape, &def, id, error);
     plaza_shape_release(shape);
-    return status;
+    return status == PLAZA_OK ? plaza_apply_material(dynamics, *id, builder->park, body->surface.material, error)
+                              : status;
 }
 
 plaza_status plaza_build_joint(plaza_dynamics *dynamics, const plaza_park_joint *joint, const plaza_body_id *bodies,

@@ -15,8 +15,9 @@ typedef struct plaza_body_builder {
 
 void plaza_body_builder_release(plaza_body_builder *builder);
 
-/* Of a material's number. */
-plaza_material plaza_park_material_of(const plaza_park *park, uint32_t number);
+/* Gives a collider the park's material with this number, which counts from 1. With 0 it does nothing. */
+plaza_status plaza_apply_material(plaza_dynamics *dynamics, plaza_collider_id id, const plaza_park *park,
+                                  uint32_t number, plaza_error *error);
 
 plaza_status plaza_build_body(plaza_body_builder *builder, plaza_dynamics *dynamics, const plaza_park_body *body,
                               uint64_t user, plaza_body_id *id, plaza_error *error);

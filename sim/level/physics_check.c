@@ -99,9 +99,11 @@ static plaza_status try_body(check *self, plaza_park_body *body, plaza_body_id *
     return status == PLAZA_OK ? plaza_build_body(&self->builder, self->dynamics, body, 0, id, error) : status;
 }
 
-static void refuse_carried_bodies(const plaza_park *park) {
+static void refuse_carried_bodies(plaza_park *park) {
     for (uint32_t i = 0; i < park->info.fixture_count; i++) {
-        const plaza_park_fixture *fixture = &park->fixtures[i];
+        plaza_park_fixture *fixture = &park->fixtures[i];
+        /* A platform may take a zone off its body. */
+        if (fixture->spec.platform && fixture->spec.kind == PLAZA_FIXTURE_ZONE) fixture->body = 0;
         if (!fixture->body || !fixture->spec.platform) continue;
         plaza_source *source = &park->physics.bodies[fixture->body - 1].source;
         source->is_unusable = true;

@@ -45,17 +45,27 @@ static plaza_status add_collider(const plaza_park_scene *scene, const plaza_park
                                  plaza_error *error) {
     plaza_status status =
         plaza_world_add(scene->world, park->shapes[shape].shape, collider, sizeof *collider, id, error);
-    if (status != PLAZA_OK || !material) return status;
-    const plaza_material own = plaza_park_material_of(park, material);
-    return plaza_dynamics_set_material(scene->dynamics, *id, &own, error);
+    return status == PLAZA_OK ? plaza_apply_material(scene->dynamics, *id, park, material, error) : status;
 }
 
-static plaza_status add_fixtures(const plaza_park_scene *scene, const plaza_park *park, plaza_error *error) {
+static bool is_rider(const plaza_park_fixture *fixture) {
+    return fixture->body && fixture->spec.kind == PLAZA_FIXTURE_ZONE;
+}
+
+static plaza_scene_rider make_rider(const plaza_park *park, const plaza_park_fixture *fixture, plaza_collider_id zone) {
+    const plaza_park_body *body = &park->physics.bodies[fixture->body - 1];
+    plaza_transform undo = plaza_transform_make(vec3(0, 0, 0), quat_inverse(body->rotation), vec3_splat(1));
+    plaza_transform offset = fixture->spec.transform;
+    offset.position = vec3_sub(offset.position, body->position);
+    return (plaza_scene_rider){zone, fixture->body - 1, transform_compose(&undo, &offset)};
+}
+
+static plaza_status add_fixtures(plaza_park_scene *scene, const plaza_park *park, plaza_error *error) {
     plaza_status status = PLAZA_OK;
     for (uint32_t i = 0; status == PLAZA_OK && i < park->info.fixture_count; i++) {
         const plaza_park_fixture *fixture = &park->fixtures[i];
         const plaza_fixture_spec *spec = &fixture->spec;
-        if (spec->kind == PLAZA_FIXTURE_REMOVED || fixture->body) continue;
+        if (spec->kind == PLAZA_FIXTURE_REMOVED || (fixture->body && !is_rider(fixture))) continue;
         const plaza_collider collider = {.transform = spec->transform,
                                          .owner = spec->platform ? scene->platforms[spec->platform - 1] : 0,
                                          .user = i,
@@ -63,6 +73,7 @@ static plaza_status add_fixtures(const plaza_park_scene *scene, const plaza_park
                                          .layer = fixture->surface.layer};
         status =
             add_collider(scene, park, spec->shape, &collider, fixture->surface.material, &scene->fixtures[i], error);
+        if (is_rider(fixture)) scene->riders[scene->rider_count++] = make_rider(park, fixture, scene->fixtures[i]);
     }
     return status;
 }
@@ -108,8 +119,12 @@ static plaza_status allocate_ids(plaza_park_scene *scene, const plaza_park *park
     scene->platforms = plaza_alloc(&scene->allocator, park->info.platform_count, sizeof *scene->platforms);
     scene->bodies = plaza_alloc(&scene->allocator, park->physics.body_count, sizeof *scene->bodies);
     scene->joints = plaza_alloc(&scene->allocator, park->physics.joint_count, sizeof *scene->joints);
-    return scene->fixtures && scene->platforms && scene->bodies && scene->joints ? PLAZA_OK
-                                                                                 : PLAZA_OUT_OF_MEMORY(error);
+    uint32_t riders = 0;
+    for (uint32_t i = 0; i < park->info.fixture_count; i++) riders += is_rider(&park->fixtures[i]);
+    scene->riders = plaza_alloc(&scene->allocator, riders, sizeof *scene->riders);
+    return scene->fixtures && scene->platforms && scene->bodies && scene->joints && scene->riders
+               ? PLAZA_OK
+               : PLAZA_OUT_OF_MEMORY(error);
 }
 
 plaza_status plaza_park_scene_build(plaza_park_scene *scene, const plaza_park *park, plaza_scene_spare spare,
@@ -131,10 +146,24 @@ plaza_status plaza_park_scene_build(plaza_park_scene *scene, const plaza_park *p
     return status;
 }
 
+void plaza_park_scene_step(plaza_park_scene *scene, int64_t time_us) {
+    plaza_dynamics_step(scene->dynamics, time_us);
+    for (const plaza_scene_rider *rider = scene->riders; rider < scene->riders + scene->rider_count; rider++) {
+        plaza_body_state body;
+        bool is_enabled = plaza_body_get(scene->dynamics, scene->bodies[rider->body], &body, sizeof body) &&
+                          !(body.flags & PLAZA_BODY_DISABLED);
+        plaza_world_set_enabled(scene->world, rider->zone, is_enabled, NULL);
+        if (!is_enabled) continue;
+        plaza_transform pose = plaza_transform_make(body.position, body.rotation, vec3_splat(1));
+        plaza_transform placed = transform_compose(&pose, &rider->within);
+        plaza_world_move(scene->world, rider->zone, &placed, NULL);
+    }
+}
+
 void plaza_park_scene_release(plaza_park_scene *scene) {
     plaza_dynamics_destroy(scene->dynamics);
     plaza_world_destroy(scene->world);
-    void *blocks[] = {scene->fixtures, scene->platforms, scene->bodies, scene->joints};
+    void *blocks[] = {scene->fixtures, scene->platforms, scene->bodies, scene->joints, scene->riders};
     for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(&scene->allocator, blocks[i]);
     *scene = (plaza_park_scene){0};
 }

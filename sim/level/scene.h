@@ -15,15 +15,24 @@ typedef struct plaza_scene_spare {
     uint32_t colliders, bodies, joints;
 } plaza_scene_spare;
 
+/* A zone that moves with a body. */
+typedef struct plaza_scene_rider {
+    plaza_collider_id zone;
+    uint32_t body;          /* Its index in the park. */
+    plaza_transform within; /* The zone's place in the body. */
+} plaza_scene_rider;
+
 typedef struct plaza_park_scene {
     plaza_allocator allocator;
     plaza_world *world;
     plaza_dynamics *dynamics;
     plaza_dynamics_config config;
-    /* The ids, in the park's order. A fixture has 0 if it is removed, or is a part of a body. */
+    /* The ids, in the park's order. A fixture has 0 if it is removed, or is a solid of a body. */
     plaza_collider_id *fixtures, *platforms;
     plaza_body_id *bodies;
     plaza_joint_id *joints;
+    plaza_scene_rider *riders;
+    uint32_t rider_count;
 } plaza_park_scene;
 
 /* Builds a scene from a park that a reader of level.h has made. The scene shares the park's shapes, whose references
@@ -31,6 +40,10 @@ typedef struct plaza_park_scene {
  */
 plaza_status plaza_park_scene_build(plaza_park_scene *scene, const plaza_park *park, plaza_scene_spare spare,
                                     const plaza_allocator *allocator, plaza_error *error);
+
+/* Steps the dynamics, and brings each body's zones to where it is. They are disabled while it is, or once it is gone.
+ */
+void plaza_park_scene_step(plaza_park_scene *scene, int64_t time_us);
 
 /* Leaves the scene zeroed, and accepts one that is. */
 void plaza_park_scene_release(plaza_park_scene *scene);

@@ -66,7 +66,9 @@ typedef struct plaza_park_fixture {
     uint32_t revision, born; /* The park's revisions at its last change, and when it got its collider. */
     uint32_t previous, next; /* Among the removed fixtures, or those that wait for its mesh. */
     plaza_park_surface surface;
-    uint32_t body; /* The body, counted from 1, that this solid stands for where bodies are not simulated, or 0. */
+    /* Counted from 1, or 0. A solid stands for this body where bodies are not simulated, and a zone moves with it where
+     * they are. */
+    uint32_t body;
 } plaza_park_fixture;
 
 typedef struct plaza_park_platform {

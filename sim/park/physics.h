@@ -15,8 +15,17 @@ enum {
     PLAZA_PARK_LAYERS = 32,
 };
 
+typedef enum plaza_park_combine {
+    PLAZA_PARK_USUAL_COMBINE,
+    PLAZA_PARK_AVERAGE,
+    PLAZA_PARK_MINIMUM,
+    PLAZA_PARK_MAXIMUM,
+    PLAZA_PARK_MULTIPLY,
+} plaza_park_combine;
+
 typedef struct plaza_park_material {
     float friction, restitution, rolling_resistance;
+    plaza_park_combine friction_combine, restitution_combine;
 } plaza_park_material;
 
 #define PLAZA_USUAL_MATERIAL ((plaza_park_material){.friction = 0.6F})

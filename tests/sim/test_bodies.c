@@ -92,6 +92,19 @@ TEST(a_ball_rolls_down_a_slope_without_slipping) {
     assert_near(vec3_length(body_state(ball).spin) * 0.25F, vec3_length(body_state(ball).velocity), 0.02);
 }
 
+TEST(a_combine_mode_acts_on_present_contacts_and_outlasts_a_new_material) {
+    plaza_collider_id floor = bodies_open_with_floor();
+    plaza_body_id crate = add_crate(vec3(0, 0.5F, 0), 1, 10);
+    run_for(0.2F);
+    assert_int_equal(plaza_dynamics_set_combine(dynamics, floor, 0, 5, NULL), PLAZA_ERR_ARGUMENT);
+    assert_int_equal(plaza_dynamics_set_combine(dynamics, UINT64_MAX, 0, 0, NULL), PLAZA_ERR_STALE_ID);
+    assert_ok(plaza_dynamics_set_combine(dynamics, floor, PLAZA_COMBINE_MINIMUM, PLAZA_COMBINE_DEFAULT, NULL));
+    assert_ok(plaza_dynamics_set_material(dynamics, floor, &(plaza_material){.friction = 0.1F}, NULL));
+    assert_ok(plaza_body_set_velocity(dynamics, crate, vec3(2, 0, 0), ORIGIN, NULL));
+    run_for(1);
+    assert_near(body_state(crate).velocity.x, 2 - 0.1 * GRAVITY, 0.01);
+}
+
 TEST(friction_stops_a_slide_in_a_straight_line_and_rolling_resistance_a_roll) {
     plaza_collider_id floor = bodies_open_with_floor();
     assert_ok(plaza_dynamics_set_material(dynamics, floor,
@@ -328,6 +341,7 @@ int main(void) {
         BODY_TEST(a_body_falls_and_is_damped_and_pushed_as_the_formulas_say),
         BODY_TEST(a_box_holds_on_a_slope_up_to_the_angle_of_friction_and_slides_beyond),
         BODY_TEST(a_ball_rolls_down_a_slope_without_slipping),
+        BODY_TEST(a_combine_mode_acts_on_present_contacts_and_outlasts_a_new_material),
         BODY_TEST(friction_stops_a_slide_in_a_straight_line_and_rolling_resistance_a_roll),
         BODY_TEST(a_bounce_reaches_the_square_of_the_restitution_and_never_gains),
         BODY_TEST(collisions_conserve_momentum),

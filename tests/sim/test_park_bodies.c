@@ -1,5 +1,6 @@
 /* Bodies, materials and joints, from JSON and from glTF, judged by what they do. In the models, the bodies are about
  * the origin and the floor is 10 m below it. */
+#include "sim/collision/world.h"
 #include "sim/level/level.h"
 #include "sim/level/scene.h"
 #include "tests/support/levels.h"
@@ -25,7 +26,7 @@ static void load(plaza_park *loaded) {
 }
 
 static void run(float seconds) {
-    for (long i = lroundf(60 * seconds); i > 0; i--) plaza_dynamics_step(scene.dynamics, ++steps * 1000000 / 60);
+    for (long i = lroundf(60 * seconds); i > 0; i--) plaza_park_scene_step(&scene, ++steps * 1000000 / 60);
 }
 
 static plaza_body_state body(uint32_t index) {
@@ -42,11 +43,11 @@ static plaza_joint_state joint(uint32_t index) {
     return state;
 }
 
-/* As snprintf. A result lasts for the next seven calls. */
+/* As snprintf. A result lasts for the next fifteen calls. */
 PLAZA_PRINTF(1) static const char *text(const char *format, ...) {
-    static char texts[8][4096];
+    static char texts[16][4096];
     static int next;
-    char *result = texts[next++ % 8];
+    char *result = texts[next++ % 16];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(result, sizeof *texts, format, arguments);
@@ -402,6 +403,99 @@ TEST(materials_and_filters_come_from_both_extensions) {
     }
 }
 
+/* A box of the first material that meets a floor of the second with this velocity. */
+static plaza_vec3 velocity_after_meeting(const char *extension, const char *materials, const char *velocity) {
+    load(park_file(model(
+        text("%s, %s", node("'translation': [0, -0.6, 0]", extension, "'collider': {'shape': 1, 'physicsMaterial': 1}"),
+             node("", extension,
+                  text("'motion': {'type': 'dynamic', 'linearVelocity': %s}, 'collider': {'shape': 0, "
+                       "'physicsMaterial': 0}",
+                       velocity))),
+        text("'%s': {'physicsMaterials': [%s]}", extension, materials))));
+    run(0.2F);
+    return body(0).velocity;
+}
+
+TEST(of_two_combine_modes_the_one_that_khr_lists_first_decides) {
+    static const char *const modes[] = {"average", "minimum", "MAXIMUM", "multiply", NULL};
+    static const float frictions[] = {0.5F, 0.2F, 0.8F, 0.16F, 0.4F}, restitutions[] = {0.5F, 0.2F, 0.8F, 0.16F, 0.8F};
+    for (int i = 0; i < 2 * 2 * 25; i++) {
+        int own = i % 5, theirs = i / 5 % 5, bounces = i / 25 % 2;
+        const char *value = bounces ? "restitution" : "dynamicFriction", *key = bounces ? "restitution" : "friction";
+        const char *materials =
+            text("{'%s': 0.2%s}, {'%s': 0.8%s}", value, modes[own] ? text(", '%sCombine': '%s'", key, modes[own]) : "",
+                 value, modes[theirs] ? text(", '%sCombine': '%s'", key, modes[theirs]) : "");
+        plaza_vec3 after =
+            velocity_after_meeting(i < 50 ? KHR : "OMI_physics_body", materials, bounces ? "[0, -20, 0]" : "[3, 0, 0]");
+        if (bounces) {
+            assert_near((after.y + 0.19 * 9.81) / 20, restitutions[PLAZA_MIN(own, theirs)], 0.01);
+        } else {
+            assert_near((3 - after.x) / (0.2 * 9.81), frictions[PLAZA_MIN(own, theirs)], 0.01);
+        }
+    }
+    velocity_after_meeting(KHR, "{'frictionCombine': 'median'}, {}", "[0, 0, 0]");
+    assert_contains(park->notes.text, "malformed or past a limit: 1 (nodes[1])");
+}
+
+#define SMALL_TRIGGER "'trigger': {'shape': 0}"
+
+static const plaza_slot *zone(const char *name) {
+    const plaza_slot *slot = plaza_world_find(scene.world, scene.fixtures[fixture_named(park, name)]);
+    REQUIRE(slot && slot->collider.flags & PLAZA_COLLIDER_TRIGGER);
+    return slot;
+}
+
+static plaza_vec3 middle_of(const char *name) {
+    return aabb_center(plaza_shape_bounds(zone(name)->shape, &zone(name)->collider.transform));
+}
+
+TEST(a_trigger_moves_and_turns_with_its_body_and_is_lost_with_it) {
+    for (int i = 0; i < 4; i++) {
+        const char *name = i % 2 ? "OMI_physics_body" : KHR;
+        model(text("%s, %s, %s", node("'name': 'Ghost'", name, "'motion': {'type': 'dynamic'}, " SMALL_TRIGGER),
+                   node("'translation': [0, 0, 30], 'rotation': [0, 1, 0, 0], 'children': [2]", name,
+                        text("'collider': {'shape': 0}, 'motion': {'linearVelocity': [0, -20, 0], "
+                             "'angularVelocity': [0, 1, 0], 'isKinematic': %s, 'type': '%s'}",
+                             i < 2 ? "false" : "true", i < 2 ? "dynamic" : "kinematic")),
+                   node("'name': 'Aura', 'translation': [1, 0, 0]", name, SMALL_TRIGGER)),
+              "");
+        place("'models': [{'file': 'model.glb', 'position': [5, 0, 0], 'scale': [-2, 2, 2]}]");
+        assert_contains(park->notes.text, "Skipped   the motion of Ghost: it has no collider");
+        plaza_vec3 arm = quat_rotate(quat_inverse(body(0).rotation), vec3_sub(middle_of("Aura"), body(0).position));
+        assert_at(middle_of("Aura"), vec3(7, 0, 60), 0.001);
+        run(1);
+        assert_between(body(0).position.y, -26, -19);
+        assert_at(middle_of("Aura"), vec3_add(body(0).position, quat_rotate(body(0).rotation, arm)), 0.001);
+        assert_at(middle_of("Ghost"), vec3(5, 0, 0), 0.001);
+        assert_true(plaza_world_is_enabled(scene.world, zone("Aura")));
+        assert_ok(plaza_body_teleport(scene.dynamics, scene.bodies[0], vec3(0, -99.9F, 0), quat_identity(), NULL));
+        run(0.1F);
+        assert_false(plaza_world_is_enabled(scene.world, zone("Aura")));
+    }
+}
+
+TEST(a_compound_trigger_is_split_where_its_pieces_are_on_different_bodies) {
+    const char *rising = SMALL_BOX ", 'motion': {'isKinematic': true, 'linearVelocity': [0, 1, 0]}, ";
+    load(park_file(model(
+        text("%s, %s, %s, %s",
+             node("'name': 'Whole', 'children': [1, 2, 3]", KHR, text("%s'trigger': {'nodes': [1, 2, 3]}", rising)),
+             node("'translation': [1, 0, 0]", KHR, SMALL_TRIGGER), node("'translation': [3, 0, 0]", KHR, SMALL_TRIGGER),
+             node("'name': 'Loose', 'translation': [9, 0, 0]", KHR,
+                  SMALL_BOX ", 'motion': {'isKinematic': true}, " SMALL_TRIGGER)),
+        "")));
+    assert_contains(park->notes.text, "on another body than the rest, each by itself: 1 (Loose)");
+    run(1);
+    plaza_vec3 middles[2] = {0};
+    for (uint32_t i = 0, count = 0; i < park->info.fixture_count; i++) {
+        const plaza_slot *slot = plaza_world_find(scene.world, scene.fixtures[i]);
+        if (park->fixtures[i].spec.kind != PLAZA_FIXTURE_ZONE) continue;
+        REQUIRE(slot && count < 2);
+        middles[count++] = aabb_center(plaza_shape_bounds(slot->shape, &slot->collider.transform));
+    }
+    assert_at(middles[0], vec3(9, 0, 0), 0.001);
+    assert_at(middles[1], vec3(2, 1, 0), 0.001);
+}
+
 #define LOCK(kind, axes) "{'" kind "Axes': " axes ", 'min': 0, 'max': 0}"
 #define PINNED LOCK("linear", "[0, 1, 2]")
 #define HINGED(more) "'limits': [" PINNED ", " LOCK("angular", "[0, 1]") more "]"
@@ -561,6 +655,9 @@ int main(void) {
         cmocka_unit_test_teardown(a_dynamic_mesh_is_its_hull_in_every_instance_and_stays_a_mesh_at_rest, unload),
         cmocka_unit_test_teardown(a_mesh_in_several_pieces_has_one_hull, unload),
         cmocka_unit_test_teardown(materials_and_filters_come_from_both_extensions, unload),
+        cmocka_unit_test_teardown(of_two_combine_modes_the_one_that_khr_lists_first_decides, unload),
+        cmocka_unit_test_teardown(a_trigger_moves_and_turns_with_its_body_and_is_lost_with_it, unload),
+        cmocka_unit_test_teardown(a_compound_trigger_is_split_where_its_pieces_are_on_different_bodies, unload),
         cmocka_unit_test_teardown(limits_and_drives_become_the_nearest_joint, unload),
         cmocka_unit_test_teardown(a_joints_limits_follow_its_models_scale_and_mirror, unload),
         cmocka_unit_test_teardown(omis_draft_of_joints_names_both_bodies, unload),

@@ -51,8 +51,8 @@ PLAZA_API void plaza_dynamics_destroy(plaza_dynamics *dynamics);
 
 /* ---- Bodies */
 
-/* Of two that touch, the frictions give their geometric mean, and the other fields their larger value. This struct's
- * size never changes. */
+/* Of two that touch, the frictions give their geometric mean, and the other fields their larger value, unless
+ * plaza_dynamics_set_combine says otherwise. This struct's size never changes. */
 typedef struct plaza_material {
     float friction;           /* Default 0.6. */
     float restitution;        /* From 0 for no bounce, the default, to 1. */
@@ -143,6 +143,20 @@ PLAZA_API plaza_status plaza_body_apply_impulse(plaza_dynamics *dynamics, plaza_
 /* Of a body, or of any other collider of the world. */
 PLAZA_API plaza_status plaza_dynamics_set_material(plaza_dynamics *dynamics, plaza_collider_id id,
                                                    const plaza_material *material, plaza_error *error);
+
+/* How the values of two materials make that of their contact. If the two ask for different modes, the lower one that
+ * is not the default decides, as in KHR_physics_rigid_bodies. */
+enum {
+    PLAZA_COMBINE_DEFAULT = 0, /* The geometric mean of the frictions, and the larger restitution. */
+    PLAZA_COMBINE_AVERAGE = 1,
+    PLAZA_COMBINE_MINIMUM = 2,
+    PLAZA_COMBINE_MAXIMUM = 3,
+    PLAZA_COMBINE_MULTIPLY = 4
+};
+
+/* Gives a body, or any other collider, a PLAZA_COMBINE_* for each of the two. They outlast a change of its material. */
+PLAZA_API plaza_status plaza_dynamics_set_combine(plaza_dynamics *dynamics, plaza_collider_id id, uint32_t friction,
+                                                  uint32_t restitution, plaza_error *error);
 
 /* ---- Controllers. A controller stands on bodies and gives way to them. To push them, it needs a body of its own. */
 
