@@ -135,6 +135,7 @@ void plaza_body_leave_tree(plaza_dynamics *dynamics, plaza_body *body) {
 void plaza_body_place(plaza_body *body, plaza_vec3 position, plaza_quat rotation) {
     body->now.rotation = quat_unit(rotation);
     body->now.center = vec3_add(position, quat_rotate(body->now.rotation, body->now.bulk.center));
+    body->now.remainder = vec3(0, 0, 0);
     body->now.moved = INFINITY;
 }
 

@@ -95,8 +95,10 @@ plaza_status plaza_body_move_to(plaza_dynamics *dynamics, plaza_body_id id, plaz
     if (vec3_length(turn) < 1e-6F) turn = vec3(0, 0, 0); /* Rounding alone must not keep its riders awake. */
     status = plaza_body_set_velocity(dynamics, id, vec3_scale(vec3_sub(position, body->now.center), rate),
                                      vec3_scale(turn, rate), error);
-    if (status == PLAZA_OK) body->now.flags |= PLAZA_BODY_STOPS;
-    return status;
+    if (status != PLAZA_OK) return status;
+    body->now.flags |= PLAZA_BODY_STOPS;
+    body->now.remainder = vec3(0, 0, 0); /* The velocity is measured from the rounded centre. */
+    return PLAZA_OK;
 }
 
 /* Looks up a dynamic body for a force, a torque or an impulse at a point, which may be NULL. */

@@ -111,7 +111,7 @@ static void fill(const plaza_dynamics *dynamics, const plaza_body *body, const p
         .normal = found->manifold.normal,
         .friction = combine(own.friction, theirs.friction, a.friction_combine, b.friction_combine,
                             sqrtf(own.friction * theirs.friction)),
-        .offset = vec3_sub(other->now.center, body->now.center),
+        .offset = plaza_body_offset(body, other),
         .restitution = combine(own.restitution, theirs.restitution, a.restitution_combine, b.restitution_combine,
                                PLAZA_MAX(own.restitution, theirs.restitution)),
         .rolling_lever = PLAZA_MAX(own.rolling_resistance, theirs.rolling_resistance) * radius};

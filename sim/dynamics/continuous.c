@@ -86,7 +86,9 @@ static void sweep_piece(void *context, const plaza_piece *piece) {
     float radius = (body->is_convex ? body->now.bulk.thickest : plaza_piece_inner_radius(piece)) / 2;
     if (vec3_length(delta) <= allowance(body, radius)) return;
     self->piece = plaza_piece_to_convex(piece, origin);
-    self->heart = (plaza_convex){.center = dvec_add(dvec_from(origin), dvec_from(middle)), .radius = radius};
+    self->piece.center = dvec_add(self->piece.center, dvec_from(body->now.remainder));
+    self->heart = (plaza_convex){
+        .center = dvec_add(dvec_from(origin), dvec_from(vec3_add(middle, body->now.remainder))), .radius = radius};
     plaza_aabb start = aabb_around(vec3_add(origin, middle), vec3_splat(radius));
     plaza_aabb path = aabb_union(start, (plaza_aabb){vec3_add(start.min, delta), vec3_add(start.max, delta)});
     plaza_find_nearby(dynamics, dynamics->world->trees[PLAZA_SOLID_TREE],

@@ -122,7 +122,9 @@ static bool reshape(plaza_dynamics *dynamics, plaza_body *body, const plaza_body
     }
     plaza_vec3 arm = quat_rotate(whole->rotation, vec3_sub(bulk.center, whole->bulk.center));
     body->now.bulk = bulk;
-    body->now.center = vec3_add(whole->center, arm);
+    body->now.center = whole->center;
+    body->now.remainder = whole->remainder;
+    plaza_body_shift(&body->now, arm);
     body->now.rotation = whole->rotation;
     body->now.moved = INFINITY;
     plaza_body_give_velocity(dynamics, body, vec3_add(whole->velocity, vec3_cross(whole->spin, arm)), whole->spin);

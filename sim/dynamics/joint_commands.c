@@ -81,8 +81,8 @@ static void attach(plaza_dynamics *dynamics, plaza_joint_link *joint, uint32_t s
     joint->frames[side] = quat_unit(def->frames[side]);
     if (!body) return;
     plaza_quat undo = quat_inverse(body->now.rotation);
-    joint->anchors[side] =
-        vec3_add(quat_rotate(undo, vec3_sub(def->anchors[side], body->now.center)), body->now.bulk.center);
+    plaza_vec3 arm = vec3_sub(vec3_sub(def->anchors[side], body->now.center), body->now.remainder);
+    joint->anchors[side] = vec3_add(quat_rotate(undo, arm), body->now.bulk.center);
     joint->frames[side] = quat_mul(undo, joint->frames[side]);
     joint->next_ends[side] = body->first_joint_end;
     body->first_joint_end = 1 + 2 * (uint32_t)joint->id + side;

@@ -22,16 +22,16 @@ void plaza_joints_link(plaza_dynamics *dynamics, const plaza_body *body) {
 }
 
 /* Puts one side of the joint where its body is, and returns that body's index in the solver. */
-static uint32_t place_side(plaza_dynamics *dynamics, plaza_joint_link *joint, int side, plaza_vec3 *center) {
+static uint32_t place_side(plaza_dynamics *dynamics, plaza_joint_link *joint, int side, dvec *center) {
     plaza_joint_constraint *constraint = &joint->constraint;
     if (joint->bodies[side] == PLAZA_NO_BODY) {
-        *center = joint->anchors[side];
+        *center = dvec_from(joint->anchors[side]);
         constraint->arms[side] = vec3(0, 0, 0);
         constraint->frames[side] = joint->frames[side];
         return PLAZA_FIXED_BODY;
     }
     plaza_body *body = &dynamics->bodies[joint->bodies[side]];
-    *center = body->now.center;
+    *center = dvec_add(dvec_from(body->now.center), dvec_from(body->now.remainder));
     constraint->arms[side] = quat_rotate(body->now.rotation, vec3_sub(joint->anchors[side], body->now.bulk.center));
     constraint->frames[side] = quat_mul(body->now.rotation, joint->frames[side]);
     return body->type == PLAZA_BODY_DYNAMIC ? body->solver_index
@@ -43,10 +43,10 @@ void plaza_joints_submit(plaza_dynamics *dynamics, plaza_body *body) {
         plaza_joint_link *joint = plaza_joint_of_end(dynamics, end);
         plaza_body *other = dynamic_body(dynamics, plaza_body_across(dynamics, end));
         if ((other && other < body) || !plaza_joint_holds(dynamics, joint)) continue;
-        plaza_vec3 centers[2];
+        dvec centers[2];
         uint32_t a = place_side(dynamics, joint, 0, &centers[0]), b = place_side(dynamics, joint, 1, &centers[1]);
         const plaza_drive *drive = &joint->constraint.drive;
-        joint->constraint.offset = vec3_sub(centers[1], centers[0]);
+        joint->constraint.offset = dvec_round(dvec_sub(centers[1], centers[0]));
         plaza_solver_add_joint(&dynamics->solver, a, b, &joint->constraint);
         if (drive->stiffness == 0 && drive->speed == 0 && vec3_dot(drive->spin, drive->spin) == 0) continue;
         body->now.flags |= PLAZA_BODY_DRIVEN;

@@ -59,7 +59,7 @@ void plaza_kinematic_warn(plaza_dynamics *dynamics, const plaza_body *body) {
 void plaza_kinematic_advance(plaza_dynamics *dynamics, plaza_body *body) {
     plaza_body_motion *now = &body->now;
     float seconds = dynamics->solver.step_seconds;
-    now->center = vec3_add_scaled(now->center, now->velocity, seconds);
+    plaza_body_shift(now, vec3_scale(now->velocity, seconds));
     now->rotation = quat_unit(quat_mul(quat_turn(vec3_scale(now->spin, seconds)), now->rotation));
     if (now->flags & PLAZA_BODY_STOPS) now->velocity = now->spin = vec3(0, 0, 0);
     plaza_body_show(dynamics, body);

@@ -19,14 +19,16 @@ void plaza_find_nearby(plaza_dynamics *dynamics, const plaza_bvh *tree, plaza_aa
 
 typedef struct piece_search {
     plaza_search search;
-    plaza_vec3 origin;
+    const plaza_body *body;
     void (*visit)(void *context, const plaza_piece *piece);
     void *context;
 } piece_search;
 
 static void visit_convex(plaza_search *search, const plaza_convex *convex) {
     const piece_search *self = (piece_search *)search;
-    plaza_piece piece = plaza_piece_from(convex, self->origin);
+    /* The collider's position is rounded, so only the way from it to the piece is taken. */
+    plaza_piece piece = plaza_piece_from(convex, self->body->slot->collider.transform.position);
+    piece.center = vec3_add(piece.center, self->body->piece.center);
     self->visit(self->context, &piece);
 }
 
@@ -36,7 +38,7 @@ void plaza_visit_pieces(const plaza_dynamics *dynamics, const plaza_body *body, 
         visit(context, &body->piece);
         return;
     }
-    piece_search self = {{.visit = visit_convex}, body->now.center, visit, context};
+    piece_search self = {{.visit = visit_convex}, body, visit, context};
     plaza_search_collider(&self.search, dynamics->world, body->slot, bounds);
 }
 

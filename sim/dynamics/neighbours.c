@@ -47,7 +47,7 @@ static float closing(const plaza_body *a, const plaza_body *b) {
 static void collide(pair *self, const plaza_body *a, const plaza_body *b, float ahead) {
     self->a = a;
     self->b = b;
-    self->offset = vec3_sub(b->now.center, a->now.center);
+    self->offset = plaza_body_offset(a, b);
     self->margin = PLAZA_MARGIN + ahead;
     self->count = 0;
     float reach = plaza_body_size(a) + plaza_body_size(b) + self->margin;

@@ -87,7 +87,13 @@ static void meet_obstacle(plaza_search *search, const plaza_convex *convex) {
     self->pending_count %= MOST_PENDING;
     struct pending *next = &self->pending[self->pending_count];
     float margin = self->margin + (plaza_slot_is_kinematic(search->slot) ? self->body->now.threat : 0);
-    next->obstacle = plaza_piece_from(convex, self->body->now.center);
+    plaza_convex shifted = *convex;
+    shifted.center = dvec_sub(convex->center, dvec_from(self->body->now.remainder));
+    if (search->slot->body) {
+        shifted.center =
+            dvec_add(shifted.center, dvec_from(self->dynamics->bodies[search->slot->body - 1].now.remainder));
+    }
+    next->obstacle = plaza_piece_from(&shifted, self->body->now.center);
     if (!plaza_narrow_phase_collide(&self->dynamics->narrow_phase, &next->obstacle, margin, &next->found.manifold)) {
         return;
     }

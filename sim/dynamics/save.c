@@ -296,9 +296,10 @@ uint64_t plaza_dynamics_hash(const plaza_dynamics *dynamics) {
     uint64_t hash = 0;
     for (const plaza_body *body = dynamics->bodies; body < dynamics->bodies + dynamics->bodies_used; body++) {
         const plaza_body_motion *now = &body->now;
-        const float values[] = {now->center.x,   now->center.y,   now->center.z,   now->rotation.x, now->rotation.y,
-                                now->rotation.z, now->rotation.w, now->velocity.x, now->velocity.y, now->velocity.z,
-                                now->spin.x,     now->spin.y,     now->spin.z};
+        const float values[] = {now->center.x,   now->center.y,    now->center.z,    now->rotation.x,
+                                now->rotation.y, now->rotation.z,  now->rotation.w,  now->velocity.x,
+                                now->velocity.y, now->velocity.z,  now->spin.x,      now->spin.y,
+                                now->spin.z,     now->remainder.x, now->remainder.y, now->remainder.z};
         for (size_t i = 0; body->id && i < PLAZA_COUNT(values); i++) {
             float value = values[i] + 0.0F; /* -0 becomes +0. */
             uint32_t bits;

@@ -39,6 +39,7 @@ typedef struct plaza_bulk {
 /* All of a body that steps change. */
 typedef struct plaza_body_motion {
     plaza_vec3 center;
+    plaza_vec3 remainder; /* What rounding has left out of `center`. Far from the origin it can be many steps' moves. */
     plaza_quat rotation;
     plaza_vec3 velocity, spin, force, torque;
     uint32_t flags;
@@ -63,7 +64,7 @@ typedef struct plaza_body {
     plaza_body_motion now;
 
     /* These follow from `now`. */
-    plaza_piece piece;    /* About the centre of mass, if the shape is convex. */
+    plaza_piece piece;    /* About the centre of mass. Of a compound, only its origin and axes. */
     plaza_vec3 lookahead; /* The part of the next step's move that contacts are found for beforehand. */
     float sweep;          /* The most that turning moves its surface in the next step. */
     bool is_convex, is_in_tree;
@@ -185,6 +186,18 @@ static inline bool plaza_body_is_walker(const plaza_body *body) {
 /* Every part of the body is within this distance of its centre of mass. */
 static inline float plaza_body_size(const plaza_body *body) {
     return body->now.bulk.reach + body->now.bulk.radius;
+}
+
+/* A compensated sum, so that moves which are too small for the centre's floats still add up. */
+static inline void plaza_body_shift(plaza_body_motion *now, plaza_vec3 shift) {
+    plaza_vec3 whole = vec3_add(shift, now->remainder), center = vec3_add(now->center, whole);
+    now->remainder = vec3_sub(whole, vec3_sub(center, now->center));
+    now->center = center;
+}
+
+/* From A's centre of mass to B's. */
+static inline plaza_vec3 plaza_body_offset(const plaza_body *a, const plaza_body *b) {
+    return vec3_add(vec3_sub(b->now.center, a->now.center), vec3_sub(b->now.remainder, a->now.remainder));
 }
 
 static inline plaza_spatial plaza_body_velocity(const plaza_body *body) {

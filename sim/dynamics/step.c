@@ -66,7 +66,8 @@ static bool move(plaza_dynamics *dynamics, plaza_body *body) {
     const plaza_member *member = &dynamics->members[body->solver_index];
     const plaza_solver_body *solved = &dynamics->solver.bodies[body->solver_index];
     const plaza_spatial *way = &solved->displacement;
-    plaza_vec3 center = vec3_add(now->center, member->is_stopped ? member->shift : way->linear);
+    plaza_vec3 made = member->is_stopped ? member->shift : way->linear,
+               center = vec3_add(now->center, vec3_add(made, now->remainder));
     float shift = vec3_length(way->linear), turn = vec3_length(way->angular), seconds = dynamics->solver.step_seconds;
     bool is_sound =
         isfinite(turn) && vec3_is_finite(solved->velocity.linear) && vec3_is_finite(solved->velocity.angular);
@@ -77,7 +78,7 @@ static bool move(plaza_dynamics *dynamics, plaza_body *body) {
     float kept = member->is_stopped && isinf(now->moved) && vec3_length(member->shift) < shift / 10 ? 0.5F : 1;
     plaza_body_give_velocity(dynamics, body, vec3_scale(solved->velocity.linear, kept),
                              vec3_scale(solved->velocity.angular, kept));
-    now->center = center;
+    plaza_body_shift(now, made);
     if (!member->is_stopped) now->rotation = quat_unit(quat_mul(quat_turn(way->angular), now->rotation));
     now->moved = member->is_stopped ? INFINITY : shift + turn * now->bulk.reach;
     now->threat = 0;

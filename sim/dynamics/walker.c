@@ -91,6 +91,7 @@ plaza_status plaza_body_follow(plaza_dynamics *dynamics, plaza_body_id walker, c
     now->bulk = bulk;
     now->bulk.inverse_mass = fmaxf(1 / body->mass, weighs ? ground->now.bulk.inverse_mass / MOST_BURDEN : 0);
     now->center = center;
+    now->remainder = vec3(0, 0, 0);
     now->moved = shift > 0 ? INFINITY : now->moved;
     (is_idle ? plaza_body_show : plaza_body_stir)(dynamics, body);
     return PLAZA_OK;

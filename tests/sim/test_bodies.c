@@ -105,6 +105,37 @@ TEST(a_combine_mode_acts_on_present_contacts_and_outlasts_a_new_material) {
     assert_near(body_state(crate).velocity.x, 2 - 0.1 * GRAVITY, 0.01);
 }
 
+/* Two crates ride a slow belt, and a motor draws a bead along. Gives how far each of the three has gone. */
+static void creep_at(plaza_vec3 place, plaza_vec3 moved[3]) {
+    plaza_dynamics_config config = default_config();
+    config.can_sleep = 0;
+    bodies_open_with(&config);
+    plaza_body_def def = body_at(place);
+    def.type = PLAZA_BODY_KINEMATIC;
+    def.velocity = vec3(0.001F, 0, 0);
+    add_body(box_shape(vec3(4, 1, 4)), def);
+    const plaza_vec3 starts[] = {vec3_add(place, vec3(0, 0.75F, 0)), vec3_add(place, vec3(0, 1.25F, 0)),
+                                 vec3_add(place, vec3(0, 4, 0))};
+    plaza_body_id ids[3];
+    for (int i = 0; i < 3; i++) ids[i] = add_crate(starts[i], 0.5F, 10);
+    plaza_joint_def rail = joint_between(PLAZA_JOINT_SLIDER, 0, ids[2], starts[2], vec3(0, 0, 1));
+    rail.drive.max_force = 100;
+    rail.drive.speed = 0.001F;
+    add_joint(rail);
+    run_for(10);
+    for (int i = 0; i < 3; i++) moved[i] = vec3_sub(body_state(ids[i]).position, starts[i]);
+}
+
+TEST(contacts_and_joints_move_a_body_slowly_far_away_as_they_do_at_the_origin) {
+    plaza_vec3 here[3], there[3];
+    creep_at(ORIGIN, here);
+    creep_at(vec3_splat(1100), there);
+    for (int i = 0; i < 3; i++) {
+        assert_near(vec3_length(vec3_flat(here[i])), 0.01, 0.0005);
+        assert_at(there[i], here[i], 0.0002);
+    }
+}
+
 TEST(friction_stops_a_slide_in_a_straight_line_and_rolling_resistance_a_roll) {
     plaza_collider_id floor = bodies_open_with_floor();
     assert_ok(plaza_dynamics_set_material(dynamics, floor,
@@ -342,6 +373,7 @@ int main(void) {
         BODY_TEST(a_box_holds_on_a_slope_up_to_the_angle_of_friction_and_slides_beyond),
         BODY_TEST(a_ball_rolls_down_a_slope_without_slipping),
         BODY_TEST(a_combine_mode_acts_on_present_contacts_and_outlasts_a_new_material),
+        BODY_TEST(contacts_and_joints_move_a_body_slowly_far_away_as_they_do_at_the_origin),
         BODY_TEST(friction_stops_a_slide_in_a_straight_line_and_rolling_resistance_a_roll),
         BODY_TEST(a_bounce_reaches_the_square_of_the_restitution_and_never_gains),
         BODY_TEST(collisions_conserve_momentum),

@@ -89,6 +89,31 @@ TEST(an_island_that_is_stepped_alone_gives_the_bits_of_a_whole_step_and_moves_no
     assert_int_equal(plaza_dynamics_hash(dynamics), whole);
 }
 
+TEST(a_slow_body_far_from_the_origin_moves_and_is_rewound_with_what_its_position_cannot_show) {
+    plaza_random random = {21};
+    for (uint32_t round = 0; round < 12; round++) {
+        plaza_dynamics_config config = default_config();
+        config.gravity = ORIGIN;
+        config.can_sleep = 0;
+        bodies_open_with(&config);
+        float far = round % 4 < 2 ? 1100 : -15000, ulp = round % 4 < 2 ? 0.000123F : 0.00098F;
+        plaza_body_def def = body_at(vec3(far, fabsf(far), far));
+        def.type = round % 2 ? PLAZA_BODY_KINEMATIC : PLAZA_BODY_DYNAMIC;
+        def.velocity =
+            vec3(plaza_random_range(&random, 0.0005F, 0.0015F), -0.001F, plaza_random_range(&random, -0.1F, 0.1F));
+        plaza_body_id ball = add_body(sphere_shape(0.1F), def);
+        run_for(1.3F);
+        static char bytes[1024];
+        uint64_t size = plaza_dynamics_save(dynamics, NULL, 0, bytes, sizeof bytes);
+        run_for(8.7F);
+        assert_at(vec3_sub(body_state(ball).position, def.position), vec3_scale(def.velocity, 10), ulp);
+        uint64_t hash = plaza_dynamics_hash(dynamics);
+        assert_ok(plaza_dynamics_restore(dynamics, bytes, size, NULL));
+        run_for(8.7F);
+        assert_int_equal(plaza_dynamics_hash(dynamics), hash);
+    }
+}
+
 TEST(an_island_is_saved_by_itself_and_can_be_replayed_while_the_rest_go_on) {
     plaza_body_id ids[HEAPS][HEAP];
     add_heaps(ids);
@@ -169,6 +194,7 @@ int main(void) {
         BODY_TEST(a_restored_playground_goes_on_to_the_same_hash_and_so_does_another_one),
         BODY_TEST(rewinding_at_any_step_changes_nothing),
         BODY_TEST(an_island_that_is_stepped_alone_gives_the_bits_of_a_whole_step_and_moves_no_other),
+        BODY_TEST(a_slow_body_far_from_the_origin_moves_and_is_rewound_with_what_its_position_cannot_show),
         BODY_TEST(an_island_is_saved_by_itself_and_can_be_replayed_while_the_rest_go_on),
         BODY_TEST(an_island_that_is_stepped_alone_takes_along_what_it_runs_into),
         BODY_TEST(a_state_that_is_damaged_or_whose_bodies_are_gone_is_refused_and_changes_nothing),
