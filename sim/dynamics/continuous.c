@@ -5,6 +5,8 @@
 #include "sim/dynamics/obstacles.h"
 
 enum { MOST_PASSES = 3 };
+#define STUCK_SHARE 0.25F
+#define DEFLECTION 1.05F /* A little over 1, so that the piece draws away from the surface despite rounding. */
 
 typedef struct sweep {
     plaza_search search;
@@ -14,6 +16,7 @@ typedef struct sweep {
     /* Of the first hit: the share of the step, and the move of what was hit if that will not stop too. */
     float share;
     plaza_vec3 carried;
+    plaza_vec3 deflection; /* Added to the move, it would take the piece along what it has hit. */
     /* The piece that is being swept, its move against the present collider, and what a hit there would carry it by. */
     plaza_convex piece, heart;
     plaza_vec3 way, carries;
@@ -51,12 +54,15 @@ static void sweep_at(plaza_search *search, const plaza_convex *target) {
                     ? -1
                     : plaza_convex_cast(&(plaza_sweep){&middle, delta, true}, target, 1, &touch);
     } else if (share > 0) {
-        double first_touch = plaza_convex_cast(&(plaza_sweep){&self->piece, delta, false}, target, share, &touch);
+        plaza_touch first;
+        double first_touch = plaza_convex_cast(&(plaza_sweep){&self->piece, delta, false}, target, share, &first);
         if (first_touch > share / 16) share = first_touch; /* A piece that touches from the start must still get on. */
     }
     if (share < 0 || share >= self->share) return;
+    plaza_vec3 normal = dvec_round(touch.normal);
     self->share = (float)share;
     self->carried = self->carries;
+    self->deflection = vec3_scale(normal, DEFLECTION * fmaxf(-vec3_dot(self->way, normal), 0));
 }
 
 /* `slot` is a collider or a group. A body of like mass gives way, so contacts are enough for as far as they look ahead.
@@ -102,23 +108,45 @@ static void sweep_piece(void *context, const plaza_piece *piece) {
     }
 }
 
+static sweep sweep_move(plaza_dynamics *dynamics, const plaza_body *body, const plaza_spatial *moved) {
+    sweep self = {{.visit = sweep_at}, dynamics, body, moved, .share = 1};
+    plaza_visit_pieces(dynamics, body, body->now.bounds, sweep_piece, &self);
+    return self;
+}
+
+/* A body can hang on one of its pieces while its contacts are elsewhere, and then every step would stop the same move.
+ * Looks for a move with the same turn that passes along what is in the way. */
+static bool deflect(plaza_dynamics *dynamics, const plaza_body *body, plaza_vec3 deflection, plaza_vec3 *shift) {
+    plaza_spatial moved = dynamics->solver.bodies[body->solver_index].displacement;
+    for (int pass = 0; pass < MOST_PASSES && vec3_length(deflection) < PLAZA_MARGIN; pass++) {
+        moved.linear = vec3_add(moved.linear, deflection);
+        sweep tried = sweep_move(dynamics, body, &moved);
+        deflection = tried.deflection;
+        if (tried.share < 1) continue;
+        *shift = moved.linear;
+        return true;
+    }
+    return false;
+}
+
 /* A move that has lost its turn, or that an obstacle has carried elsewhere, is a new move and is swept again. */
-bool plaza_sweep_body(plaza_dynamics *dynamics, const plaza_body *body, plaza_vec3 *shift) {
+void plaza_sweep_body(plaza_dynamics *dynamics, const plaza_body *body) {
+    plaza_member *member = &dynamics->members[body->solver_index];
     plaza_spatial moved = dynamics->solver.bodies[body->solver_index].displacement;
     const plaza_bulk *bulk = &body->now.bulk;
     bool swings = !body->is_convex || vec3_length(plaza_piece_centroid(&body->piece)) > bulk->thinnest / 64;
     float farthest = vec3_length(moved.linear) + (swings ? vec3_length(moved.angular) * bulk->reach : 0);
-    if (!(farthest > allowance(body, bulk->thinnest / 2)) || plaza_body_is_walker(body)) return false;
-    bool is_stopped = false;
+    if (!(farthest > allowance(body, bulk->thinnest / 2)) || plaza_body_is_walker(body)) return;
     for (int pass = 0; pass < MOST_PASSES; pass++) {
-        sweep self = {{.visit = sweep_at}, dynamics, body, &moved, .share = 1};
-        plaza_visit_pieces(dynamics, body, body->now.bounds, sweep_piece, &self);
+        sweep self = sweep_move(dynamics, body, &moved);
         if (self.share == 1) break;
-        is_stopped = true;
+        bool is_stuck = pass == 0 && isinf(body->now.moved) && self.share < STUCK_SHARE;
+        member->is_stopped = true;
+        member->is_deflected = is_stuck && deflect(dynamics, body, self.deflection, &member->shift);
+        if (member->is_deflected) return;
         moved = (plaza_spatial){.linear = swings ? moved.linear : vec3_lerp(self.carried, moved.linear, self.share)};
         if (!swings && vec3_equal(self.carried, vec3(0, 0, 0))) break;
         swings = false;
     }
-    *shift = moved.linear;
-    return is_stopped;
+    member->shift = moved.linear;
 }

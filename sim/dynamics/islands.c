@@ -3,7 +3,7 @@
 #define SECONDS_TO_SLEEP 0.5F
 
 void plaza_island_wake(plaza_dynamics *dynamics, plaza_body *body) {
-    body->now.still_seconds = 0;
+    body->now.still_seconds = body->now.confined_seconds = 0;
     if (!plaza_body_is_enabled(body)) return;
     for (plaza_body *each = body; each->now.flags & PLAZA_BODY_ASLEEP; each = &dynamics->bodies[each->next]) {
         each->now.flags &= ~(uint32_t)PLAZA_BODY_ASLEEP;
@@ -84,6 +84,7 @@ void plaza_islands_settle(plaza_dynamics *dynamics) {
         if (dynamics->members[dynamics->members[member].island].is_restless) continue;
         plaza_body_motion *now = &plaza_member_body(dynamics, member)->now;
         now->flags |= PLAZA_BODY_ASLEEP;
+        now->confined_seconds = 0;
         now->velocity = now->spin = vec3(0, 0, 0);
     }
 }

@@ -51,6 +51,8 @@ typedef struct plaza_body_motion {
     float depth;          /* The deepest that it is in an obstacle. */
     float wary_seconds;   /* For this long yet, every move of it is swept. */
     float still_seconds, squeezed_seconds;
+    float confined_seconds; /* For this long, its moves have added up to next to nothing: to these. */
+    plaza_vec3 confined_shift, confined_turn;
     plaza_vec3 asked; /* The velocity that a walker was last given. */
 } plaza_body_motion;
 
@@ -122,8 +124,9 @@ typedef struct plaza_collider_material {
 typedef struct plaza_member {
     uint32_t island;  /* The first member of its island. */
     bool is_restless; /* In that first member: whether any body of the island keeps it awake. */
-    bool is_lost, is_stopped;
-    plaza_vec3 shift; /* Of a body that continuous collision has stopped. */
+    bool is_lost;
+    bool is_stopped, is_deflected; /* By continuous collision. A deflected body is a stopped one that keeps its turn. */
+    plaza_vec3 shift;              /* Of a body that is stopped. */
 } plaza_member;
 
 struct plaza_dynamics {

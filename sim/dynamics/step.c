@@ -14,6 +14,8 @@
 #include "sim/dynamics/vehicle.h"
 
 #define STILL_SPEED 0.05F
+#define MOST_TREMOR 0.005F /* In metres, and at most a tenth of the body's size. */
+#define TREMOR_SECONDS 0.5F
 #define WARY_SECONDS 0.5F
 
 #define FOR_EACH_STEPPING(body, dynamics)                                                                              \
@@ -51,10 +53,22 @@ static void find_contacts(plaza_dynamics *dynamics) {
     if (dynamics->has_overflowed) plaza_report(dynamics, PLAZA_CONTACTS_OVERFLOWED, NULL, 0, 0);
 }
 
-/* A body that a drive moves must be much stiller, or a slow spring would stop short of its target. */
+static void watch_confinement(plaza_body *body, plaza_vec3 shift, plaza_vec3 turn, float seconds) {
+    plaza_body_motion *now = &body->now;
+    float size = plaza_body_size(body);
+    if (now->confined_seconds == 0) now->confined_shift = now->confined_turn = vec3(0, 0, 0);
+    now->confined_shift = vec3_add(now->confined_shift, shift);
+    now->confined_turn = vec3_add(now->confined_turn, turn);
+    float way = vec3_length(now->confined_shift) + vec3_length(now->confined_turn) * size;
+    now->confined_seconds = way < PLAZA_MIN(MOST_TREMOR, size / 10) ? now->confined_seconds + seconds : 0;
+}
+
+/* A body that a drive moves must be much stiller, or a slow spring would stop short of its target. A thin body in a
+ * heap can rock by a millimetre for ever as its manifolds change, so a spin that gets it nowhere does not count. */
 static bool is_still(const plaza_dynamics *dynamics, const plaza_body *body, float shift) {
     const plaza_body_motion *now = &body->now;
-    float speed = vec3_length(now->velocity) + vec3_length(now->spin) * plaza_body_size(body);
+    bool trembles = now->confined_seconds >= TREMOR_SECONDS && !(now->flags & PLAZA_BODY_DRIVEN);
+    float speed = vec3_length(now->velocity) + (trembles ? 0 : vec3_length(now->spin) * plaza_body_size(body));
     return speed < (now->flags & PLAZA_BODY_DRIVEN ? STILL_SPEED / 25 : STILL_SPEED) &&
            shift < 2 * STILL_SPEED * dynamics->solver.step_seconds && now->squeezed_seconds == 0 &&
            dynamics->config.can_sleep && !(now->flags & (PLAZA_BODY_NEVER_SLEEPS | PLAZA_BODY_RESTLESS));
@@ -79,24 +93,22 @@ static bool move(plaza_dynamics *dynamics, plaza_body *body) {
     plaza_body_give_velocity(dynamics, body, vec3_scale(solved->velocity.linear, kept),
                              vec3_scale(solved->velocity.angular, kept));
     plaza_body_shift(now, made);
-    if (!member->is_stopped) now->rotation = quat_unit(quat_mul(quat_turn(way->angular), now->rotation));
+    if (!member->is_stopped || member->is_deflected) {
+        now->rotation = quat_unit(quat_mul(quat_turn(way->angular), now->rotation));
+    }
     now->moved = member->is_stopped ? INFINITY : shift + turn * now->bulk.reach;
     now->threat = 0;
     now->wary_seconds = member->is_stopped || now->depth > now->bulk.thinnest / 4
                             ? WARY_SECONDS
                             : PLAZA_MAX(now->wary_seconds - seconds, 0);
-    now->still_seconds = is_still(dynamics, body, member->is_stopped ? vec3_length(member->shift) : shift)
-                             ? now->still_seconds + seconds
-                             : 0;
+    watch_confinement(body, made, way->angular, seconds);
+    now->still_seconds = is_still(dynamics, body, vec3_length(made)) ? now->still_seconds + seconds : 0;
     return true;
 }
 
 static void move_bodies(plaza_dynamics *dynamics) {
     plaza_body *body;
-    FOR_EACH_STEPPING(body, dynamics) {
-        plaza_member *member = &dynamics->members[body->solver_index];
-        member->is_stopped = plaza_sweep_body(dynamics, body, &member->shift);
-    }
+    FOR_EACH_STEPPING(body, dynamics) plaza_sweep_body(dynamics, body);
     FOR_EACH_STEPPING(body, dynamics) {
         dynamics->members[body->solver_index].is_lost = !move(dynamics, body);
         plaza_contacts_report(dynamics, body);

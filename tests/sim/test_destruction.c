@@ -260,6 +260,45 @@ TEST(thin_shards_that_lie_on_each_other_go_to_sleep) {
     }
 }
 
+/* Returns whether all the shards of a pane are asleep within twelve seconds. */
+static bool heap_sleeps(uint32_t seed) {
+    plaza_random random = {1000 + seed};
+    bodies_open_with_floor();
+    fracture = fracture_of(box_shape(vec3(2, 2, plaza_random_range(&random, 0.006F, 0.01F))), seed % 3, 12, 4, seed);
+    plaza_destructible_def def = default_def();
+    def.hardness = 1;
+    plaza_body_def pane = body_at(vec3(0, 1, 0));
+    pane.type = PLAZA_BODY_STATIC;
+    plaza_body_id id;
+    assert_ok(plaza_destructible_add(dynamics, fracture, &pane, &def, &id, NULL));
+    plaza_fracture_release(fracture);
+    assert_ok(plaza_body_remove(dynamics, throw_ball(plaza_random_range(&random, 6, 16)), NULL));
+    run_for(12);
+    assert_between(count_events(PLAZA_PIECE_BROKE_OFF, 0), 1, INFINITY);
+    for (const plaza_body_event *event = events; event < events + event_count; event++) {
+        if (event->kind == PLAZA_PIECE_BROKE_OFF && body_state(event->body).flags == 0) return false;
+    }
+    return true;
+}
+
+TEST(no_heap_of_thin_shards_stays_awake) {
+    for (uint32_t seed = 0; seed < 100; seed++) {
+        if (!heap_sleeps(seed)) fail_msg("seed %u", seed);
+    }
+}
+
+TEST(a_shard_that_spins_in_one_place_stays_awake_however_small_it_is) {
+    plaza_dynamics_config config = default_config();
+    config.gravity = ORIGIN;
+    bodies_open_with(&config);
+    plaza_body_def def = body_at(ORIGIN);
+    def.spin = vec3(0, 40, 0);
+    def.mass = 0.001F;
+    plaza_body_id shard = add_body(box_shape(vec3_splat(0.002F)), def);
+    run_for(3);
+    assert_int_equal(body_state(shard).flags, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         BODY_TEST(chunks_fill_their_parent_and_every_cut_face_is_marked_and_bonded),
@@ -271,6 +310,8 @@ int main(void) {
         BODY_TEST(debris_keeps_to_its_budget_and_the_largest_pieces_stay),
         BODY_TEST(a_joint_breaks_when_the_chunk_at_its_anchor_goes_and_the_others_hold),
         BODY_TEST(thin_shards_that_lie_on_each_other_go_to_sleep),
+        BODY_TEST(no_heap_of_thin_shards_stays_awake),
+        BODY_TEST(a_shard_that_spins_in_one_place_stays_awake_however_small_it_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -101,6 +101,7 @@ static void face_toward(const plaza_piece *box, const float half[3], plaza_vec3 
                u = vec3_scale(box->axes[side], half[side]);
     plaza_vec3 v = vec3_scale(vec3_cross(face->normal, box->axes[side]), half[3 - axis - side]);
     face->radius = 0;
+    face->depth = half[axis];
     face->count = 4;
     face->corners[0] = vec3_add(vec3_add(middle, u), v);
     face->corners[1] = vec3_add(vec3_sub(middle, u), v);

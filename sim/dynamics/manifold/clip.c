@@ -47,6 +47,13 @@ static uint32_t add_overlap(const plaza_polygon *reference, const plaza_polygon 
     return count;
 }
 
+/* A thin solid has a new manifold whenever it has moved by a small share of its thickness, so points that are further
+ * off than that bear nothing. Were they kept in place of nearer ones, it would rock between two sets of supports for
+ * ever. */
+static float leeway_of(const plaza_polygon *polygon) {
+    return polygon->depth > 0 ? 0.05F * polygon->depth : INFINITY;
+}
+
 bool plaza_clip(const plaza_polygon *a, const plaza_polygon *b, const plaza_axis *axis, float margin,
                 plaza_manifold *manifold) {
     plaza_manifold_point points[MOST_CORNERS + 2];
@@ -60,7 +67,7 @@ bool plaza_clip(const plaza_polygon *a, const plaza_polygon *b, const plaza_axis
     }
     manifold->normal = axis->normal;
     manifold->is_on_face = axis->kind == PLAZA_FACE_OF_B;
-    plaza_manifold_reduce(manifold, points, count);
+    plaza_manifold_reduce(manifold, points, count, leeway_of(a));
     return count > 0;
 }
 

@@ -8,6 +8,7 @@
 typedef struct plaza_polygon {
     plaza_vec3 normal; /* Outward. It is zero for a segment. */
     float radius;
+    float depth; /* How far its solid's centroid is behind it, or 0. */
     uint32_t count;
     plaza_vec3 corners[PLAZA_HULL_MAX_POINTS]; /* Anticlockwise about the normal. */
 } plaza_polygon;

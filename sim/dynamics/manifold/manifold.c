@@ -20,7 +20,7 @@ static float gain_of(const plaza_manifold *kept, plaza_vec3 at) {
     return -PLAZA_MIN(least, third);
 }
 
-void plaza_manifold_reduce(plaza_manifold *manifold, const plaza_manifold_point *points, uint32_t count) {
+void plaza_manifold_reduce(plaza_manifold *manifold, const plaza_manifold_point *points, uint32_t count, float leeway) {
     if (count <= PLAZA_MANIFOLD_POINTS) {
         for (uint32_t i = 0; i < count; i++) manifold->points[i] = points[i];
         manifold->count = (uint16_t)count;
@@ -35,8 +35,8 @@ void plaza_manifold_reduce(plaza_manifold *manifold, const plaza_manifold_point 
         uint32_t best = count;
         float most = 1e-8F;
         for (uint32_t i = 0; i < count; i++) {
-            float gain =
-                gain_of(manifold, points[i].at) * HALF_WEIGHT_GAP / (HALF_WEIGHT_GAP + points[i].gap - deepest.gap);
+            float off = points[i].gap - deepest.gap;
+            float gain = gain_of(manifold, points[i].at) / ((1 + off / HALF_WEIGHT_GAP) * (1 + off / leeway));
             best = gain > most ? i : best;
             most = PLAZA_MAX(gain, most);
         }
@@ -54,7 +54,7 @@ void plaza_manifold_merge(plaza_manifold *manifold, const plaza_manifold *other)
     memcpy(all, manifold->points, sizeof manifold->points);
     memcpy(all + manifold->count, other->points, sizeof other->points);
     if (plaza_manifold_gap(other) < plaza_manifold_gap(manifold)) manifold->normal = other->normal;
-    plaza_manifold_reduce(manifold, all, (uint32_t)manifold->count + other->count);
+    plaza_manifold_reduce(manifold, all, (uint32_t)manifold->count + other->count, INFINITY);
 }
 
 void plaza_manifold_flip(plaza_manifold *manifold) {

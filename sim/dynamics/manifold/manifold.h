@@ -18,8 +18,9 @@ typedef struct plaza_manifold {
     bool is_on_face; /* The normal is that of a face of B. */
 } plaza_manifold;
 
-/* Keeps the deepest of the points, and those that span the most area with it. The normal must be set. */
-void plaza_manifold_reduce(plaza_manifold *manifold, const plaza_manifold_point *points, uint32_t count);
+/* Keeps the deepest of the points, and those that span the most area with it. The normal must be set. A point that is
+ * `leeway` further off than the deepest counts half as much as it would otherwise. */
+void plaza_manifold_reduce(plaza_manifold *manifold, const plaza_manifold_point *points, uint32_t count, float leeway);
 
 /* Adds the points of a manifold with much the same normal. The deeper of the two gives the normal. */
 void plaza_manifold_merge(plaza_manifold *manifold, const plaza_manifold *other);

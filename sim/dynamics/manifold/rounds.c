@@ -109,6 +109,7 @@ bool plaza_collide_round_solid(const plaza_piece *a, const plaza_piece *b, const
     plaza_polygon core, face;
     core.normal = vec3(0, 0, 0);
     core.radius = a->radius;
+    core.depth = 0;
     core.count = vec3_dot(a->axes[0], a->axes[0]) > 0 ? 2 : 1;
     core.corners[0] = vec3_sub(a->center, a->axes[0]);
     core.corners[1] = vec3_add(a->center, a->axes[0]);

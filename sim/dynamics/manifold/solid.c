@@ -112,6 +112,7 @@ void plaza_solid_polygon(const plaza_solid *solid, uint32_t face, plaza_polygon 
     const plaza_face *loop = &solid->polytope->faces[face];
     polygon->normal = plaza_solid_normal(solid, face);
     polygon->radius = 0;
+    polygon->depth = solid->polytope->is_flat ? 0 : -plaza_solid_height(solid, face, solid->centroid);
     polygon->count = loop->count;
     for (uint32_t i = 0; i < loop->count; i++) {
         polygon->corners[solid->is_mirrored ? loop->count - 1U - i : i] =
