@@ -13,6 +13,12 @@
  * between two pins, and the other passes spread that out. */
 enum { STRAIN_PASSES = 12, BIASED_PASSES = 4 };
 
+/* The way to a far pin is only an estimate where a mesh is curved, and must not change how it drapes at rest. */
+#define FAR_SLACK 1.005F
+
+#define TIGHTENING_STRAIN 0.05F
+enum { TIGHTENING_PASSES = 4 };
+
 static const rig_strand *sheet_of(const plaza_rig *rig, uint32_t bundle) {
     return &rig->strands.at[rig->bundles.at[bundle].lanes[0].strand];
 }
@@ -122,15 +128,30 @@ static inline void keep_within(plaza_character *self, uint32_t particle, plaza_v
     SET_VEC_OF(self->work, goal, particle, within(VEC_OF(self->work, goal, particle), center, radius));
 }
 
+/* How much further apart the skin has drawn two pins than the cloth between them reaches. A tether gives by as much. */
+static inline float excess_of(plaza_vec3 pin, plaza_vec3 far_pin, float span) {
+    plaza_vec3 way = vec3_sub(far_pin, pin);
+    return vec3_dot(way, way) > span * span ? vec3_length(way) - span : 0;
+}
+
 static void limit_sheets(plaza_character *self, float moment) {
     const plaza_rig *rig = self->rig;
     FOR_SPAN(bundle, rig->sheets) {
         const rig_strand *sheet = sheet_of(rig, bundle);
         float freedom = sheet_factor(self, bundle, PLAZA_CUE_MAX_DISTANCE);
+        plaza_vec3 far_pins[FAR_PINS];
+        for (uint32_t k = 0; k < sheet->far_pin_count; k++) {
+            far_pins[k] = plaza_skin_at(self, sheet->first + sheet->far_pins[k], moment);
+        }
         for (uint32_t i = 0; i < sheet->point_count; i++) {
             const rig_particle *particle = &rig->particles.at[sheet->particle + i];
             if (particle->inverse_mass > 0 && particle->tether != NONE) {
                 plaza_vec3 pin = plaza_skin_at(self, sheet->first + particle->tether - sheet->particle, moment);
+                const float *spans = rig->particles.at[particle->tether].far_lengths;
+                for (uint32_t k = 0; k < sheet->far_pin_count; k++) {
+                    keep_within(self, sheet->particle + i, far_pins[k],
+                                particle->far_lengths[k] * FAR_SLACK + excess_of(pin, far_pins[k], spans[k]));
+                }
                 keep_within(self, sheet->particle + i, pin, particle->tether_length);
             }
             keep_within(self, sheet->particle + i, plaza_skin_at(self, sheet->first + i, moment),
@@ -138,21 +159,6 @@ static void limit_sheets(plaza_character *self, float moment) {
         }
     }
 }
-
-void plaza_cloth_constrain(plaza_character *self, const plaza_step *step) {
-    limit_sheets(self, step->moment);
-    damp_sheets(self, step);
-    hold_links(self, step);
-    for (const neighbour_pair *pair = self->neighbours; pair < self->neighbours + self->frame.neighbour_count; pair++) {
-        plaza_vec3 way = vec3_sub(VEC_OF(self->work, goal, pair->a), VEC_OF(self->work, goal, pair->b));
-        if (vec3_dot(way, way) < pair->distance * pair->distance) {
-            hold(self, pair->a, pair->b, pair->distance, 0, 0, INFINITY);
-        }
-    }
-    limit_sheets(self, step->moment);
-}
-
-/* ---- Strain limiting */
 
 static float greatest_strain(const plaza_character *self, const rig_strand *sheet) {
     float most = 0;
@@ -164,6 +170,36 @@ static float greatest_strain(const plaza_character *self, const rig_strand *shee
     }
     return sqrtf(most) - 1;
 }
+
+/* One pass over the links is too little for a fine sheet under load, whose edges would grow until a limb slipped
+ * between them. These passes go by the masses alone, so unlike strain limiting they may feed the motion. */
+static void tighten_sheets(plaza_character *self) {
+    FOR_SPAN(bundle, self->rig->sheets) {
+        const rig_strand *sheet = sheet_of(self->rig, bundle);
+        for (int pass = 0; pass < TIGHTENING_PASSES && greatest_strain(self, sheet) > TIGHTENING_STRAIN; pass++) {
+            FOR_SPAN(i, sheet->rigid_edges) {
+                const rig_rigid_edge *edge = &self->rig->rigid_edges.at[i];
+                hold(self, edge->inner, edge->outer, edge->length, 0, INFINITY, INFINITY);
+            }
+        }
+    }
+}
+
+void plaza_cloth_constrain(plaza_character *self, const plaza_step *step) {
+    limit_sheets(self, step->moment);
+    damp_sheets(self, step);
+    hold_links(self, step);
+    tighten_sheets(self);
+    for (const neighbour_pair *pair = self->neighbours; pair < self->neighbours + self->frame.neighbour_count; pair++) {
+        plaza_vec3 way = vec3_sub(VEC_OF(self->work, goal, pair->a), VEC_OF(self->work, goal, pair->b));
+        if (vec3_dot(way, way) < pair->distance * pair->distance) {
+            hold(self, pair->a, pair->b, pair->distance, 0, 0, INFINITY);
+        }
+    }
+    limit_sheets(self, step->moment);
+}
+
+/* ---- Strain limiting */
 
 /* Moves a vertex's goal as near to `goal` as its painted distance and its contact plane allow. */
 static inline void slide(plaza_character *self, const rig_strand *sheet, uint32_t particle, plaza_vec3 goal) {

@@ -115,7 +115,7 @@ static void lay_joint(plaza_rig *rig, const rig_strand *strand, uint32_t index, 
     row->spring_stiffness.lane[lane] = joint->is.spring_stiffness;
     row->spring_drag.lane[lane] = joint->is.spring_drag;
     vec_row_set(&row->spring_gravity, lane, joint->is.spring_gravity);
-    rig->particles.at[particle] = (rig_particle){pose_point(model, tail), 1, joint->strand, NONE, 0};
+    rig->particles.at[particle] = (rig_particle){pose_point(model, tail), 1, joint->strand, .tether = NONE};
     if (strand->kind != STRAND_ROD) return;
     rig->particles.at[particle].inverse_mass = 1 / mass_of(rig, strand, index);
     row->mass.lane[lane] = mass_of(rig, strand, index) / unit_mass;
@@ -136,7 +136,7 @@ static void lay_chain(plaza_rig *rig, rig_bundle *bundle, uint32_t lane, uint32_
     bundle->lanes[lane].hung_from = parent->moved_by;
     bundle->rest_scale.lane[lane] = parent->model.scale;
     bundle->contact_stiffness.lane[lane] = (float)(CONTACT_WEIGHT * joints.count);
-    rig->particles.at[strand->particle] = (rig_particle){first->model.position, 0, index, NONE, 0};
+    rig->particles.at[strand->particle] = (rig_particle){first->model.position, 0, index, .tether = NONE};
     FLOAT_OF(rig->rows.at, radius, strand->particle) = rig->joints.at[joints.first].is.radius;
     rig->longest_chain = PLAZA_MAX(rig->longest_chain, joints.count);
     float mass = 0;
@@ -168,7 +168,7 @@ static void lay_sheet(plaza_rig *rig, uint32_t index) {
     for (uint32_t i = 0; i < strand->point_count; i++) {
         const plaza_rig_vertex *vertex = &rig->vertices.at[strand->first + i];
         float mass = strand->is.density * fmaxf(particles[i].inverse_mass, LEAST_SPAN * LEAST_SPAN);
-        particles[i] = (rig_particle){vertex->position, vertex->max_distance > 0 ? 1 / mass : 0, index, NONE, 0};
+        particles[i] = (rig_particle){vertex->position, vertex->max_distance > 0 ? 1 / mass : 0, index, .tether = NONE};
         rig_row *row = &rig->rows.at[bundle.rows.first + i / ROW_LANES];
         row->radius.lane[i % ROW_LANES] = strand->is.radius;
         row->live |= 1U << i % ROW_LANES;

@@ -82,6 +82,81 @@ static void tether(plaza_rig *rig) {
     }
 }
 
+/* ---- Far pins. The nearest pin alone lets cloth slip sideways, and stretch where it hangs between two pins. */
+
+/* The way to corner C from a source that is this far from A and from B, with the triangle laid flat. It is infinite
+ * unless that straight line crosses AB. */
+static float way_across(plaza_vec3 a, plaza_vec3 b, plaza_vec3 c, float to_a, float to_b) {
+    const float base = vec3_distance(a, b);
+    if (base < LEAST_EDGE || isinf(to_a) || isinf(to_b)) return INFINITY;
+    const plaza_vec3 along = vec3_scale(vec3_sub(b, a), 1 / base), arm = vec3_sub(c, a);
+    const float x = vec3_dot(arm, along), y = vec3_length(vec3_cross(arm, along));
+    const float source_x = ((to_a - to_b) * (to_a + to_b) + base * base) / (2 * base),
+                squared = to_a * to_a - source_x * source_x;
+    if (squared <= 0) return INFINITY;
+    const float depth = sqrtf(squared), crossing = source_x + (x - source_x) * depth / (depth + y);
+    return crossing < 0 || crossing > base ? INFINITY : vec3_length(vec3(x - source_x, y + depth, 0));
+}
+
+static bool shorten(float *length, float way) {
+    if (!(way < *length * (1 - 1e-4F))) return false;
+    *length = way;
+    return true;
+}
+
+static void measure_from_far_pin(plaza_rig *rig, const rig_strand *sheet, rig_span links, uint32_t which) {
+    rig_particle *particles = rig->particles.at, *own = &particles[sheet->particle];
+    for (uint32_t i = 0; i < sheet->point_count; i++) {
+        own[i].far_lengths[which] = i == sheet->far_pins[which] ? 0 : INFINITY;
+    }
+    for (bool shortened = true; shortened;) {
+        shortened = false;
+        FOR_SPAN(i, links) {
+            const rig_link *link = &rig->links.at[i];
+            for (int end = 0; end < 2 && is_rigid_edge(link); end++) {
+                shortened |= shorten(&particles[link->particles[end]].far_lengths[which],
+                                     particles[link->particles[1 - end]].far_lengths[which] + link->length);
+            }
+        }
+        FOR_SPAN(i, rig->meshes.at[sheet->mesh].triangles) {
+            const uint32_t *corners = rig->triangles.at[i].corners;
+            for (int k = 0; k < 3; k++) {
+                rig_particle *a = &own[corners[k] - sheet->first], *b = &own[corners[(k + 1) % 3] - sheet->first],
+                             *c = &own[corners[(k + 2) % 3] - sheet->first];
+                /* No way across cloth is shorter than the straight one. */
+                float way = fmaxf(way_across(a->rest, b->rest, c->rest, a->far_lengths[which], b->far_lengths[which]),
+                                  vec3_distance(c->rest, own[sheet->far_pins[which]].rest));
+                shortened |= shorten(&c->far_lengths[which], way);
+            }
+        }
+    }
+}
+
+static uint32_t furthest_pin(const plaza_rig *rig, const rig_strand *sheet, uint32_t from) {
+    const rig_particle *own = &rig->particles.at[sheet->particle];
+    uint32_t furthest = NONE;
+    float most = -1;
+    for (uint32_t i = 0; i < sheet->point_count; i++) {
+        float distance = vec3_distance(own[i].rest, own[from].rest);
+        if (own[i].inverse_mass > 0 || distance <= most) continue;
+        furthest = i;
+        most = distance;
+    }
+    return furthest;
+}
+
+static void tether_to_far_pins(plaza_rig *rig, rig_strand *sheet, rig_span links) {
+    sheet->far_pins[0] = furthest_pin(rig, sheet, 0);
+    if (sheet->far_pins[0] == NONE || 1 / (sheet->tie.stretch_stiffness + 1e-20F) > 0 || sheet->tie.strength > 0) {
+        return;
+    }
+    sheet->far_pins[1] = furthest_pin(rig, sheet, sheet->far_pins[0]);
+    sheet->far_pin_count = sheet->far_pins[0] == sheet->far_pins[1] ? 1 : FAR_PINS;
+    for (uint32_t i = 0; i < sheet->far_pin_count; i++) measure_from_far_pin(rig, sheet, links, i);
+}
+
+/* ---- Rigid edges */
+
 static void add_rigid_edge(plaza_rig *rig, const rig_link *link) {
     const rig_particle *particles = rig->particles.at;
     bool flipped = particles[link->particles[0]].tether_length > particles[link->particles[1]].tether_length;
@@ -108,13 +183,14 @@ static int by_depth(const void *first, const void *second) {
 
 static void list_rigid_edges(plaza_rig *rig) {
     for (uint32_t i = rig->sheet_link; i < rig->links.count;) {
-        const uint32_t strand = rig->links.at[i].ends.strands[0], first = rig->rigid_edges.count;
+        const uint32_t strand = rig->links.at[i].ends.strands[0], first = rig->rigid_edges.count, first_link = i;
         for (; i < rig->links.count && rig->links.at[i].ends.strands[0] == strand; i++) {
             if (is_rigid_edge(&rig->links.at[i])) add_rigid_edge(rig, &rig->links.at[i]);
         }
         const uint32_t count = rig->rigid_edges.count - first;
         if (count) qsort(&rig->rigid_edges.at[first], count, sizeof *rig->rigid_edges.at, by_depth);
         rig->strands.at[strand].rigid_edges = (rig_span){first, count};
+        tether_to_far_pins(rig, &rig->strands.at[strand], (rig_span){first_link, i - first_link});
     }
 }
 

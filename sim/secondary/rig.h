@@ -69,6 +69,8 @@ typedef struct rig_collider {
 
 typedef enum strand_kind { STRAND_SPRING, STRAND_ROD, STRAND_SHEET } strand_kind;
 
+enum { FAR_PINS = 2 };
+
 typedef struct rig_strand {
     uint32_t name;
     plaza_rig_strand is;
@@ -81,7 +83,8 @@ typedef struct rig_strand {
     uint32_t particle, stride; /* The particle of point 0, and the step from each point's particle to the next. */
     uint32_t bundle;
     rig_span meetings;
-    rig_span rigid_edges; /* Of a sheet, from its pins outward. */
+    rig_span rigid_edges;                       /* Of a sheet, from its pins outward. */
+    uint32_t far_pins[FAR_PINS], far_pin_count; /* Of a sheet: the points that are pinned furthest apart. */
 } rig_strand;
 
 typedef struct rig_joint {
@@ -155,6 +158,7 @@ typedef struct rig_particle {
     uint32_t strand;    /* NONE if it is unused. */
     uint32_t tether;    /* Of a sheet: the nearest pinned particle, or NONE. */
     float tether_length;
+    float far_lengths[FAR_PINS]; /* The way across its sheet to each of the far pins, or infinity. */
 } rig_particle;
 
 /* An edge of a sheet that neither gives nor breaks. Strain limiting keeps it near its length. */

@@ -88,6 +88,78 @@ TEST(a_cape_keeps_its_length_and_stays_off_the_body_through_a_pirouette_and_then
     }
 }
 
+TEST(a_fine_cape_keeps_its_length_and_stays_off_the_body_through_a_pirouette) {
+    for (uint32_t side = 16; side <= 22; side += 6) {
+        const float cells = (float)side - 1;
+        const patch cape = {{-0.21F, 0, -0.13F}, {0.42F / cells, 0, 0}, {0, -0.7F / cells, 0}, side, ROOT, INFINITY};
+        plaza_rig *rig = new_rig();
+        add_volume(rig, ROOT, (plaza_volume){PLAZA_VOLUME_CAPSULE, {0, 1, 0}, .extent = {0, -2, 0}, .radius = 0.1F});
+        add_sheet(rig, cape, as_sheet, rigid_tie);
+        plaza_secondary *secondary = wearing(rig);
+        for (int frame = 1; frame <= 180; frame++) {
+            place(secondary, PUPPET, pirouette((float)frame * FRAME, side == 16 ? 1 : -1));
+            advance(secondary, FRAME);
+            const figure all = figure_of(secondary, PUPPET);
+            assert_between(stretch_of(&all, cape), -0.001, 0.03);
+            for (uint32_t i = 0; i < all.count; i++) assert_between(vec3_length(vec3_flat(all.points[i])), 0.109, 1);
+        }
+    }
+}
+
+/* A patch that is pinned by two corners, of which the second is on its bone. Every other row is moved by `pleat`. */
+static plaza_secondary *hang_banner(patch shape, plaza_vec3 pleat) {
+    plaza_rig *rig = new_rig();
+    plaza_rig_vertex vertices[PUPPET_MAX_POINTS];
+    uint32_t indices[6 * PUPPET_MAX_POINTS], count = 0, side = shape.side;
+    if (shape.bone != ROOT) assert_int_equal(add_bone(rig, ROOT, vec3(0, 0, 0)), shape.bone);
+    for (uint32_t i = 0; i < side * side; i++) {
+        const uint32_t row = i / side, column = i % side, quad[6] = {i, i + side, i + 1, i + 1, i + side, i + side + 1};
+        plaza_vec3 position =
+            vec3_add_scaled(vec3_add_scaled(shape.corner, shape.across, (float)column), shape.down, (float)row);
+        vertices[i] = (plaza_rig_vertex){vec3_add_scaled(position, pleat, (float)(row % 2)),
+                                         {i == side - 1 ? shape.bone : ROOT},
+                                         {1},
+                                         i == 0 || i == side - 1 ? 0 : INFINITY};
+        for (int k = 0; row + 1 < side && column + 1 < side && k < 6; k++) indices[count++] = quad[k];
+    }
+    plaza_rig_strand limp = as_sheet;
+    if (vec3_length(pleat) > 0) limp.bend_stiffness = 0;
+    assert_ok(plaza_rig_add_mesh(rig, NULL, vertices, side * side, indices, count / 3, NULL));
+    assert_ok(plaza_rig_add_sheet(rig, NULL, &limp, sizeof limp, 0, &rigid_tie, sizeof rigid_tie, NULL));
+    return wearing(rig);
+}
+
+TEST(a_banner_that_hangs_by_two_corners_keeps_its_length_as_it_falls_and_sways) {
+    for (int run = 0; run < 2; run++) {
+        const uint32_t side = run ? 22 : 16;
+        const float cell = 1 / ((float)side - 1);
+        const patch banner = {
+            {-0.5F, 0, -0.13F}, {cell, 0, 0}, run ? vec3(0, 0, -cell) : vec3(0, -cell, 0), side, ROOT, INFINITY};
+        plaza_secondary *secondary = hang_banner(banner, vec3(0, 0, 0));
+        for (int frame = 1; frame <= 120; frame++) {
+            if (run == 0) place(secondary, PUPPET, swaying(frame / 60.0));
+            advance(secondary, FRAME);
+            const figure all = figure_of(secondary, PUPPET);
+            assert_between(stretch_of(&all, banner), -0.001, 0.03);
+        }
+    }
+}
+
+TEST(a_pleated_banner_unfolds_to_its_whole_length) {
+    plaza_secondary *secondary =
+        hang_banner((patch){{0, 0, 0}, {0.05F, 0, 0}, {0, -0.03F, 0}, 9, ROOT, INFINITY}, vec3(0, 0, 0.04F));
+    advance(secondary, 5);
+    assert_near(tip_of(secondary, 0).y, -8 * 0.05, 0.005);
+}
+
+TEST(a_banner_whose_corners_are_drawn_apart_is_not_hauled_up_by_its_tethers) {
+    plaza_secondary *secondary =
+        hang_banner((patch){{0, 0, 0}, {0.05F, 0, 0}, {0, -0.05F, 0}, 9, 1, INFINITY}, vec3(0, 0, 0));
+    move_bone(secondary, 1, standing_at(vec3(0.08F, 0, 0)));
+    advance(secondary, 5);
+    for (uint32_t i = 72; i < 81; i++) assert_between(point_of(secondary, PUPPET, 0, i).y, -0.42, -0.3);
+}
+
 static float closest_strangers(const plaza_secondary *secondary, uint32_t side) {
     const figure all = figure_of(secondary, PUPPET);
     float least = INFINITY;
@@ -296,6 +368,10 @@ int main(void) {
         THEATRE_TEST(a_sheet_stays_within_its_painted_distance_of_the_skin),
         THEATRE_TEST(a_sheet_drapes_over_a_bar_that_is_thinner_than_its_mesh),
         THEATRE_TEST(a_cape_keeps_its_length_and_stays_off_the_body_through_a_pirouette_and_then_sleeps),
+        THEATRE_TEST(a_fine_cape_keeps_its_length_and_stays_off_the_body_through_a_pirouette),
+        THEATRE_TEST(a_banner_that_hangs_by_two_corners_keeps_its_length_as_it_falls_and_sways),
+        THEATRE_TEST(a_pleated_banner_unfolds_to_its_whole_length),
+        THEATRE_TEST(a_banner_whose_corners_are_drawn_apart_is_not_hauled_up_by_its_tethers),
         THEATRE_TEST(a_sheet_that_is_lowered_into_a_heap_keeps_clear_of_itself),
         THEATRE_TEST(a_sheet_tears_under_too_much_load_and_its_seams_hold_otherwise),
         THEATRE_TEST(rods_and_sheets_lie_on_an_open_mesh_and_hang_over_its_border),
