@@ -42,12 +42,19 @@ static bool has_room(const plaza_dynamics *dynamics, bool is_with_body) {
     return dynamics->contact_count < (is_with_body ? most - most / 4 : most);
 }
 
+static void doubt_rest(plaza_body *body) {
+    if (body && body->type == PLAZA_BODY_DYNAMIC) body->now.still_seconds = body->now.confined_seconds = 0;
+}
+
 static void drop(plaza_contact_cursor *cursor) {
     plaza_dynamics *dynamics = cursor->dynamics;
     uint32_t number = *cursor->link;
     plaza_contact *contact = &dynamics->contacts[number];
     if (contact->is_touching) {
         plaza_report(dynamics, PLAZA_CONTACT_ENDED, cursor->body, contact->other, contact->other_user);
+        /* Either may have lost its support, and one step of a fall can be slow enough to pass for rest. */
+        doubt_rest(cursor->body);
+        doubt_rest(plaza_body_find(dynamics, contact->other));
     }
     *cursor->link = contact->next;
     contact->next = dynamics->free_contact;

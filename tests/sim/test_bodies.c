@@ -136,6 +136,29 @@ TEST(contacts_and_joints_move_a_body_slowly_far_away_as_they_do_at_the_origin) {
     }
 }
 
+TEST(a_body_whose_support_is_removed_falls_however_little_one_step_moves_it) {
+    for (int round = 0; round < 8; round++) {
+        plaza_dynamics_config config = default_config();
+        config.step_hz = round % 2 ? 240 : 60;
+        config.gravity.y = round % 2 ? -GRAVITY : -1.6F;
+        bodies_open_with(&config);
+        plaza_body_def ground = body_at(vec3(0, -0.5F, 0));
+        ground.type = PLAZA_BODY_STATIC;
+        add_body(box_shape(vec3(9, 1, 9)), ground);
+        plaza_body_id crates[3];
+        for (int i = 0; i < 3; i++) {
+            int level = round / 2 % 2 ? 2 - i : i;
+            plaza_body_def def = body_at(vec3(0, 0.5F + (float)level, 0));
+            def.flags = round >= 4 && level == 0 ? PLAZA_BODY_NEVER_SLEEPS : 0;
+            crates[level] = add_body(box_shape(vec3_splat(1)), def);
+        }
+        for (uint32_t i = 0; i < config.step_hz; i++) take_step();
+        assert_ok(plaza_body_remove(dynamics, crates[1], NULL));
+        for (uint32_t i = 0; i < 2 * config.step_hz; i++) take_step();
+        assert_near(body_state(crates[2]).position.y, 1.5, 0.01);
+    }
+}
+
 TEST(friction_stops_a_slide_in_a_straight_line_and_rolling_resistance_a_roll) {
     plaza_collider_id floor = bodies_open_with_floor();
     assert_ok(plaza_dynamics_set_material(dynamics, floor,
@@ -374,6 +397,7 @@ int main(void) {
         BODY_TEST(a_ball_rolls_down_a_slope_without_slipping),
         BODY_TEST(a_combine_mode_acts_on_present_contacts_and_outlasts_a_new_material),
         BODY_TEST(contacts_and_joints_move_a_body_slowly_far_away_as_they_do_at_the_origin),
+        BODY_TEST(a_body_whose_support_is_removed_falls_however_little_one_step_moves_it),
         BODY_TEST(friction_stops_a_slide_in_a_straight_line_and_rolling_resistance_a_roll),
         BODY_TEST(a_bounce_reaches_the_square_of_the_restitution_and_never_gains),
         BODY_TEST(collisions_conserve_momentum),

@@ -9,7 +9,7 @@
 enum { PLAYGROUND_STEPS = 1000 };
 
 /* A change of the solver changes this. Every platform must then agree on the new one. */
-#define PLAYGROUND_HASH UINT64_C(0x7CB8C7BF340F61AA)
+#define PLAYGROUND_HASH UINT64_C(0xDED901055C4B1A18)
 
 typedef struct playground {
     plaza_world *world;
