@@ -95,7 +95,7 @@ TEST(a_party_sees_each_other_anywhere_and_nobody_else_does) {
 TEST(mistakes_are_refused_with_their_cause) {
     game_open(NULL);
     actor *ada = game_join("Ada", 0, 0);
-    assert_status(command("feature", "{}"), PLAZA_ERR_ARGUMENT);
+    assert_status(command("feature", "{}"), PLAZA_ERR_CONFIG);
     assert_contains(game_error.message, "needs one of");
     assert_status(command("party", "{'account': '%s', 'members': ['nobody']}", ada->account), PLAZA_ERR_STALE_ID);
     assert_contains(game_error.message, "nobody");
