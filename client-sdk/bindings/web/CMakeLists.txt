@@ -59,5 +59,7 @@ list(TRANSFORM exports REPLACE "^c\\." "LINKER:--export=")
 # With the stack first, an overflow traps instead of overwriting data.
 target_link_options(plaza.wasm PRIVATE ${exports} -mexec-model=reactor
     LINKER:--export=calloc,--export=free,--strip-all,--stack-first,-z,stack-size=1048576)
+# Otherwise every call and address is padded to five bytes.
+target_link_options(plaza.wasm PRIVATE LINKER:--compress-relocations)
 
 configure_file(package.json.in package.json @ONLY)
