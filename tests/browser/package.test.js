@@ -64,16 +64,16 @@ const seesAt = (tab, name, position) =>
     [name, position],
   );
 
-/** One walks a metre, and the other sees where it stops. */
+/** One walks a little way, and the other sees where it stops. */
 async function follow(walker, name, watcher) {
   const from = await place(walker);
   const direction = from.z > 0 ? -1 : 1;
   await walk(walker, direction);
   await wait(watcher, ([name, direction]) => page.see(name)?.velocity.z * direction > 0.5, [name, direction]);
+  await wait(walker, ([z, direction]) => (page.client.pose().position.z - z) * direction > 0.2, [from.z, direction]);
   await walk(walker, 0);
   await wait(watcher, (name) => page.see(name).velocity.z === 0, name);
   const to = await place(walker);
-  assert.ok((to.z - from.z) * direction > 0.1);
   await seesAt(watcher, name, to);
 }
 
