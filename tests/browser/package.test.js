@@ -212,6 +212,47 @@ test("hair trails behind an avatar that runs", async () => {
   await meet();
 });
 
+test("a head, a hand and a face reach a close neighbour, until tracking ends", async () => {
+  const head = { position: { x: 0.1, y: 1.6, z: 0.2 }, rotation: { x: 0.1, y: 0.7, z: -0.5, w: 0.5 } };
+  const rightHand = { position: { x: -0.4, y: 1.2, z: 0.3 }, rotation: { x: 0, y: 0.6, z: 0, w: 0.8 } };
+  await ben.evaluate((tracking) => page.client.setTracking(tracking), { head, rightHand, expression: [0, 0.4, 1] });
+  const seen = await wait(ada, () => page.see("Ben").close && page.client.tracking(page.see("Ben").id));
+  const inTenths = (value) => JSON.stringify(value, (_, each) => (each?.toFixed ? Math.round(each * 10) : each));
+  assert.equal(inTenths(seen), inTenths({ head, leftHand: null, rightHand, expression: [0, 0.4, 1, 0, 0, 0, 0, 0] }));
+  await ben.evaluate(() => page.client.setTracking(null));
+  await wait(ada, () => page.client.tracking(page.see("Ben").id) === null);
+});
+
+test("someone far off is a figure, or a performer once featured, and the server shares its clock", async () => {
+  await ada.evaluate(() => page.client.setFarCrowd(100));
+  await server.admin("teleport", { account: "Ben", position: [0, 0, -70] });
+  const figure = await wait(ada, () => {
+    const { count, data } = page.client.figures();
+    const { stride, position, opacity, number } = page.FIGURE;
+    for (let at = 0; at < count * stride; at += stride) {
+      const isThere = Math.hypot(data[at + position], data[at + position + 2] + 70) < 15;
+      if (isThere && data[at + opacity] === 1) return { number: data[at + number], room: data.length / stride };
+    }
+  });
+  assert.ok(Number.isInteger(figure.number) && figure.room === 100);
+  await wait(ada, () => !page.see("Ben"));
+
+  const clock = () => ada.evaluate(() => (page.client.update(), page.client.info().parkTimeMs));
+  const [before, { ms }, after] = [await clock(), await server.admin("clock", {}), await clock()];
+  assert.ok(before - 250 < ms && ms < after + 250, `${ms} is not from ${before} to ${after}`);
+
+  await server.admin("feature", { account: "Ben" });
+  await wait(ada, () => page.see("Ben")?.performer);
+  await seesAt(ada, "Ben", { x: 0, z: -70 });
+  const { stageDelayMs, snapshotIntervalMs } = await ada.evaluate(() => page.client.info());
+  assert.ok(stageDelayMs > snapshotIntervalMs && stageDelayMs < 2000);
+
+  assert.equal(await ada.evaluate(() => (page.client.setFarCrowd(0), page.client.figures().count)), 0);
+  await server.admin("feature", { account: "Ben", off: true });
+  await meet();
+  await wait(ada, () => !page.see("Ben").performer);
+});
+
 test("a tab without frames stands still, keeps its session, and is spared what came and went", async () => {
   const id = await ownId(ada);
   await walk(ada, -1);

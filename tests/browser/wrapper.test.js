@@ -73,6 +73,12 @@ test("bad arguments are refused, and change nothing", () => {
   assert.throws(() => client.connect(HOME, { credential: "guest:1" }), { status: "argument", message: /credential/ });
   assert.throws(() => client.setPlayback("fast"), /none of faithful, live/);
   assert.throws(() => client.update(NaN), /not a time/);
+  for (const capacity of [-1, 0.5, NaN, 2 ** 32])
+    assert.throws(() => client.setFarCrowd(capacity), /number of figures/);
+  assert.throws(() => client.setFarCrowd(200001), { status: "limit" });
+  assert.deepEqual([client.figures().count, client.figures().data.length, client.tracking(1n)], [0, 0, null]);
+  assert.throws(() => client.setTracking({ expression: new Float32Array(9) }), /8 weights/);
+  assert.throws(() => client.setTracking({ expression: [NaN] }), /not finite/);
   assert.throws(() => client.life.request("x", { list: [1] }), /the field "list"/);
   assert.throws(() => client.life.request("x", { text: "é".repeat(48) }), /96 bytes/);
   assert.throws(() => client.life.say("nearby", "Hello"), { status: "state" });

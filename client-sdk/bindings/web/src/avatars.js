@@ -12,6 +12,9 @@ import { ACTION_SIZE, ZERO, emptyPose, readAction, readPose } from "./values.js"
  * @property {boolean} jumped The avatar did not travel here from where the last update had it.
  * @property {boolean} predicted No data covers this moment, so the pose is a guess.
  * @property {boolean} npc The park's rules control the avatar.
+ * @property {boolean} close It is one of the nearest few, which are drawn soonest.
+ * @property {boolean} performer The rules feature it, so everyone sees it.
+ * @property {boolean} coarse It is far, so it comes as single poses and not as a path.
  * @property {string | null} name Null until its "avatarProfile" event.
  * @property {string[]} outfit One string for each slot, or none until that event. A change makes a new array.
  * @property {Action | null} action
@@ -60,6 +63,9 @@ export class Avatars {
         avatar.jumped = allJumped || (flags & 1) !== 0;
         avatar.predicted = (flags & 2) !== 0;
         avatar.npc = (flags & 4) !== 0;
+        avatar.close = (flags & 8) !== 0;
+        avatar.performer = (flags & 16) !== 0;
+        avatar.coarse = (flags & 32) !== 0;
         if (avatar.name === null) Object.assign(avatar, readProfile(heap, client, avatar.id));
         avatar.action = findAction(heap, client, avatar.id);
         return avatar;
@@ -70,7 +76,7 @@ export class Avatars {
   #get(/** @type {Id} */ id) {
     let avatar = this.#known.get(id);
     if (!avatar) {
-      const flags = { jumped: false, predicted: false, npc: false };
+      const flags = { jumped: false, predicted: false, npc: false, close: false, performer: false, coarse: false };
       avatar = {
         id,
         pose: emptyPose(),

@@ -1,15 +1,19 @@
 import { Avatars, findAction, readProfile } from "./avatars.js";
 import { PlazaError, numberOf } from "./error.js";
 import { takeEvent } from "./events.js";
+import { FIGURE, readFigures } from "./figures.js";
 import { Inbox } from "./inbox.js";
 import { Life } from "./life.js";
 import { Connection } from "./connection.js";
 import { Park } from "./park.js";
 import { hasItsPark } from "./secondary.js";
+import { TRACKING_SIZE, borrowTracking, readTracking } from "./tracking.js";
 import { connectOver } from "./transport.js";
 import { POSE_SIZE, ZERO, borrowPose, readPose } from "./values.js";
 
+/** @import { Figures } from "./figures.js" */
 /** @import { Heap } from "./heap.js" */
+/** @import { Tracking } from "./tracking.js" */
 /** @import { Id, Pose, Vec3 } from "./values.js" */
 
 const STATES = /** @type {const} */ (["offline", "connecting", "ready", "inside", "leaving"]);
@@ -63,6 +67,9 @@ const FROZEN_MS = 3000;
  * @property {boolean} interrupted
  * @property {number} queuePosition From 1 while it waits for a seat, or 0.
  * @property {bigint} room In a fleet, the room's id, which stays the same on any server.
+ * @property {number} parkTimeMs The clock that the rules and every client share, since 1970, at the last update. 0
+ *   until the client is ready.
+ * @property {number} stageDelayMs Every client draws performers this long behind that clock, if its link allows.
  * @property {number} bytesSent Since `connect`, without the framing of WebSocket and TLS.
  * @property {number} bytesReceived
  */
@@ -77,6 +84,8 @@ export class Client {
   #park;
   #inbox = new Inbox();
   #avatars = new Avatars();
+  /** @type {Figures} */
+  #figures = { count: 0, data: new Float32Array() };
   /** @type {Connection | undefined} */
   #connection;
   /** @type {Input | undefined} */
@@ -227,7 +236,7 @@ export class Client {
   /** @returns {Info} */
   info() {
     return this.#heap.get(
-      72,
+      88,
       (to, size) => this.#c.plaza_client_get_info(this.#self, to, size),
       (from) => ({
         avatar: from.u64(),
@@ -244,6 +253,8 @@ export class Client {
         interrupted: from.flag(),
         queuePosition: from.u32(),
         room: from.u64(),
+        parkTimeMs: from.milliseconds(),
+        stageDelayMs: from.u32(),
         bytesSent: this.#connection?.bytesSent ?? 0,
         bytesReceived: this.#connection?.bytesReceived ?? 0,
       }),
@@ -280,9 +291,39 @@ export class Client {
     return this.#heap.get(POSE_SIZE, (to) => this.#c.plaza_client_get_pose(this.#self, to), readPose);
   }
 
+  /** The own avatar's head, hands and face, until the next call. Null ends tracking. What is out of reach is drawn in. */
+  setTracking(/** @type {Partial<Tracking> | null} */ tracking) {
+    this.#heap.check((error) =>
+      this.#c.plaza_client_set_tracking(this.#self, borrowTracking(this.#heap, tracking ?? {}), TRACKING_SIZE, error),
+    );
+  }
+
   /** The others to draw. Each keeps its object while it is in view, and this call brings that up to date. */
   avatars() {
     return this.#avatars.read(this.#heap, this.#self, this.#hasSkipped);
+  }
+
+  /** An avatar's head, hands and face at the moment that is shown. Null unless it is tracked and among the nearest. */
+  tracking(/** @type {Id} */ id) {
+    const fill = (/** @type {number} */ to) => this.#c.plaza_client_get_tracking(this.#self, id, to, TRACKING_SIZE);
+    return this.#heap.find(TRACKING_SIZE, fill, readTracking);
+  }
+
+  /**
+   * Asks for everyone who is not among the avatars, as up to `capacity` figures, at any time and for later sessions too.
+   * A larger crowd is thinned evenly. It costs at most 1 KB/s, and 0, the default, ends it.
+   */
+  setFarCrowd(/** @type {number} */ capacity) {
+    if (capacity !== capacity >>> 0) throw new PlazaError("argument", `${capacity} is not a number of figures`);
+    this.#heap.check((error) => this.#c.plaza_client_set_far_crowd(this.#self, capacity, error));
+    const length = capacity * FIGURE.stride;
+    if (length !== this.#figures.data.length)
+      Object.assign(this.#figures, { count: 0, data: new Float32Array(length) });
+  }
+
+  /** The figures to draw. It is always the same object, and this call brings it up to date. */
+  figures() {
+    return readFigures(this.#heap, this.#self, this.#figures);
   }
 
   /** The profile of the client's own avatar, or of one in view. */

@@ -6,6 +6,7 @@ import { Secondary } from "./secondary.js";
 import { transportImports } from "./transport.js";
 
 export { PlazaError } from "./error.js";
+export { FIGURE } from "./figures.js";
 export { PARK_ID, idKind, venueId, venueIndex } from "./values.js";
 
 /** @typedef {import("./client.js").Client} PlazaClient */
@@ -17,6 +18,7 @@ export { PARK_ID, idKind, venueId, venueIndex } from "./values.js";
 /** @typedef {import("./avatars.js").Avatar} Avatar */
 /** @typedef {import("./error.js").Status} Status */
 /** @typedef {import("./events.js").PlazaEvent} PlazaEvent */
+/** @typedef {import("./figures.js").Figures} Figures */
 /** @typedef {import("./life.js").Life} Life */
 /** @typedef {import("./life.js").Holding} Holding */
 /** @typedef {import("./life.js").Prop} Prop */
@@ -34,6 +36,8 @@ export { PARK_ID, idKind, venueId, venueIndex } from "./values.js";
 /** @typedef {import("./rig.js").Rig} PlazaRig */
 /** @typedef {import("./secondary.js").Secondary} PlazaSecondary */
 /** @typedef {import("./secondary.js").SecondaryConfig} SecondaryConfig */
+/** @typedef {import("./tracking.js").TrackedPart} TrackedPart */
+/** @typedef {import("./tracking.js").Tracking} Tracking */
 /** @typedef {import("./values.js").Action} Action */
 /** @typedef {import("./values.js").Fields} Fields */
 /** @typedef {import("./values.js").Id} Id */
