@@ -22,7 +22,7 @@ static class Layout
         ["RestartReason"] = "plaza_restart", ["ActionEnd"] = "plaza_action", ["FieldType"] = "plaza_field",
         ["SayScope"] = "plaza_say", ["HoldingKind"] = "plaza_holding", ["RelationKind"] = "plaza_relation",
         ["ActionFlags"] = "plaza_action", ["FixtureKind"] = "plaza_fixture", ["RigList"] = "plaza_rig",
-        ["DriveFlags"] = "plaza_drive", ["CharacterFlags"] = "plaza_character",
+        ["DriveFlags"] = "plaza_drive", ["CharacterFlags"] = "plaza_character", ["TrackedParts"] = "plaza_tracked",
     };
 
     static string Snake(string name) => Regex.Replace(name, "(?<=.)[A-Z]", "_$0").ToLowerInvariant();

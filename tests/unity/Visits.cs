@@ -4,6 +4,7 @@ using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 using System.Reflection;
+using System.Runtime.InteropServices;
 using System.Text.RegularExpressions;
 using Plaza;
 using Plaza.Samples;
@@ -188,12 +189,65 @@ static class Visits
         }
     }
 
+    static void ALeftHandStaysOnTheLeft()
+    {
+        Quaternion tilt = Quaternion.AngleAxis(40, new Vector3(1, 2, 3));
+        var sent = new Tracking { Head = new Pose(Up * 1.6f, tilt), LeftHand = new Pose(new Vector3(-0.4f, 1.2f, 0.3f), tilt) };
+        sent.SetExpression(7, 0.4f);
+
+        // What C is given, since a mistake in the mirror would cancel out between two clients of this binding.
+        GCHandle pin = GCHandle.Alloc(sent, GCHandleType.Pinned);
+        var hand = new float[7];
+        Marshal.Copy(pin.AddrOfPinnedObject() + (int)Marshal.OffsetOf<Tracking>("leftHand"), hand, 0, hand.Length);
+        pin.Free();
+        Check(hand.SequenceEqual(new[] { 0.4f, 1.2f, 0.3f, tilt.x, -tilt.y, -tilt.z, tilt.w }), string.Join(", ", hand));
+
+        ada.Client.SetTracking(sent);
+        var seen = default(Tracking);
+        Until("Ada's hand", () => ben.Sees(ada).Flags.HasFlag(AvatarFlags.Close) && ben.Client.TryGetTracking(ada.Id, out seen));
+        Equal(seen.Parts, TrackedParts.Head | TrackedParts.LeftHand | TrackedParts.Face);
+        Equal(seen.RightHand, null);
+        Near(seen.LeftHand.Value.position, -0.4f, 1.2f, 0.3f);
+        Near(seen.Head.Value.rotation * Forward - tilt * Forward, 0, 0, 0);
+        Near(seen.GetExpression(7), 0.4f, 0.01f);
+        ada.Client.SetTracking(default(Tracking));
+        Until("the tracking to end", () => !ben.Client.TryGetTracking(ada.Id, out seen));
+    }
+
+    static void SomeoneFarOffIsAFigureUntilFeatured()
+    {
+        Actor dee = Join("dee", "Dee", 10, 80);
+        ben.Client.SetFarCrowd(100);
+        var figures = new List<Figure>();
+        var figure = default(Figure);
+        Until("a figure where Dee is", () =>
+        {
+            ben.Client.GetFigures(figures);
+            return (figure = figures.Find(each => (each.Position - dee.Client.Pose.Position).magnitude < 4)).Opacity == 1;
+        });
+        Near(figure.Rotation * Forward - Quaternion.AngleAxis(figure.Yaw, Up) * Forward, 0, 0, 0);
+        Check(!ben.Client.TryGetAvatar(dee.Id, out AvatarState avatar), "Dee is in view");
+
+        Admin("feature", "{'account': 'dee'}");
+        Until("Dee to perform", () => ben.Sees(dee).Flags.HasFlag(AvatarFlags.Performer));
+        Near(ben.Sees(dee).Pose.Position, 10, 0, 80, 0.1f);
+        Check(ben.Client.Info.StageDelayMs > ben.Client.Info.SnapshotIntervalMs, "there is no stage delay");
+    }
+
+    static void TheServerSharesItsClock()
+    {
+        Func<long> clock = () => { ben.Update(); return ben.Client.Info.ParkTimeUs / 1000; };
+        long before = clock(), ms = long.Parse(Regex.Match(Admin("clock", "{}"), "\"ms\":(\\d+)").Groups[1].Value), after = clock();
+        Check(before - 250 < ms && ms < after + 250, $"{ms} is not from {before} to {after}");
+    }
+
     static void AFrameMakesNoGarbage()
     {
         var avatars = new List<AvatarState>(256);
         var joints = new List<JointPose>();
         var points = new List<Vector3>();
         var reachable = new List<PlazaId>(256);
+        var figures = new List<Figure>(16);
         var poses = new[] { new BonePose(Up, Quaternion.identity) };
         PlazaClient client = ben.Client;
         PlazaId other = ada.Id;
@@ -206,6 +260,9 @@ static class Visits
                 client.Update();
                 while (client.TryPoll(out PlazaEvent next)) { }
                 client.GetAvatars(avatars);
+                client.GetFigures(figures);
+                client.SetTracking(new Tracking { Head = new Pose(Up, Quaternion.identity) });
+                client.TryGetTracking(other, out Tracking tracking);
                 client.GetReachable(reachable);
                 client.GetName(other);
                 client.TryGetAction(other, out AvatarAction action);
@@ -277,6 +334,10 @@ static class Visits
             Refused(Status.Argument, "8 slots", () => client.SetProfile("Ada", new string[9]));
             Refused(Status.Argument, "96 bytes", () => new Field("key", new string('祭', 32)));
             Refused(Status.Argument, "", () => client.Connect(null));
+            Refused(Status.Argument, "-1", () => client.SetFarCrowd(-1));
+            Refused(Status.Limit, "200000", () => client.SetFarCrowd(200001));
+            Refused(Status.Argument, "not 8", () => new Tracking().SetExpression(8, 1));
+            Refused(Status.Argument, "right hand", () => client.SetTracking(new Tracking { RightHand = new Pose(Up * float.NaN, Quaternion.identity) }));
             Refused(Status.State, "", () => client.Enter());
             Refused(Status.Config, "time-out", () => new PlazaClient(TimeSpan.FromSeconds(-1)));
             Equal(new Field("empty", "").Text, "");
@@ -314,7 +375,8 @@ static class Visits
         Action[] tests =
         {
             NamesAndMessagesOutsideAsciiArriveWhole, ASwapNeedsConsentAndMovesBothCards, ActionsAttributesAndRelationsArrive,
-            EachSeesTheOtherMoveTheRightWayRound, HairHangsFromTheHeadAndTrailsBehind, AFrameMakesNoGarbage,
+            EachSeesTheOtherMoveTheRightWayRound, HairHangsFromTheHeadAndTrailsBehind, ALeftHandStaysOnTheLeft,
+            SomeoneFarOffIsAFigureUntilFeatured, TheServerSharesItsClock, AFrameMakesNoGarbage,
             TheSampleWalksAndDrawsOthers, TheSampleIsTheSameGuestInItsNextRun, TheParkIsMirroredLikeAnImportedGltf,
             APlatformTurnsTheRightWayRound, MistakesAreRefusedWithTheirCause, WhatOutlivesAClientDoesNotReachIntoIt,
         };

@@ -25,6 +25,9 @@ namespace Plaza
         float viewRadius;
         int uploadIntervalMs, snapshotIntervalMs, roundTripMs, delayMs, held, interrupted, queuePosition;
         ulong room;
+        long parkTimeUs;
+        int stageDelayMs;
+        uint reserved;
 
         /// <summary>The client's own avatar.</summary>
         public PlazaId Avatar => avatar;
@@ -45,6 +48,10 @@ namespace Plaza
         public int QueuePosition => queuePosition;
         /// <summary>In a fleet, the room's id, which stays the same on any server. Otherwise 0.</summary>
         public ulong Room => room;
+        /// <summary>The clock that the rules and every client share, since 1970, at the last update. 0 until Ready.</summary>
+        public long ParkTimeUs => parkTimeUs;
+        /// <summary>Every client draws performers this long behind the park's clock, if its link allows.</summary>
+        public int StageDelayMs => stageDelayMs;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -85,6 +92,12 @@ namespace Plaza
         /// <summary>No data covers this moment, so the pose is a guess.</summary>
         Predicted = 2,
         Npc = 4,
+        /// <summary>It is one of the nearest few, which are drawn soonest.</summary>
+        Close = 8,
+        /// <summary>The rules feature it, so everyone sees it.</summary>
+        Performer = 16,
+        /// <summary>It is far, so it comes as single poses and not as a path.</summary>
+        Coarse = 32,
     }
 
     /// <summary>Someone in view, as of the last update.</summary>
@@ -105,6 +118,27 @@ namespace Plaza
         /// <summary>For animation: relative to its platform, and exactly zero at rest.</summary>
         public Vector3 Velocity => Axes.ToUnity(velocity);
         public AvatarFlags Flags => flags;
+    }
+
+    /// <summary>One of the far crowd. It stands for someone in that part of the park, but for nobody in particular.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Figure
+    {
+        Vec3 position;
+        float yaw;
+        Vec3 velocity;
+        float opacity;
+        uint number;
+
+        public Vector3 Position => Axes.ToUnity(position);
+        /// <summary>In degrees, like <c>transform.eulerAngles.y</c>.</summary>
+        public float Yaw => Axes.YawToUnity(yaw);
+        public Quaternion Rotation => Axes.YawToRotation(yaw);
+        public Vector3 Velocity => Axes.ToUnity(velocity);
+        /// <summary>From 0 to 1. A figure fades in and out, and never jumps.</summary>
+        public float Opacity => opacity;
+        /// <summary>Stays with the figure, to choose its looks by. Its place in the list does not.</summary>
+        public uint Number => number;
     }
 
     [StructLayout(LayoutKind.Sequential)]

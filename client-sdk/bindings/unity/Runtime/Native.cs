@@ -53,15 +53,23 @@ namespace Plaza
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern void plaza_client_get_pose(IntPtr client, AvatarPose* pose);
         [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status plaza_client_set_tracking(IntPtr client, Tracking* tracking, int size, Error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
         public static extern uint plaza_client_get_avatars(IntPtr client, IntPtr avatars, uint capacity, int size);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int plaza_client_get_avatar(IntPtr client, ulong id, AvatarState* avatar, int size);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int plaza_client_get_tracking(IntPtr client, ulong id, Tracking* tracking, int size);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern byte* plaza_client_avatar_name(IntPtr client, ulong id);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern byte* plaza_client_avatar_outfit(IntPtr client, ulong id, int slot);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status plaza_client_set_playback(IntPtr client, ulong id, Playback playback, Error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status plaza_client_set_far_crowd(IntPtr client, int capacity, Error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern uint plaza_client_get_figures(IntPtr client, IntPtr figures, uint capacity, int size);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status plaza_client_drive(IntPtr client, IntPtr secondary, IntPtr rig, DriveFlags flags, Error* error);
         [DllImport(Library, CallingConvention = Cdecl)]

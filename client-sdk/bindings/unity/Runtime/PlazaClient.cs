@@ -199,6 +199,16 @@ namespace Plaza
             }
         }
 
+        /// <summary>
+        /// The own avatar's head, hands and face, until the next call. One without parts ends tracking. What is out of
+        /// the body's reach is drawn in.
+        /// </summary>
+        public void SetTracking(Tracking tracking)
+        {
+            Error error;
+            Error.Check(plaza_client_set_tracking(Handle, &tracking, sizeof(Tracking), &error), &error);
+        }
+
         // ---- Other avatars
 
         /// <summary>Replaces the list's contents with the avatars to draw.</summary>
@@ -210,6 +220,13 @@ namespace Plaza
         {
             avatar = default(AvatarState);
             fixed (AvatarState* to = &avatar) return plaza_client_get_avatar(Handle, id.Value, to, sizeof(AvatarState)) != 0;
+        }
+
+        /// <summary>At the moment that is shown. False unless the avatar is tracked and among the nearest.</summary>
+        public bool TryGetTracking(PlazaId avatar, out Tracking tracking)
+        {
+            tracking = default(Tracking);
+            fixed (Tracking* to = &tracking) return plaza_client_get_tracking(Handle, avatar.Value, to, sizeof(Tracking)) != 0;
         }
 
         /// <summary>Null before the avatar's event AvatarProfile. Someone else chose it, so show it without rich text.</summary>
@@ -224,6 +241,24 @@ namespace Plaza
             Error error;
             Error.Check(plaza_client_set_playback(Handle, avatar.Value, playback, &error), &error);
         }
+
+        // ---- The far crowd: everyone who is not among the avatars
+
+        /// <summary>
+        /// Asks for up to so many figures, at any time and for later sessions too. A larger crowd is thinned evenly. It
+        /// costs at most 1 KB/s, and 0, the default, ends it.
+        /// </summary>
+        public void SetFarCrowd(int capacity)
+        {
+            if (capacity < 0) throw new PlazaException(Status.Argument, $"{capacity} is not a number of figures");
+            Error error;
+            Error.Check(plaza_client_set_far_crowd(Handle, capacity, &error), &error);
+        }
+
+        /// <summary>Replaces the list's contents with the figures to draw.</summary>
+        public void GetFigures(List<Figure> figures) =>
+            Lists<Figure>.Fill(figures, Handle, (client, id, part, items, capacity) =>
+                plaza_client_get_figures(client, items, capacity, sizeof(Figure)));
 
         // ---- Events
 
