@@ -124,12 +124,19 @@ test("the overlay outlines the park, measures the connection and switches playba
   await until(async () => parseFloat(await figure(ada, "Down")) > 0);
   await until(async () => (await figure(ada, "Animated")) === "2, 2 with physics");
   await until(async () => parseInt(await figure(ada, "Delay")) > 100);
+  await until(async () => parseInt(await figure(ada, "Close delay")) > 0);
+  assert.match(await figure(ada, "Far crowd"), /^\d+ figures$/);
   await ada.getByLabel("Live").check({ force: true });
   await until(async () => (await figure(ada, "Delay")) === "0 ms");
   await ada.keyboard.down("Shift");
   await ada.keyboard.down("KeyS");
   await until(async () => (await figure(ada, "Instanced")) === "1");
   await ada.keyboard.up("KeyS");
+});
+
+test("a performer has a name tag from further away than anyone else", async () => {
+  await server.admin("feature", { account: (await person(MARKUP)).account });
+  await shows(ada, "#tags .performer", MARKUP);
 });
 
 test("keys walk, relative to the camera", async () => {

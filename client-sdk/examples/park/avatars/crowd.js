@@ -2,8 +2,10 @@
 import * as THREE from "three";
 
 import { DistantCrowd } from "./distant.js";
+import { FarCrowd } from "./far-crowd.js";
 import { Figure } from "./figure.js";
 import { Person } from "./person.js";
+import { Spotlights } from "./spotlights.js";
 
 const MOST_FIGURES = 20;
 const FIGURE_METRES = 24;
@@ -13,7 +15,8 @@ const NEW_FIGURES_PER_FRAME = 2;
 
 export class Crowd {
   #distant = new DistantCrowd();
-  object = new THREE.Group().add(this.#distant.object);
+  #spotlights = new Spotlights();
+  object = new THREE.Group().add(this.#distant.object, this.#spotlights.object);
   /** @type {Map<bigint, Person>} */
   people = new Map();
   /** @type {Person[]} Those in the camera's view, nearest first. */
@@ -29,6 +32,8 @@ export class Crowd {
   constructor(session, secondary, frameFor) {
     this.#client = session.client;
     this.#frameFor = frameFor;
+    this.far = new FarCrowd(session.client);
+    this.object.add(this.far.object);
     this.secondary = secondary;
     secondary.setWind({ x: 0.7, y: 0, z: 0.3 }, 1);
     session.on(["avatarProfile", "attributesChanged", "accountReady"], ({ kind, subject }) => {
@@ -43,6 +48,8 @@ export class Crowd {
     this.#gather(info, ownSpeed);
     this.#chooseFigures(info.avatar, camera);
     this.#cull(camera, seconds);
+    this.#spotlights.update(this.people.values());
+    this.far.update();
     for (const figure of this.figures) figure.animate(seconds);
     this.#client.drive(this.secondary);
     const halfDiagonal = Math.atan(Math.tan(THREE.MathUtils.degToRad(camera.fov / 2)) * Math.hypot(1, camera.aspect));
@@ -65,8 +72,11 @@ export class Crowd {
       return person;
     };
     if (info.state === "inside") find(info.avatar).move(client.pose(), ownSpeed, client.action(info.avatar));
-    for (const { id, pose, velocity, action } of client.avatars())
-      find(id).move(pose, Math.hypot(velocity.x, velocity.z), action);
+    for (const { id, pose, velocity, action, performer } of client.avatars()) {
+      const person = find(id);
+      person.move(pose, Math.hypot(velocity.x, velocity.z), action);
+      person.performer = performer;
+    }
     for (const person of gone) {
       person.dropFigure();
       this.people.delete(person.id);

@@ -14,6 +14,7 @@ export class Person {
   yaw = 0;
   speed = 0;
   airborne = false;
+  performer = false;
   /** @type {{ name: string, seconds: number } | undefined} */
   action;
   stride = Math.random() * 6;

@@ -5,10 +5,20 @@ export const SLOTS = /** @type {const} */ (["hair", "face", "top", "bottom", "sh
 export const CHOICES = 12;
 
 const HAIR_STYLES = /** @type {const} */ (["ponytail", "short", "twintails", "bob"]);
-const HAIR = ["#3a2a3a", "#7a4426", "#f08bb0", "#e8c070", "#c2502e", "#262636", "#6fb7e8", "#e6e0f0", "#9a72dc"];
-const SKIN = ["#ffd9bd", "#f0bd94", "#c98d62", "#8d5a3c"];
+export const HAIR = ["#3a2a3a", "#7a4426", "#f08bb0", "#e8c070", "#c2502e", "#262636", "#6fb7e8", "#e6e0f0", "#9a72dc"];
+export const SKIN = ["#ffd9bd", "#f0bd94", "#c98d62", "#8d5a3c"];
 const EYES = ["#3a2418", "#24508a", "#1f6a4a"];
-const CLOTH = ["#e8484f", "#3d7fe0", "#f6efe2", "#f5a623", "#2bb39a", "#f283b4", "#8a63dc", "#2c3566", "#8fd14f"];
+export const CLOTH = [
+  "#e8484f",
+  "#3d7fe0",
+  "#f6efe2",
+  "#f5a623",
+  "#2bb39a",
+  "#f283b4",
+  "#8a63dc",
+  "#2c3566",
+  "#8fd14f",
+];
 const EXTRAS = /** @type {const} */ (["none", "mask", "flower", "ears", "lantern", "hat"]);
 
 /** @param {number} slot @param {number} choice */

@@ -15,6 +15,9 @@ export const uniforms = {
 };
 
 export const LIGHTING_GLSL = /* glsl */ `
+  #ifndef HAZE_METRES
+    #define HAZE_METRES 170.0
+  #endif
   uniform vec3 ambient;
   uniform sampler2D lightMap;
   uniform vec4 mapped;
@@ -22,7 +25,7 @@ export const LIGHTING_GLSL = /* glsl */ `
   vec2 onMap(vec2 place) { return (place - mapped.xy) * mapped.zw; }
   vec3 lamplight(vec2 place) { return texture2D(lightMap, onMap(place)).rgb * 2.6; }
   vec4 develop(vec3 light, vec3 place) {
-    float far = distance(place, cameraPosition) / 170.0;
+    float far = distance(place, cameraPosition) / HAZE_METRES;
     light = mix(vec3(0.075, 0.045, 0.13), light, exp(-far * far));
     return vec4(sqrt(1.0 - exp(-1.25 * light)), 1.0);
   }`;

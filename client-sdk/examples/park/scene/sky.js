@@ -15,7 +15,8 @@ function dome() {
       varying vec3 ray;
       void main() {
         ray = position;
-        gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
+        // At the far plane, so that it covers nobody who is further off than its radius.
+        gl_Position = (projectionMatrix * modelViewMatrix * vec4(position, 1.0)).xyww;
       }`,
     fragmentShader: /* glsl */ `
       varying vec3 ray;

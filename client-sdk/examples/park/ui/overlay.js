@@ -12,6 +12,12 @@ function onToggle(id, changed) {
   input.addEventListener("change", () => changed(input.checked));
 }
 
+/** @param {import("plaza-client").Avatar[]} avatars @param {number} now */
+function medianDelay(avatars, now) {
+  const lags = avatars.map(({ sourceTime }) => Math.max(now - sourceTime, 0)).sort((a, b) => a - b);
+  return lags.length ? `${Math.round(lags[lags.length >> 1])} ms` : undefined;
+}
+
 export class Overlay {
   #node = byId("overlay");
   #colliders = new Outlines("solid");
@@ -65,13 +71,12 @@ export class Overlay {
     const [first] = this.#samples;
     const rate = (/** @type {"sent" | "received"} */ way) =>
       `${((last[way] - first[way]) / (now - first.now || 1)).toFixed(2)} KB/s`;
-    const lags = client
-      .avatars()
-      .map(({ sourceTime }) => Math.max(now - sourceTime, 0))
-      .sort((a, b) => a - b);
+    const avatars = client.avatars();
+    const close = avatars.filter((avatar) => avatar.close);
     return {
       "Round trip": `${info.roundTripMs} ms`,
-      Delay: lags.length ? `${Math.round(lags[lags.length >> 1])} ms` : "nobody in view",
+      Delay: medianDelay(avatars, now) ?? "nobody in view",
+      "Close delay": medianDelay(close, now) ?? "nobody close",
       Down: rate("received"),
       Up: rate("sent"),
     };
@@ -92,6 +97,7 @@ export class Overlay {
       Animated: `${crowd.figures.length}, ${simulated} with physics`,
       Instanced: `${crowd.seen.length - crowd.figures.length}`,
       "Out of view": `${crowd.people.size - crowd.seen.length}`,
+      "Far crowd": `${crowd.far.count} figures`,
       Placeholders: `${scenery.unfinished}`,
       Outlined: `${outlined}`,
       Frame: `${stage.resolution.frameMs.toFixed(0)} ms, ${stage.renderer.info.render.calls} draws`,

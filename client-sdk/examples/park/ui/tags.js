@@ -1,4 +1,4 @@
-// Names over the heads of the nearest people, and what they say.
+// Names over the heads of performers and the nearest people, and what they say.
 import * as THREE from "three";
 
 import { byId, element, setText } from "./dom.js";
@@ -29,8 +29,9 @@ export class Tags {
     for (const [id, { until }] of this.#speeches) if (now > until) this.#speeches.delete(id);
     /** @type {{ person: (typeof seen)[0], x: number, y: number }[]} */
     const shown = [];
-    for (const person of seen) {
-      if (shown.length === MOST || person.distance > METRES) break;
+    const near = seen.filter(({ performer, distance }) => !performer && distance <= METRES);
+    for (const person of [...seen.filter(({ performer }) => performer), ...near]) {
+      if (shown.length === MOST) break;
       const spot = new THREE.Vector3(0, 2, 0).add(person.position).project(camera);
       const [x, y] = [((1 + spot.x) * innerWidth) / 2, ((1 - spot.y) * innerHeight) / 2];
       const isCovered = shown.some((other) => Math.abs(other.x - x) < 100 && Math.abs(other.y - y) < 18);
@@ -41,7 +42,8 @@ export class Tags {
       if (node.hidden) return;
       const { person, x, y } = shown[i];
       node.style.translate = `${x}px ${y}px`;
-      node.style.opacity = String(Math.min((METRES - person.distance) / 4, 1));
+      node.style.opacity = String(person.performer ? 1 : Math.min((METRES - person.distance) / 4, 1));
+      node.classList.toggle("performer", person.performer);
       setText(name, person.name);
       setText(speech, this.#speeches.get(person.id)?.text ?? "");
     });
