@@ -4,17 +4,19 @@
 
 enum {
     FADE_US = 500000,
+    TURN_US = 300000,
     DIRECTING_US = 250000, /* For all the goals of one map. */
     GOAL_TRIES = 4,
 };
 #define NO_CELL UINT32_MAX
 #define NEVER INT64_MAX
 #define WALKING_SPEED 1.4F
+#define SLOWEST_SPEED 0.7F
 #define WALK_SECONDS 1.3F /* A little longer than a map lasts, so that nobody stops to wait for the next. */
 #define FLOOR_GAP 2.0F    /* Someone is on a cell's floor within this height of it. */
 #define GROUND_SEARCH 1.5F
 #define FADING_ROOM 0.1F /* The share of the capacity that is kept for figures that fade out. */
-#define NAMED_SHARE 0.7F /* Of the avatars' mean distance. Everyone who is nearer than that is an avatar. */
+#define NAMED_SHARE 0.9F /* Of the avatars' mean distance. Everyone who is nearer than that is an avatar. */
 
 typedef enum purpose { STAY, APPEAR, WALK, WALK_IN } purpose;
 
@@ -22,7 +24,7 @@ typedef struct plaza_far_figure {
     plaza_vec3 from, to;
     int64_t start_us, end_us;    /* Of the walk between them. */
     int64_t shown_us, hidden_us; /* When it began to fade in and out, or NEVER. */
-    float yaw;
+    float former_yaw, yaw;       /* It turns from the one to the other as the walk begins. */
     uint32_t number, cell;
     purpose purpose;
 } figure;
@@ -67,6 +69,10 @@ void plaza_client_far_crowd_clear(plaza_client_far_crowd *crowd) {
 static plaza_vec3 position_at(const figure *self, int64_t now_us) {
     if (now_us >= self->end_us) return self->to;
     return vec3_lerp(self->from, self->to, (float)(now_us - self->start_us) / (float)(self->end_us - self->start_us));
+}
+
+static float yaw_at(const figure *self, int64_t now_us) {
+    return plaza_lerp_angle(self->former_yaw, self->yaw, fminf((float)(now_us - self->start_us) / TURN_US, 1));
 }
 
 /* ---- The map */
@@ -293,6 +299,7 @@ static void direct(plaza_client_far_crowd *crowd, figure *self, const plaza_park
         has_goal =
             settle(crowd->map, park, &goal) && (self->purpose == APPEAR || plaza_park_is_clear(park, here, goal));
     }
+    self->former_yaw = yaw_at(self, now_us);
     if (self->purpose == APPEAR && has_goal) {
         here = goal;
         self->shown_us = now_us;
@@ -302,8 +309,9 @@ static void direct(plaza_client_far_crowd *crowd, figure *self, const plaza_park
     self->from = here;
     self->to = has_goal ? goal : here;
     plaza_vec3 way = vec3_sub(self->to, here);
-    float speed = self->purpose == WALK_IN ? plaza_clampf(vec3_length(way), speed_in(cell), park->info.max_speed)
-                                           : speed_in(cell);
+    /* A short way is walked slowly, so that it lasts until the next map. */
+    float speed = plaza_clampf(vec3_length(way) / WALK_SECONDS, SLOWEST_SPEED,
+                               self->purpose == WALK_IN ? park->info.max_speed : speed_in(cell));
     self->start_us = now_us;
     self->end_us = now_us + (int64_t)(vec3_length(way) / speed * 1e6F);
     if (self->end_us > now_us) {
@@ -311,6 +319,7 @@ static void direct(plaza_client_far_crowd *crowd, figure *self, const plaza_park
     } else if (cell->has_facing && fabsf(plaza_wrap_angle(self->yaw - angle_of(cell->facing))) > 0.7F) {
         self->yaw = plaza_wrap_angle(angle_of(cell->facing) + plaza_random_range(&crowd->random, -0.3F, 0.3F));
     }
+    if (self->purpose == APPEAR) self->former_yaw = self->yaw;
 }
 
 void plaza_client_far_crowd_advance(plaza_client_far_crowd *crowd, const plaza_client_session *session) {
@@ -329,7 +338,7 @@ uint32_t plaza_client_far_crowd_draw(const plaza_client_far_crowd *crowd, int64_
     uint32_t count = 0;
     for (uint32_t i = 0; i < crowd->count; i++) {
         const figure *self = &crowd->figures[i];
-        plaza_figure drawn = {position_at(self, now_us), self->yaw,
+        plaza_figure drawn = {position_at(self, now_us), yaw_at(self, now_us),
                               .opacity = faded(self->shown_us, now_us) * (1 - faded(self->hidden_us, now_us)),
                               .number = self->number};
         if (drawn.opacity <= 0) continue;

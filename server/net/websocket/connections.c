@@ -38,9 +38,21 @@ void plaza_websocket_close(plaza_connection *connection) {
     lws_callback_on_writable(state_of(connection)->socket);
 }
 
+/* Returns false if the socket has failed. */
+static bool write_message(plaza_connection *connection, const uint8_t *data, size_t size) {
+    uint8_t space[LWS_PRE + PLAZA_MAX_DATAGRAM];
+    memcpy(space + LWS_PRE, data, size);
+    runtime_of(connection->transport)->counters.sent_bytes += size;
+    return lws_write(state_of(connection)->socket, space + LWS_PRE, size, LWS_WRITE_BINARY) >= 0;
+}
+
+/* Asking to be told that a socket is writable costs more system calls than the write. So a message is written at once
+ * unless another waits, and libwebsockets keeps whatever of it the kernel does not take. */
 void plaza_websocket_send(plaza_connection *connection, plaza_channel channel, const uint8_t *data, size_t size) {
     socket_state *self = state_of(connection);
-    if (plaza_send_queue_add(&self->queue, runtime_of(connection->transport)->ticks, channel, data, size)) {
+    if (plaza_backlog_bytes(&self->queue.backlog) == 0 && !lws_partial_buffered(self->socket)) {
+        if (!write_message(connection, data, size)) plaza_websocket_abort(connection);
+    } else if (plaza_send_queue_add(&self->queue, runtime_of(connection->transport)->ticks, channel, data, size)) {
         lws_callback_on_writable(self->socket);
     } else {
         plaza_websocket_abort(connection);
@@ -49,15 +61,12 @@ void plaza_websocket_send(plaza_connection *connection, plaza_channel channel, c
 
 static int on_writable(plaza_connection *connection) {
     socket_state *self = state_of(connection);
-    uint8_t space[LWS_PRE + PLAZA_MAX_DATAGRAM];
     plaza_backlog *backlog = &self->queue.backlog;
     bool wrote = false;
     for (plaza_waiting next; plaza_backlog_pop(backlog, &next);) {
-        memcpy(space + LWS_PRE, next.data, next.size);
-        if (lws_write(self->socket, space + LWS_PRE, next.size, LWS_WRITE_BINARY) < 0) return -1;
-        runtime_of(connection->transport)->counters.sent_bytes += next.size;
+        if (!write_message(connection, next.data, next.size)) return -1;
         wrote = true;
-        if (plaza_backlog_bytes(backlog) && lws_send_pipe_choked(self->socket)) break;
+        if (plaza_backlog_bytes(backlog) && lws_partial_buffered(self->socket)) break;
     }
     bool closing = connection->state == PLAZA_CONNECTION_CLOSING;
     if (plaza_backlog_bytes(backlog) || (closing && wrote)) return lws_callback_on_writable(self->socket) < 0;
