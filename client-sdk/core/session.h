@@ -209,7 +209,8 @@ static inline plaza_client_deadlines plaza_client_session_deadlines(const plaza_
         return (plaza_client_deadlines){session->now_us, session->now_us};
     }
     int64_t sample_us = plaza_sampler_next_sample_us(&session->sampler) - session->clock.offset_us;
-    int64_t snapshot_us = session->receiver.next_us - session->clock.offset_us;
+    /* A snapshot leaves in the first tick after it is due. Looking for it sooner is mostly in vain. */
+    int64_t snapshot_us = session->receiver.next_us + PLAZA_TICK_US * 3 / 4 - session->clock.offset_us;
     return (plaza_client_deadlines){PLAZA_MIN(sample_us, snapshot_us), snapshot_us};
 }
 

@@ -13,7 +13,7 @@ enum {
     PHASES = 10,
     SOCKETS_AT_ONCE = 16,
     LATE_ROUND_US = 30000,
-    UPKEEP_US = 100000,
+    UPKEEP_US = 200000,
     LONGEST_SLEEP_US = 200000,
     MAX_MISSING_PROFILES = 256
 };
@@ -262,14 +262,24 @@ static void prefetch_second(const plaza_bots *bots, uint32_t index) {
     plaza_client_session_prefetch_finish(&self->session);
 }
 
+static void prefetch_third(const plaza_bots *bots, uint32_t index) {
+    const bot *self = &bots->bots[index];
+    if (!self->person) return;
+    plaza_route_prefetch_end(&self->person->route);
+    plaza_prefetch_line(&self->session.uploads[(self->session.upload + 1) % PLAZA_REMEMBERED_UPLOADS]);
+}
+
+static bool is_due(const plaza_bots *bots, uint32_t index, int64_t now_us) {
+    return index < bots->count && bots->wake_us[index] <= now_us;
+}
+
 /* Ten thousand bots fit no cache, so each one that is due is fetched in stages during the turns before its own. */
 static void begin_turns(plaza_bots *bots, uint32_t first, uint32_t end, int64_t now_us) {
     const uint32_t stride = PHASES * bots->per_socket;
     for (uint32_t i = first; i < end; i++) {
-        if (i + 2 * stride < bots->count && bots->wake_us[i + 2 * stride] <= now_us) {
-            prefetch_first(bots, i + 2 * stride);
-        }
-        if (i + stride < bots->count && bots->wake_us[i + stride] <= now_us) prefetch_second(bots, i + stride);
+        if (is_due(bots, i + 3 * stride, now_us)) prefetch_first(bots, i + 3 * stride);
+        if (is_due(bots, i + 2 * stride, now_us)) prefetch_second(bots, i + 2 * stride);
+        if (is_due(bots, i + stride, now_us)) prefetch_third(bots, i + stride);
         if (bots->wake_us[i] <= now_us && bots->bots[i].person) begin_turn(bots, &bots->bots[i], now_us);
     }
 }

@@ -63,4 +63,10 @@ static inline void plaza_route_prefetch(const plaza_route *route) {
     plaza_prefetch(route, offsetof(plaza_route, server_offset_us));
 }
 
+/* Prefetches the waypoints around the present. The fields should have been prefetched earlier. */
+static inline void plaza_route_prefetch_end(const plaza_route *route) {
+    if (route->count >= 2) plaza_prefetch(route->walk + route->count - 2, 2 * sizeof *route->walk);
+    plaza_prefetch_line(route->walk);
+}
+
 #endif

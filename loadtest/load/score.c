@@ -91,6 +91,11 @@ static void consider(shortlist *list, float distance, uint32_t index) {
     list->count += list->count < list->capacity;
 }
 
+/* By how much two distances can draw together in this time: two pairs of people, each at full speed. */
+static float drift_in(const plaza_population *population, int64_t time_us) {
+    return 4 * population->park.max_speed * plaza_seconds(time_us);
+}
+
 /* Looks at everyone, to count those in range and to find all who can be near before the next survey. */
 static void survey(const judgement *j) {
     const plaza_population *population = j->population;
@@ -122,8 +127,8 @@ static void survey(const judgement *j) {
         in_range++;
         if (noted->in_range_us == PLAZA_NEVER) noted->in_range_us = PLAZA_MAX(since_us, person->entered_us);
     }
-    float drift = 4 * population->park.max_speed * plaza_seconds(SURVEY_US); /* Two pairs, each at full speed. */
-    float reach = nearest.count == SURVEYED ? nearest.items[SURVEYED - 1].distance + drift : INFINITY;
+    j->scorer->near_distance = nearest.count == SURVEYED ? nearest.items[SURVEYED - 1].distance : INFINITY;
+    float reach = j->scorer->near_distance + drift_in(population, SURVEY_US);
     j->scorer->candidate_count = 0;
     for (uint32_t i = 0; i < population->capacity; i++) {
         if (j->scorer->seen[i].distance < reach) j->scorer->candidates[j->scorer->candidate_count++] = i;
@@ -135,7 +140,10 @@ static void survey(const judgement *j) {
 static shortlist find_near(const judgement *j) {
     plaza_vec3 then = position_of(j->drawing->observer, j->shown_us);
     shortlist near = {.capacity = NEAR};
+    float reach = j->scorer->near_distance +
+                  drift_in(j->population, j->drawing->now_us - j->scorer->surveyed_us + PLAZA_FRAME_US);
     for (uint32_t i = 0; i < j->scorer->candidate_count; i++) {
+        if (j->scorer->seen[j->scorer->candidates[i]].distance > reach) continue;
         const plaza_person *person = &j->population->people[j->scorer->candidates[i]];
         if (!plaza_person_is_present(person, j->shown_us)) continue;
         consider(&near, vec3_distance(position_of(person, j->shown_us), then), j->scorer->candidates[i]);
@@ -226,7 +234,7 @@ static void judge_avatar(const judgement *j, const plaza_avatar *avatar, const p
 static void judge_closest(const judgement *j) {
     int64_t now_us = j->drawing->now_us;
     plaza_vec3 here = position_of(j->drawing->observer, now_us);
-    float drift = 2 * j->population->park.max_speed * plaza_seconds(now_us - j->shown_us + SURVEY_US);
+    float drift = drift_in(j->population, now_us - j->shown_us + now_us - j->scorer->surveyed_us) / 2;
     shortlist closest = {.capacity = CLOSE};
     for (uint32_t i = 0; i < j->scorer->candidate_count; i++) {
         uint32_t index = j->scorer->candidates[i];

@@ -25,6 +25,7 @@ typedef struct plaza_score {
 typedef struct plaza_scorer {
     struct plaza_seen_person *seen; /* One for each record of the population. */
     uint32_t *candidates, candidate_count;
+    float near_distance; /* At the last survey, of the last person who could soon be near. */
     uint64_t frame;
     int64_t frame_us, surveyed_us;
     int64_t sampled_us; /* When those drawn with paths were last noted. */
