@@ -25,6 +25,7 @@ enum {
     PLAZA_MTU = 1232,
     PLAZA_SEAL_OVERHEAD = 18,
     PLAZA_MAX_DATAGRAM = PLAZA_MTU - 28 - PLAZA_SEAL_OVERHEAD, /* ENet would send a longer message reliably. */
+    PLAZA_MAX_STREAM_PART = 2400, /* Of a snapshot on a stream, where each message costs a system call. */
     PLAZA_MAX_CLIENT_MESSAGE = 4096,
     PLAZA_MAX_SERVER_MESSAGE = 65536, /* Far above any message of this version, to leave room for later versions. */
     PLAZA_MAX_CONTENT = 1 << 30,      /* Holds the largest park with its meshes. */

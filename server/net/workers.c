@@ -5,7 +5,7 @@
 typedef struct plaza_deferred_message {
     plaza_connection *connection;
     uint32_t order, size; /* `order` is the first item of the batch. */
-    uint8_t data[PLAZA_MAX_DATAGRAM];
+    uint8_t data[PLAZA_MAX_STREAM_PART];
 } deferred_message;
 
 static void defer(plaza_connection *connection, plaza_batch batch, const uint8_t *data, size_t size) {

@@ -31,7 +31,7 @@ void plaza_packer_begin(plaza_packer *packer, const Plaza__Snapshot *header, uin
 static void send_part(plaza_packer *packer, bool more) {
     Plaza__Snapshot *part = &packer->part;
     part->more = more;
-    uint8_t bytes[PLAZA_MAX_DATAGRAM];
+    uint8_t bytes[PLAZA_MAX_STREAM_PART];
     size_t size = plaza__server_message__pack(&PLAZA_TO_CLIENT(SNAPSHOT, snapshot, part), bytes);
     packer->output(packer->context, bytes, size);
     packer->spent += (uint32_t)size + PLAZA_DATAGRAM_OVERHEAD;

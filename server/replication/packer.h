@@ -24,12 +24,12 @@ typedef struct plaza_packer {
     uint32_t limit;            /* The capacity, or less if the budget ends sooner. */
     uint32_t budget;
     uint32_t spent; /* By the parts already sent, with their overhead. */
-    uint64_t arrivals[PLAZA_MAX_DATAGRAM];
-    uint32_t departures[PLAZA_MAX_DATAGRAM];
-    uint32_t revisions[PLAZA_MAX_DATAGRAM];
-    ProtobufCBinaryData profiles[PLAZA_MAX_DATAGRAM / 2], posts[PLAZA_MAX_DATAGRAM / 2];
+    uint64_t arrivals[PLAZA_MAX_STREAM_PART];
+    uint32_t departures[PLAZA_MAX_STREAM_PART];
+    uint32_t revisions[PLAZA_MAX_STREAM_PART];
+    ProtobufCBinaryData profiles[PLAZA_MAX_STREAM_PART / 2], posts[PLAZA_MAX_STREAM_PART / 2];
     Plaza__InternedString strings[PLAZA_MAX_LOOKUPS], *string_pointers[PLAZA_MAX_LOOKUPS];
-    uint8_t poses[PLAZA_MAX_DATAGRAM + PLAZA_RECORD_COPY];
+    uint8_t poses[PLAZA_MAX_STREAM_PART + PLAZA_RECORD_COPY];
 } plaza_packer;
 
 void plaza_packer_begin(plaza_packer *packer, const Plaza__Snapshot *header, uint32_t max_datagram,

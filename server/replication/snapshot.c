@@ -102,7 +102,8 @@ static bool add_path(writer *w, plaza_interest_entry *entry) {
 static uint32_t count_paths(const writer *w, uint32_t visible) {
     int64_t unused = PLAZA_MAX((int64_t)w->viewer->visible_limit - visible, 0) * COARSE_BYTES;
     int64_t upgrade = path_bytes(w->config) - COARSE_BYTES;
-    int64_t room = w->scratch->packer.capacity - (int64_t)visible * COARSE_BYTES - PLAZA_NEAR * upgrade;
+    int64_t room = (int64_t)w->viewer->session->max_datagram - PLAZA_PART_OVERHEAD - (int64_t)visible * COARSE_BYTES -
+                   PLAZA_NEAR * upgrade;
     return w->near_count + (uint32_t)(plaza_clamp(room, 0, unused) / upgrade);
 }
 
@@ -234,7 +235,9 @@ static void begin_packing(const plaza_viewer_turn *turn, const plaza_turn *sched
     }
     header.performers = (uint32_t *)turn->frame->entities->performers;
     header.n_performers = turn->frame->entities->performer_count;
-    plaza_packer_begin(&turn->scratch->packer, &header, session->max_datagram, send_datagram, turn);
+    uint32_t longest =
+        session->connection->transport->kind == PLAZA_WEBSOCKET ? PLAZA_MAX_STREAM_PART : session->max_datagram;
+    plaza_packer_begin(&turn->scratch->packer, &header, longest, send_datagram, turn);
 }
 
 static void add_contents(writer *w) {

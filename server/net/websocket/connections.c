@@ -30,17 +30,22 @@ static plaza_runtime *runtime_of(const plaza_server_transport *transport) {
 
 /* ---- Sending */
 
+static void await_writable(plaza_connection *connection) {
+    ((plaza_websocket_base *)connection->transport)->awaits_writes = true;
+    lws_callback_on_writable(state_of(connection)->socket);
+}
+
 void plaza_websocket_abort(plaza_connection *connection) {
     lws_set_timeout(state_of(connection)->socket, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_ASYNC);
 }
 
 void plaza_websocket_close(plaza_connection *connection) {
-    lws_callback_on_writable(state_of(connection)->socket);
+    await_writable(connection);
 }
 
 /* Returns false if the socket has failed. */
 static bool write_message(plaza_connection *connection, const uint8_t *data, size_t size) {
-    uint8_t space[LWS_PRE + PLAZA_MAX_DATAGRAM];
+    uint8_t space[LWS_PRE + PLAZA_MAX_STREAM_PART];
     memcpy(space + LWS_PRE, data, size);
     runtime_of(connection->transport)->counters.sent_bytes += size;
     return lws_write(state_of(connection)->socket, space + LWS_PRE, size, LWS_WRITE_BINARY) >= 0;
@@ -53,7 +58,7 @@ void plaza_websocket_send(plaza_connection *connection, plaza_channel channel, c
     if (plaza_backlog_bytes(&self->queue.backlog) == 0 && !lws_partial_buffered(self->socket)) {
         if (!write_message(connection, data, size)) plaza_websocket_abort(connection);
     } else if (plaza_send_queue_add(&self->queue, runtime_of(connection->transport)->ticks, channel, data, size)) {
-        lws_callback_on_writable(self->socket);
+        await_writable(connection);
     } else {
         plaza_websocket_abort(connection);
     }
@@ -178,5 +183,5 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
 struct lws_protocols plaza_websocket_protocol(void) {
     /* Each connection has its own receive buffer. Nearly every message fits, and a longer message comes in pieces. */
     return (struct lws_protocols){PLAZA_SUBPROTOCOL, on_event, sizeof(void *), .rx_buffer_size = 512,
-                                  .tx_packet_size = 2048};
+                                  .tx_packet_size = 4096};
 }

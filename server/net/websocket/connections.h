@@ -15,7 +15,8 @@ typedef struct plaza_websocket_base {
     const char *origins, *advertise; /* The settings of these names. */
     plaza_proxies proxies;
     bool warned_of_proxy;
-    bool has_paused; /* Some sockets are not read, because the tick's inbox was backed up. */
+    bool awaits_writes; /* Since the loop last ran, something has been left for it to write. */
+    bool has_paused;    /* Some sockets are not read, because the tick's inbox was backed up. */
 } plaza_websocket_base;
 
 struct lws_protocols plaza_websocket_protocol(void);

@@ -101,8 +101,12 @@ static void run_loop(plaza_server_transport *transport) {
     if (self->base.has_paused) {
         lws_rx_flow_allow_all_protocol(self->context, lws_vhost_name_to_protocol(self->vhost, self->protocols[1].name));
     }
-    self->base.has_paused = false;
+    self->base.has_paused = self->base.awaits_writes = false;
     uv_run(&self->loop, UV_RUN_NOWAIT);
+}
+
+static void flush(plaza_server_transport *transport) {
+    if (((websocket_transport *)transport)->base.awaits_writes) run_loop(transport);
 }
 
 /* ---- Opening */
@@ -183,7 +187,7 @@ static void destroy(plaza_server_transport *transport) {
 plaza_status plaza_websocket_transport_open(plaza_net *net, const plaza_websocket_config *config,
                                             plaza_endpoint address, plaza_error *error) {
     static const plaza_transport_ops ops = {
-        run_loop,          run_loop, accept_some, plaza_websocket_send, plaza_websocket_close, plaza_websocket_abort,
+        run_loop,          flush, accept_some, plaza_websocket_send, plaza_websocket_close, plaza_websocket_abort,
         .destroy = destroy};
     websocket_transport *self = calloc(1, sizeof *self);
     if (!self) return PLAZA_OUT_OF_MEMORY(error);
