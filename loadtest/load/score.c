@@ -305,7 +305,9 @@ void plaza_score_frame(plaza_score *score, plaza_scorer *scorer, const plaza_pop
     for (uint32_t i = 0; i < PLAZA_MIN(near.count, population->server.max_visible); i++) {
         const plaza_person *person = &population->people[near.items[i].index];
         const seen_person *noted = seen_of(&j, person);
-        if (is_scored(&j, person) && noted->in_range_us < j.shown_us - GRACE_US) {
+        /* Each avatar has its own time shown. A close one that has left is played out sooner than the rest. */
+        bool is_played_out = noted->drawn_in && person->left_us <= drawing->now_us - noted->delay_us;
+        if (is_scored(&j, person) && noted->in_range_us < j.shown_us - GRACE_US && !is_played_out) {
             add(&score->missing, noted->drawn_in != scorer->frame);
         }
     }

@@ -61,9 +61,8 @@ void plaza_report_from_json(plaza_report *report, const plaza_json *node) {
     report->interrupted = flag(node, "interrupted");
     report->generator_saturated = flag(node, "generator_saturated");
     for (const plaza_figure_key *key = plaza_figure_keys; key < plaza_figure_keys + PLAZA_FIGURES; key++) {
-        plaza_json figure = plaza_json_optional(node, key->name);
-        *plaza_report_figure(report, key) =
-            !figure.value || json_is_null(figure.value) ? NAN : plaza_json_number(&figure, 0, 1e15, NAN);
+        plaza_json figure = plaza_json_required(node, key->name);
+        *plaza_report_figure(report, key) = json_is_null(figure.value) ? NAN : plaza_json_number(&figure, 0, 1e15, NAN);
     }
     plaza_json park = plaza_json_required(node, "park"), failure = plaza_json_optional(node, "failure");
     plaza_text_copy(report->park, sizeof report->park, plaza_json_string(&park, ""));

@@ -19,6 +19,8 @@ enum {
     HARMLESS_GAP_MS = 100, /* A spline across so short a gap in a path stays near the samples that it lacks. */
 };
 
+#define NARROW_SHARE 0.25F
+
 static uint32_t path_bytes(const plaza_room_config *config) {
     uint32_t bends = plaza_interval_ms(config->rates.upload_hz) / BEND_MS;
     return PATH_BYTES + config->rates.upload_hz / config->rates.snapshot_hz + bends * BEND_BYTES;
@@ -86,13 +88,17 @@ static bool add_path(writer *w, plaza_interest_entry *entry) {
     if (entry->flags & PLAZA_ARRIVING) {
         update.arrival = (uint64_t)record->generation << w->frame->entities->codec.slot_bits | entry->slot;
     }
+    /* On a narrow connection the view is so unsteady that an entity could be gone before its profile is asked for. */
+    bool is_introduced =
+        (entry->flags & PLAZA_ARRIVING) && !entry->sent_in && w->viewer->scheduler.share < NARROW_SHARE;
     bool added = entry->flags & PLAZA_PENDING
                      ? add_repeated(w, entry, &update)
                      : plaza_packer_add_record(&w->scratch->packer, update.record.data, update.record.len);
     if (!added) return false;
     entry->flags |= PLAZA_ON_PATH;
     entry->sent_ms = record->newest_ms;
-    if (record->just_revised && (entry->flags & PLAZA_PENDING) && w->revised_count < MAX_UNASKED) {
+    w->viewer->lacks_names |= is_introduced;
+    if ((is_introduced || (record->just_revised && (entry->flags & PLAZA_PENDING))) && w->revised_count < MAX_UNASKED) {
         w->revised[w->revised_count++] = entry->slot;
     }
     return true;

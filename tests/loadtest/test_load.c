@@ -71,7 +71,8 @@ TEST(live_playback_is_nearer_to_the_present) {
 }
 
 TEST(four_thousand_strollers_get_under_4_kb_a_second_each) {
-    assert_ok(RUN_LOAD(&report, &error, "--park", FESTIVAL, "--clients=4000", "--duration=10", CLEAN_LINK));
+    assert_ok(
+        RUN_LOAD(&report, &error, "--park", FESTIVAL, "--clients=4000", "--duration=10", "--near-hz=0", CLEAN_LINK));
     assert_sound(&report);
     assert_near(report.clients_connected, 4000, 0);
     assert_between(report.down_bytes_per_s, 2000, 4000);
@@ -81,6 +82,33 @@ TEST(four_thousand_strollers_get_under_4_kb_a_second_each) {
     assert_between(report.missing_percent, 0, 1);
     assert_between(report.named_percent, 95, 100);
     assert_true(report.trigger_events > 1000);
+}
+
+TEST(close_neighbours_are_drawn_soon_and_truly_for_few_bytes) {
+    static const char *const seeds[] = {"--seed=1", "--seed=2"};
+    for (size_t i = 0; i < PLAZA_COUNT(seeds); i++) {
+        assert_ok(RUN_LOAD(&report, &error, "--clients=1000", "--observers=8", "--duration=4", "--snapshot-hz=5",
+                           seeds[i], CLEAN_LINK));
+        assert_sound(&report);
+        assert_between(report.close_delay_ms_mean, 90, 140);
+        assert_between(report.path_error_cm_p95, 0.1, 2);
+        assert_between(report.down_bytes_per_s, 6000, 9000);
+    }
+}
+
+TEST(a_concert_shows_its_performer_and_its_whole_crowd_on_a_mobile_link) {
+    assert_ok(
+        RUN_LOAD(&report, &error, "--scenario=concert", "--clients=1000", "--duration=4", "--near-hz=0", MOBILE_LINK));
+    assert_sound(&report);
+    assert_between(report.performer_seen_percent, 99.9, 100);
+    assert_between(report.far_crowd_error_percent, 0.5, 10);
+    assert_between(report.far_crowd_bytes_per_s, 100, 1000);
+}
+
+TEST(a_viewer_in_a_crush_keeps_its_neighbours) {
+    assert_ok(
+        RUN_LOAD(&report, &error, "--scenario=crush", "--clients=400", "--duration=3", "--near-hz=0", CLEAN_LINK));
+    assert_between(report.near_kept_percent, 90, 100);
 }
 
 TEST(every_scenario_is_sound_on_a_mobile_link) {
@@ -244,6 +272,9 @@ int main(void) {
         cmocka_unit_test(more_snapshots_are_never_worse_for_those_who_upload_seldom),
         cmocka_unit_test(live_playback_is_nearer_to_the_present),
         cmocka_unit_test(four_thousand_strollers_get_under_4_kb_a_second_each),
+        cmocka_unit_test(close_neighbours_are_drawn_soon_and_truly_for_few_bytes),
+        cmocka_unit_test(a_concert_shows_its_performer_and_its_whole_crowd_on_a_mobile_link),
+        cmocka_unit_test(a_viewer_in_a_crush_keeps_its_neighbours),
         cmocka_unit_test(every_scenario_is_sound_on_a_mobile_link),
         cmocka_unit_test(under_heavy_loss_everyone_downloads_the_park_and_gets_in),
         cmocka_unit_test(a_bad_link_costs_delay_and_nothing_else),

@@ -46,6 +46,18 @@ TEST(overload_lowers_the_snapshot_rate_then_the_number_visible_then_refuses_join
     assert_rates(10, 4, 128);
 }
 
+TEST(the_close_tier_gets_only_spare_capacity_and_goes_first) {
+    begin();
+    run(60, 0.3);
+    assert_near(shedder.close_share, 1, 0);
+    run(2.1, 0.6);
+    assert_between(shedder.close_share, 0.3, 0.7);
+    assert_int_equal(run(2.1, 1.5), 0);
+    assert_near(shedder.close_share, 0, 0);
+    run(30, 0.3);
+    assert_near(shedder.close_share, 1, 0);
+}
+
 TEST(a_stall_is_no_overload_and_nor_is_a_steady_load_below_the_limit) {
     begin();
     assert_int_equal(run(1.5, 50) + run(600, 0.85), 0);
@@ -75,6 +87,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(
             overload_lowers_the_snapshot_rate_then_the_number_visible_then_refuses_joins_and_all_comes_back),
+        cmocka_unit_test(the_close_tier_gets_only_spare_capacity_and_goes_first),
         cmocka_unit_test(a_stall_is_no_overload_and_nor_is_a_steady_load_below_the_limit),
         cmocka_unit_test(a_load_that_one_step_would_throw_back_and_forth_is_tried_ever_more_rarely),
         cmocka_unit_test(a_snapshot_that_is_overdue_because_the_server_was_late_is_not_repaired),

@@ -252,9 +252,10 @@ TEST(a_slow_reader_gets_the_newest_snapshot_and_all_that_is_reliable) {
 }
 
 TEST(the_load_tool_drives_websocket_clients) {
-    assert_exits(START("plaza-load", "--spawn", "--websocket", "--clients=12", "--duration=1", "--quiet", "--json"), 0,
-                 "12 joins, 0 disconnects");
-    REQUIRE(figure("\"visible_mean") > 0);
+    assert_exits(START("plaza-load", "--spawn", "--websocket", "--clients=12", "--duration=1", "--latency-ms=30",
+                       "--loss=1", "--quiet", "--json"),
+                 0, "12 joins, 0 disconnects");
+    REQUIRE(figure("\"visible_mean") > 0 && figure("\"down_bytes_per_s") > 0 && figure("\"up_bytes_per_s") > 0);
 }
 
 /* One tick of a bare net stage. Returns how many messages it read. */

@@ -130,7 +130,7 @@ TEST(a_flood_of_messages_ends_its_senders_session) {
     raw_client *bystander = wire_join(vec3(0, 0, 0)), *flooder = wire_join(vec3(1, 0, 0));
     int sent = 0;
     for (; !flooder->closed && sent < 100000; sent++) wire_say_bytes(flooder, "\x32\x00", 2);
-    assert_between(sent, 2990, 3000);
+    assert_between(sent, 3590, 3600); /* Half a minute of twice the close tier's 20 Hz, and 80 more. */
     assert_sent_away(flooder, PLAZA__GOODBYE__REASON__BAD_MESSAGE, "too many messages");
     assert_unharmed(bystander);
 }
