@@ -2,7 +2,9 @@
 #include "tests/support/wire.h"
 
 #include "client-sdk/core/park_message.h"
+#include "protocol/crowd_map.h"
 #include "protocol/timeline.h"
+#include "protocol/tracking.h"
 #include "sim/controller/controller.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/fake_server.h"
@@ -133,6 +135,7 @@ void fuzz_client(input bytes) {
     } else {
         assert_ok(start(NULL));
     }
+    assert_ok(plaza_client_set_far_crowd(fake.client, 32, NULL));
     bytes = (input){bytes.data + 1, bytes.size - 1};
     for (int count = 0; bytes.size && count < 40; count++) {
         input message = next_piece(&bytes);
@@ -141,7 +144,15 @@ void fuzz_client(input bytes) {
         if (run(12) == PLAZA_CLIENT_READY) plaza_client_enter(fake.client, NULL, NULL);
         plaza_avatar avatars[128];
         uint32_t drawn = plaza_client_get_avatars(fake.client, avatars, 128, sizeof *avatars);
-        for (uint32_t i = 0; i < PLAZA_MIN(drawn, 128); i++) REQUIRE(vec3_is_finite(avatars[i].pose.position));
+        for (uint32_t i = 0; i < PLAZA_MIN(drawn, 128); i++) {
+            plaza_tracking tracking = {0};
+            plaza_client_get_tracking(fake.client, avatars[i].id, &tracking, sizeof tracking);
+            REQUIRE(vec3_is_finite(avatars[i].pose.position) && isfinite(tracking.head.rotation.w));
+        }
+        plaza_figure figures[32];
+        for (uint32_t i = plaza_client_get_figures(fake.client, figures, 32, sizeof *figures); i-- > 0;) {
+            REQUIRE(vec3_is_finite(figures[i].position));
+        }
     }
     check_outcome(plaza_client_disconnect_reason(fake.client)->status, plaza_client_disconnect_reason(fake.client));
     clean_up(NULL);
@@ -178,6 +189,26 @@ static void add_gameplay(message_list *messages) {
     add_message(messages, &PLAZA_TO_CLIENT(OWN, own, &own));
     add_message(messages, &PLAZA_TO_CLIENT(OFFER, offer, &offer));
     add_message(messages, &PLAZA_TO_CLIENT(SNAPSHOT, snapshot, &snapshot));
+}
+
+static void add_extras(message_list *messages) {
+    uint8_t tracked[PLAZA_TRACKED_SLOT_SIZE + PLAZA_TRACKED_MAX_SIZE] = {1}, cells[PLAZA_CROWD_MAX_SIZE];
+    const plaza_tracked_sample sample = plaza_tracking_pack(&(plaza_tracking){.parts = PLAZA_ALL_TRACKED}, 1.7F, 5500);
+    const plaza_crowd_cell crowd[] = {{1, 1, 0, 3, 4, 2, true, true, 5, 6}, {.column = 2, .row = 1, .count = 9}};
+    Plaza__Motion motion = {
+        PROTOBUF_C_MESSAGE_INIT(&plaza__motion__descriptor),
+        5550000,
+        some_path(true, 5540),
+        {PLAZA_TRACKED_SLOT_SIZE + plaza_write_tracked(&sample, tracked + PLAZA_TRACKED_SLOT_SIZE), tracked}};
+    Plaza__CrowdMap map = {PROTOBUF_C_MESSAGE_INIT(&plaza__crowd_map__descriptor),
+                           5550000,
+                           2,
+                           PLAZA_COUNT(crowd),
+                           {plaza_write_crowd_cells(crowd, PLAZA_COUNT(crowd), cells), cells}};
+    add_message(messages, &PLAZA_TO_CLIENT(MOTION, motion, &motion));
+    add_message(messages, &PLAZA_TO_CLIENT(CROWD_MAP, crowd_map, &map));
+    map.time_us += 1000000;
+    add_message(messages, &PLAZA_TO_CLIENT(CROWD_MAP, crowd_map, &map));
 }
 
 void seed_client(void) {
@@ -222,6 +253,7 @@ void seed_client(void) {
         add_message(&messages, &PLAZA_TO_CLIENT(RATES, rates, &rates));
         add_message(&messages, &PLAZA_TO_CLIENT(PLACEMENT, placement, &placement));
         add_message(&messages, &PLAZA_TO_CLIENT(CHANGES, changes, &changes));
+        add_extras(&messages);
         add_gameplay(&messages);
         seed_bytes(messages.at, messages.size);
     }
