@@ -104,8 +104,9 @@ int32_t plaza_client_get_tracking(const plaza_client *client, plaza_avatar_id id
     const plaza_remote_avatar *remote = plaza_remote_avatars_find(&client->remotes, id);
     plaza_tracking whole;
     if (!remote || !plaza_tracked_curve_at(&remote->tracked, remote->playback.shown_us,
-                                           client->loader.park->info.avatar_height, &whole))
+                                           client->loader.park->info.avatar_height, &whole)) {
         return 0;
+    }
     plaza_copy_struct(tracking, size, &whole, sizeof whole);
     return 1;
 }

@@ -266,8 +266,9 @@ static plaza_status on_message(plaza_client *client, const Plaza__ServerMessage 
         return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "the server sent a malformed Motion");
     case PLAZA__SERVER_MESSAGE__KIND_CROWD_MAP:
         if (plaza_client_far_crowd_take(&client->far_crowd, &client->session, &client->remotes,
-                                        client->local.pose.position, message->crowd_map))
+                                        client->local.pose.position, message->crowd_map)) {
             return PLAZA_OK;
+        }
         return PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "the server sent a malformed CrowdMap");
     default: return plaza_client_requests_receive(&client->requests, &client->session, message, error);
     }

@@ -153,8 +153,9 @@ static bool upload_is_due(const plaza_client_session *session) {
     if (!session->sampler.last.resting) return false;
     /* A tracked pose leaves in the frame that is nearest to its time. */
     if ((session->tracking || session->tracking_repeats) &&
-        waited_us + session->elapsed_us / 2 >= session->sampler.interval_ms * 1000)
+        waited_us + session->elapsed_us / 2 >= session->sampler.interval_ms * 1000) {
         return true;
+    }
     if (waited_us < session->sampler.interval_ms * 1000) return false;
     return overdue || session->sampler.unacknowledged.count ||
            session->acknowledged_snapshot != session->receiver.whole;

@@ -7,6 +7,7 @@
 #include "server/app/server.h"
 #include "server/base/ticker.h"
 #include "server/fleet/rooms.h"
+#include "server/replication/motion.h"
 #include "sim/base/alloc.h"
 
 enum {
@@ -97,7 +98,7 @@ static void upload(const bench *b, stroller *self, const plaza_session *session,
     message.path = write_path(self, &room->world.entities.codec, self->due_ms, path);
     plaza_bench_send(&self->peer, PLAZA_UNRELIABLE, &PLAZA_TO_SERVER(UPLOAD, upload, &message));
     bool is_close = plaza_close_is_watched(&room->replication.viewers[session->seat].close, &room->world.frame);
-    self->due_ms += plaza_interval_ms(PLAZA_MAX(config->rates.upload_hz, is_close ? config->near_hz : 0));
+    self->due_ms += is_close ? plaza_close_interval_ms(config) : plaza_interval_ms(config->rates.upload_hz);
     self->due_ms = PLAZA_MAX(self->due_ms, park_us / 1000 + 1);
 }
 

@@ -28,8 +28,9 @@ static uint32_t count_people(const grid *squares, const plaza_population *popula
     for (const plaza_person *person = population->people; person < population->people + population->capacity;
          person++) {
         if (person == drawing->observer || person->room != drawing->observer->room ||
-            !plaza_person_is_present(person, drawing->now_us))
+            !plaza_person_is_present(person, drawing->now_us)) {
             continue;
+        }
         count(squares, plaza_route_at(&person->route, drawing->now_us).pose.position, -1);
         people++;
     }

@@ -87,8 +87,9 @@ void plaza_close_choose(plaza_close_set *close, const plaza_interest_set *intere
     for (uint32_t i = 0; i < former.count && close->count < PLAZA_CLOSE_ENTRIES; i++) {
         const plaza_close_entry *entry = &former.entries[i];
         if (find(close->entries, close->chosen, entry->slot) < close->chosen ||
-            !still_lingers(entry, interest, list, frame))
+            !still_lingers(entry, interest, list, frame)) {
             continue;
+        }
         close->entries[close->count++] = *entry;
     }
     for (plaza_close_entry *entry = close->entries; entry < close->entries + close->count; entry++) {

@@ -197,6 +197,7 @@ void plaza_interest_update(plaza_interest_set *interest, plaza_interest_list *li
     index_entries(&u);
 
     plaza_ranking near = plaza_rank(interest, list, frame, request);
+    interest->search_hint = near.search_hint;
     uint16_t candidates[PLAZA_MAX_INTEREST_ENTRIES], recent[PLAZA_MAX_INTEREST_ENTRIES];
     uint32_t candidate_count = rank_entries(&u, near, candidates), recent_count = drop_unranked(&u, recent);
     admit_candidates(&u, near, candidates, candidate_count);

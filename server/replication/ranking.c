@@ -63,11 +63,12 @@ static plaza_neighbours put_pinned_first(plaza_neighbours near, const plaza_inte
     return (plaza_neighbours){list, count, near.clear + count - near.count};
 }
 
-plaza_ranking plaza_rank(plaza_interest_set *interest, plaza_interest_list *list, const plaza_world_frame *frame,
+plaza_ranking plaza_rank(const plaza_interest_set *interest, plaza_interest_list *list, const plaza_world_frame *frame,
                          const plaza_interest_request *request) {
     uint32_t wanted = PLAZA_INTEREST_NEIGHBOURS(request->limit), guaranteed = GUARANTEED;
+    float hint = interest->search_hint;
     plaza_neighbours near = plaza_nearest_find(frame->nearest, list->search, frame->locations[request->own_slot].center,
-                                               request->radius, wanted, &interest->search_hint);
+                                               request->radius, wanted, &hint);
     float stride = USUAL_PACE * (float)frame->snapshot_interval_ms * 1e-3F;
     if (reach_squared(near, wanted - 1) * PLAZA_PI * CRUSH_PER_M2 < (float)wanted) {
         near = by_seniority(near, interest, list, frame, request);
@@ -79,5 +80,5 @@ plaza_ranking plaza_rank(plaza_interest_set *interest, plaza_interest_list *list
     /* In a small set only three quarters of the entries are guaranteed, or two entities that tie for the last entry
      * would take turns. The viewer itself has one of the first ranks. */
     return (plaza_ranking){near.list, near.count,
-                           PLAZA_MIN(PLAZA_MIN(guaranteed, request->limit * 3 / 4) + 1, near.clear)};
+                           PLAZA_MIN(PLAZA_MIN(guaranteed, request->limit * 3 / 4) + 1, near.clear), hint};
 }

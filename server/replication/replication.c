@@ -180,8 +180,9 @@ static void prefetch_viewer(const stage *s, uint32_t seat) {
 static void send_crowd(const plaza_viewer_turn *turn, const plaza_far_crowd *crowd) {
     plaza_viewer *viewer = turn->viewer;
     if (!viewer->wants_crowd || viewer->crowd_number == crowd->number ||
-        !plaza_viewer_send_extra(turn, crowd->message, crowd->size))
+        !plaza_viewer_send_extra(turn, crowd->message, crowd->size)) {
         return;
+    }
     viewer->crowd_number = crowd->number;
     turn->scratch->crowd_maps++;
 }

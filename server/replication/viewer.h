@@ -64,8 +64,9 @@ typedef struct plaza_viewer_turn {
 static inline bool plaza_viewer_send_extra(const plaza_viewer_turn *turn, const uint8_t *data, size_t size) {
     plaza_viewer *viewer = turn->viewer;
     if (!viewer->session->connection || size > viewer->session->max_datagram ||
-        !plaza_scheduler_is_clear(&viewer->scheduler, turn->now_us))
+        !plaza_scheduler_is_clear(&viewer->scheduler, turn->now_us)) {
         return false;
+    }
     if (turn->config->max_bytes_per_s &&
         !plaza_scheduler_take_spare(&viewer->scheduler, (uint32_t)size + PLAZA_DATAGRAM_OVERHEAD)) {
         return false;

@@ -166,7 +166,7 @@ typedef struct publication {
 static void encode_changed(void *context, plaza_batch batch) {
     const publication *p = context;
     plaza_entities *entities = p->entities;
-    uint32_t changed[SLOTS_PER_BATCH], count = 0;
+    uint32_t changed[SLOTS_PER_BATCH] = {0}, count = 0;
     for (uint32_t slot = batch.first; slot < batch.end; slot++) {
         changed[count] = slot;
         count += entities->changes[slot] != 0;

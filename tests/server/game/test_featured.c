@@ -20,7 +20,7 @@ TEST(a_performer_is_seen_at_any_distance_and_in_any_crowd_until_the_rules_end_it
     assert_true(seen.drawn == seen.frames && performs(viewer, star));
     assert_between(seen.worst_error, 0, 0.02);
     assert_string_equal(plaza_client_avatar_name(viewer->client, star->id), "Star");
-    assert_false(actor_can_see(star, viewer));
+    assert_int_equal(plaza_client_get_avatars(star->client, NULL, 0, 0), 0);
 
     assert_ok(command("feature", "{'account': '%s', 'off': true}", star->account));
     stage_run(3);
