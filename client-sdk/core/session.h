@@ -68,12 +68,12 @@ typedef struct plaza_client_session {
 
     uint32_t epoch;
     plaza_sampler sampler;
-    bool has_samples, said_overdue;
-    bool wants_crowd;               /* The caller sets this and `tracking`. */
     const plaza_tracking *tracking; /* What to upload, or NULL. */
-    uint32_t close_interval_ms;     /* As in the last snapshot. */
-    uint32_t tracking_repeats;      /* How many more uploads say that tracking has ended. */
-    uint32_t stalled_ms;            /* For the next upload. */
+    bool has_samples, said_overdue;
+    bool wants_crowd;           /* The caller sets this and `tracking`. */
+    uint32_t close_interval_ms; /* As in the last snapshot. */
+    uint32_t tracking_repeats;  /* How many more uploads say that tracking has ended. */
+    uint32_t stalled_ms;        /* For the next upload. */
     uint32_t upload, acknowledged_upload, acknowledged_snapshot, acknowledged_heard;
     struct plaza_sent_upload {
         int64_t local_us, through_ms;
