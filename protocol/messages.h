@@ -60,6 +60,8 @@ enum {
     /* How much faster or slower than real time an avatar is played while it changes tiers. The server keeps its
      * Motions coming for as long as that takes. */
     PLAZA_TIER_SLEW_PERCENT = 15,
+    /* Performers are drawn this much later than the two rates need: for a mobile link at both ends, and a loss. */
+    PLAZA_STAGE_MARGIN_MS = 400,
 };
 
 /* Keeps arithmetic on a peer's times from overflowing. It is over a century. */

@@ -10,7 +10,8 @@ enum {
     PLAZA_TRACKED_PARTS = 3,
     PLAZA_ALL_TRACKED = 15,
     PLAZA_TRACKED_MAX_SIZE = 35,
-    PLAZA_TRACKED_SLOT_SIZE = 3, /* Bytes of the slot before each tracked pose in a Motion. */
+    PLAZA_TRACKED_CURVE_LENGTH = 24, /* The samples that a client keeps of each avatar. */
+    PLAZA_TRACKED_SLOT_SIZE = 3,     /* Bytes of the slot before each tracked pose in a Motion. */
 };
 
 /* A tracked pose as it travels. Positions are in steps of the avatar's height, about 4 mm for an adult. */

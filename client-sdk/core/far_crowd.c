@@ -7,6 +7,7 @@ enum {
     TURN_US = 300000,
     DIRECTING_US = 250000, /* For all the goals of one map. */
     GOAL_TRIES = 4,
+    PLACE_TRIES = 16, /* Where none finds ground, people fly, or ride, or their floor has yet to arrive. */
 };
 #define NO_CELL UINT32_MAX
 #define NEVER INT64_MAX
@@ -134,7 +135,7 @@ static void subtract_named(far_map *map, const plaza_client_session *session, co
     for (uint32_t place = 0; place < remotes->count; place++) {
         const plaza_remote_avatar *remote = remotes->list[place];
         const plaza_path *curve = &remote->playback.curve;
-        if (remote->departed || curve->count == 0) continue;
+        if (remote->departed || remote->appearance.is_npc || curve->count == 0) continue;
         plaza_pose last = plaza_codec_pose(&session->codec, &curve->samples[curve->count - 1]);
         plaza_vec3 position = plaza_park_pose_in_motion(session->park, last, map->sent_us).position;
         take_vacancy_nearby(map, position);
@@ -256,11 +257,12 @@ static float speed_in(const plaza_crowd_cell *cell) {
 }
 
 /* Puts the place on the ground. Returns false if a figure may not stand there. */
-static bool settle(const far_map *map, const plaza_park *park, plaza_vec3 *place) {
+static bool settle(const far_map *map, const plaza_park *park, plaza_vec3 *place, bool may_hover) {
     if (is_among_named(map, *place) || !plaza_park_contains(park, *place)) return false;
     plaza_vec3 ground = vec3(place->x, place->y + park->info.step_height, place->z);
-    if (plaza_park_find_ground(park, &ground, GROUND_SEARCH)) *place = ground;
-    return plaza_park_has_room(park, *place);
+    bool has_ground = plaza_park_find_ground(park, &ground, GROUND_SEARCH);
+    if (has_ground) *place = ground;
+    return (has_ground || may_hover) && plaza_park_has_room(park, *place);
 }
 
 /* Consecutive numbers are spread evenly over the square, by the R2 sequence. */
@@ -294,10 +296,11 @@ static void direct(plaza_client_far_crowd *crowd, figure *self, const plaza_park
     const plaza_crowd_cell *cell = &crowd->map->cells[self->cell];
     plaza_vec3 here = position_at(self, now_us), goal = here;
     bool has_goal = false;
-    for (int try = 0; self->purpose != STAY && !has_goal && try < GOAL_TRIES; try++) {
+    int tries = self->purpose == STAY ? 0 : self->purpose == APPEAR ? PLACE_TRIES : GOAL_TRIES;
+    for (int try = 0; !has_goal && try < tries; try++) {
         goal = propose_goal(crowd, self, here, try);
-        has_goal =
-            settle(crowd->map, park, &goal) && (self->purpose == APPEAR || plaza_park_is_clear(park, here, goal));
+        has_goal = settle(crowd->map, park, &goal, try + 1 == PLACE_TRIES) &&
+                   (self->purpose == APPEAR || plaza_park_is_clear(park, here, goal));
     }
     self->former_yaw = yaw_at(self, now_us);
     if (self->purpose == APPEAR && has_goal) {

@@ -7,6 +7,7 @@ enum {
     /* An older sample means that the avatar's connection is down, which no delay should wait for. */
     OLDEST_AGE_US = 700000,
     AGE_LENIENCE_US = 20000, /* So short a prediction is as good as data. */
+    CLOSE_MARGIN_US = 8000,  /* The longest wait decays before it comes round again. */
     LINGER_US = 50000,       /* How long a leaving avatar is shown past its last sample, to cover the clocks' error. */
     /* An avatar jumps once a prediction has kept it on the wrong side of a wall this long. */
     LONGEST_BLOCK_US = 1000000,
@@ -24,14 +25,23 @@ static const plaza_sample *last_sample(const plaza_playback *playback) {
     return &playback->curve.samples[playback->curve.count - 1];
 }
 
-static void note_wait(plaza_playback *playback, const plaza_path *record, int64_t awaited_us) {
-    if (playback->tier != PLAZA_AVATAR_CLOSE || playback->curve.count == 0) return;
-    const plaza_sample *last = last_sample(playback);
-    int64_t starved_us = awaited_us - last->time_ms * 1000 - AGE_LENIENCE_US;
-    if (last->resting || record->samples[record->count - 1].time_ms <= last->time_ms || starved_us >= OLDEST_AGE_US) {
-        return;
+/* Newer samples have come for a close avatar. Its samples are drawn so soon that a guess would show in every turn, so
+ * there is no lenience. */
+static void note_wait(plaza_playback *playback, int64_t former_ms, int64_t awaited_us) {
+    int64_t starved_us = awaited_us - former_ms * 1000 + CLOSE_MARGIN_US;
+    if (playback->tier == PLAZA_AVATAR_CLOSE && starved_us < OLDEST_AGE_US) {
+        playback->starved_us = PLAZA_MAX(playback->starved_us, starved_us);
     }
-    playback->starved_us = PLAZA_MAX(playback->starved_us, starved_us);
+}
+
+static void note_age(plaza_playback *playback, int64_t age_us) {
+    if (age_us < OLDEST_AGE_US) playback->age_us = PLAZA_MAX(playback->age_us, age_us);
+}
+
+void plaza_playback_note_tracked(plaza_playback *playback, int64_t former_ms, int64_t newest_ms, int64_t sent_us,
+                                 int64_t awaited_us) {
+    note_wait(playback, former_ms, awaited_us);
+    note_age(playback, sent_us - newest_ms * 1000);
 }
 
 void plaza_playback_add(plaza_playback *playback, const plaza_path *record, int64_t sent_us, int64_t awaited_us) {
@@ -41,11 +51,13 @@ void plaza_playback_add(plaza_playback *playback, const plaza_path *record, int6
         return;
     }
     playback->sent_us = sent_us;
-    note_wait(playback, record, awaited_us);
+    const plaza_sample *newest = &record->samples[record->count - 1];
+    if (playback->curve.count && !last_sample(playback)->resting && newest->time_ms > last_sample(playback)->time_ms) {
+        note_wait(playback, last_sample(playback)->time_ms, awaited_us);
+    }
     plaza_curve_merge(&playback->curve, record);
-    int64_t age_us = sent_us - last_sample(playback)->time_ms * 1000 - AGE_LENIENCE_US;
-    if (!last_sample(playback)->resting && age_us < OLDEST_AGE_US) {
-        playback->age_us = PLAZA_MAX(playback->age_us, age_us);
+    if (!last_sample(playback)->resting) {
+        note_age(playback, sent_us - last_sample(playback)->time_ms * 1000 - AGE_LENIENCE_US);
     }
 }
 

@@ -40,6 +40,10 @@ typedef struct plaza_playback {
 /* `awaited_us` is the time of the last update that went without the record. Times are on the server's clock. */
 void plaza_playback_add(plaza_playback *playback, const plaza_path *record, int64_t sent_us, int64_t awaited_us);
 
+/* Tracked poses up to `newest_ms` have followed the one of `former_ms`. The delay covers those too, even at rest. */
+void plaza_playback_note_tracked(plaza_playback *playback, int64_t former_ms, int64_t newest_ms, int64_t sent_us,
+                                 int64_t awaited_us);
+
 void plaza_playback_set_tier(plaza_playback *playback, uint32_t tier);
 
 /* Fills all of `avatar` but its id. The avatar is not shown while its curve lies wholly after the time to show. */

@@ -119,9 +119,13 @@ static void add_string(plaza_remote_avatars *remotes, const Plaza__InternedStrin
     }
 }
 
+/* The last update that went without what has just arrived. */
+static int64_t awaited_us(const plaza_client_session *session) {
+    return plaza_client_session_server_us(session) - session->elapsed_us;
+}
+
 static bool add_records(const plaza_remote_avatars *remotes, const plaza_client_session *session,
                         ProtobufCBinaryData poses, int64_t sent_us) {
-    int64_t awaited_us = plaza_client_session_server_us(session) - session->elapsed_us;
     for (plaza_bit_reader reader = bits_reader(poses.data, poses.len); !bits_at_end(&reader);) {
         uint32_t slot;
         plaza_path record;
@@ -130,7 +134,31 @@ static bool add_records(const plaza_remote_avatars *remotes, const plaza_client_
             if (record.samples[i].platform > session->park->info.platform_count) return false;
         }
         plaza_remote_avatar *remote = in_slot(remotes, slot);
-        if (remote) plaza_playback_add(&remote->playback, &record, sent_us, awaited_us);
+        if (remote) plaza_playback_add(&remote->playback, &record, sent_us, awaited_us(session));
+    }
+    return true;
+}
+
+static int64_t newest_tracked_ms(const plaza_remote_avatar *remote) {
+    return remote && remote->tracked.count ? remote->tracked.samples[remote->tracked.count - 1].time_ms : 0;
+}
+
+/* Reads the poses of one slot, which follow one another. */
+static bool add_tracked(const plaza_remote_avatars *remotes, const plaza_client_session *session,
+                        plaza_bit_reader *reader, int64_t sent_us) {
+    uint32_t slot = bits_read(reader, 8 * PLAZA_TRACKED_SLOT_SIZE);
+    plaza_remote_avatar *remote = in_slot(remotes, slot);
+    int64_t former_ms = newest_tracked_ms(remote);
+    for (plaza_bit_reader next;; *reader = next) {
+        plaza_tracked_sample sample;
+        if (!plaza_read_tracked(reader, sent_us / 1000, &sample)) return false;
+        if (remote) plaza_tracked_curve_add(&remote->tracked, &sample);
+        next = *reader;
+        if (bits_at_end(&next) || bits_read(&next, 8 * PLAZA_TRACKED_SLOT_SIZE) != slot) break;
+    }
+    if (remote && newest_tracked_ms(remote) > former_ms) {
+        plaza_playback_note_tracked(&remote->playback, former_ms, newest_tracked_ms(remote), sent_us,
+                                    awaited_us(session));
     }
     return true;
 }
@@ -140,10 +168,7 @@ bool plaza_remote_avatars_apply_motion(plaza_remote_avatars *remotes, const plaz
     int64_t sent_us = plaza_client_session_sent_us(session, motion->time_us);
     if (sent_us < session->snapshot_us - STALE_MOTION_US) return true;
     for (plaza_bit_reader reader = bits_reader(motion->tracking.data, motion->tracking.len); !bits_at_end(&reader);) {
-        plaza_remote_avatar *remote = in_slot(remotes, bits_read(&reader, 8 * PLAZA_TRACKED_SLOT_SIZE));
-        plaza_tracked_sample sample;
-        if (!plaza_read_tracked(&reader, sent_us / 1000, &sample)) return false;
-        if (remote) plaza_tracked_curve_add(&remote->tracked, &sample);
+        if (!add_tracked(remotes, session, &reader, sent_us)) return false;
     }
     return add_records(remotes, session, motion->poses, sent_us);
 }

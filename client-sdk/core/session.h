@@ -136,9 +136,11 @@ static inline int64_t plaza_client_session_server_us(const plaza_client_session 
     return session->now_us + session->clock.offset_us;
 }
 
-/* The same for every client. It allows for a mobile link at both ends, with a lost snapshot. */
+/* The same for every client. */
 static inline int64_t plaza_client_session_stage_delay_us(const plaza_client_session *session) {
-    return ((int64_t)session->params.snapshot_interval_ms + session->params.upload_interval_ms + 400) * 1000;
+    return ((int64_t)session->params.snapshot_interval_ms + session->params.upload_interval_ms +
+            PLAZA_STAGE_MARGIN_MS) *
+           1000;
 }
 
 /* Restores a time of which a message has the low 32 bits. */

@@ -4,8 +4,6 @@
 
 #include "protocol/tracking.h"
 
-enum { PLAZA_TRACKED_CURVE_LENGTH = 24 };
-
 /* A zeroed curve is empty. */
 typedef struct plaza_tracked_curve {
     uint32_t count;

@@ -47,6 +47,8 @@ static const plaza_option table[] = {
     COUNT("max_clients", room.max_clients, 1, PLAZA_MAX_CLIENTS, "places, in all of its rooms"),
     COUNT("max_visible", room.rates.max_visible, 1, PLAZA_MAX_VISIBLE, "avatars that each client sees"),
     OPTION("view_radius", COUNT, room.view_radius, "METRES", "how far each client sees", .min = 1, .max = 2000),
+    OPTION("no_far_crowd", SWITCH, room.no_far_crowd,
+           .help = "tell nobody where people are out of view, even anonymously"),
     COUNT("max_bytes_per_s", room.max_bytes_per_s, 0, 10000000,
           "snapshot bytes to each client (default: what the view needs)"),
     COUNT("timeout_s", room.timeout_s, 3, 3600, "silence after which a session ends"),

@@ -2,6 +2,12 @@
 
 #include "server/game/subjects.h"
 
+void plaza_performer_remove(plaza_game *game, const char *name, bool is_npc) {
+    for (plaza_performer *at = game->performers; at < game->performers + game->performer_count; at++) {
+        if (at->is_npc == is_npc && strcmp(at->name, name) == 0) *at = game->performers[--game->performer_count];
+    }
+}
+
 plaza_status plaza_command_feature(plaza_call *call) {
     plaza_game *game = call->game;
     PLAZA_JSON_KEYS(&call->body, "account", "npc", "off");
@@ -11,11 +17,10 @@ plaza_status plaza_command_feature(plaza_call *call) {
     if (!*account == !*npc) plaza_json_fail(&call->body, "needs one of \"account\" and \"npc\"");
     if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
 
-    plaza_performer named = {.is_npc = *npc != '\0'}, *at = game->performers, *end = at + game->performer_count;
+    plaza_performer named = {.is_npc = *npc != '\0'};
     plaza_text_copy(named.name, sizeof named.name, *npc ? npc : account);
-    while (at < end && (at->is_npc != named.is_npc || strcmp(at->name, named.name) != 0)) at++;
-    if (off && at < end) *at = game->performers[--game->performer_count];
-    if (off || at < end) return PLAZA_OK;
+    plaza_performer_remove(game, named.name, named.is_npc);
+    if (off) return PLAZA_OK;
     if (game->performer_count == PLAZA_MAX_PERFORMERS) {
         return PLAZA_FAIL(call->error, PLAZA_ERR_LIMIT, "a room may have %d performers", PLAZA_MAX_PERFORMERS);
     }

@@ -6,6 +6,9 @@
 
 plaza_command_handler plaza_command_feature, plaza_command_party;
 
+/* Does nothing to someone who is no performer. */
+void plaza_performer_remove(plaza_game *game, const char *name, bool is_npc);
+
 /* Once a tick. Tells the world which of the performers are here. */
 void plaza_performers_advance(plaza_game *game);
 

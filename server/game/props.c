@@ -2,6 +2,7 @@
 
 #include "server/game/actions.h"
 #include "server/game/attributes.h"
+#include "server/game/featured.h"
 #include "server/game/subjects.h"
 #include "server/game/updates.h"
 
@@ -187,6 +188,7 @@ plaza_status plaza_command_remove(plaza_call *call) {
         remove_prop(call->game, (plaza_game_prop *)subject);
     } else {
         plaza_npc *npc = (plaza_npc *)subject;
+        plaza_performer_remove(call->game, npc->name, true);
         plaza_entities_remove(call->game->entities, npc->avatar.slot, plaza_game_now_ms(call->game));
         plaza_avatar_state_release(call->game, &npc->avatar);
     }

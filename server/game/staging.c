@@ -4,6 +4,7 @@
 
 #include "server/game/actions.h"
 #include "server/game/attributes.h"
+#include "server/game/featured.h"
 #include "server/game/requests.h"
 #include "server/game/tables.h"
 #include "server/game/timers.h"
@@ -172,6 +173,16 @@ static plaza_status check_position(const plaza_game *game, json_t *arguments, pl
     return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "[%g, %g, %g] is outside the park or inside a solid", x, y, z);
 }
 
+static plaza_status check_members(const plaza_game *game, const json_t *members, plaza_error *error) {
+    for (size_t i = 0; i < json_array_size(members); i++) {
+        const char *account = json_string_value(json_array_get(members, i));
+        if (!plaza_player_named(game, account)) {
+            return PLAZA_FAIL(error, PLAZA_ERR_STALE_ID, "the account \"%s\" is not here", account);
+        }
+    }
+    return PLAZA_OK;
+}
+
 /* PLAZA_ERR_STALE_ID leaves the error as the copy has set it. */
 static plaza_status run_for_player(plaza_staging *staging, const plaza_command *command, json_t *arguments,
                                    json_t **result, plaza_error *error) {
@@ -185,6 +196,7 @@ static plaza_status run_for_player(plaza_staging *staging, const plaza_command *
     if (!player) return PLAZA_ERR_STALE_ID;
     if (command->run == plaza_command_set) return set_player(staging, player, arguments, error);
     if (command->run == plaza_command_teleport) return check_position(game, arguments, error);
+    if (command->run == plaza_command_party) return check_members(game, json_object_get(arguments, "members"), error);
     if (command->run == plaza_command_portal) {
         return plaza_portal_check(game, json_string_value(json_object_get(arguments, "park")), error);
     }

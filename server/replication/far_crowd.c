@@ -42,7 +42,7 @@ static bool fill_bins(plaza_far_crowd *crowd, const plaza_world_frame *frame, ui
     memset(crowd->table, 0, sizeof crowd->table);
     *count = 0;
     for (uint32_t slot = 0; slot < frame->entities->used; slot++) {
-        if (frame->records[slot].presence != PLAZA_INSIDE) continue;
+        if (frame->records[slot].presence != PLAZA_INSIDE || frame->records[slot].kind != PLAZA_ENTITY_AVATAR) continue;
         plaza_vec3 at = vec3_max(vec3_sub(frame->locations[slot].center, frame->entities->codec.origin), vec3(0, 0, 0));
         uint64_t key = ((uint64_t)(at.z / side) << KEY_BITS | (uint64_t)(at.x / side)) << KEY_BITS |
                        (uint64_t)(at.y / floor_height);

@@ -8,27 +8,23 @@
 
 enum { MIN_VISIBLE_MS = 5000 };
 
-/* Metres beyond the radius within which an entity may keep its entry for its five seconds. */
-#define RANGE_MARGIN 10.0F
-
 enum { UNLISTED, UNRANKED, RANKED };
 
 typedef struct update {
     plaza_interest_set *interest;
     plaza_interest_list *list;
     const plaza_entity_record *records;
-    const struct plaza_entity_location *locations;
+    const plaza_world_frame *frame;
     plaza_interest_request request;
     uint32_t active; /* The entries that are not departing. */
     /* By entry number, which is the index plus one. Number 0 stands for no entry, and stays UNLISTED. */
     uint8_t status[PLAZA_MAX_INTEREST_ENTRIES + 1];
 } update;
 
-/* Whether the viewer must not learn where the entity is. The ranking cannot say, because its index is a little old. */
+/* The ranking cannot say, because its index is a little old. */
 static bool is_out_of_range(const update *u, uint32_t slot) {
-    plaza_vec3 offset = vec3_sub(u->locations[slot].center, u->locations[u->request.own_slot].center);
-    float range = u->request.radius + RANGE_MARGIN;
-    return vec3_dot(offset, offset) > range * range && !plaza_interest_is_pinned(&u->request, slot);
+    return plaza_is_beyond_view(u->frame, u->request.own_slot, slot, u->request.radius) &&
+           !plaza_interest_is_pinned(&u->request, slot);
 }
 
 static void list_departure(update *u, uint32_t index) {
@@ -190,7 +186,7 @@ void plaza_interest_update(plaza_interest_set *interest, plaza_interest_list *li
     u.interest = interest;
     u.list = list;
     u.records = frame->records;
-    u.locations = frame->locations;
+    u.frame = frame;
     u.request = *request;
     u.request.limit = PLAZA_MAX(request->limit, request->pinned_count);
     list->departing_count = 0;

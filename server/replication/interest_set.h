@@ -68,6 +68,15 @@ static inline bool plaza_interest_is_pinned(const plaza_interest_request *reques
     return false;
 }
 
+/* Whether the viewer must not learn where the entity is, unless it is pinned. An entity may keep its entry for some
+ * metres beyond the radius. */
+static inline bool plaza_is_beyond_view(const plaza_world_frame *frame, uint32_t own_slot, uint32_t slot,
+                                        float radius) {
+    const float margin = 10;
+    plaza_vec3 offset = vec3_sub(frame->locations[slot].center, frame->locations[own_slot].center);
+    return vec3_dot(offset, offset) > (radius + margin) * (radius + margin);
+}
+
 /* Whether the slot still holds the entry's entity, be it inside or gone. */
 static inline bool plaza_interest_is_current(const plaza_interest_entry *entry, const plaza_entity_record *record) {
     return entry->generation == (uint16_t)record->generation && record->presence != PLAZA_VACANT;

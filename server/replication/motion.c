@@ -64,7 +64,7 @@ static void add_tracked(writer *w, uint32_t slot, int64_t since_ms, int64_t gap_
 
 /* The tick that is due is the last one within the interval. */
 static void schedule(const plaza_viewer_turn *turn) {
-    int64_t wait_us = (int64_t)plaza_interval_ms(PLAZA_MAX(turn->config->near_hz, 1)) * 1000 - PLAZA_TICK_US;
+    int64_t wait_us = (int64_t)plaza_close_interval_ms(turn->config) * 1000 - PLAZA_TICK_US;
     turn->viewer->motion_us = turn->viewer->close.count ? turn->now_us + wait_us : INT64_MAX;
 }
 
@@ -78,6 +78,7 @@ void plaza_motion_send_close(const plaza_viewer_turn *turn) {
         const plaza_entity_record *record = &frame->records[entry->slot];
         bool has_moved = record->newest_ms != entry->newest_ms && !record->is_stale;
         if (!(has_moved || record->is_tracked) || !plaza_close_is_due(close, i, frame)) continue;
+        if (plaza_is_beyond_view(frame, turn->viewer->slot, entry->slot, (float)turn->config->view_radius)) continue;
         int64_t news_ms = (int16_t)(record->newest_ms - entry->newest_ms);
         if (has_moved) add_path(&w, entry->slot, PLAZA_MIN(news_ms, frame->snapshot_interval_ms) + REPEATED_MS);
         if (record->is_tracked) {
@@ -93,12 +94,15 @@ void plaza_motion_follow_snapshot(const plaza_viewer_turn *turn, uint32_t near_c
     const plaza_world_frame *frame = turn->frame;
     const plaza_interest_list *list = &turn->scratch->list;
     plaza_viewer *viewer = turn->viewer;
+    /* Whatever the rates, a client's samples must span the longest delay, which is a performer's. */
+    int64_t span_ms = 2 * frame->snapshot_interval_ms + frame->upload_interval_ms + PLAZA_STAGE_MARGIN_MS;
+    int64_t gap_ms = PLAZA_MAX(frame->upload_interval_ms * 3 / 4, span_ms / (PLAZA_TRACKED_CURVE_LENGTH - 4));
     writer w;
     begin(&w, turn);
     for (uint32_t rank = 0; frame->has_tracked && rank < PLAZA_MIN(near_count, list->visible_count); rank++) {
         uint32_t slot = viewer->interest.entries[list->visible[rank]].slot;
         if (frame->records[slot].is_tracked) {
-            add_tracked(&w, slot, viewer->snapshot_ms, frame->upload_interval_ms * 3 / 4);
+            add_tracked(&w, slot, viewer->snapshot_ms, gap_ms);
         }
     }
     flush(&w);

@@ -85,7 +85,7 @@ static void take_upload(plaza_viewer *viewer, const Plaza__Upload *upload, int64
     plaza_scheduler_note_stall(&viewer->scheduler, upload->stalled_ms);
     plaza_scheduler_acknowledge(&viewer->scheduler, upload->snapshot, upload->overdue, now_us);
     viewer->lacks_names |= upload->lacks_names != 0;
-    viewer->wants_crowd = upload->wants_crowd;
+    viewer->wants_crowd = upload->wants_crowd && !viewer->session->table->config.no_far_crowd;
     for (size_t i = 0; i < upload->n_want_profiles && viewer->wanted_profile_count < PLAZA_MAX_LOOKUPS; i++) {
         viewer->wanted_profiles[viewer->wanted_profile_count++] = upload->want_profiles[i];
     }

@@ -102,6 +102,7 @@ static void encode(plaza_world_frame *frame, plaza_entities *entities, uint32_t 
     unsigned changes = entities->changes[slot];
     entities->changes[slot] = 0;
     record->generation = entity->generation;
+    record->kind = entity->kind;
     record->presence = entity->presence;
     if (entity->presence != PLAZA_INSIDE && entity->presence != PLAZA_GONE) return;
     const plaza_sample *latest = plaza_entities_latest(entities, slot);

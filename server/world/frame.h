@@ -12,7 +12,7 @@
 #include "server/world/nearest.h"
 
 enum {
-    PLAZA_SHORT_PATH_SIZE = 90, /* A short path covers one snapshot interval. */
+    PLAZA_SHORT_PATH_SIZE = 89, /* A short path covers one snapshot interval. */
     PLAZA_LONG_PATH_SIZE = 255, /* A long path bridges a lost snapshot. */
 };
 
@@ -21,7 +21,7 @@ typedef struct plaza_entity_record {
     alignas(PLAZA_CACHE_LINE) uint32_t generation;
     uint16_t newest_ms, oldest_ms; /* Low bits of the times at the short path's ends. */
     uint16_t revision;             /* Of the profile. */
-    uint8_t presence;
+    uint8_t kind, presence;
     uint8_t change_count; /* Of the changes that no viewer may miss. */
     bool resting;
     bool is_tracked;

@@ -104,6 +104,7 @@ static void service(plaza_enet_transport *self, ENetHost *host, plaza_host_inbox
         size_t fed = inbox->others_fed;
         more = plaza_enet_service(host) && inbox->others_fed > fed;
         drain(self, host);
+        more &= !plaza_net_is_backed_up(net); /* The rest goes unacknowledged, so it is sent again. */
     }
     plaza_udp_feed_install(NULL);
     plaza_net_deliver_events(net, inbox->uploads, inbox->upload_count);

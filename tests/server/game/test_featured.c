@@ -107,6 +107,25 @@ TEST(mistakes_are_refused_with_their_cause) {
     assert_status(command("feature", "{'account': 'one more'}"), PLAZA_ERR_LIMIT);
 }
 
+TEST(an_npc_that_is_removed_gives_up_its_place_among_the_performers) {
+    game_open(NULL);
+    for (int i = 0; i <= PLAZA_MAX_PERFORMERS; i++) {
+        assert_ok(command("npc", "{'name': 'Act %d', 'route': [[0, 0, 0]]}", i));
+        assert_ok(command("feature", "{'npc': 'Act %d'}", i));
+        assert_ok(command("remove", "{'npc': 'Act %d'}", i));
+    }
+}
+
+TEST(a_reload_hears_that_a_member_of_its_party_is_absent) {
+    game_open("");
+    char rules[256];
+    snprintf(rules, sizeof rules,
+             "function on.start() assert(plaza.party { account = '%s', members = { 'ghost' } }) end",
+             game_join("Ada", 0, 0)->account);
+    assert_int_not_equal(reload_rules(rules), PLAZA_OK);
+    assert_contains(game_error.message, "ghost");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(a_performer_is_seen_at_any_distance_and_in_any_crowd_until_the_rules_end_it),
@@ -115,6 +134,8 @@ int main(void) {
         STAGE_TEST(performers_may_be_named_before_they_come_and_outlast_a_restart),
         STAGE_TEST(a_party_sees_each_other_anywhere_and_nobody_else_does),
         STAGE_TEST(mistakes_are_refused_with_their_cause),
+        STAGE_TEST(an_npc_that_is_removed_gives_up_its_place_among_the_performers),
+        STAGE_TEST(a_reload_hears_that_a_member_of_its_party_is_absent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

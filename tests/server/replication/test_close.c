@@ -158,6 +158,42 @@ TEST(near_hz_of_zero_turns_it_off) {
     assert_int_equal(stage_counters().motions, 0);
 }
 
+TEST(nobody_sees_where_a_teleport_takes_a_close_neighbour) {
+    open_pair(defaults(), 1);
+    stage_run(1);
+    for (int phase = 0; phase < 5; phase++) {
+        stage_teleport(mover, vec3(2, 0, 0));
+        stage_run(3 + 0.04 * phase);
+        REQUIRE(is_close(mover));
+        stage_teleport(mover, vec3(90, 0, -90));
+        for (int frame = 0; frame < 60; frame++) {
+            stage_frame(viewer);
+            if (actor_can_see(viewer, mover)) assert_at(actor_sees(viewer, mover).pose.position, vec3(2, 0, 0), 0.02);
+        }
+    }
+}
+
+TEST(a_close_neighbour_on_a_slower_link_is_not_guessed) {
+    static const uint32_t rates[] = {20, 4}; /* One below upload_hz counts as that. */
+    for (size_t i = 0; i < PLAZA_COUNT(rates); i++) {
+        plaza_room_config config = defaults();
+        config.near_hz = rates[i];
+        open_pair(config, 1);
+        viewer->link->latency_us = 0;
+        mover->link->latency_us = 80000;
+        actor_follow(mover, circling);
+        stage_run(10);
+        uint32_t guesses = 0;
+        for (int frame = 0; frame < 600; frame++) {
+            stage_frame(viewer);
+            guesses += (actor_sees(viewer, mover).flags & PLAZA_AVATAR_PREDICTED) != 0;
+        }
+        assert_between(guesses, 0, 30);
+        assert_between(stage_watch(viewer, mover, 1).mean_delay_ms, 100, 260);
+        stage_close(NULL);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(two_alone_are_drawn_within_100_ms_and_a_round_trip),
@@ -169,6 +205,8 @@ int main(void) {
         STAGE_TEST(without_spare_capacity_there_is_no_close_tier),
         STAGE_TEST(an_operators_limit_of_bytes_holds_for_the_close_tier_too),
         STAGE_TEST(near_hz_of_zero_turns_it_off),
+        STAGE_TEST(nobody_sees_where_a_teleport_takes_a_close_neighbour),
+        STAGE_TEST(a_close_neighbour_on_a_slower_link_is_not_guessed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

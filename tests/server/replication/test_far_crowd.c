@@ -1,5 +1,5 @@
 /* The far crowd, from the server's map to the SDK's figures. */
-#include "tests/support/stage.h"
+#include "tests/support/game.h"
 
 enum { GROUP = 40, MOST_FIGURES = 100 };
 
@@ -93,11 +93,35 @@ TEST(a_crowd_beyond_the_capacity_is_thinned_evenly) {
     assert_near(in_front, 0.4 * count, 1.5);
 }
 
+TEST(figures_stand_on_a_narrow_walkway_and_not_beside_it_and_npcs_are_none) {
+    stage_open(park_with("'solids': [{'center': [81, 5.9, 0], 'size': [0.8, 0.2, 20]}]"), stage_config());
+    actor *viewer = stage_join("Viewer", vec3(0, 0, 0));
+    for (int i = 0; i < 6; i++) stage_join("Walker", vec3(81, 6, (float)i));
+    assert_ok(command("npc", "{'name': 'Guide', 'route': [[-90, 0, 0]]}"));
+    assert_ok(plaza_client_set_far_crowd(viewer->client, MOST_FIGURES, NULL));
+    stage_run(3);
+    assert_int_equal(draw(viewer), 6);
+    for (int i = 0; i < 6; i++) assert_at(figures[i].position, vec3(81, 6, figures[i].position.z), 0.75);
+}
+
+TEST(an_operator_can_keep_the_far_crowd_from_everyone) {
+    plaza_room_config config = stage_config();
+    config.no_far_crowd = true;
+    stage_open(park_with(""), config);
+    actor *seeker = stage_join("Seeker", vec3(0, 0, 0));
+    stage_join("Hider", vec3(90, 0, 0));
+    assert_ok(plaza_client_set_far_crowd(seeker->client, MOST_FIGURES, NULL));
+    stage_run(3);
+    assert_true(draw(seeker) == 0 && stage_counters().crowd_maps == 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(figures_stand_where_people_do_and_only_for_a_client_that_asks),
         STAGE_TEST(figures_flow_where_people_do_and_never_jump),
         STAGE_TEST(a_crowd_beyond_the_capacity_is_thinned_evenly),
+        STAGE_TEST(figures_stand_on_a_narrow_walkway_and_not_beside_it_and_npcs_are_none),
+        STAGE_TEST(an_operator_can_keep_the_far_crowd_from_everyone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
 /* Tracked heads, hands and faces, from one SDK to another. */
 #include "protocol/tracking.h"
-#include "tests/support/stage.h"
+#include "tests/support/game.h"
 
 static actor *viewer, *dancer;
 
@@ -115,12 +115,46 @@ TEST(whatever_bytes_a_client_sends_are_within_reach_and_can_be_passed_on) {
     }
 }
 
+TEST(the_hands_of_someone_who_stands_on_a_slower_link_keep_moving) {
+    for (uint32_t near_hz = 0; near_hz <= 20; near_hz += 20) {
+        open_pair(near_hz, straight)->after_frame = track;
+        viewer->link->latency_us = 0;
+        dancer->link->latency_us = 80000;
+        stage_run(10);
+        uint32_t frozen = 0;
+        plaza_tracking before = {0}, shown;
+        for (int frame = 0; frame < 600; frame++, before = shown) {
+            stage_frame(viewer);
+            REQUIRE(is_tracked(viewer, &shown));
+            frozen += shown.head.rotation.y == before.head.rotation.y && shown.expression[0] == before.expression[0];
+        }
+        assert_between(frozen, 0, 30);
+        stage_close(NULL);
+    }
+}
+
+TEST(a_performers_tracking_is_steady_at_the_fastest_uploads) {
+    plaza_room_config config = stage_config();
+    config.rates = (plaza_rates){60, 5, 128};
+    stage_open(park_with(""), config)->after_frame = track;
+    viewer = stage_join("Viewer", vec3(0, 0, 0));
+    dancer = stage_join("Dancer", vec3(100, 0, 0));
+    assert_ok(command("feature", "{'account': '%s'}", dancer->account));
+    stage_run(3);
+    for (int frame = 0; frame < 120; frame++) {
+        stage_frame(viewer);
+        REQUIRE(is_tracked(viewer, &(plaza_tracking){0}));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(tracked_poses_are_on_the_timeline_of_the_motion_close_or_near_and_walking_or_not),
         STAGE_TEST(tracking_ends_for_viewers_and_then_costs_nothing),
         STAGE_TEST(a_hand_beyond_the_bodys_reach_is_drawn_in_and_one_that_is_not_finite_is_refused),
         STAGE_TEST(whatever_bytes_a_client_sends_are_within_reach_and_can_be_passed_on),
+        STAGE_TEST(the_hands_of_someone_who_stands_on_a_slower_link_keep_moving),
+        STAGE_TEST(a_performers_tracking_is_steady_at_the_fastest_uploads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
