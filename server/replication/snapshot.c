@@ -16,6 +16,7 @@ enum {
     FOR_GLOBAL_STATE = 600, /* Bytes in a snapshot whatever the budget. Later snapshots repay them. */
     FOR_NAMES = PLAZA_MAX_SNAPSHOT_ITEM + 128, /* Also beyond the budget, or a small one would fit no profile. */
     CLOSE_BYTES_PER_S = 5000,                  /* What an operator's limit must leave over for the close tier. */
+    STARVED_MS = 10000,    /* For so long after snapshots have not fitted their budget, there are no bytes to spare. */
     HARMLESS_GAP_MS = 100, /* A spline across so short a gap in a path stays near the samples that it lacks. */
 };
 
@@ -170,6 +171,7 @@ static void add_global_state(const writer *w) {
 static void fit_limit_to_budget(const writer *w, uint32_t starved) {
     uint32_t *limit = &w->viewer->visible_limit, most = w->config->rates.max_visible;
     if (starved) {
+        w->viewer->starved_until_ms = w->frame->published_ms + STARVED_MS;
         uint32_t fitting = w->scratch->list.visible_count - (starved + 1) / 2;
         *limit = PLAZA_MAX(fitting, PLAZA_MIN(MIN_VISIBLE, most));
     } else if (w->turn.spare_bytes > plaza_packer_size(&w->scratch->packer)) {
@@ -219,6 +221,7 @@ static float close_share(const plaza_viewer_turn *turn) {
     bool has_bytes =
         !turn->config->max_bytes_per_s || scheduler->bytes_per_s - scheduler->spent_per_s >= CLOSE_BYTES_PER_S;
     bool has_turn = plaza_viewer_phase(viewer) < 2 * share;
+    has_bytes &= turn->frame->published_ms >= viewer->starved_until_ms;
     return has_bytes && has_turn && plaza_scheduler_is_steady(scheduler, turn->now_us) ? share : 0;
 }
 

@@ -21,6 +21,7 @@ typedef struct plaza_viewer {
     uint32_t pinned_count;
     uint32_t crowd_number; /* Of the last map that it was sent. */
     int64_t snapshot_ms;   /* When the frame of its last snapshot was published. */
+    int64_t starved_until_ms;
     plaza_global_cursor cursor;
     plaza_close_set close;
     uint32_t wanted_profiles[PLAZA_MAX_LOOKUPS];

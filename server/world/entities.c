@@ -7,9 +7,12 @@
 #include "sim/base/text.h"
 
 enum {
-    HISTORY_KEPT = 48,    /* Of a full history. */
-    DENSEST_PAIR_MS = 50, /* Viewers get at most three samples within this time, whatever the upload rate. */
+    HISTORY_KEPT = 48,     /* Of a full history. */
+    THINNED_PAIR_MS = 100, /* Within this time, a sample that says nothing new is dropped once the next has come. */
+    DENSEST_PAIR_MS = 50,  /* Viewers get at most three samples within this time, whatever the upload rate. */
 };
+#define THINNING_DISTANCE 0.012F /* Little more than whole centimetres can explain. */
+#define THINNING_ANGLE 0.05F
 static_assert(PLAZA_PARK_MAX_PLATFORMS < 1 << PLAZA_PLATFORM_BITS, "a sample can name any platform");
 
 bool plaza_entities_init(plaza_entities *entities, const plaza_allocator *allocator, const plaza_park *park,
@@ -133,6 +136,23 @@ static bool continues(const plaza_sample *earlier, const plaza_sample *later) {
            earlier->platform == later->platform;
 }
 
+/* Whether the sample after `before` can give way to `after`. So the extra samples of the close tier cost bytes only in
+ * Motions, and in snapshots only where the path bends. */
+static bool is_dispensable(const plaza_entities *entities, const plaza_sample *before, const plaza_sample *after) {
+    const plaza_sample *middle = before + 1;
+    int64_t span_ms = after->time_ms - before->time_ms;
+    if (span_ms > THINNED_PAIR_MS || !continues(before, middle)) return false;
+    if (span_ms <= DENSEST_PAIR_MS) return true;
+    if (span_ms > entities->codec.step_ms || middle->state != before->state || middle->user != before->user) {
+        return false;
+    }
+    float fraction = (float)(middle->time_ms - before->time_ms) / (float)span_ms;
+    plaza_pose from = plaza_codec_pose(&entities->codec, before), to = plaza_codec_pose(&entities->codec, after);
+    plaza_pose pose = plaza_codec_pose(&entities->codec, middle);
+    return vec3_distance(pose.position, vec3_lerp(from.position, to.position, fraction)) <= THINNING_DISTANCE &&
+           fabsf(plaza_wrap_angle(pose.yaw - plaza_lerp_angle(from.yaw, to.yaw, fraction))) <= THINNING_ANGLE;
+}
+
 void plaza_entities_append(plaza_entities *entities, uint32_t slot, const plaza_sample *sample) {
     plaza_entity *entity = &entities->list[slot];
     if (entity->history_count == PLAZA_HISTORY_CAPACITY) {
@@ -149,8 +169,7 @@ void plaza_entities_append(plaza_entities *entities, uint32_t slot, const plaza_
         changes = has_moved ? PLAZA_ENTITY_MOVED : 0;
         if (!continues(last, sample) || (sample->resting && has_moved)) {
             changes |= PLAZA_ENTITY_NOTABLE;
-        } else if (entity->history_count >= 2 && sample->time_ms - last[-1].time_ms <= DENSEST_PAIR_MS &&
-                   continues(last - 1, last)) {
+        } else if (entity->history_count >= 2 && is_dispensable(entities, last - 1, sample)) {
             entity->history_count--;
         }
     }
