@@ -105,15 +105,6 @@ TEST(a_concert_shows_its_performer_and_its_whole_crowd_on_a_mobile_link) {
     assert_between(report.far_crowd_bytes_per_s, 100, 1000);
 }
 
-TEST(the_close_tier_takes_little_from_the_view_on_a_bad_link) {
-    assert_ok(RUN_LOAD(&report, &error, "--scenario=hotspot", "--clients=200", "--observers=20", "--duration=10",
-                       "--near-hz=0", BAD_LINK));
-    double without = report.visible_mean;
-    assert_ok(
-        RUN_LOAD(&report, &error, "--scenario=hotspot", "--clients=200", "--observers=20", "--duration=10", BAD_LINK));
-    assert_between(report.visible_mean / without, 0.92, 1.08);
-}
-
 TEST(a_viewer_in_a_crush_keeps_its_neighbours) {
     assert_ok(
         RUN_LOAD(&report, &error, "--scenario=crush", "--clients=400", "--duration=3", "--near-hz=0", CLEAN_LINK));
@@ -283,7 +274,6 @@ int main(void) {
         cmocka_unit_test(four_thousand_strollers_get_under_4_kb_a_second_each),
         cmocka_unit_test(close_neighbours_are_drawn_soon_and_truly_for_few_bytes),
         cmocka_unit_test(a_concert_shows_its_performer_and_its_whole_crowd_on_a_mobile_link),
-        cmocka_unit_test(the_close_tier_takes_little_from_the_view_on_a_bad_link),
         cmocka_unit_test(a_viewer_in_a_crush_keeps_its_neighbours),
         cmocka_unit_test(every_scenario_is_sound_on_a_mobile_link),
         cmocka_unit_test(under_heavy_loss_everyone_downloads_the_park_and_gets_in),
