@@ -130,8 +130,8 @@ static plaza_status check_surface_room(const plaza_rig *rig, const plaza_rig_col
 
 static plaza_status prepare_collider(const plaza_rig *rig, plaza_rig_collider *collider, plaza_error *error) {
     const plaza_allowed ranges[] = {{"kind", (float)collider->kind, 0, PLAZA_RIG_FACE},
-                             {"part", (float)collider->part, 0, LAST_PART},
-                             {"depth", collider->depth, 0, LARGEST}};
+                                    {"part", (float)collider->part, 0, LAST_PART},
+                                    {"depth", collider->depth, 0, LARGEST}};
     plaza_status status = plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_CONFIG, error);
     if (status == PLAZA_OK) status = check_bone_or_none(rig, collider->bone, error);
     if (status != PLAZA_OK) return status;
@@ -172,17 +172,17 @@ plaza_status plaza_rig_add_collider(plaza_rig *rig, const char *name, const plaz
 static plaza_status check_strand(const plaza_rig *rig, const rig_strand *strand, plaza_error *error) {
     const plaza_rig_strand *is = &strand->is;
     const plaza_allowed ranges[] = {{"part", (float)is->part, 0, LAST_PART},
-                             {"layer", (float)is->layer, 0, LAST_PART},
-                             {"air_drag", is->air_drag, 0, LARGEST},
-                             {"solver", (float)is->solver, 0, PLAZA_SOLVER_RODS},
-                             {"the length of tip", vec3_length(is->tip), 0, LARGEST},
-                             {"the length of side", vec3_length(is->side), 0, LARGEST},
-                             {"damping", is->damping, 0, 10},
-                             {"density", is->density, strand->kind == STRAND_SHEET ? LIGHTEST : 0, LARGEST},
-                             {"radius", is->radius, 0, LARGEST},
-                             {"self_distance", is->self_distance, 0, LARGEST},
-                             {"viscosity", is->viscosity, 0, LARGEST},
-                             {"bend_stiffness", is->bend_stiffness, 0, INFINITY}};
+                                    {"layer", (float)is->layer, 0, LAST_PART},
+                                    {"air_drag", is->air_drag, 0, LARGEST},
+                                    {"solver", (float)is->solver, 0, PLAZA_SOLVER_RODS},
+                                    {"the length of tip", vec3_length(is->tip), 0, LARGEST},
+                                    {"the length of side", vec3_length(is->side), 0, LARGEST},
+                                    {"damping", is->damping, 0, 10},
+                                    {"density", is->density, strand->kind == STRAND_SHEET ? LIGHTEST : 0, LARGEST},
+                                    {"radius", is->radius, 0, LARGEST},
+                                    {"self_distance", is->self_distance, 0, LARGEST},
+                                    {"viscosity", is->viscosity, 0, LARGEST},
+                                    {"bend_stiffness", is->bend_stiffness, 0, INFINITY}};
     plaza_status status = plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_CONFIG, error);
     if (status == PLAZA_OK && is->center && strand->kind != STRAND_SPRING) {
         return REFUSE(error, "only springs have a center");
@@ -193,14 +193,14 @@ static plaza_status check_strand(const plaza_rig *rig, const rig_strand *strand,
 static plaza_status add_joint(plaza_rig *rig, rig_joint joint, bool of_rod, plaza_error *error) {
     const plaza_rig_joint *is = &joint.is;
     const plaza_allowed ranges[] = {{"radius", is->radius, 0, LARGEST},
-                             {"spring_stiffness", is->spring_stiffness, 0, LARGEST},
-                             {"spring_drag", is->spring_drag, 0, 1},
-                             {"the length of spring_gravity", vec3_length(is->spring_gravity), 0, LARGEST},
-                             {"rod_stiffness.x", is->rod_stiffness.x, 0, LARGEST},
-                             {"rod_stiffness.y", is->rod_stiffness.y, 0, LARGEST},
-                             {"rod_stiffness.z", is->rod_stiffness.z, 0, LARGEST},
-                             {"density", is->density, of_rod ? LIGHTEST : 0, LARGEST},
-                             {"load", is->load, 0, LARGEST}};
+                                    {"spring_stiffness", is->spring_stiffness, 0, LARGEST},
+                                    {"spring_drag", is->spring_drag, 0, 1},
+                                    {"the length of spring_gravity", vec3_length(is->spring_gravity), 0, LARGEST},
+                                    {"rod_stiffness.x", is->rod_stiffness.x, 0, LARGEST},
+                                    {"rod_stiffness.y", is->rod_stiffness.y, 0, LARGEST},
+                                    {"rod_stiffness.z", is->rod_stiffness.z, 0, LARGEST},
+                                    {"density", is->density, of_rod ? LIGHTEST : 0, LARGEST},
+                                    {"load", is->load, 0, LARGEST}};
     plaza_status status = check_index(is->bone, rig->bones.count, "bone", error);
     if (status != PLAZA_OK) return status;
     status = plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_CONFIG, error);
@@ -242,8 +242,8 @@ plaza_status plaza_rig_add_chain(plaza_rig *rig, const char *name, const plaza_r
 static plaza_status read_tie(plaza_rig_tie *tie, const plaza_rig_tie *given, uint32_t size, plaza_error *error) {
     plaza_copy_struct(tie, sizeof *tie, given, size);
     const plaza_allowed ranges[] = {{"stretch_stiffness", tie->stretch_stiffness, 0, INFINITY},
-                             {"squeeze_stiffness", tie->squeeze_stiffness, 0, INFINITY},
-                             {"strength", tie->strength, 0, INFINITY}};
+                                    {"squeeze_stiffness", tie->squeeze_stiffness, 0, INFINITY},
+                                    {"strength", tie->strength, 0, INFINITY}};
     return plaza_check_ranges(ranges, PLAZA_COUNT(ranges), PLAZA_ERR_CONFIG, error);
 }
 
