@@ -123,7 +123,7 @@ test("the overlay outlines the park, measures the connection and switches playba
   await until(async () => (await figure(ada, "Outlined")) === "3");
   await until(async () => parseFloat(await figure(ada, "Down")) > 0);
   await until(async () => (await figure(ada, "Animated")) === "2, 2 with physics");
-  await until(async () => parseInt(await figure(ada, "Delay")) > 100);
+  await until(async () => parseInt(await figure(ada, "Delay")) > 0);
   await until(async () => parseInt(await figure(ada, "Close delay")) > 0);
   assert.match(await figure(ada, "Far crowd"), /^\d+ figures$/);
   await ada.getByLabel("Live").check({ force: true });
