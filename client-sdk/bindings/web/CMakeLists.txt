@@ -26,7 +26,7 @@ list(FILTER jansson_sources EXCLUDE REGEX "hashtable_seed")
 add_library(libraries OBJECT ${jansson_sources} ${PLAZA_SOURCES}/protobuf-c/protobuf-c/protobuf-c.c)
 target_include_directories(libraries SYSTEM PUBLIC ${jansson} ${PLAZA_SOURCES}/protobuf-c ${PROJECT_BINARY_DIR}/include)
 target_compile_definitions(libraries PRIVATE HAVE_CONFIG_H _DEFAULT_SOURCE)
-target_compile_options(libraries PRIVATE -Os -w)
+target_compile_options(libraries PRIVATE -Oz -w)
 
 # Whole folders, since the linker keeps only what the wrapper reaches.
 set(patterns sim/base sim/bvh sim/collision sim/controller sim/park sim/secondary sim/secondary/kernels sim/json
@@ -42,6 +42,10 @@ target_include_directories(plaza.wasm PRIVATE ${root} ${headers})
 target_include_directories(plaza.wasm SYSTEM PRIVATE ${PROJECT_BINARY_DIR})
 target_compile_definitions(plaza.wasm PRIVATE PLAZA_BUILDING PLAZA_VERSION="${PROJECT_VERSION}")
 target_compile_options(plaza.wasm PRIVATE -Os)
+# What runs only while a park or a rig is loaded is as small as can be, and the inner loops are fast.
+set(loaders ${sources})
+list(FILTER loaders INCLUDE REGEX "/sim/(json/|gltf/|rig_file/|secondary/(rig_builder|plan|topology))")
+set_source_files_properties(${loaders} PROPERTIES COMPILE_OPTIONS -Oz)
 list(FILTER sources INCLUDE REGEX "/sim/(bvh/walk_quad|secondary/(kernels/quad|cloth|step))\\.c$")
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "-O2;-fno-slp-vectorize")
 plaza_compile_options(plaza.wasm)
