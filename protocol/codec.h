@@ -48,6 +48,13 @@ typedef struct plaza_path {
 
 plaza_codec plaza_codec_make(plaza_aabb boundary, uint32_t slot_bits, uint32_t step_ms);
 
+static inline bool plaza_slots_contain(const uint32_t *slots, size_t count, uint32_t slot) {
+    for (size_t i = 0; i < count; i++) {
+        if (slots[i] == slot) return true;
+    }
+    return false;
+}
+
 /* The pose must be finite. A position that the cells cannot hold is clamped. */
 plaza_sample plaza_codec_sample(const plaza_codec *codec, const plaza_pose *pose, int64_t time_ms);
 plaza_vec3 plaza_codec_position(const plaza_codec *codec, const plaza_sample *sample);

@@ -173,13 +173,6 @@ bool plaza_remote_avatars_apply_motion(plaza_remote_avatars *remotes, const plaz
     return add_records(remotes, session, motion->poses, sent_us);
 }
 
-static bool is_among(const uint32_t *slots, size_t count, uint32_t slot) {
-    for (size_t i = 0; i < count; i++) {
-        if (slots[i] == slot) return true;
-    }
-    return false;
-}
-
 /* Only the first part has the tiers, and an arrival in a later part may be a performer's. */
 static bool take_tiers(plaza_remote_avatars *remotes, const Plaza__Snapshot *part) {
     if (part->n_performers > PLAZA_MAX_PERFORMERS) return false;
@@ -189,9 +182,9 @@ static bool take_tiers(plaza_remote_avatars *remotes, const Plaza__Snapshot *par
     }
     for (uint32_t place = 0; (part->part == 0 || part->n_arrivals) && place < remotes->count; place++) {
         plaza_remote_avatar *remote = remotes->list[place];
-        bool is_close = part->part == 0 ? is_among(part->close, part->n_close, remote->slot)
+        bool is_close = part->part == 0 ? plaza_slots_contain(part->close, part->n_close, remote->slot)
                                         : remote->playback.tier == PLAZA_AVATAR_CLOSE;
-        remote->is_performer = is_among(remotes->performers, remotes->performer_count, remote->slot);
+        remote->is_performer = plaza_slots_contain(remotes->performers, remotes->performer_count, remote->slot);
         plaza_playback_set_tier(&remote->playback, is_close               ? PLAZA_AVATAR_CLOSE
                                                    : remote->is_performer ? PLAZA_AVATAR_PERFORMER
                                                                           : 0);

@@ -23,10 +23,7 @@ static uint32_t find(const plaza_close_entry *entries, uint32_t count, uint32_t 
 }
 
 static bool is_performer(const plaza_entities *entities, uint32_t slot) {
-    for (uint32_t i = 0; i < entities->performer_count; i++) {
-        if (entities->performers[i] == slot) return true;
-    }
-    return false;
+    return plaza_slots_contain(entities->performers, entities->performer_count, slot);
 }
 
 /* The greater of the distance now and in a moment. */

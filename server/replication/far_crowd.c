@@ -20,9 +20,10 @@ static bin *find_bin(plaza_far_crowd *crowd, uint64_t key, uint32_t *count) {
     while (crowd->table[at] && crowd->bins[crowd->table[at] - 1].key != key) at = (at + 1) % PLAZA_CROWD_BINS;
     if (crowd->table[at]) return &crowd->bins[crowd->table[at] - 1];
     if (*count == PLAZA_CROWD_MAX_CELLS) return NULL;
-    crowd->table[at] = (uint16_t)++ * count;
-    crowd->bins[*count - 1] = (bin){.key = key};
-    return &crowd->bins[*count - 1];
+    bin *added = &crowd->bins[(*count)++];
+    *added = (bin){.key = key};
+    crowd->table[at] = (uint16_t)*count;
+    return added;
 }
 
 static void add_person(bin *to, float height, const struct plaza_entity_motion *motion) {

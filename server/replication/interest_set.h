@@ -62,10 +62,7 @@ typedef struct plaza_interest_request {
 } plaza_interest_request;
 
 static inline bool plaza_interest_is_pinned(const plaza_interest_request *request, uint32_t slot) {
-    for (uint32_t i = 0; i < request->pinned_count; i++) {
-        if (request->pinned[i] == slot) return true;
-    }
-    return false;
+    return plaza_slots_contain(request->pinned, request->pinned_count, slot);
 }
 
 /* Whether the viewer must not learn where the entity is, unless it is pinned. An entity may keep its entry for some
