@@ -73,6 +73,9 @@ plaza_module(plaza_park
     USES plaza_controller)
 target_include_directories(plaza_park PUBLIC park/include)
 
+file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS play/*.c)
+plaza_module(plaza_play SOURCES ${sources} USES plaza_park plaza_dynamics)
+
 if(PLAZA_BUILD_SDK)
     plaza_module(plaza_json SOURCES json/reader.c USES plaza_base LINKS PkgConfig::jansson)
     plaza_module(plaza_gltf_document SOURCES gltf/document.c gltf/nodes.c USES plaza_json)
@@ -93,10 +96,10 @@ if(PLAZA_BUILD_PROGRAMS OR (PLAZA_BUILD_SDK AND PLAZA_BUILD_TESTS))
         shapes surfaces)
     list(TRANSFORM sources REPLACE "(.+)" "gltf/\\1.c")
     plaza_module(plaza_gltf SOURCES ${sources} USES plaza_gltf_document plaza_gltf_codecs plaza_park)
-    set(sources bodies_json body_builder carries contents_json ground joints_json level materials_json park_json
-        physics_check scene spawns values_json)
+    set(sources bodies_json carries contents_json ground joints_json level materials_json park_json
+        physics_check spawns values_json)
     list(TRANSFORM sources REPLACE "(.+)" "level/\\1.c")
-    plaza_module(plaza_level SOURCES ${sources} USES plaza_gltf plaza_dynamics)
+    plaza_module(plaza_level SOURCES ${sources} USES plaza_gltf plaza_play)
 endif()
 
 if(PLAZA_BUILD_PROGRAMS)

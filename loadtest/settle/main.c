@@ -7,7 +7,7 @@
 #include "sim/base/alloc.h"
 #include "sim/json/reader.h"
 #include "sim/level/physics_check.h"
-#include "sim/level/scene.h"
+#include "sim/play/scene.h"
 
 #define USAGE "Usage: plaza-settle PARK [--seconds N] [--json]\n"
 

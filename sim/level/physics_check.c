@@ -4,7 +4,7 @@
 
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
-#include "sim/level/body_builder.h"
+#include "sim/play/body_builder.h"
 
 enum { MOST_NOTES = 100 };
 

@@ -1,5 +1,5 @@
 /* A park's materials, bodies and joints, as plain descriptions. The fields mean what those of <plaza/dynamics.h> do.
- * Only the server knows them, and sim/level/scene.h simulates them. */
+ * Only the server knows them, and sim/play/scene.h simulates them. */
 #ifndef PLAZA_PARK_PHYSICS_H
 #define PLAZA_PARK_PHYSICS_H
 

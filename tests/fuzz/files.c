@@ -11,7 +11,7 @@
 #include "server/world/park_message.h"
 #include "sim/controller/controller.h"
 #include "sim/level/level.h"
-#include "sim/level/scene.h"
+#include "sim/play/scene.h"
 #include "tests/fuzz/fuzz.h"
 
 void fuzz_settings(input bytes) {

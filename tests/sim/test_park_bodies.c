@@ -2,7 +2,7 @@
  * the origin and the floor is 10 m below it. */
 #include "sim/collision/world.h"
 #include "sim/level/level.h"
-#include "sim/level/scene.h"
+#include "sim/play/scene.h"
 #include "tests/support/levels.h"
 #include "tests/support/testing.h"
 

@@ -1,6 +1,6 @@
 /* Adds a park's bodies and joints to a dynamics. */
-#ifndef PLAZA_LEVEL_BODY_BUILDER_H
-#define PLAZA_LEVEL_BODY_BUILDER_H
+#ifndef PLAZA_PLAY_BODY_BUILDER_H
+#define PLAZA_PLAY_BODY_BUILDER_H
 
 #include <plaza/dynamics.h>
 

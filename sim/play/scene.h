@@ -1,6 +1,6 @@
 /* A park in motion: a world of its own, with the park's bodies and joints in a dynamics. */
-#ifndef PLAZA_LEVEL_SCENE_H
-#define PLAZA_LEVEL_SCENE_H
+#ifndef PLAZA_PLAY_SCENE_H
+#define PLAZA_PLAY_SCENE_H
 
 #include <plaza/dynamics.h>
 

@@ -1,7 +1,7 @@
-#include "sim/level/scene.h"
+#include "sim/play/scene.h"
 
 #include "sim/base/alloc.h"
-#include "sim/level/body_builder.h"
+#include "sim/play/body_builder.h"
 
 #define GROUND_THICKNESS 10.0F
 #define FLUSH_GAP 0.005F   /* The ground is this far below a flush floor, so that bodies feel only the floor. */

@@ -1,4 +1,4 @@
-#include "sim/level/body_builder.h"
+#include "sim/play/body_builder.h"
 
 #include "sim/base/alloc.h"
 
