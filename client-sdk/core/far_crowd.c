@@ -83,8 +83,9 @@ static plaza_vec3 corner_of(const far_map *map, const plaza_crowd_cell *cell) {
                                       (float)cell->row * map->side));
 }
 
-/* A cell with a vacancy, on the floor of this place, in its square or one that is so many squares from it. */
-static uint32_t find_vacancy(const far_map *map, plaza_vec3 place, int32_t columns, int32_t rows) {
+/* A cell with at least so many vacancies, on the floor of this place, in its square or one that is so many squares from
+ * it. */
+static uint32_t find_cell(const far_map *map, plaza_vec3 place, int32_t columns, int32_t rows, uint32_t vacancies) {
     int32_t column = (int32_t)floorf((place.x - map->origin.x) / map->side) + columns;
     int32_t row = (int32_t)floorf((place.z - map->origin.z) / map->side) + rows;
     uint32_t low = 0;
@@ -99,13 +100,13 @@ static uint32_t find_vacancy(const far_map *map, plaza_vec3 place, int32_t colum
     }
     for (; low < map->count && map->cells[low].row == row && map->cells[low].column == column; low++) {
         float gap = fabsf(corner_of(map, &map->cells[low]).y - place.y);
-        if (map->vacancies[low] && gap <= fmaxf(FLOOR_GAP, map->side / 4)) return low;
+        if (map->vacancies[low] >= vacancies && gap <= fmaxf(FLOOR_GAP, map->side / 4)) return low;
     }
     return NO_CELL;
 }
 
 static uint32_t take_vacancy(far_map *map, plaza_vec3 place) {
-    uint32_t cell = find_vacancy(map, place, 0, 0);
+    uint32_t cell = find_cell(map, place, 0, 0, 1);
     if (cell != NO_CELL) map->vacancies[cell]--;
     return cell;
 }
@@ -115,7 +116,7 @@ static uint32_t take_vacancy_nearby(far_map *map, plaza_vec3 place) {
     uint32_t best = NO_CELL;
     float best_distance = INFINITY;
     for (int32_t i = 0; i < 9; i++) {
-        uint32_t cell = find_vacancy(map, place, i % 3 - 1, i / 3 - 1);
+        uint32_t cell = find_cell(map, place, i % 3 - 1, i / 3 - 1, 1);
         if (cell == NO_CELL) continue;
         plaza_vec3 corner = corner_of(map, &map->cells[cell]);
         float distance =
@@ -128,17 +129,23 @@ static uint32_t take_vacancy_nearby(far_map *map, plaza_vec3 place) {
     return best;
 }
 
+/* The server leaves out a square with few people, so someone in such a square is not on the map. A square that has
+ * more avatars than it counts shows that one of them was counted next door. */
+static void subtract_person(far_map *map, plaza_vec3 place) {
+    if (find_cell(map, place, 0, 0, 0) != NO_CELL) take_vacancy_nearby(map, place);
+}
+
 /* An avatar is counted where its newest sample has it, which is about as old as the map. */
 static void subtract_named(far_map *map, const plaza_client_session *session, const plaza_remote_avatars *remotes) {
     float distances = 0;
-    take_vacancy_nearby(map, map->viewer);
+    subtract_person(map, map->viewer);
     for (uint32_t place = 0; place < remotes->count; place++) {
         const plaza_remote_avatar *remote = remotes->list[place];
         const plaza_path *curve = &remote->playback.curve;
         if (remote->departed || remote->appearance.is_npc || curve->count == 0) continue;
         plaza_pose last = plaza_codec_pose(&session->codec, &curve->samples[curve->count - 1]);
         plaza_vec3 position = plaza_park_pose_in_motion(session->park, last, map->sent_us).position;
-        take_vacancy_nearby(map, position);
+        subtract_person(map, position);
         float distance = vec3_distance(position, map->viewer);
         if (!remote->is_performer && distance <= session->params.view_radius) distances += distance;
     }

@@ -2,7 +2,15 @@
 
 #include <stdlib.h>
 
-enum { KEY_BITS = 21 };
+enum {
+    KEY_BITS = 21,
+    SCALES = 8,        /* Up to 24 m. Larger squares say too little, and are used only to make a map fit. */
+    KEEP_PERCENT = 95, /* A new size must keep this share of the people that the best size keeps. */
+    STAY_PERCENT = 90, /* The size in use need keep only this share. */
+    SHRINK_MAPS = 5,   /* Smaller squares are tried once they have kept enough people for so many maps. */
+    SHRINK_SIZE = PLAZA_CROWD_MAX_SIZE * 7 / 8, /* They must leave the map room to grow. */
+};
+#define NO_KEY UINT64_MAX
 #define FLOOR_HEIGHT 2.5F
 #define MOVING_SPEED 0.4F
 #define AGREEMENT 0.7F /* The length of the mean of some directions, above which they count as one. */
@@ -14,9 +22,29 @@ static uint32_t cell_m(uint32_t scale) {
     return (2 + scale % 2) << scale / 2;
 }
 
+static plaza_vec3 place_of(const plaza_world_frame *frame, uint32_t slot) {
+    return vec3_max(vec3_sub(frame->locations[slot].center, frame->entities->codec.origin), vec3(0, 0, 0));
+}
+
+/* The row, column and floor of whoever is in a slot, or NO_KEY if that is not a person inside the park. */
+static uint64_t key_of(const plaza_world_frame *frame, uint32_t slot, float side) {
+    if (frame->records[slot].presence != PLAZA_INSIDE || frame->records[slot].kind != PLAZA_ENTITY_AVATAR)
+        return NO_KEY;
+    plaza_vec3 at = place_of(frame, slot);
+    float floor_height = side / 4 > FLOOR_HEIGHT ? side / 4 : FLOOR_HEIGHT;
+    return ((uint64_t)(uint32_t)(at.z / side) << KEY_BITS | (uint32_t)(at.x / side)) << KEY_BITS |
+           (uint32_t)(at.y / floor_height);
+}
+
+/* Mixed twice, since one product sends whole rows of squares to the counters of other rows. */
+static uint32_t hash_of(uint64_t key) {
+    key *= UINT64_C(0x9E3779B97F4A7C15);
+    return (uint32_t)((key ^ key >> 32) * UINT64_C(0x9E3779B97F4A7C15) >> 40);
+}
+
 /* NULL if there are too many. */
 static bin *find_bin(plaza_far_crowd *crowd, uint64_t key, uint32_t *count) {
-    uint32_t at = (uint32_t)(key * UINT64_C(0x9E3779B97F4A7C15) >> 40) % PLAZA_CROWD_BINS;
+    uint32_t at = hash_of(key) % PLAZA_CROWD_BINS;
     while (crowd->table[at] && crowd->bins[crowd->table[at] - 1].key != key) at = (at + 1) % PLAZA_CROWD_BINS;
     if (crowd->table[at]) return &crowd->bins[crowd->table[at] - 1];
     if (*count == PLAZA_CROWD_MAX_CELLS) return NULL;
@@ -26,8 +54,7 @@ static bin *find_bin(plaza_far_crowd *crowd, uint64_t key, uint32_t *count) {
     return added;
 }
 
-static void add_person(bin *to, float height, const struct plaza_entity_motion *motion) {
-    to->count++;
+static void add_to_sums(bin *to, float height, const struct plaza_entity_motion *motion) {
     to->heights += height;
     to->facings = vec3_add(to->facings, vec3(sinf(motion->yaw), 0, cosf(motion->yaw)));
     float speed = vec3_length(vec3_flat(motion->velocity));
@@ -37,21 +64,50 @@ static void add_person(bin *to, float height, const struct plaza_entity_motion *
     to->directions = vec3_add_scaled(to->directions, vec3_flat(motion->velocity), 1 / speed);
 }
 
-/* Returns false if the bins do not suffice. */
-static bool fill_bins(plaza_far_crowd *crowd, const plaza_world_frame *frame, uint32_t *count) {
-    float side = (float)cell_m(crowd->scale), floor_height = fmaxf(FLOOR_HEIGHT, side / 4);
-    memset(crowd->table, 0, sizeof crowd->table);
-    *count = 0;
+/* Returns how many people there are. */
+static uint32_t fill_counters(plaza_far_crowd *crowd, const plaza_world_frame *frame, float side) {
+    uint32_t people = 0;
+    memset(crowd->counters, 0, sizeof crowd->counters);
     for (uint32_t slot = 0; slot < frame->entities->used; slot++) {
-        if (frame->records[slot].presence != PLAZA_INSIDE || frame->records[slot].kind != PLAZA_ENTITY_AVATAR) continue;
-        plaza_vec3 at = vec3_max(vec3_sub(frame->locations[slot].center, frame->entities->codec.origin), vec3(0, 0, 0));
-        uint64_t key = ((uint64_t)(at.z / side) << KEY_BITS | (uint64_t)(at.x / side)) << KEY_BITS |
-                       (uint64_t)(at.y / floor_height);
-        bin *found = find_bin(crowd, key, count);
-        if (!found) return false;
-        add_person(found, at.y, &frame->motions[slot]);
+        uint64_t key = key_of(frame, slot, side);
+        if (key == NO_KEY) continue;
+        uint8_t *counter = &crowd->counters[hash_of(key) % PLAZA_CROWD_COUNTERS];
+        if (*counter < PLAZA_CROWD_LEAST_COUNT) ++*counter;
+        people++;
     }
-    return true;
+    return people;
+}
+
+typedef struct census {
+    uint32_t people, kept, bins;
+    bool overflowed; /* The bins do not suffice. Those who found none count as kept. */
+} census;
+
+/* Leaves a bin for each square that has enough people. The counters spare most of the other squares a bin, so that
+ * thousands who stand alone do not use the bins up. A counter may be shared, so only a bin's own count is trusted. */
+static census fill_bins(plaza_far_crowd *crowd, const plaza_world_frame *frame, uint32_t scale, bool with_sums) {
+    float side = (float)cell_m(scale);
+    census result = {.people = fill_counters(crowd, frame, side)};
+    uint32_t used = 0;
+    memset(crowd->table, 0, sizeof crowd->table);
+    for (uint32_t slot = 0; slot < frame->entities->used; slot++) {
+        uint64_t key = key_of(frame, slot, side);
+        if (key == NO_KEY || crowd->counters[hash_of(key) % PLAZA_CROWD_COUNTERS] < PLAZA_CROWD_LEAST_COUNT) continue;
+        bin *found = find_bin(crowd, key, &used);
+        if (!found) {
+            result.overflowed = true;
+            result.kept++;
+            continue;
+        }
+        found->count++;
+        if (with_sums) add_to_sums(found, place_of(frame, slot).y, &frame->motions[slot]);
+    }
+    for (const bin *each = crowd->bins; each < crowd->bins + used; each++) {
+        if (each->count < PLAZA_CROWD_LEAST_COUNT) continue;
+        result.kept += each->count;
+        crowd->bins[result.bins++] = *each;
+    }
+    return result;
 }
 
 static int compare_bins(const void *a, const void *b) {
@@ -80,26 +136,60 @@ static plaza_crowd_cell cell_of(const bin *from) {
 }
 
 /* Returns false if the squares are too small for the map to fit. */
-static bool encode(plaza_far_crowd *crowd, const plaza_world_frame *frame) {
+static bool encode(plaza_far_crowd *crowd, const plaza_world_frame *frame, uint32_t scale, size_t most_bytes) {
     uint8_t cells[PLAZA_CROWD_MAX_SIZE];
     Plaza__CrowdMap map = PLAZA__CROWD_MAP__INIT;
-    if (!fill_bins(crowd, frame, &map.cell_count)) return false;
+    census counted = fill_bins(crowd, frame, scale, true);
+    if (counted.overflowed) return false;
+    map.cell_count = counted.bins;
     qsort(crowd->bins, map.cell_count, sizeof *crowd->bins, compare_bins);
     for (uint32_t i = 0; i < map.cell_count; i++) crowd->cells[i] = cell_of(&crowd->bins[i]);
     map.cells = (ProtobufCBinaryData){plaza_write_crowd_cells(crowd->cells, map.cell_count, cells), cells};
-    if (map.cell_count && !map.cells.len) return false;
+    if ((map.cell_count && !map.cells.len) || map.cells.len > most_bytes) return false;
     map.time_us = (uint32_t)(frame->published_ms * 1000);
-    map.cell_m = cell_m(crowd->scale);
+    map.cell_m = cell_m(scale);
     crowd->size = plaza__server_message__pack(&PLAZA_TO_CLIENT(CROWD_MAP, crowd_map, &map), crowd->message);
     return true;
 }
 
+/* Marks the sizes that keep enough people. Once one keeps nearly everyone, larger ones are taken to do the same. */
+static void judge_scales(plaza_far_crowd *crowd, const plaza_world_frame *frame, bool keeps_enough[SCALES]) {
+    uint64_t kept[SCALES], best = 0;
+    census counted = {0};
+    for (uint32_t scale = 0; scale < SCALES; scale++) {
+        if (scale == 0 || counted.people - counted.kept > counted.people / 100) {
+            counted = fill_bins(crowd, frame, scale, false);
+        }
+        kept[scale] = counted.kept;
+        best = PLAZA_MAX(best, kept[scale]);
+    }
+    for (uint32_t scale = 0; scale < SCALES; scale++) {
+        bool is_in_use = crowd->number && scale == crowd->scale;
+        keeps_enough[scale] = kept[scale] * 100 >= best * (is_in_use ? STAY_PERCENT : KEEP_PERCENT);
+    }
+}
+
+/* The size from which to search upward: the one in use, unless it leaves too many out or has long been too large. */
+static uint32_t first_scale(plaza_far_crowd *crowd, const bool keeps_enough[SCALES]) {
+    uint32_t smallest = 0;
+    while (smallest < SCALES && !keeps_enough[smallest]) smallest++;
+    crowd->coarse_maps = smallest < crowd->scale ? crowd->coarse_maps + 1 : 0;
+    bool may_stay = crowd->scale >= SCALES || keeps_enough[crowd->scale];
+    if (may_stay && crowd->coarse_maps < SHRINK_MAPS) return crowd->scale;
+    crowd->coarse_maps = 0;
+    return smallest;
+}
+
 void plaza_far_crowd_update(plaza_far_crowd *crowd, const plaza_world_frame *frame) {
     if (crowd->number && frame->published_ms < crowd->due_ms) return;
-    /* The next smaller squares are up to 2.25 times as many. Trying them only when they would fit keeps the size
-     * steady. */
-    if (crowd->scale && crowd->size < PLAZA_CROWD_MAX_SIZE * 2 / 5) crowd->scale--;
-    while (!encode(crowd, frame)) crowd->scale++;
+    bool keeps_enough[SCALES];
+    judge_scales(crowd, frame, keeps_enough);
+    uint32_t scale = first_scale(crowd, keeps_enough);
+    for (;; scale++) {
+        if (scale < SCALES && !keeps_enough[scale]) continue;
+        if (encode(crowd, frame, scale, scale < crowd->scale ? SHRINK_SIZE : PLAZA_CROWD_MAX_SIZE)) break;
+    }
+    crowd->scale = scale;
     crowd->number++;
     crowd->due_ms = frame->published_ms + PLAZA_CROWD_INTERVAL_MS;
 }

@@ -223,19 +223,26 @@ test("a head, a hand and a face reach a close neighbour, until tracking ends", a
   await wait(ada, () => page.client.tracking(page.see("Ben").id) === null);
 });
 
-test("someone far off is a figure, or a performer once featured, and the server shares its clock", async () => {
+test("five far off are figures, one is a performer once featured, and the server shares its clock", async () => {
   await ada.evaluate(() => page.client.setFarCrowd(100));
-  await server.admin("teleport", { account: "Ben", position: [0, 0, -70] });
+  const friends = ["Fay", "Gus", "Hal", "Ivy"];
+  const tabs = await Promise.all(friends.map((name) => openSession(server, name, 20)));
+  for (const tab of tabs) await event(tab, "accountReady");
+  for (const account of ["Ben", ...friends]) await server.admin("teleport", { account, position: [1, 0, -71] });
   const figure = await wait(ada, () => {
     const { count, data } = page.client.figures();
     const { stride, position, opacity, number } = page.FIGURE;
     for (let at = 0; at < count * stride; at += stride) {
-      const isThere = Math.hypot(data[at + position], data[at + position + 2] + 70) < 15;
+      const isThere = Math.hypot(data[at + position], data[at + position + 2] + 71) < 15;
       if (isThere && data[at + opacity] === 1) return { number: data[at + number], room: data.length / stride };
     }
   });
   assert.ok(Number.isInteger(figure.number) && figure.room === 100);
   await wait(ada, () => !page.see("Ben"));
+  for (const tab of tabs) {
+    await tab.evaluate(() => page.client.disconnect());
+    await tab.close();
+  }
 
   const clock = () => ada.evaluate(() => (page.client.update(), page.client.info().parkTimeMs));
   const [before, { ms }, after] = [await clock(), await server.admin("clock", {}), await clock()];
@@ -243,7 +250,7 @@ test("someone far off is a figure, or a performer once featured, and the server 
 
   await server.admin("feature", { account: "Ben" });
   await wait(ada, () => page.see("Ben")?.performer);
-  await seesAt(ada, "Ben", { x: 0, z: -70 });
+  await seesAt(ada, "Ben", { x: 1, z: -71 });
   const { stageDelayMs, snapshotIntervalMs } = await ada.evaluate(() => page.client.info());
   assert.ok(stageDelayMs > snapshotIntervalMs && stageDelayMs < 2000);
 

@@ -214,9 +214,10 @@ static class Visits
         Until("the tracking to end", () => !ben.Client.TryGetTracking(ada.Id, out seen));
     }
 
-    static void SomeoneFarOffIsAFigureUntilFeatured()
+    static void FiveFarOffAreFiguresAndOneIsFeatured()
     {
-        Actor dee = Join("dee", "Dee", 10, 80);
+        Actor dee = Join("dee", "Dee", 11, 81);
+        for (int i = 0; i < 4; i++) Join($"friend{i}", "Friend", 11, 81);
         ben.Client.SetFarCrowd(100);
         var figures = new List<Figure>();
         var figure = default(Figure);
@@ -230,7 +231,7 @@ static class Visits
 
         Admin("feature", "{'account': 'dee'}");
         Until("Dee to perform", () => ben.Sees(dee).Flags.HasFlag(AvatarFlags.Performer));
-        Near(ben.Sees(dee).Pose.Position, 10, 0, 80, 0.1f);
+        Near(ben.Sees(dee).Pose.Position, 11, 0, 81, 0.1f);
         Check(ben.Client.Info.StageDelayMs > ben.Client.Info.SnapshotIntervalMs, "there is no stage delay");
     }
 
@@ -376,7 +377,7 @@ static class Visits
         {
             NamesAndMessagesOutsideAsciiArriveWhole, ASwapNeedsConsentAndMovesBothCards, ActionsAttributesAndRelationsArrive,
             EachSeesTheOtherMoveTheRightWayRound, HairHangsFromTheHeadAndTrailsBehind, ALeftHandStaysOnTheLeft,
-            SomeoneFarOffIsAFigureUntilFeatured, TheServerSharesItsClock, AFrameMakesNoGarbage,
+            FiveFarOffAreFiguresAndOneIsFeatured, TheServerSharesItsClock, AFrameMakesNoGarbage,
             TheSampleWalksAndDrawsOthers, TheSampleIsTheSameGuestInItsNextRun, TheParkIsMirroredLikeAnImportedGltf,
             APlatformTurnsTheRightWayRound, MistakesAreRefusedWithTheirCause, WhatOutlivesAClientDoesNotReachIntoIt,
         };
