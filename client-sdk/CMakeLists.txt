@@ -3,7 +3,7 @@ plaza_module(plaza_client_core
             core/global_state.c core/life.c core/local_avatar.c core/login.c core/park_loader.c core/park_message.c
             core/playback.c core/profiles.c core/reach.c core/reconnect.c core/remote_avatars.c core/requests.c
             core/sampler.c core/scene.c core/session.c core/snapshot_receiver.c core/tracked_curve.c
-    USES plaza_protocol plaza_park plaza_secondary)
+    USES plaza_park_protocol plaza_secondary)
 target_include_directories(plaza_client_core PUBLIC include)
 
 plaza_module(plaza_client_enet
@@ -30,8 +30,8 @@ foreach(folder IN LISTS public_folders)
 endforeach()
 
 # The SDK as a host links it: one library that shows only the public headers.
-set(parts base bvh collision park controller dynamics secondary ragdoll json gltf_document rig_file protocol secure
-    enet client_core client_enet)
+set(parts base bvh collision park controller dynamics secondary ragdoll play json gltf_document rig_file protocol
+    park_protocol secure enet client_core client_enet)
 list(TRANSFORM parts REPLACE "(.+)" "$<TARGET_OBJECTS:plaza_\\1>")
 foreach(kind static shared)
     string(TOUPPER ${kind} type)

@@ -15,3 +15,7 @@ plaza_module(plaza_secure
 
 # What both ends know of ENet.
 plaza_module(plaza_enet SOURCES enet/fast_path.c USES plaza_secure LINKS PkgConfig::enet)
+
+# A park's contents and its bodies on the wire.
+file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS park/*.c)
+plaza_module(plaza_park_protocol SOURCES ${sources} USES plaza_protocol plaza_play)

@@ -69,7 +69,7 @@ target_link_libraries(plaza_sim PRIVATE $<$<BOOL:${UNIX}>:m>)
 set_target_properties(plaza_sim PROPERTIES OUTPUT_NAME plaza-sim ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 plaza_module(plaza_park
-    SOURCES park/fixtures.c park/flight.c park/park.c park/physics.c park/clearance.c park/validator.c
+    SOURCES park/copy.c park/fixtures.c park/flight.c park/grants.c park/park.c park/physics.c park/clearance.c park/validator.c
     USES plaza_controller)
 target_include_directories(plaza_park PUBLIC park/include)
 

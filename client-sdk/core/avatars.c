@@ -51,6 +51,16 @@ void plaza_client_get_pose(const plaza_client *client, plaza_pose *pose) {
     if (client->action_player.turn > 0) pose->yaw = client->drawn_yaw;
 }
 
+void plaza_client_get_movement(const plaza_client *client, plaza_movement *movement, uint32_t size) {
+    plaza_movement whole = client->local.movement;
+    if (!whole.scale && client->session.park) whole = plaza_client_session_movement(&client->session);
+    plaza_copy_struct(movement, size, &whole, sizeof whole);
+}
+
+void plaza_client_get_launch(const plaza_client *client, plaza_vec3 *velocity) {
+    *velocity = client->local.launch;
+}
+
 static bool is_finite_part(const plaza_tracked_part *part) {
     plaza_quat q = part->rotation;
     return vec3_is_finite(part->position) && vec3_is_finite(vec3(q.x, q.y, q.z)) && isfinite(q.w);

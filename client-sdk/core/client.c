@@ -243,6 +243,10 @@ static plaza_status on_snapshot(plaza_client *client, const Plaza__Snapshot *par
     return status;
 }
 
+static void report_launch(plaza_client *client) {
+    report(client, PLAZA_EVENT_LAUNCHED, 0, 0, client->session.now_us);
+}
+
 static plaza_status on_message(plaza_client *client, const Plaza__ServerMessage *message, plaza_error *error) {
     switch (message->kind_case) {
     case PLAZA__SERVER_MESSAGE__KIND_WELCOME: return on_welcome(client, error);
@@ -259,6 +263,11 @@ static plaza_status on_message(plaza_client *client, const Plaza__ServerMessage 
         client->placed = true;
         report(client, PLAZA_EVENT_PLACED, (int32_t)message->placement->reason, 0,
                local_time_us(client, message->placement->time_ms));
+        return PLAZA_OK;
+    case PLAZA__SERVER_MESSAGE__KIND_GRANT:
+        if (!(client->session.granted.given & PLAZA_PATCH_LAUNCH)) return PLAZA_OK;
+        plaza_local_avatar_launch(&client->local, client->session.granted.launch);
+        report_launch(client);
         return PLAZA_OK;
     case PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT: return on_snapshot(client, message->snapshot, error);
     case PLAZA__SERVER_MESSAGE__KIND_MOTION:
@@ -329,6 +338,7 @@ void plaza_client_update(plaza_client *client, int64_t now_us) {
     if (state == PLAZA_CLIENT_INSIDE) {
         plaza_local_avatar_advance(&client->local, session,
                                    plaza_park_loader_known_radius(&client->loader, client->local.pose.position));
+        if (client->local.was_launched) report_launch(client);
     }
     if (state == PLAZA_CLIENT_READY && client->entering) plaza_client_session_enter(session, &client->local.pose);
     receive(client);

@@ -125,6 +125,7 @@ static plaza_curve_point between(const plaza_path *curve, const plaza_codec *cod
 
 plaza_vec3 plaza_slide(const plaza_park *park, int64_t time_us, plaza_vec3 feet, plaza_vec3 delta, bool on_ground) {
     plaza_walker walker = plaza_park_walker(park, time_us);
+    walker.scope.filter.layers = ~PLAZA_ALL_KEYS; /* Nobody knows which keys the others have. */
     plaza_footing footing;
     plaza_vec3 start = feet;
     plaza_walker_walk(&walker, &feet, vec3_flat(delta), true);
@@ -189,7 +190,7 @@ static plaza_curve_point beyond(const plaza_path *curve, const plaza_codec *code
         vec3(0, velocity.y, 0));
     plaza_drift drift = plaza_park_drift(park, last->platform, last->time_ms * 1000);
     plaza_vec3 start = point.pose.position, feet = plaza_drift_apply(&drift, start);
-    bool flies = park->info.can_fly && last->state != PLAZA_STATE_AIRBORNE;
+    bool flies = last->state >= PLAZA_STATE_CLIMBING || (park->info.can_fly && last->state != PLAZA_STATE_AIRBORNE);
     bool falls = !flies && is_airborne(park, last, feet, velocity.y);
     if (falls) velocity.y -= park->info.gravity * (seconds_between(earlier, last) + travel) / 2;
     plaza_vec3 delta = vec3_turn(vec3_scale(velocity, travel), drift.sine, drift.cosine);

@@ -28,6 +28,47 @@ void plaza_local_avatar_place(plaza_local_avatar *local, plaza_pose pose) {
     local->placed = true;
 }
 
+void plaza_local_avatar_launch(plaza_local_avatar *local, plaza_vec3 velocity) {
+    local->launch = velocity;
+    local->launch_is_due = true;
+}
+
+static plaza_conditions conditions_at(const plaza_client_session *session, plaza_vec3 feet, int64_t server_us) {
+    plaza_movement own = plaza_client_session_movement(session);
+    return plaza_conditions_at(session->park, &own, feet, server_us);
+}
+
+static void note_movement(plaza_local_avatar *local, plaza_client_session *session, plaza_movement movement) {
+    local->movement = movement;
+    session->sampler.limits = plaza_limits_of(session->park, &movement);
+}
+
+static void step(plaza_local_avatar *local, plaza_client_session *session, plaza_vec3 velocity, bool jump,
+                 int64_t step_us, int64_t server_us) {
+    const plaza_park *park = session->park;
+    plaza_controller *controller = &local->controller;
+    plaza_conditions conditions = conditions_at(session, controller->state.position, server_us - step_us);
+    if (local->launch_is_due) {
+        plaza_controller_launch(controller, local->launch, NULL);
+    } else if (plaza_conditions_launch(&conditions, controller)) {
+        local->launch = conditions.launch;
+        local->was_launched = true;
+    }
+    local->launch_is_due = false;
+    velocity = plaza_conditions_impose(&conditions, park, controller, velocity);
+    plaza_controller_step(controller, park->world, velocity, jump, plaza_seconds(step_us), server_us, NULL);
+    conditions.movement.scale = controller->config.radius / park->avatar.radius;
+    note_movement(local, session, conditions.movement);
+}
+
+static uint32_t state_of(const plaza_controller *controller) {
+    static const uint32_t off_ground[] = {[PLAZA_WALKING] = PLAZA_STATE_AIRBORNE,
+                                          [PLAZA_CLIMBING] = PLAZA_STATE_CLIMBING,
+                                          [PLAZA_SWIMMING] = PLAZA_STATE_SWIMMING,
+                                          [PLAZA_FLYING] = PLAZA_STATE_FLYING};
+    return plaza_controller_is_grounded(controller) ? PLAZA_STATE_GROUNDED : off_ground[controller->gait];
+}
+
 /* Takes the controller's pose. The pose stays relative to a platform through a jump, so that viewers do not see the
  * avatar fall behind the platform. */
 static void take_pose(plaza_local_avatar *local, plaza_client_session *session, int64_t local_us) {
@@ -36,7 +77,7 @@ static void take_pose(plaza_local_avatar *local, plaza_client_session *session, 
     local->input.yaw += state->turn;
     local->pose = (plaza_pose){.position = state->position,
                                .yaw = plaza_wrap_angle(local->input.yaw),
-                               .state = grounded ? PLAZA_STATE_GROUNDED : PLAZA_STATE_AIRBORNE,
+                               .state = state_of(&local->controller),
                                .user = local->input.user,
                                .platform = grounded ? plaza_park_platform_of(session->park, state->ground)
                                                     : local->pose.platform};
@@ -61,8 +102,7 @@ static void ride_until(plaza_local_avatar *local, plaza_client_session *session,
     while (at_us < local_us) {
         int64_t step_us = PLAZA_MIN(local_us - at_us, LONGEST_STEP_US);
         at_us += step_us;
-        plaza_controller_step(&local->controller, session->park->world, vec3(0, 0, 0), 0, plaza_seconds(step_us),
-                              at_us + session->clock.offset_us, NULL);
+        step(local, session, vec3(0, 0, 0), false, step_us, at_us + session->clock.offset_us);
         take_pose(local, session, at_us);
     }
 }
@@ -70,16 +110,27 @@ static void ride_until(plaza_local_avatar *local, plaza_client_session *session,
 void plaza_local_avatar_advance(plaza_local_avatar *local, plaza_client_session *session, float known_radius) {
     const plaza_park *park = session->park;
     int64_t left_us = PLAZA_MIN(session->elapsed_us, LONGEST_FRAME_US);
-    local->held = false;
+    local->held = local->was_launched = false;
     if (!local->follows_input) {
         local->pose = local->next_pose;
+        local->launch_is_due = false;
+        plaza_conditions conditions =
+            conditions_at(session, local->pose.position, plaza_client_session_server_us(session));
+        note_movement(local, session, conditions.movement);
+        local->was_launched = conditions.launches && !local->is_in_launcher;
+        local->is_in_launcher = conditions.launches;
+        if (local->was_launched) local->launch = conditions.launch;
         plaza_client_session_move(session, &local->pose, session->now_us);
         return;
     }
-    if (local->placed) local->controller = plaza_controller_make(&park->avatar, local->pose.position);
+    if (local->placed) { /* The controller keeps its size, in case it has no room for another. */
+        plaza_controller_config config = local->controller.config.size ? local->controller.config : park->avatar;
+        local->controller = plaza_controller_make(&config, local->pose.position);
+    }
     local->placed = false;
-    plaza_vec3 velocity = vec3_limit(vec3_flat(local->input.velocity), park->info.max_speed);
-    float speed = vec3_length(velocity) + fabsf(local->controller.vertical_speed);
+    plaza_vec3 velocity = local->input.velocity;
+    float speed = fminf(vec3_length(velocity), fmaxf(local->movement.max_speed, park->info.max_speed)) +
+                  fabsf(local->controller.vertical_speed);
     float room = known_radius - park->walker.radius - speed * plaza_seconds(left_us);
     local->held = room < KNOWN_MARGIN;
     if (local->held) velocity = vec3(0, 0, 0);
@@ -98,12 +149,12 @@ void plaza_local_avatar_advance(plaza_local_avatar *local, plaza_client_session 
     }
 
     /* Each step is no longer than the capsule's radius, so the line from one to the next cuts no corner. */
-    int64_t longest_us = (int64_t)fminf(LONGEST_STEP_US, 1e6F * park->info.avatar_radius / (speed + 0.1F));
+    int64_t longest_us = (int64_t)fminf(LONGEST_STEP_US, 1e6F * local->controller.config.radius / (speed + 0.1F));
     for (int64_t steps = (left_us + longest_us - 1) / longest_us; steps > 0; steps--) {
         int64_t step_us = left_us / steps;
         left_us -= step_us;
-        plaza_controller_step(&local->controller, park->world, velocity, local->input.jump != 0, plaza_seconds(step_us),
-                              plaza_client_session_server_us(session) - left_us, NULL);
+        step(local, session, velocity, local->input.jump != 0, step_us,
+             plaza_client_session_server_us(session) - left_us);
         local->input.jump = 0;
         take_pose(local, session, session->now_us - left_us);
     }

@@ -12,6 +12,10 @@ typedef struct plaza_local_avatar {
     bool placed, held; /* The controller has yet to be put at `pose`; the avatar is waiting for geometry. */
     plaza_input input;
     plaza_controller controller;
+    plaza_movement movement; /* As of the last update, with the scale that the controller has. */
+    bool launch_is_due, was_launched;
+    bool is_in_launcher; /* Of a host that sets poses, which is told once for each time that it enters. */
+    plaza_vec3 launch;   /* The rules' launch that is due, or the last that happened. */
 } plaza_local_avatar;
 
 void plaza_local_avatar_set_input(plaza_local_avatar *local, const plaza_input *input);
@@ -19,6 +23,9 @@ void plaza_local_avatar_set_pose(plaza_local_avatar *local, const plaza_pose *po
 
 /* Puts the avatar at a pose, at rest. The host's input stays in force. */
 void plaza_local_avatar_place(plaza_local_avatar *local, plaza_pose pose);
+
+/* The controller is launched in its next step. */
+void plaza_local_avatar_launch(plaza_local_avatar *local, plaza_vec3 velocity);
 
 /* Moves the avatar through this update, and gives the session each step. No mesh is missing within `known_radius` of
  * the avatar. */

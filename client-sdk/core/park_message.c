@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "protocol/park/changes.h"
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
 
@@ -21,17 +22,6 @@ static plaza_status blame_server(plaza_status status, plaza_error *error) {
     return PLAZA_ERR_PROTOCOL;
 }
 
-/* A kind from a later version is left out. A transform of the wrong length stays zero, and is refused. */
-static plaza_fixture_spec spec_of(const Plaza__Fixture *wire) {
-    plaza_fixture_spec spec = {.kind = (uint32_t)wire->kind <= PLAZA_FIXTURE_ZONE ? (uint32_t)wire->kind : 0,
-                               .shape = wire->shape,
-                               .venue = wire->venue ? wire->venue - 1 : PLAZA_NO_VENUE,
-                               .platform = wire->platform};
-    copy_name(spec.name, wire->name);
-    if (wire->n_transform == PLAZA_TRANSFORM_FLOATS) memcpy(&spec.transform, wire->transform, sizeof spec.transform);
-    return spec;
-}
-
 static plaza_status add_venue(plaza_park *park, const Plaza__Park__Venue *wire, plaza_error *error) {
     plaza_venue venue = {.position = plaza_vec3_from_wire(wire->position), .yaw = wire->yaw};
     copy_name(venue.name, wire->name);
@@ -47,8 +37,11 @@ static plaza_status add_platform(plaza_park *park, const Plaza__Park__Platform *
         const Plaza__Park__Keyframe *key = wire->path[i];
         keyframes[i] = (plaza_keyframe){key->time_ms, key->eased != 0, plaza_vec3_from_wire(key->offset), key->yaw};
     }
-    return plaza_park_add_platform(park, name, plaza_vec3_from_wire(wire->pivot), keyframes, (uint32_t)wire->n_path,
-                                   error);
+    plaza_axle axle = {plaza_vec3_from_wire(wire->pivot), wire->axis ? plaza_vec3_from_wire(wire->axis) : vec3(0, 1, 0),
+                       plaza_vec3_from_wire(wire->arm)};
+    if (!(fabsf(vec3_length(axle.axis) - 1) < 0.001F && vec3_length(axle.arm) <= 4 * PLAZA_PARK_REACH))
+        return malformed(error);
+    return plaza_park_add_platform(park, name, axle, keyframes, (uint32_t)wire->n_path, error);
 }
 
 static plaza_status make_compound(const plaza_park *park, const Plaza__Park__Shape *wire, plaza_shape **out,
@@ -104,7 +97,7 @@ static plaza_status fill(plaza_park *park, const Plaza__Park *wire, plaza_mesh_s
         status = add_shape(park, shape, error);
     }
     for (size_t i = 0; status == PLAZA_OK && i < wire->n_fixtures; i++) {
-        plaza_fixture_spec spec = spec_of(wire->fixtures[i]);
+        plaza_fixture_spec spec = plaza_fixture_from_wire(wire->fixtures[i]);
         status = plaza_park_add_fixture(park, &spec, error);
     }
     return status == PLAZA_OK ? plaza_park_finish(park, error) : status;
@@ -137,13 +130,24 @@ plaza_status plaza_decode_mesh(const plaza_allocator *allocator, ProtobufCBinary
     return blame_server(status, error);
 }
 
+static plaza_status apply_schedule(plaza_park *park, const Plaza__Schedule *wire, plaza_error *error) {
+    plaza_schedule schedule;
+    if (wire->platform - 1 >= park->info.platform_count || !plaza_schedule_from_wire(wire, &schedule))
+        return malformed(error);
+    if (wire->revision <= park->platforms[wire->platform - 1].revision) return PLAZA_OK;
+    return plaza_park_schedule(park, wire->platform, &schedule, wire->revision, error);
+}
+
 plaza_status plaza_apply_changes(plaza_park *park, const Plaza__Changes *changes, plaza_error *error) {
     plaza_status status = PLAZA_OK;
     for (size_t i = 0; status == PLAZA_OK && i < changes->n_fixtures; i++) {
         const Plaza__Fixture *wire = changes->fixtures[i];
         if (wire->index < park->info.fixture_count && wire->revision <= park->fixtures[wire->index].revision) continue;
-        plaza_fixture_spec spec = spec_of(wire);
+        plaza_fixture_spec spec = plaza_fixture_from_wire(wire);
         status = plaza_park_set_fixture(park, wire->index, &spec, wire->revision, error);
+    }
+    for (size_t i = 0; status == PLAZA_OK && i < changes->n_schedules; i++) {
+        status = apply_schedule(park, changes->schedules[i], error);
     }
     return blame_server(status, error);
 }

@@ -27,7 +27,7 @@ static plaza_moment moment_of(const plaza_sampler *sampler, const plaza_sample *
 /* Runs the server's own clearance test, on the very positions that the server will decode. */
 static bool is_passable(const plaza_sampler *sampler, plaza_sample from, plaza_sample to) {
     plaza_move_segment segment = {moment_of(sampler, &from), moment_of(sampler, &to), PLAZA_EVERY_REVISION};
-    return plaza_park_has_clearance(sampler->park, &segment);
+    return plaza_park_has_clearance(sampler->park, &segment, sampler->limits.gauge);
 }
 
 /* Whether the path without this sample would miss no landing or take-off, cut no corner and cross no gap. */
@@ -37,16 +37,16 @@ static bool is_dispensable(const plaza_sampler *sampler, const plaza_sample *sam
     plaza_move_segment segment = {moment_of(sampler, sample - 1), moment_of(sampler, sample + 1), PLAZA_EVERY_REVISION};
     plaza_moment middle = moment_of(sampler, sample);
     float gap;
-    plaza_support support = plaza_flight_support(park, &middle, &gap);
-    if (support != PLAZA_UNSUPPORTED && (plaza_flight_support(park, &segment.from, &gap) != support ||
-                                         plaza_flight_support(park, &segment.to, &gap) != support)) {
+    plaza_support support = plaza_flight_support(park, &middle, sampler->limits.gauge, &gap);
+    if (support != PLAZA_UNSUPPORTED &&
+        (plaza_flight_support(park, &segment.from, sampler->limits.gauge, &gap) != support ||
+         plaza_flight_support(park, &segment.to, sampler->limits.gauge, &gap) != support)) {
         return false;
     }
-    plaza_limits limits = plaza_park_limits(park);
     plaza_flight flight = plaza_flight_from(segment.from.position);
-    plaza_speeds boost;
-    return plaza_park_has_clearance(park, &segment) &&
-           plaza_flight_follow(&flight, park, &limits, &segment, &boost) == PLAZA_MOVE_ACCEPTED;
+    plaza_allowance allowance;
+    return plaza_park_has_clearance(park, &segment, sampler->limits.gauge) &&
+           plaza_flight_follow(&flight, park, &sampler->limits, &segment, &allowance) == PLAZA_MOVE_ACCEPTED;
 }
 
 static void remove_samples(plaza_path *path, uint32_t first, uint32_t count) {
@@ -139,6 +139,7 @@ static void wake(plaza_sampler *sampler) {
 void plaza_sampler_start(plaza_sampler *sampler, const plaza_park *park, const plaza_codec *codec,
                          const plaza_pose *pose, int64_t time_us) {
     sampler->park = park;
+    if (!sampler->limits.gauge.least_scale) sampler->limits = plaza_park_limits(park);
     sampler->codec = codec;
     sampler->previous_us = time_us;
     sampler->previous = *pose;
@@ -161,9 +162,10 @@ static void hold_through_hitch(plaza_sampler *sampler, const plaza_pose *pose, i
     const plaza_park *park = sampler->park;
     plaza_moment last = moment_of(sampler, &sampler->last);
     float gap, level = vec3_length(vec3_flat(vec3_sub(pose->position, last.at_rest)));
-    int64_t until_ms = time_ms - HITCH_MS - (int64_t)(1000 * level / park->info.max_speed);
-    if (park->info.can_fly || pose->platform || last.platform || until_ms <= last.time_ms) return;
-    if (plaza_flight_support(park, &last, &gap) != PLAZA_UNSUPPORTED) return;
+    int64_t until_ms =
+        time_ms - HITCH_MS - (int64_t)(1000 * level / fmaxf(sampler->limits.max_speed, park->info.max_speed));
+    if (sampler->limits.can_fly || pose->platform || last.platform || until_ms <= last.time_ms) return;
+    if (plaza_flight_support(park, &last, sampler->limits.gauge, &gap) != PLAZA_UNSUPPORTED) return;
     keep_frame(sampler, (plaza_timed_pose){until_ms, sampler->frames[0].pose});
     close_interval(sampler);
 }

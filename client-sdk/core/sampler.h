@@ -23,6 +23,7 @@ typedef struct plaza_timed_pose {
 
 typedef struct plaza_sampler {
     const plaza_park *park;
+    plaza_limits limits; /* Where the avatar is. The caller keeps them up to date, if they are not the park's. */
     const plaza_codec *codec;
     int64_t interval_ms; /* The caller sets it, and may change it at any time. */
     int64_t previous_us; /* The latest frame, as it was given. */

@@ -1,5 +1,6 @@
 #include "client-sdk/core/session.h"
 
+#include "protocol/park/changes.h"
 #include <assert.h>
 
 static_assert((int)PLAZA_NAME_MAX == PLAZA_MAX_NAME && (int)PLAZA_OUTFIT_SLOTS == PLAZA_MAX_OUTFIT_SLOTS &&
@@ -394,9 +395,22 @@ static bool on_placement(plaza_client_session *session, const Plaza__Placement *
 }
 
 /* Confirms the Changes to the server at once, so the caller must apply them in this same update. */
+static bool on_grant(plaza_client_session *session, const Plaza__Grant *grant) {
+    plaza_patch patch = plaza_patch_from_wire(grant->patch);
+    if (!plaza_patch_is_sound(&patch)) return reject(session, "a Grant that makes no sense");
+    session->granted = patch;
+    session->keys = grant->keys & PLAZA_ALL_KEYS;
+    Plaza__Granted granted = PLAZA__GRANTED__INIT;
+    granted.number = grant->number;
+    granted.time_ms = session->state == PLAZA_CLIENT_INSIDE ? plaza_client_session_server_us(session) / 1000 : 0;
+    send_message(session, PLAZA_RELIABLE, &PLAZA_TO_SERVER(GRANTED, granted, &granted));
+    return true;
+}
+
 static bool on_changes(plaza_client_session *session, const Plaza__Changes *changes) {
-    if (!session->park || changes->n_fixtures == 0) return reject(session, "Changes that make no sense");
-    session->revision = changes->fixtures[changes->n_fixtures - 1]->revision;
+    if (!session->park || (changes->n_fixtures == 0 && !changes->revision))
+        return reject(session, "Changes that make no sense");
+    session->revision = changes->revision ? changes->revision : changes->fixtures[changes->n_fixtures - 1]->revision;
     confirm_park(session);
     return true;
 }
@@ -488,6 +502,7 @@ static bool dispatch(plaza_client_session *session, const Plaza__ServerMessage *
         return false;
     case PLAZA__SERVER_MESSAGE__KIND_PLACEMENT: return on_placement(session, message->placement);
     case PLAZA__SERVER_MESSAGE__KIND_CHANGES: return on_changes(session, message->changes);
+    case PLAZA__SERVER_MESSAGE__KIND_GRANT: return on_grant(session, message->grant);
     case PLAZA__SERVER_MESSAGE__KIND_CHUNK: return on_chunk(session, message->chunk);
     case PLAZA__SERVER_MESSAGE__KIND_ZONE_EVENT:
         if (session->park && message->zone_event->zone < session->park->info.fixture_count &&

@@ -67,6 +67,8 @@ typedef struct plaza_client_session {
     bool discontinuous; /* In this update: the host was suspended, or the clock has been stepped. */
 
     uint32_t epoch;
+    plaza_patch granted; /* As in the last Grant. */
+    uint32_t keys;
     plaza_sampler sampler;
     const plaza_tracking *tracking; /* What to upload, or NULL. */
     bool has_samples, said_overdue;
@@ -134,6 +136,13 @@ static inline int64_t plaza_client_session_usual_age_us(const plaza_client_sessi
 
 static inline int64_t plaza_client_session_server_us(const plaza_client_session *session) {
     return session->now_us + session->clock.offset_us;
+}
+
+/* The avatar's movement outside any zone. */
+static inline plaza_movement plaza_client_session_movement(const plaza_client_session *session) {
+    plaza_movement movement = plaza_patch_apply(&session->granted, plaza_park_movement(session->park));
+    movement.keys = session->keys;
+    return movement;
 }
 
 /* The same for every client. */

@@ -4,8 +4,10 @@
 #include "server/game/attributes.h"
 #include "server/game/event_queue.h"
 #include "server/game/featured.h"
+#include "server/game/granting.h"
 #include "server/game/props.h"
 #include "server/game/requests.h"
+#include "server/game/shaping.h"
 #include "server/game/subjects.h"
 #include "server/game/timers.h"
 #include "server/game/transactions.h"
@@ -24,7 +26,8 @@ plaza_status plaza_command_park(plaza_call *call) {
     }
     call->result = json_pack("{ss ss* sI so so}", "name", park->info.name, "room", call->game->config.room_id, "people",
                              (json_int_t)call->game->sessions->count, "spawn",
-                             plaza_vec3_to_json(park->spawns->position), "venues", venues);
+                             plaza_vec3_to_json(plaza_level_original(call->game->world->level)->spawns->position),
+                             "venues", venues);
     return PLAZA_OK;
 }
 
@@ -70,6 +73,15 @@ plaza_status plaza_command_set(plaza_call *call) {
     }
     if (count) status = plaza_store_for_call(call, (plaza_transaction){.changes = stored, .change_count = count});
     return status == PLAZA_OK ? plaza_attributes_set(call->game, subject, &changes, call->error) : status;
+}
+
+static plaza_status remove_thing(plaza_call *call) {
+    PLAZA_JSON_KEYS(&call->body, "prop", "npc", "solid", "zone");
+    plaza_json solid = plaza_json_optional(&call->body, "solid"), zone = plaza_json_optional(&call->body, "zone");
+    if (json_object_size(call->body.value) != 1)
+        plaza_json_fail(&call->body, "needs one of \"prop\", \"npc\", \"solid\" and \"zone\"");
+    if (solid.value) return plaza_shaping_remove(call, &solid, PLAZA_FIXTURE_SOLID);
+    return zone.value ? plaza_shaping_remove(call, &zone, PLAZA_FIXTURE_ZONE) : plaza_props_remove(call);
 }
 
 static plaza_status notify(plaza_call *call) {
@@ -122,7 +134,12 @@ const plaza_command plaza_commands[PLAZA_COMMANDS] = {
     {"venue", plaza_command_venue, .shapes_world = true},
     {"prop", plaza_command_prop, .shapes_world = true},
     {"npc", plaza_command_npc, .shapes_world = true},
-    {"remove", plaza_command_remove, .shapes_world = true},
+    {"remove", remove_thing, .shapes_world = true},
+    {"solid", plaza_command_solid, .shapes_world = true},
+    {"zone", plaza_command_zone, .shapes_world = true},
+    {"platform", plaza_command_platform, .shapes_world = true},
+    {"movement", .run = plaza_command_movement},
+    {"launch", .run = plaza_command_launch},
     {"feature", plaza_command_feature, .notable = true, .shapes_world = true},
     {"party", .run = plaza_command_party},
     {"clock", .run = read_clock},
@@ -156,7 +173,7 @@ plaza_status plaza_command_run(plaza_game *game, const plaza_command *command, j
                                plaza_error *error) {
     plaza_call call = {.game = game, .error = error};
     plaza_status status = execute(command, arguments, &call);
-    if (result) *result = json_incref(call.result);
+    if (result) *result = status == PLAZA_OK ? json_incref(call.result) : NULL;
     json_decref(call.result);
     return status;
 }
@@ -181,6 +198,7 @@ plaza_status plaza_game_command(plaza_game *game, const plaza_command *command, 
     plaza_call call = {.game = game, .promise = json_object(), .error = error};
     plaza_status status = call.promise ? execute(command, arguments, &call) : PLAZA_OUT_OF_MEMORY(error);
     if (status != PLAZA_OK) {
+        json_decref(call.result);
         json_decref(call.promise);
         return status;
     }

@@ -9,6 +9,7 @@
 #include "server/game/restoring.h"
 #include "server/game/rules.h"
 #include "server/game/saving.h"
+#include "server/game/shaping.h"
 #include "server/game/tables.h"
 #include "server/game/timers.h"
 #include "server/game/venues.h"
@@ -52,6 +53,7 @@ void plaza_game_step(plaza_game *game) {
     plaza_players_read_accounts(game);
     plaza_pending_advance(game);
     plaza_players_advance(game);
+    plaza_shaping_advance(game);
     run_script(game);
     plaza_npcs_advance(game);
     plaza_performers_advance(game);

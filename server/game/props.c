@@ -179,8 +179,7 @@ void plaza_npcs_advance(plaza_game *game) {
 
 /* ---- Props and NPCs alike */
 
-plaza_status plaza_command_remove(plaza_call *call) {
-    PLAZA_JSON_KEYS(&call->body, "prop", "npc");
+plaza_status plaza_props_remove(plaza_call *call) {
     plaza_subject *subject;
     plaza_status status = plaza_read_subject(call, &call->body, &subject);
     if (status != PLAZA_OK) return status;

@@ -7,6 +7,9 @@
 void plaza_npcs_advance(plaza_game *game);
 void plaza_props_release(plaza_game *game);
 
-plaza_command_handler plaza_command_prop, plaza_command_npc, plaza_command_remove;
+plaza_command_handler plaza_command_prop, plaza_command_npc;
+
+/* For the `remove` command, when it names a prop or an NPC. */
+plaza_status plaza_props_remove(plaza_call *call);
 
 #endif

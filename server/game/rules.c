@@ -237,7 +237,7 @@ uint64_t plaza_script_hash(const json_t *script) {
 }
 
 json_t *plaza_rules_origin(const plaza_game *game, uint64_t script_hash) {
-    const plaza_park *park = game->world->park;
+    const plaza_park *park = plaza_level_original(game->world->level);
     uint64_t hash = (script_hash ^ plaza_hash(&park->spawns->position, sizeof park->spawns->position)) >> 1;
     for (const plaza_venue *venue = park->venues; venue < park->venues + park->info.venue_count; venue++) {
         const uint64_t parts[] = {hash, plaza_hash_text(venue->name),

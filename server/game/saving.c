@@ -4,6 +4,7 @@
 
 #include "server/game/restoring.h"
 #include "server/game/rules.h"
+#include "server/game/shaping.h"
 #include "server/game/subjects.h"
 #include "server/game/travel.h"
 #include "server/game/venues.h"
@@ -19,8 +20,8 @@ struct plaza_saving {
     /* The exit and leave events of everyone present. They are taken in one tick, where JSON would be too slow. */
     struct departure {
         plaza_cause cause;
-        const char *zone, *venue; /* The park's own strings. A leave event has neither. */
-        char account[PLAZA_MAX_ACCOUNT + 1];
+        const char *venue; /* The park's own string. A leave event has neither a venue nor a zone. */
+        char zone[PLAZA_PARK_NAME_MAX + 1], account[PLAZA_MAX_ACCOUNT + 1];
     } * departures;
     uint32_t departure_count, departure_capacity;
 
@@ -50,7 +51,7 @@ static void note_departures(struct plaza_saving *saving, const plaza_player *pla
         struct departure *next = &all[saving->departure_count++];
         *next = leave;
         next->cause = presence->exit;
-        next->zone = park->fixtures[presence->zone].spec.name;
+        plaza_text_copy(next->zone, sizeof next->zone, park->fixtures[presence->zone].spec.name);
         next->venue = plaza_venue_crossed(saving->game, player, presence->venue, i - 1);
     }
     all[saving->departure_count++] = leave;
@@ -59,8 +60,9 @@ static void note_departures(struct plaza_saving *saving, const plaza_player *pla
 static void describe_departures(struct plaza_saving *saving) {
     for (uint32_t i = 0; i < saving->departure_count; i++) {
         const struct departure *at = &saving->departures[i];
-        json_t *event = json_pack("{ss ss* ss*}", "account", at->account, "zone", at->zone, "venue", at->venue);
-        const char *name = plaza_event_names[at->zone ? PLAZA_ON_EXIT : PLAZA_ON_LEAVE];
+        json_t *event =
+            json_pack("{ss ss* ss*}", "account", at->account, "zone", *at->zone ? at->zone : NULL, "venue", at->venue);
+        const char *name = plaza_event_names[*at->zone ? PLAZA_ON_EXIT : PLAZA_ON_LEAVE];
         json_t *entry = json_pack("[soI]", name, event, (json_int_t)at->cause);
         saving->incomplete |= json_array_append_new(json_object_get(saving->world, "events"), entry) != 0;
     }
@@ -83,6 +85,21 @@ static bool save_park(struct plaza_saving *saving, uint32_t index) {
     if (game->schema.source) append(saving, "define", json_incref(game->schema.source), NULL);
     append(saving, "set", json_pack("{sb so}", "park", true, "attributes", attributes_of(&game->park)),
            version_of(&game->park));
+    return true;
+}
+
+static bool save_fixture(struct plaza_saving *saving, uint32_t index) {
+    if (!saving->game->shaping || index >= PLAZA_RULE_FIXTURES) return false;
+    const char *command;
+    json_t *arguments = plaza_shaping_describe(saving->game, index, &command);
+    if (arguments) append(saving, command, arguments, NULL);
+    return true;
+}
+
+static bool save_platform(struct plaza_saving *saving, uint32_t index) {
+    if (index >= saving->game->world->park->info.platform_count) return false;
+    json_t *arguments = plaza_shaping_describe_platform(saving->game, index + 1);
+    if (arguments) append(saving, "platform", arguments, NULL);
     return true;
 }
 
@@ -157,8 +174,8 @@ static bool save_player(struct plaza_saving *saving, uint32_t index) {
     return true;
 }
 
-static bool (*const parts[])(struct plaza_saving *, uint32_t) = {save_park,      save_venue, save_prop,  save_npc,
-                                                                 save_performer, save_timer, save_player};
+static bool (*const parts[])(struct plaza_saving *, uint32_t) = {
+    save_park, save_fixture, save_platform, save_venue, save_prop, save_npc, save_performer, save_timer, save_player};
 
 /* ---- The save */
 

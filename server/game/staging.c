@@ -6,6 +6,7 @@
 #include "server/game/attributes.h"
 #include "server/game/featured.h"
 #include "server/game/requests.h"
+#include "server/game/shaping.h"
 #include "server/game/tables.h"
 #include "server/game/timers.h"
 #include "server/game/travel.h"
@@ -46,7 +47,7 @@ static bool copy_world(plaza_game *copy, const plaza_game *game) {
     copy->park = game->park;
     copy->performer_count = game->performer_count;
     memcpy(copy->performers, game->performers, sizeof copy->performers);
-    bool ok = duplicate_attributes(&copy->park);
+    bool ok = duplicate_attributes(&copy->park) && plaza_shaping_copy(copy, game);
     for (; ok && copy->props_used < game->props_used; copy->props_used++) {
         plaza_game_prop *prop = &copy->props[copy->props_used];
         *prop = game->props[copy->props_used];

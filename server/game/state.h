@@ -39,6 +39,7 @@ typedef struct plaza_avatar_state {
     plaza_timeline *timeline; /* NULL until its first action. */
     uint32_t watched_action;  /* The number of the action that walking away from `anchor` would interrupt. */
     plaza_vec3 anchor;
+    float scale; /* As viewers know it, or 0 for 1. */
 } plaza_avatar_state;
 
 /* A token bucket, kept as the time at which it will be full again. */
@@ -198,6 +199,7 @@ struct plaza_game {
     plaza_subject park;
     plaza_global_entry park_entry;
     plaza_game_venue *venues;
+    struct plaza_shaping *shaping; /* NULL until the rules first shape a solid or a zone. */
     int64_t occupancy_ms;
     uint32_t props_used, npcs_used;
     plaza_game_prop props[PLAZA_MAX_PROPS];
@@ -249,6 +251,15 @@ static inline plaza_status plaza_call_status(const plaza_call *call) {
     return call->body.document->status;
 }
 
+/* Gives a command again that a room had described, if `arguments` is not NULL. It may fail, since the park can differ.
+ */
+static inline void plaza_replay(plaza_game *game, plaza_command_handler *command, json_t *arguments) {
+    plaza_json_document document = {.root = arguments};
+    plaza_call call = {.game = game, .body = *PLAZA_JSON_ROOT(document)};
+    if (arguments) command(&call);
+    json_decref(call.result);
+}
+
 /* A client's request. The status that its function returns is the reply, unless the reply is deferred. */
 typedef struct plaza_request_context {
     plaza_game *game;
@@ -264,6 +275,10 @@ static inline int64_t plaza_game_now_ms(const plaza_game *game) {
 
 static inline const char *plaza_player_account(const plaza_player *player) {
     return player->session->identity.account;
+}
+
+static inline plaza_world_avatar *plaza_player_in_world(const plaza_game *game, const plaza_player *player) {
+    return &game->world->avatars[player - game->players];
 }
 
 /* Has plaza_players_advance process the player no later than `time_ms`. */

@@ -8,6 +8,7 @@
 #include "server/game/players.h"
 #include "server/game/props.h"
 #include "server/game/requests.h"
+#include "server/game/shaping.h"
 #include "server/game/timers.h"
 #include "server/game/transactions.h"
 #include "server/game/venues.h"
@@ -53,6 +54,7 @@ void plaza_tables_destroy(plaza_game *game) {
     plaza_accounts_destroy(game->accounts, plaza_transaction_abandon);
     plaza_players_release(game);
     plaza_props_release(game);
+    plaza_shaping_release(game);
     plaza_venues_release(game);
     plaza_subject_release(&game->park);
     plaza_schema_release(&game->schema);

@@ -3,6 +3,7 @@
 #include "server/game/actions.h"
 #include "server/game/attributes.h"
 #include "server/game/featured.h"
+#include "server/game/granting.h"
 #include "server/game/requests.h"
 #include "server/game/subjects.h"
 #include "server/game/updates.h"
@@ -134,13 +135,20 @@ plaza_status plaza_command_teleport(plaza_call *call) {
 
 /* ---- Portals, and the state that a player carries to another room */
 
-json_t *plaza_pack_carried_state(plaza_game *game, const plaza_player *player) {
+/* What holds in any park. */
+static json_t *pack_for_portal(plaza_game *game, const plaza_player *player) {
     json_t *carried = json_pack("{so}", "attributes", plaza_avatar_describe(game, &player->avatar));
     uint64_t party = game->party_of[player - game->players];
     if (party) json_object_set_new(carried, "party", json_integer((json_int_t)party));
     if (player->has_entered) {
         json_object_set_new(carried, "position", plaza_vec3_to_json(plaza_avatar_position(game, &player->avatar)));
     }
+    return carried;
+}
+
+json_t *plaza_pack_carried_state(plaza_game *game, const plaza_player *player) {
+    json_t *carried = pack_for_portal(game, player), *movement = plaza_granting_describe(game, player);
+    if (movement) json_object_set_new(carried, "movement", movement);
     return carried;
 }
 
@@ -160,6 +168,7 @@ void plaza_unpack_carried_state(plaza_game *game, plaza_player *player) {
         if (plaza_json_close(&document) == PLAZA_OK) plaza_attributes_set(game, &player->avatar.subject, &change, NULL);
     }
     plaza_party_join(game, player, (uint64_t)json_integer_value(json_object_get(carried, "party")));
+    plaza_replay(game, plaza_command_movement, json_object_get(carried, "movement"));
     player->has_moved = carried != NULL;
     json_object_del(game->carried_states, plaza_player_account(player));
 }
@@ -184,6 +193,6 @@ plaza_status plaza_command_portal(plaza_call *call) {
     if (status != PLAZA_OK) return status;
     json_t *portal =
         json_pack("{ss s{ss ss* ss*} so}", "account", account, "portal", "park", park, "code", *code ? code : NULL,
-                  "friend", *friend ? friend : NULL, "carried", plaza_pack_carried_state(game, player));
+                  "friend", *friend ? friend : NULL, "carried", pack_for_portal(game, player));
     return json_array_append_new(game->outbound, portal) == 0 ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(call->error);
 }

@@ -1,4 +1,5 @@
 #include "server/game/updates.h"
+#include "server/world/grants.h"
 
 enum { HOLDINGS_PER_MESSAGE = 20 };
 static_assert(PLAZA_MAX_SNAPSHOT_ITEM >= 52 + PLAZA_PARK_NAME_MAX + PLAZA_MAX_STRING + PLAZA_MAX_PUBLIC_BYTES,
@@ -23,6 +24,7 @@ void plaza_rewrite_profile(plaza_game *game, const plaza_avatar_state *avatar) {
     profile.attributes.data = (uint8_t[PLAZA_MAX_FIELD_BYTES]){0};
     plaza_pack_attributes(&avatar->subject, false, &profile.attributes, NULL);
     profile.version = avatar->subject.version;
+    profile.scale = avatar->scale;
     profile.npc = game->entities->list[avatar->slot].kind == PLAZA_ENTITY_NPC;
     if (avatar->timeline) {
         plaza_timeline_to_wire(avatar->timeline, &wire);
@@ -71,6 +73,14 @@ void plaza_subject_changed(plaza_game *game, plaza_subject *subject) {
     } else {
         set_global_entry(game, subject);
     }
+}
+
+void plaza_show_scale(plaza_game *game, plaza_player *player) {
+    float scale = plaza_grants_movement(game->world, plaza_player_in_world(game, player)).scale;
+    if (scale == 1) scale = 0;
+    if (scale == player->avatar.scale) return;
+    player->avatar.scale = scale;
+    plaza_subject_changed(game, &player->avatar.subject);
 }
 
 void plaza_send_own(const plaza_player *player, Plaza__Own *own) {

@@ -23,4 +23,7 @@ void plaza_send_own_timeline(const plaza_player *player);
 /* Sends the holdings that differ. `before` may be NULL. */
 void plaza_send_own_holdings(const plaza_player *player, const plaza_account *before, const plaza_account *after);
 
+/* Tells viewers of a change to a player's size, which the rules or a zone may have made. */
+void plaza_show_scale(plaza_game *game, plaza_player *player);
+
 #endif

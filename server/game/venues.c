@@ -130,6 +130,7 @@ void plaza_venues_cross(plaza_game *game, const plaza_world_event *event) {
     } else {
         exit_zone(game, player, event->zone);
     }
+    if (game->world->park->has_patches) plaza_show_scale(game, player);
     uint32_t *venue = &game->venue_of[player - game->players];
     *venue = PLAZA_NO_VENUE;
     for (uint32_t i = player->zone_count; i > 0 && *venue == PLAZA_NO_VENUE; i--) *venue = player->zones[i - 1].venue;

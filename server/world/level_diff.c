@@ -37,6 +37,7 @@ static const char *find_fixed_difference(const plaza_park *old, const plaza_park
         !same_bytes(old->venues, next->venues, old->info.venue_count * sizeof *old->venues)) {
         return "venues";
     }
+    if (!same_bytes(old->keys, next->keys, sizeof old->keys)) return "keys";
     if (old->info.platform_count != next->info.platform_count) return "platforms";
     for (uint32_t i = 0; i < old->info.platform_count; i++) {
         const plaza_motion *a = old->platforms[i].motion, *b = next->platforms[i].motion;
@@ -138,27 +139,17 @@ static plaza_status plan(const diff *self, plaza_error *error) {
     return PLAZA_OK;
 }
 
-/* The fixtures' numbers of bodies and materials mean nothing in the new lists, so they are cleared. */
-static plaza_status take_physics(const diff *self, plaza_park *park, plaza_error *error) {
-    plaza_status status =
-        plaza_park_physics_copy(&park->physics, &self->next->physics, self->shapes, &park->allocator, error);
-    for (uint32_t i = 0; status == PLAZA_OK && i < park->info.fixture_count; i++) {
-        park->fixtures[i].surface = (plaza_park_surface){0};
-        park->fixtures[i].body = 0;
-    }
-    return status;
-}
-
 static bool has_changed(const diff *self, const plaza_fixture_spec *was, const plaza_fixture_spec *now) {
-    return !same_bytes(&was->transform, &now->transform, sizeof now->transform) ||
-           self->old_keys[was->shape] != self->old_keys[now->shape];
+    return !same_bytes(&was->transform, &now->transform, sizeof now->transform) || was->key != now->key ||
+           !same_bytes(&was->surface, &now->surface, sizeof now->surface) ||
+           !plaza_patch_equal(&was->patch, &now->patch) || self->old_keys[was->shape] != self->old_keys[now->shape];
 }
 
 plaza_status plaza_level_diff_apply(const diff *self, plaza_level *level, plaza_diff_summary *summary,
                                     plaza_error *error) {
     const plaza_park *park = level->park;
     *summary = (plaza_diff_summary){0};
-    plaza_status status = take_physics(self, level->park, error);
+    plaza_status status = PLAZA_OK;
     for (uint32_t i = 0, count = park->info.fixture_count; status == PLAZA_OK && i < count; i++) {
         plaza_fixture_spec spec = park->fixtures[i].spec;
         if (!spec.kind || self->kept[i]) continue;
@@ -175,9 +166,6 @@ plaza_status plaza_level_diff_apply(const diff *self, plaza_level *level, plaza_
             ++*(is_new ? &summary->added : &summary->changed);
             status = plaza_level_set_fixture(level, index, &spec, error);
         }
-        if (status != PLAZA_OK) break;
-        park->fixtures[index].surface = self->next->fixtures[i].surface;
-        park->fixtures[index].body = self->next->fixtures[i].body;
     }
     if (status == PLAZA_OK) level->park->spawn_count = 0;
     for (uint32_t i = 0; status == PLAZA_OK && i < self->next->spawn_count; i++) {

@@ -3,16 +3,14 @@
 #include "server/world/zones.h"
 
 enum {
-    GRACE_MS = 5000,
     GRACE_PER_BATCH_MS = 2000,
-    LONGEST_WAIT_MS = 1000, /* The most that one wait between acknowledgements counts toward the grace. */
-    TAKING_EFFECT_MS = 100, /* A host's physics may be a step ahead of the update that tells it of a change. */
-    FIXTURE_SIZE = 150,     /* At most, encoded. */
+    FIXTURE_SIZE = 205, /* At most, encoded. A schedule is smaller. */
+    MESSAGE_SIZE = PLAZA_MAX_DATAGRAM - 16,
     PER_MESSAGE = 7,
     RANDOM_PER_MESSAGE = 3,
     MESSAGES_PER_BATCH = 6, /* The next batch waits until this one is confirmed. */
 };
-static_assert(PER_MESSAGE * FIXTURE_SIZE + 16 <= PLAZA_MAX_DATAGRAM, "plaza_session_send can pack a message");
+static_assert((RANDOM_PER_MESSAGE + 1) * FIXTURE_SIZE <= MESSAGE_SIZE, "every message brings the client on");
 static_assert(MESSAGES_PER_BATCH * PLAZA_MAX_DATAGRAM <= PLAZA_OUTBOX_LIMIT / 2,
               "a batch can be resent on another connection");
 
@@ -27,7 +25,7 @@ enum {
 
 plaza_status plaza_level_download(plaza_room_world *world, plaza_world_avatar *avatar, const Plaza__Fetch *fetch,
                                   plaza_error *error) {
-    uint32_t size = plaza_chunk_size(avatar), count = (world->park->content.size + size - 1) / size;
+    uint32_t size = plaza_chunk_size(avatar), count = (world->level->content->size + size - 1) / size;
     plaza_connection *connection = avatar->session->connection;
     if (avatar->fetch_tick != world->sessions->tick) avatar->chunks_in_tick = 0;
     avatar->fetch_tick = world->sessions->tick;
@@ -43,8 +41,8 @@ plaza_status plaza_level_download(plaza_room_world *world, plaza_world_avatar *a
         avatar->chunks_fetched++;
         Plaza__Chunk chunk = PLAZA__CHUNK__INIT;
         chunk.index = index;
-        chunk.data.data = world->park->content.bytes + (size_t)index * size;
-        chunk.data.len = PLAZA_MIN(size, world->park->content.size - index * size);
+        chunk.data.data = world->level->content->bytes + (size_t)index * size;
+        chunk.data.len = PLAZA_MIN(size, world->level->content->size - index * size);
         plaza_send_message(connection, PLAZA_UNRELIABLE, &PLAZA_TO_CLIENT(CHUNK, chunk, &chunk));
     }
     return PLAZA_OK;
@@ -52,35 +50,51 @@ plaza_status plaza_level_download(plaza_room_world *world, plaza_world_avatar *a
 
 /* ---- Changes */
 
-static Plaza__Fixture change_at(const plaza_room_world *world, uint32_t at) {
-    const plaza_park_fixture *fixture = &world->park->fixtures[world->level->changed[at]];
-    Plaza__Fixture wire = plaza_fixture_to_wire(&fixture->spec);
-    wire.index = world->level->changed[at];
-    wire.revision = fixture->revision;
-    return wire;
+typedef struct wire_changes {
+    Plaza__Changes message;
+    plaza_wire_fixture fixtures[PER_MESSAGE];
+    plaza_wire_schedule schedules[PER_MESSAGE];
+} wire_changes;
+
+static void add_change(wire_changes *wire, const plaza_level *level, uint32_t change) {
+    Plaza__Changes *message = &wire->message;
+    if (change < PLAZA_PLATFORM_CHANGES) {
+        Plaza__Fixture *fixture =
+            plaza_fixture_to_wire(&level->park->fixtures[change].spec, &wire->fixtures[message->n_fixtures]);
+        fixture->index = change;
+        fixture->revision = plaza_level_revision_of(level, change);
+        message->fixtures[message->n_fixtures++] = fixture;
+        return;
+    }
+    uint32_t platform = change - PLAZA_PLATFORM_CHANGES;
+    Plaza__Schedule *schedule = plaza_schedule_to_wire(&level->park->platforms[platform - 1].motion->schedule,
+                                                       &wire->schedules[message->n_schedules]);
+    schedule->platform = platform;
+    schedule->revision = plaza_level_revision_of(level, change);
+    message->schedules[message->n_schedules++] = schedule;
 }
 
-/* A fixture that changes again goes to the back of the queue, so while the park changes faster than a client confirms,
- * some fixtures would never be sent. An `outpaced` client therefore also gets a few fixtures at random. These come
- * first, because a client confirms the revision of a message's last fixture. */
+/* A thing that changes again goes to the back of the queue, so while the park changes faster than a client confirms,
+ * some would never be sent. An `outpaced` client therefore also gets a few at random. */
 static void send_some(plaza_room_world *world, plaza_world_avatar *avatar, bool outpaced) {
-    Plaza__Fixture fixtures[PER_MESSAGE], *pointers[PER_MESSAGE];
-    uint32_t at = plaza_level_first_change(world->level, avatar->sync.sent), count = 0;
-    if (outpaced && world->level->changed_count - at > PER_MESSAGE) {
-        uint32_t later = at + PER_MESSAGE - RANDOM_PER_MESSAGE, choices = world->level->changed_count - later;
+    plaza_level *level = world->level;
+    wire_changes wire = {.message = PLAZA__CHANGES__INIT};
+    wire.message.fixtures = (Plaza__Fixture *[PER_MESSAGE]){0};
+    wire.message.schedules = (Plaza__Schedule *[PER_MESSAGE]){0};
+    uint32_t at = plaza_level_first_change(level, avatar->sync.sent), count = 0;
+    if (outpaced && level->changed_count - at > PER_MESSAGE) {
+        uint32_t later = at + PER_MESSAGE - RANDOM_PER_MESSAGE, choices = level->changed_count - later;
         for (; count < RANDOM_PER_MESSAGE; count++) {
-            fixtures[count] = change_at(world, later + plaza_random_below(&world->random, choices));
+            add_change(&wire, level, level->changed[later + plaza_random_below(&world->random, choices)]);
         }
     }
-    while (at < world->level->changed_count && count < PER_MESSAGE) {
-        fixtures[count] = change_at(world, at++);
-        avatar->sync.sent = fixtures[count++].revision;
+    for (; at < level->changed_count && count < PER_MESSAGE; at++, count++) {
+        if (plaza__changes__get_packed_size(&wire.message) + FIXTURE_SIZE > MESSAGE_SIZE) break;
+        add_change(&wire, level, level->changed[at]);
+        avatar->sync.sent = plaza_level_revision_of(level, level->changed[at]);
+        wire.message.revision = level->changed[at] < PLAZA_PLATFORM_CHANGES ? 0 : avatar->sync.sent;
     }
-    for (uint32_t i = 0; i < count; i++) pointers[i] = &fixtures[i];
-    Plaza__Changes changes = PLAZA__CHANGES__INIT;
-    changes.fixtures = pointers;
-    changes.n_fixtures = count;
-    plaza_session_send(avatar->session, &PLAZA_TO_CLIENT(CHANGES, changes, &changes));
+    plaza_session_send(avatar->session, &PLAZA_TO_CLIENT(CHANGES, changes, &wire.message));
 }
 
 static void catch_up(plaza_room_world *world, plaza_world_avatar *avatar) {
@@ -113,7 +127,7 @@ plaza_status plaza_level_sync_confirm(plaza_room_world *world, plaza_world_avata
         sync->ignored_ms = PLAZA_MAX(sync->ignored_ms - GRACE_PER_BATCH_MS, 0);
     }
     sync->known = known->revision;
-    sync->known_ms = PLAZA_MIN(known->time_ms, plaza_world_now_ms(world) + PLAZA_MAX_LEAD_MS) + TAKING_EFFECT_MS;
+    sync->known_ms = PLAZA_MIN(known->time_ms, plaza_world_now_ms(world) + PLAZA_MAX_LEAD_MS) + PLAZA_TAKING_EFFECT_MS;
     /* Before `completed`, the client has old versions of fixtures that changed both before and after its revision. */
     if (known->revision == sync->completed) {
         sync->whole = known->revision;
@@ -126,11 +140,11 @@ plaza_status plaza_level_sync_confirm(plaza_room_world *world, plaza_world_avata
 void plaza_level_sync_note_snapshot(const plaza_room_world *world, plaza_world_avatar *avatar, uint32_t snapshot) {
     plaza_level_sync *sync = &avatar->sync;
     if (snapshot <= sync->snapshot || plaza_world_is_backlogged(world)) return;
-    int64_t waited_ms = PLAZA_MIN(plaza_world_now_ms(world) - sync->heard_ms, LONGEST_WAIT_MS);
+    int64_t waited_ms = PLAZA_MIN(plaza_world_now_ms(world) - sync->heard_ms, PLAZA_LONGEST_WAIT_MS);
     sync->snapshot = snapshot;
     sync->heard_ms = plaza_world_now_ms(world);
-    sync->ignored_ms = PLAZA_MIN(sync->ignored_ms + waited_ms, GRACE_MS);
-    if (sync->ignored_ms < GRACE_MS) return;
+    sync->ignored_ms = PLAZA_MIN(sync->ignored_ms + waited_ms, PLAZA_GRACE_MS);
+    if (sync->ignored_ms < PLAZA_GRACE_MS) return;
     sync->binding = (plaza_revisions){sync->newest, sync->newest};
 }
 

@@ -7,6 +7,12 @@
 
 #include "server/world/state.h"
 
+enum {
+    PLAZA_GRACE_MS = 5000,
+    PLAZA_LONGEST_WAIT_MS = 1000, /* The most that one wait between acknowledgements counts toward the grace. */
+    PLAZA_TAKING_EFFECT_MS = 100, /* A host's physics may be a step ahead of the update that tells it of a change. */
+};
+
 static inline uint32_t plaza_chunk_size(const plaza_world_avatar *avatar) {
     enum { ENVELOPE = 16 };
     return avatar->session->max_datagram - ENVELOPE;

@@ -1,5 +1,6 @@
 #include "server/world/movement.h"
 
+#include "server/world/grants.h"
 #include "server/world/level_sync.h"
 #include "server/world/zones.h"
 
@@ -33,7 +34,7 @@ plaza_pose plaza_movement_scatter(plaza_room_world *world, const plaza_spawn *sp
 }
 
 plaza_pose plaza_movement_choose_spawn(plaza_room_world *world) {
-    const plaza_park *park = world->park;
+    const plaza_park *park = plaza_level_original(world->level);
     return plaza_movement_scatter(world, &park->spawns[plaza_random_below(&world->random, park->spawn_count)]);
 }
 
@@ -41,18 +42,20 @@ static const plaza_sample *latest(const plaza_room_world *world, const plaza_wor
     return plaza_entities_latest(&world->entities, avatar->slot);
 }
 
-static bool is_in_air(const plaza_park *park, const plaza_moment *moment) {
+static bool is_in_air(const plaza_park *park, const plaza_world_avatar *avatar, const plaza_moment *moment) {
     float gap;
-    return plaza_flight_support(park, moment, &gap) == PLAZA_UNSUPPORTED;
+    return plaza_flight_support(park, moment, avatar->validator.here.gauge, &gap) == PLAZA_UNSUPPORTED;
 }
 
 /* Moves the avatar to the sample without a path that leads there. */
 static void appear(plaza_room_world *world, plaza_world_avatar *avatar, const plaza_sample *sample) {
     plaza_moment moment = plaza_entities_moment(&world->entities, sample, sample->time_ms);
     avatar->footing = *sample;
+    float scale = avatar->validator.flight.scale;
     avatar->validator.flight = plaza_flight_from(moment.position);
+    avatar->validator.flight.scale = scale;
     avatar->validator.flight.moved_ms = sample->time_ms;
-    avatar->validator.flight.put_in_air = is_in_air(world->park, &moment);
+    avatar->validator.flight.put_in_air = is_in_air(world->park, avatar, &moment);
     plaza_entities_append(&world->entities, avatar->slot, sample);
     plaza_zones_place(world, avatar, &moment);
 }
@@ -94,7 +97,7 @@ static void correct(plaza_room_world *world, plaza_world_avatar *avatar, plaza_s
 /* Where the avatar last stood, or the ground below if there is nothing to stand on there now. */
 static plaza_sample last_footing(const plaza_room_world *world, const plaza_world_avatar *avatar) {
     plaza_moment now = plaza_entities_moment(&world->entities, &avatar->footing, plaza_world_now_ms(world));
-    if (!is_in_air(world->park, &now)) return avatar->footing;
+    if (!is_in_air(world->park, avatar, &now)) return avatar->footing;
     plaza_pose pose = plaza_codec_pose(&world->entities.codec, &avatar->footing);
     pose = plaza_park_pose_in_motion(world->park, pose, world->now_us);
     pose.platform = 0;
@@ -106,7 +109,7 @@ static plaza_sample last_footing(const plaza_room_world *world, const plaza_worl
  * new jump. Viewers see that as a teleport. */
 static plaza_sample last_good(const plaza_room_world *world, const plaza_world_avatar *avatar) {
     plaza_sample good = *latest(world, avatar);
-    if (!avatar->validator.flight.standing && !avatar->validator.limits.can_fly) {
+    if (!avatar->validator.flight.standing && !avatar->validator.here.can_fly) {
         uint8_t teleport_count = (uint8_t)((good.teleport_count + 1) % PLAZA_TELEPORT_COUNTS);
         good = last_footing(world, avatar);
         good.teleport_count = teleport_count;
@@ -115,7 +118,7 @@ static plaza_sample last_good(const plaza_room_world *world, const plaza_world_a
     plaza_moment then = plaza_entities_moment(&world->entities, &good, good.time_ms);
     plaza_move_segment ride = {then, plaza_entities_moment(&world->entities, &good, plaza_world_now_ms(world)),
                                PLAZA_EVERY_REVISION};
-    if (!good.platform || plaza_park_has_clearance(world->park, &ride)) return good;
+    if (!good.platform || plaza_park_has_clearance(world->park, &ride, avatar->validator.here.gauge)) return good;
     plaza_pose pose =
         plaza_park_pose_in_motion(world->park, plaza_codec_pose(&world->entities.codec, &good), good.time_ms * 1000);
     pose.platform = 0;
@@ -168,9 +171,10 @@ static bool follow(plaza_room_world *world, plaza_world_avatar *avatar, plaza_pa
         if (sample->time_ms <= reached.time_ms) continue;
         plaza_move_segment segment = {.from = reached, .to = plaza_entities_moment(entities, sample, sample->time_ms)};
         reached = segment.to;
+        bool dated = plaza_validator_redate(&avatar->validator, &segment);
+        int64_t start_ms = PLAZA_MAX(segment.from.time_ms, avatar->validator.earliest_ms);
+        plaza_grants_bind(world, avatar, start_ms);
         plaza_validator validator = avatar->validator;
-        bool dated = plaza_validator_redate(&validator, &segment);
-        int64_t start_ms = PLAZA_MAX(segment.from.time_ms, validator.earliest_ms);
         segment.revisions = plaza_level_sync_binding(world, avatar, start_ms);
         plaza_verdict verdict = dated ? plaza_validator_judge(&validator, world->park, &segment) : PLAZA_MOVE_TOO_FAST;
         plaza_zone_sweep zones;
@@ -227,6 +231,7 @@ static bool take_upload(plaza_room_world *world, plaza_world_avatar *avatar, con
             return false;
         }
     }
+    if (avatar->grants.awaited) plaza_grants_note_snapshot(world, avatar, upload->snapshot);
     if (validator->flight.airborne &&
         plaza_validator_is_hovering(validator, world->park, last_position(world, avatar).y,
                                     plaza_interval_ms(world->sessions->config.rates.upload_hz))) {
@@ -246,8 +251,8 @@ bool plaza_movement_try_upload(plaza_room_world *world, plaza_world_avatar *avat
 }
 
 /* Whether an avatar that keeps still could have nothing underfoot. */
-static bool may_lack_footing(const plaza_park_info *info, const plaza_flight *flight) {
-    bool park_changes = info->revision || info->platform_count;
+static bool may_lack_footing(const plaza_park_info *info, const plaza_flight *flight, bool has_grants) {
+    bool park_changes = info->revision || info->platform_count || has_grants;
     return !flight->put_in_air && flight->base > info->min.y && (park_changes || !flight->standing);
 }
 
@@ -259,16 +264,25 @@ static bool is_fetching(const plaza_room_world *world, const plaza_world_avatar 
 void plaza_movement_check_idle(plaza_room_world *world, plaza_world_avatar *avatar) {
     plaza_validator *validator = &avatar->validator;
     plaza_flight *flight = &validator->flight;
-    if (validator->limits.can_fly) return;
-    if (flight->airborne) {
-        /* A suspended app would have timed out by now, so this client has sent other messages but no upload. */
-        int64_t idle_us = avatar->session->heard_us - avatar->session->upload_us;
-        if (idle_us > (int64_t)world->sessions->config.timeout_s * 1000000) bring_down(world, avatar);
-    } else if (flight->moved_ms < validator->earliest_ms && may_lack_footing(&world->park->info, flight) &&
-               !is_fetching(world, avatar)) {
+    if (world->park->info.can_fly) return;
+    bool is_still = flight->moved_ms < validator->earliest_ms;
+    bool may_fall =
+        is_still && may_lack_footing(&world->park->info, flight, avatar->grants.sent) && !is_fetching(world, avatar);
+    if (may_fall) {
         plaza_moment moment = plaza_entities_moment(&world->entities, latest(world, avatar), validator->earliest_ms);
-        plaza_flight_check_footing(flight, world->park, &moment,
-                                   plaza_level_sync_binding(world, avatar, moment.time_ms));
+        plaza_revisions revisions = plaza_level_sync_binding(world, avatar, moment.time_ms);
+        plaza_grants_bind(world, avatar, moment.time_ms);
+        plaza_validator_stay(validator, world->park, &moment, revisions);
+        if (!flight->airborne) {
+            plaza_flight_check_footing(flight, world->park, &moment, validator->here.gauge, revisions);
+            return;
+        }
+    }
+    /* A suspended app would have timed out by now, so this client has sent other messages but no upload. */
+    int64_t idle_us = avatar->session->heard_us - avatar->session->upload_us;
+    if (flight->airborne && !validator->here.can_fly &&
+        idle_us > (int64_t)world->sessions->config.timeout_s * 1000000) {
+        bring_down(world, avatar);
     }
 }
 

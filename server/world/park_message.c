@@ -7,10 +7,6 @@
 #include "sim/base/alloc.h"
 #include "sim/base/bit_ops.h"
 
-static_assert((int)PLAZA__FIXTURE__KIND__SOLID == PLAZA_FIXTURE_SOLID &&
-                  (int)PLAZA__FIXTURE__KIND__ZONE == PLAZA_FIXTURE_ZONE,
-              "the wire's kinds are the public ones");
-
 typedef struct output {
     const plaza_allocator *allocator;
     uint8_t *bytes;
@@ -56,7 +52,7 @@ static void append_info(output *out, const plaza_park *park) {
     wire.slope_limit = info->slope_limit;
     wire.gravity = info->gravity;
     wire.can_fly = info->can_fly != 0;
-    wire.fixture_limit = park->fixture_limit;
+    wire.fixture_limit = park->fixture_limit + PLAZA_RULE_FIXTURES;
     append(out, &wire.base);
 }
 
@@ -87,10 +83,13 @@ static void append_platform(output *out, const plaza_park_platform *platform) {
         path[i]->offset = &keys[i].offset;
         path[i]->yaw = motion->keyframes[i].yaw;
     }
-    Plaza__Vec3 pivot = plaza_vec3_to_wire(motion->pivot);
+    Plaza__Vec3 pivot = plaza_vec3_to_wire(motion->axle.pivot), axis = plaza_vec3_to_wire(motion->axle.axis),
+                arm = plaza_vec3_to_wire(motion->axle.arm);
     Plaza__Park__Platform wire = PLAZA__PARK__PLATFORM__INIT;
     wire.name = (char *)platform->platform.name;
     wire.pivot = &pivot;
+    if (axis.y != 1) wire.axis = &axis;
+    if (vec3_length(motion->axle.arm) > 0) wire.arm = &arm;
     wire.path = path;
     wire.n_path = motion->count;
     APPEND_ITEM(out, platforms, wire);
@@ -147,18 +146,6 @@ static void append_shapes(output *out, output *meshes, const plaza_park *park) {
     plaza_hash_index_release(&indices, out->allocator);
 }
 
-Plaza__Fixture plaza_fixture_to_wire(const plaza_fixture_spec *spec) {
-    Plaza__Fixture wire = PLAZA__FIXTURE__INIT;
-    wire.kind = (Plaza__Fixture__Kind)spec->kind;
-    wire.shape = spec->shape;
-    wire.transform = plaza_floats_of(&spec->transform);
-    wire.n_transform = PLAZA_TRANSFORM_FLOATS;
-    wire.name = (char *)spec->name;
-    wire.venue = spec->venue == PLAZA_NO_VENUE ? 0 : spec->venue + 1;
-    wire.platform = spec->platform;
-    return wire;
-}
-
 plaza_content plaza_encode_park(const plaza_allocator *allocator, const plaza_park *park) {
     output out = {.allocator = allocator}, meshes = out;
     append_info(&out, park);
@@ -166,8 +153,8 @@ plaza_content plaza_encode_park(const plaza_allocator *allocator, const plaza_pa
     for (uint32_t i = 0; i < park->info.platform_count; i++) append_platform(&out, &park->platforms[i]);
     append_shapes(&out, &meshes, park);
     for (uint32_t i = 0; i < park->info.fixture_count; i++) {
-        Plaza__Fixture wire = plaza_fixture_to_wire(&park->fixtures[i].spec);
-        APPEND_ITEM(&out, fixtures, wire);
+        plaza_wire_fixture wire;
+        APPEND_ITEM(&out, fixtures, *plaza_fixture_to_wire(&park->fixtures[i].spec, &wire));
     }
     uint32_t park_size = out.size;
     uint8_t *rest = meshes.failed ? NULL : extend(&out, meshes.size);

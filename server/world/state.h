@@ -22,6 +22,19 @@ typedef struct plaza_level_sync {
     int64_t ignored_ms; /* How long the client has taken snapshots while leaving changes unconfirmed. */
 } plaza_level_sync;
 
+/* What the rules have granted an avatar, and how far its client has come with that. The validator's limits are the
+ * loosest of `older` and `newer`. */
+typedef struct plaza_grants {
+    plaza_patch patch; /* The newest grant. */
+    uint32_t keys;
+    uint32_t sent, confirmed; /* Numbers of grants. */
+    uint32_t awaited; /* The grants before this one are in `older`, and the rest in `newer`. 0 if all is settled. */
+    plaza_limits older, newer;
+    int64_t confirmed_ms, due_ms; /* From due_ms on, the client has the awaited grant. */
+    int64_t ignored_ms, heard_ms; /* As in plaza_level_sync. */
+    uint32_t snapshot;
+} plaza_grants;
+
 /* What the world keeps of a session. */
 typedef struct plaza_world_avatar {
     plaza_session *session;
@@ -33,6 +46,7 @@ typedef struct plaza_world_avatar {
     plaza_sample footing; /* The last sample at which the avatar stood. */
     int64_t zones_ms;     /* The latest time at which its zones have been judged. */
     plaza_overlaps zones;
+    plaza_grants grants;
     plaza_pose spawn;
     bool chose_spawn; /* The client said where it had been on its last server. */
     uint32_t chunks_fetched, chunks_in_tick;
@@ -59,7 +73,7 @@ typedef struct plaza_world_event {
 typedef struct plaza_room_world {
     plaza_sessions *sessions;
     plaza_counters *counters;
-    plaza_level *level;
+    plaza_level *level, fork; /* The level is the fork once the rules have shaped it. */
     const plaza_park *park;
     int64_t now_us;
     int64_t backlog_until_us; /* Until then, messages may have waited out a pause of the server. */

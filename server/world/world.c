@@ -1,5 +1,6 @@
 #include "server/world/world.h"
 
+#include "server/world/grants.h"
 #include "server/world/level_sync.h"
 #include "server/world/movement.h"
 #include "server/world/zones.h"
@@ -9,7 +10,7 @@ enum { PAUSE_US = 250000, BACKLOG_US = 2000000, EVENTS_PER_BATCH = 256, LOOK_AHE
 bool plaza_room_world_init(plaza_room_world *world, plaza_sessions *sessions, plaza_level *level) {
     const plaza_allocator *allocator = &sessions->allocator;
     const plaza_room_config *config = &sessions->config;
-    *world = (plaza_room_world){sessions, &sessions->context->runtime->counters, level, level->park,
+    *world = (plaza_room_world){sessions, &sessions->context->runtime->counters, level, .park = level->park,
                                 .now_us = sessions->now_us};
     world->avatars = plaza_alloc(allocator, sessions->capacity, sizeof *world->avatars);
     world->settled = plaza_alloc(allocator, sessions->capacity, sizeof *world->settled);
@@ -30,6 +31,26 @@ void plaza_room_world_release(plaza_room_world *world) {
     plaza_free(allocator, world->events.events);
     plaza_free(allocator, world->settled);
     plaza_free(allocator, world->avatars);
+    plaza_level_release(&world->fork);
+}
+
+plaza_status plaza_room_world_fork(plaza_room_world *world, plaza_error *error) {
+    if (world->level == &world->fork) return PLAZA_OK;
+    plaza_status status = plaza_level_fork(&world->fork, world->level, error);
+    if (status != PLAZA_OK) {
+        plaza_level_release(&world->fork);
+        return status;
+    }
+    FOR_EACH_SESSION(session, world->sessions) {
+        plaza_overlaps *zones = &world->avatars[session->seat].zones;
+        for (plaza_overlap *zone = zones->list; zone < zones->list + zones->count; zone++) {
+            bool is_current = world->park->fixtures[zone->user].collider == zone->trigger;
+            zone->trigger = is_current ? world->fork.park->fixtures[zone->user].collider : 0;
+        }
+    }
+    world->level = &world->fork;
+    world->park = world->entities.park = world->fork.park;
+    return PLAZA_OK;
 }
 
 static void add_avatar(plaza_room_world *world, plaza_session *session, const Plaza__Hello *hello) {
@@ -47,9 +68,9 @@ static void add_avatar(plaza_room_world *world, plaza_session *session, const Pl
     welcome.avatar_id = plaza_entities_id(&world->entities, avatar->slot);
     welcome.slot_bits = world->entities.codec.slot_bits;
     welcome.path_step_ms = (uint32_t)world->entities.codec.step_ms;
-    welcome.park_hash = world->park->content.park_hash;
-    welcome.park_size = world->park->content.park_size;
-    welcome.content_size = world->park->content.size;
+    welcome.park_hash = world->level->content->park_hash;
+    welcome.park_size = world->level->content->park_size;
+    welcome.content_size = world->level->content->size;
     welcome.chunk_size = plaza_chunk_size(avatar);
     welcome.park_revision = world->park->info.revision;
     welcome.spawn = &spawn;
@@ -75,6 +96,7 @@ static plaza_status apply(plaza_room_world *world, uint32_t seat, const Plaza__C
     case PLAZA__CLIENT_MESSAGE__KIND_FETCH: return plaza_level_download(world, avatar, message->fetch, error);
     case PLAZA__CLIENT_MESSAGE__KIND_PARK_KNOWN:
         return plaza_level_sync_confirm(world, avatar, message->park_known, error);
+    case PLAZA__CLIENT_MESSAGE__KIND_GRANTED: return plaza_grants_confirm(world, avatar, message->granted, error);
     case PLAZA__CLIENT_MESSAGE__KIND_ASK:
         plaza_world_add_event(world, (plaza_world_event){PLAZA_AVATAR_REQUESTED, seat, .message = message});
         return PLAZA_OK;

@@ -9,6 +9,9 @@
 bool plaza_room_world_init(plaza_room_world *world, plaza_sessions *sessions, plaza_level *level);
 void plaza_room_world_release(plaza_room_world *world);
 
+/* Gives the room a level of its own, unless it has one. `level` and `park` change. */
+plaza_status plaza_room_world_fork(plaza_room_world *world, plaza_error *error);
+
 void plaza_room_world_step(plaza_room_world *world);
 
 /* Takes the oldest event. All of a step's events must be taken before the frame is published. */

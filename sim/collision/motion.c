@@ -19,9 +19,9 @@ static const char *find_fault(const plaza_keyframe *keyframes, uint32_t count, u
     return index + 1 < count || closes ? NULL : "the last must have the offset and the heading of the first, to loop";
 }
 
-plaza_status plaza_motion_create(plaza_vec3 pivot, const plaza_keyframe *keyframes, uint32_t count,
+plaza_status plaza_motion_create(plaza_axle axle, const plaza_keyframe *keyframes, uint32_t count,
                                  const plaza_allocator *allocator, plaza_motion **out, plaza_error *error) {
-    if (count < 2 || count > PLAZA_MAX_KEYFRAMES || !(vec3_length(pivot) <= FARTHEST)) {
+    if (count < 2 || count > PLAZA_MAX_KEYFRAMES || !(vec3_length(axle.pivot) <= FARTHEST)) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "a motion needs a finite pivot and 2 to %d keyframes, not %u",
                           PLAZA_MAX_KEYFRAMES, count);
     }
@@ -31,7 +31,8 @@ plaza_status plaza_motion_create(plaza_vec3 pivot, const plaza_keyframe *keyfram
     }
     plaza_motion *motion = plaza_alloc(allocator, 1, sizeof *motion + count * sizeof *keyframes);
     if (!motion) return PLAZA_OUT_OF_MEMORY(error);
-    motion->pivot = pivot;
+    motion->axle = axle;
+    motion->schedule = (plaza_schedule){PLAZA_USUAL_RUN, PLAZA_USUAL_RUN};
     motion->count = count;
     memcpy(motion->keyframes, keyframes, count * sizeof *keyframes);
     motion->offsets = aabb_empty();
@@ -43,44 +44,104 @@ plaza_status plaza_motion_create(plaza_vec3 pivot, const plaza_keyframe *keyfram
     return PLAZA_OK;
 }
 
+/* How much of the keyframes' time a run has covered. It is negative before the run begins. */
+static int64_t covered_us(const plaza_motion_run *run, int64_t time_us) {
+    return PLAZA_MIN((int64_t)((double)(time_us - run->from_us) * fabsf(run->speed)), run->length_us);
+}
+
+static int64_t phase_in(const plaza_motion *motion, const plaza_motion_run *run, int64_t time_us) {
+    int64_t period_us = plaza_motion_period_us(motion), gone_us = covered_us(run, time_us) % period_us;
+    int64_t phase_us = (run->phase_us + (run->speed < 0 ? -gone_us : gone_us)) % period_us;
+    return phase_us < 0 ? phase_us + period_us : phase_us;
+}
+
+int64_t plaza_motion_phase_us(const plaza_motion *motion, int64_t time_us) {
+    const plaza_schedule *schedule = &motion->schedule;
+    return phase_in(motion, time_us < schedule->run.from_us ? &schedule->before : &schedule->run, time_us);
+}
+
+plaza_motion_run plaza_motion_rest_of_run(const plaza_motion *motion, int64_t time_us) {
+    plaza_motion_run run = motion->schedule.run;
+    time_us = PLAZA_MAX(time_us, run.from_us);
+    int64_t length_us = run.length_us == PLAZA_ENDLESS ? PLAZA_ENDLESS : run.length_us - covered_us(&run, time_us);
+    return (plaza_motion_run){time_us, phase_in(motion, &run, time_us), length_us, run.speed};
+}
+
+static bool keeps_level(const plaza_axle *axle) {
+    return !vec3_equal(axle->arm, vec3(0, 0, 0));
+}
+
 plaza_drift plaza_motion_at(const plaza_motion *motion, int64_t time_us) {
     const plaza_keyframe *from = motion->keyframes, *to = &motion->keyframes[motion->count - 1];
-    int64_t period_us = (int64_t)to->time_ms * 1000, phase_us = time_us % period_us;
-    if (phase_us < 0) phase_us += period_us;
+    int64_t phase_us = plaza_motion_phase_us(motion, time_us);
     while (to - from > 1) {
         const plaza_keyframe *middle = from + (to - from) / 2;
         *((int64_t)middle->time_ms * 1000 <= phase_us ? &from : &to) = middle;
     }
     float t = (float)(((double)phase_us / 1000 - from->time_ms) / (to->time_ms - from->time_ms));
     if (to->eased) t = t * t * (3 - 2 * t);
-    float yaw = from->yaw + (to->yaw - from->yaw) * t;
-    plaza_sine_cosine turn = plaza_sincos(yaw);
-    return (plaza_drift){motion->pivot, vec3_lerp(from->offset, to->offset, t), yaw, turn.sine, turn.cosine};
+    float angle = from->yaw + (to->yaw - from->yaw) * t;
+    plaza_sine_cosine turn = plaza_sincos(angle);
+    const plaza_axle *axle = &motion->axle;
+    plaza_drift drift = {axle->pivot, vec3_lerp(from->offset, to->offset, t), axle->axis, angle, turn.sine,
+                         turn.cosine};
+    if (!keeps_level(axle)) return drift;
+    plaza_drift level = PLAZA_NO_DRIFT;
+    level.offset = vec3_add(drift.offset, vec3_sub(plaza_drift_turn(&drift, axle->arm), axle->arm));
+    return level;
 }
 
-static float reach_from_pivot(const plaza_motion *motion, plaza_aabb bounds) {
-    plaza_vec3 low = vec3_abs(vec3_sub(bounds.min, motion->pivot)),
-               high = vec3_abs(vec3_sub(bounds.max, motion->pivot));
-    return vec3_length(vec3_flat(vec3_max(low, high)));
+/* The half sides of the box around a circle about the axis, of radius 1. */
+static plaza_vec3 circle_extent(plaza_vec3 axis) {
+    return vec3(sqrtf(fmaxf(1 - axis.x * axis.x, 0)), sqrtf(fmaxf(1 - axis.y * axis.y, 0)),
+                sqrtf(fmaxf(1 - axis.z * axis.z, 0)));
+}
+
+/* What the corners of a box sweep as they turn. */
+typedef struct sweep {
+    float radius;
+    plaza_aabb centers; /* Of their circles. */
+} sweep;
+
+static sweep sweep_of(const plaza_axle *axle, plaza_aabb bounds) {
+    if (keeps_level(axle)) bounds.min = bounds.max = vec3_add(axle->pivot, axle->arm);
+    sweep swept = {0, aabb_empty()};
+    for (int i = 0; i < 8; i++) {
+        plaza_vec3 corner = vec3((i & 1 ? bounds.max : bounds.min).x, (i & 2 ? bounds.max : bounds.min).y,
+                                 (i & 4 ? bounds.max : bounds.min).z);
+        plaza_vec3 center =
+            vec3_add_scaled(axle->pivot, axle->axis, vec3_dot(vec3_sub(corner, axle->pivot), axle->axis));
+        swept.radius = fmaxf(swept.radius, vec3_distance(corner, center));
+        swept.centers = aabb_include(swept.centers, center);
+    }
+    return swept;
 }
 
 plaza_aabb plaza_motion_envelope(const plaza_motion *motion, plaza_aabb bounds) {
+    const plaza_axle *axle = &motion->axle;
     if (motion->turns) {
-        float reach = reach_from_pivot(motion, bounds);
-        bounds = (plaza_aabb){{motion->pivot.x - reach, bounds.min.y, motion->pivot.z - reach},
-                              {motion->pivot.x + reach, bounds.max.y, motion->pivot.z + reach}};
+        sweep swept = sweep_of(axle, bounds);
+        plaza_aabb circles = aabb_widen(swept.centers, vec3_scale(circle_extent(axle->axis), swept.radius));
+        plaza_vec3 hook = vec3_add(axle->pivot, axle->arm);
+        if (keeps_level(axle)) {
+            circles.min = vec3_add(circles.min, vec3_sub(bounds.min, hook));
+            circles.max = vec3_add(circles.max, vec3_sub(bounds.max, hook));
+        }
+        bounds = circles;
     }
     return (plaza_aabb){vec3_add(bounds.min, motion->offsets.min), vec3_add(bounds.max, motion->offsets.max)};
 }
 
 plaza_speeds plaza_motion_top_speeds(const plaza_motion *motion, plaza_aabb bounds) {
     plaza_speeds top = {0};
-    float reach = reach_from_pivot(motion, bounds);
+    float radius = sweep_of(&motion->axle, bounds).radius, tilt = circle_extent(motion->axle.axis).y;
+    float speed = fmaxf(fmaxf(fabsf(motion->schedule.before.speed), fabsf(motion->schedule.run.speed)), 1);
     for (const plaza_keyframe *to = motion->keyframes + 1; to < motion->keyframes + motion->count; to++) {
-        float rate = (to->eased ? EASED_PEAK : 1) * 1000 / (float)(to->time_ms - to[-1].time_ms);
+        float rate = speed * (to->eased ? EASED_PEAK : 1) * 1000 / (float)(to->time_ms - to[-1].time_ms);
         plaza_vec3 shift = vec3_sub(to->offset, to[-1].offset);
-        top.level = fmaxf(top.level, (vec3_length(vec3_flat(shift)) + fabsf(to->yaw - to[-1].yaw) * reach) * rate);
-        top.vertical = fmaxf(top.vertical, fabsf(shift.y) * rate);
+        float arc = fabsf(to->yaw - to[-1].yaw) * radius;
+        top = plaza_faster(
+            top, (plaza_speeds){(vec3_length(vec3_flat(shift)) + arc) * rate, (fabsf(shift.y) + arc * tilt) * rate});
     }
     return top;
 }

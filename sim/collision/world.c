@@ -335,11 +335,21 @@ plaza_status plaza_world_set_enabled(plaza_world *world, plaza_collider_id id, i
 
 plaza_status plaza_world_set_motion(plaza_world *world, plaza_collider_id group, plaza_vec3 pivot,
                                     const plaza_keyframe *keyframes, uint32_t count, plaza_error *error) {
+    return plaza_world_set_axle_motion(world, group, plaza_upright_axle(pivot), keyframes, count, error);
+}
+
+void plaza_world_schedule(plaza_world *world, plaza_collider_id group, const plaza_schedule *schedule) {
+    plaza_slot *slot;
+    if (look_up_group(world, group, &slot, NULL) == PLAZA_OK) slot->group->motion->schedule = *schedule;
+}
+
+plaza_status plaza_world_set_axle_motion(plaza_world *world, plaza_collider_id group, plaza_axle axle,
+                                         const plaza_keyframe *keyframes, uint32_t count, plaza_error *error) {
     plaza_slot *slot;
     plaza_motion *motion = NULL;
     plaza_status status = look_up_group(world, group, &slot, error);
     if (status == PLAZA_OK && count) {
-        status = plaza_motion_create(pivot, keyframes, count, &world->allocator, &motion, error);
+        status = plaza_motion_create(axle, keyframes, count, &world->allocator, &motion, error);
     }
     if (status != PLAZA_OK) return status;
     plaza_world_disturb(world, slot);

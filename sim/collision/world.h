@@ -87,6 +87,13 @@ static inline uint32_t plaza_world_disablings(const plaza_world *world, const pl
     return slot->disablings + (owner ? owner->disablings : 0);
 }
 
+/* As plaza_world_set_motion, about any axle. */
+plaza_status plaza_world_set_axle_motion(plaza_world *world, plaza_collider_id group, plaza_axle axle,
+                                         const plaza_keyframe *keyframes, uint32_t count, plaza_error *error);
+
+/* The group must have a motion. */
+void plaza_world_schedule(plaza_world *world, plaza_collider_id group, const plaza_schedule *schedule);
+
 /* The motion of a collider's group, or NULL. */
 static inline const plaza_motion *plaza_world_motion(const plaza_world *world, const plaza_slot *slot) {
     const plaza_slot *owner = plaza_world_owner(world, slot);

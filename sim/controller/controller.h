@@ -16,12 +16,19 @@ typedef struct plaza_ride {
     plaza_vec3 world_spot, world_heading; /* The spot and the heading in the world, as the last step left them. */
 } plaza_ride;
 
+/* How a controller gets about. With any gait but walking, the y of the requested velocity counts too. */
+typedef enum plaza_gait { PLAZA_WALKING, PLAZA_CLIMBING, PLAZA_SWIMMING, PLAZA_FLYING } plaza_gait;
+
 struct plaza_controller {
     plaza_controller_config config;
     plaza_controller_state state;
     bool fresh;    /* The controller has been placed, and has not yet looked for ground. */
     bool embedded; /* The last step began with the capsule inside something. */
     float vertical_speed;
+    plaza_gait gait;
+    float surface;       /* The height of the water that it swims in, or INFINITY. */
+    bool pressing;       /* The last step ended against a wall. */
+    float longest_shove; /* By a motion, in one step. 0 for the radius. */
     plaza_ride ride;
     plaza_vec3 carried; /* The velocity of what it stands on, which it keeps through a jump. */
     int64_t time_us;

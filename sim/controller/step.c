@@ -6,6 +6,10 @@
 #define LONGEST_STEP 10.0F
 #define LONGEST_PART 0.026F /* A longer step is taken in parts. */
 #define TOWERING 1000.0F
+#define STROKE 30.0F  /* How quickly a climber, a swimmer or a flier changes its vertical speed, in m/s each second. */
+#define DRAUGHT 0.7F  /* The share of a floating swimmer that is under water. */
+#define BUOYANCY 0.6F /* The speed at which a swimmer comes up. */
+#define SETTLING 3.0F /* The rate at which a swimmer closes on the surface. */
 
 /* The shortest way out of a solid that has come down on the controller is through the ground. A capsule so tall that it
  * could only leave sideways finds the level way out. */
@@ -34,7 +38,8 @@ static float push_out(plaza_controller *controller, const plaza_walker *walker, 
     const plaza_slot *slot = plaza_world_find(world, contacts.list->collider);
     bool kinematic = plaza_slot_is_kinematic(slot);
     /* A motion is followed in small steps, but the host may move a collider any distance in one. */
-    float farthest = was_embedded || plaza_world_motion(world, slot) ? walker->radius : INFINITY;
+    float farthest = controller->longest_shove ? fminf(controller->longest_shove, walker->radius) : walker->radius;
+    if (!was_embedded && !plaza_world_motion(world, slot)) farthest = INFINITY;
     bool shoved = kinematic && depth < farthest;
     bool buried = !kinematic && contacts.list->normal.y < -walker->least_up && depth > walker->radius / 4 &&
                   plaza_shape_is_convex(slot->shape);
@@ -90,12 +95,33 @@ static void walk(plaza_controller *controller, const plaza_walker *walker, plaza
     }
 }
 
-static void fly(plaza_controller *controller, const plaza_walker *walker, plaza_vec3 stride, float seconds) {
+/* The vertical speed that a controller tends to when it is not walking. Pressing against a wall climbs it, and so gets
+ * a swimmer out of a pool. */
+static float wanted_rise(const plaza_controller *controller, plaza_vec3 velocity) {
+    float level = vec3_length(vec3_flat(velocity));
+    if (controller->gait == PLAZA_FLYING) return velocity.y;
+    if (controller->pressing && velocity.y == 0) return level;
+    if (controller->gait == PLAZA_CLIMBING) return velocity.y != 0 ? velocity.y : -level / 2;
+    float depth = controller->surface - DRAUGHT * controller->config.height - controller->state.position.y;
+    return fminf(velocity.y != 0 ? velocity.y : isinf(depth) ? 0 : BUOYANCY, SETTLING * depth);
+}
+
+static float next_vertical_speed(const plaza_controller *controller, plaza_vec3 velocity, float seconds) {
+    const plaza_controller_config *config = &controller->config;
+    float speed = controller->vertical_speed,
+          fallen = fmaxf(speed - config->gravity * seconds, -config->max_fall_speed);
+    if (controller->gait == PLAZA_WALKING) return fallen;
+    float wanted = wanted_rise(controller, velocity);
+    bool leaps = controller->gait != PLAZA_FLYING && speed > 0 && fallen > wanted;
+    return leaps ? fallen : plaza_clampf(wanted, speed - STROKE * seconds, speed + STROKE * seconds);
+}
+
+static void fly(plaza_controller *controller, const plaza_walker *walker, plaza_vec3 velocity, plaza_vec3 stride,
+                float seconds) {
     plaza_controller_state *state = &controller->state;
     if (plaza_walker_walk(walker, &state->position, stride, false)) state->flags |= PLAZA_CONTROLLER_HIT_WALL;
     float before = controller->vertical_speed;
-    controller->vertical_speed =
-        fmaxf(before - controller->config.gravity * seconds, -controller->config.max_fall_speed);
+    controller->vertical_speed = next_vertical_speed(controller, velocity, seconds);
     /* Exact for a parabola, so a jump is the same at any frame rate. */
     float height = (before + controller->vertical_speed) / 2 * seconds;
     if (height > 0) {
@@ -126,18 +152,22 @@ static plaza_vec3 take_part(plaza_controller *controller, const plaza_walker *wa
     bool grounded = plaza_controller_is_grounded(controller);
     plaza_vec3 start = state->position, drift = vec3_scale(vec3_flat(controller->carried), seconds);
     uint32_t hits = state->flags & (PLAZA_CONTROLLER_HIT_WALL | PLAZA_CONTROLLER_HIT_CEILING);
-    *state = (plaza_controller_state){.position = start, .turn = state->turn, .flags = hits};
-    if (grounded && !(jump && controller->config.jump_height > 0)) {
+    *state = (plaza_controller_state){.position = start, .turn = state->turn};
+    bool walks = controller->gait == PLAZA_WALKING;
+    bool jumps = jump && controller->config.jump_height > 0 && (grounded || !walks) && controller->gait != PLAZA_FLYING;
+    if (jumps) controller->vertical_speed = sqrtf(2 * controller->config.gravity * controller->config.jump_height);
+    if (grounded && !jumps && (walks || wanted_rise(controller, velocity) <= 0)) {
         walk(controller, walker, stride);
     } else if (grounded) { /* The platform has carried the controller through this part of the step already. */
-        controller->vertical_speed = sqrtf(2 * controller->config.gravity * controller->config.jump_height);
-        fly(controller, walker, stride, seconds);
+        fly(controller, walker, velocity, stride, seconds);
         if (!plaza_controller_is_grounded(controller)) controller->vertical_speed += controller->carried.y;
     } else {
-        fly(controller, walker, vec3_add(stride, drift), seconds);
+        fly(controller, walker, velocity, vec3_add(stride, drift), seconds);
         start = vec3_add(start, drift);
-        if (state->flags & PLAZA_CONTROLLER_SLIDING) controller->carried = vec3(0, 0, 0);
+        if ((state->flags & PLAZA_CONTROLLER_SLIDING) || !walks) controller->carried = vec3(0, 0, 0);
     }
+    controller->pressing = state->flags & PLAZA_CONTROLLER_HIT_WALL;
+    state->flags |= hits;
     plaza_controller_note_ride(controller, walker->scope.world);
     return vec3_sub(state->position, start);
 }

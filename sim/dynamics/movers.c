@@ -25,7 +25,7 @@ typedef struct stride {
 
 static stride stride_of(const plaza_dynamics *dynamics, const plaza_motion *motion) {
     stride way = {plaza_motion_at(motion, dynamics->from_us), .to = plaza_motion_at(motion, dynamics->to_us)};
-    way.turn = plaza_wrap_angle(way.to.yaw - way.from.yaw);
+    way.turn = plaza_wrap_angle(way.to.angle - way.from.angle);
     way.moves = way.turn != 0 || !vec3_equal(way.from.offset, way.to.offset);
     return way;
 }
@@ -40,8 +40,8 @@ void plaza_platforms_warn(plaza_dynamics *dynamics) {
         plaza_transform transform = plaza_drift_transform(&way.from, &slot->collider.transform);
         plaza_aabb bounds = transform_bounds(&transform, plaza_bvh_bounds(solids->bvh));
         plaza_vec3 pivot = vec3_add(way.from.pivot, way.from.offset);
-        float reach = vec3_length(
-            vec3_flat(vec3_max(vec3_abs(vec3_sub(bounds.min, pivot)), vec3_abs(vec3_sub(bounds.max, pivot)))));
+        plaza_vec3 corner = vec3_max(vec3_abs(vec3_sub(bounds.min, pivot)), vec3_abs(vec3_sub(bounds.max, pivot)));
+        float reach = vec3_length(way.from.axis.y == 1 ? vec3_flat(corner) : corner);
         warn(dynamics, bounds, vec3_distance(way.from.offset, way.to.offset) + fabsf(way.turn) * reach);
     }
 }
@@ -80,8 +80,8 @@ plaza_spatial plaza_obstacle_velocity(const plaza_dynamics *dynamics, const plaz
     if (!way.moves) return (plaza_spatial){0};
     plaza_vec3 arm = vec3_sub(vec3_sub(point, way.from.pivot), way.from.offset);
     plaza_sine_cosine turn = plaza_sincos(way.turn);
-    plaza_vec3 shift =
-        vec3_add(vec3_sub(way.to.offset, way.from.offset), vec3_sub(vec3_turn(arm, turn.sine, turn.cosine), arm));
+    plaza_vec3 shift = vec3_add(vec3_sub(way.to.offset, way.from.offset),
+                                vec3_sub(plaza_turn_about(way.from.axis, arm, turn.sine, turn.cosine), arm));
     float rate = (float)dynamics->config.step_hz;
-    return (plaza_spatial){vec3_scale(shift, rate), .angular = {0, way.turn * rate, 0}};
+    return (plaza_spatial){vec3_scale(shift, rate), .angular = vec3_scale(way.from.axis, way.turn * rate)};
 }

@@ -136,7 +136,7 @@ static plaza_status place_part(const placing *self, const plaza_model_part *part
         fixture->body = body;
         return PLAZA_OK;
     }
-    fixture->surface = part->surface;
+    fixture->spec.surface = part->surface;
     return body ? join_body(self, part, body, error) : PLAZA_OK;
 }
 

@@ -25,8 +25,8 @@ static void claim_zone_name(plaza_hash_index *names, const plaza_park *park, con
 static void read_fixtures(plaza_contents_reader *reader, const plaza_json *list, uint32_t kind,
                           const plaza_fixture_spec *frame) {
     plaza_hash_index names = {0};
-    static const char *const zone_keys[] = {"name", PLAZA_TURN_KEYS, NULL};
-    static const char *const solid_keys[] = {"name", PLAZA_TURN_KEYS, "material", NULL};
+    static const char *const zone_keys[] = {"name", PLAZA_TURN_KEYS, "movement", NULL};
+    static const char *const solid_keys[] = {"name", PLAZA_TURN_KEYS, "material", "key", NULL};
     plaza_park *park = reader->park;
     bool zones = kind == PLAZA_FIXTURE_ZONE;
     for (size_t i = 0; i < plaza_json_length(list) && list->document->status == PLAZA_OK; i++) {
@@ -40,12 +40,13 @@ static void read_fixtures(plaza_contents_reader *reader, const plaza_json *list,
         plaza_read_name(&name, zones ? frame->name : "", spec.name);
         plaza_transform local = plaza_read_placing(&node, &center, scale);
         spec.transform = transform_compose(&frame->transform, &local);
-        uint32_t material = plaza_read_material_name(&reader->materials, &node, "material");
+        spec.surface.material = plaza_read_material_name(&reader->materials, &node, "material");
+        plaza_read_grants(park, &node, &spec);
+        spec.patch.launch = transform_vector(&frame->transform, spec.patch.launch);
         if (zones) claim_zone_name(&names, park, &node, spec.name);
         plaza_error cause;
         plaza_status status = plaza_park_add_fixture(park, &spec, &cause);
         if (status != PLAZA_OK) plaza_json_fail_with(&node, status, cause.message);
-        if (status == PLAZA_OK) park->fixtures[park->info.fixture_count - 1].surface.material = material;
     }
     plaza_hash_index_release(&names, NULL);
 }

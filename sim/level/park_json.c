@@ -54,11 +54,11 @@ static void read_venue(plaza_contents_reader *reader, const plaza_json *node) {
 
 /* ---- Platforms */
 
-static plaza_keyframe read_keyframe(const plaza_json *node, const plaza_transform *frame) {
+static plaza_keyframe read_keyframe(const plaza_json *node, const plaza_transform *frame, const char *angle) {
     enum { MOST_DEGREES = 36000 };
-    PLAZA_JSON_KEYS(node, "time_s", "offset", "yaw_degrees", "ease");
+    PLAZA_JSON_KEYS(node, "time_s", "offset", angle, "ease");
     plaza_json time = plaza_json_required(node, "time_s"), offset = plaza_json_optional(node, "offset");
-    plaza_json yaw = plaza_json_optional(node, "yaw_degrees");
+    plaza_json yaw = plaza_json_optional(node, angle);
     plaza_keyframe keyframe;
     keyframe.time_ms = (uint32_t)lround(plaza_json_number(&time, 0, LONGEST_PATH_S, 0) * 1000);
     keyframe.offset = transform_vector(frame, plaza_read_point(&offset));
@@ -67,8 +67,23 @@ static plaza_keyframe read_keyframe(const plaza_json *node, const plaza_transfor
     return keyframe;
 }
 
+static plaza_axle read_axle(const plaza_json *node, const plaza_transform *frame) {
+    plaza_json axis = plaza_json_optional(node, "axis"), hub = plaza_json_optional(node, "hub");
+    plaza_axle axle = plaza_upright_axle(hub.value ? plaza_read_point(&hub) : frame->position);
+    axle.arm = vec3_sub(frame->position, axle.pivot);
+    if (hub.value && vec3_length(axle.arm) < 0.001F) plaza_json_fail(&hub, "cannot be the platform's own position");
+    if (!axis.value) return axle;
+    plaza_vec3 direction = transform_vector(frame, plaza_read_point(&axis));
+    if (vec3_length(direction) < 0.001F)
+        plaza_json_fail(&axis, "needs a direction");
+    else
+        axle.axis = vec3_unit(direction);
+    return axle;
+}
+
 static void read_platform(plaza_contents_reader *reader, const plaza_json *node) {
-    PLAZA_JSON_KEYS(node, "name", "position", "yaw_degrees", "path", "solids", "zones", "models", "carries");
+    PLAZA_JSON_KEYS(node, "name", "position", "yaw_degrees", "axis", "hub", "path", "solids", "zones", "models",
+                    "carries");
     plaza_park *park = reader->park;
     plaza_json name = plaza_json_required(node, "name"), path = plaza_json_required(node, "path");
     plaza_fixture_spec frame = {.venue = PLAZA_NO_VENUE, .platform = park->info.platform_count + 1};
@@ -77,17 +92,19 @@ static void read_platform(plaza_contents_reader *reader, const plaza_json *node)
         if (strcmp(park->platforms[other].platform.name, frame.name) != 0) continue;
         plaza_json_fail(&name, "platforms[%u] is named \"%s\" too", other, frame.name);
     }
-    plaza_vec3 pivot = read_position(node, "position");
-    frame.transform = plaza_transform_at(pivot, plaza_read_degrees(node, "yaw_degrees"));
+    plaza_vec3 position = read_position(node, "position");
+    frame.transform = plaza_transform_at(position, plaza_read_degrees(node, "yaw_degrees"));
+    plaza_axle axle = read_axle(node, &frame.transform);
+    const char *angle = plaza_json_optional(node, "axis").value ? "turn_degrees" : "yaw_degrees";
 
     plaza_keyframe keyframes[PLAZA_MAX_KEYFRAMES];
     size_t count = plaza_json_length(&path);
     for (size_t i = 0; i < PLAZA_MIN(count, PLAZA_MAX_KEYFRAMES); i++) {
         plaza_json entry = plaza_json_element(&path, i);
-        keyframes[i] = read_keyframe(&entry, &frame.transform);
+        keyframes[i] = read_keyframe(&entry, &frame.transform, angle);
     }
     plaza_error cause;
-    require(&path, plaza_park_add_platform(park, frame.name, pivot, keyframes, (uint32_t)count, &cause), &cause);
+    require(&path, plaza_park_add_platform(park, frame.name, axle, keyframes, (uint32_t)count, &cause), &cause);
     plaza_read_contents(reader, node, &frame);
     plaza_json carried = plaza_json_optional(node, "carries");
     plaza_read_carries(&reader->fixture_names, park, &carried);

@@ -44,6 +44,49 @@ plaza_transform plaza_read_placing(const plaza_json *node, const plaza_json *pos
     return transform_compose(&turned, &tilted);
 }
 
+/* ---- Keys and movement */
+
+const char *const plaza_mode_names[PLAZA_MODE_STILL + 1] = {"walk", "climb", "swim", "fly", "still"};
+
+uint32_t plaza_read_key(plaza_park *park, const plaza_json *node) {
+    char name[PLAZA_PARK_NAME_MAX + 1];
+    plaza_read_name(node, "", name);
+    if (!node->value || node->document->status != PLAZA_OK) return 0;
+    uint32_t key = plaza_park_name_key(park, name);
+    if (!key) plaza_json_fail(node, "a park has at most %d different keys", PLAZA_GATE_KEYS);
+    return key;
+}
+
+static float read_given(const plaza_json *object, const char *key, float low, float high, uint32_t bit,
+                        plaza_patch *patch) {
+    if (plaza_json_optional(object, key).value) patch->given |= bit;
+    return plaza_clampf(plaza_json_float(object, key, low * 0.999999, high, 0), patch->given & bit ? low : 0, high);
+}
+
+plaza_patch plaza_read_patch(const plaza_json *object) {
+    plaza_patch patch = {0};
+    patch.max_speed =
+        read_given(object, "max_speed", PLAZA_LEAST_SPEED, PLAZA_PARK_MAX_SPEED, PLAZA_PATCH_SPEED, &patch);
+    patch.jump_height = read_given(object, "jump_height", 0, PLAZA_MAX_JUMP, PLAZA_PATCH_JUMP, &patch);
+    patch.gravity = read_given(object, "gravity", PLAZA_LEAST_GRAVITY, PLAZA_MAX_GRAVITY, PLAZA_PATCH_GRAVITY, &patch);
+    patch.scale = read_given(object, "scale", PLAZA_LEAST_SCALE, PLAZA_MAX_SCALE, PLAZA_PATCH_SCALE, &patch);
+    plaza_json mode = plaza_json_optional(object, "mode"), launch = plaza_json_optional(object, "launch");
+    const char *name = plaza_json_string(&mode, plaza_mode_names[PLAZA_MODE_WALK]);
+    while (patch.mode < PLAZA_MODE_STILL && strcmp(plaza_mode_names[patch.mode], name) != 0) patch.mode++;
+    if (strcmp(plaza_mode_names[patch.mode], name) != 0)
+        plaza_json_fail(&mode, "must be walk, climb, swim, fly or still");
+    patch.launch = plaza_json_vec3(&launch, -PLAZA_PARK_MAX_SPEED, PLAZA_PARK_MAX_SPEED, vec3(0, 0, 0));
+    patch.given |= (mode.value ? PLAZA_PATCH_MODE : 0U) | (launch.value ? PLAZA_PATCH_LAUNCH : 0U);
+    return patch;
+}
+
+void plaza_read_grants(plaza_park *park, const plaza_json *node, plaza_fixture_spec *spec) {
+    plaza_json key = plaza_json_optional(node, "key"), movement = plaza_json_optional(node, "movement");
+    PLAZA_JSON_KEYS(&movement, PLAZA_PATCH_KEYS, "launch");
+    if (key.value) spec->key = plaza_read_key(park, &key);
+    if (movement.value) spec->patch = plaza_read_patch(&movement);
+}
+
 /* ---- Shapes */
 
 static float read_length(const plaza_json *node, const char *key, double least) {

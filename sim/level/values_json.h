@@ -21,6 +21,19 @@ plaza_transform plaza_read_placing(const plaza_json *node, const plaza_json *pos
 plaza_vec3 plaza_read_unit_shape(plaza_park *park, const plaza_json *node, const char *const *other_keys,
                                  uint32_t *shape);
 
+/* The number of the key that the node names, or 0 if it is absent. */
+uint32_t plaza_read_key(plaza_park *park, const plaza_json *node);
+
+#define PLAZA_PATCH_KEYS "max_speed", "jump_height", "gravity", "scale", "mode"
+
+extern const char *const plaza_mode_names[PLAZA_MODE_STILL + 1];
+
+/* Reads PLAZA_PATCH_KEYS and "launch". The caller checks that the object has no other keys. */
+plaza_patch plaza_read_patch(const plaza_json *object);
+
+/* Reads a solid's "key" or a zone's "movement". */
+void plaza_read_grants(plaza_park *park, const plaza_json *node, plaza_fixture_spec *spec);
+
 /* Fails the node, which names a `what` that does not exist. `closest` is what it may have meant, or NULL. */
 void plaza_fail_unknown_name(const plaza_json *node, const char *what, const char *closest);
 

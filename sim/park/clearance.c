@@ -2,6 +2,7 @@
 
 #define TOLERANCE 0.05F
 #define ABOARD_MARGIN 1.0F
+#define GROWING_MARGIN 0.15F /* More than a step of the controller. */
 
 plaza_moment plaza_move_segment_at(const plaza_park *park, const plaza_move_segment *segment, float fraction) {
     const plaza_moment *from = &segment->from, *to = &segment->to;
@@ -17,7 +18,7 @@ plaza_pose plaza_park_pose_at_rest(const plaza_park *park, plaza_pose pose, int6
     if (!pose.platform) return pose;
     plaza_drift drift = plaza_park_drift(park, pose.platform, time_us);
     pose.position = plaza_drift_undo(&drift, pose.position);
-    pose.yaw = plaza_wrap_angle(pose.yaw - drift.yaw);
+    pose.yaw = plaza_wrap_angle(pose.yaw - plaza_drift_yaw(&drift));
     return pose;
 }
 
@@ -25,7 +26,7 @@ plaza_pose plaza_park_pose_in_motion(const plaza_park *park, plaza_pose pose, in
     if (!pose.platform) return pose;
     plaza_drift drift = plaza_park_drift(park, pose.platform, time_us);
     pose.position = plaza_drift_apply(&drift, pose.position);
-    pose.yaw = plaza_wrap_angle(pose.yaw + drift.yaw);
+    pose.yaw = plaza_wrap_angle(pose.yaw + plaza_drift_yaw(&drift));
     return pose;
 }
 
@@ -38,10 +39,17 @@ bool plaza_park_is_aboard(const plaza_park *park, uint32_t platform, plaza_vec3 
            aabb_contains(aabb_widen(plaza_park_boundary(park), vec3_splat(slack)), at_rest);
 }
 
-static plaza_convex lenient_avatar(const plaza_park *park, plaza_vec3 feet) {
-    return plaza_convex_standing(vec3(feet.x, feet.y + TOLERANCE, feet.z), park->info.avatar_radius - TOLERANCE,
-                                 park->info.avatar_height - 2 * TOLERANCE);
+static plaza_convex lenient_avatar(const plaza_park *park, plaza_vec3 feet, float scale) {
+    float radius = park->info.avatar_radius * scale, tolerance = fminf(TOLERANCE, radius * 0.75F);
+    return plaza_convex_standing(vec3(feet.x, feet.y + tolerance, feet.z), radius - tolerance,
+                                 park->info.avatar_height * scale - 2 * tolerance);
 }
+
+/* The solids that count for one avatar, and its size. */
+typedef struct course {
+    plaza_scope scope;
+    float scale;
+} course;
 
 bool plaza_park_contains(const plaza_park *park, plaza_vec3 feet) {
     return aabb_contains(aabb_widen(plaza_park_boundary(park), vec3_splat(TOLERANCE)), feet);
@@ -53,7 +61,7 @@ static plaza_scope fixed_solids(const plaza_park *park) {
 
 bool plaza_park_has_room(const plaza_park *park, plaza_vec3 feet) {
     plaza_scope scope = fixed_solids(park);
-    plaza_convex avatar = lenient_avatar(park, feet);
+    plaza_convex avatar = lenient_avatar(park, feet, 1);
     return plaza_park_contains(park, feet) && plaza_scope_overlap(&scope, &avatar, NULL, 0) == 0;
 }
 
@@ -64,21 +72,21 @@ bool plaza_park_is_in_reach(const plaza_park *park, plaza_vec3 from, plaza_vec3 
                                  &(plaza_filter){.flags = PLAZA_SKIP_KINEMATIC});
 }
 
-static bool is_straight(const plaza_park *park, const plaza_scope *scope, plaza_vec3 from, plaza_vec3 to) {
-    plaza_convex avatar = lenient_avatar(park, from);
-    return !plaza_scope_cast_any(scope, &avatar, vec3_sub(to, from));
+static bool is_straight(const plaza_park *park, const course *among, plaza_vec3 from, plaza_vec3 to) {
+    plaza_convex avatar = lenient_avatar(park, from, among->scale);
+    return !plaza_scope_cast_any(&among->scope, &avatar, vec3_sub(to, from));
 }
 
 /* A controller takes a step by going up, across and down, and the line between its two ends cuts the step's corner. */
-static bool has_way(const plaza_park *park, const plaza_scope *scope, plaza_vec3 from, plaza_vec3 to) {
-    if (is_straight(park, scope, from, to)) return true;
+static bool has_way(const plaza_park *park, const course *among, plaza_vec3 from, plaza_vec3 to) {
+    if (is_straight(park, among, from, to)) return true;
     float step = park->info.step_height;
     if (to.y - from.y > step + park->info.jump_height + TOLERANCE) return false;
     const float heights[] = {fmaxf(from.y, to.y), fminf(from.y, to.y) + step};
     for (size_t i = 0; i < 2 && heights[i] >= heights[0]; i++) {
         plaza_vec3 up = vec3(from.x, heights[i], from.z), over = vec3(to.x, heights[i], to.z);
-        if (is_straight(park, scope, up, over) && is_straight(park, scope, from, up) &&
-            is_straight(park, scope, over, to)) {
+        if (is_straight(park, among, up, over) && is_straight(park, among, from, up) &&
+            is_straight(park, among, over, to)) {
             return true;
         }
     }
@@ -86,21 +94,21 @@ static bool has_way(const plaza_park *park, const plaza_scope *scope, plaza_vec3
 }
 
 bool plaza_park_is_clear(const plaza_park *park, plaza_vec3 from, plaza_vec3 to) {
-    plaza_scope scope = fixed_solids(park);
-    return plaza_park_contains(park, to) && has_way(park, &scope, from, to);
+    return plaza_park_contains(park, to) && has_way(park, &(course){fixed_solids(park), 1}, from, to);
 }
 
 typedef struct known_fixtures {
     const plaza_park *park;
     uint32_t revision;
-    const plaza_convex *trapped; /* The avatar, if changed solids that it is inside are to be ignored. Or NULL. */
+    const plaza_convex
+        *trapped; /* The avatar, if gates and changed solids that it is inside are to be ignored. Or NULL. */
 } known_fixtures;
 
 static bool is_known(const void *context, uint64_t index) {
     const known_fixtures *known = context;
     const plaza_park_fixture *fixture = &known->park->fixtures[index];
-    if (fixture->revision > known->revision) return false;
-    if (!known->trapped || fixture->revision == 0) return true;
+    if (plaza_park_revision_of(known->park, fixture) > known->revision) return false;
+    if (!known->trapped || (fixture->revision == 0 && !fixture->spec.key)) return true;
     plaza_scope itself = fixed_solids(known->park);
     itself.filter.only = fixture->collider;
     return plaza_scope_overlap(&itself, known->trapped, NULL, 0) == 0;
@@ -116,18 +124,19 @@ static plaza_scope known_solids(const known_fixtures *known) {
 bool plaza_park_had_room(const plaza_park *park, plaza_vec3 feet, plaza_revisions revisions) {
     known_fixtures known = {park, revisions.solids, NULL};
     plaza_scope scope = known_solids(&known);
-    plaza_convex avatar = lenient_avatar(park, feet);
+    plaza_convex avatar = lenient_avatar(park, feet, 1);
     return plaza_park_contains(park, feet) && plaza_scope_overlap(&scope, &avatar, NULL, 0) == 0;
 }
 
-/* A solid that was put down on an avatar may be left by any way. The way out depends on the size of the capsule and on
- * the other solids around it, so a controller's way can lead deeper in by the validator's measure. */
-static bool escapes(const plaza_park *park, uint32_t revision, plaza_vec3 from, plaza_vec3 to) {
-    if (park->info.revision == 0) return false;
-    plaza_convex avatar = lenient_avatar(park, from);
+/* A solid that was put down on an avatar, or a gate that has shut on it, may be left by any way. The way out depends on
+ * the size of the capsule and on the other solids around it, so a controller's way can lead deeper in by the
+ * validator's measure. */
+static bool escapes(const plaza_park *park, uint32_t revision, plaza_gauge gauge, plaza_vec3 from, plaza_vec3 to) {
+    plaza_convex avatar = lenient_avatar(park, from, gauge.least_scale);
     known_fixtures known = {park, revision, &avatar};
-    plaza_scope scope = known_solids(&known);
-    return has_way(park, &scope, from, to);
+    course among = {known_solids(&known), gauge.least_scale};
+    among.scope.filter.layers = plaza_solid_layers(gauge.possible_keys);
+    return has_way(park, &among, from, to);
 }
 
 /* Whether anything but its platform is touching the avatar, and may be holding it back while the platform moves on. */
@@ -145,42 +154,52 @@ static bool is_held_back(const plaza_park *park, const plaza_moment *moment) {
  * that it blocked both at the start time and at the end time, and that did not begin inside it. The platform that the
  * avatar rides stands still relative to the avatar, and is as strict as any wall while nothing else holds the avatar
  * back. */
-static bool passes_platforms(const plaza_park *park, plaza_scope scope, const plaza_moment *from,
-                             const plaza_moment *to) {
-    scope.filter = (plaza_filter){.time_us = to->time_ms * 1000, .flags = PLAZA_SKIP_STATIC};
+static bool passes_platforms(const plaza_park *park, course among, const plaza_moment *from, const plaza_moment *to) {
+    plaza_filter *filter = &among.scope.filter;
+    *filter = (plaza_filter){.time_us = to->time_ms * 1000, .layers = filter->layers, .flags = PLAZA_SKIP_STATIC};
     if (to->platform && to->platform == from->platform) {
         plaza_moment carried = plaza_park_moment(park, from->at_rest, to->platform, to->time_ms);
-        plaza_scope own = scope;
-        own.filter.only = park->platforms[to->platform - 1].platform.group;
+        course own = among;
+        own.scope.filter.only = park->platforms[to->platform - 1].platform.group;
         if (has_way(park, &own, carried.position, to->position)) {
-            scope.filter.except = own.filter.only;
+            filter->except = own.scope.filter.only;
         } else if (!is_held_back(park, to) && !is_held_back(park, from)) {
             return false;
         }
     }
-    if (has_way(park, &scope, from->position, to->position)) return true;
-    scope.filter.time_us = from->time_ms * 1000;
-    return has_way(park, &scope, from->position, to->position);
+    if (has_way(park, &among, from->position, to->position)) return true;
+    filter->time_us = from->time_ms * 1000;
+    return has_way(park, &among, from->position, to->position);
 }
 
-bool plaza_park_has_clearance(const plaza_park *park, const plaza_move_segment *segment) {
+bool plaza_park_has_clearance(const plaza_park *park, const plaza_move_segment *segment, plaza_gauge gauge) {
     plaza_moment from = segment->from, to = segment->to;
     if (!plaza_park_contains(park, to.position)) return false;
     if (to.platform && !plaza_park_is_aboard(park, to.platform, to.at_rest, TOLERANCE)) return false;
     known_fixtures known = {park, segment->revisions.solids, NULL};
-    plaza_scope scope = known_solids(&known);
+    course among = {known_solids(&known), gauge.least_scale};
+    among.scope.filter.layers = plaza_solid_layers(gauge.possible_keys);
 
     /* A rider's path through the park is a curve. */
     int pieces = to.platform && to.platform == from.platform ? plaza_move_segment_pieces(to.time_ms - from.time_ms) : 1;
     for (int i = 1; i <= pieces; i++, from = to) {
         to = plaza_move_segment_at(park, segment, (float)i / (float)pieces);
-        if (!has_way(park, &scope, from.position, to.position) &&
-            !escapes(park, known.revision, from.position, to.position)) {
+        if (!has_way(park, &among, from.position, to.position) &&
+            !escapes(park, known.revision, gauge, from.position, to.position)) {
             return false;
         }
-        if (park->info.platform_count && !passes_platforms(park, scope, &from, &to)) return false;
+        if (park->info.platform_count && !passes_platforms(park, among, &from, &to)) return false;
     }
     return true;
+}
+
+bool plaza_park_has_room_to_grow(const plaza_park *park, const plaza_moment *moment, plaza_gauge gauge) {
+    plaza_scope scope = {.world = park->world, .filter = {moment->time_ms * 1000, .layers = ~gauge.sure_keys}};
+    plaza_vec3 feet = moment->position;
+    float height = park->info.avatar_height * gauge.least_scale + 2 * GROWING_MARGIN;
+    plaza_convex grown = plaza_convex_standing(vec3(feet.x, feet.y + TOLERANCE / 2, feet.z),
+                                               park->info.avatar_radius * gauge.least_scale + GROWING_MARGIN, height);
+    return feet.y + height <= park->info.max.y && plaza_scope_overlap(&scope, &grown, NULL, 0) == 0;
 }
 
 bool plaza_park_find_ground(const plaza_park *park, plaza_vec3 *feet, float distance) {

@@ -22,6 +22,19 @@ typedef struct plaza_revisions {
 
 #define PLAZA_EVERY_REVISION ((plaza_revisions){UINT32_MAX, UINT32_MAX})
 
+/* What an avatar may fit through. Where the server cannot know which of two grants a client had, there is a range. */
+typedef struct plaza_gauge {
+    float least_scale, most_scale;
+    uint32_t sure_keys, possible_keys;
+} plaza_gauge;
+
+#define PLAZA_USUAL_GAUGE ((plaza_gauge){.least_scale = 1, .most_scale = 1})
+
+static inline plaza_gauge plaza_gauge_loosest(plaza_gauge a, plaza_gauge b) {
+    return (plaza_gauge){fminf(a.least_scale, b.least_scale), fmaxf(a.most_scale, b.most_scale),
+                         a.sure_keys & b.sure_keys, a.possible_keys | b.possible_keys};
+}
+
 typedef struct plaza_move_segment {
     plaza_moment from, to;
     plaza_revisions revisions;
@@ -67,7 +80,10 @@ bool plaza_park_had_room(const plaza_park *park, plaza_vec3 feet, plaza_revision
 bool plaza_park_is_clear(const plaza_park *park, plaza_vec3 from, plaza_vec3 to);
 
 /* Whether an avatar may make this move, among platforms as they were at its time. */
-bool plaza_park_has_clearance(const plaza_park *park, const plaza_move_segment *segment);
+bool plaza_park_has_clearance(const plaza_park *park, const plaza_move_segment *segment, plaza_gauge gauge);
+
+/* Whether an avatar here has so much room that its controller must have grown to the gauge's least scale. */
+bool plaza_park_has_room_to_grow(const plaza_park *park, const plaza_moment *moment, plaza_gauge gauge);
 
 /* Whether two places for feet are within this distance, with no solid that stays put between them at chest height. */
 bool plaza_park_is_in_reach(const plaza_park *park, plaza_vec3 from, plaza_vec3 to, float reach);

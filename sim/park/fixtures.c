@@ -15,6 +15,10 @@ plaza_status plaza_park_check_fixture(const plaza_park *park, const plaza_fixtur
         (spec->venue != PLAZA_NO_VENUE && spec->venue >= park->info.venue_count)) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "its kind, shape, venue or platform is unknown");
     }
+    if (spec->key > PLAZA_GATE_KEYS || spec->surface.layer >= PLAZA_PARK_LAYERS ||
+        !plaza_patch_is_sound(&spec->patch)) {
+        return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "its key, layer or movement is out of range");
+    }
     if (!plaza_transform_is_sound(&spec->transform)) {
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "its transform is not finite, is vast, or flattens it");
     }
@@ -51,6 +55,7 @@ static void unlink_fixture(plaza_park *park, const plaza_park_fixture *fixture) 
 static void register_fixture(plaza_park *park, uint32_t index) {
     plaza_park_fixture *fixture = &park->fixtures[index];
     link_fixture(park, index);
+    park->has_patches |= fixture->spec.patch.given != 0;
     fixture->reach = plaza_park_fixture_bounds(park, &fixture->spec);
     if (!fixture->spec.platform) return;
     plaza_park_platform *platform = &park->platforms[fixture->spec.platform - 1];
@@ -61,7 +66,11 @@ static void register_fixture(plaza_park *park, uint32_t index) {
 static void measure_speeds(const plaza_park *park, plaza_park_platform *platform) {
     if (platform->bounds.min.x > platform->bounds.max.x) return; /* The platform has no solid to ride. */
     plaza_aabb riders = aabb_widen(platform->bounds, vec3_splat(park->walker.radius));
-    platform->top_speeds = plaza_motion_top_speeds(platform->motion, riders);
+    platform->top_speeds = plaza_faster(platform->top_speeds, plaza_motion_top_speeds(platform->motion, riders));
+}
+
+static uint32_t layer_of(const plaza_fixture_spec *spec) {
+    return spec->kind == PLAZA_FIXTURE_ZONE ? (spec->patch.given ? PLAZA_PATCH_LAYER : 0) : spec->key;
 }
 
 /* The collider stays 0 if the fixture is removed, or its mesh has not arrived. */
@@ -72,6 +81,7 @@ static plaza_status add_collider(plaza_park *park, uint32_t index, const plaza_f
     plaza_collider collider = {.transform = spec->transform,
                                .owner = spec->platform ? park->platforms[spec->platform - 1].platform.group : 0,
                                .user = index,
+                               .layer = layer_of(spec),
                                .flags = spec->kind == PLAZA_FIXTURE_ZONE ? PLAZA_COLLIDER_TRIGGER : 0};
     return plaza_world_add(park->world, shape, &collider, sizeof collider, id, error);
 }
@@ -100,6 +110,33 @@ plaza_status plaza_park_supply_mesh(plaza_park *park, uint32_t shape, plaza_shap
     return status;
 }
 
+static bool reserve_lapses(plaza_park *park) {
+    if (!park->lapses) park->lapses = plaza_alloc(&park->allocator, PLAZA_PARK_RECENT_CHANGES, sizeof *park->lapses);
+    return park->lapses != NULL;
+}
+
+static void record_change(plaza_park *park, uint32_t revision, plaza_lapse lapse) {
+    park->lapses[revision % PLAZA_PARK_RECENT_CHANGES] = lapse;
+    if (!park->info.revision) park->ever_vacated = aabb_empty();
+    if (lapse.was_solid || lapse.patch.given) park->ever_vacated = aabb_union(park->ever_vacated, lapse.reach);
+    park->info.revision = PLAZA_MAX(park->info.revision, revision);
+}
+
+plaza_status plaza_park_schedule(plaza_park *park, uint32_t platform, const plaza_schedule *schedule, uint32_t revision,
+                                 plaza_error *error) {
+    if (!reserve_lapses(park)) return PLAZA_OUT_OF_MEMORY(error);
+    plaza_park_platform *own = &park->platforms[platform - 1];
+    own->motion->schedule = *schedule;
+    own->revision = revision;
+    plaza_world_schedule(park->world, own->platform.group, schedule);
+    measure_speeds(park, own);
+    bool has_solids = own->bounds.min.x <= own->bounds.max.x;
+    record_change(park, revision,
+                  (plaza_lapse){has_solids ? plaza_motion_envelope(own->motion, own->bounds) : own->bounds,
+                                .was_solid = has_solids, .speeds = own->top_speeds});
+    return PLAZA_OK;
+}
+
 plaza_status plaza_park_set_fixture(plaza_park *park, uint32_t index, const plaza_fixture_spec *spec, uint32_t revision,
                                     plaza_error *error) {
     if (index >= park->fixture_limit) {
@@ -110,13 +147,15 @@ plaza_status plaza_park_set_fixture(plaza_park *park, uint32_t index, const plaz
     if (status != PLAZA_OK) return status;
     plaza_park_fixture *fixtures =
         plaza_reserve(&park->allocator, park->fixtures, &park->capacity.fixtures, (size_t)index + 1, sizeof *fixtures);
-    if (!fixtures) return PLAZA_OUT_OF_MEMORY(error);
-    park->fixtures = fixtures;
+    if (fixtures) park->fixtures = fixtures;
+    if (!fixtures || !reserve_lapses(park)) return PLAZA_OUT_OF_MEMORY(error);
 
     /* A zone that only moves keeps its collider, so that avatars which are still inside get no events. */
-    plaza_park_fixture *old = &fixtures[index], made = {*spec, old->collider, .revision = revision, .born = old->born};
+    plaza_park_fixture *old = &fixtures[index],
+                       made = {*spec, old->collider, .revision = revision, .born = old->born, .body = old->body};
     plaza_shape *shape = park->shapes[spec->shape].shape;
-    if (old->collider && shape && old->spec.kind == spec->kind && old->spec.platform == spec->platform) {
+    if (old->collider && shape && old->spec.kind == spec->kind && old->spec.platform == spec->platform &&
+        layer_of(&old->spec) == layer_of(spec)) {
         plaza_world_set_shape(park->world, old->collider, shape, NULL);
         plaza_world_teleport(park->world, old->collider, &spec->transform, NULL);
     } else {
@@ -126,10 +165,9 @@ plaza_status plaza_park_set_fixture(plaza_park *park, uint32_t index, const plaz
         if (status != PLAZA_OK) return status;
         if (old->collider) plaza_world_remove(park->world, old->collider, NULL);
     }
-    park->vacated[revision % PLAZA_PARK_RECENT_CHANGES] =
-        old->spec.kind == PLAZA_FIXTURE_SOLID ? old->reach : aabb_empty();
-    park->ever_vacated = aabb_union(park->info.revision ? park->ever_vacated : aabb_empty(),
-                                    park->vacated[revision % PLAZA_PARK_RECENT_CHANGES]);
+    record_change(park, revision,
+                  (plaza_lapse){old->reach, old->spec.kind == PLAZA_FIXTURE_SOLID,
+                                .patch = old->spec.kind == PLAZA_FIXTURE_ZONE ? old->spec.patch : (plaza_patch){0}});
     /* The new indices start as removed fixtures. */
     while (park->info.fixture_count <= index) link_fixture(park, park->info.fixture_count++);
     unlink_fixture(park, old);
@@ -137,7 +175,6 @@ plaza_status plaza_park_set_fixture(plaza_park *park, uint32_t index, const plaz
     register_fixture(park, index);
     if (spec->platform) measure_speeds(park, &park->platforms[spec->platform - 1]);
     park->first_zones_are_current = false;
-    park->info.revision = PLAZA_MAX(park->info.revision, revision);
     return PLAZA_OK;
 }
 

@@ -8,7 +8,8 @@
 #include "sim/base/status.h"
 #include "sim/base/text.h"
 
-static_assert(sizeof(plaza_park_info) == 144 && sizeof(plaza_fixture) == 112 && sizeof(plaza_platform) == 72,
+static_assert(sizeof(plaza_park_info) == 144 && sizeof(plaza_fixture) == 120 && sizeof(plaza_movement) == 24 &&
+                  sizeof(plaza_platform) == 72,
               "bindings depend on these layouts");
 
 static plaza_status add_unit_shapes(plaza_park *park, plaza_error *error) {
@@ -52,7 +53,7 @@ void plaza_park_destroy(plaza_park *park) {
     plaza_hash_index_release(&park->venue_names, &park->allocator);
     plaza_park_physics_release(&park->physics, &park->allocator);
     void *blocks[] = {park->venues,      park->platforms,     park->fixtures,   park->shapes, park->spawns,
-                      park->first_zones, park->content.bytes, park->notes.text, park};
+                      park->first_zones, park->content.bytes, park->notes.text, park->lapses, park};
     for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(&park->allocator, blocks[i]);
 }
 
@@ -130,11 +131,11 @@ plaza_status plaza_park_add_spawn(plaza_park *park, plaza_spawn spawn, plaza_err
     return status;
 }
 
-plaza_status plaza_park_add_platform(plaza_park *park, const char *name, plaza_vec3 pivot,
+plaza_status plaza_park_add_platform(plaza_park *park, const char *name, plaza_axle axle,
                                      const plaza_keyframe *keyframes, uint32_t count, plaza_error *error) {
     plaza_park_platform made = {.bounds = aabb_empty()};
     plaza_text_copy(made.platform.name, sizeof made.platform.name, name);
-    plaza_status status = plaza_motion_create(pivot, keyframes, count, &park->allocator, &made.motion, error);
+    plaza_status status = plaza_motion_create(axle, keyframes, count, &park->allocator, &made.motion, error);
     if (status != PLAZA_OK) return status;
     APPEND(platforms, park->info.platform_count, made, PLAZA_PARK_MAX_PLATFORMS, "platforms");
     if (status != PLAZA_OK) plaza_free(&park->allocator, made.motion);
@@ -147,6 +148,15 @@ plaza_status plaza_park_add_fixture(plaza_park *park, const plaza_fixture_spec *
     APPEND(fixtures, park->info.fixture_count, ((plaza_park_fixture){.spec = *spec}), PLAZA_PARK_MAX_FIXTURES,
            "solids and zones");
     return status;
+}
+
+uint32_t plaza_park_name_key(plaza_park *park, const char *name) {
+    for (uint32_t i = 0; i < park->key_count; i++) {
+        if (strcmp(park->keys[i], name) == 0) return i + 1;
+    }
+    if (park->key_count == PLAZA_GATE_KEYS) return 0;
+    plaza_text_copy(park->keys[park->key_count], sizeof *park->keys, name);
+    return ++park->key_count;
 }
 
 plaza_status plaza_park_add_material(plaza_park *park, plaza_park_material material, plaza_error *error) {
@@ -190,13 +200,13 @@ static plaza_status check_info(const plaza_park_info *info, plaza_error *error) 
     const struct {
         const char *name;
         float value, low, high;
-    } limits[] = {{"max_speed", info->max_speed, 0.1F, PLAZA_PARK_MAX_SPEED},
-                  {"jump_height", info->jump_height, 0, 100},
+    } limits[] = {{"max_speed", info->max_speed, PLAZA_LEAST_SPEED, PLAZA_PARK_MAX_SPEED},
+                  {"jump_height", info->jump_height, 0, PLAZA_MAX_JUMP},
                   {"radius", info->avatar_radius, 0.1F, 5},
                   {"height", info->avatar_height, 2 * info->avatar_radius, 20},
                   {"step_height", info->step_height, 0, info->avatar_height},
                   {"slope_limit_degrees", info->slope_limit * 180 / PLAZA_PI, 4.999F, 80.001F},
-                  {"gravity", info->gravity, 0.5F, 100}};
+                  {"gravity", info->gravity, PLAZA_LEAST_GRAVITY, PLAZA_MAX_GRAVITY}};
     for (size_t i = 0; i < PLAZA_COUNT(limits); i++) {
         if (limits[i].value >= limits[i].low && limits[i].value <= limits[i].high) continue;
         return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "avatar.%s: must be from %.3g to %.3g, not %g", limits[i].name,
@@ -230,10 +240,10 @@ static plaza_status build_world(plaza_park *park, plaza_error *error) {
     if (park->fixture_limit < info->fixture_count + 1) {
         park->fixture_limit = info->fixture_count + PLAZA_PARK_SPARE_FIXTURES;
     }
-    park->fixture_limit = PLAZA_MIN(park->fixture_limit, 2 * PLAZA_PARK_MAX_FIXTURES);
+    park->fixture_limit = PLAZA_MIN(park->fixture_limit, 2 * PLAZA_PARK_MAX_FIXTURES + PLAZA_RULE_FIXTURES);
     /* A fixture that is replaced has two colliders for a moment. */
-    plaza_status status =
-        plaza_world_create(park->fixture_limit + info->platform_count + 1, &park->allocator, &park->world, error);
+    plaza_status status = plaza_world_create(park->fixture_limit + info->platform_count + PLAZA_PARK_PROXIES + 1,
+                                             &park->allocator, &park->world, error);
     describe_avatar(park);
     plaza_transform at_rest = transform_identity();
     for (uint32_t i = 0; status == PLAZA_OK && i < info->platform_count; i++) {
@@ -241,7 +251,9 @@ static plaza_status build_world(plaza_park *park, plaza_error *error) {
         plaza_collider_id *group = &park->platforms[i].platform.group;
         status = plaza_world_add_group(park->world, &at_rest, group, error);
         if (status != PLAZA_OK) break;
-        status = plaza_world_set_motion(park->world, *group, motion->pivot, motion->keyframes, motion->count, error);
+        status =
+            plaza_world_set_axle_motion(park->world, *group, motion->axle, motion->keyframes, motion->count, error);
+        if (status == PLAZA_OK) plaza_world_schedule(park->world, *group, &motion->schedule);
     }
     return status == PLAZA_OK ? plaza_park_place_fixtures(park, error) : status;
 }
@@ -272,7 +284,9 @@ int32_t plaza_park_get_fixture(const plaza_park *park, uint32_t index, plaza_fix
                            .kind = own->spec.kind,
                            .venue = own->spec.kind ? own->spec.venue : PLAZA_NO_VENUE,
                            .platform = own->spec.platform,
-                           .revision = own->revision};
+                           .revision = own->revision,
+                           .key = own->spec.key,
+                           .mode = own->spec.patch.mode};
     plaza_text_copy(whole.name, sizeof whole.name, own->spec.name);
     plaza_aabb bounds = plaza_park_fixture_bounds(park, &own->spec);
     whole.min = bounds.min;

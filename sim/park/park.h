@@ -7,6 +7,7 @@
 #include "sim/base/hash_index.h"
 #include "sim/base/status.h"
 #include "sim/controller/walker.h"
+#include "sim/park/patch.h"
 #include "sim/park/physics.h"
 
 enum {
@@ -17,7 +18,10 @@ enum {
     PLAZA_PARK_MAX_TRIANGLES = 4000000, /* An instance adds no triangles. */
     PLAZA_PARK_SPARE_FIXTURES = 1024,   /* Fixtures that can be added while the park runs. */
     PLAZA_PARK_REACH = 16000,           /* Metres from the origin. Within it a float resolves a millimetre. */
-    PLAZA_PARK_MAX_SPEED = 100,
+    PLAZA_RULE_FIXTURES = 1024,         /* Those that a room's rules can add, beyond the spare ones. */
+    PLAZA_PARK_PROXIES = 64,            /* Colliders that stand for bodies in a client's park. */
+    PLAZA_PATCH_LAYER = 1,              /* Of the zones that have a patch. */
+    PLAZA_PROXY_LAYER = 31,
     PLAZA_PARK_RECENT_CHANGES = 256,
 };
 
@@ -57,6 +61,9 @@ typedef struct plaza_fixture_spec {
     char name[PLAZA_PARK_NAME_MAX + 1];
     plaza_transform transform;
     uint32_t kind, shape, venue, platform;
+    uint32_t key;               /* Of a gate, or 0. */
+    plaza_park_surface surface; /* Of a solid. */
+    plaza_patch patch;          /* Of a zone. */
 } plaza_fixture_spec;
 
 typedef struct plaza_park_fixture {
@@ -65,7 +72,6 @@ typedef struct plaza_park_fixture {
     plaza_aabb reach;        /* Its bounds, wherever its platform takes it. */
     uint32_t revision, born; /* The park's revisions at its last change, and when it got its collider. */
     uint32_t previous, next; /* Among the removed fixtures, or those that wait for its mesh. */
-    plaza_park_surface surface;
     /* Counted from 1, or 0. A solid stands for this body where bodies are not simulated, and a zone moves with it where
      * they are. */
     uint32_t body;
@@ -74,9 +80,18 @@ typedef struct plaza_park_fixture {
 typedef struct plaza_park_platform {
     plaza_platform platform;
     plaza_motion *motion;
-    plaza_aabb bounds; /* The bounds of all that the platform has ever carried, at rest. */
-    plaza_speeds top_speeds;
+    plaza_aabb bounds;       /* The bounds of all that the platform has ever carried, at rest. */
+    plaza_speeds top_speeds; /* The highest that it has had. */
+    uint32_t revision;       /* The park's revision when its schedule last changed. */
 } plaza_park_platform;
+
+/* What a change has taken away. A client that has yet to hear of the change still goes by this. */
+typedef struct plaza_lapse {
+    plaza_aabb reach;
+    bool was_solid;
+    plaza_patch patch;
+    plaza_speeds speeds; /* Of a platform. */
+} plaza_lapse;
 
 /* A park as it goes to clients: an encoded Park, and then each of its meshes. */
 typedef struct plaza_content {
@@ -115,9 +130,11 @@ struct plaza_park {
         uint32_t size, capacity;
     } notes;
     plaza_world *world;
-    /* By revision: where each recent change took a solid away from. */
-    plaza_aabb vacated[PLAZA_PARK_RECENT_CHANGES];
-    plaza_aabb ever_vacated; /* Bounds every place that a solid has ever vacated. Set by the first change. */
+    bool has_patches; /* Some zone has, or has had, a patch. */
+    uint32_t key_count;
+    char keys[PLAZA_GATE_KEYS][PLAZA_PARK_NAME_MAX + 1]; /* The name of key 1 comes first. Only the server has them. */
+    plaza_lapse *lapses;     /* Of the recent changes, by revision. Made by the first change. */
+    plaza_aabb ever_vacated; /* Bounds every place that a solid or a patch has ever vacated. Set by the first change. */
 };
 
 /* ---- Building a park */
@@ -130,9 +147,12 @@ void plaza_park_destroy(plaza_park *park);
 plaza_status plaza_park_add_shape(plaza_park *park, plaza_shape *shape, plaza_aabb bounds, plaza_error *error);
 plaza_status plaza_park_add_venue(plaza_park *park, const plaza_venue *venue, plaza_error *error);
 plaza_status plaza_park_add_spawn(plaza_park *park, plaza_spawn spawn, plaza_error *error);
-plaza_status plaza_park_add_platform(plaza_park *park, const char *name, plaza_vec3 pivot,
+plaza_status plaza_park_add_platform(plaza_park *park, const char *name, plaza_axle axle,
                                      const plaza_keyframe *keyframes, uint32_t count, plaza_error *error);
 plaza_status plaza_park_add_fixture(plaza_park *park, const plaza_fixture_spec *spec, plaza_error *error);
+
+/* The number of the key with this name, which is added if it is new. 0 if there is no room for it. */
+uint32_t plaza_park_name_key(plaza_park *park, const char *name);
 
 plaza_status plaza_park_add_material(plaza_park *park, plaza_park_material material, plaza_error *error);
 plaza_status plaza_park_add_body(plaza_park *park, const plaza_park_body *body, plaza_error *error);
@@ -151,6 +171,10 @@ plaza_status plaza_park_finish(plaza_park *park, plaza_error *error);
 /* The last step of plaza_park_finish: gives every fixture its collider. */
 plaza_status plaza_park_place_fixtures(plaza_park *park, plaza_error *error);
 
+/* A finished park with the same contents and revisions, which shares the shapes. It has no content to send, and no
+ * spawn points. */
+plaza_status plaza_park_copy(const plaza_park *park, uint32_t fixture_limit, plaza_park **out, plaza_error *error);
+
 /* ---- Changing a finished park */
 
 /* Takes over the reference, even on failure. */
@@ -159,6 +183,10 @@ plaza_status plaza_park_supply_mesh(plaza_park *park, uint32_t shape, plaza_shap
 /* Adds, changes or removes the fixture with this index, as of this revision. A failure changes nothing. */
 plaza_status plaza_park_set_fixture(plaza_park *park, uint32_t index, const plaza_fixture_spec *spec, uint32_t revision,
                                     plaza_error *error);
+
+/* Reschedules a platform, as of this revision. */
+plaza_status plaza_park_schedule(plaza_park *park, uint32_t platform, const plaza_schedule *schedule, uint32_t revision,
+                                 plaza_error *error);
 
 plaza_status plaza_park_check_fixture(const plaza_park *park, const plaza_fixture_spec *spec, plaza_error *error);
 
@@ -175,6 +203,26 @@ uint32_t plaza_park_find_venue(const plaza_park *park, const char *name);
 const plaza_park_fixture *plaza_park_first_zone(plaza_park *park, uint32_t venue);
 
 plaza_aabb plaza_park_fixture_bounds(const plaza_park *park, const plaza_fixture_spec *spec);
+
+/* The revision at which a fixture, or the way that it moves, last changed. */
+static inline uint32_t plaza_park_revision_of(const plaza_park *park, const plaza_park_fixture *fixture) {
+    uint32_t platform = fixture->spec.platform;
+    return platform ? PLAZA_MAX(fixture->revision, park->platforms[platform - 1].revision) : fixture->revision;
+}
+
+/* How many of the changes since this revision are remembered, and each of them, with the newest at age 0. */
+static inline uint32_t plaza_park_lapse_count(const plaza_park *park, uint32_t revision) {
+    return revision < park->info.revision ? PLAZA_MIN(park->info.revision - revision, PLAZA_PARK_RECENT_CHANGES) : 0;
+}
+
+static inline const plaza_lapse *plaza_park_lapse(const plaza_park *park, uint32_t age) {
+    return &park->lapses[(park->info.revision - age) % PLAZA_PARK_RECENT_CHANGES];
+}
+
+/* The layers of the fixtures that stop someone who has these keys. */
+static inline uint32_t plaza_solid_layers(uint32_t keys) {
+    return ~keys & ~(1U << PLAZA_PROXY_LAYER);
+}
 
 static inline plaza_aabb plaza_park_boundary(const plaza_park *park) {
     return (plaza_aabb){park->info.min, park->info.max};
@@ -195,7 +243,7 @@ static inline plaza_drift plaza_park_drift(const plaza_park *park, uint32_t plat
 /* The platform that a collider of the park's world belongs to, or 0. */
 static inline uint32_t plaza_park_platform_of(const plaza_park *park, plaza_collider_id collider) {
     const plaza_slot *slot = plaza_world_find(park->world, collider);
-    return slot ? park->fixtures[slot->collider.user].spec.platform : 0;
+    return slot && slot->collider.layer != PLAZA_PROXY_LAYER ? park->fixtures[slot->collider.user].spec.platform : 0;
 }
 
 #endif

@@ -29,7 +29,7 @@ static void *duplicate(const plaza_allocator *allocator, const void *array, uint
     return copy ? memcpy(copy, array, count * size) : NULL;
 }
 
-plaza_status plaza_park_physics_copy(plaza_park_physics *to, const plaza_park_physics *from, const uint32_t *shapes,
+plaza_status plaza_park_physics_copy(plaza_park_physics *to, const plaza_park_physics *from,
                                      const plaza_allocator *allocator, plaza_error *error) {
     plaza_park_physics copy = *from;
     bool is_whole = true;
@@ -45,7 +45,7 @@ plaza_status plaza_park_physics_copy(plaza_park_physics *to, const plaza_park_ph
     copy.capacity.bodies = copy.body_count;
     copy.capacity.parts = copy.part_count;
     copy.capacity.joints = copy.joint_count;
-    for (uint32_t i = 0; i < copy.part_count; i++) copy.parts[i].shape = shapes[copy.parts[i].shape];
+
     plaza_park_physics_release(to, allocator);
     *to = copy;
     return PLAZA_OK;

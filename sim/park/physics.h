@@ -121,8 +121,8 @@ static inline bool plaza_park_joint_turns(const plaza_park_joint *joint) {
     return joint->type == PLAZA_PARK_BALL || joint->type == PLAZA_PARK_HINGE;
 }
 
-/* Makes `to` a copy of `from`, whose shape i is shapes[i] in the park of `to`. A failure changes nothing. */
-plaza_status plaza_park_physics_copy(plaza_park_physics *to, const plaza_park_physics *from, const uint32_t *shapes,
+/* A failure changes nothing. */
+plaza_status plaza_park_physics_copy(plaza_park_physics *to, const plaza_park_physics *from,
                                      const plaza_allocator *allocator, plaza_error *error);
 
 void plaza_park_physics_release(plaza_park_physics *physics, const plaza_allocator *allocator);

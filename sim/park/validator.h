@@ -16,10 +16,12 @@ enum {
 #define PLAZA_DISTANCE_SLACK 0.5F
 
 typedef struct plaza_validator {
-    plaza_limits limits;
-    float slack;  /* What is left of PLAZA_DISTANCE_SLACK. */
-    float budget; /* Metres earned by the server's own clock. */
-    bool hitched; /* The client may have been suspended just before its last upload. */
+    plaza_limits limits; /* The avatar's own, outside any zone. Whoever grants it movement sets them. */
+    plaza_limits here;   /* Those where the avatar last was. */
+    float pace;          /* The park's speed limit. The budget is kept in metres at this speed. */
+    float slack;         /* What is left of PLAZA_DISTANCE_SLACK. */
+    float budget;        /* Metres earned by the server's own clock. */
+    bool hitched;        /* The client may have been suspended just before its last upload. */
     plaza_flight flight;
     int64_t heard_ms, catch_up_until_ms;
     int64_t earliest_ms; /* Whatever the client did before this time, it has had the chance to upload. */
@@ -40,6 +42,10 @@ bool plaza_validator_redate(const plaza_validator *validator, plaza_move_segment
 /* A refused move segment uses up no slack and no budget. */
 plaza_verdict plaza_validator_judge(plaza_validator *validator, const plaza_park *park,
                                     const plaza_move_segment *segment);
+
+/* For an avatar that has kept still, while its limits or the zones around it may have changed. */
+void plaza_validator_stay(plaza_validator *validator, const plaza_park *park, const plaza_moment *moment,
+                          plaza_revisions revisions);
 
 /* Call this after an upload, if the avatar is airborne. `height` is that of its last sample. */
 bool plaza_validator_is_hovering(const plaza_validator *validator, const plaza_park *park, float height,

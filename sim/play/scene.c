@@ -34,8 +34,8 @@ static plaza_status add_platforms(const plaza_park_scene *scene, const plaza_par
         const plaza_motion *motion = park->platforms[i].motion;
         status = plaza_world_add_group(scene->world, &at_rest, &scene->platforms[i], error);
         if (status != PLAZA_OK) break;
-        status = plaza_world_set_motion(scene->world, scene->platforms[i], motion->pivot, motion->keyframes,
-                                        motion->count, error);
+        status = plaza_world_set_axle_motion(scene->world, scene->platforms[i], motion->axle, motion->keyframes,
+                                             motion->count, error);
     }
     return status;
 }
@@ -70,9 +70,9 @@ static plaza_status add_fixtures(plaza_park_scene *scene, const plaza_park *park
                                          .owner = spec->platform ? scene->platforms[spec->platform - 1] : 0,
                                          .user = i,
                                          .flags = spec->kind == PLAZA_FIXTURE_ZONE ? PLAZA_COLLIDER_TRIGGER : 0,
-                                         .layer = fixture->surface.layer};
-        status =
-            add_collider(scene, park, spec->shape, &collider, fixture->surface.material, &scene->fixtures[i], error);
+                                         .layer = fixture->spec.surface.layer};
+        status = add_collider(scene, park, spec->shape, &collider, fixture->spec.surface.material, &scene->fixtures[i],
+                              error);
         if (is_rider(fixture)) scene->riders[scene->rider_count++] = make_rider(park, fixture, scene->fixtures[i]);
     }
     return status;
@@ -82,7 +82,7 @@ static plaza_status add_fixtures(plaza_park_scene *scene, const plaza_park *park
 static bool has_flush_floor(const plaza_park *park) {
     for (uint32_t i = 0; i < park->info.fixture_count; i++) {
         const plaza_park_fixture *fixture = &park->fixtures[i];
-        if (!fixture->surface.material || fixture->body) continue;
+        if (!fixture->spec.surface.material || fixture->body) continue;
         bool is_mesh = park->shapes[fixture->spec.shape].shape->kind == PLAZA_MESH;
         if (fabsf((is_mesh ? fixture->reach.min.y : fixture->reach.max.y) - park->info.min.y) < FLUSH_GAP) return true;
     }

@@ -239,13 +239,12 @@ void seed_client(void) {
                                 .strings = (Plaza__InternedString *[]){&string}};
     Plaza__Placement placement = {PROTOBUF_C_MESSAGE_INIT(&plaza__placement__descriptor), 1, .time_ms = 5600,
                                   .position = &place};
-    Plaza__Fixture fixture = plaza_fixture_to_wire(
-        &(plaza_fixture_spec){"Z", transform_identity(), PLAZA_FIXTURE_SOLID, .venue = PLAZA_NO_VENUE});
-    const plaza_transform unit = transform_identity();
-    fixture.name = (char *)"Z";
-    fixture.transform = plaza_floats_of(&unit);
-    fixture.revision = 1;
-    Plaza__Changes changes = {PROTOBUF_C_MESSAGE_INIT(&plaza__changes__descriptor), 1, (Plaza__Fixture *[]){&fixture}};
+    const plaza_fixture_spec spec = {"Z", transform_identity(), PLAZA_FIXTURE_ZONE, .venue = PLAZA_NO_VENUE,
+                                     .patch = {PLAZA_PATCH_LAUNCH, .launch = {0, 5, 0}}};
+    plaza_wire_fixture wire;
+    Plaza__Fixture *fixture = plaza_fixture_to_wire(&spec, &wire);
+    fixture->revision = 1;
+    Plaza__Changes changes = {PROTOBUF_C_MESSAGE_INIT(&plaza__changes__descriptor), 1, &fixture, .revision = 1};
     for (uint8_t mode = 0; mode < 4; mode++) {
         message_list messages = {1, {mode}};
         if (mode % 2 == 0) add_message(&messages, &PLAZA_TO_CLIENT(WELCOME, welcome, &welcome));

@@ -4,7 +4,7 @@
 static plaza_rig *wardrobe(int index) {
     if (index < 2) return pigtail(index ? as_rods : as_springs);
     plaza_rig *rig = new_rig();
-    add_sheet(rig, (patch){{0.15F, 1.5F, -0.1F}, {-0.06F, 0, 0}, {0, -0.06F, 0}, 6, ROOT, INFINITY}, as_sheet,
+    add_sheet(rig, (swatch){{0.15F, 1.5F, -0.1F}, {-0.06F, 0, 0}, {0, -0.06F, 0}, 6, ROOT, INFINITY}, as_sheet,
               rigid_tie);
     return rig;
 }

@@ -2,8 +2,8 @@
 #include "tests/support/puppet.h"
 
 /* 35 cm square and level at the origin, facing up, and pinned along X. */
-static patch level(float max_distance) {
-    return (patch){{-0.175F, 0, 0}, {0.05F, 0, 0}, {0, 0, 0.05F}, 8, ROOT, max_distance};
+static swatch level(float max_distance) {
+    return (swatch){{-0.175F, 0, 0}, {0.05F, 0, 0}, {0, 0, 0.05F}, 8, ROOT, max_distance};
 }
 
 static plaza_secondary *after_falling(plaza_rig *rig) {
@@ -44,7 +44,7 @@ TEST(a_sheet_drapes_over_a_bar_that_is_thinner_than_its_mesh) {
 }
 
 /* The most that an edge of a patch is too long, over its length. */
-static float stretch_of(const figure *all, patch shape) {
+static float stretch_of(const figure *all, swatch shape) {
     const float across = vec3_length(shape.across), down = vec3_length(shape.down);
     const float diagonal = vec3_distance(shape.across, shape.down);
     float most = 0;
@@ -67,7 +67,7 @@ static plaza_bone_pose pirouette(float seconds, float direction) {
 
 TEST(a_cape_keeps_its_length_and_stays_off_the_body_through_a_pirouette_and_then_sleeps) {
     static const float rates[] = {30, 60, 144, 500}, body_radius = 0.1F;
-    const patch cape = {{-0.21F, 0, -0.13F}, {0.06F, 0, 0}, {0, -0.1F, 0}, 8, ROOT, INFINITY};
+    const swatch cape = {{-0.21F, 0, -0.13F}, {0.06F, 0, 0}, {0, -0.1F, 0}, 8, ROOT, INFINITY};
     for (size_t run = 0; run < PLAZA_COUNT(rates); run++) {
         plaza_rig *rig = new_rig();
         add_volume(rig, ROOT,
@@ -91,7 +91,7 @@ TEST(a_cape_keeps_its_length_and_stays_off_the_body_through_a_pirouette_and_then
 TEST(a_fine_cape_keeps_its_length_and_stays_off_the_body_through_a_pirouette) {
     for (uint32_t side = 16; side <= 22; side += 6) {
         const float cells = (float)side - 1;
-        const patch cape = {{-0.21F, 0, -0.13F}, {0.42F / cells, 0, 0}, {0, -0.7F / cells, 0}, side, ROOT, INFINITY};
+        const swatch cape = {{-0.21F, 0, -0.13F}, {0.42F / cells, 0, 0}, {0, -0.7F / cells, 0}, side, ROOT, INFINITY};
         plaza_rig *rig = new_rig();
         add_volume(rig, ROOT, (plaza_volume){PLAZA_VOLUME_CAPSULE, {0, 1, 0}, .extent = {0, -2, 0}, .radius = 0.1F});
         add_sheet(rig, cape, as_sheet, rigid_tie);
@@ -107,7 +107,7 @@ TEST(a_fine_cape_keeps_its_length_and_stays_off_the_body_through_a_pirouette) {
 }
 
 /* A patch that is pinned by two corners, of which the second is on its bone. Every other row is moved by `pleat`. */
-static plaza_secondary *hang_banner(patch shape, plaza_vec3 pleat) {
+static plaza_secondary *hang_banner(swatch shape, plaza_vec3 pleat) {
     plaza_rig *rig = new_rig();
     plaza_rig_vertex vertices[PUPPET_MAX_POINTS];
     uint32_t indices[6 * PUPPET_MAX_POINTS], count = 0, side = shape.side;
@@ -133,7 +133,7 @@ TEST(a_banner_that_hangs_by_two_corners_keeps_its_length_as_it_falls_and_sways) 
     for (int run = 0; run < 2; run++) {
         const uint32_t side = run ? 22 : 16;
         const float cell = 1 / ((float)side - 1);
-        const patch banner = {
+        const swatch banner = {
             {-0.5F, 0, -0.13F}, {cell, 0, 0}, run ? vec3(0, 0, -cell) : vec3(0, -cell, 0), side, ROOT, INFINITY};
         plaza_secondary *secondary = hang_banner(banner, vec3(0, 0, 0));
         for (int frame = 1; frame <= 120; frame++) {
@@ -147,14 +147,14 @@ TEST(a_banner_that_hangs_by_two_corners_keeps_its_length_as_it_falls_and_sways) 
 
 TEST(a_pleated_banner_unfolds_to_its_whole_length) {
     plaza_secondary *secondary =
-        hang_banner((patch){{0, 0, 0}, {0.05F, 0, 0}, {0, -0.03F, 0}, 9, ROOT, INFINITY}, vec3(0, 0, 0.04F));
+        hang_banner((swatch){{0, 0, 0}, {0.05F, 0, 0}, {0, -0.03F, 0}, 9, ROOT, INFINITY}, vec3(0, 0, 0.04F));
     advance(secondary, 5);
     assert_near(tip_of(secondary, 0).y, -8 * 0.05, 0.005);
 }
 
 TEST(a_banner_whose_corners_are_drawn_apart_is_not_hauled_up_by_its_tethers) {
     plaza_secondary *secondary =
-        hang_banner((patch){{0, 0, 0}, {0.05F, 0, 0}, {0, -0.05F, 0}, 9, 1, INFINITY}, vec3(0, 0, 0));
+        hang_banner((swatch){{0, 0, 0}, {0.05F, 0, 0}, {0, -0.05F, 0}, 9, 1, INFINITY}, vec3(0, 0, 0));
     move_bone(secondary, 1, standing_at(vec3(0.08F, 0, 0)));
     advance(secondary, 5);
     for (uint32_t i = 72; i < 81; i++) assert_between(point_of(secondary, PUPPET, 0, i).y, -0.42, -0.3);
@@ -179,7 +179,7 @@ TEST(a_sheet_that_is_lowered_into_a_heap_keeps_clear_of_itself) {
         strand.self_distance = on ? 0.035F : 0;
         strand.bend_stiffness = 0;
         add_volume(rig, ROOT, (plaza_volume){PLAZA_VOLUME_PLANE, {0, -0.62F, 0}, .extent = UP});
-        add_sheet(rig, (patch){{0, 0, 0}, {0.04F, 0, 0}, {0, -0.04F, 0}, 16, hand, INFINITY}, strand, rigid_tie);
+        add_sheet(rig, (swatch){{0, 0, 0}, {0.04F, 0, 0}, {0, -0.04F, 0}, 16, hand, INFINITY}, strand, rigid_tie);
         plaza_secondary *secondary = wearing(rig);
         float least = INFINITY;
         for (int frame = 1; frame <= 180; frame++) {
@@ -213,8 +213,8 @@ TEST(a_sheet_tears_under_too_much_load_and_its_seams_hold_otherwise) {
 }
 
 /* A shelf of 60 cm square at 10 cm below the origin, which reaches along Z to `end`. */
-static patch shelf(float end) {
-    return (patch){{-0.3F, -0.1F, end - 0.6F}, {0.04F, 0, 0}, {0, 0, 0.04F}, 16, ROOT, 0};
+static swatch shelf(float end) {
+    return (swatch){{-0.3F, -0.1F, end - 0.6F}, {0.04F, 0, 0}, {0, 0, 0.04F}, 16, ROOT, 0};
 }
 
 TEST(rods_and_sheets_lie_on_an_open_mesh_and_hang_over_its_border) {
@@ -223,7 +223,7 @@ TEST(rods_and_sheets_lie_on_an_open_mesh_and_hang_over_its_border) {
     plaza_rig_joint limp = usual_joint;
     limp.rod_stiffness = vec3(1e-5F, 1e-2F, 1e-2F);
     add_chain(rig, ROOT, vec3(0.25F, -0.05F, 0), vec3(0, 0, 0.03F), 12, as_rods, limp);
-    patch low = level(INFINITY);
+    swatch low = level(INFINITY);
     low.corner.y = -0.08F;
     add_sheet(rig, low, as_sheet, rigid_tie);
     const plaza_secondary *secondary = after_falling(rig);
@@ -237,7 +237,7 @@ TEST(a_heavy_sheet_keeps_its_length_over_a_mesh_and_a_soft_one_stretches) {
     for (int soft = 0; soft < 2; soft++) {
         plaza_rig *rig = new_rig();
         add_surface(rig, PLAZA_RIG_MESH, add_patch(rig, shelf(0.15F)));
-        patch low = level(INFINITY);
+        swatch low = level(INFINITY);
         low.corner.y = -0.08F;
         add_sheet(rig, low, as_sheet, soft ? (plaza_rig_tie){10, 10, 0} : rigid_tie);
         plaza_secondary *secondary = after_falling(rig);
@@ -251,7 +251,7 @@ TEST(a_heavy_sheet_keeps_its_length_over_a_mesh_and_a_soft_one_stretches) {
 
 TEST(a_mesh_that_deforms_lifts_what_lies_on_it_and_leaves_what_is_far_behind_it) {
     plaza_rig *rig = new_rig();
-    const patch shape = shelf(0.5F);
+    const swatch shape = shelf(0.5F);
     add_surface(rig, PLAZA_RIG_MESH, add_patch(rig, shape));
     uint32_t above = add_chain(rig, ROOT, vec3(0, 0, 0), vec3(0, 0, 0.05F), 8, as_rods, usual_joint);
     uint32_t below = add_chain(rig, ROOT, vec3(0.2F, -0.2F, 0), vec3(0, -0.05F, 0), 4, as_rods, usual_joint);
@@ -322,9 +322,9 @@ TEST(a_higher_layer_that_starts_behind_a_lower_one_ends_in_front_of_it) {
         plaza_rig_strand strand = as_sheet;
         /* Both face +Z. The first slants forward and is held so; the second hangs straight down through it. */
         strand.layer = layered;
-        add_sheet(rig, (patch){{-0.2F, 0, 0}, {0.05F, 0, 0}, {0, -0.05F, 0.012F}, 9, ROOT, 0.002F}, strand, rigid_tie);
+        add_sheet(rig, (swatch){{-0.2F, 0, 0}, {0.05F, 0, 0}, {0, -0.05F, 0.012F}, 9, ROOT, 0.002F}, strand, rigid_tie);
         strand.layer = 2 * layered;
-        add_sheet(rig, (patch){{-0.12F, 0, 0.025F}, {0.04F, 0, 0}, {0, -0.05F, 0}, 7, ROOT, INFINITY}, strand,
+        add_sheet(rig, (swatch){{-0.12F, 0, 0.025F}, {0.04F, 0, 0}, {0, -0.05F, 0}, 7, ROOT, INFINITY}, strand,
                   rigid_tie);
         const plaza_vec3 tip = tip_of(after_falling(rig), 1);
         assert_near(tip.z, layered ? -tip.y * 0.24 + 0.02 : 0.025, 0.005);

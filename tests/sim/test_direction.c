@@ -136,7 +136,7 @@ TEST(with_no_weight_the_animation_still_collides) {
     add_volume(rig, ROOT, ball);
     add_chain(rig, ROOT, vec3(0, 0, 0), vec3(0, 0, 0.05F), 8, as_springs, usual_joint);
     add_chain(rig, ROOT, vec3(0, 0, 0), vec3(0, 0, 0.05F), 8, as_rods, usual_joint);
-    add_sheet(rig, (patch){{-0.15F, 0, 0}, {0.05F, 0, 0}, {0, 0, 0.05F}, 8, ROOT, INFINITY}, as_sheet, rigid_tie);
+    add_sheet(rig, (swatch){{-0.15F, 0, 0}, {0.05F, 0, 0}, {0, 0, 0.05F}, 8, ROOT, INFINITY}, as_sheet, rigid_tie);
     plaza_secondary *secondary = wearing(rig);
     set_cue(secondary, 1, (plaza_cue){.kind = PLAZA_CUE_WEIGHT}, (plaza_cue_key){.value = 0});
     advance(secondary, 1);

@@ -145,7 +145,7 @@ TEST(naming_a_platform_gets_nobody_through_a_wall) {
         plaza_vec3 place = beside ? vec3(0, 0, 3.2F) : vec3(0, 0.2F, 0);
         plaza_move_segment there_and_back = {plaza_park_moment(park, place, 1, 0),
                                              plaza_park_moment(park, place, 1, 10000), PLAZA_EVERY_REVISION};
-        assert_int_equal(plaza_park_has_clearance(park, &there_and_back), !beside);
+        assert_int_equal(plaza_park_has_clearance(park, &there_and_back, PLAZA_USUAL_GAUGE), !beside);
     }
     plaza_park_destroy(park);
 }
@@ -161,9 +161,12 @@ TEST(a_slope_may_be_climbed_up_to_the_limit) {
 /* Walks for three seconds at this height, inside a wall that has been put on a terrace and that it has not heard of. */
 static plaza_verdict walk_in_unknown_wall(float height) {
     plaza_park *park = park_with("'solids': [{'center': [0, 0.5, 0], 'size': [20, 1, 20]}]");
-    plaza_fixture_spec wall = {
-        "Wall", transform_scaling(vec3(0, 5, 0), vec3(18, 10, 1)), PLAZA_FIXTURE_SOLID, PLAZA_UNIT_BOX, PLAZA_NO_VENUE,
-        0};
+    plaza_fixture_spec wall = {"Wall",
+                               transform_scaling(vec3(0, 5, 0), vec3(18, 10, 1)),
+                               PLAZA_FIXTURE_SOLID,
+                               PLAZA_UNIT_BOX,
+                               PLAZA_NO_VENUE,
+                               .platform = 0};
     assert_ok(plaza_park_set_fixture(park, plaza_park_free_fixture(park), &wall, 1, NULL));
     plaza_vec3 at = vec3(0, height, 0.1F);
     plaza_validator validator = plaza_validator_make(park, at, 0);
@@ -197,18 +200,18 @@ TEST(a_door_blocks_as_it_stood_at_the_time_of_the_move) {
     plaza_park *park = park_file(PLAYGROUND);
     plaza_move_segment shut = segment_of(park, vec3(0.5F, 0, 6.5F), vec3(0.5F, 0, 5.5F), 121000, 121200);
     plaza_move_segment open = segment_of(park, vec3(0.5F, 0, 6.5F), vec3(0.5F, 0, 5.5F), 128000, 128200);
-    assert_false(plaza_park_has_clearance(park, &shut));
-    assert_true(plaza_park_has_clearance(park, &open));
+    assert_false(plaza_park_has_clearance(park, &shut, PLAZA_USUAL_GAUGE));
+    assert_true(plaza_park_has_clearance(park, &open, PLAZA_USUAL_GAUGE));
 
     /* On the roundabout, its own wall is in the way wherever it has turned to. */
     plaza_move_segment ride = {plaza_park_moment(park, vec3(-17, 0.2F, -1.5F), 2, 3000),
                                plaza_park_moment(park, vec3(-17, 0.2F, -2.5F), 2, 3200), PLAZA_EVERY_REVISION};
-    assert_false(plaza_park_has_clearance(park, &ride));
+    assert_false(plaza_park_has_clearance(park, &ride, PLAZA_USUAL_GAUGE));
     ride.to = plaza_park_moment(park, vec3(-17, 0.2F, -0.5F), 2, 3200);
-    assert_true(plaza_park_has_clearance(park, &ride));
+    assert_true(plaza_park_has_clearance(park, &ride, PLAZA_USUAL_GAUGE));
     ride.from = plaza_park_moment(park, vec3(-10, 0, -2), 2, 3000); /* That is not on it. */
     ride.to = plaza_park_moment(park, vec3(-10, 0, -2), 2, 9000);
-    assert_false(plaza_park_has_clearance(park, &ride));
+    assert_false(plaza_park_has_clearance(park, &ride, PLAZA_USUAL_GAUGE));
     plaza_park_destroy(park);
 }
 

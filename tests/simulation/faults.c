@@ -58,12 +58,9 @@ static void wander(const player *self) {
 }
 
 static void change_park(void) {
-    plaza_fixture_spec zone = {"Moved",
-                               transform_scaling(vec3_flat(random_point(&world.random, 10)), vec3(6, 6, 6)),
-                               below(4) ? PLAZA_FIXTURE_ZONE : PLAZA_FIXTURE_REMOVED,
-                               PLAZA_UNIT_BOX,
-                               PLAZA_NO_VENUE,
-                               0};
+    plaza_fixture_spec zone = {"Moved", transform_scaling(vec3_flat(random_point(&world.random, 10)), vec3(6, 6, 6)),
+                               below(4) ? PLAZA_FIXTURE_ZONE : PLAZA_FIXTURE_REMOVED, PLAZA_UNIT_BOX,
+                               .venue = PLAZA_NO_VENUE};
     plaza_level_set_fixture(stage_room()->world.level, fixture_named(world.stage->park, "Wall") + 1, &zone, NULL);
 }
 

@@ -77,7 +77,7 @@ uint32_t add_chain(plaza_rig *rig, uint32_t parent, plaza_vec3 start, plaza_vec3
     return meet_all(rig);
 }
 
-uint32_t add_patch(plaza_rig *rig, patch shape) {
+uint32_t add_patch(plaza_rig *rig, swatch shape) {
     plaza_rig_vertex vertices[PUPPET_MAX_POINTS];
     uint32_t indices[6 * PUPPET_MAX_POINTS], count = 0, side = shape.side;
     for (uint32_t i = 0; i < side * side; i++) {
@@ -92,7 +92,7 @@ uint32_t add_patch(plaza_rig *rig, patch shape) {
     return plaza_rig_count(rig, PLAZA_RIG_MESHES) - 1;
 }
 
-uint32_t add_sheet(plaza_rig *rig, patch shape, plaza_rig_strand strand, plaza_rig_tie tie) {
+uint32_t add_sheet(plaza_rig *rig, swatch shape, plaza_rig_strand strand, plaza_rig_tie tie) {
     assert_ok(plaza_rig_add_sheet(rig, NULL, &strand, sizeof strand, add_patch(rig, shape), &tie, sizeof tie, NULL));
     return meet_all(rig);
 }
@@ -116,7 +116,7 @@ plaza_rig *motley(void) {
     add_collider(rig, (plaza_rig_collider){.bone = hips,
                                            .volume = {PLAZA_VOLUME_SPHERE, {0, -0.2F, 0.12F}, .radius = 0.06F},
                                            .shared = 1});
-    uint32_t apron = add_patch(rig, (patch){{0.1F, 1, -0.13F}, {-0.05F, 0, 0}, {0, -0.06F, 0}, 5, hips, 0});
+    uint32_t apron = add_patch(rig, (swatch){{0.1F, 1, -0.13F}, {-0.05F, 0, 0}, {0, -0.06F, 0}, 5, hips, 0});
     add_collider(rig, (plaza_rig_collider){PLAZA_RIG_MESH, .mesh = apron});
     plaza_rig_strand strand = as_rods;
     strand.layer = 1;
@@ -139,7 +139,7 @@ plaza_rig *motley(void) {
     strand = as_sheet;
     strand.layer = 2;
     strand.self_distance = 0.04F;
-    add_sheet(rig, (patch){{0.12F, 1.03F, -0.19F}, {-0.06F, 0, 0}, {0, -0.06F, -0.02F}, 5, hips, 0.3F}, strand,
+    add_sheet(rig, (swatch){{0.12F, 1.03F, -0.19F}, {-0.06F, 0, 0}, {0, -0.06F, -0.02F}, 5, hips, 0.3F}, strand,
               rigid_tie);
     return rig;
 }

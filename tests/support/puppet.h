@@ -37,14 +37,14 @@ uint32_t add_chain(plaza_rig *rig, uint32_t parent, plaza_vec3 start, plaza_vec3
                    plaza_rig_strand strand, plaza_rig_joint joint);
 
 /* A square of `side` by `side` vertices, which faces along down x across. Its first row is pinned. */
-typedef struct patch {
+typedef struct swatch {
     plaza_vec3 corner, across, down; /* The last two are from one vertex to the next. */
     uint32_t side, bone;
     float max_distance;
-} patch;
+} swatch;
 
-uint32_t add_patch(plaza_rig *rig, patch shape);
-uint32_t add_sheet(plaza_rig *rig, patch shape, plaza_rig_strand strand, plaza_rig_tie tie);
+uint32_t add_patch(plaza_rig *rig, swatch shape);
+uint32_t add_sheet(plaza_rig *rig, swatch shape, plaza_rig_strand strand, plaza_rig_tie tie);
 
 /* One chain of 6 joints of 5 cm that hangs from 10 cm behind a sphere at head height. */
 plaza_rig *pigtail(plaza_rig_strand strand);

@@ -132,7 +132,7 @@ PLAZA_API const plaza_park *plaza_client_park(const plaza_client *client);
 /* ---- The client's own avatar. Move it with input or with poses; the last call decides. */
 
 typedef struct plaza_input {
-    /* The wanted velocity along the ground, in m/s. It is cut to the park's max_speed; y is ignored. */
+    /* The wanted velocity, in m/s. It is cut to the avatar's max_speed. Its y counts only to climb, swim or fly. */
     plaza_vec3 velocity;
     float yaw;
     uint32_t jump; /* Non-zero jumps once, if there is ground underfoot at the next update. */
@@ -151,6 +151,12 @@ PLAZA_API plaza_status plaza_client_set_pose(plaza_client *client, const plaza_p
 /* The own avatar's pose as of the last update. An action that faces its target turns this yaw, but not the one that the
  * host steers by. */
 PLAZA_API void plaza_client_get_pose(const plaza_client *client, plaza_pose *pose);
+
+/* How the avatar may move where it is now. The built-in controller keeps to this, and a host that sets poses must. */
+PLAZA_API void plaza_client_get_movement(const plaza_client *client, plaza_movement *movement, uint32_t size);
+
+/* The velocity of the latest launch. A host that sets poses gives it to its own controller. */
+PLAZA_API void plaza_client_get_launch(const plaza_client *client, plaza_vec3 *velocity);
 
 /* The own avatar's head, hands and face, from the next update until the next call. NULL ends tracking. Parts that are
  * beyond the body's reach are drawn in. */
@@ -283,7 +289,10 @@ enum {
     /* The fleet has no seat yet, and `number` is the client's new position. No time-out runs. */
     PLAZA_EVENT_QUEUED = 35,
 
-    PLAZA_EVENT_CREDENTIAL = 36 /* The server has made a new guest. Save plaza_client_credential. */
+    PLAZA_EVENT_CREDENTIAL = 36, /* The server has made a new guest. Save plaza_client_credential. */
+
+    /* The rules or a zone have thrown the avatar; see plaza_client_get_launch. */
+    PLAZA_EVENT_LAUNCHED = 37
 };
 
 enum {

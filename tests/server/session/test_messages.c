@@ -58,9 +58,8 @@ TEST(fetching_is_bounded_in_place_in_rate_and_in_total) {
 TEST(a_new_wall_binds_once_it_is_confirmed_or_after_five_seconds_and_must_be_confirmed) {
     plaza_room *room = wire_open(park_with(""), 4, NULL);
     raw_client *honest = wire_join(vec3(4, 0, 0)), *deaf = wire_join(vec3(4, 0, 0)), *liar = wire_join(vec3(4, 0, 0));
-    plaza_fixture_spec wall = {
-        "", transform_scaling(vec3(5, 2, 0), vec3(0.1F, 4, 20)), PLAZA_FIXTURE_SOLID, PLAZA_UNIT_BOX, PLAZA_NO_VENUE,
-        0};
+    plaza_fixture_spec wall = {"", transform_scaling(vec3(5, 2, 0), vec3(0.1F, 4, 20)), PLAZA_FIXTURE_SOLID,
+                               PLAZA_UNIT_BOX, .venue = PLAZA_NO_VENUE};
     assert_ok(plaza_level_set_fixture(room->world.level, 0, &wall, NULL));
     wire_run(500);
     wire_confirm(liar, 2);

@@ -189,8 +189,8 @@ TEST(a_client_may_stay_in_the_air_where_the_server_put_it_but_not_where_it_chose
 TEST(a_client_that_stays_where_its_footing_has_gone_is_brought_down) {
     plaza_room *room = wire_open(park_with("'solids': [{'center': [0, 2, 0], 'size': [4, 4, 4]}]"), 4, NULL);
     raw_client *cheat = wire_join(vec3(0, 4, 0));
-    plaza_fixture_spec moved = {
-        "", transform_scaling(vec3(50, 2, 0), vec3(4, 4, 4)), PLAZA_FIXTURE_SOLID, PLAZA_UNIT_BOX, PLAZA_NO_VENUE, 0};
+    plaza_fixture_spec moved = {"", transform_scaling(vec3(50, 2, 0), vec3(4, 4, 4)), PLAZA_FIXTURE_SOLID,
+                                PLAZA_UNIT_BOX, .venue = PLAZA_NO_VENUE};
     assert_ok(plaza_level_set_fixture(room->world.level, 0, &moved, NULL));
     wire_run(100);
     wire_confirm(cheat, 1);

@@ -71,7 +71,8 @@ TEST(forty_thousand_fixtures_reach_a_client_on_a_lossy_link) {
     assert_ok(plaza_park_add_spawn(park, (plaza_spawn){.position = {1, 0, 1}}, NULL));
     for (uint32_t i = 0; i < 40000; i++) {
         plaza_transform place = plaza_transform_at(vec3(5 + (float)(i % 150), 1, 5 + (float)(i % 149)), 1);
-        plaza_fixture_spec spec = {"A name of a realistic length", place, 1 + i % 2, PLAZA_UNIT_BOX, PLAZA_NO_VENUE, 0};
+        plaza_fixture_spec spec = {"A name of a realistic length", place, 1 + i % 2, PLAZA_UNIT_BOX,
+                                   .venue = PLAZA_NO_VENUE};
         assert_ok(plaza_park_add_fixture(park, &spec, NULL));
     }
     assert_ok(plaza_park_finish(park, NULL));
@@ -162,7 +163,7 @@ TEST(one_who_outruns_the_stream_waits_at_its_edge_and_never_falls_through) {
 /* ---- Changes */
 
 static uint32_t put(uint32_t index, uint32_t kind, const char *name, plaza_vec3 center, plaza_vec3 size) {
-    plaza_fixture_spec spec = {"", transform_scaling(center, size), kind, PLAZA_UNIT_BOX, PLAZA_NO_VENUE, 0};
+    plaza_fixture_spec spec = {"", transform_scaling(center, size), kind, PLAZA_UNIT_BOX, .venue = PLAZA_NO_VENUE};
     snprintf(spec.name, sizeof spec.name, "%s", name);
     assert_ok(plaza_level_set_fixture(stage_room()->world.level, index, &spec, NULL));
     return index;

@@ -89,7 +89,14 @@ PLAZA_API plaza_transform plaza_transform_make(plaza_vec3 position, plaza_quat r
 /* Turns about +Y, then translates. */
 PLAZA_API plaza_transform plaza_transform_at(plaza_vec3 position, float yaw);
 
-enum { PLAZA_STATE_GROUNDED = 0, PLAZA_STATE_AIRBORNE = 1, PLAZA_STATE_MAX = 255 };
+enum {
+    PLAZA_STATE_GROUNDED = 0,
+    PLAZA_STATE_AIRBORNE = 1,
+    PLAZA_STATE_CLIMBING = 253, /* These three are for an avatar that is off the ground in that mode. */
+    PLAZA_STATE_SWIMMING = 254,
+    PLAZA_STATE_FLYING = 255,
+    PLAZA_STATE_MAX = 255
+};
 
 typedef struct plaza_pose {
     plaza_vec3 position; /* Of the feet, in the park's coordinates even on a platform. */

@@ -63,7 +63,26 @@ typedef struct plaza_fixture {
     uint32_t venue;    /* An index, or PLAZA_NO_VENUE. */
     uint32_t platform; /* The platform that it moves with, or 0. */
     uint32_t revision; /* The park's revision when this fixture last changed. */
+    uint32_t key;      /* From 1 to 30 for a gate, which is a solid that is open to those who have that key. Else 0. */
+    uint32_t mode;     /* The PLAZA_MODE_* that a zone gives. */
 } plaza_fixture;
+
+enum {
+    PLAZA_MODE_WALK = 0,
+    PLAZA_MODE_CLIMB = 1,
+    PLAZA_MODE_SWIM = 2,
+    PLAZA_MODE_FLY = 3,
+    PLAZA_MODE_STILL = 4 /* Held: the avatar falls and rides platforms, but goes nowhere by itself. */
+};
+
+/* How one avatar may move: the park's limits, as the rules and the zones that it is in have changed them. */
+typedef struct plaza_movement {
+    float max_speed, jump_height, gravity;
+    float scale;   /* Of the avatar's radius and height. */
+    uint32_t mode; /* PLAZA_MODE_*. */
+    /* Bit n is set if gates with key n are open. That is their layer, so ~keys is the `layers` of what stops it. */
+    uint32_t keys;
+} plaza_movement;
 
 PLAZA_API void plaza_park_get_info(const plaza_park *park, plaza_park_info *info, uint32_t size);
 
