@@ -153,7 +153,7 @@ static inline float *plaza_floats_of(const void *vectors) {
 static inline bool plaza_is_perishable(const uint8_t *data, size_t size) {
     uint32_t tag = size < 2 ? 0 : data[0] < 0x80 ? data[0] : (data[0] & 0x7FU) | (uint32_t)data[1] << 7;
     return tag >> 3 == PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT || tag >> 3 == PLAZA__SERVER_MESSAGE__KIND_MOTION ||
-           tag >> 3 == PLAZA__SERVER_MESSAGE__KIND_CROWD_MAP;
+           tag >> 3 == PLAZA__SERVER_MESSAGE__KIND_CROWD_MAP || tag >> 3 == PLAZA__SERVER_MESSAGE__KIND_BODIES;
 }
 
 /* Reads the avatar_id of an encoded Profile without decoding the rest, or gives 0 if the bytes do not begin with one.

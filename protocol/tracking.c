@@ -1,8 +1,9 @@
 #include "protocol/tracking.h"
 
 #include "protocol/codec.h"
+#include "protocol/rotation.h"
 
-enum { TIME_BITS = 16, PARTS_BITS = 4, CELL_BITS = 10, COMPONENT_BITS = 10, COMPONENT_STEPS = 511 };
+enum { TIME_BITS = 16, PARTS_BITS = 4, CELL_BITS = 10, COMPONENT_BITS = 10 };
 
 #define CELLS_PER_HEIGHT 400.0F
 /* In heights. A head leans and stretches only so far, and a hand is an arm and a shoulder from the head. */
@@ -10,8 +11,7 @@ enum { TIME_BITS = 16, PARTS_BITS = 4, CELL_BITS = 10, COMPONENT_BITS = 10, COMP
 #define HEAD_TOP 1.25F
 #define ARM_REACH 0.7F
 #define USUAL_HEAD 0.9F
-#define ROUNDING 0.005F           /* A part that was drawn in and then rounded is not drawn in again. */
-#define LARGEST_MINOR 0.70710678F /* Of a unit quaternion's components, all but the largest are below this. */
+#define ROUNDING 0.005F /* A part that was drawn in and then rounded is not drawn in again. */
 
 static plaza_vec3 position_of(const struct plaza_packed_part *part) {
     return vec3_scale(vec3(part->cell[0], part->cell[1], part->cell[2]), 1 / CELLS_PER_HEIGHT);
@@ -38,37 +38,10 @@ static void place_parts(plaza_tracked_sample *sample, const plaza_vec3 wanted[PL
 }
 
 /* The three smallest components, after the index of the largest, which is made positive. */
-static uint32_t pack_rotation(plaza_quat rotation) {
-    double q[4] = {rotation.x, rotation.y, rotation.z, rotation.w};
-    double length = sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
-    uint32_t largest = 3;
-    for (uint32_t i = 0; i < 3; i++) {
-        if (fabs(q[i]) > fabs(q[largest])) largest = i;
-    }
-    double scale = length > 0 ? copysign(COMPONENT_STEPS / LARGEST_MINOR / length, q[largest]) : 0;
-    uint32_t packed = largest;
-    for (uint32_t i = 0; i < 4; i++) {
-        if (i != largest) packed = packed << COMPONENT_BITS | (uint32_t)(lround(q[i] * scale) + COMPONENT_STEPS);
-    }
-    return packed;
-}
 
 static plaza_quat unit_quat(const float q[4]) {
     float scale = 1 / sqrtf(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
     return (plaza_quat){q[0] * scale, q[1] * scale, q[2] * scale, q[3] * scale};
-}
-
-static plaza_quat unpack_rotation(uint32_t packed) {
-    uint32_t largest = packed >> 3 * COMPONENT_BITS;
-    float q[4], rest = 1;
-    for (uint32_t i = 4; i-- > 0;) {
-        if (i == largest) continue;
-        q[i] = ((float)(packed % (1 << COMPONENT_BITS)) - COMPONENT_STEPS) * (LARGEST_MINOR / COMPONENT_STEPS);
-        rest -= q[i] * q[i];
-        packed >>= COMPONENT_BITS;
-    }
-    q[largest] = sqrtf(fmaxf(rest, 0));
-    return unit_quat(q);
 }
 
 plaza_tracked_sample plaza_tracking_pack(const plaza_tracking *tracking, float avatar_height, int64_t time_ms) {
@@ -79,7 +52,7 @@ plaza_tracked_sample plaza_tracking_pack(const plaza_tracking *tracking, float a
     for (int i = 0; i < PLAZA_TRACKED_PARTS; i++) {
         if (!(sample.parts >> i & 1)) continue;
         wanted[i] = vec3_scale(vec3_clamp(parts[i]->position, vec3_scale(far, -1), far), 1 / avatar_height);
-        sample.part[i].rotation = pack_rotation(parts[i]->rotation);
+        sample.part[i].rotation = (uint32_t)plaza_pack_rotation(parts[i]->rotation, COMPONENT_BITS);
     }
     place_parts(&sample, wanted);
     for (int i = 0; i < PLAZA_EXPRESSION_WEIGHTS && (sample.parts & PLAZA_TRACKED_FACE); i++) {
@@ -93,8 +66,8 @@ plaza_tracking plaza_tracking_unpack(const plaza_tracked_sample *sample, float a
     plaza_tracked_part *parts[PLAZA_TRACKED_PARTS] = {&tracking.head, &tracking.left_hand, &tracking.right_hand};
     for (int i = 0; i < PLAZA_TRACKED_PARTS; i++) {
         parts[i]->position = vec3_scale(position_of(&sample->part[i]), avatar_height);
-        parts[i]->rotation =
-            sample->parts >> i & 1 ? unpack_rotation(sample->part[i].rotation) : (plaza_quat){0, 0, 0, 1};
+        parts[i]->rotation = sample->parts >> i & 1 ? plaza_unpack_rotation(sample->part[i].rotation, COMPONENT_BITS)
+                                                    : (plaza_quat){0, 0, 0, 1};
     }
     for (int i = 0; i < PLAZA_EXPRESSION_WEIGHTS; i++) {
         tracking.expression[i] = (float)sample->expression[i] / UINT8_MAX;

@@ -173,5 +173,5 @@ plaza_status plaza_client_drive(const plaza_client *client, plaza_secondary *sec
     plaza_avatar own = {.id = client->session.params.avatar, .flags = client->placed ? PLAZA_AVATAR_JUMPED : 0};
     plaza_client_get_pose(client, &own.pose);
     const plaza_driver driver = {secondary, rig, flags, &client->session, &client->remotes, &own};
-    return plaza_drive(&driver, error);
+    return plaza_drive_characters(&driver, error);
 }

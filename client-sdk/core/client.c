@@ -19,6 +19,7 @@ static_assert((int)PLAZA__PLACEMENT__REASON__TELEPORT == PLAZA_PLACED_TELEPORT &
                   (int)PLAZA__PLACEMENT__REASON__FLYING == PLAZA_PLACED_FLYING &&
                   (int)PLAZA__PLACEMENT__REASON__TOO_STEEP == PLAZA_PLACED_TOO_STEEP &&
                   (int)PLAZA__PLACEMENT__REASON__VENUE_FULL == PLAZA_PLACED_VENUE_FULL &&
+                  (int)PLAZA__PLACEMENT__REASON__POSTURE == PLAZA_PLACED_STANCE &&
                   (int)PLAZA__ZONE_EVENT__REASON__MOVED == PLAZA_ZONE_MOVED &&
                   (int)PLAZA__ZONE_EVENT__REASON__PLACED == PLAZA_ZONE_PLACED &&
                   (int)PLAZA__ZONE_EVENT__REASON__AVATAR_LEFT == PLAZA_ZONE_AVATAR_LEFT &&
@@ -54,6 +55,8 @@ plaza_status plaza_client_create(const plaza_client_config *config, const plaza_
     client->allocator = plaza_allocator_copy(allocator);
     client->config = *config;
     client->loader.allocator = client->global.allocator = client->far_crowd.allocator = &client->allocator;
+    plaza_client_play_init(&client->play, &client->allocator, &client->session, &client->events);
+    client->global.bodies = &client->play.known;
     client->requests.chosen = &client->profile;
     client->global.events = client->requests.events = &client->events;
     plaza_text_copy(client->profile.name, sizeof client->profile.name, "Guest");
@@ -66,6 +69,7 @@ void plaza_client_destroy(plaza_client *client) {
     plaza_client_session_end(&client->session, NULL);
     plaza_remote_avatars_release(&client->remotes, 0);
     plaza_client_global_state_clear(&client->global, 0);
+    plaza_client_play_clear(&client->play, client->loader.park);
     plaza_park_loader_release(&client->loader);
     plaza_client_far_crowd_release(&client->far_crowd);
     plaza_free(&client->allocator, client);
@@ -170,6 +174,7 @@ static void report_end(plaza_client *client, uint32_t kind, int32_t reason) {
     }
     plaza_remote_avatars_release(&client->remotes, now_us);
     plaza_client_far_crowd_clear(&client->far_crowd);
+    plaza_client_play_clear(&client->play, client->loader.park);
     plaza_client_global_state_clear(&client->global, now_us);
     plaza_client_requests_clear(&client->requests, now_us);
     plaza_action_player_end(&client->action_player, &client->events, client->avatar, now_us);
@@ -204,6 +209,7 @@ static plaza_status on_welcome(plaza_client *client, plaza_error *error) {
 
 static plaza_status on_changes(plaza_client *client, const Plaza__Changes *changes, plaza_error *error) {
     plaza_status status = plaza_apply_changes(client->loader.park, changes, error);
+    if (status == PLAZA_OK) plaza_client_play_take_changes(&client->play, changes);
     for (size_t i = 0; status == PLAZA_OK && client->session.state >= PLAZA_CLIENT_READY && i < changes->n_fixtures;
          i++) {
         report(client, PLAZA_EVENT_FIXTURE_CHANGED, 0, changes->fixtures[i]->index, client->session.now_us);
@@ -269,6 +275,7 @@ static plaza_status on_message(plaza_client *client, const Plaza__ServerMessage 
         plaza_local_avatar_launch(&client->local, client->session.granted.launch);
         report_launch(client);
         return PLAZA_OK;
+    case PLAZA__SERVER_MESSAGE__KIND_BODIES: return plaza_client_play_take_news(&client->play, message->bodies, error);
     case PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT: return on_snapshot(client, message->snapshot, error);
     case PLAZA__SERVER_MESSAGE__KIND_MOTION:
         if (plaza_remote_avatars_apply_motion(&client->remotes, &client->session, message->motion)) return PLAZA_OK;
@@ -335,7 +342,7 @@ void plaza_client_update(plaza_client *client, int64_t now_us) {
     plaza_client_session_begin(session, now_us);
     plaza_client_session_note_stall(session);
     /* The host's pose goes first. It was chosen before any correction that is about to arrive. */
-    if (state == PLAZA_CLIENT_INSIDE) {
+    if (state == PLAZA_CLIENT_INSIDE && !session->posture.kind) {
         plaza_local_avatar_advance(&client->local, session,
                                    plaza_park_loader_known_radius(&client->loader, client->local.pose.position));
         if (client->local.was_launched) report_launch(client);
@@ -346,6 +353,8 @@ void plaza_client_update(plaza_client *client, int64_t now_us) {
     if (plaza_client_session_take_lookups_due(session)) {
         plaza_remote_avatars_look_up(&client->remotes, session, client->local.pose.position);
     }
+    if (session->state == PLAZA_CLIENT_INSIDE)
+        plaza_client_play_predict(&client->play, &client->remotes, &client->local, client->placed);
     session->tracking = client->tracking.parts ? &client->tracking : NULL;
     session->wants_crowd = client->far_crowd.capacity > 0;
     plaza_client_session_finish(session);
@@ -360,6 +369,7 @@ void plaza_client_update(plaza_client *client, int64_t now_us) {
         report(client, PLAZA_EVENT_READY, 0, 0, session->now_us);
     } else if (session->state >= PLAZA_CLIENT_INSIDE) {
         plaza_remote_avatars_advance(&client->remotes, session, client->config.playback);
+        plaza_client_play_show(&client->play, client->loader.park, &client->remotes, &client->local);
         plaza_client_requests_advance(&client->requests, session);
         plaza_scene_advance(client);
         plaza_client_far_crowd_advance(&client->far_crowd, session);

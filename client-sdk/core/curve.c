@@ -125,7 +125,7 @@ static plaza_curve_point between(const plaza_path *curve, const plaza_codec *cod
 
 plaza_vec3 plaza_slide(const plaza_park *park, int64_t time_us, plaza_vec3 feet, plaza_vec3 delta, bool on_ground) {
     plaza_walker walker = plaza_park_walker(park, time_us);
-    walker.scope.filter.layers = ~PLAZA_ALL_KEYS; /* Nobody knows which keys the others have. */
+    walker.scope.filter.layers = plaza_solid_layers(PLAZA_ALL_KEYS); /* Nobody knows which keys the others have. */
     plaza_footing footing;
     plaza_vec3 start = feet;
     plaza_walker_walk(&walker, &feet, vec3_flat(delta), true);

@@ -35,7 +35,7 @@ static plaza_status drive_avatar(const plaza_driver *driver, const plaza_avatar 
     return status;
 }
 
-plaza_status plaza_drive(const plaza_driver *driver, plaza_error *error) {
+plaza_status plaza_drive_characters(const plaza_driver *driver, plaza_error *error) {
     const plaza_client_session *session = driver->session;
     bool inside = session->state >= PLAZA_CLIENT_INSIDE && session->park;
     for (uint32_t i = driver->secondary->count; i--;) {

@@ -14,6 +14,6 @@ typedef struct plaza_driver {
 } plaza_driver;
 
 /* An avatar that cannot be dressed is reported, and does not hold up the others. */
-plaza_status plaza_drive(const plaza_driver *driver, plaza_error *error);
+plaza_status plaza_drive_characters(const plaza_driver *driver, plaza_error *error);
 
 #endif

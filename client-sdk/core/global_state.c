@@ -91,6 +91,7 @@ static plaza_status on_post(plaza_client_global_state *global, const plaza_park 
     case PLAZA__POST__KIND__OCCUPANCY: return on_venue(global, park, post, now_us, error);
     case PLAZA__POST__KIND__PROP:
     case PLAZA__POST__KIND__NO_PROP: return on_prop(global, post, now_us, error);
+    case PLAZA__POST__KIND__BODY: return plaza_known_bodies_take_post(global->bodies, post->body, error);
     default: return PLAZA_OK; /* From a newer server. */
     }
 }
@@ -109,7 +110,8 @@ void plaza_client_global_state_clear(plaza_client_global_state *global, int64_t 
     for (uint32_t i = 0; i < global->props_used; i++) remove_prop(global, &global->props[i], now_us);
     plaza_free(global->allocator, global->venues);
     plaza_free(global->allocator, global->props);
-    *global = (plaza_client_global_state){.allocator = global->allocator, .events = global->events};
+    *global =
+        (plaza_client_global_state){.allocator = global->allocator, .events = global->events, .bodies = global->bodies};
 }
 
 const plaza_known_prop *plaza_client_global_state_prop(const plaza_client_global_state *global, plaza_id id) {

@@ -5,6 +5,7 @@
 #include <plaza/life.h>
 
 #include "client-sdk/core/attributes.h"
+#include "client-sdk/core/bodies/known.h"
 #include "client-sdk/core/events.h"
 #include "client-sdk/core/reach.h"
 
@@ -24,6 +25,7 @@ typedef struct plaza_known_prop {
 typedef struct plaza_client_global_state {
     const plaza_allocator *allocator;
     plaza_events *events;
+    plaza_known_bodies *bodies;
     float reach; /* How near an avatar must be to interact. 0 until the server says. */
     plaza_attributes park;
     plaza_known_venue *venues;

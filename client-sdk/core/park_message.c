@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "protocol/park/changes.h"
+#include "protocol/park/physics.h"
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
 
@@ -100,6 +101,7 @@ static plaza_status fill(plaza_park *park, const Plaza__Park *wire, plaza_mesh_s
         plaza_fixture_spec spec = plaza_fixture_from_wire(wire->fixtures[i]);
         status = plaza_park_add_fixture(park, &spec, error);
     }
+    if (status == PLAZA_OK) status = plaza_physics_from_wire(wire->physics, park, error);
     return status == PLAZA_OK ? plaza_park_finish(park, error) : status;
 }
 

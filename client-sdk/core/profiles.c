@@ -1,5 +1,6 @@
 #include "client-sdk/core/profiles.h"
 
+#include "protocol/park/physics.h"
 #include "sim/base/text.h"
 
 enum { MAX_STRING_LOOKUPS = 24 }; /* With the profiles and the longest path, an upload still fits one datagram. */
@@ -36,6 +37,8 @@ void plaza_appearance_take(plaza_appearance *appearance, const Plaza__Profile *p
     appearance->new_attributes |= plaza_attributes_take(&appearance->attributes, profile->attributes, profile->version);
     plaza_timeline_from_wire(profile->actions, profile->n_actions, &appearance->timeline);
     appearance->is_npc = profile->npc;
+    appearance->scale = profile->scale > 0 ? fminf(profile->scale, PLAZA_MAX_SCALE) : 0;
+    appearance->posture = plaza_posture_from_wire(profile->posture);
     appearance->revision = appearance->wanted = profile->revision;
     appearance->named = true;
     appearance->asked_in = 0;

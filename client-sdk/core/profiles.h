@@ -30,6 +30,8 @@ typedef struct plaza_appearance {
     bool new_looks, new_attributes; /* Since the host was last told. */
     uint32_t revision, wanted;      /* The revision that is held, and the server's. */
     uint32_t asked_in;
+    float scale; /* 0 for 1. */
+    plaza_posture posture;
     uint64_t outfit[PLAZA_OUTFIT_SLOTS];  /* Ids of interned strings. */
     uint64_t awaited[PLAZA_OUTFIT_SLOTS]; /* The ids in `outfit` whose strings have yet to arrive. */
     plaza_timeline timeline;

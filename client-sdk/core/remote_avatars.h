@@ -17,6 +17,8 @@ typedef struct plaza_remote_avatar {
     uint32_t mode;
     float distance; /* From the viewer, when lookups were last made. */
     plaza_reach reach;
+    plaza_posture posture; /* At the moment that is shown. */
+    plaza_stance_kind reported_stance;
     plaza_action_player action_player;
     plaza_playback playback;
     plaza_appearance appearance;

@@ -26,7 +26,8 @@ static plaza_moment moment_of(const plaza_sampler *sampler, const plaza_sample *
 
 /* Runs the server's own clearance test, on the very positions that the server will decode. */
 static bool is_passable(const plaza_sampler *sampler, plaza_sample from, plaza_sample to) {
-    plaza_move_segment segment = {moment_of(sampler, &from), moment_of(sampler, &to), PLAZA_EVERY_REVISION};
+    plaza_move_segment segment = {moment_of(sampler, &from), moment_of(sampler, &to),
+                                  .revisions = PLAZA_EVERY_REVISION};
     return plaza_park_has_clearance(sampler->park, &segment, sampler->limits.gauge);
 }
 
@@ -34,7 +35,8 @@ static bool is_passable(const plaza_sampler *sampler, plaza_sample from, plaza_s
 static bool is_dispensable(const plaza_sampler *sampler, const plaza_sample *sample) {
     const plaza_park *park = sampler->park;
     if (sample[-1].platform != sample->platform || sample[1].platform != sample->platform) return false;
-    plaza_move_segment segment = {moment_of(sampler, sample - 1), moment_of(sampler, sample + 1), PLAZA_EVERY_REVISION};
+    plaza_move_segment segment = {moment_of(sampler, sample - 1), moment_of(sampler, sample + 1),
+                                  .revisions = PLAZA_EVERY_REVISION};
     plaza_moment middle = moment_of(sampler, sample);
     float gap;
     plaza_support support = plaza_flight_support(park, &middle, sampler->limits.gauge, &gap);

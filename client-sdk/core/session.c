@@ -1,6 +1,7 @@
 #include "client-sdk/core/session.h"
 
 #include "protocol/park/changes.h"
+#include "protocol/park/physics.h"
 #include <assert.h>
 
 static_assert((int)PLAZA_NAME_MAX == PLAZA_MAX_NAME && (int)PLAZA_OUTFIT_SLOTS == PLAZA_MAX_OUTFIT_SLOTS &&
@@ -180,7 +181,7 @@ void plaza_client_session_enter(plaza_client_session *session, const plaza_pose 
 }
 
 void plaza_client_session_move(plaza_client_session *session, plaza_pose *pose, int64_t local_us) {
-    if (session->state != PLAZA_CLIENT_INSIDE) return;
+    if (session->state != PLAZA_CLIENT_INSIDE || session->posture.kind) return;
     int64_t time_us = local_us + session->clock.offset_us;
     plaza_pose at_rest = plaza_park_pose_at_rest(session->park, *pose, time_us);
     if (pose->platform && !plaza_park_is_aboard(session->park, pose->platform, at_rest.position, ABOARD_SLACK)) {
@@ -387,6 +388,7 @@ static bool on_placement(plaza_client_session *session, const Plaza__Placement *
         return reject(session, "a Placement that makes no sense");
     }
     session->epoch = placement->epoch;
+    session->posture = plaza_posture_from_wire(placement->posture);
     plaza_sampler_start(&session->sampler, session->park, &session->codec, &pose, placement->time_ms * 1000);
     session->has_samples = plaza_sampler_add(&session->sampler, &pose, plaza_client_session_server_us(session));
     /* They belong to the old epoch. */
@@ -490,6 +492,7 @@ static bool dispatch(plaza_client_session *session, const Plaza__ServerMessage *
     switch (message->kind_case) {
     case PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT: return on_snapshot(session, message->snapshot);
     case PLAZA__SERVER_MESSAGE__KIND_MOTION:
+    case PLAZA__SERVER_MESSAGE__KIND_BODIES:
     case PLAZA__SERVER_MESSAGE__KIND_CROWD_MAP: return session->state == PLAZA_CLIENT_INSIDE;
     case PLAZA__SERVER_MESSAGE__KIND_PONG: return on_pong(session, message->pong);
     case PLAZA__SERVER_MESSAGE__KIND_WELCOME: return reject(session, "a second Welcome");

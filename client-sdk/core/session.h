@@ -17,6 +17,7 @@
 #include "client-sdk/core/sampler.h"
 #include "client-sdk/core/snapshot_receiver.h"
 #include "protocol/tracking.h"
+#include "sim/play/terms.h"
 
 enum { PLAZA_REMEMBERED_UPLOADS = 64, PLAZA_LEAVE_TIMEOUT_US = 3000000, PLAZA_ASK_PATIENCE_US = 10000000 };
 
@@ -69,6 +70,7 @@ typedef struct plaza_client_session {
     uint32_t epoch;
     plaza_patch granted; /* As in the last Grant. */
     uint32_t keys;
+    plaza_posture posture; /* As in the last Placement. */
     plaza_sampler sampler;
     const plaza_tracking *tracking; /* What to upload, or NULL. */
     bool has_samples, said_overdue;

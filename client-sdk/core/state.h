@@ -4,6 +4,7 @@
 
 #include <plaza/triggers.h>
 
+#include "client-sdk/core/bodies/play.h"
 #include "client-sdk/core/far_crowd.h"
 #include "client-sdk/core/global_state.h"
 #include "client-sdk/core/local_avatar.h"
@@ -34,6 +35,7 @@ struct plaza_client {
     plaza_client_far_crowd far_crowd;
     plaza_client_global_state global;
     plaza_client_requests requests;
+    plaza_client_play play;
     plaza_events events;
 };
 

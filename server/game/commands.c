@@ -2,11 +2,14 @@
 
 #include "server/game/actions.h"
 #include "server/game/attributes.h"
+#include "server/game/bodies.h"
 #include "server/game/event_queue.h"
 #include "server/game/featured.h"
 #include "server/game/granting.h"
 #include "server/game/props.h"
+#include "server/game/queries.h"
 #include "server/game/requests.h"
+#include "server/game/riding.h"
 #include "server/game/shaping.h"
 #include "server/game/subjects.h"
 #include "server/game/timers.h"
@@ -33,6 +36,7 @@ plaza_status plaza_command_park(plaza_call *call) {
 
 plaza_status plaza_command_get(plaza_call *call) {
     plaza_game *game = call->game;
+    if (json_object_get(call->body.value, "body")) return plaza_body_command_get(call);
     PLAZA_JSON_KEYS(&call->body, PLAZA_SUBJECT_KEYS);
     plaza_subject *subject;
     plaza_status status = plaza_read_subject(call, &call->body, &subject);
@@ -76,10 +80,11 @@ plaza_status plaza_command_set(plaza_call *call) {
 }
 
 static plaza_status remove_thing(plaza_call *call) {
-    PLAZA_JSON_KEYS(&call->body, "prop", "npc", "solid", "zone");
+    PLAZA_JSON_KEYS(&call->body, "prop", "npc", "solid", "zone", "body");
     plaza_json solid = plaza_json_optional(&call->body, "solid"), zone = plaza_json_optional(&call->body, "zone");
     if (json_object_size(call->body.value) != 1)
-        plaza_json_fail(&call->body, "needs one of \"prop\", \"npc\", \"solid\" and \"zone\"");
+        plaza_json_fail(&call->body, "needs one of \"prop\", \"npc\", \"solid\", \"zone\" and \"body\"");
+    if (json_object_get(call->body.value, "body")) return plaza_body_command_remove(call);
     if (solid.value) return plaza_shaping_remove(call, &solid, PLAZA_FIXTURE_SOLID);
     return zone.value ? plaza_shaping_remove(call, &zone, PLAZA_FIXTURE_ZONE) : plaza_props_remove(call);
 }
@@ -140,6 +145,15 @@ const plaza_command plaza_commands[PLAZA_COMMANDS] = {
     {"platform", plaza_command_platform, .shapes_world = true},
     {"movement", .run = plaza_command_movement},
     {"launch", .run = plaza_command_launch},
+    {"body", plaza_command_body, .shapes_world = true},
+    {"push", .run = plaza_command_push},
+    {"reset", plaza_command_reset, .shapes_world = true},
+    {"seat", .run = plaza_command_seat},
+    {"hand", .run = plaza_command_hand},
+    {"knock", .run = plaza_command_knock},
+    {"cast", .run = plaza_command_cast},
+    {"overlap", .run = plaza_command_overlap},
+    {"people", .run = plaza_command_people},
     {"feature", plaza_command_feature, .notable = true, .shapes_world = true},
     {"party", .run = plaza_command_party},
     {"clock", .run = read_clock},

@@ -13,7 +13,7 @@ typedef struct plaza_command {
     bool shapes_world; /* The room needs saving after a backend has given the command. */
 } plaza_command;
 
-enum { PLAZA_COMMANDS = 32 };
+enum { PLAZA_COMMANDS = 41 };
 extern const plaza_command plaza_commands[PLAZA_COMMANDS];
 
 /* NULL for an unknown name. */

@@ -5,8 +5,9 @@
 
 #include "server/game/causes.h"
 
-const char *const plaza_event_names[PLAZA_EVENT_KINDS + 1] = {"start",       "join",    "leave",   "enter",  "exit",
-                                                              "interaction", "request", "message", "stored", "timer"};
+const char *const plaza_event_names[PLAZA_EVENT_KINDS + 1] = {
+    "start", "join", "leave", "enter", "exit",       "interaction", "request", "message", "stored",
+    "timer", "hit",  "broke", "lost",  "body_enter", "body_exit",   "hold",    "seat"};
 
 /* An emptied queue starts over, so only its first pages are ever touched. */
 plaza_queued_event plaza_events_take(plaza_game *game) {

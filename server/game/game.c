@@ -1,5 +1,6 @@
 #include "server/game/game.h"
 
+#include "server/game/body_events.h"
 #include "server/game/causes.h"
 #include "server/game/featured.h"
 #include "server/game/handlers.h"
@@ -49,6 +50,7 @@ static void run_script(plaza_game *game) {
 
 /* Transactions that the store has finished are answered in this tick, and those that handlers begin are sent in it. */
 void plaza_game_step(plaza_game *game) {
+    plaza_body_events_read(game);
     plaza_players_read_world(game);
     plaza_players_read_accounts(game);
     plaza_pending_advance(game);

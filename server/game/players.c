@@ -94,6 +94,7 @@ static void remove_player(plaza_game *game, plaza_player *player) {
     plaza_player_report_leave(game, player, player->session->is_moving);
     if (player->account_entry) plaza_accounts_release(game->accounts, player->account_entry);
     plaza_contacts_release(player);
+    json_decref(player->carried);
     plaza_party_join(game, player, 0);
     plaza_avatar_state_release(game, &player->avatar);
     *player = (plaza_player){0};
@@ -103,6 +104,7 @@ static void remove_player(plaza_game *game, plaza_player *player) {
 void plaza_players_release(plaza_game *game) {
     for (uint32_t i = 0; game->players && i < game->sessions->used; i++) {
         plaza_contacts_release(&game->players[i]);
+        json_decref(game->players[i].carried);
         if (game->players[i].session) plaza_avatar_state_release(game, &game->players[i].avatar);
     }
     plaza_free(NULL, game->players);
@@ -181,6 +183,7 @@ void plaza_players_read_world(plaza_game *game) {
         case PLAZA_AVATAR_ADDED: add_player(game, &game->sessions->list[event.seat]); break;
         case PLAZA_AVATAR_ENTERED_PARK:
             player->has_entered = true;
+            plaza_unpack_on_entry(game, player);
             join_if_ready(game, player);
             break;
         case PLAZA_AVATAR_ENTERED_ZONE:

@@ -3,6 +3,7 @@
 #include "server/game/actions.h"
 #include "server/game/attributes.h"
 #include "server/game/featured.h"
+#include "server/game/riding.h"
 #include "server/game/subjects.h"
 #include "server/game/updates.h"
 
@@ -49,7 +50,9 @@ plaza_status plaza_command_prop(plaza_call *call) {
         next.subject.id = plaza_prop_id(index, next.generation);
         next.entry = prop->entry;
     }
+    bool has_moved = prop->subject.id && (!vec3_equal(prop->position, next.position) || prop->yaw != next.yaw);
     *prop = next;
+    if (has_moved) plaza_riding_follow_prop(game, prop->subject.id);
     plaza_subject_changed(game, &prop->subject);
     return plaza_attributes_set(game, &prop->subject, &changes, call->error);
 }
@@ -60,7 +63,9 @@ static void remove_prop(plaza_game *game, plaza_game_prop *prop) {
     entry.index = (uint32_t)(prop - game->props);
     plaza_global_state_set(&game->world->global_state, &prop->entry, &entry, &prop->position);
     plaza_subject_release(&prop->subject);
+    plaza_id id = prop->subject.id;
     prop->subject = (plaza_subject){0};
+    plaza_riding_follow_prop(game, id);
 }
 
 /* ---- NPCs */

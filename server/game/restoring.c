@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "server/game/bodies.h"
 #include "server/game/commands.h"
 #include "server/game/rules.h"
 #include "server/game/subjects.h"
@@ -100,6 +101,7 @@ static plaza_status replay_command(plaza_game *game, const json_t *entry, plaza_
     if (status != PLAZA_OK && is_venue && json_object_del(arguments, "arrival") == 0) { /* A solid may be there now. */
         status = plaza_command_run(game, command, arguments, NULL, error);
     }
+    if (status == PLAZA_OK && command->run == plaza_command_body) plaza_body_restore(game, arguments, extras);
     if (status == PLAZA_OK) restore_extras(game, name, arguments, extras);
     const char *subject = json_string_value(json_object_get(arguments, "name"));
     if (status != PLAZA_OK && subject) plaza_error_prefix(error, subject);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "server/game/bodies.h"
 #include "server/game/restoring.h"
 #include "server/game/rules.h"
 #include "server/game/shaping.h"
@@ -146,6 +147,14 @@ static bool save_npc(struct plaza_saving *saving, uint32_t index) {
     return true;
 }
 
+static bool save_body(struct plaza_saving *saving, uint32_t index) {
+    const plaza_room_bodies *bodies = saving->game->world->bodies;
+    if (!bodies || index >= bodies->used) return false;
+    json_t *extras, *arguments = plaza_body_describe(saving->game, index, &extras);
+    if (arguments) append(saving, "body", arguments, extras);
+    return true;
+}
+
 static bool save_performer(struct plaza_saving *saving, uint32_t index) {
     if (index >= saving->game->performer_count) return false;
     const plaza_performer *performer = &saving->game->performers[index];
@@ -174,8 +183,9 @@ static bool save_player(struct plaza_saving *saving, uint32_t index) {
     return true;
 }
 
-static bool (*const parts[])(struct plaza_saving *, uint32_t) = {
-    save_park, save_fixture, save_platform, save_venue, save_prop, save_npc, save_performer, save_timer, save_player};
+static bool (*const parts[])(struct plaza_saving *,
+                             uint32_t) = {save_park, save_fixture, save_platform,  save_venue, save_prop,
+                                          save_npc,  save_body,    save_performer, save_timer, save_player};
 
 /* ---- The save */
 

@@ -4,12 +4,15 @@
 
 #include "server/game/actions.h"
 #include "server/game/attributes.h"
+#include "server/game/bodies.h"
 #include "server/game/featured.h"
+#include "server/game/queries.h"
 #include "server/game/requests.h"
 #include "server/game/shaping.h"
 #include "server/game/tables.h"
 #include "server/game/timers.h"
 #include "server/game/travel.h"
+#include "server/world/bodies/table.h"
 #include "server/world/movement.h"
 
 /* `to` is a shallow copy of a subject, and still points at the original's attributes. */
@@ -43,7 +46,18 @@ static bool copy_venue(plaza_game_venue *to, const plaza_game_venue *from) {
     return duplicate_attributes(&to->setup->subject);
 }
 
+static void copy_bodies(plaza_game *copy, const plaza_game *game) {
+    for (uint32_t slot = 0; game->world->bodies && slot < game->world->bodies->used; slot++) {
+        json_t *extras = NULL, *arguments = plaza_body_describe(game, slot, &extras);
+        plaza_replay(copy, plaza_command_body, arguments);
+        if (arguments) plaza_body_restore(copy, arguments, extras);
+        json_decref(arguments);
+        json_decref(extras);
+    }
+}
+
 static bool copy_world(plaza_game *copy, const plaza_game *game) {
+    copy_bodies(copy, game);
     copy->park = game->park;
     copy->performer_count = game->performer_count;
     memcpy(copy->performers, game->performers, sizeof copy->performers);
@@ -194,7 +208,8 @@ static plaza_status run_for_player(plaza_staging *staging, const plaza_command *
     }
     const char *account = account_in(account_in(arguments) ? arguments : json_object_get(arguments, "target"));
     const plaza_player *player = account ? plaza_player_named(game, account) : NULL;
-    if (!player) return PLAZA_ERR_STALE_ID;
+    const char *body = json_string_value(json_object_get(arguments, "body"));
+    if (!player || (body && !plaza_bodies_named(staging->copy->world->bodies, body))) return PLAZA_ERR_STALE_ID;
     if (command->run == plaza_command_set) return set_player(staging, player, arguments, error);
     if (command->run == plaza_command_teleport) return check_position(game, arguments, error);
     if (command->run == plaza_command_party) return check_members(game, json_object_get(arguments, "members"), error);
@@ -215,7 +230,7 @@ plaza_status plaza_staging_run(plaza_staging *staging, const plaza_command *comm
     if (is_timer && !staging->timers.list && !plaza_timers_copy(&game->timers, &staging->timers)) {
         return PLAZA_OUT_OF_MEMORY(error);
     }
-    if (is_timer || command->run == plaza_command_park) {
+    if (is_timer || command->run == plaza_command_park || command->run == plaza_command_people) {
         return plaza_command_run(game, command, arguments, result, error);
     }
 

@@ -53,6 +53,7 @@ struct plaza_player {
     bool joined;    /* The account is loaded, the avatar has entered, and the rules have been told. */
     bool has_moved; /* The player has come from another server or room. */
     plaza_cause leave;
+    json_t *carried; /* The state that it has brought, until it has entered. */
     plaza_rate_limit requests, visible_changes, messages;
     uint32_t open_requests;
 
@@ -142,6 +143,13 @@ typedef enum plaza_event_kind {
     PLAZA_ON_MESSAGE,
     PLAZA_ON_STORED,
     PLAZA_ON_TIMER,
+    PLAZA_ON_HIT,
+    PLAZA_ON_BROKE,
+    PLAZA_ON_LOST,
+    PLAZA_ON_BODY_ENTER,
+    PLAZA_ON_BODY_EXIT,
+    PLAZA_ON_HOLD,
+    PLAZA_ON_SEAT,
     PLAZA_EVENT_KINDS
 } plaza_event_kind;
 
@@ -200,6 +208,7 @@ struct plaza_game {
     plaza_global_entry park_entry;
     plaza_game_venue *venues;
     struct plaza_shaping *shaping; /* NULL until the rules first shape a solid or a zone. */
+    json_t *body_arguments;        /* By name: those of the last `body` command, or NULL. */
     int64_t occupancy_ms;
     uint32_t props_used, npcs_used;
     plaza_game_prop props[PLAZA_MAX_PROPS];

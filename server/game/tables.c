@@ -60,6 +60,7 @@ void plaza_tables_destroy(plaza_game *game) {
     plaza_schema_release(&game->schema);
     json_decref(game->carried_states);
     json_decref(game->outbound);
+    json_decref(game->body_arguments);
     void *blocks[] = {game->due_ms, game->venue_of, game->party_of, game->avatars, game};
     for (size_t i = 0; i < PLAZA_COUNT(blocks); i++) plaza_free(NULL, blocks[i]);
 }

@@ -5,6 +5,7 @@
 #include "server/game/featured.h"
 #include "server/game/granting.h"
 #include "server/game/requests.h"
+#include "server/game/riding.h"
 #include "server/game/subjects.h"
 #include "server/game/updates.h"
 #include "server/game/venues.h"
@@ -147,8 +148,10 @@ static json_t *pack_for_portal(plaza_game *game, const plaza_player *player) {
 }
 
 json_t *plaza_pack_carried_state(plaza_game *game, const plaza_player *player) {
-    json_t *carried = pack_for_portal(game, player), *movement = plaza_granting_describe(game, player);
-    if (movement) json_object_set_new(carried, "movement", movement);
+    json_t *carried = pack_for_portal(game, player);
+    json_object_update_new(carried, json_pack("{so* so* so*}", "movement", plaza_granting_describe(game, player),
+                                              "seat", plaza_riding_describe_seat(game, player), "hand",
+                                              plaza_riding_describe_hand(game, player)));
     return carried;
 }
 
@@ -158,7 +161,7 @@ void plaza_game_set_carried_state(plaza_game *game, const char *account, json_t 
 
 /* One attribute at a time, so that only the attributes that this park does not define are lost. */
 void plaza_unpack_carried_state(plaza_game *game, plaza_player *player) {
-    const json_t *carried = json_object_get(game->carried_states, plaza_player_account(player));
+    json_t *carried = json_object_get(game->carried_states, plaza_player_account(player));
     json_t *attributes = json_object_get(carried, "attributes");
     for (void *at = json_object_iter(attributes); at; at = json_object_iter_next(attributes, at)) {
         plaza_json_document document = {
@@ -169,8 +172,16 @@ void plaza_unpack_carried_state(plaza_game *game, plaza_player *player) {
     }
     plaza_party_join(game, player, (uint64_t)json_integer_value(json_object_get(carried, "party")));
     plaza_replay(game, plaza_command_movement, json_object_get(carried, "movement"));
+    player->carried = json_incref(carried);
     player->has_moved = carried != NULL;
     json_object_del(game->carried_states, plaza_player_account(player));
+}
+
+void plaza_unpack_on_entry(plaza_game *game, plaza_player *player) {
+    plaza_replay(game, plaza_command_seat, json_object_get(player->carried, "seat"));
+    plaza_replay(game, plaza_command_hand, json_object_get(player->carried, "hand"));
+    json_decref(player->carried);
+    player->carried = NULL;
 }
 
 plaza_status plaza_portal_check(const plaza_game *game, const char *park, plaza_error *error) {

@@ -16,6 +16,8 @@ json_t *plaza_pack_carried_state(plaza_game *game, const plaza_player *player);
 /* Notes the carried state, which is borrowed, of an account whose session has just begun after a move or a portal. */
 void plaza_game_set_carried_state(plaza_game *game, const char *account, json_t *carried);
 void plaza_unpack_carried_state(plaza_game *game, plaza_player *player);
+/* The rest of it, which needs an avatar that has entered. */
+void plaza_unpack_on_entry(plaza_game *game, plaza_player *player);
 
 /* Whether a portal can lead to this park now. */
 plaza_status plaza_portal_check(const plaza_game *game, const char *park, plaza_error *error);

@@ -1,4 +1,5 @@
 #include "server/game/updates.h"
+#include "protocol/park/physics.h"
 #include "server/world/grants.h"
 
 enum { HOLDINGS_PER_MESSAGE = 20 };
@@ -25,6 +26,9 @@ void plaza_rewrite_profile(plaza_game *game, const plaza_avatar_state *avatar) {
     plaza_pack_attributes(&avatar->subject, false, &profile.attributes, NULL);
     profile.version = avatar->subject.version;
     profile.scale = avatar->scale;
+    Plaza__Posture posture;
+    if (avatar->player)
+        profile.posture = plaza_posture_to_wire(&plaza_player_in_world(game, avatar->player)->posture, &posture);
     profile.npc = game->entities->list[avatar->slot].kind == PLAZA_ENTITY_NPC;
     if (avatar->timeline) {
         plaza_timeline_to_wire(avatar->timeline, &wire);

@@ -1,5 +1,6 @@
 #include "server/replication/replication.h"
 
+#include "server/replication/bodies.h"
 #include "server/replication/motion.h"
 #include "server/replication/snapshot.h"
 
@@ -54,7 +55,9 @@ typedef struct stage {
 } stage;
 
 static int64_t due_us(const plaza_viewer *viewer) {
-    return viewer->session ? PLAZA_MIN(plaza_scheduler_due_us(&viewer->scheduler), viewer->motion_us) : INT64_MAX;
+    if (!viewer->session) return INT64_MAX;
+    int64_t avatars_us = PLAZA_MIN(plaza_scheduler_due_us(&viewer->scheduler), viewer->motion_us);
+    return viewer->bodies_us ? PLAZA_MIN(avatars_us, viewer->bodies_us) : avatars_us;
 }
 
 /* ---- The sessions' events */
@@ -197,10 +200,11 @@ static void take_turns(void *context, plaza_batch batch) {
         uint32_t seat = (uint32_t)replication->turns[i];
         turn.viewer = &replication->viewers[seat];
         if (plaza_scheduler_due_us(&turn.viewer->scheduler) > s->now_us) {
-            plaza_motion_send_close(&turn);
+            if (turn.viewer->motion_us <= s->now_us) plaza_motion_send_close(&turn);
         } else if (plaza_snapshot_send(&turn)) {
             send_crowd(&turn, replication->crowd);
         }
+        plaza_bodies_send(&turn);
         replication->due_us[seat] = due_us(turn.viewer);
     }
     plaza_net_end_batch(replication->sessions->context->net, batch);

@@ -16,6 +16,8 @@ typedef struct plaza_viewer {
     uint32_t wanted_profile_count, wanted_string_count;
     plaza_send_scheduler scheduler;
     int64_t motion_us; /* When a Motion may next be sent, or INT64_MAX while nobody is close. */
+    int64_t bodies_us; /* When news of bodies is next due, or 0 if the room has none. */
+    uint32_t body_turns, first_body;
     plaza_interest_set interest;
     uint32_t visible_limit; /* max_visible, or fewer while the byte budget cannot carry so many. */
     uint32_t pinned_count;

@@ -7,6 +7,7 @@
 
 #include "server/base/pool.h"
 #include "server/session/room_config.h"
+#include "server/world/body_news.h"
 #include "server/world/entities.h"
 #include "server/world/global_state.h"
 #include "server/world/nearest.h"
@@ -34,6 +35,7 @@ typedef struct plaza_entity_record {
 typedef struct plaza_world_frame {
     const plaza_entities *entities; /* For profiles, strings and long paths. */
     const plaza_global_state *global_state;
+    const plaza_body_news *bodies; /* NULL in a room without any. */
     int64_t upload_interval_ms, snapshot_interval_ms;
     plaza_entity_record *records;
     struct plaza_entity_location {

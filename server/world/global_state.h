@@ -1,5 +1,5 @@
-/* What every client in a room is sent, wherever it stands: the attributes of the park, its venues and its props. Each
- * entry is one Post message, encoded once. */
+/* What every client in a room is sent, wherever it stands: the attributes of the park, its venues, its props and its
+ * bodies. Each entry is one Post message, encoded once. */
 #ifndef PLAZA_WORLD_GLOBAL_STATE_H
 #define PLAZA_WORLD_GLOBAL_STATE_H
 
@@ -28,7 +28,8 @@ typedef struct plaza_global_state {
     uint64_t *block_revisions; /* The newest revision in each PLAZA_GLOBAL_BLOCK slots, to skip unchanged blocks. */
 } plaza_global_state;
 
-/* Has slots for the park, every prop and the venues. Whatever this returns, plaza_global_state_release must follow. */
+/* Has slots for the park, every prop, every body and the venues. Whatever this returns, plaza_global_state_release must
+ * follow. */
 bool plaza_global_state_init(plaza_global_state *state, const plaza_allocator *allocator, uint32_t venue_count);
 void plaza_global_state_release(plaza_global_state *state, const plaza_allocator *allocator);
 

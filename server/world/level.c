@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/base/alloc.h"
+#include "sim/play/lift.h"
 
 static bool is_moving_zone(const plaza_fixture_spec *spec) {
     return spec->kind == PLAZA_FIXTURE_ZONE && spec->platform;
@@ -18,7 +19,8 @@ plaza_status plaza_level_init(plaza_level *level, plaza_park *park, plaza_error 
     for (uint32_t i = 0; park->info.platform_count && i < park->info.fixture_count; i++) {
         level->has_moving_zones |= is_moving_zone(&park->fixtures[i].spec);
     }
-    return level->changed ? plaza_prepare_content(park, error) : PLAZA_OUT_OF_MEMORY(error);
+    plaza_status status = level->changed ? plaza_park_lift_bodies(park, error) : PLAZA_OUT_OF_MEMORY(error);
+    return status == PLAZA_OK ? plaza_prepare_content(park, error) : status;
 }
 
 plaza_status plaza_level_fork(plaza_level *fork, plaza_level *level, plaza_error *error) {

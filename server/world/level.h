@@ -18,8 +18,8 @@ typedef struct plaza_level {
     uint32_t followed;        /* The base's revision that a fork has. */
 } plaza_level;
 
-/* Encodes the park for download. The park must outlive the level, and from now on only the level may change it.
- * Whatever this returns, plaza_level_release must follow. */
+/* Lifts the park's bodies, and encodes it for download. The park must outlive the level, and from now on only the level
+ * may change it. Whatever this returns, plaza_level_release must follow. */
 plaza_status plaza_level_init(plaza_level *level, plaza_park *park, plaza_error *error);
 
 /* A fork has PLAZA_RULE_FIXTURES more fixtures than its base can have. A fork of a fork has the same base. Whatever

@@ -3,9 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "protocol/park/physics.h"
 #include "sim/base/alloc.h"
 #include "sim/base/bit_ops.h"
 #include "sim/base/random.h"
+#include "sim/play/lift.h"
 
 #define NONE UINT32_MAX
 
@@ -51,6 +53,17 @@ static const char *find_fixed_difference(const plaza_park *old, const plaza_park
 
 static uint64_t mix(uint64_t key, const void *data, size_t size) {
     return plaza_random_next(&(plaza_random){key}) ^ plaza_hash(data, size);
+}
+
+static void hash_part(void *key, Plaza__Physics *part) {
+    uint8_t bytes[2 * sizeof(plaza_wire_item)];
+    *(uint64_t *)key = mix(*(uint64_t *)key, bytes, plaza__physics__pack(part, bytes));
+}
+
+static uint64_t physics_key(const plaza_park *park) {
+    uint64_t key = 0;
+    plaza_physics_to_wire(&park->physics, hash_part, &key);
+    return key;
 }
 
 static uint64_t shape_key(const plaza_shape *shape) {
@@ -105,7 +118,8 @@ static void match_fixtures(const diff *self, bool exact) {
     }
     for (uint32_t i = 0; i < self->next->info.fixture_count; i++) {
         const plaza_fixture_spec *spec = &self->next->fixtures[i].spec;
-        if (self->origins[i] == NONE) self->new_entries[new_count++] = (entry){fixture_key(self->next, spec, exact), i};
+        if (spec->kind && self->origins[i] == NONE)
+            self->new_entries[new_count++] = (entry){fixture_key(self->next, spec, exact), i};
     }
     qsort(self->old_entries, old_count, sizeof(entry), compare_entries);
     qsort(self->new_entries, new_count, sizeof(entry), compare_entries);
@@ -119,6 +133,7 @@ static void match_fixtures(const diff *self, bool exact) {
 
 static plaza_status plan(const diff *self, plaza_error *error) {
     const char *difference = find_fixed_difference(self->old, self->next);
+    if (!difference && physics_key(self->old) != physics_key(self->next)) difference = "bodies, joints or materials";
     if (difference) return PLAZA_FAIL(error, PLAZA_ERR_CONFIG, "a change to its %s needs a restart", difference);
     if (self->next->info.fixture_count > self->old->fixture_limit) {
         return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "more than %u solids and zones need a restart",
@@ -159,6 +174,7 @@ plaza_status plaza_level_diff_apply(const diff *self, plaza_level *level, plaza_
     }
     for (uint32_t i = 0; status == PLAZA_OK && i < self->next->info.fixture_count; i++) {
         plaza_fixture_spec spec = self->next->fixtures[i].spec;
+        if (!spec.kind) continue;
         spec.shape = self->shapes[spec.shape];
         bool is_new = self->origins[i] == NONE;
         uint32_t index = is_new ? plaza_park_free_fixture(park) : self->origins[i];
@@ -174,7 +190,9 @@ plaza_status plaza_level_diff_apply(const diff *self, plaza_level *level, plaza_
     return status;
 }
 
-plaza_status plaza_level_diff_create(const plaza_park *old, const plaza_park *next, diff **out, plaza_error *error) {
+plaza_status plaza_level_diff_create(const plaza_park *old, plaza_park *next, diff **out, plaza_error *error) {
+    *out = NULL;
+    if (plaza_park_lift_bodies(next, error) != PLAZA_OK) return PLAZA_ERR_MEMORY;
     const plaza_allocator *allocator = &next->allocator;
     diff *self = *out = plaza_alloc(allocator, 1, sizeof *self);
     if (!self) return PLAZA_OUT_OF_MEMORY(error);

@@ -11,8 +11,9 @@ typedef struct plaza_diff_summary {
 } plaza_diff_summary;
 
 /* Fails, and says why, if the parks differ in anything but solids, zones and spawn points. This is the slow step and
- * only reads, so it may run on another thread. `next` must outlive the diff, and `old` must not change meanwhile. */
-plaza_status plaza_level_diff_create(const plaza_park *old, const plaza_park *next, plaza_level_diff **out,
+ * changes only `next`, so it may run on another thread. `next` must outlive the diff, and `old` must not change
+ * meanwhile. */
+plaza_status plaza_level_diff_create(const plaza_park *old, plaza_park *next, plaza_level_diff **out,
                                      plaza_error *error);
 plaza_status plaza_level_diff_apply(const plaza_level_diff *self, plaza_level *level, plaza_diff_summary *summary,
                                     plaza_error *error);

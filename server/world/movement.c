@@ -1,5 +1,6 @@
 #include "server/world/movement.h"
 
+#include "protocol/park/physics.h"
 #include "server/world/grants.h"
 #include "server/world/level_sync.h"
 #include "server/world/zones.h"
@@ -75,6 +76,8 @@ static void reposition(plaza_room_world *world, plaza_world_avatar *avatar, plaz
     placement.position = &position;
     placement.yaw = pose.yaw;
     placement.platform = pose.platform;
+    Plaza__Posture posture;
+    placement.posture = plaza_posture_to_wire(&avatar->posture, &posture);
     plaza_session_send(avatar->session, &PLAZA_TO_CLIENT(PLACEMENT, placement, &placement));
     appear(world, avatar, &sample);
 }
@@ -117,7 +120,7 @@ static plaza_sample last_good(const plaza_room_world *world, const plaza_world_a
     /* The avatar's platform has moved on since, and must not take the avatar through a wall. */
     plaza_moment then = plaza_entities_moment(&world->entities, &good, good.time_ms);
     plaza_move_segment ride = {then, plaza_entities_moment(&world->entities, &good, plaza_world_now_ms(world)),
-                               PLAZA_EVERY_REVISION};
+                               .revisions = PLAZA_EVERY_REVISION};
     if (!good.platform || plaza_park_has_clearance(world->park, &ride, avatar->validator.here.gauge)) return good;
     plaza_pose pose =
         plaza_park_pose_in_motion(world->park, plaza_codec_pose(&world->entities.codec, &good), good.time_ms * 1000);
@@ -169,7 +172,8 @@ static bool follow(plaza_room_world *world, plaza_world_avatar *avatar, plaza_pa
     plaza_moment reached = plaza_entities_moment(entities, last, last->time_ms);
     for (plaza_sample *sample = path->samples; sample < path->samples + path->count; sample++) {
         if (sample->time_ms <= reached.time_ms) continue;
-        plaza_move_segment segment = {.from = reached, .to = plaza_entities_moment(entities, sample, sample->time_ms)};
+        plaza_move_segment segment = {reached, plaza_entities_moment(entities, sample, sample->time_ms),
+                                      .perches = &world->perches};
         reached = segment.to;
         bool dated = plaza_validator_redate(&avatar->validator, &segment);
         int64_t start_ms = PLAZA_MAX(segment.from.time_ms, avatar->validator.earliest_ms);
@@ -222,7 +226,7 @@ static bool take_upload(plaza_room_world *world, plaza_world_avatar *avatar, con
         if (where == ON_WORKER) return false;
         plaza_zones_recheck(world, avatar);
     }
-    if (upload->path.len && upload->epoch == avatar->epoch) {
+    if (upload->path.len && upload->epoch == avatar->epoch && !avatar->posture.kind) {
         int64_t now_ms = plaza_world_now_ms(world), known_ms = latest(world, avatar)->time_ms;
         const plaza_codec *codec = &world->entities.codec;
         plaza_path path;
@@ -251,8 +255,8 @@ bool plaza_movement_try_upload(plaza_room_world *world, plaza_world_avatar *avat
 }
 
 /* Whether an avatar that keeps still could have nothing underfoot. */
-static bool may_lack_footing(const plaza_park_info *info, const plaza_flight *flight, bool has_grants) {
-    bool park_changes = info->revision || info->platform_count || has_grants;
+static bool may_lack_footing(const plaza_park_info *info, const plaza_flight *flight, bool is_precarious) {
+    bool park_changes = info->revision || info->platform_count || is_precarious;
     return !flight->put_in_air && flight->base > info->min.y && (park_changes || !flight->standing);
 }
 
@@ -264,17 +268,20 @@ static bool is_fetching(const plaza_room_world *world, const plaza_world_avatar 
 void plaza_movement_check_idle(plaza_room_world *world, plaza_world_avatar *avatar) {
     plaza_validator *validator = &avatar->validator;
     plaza_flight *flight = &validator->flight;
-    if (world->park->info.can_fly) return;
+    if (world->park->info.can_fly || avatar->posture.kind) return;
     bool is_still = flight->moved_ms < validator->earliest_ms;
-    bool may_fall =
-        is_still && may_lack_footing(&world->park->info, flight, avatar->grants.sent) && !is_fetching(world, avatar);
+    bool may_fall = is_still &&
+                    may_lack_footing(&world->park->info, flight, avatar->grants.sent || world->perches.count) &&
+                    !is_fetching(world, avatar);
     if (may_fall) {
         plaza_moment moment = plaza_entities_moment(&world->entities, latest(world, avatar), validator->earliest_ms);
         plaza_revisions revisions = plaza_level_sync_binding(world, avatar, moment.time_ms);
         plaza_grants_bind(world, avatar, moment.time_ms);
         plaza_validator_stay(validator, world->park, &moment, revisions);
         if (!flight->airborne) {
-            plaza_flight_check_footing(flight, world->park, &moment, validator->here.gauge, revisions);
+            plaza_flight_check_footing(flight, world->park,
+                                       &(plaza_move_segment){moment, moment, revisions, &world->perches},
+                                       validator->here.gauge);
             return;
         }
     }
@@ -292,5 +299,45 @@ void plaza_movement_teleport(plaza_room_world *world, plaza_world_avatar *avatar
     plaza_sample sample =
         plaza_codec_sample(&world->entities.codec, &(plaza_pose){position, yaw, last->state, last->user, 0}, 0);
     sample.teleport_count = (uint8_t)((last->teleport_count + 1) % PLAZA_TELEPORT_COUNTS);
+    avatar->posture = (plaza_posture){0};
     reposition(world, avatar, sample, reason);
+}
+
+/* A body can take its rider a little beyond the boundary, where no sample can be. */
+static plaza_sample rider_sample(const plaza_room_world *world, const plaza_world_avatar *avatar, plaza_pose pose,
+                                 int64_t time_ms) {
+    const plaza_sample *last = latest(world, avatar);
+    pose = (plaza_pose){vec3_clamp(pose.position, world->park->info.min, world->park->info.max), pose.yaw,
+                        .user = last->user};
+    plaza_sample sample = plaza_codec_sample(&world->entities.codec, &pose, time_ms);
+    sample.teleport_count = last->teleport_count;
+    return sample;
+}
+
+void plaza_movement_set_posture(plaza_room_world *world, plaza_world_avatar *avatar, plaza_posture posture,
+                                plaza_pose pose) {
+    plaza_sample sample = rider_sample(world, avatar, pose, 0);
+    sample.teleport_count = (uint8_t)((sample.teleport_count + 1) % PLAZA_TELEPORT_COUNTS);
+    avatar->posture = posture;
+    avatar->posture.since_ms = posture.kind ? plaza_world_now_ms(world) : 0;
+    reposition(world, avatar, sample, PLAZA__PLACEMENT__REASON__POSTURE);
+}
+
+void plaza_movement_carry(plaza_room_world *world, plaza_world_avatar *avatar, plaza_pose pose, int64_t time_ms,
+                          bool resting) {
+    plaza_entities *entities = &world->entities;
+    plaza_sample last = *latest(world, avatar), sample = rider_sample(world, avatar, pose, time_ms);
+    int64_t interval_ms = plaza_interval_ms(world->sessions->config.rates.upload_hz);
+    if (time_ms - last.time_ms < interval_ms || (last.resting && plaza_samples_look_alike(&last, &sample))) return;
+    if (last.resting && time_ms - last.time_ms > 2 * interval_ms) { /* It has only just set off. */
+        last.time_ms = time_ms - interval_ms;
+        plaza_entities_append(entities, avatar->slot, &last);
+    }
+    sample.resting = resting || plaza_samples_look_alike(&last, &sample);
+    plaza_move_segment segment = {plaza_entities_moment(entities, &last, last.time_ms),
+                                  .to = plaza_entities_moment(entities, &sample, time_ms)};
+    plaza_zone_sweep zones;
+    plaza_zones_sweep(world, avatar, &segment, &zones);
+    plaza_entities_append(entities, avatar->slot, &sample);
+    plaza_zones_apply(world, avatar, &zones);
 }

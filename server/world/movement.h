@@ -24,6 +24,15 @@ bool plaza_movement_try_upload(plaza_room_world *world, plaza_world_avatar *avat
 /* Checks what no upload would reveal: a footing that has gone, and a client that stays in the air by not uploading. */
 void plaza_movement_check_idle(plaza_room_world *world, plaza_world_avatar *avatar);
 
+/* Seats the avatar, lays it down or stands it up. Unless it is on foot, its client's paths are ignored. */
+void plaza_movement_set_posture(plaza_room_world *world, plaza_world_avatar *avatar, plaza_posture posture,
+                                plaza_pose pose);
+
+/* Takes an avatar that is not on foot along. It may be called as often as there is news. */
+void plaza_movement_carry(plaza_room_world *world, plaza_world_avatar *avatar, plaza_pose pose, int64_t time_ms,
+                          bool resting);
+
+/* The avatar is on foot afterwards. */
 void plaza_movement_teleport(plaza_room_world *world, plaza_world_avatar *avatar, plaza_vec3 position, float yaw,
                              Plaza__Placement__Reason reason);
 

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "protocol/park/physics.h"
 #include "sim/base/alloc.h"
 #include "sim/base/bit_ops.h"
 
@@ -146,6 +147,10 @@ static void append_shapes(output *out, output *meshes, const plaza_park *park) {
     plaza_hash_index_release(&indices, out->allocator);
 }
 
+static void append_physics(void *out, Plaza__Physics *part) {
+    append(out, &(Plaza__Park){.base = PROTOBUF_C_MESSAGE_INIT(&plaza__park__descriptor), .physics = part}.base);
+}
+
 plaza_content plaza_encode_park(const plaza_allocator *allocator, const plaza_park *park) {
     output out = {.allocator = allocator}, meshes = out;
     append_info(&out, park);
@@ -156,6 +161,7 @@ plaza_content plaza_encode_park(const plaza_allocator *allocator, const plaza_pa
         plaza_wire_fixture wire;
         APPEND_ITEM(&out, fixtures, *plaza_fixture_to_wire(&park->fixtures[i].spec, &wire));
     }
+    plaza_physics_to_wire(&park->physics, append_physics, &out);
     uint32_t park_size = out.size;
     uint8_t *rest = meshes.failed ? NULL : extend(&out, meshes.size);
     if (rest && meshes.size) memcpy(rest, meshes.bytes, meshes.size);

@@ -8,6 +8,7 @@
 #include "sim/base/random.h"
 #include "sim/collision/crossings.h"
 #include "sim/park/validator.h"
+#include "sim/play/terms.h"
 
 /* How far a client has come with the level's changes. All but `snapshot` and the times are revisions of the level. */
 typedef struct plaza_level_sync {
@@ -47,6 +48,7 @@ typedef struct plaza_world_avatar {
     int64_t zones_ms;     /* The latest time at which its zones have been judged. */
     plaza_overlaps zones;
     plaza_grants grants;
+    plaza_posture posture;
     plaza_pose spawn;
     bool chose_spawn; /* The client said where it had been on its last server. */
     uint32_t chunks_fetched, chunks_in_tick;
@@ -87,6 +89,8 @@ typedef struct plaza_room_world {
     plaza_entities entities;
     plaza_global_state global_state;
     plaza_world_frame frame;
+    struct plaza_room_bodies *bodies; /* NULL until the room has a body or a seat. */
+    plaza_perches perches;
 } plaza_room_world;
 
 static inline int64_t plaza_world_now_ms(const plaza_room_world *world) {

@@ -1,5 +1,8 @@
 #include "server/world/world.h"
 
+#include "server/world/bodies/bodies.h"
+#include "server/world/bodies/input.h"
+#include "server/world/bodies/tracks.h"
 #include "server/world/grants.h"
 #include "server/world/level_sync.h"
 #include "server/world/movement.h"
@@ -19,12 +22,14 @@ bool plaza_room_world_init(plaza_room_world *world, plaza_sessions *sessions, pl
            plaza_entities_init(&world->entities, allocator, world->park, config->max_clients,
                                plaza_interval_ms(config->rates.upload_hz)) &&
            plaza_global_state_init(&world->global_state, allocator, world->park->info.venue_count) &&
-           plaza_frame_init(&world->frame, &world->entities, &world->global_state);
+           plaza_frame_init(&world->frame, &world->entities, &world->global_state) &&
+           (world->park->physics.body_count == 0 || plaza_bodies_open(world, NULL) == PLAZA_OK);
 }
 
 void plaza_room_world_release(plaza_room_world *world) {
     if (!world->sessions) return;
     const plaza_allocator *allocator = &world->sessions->allocator;
+    plaza_bodies_close(world);
     plaza_frame_release(&world->frame);
     plaza_global_state_release(&world->global_state, allocator);
     plaza_entities_release(&world->entities);
@@ -97,6 +102,8 @@ static plaza_status apply(plaza_room_world *world, uint32_t seat, const Plaza__C
     case PLAZA__CLIENT_MESSAGE__KIND_PARK_KNOWN:
         return plaza_level_sync_confirm(world, avatar, message->park_known, error);
     case PLAZA__CLIENT_MESSAGE__KIND_GRANTED: return plaza_grants_confirm(world, avatar, message->granted, error);
+    case PLAZA__CLIENT_MESSAGE__KIND_PLAY:
+        return avatar->inside && world->bodies ? plaza_input_take(world->bodies, seat, message->play, error) : PLAZA_OK;
     case PLAZA__CLIENT_MESSAGE__KIND_ASK:
         plaza_world_add_event(world, (plaza_world_event){PLAZA_AVATAR_REQUESTED, seat, .message = message});
         return PLAZA_OK;
@@ -150,6 +157,7 @@ static void read_events(plaza_room_world *world) {
         if (event->kind == PLAZA_SESSION_BEGAN) {
             add_avatar(world, session, event->message->hello);
         } else if (event->kind == PLAZA_SESSION_ENDED) {
+            if (world->bodies) plaza_input_forget(world->bodies, event->seat);
             plaza_zones_leave(world, &world->avatars[event->seat]);
             plaza_world_add_event(world, (plaza_world_event){PLAZA_AVATAR_LEAVING, .seat = event->seat});
         } else if (event->kind == PLAZA_SESSION_MESSAGE &&
@@ -168,6 +176,7 @@ void plaza_room_world_step(plaza_room_world *world) {
     world->chunks_in_tick = 0;
     read_events(world);
     plaza_level_sync_announce(world);
+    if (world->bodies) plaza_bodies_advance(world->bodies);
     for (uint32_t left = plaza_sweep_share(sessions); left > 0; left--) {
         world->swept = (world->swept + 1) % sessions->used;
         plaza_world_avatar *avatar = &world->avatars[world->swept];
@@ -195,6 +204,7 @@ void plaza_room_world_publish(plaza_room_world *world) {
         if (events[i].kind != PLAZA_SESSION_ENDED) continue;
         plaza_entities_remove(&world->entities, world->avatars[events[i].seat].slot, plaza_world_now_ms(world));
     }
+    if (world->bodies) plaza_tracks_publish(world->bodies);
     plaza_frame_publish(&world->frame, &world->entities, world->sessions->config.rates, plaza_world_pool(world),
                         plaza_world_now_ms(world));
 }

@@ -56,7 +56,9 @@ bool plaza_park_contains(const plaza_park *park, plaza_vec3 feet) {
 }
 
 static plaza_scope fixed_solids(const plaza_park *park) {
-    return (plaza_scope){.world = park->world, .filter.flags = PLAZA_SKIP_KINEMATIC | PLAZA_FIND_START_OVERLAPS};
+    return (plaza_scope){
+        .world = park->world,
+        .filter = {.layers = plaza_solid_layers(0), .flags = PLAZA_SKIP_KINEMATIC | PLAZA_FIND_START_OVERLAPS}};
 }
 
 bool plaza_park_has_room(const plaza_park *park, plaza_vec3 feet) {
@@ -69,7 +71,7 @@ bool plaza_park_is_in_reach(const plaza_park *park, plaza_vec3 from, plaza_vec3 
     if (!(vec3_distance(from, to) <= reach)) return false;
     plaza_probe chest = plaza_probe_point(vec3(from.x, from.y + 0.75F * park->info.avatar_height, from.z));
     return !plaza_world_cast_any(park->world, &chest, vec3_sub(to, from),
-                                 &(plaza_filter){.flags = PLAZA_SKIP_KINEMATIC});
+                                 &(plaza_filter){.layers = plaza_solid_layers(0), .flags = PLAZA_SKIP_KINEMATIC});
 }
 
 static bool is_straight(const plaza_park *park, const course *among, plaza_vec3 from, plaza_vec3 to) {

@@ -35,9 +35,16 @@ static inline plaza_gauge plaza_gauge_loosest(plaza_gauge a, plaza_gauge b) {
                          a.sure_keys & b.sure_keys, a.possible_keys | b.possible_keys};
 }
 
+/* Where there have lately been bodies that someone could stand on. A client has them a little earlier or later. */
+typedef struct plaza_perches {
+    uint32_t count;
+    plaza_aabb *boxes;
+} plaza_perches;
+
 typedef struct plaza_move_segment {
     plaza_moment from, to;
     plaza_revisions revisions;
+    const plaza_perches *perches; /* May be NULL. */
 } plaza_move_segment;
 
 static inline plaza_moment plaza_park_moment(const plaza_park *park, plaza_vec3 at_rest, uint32_t platform,

@@ -50,6 +50,16 @@ static bool stands_on_vacated_solid(const plaza_park *park, uint32_t revision, p
     return false;
 }
 
+static bool may_stand_unseen(const plaza_park *park, const plaza_move_segment *segment, plaza_gauge gauge) {
+    plaza_vec3 feet = segment->to.position;
+    plaza_aabb near =
+        aabb_around(feet, vec3(park->walker.radius * gauge.most_scale, REACH, park->walker.radius * gauge.most_scale));
+    for (uint32_t i = 0; segment->perches && i < segment->perches->count; i++) {
+        if (aabb_touches(segment->perches->boxes[i], near)) return true;
+    }
+    return stands_on_vacated_solid(park, segment->revisions.footings, feet, gauge);
+}
+
 static plaza_support lenient_support(plaza_walker walker, plaza_vec3 feet, float *gap) {
     walker.least_up -= SLOPE_SLACK;
     walker.step_height += REACH;
@@ -142,7 +152,7 @@ static plaza_verdict follow_piece(plaza_flight *flight, const plaza_park *park, 
     if (!is_sample && gap < -REACH) support = PLAZA_UNSUPPORTED;
     /* Ground that is only near, or that only may be there, can be passing under a jump. */
     flight->landed = support == PLAZA_STANDING && gap < LANDED_GAP;
-    if (support != PLAZA_STANDING && stands_on_vacated_solid(park, piece->revisions.footings, to, limits->gauge)) {
+    if (support != PLAZA_STANDING && may_stand_unseen(park, piece, limits->gauge)) {
         support = PLAZA_STANDING;
     }
     allow_for(flight, limits);
@@ -193,7 +203,7 @@ plaza_verdict plaza_flight_follow(plaza_flight *flight, const plaza_park *park, 
     float distance = vec3_distance(segment->from.position, segment->to.position);
     int64_t duration_ms = distance > STILL_DISTANCE ? segment->to.time_ms - segment->from.time_ms : 0;
     int pieces = plaza_move_segment_pieces(duration_ms);
-    plaza_move_segment piece = {.to = segment->from, .revisions = segment->revisions};
+    plaza_move_segment piece = {.to = segment->from, .revisions = segment->revisions, .perches = segment->perches};
     allowance->boost = flight->boost;
     allowance->max_speed = 0;
     allowance->jump_speed = flight->jump_speed;
@@ -238,11 +248,11 @@ void plaza_flight_excuse(plaza_flight *flight, const plaza_limits *limits, const
     flight->standing = flight->airborne = flight->put_in_air = false;
 }
 
-void plaza_flight_check_footing(plaza_flight *flight, const plaza_park *park, const plaza_moment *moment,
-                                plaza_gauge gauge, plaza_revisions revisions) {
+void plaza_flight_check_footing(plaza_flight *flight, const plaza_park *park, const plaza_move_segment *stay,
+                                plaza_gauge gauge) {
     float gap;
-    if (client_support(park, moment, gauge, revisions.solids, &gap) != PLAZA_UNSUPPORTED) return;
-    if (stands_on_vacated_solid(park, revisions.footings, moment->position, gauge)) return;
+    if (client_support(park, &stay->to, gauge, stay->revisions.solids, &gap) != PLAZA_UNSUPPORTED) return;
+    if (may_stand_unseen(park, stay, gauge)) return;
     flight->standing = false;
     flight->airborne = true;
 }

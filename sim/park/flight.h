@@ -55,8 +55,8 @@ void plaza_flight_excuse(plaza_flight *flight, const plaza_limits *limits, const
                          plaza_speeds boost);
 
 /* For an avatar that has kept still. If what it stood on has gone, it is airborne from now on. */
-void plaza_flight_check_footing(plaza_flight *flight, const plaza_park *park, const plaza_moment *moment,
-                                plaza_gauge gauge, plaza_revisions revisions);
+void plaza_flight_check_footing(plaza_flight *flight, const plaza_park *park, const plaza_move_segment *stay,
+                                plaza_gauge gauge);
 
 /* Whether an airborne avatar is too high, once its `hang` beyond `grace` seconds is counted as time in the air. */
 bool plaza_flight_is_hovering(const plaza_flight *flight, const plaza_park *park, const plaza_limits *limits,

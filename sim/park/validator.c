@@ -13,8 +13,9 @@ enum {
     LONGEST_HANG_MS = 750,
     HANG_GRACE_MS = 600,
 };
-#define DEAREST_METRE 20.0F /* The most of the budget that a metre costs a slow avatar, which also pays for rounding.  \
-                             */
+#define DEAREST_METRE                                                                                                  \
+    20.0F /* The most of the budget that a metre costs a slow avatar, which also pays for rounding.                    \
+           */
 #define NEAR_PLATFORM 3.0F
 
 static float seconds_of(int64_t milliseconds) {
@@ -137,7 +138,8 @@ plaza_verdict plaza_validator_judge(plaza_validator *validator, const plaza_park
 
 void plaza_validator_stay(plaza_validator *validator, const plaza_park *park, const plaza_moment *moment,
                           plaza_revisions revisions) {
-    validator->here = plaza_limits_along(park, &validator->limits, &(plaza_move_segment){*moment, *moment, revisions});
+    validator->here =
+        plaza_limits_along(park, &validator->limits, &(plaza_move_segment){*moment, *moment, .revisions = revisions});
     validator->here.gauge.least_scale = fminf(validator->here.gauge.least_scale, validator->flight.scale);
     if (validator->here.can_fly) validator->flight.hang = 0;
 }

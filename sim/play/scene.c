@@ -21,13 +21,18 @@ static plaza_dynamics_config make_config(const plaza_park *park, plaza_scene_spa
     config.max_bodies = PLAZA_MAX(physics->body_count + spare.bodies, 1);
     config.max_joints = physics->joint_count + spare.joints;
     config.max_contacts = PLAZA_MAX(CONTACTS_FOR_A_PART * (physics->part_count + spare.bodies), LEAST_CONTACTS);
+    if (spare.contacts) config.max_contacts = spare.contacts;
     config.gravity = vec3(0, -park->info.gravity, 0);
     config.max = vec3_splat(2 * PLAZA_PARK_REACH);
     config.min = vec3(-config.max.x, lowest - LONGEST_FALL, -config.max.z);
     return config;
 }
 
-static plaza_status add_platforms(const plaza_park_scene *scene, const plaza_park *park, plaza_error *error) {
+void plaza_park_scene_update_platform(plaza_park_scene *scene, const plaza_park *park, uint32_t platform) {
+    plaza_world_schedule(scene->world, scene->platforms[platform - 1], &park->platforms[platform - 1].motion->schedule);
+}
+
+static plaza_status add_platforms(plaza_park_scene *scene, const plaza_park *park, plaza_error *error) {
     const plaza_transform at_rest = transform_identity();
     plaza_status status = PLAZA_OK;
     for (uint32_t i = 0; status == PLAZA_OK && i < park->info.platform_count; i++) {
@@ -36,6 +41,7 @@ static plaza_status add_platforms(const plaza_park_scene *scene, const plaza_par
         if (status != PLAZA_OK) break;
         status = plaza_world_set_axle_motion(scene->world, scene->platforms[i], motion->axle, motion->keyframes,
                                              motion->count, error);
+        if (status == PLAZA_OK) plaza_park_scene_update_platform(scene, park, i + 1);
     }
     return status;
 }
@@ -45,7 +51,8 @@ static plaza_status add_collider(const plaza_park_scene *scene, const plaza_park
                                  plaza_error *error) {
     plaza_status status =
         plaza_world_add(scene->world, park->shapes[shape].shape, collider, sizeof *collider, id, error);
-    return status == PLAZA_OK ? plaza_apply_material(scene->dynamics, *id, park, material, error) : status;
+    if (status != PLAZA_OK || material > park->physics.material_count) return status;
+    return plaza_apply_material(scene->dynamics, *id, park, material, error);
 }
 
 static bool is_rider(const plaza_park_fixture *fixture) {
@@ -60,19 +67,34 @@ static plaza_scene_rider make_rider(const plaza_park *park, const plaza_park_fix
     return (plaza_scene_rider){zone, fixture->body - 1, transform_compose(&undo, &offset)};
 }
 
+plaza_status plaza_park_scene_update_fixture(plaza_park_scene *scene, const plaza_park *park, uint32_t index,
+                                             plaza_error *error) {
+    const plaza_park_fixture *fixture = &park->fixtures[index];
+    const plaza_fixture_spec *spec = &fixture->spec;
+    plaza_collider_id *id = &scene->fixtures[index];
+    const plaza_collider collider = {.transform = spec->transform,
+                                     .owner = spec->platform ? scene->platforms[spec->platform - 1] : 0,
+                                     .user = index,
+                                     .flags = spec->kind == PLAZA_FIXTURE_ZONE ? PLAZA_COLLIDER_TRIGGER : 0,
+                                     .layer = spec->surface.layer};
+    const plaza_slot *old = plaza_world_find(scene->world, *id);
+    /* A zone that only moves keeps its collider, so that bodies which are still inside stay so. */
+    if (old && spec->kind == PLAZA_FIXTURE_ZONE && old->collider.owner == collider.owner &&
+        (old->collider.flags & PLAZA_COLLIDER_TRIGGER)) {
+        plaza_world_set_shape(scene->world, *id, park->shapes[spec->shape].shape, NULL);
+        return plaza_world_teleport(scene->world, *id, &spec->transform, error);
+    }
+    if (old) plaza_world_remove(scene->world, *id, NULL);
+    *id = 0;
+    if (spec->kind == PLAZA_FIXTURE_REMOVED || (fixture->body && !is_rider(fixture))) return PLAZA_OK;
+    return add_collider(scene, park, spec->shape, &collider, spec->surface.material, id, error);
+}
+
 static plaza_status add_fixtures(plaza_park_scene *scene, const plaza_park *park, plaza_error *error) {
     plaza_status status = PLAZA_OK;
     for (uint32_t i = 0; status == PLAZA_OK && i < park->info.fixture_count; i++) {
         const plaza_park_fixture *fixture = &park->fixtures[i];
-        const plaza_fixture_spec *spec = &fixture->spec;
-        if (spec->kind == PLAZA_FIXTURE_REMOVED || (fixture->body && !is_rider(fixture))) continue;
-        const plaza_collider collider = {.transform = spec->transform,
-                                         .owner = spec->platform ? scene->platforms[spec->platform - 1] : 0,
-                                         .user = i,
-                                         .flags = spec->kind == PLAZA_FIXTURE_ZONE ? PLAZA_COLLIDER_TRIGGER : 0,
-                                         .layer = fixture->spec.surface.layer};
-        status = add_collider(scene, park, spec->shape, &collider, fixture->spec.surface.material, &scene->fixtures[i],
-                              error);
+        status = plaza_park_scene_update_fixture(scene, park, i, error);
         if (is_rider(fixture)) scene->riders[scene->rider_count++] = make_rider(park, fixture, scene->fixtures[i]);
     }
     return status;
@@ -82,7 +104,7 @@ static plaza_status add_fixtures(plaza_park_scene *scene, const plaza_park *park
 static bool has_flush_floor(const plaza_park *park) {
     for (uint32_t i = 0; i < park->info.fixture_count; i++) {
         const plaza_park_fixture *fixture = &park->fixtures[i];
-        if (!fixture->spec.surface.material || fixture->body) continue;
+        if (fixture->spec.kind != PLAZA_FIXTURE_SOLID || !fixture->spec.surface.material || fixture->body) continue;
         bool is_mesh = park->shapes[fixture->spec.shape].shape->kind == PLAZA_MESH;
         if (fabsf((is_mesh ? fixture->reach.min.y : fixture->reach.max.y) - park->info.min.y) < FLUSH_GAP) return true;
     }
@@ -114,8 +136,9 @@ static plaza_status add_bodies_and_joints(const plaza_park_scene *scene, const p
     return status;
 }
 
-static plaza_status allocate_ids(plaza_park_scene *scene, const plaza_park *park, plaza_error *error) {
-    scene->fixtures = plaza_alloc(&scene->allocator, park->info.fixture_count, sizeof *scene->fixtures);
+static plaza_status allocate_ids(plaza_park_scene *scene, const plaza_park *park, uint32_t fixtures,
+                                 plaza_error *error) {
+    scene->fixtures = plaza_alloc(&scene->allocator, fixtures, sizeof *scene->fixtures);
     scene->platforms = plaza_alloc(&scene->allocator, park->info.platform_count, sizeof *scene->platforms);
     scene->bodies = plaza_alloc(&scene->allocator, park->physics.body_count, sizeof *scene->bodies);
     scene->joints = plaza_alloc(&scene->allocator, park->physics.joint_count, sizeof *scene->joints);
@@ -130,9 +153,11 @@ static plaza_status allocate_ids(plaza_park_scene *scene, const plaza_park *park
 plaza_status plaza_park_scene_build(plaza_park_scene *scene, const plaza_park *park, plaza_scene_spare spare,
                                     const plaza_allocator *allocator, plaza_error *error) {
     *scene = (plaza_park_scene){plaza_allocator_copy(allocator), .config = make_config(park, spare)};
-    /* Every body has a fixture, whose collider it takes. The last one is the ground. */
-    uint32_t colliders = park->info.fixture_count + park->info.platform_count + spare.colliders + spare.bodies + 1;
-    plaza_status status = allocate_ids(scene, park, error);
+    /* The last collider is the ground. */
+    uint32_t fixtures = park->info.fixture_count + spare.fixtures;
+    uint32_t colliders =
+        fixtures + park->physics.body_count + park->info.platform_count + spare.colliders + spare.bodies + 1;
+    plaza_status status = allocate_ids(scene, park, fixtures, error);
     if (status == PLAZA_OK) status = plaza_world_create(colliders, allocator, &scene->world, error);
     if (status == PLAZA_OK) {
         status = plaza_dynamics_create(scene->world, &scene->config, allocator, &scene->dynamics, error);

@@ -12,7 +12,8 @@
 
 /* Room for what the caller adds later. A body needs no collider besides. */
 typedef struct plaza_scene_spare {
-    uint32_t colliders, bodies, joints;
+    uint32_t colliders, bodies, joints, fixtures;
+    uint32_t contacts; /* In all, or 0 for enough for every body. */
 } plaza_scene_spare;
 
 /* A zone that moves with a body. */
@@ -40,6 +41,11 @@ typedef struct plaza_park_scene {
  */
 plaza_status plaza_park_scene_build(plaza_park_scene *scene, const plaza_park *park, plaza_scene_spare spare,
                                     const plaza_allocator *allocator, plaza_error *error);
+
+/* Follow a change to one of the park's fixtures, or to the schedule of one of its platforms. */
+plaza_status plaza_park_scene_update_fixture(plaza_park_scene *scene, const plaza_park *park, uint32_t index,
+                                             plaza_error *error);
+void plaza_park_scene_update_platform(plaza_park_scene *scene, const plaza_park *park, uint32_t platform);
 
 /* Steps the dynamics, and brings each body's zones to where it is. They are disabled while it is, or once it is gone.
  */

@@ -221,20 +221,23 @@ TEST(a_bad_body_material_or_joint_is_refused_with_its_place_and_cause) {
     }
 }
 
-TEST(a_reloaded_park_has_the_new_bodies) {
+TEST(a_reload_with_other_bodies_needs_a_restart) {
     plaza_level level = {0};
     plaza_park *running = park_with("'bodies': [" BOB "]");
     plaza_park *next = park_with("'bodies': [{'center': [7, 3, 0], 'size': [1, 1, 1]}, " BOB
                                  "], 'joints': [{'type': 'fixed', 'body': 'Bob'}]");
     plaza_diff_summary summary;
     assert_ok(plaza_level_init(&level, running, NULL));
-    assert_ok(revise_level(&level, next, &summary, NULL));
+    plaza_park *same = park_with("'solids': [{'center': [7, 3, 0], 'size': [1, 1, 1]}], 'bodies': [" BOB "]");
+    plaza_error error;
+    assert_status(revise_level(&level, next, &summary, &error), PLAZA_ERR_CONFIG);
+    assert_contains(error.message, "bodies, joints or materials needs a restart");
+    assert_ok(revise_level(&level, same, &summary, NULL));
+    REQUIRE(summary.added == 1 && summary.changed + summary.removed == 0);
+    plaza_park_destroy(same);
     plaza_park_destroy(next);
     plaza_level_release(&level);
-    load(running);
-    run(2);
-    assert_at(body(0).position, vec3(7, 0.5F, 0), 0.02);
-    assert_at(body(1).position, vec3(1, 5, 0), 0.02);
+    plaza_park_destroy(running);
 }
 
 /* ---- glTF */
@@ -648,7 +651,7 @@ int main(void) {
         cmocka_unit_test_teardown(each_type_of_json_joint_holds_its_body, unload),
         cmocka_unit_test_teardown(joined_bodies_collide_only_if_their_joint_says_so, unload),
         cmocka_unit_test_teardown(a_bad_body_material_or_joint_is_refused_with_its_place_and_cause, unload),
-        cmocka_unit_test_teardown(a_reloaded_park_has_the_new_bodies, unload),
+        cmocka_unit_test_teardown(a_reload_with_other_bodies_needs_a_restart, unload),
         cmocka_unit_test_teardown(a_khr_motion_is_in_its_nodes_space_and_gathers_the_colliders_below, unload),
         cmocka_unit_test_teardown(zero_is_infinite_to_khr_and_automatic_to_omi, unload),
         cmocka_unit_test_teardown(drafts_and_godots_suffix_make_bodies_too, unload),

@@ -7,7 +7,7 @@
 static plaza_move_segment segment_of(const plaza_park *park, plaza_vec3 from, plaza_vec3 to, int64_t from_ms,
                                      int64_t to_ms) {
     return (plaza_move_segment){plaza_park_moment(park, from, 0, from_ms), plaza_park_moment(park, to, 0, to_ms),
-                                PLAZA_EVERY_REVISION};
+                                .revisions = PLAZA_EVERY_REVISION};
 }
 
 static void wander(const char *path, int64_t steps, float least_height) {
@@ -144,7 +144,8 @@ TEST(naming_a_platform_gets_nobody_through_a_wall) {
     for (int beside = 0; beside < 2; beside++) {
         plaza_vec3 place = beside ? vec3(0, 0, 3.2F) : vec3(0, 0.2F, 0);
         plaza_move_segment there_and_back = {plaza_park_moment(park, place, 1, 0),
-                                             plaza_park_moment(park, place, 1, 10000), PLAZA_EVERY_REVISION};
+                                             plaza_park_moment(park, place, 1, 10000),
+                                             .revisions = PLAZA_EVERY_REVISION};
         assert_int_equal(plaza_park_has_clearance(park, &there_and_back, PLAZA_USUAL_GAUGE), !beside);
     }
     plaza_park_destroy(park);
@@ -205,7 +206,8 @@ TEST(a_door_blocks_as_it_stood_at_the_time_of_the_move) {
 
     /* On the roundabout, its own wall is in the way wherever it has turned to. */
     plaza_move_segment ride = {plaza_park_moment(park, vec3(-17, 0.2F, -1.5F), 2, 3000),
-                               plaza_park_moment(park, vec3(-17, 0.2F, -2.5F), 2, 3200), PLAZA_EVERY_REVISION};
+                               plaza_park_moment(park, vec3(-17, 0.2F, -2.5F), 2, 3200),
+                               .revisions = PLAZA_EVERY_REVISION};
     assert_false(plaza_park_has_clearance(park, &ride, PLAZA_USUAL_GAUGE));
     ride.to = plaza_park_moment(park, vec3(-17, 0.2F, -0.5F), 2, 3200);
     assert_true(plaza_park_has_clearance(park, &ride, PLAZA_USUAL_GAUGE));

@@ -4,7 +4,7 @@
 #include "server/world/level_diff.h"
 
 /* Changes a running level into another version of its park, as SIGHUP does. */
-static inline plaza_status revise_level(plaza_level *level, const plaza_park *version, plaza_diff_summary *summary,
+static inline plaza_status revise_level(plaza_level *level, plaza_park *version, plaza_diff_summary *summary,
                                         plaza_error *error) {
     plaza_level_diff *diff = NULL;
     plaza_status status = plaza_level_diff_create(level->park, version, &diff, error);

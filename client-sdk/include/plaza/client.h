@@ -292,7 +292,12 @@ enum {
     PLAZA_EVENT_CREDENTIAL = 36, /* The server has made a new guest. Save plaza_client_credential. */
 
     /* The rules or a zone have thrown the avatar; see plaza_client_get_launch. */
-    PLAZA_EVENT_LAUNCHED = 37
+    PLAZA_EVENT_LAUNCHED = 37,
+
+    /* ---- Those of <plaza/play.h>. The subject is the body or the avatar. */
+    PLAZA_EVENT_BODY_ADDED = 38,
+    PLAZA_EVENT_BODY_REMOVED = 39,  /* `reason` is 1 if it broke, for the host to add small debris, and else 0. */
+    PLAZA_EVENT_STANCE_CHANGED = 40 /* `reason` is the new PLAZA_STANCE_*. */
 };
 
 enum {
@@ -309,7 +314,8 @@ enum {
     PLAZA_PLACED_BLOCKED = 2,
     PLAZA_PLACED_FLYING = 3,
     PLAZA_PLACED_TOO_STEEP = 4,
-    PLAZA_PLACED_VENUE_FULL = 5
+    PLAZA_PLACED_VENUE_FULL = 5,
+    PLAZA_PLACED_STANCE = 6 /* The avatar has sat down, been knocked down or got up. */
 };
 
 enum {

@@ -11,7 +11,14 @@ extern "C" {
 /* Names an avatar, the park, a venue, a prop or a contact. An avatar's is its plaza_avatar_id, and 0 names nothing. */
 typedef uint64_t plaza_id;
 
-enum { PLAZA_ID_AVATAR = 0, PLAZA_ID_PARK = 1, PLAZA_ID_VENUE = 2, PLAZA_ID_PROP = 3, PLAZA_ID_CONTACT = 4 };
+enum {
+    PLAZA_ID_AVATAR = 0,
+    PLAZA_ID_PARK = 1,
+    PLAZA_ID_VENUE = 2,
+    PLAZA_ID_PROP = 3,
+    PLAZA_ID_CONTACT = 4,
+    PLAZA_ID_BODY = 5
+};
 
 #define PLAZA_ID_KIND(id) ((uint32_t)((id) >> 60))
 #define PLAZA_MAKE_ID(kind, number) ((plaza_id)(kind) << 60 | (plaza_id)(number))

@@ -1,5 +1,5 @@
 /* Solids, zones and platforms that the rules add and change, and the movement that they grant. */
-#include "tests/support/game.h"
+#include "tests/support/play.h"
 
 static const char grounds[] =
     "'solids': [{'name': 'door', 'center': [5, 2, 0], 'size': [0.2, 4, 6]},"
@@ -20,16 +20,6 @@ static const char grounds[] =
     "  {'name': 'seesaw', 'position': [0, 1, -60], 'axis': [0, 0, 1], 'solids': [{'center': [0, 0, 0], 'size': [8, "
     "0.2, 3]}],"
     "    'path': [{'time_s': 0}, {'time_s': 2, 'turn_degrees': 15, 'ease': true}, {'time_s': 4, 'ease': true}]}]";
-
-static const plaza_link links[] = {{.latency_us = 20000},
-                                   {.loss = 0.02, .latency_us = 50000, .jitter_us = 20000},
-                                   {.loss = 0.1, .latency_us = 150000, .jitter_us = 50000}};
-
-static void set_link(actor *self, const plaza_link *link) {
-    self->link->loss = link->loss;
-    self->link->latency_us = link->latency_us;
-    self->link->jitter_us = link->jitter_us;
-}
 
 static actor *open_with_ada(float x, float z) {
     stage_open(park_with(grounds), stage_config());
@@ -123,11 +113,11 @@ TEST(a_gate_lets_only_those_with_its_key_through) {
 }
 
 TEST(a_ladder_a_pool_and_a_spring_work_on_every_link) {
-    for (size_t i = 0; i < PLAZA_COUNT(links); i++) {
+    for (size_t i = 0; i < LINK_KINDS; i++) {
         actor *ada = open_with_ada(2, 60), *ben = game_join("Ben", 0, 80), *cy = game_join("Cy", 0, 100);
-        set_link(ada, &links[i]);
-        set_link(ben, &links[i]);
-        set_link(cy, &links[i]);
+        set_link(ada, i);
+        set_link(ben, i);
+        set_link(cy, i);
         press(ada, vec3(2, 0, 0), false, 2.5);
         press(ada, vec3(0, 0, 0), false, 8);
         assert_between(actor_position(ada).y, 2, 3);
@@ -263,7 +253,7 @@ TEST(an_honest_client_is_never_corrected_whatever_is_granted_and_taken_away) {
         actor *actors[PLAZA_COUNT(homes)];
         for (size_t i = 0; i < PLAZA_COUNT(homes); i++) {
             actors[i] = game_join((char[]){(char)('A' + i), 0}, -8, homes[i].z);
-            set_link(actors[i], &links[(seed + i) % PLAZA_COUNT(links)]);
+            set_link(actors[i], (seed + i) % LINK_KINDS);
         }
         for (int round = 0; round < 600; round++) {
             size_t i = plaza_random_below(&random, PLAZA_COUNT(homes));

@@ -1,0 +1,296 @@
+/* Bodies on the network: what people and the rules do to them, and what everyone sees. */
+#include "client-sdk/core/state.h"
+#include "tests/support/play.h"
+
+static const char grounds[] =
+    "'solids': [{'name': 'wall', 'center': [20, 2, 0], 'size': [0.4, 4, 20]}],"
+    "'zones': [{'name': 'goal', 'center': [18, 1, 0], 'size': [3, 2, 8]}],"
+    "'bodies': [{'name': 'gate', 'center': [1, 1.1, -30], 'size': [2, 2, 0.1], 'mass': 20, 'angular_damping': 2}],"
+    "'joints': [{'type': 'hinge', 'body': 'gate', 'anchor': [0, 1.1, -30], 'axis': [0, 1, 0]}]";
+
+/* The park's attribute `log` has the latest events. */
+static const char rules[] =
+    "plaza.define { attributes = { log = 'text' } }\n"
+    "local function note(text) state.log = ((state.log or '') .. text):sub(-95); plaza.set { park = true, attributes = "
+    "{ log = state.log } } end\n"
+    "function on.start() plaza.body { name = 'ball', shape = 'sphere', radius = 0.2, center = { 1, 0.2, 0 }, mass = "
+    "0.45,"
+    "  restitution = 0.5, rolling_resistance = 0.1, hit_speed = 4 } end\n"
+    "function on.hit(e) if e.body == 'ball' then note(e.kicked and ('kick:' .. e.account .. ' ') or e.solid and "
+    "('hit:' .. e.solid .. ' ') or '') end\n"
+    "  if e.body == 'kart' and e.account then plaza.knock { account = e.account, velocity = { 0, 4, 5 } } end end\n"
+    "function on.body_enter(e) note('in:' .. e.zone .. ':' .. (e.by or '') .. ' ') end\n"
+    "function on.body_exit(e) note('out ') end\n"
+    "function on.broke(e) note('broke:' .. e.body .. ' ') end\n"
+    "function on.hold(e) note(e.held and 'held ' or 'free ') end\n"
+    "function on.seat(e) note((e.seated and 'on:' or 'off:') .. (e.body or e.prop or '') .. e.seat .. ' ') end\n";
+
+static stage *current;
+
+static actor *open_with_ada(float x, float z) {
+    plaza_room_config config = PLAZA_ROOM_DEFAULTS;
+    config.max_clients = STAGE_MAX_ACTORS;
+    current = stage_open(park_with(grounds), config);
+    current->rules = scratch_text("rules.lua", rules);
+    stage_restart_server();
+    actor *ada = game_join("Ada", x, z);
+    actor_walk(ada, vec3(0, 0, 0));
+    stage_run(2);
+    assert_string_equal(plaza_client_disconnect_reason(ada->client)->message, "");
+    return ada;
+}
+
+static const char *logged(const actor *viewer) {
+    static plaza_field log;
+    log = attribute_of(viewer, PLAZA_PARK_ID, "log");
+    return log.text;
+}
+
+TEST(a_kick_shows_at_once_and_others_see_it_meet_the_ball_on_every_link) {
+    for (size_t link = 0; link < LINK_KINDS; link++) {
+        actor *ada = open_with_ada(0, 0), *ben = game_join("Ben", 3, 8);
+        set_link(ada, link);
+        set_link(ben, link);
+        stage_run(8);
+        plaza_id ball = body_id("ball");
+        assert_int_equal(plaza_client_body_in_reach(ada->client, PLAZA_CAN_KICK), ball);
+        assert_status(plaza_client_kick(ben->client, ball, vec3(1, 0, 0), NULL), PLAZA_ERR_OUT_OF_REACH);
+        stage_frame(ada);
+        int64_t kicked_us = actor_info(ada).server_time_us;
+        assert_ok(plaza_client_kick(ada->client, ball, vec3(15, 3, 0), NULL));
+        stage_run(0.1);
+        assert_between(shown_body(ada, ball).position.x, 1.8, 2.6);
+        while (shown_body(ben, ball).position.x < 1.01F) stage_frame(ben);
+        int64_t offset_us = actor_info(ben).server_time_us - ben->client->session.now_us;
+        assert_between((double)(actor_sees(ben, ada).source_time_us + offset_us - kicked_us) / 1000, -20,
+                       link == BAD_LINK ? 240 : 60);
+        stage_run(20);
+        assert_contains(logged(ada), "kick:account-0 ");
+        assert_contains(logged(ada), "in:goal:account-0 out hit:wall ");
+        assert_bodies_agree(ada);
+        assert_bodies_agree(ben);
+        actor *cy = game_join("Cy", -150, -150);
+        stage_run(1);
+        assert_bodies_agree(cy);
+        assert_int_equal(stage_room()->world.bodies->news.count, 0);
+        stage_close(NULL);
+    }
+}
+
+TEST(walking_pushes_what_is_light_and_is_stopped_by_what_is_heavy_and_can_stand_on_it) {
+    actor *ada = open_with_ada(0, 10), *ben = game_join("Ben", 0, 15), *cy = game_join("Cy", 1.5F, -32);
+    set_link(ada, BAD_LINK);
+    assert_ok(command("body", "{'name': 'crate', 'center': [3, 0.4, 10], 'size': [0.8, 0.8, 0.8], 'mass': 20}"));
+    assert_ok(command("body", "{'name': 'block', 'center': [4, 0.5, 15], 'size': [4, 1, 2], 'mass': 2000}"));
+    stage_run(5);
+    actor_walk(ada, vec3(2, 0, 0));
+    actor_walk(ben, vec3(2, 0, 0));
+    actor_walk(cy, vec3(0, 0, 2));
+    stage_run(3);
+    actor_walk(ada, vec3(0, 0, 0));
+    actor_walk(cy, vec3(0, 0, 0));
+    assert_between(actor_position(ben).x, 1.6, 1.72);
+    assert_ok(plaza_client_set_input(ben->client, &(plaza_input){{2, 0, 0}, .jump = 1}, sizeof(plaza_input), NULL));
+    stage_run(1);
+    actor_walk(ben, vec3(0, 0, 0));
+    stage_run(15);
+    assert_between(actor_position(ben).y, 0.98, 1.02);
+    assert_between(true_position(true_body("crate")).x - actor_position(ada).x, 0.6, 1.6);
+    REQUIRE(actor_position(ada).x > 4 && actor_position(cy).z > -28 && true_position(true_body("gate")).z > -29.5F);
+    assert_ok(command("remove", "{'body': 'block'}"));
+    stage_run(10);
+    assert_between(actor_position(ben).y, 0, 0.01);
+    assert_int_equal(stage_counters().corrections, 0);
+    assert_bodies_agree(ada);
+}
+
+TEST(two_who_grab_one_thing_get_one_winner_who_carries_and_throws_it) {
+    actor *ada = open_with_ada(0, 0), *ben = game_join("Ben", 2, 0);
+    set_link(ben, MOBILE_LINK);
+    stage_run(5);
+    plaza_id ball = body_id("ball");
+    assert_ok(plaza_client_grab(ben->client, ball, NULL));
+    assert_ok(plaza_client_grab(ada->client, ball, NULL));
+    REQUIRE(stance_of(ada, ada).held == ball && stance_of(ben, ben).held == ball);
+    stage_run(1);
+    REQUIRE(stance_of(ada, ada).held == ball && stance_of(ben, ada).held == ball && !stance_of(ben, ben).held);
+    assert_status(plaza_client_throw(ben->client, vec3(0, 0, 0), NULL), PLAZA_ERR_STATE);
+    actor_walk(ada, vec3(0, 0, 4));
+    stage_run(2);
+    assert_between(vec3_distance(shown_body(ada, ball).position, vec3_add(actor_position(ada), vec3(0, 1.08F, 0.65F))),
+                   0, 0.15);
+    assert_between(vec3_distance(shown_body(ben, ball).position,
+                                 vec3_add(actor_sees(ben, ada).pose.position, vec3(0, 1.08F, 0.65F))),
+                   0, 0.3);
+    actor_walk(ada, vec3(0, 0, 0));
+    assert_ok(plaza_client_throw(ada->client, vec3(-6, 4, 0), NULL));
+    stage_run(15);
+    assert_string_equal(logged(ada), "held free ");
+    REQUIRE(true_position(true_body("ball")).x < -6);
+    assert_bodies_agree(ada);
+    assert_bodies_agree(ben);
+}
+
+TEST(a_kart_is_predicted_carries_a_passenger_and_knocks_someone_down) {
+    for (size_t link = 0; link < LINK_KINDS; link++) {
+        actor *ada = open_with_ada(-51.5F, 0), *ben = game_join("Ben", -48.5F, 0), *cy = game_join("Cy", -50, 12);
+        assert_ok(command("body", "{'name': 'kart', 'shape': 'kart', 'center': [-50, 0, 0]}"));
+        set_link(ada, link);
+        actor_walk(cy, vec3(0, 0, 0));
+        stage_run(3);
+        plaza_id kart = body_id("kart");
+        assert_ok(plaza_client_board(ada->client, kart, NULL));
+        stage_run(2);
+        assert_ok(plaza_client_board(ben->client, kart, NULL));
+        stage_run(3);
+        REQUIRE(stance_of(cy, ada).seat_of == kart && stance_of(ada, ben).seat == 1);
+        assert_ok(plaza_client_set_controls(ada->client, &(plaza_vehicle_input){.throttle = 1}, NULL));
+        stage_run(0.2);
+        REQUIRE(shown_body(ada, kart).velocity.z > 0.3F);
+        stage_run(3);
+        REQUIRE(stance_of(cy, cy).kind == PLAZA_STANCE_DOWN && stance_of(ben, cy).kind == PLAZA_STANCE_DOWN);
+        uint32_t corrections = 0, large = 0;
+        for (int frame = 0; frame < 600; frame++) {
+            assert_ok(plaza_client_set_controls(
+                ada->client, &(plaza_vehicle_input){0.6F, .steer = 0.4F + 0.4F * sinf((float)frame / 20)}, NULL));
+            stage_frame(ada);
+            corrections += shown_body(ada, kart).correction > 0;
+            large += shown_body(ada, kart).correction > (link == BAD_LINK ? 0.2F : 0.05F);
+            assert_between(vec3_distance(actor_position(ben), shown_body(ben, kart).position), 0.7, 0.75);
+        }
+        REQUIRE(corrections > 50 && large <= corrections / 20);
+        REQUIRE(stance_of(cy, cy).kind == PLAZA_STANCE_ON_FOOT && actor_position(cy).z > 14 &&
+                actor_position(cy).y < 0.01F);
+        assert_ok(plaza_client_leave_seat(ada->client, NULL));
+        stage_teleport(ben, vec3(0, 0, 5));
+        stage_run(8);
+        assert_contains(logged(ada), "on:kart1 on:kart2 off:kart2 off:kart1 ");
+        REQUIRE(stance_of(ada, ada).kind == PLAZA_STANCE_ON_FOOT && true_body("kart")->key.is_asleep);
+        assert_int_equal(stage_counters().corrections, 0);
+        assert_bodies_agree(ada);
+        stage_close(NULL);
+    }
+}
+
+TEST(everyone_sees_the_same_pieces_which_go_in_time_and_a_reset_mends_the_whole) {
+    actor *ada = open_with_ada(0, 10), *ben = game_join("Ben", 10, 5);
+    set_link(ben, BAD_LINK);
+    assert_ok(command("body", "{'name': 'vase', 'center': [15, 0.3, 5], 'size': [0.4, 0.6, 0.4], 'break_speed': 4, "
+                              "'pieces': 8, 'model': 'china'}"));
+    stage_run(2);
+    plaza_id vase = body_id("vase");
+    assert_ok(command("push", "{'body': 'vase', 'velocity': [10, 3, 0]}"));
+    stage_run(10);
+    assert_contains(logged(ada), "broke:vase ");
+    plaza_event gone = last_event(ben, PLAZA_EVENT_BODY_REMOVED);
+    REQUIRE(gone.subject == vase && gone.reason == 1);
+    assert_bodies_agree(ada);
+    assert_bodies_agree(ben);
+    plaza_shown_body all[16];
+    assert_int_equal(plaza_client_get_bodies(ben->client, all, 16, sizeof *all), 10);
+    float volume = 0;
+    for (size_t i = 2; i < 10; i++) {
+        plaza_vec3 corners[600], others[600];
+        uint32_t count = plaza_client_get_body_triangles(ada->client, all[i].id, corners, 600);
+        assert_int_equal(plaza_client_get_body_triangles(ben->client, all[i].id, others, 600), count);
+        assert_memory_equal(corners, others, count * sizeof *corners);
+        for (uint32_t at = 0; at < count; at += 3)
+            volume += vec3_dot(corners[at], vec3_cross(corners[at + 1], corners[at + 2])) / 6;
+    }
+    assert_between(volume, 0.09, 0.0961);
+    assert_status(command("push", "{'body': 'vase', 'velocity': [1, 0, 0]}"), PLAZA_ERR_STALE_ID);
+    assert_ok(command("reset", "{'body': 'vase'}"));
+    stage_run(14);
+    assert_int_equal(plaza_client_get_bodies(ben->client, all, 16, sizeof *all), 3);
+    assert_bodies_agree(ben);
+}
+
+TEST(the_rules_seat_someone_on_a_prop_and_put_a_thing_in_their_hand) {
+    actor *ada = open_with_ada(5, 5), *ben = game_join("Ben", 8, 5);
+    assert_ok(command("prop", "{'name': 'throne', 'position': [20, 1, 0], 'yaw': 1}"));
+    assert_ok(command("seat", "{'account': 'account-0', 'prop': 'throne', 'locked': true}"));
+    stage_run(1);
+    assert_status(command("seat", "{'account': 'account-1', 'prop': 'throne'}"), PLAZA_ERR_CONFLICT);
+    assert_ok(command("hand", "{'account': 'account-1', 'body': 'ball'}"));
+    assert_ok(plaza_client_leave_seat(ada->client, NULL));
+    actor_walk(ada, vec3(3, 0, 0));
+    stage_run(2);
+    REQUIRE(vec3_distance(actor_sees(ben, ada).pose.position, vec3(20, 1, 0)) < 0.02F &&
+            actor_position(ada).x < 20.02F);
+    REQUIRE(stance_of(ben, ada).seat_of == prop_named(ben, "throne").id && stance_of(ada, ben).held == body_id("ball"));
+    assert_between(vec3_distance(shown_body(ada, body_id("ball")).position, vec3(8, 1.08F, 5.65F)), 0, 0.05);
+    actor_walk(ada, vec3(0, 0, 0));
+    assert_ok(command("remove", "{'prop': 'throne'}"));
+    plaza_client_disconnect(ben->client);
+    stage_run(5);
+    REQUIRE(vec3_distance(actor_position(ada), vec3(5, 0, 5)) < 0.02F && true_position(true_body("ball")).y < 0.21F);
+    assert_int_equal(stage_counters().corrections, 0);
+}
+
+TEST(the_rules_ask_what_is_where) {
+    open_with_ada(18, 0);
+    game_join("Ben", 10, 0);
+    stage_run(1);
+    assert_ok(command("cast", "{'from': [5, 1, 0], 'to': [30, 1, 0]}"));
+    assert_contains(command_result, "'normal':[-1.0,");
+    assert_contains(command_result, "'solid':'wall'");
+    assert_ok(command("cast", "{'from': [5, 1, 0], 'to': [30, 1, 0], 'people': true}"));
+    assert_contains(command_result, "'account':'account-1'");
+    assert_ok(command("cast", "{'from': [1, 5, 0], 'to': [1, -5, 0], 'radius': 0.1}"));
+    assert_contains(command_result, "'body':'ball'");
+    assert_ok(command("cast", "{'from': [5, 9, 0], 'to': [300, 9, 0]}"));
+    assert_string_equal(command_result, "{'hit':false}");
+    assert_ok(command("overlap", "{'shape': 'sphere', 'center': [19, 0.5, 0], 'radius': 1}"));
+    assert_string_equal(command_result, "{'accounts':['account-0'],'bodies':[],'solids':['wall'],'zones':['goal']}");
+    assert_ok(command("people", "{'near': [0, 0, 0]}"));
+    assert_string_equal(command_result, "{'accounts':['account-1','account-0']}");
+    assert_ok(command("people", "{'near': [0, 0, 0], 'radius': 12}"));
+    assert_string_equal(command_result, "{'accounts':['account-1']}");
+    assert_ok(command("people", "{'zone': 'goal'}"));
+    assert_string_equal(command_result, "{'accounts':['account-0']}");
+}
+
+TEST(bodies_and_debris_have_limits_and_mistakes_are_named) {
+    actor *ada = open_with_ada(0, 0);
+    static const char *const mistakes[][3] = {
+        {"body", "{'name': 'b', 'center': [0, 1, 0], 'shape': 'cone'}",
+         "shape: must be box, sphere, capsule, cylinder or kart"},
+        {"body", "{'name': 'b', 'center': [0, 1, 0], 'size': [90, 1, 1]}", "0.02 to 50 m"},
+        {"body", "{'name': 'b', 'center': [900, 1, 0], 'size': [1, 1, 1]}", "center: is outside the park"},
+        {"body", "{'name': 'b', 'center': [0, 1, 0], 'size': [1, 1, 1], 'pieces': 4}", "break_speed"},
+        {"body", "{'name': 'gate', 'center': [0, 1, 0]}", "the park's file has this body"},
+        {"push", "{'body': 'bal', 'impulse': [1, 0, 0]}", "no body is named"},
+        {"seat", "{'account': 'account-0', 'body': 'ball'}", "has 0 seats"}};
+    for (size_t i = 0; i < PLAZA_COUNT(mistakes); i++) {
+        REQUIRE(command(mistakes[i][0], "%s", mistakes[i][1]) != PLAZA_OK);
+        assert_contains(game_error.message, mistakes[i][2]);
+    }
+    for (int i = 0; i < 30; i++) {
+        assert_ok(command(
+            "body", "{'name': 'v%d', 'center': [%d, 3, 30], 'size': [0.5, 0.5, 0.5], 'break_speed': 2, 'pieces': 16}",
+            i, 2 * i - 30));
+    }
+    stage_run(2);
+    assert_int_equal(stage_room()->world.bodies->debris_count, PLAZA_MOST_DEBRIS);
+    int made = 0;
+    while (command("body", "{'name': 'b%d', 'center': [%d, 0.25, %d], 'size': [0.5, 0.5, 0.5]}", made, -100 + made % 50,
+                   50 + made / 50) == PLAZA_OK)
+        made++;
+    assert_contains(game_error.message, "a room may have 2048 bodies");
+    stage_run(70);
+    assert_bodies_agree(ada);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        STAGE_TEST(a_kick_shows_at_once_and_others_see_it_meet_the_ball_on_every_link),
+        STAGE_TEST(walking_pushes_what_is_light_and_is_stopped_by_what_is_heavy_and_can_stand_on_it),
+        STAGE_TEST(two_who_grab_one_thing_get_one_winner_who_carries_and_throws_it),
+        STAGE_TEST(a_kart_is_predicted_carries_a_passenger_and_knocks_someone_down),
+        STAGE_TEST(everyone_sees_the_same_pieces_which_go_in_time_and_a_reset_mends_the_whole),
+        STAGE_TEST(the_rules_seat_someone_on_a_prop_and_put_a_thing_in_their_hand),
+        STAGE_TEST(the_rules_ask_what_is_where),
+        STAGE_TEST(bodies_and_debris_have_limits_and_mistakes_are_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
