@@ -1,6 +1,6 @@
 plaza_module(plaza_client_core
-    SOURCES core/bodies/known.c core/bodies/play.c core/bodies/prediction.c core/bodies/proxies.c core/bodies/sender.c
-            core/bodies/timing.c core/play_api.c
+    SOURCES core/known_bodies.c core/bodies.c core/prediction.c core/proxies.c core/play_sender.c
+            core/body_timing.c core/play.c
             core/action_player.c core/avatars.c core/client.c core/clock.c core/curve.c core/download.c core/drive.c core/events.c core/far_crowd.c
             core/global_state.c core/life.c core/local_avatar.c core/login.c core/park_loader.c core/park_message.c
             core/playback.c core/profiles.c core/reach.c core/reconnect.c core/remote_avatars.c core/requests.c

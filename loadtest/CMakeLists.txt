@@ -14,7 +14,8 @@ target_include_directories(plaza_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 plaza_module(plaza_routes SOURCES load/route.c load/wandering_bot.c USES plaza_park)
 plaza_module(plaza_load
-    SOURCES load/bot_threads.c load/bots.c load/capacity.c load/crowd_score.c load/csv.c load/gameplay_bot.c load/metrics.c load/observer.c load/plan.c
+    SOURCES load/body_score.c load/fair_bot.c load/fairgoer.c
+            load/bot_threads.c load/bots.c load/capacity.c load/crowd_score.c load/csv.c load/gameplay_bot.c load/metrics.c load/observer.c load/plan.c
             load/population.c load/run.c load/score.c load/target.c load/trace.c
     USES plaza_routes plaza_network plaza_process plaza_report plaza_client_core plaza_client_shared_sockets plaza_client_websocket)
 

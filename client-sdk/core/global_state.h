@@ -5,8 +5,8 @@
 #include <plaza/life.h>
 
 #include "client-sdk/core/attributes.h"
-#include "client-sdk/core/bodies/known.h"
 #include "client-sdk/core/events.h"
+#include "client-sdk/core/known_bodies.h"
 #include "client-sdk/core/reach.h"
 
 typedef struct plaza_known_venue {

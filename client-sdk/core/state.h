@@ -4,7 +4,7 @@
 
 #include <plaza/triggers.h>
 
-#include "client-sdk/core/bodies/play.h"
+#include "client-sdk/core/bodies.h"
 #include "client-sdk/core/far_crowd.h"
 #include "client-sdk/core/global_state.h"
 #include "client-sdk/core/local_avatar.h"

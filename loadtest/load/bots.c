@@ -5,6 +5,7 @@
 #include "client-sdk/core/park_loader.h"
 #include "client-sdk/core/profiles.h"
 #include "client-sdk/transports/enet/shared_sockets.h"
+#include "loadtest/load/fair_bot.h"
 #include "loadtest/load/gameplay_bot.h"
 #include "sim/base/alloc.h"
 #include "sim/base/prefetch.h"
@@ -15,6 +16,7 @@ enum {
     LATE_ROUND_US = 30000,
     UPKEEP_US = 200000,
     LONGEST_SLEEP_US = 200000,
+    PLAYING_SLEEP_US = 25000,
     MAX_MISSING_PROFILES = 256
 };
 
@@ -38,6 +40,7 @@ typedef struct bot {
     /* In place of the SDK's profile cache: the low bits of the ids that it would hold, and their revisions. */
     uint32_t known[PLAZA_CACHED_PROFILES];
     uint16_t revisions[PLAZA_CACHED_PROFILES];
+    plaza_play_sender sender;
     plaza_profile profile;
     char ticket[PLAZA_MAX_TICKET + 1];
 } bot;
@@ -55,6 +58,8 @@ struct plaza_bots {
     uint32_t next_socket;      /* Of those. */
     int64_t round_us, late_us; /* When the present round of every socket's turn began, and the time of slow rounds. */
     plaza_gameplay_bots *gameplay; /* NULL in a scenario without gameplay. */
+    plaza_known_bodies bodies;
+    uint64_t bodies_room; /* The room and the server's epoch that they are of. */
     group *groups;
     bot *bots;
     int64_t *wake_us; /* When each bot next needs a turn. It is a dense array, since most turns find nothing to do. */
@@ -114,6 +119,10 @@ static void on_welcome(plaza_bots *bots, bot *self) {
                 &error);
     }
     if (session->state == PLAZA_CLIENT_OFFLINE) return;
+    uint64_t room = session->params.room ^ (uint64_t)session->params.epoch_us;
+    if (self->welcomed && room != bots->bodies_room) plaza_known_bodies_clear(&bots->bodies);
+    bots->bodies_room = room;
+    self->sender = (plaza_play_sender){0};
     self->missing_count = 0;
     memset(self->known, 0, sizeof self->known);
     fail_if(self, plaza_park_loader_begin_shared(&bots->loader, session, self->welcomed, &error), &error);
@@ -140,7 +149,13 @@ static void on_news(plaza_bots *bots, bot *self, const Plaza__ServerMessage *mes
 }
 
 static void on_message(plaza_bots *bots, bot *self, const Plaza__ServerMessage *message) {
-    if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_MOTION) return;
+    plaza_error error;
+    if (bots->population->plan->scenario == PLAZA_FAIR) {
+        fail_if(self, plaza_fair_bot_receive(&bots->bodies, &self->sender, self->person, message, &error), &error);
+    }
+    if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_MOTION ||
+        message->kind_case == PLAZA__SERVER_MESSAGE__KIND_BODIES)
+        return;
     if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT) on_snapshot(self, message->snapshot);
     uint64_t snapshots = plaza_client_session_snapshot_count(&self->session);
     pthread_mutex_lock(&bots->population->lock);
@@ -216,6 +231,8 @@ static void end_turn(plaza_bots *bots, uint32_t index, int64_t now_us) {
         fail_if(self, plaza_park_loader_update_shared(&bots->loader, session, &error), &error);
     }
     if (bots->gameplay) plaza_gameplay_bots_turn(bots->gameplay, index, session);
+    bool plays = bots->population->plan->scenario == PLAZA_FAIR && session->state == PLAZA_CLIENT_INSIDE &&
+                 plaza_fair_bot_turn(&bots->bodies, &self->sender, self->person, &bots->population->fair, session);
     plaza_client_session_finish(session);
     self->awake = false;
 
@@ -223,6 +240,7 @@ static void end_turn(plaza_bots *bots, uint32_t index, int64_t now_us) {
     bool is_cut_off = interrupted && !self->interrupted;
     self->interrupted = interrupted;
     plaza_client_deadlines next = plaza_client_session_deadlines(session);
+    if (plays) next.update_us = next.receive_us = PLAZA_MIN(next.update_us, now_us + PLAYING_SLEEP_US);
     bots->wake_us[index] = PLAZA_MIN(next.update_us, now_us + LONGEST_SLEEP_US);
     self->group->read_us = PLAZA_MIN(self->group->read_us, next.receive_us);
     if (!is_cut_off && session->state != PLAZA_CLIENT_OFFLINE) return;
@@ -407,6 +425,7 @@ void plaza_bots_destroy(plaza_bots *bots) {
     for (uint32_t i = 0; bots->bots && i < bots->count; i++) plaza_client_session_end(&bots->bots[i].session, NULL);
     plaza_shared_sockets_destroy(bots->sockets);
     plaza_gameplay_bots_destroy(bots->gameplay);
+    plaza_known_bodies_clear(&bots->bodies);
     plaza_park_loader_release(&bots->loader);
     plaza_free(NULL, bots->groups);
     plaza_free(NULL, bots->bots);

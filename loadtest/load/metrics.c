@@ -112,6 +112,15 @@ static void report_motion(const plaza_load_metrics *metrics) {
     report->stalled_percent = 100 * plaza_ratio_value(score->stalled);
 }
 
+static void report_bodies(const plaza_score *score, plaza_report *report) {
+    report->bodies_awake_mean = plaza_ratio_value(score->bodies_awake);
+    report->body_error_cm_p95 = plaza_histogram_quantile(&score->body_error_cm, 0.95);
+    report->body_rest_error_cm_max = score->bodies_at_rest ? score->body_rest_error_cm : NAN;
+    report->drive_correction_cm_p95 = plaza_histogram_quantile(&score->drive_correction_cm, 0.95);
+    report->contact_gap_ms_p95 = plaza_histogram_quantile(&score->contact_gap_ms, 0.95);
+    report->kicks_seen = (double)score->contact_gap_ms.count;
+}
+
 static void report_replies(const plaza_reply_counts *replies, plaza_report *report) {
     report->requests = (double)replies->requests;
     report->refused_requests = (double)replies->refused;
@@ -157,6 +166,7 @@ double plaza_load_metrics_end(plaza_load_metrics *metrics) {
     report->snapshots_received_percent = plaza_ratio_value(values[PLAZA_SERIES_RECEIVED_PERCENT]);
     report_motion(metrics);
     if (plaza_plan_has_gameplay(plan)) report_replies(&metrics->population->tally.replies, report);
+    if (*metrics->target->body_trace) report_bodies(metrics->score, report);
     finish_map(metrics);
 
     /* Faults that were asked for may cost any share of the snapshots, and so may room moves and a trace's short

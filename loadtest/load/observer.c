@@ -35,6 +35,7 @@ void plaza_observer_join(plaza_observer *observer, plaza_population *population,
                          const plaza_traced *traced, int64_t offset_us, int64_t now_us) {
     plaza_profile profile;
     *observer = (plaza_observer){.person = plaza_population_add(population, &profile)};
+    observer->person->fairgoer.role = observer->person->serial % PLAZA_FAIR_STROLLER; /* They all play. */
     plaza_random phase = {(uint64_t)population->plan->seed << 32 | observer->person->serial};
     observer->next_frame_us = now_us + plaza_random_below(&phase, PLAZA_FRAME_US);
     if (traced) plaza_route_follow(&observer->person->route, traced, offset_us);
@@ -71,10 +72,35 @@ static void move(plaza_observer *observer, plaza_population *population, int64_t
     plaza_pose pose = plaza_route_at(route, now_us).pose;
     observer->posed_us = now_us;
     if (inside) {
-        plaza_client_set_pose(observer->client, &pose, &population->fatal);
+        if (!route->rides) plaza_client_set_pose(observer->client, &pose, &population->fatal);
     } else if (plaza_client_enter(observer->client, population->park.enter_anywhere ? &pose : NULL,
                                   &population->fatal) == PLAZA_OK) {
         plaza_population_entered(population, person, now_us);
+    }
+}
+
+/* A deed that the SDK refuses is one that a person would have missed too. */
+static void play(plaza_observer *observer, const plaza_population *population) {
+    plaza_client *client = observer->client;
+    const plaza_fair_sight sight = {&population->fair,
+                                    client->loader.park,
+                                    &client->play.known,
+                                    true,
+                                    plaza_client_session_server_us(&client->session),
+                                    0,
+                                    client->local.pose.position,
+                                    client->session.posture,
+                                    plaza_play_sender_held(&client->play.sender)};
+    plaza_fair_intent intent = plaza_person_go_on(observer->person, &sight, &client->session);
+    const plaza_deed *deed = &intent.deed;
+    plaza_client_set_controls(client, &intent.controls, NULL);
+    if (!intent.has_deed) return;
+    switch (deed->kind) {
+    case PLAZA_KICK: plaza_client_kick(client, deed->body, deed->velocity, NULL); break;
+    case PLAZA_GRAB: plaza_client_grab(client, deed->body, NULL); break;
+    case PLAZA_THROW: plaza_client_throw(client, deed->velocity, NULL); break;
+    case PLAZA_BOARD: plaza_client_board(client, deed->body, NULL); break;
+    default: plaza_client_leave_seat(client, NULL);
     }
 }
 
@@ -140,7 +166,8 @@ static void score_crowd(plaza_observer *observer, plaza_population *population, 
     if (!plaza_score_crowd(score, population, drawing)) (void)PLAZA_OUT_OF_MEMORY(&population->fatal);
 }
 
-void plaza_observer_step(plaza_observer *observer, plaza_population *population, plaza_score *score, int64_t now_us) {
+void plaza_observer_step(plaza_observer *observer, plaza_population *population, const plaza_body_truth *truth,
+                         plaza_score *score, int64_t now_us) {
     if (observer->client && population->plan->websocket) observer->transport.flush(observer->transport.context);
     if (!observer->client || now_us < observer->next_frame_us) return;
     observer->next_frame_us += ((now_us - observer->next_frame_us) / PLAZA_FRAME_US + 1) * PLAZA_FRAME_US;
@@ -160,6 +187,8 @@ void plaza_observer_step(plaza_observer *observer, plaza_population *population,
     uint32_t count = plaza_client_get_avatars(observer->client, avatars, MAX_DRAWN, sizeof *avatars);
     plaza_drawing drawing = {observer->client, observer->person,          avatars, PLAZA_MIN(count, MAX_DRAWN),
                              now_us,           observer->server_offset_us};
+    plaza_score_bodies(score, &observer->body_scorer, truth, &drawing);
+    if (population->plan->scenario == PLAZA_FAIR && observer->ready) play(observer, population);
     plaza_score_frame(score, &observer->scorer, population, &drawing);
     if (population->plan->far_crowd && now_us - observer->crowd_scored_us >= CROWD_SCORING_US) {
         score_crowd(observer, population, score, &drawing);

@@ -2,7 +2,7 @@
 #ifndef PLAZA_OBSERVER_H
 #define PLAZA_OBSERVER_H
 
-#include "loadtest/load/score.h"
+#include "loadtest/load/body_score.h"
 #include "loadtest/load/target.h"
 
 /* A zeroed observer is offline. */
@@ -11,6 +11,7 @@ typedef struct plaza_observer {
     plaza_transport transport; /* The client's. */
     plaza_person *person;
     plaza_scorer scorer;
+    plaza_body_scorer body_scorer;
     int64_t next_frame_us, posed_us;
     int64_t crowd_scored_us;
     uint64_t crowd_bytes; /* As of then. */
@@ -26,6 +27,7 @@ void plaza_observer_leave(plaza_observer *observer, plaza_population *population
 void plaza_observer_release(plaza_observer *observer);
 
 /* Draws a frame if one is due. */
-void plaza_observer_step(plaza_observer *observer, plaza_population *population, plaza_score *score, int64_t now_us);
+void plaza_observer_step(plaza_observer *observer, plaza_population *population, const plaza_body_truth *truth,
+                         plaza_score *score, int64_t now_us);
 
 #endif

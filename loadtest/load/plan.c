@@ -39,13 +39,12 @@ static const plaza_option table[] = {
            "that drive the others on real sockets (default: one for each free core)", .max = PLAZA_MAX_THREADS),
     OPTION("duration", NUMBER, duration_s, "S", "seconds to measure (default 20, or the trace's length)", .min = 0.1,
            .max = MAX_SECONDS),
-    OPTION("scenario", CHOICE, scenario, "stroll|hotspot|idle|churn|crush|festival|market|concert",
+    OPTION("scenario", CHOICE, scenario, "stroll|hotspot|idle|churn|crush|festival|market|concert|fair",
            .help = "what people do"),
     OPTION("trace", PATH, trace, "FILE", .help = "replay a CSV of id,t,x,y,z[,yaw] with one observer for each id"),
     OPTION("playback", CHOICE, playback, "faithful|live", .help = "how observers show others"),
     OPTION("far_crowd", SWITCH, far_crowd, .help = "observers ask for the far crowd, as they do at a concert"),
-    OPTION("park", PATH, park, "FILE",
-           .help = "the server's park (default: the field, or the festival for its scenarios)"),
+    OPTION("park", PATH, park, "FILE", .help = "the server's park (default: the field, or the scenario's own)"),
     OPTION("rules", PATH, rules, "FILE", .help = "the server's script (default: none, or the scenario's own)"),
     OPTION("store", PATH, store, "FILE|URL",
            .help = "a spawned server's store (default: a file that is removed afterwards)"),
@@ -152,11 +151,15 @@ static plaza_status choose_files(plaza_plan *plan, plaza_error *error) {
     if (plan->scenario == PLAZA_CONCERT && !*plan->rules) {
         return plaza_beside_program("../share/plaza/parks/concert.lua", plan->rules, error);
     }
-    if (!plaza_plan_has_gameplay(plan)) return PLAZA_OK;
-    plaza_status status =
-        *plan->park ? PLAZA_OK : plaza_beside_program("../share/plaza/parks/festival.json", plan->park, error);
+    bool is_fair = plan->scenario == PLAZA_FAIR;
+    if (!plaza_plan_has_gameplay(plan) && !is_fair) return PLAZA_OK;
+    plaza_status status = *plan->park ? PLAZA_OK
+                                      : plaza_beside_program(is_fair ? "../share/plaza/parks/fairground.json"
+                                                                     : "../share/plaza/parks/festival.json",
+                                                             plan->park, error);
     if (status != PLAZA_OK || *plan->rules) return status;
-    return plaza_beside_program("../share/plaza/parks/festival.lua", plan->rules, error);
+    return plaza_beside_program(is_fair ? "../share/plaza/parks/fairground.lua" : "../share/plaza/parks/festival.lua",
+                                plan->rules, error);
 }
 
 static plaza_status check_network(plaza_plan *plan, plaza_error *error) {

@@ -12,7 +12,8 @@ typedef enum plaza_scenario {
     PLAZA_CRUSH,
     PLAZA_FESTIVAL,
     PLAZA_MARKET,
-    PLAZA_CONCERT
+    PLAZA_CONCERT,
+    PLAZA_FAIR
 } plaza_scenario;
 
 typedef struct plaza_plan {

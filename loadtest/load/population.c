@@ -5,6 +5,8 @@
 enum {
     WARDROBE = 12, /* Items to choose from for each slot. */
     IDLE_ONE_IN = 10,
+    PLAYERS_ONE_IN = 10, /* At the fair, of each kind. */
+    LOCATING_US = 100000,
 };
 #define HOTSPOT_SIDE 30.0F
 #define CRUSH_SIDE 2.0F
@@ -70,6 +72,8 @@ plaza_person *plaza_population_add(plaza_population *population, plaza_profile *
     person->route.walk = &population->walks[(person - population->people) * PLAZA_WALK_MEMORY];
     snprintf(person->name, sizeof person->name, "guest%07u", person->serial % 10000000);
     if (plaza_person_performs(population, person)) snprintf(person->name, sizeof person->name, "performer001");
+    person->fairgoer.role = PLAZA_MIN(person->serial % PLAYERS_ONE_IN, PLAZA_FAIR_STROLLER);
+    person->fairgoer.random.state = (uint64_t)population->plan->seed << 40 ^ person->serial;
     dress(population, person, profile);
     population->tally.active++;
     return person;
@@ -123,6 +127,8 @@ static plaza_status survey(plaza_population *population, const plaza_park *park,
                           park->info.name);
     }
     if (population->plan->scenario == PLAZA_CONCERT) set_stage(population);
+    if (population->plan->scenario == PLAZA_FAIR)
+        return plaza_fair_map_read(&population->fair, park, &population->fatal);
     return check_trace(population, park, &population->fatal);
 }
 
@@ -152,8 +158,12 @@ bool plaza_population_ready(plaza_population *population, plaza_person *person, 
     plaza_random seeds = {
         ~((uint64_t)population->plan->seed << 32 | (in_pairs ? (person->serial + 1) / 2 : person->serial))};
     plaza_aabb area = plaza_person_performs(population, person) ? population->stage : population->area;
+    bool is_fair = population->plan->scenario == PLAZA_FAIR;
+    if (is_fair) area = plaza_fair_start(&population->fair, person->fairgoer.role);
     if (plaza_route_walk(&person->route, park, area, spawn, stands, plaza_random_next(&seeds), now_us)) {
         plaza_vec3 to_stage = vec3_sub(aabb_center(population->stage), person->route.walk->position);
+        person->route.wanderer.is_led = is_fair;
+        person->route.wanderer.movement = plaza_park_movement(park);
         if (listens) person->route.walk->yaw = atan2f(to_stage.x, to_stage.z);
         return true;
     }
@@ -178,10 +188,29 @@ void plaza_population_entered(plaza_population *population, plaza_person *person
 
 void plaza_population_placed(plaza_population *population, plaza_person *person, int32_t reason, plaza_vec3 position,
                              int64_t now_us) {
-    bool teleported = reason == PLAZA_PLACED_TELEPORT || reason == PLAZA_PLACED_VENUE_FULL;
+    bool teleported =
+        reason == PLAZA_PLACED_TELEPORT || reason == PLAZA_PLACED_VENUE_FULL || reason == PLAZA_PLACED_STANCE;
     population->tally.corrections += !teleported;
     if (teleported) person->teleported_us = now_us;
     plaza_route_divert(&person->route, position, now_us);
+}
+
+plaza_fair_intent plaza_person_go_on(plaza_person *person, const plaza_fair_sight *sight,
+                                     plaza_client_session *session) {
+    plaza_fair_intent intent = plaza_fairgoer_think(&person->fairgoer, sight);
+    plaza_wandering_bot *wanderer = &person->route.wanderer;
+    wanderer->velocity = intent.velocity;
+    wanderer->jumps |= intent.jumps;
+    wanderer->movement = plaza_client_session_movement(session);
+    session->sampler.limits = plaza_limits_of(session->park, &wanderer->movement);
+    person->route.rides = session->posture.kind != PLAZA_ON_FOOT;
+    if (!person->route.rides || session->now_us - person->located_us < LOCATING_US) return intent;
+    /* A rider's path is the server's, so there is no truth to score it against. Its body is scored instead. */
+    plaza_vec3 position = sight->feet;
+    plaza_fair_locate_rider(sight, &position);
+    plaza_route_divert(&person->route, position, session->now_us);
+    person->teleported_us = person->located_us = session->now_us;
+    return intent;
 }
 
 void plaza_population_zone_event(plaza_population *population, plaza_person *person, uint32_t zone, bool entered) {

@@ -7,6 +7,7 @@
 #include <pthread.h>
 
 #include "client-sdk/core/session.h"
+#include "loadtest/load/fairgoer.h"
 #include "loadtest/load/plan.h"
 #include "loadtest/load/route.h"
 
@@ -30,6 +31,8 @@ typedef struct plaza_person {
     char name[16];
     struct plaza_person *next_in_chain;
     plaza_route route;
+    plaza_fairgoer fairgoer;
+    int64_t located_us; /* When a rider's route last followed the ride. */
 } plaza_person;
 
 typedef enum plaza_activity {
@@ -73,6 +76,7 @@ typedef struct plaza_population {
     plaza_client_info server;
     plaza_park_info park;
     plaza_aabb area, stage; /* Where people walk, and at a concert where the performer does. */
+    plaza_fair_map fair;
 } plaza_population;
 
 /* Returns false when out of memory. Either way, plaza_population_release must follow. */
@@ -104,6 +108,10 @@ plaza_status plaza_population_restarted(plaza_population *population, plaza_pers
 void plaza_population_leaving(plaza_population *population, plaza_person *person, int64_t last_pose_us);
 void plaza_population_ended(plaza_population *population, plaza_person *person, const plaza_error *reason,
                             int64_t now_us);
+
+/* At the fair: has the person think, and leads its route accordingly. The rest of the intent is the caller's. */
+plaza_fair_intent plaza_person_go_on(plaza_person *person, const plaza_fair_sight *sight,
+                                     plaza_client_session *session);
 
 static inline bool plaza_person_performs(const plaza_population *population, const plaza_person *person) {
     return population->plan->scenario == PLAZA_CONCERT && person->serial == 1;

@@ -44,10 +44,11 @@ static bool find_start(plaza_route *route, plaza_vec3 spawn, plaza_vec3 *place) 
 }
 
 static void start_wandering(plaza_route *route) {
-    uint32_t falls = route->wanderer.falls;
+    const plaza_wandering_bot *former = &route->wanderer;
     plaza_vec3 feet = route->walk[route->count - 1].position;
     route->wanders = true;
-    route->wanderer = (plaza_wandering_bot){plaza_controller_make(&route->park->avatar, feet), .falls = falls};
+    route->wanderer = (plaza_wandering_bot){plaza_controller_make(&route->park->avatar, feet), .falls = former->falls,
+                                            .is_led = former->is_led, .movement = former->movement};
 }
 
 bool plaza_route_walk(plaza_route *route, const plaza_park *park, plaza_aabb area, plaza_vec3 spawn, bool stands,
@@ -107,7 +108,7 @@ static void follow_clock_step(plaza_route *route, int64_t server_offset_us) {
 }
 
 void plaza_route_extend(plaza_route *route, int64_t time_us, int64_t server_offset_us) {
-    if (route->traced) return;
+    if (route->traced || route->rides) return;
     follow_clock_step(route, server_offset_us);
     route->server_offset_us = server_offset_us;
     /* The segment may now lead through a wall. */

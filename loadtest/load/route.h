@@ -17,6 +17,7 @@ typedef struct plaza_route {
     plaza_aabb area;
     plaza_random random;
     bool stands, wanders;
+    bool rides;        /* The server moves the avatar, so the walk grows only by plaza_route_divert. */
     uint32_t revision; /* Of the park, when the walk began. */
     int64_t server_offset_us;
     plaza_wandering_bot wanderer;

@@ -39,6 +39,7 @@ typedef struct run {
     int64_t start_us, lead_us; /* When measuring starts, and how long before its first row a traced client connects. */
     plaza_random random;
     plaza_score score;
+    plaza_body_truth truth;
     plaza_error trouble;
 } run;
 
@@ -80,8 +81,9 @@ static void step(run *self) {
     plaza_target_step(&self->target, &self->trouble);
     self->elapsed_us = self->target.now_us - self->now_us;
     self->now_us = self->target.now_us;
+    plaza_body_truth_follow(&self->truth, &self->score, &self->trouble);
     for (uint32_t i = 0; i < self->observers_started; i++) {
-        plaza_observer_step(&self->observers[i], &self->population, &self->score, self->now_us);
+        plaza_observer_step(&self->observers[i], &self->population, &self->truth, &self->score, self->now_us);
     }
     plaza_bot_threads_step(self->bots, self->now_us);
 }
@@ -205,6 +207,8 @@ static plaza_status prepare(run *self, plaza_error *error) {
     uint32_t per_socket = 0, places = plan->clients + plan->clients / 16 + self->trace.count;
     status = count_bots_per_socket(self, &per_socket, error);
     if (status == PLAZA_OK) status = plaza_target_start(&self->target, plan, places, error);
+    if (status == PLAZA_OK && *self->target.body_trace)
+        status = plaza_body_truth_open(&self->truth, self->target.body_trace, error);
     if (status != PLAZA_OK) return status;
     self->observers = plaza_alloc(NULL, self->observer_count, sizeof *self->observers);
     if (!plaza_population_init(&self->population, plan, &self->trace) || !self->observers) {
@@ -301,6 +305,7 @@ plaza_status plaza_run(const plaza_plan *plan, const volatile sig_atomic_t *inte
     judge(self, least_received_percent, report);
     plaza_population_release(&self->population);
     plaza_trace_release(&self->trace);
+    plaza_body_truth_close(&self->truth);
     plaza_free(NULL, self->observers);
     plaza_free(NULL, self);
     return status;

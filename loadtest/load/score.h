@@ -14,6 +14,10 @@ typedef struct plaza_score {
     plaza_ratio close_delay_ms, kept, performer_seen, crowd_error;
     plaza_ratio crowd_bytes; /* Over observers' seconds. */
     uint64_t pops, frames, late_frames;
+    plaza_histogram body_error_cm, drive_correction_cm, contact_gap_ms;
+    plaza_ratio bodies_awake;  /* Over steps. */
+    double body_rest_error_cm; /* The largest. */
+    uint64_t bodies_at_rest;
     plaza_track *tracks; /* Optional: PLAZA_TRACKS of them, to be filled. */
     struct plaza_tracked {
         const plaza_person *observer, *person;

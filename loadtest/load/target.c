@@ -59,7 +59,8 @@ PLAZA_PRINTF(2) static void add_argument(command *line, const char *format, ...)
     line->count++;
 }
 
-/* Makes a folder for the store. It is not in /tmp, which may be memory, where a sync would cost nothing. */
+/* Makes a folder for the store and the trace of bodies. It is not in /tmp, which may be memory, where a sync would cost
+ * nothing. */
 static plaza_status make_scratch_folder(plaza_target *target, plaza_error *error) {
     const char *parent = getenv("TMPDIR");
     snprintf(target->scratch, sizeof target->scratch, "%s/plaza-load-XXXXXX", parent && *parent ? parent : "/var/tmp");
@@ -82,7 +83,6 @@ static plaza_status spawn(plaza_target *target, const plaza_room_config *room, p
     const plaza_plan *plan = target->plan;
     plaza_option_text program;
     plaza_status status = plaza_beside_program("plaza-server", program, error);
-    if (status == PLAZA_OK && !*plan->store) status = make_scratch_folder(target, error);
     if (status != PLAZA_OK) return status;
     command line = {0};
     add_argument(&line, "%s", program);
@@ -99,7 +99,8 @@ static plaza_status spawn(plaza_target *target, const plaza_room_config *room, p
     if (*plan->keys) add_argument(&line, "--keys=%s", plan->keys);
     if (*plan->rules) add_argument(&line, "--rules=%s", plan->rules);
     if (*plan->store) add_argument(&line, "--store=%s", plan->store);
-    if (*target->scratch) add_argument(&line, "--store=%s/plaza.db", target->scratch);
+    if (!*plan->store) add_argument(&line, "--store=%s/plaza.db", target->scratch);
+    if (*target->body_trace) add_argument(&line, "--body-trace=%s", target->body_trace);
     if (plan->websocket) add_argument(&line, "--websocket-listen=127.0.0.1:0");
     if (*plan->tls_cert) add_argument(&line, "--tls-cert=%s", plan->tls_cert);
     if (*plan->tls_key) add_argument(&line, "--tls-key=%s", plan->tls_key);
@@ -155,6 +156,11 @@ plaza_status plaza_target_start(plaza_target *target, const plaza_plan *plan, ui
     if (status == PLAZA_OK && (!*plan->connect || *plan->keys)) {
         status = plaza_load_park(plan->park, &target->park, error);
     }
+    bool traces_bodies = plan->scenario == PLAZA_FAIR && !*plan->connect;
+    if (status == PLAZA_OK && (traces_bodies || (plan->spawn && !*plan->store)))
+        status = make_scratch_folder(target, error);
+    if (status == PLAZA_OK && traces_bodies)
+        snprintf(target->body_trace, sizeof target->body_trace, "%.4000s/bodies.csv", target->scratch);
     if (status == PLAZA_OK && plan->spawn) status = spawn(target, &room, error);
     if (status != PLAZA_OK) return status;
     if (!plan->is_virtual) return start_network(target, error);
@@ -163,6 +169,7 @@ plaza_status plaza_target_start(plaza_target *target, const plaza_plan *plan, ui
     settings.threads = plan->threads;
     memcpy(settings.audience, plan->audience, sizeof settings.audience);
     memcpy(settings.rules, plan->rules, sizeof settings.rules);
+    memcpy(settings.body_trace, target->body_trace, sizeof settings.body_trace);
     const plaza_virtual_setup setup = {&settings, target->park, .keyring = &target->keyring};
     return plaza_virtual_server_start(&target->virtual_server, &setup, error);
 }

@@ -32,7 +32,8 @@ typedef struct plaza_target {
     clock_t virtual_work;
 
     plaza_child child;
-    plaza_option_text scratch; /* The folder of a spawned server's store, or "". */
+    plaza_option_text scratch;    /* The folder of the server's store and trace, or "". */
+    plaza_option_text body_trace; /* The file in which the server traces its bodies, or "". */
     int64_t listened_us;
 } plaza_target;
 

@@ -42,17 +42,16 @@ static bool faces_cliff(const plaza_wandering_bot *wanderer, const plaza_park *p
            !plaza_world_cast_any(park->world, &eye, ahead, &filter);
 }
 
-static bool went_through(const plaza_park *park, plaza_vec3 from, plaza_vec3 to) {
+static bool went_through(const plaza_park *park, uint32_t keys, plaza_vec3 from, plaza_vec3 to) {
     plaza_probe waist = plaza_probe_point(vec3(from.x, from.y + park->info.avatar_height / 2, from.z));
     return plaza_world_cast_any(park->world, &waist, vec3_sub(to, from),
-                                &(plaza_filter){.flags = PLAZA_SKIP_KINEMATIC});
+                                &(plaza_filter){.layers = plaza_solid_layers(keys), .flags = PLAZA_SKIP_KINEMATIC});
 }
 
-plaza_waypoint plaza_wandering_bot_step(plaza_wandering_bot *wanderer, const plaza_park *park, plaza_aabb area,
-                                        plaza_random *random, const plaza_waypoint *from, int64_t server_offset_us) {
+static void roam(plaza_wandering_bot *wanderer, const plaza_park *park, plaza_aabb area, plaza_random *random,
+                 int64_t server_us) {
     plaza_controller *controller = &wanderer->controller;
     const plaza_controller_state *state = &controller->state;
-    int64_t time_us = from->time_us + PLAZA_WANDER_STEP_US, server_us = time_us + server_offset_us;
     if (wanderer->steps_left == 0) choose_heading(wanderer, park, area, random);
     bool walking = vec3_length(wanderer->velocity) > 0, looking = walking && wanderer->steps_left % LOOK_EVERY == 0;
     wanderer->steps_left--;
@@ -66,7 +65,30 @@ plaza_waypoint plaza_wandering_bot_step(plaza_wandering_bot *wanderer, const pla
     if (vec3_length(vec3_flat(state->velocity)) < 0.3F * vec3_length(wanderer->velocity)) {
         wanderer->steps_left = PLAZA_MIN(wanderer->steps_left, 2 * LOOK_EVERY);
     }
-    wanderer->falls += went_through(park, from->position, state->position);
+}
+
+static void follow_lead(plaza_wandering_bot *wanderer, const plaza_park *park, int64_t server_us) {
+    plaza_controller *controller = &wanderer->controller;
+    plaza_conditions conditions =
+        plaza_conditions_at(park, &wanderer->movement, controller->state.position, server_us - PLAZA_WANDER_STEP_US);
+    plaza_conditions_launch(&conditions, controller);
+    plaza_vec3 velocity = plaza_conditions_impose(&conditions, park, controller, wanderer->velocity);
+    plaza_controller_step(controller, park->world, velocity, wanderer->jumps, plaza_seconds(PLAZA_WANDER_STEP_US),
+                          server_us, NULL);
+    if (vec3_length(velocity) > 0.1F) wanderer->yaw = atan2f(velocity.x, velocity.z);
+    wanderer->jumps = false;
+}
+
+plaza_waypoint plaza_wandering_bot_step(plaza_wandering_bot *wanderer, const plaza_park *park, plaza_aabb area,
+                                        plaza_random *random, const plaza_waypoint *from, int64_t server_offset_us) {
+    plaza_controller *controller = &wanderer->controller;
+    const plaza_controller_state *state = &controller->state;
+    int64_t time_us = from->time_us + PLAZA_WANDER_STEP_US, server_us = time_us + server_offset_us;
+    if (wanderer->is_led)
+        follow_lead(wanderer, park, server_us);
+    else
+        roam(wanderer, park, area, random, server_us);
+    wanderer->falls += went_through(park, wanderer->movement.keys, from->position, state->position);
     uint32_t platform =
         plaza_controller_is_grounded(controller) ? plaza_park_platform_of(park, state->ground) : from->platform;
     return (plaza_waypoint){time_us, state->position, wanderer->yaw, platform,

@@ -6,7 +6,7 @@
 #include "loadtest/load/trace.h"
 #include "sim/base/random.h"
 #include "sim/controller/controller.h"
-#include "sim/park/clearance.h"
+#include "sim/park/grants.h"
 
 enum { PLAZA_WANDER_STEP_US = 25000 };
 
@@ -16,6 +16,9 @@ typedef struct plaza_wandering_bot {
     float yaw;
     uint32_t steps_left; /* On this heading. */
     uint32_t falls;      /* Times that the bot has passed through a surface, as a ray finds. */
+    /* A bot that is led goes at `velocity`, with the movement that it has been granted and that of zones. */
+    bool is_led, jumps;
+    plaza_movement movement;
 } plaza_wandering_bot;
 
 /* A speed from 1.4 to 5 m/s, or as much of that as the park allows. */

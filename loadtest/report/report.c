@@ -115,6 +115,12 @@ static void print_measurements(const plaza_report *r, FILE *out) {
                 r->down_bytes_per_s / 1000, r->up_bytes_per_s / 1000, r->snapshots_received_percent);
     }
     print_motion(r, out);
+    if (!isnan(r->bodies_awake_mean)) {
+        fprintf(out, "  Bodies    %.1f awake, drawn %.1f cm off at p95 and at most %.2f cm at rest\n",
+                r->bodies_awake_mean, r->body_error_cm_p95, r->body_rest_error_cm_max);
+        fprintf(out, "  Play      karts corrected by %.1f cm, and %.0f kicks seen with a gap of %.0f ms, both at p95\n",
+                r->drive_correction_cm_p95, r->kicks_seen, r->contact_gap_ms_p95);
+    }
     if (!isnan(r->requests)) {
         fprintf(out,
                 "  Festival  %.0f greetings, %.0f chests, %.0f cards stuck, %.0f swaps (%.0f a second), %.0f prizes\n",

@@ -23,7 +23,9 @@
     X(greetings, SUM) X(chests_opened, SUM) X(cards_stuck, SUM) X(swaps, SUM) X(prizes, SUM) X(swaps_per_s, SUM) \
     X(moves, SUM) X(move_error_m_max, MOST) X(snapshot_gap_ms_max, MOST) X(joining_s, MOST) \
     X(close_delay_ms_mean, BY_FRAMES) X(near_kept_percent, BY_FRAMES) X(performer_seen_percent, BY_FRAMES) \
-    X(far_crowd_error_percent, BY_FRAMES) X(far_crowd_bytes_per_s, BY_FRAMES)
+    X(far_crowd_error_percent, BY_FRAMES) X(far_crowd_bytes_per_s, BY_FRAMES) \
+    X(bodies_awake_mean, MOST) X(body_error_cm_p95, MOST) X(body_rest_error_cm_max, MOST) \
+    X(drive_correction_cm_p95, MOST) X(contact_gap_ms_p95, MOST) X(kicks_seen, SUM)
 /* clang-format on */
 
 typedef struct plaza_report {

@@ -20,6 +20,7 @@ plaza_status plaza_server_open(plaza_server *server, const plaza_settings *setti
     server->runtime.pool = plaza_pool_create(threads);
     if (!server->runtime.pool) return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "threads: cannot start %u", threads);
     plaza_status status = plaza_net_init(&server->net, &server->runtime, places, settings->handshakes_per_tick, error);
+    if (status == PLAZA_OK) status = plaza_body_trace_open(&server->body_trace, settings->body_trace, error);
     if (status != PLAZA_OK) return status;
     return plaza_receiver_init(&server->receiver, &server->context, places) ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
 }
@@ -72,6 +73,7 @@ plaza_status plaza_server_start(plaza_server *server, plaza_error *error) {
 
 void plaza_server_close(plaza_server *server) {
     plaza_fleet_release(&server->fleet);
+    plaza_body_trace_close(&server->body_trace);
     plaza_net_release(&server->net);
     plaza_receiver_release(&server->receiver);
     plaza_logins_release(&server->context.logins);

@@ -3,6 +3,7 @@
 #define PLAZA_APP_SERVER_H
 
 #include "server/accounts/store/driver.h"
+#include "server/app/body_trace.h"
 #include "server/app/load_shedder.h"
 #include "server/app/settings.h"
 #include "server/fleet/fleet.h"
@@ -34,6 +35,7 @@ typedef struct plaza_server {
     plaza_publisher *publisher; /* NULL without a stream. */
     plaza_worker *worker;       /* With NULL, tasks run in the tick, which keeps a simulation repeatable. */
     plaza_load_shedder shedder;
+    plaza_body_trace body_trace;
     bool store_failing, stream_failing;
     struct plaza_period { /* Since the last line of statistics. */
         int64_t start_us;

@@ -16,6 +16,7 @@ static const plaza_option table[] = {
     OPTION("config", PATH, config, "FILE", "a JSON file of settings; also PLAZA_CONFIG", .flag_only = true),
     OPTION("park", PATH, park, "FILE", .help = "the park: JSON, glTF or GLB (default: a built-in empty field)"),
     OPTION("rules", PATH, rules, "FILE", .help = "the park's Lua script"),
+    OPTION("body_trace", PATH, body_trace, "FILE", .help = "write the main room's bodies in each step, as CSV"),
     OPTION("store", PATH, store, "FILE|URL", .help = "where accounts are kept: an SQLite file, or redis://HOST:PORT"),
     COUNT("store_replicas", store_replicas, 0, 16, "of Redis that must have a change before it is acknowledged"),
     OPTION("store_accept_risks", TEXT, store_accept_risks, "SETTING,...",

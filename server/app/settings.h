@@ -15,7 +15,7 @@ enum { PLAZA_MAX_CLIENTS = 200000 };
 #define PLAZA_DEFAULT_STORE "plaza.db"
 
 typedef struct plaza_settings {
-    plaza_option_text config, park, listen, http_listen, keys, audience, rules, store, events;
+    plaza_option_text config, park, listen, http_listen, keys, audience, rules, store, events, body_trace;
     plaza_option_text store_accept_risks;
     uint32_t guest_keep_days;
     plaza_script_limits script;

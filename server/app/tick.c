@@ -26,6 +26,7 @@ void plaza_server_tick(plaza_server *server) {
 
     /* Each world publishes a read-only frame, from which the snapshots that are due are made. */
     FOR_EACH_ROOM(room, fleet) plaza_room_world_publish(&room->world);
+    plaza_body_trace_write(&server->body_trace, &fleet->rooms->world);
     FOR_EACH_ROOM(room, fleet) plaza_replicate(&room->replication, &room->world.frame, now_us());
 
     /* Output: to clients first, and then to the directory, the store and the event stream. */

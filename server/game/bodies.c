@@ -1,8 +1,8 @@
 #include "server/game/bodies.h"
 
-#include "server/world/bodies/bodies.h"
-#include "server/world/bodies/table.h"
-#include "server/world/bodies/tracks.h"
+#include "server/world/bodies.h"
+#include "server/world/body_table.h"
+#include "server/world/body_tracks.h"
 #include "sim/level/values_json.h"
 
 #define USE_KEYS "name", "model", "kick", "carry", "board", "seats", "hit_speed"

@@ -3,7 +3,7 @@
 #define PLAZA_GAME_BODIES_H
 
 #include "server/game/state.h"
-#include "server/world/bodies/state.h"
+#include "server/world/body_state.h"
 
 plaza_command_handler plaza_command_body, plaza_command_push, plaza_command_reset;
 

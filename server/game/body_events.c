@@ -3,7 +3,7 @@
 #include "server/game/event_queue.h"
 #include "server/game/subjects.h"
 #include "server/game/updates.h"
-#include "server/world/bodies/bodies.h"
+#include "server/world/bodies.h"
 
 static const char *or_null(const char *text) {
     return *text ? text : NULL;

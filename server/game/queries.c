@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "server/world/bodies/bodies.h"
+#include "server/world/bodies.h"
 #include "sim/collision/convex.h"
 #include "sim/level/values_json.h"
 

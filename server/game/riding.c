@@ -2,10 +2,10 @@
 
 #include "server/game/bodies.h"
 #include "server/game/subjects.h"
-#include "server/world/bodies/bodies.h"
-#include "server/world/bodies/riders.h"
-#include "server/world/bodies/table.h"
+#include "server/world/bodies.h"
+#include "server/world/body_table.h"
 #include "server/world/movement.h"
+#include "server/world/riders.h"
 #include "sim/play/deeds.h"
 
 /* Finds someone who has entered, and makes sure that the room has bodies. */

@@ -12,7 +12,7 @@
 #include "server/game/tables.h"
 #include "server/game/timers.h"
 #include "server/game/travel.h"
-#include "server/world/bodies/table.h"
+#include "server/world/body_table.h"
 #include "server/world/movement.h"
 
 /* `to` is a shallow copy of a subject, and still points at the original's attributes. */

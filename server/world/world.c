@@ -1,11 +1,11 @@
 #include "server/world/world.h"
 
-#include "server/world/bodies/bodies.h"
-#include "server/world/bodies/input.h"
-#include "server/world/bodies/tracks.h"
+#include "server/world/bodies.h"
+#include "server/world/body_tracks.h"
 #include "server/world/grants.h"
 #include "server/world/level_sync.h"
 #include "server/world/movement.h"
+#include "server/world/play_input.h"
 #include "server/world/zones.h"
 
 enum { PAUSE_US = 250000, BACKLOG_US = 2000000, EVENTS_PER_BATCH = 256, LOOK_AHEAD = 4 };

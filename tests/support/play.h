@@ -4,7 +4,7 @@
 
 #include <plaza/play.h>
 
-#include "server/world/bodies/table.h"
+#include "server/world/body_table.h"
 #include "tests/support/game.h"
 
 enum { CLEAN_LINK, MOBILE_LINK, BAD_LINK, LINK_KINDS };

@@ -31,7 +31,7 @@ target_compile_options(libraries PRIVATE -Oz -w)
 # Whole folders, since the linker keeps only what the wrapper reaches.
 set(patterns sim/base sim/bvh sim/collision sim/controller sim/park sim/secondary sim/secondary/kernels sim/json
     sim/dynamics sim/dynamics/fracture sim/dynamics/manifold sim/dynamics/solver sim/dynamics/solver/kernels sim/play
-    sim/rig_file protocol protocol/park client-sdk/core client-sdk/core/bodies client-sdk/bindings/web/glue)
+    sim/rig_file protocol protocol/park client-sdk/core client-sdk/bindings/web/glue)
 list(TRANSFORM patterns REPLACE "(.+)" "${root}/\\1/*.c")
 file(GLOB sources CONFIGURE_DEPENDS ${patterns} ${root}/sim/gltf/document.c ${root}/sim/gltf/nodes.c)
 list(FILTER sources EXCLUDE REGEX "avx2\\.c$")

@@ -2,7 +2,7 @@
 #ifndef PLAZA_BODIES_TABLE_H
 #define PLAZA_BODIES_TABLE_H
 
-#include "server/world/bodies/state.h"
+#include "server/world/body_state.h"
 
 #define PLAZA_USUAL_HIT_SPEED 3.0F
 #define PLAZA_HEAVIEST_LOAD 30.0F /* By default, people can carry what is no heavier. */

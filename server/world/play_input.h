@@ -2,7 +2,7 @@
 #ifndef PLAZA_BODIES_INPUT_H
 #define PLAZA_BODIES_INPUT_H
 
-#include "server/world/bodies/state.h"
+#include "server/world/body_state.h"
 
 /* Fails only for a malformed message. What is too fast or out of reach is passed over. */
 plaza_status plaza_input_take(plaza_room_bodies *bodies, uint32_t seat, const Plaza__Play *play, plaza_error *error);

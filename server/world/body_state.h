@@ -33,6 +33,10 @@ typedef struct plaza_room_body {
     plaza_body_key key;
     plaza_mover mover;
     plaza_id mover_id;
+    struct {
+        int64_t step, made_ms;
+        plaza_id avatar;
+    } kick;                                    /* The last, for a trace. */
     uint32_t holder, riders[PLAZA_MOST_SEATS]; /* Seats of sessions, plus 1. */
     int64_t ends_at;                           /* The step at which a piece goes, or someone who is down gets up. */
     int64_t changed_at;                        /* When it last woke, fell asleep or went. */

@@ -3,7 +3,7 @@
 #ifndef PLAZA_BODIES_TRACKS_H
 #define PLAZA_BODIES_TRACKS_H
 
-#include "server/world/bodies/state.h"
+#include "server/world/body_state.h"
 
 /* Starts a body's track afresh, where the playfield has it now. */
 void plaza_tracks_restart(plaza_room_bodies *bodies, plaza_room_body *body);

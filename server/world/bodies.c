@@ -1,9 +1,9 @@
-#include "server/world/bodies/bodies.h"
+#include "server/world/bodies.h"
 
-#include "server/world/bodies/input.h"
-#include "server/world/bodies/riders.h"
-#include "server/world/bodies/table.h"
-#include "server/world/bodies/tracks.h"
+#include "server/world/body_table.h"
+#include "server/world/body_tracks.h"
+#include "server/world/play_input.h"
+#include "server/world/riders.h"
 #include "sim/base/alloc.h"
 
 enum {

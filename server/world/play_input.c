@@ -1,7 +1,7 @@
-#include "server/world/bodies/input.h"
+#include "server/world/play_input.h"
 
-#include "server/world/bodies/riders.h"
-#include "server/world/bodies/table.h"
+#include "server/world/body_table.h"
+#include "server/world/riders.h"
 #include "sim/play/deeds.h"
 #include "sim/play/inputs.h"
 
@@ -136,9 +136,12 @@ static bool is_in_reach(const plaza_room_bodies *bodies, const plaza_room_body *
                                  vec3_sub(body->key.center, chest), &(plaza_filter){.flags = PLAZA_SKIP_KINEMATIC});
 }
 
-static void kick(plaza_room_bodies *bodies, uint32_t seat, plaza_room_body *body, plaza_vec3 velocity) {
-    float speed = fminf(vec3_length(velocity), PLAZA_KICK_SPEED);
-    plaza_play_kick(&bodies->field, body->id, velocity);
+static void kick(plaza_room_bodies *bodies, uint32_t seat, plaza_room_body *body, const plaza_deed *deed) {
+    float speed = fminf(vec3_length(deed->velocity), PLAZA_KICK_SPEED);
+    plaza_play_kick(&bodies->field, body->id, deed->velocity);
+    body->kick.step = bodies->step;
+    body->kick.made_ms = deed->made_ms;
+    body->kick.avatar = body->mover_id;
     plaza_bodies_add_event(bodies, (plaza_play_event){PLAZA_BODY_WAS_HIT, plaza_room_body_id(body),
                                                       plaza_bodies_avatar_id(bodies, seat), body->mover_id,
                                                       .begins = true, .speed = speed, .point = body->key.center});
@@ -172,7 +175,7 @@ static void perform(plaza_room_bodies *bodies, uint32_t seat, const plaza_deed *
     }
     plaza_riders_claim(bodies, seat, body, lead_ms);
     if (deed->kind == PLAZA_KICK) {
-        kick(bodies, seat, body, deed->velocity);
+        kick(bodies, seat, body, deed);
     } else {
         plaza_riders_hold(bodies, seat, body);
     }

@@ -9,9 +9,9 @@
 
 #include <plaza/play.h>
 
-#include "client-sdk/core/bodies/proxies.h"
-#include "client-sdk/core/bodies/timing.h"
+#include "client-sdk/core/body_timing.h"
 #include "client-sdk/core/local_avatar.h"
+#include "client-sdk/core/proxies.h"
 
 typedef struct plaza_client_play {
     plaza_events *events;

@@ -1,4 +1,4 @@
-#include "client-sdk/core/bodies/timing.h"
+#include "client-sdk/core/body_timing.h"
 #include <stdlib.h>
 
 enum {

@@ -3,7 +3,7 @@
 #ifndef PLAZA_CLIENT_BODIES_TIMING_H
 #define PLAZA_CLIENT_BODIES_TIMING_H
 
-#include "client-sdk/core/bodies/prediction.h"
+#include "client-sdk/core/prediction.h"
 #include "client-sdk/core/remote_avatars.h"
 
 /* What holds for all bodies in one update. */

@@ -1,4 +1,4 @@
-#include "client-sdk/core/bodies/sender.h"
+#include "client-sdk/core/play_sender.h"
 
 #include "protocol/park/records.h"
 #include "sim/play/inputs.h"

@@ -1,6 +1,6 @@
-#include "server/world/bodies/table.h"
+#include "server/world/body_table.h"
 
-#include "server/world/bodies/tracks.h"
+#include "server/world/body_tracks.h"
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
 

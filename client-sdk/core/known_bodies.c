@@ -1,4 +1,4 @@
-#include "client-sdk/core/bodies/known.h"
+#include "client-sdk/core/known_bodies.h"
 
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"

@@ -3,8 +3,8 @@
 #ifndef PLAZA_CLIENT_BODIES_PREDICTION_H
 #define PLAZA_CLIENT_BODIES_PREDICTION_H
 
-#include "client-sdk/core/bodies/known.h"
-#include "client-sdk/core/bodies/sender.h"
+#include "client-sdk/core/known_bodies.h"
+#include "client-sdk/core/play_sender.h"
 #include "sim/play/playfield.h"
 
 enum { PLAZA_MOST_MIRRORS = 32, PLAZA_TRAIL_STEPS = 64 };

@@ -1,7 +1,7 @@
-#include "server/world/bodies/riders.h"
+#include "server/world/riders.h"
 
-#include "server/world/bodies/table.h"
-#include "server/world/bodies/tracks.h"
+#include "server/world/body_table.h"
+#include "server/world/body_tracks.h"
 #include "server/world/movement.h"
 #include "sim/play/deeds.h"
 

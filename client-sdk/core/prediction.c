@@ -1,4 +1,4 @@
-#include "client-sdk/core/bodies/prediction.h"
+#include "client-sdk/core/prediction.h"
 
 #include "sim/base/alloc.h"
 #include "sim/play/deeds.h"

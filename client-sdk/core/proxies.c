@@ -1,4 +1,4 @@
-#include "client-sdk/core/bodies/proxies.h"
+#include "client-sdk/core/proxies.h"
 
 #define NEAR 2.5F
 #define FASTEST 4.0F /* Anything faster would only jerk the avatar about. */

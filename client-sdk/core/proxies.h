@@ -4,7 +4,7 @@
 #ifndef PLAZA_CLIENT_BODIES_PROXIES_H
 #define PLAZA_CLIENT_BODIES_PROXIES_H
 
-#include "client-sdk/core/bodies/prediction.h"
+#include "client-sdk/core/prediction.h"
 
 /* Zeroed, there are none. */
 typedef struct plaza_proxies {

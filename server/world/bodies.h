@@ -2,7 +2,7 @@
 #ifndef PLAZA_BODIES_BODIES_H
 #define PLAZA_BODIES_BODIES_H
 
-#include "server/world/bodies/state.h"
+#include "server/world/body_state.h"
 
 /* Sets world->bodies, unless it is set. */
 plaza_status plaza_bodies_open(plaza_room_world *world, plaza_error *error);

@@ -1,4 +1,4 @@
-#include "server/world/bodies/tracks.h"
+#include "server/world/body_tracks.h"
 
 enum {
     LONGEST_CURVE = 12, /* Steps. */

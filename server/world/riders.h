@@ -2,7 +2,7 @@
 #ifndef PLAZA_BODIES_RIDERS_H
 #define PLAZA_BODIES_RIDERS_H
 
-#include "server/world/bodies/state.h"
+#include "server/world/body_state.h"
 
 /* Puts a player among those that each step looks at. */
 plaza_room_player *plaza_riders_list(plaza_room_bodies *bodies, uint32_t seat);

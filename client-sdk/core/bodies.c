@@ -1,4 +1,4 @@
-#include "client-sdk/core/bodies/play.h"
+#include "client-sdk/core/bodies.h"
 
 enum { LONGEST_TRIP_US = 600000, TRIP_DECAY = 100 };
 #define PLAYING_GAP 2.5F
