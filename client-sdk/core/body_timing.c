@@ -5,14 +5,15 @@ enum {
     CLAIM_US = 300000,
     RESPITE_US = 300000, /* For so long after someone else's move is shown, being near does not claim a body. */
     LONGEST_DELAY_US = 1200000,
-    STALE_US = 3000000,
-    SLEW_US = 150000, /* The time in which a difference would be made up at the present rate. */
+    STALE_US = 1200000, /* A body that is awake, and lags the snapshots by this, has gone out of range. */
+    SLEW_US = 150000,   /* The time in which a difference would be made up at the present rate. */
 };
 #define FAR 30.0F
 #define CLAIM_GAP 1.2F
 #define CLAIM_SECONDS 0.5F
 #define TRAFFIC 12.0F /* A driver sees other karts this near where it would hit them. */
-#define SLOWEST 0.6F
+#define NEXT_KICKER 8.0F
+#define SLOWEST 0.7F
 #define FASTEST 2.0F
 #define BLEND_SECONDS 0.1F
 #define LONGEST_BLEND 5.0F
@@ -22,13 +23,15 @@ static bool is_moved_by_other(const plaza_body_frame *frame, const plaza_known_b
            body->mover.slot - 1 != plaza_client_session_slot_of(frame->session, frame->session->params.avatar);
 }
 
-static bool is_nearest(const plaza_body_frame *frame, plaza_vec3 center) {
-    float own = vec3_distance(frame->feet, center);
+static const plaza_remote_avatar *find_nearest(const plaza_body_frame *frame, plaza_vec3 center, float within) {
+    const plaza_remote_avatar *nearest = NULL;
     for (uint32_t i = 0; i < frame->remotes->count; i++) {
         const plaza_remote_avatar *remote = frame->remotes->list[i];
-        if (remote->playback.shown && vec3_distance(remote->avatar.pose.position, center) < own) return false;
+        float distance = remote->playback.shown ? vec3_distance(remote->avatar.pose.position, center) : INFINITY;
+        if (distance < within) nearest = remote;
+        within = fminf(within, distance);
     }
-    return true;
+    return nearest;
 }
 
 static bool is_about_to_touch(const plaza_body_frame *frame, const plaza_known_body *body) {
@@ -39,7 +42,8 @@ static bool is_about_to_touch(const plaza_body_frame *frame, const plaza_known_b
     plaza_vec3 way = vec3_flat(vec3_sub(frame->feet, view->exact.center));
     float closing = vec3_dot(view->exact.velocity, way) / fmaxf(vec3_length(way), 0.01F);
     return view->gap < CLAIM_GAP + CLAIM_SECONDS * fmaxf(closing, 0) &&
-           (view->gap < 0.3F || is_nearest(frame, view->exact.center));
+           (view->gap < 0.3F ||
+            !find_nearest(frame, view->exact.center, vec3_distance(frame->feet, view->exact.center)));
 }
 
 void plaza_body_timing_claim(const plaza_body_frame *frame, plaza_known_body *body) {
@@ -64,31 +68,44 @@ void plaza_body_timing_claim(const plaza_body_frame *frame, plaza_known_body *bo
 
 /* ---- The shown time */
 
-static const plaza_remote_avatar *find_mover(const plaza_body_frame *frame, plaza_known_body *body) {
-    if (!is_moved_by_other(frame, body)) return NULL;
-    const plaza_remote_avatar *remote = plaza_remote_avatars_find(frame->remotes, body->view.mover);
-    for (uint32_t i = 0;
-         (!remote || remote->slot != body->mover.slot - 1) && body->has_news && i < frame->remotes->count; i++) {
-        remote = frame->remotes->list[i];
+static const plaza_remote_avatar *find_in_slot(const plaza_body_frame *frame, uint32_t slot) {
+    for (uint32_t i = 0; i < frame->remotes->count; i++) {
+        if (frame->remotes->list[i]->slot == slot) return frame->remotes->list[i];
     }
-    if (!remote || remote->slot != body->mover.slot - 1 || !remote->playback.shown) return NULL;
-    body->view.mover = remote->avatar.id;
-    return remote;
+    return NULL;
+}
+
+/* Whose timeline the body follows: its mover's while that move is fresh, and then that of whoever may move it next. It
+ * is chosen anew with each piece of news. */
+static const plaza_remote_avatar *find_pacer(const plaza_body_frame *frame, plaza_known_body *body) {
+    plaza_body_view *view = &body->view;
+    const plaza_remote_avatar *pacer = plaza_remote_avatars_find(frame->remotes, view->pacer);
+    if (body->has_news) {
+        bool is_fresh = !view->has_begun || view->shown_us < plaza_step_us(body->mover.step) + RESPITE_US;
+        pacer = is_moved_by_other(frame, body) ? find_in_slot(frame, body->mover.slot - 1) : NULL;
+        if (!is_fresh && (body->spec.traits & PLAZA_MAY_KICK) && !plaza_known_head(body)->is_asleep &&
+            isfinite(view->gap)) {
+            const plaza_remote_avatar *nearest = find_nearest(frame, plaza_known_head(body)->center, NEXT_KICKER);
+            if (nearest) pacer = nearest;
+        }
+        view->pacer = pacer ? pacer->avatar.id : 0;
+    }
+    return pacer && pacer->playback.shown ? pacer : NULL;
 }
 
 /* The time that the body would ideally show. `meets_us` gets the time of a move that it must not reach too soon. */
 static int64_t find_goal(const plaza_body_frame *frame, plaza_known_body *body, int64_t *meets_us) {
-    *meets_us = INT64_MIN;
+    *meets_us = 0;
     if (body->view.mirror && frame->now_us < body->view.claimed_until_us) return frame->sender->time_us;
     bool is_near = vec3_distance(plaza_known_head(body)->center, frame->feet) < PLAZA_NEAR_BODIES - 2;
     int64_t goal_us =
         frame->now_us - frame->trip_us - (int64_t)PLAZA_BODY_NEWS_US * (is_near ? 1 : PLAZA_FAR_BODY_TURNS);
-    const plaza_remote_avatar *mover = find_mover(frame, body);
+    const plaza_remote_avatar *mover = find_pacer(frame, body);
     if (!mover) return goal_us;
     /* A move is known by now, so it may be shown sooner than news can be relied on. */
     int64_t latest_us =
         PLAZA_MAX(goal_us, PLAZA_MIN(plaza_step_us(body->mover.step + 1), goal_us + PLAZA_BODY_NEWS_US));
-    *meets_us = plaza_step_us(body->mover.step);
+    if (mover->slot == body->mover.slot - 1) *meets_us = plaza_step_us(body->mover.step);
     return plaza_clamp(mover->playback.shown_us + (int64_t)body->mover.lead_ms * 1000, frame->now_us - LONGEST_DELAY_US,
                        body->holder ? goal_us : latest_us);
 }
@@ -132,7 +149,8 @@ void plaza_body_timing_show(const plaza_body_frame *frame, plaza_known_body *bod
     const plaza_body_key *head = plaza_known_head(body);
     int64_t meets_us, goal_us = find_goal(frame, body, &meets_us), elapsed_us = frame->session->elapsed_us;
     bool was_stale = view->is_stale;
-    view->is_stale = !head->is_asleep && !view->mirror && frame->now_us - plaza_step_us(head->step) > STALE_US;
+    view->is_stale =
+        !head->is_asleep && !view->mirror && frame->session->snapshot_us - plaza_step_us(head->step) > STALE_US;
     view->correction = 0;
     view->has_jumped = !view->has_begun || (was_stale && !view->is_stale);
     if (view->has_jumped) {
@@ -150,6 +168,7 @@ void plaza_body_timing_show(const plaza_body_frame *frame, plaza_known_body *bod
         int64_t leap_us =
             view->is_hurried && view->mirror ? PLAZA_MAX(goal_us - elapsed_us, view->shown_us) : view->shown_us;
         if (view->must_yield && goal_us < meets_us) leap_us = PLAZA_MIN(leap_us, meets_us);
+        if (goal_us >= meets_us && !body->holder) leap_us = PLAZA_MAX(leap_us, meets_us - elapsed_us / 2);
         if (leap_us != view->shown_us) absorb(view, (plaza_body_key[]){sample(frame, body, view->shown_us = leap_us)});
         view->shown_us = next_time(body, goal_us, meets_us, elapsed_us);
     }
@@ -160,6 +179,7 @@ void plaza_body_timing_show(const plaza_body_frame *frame, plaza_known_body *bod
                      : BLEND_SECONDS / (BLEND_SECONDS + plaza_seconds(elapsed_us));
     view->error = vec3_scale(view->error, kept);
     view->turn_error = kept ? quat_lerp(quat_identity(), view->turn_error, kept) : quat_identity();
+    view->is_returning = view->is_predicted || (view->is_returning && vec3_length(view->error) > 0.002F);
     view->exact = view->drawn = key;
     view->drawn.center = vec3_add(key.center, view->error);
     view->drawn.rotation = quat_mul(view->turn_error, key.rotation);

@@ -91,7 +91,8 @@ static plaza_status on_post(plaza_client_global_state *global, const plaza_park 
     case PLAZA__POST__KIND__OCCUPANCY: return on_venue(global, park, post, now_us, error);
     case PLAZA__POST__KIND__PROP:
     case PLAZA__POST__KIND__NO_PROP: return on_prop(global, post, now_us, error);
-    case PLAZA__POST__KIND__BODY: return plaza_known_bodies_take_post(global->bodies, post->body, error);
+    case PLAZA__POST__KIND__BODY:
+    case PLAZA__POST__KIND__BODY_PLACE: return plaza_known_bodies_take_post(global->bodies, post, error);
     default: return PLAZA_OK; /* From a newer server. */
     }
 }

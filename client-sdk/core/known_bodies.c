@@ -3,6 +3,7 @@
 #include "sim/base/alloc.h"
 #include "sim/base/text.h"
 
+enum { LONGEST_CURVE = 60 }; /* Steps. Nobody knows which way a body has gone in a longer time. */
 #define LONGEST_GUESS 0.25F
 #define STILL_SPEED 0.05F
 
@@ -53,16 +54,14 @@ static plaza_known_body *open_slot(plaza_known_bodies *known, uint32_t slot) {
     return known->slots[slot];
 }
 
-plaza_status plaza_known_bodies_take_post(plaza_known_bodies *known, const Plaza__Body *wire, plaza_error *error) {
-    if (!wire || wire->slot >= PLAZA_BODY_SLOTS || !is_step(wire->step)) return malformed(error);
-    plaza_known_body *body = open_slot(known, wire->slot);
-    if (!body) return PLAZA_OUT_OF_MEMORY(error);
+static plaza_status describe(plaza_known_bodies *known, plaza_known_body *body, const Plaza__Body *wire,
+                             const plaza_body_record *record, plaza_error *error) {
     if (wire->revision <= body->revision) return PLAZA_OK;
     plaza_id id = plaza_body_id_of(wire->slot, wire->generation);
     bool is_here = wire->fate == PLAZA__BODY__FATE__HERE, is_new = body->id != id;
     if (is_new) {
         if (body->id && known->on_replaced) known->on_replaced(known->context, body);
-        *body = (plaza_known_body){.id = is_here ? id : 0};
+        *body = (plaza_known_body){.id = is_here ? id : 0, .early = body->early};
     }
     body->revision = wire->revision;
     body->fate = wire->fate;
@@ -70,12 +69,8 @@ plaza_status plaza_known_bodies_take_post(plaza_known_bodies *known, const Plaza
     if (!is_here) return PLAZA_OK;
 
     plaza_body_spec spec;
-    plaza_body_record record;
-    plaza_bit_reader reader = bits_reader(wire->record.data, wire->record.len);
-    if (!plaza_body_spec_from_wire(wire, &spec, &body->extent) || (!is_new && spec.form != body->spec.form) ||
-        (wire->record.len && !plaza_read_body_record(&reader, wire->step, &record))) {
+    if (!plaza_body_spec_from_wire(wire, &spec, &body->extent) || (!is_new && spec.form != body->spec.form))
         return malformed(error);
-    }
     body->spec = spec;
     plaza_text_copy(body->name, sizeof body->name, wire->name);
     plaza_text_clean(body->name);
@@ -84,7 +79,24 @@ plaza_status plaza_known_bodies_take_post(plaza_known_bodies *known, const Plaza
     body->holder = wire->holder;
     body->seats_taken = wire->seats_taken;
     body->broken_joints = wire->broken_joints;
-    if (wire->record.len) take_record(body, &record);
+    if (record->key_count) take_record(body, record);
+    if (body->early.id == id && body->early.key.step > wire->step) add_key(body, &body->early.key);
+    return PLAZA_OK;
+}
+
+plaza_status plaza_known_bodies_take_post(plaza_known_bodies *known, const Plaza__Post *post, plaza_error *error) {
+    const Plaza__Body *wire = post->body;
+    if (!wire || wire->slot >= PLAZA_BODY_SLOTS || !is_step(wire->step)) return malformed(error);
+    plaza_known_body *body = open_slot(known, wire->slot);
+    if (!body) return PLAZA_OUT_OF_MEMORY(error);
+    plaza_id id = plaza_body_id_of(wire->slot, wire->generation);
+    plaza_body_record record = {0};
+    plaza_bit_reader reader = bits_reader(wire->record.data, wire->record.len);
+    if (wire->record.len && !plaza_read_body_record(&reader, wire->step, &record)) return malformed(error);
+    if (post->kind != PLAZA__POST__KIND__BODY_PLACE) return describe(known, body, wire, &record, error);
+    if (record.key_count && body->id == id) take_record(body, &record);
+    if (record.key_count && record.keys->step > body->early.key.step)
+        body->early = (struct plaza_early_place){id, record.keys[0]};
     return PLAZA_OK;
 }
 
@@ -94,7 +106,7 @@ plaza_status plaza_known_bodies_take_news(plaza_known_bodies *known, const Plaza
         plaza_decoder decoder;
         const Plaza__Post *post =
             plaza_decode(&decoder, known->allocator, &plaza__post__descriptor, news->posts[i].data, news->posts[i].len);
-        status = post ? plaza_known_bodies_take_post(known, post->body, error) : malformed(error);
+        status = post ? plaza_known_bodies_take_post(known, post, error) : malformed(error);
         plaza_decoder_release(&decoder);
     }
     plaza_bit_reader reader = bits_reader(news->records.data, news->records.len);
@@ -121,6 +133,7 @@ plaza_body_key plaza_known_body_sample(const plaza_known_body *body, float gravi
     const plaza_body_key *key = key_at(body, time_us);
     float seconds = plaza_seconds(time_us - plaza_step_us(key->step));
     if (seconds <= 0) return *key;
+    if (key != plaza_known_head(body) && !key->is_asleep && key[1].step - key->step > LONGEST_CURVE) return key[1];
     if (key != plaza_known_head(body)) return plaza_key_between(key, key + 1, time_us);
     gravity *= body->spec.gravity_scale + (body->spec.form == PLAZA_PARK_FORM ? 1.0F : 0);
     bool falls = key > body->keys && (key[-1].velocity.y - key->velocity.y) * PLAZA_STEP_HZ >

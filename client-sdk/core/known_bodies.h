@@ -12,6 +12,7 @@ enum { PLAZA_KNOWN_KEYS = 32 };
 typedef struct plaza_body_view {
     bool has_begun, is_adopted, is_reported, is_stale;
     bool has_jumped, is_predicted;
+    bool is_returning; /* It is predicted, or the error of a prediction is still being blended away. */
     int64_t shown_us;
     plaza_body_key exact, drawn; /* At shown_us, without and with the error that is being blended away. */
     plaza_vec3 error;
@@ -22,7 +23,7 @@ typedef struct plaza_body_view {
     int64_t yielded_step;     /* Of the last move by someone else that has been given way to. */
     bool is_hurried;          /* The client has just acted on it, so it goes to the predicted time at once. */
     bool must_yield;          /* Someone else has moved it, so it goes back to that moment if it is past it. */
-    plaza_id mover;           /* The avatar in the mover's slot, if it is in view. */
+    plaza_id pacer;           /* The avatar whose timeline it follows, or 0. */
     plaza_body_id own;        /* In the client's playfield, or 0. */
     uint32_t mirror;          /* Its place among those that are simulated, plus 1. */
     bool is_wanted;           /* While those are being chosen. */
@@ -44,6 +45,10 @@ typedef struct plaza_known_body {
     uint32_t key_count;
     plaza_body_key keys[PLAZA_KNOWN_KEYS]; /* The oldest first. */
     plaza_body_view view;
+    struct plaza_early_place { /* Of a body whose description has yet to come. */
+        plaza_id id;
+        plaza_body_key key;
+    } early;
 } plaza_known_body;
 
 /* Zeroed apart from its first three members, it knows of none. */
@@ -58,7 +63,8 @@ typedef struct plaza_known_bodies {
 
 void plaza_known_bodies_clear(plaza_known_bodies *known);
 
-plaza_status plaza_known_bodies_take_post(plaza_known_bodies *known, const Plaza__Body *wire, plaza_error *error);
+/* The Post is of either kind that concerns a body. */
+plaza_status plaza_known_bodies_take_post(plaza_known_bodies *known, const Plaza__Post *post, plaza_error *error);
 /* Takes the message's Posts and records. */
 plaza_status plaza_known_bodies_take_news(plaza_known_bodies *known, const Plaza__Bodies *news, plaza_error *error);
 

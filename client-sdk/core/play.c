@@ -41,7 +41,7 @@ static void write_body(const plaza_client *client, const plaza_known_body *body,
                                     plaza_kart_steer(&kart),
                                     view->correction,
                                     (view->drawn.is_asleep ? PLAZA_SHOWN_ASLEEP : 0U) |
-                                        (view->is_predicted ? PLAZA_SHOWN_PREDICTED : 0U) |
+                                        (view->is_returning ? PLAZA_SHOWN_PREDICTED : 0U) |
                                         (view->has_jumped ? PLAZA_SHOWN_JUMPED : 0U)};
     plaza_copy_struct(out, size, &shown, sizeof shown);
 }
@@ -97,6 +97,9 @@ uint32_t plaza_client_get_body_triangles(const plaza_client *client, plaza_id id
 
 static bool is_free_for(const plaza_client *client, const plaza_known_body *body, uint32_t uses) {
     if (body->seats_taken == (1U << body->spec.seat_count) - 1) uses &= ~(uint32_t)PLAZA_CAN_BOARD;
+    /* Someone else's kick has been heard of, and is about to be shown. */
+    if (body->view.yielded_step == body->mover.step && body->view.shown_us < plaza_step_us(body->mover.step))
+        uses &= PLAZA_CAN_BOARD;
     return (body->spec.traits & uses) && !holder_of(client, body) && body->fate == PLAZA__BODY__FATE__HERE;
 }
 

@@ -21,7 +21,6 @@ typedef struct true_place {
 
 typedef struct plaza_true_body {
     plaza_id id;
-    int64_t awake_step; /* The last. */
     true_place latest, places[KEPT_STEPS];
 } true_body;
 
@@ -42,11 +41,10 @@ static bool take_row(plaza_body_truth *truth, plaza_score *score, const long lon
     true_body **entry = &truth->bodies[plaza_body_slot(id)],
               *body = *entry = *entry ? *entry : plaza_alloc(NULL, 1, sizeof *body);
     if (!body) return false;
-    if (body->id != id) *body = (true_body){id, .awake_step = row[STEP]};
+    if (body->id != id) *body = (true_body){.id = id};
     body->latest = body->places[row[STEP] % KEPT_STEPS] =
         (true_place){row[STEP], vec3_scale(vec3((float)row[X], (float)row[Y], (float)row[Z]), 0.001F),
                      (float)row[YAW] / 1000, row[ASLEEP], (uint8_t)row[JUMPS]};
-    if (!row[ASLEEP]) body->awake_step = row[STEP];
     score->bodies_awake.part += !row[ASLEEP];
     score->bodies_awake.whole += truth->step ? (double)(row[STEP] - truth->step) : 1;
     truth->step = row[STEP];
@@ -84,7 +82,7 @@ static void judge_place(plaza_score *score, const true_body *body, const plaza_s
     int64_t now_us = drawing->now_us + drawing->server_offset_us,
             shown_us = shown->source_time_us + drawing->server_offset_us;
     if (shown->flags & PLAZA_SHOWN_PREDICTED) return;
-    if (body->latest.is_asleep && now_us - plaza_step_us(body->awake_step) >= REST_US && distance <= view_radius) {
+    if (body->latest.is_asleep && now_us - plaza_step_us(body->latest.step) >= REST_US && distance <= view_radius) {
         score->body_rest_error_cm =
             fmax(score->body_rest_error_cm, 100 * vec3_distance(shown->position, body->latest.position));
         score->bodies_at_rest++;
@@ -123,7 +121,8 @@ static float yaw_of(plaza_quat rotation) {
 static bool meets(const plaza_body_truth *truth, const plaza_known_body *kart, const plaza_known_body *other) {
     const plaza_aabb bounds[] = {kart->extent.bounds, other->extent.bounds};
     const true_body *first = find_true(truth, kart->id), *second = find_true(truth, other->id);
-    if (!first || !second || (second->latest.is_asleep && !other->seats_taken) || second->latest.step < truth->step - 1)
+    if (!first || !second || other->fate != PLAZA__BODY__FATE__HERE ||
+        (second->latest.is_asleep && !other->seats_taken))
         return false;
     return touch(bounds, (plaza_vec3[]){first->latest.position, second->latest.position},
                  (float[]){first->latest.yaw, second->latest.yaw}) ||

@@ -14,7 +14,7 @@ plaza_status plaza_fair_bot_receive(plaza_known_bodies *bodies, plaza_play_sende
         plaza_decoder decoder;
         ProtobufCBinaryData bytes = message->snapshot->posts[i];
         const Plaza__Post *post = plaza_decode(&decoder, NULL, &plaza__post__descriptor, bytes.data, bytes.len);
-        if (post && post->body) status = plaza_known_bodies_take_post(bodies, post->body, error);
+        if (post && post->body) status = plaza_known_bodies_take_post(bodies, post, error);
         plaza_decoder_release(&decoder);
     }
     return status;

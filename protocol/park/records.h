@@ -18,7 +18,6 @@ enum {
 /* A viewer has news of the bodies near it this often, and of the others within view in every third turn. */
 enum { PLAZA_BODY_NEWS_US = 100000, PLAZA_FAR_BODY_TURNS = 3 };
 #define PLAZA_NEAR_BODIES 21.0F
-#define PLAZA_BODY_VIEW 60.0F
 
 /* One body's recent motion. */
 typedef struct plaza_body_record {

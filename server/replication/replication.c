@@ -222,12 +222,22 @@ static void count_sent(plaza_replication *replication) {
     }
 }
 
+static void hasten_bodies(const stage *s) {
+    plaza_replication *replication = s->replication;
+    for (uint32_t seat = 0; seat < replication->sessions->used; seat++) {
+        plaza_viewer *viewer = &replication->viewers[seat];
+        if (viewer->session && plaza_bodies_hasten(s->frame->bodies, viewer, s->now_us))
+            replication->due_us[seat] = s->now_us;
+    }
+}
+
 void plaza_replicate(plaza_replication *replication, const plaza_world_frame *frame, int64_t now_us) {
     plaza_pool *pool = runtime_of(replication)->pool;
     stage s = {replication, frame, now_us};
     plaza_pool_run(pool, replication->sessions->events.count, EVENTS_PER_BATCH, read_events, &s);
     if (atomic_exchange(&replication->crowd_is_wanted, false)) replication->crowd_wanted_us = now_us;
     if (replication->crowd_wanted_us > now_us - CROWD_MEMORY_US) plaza_far_crowd_update(replication->crowd, frame);
+    if (frame->bodies && frame->bodies->hurler_count) hasten_bodies(&s);
     uint32_t count = list_due(&s);
     if (count == 0) return;
     plaza_pool_run(pool, count, TURNS_PER_BATCH, take_turns, &s);

@@ -137,6 +137,10 @@ bool plaza_scheduler_is_steady(const plaza_send_scheduler *self, int64_t now_us)
     return plaza_scheduler_is_clear(self, now_us) && now_us >= self->slow_growth_until_us;
 }
 
+uint32_t plaza_scheduler_ration(const plaza_send_scheduler *self, int64_t now_us) {
+    return now_us - self->heard_us > SILENCE_US ? 0 : (uint32_t)(bytes_per_turn(self) / 3);
+}
+
 bool plaza_scheduler_take_spare(plaza_send_scheduler *self, uint32_t bytes) {
     if (self->tokens - (float)bytes < bytes_per_turn(self) * RESERVE_SNAPSHOTS) return false;
     self->tokens -= (float)bytes;

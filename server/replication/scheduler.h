@@ -70,6 +70,9 @@ bool plaza_scheduler_is_clear(const plaza_send_scheduler *self, int64_t now_us);
 /* Whether the connection has also been clear for some time, so that a steady stream more would not make it swing. */
 bool plaza_scheduler_is_steady(const plaza_send_scheduler *self, int64_t now_us);
 
+/* The bytes that something which cannot wait may spend once in each snapshot's interval, at the snapshots' expense. */
+uint32_t plaza_scheduler_ration(const plaza_send_scheduler *self, int64_t now_us);
+
 /* Takes bytes that the snapshots have left over from the budget. Returns false if there are too few. */
 bool plaza_scheduler_take_spare(plaza_send_scheduler *self, uint32_t bytes);
 

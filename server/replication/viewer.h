@@ -17,7 +17,8 @@ typedef struct plaza_viewer {
     plaza_send_scheduler scheduler;
     int64_t motion_us; /* When a Motion may next be sent, or INT64_MAX while nobody is close. */
     int64_t bodies_us; /* When news of bodies is next due, or 0 if the room has none. */
-    uint32_t body_turns, first_body;
+    int64_t far_bodies_us;
+    uint32_t first_body;
     plaza_interest_set interest;
     uint32_t visible_limit; /* max_visible, or fewer while the byte budget cannot carry so many. */
     uint32_t pinned_count;

@@ -9,7 +9,9 @@
 enum {
     MOST_STEPS = 6, /* In one tick. A server that has fallen further behind lets the bodies lose that time. */
     CONTACTS = 8 * PLAZA_BODY_SLOTS,
-    HIT_STEPS = 6,      /* The rules hear of one body's hits no more often. */
+    HIT_STEPS = 6, /* The rules hear of one body's hits no more often. */
+    FLIGHT_STEPS =
+        45, /* For so long after a kick or a throw, a body stays on its mover's timeline, whatever it meets. */
     ROUND_STEPS = 15,   /* In this time each body is checked for its age, and for zones that have come to it. */
     PASSING_STEPS = 180 /* For so long, a body passes its mover on to what it hits. */
 };
@@ -95,13 +97,14 @@ static void feel(plaza_room_bodies *bodies, const plaza_body_event *contact, pla
     const plaza_room_body *other = body_of(bodies, other_user, other_id);
     plaza_play_event hit = {PLAZA_BODY_WAS_HIT, plaza_room_body_id(body), .speed = contact->speed,
                             .point = contact->point};
+    bool keeps_mover = bodies->step - body->hurled_at < FLIGHT_STEPS;
     if (other) {
-        pass_mover_on(bodies, body, other);
+        if (!keeps_mover) pass_mover_on(bodies, body, other);
         hit.other = plaza_room_body_id(other);
     } else if (plaza_user_is_walker(other_user)) {
         uint32_t seat = (uint32_t)other_user;
         if (bodies->players[seat].walker != other_id) return;
-        if (vec3_length(bodies->players[seat].walk.wanted) > 0)
+        if (!keeps_mover && vec3_length(bodies->players[seat].walk.wanted) > 0)
             plaza_riders_claim(bodies, seat, body, bodies->players[seat].lead_ms);
         hit.avatar = plaza_bodies_avatar_id(bodies, seat);
     } else if (other_user < PLAZA_SCENE_FIRST_BODY) {

@@ -41,6 +41,8 @@ typedef struct plaza_room_body {
     int64_t ends_at;                           /* The step at which a piece goes, or someone who is down gets up. */
     int64_t changed_at;                        /* When it last woke, fell asleep or went. */
     int64_t posted_at, told_at; /* When its description last changed, and when its Post was last written. */
+    uint64_t told_revision;     /* Of the global state, then. */
+    int64_t hurled_at;          /* The step before it was last kicked or thrown. */
     int64_t hit_at, upright_at, perched_at;
     bool is_active, needs_post;
     bool is_doomed, is_lost; /* In the step that has just been taken. */
@@ -51,7 +53,7 @@ typedef struct plaza_room_body {
     plaza_body_key corners[PLAZA_RECORD_KEYS - 1]; /* The newest first. */
     plaza_body_key recent[PLAZA_RECENT_STEPS];     /* By step. */
     plaza_overlaps zones;
-    plaza_global_entry entry;
+    plaza_global_entry entry, place_entry;
     uint8_t record[PLAZA_RECORD_MAX_SIZE];
 } plaza_room_body;
 

@@ -32,7 +32,9 @@ static void settle_in(plaza_room_bodies *bodies, plaza_room_body *body, plaza_bo
                               .extent = plaza_playfield_extent(&bodies->field, id),
                               .terms = *terms,
                               .is_active = body->is_active,
-                              .entry.slot = body->entry.slot};
+                              .entry.slot = body->entry.slot,
+                              .place_entry = body->place_entry};
+    plaza_tracks_repost(bodies, body);
 }
 
 plaza_status plaza_bodies_adopt(plaza_room_bodies *bodies, plaza_error *error) {
@@ -75,6 +77,7 @@ plaza_status plaza_bodies_add(plaza_room_bodies *bodies, const plaza_body_spec *
 void plaza_bodies_place(plaza_room_bodies *bodies, plaza_room_body *body, plaza_vec3 position, plaza_quat rotation,
                         plaza_vec3 velocity, plaza_vec3 spin) {
     plaza_vec3 center = vec3_add(position, quat_rotate(rotation, body->extent.center));
+    if (body->fate != PLAZA__BODY__FATE__HERE) plaza_tracks_repost(bodies, body);
     body->fate = PLAZA__BODY__FATE__HERE;
     plaza_playfield_write(&bodies->field, body->id, &(plaza_body_key){0, center, rotation, velocity, .spin = spin});
     if (body->spec.form == PLAZA_KART_FORM)

@@ -3,7 +3,8 @@
 enum {
     LONGEST_CURVE = 12, /* Steps. */
     CORNER_STEPS = 22, /* For so long a corner is repeated, which spans a far viewer's interval or two lost messages. */
-    FRESH_STEPS = 30,  /* For so long a Post, or a body's falling asleep, is news. */
+    FRESH_STEPS = 30,  /* For so long a Post is news, */
+    SETTLED_STEPS = 1200, /* and for so long a body's place of rest, to those whom its Post has yet to reach. */
     AWAKE_POST_STEPS = 60,
     PERCH_STEPS = 180,
 };
@@ -123,7 +124,7 @@ void plaza_tracks_restart(plaza_room_bodies *bodies, plaza_room_body *body) {
     add_corner(body, &body->key);
     plaza_tracks_check_zones(bodies, body);
     note_perch(bodies, body, true);
-    plaza_tracks_repost(bodies, body);
+    activate(bodies, body);
 }
 
 void plaza_tracks_end(plaza_room_bodies *bodies, plaza_room_body *body) {
@@ -140,11 +141,11 @@ void plaza_tracks_follow(plaza_room_bodies *bodies) {
         plaza_room_body *body = bodies->slots[bodies->active[i]];
         if (!plaza_room_body_is_here(body)) continue;
         plaza_body_key key = plaza_playfield_read(&bodies->field, body->id);
+        if (key.is_asleep && body->key.is_asleep) continue;
         plaza_vec3 delta = vec3_sub(key.center, body->key.center);
         key.step = bodies->step;
         key.jumps = body->key.jumps;
         extend(body, key);
-        if (key.is_asleep && body->changed_at < key.step) continue;
         sweep_zones(bodies, body, delta);
         note_perch(bodies, body, false);
     }
@@ -201,12 +202,29 @@ static void post(plaza_room_bodies *bodies, plaza_room_body *body) {
     if (plaza__post__get_packed_size(&message) > sizeof body->entry.bytes) wire.record.len = 0;
     plaza_global_state_set(&bodies->world->global_state, &body->entry, &message, &body->key.center);
     body->told_at = bodies->step;
+    body->told_revision = bodies->world->global_state.revision;
+}
+
+static void post_place(plaza_room_bodies *bodies, plaza_room_body *body) {
+    uint8_t record[PLAZA_RECORD_MAX_SIZE];
+    Plaza__Body wire = PLAZA__BODY__INIT;
+    wire.slot = body->slot;
+    wire.generation = body->generation;
+    wire.step = bodies->step;
+    wire.record = (ProtobufCBinaryData){write_record(bodies, body, false, record), record};
+    Plaza__Post message = PLAZA__POST__INIT;
+    message.kind = PLAZA__POST__KIND__BODY_PLACE;
+    message.body = &wire;
+    plaza_global_state_set(&bodies->world->global_state, &body->place_entry, &message, &body->key.center);
+    body->told_at = bodies->step;
+    body->told_revision = bodies->world->global_state.revision;
 }
 
 void plaza_tracks_publish(plaza_room_bodies *bodies) {
     plaza_body_news *news = &bodies->news;
+    int64_t before = news->step;
     news->step = bodies->step;
-    news->count = 0;
+    news->count = news->hurler_count = 0;
     for (uint32_t i = 0, count = bodies->active_count; i < count; i++) {
         plaza_room_body *body = bodies->slots[bodies->active[i]];
         bool is_here = plaza_room_body_is_here(body), moves = is_here && !body->key.is_asleep;
@@ -214,15 +232,22 @@ void plaza_tracks_publish(plaza_room_bodies *bodies) {
         /* Those who are too far away for news learn that it no longer lies where it did, or where it lies now. */
         bool is_outdated = is_here && body->told_at < body->changed_at && (!moves || age >= AWAKE_POST_STEPS);
         if (body->needs_post) body->posted_at = bodies->step;
-        if (body->needs_post || is_outdated) post(bodies, body);
+        if (body->needs_post)
+            post(bodies, body);
+        else if (is_outdated)
+            post_place(bodies, body);
         body->needs_post = false;
         bool is_fresh = bodies->step - body->posted_at <= FRESH_STEPS;
-        body->is_active = moves || is_fresh || age <= FRESH_STEPS;
+        body->is_active = moves || is_fresh || (is_here && age <= SETTLED_STEPS);
         if (!body->is_active) continue;
         bodies->active[news->count] = body->slot;
         news->items[news->count++] =
             (plaza_body_item){body->key.center, is_here ? (uint32_t)write_record(bodies, body, true, body->record) : 0,
-                              body->record, is_fresh ? &body->entry : NULL};
+                              body->record, is_fresh ? &body->entry : NULL,
+                              .rest_revision = !moves && !is_fresh && age > FRESH_STEPS ? body->told_revision : 0};
+        if (is_here && body->hurled_at >= before && news->hurler_count < PLAZA_MOST_HURLERS && body->mover.slot) {
+            news->hurlers[news->hurler_count++] = body->mover.slot - 1;
+        }
     }
     bodies->active_count = news->count;
 }

@@ -5,8 +5,8 @@
 #include "sim/play/terms.h"
 
 bool plaza_global_state_init(plaza_global_state *state, const plaza_allocator *allocator, uint32_t venue_count) {
-    /* A venue's occupancy has an entry of its own. */
-    *state = (plaza_global_state){.capacity = 1 + PLAZA_MAX_PROPS + PLAZA_BODY_SLOTS + 2 * venue_count};
+    /* A venue's occupancy and a body's place have entries of their own. */
+    *state = (plaza_global_state){.capacity = 1 + PLAZA_MAX_PROPS + 2 * PLAZA_BODY_SLOTS + 2 * venue_count};
     state->slots = plaza_alloc(allocator, state->capacity, sizeof *state->slots);
     state->block_revisions = plaza_alloc(allocator, state->capacity / PLAZA_GLOBAL_BLOCK + 1, sizeof(uint64_t));
     return state->slots && state->block_revisions;

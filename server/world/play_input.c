@@ -12,6 +12,8 @@ enum {
     DEED_STEPS = 10,     /* Six deeds a second, */
     DEED_BURST = 6,      /* and six at once. */
     LEAD_RISE_MS = 60,   /* One late message raises the lead by no more. Each that is not lowers it by a millisecond. */
+    UNSEEN_MS = 200,
+    LONGEST_UNSEEN_MS = 600,
     RIGHTING_STEPS = 90,
     HIT_STEPS = 30,
 };
@@ -139,7 +141,7 @@ static bool is_in_reach(const plaza_room_bodies *bodies, const plaza_room_body *
 static void kick(plaza_room_bodies *bodies, uint32_t seat, plaza_room_body *body, const plaza_deed *deed) {
     float speed = fminf(vec3_length(deed->velocity), PLAZA_KICK_SPEED);
     plaza_play_kick(&bodies->field, body->id, deed->velocity);
-    body->kick.step = bodies->step;
+    body->hurled_at = body->kick.step = bodies->step;
     body->kick.made_ms = deed->made_ms;
     body->kick.avatar = body->mover_id;
     plaza_bodies_add_event(bodies, (plaza_play_event){PLAZA_BODY_WAS_HIT, plaza_room_body_id(body),
@@ -159,6 +161,7 @@ static void perform(plaza_room_bodies *bodies, uint32_t seat, const plaza_deed *
     if (deed->kind == PLAZA_THROW && body) {
         plaza_riders_hold(bodies, seat, NULL);
         plaza_riders_claim(bodies, seat, body, lead_ms);
+        body->hurled_at = bodies->step;
         plaza_play_throw(&bodies->field, body->id, deed->velocity);
         return;
     }
@@ -173,6 +176,9 @@ static void perform(plaza_room_bodies *bodies, uint32_t seat, const plaza_deed *
             plaza_riders_board(bodies, seat, body, place, false);
         return;
     }
+    /* Of two who go for a body at once, the first wins: the second cannot yet have seen it leave. */
+    int64_t unseen_steps = PLAZA_MIN(2 * lead_ms + UNSEEN_MS, LONGEST_UNSEEN_MS) * PLAZA_STEP_HZ / 1000;
+    if (bodies->step - body->hurled_at < unseen_steps && body->mover_id != plaza_bodies_avatar_id(bodies, seat)) return;
     plaza_riders_claim(bodies, seat, body, lead_ms);
     if (deed->kind == PLAZA_KICK) {
         kick(bodies, seat, body, deed);

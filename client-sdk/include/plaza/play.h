@@ -19,7 +19,7 @@ extern "C" {
 
 enum {
     PLAZA_SHOWN_ASLEEP = 1,
-    PLAZA_SHOWN_PREDICTED = 2, /* It is ahead of the server's news, by this client's own simulation. */
+    PLAZA_SHOWN_PREDICTED = 2, /* It is where this client's own simulation has it, or on its way back from there. */
     PLAZA_SHOWN_JUMPED = 4     /* It has appeared, or been put somewhere, in the last update. */
 };
 

@@ -72,6 +72,7 @@ TEST(a_kick_shows_at_once_and_others_see_it_meet_the_ball_on_every_link) {
         actor *cy = game_join("Cy", -150, -150);
         stage_run(1);
         assert_bodies_agree(cy);
+        stage_run(20);
         assert_int_equal(stage_room()->world.bodies->news.count, 0);
         stage_close(NULL);
     }
