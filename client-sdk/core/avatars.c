@@ -53,7 +53,7 @@ void plaza_client_get_pose(const plaza_client *client, plaza_pose *pose) {
 
 void plaza_client_get_movement(const plaza_client *client, plaza_movement *movement, uint32_t size) {
     plaza_movement whole = client->local.movement;
-    if (!whole.scale && client->session.park) whole = plaza_client_session_movement(&client->session);
+    if (whole.scale == 0 && client->session.park) whole = plaza_client_session_movement(&client->session);
     plaza_copy_struct(movement, size, &whole, sizeof whole);
 }
 

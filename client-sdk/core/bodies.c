@@ -119,7 +119,7 @@ void plaza_client_play_predict(plaza_client_play *play, const plaza_remote_avata
                               frame.driven ? &play->controls : NULL);
     if (!play->prediction) return;
     const plaza_predicted_player player = {&play->sender, frame.is_on_foot,
-                                           local->movement.scale ? local->movement.scale : 1, frame.driven};
+                                           local->movement.scale > 0 ? local->movement.scale : 1, frame.driven};
     plaza_prediction_advance(play->prediction, park, &play->known, &player, frame.now_us);
 }
 

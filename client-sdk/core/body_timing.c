@@ -178,7 +178,7 @@ void plaza_body_timing_show(const plaza_body_frame *frame, plaza_known_body *bod
                      ? 0
                      : BLEND_SECONDS / (BLEND_SECONDS + plaza_seconds(elapsed_us));
     view->error = vec3_scale(view->error, kept);
-    view->turn_error = kept ? quat_lerp(quat_identity(), view->turn_error, kept) : quat_identity();
+    view->turn_error = kept > 0 ? quat_lerp(quat_identity(), view->turn_error, kept) : quat_identity();
     view->is_returning = view->is_predicted || (view->is_returning && vec3_length(view->error) > 0.002F);
     view->exact = view->drawn = key;
     view->drawn.center = vec3_add(key.center, view->error);

@@ -197,7 +197,7 @@ int32_t plaza_client_get_stance(const plaza_client *client, plaza_avatar_id id, 
                           .root =
                               mount && posture->kind == PLAZA_KNOCKED_DOWN ? mount->view.drawn.center : pose->position,
                           .rotation = mount ? mount->view.drawn.rotation : quat_about(vec3(0, 1, 0), pose->yaw),
-                          .scale = scale ? scale : 1,
+                          .scale = scale > 0 ? scale : 1,
                           .kind = posture->kind,
                           .seat = posture->seat};
     FOR_EACH_KNOWN_BODY(body, &client->play.known) {

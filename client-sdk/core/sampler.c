@@ -141,7 +141,7 @@ static void wake(plaza_sampler *sampler) {
 void plaza_sampler_start(plaza_sampler *sampler, const plaza_park *park, const plaza_codec *codec,
                          const plaza_pose *pose, int64_t time_us) {
     sampler->park = park;
-    if (!sampler->limits.gauge.least_scale) sampler->limits = plaza_park_limits(park);
+    if (sampler->limits.gauge.least_scale == 0) sampler->limits = plaza_park_limits(park);
     sampler->codec = codec;
     sampler->previous_us = time_us;
     sampler->previous = *pose;

@@ -76,7 +76,7 @@ static plaza_body_spec read_plain(plaza_park *park, const plaza_json *body, plaz
     plaza_json pieces = plaza_json_optional(body, "pieces");
     spec.pieces = isfinite(terms->break_speed) ? plaza_json_count(&pieces, 2, PLAZA_MOST_PIECES, 6) : 0;
     if (pieces.value && !spec.pieces) plaza_json_fail(&pieces, "needs a \"break_speed\"");
-    float mass = spec.mass ? spec.mass : 500 * fullness[unit] * spec.size.x * spec.size.y * spec.size.z;
+    float mass = spec.mass > 0 ? spec.mass : 500 * fullness[unit] * spec.size.x * spec.size.y * spec.size.z;
     spec.traits = PLAZA_MAY_KICK | (mass <= PLAZA_HEAVIEST_LOAD ? PLAZA_MAY_CARRY : 0);
     return spec;
 }

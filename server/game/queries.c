@@ -34,7 +34,7 @@ static bool is_present(const plaza_player *player) {
 
 static plaza_convex capsule_of(const plaza_game *game, const plaza_player *player) {
     const plaza_park_info *info = &game->world->park->info;
-    float scale = player->avatar.scale ? player->avatar.scale : 1;
+    float scale = player->avatar.scale > 0 ? player->avatar.scale : 1;
     return plaza_convex_standing(plaza_avatar_position(game, &player->avatar), info->avatar_radius * scale,
                                  info->avatar_height * scale);
 }
@@ -46,7 +46,7 @@ static plaza_convex capsule_of(const plaza_game *game, const plaza_player *playe
 static float reach_person(const plaza_game *game, const plaza_player *player, plaza_vec3 from, plaza_vec3 way,
                           float radius, plaza_hit *hit) {
     const plaza_park_info *info = &game->world->park->info;
-    float scale = player->avatar.scale ? player->avatar.scale : 1, girth = info->avatar_radius * scale,
+    float scale = player->avatar.scale > 0 ? player->avatar.scale : 1, girth = info->avatar_radius * scale,
           length = vec3_length(way);
     plaza_vec3 feet = plaza_avatar_position(game, &player->avatar);
     float gone = 0;

@@ -38,7 +38,7 @@ static float push_out(plaza_controller *controller, const plaza_walker *walker, 
     const plaza_slot *slot = plaza_world_find(world, contacts.list->collider);
     bool kinematic = plaza_slot_is_kinematic(slot);
     /* A motion is followed in small steps, but the host may move a collider any distance in one. */
-    float farthest = controller->longest_shove ? fminf(controller->longest_shove, walker->radius) : walker->radius;
+    float farthest = controller->longest_shove > 0 ? fminf(controller->longest_shove, walker->radius) : walker->radius;
     if (!was_embedded && !plaza_world_motion(world, slot)) farthest = INFINITY;
     bool shoved = kinematic && depth < farthest;
     bool buried = !kinematic && contacts.list->normal.y < -walker->least_up && depth > walker->radius / 4 &&

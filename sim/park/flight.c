@@ -121,7 +121,7 @@ static plaza_support client_support(const plaza_park *park, const plaza_moment *
 /* A jump begins under the strongest gravity that the avatar may have had, and goes on under the weakest. */
 static void allow_for(plaza_flight *flight, const plaza_limits *limits) {
     flight->jump_speed = fmaxf(flight->jump_speed, sqrtf(2 * limits->most_gravity * limits->jump_height));
-    flight->gravity = flight->gravity ? fminf(flight->gravity, limits->least_gravity) : limits->least_gravity;
+    flight->gravity = flight->gravity > 0 ? fminf(flight->gravity, limits->least_gravity) : limits->least_gravity;
     if (limits->launches) flight->thrown = plaza_faster(flight->thrown, limits->launch);
     /* Whoever comes off a ladder or out of water keeps the speed at which it rose. */
     if (limits->can_fly) flight->thrown.vertical = fmaxf(flight->thrown.vertical, limits->max_speed);

@@ -42,6 +42,8 @@ add_executable(plaza.wasm ${sources} ${generated})
 target_include_directories(plaza.wasm PRIVATE ${root} ${headers})
 target_include_directories(plaza.wasm SYSTEM PRIVATE ${PROJECT_BINARY_DIR})
 target_compile_definitions(plaza.wasm PRIVATE PLAZA_BUILDING PLAZA_VERSION="${PROJECT_VERSION}")
+# A client predicts too few bodies to fill four lanes, and those kernels would add 15 KB to the download.
+target_compile_definitions(plaza.wasm PRIVATE PLAZA_SOLVER_SCALAR_ONLY)
 target_compile_options(plaza.wasm PRIVATE -Os)
 # What runs only while a park or a rig is loaded is as small as can be, and the inner loops are fast.
 set(loaders ${sources})

@@ -45,7 +45,7 @@ const char *plaza_solver_use_instructions(plaza_solver *solver, uint32_t index) 
 #ifdef PLAZA_KERNELS_AVX2
     if (__builtin_cpu_supports("avx2")) sets[count++] = &plaza_solver_avx2;
 #endif
-#ifdef PLAZA_QUAD_LANES
+#if defined(PLAZA_QUAD_LANES) && !defined(PLAZA_SOLVER_SCALAR_ONLY)
     sets[count++] = &plaza_solver_quad;
 #endif
     sets[count++] = &plaza_solver_scalar;

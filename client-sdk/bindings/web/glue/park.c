@@ -26,7 +26,7 @@ void plaza_web_get_platform(const plaza_client *client, uint32_t number, plaza_w
 int32_t plaza_web_cast(const plaza_client *client, const plaza_vec3 *origin, const plaza_vec3 *delta, float radius,
                        plaza_hit *hit) {
     const plaza_probe probe = plaza_probe_sphere(*origin, radius);
-    const plaza_filter filter = {.time_us = info_of(client).server_time_us};
+    const plaza_filter filter = {.time_us = info_of(client).server_time_us, .layers = ~(1U << PLAZA_PROXY_LAYER)};
     return plaza_world_cast(plaza_park_world(plaza_client_park(client)), &probe, *delta, &filter, hit);
 }
 

@@ -5,7 +5,8 @@ import { FIGURE, readFigures } from "./figures.js";
 import { Inbox } from "./inbox.js";
 import { Life } from "./life.js";
 import { Connection } from "./connection.js";
-import { Park } from "./park.js";
+import { MODES, Park } from "./park.js";
+import { Play } from "./play.js";
 import { hasItsPark } from "./secondary.js";
 import { TRACKING_SIZE, borrowTracking, readTracking } from "./tracking.js";
 import { connectOver } from "./transport.js";
@@ -45,10 +46,21 @@ const FROZEN_MS = 3000;
 
 /**
  * @typedef {object} Input
- * @property {Vec3} velocity Wanted along the ground, in m/s. It is cut to the park's maxSpeed, and y is ignored.
+ * @property {Vec3} velocity Wanted, in m/s. It is cut to the avatar's maxSpeed. Its y counts only to climb, swim or fly.
  * @property {number} yaw
  * @property {boolean} [jump] Jumps once, if there is ground underfoot at the next update.
  * @property {number} [user] Becomes the pose's.
+ */
+
+/**
+ * The park's limits, as the rules and the zones that the avatar is in have changed them.
+ * @typedef {object} Movement
+ * @property {number} maxSpeed
+ * @property {number} jumpHeight
+ * @property {number} gravity
+ * @property {number} scale Of the avatar's radius and height.
+ * @property {typeof MODES[number]} mode
+ * @property {number} keys Bit n is set if gates with key n are open.
  */
 
 /**
@@ -114,6 +126,8 @@ export class Client {
     this.#park = new Park(heap, this);
     /** Attributes, actions, interactions, messages and trades. @readonly */
     this.life = new Life(heap, this);
+    /** Bodies, seats and karts. @readonly */
+    this.play = new Play(heap, this);
   }
 
   get #self() {
@@ -198,6 +212,10 @@ export class Client {
     if (now - this.#attendedAt < awayMs() || now - this.#updatedAt < AWAY_INTERVAL_MS) return;
     if (this.#input && this.info().state === "inside") {
       this.setInput({ velocity: ZERO, yaw: this.pose().yaw, user: this.#input.user });
+    }
+    const stance = this.play.stance(this.info().avatar);
+    if (stance?.kind === "seated" && stance.seat === 0 && this.play.bodyInfo(stance.seatOf)?.form === "kart") {
+      this.play.setControls({ brake: 1 });
     }
     this.#input = undefined;
     this.#stoodIn = true;
@@ -289,6 +307,34 @@ export class Client {
   /** The pose of the client's own avatar. */
   pose() {
     return this.#heap.get(POSE_SIZE, (to) => this.#c.plaza_client_get_pose(this.#self, to), readPose);
+  }
+
+  /**
+   * How the avatar may move where it is now. The built-in capsule keeps to this, and a host that sets poses must.
+   * @returns {Movement}
+   */
+  movement() {
+    return this.#heap.get(
+      24,
+      (to, size) => this.#c.plaza_client_get_movement(this.#self, to, size),
+      (from) => ({
+        maxSpeed: from.f32(),
+        jumpHeight: from.f32(),
+        gravity: from.f32(),
+        scale: from.f32(),
+        mode: MODES[from.u32()],
+        keys: from.u32(),
+      }),
+    );
+  }
+
+  /** The velocity of the latest "launched". A host that sets poses gives it to its own controller. */
+  launch() {
+    return this.#heap.get(
+      12,
+      (to) => this.#c.plaza_client_get_launch(this.#self, to),
+      (from) => from.vec3(),
+    );
   }
 
   /** The own avatar's head, hands and face, until the next call. Null ends tracking. What is out of reach is drawn in. */

@@ -41,22 +41,29 @@ const KINDS = /** @type {const} */ ([
   "relationChanged",
   "queued",
   "credential",
+  "launched",
+  "bodyAdded",
+  "bodyRemoved",
+  "stanceChanged",
 ]);
 
 export const SCOPES = /** @type {const} */ (["nearby", "venue", "direct"]);
 export const HOLDINGS = /** @type {const} */ (["item", "counter"]);
+export const STANCES = /** @type {const} */ (["onFoot", "seated", "down"]);
 const ZONE_REASONS = /** @type {const} */ (["moved", "placed", "avatarLeft", "removed", "connectionLost"]);
 const REASONS = /** @type {const} */ ({
   disconnected: STATUSES,
   reply: STATUSES,
   offerEnded: STATUSES,
-  placed: ["teleport", "tooFast", "blocked", "flying", "tooSteep", "venueFull"],
+  placed: ["teleport", "tooFast", "blocked", "flying", "tooSteep", "venueFull", "stance"],
   zoneEntered: ZONE_REASONS,
   zoneExited: ZONE_REASONS,
   restarted: ["lost", "moved", "portal"],
   actionEnded: ["finished", "interrupted"],
   message: SCOPES,
   holdingChanged: HOLDINGS,
+  bodyRemoved: ["removed", "broke"],
+  stanceChanged: STANCES,
 });
 
 /**
@@ -65,7 +72,7 @@ const REASONS = /** @type {const} */ ({
  * @property {typeof KINDS[number]} kind Skip kinds that you do not know: later versions add some.
  * @property {typeof REASONS[keyof typeof REASONS][number] | ""} reason A status for "reply", "offerEnded" and
  *   "disconnected", whose text then says what went wrong.
- * @property {import("./values.js").Id} subject The avatar, prop, venue or contact that it is about, or from.
+ * @property {import("./values.js").Id} subject The avatar, prop, body, venue or contact that it is about, or from.
  * @property {number} time When it happened, on the clock of performance.now().
  * @property {number} fixture Of zone and fixture events: an index for Park.fixture.
  * @property {number} number Of a request, an offer or an action, or a position in the queue.

@@ -12,6 +12,8 @@ const HINTS = new Set([
   "venueChanged",
   "holdingChanged",
   "relationChanged",
+  "stanceChanged",
+  "launched",
 ]);
 
 /** @type {Record<string, string>} */
@@ -20,6 +22,7 @@ const BEGINNINGS = {
   actionEnded: "actionStarted",
   reachLeft: "reachEntered",
   propRemoved: "propAdded",
+  bodyRemoved: "bodyAdded",
   offerEnded: "offer",
   resumed: "interrupted",
 };

@@ -14,6 +14,7 @@ export { PARK_ID, idKind, venueId, venueIndex } from "./values.js";
 /** @typedef {import("./client.js").ConnectOptions} ConnectOptions */
 /** @typedef {import("./client.js").Info} Info */
 /** @typedef {import("./client.js").Input} Input */
+/** @typedef {import("./client.js").Movement} Movement */
 /** @typedef {import("./client.js").Playback} Playback */
 /** @typedef {import("./avatars.js").Avatar} Avatar */
 /** @typedef {import("./error.js").Status} Status */
@@ -32,6 +33,12 @@ export { PARK_ID, idKind, venueId, venueIndex } from "./values.js";
 /** @typedef {import("./park.js").Piece} Piece */
 /** @typedef {import("./park.js").Platform} Platform */
 /** @typedef {import("./park.js").Venue} Venue */
+/** @typedef {import("./play.js").Body} Body */
+/** @typedef {import("./play.js").BodyInfo} BodyInfo */
+/** @typedef {import("./play.js").Controls} Controls */
+/** @typedef {import("./play.js").Play} Play */
+/** @typedef {import("./play.js").Stance} Stance */
+/** @typedef {import("./play.js").Use} Use */
 /** @typedef {import("./rig.js").Bone} Bone */
 /** @typedef {import("./rig.js").Rig} PlazaRig */
 /** @typedef {import("./secondary.js").Secondary} PlazaSecondary */

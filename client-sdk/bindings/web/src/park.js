@@ -7,6 +7,7 @@ import { PARK_NAME_SIZE } from "./values.js";
 
 const FIXTURE_KINDS = /** @type {const} */ (["removed", "solid", "zone"]);
 const SHAPES = /** @type {const} */ (["box", "sphere", "capsule", "cylinder", "hull", "mesh", "pending"]);
+export const MODES = /** @type {const} */ (["walk", "climb", "swim", "fly", "still"]);
 const NO_VENUE = 0xffffffff;
 
 /**
@@ -49,6 +50,8 @@ const NO_VENUE = 0xffffffff;
  * @property {number | null} venue An index.
  * @property {number} platform The platform that the fixture moves with, or 0.
  * @property {number} revision The park's revision when the fixture last changed.
+ * @property {number} key From 1 to 30 for a gate, which is a solid that is open to those who have that key. Else 0.
+ * @property {typeof MODES[number]} mode What a zone gives.
  * @property {number[]} matrix Its own transform, at rest. The pieces' include it.
  * @property {Piece[]} pieces What to draw: several for a compound, and none once it is removed.
  */
@@ -156,7 +159,7 @@ export class Park {
   fixture(/** @type {number} */ index) {
     const [heap, c, park] = [this.#heap, this.#c, this.#self];
     return heap.find(
-      112,
+      120,
       (to, size) => c.plaza_park_get_fixture(park, index, to, size),
       (from) => {
         const start = { index, name: from.text(PARK_NAME_SIZE), min: from.skip(8).vec3(), max: from.vec3() };
@@ -167,6 +170,8 @@ export class Park {
           venue: venue === NO_VENUE ? null : venue,
           platform: from.u32(),
           revision: from.u32(),
+          key: from.u32(),
+          mode: MODES[from.u32()],
           matrix: heap.at(c.plaza_web_fixture_transform(park, index)).matrix(),
           pieces: heap.list(
             72,
@@ -194,7 +199,7 @@ export class Park {
 
   /**
    * The first solid that a sphere meets on its way, with platforms where they are at the last update. What it overlaps
-   * at its start is ignored.
+   * at its start is ignored, and so are bodies.
    * @param {Vec3} origin
    * @param {Vec3} delta
    * @param {number} [radius] With 0 it is a ray.

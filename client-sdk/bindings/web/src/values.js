@@ -4,7 +4,7 @@ import { PlazaError } from "./error.js";
 /** @import { Cursor } from "./cursor.js" */
 /** @import { Heap } from "./heap.js" */
 
-/** @typedef {bigint} Id Names an avatar, the park, a venue, a prop or a contact. 0n names nothing. */
+/** @typedef {bigint} Id Names an avatar, the park, a venue, a prop, a contact or a body. 0n names nothing. */
 /** @typedef {{ x: number, y: number, z: number }} Vec3 */
 /** @typedef {{ x: number, y: number, z: number, w: number }} Quat */
 
@@ -18,7 +18,8 @@ import { PlazaError } from "./error.js";
  * @typedef {object} Pose
  * @property {Vec3} position Of the feet.
  * @property {number} yaw
- * @property {number} state 0 on the ground, 1 in the air. 128 to 255 are the studio's own.
+ * @property {number} state 0 on the ground, 1 in the air, 253 climbing, 254 swimming and 255 flying. 128 to 252 are the
+ *   studio's own.
  * @property {number} user 32 bits for the studio.
  * @property {number} platform The number of the one that it rides, from 1, or 0.
  */
@@ -35,7 +36,7 @@ import { PlazaError } from "./error.js";
  * @property {number} playedMs Negative during the turn.
  */
 
-const ID_KINDS = /** @type {const} */ (["avatar", "park", "venue", "prop", "contact"]);
+const ID_KINDS = /** @type {const} */ (["avatar", "park", "venue", "prop", "contact", "body"]);
 export const PARK_ID = 1n << 60n;
 export const idKind = (/** @type {Id} */ id) => ID_KINDS[Number(id >> 60n)];
 export const venueId = (/** @type {number} */ index) => (2n << 60n) | BigInt(index);
