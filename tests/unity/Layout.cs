@@ -23,6 +23,8 @@ static class Layout
         ["SayScope"] = "plaza_say", ["HoldingKind"] = "plaza_holding", ["RelationKind"] = "plaza_relation",
         ["ActionFlags"] = "plaza_action", ["FixtureKind"] = "plaza_fixture", ["RigList"] = "plaza_rig",
         ["DriveFlags"] = "plaza_drive", ["CharacterFlags"] = "plaza_character", ["TrackedParts"] = "plaza_tracked",
+        ["ShownFlags"] = "plaza_shown", ["BodyForm"] = "plaza_form", ["BodyUses"] = "plaza_can",
+        ["StanceKind"] = "plaza_stance", ["MovementMode"] = "plaza_mode",
     };
 
     static string Snake(string name) => Regex.Replace(name, "(?<=.)[A-Z]", "_$0").ToLowerInvariant();
@@ -72,7 +74,7 @@ static class Layout
     static void Main()
     {
         Assembly binding = typeof(PlazaClient).Assembly;
-        Console.WriteLine("#include <stddef.h>\n#include <plaza/enet.h>\n#include <plaza/life.h>");
+        Console.WriteLine("#include <stddef.h>\n#include <plaza/enet.h>\n#include <plaza/life.h>\n#include <plaza/play.h>");
         Console.WriteLine("#include <plaza/query.h>\n#include <plaza/rig_file.h>\nvoid check(void *any) {");
         foreach (Type type in binding.GetTypes().Where(each => each.IsValueType && !each.IsNested))
         {

@@ -30,6 +30,21 @@ namespace UnityEngine
 
         public static Quaternion identity => new Quaternion(0, 0, 0, 1);
 
+        // A turn about Y, then one about X, then one about Z.
+        public static Quaternion LookRotation(Vector3 forward, Vector3 up)
+        {
+            Func<double, double, Vector3, Quaternion> turn = (y, x, axis) => AngleAxis((float)(Math.Atan2(y, x) * 180 / Math.PI), axis);
+            Func<Vector3, Vector3, float> dot = (a, b) => a.x * b.x + a.y * b.y + a.z * b.z;
+            Vector3 right = new Vector3(1, 0, 0), above = new Vector3(0, 1, 0);
+            Quaternion aim = turn(forward.x, forward.z, above) *
+                turn(-forward.y, Math.Sqrt(forward.x * forward.x + forward.z * forward.z), right);
+            return aim * turn(-dot(up, aim * right), dot(up, aim * above), new Vector3(0, 0, 1));
+        }
+
+        public static Quaternion operator *(Quaternion a, Quaternion b) => new Quaternion(
+            a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y, a.w * b.y + a.y * b.w + a.z * b.x - a.x * b.z,
+            a.w * b.z + a.z * b.w + a.x * b.y - a.y * b.x, a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z);
+
         public static Quaternion AngleAxis(float degrees, Vector3 axis)
         {
             double half = degrees * Math.PI / 360;

@@ -379,7 +379,7 @@ static class Visits
             EachSeesTheOtherMoveTheRightWayRound, HairHangsFromTheHeadAndTrailsBehind, ALeftHandStaysOnTheLeft,
             FiveFarOffAreFiguresAndOneIsFeatured, TheServerSharesItsClock, AFrameMakesNoGarbage,
             TheSampleWalksAndDrawsOthers, TheSampleIsTheSameGuestInItsNextRun, TheParkIsMirroredLikeAnImportedGltf,
-            APlatformTurnsTheRightWayRound, MistakesAreRefusedWithTheirCause, WhatOutlivesAClientDoesNotReachIntoIt,
+            APlatformTurnsTheRightWayRound, Games.Play, MistakesAreRefusedWithTheirCause, WhatOutlivesAClientDoesNotReachIntoIt,
         };
         foreach (Action test in tests)
         {

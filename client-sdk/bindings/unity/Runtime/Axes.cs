@@ -36,6 +36,8 @@ namespace Plaza
         public static Quaternion YawToRotation(float radians) =>
             ToUnity(new Quat { y = (float)Math.Sin(radians / 2), w = (float)Math.Cos(radians / 2) });
 
+        public static Quaternion ToRotation(Placement place) => Quaternion.LookRotation(ToUnity(place.z), ToUnity(place.y));
+
         public static Bounds ToUnity(Vec3 min, Vec3 max) =>
             new Bounds((ToUnity(min) + ToUnity(max)) * 0.5f, new Vector3(max.x - min.x, max.y - min.y, max.z - min.z));
     }

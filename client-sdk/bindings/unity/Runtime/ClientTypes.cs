@@ -57,7 +57,7 @@ namespace Plaza
     [StructLayout(LayoutKind.Sequential)]
     public struct AvatarPose
     {
-        public const int Grounded = 0, Airborne = 1;
+        public const int Grounded = 0, Airborne = 1, Climbing = 253, Swimming = 254, Flying = 255;
 
         Vec3 position;
         float yaw;
@@ -76,7 +76,7 @@ namespace Plaza
         /// <summary>In degrees, like <c>transform.eulerAngles.y</c>.</summary>
         public float Yaw { get => Axes.YawToUnity(yaw); set => yaw = Axes.YawToPlaza(value); }
         public Quaternion Rotation => Axes.YawToRotation(yaw);
-        /// <summary><see cref="Grounded"/>, <see cref="Airborne"/>, or from 128 to 255 the studio's own.</summary>
+        /// <summary>One of the constants above, or from 128 to 252 the studio's own.</summary>
         public int State { get => state; set => state = value; }
         /// <summary>Four bytes for the studio.</summary>
         public uint User { get => user; set => user = value; }

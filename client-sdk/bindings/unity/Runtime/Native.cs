@@ -53,6 +53,10 @@ namespace Plaza
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern void plaza_client_get_pose(IntPtr client, AvatarPose* pose);
         [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern void plaza_client_get_movement(IntPtr client, Movement* movement, int size);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern void plaza_client_get_launch(IntPtr client, Vec3* velocity);
+        [DllImport(Library, CallingConvention = Cdecl)]
         public static extern Status plaza_client_set_tracking(IntPtr client, Tracking* tracking, int size, Error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern uint plaza_client_get_avatars(IntPtr client, IntPtr avatars, uint capacity, int size);
@@ -182,5 +186,30 @@ namespace Plaza
         public static extern uint plaza_secondary_get_bones(IntPtr secondary, ulong id, IntPtr poses, uint capacity);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern uint plaza_secondary_get_points(IntPtr secondary, ulong id, uint strand, IntPtr points, uint capacity);
+
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern uint plaza_client_get_bodies(IntPtr client, IntPtr bodies, uint capacity, int size);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int plaza_client_get_body(IntPtr client, ulong id, ShownBody* body, int size);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int plaza_client_get_body_info(IntPtr client, ulong id, BodyInfo* info, int size);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern uint plaza_client_get_body_triangles(IntPtr client, ulong id, IntPtr corners, uint capacity);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern ulong plaza_client_body_in_reach(IntPtr client, BodyUses uses);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status plaza_client_kick(IntPtr client, ulong body, Vec3 velocity, Error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status plaza_client_grab(IntPtr client, ulong body, Error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status plaza_client_throw(IntPtr client, Vec3 velocity, Error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status plaza_client_board(IntPtr client, ulong body, Error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status plaza_client_leave_seat(IntPtr client, Error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern Status plaza_client_set_controls(IntPtr client, VehicleInput* controls, Error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int plaza_client_get_stance(IntPtr client, ulong id, Stance* stance, int size);
     }
 }

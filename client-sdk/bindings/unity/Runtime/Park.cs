@@ -8,6 +8,7 @@ namespace Plaza
     public sealed unsafe class Park
     {
         internal const int NameSize = 64;
+        const uint AllButBodies = ~(1u << 31);
 
         readonly PlazaClient client;
 
@@ -61,7 +62,7 @@ namespace Plaza
             Placement place;
             if (!TryGetPlatform(number, out platform)) return false;
             if (plaza_world_locate(plaza_park_world(Handle), platform.group, client.Info.ServerTimeUs, &place) == 0) return false;
-            pose = new Pose(Axes.ToUnity(place.position), Axes.YawToRotation((float)Math.Atan2(place.z.x, place.z.z)));
+            pose = new Pose(Axes.ToUnity(place.position), Axes.ToRotation(place));
             return true;
         }
 
@@ -69,7 +70,7 @@ namespace Plaza
         public bool Cast(Vector3 from, Vector3 to, float radius, out ParkHit hit)
         {
             var probe = new Probe { center = Axes.ToPlaza(from), radius = radius };
-            var filter = new Filter { timeUs = client.Info.ServerTimeUs };
+            var filter = new Filter { timeUs = client.Info.ServerTimeUs, layers = AllButBodies };
             hit = default(ParkHit);
             fixed (ParkHit* found = &hit)
                 return plaza_world_cast(plaza_park_world(Handle), &probe, Axes.ToPlaza(to - from), &filter, found) != 0;

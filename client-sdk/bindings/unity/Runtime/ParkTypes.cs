@@ -60,6 +60,8 @@ namespace Plaza
         FixtureKind kind;
         int venue, platform;
         uint revision;
+        int key;
+        MovementMode mode;
 
         public string Name { get { fixed (byte* bytes = name) return Utf8.Read(bytes); } }
         /// <summary>False while its mesh is on the way.</summary>
@@ -72,6 +74,32 @@ namespace Plaza
         /// <summary>The number of the platform that it moves with, or 0.</summary>
         public int Platform => platform;
         public uint Revision => revision;
+        /// <summary>From 1 to 30 for a gate, which is a solid that is open to those who have that key. Else 0.</summary>
+        public int Key => key;
+        /// <summary>What a zone gives.</summary>
+        public MovementMode Mode => mode;
+    }
+
+    /// <summary>An avatar that is held Still falls and rides platforms, but goes nowhere by itself.</summary>
+    public enum MovementMode { Walk = 0, Climb = 1, Swim = 2, Fly = 3, Still = 4 }
+
+    /// <summary>The park's limits, as the rules and the zones that an avatar is in have changed them.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Movement
+    {
+        float maxSpeed, jumpHeight, gravity, scale;
+        MovementMode mode;
+        uint keys;
+
+        public float MaxSpeed => maxSpeed;
+        public float JumpHeight => jumpHeight;
+        public float Gravity => gravity;
+        /// <summary>Of the avatar's radius and height.</summary>
+        public float Scale => scale;
+        public MovementMode Mode => mode;
+
+        /// <summary>Whether gates with this <see cref="Fixture.Key"/> are open.</summary>
+        public bool HasKey(int key) => key > 0 && key < 32 && (keys >> key & 1) != 0;
     }
 
     /// <summary>A lift, a door or a roundabout.</summary>

@@ -199,6 +199,28 @@ namespace Plaza
             }
         }
 
+        /// <summary>How the avatar may move where it is now. The built-in capsule keeps to this, and your own controller must.</summary>
+        public Movement Movement
+        {
+            get
+            {
+                Movement movement;
+                plaza_client_get_movement(Handle, &movement, sizeof(Movement));
+                return movement;
+            }
+        }
+
+        /// <summary>The velocity of the latest Launched, for a controller of your own.</summary>
+        public Vector3 Launch
+        {
+            get
+            {
+                Vec3 velocity;
+                plaza_client_get_launch(Handle, &velocity);
+                return Axes.ToUnity(velocity);
+            }
+        }
+
         /// <summary>
         /// The own avatar's head, hands and face, until the next call. One without parts ends tracking. What is out of
         /// the body's reach is drawn in.

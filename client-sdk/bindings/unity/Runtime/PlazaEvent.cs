@@ -41,9 +41,13 @@ namespace Plaza
         RelationChanged = 34,
         Queued = 35,
         Credential = 36,
+        Launched = 37,
+        BodyAdded = 38,
+        BodyRemoved = 39,
+        StanceChanged = 40,
     }
 
-    public enum PlacedReason { Teleport = 0, TooFast = 1, Blocked = 2, Flying = 3, TooSteep = 4, VenueFull = 5 }
+    public enum PlacedReason { Teleport = 0, TooFast = 1, Blocked = 2, Flying = 3, TooSteep = 4, VenueFull = 5, Stance = 6 }
 
     public enum ZoneReason { Moved = 0, Placed = 1, AvatarLeft = 2, Removed = 3, ConnectionLost = -1 }
 
@@ -64,7 +68,7 @@ namespace Plaza
         ulong number;
 
         public EventKind Kind => kind;
-        /// <summary>The avatar, prop, venue or contact that it is about, or that it is from.</summary>
+        /// <summary>The avatar, prop, body, venue or contact that it is about, or that it is from.</summary>
         public PlazaId Subject => subject;
         /// <summary>On the clock of <see cref="PlazaClient.Update(long)"/>.</summary>
         public long TimeUs => timeUs;
@@ -87,5 +91,9 @@ namespace Plaza
         public SayScope Scope => (SayScope)reason;
         /// <summary>Of HoldingChanged.</summary>
         public HoldingKind HoldingKind => (HoldingKind)reason;
+        /// <summary>Of BodyRemoved: it broke, so the host may add small debris.</summary>
+        public bool Broke => kind == EventKind.BodyRemoved && reason == 1;
+        /// <summary>Of StanceChanged.</summary>
+        public StanceKind Stance => (StanceKind)reason;
     }
 }

@@ -3,9 +3,9 @@ using System.Runtime.InteropServices;
 
 namespace Plaza
 {
-    public enum IdKind { Avatar = 0, Park = 1, Venue = 2, Prop = 3, Contact = 4 }
+    public enum IdKind { Avatar = 0, Park = 1, Venue = 2, Prop = 3, Contact = 4, Body = 5 }
 
-    /// <summary>Names an avatar, the park, a venue, a prop or a contact. The default names nothing.</summary>
+    /// <summary>Names an avatar, the park, a venue, a prop, a contact or a body. The default names nothing.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public struct PlazaId : IEquatable<PlazaId>
     {
