@@ -134,6 +134,33 @@ plaza_status plaza_ragdoll_set_strength(plaza_ragdoll *ragdoll, uint32_t limbs, 
     return PLAZA_OK;
 }
 
+plaza_status plaza_ragdoll_follow(plaza_ragdoll *ragdoll, plaza_vec3 root, plaza_error *error) {
+    const float slack = 0.25F * ragdoll->scale, catch_up_seconds = 0.08F, fastest = 30;
+    plaza_dynamics *dynamics = ragdoll->dynamics;
+    plaza_status status = plaza_check_pose(dynamics, root, quat_identity(), error);
+    if (status != PLAZA_OK || !has_fallen(ragdoll)) return status;
+    plaza_body_state limbs[PLAZA_LIMBS];
+    plaza_vec3 momentum = {0};
+    float mass = 0;
+    for (uint32_t i = 0; i < PLAZA_LIMBS; i++) {
+        if (!plaza_body_get(dynamics, ragdoll->limbs[i].body, &limbs[i], sizeof *limbs))
+            return PLAZA_FAIL(error, PLAZA_ERR_STATE, "a limb of the ragdoll has been removed");
+        momentum = vec3_add_scaled(momentum, limbs[i].velocity, limbs[i].mass);
+        mass += limbs[i].mass;
+    }
+    plaza_vec3 way = vec3_sub(root, limbs[PLAZA_HUMAN_HIPS].center);
+    float distance = vec3_length(way);
+    if (distance <= slack) return PLAZA_OK;
+    /* All limbs get the same change, so they go on flailing about one another. */
+    plaza_vec3 wanted = vec3_scale(way, fminf((distance - slack / 2) / catch_up_seconds, fastest) / distance);
+    plaza_vec3 change = vec3_add_scaled(wanted, momentum, -1 / mass);
+    for (uint32_t i = 0; i < PLAZA_LIMBS && status == PLAZA_OK; i++) {
+        status = plaza_body_set_velocity(dynamics, ragdoll->limbs[i].body, vec3_add(limbs[i].velocity, change),
+                                         limbs[i].spin, error);
+    }
+    return status;
+}
+
 plaza_status plaza_ragdoll_get_up(plaza_ragdoll *ragdoll, float seconds, plaza_error *error) {
     plaza_status status =
         plaza_check_ranges(&(plaza_allowed){"seconds", seconds, 0, 1e6F}, 1, PLAZA_ERR_ARGUMENT, error);

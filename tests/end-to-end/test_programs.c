@@ -12,7 +12,8 @@ TEST(the_server_describes_itself_and_checks_its_files) {
 
 TEST(a_designer_learns_what_becomes_of_a_parks_bodies) {
     const char *park = PLAZA_SOURCE_DIR "/tests/fuzz/seeds/bodies.json";
-    assert_exits(START("plaza-server", "--check", "--park", park), 0, "Physics   bodies: 6, joints: 4");
+    /* A kinematic body that stands still is a solid to the server. */
+    assert_exits(START("plaza-server", "--check", "--park", park), 0, "Physics   bodies: 5, joints: 4");
     assert_exits(START("plaza-settle", park), 0, "Broken    Glue after");
     assert_contains(output, "Lost      Stray at [12, ");
     assert_contains(output, "Resting   bodies[5] at [0, 0.5, 5]");

@@ -86,6 +86,22 @@ TEST(it_takes_over_without_a_jump_and_with_the_animations_velocities) {
               quat_rotate(place.rotation, vec3(0, 0, 6)), 0.01);
 }
 
+TEST(it_follows_a_root_through_the_air_and_rests_there) {
+    open_ragdoll(1);
+    assert_ok(plaza_ragdoll_fall(ragdoll, NULL));
+    plaza_vec3 root = vec3_add(place.position, vec3(0, 0.9F, 0)), velocity = {7, 4, 0};
+    for (int step = 0; step < 600; step++) {
+        velocity.y -= 9.81F * FRAME;
+        if (root.y <= 0.2F) velocity = vec3(0, 0, 0);
+        root = vec3_add_scaled(root, velocity, FRAME);
+        assert_ok(plaza_ragdoll_follow(ragdoll, root, NULL));
+        play(FRAME);
+        assert_at(body_state(ragdoll_state().bodies[PLAZA_HUMAN_HIPS]).center, root, step < 120 ? 1 : 0.26);
+    }
+    assert_int_equal(body_state(ragdoll_state().bodies[0]).flags, PLAZA_BODY_ASLEEP);
+    assert_status(plaza_ragdoll_follow(ragdoll, vec3(NAN, 0, 0), NULL), PLAZA_ERR_ARGUMENT);
+}
+
 TEST(at_any_size_it_falls_in_one_piece_within_its_limits_and_goes_to_sleep) {
     plaza_random random = {11};
     for (int round = 0; round < 12; round++) {
@@ -225,6 +241,7 @@ TEST(a_skeleton_that_is_no_humanoid_is_refused_by_the_bone_that_it_lacks) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         RAGDOLL_TEST(it_takes_over_without_a_jump_and_with_the_animations_velocities),
+        RAGDOLL_TEST(it_follows_a_root_through_the_air_and_rests_there),
         RAGDOLL_TEST(at_any_size_it_falls_in_one_piece_within_its_limits_and_goes_to_sleep),
         RAGDOLL_TEST(each_limb_follows_the_animation_as_far_as_its_own_strength_allows),
         RAGDOLL_TEST(bones_between_bodies_share_the_bend_and_those_beyond_keep_their_animation),

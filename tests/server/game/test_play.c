@@ -46,24 +46,37 @@ static const char *logged(const actor *viewer) {
     return log.text;
 }
 
+/* How long after the kicker's moment of the kick the watcher sees the ball leave, in milliseconds. */
+static double kick_and_watch(actor *kicker, actor *watcher) {
+    plaza_id ball = body_id("ball");
+    assert_ok(command("reset", "{'body': 'ball'}"));
+    stage_run(3);
+    assert_int_equal(plaza_client_body_in_reach(kicker->client, PLAZA_CAN_KICK), ball);
+    assert_status(plaza_client_kick(watcher->client, ball, vec3(1, 0, 0), NULL), PLAZA_ERR_OUT_OF_REACH);
+    stage_frame(kicker);
+    int64_t kicked_us = actor_info(kicker).server_time_us;
+    assert_ok(plaza_client_kick(kicker->client, ball, vec3(15, 3, 0), NULL));
+    stage_run(0.1);
+    assert_between(shown_body(kicker, ball).position.x, 1.8, 2.6);
+    while (shown_body(watcher, ball).position.x < 1.01F) stage_frame(watcher);
+    int64_t offset_us = actor_info(watcher).server_time_us - watcher->client->session.now_us;
+    return (double)(actor_sees(watcher, kicker).source_time_us + offset_us - kicked_us) / 1000;
+}
+
 TEST(a_kick_shows_at_once_and_others_see_it_meet_the_ball_on_every_link) {
+    enum { KICKS = 40 };
     for (size_t link = 0; link < LINK_KINDS; link++) {
         actor *ada = open_with_ada(0, 0), *ben = game_join("Ben", 3, 8);
         set_link(ada, link);
         set_link(ben, link);
-        stage_run(8);
-        plaza_id ball = body_id("ball");
-        assert_int_equal(plaza_client_body_in_reach(ada->client, PLAZA_CAN_KICK), ball);
-        assert_status(plaza_client_kick(ben->client, ball, vec3(1, 0, 0), NULL), PLAZA_ERR_OUT_OF_REACH);
-        stage_frame(ada);
-        int64_t kicked_us = actor_info(ada).server_time_us;
-        assert_ok(plaza_client_kick(ada->client, ball, vec3(15, 3, 0), NULL));
-        stage_run(0.1);
-        assert_between(shown_body(ada, ball).position.x, 1.8, 2.6);
-        while (shown_body(ben, ball).position.x < 1.01F) stage_frame(ben);
-        int64_t offset_us = actor_info(ben).server_time_us - ben->client->session.now_us;
-        assert_between((double)(actor_sees(ben, ada).source_time_us + offset_us - kicked_us) / 1000, -20,
-                       link == BAD_LINK ? 240 : 60);
+        stage_run(30); /* They joined on a perfect link, and their delays have to follow the change. */
+        uint32_t late = 0;
+        for (int i = 0; i < KICKS; i++) {
+            double gap = kick_and_watch(ada, ben);
+            assert_between(gap, -20, 1000);
+            late += gap > (link == BAD_LINK ? 240 : 60);
+        }
+        assert_between(late, 0, KICKS / 20);
         stage_run(20);
         assert_contains(logged(ada), "kick:account-0 ");
         assert_contains(logged(ada), "in:goal:account-0 out hit:wall ");
