@@ -7,6 +7,7 @@ import { loadRigs } from "./avatars/rigs.js";
 import { Controls } from "./controls.js";
 import { Login } from "./login.js";
 import { Saved } from "./saved.js";
+import { Bodies } from "./scene/bodies.js";
 import { Props } from "./scene/props.js";
 import { Scenery } from "./scene/scenery.js";
 import { Session } from "./session.js";
@@ -14,7 +15,9 @@ import { showHand } from "./ui/cards.js";
 import { byId, setText } from "./ui/dom.js";
 import { chooseOutfit } from "./ui/outfit.js";
 import { Overlay } from "./ui/overlay.js";
+import { PlayButtons } from "./ui/play.js";
 import { Prompt, showEmotes } from "./ui/prompt.js";
+import { showScore } from "./ui/score.js";
 import { Status, showStatus } from "./ui/status.js";
 import { showOffers } from "./ui/swaps.js";
 import { Tags } from "./ui/tags.js";
@@ -45,11 +48,14 @@ async function start() {
   const zones = new Zones(session);
   const crowd = new Crowd(session, plaza.createSecondary(SECONDARY), await loadRigs(plaza));
   const props = new Props(session);
-  stage.scene.add(crowd.object, props.object);
+  const bodies = new Bodies(session);
+  stage.scene.add(crowd.object, props.object, bodies.object);
 
   const [status, prompt, tags] = [new Status(session, login), new Prompt(session), new Tags(session)];
   const overlay = new Overlay({ session, stage, camera, crowd });
+  const playButtons = new PlayButtons(session, controls);
   showHand(session);
+  showScore(session);
   showOffers(session);
   showEmotes(session);
   byId("show-outfit").addEventListener("click", () => chooseOutfit(session, visitor, camera));
@@ -62,13 +68,14 @@ async function start() {
   session.on(["venueChanged", "attributesChanged"], ({ subject }) => {
     if (idKind(subject) === "venue") present()?.venueChanged(venueIndex(subject));
   });
+  session.on(["bodyAdded"], () => camera.lookOverHead());
   session.on(["placed"], ({ reason }) => reason === "teleport" && camera.cutTo(client.pose()));
   // A tab that opens in the background must not take the guest from the one in use. A ticket cannot wait.
   if (!login.holdsTickets) await new Promise(requestAnimationFrame);
   login.join();
 
   return (/** @type {number} */ now, /** @type {number} */ seconds) => {
-    if (session.info.state === "inside") controls.steer(client, seconds);
+    if (session.info.state === "inside") controls.steer(client, zones.waterLevel, seconds);
     session.update(now);
     const park = client.park();
     if (park && session.info.state === "inside") {
@@ -80,14 +87,16 @@ async function start() {
         camera.cutTo(pose);
       }
       camera.update(park, pose, zones.viewpoint, controls.speed > 0, seconds);
-      scenery.update(new Vector3().copy(pose.position), now / 1000, seconds, camera.venue);
+      scenery.update(new Vector3().copy(pose.position), now / 1000, seconds, camera.venue, client.movement().keys);
       overlay.update(scenery, now);
       setText(byId("place"), zones.zoneName ?? park.info().name);
     }
     crowd.update(session.info, controls.speed, camera.lens, seconds);
     props.update(camera.lens.position, seconds);
+    bodies.update(seconds);
     tags.update(crowd.seen, camera.lens, now);
     prompt.update();
+    playButtons.update();
     status.update();
 
     if (session.info.state === "inside") stage.render(zones.lighting, now / 1000, seconds);

@@ -5,7 +5,7 @@ import { PARK_ID, venueId } from "plaza-client";
 const isVector = (value) => typeof value === "object" && value !== null && "x" in value;
 
 export class Zones {
-  /** @type {Map<number, { name: string, venue: number | null }>} In the order of entering. */
+  /** @type {Map<number, import("plaza-client").Fixture>} In the order of entering. */
   #zones = new Map();
   #client;
 
@@ -25,6 +25,11 @@ export class Zones {
 
   get venue() {
     return [...this.#zones.values()].findLast(({ venue }) => venue !== null)?.venue ?? undefined;
+  }
+
+  /** The top of the water that the visitor is in. */
+  get waterLevel() {
+    return [...this.#zones.values()].findLast(({ mode }) => mode === "swim")?.max.y;
   }
 
   get #attributes() {

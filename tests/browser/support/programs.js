@@ -78,5 +78,6 @@ export async function startServer(words, websocket = "127.0.0.1:0", { keyless = 
     if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
     return response.json();
   };
-  return { child, admin, url: await said("serving WebSocket on "), address: await said("listening on ") };
+  const metrics = async () => (await fetch(`http://${http}/metrics`, { headers })).text();
+  return { child, admin, metrics, url: await said("serving WebSocket on "), address: await said("listening on ") };
 }

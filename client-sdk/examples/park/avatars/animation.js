@@ -1,7 +1,7 @@
 // Poses a body from how it moves and what it plays. A game would use its own animation system here.
 
 /** @typedef {Record<string, [number, number, number]>} Angles About X, Y and Z, for the bones that are turned. */
-/** @typedef {{ speed: number, airborne: boolean, action?: { name: string, seconds: number } }} Motion */
+/** @typedef {Pick<import("./person.js").Person, "speed" | "bearing" | "isCarrying" | "action">} Motion */
 
 /** @type {Record<string, (seconds: number) => Angles>} */
 const ACTIONS = {
@@ -35,14 +35,62 @@ const ACTIONS = {
   teleport: (t) => ({ Hips: [0, t * t * 17, 0], LeftArm: [0, 0, 2.4], RightArm: [0, 0, -2.4] }),
 };
 
+/** @type {Record<Motion["bearing"], (seconds: number) => Angles>} */
+const BEARINGS = {
+  standing: () => ({}),
+  leaping: () => ({
+    LeftUpLeg: [-0.7, 0, 0],
+    LeftLeg: [1.1, 0, 0],
+    RightUpLeg: [0.1, 0, 0],
+    RightLeg: [0.7, 0, 0],
+    LeftArm: [0, 0, 0.9],
+    RightArm: [0, 0, -0.9],
+  }),
+  climbing: (t) => {
+    const reach = 0.4 * Math.sin(t * 8);
+    return {
+      LeftArm: [-2.3 + reach, 0, 0],
+      RightArm: [-2.3 - reach, 0, 0],
+      LeftUpLeg: [-0.7 - reach, 0, 0],
+      RightUpLeg: [-0.7 + reach, 0, 0],
+      LeftLeg: [1 + reach, 0, 0],
+      RightLeg: [1 - reach, 0, 0],
+    };
+  },
+  swimming: (t) => {
+    const stroke = Math.sin(t * 3);
+    return {
+      Spine: [0.3, 0, 0],
+      Head: [-0.3, 0, 0],
+      LeftArm: [-0.8 + 0.7 * stroke, 0, 1.1],
+      RightArm: [-0.8 + 0.7 * stroke, 0, -1.1],
+      LeftUpLeg: [0.4 * Math.sin(t * 6), 0, 0],
+      RightUpLeg: [-0.4 * Math.sin(t * 6), 0, 0],
+    };
+  },
+  seated: () => ({
+    LeftUpLeg: [-1.6, 0, 0.1],
+    RightUpLeg: [-1.6, 0, -0.1],
+    LeftLeg: [0.5, 0, 0],
+    RightLeg: [0.5, 0, 0],
+    ...HOLDING,
+  }),
+  down: (t) => ({
+    Head: [0.2, 0.6, 0],
+    LeftArm: [0.3 * Math.sin(t * 2), 0, 1.9],
+    RightArm: [0, 0, -1.1],
+    LeftUpLeg: [-0.3, 0, 0.3],
+    RightUpLeg: [0, 0, -0.25],
+    LeftLeg: [0.7, 0, 0],
+  }),
+};
+
 /** @type {Angles} */
-const LEAP = {
-  LeftUpLeg: [-0.7, 0, 0],
-  LeftLeg: [1.1, 0, 0],
-  RightUpLeg: [0.1, 0, 0],
-  RightLeg: [0.7, 0, 0],
-  LeftArm: [0, 0, 0.9],
-  RightArm: [0, 0, -0.9],
+const HOLDING = {
+  LeftArm: [-0.8, 0, 0],
+  RightArm: [-0.8, 0, 0],
+  LeftForeArm: [-0.6, 0, 0],
+  RightForeArm: [-0.6, 0, 0],
 };
 
 /** @param {number} stride The phase. @param {number} vigour From 0 at rest to 1 in a run. @param {number} time @returns {Angles} */
@@ -76,12 +124,12 @@ export class Animator {
   #vigour = 0;
 
   /** The pose to ease toward. @param {Motion} motion @param {number} seconds */
-  advance({ speed, airborne, action }, seconds) {
+  advance({ speed, bearing, isCarrying, action }, seconds) {
     this.#time += seconds;
     this.#stride += cadence(speed) * seconds;
     this.#vigour += (vigourAt(speed) - this.#vigour) * Math.min(10 * seconds, 1);
     const angles = gait(this.#stride, this.#vigour, this.#time);
-    if (airborne) Object.assign(angles, LEAP);
+    Object.assign(angles, BEARINGS[bearing](this.#time), isCarrying ? HOLDING : {});
     if (action && action.seconds >= 0 && Object.hasOwn(ACTIONS, action.name)) {
       Object.assign(angles, ACTIONS[action.name](action.seconds));
     }

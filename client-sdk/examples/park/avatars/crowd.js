@@ -71,10 +71,11 @@ export class Crowd {
       gone.delete(person);
       return person;
     };
-    if (info.state === "inside") find(info.avatar).move(client.pose(), ownSpeed, client.action(info.avatar));
+    const own = info.state === "inside" && client.play.stance(info.avatar);
+    if (own) find(info.avatar).move(client.pose(), ownSpeed, client.action(info.avatar), own);
     for (const { id, pose, velocity, action, performer } of client.avatars()) {
-      const person = find(id);
-      person.move(pose, Math.hypot(velocity.x, velocity.z), action);
+      const [person, stance] = [find(id), client.play.stance(id)];
+      if (stance) person.move(pose, Math.hypot(velocity.x, velocity.z), action, stance);
       person.performer = performer;
     }
     for (const person of gone) {
@@ -113,7 +114,7 @@ export class Crowd {
       if (person.figure) person.figure.mesh.visible = isSeen;
       if (!isSeen) continue;
       this.seen.push(person);
-      if (!person.airborne) this.#distant.addShadow(person.position);
+      if (person.bearing === "standing") this.#distant.addShadow(person.position);
       if (!person.figure) this.#distant.add(person, seconds);
     }
     this.seen.sort((a, b) => a.distance - b.distance);

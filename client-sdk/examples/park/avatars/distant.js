@@ -71,9 +71,8 @@ export class DistantCrowd {
 
   /** @param {import("./person.js").Person} person @param {number} seconds */
   add(person, seconds) {
-    const { look, position, yaw, speed } = person;
+    const { look, matrix: body, speed } = person;
     const parts = this.#parts;
-    const body = this.#body.makeRotationY(yaw).setPosition(position);
     this.#add(parts.head, body, look.skin);
     this.#add(parts.hair, body, look.hair);
     this.#add(parts.top, body, look.top);

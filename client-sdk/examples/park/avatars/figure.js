@@ -59,8 +59,7 @@ export class Figure {
   /** After the SDK's step. */
   pose() {
     const poses = (this.#simulated = this.secondary.bones(this.person.id, this.#simulated));
-    this.mesh.position.copy(this.person.position);
-    this.mesh.rotation.y = this.person.yaw;
+    this.person.matrix.decompose(this.mesh.position, this.mesh.quaternion, this.mesh.scale);
     this.mesh.skeleton.bones.forEach((bone, i) => {
       const at = i * POSE_FLOATS;
       bone.matrixWorld.compose(

@@ -3,7 +3,13 @@ import * as THREE from "three";
 
 import { lookOf } from "./wardrobe.js";
 
-const AIRBORNE = 1;
+const [AIRBORNE, CLIMBING, SWIMMING, FLYING] = [1, 253, 254, 255];
+/** @type {Record<number, Bearing>} */
+const BEARINGS = { [AIRBORNE]: "leaping", [CLIMBING]: "climbing", [SWIMMING]: "swimming", [FLYING]: "swimming" };
+/** From the soles to the middle of the body, and to the seat of the trousers. */
+const [MIDDLE, SEAT] = [0.85, 0.72];
+
+/** @typedef {"standing" | "leaping" | "climbing" | "swimming" | "seated" | "down"} Bearing */
 
 export class Person {
   name = "";
@@ -11,9 +17,12 @@ export class Person {
   /** @type {unknown} */
   expression;
   position = new THREE.Vector3();
-  yaw = 0;
   speed = 0;
-  airborne = false;
+  /** @type {Bearing} */
+  bearing = "standing";
+  isCarrying = false;
+  /** From the figure's own space to the park. */
+  matrix = new THREE.Matrix4();
   performer = false;
   /** @type {{ name: string, seconds: number } | undefined} */
   action;
@@ -39,12 +48,16 @@ export class Person {
     this.#dress = dress;
   }
 
-  /** @param {import("plaza-client").Pose} pose @param {number} speed @param {import("plaza-client").Action | null} action */
-  move(pose, speed, action) {
+  /** @param {import("plaza-client").Pose} pose @param {number} speed @param {import("plaza-client").Action | null} action
+   * @param {import("plaza-client").Stance} stance */
+  move(pose, speed, action, { kind, root, rotation, scale, held }) {
     this.position.copy(pose.position);
-    this.yaw = pose.yaw;
-    this.airborne = pose.state === AIRBORNE;
-    this.speed = speed;
+    this.bearing = kind === "onFoot" ? (BEARINGS[pose.state] ?? "standing") : kind;
+    this.isCarrying = held !== 0n;
+    this.speed = kind === "onFoot" ? speed : 0;
+    const turn = new THREE.Quaternion().copy(rotation);
+    const soles = new THREE.Vector3(0, -scale * { onFoot: 0, seated: SEAT, down: MIDDLE }[kind], 0);
+    this.matrix.compose(soles.applyQuaternion(turn).add(root), turn, new THREE.Vector3().setScalar(scale));
     this.action = action ? { name: action.name, seconds: action.playedMs / 1000 } : undefined;
   }
 

@@ -136,3 +136,28 @@ export const beamMaterial = new ShaderMaterial({
       gl_FragColor = vec4(hue, 0.4 * (1.0 - at.y) * (1.0 - at.y));
     }`,
 });
+
+/** What can be seen through, with light that ripples over it. @param {string} tint @param {number} opacity */
+const veilMaterial = (tint, opacity) =>
+  new ShaderMaterial({
+    uniforms: { time: uniforms.time, tint: { value: new Color(tint) }, opacity: { value: opacity } },
+    transparent: true,
+    depthWrite: false,
+    vertexShader: /* glsl */ `
+      varying vec3 place;
+      void main() {
+        place = position;
+        gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
+      }`,
+    fragmentShader: /* glsl */ `
+      uniform float time, opacity;
+      uniform vec3 tint;
+      varying vec3 place;
+      void main() {
+        float ripple = sin(3.0 * place.x + 1.3 * time + sin(2.0 * place.z + time)) * sin(2.6 * (place.z + place.y) - time);
+        gl_FragColor = vec4(sqrt(tint) + 0.18 * ripple * ripple, opacity);
+      }`,
+  });
+
+export const waterMaterial = veilMaterial("#1587c9", 0.6);
+export const gateMaterials = { shut: veilMaterial("#e0304a", 0.8), open: veilMaterial("#3ce08c", 0.2) };

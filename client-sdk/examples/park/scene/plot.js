@@ -17,13 +17,14 @@ const STONES = ["#b9a58e", "#9aa3b8", "#c29a86", "#9fb39a"];
 /** @param {Venue} venue */
 export const frameOf = ({ position: { x, y, z }, yaw }) => new THREE.Matrix4().makeRotationY(yaw).setPosition(x, y, z);
 
-/** @param {Site} site @param {Piece} piece @param {number} floor @param {string} paint */
-function addPiece(site, piece, floor, paint) {
+/** @param {Site} site @param {Piece} piece @param {number} floor @param {string} paint @param {boolean} moves */
+function addPiece(site, piece, floor, paint, moves) {
   const matrix = matrixOf(piece);
   const [centre, rotation, size] = [new THREE.Vector3(), new THREE.Quaternion(), new THREE.Vector3()];
   matrix.decompose(centre, rotation, size);
   const isUpright = Math.hypot(rotation.x, rotation.z) < 1e-3 && size.x > 0;
-  if (piece.shape === "box" && isUpright) {
+  const isSpoke = moves && size.y > 2 * Math.max(size.x, size.z);
+  if (piece.shape === "box" && isUpright && !isSpoke) {
     centre.y -= size.y / 2;
     site.workIn(new THREE.Matrix4().makeRotationFromQuaternion(rotation).setPosition(centre));
     decorFor(site, size.toArray(), centre.y - floor)(site, size.toArray());
@@ -98,7 +99,8 @@ export class Plot {
     const isBoxes = solids.length > 0 && solids.every(({ pieces }) => pieces.every(({ shape }) => shape === "box"));
     const landmark = frame && isBoxes ? landmarkFor(this.name) : undefined;
     for (const { pieces, name } of landmark?.whole ? [] : solids) {
-      for (const piece of pieces) addPiece(site, piece, this.venue?.position.y ?? ground, cycle(STONES, hash(name)));
+      const [floor, paint] = [this.venue?.position.y ?? ground, cycle(STONES, hash(name))];
+      for (const piece of pieces) addPiece(site, piece, floor, paint, this.platform > 0);
     }
     if (frame) {
       site.workIn(frame);

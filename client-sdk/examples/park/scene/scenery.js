@@ -3,6 +3,7 @@ import { venueId } from "plaza-client";
 import * as THREE from "three";
 
 import { discard } from "./builder.js";
+import { Features, isFeature } from "./features.js";
 import { garlands } from "./garlands.js";
 import { Ground } from "./ground.js";
 import { boundsOf } from "./pieces.js";
@@ -13,7 +14,8 @@ const LEAST_BUILD_MS = 8;
 const MOST_BUILD_MS = 50;
 
 export class Scenery {
-  object = new THREE.Group();
+  #features = new Features();
+  object = new THREE.Group().add(this.#features.object);
   /** @type {Map<string, Plot>} */
   #plots = new Map();
   /** @type {Map<number, Plot>} By the index of a solid. */
@@ -82,7 +84,8 @@ export class Scenery {
     if (former?.solids.delete(index)) this.#unbuilt.add(former);
     this.#pending.delete(index);
     const fixture = this.park.fixture(index);
-    if (fixture?.kind !== "solid") return;
+    this.#features.fixtureChanged(index, fixture);
+    if (fixture?.kind !== "solid" || isFeature(fixture)) return;
     const plot = this.#plotFor(fixture);
     plot.add(fixture);
     this.#homes.set(index, plot);
@@ -99,11 +102,12 @@ export class Scenery {
   }
 
   /** @param {THREE.Vector3} visitor @param {number} time @param {number} seconds Since the last frame.
-   * @param {number | undefined} opened A venue to look into. */
-  update(visitor, time, seconds, opened) {
+   * @param {number | undefined} opened A venue to look into. @param {number} keys The visitor's, for gates. */
+  update(visitor, time, seconds, opened, keys) {
     this.#takeMeshes();
     this.#buildNearest(visitor, THREE.MathUtils.clamp((seconds * 1000) / 4, LEAST_BUILD_MS, MOST_BUILD_MS));
     const platforms = this.park.platforms();
+    this.#features.update(platforms, keys);
     for (const plot of this.#plots.values()) {
       if (plot.platform) plot.object.matrix.fromArray(platforms[plot.platform - 1].matrix);
       if (plot.cover) plot.cover.visible = !plot.venue || plot.venue.index !== opened;

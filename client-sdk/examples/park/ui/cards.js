@@ -35,7 +35,10 @@ export function showHand(session) {
       return Object.assign(face, { role: "img", ariaLabel: `${counts[i]} ${card}` });
     });
     byId("hand").replaceChildren(...faces);
-    byId("points").textContent = `${life.count("counter", "points")} points`;
+    const points = life.count("counter", "points");
+    byId("points").textContent = `${points} points`;
+    // A park that deals no cards has no use for the festival's part of the page.
+    document.body.classList.toggle("cardless", !points && !counts.some(Boolean));
     byId("prize").hidden = counts.includes(0);
   });
   byId("prize").addEventListener("click", () =>

@@ -32,7 +32,7 @@ export class Tags {
     const near = seen.filter(({ performer, distance }) => !performer && distance <= METRES);
     for (const person of [...seen.filter(({ performer }) => performer), ...near]) {
       if (shown.length === MOST) break;
-      const spot = new THREE.Vector3(0, 2, 0).add(person.position).project(camera);
+      const spot = new THREE.Vector3(0, 2, 0).applyMatrix4(person.matrix).project(camera);
       const [x, y] = [((1 + spot.x) * innerWidth) / 2, ((1 - spot.y) * innerHeight) / 2];
       const isCovered = shown.some((other) => Math.abs(other.x - x) < 100 && Math.abs(other.y - y) < 18);
       if (person.name && person.id !== this.#session.info.avatar && !isCovered) shown.push({ person, x, y });

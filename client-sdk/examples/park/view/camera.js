@@ -26,6 +26,7 @@ export class FollowCamera {
   #declined;
   #lingered = 0;
   #blend = 0;
+  #isAdjusted = false;
 
   /** The venue whose viewpoint the camera is at or on its way from or to. */
   get venue() {
@@ -38,13 +39,27 @@ export class FollowCamera {
 
   /** @param {number} right @param {number} down In radians. */
   turn(right, down) {
+    this.#isAdjusted = true;
     this.yaw -= right;
     this.#pitch = clamp(this.#pitch + down, -0.2, 1.3);
     this.#declined = this.venue ?? this.#declined;
   }
 
+  /** From behind the shoulders, the visitor would hide a ball at their feet. It gives way to their own choice. */
+  lookOverHead() {
+    if (this.#isAdjusted) return;
+    this.#pitch = 0.42;
+    this.#distance = 6;
+  }
+
+  /** Swings round behind a vehicle. @param {number} yaw @param {number} seconds */
+  trail(yaw, seconds) {
+    this.yaw += Math.atan2(Math.sin(yaw - this.yaw), Math.cos(yaw - this.yaw)) * (1 - Math.exp(-4 * seconds));
+  }
+
   /** @param {number} factor */
   zoom(factor) {
+    this.#isAdjusted = true;
     this.#distance = clamp(this.#distance * factor, 2, 16);
   }
 
