@@ -346,6 +346,8 @@ void plaza_client_update(plaza_client *client, int64_t now_us) {
         plaza_local_avatar_advance(&client->local, session,
                                    plaza_park_loader_known_radius(&client->loader, client->local.pose.position));
         if (client->local.was_launched) report_launch(client);
+    } else if (state == PLAZA_CLIENT_INSIDE) {
+        plaza_local_avatar_sit(&client->local, session);
     }
     if (state == PLAZA_CLIENT_READY && client->entering) plaza_client_session_enter(session, &client->local.pose);
     receive(client);

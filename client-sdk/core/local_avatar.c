@@ -10,7 +10,7 @@ enum {
 #define FALL_MARGIN 0.25F
 
 void plaza_local_avatar_set_input(plaza_local_avatar *local, const plaza_input *input) {
-    if (!local->follows_input) plaza_local_avatar_place(local, local->pose);
+    local->placed |= !local->follows_input;
     bool jump_waiting = local->follows_input && local->input.jump;
     local->input = *input;
     local->input.jump |= jump_waiting;
@@ -26,6 +26,7 @@ void plaza_local_avatar_place(plaza_local_avatar *local, plaza_pose pose) {
     local->pose = pose;
     local->next_pose = pose;
     local->placed = true;
+    local->launch_is_due = false;
 }
 
 void plaza_local_avatar_launch(plaza_local_avatar *local, plaza_vec3 velocity) {
@@ -107,6 +108,11 @@ static void ride_until(plaza_local_avatar *local, plaza_client_session *session,
     }
 }
 
+void plaza_local_avatar_sit(plaza_local_avatar *local, plaza_client_session *session) {
+    note_movement(local, session,
+                  conditions_at(session, local->pose.position, plaza_client_session_server_us(session)).movement);
+}
+
 void plaza_local_avatar_advance(plaza_local_avatar *local, plaza_client_session *session, float known_radius) {
     const plaza_park *park = session->park;
     int64_t left_us = PLAZA_MIN(session->elapsed_us, LONGEST_FRAME_US);
@@ -142,7 +148,13 @@ void plaza_local_avatar_advance(plaza_local_avatar *local, plaza_client_session 
      * time. */
     left_us =
         plaza_clamp(plaza_client_session_server_us(session) - session->sampler.previous_us + CLOCK_SLEW_US, 0, left_us);
-    if (left_us < session->elapsed_us && local->controller.ride.collider && !local->held) {
+    /* The server allows a launch only at the time that it was confirmed for, however late the next frame comes. */
+    if (local->launch_is_due && session->elapsed_us > LONGEST_FRAME_US + LONGEST_STEP_US) {
+        int64_t at_us = session->now_us - session->elapsed_us + LONGEST_STEP_US;
+        step(local, session, vec3(0, 0, 0), false, LONGEST_STEP_US, at_us + session->clock.offset_us);
+        take_pose(local, session, at_us);
+        wait_until(local, session, session->now_us - left_us);
+    } else if (left_us < session->elapsed_us && local->controller.ride.collider && !local->held) {
         ride_until(local, session, session->now_us - left_us);
     } else if (left_us < session->elapsed_us || session->discontinuous) {
         wait_until(local, session, session->now_us - left_us);

@@ -21,11 +21,14 @@ typedef struct plaza_local_avatar {
 void plaza_local_avatar_set_input(plaza_local_avatar *local, const plaza_input *input);
 void plaza_local_avatar_set_pose(plaza_local_avatar *local, const plaza_pose *pose);
 
-/* Puts the avatar at a pose, at rest. The host's input stays in force. */
+/* Puts the avatar at a pose, at rest, and ends any launch. The host's input stays in force. */
 void plaza_local_avatar_place(plaza_local_avatar *local, plaza_pose pose);
 
 /* The controller is launched in its next step. */
 void plaza_local_avatar_launch(plaza_local_avatar *local, plaza_vec3 velocity);
+
+/* For an update in which the server moves the avatar. */
+void plaza_local_avatar_sit(plaza_local_avatar *local, plaza_client_session *session);
 
 /* Moves the avatar through this update, and gives the session each step. No mesh is missing within `known_radius` of
  * the avatar. */

@@ -128,6 +128,8 @@ static void steady_guess(plaza_playback *playback, const plaza_playback_frame *f
     bool limited = vec3_length(step) > reach;
     if (limited) step = vec3_limit(step, reach);
     bool blocked = is_live && !plaza_park_is_clear(park, before, vec3_add(before, step));
+    /* Someone small or seated can truly be where an avatar of the usual size has no room. */
+    if (blocked && !point->predicted) blocked = plaza_park_has_room(park, target);
     if (blocked) {
         step = vec3_sub(plaza_slide(park, frame->server_us, before, step, false), before);
         /* Sliding goes up a step all at once. Rising first is as clear a way. */

@@ -3,6 +3,7 @@
 #include "server/game/subjects.h"
 #include "server/game/updates.h"
 #include "server/world/grants.h"
+#include "server/world/riders.h"
 #include "sim/level/values_json.h"
 
 static json_t *describe(const plaza_park *park, const plaza_patch *patch, uint32_t keys) {
@@ -107,6 +108,7 @@ plaza_status plaza_command_launch(plaza_call *call) {
     plaza_status status = plaza_find_player(call, account, &player);
     if (status != PLAZA_OK) return status;
     plaza_world_avatar *avatar = plaza_player_in_world(call->game, player);
+    if (avatar->posture.kind) plaza_riders_stand(call->game->world->bodies, player->session->seat);
     plaza_patch patch = lasting(avatar);
     patch.given |= PLAZA_PATCH_LAUNCH;
     patch.launch = velocity;

@@ -12,7 +12,8 @@ foreach(name pthread_create pthread_join pthread_cond_wait pthread_cond_timedwai
     target_link_options(plaza_simulated_fleet INTERFACE LINKER:--wrap=${name})
 endforeach()
 
-plaza_program(plaza-simulate SOURCES faults.c invariants.c main.c run.c trading.c LINKS plaza_simulated_fleet)
+plaza_program(plaza-simulate SOURCES faults.c invariants.c main.c playing.c run.c trading.c
+    LINKS plaza_game_stage plaza_simulated_fleet)
 add_test(NAME simulation COMMAND plaza-simulate --seeds=12)
 # A caller outlasts the last server; a kick meets a new login; a kick is read late; a paused server takes a portal;
 # a login that the store has held up meets a later one.
@@ -22,5 +23,9 @@ endforeach()
 # Two logins of one account wait for the store; an app is suspended in a jump until its session times out.
 foreach(seed 358 724)
     add_test(NAME simulation/server_${seed} COMMAND plaza-simulate --kind=server --seed=${seed})
+endforeach()
+# Someone who sits is granted a key; someone is launched from a seat; someone small stands close by a step.
+foreach(seed 1 3 26)
+    add_test(NAME simulation/play_${seed} COMMAND plaza-simulate --kind=play --seed=${seed})
 endforeach()
 plaza_test(fleet/slow_redis plaza_simulated_fleet)

@@ -106,6 +106,7 @@ void random_step(void) {
     set_global_faults();
     if (!world.stage->server_stalled) operate();
     step_trading();
+    if (world.plays) step_playing();
 }
 
 void calm(void) {
@@ -120,5 +121,6 @@ void calm(void) {
         self->wants_in = true;
         come_and_go(self);
         plaza_client_set_input(self->actor->client, &(plaza_input){0}, sizeof(plaza_input), NULL);
+        if (world.plays) stop_playing(self);
     }
 }

@@ -13,7 +13,8 @@ static void check_session(const plaza_room *room, const plaza_session *session) 
     const plaza_connection *connection = session->connection;
     REQUIRE(!connection || (connection->session == session && connection->state != PLAZA_CONNECTION_OPEN));
     plaza_vec3 at = plaza_room_world_pose(&room->world, session).position;
-    if (!plaza_park_has_room(room->world.park, at)) {
+    /* Someone may be small, seated, or in a gate. */
+    if (!world.plays && !plaza_park_has_room(room->world.park, at)) {
         testing_fail(__FILE__, __LINE__, "%s is in a solid at [%g, %g, %g]", session->identity.account, at.x, at.y,
                      at.z);
     }
@@ -107,7 +108,10 @@ static void check_event(player *self, const plaza_event *event) {
     case PLAZA_EVENT_RESTARTED:
     case PLAZA_EVENT_DISCONNECTED: check_ending(self, event); break;
     case PLAZA_EVENT_ANNOUNCEMENT: self->last_announcement += self->last_announcement != 0; break;
-    case PLAZA_EVENT_PLACED: REQUIRE(event->reason == PLAZA_PLACED_TELEPORT || self->may_be_corrected); break;
+    case PLAZA_EVENT_PLACED:
+        REQUIRE(event->reason == PLAZA_PLACED_TELEPORT || event->reason == PLAZA_PLACED_STANCE ||
+                self->may_be_corrected);
+        break;
     default: REQUIRE(event->kind != PLAZA_EVENT_OVERFLOW);
     }
 }
@@ -147,7 +151,7 @@ static void check_own_view(const player *self) {
     const plaza_overlaps *zones = &stage_room()->world.avatars[session->seat].zones;
     REQUIRE(session->avatar_id == info.avatar && session->outbox.size == 0 && info.snapshot_interval_ms == 500);
     assert_at(plaza_room_world_pose(&stage_room()->world, session).position, actor_position(self->actor), 0.02);
-    REQUIRE(plaza_client_park(self->actor->client)->info.revision == world.stage->park->info.revision);
+    REQUIRE(plaza_client_park(self->actor->client)->info.revision == stage_room()->world.park->info.revision);
     REQUIRE(self->zone_count == zones->count && self->avatar_count == world.player_count - 1);
     for (uint32_t i = 0; i < self->zone_count; i++) {
         REQUIRE(place_in(self->zones, self->zone_count, zones->list[i].user) < self->zone_count);
@@ -163,6 +167,7 @@ void check_convergence(void) {
     for (const player *self = world.players; self < end; self++) {
         check_own_view(self);
         check_trading_convergence(self);
+        if (world.plays) check_playing_convergence(self);
         for (const player *other = world.players; other < end; other++) {
             if (other == self) continue;
             plaza_avatar drawn = actor_sees(self->actor, other->actor);

@@ -5,7 +5,9 @@
 #include "tests/simulation/outcome.h"
 #include "tests/support/redis.h"
 
-typedef enum kind { KIND_MIXED, KIND_SERVER, KIND_FLEET, KINDS } kind;
+typedef enum kind { KIND_MIXED, KIND_SERVER, KIND_FLEET, KIND_PLAY, KINDS } kind;
+
+static const char *const kind_names[KINDS] = {"mixed", "server", "fleet", "play"};
 
 typedef struct request {
     uint32_t seed, seeds, kind;
@@ -15,8 +17,8 @@ typedef struct request {
 static const plaza_option table[] = {
     PLAZA_OPTION(request, "seed", COUNT, seed, "N", "the first seed", .max = UINT32_MAX / 2.0),
     PLAZA_OPTION(request, "seeds", COUNT, seeds, "N", "how many to run", .min = 1, .max = 1000000),
-    PLAZA_OPTION(request, "kind", CHOICE, kind, "mixed|server|fleet",
-                 .help = "what a seed runs; mixed makes every third a fleet"),
+    PLAZA_OPTION(request, "kind", CHOICE, kind, "mixed|server|fleet|play",
+                 .help = "what a seed runs; mixed takes the others in turn"),
     PLAZA_OPTION(request, "tell", SWITCH, tell, .help = "print every fault, event and line of the log"),
     PLAZA_OPTION(request, "help", SWITCH, help, .help = "print this and exit"),
 };
@@ -25,7 +27,8 @@ static request asked = {.seed = 1, .seeds = 1};
 static test_redis redis;
 
 static kind kind_of(uint32_t seed) {
-    return asked.kind != KIND_MIXED ? (kind)asked.kind : seed % 3 == 0 ? KIND_FLEET : KIND_SERVER;
+    static const kind turns[] = {KIND_FLEET, KIND_SERVER, KIND_PLAY};
+    return asked.kind != KIND_MIXED ? (kind)asked.kind : turns[seed % PLAZA_COUNT(turns)];
 }
 
 /* Runs the seed in a child process, so that even a crash reports its seed. */
@@ -39,7 +42,8 @@ static bool passes(uint32_t seed, bool tells, outcome *result) {
     pid_t child = pipe(ends) == 0 ? fork() : -1;
     if (child < 0) return false;
     if (child == 0) {
-        *result = kind_of(seed) == KIND_FLEET ? simulate_fleet(seed, tells, redis.port) : simulate_server(seed, tells);
+        *result = kind_of(seed) == KIND_FLEET ? simulate_fleet(seed, tells, redis.port)
+                                              : simulate_server(seed, tells, kind_of(seed) == KIND_PLAY);
         exit(write(ends[1], result, sizeof *result) == sizeof *result ? EXIT_SUCCESS : EXIT_FAILURE);
     }
     close(ends[1]);
@@ -84,7 +88,7 @@ int main(int argc, char **argv) {
             OUTCOME_COUNTS(ADD)
         } else {
             fprintf(stderr, "\nFAILED. To replay it: %s --tell --kind %s --seed %u\n", argv[0],
-                    kind_of(seed) == KIND_FLEET ? "fleet" : "server", seed);
+                    kind_names[kind_of(seed)], seed);
             failures++;
         }
     }

@@ -11,6 +11,7 @@
     X(resumes, "interruptions survived")                                                                               \
     X(restarts, "sessions restarted")                                                                                  \
     X(swaps, "swaps acknowledged")                                                                                     \
+    X(deeds, "kicks, throws and rides")                                                                                \
     X(fleets, "fleets")                                                                                                \
     X(crashes, "crashes in them")                                                                                      \
     X(drains, "drains")                                                                                                \
@@ -26,7 +27,7 @@ typedef struct outcome {
 } outcome;
 
 /* Both abort at the first check that fails. The fleet's run empties the Redis on this loopback port. */
-outcome simulate_server(uint32_t seed, bool tells);
+outcome simulate_server(uint32_t seed, bool tells, bool plays);
 outcome simulate_fleet(uint32_t seed, bool tells, int redis_port);
 
 #endif

@@ -4,14 +4,17 @@
 
 enum { FAULTS_S = 90, CALM_S = 45 };
 
-#define PARK                                                                                                           \
+#define PARK(solid)                                                                                                    \
     "{'name': 'Yard', 'boundary': {'min': [-16, 0, -16], 'max': [16, 8, 16]}, 'spawns': [{'position': [0, 0, 0], "     \
     "'radius': 3}],"                                                                                                   \
-    "'solids': [{'center': [-6, 0.1, -6], 'size': [4, 0.2, 4]}, {'name': 'Wall', 'center': [6, 2, 0], 'size': [0.2, "  \
+    "'solids': [" solid                                                                                                \
+    "{'center': [-6, 0.1, -6], 'size': [4, 0.2, 4]}, {'name': 'Wall', 'center': [6, 2, 0], 'size': [0.2, "             \
     "4, 8]}],"                                                                                                         \
     "'zones': [{'name': 'Moved', 'center': [-5, 2, 5], 'size': [6, 4, 6]}, {'name': 'Gate', 'center': [3, 2, 0], "     \
     "'size': [0.1, 4, 30]},"                                                                                           \
     "{'name': 'Middle', 'center': [0, 2, 0], 'size': [5, 4, 5]}]}"
+
+#define TURNSTILE "{'name': 'Turnstile', 'center': [0, 2, -5], 'size': [10, 4, 0.3], 'key': 'ticket'},"
 
 simulation world;
 
@@ -28,16 +31,16 @@ static void cast_players(void) {
     }
 }
 
-outcome simulate_server(uint32_t seed, bool tells) {
-    world = (simulation){.random = {seed}, .tells = tells};
+outcome simulate_server(uint32_t seed, bool tells, bool plays) {
+    world = (simulation){.random = {seed}, .tells = tells, .plays = plays};
     plaza_room_config config = stage_config();
     config.max_clients = MOST_PLAYERS;
     config.rates.max_visible = 32;
     config.near_hz = seed / 2 % 2 ? 20 : 0;
-    world.stage = stage_open_seeded(park_from(PARK), config, seed);
+    world.stage = stage_open_seeded(park_from(plays ? PARK(TURNSTILE) : PARK("")), config, seed);
     world.stage->rules = scratch_text("rules.lua", trading_rules);
     stage_restart_server();
-    world.changes_park = seed % 2;
+    world.changes_park = seed % 2 && !plays;
     cast_players();
     world.stage->after_tick = check_server;
     world.stage->after_frame = check_player;
@@ -48,5 +51,6 @@ outcome simulate_server(uint32_t seed, bool tells) {
     }
     check_convergence();
     stage_close(NULL);
-    return (outcome){world.ticks, world.faults, world.resumes, world.restarts, world.swaps, .digest = world.digest};
+    return (outcome){world.ticks, world.faults, world.resumes,         world.restarts,
+                     world.swaps, world.deeds,  .digest = world.digest};
 }

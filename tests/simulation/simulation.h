@@ -27,11 +27,11 @@ typedef struct simulation {
     stage *stage;
     plaza_random random;
     uint32_t player_count, announcements;
-    bool tells;
+    bool tells, plays;
     bool changes_park; /* If false, the run restarts the server instead, which needs an unchanged park. */
     int64_t stalled_until_us, partitioned_until_us;
     player players[MOST_PLAYERS];
-    uint64_t ticks, faults, resumes, restarts, swaps, audited_batches, digest;
+    uint64_t ticks, faults, resumes, restarts, swaps, deeds, audited_batches, digest;
 } simulation;
 
 extern simulation world;
@@ -51,5 +51,10 @@ void step_trading(void);
 void check_trading_event(player *self, const plaza_event *event);
 void check_conservation(void);
 void check_trading_convergence(const player *self);
+
+/* And those of bodies, gates and granted movement. */
+void step_playing(void);
+void stop_playing(const player *self);
+void check_playing_convergence(const player *self);
 
 #endif

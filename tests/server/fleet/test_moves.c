@@ -1,4 +1,6 @@
 /* Servers that stop, die or stall, and a Redis that does. */
+#include <plaza/play.h>
+
 #include "tests/server/fleet/fixture.h"
 
 static void walk_to(const visitor *self, float x) {
@@ -42,6 +44,39 @@ TEST(a_drained_room_takes_its_people_props_timers_and_state_along) {
 
     plaza_child_signal(new->child, SIGTERM);
     assert_sent_away(ada, PLAZA_ERR_SERVER_STOPPED, "shutting down");
+}
+
+static plaza_stance own_stance(const visitor *self) {
+    plaza_stance stance = {0};
+    plaza_client_get_stance(self->client, self->info.avatar, &stance, sizeof stance);
+    return stance;
+}
+
+TEST(a_drained_room_takes_its_bodies_seats_gates_and_grants_along) {
+    static const char *const commands[][2] = {
+        {"solid", "{'name': 'door', 'center': [0, 2, 9], 'size': [2, 4, 0.2], 'key': 'gold'}"},
+        {"body", "{'name': 'kart', 'shape': 'kart', 'center': [6, 0, 6]}"},
+        {"body", "{'name': 'ball', 'shape': 'sphere', 'radius': 0.2, 'center': [3, 0.2, 0]}"},
+        {"seat", "{'account': 'ada', 'body': 'kart', 'seat': 2}"},
+        {"hand", "{'account': 'ben', 'body': 'ball'}"},
+        {"movement", "{'account': 'ben', 'keys': ['gold'], 'scale': 0.5}"}};
+    const member *old = SERVER("--max-clients=2");
+    const visitor *ada = arrive(old, "ada", "{}"), *ben = arrive(old, "ben", "{}");
+    FLEET_AWAIT(ada->counts[PLAZA_EVENT_AVATAR_ENTERED] && ben->counts[PLAZA_EVENT_AVATAR_ENTERED]);
+    for (size_t i = 0; i < PLAZA_COUNT(commands); i++) {
+        admin(old, commands[i][1], "/v1/%s?room=%016llx", commands[i][0], (unsigned long long)ada->info.room);
+        assert_int_equal(admin_status, 200);
+    }
+    SERVER("--max-clients=2");
+    FLEET_AWAIT(own_stance(ada).seat_of && own_stance(ben).held && metric(old, "plaza_fleet_servers") == 2);
+    plaza_child_signal(old->child, SIGTERM);
+    FLEET_AWAIT(ada->counts[PLAZA_EVENT_RESTARTED] && ben->counts[PLAZA_EVENT_RESTARTED] && own_stance(ada).seat_of &&
+                own_stance(ben).held);
+    plaza_movement movement;
+    plaza_client_get_movement(ben->client, &movement, sizeof movement);
+    REQUIRE(movement.keys == 1U << 1 && movement.scale == 0.5F && own_stance(ada).seat == 1);
+    FLEET_AWAIT(vec3_distance(position_of(ada), vec3(6, 0.4F, 5.4F)) < 0.1F);
+    assert_int_equal(plaza_client_get_bodies(ben->client, NULL, 0, sizeof(plaza_shown_body)), 2);
 }
 
 TEST(people_whose_room_fits_nowhere_are_seated_one_by_one) {
@@ -136,6 +171,7 @@ TEST(rooms_carry_on_without_redis_and_fill_an_empty_one_again) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         FLEET_TEST(a_drained_room_takes_its_people_props_timers_and_state_along),
+        FLEET_TEST(a_drained_room_takes_its_bodies_seats_gates_and_grants_along),
         FLEET_TEST(people_whose_room_fits_nowhere_are_seated_one_by_one),
         FLEET_TEST(a_server_that_has_stalled_loses_its_people_and_its_right_to_write_and_comes_back_empty),
         FLEET_TEST(one_who_walks_while_a_dead_servers_lease_runs_out_goes_on_from_there),

@@ -118,6 +118,19 @@ TEST(walking_pushes_what_is_light_and_is_stopped_by_what_is_heavy_and_can_stand_
     assert_bodies_agree(ada);
 }
 
+TEST(someone_who_cannot_jump_is_not_corrected_for_being_put_inside_a_body) {
+    actor *ada = open_with_ada(0, 10);
+    assert_ok(command("movement", "{'account': 'account-0', 'mode': 'still'}"));
+    for (int i = 1; i < 6; i++) {
+        assert_ok(command("body", "{'name': 'b', 'center': [%d, %g, 20], 'size': [3, %g, 3], 'mass': 900}", 5 * -i,
+                          0.2 * i, 0.4 * i));
+        stage_run(1);
+        stage_teleport(ada, vec3(5.0F * (float)-i, 0, 20));
+        stage_run(8);
+    }
+    assert_int_equal(stage_counters().corrections, 0);
+}
+
 TEST(two_who_grab_one_thing_get_one_winner_who_carries_and_throws_it) {
     actor *ada = open_with_ada(0, 0), *ben = game_join("Ben", 2, 0);
     set_link(ben, MOBILE_LINK);
@@ -264,6 +277,76 @@ TEST(the_rules_ask_what_is_where) {
     assert_string_equal(command_result, "{'accounts':['account-0']}");
 }
 
+/* As a client would that is not the SDK. */
+static void send_play(const actor *sender, Plaza__Play *play) {
+    uint8_t bytes[PLAZA_MAX_CLIENT_MESSAGE];
+    plaza_net_deliver(stage_session(sender->account)->connection, PLAZA_UNRELIABLE, bytes,
+                      plaza__client_message__pack(&PLAZA_TO_SERVER(PLAY, play, play), bytes));
+}
+
+static void force_deed(const actor *self, plaza_deed_kind kind, const char *body, plaza_vec3 velocity) {
+    plaza_play_sender_add(&self->client->play.sender, (plaza_deed){.kind = kind, .body = body_id(body), velocity});
+}
+
+TEST(what_is_out_of_reach_too_fast_or_malformed_affects_only_its_sender) {
+    actor *ada = open_with_ada(5, 0), *ben = game_join("Ben", 19.4F, 5), *cy = game_join("Cy", 0, 40);
+    assert_ok(command("body", "{'name': 'safe', 'center': [20.5, 0.2, 5], 'size': [0.4, 0.4, 0.4], 'mass': 1}"));
+    assert_ok(command("body", "{'name': 'anvil', 'center': [1, 0.4, 40], 'size': [0.8, 0.8, 0.8], 'mass': 600}"));
+    assert_ok(command("body", "{'name': 'pea', 'center': [0, 0.1, 41], 'size': [0.2, 0.2, 0.2], 'mass': 0.1}"));
+    stage_run(2);
+    force_deed(ada, PLAZA_KICK, "ball", vec3(9, 0, 0));
+    force_deed(ben, PLAZA_GRAB, "safe", vec3(0, 0, 0));
+    force_deed(cy, PLAZA_GRAB, "anvil", vec3(0, 0, 0));
+    force_deed(cy, PLAZA_BOARD, "anvil", vec3(0, 0, 0));
+    force_deed(cy, PLAZA_KICK, "pea", vec3(0, 200, 0));
+    stage_run(0.3);
+    assert_between(true_body("pea")->key.velocity.y, 15, PLAZA_KICK_SPEED);
+    REQUIRE(true_body("ball")->key.is_asleep && !true_body("safe")->holder && !true_body("anvil")->holder);
+    assert_int_equal(stance_of(cy, cy).kind, PLAZA_STANCE_ON_FOOT);
+
+    uint32_t kicks = 0;
+    for (int64_t until_us = plaza_network_now_us() + 5000000, last = 0; plaza_network_now_us() < until_us;) {
+        force_deed(cy, PLAZA_KICK, "anvil", vec3(0, 1, 0));
+        stage_frame(cy);
+        kicks += true_body("anvil")->kick.step != last;
+        last = true_body("anvil")->kick.step;
+    }
+    assert_between(kicks, 25, 6 + 5 * 6);
+
+    send_play(ben, &(Plaza__Play){PROTOBUF_C_MESSAGE_INIT(&plaza__play__descriptor),
+                                  .inputs = {3, (uint8_t[]){255, 255, 255}}});
+    stage_run(10);
+    assert_ended(ben, PLAZA_ERR_PROTOCOL, "a malformed Play");
+    assert_int_equal(stage_clients(), 2);
+    assert_bodies_agree(ada);
+    assert_bodies_agree(cy);
+}
+
+TEST(bodies_and_what_the_rules_shaped_outlive_a_crash_and_a_reload) {
+    actor *ada = open_with_ada(0, 0);
+    assert_ok(command("body", "{'name': 'crate', 'center': [5, 0.4, 5], 'size': [0.8, 0.8, 0.8], 'model': 'oak'}"));
+    assert_ok(command("solid", "{'name': 'wall', 'enabled': false}"));
+    assert_ok(command("solid", "{'name': 'step', 'center': [9, 0.5, 5], 'size': [2, 1, 2]}"));
+    assert_ok(command("reset", "{'body': 'crate', 'center': [9, 2, 5]}"));
+    assert_ok(command("push", "{'body': 'ball', 'velocity': [0, 0, -3]}"));
+    assert_ok(command("push", "{'body': 'gate', 'spin': [0, 2, 0]}"));
+    stage_run(40);
+    const plaza_vec3 ball = true_position(true_body("ball")), gate = true_position(true_body("gate"));
+    REQUIRE(ball.z < -1 && fabsf(gate.z + 30) > 0.1F);
+    ada->suspended = true;
+    stage_restart_server();
+    ada = game_join("Ben", 0, 0);
+    stage_run(5);
+    assert_ok(reload_rules(rules));
+    stage_run(3);
+    assert_at(true_position(true_body("ball")), ball, 0.01);
+    assert_at(true_position(true_body("gate")), gate, 0.01);
+    assert_at(true_position(true_body("crate")), vec3(9, 1.4F, 5), 0.02);
+    assert_bodies_agree(ada);
+    assert_ok(command("cast", "{'from': [15, 1, 0], 'to': [30, 1, 0]}"));
+    assert_string_equal(command_result, "{'hit':false}");
+}
+
 TEST(bodies_and_debris_have_limits_and_mistakes_are_named) {
     actor *ada = open_with_ada(0, 0);
     static const char *const mistakes[][3] = {
@@ -299,11 +382,14 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         STAGE_TEST(a_kick_shows_at_once_and_others_see_it_meet_the_ball_on_every_link),
         STAGE_TEST(walking_pushes_what_is_light_and_is_stopped_by_what_is_heavy_and_can_stand_on_it),
+        STAGE_TEST(someone_who_cannot_jump_is_not_corrected_for_being_put_inside_a_body),
         STAGE_TEST(two_who_grab_one_thing_get_one_winner_who_carries_and_throws_it),
         STAGE_TEST(a_kart_is_predicted_carries_a_passenger_and_knocks_someone_down),
         STAGE_TEST(everyone_sees_the_same_pieces_which_go_in_time_and_a_reset_mends_the_whole),
         STAGE_TEST(the_rules_seat_someone_on_a_prop_and_put_a_thing_in_their_hand),
         STAGE_TEST(the_rules_ask_what_is_where),
+        STAGE_TEST(what_is_out_of_reach_too_fast_or_malformed_affects_only_its_sender),
+        STAGE_TEST(bodies_and_what_the_rules_shaped_outlive_a_crash_and_a_reload),
         STAGE_TEST(bodies_and_debris_have_limits_and_mistakes_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

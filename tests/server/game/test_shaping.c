@@ -140,6 +140,23 @@ TEST(a_ladder_a_pool_and_a_spring_work_on_every_link) {
     }
 }
 
+TEST(a_launch_waits_for_a_suspended_app_and_a_teleport_ends_it) {
+    actor *ada = open_with_ada(-20, 0);
+    press(ada, vec3(0, 0, 0), false, 1);
+    assert_ok(command("launch", "{'account': 'account-0', 'velocity': [5, 12, 0]}"));
+    while (!count_events(ada, PLAZA_EVENT_LAUNCHED)) stage_frame(ada);
+    ada->suspended = true;
+    stage_run(1.5);
+    ada->suspended = false;
+    stage_run(0.8);
+    REQUIRE(actor_position(ada).y > 5);
+    stage_run(3);
+    assert_ok(command("launch", "{'account': 'account-0', 'velocity': [5, 12, 0]}"));
+    stage_teleport(ada, vec3(-30, 0, 0));
+    assert_never_corrected();
+    assert_at(actor_position(ada), vec3(-30, 0, 0), 0.02);
+}
+
 TEST(a_client_that_helps_itself_is_corrected) {
     actor *ada = open_with_ada(0, 120);
     assert_corrected(ada, vec3(3, 0, 0), 2);
@@ -275,6 +292,7 @@ int main(void) {
         STAGE_TEST(mistakes_are_named_and_change_nothing),
         STAGE_TEST(a_gate_lets_only_those_with_its_key_through),
         STAGE_TEST(a_ladder_a_pool_and_a_spring_work_on_every_link),
+        STAGE_TEST(a_launch_waits_for_a_suspended_app_and_a_teleport_ends_it),
         STAGE_TEST(a_client_that_helps_itself_is_corrected),
         STAGE_TEST(whoever_hovers_on_after_flying_is_brought_down),
         STAGE_TEST(someone_small_passes_under_a_lintel_and_grows_only_beyond_it),
