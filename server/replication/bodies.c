@@ -17,6 +17,7 @@ typedef struct writer {
     Plaza__Bodies message;
     size_t size;
     uint32_t datagrams, most_datagrams, most_size;
+    uint32_t ration;
     bool is_rationed;
     bool is_far_turn;
     ProtobufCBinaryData posts[MOST_POSTS];
@@ -27,7 +28,9 @@ static void flush(writer *w) {
     uint8_t bytes[PLAZA_MAX_DATAGRAM];
     size_t size = plaza__server_message__pack(&PLAZA_TO_CLIENT(BODIES, bodies, &w->message), bytes);
     plaza_viewer *viewer = w->turn->viewer;
-    if (w->is_rationed) plaza_scheduler_spend(&viewer->scheduler, (uint32_t)size + PLAZA_DATAGRAM_OVERHEAD);
+    /* A debt beyond the ration would grow for as long as the link is weak, and then starve the snapshots. */
+    if (w->is_rationed)
+        plaza_scheduler_spend(&viewer->scheduler, PLAZA_MIN((uint32_t)size + PLAZA_DATAGRAM_OVERHEAD, w->ration));
     plaza_connection_send_in_batch(viewer->session->connection, w->turn->batch, bytes, size);
     w->turn->scratch->motions++;
     w->size = w->message.n_posts = w->message.records.len = 0;
@@ -79,9 +82,9 @@ static bool set_limits(writer *w, const plaza_viewer_turn *turn) {
         w->is_rationed ? PLAZA_MAX(turn->frame->snapshot_interval_ms * 1000, PLAZA_BODY_NEWS_US) : PLAZA_BODY_NEWS_US;
     viewer->bodies_us = turn->now_us + interval_us - PLAZA_TICK_US / 2;
     if (!w->is_rationed) return viewer->session->connection;
-    uint32_t ration = plaza_scheduler_ration(&viewer->scheduler, turn->now_us);
-    w->most_size = (uint32_t)plaza_clamp(ration, LEAST_RATION, w->most_size);
-    return ration && viewer->session->connection;
+    w->ration = plaza_scheduler_ration(&viewer->scheduler, turn->now_us);
+    w->most_size = (uint32_t)plaza_clamp(w->ration, LEAST_RATION, w->most_size);
+    return w->ration && viewer->session->connection;
 }
 
 void plaza_bodies_send(const plaza_viewer_turn *turn) {

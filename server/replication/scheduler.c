@@ -11,6 +11,9 @@ enum {
     LATE_US = 2 * PLAZA_TICK_US,
     RECENT_CUT_US = 15000000,
     CUT_DELAY_US = 1000000,
+    /* Changes to the park's state are sent even beyond the budget. A long run of them on a weak link must not starve
+     * the snapshots for minutes after it. */
+    DEBT_SECONDS = 5,
     INITIAL_SECONDS = 2, /* Of budget granted on entry, when every entity is new. */
 };
 #define RESERVE_SNAPSHOTS 2.0F /* Kept back for repairs and for bursts of arrivals. */
@@ -125,7 +128,7 @@ bool plaza_scheduler_take_turn(plaza_send_scheduler *self, bool is_connected, in
 }
 
 void plaza_scheduler_spend(plaza_send_scheduler *self, uint32_t bytes) {
-    self->tokens -= (float)bytes;
+    self->tokens = PLAZA_MAX(self->tokens - (float)bytes, -self->bytes_per_s * DEBT_SECONDS);
     self->spent_per_s += ((float)bytes / plaza_seconds(self->interval_us) - self->spent_per_s) / 4;
 }
 

@@ -24,8 +24,9 @@ endforeach()
 foreach(seed 358 724)
     add_test(NAME simulation/server_${seed} COMMAND plaza-simulate --kind=server --seed=${seed})
 endforeach()
-# Someone who sits is granted a key; someone is launched from a seat; someone small stands close by a step.
-foreach(seed 1 3 26)
+# Someone who sits is granted a key; someone is launched from a seat; someone small stands close by a step;
+# a weak link runs up a debt of bytes.
+foreach(seed 1 3 26 88)
     add_test(NAME simulation/play_${seed} COMMAND plaza-simulate --kind=play --seed=${seed})
 endforeach()
 plaza_test(fleet/slow_redis plaza_simulated_fleet)

@@ -167,7 +167,6 @@ void check_convergence(void) {
     for (const player *self = world.players; self < end; self++) {
         check_own_view(self);
         check_trading_convergence(self);
-        if (world.plays) check_playing_convergence(self);
         for (const player *other = world.players; other < end; other++) {
             if (other == self) continue;
             plaza_avatar drawn = actor_sees(self->actor, other->actor);
@@ -176,4 +175,5 @@ void check_convergence(void) {
             REQUIRE(vec3_equal(drawn.velocity, vec3(0, 0, 0)) && name && strcmp(name, other->actor->account) == 0);
         }
     }
+    for (const player *self = world.players; world.plays && self < end; self++) check_playing_convergence(self);
 }

@@ -1,4 +1,5 @@
 /* Play in the simulation: people kick, carry and drive, while the rules move bodies, shut a gate and grant movement. */
+#include "server/world/grants.h"
 #include "tests/simulation/simulation.h"
 #include "tests/support/play.h"
 
@@ -95,13 +96,14 @@ void stop_playing(const player *self) {
 void check_playing_convergence(const player *self) {
     assert_bodies_agree(self->actor);
     const plaza_world_avatar *avatar = &stage_room()->world.avatars[stage_session(self->actor->account)->seat];
-    plaza_movement movement;
+    plaza_movement movement, granted = plaza_grants_movement(&stage_room()->world, avatar);
     plaza_client_get_movement(self->actor->client, &movement, sizeof movement);
-    assert_int_equal(movement.keys, avatar->grants.keys);
-    assert_int_equal(movement.mode, avatar->grants.patch.given & PLAZA_PATCH_MODE ? avatar->grants.patch.mode : 0);
+    assert_int_equal(movement.keys, granted.keys);
+    assert_int_equal(movement.mode, granted.mode);
     for (const player *viewer = world.players; viewer < world.players + world.player_count; viewer++) {
         plaza_stance stance = stance_of(viewer->actor, self->actor);
         REQUIRE(stance.kind == avatar->posture.kind && stance.seat_of == avatar->posture.target && !stance.held);
-        assert_near(stance.scale, movement.scale, 0.01);
+        /* Someone who has been small grows only where there is room. */
+        assert_near(stance.scale, viewer == self ? fminf(granted.scale, movement.scale) : granted.scale, 0.01);
     }
 }
