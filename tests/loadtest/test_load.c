@@ -41,6 +41,47 @@ TEST(at_the_festival_bots_do_all_that_it_offers_and_motion_stays_true) {
     assert_between(report.swaps_per_s, 20, 80);
 }
 
+/* The fairground's script, which also sends someone away if any attraction has not been used in time. */
+static const char *write_watchful_fairground(void) {
+    static char text[16384];
+    FILE *file = fopen(PLAZA_SOURCE_DIR "/server/parks/fairground.lua", "r");
+    REQUIRE(file);
+    size_t length = fread(text, 1, sizeof text / 2, file);
+    fclose(file);
+    snprintf(text + length, sizeof text - length, "%s",
+             "local used, someone = {}\n"
+             "local function watch(name, what)\n"
+             "  local handler = on[name]\n"
+             "  on[name] = function(e) used[what(e) or ''] = true; if handler then return handler(e) end end\n"
+             "end\n"
+             "watch('enter', function(e) someone = e.account; return e.zone end)\n"
+             "watch('body_enter', function(e) return e.by and (e.zone:match 'goal$' or e.zone) end)\n"
+             "watch('broke', function(e) return e.by and 'broke' end)\n"
+             "watch('start', function() plaza.timer { name = 'audit', seconds = 62 } end)\n"
+             "local on_timer = on.timer\n"
+             "function on.timer(e)\n"
+             "  used.wheel = used.wheel or #plaza.people { near = { 78, 14, 42 }, radius = 11 }.accounts > 0\n"
+             "  if e.name ~= 'audit' then return on_timer(e) end\n"
+             "  for _, what in ipairs { 'goal', 'Lap 12', 'broke', 'Trampoline', 'Ladder', 'Pool', 'Moon room', "
+             "'wheel' } do\n"
+             "    if not used[what] then print(what .. ' is unused'); plaza.kick { account = someone } end\n"
+             "  end\n"
+             "end\n");
+    return scratch_text("watchful.lua", text);
+}
+
+TEST(at_the_fair_bots_play_everything_and_bodies_stay_true) {
+    assert_ok(RUN_LOAD(&report, &error, "--scenario=fair", "--park", PLAZA_SOURCE_DIR "/server/parks/fairground.json",
+                       "--rules", write_watchful_fairground(), "--clients=100", "--observers=9", "--duration=60",
+                       MOBILE_LINK));
+    assert_sound(&report);
+    assert_between(report.bodies_awake_mean, 20, 100);
+    assert_between(report.body_error_cm_p95, 0.01, 5);
+    assert_between(report.drive_correction_cm_p95, 0.01, 5);
+    assert_between(report.contact_gap_ms_p95, 0, 60);
+    assert_between(report.body_rest_error_cm_max, 0, 1);
+}
+
 TEST(a_hard_trace_is_shown_faithfully_alone_and_in_a_crowd) {
     const char *path = write_trace();
     assert_ok(RUN_LOAD(&report, &error, "--trace", path, CLEAN_LINK));
@@ -268,6 +309,7 @@ TEST(bots_wander_over_stairs_and_platforms_on_the_bad_link_without_corrections) 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(at_the_festival_bots_do_all_that_it_offers_and_motion_stays_true),
+        cmocka_unit_test(at_the_fair_bots_play_everything_and_bodies_stay_true),
         cmocka_unit_test(a_hard_trace_is_shown_faithfully_alone_and_in_a_crowd),
         cmocka_unit_test(more_snapshots_are_never_worse_for_those_who_upload_seldom),
         cmocka_unit_test(live_playback_is_nearer_to_the_present),
