@@ -144,6 +144,14 @@ static void absorb(plaza_body_view *view, const plaza_body_key *exact) {
     view->exact.jumps = jumps;
 }
 
+/* Whether all that has come is where the body lies now, long after it was seen to lie elsewhere. */
+static bool has_moved_unseen(const plaza_known_body *body) {
+    const plaza_body_key *head = plaza_known_head(body);
+    return body->has_news && body->key_count > 1 && head->is_asleep && head[-1].is_asleep &&
+           head->step - head[-1].step > PLAZA_STEP_HZ && body->view.shown_us >= plaza_step_us(head[-1].step) &&
+           body->view.shown_us < plaza_step_us(head->step) && vec3_distance(head->center, head[-1].center) > 0.005F;
+}
+
 void plaza_body_timing_show(const plaza_body_frame *frame, plaza_known_body *body) {
     plaza_body_view *view = &body->view;
     const plaza_body_key *head = plaza_known_head(body);
@@ -152,8 +160,11 @@ void plaza_body_timing_show(const plaza_body_frame *frame, plaza_known_body *bod
     view->is_stale =
         !head->is_asleep && !view->mirror && frame->session->snapshot_us - plaza_step_us(head->step) > STALE_US;
     view->correction = 0;
-    view->has_jumped = !view->has_begun || (was_stale && !view->is_stale);
-    if (view->has_jumped) {
+    bool is_overtaken = has_moved_unseen(body);
+    view->has_jumped = !view->has_begun || (was_stale && !view->is_stale) || is_overtaken;
+    if (is_overtaken) {
+        view->shown_us = plaza_step_us(head->step);
+    } else if (view->has_jumped) {
         /* What the client has itself broken is already gone, so its pieces do not wait. */
         view->shown_us = is_moved_by_other(frame, body)
                              ? goal_us

@@ -50,8 +50,8 @@ PLAZA_API plaza_status plaza_ragdoll_fall(plaza_ragdoll *ragdoll, plaza_error *e
 PLAZA_API plaza_status plaza_ragdoll_set_strength(plaza_ragdoll *ragdoll, uint32_t limbs, float strength,
                                                   plaza_error *error);
 
-/* Draws a ragdoll that has fallen toward a root that is decided elsewhere, such as that of plaza_client_get_stance. Call
- * it before each step. It does nothing while the hips are within 25 cm, so the limbs can come to rest. */
+/* Draws a ragdoll that has fallen toward a root that is decided elsewhere, such as that of plaza_client_get_stance.
+ * Call it before each step. It does nothing while the hips are within 25 cm, so the limbs can come to rest. */
 PLAZA_API plaza_status plaza_ragdoll_follow(plaza_ragdoll *ragdoll, plaza_vec3 root, plaza_error *error);
 
 /* Disables the bodies, and blends from where they lie to the animation over this time. */
