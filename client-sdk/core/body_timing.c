@@ -23,6 +23,11 @@ static bool is_moved_by_other(const plaza_body_frame *frame, const plaza_known_b
            body->mover.slot - 1 != plaza_client_session_slot_of(frame->session, frame->session->params.avatar);
 }
 
+/* On a slow link, a prediction is further past someone else's move than the respite by the time that it is heard of. */
+static bool is_move_fresh(const plaza_known_body *body) {
+    return body->view.must_yield || body->view.shown_us < plaza_step_us(body->mover.step) + RESPITE_US;
+}
+
 static const plaza_remote_avatar *find_nearest(const plaza_body_frame *frame, plaza_vec3 center, float within) {
     const plaza_remote_avatar *nearest = NULL;
     for (uint32_t i = 0; i < frame->remotes->count; i++) {
@@ -38,7 +43,7 @@ static bool is_about_to_touch(const plaza_body_frame *frame, const plaza_known_b
     const plaza_body_view *view = &body->view;
     if (body->spec.form == PLAZA_KART_FORM) return frame->driven && view->gap < TRAFFIC;
     if (!frame->is_on_foot || body->holder || isinf(body->extent.mass) || body->seats_taken) return false;
-    if (is_moved_by_other(frame, body) && view->shown_us < plaza_step_us(body->mover.step) + RESPITE_US) return false;
+    if (is_moved_by_other(frame, body) && is_move_fresh(body)) return false;
     plaza_vec3 way = vec3_flat(vec3_sub(frame->feet, view->exact.center));
     float closing = vec3_dot(view->exact.velocity, way) / fmaxf(vec3_length(way), 0.01F);
     return view->gap < CLAIM_GAP + CLAIM_SECONDS * fmaxf(closing, 0) &&
@@ -81,7 +86,7 @@ static const plaza_remote_avatar *find_pacer(const plaza_body_frame *frame, plaz
     plaza_body_view *view = &body->view;
     const plaza_remote_avatar *pacer = plaza_remote_avatars_find(frame->remotes, view->pacer);
     if (body->has_news) {
-        bool is_fresh = !view->has_begun || view->shown_us < plaza_step_us(body->mover.step) + RESPITE_US;
+        bool is_fresh = !view->has_begun || is_move_fresh(body);
         pacer = is_moved_by_other(frame, body) ? find_in_slot(frame, body->mover.slot - 1) : NULL;
         if (!is_fresh && (body->spec.traits & PLAZA_MAY_KICK) && !plaza_known_head(body)->is_asleep &&
             isfinite(view->gap)) {

@@ -73,7 +73,7 @@ static const char *write_watchful_fairground(void) {
 TEST(at_the_fair_bots_play_everything_and_bodies_stay_true) {
     assert_ok(RUN_LOAD(&report, &error, "--scenario=fair", "--park", PLAZA_SOURCE_DIR "/server/parks/fairground.json",
                        "--rules", write_watchful_fairground(), "--clients=100", "--observers=9", "--duration=60",
-                       MOBILE_LINK));
+                       "--snapshot-hz=5", MOBILE_LINK));
     assert_sound(&report);
     assert_between(report.bodies_awake_mean, 20, 100);
     assert_between(report.body_error_cm_p95, 0.01, 5);
