@@ -53,10 +53,12 @@ plaza_status plaza_client_play_take_news(plaza_client_play *play, const Plaza__B
 void plaza_client_play_take_changes(plaza_client_play *play, const Plaza__Changes *changes) {
     if (!play->prediction) return;
     plaza_park_scene *scene = &play->prediction->field.scene;
-    for (size_t i = 0; i < changes->n_fixtures; i++)
+    for (size_t i = 0; i < changes->n_fixtures; i++) {
         plaza_park_scene_update_fixture(scene, play->session->park, changes->fixtures[i]->index, NULL);
-    for (size_t i = 0; i < changes->n_schedules; i++)
+    }
+    for (size_t i = 0; i < changes->n_schedules; i++) {
         plaza_park_scene_update_platform(scene, play->session->park, changes->schedules[i]->platform);
+    }
 }
 
 /* ---- An update */
@@ -165,11 +167,13 @@ void plaza_client_play_show(plaza_client_play *play, plaza_park *park, plaza_rem
     }
     for (uint32_t i = 0; i < remotes->count; i++) {
         plaza_remote_avatar *remote = remotes->list[i];
-        if (remote->playback.shown && (remote->appearance.posture.kind || remote->posture.kind))
+        if (remote->playback.shown && (remote->appearance.posture.kind || remote->posture.kind)) {
             show_rider(play, remote);
+        }
     }
     ride(play, &session->posture, &local->pose);
     report_stance(play, session->params.avatar, session->posture.kind, &play->reported_stance);
-    if (play->prediction)
+    if (play->prediction) {
         plaza_proxies_update(&play->proxies, park, &play->known, &play->prediction->field, frame.held);
+    }
 }

@@ -67,8 +67,9 @@ void plaza_body_timing_claim(const plaza_body_frame *frame, plaza_known_body *bo
         view->claimed_until_us = 0;
         view->must_yield = true;
     }
-    if (is_own || is_about_to_touch(frame, body))
+    if (is_own || is_about_to_touch(frame, body)) {
         view->claimed_until_us = PLAZA_MAX(view->claimed_until_us, frame->now_us + CLAIM_US);
+    }
 }
 
 /* ---- The shown time */
@@ -157,6 +158,23 @@ static bool has_moved_unseen(const plaza_known_body *body) {
            body->view.shown_us < plaza_step_us(head->step) && vec3_distance(head->center, head[-1].center) > 0.005F;
 }
 
+/* Takes in any news, and moves the shown time on. */
+static void play_on(const plaza_body_frame *frame, plaza_known_body *body, int64_t goal_us, int64_t meets_us) {
+    plaza_body_view *view = &body->view;
+    int64_t elapsed_us = frame->session->elapsed_us;
+    if (body->has_news || view->is_predicted) {
+        plaza_body_key again = sample(frame, body, view->shown_us);
+        if (again.jumps == view->exact.jumps) view->correction = vec3_distance(again.center, view->exact.center);
+        absorb(view, &again);
+    }
+    int64_t leap_us =
+        view->is_hurried && view->mirror ? PLAZA_MAX(goal_us - elapsed_us, view->shown_us) : view->shown_us;
+    if (view->must_yield && goal_us < meets_us) leap_us = PLAZA_MIN(leap_us, meets_us);
+    if (goal_us >= meets_us && !body->holder) leap_us = PLAZA_MAX(leap_us, meets_us - elapsed_us / 2);
+    if (leap_us != view->shown_us) absorb(view, (plaza_body_key[]){sample(frame, body, view->shown_us = leap_us)});
+    view->shown_us = next_time(body, goal_us, meets_us, elapsed_us);
+}
+
 void plaza_body_timing_show(const plaza_body_frame *frame, plaza_known_body *body) {
     plaza_body_view *view = &body->view;
     const plaza_body_key *head = plaza_known_head(body);
@@ -176,17 +194,7 @@ void plaza_body_timing_show(const plaza_body_frame *frame, plaza_known_body *bod
                              : PLAZA_MAX(goal_us, PLAZA_MIN(plaza_step_us(body->keys->step), frame->now_us));
         view->gap = INFINITY;
     } else {
-        if (body->has_news || view->is_predicted) {
-            plaza_body_key again = sample(frame, body, view->shown_us);
-            if (again.jumps == view->exact.jumps) view->correction = vec3_distance(again.center, view->exact.center);
-            absorb(view, &again);
-        }
-        int64_t leap_us =
-            view->is_hurried && view->mirror ? PLAZA_MAX(goal_us - elapsed_us, view->shown_us) : view->shown_us;
-        if (view->must_yield && goal_us < meets_us) leap_us = PLAZA_MIN(leap_us, meets_us);
-        if (goal_us >= meets_us && !body->holder) leap_us = PLAZA_MAX(leap_us, meets_us - elapsed_us / 2);
-        if (leap_us != view->shown_us) absorb(view, (plaza_body_key[]){sample(frame, body, view->shown_us = leap_us)});
-        view->shown_us = next_time(body, goal_us, meets_us, elapsed_us);
+        play_on(frame, body, goal_us, meets_us);
     }
     plaza_body_key key = sample(frame, body, view->shown_us);
     view->has_jumped |= key.jumps != view->exact.jumps || vec3_length(view->error) > LONGEST_BLEND;

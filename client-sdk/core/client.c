@@ -355,8 +355,9 @@ void plaza_client_update(plaza_client *client, int64_t now_us) {
     if (plaza_client_session_take_lookups_due(session)) {
         plaza_remote_avatars_look_up(&client->remotes, session, client->local.pose.position);
     }
-    if (session->state == PLAZA_CLIENT_INSIDE)
+    if (session->state == PLAZA_CLIENT_INSIDE) {
         plaza_client_play_predict(&client->play, &client->remotes, &client->local, client->placed);
+    }
     session->tracking = client->tracking.parts ? &client->tracking : NULL;
     session->wants_crowd = client->far_crowd.capacity > 0;
     plaza_client_session_finish(session);

@@ -69,8 +69,9 @@ static plaza_status describe(plaza_known_bodies *known, plaza_known_body *body, 
     if (!is_here) return PLAZA_OK;
 
     plaza_body_spec spec;
-    if (!plaza_body_spec_from_wire(wire, &spec, &body->extent) || (!is_new && spec.form != body->spec.form))
+    if (!plaza_body_spec_from_wire(wire, &spec, &body->extent) || (!is_new && spec.form != body->spec.form)) {
         return malformed(error);
+    }
     body->spec = spec;
     plaza_text_copy(body->name, sizeof body->name, wire->name);
     plaza_text_clean(body->name);
@@ -95,8 +96,9 @@ plaza_status plaza_known_bodies_take_post(plaza_known_bodies *known, const Plaza
     if (wire->record.len && !plaza_read_body_record(&reader, wire->step, &record)) return malformed(error);
     if (post->kind != PLAZA__POST__KIND__BODY_PLACE) return describe(known, body, wire, &record, error);
     if (record.key_count && body->id == id) take_record(body, &record);
-    if (record.key_count && record.keys->step > body->early.key.step)
+    if (record.key_count && record.keys->step > body->early.key.step) {
         body->early = (struct plaza_early_place){id, record.keys[0]};
+    }
     return PLAZA_OK;
 }
 
@@ -114,8 +116,9 @@ plaza_status plaza_known_bodies_take_news(plaza_known_bodies *known, const Plaza
         plaza_body_record record;
         if (!plaza_read_body_record(&reader, news->step, &record)) return malformed(error);
         plaza_known_body *body = record.slot < known->used ? known->slots[record.slot] : NULL;
-        if (body && body->id && (body->id >> PLAZA_BODY_SLOT_BITS) % PLAZA_RECORD_GENERATIONS == record.generation)
+        if (body && body->id && (body->id >> PLAZA_BODY_SLOT_BITS) % PLAZA_RECORD_GENERATIONS == record.generation) {
             take_record(body, &record);
+        }
     }
     return status;
 }

@@ -40,8 +40,9 @@ static plaza_status add_platform(plaza_park *park, const Plaza__Park__Platform *
     }
     plaza_axle axle = {plaza_vec3_from_wire(wire->pivot), wire->axis ? plaza_vec3_from_wire(wire->axis) : vec3(0, 1, 0),
                        plaza_vec3_from_wire(wire->arm)};
-    if (!(fabsf(vec3_length(axle.axis) - 1) < 0.001F && vec3_length(axle.arm) <= 4 * PLAZA_PARK_REACH))
+    if (!(fabsf(vec3_length(axle.axis) - 1) < 0.001F && vec3_length(axle.arm) <= 4 * PLAZA_PARK_REACH)) {
         return malformed(error);
+    }
     return plaza_park_add_platform(park, name, axle, keyframes, (uint32_t)wire->n_path, error);
 }
 
@@ -134,8 +135,9 @@ plaza_status plaza_decode_mesh(const plaza_allocator *allocator, ProtobufCBinary
 
 static plaza_status apply_schedule(plaza_park *park, const Plaza__Schedule *wire, plaza_error *error) {
     plaza_schedule schedule;
-    if (wire->platform - 1 >= park->info.platform_count || !plaza_schedule_from_wire(wire, &schedule))
+    if (wire->platform - 1 >= park->info.platform_count || !plaza_schedule_from_wire(wire, &schedule)) {
         return malformed(error);
+    }
     if (wire->revision <= park->platforms[wire->platform - 1].revision) return PLAZA_OK;
     return plaza_park_schedule(park, wire->platform, &schedule, wire->revision, error);
 }

@@ -30,8 +30,9 @@ static plaza_known_body *find_shown(const plaza_client *client, plaza_id id) {
 static void write_body(const plaza_client *client, const plaza_known_body *body, void *out, uint32_t size) {
     const plaza_body_view *view = &body->view;
     plaza_kart_state kart = body->kart;
-    if (view->is_predicted && view->mirror && body->spec.form == PLAZA_KART_FORM)
+    if (view->is_predicted && view->mirror && body->spec.form == PLAZA_KART_FORM) {
         kart = plaza_playfield_read_kart(&client->play.prediction->field, view->own);
+    }
     const plaza_shown_body shown = {body->id,
                                     view->shown_us - client->session.clock.offset_us,
                                     plaza_key_point(&view->drawn, &body->extent, vec3(0, 0, 0)),
@@ -50,8 +51,9 @@ uint32_t plaza_client_get_bodies(const plaza_client *client, plaza_shown_body *b
                                  uint32_t size) {
     uint32_t count = 0;
     FOR_EACH_KNOWN_BODY(body, &client->play.known) {
-        if (is_shown(body) && count++ < capacity)
+        if (is_shown(body) && count++ < capacity) {
             write_body(client, body, (char *)bodies + (size_t)(count - 1) * size, size);
+        }
     }
     return count;
 }
@@ -98,8 +100,9 @@ uint32_t plaza_client_get_body_triangles(const plaza_client *client, plaza_id id
 static bool is_free_for(const plaza_client *client, const plaza_known_body *body, uint32_t uses) {
     if (body->seats_taken == (1U << body->spec.seat_count) - 1) uses &= ~(uint32_t)PLAZA_CAN_BOARD;
     /* Someone else's kick has been heard of, and is about to be shown. */
-    if (body->view.yielded_step == body->mover.step && body->view.shown_us < plaza_step_us(body->mover.step))
+    if (body->view.yielded_step == body->mover.step && body->view.shown_us < plaza_step_us(body->mover.step)) {
         uses &= PLAZA_CAN_BOARD;
+    }
     return (body->spec.traits & uses) && !holder_of(client, body) && body->fate == PLAZA__BODY__FATE__HERE;
 }
 
@@ -123,8 +126,9 @@ plaza_id plaza_client_body_in_reach(const plaza_client *client, uint32_t uses) {
 }
 
 static plaza_status add_deed(plaza_client *client, plaza_deed deed, plaza_error *error) {
-    if (!isfinite(vec3_length(deed.velocity)))
+    if (!isfinite(vec3_length(deed.velocity))) {
         return PLAZA_FAIL(error, PLAZA_ERR_ARGUMENT, "the velocity is not finite");
+    }
     deed.velocity = vec3_limit(deed.velocity, PLAZA_KICK_SPEED);
     if (!plaza_play_sender_add(&client->play.sender, deed)) {
         return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "the server has yet to answer %d kicks, grabs and the like",
@@ -145,8 +149,9 @@ static plaza_status use_body(plaza_client *client, plaza_deed deed, uint32_t use
     if (client->session.posture.kind) return PLAZA_FAIL(error, PLAZA_ERR_STATE, "the avatar is not on foot");
     if (!(body->spec.traits & use)) return PLAZA_FAIL(error, PLAZA_ERR_REFUSED, "nobody may %s that body", verb);
     if (!is_free_for(client, body, use)) return PLAZA_FAIL(error, PLAZA_ERR_CONFLICT, "that body is taken");
-    if (gap_to(client, body) > reach_of(client))
+    if (gap_to(client, body) > reach_of(client)) {
         return PLAZA_FAIL(error, PLAZA_ERR_OUT_OF_REACH, "that body is out of reach");
+    }
     return add_deed(client, deed, error);
 }
 

@@ -23,8 +23,9 @@ bool plaza_play_sender_hear(plaza_play_sender *sender, const Plaza__Bodies *news
     if (news->step < sender->news_step) return false;
     sender->news_step = news->step;
     sender->held = news->held;
-    if (news->lead_ms)
+    if (news->lead_ms) {
         sender->wanted_lead_us = (int64_t)PLAZA_MIN(news->lead_ms, PLAZA_MOST_LEAD_MS) * 1000 + LEAD_MARGIN_US;
+    }
     uint32_t done = 0;
     while (done < sender->deed_count && sender->deeds[done].number <= news->done) done++;
     sender->deed_count -= done;
@@ -36,8 +37,9 @@ static void add_input(plaza_play_sender *sender, const plaza_play_input *input, 
     const plaza_play_input *last = sender->input_count ? &sender->inputs[sender->input_count - 1] : NULL;
     bool is_news = drives || !last || memcmp(last->values, input->values, sizeof input->values) != 0;
     if (!is_news && input->step - last->step < IDLE_STEPS && !sender->deed_count) return;
-    if (sender->input_count == PLAZA_SENT_INPUTS)
+    if (sender->input_count == PLAZA_SENT_INPUTS) {
         memmove(sender->inputs, sender->inputs + 1, --sender->input_count * sizeof *input);
+    }
     sender->inputs[sender->input_count++] = *input;
     sender->repeats = PLAZA_MAX(sender->repeats, is_news ? REPEATS : 1U);
 }

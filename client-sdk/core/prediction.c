@@ -51,8 +51,9 @@ static void drop_mirror(plaza_prediction *prediction, plaza_known_body *body) {
 
 void plaza_prediction_forget(plaza_prediction *prediction, plaza_known_body *body) {
     if (body->view.mirror) drop_mirror(prediction, body);
-    if (body->view.own && body->spec.form != PLAZA_PARK_FORM)
+    if (body->view.own && body->spec.form != PLAZA_PARK_FORM) {
         plaza_body_remove(prediction->field.scene.dynamics, body->view.own, NULL);
+    }
     body->view.own = 0;
 }
 
@@ -186,13 +187,15 @@ static void perform(plaza_prediction *prediction, const plaza_known_bodies *know
 static void spread_claims(plaza_prediction *prediction, const plaza_known_bodies *known) {
     for (plaza_body_event event; plaza_dynamics_poll(prediction->field.scene.dynamics, &event, sizeof event);) {
         if (event.kind != PLAZA_CONTACT_HIT || !plaza_user_is_body(event.body_user) ||
-            !plaza_user_is_body(event.other_user))
+            !plaza_user_is_body(event.other_user)) {
             continue;
+        }
         plaza_known_body *a = plaza_known_body_at(known, (uint32_t)event.body_user),
                          *b = plaza_known_body_at(known, (uint32_t)event.other_user);
-        if (a && b)
+        if (a && b) {
             a->view.claimed_until_us = b->view.claimed_until_us =
                 PLAZA_MAX(a->view.claimed_until_us, b->view.claimed_until_us);
+        }
     }
 }
 
@@ -237,12 +240,14 @@ void plaza_prediction_advance(plaza_prediction *prediction, const plaza_park *pa
     /* Without recent news, those that are under way go on as they are. */
     for (plaza_mirror *mirror = prediction->mirrors; mirror < prediction->mirrors + prediction->mirror_count;
          mirror++) {
-        if (replays || mirror->trail[prediction->step % PLAZA_TRAIL_STEPS].step != prediction->step)
+        if (replays || mirror->trail[prediction->step % PLAZA_TRAIL_STEPS].step != prediction->step) {
             rewind_mirror(prediction, park, mirror);
+        }
     }
     prediction->is_outdated = false;
-    for (bool is_first = replays; prediction->mirror_count && prediction->step < due; is_first = false)
+    for (bool is_first = replays; prediction->mirror_count && prediction->step < due; is_first = false) {
         step(prediction, park, known, player, is_first);
+    }
 }
 
 bool plaza_prediction_sample(const plaza_prediction *prediction, const plaza_known_body *body, int64_t time_us,

@@ -410,8 +410,9 @@ static bool on_grant(plaza_client_session *session, const Plaza__Grant *grant) {
 }
 
 static bool on_changes(plaza_client_session *session, const Plaza__Changes *changes) {
-    if (!session->park || (changes->n_fixtures == 0 && !changes->revision))
+    if (!session->park || (changes->n_fixtures == 0 && !changes->revision)) {
         return reject(session, "Changes that make no sense");
+    }
     session->revision = changes->revision ? changes->revision : changes->fixtures[changes->n_fixtures - 1]->revision;
     confirm_park(session);
     return true;

@@ -48,9 +48,10 @@ static bool take_row(plaza_body_truth *truth, plaza_score *score, const long lon
     score->bodies_awake.part += !row[ASLEEP];
     score->bodies_awake.whole += truth->step ? (double)(row[STEP] - truth->step) : 1;
     truth->step = row[STEP];
-    if (row[KICKER])
+    if (row[KICKER]) {
         truth->kicks[truth->kick_count++ % PLAZA_OPEN_KICKS] =
             (struct plaza_true_kick){id, (plaza_id)row[KICKER], row[STEP], row[KICKED] * 1000};
+    }
     return true;
 }
 
@@ -89,8 +90,9 @@ static void judge_place(plaza_score *score, const true_body *body, const plaza_s
     }
     int64_t step = plaza_step_at(shown_us);
     const true_place *from = &body->places[step % KEPT_STEPS], *to = &body->places[(step + 1) % KEPT_STEPS];
-    if (distance > NEAR || from->step != step || to->step != step + 1 || to->is_asleep || from->jumps != to->jumps)
+    if (distance > NEAR || from->step != step || to->step != step + 1 || to->is_asleep || from->jumps != to->jumps) {
         return;
+    }
     plaza_vec3 truth =
         vec3_lerp(from->position, to->position, plaza_seconds(shown_us - plaza_step_us(step)) * PLAZA_STEP_HZ);
     plaza_histogram_add(&score->body_error_cm, 100 * vec3_distance(shown->position, truth));
@@ -101,12 +103,14 @@ static void judge_place(plaza_score *score, const true_body *body, const plaza_s
 /* Whether two bodies' bounds touch, seen from above. */
 static bool touch(const plaza_aabb bounds[2], const plaza_vec3 positions[2], const float yaws[2]) {
     plaza_vec3 way = vec3_sub(positions[1], positions[0]), axes[4];
-    for (size_t i = 0; i < 4; i++)
+    for (size_t i = 0; i < 4; i++) {
         axes[i] = vec3_turn(i % 2 ? vec3(0, 0, 1) : vec3(1, 0, 0), sinf(yaws[i / 2]), cosf(yaws[i / 2]));
+    }
     for (size_t i = 0; i < 4; i++) {
         float reach = TOUCHING;
-        for (size_t j = 0; j < 4; j++)
+        for (size_t j = 0; j < 4; j++) {
             reach += fabsf(vec3_dot(axes[i], axes[j])) * vec3_axis(aabb_size(bounds[j / 2]), j % 2 ? 2 : 0) / 2;
+        }
         if (fabsf(vec3_dot(way, axes[i])) > reach) return false;
     }
     return true;
@@ -122,8 +126,9 @@ static bool meets(const plaza_body_truth *truth, const plaza_known_body *kart, c
     const plaza_aabb bounds[] = {kart->extent.bounds, other->extent.bounds};
     const true_body *first = find_true(truth, kart->id), *second = find_true(truth, other->id);
     if (!first || !second || other->fate != PLAZA__BODY__FATE__HERE ||
-        (second->latest.is_asleep && !other->seats_taken))
+        (second->latest.is_asleep && !other->seats_taken)) {
         return false;
+    }
     return touch(bounds, (plaza_vec3[]){first->latest.position, second->latest.position},
                  (float[]){first->latest.yaw, second->latest.yaw}) ||
            (other->view.is_predicted &&
@@ -165,8 +170,9 @@ static void judge_kick(plaza_score *score, struct plaza_seen_kick *seen, const s
         body->view.shown_us > plaza_step_us(kick->step - 1)) {
         seen->left_us = drawing->now_us;
     }
-    if (!seen->left_us && seen->reached_us && drawing->now_us - seen->reached_us > LONGEST_GAP_US)
+    if (!seen->left_us && seen->reached_us && drawing->now_us - seen->reached_us > LONGEST_GAP_US) {
         seen->left_us = drawing->now_us;
+    }
     if (seen->is_settled || !seen->reached_us || !seen->left_us) return;
     plaza_histogram_add(&score->contact_gap_ms, fabs((double)(seen->left_us - seen->reached_us)) / 1000);
     seen->is_settled = true;
@@ -190,8 +196,9 @@ void plaza_score_bodies(plaza_score *score, plaza_body_scorer *scorer, const pla
         struct plaza_seen_kick *seen = &scorer->kicks[(number - 1) % PLAZA_OPEN_KICKS];
         const struct plaza_true_kick *kick = &truth->kicks[(number - 1) % PLAZA_OPEN_KICKS];
         /* A kick from before the observer was here, or knew the body, is not one that it sees. */
-        if (seen->number != number)
+        if (seen->number != number) {
             *seen = (struct plaza_seen_kick){number, .is_settled = truth->step - kick->step > PLAZA_STEP_HZ / 4};
+        }
         if (!seen->is_settled) judge_kick(score, seen, kick, drawing, feet);
     }
 }

@@ -154,8 +154,9 @@ static void on_message(plaza_bots *bots, bot *self, const Plaza__ServerMessage *
         fail_if(self, plaza_fair_bot_receive(&bots->bodies, &self->sender, self->person, message, &error), &error);
     }
     if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_MOTION ||
-        message->kind_case == PLAZA__SERVER_MESSAGE__KIND_BODIES)
+        message->kind_case == PLAZA__SERVER_MESSAGE__KIND_BODIES) {
         return;
+    }
     if (message->kind_case == PLAZA__SERVER_MESSAGE__KIND_SNAPSHOT) on_snapshot(self, message->snapshot);
     uint64_t snapshots = plaza_client_session_snapshot_count(&self->session);
     pthread_mutex_lock(&bots->population->lock);

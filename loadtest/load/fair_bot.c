@@ -35,8 +35,9 @@ bool plaza_fair_bot_turn(const plaza_known_bodies *bodies, plaza_play_sender *se
     plaza_fair_intent intent = plaza_person_go_on(person, &sight, session);
     if (intent.has_deed) plaza_play_sender_add(sender, intent.deed);
     plaza_walk walk = {0};
-    if (!session->posture.kind)
+    if (!session->posture.kind) {
         walk = (plaza_walk){pose.position, person->route.wanderer.controller.state.velocity, intent.velocity, pose.yaw};
+    }
     bool plays = intent.is_playing || sender->deed_count;
     plaza_play_sender_advance(sender, session, plays ? &walk : NULL, intent.drives ? &intent.controls : NULL);
     return plays;

@@ -44,20 +44,23 @@ plaza_status plaza_fair_map_read(plaza_fair_map *map, const plaza_park *park, pl
                               "the scenario needs a fairground, and the park \"%s\" has nothing named \"%s\"",
                               park->info.name, wanted);
         }
-        if (is_checkpoint)
+        if (is_checkpoint) {
             map->checkpoints[i] = aabb_center(bounds);
-        else
+        } else {
             *places[i - PLAZA_FAIR_CHECKPOINTS].bounds = bounds;
+        }
     }
     map->pits = aabb_union(map->pits, last_bay);
     return PLAZA_OK;
 }
 
 plaza_aabb plaza_fair_start(const plaza_fair_map *map, plaza_fair_role role) {
-    if (role == PLAZA_FAIR_DRIVER)
+    if (role == PLAZA_FAIR_DRIVER) {
         return (plaza_aabb){vec3(map->pits.min.x, 0, map->pits.max.z), vec3(map->pits.max.x, 0, map->pits.max.z + 4)};
-    if (role == PLAZA_FAIR_THROWER)
+    }
+    if (role == PLAZA_FAIR_THROWER) {
         return (plaza_aabb){map->stall.min, vec3(map->stall.max.x, 0, map->stall.min.z + 2)};
+    }
     return role == PLAZA_FAIR_FOOTBALLER ? map->lawn : map->midway;
 }
 
@@ -74,10 +77,11 @@ static plaza_body_key locate(const plaza_fair_sight *sight, const plaza_known_bo
 
 bool plaza_fair_locate_rider(const plaza_fair_sight *sight, plaza_vec3 *position) {
     const plaza_known_body *body = plaza_known_body_find(sight->bodies, sight->posture.target);
-    if (body)
+    if (body) {
         *position =
             plaza_key_rider((plaza_body_key[]){locate(sight, body)}, &body->spec, &body->extent, sight->posture.seat)
                 .position;
+    }
     return body != NULL;
 }
 
@@ -133,9 +137,10 @@ static void play_football(plaza_fairgoer *self, const plaza_fair_sight *sight, p
     const plaza_known_body *ball = approach(self, sight, area, PLAZA_MAY_KICK, intent);
     if (!ball) return;
     plaza_vec3 aim = plaza_random_spot(&self->random, area, 0);
-    if (is_in_match)
+    if (is_in_match) {
         aim = vec3(self->lane < 0 ? area.min.x : area.max.x, 0,
                    aabb_center(area).z + plaza_random_range(&self->random, -4, 4));
+    }
     plaza_vec3 velocity = vec3_scale(vec3_unit(vec3_flat(vec3_sub(aim, locate(sight, ball).center))),
                                      plaza_random_range(&self->random, 6, 14));
     velocity.y = plaza_random_range(&self->random, 0, 4);

@@ -127,8 +127,9 @@ static plaza_status survey(plaza_population *population, const plaza_park *park,
                           park->info.name);
     }
     if (population->plan->scenario == PLAZA_CONCERT) set_stage(population);
-    if (population->plan->scenario == PLAZA_FAIR)
+    if (population->plan->scenario == PLAZA_FAIR) {
         return plaza_fair_map_read(&population->fair, park, &population->fatal);
+    }
     return check_trace(population, park, &population->fatal);
 }
 

@@ -207,8 +207,9 @@ static plaza_status prepare(run *self, plaza_error *error) {
     uint32_t per_socket = 0, places = plan->clients + plan->clients / 16 + self->trace.count;
     status = count_bots_per_socket(self, &per_socket, error);
     if (status == PLAZA_OK) status = plaza_target_start(&self->target, plan, places, error);
-    if (status == PLAZA_OK && *self->target.body_trace)
+    if (status == PLAZA_OK && *self->target.body_trace) {
         status = plaza_body_truth_open(&self->truth, self->target.body_trace, error);
+    }
     if (status != PLAZA_OK) return status;
     self->observers = plaza_alloc(NULL, self->observer_count, sizeof *self->observers);
     if (!plaza_population_init(&self->population, plan, &self->trace) || !self->observers) {

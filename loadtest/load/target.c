@@ -157,10 +157,12 @@ plaza_status plaza_target_start(plaza_target *target, const plaza_plan *plan, ui
         status = plaza_load_park(plan->park, &target->park, error);
     }
     bool traces_bodies = plan->scenario == PLAZA_FAIR && !*plan->connect;
-    if (status == PLAZA_OK && (traces_bodies || (plan->spawn && !*plan->store)))
+    if (status == PLAZA_OK && (traces_bodies || (plan->spawn && !*plan->store))) {
         status = make_scratch_folder(target, error);
-    if (status == PLAZA_OK && traces_bodies)
+    }
+    if (status == PLAZA_OK && traces_bodies) {
         snprintf(target->body_trace, sizeof target->body_trace, "%.4000s/bodies.csv", target->scratch);
+    }
     if (status == PLAZA_OK && plan->spawn) status = spawn(target, &room, error);
     if (status != PLAZA_OK) return status;
     if (!plan->is_virtual) return start_network(target, error);

@@ -84,10 +84,11 @@ plaza_waypoint plaza_wandering_bot_step(plaza_wandering_bot *wanderer, const pla
     plaza_controller *controller = &wanderer->controller;
     const plaza_controller_state *state = &controller->state;
     int64_t time_us = from->time_us + PLAZA_WANDER_STEP_US, server_us = time_us + server_offset_us;
-    if (wanderer->is_led)
+    if (wanderer->is_led) {
         follow_lead(wanderer, park, server_us);
-    else
+    } else {
         roam(wanderer, park, area, random, server_us);
+    }
     wanderer->falls += went_through(park, wanderer->movement.keys, from->position, state->position);
     uint32_t platform =
         plaza_controller_is_grounded(controller) ? plaza_park_platform_of(park, state->ground) : from->platform;

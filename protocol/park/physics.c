@@ -143,10 +143,12 @@ plaza_status plaza_physics_from_wire(const Plaza__Physics *wire, plaza_park *par
                                     (uint32_t)wire->n_parts,
                                     (uint32_t)wire->n_joints,
                                     .ground_material = wire->ground_material};
-    if (!physics->materials || !physics->bodies || !physics->parts || !physics->joints)
+    if (!physics->materials || !physics->bodies || !physics->parts || !physics->joints) {
         return PLAZA_OUT_OF_MEMORY(error);
-    for (size_t i = 0; i < PLAZA_MIN(wire->n_ignored_layers, PLAZA_PARK_LAYERS); i++)
+    }
+    for (size_t i = 0; i < PLAZA_MIN(wire->n_ignored_layers, PLAZA_PARK_LAYERS); i++) {
         physics->ignored_layers[i] = wire->ignored_layers[i];
+    }
     return read_lists(wire, physics, park->shape_count)
                ? PLAZA_OK
                : PLAZA_FAIL(error, PLAZA_ERR_PROTOCOL, "its bodies are malformed");

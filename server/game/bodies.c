@@ -62,8 +62,9 @@ static plaza_body_spec read_plain(plaza_park *park, const plaza_json *body, plaz
     plaza_body_spec spec = {
         forms[unit], .size = aabb_size(plaza_shape_bounds(
                          park->shapes[unit].shape, (plaza_transform[]){transform_scaling(vec3(0, 0, 0), scale)}))};
-    if (!plaza_body_spec_is_sound(&spec))
+    if (!plaza_body_spec_is_sound(&spec)) {
         plaza_json_fail(body, "a body must measure %g to %g m each way", PLAZA_LEAST_BODY_SIZE, PLAZA_MOST_BODY_SIZE);
+    }
     spec.mass = plaza_json_float(body, "mass", 0.01, 1e6, 0);
     spec.material.friction = plaza_json_float(body, "friction", 0, 10, 0.6F);
     spec.material.restitution = plaza_json_float(body, "restitution", 0, 1, 0);
@@ -158,16 +159,18 @@ plaza_status plaza_command_push(plaza_call *call) {
     plaza_json name = plaza_json_required(arguments, "body"), impulse = plaza_json_optional(arguments, "impulse");
     plaza_json point = plaza_json_optional(arguments, "point"), velocity = plaza_json_optional(arguments, "velocity");
     plaza_json spin = plaza_json_optional(arguments, "spin");
-    if (!impulse.value && !velocity.value && !spin.value)
+    if (!impulse.value && !velocity.value && !spin.value) {
         plaza_json_fail(arguments, "needs \"impulse\", \"velocity\" or \"spin\"");
+    }
     plaza_vec3 blow = plaza_json_vec3(&impulse, -1e7, 1e7, vec3(0, 0, 0)), at = plaza_read_point(&point);
     plaza_vec3 linear = plaza_json_vec3(&velocity, -FASTEST, FASTEST, vec3(0, 0, 0));
     plaza_vec3 angular = plaza_json_vec3(&spin, -FASTEST, FASTEST, vec3(0, 0, 0));
     plaza_room_body *body;
     plaza_status status = plaza_read_body(call, &name, false, &body);
     if (status != PLAZA_OK) return status;
-    if (impulse.value && isinf(body->extent.mass))
+    if (impulse.value && isinf(body->extent.mass)) {
         return PLAZA_FAIL(call->error, PLAZA_ERR_STATE, "a kinematic body takes no impulse");
+    }
     plaza_playfield *field = &call->game->world->bodies->field;
     plaza_body_key key = plaza_playfield_read(field, body->id);
     status = plaza_body_set_velocity(field->scene.dynamics, body->id, velocity.value ? linear : key.velocity,
@@ -219,8 +222,9 @@ plaza_status plaza_body_command_get(plaza_call *call) {
     if (status != PLAZA_OK) return status;
     const plaza_body_key key = plaza_playfield_read(&call->game->world->bodies->field, body->id);
     json_t *riders = json_array();
-    for (size_t i = 0; i < PLAZA_MOST_SEATS; i++)
+    for (size_t i = 0; i < PLAZA_MOST_SEATS; i++) {
         json_array_append_new(riders, account_at(call->game, body->riders[i]));
+    }
     call->result =
         json_pack("{so s[ffff] sf so so sf sb sb so* so}", "position",
                   plaza_vec3_to_json(plaza_key_point(&key, &body->extent, vec3(0, 0, 0))), "rotation",
@@ -269,8 +273,9 @@ void plaza_body_restore(plaza_game *game, const json_t *arguments, const json_t 
     plaza_vec3 velocity = saved_vector(saved, "velocity"), spin = saved_vector(saved, "spin");
     /* The park's file may have been edited since, and have another body at that index. */
     if (!body || document.status != PLAZA_OK || vec3_distance(home, body->terms.home) > 0.01F) return;
-    if (body->spec.form == PLAZA_PARK_FORM)
+    if (body->spec.form == PLAZA_PARK_FORM) {
         plaza_bodies_set_joints(bodies, body, plaza_json_count(&joints, 0, UINT32_MAX, 0));
+    }
     plaza_bodies_place(bodies, body, position, (plaza_quat){q[0], q[1], q[2], q[3]}, velocity, spin);
     if (plaza_read_flag(saved, "gone")) plaza_bodies_remove(bodies, body, PLAZA__BODY__FATE__BROKEN);
     bodies->events.count = bodies->events_polled = 0; /* The rules know of the zones that it was in. */

@@ -82,8 +82,9 @@ plaza_status plaza_command_set(plaza_call *call) {
 static plaza_status remove_thing(plaza_call *call) {
     PLAZA_JSON_KEYS(&call->body, "prop", "npc", "solid", "zone", "body");
     plaza_json solid = plaza_json_optional(&call->body, "solid"), zone = plaza_json_optional(&call->body, "zone");
-    if (json_object_size(call->body.value) != 1)
+    if (json_object_size(call->body.value) != 1) {
         plaza_json_fail(&call->body, "needs one of \"prop\", \"npc\", \"solid\", \"zone\" and \"body\"");
+    }
     if (json_object_get(call->body.value, "body")) return plaza_body_command_remove(call);
     if (solid.value) return plaza_shaping_remove(call, &solid, PLAZA_FIXTURE_SOLID);
     return zone.value ? plaza_shaping_remove(call, &zone, PLAZA_FIXTURE_ZONE) : plaza_props_remove(call);

@@ -8,13 +8,13 @@
 
 static json_t *describe(const plaza_park *park, const plaza_patch *patch, uint32_t keys) {
     const struct {
-        uint32_t bit;
         const char *name;
+        uint32_t bit;
         float value;
-    } numbers[] = {{PLAZA_PATCH_SPEED, "max_speed", patch->max_speed},
-                   {PLAZA_PATCH_JUMP, "jump_height", patch->jump_height},
-                   {PLAZA_PATCH_GRAVITY, "gravity", patch->gravity},
-                   {PLAZA_PATCH_SCALE, "scale", patch->scale}};
+    } numbers[] = {{"max_speed", PLAZA_PATCH_SPEED, patch->max_speed},
+                   {"jump_height", PLAZA_PATCH_JUMP, patch->jump_height},
+                   {"gravity", PLAZA_PATCH_GRAVITY, patch->gravity},
+                   {"scale", PLAZA_PATCH_SCALE, patch->scale}};
     json_t *names = json_array();
     for (uint32_t key = 1; key <= park->key_count; key++) {
         if (keys >> key & 1) json_array_append_new(names, json_string(park->keys[key - 1]));
@@ -22,8 +22,9 @@ static json_t *describe(const plaza_park *park, const plaza_patch *patch, uint32
     json_t *description = json_pack("{so ss*}", "keys", names, "mode",
                                     patch->given & PLAZA_PATCH_MODE ? plaza_mode_names[patch->mode] : NULL);
     for (size_t i = 0; i < PLAZA_COUNT(numbers); i++) {
-        if (patch->given & numbers[i].bit)
+        if (patch->given & numbers[i].bit) {
             json_object_set_new(description, numbers[i].name, json_real(numbers[i].value));
+        }
     }
     return description;
 }

@@ -119,8 +119,9 @@ plaza_status plaza_command_overlap(plaza_call *call) {
     const plaza_game *game = call->game;
     plaza_park *park = game->world->level->park;
     plaza_json kind = plaza_json_optional(&call->body, "shape"), center = plaza_json_required(&call->body, "center");
-    if (strcmp(plaza_json_string(&kind, ""), "hull") == 0)
+    if (strcmp(plaza_json_string(&kind, ""), "hull") == 0) {
         plaza_json_fail(&kind, "must be box, sphere, capsule or cylinder");
+    }
     if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
     uint32_t unit;
     plaza_vec3 scale = plaza_read_unit_shape(park, &call->body, keys, &unit);
@@ -131,8 +132,9 @@ plaza_status plaza_command_overlap(plaza_call *call) {
     const plaza_scope scope = {whole_world(game), .filter = {game->world->now_us, .flags = PLAZA_FIND_TRIGGERS}};
     plaza_collider_id colliders[MOST_FOUND];
     uint32_t count = plaza_scope_overlap(&scope, &shape, colliders, MOST_FOUND);
-    if (count > MOST_FOUND)
+    if (count > MOST_FOUND) {
         return PLAZA_FAIL(call->error, PLAZA_ERR_LIMIT, "it overlaps more than %d things", MOST_FOUND);
+    }
     json_t *result = call->result = json_pack("{s[] s[] s[] s[]}", "solids", "zones", "bodies", "accounts");
     for (uint32_t i = 0; i < count; i++) {
         uint64_t user = plaza_world_find(scope.world, colliders[i])->collider.user;
@@ -187,8 +189,9 @@ plaza_status plaza_command_people(plaza_call *call) {
     }
     qsort(found, count, sizeof *found, compare_nearby);
     json_t *accounts = json_array();
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         json_array_append_new(accounts, json_string(plaza_player_account(found[i].player)));
+    }
     plaza_free(NULL, found);
     call->result = json_pack("{so}", "accounts", accounts);
     return PLAZA_OK;

@@ -14,8 +14,9 @@ static plaza_status find_seat(plaza_call *call, uint32_t *seat) {
     plaza_player *player;
     plaza_status status = plaza_find_player(call, account, &player);
     if (status != PLAZA_OK) return status;
-    if (!player->has_entered)
+    if (!player->has_entered) {
         return PLAZA_FAIL(call->error, PLAZA_ERR_STATE, "the account \"%s\" has yet to enter", account);
+    }
     *seat = player->session->seat;
     return plaza_bodies_open(call->game->world, call->error);
 }
@@ -98,10 +99,12 @@ plaza_status plaza_command_hand(plaza_call *call) {
     plaza_status status = name.value ? plaza_read_body(call, &name, false, &body) : PLAZA_OK;
     if (status == PLAZA_OK) status = find_seat(call, &seat);
     if (status != PLAZA_OK) return status;
-    if (body && isinf(body->extent.mass))
+    if (body && isinf(body->extent.mass)) {
         return PLAZA_FAIL(call->error, PLAZA_ERR_STATE, "nobody can hold a kinematic body");
-    if (body && world->avatars[seat].posture.kind)
+    }
+    if (body && world->avatars[seat].posture.kind) {
         return PLAZA_FAIL(call->error, PLAZA_ERR_STATE, "only someone on foot can hold a body");
+    }
     if (body && body->holder != seat + 1) {
         plaza_pose pose = plaza_room_world_pose(world, world->avatars[seat].session);
         plaza_quat rotation = quat_about(vec3(0, 1, 0), pose.yaw);

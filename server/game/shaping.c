@@ -33,8 +33,10 @@ static plaza_status prepare(plaza_game *game, plaza_error *error) {
     if (!shaping) return PLAZA_OUT_OF_MEMORY(error);
     for (uint32_t i = 0; !shaping->has_names && i < original->info.fixture_count; i++) {
         const plaza_fixture_spec *spec = &original->fixtures[i].spec;
-        if (!spec->kind || !*spec->name || plaza_hash_index_add(&shaping->names, NULL, plaza_hash_text(spec->name), i))
+        if (!spec->kind || !*spec->name ||
+            plaza_hash_index_add(&shaping->names, NULL, plaza_hash_text(spec->name), i)) {
             continue;
+        }
         plaza_hash_index_release(&shaping->names, NULL);
         return PLAZA_OUT_OF_MEMORY(error);
     }
@@ -129,8 +131,9 @@ static plaza_status shape_originals(plaza_game *game, uint32_t kind, const plaza
     plaza_park *park = game->world->level->park;
     const char *name = name_in(body->value);
     plaza_json center = plaza_json_optional(body, "center");
-    if (center.value)
+    if (center.value) {
         plaza_json_fail(&center, "the park's file has this %s; move it with \"offset\"", kind_names[kind]);
+    }
     PLAZA_JSON_KEYS(body, "name", "enabled", "offset", grant_key(kind));
     const plaza_fixture_spec *original;
     for (uint32_t cursor = 0, index; (original = next_original(game, name, kind, &cursor, &index));) {
@@ -160,8 +163,9 @@ static plaza_status apply(plaza_game *game, const entry *target, json_t *argumen
 static json_t *merge(const json_t *earlier, json_t *later, uint32_t kind) {
     static const char *const measures[] = {"size", "radius", "height"};
     json_t *merged = earlier ? json_copy((json_t *)earlier) : json_object();
-    for (size_t i = 0; json_object_get(later, "shape") && i < PLAZA_COUNT(measures); i++)
+    for (size_t i = 0; json_object_get(later, "shape") && i < PLAZA_COUNT(measures); i++) {
         json_object_del(merged, measures[i]);
+    }
     if (json_object_update(merged, later) != 0) {
         json_decref(merged);
         return NULL;
@@ -177,9 +181,10 @@ static plaza_status shape(plaza_game *game, const char *name, uint32_t kind, jso
     if (!target) {
         uint32_t cursor = 0, index;
         target = free_entry(game->shaping);
-        if (!target)
+        if (!target) {
             return PLAZA_FAIL(error, PLAZA_ERR_LIMIT, "the rules may add or change %d solids and zones",
                               PLAZA_RULE_FIXTURES);
+        }
         *target = (entry){.kind = kind, .is_own = !next_original(game, name, kind, &cursor, &index)};
     }
     if (!target->arguments && target->is_own && !json_object_get(arguments, "center")) {

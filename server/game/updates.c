@@ -27,8 +27,9 @@ void plaza_rewrite_profile(plaza_game *game, const plaza_avatar_state *avatar) {
     profile.version = avatar->subject.version;
     profile.scale = avatar->scale;
     Plaza__Posture posture;
-    if (avatar->player)
+    if (avatar->player) {
         profile.posture = plaza_posture_to_wire(&plaza_player_in_world(game, avatar->player)->posture, &posture);
+    }
     profile.npc = game->entities->list[avatar->slot].kind == PLAZA_ENTITY_NPC;
     if (avatar->timeline) {
         plaza_timeline_to_wire(avatar->timeline, &wire);

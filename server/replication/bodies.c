@@ -29,8 +29,9 @@ static void flush(writer *w) {
     size_t size = plaza__server_message__pack(&PLAZA_TO_CLIENT(BODIES, bodies, &w->message), bytes);
     plaza_viewer *viewer = w->turn->viewer;
     /* A debt beyond the ration would grow for as long as the link is weak, and then starve the snapshots. */
-    if (w->is_rationed)
+    if (w->is_rationed) {
         plaza_scheduler_spend(&viewer->scheduler, PLAZA_MIN((uint32_t)size + PLAZA_DATAGRAM_OVERHEAD, w->ration));
+    }
     plaza_connection_send_in_batch(viewer->session->connection, w->turn->batch, bytes, size);
     w->turn->scratch->motions++;
     w->size = w->message.n_posts = w->message.records.len = 0;
@@ -107,8 +108,9 @@ void plaza_bodies_send(const plaza_viewer_turn *turn) {
         plaza_entities_moment(entities, plaza_entities_latest(entities, viewer->slot), turn->frame->published_ms)
             .position;
     w.is_far_turn = turn->now_us >= viewer->far_bodies_us;
-    if (w.is_far_turn)
+    if (w.is_far_turn) {
         viewer->far_bodies_us = turn->now_us + PLAZA_FAR_BODY_TURNS * PLAZA_BODY_NEWS_US - PLAZA_BODY_NEWS_US / 2;
+    }
     float view = (float)turn->config->view_radius + VIEW_MARGIN;
     bool has_room = add_ring(&w, center, 0, OWN_REACH) && add_ring(&w, center, OWN_REACH, PLAZA_NEAR_BODIES / 3) &&
                     add_ring(&w, center, PLAZA_NEAR_BODIES / 3, PLAZA_NEAR_BODIES);
@@ -117,8 +119,9 @@ void plaza_bodies_send(const plaza_viewer_turn *turn) {
 }
 
 bool plaza_bodies_hasten(const plaza_body_news *news, plaza_viewer *viewer, int64_t now_us) {
-    if (!plaza_scheduler_is_clear(&viewer->scheduler, now_us) || viewer->session->table->config.max_bytes_per_s)
+    if (!plaza_scheduler_is_clear(&viewer->scheduler, now_us) || viewer->session->table->config.max_bytes_per_s) {
         return false;
+    }
     for (uint32_t i = 0; i < viewer->close.count; i++) {
         for (uint32_t j = 0; j < news->hurler_count; j++) {
             if (viewer->close.entries[i].slot != news->hurlers[j]) continue;

@@ -226,8 +226,9 @@ static void hasten_bodies(const stage *s) {
     plaza_replication *replication = s->replication;
     for (uint32_t seat = 0; seat < replication->sessions->used; seat++) {
         plaza_viewer *viewer = &replication->viewers[seat];
-        if (viewer->session && plaza_bodies_hasten(s->frame->bodies, viewer, s->now_us))
+        if (viewer->session && plaza_bodies_hasten(s->frame->bodies, viewer, s->now_us)) {
             replication->due_us[seat] = s->now_us;
+        }
     }
 }
 

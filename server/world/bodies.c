@@ -84,8 +84,9 @@ static plaza_room_body *body_of(const plaza_room_bodies *bodies, uint64_t user, 
 static void pass_mover_on(const plaza_room_bodies *bodies, plaza_room_body *body, const plaza_room_body *other) {
     bool is_driven = other->spec.form == PLAZA_KART_FORM && other->riders[0];
     if (body->holder || body->spec.form == PLAZA_KART_FORM) return;
-    if (!is_driven && (other->mover.step <= body->mover.step || bodies->step - other->mover.step > PASSING_STEPS))
+    if (!is_driven && (other->mover.step <= body->mover.step || bodies->step - other->mover.step > PASSING_STEPS)) {
         return;
+    }
     body->mover = is_driven ? (plaza_mover){.step = bodies->step} : other->mover;
     body->mover_id = other->mover_id;
 }
@@ -104,8 +105,9 @@ static void feel(plaza_room_bodies *bodies, const plaza_body_event *contact, pla
     } else if (plaza_user_is_walker(other_user)) {
         uint32_t seat = (uint32_t)other_user;
         if (bodies->players[seat].walker != other_id) return;
-        if (!keeps_mover && vec3_length(bodies->players[seat].walk.wanted) > 0)
+        if (!keeps_mover && vec3_length(bodies->players[seat].walk.wanted) > 0) {
             plaza_riders_claim(bodies, seat, body, bodies->players[seat].lead_ms);
+        }
         hit.avatar = plaza_bodies_avatar_id(bodies, seat);
     } else if (other_user < PLAZA_SCENE_FIRST_BODY) {
         hit.fixture = (uint32_t)other_user + 1;

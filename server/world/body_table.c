@@ -14,8 +14,9 @@ static plaza_room_body *take_slot(plaza_room_bodies *bodies) {
         plaza_room_body *body = bodies->slots[slot];
         if (!body->id && (!vacant || body->changed_at < vacant->changed_at)) vacant = body;
     }
-    if (bodies->used == PLAZA_BODY_SLOTS || (vacant && bodies->step - vacant->changed_at > COOLING_STEPS))
+    if (bodies->used == PLAZA_BODY_SLOTS || (vacant && bodies->step - vacant->changed_at > COOLING_STEPS)) {
         return vacant;
+    }
     plaza_room_body *body = plaza_alloc(&bodies->world->sessions->allocator, 1, sizeof *body);
     if (!body) return vacant;
     body->slot = bodies->used++;
@@ -46,8 +47,9 @@ plaza_status plaza_bodies_adopt(plaza_room_bodies *bodies, plaza_error *error) {
         plaza_body_terms terms = {.home = own->position, own->rotation, INFINITY, PLAZA_USUAL_HIT_SPEED};
         plaza_text_copy(terms.name, sizeof terms.name, own->source.name);
         settle_in(bodies, body, bodies->field.scene.bodies[i], &(plaza_body_spec){.form = PLAZA_PARK_FORM}, &terms);
-        if (!own->is_kinematic)
+        if (!own->is_kinematic) {
             body->spec.traits = PLAZA_MAY_KICK | (body->extent.mass <= PLAZA_HEAVIEST_LOAD ? PLAZA_MAY_CARRY : 0);
+        }
         plaza_tracks_restart(bodies, body);
     }
     for (uint32_t i = 0; i < 2 * physics->joint_count; i++) {
@@ -80,8 +82,9 @@ void plaza_bodies_place(plaza_room_bodies *bodies, plaza_room_body *body, plaza_
     if (body->fate != PLAZA__BODY__FATE__HERE) plaza_tracks_repost(bodies, body);
     body->fate = PLAZA__BODY__FATE__HERE;
     plaza_playfield_write(&bodies->field, body->id, &(plaza_body_key){0, center, rotation, velocity, .spin = spin});
-    if (body->spec.form == PLAZA_KART_FORM)
+    if (body->spec.form == PLAZA_KART_FORM) {
         plaza_playfield_write_kart(&bodies->field, body->id, &(plaza_kart_state){0});
+    }
     plaza_tracks_restart(bodies, body);
 }
 

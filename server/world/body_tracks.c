@@ -128,15 +128,17 @@ void plaza_tracks_restart(plaza_room_bodies *bodies, plaza_room_body *body) {
 }
 
 void plaza_tracks_end(plaza_room_bodies *bodies, plaza_room_body *body) {
-    while (body->zones.count)
+    while (body->zones.count) {
         cross(bodies, body, &(plaza_crossing){body->zones.list[0], .reason = PLAZA_TRIGGER_VISITOR_REMOVED});
+    }
     body->changed_at = bodies->step;
     plaza_tracks_repost(bodies, body);
 }
 
 void plaza_tracks_follow(plaza_room_bodies *bodies) {
-    for (uint32_t cursor = 0, slot; plaza_playfield_next_awake(&bodies->field, &cursor, &slot);)
+    for (uint32_t cursor = 0, slot; plaza_playfield_next_awake(&bodies->field, &cursor, &slot);) {
         activate(bodies, bodies->slots[slot]);
+    }
     for (uint32_t i = 0; i < bodies->active_count; i++) {
         plaza_room_body *body = bodies->slots[bodies->active[i]];
         if (!plaza_room_body_is_here(body)) continue;
@@ -150,8 +152,9 @@ void plaza_tracks_follow(plaza_room_bodies *bodies) {
         note_perch(bodies, body, false);
     }
     /* A body that sleeps, or has gone, soon bears nobody where it used to be. */
-    for (uint32_t slot = (uint32_t)(bodies->step % PERCH_STEPS); slot < bodies->used; slot += PERCH_STEPS)
+    for (uint32_t slot = (uint32_t)(bodies->step % PERCH_STEPS); slot < bodies->used; slot += PERCH_STEPS) {
         note_perch(bodies, bodies->slots[slot], false);
+    }
 }
 
 /* ---- Publishing */
@@ -232,10 +235,11 @@ void plaza_tracks_publish(plaza_room_bodies *bodies) {
         /* Those who are too far away for news learn that it no longer lies where it did, or where it lies now. */
         bool is_outdated = is_here && body->told_at < body->changed_at && (!moves || age >= AWAKE_POST_STEPS);
         if (body->needs_post) body->posted_at = bodies->step;
-        if (body->needs_post)
+        if (body->needs_post) {
             post(bodies, body);
-        else if (is_outdated)
+        } else if (is_outdated) {
             post_place(bodies, body);
+        }
         body->needs_post = false;
         bool is_fresh = bodies->step - body->posted_at <= FRESH_STEPS;
         body->is_active = moves || is_fresh || (is_here && age <= SETTLED_STEPS);

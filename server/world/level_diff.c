@@ -118,8 +118,9 @@ static void match_fixtures(const diff *self, bool exact) {
     }
     for (uint32_t i = 0; i < self->next->info.fixture_count; i++) {
         const plaza_fixture_spec *spec = &self->next->fixtures[i].spec;
-        if (spec->kind && self->origins[i] == NONE)
+        if (spec->kind && self->origins[i] == NONE) {
             self->new_entries[new_count++] = (entry){fixture_key(self->next, spec, exact), i};
+        }
     }
     qsort(self->old_entries, old_count, sizeof(entry), compare_entries);
     qsort(self->new_entries, new_count, sizeof(entry), compare_entries);

@@ -129,8 +129,9 @@ static bool is_in_reach(const plaza_room_bodies *bodies, const plaza_room_body *
     float reach = PLAZA_BODY_REACH * fmaxf(scale, 1) + REACH_SLACK,
           gap = plaza_key_gap(&body->key, &body->extent, park, feet);
     for (size_t i = 0; i < PLAZA_RECENT_STEPS && gap > reach; i++) {
-        if (bodies->step - body->recent[i].step < PLAZA_RECENT_STEPS)
+        if (bodies->step - body->recent[i].step < PLAZA_RECENT_STEPS) {
             gap = plaza_key_gap(&body->recent[i], &body->extent, park, feet);
+        }
     }
     plaza_vec3 chest = vec3(feet.x, feet.y + 0.75F * park->info.avatar_height * scale, feet.z);
     return gap <= reach &&
@@ -172,8 +173,9 @@ static void perform(plaza_room_bodies *bodies, uint32_t seat, const plaza_deed *
     }
     if (deed->kind == PLAZA_BOARD) {
         uint32_t place = plaza_riders_free_seat(body);
-        if (place < body->spec.seat_count && !avatar->validator.here.is_held)
+        if (place < body->spec.seat_count && !avatar->validator.here.is_held) {
             plaza_riders_board(bodies, seat, body, place, false);
+        }
         return;
     }
     /* Of two who go for a body at once, the first wins: the second cannot yet have seen it leave. */
@@ -215,8 +217,9 @@ static void drive(plaza_room_bodies *bodies, uint32_t seat, plaza_room_body *kar
         input && bodies->step - input->step <= COASTING_STEPS && !avatar_of(bodies, seat)->validator.limits.is_held;
     plaza_play_drive(&bodies->field, kart->id, is_heard ? &controls : NULL);
     kart->mover_id = plaza_bodies_avatar_id(bodies, seat);
-    if (quat_rotate(kart->key.rotation, vec3(0, 1, 0)).y > 0.4F || vec3_length(kart->key.velocity) > 1)
+    if (quat_rotate(kart->key.rotation, vec3(0, 1, 0)).y > 0.4F || vec3_length(kart->key.velocity) > 1) {
         kart->upright_at = bodies->step;
+    }
     if (bodies->step - kart->upright_at < RIGHTING_STEPS) return;
     float yaw = plaza_key_rider(&kart->key, &kart->spec, &kart->extent, 0).yaw;
     plaza_bodies_place(bodies, kart, kart->key.center, quat_about(vec3(0, 1, 0), yaw), vec3(0, 0, 0), vec3(0, 0, 0));
@@ -228,8 +231,9 @@ static void act(plaza_room_bodies *bodies, uint32_t seat) {
     const plaza_park *park = bodies->world->park;
     const plaza_play_input *input = current_input(player, bodies->step + 1);
     float scale = avatar->validator.here.gauge.least_scale;
-    if (player->held && (!plaza_room_body_is_here(player->held) || player->held->holder != seat + 1))
+    if (player->held && (!plaza_room_body_is_here(player->held) || player->held->holder != seat + 1)) {
         plaza_riders_hold(bodies, seat, NULL);
+    }
     bool walks = !avatar->posture.kind && find_walk(bodies, seat, input, &player->walk);
     perform_due(bodies, seat, scale);
     if (walks && !avatar->posture.kind && (player->walker || bodies->walker_count < PLAZA_MOST_WALKERS)) {
@@ -241,8 +245,9 @@ static void act(plaza_room_bodies *bodies, uint32_t seat) {
     }
     if (player->held) {
         plaza_riders_claim(bodies, seat, player->held, walks ? player->lead_ms : 0);
-        if (!plaza_play_carry(&bodies->field, park, player->held->id, &player->walk, scale))
+        if (!plaza_play_carry(&bodies->field, park, player->held->id, &player->walk, scale)) {
             plaza_riders_hold(bodies, seat, NULL);
+        }
     }
     plaza_room_body *vehicle = avatar->posture.kind == PLAZA_SEATED && avatar->posture.seat == 0
                                    ? plaza_bodies_find(bodies, avatar->posture.target)

@@ -59,8 +59,9 @@ static void vacate(plaza_room_bodies *bodies, uint32_t seat) {
     if (body) body->riders[player->posture.seat] = 0;
     if (plaza_room_body_is_here(body)) {
         plaza_tracks_repost(bodies, body);
-        if (body->spec.form == PLAZA_KART_FORM && player->posture.seat == 0)
+        if (body->spec.form == PLAZA_KART_FORM && player->posture.seat == 0) {
             plaza_play_drive(&bodies->field, body->id, NULL);
+        }
         if (body->spec.form == PLAZA_PERSON_FORM) plaza_bodies_remove(bodies, body, PLAZA__BODY__FATE__REMOVED);
     }
     bodies->news.statuses[seat].lead_ms = 0; /* A walker needs less than a driver. */
@@ -146,11 +147,13 @@ static bool find_footing(const plaza_room_bodies *bodies, const plaza_room_body 
         float distance = fabsf(vec3_dot(sides[i], half)) + park->walker.radius + STEP_ASIDE;
         *feet = vec3_add_scaled(body->key.center, vec3_flat(quat_rotate(body->key.rotation, sides[i])), distance);
         if (plaza_world_cast_any(park->world, (plaza_probe[]){plaza_probe_point(body->key.center)},
-                                 vec3_sub(*feet, body->key.center), NULL))
+                                 vec3_sub(*feet, body->key.center), NULL)) {
             continue;
+        }
         feet->y += park->info.step_height;
-        if (plaza_park_find_ground(park, feet, LONGEST_DROP) || plaza_movement_has_room(bodies->world, *feet))
+        if (plaza_park_find_ground(park, feet, LONGEST_DROP) || plaza_movement_has_room(bodies->world, *feet)) {
             return true;
+        }
     }
     return false;
 }

@@ -74,10 +74,11 @@ static plaza_axle read_axle(const plaza_json *node, const plaza_transform *frame
     if (hub.value && vec3_length(axle.arm) < 0.001F) plaza_json_fail(&hub, "cannot be the platform's own position");
     if (!axis.value) return axle;
     plaza_vec3 direction = transform_vector(frame, plaza_read_point(&axis));
-    if (vec3_length(direction) < 0.001F)
+    if (vec3_length(direction) < 0.001F) {
         plaza_json_fail(&axis, "needs a direction");
-    else
+    } else {
         axle.axis = vec3_unit(direction);
+    }
     return axle;
 }
 

@@ -73,8 +73,9 @@ plaza_patch plaza_read_patch(const plaza_json *object) {
     plaza_json mode = plaza_json_optional(object, "mode"), launch = plaza_json_optional(object, "launch");
     const char *name = plaza_json_string(&mode, plaza_mode_names[PLAZA_MODE_WALK]);
     while (patch.mode < PLAZA_MODE_STILL && strcmp(plaza_mode_names[patch.mode], name) != 0) patch.mode++;
-    if (strcmp(plaza_mode_names[patch.mode], name) != 0)
+    if (strcmp(plaza_mode_names[patch.mode], name) != 0) {
         plaza_json_fail(&mode, "must be walk, climb, swim, fly or still");
+    }
     patch.launch = plaza_json_vec3(&launch, -PLAZA_PARK_MAX_SPEED, PLAZA_PARK_MAX_SPEED, vec3(0, 0, 0));
     patch.given |= (mode.value ? PLAZA_PATCH_MODE : 0U) | (launch.value ? PLAZA_PATCH_LAUNCH : 0U);
     return patch;

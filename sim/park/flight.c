@@ -143,6 +143,22 @@ static float highest_now(const plaza_flight *flight) {
     return flight->base + speed * speed / (2 * gravity) + HEIGHT_SLACK - fallen;
 }
 
+/* How high the feet may be at the end of a piece that takes this long. */
+static float highest_after(const plaza_flight *flight, const plaza_park *park, const plaza_limits *limits,
+                           const plaza_move_segment *piece, float seconds) {
+    plaza_vec3 from = piece->from.position;
+    float highest = highest_now(flight);
+    if (limits->launches) highest = fmaxf(highest, from.y + flight->thrown.vertical * seconds + HEIGHT_SLACK);
+    if (flight->standing) { /* The avatar may have walked uphill, or been lifted. */
+        float uphill =
+            vec3_length(vec3_flat(vec3_sub(piece->to.position, from))) * plaza_walker_gradient(&park->walker);
+        float lifted = (flight->boost.vertical + park->avatar.recovery_speed) * seconds;
+        highest = fmaxf(highest, from.y + uphill + lifted + HEIGHT_SLACK);
+    }
+    /* The avatar may have taken a step between two samples, before or after a jump. */
+    return highest + park->info.step_height;
+}
+
 static plaza_verdict follow_piece(plaza_flight *flight, const plaza_park *park, const plaza_limits *limits,
                                   const plaza_move_segment *piece, float seconds, bool is_sample) {
     plaza_vec3 from = piece->from.position, to = piece->to.position;
@@ -161,15 +177,7 @@ static plaza_verdict follow_piece(plaza_flight *flight, const plaza_park *park, 
     float top_speed = limits->max_speed * SPEED_SLACK + flight->boost.level + flight->thrown.level;
     flight->seconds += fmaxf(seconds, top_speed > 0 ? level / top_speed : 0);
     if (to.y > park->info.min.y + REACH && !limits->can_fly) {
-        float highest = highest_now(flight);
-        if (limits->launches) highest = fmaxf(highest, from.y + flight->thrown.vertical * seconds + HEIGHT_SLACK);
-        if (flight->standing) { /* The avatar may have walked uphill, or been lifted. */
-            float uphill = level * plaza_walker_gradient(&park->walker);
-            float lifted = (flight->boost.vertical + park->avatar.recovery_speed) * seconds;
-            highest = fmaxf(highest, from.y + uphill + lifted + HEIGHT_SLACK);
-        }
-        /* The avatar may have taken a step between two samples, before or after a jump. */
-        highest += park->info.step_height;
+        float highest = highest_after(flight, park, limits, piece, seconds);
         if (to.y > highest) return support == PLAZA_SLIPPING ? PLAZA_MOVE_TOO_STEEP : PLAZA_MOVE_FLYING;
     }
     flight->standing = support == PLAZA_STANDING;
@@ -231,8 +239,9 @@ plaza_verdict plaza_flight_follow(plaza_flight *flight, const plaza_park *park, 
     }
     allowance->boost.level += thrown.level;
     /* The speed that a flier keeps is part of its own. */
-    if (allowance->limits.launches || thrown.vertical > allowance->limits.max_speed)
+    if (allowance->limits.launches || thrown.vertical > allowance->limits.max_speed) {
         allowance->boost.vertical += thrown.vertical;
+    }
     flight->moved_ms = segment->to.time_ms;
     flight->put_in_air = false;
     return PLAZA_MOVE_ACCEPTED;

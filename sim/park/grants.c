@@ -47,8 +47,9 @@ plaza_conditions plaza_conditions_at(const plaza_park *park, const plaza_movemen
         conditions.launches = true;
         conditions.launch = patch->launch;
     }
-    if (conditions.movement.mode == PLAZA_MODE_STILL)
+    if (conditions.movement.mode == PLAZA_MODE_STILL) {
         conditions.movement.max_speed = conditions.movement.jump_height = 0;
+    }
     return conditions;
 }
 

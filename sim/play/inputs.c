@@ -17,8 +17,9 @@ void plaza_controls_pack(const plaza_vehicle_input *controls, int32_t values[PLA
 
 plaza_vehicle_input plaza_controls_unpack(const int32_t values[PLAZA_CONTROLS]) {
     float all[PLAZA_CONTROLS];
-    for (size_t i = 0; i < PLAZA_CONTROLS; i++)
+    for (size_t i = 0; i < PLAZA_CONTROLS; i++) {
         all[i] = plaza_clampf((float)values[i] / CONTROL_STEPS, i < 2 ? -1 : 0, 1);
+    }
     return (plaza_vehicle_input){all[0], all[1], all[2], all[3]};
 }
 

@@ -68,8 +68,9 @@ static plaza_status make_whole(const plaza_body_spec *spec, const plaza_allocato
     float radius = spec->size.x / 2;
     if (spec->form == PLAZA_BOX_FORM) return plaza_shape_box(spec->size, allocator, out, error);
     if (spec->form == PLAZA_SPHERE_FORM) return plaza_shape_sphere(radius, allocator, out, error);
-    if (spec->form == PLAZA_CYLINDER_FORM)
+    if (spec->form == PLAZA_CYLINDER_FORM) {
         return plaza_shape_cylinder(radius, radius, spec->size.y, allocator, out, error);
+    }
     return plaza_shape_capsule(radius, fmaxf(spec->size.y, spec->size.x), allocator, out, error);
 }
 
@@ -87,8 +88,9 @@ static plaza_status make_piece(plaza_playfield *field, const plaza_body_spec *sp
         def.chunks[1] = 0;
         plaza_shape *whole = NULL;
         plaza_status status = make_whole(spec, &field->scene.allocator, &whole, error);
-        if (status == PLAZA_OK)
+        if (status == PLAZA_OK) {
             status = plaza_fracture_create(whole, &def, &field->scene.allocator, &field->fracture, error);
+        }
         plaza_shape_release(whole);
         if (status != PLAZA_OK) return status;
     }
@@ -176,8 +178,9 @@ plaza_kart_state plaza_playfield_read_kart(const plaza_playfield *field, plaza_b
                                now->gear,
                                whole(now->rpm / 16)}};
     plaza_controls_pack(&now->input, state.values);
-    for (size_t i = 0; i < WHEELS; i++)
+    for (size_t i = 0; i < WHEELS; i++) {
         state.values[PLAZA_KART_VALUES - WHEELS + i] = whole(now->wheels[i].spin * WHEEL_STEPS);
+    }
     return state;
 }
 

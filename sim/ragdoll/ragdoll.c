@@ -143,8 +143,9 @@ plaza_status plaza_ragdoll_follow(plaza_ragdoll *ragdoll, plaza_vec3 root, plaza
     plaza_vec3 momentum = {0};
     float mass = 0;
     for (uint32_t i = 0; i < PLAZA_LIMBS; i++) {
-        if (!plaza_body_get(dynamics, ragdoll->limbs[i].body, &limbs[i], sizeof *limbs))
+        if (!plaza_body_get(dynamics, ragdoll->limbs[i].body, &limbs[i], sizeof *limbs)) {
             return PLAZA_FAIL(error, PLAZA_ERR_STATE, "a limb of the ragdoll has been removed");
+        }
         momentum = vec3_add_scaled(momentum, limbs[i].velocity, limbs[i].mass);
         mass += limbs[i].mass;
     }

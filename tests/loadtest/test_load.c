@@ -71,7 +71,7 @@ static const char *write_watchful_fairground(void) {
 }
 
 TEST(at_the_fair_bots_play_everything_and_bodies_stay_true) {
-    assert_ok(RUN_LOAD(&report, &error, "--scenario=fair", "--park", PLAZA_SOURCE_DIR "/server/parks/fairground.json",
+    assert_ok(RUN_LOAD(&report, &error, "--scenario=fair", "--park", (PLAZA_SOURCE_DIR "/server/parks/fairground.json"),
                        "--rules", write_watchful_fairground(), "--clients=100", "--observers=9", "--duration=60",
                        "--snapshot-hz=5", MOBILE_LINK));
     assert_sound(&report);

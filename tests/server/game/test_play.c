@@ -76,7 +76,7 @@ TEST(a_kick_shows_at_once_and_others_see_it_meet_the_ball_on_every_link) {
             assert_between(gap, -20, 1000);
             late += gap > (link == BAD_LINK ? 240 : 60);
         }
-        assert_between(late, 0, KICKS / 20);
+        assert_between(late, 0, 0.05 * KICKS);
         stage_run(20);
         assert_contains(logged(ada), "kick:account-0 ");
         assert_contains(logged(ada), "in:goal:account-0 out hit:wall ");
@@ -221,8 +221,9 @@ TEST(everyone_sees_the_same_pieces_which_go_in_time_and_a_reset_mends_the_whole)
         uint32_t count = plaza_client_get_body_triangles(ada->client, all[i].id, corners, 600);
         assert_int_equal(plaza_client_get_body_triangles(ben->client, all[i].id, others, 600), count);
         assert_memory_equal(corners, others, count * sizeof *corners);
-        for (uint32_t at = 0; at < count; at += 3)
+        for (uint32_t at = 0; at < count; at += 3) {
             volume += vec3_dot(corners[at], vec3_cross(corners[at + 1], corners[at + 2])) / 6;
+        }
     }
     assert_between(volume, 0.09, 0.0961);
     assert_status(command("push", "{'body': 'vase', 'velocity': [1, 0, 0]}"), PLAZA_ERR_STALE_ID);
@@ -371,8 +372,9 @@ TEST(bodies_and_debris_have_limits_and_mistakes_are_named) {
     assert_int_equal(stage_room()->world.bodies->debris_count, PLAZA_MOST_DEBRIS);
     int made = 0;
     while (command("body", "{'name': 'b%d', 'center': [%d, 0.25, %d], 'size': [0.5, 0.5, 0.5]}", made, -100 + made % 50,
-                   50 + made / 50) == PLAZA_OK)
+                   50 + made / 50) == PLAZA_OK) {
         made++;
+    }
     assert_contains(game_error.message, "a room may have 2048 bodies");
     stage_run(70);
     assert_bodies_agree(ada);
