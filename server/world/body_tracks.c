@@ -4,7 +4,8 @@ enum {
     LONGEST_CURVE = 12, /* Steps. */
     CORNER_STEPS = 22, /* For so long a corner is repeated, which spans a far viewer's interval or two lost messages. */
     FRESH_STEPS = 30,  /* For so long a Post is news, */
-    SETTLED_STEPS = 1200, /* and for so long a body's place of rest, to those whom its Post has yet to reach. */
+    SETTLED_STEPS =
+        1200, /* and for so long a body's place of rest or its end, to those whom its Post has yet to reach. */
     AWAKE_POST_STEPS = 60,
     PERCH_STEPS = 180,
 };
@@ -242,12 +243,12 @@ void plaza_tracks_publish(plaza_room_bodies *bodies) {
         }
         body->needs_post = false;
         bool is_fresh = bodies->step - body->posted_at <= FRESH_STEPS;
-        body->is_active = moves || is_fresh || (is_here && age <= SETTLED_STEPS);
+        body->is_active = moves || is_fresh || age <= SETTLED_STEPS;
         if (!body->is_active) continue;
         bodies->active[news->count] = body->slot;
         news->items[news->count++] =
             (plaza_body_item){body->key.center, is_here ? (uint32_t)write_record(bodies, body, true, body->record) : 0,
-                              body->record, is_fresh ? &body->entry : NULL,
+                              body->record, is_fresh || !is_here ? &body->entry : NULL,
                               .rest_revision = !moves && !is_fresh && age > FRESH_STEPS ? body->told_revision : 0};
         if (is_here && body->hurled_at >= before && news->hurler_count < PLAZA_MOST_HURLERS && body->mover.slot) {
             news->hurlers[news->hurler_count++] = body->mover.slot - 1;

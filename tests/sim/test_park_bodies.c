@@ -226,7 +226,7 @@ TEST(a_reload_with_other_bodies_needs_a_restart) {
     plaza_park *running = park_with("'bodies': [" BOB "]");
     plaza_park *next = park_with("'bodies': [{'center': [7, 3, 0], 'size': [1, 1, 1]}, " BOB
                                  "], 'joints': [{'type': 'fixed', 'body': 'Bob'}]");
-    plaza_diff_summary summary;
+    plaza_diff_summary summary = {0};
     assert_ok(plaza_level_init(&level, running, NULL));
     plaza_park *same = park_with("'solids': [{'center': [7, 3, 0], 'size': [1, 1, 1]}], 'bodies': [" BOB "]");
     plaza_error error;
