@@ -69,14 +69,14 @@ static bool add_ring(writer *w, plaza_vec3 center, float from, float to) {
     return true;
 }
 
-/* News comes on top of a budget that was derived from the rates. On a connection that is backing off, or under an
+/* News comes on top of a budget that was derived from the rates. On a connection that has proved narrow, or under an
  * operator's max_bytes_per_s, it is cut to the nearest bodies and paid for out of the budget. It cannot stop
  * altogether, or a driver would be left alone with its prediction. Returns false if nothing may be sent. */
 static bool set_limits(writer *w, const plaza_viewer_turn *turn) {
     plaza_viewer *viewer = turn->viewer;
     w->turn = turn;
     w->size = w->datagrams = 0;
-    w->is_rationed = turn->config->max_bytes_per_s || !plaza_scheduler_is_clear(&viewer->scheduler, turn->now_us);
+    w->is_rationed = turn->config->max_bytes_per_s || plaza_scheduler_is_narrow(&viewer->scheduler, turn->now_us);
     w->most_datagrams = w->is_rationed ? 1 : MOST_DATAGRAMS;
     w->most_size = PLAZA_MIN(viewer->session->max_datagram, PLAZA_MAX_DATAGRAM);
     int64_t interval_us =

@@ -18,6 +18,7 @@ enum {
 };
 #define RESERVE_SNAPSHOTS 2.0F /* Kept back for repairs and for bursts of arrivals. */
 #define MIN_SHARE 0.1F
+#define NARROW_SHARE 0.45F /* Less than one cut leaves. */
 
 static float bytes_per_turn(const plaza_send_scheduler *self) {
     return self->bytes_per_s * self->share * plaza_seconds(self->interval_us);
@@ -138,6 +139,10 @@ bool plaza_scheduler_is_clear(const plaza_send_scheduler *self, int64_t now_us) 
 
 bool plaza_scheduler_is_steady(const plaza_send_scheduler *self, int64_t now_us) {
     return plaza_scheduler_is_clear(self, now_us) && now_us >= self->slow_growth_until_us;
+}
+
+bool plaza_scheduler_is_narrow(const plaza_send_scheduler *self, int64_t now_us) {
+    return self->share < NARROW_SHARE || now_us < self->slow_growth_until_us || now_us - self->heard_us > SILENCE_US;
 }
 
 uint32_t plaza_scheduler_ration(const plaza_send_scheduler *self, int64_t now_us) {

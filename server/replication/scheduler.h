@@ -70,6 +70,9 @@ bool plaza_scheduler_is_clear(const plaza_send_scheduler *self, int64_t now_us);
 /* Whether the connection has also been clear for some time, so that a steady stream more would not make it swing. */
 bool plaza_scheduler_is_steady(const plaza_send_scheduler *self, int64_t now_us);
 
+/* Whether it is silent, or has been cut by more than one false alarm on a lossy connection explains. */
+bool plaza_scheduler_is_narrow(const plaza_send_scheduler *self, int64_t now_us);
+
 /* The bytes that something which cannot wait may spend once in each snapshot's interval, at the snapshots' expense. */
 uint32_t plaza_scheduler_ration(const plaza_send_scheduler *self, int64_t now_us);
 
