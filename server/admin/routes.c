@@ -209,11 +209,13 @@ static plaza_http_response serve(const embedded_file *file) {
 
 /* Returns a route without a path if none matches. */
 static route find_route(const char *path) {
+    route found = {0};
     for (size_t i = 0; i < PLAZA_COUNT(routes); i++) {
-        if (strcmp(routes[i].path, path) == 0) return routes[i];
+        if (strcmp(routes[i].path, path) == 0) found = routes[i];
     }
     const plaza_command *command = strncmp(path, "/v1/", 4) == 0 ? plaza_game_find_command(path + 4) : NULL;
-    return command ? (route){path, .post = plaza_admin_command, .command = command} : (route){0};
+    return command && !found.post ? (route){path, .get = found.get, .post = plaza_admin_command, .command = command}
+                                  : found;
 }
 
 plaza_http_response plaza_route(plaza_fleet *fleet, const plaza_http_request *request) {

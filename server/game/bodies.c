@@ -90,41 +90,47 @@ static void read_place(const plaza_park *park, const plaza_json *body, const pla
     *rotation = quat_from_axes(place.x, place.y, place.z);
 }
 
-static plaza_status remember(plaza_call *call, const char *name) {
-    if (!call->game->body_arguments) call->game->body_arguments = json_object();
-    return json_object_set(call->game->body_arguments, name, call->body.value) == 0 ? PLAZA_OK
-                                                                                    : PLAZA_OUT_OF_MEMORY(call->error);
+/* With `adds`, the call's arguments go on top of those that are remembered. */
+static plaza_status remember(plaza_call *call, const char *name, bool adds) {
+    plaza_game *game = call->game;
+    if (!game->body_arguments) game->body_arguments = json_object();
+    json_t *all = json_copy(call->body.value), *earlier = json_object_get(game->body_arguments, name);
+    bool is_whole = !adds || !earlier || json_object_update_missing(all, earlier) == 0;
+    return json_object_set_new(game->body_arguments, name, all) == 0 && is_whole ? PLAZA_OK
+                                                                                 : PLAZA_OUT_OF_MEMORY(call->error);
 }
 
 static plaza_status change_original(plaza_call *call, plaza_room_body *body) {
     plaza_json center = plaza_json_optional(&call->body, "center");
     if (center.value) plaza_json_fail(&center, "the park's file has this body; move it with reset");
-    PLAZA_JSON_KEYS(&call->body, USE_KEYS, "index");
+    PLAZA_JSON_KEYS(&call->body, USE_KEYS);
     plaza_body_spec spec = body->spec;
     plaza_body_terms terms = body->terms;
     read_use(&call->body, &spec, &terms);
-    if (plaza_call_status(call) != PLAZA_OK || json_object_size(call->body.value) == 1) return plaza_call_status(call);
+    if (plaza_call_status(call) != PLAZA_OK) return plaza_call_status(call);
+    for (uint32_t i = spec.seat_count; i < PLAZA_MOST_SEATS; i++) {
+        if (body->riders[i]) return PLAZA_FAIL(call->error, PLAZA_ERR_CONFLICT, "someone is in seat %u", i + 1);
+    }
     body->spec = spec;
     body->terms = terms;
     plaza_tracks_repost(call->game->world->bodies, body);
-    return remember(call, terms.name);
+    plaza_status status = remember(call, terms.name, true);
+    /* Seats change these two unless they are given, so the order of the calls matters. */
+    json_t *all = json_object_get(call->game->body_arguments, terms.name);
+    json_object_set_new(all, "carry", json_boolean(spec.traits & PLAZA_MAY_CARRY));
+    json_object_set_new(all, "board", json_boolean(spec.traits & PLAZA_MAY_BOARD));
+    return status;
 }
 
-/* A saved room names the bodies of the park's file by their index, since they need not have names of their own. */
-static plaza_room_body *body_for(const plaza_game *game, const json_t *arguments) {
-    const plaza_room_bodies *bodies = game->world->bodies;
-    const json_t *index = json_object_get(arguments, "index");
-    if (!index) return name_in(arguments) ? plaza_bodies_named(bodies, name_in(arguments)) : NULL;
-    return bodies && (uint64_t)json_integer_value(index) < game->world->park->physics.body_count
-               ? bodies->slots[json_integer_value(index)]
-               : NULL;
+static plaza_room_body *body_named_in(const plaza_game *game, const json_t *arguments) {
+    return name_in(arguments) ? plaza_bodies_named(game->world->bodies, name_in(arguments)) : NULL;
 }
 
 plaza_status plaza_command_body(plaza_call *call) {
     plaza_game *game = call->game;
     plaza_room_world *world = game->world;
     const plaza_json *body = &call->body;
-    plaza_room_body *former = body_for(game, body->value);
+    plaza_room_body *former = body_named_in(game, body->value);
     if (former && former->spec.form == PLAZA_PARK_FORM) return change_original(call, former);
     const char *name = plaza_read_required_text(body, "name", PLAZA_PARK_NAME_MAX);
     if (former && json_equal(json_object_get(game->body_arguments, name), body->value)) return PLAZA_OK;
@@ -148,7 +154,7 @@ plaza_status plaza_command_body(plaza_call *call) {
     plaza_bodies_follow_level(world->bodies);
     if (former) plaza_bodies_remove(world->bodies, former, PLAZA__BODY__FATE__REMOVED);
     status = plaza_bodies_add(world->bodies, &spec, &terms, &made, call->error);
-    return status == PLAZA_OK ? remember(call, name) : status;
+    return status == PLAZA_OK ? remember(call, name, false) : status;
 }
 
 /* ---- Moving one */
@@ -246,13 +252,13 @@ json_t *plaza_body_describe(const plaza_game *game, uint32_t slot, json_t **extr
     json_t *arguments = given && plaza_bodies_named(game->world->bodies, body->terms.name) == body
                             ? json_deep_copy(given)
                             : json_object();
-    if (is_original) json_object_set_new(arguments, "index", json_integer(slot));
     const plaza_body_key key = plaza_playfield_read(&game->world->bodies->field, body->id);
     *extras = json_pack("{so so s[ffff] so so sb sI}", "home", plaza_vec3_to_json(body->terms.home), "position",
                         plaza_vec3_to_json(plaza_key_point(&key, &body->extent, vec3(0, 0, 0))), "rotation",
                         (double)key.rotation.x, (double)key.rotation.y, (double)key.rotation.z, (double)key.rotation.w,
                         "velocity", plaza_vec3_to_json(key.velocity), "spin", plaza_vec3_to_json(key.spin), "gone",
                         !plaza_room_body_is_here(body), "joints", (json_int_t)body->broken_joints);
+    if (is_original) json_object_set_new(*extras, "index", json_integer(slot));
     return arguments;
 }
 
@@ -261,9 +267,19 @@ static plaza_vec3 saved_vector(const plaza_json *extras, const char *key) {
     return plaza_json_vec3(&node, -2 * PLAZA_PARK_REACH, 2 * PLAZA_PARK_REACH, vec3(0, 0, 0));
 }
 
+/* A save names the bodies of the park's file by their index, since they need not have names of their own. */
+static plaza_room_body *saved_body(const plaza_game *game, const json_t *arguments, const json_t *extras) {
+    const json_t *index = json_object_get(extras, "index");
+    if (!index) return body_named_in(game, arguments);
+    double slot = json_number_value(index);
+    return game->world->bodies && slot >= 0 && slot < game->world->park->physics.body_count
+               ? game->world->bodies->slots[(uint32_t)slot]
+               : NULL;
+}
+
 void plaza_body_restore(plaza_game *game, const json_t *arguments, const json_t *extras) {
     plaza_room_bodies *bodies = game->world->bodies;
-    plaza_room_body *body = body_for(game, arguments);
+    plaza_room_body *body = saved_body(game, arguments, extras);
     plaza_json_document document = {.root = (json_t *)extras};
     const plaza_json *saved = PLAZA_JSON_ROOT(document);
     plaza_json turn = plaza_json_required(saved, "rotation"), joints = plaza_json_required(saved, "joints");

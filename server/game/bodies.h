@@ -14,7 +14,7 @@ plaza_command_handler plaza_body_command_get, plaza_body_command_remove;
 plaza_status plaza_read_body(const plaza_call *call, const plaza_json *node, bool may_be_gone, plaza_room_body **body);
 
 /* The arguments of the `body` command that would make this slot's body again, and where it is now. Both are the
- * caller's. NULL if there is nothing to save. */
+ * caller's. NULL if there is nothing to save, and empty if the body needs no command. */
 json_t *plaza_body_describe(const plaza_game *game, uint32_t slot, json_t **extras);
 
 /* After that command has been given again. */

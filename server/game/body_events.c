@@ -19,6 +19,14 @@ static const char *account_of(const plaza_game *game, plaza_id id) {
     return avatar && avatar->player && avatar->player->joined ? plaza_player_account(avatar->player) : NULL;
 }
 
+/* The prop may just have been removed. */
+static const char *prop_name(const plaza_game *game, plaza_id id) {
+    for (uint32_t i = 0; PLAZA_ID_KIND(id) == PLAZA_ID_PROP && i < game->props_used; i++) {
+        if (plaza_prop_id(i, game->props[i].generation) == id) return game->props[i].name;
+    }
+    return NULL;
+}
+
 static void report(plaza_game *game, const plaza_play_event *event) {
     static const plaza_event_kind kinds[] = {
         [PLAZA_BODY_WAS_HIT] = PLAZA_ON_HIT,           [PLAZA_BODY_WAS_BROKEN] = PLAZA_ON_BROKE,
@@ -26,7 +34,6 @@ static void report(plaza_game *game, const plaza_play_event *event) {
         [PLAZA_BODY_EXITED_ZONE] = PLAZA_ON_BODY_EXIT, [PLAZA_BODY_HOLD_CHANGED] = PLAZA_ON_HOLD,
         [PLAZA_POSTURE_CHANGED] = PLAZA_ON_SEAT};
     plaza_event_kind kind = kinds[event->kind];
-    const plaza_game_prop *prop = plaza_find_prop(game, event->body);
     const char *body = body_name(game, event->body), *account = account_of(game, event->avatar);
     const char *fixture = event->fixture ? or_null(game->world->park->fixtures[event->fixture - 1].spec.name) : NULL;
     bool is_personal = kind == PLAZA_ON_HOLD || kind == PLAZA_ON_SEAT;
@@ -42,8 +49,8 @@ static void report(plaza_game *game, const plaza_play_event *event) {
     } else if (kind == PLAZA_ON_HOLD) {
         more = json_pack("{sb}", "held", event->begins);
     } else if (kind == PLAZA_ON_SEAT) {
-        more = json_pack("{ss* sI sb}", "prop", prop ? prop->name : NULL, "seat", (json_int_t)event->posture.seat + 1,
-                         "seated", event->begins);
+        more = json_pack("{ss* sI sb}", "prop", prop_name(game, event->body), "seat",
+                         (json_int_t)event->posture.seat + 1, "seated", event->begins);
     }
     if (more) json_object_update_new(json, more);
     plaza_events_add(game, (plaza_queued_event){json, .kind = kind});

@@ -97,7 +97,8 @@ static plaza_status replay_command(plaza_game *game, const json_t *entry, plaza_
         double left_s = json_number_value(json_object_get(arguments, "first_s")) - seconds_since_save(game);
         json_object_set_new(arguments, "first_s", json_real(PLAZA_MAX(left_s, 0)));
     }
-    plaza_status status = plaza_command_run(game, command, arguments, NULL, error);
+    bool is_made = command->run == plaza_command_body && json_object_size(arguments) == 0;
+    plaza_status status = is_made ? PLAZA_OK : plaza_command_run(game, command, arguments, NULL, error);
     if (status != PLAZA_OK && is_venue && json_object_del(arguments, "arrival") == 0) { /* A solid may be there now. */
         status = plaza_command_run(game, command, arguments, NULL, error);
     }

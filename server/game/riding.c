@@ -110,6 +110,13 @@ plaza_status plaza_command_hand(plaza_call *call) {
         plaza_quat rotation = quat_about(vec3(0, 1, 0), pose.yaw);
         plaza_vec3 hand = plaza_play_hand(world->park, &body->extent, &(plaza_walk){pose.position, .yaw = pose.yaw},
                                           world->avatars[seat].validator.here.gauge.least_scale);
+        /* From the chest, the hand then draws it forward as far as a wall lets it. */
+        plaza_vec3 chest = vec3(pose.position.x, hand.y, pose.position.z);
+        plaza_vec3 depth = quat_rotate(rotation, vec3(0, 0, aabb_size(body->extent.bounds).z / 2));
+        if (plaza_world_cast_any(world->park->world, (plaza_probe[]){plaza_probe_point(chest)},
+                                 vec3_add(vec3_sub(hand, chest), depth), &(plaza_filter){.time_us = world->now_us})) {
+            hand = chest;
+        }
         plaza_bodies_place(world->bodies, body, vec3_sub(hand, quat_rotate(rotation, body->extent.center)), rotation,
                            vec3(0, 0, 0), vec3(0, 0, 0));
     }

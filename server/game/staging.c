@@ -49,7 +49,7 @@ static bool copy_venue(plaza_game_venue *to, const plaza_game_venue *from) {
 static void copy_bodies(plaza_game *copy, const plaza_game *game) {
     for (uint32_t slot = 0; game->world->bodies && slot < game->world->bodies->used; slot++) {
         json_t *extras = NULL, *arguments = plaza_body_describe(game, slot, &extras);
-        plaza_replay(copy, plaza_command_body, arguments);
+        if (json_object_size(arguments)) plaza_replay(copy, plaza_command_body, arguments);
         if (arguments) plaza_body_restore(copy, arguments, extras);
         json_decref(arguments);
         json_decref(extras);
@@ -221,6 +221,23 @@ static plaza_status run_for_player(plaza_staging *staging, const plaza_command *
     return *result ? PLAZA_OK : PLAZA_OUT_OF_MEMORY(error);
 }
 
+/* The copy has nobody in it, so what a query says of people comes from the room. */
+static void add_people(plaza_staging *staging, const plaza_command *command, json_t *arguments, json_t **result) {
+    static const char *const keys[] = {"accounts", "holder", "riders"};
+    json_t *real = NULL;
+    plaza_command_run(staging->game, command, arguments, &real, NULL);
+    for (size_t i = 0; i < PLAZA_COUNT(keys); i++) {
+        if (json_object_get(real, keys[i])) json_object_set(*result, keys[i], json_object_get(real, keys[i]));
+    }
+    const json_t *distance = json_object_get(*result, "distance");
+    if (account_in(real) &&
+        (!distance || json_number_value(json_object_get(real, "distance")) < json_number_value(distance))) {
+        json_decref(*result);
+        *result = json_incref(real);
+    }
+    json_decref(real);
+}
+
 /* ---- Running */
 
 plaza_status plaza_staging_run(plaza_staging *staging, const plaza_command *command, json_t *arguments, json_t **result,
@@ -237,8 +254,11 @@ plaza_status plaza_staging_run(plaza_staging *staging, const plaza_command *comm
     plaza_status status = staging->copy ? PLAZA_OK : make_copy(staging, error);
     if (status == PLAZA_OK) status = plaza_command_run(staging->copy, command, arguments, result, error);
     if (status == PLAZA_ERR_STALE_ID) status = run_for_player(staging, command, arguments, result, error);
+    bool is_query = command->run == plaza_command_cast || command->run == plaza_command_overlap ||
+                    (command->run == plaza_command_get && json_object_get(arguments, "body"));
+    if (status == PLAZA_OK && is_query) add_people(staging, command, arguments, result);
     /* Naming a venue sets it up, even in a `get`. */
-    bool only_reads = command->run == plaza_command_get && !json_object_get(arguments, "venue");
+    bool only_reads = is_query || (command->run == plaza_command_get && !json_object_get(arguments, "venue"));
     if (status != PLAZA_OK || only_reads) return status;
     if (!staging->commands) staging->commands = json_array();
     json_t *pair = json_pack("[iO]", (int)(command - plaza_commands), arguments);

@@ -64,8 +64,9 @@ local function park_kart(bay)
   plaza.body { name = state.bays[bay], shape = "kart", model = "kart", center = { -9 + 6 * bay, 0, -3 }, yaw_degrees = 150 }
 end
 
-function on.start()
-  state.bays, state.races, state.stop = state.bays or {}, state.races or {}, state.stop or 0
+function on.start(e)
+  -- After an edit, `state` comes back without the karts and timers that it speaks of.
+  if not (e.reloaded and state.bays) then state.bays, state.races, state.stop, state.scored = {}, {}, 0, false end
   for _, thing in ipairs(things) do plaza.body(thing) end
   for bay = 1, BAYS do
     if not state.bays[bay] then park_kart(bay) end

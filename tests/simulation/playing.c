@@ -50,7 +50,7 @@ PLAZA_PRINTF(2) static void order(const char *name, const char *format, ...) {
     va_end(values);
     plaza_status status = command(name, "%s", text);
     if (world.tells) printf("%.3f s: %s %s gives %d\n", (double)plaza_network_now_us() * 1e-6, name, text, status);
-    REQUIRE(status != PLAZA_ERR_ARGUMENT);
+    REQUIRE(status != PLAZA_ERR_ARGUMENT && status != PLAZA_ERR_CONFIG);
 }
 
 static void direct(void) {

@@ -80,6 +80,7 @@ TEST(people_are_listed_teleported_and_told) {
     open_park();
     actor *ada = stage_join("Ada \"<b>", vec3(1, 0, 2)), *ben = stage_connect("Ben");
     stage_run(1);
+    assert_answers("/v1/people", "{'near': [0, 0, 0]}", 200, "'accounts':['account-");
     assert_answers("/v1/people", NULL, 200, "'account':'account-0','name':'Ada \\'<b>'");
     assert_contains(answer, "\"position\":[1.0,0.0,2.0]");
     assert_answers("/v1/people?account=account-1", NULL, 200, "'inside':false");

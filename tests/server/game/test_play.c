@@ -252,7 +252,43 @@ TEST(the_rules_seat_someone_on_a_prop_and_put_a_thing_in_their_hand) {
     plaza_client_disconnect(ben->client);
     stage_run(5);
     REQUIRE(vec3_distance(actor_position(ada), vec3(5, 0, 5)) < 0.02F && true_position(true_body("ball")).y < 0.21F);
+    assert_contains(logged(ada), "off:throne1 ");
     assert_int_equal(stage_counters().corrections, 0);
+}
+
+TEST(a_thing_is_not_handed_through_a_wall) {
+    open_with_ada(0, 5);
+    assert_ok(command("solid", "{'name': 'pane', 'center': [0, 2, 5.36], 'size': [4, 4, 0.05]}"));
+    assert_ok(command("hand", "{'account': 'account-0', 'body': 'ball'}"));
+    stage_run(2);
+    assert_between(true_position(true_body("ball")).z, 4.5, 5.2);
+}
+
+TEST(a_reloaded_script_finds_the_people_who_are_there) {
+    open_with_ada(5, 0);
+    assert_ok(command("hand", "{'account': 'account-0', 'body': 'ball'}"));
+    assert_ok(reload_rules("function on.start()\n"
+                           "  assert(plaza.overlap { center = { 5, 1, 0 }, size = { 1, 1, 1 } }.accounts[1])\n"
+                           "  assert(plaza.cast { from = { 0, 1, 0 }, to = { 30, 1, 0 }, people = true }.account)\n"
+                           "  assert(plaza.get { body = 'ball' }.holder)\n"
+                           "end"));
+}
+
+TEST(the_fairground_has_its_karts_again_after_its_script_is_edited) {
+    static char text[8192];
+    FILE *file = fopen(PLAZA_SOURCE_DIR "/server/parks/fairground.lua", "r");
+    REQUIRE(file);
+    size_t length = fread(text, 1, sizeof text - 64, file);
+    fclose(file);
+    current = stage_open(park_file(PLAZA_SOURCE_DIR "/server/parks/fairground.json"), stage_config());
+    for (int edit = 0; edit < 2; edit++) {
+        snprintf(text + length, sizeof text - length, "local edit = %d", edit);
+        current->rules = scratch_text("rules.lua", text);
+        stage_restart_server();
+        stage_run(5);
+        assert_ok(command("overlap", "{'center': [-3, 1, -3], 'size': [2, 2, 2]}"));
+        assert_contains(command_result, "'bodies':['Kart ");
+    }
 }
 
 TEST(the_rules_ask_what_is_where) {
@@ -326,6 +362,9 @@ TEST(what_is_out_of_reach_too_fast_or_malformed_affects_only_its_sender) {
 TEST(bodies_and_what_the_rules_shaped_outlive_a_crash_and_a_reload) {
     actor *ada = open_with_ada(0, 0);
     assert_ok(command("body", "{'name': 'crate', 'center': [5, 0.4, 5], 'size': [0.8, 0.8, 0.8], 'model': 'oak'}"));
+    assert_ok(command("body", "{'name': 'gate', 'model': 'iron', 'seats': [[0, 1, 0]]}"));
+    assert_ok(command("body", "{'name': 'gate', 'kick': false}"));
+    assert_status(command("body", "{'index': 0, 'kick': true}"), PLAZA_ERR_CONFIG);
     assert_ok(command("solid", "{'name': 'wall', 'enabled': false}"));
     assert_ok(command("solid", "{'name': 'step', 'center': [9, 0.5, 5], 'size': [2, 1, 2]}"));
     assert_ok(command("reset", "{'body': 'crate', 'center': [9, 2, 5]}"));
@@ -344,6 +383,9 @@ TEST(bodies_and_what_the_rules_shaped_outlive_a_crash_and_a_reload) {
     assert_at(true_position(true_body("gate")), gate, 0.01);
     assert_at(true_position(true_body("crate")), vec3(9, 1.4F, 5), 0.02);
     assert_bodies_agree(ada);
+    plaza_body_info info;
+    REQUIRE(plaza_client_get_body_info(ada->client, body_id("gate"), &info, sizeof info));
+    REQUIRE(strcmp(info.model, "iron") == 0 && info.seat_count == 1 && info.uses == PLAZA_CAN_BOARD);
     assert_ok(command("cast", "{'from': [15, 1, 0], 'to': [30, 1, 0]}"));
     assert_string_equal(command_result, "{'hit':false}");
 }
@@ -389,6 +431,9 @@ int main(void) {
         STAGE_TEST(a_kart_is_predicted_carries_a_passenger_and_knocks_someone_down),
         STAGE_TEST(everyone_sees_the_same_pieces_which_go_in_time_and_a_reset_mends_the_whole),
         STAGE_TEST(the_rules_seat_someone_on_a_prop_and_put_a_thing_in_their_hand),
+        STAGE_TEST(a_thing_is_not_handed_through_a_wall),
+        STAGE_TEST(a_reloaded_script_finds_the_people_who_are_there),
+        STAGE_TEST(the_fairground_has_its_karts_again_after_its_script_is_edited),
         STAGE_TEST(the_rules_ask_what_is_where),
         STAGE_TEST(what_is_out_of_reach_too_fast_or_malformed_affects_only_its_sender),
         STAGE_TEST(bodies_and_what_the_rules_shaped_outlive_a_crash_and_a_reload),
