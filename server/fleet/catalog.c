@@ -79,8 +79,9 @@ plaza_status plaza_catalog_load(plaza_catalog *catalog, const char *park, const 
 
 void plaza_catalog_release(plaza_catalog *catalog) {
     for (plaza_catalog_entry *at = catalog->list; at < catalog->list + catalog->count; at++) {
+        plaza_park *park = at->level.park;
         plaza_level_release(&at->level);
-        plaza_park_destroy(at->level.park);
+        plaza_park_destroy(park);
         free(at->path);
         free(at->rules);
     }
