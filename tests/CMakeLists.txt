@@ -55,7 +55,7 @@ else()
     plaza_embed(../server/parks/field.json)
     plaza_module(plaza_testing
         SOURCES support/testing.c ../server/base/file.c ../server/world/park_message.c ../server/world/park_file.c
-        USES plaza_checks plaza_level plaza_secure)
+        USES plaza_checks plaza_level plaza_park_protocol plaza_secure)
     target_include_directories(plaza_testing PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endif()
 target_compile_definitions(plaza_testing PUBLIC
