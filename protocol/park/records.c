@@ -16,8 +16,8 @@ typedef struct triple {
 } triple;
 
 static triple round_off(plaza_vec3 vector, float steps) {
-    plaza_vec3 scaled =
-        vec3_clamp(vec3_scale(vector, steps), vec3_splat(-0.5F * MOST_VALUE), vec3_splat(0.5F * MOST_VALUE));
+    plaza_vec3 scaled = vec3_clamp(vec3_scale(vector, steps), vec3_splat(-0.5F * (float)MOST_VALUE),
+                                   vec3_splat(0.5F * (float)MOST_VALUE));
     return (triple){{(int32_t)lroundf(scaled.x), (int32_t)lroundf(scaled.y), (int32_t)lroundf(scaled.z)}};
 }
 

@@ -28,8 +28,9 @@ static plaza_vec3 place_of(const plaza_world_frame *frame, uint32_t slot) {
 
 /* The row, column and floor of whoever is in a slot, or NO_KEY if that is not a person inside the park. */
 static uint64_t key_of(const plaza_world_frame *frame, uint32_t slot, float side) {
-    if (frame->records[slot].presence != PLAZA_INSIDE || frame->records[slot].kind != PLAZA_ENTITY_AVATAR)
+    if (frame->records[slot].presence != PLAZA_INSIDE || frame->records[slot].kind != PLAZA_ENTITY_AVATAR) {
         return NO_KEY;
+    }
     plaza_vec3 at = place_of(frame, slot);
     float floor_height = side / 4 > FLOOR_HEIGHT ? side / 4 : FLOOR_HEIGHT;
     return ((uint64_t)(uint32_t)(at.z / side) << KEY_BITS | (uint32_t)(at.x / side)) << KEY_BITS |
