@@ -1,5 +1,5 @@
 import { PlazaError } from "./error.js";
-import { PARK_NAME_SIZE } from "./values.js";
+import { PARK_NAME_SIZE, borrowVec3 } from "./values.js";
 
 /** @import { Cursor } from "./cursor.js" */
 /** @import { Heap } from "./heap.js" */
@@ -207,10 +207,9 @@ export class Park {
    */
   cast(origin, delta, radius = 0) {
     const heap = this.#heap;
-    const borrow = (/** @type {Vec3} */ vector) => heap.struct(12, (to) => to.putVec3(vector));
     return heap.find(
       48,
-      (hit) => this.#c.plaza_web_cast(this.#owner, borrow(origin), borrow(delta), radius, hit),
+      (hit) => this.#c.plaza_web_cast(this.#owner, borrowVec3(heap, origin), borrowVec3(heap, delta), radius, hit),
       (from) => ({
         fixture: Number(from.skip(8).u64()),
         point: from.vec3(),

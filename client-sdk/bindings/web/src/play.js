@@ -1,6 +1,6 @@
 import { numberOf } from "./error.js";
 import { STANCES } from "./events.js";
-import { PARK_NAME_SIZE, TEXT_SIZE, ZERO } from "./values.js";
+import { PARK_NAME_SIZE, TEXT_SIZE, ZERO, borrowVec3 } from "./values.js";
 
 /** @import { Cursor } from "./cursor.js" */
 /** @import { Heap } from "./heap.js" */
@@ -80,10 +80,6 @@ export class Play {
     return this.#heap.addressOf(this.#client);
   }
 
-  #borrow(/** @type {Vec3} */ vector) {
-    return this.#heap.struct(12, (to) => to.putVec3(vector));
-  }
-
   /** The bodies to draw. */
   bodies() {
     return this.#heap.list(
@@ -119,7 +115,7 @@ export class Play {
 
   /** A body gets as much of the velocity as its mass allows: up to 20 m/s and 60 N s. */
   kick(/** @type {Id} */ body, /** @type {Vec3} */ velocity) {
-    this.#heap.check((error) => this.#c.plaza_client_kick(this.#self, body, this.#borrow(velocity), error));
+    this.#heap.check((error) => this.#c.plaza_client_kick(this.#self, body, borrowVec3(this.#heap, velocity), error));
   }
 
   grab(/** @type {Id} */ body) {
@@ -128,7 +124,7 @@ export class Play {
 
   /** Lets go of what the avatar holds, with up to 15 m/s and 120 N s. Without a velocity it drops it. */
   throw(/** @type {Vec3} */ velocity = ZERO) {
-    this.#heap.check((error) => this.#c.plaza_client_throw(this.#self, this.#borrow(velocity), error));
+    this.#heap.check((error) => this.#c.plaza_client_throw(this.#self, borrowVec3(this.#heap, velocity), error));
   }
 
   /** Takes the first free seat. "stanceChanged" follows. */

@@ -51,6 +51,9 @@ const FIELD_SIZE = 160;
 const [NONE, FLAG, INTEGER, NUMBER, TEXT, VECTOR] = [0, 1, 2, 3, 4, 5];
 export const ZERO = Object.freeze({ x: 0, y: 0, z: 0 });
 
+export const borrowVec3 = (/** @type {Heap} */ heap, /** @type {Vec3} */ vector) =>
+  heap.struct(12, (to) => to.putVec3(vector));
+
 /** @returns {Pose} */
 export const emptyPose = () => ({ position: { ...ZERO }, yaw: 0, state: 0, user: 0, platform: 0 });
 
